@@ -1,0 +1,96 @@
+//! What an unquoted YAML scalar means to Go's `yaml.v2`: YAML 1.1, with Go's number syntax.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Resolved {
+    Null,
+    Bool(bool),
+    /// Anything that fits an `int64` or a `uint64`.
+    Int(i128),
+    Float(f64),
+    Text,
+}
+
+pub fn resolve(text: &str) -> Resolved {
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Resolved::Null,
+        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Resolved::Bool(true),
+        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Resolved::Bool(false),
+        ".nan" | ".NaN" | ".NAN" => Resolved::Float(f64::NAN),
+        ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => Resolved::Float(f64::INFINITY),
+        "-.inf" | "-.Inf" | "-.INF" => Resolved::Float(f64::NEG_INFINITY),
+        _ => number(text).unwrap_or(Resolved::Text),
+    }
+}
+
+fn number(text: &str) -> Option<Resolved> {
+    let is_number_like = match text.as_bytes()[0] {
+        b'0'..=b'9' | b'+' | b'-' => true,
+        b'.' => underscores_separate_digits(text),
+        _ => false,
+    };
+    let digits = is_number_like.then(|| text.replace('_', ""))?;
+    integer(&digits).map(Resolved::Int).or_else(|| float(&digits)).or_else(|| {
+        // Go tries binary once more, and this time lets a sign follow the prefix.
+        i64::from_str_radix(digits.strip_prefix("0b")?, 2).ok().map(|number| Resolved::Int(number.into()))
+    })
+}
+
+fn underscores_separate_digits(text: &str) -> bool {
+    let is_digit = |character: char| character.is_ascii_digit();
+    text.match_indices('_').all(|(at, _)| text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit))
+}
+
+/// An integer as in Go source: `0x10`, `0o10`, `010` and `0b10` too.
+pub fn integer(text: &str) -> Option<i128> {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (radix, digits) = match unsigned.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, &unsigned[2..]),
+        [b'0', b'o' | b'O', ..] => (8, &unsigned[2..]),
+        [b'0', b'b' | b'B', ..] => (2, &unsigned[2..]),
+        [b'0', ..] => (8, unsigned),
+        _ => (10, unsigned),
+    };
+    let magnitude = i128::from(u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?);
+    let number = if text.starts_with('-') { -magnitude } else { magnitude };
+    (unsigned.len() == text.len() || i64::try_from(number).is_ok()).then_some(number)
+}
+
+fn float(text: &str) -> Option<Resolved> {
+    // Rust also reads `inf` and `nan`, and overflows to infinity; Go takes all those for text.
+    text.parse().ok().filter(|number: &f64| number.is_finite()).map(Resolved::Float)
+}
+
+/// Does this start like a YAML timestamp?
+pub fn starts_with_date(text: &str) -> bool {
+    let date = text.split(['T', 't', ' ']).next().unwrap_or_default();
+    let parts: Vec<&str> = date.splitn(3, '-').collect();
+    let is_within = |part: &str, most: u16| {
+        part.bytes().all(|byte| byte.is_ascii_digit()) && part.parse().is_ok_and(|n: u16| n <= most)
+    };
+    matches!(parts[..], [year, month, day] if year.len() == 4 && is_within(year, 9999) && is_within(month, 12) && is_within(day, 31))
+}
+
+impl Resolved {
+    /// How `sigs.k8s.io/yaml` spells a value that it has to turn into a string; `None` for text.
+    pub fn printed(self) -> Option<String> {
+        match self {
+            Self::Null => Some(String::new()),
+            Self::Bool(value) => Some(value.to_string()),
+            Self::Int(number) => Some(number.to_string()),
+            Self::Float(number) => Some(print_float(number as f32)),
+            Self::Text => None,
+        }
+    }
+}
+
+/// Go's `%g`, with the fewest digits that give the same number back.
+fn print_float(number: f32) -> String {
+    if number.is_infinite() {
+        return if number > 0.0 { "+Inf" } else { "-Inf" }.to_owned();
+    }
+    let scientific = format!("{number:e}");
+    match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+        Some((digits, exponent)) if !(-4..6).contains(&exponent) => format!("{digits}e{exponent:+03}"),
+        _ => number.to_string(),
+    }
+}

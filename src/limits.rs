@@ -1,0 +1,28 @@
+//! Every bound on what we read. `docs/limits.md` states them for users.
+
+pub const MIB: usize = 1 << 20;
+
+pub const FILE_BYTES: usize = 64 * MIB;
+pub const INPUT_BYTES: usize = 256 * MIB;
+pub const DIRECTORY_DEPTH: usize = 64;
+
+pub const YAML_DEPTH: usize = 100;
+pub const YAML_VALUES_PER_DOCUMENT: usize = 2_000_000;
+/// Counts values, and long text as several.
+pub const YAML_ALIASED_PER_FILE: usize = 1_000_000;
+
+pub const GROUPS: usize = 100_000;
+pub const PATTERNS: usize = 100_000;
+pub const PATTERN_BYTES: usize = 64 << 10;
+pub const PATTERN_DEPTH: usize = 100;
+/// Characters and class ranges, with counted repeats written out.
+pub const PATTERN_SIZE: usize = 100_000;
+/// The sum of the sizes of the patterns that need a regex engine.
+pub const PAYLOAD_PATTERN_SIZE: usize = 5_000_000;
+/// Pairs of a pattern and a group that the index cannot rule out.
+pub const COMPARISONS: usize = 20_000_000;
+
+/// The API server's limit for a ConfigMap's data.
+pub const PAYLOAD_BYTES: usize = MIB;
+/// The API server's limit for annotations, where client-side apply keeps a copy of the object.
+pub const ANNOTATION_BYTES: usize = 256 << 10;

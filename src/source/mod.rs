@@ -1,0 +1,9 @@
+//! Paths and standard input to named text, and places in that text.
+
+mod place;
+mod read;
+mod walk;
+
+pub use place::{Place, Position, Source, Span};
+pub use read::{File, STDIN, read};
+pub use walk::walk;

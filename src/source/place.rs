@@ -1,0 +1,159 @@
+//! Named text, and places in it.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// A range of bytes. Input is limited to far less than 4 GiB.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end.max(start) as u32 }
+    }
+
+    pub fn at(offset: usize) -> Self {
+        Self::new(offset, offset)
+    }
+
+    /// Where `part`, a slice of `whole`, lies in it.
+    pub fn of(part: &str, whole: &str) -> Self {
+        let start = part.as_ptr().addr() - whole.as_ptr().addr();
+        Self::new(start, start + part.len())
+    }
+
+    pub fn start(self) -> usize {
+        self.start as usize
+    }
+
+    pub fn end(self) -> usize {
+        self.end as usize
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start()..self.end()
+    }
+}
+
+pub struct Source {
+    pub name: String,
+    pub text: String,
+    /// False for what came from a cluster, where there is no file to point at.
+    pub is_file: bool,
+    lines: OnceLock<Lines>,
+}
+
+struct Lines {
+    starts: Vec<u32>,
+    is_ascii: bool,
+}
+
+impl Source {
+    pub fn file(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        Self::new(name.into(), text.into(), true)
+    }
+
+    pub fn remote(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        Self::new(name.into(), text.into(), false)
+    }
+
+    fn new(name: String, text: String, is_file: bool) -> Arc<Self> {
+        Arc::new(Self { name, text, is_file, lines: OnceLock::new() })
+    }
+
+    pub fn place(self: &Arc<Self>, span: Span) -> Place {
+        Place { source: Arc::clone(self), span }
+    }
+
+    /// The place of `part`, a slice of this text.
+    pub fn place_of(self: &Arc<Self>, part: &str) -> Place {
+        self.place(Span::of(part, &self.text))
+    }
+
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| {
+            let later = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+            Lines { starts: [0].into_iter().chain(later).collect(), is_ascii: self.text.is_ascii() }
+        })
+    }
+}
+
+/// Both count from 1; the column counts characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+#[derive(Clone)]
+pub struct Place {
+    pub source: Arc<Source>,
+    pub span: Span,
+}
+
+impl Place {
+    pub fn text(&self) -> &str {
+        &self.source.text[self.span.range()]
+    }
+
+    pub fn position(&self) -> Position {
+        let line = self.line_index();
+        let lines = self.source.lines();
+        let before = &self.source.text[lines.starts[line] as usize..self.span.start()];
+        let column = if lines.is_ascii { before.len() } else { before.chars().count() };
+        Position { line: line + 1, column: column + 1 }
+    }
+
+    /// The whole line on which this place starts, without its line break.
+    pub fn line(&self) -> Place {
+        let (index, starts, text) = (self.line_index(), &self.source.lines().starts, &self.source.text);
+        let end = starts.get(index + 1).map_or(text.len(), |&next| next as usize);
+        self.source.place_of(text[starts[index] as usize..end].trim_end_matches(['\r', '\n']))
+    }
+
+    fn line_index(&self) -> usize {
+        self.source.lines().starts.partition_point(|&start| start <= self.span.start) - 1
+    }
+
+    fn key(&self) -> (&str, Span) {
+        (&self.source.name, self.span)
+    }
+}
+
+impl PartialEq for Place {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for Place {}
+
+impl PartialOrd for Place {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Place {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.key().cmp(&other.key())
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Position { line, column } = self.position();
+        write!(f, "{}:{line}:{column}", self.source.name)
+    }
+}
+
+impl fmt::Debug for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

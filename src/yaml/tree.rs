@@ -1,0 +1,140 @@
+//! A parsed document. Aliases and merge keys are already expanded.
+
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use foldhash::quality::FixedState;
+
+use crate::go::scalar::{self, Resolved};
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Node<'t> {
+    /// A scalar's whole text, or the first token of a collection.
+    pub span: Span,
+    pub value: Value<'t>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Value<'t> {
+    Scalar(Scalar<'t>),
+    List(Rc<[Node<'t>]>),
+    /// In order, repeats included. As in Go, the last entry for a key counts.
+    Map(Rc<[Entry<'t>]>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry<'t> {
+    pub key: Node<'t>,
+    pub value: Node<'t>,
+    /// It came in through `<<`, so overriding it is no mistake.
+    pub merged: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Scalar<'t> {
+    pub text: Cow<'t, str>,
+    pub style: Style,
+    pub(super) typing: Typing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    Single,
+    Double,
+    Block,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Typing {
+    /// The text decides.
+    Implicit,
+    Text,
+    /// An integer under `!!float`.
+    Float,
+}
+
+impl<'t> Scalar<'t> {
+    pub(super) fn new(text: Cow<'t, str>, style: Style) -> Self {
+        Self { text, style, typing: if style == Style::Plain { Typing::Implicit } else { Typing::Text } }
+    }
+
+    pub fn resolve(&self) -> Resolved {
+        if self.typing == Typing::Text {
+            return Resolved::Text;
+        }
+        match scalar::resolve(&self.text) {
+            Resolved::Int(number) if self.typing == Typing::Float => Resolved::Float(number as f64),
+            resolved => resolved,
+        }
+    }
+
+    /// The string that Kubernetes' YAML-to-JSON step makes of it, where a string is wanted.
+    pub fn json_text(&self) -> Cow<'_, str> {
+        self.resolve().printed().map_or(Cow::Borrowed(&self.text), Cow::Owned)
+    }
+}
+
+impl<'t> Node<'t> {
+    pub fn scalar(&self) -> Option<&Scalar<'t>> {
+        match &self.value {
+            Value::Scalar(scalar) => Some(scalar),
+            _ => None,
+        }
+    }
+
+    /// A scalar's text, whatever its type.
+    pub fn text(&self) -> Option<&str> {
+        self.scalar().map(|scalar| &*scalar.text)
+    }
+
+    pub fn items(&self) -> &[Node<'t>] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => &[],
+        }
+    }
+
+    pub fn entries(&self) -> &[Entry<'t>] {
+        match &self.value {
+            Value::Map(entries) => entries,
+            _ => &[],
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.scalar().is_some_and(|scalar| scalar.resolve() == Resolved::Null)
+    }
+
+    pub(super) fn is_merge_key(&self) -> bool {
+        self.scalar().is_some_and(|scalar| scalar.typing == Typing::Implicit && scalar.text == "<<")
+    }
+
+    /// What kind of value this is, for a message.
+    pub fn kind(&self) -> &'static str {
+        match &self.value {
+            Value::List(_) => "a list",
+            Value::Map(_) => "a map",
+            Value::Scalar(scalar) => match scalar.resolve() {
+                Resolved::Null => "empty",
+                Resolved::Bool(_) => "a boolean",
+                Resolved::Int(_) | Resolved::Float(_) => "a number",
+                Resolved::Text => "a string",
+            },
+        }
+    }
+
+    /// Equal for equal data, whatever its layout, quoting and order of keys.
+    pub fn fingerprint(&self) -> u64 {
+        let hasher = FixedState::default();
+        match &self.value {
+            Value::Scalar(scalar) => hasher.hash_one(scalar.json_text()),
+            Value::List(items) => items.iter().fold(1, |sum, item| hasher.hash_one((sum, item.fingerprint()))),
+            Value::Map(entries) => (entries.iter())
+                .map(|entry| hasher.hash_one((entry.key.text(), entry.value.fingerprint())))
+                .fold(2, u64::wrapping_add),
+        }
+    }
+}
