@@ -5,9 +5,20 @@
 
 #![doc(hidden)]
 
+pub mod configmap;
 pub mod diagnostic;
+pub mod fleet;
 pub mod go;
+pub mod helm;
+pub mod hypershift;
+pub mod input;
+pub mod karpenter;
+pub mod kops;
 pub mod limits;
+pub mod manifest;
+pub mod object;
+pub mod priorities;
 pub mod prose;
 pub mod source;
+pub mod version;
 pub mod yaml;

@@ -12,6 +12,7 @@ pub const YAML_VALUES_PER_DOCUMENT: usize = 2_000_000;
 pub const YAML_ALIASED_PER_FILE: usize = 1_000_000;
 
 pub const GROUPS: usize = 100_000;
+pub const ID_BYTES: usize = 1024;
 pub const PATTERNS: usize = 100_000;
 pub const PATTERN_BYTES: usize = 64 << 10;
 pub const PATTERN_DEPTH: usize = 100;

@@ -38,6 +38,16 @@ impl<'a> Field<'a> {
         self.node.is_some()
     }
 
+    pub fn is_collection(self) -> bool {
+        self.node.is_some_and(|node| node.scalar().is_none())
+    }
+
+    /// The same value, under another name in messages.
+    #[must_use]
+    pub fn named(self, name: &'a str) -> Self {
+        Self { name, ..self }
+    }
+
     pub fn key_place(self) -> Place {
         self.source.place(self.key)
     }
@@ -104,8 +114,8 @@ impl<'a> Field<'a> {
         self.typed("a string", |resolved, text| (resolved == Resolved::Text && !is_template(text)).then_some(text))
     }
 
-    pub fn strings(self) -> Result<Vec<&'a str>> {
-        self.list()?.filter_map(|item| item.string().transpose()).collect()
+    pub fn strings(self) -> Result<Vec<String>> {
+        self.list()?.filter_map(|item| item.string().transpose()).map(|text| text.map(str::to_owned)).collect()
     }
 
     /// A string that must be there, and not empty.

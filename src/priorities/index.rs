@@ -1,0 +1,64 @@
+//! Many patterns against many ids, without trying every pair.
+
+use std::cmp::Reverse;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::Pattern;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::limits;
+
+/// For each pattern, the indices of the ids that it matches, ascending.
+///
+/// Each pattern is tried only on the ids that hold its rarest piece of literal text.
+pub fn matching(patterns: &[&Pattern], ids: &[&str]) -> Result<Vec<Vec<usize>>> {
+    let mut frequency: foldhash::HashMap<&str, usize> = foldhash::HashMap::default();
+    for clue in patterns.iter().flat_map(|pattern| pattern.clues()) {
+        *frequency.entry(clue).or_default() += 1;
+    }
+    // Each chosen clue, and how many patterns rely on it.
+    let mut clues: IndexMap<&str, usize, RandomState> = IndexMap::default();
+    let chosen: Vec<Option<usize>> = (patterns.iter())
+        .map(|pattern| {
+            let clue = pattern.clues().into_iter().min_by_key(|clue| (frequency[clue], Reverse(clue.len())))?;
+            let entry = clues.entry(clue);
+            let index = entry.index();
+            *entry.or_default() += 1;
+            Some(index)
+        })
+        .collect();
+
+    let mut comparisons = chosen.iter().filter(|clue| clue.is_none()).count() * ids.len();
+    let mut holders: Vec<Vec<usize>> = vec![Vec::new(); clues.len()];
+    let finder =
+        AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).prefilter(false).build(clues.keys());
+    let finder = finder.map_err(|_| too_many())?;
+    for (index, id) in ids.iter().enumerate() {
+        for clue in finder.find_overlapping_iter(*id).map(|found| found.pattern().as_usize()) {
+            if holders[clue].last() != Some(&index) {
+                holders[clue].push(index);
+                comparisons += clues[clue];
+            }
+        }
+        if comparisons > limits::COMPARISONS {
+            return Err(too_many());
+        }
+    }
+
+    let everyone: Vec<usize> = (0..ids.len()).collect();
+    let matches = patterns.iter().zip(chosen).map(|(pattern, clue)| {
+        let is_match = pattern.matcher();
+        clue.map_or(&everyone, |clue| &holders[clue]).iter().copied().filter(|&index| is_match(ids[index])).collect()
+    });
+    Ok(matches.collect())
+}
+
+fn too_many() -> Diagnostic {
+    Diagnostic::error(format!(
+        "matching these patterns takes more than the limit of {} comparisons",
+        limits::COMPARISONS
+    ))
+    .help("use fewer patterns that could match any group")
+}

@@ -1,0 +1,175 @@
+//! One Go regexp. Most are nearly literal, and those need no regex engine.
+
+use std::cell::LazyCell;
+
+use regex_automata::meta::Regex;
+use regex_syntax::hir::{Class, Hir, HirKind, Look};
+
+use crate::go::regexp;
+
+/// Stands for `.` in a literal, which holds only printable ASCII otherwise.
+const WILDCARD: char = '\x7F';
+
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    text: String,
+    form: Form,
+}
+
+#[derive(Clone, Debug)]
+enum Form {
+    Literal(Literal),
+    General { size: usize, is_catch_all: bool, required: Vec<String> },
+}
+
+/// Characters and `.`, perhaps between `^` and `$` or `.*` and `.*`.
+#[derive(Clone, Debug)]
+struct Literal {
+    body: String,
+    at_start: bool,
+    at_end: bool,
+}
+
+impl Pattern {
+    pub fn new(text: &str) -> Result<Self, regexp::Error> {
+        let form = match Literal::parse(text) {
+            Some(literal) => Form::Literal(literal),
+            None => {
+                let regexp::Regexp { hir, size } = regexp::parse(text)?;
+                Form::General { size, is_catch_all: is_catch_all(&hir), required: required(&hir) }
+            }
+        };
+        Ok(Self { text: text.to_owned(), form })
+    }
+
+    /// The pattern that matches `id` and nothing else, but for `unknown`, a part that may be anything.
+    pub fn exactly(id: &str, unknown: &str) -> Result<Self, regexp::Error> {
+        Self::new(&format!("^{}$", regexp::escape(id).replace(unknown, "[^/]+")))
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// What it costs to compile; nothing for a literal.
+    pub(super) fn size(&self) -> usize {
+        match self.form {
+            Form::Literal(_) => 0,
+            Form::General { size, .. } => size,
+        }
+    }
+
+    /// Does it match every id that there could be?
+    pub fn is_catch_all(&self) -> bool {
+        match &self.form {
+            Form::Literal(Literal { body, at_start, at_end }) => {
+                body.len() <= 1 && body.chars().all(|c| c == WILDCARD) && !(*at_start && *at_end)
+            }
+            Form::General { is_catch_all, .. } => *is_catch_all,
+        }
+    }
+
+    /// For a literal: a shortest text that it matches, and the same with something on each open side.
+    /// A literal that matches both of them matches everything that this one does.
+    pub fn samples(&self) -> Option<[String; 2]> {
+        let Form::Literal(Literal { body, at_start, at_end }) = &self.form else { return None };
+        let pad = |is_closed: bool| if is_closed { String::new() } else { WILDCARD.to_string() };
+        Some([body.clone(), format!("{}{body}{}", pad(*at_start), pad(*at_end))])
+    }
+
+    /// Does it match everything that `other` does? False where that is hard to tell.
+    pub fn covers(&self, other: &Self) -> bool {
+        let by_samples = || match (&self.form, other.samples()) {
+            (Form::Literal(literal), Some(samples)) => samples.iter().all(|sample| literal.matches(sample)),
+            _ => false,
+        };
+        self.is_catch_all() || self.text == other.text || by_samples()
+    }
+
+    /// Pieces of text that every matching id holds.
+    pub(super) fn clues(&self) -> Vec<&str> {
+        match &self.form {
+            Form::Literal(literal) => literal.body.split(WILDCARD).filter(|piece| !piece.is_empty()).collect(),
+            Form::General { required, .. } => required.iter().map(String::as_str).collect(),
+        }
+    }
+
+    /// A test for ids, which compiles the pattern only if it has to.
+    pub fn matcher(&self) -> impl Fn(&str) -> bool {
+        let regex = LazyCell::new(|| {
+            let hir = regexp::parse(&self.text).expect("a Pattern has parsed before").hir;
+            let config = Regex::config().nfa_size_limit(None).onepass(false).dfa(false);
+            Regex::builder().configure(config).build_from_hir(&hir).expect("our own limits are the tighter ones")
+        });
+        move |id| match &self.form {
+            Form::Literal(literal) if id.is_ascii() && !id.contains('\n') => literal.matches(id),
+            _ => regex.is_match(id),
+        }
+    }
+}
+
+impl Literal {
+    fn parse(text: &str) -> Option<Self> {
+        let rest = text.strip_prefix('^').unwrap_or(text);
+        let at_start = rest.len() < text.len() && !rest.starts_with(".*");
+        let mut rest = rest.strip_prefix(".*").unwrap_or(rest).as_bytes();
+        let mut body = String::with_capacity(rest.len());
+        let at_end = loop {
+            rest = match rest {
+                [] | b".*" | b".*$" => break false,
+                b"$" => break true,
+                [b'.', tail @ ..] => {
+                    body.push(WILDCARD);
+                    tail
+                }
+                [b'\\', byte, tail @ ..] if byte.is_ascii_punctuation() => {
+                    body.push(char::from(*byte));
+                    tail
+                }
+                [byte @ b' '..=b'~', tail @ ..] if !regexp::is_special(char::from(*byte)) => {
+                    body.push(char::from(*byte));
+                    tail
+                }
+                _ => return None,
+            }
+        };
+        (text.len() <= crate::limits::PATTERN_BYTES).then_some(Self { body, at_start, at_end })
+    }
+
+    /// Right for ASCII on one line, where `.` is any one byte.
+    fn matches(&self, id: &str) -> bool {
+        let Some(slack) = id.len().checked_sub(self.body.len()) else { return false };
+        let mut offsets = if self.at_end { slack } else { 0 }..=if self.at_start { 0 } else { slack };
+        offsets.any(|offset| {
+            self.body.bytes().zip(&id.as_bytes()[offset..]).all(|(want, &have)| want == have || want == WILDCARD as u8)
+        })
+    }
+}
+
+fn parts(hir: &Hir) -> &[Hir] {
+    if let HirKind::Concat(parts) = hir.kind() { parts } else { std::slice::from_ref(hir) }
+}
+
+fn required(hir: &Hir) -> Vec<String> {
+    let literal = |part: &Hir| match part.kind() {
+        HirKind::Literal(literal) => String::from_utf8(literal.0.to_vec()).ok(),
+        _ => None,
+    };
+    parts(hir).iter().filter_map(literal).collect()
+}
+
+fn is_catch_all(hir: &Hir) -> bool {
+    let is_dot = |hir: &Hir| matches!(hir.kind(), HirKind::Class(Class::Unicode(class)) if class.iter().any(|range| range.start() <= ' ' && range.end() == char::MAX));
+    let is_edge = |part: &Hir, look: Look| *part.kind() == HirKind::Look(look);
+    let mut inner = parts(hir);
+    inner = inner.split_first().filter(|(first, _)| is_edge(first, Look::Start)).map_or(inner, |(_, rest)| rest);
+    inner = inner.split_last().filter(|(last, _)| is_edge(last, Look::End)).map_or(inner, |(_, rest)| rest);
+    match (hir.kind(), inner) {
+        (HirKind::Alternation(branches), _) => branches.iter().any(is_catch_all),
+        _ if hir.properties().minimum_len() == Some(0) && hir.properties().look_set().is_empty() => true,
+        (_, [only]) => {
+            matches!(only.kind(), HirKind::Repetition(repeat) if repeat.min <= 1 && repeat.max.is_none() && is_dot(&repeat.sub))
+        }
+        _ => false,
+    }
+}
