@@ -7,6 +7,8 @@
 
 pub mod configmap;
 pub mod diagnostic;
+pub mod diff;
+pub mod explain;
 pub mod fleet;
 pub mod go;
 pub mod helm;
@@ -15,10 +17,13 @@ pub mod input;
 pub mod karpenter;
 pub mod kops;
 pub mod limits;
+pub mod lint;
 pub mod manifest;
 pub mod object;
 pub mod priorities;
 pub mod prose;
+pub mod setup;
+pub mod simulate;
 pub mod source;
 pub mod version;
 pub mod yaml;

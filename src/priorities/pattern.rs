@@ -69,21 +69,20 @@ impl Pattern {
         }
     }
 
-    /// For a literal: a shortest text that it matches, and the same with something on each open side.
-    /// A literal that matches both of them matches everything that this one does.
-    pub fn samples(&self) -> Option<[String; 2]> {
-        let Form::Literal(Literal { body, at_start, at_end }) = &self.form else { return None };
-        let pad = |is_closed: bool| if is_closed { String::new() } else { WILDCARD.to_string() };
-        Some([body.clone(), format!("{}{body}{}", pad(*at_start), pad(*at_end))])
+    /// For a literal, a shortest text that it matches.
+    pub fn sample(&self) -> Option<&str> {
+        if let Form::Literal(literal) = &self.form { Some(&literal.body) } else { None }
     }
 
     /// Does it match everything that `other` does? False where that is hard to tell.
     pub fn covers(&self, other: &Self) -> bool {
-        let by_samples = || match (&self.form, other.samples()) {
-            (Form::Literal(literal), Some(samples)) => samples.iter().all(|sample| literal.matches(sample)),
+        let as_literals = || match (&self.form, &other.form) {
+            (Form::Literal(wide), Form::Literal(narrow)) => {
+                wide.matches(&narrow.body) && (narrow.at_start || !wide.at_start) && (narrow.at_end || !wide.at_end)
+            }
             _ => false,
         };
-        self.is_catch_all() || self.text == other.text || by_samples()
+        self.is_catch_all() || self.text == other.text || as_literals()
     }
 
     /// Pieces of text that every matching id holds.

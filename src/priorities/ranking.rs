@@ -41,6 +41,16 @@ impl<'a> Ranking<'a> {
         self.winners[group].map(|index| &self.matches[index])
     }
 
+    pub fn winner_index(&self, group: usize) -> Option<usize> {
+        self.winners[group]
+    }
+
+    /// The groups that get their priority from `found`.
+    pub fn won_by(&self, found: &Match) -> impl Iterator<Item = usize> {
+        let is_won = |group: &usize| self.winner(*group).is_some_and(|winner| std::ptr::eq(winner.entry, found.entry));
+        found.groups.iter().copied().filter(is_won)
+    }
+
     pub fn priority(&self, group: usize) -> Option<i64> {
         self.winner(group).map(|found| found.priority)
     }

@@ -1,0 +1,97 @@
+//! `--allow RULE`, and `# kops-priority: allow RULE` comments.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Finding, RULES};
+use crate::diagnostic::Diagnostic;
+use crate::prose;
+use crate::source::{Source, Span};
+
+const MARKER: &str = "kops-priority:";
+
+/// For each rule, the sorted, disjoint parts of a file where it is allowed.
+type Scopes = HashMap<&'static str, Vec<Range<usize>>>;
+
+pub struct Allowances {
+    everywhere: Vec<String>,
+    by_file: HashMap<String, Scopes>,
+}
+
+impl Allowances {
+    pub fn new(everywhere: &[String]) -> Self {
+        Self { everywhere: everywhere.to_vec(), by_file: HashMap::new() }
+    }
+
+    pub fn allows_everywhere(&self, rule: &str) -> bool {
+        self.everywhere.iter().any(|name| name == rule)
+    }
+
+    /// Drops the findings that are allowed. A comment that names no rule gets a warning.
+    pub fn apply(&mut self, findings: &mut Vec<Finding>, warnings: &mut Vec<Diagnostic>) {
+        findings.retain(|finding| !self.allows_everywhere(finding.rule.name));
+        findings.retain(|Finding { rule, diagnostic }| {
+            let Some(place) = &diagnostic.place else { return true };
+            let scopes =
+                self.by_file.entry(place.source.name.clone()).or_insert_with(|| scopes(&place.source, warnings));
+            let (ranges, at) = (scopes.get(rule.name).map_or(&[][..], Vec::as_slice), place.span.start());
+            ranges.get(ranges.partition_point(|range| range.end < at)).is_none_or(|range| range.start > at)
+        });
+    }
+}
+
+fn scopes(source: &Arc<Source>, warnings: &mut Vec<Diagnostic>) -> Scopes {
+    let mut scopes = Scopes::new();
+    if !source.text.contains(MARKER) {
+        return scopes;
+    }
+    let lines: Vec<&str> = source.text.lines().collect();
+    for (index, line) in lines.iter().enumerate() {
+        for name in names(line) {
+            let Some(rule) = RULES.iter().find(|rule| rule.name == name) else {
+                let warning = Diagnostic::warning(format!("there is no rule {} to allow", prose::quote(name)));
+                warnings.push(warning.at(source.place_of(name)).help("`kops-priority check --help` lists the rules"));
+                continue;
+            };
+            // Scopes nest, so one that starts inside the last adds nothing.
+            let (ranges, start) = (scopes.entry(rule.name).or_default(), Span::of(line, &source.text).start());
+            if ranges.last().is_none_or(|last| last.end < start) {
+                ranges.push(start..Span::of(lines[last_covered(&lines, index)], &source.text).end());
+            }
+        }
+    }
+    scopes
+}
+
+/// The rules that a line's comment allows. A reason may follow them.
+fn names(line: &str) -> impl Iterator<Item = &str> {
+    let comment = line.split_once(MARKER).filter(|(before, _)| before.trim_end().ends_with('#'));
+    let list = comment.and_then(|(_, rest)| rest.trim_start().strip_prefix("allow "));
+    let mut goes_on = true;
+    list.into_iter()
+        .flat_map(str::split_whitespace)
+        .take_while(move |word| std::mem::replace(&mut goes_on, word.ends_with(',')))
+        .flat_map(|word| word.split_terminator(','))
+}
+
+/// A comment covers its own line, or the next if it has one to itself, and all that is nested under
+/// that. At the top of a file or of a document, it covers the whole of that.
+fn last_covered(lines: &[&str], comment: usize) -> usize {
+    let is_content = |at: &usize| !lines[*at].trim().is_empty() && !lines[*at].trim_start().starts_with('#');
+    let is_separator = |at: usize| lines[at].starts_with("---");
+    let indent = |at: usize| lines[at].len() - lines[at].trim_start().len();
+    let is_item = |at: usize| lines[at].trim_start().starts_with("- ");
+
+    let Some(target) = (comment..lines.len()).find(is_content) else { return comment };
+    let mut following = (target + 1..lines.len()).filter(is_content);
+    let end = match (0..=comment).rfind(is_content) {
+        None => None,
+        Some(previous) if is_separator(previous) => following.find(|&at| is_separator(at)),
+        // A key's list may stand in that key's own column.
+        Some(_) => following.find(|&at| {
+            indent(at) < indent(target) || (indent(at) == indent(target) && (is_item(target) || !is_item(at)))
+        }),
+    };
+    (target..end.unwrap_or(lines.len())).rfind(is_content).unwrap_or(target)
+}
