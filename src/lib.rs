@@ -5,6 +5,8 @@
 
 #![doc(hidden)]
 
+pub mod cli;
+pub mod commands;
 pub mod configmap;
 pub mod diagnostic;
 pub mod diff;
@@ -18,10 +20,12 @@ pub mod karpenter;
 pub mod kops;
 pub mod limits;
 pub mod lint;
+pub mod live;
 pub mod manifest;
 pub mod object;
 pub mod priorities;
 pub mod prose;
+pub mod report;
 pub mod setup;
 pub mod simulate;
 pub mod source;

@@ -68,7 +68,7 @@ fn structured(source: &Arc<Source>) -> Result<Vec<ExtraId>> {
     Ok(ids)
 }
 
-fn of_configmap(configmap: &ConfigMap) -> Vec<ExtraId> {
+pub fn of_configmap(configmap: &ConfigMap) -> Vec<ExtraId> {
     match configmap.get("status").map(|datum| &datum.content) {
         Some(Content::Text(status)) => of_status(status),
         _ => Vec::new(),
@@ -76,7 +76,7 @@ fn of_configmap(configmap: &ConfigMap) -> Vec<ExtraId> {
 }
 
 /// The ids in the autoscaler's status, which is YAML from 1.30 and text before.
-pub fn of_status(status: &Excerpt) -> Vec<ExtraId> {
+fn of_status(status: &Excerpt) -> Vec<ExtraId> {
     let text = &status.text;
     let mut ids: Vec<ExtraId> = Vec::new();
     for line in text.lines().map(str::trim).skip_while(|line| *line != "NodeGroups:") {

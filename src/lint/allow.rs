@@ -51,7 +51,12 @@ fn scopes(source: &Arc<Source>, warnings: &mut Vec<Diagnostic>) -> Scopes {
         for name in names(line) {
             let Some(rule) = RULES.iter().find(|rule| rule.name == name) else {
                 let warning = Diagnostic::warning(format!("there is no rule {} to allow", prose::quote(name)));
-                warnings.push(warning.at(source.place_of(name)).help("`kops-priority check --help` lists the rules"));
+                warnings.push(
+                    warning.at(source.place_of(name)).help(format!(
+                        "the rules are {}",
+                        prose::list(RULES.iter().map(|rule| rule.name), RULES.len())
+                    )),
+                );
                 continue;
             };
             // Scopes nest, so one that starts inside the last adds nothing.

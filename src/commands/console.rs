@@ -1,0 +1,70 @@
+//! Results go to standard output, and everything else to standard error.
+
+use std::io::{self, ErrorKind, Write};
+
+use anstream::AutoStream;
+use anyhow::{Context, Result};
+use clap::ColorChoice;
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::lint::{self, Allowances, Finding};
+use crate::report::terminal::Paint;
+
+pub struct Console {
+    /// For standard output.
+    pub paint: Paint,
+    error_paint: Paint,
+    /// What waits to be said on standard error.
+    pub pending: Vec<Diagnostic>,
+}
+
+impl Console {
+    pub fn new(color: ColorChoice) -> Self {
+        let paint = |automatic: anstream::ColorChoice| match (color, automatic) {
+            (ColorChoice::Never, _) | (ColorChoice::Auto, anstream::ColorChoice::Never) => Paint::Plain,
+            _ => Paint::Colored,
+        };
+        Self {
+            paint: paint(AutoStream::choice(&io::stdout())),
+            error_paint: paint(AutoStream::choice(&io::stderr())),
+            pending: Vec::new(),
+        }
+    }
+
+    /// A reader that has seen enough, such as `head`, is no error.
+    pub fn print(&mut self, text: &str) -> Result<()> {
+        self.flush();
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            result => result.context("cannot write to standard output"),
+        }
+    }
+
+    pub fn flush(&mut self) {
+        let text: String =
+            self.pending.drain(..).map(|diagnostic| self.error_paint.diagnostic(&diagnostic, None)).collect();
+        complain(&text);
+    }
+
+    /// Findings that stop the command.
+    pub fn errors(&mut self, findings: &[Finding]) {
+        self.flush();
+        complain(&findings.iter().map(|finding| self.error_paint.finding(finding)).collect::<String>());
+    }
+
+    /// Findings that do not, so that none is shown as an error.
+    pub fn warnings(&mut self, mut findings: Vec<Finding>, allowed: &[String]) {
+        Allowances::new(allowed).apply(&mut findings, &mut self.pending);
+        lint::sort(&mut findings);
+        findings
+            .iter_mut()
+            .for_each(|finding| finding.diagnostic.severity = finding.diagnostic.severity.min(Severity::Warning));
+        self.errors(&findings);
+    }
+}
+
+/// If standard error is gone, there is nowhere left to say so.
+fn complain(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}

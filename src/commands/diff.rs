@@ -1,0 +1,64 @@
+use anyhow::Result;
+
+use super::console::Console;
+use super::{Answer, gather, render};
+use crate::cli::{self, Diff, ReportFormat};
+use crate::diff::{self, Compare, Status};
+use crate::input::saved;
+use crate::lint::{self, Review, Role};
+use crate::report::diff::{Compared, Report, json, markdown, text};
+use crate::setup::{LiveSource, Setup};
+use crate::source;
+
+pub fn run(arguments: &Diff, console: &mut Console) -> Result<Answer> {
+    gather::check_paths("diff", &arguments.input, Some(&arguments.cluster), true)?;
+    let mut setup = gather::one(&arguments.input, console)?;
+    setup.extra_ids = gather::extra_ids(&arguments.cluster)?;
+    let report = if arguments.karpenter {
+        node_pools(arguments, &setup, console)
+    } else {
+        configmap(arguments, &setup, console)
+    }?;
+    console.print(&match arguments.format {
+        ReportFormat::Text => text::write(&report, console.paint),
+        ReportFormat::Json => json::write(&report),
+        ReportFormat::Markdown => markdown::write(&report),
+    })?;
+    Ok(Answer::of(report.drift.status == Status::InSync))
+}
+
+fn configmap(
+    Diff { input, cluster, compare, metadata, .. }: &Diff,
+    setup: &Setup,
+    console: &mut Console,
+) -> Result<Report> {
+    let desired = setup.desired()?;
+    gather::insist_it_loads(setup, &desired, console)?;
+    console.warnings(Review::new(setup, &desired, &[], Role::InEffect)?.findings(lint::ESSENTIAL), &input.allow);
+
+    let live = match &cluster.live {
+        Some(path) => gather::saved_copy(path, setup, console)?,
+        None => gather::fetched_copy(&gather::connect(input, cluster, setup, console)?, setup)?,
+    };
+    let subject = setup.live_subject(&live)?;
+    let compare = match compare {
+        cli::Compare::Rules => Compare::Rules,
+        cli::Compare::Groups => Compare::Groups,
+        cli::Compare::Text => Compare::Text,
+    };
+    let drift = diff::payloads(&subject, &desired, &setup.groups()?, &gather::extras(metadata), compare)?;
+    let problems = if drift.status == Status::Invalid { lint::load_errors(setup, &subject)? } else { Vec::new() };
+    Ok(Report { drift, live: live.from.clone(), compared: Compared::ConfigMap, problems })
+}
+
+fn node_pools(Diff { input, cluster, .. }: &Diff, setup: &Setup, console: &mut Console) -> Result<Report> {
+    let desired = render::weights(setup, &input.allow, console)?;
+    let (weights, live) = if let Some(path) = &cluster.live {
+        let source = source::read(path)?;
+        (saved::node_pools(&source)?, LiveSource::File(source.name.clone()))
+    } else {
+        let connection = gather::connect(input, cluster, setup, console)?;
+        (connection.node_pools(desired.keys())?, LiveSource::Context(connection.context.clone()))
+    };
+    Ok(Report { drift: diff::weights(&weights, &desired), live, compared: Compared::NodePools, problems: Vec::new() })
+}

@@ -1,0 +1,229 @@
+//! Reading from a cluster. It only ever sends GET, and no message holds a credential.
+
+mod exec;
+mod kubeconfig;
+
+use std::error::Error;
+use std::path::Path;
+use std::time::Duration;
+
+use http::{Request, StatusCode};
+use http_body_util::{BodyExt, Limited};
+use k8s_openapi::api::core::v1 as core;
+use kube::client::Body;
+use kube::core::Status;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use tokio::runtime::Runtime;
+
+use crate::configmap::{ConfigMap, Content, Datum, Form, Metadata};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::fleet::Located;
+use crate::go::duration;
+use crate::karpenter::{self, LiveWeights};
+use crate::limits;
+use crate::source::{Source, Span};
+use crate::yaml::Excerpt;
+
+const PATH_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
+
+pub struct Options<'a> {
+    pub kubeconfig: Option<&'a Path>,
+    pub context: Option<&'a str>,
+    /// A context of this name is preferred to the current one.
+    pub cluster: Option<&'a str>,
+    /// For the credential plugin, and for each request. Zero is for ever.
+    pub timeout: Duration,
+}
+
+pub struct Connection {
+    pub context: String,
+    /// Host and port only, as a URL may hold a password.
+    server: String,
+    client: kube::Client,
+    timeout: Duration,
+    /// Only `drop` takes it.
+    runtime: Option<Runtime>,
+}
+
+enum Answer {
+    Found(Vec<u8>),
+    /// The API server knows the kind, but has no such object.
+    NoObject,
+    /// A 404 that is not about the object: an unknown kind, or a server that is something else.
+    NoPath,
+}
+
+impl Connection {
+    pub fn open(options: &Options, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.map_err(|error| Diagnostic::error(format!("cannot set up networking: {error}")))?;
+        let (context, mut config) = runtime.block_on(kubeconfig::load(options, warnings))?;
+        exec::log_in(&mut config.auth_info, options.timeout)?;
+
+        let host = |url: &http::Uri| {
+            url.authority().and_then(|all| all.as_str().rsplit('@').next()).unwrap_or_default().to_owned()
+        };
+        let proxy =
+            config.proxy_url.as_ref().map(|url| format!(", through the proxy {}", host(url))).unwrap_or_default();
+        let server = host(&config.cluster_url) + &proxy;
+        let client =
+            runtime.block_on(async { kube::Client::try_from(config) }).map_err(|error| unusable(&context, &error))?;
+        Ok(Self { context, server, client, timeout: options.timeout, runtime: Some(runtime) })
+    }
+
+    /// `None` only if the API server says that this very ConfigMap does not exist.
+    pub fn configmap(&self, namespace: &str, name: &str) -> Result<Option<ConfigMap>> {
+        let what = format!("the ConfigMap {namespace}/{name}");
+        let body = match self.get(&format!("/api/v1/namespaces/{namespace}/configmaps"), name, &what)? {
+            Answer::Found(body) => body,
+            Answer::NoObject => return Ok(None),
+            Answer::NoPath => return Err(self.stranger("404 Not Found")),
+        };
+        let object = serde_json::from_slice::<core::ConfigMap>(&body)
+            .ok()
+            .filter(|object| object.metadata.name.as_deref() == Some(name));
+        let object = object.ok_or_else(|| self.stranger("something that is not the ConfigMap"))?;
+
+        let label = format!("{}/{namespace}/{name}", self.context);
+        let place = Source::remote(&label, name).place(Span::new(0, name.len()));
+        let datum = |(key, text): (String, String)| {
+            let source = Source::remote(&label, text);
+            Datum {
+                key: Located { value: key, place: source.place(Span::at(0)) },
+                content: Content::Text(Excerpt::whole(&source)),
+            }
+        };
+        let metadata = Metadata {
+            name: Located { value: name.to_owned(), place: place.clone() },
+            namespace: None,
+            labels: object.metadata.labels.unwrap_or_default(),
+            annotations: object.metadata.annotations.unwrap_or_default(),
+        };
+        Ok(Some(ConfigMap {
+            form: Form::Object(metadata),
+            place,
+            data: object.data.into_iter().flatten().map(datum).collect(),
+        }))
+    }
+
+    /// The weights of those of the named pools that exist.
+    pub fn node_pools<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> Result<LiveWeights> {
+        let mut weights = LiveWeights::new();
+        for name in names {
+            match self.get(
+                &format!("/apis/{}/nodepools", karpenter::API_VERSION),
+                name,
+                &format!("the NodePool {name}"),
+            )? {
+                Answer::Found(body) => {
+                    let pool = serde_json::from_slice::<serde_json::Value>(&body)
+                        .ok()
+                        .filter(|pool| pool["kind"] == "NodePool");
+                    let pool = pool.ok_or_else(|| self.stranger("something that is not the NodePool"))?;
+                    weights.insert(name.clone(), pool["spec"]["weight"].as_i64());
+                }
+                Answer::NoObject => {}
+                Answer::NoPath => {
+                    return Err(self
+                        .failure(format!("the cluster has no CRD for NodePools of {}", karpenter::API_VERSION))
+                        .help("install Karpenter, or check the context"));
+                }
+            }
+        }
+        Ok(weights)
+    }
+
+    fn get(&self, collection: &str, name: &str, what: &str) -> Result<Answer> {
+        let (code, body) = self.exchange(&format!("{collection}/{}", utf8_percent_encode(name, PATH_SEGMENT)))?;
+        let status = || serde_json::from_slice::<Status>(&body).ok();
+        let is_about_it =
+            |status: Status| status.reason == "NotFound" && status.details.is_some_and(|details| details.name == name);
+        match code {
+            StatusCode::OK => Ok(Answer::Found(body)),
+            StatusCode::NOT_FOUND if status().is_some_and(is_about_it) => Ok(Answer::NoObject),
+            StatusCode::NOT_FOUND => Ok(Answer::NoPath),
+            StatusCode::UNAUTHORIZED => Err(self
+                .failure("the API server refused the credentials (401 Unauthorized); they may have expired")
+                .help("log in again; with kops, run `kops export kubeconfig --admin`")),
+            StatusCode::FORBIDDEN => Err(self
+                .failure(format!("this account has no permission to get {what} (403 Forbidden)"))
+                .help("grant it `get` on that one object")),
+            // The body is not shown, as a proxy may echo our headers in it.
+            _ => Err(self
+                .failure(format!("{} answered {code}", self.server))
+                .help("check the cluster's health, and try again")),
+        }
+    }
+
+    fn exchange(&self, path: &str) -> Result<(StatusCode, Vec<u8>)> {
+        let exchange = async {
+            let request = Request::get(path)
+                .header("Accept", "application/json")
+                .header("User-Agent", concat!("kops-priority/", env!("CARGO_PKG_VERSION")));
+            let (head, body) = self.client.send(request.body(Body::empty())?).await?.into_parts();
+            Ok::<_, Box<dyn Error + Send + Sync>>((
+                head.status,
+                Limited::new(body, limits::FILE_BYTES).collect().await?.to_bytes().to_vec(),
+            ))
+        };
+        let timeout = if self.timeout.is_zero() { Duration::MAX } else { self.timeout };
+        let runtime = self.runtime.as_ref().expect("the runtime lives as long as the connection");
+        match runtime.block_on(async { tokio::time::timeout(timeout, exchange).await }) {
+            Ok(Ok(answer)) => Ok(answer),
+            Ok(Err(error)) => Err(self.unreachable(&root_cause(&*error))),
+            Err(_) => Err(self
+                .failure(format!("timed out: no answer from {} within {}", self.server, duration::format(timeout)))
+                .help("check the network and the VPN, or raise --request-timeout")),
+        }
+    }
+
+    fn failure(&self, cause: impl AsRef<str>) -> Diagnostic {
+        Diagnostic::error(format!("cannot read from context {}: {}", self.context, cause.as_ref()))
+    }
+
+    fn unreachable(&self, cause: &str) -> Diagnostic {
+        if cause.to_lowercase().contains("certificate") {
+            let help = "check the context's certificate authority and client certificate; `kops export kubeconfig` renews them";
+            return self.failure(format!("TLS with {} failed: {cause}", self.server)).help(help);
+        }
+        self.failure(format!("{} is unreachable: {cause}", self.server))
+            .help("check the network, the VPN and the context's server")
+    }
+
+    fn stranger(&self, answer: &str) -> Diagnostic {
+        self.failure(format!("{} answered {answer}, which no API server would", self.server))
+            .help("check the context's server")
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        // A plain drop would wait for a name lookup that hangs.
+        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+    }
+}
+
+fn root_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().map(ToString::to_string).unwrap_or_default()
+}
+
+/// Some of kube's own messages quote a credential or a proxy's URL, so those are not passed on.
+fn unusable(context: &str, error: &kube::Error) -> Diagnostic {
+    let (cause, help) = match error {
+        kube::Error::RustlsTls(error) if root_cause(error).contains("UnsupportedCertVersion") => (
+            "its client certificate is X.509 version 1".to_owned(),
+            "issue one of version 3, or pipe `kubectl get` into --live -",
+        ),
+        kube::Error::RustlsTls(_) => {
+            ("its certificates or its key cannot be loaded".to_owned(), "check those in the kubeconfig")
+        }
+        kube::Error::ProxyProtocolUnsupported { .. } => {
+            ("its proxy is of an unknown kind".to_owned(), "use an http, https or socks5 proxy")
+        }
+        _ => (
+            "its credentials cannot be loaded".to_owned(),
+            "check the user's token, token file or auth provider in the kubeconfig",
+        ),
+    };
+    Diagnostic::error(format!("cannot use context {context}: {cause}")).help(help)
+}

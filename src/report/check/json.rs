@@ -1,0 +1,30 @@
+use serde_json::{Value, json};
+
+use super::{Report, in_file};
+use crate::lint::Finding;
+
+pub fn write(report: &Report) -> String {
+    crate::report::json(&json!({
+        "findings": findings(&report.findings),
+        "judged": report.judged,
+        "also_checked": report.also_checked,
+        "skipped": report.skipped,
+    }))
+}
+
+pub fn findings(findings: &[Finding]) -> Vec<Value> {
+    let finding = |Finding { rule, diagnostic }: &Finding| {
+        let (file, position) = in_file(diagnostic).unzip();
+        json!({
+            "rule": rule.name,
+            "severity": diagnostic.severity,
+            "message": diagnostic.message,
+            "help": diagnostic.help,
+            "file": file,
+            "line": position.map(|position| position.line),
+            "column": position.map(|position| position.column),
+            "location": diagnostic.place.as_ref().map(ToString::to_string),
+        })
+    };
+    findings.iter().map(finding).collect()
+}

@@ -1,0 +1,23 @@
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::Report;
+use crate::diff::Change;
+use crate::report::check;
+use crate::setup::LiveSource;
+
+pub fn write(Report { drift, live, problems, .. }: &Report) -> String {
+    crate::report::json(&json!({
+        "status": drift.status,
+        "context": if let LiveSource::Context(name) = live { Some(name) } else { None },
+        "changes": changes("pattern", &drift.patterns),
+        "groups": changes("id", &drift.groups),
+        "labels": changes("key", &drift.labels),
+        "annotations": changes("key", &drift.annotations),
+        "problems": check::json::findings(problems),
+    }))
+}
+
+fn changes(key: &str, changes: &[Change<impl Serialize>]) -> Vec<Value> {
+    changes.iter().map(|change| json!({key: change.name, "live": change.live, "desired": change.desired})).collect()
+}

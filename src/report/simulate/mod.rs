@@ -1,0 +1,20 @@
+//! What `simulate` prints.
+
+pub mod json;
+pub mod text;
+mod timeline;
+
+use std::time::Duration;
+
+use crate::fleet::Platform;
+use crate::simulate::{Outcome, Scenario, Timing};
+
+pub struct Report<'a> {
+    /// Which copy it is of.
+    pub label: &'a str,
+    pub platform: Option<Platform>,
+    pub scenario: Scenario<'a>,
+    pub timing: Timing,
+    pub outcome: Outcome,
+    pub within: Option<Duration>,
+}

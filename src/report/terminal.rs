@@ -1,0 +1,133 @@
+//! What all output for a terminal shares: colour, escaping, diagnostics, diffs and tables.
+
+use std::borrow::Cow;
+use std::fmt::{Display, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstyle::{AnsiColor, Style};
+use similar::TextDiff;
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::lint::Finding;
+
+/// Output does not depend on the terminal, so it is made for a narrow one.
+pub const WIDTH: usize = 80;
+/// A longer line, such as minified JSON, is not shown.
+const LONGEST_SNIPPET: usize = 500;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Paint {
+    Plain,
+    Colored,
+}
+
+/// Users' text on one line, with nothing in it that a terminal or a CI runner would act on.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_active = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_active) && !text.trim_start().starts_with("::") {
+        return text.into();
+    }
+    let escaped: String =
+        text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() }).collect();
+    // GitHub Actions takes a line that starts with `::` for a command.
+    if escaped.trim_start().starts_with("::") { escaped.replacen(':', "\\u{3a}", 1) } else { escaped }.into()
+}
+
+impl Paint {
+    pub fn with(self, style: Style, text: impl Display) -> String {
+        if self == Self::Colored { format!("{style}{text}{style:#}") } else { text.to_string() }
+    }
+
+    pub fn finding(self, finding: &Finding) -> String {
+        self.diagnostic(&finding.diagnostic, Some(finding.rule.name))
+    }
+
+    pub fn diagnostic(self, diagnostic: &Diagnostic, rule: Option<&str>) -> String {
+        let level = match diagnostic.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        let title = level.primary_title(printable(&diagnostic.message));
+        let mut group = Group::with_title(if let Some(rule) = rule { title.id(rule) } else { title });
+        let line = diagnostic.place.as_ref().map(|place| place.line());
+        if let Some((place, line)) = diagnostic.place.as_ref().zip(line.as_ref()) {
+            let (name, position, text) = (printable(&place.source.name), place.position(), line.text());
+            group = if text.len() > LONGEST_SNIPPET || text.contains(|c: char| c.is_control() && c != '\t') {
+                group.element(Origin::path(name).line(position.line).char_column(position.column))
+            } else {
+                let in_line = |offset: usize| (offset - line.span.start()).min(text.len());
+                let mark = AnnotationKind::Primary.span(in_line(place.span.start())..in_line(place.span.end()));
+                group.element(Snippet::source(text).path(name).line_start(position.line).annotation(mark))
+            };
+        }
+        let group = group.elements(diagnostic.help.iter().map(|help| Level::HELP.message(printable(help))));
+        let renderer = if self == Self::Colored { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&[group]) + "\n"
+    }
+
+    /// A unified diff; empty if the lines are the same.
+    pub fn unified(self, (old_name, old): (&str, &str), (new_name, new): (&str, &str)) -> String {
+        fn lines(text: &str) -> Vec<&str> {
+            if text.is_empty() { Vec::new() } else { text.split('\n').collect() }
+        }
+        let (old, new) = (lines(old), lines(new));
+        let diff = TextDiff::from_slices(&old, &new);
+        let mut out = String::new();
+        for hunk in diff.unified_diff().iter_hunks() {
+            if out.is_empty() {
+                let _ = writeln!(out, "--- {}\n+++ {}", printable(old_name), printable(new_name));
+            }
+            let _ = writeln!(out, "{}", self.with(DIM, hunk.header()));
+            for change in hunk.iter_changes() {
+                let style = match change.tag() {
+                    similar::ChangeTag::Equal => Style::new(),
+                    similar::ChangeTag::Delete => RED,
+                    similar::ChangeTag::Insert => GREEN,
+                };
+                let _ = writeln!(
+                    out,
+                    "{}",
+                    self.with(style, format_args!("{}{}", change.tag(), printable(change.value())))
+                );
+            }
+        }
+        out
+    }
+}
+
+/// Rows as lines, with their cells in columns.
+pub fn columns(rows: &[Vec<String>]) -> Vec<String> {
+    let count = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..count).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let mut line = String::new();
+        for (cell, width) in row.iter().zip(&widths) {
+            line.push_str(cell);
+            line.extend(std::iter::repeat_n(' ', width - cell.chars().count() + 2));
+        }
+        line.truncate(line.trim_end().len());
+        line
+    };
+    rows.iter().map(line).collect()
+}
+
+/// Our own prose, wrapped at spaces.
+pub fn paragraph(text: &str, indent: &str) -> String {
+    let options = textwrap::Options::new(WIDTH).initial_indent(indent).subsequent_indent(indent).break_words(false);
+    textwrap::fill(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
+}
+
+/// An id without the long start that every id on GCE has.
+pub fn short_id(id: &str) -> Cow<'_, str> {
+    printable(id.split_once("/instanceGroups/").map_or(id, |(_, name)| name))
+}

@@ -1,0 +1,12 @@
+apiVersion: kops.k8s.io/v1alpha2
+kind: Cluster
+metadata:
+  name: prod.example.com
+spec:
+  cloudProvider: aws
+  kubernetesVersion: 1.33.4
+  clusterAutoscaler:
+    enabled: true
+    expander: priority
+    createPriorityExpanderConfig: false
+    maxNodeProvisionTime: 5m
