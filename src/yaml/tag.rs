@@ -29,7 +29,11 @@ pub(super) fn skip(cursor: &mut Cursor) -> Parsed<()> {
     let uri = cursor.skip_while(is_uri_byte);
     let is_closed = is_verbatim && !uri.is_empty() && cursor.byte(0) == b'>';
     cursor.offset += usize::from(is_closed);
-    if is_closed == is_verbatim && cursor.ends_word(0) { Ok(()) } else { Err(INVALID.at(start)) }
+    if is_closed == is_verbatim && cursor.ends_word(0) && unescape(uri).is_some() {
+        Ok(())
+    } else {
+        Err(INVALID.at(start))
+    }
 }
 
 fn unescape(uri: &str) -> Option<String> {
@@ -44,6 +48,29 @@ fn split_handle(tag: &str) -> (&str, &str) {
     tag.split_at(if tag[1 + name..].starts_with('!') { name + 2 } else { 1 })
 }
 
+pub(super) enum Directive<'t> {
+    Version(&'t str),
+    Tag { handle: &'t str, prefix: &'t str },
+}
+
+impl<'t> Directive<'t> {
+    pub fn parse(line: &'t str) -> Result<Self, Cause> {
+        let words: Vec<&str> = line.split_ascii_whitespace().take_while(|word| !word.starts_with('#')).collect();
+        let is_number = |text: &str| matches!(text.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'9']);
+        let is_handle = |text: &str| text.starts_with('!') && split_handle(text).1.is_empty();
+        match words[..] {
+            ["%YAML", version, ..] if version.contains('#') => Self::parse(&line[..line.find('#').unwrap_or(0)]),
+            ["%YAML", version] if version.split_once('.').is_some_and(|(a, b)| is_number(a) && is_number(b)) => {
+                Ok(Self::Version(version))
+            }
+            ["%TAG", handle, prefix] if is_handle(handle) && prefix.bytes().all(is_uri_byte) => {
+                Ok(Self::Tag { handle, prefix })
+            }
+            _ => Err(Cause::Invalid("`%` starts a directive here, and this is no valid one")),
+        }
+    }
+}
+
 /// The directives of one document.
 #[derive(Default)]
 pub(super) struct Directives<'t> {
@@ -53,20 +80,12 @@ pub(super) struct Directives<'t> {
 
 impl<'t> Directives<'t> {
     pub fn add(&mut self, line: &'t str, dialect: Dialect) -> Result<(), Cause> {
-        let words: Vec<&str> = line.split_ascii_whitespace().take_while(|word| !word.starts_with('#')).collect();
-        match words[..] {
-            ["%YAML", version] if !self.has_version && (version == "1.1" || dialect == Dialect::File) => {
+        match Directive::parse(line)? {
+            Directive::Version(version) if !self.has_version && (version == "1.1" || dialect == Dialect::File) => {
                 self.has_version = true
             }
-            ["%TAG", handle, prefix]
-                if handle.starts_with('!')
-                    && split_handle(handle).1.is_empty()
-                    && prefix.bytes().all(is_uri_byte)
-                    && self.prefix(handle).is_none() =>
-            {
-                self.handles.push((handle, prefix));
-            }
-            _ => return Err(Cause::Invalid("`%` starts a directive here, and this is no valid one")),
+            Directive::Tag { handle, prefix } if self.prefix(handle).is_none() => self.handles.push((handle, prefix)),
+            _ => return Err(Cause::Invalid("this directive is a repeat, or names a YAML other than 1.1")),
         }
         Ok(())
     }

@@ -49,6 +49,8 @@ struct MaybeKey {
     line_start: usize,
     /// It stands where only a key can.
     required: bool,
+    /// Go does not wait for a `:` after `{}` or `[]`, so a payload may start with one and go on anyhow.
+    awaited: bool,
 }
 
 pub(super) struct Tokens<'t> {
@@ -92,7 +94,8 @@ impl<'t> Tokens<'t> {
     }
 
     fn head_may_be_key(&self) -> Parsed<bool> {
-        let head = self.brackets.iter().chain([&self.maybe_key]).flatten().find(|key| key.token == self.taken);
+        let head =
+            self.brackets.iter().chain([&self.maybe_key]).flatten().find(|key| key.token == self.taken && key.awaited);
         head.map_or(Ok(false), |key| self.is_within_reach(key))
     }
 
@@ -128,7 +131,7 @@ impl<'t> Tokens<'t> {
             }
             b'%' if self.cursor.column() == 0 => {
                 let kind = self.leave_document(Kind::Directive, 0)?;
-                self.cursor.rest_of_line();
+                tag::Directive::parse(self.cursor.rest_of_line()).map_err(|cause| cause.at(start))?;
                 self.cursor.take_break();
                 kind
             }
@@ -221,6 +224,7 @@ impl<'t> Tokens<'t> {
             offset: self.cursor.offset,
             line_start: self.cursor.line_start,
             required: !self.in_flow() && self.indent() == self.cursor.column(),
+            awaited: true,
         };
         give_up(self.maybe_key.replace(key))
     }
@@ -235,7 +239,7 @@ impl<'t> Tokens<'t> {
     fn colon(&mut self) -> Parsed<Kind<'t>> {
         match self.maybe_key.take() {
             Some(key) if self.is_within_reach(&key)? => {
-                let index = key.token - self.taken;
+                let index = key.token.checked_sub(self.taken).unwrap_or(self.queue.len());
                 self.queue.insert(index, Token { kind: Kind::Key, span: Span::at(key.offset) });
                 self.open_block(Kind::BlockMap, key.offset, index);
                 self.indicator(Kind::Colon, false)
@@ -263,7 +267,8 @@ impl<'t> Tokens<'t> {
 
     fn close_bracket(&mut self, kind: Kind<'t>) -> Parsed<Kind<'t>> {
         let kind = self.indicator(kind, false)?;
-        self.maybe_key = self.brackets.pop().flatten();
+        let is_empty = matches!(self.queue.back(), Some(Token { kind: Kind::FlowList | Kind::FlowMap, .. }));
+        self.maybe_key = self.brackets.pop().flatten().map(|key| MaybeKey { awaited: !is_empty, ..key });
         Ok(kind)
     }
 

@@ -1,0 +1,17 @@
+//! `kubectl describe` text, and all else that `--live` and `--groups` take, never panics.
+#![no_main]
+
+use kops_priority::input::{groups, saved};
+use kops_priority::source::Source;
+use kops_priority::version::Version;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let source = Source::file("saved", text);
+    if let Ok(Some(configmap)) = saved::configmap(&source, "kube-system", &mut Vec::new()) {
+        let flaws = configmap.load(Version::Unknown).map(|payload| payload.flaws).unwrap_or_default();
+        for place in flaws.into_iter().filter_map(|flaw| flaw.place) {
+            assert!(place.text().len() <= text.len() && place.position().column > 0);
+        }
+    }
+    let _ = groups::read(&source);
+});

@@ -1,0 +1,29 @@
+//! Every flaw can be shown, and whatever we could read is written as a payload that loads the same.
+#![no_main]
+
+use kops_priority::diagnostic::Diagnostic;
+use kops_priority::priorities::Payload;
+use kops_priority::report::terminal::Paint;
+use kops_priority::source::Source;
+use kops_priority::version::Version;
+use kops_priority::yaml::Excerpt;
+
+fn load(text: &str, version: Version) -> Option<Payload> {
+    Payload::load(&Excerpt::whole(&Source::file("payload", text)), version).ok()
+}
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let Some(payload) = load(text, Version::Unknown) else { return };
+    for flaw in payload.flaws.iter().take(10) {
+        Paint::Plain.diagnostic(&Diagnostic::error("flaw").at(flaw.place.clone()), None);
+    }
+    let written = Payload::of(payload.priorities);
+    if written.priorities.tiers.is_empty() || !written.loads() {
+        return;
+    }
+    for minor in [34, 35] {
+        let again = load(&written.text, Version::Exactly(minor)).unwrap();
+        assert!(again.loads());
+        assert_eq!(again.priorities.effective(), written.priorities.effective());
+    }
+});
