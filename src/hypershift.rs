@@ -53,6 +53,11 @@ impl Manifests {
         Ok(())
     }
 
+    pub fn extend(&mut self, other: Self) {
+        self.clusters.extend(other.clusters);
+        self.pools.extend(other.pools);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.clusters.is_empty() && self.pools.is_empty()
     }

@@ -67,7 +67,10 @@ fn payload(setup: &Setup, allowed: &[String], console: &mut Console) -> Result<S
         };
         console.pending.push(Diagnostic::warning("no priority is set anywhere, so all groups tie at 0").help(help));
     }
-    let groups = setup.groups()?;
+    let mut groups = setup.groups()?;
+    if !lint::needs_ranking(setup, &subject, &groups) {
+        groups.clear();
+    }
     let findings = Review::new(setup, &subject, &groups, Role::Rendering)?.findings(lint::RULES);
     console.warnings(findings, allowed);
     Ok(subject.payload.text)

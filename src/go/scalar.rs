@@ -1,5 +1,9 @@
 //! What an unquoted YAML scalar means to Go's `yaml.v2`: YAML 1.1, with Go's number syntax.
 
+use std::borrow::Cow;
+
+use jiff::civil::Date;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Resolved {
     Null,
@@ -10,9 +14,13 @@ pub enum Resolved {
     Text,
 }
 
+pub fn is_null(text: &str) -> bool {
+    matches!(text, "" | "~" | "null" | "Null" | "NULL")
+}
+
 pub fn resolve(text: &str) -> Resolved {
     match text {
-        "" | "~" | "null" | "Null" | "NULL" => Resolved::Null,
+        _ if is_null(text) => Resolved::Null,
         "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Resolved::Bool(true),
         "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Resolved::Bool(false),
         ".nan" | ".NaN" | ".NAN" => Resolved::Float(f64::NAN),
@@ -23,12 +31,12 @@ pub fn resolve(text: &str) -> Resolved {
 }
 
 fn number(text: &str) -> Option<Resolved> {
-    let is_number_like = match text.as_bytes()[0] {
-        b'0'..=b'9' | b'+' | b'-' => true,
-        b'.' => underscores_separate_digits(text),
-        _ => false,
-    };
-    let digits = is_number_like.then(|| text.replace('_', ""))?;
+    match text.as_bytes()[0] {
+        b'0'..=b'9' | b'+' | b'-' => {}
+        b'.' if underscores_separate_digits(text) => {}
+        _ => return None,
+    }
+    let digits: Cow<str> = if text.contains('_') { text.replace('_', "").into() } else { text.into() };
     integer(&digits).map(Resolved::Int).or_else(|| float(&digits)).or_else(|| {
         // Go tries binary once more, and this time lets a sign follow the prefix.
         i64::from_str_radix(digits.strip_prefix("0b")?, 2).ok().map(|number| Resolved::Int(number.into()))
@@ -60,14 +68,20 @@ fn float(text: &str) -> Option<Resolved> {
     text.parse().ok().filter(|number: &f64| number.is_finite()).map(Resolved::Float)
 }
 
-/// Does this start like a YAML timestamp?
-pub fn starts_with_date(text: &str) -> bool {
-    let date = text.split(['T', 't', ' ']).next().unwrap_or_default();
-    let parts: Vec<&str> = date.splitn(3, '-').collect();
-    let is_within = |part: &str, most: u16| {
-        part.bytes().all(|byte| byte.is_ascii_digit()) && part.parse().is_ok_and(|n: u16| n <= most)
-    };
-    matches!(parts[..], [year, month, day] if year.len() == 4 && is_within(year, 9999) && is_within(month, 12) && is_within(day, 31))
+/// Is this a date such as `2024-1-31`, with or without a time?
+pub fn is_timestamp(text: &str) -> bool {
+    fn numbers(text: &str, separator: char) -> Option<[i16; 3]> {
+        let number = |part: &str| part.parse().ok().filter(|_| part.bytes().all(|byte| byte.is_ascii_digit()));
+        text.split(separator).map(number).collect::<Option<Vec<i16>>>()?.try_into().ok()
+    }
+    let (date, time) = text.split_once(['T', 't', ' ']).unwrap_or((text, "0:0:0"));
+    let is_date = |[year, month, day]: [i16; 3]| month.max(day) < 32 && Date::new(year, month as i8, day as i8).is_ok();
+    let is_time = |[hour, minute, second]: [i16; 3]| hour < 24 && minute.max(second) < 60;
+    let clock = time.split(['.', ',', 'Z', '+', '-']).next().unwrap_or_default();
+    date.find('-') == Some(4)
+        && date.len() <= 10
+        && numbers(date, '-').is_some_and(is_date)
+        && numbers(clock, ':').is_some_and(is_time)
 }
 
 impl Resolved {

@@ -1,6 +1,7 @@
 //! Users' files to values: which file is what, and which of them belong together.
 
 mod clusters;
+mod documents;
 pub mod groups;
 pub mod saved;
 
@@ -14,9 +15,7 @@ pub use clusters::{Cluster, Selection};
 use crate::configmap::bare::{self, Evidence};
 use crate::configmap::{self, ConfigMap, describe};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::object::{self, Object};
 use crate::source::{self, File, Source, Span};
-use crate::yaml::{self, Dialect, Documents, Field, SyntaxError};
 use crate::{helm, hypershift, kops, limits};
 
 /// Everything of ours in the given paths.
@@ -111,37 +110,6 @@ impl Input {
         }
         Ok(())
     }
-
-    fn add_documents(&mut self, source: &Arc<Source>, warnings: &mut Vec<Diagnostic>) -> Result<(), Failure> {
-        let mut is_first = true;
-        for document in Documents::new(&source.text, Dialect::File) {
-            let document = document.map_err(|error| Failure::Unreadable(syntax_error(source, &error)))?;
-            let root = Field::root(source, &document.root);
-            check_separated(root)?;
-            for object in Object::all_in(root) {
-                let is_kops = kops::is_ours(object);
-                if is_kops {
-                    self.kops.add(object, warnings)?;
-                    warnings.extend(
-                        document.marker.filter(|_| !is_first).and_then(|marker| unseen_separator(source, marker)),
-                    );
-                } else if hypershift::is_ours(object) {
-                    self.hypershift.add(object, warnings)?;
-                } else if configmap::is_ours(object) {
-                    self.configmaps.push(ConfigMap::of_object(object));
-                } else if let Some(values) = helm::values(object.root) {
-                    self.configmaps.extend(helm::read(values)?);
-                } else {
-                    continue;
-                }
-                let has_rule =
-                    |map: Field, key: &str| map.name == helm::KEY || (is_kops && kops::repeat_has_rule(map, key));
-                object::repeated_keys(object.root, &has_rule, warnings);
-            }
-            is_first &= document.root.is_null();
-        }
-        Ok(())
-    }
 }
 
 fn mentions_manifest(text: &str) -> bool {
@@ -174,53 +142,4 @@ fn is_prose(file: &File) -> bool {
 fn is_helm_template(text: &str) -> bool {
     !text.contains(helm::KEY) && [".Values", ".Release", "{{ include", "{{-"].iter().any(|mark| text.contains(mark))
         || text.contains(".Values.expanderPriorities")
-}
-
-/// In a manifest with placeholders near the fault, they are its likely cause.
-fn syntax_error(source: &Arc<Source>, error: &SyntaxError) -> Diagnostic {
-    let line = source.place(Span::at(error.offset)).line();
-    let line_before =
-        source.place(Span::at(source.text.floor_char_boundary(line.span.start().saturating_sub(1)))).line();
-    match [line, line_before].into_iter().find(|line| yaml::is_template(line.text())) {
-        Some(line) if mentions_manifest(&source.text) && !matches!(error.cause, yaml::Cause::Limit(..)) => {
-            let at = line.text().find(['{', '$', '%']).unwrap_or(0);
-            Field::unrendered(source.place_of(&line.text()[at..]))
-        }
-        _ => error.diagnostic(source),
-    }
-}
-
-/// Two objects with no `---` between them parse as one map, in which the second replaces the first.
-fn check_separated(root: Field) -> Result<()> {
-    let repeats: Vec<_> = root
-        .overridden()
-        .into_iter()
-        .filter(|(lost, _)| ["apiVersion", "kind", "metadata", "spec"].contains(&lost.name))
-        .collect();
-    let is_ours =
-        || root.entries().any(|field| field.name == "apiVersion" && field.text().is_some_and(mentions_manifest));
-    match &repeats[..] {
-        [(first, _), _, ..] if is_ours() => {
-            let again = root.entries().filter(|field| field.name == first.name).nth(1);
-            Err(Diagnostic::error(format!(
-                "a `---` is missing: `{}` is given twice, and kops would keep only the last object",
-                first.name
-            ))
-            .at(again.map(Field::key_place))
-            .help("put a line with `---` between the objects"))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// kops splits a file only at lines that are exactly `---`.
-fn unseen_separator(source: &Arc<Source>, marker: Span) -> Option<Diagnostic> {
-    let rest = &source.text[marker.end()..];
-    (!rest.starts_with('\n') && !rest.starts_with("\r\n")).then(|| {
-        Diagnostic::warning(
-            "kops drops the document after this `---` in silence, as more follows it on the line; we read it",
-        )
-        .at(source.place(marker))
-        .help("leave `---` alone on its line, without even a space")
-    })
 }

@@ -57,6 +57,11 @@ impl Manifests {
         Ok(())
     }
 
+    pub fn extend(&mut self, other: Self) {
+        self.clusters.extend(other.clusters);
+        self.groups.extend(other.groups);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.clusters.is_empty() && self.groups.is_empty()
     }
@@ -97,9 +102,8 @@ impl Manifests {
     pub fn take_fleet(&mut self, name: &str) -> Result<Fleet> {
         let cluster =
             manifest::unique(self.clusters.extract_if(.., |cluster| cluster.name == name).collect(), "cluster")?.pop();
-        let (mine, others) =
-            std::mem::take(&mut self.groups).into_iter().partition(|group| group.body.cluster.as_deref() == Some(name));
-        self.groups = others;
+        let mut mine = std::mem::take(&mut self.groups);
+        self.groups = mine.extract_if(.., |group| group.body.cluster.as_deref() != Some(name)).collect();
         let mut groups = manifest::unique(mine, "group")?;
 
         let (place, mut slips, cloud, autoscaler, caveats) = match cluster {

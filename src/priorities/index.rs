@@ -14,6 +14,9 @@ use crate::limits;
 ///
 /// Each pattern is tried only on the ids that hold its rarest piece of literal text.
 pub fn matching(patterns: &[&Pattern], ids: &[&str]) -> Result<Vec<Vec<usize>>> {
+    if ids.is_empty() {
+        return Ok(vec![Vec::new(); patterns.len()]);
+    }
     let mut frequency: foldhash::HashMap<&str, usize> = foldhash::HashMap::default();
     for clue in patterns.iter().flat_map(|pattern| pattern.clues()) {
         *frequency.entry(clue).or_default() += 1;
@@ -22,7 +25,7 @@ pub fn matching(patterns: &[&Pattern], ids: &[&str]) -> Result<Vec<Vec<usize>>> 
     let mut clues: IndexMap<&str, usize, RandomState> = IndexMap::default();
     let chosen: Vec<Option<usize>> = (patterns.iter())
         .map(|pattern| {
-            let clue = pattern.clues().into_iter().min_by_key(|clue| (frequency[clue], Reverse(clue.len())))?;
+            let clue = pattern.clues().min_by_key(|clue| (frequency[clue], Reverse(clue.len())))?;
             let entry = clues.entry(clue);
             let index = entry.index();
             *entry.or_default() += 1;

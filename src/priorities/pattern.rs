@@ -19,7 +19,12 @@ pub struct Pattern {
 #[derive(Clone, Debug)]
 enum Form {
     Literal(Literal),
-    General { size: usize, is_catch_all: bool, required: Vec<String> },
+    General {
+        size: usize,
+        is_catch_all: bool,
+        /// Its literal parts, with a `WILDCARD` between them.
+        required: String,
+    },
 }
 
 /// Characters and `.`, perhaps between `^` and `$` or `.*` and `.*`.
@@ -86,11 +91,9 @@ impl Pattern {
     }
 
     /// Pieces of text that every matching id holds.
-    pub(super) fn clues(&self) -> Vec<&str> {
-        match &self.form {
-            Form::Literal(literal) => literal.body.split(WILDCARD).filter(|piece| !piece.is_empty()).collect(),
-            Form::General { required, .. } => required.iter().map(String::as_str).collect(),
-        }
+    pub(super) fn clues(&self) -> impl Iterator<Item = &str> {
+        let (Form::Literal(Literal { body: required, .. }) | Form::General { required, .. }) = &self.form;
+        required.split([WILDCARD]).filter(|piece| !piece.is_empty())
     }
 
     /// A test for ids, which compiles the pattern only if it has to.
@@ -149,12 +152,12 @@ fn parts(hir: &Hir) -> &[Hir] {
     if let HirKind::Concat(parts) = hir.kind() { parts } else { std::slice::from_ref(hir) }
 }
 
-fn required(hir: &Hir) -> Vec<String> {
+fn required(hir: &Hir) -> String {
     let literal = |part: &Hir| match part.kind() {
         HirKind::Literal(literal) => String::from_utf8(literal.0.to_vec()).ok(),
         _ => None,
     };
-    parts(hir).iter().filter_map(literal).collect()
+    parts(hir).iter().filter_map(literal).map(|piece| format!("{piece}{WILDCARD}")).collect()
 }
 
 fn is_catch_all(hir: &Hir) -> bool {

@@ -57,19 +57,26 @@ impl<'t> Cursor<'t> {
 
     /// At `---` or `...`?
     pub fn at_document_marker(&self) -> bool {
-        let rest = &self.text.as_bytes()[self.offset..];
-        self.column() == 0 && (rest.starts_with(b"---") || rest.starts_with(b"...")) && self.ends_word(3)
+        self.column() == 0
+            && matches!([0, 1, 2].map(|ahead| self.byte(ahead)), [b'-', b'-', b'-'] | [b'.', b'.', b'.'])
+            && self.ends_word(3)
     }
 
     /// Passes bytes of one line. `wanted` must treat all bytes past ASCII alike.
-    pub fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'t str {
+    #[inline]
+    pub fn skip(&mut self, wanted: impl Fn(u8) -> bool) {
+        self.offset += self.text.as_bytes()[self.offset..].iter().take_while(|&&byte| wanted(byte)).count();
+    }
+
+    /// Like `skip`, and gives what it passed.
+    pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'t str {
         let start = self.offset;
-        self.offset += self.text.as_bytes()[start..].iter().take_while(|&&byte| wanted(byte)).count();
+        self.skip(wanted);
         self.since(start)
     }
 
     pub fn skip_blanks(&mut self) {
-        self.skip_while(|byte| matches!(byte, b' ' | b'\t'));
+        self.skip(|byte| matches!(byte, b' ' | b'\t'));
     }
 
     pub fn rest_of_line(&mut self) -> &'t str {
@@ -82,13 +89,14 @@ impl<'t> Cursor<'t> {
 
     /// Passes a line break, and gives the character that it stands for.
     pub fn take_break(&mut self) -> Option<char> {
-        let character = match self.break_len(0) {
+        let length = self.break_len(0);
+        let character = match length {
             0 => return None,
             3 if self.byte(2) == 0xA8 => '\u{2028}',
             3 => '\u{2029}',
             _ => '\n',
         };
-        self.offset += self.break_len(0);
+        self.offset += length;
         self.line_start = self.offset;
         Some(character)
     }

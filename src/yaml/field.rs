@@ -21,7 +21,7 @@ pub struct Field<'a> {
 
 /// Does this hold a placeholder of Go templates or of Terraform?
 pub fn is_template(text: &str) -> bool {
-    text.match_indices('{').any(|(at, _)| text[at + 1..].starts_with('{') || text[..at].ends_with(['$', '%']))
+    text.as_bytes().array_windows().any(|pair| matches!(pair, [b'{' | b'$' | b'%', b'{']))
 }
 
 impl<'a> Field<'a> {
@@ -209,8 +209,14 @@ impl<'a> Field<'a> {
     pub fn overridden(self) -> Vec<(Self, Self)> {
         let entries = self.raw_entries();
         // Nearly every map is small and has no repeats, which is quicker to see without hashing.
-        let repeats =
-            |(at, entry): (usize, &Entry)| entries[..at].iter().any(|other| other.key.text() == entry.key.text());
+        let mut seen = 0_u64;
+        let repeats = |(at, entry): (usize, &Entry)| {
+            let key = entry.key.text();
+            let length = 1 << (key.map_or(0, str::len) % 64);
+            let is_known_length = seen & length != 0;
+            seen |= length;
+            is_known_length && entries[..at].iter().any(|other| other.key.text() == key)
+        };
         if entries.len() < 32 && !entries.iter().enumerate().any(repeats) {
             return Vec::new();
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::cursor::find_unprintable;
+use super::cursor::{Cursor, find_unprintable};
 use super::tag::{self, Directives};
 use super::tokens::{Kind, Token, Tokens};
 use super::{Cause, Dialect, Entry, Node, Parsed, Scalar, Style, SyntaxError, Value};
@@ -39,7 +39,8 @@ pub struct Documents<'t> {
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
-    First,
+    /// At this offset.
+    First(usize),
     MarkerOptional,
     MarkerNeeded,
     Done,
@@ -71,11 +72,20 @@ impl<'t> Iterator for Documents<'t> {
 
 impl<'t> Documents<'t> {
     pub fn new(text: &'t str, dialect: Dialect) -> Self {
+        Self::from(text, 0, dialect)
+    }
+
+    /// One of the parts of a file that `split` gives, with spans in the whole.
+    pub fn in_part(text: &'t str, part: Span) -> Self {
+        Self::from(&text[..part.end()], part.start(), Dialect::File)
+    }
+
+    fn from(text: &'t str, start: usize, dialect: Dialect) -> Self {
         Self {
             text,
             dialect,
-            tokens: Tokens::new(text, dialect),
-            state: State::First,
+            tokens: Tokens::new(Cursor { text, offset: start, line_start: start }, dialect),
+            state: State::First(start),
             directives: Directives::default(),
             anchors: HashMap::new(),
             items: Vec::new(),
@@ -87,25 +97,25 @@ impl<'t> Documents<'t> {
     }
 
     fn document(&mut self) -> Parsed<Option<Document<'t>>> {
-        if self.state == State::First {
-            find_unprintable(self.text).map_or(Ok(()), |offset| Err(Cause::Character.at(offset)))?;
+        if let State::First(start) = self.state {
+            find_unprintable(&self.text[start..]).map_or(Ok(()), |offset| Err(Cause::Character.at(start + offset)))?;
         } else {
-            while self.eat(&Kind::DocumentEnd)?.is_some() {
+            while self.eat(Kind::DocumentEnd)?.is_some() {
                 self.state = State::MarkerOptional;
             }
         }
-        if self.at(&Kind::End)? {
+        if self.tokens.peek()?.kind == Kind::End {
             return Ok(None);
         }
         self.directives = Directives::default();
         self.anchors.clear();
         self.weight = 0;
-        while let Some(line) = self.eat(&Kind::Directive)? {
+        while let Some(line) = self.eat(Kind::Directive)? {
             self.directives.add(&self.text[line.range()], self.dialect).map_err(|cause| cause.at(line.start()))?;
             self.state = State::MarkerNeeded;
         }
 
-        let marker = self.eat(&Kind::DocumentStart)?;
+        let marker = self.eat(Kind::DocumentStart)?;
         let is_json = matches!(self.tokens.peek()?.kind, Kind::FlowMap | Kind::FlowList);
         let root = match marker {
             Some(marker) => self.node_unless(
@@ -124,12 +134,15 @@ impl<'t> Documents<'t> {
         Ok(Some(Document { root, marker }))
     }
 
-    fn at(&mut self, kind: &Kind) -> Parsed<bool> {
-        Ok(self.tokens.peek()?.kind == *kind)
+    fn take(&mut self) -> Parsed<Span> {
+        let span = self.tokens.peek()?.span;
+        self.tokens.advance();
+        Ok(span)
     }
 
-    fn eat(&mut self, kind: &Kind) -> Parsed<Option<Span>> {
-        Ok(if self.at(kind)? { Some(self.tokens.take()?.span) } else { None })
+    #[inline]
+    fn eat(&mut self, kind: Kind) -> Parsed<Option<Span>> {
+        Ok(if self.tokens.peek()?.kind == kind { Some(self.take()?) } else { None })
     }
 
     fn misplaced(&mut self, what: &'static str) -> Parsed<SyntaxError> {
@@ -137,12 +150,17 @@ impl<'t> Documents<'t> {
     }
 
     /// The next node, or a null placed at `lead` if one of `enders` comes first.
+    #[inline]
     fn node_unless(&mut self, enders: &[Kind], lead: Span, context: Context) -> Parsed<Node<'t>> {
-        if enders.contains(&self.tokens.peek()?.kind) {
-            self.add_weight(1, lead)?;
-            return Ok(empty(lead));
+        let Token { kind, span } = self.tokens.peek()?;
+        if kind == Kind::Scalar {
+            let node = Node { span, value: Value::Scalar(self.tokens.take_scalar()) };
+            self.count(&node).map(|()| node)
+        } else if enders.contains(&kind) {
+            self.add_weight(1, lead).map(|()| empty(lead))
+        } else {
+            self.node(context)
         }
-        self.node(context)
     }
 
     fn node(&mut self, context: Context) -> Parsed<Node<'t>> {
@@ -152,7 +170,7 @@ impl<'t> Documents<'t> {
             match self.tokens.peek()?.kind {
                 Kind::Alias if anchor.is_none() && tag.is_none() => return self.alias(),
                 Kind::Anchor if anchor.is_none() => anchor = Some(self.take_name()?),
-                Kind::Tag if tag.is_none() => tag = Some(self.tokens.take()?.span),
+                Kind::Tag if tag.is_none() => tag = Some(self.take()?),
                 _ => break,
             }
         }
@@ -165,7 +183,7 @@ impl<'t> Documents<'t> {
             None if anchor.is_some() || tag.is_some() => empty(start),
             None => return Err(self.misplaced("a value is missing here")?),
         };
-        self.add_weight(1 + node.text().map_or(0, |text| text.len() / BYTES_PER_VALUE), start)?;
+        self.count(&node)?;
         if let Some(tag) = tag {
             let fail = |cause: Cause| cause.at(tag.start());
             let name = self.directives.expand(&self.text[tag.range()]).map_err(fail)?;
@@ -181,12 +199,8 @@ impl<'t> Documents<'t> {
 
     fn content(&mut self, context: Context) -> Parsed<Option<Node<'t>>> {
         let Token { kind, span } = self.tokens.peek()?;
-        let span = *span;
         let collection = match kind {
-            Kind::Scalar(..) => {
-                let Kind::Scalar(text, style) = self.tokens.take()?.kind else { unreachable!("peeked above") };
-                return Ok(Some(Node { span, value: Value::Scalar(Scalar::new(text, style)) }));
-            }
+            Kind::Scalar => return Ok(Some(Node { span, value: Value::Scalar(self.tokens.take_scalar()) })),
             Kind::FlowList => Self::flow_list,
             Kind::FlowMap => Self::flow_map,
             Kind::BlockList if context != Context::Flow => Self::block_list,
@@ -204,7 +218,7 @@ impl<'t> Documents<'t> {
     }
 
     fn take_name(&mut self) -> Parsed<&'t str> {
-        let span = self.tokens.take()?.span;
+        let span = self.take()?;
         Ok(&self.text[span.start() + 1..span.end()])
     }
 
@@ -225,6 +239,10 @@ impl<'t> Documents<'t> {
         Ok(node)
     }
 
+    fn count(&mut self, node: &Node) -> Parsed<()> {
+        self.add_weight(1 + node.text().map_or(0, |text| text.len() / BYTES_PER_VALUE), node.span)
+    }
+
     fn add_weight(&mut self, weight: usize, span: Span) -> Parsed<()> {
         self.weight += weight;
         if self.weight > limits::YAML_VALUES_PER_DOCUMENT {
@@ -234,7 +252,7 @@ impl<'t> Documents<'t> {
     }
 
     fn block_list(&mut self) -> Parsed<Value<'t>> {
-        self.tokens.take()?;
+        self.take()?;
         let list = self.dashes()?;
         self.block_end("this is in a list, but does not start with `- `")?;
         Ok(list)
@@ -242,7 +260,7 @@ impl<'t> Documents<'t> {
 
     fn dashes(&mut self) -> Parsed<Value<'t>> {
         let first = self.items.len();
-        while let Some(dash) = self.eat(&Kind::Dash)? {
+        while let Some(dash) = self.eat(Kind::Dash)? {
             let item = self.node_unless(&[Kind::Dash, Kind::Key, Kind::Colon, Kind::BlockEnd], dash, Context::Block)?;
             self.items.push(item);
         }
@@ -250,9 +268,9 @@ impl<'t> Documents<'t> {
     }
 
     fn block_map(&mut self) -> Parsed<Value<'t>> {
-        self.tokens.take()?;
+        self.take()?;
         let first = self.entries.len();
-        while let Some(lead) = self.eat(&Kind::Key)? {
+        while let Some(lead) = self.eat(Kind::Key)? {
             self.pair(lead, &[Kind::Colon, Kind::Key, Kind::BlockEnd], Context::BlockMap)?;
         }
         self.block_end("this is in a map, but is no `key: value`")?;
@@ -260,7 +278,7 @@ impl<'t> Documents<'t> {
     }
 
     fn block_end(&mut self, otherwise: &'static str) -> Parsed<()> {
-        match self.eat(&Kind::BlockEnd)? {
+        match self.eat(Kind::BlockEnd)? {
             Some(_) => Ok(()),
             None => Err(self.misplaced(otherwise)?),
         }
@@ -268,8 +286,8 @@ impl<'t> Documents<'t> {
 
     fn flow_list(&mut self) -> Parsed<Value<'t>> {
         let first = self.items.len();
-        self.bracketed('[', &Kind::FlowListEnd, |this| {
-            let item = match this.eat(&Kind::Key)? {
+        self.bracketed('[', Kind::FlowListEnd, |this| {
+            let item = match this.eat(Kind::Key)? {
                 Some(span) => {
                     let first = this.entries.len();
                     this.pair(span, &[Kind::Colon, Kind::Comma, Kind::FlowListEnd], Context::Flow)?;
@@ -285,7 +303,7 @@ impl<'t> Documents<'t> {
 
     fn flow_map(&mut self) -> Parsed<Value<'t>> {
         let first = self.entries.len();
-        self.bracketed('{', &Kind::FlowMapEnd, |this| match this.eat(&Kind::Key)? {
+        self.bracketed('{', Kind::FlowMapEnd, |this| match this.eat(Kind::Key)? {
             Some(lead) => this.pair(lead, &[Kind::Colon, Kind::Comma, Kind::FlowMapEnd], Context::Flow),
             None => {
                 let key = this.node(Context::Flow)?;
@@ -296,8 +314,8 @@ impl<'t> Documents<'t> {
         Ok(self.map_from(first))
     }
 
-    fn bracketed(&mut self, opener: char, closer: &Kind, element: impl Fn(&mut Self) -> Parsed<()>) -> Parsed<()> {
-        let unclosed = Cause::Unclosed(opener).at(self.tokens.take()?.span.start());
+    fn bracketed(&mut self, opener: char, closer: Kind, element: impl Fn(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        let unclosed = Cause::Unclosed(opener).at(self.take()?.start());
         let mut may_continue = true;
         while self.eat(closer)?.is_none() {
             if matches!(self.tokens.peek()?.kind, Kind::End | Kind::DocumentStart) {
@@ -307,7 +325,7 @@ impl<'t> Documents<'t> {
                 return Err(self.misplaced("a `,` or a closing bracket is missing before this")?);
             }
             element(self)?;
-            may_continue = self.eat(&Kind::Comma)?.is_some();
+            may_continue = self.eat(Kind::Comma)?.is_some();
         }
         Ok(())
     }
@@ -315,7 +333,7 @@ impl<'t> Documents<'t> {
     /// A key and its value, either of which is empty if one of `enders` comes in its place.
     fn pair(&mut self, lead: Span, enders: &[Kind], context: Context) -> Parsed<()> {
         let key = self.node_unless(enders, lead, context)?;
-        let value = match self.eat(&Kind::Colon)? {
+        let value = match self.eat(Kind::Colon)? {
             Some(_) => self.node_unless(enders, key.span, context)?,
             None => empty(key.span),
         };

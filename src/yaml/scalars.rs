@@ -27,20 +27,34 @@ pub(super) fn plain<'t>(cursor: &mut Cursor<'t>, indent: isize, in_flow: bool) -
     Ok((if is_folded { fold(raw).into() } else { raw.into() }, end))
 }
 
+/// Can this byte never end a plain scalar?
+pub(super) fn is_word_byte(byte: u8) -> bool {
+    // A table, as this is the innermost loop of reading a manifest.
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], b'!');
+        while byte <= b'~' {
+            table[byte as usize] = !matches!(byte, b':' | b',' | b'?' | b'[' | b']' | b'{' | b'}');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
+
 /// Passes one word of a plain scalar, if there is one.
 fn skip_word(cursor: &mut Cursor, in_flow: bool) -> bool {
     let start = cursor.offset;
     loop {
-        cursor.skip_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-'..=b'/'));
+        cursor.skip(is_word_byte);
         let ends = match cursor.byte(0) {
             b':' => cursor.ends_word(1),
             b',' | b'?' | b'[' | b']' | b'{' | b'}' => in_flow,
             _ => cursor.ends_word(0),
         };
-        match cursor.rest().chars().next() {
-            Some(character) if !ends => cursor.offset += character.len_utf8(),
-            _ => return cursor.offset > start,
+        if ends {
+            return cursor.offset > start;
         }
+        cursor.offset += 1;
     }
 }
 
@@ -91,7 +105,7 @@ pub(super) fn quoted<'t>(cursor: &mut Cursor<'t>, dialect: Dialect) -> Parsed<Co
     let unclosed = Cause::Unclosed(quote.into()).at(cursor.offset);
     let is_ordinary = |byte: u8| matches!(byte, b'!'..=b'~') && byte != quote && byte != b'\\';
     cursor.offset += 1;
-    let mut text = Cow::Borrowed(cursor.skip_while(is_ordinary));
+    let mut text = Cow::Borrowed(cursor.take_while(is_ordinary));
     loop {
         let start = cursor.offset;
         match cursor.byte(0) {
@@ -114,7 +128,7 @@ pub(super) fn quoted<'t>(cursor: &mut Cursor<'t>, dialect: Dialect) -> Parsed<Co
             },
             _ => {
                 cursor.offset = cursor.text.ceil_char_boundary(start + 1);
-                cursor.skip_while(is_ordinary);
+                cursor.skip(is_ordinary);
                 text.to_mut().push_str(cursor.since(start));
             }
         }

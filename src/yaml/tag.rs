@@ -26,7 +26,7 @@ pub(super) fn skip(cursor: &mut Cursor) -> Parsed<()> {
     let start = cursor.offset;
     let is_verbatim = cursor.byte(1) == b'<';
     cursor.offset += 1 + usize::from(is_verbatim);
-    let uri = cursor.skip_while(is_uri_byte);
+    let uri = cursor.take_while(is_uri_byte);
     let is_closed = is_verbatim && !uri.is_empty() && cursor.byte(0) == b'>';
     cursor.offset += usize::from(is_closed);
     if is_closed == is_verbatim && cursor.ends_word(0) && unescape(uri).is_some() {
@@ -120,7 +120,7 @@ pub(super) fn apply(tag: &str, scalar: &mut Scalar) -> Result<(), Cause> {
         }
         (Some("float"), Resolved::Float(_)) => Typing::Implicit,
         (Some("float"), Resolved::Int(number)) if i64::try_from(number).is_ok() => Typing::Float,
-        (Some("timestamp"), _) if scalar::starts_with_date(&scalar.text) => Typing::Text,
+        (Some("timestamp"), _) if scalar::is_timestamp(&scalar.text) => Typing::Text,
         (Some("null" | "bool" | "int" | "float" | "timestamp"), _) => return Err(mismatch),
         (Some("binary"), _) => {
             let engine = GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));

@@ -3,18 +3,17 @@
 //! A scalar turns out to be a key only when its `:` arrives, so tokens wait in a queue until no
 //! `Key` can be put in front of them any more.
 
-use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use super::cursor::{BOM, Cursor};
-use super::{Cause, Dialect, Parsed, Style, scalars, tag};
+use super::{Cause, Dialect, Parsed, Scalar, Style, scalars, tag};
 use crate::source::Span;
 
 /// YAML looks this far ahead for a key's `:`.
 const LONGEST_KEY: usize = 1024;
 
-#[derive(Debug, PartialEq)]
-pub(super) enum Kind<'t> {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
     End,
     Directive,
     DocumentStart,
@@ -33,11 +32,12 @@ pub(super) enum Kind<'t> {
     Alias,
     Anchor,
     Tag,
-    Scalar(Cow<'t, str>, Style),
+    Scalar,
 }
 
-pub(super) struct Token<'t> {
-    pub kind: Kind<'t>,
+#[derive(Clone, Copy)]
+pub(super) struct Token {
+    pub kind: Kind,
     pub span: Span,
 }
 
@@ -56,8 +56,12 @@ struct MaybeKey {
 pub(super) struct Tokens<'t> {
     cursor: Cursor<'t>,
     dialect: Dialect,
-    queue: VecDeque<Token<'t>>,
+    queue: VecDeque<Token>,
+    /// The values of the `Scalar` tokens in the queue.
+    scalars: VecDeque<Scalar<'t>>,
     taken: usize,
+    /// How many tokens at the head of the queue are final.
+    settled: usize,
     /// The column of each open block.
     indents: Vec<isize>,
     maybe_key: Option<MaybeKey>,
@@ -67,12 +71,14 @@ pub(super) struct Tokens<'t> {
 }
 
 impl<'t> Tokens<'t> {
-    pub fn new(text: &'t str, dialect: Dialect) -> Self {
+    pub fn new(cursor: Cursor<'t>, dialect: Dialect) -> Self {
         Self {
-            cursor: Cursor::new(text),
+            cursor,
             dialect,
             queue: VecDeque::new(),
+            scalars: VecDeque::new(),
             taken: 0,
+            settled: 0,
             indents: Vec::new(),
             maybe_key: None,
             brackets: Vec::new(),
@@ -80,23 +86,43 @@ impl<'t> Tokens<'t> {
         }
     }
 
-    pub fn peek(&mut self) -> Parsed<&Token<'t>> {
-        while self.queue.is_empty() || self.head_may_be_key()? {
+    #[inline]
+    pub fn peek(&mut self) -> Parsed<Token> {
+        if self.settled == 0 {
+            self.settle()?;
+        }
+        Ok(self.queue[0])
+    }
+
+    /// Passes the token that `peek` gave.
+    #[inline]
+    pub fn advance(&mut self) {
+        self.queue.pop_front();
+        self.taken += 1;
+        self.settled -= 1;
+    }
+
+    /// Passes the scalar that `peek` gave.
+    pub fn take_scalar(&mut self) -> Scalar<'t> {
+        self.advance();
+        self.scalars.pop_front().expect("each scalar token has a value")
+    }
+
+    /// Scans until the head of the queue is final, and no further: Go never sees a fault past that.
+    fn settle(&mut self) -> Parsed<()> {
+        loop {
+            let is_pending = |key: &&MaybeKey| key.token >= self.taken && key.awaited;
+            let outer = self.brackets.iter().filter_map(Option::as_ref).find(is_pending);
+            self.settled = match outer.or(self.maybe_key.as_ref().filter(is_pending)) {
+                None => self.queue.len(),
+                Some(key) if key.token > self.taken => key.token - self.taken,
+                Some(key) => usize::from(!self.is_within_reach(key)?),
+            };
+            if self.settled > 0 {
+                return Ok(());
+            }
             self.scan()?;
         }
-        Ok(&self.queue[0])
-    }
-
-    pub fn take(&mut self) -> Parsed<Token<'t>> {
-        self.peek()?;
-        self.taken += 1;
-        Ok(self.queue.pop_front().expect("peek fills the queue"))
-    }
-
-    fn head_may_be_key(&self) -> Parsed<bool> {
-        let head =
-            self.brackets.iter().chain([&self.maybe_key]).flatten().find(|key| key.token == self.taken && key.awaited);
-        head.map_or(Ok(false), |key| self.is_within_reach(key))
     }
 
     fn is_within_reach(&self, key: &MaybeKey) -> Parsed<bool> {
@@ -123,6 +149,10 @@ impl<'t> Tokens<'t> {
         self.skip_to_token();
         self.close_blocks(self.cursor.column());
         let start = self.cursor.offset;
+        if self.key_allowed && self.maybe_key.is_none() && self.cursor.byte(0).is_ascii_alphabetic() && self.word_key()
+        {
+            return Ok(());
+        }
         let is_indicator = self.in_flow() || self.cursor.ends_word(1);
         let kind = match self.cursor.byte(0) {
             0 => {
@@ -155,7 +185,8 @@ impl<'t> Tokens<'t> {
                 give_up(self.maybe_key.take())?;
                 self.key_allowed = true;
                 let indent = self.indent();
-                Kind::Scalar(scalars::block(&mut self.cursor, indent)?.into(), Style::Block)
+                self.scalars.push_back(Scalar::new(scalars::block(&mut self.cursor, indent)?.into(), Style::Block));
+                Kind::Scalar
             }
             b'\t' => return Err(Cause::Tab.at(start)),
             b'|' | b'>' | b'%' | b'@' | b'`' => {
@@ -163,7 +194,7 @@ impl<'t> Tokens<'t> {
             }
             _ => return self.node_start(),
         };
-        self.queue.push_back(Token { kind, span: Span::new(start, self.cursor.offset) });
+        self.push(kind, start, self.cursor.offset);
         Ok(())
     }
 
@@ -171,26 +202,56 @@ impl<'t> Tokens<'t> {
     fn node_start(&mut self) -> Parsed<()> {
         self.note_maybe_key()?;
         self.key_allowed = false;
-        let (start, indent, in_flow) = (self.cursor.offset, self.indent(), self.in_flow());
-        let mut plain_end = None;
+        let start = self.cursor.offset;
         let kind = match self.cursor.byte(0) {
             b'*' => self.name(Kind::Alias, Cause::Alias)?,
             b'&' => {
                 self.name(Kind::Anchor, Cause::Invalid("`&` starts an anchor here, and this is no name for one"))?
             }
             b'!' => tag::skip(&mut self.cursor).map(|()| Kind::Tag)?,
-            b'\'' => Kind::Scalar(scalars::quoted(&mut self.cursor, self.dialect)?, Style::Single),
-            b'"' => Kind::Scalar(scalars::quoted(&mut self.cursor, self.dialect)?, Style::Double),
-            _ => {
-                let (text, end) = scalars::plain(&mut self.cursor, indent, in_flow)?;
-                // The scalar has looked ahead, perhaps into the next line.
-                self.key_allowed = self.cursor.line_start > end;
-                plain_end = Some(end);
-                Kind::Scalar(text, Style::Plain)
+            quote @ (b'\'' | b'"') => {
+                let style = if quote == b'"' { Style::Double } else { Style::Single };
+                self.scalars.push_back(Scalar::new(scalars::quoted(&mut self.cursor, self.dialect)?, style));
+                Kind::Scalar
             }
+            _ => return self.plain(),
         };
-        self.queue.push_back(Token { kind, span: Span::new(start, plain_end.unwrap_or(self.cursor.offset)) });
+        self.push(kind, start, self.cursor.offset);
         Ok(())
+    }
+
+    fn plain(&mut self) -> Parsed<()> {
+        let (start, indent, in_flow) = (self.cursor.offset, self.indent(), self.in_flow());
+        let (text, end) = scalars::plain(&mut self.cursor, indent, in_flow)?;
+        self.scalars.push_back(Scalar::new(text, Style::Plain));
+        self.push(Kind::Scalar, start, end);
+        // The scalar has looked ahead, perhaps into the next line.
+        self.key_allowed = self.cursor.line_start > end;
+        Ok(())
+    }
+
+    /// Queues a whole `word:` where a key may start. That is most of any manifest, and taking it in
+    /// one step spares the wait for the `:`.
+    fn word_key(&mut self) -> bool {
+        let start = self.cursor.offset;
+        let word = self.cursor.take_while(scalars::is_word_byte);
+        if self.cursor.byte(0) != b':' || !self.cursor.ends_word(1) || word.len() > LONGEST_KEY {
+            self.cursor.offset = start;
+            return false;
+        }
+        let end = self.cursor.offset;
+        self.open_block(Kind::BlockMap, start, self.queue.len());
+        self.push(Kind::Key, start, start);
+        self.scalars.push_back(Scalar::new(word.into(), Style::Plain));
+        self.push(Kind::Scalar, start, end);
+        self.push(Kind::Colon, end, end + 1);
+        self.cursor.offset += 1;
+        self.key_allowed = false;
+        true
+    }
+
+    fn push(&mut self, kind: Kind, start: usize, end: usize) {
+        self.queue.push_back(Token { kind, span: Span::new(start, end) });
     }
 
     fn skip_to_token(&mut self) {
@@ -204,7 +265,7 @@ impl<'t> Tokens<'t> {
                 }
             }
             let tabs_allowed = !self.brackets.is_empty() || !self.key_allowed;
-            cursor.skip_while(|byte| byte == b' ' || (byte == b'\t' && tabs_allowed));
+            cursor.skip(|byte| byte == b' ' || (byte == b'\t' && tabs_allowed));
             if cursor.byte(0) == b'#' {
                 cursor.rest_of_line();
             }
@@ -229,14 +290,14 @@ impl<'t> Tokens<'t> {
         give_up(self.maybe_key.replace(key))
     }
 
-    fn indicator(&mut self, kind: Kind<'t>, key_may_follow: bool) -> Parsed<Kind<'t>> {
+    fn indicator(&mut self, kind: Kind, key_may_follow: bool) -> Parsed<Kind> {
         give_up(self.maybe_key.take())?;
         self.key_allowed = key_may_follow;
         self.cursor.offset += 1;
         Ok(kind)
     }
 
-    fn colon(&mut self) -> Parsed<Kind<'t>> {
+    fn colon(&mut self) -> Parsed<Kind> {
         match self.maybe_key.take() {
             Some(key) if self.is_within_reach(&key)? => {
                 let index = key.token.checked_sub(self.taken).unwrap_or(self.queue.len());
@@ -251,28 +312,28 @@ impl<'t> Tokens<'t> {
         }
     }
 
-    fn name(&mut self, kind: Kind<'t>, otherwise: Cause) -> Parsed<Kind<'t>> {
+    fn name(&mut self, kind: Kind, otherwise: Cause) -> Parsed<Kind> {
         let start = self.cursor.offset;
         self.cursor.offset += 1;
-        let name = self.cursor.skip_while(tag::is_name_byte);
+        let name = self.cursor.take_while(tag::is_name_byte);
         let ends = self.cursor.ends_word(0) || b"?:,]}%@`".contains(&self.cursor.byte(0));
         if ends && !name.is_empty() { Ok(kind) } else { Err(otherwise.at(start)) }
     }
 
-    fn open_bracket(&mut self, kind: Kind<'t>) -> Parsed<Kind<'t>> {
+    fn open_bracket(&mut self, kind: Kind) -> Parsed<Kind> {
         self.note_maybe_key()?;
         self.brackets.push(self.maybe_key.take());
         self.indicator(kind, true)
     }
 
-    fn close_bracket(&mut self, kind: Kind<'t>) -> Parsed<Kind<'t>> {
+    fn close_bracket(&mut self, kind: Kind) -> Parsed<Kind> {
         let kind = self.indicator(kind, false)?;
         let is_empty = matches!(self.queue.back(), Some(Token { kind: Kind::FlowList | Kind::FlowMap, .. }));
         self.maybe_key = self.brackets.pop().flatten().map(|key| MaybeKey { awaited: !is_empty, ..key });
         Ok(kind)
     }
 
-    fn leave_document(&mut self, kind: Kind<'t>, length: usize) -> Parsed<Kind<'t>> {
+    fn leave_document(&mut self, kind: Kind, length: usize) -> Parsed<Kind> {
         self.close_blocks(-1);
         give_up(self.maybe_key.take())?;
         self.key_allowed = false;
@@ -280,7 +341,7 @@ impl<'t> Tokens<'t> {
         Ok(kind)
     }
 
-    fn open_block_here(&mut self, kind: Kind<'t>, otherwise: &'static str) -> Parsed<()> {
+    fn open_block_here(&mut self, kind: Kind, otherwise: &'static str) -> Parsed<()> {
         if !self.in_flow() && !self.key_allowed {
             return Err(Cause::Misplaced(otherwise).at(self.cursor.offset));
         }
@@ -289,7 +350,7 @@ impl<'t> Tokens<'t> {
     }
 
     /// Opens a block at `offset`, on the current line, if that is deeper than the innermost one.
-    fn open_block(&mut self, kind: Kind<'t>, offset: usize, index: usize) {
+    fn open_block(&mut self, kind: Kind, offset: usize, index: usize) {
         let column = (offset - self.cursor.line_start) as isize;
         if !self.in_flow() && column > self.indent() {
             self.indents.push(column);
@@ -300,7 +361,7 @@ impl<'t> Tokens<'t> {
     fn close_blocks(&mut self, column: isize) {
         while !self.in_flow() && self.indent() > column {
             self.indents.pop();
-            self.queue.push_back(Token { kind: Kind::BlockEnd, span: Span::at(self.cursor.offset) });
+            self.push(Kind::BlockEnd, self.cursor.offset, self.cursor.offset);
         }
     }
 }

@@ -105,7 +105,7 @@ impl<'t> Node<'t> {
     }
 
     pub fn is_null(&self) -> bool {
-        self.scalar().is_some_and(|scalar| scalar.resolve() == Resolved::Null)
+        self.scalar().is_some_and(|scalar| scalar.typing == Typing::Implicit && scalar::is_null(&scalar.text))
     }
 
     pub(super) fn is_merge_key(&self) -> bool {
@@ -130,7 +130,11 @@ impl<'t> Node<'t> {
     pub fn fingerprint(&self) -> u64 {
         let hasher = FixedState::default();
         match &self.value {
-            Value::Scalar(scalar) => hasher.hash_one(scalar.json_text()),
+            Value::Scalar(scalar) => match scalar.resolve() {
+                Resolved::Text => hasher.hash_one(&scalar.text),
+                Resolved::Int(number) => hasher.hash_one(number),
+                other => hasher.hash_one(other.printed()),
+            },
             Value::List(items) => items.iter().fold(1, |sum, item| hasher.hash_one((sum, item.fingerprint()))),
             Value::Map(entries) => (entries.iter())
                 .map(|entry| hasher.hash_one((entry.key.text(), entry.value.fingerprint())))

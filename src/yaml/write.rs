@@ -43,7 +43,7 @@ fn inline(value: &Value) -> String {
     let written = written.trim_end_matches('\n');
     let is_string = |scalar: &Scalar| scalar.resolve() == Resolved::Text;
     match value.as_str() {
-        Some(text) if text == "<<" || scalar::starts_with_date(text) || !reads_back(written, text, is_string) => {
+        Some(text) if text == "<<" || scalar::is_timestamp(text) || !reads_back(written, text, is_string) => {
             quoted(text)
         }
         _ => written.to_owned(),

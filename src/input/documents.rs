@@ -1,0 +1,124 @@
+//! The documents of one file, each handed to the reader for its kind.
+
+use std::sync::Arc;
+use std::thread;
+
+use super::{Failure, Input, mentions_manifest};
+use crate::configmap::{self, ConfigMap};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::object::{self, Object};
+use crate::source::{Source, Span};
+use crate::yaml::{self, Documents, Field, SyntaxError};
+use crate::{helm, hypershift, kops};
+
+/// A larger file is read by several threads. Their number is fixed, so that no result depends on the machine.
+const LARGE_FILE: usize = 128 << 10;
+const THREADS: usize = 4;
+
+impl Input {
+    pub(super) fn add_documents(
+        &mut self,
+        source: &Arc<Source>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<(), Failure> {
+        let read = |part: Span| -> Result<_, Failure> {
+            let (mut input, mut warnings) = (Self::default(), Vec::new());
+            input.add_part(source, part, &mut warnings).map(|()| (input, warnings))
+        };
+        let parts = yaml::split(&source.text, if source.text.len() > LARGE_FILE { THREADS } else { 1 });
+        thread::scope(|scope| {
+            let spawn = |&part: &Span| (part, thread::Builder::new().spawn_scoped(scope, move || read(part)));
+            let others: Vec<_> = parts[1..].iter().map(spawn).collect();
+            self.add_part(source, parts[0], warnings)?;
+            for (part, thread) in others {
+                // Where there are no threads to be had, we read that part ourselves.
+                let (input, more) = thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| read(part))?;
+                self.kops.extend(input.kops);
+                self.hypershift.extend(input.hypershift);
+                self.configmaps.extend(input.configmaps);
+                warnings.extend(more);
+            }
+            Ok(())
+        })
+    }
+
+    fn add_part(&mut self, source: &Arc<Source>, part: Span, warnings: &mut Vec<Diagnostic>) -> Result<(), Failure> {
+        let mut is_first = true;
+        for document in Documents::in_part(&source.text, part) {
+            let document = document.map_err(|error| Failure::Unreadable(syntax_error(source, &error)))?;
+            let root = Field::root(source, &document.root);
+            check_separated(root)?;
+            for object in Object::all_in(root) {
+                let is_kops = kops::is_ours(object);
+                if is_kops {
+                    self.kops.add(object, warnings)?;
+                    warnings.extend(
+                        document.marker.filter(|_| !is_first).and_then(|marker| unseen_separator(source, marker)),
+                    );
+                } else if hypershift::is_ours(object) {
+                    self.hypershift.add(object, warnings)?;
+                } else if configmap::is_ours(object) {
+                    self.configmaps.push(ConfigMap::of_object(object));
+                } else if let Some(values) = helm::values(object.root) {
+                    self.configmaps.extend(helm::read(values)?);
+                } else {
+                    continue;
+                }
+                let has_rule =
+                    |map: Field, key: &str| map.name == helm::KEY || (is_kops && kops::repeat_has_rule(map, key));
+                object::repeated_keys(object.root, &has_rule, warnings);
+            }
+            is_first &= document.root.is_null();
+        }
+        Ok(())
+    }
+}
+
+/// In a manifest with placeholders near the fault, they are its likely cause.
+fn syntax_error(source: &Arc<Source>, error: &SyntaxError) -> Diagnostic {
+    let line = source.place(Span::at(error.offset)).line();
+    let line_before =
+        source.place(Span::at(source.text.floor_char_boundary(line.span.start().saturating_sub(1)))).line();
+    match [line, line_before].into_iter().find(|line| yaml::is_template(line.text())) {
+        Some(line) if mentions_manifest(&source.text) && !matches!(error.cause, yaml::Cause::Limit(..)) => {
+            let at = line.text().find(['{', '$', '%']).unwrap_or(0);
+            Field::unrendered(source.place_of(&line.text()[at..]))
+        }
+        _ => error.diagnostic(source),
+    }
+}
+
+/// Two objects with no `---` between them parse as one map, in which the second replaces the first.
+fn check_separated(root: Field) -> Result<()> {
+    let repeats: Vec<_> = root
+        .overridden()
+        .into_iter()
+        .filter(|(lost, _)| ["apiVersion", "kind", "metadata", "spec"].contains(&lost.name))
+        .collect();
+    let is_ours =
+        || root.entries().any(|field| field.name == "apiVersion" && field.text().is_some_and(mentions_manifest));
+    match &repeats[..] {
+        [(first, _), _, ..] if is_ours() => {
+            let again = root.entries().filter(|field| field.name == first.name).nth(1);
+            Err(Diagnostic::error(format!(
+                "a `---` is missing: `{}` is given twice, and kops would keep only the last object",
+                first.name
+            ))
+            .at(again.map(Field::key_place))
+            .help("put a line with `---` between the objects"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// kops splits a file only at lines that are exactly `---`.
+fn unseen_separator(source: &Arc<Source>, marker: Span) -> Option<Diagnostic> {
+    let rest = &source.text[marker.end()..];
+    (!rest.starts_with('\n') && !rest.starts_with("\r\n")).then(|| {
+        Diagnostic::warning(
+            "kops drops the document after this `---` in silence, as more follows it on the line; we read it",
+        )
+        .at(source.place(marker))
+        .help("leave `---` alone on its line, without even a space")
+    })
+}
