@@ -4,7 +4,7 @@ use super::console::Console;
 use super::{Answer, gather};
 use crate::cli::{Check, CheckFormat, FailOn};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::fleet::Scaler;
+use crate::fleet::{Fleet, Scaler};
 use crate::input::Selection;
 use crate::lint::{self, Allowances, Review, Role};
 use crate::report::check::{Report, github, gitlab, json, sarif, text};
@@ -66,9 +66,8 @@ fn examine(setup: &Setup, report: &mut Report, console: &mut Console) -> Result<
     }
 
     // Groups that are all Karpenter's or turned off make no payload, but may still ask for a priority.
-    let has_nodes = |fleet: &&crate::fleet::Fleet| {
-        fleet.groups.iter().any(|group| group.scaler != Scaler::NotNodes || group.wish.is_some())
-    };
+    let has_nodes =
+        |fleet: &&Fleet| fleet.groups.iter().any(|group| group.scaler != Scaler::NotNodes || group.wish.is_some());
     let bare_fleet = setup.fleet.as_ref().filter(|_| judged.is_none()).filter(has_nodes);
     if let Some(fleet) = bare_fleet {
         report.findings.extend(lint::without_payload(fleet, false));

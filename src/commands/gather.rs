@@ -13,7 +13,7 @@ use crate::input::{Cluster, Input, Selection, groups, saved};
 use crate::lint::{self, Review, Role};
 use crate::live::{Connection, Options};
 use crate::priorities::Style;
-use crate::setup::{Live, LiveSource, Setup, Subject};
+use crate::setup::{Live, LiveSource, Origin, Setup, Subject};
 use crate::source;
 
 /// The one cluster of the input.
@@ -152,8 +152,7 @@ pub fn in_effect<'a>(verb: &str, setup: &'a Setup, allowed: &[String], console: 
     let mut subject = setup.in_effect(&mut console.pending)?.ok_or_else(|| setup.nothing_to(verb))?;
     let errors = lint::load_errors(setup, &subject)?;
     // Only kops's rendering loses priorities in ways that take the ranking to see.
-    let groups =
-        if subject.origin == crate::setup::Origin::Kops || setup.kops_writes() { setup.groups()? } else { Vec::new() };
+    let groups = if subject.origin == Origin::Kops || setup.kops_writes() { setup.groups()? } else { Vec::new() };
     let mut findings = Review::new(setup, &subject, &groups, Role::InEffect)?.findings(lint::ESSENTIAL);
     findings.retain(|finding| !errors.iter().any(|error| error.diagnostic == finding.diagnostic));
     console.warnings(findings, allowed);

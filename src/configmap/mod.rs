@@ -55,9 +55,14 @@ pub enum Content {
 }
 
 /// Is this a priority ConfigMap, or an attempt at one?
-pub fn is_ours(object: Object) -> bool {
+pub fn is_ours(object: Object) -> Result<bool> {
     let is_named = object.name().text().is_some_and(|name| name.contains(NAME_PART));
-    object.kind == "ConfigMap" && (is_named || object.root.get("data").get(KEY).has_key())
+    let has_payload = object.root.get("data").get(KEY).has_key();
+    // With both, only its kind can be wrong, and it must not pass for some other object.
+    if is_named && has_payload && object.kind != "Secret" {
+        object.root.get("kind").one_of(&["ConfigMap"])?;
+    }
+    Ok(object.kind == "ConfigMap" && (is_named || has_payload))
 }
 
 impl ConfigMap {

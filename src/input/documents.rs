@@ -57,7 +57,7 @@ impl Input {
                     );
                 } else if hypershift::is_ours(object) {
                     self.hypershift.add(object, warnings)?;
-                } else if configmap::is_ours(object) {
+                } else if configmap::is_ours(object)? {
                     self.configmaps.push(ConfigMap::of_object(object));
                 } else if let Some(values) = helm::values(object.root) {
                     self.configmaps.extend(helm::read(values)?);

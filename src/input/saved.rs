@@ -21,9 +21,9 @@ pub fn configmap(source: &Arc<Source>, namespace: &str, warnings: &mut Vec<Diagn
             source,
             "kubectl get configmap cluster-autoscaler-priority-expander -o yaml",
             |root, objects| {
-                copies.extend(
-                    objects.iter().copied().filter(|&object| configmap::is_ours(object)).map(ConfigMap::of_object),
-                );
+                for &object in objects {
+                    copies.extend(configmap::is_ours(object)?.then(|| ConfigMap::of_object(object)));
+                }
                 let values = helm::values(root);
                 copies.extend(values.map(helm::read).transpose()?.flatten());
                 Ok(values.is_some())

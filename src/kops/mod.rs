@@ -9,11 +9,12 @@ use std::collections::BTreeSet;
 use self::cluster::Cluster;
 use self::group::InstanceGroup;
 use self::ids::Cloud;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::fleet::{Autoscaler, Fleet, Platform};
 use crate::manifest::{self, Manifest};
 use crate::object::Object;
 use crate::prose;
+use crate::yaml::Field;
 
 pub const CLUSTER_LABEL: &str = "kops.k8s.io/cluster";
 const API_VERSIONS: [&str; 3] = ["kops.k8s.io/v1alpha2", "kops/v1alpha2", "kops.k8s.io/v1alpha3"];
@@ -38,7 +39,7 @@ pub fn is_ours(object: Object) -> bool {
 }
 
 /// Does a rule report this key, when it is given twice in `map`?
-pub fn repeat_has_rule(map: crate::yaml::Field, key: &str) -> bool {
+pub fn repeat_has_rule(map: Field, key: &str) -> bool {
     map.name == cluster::CUSTOM || (map.name == "spec" && key == group::PRIORITY)
 }
 
@@ -52,7 +53,12 @@ impl Manifests {
         match object.checked_kind(&["Cluster", "InstanceGroup"])? {
             "Cluster" => self.clusters.push(cluster::read(object.root, warnings)?),
             "InstanceGroup" => self.groups.push(group::read(object.root, warnings)?),
-            _ => {}
+            "SSHCredential" | "Keyset" => {}
+            other => {
+                let warning =
+                    Diagnostic::warning(format!("skipped this document: kops has no kind {}", prose::quote(other)));
+                warnings.push(warning.at(object.root.get("kind").place()).help("write Cluster or InstanceGroup"));
+            }
         }
         Ok(())
     }
@@ -87,11 +93,7 @@ impl Manifests {
                 let or_flag = if names.is_empty() { ", or name its cluster with --cluster" } else { "" };
                 return Err(problem.help(format!("add the label{or_flag}")));
             };
-            warnings.push(
-                problem
-                    .at_most(crate::diagnostic::Severity::Warning)
-                    .help(format!("add the label; we took it to be `{name}`")),
-            );
+            warnings.push(problem.at_most(Severity::Warning).help(format!("add the label; we took it to be `{name}`")));
             group.body.cluster = Some(name.clone());
             names.insert(name.clone());
         }

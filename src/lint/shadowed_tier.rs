@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use super::{Review, Rule};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::priorities::{Match, Ranking, matching};
@@ -77,8 +79,7 @@ fn coverers<'a>(ranking: &'a Ranking) -> Vec<Option<&'a Match<'a>>> {
     };
 
     let catch_all = all.iter().find(|found| found.entry.pattern.is_catch_all());
-    let by_text: std::collections::HashMap<&str, &Match> =
-        all.iter().rev().map(|found| (found.entry.pattern.text(), found)).collect();
+    let by_text: HashMap<&str, &Match> = all.iter().rev().map(|found| (found.entry.pattern.text(), found)).collect();
     for &index in &suspects {
         catch_all
             .into_iter()

@@ -2,6 +2,7 @@ use super::{Review, Rule};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::fleet::Candidate;
 use crate::prose::quote;
+use crate::setup::Origin;
 
 pub static RULE: Rule = Rule {
     name: "unmatched-group",
@@ -20,7 +21,7 @@ fn check(review: &Review) -> Vec<Diagnostic> {
     }
     let describe = |candidate: &Candidate| {
         let help = match candidate.group.filter(|_| review.generating_fleet().is_some()) {
-            Some(group) if !group.listed_by_kops && review.subject.origin == crate::setup::Origin::Kops => {
+            Some(group) if !group.listed_by_kops && review.subject.origin == Origin::Kops => {
                 "kops lists only groups that have the field `autoscale`: add `autoscale: true`"
             }
             Some(_) => "set createPriorityExpanderConfig: false, and apply our rendering in the default style",

@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use kube::config::{AuthInfo, ExecConfig, ExecInteractiveMode};
-use secrecy::ExposeSecret;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -38,10 +37,8 @@ struct Output {
 
 /// Replaces a user's plugin with the credentials that it gives.
 pub(super) fn log_in(user: &mut AuthInfo, timeout: Duration) -> Result<()> {
-    user.token.take_if(|token| token.expose_secret().is_empty());
     // As in kubectl, credentials that are already there win.
-    let has_own = user.token.is_some()
-        || [&user.token_file, &user.client_certificate, &user.client_certificate_data].iter().any(|own| own.is_some());
+    let has_own = user.token.is_some() || user.client_certificate.is_some() || user.client_certificate_data.is_some();
     let Some(plugin) = user.exec.take().filter(|_| !has_own) else { return Ok(()) };
 
     let program = plugin.command.as_deref().unwrap_or_default();

@@ -1,12 +1,13 @@
 //! Which kubeconfig, and which of its contexts.
 
 use std::collections::BTreeSet;
-use std::env;
 use std::net::IpAddr;
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR, PathBuf};
+use std::{env, fs};
 
 use kube::Config;
-use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+use kube::config::{AuthInfo, KubeConfigOptions, Kubeconfig, KubeconfigError};
+use secrecy::ExposeSecret;
 
 use super::Options;
 use crate::diagnostic::{Diagnostic, Result};
@@ -14,7 +15,8 @@ use crate::prose;
 
 /// The context's name and its settings.
 pub(super) async fn load(options: &Options<'_>, warnings: &mut Vec<Diagnostic>) -> Result<(String, Config)> {
-    let kubeconfig = merged(options)?;
+    let mut kubeconfig = merged(options)?;
+    drop_empty_fields(&mut kubeconfig);
     let context = choose(&kubeconfig, options, warnings)?;
     let cluster =
         kubeconfig.contexts.iter().find(|named| named.name == context).and_then(|named| named.context.as_ref());
@@ -27,15 +29,58 @@ pub(super) async fn load(options: &Options<'_>, warnings: &mut Vec<Diagnostic>) 
     let mut config = config.map_err(|error| {
         Diagnostic::error(format!("cannot use context {context}: {error}")).help("check it in the kubeconfig")
     })?;
+    // kube would panic.
+    if config.cluster_url.scheme().is_none() {
+        let error = Diagnostic::error(format!("cannot use context {context}: its server is no URL"));
+        return Err(error.help("start it with https:// in the kubeconfig"));
+    }
     // As in kubectl, HTTPS_PROXY is not for loopback.
     let host = config.cluster_url.host().unwrap_or_default().trim_matches(['[', ']']);
     if !has_own_proxy && (host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())) {
         config.proxy_url = None;
     }
+    read_token_file(&mut config.auth_info)?;
     // With retries, an overloaded server would look like one that hangs.
     config.default_retry = false;
     config.connect_timeout = None;
     Ok((context, config))
+}
+
+/// kubectl takes an empty field for an unset one, and generated kubeconfigs rely on that.
+fn drop_empty_fields(kubeconfig: &mut Kubeconfig) {
+    // kube has put the kubeconfig's directory before each relative path, an empty one too.
+    let drop_path = |path: &mut Option<String>| path.take_if(|path| path.is_empty() || path.ends_with(MAIN_SEPARATOR));
+    for cluster in kubeconfig.clusters.iter_mut().filter_map(|named| named.cluster.as_mut()) {
+        drop_path(&mut cluster.certificate_authority);
+        for text in [&mut cluster.certificate_authority_data, &mut cluster.proxy_url, &mut cluster.tls_server_name] {
+            text.take_if(|text| text.is_empty());
+        }
+    }
+    for user in kubeconfig.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut()) {
+        for path in [&mut user.client_certificate, &mut user.client_key, &mut user.token_file] {
+            drop_path(path);
+        }
+        for text in [&mut user.client_certificate_data, &mut user.username, &mut user.impersonate] {
+            text.take_if(|text| text.is_empty());
+        }
+        for secret in [&mut user.client_key_data, &mut user.password, &mut user.token] {
+            secret.take_if(|secret| secret.expose_secret().is_empty());
+        }
+    }
+}
+
+/// kube would send the file's last line break as part of the token.
+fn read_token_file(user: &mut AuthInfo) -> Result<()> {
+    let Some(path) = user.token_file.take() else { return Ok(()) };
+    match fs::read_to_string(&path) {
+        Ok(token) => user.token = Some(token.trim().into()),
+        Err(_) if user.token.is_some() => {}
+        Err(error) => {
+            let error = Diagnostic::error(format!("cannot read the token file {path}: {error}"));
+            return Err(error.help("check `tokenFile` in the kubeconfig"));
+        }
+    }
+    Ok(())
 }
 
 /// As in kubectl, the first file to define something wins, and a listed file may be absent.
