@@ -1,0 +1,7 @@
+extraArgs:
+  expander: least-waste
+expanderPriorities:
+  "10":
+  - .*
+  "50":
+  - .*spot.*

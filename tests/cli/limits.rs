@@ -1,0 +1,62 @@
+//! Past each limit, the answer is a clear refusal.
+
+use crate::support::*;
+
+/// A file, the arguments to run on it, and the cause that must be named.
+fn past_the_limits() -> Vec<(String, &'static str, &'static str)> {
+    let laughs: String = (1..30).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))).collect();
+    let wide = format!("a: &a {}\nb: [{}]", "x".repeat(50_000), "*a, ".repeat(50_000));
+    let lines = |count: usize, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();
+    vec![
+        (group("a", &format!("x: {}", "[".repeat(100_000))), "render input", "limit of 100 "),
+        (group("a", &format!("x:\n{}", "- ".repeat(100_000))), "render input", "limit of 100 "),
+        (group("a", &format!("a0: &a0 x\n{laughs}")), "render input", "limit of 1000000 "),
+        (group("a", &wide), "render input", "limit of 1000000 "),
+        (configmap(&format!("1: [{}]", "a".repeat(70_000))), "check input", "limit"),
+        (configmap(&format!("1: ['{}{}']", "(".repeat(500), ")".repeat(500))), "check input", "limit"),
+        (configmap(&format!("1: ['{}']", "[a-z]{1000}".repeat(200))), "check input", "limit"),
+        (configmap(&format!("1: [{}]", "a,".repeat(100_001))), "check input", "limit of 100000"),
+        (configmap(&format!("1:\n{}", lines(6000, &|n| format!("- '{n}[a-z]{{1000}}'\n")))), "check input", "limit"),
+        (lines(100_001, &|n| format!("g{n}\n")), "check payload --groups input", "limit of 100000"),
+        ("g".repeat(1025), "check payload --groups input", "limit of 1024 bytes"),
+    ]
+}
+
+#[test]
+fn each_limit_is_named() {
+    let dir = Dir::new();
+    dir.write("payload", "1: [a]");
+    for (input, arguments, cause) in past_the_limits() {
+        dir.write("input", input).run(arguments).refuses(cause);
+    }
+    dir.write(&format!("{}a.yaml", "d/".repeat(70)), fleet()).run("render d").refuses("limit of 64 directories");
+    dir.write("input", fleet() + &"#".repeat(64 << 20)).run("render input").refuses("limit of 64 MiB");
+}
+
+#[test]
+#[ignore = "needs bash and timeout"]
+fn refusals_fit_in_little_memory() {
+    let dir = Dir::new();
+    dir.write("payload", "1: [a]");
+    let confined =
+        |command: &str| dir.bash(&format!("ulimit -v 500000; {}", command.replace("RUN", "timeout 60 kops-priority")));
+    for (input, arguments, cause) in past_the_limits() {
+        dir.write("input", input);
+        confined(&format!("RUN {arguments}")).refuses(cause);
+    }
+    confined("RUN render /dev/zero").refuses("not a text file");
+    confined("RUN render - < <(yes)").refuses("limit of 64 MiB");
+    dir.write("input", group("a", &format!("x: [{}]", "a,".repeat(2_000_000))));
+    confined("RUN render input").refuses("limit of 2000000");
+}
+
+#[test]
+fn a_payload_too_big_for_the_api_server_or_for_kubectl_is_said() {
+    let render = |count: usize| {
+        let many: String = (0..count).map(|n| groups(&[(&format!("g{n:0200}"), 1)])).collect();
+        pipe(cluster() + &many, "render -")
+    };
+    render(1_200).is_quiet();
+    render(1_300).exits(0).says("--server-side");
+    render(5_000).refuses("1 MiB");
+}

@@ -1,0 +1,113 @@
+//! Kubeconfigs, and servers that misbehave.
+
+use std::net::TcpListener;
+
+use crate::support::mock::Mock;
+use crate::support::*;
+
+const SECRET: &str = "s3cr3t";
+
+fn kubeconfig(name: &str, server: impl std::fmt::Display) -> String {
+    format!(
+        "current-context: {name}
+clusters: [{{name: {name}, cluster: {{server: 'http://{server}'}}}}]
+contexts: [{{name: {name}, context: {{cluster: {name}, user: {name}}}}}]
+users: [{{name: {name}, user: {{token: {SECRET}}}}}]
+"
+    )
+}
+
+fn diff(kubeconfig: &str, options: &str) -> Run {
+    Dir::new().write("config", kubeconfig).pipe(fleet(), &format!("diff - --kubeconfig config {options}")).hides(SECRET)
+}
+
+#[test]
+fn it_sends_one_get_and_nothing_else() {
+    let server = Mock::answering(200, json_configmap(PAYLOAD));
+    diff(&kubeconfig("a", server.address), "").is_quiet();
+    let [request] = &server.requests()[..] else { panic!("not one request") };
+    assert!(request.starts_with(&format!("GET /api/v1/namespaces/kube-system/configmaps/{CONFIGMAP} ")));
+    assert!(request.contains(&format!("Bearer {SECRET}")));
+}
+
+#[test]
+fn only_a_real_not_found_is_missing() {
+    let status = |name: &str| format!(r#"{{"kind": "Status", "reason": "NotFound", "details": {{"name": "{name}"}}}}"#);
+    diff(&kubeconfig("a", Mock::answering(404, status(CONFIGMAP)).address), "").exits(1).prints("missing");
+    for (code, body, cause) in [
+        (404, status("other"), "which no API server would"),
+        (404, "<html>".into(), "which no API server would"),
+        (200, "<html>".into(), "not the ConfigMap"),
+        (200, "{}".into(), "not the ConfigMap"),
+        (401, SECRET.into(), "may have expired"),
+        (403, SECRET.into(), "no permission"),
+        (429, SECRET.into(), "429"),
+        (502, SECRET.into(), "502"),
+    ] {
+        diff(&kubeconfig("a", Mock::answering(code, body).address), "").refuses(cause);
+    }
+}
+
+#[test]
+fn a_hanging_server_times_out() {
+    for start in ["", "HTTP/1.1 200 OK\r\ncontent-length: 99\r\n\r\n{"] {
+        diff(&kubeconfig("a", Mock::hanging(start).address), "--request-timeout 200ms").refuses("within 0.2s");
+    }
+}
+
+#[test]
+fn a_closed_port_is_unreachable() {
+    // An accepted connection keeps the port ours after the listener has gone.
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    let _ends = (std::net::TcpStream::connect(address).unwrap(), listener.accept().unwrap());
+    drop(listener);
+    diff(&kubeconfig("a", format!("user:{SECRET}@{address}")), "").refuses(&format!("{address} is unreachable"));
+}
+
+#[test]
+fn the_context_is_the_flag_then_the_namesake_then_the_current_one() {
+    let (dir, servers) = (Dir::new(), [(); 2].map(|()| Mock::answering(200, json_configmap(PAYLOAD))));
+    dir.write("fleet.yaml", fleet());
+    dir.write("first", kubeconfig("staging", servers[0].address));
+    let run = |second: &str, options: &[&str]| {
+        dir.write("second", kubeconfig(second, servers[1].address));
+        Run::of(
+            dir.command(BINARY).env("KUBECONFIG", "absent:first:second").args(["diff", "fleet.yaml"]).args(options),
+            b"",
+        )
+    };
+    run("c.io", &["--context", "staging"]).is_quiet().prints("context staging");
+    run("c.io", &[]).is_quiet().prints("context c.io");
+    run("other", &[]).exits(0).prints("context staging").says("knows 2 servers");
+    run("other", &["--context", "typo"]).refuses("staging and other");
+    assert_eq!(servers.map(|server| server.requests().len()), [2, 1]);
+}
+
+#[test]
+fn a_bad_kubeconfig_is_named_and_not_quoted() {
+    pipe(fleet(), "diff -").refuses("there is no kubeconfig");
+    diff(&format!("users: [{{name: a, user: {{token: {SECRET}}}}}\ncontexts: 5"), "").refuses("not valid at line");
+    diff("apiVersion: v1\nkind: Config", "").refuses("no current context");
+    let server = Mock::answering(200, "");
+    diff(&kubeconfig("a", server.address).replace("http://", ""), "").refuses("its server is no URL");
+}
+
+#[test]
+#[ignore = "needs sh"]
+fn a_failing_plugin_is_named_and_its_output_is_not_shown() {
+    let (dir, server) = (Dir::new(), Mock::answering(200, ""));
+    let plugin = "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin}";
+    dir.write("config", kubeconfig("a", server.address).replace(&format!("token: {SECRET}"), plugin));
+    let diff = || dir.pipe(fleet(), "diff - --kubeconfig config --request-timeout 1s").hides(SECRET);
+    diff().refuses("cannot be run");
+    for (script, cause) in [
+        (format!("echo {SECRET}; echo session ended >&2; exit 3"), "session ended"),
+        (format!("echo {SECRET}"), "did not print an ExecCredential"),
+        ("exec sleep 60".to_owned(), "timed out after 1s"),
+    ] {
+        dir.script("plugin", &script);
+        diff().refuses(cause);
+    }
+    assert!(server.requests().is_empty());
+}

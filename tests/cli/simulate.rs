@@ -1,0 +1,142 @@
+//! Whether and when the autoscaler falls back.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn spot_groups(count: usize) -> String {
+    let spot: String = (0..count).map(|n| group(&format!("spot{n}"), "autoscalePriority: 50\nmaxPrice: '1'")).collect();
+    cluster() + &spot + &groups(&[("ondemand", 40)])
+}
+
+fn simulate(manifests: &str, options: &str) -> Run {
+    pipe(manifests, &format!("simulate - --format json {options}"))
+}
+
+fn times([min, median, max]: [u64; 3]) -> Value {
+    json!({"min": min, "median": median, "max": max})
+}
+
+#[test]
+fn times_match_the_table_in_the_docs() {
+    for (fails_after, count, expected) in [
+        ("1m", 1, [70; 3]),
+        ("1m", 2, [140; 3]),
+        ("1m", 3, [210; 3]),
+        ("5m", 1, [310; 3]),
+        ("5m", 2, [1240; 3]),
+        ("5m", 3, [2480, 2790, 2790]),
+        ("15m", 1, [910; 3]),
+        ("15m", 2, [5460; 3]),
+    ] {
+        let result = simulate(&spot_groups(count), &format!("--fails-after {fails_after}")).exits(0).json();
+        assert_eq!((&result["falls_back"], &result["seconds"]), (&json!("always"), &times(expected)));
+    }
+}
+
+#[test]
+fn never_starts_where_the_docs_say() {
+    for (fails_after, count) in [("1m", 27), ("5m", 7), ("15m", 3)] {
+        let options = format!("--fails-after {fails_after}");
+        let result = simulate(&spot_groups(count), &options).exits(1).json();
+        assert_eq!((&result["falls_back"], &result["seconds"]), (&json!("never"), &Value::Null));
+        assert_eq!(simulate(&spot_groups(count - 1), &options).json()["falls_back"], "always");
+    }
+}
+
+#[test]
+fn the_failure_time_defaults_by_cloud_and_version() {
+    let (aws, timed) =
+        (spot_groups(1), spot_groups(1).replace("    enabled", "    maxNodeProvisionTime: 7m\n    enabled"));
+    for (manifests, options, seconds) in [
+        (&aws, "", 60),
+        (&aws, "--autoscaler-version 1.23", 900),
+        (&aws.replace("aws", "hetzner"), "", 900),
+        (&timed.replace("aws", "hetzner"), "", 420),
+        (&timed.replace("aws", "hetzner"), "--max-node-provision-time 1m30s", 90),
+    ] {
+        assert_eq!(simulate(manifests, options).json()["fails_after_seconds"], seconds);
+    }
+}
+
+#[test]
+fn each_timer_counts() {
+    for (options, seconds) in [
+        ("--scan-interval 1m", 5760),
+        ("--initial-node-group-backoff-duration 16m", 1820),
+        ("--initial-node-group-backoff-duration 10m", 3640),
+    ] {
+        assert_eq!(
+            simulate(&spot_groups(2), &format!("--fails-after 15m {options}")).json()["seconds"]["max"],
+            seconds
+        );
+    }
+    for options in ["--max-node-group-backoff-duration 15m", "--node-group-backoff-reset-timeout 20m"] {
+        assert_eq!(simulate(&spot_groups(2), &format!("--fails-after 15m {options}")).json()["falls_back"], "never");
+    }
+}
+
+#[test]
+fn candidates_are_chosen_as_in_the_autoscaler() {
+    let same_tier = simulate(&(spot_groups(1) + &groups(&[("peer", 50)])), "").json();
+    assert_eq!((&same_tier["seconds"]["min"], &same_tier["seconds"]["max"]), (&json!(0), &json!(70)));
+
+    let empty = spot_groups(1) + &group("empty", "autoscalePriority: 99\nmaxSize: 0");
+    assert_eq!(simulate(&empty, "").json()["seconds"], times([70; 3]));
+
+    let unmatched =
+        simulate(&configmap("9: [a]\n1: [b]"), "--group a --group b --group z --unavailable a|b --fails-after 1m");
+    assert_eq!((&unmatched.json()["fallback"], &unmatched.json()["seconds"]), (&json!(["z"]), &times([140; 3])));
+    assert_eq!(simulate(&spot_groups(1), "--unavailable .").exits(1).json()["falls_back"], "never");
+}
+
+#[test]
+fn within_fails_a_slower_fallback() {
+    simulate(&spot_groups(3), "--within 3m30s").exits(0);
+    simulate(&spot_groups(3), "--within 3m29s").exits(1);
+}
+
+#[test]
+fn the_seed_decides_the_picture() {
+    let picture = |seed: u32| pipe(spot_groups(5), &format!("simulate - --seed {seed}")).exits(0).stdout;
+    assert_eq!(picture(7), picture(7));
+    assert_ne!(picture(7), picture(8));
+}
+
+#[test]
+fn unavailable_groups_must_exist() {
+    simulate(&spot_groups(1), "--unavailable spot --unavailable gpu").refuses("`gpu` matches no group");
+    simulate(&spot_groups(1), "--unavailable (").refuses("--unavailable");
+    simulate(&fleet(), "").refuses("shows no Spot group");
+    simulate(&configmap("1: [a]"), "--unavailable a").refuses("no node group is known");
+}
+
+#[test]
+fn absurd_durations_get_an_error_or_an_answer() {
+    for flag in [
+        "fails-after",
+        "max-node-provision-time",
+        "scan-interval",
+        "initial-node-group-backoff-duration",
+        "max-node-group-backoff-duration",
+        "node-group-backoff-reset-timeout",
+    ] {
+        for bad in ["0", "-5m", "5", "1d", "9999999999h"] {
+            simulate("", &format!("--{flag} {bad}")).refuses(flag);
+        }
+        for extreme in ["1ns", "2562047h"] {
+            pipe(spot_groups(3), &format!("simulate - --{flag} {extreme}")).prints("falls back");
+        }
+    }
+}
+
+#[test]
+fn check_and_simulate_agree() {
+    let verdicts = (1..14).chain([27]).map(|count| {
+        let is_slow = simulate(&spot_groups(count), "--within 30m").code == Some(1);
+        let rules = pipe(spot_groups(count), "check - --format json").rules();
+        assert_eq!(rules.contains(&"slow-fallback".to_owned()), is_slow, "{count} groups");
+        is_slow
+    });
+    assert_eq!(verdicts.collect::<std::collections::BTreeSet<_>>().len(), 2);
+}

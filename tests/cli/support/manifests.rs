@@ -1,0 +1,80 @@
+//! Small documents, each starting with `---` so that they can be joined.
+
+pub const CONFIGMAP: &str = "cluster-autoscaler-priority-expander";
+
+fn indented(text: &str, indent: &str) -> String {
+    text.lines().map(|line| format!("{indent}{line}\n")).collect()
+}
+
+/// The cluster `c.io` on AWS, whose ConfigMap kops leaves to us. It has 12 lines.
+pub fn cluster() -> String {
+    "---
+apiVersion: kops.k8s.io/v1alpha2
+kind: Cluster
+metadata:
+  name: c.io
+spec:
+  cloudProvider: aws
+  kubernetesVersion: 1.33.4
+  clusterAutoscaler:
+    enabled: true
+    expander: priority
+    createPriorityExpanderConfig: false
+"
+    .to_owned()
+}
+
+/// The same, where kops writes the ConfigMap.
+pub fn cluster_left_to_kops() -> String {
+    cluster().replace("Config: false", "Config: true")
+}
+
+pub fn cluster_with_custom(tiers: &str) -> String {
+    cluster() + "    customPriorityExpanderConfig:\n" + &indented(tiers, "      ")
+}
+
+/// A Node group of `c.io`. Its `spec` starts on line 10.
+pub fn group(name: &str, spec: &str) -> String {
+    format!(
+        "---
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata:
+  name: {name}
+  labels:
+    kops.k8s.io/cluster: c.io
+spec:
+  role: Node
+{}",
+        indented(spec, "  ")
+    )
+}
+
+pub fn groups(priorities: &[(&str, i64)]) -> String {
+    priorities.iter().map(|(name, priority)| group(name, &format!("autoscalePriority: {priority}"))).collect()
+}
+
+/// The cluster with two groups, which renders as `PAYLOAD`.
+pub fn fleet() -> String {
+    cluster() + &groups(&[("ondemand", 10), ("spot", 50)])
+}
+
+pub const PAYLOAD: &str = "10:\n  - ondemand.c.io\n50:\n  - spot.c.io";
+
+/// The payload starts on line 9, column 5.
+pub fn configmap(payload: &str) -> String {
+    let head =
+        format!("---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {CONFIGMAP}\n  namespace: kube-system\n");
+    head + "data:\n  priorities: |-\n" + &indented(payload, "    ")
+}
+
+/// For a payload that must arrive byte for byte.
+pub fn json_configmap(payload: &str) -> String {
+    let metadata = serde_json::json!({"name": CONFIGMAP, "namespace": "kube-system"});
+    serde_json::json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"priorities": payload}})
+        .to_string()
+}
+
+pub fn to_json(yaml: &str) -> Vec<serde_json::Value> {
+    yaml.split("---\n").filter(|text| !text.is_empty()).map(|text| serde_yaml::from_str(text).unwrap()).collect()
+}

@@ -1,0 +1,107 @@
+//! What the tests share: a directory to run in, the result of a run, and small manifests.
+
+pub mod apiserver;
+mod manifests;
+pub mod mock;
+mod run;
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+pub use manifests::*;
+pub use run::Run;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_kops-priority");
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn read(path: impl AsRef<Path>) -> String {
+    fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()))
+}
+
+/// The entries of a directory, sorted. There must be some, so that no loop over them passes idly.
+pub fn entries(directory: impl AsRef<Path>) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    assert!(!paths.is_empty());
+    paths
+}
+
+pub fn file_name(path: &Path) -> &str {
+    path.file_name().unwrap().to_str().unwrap()
+}
+
+/// Runs the binary with `text` on standard input. The arguments are split at spaces.
+pub fn pipe(text: impl AsRef<[u8]>, arguments: &str) -> Run {
+    Dir::new().pipe(text, arguments)
+}
+
+/// A temporary working directory, which is also the home of what runs in it.
+pub struct Dir(TempDir);
+
+impl Dir {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With a copy of a directory of the project.
+    pub fn like(path: &str) -> Self {
+        let dir = Self::new();
+        snapbox::dir::copy_template(project(path), dir.path("")).unwrap();
+        dir
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    pub fn script(&self, name: &str, body: &str) -> &Self {
+        self.write(name, format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        read(self.path(name))
+    }
+
+    /// Nothing of the developer's reaches it, least of all a kubeconfig.
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut path = vec![Path::new(BINARY).parent().unwrap().to_owned()];
+        path.extend(std::env::var_os("KUBEBUILDER_ASSETS").map(PathBuf::from));
+        path.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
+        let mut command = Command::new(program.as_ref());
+        command.current_dir(self.path("")).env_clear().env("HOME", self.path(""));
+        command.env("PATH", std::env::join_paths(path).unwrap());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        self.pipe("", arguments)
+    }
+
+    pub fn run_with(&self, arguments: &[&str]) -> Run {
+        Run::of(self.command(BINARY).args(arguments), b"")
+    }
+
+    pub fn pipe(&self, text: impl AsRef<[u8]>, arguments: &str) -> Run {
+        Run::of(self.command(BINARY).args(arguments.split_whitespace()), text.as_ref())
+    }
+
+    /// For the ignored tests, which may use other programs.
+    pub fn bash(&self, script: &str) -> Run {
+        Run::of(self.command("bash").args(["-euo", "pipefail", "-c", script]), b"")
+    }
+}
