@@ -28,18 +28,18 @@ fn diff_follows_the_configmap_through_its_life() {
     dir.run(DIFF).exits(1).prints("missing: context prod.example.com");
     dir.run(&format!("{DIFF} --namespace absent")).exits(1).prints("missing");
     dir.bash(APPLY).exits(0);
-    dir.run(DIFF).is_quiet().prints("in sync: context prod.example.com");
-    dir.run(&format!("{DIFF} --compare text")).is_quiet();
+    dir.run(DIFF).quiet().prints("in sync: context prod.example.com");
+    dir.run(&format!("{DIFF} --compare text")).quiet();
     for command in ["get -o yaml", "get -o json", "describe"] {
         for name in [CONFIGMAP, ""] {
             dir.bash(&format!("kubectl -n kube-system {command} configmap {name} | kops-priority {DIFF} --live -"))
-                .is_quiet();
+                .quiet();
         }
     }
 
     let respelled = "50: ['spot-c.X', \"spot-b.X\", spot-a.X] \n40:\n- ondemand.X".replace('X', "prod.example.com");
     apply(&dir, &configmap(&respelled));
-    dir.run(DIFF).is_quiet();
+    dir.run(DIFF).quiet();
 
     apply(&dir, &configmap(&respelled.replace("40:", "60:")));
     let report = dir.run(&format!("{DIFF} --format json")).exits(1).json();
@@ -62,10 +62,10 @@ fn get_on_the_one_configmap_is_all_that_it_needs() {
     .exits(0);
     apply(&dir, &status_configmap("nodeGroups:\n- name: stray"));
 
-    dir.run(&format!("{DIFF} --context ci")).is_quiet();
+    dir.run(&format!("{DIFF} --context ci")).quiet();
     dir.run(&format!("{DIFF} --context nobody")).refuses("no permission").hides("nobody-token");
     dir.run("check --fetch --context ci").exits(0).says("without the autoscaler's own group ids").says("403");
-    assert_eq!(dir.run("explain --fetch --format json").is_quiet().ladder(), ["stray null"]);
+    assert_eq!(dir.run("explain --fetch --format json").quiet().ladder(), ["stray null"]);
 
     let run = dir.run("check cluster.yaml groups/ --fetch --format json").exits(1).prints("stray");
     assert_eq!(run.findings(), ["warning unmatched-group null:null"]);
@@ -79,15 +79,15 @@ fn get_on_the_one_configmap_is_all_that_it_needs() {
 fn every_way_to_log_in_works() {
     let (server, dir) = start("testdata/example");
     dir.bash(APPLY).exits(0);
-    dir.run(&format!("{DIFF} --context certificate")).is_quiet();
+    dir.run(&format!("{DIFF} --context certificate")).quiet();
 
     let original = dir.read(".kube/config");
     let with = |from: &str, to: &str| dir.write(".kube/config", original.replace(from, to)).run(DIFF);
     dir.write(".kube/token", "admin-token\n");
-    with("token: admin-token", "tokenFile: token").is_quiet();
+    with("token: admin-token", "tokenFile: token").quiet();
     let empty =
         "client-certificate-data: '', client-key-data: '', client-key: '', tokenFile: '', username: '', password: ''";
-    with("token: admin-token", &format!("token: admin-token, {empty}")).is_quiet();
+    with("token: admin-token", &format!("token: admin-token, {empty}")).quiet();
 
     let version = "client.authentication.k8s.io/v1beta1";
     let certificate = json!({"clientCertificateData": read(server.path("client.crt")), "clientKeyData": read(server.path("client.key"))});
@@ -99,13 +99,13 @@ fn every_way_to_log_in_works() {
         dir.write(".runs", "").script(".kube/plugin", "echo \"$1 $NAME\" >>.runs; cat .credential");
         let plugin =
             format!("exec: {{apiVersion: {version}, command: ./plugin, args: [a], env: [{{name: NAME, value: b}}]}}");
-        with("token: admin-token", &plugin).is_quiet();
+        with("token: admin-token", &plugin).quiet();
         dir.run("check --fetch").exits(0);
         assert_eq!(dir.read(".runs"), "a b\na b\n", "once for each of the two commands");
     }
 
     let proxy = Mock::proxy();
-    with("{server:", &format!("{{proxy-url: 'http://{}', server:", proxy.address)).is_quiet();
+    with("{server:", &format!("{{proxy-url: 'http://{}', server:", proxy.address)).quiet();
     assert!(proxy.requests()[0].starts_with("CONNECT 127.0.0.1:"));
 
     with("apiserver.crt", "clients.crt").refuses("TLS");
@@ -122,14 +122,4 @@ fn the_warning_about_size_is_there_when_client_side_apply_fails() {
         assert_eq!(dir.bash("kubectl apply -f .big").code == Some(0), fits);
     }
     dir.bash("kubectl apply --server-side --force-conflicts -f .big; kops-priority diff .big").exits(0);
-}
-
-#[test]
-#[ignore = "needs KUBEBUILDER_ASSETS"]
-fn it_works_as_a_kubectl_plugin() {
-    let dir = Dir::like("testdata/example");
-    let run = dir.bash(&format!(
-        "mkdir .bin; ln -s '{BINARY}' .bin/kubectl-priority; PATH=$PWD/.bin:$PATH kubectl priority render ."
-    ));
-    assert_eq!(run.is_quiet().stdout, dir.run("render .").stdout);
 }

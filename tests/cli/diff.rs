@@ -18,7 +18,7 @@ fn every_recorded_answer_gives_the_status_in_its_name() {
             assert_eq!(run.exits((status != "in-sync").into()).json()["status"], status, "{name}");
         }
     }
-    dir.run("diff desired.yaml --live drift.same-ranking.yaml --compare groups").is_quiet();
+    dir.run("diff desired.yaml --live drift.same-ranking.yaml --compare groups").quiet();
 }
 
 #[test]
@@ -76,14 +76,14 @@ fn what_a_failed_kubectl_leaves_is_not_missing() {
 fn a_copy_in_another_place_is_missing() {
     let elsewhere = configmap(PAYLOAD).replace("kube-system", "scaling");
     diff(&elsewhere, "").exits(1).prints("missing").says("--namespace");
-    diff(&elsewhere, "--namespace scaling").is_quiet();
+    diff(&elsewhere, "--namespace scaling").quiet();
 }
 
 #[test]
 fn only_the_metadata_that_is_asked_for_counts() {
     let live = configmap(PAYLOAD).replace("metadata:\n", "metadata:\n  labels: {team: a, other: b}\n");
-    diff(&live, "").is_quiet();
-    diff(&live, "--label team=a").is_quiet();
+    diff(&live, "").quiet();
+    diff(&live, "--label team=a").quiet();
     diff(&live, "--label team=b --annotation note=c").exits(1).prints("differs in 1 label and 1 annotation");
 }
 
@@ -91,9 +91,9 @@ fn only_the_metadata_that_is_asked_for_counts() {
 fn without_manifests_the_configmap_is_the_desired_copy() {
     let dir = Dir::new();
     dir.write("mine.yaml", configmap("5: [a, b]")).write("live", "5: [b, a]");
-    dir.run("diff mine.yaml --live live").is_quiet();
+    dir.run("diff mine.yaml --live live").quiet();
     dir.run("diff mine.yaml --live live --compare groups").refuses("needs node groups");
-    dir.run("diff mine.yaml --live live --compare groups --group a").is_quiet();
+    dir.run("diff mine.yaml --live live --compare groups --group a").quiet();
     dir.write("mine.yaml", configmap("5: a")).run("diff mine.yaml --live mine.yaml").refuses("would not load");
 }
 

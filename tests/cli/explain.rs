@@ -33,7 +33,7 @@ fn the_market_follows_the_manifest() {
 fn text_fits_a_terminal_even_with_the_ids_of_gce() {
     let spec = "autoscalePriority: 5\nzones: [us-central1-a]\nmachineType: n2-standard-8\nminSize: 1\nmaxSize: 20";
     let manifests = cluster().replace("aws", "gce\n  project: a-long-project-name") + &group("workers", spec);
-    let run = pipe(manifests, "explain -").is_quiet().prints("a-workers-c-io").prints("1-20").prints("n2-standard-8");
+    let run = pipe(manifests, "explain -").quiet().prints("a-workers-c-io").prints("1-20").prints("n2-standard-8");
     assert!(run.stdout.lines().all(|line| line.chars().count() <= 80), "{}", run.stdout);
 }
 

@@ -39,7 +39,7 @@ fn explain(groups: &str) -> Run {
 #[test]
 fn lists_give_the_ids() {
     for list in ["a\nb", "\u{FEFF}# ids\r\n a \r\n\r\nb # second\r\n", "a\tb\n", r#"["a", "b"]"#] {
-        assert_eq!(explain(list).is_quiet().ladder(), ["a 1", "b null"], "{list:?}");
+        assert_eq!(explain(list).quiet().ladder(), ["a 1", "b null"], "{list:?}");
     }
 }
 
@@ -55,7 +55,7 @@ fn aws_and_the_autoscaler_give_the_sizes_too() {
         forms.extend([status.to_owned(), to_json(&object)[0].to_string(), object]);
     }
     for form in forms {
-        let sizes = explain(&form).is_quiet().rows("groups", |group| json!([group["id"], group["max_size"]]));
+        let sizes = explain(&form).quiet().rows("groups", |group| json!([group["id"], group["max_size"]]));
         assert_eq!(sizes, [json!(["a", 3]), json!(["b", 0])], "{form}");
     }
 }

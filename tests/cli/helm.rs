@@ -6,7 +6,7 @@ const EXPANDER: &str = "extraArgs:\n  expander: priority,least-waste\n";
 
 #[test]
 fn render_writes_the_string_form() {
-    let values = pipe(fleet(), "render - --format helm-values").is_quiet().stdout;
+    let values = pipe(fleet(), "render - --format helm-values").quiet().stdout;
     assert_eq!(values, "expanderPriorities: |-\n  10:\n    - ondemand.c.io\n  50:\n    - spot.c.io\n");
 }
 
@@ -16,10 +16,10 @@ fn both_forms_are_read_by_every_command() {
     dir.write("fleet.yaml", fleet());
     for form in ["|\n  10: [ondemand.c.io]\n  50: [spot.c.io]", "\n  \"10\": [ondemand.c.io]\n  50: [spot.c.io]"] {
         dir.write("values.yaml", format!("{EXPANDER}expanderPriorities: {form}\n"));
-        dir.run("diff fleet.yaml --live values.yaml").is_quiet();
-        dir.run("check values.yaml").is_quiet().prints("no findings");
+        dir.run("diff fleet.yaml --live values.yaml").quiet();
+        dir.run("check values.yaml").quiet().prints("no findings");
         assert_eq!(dir.run("explain values.yaml --group spot.c.io --format json").ladder(), ["spot.c.io 50"]);
-        dir.run("simulate fleet.yaml values.yaml --unavailable spot").is_quiet().prints("Helm values");
+        dir.run("simulate fleet.yaml values.yaml --unavailable spot").quiet().prints("Helm values");
     }
 }
 

@@ -41,9 +41,9 @@ fn look_alike_pools_each_get_their_own_priority() {
         "MachineSet/clusters-demo-eu/metal 0",
     ];
     for manifests in [hosted("") + &pools, pools] {
-        assert_eq!(pipe(&manifests, "explain - --format json").is_quiet().ladder(), expected);
-        let rendered = pipe(&manifests, "render -").is_quiet().prints("- ^MachineDeployment/clusters-demo-eu/workers$");
-        Dir::new().write("live", rendered.stdout).pipe(&manifests, "diff - --live live").is_quiet();
+        assert_eq!(pipe(&manifests, "explain - --format json").quiet().ladder(), expected);
+        let rendered = pipe(&manifests, "render -").quiet().prints("- ^MachineDeployment/clusters-demo-eu/workers$");
+        Dir::new().write("live", rendered.stdout).pipe(&manifests, "diff - --live live").quiet();
     }
 }
 
@@ -67,12 +67,12 @@ fn simulate_takes_the_spot_pools_and_the_provision_time() {
     let spot = format!("{SCALED}, platform: {{aws: {{placement: {{marketType: Spot}}}}}}");
     let manifests =
         hosted("autoscaling: {maxNodeProvisionTime: 4m}") + &pool("a", "5", &spot) + &pool("b", "1", SCALED);
-    assert_eq!(pipe(manifests, "simulate - --format json").is_quiet().json()["seconds"]["max"], 250);
+    assert_eq!(pipe(manifests, "simulate - --format json").quiet().json()["seconds"]["max"], 250);
 }
 
 #[test]
 fn namesakes_are_told_apart_by_namespace() {
     let both = pool("a", "5", SCALED) + &pool("a", "5", SCALED).replace("clusters", "others");
     pipe(&both, "render -").refuses("`clusters/demo.eu` and `others/demo.eu`");
-    pipe(&both, "render - --cluster others/demo.eu").is_quiet().prints("/others-demo-eu/a$");
+    pipe(&both, "render - --cluster others/demo.eu").quiet().prints("/others-demo-eu/a$");
 }

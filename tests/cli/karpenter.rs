@@ -3,7 +3,10 @@
 use serde_json::json;
 
 use crate::cluster::start;
+use crate::docs::blocks;
 use crate::support::*;
+
+const INSTALL_CRD: &str = "kubectl create -f crd.yaml; kubectl wait --for condition=Established -f crd.yaml";
 
 fn pools(priorities: impl IntoIterator<Item = i64>) -> String {
     let pool =
@@ -18,7 +21,7 @@ fn weights(manifests: &str) -> Vec<i64> {
 
 #[test]
 fn a_pool_holds_only_its_name_and_weight() {
-    let run = pipe(pools([30]) + &groups(&[("other", 5)]), "render - --format karpenter").is_quiet();
+    let run = pipe(pools([30]) + &groups(&[("other", 5)]), "render - --format karpenter").quiet();
     assert_eq!(
         run.stdout,
         "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata:\n  name: p000\nspec:\n  weight: 30\n"
@@ -49,7 +52,7 @@ fn diff_compares_the_weights_alone() {
         format!("---\napiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {{name: {name}}}\nspec: {{{spec}}}\n")
     };
     let diff = |live: String| dir.pipe(live, "diff fleet.yaml --karpenter --live - --format json");
-    diff(pool("p000", "weight: 30, limits: {cpu: 1k}") + &pool("foreign", "weight: 1")).is_quiet();
+    diff(pool("p000", "weight: 30, limits: {cpu: 1k}") + &pool("foreign", "weight: 1")).quiet();
     for (live, status, weight) in [
         (pool("p000", "weight: 31"), "drift", Some(31)),
         (pool("p000", ""), "drift", None),
@@ -70,7 +73,7 @@ fn on_a_real_server_only_the_weight_is_ours() {
     dir.run(diff).refuses("no CRD");
 
     let by_kops = "kubectl apply --server-side --force-conflicts --field-manager kops -f pools.yaml";
-    dir.bash("kubectl create -f crd.yaml; kubectl wait --for condition=Established -f crd.yaml").exits(0);
+    dir.bash(INSTALL_CRD).exits(0);
     dir.run(diff).exits(1).prints("missing");
     dir.bash(by_kops).exits(0);
     dir.run(diff).exits(1).prints("drift");
@@ -80,15 +83,25 @@ fn on_a_real_server_only_the_weight_is_ours() {
     expected["weight"] = json!(50);
     let ours = "kops-priority render example --format karpenter | kubectl apply --server-side --field-manager kops-priority -f -";
     dir.bash(&[ours, ours, by_kops].join("\n")).exits(0);
-    dir.run(diff).is_quiet();
+    dir.run(diff).quiet();
     assert_eq!(spec(), expected);
 
     dir.bash(r#"kubectl patch nodepool spot --type merge -p '{"spec": {"limits": {"cpu": "1k"}}}'"#).exits(0);
-    dir.run(diff).is_quiet();
-    dir.bash("kubectl get nodepools -o yaml | kops-priority diff example --karpenter --live -").is_quiet();
+    dir.run(diff).quiet();
+    dir.bash("kubectl get nodepools -o yaml | kops-priority diff example --karpenter --live -").quiet();
     dir.bash(r#"kubectl patch nodepool spot --type merge -p '{"spec": {"weight": 5}}'"#).exits(0);
     assert_eq!(
         dir.run(&format!("{diff} --format json")).json()["groups"],
         json!([{"id": "spot", "live": 5, "desired": 50}])
     );
+}
+
+#[test]
+#[ignore = "needs KUBEBUILDER_ASSETS"]
+fn pools_from_client_side_apply_need_the_merge_patch() {
+    let (_server, dir) = start("testdata/karpenter");
+    dir.bash(&format!("{INSTALL_CRD}; kubectl apply -f pools.yaml")).exits(0);
+    let [apply, patch, diff] = &blocks("docs/karpenter.md", "sh")[..] else { panic!("the page has changed") };
+    dir.bash(&format!("cd example\n{patch}{patch}{diff}")).exits(0).prints("in sync");
+    dir.bash(&format!("cd example\n{apply}{apply}")).exits(1).says("Required value");
 }

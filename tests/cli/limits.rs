@@ -56,7 +56,7 @@ fn a_payload_too_big_for_the_api_server_or_for_kubectl_is_said() {
         let many: String = (0..count).map(|n| groups(&[(&format!("g{n:0200}"), 1)])).collect();
         pipe(cluster() + &many, "render -")
     };
-    render(1_200).is_quiet();
+    render(1_200).quiet();
     render(1_300).exits(0).says("--server-side");
     render(5_000).refuses("1 MiB");
 }

@@ -17,7 +17,7 @@ fn with_fleet() -> Dir {
 #[test]
 fn writes_what_it_would_print() {
     let dir = with_fleet();
-    assert_eq!(dir.run(WRITE).is_quiet().stdout, "");
+    assert_eq!(dir.run(WRITE).quiet().stdout, "");
     assert_eq!(dir.read("out.yaml"), dir.run("render fleet.yaml").stdout);
     assert_eq!(entries(dir.path("")).len(), 2);
 }
@@ -25,9 +25,9 @@ fn writes_what_it_would_print() {
 #[test]
 fn does_not_touch_an_unchanged_file() {
     let dir = with_fleet();
-    dir.run(WRITE).is_quiet();
+    dir.run(WRITE).quiet();
     File::open(dir.path("out.yaml")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
-    dir.run("render . -o out.yaml").is_quiet();
+    dir.run("render . -o out.yaml").quiet();
     assert_eq!(dir.path("out.yaml").metadata().unwrap().modified().unwrap(), SystemTime::UNIX_EPOCH);
 }
 
@@ -37,7 +37,7 @@ fn keeps_the_mode_and_follows_a_link() {
     dir.write("real/file", "old");
     fs::set_permissions(dir.path("real/file"), Permissions::from_mode(0o640)).unwrap();
     symlink("real/file", dir.path("out.yaml")).unwrap();
-    dir.run(WRITE).is_quiet();
+    dir.run(WRITE).quiet();
     assert!(dir.path("out.yaml").is_symlink() && dir.read("real/file").contains("spot.c.io"));
     assert_eq!(dir.path("real/file").metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
@@ -71,10 +71,10 @@ fn check_tells_absent_stale_and_fresh_and_writes_nothing() {
     dir.run(&check).exits(1).prints("does not exist");
     assert!(!dir.path("out.yaml").exists());
 
-    dir.run(WRITE).is_quiet();
+    dir.run(WRITE).quiet();
     let fresh = dir.read("out.yaml");
-    dir.run(&check).is_quiet();
-    dir.write("out.yaml", fresh.replace('\n', "\r\n")).run(&check).is_quiet();
+    dir.run(&check).quiet();
+    dir.write("out.yaml", fresh.replace('\n', "\r\n")).run(&check).quiet();
 
     let stale = fresh.replace("50:", "60:");
     dir.write("out.yaml", &stale).run(&check).exits(1).prints("-    60:\n+    50:").prints("out of date");
@@ -92,7 +92,7 @@ fn a_failed_or_killed_write_leaves_the_old_file() {
 
     assert_eq!(dir.bash(&format!("ulimit -f 0 -c 0; exec kops-priority {WRITE}")).code, None);
     assert_eq!(dir.read("out.yaml"), "old");
-    dir.run("render . -o out.yaml").is_quiet();
+    dir.run("render . -o out.yaml").quiet();
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn every_form_reads_like_the_clean_one() {
     ];
     for (name, bytes) in forms {
         println!("{name}");
-        assert_eq!(pipe(bytes, RENDER).is_quiet().stdout, PAYLOAD);
+        assert_eq!(pipe(bytes, RENDER).quiet().stdout, PAYLOAD);
     }
 }
 
@@ -51,7 +51,7 @@ fn scalars_follow_yaml_1_1() {
 #[test]
 fn anchors_and_merge_keys_are_followed() {
     let spec = "x: &base {autoscalePriority: 7, maxSize: 3}\n<<: *base\nmaxSize: 4";
-    assert_eq!(pipe(cluster() + &group("a", spec), RENDER).is_quiet().stdout, "7:\n  - a.c.io");
+    assert_eq!(pipe(cluster() + &group("a", spec), RENDER).quiet().stdout, "7:\n  - a.c.io");
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn what_kops_refuses_is_an_error_with_place_and_remedy() {
 
 #[test]
 fn a_copy_of_a_group_counts_once_and_a_different_one_is_an_error() {
-    assert_eq!(pipe(fleet() + &fleet(), RENDER).is_quiet().stdout, PAYLOAD);
+    assert_eq!(pipe(fleet() + &fleet(), RENDER).quiet().stdout, PAYLOAD);
     pipe(fleet() + &groups(&[("spot", 51)]), RENDER).refuses("differs from the one at <stdin>:27:9");
 }
 
@@ -96,7 +96,7 @@ fn a_copy_of_a_group_counts_once_and_a_different_one_is_an_error() {
 fn several_clusters_need_a_choice() {
     let both = fleet() + &fleet().replace("c.io", "d.io");
     pipe(&both, RENDER).refuses("`c.io` and `d.io`").says("--cluster");
-    pipe(&both, "render - --cluster d.io").is_quiet().prints("spot.d.io").hides("c.io");
+    pipe(&both, "render - --cluster d.io").quiet().prints("spot.d.io").hides("c.io");
     pipe(&both, "render - --cluster e.io").refuses("no cluster `e.io`");
 }
 
@@ -119,7 +119,7 @@ fn a_directory_may_hold_anything_else() {
         .write("main.tf", "resource \"a\" \"b\" {\n  kops = true\n}\n")
         .write(".hidden/group.yaml", group("hidden", ""));
     symlink("..", dir.path("deep/loop")).unwrap();
-    assert_eq!(dir.run("render . --format priorities").is_quiet().stdout, PAYLOAD);
+    assert_eq!(dir.run("render . --format priorities").quiet().stdout, PAYLOAD);
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn a_state_store_counts_only_its_config_and_groups() {
         .write("c.io/instancegroup/spot", groups(&[("spot", 50)]))
         .write("c.io/cluster-completed.spec", cluster() + "  channel: stable\n")
         .write("c.io/backups/spot", groups(&[("spot", 1)]));
-    assert_eq!(dir.run("render . --format priorities").is_quiet().stdout, PAYLOAD);
+    assert_eq!(dir.run("render . --format priorities").quiet().stdout, PAYLOAD);
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn the_order_of_files_does_not_count() {
 fn a_large_file_loses_no_document_and_keeps_its_line_numbers() {
     let manifests = cluster() + &(0..2000).map(|n| groups(&[(&format!("g{n:04}"), 7)])).collect::<String>();
     let expected: String = (0..2000).map(|n| format!("\n  - g{n:04}.c.io")).collect();
-    assert_eq!(pipe(&manifests, RENDER).is_quiet().stdout, format!("7:{expected}"));
+    assert_eq!(pipe(&manifests, RENDER).quiet().stdout, format!("7:{expected}"));
     pipe(manifests + &group("last", "maxSize: many"), RENDER).refuses("<stdin>:20022:12");
 }
 
@@ -172,6 +172,6 @@ fn a_named_file_must_be_readable_text() {
 fn a_named_pipe_is_read_and_one_in_a_directory_is_not() {
     let dir = Dir::new();
     dir.write("in/fleet.yaml", fleet());
-    assert_eq!(dir.bash("kops-priority render <(cat in/fleet.yaml) --format priorities").is_quiet().stdout, PAYLOAD);
+    assert_eq!(dir.bash("kops-priority render <(cat in/fleet.yaml) --format priorities").quiet().stdout, PAYLOAD);
     assert_eq!(dir.bash("mkfifo in/pipe; timeout 20 kops-priority render in --format priorities").stdout, PAYLOAD);
 }

@@ -12,19 +12,19 @@ fn payload(manifests: &str, options: &str) -> String {
 fn writes_a_block_scalar_with_ascending_integer_keys() {
     let manifests = cluster() + &groups(&[("d", 100), ("c", 50), ("b", 50), ("a", -1)]) + &group("unset", "");
     let expected = "-1:\n  - a.c.io\n0:\n  - unset.c.io\n50:\n  - b.c.io\n  - c.c.io\n100:\n  - d.c.io";
-    assert_eq!(pipe(manifests, "render -").is_quiet().stdout, configmap(expected)["---\n".len()..]);
+    assert_eq!(pipe(manifests, "render -").quiet().stdout, configmap(expected)["---\n".len()..]);
 }
 
 #[test]
 fn json_holds_the_same_object() {
-    assert_eq!(pipe(fleet(), "render - --format json").is_quiet().json(), to_json(&configmap(PAYLOAD))[0]);
+    assert_eq!(pipe(fleet(), "render - --format json").quiet().json(), to_json(&configmap(PAYLOAD))[0]);
 }
 
 #[test]
 fn metadata_stays_text() {
     let run = pipe(fleet(), "render - --namespace on --label a=yes --label b=1_000 --annotation x.io/c=k=010");
     let expected = "  namespace: 'on'\n  labels:\n    a: 'yes'\n    b: '1_000'\n  annotations:\n    x.io/c: k=010\n";
-    assert!(run.is_quiet().stdout.replace('"', "'").contains(expected));
+    assert!(run.quiet().stdout.replace('"', "'").contains(expected));
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn gce_has_an_id_per_zone_and_shortens_long_names() {
     let manifests = cluster().replace("aws", "gce\n  project: p")
         + &group(long, "autoscalePriority: 9\nzones: [us-test1-a]")
         + &group("nodes", "zones: [us-test1-a, us-test1-b]");
-    let run = pipe(manifests.replace("c.io", "ha-gce.example.com"), "explain - --format json").is_quiet();
+    let run = pipe(manifests.replace("c.io", "ha-gce.example.com"), "explain - --format json").quiet();
     let zones = "https://www.googleapis.com/compute/v1/projects/p/zones";
     let expected = [
         format!("{zones}/us-test1-a/instanceGroups/a-{long}--m7e5ul 9"),
@@ -137,5 +137,5 @@ fn warns_and_still_renders() {
 
 #[test]
 fn allow_silences_a_warning() {
-    pipe(cluster_left_to_kops() + &groups(&[("spot", 50)]), "render - --allow two-owners").is_quiet();
+    pipe(cluster_left_to_kops() + &groups(&[("spot", 50)]), "render - --allow two-owners").quiet();
 }

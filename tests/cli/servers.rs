@@ -24,7 +24,7 @@ fn diff(kubeconfig: &str, options: &str) -> Run {
 #[test]
 fn it_sends_one_get_and_nothing_else() {
     let server = Mock::answering(200, json_configmap(PAYLOAD));
-    diff(&kubeconfig("a", server.address), "").is_quiet();
+    diff(&kubeconfig("a", server.address), "").quiet();
     let [request] = &server.requests()[..] else { panic!("not one request") };
     assert!(request.starts_with(&format!("GET /api/v1/namespaces/kube-system/configmaps/{CONFIGMAP} ")));
     assert!(request.contains(&format!("Bearer {SECRET}")));
@@ -77,8 +77,8 @@ fn the_context_is_the_flag_then_the_namesake_then_the_current_one() {
             b"",
         )
     };
-    run("c.io", &["--context", "staging"]).is_quiet().prints("context staging");
-    run("c.io", &[]).is_quiet().prints("context c.io");
+    run("c.io", &["--context", "staging"]).quiet().prints("context staging");
+    run("c.io", &[]).quiet().prints("context c.io");
     run("other", &[]).exits(0).prints("context staging").says("knows 2 servers");
     run("other", &["--context", "typo"]).refuses("staging and other");
     assert_eq!(servers.map(|server| server.requests().len()), [2, 1]);

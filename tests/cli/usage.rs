@@ -58,12 +58,12 @@ fn a_closed_pipe_ends_quietly_with_the_verdict() {
 #[test]
 fn it_describes_itself() {
     let dir = Dir::new();
-    assert_eq!(dir.run("--version").is_quiet().stdout, concat!("kops-priority ", env!("CARGO_PKG_VERSION"), "\n"));
+    assert_eq!(dir.run("--version").quiet().stdout, concat!("kops-priority ", env!("CARGO_PKG_VERSION"), "\n"));
     for command in COMMANDS {
-        dir.run(&format!("{command} --help")).is_quiet().prints(&format!("Examples:\n  kops-priority {command} "));
-        dir.run("man").is_quiet().prints(&format!(".SH {}\n", command.to_uppercase()));
+        dir.run(&format!("{command} --help")).quiet().prints(&format!("Examples:\n  kops-priority {command} "));
+        dir.run("man").quiet().prints(&format!(".SH {}\n", command.to_uppercase()));
     }
     for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
-        dir.run(&format!("completions {shell}")).is_quiet().prints("fails-after");
+        dir.run(&format!("completions {shell}")).quiet().prints("fails-after");
     }
 }

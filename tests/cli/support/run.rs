@@ -59,7 +59,7 @@ impl Run {
 
     /// Success, with nothing on standard error.
     #[track_caller]
-    pub fn is_quiet(self) -> Self {
+    pub fn quiet(self) -> Self {
         let is_met = self.stderr.is_empty();
         self.exits(0).expect(is_met, "nothing on standard error")
     }

@@ -1,0 +1,18 @@
+# One changed group can only be judged with the rest, so the hooks take paths in `args`, not the changed files.
+- id: kops-priority-check
+  name: kops-priority check
+  description: Find what would keep cluster-autoscaler's priorities from working
+  entry: kops-priority check
+  args: [.]
+  language: rust
+  pass_filenames: false
+  always_run: true
+
+- id: kops-priority-render
+  name: kops-priority render
+  description: Keep the priority expander's ConfigMap in step with the manifests
+  entry: kops-priority render
+  args: [., -o, priority-expander.yaml]
+  language: rust
+  pass_filenames: false
+  always_run: true

@@ -1,0 +1,20 @@
+apiVersion: kops.k8s.io/v1alpha2
+kind: Cluster
+metadata: {name: example.com}
+spec:
+  cloudProvider: aws
+  clusterAutoscaler:
+    enabled: true
+    expander: priority
+    createPriorityExpanderConfig: false
+    balanceSimilarNodeGroups: false
+---
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata: {name: reserved, labels: {kops.k8s.io/cluster: example.com}}
+spec: {role: Node, autoscalePriority: 50, machineType: m6i.large}
+---
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata: {name: ondemand, labels: {kops.k8s.io/cluster: example.com}}
+spec: {role: Node, autoscalePriority: 40, machineType: m6i.large}

@@ -1,0 +1,3 @@
+50:
+  - spot-a
+  - spot-b

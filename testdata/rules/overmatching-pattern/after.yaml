@@ -1,0 +1,5 @@
+10:
+  - gpu
+  - other
+50:
+  - ^nodes

@@ -1,0 +1,25 @@
+apiVersion: kops.k8s.io/v1alpha2
+kind: Cluster
+metadata: {name: example.com}
+spec:
+  cloudProvider: aws
+  clusterAutoscaler:
+    enabled: true
+    expander: priority
+    createPriorityExpanderConfig: false
+    maxNodeProvisionTime: 4m
+---
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata: {name: spot-a, labels: {kops.k8s.io/cluster: example.com}}
+spec: {role: Node, autoscalePriority: 50, maxPrice: "0.2"}
+---
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata: {name: spot-b, labels: {kops.k8s.io/cluster: example.com}}
+spec: {role: Node, autoscalePriority: 50, maxPrice: "0.2"}
+---
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata: {name: ondemand, labels: {kops.k8s.io/cluster: example.com}}
+spec: {role: Node, autoscalePriority: 40}

@@ -1,0 +1,4 @@
+9:
+  - ondemand
+010:
+  - spot

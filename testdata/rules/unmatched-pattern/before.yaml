@@ -1,0 +1,4 @@
+10:
+  - .*
+50:
+  - lifecycle=spot
