@@ -132,11 +132,11 @@ fn is_named_like_a_payload(file: &File) -> bool {
         && file.path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains("priorit"))
 }
 
-/// A README may quote a manifest without being one.
+/// A README may quote a manifest without being one, as may its template, `README.md.gotmpl`.
 fn is_prose(file: &File) -> bool {
-    file.path
-        .extension()
-        .is_some_and(|extension| ["md", "markdown", "rst", "adoc"].iter().any(|prose| extension == *prose))
+    let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+    let name = [".gotmpl", ".tmpl", ".tpl", ".j2"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
+    [".md", ".markdown", ".rst", ".adoc"].iter().any(|end| name.ends_with(end))
 }
 
 fn is_helm_template(text: &str) -> bool {

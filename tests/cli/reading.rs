@@ -115,6 +115,7 @@ fn a_directory_may_hold_anything_else() {
         .write("earlier.yaml", configmap("1: [old]"))
         .write("README.md", format!("# Notes\n```\n{}```\n", group("quoted", "")))
         .write("chart/templates/service.yaml", "{{- if .Values.on }}\nkind: Service\n{{- end }}\n")
+        .write("chart/README.md.gotmpl", "{{ template \"header\" . }}\nWith kops.k8s.io/v1alpha2: see: below\n")
         .write("logo.png", b"\x89PNG\0\0kops")
         .write("main.tf", "resource \"a\" \"b\" {\n  kops = true\n}\n")
         .write(".hidden/group.yaml", group("hidden", ""));
