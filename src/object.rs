@@ -52,7 +52,7 @@ impl<'a> Object<'a> {
             field.required()?;
         }
         let is_near = |name: &&str| strsim::osa_distance(&name.to_lowercase(), &self.kind.to_lowercase()) <= 2;
-        if !known.contains(&self.kind) && known.iter().any(is_near) {
+        if !known.contains(&self.kind) && (known.iter().any(is_near) || !self.kind.is_ascii()) {
             field.one_of(known)?;
         }
         Ok(self.kind)

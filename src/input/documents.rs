@@ -76,13 +76,9 @@ impl Input {
 
 /// In a manifest with placeholders near the fault, they are its likely cause.
 fn syntax_error(source: &Arc<Source>, error: &SyntaxError) -> Diagnostic {
-    let line = source.place(Span::at(error.offset)).line();
-    let line_before =
-        source.place(Span::at(source.text.floor_char_boundary(line.span.start().saturating_sub(1)))).line();
-    match [line, line_before].into_iter().find(|line| yaml::is_template(line.text())) {
+    match error.nearby_lines(source).into_iter().find(|line| yaml::is_template(line)) {
         Some(line) if mentions_manifest(&source.text) && !matches!(error.cause, yaml::Cause::Limit(..)) => {
-            let at = line.text().find(['{', '$', '%']).unwrap_or(0);
-            Field::unrendered(source.place_of(&line.text()[at..]))
+            Field::unrendered(source.place_of(&line[line.find(['{', '$', '%']).unwrap_or(0)..]))
         }
         _ => error.diagnostic(source),
     }

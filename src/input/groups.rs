@@ -60,6 +60,9 @@ fn structured(source: &Arc<Source>) -> Result<Vec<ExtraId>> {
         // A `--query` leaves an array of groups, or of their names.
         for group in root.get("AutoScalingGroups").items().chain(root.items()) {
             let name = if group.is_collection() { group.get("AutoScalingGroupName") } else { group };
+            if name.text().is_none_or(str::is_empty) {
+                name.required()?;
+            }
             ids.extend(extra(name, Some(name.place()), group.get("MaxSize")));
         }
         let configmaps = Object::all_in(root).into_iter().filter(|object| object.kind == "ConfigMap");

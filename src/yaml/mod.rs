@@ -85,9 +85,20 @@ impl Cause {
 
 impl SyntaxError {
     pub fn diagnostic(&self, source: &Arc<Source>) -> Diagnostic {
-        Diagnostic::error(format!("cannot read this as YAML or JSON: {}", self.cause.message()))
-            .at(source.place(Span::at(self.offset)))
-            .help(self.cause.help())
+        // Text that is pasted from a web page has these, and nobody can see them.
+        let hidden = self.nearby_lines(source).into_iter().find_map(|line| line.matches('\u{A0}').next());
+        let (cause, place, help) = match hidden.filter(|_| matches!(self.cause, Cause::Misplaced(_))) {
+            Some(space) => ("this is a no-break space".into(), source.place_of(space), "type a plain space"),
+            None => (self.cause.message(), source.place(Span::at(self.offset)), self.cause.help()),
+        };
+        Diagnostic::error(format!("cannot read this as YAML or JSON: {cause}")).at(place).help(help)
+    }
+
+    /// The line of the fault, and the one before, where its cause often is.
+    pub fn nearby_lines<'a>(&self, source: &'a Arc<Source>) -> [&'a str; 2] {
+        let line_at = |offset: usize| source.place(Span::at(source.text.floor_char_boundary(offset))).line().span;
+        let line = line_at(self.offset);
+        [line, line_at(line.start().saturating_sub(1))].map(|span| &source.text[span.range()])
     }
 }
 

@@ -65,4 +65,5 @@ fn a_file_without_ids_is_an_error() {
     for nothing in ["", r#"{"AutoScalingGroups": []}"#, "error: You must be logged in"] {
         explain(nothing).refuses("names no node group");
     }
+    explain(r#"[{"AutoScalingGroupName": "a"}, {"MaxSize": 3}]"#).refuses("`AutoScalingGroupName` is missing");
 }

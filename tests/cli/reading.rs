@@ -77,6 +77,7 @@ fn what_kops_refuses_is_an_error_with_place_and_remedy() {
         ("manager: karpenter", "did you mean `Karpenter`?", 12),
         ("maxSize: ${max}", "template", 12),
         ("maxSize: {{ .max }}", "template", 12),
+        ("maxSize:\u{A0}3\nminSize: 1", "no-break space", 11),
         ("subnets: [a", "not closed", 12),
     ] {
         pipe(group("a", spec), RENDER).refuses(cause).says(&format!("<stdin>:10:{column}")).says("help:");
