@@ -347,6 +347,11 @@ fn is_name(text: &str, longest: usize, punctuation: &str) -> bool {
         && text.chars().all(|character| is_alphanumeric(character) || punctuation.contains(character))
 }
 
+/// The form of a label's value, and of its key after any prefix.
+pub fn is_label_name(text: &str) -> bool {
+    is_name(text, 63, "-_.")
+}
+
 fn namespace(text: &str) -> Result<String, &'static str> {
     let is_valid = is_name(text, 63, "-") && text == text.to_lowercase();
     is_valid.then(|| text.to_owned()).ok_or("a namespace is up to 63 lower-case letters, digits and dashes")
@@ -355,7 +360,7 @@ fn namespace(text: &str) -> Result<String, &'static str> {
 fn pair(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
-    let is_valid = is_name(name, 63, "-_.") && prefix.is_none_or(|prefix| is_name(prefix, 253, "-."));
+    let is_valid = is_label_name(name) && prefix.is_none_or(|prefix| is_name(prefix, 253, "-."));
     is_valid.then(|| (key.to_owned(), value.to_owned())).ok_or("a key is a name such as team or example.com/team")
 }
 

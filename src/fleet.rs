@@ -152,6 +152,11 @@ pub struct Candidate<'a> {
 }
 
 impl Candidate<'_> {
+    /// The autoscaler passes over a group that is at its maximum size, as one of a fixed size always is.
+    pub fn can_grow(&self) -> bool {
+        self.max_size.is_none_or(|most| most > self.group.and_then(|group| group.min_size).unwrap_or(0))
+    }
+
     pub fn is_spot(&self) -> bool {
         self.group.is_some_and(|group| group.market == Market::Spot)
     }

@@ -1,6 +1,6 @@
 //! HyperShift's HostedCluster and NodePool manifests to a `Fleet`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fleet::{Autoscaler, Expander, Fleet, Group, Located, Market, Platform, Scaler};
@@ -8,8 +8,10 @@ use crate::go::scalar::Resolved;
 use crate::manifest::{self, Manifest};
 use crate::object::{Object, misspelt_key};
 use crate::prose;
+use crate::source::Place;
 use crate::yaml::Field;
 
+const API_GROUP: &str = "hypershift.openshift.io";
 pub const ANNOTATION: &str = "kops-priority/autoscale-priority";
 
 #[derive(Default)]
@@ -39,12 +41,20 @@ struct NodePool {
     group: Group,
 }
 
+/// Is this meant for HyperShift? A pool with a slip in its `apiVersion` is, if its fields say so.
 pub fn is_ours(object: Object) -> bool {
-    object.api_group() == "hypershift.openshift.io"
+    let is_near = object.api_group().is_empty() || object.api_group().contains("hypershift");
+    object.api_group() == API_GROUP
+        || (is_near && object.kind == "NodePool" && object.root.get("spec").get("clusterName").has_key())
 }
 
 impl Manifests {
     pub fn add(&mut self, object: Object, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+        if object.api_group() != API_GROUP {
+            let version = object.root.get("apiVersion");
+            version.required()?;
+            version.one_of(&["hypershift.openshift.io/v1beta1"])?;
+        }
         match object.checked_kind(&["HostedCluster", "NodePool"])? {
             "HostedCluster" => self.clusters.push(hosted_cluster(object.root)?),
             "NodePool" => self.pools.push(node_pool(object.root, warnings)?),
@@ -62,31 +72,39 @@ impl Manifests {
         self.clusters.is_empty() && self.pools.is_empty()
     }
 
-    /// The clusters. A manifest without a namespace gets the one that the others of its cluster agree on.
-    pub fn settle_keys(&mut self) -> Result<BTreeSet<Key>> {
-        let clusters = self.clusters.iter_mut().map(|cluster| (&mut cluster.body.key, &cluster.place));
-        let mut keys: Vec<_> =
-            clusters.chain(self.pools.iter_mut().map(|pool| (&mut pool.body.cluster, &pool.place))).collect();
-        let known: BTreeSet<Key> =
-            keys.iter().filter(|(key, _)| !key.namespace.is_empty()).map(|(key, _)| (**key).clone()).collect();
-        for (key, place) in keys.iter_mut().filter(|(key, _)| key.namespace.is_empty()) {
-            let namesakes: Vec<&Key> = known.iter().filter(|other| other.name == key.name).collect();
-            let [only] = namesakes[..] else {
-                let error = Diagnostic::error("this manifest has no namespace, which is part of each pool's id");
-                return Err(error.at(place.clone()).help("add `metadata.namespace`; it is often `clusters`"));
-            };
-            key.namespace.clone_from(&only.namespace);
+    /// Each cluster's own. A manifest without a namespace gets the one that the others of its cluster agree on.
+    pub fn by_cluster(self) -> Result<BTreeMap<Key, Self>> {
+        let keys = self.clusters.iter().map(|cluster| &cluster.body.key);
+        let keys = keys.chain(self.pools.iter().map(|pool| &pool.body.cluster));
+        let known: BTreeSet<Key> = keys.filter(|key| !key.namespace.is_empty()).cloned().collect();
+        let settled = |key: &Key, place: &Place| {
+            let mut namesakes = known.range(key..).take_while(|other| other.name == key.name);
+            match (namesakes.next(), namesakes.next()) {
+                (Some(first), second) if first == key || second.is_none() => Ok(first.clone()),
+                _ => Err(Diagnostic::error("this manifest has no namespace, which is part of each pool's id")
+                    .at(place.clone())
+                    .help("add `metadata.namespace`; it is often `clusters`")),
+            }
+        };
+        let mut piles: BTreeMap<Key, Self> = BTreeMap::new();
+        for cluster in self.clusters {
+            piles.entry(settled(&cluster.body.key, &cluster.place)?).or_default().clusters.push(cluster);
         }
-        Ok(known)
+        for pool in self.pools {
+            piles.entry(settled(&pool.body.cluster, &pool.place)?).or_default().pools.push(pool);
+        }
+        Ok(piles)
     }
 
-    /// Takes out the manifests of one of the settled keys.
-    pub fn take_fleet(&mut self, key: &Key) -> Result<Fleet> {
-        let cluster =
-            manifest::unique(self.clusters.extract_if(.., |cluster| cluster.body.key == *key).collect(), "cluster")?
-                .pop();
-        let mut pools =
-            manifest::unique(self.pools.extract_if(.., |pool| pool.body.cluster == *key).collect(), "pool")?;
+    /// For one cluster's own: where they start.
+    pub fn place(&self) -> &Place {
+        self.clusters.first().map_or_else(|| &self.pools[0].place, |cluster| &cluster.place)
+    }
+
+    /// For one cluster's own.
+    pub fn into_fleet(self, key: &Key) -> Result<Fleet> {
+        let cluster = manifest::unique(self.clusters, "cluster")?.pop();
+        let mut pools = manifest::unique(self.pools, "pool")?;
         let (place, autoscaler) = match cluster {
             Some(cluster) => (cluster.place, cluster.body.autoscaler),
             None => (pools[0].place.clone(), Autoscaler { balances: true, ..Autoscaler::default() }),
@@ -144,13 +162,12 @@ fn node_pool(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<Nod
     let wish = wish(annotations.get(ANNOTATION), warnings)?;
     let mut pool = Manifest::read(root, |spec, slips| {
         slips.extend(annotations.misspelt(&[ANNOTATION]).map(|(field, meant)| misspelt_key(field, meant)));
-        if let Some(label) = Some(metadata.get("labels").get(ANNOTATION)).filter(|label| label.has_key()) {
-            slips.push(
-                Diagnostic::warning("as a label, this priority is ignored")
-                    .at(label.key_place())
-                    .help("move it to `annotations`"),
-            );
-        }
+        let sections = metadata.entries().filter(|section| section.name != annotations.name);
+        let strays = sections.chain([metadata, spec, root]).map(|section| section.get(ANNOTATION));
+        slips.extend(strays.filter(|stray| stray.has_key()).map(|stray| {
+            let warning = Diagnostic::warning("in this place, the priority is ignored");
+            warning.at(stray.key_place()).help("move it to `metadata.annotations`")
+        }));
         warnings.extend(spec.misspelt(&["autoScaling"]).map(|(field, meant)| misspelt_key(field, meant)));
 
         let (scaling, platform) = (spec.section("autoScaling")?, spec.section("platform")?);

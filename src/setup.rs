@@ -2,7 +2,7 @@
 
 use crate::configmap::{ConfigMap, Form};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::fleet::{self, Candidate, ExtraId, Fleet, Platform};
+use crate::fleet::{self, Candidate, ExtraId, Fleet, Platform, Scaler};
 use crate::priorities::{self, FlawKind, Payload, Style};
 use crate::prose;
 use crate::version::Version;
@@ -90,7 +90,15 @@ impl Setup {
 
     /// What `render` writes.
     pub fn rendered(&self) -> Result<Subject<'_>> {
+        self.fleet_to_render()?;
         self.generated(self.style)?.ok_or_else(|| self.nothing_to("render"))
+    }
+
+    pub fn fleet_to_render(&self) -> Result<&Fleet> {
+        self.fleet.as_ref().ok_or_else(|| {
+            Diagnostic::error("nothing to render: the input has no kops or HyperShift manifest")
+                .help("give the files of the Cluster and its InstanceGroups")
+        })
     }
 
     /// What `diff` wants the cluster to have.
@@ -138,7 +146,7 @@ impl Setup {
 
     /// Copies with one payload, such as Helm values and the chart's output, count as one.
     fn sole_configmap(&self) -> Option<&ConfigMap> {
-        let first = self.configmaps.first()?;
+        let first = self.configmaps.iter().min_by_key(|configmap| !configmap.is_in_place(&self.namespace))?;
         self.configmaps.iter().all(|other| other.text() == first.text()).then_some(first)
     }
 
@@ -149,10 +157,6 @@ impl Setup {
     /// Why there is no payload to work on.
     pub fn nothing_to(&self, verb: &str) -> Diagnostic {
         let (cause, help) = match &self.fleet {
-            None if verb == "render" => (
-                "the input has no kops or HyperShift manifest".to_owned(),
-                "give the files of the Cluster and its InstanceGroups",
-            ),
             None if self.configmaps.is_empty() => (
                 "the input has no manifest, priority ConfigMap, payload or Helm values".to_owned(),
                 "give the files of the Cluster and its InstanceGroups, or the ConfigMap",
@@ -161,6 +165,9 @@ impl Setup {
             Some(fleet) => (
                 format!("the autoscaler manages no group of {}", prose::quote(&fleet.name)),
                 match fleet.platform {
+                    Platform::Kops if fleet.scaled_by(Scaler::Karpenter).next().is_some() => {
+                        "for the groups that Karpenter manages, use `render --format karpenter` and `diff --karpenter`"
+                    }
                     Platform::Kops => {
                         "give its InstanceGroups too; one counts if its role is Node, `autoscale` is not false and Karpenter does not manage it"
                     }

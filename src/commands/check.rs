@@ -27,6 +27,7 @@ pub fn run(arguments: &Check, console: &mut Console) -> Result<Answer> {
     let mut allowances = Allowances::new(&arguments.judged.input.allow);
     allowances.apply(&mut report.findings, &mut console.pending);
     report.skipped.retain(|rule| !allowances.allows_everywhere(rule));
+    report.findings.append(&mut console.misread);
     lint::sort(&mut report.findings);
 
     if arguments.format != CheckFormat::Text {
@@ -71,7 +72,7 @@ fn examine(setup: &Setup, report: &mut Report, console: &mut Console) -> Result<
     let bare_fleet = setup.fleet.as_ref().filter(|_| judged.is_none()).filter(has_nodes);
     if let Some(fleet) = bare_fleet {
         report.findings.extend(lint::without_payload(fleet, false));
-        report.also_checked.push(format!("the manifests of {}, where the autoscaler manages no group", fleet.name));
+        report.judged.push(format!("the manifests of {}, where the autoscaler manages no group", fleet.name));
     }
     Ok(has_payload || bare_fleet.is_some())
 }

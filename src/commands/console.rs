@@ -16,6 +16,8 @@ pub struct Console {
     error_paint: Paint,
     /// What waits to be said on standard error.
     pub pending: Vec<Diagnostic>,
+    /// Findings about the input, which wait too. `check` takes them for its report.
+    pub misread: Vec<Finding>,
 }
 
 impl Console {
@@ -28,6 +30,7 @@ impl Console {
             paint: paint(AutoStream::choice(&io::stdout())),
             error_paint: paint(AutoStream::choice(&io::stderr())),
             pending: Vec::new(),
+            misread: Vec::new(),
         }
     }
 
@@ -42,9 +45,11 @@ impl Console {
     }
 
     pub fn flush(&mut self) {
-        let text: String =
-            self.pending.drain(..).map(|diagnostic| self.error_paint.diagnostic(&diagnostic, None)).collect();
-        complain(&text);
+        let paint = self.error_paint;
+        let findings = self.misread.drain(..).map(|finding| paint.finding(&finding));
+        complain(
+            &findings.chain(self.pending.drain(..).map(|other| paint.diagnostic(&other, None))).collect::<String>(),
+        );
     }
 
     /// Findings that stop the command.

@@ -3,7 +3,9 @@ use anyhow::Result;
 use super::console::Console;
 use super::{Answer, gather, render};
 use crate::cli::{self, Diff, ReportFormat};
+use crate::configmap::{ConfigMap, Form};
 use crate::diff::{self, Compare, Status};
+use crate::fleet::Expander;
 use crate::input::saved;
 use crate::lint::{self, Review, Role};
 use crate::report::diff::{Compared, Report, json, markdown, text};
@@ -41,6 +43,10 @@ fn configmap(
         None => gather::fetched_copy(&gather::connect(input, cluster, setup, console)?, setup)?,
     };
     let subject = setup.live_subject(&live)?;
+    // Helm values stand for a ConfigMap only if the chart would write it.
+    if matches!(live.configmap, Some(ConfigMap { form: Form::HelmValues(Expander::Other(_)), .. })) {
+        console.warnings(Review::new(setup, &subject, &[], Role::Other)?.findings(lint::ESSENTIAL), &input.allow);
+    }
     let compare = match compare {
         cli::Compare::Rules => Compare::Rules,
         cli::Compare::Groups => Compare::Groups,

@@ -10,7 +10,7 @@ use crate::configmap::{self, Extras};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::fleet::ExtraId;
 use crate::input::{Cluster, Input, Selection, groups, saved};
-use crate::lint::{self, Review, Role};
+use crate::lint::{self, Allowances, Review, Role};
 use crate::live::{Connection, Options};
 use crate::priorities::Style;
 use crate::setup::{Live, LiveSource, Origin, Setup, Subject};
@@ -23,7 +23,10 @@ pub fn one(input: &cli::Input, console: &mut Console) -> Result<Setup> {
 
 fn setups(input: &cli::Input, otherwise: Selection, console: &mut Console) -> Result<Vec<Setup>> {
     let selection = input.cluster_name.as_deref().map_or(otherwise, Selection::Named);
-    let clusters = Input::read(&input.paths, &mut console.pending)?.into_clusters(selection, &mut console.pending)?;
+    let mut files = Input::read(&input.paths, &mut console.pending)?;
+    console.misread = lint::misread_input::findings(std::mem::take(&mut files.misread));
+    Allowances::new(&input.allow).apply(&mut console.misread, &mut console.pending);
+    let clusters = files.into_clusters(selection, &mut console.pending)?;
     let setup = |Cluster { fleet, configmaps }| {
         console.pending.extend(fleet.iter().flat_map(|fleet| fleet.caveats.iter().cloned()));
         Setup {
@@ -86,6 +89,8 @@ pub fn judged(command: &str, judged: &cli::Judged, selection: Selection, console
                 console.pending.push(Diagnostic { message, ..error.at_most(Severity::Note) });
             }
         }
+    } else if cluster.context.is_some() || cluster.kubeconfig.is_some() {
+        console.pending.push(Diagnostic::warning("the cluster is not read").help("add --fetch to judge its ConfigMap"));
     }
     Ok(setups)
 }
@@ -151,15 +156,16 @@ pub fn insist_it_loads(setup: &Setup, subject: &Subject, console: &mut Console) 
 pub fn in_effect<'a>(verb: &str, setup: &'a Setup, allowed: &[String], console: &mut Console) -> Result<Subject<'a>> {
     let mut subject = setup.in_effect(&mut console.pending)?.ok_or_else(|| setup.nothing_to(verb))?;
     let errors = lint::load_errors(setup, &subject)?;
-    // Only kops's rendering loses priorities in ways that take the ranking to see.
-    let groups = if subject.origin == Origin::Kops || setup.kops_writes() { setup.groups()? } else { Vec::new() };
+    // Our own rendering gives each group its priority, so it needs no ranking to show that.
+    let groups = if subject.origin == Origin::Ours || setup.fleet.is_none() { Vec::new() } else { setup.groups()? };
     let mut findings = Review::new(setup, &subject, &groups, Role::InEffect)?.findings(lint::ESSENTIAL);
     findings.retain(|finding| !errors.iter().any(|error| error.diagnostic == finding.diagnostic));
     console.warnings(findings, allowed);
     console.errors(&errors);
     if !errors.is_empty() {
         subject.payload.priorities.tiers.clear();
-        subject.label += ", which does not load";
+        let is_absent = subject.origin == Origin::Live && subject.configmap.is_none();
+        subject.label += if is_absent { ", which is missing" } else { ", which does not load" };
     }
     Ok(subject)
 }

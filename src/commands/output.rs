@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
@@ -10,8 +11,11 @@ use super::Answer;
 use super::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::input::Input;
+use crate::object::Object;
 use crate::report::terminal::{RED, printable};
-use crate::source;
+use crate::source::{self, Source};
+use crate::yaml::{Dialect, Documents, Field};
+use crate::{configmap, helm};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -59,15 +63,31 @@ fn existing(path: &Path) -> Result<Option<String>> {
         }
         _ => {}
     }
-    let source = source::File { path: path.to_owned(), named: true }.read()?.source;
+    let source = source::contents(path)?.source;
     // By content, which also covers a hard link and a manifest that came through standard input.
-    if Input::holds_manifest(&source) {
+    if let Some(loss) = Input::holds_manifest(&source).then_some("a manifest").or_else(|| other_work(&source)) {
         bail!(
-            Diagnostic::error(format!("refusing to overwrite {}: it holds a manifest", path.display()))
+            Diagnostic::error(format!("refusing to overwrite {}: it holds {loss}", path.display()))
                 .help("give -o a file of its own")
         );
     }
     Ok(Some(source.text.clone()))
+}
+
+/// What a file holds beyond the things that we write.
+fn other_work(source: &Arc<Source>) -> Option<&'static str> {
+    let foreign = |object: Object| {
+        let has_more_than = |map: Field, key: &str| map.entries().any(|field| field.name != key);
+        let is_foreign = match object.kind {
+            "" => helm::values(object.root).is_some() && has_more_than(object.root, helm::KEY),
+            "ConfigMap" => object.name().text().is_some_and(|name| !name.contains(configmap::NAME_PART)),
+            "NodePool" => has_more_than(object.root.get("spec"), "weight"),
+            _ => true,
+        };
+        is_foreign.then_some(if object.kind.is_empty() { "other Helm values" } else { "other Kubernetes objects" })
+    };
+    let mut documents = Documents::new(&source.text, Dialect::File).map_while(Result::ok);
+    documents.find_map(|document| Object::all_in(Field::root(source, &document.root)).into_iter().find_map(foreign))
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {

@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 
 use super::console::Console;
 use super::{Answer, gather, output};
-use crate::cli::{Render, RenderFormat};
+use crate::cli::{self, Render, RenderFormat};
 use crate::configmap::Rendered;
 use crate::diagnostic::Diagnostic;
 use crate::fleet::Platform;
@@ -21,6 +21,11 @@ pub fn run(arguments: &Render, console: &mut Console) -> Result<Answer> {
     let has_extras = !extras.labels.is_empty() || !extras.annotations.is_empty();
     if has_extras && !matches!(arguments.format, RenderFormat::Yaml | RenderFormat::Json) {
         console.pending.push(Diagnostic::warning("--label and --annotation have no place in this format"));
+    }
+
+    for (key, _) in extras.labels.iter().filter(|(_, value)| !value.is_empty() && !cli::is_label_name(value)) {
+        let warning = Diagnostic::warning(format!("the API server will refuse the value of the label {key}"));
+        console.pending.push(warning.help("use up to 63 letters, digits, `-`, `_` and `.`, or use --annotation"));
     }
 
     let allowed = &arguments.input.allow;
@@ -78,7 +83,7 @@ fn payload(setup: &Setup, allowed: &[String], console: &mut Console) -> Result<S
 
 /// The weights that the manifests ask for, with what there is to say about them.
 pub fn weights(setup: &Setup, allowed: &[String], console: &mut Console) -> Result<Weights> {
-    let fleet = setup.fleet.as_ref().ok_or_else(|| setup.nothing_to("render"))?;
+    let fleet = setup.fleet_to_render()?;
     console.warnings(lint::without_payload(fleet, true), allowed);
     Ok(karpenter::weights(fleet, &mut console.pending)?)
 }

@@ -32,12 +32,13 @@ pub fn run(arguments: &Simulate, console: &mut Console) -> Result<Answer> {
     }
 
     let platform = setup.fleet.as_ref().map(|fleet| fleet.platform);
-    let report = Report { label: &subject.label, platform, scenario, timing, outcome, within: *within };
+    let loads = subject.payload.loads();
+    let report = Report { label: &subject.label, loads, platform, scenario, timing, outcome, within: *within };
     console.print(&match arguments.format {
         SimulateFormat::Text => text::write(&report, &report.scenario.what_ifs(&timing, *seed), console.paint),
         SimulateFormat::Json => json::write(&report),
     })?;
-    Ok(Answer::of(subject.payload.loads() && outcome.is_within(*within)))
+    Ok(Answer::of(loads && outcome.is_within(*within)))
 }
 
 /// The ids of the groups that cannot get machines.
@@ -49,7 +50,7 @@ fn unavailable<'a>(patterns: &[Pattern], groups: &[Candidate<'a>]) -> Result<Has
         let spot: HashSet<&str> = groups.iter().filter(|group| group.is_spot()).map(|group| group.id).collect();
         if spot.is_empty() {
             bail!(
-                Diagnostic::error("the input shows no Spot group")
+                Diagnostic::error("the input shows no Spot group; one with any On-Demand share does not count")
                     .help("name the groups that cannot get machines with --unavailable REGEX")
             );
         }

@@ -59,7 +59,8 @@ pub fn is_ours(object: Object) -> Result<bool> {
     let is_named = object.name().text().is_some_and(|name| name.contains(NAME_PART));
     let has_payload = object.root.get("data").get(KEY).has_key();
     // With both, only its kind can be wrong, and it must not pass for some other object.
-    if is_named && has_payload && object.kind != "Secret" {
+    if is_named && has_payload && !["ConfigMap", "Secret"].contains(&object.kind) {
+        object.root.get("kind").required()?;
         object.root.get("kind").one_of(&["ConfigMap"])?;
     }
     Ok(object.kind == "ConfigMap" && (is_named || has_payload))

@@ -1,12 +1,13 @@
 //! Sorts the input by cluster.
 
-use std::path::Path;
+use std::path::{self, PathBuf};
 
 use super::Input;
 use crate::configmap::ConfigMap;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fleet::Fleet;
-use crate::{hypershift, prose};
+use crate::source::Place;
+use crate::{hypershift, kops, prose};
 
 /// A cluster's manifests and its hand-written ConfigMaps. Either may be missing.
 #[derive(Default)]
@@ -23,34 +24,56 @@ pub enum Selection<'a> {
     All,
 }
 
-enum Key {
-    Kops(String),
-    HyperShift(hypershift::Key),
+/// One cluster's manifests. Only those of a selected cluster become a fleet, so the others' faults do not stop us.
+enum Pile {
+    Kops(String, kops::Manifests),
+    HyperShift(hypershift::Key, hypershift::Manifests),
 }
 
-impl Key {
-    /// What `--cluster` takes: hosted clusters need their namespace only if they share a name.
-    fn names(&self) -> [String; 2] {
+impl Pile {
+    fn name(&self) -> &str {
         match self {
-            Self::Kops(name) => [name.clone(), name.clone()],
-            Self::HyperShift(key) => [key.name.clone(), format!("{}/{}", key.namespace, key.name)],
+            Self::Kops(name, _) | Self::HyperShift(hypershift::Key { name, .. }, _) => name,
+        }
+    }
+
+    /// `--cluster` takes this too, for hosted clusters that share a name.
+    fn full_name(&self) -> String {
+        match self {
+            Self::Kops(name, _) => name.clone(),
+            Self::HyperShift(key, _) => format!("{}/{}", key.namespace, key.name),
+        }
+    }
+
+    fn place(&self) -> &Place {
+        match self {
+            Self::Kops(_, manifests) => manifests.place(),
+            Self::HyperShift(_, manifests) => manifests.place(),
+        }
+    }
+
+    fn into_fleet(self) -> Result<Fleet> {
+        match self {
+            Self::Kops(name, manifests) => manifests.into_fleet(&name),
+            Self::HyperShift(key, manifests) => manifests.into_fleet(&key),
         }
     }
 }
 
 impl Input {
     /// At least one cluster, and exactly one unless `All` are selected.
-    pub fn into_clusters(mut self, selection: Selection, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Cluster>> {
+    pub fn into_clusters(self, selection: Selection, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Cluster>> {
         let chosen = if let Selection::Named(name) = selection { Some(name) } else { None };
-        let mut keys: Vec<Key> = self.kops.settle_names(chosen, warnings)?.into_iter().map(Key::Kops).collect();
-        keys.extend(self.hypershift.settle_keys()?.into_iter().map(Key::HyperShift));
-        if keys.is_empty() {
+        let of_kops = self.kops.by_cluster(chosen, warnings)?.into_iter().map(|(name, own)| Pile::Kops(name, own));
+        let hosted = self.hypershift.by_cluster()?.into_iter().map(|(key, own)| Pile::HyperShift(key, own));
+        let piles: Vec<Pile> = of_kops.chain(hosted).collect();
+        if piles.is_empty() {
             return Ok(vec![Cluster { fleet: None, configmaps: self.configmaps }]);
         }
 
-        let is_wanted = |key: &Key| chosen.is_none_or(|chosen| key.names().iter().any(|name| name == chosen));
-        let listed = || prose::list(keys.iter().map(|key| prose::quote(&key.names()[1])), 50);
-        match (keys.iter().filter(|key| is_wanted(key)).count(), selection) {
+        let is_wanted = |pile: &Pile| chosen.is_none_or(|chosen| pile.name() == chosen || pile.full_name() == chosen);
+        let listed = || prose::list(piles.iter().map(|pile| prose::quote(&pile.full_name())), 50);
+        match (piles.iter().filter(|pile| is_wanted(pile)).count(), selection) {
             (0, Selection::Named(name)) => {
                 return Err(Diagnostic::error(format!("the input has no cluster {}", prose::quote(name)))
                     .help(format!("it has {}", listed())));
@@ -62,28 +85,17 @@ impl Input {
             _ => {}
         }
 
-        let mut fleets = Vec::new();
-        for key in &keys {
-            let fleet = match key {
-                Key::Kops(name) => self.kops.take_fleet(name),
-                Key::HyperShift(key) => self.hypershift.take_fleet(key),
-            };
-            // The others only tell whose a ConfigMap is, so their faults need not stop us.
-            if is_wanted(key) || fleet.is_ok() {
-                fleets.push((fleet?, is_wanted(key), Vec::new()));
-            }
-        }
-        let mut strays = Vec::new();
+        let paths: Vec<PathBuf> = piles.iter().map(|pile| path_of(pile.place())).collect();
+        let (mut owned, mut strays): (Vec<Vec<ConfigMap>>, _) =
+            (piles.iter().map(|_| Vec::new()).collect(), Vec::new());
         for configmap in self.configmaps {
-            match nearest(fleets.iter().map(|(fleet, ..)| fleet), &configmap) {
-                Some(index) => fleets[index].2.push(configmap),
-                None => strays.push(configmap),
-            }
+            owner(&piles, &paths, &configmap).map_or(&mut strays, |index| &mut owned[index]).push(configmap);
         }
 
-        let wanted = fleets.into_iter().filter(|(_, is_wanted, _)| *is_wanted);
-        let mut clusters: Vec<Cluster> =
-            wanted.map(|(fleet, _, configmaps)| Cluster { fleet: Some(fleet), configmaps }).collect();
+        let mut clusters = Vec::new();
+        for (pile, configmaps) in piles.into_iter().zip(owned).filter(|(pile, _)| is_wanted(pile)) {
+            clusters.push(Cluster { fleet: Some(pile.into_fleet()?), configmaps });
+        }
         match &mut clusters[..] {
             [only] => only.configmaps.append(&mut strays),
             _ if strays.is_empty() => {}
@@ -93,14 +105,20 @@ impl Input {
     }
 }
 
-/// The one fleet whose file shares the longest start of its path with the ConfigMap's.
-fn nearest<'a>(fleets: impl Iterator<Item = &'a Fleet>, configmap: &ConfigMap) -> Option<usize> {
-    let own = Path::new(&configmap.place.source.name);
-    let shared = |fleet: &Fleet| {
-        own.components().zip(Path::new(&fleet.place.source.name).components()).take_while(|(a, b)| a == b).count()
+fn path_of(place: &Place) -> PathBuf {
+    path::absolute(&place.source.name).unwrap_or_default()
+}
+
+/// The cluster whose file shares the longest start of its path with the ConfigMap's. Among equals,
+/// the one with the longest name that the patterns spell out.
+fn owner(piles: &[Pile], paths: &[PathBuf], configmap: &ConfigMap) -> Option<usize> {
+    let (own, patterns) = (path_of(&configmap.place), configmap.text().unwrap_or_default().replace('\\', ""));
+    let claim = |(pile, path): (&Pile, &PathBuf)| {
+        let shared = own.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+        (shared, patterns.contains(pile.name()).then(|| pile.name().len()))
     };
-    let lengths: Vec<usize> = fleets.map(shared).collect();
-    let longest = lengths.iter().max()?;
-    let first = lengths.iter().position(|length| length == longest);
-    first.filter(|_| first == lengths.iter().rposition(|length| length == longest))
+    let claims: Vec<_> = piles.iter().zip(paths).map(claim).collect();
+    let best = claims.iter().max()?;
+    let first = claims.iter().position(|claim| claim == best);
+    first.filter(|_| first == claims.iter().rposition(|claim| claim == best))
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::thread;
 
-use super::{Failure, Input, mentions_manifest};
+use super::guess::mentions_manifest;
+use super::{Failure, Input};
 use crate::configmap::{self, ConfigMap};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::object::{self, Object};
@@ -16,60 +17,59 @@ const LARGE_FILE: usize = 128 << 10;
 const THREADS: usize = 4;
 
 impl Input {
-    pub(super) fn add_documents(
-        &mut self,
-        source: &Arc<Source>,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Result<(), Failure> {
-        let read = |part: Span| -> Result<_, Failure> {
-            let (mut input, mut warnings) = (Self::default(), Vec::new());
-            input.add_part(source, part, &mut warnings).map(|()| (input, warnings))
-        };
+    pub(super) fn of_documents(source: &Arc<Source>) -> Result<Self, Failure> {
+        let read = |part: Span| Self::of_part(source, part);
         let parts = yaml::split(&source.text, if source.text.len() > LARGE_FILE { THREADS } else { 1 });
         thread::scope(|scope| {
             let spawn = |&part: &Span| (part, thread::Builder::new().spawn_scoped(scope, move || read(part)));
             let others: Vec<_> = parts[1..].iter().map(spawn).collect();
-            self.add_part(source, parts[0], warnings)?;
+            let mut input = read(parts[0])?;
             for (part, thread) in others {
                 // Where there are no threads to be had, we read that part ourselves.
-                let (input, more) = thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| read(part))?;
-                self.kops.extend(input.kops);
-                self.hypershift.extend(input.hypershift);
-                self.configmaps.extend(input.configmaps);
-                warnings.extend(more);
+                input.extend(thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| read(part))?);
             }
-            Ok(())
+            Ok(input)
         })
     }
 
-    fn add_part(&mut self, source: &Arc<Source>, part: Span, warnings: &mut Vec<Diagnostic>) -> Result<(), Failure> {
+    fn of_part(source: &Arc<Source>, part: Span) -> Result<Self, Failure> {
+        let mut input = Self::default();
         let mut is_first = true;
         for document in Documents::in_part(&source.text, part) {
             let document = document.map_err(|error| Failure::Unreadable(syntax_error(source, &error)))?;
             let root = Field::root(source, &document.root);
             check_separated(root)?;
             for object in Object::all_in(root) {
-                let is_kops = kops::is_ours(object);
-                if is_kops {
-                    self.kops.add(object, warnings)?;
-                    warnings.extend(
-                        document.marker.filter(|_| !is_first).and_then(|marker| unseen_separator(source, marker)),
-                    );
-                } else if hypershift::is_ours(object) {
-                    self.hypershift.add(object, warnings)?;
-                } else if configmap::is_ours(object)? {
-                    self.configmaps.push(ConfigMap::of_object(object));
-                } else if let Some(values) = helm::values(object.root) {
-                    self.configmaps.extend(helm::read(values)?);
-                } else {
-                    continue;
-                }
-                let has_rule =
-                    |map: Field, key: &str| map.name == helm::KEY || (is_kops && kops::repeat_has_rule(map, key));
-                object::repeated_keys(object.root, &has_rule, warnings);
+                input.add(object, document.marker.filter(|_| !is_first))?;
             }
             is_first &= document.root.is_null();
         }
+        Ok(input)
+    }
+
+    /// `separator` is the `---` between this object's document and the one before.
+    fn add(&mut self, object: Object, separator: Option<Span>) -> Result<()> {
+        let is_kops = kops::is_ours(object);
+        if is_kops {
+            self.kops.add(object, &mut self.misread)?;
+            self.misread.extend(separator.and_then(|marker| unseen_separator(object.root.source, marker)));
+        } else if hypershift::is_ours(object) {
+            self.hypershift.add(object, &mut self.misread)?;
+        } else if configmap::is_ours(object)? {
+            self.configmaps.push(ConfigMap::of_object(object));
+        } else if let Some(values) = helm::values(object.root) {
+            match helm::read(values)? {
+                Some(configmap) => self.configmaps.push(configmap),
+                None => self.helm_expander = helm::expander(values),
+            }
+            self.misread.extend(values.misspelt(&[helm::KEY]).map(|(field, meant)| object::misspelt_key(field, meant)));
+        } else {
+            self.is_understood |= !object.kind.is_empty();
+            return Ok(());
+        }
+        self.is_understood = true;
+        let has_rule = |map: Field, key: &str| map.name == helm::KEY || (is_kops && kops::repeat_has_rule(map, key));
+        object::repeated_keys(object.root, &has_rule, &mut self.misread);
         Ok(())
     }
 }
@@ -91,13 +91,16 @@ fn check_separated(root: Field) -> Result<()> {
         .into_iter()
         .filter(|(lost, _)| ["apiVersion", "kind", "metadata", "spec"].contains(&lost.name))
         .collect();
-    let is_ours =
-        || root.entries().any(|field| field.name == "apiVersion" && field.text().is_some_and(mentions_manifest));
+    let shows_ours = |field: Field| match field.name {
+        "apiVersion" => field.text().is_some_and(mentions_manifest),
+        "metadata" => field.get("name").text().is_some_and(|name| name.contains(configmap::NAME_PART)),
+        _ => false,
+    };
     match &repeats[..] {
-        [(first, _), _, ..] if is_ours() => {
+        [(first, _), _, ..] if root.entries().any(shows_ours) => {
             let again = root.entries().filter(|field| field.name == first.name).nth(1);
             Err(Diagnostic::error(format!(
-                "a `---` is missing: `{}` is given twice, and kops would keep only the last object",
+                "a `---` is missing: `{}` is given twice, so only the last object would count",
                 first.name
             ))
             .at(again.map(Field::key_place))

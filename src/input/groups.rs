@@ -1,10 +1,12 @@
 //! Node group ids from `--groups`: a plain list, AWS's answer, or the autoscaler's status ConfigMap.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::configmap::{ConfigMap, Content, describe};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fleet::ExtraId;
+use crate::limits;
 use crate::object::Object;
 use crate::source::{Place, Source, Span};
 use crate::yaml::{Dialect, Documents, Excerpt, Field};
@@ -48,7 +50,9 @@ fn lines(source: &Arc<Source>) -> Result<Vec<ExtraId>> {
         }
         Ok(ExtraId { id: id.to_owned(), place, max_size: None })
     };
-    ids.take(crate::limits::GROUPS + 1).map(extra).collect()
+    let mut seen = HashSet::new();
+    // One past the limit is enough for it to be refused.
+    ids.filter(|&id| seen.insert(id)).take(limits::GROUPS + 1).map(extra).collect()
 }
 
 fn structured(source: &Arc<Source>) -> Result<Vec<ExtraId>> {

@@ -3,19 +3,18 @@
 mod clusters;
 mod documents;
 pub mod groups;
+mod guess;
 pub mod saved;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use memchr::memmem;
-
 pub use clusters::{Cluster, Selection};
 
-use crate::configmap::bare::{self, Evidence};
-use crate::configmap::{self, ConfigMap, describe};
+use crate::configmap::{ConfigMap, bare, describe};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::source::{self, File, Source, Span};
+use crate::fleet::Expander;
+use crate::source::{self, Contents, File, Source, Span};
 use crate::{helm, hypershift, kops, limits};
 
 /// Everything of ours in the given paths.
@@ -24,6 +23,12 @@ pub struct Input {
     kops: kops::Manifests,
     hypershift: hypershift::Manifests,
     configmaps: Vec<ConfigMap>,
+    /// From Helm values that hold no priorities, for those that do.
+    helm_expander: Option<Expander>,
+    /// What kops, kubectl or we do not read as it is meant.
+    pub misread: Vec<Diagnostic>,
+    /// Does it hold anything that we can name, ours or not?
+    is_understood: bool,
 }
 
 /// Why a file was not read to its end.
@@ -44,10 +49,12 @@ impl Input {
     pub fn read(paths: &[PathBuf], warnings: &mut Vec<Diagnostic>) -> Result<Self> {
         let mut input = Self::default();
         let mut bytes = 0;
-        for file in source::walk(paths, warnings)? {
-            let contents = file.read()?;
-            let source = &contents.source;
-            if !file.named && !may_be_ours(&file, &source.text) {
+        let mut files = source::walk(paths, warnings)?;
+        files.retain(|file| file.named || !guess::is_no_data(&file.path));
+        for file in files {
+            let Contents { source, damage } = source::contents(&file.path)?;
+            let may_be_payload = file.named || guess::is_named_like_a_payload(&file.path);
+            if !may_be_payload && !guess::may_be_ours(&source.text) {
                 continue;
             }
             bytes += source.text.len();
@@ -56,90 +63,73 @@ impl Input {
                     format!("the input is larger than the limit of {} MiB", limits::INPUT_BYTES / limits::MIB);
                 return Err(Diagnostic::error(message).help("name only the directories that hold the manifests"));
             }
-            let configmaps_before = input.configmaps.len();
-            match contents
-                .damage
-                .map_or_else(|| input.add_file(&file, source, warnings), |damage| Err(Failure::Unreadable(damage)))
+            match damage
+                .map_or_else(|| Self::of_file(&file, &source, may_be_payload), |why| Err(Failure::Unreadable(why)))
             {
-                Ok(()) => {}
+                Ok(own) if file.named && !own.is_understood => input.misread.push(nothing_read(&file, &source)),
+                Ok(own) => input.extend(own),
                 Err(Failure::Invalid(error)) => return Err(error),
-                Err(Failure::Unreadable(error))
-                    if file.named || (mentions_manifest(&source.text) && !is_prose(&file)) =>
-                {
-                    return Err(error);
-                }
-                Err(Failure::Unreadable(error)) => {
-                    input.configmaps.truncate(configmaps_before);
-                    if !is_prose(&file)
-                        && (source.text.contains(configmap::NAME_PART) || source.text.contains(helm::KEY))
-                    {
-                        let message = format!("skipped {}: {}", source.name, error.message);
-                        warnings.push(Diagnostic { message, ..error.at_most(Severity::Warning) });
-                    }
-                }
+                Err(Failure::Unreadable(error)) => input.skip(&file, &source.text, error, warnings)?,
             }
+        }
+        if let Some(expander) = &input.helm_expander {
+            input.configmaps.iter_mut().for_each(|configmap| helm::layer(configmap, expander));
         }
         Ok(input)
     }
 
     /// Does this text hold a kops or HyperShift manifest, or what may be a broken one?
     pub fn holds_manifest(source: &Arc<Source>) -> bool {
-        let mut input = Self::default();
-        mentions_manifest(&source.text)
-            && (input.add_documents(source, &mut Vec::new()).is_err()
-                || !input.kops.is_empty()
-                || !input.hypershift.is_empty())
+        let has_none = |input: Self| input.kops.is_empty() && input.hypershift.is_empty();
+        guess::mentions_manifest(&source.text) && !Self::of_documents(source).is_ok_and(has_none)
     }
 
-    fn add_file(&mut self, file: &File, source: &Arc<Source>, warnings: &mut Vec<Diagnostic>) -> Result<(), Failure> {
-        if mentions_manifest(&source.text) {
-            return self.add_documents(source, warnings);
-        }
-        let is_meant = file.named || is_named_like_a_payload(file);
+    fn of_file(file: &File, source: &Arc<Source>, may_be_payload: bool) -> Result<Self, Failure> {
+        let of_configmaps = |configmaps| Ok(Self { configmaps, is_understood: true, ..Self::default() });
         if let Some(described) = describe::read(source) {
-            self.configmaps.extend(described.into_iter().filter(ConfigMap::is_ours));
-        } else if let Some(payload) =
-            bare::read(source, if is_meant { Evidence::AnyNumberKey } else { Evidence::WholeShape })
-        {
-            self.configmaps.push(payload);
-        } else if let Some(at) = source.text.find("{{").filter(|_| !file.named && is_helm_template(&source.text)) {
-            let error = Diagnostic::error("it is a Helm template").at(source.place(Span::at(at)));
-            return Err(Failure::Unreadable(error.help("check the output of `helm template` instead")));
-        } else {
-            self.add_documents(source, warnings)?;
+            return of_configmaps(described.into_iter().filter(ConfigMap::is_ours).collect());
+        }
+        if let Some(payload) = may_be_payload.then(|| bare::read(source)).flatten() {
+            return of_configmaps(vec![payload]);
+        }
+        let is_template = || guess::is_helm_template(&source.text) && !guess::mentions_manifest(&source.text);
+        match (!file.named && is_template()).then(|| source.text.find("{{")).flatten() {
+            Some(at) => {
+                let error = Diagnostic::error("it is a Helm template").at(source.place(Span::at(at)));
+                Err(Failure::Unreadable(error.help("check the output of `helm template` instead")))
+            }
+            None => Self::of_documents(source),
+        }
+    }
+
+    /// Passes over a file that cannot be read, as quietly as it is safe to.
+    fn skip(&mut self, file: &File, text: &str, error: Diagnostic, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+        if file.named || guess::mentions_manifest(text) {
+            return Err(error);
+        }
+        if guess::mentions_priorities(text) {
+            let message = format!("skipped this file: {}", error.message);
+            let list = if guess::is_broken_copy(text) { &mut self.misread } else { warnings };
+            list.push(Diagnostic { message, ..error.at_most(Severity::Warning) });
         }
         Ok(())
     }
+
+    fn extend(&mut self, other: Self) {
+        self.kops.extend(other.kops);
+        self.hypershift.extend(other.hypershift);
+        self.configmaps.extend(other.configmaps);
+        self.helm_expander = other.helm_expander.or(self.helm_expander.take());
+        self.misread.extend(other.misread);
+        self.is_understood |= other.is_understood;
+    }
 }
 
-fn mentions_manifest(text: &str) -> bool {
-    ["kops.k8s.io/v1", "kops/v1alpha", "hypershift.openshift.io/v1"]
-        .iter()
-        .any(|mark| memmem::find(text.as_bytes(), mark.as_bytes()).is_some())
-}
-
-/// A quick look, which spares us parsing most of a large repository.
-fn may_be_ours(file: &File, text: &str) -> bool {
-    let has_number_key =
-        |line: &str| line.split_once(':').is_some_and(|(key, _)| key.trim_matches(['"', '\'']).parse::<i64>().is_ok());
-    ["kops", "hypershift", "riorit", "InstanceGroup", "clusterAutoscaler"].iter().any(|mark| text.contains(mark))
-        || is_named_like_a_payload(file)
-        || text.lines().take(100).any(has_number_key)
-}
-
-fn is_named_like_a_payload(file: &File) -> bool {
-    !is_prose(file)
-        && file.path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains("priorit"))
-}
-
-/// A README may quote a manifest without being one, as may its template, `README.md.gotmpl`.
-fn is_prose(file: &File) -> bool {
-    let name = file.path.file_name().unwrap_or_default().to_string_lossy();
-    let name = [".gotmpl", ".tmpl", ".tpl", ".j2"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
-    [".md", ".markdown", ".rst", ".adoc"].iter().any(|end| name.ends_with(end))
-}
-
-fn is_helm_template(text: &str) -> bool {
-    !text.contains(helm::KEY) && [".Values", ".Release", "{{ include", "{{-"].iter().any(|mark| text.contains(mark))
-        || text.contains(".Values.expanderPriorities")
+/// A shell's `*.yaml` names unrelated files too, and those get only a note.
+fn nothing_read(file: &File, source: &Arc<Source>) -> Diagnostic {
+    let is_suspect = guess::may_be_ours(&source.text) || guess::is_named_like_a_payload(&file.path);
+    let severity = if is_suspect { Severity::Warning } else { Severity::Note };
+    Diagnostic::new(severity, "nothing is read from this file: it holds no object, payload or Helm values")
+        .at(source.place(Span::at(0)))
+        .help("an object needs its `kind`, and a payload needs numbers for keys")
 }

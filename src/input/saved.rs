@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::configmap::bare::{self, Evidence};
-use crate::configmap::{self, ConfigMap, describe};
+use crate::configmap::{self, ConfigMap, bare, describe};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::karpenter::{self, LiveWeights};
 use crate::object::Object;
@@ -13,9 +12,8 @@ use crate::{helm, prose};
 
 /// The copy that the autoscaler would read; `None` if the answer shows that there is none.
 pub fn configmap(source: &Arc<Source>, namespace: &str, warnings: &mut Vec<Diagnostic>) -> Result<Option<ConfigMap>> {
-    let mut copies = describe::read(source)
-        .or_else(|| bare::read(source, Evidence::AnyNumberKey).map(|payload| vec![payload]))
-        .unwrap_or_default();
+    let mut copies =
+        describe::read(source).or_else(|| bare::read(source).map(|payload| vec![payload])).unwrap_or_default();
     if copies.is_empty() {
         each_document(
             source,

@@ -39,10 +39,12 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
         for (field, meant) in spec.misspelt(FIELDS) {
             if meant == PRIORITY { &mut *slips } else { &mut *warnings }.push(misspelt_key(field, meant));
         }
-        let strays = [spec.get("priority"), root.get(PRIORITY), metadata.get(PRIORITY)];
+        let priority = spec.get(PRIORITY);
+        let too_deep = spec.entries().filter(|_| !priority.has_key()).map(|section| section.get(PRIORITY));
         slips.extend(
-            strays
+            [spec.get("priority"), root.get(PRIORITY), metadata.get(PRIORITY)]
                 .into_iter()
+                .chain(too_deep)
                 .filter(|field| field.has_key())
                 .map(|field| misspelt_key(field, "spec.autoscalePriority")),
         );
@@ -58,7 +60,6 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
             _ if autoscale == Some(false) => Scaler::TurnedOff,
             _ => Scaler::Autoscaler,
         };
-        let priority = spec.get(PRIORITY);
         let wish = priority.integer::<i16>()?.filter(|&value| value != 0);
         let name = metadata.get("name");
         let group = Group {

@@ -4,7 +4,7 @@ mod cluster;
 mod group;
 mod ids;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use self::cluster::Cluster;
 use self::group::InstanceGroup;
@@ -14,6 +14,7 @@ use crate::fleet::{Autoscaler, Fleet, Platform};
 use crate::manifest::{self, Manifest};
 use crate::object::Object;
 use crate::prose;
+use crate::source::Place;
 use crate::yaml::Field;
 
 pub const CLUSTER_LABEL: &str = "kops.k8s.io/cluster";
@@ -72,41 +73,50 @@ impl Manifests {
         self.clusters.is_empty() && self.groups.is_empty()
     }
 
-    /// The names of the clusters. A group without a cluster label is given to the only cluster
-    /// there is or, if no document names one, to `chosen`.
-    pub fn settle_names(&mut self, chosen: Option<&str>, warnings: &mut Vec<Diagnostic>) -> Result<BTreeSet<String>> {
-        let labels = self.groups.iter().filter_map(|group| group.body.cluster.as_deref());
-        let mut names: BTreeSet<&str> = self.clusters.iter().map(|cluster| cluster.name.as_str()).collect();
-        names.extend(labels);
-        let mut names: BTreeSet<String> = names.into_iter().map(str::to_owned).collect();
+    /// Each cluster's own. A group without a cluster label is given to the only cluster there is
+    /// or, if no document names one, to `chosen`.
+    pub fn by_cluster(self, chosen: Option<&str>, warnings: &mut Vec<Diagnostic>) -> Result<BTreeMap<String, Self>> {
+        let mut piles: BTreeMap<String, Self> = BTreeMap::new();
+        for cluster in self.clusters {
+            piles.entry(cluster.name.clone()).or_default().clusters.push(cluster);
+        }
+        let mut unlabelled = Vec::new();
+        for mut group in self.groups {
+            match group.body.cluster.take() {
+                Some(name) => piles.entry(name).or_default().groups.push(group),
+                None => unlabelled.push(group),
+            }
+        }
+        warnings.extend(misspelt_labels(&piles));
 
-        let adopter = if names.is_empty() {
-            chosen.map(str::to_owned)
-        } else {
-            names.first().filter(|_| names.len() == 1).cloned()
+        let adopter = match piles.len() {
+            0 => chosen.map(str::to_owned),
+            1 => piles.keys().next().cloned(),
+            _ => None,
         };
-        for group in self.groups.iter_mut().filter(|group| group.body.cluster.is_none()) {
+        for group in unlabelled {
             let message =
                 format!("group {} has no `{CLUSTER_LABEL}` label, so kops will refuse it", prose::quote(&group.name));
             let problem = Diagnostic::error(message).at(group.place.clone());
             let Some(name) = &adopter else {
-                let or_flag = if names.is_empty() { ", or name its cluster with --cluster" } else { "" };
+                let or_flag = if piles.is_empty() { ", or name its cluster with --cluster" } else { "" };
                 return Err(problem.help(format!("add the label{or_flag}")));
             };
             warnings.push(problem.at_most(Severity::Warning).help(format!("add the label; we took it to be `{name}`")));
-            group.body.cluster = Some(name.clone());
-            names.insert(name.clone());
+            piles.entry(name.clone()).or_default().groups.push(group);
         }
-        Ok(names)
+        Ok(piles)
     }
 
-    /// Takes out the manifests of one of the settled names.
-    pub fn take_fleet(&mut self, name: &str) -> Result<Fleet> {
-        let cluster =
-            manifest::unique(self.clusters.extract_if(.., |cluster| cluster.name == name).collect(), "cluster")?.pop();
-        let mut mine = std::mem::take(&mut self.groups);
-        self.groups = mine.extract_if(.., |group| group.body.cluster.as_deref() != Some(name)).collect();
-        let mut groups = manifest::unique(mine, "group")?;
+    /// For one cluster's own: where they start.
+    pub fn place(&self) -> &Place {
+        self.clusters.first().map_or_else(|| &self.groups[0].place, |cluster| &cluster.place)
+    }
+
+    /// For one cluster's own.
+    pub fn into_fleet(self, name: &str) -> Result<Fleet> {
+        let cluster = manifest::unique(self.clusters, "cluster")?.pop();
+        let mut groups = manifest::unique(self.groups, "group")?;
 
         let (place, mut slips, cloud, autoscaler, caveats) = match cluster {
             Some(Manifest { place, slips, body: Cluster { cloud, autoscaler }, .. }) => {
@@ -126,4 +136,16 @@ impl Manifests {
         let groups = groups.into_iter().map(|group| cloud.with_ids(group.body, name)).collect::<Result<_>>()?;
         Ok(Fleet { name: name.to_owned(), platform: Platform::Kops, place, groups, autoscaler, slips, caveats })
     }
+}
+
+/// A slip in a group's label would make a cluster of its own out of it.
+fn misspelt_labels(piles: &BTreeMap<String, Manifests>) -> Vec<Diagnostic> {
+    let (bare, whole): (Vec<_>, Vec<_>) = piles.iter().partition(|(_, pile)| pile.clusters.is_empty());
+    let warning = |&(name, pile): &(&String, &Manifests)| {
+        let (meant, _) = whole.iter().find(|(other, _)| strsim::osa_distance(name, other) <= 2)?;
+        let message = format!("this group's label names {}, which has no Cluster document", prose::quote(name));
+        Some(Diagnostic::warning(message).at(pile.place().clone()).help(format!("did you mean `{meant}`?")))
+    };
+    // Slips are few, and each is compared with every cluster.
+    bare.iter().take(20).filter_map(warning).collect()
 }

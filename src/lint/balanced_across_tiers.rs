@@ -39,7 +39,7 @@ fn check(review: &Review) -> Vec<Diagnostic> {
                 quote(low.id)
             ))
             .at(low.place.cloned())
-            .help("give the two a node label that differs, or turn balancing off")
+            .help("groups with different node labels are not balanced; once theirs differ, allow this rule")
         })
     };
     by_type.into_iter().filter_map(spill).collect()

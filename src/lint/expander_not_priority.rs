@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     summary: "priorities for an autoscaler that is off or uses another expander",
     about: "The ConfigMap counts only if `priority` is among the expanders. The rule reads \
         `spec.clusterAutoscaler` of a kops Cluster, `spec.autoscaling.expanders` of a HostedCluster, and \
-        `extraArgs.expander` of Helm values. A values file that holds nothing but the priorities gets a note.",
+        `extraArgs.expander` of Helm values, but not the flags of a Deployment. A values file that holds nothing but the priorities gets a note.",
     needs_groups: false,
     check,
 };

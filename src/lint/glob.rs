@@ -4,6 +4,14 @@ use crate::priorities::Pattern;
 
 /// Advice for a pattern that uses `*` or `?` as a shell does.
 pub(super) fn help(pattern: &str) -> Option<String> {
+    as_regexp(pattern).map(|regexp| format!("patterns are regexps, not shell globs: write {}", regexp.text()))
+}
+
+/// What such a pattern is meant to be.
+pub(super) fn as_regexp(pattern: &str) -> Option<Pattern> {
+    if !pattern.contains(['*', '?']) {
+        return None;
+    }
     let mut regexp = String::new();
     for character in pattern.chars() {
         match character {
@@ -13,6 +21,5 @@ pub(super) fn help(pattern: &str) -> Option<String> {
             other => regexp.push(other),
         }
     }
-    (regexp != pattern && Pattern::new(&regexp).is_ok())
-        .then(|| format!("patterns are regexps, not shell globs: write {regexp}"))
+    (regexp != pattern).then(|| Pattern::new(&regexp).ok())?
 }

@@ -11,7 +11,8 @@ pub static RULE: Rule = Rule {
     about: "A priority is lost under a misspelt or repeated key, beside a `customPriorityExpanderConfig`, and on a group \
         that the autoscaler does not manage. Where kops writes the ConfigMap, it is also lost on a group without the \
         field `autoscale`, and on one whose id the pattern of kops misses. For a group that Karpenter manages, see \
-        [Karpenter](karpenter.md).",
+        [Karpenter](karpenter.md). Where the judged ConfigMap gives a group another priority than its manifest asks \
+        for, the finding is a note.",
     needs_groups: false,
     check,
 };
@@ -20,9 +21,11 @@ fn check(review: &Review) -> Vec<Diagnostic> {
     let Some(fleet) = review.governed_fleet() else { return Vec::new() };
     let mut found = in_manifests(fleet, false);
     let is_by_kops = review.subject.origin == Origin::Kops;
-    if fleet.autoscaler.custom.is_some()
-        || !(is_by_kops || (review.subject.origin == Origin::Live && review.setup.kops_writes()))
-    {
+    if fleet.autoscaler.custom.is_some() {
+        return found;
+    }
+    if !(is_by_kops || (review.subject.origin == Origin::Live && review.setup.kops_writes())) {
+        found.extend(overruled(review));
         return found;
     }
     for (candidate, priority) in review.ranking.iter() {
@@ -41,6 +44,17 @@ fn check(review: &Review) -> Vec<Diagnostic> {
         }));
     }
     found
+}
+
+/// The first group to which a ConfigMap gives another priority than its own. A stale rendering does that.
+fn overruled(review: &Review) -> Option<Diagnostic> {
+    review.subject.configmap.filter(|_| review.subject.payload.loads())?;
+    review.ranking.iter().find_map(|(candidate, priority)| {
+        let group = candidate.group.filter(|group| priority != Some(group.priority()))?;
+        let given = priority.map_or("none".to_owned(), |priority| priority.to_string());
+        let cause = format!("{} gives it {given}", review.subject.label);
+        Some(ignored(group, &cause, "if the manifests are right, render that copy again")?.at_most(Severity::Note))
+    })
 }
 
 /// The priorities that are lost whoever writes the ConfigMap.

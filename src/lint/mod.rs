@@ -9,6 +9,7 @@ mod expander_not_priority;
 mod ignored_priority;
 mod invalid_pattern;
 mod invalid_payload;
+pub mod misread_input;
 mod negative_priority;
 mod no_patterns;
 mod overmatching_pattern;
@@ -45,11 +46,13 @@ pub const RULES: &[&Rule] = &[
     &expander_not_priority::RULE,
     &two_owners::RULE,
     &slow_fallback::RULE,
+    &misread_input::RULE,
     &balanced_across_tiers::RULE,
 ];
 
 /// The rules whose errors say why a payload does not load.
-const LOADING: &[&Rule] = RULES.split_at(4).0;
+const LOADING: &[&Rule] =
+    &[&invalid_payload::RULE, &quoted_priority::RULE, &invalid_pattern::RULE, &wrong_location::RULE];
 
 /// The rules that say that an answer is not the one that the user is after. Every command runs them.
 pub const ESSENTIAL: &[&Rule] =
@@ -140,7 +143,8 @@ impl<'a> Review<'a> {
 }
 
 /// Could matching this payload against `groups` bring a finding? The patterns that we generate give
-/// each group its own priority, which leaves only the rules about Spot and about balancing.
+/// each group its own priority, which leaves only the rules about Spot and about balancing. A new rule
+/// that could find fault with them must be added here.
 pub fn needs_ranking(setup: &Setup, subject: &Subject, groups: &[Candidate]) -> bool {
     let is_plain = |fleet: &Fleet| fleet.autoscaler.custom.is_none() && !fleet.autoscaler.balances;
     subject.origin != Origin::Ours

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Review, Rule};
+use super::{Review, Rule, glob};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::priorities::{Match, Ranking};
 use crate::prose::{self, quote};
@@ -11,7 +11,8 @@ pub static RULE: Rule = Rule {
     summary: "a pattern that lifts a group out of its lower tier",
     about: "Patterns are not anchored, and the highest match counts, so `nodes` takes `gpu-nodes` and `.*-preemptible` \
         takes `non-preemptible`. The finding is for a pattern that gives groups their priority although a lower tier \
-        has a narrower pattern for them, one that matches a strict subset of the same groups.",
+        has a narrower pattern for them, one that matches a strict subset of the same groups. It is also for a shell \
+        glob that takes more than it seems to: as a regexp, `spot*` takes `sports`.",
     needs_groups: true,
     check,
 };
@@ -46,10 +47,21 @@ fn check(review: &Review) -> Vec<Diagnostic> {
             .help(if is_generated {
                 "rename a group, or set createPriorityExpanderConfig: false and apply our rendering, which anchors this pattern"
             } else {
-                "narrow it, for instance with ^ at its start"
+                "narrow it, for instance to ^ and the start of the ids that you mean"
             })
     };
-    lifted.into_iter().map(describe).collect()
+    let globs = ranking.matches.iter().filter_map(|found| stray_of_glob(ranking, found));
+    lifted.into_iter().map(describe).chain(globs).collect()
+}
+
+/// A group that a glob gives its priority only because the star makes the character before it optional.
+fn stray_of_glob(ranking: &Ranking, found: &Match) -> Option<Diagnostic> {
+    let text = found.entry.pattern.text();
+    let meant = glob::as_regexp(text).filter(|_| !text.contains(['\\', '[', '(', '|']))?;
+    let is_meant = meant.matcher();
+    let stray = ranking.won_by(found).map(|group| ranking.groups[group].id).find(|id| !is_meant(id))?;
+    let message = format!("{} matches too much: it lifts {} to {}", quote(text), quote(stray), found.priority);
+    Some(Diagnostic::warning(message).at(found.entry.place.clone()).help(glob::help(text)?))
 }
 
 /// The groups of `lower` that a wider pattern of a higher tier takes, each after that pattern's index.

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     summary: "Spot groups that give way late or never",
     about: "The finding is there exactly when `simulate --within 30m`, with its defaults, would fail: if all Spot \
         groups of the manifests run dry, no other group is tried within 30 minutes. A cluster that neither sets \
-        priorities nor uses the priority expander is left alone. See [simulate](simulate.md).",
+        priorities nor uses the priority expander is left alone, as is a payload that does not load. See [simulate](simulate.md).",
     needs_groups: true,
     check,
 };
@@ -29,11 +29,12 @@ fn slow(review: &Review) -> Option<Diagnostic> {
     let uses_priorities = matches!(fleet.autoscaler.expander, Expander::Priority)
         || fleet.sets_priorities()
         || review.subject.configmap.is_some();
-    if !uses_priorities || !review.subject.payload.is_whole() || !review.ranking.groups.iter().any(Candidate::is_spot) {
+    if !uses_priorities || !review.subject.payload.loads() || !review.ranking.groups.iter().any(Candidate::is_spot) {
         return None;
     }
     let scenario = Scenario::new(&review.ranking, Candidate::is_spot);
-    let outcome = scenario.run(&Timing::of(review.setup, None), DEFAULT_SEED);
+    let timing = Timing::of(review.setup, None);
+    let outcome = scenario.run(&timing, DEFAULT_SEED);
     let spot = prose::count(scenario.failing().count(), "Spot group");
     let message = match (outcome.verdict, outcome.times) {
         _ if outcome.is_within(Some(PATIENCE)) => return None,
@@ -50,5 +51,9 @@ fn slow(review: &Review) -> Option<Diagnostic> {
         _ => format!("if Spot runs dry, the autoscaler may go round {spot} without ever falling back"),
     };
     let place = scenario.failing().next().and_then(|candidate| candidate.group).map(|group| group.priority_place());
-    Some(Diagnostic::warning(message).at(place).help("`kops-priority simulate` shows why, and what would fix it"))
+    let help = format!(
+        "this takes a failure to be seen after {}; `kops-priority simulate` shows what would fix it",
+        duration::format(timing.fails_after)
+    );
+    Some(Diagnostic::warning(message).at(place).help(help))
 }

@@ -47,7 +47,11 @@ fn check(review: &Review) -> Vec<Diagnostic> {
                 let nearest = nearest.map_or("compare it with the ids that `explain` shows".to_owned(), |id| {
                     format!("the nearest id is {id}")
                 });
-                let help = glob::help(text).unwrap_or_else(|| "patterns match ids, not labels or tags".to_owned());
+                let cause = match text.contains('=') {
+                    true => "patterns match ids, not labels or tags",
+                    false => "a pattern is a case-sensitive regexp, searched for in a group's id",
+                };
+                let help = glob::help(text).unwrap_or_else(|| cause.to_owned());
                 Diagnostic::warning(format!("{} matches no known group, so it has no effect", quote(text)))
                     .help(format!("{help}; {nearest}"))
             }

@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
-use similar::TextDiff;
+use similar::{Algorithm, TextDiff};
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::lint::Finding;
@@ -78,7 +78,8 @@ impl Paint {
             if text.is_empty() { Vec::new() } else { text.split('\n').collect() }
         }
         let (old, new) = (lines(old), lines(new));
-        let diff = TextDiff::from_slices(&old, &new);
+        // Nearly every line is unique, which keeps this algorithm quick however many of them move.
+        let diff = TextDiff::configure().algorithm(Algorithm::Hunt).diff_slices(&old, &new);
         let mut out = String::new();
         for hunk in diff.unified_diff().iter_hunks() {
             if out.is_empty() {

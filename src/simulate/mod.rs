@@ -73,7 +73,7 @@ impl Outcome {
 
 impl<'a> Scenario<'a> {
     pub fn new(ranking: &Ranking<'a>, is_unavailable: impl Fn(&Candidate<'a>) -> bool) -> Self {
-        let can_grow = |&index: &usize| ranking.groups[index].max_size != Some(0);
+        let can_grow = |&index: &usize| ranking.groups[index].can_grow();
         let mut order: Vec<usize> = (0..ranking.groups.len()).filter(can_grow).collect();
         order.sort_by_key(|&index| Reverse(ranking.rank(index)));
 

@@ -5,5 +5,5 @@ mod read;
 mod walk;
 
 pub use place::{Place, Position, Source, Span};
-pub use read::{File, STDIN, read};
+pub use read::{Contents, File, STDIN, contents, read};
 pub use walk::walk;

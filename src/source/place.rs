@@ -50,7 +50,14 @@ pub struct Source {
 
 struct Lines {
     starts: Vec<u32>,
-    is_ascii: bool,
+    /// How many characters come before each block, so that a column far down a long line is quick to find.
+    characters: Vec<usize>,
+}
+
+const BLOCK: usize = 1024;
+
+fn count_characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
 impl Source {
@@ -78,8 +85,17 @@ impl Source {
     fn lines(&self) -> &Lines {
         self.lines.get_or_init(|| {
             let later = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
-            Lines { starts: [0].into_iter().chain(later).collect(), is_ascii: self.text.is_ascii() }
+            let mut characters = vec![0];
+            for block in self.text.as_bytes().chunks(BLOCK) {
+                characters.push(characters[characters.len() - 1] + count_characters(block));
+            }
+            Lines { starts: [0].into_iter().chain(later).collect(), characters }
         })
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        self.lines().characters[offset / BLOCK]
+            + count_characters(&self.text.as_bytes()[offset / BLOCK * BLOCK..offset])
     }
 }
 
@@ -103,9 +119,8 @@ impl Place {
 
     pub fn position(&self) -> Position {
         let line = self.line_index();
-        let lines = self.source.lines();
-        let before = &self.source.text[lines.starts[line] as usize..self.span.start()];
-        let column = if lines.is_ascii { before.len() } else { before.chars().count() };
+        let start = self.source.lines().starts[line] as usize;
+        let column = self.source.characters_before(self.span.start()) - self.source.characters_before(start);
         Position { line: line + 1, column: column + 1 }
     }
 

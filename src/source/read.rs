@@ -28,12 +28,6 @@ pub struct Contents {
     pub damage: Option<Diagnostic>,
 }
 
-impl File {
-    pub fn read(&self) -> Result<Contents> {
-        contents(&self.path)
-    }
-}
-
 /// The whole text of a file or of standard input.
 pub fn read(path: &Path) -> Result<Arc<Source>> {
     let Contents { source, damage } = contents(path)?;
@@ -44,7 +38,7 @@ pub(super) fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot read {}: {error}", path.display())).help("check the path and its permissions")
 }
 
-fn contents(path: &Path) -> Result<Contents> {
+pub fn contents(path: &Path) -> Result<Contents> {
     let (name, bytes) = if path == Path::new(STDIN) {
         ("<stdin>".to_owned(), slurp(io::stdin().lock(), 0))
     } else {
@@ -54,6 +48,8 @@ fn contents(path: &Path) -> Result<Contents> {
     let mut bytes = bytes.map_err(|error| unreadable(path, &error))?;
 
     let refusal = if is_binary(&bytes) {
+        // What is left shows whether it is a manifest in UTF-16 without a byte order mark.
+        bytes.retain(|&byte| byte != 0);
         Some(
             Diagnostic::error(format!("{name} is not a text file"))
                 .help("give YAML or JSON, in UTF-8 or in UTF-16 with a byte order mark"),

@@ -198,8 +198,7 @@ impl<'a> Field<'a> {
     pub fn misspelt(self, known: &'static [&'static str]) -> impl Iterator<Item = (Self, &'static str)> {
         self.entries().filter(|field| !known.contains(&field.name)).filter_map(|field| {
             // Short names have too many real neighbours for anything but letter case to count.
-            let is_near =
-                |name: &str| name.len() > 15 && name.len().abs_diff(field.name.len()) <= 2 && is_typo(name, field.name);
+            let is_near = |name: &str| name.len() > 15 && is_typo(name, field.name);
             let meant = known.iter().find(|name| name.eq_ignore_ascii_case(field.name) || is_near(name))?;
             Some((field, *meant))
         })
@@ -228,5 +227,7 @@ impl<'a> Field<'a> {
 }
 
 fn is_typo(name: &str, written: &str) -> bool {
-    strsim::osa_distance(&name.to_ascii_lowercase(), &written.to_ascii_lowercase()) <= 2
+    let most = if name.len() > 17 { 3 } else { 2 };
+    name.len().abs_diff(written.len()) <= most
+        && strsim::osa_distance(&name.to_ascii_lowercase(), &written.to_ascii_lowercase()) <= most
 }

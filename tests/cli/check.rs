@@ -62,7 +62,7 @@ fn checks_several_clusters_and_every_other_configmap() {
     let dir = Dir::new();
     dir.write("c/fleet.yaml", fleet()).write("c/configmap.yaml", configmap("1: [spot.c.io]"));
     dir.write("d/fleet.yaml", fleet().replace("c.io", "d.io")).write("d/configmap.yaml", configmap("1: [.*, gone]"));
-    let run = dir.run("check . --format json").exits(1);
+    let run = dir.run("check . --format json --allow ignored-priority").exits(1);
     let expected = [json!(["unmatched-group", "c/fleet.yaml"]), json!(["unmatched-pattern", "d/configmap.yaml"])];
     assert_eq!(run.rows("findings", |finding| json!([finding["rule"], finding["file"]])), expected);
 
@@ -103,6 +103,7 @@ fn each_way_to_lose_a_priority_is_named() {
         (fleet() + &wish("").replace("Node", "Bastion"), "its role is not Node"),
         (fleet() + &wish("manager: Karpenter"), "--format karpenter"),
         (fleet() + &group("x", "autoscalePriorty: 5"), "did you mean `autoscalePriority`?"),
+        (fleet() + &group("x", "nodeLabels:\n  autoscalePriority: 5"), "did you mean `spec.autoscalePriority`?"),
         (cluster_with_custom("1: [.*]") + &wish(""), "replaces every autoscalePriority"),
         (cluster_left_to_kops() + &group("a", "autoscale: true") + &wish(""), "add `autoscale: true`"),
     ] {
@@ -144,4 +145,67 @@ fn each_ci_format_has_the_rule_the_severity_and_the_place() {
     assert_eq!((&result["ruleId"], &result["level"]), (&json!("negative-priority"), &json!("warning")));
     let place = json!({"artifactLocation": {"uri": "a.yaml"}, "region": {"startLine": 9, "startColumn": 5}});
     assert_eq!(result["locations"][0]["physicalLocation"], place);
+}
+
+#[test]
+fn another_clusters_configmap_is_not_taken_for_this_ones() {
+    let dir = Dir::new();
+    let other = |text: String| text.replace("c.io", "d.io");
+    dir.write("clusters/c.yaml", fleet()).write("clusters/d.yaml", other(fleet()));
+    dir.write("deploy/1.yaml", configmap(PAYLOAD)).write("deploy/2.yaml", other(configmap(PAYLOAD)));
+    dir.run("check .").quiet().prints("no findings").hides("skipped");
+
+    dir.write("clusters/d.yaml", other(fleet() + &groups(&[("spot", 1)])));
+    let run = dir.run_with(&["check", "clusters", dir.path("deploy").to_str().unwrap(), "--cluster", "c.io"]);
+    run.quiet().prints("1.yaml").hides("2.yaml");
+}
+
+#[test]
+fn input_that_is_not_understood_is_no_pass() {
+    let dir = Dir::new();
+    dir.write("in/fleet.yaml", fleet());
+    for (path, text) in [
+        ("in/other", group("a", "autoScale: false")),
+        ("in/other", (group("a", "") + &group("b", "")).replace("---", "--- ")),
+        ("in/other", configmap("1: [a]").replace("  namespace", "   namespace")),
+        ("priorities", "high:\n- spot".to_owned()),
+        ("named", "priorities: |-\n  1: [a]".to_owned()),
+    ] {
+        let run =
+            |options: &str| dir.run(&format!("check in {} --format json {options}", path.replace("in/other", "")));
+        dir.write(path, text);
+        assert_eq!(run("").exits(1).rules(), ["misread-input"]);
+        run("--allow misread-input").exits(0).hides("warning");
+        std::fs::remove_file(dir.path(path)).unwrap();
+    }
+    assert_eq!(dir.pipe("a: b", "check in - --format json").exits(0).findings(), ["note misread-input 1:1"]);
+    pipe(fleet() + &configmap("1: [a]").replace("kind: ConfigMap\n", ""), "check -").refuses("`kind` is missing");
+    pipe(configmap("1: a") + "apiVersion: v1\nkind: Pod\nmetadata: {}", "check -").refuses("a `---` is missing");
+}
+
+#[test]
+fn a_stale_rendering_gets_a_note() {
+    let input = fleet() + &configmap(&PAYLOAD.replace("50", "5"));
+    assert_eq!(pipe(&input, CHECK).exits(0).findings(), ["note ignored-priority 32:3"]);
+    pipe(&input, "explain -").exits(0).says("the ConfigMap in <stdin> gives it 5");
+}
+
+#[test]
+fn a_glob_that_compiles_is_found_when_it_takes_too_much() {
+    let rules = |other: &str| {
+        pipe(configmap("1: [.*]\n5: [spot*]"), &format!("{CHECK} --group spot-a --group {other}")).rules()
+    };
+    assert_eq!(rules("sports"), ["overmatching-pattern"]);
+    assert!(rules("ondemand").is_empty());
+}
+
+#[test]
+fn a_column_counts_characters_however_long_the_line() {
+    let run = pipe(format!("{{1: [{}], -5: [a]}}", "é".repeat(3000)), CHECK);
+    assert_eq!(run.findings(), ["warning negative-priority 1:3009"]);
+}
+
+#[test]
+fn a_context_without_fetch_is_not_taken_for_a_look_at_the_cluster() {
+    pipe(fleet(), "check - --context prod").exits(0).says("add --fetch");
 }

@@ -44,3 +44,29 @@ fn the_expander_must_include_priority() {
         );
     }
 }
+
+#[test]
+fn the_expander_may_be_in_another_values_file() {
+    let dir = Dir::new();
+    dir.write("base.yaml", EXPANDER).write("own.yaml", "replicaCount: 2\nexpanderPriorities: {1: [a]}");
+    dir.run("check base.yaml own.yaml").quiet().prints("no findings");
+}
+
+#[test]
+fn values_are_found_inside_other_documents() {
+    let values = "{extraArgs: {expander: priority}, expanderPriorities: {1: ['(']}}";
+    for wrapper in [
+        "cluster-autoscaler: VALUES",
+        "kind: HelmRelease\nspec: {values: VALUES}",
+        "kind: Application\nspec: {source: {helm: {valuesObject: VALUES}}}",
+    ] {
+        assert_eq!(pipe(wrapper.replace("VALUES", values), "check - --format json").rules(), ["invalid-pattern"]);
+    }
+}
+
+#[test]
+fn values_that_make_no_configmap_are_said_to() {
+    pipe(format!("{EXPANDER}expanderPriority: {{1: [a]}}"), "check -").refuses("did you mean `expanderPriorities`?");
+    let values = format!("extraArgs: {{expander: random}}\nexpanderPriorities: {}", serde_json::json!(PAYLOAD));
+    Dir::new().write("values", values).pipe(fleet(), "diff - --live values").says("the chart will not write");
+}

@@ -33,7 +33,8 @@ spec: {{clusterName: demo.eu, {spec}}}
 fn look_alike_pools_each_get_their_own_priority() {
     let pools = pool("workers", "50", SCALED)
         + &pool("workers-spot", "10", SCALED)
-        + &pool("metal", "", &format!("{SCALED}, management: {{upgradeType: InPlace}}")).replace("annotations", "x")
+        + &pool("metal", "", &format!("{SCALED}, management: {{upgradeType: InPlace}}"))
+            .replace("annotations", "# none")
         + &pool("fixed", "0", "replicas: 2");
     let expected = [
         "MachineDeployment/clusters-demo-eu/workers 50",
@@ -75,4 +76,14 @@ fn namesakes_are_told_apart_by_namespace() {
     let both = pool("a", "5", SCALED) + &pool("a", "5", SCALED).replace("clusters", "others");
     pipe(&both, "render -").refuses("`clusters/demo.eu` and `others/demo.eu`");
     pipe(&both, "render - --cluster others/demo.eu").quiet().prints("/others-demo-eu/a$");
+}
+
+#[test]
+fn no_pool_or_priority_is_lost_in_silence() {
+    let good = pool("a", "5", SCALED);
+    pipe(good.replace("openshift.io", "openshift.com"), "render -").refuses("`apiVersion` cannot be");
+    pipe(good.replace("apiVersion", "version"), "render -").refuses("`apiVersion` is missing");
+    for place in ["annotation", "labels", "<<"] {
+        pipe(good.replace("annotations", place), "check -").exits(1).prints("move it to `metadata.annotations`");
+    }
 }

@@ -35,7 +35,7 @@ fn each_limit_is_named() {
 
 #[test]
 #[ignore = "needs bash and timeout"]
-fn refusals_fit_in_little_memory() {
+fn refusals_and_many_clusters_fit_in_little_memory() {
     let dir = Dir::new();
     dir.write("payload", "1: [a]");
     let confined =
@@ -44,6 +44,8 @@ fn refusals_fit_in_little_memory() {
         dir.write("input", input);
         confined(&format!("RUN {arguments}")).refuses(cause);
     }
+    dir.write("input", (0..3000).map(|n| fleet().replace("c.io", &format!("c{n}.io"))).collect::<String>());
+    confined("RUN check input").quiet();
     confined("RUN render /dev/zero").refuses("not a text file");
     confined("RUN render - < <(yes)").refuses("limit of 64 MiB");
     dir.write("input", group("a", &format!("x: [{}]", "a,".repeat(2_000_000))));

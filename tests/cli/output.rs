@@ -104,3 +104,27 @@ fn a_full_disk_under_standard_output_is_an_error() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write to standard output"));
 }
+
+#[test]
+fn refuses_a_file_that_holds_other_work() {
+    let dir = with_fleet();
+    for (text, loss) in [
+        ("replicaCount: 2\nextraArgs: {expander: priority}".to_owned(), "other Helm values"),
+        (configmap("1: [a]") + "---\nkind: Deployment", "other Kubernetes objects"),
+        (configmap("1: [a]").replace(CONFIGMAP, "settings"), "other Kubernetes objects"),
+        (read(project("testdata/karpenter/pools.yaml")), "other Kubernetes objects"),
+    ] {
+        dir.write("out.yaml", &text).run(WRITE).refuses(loss);
+        assert_eq!(dir.read("out.yaml"), text);
+    }
+}
+
+#[test]
+fn replaces_its_own_output_in_any_format() {
+    let dir = Dir::new();
+    dir.write("fleet.yaml", fleet() + &group("pool", "manager: Karpenter"));
+    for format in ["yaml", "json", "priorities", "helm-values", "karpenter", "yaml"] {
+        dir.run(&format!("{WRITE} --format {format}")).exits(0);
+        dir.run(&format!("{WRITE} --format {format} --check")).exits(0);
+    }
+}

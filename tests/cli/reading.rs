@@ -99,6 +99,7 @@ fn several_clusters_need_a_choice() {
     pipe(&both, RENDER).refuses("`c.io` and `d.io`").says("--cluster");
     pipe(&both, "render - --cluster d.io").quiet().prints("spot.d.io").hides("c.io");
     pipe(&both, "render - --cluster e.io").refuses("no cluster `e.io`");
+    pipe(fleet() + &group("a", "").replace("c.io", "c.oi"), "render - --cluster c.io").says("did you mean `c.io`?");
 }
 
 #[test]
@@ -114,7 +115,9 @@ fn a_directory_may_hold_anything_else() {
     dir.write("cluster.yaml", cluster())
         .write("deep/down/groups.yml", groups(&[("ondemand", 10), ("spot", 50)]))
         .write("earlier.yaml", configmap("1: [old]"))
-        .write("README.md", format!("# Notes\n```\n{}```\n", group("quoted", "")))
+        .write("README.md", format!("# Notes\n{}---\nProse: more: text", group("quoted", "")))
+        .write("Makefile", &crate::docs::blocks("docs/recipes.md", "make")[0])
+        .write("ports.yaml", "80: [http] # for kops")
         .write("chart/templates/service.yaml", "{{- if .Values.on }}\nkind: Service\n{{- end }}\n")
         .write("chart/README.md.gotmpl", "{{ template \"header\" . }}\nWith kops.k8s.io/v1alpha2: see: below\n")
         .write("logo.png", b"\x89PNG\0\0kops")
@@ -122,14 +125,17 @@ fn a_directory_may_hold_anything_else() {
         .write(".hidden/group.yaml", group("hidden", ""));
     symlink("..", dir.path("deep/loop")).unwrap();
     assert_eq!(dir.run("render . --format priorities").quiet().stdout, PAYLOAD);
+    dir.run("check .").hides("ports.yaml");
 }
 
 #[test]
 fn a_broken_file_in_a_directory_is_never_passed_over_if_it_may_be_ours() {
     let dir = Dir::new();
     dir.write("fleet.yaml", fleet()).write("copy.yaml", configmap("1: [a]") + "\t}");
-    dir.run("render .").exits(0).says("skipped copy.yaml");
+    dir.run("render .").exits(0).says("skipped this file").says("copy.yaml:10:");
     dir.write("broken.yaml", group("a", "\tmaxSize: [")).run("render .").refuses("broken.yaml:10:");
+    let without_mark: Vec<u8> = group("a", "").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    dir.write("broken.yaml", without_mark).run("render .").refuses("broken.yaml is not a text file");
 }
 
 #[test]

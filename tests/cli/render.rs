@@ -28,6 +28,11 @@ fn metadata_stays_text() {
 }
 
 #[test]
+fn a_label_that_the_api_server_would_refuse_gets_a_warning() {
+    pipe(fleet(), "render - --label a=b/c").exits(0).says("will refuse the value of the label a");
+}
+
+#[test]
 fn lists_only_the_groups_that_the_autoscaler_manages() {
     let others = [
         group("fixed", "autoscale: false"),

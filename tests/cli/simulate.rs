@@ -81,8 +81,10 @@ fn candidates_are_chosen_as_in_the_autoscaler() {
     let same_tier = simulate(&(spot_groups(1) + &groups(&[("peer", 50)])), "").json();
     assert_eq!((&same_tier["seconds"]["min"], &same_tier["seconds"]["max"]), (&json!(0), &json!(70)));
 
-    let empty = spot_groups(1) + &group("empty", "autoscalePriority: 99\nmaxSize: 0");
-    assert_eq!(simulate(&empty, "").json()["seconds"], times([70; 3]));
+    for size in ["maxSize: 0", "minSize: 3\nmaxSize: 3"] {
+        let with_full = spot_groups(1) + &group("full", &format!("autoscalePriority: 99\n{size}"));
+        assert_eq!(simulate(&with_full, "").json()["seconds"], times([70; 3]));
+    }
 
     let unmatched =
         simulate(&configmap("9: [a]\n1: [b]"), "--group a --group b --group z --unavailable a|b --fails-after 1m");
@@ -139,4 +141,11 @@ fn check_and_simulate_agree() {
         is_slow
     });
     assert_eq!(verdicts.collect::<std::collections::BTreeSet<_>>().len(), 2);
+}
+
+#[test]
+fn a_payload_that_does_not_load_is_no_sure_fallback() {
+    let input = spot_groups(27) + &configmap("\"50\": [spot]\n40: [.*]");
+    assert_eq!(simulate(&input, "").exits(1).says("quoted-priority").json()["loads"], false);
+    assert_eq!(pipe(&input, "check - --format json").rules(), ["quoted-priority"]);
 }

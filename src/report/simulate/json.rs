@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Report;
 
-pub fn write(Report { label, scenario, timing, outcome, .. }: &Report) -> String {
+pub fn write(Report { label, loads, scenario, timing, outcome, .. }: &Report) -> String {
     crate::report::json(&json!({
         "falls_back": outcome.verdict,
         "seconds": outcome.times.map(|times| json!({"min": seconds(times.min), "median": seconds(times.median), "max": seconds(times.max)})),
@@ -12,6 +12,7 @@ pub fn write(Report { label, scenario, timing, outcome, .. }: &Report) -> String
         "failing": scenario.failing().map(|group| group.id).collect::<Vec<_>>(),
         "fallback": scenario.working().iter().map(|group| group.id).collect::<Vec<_>>(),
         "judged": label,
+        "loads": loads,
     }))
 }
 

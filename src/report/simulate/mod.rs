@@ -12,6 +12,8 @@ use crate::simulate::{Outcome, Scenario, Timing};
 pub struct Report<'a> {
     /// Which copy it is of.
     pub label: &'a str,
+    /// If not, it is run with no priorities.
+    pub loads: bool,
     pub platform: Option<Platform>,
     pub scenario: Scenario<'a>,
     pub timing: Timing,

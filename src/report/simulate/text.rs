@@ -12,17 +12,13 @@ pub fn write(report: &Report, what_ifs: &[WhatIf], paint: Paint) -> String {
     }
     if report.scenario.working().is_empty() {
         sections.push(paragraph(
-            "What would fix it: add a group that can get machines, such as an On-Demand one, at a lower priority.",
+            "What would fix it: add a group that can get machines, such as an On-Demand one, at a lower priority. Its maximum size must be above its minimum.",
             "",
         ));
     } else if report.scenario.failing().next().is_some() {
         sections.push(table(report, what_ifs));
         sections.push(
-            what_ifs
-                .iter()
-                .filter_map(|what_if| how(what_if.change, report.platform))
-                .map(|how| paragraph(how, ""))
-                .collect(),
+            what_ifs.iter().filter_map(|what_if| how(what_if.change, report)).map(|how| paragraph(how, "")).collect(),
         );
     }
     sections.push(paragraph(&format!("This is a model, run on {}.", printable(report.label)), ""));
@@ -102,9 +98,12 @@ fn cell(outcome: &Outcome) -> String {
 }
 
 /// How to make a change, and whether the platform can.
-fn how(change: Change, platform: Option<Platform>) -> Option<&'static str> {
-    Some(match (change, platform) {
+fn how(change: Change, report: &Report) -> Option<&'static str> {
+    Some(match (change, report.platform) {
         (Change::Nothing, _) => return None,
+        (Change::OneGroup, _) if report.scenario.failing().any(|group| short_id(group.id).len() < group.id.len()) => {
+            "Fewer groups: kops can set this; on GCE each zone of a group counts as one, so keep fewer of either."
+        }
         (Change::OneGroup, Some(Platform::HyperShift)) => {
             "Fewer groups: HyperShift has no mixed-instances policy, so keep fewer Spot pools."
         }
