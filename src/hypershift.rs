@@ -14,11 +14,7 @@ use crate::yaml::Field;
 const API_GROUP: &str = "hypershift.openshift.io";
 pub const ANNOTATION: &str = "kops-priority/autoscale-priority";
 
-#[derive(Default)]
-pub struct Manifests {
-    clusters: Vec<Manifest<HostedCluster>>,
-    pools: Vec<Manifest<NodePool>>,
-}
+pub type Manifests = manifest::Manifests<HostedCluster, NodePool>;
 
 /// Which hosted cluster a manifest is about.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,12 +24,12 @@ pub struct Key {
     pub namespace: String,
 }
 
-struct HostedCluster {
+pub struct HostedCluster {
     key: Key,
     autoscaler: Autoscaler,
 }
 
-struct NodePool {
+pub struct NodePool {
     cluster: Key,
     /// The kind of the Cluster API object that the autoscaler scales.
     scaled_kind: &'static str,
@@ -57,25 +53,16 @@ impl Manifests {
         }
         match object.checked_kind(&["HostedCluster", "NodePool"])? {
             "HostedCluster" => self.clusters.push(hosted_cluster(object.root)?),
-            "NodePool" => self.pools.push(node_pool(object.root, warnings)?),
+            "NodePool" => self.groups.push(node_pool(object.root, warnings)?),
             _ => {}
         }
         Ok(())
     }
 
-    pub fn extend(&mut self, other: Self) {
-        self.clusters.extend(other.clusters);
-        self.pools.extend(other.pools);
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.clusters.is_empty() && self.pools.is_empty()
-    }
-
     /// Each cluster's own. A manifest without a namespace gets the one that the others of its cluster agree on.
     pub fn by_cluster(self) -> Result<BTreeMap<Key, Self>> {
         let keys = self.clusters.iter().map(|cluster| &cluster.body.key);
-        let keys = keys.chain(self.pools.iter().map(|pool| &pool.body.cluster));
+        let keys = keys.chain(self.groups.iter().map(|pool| &pool.body.cluster));
         let known: BTreeSet<Key> = keys.filter(|key| !key.namespace.is_empty()).cloned().collect();
         let settled = |key: &Key, place: &Place| {
             let mut namesakes = known.range(key..).take_while(|other| other.name == key.name);
@@ -90,21 +77,16 @@ impl Manifests {
         for cluster in self.clusters {
             piles.entry(settled(&cluster.body.key, &cluster.place)?).or_default().clusters.push(cluster);
         }
-        for pool in self.pools {
-            piles.entry(settled(&pool.body.cluster, &pool.place)?).or_default().pools.push(pool);
+        for pool in self.groups {
+            piles.entry(settled(&pool.body.cluster, &pool.place)?).or_default().groups.push(pool);
         }
         Ok(piles)
-    }
-
-    /// For one cluster's own: where they start.
-    pub fn place(&self) -> &Place {
-        self.clusters.first().map_or_else(|| &self.pools[0].place, |cluster| &cluster.place)
     }
 
     /// For one cluster's own.
     pub fn into_fleet(self, key: &Key) -> Result<Fleet> {
         let cluster = manifest::unique(self.clusters, "cluster")?.pop();
-        let mut pools = manifest::unique(self.pools, "pool")?;
+        let mut pools = manifest::unique(self.groups, "pool")?;
         let (place, autoscaler) = match cluster {
             Some(cluster) => (cluster.place, cluster.body.autoscaler),
             None => (pools[0].place.clone(), Autoscaler { balances: true, ..Autoscaler::default() }),

@@ -38,6 +38,34 @@ impl<T> Manifest<T> {
     }
 }
 
+/// The manifests of clusters and of their groups.
+pub struct Manifests<C, G> {
+    pub clusters: Vec<Manifest<C>>,
+    pub groups: Vec<Manifest<G>>,
+}
+
+impl<C, G> Default for Manifests<C, G> {
+    fn default() -> Self {
+        Self { clusters: Vec::new(), groups: Vec::new() }
+    }
+}
+
+impl<C, G> Manifests<C, G> {
+    pub fn extend(&mut self, other: Self) {
+        self.clusters.extend(other.clusters);
+        self.groups.extend(other.groups);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.clusters.is_empty() && self.groups.is_empty()
+    }
+
+    /// Of the first cluster, or else of the first group. There must be one.
+    pub fn place(&self) -> &Place {
+        self.clusters.first().map_or_else(|| &self.groups[0].place, |cluster| &cluster.place)
+    }
+}
+
 /// Sorts by name and keeps one of each, since a file may be given along with a copy of it.
 pub fn unique<T>(mut manifests: Vec<Manifest<T>>, noun: &str) -> Result<Vec<Manifest<T>>> {
     manifests.sort_unstable_by(|a, b| (&a.name, &a.place).cmp(&(&b.name, &b.place)));

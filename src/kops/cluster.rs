@@ -18,7 +18,7 @@ const AUTOSCALER_FIELDS: &[&str] =
     &["enabled", "expander", "image", "balanceSimilarNodeGroups", "maxNodeProvisionTime", CREATE, CUSTOM];
 const EXPANDERS: &[&str] = &["priority", "least-waste", "most-pods", "price", "random"];
 
-pub(super) struct Cluster {
+pub struct Cluster {
     pub cloud: Cloud,
     pub autoscaler: Autoscaler,
 }

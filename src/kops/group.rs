@@ -25,7 +25,7 @@ const FIELDS: &[&str] = &[
 const ROLES: &[&str] =
     &["Node", "Master", "ControlPlane", "APIServer", "Bastion", "Etcd", "Scheduler", "KubeControllerManager"];
 
-pub(super) struct InstanceGroup {
+pub struct InstanceGroup {
     pub cluster: Option<String>,
     /// Without ids, which depend on the cloud.
     pub group: Group,

@@ -11,7 +11,7 @@ use crate::yaml::Field;
 
 const CLOUDS: &[&str] = &["aws", "gce", "hetzner", "openstack", "azure", "digitalocean", "scaleway", "metal"];
 
-pub(super) enum Cloud {
+pub enum Cloud {
     Aws,
     Gce {
         project: Option<String>,

@@ -14,17 +14,12 @@ use crate::fleet::{Autoscaler, Fleet, Platform};
 use crate::manifest::{self, Manifest};
 use crate::object::Object;
 use crate::prose;
-use crate::source::Place;
 use crate::yaml::Field;
 
 pub const CLUSTER_LABEL: &str = "kops.k8s.io/cluster";
 const API_VERSIONS: [&str; 3] = ["kops.k8s.io/v1alpha2", "kops/v1alpha2", "kops.k8s.io/v1alpha3"];
 
-#[derive(Default)]
-pub struct Manifests {
-    clusters: Vec<Manifest<Cluster>>,
-    groups: Vec<Manifest<InstanceGroup>>,
-}
+pub type Manifests = manifest::Manifests<Cluster, InstanceGroup>;
 
 /// Is this meant for kops? An object that has lost its `apiVersion` is, if its fields say so.
 pub fn is_ours(object: Object) -> bool {
@@ -64,15 +59,6 @@ impl Manifests {
         Ok(())
     }
 
-    pub fn extend(&mut self, other: Self) {
-        self.clusters.extend(other.clusters);
-        self.groups.extend(other.groups);
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.clusters.is_empty() && self.groups.is_empty()
-    }
-
     /// Each cluster's own. A group without a cluster label is given to the only cluster there is
     /// or, if no document names one, to `chosen`.
     pub fn by_cluster(self, chosen: Option<&str>, warnings: &mut Vec<Diagnostic>) -> Result<BTreeMap<String, Self>> {
@@ -106,11 +92,6 @@ impl Manifests {
             piles.entry(name.clone()).or_default().groups.push(group);
         }
         Ok(piles)
-    }
-
-    /// For one cluster's own: where they start.
-    pub fn place(&self) -> &Place {
-        self.clusters.first().map_or_else(|| &self.groups[0].place, |cluster| &cluster.place)
     }
 
     /// For one cluster's own.
