@@ -29,6 +29,7 @@ impl<'a> Object<'a> {
             (None, _) => return,
             (Some(Value::List(_)), _) => (root, "", ""),
             (_, Some("")) => (root.get("items"), "", ""),
+            (_, None) if kind.is_empty() && root.get("items").is_collection() => (root.get("items"), "", ""),
             (_, Some(item_kind)) if root.get("items").has_key() => (root.get("items"), api_version, item_kind),
             _ => return objects.push(Self { api_version, kind, root }),
         };

@@ -86,8 +86,8 @@ fn each_document(
         // A cut-off answer has lost its `kind` or its `metadata`, as kubectl prints those last.
         let is_whole =
             |object: &Object| object.kind == "Status" || (!object.kind.is_empty() && object.name().has_key());
-        let is_understood = visit(root, &objects)?
-            || (objects.iter().all(is_whole) && (!objects.is_empty() || root.get("kind").has_key()));
+        let has_whole_root = root.get("kind").has_key() || (root.items().next().is_some() && !objects.is_empty());
+        let is_understood = visit(root, &objects)? || (has_whole_root && objects.iter().all(is_whole));
         if !is_understood && !document.root.is_null() {
             return Err(refuse("holds something that is neither a Kubernetes object nor a payload"));
         }

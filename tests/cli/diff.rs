@@ -66,7 +66,10 @@ fn quoted_keys_are_invalid_unless_the_new_parser_is_known_to_run() {
 fn what_a_failed_kubectl_leaves_is_not_missing() {
     let forbidden = r#"{"kind": "Status", "apiVersion": "v1", "reason": "Forbidden", "message": "no"}"#;
     let cut_off = "apiVersion: v1\ndata:\n  priorities: |-\n    10:\n";
-    for live in ["", "\n", "error: You must be logged in", "No resources found", "{}", forbidden, cut_off] {
+    let cut_off_list = "apiVersion: v1\nitems:\n- kind: ConfigMap\n  metadata: {name: other}\n";
+    for live in
+        [cut_off_list, "[[]]", "", "\n", "error: You must be logged in", "No resources found", "{}", forbidden, cut_off]
+    {
         diff(live, "").refuses("check that the command that wrote it worked");
     }
     diff(configmap(PAYLOAD).replace("ConfigMap", "configmap"), "").refuses("did you mean `ConfigMap`?");

@@ -16,7 +16,7 @@ fn every_form_reads_like_the_clean_one() {
     };
     let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
     let others = "---\napiVersion: kops.k8s.io/v1alpha2\nkind: SSHCredential\n---\napiVersion: v1\nkind: Pod\n";
-    let forms: [(&str, Vec<u8>); 15] = [
+    let forms: [(&str, Vec<u8>); 16] = [
         ("CRLF", clean.replace('\n', "\r\n").into()),
         ("BOM", format!("\u{FEFF}{clean}").into()),
         ("joined files with BOMs", clean.replace("---\n", "---\n\u{FEFF}").into()),
@@ -28,6 +28,7 @@ fn every_form_reads_like_the_clean_one() {
         ("JSON array", format!("{:#}", json!(objects)).into()),
         ("JSON objects", objects.iter().map(|object| format!("{object}\n")).collect::<String>().into()),
         ("JSON List", list.to_string().into()),
+        ("items alone", json!({"items": objects}).to_string().into()),
         ("YAML List", serde_yaml::to_string(&list).unwrap().into()),
         ("old apiVersion", clean.replace("kops.k8s.io/v1alpha2", "kops/v1alpha2").into()),
         ("v1alpha3", clean.replace("v1alpha2", "v1alpha3").replace("aws", "{aws: {}}").into()),
