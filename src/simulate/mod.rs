@@ -19,7 +19,7 @@ use crate::priorities::Ranking;
 pub const DEFAULT_SEED: u64 = 1;
 const TRIALS: usize = 1000;
 /// No further trial starts after this many attempts in all.
-const MOST_ATTEMPTS: u64 = 20_000_000;
+const MOST_ATTEMPTS: u64 = 4_000_000;
 
 /// The groups that matter: those that fail, down to the first tier with one that works.
 pub struct Scenario<'a> {

@@ -45,7 +45,8 @@ impl Scenario<'_> {
         let mut changes = vec![Change::Nothing];
         if !self.working.is_empty() && self.blockers() > 0 {
             // One pass through the groups is enough if the first is still backed off when the last fails.
-            let pass = |fails_after: Duration| Timing { fails_after, ..*timing }.round() * (self.blockers() as u32 - 1);
+            let pass =
+                |fails_after: Duration| Timing { fails_after, ..*timing }.round() * (self.failing.len() as u32 - 1);
             changes.extend((self.blockers() > 1).then_some(Change::OneGroup));
 
             let shorter =
