@@ -49,6 +49,9 @@ pub fn run(arguments: &Render, console: &mut Console) -> Result<Answer> {
         }
     };
 
+    // The process is about to end, which is quicker than freeing a large fleet piece by piece.
+    std::mem::forget(setup);
+
     match (arguments.output.as_deref().filter(|&path| path != Path::new(source::STDIN)), arguments.check) {
         (Some(path), true) => return output::check(path, &text, console),
         (Some(path), false) => output::write(path, &text)?,

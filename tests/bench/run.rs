@@ -43,8 +43,14 @@ struct Bench {
 impl Bench {
     fn new() -> Self {
         let project = Path::new(env!("CARGO_MANIFEST_DIR"));
-        let build = Command::new(env!("CARGO")).args(["build", "--release", "--locked"]).current_dir(project).status();
-        assert!(build.unwrap().success());
+        let mut build = Command::new(env!("CARGO"));
+        // `cargo run` has set these for us, and a change in them would rebuild ring.
+        for (name, _) in
+            env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+        {
+            build.env_remove(name);
+        }
+        assert!(build.args(["build", "--release", "--locked"]).current_dir(project).status().unwrap().success());
         let release = env::current_exe().unwrap().ancestors().nth(3).unwrap().join("release");
         let mut path = vec![release, project.join("tests/bench")];
         path.extend(env::var_os("KUBEBUILDER_ASSETS").map(PathBuf::from));
