@@ -123,3 +123,22 @@ fn the_warning_about_size_is_there_when_client_side_apply_fails() {
     }
     dir.bash("kubectl apply --server-side --force-conflicts -f .big; kops-priority diff .big").exits(0);
 }
+
+#[test]
+#[ignore = "needs KUBEBUILDER_ASSETS"]
+fn taking_over_from_kops_shows_only_where_its_list_was_wrong() {
+    let (_server, dir) = start("testdata/example");
+    dir.write("groups/spot-c.yaml", dir.read("groups/spot-c.yaml").replace("  autoscale: true\n", ""));
+    let server_side = |style: &str, manager: &str| {
+        dir.bash(&format!(
+            "kops-priority render . --style {style} | kubectl apply --server-side --field-manager {manager} -f -"
+        ))
+    };
+    server_side("kops", "kops").exits(0);
+    let report = dir.run(&format!("{DIFF} --format json")).exits(1).json();
+    assert_eq!(report["groups"], json!([{"id": "spot-c.prod.example.com", "live": null, "desired": 50}]));
+
+    server_side("auto", "kops-priority").exits(1).says("conflict");
+    dir.bash(APPLY).exits(0);
+    dir.run(DIFF).quiet();
+}

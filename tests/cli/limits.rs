@@ -30,6 +30,9 @@ fn each_limit_is_named() {
         dir.write("input", input).run(arguments).refuses(cause);
     }
     dir.write(&format!("{}a.yaml", "d/".repeat(70)), fleet()).run("render d").refuses("limit of 64 directories");
+    dir.write("input", format!("1: [{}]", ".,".repeat(5000)))
+        .write("ids", (0..5000).map(|n| format!("{n}\n")).collect::<String>());
+    dir.run("check input --groups ids").refuses("limit of 20000000 comparisons");
     dir.write("input", fleet() + &"#".repeat(64 << 20)).run("render input").refuses("limit of 64 MiB");
 }
 
