@@ -1,6 +1,6 @@
 //! Sorts the input by cluster.
 
-use std::path::{self, PathBuf};
+use std::path::PathBuf;
 
 use super::Input;
 use crate::configmap::ConfigMap;
@@ -85,7 +85,7 @@ impl Input {
             _ => {}
         }
 
-        let paths: Vec<PathBuf> = piles.iter().map(|pile| path_of(pile.place())).collect();
+        let paths: Vec<PathBuf> = piles.iter().map(|pile| pile.place().source.absolute_path()).collect();
         let (mut owned, mut strays): (Vec<Vec<ConfigMap>>, _) =
             (piles.iter().map(|_| Vec::new()).collect(), Vec::new());
         for configmap in self.configmaps {
@@ -105,14 +105,11 @@ impl Input {
     }
 }
 
-fn path_of(place: &Place) -> PathBuf {
-    path::absolute(&place.source.name).unwrap_or_default()
-}
-
 /// The cluster whose file shares the longest start of its path with the ConfigMap's. Among equals,
 /// the one with the longest name that the patterns spell out.
 fn owner(piles: &[Pile], paths: &[PathBuf], configmap: &ConfigMap) -> Option<usize> {
-    let (own, patterns) = (path_of(&configmap.place), configmap.text().unwrap_or_default().replace('\\', ""));
+    let (own, patterns) =
+        (configmap.place.source.absolute_path(), configmap.text().unwrap_or_default().replace('\\', ""));
     let claim = |(pile, path): (&Pile, &PathBuf)| {
         let shared = own.components().zip(path.components()).take_while(|(a, b)| a == b).count();
         (shared, patterns.contains(pile.name()).then(|| pile.name().len()))

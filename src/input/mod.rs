@@ -63,9 +63,11 @@ impl Input {
                     format!("the input is larger than the limit of {} MiB", limits::INPUT_BYTES / limits::MIB);
                 return Err(Diagnostic::error(message).help("name only the directories that hold the manifests"));
             }
-            match damage
-                .map_or_else(|| Self::of_file(&file, &source, may_be_payload), |why| Err(Failure::Unreadable(why)))
-            {
+            let own = match damage {
+                Some(cause) => Err(Failure::Unreadable(cause)),
+                None => Self::of_file(&file, &source, may_be_payload),
+            };
+            match own {
                 Ok(own) if file.named && !own.is_understood => input.misread.push(nothing_read(&file, &source)),
                 Ok(own) => input.extend(own),
                 Err(Failure::Invalid(error)) => return Err(error),
@@ -92,7 +94,7 @@ impl Input {
         if let Some(payload) = may_be_payload.then(|| bare::read(source)).flatten() {
             return of_configmaps(vec![payload]);
         }
-        let is_template = || guess::is_helm_template(&source.text) && !guess::mentions_manifest(&source.text);
+        let is_template = || !guess::mentions_manifest(&source.text) && guess::is_helm_template(&source.text);
         match (!file.named && is_template()).then(|| source.text.find("{{")).flatten() {
             Some(at) => {
                 let error = Diagnostic::error("it is a Helm template").at(source.place(Span::at(at)));

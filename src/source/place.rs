@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Range;
+use std::path::{self, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 /// A range of bytes. Input is limited to far less than 4 GiB.
@@ -71,6 +72,10 @@ impl Source {
 
     fn new(name: String, text: String, is_file: bool) -> Arc<Self> {
         Arc::new(Self { name, text, is_file, lines: OnceLock::new() })
+    }
+
+    pub fn absolute_path(&self) -> PathBuf {
+        path::absolute(&self.name).unwrap_or_default()
     }
 
     pub fn place(self: &Arc<Self>, span: Span) -> Place {
