@@ -6,7 +6,7 @@ use crate::cli::{Check, CheckFormat, FailOn};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::fleet::{Fleet, Scaler};
 use crate::input::Selection;
-use crate::lint::{self, Allowances, Review, Role};
+use crate::lint::{self, Review, Role};
 use crate::report::check::{Report, github, gitlab, json, sarif, text};
 use crate::setup::Setup;
 
@@ -24,9 +24,8 @@ pub fn run(arguments: &Check, console: &mut Console) -> Result<Answer> {
     }
     console.pending.extend(idle.into_iter().map(|error| error.at_most(Severity::Warning)));
 
-    let mut allowances = Allowances::new(&arguments.judged.input.allow);
-    allowances.apply(&mut report.findings, &mut console.pending);
-    report.skipped.retain(|rule| !allowances.allows_everywhere(rule));
+    console.allowances.apply(&mut report.findings, &mut console.pending);
+    report.skipped.retain(|rule| !console.allowances.allows_everywhere(rule));
     report.findings.append(&mut console.misread);
     lint::sort(&mut report.findings);
 

@@ -18,6 +18,7 @@ pub struct Console {
     pub pending: Vec<Diagnostic>,
     /// Findings about the input, which wait too. `check` takes them for its report.
     pub misread: Vec<Finding>,
+    pub allowances: Allowances,
 }
 
 impl Console {
@@ -31,6 +32,7 @@ impl Console {
             error_paint: paint(AutoStream::choice(&io::stderr())),
             pending: Vec::new(),
             misread: Vec::new(),
+            allowances: Allowances::new(&[]),
         }
     }
 
@@ -59,8 +61,8 @@ impl Console {
     }
 
     /// Findings that do not, so that none is shown as an error.
-    pub fn warnings(&mut self, mut findings: Vec<Finding>, allowed: &[String]) {
-        Allowances::new(allowed).apply(&mut findings, &mut self.pending);
+    pub fn warnings(&mut self, mut findings: Vec<Finding>) {
+        self.allowances.apply(&mut findings, &mut self.pending);
         lint::sort(&mut findings);
         findings
             .iter_mut()

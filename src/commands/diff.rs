@@ -36,7 +36,7 @@ fn configmap(
 ) -> Result<Report> {
     let desired = setup.desired()?;
     gather::insist_it_loads(setup, &desired, console)?;
-    console.warnings(Review::new(setup, &desired, &[], Role::InEffect)?.findings(lint::ESSENTIAL), &input.allow);
+    console.warnings(Review::new(setup, &desired, &[], Role::InEffect)?.findings(lint::ESSENTIAL));
 
     let live = match &cluster.live {
         Some(path) => gather::saved_copy(path, setup, console)?,
@@ -45,7 +45,7 @@ fn configmap(
     let subject = setup.live_subject(&live)?;
     // Helm values stand for a ConfigMap only if the chart would write it.
     if matches!(live.configmap, Some(ConfigMap { form: Form::HelmValues(Expander::Other(_)), .. })) {
-        console.warnings(Review::new(setup, &subject, &[], Role::Other)?.findings(lint::ESSENTIAL), &input.allow);
+        console.warnings(Review::new(setup, &subject, &[], Role::Other)?.findings(lint::ESSENTIAL));
     }
     let compare = match compare {
         cli::Compare::Rules => Compare::Rules,
@@ -58,7 +58,7 @@ fn configmap(
 }
 
 fn node_pools(Diff { input, cluster, .. }: &Diff, setup: &Setup, console: &mut Console) -> Result<Report> {
-    let desired = render::weights(setup, &input.allow, console)?;
+    let desired = render::weights(setup, console)?;
     let (weights, live) = if let Some(path) = &cluster.live {
         let source = source::read(path)?;
         (saved::node_pools(&source)?, LiveSource::File(source.name.clone()))

@@ -10,7 +10,7 @@ use crate::report::explain::{json, markdown, text};
 
 pub fn run(Explain { judged, format }: &Explain, console: &mut Console) -> Result<Answer> {
     let setup = gather::judged("explain", judged, Selection::Only, console)?.swap_remove(0);
-    let subject = gather::in_effect("explain", &setup, &judged.input.allow, console)?;
+    let subject = gather::in_effect("explain", &setup, console)?;
     let groups = setup.groups()?;
     let ranking = Ranking::new(&subject.payload.priorities, &groups)?;
     let ladder = Ladder::new(&subject.label, &ranking, setup.fleet.as_ref());

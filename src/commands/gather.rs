@@ -25,7 +25,8 @@ fn setups(input: &cli::Input, otherwise: Selection, console: &mut Console) -> Re
     let selection = input.cluster_name.as_deref().map_or(otherwise, Selection::Named);
     let mut files = Input::read(&input.paths, &mut console.pending)?;
     console.misread = lint::misread_input::findings(std::mem::take(&mut files.misread));
-    Allowances::new(&input.allow).apply(&mut console.misread, &mut console.pending);
+    console.allowances = Allowances::new(&input.allow);
+    console.allowances.apply(&mut console.misread, &mut console.pending);
     let clusters = files.into_clusters(selection, &mut console.pending)?;
     let setup = |Cluster { fleet, configmaps }| {
         console.pending.extend(fleet.iter().flat_map(|fleet| fleet.caveats.iter().cloned()));
@@ -153,14 +154,14 @@ pub fn insist_it_loads(setup: &Setup, subject: &Subject, console: &mut Console) 
 
 /// What the cluster gets, for `explain` and `simulate`. If it does not load, they are told why and
 /// get what the autoscaler then has: no priorities.
-pub fn in_effect<'a>(verb: &str, setup: &'a Setup, allowed: &[String], console: &mut Console) -> Result<Subject<'a>> {
+pub fn in_effect<'a>(verb: &str, setup: &'a Setup, console: &mut Console) -> Result<Subject<'a>> {
     let mut subject = setup.in_effect(&mut console.pending)?.ok_or_else(|| setup.nothing_to(verb))?;
     let errors = lint::load_errors(setup, &subject)?;
     // Our own rendering gives each group its priority, so it needs no ranking to show that.
     let groups = if subject.origin == Origin::Ours || setup.fleet.is_none() { Vec::new() } else { setup.groups()? };
     let mut findings = Review::new(setup, &subject, &groups, Role::InEffect)?.findings(lint::ESSENTIAL);
     findings.retain(|finding| !errors.iter().any(|error| error.diagnostic == finding.diagnostic));
-    console.warnings(findings, allowed);
+    console.warnings(findings);
     console.errors(&errors);
     if !errors.is_empty() {
         subject.payload.priorities.tiers.clear();

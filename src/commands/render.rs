@@ -28,16 +28,15 @@ pub fn run(arguments: &Render, console: &mut Console) -> Result<Answer> {
         console.pending.push(warning.help("use up to 63 letters, digits, `-`, `_` and `.`, or use --annotation"));
     }
 
-    let allowed = &arguments.input.allow;
     let text = match arguments.format {
         RenderFormat::Karpenter => {
-            let pools = karpenter::partial_pools(&weights(&setup, allowed, console)?);
+            let pools = karpenter::partial_pools(&weights(&setup, console)?);
             pools.iter().map(|pool| yaml::write::document(pool, None)).collect::<Vec<_>>().join("---\n")
         }
-        RenderFormat::Priorities => payload(&setup, allowed, console)?,
-        RenderFormat::HelmValues => helm::write(&payload(&setup, allowed, console)?),
+        RenderFormat::Priorities => payload(&setup, console)?,
+        RenderFormat::HelmValues => helm::write(&payload(&setup, console)?),
         RenderFormat::Yaml | RenderFormat::Json => {
-            let payload = payload(&setup, allowed, console)?;
+            let payload = payload(&setup, console)?;
             let object = Rendered::new(&payload, &setup.namespace, &extras);
             if object.annotation_bytes() > limits::ANNOTATION_BYTES {
                 let warning = Diagnostic::warning(
@@ -63,7 +62,7 @@ pub fn run(arguments: &Render, console: &mut Console) -> Result<Answer> {
     Ok(Answer::Yes)
 }
 
-fn payload(setup: &Setup, allowed: &[String], console: &mut Console) -> Result<String> {
+fn payload(setup: &Setup, console: &mut Console) -> Result<String> {
     let subject = setup.rendered()?;
     gather::insist_it_loads(setup, &subject, console)?;
     if let Some(fleet) = setup.fleet.as_ref().filter(|fleet| !fleet.sets_priorities()) {
@@ -80,13 +79,13 @@ fn payload(setup: &Setup, allowed: &[String], console: &mut Console) -> Result<S
         groups.clear();
     }
     let findings = Review::new(setup, &subject, &groups, Role::Rendering)?.findings(lint::RULES);
-    console.warnings(findings, allowed);
+    console.warnings(findings);
     Ok(subject.payload.text)
 }
 
 /// The weights that the manifests ask for, with what there is to say about them.
-pub fn weights(setup: &Setup, allowed: &[String], console: &mut Console) -> Result<Weights> {
+pub fn weights(setup: &Setup, console: &mut Console) -> Result<Weights> {
     let fleet = setup.fleet_to_render()?;
-    console.warnings(lint::without_payload(fleet, true), allowed);
+    console.warnings(lint::without_payload(fleet, true));
     Ok(karpenter::weights(fleet, &mut console.pending)?)
 }

@@ -17,7 +17,7 @@ use crate::simulate::{Scenario, Timing, Verdict};
 pub fn run(arguments: &Simulate, console: &mut Console) -> Result<Answer> {
     let Simulate { judged, within, seed, .. } = arguments;
     let setup = gather::judged("simulate", judged, Selection::Only, console)?.swap_remove(0);
-    let subject = gather::in_effect("simulate", &setup, &judged.input.allow, console)?;
+    let subject = gather::in_effect("simulate", &setup, console)?;
     let groups = setup.groups()?;
     let unavailable = unavailable(&arguments.unavailable, &groups)?;
     let ranking = Ranking::new(&subject.payload.priorities, &groups)?;
