@@ -128,7 +128,11 @@ pub fn paragraph(text: &str, indent: &str) -> String {
     textwrap::fill(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
 }
 
-/// An id without the long start that every id on GCE has.
+/// What follows the long start that every id on GCE has; `None` for an id of another cloud.
+pub fn name_on_gce(id: &str) -> Option<&str> {
+    id.split_once("/instanceGroups/").map(|(_, name)| name)
+}
+
 pub fn short_id(id: &str) -> Cow<'_, str> {
-    printable(id.split_once("/instanceGroups/").map_or(id, |(_, name)| name))
+    printable(name_on_gce(id).unwrap_or(id))
 }

@@ -149,3 +149,10 @@ fn a_payload_that_does_not_load_is_no_sure_fallback() {
     assert_eq!(simulate(&input, "").exits(1).says("quoted-priority").json()["loads"], false);
     assert_eq!(pipe(&input, "check - --format json").rules(), ["quoted-priority"]);
 }
+
+#[test]
+fn the_advice_on_fewer_groups_fits_the_cloud() {
+    pipe(spot_groups(2), "simulate -").prints("mixedInstancesPolicy");
+    let on_gce = spot_groups(2).replace("aws", "gce").replace("role: Node", "role: Node\n  zones: [us-x1-a]");
+    pipe(on_gce, "simulate -").prints("each zone").hides("mixedInstancesPolicy");
+}

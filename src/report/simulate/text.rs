@@ -2,7 +2,7 @@ use super::{Report, timeline};
 use crate::fleet::Platform;
 use crate::go::duration::format as span;
 use crate::prose;
-use crate::report::terminal::{BOLD, Paint, columns, paragraph, printable, short_id};
+use crate::report::terminal::{BOLD, Paint, columns, name_on_gce, paragraph, printable, short_id};
 use crate::simulate::{Change, Outcome, Times, Verdict, WhatIf};
 
 pub fn write(report: &Report, what_ifs: &[WhatIf], paint: Paint) -> String {
@@ -101,7 +101,7 @@ fn cell(outcome: &Outcome) -> String {
 fn how(change: Change, report: &Report) -> Option<&'static str> {
     Some(match (change, report.platform) {
         (Change::Nothing, _) => return None,
-        (Change::OneGroup, _) if report.scenario.failing().any(|group| short_id(group.id).len() < group.id.len()) => {
+        (Change::OneGroup, _) if report.scenario.failing().any(|group| name_on_gce(group.id).is_some()) => {
             "Fewer groups: kops can set this; on GCE each zone of a group counts as one, so keep fewer of either."
         }
         (Change::OneGroup, Some(Platform::HyperShift)) => {
