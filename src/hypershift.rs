@@ -52,8 +52,8 @@ impl Manifests {
             version.one_of(&["hypershift.openshift.io/v1beta1"])?;
         }
         match object.checked_kind(&["HostedCluster", "NodePool"])? {
-            "HostedCluster" => self.clusters.push(hosted_cluster(object.root)?.into()),
-            "NodePool" => self.groups.push(node_pool(object.root, warnings)?.into()),
+            "HostedCluster" => self.clusters.push(hosted_cluster(object.root)?),
+            "NodePool" => self.groups.push(node_pool(object.root, warnings)?),
             _ => {}
         }
         Ok(())
@@ -97,7 +97,7 @@ impl Manifests {
             ids: vec![format!("{}/{namespace}/{name}", body.scaled_kind)],
             ..body.group
         };
-        let groups = pools.into_iter().map(|pool| with_id(*pool)).collect();
+        let groups = pools.into_iter().map(with_id).collect();
         Ok(Fleet {
             name: key.name.clone(),
             platform: Platform::HyperShift,

@@ -38,10 +38,10 @@ impl<T> Manifest<T> {
     }
 }
 
-/// The manifests of clusters and of their groups, boxed because they are moved and sorted often.
+/// The manifests of clusters and of their groups.
 pub struct Manifests<C, G> {
-    pub clusters: Vec<Box<Manifest<C>>>,
-    pub groups: Vec<Box<Manifest<G>>>,
+    pub clusters: Vec<Manifest<C>>,
+    pub groups: Vec<Manifest<G>>,
 }
 
 impl<C, G> Default for Manifests<C, G> {
@@ -67,7 +67,7 @@ impl<C, G> Manifests<C, G> {
 }
 
 /// Sorts by name and keeps one of each, since a file may be given along with a copy of it.
-pub fn unique<T>(mut manifests: Vec<Box<Manifest<T>>>, noun: &str) -> Result<Vec<Box<Manifest<T>>>> {
+pub fn unique<T>(mut manifests: Vec<Manifest<T>>, noun: &str) -> Result<Vec<Manifest<T>>> {
     manifests.sort_unstable_by(|a, b| (&a.name, &a.place).cmp(&(&b.name, &b.place)));
     manifests.dedup_by(|a, b| a.name == b.name && a.fingerprint == b.fingerprint);
     match manifests.array_windows().find(|[a, b]| a.name == b.name) {

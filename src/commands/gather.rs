@@ -157,8 +157,7 @@ pub fn insist_it_loads(setup: &Setup, subject: &Subject, console: &mut Console) 
 pub fn in_effect<'a>(verb: &str, setup: &'a Setup, console: &mut Console) -> Result<Subject<'a>> {
     let mut subject = setup.in_effect(&mut console.pending)?.ok_or_else(|| setup.nothing_to(verb))?;
     let errors = lint::load_errors(setup, &subject)?;
-    // Our own rendering gives each group its priority, so it needs no ranking to show that.
-    let groups = if subject.origin == Origin::Ours || setup.fleet.is_none() { Vec::new() } else { setup.groups()? };
+    let groups = setup.groups()?;
     let mut findings = Review::new(setup, &subject, &groups, Role::InEffect)?.findings(lint::ESSENTIAL);
     findings.retain(|finding| !errors.iter().any(|error| error.diagnostic == finding.diagnostic));
     console.warnings(findings);

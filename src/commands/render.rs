@@ -48,9 +48,6 @@ pub fn run(arguments: &Render, console: &mut Console) -> Result<Answer> {
         }
     };
 
-    // The process is about to end, which is quicker than freeing a large fleet piece by piece.
-    std::mem::forget(setup);
-
     match (arguments.output.as_deref().filter(|&path| path != Path::new(source::STDIN)), arguments.check) {
         (Some(path), true) => return output::check(path, &text, console),
         (Some(path), false) => output::write(path, &text)?,
@@ -74,10 +71,7 @@ fn payload(setup: &Setup, console: &mut Console) -> Result<String> {
         };
         console.pending.push(Diagnostic::warning("no priority is set anywhere, so all groups tie at 0").help(help));
     }
-    let mut groups = setup.groups()?;
-    if !lint::needs_ranking(setup, &subject, &groups) {
-        groups.clear();
-    }
+    let groups = setup.groups()?;
     let findings = Review::new(setup, &subject, &groups, Role::Rendering)?.findings(lint::RULES);
     console.warnings(findings);
     Ok(subject.payload.text)

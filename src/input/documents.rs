@@ -1,7 +1,6 @@
 //! The documents of one file, each handed to the reader for its kind.
 
 use std::sync::Arc;
-use std::thread;
 
 use super::guess::mentions_manifest;
 use super::{Failure, Input};
@@ -12,30 +11,11 @@ use crate::source::{Source, Span};
 use crate::yaml::{self, Documents, Field, SyntaxError};
 use crate::{helm, hypershift, kops};
 
-/// A larger file is read by several threads. Their number is fixed, so that no result depends on the machine.
-const LARGE_FILE: usize = 128 << 10;
-const THREADS: usize = 4;
-
 impl Input {
     pub(super) fn of_documents(source: &Arc<Source>) -> Result<Self, Failure> {
-        let read = |part: Span| Self::of_part(source, part);
-        let parts = yaml::split(&source.text, if source.text.len() > LARGE_FILE { THREADS } else { 1 });
-        thread::scope(|scope| {
-            let spawn = |&part: &Span| (part, thread::Builder::new().spawn_scoped(scope, move || read(part)));
-            let others: Vec<_> = parts[1..].iter().map(spawn).collect();
-            let mut input = read(parts[0])?;
-            for (part, thread) in others {
-                // Where there are no threads to be had, we read that part ourselves.
-                input.extend(thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| read(part))?);
-            }
-            Ok(input)
-        })
-    }
-
-    fn of_part(source: &Arc<Source>, part: Span) -> Result<Self, Failure> {
         let mut input = Self::default();
         let mut is_first = true;
-        for document in Documents::in_part(&source.text, part) {
+        for document in Documents::new(&source.text, yaml::Dialect::File) {
             let document = document.map_err(|error| Failure::Unreadable(syntax_error(source, &error)))?;
             let root = Field::root(source, &document.root);
             check_separated(root)?;

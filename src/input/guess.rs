@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use memchr::memmem;
-
 use crate::{configmap, helm};
 
 /// Prose and scripts may quote a manifest, or name the ConfigMap, without being either.
@@ -24,9 +22,7 @@ pub(super) fn may_be_ours(text: &str) -> bool {
 }
 
 pub(super) fn mentions_manifest(text: &str) -> bool {
-    ["kops.k8s.io/v1", "kops/v1alpha", "hypershift.openshift.io/v1"]
-        .iter()
-        .any(|mark| memmem::find(text.as_bytes(), mark.as_bytes()).is_some())
+    ["kops.k8s.io/v1", "kops/v1alpha", "hypershift.openshift.io/v1"].iter().any(|mark| text.contains(mark))
 }
 
 pub(super) fn mentions_priorities(text: &str) -> bool {

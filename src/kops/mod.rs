@@ -47,8 +47,8 @@ impl Manifests {
             version.one_of(&API_VERSIONS)?;
         }
         match object.checked_kind(&["Cluster", "InstanceGroup"])? {
-            "Cluster" => self.clusters.push(cluster::read(object.root, warnings)?.into()),
-            "InstanceGroup" => self.groups.push(group::read(object.root, warnings)?.into()),
+            "Cluster" => self.clusters.push(cluster::read(object.root, warnings)?),
+            "InstanceGroup" => self.groups.push(group::read(object.root, warnings)?),
             "SSHCredential" | "Keyset" => {}
             other => {
                 let warning =
@@ -96,7 +96,7 @@ impl Manifests {
 
     /// For one cluster's own.
     pub fn into_fleet(self, name: &str) -> Result<Fleet> {
-        let cluster = manifest::unique(self.clusters, "cluster")?.pop().map(|cluster| *cluster);
+        let cluster = manifest::unique(self.clusters, "cluster")?.pop();
         let mut groups = manifest::unique(self.groups, "group")?;
 
         let (place, mut slips, cloud, autoscaler, caveats) = match cluster {

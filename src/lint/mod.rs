@@ -142,16 +142,6 @@ impl<'a> Review<'a> {
     }
 }
 
-/// Could matching this payload against `groups` bring a finding? The patterns that we generate give
-/// each group its own priority, which leaves only the rules about Spot and about balancing. A new rule
-/// that could find fault with them must be added here.
-pub fn needs_ranking(setup: &Setup, subject: &Subject, groups: &[Candidate]) -> bool {
-    let is_plain = |fleet: &Fleet| fleet.autoscaler.custom.is_none() && !fleet.autoscaler.balances;
-    subject.origin != Origin::Ours
-        || !setup.fleet.as_ref().is_some_and(is_plain)
-        || groups.iter().any(Candidate::is_spot)
-}
-
 /// Why a payload does not load; nothing if it does. `--allow` has no say in that.
 pub fn load_errors(setup: &Setup, subject: &Subject) -> Result<Vec<Finding>> {
     if subject.payload.loads() {

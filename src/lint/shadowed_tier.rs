@@ -4,7 +4,6 @@ use super::{Review, Rule};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::priorities::{Match, Ranking, matching};
 use crate::prose::quote;
-use crate::setup::Origin;
 
 pub static RULE: Rule = Rule {
     name: "shadowed-tier",
@@ -18,10 +17,6 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(review: &Review) -> Vec<Diagnostic> {
-    // Each pattern that we generate is there for a group that it gives its priority.
-    if review.subject.origin == Origin::Ours && review.generating_fleet().is_some() {
-        return Vec::new();
-    }
     let ranking = &review.ranking;
     let coverers = coverers(ranking);
     let mut first = 0;

@@ -1,9 +1,9 @@
 //! Many patterns against many ids, without trying every pair.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::Pattern;
@@ -17,12 +17,12 @@ pub fn matching(patterns: &[&Pattern], ids: &[&str]) -> Result<Vec<Vec<usize>>> 
     if ids.is_empty() {
         return Ok(vec![Vec::new(); patterns.len()]);
     }
-    let mut frequency: foldhash::HashMap<&str, usize> = foldhash::HashMap::default();
+    let mut frequency: HashMap<&str, usize> = HashMap::new();
     for clue in patterns.iter().flat_map(|pattern| pattern.clues()) {
         *frequency.entry(clue).or_default() += 1;
     }
     // Each chosen clue, and how many patterns rely on it.
-    let mut clues: IndexMap<&str, usize, RandomState> = IndexMap::default();
+    let mut clues: IndexMap<&str, usize> = IndexMap::new();
     let chosen: Vec<Option<usize>> = (patterns.iter())
         .map(|pattern| {
             let clue = pattern.clues().min_by_key(|clue| (frequency[clue], Reverse(clue.len())))?;

@@ -106,12 +106,3 @@ impl<'t> Cursor<'t> {
 pub(super) fn is_printable(character: char) -> bool {
     matches!(character, '\t' | '\n' | '\r' | ' '..='~' | '\u{85}' | '\u{A0}'..='\u{FFFD}' | '\u{10000}'..)
 }
-
-pub(super) fn find_unprintable(text: &str) -> Option<usize> {
-    // Without an early exit this pass is vectorised, and nearly every file passes it.
-    let is_common = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\r');
-    if text.bytes().fold(true, |all, byte| all & is_common(byte)) {
-        return None;
-    }
-    text.find(|character| !is_printable(character))
-}

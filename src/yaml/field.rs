@@ -207,18 +207,6 @@ impl<'a> Field<'a> {
     /// Each entry here that a later one with the same key replaces, with that later one.
     pub fn overridden(self) -> Vec<(Self, Self)> {
         let entries = self.raw_entries();
-        // Nearly every map is small and has no repeats, which is quicker to see without hashing.
-        let mut seen = 0_u64;
-        let repeats = |(at, entry): (usize, &Entry)| {
-            let key = entry.key.text();
-            let length = 1 << (key.map_or(0, str::len) % 64);
-            let is_known_length = seen & length != 0;
-            seen |= length;
-            is_known_length && entries[..at].iter().any(|other| other.key.text() == key)
-        };
-        if entries.len() < 32 && !entries.iter().enumerate().any(repeats) {
-            return Vec::new();
-        }
         let winners: HashMap<Option<&str>, &Entry> = entries.iter().map(|entry| (entry.key.text(), entry)).collect();
         let pairs = entries.iter().map(|entry| (entry, winners[&entry.key.text()]));
         let lost = pairs.filter(|(entry, winner)| !entry.merged && !std::ptr::eq(*entry, *winner));

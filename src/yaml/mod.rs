@@ -102,14 +102,4 @@ impl SyntaxError {
     }
 }
 
-/// Cuts a stream into `count` parts at most, of about one size, each made of whole documents.
-pub fn split(text: &str, count: usize) -> Vec<Span> {
-    // A `---` on a line of its own always starts a document, but a directive before it belongs to that.
-    let count = if count > 1 && ["%YAML", "%TAG"].iter().any(|name| text.contains(name)) { 1 } else { count };
-    let next_document = |from: usize| Some(from + memchr::memmem::find(&text.as_bytes()[from..], b"\n---\n")? + 1);
-    let mut cuts = vec![0];
-    cuts.extend((1..count).filter_map(|part| next_document(text.len() / count * part)).chain([text.len()]));
-    cuts.array_windows().map(|&[start, end]| Span::new(start, end)).collect()
-}
-
 type Parsed<T> = Result<T, SyntaxError>;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::cursor::{Cursor, find_unprintable};
+use super::cursor::{Cursor, is_printable};
 use super::tag::{self, Directives};
 use super::tokens::{Kind, Token, Tokens};
 use super::{Cause, Dialect, Entry, Node, Parsed, Scalar, Style, SyntaxError, Value};
@@ -39,8 +39,7 @@ pub struct Documents<'t> {
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
-    /// At this offset.
-    First(usize),
+    First,
     MarkerOptional,
     MarkerNeeded,
     Done,
@@ -72,20 +71,11 @@ impl<'t> Iterator for Documents<'t> {
 
 impl<'t> Documents<'t> {
     pub fn new(text: &'t str, dialect: Dialect) -> Self {
-        Self::from(text, 0, dialect)
-    }
-
-    /// One of the parts of a file that `split` gives, with spans in the whole.
-    pub fn in_part(text: &'t str, part: Span) -> Self {
-        Self::from(&text[..part.end()], part.start(), Dialect::File)
-    }
-
-    fn from(text: &'t str, start: usize, dialect: Dialect) -> Self {
         Self {
             text,
             dialect,
-            tokens: Tokens::new(Cursor { text, offset: start, line_start: start }, dialect),
-            state: State::First(start),
+            tokens: Tokens::new(Cursor::new(text), dialect),
+            state: State::First,
             directives: Directives::default(),
             anchors: HashMap::new(),
             items: Vec::new(),
@@ -97,8 +87,10 @@ impl<'t> Documents<'t> {
     }
 
     fn document(&mut self) -> Parsed<Option<Document<'t>>> {
-        if let State::First(start) = self.state {
-            find_unprintable(&self.text[start..]).map_or(Ok(()), |offset| Err(Cause::Character.at(start + offset)))?;
+        if self.state == State::First {
+            self.text
+                .find(|character| !is_printable(character))
+                .map_or(Ok(()), |offset| Err(Cause::Character.at(offset)))?;
         } else {
             while self.eat(Kind::DocumentEnd)?.is_some() {
                 self.state = State::MarkerOptional;

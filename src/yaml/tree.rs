@@ -1,10 +1,9 @@
 //! A parsed document. Aliases and merge keys are already expanded.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
-
-use foldhash::quality::FixedState;
 
 use crate::go::scalar::{self, Resolved};
 use crate::source::Span;
@@ -128,17 +127,27 @@ impl<'t> Node<'t> {
 
     /// Equal for equal data, whatever its layout, quoting and order of keys.
     pub fn fingerprint(&self) -> u64 {
-        let hasher = FixedState::default();
+        let mut hasher = DefaultHasher::new();
+        self.hash_into(&mut hasher);
+        hasher.finish()
+    }
+
+    fn hash_into(&self, hasher: &mut DefaultHasher) {
         match &self.value {
-            Value::Scalar(scalar) => match scalar.resolve() {
-                Resolved::Text => hasher.hash_one(&scalar.text),
-                Resolved::Int(number) => hasher.hash_one(number),
-                other => hasher.hash_one(other.printed()),
-            },
-            Value::List(items) => items.iter().fold(1, |sum, item| hasher.hash_one((sum, item.fingerprint()))),
-            Value::Map(entries) => (entries.iter())
-                .map(|entry| hasher.hash_one((entry.key.text(), entry.value.fingerprint())))
-                .fold(2, u64::wrapping_add),
+            Value::Scalar(scalar) => (self.kind(), scalar.json_text()).hash(hasher),
+            Value::List(items) => {
+                (self.kind(), items.len()).hash(hasher);
+                items.iter().for_each(|item| item.hash_into(hasher));
+            }
+            Value::Map(entries) => {
+                // Of two entries with one key, only the later one is data.
+                let effective: BTreeMap<_, _> = entries.iter().map(|entry| (entry.key.text(), &entry.value)).collect();
+                (self.kind(), effective.len()).hash(hasher);
+                for (key, value) in effective {
+                    key.hash(hasher);
+                    value.hash_into(hasher);
+                }
+            }
         }
     }
 }

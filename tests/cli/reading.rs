@@ -158,7 +158,6 @@ fn the_order_of_files_does_not_count() {
     assert_eq!((forth.stdout, forth.stderr), (back.stdout, back.stderr));
 }
 
-/// A file of this size is cut into parts that are read side by side.
 #[test]
 fn a_large_file_loses_no_document_and_keeps_its_line_numbers() {
     let manifests = cluster() + &(0..2000).map(|n| groups(&[(&format!("g{n:04}"), 7)])).collect::<String>();
