@@ -111,8 +111,8 @@ impl Manifests {
 }
 
 fn key(root: Field, name: Field) -> Result<Key> {
-    let namespace = root.get("metadata").get("namespace").string()?.unwrap_or_default();
-    Ok(Key { name: name.required()?.to_owned(), namespace: namespace.to_owned() })
+    let namespace = root.get("metadata").get("namespace").object_name()?.unwrap_or_default();
+    Ok(Key { name: name.required_name()?.to_owned(), namespace: namespace.to_owned() })
 }
 
 fn hosted_cluster(root: Field) -> Result<Manifest<HostedCluster>> {

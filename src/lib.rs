@@ -5,6 +5,7 @@
 
 #![doc(hidden)]
 
+pub mod bounded;
 pub mod cli;
 pub mod commands;
 pub mod configmap;
@@ -30,4 +31,5 @@ pub mod setup;
 pub mod simulate;
 pub mod source;
 pub mod version;
+pub mod words;
 pub mod yaml;

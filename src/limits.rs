@@ -12,6 +12,7 @@ pub const YAML_VALUES_PER_DOCUMENT: usize = 2_000_000;
 pub const YAML_ALIASED_PER_FILE: usize = 1_000_000;
 
 pub const GROUPS: usize = 100_000;
+/// Of a group's id, and of the name of a group or a cluster.
 pub const ID_BYTES: usize = 1024;
 pub const PATTERNS: usize = 100_000;
 pub const PATTERN_BYTES: usize = 64 << 10;
@@ -22,6 +23,11 @@ pub const PATTERN_SIZE: usize = 100_000;
 pub const PAYLOAD_PATTERN_SIZE: usize = 5_000_000;
 /// Pairs of a pattern and a group that the index cannot rule out.
 pub const COMPARISONS: usize = 20_000_000;
+/// The optional parts of each pattern, times the bytes of the ids that it is tried on.
+pub const MATCHING_STEPS: usize = 5_000_000;
+
+/// Past this, the findings of one rule in one file are only counted.
+pub const FINDINGS: usize = 100;
 
 /// The API server's limit for a ConfigMap's data.
 pub const PAYLOAD_BYTES: usize = MIB;

@@ -24,7 +24,7 @@ impl<T> Manifest<T> {
     /// Reads the name, and has `read` make the body out of `spec`, noting any slips.
     pub fn read(root: Field, read: impl FnOnce(Field, &mut Vec<Diagnostic>) -> Result<T>) -> Result<Self> {
         let field = root.section("metadata")?.get("name");
-        let name = field.required()?.to_owned();
+        let name = field.required_name()?.to_owned();
         let spec = root.section("spec")?;
         let mut slips = Vec::new();
         let body = read(spec, &mut slips)?;

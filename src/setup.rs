@@ -4,8 +4,8 @@ use crate::configmap::{ConfigMap, Form};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fleet::{self, Candidate, ExtraId, Fleet, Platform, Scaler};
 use crate::priorities::{self, FlawKind, Payload, Style};
-use crate::prose;
 use crate::version::Version;
+use crate::{prose, words};
 
 pub struct Setup {
     pub fleet: Option<Fleet>,
@@ -56,6 +56,16 @@ pub enum Origin {
     /// What kops would write, or our copy of that under `--style kops`.
     Kops,
     Ours,
+}
+
+impl Subject<'_> {
+    /// Who wins cannot be told from a payload that is partly unknown.
+    pub fn refuse_template(&self) -> Result<()> {
+        self.payload
+            .placeholder()
+            .and_then(|flaw| flaw.place.clone())
+            .map_or(Ok(()), |place| Err(words::unrendered(place)))
+    }
 }
 
 impl Setup {
@@ -116,7 +126,12 @@ impl Setup {
             Form::HelmValues(_) => "Helm values",
         };
         let label = format!("the {form} in {}", configmap.place.source.name);
-        Ok(Subject { origin: Origin::Input, label, configmap: Some(configmap), payload: configmap.load(self.version)? })
+        Ok(Subject {
+            origin: Origin::Input,
+            label,
+            configmap: Some(configmap),
+            payload: configmap.load(self.version)?.with_placeholders_as_flaws(),
+        })
     }
 
     pub fn live_subject<'a>(&self, live: &'a Live) -> Result<Subject<'a>> {

@@ -26,6 +26,7 @@ pub fn run(arguments: &Check, console: &mut Console) -> Result<Answer> {
 
     console.allowances.apply(&mut report.findings, &mut console.pending);
     report.skipped.retain(|rule| !console.allowances.allows_everywhere(rule));
+    report.findings = lint::bound(report.findings);
     report.findings.append(&mut console.misread);
     lint::sort(&mut report.findings);
 
@@ -36,8 +37,8 @@ pub fn run(arguments: &Check, console: &mut Console) -> Result<Answer> {
         CheckFormat::Text => text::write(&report, console.paint),
         CheckFormat::Json => json::write(&report),
         CheckFormat::Github => github::write(&report),
-        CheckFormat::Gitlab => gitlab::write(&report),
-        CheckFormat::Sarif => sarif::write(&report),
+        CheckFormat::Gitlab => gitlab::write(&report, &std::env::current_dir()?),
+        CheckFormat::Sarif => sarif::write(&report, &std::env::current_dir()?),
     })?;
     let threshold = match arguments.fail_on {
         FailOn::Warning => Severity::Warning,

@@ -63,7 +63,7 @@ impl Console {
     /// Findings that do not, so that none is shown as an error.
     pub fn warnings(&mut self, mut findings: Vec<Finding>) {
         self.allowances.apply(&mut findings, &mut self.pending);
-        lint::sort(&mut findings);
+        let mut findings = lint::bound(findings);
         findings
             .iter_mut()
             .for_each(|finding| finding.diagnostic.severity = finding.diagnostic.severity.min(Severity::Warning));

@@ -156,6 +156,7 @@ pub fn insist_it_loads(setup: &Setup, subject: &Subject, console: &mut Console) 
 /// get what the autoscaler then has: no priorities.
 pub fn in_effect<'a>(verb: &str, setup: &'a Setup, console: &mut Console) -> Result<Subject<'a>> {
     let mut subject = setup.in_effect(&mut console.pending)?.ok_or_else(|| setup.nothing_to(verb))?;
+    subject.refuse_template()?;
     let errors = lint::load_errors(setup, &subject)?;
     let groups = setup.groups()?;
     let mut findings = Review::new(setup, &subject, &groups, Role::InEffect)?.findings(lint::ESSENTIAL);

@@ -3,25 +3,21 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
 use super::Answer;
 use super::console::Console;
 use crate::diagnostic::Diagnostic;
-use crate::input::Input;
-use crate::object::Object;
+use crate::input::rendered;
 use crate::report::terminal::{RED, printable};
-use crate::source::{self, Source};
-use crate::yaml::{Dialect, Documents, Field};
-use crate::{configmap, helm};
+use crate::source;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
 
-pub fn check(path: &Path, text: &str, console: &mut Console) -> Result<Answer> {
-    let old = existing(path)?;
+pub fn check(path: &Path, text: &str, sets_priorities: bool, console: &mut Console) -> Result<Answer> {
+    let old = existing(path, sets_priorities)?;
     // Decoded text is compared, so that the line endings of a Windows checkout do not count.
     let old_text = old.as_deref().unwrap_or_default().replace("\r\n", "\n");
     if old_text == text {
@@ -44,15 +40,15 @@ pub fn check(path: &Path, text: &str, console: &mut Console) -> Result<Answer> {
     Ok(Answer::No)
 }
 
-pub fn write(path: &Path, text: &str) -> Result<()> {
-    if existing(path)?.is_some() && fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+pub fn write(path: &Path, text: &str, sets_priorities: bool) -> Result<()> {
+    if existing(path, sets_priorities)?.is_some() && fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());
     }
     replace(path, text).with_context(|| format!("cannot write {}, so it is left as it was", path.display()))
 }
 
 /// The text of the file, if there is one and we may replace it.
-fn existing(path: &Path) -> Result<Option<String>> {
+fn existing(path: &Path, sets_priorities: bool) -> Result<Option<String>> {
     match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         Ok(kind) if !kind.is_file() => {
@@ -63,31 +59,26 @@ fn existing(path: &Path) -> Result<Option<String>> {
         }
         _ => {}
     }
-    let source = source::contents(path)?.source;
+    let source = source::read(path).map_err(|error| Diagnostic {
+        message: format!("refusing to overwrite {}: {error}", path.display()),
+        ..error
+    })?;
     // By content, which also covers a hard link and a manifest that came through standard input.
-    if let Some(loss) = Input::holds_manifest(&source).then_some("a manifest").or_else(|| other_work(&source)) {
+    if let Some(loss) = rendered::other_work(&source) {
         bail!(
             Diagnostic::error(format!("refusing to overwrite {}: it holds {loss}", path.display()))
                 .help("give -o a file of its own")
         );
     }
+    if rendered::has_tiers(&source.text) && !sets_priorities {
+        let message =
+            format!("refusing to overwrite {}: it holds tiers, and the manifests set no priority", path.display());
+        bail!(
+            Diagnostic::error(message)
+                .help("give the groups their priorities first, or delete the file to let all groups tie")
+        );
+    }
     Ok(Some(source.text.clone()))
-}
-
-/// What a file holds beyond the things that we write.
-fn other_work(source: &Arc<Source>) -> Option<&'static str> {
-    let foreign = |object: Object| {
-        let has_more_than = |map: Field, key: &str| map.entries().any(|field| field.name != key);
-        let is_foreign = match object.kind {
-            "" => helm::values(object.root).is_some() && has_more_than(object.root, helm::KEY),
-            "ConfigMap" => object.name().text().is_some_and(|name| !name.contains(configmap::NAME_PART)),
-            "NodePool" => has_more_than(object.root.get("spec"), "weight"),
-            _ => true,
-        };
-        is_foreign.then_some(if object.kind.is_empty() { "other Helm values" } else { "other Kubernetes objects" })
-    };
-    let mut documents = Documents::new(&source.text, Dialect::File).map_while(Result::ok);
-    documents.find_map(|document| Object::all_in(Field::root(source, &document.root)).into_iter().find_map(foreign))
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {

@@ -8,11 +8,11 @@ use super::{Answer, gather, output};
 use crate::cli::{self, Render, RenderFormat};
 use crate::configmap::Rendered;
 use crate::diagnostic::Diagnostic;
-use crate::fleet::Platform;
+use crate::fleet::{Platform, Scaler};
 use crate::karpenter::{self, Weights};
 use crate::lint::{self, Review, Role};
 use crate::setup::Setup;
-use crate::{helm, hypershift, limits, report, source, yaml};
+use crate::{helm, hypershift, limits, source, yaml};
 
 pub fn run(arguments: &Render, console: &mut Console) -> Result<Answer> {
     gather::check_paths("render", &arguments.input, None, true)?;
@@ -44,13 +44,20 @@ pub fn run(arguments: &Render, console: &mut Console) -> Result<Answer> {
                 );
                 console.pending.push(warning.help("apply it with --server-side"));
             }
-            if arguments.format == RenderFormat::Json { report::json(&object) } else { object.to_yaml() }
+            if arguments.format == RenderFormat::Json {
+                serde_json::to_string_pretty(&object)? + "\n"
+            } else {
+                object.to_yaml()
+            }
         }
     };
 
+    let fleet = setup.fleet_to_render()?;
+    let weighs_pools = fleet.scaled_by(Scaler::Karpenter).any(|group| group.wish.is_some());
+    let sets_priorities = fleet.sets_priorities() || (arguments.format == RenderFormat::Karpenter && weighs_pools);
     match (arguments.output.as_deref().filter(|&path| path != Path::new(source::STDIN)), arguments.check) {
-        (Some(path), true) => return output::check(path, &text, console),
-        (Some(path), false) => output::write(path, &text)?,
+        (Some(path), true) => return output::check(path, &text, sets_priorities, console),
+        (Some(path), false) => output::write(path, &text, sets_priorities)?,
         (None, true) => bail!(Diagnostic::error("--check needs a file to compare with").help("give it with -o FILE")),
         // A bare payload is exact to the byte, so only a terminal gets a last line break.
         (None, false) if !text.ends_with('\n') && io::stdout().is_terminal() => console.print(&(text + "\n"))?,

@@ -5,33 +5,37 @@ use std::sync::Arc;
 use super::{ConfigMap, Content, Form};
 use crate::go::scalar::{self, Resolved};
 use crate::source::{Source, Span};
-use crate::yaml::{Dialect, Documents, Excerpt};
+use crate::words;
+use crate::yaml::{Documents, Excerpt, Field};
 
 /// `None` unless some top-level key reads as a number.
 pub fn read(source: &Arc<Source>) -> Option<ConfigMap> {
-    is_payload(&source.text)
+    is_payload(source)
         .then(|| ConfigMap::with_payload(Form::Bare, source.place(Span::at(0)), Content::Text(Excerpt::whole(source))))
 }
 
-fn is_number(key: &str) -> bool {
+pub fn is_number(key: &str) -> bool {
     matches!(scalar::resolve(key.trim()), Resolved::Int(_) | Resolved::Float(_))
 }
 
-fn is_payload(text: &str) -> bool {
-    // Such a file is spared a second parse, however large its first document is.
-    if text.contains("apiVersion:") || text.contains("\"apiVersion\"") {
-        return starts_with_number_key(text) && !text.contains("kind");
-    }
-    match Documents::new(text, Dialect::File).next() {
-        Some(Ok(first)) => first.root.entries().iter().any(|entry| entry.key.text().is_some_and(is_number)),
-        // A payload is often broken YAML, and then its first key is all that we have to go by.
-        Some(Err(_)) => starts_with_number_key(text),
-        None => false,
-    }
+pub fn has_number_key(root: Field) -> bool {
+    root.entries().any(|field| is_number(field.name))
 }
 
-fn starts_with_number_key(text: &str) -> bool {
-    let is_content = |line: &&str| !line.is_empty() && !line.starts_with(['#', '%']) && !line.starts_with("---");
-    let first = text.lines().map(str::trim).find(is_content).and_then(|line| line.split_once(':'));
-    first.is_some_and(|(key, _)| is_number(key.trim_matches(['{', '"', '\'', ' '])))
+fn is_payload(source: &Arc<Source>) -> bool {
+    let mut documents = Documents::of_file(&source.text);
+    let is_object = |root: Field| root.get("kind").has_key() || root.get("apiVersion").has_key();
+    match documents.next() {
+        Some(Ok(first)) => {
+            let mut later = documents.map_while(Result::ok);
+            let root = Field::root(source, &first.root);
+            has_number_key(root) && !is_object(root) && !later.any(|other| is_object(Field::root(source, &other.root)))
+        }
+        // A payload is often broken YAML, and then its keys are all that we have to go by.
+        Some(Err(_)) => {
+            let mut keys = words::content_lines(&source.text).filter_map(words::key_and_value).map(|(key, _)| key);
+            keys.next().is_some_and(is_number) && !keys.any(|key| key == "kind")
+        }
+        None => false,
+    }
 }

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use super::{ConfigMap, Content, Datum, Form, Metadata};
 use crate::fleet::Located;
 use crate::source::{Source, Span};
+use crate::words;
 use crate::yaml::Excerpt;
 
 /// `None` if this is other text.
 pub fn read(source: &Arc<Source>) -> Option<Vec<ConfigMap>> {
-    if !source.text.trim_start().starts_with("Name:") {
+    if !words::content_lines(&source.text).next()?.starts_with("Name:") {
         return None;
     }
     let lines: Vec<&str> = source.text.lines().collect();

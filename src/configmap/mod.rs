@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::fleet::{Expander, Located};
 use crate::object::Object;
 use crate::priorities::{Flaw, FlawKind, Payload};
@@ -58,10 +58,21 @@ pub enum Content {
 pub fn is_ours(object: Object) -> Result<bool> {
     let is_named = object.name().text().is_some_and(|name| name.contains(NAME_PART));
     let has_payload = object.root.get("data").get(KEY).has_key();
+    // kubectl prints the data first, so a copy that was cut off has neither a kind nor a name.
+    if has_payload && object.api_version == "v1" && !object.name().has_key() {
+        let error = Diagnostic::error("this ConfigMap has no name, as if it were cut off").at(object.root.place());
+        return Err(error.help("check that the command that wrote it worked, or add `metadata.name`"));
+    }
     // With both, only its kind can be wrong, and it must not pass for some other object.
     if is_named && has_payload && !["ConfigMap", "Secret"].contains(&object.kind) {
         object.root.get("kind").required()?;
         object.root.get("kind").one_of(&["ConfigMap"])?;
+    }
+    if is_named && object.kind != "ConfigMap" && object.api_version == "v1" {
+        object.checked_kind(&["ConfigMap"])?;
+    }
+    if is_named && object.kind == "ConfigMap" {
+        object.name().object_name()?;
     }
     Ok(object.kind == "ConfigMap" && (is_named || has_payload))
 }

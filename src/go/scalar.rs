@@ -75,11 +75,14 @@ pub fn is_timestamp(text: &str) -> bool {
         text.split(separator).map(number).collect::<Option<Vec<i16>>>()?.try_into().ok()
     }
     let (date, time) = text.split_once(['T', 't', ' ']).unwrap_or((text, "0:0:0"));
+    // Go wants a zone after a `T`, and none after a space.
+    let has_zone = time.ends_with('Z') || matches!(time.as_bytes(), [.., b'+' | b'-', _, _, b':', _, _]);
     let is_date = |[year, month, day]: [i16; 3]| month.max(day) < 32 && Date::new(year, month as i8, day as i8).is_ok();
     let is_time = |[hour, minute, second]: [i16; 3]| hour < 24 && minute.max(second) < 60;
     let clock = time.split(['.', ',', 'Z', '+', '-']).next().unwrap_or_default();
     date.find('-') == Some(4)
         && date.len() <= 10
+        && has_zone == text.contains(['T', 't'])
         && numbers(date, '-').is_some_and(is_date)
         && numbers(clock, ':').is_some_and(is_time)
 }

@@ -2,28 +2,27 @@
 
 use std::sync::Arc;
 
-use super::guess::mentions_manifest;
 use super::{Failure, Input};
-use crate::configmap::{self, ConfigMap};
+use crate::bounded::Bounded;
+use crate::configmap::{self, ConfigMap, bare};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::object::{self, Object};
 use crate::source::{Source, Span};
-use crate::yaml::{self, Documents, Field, SyntaxError};
+use crate::yaml::Field;
 use crate::{helm, hypershift, kops};
 
 impl Input {
     pub(super) fn of_documents(source: &Arc<Source>) -> Result<Self, Failure> {
         let mut input = Self::default();
-        let mut is_first = true;
-        for document in Documents::new(&source.text, yaml::Dialect::File) {
-            let document = document.map_err(|error| Failure::Unreadable(syntax_error(source, &error)))?;
-            let root = Field::root(source, &document.root);
-            check_separated(root)?;
-            for object in Object::all_in(root) {
-                input.add(object, document.marker.filter(|_| !is_first))?;
+        let mut misread = Bounded::default();
+        for (index, document) in object::documents(source).enumerate() {
+            let document = document.map_err(Failure::Unreadable)?;
+            for object in Object::all_in(document.root()).map_err(Failure::Unreadable)? {
+                input.add(object, document.marker().filter(|_| index > 0))?;
+                misread.extend(input.misread.drain(..));
             }
-            is_first &= document.root.is_null();
         }
+        input.misread = misread.into_vec();
         Ok(input)
     }
 
@@ -43,6 +42,10 @@ impl Input {
                 None => self.helm_expander = helm::expander(values),
             }
             self.misread.extend(values.misspelt(&[helm::KEY]).map(|(field, meant)| object::misspelt_key(field, meant)));
+        } else if bare::has_number_key(object.root) && object.kind.is_empty() && self.is_understood {
+            let warning = Diagnostic::warning("skipped this document: a bare payload must have a file to itself");
+            self.misread.push(warning.at(object.root.place()).help("move it, or put it into a ConfigMap"));
+            return Ok(());
         } else {
             self.is_understood |= !object.kind.is_empty();
             return Ok(());
@@ -51,42 +54,6 @@ impl Input {
         let has_rule = |map: Field, key: &str| map.name == helm::KEY || (is_kops && kops::repeat_has_rule(map, key));
         object::repeated_keys(object.root, &has_rule, &mut self.misread);
         Ok(())
-    }
-}
-
-/// In a manifest with placeholders near the fault, they are its likely cause.
-fn syntax_error(source: &Arc<Source>, error: &SyntaxError) -> Diagnostic {
-    match error.nearby_lines(source).into_iter().find(|line| yaml::is_template(line)) {
-        Some(line) if mentions_manifest(&source.text) && !matches!(error.cause, yaml::Cause::Limit(..)) => {
-            Field::unrendered(source.place_of(&line[line.find(['{', '$', '%']).unwrap_or(0)..]))
-        }
-        _ => error.diagnostic(source),
-    }
-}
-
-/// Two objects with no `---` between them parse as one map, in which the second replaces the first.
-fn check_separated(root: Field) -> Result<()> {
-    let repeats: Vec<_> = root
-        .overridden()
-        .into_iter()
-        .filter(|(lost, _)| ["apiVersion", "kind", "metadata", "spec"].contains(&lost.name))
-        .collect();
-    let shows_ours = |field: Field| match field.name {
-        "apiVersion" => field.text().is_some_and(mentions_manifest),
-        "metadata" => field.get("name").text().is_some_and(|name| name.contains(configmap::NAME_PART)),
-        _ => false,
-    };
-    match &repeats[..] {
-        [(first, _), _, ..] if root.entries().any(shows_ours) => {
-            let again = root.entries().filter(|field| field.name == first.name).nth(1);
-            Err(Diagnostic::error(format!(
-                "a `---` is missing: `{}` is given twice, so only the last object would count",
-                first.name
-            ))
-            .at(again.map(Field::key_place))
-            .help("put a line with `---` between the objects"))
-        }
-        _ => Ok(()),
     }
 }
 

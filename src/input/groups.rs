@@ -7,7 +7,7 @@ use crate::configmap::{ConfigMap, Content, describe};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fleet::ExtraId;
 use crate::limits;
-use crate::object::Object;
+use crate::object::{self, Object};
 use crate::source::{Place, Source, Span};
 use crate::yaml::{Dialect, Documents, Excerpt, Field};
 
@@ -57,9 +57,9 @@ fn lines(source: &Arc<Source>) -> Result<Vec<ExtraId>> {
 
 fn structured(source: &Arc<Source>) -> Result<Vec<ExtraId>> {
     let mut ids = Vec::new();
-    for document in Documents::new(&source.text, Dialect::File) {
-        let document = document.map_err(|error| error.diagnostic(source))?;
-        let root = Field::root(source, &document.root);
+    for document in object::documents(source) {
+        let document = document?;
+        let root = document.root();
         ids.extend(status_groups(root, |field| Some(field.place())));
         // A `--query` leaves an array of groups, or of their names.
         for group in root.get("AutoScalingGroups").items().chain(root.items()) {
@@ -69,7 +69,7 @@ fn structured(source: &Arc<Source>) -> Result<Vec<ExtraId>> {
             }
             ids.extend(extra(name, Some(name.place()), group.get("MaxSize")));
         }
-        let configmaps = Object::all_in(root).into_iter().filter(|object| object.kind == "ConfigMap");
+        let configmaps = Object::all_in(root)?.into_iter().filter(|object| object.kind == "ConfigMap");
         ids.extend(configmaps.flat_map(|object| of_configmap(&ConfigMap::of_object(object))));
     }
     Ok(ids)

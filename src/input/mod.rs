@@ -4,6 +4,7 @@ mod clusters;
 mod documents;
 pub mod groups;
 mod guess;
+pub mod rendered;
 pub mod saved;
 
 use std::path::PathBuf;
@@ -52,9 +53,10 @@ impl Input {
         let mut files = source::walk(paths, warnings)?;
         files.retain(|file| file.named || !guess::is_no_data(&file.path));
         for file in files {
-            let Contents { source, damage } = source::contents(&file.path)?;
+            let Contents { source, damage } =
+                source::contents(&file.path, |text| file.named || guess::may_be_ours(text))?;
             let may_be_payload = file.named || guess::is_named_like_a_payload(&file.path);
-            if !may_be_payload && !guess::may_be_ours(&source.text) {
+            if !may_be_payload && !guess::may_be_ours(&source.text.replace('\0', "")) {
                 continue;
             }
             bytes += source.text.len();
@@ -65,7 +67,7 @@ impl Input {
             }
             let own = match damage {
                 Some(cause) => Err(Failure::Unreadable(cause)),
-                None => Self::of_file(&file, &source, may_be_payload),
+                None => Self::of_file(&source, may_be_payload),
             };
             match own {
                 Ok(own) if file.named && !own.is_understood => input.misread.push(nothing_read(&file, &source)),
@@ -80,13 +82,7 @@ impl Input {
         Ok(input)
     }
 
-    /// Does this text hold a kops or HyperShift manifest, or what may be a broken one?
-    pub fn holds_manifest(source: &Arc<Source>) -> bool {
-        let has_none = |input: Self| input.kops.is_empty() && input.hypershift.is_empty();
-        guess::mentions_manifest(&source.text) && !Self::of_documents(source).is_ok_and(has_none)
-    }
-
-    fn of_file(file: &File, source: &Arc<Source>, may_be_payload: bool) -> Result<Self, Failure> {
+    fn of_file(source: &Arc<Source>, may_be_payload: bool) -> Result<Self, Failure> {
         let of_configmaps = |configmaps| Ok(Self { configmaps, is_understood: true, ..Self::default() });
         if let Some(described) = describe::read(source) {
             return of_configmaps(described.into_iter().filter(ConfigMap::is_ours).collect());
@@ -94,14 +90,7 @@ impl Input {
         if let Some(payload) = may_be_payload.then(|| bare::read(source)).flatten() {
             return of_configmaps(vec![payload]);
         }
-        let is_template = || !guess::mentions_manifest(&source.text) && guess::is_helm_template(&source.text);
-        match (!file.named && is_template()).then(|| source.text.find("{{")).flatten() {
-            Some(at) => {
-                let error = Diagnostic::error("it is a Helm template").at(source.place(Span::at(at)));
-                Err(Failure::Unreadable(error.help("check the output of `helm template` instead")))
-            }
-            None => Self::of_documents(source),
-        }
+        Self::of_documents(source)
     }
 
     /// Passes over a file that cannot be read, as quietly as it is safe to.
@@ -109,9 +98,9 @@ impl Input {
         if file.named || guess::mentions_manifest(text) {
             return Err(error);
         }
-        if guess::mentions_priorities(text) {
+        if guess::mentions_priorities(text) || guess::is_named_like_a_payload(&file.path) && text.contains('\u{FFFD}') {
             let message = format!("skipped this file: {}", error.message);
-            let list = if guess::is_broken_copy(text) { &mut self.misread } else { warnings };
+            let list = if guess::is_template(text) { warnings } else { &mut self.misread };
             list.push(Diagnostic { message, ..error.at_most(Severity::Warning) });
         }
         Ok(())
@@ -129,7 +118,8 @@ impl Input {
 
 /// A shell's `*.yaml` names unrelated files too, and those get only a note.
 fn nothing_read(file: &File, source: &Arc<Source>) -> Diagnostic {
-    let is_suspect = guess::may_be_ours(&source.text) || guess::is_named_like_a_payload(&file.path);
+    let is_suspect =
+        crate::words::content_lines(&source.text).any(guess::may_be_ours) || guess::is_named_like_a_payload(&file.path);
     let severity = if is_suspect { Severity::Warning } else { Severity::Note };
     Diagnostic::new(severity, "nothing is read from this file: it holds no object, payload or Helm values")
         .at(source.place(Span::at(0)))

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::configmap::{self, ConfigMap, bare, describe};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::karpenter::{self, LiveWeights};
-use crate::object::Object;
+use crate::object::{self, Object};
 use crate::source::Source;
-use crate::yaml::{Dialect, Documents, Field};
+use crate::yaml::Field;
 use crate::{helm, prose};
 
 /// The copy that the autoscaler would read; `None` if the answer shows that there is none.
@@ -73,10 +73,13 @@ fn each_document(
             .help(format!("check that the command that wrote it worked; it should be like `{command}`"))
     };
     let mut is_empty = true;
-    for document in Documents::new(&source.text, Dialect::File) {
-        let document = document.map_err(|error| error.diagnostic(source))?;
-        let root = Field::root(source, &document.root);
-        let objects = Object::all_in(root);
+    for document in object::documents(source) {
+        let document = document?;
+        let root = document.root();
+        if let Some((lost, _)) = root.overridden().first() {
+            return Err(object::joined(root, lost.name));
+        }
+        let objects = Object::all_in(root)?;
         if let Some(status) = objects.iter().find(|object| object.kind == "Status" && !is_not_found(object.root)) {
             return Err(refuse(&format!(
                 "is an error from the API server: {}",
@@ -88,10 +91,10 @@ fn each_document(
             |object: &Object| object.kind == "Status" || (!object.kind.is_empty() && object.name().has_key());
         let has_whole_root = root.get("kind").has_key() || (root.items().next().is_some() && !objects.is_empty());
         let is_understood = visit(root, &objects)? || (has_whole_root && objects.iter().all(is_whole));
-        if !is_understood && !document.root.is_null() {
+        if !is_understood {
             return Err(refuse("holds something that is neither a Kubernetes object nor a payload"));
         }
-        is_empty &= document.root.is_null();
+        is_empty = false;
     }
     if is_empty { Err(refuse("is empty")) } else { Ok(()) }
 }

@@ -9,6 +9,7 @@ use crate::manifest::{self, Manifest};
 use crate::object::misspelt_key;
 use crate::priorities::{MapReader, Payload};
 use crate::version::{self, Version};
+use crate::words;
 use crate::yaml::{Excerpt, Field};
 
 pub(super) const CUSTOM: &str = "customPriorityExpanderConfig";
@@ -81,8 +82,8 @@ fn image_minor(image: &str) -> Option<u32> {
 fn custom(map: Field) -> Result<Option<Custom>> {
     let mut tiers = BTreeMap::new();
     for (tier, entry) in map.entries().zip(map.node().into_iter().flat_map(|node| node.entries())) {
-        if crate::yaml::is_template(tier.name) {
-            return Err(Field::unrendered(tier.key_place()));
+        if words::placeholder(tier.name).is_some() {
+            return Err(words::unrendered(tier.key_place()));
         }
         let key = entry.key.scalar().map(|key| key.json_text()).unwrap_or_default();
         let mut lines = vec![(format!("{key}:"), tier.key_place())];

@@ -48,7 +48,7 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
                 .filter(|field| field.has_key())
                 .map(|field| misspelt_key(field, "spec.autoscalePriority")),
         );
-        let repeats = spec.overridden().into_iter().filter(|(lost, _)| lost.name == PRIORITY);
+        let repeats = spec.overridden().into_iter().find(|(lost, _)| lost.name == PRIORITY);
         slips.extend(repeats.map(|(lost, winner)| repeated_key(lost, winner)));
 
         spec.get("role").required()?;
@@ -74,7 +74,7 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
             min_size: spec.get("minSize").integer()?,
             max_size: spec.get("maxSize").integer()?,
         };
-        let cluster = metadata.section("labels")?.get(CLUSTER_LABEL).string()?.filter(|name| !name.is_empty());
+        let cluster = metadata.section("labels")?.get(CLUSTER_LABEL).object_name()?;
         Ok(InstanceGroup {
             cluster: cluster.map(str::to_owned),
             group,

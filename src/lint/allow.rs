@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use super::{Finding, RULES};
 use crate::diagnostic::Diagnostic;
-use crate::prose;
-use crate::source::{Source, Span};
+use crate::source::{Place, Source, Span};
+use crate::words::is_content;
+use crate::{limits, prose};
 
 const MARKER: &str = "kops-priority:";
 
@@ -47,26 +48,29 @@ fn scopes(source: &Arc<Source>, warnings: &mut Vec<Diagnostic>) -> Scopes {
         return scopes;
     }
     let lines: Vec<&str> = source.text.lines().collect();
+    let content: Vec<usize> = (0..lines.len()).filter(|&at| is_content(lines[at])).collect();
+    let mut unknown = 0;
     for (index, line) in lines.iter().enumerate() {
         for name in names(line) {
             let Some(rule) = RULES.iter().find(|rule| rule.name == name) else {
-                let warning = Diagnostic::warning(format!("there is no rule {} to allow", prose::quote(name)));
-                warnings.push(
-                    warning.at(source.place_of(name)).help(format!(
-                        "the rules are {}",
-                        prose::list(RULES.iter().map(|rule| rule.name), RULES.len())
-                    )),
-                );
+                unknown += 1;
+                warnings.extend((unknown <= limits::FINDINGS).then(|| no_such_rule(source.place_of(name))));
                 continue;
             };
             // Scopes nest, so one that starts inside the last adds nothing.
             let (ranges, start) = (scopes.entry(rule.name).or_default(), Span::of(line, &source.text).start());
             if ranges.last().is_none_or(|last| last.end < start) {
-                ranges.push(start..Span::of(lines[last_covered(&lines, index)], &source.text).end());
+                ranges.push(start..Span::of(lines[last_covered(&lines, &content, index)], &source.text).end());
             }
         }
     }
     scopes
+}
+
+fn no_such_rule(name: Place) -> Diagnostic {
+    Diagnostic::warning(format!("there is no rule {} to allow", prose::quote(name.text())))
+        .at(name)
+        .help(format!("the rules are {}", prose::list(RULES.iter().map(|rule| rule.name), RULES.len())))
 }
 
 /// The rules that a line's comment allows. A reason may follow them.
@@ -82,21 +86,21 @@ fn names(line: &str) -> impl Iterator<Item = &str> {
 
 /// A comment covers its own line, or the next if it has one to itself, and all that is nested under
 /// that. At the top of a file or of a document, it covers the whole of that.
-fn last_covered(lines: &[&str], comment: usize) -> usize {
-    let is_content = |at: &usize| !lines[*at].trim().is_empty() && !lines[*at].trim_start().starts_with('#');
+fn last_covered(lines: &[&str], content: &[usize], comment: usize) -> usize {
     let is_separator = |at: usize| lines[at].starts_with("---");
     let indent = |at: usize| lines[at].len() - lines[at].trim_start().len();
     let is_item = |at: usize| lines[at].trim_start().starts_with("- ");
 
-    let Some(target) = (comment..lines.len()).find(is_content) else { return comment };
-    let mut following = (target + 1..lines.len()).filter(is_content);
-    let end = match (0..=comment).rfind(is_content) {
+    let rest = &content[content.partition_point(|&at| at < comment)..];
+    let Some((&target, following)) = rest.split_first() else { return comment };
+    let mut following = following.iter().copied();
+    let covered = match content[..content.partition_point(|&at| at <= comment)].last().copied() {
         None => None,
-        Some(previous) if is_separator(previous) => following.find(|&at| is_separator(at)),
+        Some(previous) if is_separator(previous) => following.position(is_separator),
         // A key's list may stand in that key's own column.
-        Some(_) => following.find(|&at| {
+        Some(_) => following.position(|at| {
             indent(at) < indent(target) || (indent(at) == indent(target) && (is_item(target) || !is_item(at)))
         }),
     };
-    (target..end.unwrap_or(lines.len())).rfind(is_content).unwrap_or(target)
+    rest[covered.unwrap_or(rest.len() - 1)]
 }

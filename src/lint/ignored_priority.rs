@@ -48,7 +48,7 @@ fn check(review: &Review) -> Vec<Diagnostic> {
 
 /// The first group to which a ConfigMap gives another priority than its own. A stale rendering does that.
 fn overruled(review: &Review) -> Option<Diagnostic> {
-    review.subject.configmap.filter(|_| review.subject.payload.loads())?;
+    review.subject.configmap.filter(|_| review.subject.payload.loads() && review.subject.payload.is_whole())?;
     review.ranking.iter().find_map(|(candidate, priority)| {
         let group = candidate.group.filter(|group| priority != Some(group.priority()))?;
         let given = priority.map_or("none".to_owned(), |priority| priority.to_string());

@@ -1,5 +1,7 @@
-use super::{Finding, Rule};
+use super::{Finding, Review, Rule};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::priorities::FlawKind;
+use crate::prose::quote;
 
 pub static RULE: Rule = Rule {
     name: "misread-input",
@@ -10,9 +12,18 @@ pub static RULE: Rule = Rule {
         (a note, if it seems unrelated), and for a priority ConfigMap in a directory that is skipped because it is \
         not YAML.",
     needs_groups: false,
-    // These are found while reading, before there is a cluster to review.
-    check: |_| Vec::new(),
+    check,
 };
+
+/// The rest are found while reading, before there is a payload to judge.
+fn check(review: &Review) -> Vec<Diagnostic> {
+    review.flaws(|flaw| {
+        let FlawKind::Placeholder { text } = flaw else { return None };
+        let message =
+            format!("this is an unrendered template: {} holds a placeholder that has not been filled in", quote(text));
+        Some(Diagnostic::warning(message).help("check the rendered file, or the cluster's copy with --fetch"))
+    })
+}
 
 pub fn findings(misread: Vec<Diagnostic>) -> Vec<Finding> {
     misread.into_iter().map(|diagnostic| Finding { rule: &RULE, diagnostic }).collect()

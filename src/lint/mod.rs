@@ -24,6 +24,9 @@ mod wrong_location;
 
 pub use allow::Allowances;
 
+use std::collections::BTreeMap;
+
+use crate::bounded::Bounded;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::fleet::{Candidate, Fleet};
 use crate::priorities::{FlawKind, Ranking};
@@ -55,8 +58,13 @@ const LOADING: &[&Rule] =
     &[&invalid_payload::RULE, &quoted_priority::RULE, &invalid_pattern::RULE, &wrong_location::RULE];
 
 /// The rules that say that an answer is not the one that the user is after. Every command runs them.
-pub const ESSENTIAL: &[&Rule] =
-    &[&wrong_location::RULE, &duplicate_priority::RULE, &ignored_priority::RULE, &expander_not_priority::RULE];
+pub const ESSENTIAL: &[&Rule] = &[
+    &wrong_location::RULE,
+    &duplicate_priority::RULE,
+    &ignored_priority::RULE,
+    &expander_not_priority::RULE,
+    &misread_input::RULE,
+];
 
 pub struct Rule {
     pub name: &'static str,
@@ -149,14 +157,28 @@ pub fn load_errors(setup: &Setup, subject: &Subject) -> Result<Vec<Finding>> {
     }
     let mut errors = Review::new(setup, subject, &[], Role::Other)?.findings(LOADING);
     errors.retain(|finding| finding.diagnostic.severity == Severity::Error);
-    sort(&mut errors);
-    Ok(errors)
+    Ok(bound(errors))
 }
 
 /// The findings on a fleet that has no payload: those about its own priorities.
 pub fn without_payload(fleet: &Fleet, karpenter_is_served: bool) -> Vec<Finding> {
     let found = ignored_priority::in_manifests(fleet, karpenter_is_served);
     found.into_iter().map(|diagnostic| Finding { rule: &ignored_priority::RULE, diagnostic }).collect()
+}
+
+/// Sorted, and no more for each rule and file than a person would read.
+pub fn bound(mut findings: Vec<Finding>) -> Vec<Finding> {
+    sort(&mut findings);
+    let mut by_rule: BTreeMap<&str, (&'static Rule, Bounded)> = BTreeMap::new();
+    for Finding { rule, diagnostic } in findings {
+        by_rule.entry(rule.name).or_insert_with(|| (rule, Bounded::default())).1.extend([diagnostic]);
+    }
+    let of_rule = |(rule, own): (&'static Rule, Bounded)| {
+        own.into_vec().into_iter().map(move |diagnostic| Finding { rule, diagnostic })
+    };
+    let mut findings = by_rule.into_values().flat_map(of_rule).collect();
+    sort(&mut findings);
+    findings
 }
 
 /// Into the order of the files, without repeats.

@@ -29,7 +29,11 @@ fn slow(review: &Review) -> Option<Diagnostic> {
     let uses_priorities = matches!(fleet.autoscaler.expander, Expander::Priority)
         || fleet.sets_priorities()
         || review.subject.configmap.is_some();
-    if !uses_priorities || !review.subject.payload.loads() || !review.ranking.groups.iter().any(Candidate::is_spot) {
+    if !uses_priorities
+        || !review.subject.payload.loads()
+        || !review.subject.payload.is_whole()
+        || !review.ranking.groups.iter().any(Candidate::is_spot)
+    {
         return None;
     }
     let scenario = Scenario::new(&review.ranking, Candidate::is_spot);

@@ -21,6 +21,9 @@ pub static RULE: Rule = Rule {
 const MOST_COMPARISONS: usize = 10_000;
 
 fn check(review: &Review) -> Vec<Diagnostic> {
+    if review.subject.payload.placeholder().is_some() {
+        return Vec::new();
+    }
     let groups = review.ranking.groups;
     let unmatched: Vec<&Entry> =
         review.ranking.matches.iter().filter(|found| found.groups.is_empty()).map(|found| found.entry).collect();

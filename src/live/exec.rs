@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use kube::config::{AuthInfo, ExecConfig, ExecInteractiveMode};
+use kube::config::{AuthInfo, Cluster, ExecConfig, ExecInteractiveMode};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -36,10 +36,11 @@ struct Output {
 }
 
 /// Replaces a user's plugin with the credentials that it gives.
-pub(super) fn log_in(user: &mut AuthInfo, timeout: Duration) -> Result<()> {
+pub(super) fn log_in(user: &mut AuthInfo, cluster: &Cluster, timeout: Duration) -> Result<()> {
     // As in kubectl, credentials that are already there win.
     let has_own = user.token.is_some() || user.client_certificate.is_some() || user.client_certificate_data.is_some();
-    let Some(plugin) = user.exec.take().filter(|_| !has_own) else { return Ok(()) };
+    let Some(mut plugin) = user.exec.take().filter(|_| !has_own) else { return Ok(()) };
+    plugin.cluster = cluster.try_into().ok().filter(|_| plugin.provide_cluster_info);
 
     let program = plugin.command.as_deref().unwrap_or_default();
     let failure = |cause: String| Diagnostic::error(format!("the credential plugin {program} {cause}"));
@@ -81,7 +82,11 @@ fn run(plugin: &ExecConfig, timeout: Duration) -> io::Result<Option<Output>> {
     if let Some(cluster) = &plugin.cluster {
         request["spec"]["cluster"] = json!(cluster);
     }
-    let variables = plugin.env.iter().flatten().filter_map(|variable| variable.get("name").zip(variable.get("value")));
+    let variables = plugin
+        .env
+        .iter()
+        .flatten()
+        .filter_map(|variable| Some((variable.get("name")?, variable.get("value").map_or("", String::as_str))));
     let mut child = Command::new(plugin.command.as_deref().unwrap_or_default())
         .args(plugin.args.iter().flatten())
         .envs(variables)

@@ -1,139 +1,171 @@
-//! Which kubeconfig, and which of its contexts.
+//! Kubeconfigs, read as kubectl reads them, and the choice among their contexts.
 
 use std::collections::BTreeSet;
-use std::net::IpAddr;
-use std::path::{MAIN_SEPARATOR, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use kube::Config;
-use kube::config::{AuthInfo, KubeConfigOptions, Kubeconfig, KubeconfigError};
-use secrecy::ExposeSecret;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use kube::config::{AuthInfo, Cluster};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-use super::Options;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::prose;
+use crate::yaml::{Documents, Field};
+use crate::{prose, source};
 
-/// The context's name and its settings.
-pub(super) async fn load(options: &Options<'_>, warnings: &mut Vec<Diagnostic>) -> Result<(String, Config)> {
-    let mut kubeconfig = merged(options)?;
-    drop_empty_fields(&mut kubeconfig);
-    let context = choose(&kubeconfig, options, warnings)?;
-    let cluster =
-        kubeconfig.contexts.iter().find(|named| named.name == context).and_then(|named| named.context.as_ref());
-    let cluster = kubeconfig.clusters.iter().find(|named| cluster.is_some_and(|context| context.cluster == named.name));
-    let has_own_proxy =
-        cluster.and_then(|named| named.cluster.as_ref()).is_some_and(|cluster| cluster.proxy_url.is_some());
-
-    let selection = KubeConfigOptions { context: Some(context.clone()), ..KubeConfigOptions::default() };
-    let config = Config::from_custom_kubeconfig(kubeconfig, &selection).await;
-    let mut config = config.map_err(|error| {
-        Diagnostic::error(format!("cannot use context {context}: {error}")).help("check it in the kubeconfig")
-    })?;
-    // kube would panic.
-    if config.cluster_url.scheme().is_none() {
-        let error = Diagnostic::error(format!("cannot use context {context}: its server is no URL"));
-        return Err(error.help("start it with https:// in the kubeconfig"));
-    }
-    // As in kubectl, HTTPS_PROXY is not for loopback.
-    let host = config.cluster_url.host().unwrap_or_default().trim_matches(['[', ']']);
-    if !has_own_proxy && (host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())) {
-        config.proxy_url = None;
-    }
-    read_token_file(&mut config.auth_info)?;
-    // With retries, an overloaded server would look like one that hangs.
-    config.default_retry = false;
-    config.connect_timeout = None;
-    Ok((context, config))
+/// Entries stay untyped until they are used, so that a fault in one spoils no other context.
+#[derive(Default)]
+pub struct Kubeconfig {
+    current_context: Option<String>,
+    contexts: Vec<Entry>,
+    clusters: Vec<Entry>,
+    users: Vec<Entry>,
 }
 
-/// kubectl takes an empty field for an unset one, and generated kubeconfigs rely on that.
-fn drop_empty_fields(kubeconfig: &mut Kubeconfig) {
-    // kube has put the kubeconfig's directory before each relative path, an empty one too.
-    let drop_path = |path: &mut Option<String>| path.take_if(|path| path.is_empty() || path.ends_with(MAIN_SEPARATOR));
-    for cluster in kubeconfig.clusters.iter_mut().filter_map(|named| named.cluster.as_mut()) {
-        drop_path(&mut cluster.certificate_authority);
-        for text in [&mut cluster.certificate_authority_data, &mut cluster.proxy_url, &mut cluster.tls_server_name] {
-            text.take_if(|text| text.is_empty());
+struct Entry {
+    name: String,
+    settings: Value,
+    /// Of its file, from which its relative paths start.
+    directory: PathBuf,
+}
+
+/// A server, and who we are to it.
+pub struct Access {
+    pub context: String,
+    pub cluster: Cluster,
+    pub user: AuthInfo,
+}
+
+impl Kubeconfig {
+    /// As in kubectl, the first file to define something wins, and a listed file may be absent.
+    pub fn load(path: Option<&Path>) -> Result<Self> {
+        let mut paths: Vec<PathBuf> = match (path, env::var_os("KUBECONFIG").filter(|list| !list.is_empty())) {
+            (Some(path), _) => vec![path.to_owned()],
+            (None, Some(list)) => env::split_paths(&list).collect(),
+            (None, None) => env::home_dir().map(|home| home.join(".kube").join("config")).into_iter().collect(),
+        };
+        let looked_at = prose::list(paths.iter().map(|path| path.display()), 10);
+        paths.retain(|path| path.exists());
+        if paths.is_empty() {
+            let error = Diagnostic::error(format!("there is no kubeconfig at {looked_at}"));
+            return Err(error.help("pass --kubeconfig, set KUBECONFIG, or give a saved copy with --live FILE"));
         }
+        let mut all = Self::default();
+        for path in paths {
+            // No line of the file is shown, as it may hold a token.
+            all.add(&path).map_err(|error| {
+                let at = error.place.as_ref().map(|place| place.position());
+                let cause =
+                    at.map_or(error.message, |at| format!("it is not valid at line {}, column {}", at.line, at.column));
+                Diagnostic::error(format!("cannot read the kubeconfig {}: {cause}", path.display()))
+                    .help("mend it, or export a new one")
+            })?;
+        }
+        Ok(all)
     }
-    for user in kubeconfig.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut()) {
-        for path in [&mut user.client_certificate, &mut user.client_key, &mut user.token_file] {
-            drop_path(path);
+
+    fn add(&mut self, path: &Path) -> Result<()> {
+        let source = source::read(path)?;
+        for document in Documents::of_file(&source.text) {
+            let document = document.map_err(|error| error.diagnostic(&source))?;
+            let root = Field::root(&source, &document.root);
+            let current = root.get("current-context").text().filter(|name| !name.is_empty());
+            self.current_context = self.current_context.take().or(current.map(str::to_owned));
+            for (entries, list, key) in [
+                (&mut self.contexts, "contexts", "context"),
+                (&mut self.clusters, "clusters", "cluster"),
+                (&mut self.users, "users", "user"),
+            ] {
+                entries.extend(root.get(list).list()?.map(|entry| Entry {
+                    name: entry.get("name").text().unwrap_or_default().to_owned(),
+                    settings: entry.get(key).to_json(),
+                    directory: path.parent().unwrap_or(path).to_owned(),
+                }));
+            }
         }
-        for text in [&mut user.client_certificate_data, &mut user.username, &mut user.impersonate] {
-            text.take_if(|text| text.is_empty());
-        }
-        for secret in [&mut user.client_key_data, &mut user.password, &mut user.token] {
-            secret.take_if(|secret| secret.expose_secret().is_empty());
-        }
+        Ok(())
+    }
+
+    pub fn has_context(&self, name: &str) -> bool {
+        find(&self.contexts, name).is_some()
+    }
+
+    /// The current context, with a warning if it could well be another cluster's.
+    pub fn current_context(&self, cluster: Option<&str>) -> Result<(&str, Option<Diagnostic>)> {
+        let context = self.current_context.as_deref();
+        let context =
+            context.ok_or_else(|| Diagnostic::error("the kubeconfig has no current context").help(self.choices()))?;
+        let servers: BTreeSet<&str> =
+            self.clusters.iter().filter_map(|cluster| cluster.settings["server"].as_str()).collect();
+        let warning = (servers.len() > 1).then(|| {
+            let reason = cluster.map(|cluster| format!(", as none is named {cluster}")).unwrap_or_default();
+            let message =
+                format!("using the current context, {context}{reason}; the kubeconfig knows {} servers", servers.len());
+            Diagnostic::warning(message).help("pass --context to be sure of the cluster")
+        });
+        Ok((context, warning))
+    }
+
+    fn choices(&self) -> String {
+        format!("pass --context with one of: {}", prose::list(self.contexts.iter().map(|context| &context.name), 20))
+    }
+
+    pub fn access(&self, context: &str) -> Result<Access> {
+        let Some(Entry { settings, .. }) = find(&self.contexts, context) else {
+            return Err(Diagnostic::error(format!("the kubeconfig has no context {}", prose::quote(context)))
+                .help(self.choices()));
+        };
+        let fault = |cause: &str| {
+            Diagnostic::error(format!("cannot use context {context}: {cause}")).help("check it in the kubeconfig")
+        };
+        let named = |entries, key: &str| find(entries, settings[key].as_str().unwrap_or_default());
+        let cluster = named(&self.clusters, "cluster").ok_or_else(|| fault("its cluster is not defined"))?;
+        // serde's own messages quote the value at fault, which may be a credential.
+        let cluster = cluster.typed().ok_or_else(|| fault("a field of its cluster has the wrong type"))?;
+        let user = named(&self.users, "user").filter(|user| !user.settings.is_null());
+        let user = user
+            .map_or(Some(AuthInfo::default()), Entry::typed)
+            .ok_or_else(|| fault("a field of its user has the wrong type"))?;
+        Ok(Access { context: context.to_owned(), cluster, user })
     }
 }
 
-/// kube would send the file's last line break as part of the token.
-fn read_token_file(user: &mut AuthInfo) -> Result<()> {
-    let Some(path) = user.token_file.take() else { return Ok(()) };
-    match fs::read_to_string(&path) {
-        Ok(token) => user.token = Some(token.trim().into()),
-        Err(_) if user.token.is_some() => {}
-        Err(error) => {
-            let error = Diagnostic::error(format!("cannot read the token file {path}: {error}"));
-            return Err(error.help("check `tokenFile` in the kubeconfig"));
+fn find<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Entry> {
+    entries.iter().find(|entry| entry.name == name)
+}
+
+impl Entry {
+    /// With paths that work from anywhere, and base64 on one line.
+    fn typed<T: DeserializeOwned>(&self) -> Option<T> {
+        let mut settings = self.settings.clone();
+        for pointer in ["/certificate-authority", "/client-certificate", "/client-key", "/tokenFile", "/exec/command"] {
+            if let Some(Value::String(path)) = settings.pointer_mut(pointer)
+                && (pointer != "/exec/command" || path.contains('/'))
+            {
+                *path = self.directory.join(&path).display().to_string();
+            }
         }
+        for pointer in ["/certificate-authority-data", "/client-certificate-data", "/client-key-data"] {
+            if let Some(Value::String(data)) = settings.pointer_mut(pointer) {
+                data.retain(|character| !character.is_whitespace());
+            }
+        }
+        serde_json::from_value(settings).ok()
     }
-    Ok(())
 }
 
-/// As in kubectl, the first file to define something wins, and a listed file may be absent.
-fn merged(options: &Options) -> Result<Kubeconfig> {
-    let mut paths: Vec<PathBuf> = match (options.kubeconfig, env::var_os("KUBECONFIG").filter(|list| !list.is_empty()))
-    {
-        (Some(path), _) => vec![path.to_owned()],
-        (None, Some(list)) => env::split_paths(&list).collect(),
-        (None, None) => env::home_dir().map(|home| home.join(".kube").join("config")).into_iter().collect(),
-    };
-    let looked_at = prose::list(paths.iter().map(|path| path.display()), 10);
-    paths.retain(|path| path.exists());
-    if paths.is_empty() {
-        let error = Diagnostic::error(format!("there is no kubeconfig at {looked_at}"));
-        return Err(error.help("pass --kubeconfig, set KUBECONFIG, or give a saved copy with --live FILE"));
+impl Access {
+    /// The certificates that vouch for the server; `None` for the system's own.
+    pub(super) fn authorities(&self) -> Result<Option<Vec<Vec<u8>>>, String> {
+        let text = match (&self.cluster.certificate_authority_data, &self.cluster.certificate_authority) {
+            (Some(data), _) => {
+                BASE64_STANDARD.decode(data).map_err(|_| "its certificate-authority-data is not base64")?
+            }
+            (None, Some(path)) => fs::read(path).map_err(|error| format!("cannot read {path}: {error}"))?,
+            (None, None) => return Ok(None),
+        };
+        let blocks = pem::parse_many(text).map_err(|_| "its certificate authority is not PEM")?;
+        Ok(Some(blocks.into_iter().filter(|block| block.tag() == "CERTIFICATE").map(pem::Pem::into_contents).collect()))
     }
-    paths.iter().try_fold(Kubeconfig::default(), |mut all, path| {
-        all.current_context.take_if(|name| name.is_empty());
-        Kubeconfig::read_from(path).and_then(|next| all.merge(next)).map_err(|error| {
-            let cause = match error {
-                // The parser's own message quotes the lines around the fault, tokens and all.
-                KubeconfigError::Parse(error) => match error.location() {
-                    Some(location) => {
-                        format!("it is not valid at line {}, column {}", location.line(), location.column())
-                    }
-                    None => "it is not valid".to_owned(),
-                },
-                other => other.to_string(),
-            };
-            Diagnostic::error(format!("cannot read the kubeconfig {}: {cause}", path.display()))
-                .help("mend it, or export a new one")
-        })
-    })
-}
-
-fn choose(kubeconfig: &Kubeconfig, options: &Options, warnings: &mut Vec<Diagnostic>) -> Result<String> {
-    let names = || kubeconfig.contexts.iter().map(|context| context.name.as_str());
-    let namesake = options.cluster.filter(|&cluster| names().any(|name| name == cluster));
-    let asked = options.context.or(namesake);
-    let help = || format!("pass --context with one of: {}", prose::list(names(), 20));
-    let Some(context) = asked.or(kubeconfig.current_context.as_deref()).filter(|name| !name.is_empty()) else {
-        return Err(Diagnostic::error("the kubeconfig has no current context").help(help()));
-    };
-    if !names().any(|name| name == context) {
-        return Err(Diagnostic::error(format!("the kubeconfig has no context {}", prose::quote(context))).help(help()));
-    }
-    let servers: BTreeSet<_> =
-        kubeconfig.clusters.iter().filter_map(|named| named.cluster.as_ref()?.server.as_ref()).collect();
-    if asked.is_none() && servers.len() > 1 {
-        let reason = options.cluster.map(|cluster| format!(", as none is named {cluster}")).unwrap_or_default();
-        let message =
-            format!("using the current context, {context}{reason}; the kubeconfig knows {} servers", servers.len());
-        warnings.push(Diagnostic::warning(message).help("pass --context to be sure of the cluster"));
-    }
-    Ok(context.to_owned())
 }

@@ -1,11 +1,12 @@
 //! Reading from a cluster. It only ever sends GET, and no message holds a credential.
 
+mod client;
 mod exec;
 mod kubeconfig;
 
 use std::error::Error;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use http::{Request, StatusCode};
 use http_body_util::{BodyExt, Limited};
@@ -15,6 +16,7 @@ use kube::core::Status;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::runtime::Runtime;
 
+use self::kubeconfig::Kubeconfig;
 use crate::configmap::{ConfigMap, Content, Datum, Form, Metadata};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fleet::Located;
@@ -24,6 +26,8 @@ use crate::limits;
 use crate::source::{Source, Span};
 use crate::yaml::Excerpt;
 
+/// As in kubectl.
+const MOST_RETRIES: usize = 10;
 const PATH_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
 
 pub struct Options<'a> {
@@ -57,18 +61,18 @@ impl Connection {
     pub fn open(options: &Options, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| Diagnostic::error(format!("cannot set up networking: {error}")))?;
-        let (context, mut config) = runtime.block_on(kubeconfig::load(options, warnings))?;
-        exec::log_in(&mut config.auth_info, options.timeout)?;
-
-        let host = |url: &http::Uri| {
-            url.authority().and_then(|all| all.as_str().rsplit('@').next()).unwrap_or_default().to_owned()
+        let kubeconfig = Kubeconfig::load(options.kubeconfig)?;
+        let context = match options.context.or(options.cluster.filter(|name| kubeconfig.has_context(name))) {
+            Some(context) => context,
+            None => {
+                let (context, warning) = kubeconfig.current_context(options.cluster)?;
+                warnings.extend(warning);
+                context
+            }
         };
-        let proxy =
-            config.proxy_url.as_ref().map(|url| format!(", through the proxy {}", host(url))).unwrap_or_default();
-        let server = host(&config.cluster_url) + &proxy;
-        let client =
-            runtime.block_on(async { kube::Client::try_from(config) }).map_err(|error| unusable(&context, &error))?;
-        Ok(Self { context, server, client, timeout: options.timeout, runtime: Some(runtime) })
+        let access = kubeconfig.access(context)?;
+        let (client, server) = runtime.block_on(async { client::build(&access, options.timeout) })?;
+        Ok(Self { context: access.context, server, client, timeout: options.timeout, runtime: Some(runtime) })
     }
 
     /// `None` only if the API server says that this very ConfigMap does not exist.
@@ -144,7 +148,7 @@ impl Connection {
             StatusCode::NOT_FOUND => Ok(Answer::NoPath),
             StatusCode::UNAUTHORIZED => Err(self
                 .failure("the API server refused the credentials (401 Unauthorized); they may have expired")
-                .help("log in again; with kops, run `kops export kubeconfig --admin`")),
+                .help("log in again, with kops by `kops export kubeconfig --admin`; a server on http:// gets no credentials")),
             StatusCode::FORBIDDEN => Err(self
                 .failure(format!("this account has no permission to get {what} (403 Forbidden)"))
                 .help("grant it `get` on that one object")),
@@ -156,17 +160,25 @@ impl Connection {
     }
 
     fn exchange(&self, path: &str) -> Result<(StatusCode, Vec<u8>)> {
-        let exchange = async {
-            let request = Request::get(path)
-                .header("Accept", "application/json")
-                .header("User-Agent", concat!("kops-priority/", env!("CARGO_PKG_VERSION")));
-            let (head, body) = self.client.send(request.body(Body::empty())?).await?.into_parts();
-            Ok::<_, Box<dyn Error + Send + Sync>>((
-                head.status,
-                Limited::new(body, limits::FILE_BYTES).collect().await?.to_bytes().to_vec(),
-            ))
-        };
         let timeout = if self.timeout.is_zero() { Duration::MAX } else { self.timeout };
+        let start = Instant::now();
+        let exchange = async {
+            let mut retries = 0..MOST_RETRIES;
+            loop {
+                let request = Request::get(path)
+                    .header("Accept", "application/json")
+                    .header("User-Agent", concat!("kops-priority/", env!("CARGO_PKG_VERSION")));
+                let (head, body) = self.client.send(request.body(Body::empty())?).await?.into_parts();
+                match retry_after(&head).filter(|&pause| start.elapsed() + pause < timeout && retries.next().is_some())
+                {
+                    Some(pause) => tokio::time::sleep(pause).await,
+                    None => {
+                        let body = Limited::new(body, limits::FILE_BYTES).collect().await?.to_bytes().to_vec();
+                        return Ok::<_, Box<dyn Error + Send + Sync>>((head.status, body));
+                    }
+                }
+            }
+        };
         let runtime = self.runtime.as_ref().expect("the runtime lives as long as the connection");
         match runtime.block_on(async { tokio::time::timeout(timeout, exchange).await }) {
             Ok(Ok(answer)) => Ok(answer),
@@ -182,6 +194,15 @@ impl Connection {
     }
 
     fn unreachable(&self, cause: &str) -> Diagnostic {
+        if cause.contains("CaUsedAsEndEntity") {
+            let failure = self.failure(format!(
+                "{} presents a certificate authority as its own certificate, which we refuse",
+                self.server
+            ));
+            return failure.help(
+                "give the server a certificate that the authority has signed, or pipe `kubectl get` into --live -",
+            );
+        }
         if cause.to_lowercase().contains("certificate") {
             let help = "check the context's certificate authority and client certificate; `kops export kubeconfig` renews them";
             return self.failure(format!("TLS with {} failed: {cause}", self.server)).help(help);
@@ -203,27 +224,13 @@ impl Drop for Connection {
     }
 }
 
-fn root_cause(error: &(dyn Error + 'static)) -> String {
-    std::iter::successors(Some(error), |&error| error.source()).last().map(ToString::to_string).unwrap_or_default()
+/// How long a busy server asks us to wait.
+fn retry_after(head: &http::response::Parts) -> Option<Duration> {
+    let seconds: u32 = head.headers.get("Retry-After")?.to_str().ok()?.trim().parse().ok()?;
+    (head.status == StatusCode::TOO_MANY_REQUESTS || head.status.is_server_error())
+        .then(|| Duration::from_secs(seconds.into()))
 }
 
-/// Some of kube's own messages quote a credential or a proxy's URL, so those are not passed on.
-fn unusable(context: &str, error: &kube::Error) -> Diagnostic {
-    let (cause, help) = match error {
-        kube::Error::RustlsTls(error) if root_cause(error).contains("UnsupportedCertVersion") => (
-            "its client certificate is X.509 version 1".to_owned(),
-            "issue one of version 3, or pipe `kubectl get` into --live -",
-        ),
-        kube::Error::RustlsTls(_) => {
-            ("its certificates or its key cannot be loaded".to_owned(), "check those in the kubeconfig")
-        }
-        kube::Error::ProxyProtocolUnsupported { .. } => {
-            ("its proxy is of an unknown kind".to_owned(), "use an http, https or socks5 proxy")
-        }
-        _ => (
-            "its credentials cannot be loaded".to_owned(),
-            "check the user's token, token file or auth provider in the kubeconfig",
-        ),
-    };
-    Diagnostic::error(format!("cannot use context {context}: {cause}")).help(help)
+fn root_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().map(ToString::to_string).unwrap_or_default()
 }

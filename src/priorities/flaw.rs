@@ -71,6 +71,10 @@ pub enum FlawKind {
         text: String,
     },
     SecondDocument,
+    /// The text is a template, so what stands here is not known.
+    Placeholder {
+        text: String,
+    },
 }
 
 impl FlawKind {
@@ -84,13 +88,18 @@ impl FlawKind {
             | Self::EmptyEntry
             | Self::FoldedEntry { .. }
             | Self::ControlCharacter { .. }
-            | Self::SecondDocument => false,
+            | Self::SecondDocument
+            | Self::Placeholder { .. } => false,
             _ => true,
         }
     }
 
     /// Does it keep us from knowing some of the patterns that were meant?
     pub fn hides_patterns(&self) -> bool {
-        self.is_fatal() && !matches!(self, Self::QuotedKey { .. } | Self::NoKey { found: Some(_) })
+        match self {
+            Self::Placeholder { .. } => true,
+            Self::QuotedKey { .. } | Self::NoKey { found: Some(_) } => false,
+            other => other.is_fatal(),
+        }
     }
 }

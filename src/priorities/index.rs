@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use super::Pattern;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::limits;
+use crate::{limits, prose};
 
 /// For each pattern, the indices of the ids that it matches, ascending.
 ///
@@ -51,11 +51,22 @@ pub fn matching(patterns: &[&Pattern], ids: &[&str]) -> Result<Vec<Vec<usize>>> 
     }
 
     let everyone: Vec<usize> = (0..ids.len()).collect();
+    let mut steps: usize = 0;
     let matches = patterns.iter().zip(chosen).map(|(pattern, clue)| {
+        let candidates = clue.map_or(&everyone, |clue| &holders[clue]);
+        steps += pattern.steps_per_byte() * candidates.iter().map(|&index| ids[index].len()).sum::<usize>();
+        if steps > limits::MATCHING_STEPS {
+            let message = format!(
+                "matching {} passes the limit of {} steps",
+                prose::quote(pattern.text()),
+                limits::MATCHING_STEPS
+            );
+            return Err(Diagnostic::error(message).help("use fewer optional parts, such as .* in place of .{0,1000}"));
+        }
         let is_match = pattern.matcher();
-        clue.map_or(&everyone, |clue| &holders[clue]).iter().copied().filter(|&index| is_match(ids[index])).collect()
+        Ok(candidates.iter().copied().filter(|&index| is_match(ids[index])).collect())
     });
-    Ok(matches.collect())
+    matches.collect()
 }
 
 fn too_many() -> Diagnostic {

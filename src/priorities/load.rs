@@ -6,10 +6,10 @@ use super::{Entry, Flaw, FlawKind, Pattern, Priorities, Tier, write};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::go::regexp::ErrorKind;
 use crate::go::scalar::{self, Resolved};
-use crate::limits;
 use crate::source::{Place, Span};
 use crate::version::{Parser, Version};
 use crate::yaml::{self, Cause, Dialect, Documents, Excerpt, Field, Node, Scalar, Style, Value};
+use crate::{limits, words};
 
 #[derive(Clone, Debug, Default)]
 pub struct Payload {
@@ -87,6 +87,31 @@ impl Payload {
             flaws.push(Flaw { kind: FlawKind::TooBig { bytes: text.len() }, place: None });
         }
         Self { text, priorities, flaws }
+    }
+
+    /// For a payload that is yet to be applied: there, a placeholder is a flaw.
+    #[must_use]
+    pub fn with_placeholders_as_flaws(mut self) -> Self {
+        let found =
+            |text: &str| words::placeholder(text).map(|_| FlawKind::Placeholder { text: text.trim().to_owned() });
+        let behind = |Flaw { kind, place }: &Flaw| {
+            let (FlawKind::Syntax { line: text, .. } | FlawKind::BadKey { text } | FlawKind::BadPattern { text, .. }) =
+                kind
+            else {
+                return None;
+            };
+            Some(Flaw { kind: words::content_lines(text).find_map(found)?, place: place.clone() })
+        };
+        let in_entry =
+            |(_, entry): (i64, &Entry)| Some(Flaw { kind: found(entry.pattern.text())?, place: entry.place.clone() });
+        let flaws: Vec<Flaw> =
+            self.flaws.iter().filter_map(behind).chain(self.priorities.entries().filter_map(in_entry)).collect();
+        self.flaws.extend(flaws);
+        self
+    }
+
+    pub fn placeholder(&self) -> Option<&Flaw> {
+        self.flaws.iter().find(|flaw| matches!(flaw.kind, FlawKind::Placeholder { .. }))
     }
 
     pub fn loads(&self) -> bool {
@@ -209,6 +234,9 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
     fn entries(&mut self, tier: &Node) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
         for (scalar, span) in self.scalars(tier) {
+            if !scalar.is_utf8() && self.parsers.contains(&Parser::Until134) {
+                self.flaw(FlawKind::NotPattern { found: "bytes that are not UTF-8" }, span);
+            }
             let through_json = scalar.json_text();
             let as_typed = if scalar.resolve() == Resolved::Null { "" } else { &scalar.text };
             if let Some(kind) = surprise(as_typed, &through_json, scalar.style) {

@@ -21,6 +21,8 @@ enum Form {
     Literal(Literal),
     General {
         size: usize,
+        /// How many of its parts may be skipped or repeated, with counted repeats written out.
+        optional_parts: usize,
         is_catch_all: bool,
         /// Its literal parts, with a `WILDCARD` between them.
         required: String,
@@ -41,7 +43,12 @@ impl Pattern {
             Some(literal) => Form::Literal(literal),
             None => {
                 let regexp::Regexp { hir, size } = regexp::parse(text)?;
-                Form::General { size, is_catch_all: is_catch_all(&hir), required: required(&hir) }
+                Form::General {
+                    size,
+                    optional_parts: optional_parts(&hir),
+                    is_catch_all: is_catch_all(&hir),
+                    required: required(&hir),
+                }
             }
         };
         Ok(Self { text: text.to_owned(), form })
@@ -61,6 +68,15 @@ impl Pattern {
         match self.form {
             Form::Literal(_) => 0,
             Form::General { size, .. } => size,
+        }
+    }
+
+    /// What each byte of an id costs. The engine follows all optional parts at once, but a few are as good as free.
+    pub(super) fn steps_per_byte(&self) -> usize {
+        const FREE: usize = 32;
+        match self.form {
+            Form::Literal(_) => 0,
+            Form::General { optional_parts, .. } => optional_parts.saturating_sub(FREE),
         }
     }
 
@@ -150,6 +166,22 @@ impl Literal {
 
 fn parts(hir: &Hir) -> &[Hir] {
     if let HirKind::Concat(parts) = hir.kind() { parts } else { std::slice::from_ref(hir) }
+}
+
+fn optional_parts(hir: &Hir) -> usize {
+    match hir.kind() {
+        HirKind::Concat(parts) => parts.iter().map(optional_parts).sum(),
+        // Each branch may have a `.*` at either end for free, as in a long list of names.
+        HirKind::Alternation(branches) => {
+            let is_empty = |branch: &Hir| usize::from(branch.properties().minimum_len() == Some(0));
+            branches.iter().map(|branch| optional_parts(branch).saturating_sub(2) + is_empty(branch)).sum()
+        }
+        HirKind::Repetition(repeat) => {
+            let copies = repeat.max.unwrap_or(repeat.min + 1) as usize;
+            copies * optional_parts(&repeat.sub) + (copies - repeat.min as usize)
+        }
+        _ => 0,
+    }
 }
 
 fn required(hir: &Hir) -> String {

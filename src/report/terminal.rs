@@ -29,14 +29,21 @@ pub enum Paint {
 
 /// Users' text on one line, with nothing in it that a terminal or a CI runner would act on.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_active = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(is_active) && !text.trim_start().starts_with("::") {
+    if !text.contains(is_active) && !text.contains("::") && !text.contains("##") {
         return text.into();
     }
     let escaped: String =
         text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() }).collect();
-    // GitHub Actions takes a line that starts with `::` for a command.
-    if escaped.trim_start().starts_with("::") { escaped.replacen(':', "\\u{3a}", 1) } else { escaped }.into()
+    // CI runners take `::` at the start of a line for a command, and wrapping can put any word there.
+    let word = |word: &str| word.strip_prefix("::").map_or_else(|| word.to_owned(), |rest| format!("\\u{{3a}}:{rest}"));
+    let escaped: String = escaped.split_inclusive(char::is_whitespace).map(word).collect();
+    escaped.replace("##[", "#\\u{23}[").replace("##vso[", "#\\u{23}vso[").into()
+}
+
+/// Control characters, and those that reorder the text around them.
+pub fn is_active(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 impl Paint {
@@ -59,7 +66,7 @@ impl Paint {
         let line = diagnostic.place.as_ref().map(|place| place.line());
         if let Some((place, line)) = diagnostic.place.as_ref().zip(line.as_ref()) {
             let (name, position, text) = (printable(&place.source.name), place.position(), line.text());
-            group = if text.len() > LONGEST_SNIPPET || text.contains(|c: char| c.is_control() && c != '\t') {
+            group = if text.len() > LONGEST_SNIPPET || text.split('\t').any(|part| printable(part) != part) {
                 group.element(Origin::path(name).line(position.line).char_column(position.column))
             } else {
                 let in_line = |offset: usize| (offset - line.span.start()).min(text.len());

@@ -4,6 +4,6 @@ mod place;
 mod read;
 mod walk;
 
-pub use place::{Place, Position, Source, Span};
+pub use place::{Place, Position, Source, Span, normalised};
 pub use read::{Contents, File, STDIN, contents, read};
 pub use walk::walk;

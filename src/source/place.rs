@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Range;
-use std::path::{self, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 /// A range of bytes. Input is limited to far less than 4 GiB.
@@ -176,4 +176,17 @@ impl fmt::Debug for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
+}
+
+/// A path without `.` and `..`, worked out from its text alone.
+pub fn normalised(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if result.file_name().is_some() => drop(result.pop()),
+            other => result.push(other),
+        }
+    }
+    result
 }

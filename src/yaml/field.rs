@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::{Entry, Excerpt, Node, Value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::go::scalar::Resolved;
-use crate::prose;
 use crate::source::{Place, Source, Span};
+use crate::{limits, prose, words};
 
 /// A named value that may be absent. Null counts as absent.
 #[derive(Clone, Copy)]
@@ -17,11 +17,6 @@ pub struct Field<'a> {
     node: Option<&'a Node<'a>>,
     /// Its key or, if it is absent, the nearest key above it.
     key: Span,
-}
-
-/// Does this hold a placeholder of Go templates or of Terraform?
-pub fn is_template(text: &str) -> bool {
-    text.as_bytes().array_windows().any(|pair| matches!(pair, [b'{' | b'$' | b'%', b'{']))
 }
 
 impl<'a> Field<'a> {
@@ -110,8 +105,15 @@ impl<'a> Field<'a> {
         Some(Excerpt::of_scalar(self.text().unwrap_or_default(), scalar.style, self.place()))
     }
 
+    /// For serde, where positions are not needed. Fields that are null or empty are left out.
+    pub fn to_json(self) -> serde_json::Value {
+        self.node.map_or(serde_json::Value::Null, Node::to_json)
+    }
+
     pub fn string(self) -> Result<Option<&'a str>> {
-        self.typed("a string", |resolved, text| (resolved == Resolved::Text && !is_template(text)).then_some(text))
+        self.typed("a string", |resolved, text| {
+            (resolved == Resolved::Text && words::placeholder(text).is_none()).then_some(text)
+        })
     }
 
     pub fn strings(self) -> Result<Vec<String>> {
@@ -125,6 +127,25 @@ impl<'a> Field<'a> {
                 .at(self.key_place())
                 .help(format!("add `{}`, and check its indentation", self.name))
         })
+    }
+
+    /// The name of an object. None can hold a `$`, so that is a placeholder, however it goes on.
+    pub fn object_name(self) -> Result<Option<&'a str>> {
+        match self.string()? {
+            Some(name) if name.contains('$') => Err(words::unrendered(self.place())),
+            Some(name) if name.len() > limits::ID_BYTES => {
+                let message = format!("this name is longer than the limit of {} bytes", limits::ID_BYTES);
+                Err(Diagnostic::error(message)
+                    .at(self.place())
+                    .help("check that it is a name; no cloud allows one that long"))
+            }
+            name => Ok(name.filter(|name| !name.is_empty())),
+        }
+    }
+
+    /// An object's name that must be there.
+    pub fn required_name(self) -> Result<&'a str> {
+        self.object_name()?.map_or_else(|| self.required(), Ok)
     }
 
     pub fn one_of(self, choices: &[&str]) -> Result<Option<&'a str>> {
@@ -170,8 +191,8 @@ impl<'a> Field<'a> {
 
     fn mismatch(self, wanted: &str) -> Diagnostic {
         let (name, place) = (self.name, self.place());
-        if self.text().is_some_and(is_template) {
-            return Self::unrendered(place);
+        if self.text().and_then(words::placeholder).is_some() {
+            return words::unrendered(place);
         }
         let found = self.node.map_or("empty", Node::kind);
         let is_quoted = place.text().starts_with(['"', '\'']);
@@ -186,12 +207,6 @@ impl<'a> Field<'a> {
             None => (format!("it is {found}"), format!("write {wanted}, and check the indentation")),
         };
         Diagnostic::error(format!("`{name}` must be {wanted}, but {found}")).at(place).help(help)
-    }
-
-    pub fn unrendered(place: Place) -> Diagnostic {
-        Diagnostic::error("this manifest is a template that has not been rendered")
-            .at(place)
-            .help("render it first, with `kops toolbox template` or Terraform, and give us the result")
     }
 
     /// The keys here that look like a slip for one of `known`, each with the name that was meant.

@@ -15,7 +15,7 @@ mod tree;
 pub mod write;
 
 pub use excerpt::Excerpt;
-pub use field::{Field, is_template};
+pub use field::Field;
 pub use parser::{Document, Documents};
 pub use tree::{Entry, Node, Scalar, Style, Value};
 
@@ -30,6 +30,8 @@ pub enum Dialect {
     Payload,
     /// Also what other tools put into files: JSON's escapes, objects in a row, a stray byte order mark.
     File,
+    /// A file that starts like JSON, whose strings may hold any character from the space upwards.
+    Json,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,6 +87,11 @@ impl Cause {
 
 impl SyntaxError {
     pub fn diagnostic(&self, source: &Arc<Source>) -> Diagnostic {
+        if source.text[self.offset..].starts_with('\0') {
+            return Diagnostic::error(format!("{} is not a text file", source.name))
+                .at(source.place(Span::at(self.offset)))
+                .help("give YAML or JSON, in UTF-8 or in UTF-16 with a byte order mark");
+        }
         // Text that is pasted from a web page has these, and nobody can see them.
         let hidden = self.nearby_lines(source).into_iter().find_map(|line| line.matches('\u{A0}').next());
         let (cause, place, help) = match hidden.filter(|_| matches!(self.cause, Cause::Misplaced(_))) {

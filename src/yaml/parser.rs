@@ -25,16 +25,25 @@ pub struct Documents<'t> {
     tokens: Tokens<'t>,
     state: State,
     directives: Directives<'t>,
-    /// Each anchor's node, and that node's weight.
-    anchors: HashMap<&'t str, (Node<'t>, usize)>,
+    anchors: HashMap<&'t str, Anchored<'t>>,
     /// The children of the open collections, so that each collection is allocated once.
     items: Vec<Node<'t>>,
     entries: Vec<Entry<'t>>,
     depth: usize,
+    /// The greatest depth within the node that is being read, aliases expanded.
+    deepest: usize,
     /// The weight of the document so far, aliases expanded.
     weight: usize,
     /// The weight that aliases have added to the whole text.
     aliased: usize,
+}
+
+/// What an alias stands for, and what it adds towards the limits.
+#[derive(Clone)]
+struct Anchored<'t> {
+    node: Node<'t>,
+    weight: usize,
+    levels: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,6 +79,11 @@ impl<'t> Iterator for Documents<'t> {
 }
 
 impl<'t> Documents<'t> {
+    /// The documents of a file.
+    pub fn of_file(text: &'t str) -> Self {
+        Self::new(text, if text.trim_start().starts_with(['{', '[']) { Dialect::Json } else { Dialect::File })
+    }
+
     pub fn new(text: &'t str, dialect: Dialect) -> Self {
         Self {
             text,
@@ -81,6 +95,7 @@ impl<'t> Documents<'t> {
             items: Vec::new(),
             entries: Vec::new(),
             depth: 0,
+            deepest: 0,
             weight: 0,
             aliased: 0,
         }
@@ -88,8 +103,9 @@ impl<'t> Documents<'t> {
 
     fn document(&mut self) -> Parsed<Option<Document<'t>>> {
         if self.state == State::First {
+            let is_allowed = |character| is_printable(character) || (self.dialect == Dialect::Json && character >= ' ');
             self.text
-                .find(|character| !is_printable(character))
+                .find(|character| !is_allowed(character))
                 .map_or(Ok(()), |offset| Err(Cause::Character.at(offset)))?;
         } else {
             while self.eat(Kind::DocumentEnd)?.is_some() {
@@ -170,6 +186,7 @@ impl<'t> Documents<'t> {
         anchor.map(|name| self.anchors.remove(name));
 
         let weight_before = self.weight;
+        let deepest_before = std::mem::replace(&mut self.deepest, self.depth);
         let mut node = match self.content(context)? {
             Some(node) => node,
             None if anchor.is_some() || tag.is_some() => empty(start),
@@ -184,8 +201,10 @@ impl<'t> Documents<'t> {
             }
         }
         if let Some(name) = anchor {
-            self.anchors.entry(name).or_insert_with(|| (node.clone(), self.weight - weight_before));
+            let (weight, levels) = (self.weight - weight_before, self.deepest - self.depth);
+            self.anchors.entry(name).or_insert_with(|| Anchored { node: node.clone(), weight, levels });
         }
+        self.deepest = self.deepest.max(deepest_before);
         Ok(node)
     }
 
@@ -201,12 +220,18 @@ impl<'t> Documents<'t> {
             _ => return Ok(None),
         };
         self.depth += 1;
-        if self.depth > limits::YAML_DEPTH {
-            return Err(Cause::Limit("levels of nesting", limits::YAML_DEPTH).at(span.start()));
-        }
+        self.reach(self.depth, span)?;
         let value = collection(self)?;
         self.depth -= 1;
         Ok(Some(Node { span, value }))
+    }
+
+    fn reach(&mut self, depth: usize, span: Span) -> Parsed<()> {
+        self.deepest = self.deepest.max(depth);
+        if depth > limits::YAML_DEPTH {
+            return Err(Cause::Limit("levels of nesting", limits::YAML_DEPTH).at(span.start()));
+        }
+        Ok(())
     }
 
     fn take_name(&mut self) -> Parsed<&'t str> {
@@ -217,7 +242,8 @@ impl<'t> Documents<'t> {
     fn alias(&mut self) -> Parsed<Node<'t>> {
         let span = self.tokens.peek()?.span;
         let name = self.take_name()?;
-        let (node, weight) = self.anchors.get(name).cloned().ok_or(Cause::Alias.at(span.start()))?;
+        let Anchored { node, weight, levels } = self.anchors.get(name).cloned().ok_or(Cause::Alias.at(span.start()))?;
+        self.reach(self.depth + levels, span)?;
         self.aliased += weight;
         if self.aliased > limits::YAML_ALIASED_PER_FILE {
             return Err(Cause::Limit("values from aliases", limits::YAML_ALIASED_PER_FILE).at(span.start()));

@@ -122,10 +122,13 @@ pub(super) fn quoted<'t>(cursor: &mut Cursor<'t>, dialect: Dialect) -> Parsed<Co
                 None => text.to_mut().push_str(&breaks(cursor)),
             },
             0 => return Err(unclosed),
-            _ if cursor.ends_word(0) => match breaks(cursor).as_str() {
-                "" => text.to_mut().push_str(cursor.since(start)),
-                breaks => push_folded(breaks, text.to_mut()),
-            },
+            // JSON knows no line breaks past ASCII.
+            byte if cursor.ends_word(0) && (byte.is_ascii() || dialect != Dialect::Json) => {
+                match breaks(cursor).as_str() {
+                    "" => text.to_mut().push_str(cursor.since(start)),
+                    breaks => push_folded(breaks, text.to_mut()),
+                }
+            }
             _ => {
                 cursor.offset = cursor.text.ceil_char_boundary(start + 1);
                 cursor.skip(is_ordinary);
@@ -149,7 +152,7 @@ pub(super) fn escape(cursor: &mut Cursor, dialect: Dialect) -> Parsed<Option<cha
     cursor.offset += 1;
     let character = match letter {
         b' ' | b'\t' | b'"' | b'\'' | b'\\' => Some(letter.into()),
-        b'/' if dialect == Dialect::File => Some('/'),
+        b'/' if dialect != Dialect::Payload => Some('/'),
         b'0' => Some('\0'),
         b'a' => Some('\x07'),
         b'b' => Some('\x08'),

@@ -1,5 +1,7 @@
 //! Tags such as `!!int`, and the directives that define their handles.
 
+use std::collections::HashMap;
+
 use base64::Engine;
 use base64::engine::GeneralPurpose;
 use base64::engine::general_purpose::PAD;
@@ -75,23 +77,25 @@ impl<'t> Directive<'t> {
 #[derive(Default)]
 pub(super) struct Directives<'t> {
     has_version: bool,
-    handles: Vec<(&'t str, &'t str)>,
+    handles: HashMap<&'t str, &'t str>,
 }
 
 impl<'t> Directives<'t> {
     pub fn add(&mut self, line: &'t str, dialect: Dialect) -> Result<(), Cause> {
         match Directive::parse(line)? {
-            Directive::Version(version) if !self.has_version && (version == "1.1" || dialect == Dialect::File) => {
+            Directive::Version(version) if !self.has_version && (version == "1.1" || dialect != Dialect::Payload) => {
                 self.has_version = true
             }
-            Directive::Tag { handle, prefix } if self.prefix(handle).is_none() => self.handles.push((handle, prefix)),
+            Directive::Tag { handle, prefix } if self.prefix(handle).is_none() => {
+                self.handles.insert(handle, prefix);
+            }
             _ => return Err(Cause::Invalid("this directive is a repeat, or names a YAML other than 1.1")),
         }
         Ok(())
     }
 
     fn prefix(&self, handle: &str) -> Option<&'t str> {
-        self.handles.iter().find(|(known, _)| *known == handle).map(|&(_, prefix)| prefix)
+        self.handles.get(handle).copied()
     }
 
     /// A tag's full name.
@@ -126,7 +130,7 @@ pub(super) fn apply(tag: &str, scalar: &mut Scalar) -> Result<(), Cause> {
             let engine = GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
             let bytes = engine.decode(scalar.text.replace(['\r', '\n'], "")).map_err(|_| mismatch)?;
             scalar.text = String::from_utf8_lossy(&bytes).into_owned().into();
-            Typing::Text
+            if str::from_utf8(&bytes).is_ok() { Typing::Text } else { Typing::Bytes }
         }
         (name, _) if scalar.text == "<<" && (name == Some("merge") || tag == "!") => Typing::Implicit,
         _ => Typing::Text,

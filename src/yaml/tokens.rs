@@ -259,7 +259,7 @@ impl<'t> Tokens<'t> {
             let cursor = &mut self.cursor;
             if cursor.byte(0) == BOM.as_bytes()[0] && cursor.rest().starts_with(BOM) {
                 // Files joined with `cat` keep a mark each.
-                if cursor.offset == 0 || (self.dialect == Dialect::File && cursor.column() == 0) {
+                if cursor.offset == 0 || (self.dialect != Dialect::Payload && cursor.column() == 0) {
                     cursor.offset += BOM.len();
                     cursor.line_start = cursor.offset;
                 }

@@ -51,6 +51,8 @@ pub(super) enum Typing {
     /// The text decides.
     Implicit,
     Text,
+    /// A string under `!!binary` that is not UTF-8. The text has replacement characters.
+    Bytes,
     /// An integer under `!!float`.
     Float,
 }
@@ -61,13 +63,17 @@ impl<'t> Scalar<'t> {
     }
 
     pub fn resolve(&self) -> Resolved {
-        if self.typing == Typing::Text {
+        if matches!(self.typing, Typing::Text | Typing::Bytes) {
             return Resolved::Text;
         }
         match scalar::resolve(&self.text) {
             Resolved::Int(number) if self.typing == Typing::Float => Resolved::Float(number as f64),
             resolved => resolved,
         }
+    }
+
+    pub fn is_utf8(&self) -> bool {
+        self.typing != Typing::Bytes
     }
 
     /// The string that Kubernetes' YAML-to-JSON step makes of it, where a string is wanted.
@@ -122,6 +128,28 @@ impl<'t> Node<'t> {
                 Resolved::Int(_) | Resolved::Float(_) => "a number",
                 Resolved::Text => "a string",
             },
+        }
+    }
+
+    /// As Go's types take it, to which a null and an empty string are the same as no field at all.
+    pub(super) fn to_json(&self) -> serde_json::Value {
+        match &self.value {
+            Value::Scalar(scalar) => match scalar.resolve() {
+                Resolved::Null => serde_json::Value::Null,
+                Resolved::Bool(value) => value.into(),
+                Resolved::Int(number) => i64::try_from(number).map_or((number as f64).into(), Into::into),
+                Resolved::Float(number) => number.into(),
+                Resolved::Text => scalar.text.as_ref().into(),
+            },
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Map(entries) => {
+                let is_set = |entry: &&Entry| !entry.value.is_null() && entry.value.text() != Some("");
+                entries
+                    .iter()
+                    .filter(is_set)
+                    .map(|entry| (entry.key.text().unwrap_or_default(), entry.value.to_json()))
+                    .collect()
+            }
         }
     }
 

@@ -121,14 +121,18 @@ fn against_other_tools(bench: &Bench) {
         row(&work, &format!("kops-priority render {size}.yaml"), &format!("yq-render {size}.yaml"));
     }
 
-    let server = ApiServer::start();
-    bench.write("kubeconfig", &fs::read_to_string(server.path("kubeconfig")).unwrap());
-    bench.output("kubectl --kubeconfig kubeconfig apply -f 10.auto", 0);
-    row(
-        "`diff`, 10 groups, against `kubectl diff`",
-        "kops-priority diff 10.yaml --kubeconfig kubeconfig",
-        "kubectl --kubeconfig kubeconfig diff -f 10.auto",
-    );
+    // A server that asks for no client certificate sends nothing after the handshake. A client with
+    // Nagle's algorithm on then waits 40 ms for an acknowledgement, which the other kind hides.
+    for (kind, server) in [("certificates", ApiServer::start as fn() -> _), ("tokens", || ApiServer::start_with(""))] {
+        let server = server();
+        bench.write("kubeconfig", &fs::read_to_string(server.path("kubeconfig")).unwrap());
+        bench.output("kubectl --kubeconfig kubeconfig apply -f 10.auto", 0);
+        row(
+            &format!("`diff`, 10 groups, a server that takes {kind}, against `kubectl diff`"),
+            "kops-priority diff 10.yaml --kubeconfig kubeconfig",
+            "kubectl --kubeconfig kubeconfig diff -f 10.auto",
+        );
+    }
 }
 
 fn growth(bench: &Bench) {

@@ -12,7 +12,9 @@ fn every_recorded_mistake_is_found_and_the_sound_setups_are_quiet() {
         let text = read(&path);
         let expected = text.lines().next().unwrap().strip_prefix("# expect: ").unwrap();
         let run = pipe(&text, CHECK).exits((expected != "nothing").into());
-        assert_eq!(run.rules().contains(&expected.to_owned()), expected != "nothing", "{}", file_name(&path));
+        let rules = run.rules();
+        let is_right = if expected == "nothing" { rules.is_empty() } else { rules.contains(&expected.to_owned()) };
+        assert!(is_right, "{}: {rules:?}", file_name(&path));
     }
 }
 

@@ -97,12 +97,17 @@ fn every_way_to_log_in_works() {
             json!({"apiVersion": version, "kind": "ExecCredential", "status": status}).to_string(),
         );
         dir.write(".runs", "").script(".kube/plugin", "echo \"$1 $NAME\" >>.runs; cat .credential");
-        let plugin =
-            format!("exec: {{apiVersion: {version}, command: ./plugin, args: [a], env: [{{name: NAME, value: b}}]}}");
+        let plugin = format!(
+            "exec: {{apiVersion: {version}, command: ./plugin, provideClusterInfo: null, args: [a], env: [{{name: NAME, value: b}}]}}"
+        );
         with("token: admin-token", &plugin).quiet();
         dir.run("check --fetch").exits(0);
         assert_eq!(dir.read(".runs"), "a b\na b\n", "once for each of the two commands");
     }
+
+    let wrapped = dir.bash(&format!("base64 '{}'", server.path("apiserver.crt").display())).stdout;
+    let authority = format!("certificate-authority: {}", server.path("apiserver.crt").display());
+    with(&authority, &format!("certificate-authority-data: {}", json!(wrapped))).quiet();
 
     let proxy = Mock::proxy();
     with("{server:", &format!("{{proxy-url: 'http://{}', server:", proxy.address)).quiet();

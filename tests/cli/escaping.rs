@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::*;
 
 const FILE: &str = "a\n::error::b,%0A|`\x1b[31m.yaml";
-const PATTERN: &str = "x\n::error::y%0A|``z\x1b]0;\u{202E}";
+const PATTERN: &str = "x\n::error::y%0A|``z\x1b]0;\u{202E}\u{200F} ::b";
 
 fn run(arguments: &str) -> Run {
     let dir = Dir::new();
@@ -28,6 +28,15 @@ fn nothing_reaches_a_terminal_or_a_runner_as_a_command() {
     ] {
         let run = run(arguments).prints("\\n::error::y").hides("\x1b").hides("\u{202E}");
         assert!(!(run.stdout + &run.stderr).lines().any(|line| line.trim_start().starts_with("::")), "{arguments}");
+    }
+}
+
+#[test]
+fn no_format_passes_on_a_command_or_a_control_character() {
+    let input = configmap("1: ['##[error]a', \"\\u009B\u{202E}\u{200F}\"] # ##[group]");
+    for format in ["text", "json", "github", "gitlab", "sarif"] {
+        let run = pipe(&input, &format!("check - --group z --format {format}")).exits(1).prints("error]a");
+        run.hides("##[").hides("\u{9B}").hides("\u{202E}").hides("\u{200F}");
     }
 }
 

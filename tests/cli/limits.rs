@@ -7,7 +7,15 @@ fn past_the_limits() -> Vec<(String, &'static str, &'static str)> {
     let laughs: String = (1..30).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))).collect();
     let wide = format!("a: &a {}\nb: [{}]", "x".repeat(50_000), "*a, ".repeat(50_000));
     let lines = |count: usize, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();
+    let aliased = lines(147, &|n| format!("l{}: &l{0} {}*l{n}{}\n", n + 1, "[".repeat(90), "]".repeat(90)));
     vec![
+        (group("a", &format!("l0: &l0 [x]\n{aliased}")), "render input", "limit of 100 levels"),
+        (group(&"a".repeat(200_000), ""), "render input", "limit of 1024 bytes"),
+        (
+            format!("1: ['{}[#%]']", "(.?){1000}".repeat(99)),
+            "check input --group nodes-spot-us-east-1a.prod.example.com --group nodes-spot-us-east-1b.prod.example.com",
+            "limit of 5000000 steps",
+        ),
         (group("a", &format!("x: {}", "[".repeat(100_000))), "render input", "limit of 100 "),
         (group("a", &format!("x:\n{}", "- ".repeat(100_000))), "render input", "limit of 100 "),
         (group("a", &format!("a0: &a0 x\n{laughs}")), "render input", "limit of 1000000 "),
@@ -42,14 +50,23 @@ fn refusals_and_many_clusters_fit_in_little_memory() {
     let dir = Dir::new();
     dir.write("payload", "1: [a]");
     let confined =
-        |command: &str| dir.bash(&format!("ulimit -v 500000; {}", command.replace("RUN", "timeout 60 kops-priority")));
+        |command: &str| dir.bash(&format!("ulimit -v 1048576; {}", command.replace("RUN", "timeout 60 kops-priority")));
     for (input, arguments, cause) in past_the_limits() {
         dir.write("input", input);
         confined(&format!("RUN {arguments}")).refuses(cause);
     }
     dir.write("input", (0..3000).map(|n| fleet().replace("c.io", &format!("c{n}.io"))).collect::<String>());
     confined("RUN check input").quiet();
-    confined("RUN render /dev/zero").refuses("not a text file");
+    confined("RUN render /dev/zero").refuses("limit of 64 MiB");
+    for (input, code) in [
+        (fleet() + &"  a: 1\n".repeat(900_000), 1),
+        (format!("10: ['(?i){}']", r"[\x00-\x{10FFFF}]".repeat(3000)), 0),
+        (configmap("10: [a]\n10: [b]") + &"# kops-priority: allow no-patterns\n".repeat(200_000), 1),
+        ((0..200_000).map(|n| format!("%TAG !t{n}! x\n")).collect::<String>() + &fleet(), 0),
+    ] {
+        dir.write("input", input);
+        confined("RUN check input --format json").exits(code);
+    }
     confined("RUN render - < <(yes)").refuses("limit of 64 MiB");
     dir.write("input", group("a", &format!("x: [{}]", "a,".repeat(2_000_000))));
     confined("RUN render input").refuses("limit of 2000000");

@@ -23,6 +23,7 @@ mod properties;
 mod reading;
 mod render;
 mod rules;
+mod safety;
 mod servers;
 mod simulate;
 mod upstream;

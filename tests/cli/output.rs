@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use crate::support::*;
 
 const WRITE: &str = "render fleet.yaml -o out.yaml";
+const OLD: &str = "1: [old]";
 
 fn with_fleet() -> Dir {
     let dir = Dir::new();
@@ -34,7 +35,7 @@ fn does_not_touch_an_unchanged_file() {
 #[test]
 fn keeps_the_mode_and_follows_a_link() {
     let dir = with_fleet();
-    dir.write("real/file", "old");
+    dir.write("real/file", OLD);
     fs::set_permissions(dir.path("real/file"), Permissions::from_mode(0o640)).unwrap();
     symlink("real/file", dir.path("out.yaml")).unwrap();
     dir.run(WRITE).quiet();
@@ -45,9 +46,9 @@ fn keeps_the_mode_and_follows_a_link() {
 #[test]
 fn bad_input_leaves_the_old_file() {
     let dir = Dir::new();
-    dir.write("fleet.yaml", cluster_with_custom("1: ['(']")).write("out.yaml", "old");
+    dir.write("fleet.yaml", cluster_with_custom("1: ['(']")).write("out.yaml", OLD);
     dir.run(WRITE).refuses("invalid-pattern");
-    assert_eq!(dir.read("out.yaml"), "old");
+    assert_eq!(dir.read("out.yaml"), OLD);
 }
 
 #[test]
@@ -86,12 +87,12 @@ fn check_tells_absent_stale_and_fresh_and_writes_nothing() {
 #[ignore = "needs bash"]
 fn a_failed_or_killed_write_leaves_the_old_file() {
     let dir = with_fleet();
-    dir.write("out.yaml", "old");
+    dir.write("out.yaml", OLD);
     dir.bash(&format!("trap '' XFSZ; ulimit -f 0; kops-priority {WRITE}")).refuses("left as it was");
-    assert_eq!((dir.read("out.yaml").as_str(), entries(dir.path("")).len()), ("old", 2));
+    assert_eq!((dir.read("out.yaml").as_str(), entries(dir.path("")).len()), (OLD, 2));
 
     assert_eq!(dir.bash(&format!("ulimit -f 0 -c 0; exec kops-priority {WRITE}")).code, None);
-    assert_eq!(dir.read("out.yaml"), "old");
+    assert_eq!(dir.read("out.yaml"), OLD);
     dir.run("render . -o out.yaml").quiet();
 }
 

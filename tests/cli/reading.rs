@@ -65,7 +65,9 @@ fn what_kops_would_misread_is_said() {
         pipe(fleet().replace("---\n", separator), RENDER).exits(0).prints(PAYLOAD).says("kops drops the document");
     }
     pipe(fleet().replace("---\n", ""), RENDER).refuses("a `---` is missing");
-    pipe(fleet() + &group("x", "").replace("InstanceGroup", "NodeGroup"), RENDER).says("kops has no kind `NodeGroup`");
+    pipe(fleet() + &group("x", "").replace("InstanceGroup", "NodeGroup"), RENDER)
+        .exits(0)
+        .says("kops has no kind `NodeGroup`");
 }
 
 #[test]
@@ -100,7 +102,9 @@ fn several_clusters_need_a_choice() {
     pipe(&both, RENDER).refuses("`c.io` and `d.io`").says("--cluster");
     pipe(&both, "render - --cluster d.io").quiet().prints("spot.d.io").hides("c.io");
     pipe(&both, "render - --cluster e.io").refuses("no cluster `e.io`");
-    pipe(fleet() + &group("a", "").replace("c.io", "c.oi"), "render - --cluster c.io").says("did you mean `c.io`?");
+    pipe(fleet() + &group("a", "").replace("c.io", "c.oi"), "render - --cluster c.io")
+        .exits(0)
+        .says("did you mean `c.io`?");
 }
 
 #[test]
@@ -126,7 +130,7 @@ fn a_directory_may_hold_anything_else() {
         .write(".hidden/group.yaml", group("hidden", ""));
     symlink("..", dir.path("deep/loop")).unwrap();
     assert_eq!(dir.run("render . --format priorities").quiet().stdout, PAYLOAD);
-    dir.run("check .").hides("ports.yaml");
+    dir.run("check .").exits(1).prints("judged the ConfigMap in earlier.yaml").hides("ports.yaml");
 }
 
 #[test]
@@ -181,5 +185,8 @@ fn a_named_pipe_is_read_and_one_in_a_directory_is_not() {
     let dir = Dir::new();
     dir.write("in/fleet.yaml", fleet());
     assert_eq!(dir.bash("kops-priority render <(cat in/fleet.yaml) --format priorities").quiet().stdout, PAYLOAD);
-    assert_eq!(dir.bash("mkfifo in/pipe; timeout 20 kops-priority render in --format priorities").stdout, PAYLOAD);
+    assert_eq!(
+        dir.bash("mkfifo in/pipe; timeout 20 kops-priority render in --format priorities").quiet().stdout,
+        PAYLOAD
+    );
 }

@@ -27,7 +27,64 @@ fn it_sends_one_get_and_nothing_else() {
     diff(&kubeconfig("a", server.address), "").quiet();
     let [request] = &server.requests()[..] else { panic!("not one request") };
     assert!(request.starts_with(&format!("GET /api/v1/namespaces/kube-system/configmaps/{CONFIGMAP} ")));
-    assert!(request.contains(&format!("Bearer {SECRET}")));
+    assert!(!request.contains(SECRET), "a token must not be sent in clear");
+}
+
+#[test]
+fn a_token_that_cannot_be_sent_is_a_clean_error() {
+    let config = kubeconfig("a", Mock::answering(200, "").address).replace("http:", "https:");
+    for token in [format!("\"{SECRET}\\n\""), format!("{SECRET}é")] {
+        diff(&config.replace(SECRET, &token), "").refuses("its token holds a line break");
+    }
+}
+
+#[test]
+fn a_fault_in_another_context_does_not_count() {
+    let server = Mock::answering(200, json_configmap(PAYLOAD));
+    let config = kubeconfig("a", server.address).replace("contexts: [", "contexts: [{name: old, context: {user: b}}, ");
+    diff(&config.replace("users: [", "users: [{name: b, user: {exec: 5}}, "), "").quiet();
+}
+
+#[test]
+fn a_busy_server_is_asked_again_within_the_timeout() {
+    let busy = |seconds: u32| Mock::busy_once(seconds, json_configmap(PAYLOAD));
+    diff(&kubeconfig("a", busy(0).address), "").quiet();
+    diff(&kubeconfig("a", busy(60).address), "").refuses("429");
+}
+
+#[test]
+fn proxies_are_chosen_as_in_kubectl() {
+    let server = Mock::answering(200, json_configmap(PAYLOAD));
+    let run = |config: &str, variables: &[(&str, &str)]| {
+        let dir = Dir::new();
+        let mut command = dir.write(".kube/config", config).command(BINARY);
+        Run::of(command.args(["diff", "-"]).envs(variables.iter().copied()), fleet().as_bytes()).hides(SECRET)
+    };
+    let through =
+        |url: String| kubeconfig("a", server.address).replace("{server:", &format!("{{proxy-url: '{url}', server:"));
+    let proxy = Mock::proxy();
+    run(&through(format!("http://{}", proxy.address)), &[("NO_PROXY", "127.0.0.1")]).quiet();
+    assert_eq!(proxy.requests().len(), 1);
+
+    let socks = Mock::socks();
+    run(&through(format!("socks5://me:{SECRET}@{}", socks.address)), &[]).quiet();
+    assert_eq!(socks.requests(), [format!("me:{SECRET}")]);
+
+    // This proxy refuses, so the name is never looked up.
+    let refusing = Mock::answering(502, "");
+    let variables = [("HTTPS_PROXY", &*refusing.address.to_string()), ("NO_PROXY", "a.invalid, b.invalid ,")];
+    run(&kubeconfig("a", "api.invalid").replace("http:", "https:"), &variables).refuses("through the proxy");
+    assert!(refusing.requests()[0].starts_with("CONNECT api.invalid:443 "));
+}
+
+#[test]
+fn a_server_that_is_its_own_authority_is_a_named_difference() {
+    let (server, certificate) = Mock::as_its_own_authority();
+    let dir = Dir::new();
+    let config =
+        kubeconfig("a", server.address).replace("{server: 'http:", "{certificate-authority: ca, server: 'https:");
+    dir.write("ca", certificate).write("config", config);
+    dir.pipe(fleet(), "diff - --kubeconfig config").refuses("as its own certificate").says("--live -");
 }
 
 #[test]
@@ -98,7 +155,10 @@ fn a_bad_kubeconfig_is_named_and_not_quoted() {
 fn a_failing_plugin_is_named_and_its_output_is_not_shown() {
     let (dir, server) = (Dir::new(), Mock::answering(200, ""));
     let plugin = "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin}";
-    dir.write("config", kubeconfig("a", server.address).replace(&format!("token: {SECRET}"), plugin));
+    dir.write(
+        "config",
+        kubeconfig("a", server.address).replace("http:", "https:").replace(&format!("token: {SECRET}"), plugin),
+    );
     let diff = || dir.pipe(fleet(), "diff - --kubeconfig config --request-timeout 1s").hides(SECRET);
     diff().refuses("cannot be run");
     for (script, cause) in [

@@ -18,30 +18,33 @@ fn times([min, median, max]: [u64; 3]) -> Value {
 }
 
 #[test]
-fn times_match_the_table_in_the_docs() {
-    for (fails_after, count, expected) in [
-        ("1m", 1, [70; 3]),
-        ("1m", 2, [140; 3]),
-        ("1m", 3, [210; 3]),
-        ("5m", 1, [310; 3]),
-        ("5m", 2, [1240; 3]),
-        ("5m", 3, [2480, 2790, 2790]),
-        ("15m", 1, [910; 3]),
-        ("15m", 2, [5460; 3]),
-    ] {
-        let result = simulate(&spot_groups(count), &format!("--fails-after {fails_after}")).exits(0).json();
-        assert_eq!((&result["falls_back"], &result["seconds"]), (&json!("always"), &times(expected)));
+fn the_table_in_the_docs_is_what_the_model_gives() {
+    let page = read(project("docs/simulate.md"));
+    let rows = page.lines().skip_while(|line| !line.starts_with("| an attempt fails after")).skip(2);
+    let rows: Vec<Vec<&str>> =
+        rows.take_while(|line| line.starts_with('|')).map(|line| line.split('|').map(str::trim).collect()).collect();
+    assert_eq!(rows.len(), 3);
+    for row in rows {
+        let cell = |count: usize| {
+            let result = simulate(&spot_groups(count), &format!("--fails-after {}", row[1])).json();
+            let (min, max) = (&result["seconds"]["min"], &result["seconds"]["max"]);
+            match result["falls_back"].as_str().unwrap() {
+                "always" if min == max => min.to_string(),
+                "always" => format!("{min} to {max}"),
+                other => other.to_owned(),
+            }
+        };
+        assert_eq!([1, 2, 3].map(cell), row[2..5]);
+        let first: usize = row[5].strip_prefix("n = ").unwrap().parse().unwrap();
+        assert!(cell(first) == "never" && cell(first - 1) != "never", "{row:?}");
     }
 }
 
 #[test]
-fn never_starts_where_the_docs_say() {
-    for (fails_after, count) in [("1m", 27), ("5m", 7), ("15m", 3)] {
-        let options = format!("--fails-after {fails_after}");
-        let result = simulate(&spot_groups(count), &options).exits(1).json();
-        assert_eq!((&result["falls_back"], &result["seconds"]), (&json!("never"), &Value::Null));
-        assert_eq!(simulate(&spot_groups(count - 1), &options).json()["falls_back"], "always");
-    }
+fn a_fallback_may_be_unsure_or_undecided() {
+    let options = "--fails-after 1m --node-group-backoff-reset-timeout 30m";
+    assert_eq!(simulate(&spot_groups(20), options).exits(1).json()["falls_back"], "sometimes");
+    simulate(&spot_groups(26), options).refuses("cannot tell");
 }
 
 #[test]

@@ -1,23 +1,43 @@
 //! Sets of characters: `[a-z]`, `\d`, `[[:alpha:]]`, `\pL`.
 
+use std::sync::LazyLock;
+
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
 use super::escape::code_point;
 use super::{Error, ErrorKind, consumed, eat, next};
+use crate::limits;
+
+/// Each character that has another case, paired with each of those, and sorted. `regex` folds a
+/// range character by character, which takes milliseconds for a wide one.
+static OTHER_CASES: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
+    let characters =
+        |class: &ClassUnicode| class.iter().flat_map(|range| range.start()..=range.end()).collect::<Vec<char>>();
+    let cased = lookup(r"\p{Changes_When_Casemapped}").expect("regex has Unicode's tables");
+    let pairs = |own: char| {
+        let mut class = ClassUnicode::new([ClassUnicodeRange::new(own, own)]);
+        class.case_fold_simple();
+        characters(&class).into_iter().filter(move |&other| other != own).map(move |other| (own, other))
+    };
+    characters(&cased).into_iter().flat_map(pairs).collect()
+});
 
 /// Reads a class, from after its `[`.
 pub(super) fn bracketed(rest: &mut &str, ignore_case: bool) -> Result<ClassUnicode, Error> {
     let negated = eat(rest, "^");
-    let mut class = ClassUnicode::empty();
+    let mut ranges: Vec<ClassUnicodeRange> = Vec::new();
     // A `]` that comes first is a member.
     loop {
         let member = match posix(rest, ignore_case)? {
             Some(member) => member,
             None => shorthand(rest, ignore_case)?.map_or_else(|| range(rest, ignore_case), Ok)?,
         };
-        class.union(&member);
+        ranges.extend(member.iter());
+        if ranges.len() > limits::PATTERN_SIZE {
+            return Err(ErrorKind::TooLarge.of(rest));
+        }
         if eat(rest, "]") {
-            return Ok(finish(class, false, negated));
+            return Ok(finish(ClassUnicode::new(ranges), false, negated));
         }
     }
 }
@@ -41,12 +61,23 @@ pub(super) fn between(low: u32, high: u32, ignore_case: bool) -> ClassUnicode {
 
 fn finish(mut class: ClassUnicode, ignore_case: bool, negated: bool) -> ClassUnicode {
     if ignore_case {
-        class.case_fold_simple();
+        class.union(&ClassUnicode::new(class.iter().flat_map(other_cases)));
     }
     if negated {
         class.negate();
     }
     class
+}
+
+/// The other cases of a range's characters, as far as they lie outside it.
+fn other_cases(range: &ClassUnicodeRange) -> impl Iterator<Item = ClassUnicodeRange> {
+    let (low, high) = (range.start(), range.end());
+    let inside = OTHER_CASES[OTHER_CASES.partition_point(|&(own, _)| own < low)..]
+        .iter()
+        .take_while(move |&&(own, _)| own <= high);
+    inside
+        .filter(move |(_, other)| !(low..=high).contains(other))
+        .map(|&(_, other)| ClassUnicodeRange::new(other, other))
 }
 
 fn posix(rest: &mut &str, ignore_case: bool) -> Result<Option<ClassUnicode>, Error> {
@@ -117,5 +148,19 @@ fn lookup(pattern: &str) -> Option<ClassUnicode> {
             Some(between(point, point, false))
         }
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folding_agrees_with_regex_all_over_unicode() {
+        for low in (0..0x2_0000).step_by(37) {
+            let mut expected = between(low, low + 36, false);
+            expected.case_fold_simple();
+            assert_eq!(between(low, low + 36, true), expected, "from {low:X}");
+        }
     }
 }

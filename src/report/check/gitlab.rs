@@ -2,23 +2,22 @@
 
 use std::collections::HashMap;
 use std::hash::Hasher;
+use std::path::Path;
 
 use fnv::FnvHasher;
 use serde_json::{Value, json};
 
-use super::{Report, in_file, message_and_help};
-use crate::configmap;
+use super::{Report, in_checkout, message_and_help};
 use crate::diagnostic::Severity;
 use crate::lint::Finding;
 
-pub fn write(report: &Report) -> String {
+pub fn write(report: &Report, directory: &Path) -> String {
     let mut seen: HashMap<u64, u64> = HashMap::new();
     let issue = |Finding { rule, diagnostic }: &Finding| {
-        // GitLab drops an issue without a location.
-        let (path, line) = in_file(diagnostic).map_or((configmap::NAME, 1), |(file, at)| (file, at.line));
+        let (path, at) = in_checkout(diagnostic, directory);
         // Without the line, so that GitLab knows a finding again after the file has shifted.
         let mut hasher = FnvHasher::default();
-        hasher.write([rule.name, path, &diagnostic.message].join("\0").as_bytes());
+        hasher.write([rule.name, &path, &diagnostic.message].join("\0").as_bytes());
         let repeat = seen.entry(hasher.finish()).and_modify(|count| *count += 1).or_default();
         json!({
             "description": message_and_help(diagnostic),
@@ -29,7 +28,7 @@ pub fn write(report: &Report) -> String {
                 Severity::Warning => "minor",
                 Severity::Note => "info",
             },
-            "location": {"path": path, "lines": {"begin": line}},
+            "location": {"path": path, "lines": {"begin": at.line}},
         })
     };
     crate::report::json(&report.findings.iter().map(issue).collect::<Vec<Value>>())

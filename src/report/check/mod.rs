@@ -7,10 +7,12 @@ pub mod sarif;
 pub mod text;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
+use crate::configmap;
 use crate::diagnostic::Diagnostic;
 use crate::lint::Finding;
-use crate::source::Position;
+use crate::source::{self, Position};
 
 #[derive(Default)]
 pub struct Report {
@@ -44,6 +46,13 @@ fn in_file(diagnostic: &Diagnostic) -> Option<(&str, Position)> {
         .as_ref()
         .filter(|place| place.source.is_file)
         .map(|place| (place.source.name.as_str(), place.position()))
+}
+
+/// The same for code hosts, which want a path from the checkout and drop or refuse a finding without one.
+fn in_checkout(diagnostic: &Diagnostic, directory: &Path) -> (String, Position) {
+    let (file, position) = in_file(diagnostic).unwrap_or((configmap::NAME, Position { line: 1, column: 1 }));
+    let path = source::normalised(&directory.join(file));
+    (path.strip_prefix(directory).unwrap_or(&path).display().to_string(), position)
 }
 
 /// For the formats that have one field for both.

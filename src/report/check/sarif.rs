@@ -1,14 +1,16 @@
 //! SARIF 2.1.0, for code scanning.
 
+use std::path::Path;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Report, in_file, message_and_help};
+use super::{Report, in_checkout, message_and_help};
 use crate::lint::{Finding, RULES, Rule};
 
 const URI_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-pub fn write(report: &Report) -> String {
+pub fn write(report: &Report, directory: &Path) -> String {
     crate::report::json(&json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
@@ -19,7 +21,7 @@ pub fn write(report: &Report) -> String {
                 "rules": RULES.iter().copied().map(rule).collect::<Vec<Value>>(),
             }},
             "columnKind": "unicodeCodePoints",
-            "results": report.findings.iter().map(result).collect::<Vec<Value>>(),
+            "results": report.findings.iter().map(|finding| result(finding, directory)).collect::<Vec<Value>>(),
         }],
     }))
 }
@@ -28,28 +30,28 @@ fn rule(rule: &Rule) -> Value {
     json!({
         "id": rule.name,
         "shortDescription": {"text": rule.summary},
-        "fullDescription": {"text": rule.about},
+        "fullDescription": {"text": rule.about.split("\n\n").next()},
+        "help": {"text": rule.about, "markdown": rule.about},
         "defaultConfiguration": {"level": rule.severity},
     })
 }
 
-fn result(Finding { rule, diagnostic }: &Finding) -> Value {
-    let location = in_file(diagnostic).map(|(file, at)| {
-        let scheme = if file.starts_with('/') { "file://" } else { "" };
-        json!({"physicalLocation": {
-            "artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(file, URI_PATH))},
-            "region": {"startLine": at.line, "startColumn": at.column},
-        }})
-    });
+fn result(Finding { rule, diagnostic }: &Finding, directory: &Path) -> Value {
+    let (file, at) = in_checkout(diagnostic, directory);
+    let scheme = if file.starts_with('/') { "file://" } else { "" };
     json!({
         "ruleId": rule.name,
         "level": diagnostic.severity,
-        "message": {"text": without_links(&message_and_help(diagnostic))},
-        "locations": Vec::from_iter(location),
+        "message": {"text": as_text(&message_and_help(diagnostic))},
+        "locations": [{"physicalLocation": {
+            "artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(&file, URI_PATH))},
+            "region": {"startLine": at.line, "startColumn": at.column},
+        }}],
     })
 }
 
-/// SARIF reads `[text](target)` in a message as a link.
-fn without_links(text: &str) -> String {
-    if text.contains("](") { text.replace('[', "\\[").replace(']', "\\]") } else { text.to_owned() }
+/// In a message, SARIF reads `{0}` as an argument and `[text](target)` as a link.
+fn as_text(text: &str) -> String {
+    let text = text.replace('{', "{{").replace('}', "}}");
+    if text.contains("](") { text.replace('[', "\\[").replace(']', "\\]") } else { text }
 }

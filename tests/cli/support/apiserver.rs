@@ -24,6 +24,11 @@ pub struct ApiServer {
 
 impl ApiServer {
     pub fn start() -> Self {
+        Self::start_with("--client-ca-file clients.crt")
+    }
+
+    /// Without `--client-ca-file`, the context `certificate` cannot log in.
+    pub fn start_with(flags: &str) -> Self {
         let _turn = STARTING.lock();
         let ports = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         let [etcd, peer, api] = ports.map(|listener| listener.local_addr().unwrap().port());
@@ -43,7 +48,7 @@ impl ApiServer {
             &format!(
                 "--etcd-servers {etcd} --cert-dir . --bind-address 127.0.0.1 --advertise-address 127.0.0.1
                 --secure-port {api} --endpoint-reconciler-type none --service-cluster-ip-range 10.0.0.0/24
-                --authorization-mode RBAC --token-auth-file tokens.csv --client-ca-file clients.crt
+                --authorization-mode RBAC --token-auth-file tokens.csv {flags}
                 --service-account-issuer https://issuer.example --service-account-key-file accounts.pub
                 --service-account-signing-key-file accounts.key"
             ),

@@ -1,8 +1,10 @@
 //! Servers on loopback that do what a real API server cannot be made to.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 
 pub struct Mock {
@@ -11,28 +13,72 @@ pub struct Mock {
 }
 
 impl Mock {
-    fn serve(handle: impl Fn(&str, TcpStream) + Send + 'static) -> Self {
+    /// `handle` gets each connection, and a way to note what it was asked.
+    fn listen(handle: impl Fn(TcpStream, &Sender<String>) + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let (address, (sender, requests)) = (listener.local_addr().unwrap(), mpsc::channel());
-        thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-                let head = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
-                let _ = sender.send(head.clone());
-                handle(&head, stream);
-            }
-        });
+        thread::spawn(move || listener.incoming().flatten().for_each(|stream| handle(stream, &sender)));
         Self { address, requests }
+    }
+
+    fn serve(handle: impl Fn(&str, TcpStream) + Send + 'static) -> Self {
+        Self::listen(move |stream, sender| {
+            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+            let head = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+            let _ = sender.send(head.clone());
+            handle(&head, stream);
+        })
+    }
+
+    /// Answers 429 with this `Retry-After`, and from then on with `body`.
+    pub fn busy_once(seconds: u32, body: String) -> Self {
+        let is_busy = AtomicBool::new(true);
+        Self::serve(move |_, stream| match is_busy.swap(false, Ordering::Relaxed) {
+            true => answer(stream, &format!("429 X\r\nretry-after: {seconds}"), ""),
+            false => answer(stream, "200 X", &body),
+        })
+    }
+
+    /// A SOCKS5 proxy that wants a password, for IPv4 targets on loopback. It notes `user:password`.
+    pub fn socks() -> Self {
+        Self::listen(|mut client, sender| {
+            let reader = client.try_clone().unwrap();
+            let take = |count: u8| {
+                let mut bytes = vec![0; count.into()];
+                (&reader).read_exact(&mut bytes).map(|()| bytes).unwrap()
+            };
+            take(take(2)[1]);
+            client.write_all(&[5, 2]).unwrap();
+            let (user, password) = (take(take(2)[1]), take(take(1)[0]));
+            sender.send(String::from_utf8([user, password].join(&b':')).unwrap()).unwrap();
+            client.write_all(&[1, 0]).unwrap();
+            let [.., a, b, c, d, high, low] = take(10)[..] else { unreachable!() };
+            client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).unwrap();
+            relay(client, ([a, b, c, d], u16::from_be_bytes([high, low])).into());
+        })
+    }
+
+    /// A TLS server whose certificate is a self-signed authority, and that certificate.
+    pub fn as_its_own_authority() -> (Self, String) {
+        let (key, mut params) =
+            (rcgen::KeyPair::generate().unwrap(), rcgen::CertificateParams::new(["127.0.0.1".into()]).unwrap());
+        params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+        let certificate = params.self_signed(&key).unwrap();
+        let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+        let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+        let config = Arc::new(
+            config.with_single_cert(vec![certificate.der().clone()], key.serialize_der().try_into().unwrap()).unwrap(),
+        );
+        let server = Self::listen(move |mut stream, _| {
+            drop(rustls::ServerConnection::new(config.clone()).unwrap().complete_io(&mut stream))
+        });
+        (server, certificate.pem())
     }
 
     /// Gives every request the same answer.
     pub fn answering(status: u16, body: impl Into<String>) -> Self {
         let body = body.into();
-        Self::serve(move |_, mut stream| {
-            let length = body.len();
-            let _ =
-                write!(stream, "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n{body}");
-        })
+        Self::serve(move |_, stream| answer(stream, &format!("{status} X"), &body))
     }
 
     /// Sends `start`, and then nothing until the client leaves.
@@ -45,18 +91,25 @@ impl Mock {
     /// An HTTP proxy, for targets on loopback.
     pub fn proxy() -> Self {
         Self::serve(|head, mut client| {
-            let target: SocketAddr = head.split(' ').nth(1).unwrap().parse().unwrap();
-            assert!(target.ip().is_loopback());
-            let server = TcpStream::connect(target).unwrap();
             client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
-            for (mut from, mut to) in [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)] {
-                thread::spawn(move || io::copy(&mut from, &mut to));
-            }
+            relay(client, head.split(' ').nth(1).unwrap().parse().unwrap());
         })
     }
 
     /// The heads of the requests since the last call.
     pub fn requests(&self) -> Vec<String> {
         self.requests.try_iter().collect()
+    }
+}
+
+fn answer(mut stream: TcpStream, status: &str, body: &str) {
+    let _ = write!(stream, "HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len());
+}
+
+fn relay(client: TcpStream, target: SocketAddr) {
+    assert!(target.ip().is_loopback());
+    let server = TcpStream::connect(target).unwrap();
+    for (mut from, mut to) in [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)] {
+        thread::spawn(move || io::copy(&mut from, &mut to));
     }
 }

@@ -1,7 +1,7 @@
 //! Any text gives a tree or an error, with places that can be shown; and what we write reads back.
 #![no_main]
 
-use kops_priority::input::Input;
+use kops_priority::input::rendered;
 use kops_priority::report::terminal::Paint;
 use kops_priority::source::{Source, Span};
 use kops_priority::yaml::{self, Dialect, Documents, Field};
@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             Err(error) => drop(Paint::Plain.diagnostic(&error.diagnostic(&source), None)),
         }
     }
-    Input::holds_manifest(&source);
+    rendered::other_work(&source);
 
     let written = yaml::write::document(&std::collections::BTreeMap::from([("key", text)]), None);
     let document = Documents::new(&written, Dialect::Payload).next().unwrap().unwrap();
