@@ -5,31 +5,11 @@
 
 #![doc(hidden)]
 
-pub mod bounded;
+pub mod analysis;
+pub mod assemble;
 pub mod cli;
-pub mod commands;
-pub mod configmap;
-pub mod diagnostic;
-pub mod diff;
-pub mod explain;
-pub mod fleet;
-pub mod go;
-pub mod helm;
-pub mod hypershift;
-pub mod input;
-pub mod karpenter;
-pub mod kops;
-pub mod limits;
-pub mod lint;
-pub mod live;
-pub mod manifest;
-pub mod object;
-pub mod priorities;
-pub mod prose;
+pub mod formats;
+pub mod io;
+pub mod model;
 pub mod report;
-pub mod setup;
-pub mod simulate;
-pub mod source;
-pub mod version;
-pub mod words;
-pub mod yaml;
+pub mod text;

@@ -7,8 +7,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use anstyle::{AnsiColor, Style};
 use similar::{Algorithm, TextDiff};
 
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::lint::Finding;
+use crate::analysis::lint::Finding;
+use crate::text::diagnostic::{Diagnostic, Severity};
 
 /// Output does not depend on the terminal, so it is made for a narrow one.
 pub const WIDTH: usize = 80;

@@ -8,10 +8,10 @@ use std::io::{Seek, Write};
 use std::process::Command;
 
 use fastrand::Rng;
-use kops_priority::priorities::{Pattern, Payload, matching};
-use kops_priority::source::Source;
-use kops_priority::version::Version;
-use kops_priority::yaml::Excerpt;
+use kops_priority::model::priorities::{Pattern, Payload, matching};
+use kops_priority::model::version::Version;
+use kops_priority::text::source::Source;
+use kops_priority::text::yaml::Excerpt;
 use serde_json::{Map, Value, json};
 
 fn rng() -> Rng {
@@ -47,7 +47,7 @@ fn patterns_agree_with_go() {
             Ok(pattern) => {
                 matching(&[&pattern], &generate::IDS).unwrap()[0].iter().map(|&id| generate::IDS[id]).collect()
             }
-            Err(error) if error.kind == kops_priority::go::regexp::ErrorKind::TooLarge => {
+            Err(error) if error.kind == kops_priority::text::go::regexp::ErrorKind::TooLarge => {
                 too_large += 1;
                 continue;
             }

@@ -1,9 +1,9 @@
 //! Workflow commands, which GitHub Actions turns into annotations.
 
 use super::{Report, in_file, message_and_help};
-use crate::diagnostic::Severity;
-use crate::lint::Finding;
+use crate::analysis::lint::Finding;
 use crate::report::terminal::printable;
+use crate::text::diagnostic::Severity;
 
 pub fn write(report: &Report) -> String {
     let line = |Finding { rule, diagnostic }: &Finding| {

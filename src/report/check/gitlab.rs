@@ -8,8 +8,8 @@ use fnv::FnvHasher;
 use serde_json::{Value, json};
 
 use super::{Report, in_checkout, message_and_help};
-use crate::diagnostic::Severity;
-use crate::lint::Finding;
+use crate::analysis::lint::Finding;
+use crate::text::diagnostic::Severity;
 
 pub fn write(report: &Report, directory: &Path) -> String {
     let mut seen: HashMap<u64, u64> = HashMap::new();

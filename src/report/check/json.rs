@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{Report, in_file};
-use crate::lint::Finding;
+use crate::analysis::lint::Finding;
 
 pub fn write(report: &Report) -> String {
     crate::report::json(&json!({

@@ -9,10 +9,11 @@ pub mod text;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::configmap;
-use crate::diagnostic::Diagnostic;
-use crate::lint::Finding;
-use crate::source::{self, Position};
+use crate::analysis::lint::Finding;
+use crate::model::configmap;
+use crate::text::diagnostic::Diagnostic;
+use crate::text::source;
+use crate::text::source::Position;
 
 #[derive(Default)]
 pub struct Report {

@@ -1,7 +1,7 @@
 use super::Report;
-use crate::diagnostic::Severity;
-use crate::prose;
 use crate::report::terminal::{BOLD, Paint, printable};
+use crate::text::diagnostic::Severity;
+use crate::text::prose;
 
 pub fn write(report: &Report, paint: Paint) -> String {
     let mut out: String = report.findings.iter().map(|finding| paint.finding(finding) + "\n").collect();

@@ -2,9 +2,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::diff::Change;
+use crate::analysis::diff::Change;
+use crate::model::cluster::LiveSource;
 use crate::report::check;
-use crate::setup::LiveSource;
 
 pub fn write(Report { drift, live, problems, .. }: &Report) -> String {
     crate::report::json(&json!({

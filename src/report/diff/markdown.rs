@@ -1,5 +1,5 @@
 use super::Report;
-use crate::diff::Change;
+use crate::analysis::diff::Change;
 use crate::report::markdown::{block, code, table};
 use crate::report::terminal::Paint;
 

@@ -4,10 +4,10 @@ pub mod json;
 pub mod markdown;
 pub mod text;
 
-use crate::diff::{Change, Drift, Status};
-use crate::lint::Finding;
-use crate::prose;
-use crate::setup::LiveSource;
+use crate::analysis::diff::{Change, Drift, Status};
+use crate::analysis::lint::Finding;
+use crate::model::cluster::LiveSource;
+use crate::text::prose;
 
 pub struct Report {
     pub drift: Drift,

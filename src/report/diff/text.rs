@@ -1,5 +1,5 @@
 use super::Report;
-use crate::diff::{Change, Status};
+use crate::analysis::diff::{Change, Status};
 use crate::report::terminal::{GREEN, Paint, RED, columns, printable};
 
 pub fn write(report: &Report, paint: Paint) -> String {

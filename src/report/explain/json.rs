@@ -1,7 +1,7 @@
 use serde::Serialize;
 
-use crate::explain::{Ladder, Rung};
-use crate::fleet::Market;
+use crate::analysis::explain::{Ladder, Rung};
+use crate::model::fleet::Market;
 
 #[derive(Serialize)]
 struct Explanation<'a> {

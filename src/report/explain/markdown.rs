@@ -1,5 +1,5 @@
 use super::{has_manifests, idle_title, notes, priority, size};
-use crate::explain::{Ladder, Rung};
+use crate::analysis::explain::{Ladder, Rung};
 use crate::report::markdown::{code, table};
 
 pub fn write(ladder: &Ladder) -> String {

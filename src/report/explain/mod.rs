@@ -4,9 +4,9 @@ pub mod json;
 pub mod markdown;
 pub mod text;
 
-use crate::explain::{Ladder, Rung, Ties};
-use crate::fleet::Group;
-use crate::priorities::LOWEST_USEFUL;
+use crate::analysis::explain::{Ladder, Rung, Ties};
+use crate::model::fleet::Group;
+use crate::model::priorities::LOWEST_USEFUL;
 
 fn has_manifests(ladder: &Ladder) -> bool {
     ladder.rungs.iter().any(|rung| rung.group.group.is_some())

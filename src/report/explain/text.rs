@@ -1,5 +1,5 @@
 use super::{has_manifests, idle_title, notes, priority, size};
-use crate::explain::{Ladder, Rung};
+use crate::analysis::explain::{Ladder, Rung};
 use crate::report::terminal::{BOLD, DIM, Paint, WIDTH, columns, paragraph, printable, short_id};
 
 /// The second line of a group starts under its id.

@@ -6,8 +6,8 @@ mod timeline;
 
 use std::time::Duration;
 
-use crate::fleet::Platform;
-use crate::simulate::{Outcome, Scenario, Timing};
+use crate::analysis::simulate::{Outcome, Scenario, Timing};
+use crate::model::fleet::Platform;
 
 pub struct Report<'a> {
     /// Which copy it is of.

@@ -1,9 +1,9 @@
 use super::{Report, timeline};
-use crate::fleet::Platform;
-use crate::go::duration::format as span;
-use crate::prose;
+use crate::analysis::simulate::{Change, Outcome, Times, Verdict, WhatIf};
+use crate::model::fleet::Platform;
 use crate::report::terminal::{BOLD, Paint, columns, name_on_gce, paragraph, printable, short_id};
-use crate::simulate::{Change, Outcome, Times, Verdict, WhatIf};
+use crate::text::go::duration::format as span;
+use crate::text::prose;
 
 pub fn write(report: &Report, what_ifs: &[WhatIf], paint: Paint) -> String {
     let mut sections = vec![paint.with(BOLD, paragraph(&verdict(report), "").trim_end()) + "\n"];

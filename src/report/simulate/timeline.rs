@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::Report;
-use crate::go::duration;
+use crate::analysis::simulate::Attempt;
 use crate::report::terminal::{DIM, GREEN, Paint, WIDTH, YELLOW, short_id};
-use crate::simulate::Attempt;
+use crate::text::go::duration;
 
 const MOST_ROWS: usize = 30;
 const FEWEST_CELLS: usize = 20;

@@ -59,6 +59,7 @@ impl Mock {
     }
 
     /// A TLS server whose certificate is a self-signed authority, and that certificate.
+    #[expect(deprecated, reason = "ring is the provider that kube uses")]
     pub fn as_its_own_authority() -> (Self, String) {
         let (key, mut params) =
             (rcgen::KeyPair::generate().unwrap(), rcgen::CertificateParams::new(["127.0.0.1".into()]).unwrap());

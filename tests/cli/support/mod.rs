@@ -10,10 +10,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use tempfile::TempDir;
-
 pub use manifests::*;
 pub use run::Run;
+use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_kops-priority");
 

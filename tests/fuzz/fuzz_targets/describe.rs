@@ -1,9 +1,9 @@
 //! `kubectl describe` text, and all else that `--live` and `--groups` take, never panics.
 #![no_main]
 
-use kops_priority::input::{groups, saved};
-use kops_priority::source::Source;
-use kops_priority::version::Version;
+use kops_priority::formats::{groups, saved};
+use kops_priority::model::version::Version;
+use kops_priority::text::source::Source;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let source = Source::file("saved", text);

@@ -1,12 +1,12 @@
 //! Every flaw can be shown, and whatever we could read is written as a payload that loads the same.
 #![no_main]
 
-use kops_priority::diagnostic::Diagnostic;
-use kops_priority::priorities::Payload;
+use kops_priority::model::priorities::Payload;
+use kops_priority::model::version::Version;
 use kops_priority::report::terminal::Paint;
-use kops_priority::source::Source;
-use kops_priority::version::Version;
-use kops_priority::yaml::Excerpt;
+use kops_priority::text::diagnostic::Diagnostic;
+use kops_priority::text::source::Source;
+use kops_priority::text::yaml::Excerpt;
 
 fn load(text: &str, version: Version) -> Option<Payload> {
     Payload::load(&Excerpt::whole(&Source::file("payload", text)), version).ok()

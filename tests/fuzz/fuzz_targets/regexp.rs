@@ -1,7 +1,7 @@
 //! A pattern that parses also compiles, and the shortcuts agree with the regex engine.
 #![no_main]
 
-use kops_priority::priorities::{Pattern, matching};
+use kops_priority::model::priorities::{Pattern, matching};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (text, id) = text.split_once('\n').unwrap_or((text, "spot-a.example.com"));

@@ -1,10 +1,11 @@
 //! Any text gives a tree or an error, with places that can be shown; and what we write reads back.
 #![no_main]
 
-use kops_priority::input::rendered;
+use kops_priority::formats::rendered;
 use kops_priority::report::terminal::Paint;
-use kops_priority::source::{Source, Span};
-use kops_priority::yaml::{self, Dialect, Documents, Field};
+use kops_priority::text::source::{Source, Span};
+use kops_priority::text::yaml;
+use kops_priority::text::yaml::{Dialect, Documents, Field};
 
 fn visit(field: Field) {
     field.place().text();

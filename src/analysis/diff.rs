@@ -1,0 +1,139 @@
+//! The difference between what is desired and what is live, as a value.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use crate::formats::karpenter::{LiveWeights, Weights};
+use crate::model::cluster::Subject;
+use crate::model::configmap::{ConfigMap, Extras};
+use crate::model::fleet::Candidate;
+use crate::model::priorities::Priorities;
+use crate::model::ranking::Ranking;
+use crate::text::diagnostic::{Diagnostic, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compare {
+    Rules,
+    Groups,
+    Text,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    #[default]
+    InSync,
+    Drift,
+    Missing,
+    Invalid,
+}
+
+/// Each list holds only what differs, and is empty when in sync.
+#[derive(Default)]
+pub struct Drift {
+    pub status: Status,
+    pub patterns: Vec<Change<i64>>,
+    pub groups: Vec<Change<i64>>,
+    pub labels: Vec<Change<String>>,
+    pub annotations: Vec<Change<String>>,
+    /// What to show a line diff of.
+    pub live_text: String,
+    pub desired_text: String,
+}
+
+pub struct Change<T> {
+    pub name: String,
+    pub live: Option<T>,
+    pub desired: Option<T>,
+}
+
+fn change<T: PartialEq>(name: &str, live: Option<T>, desired: Option<T>) -> Option<Change<T>> {
+    (live != desired).then(|| Change { name: name.to_owned(), live, desired })
+}
+
+pub fn payloads(
+    live: &Subject,
+    desired: &Subject,
+    groups: &[Candidate],
+    extras: &Extras,
+    compare: Compare,
+) -> Result<Drift> {
+    if compare == Compare::Groups && groups.is_empty() {
+        return Err(Diagnostic::error("--compare groups needs node groups, and none is known")
+            .help("give the manifests, --group ID or --groups FILE"));
+    }
+    let nothing = Priorities::default();
+    let (failure, live_priorities) = match live.configmap {
+        None => (Some(Status::Missing), &nothing),
+        Some(_) if !live.payload.loads() => (Some(Status::Invalid), &nothing),
+        Some(_) => (None, &live.payload.priorities),
+    };
+    let desired_priorities = &desired.payload.priorities;
+    let mut drift = metadata(live.configmap.filter(|_| failure.is_none()), extras)?;
+    let has_metadata_drift = !drift.labels.is_empty() || !drift.annotations.is_empty();
+
+    let (live_rules, desired_rules) = (live_priorities.effective(), desired_priorities.effective());
+    let same_text = live.payload.text == desired.payload.text;
+    let mut is_same = live_rules == desired_rules && (compare != Compare::Text || same_text);
+    if !is_same {
+        let (live_ranking, desired_ranking) =
+            (Ranking::new(live_priorities, groups)?, Ranking::new(desired_priorities, groups)?);
+        is_same = failure.is_none() && compare == Compare::Groups && places(&live_ranking) == places(&desired_ranking);
+        if !is_same {
+            let patterns: BTreeSet<&str> = live_rules.keys().chain(desired_rules.keys()).copied().collect();
+            drift.patterns = patterns
+                .iter()
+                .filter_map(|&text| change(text, live_rules.get(text).copied(), desired_rules.get(text).copied()))
+                .collect();
+            let pairs = live_ranking.iter().zip(desired_ranking.iter());
+            drift.groups = pairs.filter_map(|((group, live), (_, desired))| change(group.id, live, desired)).collect();
+            (drift.live_text, drift.desired_text) = match compare {
+                Compare::Text => (live.payload.text.clone(), desired.payload.text.clone()),
+                Compare::Rules | Compare::Groups => (live_priorities.normalised(), desired_priorities.normalised()),
+            };
+        }
+    }
+    drift.status = failure.unwrap_or(if is_same && !has_metadata_drift { Status::InSync } else { Status::Drift });
+    Ok(drift)
+}
+
+/// Each group's place among the distinct ranks, so that the numbers themselves do not count.
+fn places(ranking: &Ranking) -> Vec<usize> {
+    let ranks = || (0..ranking.groups.len()).map(|group| ranking.rank(group));
+    let distinct: Vec<Option<i64>> = ranks().collect::<BTreeSet<_>>().into_iter().collect();
+    ranks().map(|rank| distinct.partition_point(|&other| other < rank)).collect()
+}
+
+fn metadata(live: Option<&ConfigMap>, extras: &Extras) -> Result<Drift> {
+    let metadata = live.and_then(ConfigMap::metadata);
+    if live.is_some() && metadata.is_none() && !(extras.labels.is_empty() && extras.annotations.is_empty()) {
+        let error = Diagnostic::error("the live copy has no metadata to compare --label and --annotation with");
+        return Err(error.help("give --live the whole ConfigMap"));
+    }
+    let compare = |live: Option<&BTreeMap<String, String>>, desired: &indexmap::IndexMap<String, String>| {
+        desired
+            .iter()
+            .filter_map(|(key, value)| change(key, live.and_then(|live| live.get(key)).cloned(), Some(value.clone())))
+            .collect()
+    };
+    Ok(Drift {
+        labels: compare(metadata.map(|live| &live.labels), &extras.labels),
+        annotations: compare(metadata.map(|live| &live.annotations), &extras.annotations),
+        ..Drift::default()
+    })
+}
+
+/// Pools that are not ours do not count.
+pub fn weights(live: &LiveWeights, desired: &Weights) -> Drift {
+    let pool = |(name, &weight): (&String, &i64)| change(name, live.get(name).copied().flatten(), Some(weight));
+    let groups: Vec<Change<i64>> = desired.iter().filter_map(pool).collect();
+    let status = if groups.is_empty() {
+        Status::InSync
+    } else if desired.keys().any(|name| live.contains_key(name)) {
+        Status::Drift
+    } else {
+        Status::Missing
+    };
+    Drift { status, groups, ..Drift::default() }
+}

@@ -1,0 +1,93 @@
+use super::{Review, Rule};
+use crate::model::cluster::Origin;
+use crate::model::fleet::{Fleet, Group, Platform, Scaler};
+use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::prose::quote;
+
+pub static RULE: Rule = Rule {
+    name: "ignored-priority",
+    severity: Severity::Warning,
+    summary: "a priority in a manifest that has no effect",
+    about: "A priority is lost under a misspelt or repeated key, beside a `customPriorityExpanderConfig`, and on a group \
+        that the autoscaler does not manage. Where kops writes the ConfigMap, it is also lost on a group without the \
+        field `autoscale`, and on one whose id the pattern of kops misses. For a group that Karpenter manages, see \
+        [Karpenter](karpenter.md). Where the judged ConfigMap gives a group another priority than its manifest asks \
+        for, the finding is a note.",
+    needs_groups: false,
+    check,
+};
+
+fn check(review: &Review) -> Vec<Diagnostic> {
+    let Some(fleet) = review.governed_fleet() else { return Vec::new() };
+    let mut found = in_manifests(fleet, false);
+    let is_by_kops = review.subject.origin == Origin::Kops;
+    if fleet.autoscaler.custom.is_some() {
+        return found;
+    }
+    if !(is_by_kops || (review.subject.origin == Origin::Live && review.setup.kops_writes())) {
+        found.extend(overruled(review));
+        return found;
+    }
+    for (candidate, priority) in review.ranking.iter() {
+        found.extend(candidate.group.and_then(|group| {
+            if !group.listed_by_kops {
+                ignored(group, "kops lists only groups that have the field `autoscale`", "add `autoscale: true`")
+            } else if is_by_kops && review.subject.payload.is_whole() && priority < Some(group.priority()) {
+                ignored(
+                    group,
+                    "kops's pattern does not match this group's id",
+                    "set createPriorityExpanderConfig: false, and apply our rendering",
+                )
+            } else {
+                None
+            }
+        }));
+    }
+    found
+}
+
+/// The first group to which a ConfigMap gives another priority than its own. A stale rendering does that.
+fn overruled(review: &Review) -> Option<Diagnostic> {
+    review.subject.configmap.filter(|_| review.subject.payload.loads() && review.subject.payload.is_whole())?;
+    review.ranking.iter().find_map(|(candidate, priority)| {
+        let group = candidate.group.filter(|group| priority != Some(group.priority()))?;
+        let given = priority.map_or("none".to_owned(), |priority| priority.to_string());
+        let cause = format!("{} gives it {given}", review.subject.label);
+        Some(ignored(group, &cause, "if the manifests are right, render that copy again")?.at_most(Severity::Note))
+    })
+}
+
+/// The priorities that are lost whoever writes the ConfigMap.
+pub(super) fn in_manifests(fleet: &Fleet, karpenter_is_served: bool) -> Vec<Diagnostic> {
+    let lost = fleet.groups.iter().filter_map(|group| {
+        let (cause, help) = match (group.scaler, fleet.platform) {
+            (Scaler::Karpenter, _) if group.min_size > Some(0) => {
+                ("with `minSize` above 0 it is a static Karpenter pool", "remove the priority, or set `minSize: 0`")
+            }
+            (Scaler::Karpenter, _) if karpenter_is_served => return None,
+            (Scaler::Karpenter, _) => (
+                "Karpenter manages it, and kops gives its NodePool no weight",
+                "apply `kops-priority render --format karpenter`, then allow this rule here",
+            ),
+            (Scaler::NotNodes, _) => ("its role is not Node", "remove the priority"),
+            (Scaler::TurnedOff, Platform::Kops) => {
+                ("`autoscale` is false", "set `autoscale: true`, or remove the priority")
+            }
+            (Scaler::TurnedOff, Platform::HyperShift) => {
+                ("it is not autoscaled", "add `spec.autoScaling`, or remove the priority")
+            }
+            (Scaler::Autoscaler, _) if fleet.autoscaler.custom.is_some() => {
+                ("the Cluster's customPriorityExpanderConfig replaces every autoscalePriority", "remove one of the two")
+            }
+            (Scaler::Autoscaler, _) => return None,
+        };
+        ignored(group, cause, help)
+    });
+    fleet.slips.iter().cloned().chain(lost).collect()
+}
+
+fn ignored(group: &Group, cause: &str, help: &str) -> Option<Diagnostic> {
+    let wish = group.wish.as_ref()?;
+    let message = format!("priority {} of {} has no effect: {cause}", wish.value, quote(&group.name));
+    Some(Diagnostic::warning(message).at(wish.place.clone()).help(help))
+}

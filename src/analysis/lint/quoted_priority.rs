@@ -1,0 +1,39 @@
+use super::{Review, Role, Rule};
+use crate::model::cluster::Origin;
+use crate::model::priorities::FlawKind;
+use crate::text::diagnostic::{Diagnostic, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "quoted-priority",
+    severity: Severity::Error,
+    summary: "a quoted key in a payload",
+    about: "Up to 1.34 the autoscaler rejects the whole payload if one key is a string; a payload written as JSON has \
+        only such keys. From 1.35 it loads, and the finding is a note. Keys in `customPriorityExpanderConfig` and in \
+        a Helm map may be quoted.\n\nkops 1.26.0 to 1.28.4 quote the keys themselves, so a Cluster on Kubernetes 1.28 \
+        or older whose ConfigMap kops writes gets a note.",
+    needs_groups: false,
+    check,
+};
+
+fn check(review: &Review) -> Vec<Diagnostic> {
+    let mut found = review.flaws(|flaw| {
+        let FlawKind::QuotedKey { priority, rejected } = flaw else { return None };
+        let diagnostic = match (rejected, review.setup.version.parsers()) {
+            (true, [_]) => review.voids("this quoted key is a string, and it needs an integer"),
+            (true, _) => Diagnostic::error("cluster-autoscaler before 1.35 will ignore this whole ConfigMap: this quoted key is a string, and it needs an integer"),
+            (false, _) => Diagnostic::note("this quoted key loads, but cluster-autoscaler before 1.35 would ignore the whole ConfigMap"),
+        };
+        Some(diagnostic.help(format!("write {priority}: without the quotes")))
+    });
+
+    let fleet = review.setup.fleet.as_ref().filter(|_| {
+        review.subject.origin == Origin::Kops && review.role == Role::InEffect && review.setup.kops_writes()
+    });
+    let old = fleet.and_then(|fleet| fleet.autoscaler.kubernetes_minor.as_ref()).filter(|minor| minor.value <= 28);
+    found.extend(old.map(|minor| {
+        Diagnostic::note("kops before 1.28.5 quotes the keys of this ConfigMap, and then the autoscaler ignores it")
+            .at(minor.place.clone())
+            .help("run with --fetch to see what the cluster has")
+    }));
+    found
+}

@@ -1,0 +1,28 @@
+use super::{Review, Role, Rule};
+use crate::model::cluster::Origin;
+use crate::text::diagnostic::{Diagnostic, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "two-owners",
+    severity: Severity::Warning,
+    summary: "a ConfigMap that kops writes too",
+    about: "Unless `createPriorityExpanderConfig` is false, kops applies its own ConfigMap with force whenever the \
+        addon changes, and yours is gone. See [moving over from kops](migrating.md).",
+    needs_groups: false,
+    check,
+};
+
+fn check(review: &Review) -> Vec<Diagnostic> {
+    let kops_writes = review.setup.fleet.as_ref().and_then(|fleet| fleet.autoscaler.kops_writes.clone());
+    let rival = match review.subject.origin {
+        _ if review.role == Role::Rendering => "this rendering",
+        Origin::Input => &review.subject.label,
+        _ => return Vec::new(),
+    };
+    let finding = |place| {
+        Diagnostic::warning(format!("kops writes the ConfigMap too, and will overwrite {rival}"))
+            .at(place)
+            .help("set createPriorityExpanderConfig: false in spec.clusterAutoscaler")
+    };
+    kops_writes.map(finding).into_iter().collect()
+}

@@ -1,0 +1,38 @@
+use super::{Review, Rule};
+use crate::model::cluster::Origin;
+use crate::model::fleet::Candidate;
+use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::prose::quote;
+
+pub static RULE: Rule = Rule {
+    name: "unmatched-group",
+    severity: Severity::Warning,
+    summary: "a managed group that no pattern matches",
+    about: "Such a group is used only when no matched group can take the pods. It is often one that was added after \
+        the payload was written.",
+    needs_groups: true,
+    check,
+};
+
+fn check(review: &Review) -> Vec<Diagnostic> {
+    // With patterns missing we cannot tell, and with none at all `no-patterns` says it once.
+    if !review.subject.payload.is_whole() || review.ranking.matches.is_empty() {
+        return Vec::new();
+    }
+    let describe = |candidate: &Candidate| {
+        let help = match candidate.group.filter(|_| review.generating_fleet().is_some()) {
+            Some(group) if !group.listed_by_kops && review.subject.origin == Origin::Kops => {
+                "kops lists only groups that have the field `autoscale`: add `autoscale: true`"
+            }
+            Some(_) => "set createPriorityExpanderConfig: false, and apply our rendering in the default style",
+            None => "add a pattern for it, or a low catch-all such as 0: with - .* under it",
+        };
+        let message = format!(
+            "no pattern of {} matches {}, so it grows only when no other group can",
+            review.subject.label,
+            quote(candidate.id)
+        );
+        Diagnostic::warning(message).at(candidate.place.cloned()).help(help)
+    };
+    review.ranking.iter().filter(|(_, priority)| priority.is_none()).map(|(candidate, _)| describe(candidate)).collect()
+}

@@ -1,0 +1,54 @@
+use super::{Review, Rule};
+use crate::model::configmap::{ConfigMap, KEY, NAME};
+use crate::model::priorities::FlawKind;
+use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::prose::quote;
+
+pub static RULE: Rule = Rule {
+    name: "wrong-location",
+    severity: Severity::Error,
+    summary: "a name, namespace or data key that the autoscaler won't look at",
+    about: "The autoscaler reads the key `priorities` of `cluster-autoscaler-priority-expander` in its own namespace, \
+        and nothing else. A kustomize hash or a Helm release prefix hides the ConfigMap. With `--live` or `--fetch`, \
+        a cluster that has no such ConfigMap gets this finding too.",
+    needs_groups: false,
+    check,
+};
+
+fn check(review: &Review) -> Vec<Diagnostic> {
+    let namespace = &review.setup.namespace;
+    let mut found = review.flaws(|flaw| match flaw {
+        FlawKind::NoConfigMap => Some(
+            Diagnostic::error(format!("there is no ConfigMap {namespace}/{NAME}, so the autoscaler has no priorities"))
+                .help("apply it, or pass the autoscaler's --namespace"),
+        ),
+        FlawKind::NoKey { found: Some(key) } => Some(
+            review.voids(&format!("it reads the key `{KEY}`, not {}", quote(key))).help(format!("rename it to {KEY}")),
+        ),
+        FlawKind::NoKey { found: None } => {
+            Some(review.voids(&format!("it has no key `{KEY}`")).help(format!("put the payload under data.{KEY}")))
+        }
+        _ => None,
+    });
+
+    let Some(metadata) = review.subject.configmap.and_then(ConfigMap::metadata) else { return found };
+    if metadata.name.value != NAME {
+        found.push(
+            Diagnostic::error(format!(
+                "the autoscaler will never see a ConfigMap named {}",
+                quote(&metadata.name.value)
+            ))
+            .at(metadata.name.place.clone())
+            .help(format!("name it {NAME}; in kustomize, set disableNameSuffixHash")),
+        );
+    }
+    found.extend(metadata.namespace.iter().filter(|own| own.value != *namespace).map(|own| {
+        Diagnostic::error(format!(
+            "the autoscaler looks in the namespace {namespace}, so it will never see a ConfigMap in {}",
+            quote(&own.value)
+        ))
+        .at(own.place.clone())
+        .help(format!("move it to {namespace}; if the autoscaler runs here, pass --namespace {}", own.value))
+    }));
+    found
+}

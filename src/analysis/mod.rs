@@ -1,0 +1,6 @@
+//! Pure functions from a cluster to a result.
+
+pub mod diff;
+pub mod explain;
+pub mod lint;
+pub mod simulate;

@@ -1,0 +1,102 @@
+//! A Cluster manifest.
+
+use std::collections::BTreeMap;
+
+use super::ids::Cloud;
+use crate::formats::manifest;
+use crate::formats::manifest::Manifest;
+use crate::formats::object::misspelt_key;
+use crate::model::fleet::{Autoscaler, Custom, Expander, Located};
+use crate::model::priorities::{MapReader, Payload};
+use crate::model::version;
+use crate::model::version::Version;
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::words;
+use crate::text::yaml::{Excerpt, Field};
+
+pub(super) const CUSTOM: &str = "customPriorityExpanderConfig";
+const CREATE: &str = "createPriorityExpanderConfig";
+const SPEC_FIELDS: &[&str] = &["cloudProvider", "clusterAutoscaler", "kubernetesVersion"];
+const AUTOSCALER_FIELDS: &[&str] =
+    &["enabled", "expander", "image", "balanceSimilarNodeGroups", "maxNodeProvisionTime", CREATE, CUSTOM];
+const EXPANDERS: &[&str] = &["priority", "least-waste", "most-pods", "price", "random"];
+
+pub struct Cluster {
+    pub cloud: Cloud,
+    pub autoscaler: Autoscaler,
+}
+
+pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<Cluster>> {
+    Manifest::read(root, |spec, slips| {
+        let settings = spec.section("clusterAutoscaler")?;
+        for (field, meant) in spec.misspelt(SPEC_FIELDS).chain(settings.misspelt(AUTOSCALER_FIELDS)) {
+            if meant == CUSTOM { &mut *slips } else { &mut *warnings }.push(misspelt_key(field, meant));
+        }
+        if let Some(stray) = Some(spec.get(CUSTOM)).filter(|field| field.has_key()) {
+            slips.push(misspelt_key(stray, &format!("spec.clusterAutoscaler.{CUSTOM}")));
+        }
+
+        let cloud = Cloud::read(spec)?;
+        let expander = expander(settings)?;
+        let create = settings.get(CREATE);
+        let kops_writes = create.boolean()? != Some(false) && matches!(expander, Expander::Priority);
+        let kubernetes_minor = kubernetes_minor(spec.get("kubernetesVersion"))?;
+        let version = match settings.get("image").string()? {
+            Some(image) => image_minor(image).map(Version::Exactly),
+            None => kubernetes_minor.as_ref().map(|minor| Version::AtMost(minor.value)),
+        };
+        let autoscaler = Autoscaler {
+            expander,
+            version: version.unwrap_or_default(),
+            balances: settings.get("balanceSimilarNodeGroups").boolean()? == Some(true),
+            provision_time: manifest::provision_time(settings)?,
+            on_aws: matches!(cloud, Cloud::Aws),
+            kops_writes: kops_writes.then(|| create.key_place()),
+            kubernetes_minor,
+            custom: custom(settings.section(CUSTOM)?)?,
+        };
+        Ok(Cluster { cloud, autoscaler })
+    })
+}
+
+fn expander(settings: Field) -> Result<Expander> {
+    let (enabled, expander) = (settings.get("enabled"), settings.get("expander"));
+    Ok(match (enabled.boolean()?, expander.one_of(EXPANDERS)?) {
+        (Some(true), Some("priority")) => Expander::Priority,
+        (Some(true), other) => {
+            Expander::Other(Located { value: other.unwrap_or("random").to_owned(), place: expander.place() })
+        }
+        _ => Expander::Off(enabled.place()),
+    })
+}
+
+/// The version may also be the URL of a build.
+fn kubernetes_minor(field: Field) -> Result<Option<Located<u32>>> {
+    let minor = field.string()?.and_then(|text| text.rsplit('/').find_map(version::minor_of));
+    Ok(minor.map(|value| Located { value, place: field.place() }))
+}
+
+fn image_minor(image: &str) -> Option<u32> {
+    let (_, tag) = image.split('@').next()?.rsplit_once(':')?;
+    version::minor_of(tag)
+}
+
+fn custom(map: Field) -> Result<Option<Custom>> {
+    let mut tiers = BTreeMap::new();
+    for (tier, entry) in map.entries().zip(map.node().into_iter().flat_map(|node| node.entries())) {
+        if words::placeholder(tier.name).is_some() {
+            return Err(words::unrendered(tier.key_place()));
+        }
+        let key = entry.key.scalar().map(|key| key.json_text()).unwrap_or_default();
+        let mut lines = vec![(format!("{key}:"), tier.key_place())];
+        for item in tier.list()? {
+            lines.push((format!("- {}", item.named("a pattern").string()?.unwrap_or_default()), item.place()));
+        }
+        tiers.insert(key, lines);
+    }
+    if tiers.is_empty() {
+        return Ok(None);
+    }
+    let as_kops_writes = Excerpt::of_lines(tiers.into_values().flatten());
+    Ok(Some(Custom { place: map.key_place(), payload: Payload::from_map(map, MapReader::Kops)?, as_kops_writes }))
+}

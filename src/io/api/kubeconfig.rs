@@ -1,0 +1,172 @@
+//! Kubeconfigs, read as kubectl reads them, and the choice among their contexts.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use kube::config::{AuthInfo, Cluster};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::io::read;
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::prose;
+use crate::text::yaml::{Documents, Field};
+
+/// Entries stay untyped until they are used, so that a fault in one spoils no other context.
+#[derive(Default)]
+pub struct Kubeconfig {
+    current_context: Option<String>,
+    contexts: Vec<Entry>,
+    clusters: Vec<Entry>,
+    users: Vec<Entry>,
+}
+
+struct Entry {
+    name: String,
+    settings: Value,
+    /// Of its file, from which its relative paths start.
+    directory: PathBuf,
+}
+
+/// A server, and who we are to it.
+pub struct Access {
+    pub context: String,
+    pub cluster: Cluster,
+    pub user: AuthInfo,
+}
+
+impl Kubeconfig {
+    /// As in kubectl, the first file to define something wins, and a listed file may be absent.
+    pub fn load(path: Option<&Path>) -> Result<Self> {
+        let mut paths: Vec<PathBuf> = match (path, env::var_os("KUBECONFIG").filter(|list| !list.is_empty())) {
+            (Some(path), _) => vec![path.to_owned()],
+            (None, Some(list)) => env::split_paths(&list).collect(),
+            (None, None) => env::home_dir().map(|home| home.join(".kube").join("config")).into_iter().collect(),
+        };
+        let looked_at = prose::list(paths.iter().map(|path| path.display()), 10);
+        paths.retain(|path| path.exists());
+        if paths.is_empty() {
+            let error = Diagnostic::error(format!("there is no kubeconfig at {looked_at}"));
+            return Err(error.help("pass --kubeconfig, set KUBECONFIG, or give a saved copy with --live FILE"));
+        }
+        let mut all = Self::default();
+        for path in paths {
+            // No line of the file is shown, as it may hold a token.
+            all.add(&path).map_err(|error| {
+                let at = error.place.as_ref().map(|place| place.position());
+                let cause =
+                    at.map_or(error.message, |at| format!("it is not valid at line {}, column {}", at.line, at.column));
+                Diagnostic::error(format!("cannot read the kubeconfig {}: {cause}", path.display()))
+                    .help("mend it, or export a new one")
+            })?;
+        }
+        Ok(all)
+    }
+
+    fn add(&mut self, path: &Path) -> Result<()> {
+        let source = read::read(path)?;
+        for document in Documents::of_file(&source.text) {
+            let document = document.map_err(|error| error.diagnostic(&source))?;
+            let root = Field::root(&source, &document.root);
+            let current = root.get("current-context").text().filter(|name| !name.is_empty());
+            self.current_context = self.current_context.take().or(current.map(str::to_owned));
+            for (entries, list, key) in [
+                (&mut self.contexts, "contexts", "context"),
+                (&mut self.clusters, "clusters", "cluster"),
+                (&mut self.users, "users", "user"),
+            ] {
+                entries.extend(root.get(list).list()?.map(|entry| Entry {
+                    name: entry.get("name").text().unwrap_or_default().to_owned(),
+                    settings: entry.get(key).to_json(),
+                    directory: path.parent().unwrap_or(path).to_owned(),
+                }));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn has_context(&self, name: &str) -> bool {
+        find(&self.contexts, name).is_some()
+    }
+
+    /// The current context, with a warning if it could well be another cluster's.
+    pub fn current_context(&self, cluster: Option<&str>) -> Result<(&str, Option<Diagnostic>)> {
+        let context = self.current_context.as_deref();
+        let context =
+            context.ok_or_else(|| Diagnostic::error("the kubeconfig has no current context").help(self.choices()))?;
+        let servers: BTreeSet<&str> =
+            self.clusters.iter().filter_map(|cluster| cluster.settings["server"].as_str()).collect();
+        let warning = (servers.len() > 1).then(|| {
+            let reason = cluster.map(|cluster| format!(", as none is named {cluster}")).unwrap_or_default();
+            let message =
+                format!("using the current context, {context}{reason}; the kubeconfig knows {} servers", servers.len());
+            Diagnostic::warning(message).help("pass --context to be sure of the cluster")
+        });
+        Ok((context, warning))
+    }
+
+    fn choices(&self) -> String {
+        format!("pass --context with one of: {}", prose::list(self.contexts.iter().map(|context| &context.name), 20))
+    }
+
+    pub fn access(&self, context: &str) -> Result<Access> {
+        let Some(Entry { settings, .. }) = find(&self.contexts, context) else {
+            return Err(Diagnostic::error(format!("the kubeconfig has no context {}", prose::quote(context)))
+                .help(self.choices()));
+        };
+        let fault = |cause: &str| {
+            Diagnostic::error(format!("cannot use context {context}: {cause}")).help("check it in the kubeconfig")
+        };
+        let named = |entries, key: &str| find(entries, settings[key].as_str().unwrap_or_default());
+        let cluster = named(&self.clusters, "cluster").ok_or_else(|| fault("its cluster is not defined"))?;
+        // serde's own messages quote the value at fault, which may be a credential.
+        let cluster = cluster.typed().ok_or_else(|| fault("a field of its cluster has the wrong type"))?;
+        let user = named(&self.users, "user").filter(|user| !user.settings.is_null());
+        let user = user
+            .map_or(Some(AuthInfo::default()), Entry::typed)
+            .ok_or_else(|| fault("a field of its user has the wrong type"))?;
+        Ok(Access { context: context.to_owned(), cluster, user })
+    }
+}
+
+fn find<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Entry> {
+    entries.iter().find(|entry| entry.name == name)
+}
+
+impl Entry {
+    /// With paths that work from anywhere, and base64 on one line.
+    fn typed<T: DeserializeOwned>(&self) -> Option<T> {
+        let mut settings = self.settings.clone();
+        for pointer in ["/certificate-authority", "/client-certificate", "/client-key", "/tokenFile", "/exec/command"] {
+            if let Some(Value::String(path)) = settings.pointer_mut(pointer)
+                && (pointer != "/exec/command" || path.contains('/'))
+            {
+                *path = self.directory.join(&path).display().to_string();
+            }
+        }
+        for pointer in ["/certificate-authority-data", "/client-certificate-data", "/client-key-data"] {
+            if let Some(Value::String(data)) = settings.pointer_mut(pointer) {
+                data.retain(|character| !character.is_whitespace());
+            }
+        }
+        serde_json::from_value(settings).ok()
+    }
+}
+
+impl Access {
+    /// The certificates that vouch for the server; `None` for the system's own.
+    pub(super) fn authorities(&self) -> Result<Option<Vec<Vec<u8>>>, String> {
+        let text = match (&self.cluster.certificate_authority_data, &self.cluster.certificate_authority) {
+            (Some(data), _) => {
+                BASE64_STANDARD.decode(data).map_err(|_| "its certificate-authority-data is not base64")?
+            }
+            (None, Some(path)) => fs::read(path).map_err(|error| format!("cannot read {path}: {error}"))?,
+            (None, None) => return Ok(None),
+        };
+        let blocks = pem::parse_many(text).map_err(|_| "its certificate authority is not PEM")?;
+        Ok(Some(blocks.into_iter().filter(|block| block.tag() == "CERTIFICATE").map(pem::Pem::into_contents).collect()))
+    }
+}

@@ -1,0 +1,5 @@
+//! The outside world: files, git and the API server.
+
+pub mod api;
+pub mod read;
+pub mod walk;

@@ -1,0 +1,67 @@
+//! Which pattern gives each group its priority.
+
+use super::priorities::{Entry, LOWEST_USEFUL, Priorities, matching};
+use crate::model::fleet::Candidate;
+use crate::text::diagnostic::Result;
+
+/// One entry, and the groups that it matches.
+pub struct Match<'a> {
+    pub priority: i64,
+    pub entry: &'a Entry,
+    /// Indices into the ranking's groups, ascending.
+    pub groups: Vec<usize>,
+}
+
+pub struct Ranking<'a> {
+    pub groups: &'a [Candidate<'a>],
+    /// Highest tier first.
+    pub matches: Vec<Match<'a>>,
+    /// For each group, its first match.
+    winners: Vec<Option<usize>>,
+}
+
+impl<'a> Ranking<'a> {
+    pub fn new(priorities: &'a Priorities, groups: &'a [Candidate<'a>]) -> Result<Self> {
+        let patterns: Vec<_> = priorities.entries().map(|(_, entry)| &entry.pattern).collect();
+        let ids: Vec<&str> = groups.iter().map(|group| group.id).collect();
+        let found = priorities.entries().zip(matching(&patterns, &ids)?);
+        let matches: Vec<Match> = found.map(|((priority, entry), groups)| Match { priority, entry, groups }).collect();
+
+        let mut winners = vec![None; groups.len()];
+        for (index, found) in matches.iter().enumerate() {
+            for &group in &found.groups {
+                winners[group].get_or_insert(index);
+            }
+        }
+        Ok(Self { groups, matches, winners })
+    }
+
+    /// The match that gives a group its priority.
+    pub fn winner(&self, group: usize) -> Option<&Match<'a>> {
+        self.winners[group].map(|index| &self.matches[index])
+    }
+
+    pub fn winner_index(&self, group: usize) -> Option<usize> {
+        self.winners[group]
+    }
+
+    /// The groups that get their priority from `found`.
+    pub fn won_by(&self, found: &Match) -> impl Iterator<Item = usize> {
+        let is_won = |group: &usize| self.winner(*group).is_some_and(|winner| std::ptr::eq(winner.entry, found.entry));
+        found.groups.iter().copied().filter(is_won)
+    }
+
+    pub fn priority(&self, group: usize) -> Option<i64> {
+        self.winner(group).map(|found| found.priority)
+    }
+
+    /// What the expander goes by: a group whose priority can never win is as good as unmatched.
+    pub fn rank(&self, group: usize) -> Option<i64> {
+        self.priority(group).filter(|&priority| priority >= LOWEST_USEFUL)
+    }
+
+    /// Each group with its priority.
+    pub fn iter(&self) -> impl Iterator<Item = (&Candidate<'a>, Option<i64>)> {
+        self.groups.iter().enumerate().map(|(index, group)| (group, self.priority(index)))
+    }
+}

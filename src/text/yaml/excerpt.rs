@@ -1,0 +1,115 @@
+//! Text inside other text, such as a payload in its ConfigMap, with the way back to the file.
+
+use std::sync::Arc;
+
+use super::cursor::Cursor;
+use super::{Dialect, Style, scalars};
+use crate::text::source::{Place, Source, Span};
+
+#[derive(Clone, Debug, Default)]
+pub struct Excerpt {
+    pub text: String,
+    origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+enum Origin {
+    /// Copied from `place`. Each pair is an offset in the text and its offset in the file; between
+    /// two pairs, both advance together.
+    Copied { place: Place, marks: Vec<(usize, usize)> },
+    /// Put together by us. Each pair is an offset in the text and what the text from there stands for.
+    Assembled(Vec<(usize, Place)>),
+}
+
+impl Default for Origin {
+    fn default() -> Self {
+        Self::Assembled(Vec::new())
+    }
+}
+
+impl Excerpt {
+    pub fn verbatim(place: Place) -> Self {
+        let marks = vec![(0, place.span.start())];
+        Self { text: place.text().to_owned(), origin: Origin::Copied { place, marks } }
+    }
+
+    pub fn whole(source: &Arc<Source>) -> Self {
+        Self::verbatim(source.place_of(&source.text))
+    }
+
+    /// The value `text` of the scalar that is written at `place`.
+    pub(super) fn of_scalar(text: &str, style: Style, place: Place) -> Self {
+        Self { text: text.to_owned(), origin: Origin::Copied { marks: align(text, style, &place), place } }
+    }
+
+    /// Lines of our own making, each standing for a place in a file.
+    pub fn of_lines(lines: impl IntoIterator<Item = (String, Place)>) -> Self {
+        let (mut text, mut pieces) = (String::new(), Vec::new());
+        for (line, place) in lines {
+            if !pieces.is_empty() {
+                text.push('\n');
+            }
+            pieces.push((text.len(), place));
+            text.push_str(&line);
+        }
+        Self { text, origin: Origin::Assembled(pieces) }
+    }
+
+    /// Where a span of the text is in the user's file.
+    pub fn place(&self, span: Span) -> Option<Place> {
+        match &self.origin {
+            Origin::Assembled(pieces) => last_from(pieces, span.start()).map(|(_, place)| place.clone()),
+            Origin::Copied { place, marks } => {
+                let in_file = |offset: usize| {
+                    let found = last_from(marks, offset).map_or(place.span.start(), |(from, to)| to + (offset - from));
+                    found.min(place.span.end())
+                };
+                let start = in_file(span.start());
+                let end = if span.range().is_empty() { start } else { in_file(span.end() - 1) + 1 };
+                let text = &place.source.text;
+                Some(place.source.place(Span::new(text.floor_char_boundary(start), text.ceil_char_boundary(end))))
+            }
+        }
+    }
+}
+
+fn last_from<T>(marks: &[(usize, T)], offset: usize) -> Option<&(usize, T)> {
+    marks[..marks.partition_point(|(from, _)| *from <= offset)].last()
+}
+
+/// Pairs the visible characters of a value with those of its spelling. YAML rearranges only white
+/// space, so they come in the same order in both.
+fn align(value: &str, style: Style, place: &Place) -> Vec<(usize, usize)> {
+    let mut cursor = Cursor::new(place.text());
+    match style {
+        Style::Plain => {}
+        Style::Single | Style::Double => cursor.offset += 1,
+        Style::Block => drop(cursor.rest_of_line()),
+    }
+    let mut marks: Vec<(usize, usize)> = Vec::new();
+    for (from, _) in value.char_indices().filter(|(_, character)| !character.is_whitespace()) {
+        let Some(to) = next_visible(&mut cursor, style) else { break };
+        let to = place.span.start() + to;
+        if marks.last().is_none_or(|(last_from, last_to)| to - last_to != from - last_from) {
+            marks.push((from, to));
+        }
+    }
+    marks
+}
+
+fn next_visible(cursor: &mut Cursor, style: Style) -> Option<usize> {
+    loop {
+        let start = cursor.offset;
+        let character = match cursor.rest().chars().next()? {
+            '\\' if style == Style::Double => scalars::escape(cursor, Dialect::File).ok()?,
+            other => {
+                let is_doubled = other == '\'' && style == Style::Single && cursor.byte(1) == b'\'';
+                cursor.offset += other.len_utf8() + usize::from(is_doubled);
+                Some(other)
+            }
+        };
+        if character.is_some_and(|character| !character.is_whitespace()) {
+            return Some(start);
+        }
+    }
+}

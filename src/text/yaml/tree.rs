@@ -1,0 +1,182 @@
+//! A parsed document. Aliases and merge keys are already expanded.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+
+use crate::text::go::scalar;
+use crate::text::go::scalar::Resolved;
+use crate::text::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Node<'t> {
+    /// A scalar's whole text, or the first token of a collection.
+    pub span: Span,
+    pub value: Value<'t>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Value<'t> {
+    Scalar(Scalar<'t>),
+    List(Rc<[Node<'t>]>),
+    /// In order, repeats included. As in Go, the last entry for a key counts.
+    Map(Rc<[Entry<'t>]>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry<'t> {
+    pub key: Node<'t>,
+    pub value: Node<'t>,
+    /// It came in through `<<`, so overriding it is no mistake.
+    pub merged: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Scalar<'t> {
+    pub text: Cow<'t, str>,
+    pub style: Style,
+    pub(super) typing: Typing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    Single,
+    Double,
+    Block,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Typing {
+    /// The text decides.
+    Implicit,
+    Text,
+    /// A string under `!!binary` that is not UTF-8. The text has replacement characters.
+    Bytes,
+    /// An integer under `!!float`.
+    Float,
+}
+
+impl<'t> Scalar<'t> {
+    pub(super) fn new(text: Cow<'t, str>, style: Style) -> Self {
+        Self { text, style, typing: if style == Style::Plain { Typing::Implicit } else { Typing::Text } }
+    }
+
+    pub fn resolve(&self) -> Resolved {
+        if matches!(self.typing, Typing::Text | Typing::Bytes) {
+            return Resolved::Text;
+        }
+        match scalar::resolve(&self.text) {
+            Resolved::Int(number) if self.typing == Typing::Float => Resolved::Float(number as f64),
+            resolved => resolved,
+        }
+    }
+
+    pub fn is_utf8(&self) -> bool {
+        self.typing != Typing::Bytes
+    }
+
+    /// The string that Kubernetes' YAML-to-JSON step makes of it, where a string is wanted.
+    pub fn json_text(&self) -> Cow<'_, str> {
+        self.resolve().printed().map_or(Cow::Borrowed(&self.text), Cow::Owned)
+    }
+}
+
+impl<'t> Node<'t> {
+    pub fn scalar(&self) -> Option<&Scalar<'t>> {
+        match &self.value {
+            Value::Scalar(scalar) => Some(scalar),
+            _ => None,
+        }
+    }
+
+    /// A scalar's text, whatever its type.
+    pub fn text(&self) -> Option<&str> {
+        self.scalar().map(|scalar| &*scalar.text)
+    }
+
+    pub fn items(&self) -> &[Node<'t>] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => &[],
+        }
+    }
+
+    pub fn entries(&self) -> &[Entry<'t>] {
+        match &self.value {
+            Value::Map(entries) => entries,
+            _ => &[],
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.scalar().is_some_and(|scalar| scalar.typing == Typing::Implicit && scalar::is_null(&scalar.text))
+    }
+
+    pub(super) fn is_merge_key(&self) -> bool {
+        self.scalar().is_some_and(|scalar| scalar.typing == Typing::Implicit && scalar.text == "<<")
+    }
+
+    /// What kind of value this is, for a message.
+    pub fn kind(&self) -> &'static str {
+        match &self.value {
+            Value::List(_) => "a list",
+            Value::Map(_) => "a map",
+            Value::Scalar(scalar) => match scalar.resolve() {
+                Resolved::Null => "empty",
+                Resolved::Bool(_) => "a boolean",
+                Resolved::Int(_) | Resolved::Float(_) => "a number",
+                Resolved::Text => "a string",
+            },
+        }
+    }
+
+    /// As Go's types take it, to which a null and an empty string are the same as no field at all.
+    pub(super) fn to_json(&self) -> serde_json::Value {
+        match &self.value {
+            Value::Scalar(scalar) => match scalar.resolve() {
+                Resolved::Null => serde_json::Value::Null,
+                Resolved::Bool(value) => value.into(),
+                Resolved::Int(number) => i64::try_from(number).map_or((number as f64).into(), Into::into),
+                Resolved::Float(number) => number.into(),
+                Resolved::Text => scalar.text.as_ref().into(),
+            },
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Map(entries) => {
+                let is_set = |entry: &&Entry| !entry.value.is_null() && entry.value.text() != Some("");
+                entries
+                    .iter()
+                    .filter(is_set)
+                    .map(|entry| (entry.key.text().unwrap_or_default(), entry.value.to_json()))
+                    .collect()
+            }
+        }
+    }
+
+    /// Equal for equal data, whatever its layout, quoting and order of keys.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.hash_into(&mut hasher);
+        hasher.finish()
+    }
+
+    fn hash_into(&self, hasher: &mut DefaultHasher) {
+        match &self.value {
+            Value::Scalar(scalar) => (self.kind(), scalar.json_text()).hash(hasher),
+            Value::List(items) => {
+                (self.kind(), items.len()).hash(hasher);
+                items.iter().for_each(|item| item.hash_into(hasher));
+            }
+            Value::Map(entries) => {
+                // Of two entries with one key, only the later one is data.
+                let effective: BTreeMap<_, _> = entries.iter().map(|entry| (entry.key.text(), &entry.value)).collect();
+                (self.kind(), effective.len()).hash(hasher);
+                for (key, value) in effective {
+                    key.hash(hasher);
+                    value.hash_into(hasher);
+                }
+            }
+        }
+    }
+}
