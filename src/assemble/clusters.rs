@@ -12,7 +12,7 @@ use crate::text::source::Place;
 
 /// A cluster's manifests and its hand-written ConfigMaps. Either may be missing.
 #[derive(Default)]
-pub struct Cluster {
+pub struct Assembled {
     pub fleet: Option<Fleet>,
     pub configmaps: Vec<ConfigMap>,
 }
@@ -26,12 +26,12 @@ pub enum Selection<'a> {
 }
 
 /// One cluster's manifests. Only those of a selected cluster become a fleet, so the others' faults do not stop us.
-enum Pile {
+enum ClusterManifests {
     Kops(String, kops::Manifests),
     HyperShift(hypershift::Key, hypershift::Manifests),
 }
 
-impl Pile {
+impl ClusterManifests {
     fn name(&self) -> &str {
         match self {
             Self::Kops(name, _) | Self::HyperShift(hypershift::Key { name, .. }, _) => name,
@@ -63,18 +63,21 @@ impl Pile {
 
 impl Input {
     /// At least one cluster, and exactly one unless `All` are selected.
-    pub fn into_clusters(self, selection: Selection, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Cluster>> {
+    pub fn into_clusters(self, selection: Selection, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Assembled>> {
         let chosen = if let Selection::Named(name) = selection { Some(name) } else { None };
-        let of_kops = self.kops.by_cluster(chosen, warnings)?.into_iter().map(|(name, own)| Pile::Kops(name, own));
-        let hosted = self.hypershift.by_cluster()?.into_iter().map(|(key, own)| Pile::HyperShift(key, own));
-        let piles: Vec<Pile> = of_kops.chain(hosted).collect();
-        if piles.is_empty() {
-            return Ok(vec![Cluster { fleet: None, configmaps: self.configmaps }]);
+        let of_kops =
+            self.kops.by_cluster(chosen, warnings)?.into_iter().map(|(name, own)| ClusterManifests::Kops(name, own));
+        let hosted = self.hypershift.by_cluster()?.into_iter().map(|(key, own)| ClusterManifests::HyperShift(key, own));
+        let clusters: Vec<ClusterManifests> = of_kops.chain(hosted).collect();
+        if clusters.is_empty() {
+            return Ok(vec![Assembled { fleet: None, configmaps: self.configmaps }]);
         }
 
-        let is_wanted = |pile: &Pile| chosen.is_none_or(|chosen| pile.name() == chosen || pile.full_name() == chosen);
-        let listed = || prose::list(piles.iter().map(|pile| prose::quote(&pile.full_name())), 50);
-        match (piles.iter().filter(|pile| is_wanted(pile)).count(), selection) {
+        let is_wanted = |cluster: &ClusterManifests| {
+            chosen.is_none_or(|chosen| cluster.name() == chosen || cluster.full_name() == chosen)
+        };
+        let listed = || prose::list(clusters.iter().map(|cluster| prose::quote(&cluster.full_name())), 50);
+        match (clusters.iter().filter(|cluster| is_wanted(cluster)).count(), selection) {
             (0, Selection::Named(name)) => {
                 return Err(Diagnostic::error(format!("the input has no cluster {}", prose::quote(name)))
                     .help(format!("it has {}", listed())));
@@ -86,36 +89,36 @@ impl Input {
             _ => {}
         }
 
-        let paths: Vec<PathBuf> = piles.iter().map(|pile| pile.place().source.absolute_path()).collect();
+        let paths: Vec<PathBuf> = clusters.iter().map(|cluster| cluster.place().source.absolute_path()).collect();
         let (mut owned, mut strays): (Vec<Vec<ConfigMap>>, _) =
-            (piles.iter().map(|_| Vec::new()).collect(), Vec::new());
+            (clusters.iter().map(|_| Vec::new()).collect(), Vec::new());
         for configmap in self.configmaps {
-            owner(&piles, &paths, &configmap).map_or(&mut strays, |index| &mut owned[index]).push(configmap);
+            owner(&clusters, &paths, &configmap).map_or(&mut strays, |index| &mut owned[index]).push(configmap);
         }
 
-        let mut clusters = Vec::new();
-        for (pile, configmaps) in piles.into_iter().zip(owned).filter(|(pile, _)| is_wanted(pile)) {
-            clusters.push(Cluster { fleet: Some(pile.into_fleet()?), configmaps });
+        let mut assembled = Vec::new();
+        for (cluster, configmaps) in clusters.into_iter().zip(owned).filter(|(cluster, _)| is_wanted(cluster)) {
+            assembled.push(Assembled { fleet: Some(cluster.into_fleet()?), configmaps });
         }
-        match &mut clusters[..] {
+        match &mut assembled[..] {
             [only] => only.configmaps.append(&mut strays),
             _ if strays.is_empty() => {}
-            _ => clusters.push(Cluster { fleet: None, configmaps: strays }),
+            _ => assembled.push(Assembled { fleet: None, configmaps: strays }),
         }
-        Ok(clusters)
+        Ok(assembled)
     }
 }
 
 /// The cluster whose file shares the longest start of its path with the ConfigMap's. Among equals,
 /// the one with the longest name that the patterns spell out.
-fn owner(piles: &[Pile], paths: &[PathBuf], configmap: &ConfigMap) -> Option<usize> {
+fn owner(clusters: &[ClusterManifests], paths: &[PathBuf], configmap: &ConfigMap) -> Option<usize> {
     let (own, patterns) =
         (configmap.place.source.absolute_path(), configmap.text().unwrap_or_default().replace('\\', ""));
-    let claim = |(pile, path): (&Pile, &PathBuf)| {
+    let claim = |(cluster, path): (&ClusterManifests, &PathBuf)| {
         let shared = own.components().zip(path.components()).take_while(|(a, b)| a == b).count();
-        (shared, patterns.contains(pile.name()).then(|| pile.name().len()))
+        (shared, patterns.contains(cluster.name()).then(|| cluster.name().len()))
     };
-    let claims: Vec<_> = piles.iter().zip(paths).map(claim).collect();
+    let claims: Vec<_> = clusters.iter().zip(paths).map(claim).collect();
     let best = claims.iter().max()?;
     let first = claims.iter().position(|claim| claim == best);
     first.filter(|_| first == claims.iter().rposition(|claim| claim == best))

@@ -6,7 +6,7 @@ mod documents;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use clusters::{Cluster, Selection};
+pub use clusters::{Assembled, Selection};
 
 use crate::formats::{bare, describe, guess, helm, hypershift, kops};
 use crate::io::read;

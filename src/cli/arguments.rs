@@ -117,7 +117,7 @@ pub struct Diff {
     pub metadata: Metadata,
 
     #[command(flatten)]
-    pub cluster: Cluster,
+    pub cluster: ClusterOptions,
 }
 
 #[derive(Args)]
@@ -236,7 +236,7 @@ pub struct Metadata {
 }
 
 #[derive(Args)]
-pub struct Cluster {
+pub struct ClusterOptions {
     /// A saved copy of the live ConfigMap; - is standard input
     #[arg(long, value_name = "FILE", help_heading = "Cluster")]
     pub live: Option<PathBuf>,
@@ -273,7 +273,7 @@ pub struct Judged {
     pub fetch: bool,
 
     #[command(flatten)]
-    pub cluster: Cluster,
+    pub cluster: ClusterOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -3,10 +3,10 @@ use anyhow::Result;
 use super::console::Console;
 use super::{Answer, gather};
 use crate::analysis::lint;
-use crate::analysis::lint::{Review, Role};
+use crate::analysis::lint::{Case, Role};
 use crate::assemble::Selection;
 use crate::cli::arguments::{Check, CheckFormat, FailOn};
-use crate::model::cluster::Setup;
+use crate::model::cluster::Cluster;
 use crate::model::fleet::{Fleet, Scaler};
 use crate::report::check::{Report, github, gitlab, json, sarif, text};
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -49,17 +49,17 @@ pub fn run(arguments: &Check, console: &mut Console) -> Result<Answer> {
 }
 
 /// Adds one cluster's findings to the report, and tells whether it had anything to check.
-fn examine(setup: &Setup, report: &mut Report, console: &mut Console) -> Result<bool> {
+fn examine(setup: &Cluster, report: &mut Report, console: &mut Console) -> Result<bool> {
     let groups = setup.groups()?;
     let judged = setup.in_effect(&mut console.pending)?;
     if let Some(subject) = &judged {
-        report.findings.extend(Review::new(setup, subject, &groups, Role::InEffect)?.findings(lint::RULES));
+        report.findings.extend(Case::new(setup, subject, &groups, Role::InEffect)?.findings(lint::RULES));
         report.judged.push(subject.label.clone());
     }
     let own = judged.as_ref().and_then(|subject| subject.configmap);
     for configmap in setup.configmaps.iter().filter(|&other| !own.is_some_and(|own| std::ptr::eq(own, other))) {
         let subject = setup.written(configmap)?;
-        report.findings.extend(Review::new(setup, &subject, &groups, Role::Other)?.findings(lint::RULES));
+        report.findings.extend(Case::new(setup, &subject, &groups, Role::Other)?.findings(lint::RULES));
         report.also_checked.push(subject.label);
     }
     let has_payload = judged.is_some() || !setup.configmaps.is_empty();
@@ -69,7 +69,7 @@ fn examine(setup: &Setup, report: &mut Report, console: &mut Console) -> Result<
 
     // Groups that are all Karpenter's or turned off make no payload, but may still ask for a priority.
     let has_nodes =
-        |fleet: &&Fleet| fleet.groups.iter().any(|group| group.scaler != Scaler::NotNodes || group.wish.is_some());
+        |fleet: &&Fleet| fleet.groups.iter().any(|group| group.scaler != Scaler::NotNodes || group.priority.is_some());
     let bare_fleet = setup.fleet.as_ref().filter(|_| judged.is_none()).filter(has_nodes);
     if let Some(fleet) = bare_fleet {
         report.findings.extend(lint::without_payload(fleet, false));

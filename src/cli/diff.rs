@@ -3,13 +3,13 @@ use anyhow::Result;
 use super::console::Console;
 use super::{Answer, gather, render};
 use crate::analysis::diff::{Compare, Status};
-use crate::analysis::lint::{Review, Role};
+use crate::analysis::lint::{Case, Role};
 use crate::analysis::{diff, lint};
 use crate::cli::arguments;
 use crate::cli::arguments::{Diff, ReportFormat};
 use crate::formats::saved;
 use crate::io::read;
-use crate::model::cluster::{LiveSource, Setup};
+use crate::model::cluster::{Cluster, LiveSource};
 use crate::model::configmap::{ConfigMap, Form};
 use crate::model::fleet::Expander;
 use crate::report::diff::{Compared, Report, json, markdown, text};
@@ -17,7 +17,7 @@ use crate::report::diff::{Compared, Report, json, markdown, text};
 pub fn run(arguments: &Diff, console: &mut Console) -> Result<Answer> {
     gather::check_paths("diff", &arguments.input, Some(&arguments.cluster), true)?;
     let mut setup = gather::one(&arguments.input, console)?;
-    setup.extra_ids = gather::extra_ids(&arguments.cluster)?;
+    setup.listed_groups = gather::listed_groups(&arguments.cluster)?;
     let report = if arguments.karpenter {
         node_pools(arguments, &setup, console)
     } else {
@@ -33,12 +33,12 @@ pub fn run(arguments: &Diff, console: &mut Console) -> Result<Answer> {
 
 fn configmap(
     Diff { input, cluster, compare, metadata, .. }: &Diff,
-    setup: &Setup,
+    setup: &Cluster,
     console: &mut Console,
 ) -> Result<Report> {
     let desired = setup.desired()?;
     gather::insist_it_loads(setup, &desired, console)?;
-    console.warnings(Review::new(setup, &desired, &[], Role::InEffect)?.findings(lint::ESSENTIAL));
+    console.warnings(Case::new(setup, &desired, &[], Role::InEffect)?.findings(lint::ESSENTIAL));
 
     let live = match &cluster.live {
         Some(path) => gather::saved_copy(path, setup, console)?,
@@ -47,7 +47,7 @@ fn configmap(
     let subject = setup.live_subject(&live)?;
     // Helm values stand for a ConfigMap only if the chart would write it.
     if matches!(live.configmap, Some(ConfigMap { form: Form::HelmValues(Expander::Other(_)), .. })) {
-        console.warnings(Review::new(setup, &subject, &[], Role::Other)?.findings(lint::ESSENTIAL));
+        console.warnings(Case::new(setup, &subject, &[], Role::Other)?.findings(lint::ESSENTIAL));
     }
     let compare = match compare {
         arguments::Compare::Rules => Compare::Rules,
@@ -59,7 +59,7 @@ fn configmap(
     Ok(Report { drift, live: live.from.clone(), compared: Compared::ConfigMap, problems })
 }
 
-fn node_pools(Diff { input, cluster, .. }: &Diff, setup: &Setup, console: &mut Console) -> Result<Report> {
+fn node_pools(Diff { input, cluster, .. }: &Diff, setup: &Cluster, console: &mut Console) -> Result<Report> {
     let desired = render::weights(setup, console)?;
     let (weights, live) = if let Some(path) = &cluster.live {
         let source = read::read(path)?;

@@ -1,4 +1,4 @@
-//! From the arguments to a `Setup`: files, saved copies and the cluster.
+//! From the arguments to a `Cluster`: files, saved copies and the cluster.
 
 use std::path::Path;
 
@@ -6,48 +6,48 @@ use anyhow::{Result, bail};
 
 use super::console::Console;
 use crate::analysis::lint;
-use crate::analysis::lint::{Allowances, Review, Role};
-use crate::assemble::{Cluster, Input, Selection};
+use crate::analysis::lint::{Allowances, Case, Role};
+use crate::assemble::{Assembled, Input, Selection};
 use crate::cli::arguments;
 use crate::formats::{groups, saved};
 use crate::io::api::{Connection, Options};
 use crate::io::read;
-use crate::model::cluster::{Live, LiveSource, Origin, Setup, Subject};
+use crate::model::cluster::{Cluster, Live, LiveSource, Origin, Subject};
 use crate::model::configmap;
 use crate::model::configmap::Extras;
-use crate::model::fleet::ExtraId;
-use crate::model::generate::Style;
+use crate::model::fleet::ListedGroup;
+use crate::model::generate::PatternStyle;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 /// The one cluster of the input.
-pub fn one(input: &arguments::Input, console: &mut Console) -> Result<Setup> {
+pub fn one(input: &arguments::Input, console: &mut Console) -> Result<Cluster> {
     Ok(setups(input, Selection::Only, console)?.swap_remove(0))
 }
 
-fn setups(input: &arguments::Input, otherwise: Selection, console: &mut Console) -> Result<Vec<Setup>> {
+fn setups(input: &arguments::Input, otherwise: Selection, console: &mut Console) -> Result<Vec<Cluster>> {
     let selection = input.cluster_name.as_deref().map_or(otherwise, Selection::Named);
     let mut files = Input::read(&input.paths, &mut console.pending)?;
     console.misread = lint::misread_input::findings(std::mem::take(&mut files.misread));
     console.allowances = Allowances::new(&input.allow);
     console.allowances.apply(&mut console.misread, &mut console.pending);
     let clusters = files.into_clusters(selection, &mut console.pending)?;
-    let setup = |Cluster { fleet, configmaps }| {
+    let setup = |Assembled { fleet, configmaps }| {
         console.pending.extend(fleet.iter().flat_map(|fleet| fleet.caveats.iter().cloned()));
-        Setup {
+        Cluster {
             version: input
                 .autoscaler_version
                 .or(fleet.as_ref().map(|fleet| fleet.autoscaler.version))
                 .unwrap_or_default(),
             style: match input.style {
-                arguments::Style::Auto => Style::Auto,
-                arguments::Style::Anchored => Style::Anchored,
-                arguments::Style::Kops => Style::Kops,
+                arguments::Style::Auto => PatternStyle::Auto,
+                arguments::Style::Anchored => PatternStyle::Anchored,
+                arguments::Style::Kops => PatternStyle::Kops,
             },
             namespace: input.namespace.clone(),
             fleet,
             configmaps,
             live: None,
-            extra_ids: Vec::new(),
+            listed_groups: Vec::new(),
         }
     };
     Ok(clusters.into_iter().map(setup).collect())
@@ -57,7 +57,7 @@ fn setups(input: &arguments::Input, otherwise: Selection, console: &mut Console)
 pub fn check_paths(
     command: &str,
     input: &arguments::Input,
-    cluster: Option<&arguments::Cluster>,
+    cluster: Option<&arguments::ClusterOptions>,
     needs_paths: bool,
 ) -> Result<()> {
     if needs_paths && input.paths.is_empty() {
@@ -82,7 +82,7 @@ pub fn judged(
     judged: &arguments::Judged,
     selection: Selection,
     console: &mut Console,
-) -> Result<Vec<Setup>> {
+) -> Result<Vec<Cluster>> {
     let arguments::Judged { input, fetch, cluster } = judged;
     let has_live = *fetch || cluster.live.is_some();
     check_paths(command, input, Some(cluster), !has_live)?;
@@ -90,14 +90,14 @@ pub fn judged(
     let mut setups = setups(input, if is_about_one { Selection::Only } else { selection }, console)?;
 
     let setup = &mut setups[0];
-    setup.extra_ids = extra_ids(cluster)?;
+    setup.listed_groups = listed_groups(cluster)?;
     if let Some(path) = &cluster.live {
         setup.live = Some(saved_copy(path, setup, console)?);
     } else if *fetch {
         let connection = connect(input, cluster, setup, console)?;
         setup.live = Some(fetched_copy(&connection, setup)?);
         match status_ids(&connection, &setup.namespace) {
-            Ok(ids) => setup.extra_ids.extend(ids),
+            Ok(ids) => setup.listed_groups.extend(ids),
             Err(error) => {
                 let message = format!("going on without the autoscaler's own group ids: {error}");
                 console.pending.push(Diagnostic { message, ..error.at_most(Severity::Note) });
@@ -109,16 +109,16 @@ pub fn judged(
     Ok(setups)
 }
 
-pub fn extra_ids(cluster: &arguments::Cluster) -> Result<Vec<ExtraId>> {
+pub fn listed_groups(cluster: &arguments::ClusterOptions) -> Result<Vec<ListedGroup>> {
     let mut ids = Vec::new();
     for path in &cluster.groups {
         ids.extend(groups::read(&read::read(path)?)?);
     }
-    ids.extend(cluster.group.iter().map(|id| ExtraId { id: id.clone(), place: None, max_size: None }));
+    ids.extend(cluster.group.iter().map(|id| ListedGroup { id: id.clone(), place: None, max_size: None }));
     Ok(ids)
 }
 
-pub fn saved_copy(path: &Path, setup: &Setup, console: &mut Console) -> Result<Live> {
+pub fn saved_copy(path: &Path, setup: &Cluster, console: &mut Console) -> Result<Live> {
     let source = read::read(path)?;
     Ok(Live {
         configmap: saved::configmap(&source, &setup.namespace, &mut console.pending)?,
@@ -128,8 +128,8 @@ pub fn saved_copy(path: &Path, setup: &Setup, console: &mut Console) -> Result<L
 
 pub fn connect(
     input: &arguments::Input,
-    cluster: &arguments::Cluster,
-    setup: &Setup,
+    cluster: &arguments::ClusterOptions,
+    setup: &Cluster,
     console: &mut Console,
 ) -> Result<Connection> {
     let options = Options {
@@ -141,14 +141,14 @@ pub fn connect(
     Ok(Connection::open(&options, &mut console.pending)?)
 }
 
-pub fn fetched_copy(connection: &Connection, setup: &Setup) -> Result<Live> {
+pub fn fetched_copy(connection: &Connection, setup: &Cluster) -> Result<Live> {
     Ok(Live {
         configmap: connection.configmap(&setup.namespace, configmap::NAME)?,
         from: LiveSource::Context(connection.context.clone()),
     })
 }
 
-fn status_ids(connection: &Connection, namespace: &str) -> Result<Vec<ExtraId>, Diagnostic> {
+fn status_ids(connection: &Connection, namespace: &str) -> Result<Vec<ListedGroup>, Diagnostic> {
     let ids = connection.configmap(namespace, groups::STATUS_NAME)?.map(|status| groups::of_configmap(&status));
     ids.filter(|ids| !ids.is_empty())
         .ok_or_else(|| Diagnostic::error(format!("{namespace}/{} is absent or names no group", groups::STATUS_NAME)))
@@ -161,8 +161,8 @@ pub fn extras(metadata: &arguments::Metadata) -> Extras {
     }
 }
 
-/// Stops unless a payload that we are to write or to wish for loads.
-pub fn insist_it_loads(setup: &Setup, subject: &Subject, console: &mut Console) -> Result<()> {
+/// Stops unless a payload that we are to write or to compare with loads.
+pub fn insist_it_loads(setup: &Cluster, subject: &Subject, console: &mut Console) -> Result<()> {
     if !subject.payload.loads() {
         console.errors(&lint::load_errors(setup, subject)?);
         bail!("{} would not load", subject.label);
@@ -172,12 +172,12 @@ pub fn insist_it_loads(setup: &Setup, subject: &Subject, console: &mut Console) 
 
 /// What the cluster gets, for `explain` and `simulate`. If it does not load, they are told why and
 /// get what the autoscaler then has: no priorities.
-pub fn in_effect<'a>(verb: &str, setup: &'a Setup, console: &mut Console) -> Result<Subject<'a>> {
+pub fn in_effect<'a>(verb: &str, setup: &'a Cluster, console: &mut Console) -> Result<Subject<'a>> {
     let mut subject = setup.in_effect(&mut console.pending)?.ok_or_else(|| setup.nothing_to(verb))?;
     subject.refuse_template()?;
     let errors = lint::load_errors(setup, &subject)?;
     let groups = setup.groups()?;
-    let mut findings = Review::new(setup, &subject, &groups, Role::InEffect)?.findings(lint::ESSENTIAL);
+    let mut findings = Case::new(setup, &subject, &groups, Role::InEffect)?.findings(lint::ESSENTIAL);
     findings.retain(|finding| !errors.iter().any(|error| error.diagnostic == finding.diagnostic));
     console.warnings(findings);
     console.errors(&errors);

@@ -6,13 +6,13 @@ use anyhow::{Result, bail};
 use super::console::Console;
 use super::{Answer, gather, output};
 use crate::analysis::lint;
-use crate::analysis::lint::{Review, Role};
+use crate::analysis::lint::{Case, Role};
 use crate::cli::arguments;
 use crate::cli::arguments::{Render, RenderFormat};
 use crate::formats::karpenter::Weights;
 use crate::formats::{helm, hypershift, karpenter};
 use crate::io::read;
-use crate::model::cluster::Setup;
+use crate::model::cluster::Cluster;
 use crate::model::configmap::Rendered;
 use crate::model::fleet::{Platform, Scaler};
 use crate::text::diagnostic::Diagnostic;
@@ -57,7 +57,7 @@ pub fn run(arguments: &Render, console: &mut Console) -> Result<Answer> {
     };
 
     let fleet = setup.fleet_to_render()?;
-    let weighs_pools = fleet.scaled_by(Scaler::Karpenter).any(|group| group.wish.is_some());
+    let weighs_pools = fleet.scaled_by(Scaler::Karpenter).any(|group| group.priority.is_some());
     let sets_priorities = fleet.sets_priorities() || (arguments.format == RenderFormat::Karpenter && weighs_pools);
     match (arguments.output.as_deref().filter(|&path| path != Path::new(read::STDIN)), arguments.check) {
         (Some(path), true) => return output::check(path, &text, sets_priorities, console),
@@ -70,7 +70,7 @@ pub fn run(arguments: &Render, console: &mut Console) -> Result<Answer> {
     Ok(Answer::Yes)
 }
 
-fn payload(setup: &Setup, console: &mut Console) -> Result<String> {
+fn payload(setup: &Cluster, console: &mut Console) -> Result<String> {
     let subject = setup.rendered()?;
     gather::insist_it_loads(setup, &subject, console)?;
     if let Some(fleet) = setup.fleet.as_ref().filter(|fleet| !fleet.sets_priorities()) {
@@ -83,13 +83,13 @@ fn payload(setup: &Setup, console: &mut Console) -> Result<String> {
         console.pending.push(Diagnostic::warning("no priority is set anywhere, so all groups tie at 0").help(help));
     }
     let groups = setup.groups()?;
-    let findings = Review::new(setup, &subject, &groups, Role::Rendering)?.findings(lint::RULES);
+    let findings = Case::new(setup, &subject, &groups, Role::Rendering)?.findings(lint::RULES);
     console.warnings(findings);
     Ok(subject.payload.text)
 }
 
 /// The weights that the manifests ask for, with what there is to say about them.
-pub fn weights(setup: &Setup, console: &mut Console) -> Result<Weights> {
+pub fn weights(setup: &Cluster, console: &mut Console) -> Result<Weights> {
     let fleet = setup.fleet_to_render()?;
     console.warnings(lint::without_payload(fleet, true));
     Ok(karpenter::weights(fleet, &mut console.pending)?)

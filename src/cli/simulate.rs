@@ -7,7 +7,7 @@ use super::{Answer, gather};
 use crate::analysis::simulate::{Scenario, Timing, Verdict};
 use crate::assemble::Selection;
 use crate::cli::arguments::{Simulate, SimulateFormat, Timers};
-use crate::model::cluster::Setup;
+use crate::model::cluster::Cluster;
 use crate::model::fleet::Candidate;
 use crate::model::priorities::Pattern;
 use crate::model::ranking::Ranking;
@@ -69,7 +69,7 @@ fn unavailable<'a>(patterns: &[Pattern], groups: &[Candidate<'a>]) -> Result<Has
     Ok(ids)
 }
 
-fn timing(timers: &Timers, setup: &Setup) -> Timing {
+fn timing(timers: &Timers, setup: &Cluster) -> Timing {
     let defaults = Timing::of(setup, timers.max_node_provision_time);
     Timing {
         fails_after: timers.fails_after.unwrap_or(defaults.fails_after),

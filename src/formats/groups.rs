@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::formats::object::Object;
 use crate::formats::{describe, object};
 use crate::model::configmap::{ConfigMap, Content};
-use crate::model::fleet::ExtraId;
+use crate::model::fleet::ListedGroup;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
 use crate::text::source::{Place, Source, Span};
@@ -14,7 +14,7 @@ use crate::text::yaml::{Dialect, Documents, Excerpt, Field};
 
 pub const STATUS_NAME: &str = "cluster-autoscaler-status";
 
-pub fn read(source: &Arc<Source>) -> Result<Vec<ExtraId>> {
+pub fn read(source: &Arc<Source>) -> Result<Vec<ListedGroup>> {
     let first_line =
         source.text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
     let is_structured =
@@ -37,7 +37,7 @@ pub fn read(source: &Arc<Source>) -> Result<Vec<ExtraId>> {
 }
 
 /// One id per line. Tabs separate ids too, as in `aws --output text`.
-fn lines(source: &Arc<Source>) -> Result<Vec<ExtraId>> {
+fn lines(source: &Arc<Source>) -> Result<Vec<ListedGroup>> {
     let without_comments = source
         .text
         .lines()
@@ -49,14 +49,14 @@ fn lines(source: &Arc<Source>) -> Result<Vec<ExtraId>> {
         if id.contains(": ") {
             return Err(Diagnostic::error("this is no node group id").at(place).help("give one id per line"));
         }
-        Ok(ExtraId { id: id.to_owned(), place, max_size: None })
+        Ok(ListedGroup { id: id.to_owned(), place, max_size: None })
     };
     let mut seen = HashSet::new();
     // One past the limit is enough for it to be refused.
     ids.filter(|&id| seen.insert(id)).take(limits::GROUPS + 1).map(extra).collect()
 }
 
-fn structured(source: &Arc<Source>) -> Result<Vec<ExtraId>> {
+fn structured(source: &Arc<Source>) -> Result<Vec<ListedGroup>> {
     let mut ids = Vec::new();
     for document in object::documents(source) {
         let document = document?;
@@ -76,7 +76,7 @@ fn structured(source: &Arc<Source>) -> Result<Vec<ExtraId>> {
     Ok(ids)
 }
 
-pub fn of_configmap(configmap: &ConfigMap) -> Vec<ExtraId> {
+pub fn of_configmap(configmap: &ConfigMap) -> Vec<ListedGroup> {
     match configmap.get("status").map(|datum| &datum.content) {
         Some(Content::Text(status)) => of_status(status),
         _ => Vec::new(),
@@ -84,12 +84,12 @@ pub fn of_configmap(configmap: &ConfigMap) -> Vec<ExtraId> {
 }
 
 /// The ids in the autoscaler's status, which is YAML from 1.30 and text before.
-fn of_status(status: &Excerpt) -> Vec<ExtraId> {
+fn of_status(status: &Excerpt) -> Vec<ListedGroup> {
     let text = &status.text;
-    let mut ids: Vec<ExtraId> = Vec::new();
+    let mut ids: Vec<ListedGroup> = Vec::new();
     for line in text.lines().map(str::trim).skip_while(|line| *line != "NodeGroups:") {
         if let Some(id) = line.strip_prefix("Name:").map(str::trim) {
-            ids.push(ExtraId { id: id.to_owned(), place: status.place(Span::of(id, text)), max_size: None });
+            ids.push(ListedGroup { id: id.to_owned(), place: status.place(Span::of(id, text)), max_size: None });
         } else if let (Some(group), Some((_, rest))) = (ids.last_mut(), line.split_once("maxSize=")) {
             group.max_size = rest.trim_end_matches(')').parse().ok();
         }
@@ -101,13 +101,13 @@ fn of_status(status: &Excerpt) -> Vec<ExtraId> {
     ids
 }
 
-fn status_groups(status: Field, locate: impl Fn(Field) -> Option<Place>) -> Vec<ExtraId> {
+fn status_groups(status: Field, locate: impl Fn(Field) -> Option<Place>) -> Vec<ListedGroup> {
     let groups = status.get("nodeGroups").items();
     groups
         .filter_map(|group| extra(group.get("name"), locate(group.get("name")), group.get("health").get("maxSize")))
         .collect()
 }
 
-fn extra(name: Field, place: Option<Place>, max_size: Field) -> Option<ExtraId> {
-    Some(ExtraId { id: name.text()?.to_owned(), place, max_size: max_size.integer().ok().flatten() })
+fn extra(name: Field, place: Option<Place>, max_size: Field) -> Option<ListedGroup> {
+    Some(ListedGroup { id: name.text()?.to_owned(), place, max_size: max_size.integer().ok().flatten() })
 }

@@ -74,14 +74,14 @@ impl Manifests {
                     .help("add `metadata.namespace`; it is often `clusters`")),
             }
         };
-        let mut piles: BTreeMap<Key, Self> = BTreeMap::new();
+        let mut clusters: BTreeMap<Key, Self> = BTreeMap::new();
         for cluster in self.clusters {
-            piles.entry(settled(&cluster.body.key, &cluster.place)?).or_default().clusters.push(cluster);
+            clusters.entry(settled(&cluster.body.key, &cluster.place)?).or_default().clusters.push(cluster);
         }
         for pool in self.groups {
-            piles.entry(settled(&pool.body.cluster, &pool.place)?).or_default().groups.push(pool);
+            clusters.entry(settled(&pool.body.cluster, &pool.place)?).or_default().groups.push(pool);
         }
-        Ok(piles)
+        Ok(clusters)
     }
 
     /// For one cluster's own.
@@ -92,7 +92,7 @@ impl Manifests {
             Some(cluster) => (cluster.place, cluster.body.autoscaler),
             None => (pools[0].place.clone(), Autoscaler { balances: true, ..Autoscaler::default() }),
         };
-        let slips = pools.iter_mut().flat_map(|pool| pool.slips.drain(..)).collect();
+        let ignored_keys = pools.iter_mut().flat_map(|pool| pool.ignored_keys.drain(..)).collect();
         let namespace = format!("{}-{}", key.namespace, key.name.replace('.', "-"));
         let with_id = |Manifest { name, body, .. }: Manifest<NodePool>| Group {
             ids: vec![format!("{}/{namespace}/{name}", body.scaled_kind)],
@@ -105,7 +105,7 @@ impl Manifests {
             place,
             groups,
             autoscaler,
-            slips,
+            ignored_keys,
             caveats: Vec::new(),
         })
     }
@@ -142,12 +142,12 @@ fn hosted_cluster(root: Field) -> Result<Manifest<HostedCluster>> {
 fn node_pool(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<NodePool>> {
     let metadata = root.section("metadata")?;
     let annotations = metadata.section("annotations")?;
-    let wish = wish(annotations.get(ANNOTATION), warnings)?;
-    let mut pool = Manifest::read(root, |spec, slips| {
-        slips.extend(annotations.misspelt(&[ANNOTATION]).map(|(field, meant)| misspelt_key(field, meant)));
+    let priority = priority(annotations.get(ANNOTATION), warnings)?;
+    let mut pool = Manifest::read(root, |spec, ignored_keys| {
+        ignored_keys.extend(annotations.misspelt(&[ANNOTATION]).map(|(field, meant)| misspelt_key(field, meant)));
         let sections = metadata.entries().filter(|section| section.name != annotations.name);
         let strays = sections.chain([metadata, spec, root]).map(|section| section.get(ANNOTATION));
-        slips.extend(strays.filter(|stray| stray.has_key()).map(|stray| {
+        ignored_keys.extend(strays.filter(|stray| stray.has_key()).map(|stray| {
             let warning = Diagnostic::warning("in this place, the priority is ignored");
             warning.at(stray.key_place()).help("move it to `metadata.annotations`")
         }));
@@ -166,7 +166,7 @@ fn node_pool(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<Nod
             place: name.place(),
             ids: Vec::new(),
             scaler: if scaling.node().is_some() { Scaler::Autoscaler } else { Scaler::TurnedOff },
-            wish,
+            priority,
             listed_by_kops: false,
             market: if is_spot { Market::Spot } else { Market::OnDemand },
             machine_types: types.iter().filter_map(|field| field.text()).map(str::to_owned).collect(),
@@ -181,7 +181,7 @@ fn node_pool(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<Nod
     Ok(pool)
 }
 
-fn wish(annotation: Field, warnings: &mut Vec<Diagnostic>) -> Result<Option<Located<i64>>> {
+fn priority(annotation: Field, warnings: &mut Vec<Diagnostic>) -> Result<Option<Located<i64>>> {
     if !annotation.has_key() {
         return Ok(None);
     }

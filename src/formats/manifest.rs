@@ -11,28 +11,28 @@ use crate::text::yaml::Field;
 /// A manifest that has been read.
 pub struct Manifest<T> {
     pub name: String,
-    /// Its name's.
+    /// Where its name is written.
     pub place: Place,
     /// Of the parts that make two manifests of one name differ.
     pub fingerprint: u64,
-    /// See `Fleet::slips`.
-    pub slips: Vec<Diagnostic>,
+    /// See `Fleet::ignored_keys`.
+    pub ignored_keys: Vec<Diagnostic>,
     pub body: T,
 }
 
 impl<T> Manifest<T> {
-    /// Reads the name, and has `read` make the body out of `spec`, noting any slips.
+    /// Reads the name, and has `read` make the body out of `spec`, noting any ignored keys.
     pub fn read(root: Field, read: impl FnOnce(Field, &mut Vec<Diagnostic>) -> Result<T>) -> Result<Self> {
         let field = root.section("metadata")?.get("name");
         let name = field.required_name()?.to_owned();
         let spec = root.section("spec")?;
-        let mut slips = Vec::new();
-        let body = read(spec, &mut slips)?;
+        let mut ignored_keys = Vec::new();
+        let body = read(spec, &mut ignored_keys)?;
         Ok(Self {
             name,
             place: field.place(),
             fingerprint: spec.node().map_or(0, |node| node.fingerprint()),
-            slips,
+            ignored_keys,
             body,
         })
     }

@@ -2,21 +2,21 @@
 
 use crate::model::configmap::{ConfigMap, Form};
 use crate::model::fleet;
-use crate::model::fleet::{Candidate, ExtraId, Fleet, Platform, Scaler};
-use crate::model::generate::Style;
+use crate::model::fleet::{Candidate, Fleet, ListedGroup, Platform, Scaler};
+use crate::model::generate::PatternStyle;
 use crate::model::priorities::{FlawKind, Payload};
 use crate::model::version::Version;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::{prose, words};
 
-pub struct Setup {
+pub struct Cluster {
     pub fleet: Option<Fleet>,
     /// The hand-written ones.
     pub configmaps: Vec<ConfigMap>,
     pub live: Option<Live>,
-    pub extra_ids: Vec<ExtraId>,
+    pub listed_groups: Vec<ListedGroup>,
     pub version: Version,
-    pub style: Style,
+    pub style: PatternStyle,
     pub namespace: String,
 }
 
@@ -70,9 +70,9 @@ impl Subject<'_> {
     }
 }
 
-impl Setup {
+impl Cluster {
     pub fn groups(&self) -> Result<Vec<Candidate<'_>>> {
-        fleet::candidates(self.fleet.as_ref(), &self.extra_ids)
+        fleet::candidates(self.fleet.as_ref(), &self.listed_groups)
     }
 
     pub fn kops_writes(&self) -> bool {
@@ -84,7 +84,7 @@ impl Setup {
         if let Some(live) = &self.live {
             return self.live_subject(live).map(Some);
         }
-        if let Some(subject) = self.kops_writes().then(|| self.generated(Style::Kops)).transpose()?.flatten() {
+        if let Some(subject) = self.kops_writes().then(|| self.generated(PatternStyle::Kops)).transpose()?.flatten() {
             return Ok(Some(subject));
         }
         if let Some(configmap) = self.sole_configmap() {
@@ -149,9 +149,10 @@ impl Setup {
         })
     }
 
-    fn generated(&self, style: Style) -> Result<Option<Subject<'_>>> {
+    fn generated(&self, style: PatternStyle) -> Result<Option<Subject<'_>>> {
         let Some(fleet) = &self.fleet else { return Ok(None) };
-        let (origin, author) = if style == Style::Kops { (Origin::Kops, "kops's own") } else { (Origin::Ours, "our") };
+        let (origin, author) =
+            if style == PatternStyle::Kops { (Origin::Kops, "kops's own") } else { (Origin::Ours, "our") };
         let label = format!("{author} rendering of {}", fleet.name);
         Ok(super::generate::generate(fleet, style, self.version)?.map(|payload| Subject {
             origin,

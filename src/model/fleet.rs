@@ -1,4 +1,4 @@
-//! A cluster's node groups and their wishes, whichever kind of manifest they came from.
+//! A cluster's node groups and their priorities, whichever kind of manifest they came from.
 
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ pub struct Fleet {
     pub groups: Vec<Group>,
     pub autoscaler: Autoscaler,
     /// Priorities that never arrive: under a misspelt key, or one that is given again.
-    pub slips: Vec<Diagnostic>,
+    pub ignored_keys: Vec<Diagnostic>,
     /// What we had to assume.
     pub caveats: Vec<Diagnostic>,
 }
@@ -77,7 +77,7 @@ pub struct Group {
     pub ids: Vec<String>,
     pub scaler: Scaler,
     /// `None` for 0, which is also what an unset priority means.
-    pub wish: Option<Located<i64>>,
+    pub priority: Option<Located<i64>>,
     /// kops's own payload lists only the Node groups that spell out `autoscale`.
     pub listed_by_kops: bool,
     pub market: Market,
@@ -115,12 +115,12 @@ impl Market {
 
 impl Group {
     pub fn priority(&self) -> i64 {
-        self.wish.as_ref().map_or(0, |wish| wish.value)
+        self.priority.as_ref().map_or(0, |priority| priority.value)
     }
 
     /// Where its priority is set or, failing that, its name.
     pub fn priority_place(&self) -> Place {
-        self.wish.as_ref().map_or(&self.place, |wish| &wish.place).clone()
+        self.priority.as_ref().map_or(&self.place, |priority| &priority.place).clone()
     }
 }
 
@@ -131,12 +131,12 @@ impl Fleet {
 
     /// Do the manifests prefer any autoscaled group to another?
     pub fn sets_priorities(&self) -> bool {
-        self.autoscaler.custom.is_some() || self.scaled_by(Scaler::Autoscaler).any(|group| group.wish.is_some())
+        self.autoscaler.custom.is_some() || self.scaled_by(Scaler::Autoscaler).any(|group| group.priority.is_some())
     }
 }
 
 /// An id that no manifest gives.
-pub struct ExtraId {
+pub struct ListedGroup {
     pub id: String,
     pub place: Option<Place>,
     pub max_size: Option<i32>,
@@ -163,7 +163,7 @@ impl Candidate<'_> {
 }
 
 /// Every id that the autoscaler is known to manage, sorted. Where both have one, the manifests count.
-pub fn candidates<'a>(fleet: Option<&'a Fleet>, extra: &'a [ExtraId]) -> Result<Vec<Candidate<'a>>> {
+pub fn candidates<'a>(fleet: Option<&'a Fleet>, extra: &'a [ListedGroup]) -> Result<Vec<Candidate<'a>>> {
     let groups = fleet.into_iter().flat_map(|fleet| &fleet.groups);
     let from_manifests = groups.flat_map(|group| {
         group.ids.iter().map(move |id| Candidate {
@@ -173,7 +173,7 @@ pub fn candidates<'a>(fleet: Option<&'a Fleet>, extra: &'a [ExtraId]) -> Result<
             max_size: group.max_size,
         })
     });
-    let others = extra.iter().map(|ExtraId { id, place, max_size }| Candidate {
+    let others = extra.iter().map(|ListedGroup { id, place, max_size }| Candidate {
         id,
         group: None,
         place: place.as_ref(),

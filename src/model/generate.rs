@@ -11,24 +11,24 @@ use crate::text::yaml::Excerpt;
 
 /// How generated patterns are spelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
+pub enum PatternStyle {
     Auto,
     Anchored,
     Kops,
 }
 
 /// `None` if there is nothing to list.
-pub fn generate(fleet: &Fleet, style: Style, version: Version) -> Result<Option<Payload>> {
+pub fn generate(fleet: &Fleet, style: PatternStyle, version: Version) -> Result<Option<Payload>> {
     let groups: Vec<&Group> = fleet.scaled_by(Scaler::Autoscaler).collect();
     match (&fleet.autoscaler.custom, style, fleet.platform) {
-        (_, Style::Kops, Platform::HyperShift) => {
+        (_, PatternStyle::Kops, Platform::HyperShift) => {
             Err(Diagnostic::error("--style kops is for kops clusters, and this one is HyperShift's")
                 .help("leave out --style"))
         }
         (None, ..) if groups.is_empty() => Ok(None),
-        (_, Style::Kops, _) => as_kops_does(fleet, version).map(Some),
+        (_, PatternStyle::Kops, _) => as_kops_does(fleet, version).map(Some),
         (Some(custom), ..) => Ok(Some(custom.payload.clone())),
-        (None, Style::Auto, Platform::Kops) => from_groups(&groups, safe_spellings(fleet, &groups)?).map(Some),
+        (None, PatternStyle::Auto, Platform::Kops) => from_groups(&groups, safe_spellings(fleet, &groups)?).map(Some),
         (None, ..) => from_groups(&groups, vec![None; groups.len()]).map(Some),
     }
 }

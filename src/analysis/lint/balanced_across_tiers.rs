@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Review, Rule};
+use super::{Case, Rule};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
@@ -15,11 +15,11 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    if !review.governed_fleet().is_some_and(|fleet| fleet.autoscaler.balances) || !review.subject.payload.is_whole() {
+fn check(case: &Case) -> Vec<Diagnostic> {
+    if !case.governed_fleet().is_some_and(|fleet| fleet.autoscaler.balances) || !case.subject.payload.is_whole() {
         return Vec::new();
     }
-    let ranking = &review.ranking;
+    let ranking = &case.ranking;
     let mut by_type: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (index, candidate) in ranking.groups.iter().enumerate() {
         for machine in candidate.group.into_iter().flat_map(|group| &group.machine_types) {

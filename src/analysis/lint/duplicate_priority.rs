@@ -1,4 +1,4 @@
-use super::{Review, Rule};
+use super::{Case, Rule};
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
@@ -12,8 +12,8 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    review.flaws(|flaw| {
+fn check(case: &Case) -> Vec<Diagnostic> {
+    case.flaws(|flaw| {
         let FlawKind::Duplicate { priority, winner } = flaw else { return None };
         let other =
             winner.as_ref().map_or("again".to_owned(), |place| format!("again on line {}", place.position().line));

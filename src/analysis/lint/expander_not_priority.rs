@@ -1,4 +1,4 @@
-use super::{Review, Role, Rule};
+use super::{Case, Role, Rule};
 use crate::model::configmap::Form;
 use crate::model::fleet::{Expander, Platform};
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -17,12 +17,12 @@ pub static RULE: Rule = Rule {
 
 const HELM_HELP: &str = "set extraArgs.expander to priority, or to a chain such as priority,least-waste";
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    in_values(review).into_iter().chain(in_manifests(review)).collect()
+fn check(case: &Case) -> Vec<Diagnostic> {
+    in_values(case).into_iter().chain(in_manifests(case)).collect()
 }
 
-fn in_values(review: &Review) -> Option<Diagnostic> {
-    let configmap = review.subject.configmap?;
+fn in_values(case: &Case) -> Option<Diagnostic> {
+    let configmap = case.subject.configmap?;
     let diagnostic = match &configmap.form {
         Form::HelmValues(Expander::Other(other)) => Diagnostic::warning(
             "the chart will not write the ConfigMap: extraArgs.expander does not include `priority`",
@@ -37,11 +37,10 @@ fn in_values(review: &Review) -> Option<Diagnostic> {
     Some(diagnostic.help(HELM_HELP))
 }
 
-fn in_manifests(review: &Review) -> Option<Diagnostic> {
-    let fleet = review.governed_fleet()?;
-    let has_priorities =
-        review.role == Role::Rendering || review.subject.configmap.is_some() || fleet.sets_priorities();
-    let mut copies = review.setup.configmaps.iter().chain(review.subject.configmap);
+fn in_manifests(case: &Case) -> Option<Diagnostic> {
+    let fleet = case.governed_fleet()?;
+    let has_priorities = case.role == Role::Rendering || case.subject.configmap.is_some() || fleet.sets_priorities();
+    let mut copies = case.cluster.configmaps.iter().chain(case.subject.configmap);
     let (cause, place) = match &fleet.autoscaler.expander {
         _ if !has_priorities => return None,
         // With the chart in the input, kops's own autoscaler is off for a reason.

@@ -1,4 +1,4 @@
-use super::{Review, Rule};
+use super::{Case, Rule};
 use crate::model::cluster::Origin;
 use crate::model::fleet::{Fleet, Group, Platform, Scaler};
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -17,22 +17,22 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    let Some(fleet) = review.governed_fleet() else { return Vec::new() };
+fn check(case: &Case) -> Vec<Diagnostic> {
+    let Some(fleet) = case.governed_fleet() else { return Vec::new() };
     let mut found = in_manifests(fleet, false);
-    let is_by_kops = review.subject.origin == Origin::Kops;
+    let is_by_kops = case.subject.origin == Origin::Kops;
     if fleet.autoscaler.custom.is_some() {
         return found;
     }
-    if !(is_by_kops || (review.subject.origin == Origin::Live && review.setup.kops_writes())) {
-        found.extend(overruled(review));
+    if !(is_by_kops || (case.subject.origin == Origin::Live && case.cluster.kops_writes())) {
+        found.extend(overruled(case));
         return found;
     }
-    for (candidate, priority) in review.ranking.iter() {
+    for (candidate, priority) in case.ranking.iter() {
         found.extend(candidate.group.and_then(|group| {
             if !group.listed_by_kops {
                 ignored(group, "kops lists only groups that have the field `autoscale`", "add `autoscale: true`")
-            } else if is_by_kops && review.subject.payload.is_whole() && priority < Some(group.priority()) {
+            } else if is_by_kops && case.subject.payload.is_whole() && priority < Some(group.priority()) {
                 ignored(
                     group,
                     "kops's pattern does not match this group's id",
@@ -47,12 +47,12 @@ fn check(review: &Review) -> Vec<Diagnostic> {
 }
 
 /// The first group to which a ConfigMap gives another priority than its own. A stale rendering does that.
-fn overruled(review: &Review) -> Option<Diagnostic> {
-    review.subject.configmap.filter(|_| review.subject.payload.loads() && review.subject.payload.is_whole())?;
-    review.ranking.iter().find_map(|(candidate, priority)| {
+fn overruled(case: &Case) -> Option<Diagnostic> {
+    case.subject.configmap.filter(|_| case.subject.payload.loads() && case.subject.payload.is_whole())?;
+    case.ranking.iter().find_map(|(candidate, priority)| {
         let group = candidate.group.filter(|group| priority != Some(group.priority()))?;
         let given = priority.map_or("none".to_owned(), |priority| priority.to_string());
-        let cause = format!("{} gives it {given}", review.subject.label);
+        let cause = format!("{} gives it {given}", case.subject.label);
         Some(ignored(group, &cause, "if the manifests are right, render that copy again")?.at_most(Severity::Note))
     })
 }
@@ -83,11 +83,11 @@ pub(super) fn in_manifests(fleet: &Fleet, karpenter_is_served: bool) -> Vec<Diag
         };
         ignored(group, cause, help)
     });
-    fleet.slips.iter().cloned().chain(lost).collect()
+    fleet.ignored_keys.iter().cloned().chain(lost).collect()
 }
 
 fn ignored(group: &Group, cause: &str, help: &str) -> Option<Diagnostic> {
-    let wish = group.wish.as_ref()?;
-    let message = format!("priority {} of {} has no effect: {cause}", wish.value, quote(&group.name));
-    Some(Diagnostic::warning(message).at(wish.place.clone()).help(help))
+    let priority = group.priority.as_ref()?;
+    let message = format!("priority {} of {} has no effect: {cause}", priority.value, quote(&group.name));
+    Some(Diagnostic::warning(message).at(priority.place.clone()).help(help))
 }

@@ -1,4 +1,4 @@
-use super::{Review, Rule, glob};
+use super::{Case, Rule, glob};
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::go::regexp::ErrorKind;
@@ -14,8 +14,8 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    review.flaws(|flaw| {
+fn check(case: &Case) -> Vec<Diagnostic> {
+    case.flaws(|flaw| {
         let FlawKind::BadPattern { text, error } = flaw else { return None };
         let help = match error.kind {
             ErrorKind::Lookaround => Some(
@@ -26,6 +26,6 @@ fn check(review: &Review) -> Vec<Diagnostic> {
             _ => None,
         };
         let help = help.unwrap_or_else(|| "use Go's RE2 syntax; a backslash makes punctuation literal".into());
-        Some(review.voids(&format!("{} is no Go regexp: {error}", prose::quote(text))).help(help))
+        Some(case.voids(&format!("{} is no Go regexp: {error}", prose::quote(text))).help(help))
     })
 }

@@ -1,4 +1,4 @@
-use super::{Review, Rule, glob};
+use super::{Case, Rule, glob};
 use crate::model::cluster::Origin;
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -18,13 +18,13 @@ pub static RULE: Rule = Rule {
 
 const SHAPE: &str = "write each priority as an integer key, and under it each pattern on a line of its own, after `- `";
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    review.flaws(|flaw| {
+fn check(case: &Case) -> Vec<Diagnostic> {
+    case.flaws(|flaw| {
         Some(match flaw {
-            FlawKind::Empty if review.subject.origin == Origin::Kops => review
+            FlawKind::Empty if case.subject.origin == Origin::Kops => case
                 .voids("kops lists only groups that have the field `autoscale`, so its payload is empty")
                 .help("add `autoscale: true` to each group"),
-            FlawKind::Empty => review.voids("its payload is empty").help(SHAPE),
+            FlawKind::Empty => case.voids("its payload is empty").help(SHAPE),
             FlawKind::NotText { found } => {
                 Diagnostic::error(format!("the API server will refuse this ConfigMap: its payload must be a string, but is {found}"))
                     .help("write `priorities: |-`, with the payload indented below it")
@@ -36,16 +36,16 @@ fn check(review: &Review) -> Vec<Diagnostic> {
             }
             FlawKind::Syntax { cause, line } => {
                 let entry = line.trim().trim_start_matches("- ").trim();
-                let help = glob::help(entry).filter(|_| *cause == Cause::Alias).unwrap_or_else(|| review.quoting_help(cause.help()));
-                review.voids(&format!("it is not YAML: {}", cause.message())).help(help)
+                let help = glob::help(entry).filter(|_| *cause == Cause::Alias).unwrap_or_else(|| case.quoting_help(cause.help()));
+                case.voids(&format!("it is not YAML: {}", cause.message())).help(help)
             }
-            FlawKind::NotMap { found } => review.voids(&format!("its payload must be a map, but is {found}")).help(SHAPE),
-            FlawKind::NotList { found } => review.voids(&format!("a tier must be a list, but this is {found}")).help(SHAPE),
-            FlawKind::NotPattern { found } => review
+            FlawKind::NotMap { found } => case.voids(&format!("its payload must be a map, but is {found}")).help(SHAPE),
+            FlawKind::NotList { found } => case.voids(&format!("a tier must be a list, but this is {found}")).help(SHAPE),
+            FlawKind::NotPattern { found } => case
                 .voids(&format!("a pattern must be a string, but YAML reads this as {found}"))
-                .help(review.quoting_help("put the pattern in single quotes")),
+                .help(case.quoting_help("put the pattern in single quotes")),
             FlawKind::BadKey { text } => {
-                review.voids(&format!("the priority {} is no integer", prose::quote(text))).help("write a whole number, such as 10; the highest wins")
+                case.voids(&format!("the priority {} is no integer", prose::quote(text))).help("write a whole number, such as 10; the highest wins")
             }
             _ => return None,
         })

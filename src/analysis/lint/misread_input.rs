@@ -1,4 +1,4 @@
-use super::{Finding, Review, Rule};
+use super::{Case, Finding, Rule};
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
@@ -16,8 +16,8 @@ pub static RULE: Rule = Rule {
 };
 
 /// The rest are found while reading, before there is a payload to judge.
-fn check(review: &Review) -> Vec<Diagnostic> {
-    review.flaws(|flaw| {
+fn check(case: &Case) -> Vec<Diagnostic> {
+    case.flaws(|flaw| {
         let FlawKind::Placeholder { text } = flaw else { return None };
         let message =
             format!("this is an unrendered template: {} holds a placeholder that has not been filled in", quote(text));

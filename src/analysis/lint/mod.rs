@@ -26,7 +26,7 @@ use std::collections::BTreeMap;
 
 pub use allow::Allowances;
 
-use crate::model::cluster::{Origin, Setup, Subject};
+use crate::model::cluster::{Cluster, Origin, Subject};
 use crate::model::fleet::{Candidate, Fleet};
 use crate::model::priorities::FlawKind;
 use crate::model::ranking::Ranking;
@@ -75,7 +75,7 @@ pub struct Rule {
     /// Its entry in `docs/rules.md`, as Markdown.
     pub about: &'static str,
     pub needs_groups: bool,
-    check: fn(&Review) -> Vec<Diagnostic>,
+    check: fn(&Case) -> Vec<Diagnostic>,
 }
 
 #[derive(Clone)]
@@ -95,16 +95,21 @@ pub enum Role {
 }
 
 /// What a rule looks at.
-pub struct Review<'a> {
-    pub setup: &'a Setup,
+pub struct Case<'a> {
+    pub cluster: &'a Cluster,
     pub subject: &'a Subject<'a>,
     pub role: Role,
     pub ranking: Ranking<'a>,
 }
 
-impl<'a> Review<'a> {
-    pub fn new(setup: &'a Setup, subject: &'a Subject<'a>, groups: &'a [Candidate<'a>], role: Role) -> Result<Self> {
-        Ok(Self { setup, subject, role, ranking: Ranking::new(&subject.payload.priorities, groups)? })
+impl<'a> Case<'a> {
+    pub fn new(
+        cluster: &'a Cluster,
+        subject: &'a Subject<'a>,
+        groups: &'a [Candidate<'a>],
+        role: Role,
+    ) -> Result<Self> {
+        Ok(Self { cluster, subject, role, ranking: Ranking::new(&subject.payload.priorities, groups)? })
     }
 
     pub fn findings(&self, rules: &[&'static Rule]) -> Vec<Finding> {
@@ -118,13 +123,13 @@ impl<'a> Review<'a> {
 
     /// The manifests, if the subject is what their cluster gets.
     fn governed_fleet(&self) -> Option<&'a Fleet> {
-        self.setup.fleet.as_ref().filter(|_| self.role != Role::Other)
+        self.cluster.fleet.as_ref().filter(|_| self.role != Role::Other)
     }
 
     /// The manifests, if the subject's patterns were made from their groups.
     fn generating_fleet(&self) -> Option<&'a Fleet> {
         let is_rendered = matches!(self.subject.origin, Origin::Kops | Origin::Ours);
-        self.setup.fleet.as_ref().filter(|fleet| is_rendered && fleet.autoscaler.custom.is_none())
+        self.cluster.fleet.as_ref().filter(|fleet| is_rendered && fleet.autoscaler.custom.is_none())
     }
 
     /// A diagnostic at the place of each flaw that `describe` has words for.
@@ -139,7 +144,7 @@ impl<'a> Review<'a> {
 
     /// An error that voids the payload.
     fn voids(&self, cause: &str) -> Diagnostic {
-        Diagnostic::error(format!("{} will ignore this whole ConfigMap: {cause}", self.setup.version))
+        Diagnostic::error(format!("{} will ignore this whole ConfigMap: {cause}", self.cluster.version))
     }
 
     /// `help`, unless it is about quoting and kops takes the quotes away again.
@@ -152,11 +157,11 @@ impl<'a> Review<'a> {
 }
 
 /// Why a payload does not load; nothing if it does. `--allow` has no say in that.
-pub fn load_errors(setup: &Setup, subject: &Subject) -> Result<Vec<Finding>> {
+pub fn load_errors(cluster: &Cluster, subject: &Subject) -> Result<Vec<Finding>> {
     if subject.payload.loads() {
         return Ok(Vec::new());
     }
-    let mut errors = Review::new(setup, subject, &[], Role::Other)?.findings(LOADING);
+    let mut errors = Case::new(cluster, subject, &[], Role::Other)?.findings(LOADING);
     errors.retain(|finding| finding.diagnostic.severity == Severity::Error);
     Ok(bound(errors))
 }

@@ -1,4 +1,4 @@
-use super::{Review, Rule};
+use super::{Case, Rule};
 use crate::model::priorities::LOWEST_USEFUL;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
@@ -12,9 +12,9 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(review: &Review) -> Vec<Diagnostic> {
+fn check(case: &Case) -> Vec<Diagnostic> {
     let too_low =
-        review.subject.payload.priorities.tiers.range(..LOWEST_USEFUL).filter(|(_, tier)| !tier.entries.is_empty());
+        case.subject.payload.priorities.tiers.range(..LOWEST_USEFUL).filter(|(_, tier)| !tier.entries.is_empty());
     too_low
         .map(|(priority, tier)| {
             Diagnostic::warning(format!(

@@ -1,4 +1,4 @@
-use super::{Review, Rule};
+use super::{Case, Rule};
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 pub static RULE: Rule = Rule {
@@ -10,13 +10,13 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    let payload = &review.subject.payload;
+fn check(case: &Case) -> Vec<Diagnostic> {
+    let payload = &case.subject.payload;
     if !payload.is_whole() || payload.priorities.entries().next().is_some() {
         return Vec::new();
     }
     let first_tier = payload.priorities.tiers.values().find_map(|tier| tier.place.clone());
-    let place = first_tier.or_else(|| review.subject.configmap?.data.first().map(|datum| datum.key.place.clone()));
+    let place = first_tier.or_else(|| case.subject.configmap?.data.first().map(|datum| datum.key.place.clone()));
     vec![
         Diagnostic::warning("this payload has no patterns, so no group is preferred to another")
             .at(place)

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Review, Rule, glob};
+use super::{Case, Rule, glob};
 use crate::model::ranking::{Match, Ranking};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
@@ -18,9 +18,9 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    let ranking = &review.ranking;
-    let is_generated = review.generating_fleet().is_some();
+fn check(case: &Case) -> Vec<Diagnostic> {
+    let ranking = &case.ranking;
+    let is_generated = case.generating_fleet().is_some();
     // For each pattern that lifts: the groups that it lifts, and the priority that they would have had.
     let mut lifted: BTreeMap<usize, BTreeMap<usize, i64>> = BTreeMap::new();
     for lower in &ranking.matches {

@@ -1,4 +1,4 @@
-use super::{Review, Role, Rule};
+use super::{Case, Role, Rule};
 use crate::model::cluster::Origin;
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -15,20 +15,21 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    let mut found = review.flaws(|flaw| {
+fn check(case: &Case) -> Vec<Diagnostic> {
+    let mut found = case.flaws(|flaw| {
         let FlawKind::QuotedKey { priority, rejected } = flaw else { return None };
-        let diagnostic = match (rejected, review.setup.version.parsers()) {
-            (true, [_]) => review.voids("this quoted key is a string, and it needs an integer"),
+        let diagnostic = match (rejected, case.cluster.version.parsers()) {
+            (true, [_]) => case.voids("this quoted key is a string, and it needs an integer"),
             (true, _) => Diagnostic::error("cluster-autoscaler before 1.35 will ignore this whole ConfigMap: this quoted key is a string, and it needs an integer"),
             (false, _) => Diagnostic::note("this quoted key loads, but cluster-autoscaler before 1.35 would ignore the whole ConfigMap"),
         };
         Some(diagnostic.help(format!("write {priority}: without the quotes")))
     });
 
-    let fleet = review.setup.fleet.as_ref().filter(|_| {
-        review.subject.origin == Origin::Kops && review.role == Role::InEffect && review.setup.kops_writes()
-    });
+    let fleet =
+        case.cluster.fleet.as_ref().filter(|_| {
+            case.subject.origin == Origin::Kops && case.role == Role::InEffect && case.cluster.kops_writes()
+        });
     let old = fleet.and_then(|fleet| fleet.autoscaler.kubernetes_minor.as_ref()).filter(|minor| minor.value <= 28);
     found.extend(old.map(|minor| {
         Diagnostic::note("kops before 1.28.5 quotes the keys of this ConfigMap, and then the autoscaler ignores it")

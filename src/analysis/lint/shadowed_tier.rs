@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use super::{Review, Rule};
+use super::{Case, Rule};
 use crate::model::priorities::matching;
 use crate::model::ranking::{Match, Ranking};
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -17,8 +17,8 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    let ranking = &review.ranking;
+fn check(case: &Case) -> Vec<Diagnostic> {
+    let ranking = &case.ranking;
     let coverers = coverers(ranking);
     let mut first = 0;
     let mut found = Vec::new();
@@ -43,9 +43,7 @@ fn check(review: &Review) -> Vec<Diagnostic> {
             shadow.priority
         );
         found.push(
-            Diagnostic::warning(message)
-                .at(review.subject.payload.priorities.tiers[&priority].place.clone())
-                .help(help),
+            Diagnostic::warning(message).at(case.subject.payload.priorities.tiers[&priority].place.clone()).help(help),
         );
     }
     found

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use super::{Review, Rule};
+use super::{Case, Rule};
 use crate::analysis::simulate::{DEFAULT_SEED, Scenario, Timing, Verdict};
 use crate::model::fleet::{Candidate, Expander};
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -20,24 +20,24 @@ pub static RULE: Rule = Rule {
 
 const PATIENCE: Duration = Duration::from_mins(30);
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    slow(review).into_iter().collect()
+fn check(case: &Case) -> Vec<Diagnostic> {
+    slow(case).into_iter().collect()
 }
 
-fn slow(review: &Review) -> Option<Diagnostic> {
-    let fleet = review.governed_fleet()?;
+fn slow(case: &Case) -> Option<Diagnostic> {
+    let fleet = case.governed_fleet()?;
     let uses_priorities = matches!(fleet.autoscaler.expander, Expander::Priority)
         || fleet.sets_priorities()
-        || review.subject.configmap.is_some();
+        || case.subject.configmap.is_some();
     if !uses_priorities
-        || !review.subject.payload.loads()
-        || !review.subject.payload.is_whole()
-        || !review.ranking.groups.iter().any(Candidate::is_spot)
+        || !case.subject.payload.loads()
+        || !case.subject.payload.is_whole()
+        || !case.ranking.groups.iter().any(Candidate::is_spot)
     {
         return None;
     }
-    let scenario = Scenario::new(&review.ranking, Candidate::is_spot);
-    let timing = Timing::of(review.setup, None);
+    let scenario = Scenario::new(&case.ranking, Candidate::is_spot);
+    let timing = Timing::of(case.cluster, None);
     let outcome = scenario.run(&timing, DEFAULT_SEED);
     let spot = prose::count(scenario.failing().count(), "Spot group");
     let message = match (outcome.verdict, outcome.times) {

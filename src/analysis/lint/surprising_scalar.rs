@@ -1,4 +1,4 @@
-use super::{Review, Rule};
+use super::{Case, Rule};
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
@@ -14,13 +14,13 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    review.flaws(|flaw| {
+fn check(case: &Case) -> Vec<Diagnostic> {
+    case.flaws(|flaw| {
         let (message, help): (String, String) = match flaw {
             FlawKind::OddKey { text, priority } => (format!("the key {} is read as priority {priority}", quote(text)), "write the number that you mean in plain decimal".into()),
             FlawKind::OddEntry { text, reading } => (
                 format!("YAML does not take {} for text, so from cluster-autoscaler 1.35 on, or through Helm, the pattern is {}", quote(text), quote(reading)),
-                review.quoting_help(format!("write '{text}', with the quotes")),
+                case.quoting_help(format!("write '{text}', with the quotes")),
             ),
             FlawKind::EmptyEntry => ("this entry is empty, so it matches every group".into(), "remove it, quote what YAML takes for a comment or a tag, or write .* if you mean that".into()),
             FlawKind::FoldedEntry { text } => (format!("these entries are folded into the one pattern {}", quote(text)), "put every `-` of the list in the same column".into()),

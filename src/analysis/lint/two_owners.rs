@@ -1,4 +1,4 @@
-use super::{Review, Role, Rule};
+use super::{Case, Role, Rule};
 use crate::model::cluster::Origin;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
@@ -12,11 +12,11 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    let kops_writes = review.setup.fleet.as_ref().and_then(|fleet| fleet.autoscaler.kops_writes.clone());
-    let rival = match review.subject.origin {
-        _ if review.role == Role::Rendering => "this rendering",
-        Origin::Input => &review.subject.label,
+fn check(case: &Case) -> Vec<Diagnostic> {
+    let kops_writes = case.cluster.fleet.as_ref().and_then(|fleet| fleet.autoscaler.kops_writes.clone());
+    let rival = match case.subject.origin {
+        _ if case.role == Role::Rendering => "this rendering",
+        Origin::Input => &case.subject.label,
         _ => return Vec::new(),
     };
     let finding = |place| {

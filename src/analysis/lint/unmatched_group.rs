@@ -1,4 +1,4 @@
-use super::{Review, Rule};
+use super::{Case, Rule};
 use crate::model::cluster::Origin;
 use crate::model::fleet::Candidate;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -14,14 +14,14 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(review: &Review) -> Vec<Diagnostic> {
+fn check(case: &Case) -> Vec<Diagnostic> {
     // With patterns missing we cannot tell, and with none at all `no-patterns` says it once.
-    if !review.subject.payload.is_whole() || review.ranking.matches.is_empty() {
+    if !case.subject.payload.is_whole() || case.ranking.matches.is_empty() {
         return Vec::new();
     }
     let describe = |candidate: &Candidate| {
-        let help = match candidate.group.filter(|_| review.generating_fleet().is_some()) {
-            Some(group) if !group.listed_by_kops && review.subject.origin == Origin::Kops => {
+        let help = match candidate.group.filter(|_| case.generating_fleet().is_some()) {
+            Some(group) if !group.listed_by_kops && case.subject.origin == Origin::Kops => {
                 "kops lists only groups that have the field `autoscale`: add `autoscale: true`"
             }
             Some(_) => "set createPriorityExpanderConfig: false, and apply our rendering in the default style",
@@ -29,10 +29,10 @@ fn check(review: &Review) -> Vec<Diagnostic> {
         };
         let message = format!(
             "no pattern of {} matches {}, so it grows only when no other group can",
-            review.subject.label,
+            case.subject.label,
             quote(candidate.id)
         );
         Diagnostic::warning(message).at(candidate.place.cloned()).help(help)
     };
-    review.ranking.iter().filter(|(_, priority)| priority.is_none()).map(|(candidate, _)| describe(candidate)).collect()
+    case.ranking.iter().filter(|(_, priority)| priority.is_none()).map(|(candidate, _)| describe(candidate)).collect()
 }

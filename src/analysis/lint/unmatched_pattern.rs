@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use super::{Review, Rule, glob};
+use super::{Case, Rule, glob};
 use crate::model::fleet::{Candidate, Group, Scaler};
 use crate::model::generate::kops_spelling;
 use crate::model::priorities::Entry;
@@ -21,14 +21,14 @@ pub static RULE: Rule = Rule {
 /// Looking for the nearest id compares with every id, so it is done for this many pairs at most.
 const MOST_COMPARISONS: usize = 10_000;
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    if review.subject.payload.placeholder().is_some() {
+fn check(case: &Case) -> Vec<Diagnostic> {
+    if case.subject.payload.placeholder().is_some() {
         return Vec::new();
     }
-    let groups = review.ranking.groups;
+    let groups = case.ranking.groups;
     let unmatched: Vec<&Entry> =
-        review.ranking.matches.iter().filter(|found| found.groups.is_empty()).map(|found| found.entry).collect();
-    let owners: HashMap<String, &Group> = match review.generating_fleet().filter(|_| !unmatched.is_empty()) {
+        case.ranking.matches.iter().filter(|found| found.groups.is_empty()).map(|found| found.entry).collect();
+    let owners: HashMap<String, &Group> = match case.generating_fleet().filter(|_| !unmatched.is_empty()) {
         Some(fleet) => fleet.groups.iter().map(|group| (kops_spelling(fleet, group), group)).collect(),
         None => HashMap::new(),
     };

@@ -1,4 +1,4 @@
-use super::{Review, Rule};
+use super::{Case, Rule};
 use crate::model::configmap::{ConfigMap, KEY, NAME};
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -15,23 +15,23 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(review: &Review) -> Vec<Diagnostic> {
-    let namespace = &review.setup.namespace;
-    let mut found = review.flaws(|flaw| match flaw {
+fn check(case: &Case) -> Vec<Diagnostic> {
+    let namespace = &case.cluster.namespace;
+    let mut found = case.flaws(|flaw| match flaw {
         FlawKind::NoConfigMap => Some(
             Diagnostic::error(format!("there is no ConfigMap {namespace}/{NAME}, so the autoscaler has no priorities"))
                 .help("apply it, or pass the autoscaler's --namespace"),
         ),
         FlawKind::NoKey { found: Some(key) } => Some(
-            review.voids(&format!("it reads the key `{KEY}`, not {}", quote(key))).help(format!("rename it to {KEY}")),
+            case.voids(&format!("it reads the key `{KEY}`, not {}", quote(key))).help(format!("rename it to {KEY}")),
         ),
         FlawKind::NoKey { found: None } => {
-            Some(review.voids(&format!("it has no key `{KEY}`")).help(format!("put the payload under data.{KEY}")))
+            Some(case.voids(&format!("it has no key `{KEY}`")).help(format!("put the payload under data.{KEY}")))
         }
         _ => None,
     });
 
-    let Some(metadata) = review.subject.configmap.and_then(ConfigMap::metadata) else { return found };
+    let Some(metadata) = case.subject.configmap.and_then(ConfigMap::metadata) else { return found };
     if metadata.name.value != NAME {
         found.push(
             Diagnostic::error(format!(

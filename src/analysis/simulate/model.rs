@@ -168,7 +168,7 @@ impl<'a> Run<'a> {
                 budget = budget.checked_sub(run.last_failures.len())?;
                 let mut next = run.clone();
                 next.fail(slot);
-                if seen.insert(next.essence()) {
+                if seen.insert(next.state_key()) {
                     open.push(next);
                 }
             }
@@ -177,14 +177,14 @@ impl<'a> Run<'a> {
     }
 
     /// All that decides the future. The groups of a tier are interchangeable, so each tier is sorted.
-    fn essence(&self) -> Vec<Option<(u64, usize)>> {
+    fn state_key(&self) -> Vec<Option<(u64, usize)>> {
         let state = |group: usize| self.remembered(group).map(|last| (self.round - last.round, last.level));
-        let mut essence: Vec<_> = (0..self.last_failures.len()).map(state).collect();
+        let mut state_key: Vec<_> = (0..self.last_failures.len()).map(state).collect();
         let mut start = 0;
         for &count in &self.shape.failing {
-            essence[start..start + count].sort_unstable();
+            state_key[start..start + count].sort_unstable();
             start += count;
         }
-        essence
+        state_key
     }
 }

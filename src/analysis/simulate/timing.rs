@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::model::cluster::Setup;
+use crate::model::cluster::Cluster;
 
 /// How long the AWS provider takes to see a failed launch: one refresh of its cache.
 pub(super) const QUICK_FAILURE: Duration = Duration::from_mins(1);
@@ -21,12 +21,13 @@ pub struct Timing {
 
 impl Timing {
     /// The defaults for a cluster, with `provision_time` in place of its own.
-    pub fn of(setup: &Setup, provision_time: Option<Duration>) -> Self {
-        let autoscaler = setup.fleet.as_ref().map(|fleet| &fleet.autoscaler);
+    pub fn of(cluster: &Cluster, provision_time: Option<Duration>) -> Self {
+        let autoscaler = cluster.fleet.as_ref().map(|fleet| &fleet.autoscaler);
         let provision_time = provision_time
             .or(autoscaler.and_then(|autoscaler| autoscaler.provision_time))
             .unwrap_or(Duration::from_mins(15));
-        let fails_quickly = autoscaler.is_some_and(|autoscaler| autoscaler.on_aws) && setup.version.minor() >= Some(24);
+        let fails_quickly =
+            autoscaler.is_some_and(|autoscaler| autoscaler.on_aws) && cluster.version.minor() >= Some(24);
         Self {
             provision_time,
             fails_after: if fails_quickly { provision_time.min(QUICK_FAILURE) } else { provision_time },

@@ -21,19 +21,19 @@ const AUTOSCALER_FIELDS: &[&str] =
     &["enabled", "expander", "image", "balanceSimilarNodeGroups", "maxNodeProvisionTime", CREATE, CUSTOM];
 const EXPANDERS: &[&str] = &["priority", "least-waste", "most-pods", "price", "random"];
 
-pub struct Cluster {
+pub struct ClusterSpec {
     pub cloud: Cloud,
     pub autoscaler: Autoscaler,
 }
 
-pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<Cluster>> {
-    Manifest::read(root, |spec, slips| {
+pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<ClusterSpec>> {
+    Manifest::read(root, |spec, ignored_keys| {
         let settings = spec.section("clusterAutoscaler")?;
         for (field, meant) in spec.misspelt(SPEC_FIELDS).chain(settings.misspelt(AUTOSCALER_FIELDS)) {
-            if meant == CUSTOM { &mut *slips } else { &mut *warnings }.push(misspelt_key(field, meant));
+            if meant == CUSTOM { &mut *ignored_keys } else { &mut *warnings }.push(misspelt_key(field, meant));
         }
         if let Some(stray) = Some(spec.get(CUSTOM)).filter(|field| field.has_key()) {
-            slips.push(misspelt_key(stray, &format!("spec.clusterAutoscaler.{CUSTOM}")));
+            ignored_keys.push(misspelt_key(stray, &format!("spec.clusterAutoscaler.{CUSTOM}")));
         }
 
         let cloud = Cloud::read(spec)?;
@@ -55,7 +55,7 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
             kubernetes_minor,
             custom: custom(settings.section(CUSTOM)?)?,
         };
-        Ok(Cluster { cloud, autoscaler })
+        Ok(ClusterSpec { cloud, autoscaler })
     })
 }
 

@@ -35,13 +35,13 @@ pub struct InstanceGroup {
 
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<InstanceGroup>> {
     let metadata = root.section("metadata")?;
-    Manifest::read(root, |spec, slips| {
+    Manifest::read(root, |spec, ignored_keys| {
         for (field, meant) in spec.misspelt(FIELDS) {
-            if meant == PRIORITY { &mut *slips } else { &mut *warnings }.push(misspelt_key(field, meant));
+            if meant == PRIORITY { &mut *ignored_keys } else { &mut *warnings }.push(misspelt_key(field, meant));
         }
         let priority = spec.get(PRIORITY);
         let too_deep = spec.entries().filter(|_| !priority.has_key()).map(|section| section.get(PRIORITY));
-        slips.extend(
+        ignored_keys.extend(
             [spec.get("priority"), root.get(PRIORITY), metadata.get(PRIORITY)]
                 .into_iter()
                 .chain(too_deep)
@@ -49,7 +49,7 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
                 .map(|field| misspelt_key(field, "spec.autoscalePriority")),
         );
         let repeats = spec.overridden().into_iter().find(|(lost, _)| lost.name == PRIORITY);
-        slips.extend(repeats.map(|(lost, winner)| repeated_key(lost, winner)));
+        ignored_keys.extend(repeats.map(|(lost, winner)| repeated_key(lost, winner)));
 
         spec.get("role").required()?;
         let is_node = spec.get("role").one_of(ROLES)? == Some("Node");
@@ -60,14 +60,14 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
             _ if autoscale == Some(false) => Scaler::TurnedOff,
             _ => Scaler::Autoscaler,
         };
-        let wish = priority.integer::<i16>()?.filter(|&value| value != 0);
+        let value = priority.integer::<i16>()?.filter(|&value| value != 0);
         let name = metadata.get("name");
         let group = Group {
             name: name.required()?.to_owned(),
             place: name.place(),
             ids: Vec::new(),
             scaler,
-            wish: wish.map(|value| Located { value: value.into(), place: priority.key_place() }),
+            priority: value.map(|value| Located { value: value.into(), place: priority.key_place() }),
             listed_by_kops: is_node && autoscale.is_some(),
             market: market(spec)?,
             machine_types: machine_types(spec)?,

@@ -6,7 +6,7 @@ mod ids;
 
 use std::collections::BTreeMap;
 
-use self::cluster::Cluster;
+use self::cluster::ClusterSpec;
 use self::group::InstanceGroup;
 use self::ids::Cloud;
 use crate::formats::manifest;
@@ -20,7 +20,7 @@ use crate::text::yaml::Field;
 pub const CLUSTER_LABEL: &str = "kops.k8s.io/cluster";
 const API_VERSIONS: [&str; 3] = ["kops.k8s.io/v1alpha2", "kops/v1alpha2", "kops.k8s.io/v1alpha3"];
 
-pub type Manifests = manifest::Manifests<Cluster, InstanceGroup>;
+pub type Manifests = manifest::Manifests<ClusterSpec, InstanceGroup>;
 
 /// Is this meant for kops? An object that has lost its `apiVersion` is, if its fields say so.
 pub fn is_ours(object: Object) -> bool {
@@ -63,22 +63,22 @@ impl Manifests {
     /// Each cluster's own. A group without a cluster label is given to the only cluster there is
     /// or, if no document names one, to `chosen`.
     pub fn by_cluster(self, chosen: Option<&str>, warnings: &mut Vec<Diagnostic>) -> Result<BTreeMap<String, Self>> {
-        let mut piles: BTreeMap<String, Self> = BTreeMap::new();
+        let mut clusters: BTreeMap<String, Self> = BTreeMap::new();
         for cluster in self.clusters {
-            piles.entry(cluster.name.clone()).or_default().clusters.push(cluster);
+            clusters.entry(cluster.name.clone()).or_default().clusters.push(cluster);
         }
         let mut unlabelled = Vec::new();
         for mut group in self.groups {
             match group.body.cluster.take() {
-                Some(name) => piles.entry(name).or_default().groups.push(group),
+                Some(name) => clusters.entry(name).or_default().groups.push(group),
                 None => unlabelled.push(group),
             }
         }
-        warnings.extend(misspelt_labels(&piles));
+        warnings.extend(misspelt_labels(&clusters));
 
-        let adopter = match piles.len() {
+        let adopter = match clusters.len() {
             0 => chosen.map(str::to_owned),
-            1 => piles.keys().next().cloned(),
+            1 => clusters.keys().next().cloned(),
             _ => None,
         };
         for group in unlabelled {
@@ -86,13 +86,13 @@ impl Manifests {
                 format!("group {} has no `{CLUSTER_LABEL}` label, so kops will refuse it", prose::quote(&group.name));
             let problem = Diagnostic::error(message).at(group.place.clone());
             let Some(name) = &adopter else {
-                let or_flag = if piles.is_empty() { ", or name its cluster with --cluster" } else { "" };
+                let or_flag = if clusters.is_empty() { ", or name its cluster with --cluster" } else { "" };
                 return Err(problem.help(format!("add the label{or_flag}")));
             };
             warnings.push(problem.at_most(Severity::Warning).help(format!("add the label; we took it to be `{name}`")));
-            piles.entry(name.clone()).or_default().groups.push(group);
+            clusters.entry(name.clone()).or_default().groups.push(group);
         }
-        Ok(piles)
+        Ok(clusters)
     }
 
     /// For one cluster's own.
@@ -100,10 +100,10 @@ impl Manifests {
         let cluster = manifest::unique(self.clusters, "cluster")?.pop();
         let mut groups = manifest::unique(self.groups, "group")?;
 
-        let (place, mut slips, cloud, autoscaler, caveats) = match cluster {
-            Some(Manifest { place, slips, body: Cluster { cloud, autoscaler }, .. }) => {
+        let (place, mut ignored_keys, cloud, autoscaler, caveats) = match cluster {
+            Some(Manifest { place, ignored_keys, body: ClusterSpec { cloud, autoscaler }, .. }) => {
                 let caveats = cloud.caveat(&autoscaler, &place)?.into_iter().collect();
-                (place, slips, cloud, autoscaler, caveats)
+                (place, ignored_keys, cloud, autoscaler, caveats)
             }
             None => {
                 let message = format!(
@@ -114,19 +114,19 @@ impl Manifests {
                 (groups[0].place.clone(), Vec::new(), Cloud::Aws, Autoscaler::default(), vec![caveat])
             }
         };
-        slips.extend(groups.iter_mut().flat_map(|group| group.slips.drain(..)));
+        ignored_keys.extend(groups.iter_mut().flat_map(|group| group.ignored_keys.drain(..)));
         let groups = groups.into_iter().map(|group| cloud.with_ids(group.body, name)).collect::<Result<_>>()?;
-        Ok(Fleet { name: name.to_owned(), platform: Platform::Kops, place, groups, autoscaler, slips, caveats })
+        Ok(Fleet { name: name.to_owned(), platform: Platform::Kops, place, groups, autoscaler, ignored_keys, caveats })
     }
 }
 
 /// A slip in a group's label would make a cluster of its own out of it.
-fn misspelt_labels(piles: &BTreeMap<String, Manifests>) -> Vec<Diagnostic> {
-    let (bare, whole): (Vec<_>, Vec<_>) = piles.iter().partition(|(_, pile)| pile.clusters.is_empty());
-    let warning = |&(name, pile): &(&String, &Manifests)| {
+fn misspelt_labels(clusters: &BTreeMap<String, Manifests>) -> Vec<Diagnostic> {
+    let (bare, whole): (Vec<_>, Vec<_>) = clusters.iter().partition(|(_, cluster)| cluster.clusters.is_empty());
+    let warning = |&(name, cluster): &(&String, &Manifests)| {
         let (meant, _) = whole.iter().find(|(other, _)| strsim::osa_distance(name, other) <= 2)?;
         let message = format!("this group's label names {}, which has no Cluster document", prose::quote(name));
-        Some(Diagnostic::warning(message).at(pile.place().clone()).help(format!("did you mean `{meant}`?")))
+        Some(Diagnostic::warning(message).at(cluster.place().clone()).help(format!("did you mean `{meant}`?")))
     };
     // Slips are few, and each is compared with every cluster.
     bare.iter().take(20).filter_map(warning).collect()

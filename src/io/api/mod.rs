@@ -82,12 +82,12 @@ impl Connection {
         let body = match self.get(&format!("/api/v1/namespaces/{namespace}/configmaps"), name, &what)? {
             Answer::Found(body) => body,
             Answer::NoObject => return Ok(None),
-            Answer::NoPath => return Err(self.stranger("404 Not Found")),
+            Answer::NoPath => return Err(self.not_an_api_server("404 Not Found")),
         };
         let object = serde_json::from_slice::<core::ConfigMap>(&body)
             .ok()
             .filter(|object| object.metadata.name.as_deref() == Some(name));
-        let object = object.ok_or_else(|| self.stranger("something that is not the ConfigMap"))?;
+        let object = object.ok_or_else(|| self.not_an_api_server("something that is not the ConfigMap"))?;
 
         let label = format!("{}/{namespace}/{name}", self.context);
         let place = Source::remote(&label, name).place(Span::new(0, name.len()));
@@ -124,7 +124,7 @@ impl Connection {
                     let pool = serde_json::from_slice::<serde_json::Value>(&body)
                         .ok()
                         .filter(|pool| pool["kind"] == "NodePool");
-                    let pool = pool.ok_or_else(|| self.stranger("something that is not the NodePool"))?;
+                    let pool = pool.ok_or_else(|| self.not_an_api_server("something that is not the NodePool"))?;
                     weights.insert(name.clone(), pool["spec"]["weight"].as_i64());
                 }
                 Answer::NoObject => {}
@@ -212,7 +212,7 @@ impl Connection {
             .help("check the network, the VPN and the context's server")
     }
 
-    fn stranger(&self, answer: &str) -> Diagnostic {
+    fn not_an_api_server(&self, answer: &str) -> Diagnostic {
         self.failure(format!("{} answered {answer}, which no API server would", self.server))
             .help("check the context's server")
     }

@@ -9,7 +9,7 @@ use crate::text::go::regexp::ErrorKind;
 use crate::text::go::scalar;
 use crate::text::go::scalar::Resolved;
 use crate::text::source::{Place, Span};
-use crate::text::yaml::{Cause, Dialect, Documents, Excerpt, Field, Node, Scalar, Style, Value};
+use crate::text::yaml::{Cause, Dialect, Documents, Excerpt, Field, Node, Quoting, Scalar, Value};
 use crate::text::{limits, words, yaml};
 
 #[derive(Clone, Debug, Default)]
@@ -240,7 +240,7 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
             }
             let through_json = scalar.json_text();
             let as_typed = if scalar.resolve() == Resolved::Null { "" } else { &scalar.text };
-            if let Some(kind) = surprise(as_typed, &through_json, scalar.style) {
+            if let Some(kind) = surprise(as_typed, &through_json, scalar.quoting) {
                 self.flaw(kind, span);
             }
             let read = |parser: Parser| if parser == Parser::Until134 { as_typed } else { &*through_json };
@@ -300,13 +300,14 @@ fn read_key(key: &Scalar, parser: Parser, reader: Option<MapReader>) -> Option<i
 }
 
 /// How an entry that loads may still not be what its author meant.
-fn surprise(as_typed: &str, through_json: &str, style: Style) -> Option<FlawKind> {
+fn surprise(as_typed: &str, through_json: &str, quoting: Quoting) -> Option<FlawKind> {
     let text = || as_typed.to_owned();
     if as_typed.is_empty() {
         Some(FlawKind::EmptyEntry)
     } else if as_typed != through_json {
         Some(FlawKind::OddEntry { text: text(), reading: through_json.to_owned() })
-    } else if style == Style::Plain && as_typed.match_indices('-').any(|(at, _)| as_typed[..at].ends_with([' ', '\n']))
+    } else if quoting == Quoting::Plain
+        && as_typed.match_indices('-').any(|(at, _)| as_typed[..at].ends_with([' ', '\n']))
     {
         Some(FlawKind::FoldedEntry { text: text() })
     } else {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::cursor::Cursor;
-use super::{Dialect, Style, scalars};
+use super::{Dialect, Quoting, scalars};
 use crate::text::source::{Place, Source, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -38,8 +38,8 @@ impl Excerpt {
     }
 
     /// The value `text` of the scalar that is written at `place`.
-    pub(super) fn of_scalar(text: &str, style: Style, place: Place) -> Self {
-        Self { text: text.to_owned(), origin: Origin::Copied { marks: align(text, style, &place), place } }
+    pub(super) fn of_scalar(text: &str, quoting: Quoting, place: Place) -> Self {
+        Self { text: text.to_owned(), origin: Origin::Copied { marks: align(text, quoting, &place), place } }
     }
 
     /// Lines of our own making, each standing for a place in a file.
@@ -79,16 +79,16 @@ fn last_from<T>(marks: &[(usize, T)], offset: usize) -> Option<&(usize, T)> {
 
 /// Pairs the visible characters of a value with those of its spelling. YAML rearranges only white
 /// space, so they come in the same order in both.
-fn align(value: &str, style: Style, place: &Place) -> Vec<(usize, usize)> {
+fn align(value: &str, quoting: Quoting, place: &Place) -> Vec<(usize, usize)> {
     let mut cursor = Cursor::new(place.text());
-    match style {
-        Style::Plain => {}
-        Style::Single | Style::Double => cursor.offset += 1,
-        Style::Block => drop(cursor.rest_of_line()),
+    match quoting {
+        Quoting::Plain => {}
+        Quoting::Single | Quoting::Double => cursor.offset += 1,
+        Quoting::Block => drop(cursor.rest_of_line()),
     }
     let mut marks: Vec<(usize, usize)> = Vec::new();
     for (from, _) in value.char_indices().filter(|(_, character)| !character.is_whitespace()) {
-        let Some(to) = next_visible(&mut cursor, style) else { break };
+        let Some(to) = next_visible(&mut cursor, quoting) else { break };
         let to = place.span.start() + to;
         if marks.last().is_none_or(|(last_from, last_to)| to - last_to != from - last_from) {
             marks.push((from, to));
@@ -97,13 +97,13 @@ fn align(value: &str, style: Style, place: &Place) -> Vec<(usize, usize)> {
     marks
 }
 
-fn next_visible(cursor: &mut Cursor, style: Style) -> Option<usize> {
+fn next_visible(cursor: &mut Cursor, quoting: Quoting) -> Option<usize> {
     loop {
         let start = cursor.offset;
         let character = match cursor.rest().chars().next()? {
-            '\\' if style == Style::Double => scalars::escape(cursor, Dialect::File).ok()?,
+            '\\' if quoting == Quoting::Double => scalars::escape(cursor, Dialect::File).ok()?,
             other => {
-                let is_doubled = other == '\'' && style == Style::Single && cursor.byte(1) == b'\'';
+                let is_doubled = other == '\'' && quoting == Quoting::Single && cursor.byte(1) == b'\'';
                 cursor.offset += other.len_utf8() + usize::from(is_doubled);
                 Some(other)
             }

@@ -102,7 +102,7 @@ impl<'a> Field<'a> {
     /// A string that holds other text.
     pub fn excerpt(self) -> Option<Excerpt> {
         let scalar = self.node?.scalar()?;
-        Some(Excerpt::of_scalar(self.text().unwrap_or_default(), scalar.style, self.place()))
+        Some(Excerpt::of_scalar(self.text().unwrap_or_default(), scalar.quoting, self.place()))
     }
 
     /// For serde, where positions are not needed. Fields that are null or empty are left out.

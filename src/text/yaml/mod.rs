@@ -19,7 +19,7 @@ use std::sync::Arc;
 pub use excerpt::Excerpt;
 pub use field::Field;
 pub use parser::{Document, Documents};
-pub use tree::{Entry, Node, Scalar, Style, Value};
+pub use tree::{Entry, Node, Quoting, Scalar, Value};
 
 use super::diagnostic::Result;
 use crate::text::diagnostic::Diagnostic;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::cursor::{Cursor, is_printable};
 use super::tag::{self, Directives};
 use super::tokens::{Kind, Token, Tokens};
-use super::{Cause, Dialect, Entry, Node, Parsed, Scalar, Style, SyntaxError, Value};
+use super::{Cause, Dialect, Entry, Node, Parsed, Quoting, Scalar, SyntaxError, Value};
 use crate::text::limits;
 use crate::text::source::Span;
 
@@ -383,5 +383,5 @@ impl<'t> Documents<'t> {
 }
 
 fn empty<'t>(span: Span) -> Node<'t> {
-    Node { span, value: Value::Scalar(Scalar::new("".into(), Style::Plain)) }
+    Node { span, value: Value::Scalar(Scalar::new("".into(), Quoting::Plain)) }
 }

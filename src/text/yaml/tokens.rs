@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use super::cursor::{BOM, Cursor};
-use super::{Cause, Dialect, Parsed, Scalar, Style, scalars, tag};
+use super::{Cause, Dialect, Parsed, Quoting, Scalar, scalars, tag};
 use crate::text::source::Span;
 
 /// YAML looks this far ahead for a key's `:`.
@@ -185,7 +185,7 @@ impl<'t> Tokens<'t> {
                 give_up(self.maybe_key.take())?;
                 self.key_allowed = true;
                 let indent = self.indent();
-                self.scalars.push_back(Scalar::new(scalars::block(&mut self.cursor, indent)?.into(), Style::Block));
+                self.scalars.push_back(Scalar::new(scalars::block(&mut self.cursor, indent)?.into(), Quoting::Block));
                 Kind::Scalar
             }
             b'\t' => return Err(Cause::Tab.at(start)),
@@ -210,8 +210,8 @@ impl<'t> Tokens<'t> {
             }
             b'!' => tag::skip(&mut self.cursor).map(|()| Kind::Tag)?,
             quote @ (b'\'' | b'"') => {
-                let style = if quote == b'"' { Style::Double } else { Style::Single };
-                self.scalars.push_back(Scalar::new(scalars::quoted(&mut self.cursor, self.dialect)?, style));
+                let quoting = if quote == b'"' { Quoting::Double } else { Quoting::Single };
+                self.scalars.push_back(Scalar::new(scalars::quoted(&mut self.cursor, self.dialect)?, quoting));
                 Kind::Scalar
             }
             _ => return self.plain(),
@@ -223,7 +223,7 @@ impl<'t> Tokens<'t> {
     fn plain(&mut self) -> Parsed<()> {
         let (start, indent, in_flow) = (self.cursor.offset, self.indent(), self.in_flow());
         let (text, end) = scalars::plain(&mut self.cursor, indent, in_flow)?;
-        self.scalars.push_back(Scalar::new(text, Style::Plain));
+        self.scalars.push_back(Scalar::new(text, Quoting::Plain));
         self.push(Kind::Scalar, start, end);
         // The scalar has looked ahead, perhaps into the next line.
         self.key_allowed = self.cursor.line_start > end;
@@ -242,7 +242,7 @@ impl<'t> Tokens<'t> {
         let end = self.cursor.offset;
         self.open_block(Kind::BlockMap, start, self.queue.len());
         self.push(Kind::Key, start, start);
-        self.scalars.push_back(Scalar::new(word.into(), Style::Plain));
+        self.scalars.push_back(Scalar::new(word.into(), Quoting::Plain));
         self.push(Kind::Scalar, start, end);
         self.push(Kind::Colon, end, end + 1);
         self.cursor.offset += 1;

@@ -35,12 +35,12 @@ pub struct Entry<'t> {
 #[derive(Clone, Debug)]
 pub struct Scalar<'t> {
     pub text: Cow<'t, str>,
-    pub style: Style,
+    pub quoting: Quoting,
     pub(super) typing: Typing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
+pub enum Quoting {
     Plain,
     Single,
     Double,
@@ -59,8 +59,8 @@ pub(super) enum Typing {
 }
 
 impl<'t> Scalar<'t> {
-    pub(super) fn new(text: Cow<'t, str>, style: Style) -> Self {
-        Self { text, style, typing: if style == Style::Plain { Typing::Implicit } else { Typing::Text } }
+    pub(super) fn new(text: Cow<'t, str>, quoting: Quoting) -> Self {
+        Self { text, quoting, typing: if quoting == Quoting::Plain { Typing::Implicit } else { Typing::Text } }
     }
 
     pub fn resolve(&self) -> Resolved {
