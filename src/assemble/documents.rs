@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use super::{Failure, Input};
 use crate::formats::object::Object;
-use crate::formats::{bare, helm, hypershift, kops, object};
-use crate::model::configmap;
-use crate::model::configmap::ConfigMap;
+use crate::formats::{bare, configmap, helm, hypershift, kops, object};
 use crate::text::bounded::Bounded;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::{Source, Span};
@@ -36,7 +34,7 @@ impl Input {
         } else if hypershift::is_ours(object) {
             self.hypershift.add(object, &mut self.misread)?;
         } else if configmap::is_ours(object)? {
-            self.configmaps.push(ConfigMap::of_object(object));
+            self.configmaps.push(configmap::of_object(object));
         } else if let Some(values) = helm::values(object.root) {
             match helm::read(values)? {
                 Some(configmap) => self.configmaps.push(configmap),

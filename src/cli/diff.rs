@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::console::Console;
-use super::{Answer, gather, render};
+use super::{Answer, fetch, gather, render};
 use crate::analysis::diff::{Compare, Status};
 use crate::analysis::lint::{Case, Role};
 use crate::analysis::{diff, lint};
@@ -66,7 +66,7 @@ fn node_pools(Diff { input, cluster, .. }: &Diff, setup: &Cluster, console: &mut
         (saved::node_pools(&source)?, LiveSource::File(source.name.clone()))
     } else {
         let connection = gather::connect(input, cluster, setup, console)?;
-        (connection.node_pools(desired.keys())?, LiveSource::Context(connection.context.clone()))
+        (fetch::node_pools(&connection, desired.keys())?, LiveSource::Context(connection.context.clone()))
     };
     Ok(Report { drift: diff::weights(&weights, &desired), live, compared: Compared::NodePools, problems: Vec::new() })
 }

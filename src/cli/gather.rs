@@ -5,12 +5,13 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::console::Console;
+use super::fetch;
 use crate::analysis::lint;
 use crate::analysis::lint::{Allowances, Case, Role};
 use crate::assemble::{Assembled, Input, Selection};
 use crate::cli::arguments;
 use crate::formats::{groups, saved};
-use crate::io::api::{Connection, Options};
+use crate::io::api::{Connection, Kubeconfig};
 use crate::io::read;
 use crate::model::cluster::{Cluster, Live, LiveSource, Origin, Subject};
 use crate::model::configmap;
@@ -132,24 +133,28 @@ pub fn connect(
     setup: &Cluster,
     console: &mut Console,
 ) -> Result<Connection> {
-    let options = Options {
-        kubeconfig: cluster.kubeconfig.as_deref(),
-        context: cluster.context.as_deref(),
-        cluster: setup.fleet.as_ref().map(|fleet| fleet.name.as_str()).or(input.cluster_name.as_deref()),
-        timeout: cluster.request_timeout,
+    let kubeconfig = Kubeconfig::load(cluster.kubeconfig.as_deref())?;
+    let name = setup.fleet.as_ref().map(|fleet| fleet.name.as_str()).or(input.cluster_name.as_deref());
+    let context = match cluster.context.as_deref().or(name.filter(|name| kubeconfig.has_context(name))) {
+        Some(context) => context,
+        None => {
+            let (context, warning) = kubeconfig.current_context(name)?;
+            console.pending.extend(warning);
+            context
+        }
     };
-    Ok(Connection::open(&options, &mut console.pending)?)
+    Ok(Connection::open(&kubeconfig.access(context)?, cluster.request_timeout)?)
 }
 
 pub fn fetched_copy(connection: &Connection, setup: &Cluster) -> Result<Live> {
     Ok(Live {
-        configmap: connection.configmap(&setup.namespace, configmap::NAME)?,
+        configmap: fetch::configmap(connection, &setup.namespace, configmap::NAME)?,
         from: LiveSource::Context(connection.context.clone()),
     })
 }
 
 fn status_ids(connection: &Connection, namespace: &str) -> Result<Vec<ListedGroup>, Diagnostic> {
-    let ids = connection.configmap(namespace, groups::STATUS_NAME)?.map(|status| groups::of_configmap(&status));
+    let ids = fetch::configmap(connection, namespace, groups::STATUS_NAME)?.map(|status| groups::of_configmap(&status));
     ids.filter(|ids| !ids.is_empty())
         .ok_or_else(|| Diagnostic::error(format!("{namespace}/{} is absent or names no group", groups::STATUS_NAME)))
 }

@@ -5,6 +5,7 @@ mod check;
 mod console;
 mod diff;
 mod explain;
+mod fetch;
 mod gather;
 mod output;
 mod render;

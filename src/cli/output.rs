@@ -1,20 +1,17 @@
-//! `render -o FILE`: the file is either the old one or the new one, whatever happens.
+//! `render -o FILE`: which files it may replace, and `--check`.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::fs::{self};
+use std::io::ErrorKind;
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
 use super::Answer;
 use super::console::Console;
 use crate::formats::rendered;
-use crate::io::read;
+use crate::io::{read, write};
 use crate::report::terminal::{RED, printable};
 use crate::text::diagnostic::Diagnostic;
-
-/// As many as Linux follows.
-const MOST_LINKS: usize = 40;
 
 pub fn check(path: &Path, text: &str, sets_priorities: bool, console: &mut Console) -> Result<Answer> {
     let old = existing(path, sets_priorities)?;
@@ -44,7 +41,7 @@ pub fn write(path: &Path, text: &str, sets_priorities: bool) -> Result<()> {
     if existing(path, sets_priorities)?.is_some() && fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());
     }
-    replace(path, text).with_context(|| format!("cannot write {}, so it is left as it was", path.display()))
+    write::replace(path, text).with_context(|| format!("cannot write {}, so it is left as it was", path.display()))
 }
 
 /// The text of the file, if there is one and we may replace it.
@@ -79,35 +76,4 @@ fn existing(path: &Path, sets_priorities: bool) -> Result<Option<String>> {
         );
     }
     Ok(Some(source.text.clone()))
-}
-
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let target = follow_links(path)?;
-    // A rename would replace even a read-only file, so ask for the right to write to it.
-    let permissions = match File::options().write(true).open(&target) {
-        Ok(old) => Some(old.metadata()?.permissions()),
-        Err(error) if error.kind() == ErrorKind::NotFound => None,
-        Err(error) => return Err(error),
-    };
-    // The name is hidden, so one that a kill leaves behind is never read as input. Opening it
-    // ourselves gives a new file the usual mode.
-    let directory = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut temporary =
-        tempfile::Builder::new().prefix(".kops-priority-").make_in(directory, |path| File::create_new(path))?;
-    permissions.map_or(Ok(()), |permissions| temporary.as_file().set_permissions(permissions))?;
-    temporary.as_file_mut().write_all(text.as_bytes())?;
-    temporary.as_file().sync_all()?;
-    temporary.persist(&target).map(drop).map_err(|error| error.error)
-}
-
-/// Unlike `canonicalize`, this also follows a link to a file that is yet to be made.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
-        match fs::read_link(&path) {
-            Ok(target) => path = path.parent().unwrap_or(Path::new("")).join(target),
-            Err(_) => return Ok(path),
-        }
-    }
-    Err(io::Error::other("too many levels of symbolic links"))
 }

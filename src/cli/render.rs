@@ -9,11 +9,11 @@ use crate::analysis::lint;
 use crate::analysis::lint::{Case, Role};
 use crate::cli::arguments;
 use crate::cli::arguments::{Render, RenderFormat};
+use crate::formats::configmap::Rendered;
 use crate::formats::karpenter::Weights;
 use crate::formats::{helm, hypershift, karpenter};
 use crate::io::read;
 use crate::model::cluster::Cluster;
-use crate::model::configmap::Rendered;
 use crate::model::fleet::{Platform, Scaler};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::{limits, yaml};
@@ -35,10 +35,10 @@ pub fn run(arguments: &Render, console: &mut Console) -> Result<Answer> {
     let text = match arguments.format {
         RenderFormat::Karpenter => {
             let pools = karpenter::partial_pools(&weights(&setup, console)?);
-            pools.iter().map(|pool| yaml::write::document(pool, None)).collect::<Vec<_>>().join("---\n")
+            pools.iter().map(|pool| yaml::write::document(pool, None)).collect::<Result<Vec<_>, _>>()?.join("---\n")
         }
         RenderFormat::Priorities => payload(&setup, console)?,
-        RenderFormat::HelmValues => helm::write(&payload(&setup, console)?),
+        RenderFormat::HelmValues => helm::write(&payload(&setup, console)?)?,
         RenderFormat::Yaml | RenderFormat::Json => {
             let payload = payload(&setup, console)?;
             let object = Rendered::new(&payload, &setup.namespace, &extras);
@@ -51,7 +51,7 @@ pub fn run(arguments: &Render, console: &mut Console) -> Result<Answer> {
             if arguments.format == RenderFormat::Json {
                 serde_json::to_string_pretty(&object)? + "\n"
             } else {
-                object.to_yaml()
+                object.to_yaml()?
             }
         }
     };

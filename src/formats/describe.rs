@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::model::configmap::{ConfigMap, Content, Datum, Form, Metadata};
-use crate::model::fleet::Located;
-use crate::text::source::{Source, Span};
+use crate::text::source::{Located, Source, Span};
 use crate::text::words;
 use crate::text::yaml::Excerpt;
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::configmap;
 use crate::formats::object::Object;
 use crate::formats::{describe, object};
 use crate::model::configmap::{ConfigMap, Content};
@@ -71,7 +72,7 @@ fn structured(source: &Arc<Source>) -> Result<Vec<ListedGroup>> {
             ids.extend(extra(name, Some(name.place()), group.get("MaxSize")));
         }
         let configmaps = Object::all_in(root)?.into_iter().filter(|object| object.kind == "ConfigMap");
-        ids.extend(configmaps.flat_map(|object| of_configmap(&ConfigMap::of_object(object))));
+        ids.extend(configmaps.flat_map(|object| of_configmap(&configmap::of_object(object))));
     }
     Ok(ids)
 }

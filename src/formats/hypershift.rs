@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
 use crate::formats::object::{Object, misspelt_key};
-use crate::model::fleet::{Autoscaler, Expander, Fleet, Group, Located, Market, Platform, Scaler};
+use crate::model::fleet::{Autoscaler, Expander, Fleet, Group, Market, Platform, Scaler};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::scalar::Resolved;
 use crate::text::prose;
-use crate::text::source::Place;
+use crate::text::source::{Located, Place};
 use crate::text::yaml::Field;
 
 const API_GROUP: &str = "hypershift.openshift.io";

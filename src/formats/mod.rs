@@ -1,6 +1,7 @@
 //! One outside format each, read into the model or written from it.
 
 pub mod bare;
+pub mod configmap;
 pub mod describe;
 pub mod groups;
 pub mod guess;

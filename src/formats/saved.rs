@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use super::configmap;
 use crate::formats::karpenter::LiveWeights;
 use crate::formats::object::Object;
 use crate::formats::{bare, describe, helm, karpenter, object};
-use crate::model::configmap;
-use crate::model::configmap::ConfigMap;
+use crate::model::configmap::{ConfigMap, NAME};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::source::Source;
@@ -22,7 +22,7 @@ pub fn configmap(source: &Arc<Source>, namespace: &str, warnings: &mut Vec<Diagn
             "kubectl get configmap cluster-autoscaler-priority-expander -o yaml",
             |root, objects| {
                 for &object in objects {
-                    copies.extend(configmap::is_ours(object)?.then(|| ConfigMap::of_object(object)));
+                    copies.extend(configmap::is_ours(object)?.then(|| configmap::of_object(object)));
                 }
                 let values = helm::values(root);
                 copies.extend(values.map(helm::read).transpose()?.flatten());
@@ -44,7 +44,7 @@ pub fn configmap(source: &Arc<Source>, namespace: &str, warnings: &mut Vec<Diagn
             warnings.extend(misplaced.into_iter().map(|copy| {
                 Diagnostic::warning(format!(
                     "this is not the ConfigMap that the autoscaler reads, {namespace}/{}",
-                    configmap::NAME
+                    NAME
                 ))
                 .at(copy.place)
                 .help("check its name, or pass the autoscaler's --namespace")
@@ -102,5 +102,5 @@ fn each_document(
 }
 
 fn is_not_found(status: Field) -> bool {
-    status.get("reason").text() == Some("NotFound") && status.get("details").get("name").text() == Some(configmap::NAME)
+    status.get("reason").text() == Some("NotFound") && status.get("details").get("name").text() == Some(NAME)
 }

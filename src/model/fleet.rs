@@ -8,7 +8,7 @@ use crate::model::priorities::Payload;
 use crate::model::version::Version;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
-use crate::text::source::Place;
+use crate::text::source::{Located, Place};
 use crate::text::yaml::Excerpt;
 
 /// Stands in an id for a part that the manifests do not give.
@@ -62,12 +62,6 @@ pub struct Custom {
     pub place: Place,
     pub payload: Payload,
     pub as_kops_writes: Excerpt,
-}
-
-#[derive(Clone, Debug)]
-pub struct Located<T> {
-    pub value: T,
-    pub place: Place,
 }
 
 pub struct Group {

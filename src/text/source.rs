@@ -117,6 +117,13 @@ pub struct Place {
     pub span: Span,
 }
 
+/// A value, and where it is written.
+#[derive(Clone, Debug)]
+pub struct Located<T> {
+    pub value: T,
+    pub place: Place,
+}
+
 impl Place {
     pub fn text(&self) -> &str {
         &self.source.text[self.span.range()]

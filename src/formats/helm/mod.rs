@@ -3,16 +3,17 @@
 use serde_json::json;
 
 use crate::model::configmap::{ConfigMap, Content, Form};
-use crate::model::fleet::{Expander, Located};
+use crate::model::fleet::Expander;
 use crate::model::priorities::{MapReader, Payload};
 use crate::text::diagnostic::Result;
+use crate::text::source::Located;
 use crate::text::yaml;
 use crate::text::yaml::Field;
 
 pub const KEY: &str = "expanderPriorities";
 
-pub fn write(payload: &str) -> String {
-    yaml::write::document(&json!({KEY: payload}), Some(KEY))
+pub fn write(payload: &str) -> serde_yaml::Result<String> {
+    yaml::write::document(&json!({KEY: payload}), Some(&format!("/{KEY}")))
 }
 
 /// The chart's values in a document: the whole of it, an umbrella chart's section for it, or those

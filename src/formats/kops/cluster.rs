@@ -6,11 +6,12 @@ use super::ids::Cloud;
 use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
 use crate::formats::object::misspelt_key;
-use crate::model::fleet::{Autoscaler, Custom, Expander, Located};
+use crate::model::fleet::{Autoscaler, Custom, Expander};
 use crate::model::priorities::{MapReader, Payload};
 use crate::model::version;
 use crate::model::version::Version;
 use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::source::Located;
 use crate::text::words;
 use crate::text::yaml::{Excerpt, Field};
 

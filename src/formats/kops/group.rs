@@ -3,8 +3,9 @@
 use super::CLUSTER_LABEL;
 use crate::formats::manifest::Manifest;
 use crate::formats::object::{misspelt_key, repeated_key};
-use crate::model::fleet::{Group, Located, Market, Scaler};
+use crate::model::fleet::{Group, Market, Scaler};
 use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::source::Located;
 use crate::text::yaml::Field;
 
 pub(super) const PRIORITY: &str = "autoscalePriority";

@@ -5,40 +5,26 @@ mod exec;
 mod kubeconfig;
 
 use std::error::Error;
-use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use http::{Request, StatusCode};
+use http::{Request, Response, StatusCode};
 use http_body_util::{BodyExt, Limited};
-use k8s_openapi::api::core::v1 as core;
 use kube::client::Body;
 use kube::core::Status;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::runtime::Runtime;
+use tower::BoxError;
 
-use self::kubeconfig::Kubeconfig;
-use crate::formats::karpenter;
-use crate::formats::karpenter::LiveWeights;
-use crate::model::configmap::{ConfigMap, Content, Datum, Form, Metadata};
-use crate::model::fleet::Located;
+pub use self::kubeconfig::{Access, Kubeconfig};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
 use crate::text::limits;
-use crate::text::source::{Source, Span};
-use crate::text::yaml::Excerpt;
+use crate::text::source::Source;
 
 /// As in kubectl.
 const MOST_RETRIES: usize = 10;
 const PATH_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
-
-pub struct Options<'a> {
-    pub kubeconfig: Option<&'a Path>,
-    pub context: Option<&'a str>,
-    /// A context of this name is preferred to the current one.
-    pub cluster: Option<&'a str>,
-    /// For the credential plugin, and for each request. Zero is for ever.
-    pub timeout: Duration,
-}
 
 pub struct Connection {
     pub context: String,
@@ -50,8 +36,8 @@ pub struct Connection {
     runtime: Option<Runtime>,
 }
 
-enum Answer {
-    Found(Vec<u8>),
+pub enum Answer {
+    Found(Arc<Source>),
     /// The API server knows the kind, but has no such object.
     NoObject,
     /// A 404 that is not about the object: an unknown kind, or a server that is something else.
@@ -59,138 +45,78 @@ enum Answer {
 }
 
 impl Connection {
-    pub fn open(options: &Options, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+    /// `timeout` is for the credential plugin, and for each request. Zero is for ever.
+    pub fn open(access: &Access, timeout: Duration) -> Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| Diagnostic::error(format!("cannot set up networking: {error}")))?;
-        let kubeconfig = Kubeconfig::load(options.kubeconfig)?;
-        let context = match options.context.or(options.cluster.filter(|name| kubeconfig.has_context(name))) {
-            Some(context) => context,
-            None => {
-                let (context, warning) = kubeconfig.current_context(options.cluster)?;
-                warnings.extend(warning);
-                context
-            }
-        };
-        let access = kubeconfig.access(context)?;
-        let (client, server) = runtime.block_on(async { client::build(&access, options.timeout) })?;
-        Ok(Self { context: access.context, server, client, timeout: options.timeout, runtime: Some(runtime) })
+        let (client, server) = runtime.block_on(async { client::build(access, timeout) })?;
+        let timeout = if timeout.is_zero() { Duration::MAX } else { timeout };
+        Ok(Self { context: access.context.clone(), server, client, timeout, runtime: Some(runtime) })
     }
 
-    /// `None` only if the API server says that this very ConfigMap does not exist.
-    pub fn configmap(&self, namespace: &str, name: &str) -> Result<Option<ConfigMap>> {
-        let what = format!("the ConfigMap {namespace}/{name}");
-        let body = match self.get(&format!("/api/v1/namespaces/{namespace}/configmaps"), name, &what)? {
-            Answer::Found(body) => body,
-            Answer::NoObject => return Ok(None),
-            Answer::NoPath => return Err(self.not_an_api_server("404 Not Found")),
-        };
-        let object = serde_json::from_slice::<core::ConfigMap>(&body)
-            .ok()
-            .filter(|object| object.metadata.name.as_deref() == Some(name));
-        let object = object.ok_or_else(|| self.not_an_api_server("something that is not the ConfigMap"))?;
-
-        let label = format!("{}/{namespace}/{name}", self.context);
-        let place = Source::remote(&label, name).place(Span::new(0, name.len()));
-        let datum = |(key, text): (String, String)| {
-            let source = Source::remote(&label, text);
-            Datum {
-                key: Located { value: key, place: source.place(Span::at(0)) },
-                content: Content::Text(Excerpt::whole(&source)),
-            }
-        };
-        let metadata = Metadata {
-            name: Located { value: name.to_owned(), place: place.clone() },
-            namespace: None,
-            labels: object.metadata.labels.unwrap_or_default(),
-            annotations: object.metadata.annotations.unwrap_or_default(),
-        };
-        Ok(Some(ConfigMap {
-            form: Form::Object(metadata),
-            place,
-            data: object.data.into_iter().flatten().map(datum).collect(),
-        }))
-    }
-
-    /// The weights of those of the named pools that exist.
-    pub fn node_pools<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> Result<LiveWeights> {
-        let mut weights = LiveWeights::new();
-        for name in names {
-            match self.get(
-                &format!("/apis/{}/nodepools", karpenter::API_VERSION),
-                name,
-                &format!("the NodePool {name}"),
-            )? {
-                Answer::Found(body) => {
-                    let pool = serde_json::from_slice::<serde_json::Value>(&body)
-                        .ok()
-                        .filter(|pool| pool["kind"] == "NodePool");
-                    let pool = pool.ok_or_else(|| self.not_an_api_server("something that is not the NodePool"))?;
-                    weights.insert(name.clone(), pool["spec"]["weight"].as_i64());
-                }
-                Answer::NoObject => {}
-                Answer::NoPath => {
-                    return Err(self
-                        .failure(format!("the cluster has no CRD for NodePools of {}", karpenter::API_VERSION))
-                        .help("install Karpenter, or check the context"));
-                }
-            }
-        }
-        Ok(weights)
-    }
-
-    fn get(&self, collection: &str, name: &str, what: &str) -> Result<Answer> {
-        let (code, body) = self.exchange(&format!("{collection}/{}", utf8_percent_encode(name, PATH_SEGMENT)))?;
-        let status = || serde_json::from_slice::<Status>(&body).ok();
+    /// The object `name` of a collection. `what` describes it for messages, and `label` names its text.
+    pub fn object(&self, collection: &str, name: &str, what: &str, label: &str) -> Result<Answer> {
+        let (code, body) = self.read(&format!("{collection}/{}", utf8_percent_encode(name, PATH_SEGMENT)))?;
         let is_about_it =
             |status: Status| status.reason == "NotFound" && status.details.is_some_and(|details| details.name == name);
         match code {
-            StatusCode::OK => Ok(Answer::Found(body)),
-            StatusCode::NOT_FOUND if status().is_some_and(is_about_it) => Ok(Answer::NoObject),
+            StatusCode::OK => Ok(Answer::Found(Source::remote(format!("{}/{label}", self.context), body))),
+            StatusCode::NOT_FOUND if serde_json::from_str(&body).is_ok_and(is_about_it) => Ok(Answer::NoObject),
             StatusCode::NOT_FOUND => Ok(Answer::NoPath),
-            StatusCode::UNAUTHORIZED => Err(self
-                .failure("the API server refused the credentials (401 Unauthorized); they may have expired")
-                .help("log in again, with kops by `kops export kubeconfig --admin`; a server on http:// gets no credentials")),
-            StatusCode::FORBIDDEN => Err(self
-                .failure(format!("this account has no permission to get {what} (403 Forbidden)"))
-                .help("grant it `get` on that one object")),
-            // The body is not shown, as a proxy may echo our headers in it.
-            _ => Err(self
-                .failure(format!("{} answered {code}", self.server))
-                .help("check the cluster's health, and try again")),
+            _ => Err(self.refusal(code, "get", what)),
         }
     }
 
-    fn exchange(&self, path: &str) -> Result<(StatusCode, Vec<u8>)> {
-        let timeout = if self.timeout.is_zero() { Duration::MAX } else { self.timeout };
-        let start = Instant::now();
-        let exchange = async {
-            let mut retries = 0..MOST_RETRIES;
-            loop {
-                let request = Request::get(path)
-                    .header("Accept", "application/json")
-                    .header("User-Agent", concat!("kops-priority/", env!("CARGO_PKG_VERSION")));
-                let (head, body) = self.client.send(request.body(Body::empty())?).await?.into_parts();
-                match retry_after(&head).filter(|&pause| start.elapsed() + pause < timeout && retries.next().is_some())
-                {
-                    Some(pause) => tokio::time::sleep(pause).await,
-                    None => {
-                        let body = Limited::new(body, limits::FILE_BYTES).collect().await?.to_bytes().to_vec();
-                        return Ok::<_, Box<dyn Error + Send + Sync>>((head.status, body));
-                    }
-                }
+    fn read(&self, path: &str) -> Result<(StatusCode, String)> {
+        self.wait(async {
+            let (head, body) = self.send(path).await?.into_parts();
+            let body = Limited::new(body, limits::FILE_BYTES).collect().await?.to_bytes();
+            Ok((head.status, String::from_utf8_lossy(&body).into_owned()))
+        })
+    }
+
+    /// Asks again for as long as the server says to and the timeout allows.
+    async fn send(&self, path: &str) -> Result<Response<Body>, BoxError> {
+        let (start, mut retries) = (Instant::now(), 0..MOST_RETRIES);
+        loop {
+            let request = Request::get(path)
+                .header("Accept", "application/json, */*")
+                .header("User-Agent", concat!("kops-priority/", env!("CARGO_PKG_VERSION")));
+            let response = self.client.send(request.body(Body::empty())?).await?;
+            match retry_after(&response)
+                .filter(|&pause| start.elapsed() + pause < self.timeout && retries.next().is_some())
+            {
+                Some(pause) => tokio::time::sleep(pause).await,
+                None => return Ok(response),
             }
-        };
+        }
+    }
+
+    fn wait<T>(&self, work: impl Future<Output = Result<T, BoxError>>) -> Result<T> {
         let runtime = self.runtime.as_ref().expect("the runtime lives as long as the connection");
-        match runtime.block_on(async { tokio::time::timeout(timeout, exchange).await }) {
+        match runtime.block_on(async { tokio::time::timeout(self.timeout, work).await }) {
             Ok(Ok(answer)) => Ok(answer),
             Ok(Err(error)) => Err(self.unreachable(&root_cause(&*error))),
             Err(_) => Err(self
-                .failure(format!("timed out: no answer from {} within {}", self.server, duration::format(timeout)))
+                .failure(format!("timed out: no answer from {} within {}", self.server, duration::format(self.timeout)))
                 .help("check the network and the VPN, or raise --request-timeout")),
         }
     }
 
-    fn failure(&self, cause: impl AsRef<str>) -> Diagnostic {
+    /// The body is not shown, as a proxy may echo our headers in it.
+    fn refusal(&self, code: StatusCode, verb: &str, what: &str) -> Diagnostic {
+        match code {
+            StatusCode::UNAUTHORIZED => self
+                .failure("the API server refused the credentials (401 Unauthorized); they may have expired")
+                .help("log in again, with kops by `kops export kubeconfig --admin`; a server on http:// gets no credentials"),
+            StatusCode::FORBIDDEN => self
+                .failure(format!("this account has no permission to {verb} {what} (403 Forbidden)"))
+                .help(format!("grant it `{verb}` on that")),
+            _ => self.failure(format!("{} answered {code}", self.server)).help("check the cluster's health, and try again"),
+        }
+    }
+
+    pub fn failure(&self, cause: impl AsRef<str>) -> Diagnostic {
         Diagnostic::error(format!("cannot read from context {}: {}", self.context, cause.as_ref()))
     }
 
@@ -212,7 +138,7 @@ impl Connection {
             .help("check the network, the VPN and the context's server")
     }
 
-    fn not_an_api_server(&self, answer: &str) -> Diagnostic {
+    pub fn not_an_api_server(&self, answer: &str) -> Diagnostic {
         self.failure(format!("{} answered {answer}, which no API server would", self.server))
             .help("check the context's server")
     }
@@ -226,9 +152,9 @@ impl Drop for Connection {
 }
 
 /// How long a busy server asks us to wait.
-fn retry_after(head: &http::response::Parts) -> Option<Duration> {
-    let seconds: u32 = head.headers.get("Retry-After")?.to_str().ok()?.trim().parse().ok()?;
-    (head.status == StatusCode::TOO_MANY_REQUESTS || head.status.is_server_error())
+fn retry_after(response: &Response<Body>) -> Option<Duration> {
+    let seconds: u32 = response.headers().get("Retry-After")?.to_str().ok()?.trim().parse().ok()?;
+    (response.status() == StatusCode::TOO_MANY_REQUESTS || response.status().is_server_error())
         .then(|| Duration::from_secs(seconds.into()))
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use jiff::civil::Date;
+use k8s_openapi::jiff::civil::Date;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Resolved {

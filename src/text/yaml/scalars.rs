@@ -28,7 +28,7 @@ pub(super) fn plain<'t>(cursor: &mut Cursor<'t>, indent: isize, in_flow: bool) -
 }
 
 /// Can this byte never end a plain scalar?
-pub(super) fn is_word_byte(byte: u8) -> bool {
+fn is_word_byte(byte: u8) -> bool {
     // A table, as this is the innermost loop of reading a manifest.
     static TABLE: [bool; 256] = {
         let (mut table, mut byte) = ([false; 256], b'!');

@@ -1,5 +1,6 @@
 //! Text to tokens, with indentation turned into opening and closing tokens.
 //!
+//! This follows the algorithm of libyaml's scanner, as Go's does, so that both accept the same texts.
 //! A scalar turns out to be a key only when its `:` arrives, so tokens wait in a queue until no
 //! `Key` can be put in front of them any more.
 
@@ -149,10 +150,6 @@ impl<'t> Tokens<'t> {
         self.skip_to_token();
         self.close_blocks(self.cursor.column());
         let start = self.cursor.offset;
-        if self.key_allowed && self.maybe_key.is_none() && self.cursor.byte(0).is_ascii_alphabetic() && self.word_key()
-        {
-            return Ok(());
-        }
         let is_indicator = self.in_flow() || self.cursor.ends_word(1);
         let kind = match self.cursor.byte(0) {
             0 => {
@@ -228,26 +225,6 @@ impl<'t> Tokens<'t> {
         // The scalar has looked ahead, perhaps into the next line.
         self.key_allowed = self.cursor.line_start > end;
         Ok(())
-    }
-
-    /// Queues a whole `word:` where a key may start. That is most of any manifest, and taking it in
-    /// one step spares the wait for the `:`.
-    fn word_key(&mut self) -> bool {
-        let start = self.cursor.offset;
-        let word = self.cursor.take_while(scalars::is_word_byte);
-        if self.cursor.byte(0) != b':' || !self.cursor.ends_word(1) || word.len() > LONGEST_KEY {
-            self.cursor.offset = start;
-            return false;
-        }
-        let end = self.cursor.offset;
-        self.open_block(Kind::BlockMap, start, self.queue.len());
-        self.push(Kind::Key, start, start);
-        self.scalars.push_back(Scalar::new(word.into(), Quoting::Plain));
-        self.push(Kind::Scalar, start, end);
-        self.push(Kind::Colon, end, end + 1);
-        self.cursor.offset += 1;
-        self.key_allowed = false;
-        true
     }
 
     fn push(&mut self, kind: Kind, start: usize, end: usize) {

@@ -4,51 +4,66 @@
 //! `yes` and `1_000` bare, and it gives up the block style too easily; those choices are made here.
 
 use serde::Serialize;
-use serde_yaml::{Mapping, Value};
+use serde_yaml::{Error, Value};
 
 use super::cursor::is_printable;
 use super::{Dialect, Documents, Scalar};
+use crate::text::diagnostic::Result;
 use crate::text::go::scalar;
 use crate::text::go::scalar::Resolved;
 
-/// An object made of maps and scalars, as one document. The string under `block_key` is written as
-/// a block scalar; it must not start with a blank or end with a line break.
-pub fn document(object: &impl Serialize, block_key: Option<&str>) -> String {
-    let mut out = String::new();
-    if let Ok(Value::Mapping(map)) = serde_yaml::to_value(object) {
-        write_map(&map, "", block_key, &mut out);
-    }
-    out
+/// serde_yaml has no way to ask for a style, so it writes this and a number for each string that we spell.
+const STAND_IN: &str = "kops-priority-stand-in-";
+/// serde_yaml would put a longer key after a `?`.
+const LONGEST_KEY: usize = 128;
+
+/// An object made of maps and scalars, as one document. The string at the JSON pointer `block` is
+/// written as a block scalar; it must not start with a blank or end with a line break.
+pub fn document(object: &impl Serialize, block: Option<&str>) -> Result<String, Error> {
+    let (mut value, mut spellings) = (serde_yaml::to_value(object)?, Vec::new());
+    stand_in(&mut value, "", block, &mut spellings)?;
+    let text = serde_yaml::to_string(&value)?;
+    let mut pieces = text.split(STAND_IN);
+    let start = pieces.next().unwrap_or_default().to_owned();
+    let rest = pieces.map(|piece| piece.trim_start_matches(|character: char| character.is_ascii_digit()));
+    Ok(rest.zip(spellings).fold(start, |text, (rest, spelling)| text + &spelling + rest))
 }
 
-fn write_map(map: &Mapping, indent: &str, block_key: Option<&str>, out: &mut String) {
-    for (index, (key, value)) in map.iter().enumerate() {
-        out.extend([indent, &inline(key), ":"]);
-        match value {
-            Value::Mapping(inner) => {
-                out.push('\n');
-                // Only the document's last value is the block, so a label of that name stays inline.
-                write_map(inner, &format!("{indent}  "), block_key.filter(|_| index + 1 == map.len()), out);
+/// Replaces the strings that need our spelling, and lists those spellings in the document's order.
+fn stand_in(value: &mut Value, pointer: &str, block: Option<&str>, spellings: &mut Vec<String>) -> Result<(), Error> {
+    let spelling = match value {
+        Value::Mapping(map) => {
+            for (mut key, mut value) in std::mem::take(map) {
+                let inner = format!("{pointer}/{}", key.as_str().unwrap_or_default());
+                stand_in(&mut key, "", None, spellings)?;
+                stand_in(&mut value, &inner, block, spellings)?;
+                map.insert(key, value);
             }
-            Value::String(text) if key.as_str() == block_key => {
-                out.push_str(" |-\n");
-                text.split('\n').for_each(|line| out.extend([indent, "  ", line, "\n"]));
-            }
-            _ => out.extend([" ", &inline(value), "\n"]),
+            None
         }
+        Value::String(text) if block == Some(pointer) => {
+            let new_line = format!("\n{}", "  ".repeat(pointer.matches('/').count()));
+            Some(format!("|-{new_line}{}", text.replace('\n', &new_line)))
+        }
+        Value::String(text) => own_spelling(text)?,
+        _ => None,
+    };
+    if let Some(spelling) = spelling {
+        *value = format!("{STAND_IN}{}", spellings.len()).into();
+        spellings.push(spelling);
     }
+    Ok(())
 }
 
-fn inline(value: &Value) -> String {
-    let written = serde_yaml::to_string(value).unwrap_or_default();
+/// `None` where serde_yaml can be left to it.
+fn own_spelling(text: &str) -> Result<Option<String>, Error> {
+    let written = serde_yaml::to_string(text)?;
     let written = written.trim_end_matches('\n');
     let is_string = |scalar: &Scalar| scalar.resolve() == Resolved::Text;
-    match value.as_str() {
-        Some(text) if text == "<<" || scalar::is_timestamp(text) || !reads_back(written, text, is_string) => {
-            quoted(text)
-        }
-        _ => written.to_owned(),
+    if text == "<<" || scalar::is_timestamp(text) || !reads_back(written, text, is_string) {
+        return Ok(Some(quoted(text)));
     }
+    Ok((text.len() > LONGEST_KEY || text.contains(STAND_IN)).then(|| written.to_owned()))
 }
 
 /// An entry of a payload: plain if both of the autoscaler's parsers read that back unchanged.

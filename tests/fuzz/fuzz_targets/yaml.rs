@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     rendered::other_work(&source);
 
-    let written = yaml::write::document(&std::collections::BTreeMap::from([("key", text)]), None);
+    let written = yaml::write::document(&std::collections::BTreeMap::from([("key", text)]), None).unwrap();
     let document = Documents::new(&written, Dialect::Payload).next().unwrap().unwrap();
     let value = &document.root.entries()[0].value;
     assert_eq!((value.text(), value.kind()), (Some(text), "a string"));

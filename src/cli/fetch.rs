@@ -1,0 +1,39 @@
+//! The objects that we read from a cluster.
+
+use crate::formats::karpenter::LiveWeights;
+use crate::formats::{karpenter, saved};
+use crate::io::api::{Answer, Connection};
+use crate::model::configmap::ConfigMap;
+use crate::text::diagnostic::Result;
+
+/// `None` only if the API server says that this very ConfigMap does not exist.
+pub fn configmap(connection: &Connection, namespace: &str, name: &str) -> Result<Option<ConfigMap>> {
+    let (collection, label) = (format!("/api/v1/namespaces/{namespace}/configmaps"), format!("{namespace}/{name}"));
+    match connection.object(&collection, name, &format!("the ConfigMap {label}"), &label)? {
+        Answer::Found(answer) => crate::formats::configmap::of_answer(&answer, name)
+            .map(Some)
+            .ok_or_else(|| connection.not_an_api_server("something that is not the ConfigMap")),
+        Answer::NoObject => Ok(None),
+        Answer::NoPath => Err(connection.not_an_api_server("404 Not Found")),
+    }
+}
+
+/// The weights of those of the named pools that exist.
+pub fn node_pools<'a>(connection: &Connection, names: impl IntoIterator<Item = &'a String>) -> Result<LiveWeights> {
+    let (collection, mut weights) = (format!("/apis/{}/nodepools", karpenter::API_VERSION), LiveWeights::new());
+    for name in names {
+        match connection.object(&collection, name, &format!("the NodePool {name}"), name)? {
+            Answer::Found(answer) => {
+                let pool = saved::node_pools(&answer).ok().filter(|pools| pools.contains_key(name));
+                weights.extend(pool.ok_or_else(|| connection.not_an_api_server("something that is not the NodePool"))?);
+            }
+            Answer::NoObject => {}
+            Answer::NoPath => {
+                let failure =
+                    connection.failure(format!("the cluster has no CRD for NodePools of {}", karpenter::API_VERSION));
+                return Err(failure.help("install Karpenter, or check the context"));
+            }
+        }
+    }
+    Ok(weights)
+}

@@ -1,0 +1,39 @@
+//! Replacing a file, so that it is either the old one or the new one, whatever happens.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+pub fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let target = follow_links(path)?;
+    // A rename would replace even a read-only file, so ask for the right to write to it.
+    let permissions = match File::options().write(true).open(&target) {
+        Ok(old) => Some(old.metadata()?.permissions()),
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    // The name is hidden, so one that a kill leaves behind is never read as input. Opening it
+    // ourselves gives a new file the usual mode.
+    let directory = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut temporary =
+        tempfile::Builder::new().prefix(".kops-priority-").make_in(directory, |path| File::create_new(path))?;
+    permissions.map_or(Ok(()), |permissions| temporary.as_file().set_permissions(permissions))?;
+    temporary.as_file_mut().write_all(text.as_bytes())?;
+    temporary.as_file().sync_all()?;
+    temporary.persist(&target).map(drop).map_err(|error| error.error)
+}
+
+/// Unlike `canonicalize`, this also follows a link to a file that is yet to be made.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        match fs::read_link(&path) {
+            Ok(target) => path = path.parent().unwrap_or(Path::new("")).join(target),
+            Err(_) => return Ok(path),
+        }
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
