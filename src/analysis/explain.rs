@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use crate::model::fleet::{Candidate, Fleet, Platform};
+use crate::model::autoscaler::Autoscaler;
+use crate::model::fleet::Candidate;
 use crate::model::ranking::Ranking;
 
 pub struct Ladder<'a> {
@@ -31,7 +32,7 @@ pub enum Ties {
 }
 
 impl<'a> Ladder<'a> {
-    pub fn new(label: &'a str, ranking: &'a Ranking<'a>, fleet: Option<&Fleet>) -> Self {
+    pub fn new(label: &'a str, ranking: &'a Ranking<'a>, autoscaler: &Autoscaler) -> Self {
         let winner = |index: usize| ranking.winner(index).map(|found| (found.priority, found.entry.pattern.text()));
         let mut rungs: Vec<Rung> =
             ranking.groups.iter().enumerate().map(|(index, group)| Rung { group, winner: winner(index) }).collect();
@@ -41,12 +42,12 @@ impl<'a> Ladder<'a> {
             label,
             rungs,
             idle: idle.map(|found| (found.priority, found.entry.pattern.text())).collect(),
-            ties: if fleet.is_some_and(|fleet| fleet.platform == Platform::Kops) {
+            ties: if autoscaler.expanders().is_some_and(|chain| chain.len() == 1) {
                 Ties::Chance
             } else {
                 Ties::NextExpander
             },
-            balances: fleet.is_some_and(|fleet| fleet.autoscaler.balances),
+            balances: autoscaler.balances(),
         }
     }
 }

@@ -40,7 +40,8 @@ pub enum Command {
     #[command(after_help = "Examples:
   kops-priority render cluster.yaml groups/ | kubectl --context prod.example.com apply -f -
   kops-priority render cluster.yaml groups/ -o priority-expander.yaml
-  kops-priority render cluster.yaml groups/ -o priority-expander.yaml --check")]
+  kops-priority render cluster.yaml groups/ -o priority-expander.yaml --check
+  kops-priority render . -A -o 'priorities/{cluster}.yaml'")]
     Render(Render),
 
     /// Compare it with the copy in the cluster
@@ -103,7 +104,7 @@ pub struct Diff {
 
     /// What must be the same: each pattern's priority, the groups' ranking, or the bytes
     #[arg(long, default_value = "rules")]
-    pub compare: Compare,
+    pub compare: CompareName,
 
     /// Compare the weights of Karpenter's NodePools instead
     #[arg(long, conflicts_with_all = ["compare", "label", "annotation", "group", "groups"])]
@@ -165,18 +166,27 @@ pub struct Simulate {
     #[arg(long, default_value = "text")]
     pub format: SimulateFormat,
 
-    #[command(flatten)]
-    pub timers: Timers,
+    /// How long a failure takes to be seen [default: by the cloud and the version, else the provision time]
+    #[arg(long, value_name = "DURATION", value_parser = positive, allow_hyphen_values = true)]
+    pub fails_after: Option<Duration>,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Timers")]
-pub struct Timers {
-    /// How long a failure takes to be seen [default: 1m on AWS from autoscaler 1.24, else the provision time]
-    #[arg(long, value_name = "DURATION", value_parser = positive, allow_hyphen_values = true)]
-    pub fails_after: Option<Duration>,
+#[command(next_help_heading = "The autoscaler's settings, in place of those in the input")]
+pub struct SettingFlags {
+    /// Its expanders, such as priority,least-waste
+    #[arg(long, value_name = "CHAIN")]
+    pub expander: Option<String>,
 
-    /// How long a scale-up may take [default: the Cluster's, else 15m]
+    /// Whether it spreads a scale-up over similar groups
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub balance_similar_node_groups: Option<bool>,
+
+    /// The ConfigMap to which it writes its status [default: cluster-autoscaler-status]
+    #[arg(long, value_name = "NAME")]
+    pub status_config_map_name: Option<String>,
+
+    /// How long a scale-up may take [default: 15m]
     #[arg(long, value_name = "DURATION", value_parser = positive, allow_hyphen_values = true)]
     pub max_node_provision_time: Option<Duration>,
 
@@ -207,15 +217,23 @@ pub struct Input {
     #[arg(long = "cluster", value_name = "NAME", help_heading = "Input")]
     pub cluster_name: Option<String>,
 
+    /// Take every cluster in the input; {cluster} in a file or a context stands for each one's name
+    #[arg(short = 'A', long, conflicts_with = "cluster_name", help_heading = "Input")]
+    pub all_clusters: bool,
+
+    /// Leave these out of directories, written as in .gitignore; repeatable
+    #[arg(long, value_name = "GLOB", help_heading = "Input")]
+    pub exclude: Vec<String>,
+
     /// How generated patterns are spelled
     #[arg(long, default_value = "auto", help_heading = "Input")]
-    pub style: Style,
+    pub style: StyleName,
 
-    /// The namespace of the autoscaler, and so of the ConfigMap
-    #[arg(short, long, value_name = "NS", default_value = "kube-system", value_parser = namespace, help_heading = "Input")]
-    pub namespace: String,
+    /// The namespace of the autoscaler, and so of the ConfigMap [default: from the input, else kube-system]
+    #[arg(short, long, value_name = "NS", value_parser = namespace, help_heading = "Input")]
+    pub namespace: Option<String>,
 
-    /// The autoscaler's version [default: from the Cluster, else every version]
+    /// The autoscaler's version [default: from the input, else every version]
     #[arg(long, value_name = "X.Y", help_heading = "Input")]
     pub autoscaler_version: Option<Version>,
 
@@ -249,6 +267,12 @@ pub struct ClusterOptions {
     #[arg(long, value_name = "FILE", help_heading = "Cluster")]
     pub groups: Vec<PathBuf>,
 
+    #[command(flatten)]
+    pub access: AccessOptions,
+}
+
+#[derive(Args)]
+pub struct AccessOptions {
     /// The kubeconfig [default: $KUBECONFIG, else ~/.kube/config]
     #[arg(long, value_name = "FILE", help_heading = "Cluster")]
     pub kubeconfig: Option<PathBuf>,
@@ -256,6 +280,10 @@ pub struct ClusterOptions {
     /// The context [default: the one named like the cluster, else the current one]
     #[arg(long, value_name = "NAME", help_heading = "Cluster")]
     pub context: Option<String>,
+
+    /// Use the service account of the pod that this runs in
+    #[arg(long, conflicts_with_all = ["kubeconfig", "context", "all_clusters"], help_heading = "Cluster")]
+    pub in_cluster: bool,
 
     /// How long to wait for the API server; 0 is for ever
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = timeout, allow_hyphen_values = true, help_heading = "Cluster")]
@@ -268,23 +296,26 @@ pub struct Judged {
     #[command(flatten)]
     pub input: Input,
 
-    /// Read the ConfigMap, and the autoscaler's group ids, from the cluster
+    /// Read the ConfigMap, and the autoscaler's settings and status, from the cluster
     #[arg(long, conflicts_with = "live", help_heading = "Cluster")]
     pub fetch: bool,
 
     #[command(flatten)]
     pub cluster: ClusterOptions,
+
+    #[command(flatten)]
+    pub settings: SettingFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Style {
+pub enum StyleName {
     Auto,
     Anchored,
     Kops,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Compare {
+pub enum CompareName {
     Rules,
     Groups,
     Text,
@@ -305,7 +336,7 @@ pub enum RenderFormat {
     Karpenter,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum ReportFormat {
     Text,
     Json,

@@ -1,79 +1,116 @@
+use std::env;
+
 use anyhow::Result;
 
+use super::Answer;
+use super::arguments::{Check, CheckFormat, FailOn};
 use super::console::Console;
-use super::{Answer, gather};
-use crate::analysis::lint;
-use crate::analysis::lint::{Case, Role};
-use crate::assemble::Selection;
-use crate::cli::arguments::{Check, CheckFormat, FailOn};
+use super::each::{self, Done};
+use super::remote::Connector;
+use crate::analysis::lint::{self, Allowances, Checked, Finding, misread_input};
 use crate::model::cluster::Cluster;
-use crate::model::fleet::{Fleet, Scaler};
+use crate::model::gap::{GapCause, Holds};
 use crate::report::check::{Report, github, gitlab, json, sarif, text};
 use crate::text::diagnostic::{Diagnostic, Severity};
 
-pub fn run(arguments: &Check, console: &mut Console) -> Result<Answer> {
-    let setups = gather::judged("check", &arguments.judged, Selection::All, console)?;
-    let mut report = Report::default();
-    let mut idle = Vec::new();
-    for setup in &setups {
-        if !examine(setup, &mut report, console)? {
-            idle.push(setup.nothing_to("check"));
+/// One cluster's findings, and its files that are broken.
+struct Examined {
+    checked: Checked,
+    broken: Vec<Finding>,
+    /// Why there was nothing to check.
+    idle: Option<Diagnostic>,
+}
+
+impl FailOn {
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::Warning => Severity::Warning,
+            Self::Error => Severity::Error,
         }
     }
-    if idle.len() == setups.len() {
-        return Err(idle.swap_remove(0).into());
-    }
-    console.pending.extend(idle.into_iter().map(|error| error.at_most(Severity::Warning)));
+}
 
-    console.allowances.apply(&mut report.findings, &mut console.pending);
-    report.skipped.retain(|rule| !console.allowances.allows_everywhere(rule));
+pub fn run(Check { judged, fail_on, format }: &Check, console: &Console) -> Result<Answer> {
+    let input = &judged.input;
+    let selection = if judged.adds_to_cluster() { input.selection() } else { input.selection_or_all() };
+    let (allowances, connector) = (Allowances::new(&input.allow), Connector::new(&judged.cluster.access, input));
+    let all =
+        each::run(judged.load("check", selection)?, &allowances, judged.pace(), console, |mut cluster, remarks| {
+            // With -A, what belongs to no cluster has no live copy.
+            if cluster.name.is_some() || !input.all_clusters {
+                judged.complete(&mut cluster, &connector, remarks)?;
+            }
+            Ok(examine(&cluster, &allowances)?)
+        });
+
+    let (mut report, mut broken, mut idle) = (Report::default(), Vec::new(), Vec::new());
+    let is_only = all.len() == 1;
+    for Done { name, remarks, result } in all {
+        console.remark(&remarks);
+        report.clusters.extend(name.clone());
+        match result {
+            Ok(mut own) => {
+                console.say(own.checked.notes.drain(..));
+                broken.extend(own.broken);
+                idle.extend(own.idle.filter(|_| is_only || name.is_some()));
+                report.add(own.checked);
+            }
+            Err(error) => {
+                console.say([error.clone()]);
+                report.errors.push((name, error));
+            }
+        }
+    }
+    let broken = lint::bound(broken);
+    console.say(broken.iter().map(|finding| finding.diagnostic.clone()));
+    report.errors.extend(broken.iter().map(|finding| (finding.cluster.clone(), finding.diagnostic.clone())));
+    console.say(allowances.apply(&mut report.findings));
+    report.skipped.retain(|(_, rule)| !allowances.allows_everywhere(rule));
+    // A broken file is in the report for programs too, so that a code host shows it on its line.
+    report.findings.extend(broken.into_iter().filter(|_| *format != CheckFormat::Text));
     report.findings = lint::bound(report.findings);
-    report.findings.append(&mut console.misread);
-    lint::sort(&mut report.findings);
 
-    if arguments.format != CheckFormat::Text {
-        console.pending.extend(report.scope().into_iter().map(Diagnostic::note));
+    let is_idle = report.judged.is_empty() && report.also_checked.is_empty();
+    if is_idle && (!idle.is_empty() || report.findings.is_empty()) {
+        console.remark(
+            &report
+                .findings
+                .into_iter()
+                .map(|finding| (finding.diagnostic, Some(finding.rule.name)))
+                .collect::<Vec<_>>(),
+        );
+        console.say(report.errors.is_empty().then(|| {
+            idle.pop().unwrap_or_else(|| Diagnostic::error("nothing to check: no file in the input can be judged"))
+        }));
+        return Ok(Answer::CannotTell);
     }
-    console.print(&match arguments.format {
+    console.say(idle.into_iter().map(|reason| reason.at_most(Severity::Warning)));
+    if *format != CheckFormat::Text {
+        console.say(report.scope().into_iter().map(Diagnostic::note));
+    }
+    console.print(&match format {
+        CheckFormat::Text if input.all_clusters => {
+            text::rows(&report, console.paint) + &text::write(&report, console.paint)
+        }
         CheckFormat::Text => text::write(&report, console.paint),
         CheckFormat::Json => json::write(&report),
         CheckFormat::Github => github::write(&report),
-        CheckFormat::Gitlab => gitlab::write(&report, &std::env::current_dir()?),
-        CheckFormat::Sarif => sarif::write(&report, &std::env::current_dir()?),
+        CheckFormat::Gitlab => gitlab::write(&report, &env::current_dir()?),
+        CheckFormat::Sarif => sarif::write(&report, &env::current_dir()?),
     })?;
-    let threshold = match arguments.fail_on {
-        FailOn::Warning => Severity::Warning,
-        FailOn::Error => Severity::Error,
-    };
-    Ok(Answer::of(report.findings.iter().all(|finding| finding.diagnostic.severity < threshold)))
+    let is_well = report.findings.iter().all(|finding| finding.diagnostic.severity < fail_on.severity());
+    Ok(if report.errors.is_empty() { Answer::of(is_well) } else { Answer::CannotTell })
 }
 
-/// Adds one cluster's findings to the report, and tells whether it had anything to check.
-fn examine(setup: &Cluster, report: &mut Report, console: &mut Console) -> Result<bool> {
-    let groups = setup.groups()?;
-    let judged = setup.in_effect(&mut console.pending)?;
-    if let Some(subject) = &judged {
-        report.findings.extend(Case::new(setup, subject, &groups, Role::InEffect)?.findings(lint::RULES));
-        report.judged.push(subject.label.clone());
-    }
-    let own = judged.as_ref().and_then(|subject| subject.configmap);
-    for configmap in setup.configmaps.iter().filter(|&other| !own.is_some_and(|own| std::ptr::eq(own, other))) {
-        let subject = setup.written(configmap)?;
-        report.findings.extend(Case::new(setup, &subject, &groups, Role::Other)?.findings(lint::RULES));
-        report.also_checked.push(subject.label);
-    }
-    let has_payload = judged.is_some() || !setup.configmaps.is_empty();
-    if has_payload && groups.is_empty() {
-        report.skipped.extend(lint::RULES.iter().filter(|rule| rule.needs_groups).map(|rule| rule.name));
-    }
-
-    // Groups that are all Karpenter's or turned off make no payload, but may still ask for a priority.
-    let has_nodes =
-        |fleet: &&Fleet| fleet.groups.iter().any(|group| group.scaler != Scaler::NotNodes || group.priority.is_some());
-    let bare_fleet = setup.fleet.as_ref().filter(|_| judged.is_none()).filter(has_nodes);
-    if let Some(fleet) = bare_fleet {
-        report.findings.extend(lint::without_payload(fleet, false));
-        report.judged.push(format!("the manifests of {}, where the autoscaler manages no group", fleet.name));
-    }
-    Ok(has_payload || bare_fleet.is_some())
+fn examine(cluster: &Cluster, allowances: &Allowances) -> Result<Examined, Diagnostic> {
+    let mut checked = lint::check(cluster)?;
+    let broken = |holds: Holds| {
+        let gaps = cluster.gaps.iter().filter(|gap| gap.cause == GapCause::Broken && gap.holds == holds);
+        gaps.map(|gap| misread_input::RULE.finding(gap.diagnostic.clone(), cluster)).collect::<Vec<Finding>>()
+    };
+    // A broken manifest cannot be allowed, since a group would be lost with it.
+    let mut allowable = broken(Holds::Configuration);
+    checked.notes.extend(allowances.apply(&mut allowable));
+    let idle = (checked.is_idle() && cluster.gaps.is_empty()).then(|| cluster.nothing_to("check"));
+    Ok(Examined { checked, broken: [broken(Holds::Manifests), allowable].concat(), idle })
 }

@@ -1,45 +1,40 @@
 //! Results go to standard output, and everything else to standard error.
 
-use std::io::{self, ErrorKind, Write};
+use std::env;
+use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use anstream::AutoStream;
 use anyhow::{Context, Result};
 use clap::ColorChoice;
+use terminal_size::{Width, terminal_size_of};
 
-use crate::analysis::lint;
-use crate::analysis::lint::{Allowances, Finding};
 use crate::report::terminal::Paint;
-use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::diagnostic::Diagnostic;
 
 pub struct Console {
     /// For standard output.
     pub paint: Paint,
     error_paint: Paint,
-    /// What waits to be said on standard error.
-    pub pending: Vec<Diagnostic>,
-    /// Findings about the input, which wait too. `check` takes them for its report.
-    pub misread: Vec<Finding>,
-    pub allowances: Allowances,
 }
 
 impl Console {
     pub fn new(color: ColorChoice) -> Self {
-        let paint = |automatic: anstream::ColorChoice| match (color, automatic) {
-            (ColorChoice::Never, _) | (ColorChoice::Auto, anstream::ColorChoice::Never) => Paint::Plain,
-            _ => Paint::Colored,
+        let columns = env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        let paint = |automatic: anstream::ColorChoice, size: Option<(Width, _)>| Paint {
+            is_colored: !matches!(
+                (color, automatic),
+                (ColorChoice::Never, _) | (ColorChoice::Auto, anstream::ColorChoice::Never)
+            ),
+            columns: columns.or(size.map(|(Width(columns), _)| columns.into())),
         };
         Self {
-            paint: paint(AutoStream::choice(&io::stdout())),
-            error_paint: paint(AutoStream::choice(&io::stderr())),
-            pending: Vec::new(),
-            misread: Vec::new(),
-            allowances: Allowances::new(&[]),
+            paint: paint(AutoStream::choice(&io::stdout()), terminal_size_of(io::stdout())),
+            error_paint: paint(AutoStream::choice(&io::stderr()), terminal_size_of(io::stderr())),
         }
     }
 
     /// A reader that has seen enough, such as `head`, is no error.
-    pub fn print(&mut self, text: &str) -> Result<()> {
-        self.flush();
+    pub fn print(&self, text: &str) -> Result<()> {
         let mut stdout = io::stdout().lock();
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
@@ -47,28 +42,24 @@ impl Console {
         }
     }
 
-    pub fn flush(&mut self) {
-        let paint = self.error_paint;
-        let findings = self.misread.drain(..).map(|finding| paint.finding(&finding));
+    pub fn say(&self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        self.remark(&diagnostics.into_iter().map(|diagnostic| (diagnostic, None)).collect::<Vec<_>>());
+    }
+
+    pub fn remark(&self, remarks: &[(Diagnostic, Option<&str>)]) {
         complain(
-            &findings.chain(self.pending.drain(..).map(|other| paint.diagnostic(&other, None))).collect::<String>(),
+            &remarks
+                .iter()
+                .map(|(diagnostic, rule)| self.error_paint.diagnostic(diagnostic, *rule))
+                .collect::<String>(),
         );
     }
 
-    /// Findings that stop the command.
-    pub fn errors(&mut self, findings: &[Finding]) {
-        self.flush();
-        complain(&findings.iter().map(|finding| self.error_paint.finding(finding)).collect::<String>());
-    }
-
-    /// Findings that do not, so that none is shown as an error.
-    pub fn warnings(&mut self, mut findings: Vec<Finding>) {
-        self.allowances.apply(&mut findings, &mut self.pending);
-        let mut findings = lint::bound(findings);
-        findings
-            .iter_mut()
-            .for_each(|finding| finding.diagnostic.severity = finding.diagnostic.severity.min(Severity::Warning));
-        self.errors(&findings);
+    /// On a terminal, shows this in place of the last progress.
+    pub fn progress(&self, text: &str) {
+        if io::stderr().is_terminal() {
+            complain(&format!("\r\x1b[K{text}"));
+        }
     }
 }
 

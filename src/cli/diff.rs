@@ -1,71 +1,85 @@
 use anyhow::Result;
 
+use super::arguments::{CompareName, Diff, ReportFormat};
 use super::console::Console;
-use super::{Answer, fetch, gather, render};
-use crate::analysis::diff::{Compare, Status};
-use crate::analysis::lint::{Case, Role};
-use crate::analysis::{diff, lint};
-use crate::cli::arguments;
-use crate::cli::arguments::{Diff, ReportFormat};
+use super::each::{self, Pace, Reply};
+use super::remarks::Remarks;
+use super::remote::Connector;
+use super::{Answer, fetch, input, remote, render};
+use crate::analysis::diff::{self, Compare, Status};
+use crate::analysis::lint::{self, Case, Role};
 use crate::formats::saved;
 use crate::io::read;
 use crate::model::cluster::{Cluster, LiveSource};
-use crate::model::configmap::{ConfigMap, Form};
-use crate::model::fleet::Expander;
+use crate::model::configmap::{Chart, ConfigMap, Form};
+use crate::model::gap::Holds;
 use crate::report::diff::{Compared, Report, json, markdown, text};
+use crate::report::rows::Body;
+use crate::text::diagnostic::Diagnostic;
+use crate::text::source::Located;
 
-pub fn run(arguments: &Diff, console: &mut Console) -> Result<Answer> {
-    gather::check_paths("diff", &arguments.input, Some(&arguments.cluster), true)?;
-    let mut setup = gather::one(&arguments.input, console)?;
-    setup.listed_groups = gather::listed_groups(&arguments.cluster)?;
-    let report = if arguments.karpenter {
-        node_pools(arguments, &setup, console)
-    } else {
-        configmap(arguments, &setup, console)
-    }?;
-    console.print(&match arguments.format {
-        ReportFormat::Text => text::write(&report, console.paint),
-        ReportFormat::Json => json::write(&report),
-        ReportFormat::Markdown => markdown::write(&report),
-    })?;
-    Ok(Answer::of(report.drift.status == Status::InSync))
+pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
+    let Diff { input, cluster: options, format, .. } = arguments;
+    input::require_paths("diff", input)?;
+    options.check(input)?;
+    let assembly = input.load(&input.options(input.selection(), None))?;
+    let connector = Connector::new(&options.access, input);
+    let pace = if options.live.is_some() { Pace::InTurn } else { Pace::SideBySide };
+    each::answer(assembly, input, (pace, *format), console, |mut cluster, remarks| {
+        let is_from_manifests = arguments.karpenter || cluster.manifests_set_priorities();
+        remarks.admit(&cluster, if is_from_manifests { Holds::Manifests } else { Holds::Configuration })?;
+        let has_desire = if arguments.karpenter { render::weighs_pools(&cluster) } else { cluster.has_priorities() };
+        if input.all_clusters && !has_desire {
+            return Ok(Reply::NotApplicable(Diagnostic::error(
+                "it sets no priority, and has no ConfigMap in the input",
+            )));
+        }
+        options.add_groups(&mut cluster, remarks)?;
+        let compare = if arguments.karpenter { node_pools } else { configmap };
+        let report = compare(arguments, &cluster, &connector, remarks)?;
+        let body = match format {
+            ReportFormat::Text => Body::Text(text::write(&report, console.paint)),
+            ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&report)),
+            ReportFormat::Markdown => Body::Text(markdown::write(&report)),
+        };
+        Ok(Reply::Given { is_well: report.drift.status == Status::InSync, summary: report.summary(), body })
+    })
 }
 
-fn configmap(
-    Diff { input, cluster, compare, metadata, .. }: &Diff,
-    setup: &Cluster,
-    console: &mut Console,
-) -> Result<Report> {
-    let desired = setup.desired()?;
-    gather::insist_it_loads(setup, &desired, console)?;
-    console.warnings(Case::new(setup, &desired, &[], Role::InEffect)?.findings(lint::ESSENTIAL));
+fn configmap(arguments: &Diff, cluster: &Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<Report> {
+    let desired = cluster.desired()?;
+    remarks.insist_it_loads(cluster, &desired)?;
+    remarks.warnings(Case::new(cluster, &desired, &[], Role::InEffect)?.findings(lint::ESSENTIAL));
 
-    let live = match &cluster.live {
-        Some(path) => gather::saved_copy(path, setup, console)?,
-        None => gather::fetched_copy(&gather::connect(input, cluster, setup, console)?, setup)?,
+    let live = match arguments.cluster.saved_copy(cluster, remarks)? {
+        Some(saved) => saved,
+        None => remote::fetched_copy(&connector.connect(cluster, remarks)?, cluster)?,
     };
-    let subject = setup.live_subject(&live)?;
+    let subject = cluster.live_subject(&live)?;
     // Helm values stand for a ConfigMap only if the chart would write it.
-    if matches!(live.configmap, Some(ConfigMap { form: Form::HelmValues(Expander::Other(_)), .. })) {
-        console.warnings(Case::new(setup, &subject, &[], Role::Other)?.findings(lint::ESSENTIAL));
+    if matches!(
+        live.configmap,
+        Some(ConfigMap { form: Form::HelmValues(Chart { writes: Some(Located { value: false, .. }), .. }), .. })
+    ) {
+        remarks.warnings(Case::new(cluster, &subject, &[], Role::Other)?.findings(lint::ESSENTIAL));
     }
-    let compare = match compare {
-        arguments::Compare::Rules => Compare::Rules,
-        arguments::Compare::Groups => Compare::Groups,
-        arguments::Compare::Text => Compare::Text,
+    let compare = match arguments.compare {
+        CompareName::Rules => Compare::Rules,
+        CompareName::Groups => Compare::Groups,
+        CompareName::Text => Compare::Text,
     };
-    let drift = diff::payloads(&subject, &desired, &setup.groups()?, &gather::extras(metadata), compare)?;
-    let problems = if drift.status == Status::Invalid { lint::load_errors(setup, &subject)? } else { Vec::new() };
+    let drift = diff::payloads(&subject, &desired, &cluster.groups()?, &arguments.metadata.extras(), compare)?;
+    let problems = if drift.status == Status::Invalid { lint::load_errors(cluster, &subject)? } else { Vec::new() };
     Ok(Report { drift, live: live.from.clone(), compared: Compared::ConfigMap, problems })
 }
 
-fn node_pools(Diff { input, cluster, .. }: &Diff, setup: &Cluster, console: &mut Console) -> Result<Report> {
-    let desired = render::weights(setup, console)?;
-    let (weights, live) = if let Some(path) = &cluster.live {
-        let source = read::read(path)?;
+fn node_pools(arguments: &Diff, cluster: &Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<Report> {
+    let desired = render::weights(cluster, remarks)?;
+    let (weights, live) = if let Some(path) = &arguments.cluster.live {
+        let source = read::read(&each::fill_in(path, cluster)?)?;
         (saved::node_pools(&source)?, LiveSource::File(source.name.clone()))
     } else {
-        let connection = gather::connect(input, cluster, setup, console)?;
+        let connection = connector.connect(cluster, remarks)?;
         (fetch::node_pools(&connection, desired.keys())?, LiveSource::Context(connection.context.clone()))
     };
     Ok(Report { drift: diff::weights(&weights, &desired), live, compared: Compared::NodePools, problems: Vec::new() })

@@ -1,23 +1,37 @@
 use anyhow::Result;
 
+use super::arguments::{Explain, ReportFormat};
 use super::console::Console;
-use super::{Answer, gather};
+use super::each::{self, Reply};
+use super::remote::Connector;
+use super::{Answer, judged};
 use crate::analysis::explain::Ladder;
-use crate::assemble::Selection;
-use crate::cli::arguments::{Explain, ReportFormat};
+use crate::model::gap::Holds;
 use crate::model::ranking::Ranking;
-use crate::report::explain::{json, markdown, text};
+use crate::report::explain::{json, markdown, summary, text};
+use crate::report::rows::Body;
 
-pub fn run(Explain { judged, format }: &Explain, console: &mut Console) -> Result<Answer> {
-    let setup = gather::judged("explain", judged, Selection::Only, console)?.swap_remove(0);
-    let subject = gather::in_effect("explain", &setup, console)?;
-    let groups = setup.groups()?;
-    let ranking = Ranking::new(&subject.payload.priorities, &groups)?;
-    let ladder = Ladder::new(&subject.label, &ranking, setup.fleet.as_ref());
-    console.print(&match format {
-        ReportFormat::Text => text::write(&ladder, console.paint),
-        ReportFormat::Json => json::write(&ladder),
-        ReportFormat::Markdown => markdown::write(&ladder),
-    })?;
-    Ok(Answer::of(subject.payload.loads()))
+pub fn run(Explain { judged, format }: &Explain, console: &Console) -> Result<Answer> {
+    let input = &judged.input;
+    let connector = Connector::new(&judged.cluster.access, input);
+    each::answer(
+        judged.load("explain", input.selection())?,
+        input,
+        (judged.pace(), *format),
+        console,
+        |mut cluster, remarks| {
+            remarks.admit(&cluster, Holds::Configuration)?;
+            judged.complete(&mut cluster, &connector, remarks)?;
+            let subject = judged::in_effect("explain", &cluster, remarks)?;
+            let groups = cluster.groups()?;
+            let ranking = Ranking::new(subject.loaded(), &groups)?;
+            let ladder = Ladder::new(&subject.label, &ranking, subject.autoscaler);
+            let body = match format {
+                ReportFormat::Text => Body::Text(text::write(&ladder, console.paint)),
+                ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&ladder)),
+                ReportFormat::Markdown => Body::Text(markdown::write(&ladder)),
+            };
+            Ok(Reply::Given { is_well: subject.payload.loads(), summary: summary(&ladder), body })
+        },
+    )
 }

@@ -1,7 +1,8 @@
 //! The objects that we read from a cluster.
 
+use crate::formats::deployment::Deployment;
 use crate::formats::karpenter::LiveWeights;
-use crate::formats::{karpenter, saved};
+use crate::formats::{deployment, karpenter, saved};
 use crate::io::api::{Answer, Connection};
 use crate::model::configmap::ConfigMap;
 use crate::text::diagnostic::Result;
@@ -16,6 +17,34 @@ pub fn configmap(connection: &Connection, namespace: &str, name: &str) -> Result
         Answer::NoObject => Ok(None),
         Answer::NoPath => Err(connection.not_an_api_server("404 Not Found")),
     }
+}
+
+/// The running autoscaler's Deployment, and its namespace. It is looked for in `namespace`, then in all.
+pub fn deployment(connection: &Connection, namespace: &str) -> Result<Option<(Deployment, String)>> {
+    let own = connection.list(
+        &format!("/apis/apps/v1/namespaces/{namespace}/deployments"),
+        &format!("the Deployments in {namespace}"),
+        "deployments",
+    )?;
+    let mut found = deployment::all_in(&own)?;
+    if found.is_empty() {
+        // The right to list them everywhere is rare, and nothing is lost without it.
+        let everywhere = connection
+            .list("/apis/apps/v1/deployments", "Deployments", "deployments")
+            .and_then(|all| deployment::all_in(&all));
+        found = everywhere.unwrap_or_default();
+    }
+    if found.len() > 1 {
+        found.retain(|(own, _)| {
+            own.autoscaler.runs.as_ref().is_some_and(|runs| runs.value) && own.autoscaler.namespace() == namespace
+        });
+        if found.len() != 1 {
+            return Err(connection
+                .failure("it runs several autoscalers")
+                .help("give the Deployment that you mean as a file"));
+        }
+    }
+    Ok(found.pop())
 }
 
 /// The weights of those of the named pools that exist.

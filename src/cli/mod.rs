@@ -1,13 +1,17 @@
-//! Arguments in, exit code out. Each command reads its input, calls the pure core, and prints.
+//! Arguments in, exit code out. Each command reads its input, calls an analysis, and prints.
 
 pub mod arguments;
 mod check;
 mod console;
 mod diff;
+mod each;
 mod explain;
 mod fetch;
-mod gather;
+mod input;
+mod judged;
 mod output;
+mod remarks;
+mod remote;
 mod render;
 mod shell;
 mod simulate;
@@ -17,15 +21,16 @@ use std::process::ExitCode;
 use clap::Parser;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
+use self::arguments::{Cli, Command};
 use self::console::Console;
-use crate::cli::arguments::{Cli, Command};
 use crate::text::diagnostic::Diagnostic;
 
-/// A command's answer. "Could not tell" is its error.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// A command's answer, which is its exit code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Answer {
-    Yes,
-    No,
+    Yes = 0,
+    No = 1,
+    CannotTell = 2,
 }
 
 impl Answer {
@@ -36,26 +41,26 @@ impl Answer {
 
 pub fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| point_to_format(error).exit());
-    let mut console = Console::new(cli.color);
+    let console = &Console::new(cli.color);
     let answer = match &cli.command {
-        Command::Render(arguments) => render::run(arguments, &mut console),
-        Command::Diff(arguments) => diff::run(arguments, &mut console),
-        Command::Check(arguments) => check::run(arguments, &mut console),
-        Command::Explain(arguments) => explain::run(arguments, &mut console),
-        Command::Simulate(arguments) => simulate::run(arguments, &mut console),
-        Command::Completions { shell } => shell::completions(*shell, &mut console),
-        Command::Man => shell::man(&mut console),
+        Command::Render(arguments) => render::run(arguments, console),
+        Command::Diff(arguments) => diff::run(arguments, console),
+        Command::Check(arguments) => check::run(arguments, console),
+        Command::Explain(arguments) => explain::run(arguments, console),
+        Command::Simulate(arguments) => simulate::run(arguments, console),
+        Command::Completions { shell } => shell::completions(*shell, console),
+        Command::Man => shell::man(console),
     };
-    let code = match answer {
-        Ok(Answer::Yes) => 0,
-        Ok(Answer::No) => 1,
-        Err(error) => {
-            console.pending.push(error.downcast().unwrap_or_else(|error| Diagnostic::error(format!("{error:#}"))));
-            2
-        }
-    };
-    console.flush();
-    ExitCode::from(code)
+    let answer = answer.unwrap_or_else(|error| {
+        console.say([as_diagnostic(error)]);
+        Answer::CannotTell
+    });
+    ExitCode::from(answer as u8)
+}
+
+/// An error of the outside world has the chain of its causes for a message.
+fn as_diagnostic(error: anyhow::Error) -> Diagnostic {
+    error.downcast().unwrap_or_else(|error| Diagnostic::error(format!("{error:#}")))
 }
 
 /// kops users type `-o json` by habit.

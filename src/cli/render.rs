@@ -3,94 +3,132 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
+use super::arguments::{self, Metadata, Render, RenderFormat, ReportFormat};
 use super::console::Console;
-use super::{Answer, gather, output};
-use crate::analysis::lint;
-use crate::analysis::lint::{Case, Role};
-use crate::cli::arguments;
-use crate::cli::arguments::{Render, RenderFormat};
+use super::each::{self, CLUSTER, Pace, Reply};
+use super::output::Output;
+use super::remarks::Remarks;
+use super::{Answer, input};
+use crate::analysis::lint::{self, Case, Role};
 use crate::formats::configmap::Rendered;
 use crate::formats::karpenter::Weights;
-use crate::formats::{helm, hypershift, karpenter};
-use crate::io::read;
+use crate::formats::{hypershift, karpenter};
+use crate::io::read::STDIN;
 use crate::model::cluster::Cluster;
+use crate::model::configmap::Extras;
 use crate::model::fleet::{Platform, Scaler};
+use crate::model::gap::Holds;
+use crate::report::rows::Body;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::{limits, yaml};
 
-pub fn run(arguments: &Render, console: &mut Console) -> Result<Answer> {
-    gather::check_paths("render", &arguments.input, None, true)?;
-    let setup = gather::one(&arguments.input, console)?;
-    let extras = gather::extras(&arguments.metadata);
-    let has_extras = !extras.labels.is_empty() || !extras.annotations.is_empty();
-    if has_extras && !matches!(arguments.format, RenderFormat::Yaml | RenderFormat::Json) {
-        console.pending.push(Diagnostic::warning("--label and --annotation have no place in this format"));
+pub fn run(arguments: &Render, console: &Console) -> Result<Answer> {
+    let Render { input, format, check, .. } = arguments;
+    input::require_paths("render", input)?;
+    input::refuse_stdin_twice(&input.paths)?;
+    let output = arguments.output.as_deref().filter(|&path| path != Path::new(STDIN));
+    if *check && output.is_none() {
+        bail!(Diagnostic::error("--check needs a file to compare with").help("give it with -o FILE"));
+    }
+    let is_for_each = output.is_some_and(|path| path.to_string_lossy().contains(CLUSTER));
+    if input.all_clusters && !is_for_each {
+        bail!(
+            Diagnostic::error(format!("with -A, each cluster needs a file of its own: give -o with {CLUSTER} in it"))
+                .help(format!("such as -o 'priorities/{CLUSTER}.yaml'"))
+        );
     }
 
+    let assembly = input.load(&input.options(input.selection(), None))?;
+    each::answer(assembly, input, (Pace::InTurn, ReportFormat::Text), console, |cluster, remarks| {
+        remarks.admit(&cluster, Holds::Manifests)?;
+        let (of_groups, of_pools) =
+            (cluster.manifests_set_priorities(), *format == RenderFormat::Karpenter && weighs_pools(&cluster));
+        if input.all_clusters && !(if *format == RenderFormat::Karpenter { of_pools } else { of_groups }) {
+            return Ok(Reply::NotApplicable(Diagnostic::error("its manifests set no priority")));
+        }
+        let mut text = rendered(arguments, &cluster, remarks)?;
+        let Some(path) = output else {
+            // A bare payload is exact to the byte, so only a terminal gets a last line break.
+            text.extend((!text.ends_with('\n') && io::stdout().is_terminal()).then_some('\n'));
+            return Ok(Reply::Given { is_well: true, summary: String::new(), body: Body::Text(text) });
+        };
+        let output = Output {
+            path: &each::fill_in(path, &cluster)?,
+            text: &text,
+            sets_priorities: of_groups || of_pools,
+            makes_directories: is_for_each,
+        };
+        if *check { output.check(console.paint) } else { output.write() }
+    })
+}
+
+fn rendered(Render { format, metadata, .. }: &Render, cluster: &Cluster, remarks: &mut Remarks) -> Result<String> {
+    let extras = metadata.extras();
+    let has_extras = !extras.labels.is_empty() || !extras.annotations.is_empty();
+    if has_extras && !matches!(format, RenderFormat::Yaml | RenderFormat::Json) {
+        remarks.push(Diagnostic::warning("--label and --annotation have no place in this format"));
+    }
     for (key, _) in extras.labels.iter().filter(|(_, value)| !value.is_empty() && !arguments::is_label_name(value)) {
         let warning = Diagnostic::warning(format!("the API server will refuse the value of the label {key}"));
-        console.pending.push(warning.help("use up to 63 letters, digits, `-`, `_` and `.`, or use --annotation"));
+        remarks.push(warning.help("use up to 63 letters, digits, `-`, `_` and `.`, or use --annotation"));
     }
 
-    let text = match arguments.format {
+    Ok(match format {
         RenderFormat::Karpenter => {
-            let pools = karpenter::partial_pools(&weights(&setup, console)?);
+            let pools = karpenter::partial_pools(&weights(cluster, remarks)?);
             pools.iter().map(|pool| yaml::write::document(pool, None)).collect::<Result<Vec<_>, _>>()?.join("---\n")
         }
-        RenderFormat::Priorities => payload(&setup, console)?,
-        RenderFormat::HelmValues => helm::write(&payload(&setup, console)?)?,
+        RenderFormat::Priorities => payload(cluster, remarks)?,
+        RenderFormat::HelmValues => crate::formats::helm::write(&payload(cluster, remarks)?)?,
         RenderFormat::Yaml | RenderFormat::Json => {
-            let payload = payload(&setup, console)?;
-            let object = Rendered::new(&payload, &setup.namespace, &extras);
+            let payload = payload(cluster, remarks)?;
+            let object = Rendered::new(&payload, cluster.autoscaler.namespace(), &extras);
             if object.annotation_bytes() > limits::ANNOTATION_BYTES {
                 let warning = Diagnostic::warning(
                     "this ConfigMap is too big for client-side `kubectl apply`, which keeps a copy in an annotation",
                 );
-                console.pending.push(warning.help("apply it with --server-side"));
+                remarks.push(warning.help("apply it with --server-side"));
             }
-            if arguments.format == RenderFormat::Json {
+            if *format == RenderFormat::Json {
                 serde_json::to_string_pretty(&object)? + "\n"
             } else {
                 object.to_yaml()?
             }
         }
-    };
-
-    let fleet = setup.fleet_to_render()?;
-    let weighs_pools = fleet.scaled_by(Scaler::Karpenter).any(|group| group.priority.is_some());
-    let sets_priorities = fleet.sets_priorities() || (arguments.format == RenderFormat::Karpenter && weighs_pools);
-    match (arguments.output.as_deref().filter(|&path| path != Path::new(read::STDIN)), arguments.check) {
-        (Some(path), true) => return output::check(path, &text, sets_priorities, console),
-        (Some(path), false) => output::write(path, &text, sets_priorities)?,
-        (None, true) => bail!(Diagnostic::error("--check needs a file to compare with").help("give it with -o FILE")),
-        // A bare payload is exact to the byte, so only a terminal gets a last line break.
-        (None, false) if !text.ends_with('\n') && io::stdout().is_terminal() => console.print(&(text + "\n"))?,
-        (None, false) => console.print(&text)?,
-    }
-    Ok(Answer::Yes)
+    })
 }
 
-fn payload(setup: &Cluster, console: &mut Console) -> Result<String> {
-    let subject = setup.rendered()?;
-    gather::insist_it_loads(setup, &subject, console)?;
-    if let Some(fleet) = setup.fleet.as_ref().filter(|fleet| !fleet.sets_priorities()) {
-        let help = match fleet.platform {
+fn payload(cluster: &Cluster, remarks: &mut Remarks) -> Result<String> {
+    let subject = cluster.rendered()?;
+    remarks.insist_it_loads(cluster, &subject)?;
+    if let Some(fleet) = cluster.fleet.as_ref().filter(|fleet| !fleet.sets_priorities()) {
+        let help = match fleet.platform() {
             Platform::Kops => "set spec.autoscalePriority on the groups that you prefer; the highest wins".to_owned(),
             Platform::HyperShift => {
                 format!("annotate the pools that you prefer with {}; the highest wins", hypershift::ANNOTATION)
             }
         };
-        console.pending.push(Diagnostic::warning("no priority is set anywhere, so all groups tie at 0").help(help));
+        remarks.push(Diagnostic::warning("no priority is set anywhere, so all groups tie at 0").help(help));
     }
-    let groups = setup.groups()?;
-    let findings = Case::new(setup, &subject, &groups, Role::Rendering)?.findings(lint::RULES);
-    console.warnings(findings);
+    remarks.warnings(Case::new(cluster, &subject, &cluster.groups()?, Role::Rendering)?.findings(lint::RULES));
     Ok(subject.payload.text)
 }
 
-/// The weights that the manifests ask for, with what there is to say about them.
-pub fn weights(setup: &Cluster, console: &mut Console) -> Result<Weights> {
-    let fleet = setup.fleet_to_render()?;
-    console.warnings(lint::without_payload(fleet, true));
-    Ok(karpenter::weights(fleet, &mut console.pending)?)
+pub fn weighs_pools(cluster: &Cluster) -> bool {
+    cluster.fleet.iter().flat_map(|fleet| fleet.scaled_by(Scaler::Karpenter)).any(|group| group.priority.is_some())
+}
+
+/// The weights that the manifests ask for.
+pub fn weights(cluster: &Cluster, remarks: &mut Remarks) -> Result<Weights> {
+    let fleet = cluster.fleet_to_render()?;
+    remarks.warnings(lint::beside_karpenter(cluster, fleet));
+    let (weights, notes) = karpenter::weights(fleet)?;
+    remarks.extend(notes);
+    Ok(weights)
+}
+
+impl Metadata {
+    pub fn extras(&self) -> Extras {
+        Extras { labels: self.label.iter().cloned().collect(), annotations: self.annotation.iter().cloned().collect() }
+    }
 }

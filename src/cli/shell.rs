@@ -9,14 +9,14 @@ use super::Answer;
 use super::console::Console;
 use crate::cli::arguments::Cli;
 
-pub fn completions(shell: Shell, console: &mut Console) -> Result<Answer> {
+pub fn completions(shell: Shell, console: &Console) -> Result<Answer> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
     console.print(&String::from_utf8(script)?).map(|()| Answer::Yes)
 }
 
 /// One page, with a section for each command.
-pub fn man(console: &mut Console) -> Result<Answer> {
+pub fn man(console: &Console) -> Result<Answer> {
     let mut root = Cli::command().disable_help_subcommand(true);
     root.build();
     let mut page = Vec::new();

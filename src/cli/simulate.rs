@@ -2,58 +2,85 @@ use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 
+use super::arguments::{ReportFormat, Simulate, SimulateFormat};
 use super::console::Console;
-use super::{Answer, gather};
+use super::each::{self, Reply};
+use super::remote::Connector;
+use super::{Answer, judged};
 use crate::analysis::simulate::{Scenario, Timing, Verdict};
-use crate::assemble::Selection;
-use crate::cli::arguments::{Simulate, SimulateFormat, Timers};
-use crate::model::cluster::Cluster;
-use crate::model::fleet::Candidate;
+use crate::model::fleet::{Candidate, Fleet};
+use crate::model::gap::Holds;
 use crate::model::priorities::Pattern;
 use crate::model::ranking::Ranking;
+use crate::report::rows::Body;
 use crate::report::simulate::{Report, json, text};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::prose;
 
-pub fn run(arguments: &Simulate, console: &mut Console) -> Result<Answer> {
+pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
     let Simulate { judged, within, seed, .. } = arguments;
-    let setup = gather::judged("simulate", judged, Selection::Only, console)?.swap_remove(0);
-    let subject = gather::in_effect("simulate", &setup, console)?;
-    let groups = setup.groups()?;
-    let unavailable = unavailable(&arguments.unavailable, &groups)?;
-    let ranking = Ranking::new(&subject.payload.priorities, &groups)?;
-
-    let scenario = Scenario::new(&ranking, |group| unavailable.contains(group.id));
-    let timing = timing(&arguments.timers, &setup);
-    let outcome = scenario.run(&timing, *seed);
-    if outcome.verdict == Verdict::Undecided {
-        let error =
-            Diagnostic::error("cannot tell: no trial fell back, but there are too many states to prove that none can");
-        bail!(error.help("count on no fallback; a longer --node-group-backoff-reset-timeout lets the backoffs grow"));
-    }
-
-    let platform = setup.fleet.as_ref().map(|fleet| fleet.platform);
-    let loads = subject.payload.loads();
-    let report = Report { label: &subject.label, loads, platform, scenario, timing, outcome, within: *within };
-    console.print(&match arguments.format {
-        SimulateFormat::Text => text::write(&report, &report.scenario.what_ifs(&timing, *seed), console.paint),
-        SimulateFormat::Json => json::write(&report),
-    })?;
-    Ok(Answer::of(loads && outcome.is_within(*within)))
+    let input = &judged.input;
+    let connector = Connector::new(&judged.cluster.access, input);
+    let format = match arguments.format {
+        SimulateFormat::Text => ReportFormat::Text,
+        SimulateFormat::Json => ReportFormat::Json,
+    };
+    each::answer(
+        judged.load("simulate", input.selection())?,
+        input,
+        (judged.pace(), format),
+        console,
+        |mut cluster, remarks| {
+            remarks.admit(&cluster, Holds::Configuration)?;
+            judged.complete(&mut cluster, &connector, remarks)?;
+            let subject = judged::in_effect("simulate", &cluster, remarks)?;
+            let groups = cluster.groups()?;
+            let unavailable = match unavailable(&arguments.unavailable, &groups) {
+                Ok(ids) => ids,
+                Err(reason) => return Ok(Reply::NotApplicable(reason)),
+            };
+            let ranking = Ranking::new(subject.loaded(), &groups)?;
+            let scenario = Scenario::new(&ranking, |group| unavailable.contains(group.id));
+            let timing = Timing::of(subject.autoscaler);
+            let timing = Timing { fails_after: arguments.fails_after.unwrap_or(timing.fails_after), ..timing };
+            let outcome = scenario.run(&timing, *seed);
+            if outcome.verdict == Verdict::Undecided {
+                let error = Diagnostic::error(
+                    "cannot tell: no trial fell back, but there are too many states to prove that none can",
+                );
+                bail!(
+                    error.help(
+                        "count on no fallback; a longer --node-group-backoff-reset-timeout lets the backoffs grow"
+                    )
+                );
+            }
+            let (platform, loads) = (cluster.fleet.as_ref().map(Fleet::platform), subject.payload.loads());
+            let report = Report { label: &subject.label, loads, platform, scenario, timing, outcome, within: *within };
+            let body = match format {
+                ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&report)),
+                _ => Body::Text(text::write(&report, &report.scenario.what_ifs(&timing, *seed), console.paint)),
+            };
+            Ok(Reply::Given {
+                is_well: loads && outcome.is_within(*within),
+                summary: format!("falls back: {}", serde_json::json!(outcome.verdict)),
+                body,
+            })
+        },
+    )
 }
 
 /// The ids of the groups that cannot get machines.
-fn unavailable<'a>(patterns: &[Pattern], groups: &[Candidate<'a>]) -> Result<HashSet<&'a str>> {
+fn unavailable<'a>(patterns: &[Pattern], groups: &[Candidate<'a>]) -> Result<HashSet<&'a str>, Diagnostic> {
     if groups.is_empty() {
-        bail!(Diagnostic::error("no node group is known").help("give the manifests, --group ID or --groups FILE"));
+        return Err(Diagnostic::error("no node group is known").help("give the manifests, --group ID or --groups FILE"));
     }
     if patterns.is_empty() {
         let spot: HashSet<&str> = groups.iter().filter(|group| group.is_spot()).map(|group| group.id).collect();
         if spot.is_empty() {
-            bail!(
-                Diagnostic::error("the input shows no Spot group; one with any On-Demand share does not count")
-                    .help("name the groups that cannot get machines with --unavailable REGEX")
-            );
+            return Err(Diagnostic::error(
+                "the input shows no Spot group; one with any On-Demand share does not count",
+            )
+            .help("name the groups that cannot get machines with --unavailable REGEX"));
         }
         return Ok(spot);
     }
@@ -62,21 +89,9 @@ fn unavailable<'a>(patterns: &[Pattern], groups: &[Candidate<'a>]) -> Result<Has
         let is_match = pattern.matcher();
         if !all().any(&is_match) {
             let error = Diagnostic::error(format!("--unavailable {} matches no group", prose::quote(pattern.text())));
-            bail!(error.help(format!("the ids are {}", prose::list(all(), 10))));
+            return Err(error.help(format!("the ids are {}", prose::list(all(), 10))));
         }
         ids.extend(all().filter(|id| is_match(id)));
     }
     Ok(ids)
-}
-
-fn timing(timers: &Timers, setup: &Cluster) -> Timing {
-    let defaults = Timing::of(setup, timers.max_node_provision_time);
-    Timing {
-        fails_after: timers.fails_after.unwrap_or(defaults.fails_after),
-        scan_interval: timers.scan_interval.unwrap_or(defaults.scan_interval),
-        initial_backoff: timers.initial_node_group_backoff_duration.unwrap_or(defaults.initial_backoff),
-        max_backoff: timers.max_node_group_backoff_duration.unwrap_or(defaults.max_backoff),
-        backoff_reset: timers.node_group_backoff_reset_timeout.unwrap_or(defaults.backoff_reset),
-        ..defaults
-    }
 }

@@ -8,8 +8,8 @@ use super::object::Object;
 use crate::model::configmap::{ConfigMap, Content, Datum, Extras, Form, KEY, Metadata, NAME, NAME_PART};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::{Located, Source, Span};
-use crate::text::yaml;
 use crate::text::yaml::{Excerpt, Field};
+use crate::text::{words, yaml};
 
 /// Is this a priority ConfigMap, or an attempt at one?
 pub fn is_ours(object: Object) -> Result<bool> {
@@ -46,7 +46,11 @@ pub fn of_object(object: Object) -> ConfigMap {
     let fields = object.root.get("metadata");
     let metadata = Metadata {
         name: located(object.name()),
-        namespace: Some(located(fields.get("namespace"))).filter(|namespace| !namespace.value.is_empty()),
+        hashed: None,
+        namespace: fields
+            .get("namespace")
+            .located()
+            .filter(|own| !own.value.is_empty() && words::placeholder(&own.value).is_none()),
         labels: pairs(fields.get("labels")),
         annotations: pairs(fields.get("annotations")),
     };
@@ -71,6 +75,7 @@ pub fn of_answer(answer: &Source, name: &str) -> Option<ConfigMap> {
     };
     let metadata = Metadata {
         name: Located { value: own_name, place: place.clone() },
+        hashed: None,
         namespace: None,
         labels: object.metadata.labels.unwrap_or_default(),
         annotations: object.metadata.annotations.unwrap_or_default(),

@@ -41,6 +41,7 @@ fn one(source: &Arc<Source>, lines: &[&str]) -> Option<ConfigMap> {
     let value_of = |line: &str| line.split_once(':').map(|(_, value)| located(value.trim()));
     let metadata = Metadata {
         name: value_of(head.first()?)?,
+        hashed: None,
         namespace: value_of(head.get(1)?),
         labels: pairs(head, "Labels:", '='),
         annotations: pairs(head, "Annotations:", ':'),

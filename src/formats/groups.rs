@@ -15,7 +15,7 @@ use crate::text::yaml::{Dialect, Documents, Excerpt, Field};
 
 pub const STATUS_NAME: &str = "cluster-autoscaler-status";
 
-pub fn read(source: &Arc<Source>) -> Result<Vec<ListedGroup>> {
+pub fn read(source: &Arc<Source>) -> Result<(Vec<ListedGroup>, Vec<Diagnostic>)> {
     let first_line =
         source.text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
     let is_structured =
@@ -34,7 +34,7 @@ pub fn read(source: &Arc<Source>) -> Result<Vec<ListedGroup>> {
             "give one id per line, the JSON of `aws autoscaling describe-auto-scaling-groups`, or the ConfigMap {STATUS_NAME}"
         )));
     }
-    Ok(ids)
+    Ok((ids, Vec::new()))
 }
 
 /// One id per line. Tabs separate ids too, as in `aws --output text`.

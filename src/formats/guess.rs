@@ -1,16 +1,50 @@
 //! What a file may be, told from its name and its words, before it is parsed or after that has failed.
 
+use std::collections::BTreeSet;
+use std::mem;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use crate::formats::helm;
+use super::{helm, kops, kustomize};
+use crate::io::read::Interest;
+use crate::io::walk::Filter;
 use crate::model::configmap;
 use crate::text::words;
 
+/// Which files of a directory are worth parsing.
+pub const FILTER: Filter = Filter { by_name, by_text };
+
+fn by_name(path: &Path) -> Interest {
+    match () {
+        () if is_no_data(path) || is_output_of_kops(path) => Interest::Never,
+        () if is_named_like_a_payload(path) || kustomize::is_named_like_one(path) => Interest::Wanted,
+        () => Interest::NotSoFar,
+    }
+}
+
+/// A program such as kops itself holds all our marks, so only the start of a binary file counts.
+fn by_text(text: &str) -> Interest {
+    let head = &text[..text.floor_char_boundary(1024)];
+    match head.contains('\0') {
+        true if has_mark(&head.replace('\0', "")) => Interest::Wanted,
+        true => Interest::Never,
+        false if has_mark(text) => Interest::Wanted,
+        false => Interest::NotSoFar,
+    }
+}
+
+/// `kops update cluster --target=terraform` writes completed specs and addons into `data/`, each named after its resource.
+fn is_output_of_kops(path: &Path) -> bool {
+    const PROVIDERS: [&str; 6] = ["aws_", "google_", "azurerm_", "hcloud_", "digitalocean_", "scaleway_"];
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    path.parent().is_some_and(|parent| parent.ends_with("data"))
+        && PROVIDERS.iter().any(|start| name.starts_with(start))
+}
+
 /// Prose and programs may quote a manifest, or name the ConfigMap, without being either.
-pub fn is_no_data(path: &Path) -> bool {
+fn is_no_data(path: &Path) -> bool {
     const ENDINGS: &[&str] = &[
         ".md",
         ".markdown",
@@ -43,8 +77,20 @@ pub fn is_named_like_a_payload(path: &Path) -> bool {
 }
 
 /// A quick look, which spares us parsing most of a large repository.
-pub fn may_be_ours(text: &str) -> bool {
-    const MARKS: &[&str] = &["kops", "hypershift", "riorit", "InstanceGroup", "clusterAutoscaler"];
+pub fn has_mark(text: &str) -> bool {
+    const MARKS: &[&str] = &[
+        "kops",
+        "hypershift",
+        "riorit",
+        "InstanceGroup",
+        "utoscaler",
+        "expander",
+        "autoDiscovery",
+        "provision-time",
+        "group-backoff",
+        "scan-interval",
+        "balance-similar",
+    ];
     static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| AhoCorasick::new(MARKS).expect("the marks are few"));
     FINDER.is_match(text)
 }
@@ -61,7 +107,9 @@ pub fn mentions_manifest(text: &str) -> bool {
 
 /// Does it have the key of a priority ConfigMap or of Helm values, or the ConfigMap's name as a name?
 pub fn mentions_priorities(text: &str) -> bool {
-    let has_key = |line: &str, key: &str| [":", "\":", "\" :"].iter().any(|end| line.contains(&[key, end].concat()));
+    let has_key = |line: &str, key: &str| {
+        line.split(key).skip(1).any(|rest| rest.trim_start_matches(['"', ' ']).starts_with([':', '=']))
+    };
     let is_cut_off = |line: &str| line.trim_start().starts_with("priorities: |");
     lines(text).any(|line| {
         has_key(&line, helm::KEY)
@@ -71,6 +119,19 @@ pub fn mentions_priorities(text: &str) -> bool {
     })
 }
 
-pub fn is_template(text: &str) -> bool {
-    words::content_lines(text).any(|line| line.contains("{{"))
+/// The clusters that a file names. A last line without a line break may be cut off, and does not count.
+pub fn cluster_names(text: &str) -> Vec<String> {
+    let (mut names, mut awaits_name) = (BTreeSet::new(), false);
+    for line in lines(text.rsplit_once('\n').map_or("", |(whole_lines, _)| whole_lines)) {
+        let after = |key: &str| line.split_once(key)?.1.trim_start_matches(['"', '\'']).strip_prefix(':');
+        awaits_name |= after("kind")
+            .is_some_and(|kind| ["Cluster", "HostedCluster"].contains(&kind.trim_matches([' ', '"', '\'', ','])));
+        let own_name = after("name").filter(|_| mem::take(&mut awaits_name));
+        let value = own_name.or_else(|| after(kops::CLUSTER_LABEL)).and_then(|value| value.split([',', '}']).next());
+        let is_name = |name: &&str| {
+            !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
+        };
+        names.extend(value.map(|value| value.trim_matches([' ', '"', '\''])).filter(is_name).map(str::to_owned));
+    }
+    names.into_iter().collect()
 }

@@ -1,37 +1,45 @@
 //! HyperShift's HostedCluster and NodePool manifests to a `Fleet`.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
 use crate::formats::object::{Object, misspelt_key};
-use crate::model::fleet::{Autoscaler, Expander, Fleet, Group, Market, Platform, Scaler};
+use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting};
+use crate::model::fleet::{Fleet, Group, Market, Scaler};
+use crate::model::gap::Gap;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::scalar::Resolved;
 use crate::text::prose;
-use crate::text::source::{Located, Place};
+use crate::text::source::Located;
 use crate::text::yaml::Field;
 
 const API_GROUP: &str = "hypershift.openshift.io";
 pub const ANNOTATION: &str = "kops-priority/autoscale-priority";
 
-pub type Manifests = manifest::Manifests<HostedCluster, NodePool>;
+/// Either of these turns the autoscaler off.
+const OFF_SWITCHES: [&str; 2] =
+    ["hypershift.openshift.io/disable-cluster-autoscaler", "hypershift.openshift.io/disable-machine-management"];
+
+#[derive(Default)]
+pub struct Manifests {
+    pub clusters: Vec<Manifest<HostedCluster>>,
+    pub pools: Vec<Manifest<NodePool>>,
+}
 
 /// Which hosted cluster a manifest is about.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     pub name: String,
-    /// Empty if the manifest leaves it to `kubectl`.
-    pub namespace: String,
+    /// `None` if the manifest leaves it to `kubectl`.
+    pub namespace: Option<String>,
 }
 
 pub struct HostedCluster {
-    key: Key,
+    pub key: Key,
     autoscaler: Autoscaler,
 }
 
 pub struct NodePool {
-    cluster: Key,
+    pub cluster: Key,
     /// The kind of the Cluster API object that the autoscaler scales.
     scaled_kind: &'static str,
     /// Without ids, as the namespace may still be unknown.
@@ -54,87 +62,62 @@ impl Manifests {
         }
         match object.checked_kind(&["HostedCluster", "NodePool"])? {
             "HostedCluster" => self.clusters.push(hosted_cluster(object.root)?),
-            "NodePool" => self.groups.push(node_pool(object.root, warnings)?),
+            "NodePool" => self.pools.push(node_pool(object.root, warnings)?),
             _ => {}
         }
         Ok(())
     }
 
-    /// Each cluster's own. A manifest without a namespace gets the one that the others of its cluster agree on.
-    pub fn by_cluster(self) -> Result<BTreeMap<Key, Self>> {
-        let keys = self.clusters.iter().map(|cluster| &cluster.body.key);
-        let keys = keys.chain(self.groups.iter().map(|pool| &pool.body.cluster));
-        let known: BTreeSet<Key> = keys.filter(|key| !key.namespace.is_empty()).cloned().collect();
-        let settled = |key: &Key, place: &Place| {
-            let mut namesakes = known.range(key..).take_while(|other| other.name == key.name);
-            match (namesakes.next(), namesakes.next()) {
-                (Some(first), second) if first == key || second.is_none() => Ok(first.clone()),
-                _ => Err(Diagnostic::error("this manifest has no namespace, which is part of each pool's id")
-                    .at(place.clone())
-                    .help("add `metadata.namespace`; it is often `clusters`")),
-            }
-        };
-        let mut clusters: BTreeMap<Key, Self> = BTreeMap::new();
-        for cluster in self.clusters {
-            clusters.entry(settled(&cluster.body.key, &cluster.place)?).or_default().clusters.push(cluster);
-        }
-        for pool in self.groups {
-            clusters.entry(settled(&pool.body.cluster, &pool.place)?).or_default().groups.push(pool);
-        }
-        Ok(clusters)
-    }
-
-    /// For one cluster's own.
-    pub fn into_fleet(self, key: &Key) -> Result<Fleet> {
-        let cluster = manifest::unique(self.clusters, "cluster")?.pop();
-        let mut pools = manifest::unique(self.groups, "pool")?;
-        let (place, autoscaler) = match cluster {
+    /// For the manifests of one cluster, of which there must be some.
+    pub fn into_fleet(mut self, key: &Key) -> Result<(Fleet, Vec<Gap>)> {
+        let gaps =
+            [manifest::unique(&mut self.clusters, "cluster"), manifest::unique(&mut self.pools, "pool")].concat();
+        let (place, mut autoscaler) = match self.clusters.pop() {
             Some(cluster) => (cluster.place, cluster.body.autoscaler),
-            None => (pools[0].place.clone(), Autoscaler { balances: true, ..Autoscaler::default() }),
+            None => (self.pools[0].place.clone(), Autoscaler::default()),
         };
-        let ignored_keys = pools.iter_mut().flat_map(|pool| pool.ignored_keys.drain(..)).collect();
-        let namespace = format!("{}-{}", key.namespace, key.name.replace('.', "-"));
+        autoscaler.balances = Some(Setting { value: true, layer: Layer::HostedCluster, place: None });
+        let Some(namespace) = &key.namespace else {
+            let error = Diagnostic::error("this manifest has no namespace, which is part of each pool's id");
+            return Err(error.at(place).help("add `metadata.namespace`; it is often `clusters`"));
+        };
+        let namespace = format!("{namespace}-{}", key.name.replace('.', "-"));
+        let ignored_keys = self.pools.iter_mut().flat_map(|pool| pool.ignored_keys.drain(..)).collect();
         let with_id = |Manifest { name, body, .. }: Manifest<NodePool>| Group {
             ids: vec![format!("{}/{namespace}/{name}", body.scaled_kind)],
             ..body.group
         };
-        let groups = pools.into_iter().map(with_id).collect();
-        Ok(Fleet {
-            name: key.name.clone(),
-            platform: Platform::HyperShift,
-            place,
-            groups,
-            autoscaler,
-            ignored_keys,
-            caveats: Vec::new(),
-        })
+        let groups = self.pools.into_iter().map(with_id).collect();
+        Ok((
+            Fleet { name: key.name.clone(), place, kops: None, groups, autoscaler, ignored_keys, caveats: Vec::new() },
+            gaps,
+        ))
     }
 }
 
 fn key(root: Field, name: Field) -> Result<Key> {
-    let namespace = root.get("metadata").get("namespace").object_name()?.unwrap_or_default();
-    Ok(Key { name: name.required_name()?.to_owned(), namespace: namespace.to_owned() })
+    let namespace = root.get("metadata").get("namespace").object_name()?.map(str::to_owned);
+    Ok(Key { name: name.required_name()?.to_owned(), namespace })
 }
 
 fn hosted_cluster(root: Field) -> Result<Manifest<HostedCluster>> {
     Manifest::read(root, |spec, _| {
-        let settings = spec.section("autoscaling")?;
+        let (layer, settings) = (Layer::HostedCluster, spec.section("autoscaling")?);
         let field = settings.get("expanders");
-        let names = field
-            .list()?
-            .filter_map(|name| name.one_of(&["Priority", "LeastWaste", "Random"]).transpose())
-            .collect::<Result<Vec<_>>>()?;
-        let expander = if names.is_empty() || names.contains(&"Priority") {
-            Expander::Priority
-        } else {
-            Expander::Other(Located { value: names.join(","), place: field.key_place() })
-        };
-        let autoscaler = Autoscaler {
-            expander,
-            balances: true,
-            provision_time: manifest::provision_time(settings)?,
-            ..Autoscaler::default()
-        };
+        let names = field.list()?.filter_map(|name| name.one_of(&["Priority", "LeastWaste", "Random"]).transpose());
+        let names = names.collect::<Result<Vec<_>>>()?.join(",").replace("LeastWaste", "least-waste").to_lowercase();
+        let annotations = root.get("metadata").get("annotations");
+        let off_switch = OFF_SWITCHES.iter().map(|name| annotations.get(name)).find(|switch| switch.has_key());
+        let autoscaler =
+            Autoscaler {
+                runs: Some(layer.at(off_switch.unwrap_or(settings).key_place(), off_switch.is_none())),
+                chain: Some(layer.at(
+                    field.key_place(),
+                    Chain::parse(if names.is_empty() { "priority,least-waste" } else { &names }),
+                )),
+                timers: manifest::timers(settings, layer)?,
+                ..Autoscaler::default()
+            };
         Ok(HostedCluster { key: key(root, root.get("metadata").get("name"))?, autoscaler })
     })
 }

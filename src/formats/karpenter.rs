@@ -19,10 +19,11 @@ pub type Weights = BTreeMap<String, i64>;
 pub type LiveWeights = BTreeMap<String, Option<i64>>;
 
 /// The users' own numbers if they all fit; otherwise their ranks, which keeps order and ties.
-pub fn weights(fleet: &Fleet, notes: &mut Vec<Diagnostic>) -> Result<Weights> {
+/// With them go notes on what was left out, changed or cannot work.
+pub fn weights(fleet: &Fleet) -> Result<(Weights, Vec<Diagnostic>)> {
     let (fixed, groups): (Vec<&Group>, Vec<&Group>) =
         fleet.scaled_by(Scaler::Karpenter).partition(|group| group.min_size > Some(0));
-    notes.extend(fixed.iter().map(|group| {
+    let mut notes = Vec::from_iter(fixed.iter().map(|group| {
         let message = format!(
             "{} is left out: with `minSize` above 0 it is a static pool, which can have no weight",
             prose::quote(&group.name)
@@ -34,6 +35,16 @@ pub fn weights(fleet: &Fleet, notes: &mut Vec<Diagnostic>) -> Result<Weights> {
             Diagnostic::error(format!("{} has no Karpenter pool that can take a weight", prose::quote(&fleet.name)));
         return Err(error.help("give a group of role Node `manager: Karpenter`, and no `minSize` above 0"));
     }
+
+    // The version of kops is in no manifest, but 1.36 runs no Kubernetes before 1.31.
+    let old = fleet.kops.as_ref().and_then(|kops| kops.kubernetes_minor.as_ref()).filter(|minor| minor.value < 31);
+    notes.extend(old.map(|minor| {
+        Diagnostic::warning(
+            "these NodePools need kops 1.36 or later, which does not run this Kubernetes; an older kops makes none",
+        )
+        .at(minor.place.clone())
+        .help("upgrade the cluster before you apply the weights")
+    }));
 
     let distinct: Vec<i64> = groups.iter().map(|group| group.priority()).collect::<BTreeSet<_>>().into_iter().collect();
     if distinct.len() > WEIGHTS.count() {
@@ -49,7 +60,7 @@ pub fn weights(fleet: &Fleet, notes: &mut Vec<Diagnostic>) -> Result<Weights> {
     }
     let weight =
         |priority: i64| if all_fit { priority } else { distinct.partition_point(|&other| other <= priority) as i64 };
-    Ok(groups.iter().map(|group| (group.name.clone(), weight(group.priority()))).collect())
+    Ok((groups.iter().map(|group| (group.name.clone(), weight(group.priority()))).collect(), notes))
 }
 
 /// Only what we own, for server-side apply.

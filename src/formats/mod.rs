@@ -2,14 +2,19 @@
 
 pub mod bare;
 pub mod configmap;
+pub mod contents;
+pub mod deployment;
 pub mod describe;
+pub mod flags;
 pub mod groups;
 pub mod guess;
 pub mod helm;
 pub mod hypershift;
 pub mod karpenter;
 pub mod kops;
+pub mod kustomize;
 pub mod manifest;
 pub mod object;
 pub mod rendered;
 pub mod saved;
+pub mod terraform;

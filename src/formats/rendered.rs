@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::helm::Values;
 use crate::formats::object::Object;
 use crate::formats::{bare, helm, hypershift, kops, object};
 use crate::model::configmap;
@@ -54,7 +55,7 @@ fn in_object(object: Object) -> Option<&'static str> {
     let root = object.root;
     let is_ours = match object.kind {
         _ if kops::is_ours(object) || hypershift::is_ours(object) => return Some("a manifest"),
-        "" if root.get(helm::KEY).has_key() || helm::values(root).is_some() => {
+        "" if Values::are_in(root) => {
             return (!has_only(root, &[helm::KEY])).then_some("other Helm values");
         }
         "" => {

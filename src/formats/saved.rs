@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::configmap;
+use super::helm::Values;
 use crate::formats::karpenter::LiveWeights;
 use crate::formats::object::Object;
 use crate::formats::{bare, describe, helm, karpenter, object};
@@ -13,7 +14,8 @@ use crate::text::source::Source;
 use crate::text::yaml::Field;
 
 /// The copy that the autoscaler would read; `None` if the answer shows that there is none.
-pub fn configmap(source: &Arc<Source>, namespace: &str, warnings: &mut Vec<Diagnostic>) -> Result<Option<ConfigMap>> {
+/// With it go warnings for copies that come close.
+pub fn configmap(source: &Arc<Source>, namespace: &str) -> Result<(Option<ConfigMap>, Vec<Diagnostic>)> {
     let mut copies =
         describe::read(source).or_else(|| bare::read(source).map(|payload| vec![payload])).unwrap_or_default();
     if copies.is_empty() {
@@ -24,9 +26,14 @@ pub fn configmap(source: &Arc<Source>, namespace: &str, warnings: &mut Vec<Diagn
                 for &object in objects {
                     copies.extend(configmap::is_ours(object)?.then(|| configmap::of_object(object)));
                 }
-                let values = helm::values(root);
-                copies.extend(values.map(helm::read).transpose()?.flatten());
-                Ok(values.is_some())
+                let mut values = Vec::from_iter(Values::are_in(root).then(|| Values::read(root)).transpose()?);
+                for &object in objects {
+                    values.extend(helm::releases(object)?.iter().map(|release| release.values(|_| None)));
+                }
+                for values in &values {
+                    copies.extend(values.install(None)?.1);
+                }
+                Ok(!values.is_empty())
             },
         )?;
     }
@@ -41,7 +48,7 @@ pub fn configmap(source: &Arc<Source>, namespace: &str, warnings: &mut Vec<Diagn
                 .help("give --live the answer of one cluster"))
         }
         [] => {
-            warnings.extend(misplaced.into_iter().map(|copy| {
+            let warnings = Vec::from_iter(misplaced.into_iter().map(|copy| {
                 Diagnostic::warning(format!(
                     "this is not the ConfigMap that the autoscaler reads, {namespace}/{}",
                     NAME
@@ -49,9 +56,9 @@ pub fn configmap(source: &Arc<Source>, namespace: &str, warnings: &mut Vec<Diagn
                 .at(copy.place)
                 .help("check its name, or pass the autoscaler's --namespace")
             }));
-            Ok(None)
+            Ok((None, warnings))
         }
-        [_] => Ok(found.pop()),
+        [_] => Ok((found.pop(), Vec::new())),
     }
 }
 

@@ -1,84 +1,223 @@
-//! Paths to the list of files in them.
+//! Paths to the files in them that may be ours.
 
-use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
 
-use super::read::{File, STDIN, unreadable};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::{DirEntry, WalkBuilder, WalkState};
+
+use super::read::{self, File, Interest, STDIN, Text, unreadable};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
+use crate::text::source::Provenance;
 
-/// Every file under `paths`, once each, in an order that does not depend on theirs.
-pub fn walk(paths: &[PathBuf], warnings: &mut Vec<Diagnostic>) -> Result<Vec<File>> {
-    let mut walk = Walk { files: Vec::new(), seen: HashSet::new(), warnings };
-    let mut paths: Vec<&Path> = paths.iter().map(PathBuf::as_path).collect();
-    paths.sort();
-    // Named files go first, so that one that is also in a named directory still counts as named.
-    let (directories, files): (Vec<&Path>, Vec<&Path>) =
-        paths.iter().partition(|&&path| path != Path::new(STDIN) && path.is_dir());
-    for path in files {
-        walk.file(path, true);
-    }
-    for path in directories {
-        walk.directory(path, 0)?;
-    }
-    walk.files.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(walk.files)
+pub const IGNORE_FILE: &str = ".kops-priorityignore";
+
+/// Where files are read from, and which of those in a directory are wanted.
+pub struct Tree {
+    /// What stands for the working directory: itself, or its place in a copy of a revision.
+    root: PathBuf,
+    excludes: Gitignore,
+    filter: Filter,
+    bytes: AtomicUsize,
 }
 
-struct Walk<'a> {
-    files: Vec<File>,
-    seen: HashSet<PathBuf>,
-    warnings: &'a mut Vec<Diagnostic>,
+#[derive(Clone, Copy)]
+pub struct Filter {
+    pub by_name: fn(&Path) -> Interest,
+    pub by_text: fn(&str) -> Interest,
 }
 
-impl Walk<'_> {
-    /// False for a second way to the same place, which also ends symlink loops.
-    fn is_new(&mut self, path: &Path) -> bool {
-        self.seen.insert(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()))
+#[derive(Default)]
+pub struct Walked {
+    /// Each once, in an order that does not depend on that of the paths.
+    pub files: Vec<File>,
+    /// The files that were looked at and are not wanted.
+    pub unrelated: Vec<PathBuf>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// What a path in a directory turned out to be.
+enum Seen {
+    Wanted(Text),
+    Unrelated,
+    Link,
+}
+
+impl Tree {
+    pub fn new(root: PathBuf, excludes: &[String], filter: Filter) -> Result<Self> {
+        let invalid = |error| Diagnostic::error(format!("--exclude: {error}")).help("write it as a line of .gitignore");
+        let mut builder = GitignoreBuilder::new(".");
+        for glob in excludes {
+            builder.add_line(None, glob).map_err(invalid)?;
+        }
+        Ok(Self { root, excludes: builder.build().map_err(invalid)?, filter, bytes: AtomicUsize::new(0) })
     }
 
-    fn file(&mut self, path: &Path, named: bool) {
-        if self.is_new(path) {
-            self.files.push(File { path: path.to_owned(), named });
+    pub fn walk(&self, paths: &[PathBuf]) -> Result<Walked> {
+        let mut walked = Walked::default();
+        let mut directories = Vec::new();
+        for (position, path) in paths.iter().enumerate() {
+            if path != Path::new(STDIN) && self.root.join(path).is_dir() {
+                directories.push(path);
+                continue;
+            }
+            let provenance = Provenance::Named { path: read::absolute(path), position };
+            let file = read::whole(path, &self.root.join(path), provenance)?;
+            self.count(file.source.text.len())?;
+            walked.files.push(file);
         }
+        directories.sort();
+        let mut entered = Vec::new();
+        for directory in directories {
+            self.enter(directory, directory, &mut entered, &mut walked)?;
+        }
+        // A file that is both named and found counts as named.
+        walked
+            .files
+            .sort_by(|a, b| (a.source.path(), a.source.is_found()).cmp(&(b.source.path(), b.source.is_found())));
+        walked.files.dedup_by(|a, b| a.source.path() == b.source.path());
+        Ok(walked)
     }
 
-    fn directory(&mut self, path: &Path, depth: usize) -> Result<()> {
-        if depth > limits::DIRECTORY_DEPTH {
-            let message =
-                format!("{} is deeper than the limit of {} directories", path.display(), limits::DIRECTORY_DEPTH);
-            return Err(Diagnostic::error(message).help("name the directory that holds the manifests"));
-        }
-        if !self.is_new(path) {
+    /// A file that another one points to by this absolute path, if it is there.
+    pub fn referenced(&self, path: &Path) -> Option<File> {
+        let path = &read::relative(path);
+        let location = self.root.join(path);
+        let provenance = Provenance::Found { path: read::absolute(path), exclude: glob(path, Path::new("")) };
+        let file = location.is_file().then(|| read::whole(path, &location, provenance).ok())??;
+        self.count(file.source.text.len()).ok().map(|()| file)
+    }
+
+    /// Walks a directory under the named one, `top`. Links are followed last and in order, and never
+    /// into a directory that has been entered, so loops end and no result depends on the threads.
+    fn enter(&self, directory: &Path, top: &Path, entered: &mut Vec<PathBuf>, walked: &mut Walked) -> Result<()> {
+        let real = fs::canonicalize(self.root.join(directory)).map_err(|error| unreadable(directory, &error))?;
+        if directory != top && entered.iter().any(|other| real.starts_with(other)) {
             return Ok(());
         }
-        for entry in entries(path).map_err(|error| unreadable(path, &error))? {
-            match fs::metadata(&entry) {
-                Ok(kind) if kind.is_dir() => self.directory(&entry, depth + 1)?,
-                Ok(kind) if kind.is_file() => self.file(&entry, false),
-                // Opening a pipe or a device could wait for ever.
-                Ok(_) => {}
-                Err(error) if entry.is_symlink() => {
-                    self.warnings
-                        .push(Diagnostic::warning(format!("skipped the broken link {}: {error}", entry.display())));
+        entered.push(real);
+        let mut links = Vec::new();
+        for (path, seen) in self.look_through(directory, top)? {
+            match seen {
+                Seen::Link => links.push(path),
+                seen => self.keep(path, top, seen, walked),
+            }
+        }
+        links.sort();
+        for link in links {
+            match fs::metadata(self.root.join(&link)) {
+                Ok(kind) if kind.is_dir() => self.enter(&link, top, entered, walked)?,
+                Ok(kind) if kind.is_file() => {
+                    let seen = self.look_at(&link, &mut Vec::new())?;
+                    self.keep(link, top, seen, walked);
                 }
-                Err(error) => return Err(unreadable(&entry, &error)),
+                Ok(_) => {}
+                Err(error) => walked
+                    .warnings
+                    .push(Diagnostic::warning(format!("skipped the broken link {}: {error}", link.display()))),
             }
         }
         Ok(())
     }
+
+    fn look_through(&self, directory: &Path, top: &Path) -> Result<Vec<(PathBuf, Seen)>> {
+        let location = self.root.join(directory);
+        let mut walker = WalkBuilder::new(&location);
+        walker.standard_filters(false).hidden(true).parents(true).add_custom_ignore_filename(IGNORE_FILE);
+        let (sender, receiver) = mpsc::channel();
+        walker.build_parallel().run(|| {
+            let (sender, location, mut buffer) = (sender.clone(), &location, Vec::new());
+            Box::new(move |entry: Result<DirEntry, ignore::Error>| {
+                let (path, seen) = match entry {
+                    Ok(entry) if entry.depth() == 0 => return WalkState::Continue,
+                    Ok(entry) => {
+                        let path = directory.join(entry.path().strip_prefix(location).unwrap_or(entry.path()));
+                        let kind = entry.file_type().expect("only standard input has no type");
+                        let seen = match () {
+                            () if self.is_excluded(&path, top, kind.is_dir()) => return WalkState::Skip,
+                            () if entry.depth() > limits::DIRECTORY_DEPTH + 1 => Err(too_deep(&path)),
+                            () if kind.is_symlink() => Ok(Seen::Link),
+                            () if kind.is_file() => self.look_at(&path, &mut buffer),
+                            // Opening a pipe or a device could wait for ever.
+                            () => return WalkState::Continue,
+                        };
+                        (path, seen)
+                    }
+                    Err(error) => (PathBuf::new(), Err(unreadable(directory, &error))),
+                };
+                let state = if seen.is_ok() { WalkState::Continue } else { WalkState::Quit };
+                sender.send(seen.map(|seen| (path, seen))).map_or(WalkState::Quit, |()| state)
+            })
+        });
+        receiver.try_iter().collect()
+    }
+
+    /// A glob may start at the working directory or at the named directory.
+    fn is_excluded(&self, path: &Path, top: &Path, is_directory: bool) -> bool {
+        !self.excludes.is_empty()
+            && [path, path.strip_prefix(top).unwrap_or(path)]
+                .iter()
+                .any(|path| self.excludes.matched(path, is_directory).is_ignore())
+    }
+
+    fn look_at(&self, path: &Path, buffer: &mut Vec<u8>) -> Result<Seen> {
+        let interest = match (self.filter.by_name)(path) {
+            Interest::Never => return Ok(Seen::Unrelated),
+            Interest::Wanted => |_: &str| Interest::Wanted,
+            Interest::NotSoFar => self.filter.by_text,
+        };
+        let text = fs::File::open(self.root.join(path)).and_then(|file| read::text(file, buffer, interest));
+        match text.map_err(|error| unreadable(path, &error))? {
+            Some(text) => self.count(text.len()).map(|()| Seen::Wanted(text)),
+            None => Ok(Seen::Unrelated),
+        }
+    }
+
+    fn keep(&self, path: PathBuf, top: &Path, seen: Seen, walked: &mut Walked) {
+        match seen {
+            Seen::Wanted(text) if !self.repeats_state_store(&path, top) => {
+                let provenance = Provenance::Found { path: read::absolute(&path), exclude: glob(&path, top) };
+                walked.files.push(text.into_file(&path, provenance));
+            }
+            Seen::Unrelated => walked.unrelated.push(path),
+            _ => {}
+        }
+    }
+
+    /// Beside the manifests, a state store holds completed specs, backups and addons, which repeat them.
+    fn repeats_state_store(&self, path: &Path, top: &Path) -> bool {
+        path.ancestors().zip(path.ancestors().skip(1)).take_while(|(_, parent)| parent.starts_with(top)).any(
+            |(entry, parent)| {
+                let store = self.root.join(parent);
+                !["config", "instancegroup"].iter().any(|name| entry.ends_with(name))
+                    && store.join("config").is_file()
+                    && ["instancegroup", "cluster-completed.spec"].iter().any(|name| store.join(name).exists())
+            },
+        )
+    }
+
+    fn count(&self, bytes: usize) -> Result<()> {
+        if self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes <= limits::INPUT_BYTES {
+            return Ok(());
+        }
+        let message = format!("the input is larger than the limit of {} MiB", limits::INPUT_BYTES / limits::MIB);
+        Err(Diagnostic::error(message).help("name only the directories that hold the manifests, or use --exclude"))
+    }
 }
 
-/// The entries of a directory that count, sorted.
-fn entries(directory: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut names = fs::read_dir(directory)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
-    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
-    // A state store also holds completed specs, backups and addons, which repeat the manifests.
-    let has = |wanted: &str| names.iter().any(|name| name == wanted);
-    if directory.join("config").is_file() && (has("instancegroup") || has("cluster-completed.spec")) {
-        names.retain(|name| name == "config" || name == "instancegroup");
-    }
-    names.sort();
-    Ok(names.iter().map(|name| directory.join(name)).collect())
+fn too_deep(path: &Path) -> Diagnostic {
+    let message = format!("{} is deeper than the limit of {} directories", path.display(), limits::DIRECTORY_DEPTH);
+    Diagnostic::error(message).help("name the directory that holds the manifests")
+}
+
+/// What `--exclude` takes to leave out this one file.
+fn glob(path: &Path, top: &Path) -> String {
+    let is_below_us = path.is_relative() && !path.starts_with("..");
+    let name = read::name_of(if is_below_us { path } else { path.strip_prefix(top).unwrap_or(path) });
+    let escape = |character: char| "*?[]{}\\!#".contains(character).then_some('\\').into_iter().chain([character]);
+    // Without a slash, a glob would match that name in every directory.
+    (!name.contains('/')).then_some('/').into_iter().chain(name.chars().flat_map(escape)).collect()
 }

@@ -7,6 +7,15 @@ use std::path::{Path, PathBuf};
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
 
+/// Is the file this text, to the byte?
+pub fn holds(path: &Path, text: &str) -> bool {
+    fs::read(path).is_ok_and(|old| old == text.as_bytes())
+}
+
+pub fn make_parents(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     let target = follow_links(path)?;
     // A rename would replace even a read-only file, so ask for the right to write to it.

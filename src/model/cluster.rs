@@ -1,23 +1,40 @@
 //! All that is known of one cluster, and the choice of which payload to judge.
 
-use crate::model::configmap::{ConfigMap, Form};
-use crate::model::fleet;
-use crate::model::fleet::{Candidate, Fleet, ListedGroup, Platform, Scaler};
-use crate::model::generate::PatternStyle;
-use crate::model::priorities::{FlawKind, Payload};
-use crate::model::version::Version;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::autoscaler::Autoscaler;
+use super::configmap::{ConfigMap, Form};
+use super::fleet::{Candidate, Fleet, ListedGroup, Platform, Scaler};
+use super::gap::{Gap, GapCause, Holds};
+use super::generate::PatternStyle;
+use super::priorities::{FlawKind, Payload, Priorities};
+use super::{fleet, generate};
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::{prose, words};
+use crate::text::prose;
 
 pub struct Cluster {
+    /// `None` for files that belong to no cluster with manifests.
+    pub name: Option<String>,
     pub fleet: Option<Fleet>,
-    /// The hand-written ones.
-    pub configmaps: Vec<ConfigMap>,
+    pub autoscaler: Autoscaler,
+    /// The ConfigMaps in the input.
+    pub written: Vec<Written>,
     pub live: Option<Live>,
     pub listed_groups: Vec<ListedGroup>,
-    pub version: Version,
     pub style: PatternStyle,
-    pub namespace: String,
+    /// Its files that could not be judged.
+    pub gaps: Vec<Gap>,
+    /// What kops, kubectl or we do not read as it is meant.
+    pub misread: Vec<Diagnostic>,
+    /// What we had to assume.
+    pub caveats: Vec<Diagnostic>,
+}
+
+/// A ConfigMap in the input, and the autoscaler that it is for.
+pub struct Written {
+    pub configmap: ConfigMap,
+    pub autoscaler: Autoscaler,
 }
 
 /// What the cluster has.
@@ -33,8 +50,8 @@ pub enum LiveSource {
     Context(String),
 }
 
-impl std::fmt::Display for LiveSource {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for LiveSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::File(name) => f.write_str(name),
             Self::Context(name) => write!(f, "context {name}"),
@@ -42,12 +59,13 @@ impl std::fmt::Display for LiveSource {
     }
 }
 
-/// A payload to judge.
+/// A payload to judge, and the autoscaler that would read it.
 pub struct Subject<'a> {
     pub origin: Origin,
     /// Which copy it is, for the user.
     pub label: String,
     pub configmap: Option<&'a ConfigMap>,
+    pub autoscaler: &'a Autoscaler,
     pub payload: Payload,
 }
 
@@ -61,12 +79,24 @@ pub enum Origin {
 }
 
 impl Subject<'_> {
-    /// Who wins cannot be told from a payload that is partly unknown.
-    pub fn refuse_template(&self) -> Result<()> {
-        self.payload
-            .placeholder()
-            .and_then(|flaw| flaw.place.clone())
-            .map_or(Ok(()), |place| Err(words::unrendered(place)))
+    /// The tiers that the autoscaler has: none, unless the payload loads.
+    pub fn loaded(&self) -> &Priorities {
+        static NONE: Priorities = Priorities { tiers: BTreeMap::new() };
+        if self.payload.loads() { &self.payload.priorities } else { &NONE }
+    }
+}
+
+impl Written {
+    pub fn subject(&self) -> Result<Subject<'_>> {
+        let Self { configmap, autoscaler } = self;
+        let form = match configmap.form {
+            Form::Object(_) => "ConfigMap",
+            Form::Bare => "payload",
+            Form::HelmValues(_) => "Helm values",
+        };
+        let label = format!("the {form} in {}", configmap.place.source.name);
+        let payload = configmap.load(autoscaler.version())?.with_placeholders_as_flaws();
+        Ok(Subject { origin: Origin::Input, label, configmap: Some(configmap), autoscaler, payload })
     }
 }
 
@@ -76,28 +106,51 @@ impl Cluster {
     }
 
     pub fn kops_writes(&self) -> bool {
-        self.fleet.as_ref().is_some_and(|fleet| fleet.autoscaler.kops_writes.is_some())
+        self.fleet.as_ref().is_some_and(|fleet| fleet.kops_writes().is_some())
+    }
+
+    pub fn manifests_set_priorities(&self) -> bool {
+        self.fleet.as_ref().is_some_and(Fleet::sets_priorities)
+    }
+
+    /// Is a priority set anywhere?
+    pub fn has_priorities(&self) -> bool {
+        self.manifests_set_priorities()
+            || !self.written.is_empty()
+            || self.live.as_ref().is_some_and(|live| live.configmap.is_some())
+    }
+
+    /// Is some of its manifests missing from `fleet`?
+    pub fn lacks_manifests(&self) -> bool {
+        self.gaps.iter().any(|gap| gap.holds == Holds::Manifests && gap.cause == GapCause::Broken)
+    }
+
+    /// Adds settings that were learnt after the files were read.
+    pub fn learn(&mut self, settings: &Autoscaler) {
+        for own in self.written.iter_mut().map(|written| &mut written.autoscaler).chain([&mut self.autoscaler]) {
+            *own = own.merged(settings);
+        }
     }
 
     /// What the cluster really gets; `None` if the input has nothing that would make a payload.
-    pub fn in_effect(&self, warnings: &mut Vec<Diagnostic>) -> Result<Option<Subject<'_>>> {
+    pub fn in_effect(&self) -> Result<Option<Subject<'_>>> {
         if let Some(live) = &self.live {
             return self.live_subject(live).map(Some);
         }
         if let Some(subject) = self.kops_writes().then(|| self.generated(PatternStyle::Kops)).transpose()?.flatten() {
             return Ok(Some(subject));
         }
-        if let Some(configmap) = self.sole_configmap() {
-            return self.written(configmap).map(Some);
-        }
-        let ours = self.generated(self.style)?;
-        if ours.is_some() && !self.configmaps.is_empty() {
-            warnings.push(Diagnostic::note(format!(
+        self.sole_written().map_or_else(|| self.generated(self.style), |written| written.subject().map(Some))
+    }
+
+    /// Says so if `subject` is our rendering only because the ConfigMaps in the input disagree.
+    pub fn note_on_choice(&self, subject: &Subject) -> Option<Diagnostic> {
+        (subject.origin == Origin::Ours && !self.written.is_empty()).then(|| {
+            Diagnostic::note(format!(
                 "the input has several ConfigMaps, so we take the manifests for what the cluster gets: {}",
                 self.places()
-            )));
-        }
-        Ok(ours)
+            ))
+        })
     }
 
     /// What `render` writes.
@@ -115,36 +168,23 @@ impl Cluster {
 
     /// What `diff` wants the cluster to have.
     pub fn desired(&self) -> Result<Subject<'_>> {
-        match self.sole_configmap().filter(|_| self.fleet.is_none()) {
-            Some(configmap) => self.written(configmap),
-            None => self.generated(self.style)?.ok_or_else(|| self.nothing_to("compare")),
+        if self.manifests_set_priorities() || self.written.is_empty() {
+            return self.generated(self.style)?.ok_or_else(|| self.nothing_to("compare"));
         }
+        self.sole_written().ok_or_else(|| self.nothing_to("compare"))?.subject()
     }
 
-    pub fn written<'a>(&self, configmap: &'a ConfigMap) -> Result<Subject<'a>> {
-        let form = match configmap.form {
-            Form::Object(_) => "ConfigMap",
-            Form::Bare => "payload",
-            Form::HelmValues(_) => "Helm values",
-        };
-        let label = format!("the {form} in {}", configmap.place.source.name);
-        Ok(Subject {
-            origin: Origin::Input,
-            label,
-            configmap: Some(configmap),
-            payload: configmap.load(self.version)?.with_placeholders_as_flaws(),
-        })
-    }
-
-    pub fn live_subject<'a>(&self, live: &'a Live) -> Result<Subject<'a>> {
+    pub fn live_subject<'a>(&'a self, live: &'a Live) -> Result<Subject<'a>> {
         let payload = match &live.configmap {
-            Some(configmap) => configmap.load(self.version)?,
+            Some(configmap) => configmap.load(self.autoscaler.version())?,
             None => Payload::absent(FlawKind::NoConfigMap, None),
         };
+        let label = format!("the live copy from {}", live.from);
         Ok(Subject {
             origin: Origin::Live,
-            label: format!("the live copy from {}", live.from),
+            label,
             configmap: live.configmap.as_ref(),
+            autoscaler: &self.autoscaler,
             payload,
         })
     }
@@ -154,35 +194,34 @@ impl Cluster {
         let (origin, author) =
             if style == PatternStyle::Kops { (Origin::Kops, "kops's own") } else { (Origin::Ours, "our") };
         let label = format!("{author} rendering of {}", fleet.name);
-        Ok(super::generate::generate(fleet, style, self.version)?.map(|payload| Subject {
-            origin,
-            label,
-            configmap: None,
-            payload,
-        }))
+        let payload = generate::generate(fleet, style, self.autoscaler.version())?;
+        Ok(payload.map(|payload| Subject { origin, label, configmap: None, autoscaler: &self.autoscaler, payload }))
     }
 
     /// Copies with one payload, such as Helm values and the chart's output, count as one.
-    fn sole_configmap(&self) -> Option<&ConfigMap> {
-        let first = self.configmaps.iter().min_by_key(|configmap| !configmap.is_in_place(&self.namespace))?;
-        self.configmaps.iter().all(|other| other.text() == first.text()).then_some(first)
+    fn sole_written(&self) -> Option<&Written> {
+        let first =
+            self.written.iter().min_by_key(|written| !written.configmap.is_in_place(written.autoscaler.namespace()))?;
+        self.written.iter().all(|other| other.configmap.text() == first.configmap.text()).then_some(first)
     }
 
     fn places(&self) -> String {
-        prose::list(self.configmaps.iter().map(|configmap| &configmap.place), 10)
+        prose::list(self.written.iter().map(|written| &written.configmap.place), 10)
     }
 
     /// Why there is no payload to work on.
     pub fn nothing_to(&self, verb: &str) -> Diagnostic {
         let (cause, help) = match &self.fleet {
-            None if self.configmaps.is_empty() => (
+            _ if !self.written.is_empty() => {
+                (format!("the input has several ConfigMaps, at {}", self.places()), "give only one of them")
+            }
+            None => (
                 "the input has no manifest, priority ConfigMap, payload or Helm values".to_owned(),
                 "give the files of the Cluster and its InstanceGroups, or the ConfigMap",
             ),
-            None => (format!("the input has several ConfigMaps, at {}", self.places()), "give only one of them"),
             Some(fleet) => (
                 format!("the autoscaler manages no group of {}", prose::quote(&fleet.name)),
-                match fleet.platform {
+                match fleet.platform() {
                     Platform::Kops if fleet.scaled_by(Scaler::Karpenter).next().is_some() => {
                         "for the groups that Karpenter manages, use `render --format karpenter` and `diff --karpenter`"
                     }

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::model::fleet::Expander;
 use crate::model::priorities::{Flaw, FlawKind, Payload};
 use crate::model::version::Version;
 use crate::text::diagnostic::Result;
@@ -27,11 +26,21 @@ pub enum Form {
     Object(Metadata),
     /// The payload alone.
     Bare,
-    HelmValues(Expander),
+    HelmValues(Chart),
+}
+
+/// What the chart does with the priorities in its values.
+pub struct Chart {
+    /// It writes the ConfigMap only if the values' expander includes `priority`. `None` if other values may tell.
+    pub writes: Option<Located<bool>>,
+    /// The release's, where the ConfigMap goes.
+    pub namespace: Option<Located<String>>,
 }
 
 pub struct Metadata {
     pub name: Located<String>,
+    /// Set where kustomize will add a hash to the name.
+    pub hashed: Option<Place>,
     pub namespace: Option<Located<String>>,
     pub labels: BTreeMap<String, String>,
     pub annotations: BTreeMap<String, String>,
@@ -42,12 +51,23 @@ pub struct Datum {
     pub content: Content,
 }
 
+#[derive(Clone)]
 pub enum Content {
     Text(Excerpt),
     /// From a map that a tool turns into the payload.
     Loaded(Payload),
     /// The kind of value that stands where text belongs.
     Other(&'static str),
+}
+
+impl Content {
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(excerpt) => Some(&excerpt.text),
+            Self::Loaded(payload) => Some(&payload.text),
+            Self::Other(_) => None,
+        }
+    }
 }
 
 impl ConfigMap {
@@ -63,17 +83,20 @@ impl ConfigMap {
         if let Form::Object(metadata) = &self.form { Some(metadata) } else { None }
     }
 
+    pub fn namespace(&self) -> Option<&Located<String>> {
+        match &self.form {
+            Form::Object(Metadata { namespace, .. }) | Form::HelmValues(Chart { namespace, .. }) => namespace.as_ref(),
+            Form::Bare => None,
+        }
+    }
+
     pub fn get(&self, key: &str) -> Option<&Datum> {
         self.data.iter().rfind(|datum| datum.key.value == key)
     }
 
     /// The payload's text, as it stands.
     pub fn text(&self) -> Option<&str> {
-        match &self.get(KEY)?.content {
-            Content::Text(excerpt) => Some(&excerpt.text),
-            Content::Loaded(payload) => Some(&payload.text),
-            Content::Other(_) => None,
-        }
+        self.get(KEY)?.content.text()
     }
 
     /// Is this a priority ConfigMap, or an attempt at one?
@@ -83,8 +106,8 @@ impl ConfigMap {
 
     /// Would the autoscaler find it? What the form does not tell is taken to be right.
     pub fn is_in_place(&self, namespace: &str) -> bool {
-        self.metadata()
-            .is_none_or(|own| own.name.value == NAME && own.namespace.as_ref().is_none_or(|own| own.value == namespace))
+        self.metadata().is_none_or(|own| own.name.value == NAME && own.hashed.is_none())
+            && self.namespace().is_none_or(|own| own.value == namespace)
     }
 
     /// Under a wrong data key the payload is loaded all the same, so that one run shows every flaw.

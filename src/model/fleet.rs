@@ -1,11 +1,9 @@
 //! A cluster's node groups and their priorities, whichever kind of manifest they came from.
 
-use std::time::Duration;
-
 use serde::Serialize;
 
+use super::autoscaler::Autoscaler;
 use crate::model::priorities::Payload;
-use crate::model::version::Version;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
 use crate::text::source::{Located, Place};
@@ -16,10 +14,12 @@ pub const UNKNOWN_PART: &str = "<unknown>";
 
 pub struct Fleet {
     pub name: String,
-    pub platform: Platform,
     pub place: Place,
+    /// `None` for HyperShift.
+    pub kops: Option<Kops>,
     /// Sorted by name.
     pub groups: Vec<Group>,
+    /// As far as the manifests set it.
     pub autoscaler: Autoscaler,
     /// Priorities that never arrive: under a misspelt key, or one that is given again.
     pub ignored_keys: Vec<Diagnostic>,
@@ -33,28 +33,13 @@ pub enum Platform {
     HyperShift,
 }
 
+/// What only a kops cluster has.
 #[derive(Default)]
-pub struct Autoscaler {
-    pub expander: Expander,
-    pub version: Version,
-    pub balances: bool,
-    pub provision_time: Option<Duration>,
-    /// It uses the AWS provider, which notices a failed launch without waiting for a timeout.
-    pub on_aws: bool,
+pub struct Kops {
     /// Set where kops writes the ConfigMap itself.
-    pub kops_writes: Option<Place>,
+    pub writes_configmap: Option<Place>,
     pub kubernetes_minor: Option<Located<u32>>,
     pub custom: Option<Custom>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub enum Expander {
-    /// There is no document that would tell.
-    #[default]
-    Unknown,
-    Priority,
-    Other(Located<String>),
-    Off(Place),
 }
 
 /// A non-empty `customPriorityExpanderConfig`.
@@ -119,13 +104,25 @@ impl Group {
 }
 
 impl Fleet {
+    pub fn platform(&self) -> Platform {
+        if self.kops.is_some() { Platform::Kops } else { Platform::HyperShift }
+    }
+
+    pub fn custom(&self) -> Option<&Custom> {
+        self.kops.as_ref()?.custom.as_ref()
+    }
+
+    /// Where kops is told to write the ConfigMap itself.
+    pub fn kops_writes(&self) -> Option<&Place> {
+        self.kops.as_ref()?.writes_configmap.as_ref()
+    }
     pub fn scaled_by(&self, scaler: Scaler) -> impl Iterator<Item = &Group> {
         self.groups.iter().filter(move |group| group.scaler == scaler)
     }
 
     /// Do the manifests prefer any autoscaled group to another?
     pub fn sets_priorities(&self) -> bool {
-        self.autoscaler.custom.is_some() || self.scaled_by(Scaler::Autoscaler).any(|group| group.priority.is_some())
+        self.custom().is_some() || self.scaled_by(Scaler::Autoscaler).any(|group| group.priority.is_some())
     }
 }
 
@@ -134,6 +131,12 @@ pub struct ListedGroup {
     pub id: String,
     pub place: Option<Place>,
     pub max_size: Option<i32>,
+}
+
+impl ListedGroup {
+    pub fn new(id: &str, place: Option<Place>) -> Self {
+        Self { id: id.to_owned(), place, max_size: None }
+    }
 }
 
 /// A node group as the autoscaler sees it: one id that the expander can pick.

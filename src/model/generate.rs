@@ -20,7 +20,7 @@ pub enum PatternStyle {
 /// `None` if there is nothing to list.
 pub fn generate(fleet: &Fleet, style: PatternStyle, version: Version) -> Result<Option<Payload>> {
     let groups: Vec<&Group> = fleet.scaled_by(Scaler::Autoscaler).collect();
-    match (&fleet.autoscaler.custom, style, fleet.platform) {
+    match (fleet.custom(), style, fleet.platform()) {
         (_, PatternStyle::Kops, Platform::HyperShift) => {
             Err(Diagnostic::error("--style kops is for kops clusters, and this one is HyperShift's")
                 .help("leave out --style"))
@@ -79,16 +79,13 @@ fn safe_spellings(fleet: &Fleet, groups: &[&Group]) -> Result<Vec<Option<Pattern
 
 /// kops's own text, which may well not load.
 fn as_kops_does(fleet: &Fleet, version: Version) -> Result<Payload> {
-    let Some(custom) = &fleet.autoscaler.custom else {
+    let Some(custom) = fleet.custom() else {
         let mut tiers: BTreeMap<String, Vec<&Group>> = BTreeMap::new();
         for group in fleet.groups.iter().filter(|group| group.listed_by_kops) {
             tiers.entry(group.priority().to_string()).or_default().push(group);
         }
         if tiers.is_empty() {
-            return Ok(Payload::absent(
-                FlawKind::Empty,
-                fleet.autoscaler.kops_writes.clone().or(Some(fleet.place.clone())),
-            ));
+            return Ok(Payload::absent(FlawKind::Empty, fleet.kops_writes().cloned().or(Some(fleet.place.clone()))));
         }
         let lines = tiers.into_iter().flat_map(|(key, groups)| {
             let head = (format!("{key}:"), groups[0].priority_place());

@@ -10,7 +10,7 @@ use similar::{Algorithm, TextDiff};
 use crate::analysis::lint::Finding;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
-/// Output does not depend on the terminal, so it is made for a narrow one.
+/// Tables and pictures do not depend on the terminal, so they are made for a narrow one.
 pub const WIDTH: usize = 80;
 /// A longer line, such as minified JSON, is not shown.
 const LONGEST_SNIPPET: usize = 500;
@@ -22,9 +22,10 @@ pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Paint {
-    Plain,
-    Colored,
+pub struct Paint {
+    pub is_colored: bool,
+    /// The width of the terminal, at which messages wrap. In a log or a pipe they stay on one line, for grep.
+    pub columns: Option<usize>,
 }
 
 /// Users' text on one line, with nothing in it that a terminal or a CI runner would act on.
@@ -47,8 +48,9 @@ pub fn is_active(character: char) -> bool {
 }
 
 impl Paint {
+    pub const PLAIN: Self = Self { is_colored: false, columns: None };
     pub fn with(self, style: Style, text: impl Display) -> String {
-        if self == Self::Colored { format!("{style}{text}{style:#}") } else { text.to_string() }
+        if self.is_colored { format!("{style}{text}{style:#}") } else { text.to_string() }
     }
 
     pub fn finding(self, finding: &Finding) -> String {
@@ -61,7 +63,9 @@ impl Paint {
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let title = level.primary_title(printable(&diagnostic.message));
+        let lead = diagnostic.severity.name().len() + rule.map_or(0, |rule| rule.len() + 2) + ": ".len();
+        // Only a secondary title may have several lines.
+        let title = level.secondary_title(self.with(BOLD, self.wrapped(&diagnostic.message, lead)));
         let mut group = Group::with_title(if let Some(rule) = rule { title.id(rule) } else { title });
         let line = diagnostic.place.as_ref().map(|place| place.line());
         if let Some((place, line)) = diagnostic.place.as_ref().zip(line.as_ref()) {
@@ -74,9 +78,20 @@ impl Paint {
                 group.element(Snippet::source(text).path(name).line_start(position.line).annotation(mark))
             };
         }
-        let group = group.elements(diagnostic.help.iter().map(|help| Level::HELP.message(printable(help))));
-        let renderer = if self == Self::Colored { Renderer::styled() } else { Renderer::plain() };
-        renderer.render(&[group]) + "\n"
+        let group = group.elements(
+            diagnostic.help.iter().map(|help| Level::HELP.message(self.wrapped(help, "      = help: ".len()))),
+        );
+        let renderer = if self.is_colored { Renderer::styled() } else { Renderer::plain() };
+        renderer.term_width(self.columns.unwrap_or(annotate_snippets::renderer::DEFAULT_TERM_WIDTH)).render(&[group])
+            + "\n"
+    }
+
+    /// Printable, in lines that fit the terminal after `lead` other characters.
+    pub fn wrapped(self, text: &str, lead: usize) -> String {
+        const NARROWEST: usize = 30;
+        let text = printable(text);
+        self.columns
+            .map_or_else(|| text.to_string(), |columns| fill(&text, columns.saturating_sub(lead).max(NARROWEST), ""))
     }
 
     /// A unified diff; empty if the lines are the same.
@@ -131,8 +146,12 @@ pub fn columns(rows: &[Vec<String>]) -> Vec<String> {
 
 /// Our own prose, wrapped at spaces.
 pub fn paragraph(text: &str, indent: &str) -> String {
-    let options = textwrap::Options::new(WIDTH).initial_indent(indent).subsequent_indent(indent).break_words(false);
-    textwrap::fill(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
+    fill(text, WIDTH, indent) + "\n"
+}
+
+fn fill(text: &str, width: usize, indent: &str) -> String {
+    let options = textwrap::Options::new(width).initial_indent(indent).subsequent_indent(indent).break_words(false);
+    textwrap::fill(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
 }
 
 /// What follows the long start that every id on GCE has; `None` for an id of another cloud.

@@ -1,20 +1,23 @@
 //! A list of diagnostics that stays short, however many a file gives rise to.
 
 use std::collections::BTreeMap;
+use std::mem;
 
-use crate::text::diagnostic::Diagnostic;
-use crate::text::limits;
+use super::diagnostic::Diagnostic;
+use super::limits;
+
+const LEFT_OUT: &str = " more of this kind in this file are left out";
 
 /// Keeps the first `limits::FINDINGS` of each file, and counts the rest.
 #[derive(Default)]
 pub struct Bounded {
-    by_file: BTreeMap<Option<String>, InFile>,
+    kept: Vec<Diagnostic>,
+    by_file: BTreeMap<Option<String>, Tally>,
 }
 
 #[derive(Default)]
-struct InFile {
-    kept: Vec<Diagnostic>,
-    left_out: usize,
+struct Tally {
+    seen: usize,
     /// The first of the gravest that were left out. It stands for them all, so the exit code stays right.
     gravest: Option<Diagnostic>,
 }
@@ -22,33 +25,39 @@ struct InFile {
 impl Extend<Diagnostic> for Bounded {
     fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
         for diagnostic in diagnostics {
-            let file =
-                self.by_file.entry(diagnostic.place.as_ref().map(|place| place.source.name.clone())).or_default();
-            if file.kept.len() < limits::FINDINGS {
-                file.kept.push(diagnostic);
-                continue;
-            }
-            file.left_out += 1;
-            if file.gravest.as_ref().is_none_or(|gravest| gravest.severity < diagnostic.severity) {
-                file.gravest = Some(diagnostic);
+            if self.admit(&diagnostic) {
+                self.kept.push(diagnostic);
             }
         }
     }
 }
 
 impl Bounded {
-    /// Those that were kept, and for each file one more that says how many were not.
-    pub fn into_vec(self) -> Vec<Diagnostic> {
-        let with_count = |InFile { kept, left_out, gravest }| {
-            let count = gravest.map(|Diagnostic { severity, place, .. }| {
-                let message = format!(
-                    "{left_out} more of this kind in this file are left out, past the limit of {}",
-                    limits::FINDINGS
-                );
-                Diagnostic::new(severity, message).at(place).help("mend those that are shown, and run again")
-            });
-            kept.into_iter().chain(count)
-        };
-        self.by_file.into_values().flat_map(with_count).collect()
+    /// Counts a diagnostic, and tells whether there is room for it. There always is for an earlier count.
+    pub fn admit(&mut self, diagnostic: &Diagnostic) -> bool {
+        if diagnostic.message.ends_with(LEFT_OUT) {
+            return true;
+        }
+        let tally = self.by_file.entry(diagnostic.place.as_ref().map(|place| place.source.name.clone())).or_default();
+        tally.seen += 1;
+        let has_room = tally.seen <= limits::FINDINGS;
+        if !has_room && tally.gravest.as_ref().is_none_or(|gravest| gravest.severity < diagnostic.severity) {
+            tally.gravest = Some(diagnostic.clone());
+        }
+        has_room
+    }
+
+    /// For each file that had too many, a diagnostic that says how many.
+    pub fn counts(self) -> impl Iterator<Item = Diagnostic> {
+        self.by_file.into_values().filter_map(|Tally { seen, gravest }| {
+            let Diagnostic { severity, place, .. } = gravest?;
+            let count = Diagnostic::new(severity, format!("{}{LEFT_OUT}", seen - limits::FINDINGS));
+            Some(count.at(place).help(format!("the limit is {}; mend those, and run again", limits::FINDINGS)))
+        })
+    }
+
+    /// Those that were kept, then the counts.
+    pub fn into_vec(mut self) -> Vec<Diagnostic> {
+        mem::take(&mut self.kept).into_iter().chain(self.counts()).collect()
     }
 }

@@ -62,6 +62,11 @@ impl Diagnostic {
         Self { help: Some(help.into()), ..self }
     }
 
+    /// The message after its place, for formats that have one field for both.
+    pub fn located(&self) -> String {
+        self.place.as_ref().map_or_else(|| self.message.clone(), |place| format!("{place}: {}", self.message))
+    }
+
     #[must_use]
     pub fn at_most(self, severity: Severity) -> Self {
         Self { severity: self.severity.min(severity), ..self }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Range;
-use std::path::{self, Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 /// A range of bytes. Input is limited to far less than 4 GiB.
@@ -44,9 +44,20 @@ impl Span {
 pub struct Source {
     pub name: String,
     pub text: String,
-    /// False for what came from a cluster, where there is no file to point at.
-    pub is_file: bool,
+    pub provenance: Provenance,
     lines: OnceLock<Lines>,
+}
+
+/// How a text came to be read. Each path is absolute, and is where the file lies in the work tree,
+/// even if the text is from a git revision.
+#[derive(Clone)]
+pub enum Provenance {
+    /// By the user, as a file or standard input, at this position among the arguments.
+    Named { path: PathBuf, position: usize },
+    /// In a directory, where unrelated files are expected. `exclude` is the glob that would leave it out.
+    Found { path: PathBuf, exclude: String },
+    /// From a cluster, where there is no file to point at.
+    Remote,
 }
 
 struct Lines {
@@ -62,20 +73,28 @@ fn count_characters(bytes: &[u8]) -> usize {
 }
 
 impl Source {
-    pub fn file(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Self::new(name.into(), text.into(), true)
+    pub fn new(name: impl Into<String>, text: impl Into<String>, provenance: Provenance) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text: text.into(), provenance, lines: OnceLock::new() })
     }
 
     pub fn remote(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Self::new(name.into(), text.into(), false)
+        Self::new(name, text, Provenance::Remote)
     }
 
-    fn new(name: String, text: String, is_file: bool) -> Arc<Self> {
-        Arc::new(Self { name, text, is_file, lines: OnceLock::new() })
+    pub fn path(&self) -> Option<&Path> {
+        match &self.provenance {
+            Provenance::Named { path, .. } | Provenance::Found { path, .. } => Some(path),
+            Provenance::Remote => None,
+        }
     }
 
-    pub fn absolute_path(&self) -> PathBuf {
-        path::absolute(&self.name).unwrap_or_default()
+    /// Where a path that this file gives leads.
+    pub fn resolve(&self, relative: &str) -> PathBuf {
+        normalised(&self.path().and_then(Path::parent).unwrap_or(Path::new("")).join(relative))
+    }
+
+    pub fn is_found(&self) -> bool {
+        matches!(self.provenance, Provenance::Found { .. })
     }
 
     pub fn place(self: &Arc<Self>, span: Span) -> Place {
@@ -147,7 +166,7 @@ impl Place {
         self.source.lines().starts.partition_point(|&start| start <= self.span.start) - 1
     }
 
-    fn key(&self) -> (&str, Span) {
+    pub fn key(&self) -> (&str, Span) {
         (&self.source.name, self.span)
     }
 }

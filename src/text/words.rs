@@ -48,10 +48,12 @@ pub fn placeholder(text: &str) -> Option<&str> {
     None
 }
 
+pub const UNRENDERED: &str = "this is an unrendered template: a placeholder has not been filled in";
+
 /// The error for a placeholder at `place`.
 pub fn unrendered(place: Place) -> Diagnostic {
-    Diagnostic::error("this is an unrendered template: a placeholder has not been filled in").at(place).help(
-        "render it first (with kops toolbox template, helm template, envsubst or Terraform), and give us the result",
+    Diagnostic::error(UNRENDERED).at(place).help(
+        "render it first (with kops toolbox template, helm template, envsubst or Terraform), and pipe the result into `kops-priority check -`",
     )
 }
 

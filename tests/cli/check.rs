@@ -75,7 +75,7 @@ fn checks_several_clusters_and_every_other_configmap() {
 #[test]
 fn says_which_rules_were_skipped_and_never_passes_on_nothing() {
     pipe(configmap("1: [a]"), "check -").exits(0).prints("skipped").prints("unmatched-pattern");
-    pipe(configmap("1: [a]"), "check - --group a").exits(0).hides("skipped");
+    pipe(configmap("1: [a]"), "check - --group a").exits(0).hides("unmatched-pattern").prints("expander-not-priority");
     for nothing in ["", "apiVersion: v1\nkind: Pod", &cluster()] {
         pipe(nothing, "check -").refuses("nothing to check");
     }
@@ -169,7 +169,7 @@ fn input_that_is_not_understood_is_no_pass() {
     for (path, text) in [
         ("in/other", group("a", "autoScale: false")),
         ("in/other", (group("a", "") + &group("b", "")).replace("---", "--- ")),
-        ("in/other", configmap("1: [a]").replace("  namespace", "   namespace")),
+        ("in/other", configmap("1: [a]").replace("[a]", "[a]\n{{ end }}")),
         ("priorities", "high:\n- spot".to_owned()),
         ("named", "priorities: |-\n  1: [a]".to_owned()),
     ] {

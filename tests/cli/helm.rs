@@ -66,7 +66,9 @@ fn values_are_found_inside_other_documents() {
 
 #[test]
 fn values_that_make_no_configmap_are_said_to() {
-    pipe(format!("{EXPANDER}expanderPriority: {{1: [a]}}"), "check -").refuses("did you mean `expanderPriorities`?");
+    pipe(format!("{EXPANDER}expanderPriority: {{1: [a]}}"), "check -")
+        .exits(1)
+        .prints("did you mean `expanderPriorities`?");
     let values = format!("extraArgs: {{expander: random}}\nexpanderPriorities: {}", serde_json::json!(PAYLOAD));
     Dir::new().write("values", values).pipe(fleet(), "diff - --live values").says("the chart will not write");
 }

@@ -6,6 +6,7 @@
 
 mod support;
 
+mod all_clusters;
 mod check;
 mod cluster;
 mod diff;
@@ -22,9 +23,11 @@ mod payloads;
 mod properties;
 mod reading;
 mod render;
+mod repositories;
 mod rules;
 mod safety;
 mod servers;
 mod simulate;
+mod terraform;
 mod upstream;
 mod usage;

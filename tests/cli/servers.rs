@@ -7,7 +7,7 @@ use crate::support::*;
 
 const SECRET: &str = "s3cr3t";
 
-fn kubeconfig(name: &str, server: impl std::fmt::Display) -> String {
+pub fn kubeconfig(name: &str, server: impl std::fmt::Display) -> String {
     format!(
         "current-context: {name}
 clusters: [{{name: {name}, cluster: {{server: 'http://{server}'}}}}]

@@ -66,7 +66,8 @@ fn patterns_agree_with_go() {
 
 /// The tiers, or null if the payload does not load.
 fn our_tiers(text: &str, minor: u32) -> Value {
-    let payload = Payload::load(&Excerpt::whole(&Source::file("payload", text)), Version::Exactly(minor)).unwrap();
+    let payload =
+        Payload::load(&Excerpt::whole(&Source::remote("payload", text)), Version::Exactly(minor, None)).unwrap();
     let tiers = payload.priorities.tiers.iter();
     let tiers = tiers.map(|(priority, tier)| {
         (priority.to_string(), tier.entries.iter().map(|entry| entry.pattern.text()).collect())

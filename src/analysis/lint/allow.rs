@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::{Finding, RULES};
 use crate::text::diagnostic::Diagnostic;
@@ -17,28 +17,31 @@ type Scopes = HashMap<&'static str, Vec<Range<usize>>>;
 
 pub struct Allowances {
     everywhere: Vec<String>,
-    by_file: HashMap<String, Scopes>,
+    /// Each file is looked through once, for all its clusters.
+    by_file: Mutex<HashMap<String, Scopes>>,
 }
 
 impl Allowances {
     pub fn new(everywhere: &[String]) -> Self {
-        Self { everywhere: everywhere.to_vec(), by_file: HashMap::new() }
+        Self { everywhere: everywhere.to_vec(), by_file: Mutex::default() }
     }
 
     pub fn allows_everywhere(&self, rule: &str) -> bool {
         self.everywhere.iter().any(|name| name == rule)
     }
 
-    /// Drops the findings that are allowed. A comment that names no rule gets a warning.
-    pub fn apply(&mut self, findings: &mut Vec<Finding>, warnings: &mut Vec<Diagnostic>) {
+    /// Drops the findings that are allowed, and gives a warning for each comment that names no rule.
+    pub fn apply(&self, findings: &mut Vec<Finding>) -> Vec<Diagnostic> {
+        let (mut by_file, mut warnings) = (self.by_file.lock().expect("a panic ends the program"), Vec::new());
         findings.retain(|finding| !self.allows_everywhere(finding.rule.name));
-        findings.retain(|Finding { rule, diagnostic }| {
+        findings.retain(|Finding { rule, diagnostic, .. }| {
             let Some(place) = &diagnostic.place else { return true };
             let scopes =
-                self.by_file.entry(place.source.name.clone()).or_insert_with(|| scopes(&place.source, warnings));
+                by_file.entry(place.source.name.clone()).or_insert_with(|| scopes(&place.source, &mut warnings));
             let (ranges, at) = (scopes.get(rule.name).map_or(&[][..], Vec::as_slice), place.span.start());
             ranges.get(ranges.partition_point(|range| range.end < at)).is_none_or(|range| range.start > at)
         });
+        warnings
     }
 }
 

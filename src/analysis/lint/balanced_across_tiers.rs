@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Case, Rule};
+use super::{Case, Need, Rule};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
@@ -11,12 +11,12 @@ pub static RULE: Rule = Rule {
     about: "Balancing acts after the expander: it may spread a scale-up over groups like the chosen one, whatever their \
         priority. In kops it is `balanceSimilarNodeGroups`; in HyperShift it is always on. The rule compares machine \
         types only, and groups with different node labels are not balanced.",
-    needs_groups: true,
+    needs: Some(Need::Groups),
     check,
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    if !case.governed_fleet().is_some_and(|fleet| fleet.autoscaler.balances) || !case.subject.payload.is_whole() {
+    if case.governed_fleet().is_none() || !case.subject.autoscaler.balances() || !case.subject.payload.is_whole() {
         return Vec::new();
     }
     let ranking = &case.ranking;

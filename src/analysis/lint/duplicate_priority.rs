@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     summary: "a tier lost to a later one with the same key",
     about: "Tiers with the same number are not merged: one replaces the other, and the payload loads without a word. \
         `8` and `010` are the same number.",
-    needs_groups: false,
+    needs: None,
     check,
 };
 

@@ -1,58 +1,62 @@
-use super::{Case, Role, Rule};
+use super::{Case, Need, Role, Rule};
+use crate::model::autoscaler::{Disuse, Layer};
 use crate::model::configmap::Form;
-use crate::model::fleet::{Expander, Platform};
 use crate::text::diagnostic::{Diagnostic, Severity};
-use crate::text::prose::quote;
+use crate::text::source::Located;
 
 pub static RULE: Rule = Rule {
     name: "expander-not-priority",
     severity: Severity::Warning,
     summary: "priorities for an autoscaler that is off or uses another expander",
-    about: "The ConfigMap counts only if `priority` is among the expanders. The rule reads \
-        `spec.clusterAutoscaler` of a kops Cluster, `spec.autoscaling.expanders` of a HostedCluster, and \
-        `extraArgs.expander` of Helm values, but not the flags of a Deployment. A values file that holds nothing but the priorities gets a note.",
-    needs_groups: false,
+    about: "The priorities decide only if `priority` is the first expander. The rule goes by \
+        [the autoscaler's settings](settings.md): a Deployment, Helm values, a kops Cluster or a HostedCluster. It is a \
+        note where no priority is set anywhere, and for a values file that holds nothing but the priorities.",
+    needs: Some(Need::Settings),
     check,
 };
 
 const HELM_HELP: &str = "set extraArgs.expander to priority, or to a chain such as priority,least-waste";
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    in_values(case).into_iter().chain(in_manifests(case)).collect()
+    let (of_chart, of_autoscaler) = (in_values(case), in_settings(case));
+    let of_autoscaler = of_autoscaler.filter(|own| of_chart.as_ref().is_none_or(|other| other.place != own.place));
+    of_chart.into_iter().chain(of_autoscaler).collect()
 }
 
-fn in_values(case: &Case) -> Option<Diagnostic> {
+pub(super) fn in_values(case: &Case) -> Option<Diagnostic> {
     let configmap = case.subject.configmap?;
-    let diagnostic = match &configmap.form {
-        Form::HelmValues(Expander::Other(other)) => Diagnostic::warning(
+    let Form::HelmValues(chart) = &configmap.form else { return None };
+    let diagnostic = match &chart.writes {
+        Some(Located { value: true, .. }) => return None,
+        Some(Located { place, .. }) => Diagnostic::warning(
             "the chart will not write the ConfigMap: extraArgs.expander does not include `priority`",
         )
-        .at(other.place.clone()),
-        Form::HelmValues(Expander::Unknown) => Diagnostic::note(
+        .at(place.clone()),
+        None => Diagnostic::note(
             "the chart writes the ConfigMap only if other values put `priority` into extraArgs.expander",
         )
         .at(configmap.place.clone()),
-        _ => return None,
     };
     Some(diagnostic.help(HELM_HELP))
 }
 
-fn in_manifests(case: &Case) -> Option<Diagnostic> {
-    let fleet = case.governed_fleet()?;
-    let has_priorities = case.role == Role::Rendering || case.subject.configmap.is_some() || fleet.sets_priorities();
-    let mut copies = case.cluster.configmaps.iter().chain(case.subject.configmap);
-    let (cause, place) = match &fleet.autoscaler.expander {
-        _ if !has_priorities => return None,
-        // With the chart in the input, kops's own autoscaler is off for a reason.
-        Expander::Off(_) if copies.any(|copy| matches!(copy.form, Form::HelmValues(_))) => return None,
-        Expander::Off(place) => ("this Cluster does not enable cluster-autoscaler".to_owned(), place),
-        Expander::Other(other) => (format!("the expander is {}", quote(&other.value)), &other.place),
-        Expander::Priority | Expander::Unknown => return None,
+fn in_settings(case: &Case) -> Option<Diagnostic> {
+    let disuse = case.subject.autoscaler.disuse()?;
+    let help = match (&disuse.value, disuse.layer) {
+        (Disuse::Invalid(_), _) => return None,
+        (Disuse::Off, Layer::HostedCluster) => "remove this annotation",
+        (Disuse::Off, Layer::Deployment | Layer::Running) => "give it a replica",
+        (_, Layer::Cluster) => {
+            "set `enabled: true` and `expander: priority` in spec.clusterAutoscaler; if you run the autoscaler yourself, give its Deployment or Helm values too"
+        }
+        (_, Layer::HostedCluster) => "put `Priority` first in spec.autoscaling.expanders",
+        (_, Layer::Helm) => HELM_HELP,
+        _ => "pass --expander=priority, or a chain such as priority,least-waste",
     };
-    Some(Diagnostic::warning(format!("the priorities will not be used: {cause}")).at(place.clone()).help(
-        match fleet.platform {
-            Platform::Kops => "set `enabled: true` and `expander: priority` in spec.clusterAutoscaler",
-            Platform::HyperShift => "put `Priority` first in spec.autoscaling.expanders",
-        },
-    ))
+    let diagnostic = if case.role == Role::Rendering || case.cluster.has_priorities() {
+        Diagnostic::warning(format!("the priorities will not be used: {disuse}"))
+    } else {
+        Diagnostic::note(format!("no priority is set, and none would decide: {disuse}"))
+    };
+    Some(diagnostic.at(disuse.place).help(help))
 }

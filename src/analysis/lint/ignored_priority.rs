@@ -13,15 +13,15 @@ pub static RULE: Rule = Rule {
         field `autoscale`, and on one whose id the pattern of kops misses. For a group that Karpenter manages, see \
         [Karpenter](karpenter.md). Where the judged ConfigMap gives a group another priority than its manifest asks \
         for, the finding is a note.",
-    needs_groups: false,
+    needs: None,
     check,
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
     let Some(fleet) = case.governed_fleet() else { return Vec::new() };
-    let mut found = in_manifests(fleet, false);
+    let mut found = in_manifests(fleet, Pools::Unweighted);
     let is_by_kops = case.subject.origin == Origin::Kops;
-    if fleet.autoscaler.custom.is_some() {
+    if fleet.custom().is_some() {
         return found;
     }
     if !(is_by_kops || (case.subject.origin == Origin::Live && case.cluster.kops_writes())) {
@@ -57,14 +57,21 @@ fn overruled(case: &Case) -> Option<Diagnostic> {
     })
 }
 
+/// Whether Karpenter's pools get their weights from us.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pools {
+    Weighted,
+    Unweighted,
+}
+
 /// The priorities that are lost whoever writes the ConfigMap.
-pub(super) fn in_manifests(fleet: &Fleet, karpenter_is_served: bool) -> Vec<Diagnostic> {
+pub(super) fn in_manifests(fleet: &Fleet, pools: Pools) -> Vec<Diagnostic> {
     let lost = fleet.groups.iter().filter_map(|group| {
-        let (cause, help) = match (group.scaler, fleet.platform) {
+        let (cause, help) = match (group.scaler, fleet.platform()) {
             (Scaler::Karpenter, _) if group.min_size > Some(0) => {
                 ("with `minSize` above 0 it is a static Karpenter pool", "remove the priority, or set `minSize: 0`")
             }
-            (Scaler::Karpenter, _) if karpenter_is_served => return None,
+            (Scaler::Karpenter, _) if pools == Pools::Weighted => return None,
             (Scaler::Karpenter, _) => (
                 "Karpenter manages it, and kops gives its NodePool no weight",
                 "apply `kops-priority render --format karpenter`, then allow this rule here",
@@ -76,7 +83,7 @@ pub(super) fn in_manifests(fleet: &Fleet, karpenter_is_served: bool) -> Vec<Diag
             (Scaler::TurnedOff, Platform::HyperShift) => {
                 ("it is not autoscaled", "add `spec.autoScaling`, or remove the priority")
             }
-            (Scaler::Autoscaler, _) if fleet.autoscaler.custom.is_some() => {
+            (Scaler::Autoscaler, _) if fleet.custom().is_some() => {
                 ("the Cluster's customPriorityExpanderConfig replaces every autoscalePriority", "remove one of the two")
             }
             (Scaler::Autoscaler, _) => return None,

@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     summary: "a pattern that Go's regexp rejects",
     about: "Patterns are regexps in the RE2 syntax of Go, searched for anywhere in the id of a group. They are not shell \
         globs, and have no lookaround and no backreferences. One bad pattern voids the whole payload.",
-    needs_groups: false,
+    needs: None,
     check,
 };
 

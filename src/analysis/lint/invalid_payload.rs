@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     about: "The payload must be a map from integers to lists of strings, of 1 MiB at most. On any other, the \
         autoscaler keeps no last good copy: it drops all priorities and only emits the event \
         `PriorityConfigMapInvalid`.",
-    needs_groups: false,
+    needs: None,
     check,
 };
 

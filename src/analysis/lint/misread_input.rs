@@ -1,4 +1,6 @@
 use super::{Case, Finding, Rule};
+use crate::model::cluster::Cluster;
+use crate::model::gap::GapCause;
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
@@ -8,10 +10,10 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "input that is not read as it is meant",
     about: "kops ignores a misspelt field and the first of two equal keys, and drops a document whose `---` has more on \
-        its line, all in silence. The finding is also for a file that you name and from which nothing is read \
-        (a note, if it seems unrelated), and for a priority ConfigMap in a directory that is skipped because it is \
-        not YAML.",
-    needs_groups: false,
+        its line, all in silence. The finding is also for a file that you name and from which nothing is read (a note, if it seems unrelated), and for \
+        one in a directory that may be ours and cannot be judged: a template, a kustomize patch, or Terraform that is \
+        not literal. A broken one is an error.",
+    needs: None,
     check,
 };
 
@@ -25,6 +27,12 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     })
 }
 
-pub fn findings(misread: Vec<Diagnostic>) -> Vec<Finding> {
-    misread.into_iter().map(|diagnostic| Finding { rule: &RULE, diagnostic }).collect()
+/// On the files that are misread, and on those that are only a step on the way.
+pub fn findings(cluster: &Cluster) -> Vec<Finding> {
+    let unfinished = cluster
+        .gaps
+        .iter()
+        .filter(|gap| gap.cause == GapCause::Unfinished)
+        .map(|gap| gap.diagnostic.clone().at_most(Severity::Warning));
+    cluster.misread.iter().cloned().chain(unfinished).map(|diagnostic| RULE.finding(diagnostic, cluster)).collect()
 }

@@ -1,12 +1,14 @@
 //! The rules. Each is a file with its metadata and one pure function.
 
 mod allow;
+mod cluster;
 mod glob;
 
 mod balanced_across_tiers;
 mod duplicate_priority;
 mod expander_not_priority;
 mod ignored_priority;
+mod invalid_expander;
 mod invalid_pattern;
 mod invalid_payload;
 pub mod misread_input;
@@ -25,6 +27,7 @@ mod wrong_location;
 use std::collections::BTreeMap;
 
 pub use allow::Allowances;
+pub use cluster::{Checked, check};
 
 use crate::model::cluster::{Cluster, Origin, Subject};
 use crate::model::fleet::{Candidate, Fleet};
@@ -48,6 +51,7 @@ pub const RULES: &[&Rule] = &[
     &negative_priority::RULE,
     &ignored_priority::RULE,
     &expander_not_priority::RULE,
+    &invalid_expander::RULE,
     &two_owners::RULE,
     &slow_fallback::RULE,
     &misread_input::RULE,
@@ -64,6 +68,7 @@ pub const ESSENTIAL: &[&Rule] = &[
     &duplicate_priority::RULE,
     &ignored_priority::RULE,
     &expander_not_priority::RULE,
+    &invalid_expander::RULE,
     &misread_input::RULE,
 ];
 
@@ -74,14 +79,34 @@ pub struct Rule {
     pub summary: &'static str,
     /// Its entry in `docs/rules.md`, as Markdown.
     pub about: &'static str,
-    pub needs_groups: bool,
+    pub needs: Option<Need>,
     check: fn(&Case) -> Vec<Diagnostic>,
+}
+
+/// What a rule cannot run without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    Groups,
+    /// Which groups are Spot.
+    Markets,
+    /// The autoscaler's expanders.
+    Settings,
+    /// The autoscaler's status ConfigMap.
+    Status,
 }
 
 #[derive(Clone)]
 pub struct Finding {
     pub rule: &'static Rule,
     pub diagnostic: Diagnostic,
+    /// `None` if it is about no one cluster.
+    pub cluster: Option<String>,
+}
+
+impl Rule {
+    pub fn finding(&'static self, diagnostic: Diagnostic, cluster: &Cluster) -> Finding {
+        Finding { rule: self, diagnostic, cluster: cluster.name.clone() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,12 +138,25 @@ impl<'a> Case<'a> {
     }
 
     pub fn findings(&self, rules: &[&'static Rule]) -> Vec<Finding> {
-        let can_run = |rule: &&&Rule| !rule.needs_groups || !self.ranking.groups.is_empty();
-        rules
-            .iter()
-            .filter(can_run)
-            .flat_map(|&rule| (rule.check)(self).into_iter().map(move |diagnostic| Finding { rule, diagnostic }))
-            .collect()
+        let own = |&rule: &&'static Rule| {
+            (rule.check)(self).into_iter().map(move |diagnostic| rule.finding(diagnostic, self.cluster))
+        };
+        rules.iter().filter(|rule| self.lacks(rule).is_none()).flat_map(own).collect()
+    }
+
+    /// What keeps a rule from running.
+    fn lacks(&self, rule: &Rule) -> Option<Need> {
+        let groups = self.ranking.groups;
+        let is_met = match rule.needs? {
+            Need::Groups | Need::Markets if groups.is_empty() => return Some(Need::Groups),
+            Need::Groups => true,
+            Need::Markets => groups.iter().any(|group| group.group.is_some()),
+            Need::Settings => {
+                self.subject.autoscaler.chain.is_some() || expander_not_priority::in_values(self).is_some()
+            }
+            Need::Status => true,
+        };
+        rule.needs.filter(|_| !is_met)
     }
 
     /// The manifests, if the subject is what their cluster gets.
@@ -129,7 +167,7 @@ impl<'a> Case<'a> {
     /// The manifests, if the subject's patterns were made from their groups.
     fn generating_fleet(&self) -> Option<&'a Fleet> {
         let is_rendered = matches!(self.subject.origin, Origin::Kops | Origin::Ours);
-        self.cluster.fleet.as_ref().filter(|fleet| is_rendered && fleet.autoscaler.custom.is_none())
+        self.cluster.fleet.as_ref().filter(|fleet| is_rendered && fleet.custom().is_none())
     }
 
     /// A diagnostic at the place of each flaw that `describe` has words for.
@@ -144,7 +182,9 @@ impl<'a> Case<'a> {
 
     /// An error that voids the payload.
     fn voids(&self, cause: &str) -> Diagnostic {
-        Diagnostic::error(format!("{} will ignore this whole ConfigMap: {cause}", self.cluster.version))
+        let version = self.subject.autoscaler.version();
+        let and_stop = if version.stops_without_payload() { ", and scale up nothing at all" } else { "" };
+        Diagnostic::error(format!("{version} will ignore this whole ConfigMap{and_stop}: {cause}"))
     }
 
     /// `help`, unless it is about quoting and kops takes the quotes away again.
@@ -166,25 +206,27 @@ pub fn load_errors(cluster: &Cluster, subject: &Subject) -> Result<Vec<Finding>>
     Ok(bound(errors))
 }
 
-/// The findings on a fleet that has no payload: those about its own priorities.
-pub fn without_payload(fleet: &Fleet, karpenter_is_served: bool) -> Vec<Finding> {
-    let found = ignored_priority::in_manifests(fleet, karpenter_is_served);
-    found.into_iter().map(|diagnostic| Finding { rule: &ignored_priority::RULE, diagnostic }).collect()
+/// The priorities that are lost although Karpenter's pools get their weights.
+pub fn beside_karpenter(cluster: &Cluster, fleet: &Fleet) -> Vec<Finding> {
+    let found = ignored_priority::in_manifests(fleet, ignored_priority::Pools::Weighted);
+    found.into_iter().map(|diagnostic| ignored_priority::RULE.finding(diagnostic, cluster)).collect()
 }
 
-/// Sorted, and no more for each rule and file than a person would read.
+/// Sorted, without repeats, and no more for each rule and file than a person would read.
 pub fn bound(mut findings: Vec<Finding>) -> Vec<Finding> {
     sort(&mut findings);
-    let mut by_rule: BTreeMap<&str, (&'static Rule, Bounded)> = BTreeMap::new();
-    for Finding { rule, diagnostic } in findings {
-        by_rule.entry(rule.name).or_insert_with(|| (rule, Bounded::default())).1.extend([diagnostic]);
+    let (mut kept, mut by_rule) = (Vec::new(), BTreeMap::<&str, (&'static Rule, Bounded)>::new());
+    for finding in findings {
+        let (_, own) = by_rule.entry(finding.rule.name).or_insert_with(|| (finding.rule, Bounded::default()));
+        if own.admit(&finding.diagnostic) {
+            kept.push(finding);
+        }
     }
-    let of_rule = |(rule, own): (&'static Rule, Bounded)| {
-        own.into_vec().into_iter().map(move |diagnostic| Finding { rule, diagnostic })
-    };
-    let mut findings = by_rule.into_values().flat_map(of_rule).collect();
-    sort(&mut findings);
-    findings
+    for (rule, own) in by_rule.into_values() {
+        kept.extend(own.counts().map(|diagnostic| Finding { rule, diagnostic, cluster: None }));
+    }
+    sort(&mut kept);
+    kept
 }
 
 /// Into the order of the files, without repeats.
@@ -194,5 +236,9 @@ pub fn sort(findings: &mut Vec<Finding>) {
         (place, std::cmp::Reverse(severity), finding.rule.name, message)
     }
     findings.sort_by(|a, b| key(a).cmp(&key(b)));
-    findings.dedup_by(|a, b| a.rule.name == b.rule.name && a.diagnostic == b.diagnostic);
+    findings.dedup_by(|repeat, first| {
+        let is_same = repeat.rule.name == first.rule.name && repeat.diagnostic == first.diagnostic;
+        first.cluster.take_if(|name| is_same && repeat.cluster.as_ref() != Some(name));
+        is_same
+    });
 }

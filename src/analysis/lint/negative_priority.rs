@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     summary: "a priority below -1, which never wins",
     about: "The expander looks for the highest priority from -1 upwards. Groups below that count as unmatched, and \
         their order among each other is lost.",
-    needs_groups: false,
+    needs: None,
     check,
 };
 

@@ -1,12 +1,14 @@
 use super::{Case, Rule};
+use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 pub static RULE: Rule = Rule {
     name: "no-patterns",
     severity: Severity::Warning,
     summary: "a payload that loads but holds nothing",
-    about: "A payload of comments or empty tiers loads, matches nothing, and leaves the choice to chance.",
-    needs_groups: false,
+    about: "A payload of comments or empty tiers loads, matches nothing, and leaves the choice to chance. The finding is also for \
+        Helm values or a Deployment with the priority expander, where the input has no priorities at all.",
+    needs: None,
     check,
 };
 
@@ -22,4 +24,23 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             .at(place)
             .help("add a tier, such as 10: with - .*spot.* under it"),
     ]
+}
+
+/// For settings in an input that has no payload.
+pub(super) fn without_configmap(autoscaler: &Autoscaler) -> Option<Diagnostic> {
+    let chain = autoscaler
+        .chain
+        .as_ref()
+        .filter(|chain| autoscaler.uses_priorities() && matches!(chain.layer, Layer::Helm | Layer::Deployment))?;
+    let effect = if chain.layer == Layer::Helm {
+        "so the chart writes no ConfigMap"
+    } else {
+        "so no group is preferred to another"
+    };
+    let warning = Diagnostic::warning(format!("the expander is `priority`, but the input has no priorities, {effect}"));
+    Some(
+        warning
+            .at(chain.place.clone())
+            .help("add `expanderPriorities` or the ConfigMap; if it is kept elsewhere, give that file too"),
+    )
 }

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Case, Rule, glob};
+use super::{Case, Need, Rule, glob};
 use crate::model::ranking::{Match, Ranking};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
         takes `non-preemptible`. The finding is for a pattern that gives groups their priority although a lower tier \
         has a narrower pattern for them, one that matches a strict subset of the same groups. It is also for a shell \
         glob that takes more than it seems to: as a regexp, `spot*` takes `sports`.",
-    needs_groups: true,
+    needs: Some(Need::Groups),
     check,
 };
 

@@ -11,14 +11,14 @@ pub static RULE: Rule = Rule {
         only such keys. From 1.35 it loads, and the finding is a note. Keys in `customPriorityExpanderConfig` and in \
         a Helm map may be quoted.\n\nkops 1.26.0 to 1.28.4 quote the keys themselves, so a Cluster on Kubernetes 1.28 \
         or older whose ConfigMap kops writes gets a note.",
-    needs_groups: false,
+    needs: None,
     check,
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
     let mut found = case.flaws(|flaw| {
         let FlawKind::QuotedKey { priority, rejected } = flaw else { return None };
-        let diagnostic = match (rejected, case.cluster.version.parsers()) {
+        let diagnostic = match (rejected, case.subject.autoscaler.version().parsers()) {
             (true, [_]) => case.voids("this quoted key is a string, and it needs an integer"),
             (true, _) => Diagnostic::error("cluster-autoscaler before 1.35 will ignore this whole ConfigMap: this quoted key is a string, and it needs an integer"),
             (false, _) => Diagnostic::note("this quoted key loads, but cluster-autoscaler before 1.35 would ignore the whole ConfigMap"),
@@ -30,7 +30,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         case.cluster.fleet.as_ref().filter(|_| {
             case.subject.origin == Origin::Kops && case.role == Role::InEffect && case.cluster.kops_writes()
         });
-    let old = fleet.and_then(|fleet| fleet.autoscaler.kubernetes_minor.as_ref()).filter(|minor| minor.value <= 28);
+    let old = fleet.and_then(|fleet| fleet.kops.as_ref()?.kubernetes_minor.as_ref()).filter(|minor| minor.value <= 28);
     found.extend(old.map(|minor| {
         Diagnostic::note("kops before 1.28.5 quotes the keys of this ConfigMap, and then the autoscaler ignores it")
             .at(minor.place.clone())

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     about: "The highest number wins, and a group has the highest priority that matches it. So a tier decides nothing \
         if a higher one matches all that it does. The usual cause is the belief that 1 comes first, which puts the \
         catch-all on top. A low catch-all, or a general pattern under special ones, is sound.",
-    needs_groups: false,
+    needs: None,
     check,
 };
 

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
-use super::{Case, Rule};
+use super::{Case, Need, Rule};
 use crate::analysis::simulate::{DEFAULT_SEED, Scenario, Timing, Verdict};
-use crate::model::fleet::{Candidate, Expander};
+use crate::model::fleet::Candidate;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::go::duration;
 use crate::text::prose;
@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     about: "The finding is there exactly when `simulate --within 30m`, with its defaults, would fail: if all Spot \
         groups of the manifests run dry, no other group is tried within 30 minutes. A cluster that neither sets \
         priorities nor uses the priority expander is left alone, as is a payload that does not load. See [simulate](simulate.md).",
-    needs_groups: true,
+    needs: Some(Need::Groups),
     check,
 };
 
@@ -25,10 +25,8 @@ fn check(case: &Case) -> Vec<Diagnostic> {
 }
 
 fn slow(case: &Case) -> Option<Diagnostic> {
-    let fleet = case.governed_fleet()?;
-    let uses_priorities = matches!(fleet.autoscaler.expander, Expander::Priority)
-        || fleet.sets_priorities()
-        || case.subject.configmap.is_some();
+    case.governed_fleet()?;
+    let uses_priorities = case.subject.autoscaler.uses_priorities() || case.cluster.has_priorities();
     if !uses_priorities
         || !case.subject.payload.loads()
         || !case.subject.payload.is_whole()
@@ -37,7 +35,7 @@ fn slow(case: &Case) -> Option<Diagnostic> {
         return None;
     }
     let scenario = Scenario::new(&case.ranking, Candidate::is_spot);
-    let timing = Timing::of(case.cluster, None);
+    let timing = Timing::of(case.subject.autoscaler);
     let outcome = scenario.run(&timing, DEFAULT_SEED);
     let spot = prose::count(scenario.failing().count(), "Spot group");
     let message = match (outcome.verdict, outcome.times) {

@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     about: "The key `010` is octal 8. From autoscaler 1.35 the entries `yes` and `1.10` become `true` and `1.1`. An \
         empty entry matches every group. An entry that is indented under the one before it is folded into that one. \
         `\\b` in double quotes is a backspace. Whatever follows a second `---` is never read.",
-    needs_groups: false,
+    needs: None,
     check,
 };
 

@@ -8,12 +8,12 @@ pub static RULE: Rule = Rule {
     summary: "a ConfigMap that kops writes too",
     about: "Unless `createPriorityExpanderConfig` is false, kops applies its own ConfigMap with force whenever the \
         addon changes, and yours is gone. See [moving over from kops](migrating.md).",
-    needs_groups: false,
+    needs: None,
     check,
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    let kops_writes = case.cluster.fleet.as_ref().and_then(|fleet| fleet.autoscaler.kops_writes.clone());
+    let kops_writes = case.cluster.fleet.as_ref().and_then(|fleet| fleet.kops_writes().cloned());
     let rival = match case.subject.origin {
         _ if case.role == Role::Rendering => "this rendering",
         Origin::Input => &case.subject.label,

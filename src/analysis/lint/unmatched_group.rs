@@ -1,4 +1,4 @@
-use super::{Case, Rule};
+use super::{Case, Need, Rule};
 use crate::model::cluster::Origin;
 use crate::model::fleet::Candidate;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     summary: "a managed group that no pattern matches",
     about: "Such a group is used only when no matched group can take the pods. It is often one that was added after \
         the payload was written.",
-    needs_groups: true,
+    needs: Some(Need::Groups),
     check,
 };
 

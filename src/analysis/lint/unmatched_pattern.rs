@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use super::{Case, Rule, glob};
+use super::{Case, Need, Rule, glob};
 use crate::model::fleet::{Candidate, Group, Scaler};
 use crate::model::generate::kops_spelling;
 use crate::model::priorities::Entry;
@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     about: "A pattern is matched against the id that the autoscaler has for a group, never against its labels or tags. \
         The finding names the nearest id. Where kops itself lists a group that the autoscaler does not manage, it is \
         a note.",
-    needs_groups: true,
+    needs: Some(Need::Groups),
     check,
 };
 

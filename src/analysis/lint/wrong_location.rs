@@ -1,5 +1,5 @@
 use super::{Case, Rule};
-use crate::model::configmap::{ConfigMap, KEY, NAME};
+use crate::model::configmap::{KEY, NAME};
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
@@ -11,15 +11,20 @@ pub static RULE: Rule = Rule {
     about: "The autoscaler reads the key `priorities` of `cluster-autoscaler-priority-expander` in its own namespace, \
         and nothing else. A kustomize hash or a Helm release prefix hides the ConfigMap. With `--live` or `--fetch`, \
         a cluster that has no such ConfigMap gets this finding too.",
-    needs_groups: false,
+    needs: None,
     check,
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    let namespace = &case.cluster.namespace;
+    let namespace = case.subject.autoscaler.namespace();
+    let effect = if case.subject.autoscaler.version().stops_without_payload() {
+        "scales up nothing at all"
+    } else {
+        "has no priorities"
+    };
     let mut found = case.flaws(|flaw| match flaw {
         FlawKind::NoConfigMap => Some(
-            Diagnostic::error(format!("there is no ConfigMap {namespace}/{NAME}, so the autoscaler has no priorities"))
+            Diagnostic::error(format!("there is no ConfigMap {namespace}/{NAME}, so the autoscaler {effect}"))
                 .help("apply it, or pass the autoscaler's --namespace"),
         ),
         FlawKind::NoKey { found: Some(key) } => Some(
@@ -31,18 +36,25 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         _ => None,
     });
 
-    let Some(metadata) = case.subject.configmap.and_then(ConfigMap::metadata) else { return found };
-    if metadata.name.value != NAME {
-        found.push(
-            Diagnostic::error(format!(
-                "the autoscaler will never see a ConfigMap named {}",
-                quote(&metadata.name.value)
-            ))
-            .at(metadata.name.place.clone())
-            .help(format!("name it {NAME}; in kustomize, set disableNameSuffixHash")),
-        );
-    }
-    found.extend(metadata.namespace.iter().filter(|own| own.value != *namespace).map(|own| {
+    let Some(configmap) = case.subject.configmap else { return found };
+    found.extend(configmap.metadata().and_then(|metadata| {
+        match &metadata.hashed {
+            _ if metadata.name.value != NAME => Some(
+                Diagnostic::error(format!(
+                    "the autoscaler will never see a ConfigMap named {}",
+                    quote(&metadata.name.value)
+                ))
+                .at(metadata.name.place.clone())
+                .help(format!("name it {NAME}; in kustomize, set disableNameSuffixHash")),
+            ),
+            hashed => hashed.clone().map(|place| {
+                Diagnostic::error("the autoscaler will never see this ConfigMap: the generator adds a hash to its name")
+                    .at(place)
+                    .help("add `options: {disableNameSuffixHash: true}` to this entry")
+            }),
+        }
+    }));
+    found.extend(configmap.namespace().filter(|own| own.value != namespace).map(|own| {
         Diagnostic::error(format!(
             "the autoscaler looks in the namespace {namespace}, so it will never see a ConfigMap in {}",
             quote(&own.value)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::model::cluster::Cluster;
+use crate::model::autoscaler::{Autoscaler, Timer};
 
 /// How long the AWS provider takes to see a failed launch: one refresh of its cache.
 pub(super) const QUICK_FAILURE: Duration = Duration::from_mins(1);
@@ -20,21 +20,17 @@ pub struct Timing {
 }
 
 impl Timing {
-    /// The defaults for a cluster, with `provision_time` in place of its own.
-    pub fn of(cluster: &Cluster, provision_time: Option<Duration>) -> Self {
-        let autoscaler = cluster.fleet.as_ref().map(|fleet| &fleet.autoscaler);
-        let provision_time = provision_time
-            .or(autoscaler.and_then(|autoscaler| autoscaler.provision_time))
-            .unwrap_or(Duration::from_mins(15));
-        let fails_quickly =
-            autoscaler.is_some_and(|autoscaler| autoscaler.on_aws) && cluster.version.minor() >= Some(24);
+    pub fn of(autoscaler: &Autoscaler) -> Self {
+        let provision_time = autoscaler.timer(Timer::ProvisionTime);
+        let fails_quickly = autoscaler.cloud() == Some("aws") && autoscaler.version().minor() >= Some(24);
         Self {
             provision_time,
             fails_after: if fails_quickly { provision_time.min(QUICK_FAILURE) } else { provision_time },
-            scan_interval: Duration::from_secs(10),
-            initial_backoff: Duration::from_mins(5),
-            max_backoff: Duration::from_mins(30),
-            backoff_reset: Duration::from_hours(3),
+            // Far below this, a scan takes longer than the pause after it.
+            scan_interval: autoscaler.timer(Timer::ScanInterval).max(Duration::from_nanos(1)),
+            initial_backoff: autoscaler.timer(Timer::InitialBackoff),
+            max_backoff: autoscaler.timer(Timer::MaxBackoff),
+            backoff_reset: autoscaler.timer(Timer::BackoffReset),
         }
     }
 

@@ -6,7 +6,8 @@ use super::ids::Cloud;
 use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
 use crate::formats::object::misspelt_key;
-use crate::model::fleet::{Autoscaler, Custom, Expander};
+use crate::model::autoscaler::{Autoscaler, Chain, Layer};
+use crate::model::fleet::{Custom, Kops};
 use crate::model::priorities::{MapReader, Payload};
 use crate::model::version;
 use crate::model::version::Version;
@@ -25,6 +26,7 @@ const EXPANDERS: &[&str] = &["priority", "least-waste", "most-pods", "price", "r
 pub struct ClusterSpec {
     pub cloud: Cloud,
     pub autoscaler: Autoscaler,
+    pub kops: Kops,
 }
 
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<ClusterSpec>> {
@@ -38,36 +40,36 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
         }
 
         let cloud = Cloud::read(spec)?;
-        let expander = expander(settings)?;
-        let create = settings.get(CREATE);
-        let kops_writes = create.boolean()? != Some(false) && matches!(expander, Expander::Priority);
         let kubernetes_minor = kubernetes_minor(spec.get("kubernetesVersion"))?;
-        let version = match settings.get("image").string()? {
-            Some(image) => image_minor(image).map(Version::Exactly),
-            None => kubernetes_minor.as_ref().map(|minor| Version::AtMost(minor.value)),
-        };
-        let autoscaler = Autoscaler {
-            expander,
-            version: version.unwrap_or_default(),
-            balances: settings.get("balanceSimilarNodeGroups").boolean()? == Some(true),
-            provision_time: manifest::provision_time(settings)?,
-            on_aws: matches!(cloud, Cloud::Aws),
-            kops_writes: kops_writes.then(|| create.key_place()),
+        let autoscaler = autoscaler(spec, &cloud, kubernetes_minor.as_ref())?;
+        let create = settings.get(CREATE);
+        let writes = create.boolean()? != Some(false) && autoscaler.uses_priorities();
+        let kops = Kops {
+            writes_configmap: writes.then(|| create.key_place()),
             kubernetes_minor,
             custom: custom(settings.section(CUSTOM)?)?,
         };
-        Ok(ClusterSpec { cloud, autoscaler })
+        Ok(ClusterSpec { cloud, autoscaler, kops })
     })
 }
 
-fn expander(settings: Field) -> Result<Expander> {
-    let (enabled, expander) = (settings.get("enabled"), settings.get("expander"));
-    Ok(match (enabled.boolean()?, expander.one_of(EXPANDERS)?) {
-        (Some(true), Some("priority")) => Expander::Priority,
-        (Some(true), other) => {
-            Expander::Other(Located { value: other.unwrap_or("random").to_owned(), place: expander.place() })
-        }
-        _ => Expander::Off(enabled.place()),
+fn autoscaler(spec: Field, cloud: &Cloud, kubernetes_minor: Option<&Located<u32>>) -> Result<Autoscaler> {
+    let layer = Layer::Cluster;
+    let settings = spec.get("clusterAutoscaler");
+    let [enabled, expander, image, balances] =
+        ["enabled", "expander", "image", "balanceSimilarNodeGroups"].map(|name| settings.get(name));
+    let version = match image.string()? {
+        Some(name) => Some(layer.at(image.place(), Version::of_image(name))),
+        None => kubernetes_minor.map(|minor| layer.at(minor.place.clone(), Version::AtMost(minor.value))),
+    };
+    Ok(Autoscaler {
+        runs: Some(layer.at(enabled.place(), enabled.boolean()? == Some(true))),
+        chain: Some(layer.at(expander.place(), Chain::parse(expander.one_of(EXPANDERS)?.unwrap_or("random")))),
+        version,
+        cloud: cloud.name().map(|name| layer.at(spec.get("cloudProvider").place(), name.to_owned())),
+        balances: balances.boolean()?.map(|value| layer.at(balances.place(), value)),
+        timers: manifest::timers(settings, layer)?,
+        ..Autoscaler::default()
     })
 }
 
@@ -75,11 +77,6 @@ fn expander(settings: Field) -> Result<Expander> {
 fn kubernetes_minor(field: Field) -> Result<Option<Located<u32>>> {
     let minor = field.string()?.and_then(|text| text.rsplit('/').find_map(version::minor_of));
     Ok(minor.map(|value| Located { value, place: field.place() }))
-}
-
-fn image_minor(image: &str) -> Option<u32> {
-    let (_, tag) = image.split('@').next()?.rsplit_once(':')?;
-    version::minor_of(tag)
 }
 
 fn custom(map: Field) -> Result<Option<Custom>> {

@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::group::InstanceGroup;
+use crate::model::autoscaler::Autoscaler;
 use crate::model::fleet;
-use crate::model::fleet::{Autoscaler, Expander, Group, Scaler};
+use crate::model::fleet::{Group, Scaler};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::source::Place;
@@ -14,13 +15,10 @@ const CLOUDS: &[&str] = &["aws", "gce", "hetzner", "openstack", "azure", "digita
 
 pub enum Cloud {
     Aws,
-    Gce {
-        project: Option<String>,
-        subnet_zones: HashMap<String, String>,
-    },
+    Gce { project: Option<String>, subnet_zones: HashMap<String, String> },
     Hetzner,
-    /// Empty if the manifest names none.
     Other(String),
+    Unnamed,
 }
 
 impl Cloud {
@@ -46,26 +44,39 @@ impl Cloud {
                 }
                 Self::Gce { project: settings.get("project").string()?.map(str::to_owned), subnet_zones }
             }
+            "" => Self::Unnamed,
             other => Self::Other(other.to_owned()),
         })
     }
 
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Aws => Some("aws"),
+            Self::Gce { .. } => Some("gce"),
+            Self::Hetzner => Some("hetzner"),
+            Self::Other(name) => Some(name),
+            Self::Unnamed => None,
+        }
+    }
+
     /// A warning where the ids are a guess, and an error where there can be none.
     pub fn caveat(&self, autoscaler: &Autoscaler, place: &Place) -> Result<Option<Diagnostic>> {
-        let Self::Other(name) = self else { return Ok(None) };
-        if name == "openstack" && !matches!(autoscaler.expander, Expander::Off(_)) {
+        if !matches!(self, Self::Other(_) | Self::Unnamed) {
+            return Ok(None);
+        }
+        if self.name() == Some("openstack") && autoscaler.runs.as_ref().is_some_and(|runs| runs.value) {
             let error =
                 Diagnostic::error("kops does not run cluster-autoscaler on OpenStack, and refuses this Cluster");
             return Err(error.at(place.clone()).help("remove `spec.clusterAutoscaler`"));
         }
-        let cloud = if name.is_empty() { "a Cluster without `cloudProvider`".to_owned() } else { prose::quote(name) };
+        let cloud = self.name().map_or("a Cluster without `cloudProvider`".to_owned(), prose::quote);
         let warning = Diagnostic::warning(format!("group ids for {cloud} are assumed to be <group>.<cluster>"));
         Ok(Some(warning.at(place.clone()).help("compare them with the real ones, with `kops-priority check --fetch`")))
     }
 
     pub fn with_ids(&self, InstanceGroup { group, zones, subnets, .. }: InstanceGroup, cluster: &str) -> Result<Group> {
         let ids = match self {
-            Self::Aws | Self::Other(_) => vec![[&group.name, ".", cluster].concat()],
+            Self::Aws | Self::Other(_) | Self::Unnamed => vec![[&group.name, ".", cluster].concat()],
             Self::Hetzner => vec![group.name.clone()],
             Self::Gce { project, subnet_zones } => {
                 let zones: BTreeSet<&String> =

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal, Read};
 use std::process::{Command, ExitStatus, Stdio};
+use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -77,6 +78,9 @@ pub(super) fn log_in(user: &mut AuthInfo, cluster: &Cluster, timeout: Duration) 
 /// `None` if it timed out. A plugin that may prompt gets the terminal, and all the time it needs.
 fn run(plugin: &ExecConfig, timeout: Duration) -> io::Result<Option<Output>> {
     let interactive = plugin.interactive_mode != Some(ExecInteractiveMode::Never) && io::stdin().is_terminal();
+    // Clusters are read side by side, and their plugins must not all prompt at once.
+    static TERMINAL: Mutex<()> = Mutex::new(());
+    let _turn = interactive.then(|| TERMINAL.lock());
     let mut request =
         json!({"apiVersion": plugin.api_version, "kind": "ExecCredential", "spec": {"interactive": interactive}});
     if let Some(cluster) = &plugin.cluster {

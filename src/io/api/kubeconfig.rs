@@ -157,6 +157,25 @@ impl Entry {
 }
 
 impl Access {
+    /// As the service account of the pod that we run in.
+    pub fn in_cluster() -> Result<Self> {
+        let [Ok(host), Ok(port)] = ["KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"].map(env::var) else {
+            let error = Diagnostic::error(
+                "--in-cluster needs a pod, and KUBERNETES_SERVICE_HOST or KUBERNETES_SERVICE_PORT is not set",
+            );
+            return Err(error.help("outside a pod, leave it out and use a kubeconfig"));
+        };
+        let directory = env::var("KOPS_PRIORITY_SERVICE_ACCOUNT")
+            .unwrap_or_else(|_| "/var/run/secrets/kubernetes.io/serviceaccount".to_owned());
+        let host = if host.contains(':') { format!("[{host}]") } else { host };
+        let cluster = Cluster {
+            server: Some(format!("https://{host}:{port}")),
+            certificate_authority: Some(format!("{directory}/ca.crt")),
+            ..Cluster::default()
+        };
+        let user = AuthInfo { token_file: Some(format!("{directory}/token")), ..AuthInfo::default() };
+        Ok(Self { context: "in-cluster".to_owned(), cluster, user })
+    }
     /// The certificates that vouch for the server; `None` for the system's own.
     pub(super) fn authorities(&self) -> Result<Option<Vec<Vec<u8>>>, String> {
         let text = match (&self.cluster.certificate_authority_data, &self.cluster.certificate_authority) {

@@ -4,6 +4,7 @@ mod client;
 mod exec;
 mod kubeconfig;
 
+use std::cell::Cell;
 use std::error::Error;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -32,6 +33,7 @@ pub struct Connection {
     server: String,
     client: kube::Client,
     timeout: Duration,
+    has_answered: Cell<bool>,
     /// Only `drop` takes it.
     runtime: Option<Runtime>,
 }
@@ -51,7 +53,19 @@ impl Connection {
         let runtime = runtime.map_err(|error| Diagnostic::error(format!("cannot set up networking: {error}")))?;
         let (client, server) = runtime.block_on(async { client::build(access, timeout) })?;
         let timeout = if timeout.is_zero() { Duration::MAX } else { timeout };
-        Ok(Self { context: access.context.clone(), server, client, timeout, runtime: Some(runtime) })
+        Ok(Self {
+            context: access.context.clone(),
+            server,
+            client,
+            timeout,
+            has_answered: Cell::new(false),
+            runtime: Some(runtime),
+        })
+    }
+
+    /// Until it has, a failure is of the connection, and asking for something else would only wait again.
+    pub fn has_answered(&self) -> bool {
+        self.has_answered.get()
     }
 
     /// The object `name` of a collection. `what` describes it for messages, and `label` names its text.
@@ -64,6 +78,14 @@ impl Connection {
             StatusCode::NOT_FOUND if serde_json::from_str(&body).is_ok_and(is_about_it) => Ok(Answer::NoObject),
             StatusCode::NOT_FOUND => Ok(Answer::NoPath),
             _ => Err(self.refusal(code, "get", what)),
+        }
+    }
+
+    /// The objects of a collection, whose path may end in a query.
+    pub fn list(&self, path: &str, what: &str, label: &str) -> Result<Arc<Source>> {
+        match self.read(path)? {
+            (StatusCode::OK, body) => Ok(Source::remote(format!("{}/{label}", self.context), body)),
+            (code, _) => Err(self.refusal(code, "list", what)),
         }
     }
 
@@ -83,6 +105,7 @@ impl Connection {
                 .header("Accept", "application/json, */*")
                 .header("User-Agent", concat!("kops-priority/", env!("CARGO_PKG_VERSION")));
             let response = self.client.send(request.body(Body::empty())?).await?;
+            self.has_answered.set(true);
             match retry_after(&response)
                 .filter(|&pause| start.elapsed() + pause < self.timeout && retries.next().is_some())
             {

@@ -66,11 +66,27 @@ impl Payload {
         // Both tools go through JSON, as the newer parser does.
         let mut loader = Loader::new(&[Parser::From135], Some(reader), |span| Some(map.source.place(span)));
         map.node().map_or(Ok(()), |root| loader.tiers(root))?;
-        Ok(Self::written(loader.priorities, loader.flaws, reader == MapReader::Helm))
+        Ok(Self::written(loader.priorities, loader.flaws, Some(reader)))
+    }
+
+    /// Two of Helm's maps as one, in which a tier of `later` replaces that of `self`.
+    #[must_use]
+    pub fn overlaid(mut self, later: Self) -> Self {
+        let starts: BTreeMap<(&str, Span), i64> = self
+            .priorities
+            .tiers
+            .iter()
+            .filter_map(|(&priority, tier)| Some((tier.place.as_ref()?.key(), priority)))
+            .collect();
+        let tier_of = |flaw: &Flaw| Some(*starts.range(..=flaw.place.as_ref()?.key()).next_back()?.1);
+        self.flaws.retain(|flaw| tier_of(flaw).is_none_or(|priority| !later.priorities.tiers.contains_key(&priority)));
+        self.flaws.extend(later.flaws);
+        self.priorities.tiers.extend(later.priorities.tiers);
+        Self::written(self.priorities, self.flaws, Some(MapReader::Helm))
     }
 
     pub fn of(priorities: Priorities) -> Self {
-        Self::written(priorities, Vec::new(), false)
+        Self::written(priorities, Vec::new(), None)
     }
 
     /// A payload of which nothing can be read.
@@ -78,9 +94,9 @@ impl Payload {
         Self { flaws: vec![Flaw { kind, place }], ..Self::default() }
     }
 
-    fn written(priorities: Priorities, mut flaws: Vec<Flaw>, keys_sort_as_text: bool) -> Self {
+    fn written(priorities: Priorities, mut flaws: Vec<Flaw>, reader: Option<MapReader>) -> Self {
         let mut tiers: Vec<_> = priorities.tiers.iter().map(|(&priority, tier)| (priority, tier.patterns())).collect();
-        if keys_sort_as_text {
+        if reader == Some(MapReader::Helm) {
             tiers.sort_by_key(|(priority, _)| priority.to_string());
         }
         let text = write(tiers);

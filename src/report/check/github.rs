@@ -6,7 +6,7 @@ use crate::report::terminal::printable;
 use crate::text::diagnostic::Severity;
 
 pub fn write(report: &Report) -> String {
-    let line = |Finding { rule, diagnostic }: &Finding| {
+    let line = |Finding { rule, diagnostic, .. }: &Finding| {
         let command = if diagnostic.severity == Severity::Note { "notice" } else { diagnostic.severity.name() };
         let place = in_file(diagnostic)
             .map(|(file, at)| format!("file={},line={},col={},", property(file), at.line, at.column));

@@ -13,7 +13,7 @@ use crate::text::diagnostic::Severity;
 
 pub fn write(report: &Report, directory: &Path) -> String {
     let mut seen: HashMap<u64, u64> = HashMap::new();
-    let issue = |Finding { rule, diagnostic }: &Finding| {
+    let issue = |Finding { rule, diagnostic, .. }: &Finding| {
         let (path, at) = in_checkout(diagnostic, directory);
         // Without the line, so that GitLab knows a finding again after the file has shifted.
         let mut hasher = FnvHasher::default();

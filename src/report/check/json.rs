@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::{Report, in_file};
@@ -8,15 +10,16 @@ pub fn write(report: &Report) -> String {
         "findings": findings(&report.findings),
         "judged": report.judged,
         "also_checked": report.also_checked,
-        "skipped": report.skipped,
+        "skipped": report.skipped.iter().map(|(_, rule)| rule).collect::<BTreeSet<_>>(),
+        "errors": report.errors.iter().map(|(cluster, error)| json!({"cluster": cluster, "error": error.located()})).collect::<Vec<Value>>(),
     }))
 }
 
 pub fn findings(findings: &[Finding]) -> Vec<Value> {
-    let finding = |Finding { rule, diagnostic }: &Finding| {
+    let finding = |Finding { rule, diagnostic, cluster }: &Finding| {
         let (file, position) = in_file(diagnostic).unzip();
         json!({
-            "rule": rule.name,
+            "cluster": cluster, "rule": rule.name,
             "severity": diagnostic.severity,
             "message": diagnostic.message,
             "help": diagnostic.help,

@@ -9,11 +9,11 @@ pub mod text;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::analysis::lint::Finding;
+use crate::analysis::lint::{Checked, Finding, Need};
 use crate::model::configmap;
 use crate::text::diagnostic::Diagnostic;
-use crate::text::source;
 use crate::text::source::Position;
+use crate::text::{prose, source};
 
 #[derive(Default)]
 pub struct Report {
@@ -21,20 +21,37 @@ pub struct Report {
     /// Which copies were taken for what a cluster gets.
     pub judged: Vec<String>,
     pub also_checked: Vec<String>,
-    /// The rules that could not run for want of group ids.
-    pub skipped: BTreeSet<&'static str>,
+    pub skipped: BTreeSet<(Need, &'static str)>,
+    /// What could not be checked, each with its cluster.
+    pub errors: Vec<(Option<String>, Diagnostic)>,
+    pub clusters: Vec<String>,
 }
 
 impl Report {
+    pub fn add(&mut self, checked: Checked) {
+        self.findings.extend(checked.findings);
+        self.judged.extend(checked.judged);
+        self.also_checked.extend(checked.also_checked);
+        self.skipped.extend(checked.skipped);
+    }
+
     /// What was looked at and what was not, a sentence each.
     pub fn scope(&self) -> Vec<String> {
         let judged = self.judged.iter().map(|label| format!("judged {label}"));
         let others = self.also_checked.iter().map(|label| format!("also checked {label}"));
-        let skipped = (!self.skipped.is_empty()).then(|| {
-            format!(
-                "skipped for want of group ids (give manifests, --group or --groups): {}",
-                Vec::from_iter(self.skipped.iter().copied()).join(", ")
-            )
+        let skipped = Vec::from_iter(&self.skipped);
+        let skipped = skipped.chunk_by(|a, b| a.0 == b.0).map(|same| {
+            let rules = prose::list(same.iter().map(|(_, rule)| rule), same.len());
+            match same[0].0 {
+                Need::Groups => format!("skipped {rules}: give the groups, as manifests or with --group or --groups"),
+                Need::Markets => {
+                    format!("skipped {rules}: give manifests or AWS's JSON, which tell Spot from On-Demand")
+                }
+                Need::Settings => {
+                    format!("skipped {rules}: give the Cluster, the Deployment or Helm values, or use --fetch")
+                }
+                Need::Status => format!("{rules} runs only with the autoscaler's status, as from --fetch"),
+            }
         });
         judged.chain(others).chain(skipped).collect()
     }
@@ -45,7 +62,7 @@ fn in_file(diagnostic: &Diagnostic) -> Option<(&str, Position)> {
     diagnostic
         .place
         .as_ref()
-        .filter(|place| place.source.is_file)
+        .filter(|place| place.source.path().is_some())
         .map(|place| (place.source.name.as_str(), place.position()))
 }
 

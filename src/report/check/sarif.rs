@@ -36,7 +36,7 @@ fn rule(rule: &Rule) -> Value {
     })
 }
 
-fn result(Finding { rule, diagnostic }: &Finding, directory: &Path) -> Value {
+fn result(Finding { rule, diagnostic, .. }: &Finding, directory: &Path) -> Value {
     let (file, at) = in_checkout(diagnostic, directory);
     let scheme = if file.starts_with('/') { "file://" } else { "" };
     json!({

@@ -1,16 +1,54 @@
+use std::collections::HashMap;
+
 use super::Report;
-use crate::report::terminal::{BOLD, Paint, printable};
-use crate::text::diagnostic::Severity;
+use crate::analysis::lint::Finding;
+use crate::report::rows::{self, Body, Row, Status};
+use crate::report::terminal::{BOLD, Paint};
+use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
 
 pub fn write(report: &Report, paint: Paint) -> String {
     let mut out: String = report.findings.iter().map(|finding| paint.finding(finding) + "\n").collect();
-    out.extend(report.scope().iter().map(|line| format!("{}\n", printable(line))));
+    out.extend(report.scope().iter().map(|line| paint.wrapped(line, 0) + "\n"));
+    let verdict = match report.errors.len() {
+        0 => tally(&report.findings),
+        errors if report.findings.is_empty() => {
+            format!("incomplete: {} kept some of the input from being checked", prose::count(errors, "error"))
+        }
+        errors => format!(
+            "{}; incomplete: {} kept some of the input from being checked",
+            tally(&report.findings),
+            prose::count(errors, "other error")
+        ),
+    };
+    out + &paint.with(BOLD, verdict) + "\n"
+}
 
-    let tally = |severity: Severity| {
-        let number = report.findings.iter().filter(|finding| finding.diagnostic.severity == severity).count();
+/// A row for each cluster.
+pub fn rows(report: &Report, paint: Paint) -> String {
+    let mut by_cluster: HashMap<Option<&String>, Vec<Finding>> = HashMap::new();
+    report
+        .findings
+        .iter()
+        .for_each(|finding| by_cluster.entry(finding.cluster.as_ref()).or_default().push(finding.clone()));
+    let errors: HashMap<Option<&String>, &Diagnostic> =
+        report.errors.iter().map(|(cluster, error)| (cluster.as_ref(), error)).collect();
+    let row = |name: Option<&String>| {
+        let own = by_cluster.get(&name).map_or(&[][..], Vec::as_slice);
+        let is_well = own.iter().all(|finding| finding.diagnostic.severity == Severity::Note);
+        let answered = || Status::Answered { is_well, summary: tally(own), body: Body::Text(String::new()) };
+        let status = errors.get(&name).map_or_else(answered, |&error| Status::Failed(error.clone()));
+        Row { cluster: name.map_or("(no one cluster)", String::as_str).to_owned(), status }
+    };
+    let nameless = (by_cluster.contains_key(&None) || errors.contains_key(&None)).then_some(None);
+    rows::table_of(&report.clusters.iter().map(Some).chain(nameless).map(row).collect::<Vec<Row>>(), paint) + "\n"
+}
+
+fn tally(findings: &[Finding]) -> String {
+    let count = |severity: Severity| {
+        let number = findings.iter().filter(|finding| finding.diagnostic.severity == severity).count();
         (number > 0).then(|| prose::count(number, severity.name()))
     };
-    let counts = prose::list([Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(tally), 3);
-    out + &paint.with(BOLD, if counts.is_empty() { "no findings" } else { &counts }) + "\n"
+    let counts = prose::list([Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(count), 3);
+    if counts.is_empty() { "no findings".to_owned() } else { counts }
 }

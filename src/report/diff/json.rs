@@ -6,8 +6,8 @@ use crate::analysis::diff::Change;
 use crate::model::cluster::LiveSource;
 use crate::report::check;
 
-pub fn write(Report { drift, live, problems, .. }: &Report) -> String {
-    crate::report::json(&json!({
+pub fn write(Report { drift, live, problems, .. }: &Report) -> Value {
+    json!({
         "status": drift.status,
         "context": if let LiveSource::Context(name) = live { Some(name) } else { None },
         "changes": changes("pattern", &drift.patterns),
@@ -15,7 +15,7 @@ pub fn write(Report { drift, live, problems, .. }: &Report) -> String {
         "labels": changes("key", &drift.labels),
         "annotations": changes("key", &drift.annotations),
         "problems": check::json::findings(problems),
-    }))
+    })
 }
 
 fn changes(key: &str, changes: &[Change<impl Serialize>]) -> Vec<Value> {

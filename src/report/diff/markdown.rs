@@ -6,9 +6,9 @@ use crate::report::terminal::Paint;
 pub fn write(report: &Report) -> String {
     let (word, rest) = report.verdict(code);
     let mut sections = vec![format!("**{word}**: {rest}\n")];
-    sections.extend(report.problems.iter().map(|problem| block("text", &Paint::Plain.finding(problem))));
+    sections.extend(report.problems.iter().map(|problem| block("text", &Paint::PLAIN.finding(problem))));
     sections
-        .extend(Some(report.unified(Paint::Plain)).filter(|diff| !diff.is_empty()).map(|diff| block("diff", &diff)));
+        .extend(Some(report.unified(Paint::PLAIN)).filter(|diff| !diff.is_empty()).map(|diff| block("diff", &diff)));
     for (noun, changes) in report.tables() {
         let cell = |value: Option<String>| match value {
             None => "none".to_owned(),

@@ -24,6 +24,13 @@ pub enum Compared {
 }
 
 impl Report {
+    pub fn summary(&self) -> String {
+        match self.verdict(str::to_owned) {
+            (word, _) if self.drift.status == Status::InSync => word.to_owned(),
+            (word, rest) => format!("{word}: {rest}"),
+        }
+    }
+
     /// The verdict's word and the rest of its line. `quote` sets off the user's name for the live side.
     fn verdict(&self, quote: impl Fn(&str) -> String) -> (&'static str, String) {
         let live = match &self.live {

@@ -1,4 +1,5 @@
 use serde::Serialize;
+use serde_json::json;
 
 use crate::analysis::explain::{Ladder, Rung};
 use crate::model::fleet::Market;
@@ -27,8 +28,8 @@ struct Idle<'a> {
     priority: i64,
 }
 
-pub fn write(ladder: &Ladder) -> String {
-    crate::report::json(&Explanation {
+pub fn write(ladder: &Ladder) -> serde_json::Value {
+    json!(Explanation {
         groups: ladder.rungs.iter().map(group).collect(),
         idle_patterns: ladder.idle.iter().map(|&(priority, pattern)| Idle { pattern, priority }).collect(),
         judged: ladder.label,

@@ -7,6 +7,7 @@ pub mod text;
 use crate::analysis::explain::{Ladder, Rung, Ties};
 use crate::model::fleet::Group;
 use crate::model::priorities::LOWEST_USEFUL;
+use crate::text::prose;
 
 fn has_manifests(ladder: &Ladder) -> bool {
     ladder.rungs.iter().any(|rung| rung.group.group.is_some())
@@ -53,4 +54,8 @@ fn notes(ladder: &Ladder) -> Vec<&'static str> {
         ladder.balances.then_some("Balancing is on, so a scale-up may also spread to similar groups of any priority."),
     );
     notes
+}
+
+pub fn summary(ladder: &Ladder) -> String {
+    format!("first choice: {}", prose::list(ladder.rungs.iter().take(1).map(|rung| rung.group.id), 3))
 }

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::Report;
 
-pub fn write(Report { label, loads, scenario, timing, outcome, .. }: &Report) -> String {
-    crate::report::json(&json!({
+pub fn write(Report { label, loads, scenario, timing, outcome, .. }: &Report) -> Value {
+    json!({
         "falls_back": outcome.verdict,
         "seconds": outcome.times.map(|times| json!({"min": seconds(times.min), "median": seconds(times.median), "max": seconds(times.max)})),
         "fails_after_seconds": seconds(timing.fails_after),
@@ -13,7 +13,7 @@ pub fn write(Report { label, loads, scenario, timing, outcome, .. }: &Report) ->
         "fallback": scenario.working().iter().map(|group| group.id).collect::<Vec<_>>(),
         "judged": label,
         "loads": loads,
-    }))
+    })
 }
 
 fn seconds(duration: Duration) -> Value {

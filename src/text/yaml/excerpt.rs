@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::cursor::Cursor;
-use super::{Dialect, Quoting, scalars};
+use super::{Dialect, Documents, Node, Quoting, SyntaxError, scalars};
+use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::{Place, Source, Span};
+use crate::text::words;
 
 #[derive(Clone, Debug, Default)]
 pub struct Excerpt {
@@ -55,6 +57,31 @@ impl Excerpt {
         Self { text, origin: Origin::Assembled(pieces) }
     }
 
+    /// The same for `part`, a slice of this text.
+    pub fn part(&self, part: &str) -> Self {
+        let start = Span::of(part, &self.text).start();
+        let lines = part.split('\n').filter_map(|line| {
+            let span = Span::of(line, &self.text);
+            Some((span.start() - start, self.place(span)?))
+        });
+        Self { text: part.to_owned(), origin: Origin::Assembled(lines.collect()) }
+    }
+
+    /// The documents in the text, with their spans in the user's file.
+    pub fn parse(&self) -> Result<Vec<Node<'static>>> {
+        let failure = |error: SyntaxError| {
+            let line = self.text[..error.offset].rfind('\n').map_or(&*self.text, |at| &self.text[at + 1..]);
+            match (self.place(Span::at(error.offset)), line.lines().next().and_then(words::placeholder)) {
+                (Some(place), Some(_)) => words::unrendered(place),
+                (place, _) => Diagnostic::error(format!("cannot read this string as YAML: {}", error.cause.message()))
+                    .at(place)
+                    .help(error.cause.help()),
+            }
+        };
+        let in_file = |span: Span| self.place(span).map_or(Span::default(), |place| place.span);
+        Documents::of_file(&self.text).map(|document| Ok(document.map_err(failure)?.root.moved(&in_file))).collect()
+    }
+
     /// Where a span of the text is in the user's file.
     pub fn place(&self, span: Span) -> Option<Place> {
         match &self.origin {
@@ -83,7 +110,7 @@ fn align(value: &str, quoting: Quoting, place: &Place) -> Vec<(usize, usize)> {
     let mut cursor = Cursor::new(place.text());
     match quoting {
         Quoting::Plain => {}
-        Quoting::Single | Quoting::Double => cursor.offset += 1,
+        Quoting::Single | Quoting::Double => cursor.offset = cursor.text.ceil_char_boundary(1),
         Quoting::Block => drop(cursor.rest_of_line()),
     }
     let mut marks: Vec<(usize, usize)> = Vec::new();

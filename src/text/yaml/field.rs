@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Entry, Excerpt, Node, Value};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::scalar::Resolved;
-use crate::text::source::{Place, Source, Span};
+use crate::text::source::{Located, Place, Source, Span};
 use crate::text::{limits, prose, words};
 
 /// A named value that may be absent. Null counts as absent.
@@ -97,6 +97,11 @@ impl<'a> Field<'a> {
     /// A scalar's text, whatever its type.
     pub fn text(self) -> Option<&'a str> {
         self.node()?.text()
+    }
+
+    /// A scalar's text, whatever its type, and its place.
+    pub fn located(self) -> Option<Located<String>> {
+        self.text().map(|text| Located { value: text.to_owned(), place: self.place() })
     }
 
     /// A string that holds other text.

@@ -59,7 +59,7 @@ pub(super) enum Typing {
 }
 
 impl<'t> Scalar<'t> {
-    pub(super) fn new(text: Cow<'t, str>, quoting: Quoting) -> Self {
+    pub fn new(text: Cow<'t, str>, quoting: Quoting) -> Self {
         Self { text, quoting, typing: if quoting == Quoting::Plain { Typing::Implicit } else { Typing::Text } }
     }
 
@@ -130,6 +130,23 @@ impl<'t> Node<'t> {
                 Resolved::Text => "a string",
             },
         }
+    }
+
+    /// A copy that owns its text, with each span replaced.
+    pub fn moved(&self, to: &impl Fn(Span) -> Span) -> Node<'static> {
+        let entry = |Entry { key, value, merged }: &Entry| Entry {
+            key: key.moved(to),
+            value: value.moved(to),
+            merged: *merged,
+        };
+        let value = match &self.value {
+            Value::Scalar(Scalar { text, quoting, typing }) => {
+                Value::Scalar(Scalar { text: text.to_string().into(), quoting: *quoting, typing: *typing })
+            }
+            Value::List(items) => Value::List(items.iter().map(|item| item.moved(to)).collect()),
+            Value::Map(entries) => Value::Map(entries.iter().map(entry).collect()),
+        };
+        Node { span: to(self.span), value }
     }
 
     /// As Go's types take it, to which a null and an empty string are the same as no field at all.

@@ -18,6 +18,7 @@ static STARTING: Mutex<()> = Mutex::new(());
 /// Its kubeconfig has the contexts `prod.example.com` (the current one, an admin), `certificate`
 /// (an admin too), and `ci` and `nobody`, who have no rights.
 pub struct ApiServer {
+    port: u16,
     processes: Vec<Child>,
     directory: TempDir,
 }
@@ -32,7 +33,7 @@ impl ApiServer {
         let _turn = STARTING.lock();
         let ports = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         let [etcd, peer, api] = ports.map(|listener| listener.local_addr().unwrap().port());
-        let mut server = Self { processes: Vec::new(), directory: tempfile::tempdir().unwrap() };
+        let mut server = Self { port: api, processes: Vec::new(), directory: tempfile::tempdir().unwrap() };
         server.write_credentials(api);
 
         let etcd = format!("http://127.0.0.1:{etcd}");
@@ -65,6 +66,18 @@ impl ApiServer {
     /// Of `kubeconfig`, `apiserver.crt`, `client.crt` or `client.key`.
     pub fn path(&self, name: &str) -> PathBuf {
         self.directory.path().join(name)
+    }
+
+    /// A shell command after which `--in-cluster` takes this server for the pod's own.
+    #[allow(dead_code, reason = "the benchmark has no use for it")]
+    pub fn as_a_pod(&self, token: &str) -> String {
+        fs::write(self.path("token"), token).unwrap();
+        fs::copy(self.path("apiserver.crt"), self.path("ca.crt")).unwrap();
+        let account = self.directory.path().display();
+        format!(
+            "export KUBERNETES_SERVICE_HOST=127.0.0.1 KUBERNETES_SERVICE_PORT={} KOPS_PRIORITY_SERVICE_ACCOUNT='{account}'",
+            self.port
+        )
     }
 
     fn command(&self, program: &str) -> Command {

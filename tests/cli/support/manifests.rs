@@ -50,6 +50,38 @@ spec:
     )
 }
 
+/// An On-Demand group with room to grow, which kops's default sizes do not give.
+pub fn sized(name: &str, priority: i64, spec: &str) -> String {
+    group(name, &format!("autoscalePriority: {priority}\nminSize: 0\nmaxSize: 9\n{spec}"))
+}
+
+pub fn spot(name: &str, priority: i64, spec: &str) -> String {
+    sized(name, priority, &format!("maxPrice: '1'\n{spec}"))
+}
+
+/// The autoscaler's Deployment, with its flags on line 15.
+pub fn deployment(tag: &str, flags: &str) -> String {
+    format!(
+        "---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{name: scaler, namespace: kube-system}}
+spec:
+  selector: {{matchLabels: {{app: scaler}}}}
+  template:
+    metadata: {{labels: {{app: scaler}}}}
+    spec:
+      containers:
+      - name: main
+        image: example.com/cluster-autoscaler:{tag}
+        command: [./cluster-autoscaler]
+        args:
+          {}
+",
+        serde_json::json!(flags.split_whitespace().collect::<Vec<_>>())
+    )
+}
+
 pub fn groups(priorities: &[(&str, i64)]) -> String {
     priorities.iter().map(|(name, priority)| group(name, &format!("autoscalePriority: {priority}"))).collect()
 }

@@ -9,20 +9,20 @@ use kops_priority::text::source::Source;
 use kops_priority::text::yaml::Excerpt;
 
 fn load(text: &str, version: Version) -> Option<Payload> {
-    Payload::load(&Excerpt::whole(&Source::file("payload", text)), version).ok()
+    Payload::load(&Excerpt::whole(&Source::remote("payload", text)), version).ok()
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let Some(payload) = load(text, Version::Unknown) else { return };
     for flaw in payload.flaws.iter().take(10) {
-        Paint::Plain.diagnostic(&Diagnostic::error("flaw").at(flaw.place.clone()), None);
+        Paint::PLAIN.diagnostic(&Diagnostic::error("flaw").at(flaw.place.clone()), None);
     }
     let written = Payload::of(payload.priorities);
     if written.priorities.tiers.is_empty() || !written.loads() {
         return;
     }
     for minor in [34, 35] {
-        let again = load(&written.text, Version::Exactly(minor)).unwrap();
+        let again = load(&written.text, Version::Exactly(minor, None)).unwrap();
         assert!(again.loads());
         assert_eq!(again.priorities.effective(), written.priorities.effective());
     }

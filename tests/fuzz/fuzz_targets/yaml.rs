@@ -18,11 +18,11 @@ fn visit(field: Field) {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let source = Source::file("input", text);
+    let source = Source::remote("input", text);
     for document in Documents::new(&source.text, Dialect::File) {
         match document {
             Ok(document) => visit(Field::root(&source, &document.root)),
-            Err(error) => drop(Paint::Plain.diagnostic(&error.diagnostic(&source), None)),
+            Err(error) => drop(Paint::PLAIN.diagnostic(&error.diagnostic(&source), None)),
         }
     }
     rendered::other_work(&source);

@@ -1,0 +1,73 @@
+//! What `check`, `explain` and `simulate` do before they judge a cluster.
+
+use super::arguments::Judged;
+use super::each::Pace;
+use super::input;
+use super::remarks::Remarks;
+use super::remote::{self, Connector};
+use crate::analysis::lint::{self, Case, Role};
+use crate::assemble::{Assembly, Selection};
+use crate::model::cluster::{Cluster, Origin, Subject};
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::words;
+
+impl Judged {
+    pub fn load(&self, command: &str, selection: Selection) -> Result<Assembly> {
+        if !self.fetch && self.cluster.live.is_none() {
+            input::require_paths(command, &self.input)?;
+        }
+        self.cluster.check(&self.input)?;
+        let mut assembly = self.input.load(&self.input.options(selection, Some(&self.settings)))?;
+        let access = &self.cluster.access;
+        if !self.fetch
+            && self.cluster.live.is_none()
+            && (access.context.is_some() || access.kubeconfig.is_some() || access.in_cluster)
+        {
+            assembly
+                .warnings
+                .push(Diagnostic::warning("the cluster is not read").help("add --fetch to judge its ConfigMap"));
+        }
+        Ok(assembly)
+    }
+
+    /// Do the options add anything that is one cluster's?
+    pub fn adds_to_cluster(&self) -> bool {
+        self.fetch || self.cluster.live.is_some() || !self.cluster.group.is_empty() || !self.cluster.groups.is_empty()
+    }
+
+    pub fn pace(&self) -> Pace {
+        if self.fetch { Pace::SideBySide } else { Pace::InTurn }
+    }
+
+    pub fn complete(&self, cluster: &mut Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<()> {
+        self.cluster.add_groups(cluster, remarks)?;
+        cluster.live = self.cluster.saved_copy(cluster, remarks)?;
+        if self.fetch {
+            let connection = connector.connect(cluster, remarks)?;
+            remote::fetch_settings(&connection, cluster, remarks)?;
+            cluster.live = Some(remote::fetched_copy(&connection, cluster)?);
+            remote::fetch_status(&connection, cluster, remarks);
+        }
+        Ok(())
+    }
+}
+
+/// What the cluster gets, for `explain` and `simulate`, with whatever makes their answer not the one that the user is after.
+pub fn in_effect<'a>(verb: &str, cluster: &'a Cluster, remarks: &mut Remarks) -> Result<Subject<'a>> {
+    let mut subject = cluster.in_effect()?.ok_or_else(|| cluster.nothing_to(verb))?;
+    if let Some(place) = subject.payload.placeholder().and_then(|flaw| flaw.place.clone()) {
+        return Err(words::unrendered(place));
+    }
+    remarks.extend(cluster.note_on_choice(&subject));
+    let errors = lint::load_errors(cluster, &subject)?;
+    let groups = cluster.groups()?;
+    let mut findings = Case::new(cluster, &subject, &groups, Role::InEffect)?.findings(lint::ESSENTIAL);
+    findings.retain(|finding| !errors.iter().any(|error| error.diagnostic == finding.diagnostic));
+    remarks.warnings(findings);
+    if !errors.is_empty() {
+        let is_absent = subject.origin == Origin::Live && subject.configmap.is_none();
+        subject.label += if is_absent { ", which is missing" } else { ", which does not load" };
+    }
+    remarks.errors(errors);
+    Ok(subject)
+}

@@ -1,0 +1,74 @@
+//! What there is to say about a cluster beside the result. It goes to standard error.
+
+use crate::analysis::lint::{self, Allowances, Finding, misread_input};
+use crate::model::cluster::{Cluster, Subject};
+use crate::model::gap::Holds;
+use crate::text::diagnostic::{Diagnostic, Result, Severity};
+
+pub struct Remarks<'a> {
+    allowances: &'a Allowances,
+    /// Each with the name of its rule, if it has one.
+    pub list: Vec<(Diagnostic, Option<&'static str>)>,
+}
+
+impl Extend<Diagnostic> for Remarks<'_> {
+    fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
+        self.list.extend(diagnostics.into_iter().map(|diagnostic| (diagnostic, None)));
+    }
+}
+
+impl<'a> Remarks<'a> {
+    pub fn new(allowances: &'a Allowances) -> Self {
+        Self { allowances, list: Vec::new() }
+    }
+
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        self.extend([diagnostic]);
+    }
+
+    /// Findings that stop the command.
+    pub fn errors(&mut self, findings: Vec<Finding>) {
+        self.list.extend(findings.into_iter().map(|finding| (finding.diagnostic, Some(finding.rule.name))));
+    }
+
+    /// Findings that do not, so that none is shown as an error.
+    pub fn warnings(&mut self, mut findings: Vec<Finding>) {
+        self.extend(self.allowances.apply(&mut findings));
+        for Finding { rule, diagnostic, .. } in lint::bound(findings) {
+            self.list.push((diagnostic.at_most(Severity::Warning), Some(rule.name)));
+        }
+    }
+
+    /// Says what is amiss in a cluster's files, and fails if one that could not be judged may change the answer.
+    /// A ConfigMap or settings can only if the command `reads` them, and unless `misread-input` is allowed there.
+    pub fn admit(&mut self, cluster: &Cluster, reads: Holds) -> Result<()> {
+        let finding = |diagnostic: Diagnostic| misread_input::RULE.finding(diagnostic, cluster);
+        let of = |holds: Holds| {
+            cluster.gaps.iter().filter(move |gap| gap.holds == holds).map(|gap| finding(gap.diagnostic.clone()))
+        };
+        let (mut stopping, mut others): (Vec<Finding>, Vec<Finding>) =
+            (of(Holds::Manifests).collect(), of(Holds::Configuration).collect());
+        self.extend(self.allowances.apply(&mut others));
+        if reads == Holds::Configuration {
+            stopping.append(&mut others);
+        }
+        for skipped in &mut others {
+            skipped.diagnostic.message.insert_str(0, "skipped this file: ");
+        }
+        self.warnings(cluster.misread.iter().cloned().map(finding).chain(others).collect());
+
+        let mut errors: Vec<Diagnostic> = lint::bound(stopping).into_iter().map(|finding| finding.diagnostic).collect();
+        let last = errors.pop();
+        self.extend(errors);
+        last.map_or(Ok(()), Err)
+    }
+
+    /// Stops unless a payload that we are to write or to compare with loads.
+    pub fn insist_it_loads(&mut self, cluster: &Cluster, subject: &Subject) -> Result<()> {
+        if subject.payload.loads() {
+            return Ok(());
+        }
+        self.errors(lint::load_errors(cluster, subject)?);
+        Err(Diagnostic::error(format!("{} would not load", subject.label)))
+    }
+}

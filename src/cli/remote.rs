@@ -1,0 +1,149 @@
+//! What the options add to a cluster's files: a live copy, the running settings, and more groups.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use super::arguments::{AccessOptions, ClusterOptions, Input};
+use super::each::{CLUSTER, fill_in};
+use super::fetch;
+use super::remarks::Remarks;
+use crate::formats::{groups, saved};
+use crate::io::api::{Access, Connection, Kubeconfig};
+use crate::io::read;
+use crate::model::cluster::{Cluster, Live, LiveSource};
+use crate::model::configmap::NAME;
+use crate::model::fleet::ListedGroup;
+use crate::text::diagnostic::{Diagnostic, Result, Severity};
+use crate::text::prose;
+
+/// Opens connections, one for each cluster.
+pub struct Connector<'a> {
+    options: &'a AccessOptions,
+    is_one_of_all: bool,
+    /// Read once, unless each cluster has its own.
+    shared: OnceLock<Result<Kubeconfig>>,
+}
+
+fn has_name(path: &Path) -> bool {
+    path.to_string_lossy().contains(CLUSTER)
+}
+
+impl<'a> Connector<'a> {
+    pub fn new(options: &'a AccessOptions, input: &Input) -> Self {
+        Self { options, is_one_of_all: input.all_clusters, shared: OnceLock::new() }
+    }
+
+    pub fn connect(&self, cluster: &Cluster, remarks: &mut Remarks) -> Result<Connection> {
+        let AccessOptions { kubeconfig: path, context, in_cluster, request_timeout } = self.options;
+        if *in_cluster {
+            return Connection::open(&Access::in_cluster()?, *request_timeout);
+        }
+        let own = path
+            .as_deref()
+            .filter(|path| has_name(path))
+            .map(|path| Kubeconfig::load(Some(&fill_in(path, cluster)?)))
+            .transpose()?;
+        let kubeconfig = match &own {
+            Some(own) => own,
+            None => self.shared.get_or_init(|| Kubeconfig::load(path.as_deref())).as_ref().map_err(Clone::clone)?,
+        };
+        let name = cluster.name.as_deref();
+        let context = match (context, name.filter(|name| kubeconfig.has_context(name))) {
+            (Some(context), _) => fill_in(Path::new(context), cluster)?.display().to_string(),
+            (None, Some(namesake)) => namesake.to_owned(),
+            (None, None) if self.is_one_of_all && own.is_none() => {
+                let error = Diagnostic::error(format!(
+                    "the kubeconfig has no context {}",
+                    prose::quote(name.unwrap_or_default())
+                ));
+                return Err(error.help(format!("export one, or give --context or --kubeconfig with {CLUSTER} in it")));
+            }
+            (None, None) => {
+                let (context, warning) = kubeconfig.current_context(name)?;
+                remarks.extend(warning);
+                context.to_owned()
+            }
+        };
+        Connection::open(&kubeconfig.access(&context)?, *request_timeout)
+    }
+}
+
+impl ClusterOptions {
+    /// Refuses options that would hold every cluster against what is one cluster's.
+    pub fn check(&self, input: &Input) -> Result<()> {
+        super::input::refuse_stdin_twice(input.paths.iter().chain(&self.live).chain(&self.groups))?;
+        let AccessOptions { kubeconfig, context, .. } = &self.access;
+        let is_one_context = context.as_ref().is_some_and(|name| !name.contains(CLUSTER))
+            && !kubeconfig.as_deref().is_some_and(has_name);
+        let option = match () {
+            () if !input.all_clusters => return Ok(()),
+            () if self.live.as_deref().is_some_and(|path| !has_name(path)) => "--live",
+            () if !self.groups.iter().all(|path| has_name(path)) => "--groups",
+            () if is_one_context => "--context",
+            () if !self.group.is_empty() => {
+                return Err(Diagnostic::error("--group is about one cluster, so it cannot go with -A")
+                    .help(format!("use --groups with {CLUSTER} in it")));
+            }
+            () => return Ok(()),
+        };
+        Err(Diagnostic::error(format!(
+            "with -A, {option} needs {CLUSTER} in it, or every cluster would get the same one"
+        ))
+        .help(format!("{CLUSTER} stands for each cluster's name")))
+    }
+
+    pub fn add_groups(&self, cluster: &mut Cluster, remarks: &mut Remarks) -> Result<()> {
+        for path in &self.groups {
+            let (groups, notes) = groups::read(&read::read(&fill_in(path, cluster)?)?)?;
+            cluster.listed_groups.extend(groups);
+            remarks.extend(notes);
+        }
+        cluster.listed_groups.extend(self.group.iter().map(|id| ListedGroup::new(id, None)));
+        Ok(())
+    }
+
+    /// The copy that `--live` gives.
+    pub fn saved_copy(&self, cluster: &Cluster, remarks: &mut Remarks) -> Result<Option<Live>> {
+        let Some(path) = &self.live else { return Ok(None) };
+        let source = read::read(&fill_in(path, cluster)?)?;
+        let (configmap, warnings) = saved::configmap(&source, cluster.autoscaler.namespace())?;
+        remarks.extend(warnings);
+        Ok(Some(Live { configmap, from: LiveSource::File(source.name.clone()) }))
+    }
+}
+
+pub fn fetched_copy(connection: &Connection, cluster: &Cluster) -> Result<Live> {
+    let configmap = fetch::configmap(connection, cluster.autoscaler.namespace(), NAME)?;
+    Ok(Live { configmap, from: LiveSource::Context(connection.context.clone()) })
+}
+
+/// Adds the running Deployment's settings, and gives the namespace that it runs in. Without the right to, it says so.
+pub fn fetch_settings(connection: &Connection, cluster: &mut Cluster, remarks: &mut Remarks) -> Result<Option<String>> {
+    match fetch::deployment(connection, cluster.autoscaler.namespace()) {
+        Ok(found) => Ok(found.map(|(deployment, namespace)| {
+            cluster.learn(&deployment.autoscaler);
+            namespace
+        })),
+        Err(error) if connection.has_answered() => {
+            remarks.push(going_on_without("the running autoscaler's settings", error));
+            Ok(None)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// Adds the groups in the autoscaler's status, or says why it cannot.
+pub fn fetch_status(connection: &Connection, cluster: &mut Cluster, remarks: &mut Remarks) {
+    let (namespace, name) = (cluster.autoscaler.namespace(), cluster.autoscaler.status_name());
+    let status = fetch::configmap(connection, namespace, name)
+        .map(|status| status.as_ref().map(groups::of_configmap).unwrap_or_default());
+    let absent = || Diagnostic::error(format!("{namespace}/{name} is absent or names no group"));
+    match status.and_then(|groups| if groups.is_empty() { Err(absent()) } else { Ok(groups) }) {
+        Ok(groups) => cluster.listed_groups.extend(groups),
+        Err(error) => remarks.push(going_on_without("the autoscaler's own group ids", error)),
+    }
+}
+
+pub fn going_on_without(what: &str, error: Diagnostic) -> Diagnostic {
+    Diagnostic { message: format!("going on without {what}: {error}"), ..error.at_most(Severity::Note) }
+}

@@ -1,0 +1,103 @@
+//! The autoscaler's command line, which a Deployment spells out and Helm values make.
+
+use std::fmt;
+
+use crate::model::autoscaler::{Autoscaler, Chain, Layer, Timer};
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::go::duration;
+use crate::text::source::{Located, Place};
+use crate::text::{prose, words};
+
+const EXPANDER: &str = "expander";
+const BALANCE: &str = "balance-similar-node-groups";
+const OTHERS: [&str; 3] = ["namespace", "status-config-map-name", "cloud-provider"];
+
+#[derive(Clone)]
+pub struct Flag {
+    /// Without dashes at its start, and with dashes for underscores.
+    pub name: String,
+    /// `None` for a bare flag.
+    pub value: Option<String>,
+    pub place: Place,
+}
+
+impl Flag {
+    /// Is it one of the settings that we follow?
+    pub fn matters(&self) -> bool {
+        let name = self.name.as_str();
+        [EXPANDER, BALANCE].contains(&name)
+            || OTHERS.contains(&name)
+            || Timer::ALL.iter().any(|timer| timer.flag() == name)
+    }
+
+    pub fn is_expander(&self) -> bool {
+        self.name == EXPANDER
+    }
+}
+
+/// The flags among a program's arguments, as `--name=value` or `--name value`.
+pub fn parse(arguments: &[Located<String>]) -> Vec<Flag> {
+    let flag = |(index, Located { value: word, place }): (usize, &Located<String>)| {
+        let word = word.strip_prefix("--")?;
+        let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+        let name = name.replace('_', "-");
+        // A boolean takes a value only after `=`.
+        let next = arguments.get(index + 1).map(|next| next.value.as_str()).filter(|_| name != BALANCE);
+        Some(Flag { name, value: value.or(next).map(str::to_owned), place: place.clone() })
+    };
+    arguments.iter().enumerate().filter_map(flag).collect()
+}
+
+/// The settings that flags give. Of a repeated flag, the last counts.
+pub fn settings(flags: &[Flag], layer: Layer) -> Result<Autoscaler> {
+    let mut autoscaler = Autoscaler::default();
+    for Flag { name, value, place } in flags.iter().filter(|flag| flag.matters()) {
+        let text = value.as_deref().unwrap_or_default();
+        if words::placeholder(text).is_some() {
+            return Err(words::unrendered(place.clone()));
+        }
+        let invalid = |cause: &dyn fmt::Display| {
+            let message = format!("cluster-autoscaler cannot run with {} for --{name}", prose::quote(text));
+            Diagnostic::error(message).at(place.clone()).help(cause.to_string())
+        };
+        let as_text = || Some(layer.at(place.clone(), text.to_owned()));
+        match name.as_str() {
+            EXPANDER => autoscaler.chain = Some(layer.at(place.clone(), Chain::parse(text))),
+            BALANCE => {
+                let is_on = match value.as_deref() {
+                    None | Some("1" | "t" | "T" | "true" | "True" | "TRUE") => true,
+                    Some("0" | "f" | "F" | "false" | "False" | "FALSE") => false,
+                    Some(_) => return Err(invalid(&"write true or false")),
+                };
+                autoscaler.balances = Some(layer.at(place.clone(), is_on));
+            }
+            "namespace" => autoscaler.namespace = as_text(),
+            "status-config-map-name" => autoscaler.status_name = as_text(),
+            "cloud-provider" => autoscaler.cloud = as_text(),
+            _ => {
+                let timer = Timer::ALL
+                    .into_iter()
+                    .find(|timer| timer.flag() == name)
+                    .expect("every other flag that matters is a timer");
+                autoscaler
+                    .timers
+                    .insert(timer, layer.at(place.clone(), duration::parse(text).map_err(|error| invalid(&error))?));
+            }
+        }
+    }
+    Ok(autoscaler)
+}
+
+/// The cluster that the flags name, in the tag by which groups are discovered.
+pub fn cluster_name(flags: &[Flag]) -> Option<String> {
+    flags.iter().find_map(|flag| match (flag.name.as_str(), flag.value.as_deref()?) {
+        ("cluster-name", name) => Some(name.to_owned()),
+        ("node-group-auto-discovery", tags) => {
+            let mut names = tags.split([',', '=']).filter_map(|tag| {
+                tag.strip_prefix("k8s.io/cluster-autoscaler/").or(tag.strip_prefix("kubernetes.io/cluster/"))
+            });
+            names.find(|name| *name != "enabled" && !name.contains('/')).map(str::to_owned)
+        }
+        _ => None,
+    })
+}

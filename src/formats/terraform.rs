@@ -1,0 +1,260 @@
+//! The literal parts of a Terraform file. Nothing is evaluated.
+//!
+//! Its expressions become the same tree as YAML does, with spans in the `.tf` file, so that the
+//! readers of objects and of Helm values serve here too. What is not literal becomes a placeholder.
+
+use std::collections::BTreeMap;
+use std::iter;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hcl_edit::Span as _;
+use hcl_edit::expr::{Expression, ObjectKey};
+use hcl_edit::structure::{Block, Body};
+use serde_json::json;
+
+use super::guess;
+use super::helm::{Release, Values, ValuesSource};
+use crate::model::configmap::{ConfigMap, Content, Datum, Form, KEY, Metadata, NAME_PART};
+use crate::model::gap::{Gap, GapCause, Holds};
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::source::{Located, Source, Span};
+use crate::text::yaml::{Entry, Excerpt, Field, Node, Quoting, Scalar, Value};
+use crate::text::{limits, words};
+
+const UNKNOWN: &str = "${unknown}";
+
+/// What one block holds.
+pub enum Resource {
+    ConfigMap(ConfigMap),
+    Release(Release),
+    /// Kubernetes objects, as a map or as YAML in a string.
+    Objects(Vec<Node<'static>>),
+}
+
+pub fn is_named_like_one(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "tf" || ending == "tofu")
+}
+
+/// Each block that is ours, or why it cannot be judged.
+pub fn read(source: &Arc<Source>) -> Result<Vec<Result<Resource>>> {
+    check_depth(source)?;
+    let body = hcl_edit::parser::parse_body(&source.text).map_err(|error| {
+        let place = source.place(Span::at(source.text.floor_char_boundary(error.location().offset())));
+        Diagnostic::error(format!("cannot read this as Terraform: {}", error.message()))
+            .at(place)
+            .help("run `terraform validate`")
+    })?;
+    let read = |block: &Block| {
+        let place = source.place(span(block.span()));
+        let resource = resource(block, source).transpose();
+        // A block of any other kind may hand priorities to a module that we do not see.
+        let is_suspect =
+            block.ident.as_str() != "variable" && guess::mentions_priorities(&without_comments(place.text()));
+        resource.or_else(|| is_suspect.then(|| Err(words::unrendered(place))))
+    };
+    Ok(body.blocks().filter_map(read).collect())
+}
+
+/// A reader's error as a gap. What it takes for a placeholder is here a value that is not literal.
+pub fn gap(source: &Arc<Source>, error: Diagnostic) -> Gap {
+    if error.message != words::UNRENDERED || !source.path().is_some_and(is_named_like_one) {
+        return Gap::of_error(source, error, Holds::Configuration);
+    }
+    let error = Diagnostic::error(
+        "this Terraform cannot be judged: the priorities or the settings are not literal, and we evaluate nothing",
+    )
+    .at(error.place)
+    .help("check the cluster's copy with --fetch");
+    Gap::new(source, error, GapCause::Unfinished, Holds::Configuration)
+}
+
+fn without_comments(text: &str) -> String {
+    text.lines().filter(|line| !line.trim_start().starts_with("//")).flat_map(|line| [line, "\n"]).collect()
+}
+
+/// The parser recurses, so nesting is bounded before it starts. Operators nest too.
+fn check_depth(source: &Arc<Source>) -> Result<()> {
+    let (mut depth, mut operators) = (0_usize, 0);
+    for (at, byte) in source.text.bytes().enumerate() {
+        match byte {
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            b'!' | b'?' | b'+' | b'&' | b'|' | b'%' => operators += 1,
+            b'-' | b'*' | b'/' | b'<' | b'>' if source.text[..at].ends_with(' ') => operators += 1,
+            b'=' | b',' | b'"' => operators = 0,
+            _ => {}
+        }
+        if depth > limits::YAML_DEPTH || operators > 10 * limits::YAML_DEPTH {
+            let error = Diagnostic::error(format!("this passes the limit of {} levels of nesting", limits::YAML_DEPTH));
+            return Err(error.at(source.place(Span::at(at))).help("simplify the file"));
+        }
+    }
+    Ok(())
+}
+
+fn resource(block: &Block, source: &Arc<Source>) -> Result<Option<Resource>> {
+    let kind = block.labels.first().filter(|_| block.ident.as_str() == "resource").map_or("", |label| label.as_str());
+    let tree = of_body(&block.body, source);
+    let root = Field::root(source, &tree);
+    match kind {
+        "helm_release" => Ok(release(block, root)?.map(Resource::Release)),
+        "kubernetes_manifest" => Ok(root
+            .get("manifest")
+            .node()
+            .filter(|node| node.text().is_none())
+            .map(|node| Resource::Objects(vec![node.moved(&|span| span)]))),
+        "kubectl_manifest" => {
+            let body =
+                root.get("yaml_body").excerpt().filter(|body| body.text != UNKNOWN && body.text.contains("expander"));
+            body.map(|body| body.parse().map(Resource::Objects)).transpose()
+        }
+        _ if kind.starts_with("kubernetes_config_map") => Ok(configmap(root)?.map(Resource::ConfigMap)),
+        _ => Ok(None),
+    }
+}
+
+fn configmap(root: Field) -> Result<Option<ConfigMap>> {
+    let (metadata, data) = (root.get("metadata").items().next().unwrap_or(root), root.get("data"));
+    let name = metadata.get("name");
+    if !name.text().is_some_and(|name| name.contains(NAME_PART)) && !data.get(KEY).has_key() {
+        return Ok(None);
+    }
+    let is_unknown = |field: Field| field.text().is_some_and(|text| words::placeholder(text).is_some());
+    if let Some(unknown) = [data, data.get(KEY)].into_iter().find(|&field| is_unknown(field)) {
+        return Err(words::unrendered(unknown.place()));
+    }
+    let is_encoded = |field: Field| !field.place().text().starts_with(['{', '[']);
+    let datum = |field: Field| {
+        let content = match field.excerpt() {
+            Some(excerpt) => Content::Text(excerpt),
+            None if is_encoded(field) => Content::Text(as_encoded(field)),
+            None => Content::Other("a map"),
+        };
+        Datum { key: Located { value: field.name.to_owned(), place: field.key_place() }, content }
+    };
+    let known = |field: Field| field.located().filter(|_| !is_unknown(field));
+    let data = data.entries().map(datum).collect();
+    let form = known(name).map_or(Form::Bare, |name| {
+        let (labels, annotations) = Default::default();
+        Form::Object(Metadata { name, hashed: None, namespace: known(metadata.get("namespace")), labels, annotations })
+    });
+    Ok(Some(ConfigMap { form, place: name.place(), data }))
+}
+
+/// The payload that `yamlencode` and `jsonencode` make of a map. Both put every key in quotes.
+fn as_encoded(map: Field) -> Excerpt {
+    let tier = |tier: Field| {
+        let head = (
+            format!("{}:{}", json!(tier.name), tier.text().map_or(String::new(), |text| format!(" {}", json!(text)))),
+            tier.key_place(),
+        );
+        iter::once(head)
+            .chain(tier.items().map(|item| (format!("- {}", json!(item.text())), item.place())))
+            .collect::<Vec<_>>()
+    };
+    Excerpt::of_lines(map.entries().flat_map(tier))
+}
+
+fn release(block: &Block, root: Field) -> Result<Option<Release>> {
+    let listed = block.body.get_attribute("values").and_then(|values| values.value.as_array());
+    let mut sources = Vec::new();
+    if listed.is_none() && root.get("values").has_key() {
+        sources.push(Values::unseen(root.get("values").place()).into());
+    }
+    for (expression, field) in listed.into_iter().flatten().zip(root.get("values").items()) {
+        match file_of(expression, root.source) {
+            Some(path) => sources.push(ValuesSource::File(path)),
+            None => sources.extend(ValuesSource::inline(field)?),
+        }
+    }
+    sources.extend(ValuesSource::parameters(root.get("set"))?);
+    Ok(Release::of(root.get("chart"), root.get("namespace"), sources))
+}
+
+/// The path in `file("${path.module}/values.yaml")`.
+fn file_of(expression: &Expression, source: &Source) -> Option<PathBuf> {
+    let call = expression.as_func_call().filter(|call| call.name.name.as_str() == "file")?;
+    let path = source.text[call.args.get(0)?.span()?].trim_matches('"');
+    Some(path.trim_start_matches("${path.module}/")).filter(|path| !path.contains('$')).map(|path| source.resolve(path))
+}
+
+fn span(range: Option<std::ops::Range<usize>>) -> Span {
+    range.map_or(Span::default(), |range| Span::new(range.start, range.end))
+}
+
+fn scalar(text: &str, quoting: Quoting, span: Span) -> Node<'static> {
+    Node { span, value: Value::Scalar(Scalar::new(text.to_owned().into(), quoting)) }
+}
+
+/// A map of its attributes, and of a list for each kind of nested block.
+fn of_body(body: &Body, source: &Source) -> Node<'static> {
+    let key = |name: &str, range| scalar(name, Quoting::Plain, span(range));
+    let mut blocks: BTreeMap<&str, Vec<Node>> = BTreeMap::new();
+    for block in body.blocks() {
+        blocks.entry(block.ident.as_str()).or_default().push(of_body(&block.body, source));
+    }
+    let attributes = body
+        .attributes()
+        .map(|attribute| (key(attribute.key.as_str(), attribute.key.span()), of_expression(&attribute.value, source)));
+    let blocks = blocks
+        .into_iter()
+        .map(|(name, all)| (key(name, body.span()), Node { span: all[0].span, value: Value::List(all.into()) }));
+    Node {
+        span: span(body.span()),
+        value: Value::Map(attributes.chain(blocks).map(|(key, value)| Entry { key, value, merged: false }).collect()),
+    }
+}
+
+fn of_expression(expression: &Expression, source: &Source) -> Node<'static> {
+    let own = span(expression.span());
+    let value = match expression {
+        Expression::String(text) => return scalar(text.value(), Quoting::Double, own),
+        Expression::Null(_) | Expression::Bool(_) | Expression::Number(_) => {
+            return scalar(&source.text[own.range()], Quoting::Plain, own);
+        }
+        Expression::HeredocTemplate(heredoc) => {
+            return scalar(&heredoc_text(&source.text[own.range()], heredoc.indent().is_some()), Quoting::Block, own);
+        }
+        Expression::Parenthesis(inner) => return of_expression(inner.inner(), source),
+        Expression::FuncCall(call)
+            if ["yamlencode", "jsonencode"].contains(&call.name.name.as_str()) && call.args.len() == 1 =>
+        {
+            match call.args.get(0).map(|argument| of_expression(argument, source).value) {
+                Some(map @ Value::Map(_)) => map,
+                _ => return scalar(UNKNOWN, Quoting::Plain, own),
+            }
+        }
+        Expression::Array(items) => Value::List(items.iter().map(|item| of_expression(item, source)).collect()),
+        Expression::Object(entries) => {
+            let key = |key: &ObjectKey| match key {
+                ObjectKey::Ident(name) => scalar(name.as_str(), Quoting::Plain, span(name.span())),
+                ObjectKey::Expression(key) => of_expression(key, source),
+            };
+            Value::Map(
+                entries
+                    .iter()
+                    .map(|(own, value)| Entry {
+                        key: key(own),
+                        value: of_expression(value.expr(), source),
+                        merged: false,
+                    })
+                    .collect(),
+            )
+        }
+        _ => return scalar(UNKNOWN, Quoting::Plain, own),
+    };
+    Node { span: own, value }
+}
+
+/// The lines between a heredoc's markers. An interpolation stays as it is written, and so is a placeholder.
+fn heredoc_text(written: &str, is_indented: bool) -> String {
+    let mut lines: Vec<&str> = written.lines().skip(1).collect();
+    lines.pop();
+    let indents = lines
+        .iter()
+        .filter(|line| !line.trim().is_empty())
+        .map(|line| line.len() - line.trim_start_matches([' ', '\t']).len());
+    let indent = indents.min().filter(|_| is_indented).unwrap_or(0);
+    lines.iter().flat_map(|line| [line.get(indent..).unwrap_or_default(), "\n"]).collect()
+}

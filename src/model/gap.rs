@@ -1,0 +1,47 @@
+//! A file that may be ours, and that we could not judge.
+
+use std::sync::Arc;
+
+use crate::text::diagnostic::Diagnostic;
+use crate::text::source::{Provenance, Source};
+use crate::text::words;
+
+#[derive(Clone)]
+pub struct Gap {
+    /// What it is, and what to do about it.
+    pub diagnostic: Diagnostic,
+    pub source: Arc<Source>,
+    pub cause: GapCause,
+    pub holds: Holds,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GapCause {
+    /// It may be sound, but is only a step on the way: a template, a patch, Terraform with unknown values.
+    Unfinished,
+    Broken,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    Manifests,
+    /// A ConfigMap or the autoscaler's settings, on which the patterns that we generate do not depend.
+    Configuration,
+}
+
+impl Gap {
+    pub fn new(source: &Arc<Source>, diagnostic: Diagnostic, cause: GapCause, holds: Holds) -> Self {
+        let Provenance::Found { exclude, .. } = &source.provenance else {
+            return Self { diagnostic, source: Arc::clone(source), cause, holds };
+        };
+        let way_out = format!("leave it out with --exclude '{}'", exclude.replace('\'', r"'\''"));
+        let help = diagnostic.help.as_ref().map_or_else(|| way_out.clone(), |help| format!("{help}; or {way_out}"));
+        Self { diagnostic: diagnostic.help(help), source: Arc::clone(source), cause, holds }
+    }
+
+    /// From a reader's error.
+    pub fn of_error(source: &Arc<Source>, error: Diagnostic, holds: Holds) -> Self {
+        let cause = if error.message == words::UNRENDERED { GapCause::Unfinished } else { GapCause::Broken };
+        Self::new(source, error, cause, holds)
+    }
+}

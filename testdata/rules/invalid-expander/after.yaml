@@ -1,0 +1,4 @@
+extraArgs:
+  expander: priority,random
+expanderPriorities:
+  50: [.*]

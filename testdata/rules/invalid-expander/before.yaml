@@ -1,0 +1,4 @@
+extraArgs:
+  expander: random,priority
+expanderPriorities:
+  50: [.*]

@@ -1,0 +1,63 @@
+//! The literal parts of Terraform files.
+
+use crate::support::*;
+
+fn check(text: &str) -> Run {
+    Dir::new().write("main.tf", text).write(".own.yaml", "extraArgs: {expander: price}").run("check . --format json")
+}
+
+/// Its value starts on line 6, column 18.
+fn with_payload(value: &str) -> String {
+    format!(
+        "resource \"kubernetes_config_map\" \"a\" {{\n  metadata {{\n    name = \"{CONFIGMAP}\"\n  }}\n  data = {{\n    priorities = {value}\n  }}\n}}\n"
+    )
+}
+
+#[test]
+fn a_literal_payload_has_findings_at_its_own_lines() {
+    for (value, expected) in [
+        ("<<-EOT\n      10:\n        - a\n      20:\n        - (\n    EOT", "error invalid-pattern 10:11"),
+        ("<<EOT\n\"10\":\n- a\nEOT", "error quoted-priority 7:1"),
+        (r#""10:\n- (""#, "error invalid-pattern 6:26"),
+        (r#"jsonencode({ "10" = ["a"] })"#, "error quoted-priority 6:31"),
+    ] {
+        for text in [with_payload(value), with_payload(value).replace('\n', "\r\n")] {
+            assert_eq!(check(&text).exits(1).findings(), [expected], "{text}");
+        }
+    }
+}
+
+#[test]
+fn what_is_not_literal_is_not_judged() {
+    for value in [
+        "var.tiers",
+        "yamlencode(local.tiers)",
+        "templatefile(\"a\", {})",
+        "\"10: [${var.a}]\"",
+        "<<EOT\n10:\n- ${var.a}\nEOT",
+    ] {
+        assert_eq!(
+            check(&with_payload(value)).exits(1).rules().iter().filter(|rule| *rule == "misread-input").count(),
+            1,
+            "{value}"
+        );
+    }
+    check("module \"a\" {\n  values = { expanderPriorities = var.a }\n}\n").exits(1).prints("cannot be judged");
+    check(&with_payload("[")).exits(2).says("cannot read this as Terraform");
+    check(&with_payload(&"[".repeat(100_000))).exits(2).says("limit of 100");
+}
+
+#[test]
+fn the_values_of_a_release_are_read_in_each_form() {
+    let release =
+        |body: &str| format!("resource \"helm_release\" \"a\" {{\n  chart = \"cluster-autoscaler\"\n{body}\n}}\n");
+    let set = "set {\nname = \"extraArgs.expander\"\nvalue = \"priority\"\n}";
+    let heredoc = "<<-EOT\n  expanderPriorities: |\n    1:\n    - (\nEOT\n";
+    assert_eq!(check(&release(&format!("values = [{heredoc}]\n{set}"))).findings(), ["error invalid-pattern 6:7"]);
+    let encoded = "yamlencode({ expanderPriorities = { 1 = [\"a\"] } })";
+    assert!(check(&release(&format!("values = [{encoded}]\n{set}"))).exits(0).rules().is_empty());
+    assert_eq!(
+        check(&release(&format!("values = [{encoded}, file(\"${{path.module}}/.own.yaml\")]"))).findings(),
+        ["warning expander-not-priority 1:23"]
+    );
+}
