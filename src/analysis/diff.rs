@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::formats::karpenter::{LiveWeights, Weights};
+use crate::model::candidate::Candidate;
 use crate::model::cluster::Subject;
 use crate::model::configmap::{ConfigMap, Extras};
-use crate::model::fleet::Candidate;
 use crate::model::priorities::Priorities;
 use crate::model::ranking::Ranking;
 use crate::text::diagnostic::{Diagnostic, Result};

@@ -1,20 +1,21 @@
 //! The ladder: every group in the order in which the expander prefers it.
 
-use std::cmp::Reverse;
-
-use crate::model::autoscaler::Autoscaler;
-use crate::model::fleet::Candidate;
+use super::simulate::{Forecast, Outage};
+use crate::model::candidate::Candidate;
+use crate::model::cluster::{Cluster, Subject};
+use crate::model::pod::Pod;
 use crate::model::ranking::Ranking;
 
 pub struct Ladder<'a> {
-    /// Which copy it is of.
-    pub label: &'a str,
+    pub subject: &'a Subject<'a>,
+    pub cluster_name: Option<&'a str>,
     /// Highest first, and unmatched groups last.
     pub rungs: Vec<Rung<'a>>,
+    /// The groups that the autoscaler does not know of.
+    pub unregistered: Vec<&'a Candidate<'a>>,
     /// The patterns that give no known group its priority, highest first.
     pub idle: Vec<(i64, &'a str)>,
-    pub ties: Ties,
-    pub balances: bool,
+    pub pods: Vec<Forecast<'a>>,
 }
 
 pub struct Rung<'a> {
@@ -23,31 +24,23 @@ pub struct Rung<'a> {
     pub winner: Option<(i64, &'a str)>,
 }
 
-/// What decides between groups of one priority.
-#[derive(Clone, Copy)]
-pub enum Ties {
-    /// kops allows no chain of expanders.
-    Chance,
-    NextExpander,
-}
-
 impl<'a> Ladder<'a> {
-    pub fn new(label: &'a str, ranking: &'a Ranking<'a>, autoscaler: &Autoscaler) -> Self {
+    pub fn new(cluster: &'a Cluster, subject: &'a Subject<'a>, ranking: &'a Ranking<'a>, pods: &[Pod]) -> Self {
         let winner = |index: usize| ranking.winner(index).map(|found| (found.priority, found.entry.pattern.text()));
-        let mut rungs: Vec<Rung> =
-            ranking.groups.iter().enumerate().map(|(index, group)| Rung { group, winner: winner(index) }).collect();
-        rungs.sort_by_key(|rung| Reverse(rung.winner.map(|(priority, _)| priority)));
         let idle = ranking.matches.iter().filter(|found| ranking.won_by(found).next().is_none());
+        let mut forecasts = Outage { pods, ..Outage::of_spot(subject.autoscaler) }.forecasts(ranking, subject);
+        forecasts.retain(|forecast| forecast.is_distinct);
         Self {
-            label,
-            rungs,
+            subject,
+            cluster_name: cluster.name.as_deref(),
+            rungs: ranking
+                .best_first()
+                .into_iter()
+                .map(|index| Rung { group: &ranking.groups[index], winner: winner(index) })
+                .collect(),
+            unregistered: ranking.groups.iter().filter(|group| !group.is_registered()).collect(),
             idle: idle.map(|found| (found.priority, found.entry.pattern.text())).collect(),
-            ties: if autoscaler.expanders().is_some_and(|chain| chain.len() == 1) {
-                Ties::Chance
-            } else {
-                Ties::NextExpander
-            },
-            balances: autoscaler.balances(),
+            pods: forecasts,
         }
     }
 }

@@ -3,4 +3,5 @@
 pub mod diff;
 pub mod explain;
 pub mod lint;
+pub mod pods;
 pub mod simulate;

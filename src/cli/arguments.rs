@@ -140,6 +140,10 @@ pub struct Explain {
     #[command(flatten)]
     pub judged: Judged,
 
+    /// A Pod or a workload to answer for, in place of the usual kinds of pod; repeatable
+    #[arg(long, value_name = "FILE")]
+    pub pod: Vec<PathBuf>,
+
     /// How to print the ladder
     #[arg(long, default_value = "text")]
     pub format: ReportFormat,
@@ -153,6 +157,10 @@ pub struct Simulate {
     /// Groups that cannot get machines; repeatable [default: the manifests' Spot groups]
     #[arg(long, value_name = "REGEX", value_parser = Pattern::new)]
     pub unavailable: Vec<Pattern>,
+
+    /// A Pod or a workload to answer for, in place of the usual kinds of pod; repeatable
+    #[arg(long, value_name = "FILE")]
+    pub pod: Vec<PathBuf>,
 
     /// Also exit 1 if a fallback can take longer than this
     #[arg(long, value_name = "DURATION", value_parser = duration::parse, allow_hyphen_values = true)]

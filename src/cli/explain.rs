@@ -11,8 +11,8 @@ use crate::model::ranking::Ranking;
 use crate::report::explain::{json, markdown, summary, text};
 use crate::report::rows::Body;
 
-pub fn run(Explain { judged, format }: &Explain, console: &Console) -> Result<Answer> {
-    let input = &judged.input;
+pub fn run(Explain { judged, pod, format }: &Explain, console: &Console) -> Result<Answer> {
+    let (input, pods) = (&judged.input, judged.pods(pod)?);
     let connector = Connector::new(&judged.cluster.access, input);
     each::answer(
         judged.load("explain", input.selection())?,
@@ -25,7 +25,7 @@ pub fn run(Explain { judged, format }: &Explain, console: &Console) -> Result<An
             let subject = judged::in_effect("explain", &cluster, remarks)?;
             let groups = cluster.groups()?;
             let ranking = Ranking::new(subject.loaded(), &groups)?;
-            let ladder = Ladder::new(&subject.label, &ranking, subject.autoscaler);
+            let ladder = Ladder::new(&cluster, &subject, &ranking, &pods);
             let body = match format {
                 ReportFormat::Text => Body::Text(text::write(&ladder, console.paint)),
                 ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&ladder)),

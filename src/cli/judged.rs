@@ -1,5 +1,7 @@
 //! What `check`, `explain` and `simulate` do before they judge a cluster.
 
+use std::path::PathBuf;
+
 use super::arguments::Judged;
 use super::each::Pace;
 use super::input;
@@ -7,11 +9,22 @@ use super::remarks::Remarks;
 use super::remote::{self, Connector};
 use crate::analysis::lint::{self, Case, Role};
 use crate::assemble::{Assembly, Selection};
+use crate::io::read;
 use crate::model::cluster::{Cluster, Origin, Subject};
+use crate::model::pod::Pod;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::words;
 
 impl Judged {
+    pub fn pods(&self, files: &[PathBuf]) -> Result<Vec<Pod>> {
+        input::refuse_stdin_twice(
+            self.input.paths.iter().chain(&self.cluster.live).chain(&self.cluster.groups).chain(files),
+        )?;
+        let of_files =
+            files.iter().map(|path| crate::formats::pod::read(&read::read(path)?)).collect::<Result<Vec<_>>>()?;
+        Ok(of_files.into_iter().flatten().collect())
+    }
+
     pub fn load(&self, command: &str, selection: Selection) -> Result<Assembly> {
         if !self.fetch && self.cluster.live.is_none() {
             input::require_paths(command, &self.input)?;
@@ -58,7 +71,7 @@ pub fn in_effect<'a>(verb: &str, cluster: &'a Cluster, remarks: &mut Remarks) ->
     if let Some(place) = subject.payload.placeholder().and_then(|flaw| flaw.place.clone()) {
         return Err(words::unrendered(place));
     }
-    remarks.extend(cluster.note_on_choice(&subject));
+    remarks.extend(cluster.note_on_choice(&subject).into_iter().chain(subject.autoscaler.note_on_age()));
     let errors = lint::load_errors(cluster, &subject)?;
     let groups = cluster.groups()?;
     let mut findings = Case::new(cluster, &subject, &groups, Role::InEffect)?.findings(lint::ESSENTIAL);

@@ -7,12 +7,13 @@ use super::arguments::{AccessOptions, ClusterOptions, Input};
 use super::each::{CLUSTER, fill_in};
 use super::fetch;
 use super::remarks::Remarks;
-use crate::formats::{groups, saved};
+use crate::formats::{groups, saved, status};
 use crate::io::api::{Access, Connection, Kubeconfig};
 use crate::io::read;
+use crate::model::autoscaler::{Autoscaler, Layer};
+use crate::model::candidate::ListedGroup;
 use crate::model::cluster::{Cluster, Live, LiveSource};
 use crate::model::configmap::NAME;
-use crate::model::fleet::ListedGroup;
 use crate::text::diagnostic::{Diagnostic, Result, Severity};
 use crate::text::prose;
 
@@ -95,8 +96,14 @@ impl ClusterOptions {
     pub fn add_groups(&self, cluster: &mut Cluster, remarks: &mut Remarks) -> Result<()> {
         for path in &self.groups {
             let (groups, notes) = groups::read(&read::read(&fill_in(path, cluster)?)?)?;
-            cluster.listed_groups.extend(groups);
             remarks.extend(notes);
+            // Only AWS's answer describes nodes.
+            let of_aws = groups.iter().find(|group| group.nodes.is_some()).and_then(|group| group.place.clone());
+            cluster.learn(&Autoscaler {
+                cloud: of_aws.map(|place| Layer::Cluster.at(place, "aws".to_owned())),
+                ..Autoscaler::default()
+            });
+            cluster.listed_groups.extend(groups);
         }
         cluster.listed_groups.extend(self.group.iter().map(|id| ListedGroup::new(id, None)));
         Ok(())
@@ -136,7 +143,7 @@ pub fn fetch_settings(connection: &Connection, cluster: &mut Cluster, remarks: &
 pub fn fetch_status(connection: &Connection, cluster: &mut Cluster, remarks: &mut Remarks) {
     let (namespace, name) = (cluster.autoscaler.namespace(), cluster.autoscaler.status_name());
     let status = fetch::configmap(connection, namespace, name)
-        .map(|status| status.as_ref().map(groups::of_configmap).unwrap_or_default());
+        .and_then(|status| status.as_ref().map_or(Ok(Vec::new()), status::of_configmap));
     let absent = || Diagnostic::error(format!("{namespace}/{name} is absent or names no group"));
     match status.and_then(|groups| if groups.is_empty() { Err(absent()) } else { Ok(groups) }) {
         Ok(groups) => cluster.listed_groups.extend(groups),

@@ -7,19 +7,19 @@ use super::console::Console;
 use super::each::{self, Reply};
 use super::remote::Connector;
 use super::{Answer, judged};
-use crate::analysis::simulate::{Scenario, Timing, Verdict};
-use crate::model::fleet::{Candidate, Fleet};
+use crate::analysis::simulate::{Outage, Simulation, Timing, Verdict};
+use crate::model::candidate::Candidate;
 use crate::model::gap::Holds;
 use crate::model::priorities::Pattern;
 use crate::model::ranking::Ranking;
 use crate::report::rows::Body;
-use crate::report::simulate::{Report, json, text};
+use crate::report::simulate::{json, summary, text};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::prose;
 
 pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
     let Simulate { judged, within, seed, .. } = arguments;
-    let input = &judged.input;
+    let (input, pods) = (&judged.input, judged.pods(&arguments.pod)?);
     let connector = Connector::new(&judged.cluster.access, input);
     let format = match arguments.format {
         SimulateFormat::Text => ReportFormat::Text,
@@ -39,12 +39,13 @@ pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
                 Ok(ids) => ids,
                 Err(reason) => return Ok(Reply::NotApplicable(reason)),
             };
-            let ranking = Ranking::new(subject.loaded(), &groups)?;
-            let scenario = Scenario::new(&ranking, |group| unavailable.contains(group.id));
+            let ranking = Ranking::new(subject.deciding(), &groups)?;
             let timing = Timing::of(subject.autoscaler);
             let timing = Timing { fails_after: arguments.fails_after.unwrap_or(timing.fails_after), ..timing };
-            let outcome = scenario.run(&timing, *seed);
-            if outcome.verdict == Verdict::Undecided {
+            let outage =
+                Outage { pods: &pods, is_unavailable: &|group| unavailable.contains(group.id), timing, seed: *seed };
+            let simulation = Simulation::new(&cluster, &subject, &ranking, &outage, *within);
+            if simulation.main().outcome.verdict == Verdict::Undecided {
                 let error = Diagnostic::error(
                     "cannot tell: no trial fell back, but there are too many states to prove that none can",
                 );
@@ -54,17 +55,11 @@ pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
                     )
                 );
             }
-            let (platform, loads) = (cluster.fleet.as_ref().map(Fleet::platform), subject.payload.loads());
-            let report = Report { label: &subject.label, loads, platform, scenario, timing, outcome, within: *within };
             let body = match format {
-                ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&report)),
-                _ => Body::Text(text::write(&report, &report.scenario.what_ifs(&timing, *seed), console.paint)),
+                ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&simulation)),
+                _ => Body::Text(text::write(&simulation, console.paint)),
             };
-            Ok(Reply::Given {
-                is_well: loads && outcome.is_within(*within),
-                summary: format!("falls back: {}", serde_json::json!(outcome.verdict)),
-                body,
-            })
+            Ok(Reply::Given { is_well: simulation.is_well(), summary: summary(&simulation), body })
         },
     )
 }
@@ -78,7 +73,7 @@ fn unavailable<'a>(patterns: &[Pattern], groups: &[Candidate<'a>]) -> Result<Has
         let spot: HashSet<&str> = groups.iter().filter(|group| group.is_spot()).map(|group| group.id).collect();
         if spot.is_empty() {
             return Err(Diagnostic::error(
-                "the input shows no Spot group; one with any On-Demand share does not count",
+                "the input shows no Spot group; one with an On-Demand share past its base does not count",
             )
             .help("name the groups that cannot get machines with --unavailable REGEX"));
         }

@@ -4,8 +4,9 @@ use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
 use crate::formats::object::{Object, misspelt_key};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting};
-use crate::model::fleet::{Fleet, Group, Market, Scaler};
+use crate::model::fleet::{Fleet, Group, Scaler, Size};
 use crate::model::gap::Gap;
+use crate::model::nodes::{Architecture, Market, Nodes, Taint};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::scalar::Resolved;
 use crate::text::prose;
@@ -83,9 +84,8 @@ impl Manifests {
         };
         let namespace = format!("{namespace}-{}", key.name.replace('.', "-"));
         let ignored_keys = self.pools.iter_mut().flat_map(|pool| pool.ignored_keys.drain(..)).collect();
-        let with_id = |Manifest { name, body, .. }: Manifest<NodePool>| Group {
-            ids: vec![format!("{}/{namespace}/{name}", body.scaled_kind)],
-            ..body.group
+        let with_id = |Manifest { name, body, .. }: Manifest<NodePool>| {
+            body.group.known_as(format!("{}/{namespace}/{name}", body.scaled_kind))
         };
         let groups = self.pools.into_iter().map(with_id).collect();
         Ok((
@@ -136,25 +136,19 @@ fn node_pool(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<Nod
         }));
         warnings.extend(spec.misspelt(&["autoScaling"]).map(|(field, meant)| misspelt_key(field, meant)));
 
-        let (scaling, platform) = (spec.section("autoScaling")?, spec.section("platform")?);
-        let (aws, gcp) = (platform.get("aws"), platform.get("gcp"));
-        let markets = [aws.get("placement").get("marketType").string()?, gcp.get("provisioningModel").string()?];
-        let is_spot = markets.iter().any(|market| matches!(market, Some("Spot" | "Preemptible")));
-        let types = [aws.get("instanceType"), gcp.get("machineType"), platform.get("azure").get("vmSize")];
+        let scaling = spec.section("autoScaling")?;
         let in_place =
             spec.section("management")?.get("upgradeType").one_of(&["Replace", "InPlace"])? == Some("InPlace");
         let name = metadata.get("name");
         let group = Group {
             name: name.required()?.to_owned(),
             place: name.place(),
-            ids: Vec::new(),
+            members: Vec::new(),
             scaler: if scaling.node().is_some() { Scaler::Autoscaler } else { Scaler::TurnedOff },
             priority,
             listed_by_kops: false,
-            market: if is_spot { Market::Spot } else { Market::OnDemand },
-            machine_types: types.iter().filter_map(|field| field.text()).map(str::to_owned).collect(),
-            min_size: scaling.get("min").integer()?,
-            max_size: scaling.get("max").integer()?,
+            nodes: nodes(spec)?,
+            size: Size { min: scaling.get("min").integer()?, max: scaling.get("max").integer()? },
         };
         let scaled_kind = if in_place { "MachineSet" } else { "MachineDeployment" };
         Ok(NodePool { cluster: key(root, spec.get("clusterName"))?, scaled_kind, group })
@@ -162,6 +156,29 @@ fn node_pool(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<Nod
     // The priority lies outside `spec`, and two copies must agree on it too.
     pool.fingerprint = pool.fingerprint.wrapping_add_signed(pool.body.group.priority());
     Ok(pool)
+}
+
+fn nodes(spec: Field) -> Result<Nodes> {
+    let platform = spec.section("platform")?;
+    let (aws, gcp) = (platform.get("aws"), platform.get("gcp"));
+    let markets = [aws.get("placement").get("marketType").string()?, gcp.get("provisioningModel").string()?];
+    let is_spot = markets.iter().any(|market| matches!(market, Some("Spot" | "Preemptible")));
+    let types = [aws.get("instanceType"), gcp.get("machineType"), platform.get("azure").get("vmSize")];
+    let text = |field: Field| field.text().unwrap_or_default().to_owned();
+    let taint =
+        |taint: Field| Taint::new(&text(taint.get("key")), &text(taint.get("value")), &text(taint.get("effect")));
+    Ok(Nodes {
+        market: Some(if is_spot { Market::Spot } else { Market::OnDemand }),
+        machine_types: types.iter().filter_map(|field| field.text()).map(str::to_owned).collect(),
+        architecture: Some(if spec.get("arch").text() == Some("arm64") {
+            Architecture::Arm64
+        } else {
+            Architecture::Amd64
+        }),
+        zones: gcp.get("zone").text().map(str::to_owned).into_iter().collect(),
+        labels: spec.get("nodeLabels").entries().map(|label| (label.name.to_owned(), text(label))).collect(),
+        taints: spec.get("taints").list()?.filter_map(taint).collect(),
+    })
 }
 
 fn priority(annotation: Field, warnings: &mut Vec<Diagnostic>) -> Result<Option<Located<i64>>> {

@@ -22,7 +22,7 @@ pub type LiveWeights = BTreeMap<String, Option<i64>>;
 /// With them go notes on what was left out, changed or cannot work.
 pub fn weights(fleet: &Fleet) -> Result<(Weights, Vec<Diagnostic>)> {
     let (fixed, groups): (Vec<&Group>, Vec<&Group>) =
-        fleet.scaled_by(Scaler::Karpenter).partition(|group| group.min_size > Some(0));
+        fleet.scaled_by(Scaler::Karpenter).partition(|group| group.size.min > Some(0));
     let mut notes = Vec::from_iter(fixed.iter().map(|group| {
         let message = format!(
             "{} is left out: with `minSize` above 0 it is a static pool, which can have no weight",

@@ -1,5 +1,6 @@
 //! One outside format each, read into the model or written from it.
 
+pub mod aws;
 pub mod bare;
 pub mod configmap;
 pub mod contents;
@@ -15,6 +16,8 @@ pub mod kops;
 pub mod kustomize;
 pub mod manifest;
 pub mod object;
+pub mod pod;
 pub mod rendered;
 pub mod saved;
+pub mod status;
 pub mod terraform;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::version::Version;
+use crate::text::diagnostic::Diagnostic;
 use crate::text::prose::quote;
 use crate::text::source::Place;
 
@@ -70,6 +71,8 @@ pub enum Timer {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Disuse {
     Off,
+    /// Its provider for this cloud knows no group of kops.
+    NoProvider(String),
     /// The autoscaler does not start with its chain, for this reason.
     Invalid(String),
     /// These expanders decide.
@@ -213,10 +216,30 @@ impl Autoscaler {
         self.chain.is_some() && self.disuse().is_none()
     }
 
+    /// On these clouds it scales only the vendor's own managed pools.
+    pub fn lacks_provider(&self) -> bool {
+        self.cloud.as_ref().is_some_and(|cloud| {
+            cloud.layer == Layer::Cluster && ["digitalocean", "scaleway", "linode"].contains(&cloud.value.as_str())
+        })
+    }
+
+    /// A note for a version that is older than any that we have compared with.
+    pub fn note_on_age(&self) -> Option<Diagnostic> {
+        let version = self.version.as_ref().filter(|version| version.value.minor().is_some_and(|minor| minor < 22))?;
+        let note = Diagnostic::note(format!(
+            "{} is older than 1.22, the oldest that we model, so it may act otherwise",
+            version.value
+        ));
+        Some(note.at(version.place.clone()))
+    }
+
     /// `None` if the priorities decide, as far as we know.
     pub fn disuse(&self) -> Option<Setting<Disuse>> {
         if let Some(Setting { value: false, layer, place }) = self.runs.clone() {
             return Some(Setting { value: Disuse::Off, layer, place });
+        }
+        if let Some(Setting { value, layer, place }) = self.cloud.clone().filter(|_| self.lacks_provider()) {
+            return Some(Setting { value: Disuse::NoProvider(value), layer, place });
         }
         let Setting { value: chain, layer, place } = self.chain.clone()?;
         let names = chain.names(self.version());
@@ -235,6 +258,11 @@ impl fmt::Display for Setting<Disuse> {
         match &self.value {
             Disuse::Off if self.layer == Layer::Cluster => write!(f, "this Cluster does not enable cluster-autoscaler"),
             Disuse::Off => write!(f, "{} turns cluster-autoscaler off", self.layer.name()),
+            Disuse::NoProvider(cloud) => write!(
+                f,
+                "cluster-autoscaler cannot scale these groups, as on {} it knows only that vendor's managed pools",
+                quote(cloud)
+            ),
             Disuse::Invalid(fault) => write!(f, "cluster-autoscaler does not start with these expanders, as {fault}"),
             Disuse::Absent(names) => write!(f, "the expander is {}", quote(names)),
             Disuse::NotFirst(first) => {

@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::autoscaler::Autoscaler;
+use super::autoscaler::{Autoscaler, Disuse, Layer, Setting};
+use super::candidate::{Candidate, ListedGroup};
 use super::configmap::{ConfigMap, Form};
-use super::fleet::{Candidate, Fleet, ListedGroup, Platform, Scaler};
+use super::fleet::{Fleet, Platform, Scaler};
 use super::gap::{Gap, GapCause, Holds};
+use super::generate;
 use super::generate::PatternStyle;
 use super::priorities::{FlawKind, Payload, Priorities};
-use super::{fleet, generate};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
+
+static NO_TIERS: Priorities = Priorities { tiers: BTreeMap::new() };
 
 pub struct Cluster {
     /// `None` for files that belong to no cluster with manifests.
@@ -81,8 +84,31 @@ pub enum Origin {
 impl Subject<'_> {
     /// The tiers that the autoscaler has: none, unless the payload loads.
     pub fn loaded(&self) -> &Priorities {
-        static NONE: Priorities = Priorities { tiers: BTreeMap::new() };
-        if self.payload.loads() { &self.payload.priorities } else { &NONE }
+        if self.payload.loads() { &self.payload.priorities } else { &NO_TIERS }
+    }
+
+    /// The tiers that decide: none either, if another expander does.
+    pub fn deciding(&self) -> &Priorities {
+        if self.disuse().is_some() { &NO_TIERS } else { self.loaded() }
+    }
+
+    /// Why the priorities surely do not decide. With kops's addon off, an autoscaler that we do not see may well use them.
+    pub fn disuse(&self) -> Option<Setting<Disuse>> {
+        self.autoscaler.disuse().filter(|disuse| (&disuse.value, disuse.layer) != (&Disuse::Off, Layer::Cluster))
+    }
+
+    /// Why nothing is scaled up at all.
+    pub fn standstill(&self) -> Option<String> {
+        let version = self.autoscaler.version();
+        match self.disuse() {
+            Some(disuse) if !matches!(disuse.value, Disuse::Absent(_) | Disuse::NotFirst(_)) => {
+                Some(disuse.to_string())
+            }
+            None if !self.payload.loads() && version.stops_without_payload() => {
+                Some(format!("{version} needs a payload that loads"))
+            }
+            _ => None,
+        }
     }
 }
 
@@ -102,7 +128,7 @@ impl Written {
 
 impl Cluster {
     pub fn groups(&self) -> Result<Vec<Candidate<'_>>> {
-        fleet::candidates(self.fleet.as_ref(), &self.listed_groups)
+        super::candidate::candidates(self.fleet.as_ref(), &self.listed_groups)
     }
 
     pub fn kops_writes(&self) -> bool {

@@ -1,11 +1,9 @@
 //! A cluster's node groups and their priorities, whichever kind of manifest they came from.
 
-use serde::Serialize;
-
 use super::autoscaler::Autoscaler;
+use super::nodes::Nodes;
 use crate::model::priorities::Payload;
-use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::limits;
+use crate::text::diagnostic::Diagnostic;
 use crate::text::source::{Located, Place};
 use crate::text::yaml::Excerpt;
 
@@ -52,17 +50,31 @@ pub struct Custom {
 pub struct Group {
     pub name: String,
     pub place: Place,
-    /// What the autoscaler calls it. On GCE there is one per zone.
-    pub ids: Vec<String>,
+    /// What the autoscaler sees of it. On GCE there is one per zone.
+    pub members: Vec<Member>,
     pub scaler: Scaler,
     /// `None` for 0, which is also what an unset priority means.
     pub priority: Option<Located<i64>>,
     /// kops's own payload lists only the Node groups that spell out `autoscale`.
     pub listed_by_kops: bool,
-    pub market: Market,
-    pub machine_types: Vec<String>,
-    pub min_size: Option<i32>,
-    pub max_size: Option<i32>,
+    pub nodes: Nodes,
+    pub size: Size,
+}
+
+/// One of the cloud's groups.
+pub struct Member {
+    pub id: String,
+    /// Set where the group is split by zone.
+    pub zone: Option<String>,
+    pub size: Size,
+    /// Is the autoscaler told of it?
+    pub is_registered: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Size {
+    pub min: Option<i32>,
+    pub max: Option<i32>,
 }
 
 /// What grows a group.
@@ -74,25 +86,16 @@ pub enum Scaler {
     NotNodes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Market {
-    Spot,
-    OnDemand,
-    Mixed,
-}
-
-impl Market {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Spot => "Spot",
-            Self::OnDemand => "On-Demand",
-            Self::Mixed => "mixed",
-        }
-    }
-}
-
 impl Group {
+    /// The group, as one of the cloud's by this id.
+    #[must_use]
+    pub fn known_as(self, id: String) -> Self {
+        Self { members: vec![Member { id, zone: None, size: self.size, is_registered: true }], ..self }
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.members.iter().map(|member| member.id.as_str())
+    }
     pub fn priority(&self) -> i64 {
         self.priority.as_ref().map_or(0, |priority| priority.value)
     }
@@ -124,72 +127,4 @@ impl Fleet {
     pub fn sets_priorities(&self) -> bool {
         self.custom().is_some() || self.scaled_by(Scaler::Autoscaler).any(|group| group.priority.is_some())
     }
-}
-
-/// An id that no manifest gives.
-pub struct ListedGroup {
-    pub id: String,
-    pub place: Option<Place>,
-    pub max_size: Option<i32>,
-}
-
-impl ListedGroup {
-    pub fn new(id: &str, place: Option<Place>) -> Self {
-        Self { id: id.to_owned(), place, max_size: None }
-    }
-}
-
-/// A node group as the autoscaler sees it: one id that the expander can pick.
-#[derive(Clone, Copy)]
-pub struct Candidate<'a> {
-    pub id: &'a str,
-    pub group: Option<&'a Group>,
-    pub place: Option<&'a Place>,
-    pub max_size: Option<i32>,
-}
-
-impl Candidate<'_> {
-    /// The autoscaler passes over a group that is at its maximum size, as one of a fixed size always is.
-    pub fn can_grow(&self) -> bool {
-        self.max_size.is_none_or(|most| most > self.group.and_then(|group| group.min_size).unwrap_or(0))
-    }
-
-    pub fn is_spot(&self) -> bool {
-        self.group.is_some_and(|group| group.market == Market::Spot)
-    }
-}
-
-/// Every id that the autoscaler is known to manage, sorted. Where both have one, the manifests count.
-pub fn candidates<'a>(fleet: Option<&'a Fleet>, extra: &'a [ListedGroup]) -> Result<Vec<Candidate<'a>>> {
-    let groups = fleet.into_iter().flat_map(|fleet| &fleet.groups);
-    let from_manifests = groups.flat_map(|group| {
-        group.ids.iter().map(move |id| Candidate {
-            id,
-            group: Some(group),
-            place: Some(&group.place),
-            max_size: group.max_size,
-        })
-    });
-    let others = extra.iter().map(|ListedGroup { id, place, max_size }| Candidate {
-        id,
-        group: None,
-        place: place.as_ref(),
-        max_size: *max_size,
-    });
-
-    let mut all: Vec<Candidate> = from_manifests.chain(others).collect();
-    all.sort_by_key(|candidate| candidate.id);
-    all.dedup_by_key(|candidate| candidate.id);
-    all.retain(|candidate| candidate.group.is_none_or(|group| group.scaler == Scaler::Autoscaler));
-    if let Some(long) = all.iter().find(|candidate| candidate.id.len() > limits::ID_BYTES) {
-        let message = format!("this group's id is longer than the limit of {} bytes", limits::ID_BYTES);
-        return Err(Diagnostic::error(message)
-            .at(long.place.cloned())
-            .help("check that it is an id; no cloud allows one that long"));
-    }
-    if all.len() > limits::GROUPS {
-        let message = format!("{} groups are more than the limit of {}", all.len(), limits::GROUPS);
-        return Err(Diagnostic::error(message).help("give the groups of one cluster only"));
-    }
-    Ok(all)
 }

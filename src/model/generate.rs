@@ -44,7 +44,7 @@ fn from_groups(groups: &[&Group], spellings: Vec<Option<Pattern>>) -> Result<Pay
     for (group, spelling) in groups.iter().zip(spellings) {
         let patterns = match spelling {
             Some(pattern) => Ok(vec![pattern]),
-            None => group.ids.iter().map(|id| Pattern::exactly(id, fleet::UNKNOWN_PART)).collect(),
+            None => group.ids().map(|id| Pattern::exactly(id, fleet::UNKNOWN_PART)).collect(),
         };
         let patterns = patterns.map_err(|error| {
             Diagnostic::error(format!("no pattern can name this group: {error}")).at(group.place.clone())
@@ -60,17 +60,14 @@ fn from_groups(groups: &[&Group], spellings: Vec<Option<Pattern>>) -> Result<Pay
 fn safe_spellings(fleet: &Fleet, groups: &[&Group]) -> Result<Vec<Option<Pattern>>> {
     let mut spellings: Vec<Option<Pattern>> =
         groups.iter().map(|group| Pattern::new(&kops_spelling(fleet, group)).ok()).collect();
-    let (owners, ids): (Vec<usize>, Vec<&str>) = groups
-        .iter()
-        .enumerate()
-        .flat_map(|(owner, group)| group.ids.iter().map(move |id| (owner, id.as_str())))
-        .unzip();
+    let (owners, ids): (Vec<usize>, Vec<&str>) =
+        groups.iter().enumerate().flat_map(|(owner, group)| group.ids().map(move |id| (owner, id))).unzip();
     let matches = matching(&spellings.iter().flatten().collect::<Vec<_>>(), &ids)?;
 
     let compiled = spellings.iter_mut().enumerate().filter(|(_, spelling)| spelling.is_some());
     for ((owner, spelling), matched) in compiled.zip(matches) {
         let group = groups[owner];
-        let has_own = matched.iter().filter(|&&id| owners[id] == owner).count() == group.ids.len();
+        let has_own = matched.iter().filter(|&&id| owners[id] == owner).count() == group.members.len();
         let lifts = matched.iter().any(|&id| groups[owners[id]].priority() < group.priority());
         spelling.take_if(|_| !has_own || lifts);
     }

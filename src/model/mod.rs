@@ -1,11 +1,14 @@
 //! What we know of a cluster, whichever files it came from.
 
 pub mod autoscaler;
+pub mod candidate;
 pub mod cluster;
 pub mod configmap;
 pub mod fleet;
 pub mod gap;
 pub mod generate;
+pub mod nodes;
+pub mod pod;
 pub mod priorities;
 pub mod ranking;
 pub mod version;

@@ -1,7 +1,9 @@
 //! Which pattern gives each group its priority.
 
+use std::cmp::Reverse;
+
+use super::candidate::Candidate;
 use super::priorities::{Entry, LOWEST_USEFUL, Priorities, matching};
-use crate::model::fleet::Candidate;
 use crate::text::diagnostic::Result;
 
 /// One entry, and the groups that it matches.
@@ -58,6 +60,14 @@ impl<'a> Ranking<'a> {
     /// What the expander goes by: a group whose priority can never win is as good as unmatched.
     pub fn rank(&self, group: usize) -> Option<i64> {
         self.priority(group).filter(|&priority| priority >= LOWEST_USEFUL)
+    }
+
+    /// The groups that the autoscaler knows of, in the order in which it prefers them.
+    pub fn best_first(&self) -> Vec<usize> {
+        let mut order: Vec<usize> =
+            (0..self.groups.len()).filter(|&group| self.groups[group].is_registered()).collect();
+        order.sort_by_key(|&group| Reverse(self.rank(group)));
+        order
     }
 
     /// Each group with its priority.

@@ -9,7 +9,10 @@ pub mod rows;
 pub mod simulate;
 pub mod terminal;
 
+mod fallback;
 mod markdown;
+mod names;
+mod timeline;
 
 use serde::Serialize;
 

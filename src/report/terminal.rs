@@ -153,12 +153,3 @@ fn fill(text: &str, width: usize, indent: &str) -> String {
     let options = textwrap::Options::new(width).initial_indent(indent).subsequent_indent(indent).break_words(false);
     textwrap::fill(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
 }
-
-/// What follows the long start that every id on GCE has; `None` for an id of another cloud.
-pub fn name_on_gce(id: &str) -> Option<&str> {
-    id.split_once("/instanceGroups/").map(|(_, name)| name)
-}
-
-pub fn short_id(id: &str) -> Cow<'_, str> {
-    printable(name_on_gce(id).unwrap_or(id))
-}

@@ -14,6 +14,8 @@ pub const YAML_ALIASED_PER_FILE: usize = 1_000_000;
 pub const GROUPS: usize = 100_000;
 /// Of a group's id, and of the name of a group or a cluster.
 pub const ID_BYTES: usize = 1024;
+/// The zones, node labels and taints that a Cluster gives to all its groups.
+pub const SHARED_BY_GROUPS: usize = 100;
 pub const PATTERNS: usize = 100_000;
 pub const PATTERN_BYTES: usize = 64 << 10;
 pub const PATTERN_DEPTH: usize = 100;

@@ -13,13 +13,13 @@ fn render_writes_the_string_form() {
 #[test]
 fn both_forms_are_read_by_every_command() {
     let dir = Dir::new();
-    dir.write("fleet.yaml", fleet());
+    dir.write("fleet.yaml", cluster() + &sized("ondemand", 10, "") + &sized("spot", 50, ""));
     for form in ["|\n  10: [ondemand.c.io]\n  50: [spot.c.io]", "\n  \"10\": [ondemand.c.io]\n  50: [spot.c.io]"] {
         dir.write("values.yaml", format!("{EXPANDER}expanderPriorities: {form}\n"));
         dir.run("diff fleet.yaml --live values.yaml").quiet();
         dir.run("check values.yaml").quiet().prints("no findings");
         assert_eq!(dir.run("explain values.yaml --group spot.c.io --format json").ladder(), ["spot.c.io 50"]);
-        dir.run("simulate fleet.yaml values.yaml --unavailable spot").quiet().prints("Helm values");
+        dir.run("simulate fleet.yaml values.yaml --unavailable spot").exits(0).prints("Helm values");
     }
 }
 

@@ -108,7 +108,7 @@ fn hetzner_ids_are_the_bare_names() {
 #[test]
 fn gce_has_an_id_per_zone_and_shortens_long_names() {
     let long = "preemptible-highmem-batch-workers-for-the-night-shift";
-    let manifests = cluster().replace("aws", "gce\n  project: p")
+    let manifests = cluster().replace("aws", "gce\n  project: p").replace("1.33.4", "1.36.0")
         + &group(long, "autoscalePriority: 9\nzones: [us-test1-a]")
         + &group("nodes", "zones: [us-test1-a, us-test1-b]");
     let run = pipe(manifests.replace("c.io", "ha-gce.example.com"), "explain - --format json").quiet();
@@ -119,6 +119,8 @@ fn gce_has_an_id_per_zone_and_shortens_long_names() {
         format!("{zones}/us-test1-b/instanceGroups/b-nodes-ha-gce-example-com 0"),
     ];
     assert_eq!(run.ladder(), expected);
+    let before_all_zones_were_registered = manifests.replace("c.io", "ha-gce.example.com").replace("1.36.0", "1.35.0");
+    assert_eq!(pipe(before_all_zones_were_registered, "explain - --format json").ladder(), expected[..2]);
 }
 
 #[test]

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn spot_groups(count: usize) -> String {
-    let spot: String = (0..count).map(|n| group(&format!("spot{n}"), "autoscalePriority: 50\nmaxPrice: '1'")).collect();
-    cluster() + &spot + &groups(&[("ondemand", 40)])
+    let failing: String = (0..count).map(|n| spot(&format!("spot{n}"), 50, "")).collect();
+    cluster() + &failing + &sized("ondemand", 40, "")
 }
 
 fn simulate(manifests: &str, options: &str) -> Run {
@@ -54,9 +54,10 @@ fn the_failure_time_defaults_by_cloud_and_version() {
     for (manifests, options, seconds) in [
         (&aws, "", 60),
         (&aws, "--autoscaler-version 1.23", 900),
-        (&aws.replace("aws", "hetzner"), "", 900),
-        (&timed.replace("aws", "hetzner"), "", 420),
-        (&timed.replace("aws", "hetzner"), "--max-node-provision-time 1m30s", 90),
+        (&aws.replace("aws", "hetzner"), "", 0),
+        (&aws.replace("aws", "azure"), "", 900),
+        (&timed.replace("aws", "azure"), "", 420),
+        (&timed.replace("aws", "azure"), "--max-node-provision-time 1m30s", 90),
     ] {
         assert_eq!(simulate(manifests, options).json()["fails_after_seconds"], seconds);
     }
@@ -70,7 +71,7 @@ fn each_timer_counts() {
         ("--initial-node-group-backoff-duration 10m", 3640),
     ] {
         assert_eq!(
-            simulate(&spot_groups(2), &format!("--fails-after 15m {options}")).json()["seconds"]["max"],
+            simulate(&spot_groups(2), &format!("--fails-after 15m {options}")).json()["seconds"]["min"],
             seconds
         );
     }
@@ -81,7 +82,7 @@ fn each_timer_counts() {
 
 #[test]
 fn candidates_are_chosen_as_in_the_autoscaler() {
-    let same_tier = simulate(&(spot_groups(1) + &groups(&[("peer", 50)])), "").json();
+    let same_tier = simulate(&(spot_groups(1) + &sized("peer", 50, "")), "").json();
     assert_eq!((&same_tier["seconds"]["min"], &same_tier["seconds"]["max"]), (&json!(0), &json!(70)));
 
     for size in ["maxSize: 0", "minSize: 3\nmaxSize: 3"] {
@@ -91,7 +92,7 @@ fn candidates_are_chosen_as_in_the_autoscaler() {
 
     let unmatched =
         simulate(&configmap("9: [a]\n1: [b]"), "--group a --group b --group z --unavailable a|b --fails-after 1m");
-    assert_eq!((&unmatched.json()["fallback"], &unmatched.json()["seconds"]), (&json!(["z"]), &times([140; 3])));
+    assert_eq!((&unmatched.json()["fallback"], &unmatched.json()["seconds"]), (&json!(["z"]), &times([140, 160, 180])));
     assert_eq!(simulate(&spot_groups(1), "--unavailable .").exits(1).json()["falls_back"], "never");
 }
 
@@ -155,7 +156,8 @@ fn a_payload_that_does_not_load_is_no_sure_fallback() {
 
 #[test]
 fn the_advice_on_fewer_groups_fits_the_cloud() {
-    pipe(spot_groups(2), "simulate -").prints("mixedInstancesPolicy");
+    pipe(spot_groups(2), "simulate -").hides("mixedInstancesPolicy");
+    pipe(spot_groups(2), "simulate - --within 1m").prints("mixedInstancesPolicy");
     let on_gce = spot_groups(2).replace("aws", "gce").replace("role: Node", "role: Node\n  zones: [us-x1-a]");
-    pipe(on_gce, "simulate -").prints("each zone").hides("mixedInstancesPolicy");
+    pipe(on_gce, "simulate - --within 1m").prints("each zone").hides("mixedInstancesPolicy");
 }

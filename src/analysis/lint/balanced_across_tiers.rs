@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Case, Need, Rule};
+use super::{Case, Need, Role, Rule};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
@@ -9,21 +9,27 @@ pub static RULE: Rule = Rule {
     severity: Severity::Note,
     summary: "similar groups in different tiers, with balancing on",
     about: "Balancing acts after the expander: it may spread a scale-up over groups like the chosen one, whatever their \
-        priority. In kops it is `balanceSimilarNodeGroups`; in HyperShift it is always on. The rule compares machine \
-        types only, and groups with different node labels are not balanced.",
+        priority. In kops it is `balanceSimilarNodeGroups`; in HyperShift it is always on. Groups count as similar if they share a machine type, and have \
+        the same taints and the same node labels, but for `kops.k8s.io/instancegroup`, `lifecycle` and the zone.",
     needs: Some(Need::Groups),
     check,
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    if case.governed_fleet().is_none() || !case.subject.autoscaler.balances() || !case.subject.payload.is_whole() {
+    if case.role == Role::Other || !case.subject.autoscaler.balances() || !case.subject.payload.is_whole() {
         return Vec::new();
     }
     let ranking = &case.ranking;
-    let mut by_type: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-    for (index, candidate) in ranking.groups.iter().enumerate() {
-        for machine in candidate.group.into_iter().flat_map(|group| &group.machine_types) {
-            by_type.entry(machine).or_default().push(index);
+    let mut similar: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for (index, nodes) in ranking
+        .groups
+        .iter()
+        .enumerate()
+        .filter(|(_, group)| group.can_grow())
+        .filter_map(|(index, group)| Some((index, group.nodes?)))
+    {
+        for machine in &nodes.machine_types {
+            similar.entry((machine.as_str(), nodes.balancing_labels(), &nodes.taints)).or_default().push(index);
         }
     }
 
@@ -39,8 +45,8 @@ fn check(case: &Case) -> Vec<Diagnostic> {
                 quote(low.id)
             ))
             .at(low.place.cloned())
-            .help("groups with different node labels are not balanced; once theirs differ, allow this rule")
+            .help("give the two a node label that differs, and they are not balanced")
         })
     };
-    by_type.into_iter().filter_map(spill).collect()
+    similar.into_iter().map(|((machine, ..), groups)| (machine, groups)).filter_map(spill).collect()
 }

@@ -43,6 +43,7 @@ pub fn check(cluster: &Cluster) -> Result<Checked> {
     checked.also_checked = others.map(|other| run(&other.subject()?, Role::Other)).collect::<Result<_>>()?;
     checked.also_checked.dedup();
     checked.notes.extend(judged.as_ref().and_then(|subject| cluster.note_on_choice(subject)));
+    checked.notes.extend(cluster.autoscaler.note_on_age());
     checked.judged = label;
     if judged.is_none() {
         without_payload(cluster, &mut checked);

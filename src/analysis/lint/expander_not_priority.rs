@@ -44,6 +44,9 @@ fn in_settings(case: &Case) -> Option<Diagnostic> {
     let disuse = case.subject.autoscaler.disuse()?;
     let help = match (&disuse.value, disuse.layer) {
         (Disuse::Invalid(_), _) => return None,
+        (Disuse::NoProvider(_), _) => {
+            "size these groups by hand, or move them to a cloud that the autoscaler supports under kops"
+        }
         (Disuse::Off, Layer::HostedCluster) => "remove this annotation",
         (Disuse::Off, Layer::Deployment | Layer::Running) => "give it a replica",
         (_, Layer::Cluster) => {

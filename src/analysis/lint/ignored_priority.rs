@@ -68,7 +68,7 @@ pub(super) enum Pools {
 pub(super) fn in_manifests(fleet: &Fleet, pools: Pools) -> Vec<Diagnostic> {
     let lost = fleet.groups.iter().filter_map(|group| {
         let (cause, help) = match (group.scaler, fleet.platform()) {
-            (Scaler::Karpenter, _) if group.min_size > Some(0) => {
+            (Scaler::Karpenter, _) if group.size.min > Some(0) => {
                 ("with `minSize` above 0 it is a static Karpenter pool", "remove the priority, or set `minSize: 0`")
             }
             (Scaler::Karpenter, _) if pools == Pools::Weighted => return None,

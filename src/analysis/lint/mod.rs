@@ -7,6 +7,7 @@ mod glob;
 mod balanced_across_tiers;
 mod duplicate_priority;
 mod expander_not_priority;
+mod group_not_registered;
 mod ignored_priority;
 mod invalid_expander;
 mod invalid_pattern;
@@ -18,6 +19,7 @@ mod overmatching_pattern;
 mod quoted_priority;
 mod shadowed_tier;
 mod slow_fallback;
+mod spot_not_preferred;
 mod surprising_scalar;
 mod two_owners;
 mod unmatched_group;
@@ -29,8 +31,9 @@ use std::collections::BTreeMap;
 pub use allow::Allowances;
 pub use cluster::{Checked, check};
 
+use crate::model::candidate::Candidate;
 use crate::model::cluster::{Cluster, Origin, Subject};
-use crate::model::fleet::{Candidate, Fleet};
+use crate::model::fleet::Fleet;
 use crate::model::priorities::FlawKind;
 use crate::model::ranking::Ranking;
 use crate::text::bounded::Bounded;
@@ -53,8 +56,10 @@ pub const RULES: &[&Rule] = &[
     &expander_not_priority::RULE,
     &invalid_expander::RULE,
     &two_owners::RULE,
+    &group_not_registered::RULE,
     &slow_fallback::RULE,
     &misread_input::RULE,
+    &spot_not_preferred::RULE,
     &balanced_across_tiers::RULE,
 ];
 
@@ -69,6 +74,7 @@ pub const ESSENTIAL: &[&Rule] = &[
     &ignored_priority::RULE,
     &expander_not_priority::RULE,
     &invalid_expander::RULE,
+    &group_not_registered::RULE,
     &misread_input::RULE,
 ];
 
@@ -150,13 +156,23 @@ impl<'a> Case<'a> {
         let is_met = match rule.needs? {
             Need::Groups | Need::Markets if groups.is_empty() => return Some(Need::Groups),
             Need::Groups => true,
-            Need::Markets => groups.iter().any(|group| group.group.is_some()),
+            Need::Markets => groups.iter().any(|group| group.market().is_some()),
             Need::Settings => {
                 self.subject.autoscaler.chain.is_some() || expander_not_priority::in_values(self).is_some()
             }
-            Need::Status => true,
+            Need::Status => groups.iter().any(|group| group.state.is_some()),
         };
         rule.needs.filter(|_| !is_met)
+    }
+
+    /// Is the subject what the cluster gets, all known, and what its autoscaler goes by?
+    fn priorities_decide(&self) -> bool {
+        let Subject { payload, autoscaler, .. } = self.subject;
+        self.role != Role::Other
+            && (autoscaler.uses_priorities() || self.cluster.has_priorities())
+            && payload.loads()
+            && payload.is_whole()
+            && self.subject.disuse().is_none()
     }
 
     /// The manifests, if the subject is what their cluster gets.

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::{Case, Need, Rule, glob};
+use crate::analysis::pods;
 use crate::model::ranking::{Match, Ranking};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
@@ -13,7 +14,8 @@ pub static RULE: Rule = Rule {
     about: "Patterns are not anchored, and the highest match counts, so `nodes` takes `gpu-nodes` and `.*-preemptible` \
         takes `non-preemptible`. The finding is for a pattern that gives groups their priority although a lower tier \
         has a narrower pattern for them, one that matches a strict subset of the same groups. It is also for a shell \
-        glob that takes more than it seems to: as a regexp, `spot*` takes `sports`.",
+        glob that takes more than it seems to: as a regexp, `spot*` takes `sports`. If each group that is lifted has \
+        taints that no other has, the finding is a note.",
     needs: Some(Need::Groups),
     check,
 };
@@ -37,13 +39,15 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         }
     }
 
+    let is_alone = pods::without_rivals(ranking.groups);
     let describe = |(lifter, groups): (usize, BTreeMap<usize, i64>)| {
+        let severity = if groups.keys().all(|&group| is_alone[group]) { Severity::Note } else { Severity::Warning };
         let Match { priority, entry, .. } = &ranking.matches[lifter];
         let groups = prose::list(
             groups.iter().map(|(&group, from)| format!("{} from {from}", quote(ranking.groups[group].id))),
             3,
         );
-        Diagnostic::warning(format!("{} matches too much: it lifts {groups} to {priority}", quote(entry.pattern.text())))
+        Diagnostic::new(severity, format!("{} matches too much: it lifts {groups} to {priority}", quote(entry.pattern.text())))
             .at(entry.place.clone())
             .help(if is_generated {
                 "rename a group, or set createPriorityExpanderConfig: false and apply our rendering, which anchors this pattern"

@@ -1,8 +1,9 @@
 use std::time::Duration;
 
 use super::{Case, Need, Rule};
-use crate::analysis::simulate::{DEFAULT_SEED, Scenario, Timing, Verdict};
-use crate::model::fleet::Candidate;
+use crate::analysis::pods::Basis;
+use crate::analysis::simulate::{Forecast, Outage, Timing, Verdict};
+use crate::model::fleet::Group;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::go::duration;
 use crate::text::prose;
@@ -11,51 +12,68 @@ pub static RULE: Rule = Rule {
     name: "slow-fallback",
     severity: Severity::Warning,
     summary: "Spot groups that give way late or never",
-    about: "The finding is there exactly when `simulate --within 30m`, with its defaults, would fail: if all Spot \
-        groups of the manifests run dry, no other group is tried within 30 minutes. A cluster that neither sets \
-        priorities nor uses the priority expander is left alone, as is a payload that does not load. See [simulate](simulate.md).",
-    needs: Some(Need::Groups),
+    about: "If all Spot groups run dry, no other group that takes the same pods is surely tried within 30 minutes. \
+        For ordinary pods it is a warning. For those that need a taint's groups, an architecture or a zone, it is a \
+        note. A cluster that neither sets priorities nor uses the priority expander is left alone, as is a payload \
+        that does not load. See [simulate](simulate.md).",
+    needs: Some(Need::Markets),
     check,
 };
 
 const PATIENCE: Duration = Duration::from_mins(30);
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    slow(case).into_iter().collect()
+    if !case.priorities_decide() {
+        return Vec::new();
+    }
+    let outage = Outage::of_spot(case.subject.autoscaler);
+    let is_slow = |forecast: &Forecast| !forecast.failing.is_empty() && !forecast.outcome.is_within(Some(PATIENCE));
+    let forecasts = outage.forecasts(&case.ranking, case.subject);
+    // Kinds that fare alike share one finding.
+    let mut findings: Vec<(&Forecast, Vec<&str>)> = Vec::new();
+    for forecast in forecasts.iter().filter(|forecast| forecast.is_distinct && is_slow(forecast)) {
+        let is_alike = |other: &Forecast| {
+            [other, forecast].iter().all(|own| own.kind.basis == Basis::Placement) && other.shape == forecast.shape
+        };
+        match findings.last_mut().filter(|(first, _)| is_alike(first)) {
+            Some((_, others)) => others.push(&forecast.kind.name),
+            None => findings.push((forecast, Vec::new())),
+        }
+    }
+    findings.iter().map(|(forecast, others)| describe(forecast, others, &outage.timing)).collect()
 }
 
-fn slow(case: &Case) -> Option<Diagnostic> {
-    case.governed_fleet()?;
-    let uses_priorities = case.subject.autoscaler.uses_priorities() || case.cluster.has_priorities();
-    if !uses_priorities
-        || !case.subject.payload.loads()
-        || !case.subject.payload.is_whole()
-        || !case.ranking.groups.iter().any(Candidate::is_spot)
-    {
-        return None;
-    }
-    let scenario = Scenario::new(&case.ranking, Candidate::is_spot);
-    let timing = Timing::of(case.subject.autoscaler);
-    let outcome = scenario.run(&timing, DEFAULT_SEED);
-    let spot = prose::count(scenario.failing().count(), "Spot group");
-    let message = match (outcome.verdict, outcome.times) {
-        _ if outcome.is_within(Some(PATIENCE)) => return None,
-        _ if scenario.working().is_empty() => {
-            "if Spot runs dry, pods stay pending: there is no other group to fall back to".to_owned()
+fn describe(forecast: &Forecast, others: &[&str], timing: &Timing) -> Diagnostic {
+    let spot = prose::count(forecast.failing.len(), "Spot group");
+    let effect = match (forecast.outcome.verdict, forecast.outcome.times) {
+        _ if forecast.working.is_empty() => "pods stay pending: there is no other group to fall back to".to_owned(),
+        (Verdict::Always, Some(times)) => {
+            format!("the autoscaler goes round {spot} for up to {} before it falls back", duration::format(times.max))
         }
-        (Verdict::Always, Some(times)) => format!(
-            "if Spot runs dry, the autoscaler goes round {spot} for up to {} before it falls back",
-            duration::format(times.max)
-        ),
-        (Verdict::Never, _) => {
-            format!("if Spot runs dry, the autoscaler goes round {spot} for ever, and never falls back")
-        }
-        _ => format!("if Spot runs dry, the autoscaler may go round {spot} without ever falling back"),
+        (Verdict::Never, _) => format!("the autoscaler goes round {spot} for ever, and never falls back"),
+        _ => format!("the autoscaler may go round {spot} without ever falling back"),
     };
-    let place = scenario.failing().next().and_then(|candidate| candidate.group).map(|group| group.priority_place());
-    let help = format!(
-        "this takes a failure to be seen after {}; `kops-priority simulate` shows what would fix it",
-        duration::format(timing.fails_after)
-    );
-    Some(Diagnostic::warning(message).at(place).help(help))
+    let help = match forecast.hindered().find(|(group, _)| !group.is_spot()) {
+        _ if !forecast.working.is_empty() => {
+            format!(
+                "this takes a failure to be seen after {}; `kops-priority simulate` shows what would fix it",
+                duration::format(timing.fails_after)
+            )
+        }
+        Some((group, hindrance)) => format!("{} {hindrance}", prose::quote(group.id)),
+        None if forecast.kind.basis == Basis::Placement => {
+            "add an On-Demand group for them, at a lower priority".to_owned()
+        }
+        None => "add an On-Demand group that these pods fit, at a lower priority; one with other taints does not count"
+            .to_owned(),
+    };
+    let diagnostic = match forecast.kind.basis {
+        Basis::Ordinary => Diagnostic::warning(format!("if Spot runs dry, {effect}")),
+        _ => {
+            let others: String = others.iter().map(|name| format!(" or {}", prose::quote(name))).collect();
+            Diagnostic::note(format!("for {}{others}: if Spot runs dry, {effect}", forecast.kind.describe()))
+        }
+    };
+    let first = forecast.failing[0];
+    diagnostic.at(first.group.map(Group::priority_place).or(first.place.cloned())).help(help)
 }

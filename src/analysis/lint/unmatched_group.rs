@@ -1,6 +1,7 @@
 use super::{Case, Need, Rule};
+use crate::analysis::pods;
+use crate::model::candidate::Candidate;
 use crate::model::cluster::Origin;
-use crate::model::fleet::Candidate;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
@@ -9,7 +10,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "a managed group that no pattern matches",
     about: "Such a group is used only when no matched group can take the pods. It is often one that was added after \
-        the payload was written.",
+        the payload was written. For a group with taints that no other has, the finding is a note.",
     needs: Some(Need::Groups),
     check,
 };
@@ -34,5 +35,11 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         );
         Diagnostic::warning(message).at(candidate.place.cloned()).help(help)
     };
-    case.ranking.iter().filter(|(_, priority)| priority.is_none()).map(|(candidate, _)| describe(candidate)).collect()
+    let groups = case.ranking.iter().zip(pods::without_rivals(case.ranking.groups));
+    let unmatched = groups.filter(|((candidate, priority), _)| priority.is_none() && candidate.is_registered());
+    unmatched
+        .map(|((candidate, _), is_alone)| {
+            describe(candidate).at_most(if is_alone { Severity::Note } else { Severity::Warning })
+        })
+        .collect()
 }

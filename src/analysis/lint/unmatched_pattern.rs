@@ -1,7 +1,8 @@
 use std::collections::HashMap;
 
 use super::{Case, Need, Rule, glob};
-use crate::model::fleet::{Candidate, Group, Scaler};
+use crate::model::candidate::Candidate;
+use crate::model::fleet::{Group, Scaler};
 use crate::model::generate::kops_spelling;
 use crate::model::priorities::Entry;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -39,7 +40,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             Some(owner) if owner.scaler == Scaler::Autoscaler => Diagnostic::warning(format!(
                 "kops writes {} for this group, which does not match its id {}",
                 quote(text),
-                quote(&owner.ids[0])
+                quote(&owner.members[0].id)
             ))
             .help("set createPriorityExpanderConfig: false, and apply our rendering in the default style"),
             Some(_) => {

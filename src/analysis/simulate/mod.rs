@@ -1,167 +1,145 @@
 //! Will the autoscaler give up on groups that cannot get machines, and after how long?
 
 mod model;
+mod outcome;
 mod remedy;
+mod simulation;
 mod timing;
 
-use std::cmp::Reverse;
-use std::time::Duration;
+use std::collections::{BTreeSet, HashMap};
 
-use fastrand::Rng;
-use serde::Serialize;
-
-use self::model::{Clock, Run, Shape};
-pub use self::remedy::{Change, WhatIf};
-pub use self::timing::Timing;
-use crate::model::fleet::Candidate;
+pub use self::model::Shape;
+pub use self::outcome::{Attempt, Outcome, Times, Verdict};
+pub use self::remedy::{Change, WhatIf, what_ifs};
+pub use self::simulation::Simulation;
+pub use self::timing::{NOT_READY_TIME, Timing};
+use super::pods::{self, Basis, PodKind};
+use crate::model::autoscaler::Autoscaler;
+use crate::model::candidate::Candidate;
+use crate::model::cluster::Subject;
+use crate::model::nodes::Market;
+use crate::model::pod::Pod;
 use crate::model::ranking::Ranking;
 
 pub const DEFAULT_SEED: u64 = 1;
-const TRIALS: usize = 1000;
-/// No further trial starts after this many attempts in all.
-const MOST_ATTEMPTS: u64 = 4_000_000;
 
-/// The groups that matter: those that fail, down to the first tier with one that works.
-pub struct Scenario<'a> {
-    shape: Shape,
-    /// Highest tier first.
-    failing: Vec<&'a Candidate<'a>>,
-    working: Vec<&'a Candidate<'a>>,
+/// What to simulate.
+pub struct Outage<'a> {
+    /// Without any, each kind of pod that the groups give rise to.
+    pub pods: &'a [Pod],
+    pub is_unavailable: &'a dyn Fn(&Candidate) -> bool,
+    pub timing: Timing,
+    pub seed: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Always,
-    Sometimes,
-    Never,
-    /// No trial fell back, and there are too many states to prove that none can.
-    Undecided,
+/// What happens to one kind of pod.
+pub struct Forecast<'a> {
+    pub kind: PodKind,
+    /// The groups that fit, best first.
+    pub fitting: Vec<&'a Candidate<'a>>,
+    /// Those that can grow and that the expander picks from first.
+    pub first_choice: Vec<&'a Candidate<'a>>,
+    /// Those that fail, down to the first tier with one that works.
+    pub failing: Vec<&'a Candidate<'a>>,
+    /// Those that it can fall back to first.
+    pub working: Vec<&'a Candidate<'a>>,
+    pub shape: Shape,
+    pub outcome: Outcome,
+    /// Pods that need a place are worth a word only if they fare otherwise than ordinary ones.
+    pub is_distinct: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Outcome {
-    pub verdict: Verdict,
-    /// Until a working group is first tried, in the trials where one is.
-    pub times: Option<Times>,
-    /// The seed of the median trial.
-    typical: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Times {
-    pub min: Duration,
-    pub median: Duration,
-    pub max: Duration,
-}
-
-/// One scale-up that fails.
-pub struct Attempt {
-    /// An index into the failing groups.
-    pub group: usize,
-    pub start: Duration,
-    pub failure: Duration,
-    pub backed_off_until: Duration,
-}
-
-impl Outcome {
-    /// Does it fall back for sure, and in time?
-    pub fn is_within(&self, limit: Option<Duration>) -> bool {
-        self.verdict == Verdict::Always && self.times.zip(limit).is_none_or(|(times, limit)| times.max <= limit)
+impl Outage<'_> {
+    /// Spot runs dry.
+    pub fn of_spot(autoscaler: &Autoscaler) -> Self {
+        Self { pods: &[], is_unavailable: &|group| group.is_spot(), timing: Timing::of(autoscaler), seed: DEFAULT_SEED }
     }
-}
 
-impl<'a> Scenario<'a> {
-    pub fn new(ranking: &Ranking<'a>, is_unavailable: impl Fn(&Candidate<'a>) -> bool) -> Self {
-        let can_grow = |&index: &usize| ranking.groups[index].can_grow();
-        let mut order: Vec<usize> = (0..ranking.groups.len()).filter(can_grow).collect();
-        order.sort_by_key(|&index| Reverse(ranking.rank(index)));
-
-        let mut scenario = Self { shape: Shape::default(), failing: Vec::new(), working: Vec::new() };
-        for tier in order.chunk_by(|&a, &b| ranking.rank(a) == ranking.rank(b)) {
-            let (failing, working): (Vec<_>, Vec<_>) =
-                tier.iter().map(|&index| &ranking.groups[index]).partition(|group| is_unavailable(group));
-            scenario.shape.failing.push(failing.len());
-            scenario.failing.extend(failing);
-            if !working.is_empty() {
-                scenario.shape.working = working.len();
-                scenario.working = working;
-                break;
+    /// One for each kind of pod; the first is for ordinary ones, unless pods are given.
+    pub fn forecasts<'a>(&self, ranking: &Ranking<'a>, subject: &Subject) -> Vec<Forecast<'a>> {
+        let scales_up = subject.standstill().is_none();
+        // Many kinds have the same shape, and the trials are the costly part.
+        let mut outcomes: HashMap<Shape, Outcome> = HashMap::new();
+        let forecast = |kind: PodKind| {
+            let growing: Vec<usize> =
+                kind.groups.iter().copied().filter(|&index| scales_up && ranking.groups[index].can_grow()).collect();
+            let groups = |indices: &[usize]| indices.iter().map(|&index| &ranking.groups[index]).collect::<Vec<_>>();
+            let mut tiers = growing.chunk_by(|&a, &b| ranking.rank(a) == ranking.rank(b)).map(groups).peekable();
+            let first_choice = tiers.peek().cloned().unwrap_or_default();
+            let (mut counts, mut failing, mut working) = (Vec::new(), Vec::new(), Vec::new());
+            while let Some(tier) = tiers.next_if(|_| working.is_empty()) {
+                let own: Vec<&Candidate>;
+                (own, working) = tier.into_iter().partition(|group| (self.is_unavailable)(group));
+                counts.push(own.len());
+                failing.extend(own);
             }
-        }
-        scenario
-    }
-
-    pub fn failing(&self) -> impl Iterator<Item = &'a Candidate<'a>> {
-        self.failing.iter().copied()
-    }
-
-    /// The groups that it can fall back to first.
-    pub fn working(&self) -> &[&'a Candidate<'a>] {
-        &self.working
-    }
-
-    /// How many groups must be backed off at once.
-    pub fn blockers(&self) -> usize {
-        self.shape.blockers()
-    }
-
-    pub fn run(&self, timing: &Timing, seed: u64) -> Outcome {
-        run(&self.shape, timing, seed)
-    }
-
-    /// The attempts of the typical trial, `most` at most, and whether it falls back after them.
-    pub fn timeline(&self, timing: &Timing, outcome: &Outcome, most: usize) -> (Vec<Attempt>, bool) {
-        let clock = Clock::new(timing);
-        let (mut run, mut rng) = (Run::new(&self.shape, &clock), Rng::with_seed(outcome.typical));
-        let mut attempts = Vec::new();
-        loop {
-            let start = clock.time(run.round());
-            match run.step(&mut rng) {
-                Some((group, level)) if attempts.len() < most => {
-                    let failure = clock.time(run.round());
-                    attempts.push(Attempt { group, start, failure, backed_off_until: failure + clock.backoff(level) });
-                }
-                step => return (attempts, step.is_none() && !self.working.is_empty()),
+            let shape = Shape { failing: counts, working: working.len() };
+            let outcome =
+                *outcomes.entry(shape.clone()).or_insert_with(|| Outcome::of(&shape, &self.timing, self.seed));
+            Forecast {
+                fitting: groups(&kind.groups),
+                kind,
+                first_choice,
+                failing,
+                working,
+                shape,
+                outcome,
+                is_distinct: true,
             }
-        }
-    }
-}
-
-fn run(shape: &Shape, timing: &Timing, seed: u64) -> Outcome {
-    let clock = Clock::new(timing);
-    if shape.working == 0 || shape.blockers() as u64 > clock.longest_rest() {
-        return Outcome { verdict: Verdict::Never, times: None, typical: seed };
-    }
-
-    let horizon = 10_000 + 100 * shape.failing.iter().sum::<usize>() as u64;
-    let (mut seeds, mut spent, mut unfinished) = (Rng::with_seed(seed), 0, 0);
-    let mut finished: Vec<(u64, u64)> = Vec::new();
-    while finished.len() + unfinished < TRIALS && spent < MOST_ATTEMPTS {
-        let seed = seeds.u64(..);
-        let (mut run, mut rng) = (Run::new(shape, &clock), Rng::with_seed(seed));
-        while run.round() < horizon && run.step(&mut rng).is_some() {}
-        spent += run.round();
-        if run.round() < horizon {
-            finished.push((run.round(), seed));
-        } else {
-            unfinished += 1;
-        }
-    }
-
-    finished.sort_unstable();
-    let Some(&(median, typical)) = finished.get(finished.len() / 2) else {
-        let verdict = match Run::new(shape, &clock).can_fall_back() {
-            Some(true) => Verdict::Sometimes,
-            Some(false) => Verdict::Never,
-            None => Verdict::Undecided,
         };
-        return Outcome { verdict, times: None, typical: seed };
-    };
-    let times = Times {
-        min: clock.time(finished[0].0),
-        median: clock.time(median),
-        max: clock.time(finished[finished.len() - 1].0),
-    };
-    Outcome { verdict: if unfinished == 0 { Verdict::Always } else { Verdict::Sometimes }, times: Some(times), typical }
+        let mut all: Vec<Forecast> = pods::kinds(ranking, self.pods).into_iter().map(forecast).collect();
+        let ordinary = all[0].gist();
+        for own in all.iter_mut().filter(|own| own.kind.basis == Basis::Placement) {
+            own.is_distinct = own.gist() != ordinary;
+        }
+        all
+    }
+}
+
+impl<'a> Forecast<'a> {
+    /// Those of the first choice.
+    pub fn markets(&self) -> BTreeSet<Market> {
+        self.first_choice.iter().filter_map(|group| group.market()).collect()
+    }
+
+    fn gist(&self) -> (Verdict, BTreeSet<Market>) {
+        (self.outcome.verdict, self.markets())
+    }
+
+    /// The groups that fit and cannot grow, each with the reason.
+    pub fn hindered(&self) -> impl Iterator<Item = (&'a Candidate<'a>, String)> {
+        self.fitting.iter().filter_map(|&group| Some((group, group.hindrance()?)))
+    }
+
+    /// How few groups could stand for those above the fallback. One group has one architecture and one set of taints.
+    pub fn fewest_blockers(&self) -> usize {
+        self.failing[..self.shape.blockers()]
+            .iter()
+            .map(|group| (group.architecture(), group.taints()))
+            .collect::<BTreeSet<_>>()
+            .len()
+    }
+
+    /// With balancing and a pod for each group, similar groups are tried together. Groups of which nothing is known are taken to be similar.
+    pub fn with_many_pods(&self, outage: &Outage) -> Outcome {
+        let likeness = |group: &&'a Candidate<'a>| {
+            group.nodes.map(|nodes| (nodes.machine_types.first(), nodes.balancing_labels()))
+        };
+        let mut seen = BTreeSet::new();
+        let mut rest = self.failing.iter();
+        let failing = self
+            .shape
+            .failing
+            .iter()
+            .map(|&count| rest.by_ref().take(count).filter(|group| seen.insert(likeness(group))).count());
+        let mut shape = Shape { failing: failing.collect(), working: self.shape.working };
+
+        let first: BTreeSet<_> =
+            self.first_choice.iter().filter_map(likeness).filter(|(machine, _)| machine.is_some()).collect();
+        let mut sound = self.fitting.iter().filter(|group| group.can_grow() && !(outage.is_unavailable)(group));
+        if first.len() == 1 && sound.any(|group| likeness(group).is_some_and(|own| first.contains(&own))) {
+            shape.failing = vec![0];
+        }
+        Outcome::of(&shape, &outage.timing, outage.seed)
+    }
 }

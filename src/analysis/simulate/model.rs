@@ -1,7 +1,7 @@
 //! The autoscaler's loop, in rounds.
 //!
-//! The scan that sees a failure also picks the next group, so picks are exactly one round apart,
-//! and a backoff comes down to the number of picks that a group sits out.
+//! At one pace, picks are exactly one round apart, so a backoff comes down to the number of picks
+//! that a group sits out.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
@@ -10,12 +10,13 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use super::Timing;
+use super::timing::Pace;
 
 /// `can_fall_back` gives up after looking at this many groups, over all states.
 const SEARCH_BUDGET: usize = 2_000_000;
 
-#[derive(Clone, Default)]
-pub(super) struct Shape {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Shape {
     /// How many groups fail in each tier, highest first.
     pub failing: Vec<usize>,
     /// How many work, all of them in the last tier.
@@ -29,7 +30,7 @@ impl Shape {
 }
 
 pub(super) struct Clock {
-    round: Duration,
+    pub pace: Pace,
     /// After the first failure, the second and so on: the backoff, and the picks that it covers.
     /// Only those that a group can reach; the last one repeats.
     levels: Vec<(Duration, u64)>,
@@ -38,32 +39,36 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    pub fn new(timing: &Timing) -> Self {
-        let round = timing.round();
-        let rounds_in = |duration: Duration| (duration.as_nanos() / round.as_nanos()) as u64;
+    pub fn new(timing: &Timing, pace: Pace) -> Self {
+        let rounds_in = |duration: Duration| (duration.as_nanos() / pace.stretched_round.as_nanos()) as u64;
         let memory = rounds_in(timing.backoff_reset);
         let mut levels = Vec::new();
         let mut backoff = timing.initial_backoff;
         loop {
             // The reset forgets a running backoff too.
             let effective = backoff.min(timing.backoff_reset);
-            let rest = rounds_in(effective) + 1;
+            let rest = effective.checked_sub(pace.lag).map_or(0, |left| rounds_in(left) + 1);
             levels.push((effective, rest));
             let next = (backoff * 2).min(timing.max_backoff);
             // The next failure comes a round after the rest at the earliest.
             if next == backoff || rest + 1 > memory {
-                return Self { round, levels, memory };
+                return Self { pace, levels, memory };
             }
             backoff = next;
         }
     }
 
     pub fn time(&self, round: u64) -> Duration {
-        Duration::from_nanos_u128(self.round.as_nanos() * u128::from(round))
+        Duration::from_nanos_u128(self.pace.round.as_nanos() * u128::from(round))
     }
 
     pub fn backoff(&self, level: usize) -> Duration {
         self.levels[level].0
+    }
+
+    /// So many groups can fail one after the other before the first of them is back.
+    pub fn shortest_rest(&self) -> u64 {
+        self.levels[0].1
     }
 
     /// One group fails each round, so no more than this many are ever backed off at once.
@@ -186,5 +191,26 @@ impl<'a> Run<'a> {
             start += count;
         }
         state_key
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn can_fall_back(failing: usize, rests: &[u64], memory: u64) -> Option<bool> {
+        let pace = Pace { round: Duration::from_secs(1), stretched_round: Duration::from_secs(1), lag: Duration::ZERO };
+        let clock = Clock { pace, levels: rests.iter().map(|&rest| (Duration::ZERO, rest)).collect(), memory };
+        Run::new(&Shape { failing: vec![failing, 0], working: 1 }, &clock).can_fall_back()
+    }
+
+    #[test]
+    fn a_fallback_needs_every_group_to_rest_at_once() {
+        assert_eq!([2, 3].map(|failing| can_fall_back(failing, &[2], 100)), [Some(true), Some(false)]);
+    }
+
+    #[test]
+    fn a_longer_rest_counts_only_if_the_failure_before_is_remembered() {
+        assert_eq!([100, 1].map(|memory| can_fall_back(3, &[1, 3], memory)), [Some(true), Some(false)]);
     }
 }

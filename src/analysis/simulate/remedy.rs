@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use super::model::Shape;
 use super::timing::QUICK_FAILURE;
-use super::{Outcome, Scenario, Timing, run};
+use super::{Outcome, Shape, Timing};
 
 /// Less than the last of these leaves a healthy node no time to join.
 const PROVISION_MINUTES: [u64; 4] = [10, 5, 3, 2];
@@ -12,8 +11,8 @@ const PROVISION_MINUTES: [u64; 4] = [10, 5, 3, 2];
 #[derive(Clone, Copy, Debug)]
 pub enum Change {
     Nothing,
-    /// The failing groups above the fallback become one.
-    OneGroup,
+    /// The failing groups above the fallback become this many.
+    FewerGroups(usize),
     ProvisionTime(Duration),
     /// The reset timeout is given only if it has to grow as well.
     InitialBackoff(Duration, Option<Duration>),
@@ -39,46 +38,46 @@ impl Timing {
     }
 }
 
-impl Scenario<'_> {
-    /// Things as they are, then each change that applies.
-    pub fn what_ifs(&self, timing: &Timing, seed: u64) -> Vec<WhatIf> {
-        let mut changes = vec![Change::Nothing];
-        if !self.working.is_empty() && self.blockers() > 0 {
-            // One pass through the groups is enough if the first is still backed off when the last fails.
-            let pass =
-                |fails_after: Duration| Timing { fails_after, ..*timing }.round() * (self.failing.len() as u32 - 1);
-            changes.extend((self.blockers() > 1).then_some(Change::OneGroup));
-
-            let shorter =
-                PROVISION_MINUTES.map(Duration::from_mins).into_iter().filter(|&time| time < timing.provision_time);
-            let enough = shorter.clone().find(|&time| pass(time) <= timing.initial_backoff);
-            changes.extend(enough.or(shorter.min()).map(Change::ProvisionTime));
-
-            let longest = pass(timing.fails_after.max(timing.provision_time));
-            let backoff = Duration::from_mins(longest.as_secs() / 60 + 1);
-            let reset = (backoff > timing.backoff_reset).then_some(backoff);
-            let is_needed =
-                longest > timing.initial_backoff.min(timing.backoff_reset) && i64::try_from(backoff.as_nanos()).is_ok();
-            changes.extend(is_needed.then_some(Change::InitialBackoff(backoff.max(timing.initial_backoff), reset)));
-        }
-        let what_if = |change: Change| {
-            let outcome = |fails_after: Duration| self.after(change, Timing { fails_after, ..*timing }, seed);
-            WhatIf { change, outcomes: timing.failure_times().into_iter().map(outcome).collect() }
+/// Things as they are, then each change that applies. The groups above the fallback could be as few as `fewest`.
+pub fn what_ifs(shape: &Shape, fewest: usize, timing: &Timing, seed: u64) -> Vec<WhatIf> {
+    let mut changes = vec![Change::Nothing];
+    if shape.working > 0 && shape.blockers() > 0 {
+        changes.extend((shape.blockers() > fewest).then_some(Change::FewerGroups(fewest)));
+        let pass = |time: Duration| {
+            Timing { fails_after: time, provision_time: time, ..*timing }
+                .backoff_for_one_pass(shape.failing.iter().sum())
         };
-        changes.into_iter().map(what_if).collect()
-    }
 
-    fn after(&self, change: Change, mut timing: Timing, seed: u64) -> Outcome {
-        let mut shape = self.shape.clone();
-        match change {
-            Change::Nothing => {}
-            Change::OneGroup => shape = Shape { failing: vec![1, self.failing.len() - self.blockers()], ..shape },
-            Change::ProvisionTime(time) => timing.fails_after = timing.fails_after.min(time),
-            Change::InitialBackoff(backoff, reset) => {
-                timing.initial_backoff = backoff;
-                timing.backoff_reset = reset.unwrap_or(timing.backoff_reset);
-            }
-        }
-        run(&shape, &timing, seed)
+        let shorter =
+            PROVISION_MINUTES.map(Duration::from_mins).into_iter().filter(|&time| time < timing.provision_time);
+        let enough = shorter.clone().find(|&time| pass(time) <= timing.initial_backoff);
+        changes.extend(enough.or(shorter.min()).map(Change::ProvisionTime));
+
+        let longest = pass(timing.fails_after.max(timing.provision_time));
+        let backoff = Duration::from_mins(longest.as_secs() / 60 + 1);
+        let reset = (backoff > timing.backoff_reset).then_some(backoff);
+        let is_needed =
+            longest > timing.initial_backoff.min(timing.backoff_reset) && i64::try_from(backoff.as_nanos()).is_ok();
+        changes.extend(is_needed.then_some(Change::InitialBackoff(backoff.max(timing.initial_backoff), reset)));
     }
+    let what_if = |change: Change| {
+        let outcome = |fails_after: Duration| after(change, shape.clone(), Timing { fails_after, ..*timing }, seed);
+        WhatIf { change, outcomes: timing.failure_times().into_iter().map(outcome).collect() }
+    };
+    changes.into_iter().map(what_if).collect()
+}
+
+fn after(change: Change, mut shape: Shape, mut timing: Timing, seed: u64) -> Outcome {
+    match change {
+        Change::Nothing => {}
+        Change::FewerGroups(count) => shape.failing = vec![count, shape.failing.last().copied().unwrap_or(0)],
+        Change::ProvisionTime(time) => {
+            (timing.provision_time, timing.fails_after) = (time, timing.fails_after.min(time))
+        }
+        Change::InitialBackoff(backoff, reset) => {
+            timing.initial_backoff = backoff;
+            timing.backoff_reset = reset.unwrap_or(timing.backoff_reset);
+        }
+    }
+    Outcome::of(&shape, &timing, seed)
 }

@@ -1,11 +1,16 @@
-//! The autoscaler's timers.
+//! The autoscaler's timers, and the paces at which its loop can run on them.
 
 use std::time::Duration;
 
 use crate::model::autoscaler::{Autoscaler, Timer};
+use crate::model::version::Version;
 
-/// How long the AWS provider takes to see a failed launch: one refresh of its cache.
+/// How long AWS and GCE take to report a refused launch: about one refresh of the provider's cache.
 pub(super) const QUICK_FAILURE: Duration = Duration::from_mins(1);
+/// A node that joins and is never Ready counts as coming for this long, whatever the provision time.
+pub const NOT_READY_TIME: Duration = Duration::from_mins(15);
+/// A scan's own work delays the next one. Recorded runs drift by up to this share of the interval.
+const DRIFT: f64 = 0.2;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
@@ -17,26 +22,80 @@ pub struct Timing {
     pub initial_backoff: Duration,
     pub max_backoff: Duration,
     pub backoff_reset: Duration,
+    pub version: Version,
+}
+
+/// One way that scans can fall. A real run lies somewhere between the quickest and the slowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Pace {
+    /// From one attempt to the next.
+    pub round: Duration,
+    /// The same with drift, which decides how many picks a backoff covers.
+    pub stretched_round: Duration,
+    /// The part of that between a failure being seen and the next pick.
+    pub lag: Duration,
 }
 
 impl Timing {
     pub fn of(autoscaler: &Autoscaler) -> Self {
-        let provision_time = autoscaler.timer(Timer::ProvisionTime);
-        let fails_quickly = autoscaler.cloud() == Some("aws") && autoscaler.version().minor() >= Some(24);
+        let (provision_time, version) = (autoscaler.timer(Timer::ProvisionTime), autoscaler.version());
+        let fails_after = match autoscaler.cloud() {
+            Some("aws") if version.minor().is_some_and(|minor| minor < 24) => provision_time,
+            Some("aws" | "gce") => QUICK_FAILURE,
+            // The call to resize the group fails.
+            Some("hetzner") => Duration::ZERO,
+            _ => provision_time,
+        };
         Self {
             provision_time,
-            fails_after: if fails_quickly { provision_time.min(QUICK_FAILURE) } else { provision_time },
-            // Far below this, a scan takes longer than the pause after it.
+            fails_after: fails_after.min(provision_time),
             scan_interval: autoscaler.timer(Timer::ScanInterval).max(Duration::from_nanos(1)),
             initial_backoff: autoscaler.timer(Timer::InitialBackoff),
             max_backoff: autoscaler.timer(Timer::MaxBackoff),
             backoff_reset: autoscaler.timer(Timer::BackoffReset),
+            version,
         }
     }
 
-    /// From one attempt to the next: a failure is seen at the first scan strictly after it.
-    pub fn round(&self) -> Duration {
-        let scan = self.scan_interval.as_nanos();
-        Duration::from_nanos_u128((self.fails_after.as_nanos() / scan + 1) * scan)
+    pub fn is_timeout(&self) -> bool {
+        self.fails_after >= self.provision_time
+    }
+
+    /// The fewest, the usual and the most scans that pass between a failure being seen and the next pick.
+    fn lags(&self) -> [u32; 3] {
+        let first_without_lag = if self.is_timeout() { 36 } else { 31 };
+        match self.version.minor() {
+            // A call that fails is over before the next scan.
+            _ if self.fails_after < self.scan_interval && !self.is_timeout() => [0, 0, 0],
+            Some(minor) if minor >= first_without_lag => [0, 0, 0],
+            Some(_) => [1, 1, 2],
+            None => [0, 1, 2],
+        }
+    }
+
+    /// The usual pace, the quickest and the slowest.
+    pub(super) fn paces(&self) -> [Pace; 3] {
+        let (scan, [fewest, usual, most]) = (self.scan_interval, self.lags());
+        let scans = |count: u128| Duration::from_nanos_u128(count * scan.as_nanos());
+        // On time, a failure is seen at the first scan strictly after it. With drift, the scan at its very time may see it.
+        let seen = scans(self.fails_after.as_nanos() / scan.as_nanos() + 1);
+        let seen_early = scans(self.fails_after.as_nanos().div_ceil(scan.as_nanos()));
+        let pace = |round: Duration, lag: u32| Pace { round, stretched_round: round, lag: scan * lag };
+        let slow_scan = scan.mul_f64(1.0 + DRIFT);
+        [
+            pace(seen + scan * usual, usual),
+            pace(seen.max(seen_early + scan * fewest), fewest),
+            Pace {
+                round: seen + scan * most,
+                stretched_round: self.fails_after + slow_scan * (1 + most),
+                lag: slow_scan * most,
+            },
+        ]
+    }
+
+    /// The least backoff with which the first of `count` groups is still set aside when the last has failed.
+    pub(super) fn backoff_for_one_pass(&self, count: usize) -> Duration {
+        let [.., slowest] = self.paces();
+        slowest.stretched_round * count.saturating_sub(1) as u32 + slowest.lag
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::ids::Cloud;
+use super::nodes::ClusterNodes;
 use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
 use crate::formats::object::misspelt_key;
@@ -27,6 +28,7 @@ pub struct ClusterSpec {
     pub cloud: Cloud,
     pub autoscaler: Autoscaler,
     pub kops: Kops,
+    pub nodes: ClusterNodes,
 }
 
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<ClusterSpec>> {
@@ -43,13 +45,15 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
         let kubernetes_minor = kubernetes_minor(spec.get("kubernetesVersion"))?;
         let autoscaler = autoscaler(spec, &cloud, kubernetes_minor.as_ref())?;
         let create = settings.get(CREATE);
-        let writes = create.boolean()? != Some(false) && autoscaler.uses_priorities();
+        let writes = create.boolean()? != Some(false)
+            && autoscaler.runs.as_ref().is_some_and(|runs| runs.value)
+            && autoscaler.expanders() == Some(vec!["priority"]);
         let kops = Kops {
             writes_configmap: writes.then(|| create.key_place()),
             kubernetes_minor,
             custom: custom(settings.section(CUSTOM)?)?,
         };
-        Ok(ClusterSpec { cloud, autoscaler, kops })
+        Ok(ClusterSpec { cloud, autoscaler, kops, nodes: ClusterNodes::read(spec)? })
     })
 }
 

@@ -1,11 +1,14 @@
 //! An InstanceGroup manifest.
 
-use super::CLUSTER_LABEL;
+use super::ids::Zoning;
+use super::nodes::GroupNodes;
+use super::{CLUSTER_LABEL, ClusterSpec};
 use crate::formats::manifest::Manifest;
 use crate::formats::object::{misspelt_key, repeated_key};
-use crate::model::fleet::{Group, Market, Scaler};
+use crate::model::fleet::{Group, Scaler, Size};
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::source::Located;
+use crate::text::prose;
+use crate::text::source::{Located, Place};
 use crate::text::yaml::Field;
 
 pub(super) const PRIORITY: &str = "autoscalePriority";
@@ -22,16 +25,43 @@ const FIELDS: &[&str] = &[
     "gcpProvisioningModel",
     "zones",
     "subnets",
+    "taints",
+    "nodeLabels",
 ];
+/// What kops makes of an unset `minSize` or `maxSize` of a Node group.
+const DEFAULT_SIZE: i32 = 2;
 const ROLES: &[&str] =
     &["Node", "Master", "ControlPlane", "APIServer", "Bastion", "Etcd", "Scheduler", "KubeControllerManager"];
 
 pub struct InstanceGroup {
     pub cluster: Option<String>,
-    /// Without ids, which depend on the cloud.
-    pub group: Group,
-    pub zones: Vec<String>,
-    pub subnets: Vec<String>,
+    place: Place,
+    scaler: Scaler,
+    priority: Option<Located<i64>>,
+    listed_by_kops: bool,
+    size: Size,
+    nodes: GroupNodes,
+}
+
+impl Manifest<InstanceGroup> {
+    /// Its ids and its nodes depend on the Cluster too.
+    pub(super) fn into_group(self, cluster: &str, spec: &ClusterSpec) -> Result<Group> {
+        let InstanceGroup { place, scaler, priority, listed_by_kops, size, nodes, .. } = self.body;
+        let first_zone = nodes.zones.first().cloned();
+        let nodes = spec.nodes.of_group(nodes, &spec.cloud);
+        let zoning = Zoning {
+            zones: &nodes.zones,
+            first_zone,
+            size,
+            kubernetes_minor: spec.kops.kubernetes_minor.as_ref().map(|minor| minor.value),
+        };
+        let members = spec.cloud.members(&self.name, cluster, &zoning);
+        if members.is_empty() && scaler == Scaler::Autoscaler {
+            let message = format!("group {} is in no zone, and on GCE its id holds one", prose::quote(&self.name));
+            return Err(Diagnostic::error(message).at(place).help("add `spec.zones`"));
+        }
+        Ok(Group { name: self.name, place, members, scaler, priority, listed_by_kops, nodes, size })
+    }
 }
 
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<InstanceGroup>> {
@@ -62,44 +92,37 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
             _ => Scaler::Autoscaler,
         };
         let value = priority.integer::<i16>()?.filter(|&value| value != 0);
-        let name = metadata.get("name");
-        let group = Group {
-            name: name.required()?.to_owned(),
-            place: name.place(),
-            ids: Vec::new(),
+        let size = size(spec, scaler)?;
+        warnings.extend(
+            size.min
+                .filter(|&min| scaler == Scaler::Autoscaler && Some(min) > size.max)
+                .map(|min| above_maximum(spec, min)),
+        );
+        Ok(InstanceGroup {
+            cluster: metadata.section("labels")?.get(CLUSTER_LABEL).object_name()?.map(str::to_owned),
+            place: metadata.get("name").place(),
             scaler,
             priority: value.map(|value| Located { value: value.into(), place: priority.key_place() }),
             listed_by_kops: is_node && autoscale.is_some(),
-            market: market(spec)?,
-            machine_types: machine_types(spec)?,
-            min_size: spec.get("minSize").integer()?,
-            max_size: spec.get("maxSize").integer()?,
-        };
-        let cluster = metadata.section("labels")?.get(CLUSTER_LABEL).object_name()?;
-        Ok(InstanceGroup {
-            cluster: cluster.map(str::to_owned),
-            group,
-            zones: spec.get("zones").strings()?,
-            subnets: spec.get("subnets").strings()?,
+            size,
+            nodes: GroupNodes::read(spec, size)?,
         })
     })
 }
 
-fn market(spec: Field) -> Result<Market> {
-    let policy = spec.section("mixedInstancesPolicy")?;
-    let has_price = spec.get("maxPrice").string()?.is_some_and(|price| !price.is_empty());
-    let base = policy.get("onDemandBase").integer::<i64>()?.unwrap_or(0);
-    Ok(match policy.get("onDemandAboveBase").integer::<i64>()? {
-        _ if spec.get("gcpProvisioningModel").string()? == Some("SPOT") => Market::Spot,
-        None if has_price && policy.node().is_none() => Market::Spot,
-        None | Some(100) => Market::OnDemand,
-        Some(0) if base == 0 => Market::Spot,
-        Some(_) => Market::Mixed,
-    })
+fn size(spec: Field, scaler: Scaler) -> Result<Size> {
+    let default = matches!(scaler, Scaler::Autoscaler | Scaler::TurnedOff).then_some(DEFAULT_SIZE);
+    Ok(Size { min: spec.get("minSize").integer()?.or(default), max: spec.get("maxSize").integer()?.or(default) })
 }
 
-fn machine_types(spec: Field) -> Result<Vec<String>> {
-    let listed = spec.get("mixedInstancesPolicy").get("instances").strings()?;
-    let own = spec.get("machineType").string()?.unwrap_or_default();
-    Ok(if listed.is_empty() { own.split_terminator(',').map(str::to_owned).collect() } else { listed })
+fn above_maximum(spec: Field, min: i32) -> Diagnostic {
+    let [min_size, max_size] = ["minSize", "maxSize"].map(|name| spec.get(name));
+    let (message, place) = match (min_size.node(), max_size.text()) {
+        (_, None) => (format!("`minSize` {min} is above kops's default `maxSize` of {DEFAULT_SIZE}"), min_size),
+        (None, Some(max)) => (format!("`maxSize` {max} is below kops's default `minSize` of {DEFAULT_SIZE}"), max_size),
+        (_, Some(max)) => (format!("`minSize` {min} is above `maxSize` {max}"), min_size),
+    };
+    Diagnostic::warning(message + ", so this group cannot grow")
+        .at(place.key_place())
+        .help("set both sizes, with `maxSize` the larger")
 }

@@ -1,11 +1,8 @@
 //! What the autoscaler calls a kops group, which depends on the cloud.
 
-use std::collections::{BTreeSet, HashMap};
-
-use super::group::InstanceGroup;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::fleet;
-use crate::model::fleet::{Group, Scaler};
+use crate::model::fleet::{Member, Size};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::source::Place;
@@ -15,7 +12,7 @@ const CLOUDS: &[&str] = &["aws", "gce", "hetzner", "openstack", "azure", "digita
 
 pub enum Cloud {
     Aws,
-    Gce { project: Option<String>, subnet_zones: HashMap<String, String> },
+    Gce { project: Option<String> },
     Hetzner,
     Other(String),
     Unnamed,
@@ -25,9 +22,9 @@ impl Cloud {
     pub fn read(spec: Field) -> Result<Self> {
         // v1alpha2 has the cloud's name here, and v1alpha3 a map with that name as its key.
         let provider = spec.get("cloudProvider");
-        let (name, settings, network) = match provider.entries().next() {
-            Some(settings) => (settings.name, settings, spec.get("networking")),
-            None => (provider.string()?.unwrap_or_default(), spec, spec),
+        let (name, settings) = match provider.entries().next() {
+            Some(settings) => (settings.name, settings),
+            None => (provider.string()?.unwrap_or_default(), spec),
         };
         if !CLOUDS.contains(&name) && CLOUDS.contains(&name.to_lowercase().as_str()) {
             provider.one_of(CLOUDS)?;
@@ -35,15 +32,7 @@ impl Cloud {
         Ok(match name {
             "aws" => Self::Aws,
             "hetzner" => Self::Hetzner,
-            "gce" => {
-                let mut subnet_zones = HashMap::new();
-                for subnet in network.get("subnets").list()? {
-                    if let (Some(name), Some(zone)) = (subnet.get("name").string()?, subnet.get("zone").string()?) {
-                        subnet_zones.insert(name.to_owned(), zone.to_owned());
-                    }
-                }
-                Self::Gce { project: settings.get("project").string()?.map(str::to_owned), subnet_zones }
-            }
+            "gce" => Self::Gce { project: settings.get("project").string()?.map(str::to_owned) },
             "" => Self::Unnamed,
             other => Self::Other(other.to_owned()),
         })
@@ -61,7 +50,7 @@ impl Cloud {
 
     /// A warning where the ids are a guess, and an error where there can be none.
     pub fn caveat(&self, autoscaler: &Autoscaler, place: &Place) -> Result<Option<Diagnostic>> {
-        if !matches!(self, Self::Other(_) | Self::Unnamed) {
+        if !matches!(self, Self::Other(_) | Self::Unnamed) || autoscaler.lacks_provider() {
             return Ok(None);
         }
         if self.name() == Some("openstack") && autoscaler.runs.as_ref().is_some_and(|runs| runs.value) {
@@ -74,29 +63,46 @@ impl Cloud {
         Ok(Some(warning.at(place.clone()).help("compare them with the real ones, with `kops-priority check --fetch`")))
     }
 
-    pub fn with_ids(&self, InstanceGroup { group, zones, subnets, .. }: InstanceGroup, cluster: &str) -> Result<Group> {
-        let ids = match self {
-            Self::Aws | Self::Other(_) | Self::Unnamed => vec![[&group.name, ".", cluster].concat()],
-            Self::Hetzner => vec![group.name.clone()],
-            Self::Gce { project, subnet_zones } => {
-                let zones: BTreeSet<&String> =
-                    zones.iter().chain(subnets.iter().filter_map(|subnet| subnet_zones.get(subnet))).collect();
-                if zones.is_empty() && group.scaler == Scaler::Autoscaler {
-                    let message =
-                        format!("group {} is in no zone, and on GCE its id holds one", prose::quote(&group.name));
-                    return Err(Diagnostic::error(message).at(group.place).help("add `spec.zones`"));
-                }
-                let project = project.as_deref().unwrap_or(fleet::UNKNOWN_PART);
-                let id = |zone: &String| {
-                    let name = gce_name(zone, &group.name, cluster);
-                    format!(
-                        "https://www.googleapis.com/compute/v1/projects/{project}/zones/{zone}/instanceGroups/{name}"
-                    )
-                };
-                zones.into_iter().map(id).collect()
-            }
+    pub fn members(&self, group: &str, cluster: &str, zoning: &Zoning) -> Vec<Member> {
+        let whole = |id: String| vec![Member { id, zone: None, size: zoning.size, is_registered: true }];
+        let project = match self {
+            Self::Aws | Self::Other(_) | Self::Unnamed => return whole([group, ".", cluster].concat()),
+            Self::Hetzner => return whole(group.to_owned()),
+            Self::Gce { project } => project.as_deref().unwrap_or(fleet::UNKNOWN_PART),
         };
-        Ok(Group { ids, ..group })
+        let member = |(index, zone): (usize, &String)| {
+            let name = gce_name(zone, group, cluster);
+            let id =
+                format!("https://www.googleapis.com/compute/v1/projects/{project}/zones/{zone}/instanceGroups/{name}");
+            let (size, is_registered) = zoning.of(index);
+            Member { id, zone: Some(zone.clone()), size, is_registered }
+        };
+        zoning.zones.iter().enumerate().map(member).collect()
+    }
+}
+
+/// How a group on GCE is spread over zones.
+pub struct Zoning<'a> {
+    /// Sorted.
+    pub zones: &'a [String],
+    /// The first of `spec.zones`.
+    pub first_zone: Option<String>,
+    pub size: Size,
+    /// It stands in for the version of kops, which is in no manifest.
+    pub kubernetes_minor: Option<u32>,
+}
+
+impl Zoning<'_> {
+    /// A zone's sizes, and whether kops registers it with the autoscaler.
+    fn of(&self, index: usize) -> (Size, bool) {
+        if self.kubernetes_minor.is_some_and(|minor| minor < 36) {
+            return (self.size, self.first_zone.as_ref().map_or(index == 0, |first| *first == self.zones[index]));
+        }
+        // Each size is split evenly, and the first zones get what is left over.
+        let count = self.zones.len() as i32;
+        let share = |total: i32| total / count + i32::from((index as i32) < total % count);
+        let size = Size { min: self.size.min.map(share), max: self.size.max.map(share) };
+        (size, count == 1 || size.max != Some(0))
     }
 }
 

@@ -3,10 +3,12 @@
 mod cluster;
 mod group;
 mod ids;
+mod nodes;
 
 pub use self::cluster::ClusterSpec;
 pub use self::group::InstanceGroup;
 use self::ids::Cloud;
+use self::nodes::ClusterNodes;
 use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
 use crate::formats::object::Object;
@@ -81,13 +83,17 @@ impl Manifests {
                     prose::quote(name)
                 );
                 let caveat = Diagnostic::warning(message).help("add the file that holds the Cluster");
-                let spec = ClusterSpec { cloud: Cloud::Aws, autoscaler: Autoscaler::default(), kops: Kops::default() };
+                let spec = ClusterSpec {
+                    cloud: Cloud::Aws,
+                    autoscaler: Autoscaler::default(),
+                    kops: Kops::default(),
+                    nodes: ClusterNodes::default(),
+                };
                 (self.groups[0].place.clone(), Vec::new(), spec, Some(caveat))
             }
         };
         ignored_keys.extend(self.groups.iter_mut().flat_map(|group| group.ignored_keys.drain(..)));
-        let groups =
-            self.groups.into_iter().map(|group| spec.cloud.with_ids(group.body, name)).collect::<Result<_>>()?;
+        let groups = self.groups.into_iter().map(|group| group.into_group(name, &spec)).collect::<Result<_>>()?;
         let (name, caveats) = (name.to_owned(), caveat.into_iter().collect());
         Ok((
             Fleet { name, place, kops: Some(spec.kops), groups, autoscaler: spec.autoscaler, ignored_keys, caveats },

@@ -1,50 +1,41 @@
-use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::Shown;
 use crate::analysis::explain::{Ladder, Rung};
-use crate::model::fleet::Market;
+use crate::model::candidate::{Candidate, State};
 
-#[derive(Serialize)]
-struct Explanation<'a> {
-    groups: Vec<Group<'a>>,
-    idle_patterns: Vec<Idle<'a>>,
-    judged: &'a str,
-}
-
-#[derive(Serialize)]
-struct Group<'a> {
-    id: &'a str,
-    priority: Option<i64>,
-    pattern: Option<&'a str>,
-    market: Option<Market>,
-    machine_types: &'a [String],
-    min_size: Option<i32>,
-    max_size: Option<i32>,
-}
-
-#[derive(Serialize)]
-struct Idle<'a> {
-    pattern: &'a str,
-    priority: i64,
-}
-
-pub fn write(ladder: &Ladder) -> serde_json::Value {
-    json!(Explanation {
-        groups: ladder.rungs.iter().map(group).collect(),
-        idle_patterns: ladder.idle.iter().map(|&(priority, pattern)| Idle { pattern, priority }).collect(),
-        judged: ladder.label,
+pub fn write(ladder: &Ladder) -> Value {
+    let ids = |groups: &[&Candidate]| groups.iter().map(|group| json!(group.id)).collect::<Vec<Value>>();
+    let setting = |Shown { name, value, from }: Shown| {
+        let (layer, place) = from.unzip();
+        let from = layer.map_or(json!("default"), |layer| json!(layer));
+        (name.to_owned(), json!({"value": value, "from": from, "location": place.flatten().map(ToString::to_string)}))
+    };
+    json!({
+        "groups": ladder.rungs.iter().map(group).collect::<Vec<Value>>(),
+        "idle_patterns": ladder.idle.iter().map(|(priority, pattern)| json!({"pattern": pattern, "priority": priority})).collect::<Vec<Value>>(),
+        "judged": ladder.subject.label,
+        "not_in_use": ladder.subject.autoscaler.disuse().map(|disuse| disuse.to_string()),
+        "unregistered": ids(&ladder.unregistered),
+        "pods": ladder.pods.iter().map(|own| json!({"name": own.kind.name, "groups": ids(&own.fitting)})).collect::<Vec<Value>>(),
+        "settings": super::settings(ladder.subject.autoscaler).into_iter().map(setting).collect::<serde_json::Map<String, Value>>(),
     })
 }
 
-fn group<'a>(Rung { group: candidate, winner }: &Rung<'a>) -> Group<'a> {
+fn group(Rung { group, winner }: &Rung) -> Value {
     let (priority, pattern) = winner.unzip();
-    Group {
-        id: candidate.id,
-        priority,
-        pattern,
-        market: candidate.group.map(|group| group.market),
-        machine_types: candidate.group.map_or(&[], |group| &group.machine_types),
-        min_size: candidate.group.and_then(|group| group.min_size),
-        max_size: candidate.max_size,
-    }
+    json!({
+        "id": group.id,
+        "priority": priority,
+        "pattern": pattern,
+        "market": group.market(),
+        "machine_types": group.nodes.map_or(&[][..], |nodes| &nodes.machine_types),
+        "min_size": group.size.min,
+        "max_size": group.size.max,
+        "target_size": group.target,
+        "backed_off": group.state.map(|state| *state != State::Ready),
+        "taints": group.taints().iter().map(ToString::to_string).collect::<Vec<String>>(),
+        "zones": group.zones,
+        "architecture": group.architecture(),
+    })
 }

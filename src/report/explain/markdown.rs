@@ -1,26 +1,39 @@
-use super::{has_manifests, idle_title, notes, priority, size};
+use super::{has_details, has_kinds, idle_title, market, notes, priority, remarks, setting_rows, size};
 use crate::analysis::explain::{Ladder, Rung};
+use crate::analysis::simulate::Forecast;
 use crate::report::markdown::{code, table};
 
 pub fn write(ladder: &Ladder) -> String {
-    let mut sections = vec![format!("**Priorities** by {}\n", code(ladder.label))];
-    let head = ["priority", "group", "pattern", "type", "machines", "size"];
-    let head = if has_manifests(ladder) { &head[..] } else { &head[..3] };
-    let row = |rung: &Rung| {
+    let disuse = ladder
+        .subject
+        .autoscaler
+        .disuse()
+        .map(|disuse| format!("**The priorities are not in use**: {}\n", code(&disuse.to_string())));
+    let mut sections: Vec<String> =
+        disuse.into_iter().chain([format!("**Priorities** by {}\n", code(&ladder.subject.label))]).collect();
+    let codes = |texts: &mut dyn Iterator<Item = &str>| texts.map(code).collect::<Vec<String>>().join(", ");
+    let head = ["priority", "group", "pattern", "type", "machines", "size", "zones", "note"];
+    let head = if has_details(ladder) { &head[..] } else { &head[..3] };
+    let row = |rung @ Rung { group, winner }: &Rung| {
         let mut row = vec![
             priority(rung),
-            code(rung.group.id),
-            rung.winner.map_or("unmatched".to_owned(), |(_, pattern)| code(pattern)),
+            code(group.id),
+            winner.map_or("unmatched".to_owned(), |(_, pattern)| code(pattern)),
+            market(group),
+            codes(&mut group.nodes.iter().flat_map(|nodes| &nodes.machine_types).map(String::as_str)),
+            size(group),
+            codes(&mut group.zones.iter().map(String::as_str)),
+            remarks(rung),
         ];
-        if let Some(group) = rung.group.group {
-            let machines: Vec<String> = group.machine_types.iter().map(|machine| code(machine)).collect();
-            row.extend([group.market.name().to_owned(), machines.join(", "), size(group)]);
-        }
-        row.resize(head.len(), String::new());
+        row.truncate(head.len());
         row
     };
     if !ladder.rungs.is_empty() {
         sections.push(table(head, ladder.rungs.iter().map(row)));
+    }
+    if has_kinds(ladder) {
+        let row = |own: &Forecast| vec![code(&own.kind.name), codes(&mut own.fitting.iter().map(|group| group.id))];
+        sections.push(table(&["pods", "groups, best first"], ladder.pods.iter().map(row)));
     }
     if !ladder.idle.is_empty() {
         sections.push(format!("{}\n", idle_title(ladder)));
@@ -29,6 +42,10 @@ pub fn write(ladder: &Ladder) -> String {
             ladder.idle.iter().map(|(priority, pattern)| vec![priority.to_string(), code(pattern)]),
         ));
     }
-    sections.push(notes(ladder).join(" ") + "\n");
+    sections.push(table(
+        &["setting", "value", "from"],
+        setting_rows(ladder).into_iter().map(|[name, value, from]| vec![name, code(&value), code(&from)]),
+    ));
+    sections.push(notes(ladder, code).join(" ") + "\n");
     sections.join("\n")
 }

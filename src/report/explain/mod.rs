@@ -4,22 +4,141 @@ pub mod json;
 pub mod markdown;
 pub mod text;
 
-use crate::analysis::explain::{Ladder, Rung, Ties};
-use crate::model::fleet::Group;
-use crate::model::priorities::LOWEST_USEFUL;
-use crate::text::prose;
+use std::collections::BTreeSet;
 
-fn has_manifests(ladder: &Ladder) -> bool {
-    ladder.rungs.iter().any(|rung| rung.group.group.is_some())
+use super::names::Names;
+use super::terminal;
+use crate::analysis::explain::{Ladder, Rung};
+use crate::analysis::pods::Basis;
+use crate::model::autoscaler::{Autoscaler, Layer, Setting, Timer};
+use crate::model::candidate::{Candidate, Registration, State};
+use crate::model::fleet::Size;
+use crate::model::nodes::{Architecture, Market};
+use crate::model::priorities::LOWEST_USEFUL;
+use crate::model::version::Version;
+use crate::text::go::duration;
+use crate::text::prose;
+use crate::text::source::Place;
+
+/// One of the autoscaler's settings, for showing.
+struct Shown<'a> {
+    /// The autoscaler's flag, where there is one.
+    name: &'static str,
+    /// `None` if it is not known.
+    value: Option<String>,
+    /// `None` for a default.
+    from: Option<(Layer, Option<&'a Place>)>,
+}
+
+pub fn summary(ladder: &Ladder) -> String {
+    match ladder.subject.autoscaler.disuse() {
+        _ if !ladder.subject.payload.loads() => "no priorities: the payload is missing or does not load".to_owned(),
+        Some(disuse) => format!("not in use: {disuse}"),
+        None if ladder.pods[0].first_choice.is_empty() => "first choice: none can grow".to_owned(),
+        None => format!("first choice: {}", names(ladder).list(&ladder.pods[0].first_choice, 3)),
+    }
+}
+
+/// Which groups the autoscaler's status shows as set aside, in a sentence.
+pub(super) fn present_state(groups: &[&Candidate], names: &Names) -> Option<String> {
+    let aside: Vec<&Candidate> = groups
+        .iter()
+        .copied()
+        .filter(|group| matches!(group.state, Some(State::BackedOff(_) | State::Unhealthy)))
+        .collect();
+    let codes: BTreeSet<&str> = aside
+        .iter()
+        .filter_map(|group| if let Some(State::BackedOff(code)) = group.state { code.as_deref() } else { None })
+        .collect();
+    let codes =
+        if codes.is_empty() { String::new() } else { format!(" ({})", terminal::printable(&prose::list(codes, 3))) };
+    (!aside.is_empty()).then(|| format!("Backed off now{codes}: {}.", names.list(&aside, 5)))
+}
+
+fn names(ladder: &Ladder) -> Names {
+    Names::new(ladder.rungs.iter().map(|rung| rung.group.id), ladder.cluster_name)
+}
+
+fn settings(autoscaler: &Autoscaler) -> Vec<Shown<'_>> {
+    fn shown<'a, T>(
+        name: &'static str,
+        setting: Option<&'a Setting<T>>,
+        value: impl Into<Option<String>>,
+    ) -> Shown<'a> {
+        Shown { name, value: value.into(), from: setting.map(|setting| (setting.layer, setting.place.as_ref())) }
+    }
+    let version = match autoscaler.version() {
+        Version::Exactly(minor, _) => Some(format!("1.{minor}")),
+        Version::AtMost(minor) => Some(format!("1.{minor} at most")),
+        Version::Unknown => None,
+    };
+    let own = [
+        shown("expander", autoscaler.chain.as_ref(), autoscaler.expanders().map(|names| names.join(","))),
+        shown("version", autoscaler.version.as_ref(), version),
+        shown("namespace", autoscaler.namespace.as_ref(), autoscaler.namespace().to_owned()),
+        shown("balance-similar-node-groups", autoscaler.balances.as_ref(), autoscaler.balances().to_string()),
+        shown("status-config-map-name", autoscaler.status_name.as_ref(), autoscaler.status_name().to_owned()),
+    ];
+    let timers = Timer::ALL
+        .map(|timer| shown(timer.flag(), autoscaler.timers.get(&timer), duration::format(autoscaler.timer(timer))));
+    own.into_iter().chain(timers).collect()
+}
+
+/// Those that always matter, and the others where they are set: each as its name, its value and where it is from.
+fn setting_rows(ladder: &Ladder) -> Vec<[String; 3]> {
+    let matters = |own: &Shown| {
+        own.from.is_some() || ["expander", "version", "namespace", Timer::ProvisionTime.flag()].contains(&own.name)
+    };
+    let row = |Shown { name, value, from }: Shown| {
+        let from = match from {
+            Some((layer, Some(place))) if place.source.path().is_some() => {
+                format!("{}, {}:{}", layer.name(), place.source.name, place.position().line)
+            }
+            Some((layer, _)) => layer.name().to_owned(),
+            None if value.is_some() => "the default".to_owned(),
+            None => "not in the input".to_owned(),
+        };
+        [name.to_owned(), value.unwrap_or("unknown".to_owned()), from]
+    };
+    settings(ladder.subject.autoscaler).into_iter().filter(matters).map(row).collect()
+}
+
+fn has_details(ladder: &Ladder) -> bool {
+    ladder.rungs.iter().any(|rung| rung.group.nodes.is_some() || rung.group.size.max.is_some())
+}
+
+fn has_kinds(ladder: &Ladder) -> bool {
+    ladder.pods.iter().any(|own| own.kind.basis != Basis::Ordinary)
 }
 
 fn priority(rung: &Rung) -> String {
     rung.winner.map_or("none".to_owned(), |(priority, _)| priority.to_string())
 }
 
-fn size(group: &Group) -> String {
+fn market(group: &Candidate) -> String {
+    group.market().map_or("", Market::name).to_owned()
+}
+
+fn size(group: &Candidate) -> String {
     let bound = |size: Option<i32>| size.map_or("?".to_owned(), |size| size.to_string());
-    format!("{}-{}", bound(group.min_size), bound(group.max_size))
+    if group.size == Size::default() {
+        String::new()
+    } else {
+        format!("{}-{}", bound(group.size.min), bound(group.size.max))
+    }
+}
+
+/// What keeps a group from being picked as its priority suggests.
+fn remarks(Rung { group, winner }: &Rung) -> String {
+    let all = [
+        (winner.is_none_or(|(priority, _)| priority < LOWEST_USEFUL), "unmatched"),
+        (!group.taints().is_empty(), "tainted"),
+        (group.architecture() == Some(Architecture::Arm64), "arm64"),
+        (!group.can_grow(), if group.size.min < group.size.max { "full" } else { "cannot grow" }),
+        (matches!(group.state, Some(State::BackedOff(_))), "backed off"),
+        (group.state == Some(&State::Unhealthy), "unhealthy"),
+    ];
+    all.into_iter().filter_map(|(applies, word)| applies.then_some(word)).collect::<Vec<&str>>().join(", ")
 }
 
 fn idle_title(ladder: &Ladder) -> &'static str {
@@ -30,32 +149,50 @@ fn idle_title(ladder: &Ladder) -> &'static str {
     }
 }
 
-/// How to read the ladder.
-fn notes(ladder: &Ladder) -> Vec<&'static str> {
-    let mut notes = vec![match ladder.ties {
-        Ties::Chance => {
-            "Of the groups that fit the pending pods, the highest priority wins. Ties are broken at random."
-        }
-        Ties::NextExpander => {
-            "Of the groups that fit the pending pods, the highest priority wins. Ties go to the next expander in the chain, and then to chance."
-        }
-    }];
+/// How to read the ladder. `quote` sets off users' text.
+fn notes(ladder: &Ladder, quote: impl Fn(&str) -> String) -> Vec<String> {
+    let autoscaler = ladder.subject.autoscaler;
+    let ties = match autoscaler.expanders().as_deref() {
+        Some(["priority"] | ["priority", "random"]) => "Ties are broken at random.".to_owned(),
+        Some(["priority", next, ..]) => format!("Ties go to {}, and then to chance.", quote(next)),
+        _ => "Ties go to the next expander in the chain, and then to chance.".to_owned(),
+    };
+    let mut notes = Vec::new();
+    notes.extend(
+        autoscaler
+            .disuse()
+            .is_none()
+            .then(|| format!("Of the groups that fit the pending pods, the highest priority wins. {ties}")),
+    );
     let has =
         |test: fn(Option<i64>) -> bool| ladder.rungs.iter().any(|rung| test(rung.winner.map(|(priority, _)| priority)));
-    notes.extend(
-        has(|priority| priority.is_none())
-            .then_some("An unmatched group, which no pattern matches, grows only when no matched group can."),
-    );
-    notes.extend(
-        has(|priority| priority.is_some_and(|priority| priority < LOWEST_USEFUL))
-            .then_some("A priority below -1 counts as unmatched."),
-    );
-    notes.extend(
-        ladder.balances.then_some("Balancing is on, so a scale-up may also spread to similar groups of any priority."),
-    );
+    let others = [
+        (has(|priority| priority.is_none()), "An unmatched group grows only when no matched group can."),
+        (
+            has(|priority| priority.is_some_and(|priority| priority < LOWEST_USEFUL)),
+            "A priority below -1 counts as unmatched.",
+        ),
+        (autoscaler.balances(), "Balancing is on, so a scale-up may also spread to similar groups of any priority."),
+        (has_kinds(ladder), "Whether a pod's CPU and memory fit is not modelled."),
+    ];
+    notes.extend(others.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()));
+    let names = names(ladder);
+    for (registration, reason) in [
+        (Registration::MissingFromStatus, "the autoscaler's status does not list"),
+        (Registration::LeftOutByKops, "kops does not register"),
+    ] {
+        let own: Vec<String> = ladder
+            .unregistered
+            .iter()
+            .filter(|group| group.registration == registration)
+            .map(|group| quote(names.raw(group.id)))
+            .collect();
+        notes.extend((!own.is_empty()).then(|| format!("Left out, as {reason} them: {}.", prose::list(own, 5))));
+    }
+    let is_by_version = ladder
+        .unregistered
+        .iter()
+        .any(|group| group.registration == Registration::LeftOutByKops && group.size.max != Some(0));
+    notes.extend(is_by_version.then(|| "That takes kops to be older than 1.36, as Kubernetes is.".to_owned()));
     notes
-}
-
-pub fn summary(ladder: &Ladder) -> String {
-    format!("first choice: {}", prose::list(ladder.rungs.iter().take(1).map(|rung| rung.group.id), 3))
 }

@@ -1,72 +1,140 @@
-use super::{has_manifests, idle_title, notes, priority, size};
-use crate::analysis::explain::{Ladder, Rung};
-use crate::report::terminal::{BOLD, DIM, Paint, WIDTH, columns, paragraph, printable, short_id};
+use std::collections::BTreeSet;
+use std::iter;
 
-/// The second line of a group starts under its id.
-const INDENT: &str = "            ";
+use super::{has_kinds, idle_title, market, names, notes, priority, remarks, setting_rows, size};
+use crate::analysis::explain::{Ladder, Rung};
+use crate::analysis::simulate::Forecast;
+use crate::model::candidate::Candidate;
+use crate::report::names::Names;
+use crate::report::terminal::{BOLD, Paint, RED, WIDTH, columns, paragraph, printable};
+
+const MOST_NAMES: usize = 10;
+
+/// A title, and a printable cell for each group.
+type Column = (&'static str, Vec<String>);
 
 pub fn write(ladder: &Ladder, paint: Paint) -> String {
-    let mut sections = vec![format!("Priorities by {}\n", printable(ladder.label))];
+    let names = names(ladder);
+    let disuse = ladder.subject.autoscaler.disuse().map(|disuse| {
+        paint.with(
+            RED.bold(),
+            paragraph(&format!("The priorities are not in use: {}.", printable(&disuse.to_string())), "").trim_end(),
+        ) + "\n"
+    });
+    let mut sections: Vec<String> = disuse
+        .into_iter()
+        .chain([paragraph(&format!("Priorities by {}", printable(&ladder.subject.label)), "")])
+        .collect();
     if !ladder.rungs.is_empty() {
-        sections.push(rungs(ladder, paint));
+        sections.extend(rungs(ladder, &names, paint));
+    }
+    if has_kinds(ladder) {
+        let line = |own: &Forecast| {
+            let groups = if own.fitting.is_empty() { "none".to_owned() } else { names.list(&own.fitting, MOST_NAMES) };
+            paragraph(&format!("{}: {groups}", printable(&own.kind.name)), "  ")
+        };
+        sections.push(
+            "The groups that each kind of pod fits, best first:\n".to_owned()
+                + &ladder.pods.iter().map(line).collect::<String>(),
+        );
     }
     if !ladder.idle.is_empty() {
-        let lines = ladder.idle.iter().map(|(priority, pattern)| format!("{priority:<8}  {}\n", printable(pattern)));
-        sections.push(paragraph(idle_title(ladder), "") + &lines.collect::<String>());
+        sections.push(paragraph(idle_title(ladder), "") + &patterns(ladder.idle.iter().copied()));
     }
-    sections.push(paragraph(&notes(ladder).join(" "), ""));
+    sections.push(settings(ladder, paint));
+    let notes = notes(ladder, |text| printable(text).into_owned())
+        .into_iter()
+        .chain(names.legend().filter(|_| !ladder.rungs.is_empty()));
+    sections.push(paragraph(&notes.collect::<Vec<String>>().join(" "), ""));
     sections.join("\n")
 }
 
-/// One line per group if all fit; otherwise the last columns move to lines of their own.
-fn rungs(ladder: &Ladder, paint: Paint) -> String {
-    let has_details = has_manifests(ladder);
-    let head: &[&str] = if has_details {
-        &["PRIORITY", "GROUP", "TYPE", "SIZE", "MACHINES", "PATTERN"]
-    } else {
-        &["PRIORITY", "GROUP", "PATTERN"]
-    };
-    let mut rows = vec![head.iter().map(|&title| title.to_owned()).collect()];
-    rows.extend(ladder.rungs.iter().map(|rung| cells(rung, has_details)));
-
-    let width = |column: usize| rows.iter().map(|row: &Vec<String>| row[column].chars().count() + 2).max().unwrap_or(0);
-    let mut used = 0;
-    let fitting = (0..head.len()).take_while(|&column| {
-        used += width(column);
-        used <= WIDTH + 2
-    });
-    let kept = fitting.count().max(2);
-    let moved: Vec<Vec<String>> = rows.iter_mut().map(|row| row.split_off(kept)).collect();
-
-    let mut lines = columns(&rows).into_iter().zip(moved);
-    let mut out = lines.next().map_or_else(String::new, |(head, _)| paint.with(BOLD, head) + "\n");
-    for (line, moved) in lines {
-        out.extend([&line, "\n"]);
-        for (title, cell) in head[kept..].iter().zip(moved).filter(|(_, cell)| !cell.is_empty()) {
-            let text = format!("{}: {cell}", title.to_lowercase());
-            // A pattern is never broken, so that it can be copied.
-            let text = if *title == "MACHINES" { paragraph(&text, INDENT) } else { [INDENT, &text].concat() };
-            out.extend([&paint.with(DIM, text.trim_end()), "\n"]);
+/// One line for each group. Where that is too wide, the patterns move below the table, and then details are dropped.
+fn rungs(ladder: &Ladder, names: &Names, paint: Paint) -> Vec<String> {
+    let column = |title: &'static str, cell: &dyn Fn(&Rung) -> String| (title, ladder.rungs.iter().map(cell).collect());
+    let mut table: Vec<Column> = vec![
+        column("PRIORITY", &priority),
+        column("GROUP", &|rung| names.of(rung.group.id)),
+        column("TYPE", &|rung| market(rung.group)),
+        column("SIZE", &|rung| size(rung.group)),
+        column("ZONES", &|rung| printable(&zones(rung.group.zones)).into_owned()),
+        column("MACHINES", &|rung| printable(&machines(rung.group)).into_owned()),
+        column("PATTERN", &|rung| telling_pattern(rung).map_or(String::new(), |(_, pattern)| shown(pattern))),
+        column("NOTE", &remarks),
+    ];
+    table.retain(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()));
+    for dispensable in ["PATTERN", "MACHINES", "ZONES"] {
+        let width =
+            |(title, cells): &Column| cells.iter().map(|cell| cell.chars().count()).fold(title.len(), usize::max) + 2;
+        if table.iter().map(width).sum::<usize>() > WIDTH + 2 {
+            table.retain(|(title, _)| *title != dispensable);
         }
     }
-    out
+
+    let head = table.iter().map(|(title, _)| (*title).to_owned()).collect();
+    let rows = (0..ladder.rungs.len()).map(|row| table.iter().map(|(_, cells)| cells[row].clone()).collect());
+    let mut sections = vec![with_head(&iter::once(head).chain(rows).collect::<Vec<Vec<String>>>(), paint)];
+    let moved: BTreeSet<(i64, &str)> = ladder.rungs.iter().filter_map(telling_pattern).collect();
+    if !moved.is_empty() && table.iter().all(|(title, _)| *title != "PATTERN") {
+        sections.push("The patterns that decide:\n".to_owned() + &patterns(moved.into_iter().rev()));
+    }
+    sections
 }
 
-fn cells(rung: &Rung, has_details: bool) -> Vec<String> {
-    let mut cells = vec![priority(rung), short_id(rung.group.id).into_owned()];
-    match rung.group.group {
-        Some(group) => cells.extend([
-            group.market.name().to_owned(),
-            size(group),
-            printable(&group.machine_types.join(", ")).into_owned(),
-        ]),
-        None if has_details => cells.resize(5, String::new()),
-        None => {}
+/// A place that does not fit is on a line of its own.
+fn settings(ladder: &Ladder, paint: Paint) -> String {
+    let head = ["SETTING", "VALUE", "FROM"].map(str::to_owned);
+    let rows: Vec<Vec<String>> = iter::once(head)
+        .chain(setting_rows(ladder))
+        .map(|row| row.iter().map(|cell| printable(cell).into_owned()).collect())
+        .collect();
+    let fitted = |line: &str| match line.rsplit_once(", ").filter(|_| line.chars().count() > WIDTH) {
+        Some((start, place)) => format!("{start},\n  {place}\n"),
+        None => format!("{line}\n"),
+    };
+    with_head(&rows, paint).lines().map(fitted).collect()
+}
+
+fn with_head(rows: &[Vec<String>], paint: Paint) -> String {
+    columns(rows)
+        .into_iter()
+        .enumerate()
+        .map(|(index, line)| if index == 0 { paint.with(BOLD, line) } else { line } + "\n")
+        .collect()
+}
+
+/// A pattern is never broken, so that it can be copied.
+fn patterns<'a>(all: impl Iterator<Item = (i64, &'a str)>) -> String {
+    all.map(|(priority, pattern)| format!("{priority:<8}  {}\n", shown(pattern))).collect()
+}
+
+fn shown(pattern: &str) -> String {
+    if pattern.is_empty() { "''".to_owned() } else { printable(pattern).into_owned() }
+}
+
+/// `None` for one that only spells out the group's id or its name in kops.
+fn telling_pattern<'a>(Rung { group, winner }: &Rung<'a>) -> Option<(i64, &'a str)> {
+    let is_plain = |pattern: &str| {
+        let text = pattern.trim_start_matches('^').trim_end_matches('$').replace('\\', "");
+        text == group.id || (crate::report::names::is_on_gce(group.id) && group.id.ends_with(&text.replace('.', "-")))
+    };
+    winner.filter(|(_, pattern)| pattern.is_empty() || !is_plain(pattern))
+}
+
+/// `us-east-1a,b,c`.
+fn zones(zones: &[String]) -> String {
+    let region = zones.first().map_or("", |first| first.trim_end_matches(char::is_alphabetic));
+    let shortened = zones
+        .iter()
+        .enumerate()
+        .map(|(index, zone)| if index == 0 { zone } else { zone.strip_prefix(region).unwrap_or(zone) });
+    shortened.collect::<Vec<&str>>().join(",")
+}
+
+fn machines(group: &Candidate) -> String {
+    match group.nodes.map_or(&[][..], |nodes| &nodes.machine_types) {
+        [] => String::new(),
+        [only] => only.clone(),
+        [first, others @ ..] => format!("{first} +{}", others.len()),
     }
-    cells.push(match rung.winner {
-        Some((_, "")) => "''".to_owned(),
-        Some((_, pattern)) => printable(pattern).into_owned(),
-        None => "(unmatched)".to_owned(),
-    });
-    cells
 }

@@ -1,21 +1,24 @@
-use std::time::Duration;
-
 use serde_json::{Value, json};
 
-use super::Report;
+use crate::analysis::simulate::{Forecast, Simulation};
+use crate::model::candidate::Candidate;
+use crate::report::fallback::{seconds, times};
 
-pub fn write(Report { label, loads, scenario, timing, outcome, .. }: &Report) -> Value {
+pub fn write(simulation: &Simulation) -> Value {
+    let ids = |groups: &[&Candidate]| groups.iter().map(|group| json!(group.id)).collect::<Vec<Value>>();
+    let pod = |own: &Forecast| json!({"name": own.kind.name, "groups": ids(&own.fitting), "falls_back": own.outcome.verdict, "seconds": times(&own.outcome)});
+    let (main, subject) = (simulation.main(), simulation.subject);
     json!({
-        "falls_back": outcome.verdict,
-        "seconds": outcome.times.map(|times| json!({"min": seconds(times.min), "median": seconds(times.median), "max": seconds(times.max)})),
-        "fails_after_seconds": seconds(timing.fails_after),
-        "failing": scenario.failing().map(|group| group.id).collect::<Vec<_>>(),
-        "fallback": scenario.working().iter().map(|group| group.id).collect::<Vec<_>>(),
-        "judged": label,
-        "loads": loads,
+        "falls_back": main.outcome.verdict,
+        "seconds": times(&main.outcome),
+        "fails_after_seconds": seconds(simulation.timing.fails_after),
+        "failing": ids(&main.failing),
+        "fallback": ids(&main.working),
+        "judged": subject.label,
+        "loads": subject.payload.loads(),
+        "not_in_use": subject.autoscaler.disuse().map(|disuse| disuse.to_string()),
+        "pods": simulation.forecasts.iter().map(pod).collect::<Vec<Value>>(),
+        "with_many_pods": simulation.with_many_pods.map(|outcome| json!({"falls_back": outcome.verdict, "seconds": times(&outcome)})),
+        "left_out": super::left_out(simulation),
     })
-}
-
-fn seconds(duration: Duration) -> Value {
-    if duration.subsec_nanos() == 0 { duration.as_secs().into() } else { duration.as_secs_f64().into() }
 }

@@ -2,21 +2,40 @@
 
 pub mod json;
 pub mod text;
-mod timeline;
 
-use std::time::Duration;
+use super::fallback;
+use crate::analysis::simulate::Simulation;
+use crate::model::candidate::{Candidate, Registration};
+use crate::model::nodes::Market;
 
-use crate::analysis::simulate::{Outcome, Scenario, Timing};
-use crate::model::fleet::Platform;
+pub fn summary(simulation: &Simulation) -> String {
+    let and_yet = if simulation.subject.payload.loads() && simulation.subject.disuse().is_none() {
+        ""
+    } else {
+        ", but by no priority"
+    };
+    format!("fallback: {}{and_yet}", fallback::brief(&simulation.main().outcome))
+}
 
-pub struct Report<'a> {
-    /// Which copy it is of.
-    pub label: &'a str,
-    /// If not, it is run with no priorities.
-    pub loads: bool,
-    pub platform: Option<Platform>,
-    pub scenario: Scenario<'a>,
-    pub timing: Timing,
-    pub outcome: Outcome,
-    pub within: Option<Duration>,
+/// What the model leaves out, or has to assume, for this cluster.
+fn left_out(simulation: &Simulation) -> Vec<&'static str> {
+    let main = simulation.main();
+    let has_chain = simulation
+        .subject
+        .autoscaler
+        .expanders()
+        .is_some_and(|chain| chain.iter().any(|name| !["priority", "random"].contains(name)));
+    let is_left_out_by_kops =
+        |group: &Candidate| group.registration == Registration::LeftOutByKops && group.size.max != Some(0);
+    let all = [
+        (true, "CPU and memory"),
+        (true, "partial capacity"),
+        (true, "nodes that are never Ready"),
+        (main.fitting.iter().any(|group| group.nodes.is_none()), "the taints of groups known only by id"),
+        (main.working.iter().any(|group| group.market() == Some(Market::Mixed)), "the Spot share of a mixed fallback"),
+        (has_chain, "how other expanders choose"),
+        (simulation.subject.autoscaler.chain.is_none(), "the autoscaler's own settings"),
+        (simulation.groups.iter().any(is_left_out_by_kops), "zones that kops registers only from 1.36"),
+    ];
+    all.into_iter().filter_map(|(applies, what)| applies.then_some(what)).collect()
 }

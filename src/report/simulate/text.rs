@@ -1,126 +1,165 @@
-use super::{Report, timeline};
-use crate::analysis::simulate::{Change, Outcome, Times, Verdict, WhatIf};
-use crate::model::fleet::Platform;
-use crate::report::terminal::{BOLD, Paint, columns, name_on_gce, paragraph, printable, short_id};
+use std::iter;
+use std::time::Duration;
+
+use crate::analysis::pods::Basis;
+use crate::analysis::simulate::{Attempt, Forecast, Outcome, Simulation, Verdict};
+use crate::report::explain::present_state;
+use crate::report::fallback::{self, Installer};
+use crate::report::names::Names;
+use crate::report::terminal::{BOLD, Paint, columns, paragraph, printable};
+use crate::report::timeline::{Mark, Stretch, Timeline};
 use crate::text::go::duration::format as span;
 use crate::text::prose;
 
-pub fn write(report: &Report, what_ifs: &[WhatIf], paint: Paint) -> String {
-    let mut sections = vec![paint.with(BOLD, paragraph(&verdict(report), "").trim_end()) + "\n"];
-    if report.scenario.failing().next().is_some() {
-        sections.push(timeline::draw(report, paint));
+/// Of a trial that goes on for ever, enough attempts to show the backoffs at their longest.
+const ENDLESS_ATTEMPTS_PER_GROUP: usize = 5;
+const MOST_ATTEMPTS: usize = 10_000;
+const MOST_KINDS: usize = 20;
+
+pub fn write(simulation: &Simulation, paint: Paint) -> String {
+    let (main, subject) = (simulation.main(), simulation.subject);
+    let names = Names::new(simulation.groups.iter().map(|group| group.id), simulation.cluster.name.as_deref());
+    let disuse = subject.disuse().filter(|_| subject.standstill().is_none());
+    let lead = disuse.map(|disuse| {
+        format!("The priorities are not in use: {}. All groups are taken to tie. ", printable(&disuse.to_string()))
+    });
+    let mut sections =
+        vec![paint.with(BOLD, paragraph(&(lead.unwrap_or_default() + &verdict(simulation)), "").trim_end()) + "\n"];
+
+    let hindered = main.hindered().map(|(group, hindrance)| format!("{} {hindrance}.", names.of(group.id))).take(5);
+    sections
+        .push(hindered.chain(present_state(&main.fitting, &names)).map(|sentence| paragraph(&sentence, "")).collect());
+    if !main.failing.is_empty() && !main.working.is_empty() {
+        sections.push(timeline(simulation, &names).draw(paint));
     }
-    if report.scenario.working().is_empty() {
-        sections.push(paragraph(
-            "What would fix it: add a group that can get machines, such as an On-Demand one, at a lower priority. Its maximum size must be above its minimum.",
-            "",
-        ));
-    } else if report.scenario.failing().next().is_some() {
-        sections.push(table(report, what_ifs));
-        sections.push(
-            what_ifs.iter().filter_map(|what_if| how(what_if.change, report)).map(|how| paragraph(how, "")).collect(),
-        );
-    }
-    sections.push(paragraph(&format!("This is a model, run on {}.", printable(report.label)), ""));
+    sections.extend((simulation.forecasts.len() > 1).then(|| kinds(simulation, &names)));
+    sections.extend(simulation.with_many_pods.map(|outcome| {
+        let many = then(&outcome);
+        paragraph(&format!("Balancing is on. With many pods, similar groups are tried together, and {many}. One pod's node may go to a similar group of a lower tier."), "")
+    }));
+    sections.extend(advice(simulation));
+    let left_out = prose::list(super::left_out(simulation), usize::MAX);
+    sections.push(
+        paragraph(&format!("This is a model, run on {}.", printable(&subject.label)), "")
+            + &paragraph(&format!("Left out: {left_out}."), ""),
+    );
     sections.retain(|section| !section.is_empty());
     sections.join("\n")
 }
 
-fn verdict(Report { scenario, timing, outcome, within, .. }: &Report) -> String {
-    let target = match scenario.working() {
-        [] => return "The autoscaler never falls back: there is no group that can get machines.".to_owned(),
-        [only] => short_id(only.id).into_owned(),
-        several => format!("one of {}", prose::list(several.iter().map(|group| short_id(group.id)), 3)),
+fn verdict(simulation: &Simulation) -> String {
+    let Simulation { timing, within, subject, .. } = simulation;
+    let Forecast { kind, fitting, failing, working, outcome, .. } = simulation.main();
+    let whose = if simulation.forecasts.len() > 1 || kind.basis == Basis::Given {
+        format!(" for {}", printable(&kind.describe()))
+    } else {
+        String::new()
     };
-    let failing = prose::count(scenario.failing().count(), "failing group");
-    let premise = format!("With failures seen after {}, the autoscaler", span(timing.fails_after));
-    let after = outcome.times.map(|times| format!(", after {}", range(times, true))).unwrap_or_default();
-    let late = within
-        .filter(|_| !outcome.is_within(*within))
-        .map(|limit| format!(", which is not within {}", span(limit)))
-        .unwrap_or_default();
+    let ids = Names::new([], None);
+    let target = match (&working[..], subject.standstill()) {
+        (_, Some(cause)) => {
+            return format!("The autoscaler never falls back, or scales up at all: {}.", printable(&cause));
+        }
+        ([], _) if fitting.is_empty() => return format!("The autoscaler never falls back{whose}: no group fits."),
+        ([], _) => return format!("The autoscaler never falls back{whose}: no group that fits can get machines."),
+        ([only], _) => ids.of(only.id),
+        (several, _) => format!("one of {}", ids.list(several, 3)),
+    };
+    let count = prose::count(failing.len(), "failing group");
+    let seen =
+        if timing.fails_after.is_zero() { "at once".to_owned() } else { format!("after {}", span(timing.fails_after)) };
+    let premise = format!("With failures seen {seen}, the autoscaler");
+    let times = outcome.times.map(|times| {
+        let median = if times.min == times.max { String::new() } else { format!(" (median {})", span(times.median)) };
+        format!(", after {}{median}", fallback::range(times))
+    });
+    let late =
+        within.filter(|_| !outcome.is_within(*within)).map(|limit| format!(", which is not within {}", span(limit)));
+    let (times, late) = (times.unwrap_or_default(), late.unwrap_or_default());
     match outcome.verdict {
-        Verdict::Always if scenario.failing().next().is_none() => {
-            format!("The autoscaler always picks {target} at once: no failing group ranks as high.")
+        Verdict::Always if failing.is_empty() && simulation.main().hindered().next().is_some() => {
+            format!(
+                "The autoscaler always picks {target} at once{whose}, as it passes over each group that cannot grow."
+            )
         }
-        Verdict::Always => format!("{premise} always falls back to {target}{after}{late}."),
-        Verdict::Sometimes => {
-            format!("{premise} only sometimes falls back to {target}{after}; otherwise it keeps going round {failing}.")
+        Verdict::Always if failing.is_empty() => {
+            format!("The autoscaler always picks {target} at once{whose}: nothing that fails ranks as high.")
         }
-        Verdict::Never | Verdict::Undecided => format!(
-            "{premise} never falls back to {target}: of {failing}, one is always out of its backoff again before the others have failed."
+        Verdict::Always => format!("{premise} always falls back to {target}{whose}{times}{late}."),
+        Verdict::Sometimes => format!(
+            "{premise} only sometimes falls back to {target}{whose}{times}; otherwise it keeps going round {count}."
         ),
-    }
-}
-
-fn range(Times { min, median, max }: Times, with_median: bool) -> String {
-    match (min == max, with_median) {
-        (true, _) => span(min),
-        (false, true) => format!("{} to {} (median {})", span(min), span(max), span(median)),
-        (false, false) => format!("{} to {}", span(min), span(max)),
-    }
-}
-
-fn table(Report { timing, scenario, .. }: &Report, what_ifs: &[WhatIf]) -> String {
-    let title = |time| {
-        if time == timing.provision_time {
-            format!("by timeout ({})", span(time))
-        } else {
-            format!("after {}", span(time))
+        Verdict::Never | Verdict::Undecided => {
+            format!(
+                "{premise} never falls back to {target}{whose}: of {count}, one is always out of its backoff again before the others have failed."
+            )
         }
-    };
-    let mut rows = vec![
-        ["Time to fall back, with failures seen".to_owned()]
-            .into_iter()
-            .chain(timing.failure_times().into_iter().map(title))
-            .collect(),
-    ];
-    for WhatIf { change, outcomes } in what_ifs {
-        let name = match change {
-            Change::Nothing => "as things are".to_owned(),
-            Change::OneGroup => format!("with 1 failing group instead of {}", scenario.blockers()),
-            Change::ProvisionTime(time) => format!("with a provision time of {}", span(*time)),
-            Change::InitialBackoff(time, None) => format!("with an initial backoff of {}", span(*time)),
-            Change::InitialBackoff(time, Some(_)) => format!("with initial backoff and reset of {}", span(*time)),
-        };
-        rows.push([format!("  {name}")].into_iter().chain(outcomes.iter().map(cell)).collect());
     }
-    columns(&rows).join("\n") + "\n"
 }
 
-fn cell(outcome: &Outcome) -> String {
+/// For the end of a sentence.
+fn then(outcome: &Outcome) -> String {
     match (outcome.verdict, outcome.times) {
-        (Verdict::Always, Some(times)) => range(times, false),
-        (Verdict::Never, _) => "never".into(),
-        (Verdict::Undecided, _) => "cannot tell".into(),
-        _ => "sometimes".into(),
+        (Verdict::Always, Some(times)) if !times.max.is_zero() => {
+            format!("it falls back after {}", fallback::range(times))
+        }
+        (Verdict::Always, _) => "it falls back at once".to_owned(),
+        (Verdict::Sometimes | Verdict::Undecided, _) => "it falls back only by chance".to_owned(),
+        (Verdict::Never, _) => "it never falls back".to_owned(),
     }
 }
 
-/// How to make a change, and whether the platform can.
-fn how(change: Change, report: &Report) -> Option<&'static str> {
-    Some(match (change, report.platform) {
-        (Change::Nothing, _) => return None,
-        (Change::OneGroup, _) if report.scenario.failing().any(|group| name_on_gce(group.id).is_some()) => {
-            "Fewer groups: kops can set this; on GCE each zone of a group counts as one, so keep fewer of either."
-        }
-        (Change::OneGroup, Some(Platform::HyperShift)) => {
-            "Fewer groups: HyperShift has no mixed-instances policy, so keep fewer Spot pools."
-        }
-        (Change::OneGroup, _) => {
-            "Fewer groups: kops can set this; list the machine types and subnets of all of them in one group's mixedInstancesPolicy."
-        }
-        (Change::ProvisionTime(_), Some(Platform::HyperShift)) => {
-            "Provision time: set spec.autoscaling.maxNodeProvisionTime; a healthy node must still join within it."
-        }
-        (Change::ProvisionTime(_), _) => {
-            "Provision time: kops can set this, as spec.clusterAutoscaler.maxNodeProvisionTime; a healthy node must still join within it."
-        }
-        (Change::InitialBackoff(..), Some(Platform::HyperShift)) => {
-            "Initial backoff: HyperShift cannot set --initial-node-group-backoff-duration."
-        }
-        (Change::InitialBackoff(..), _) => {
-            "Initial backoff: kops cannot set this; it is the autoscaler's flag --initial-node-group-backoff-duration."
-        }
-    })
+fn timeline(simulation: &Simulation, names: &Names) -> Timeline {
+    let Forecast { failing, working, shape, outcome, .. } = simulation.main();
+    let most = if outcome.verdict == Verdict::Always {
+        MOST_ATTEMPTS
+    } else {
+        (failing.len() * ENDLESS_ATTEMPTS_PER_GROUP).min(MOST_ATTEMPTS)
+    };
+    let (attempts, falls_back) = outcome.typical_attempts(shape, &simulation.timing, most);
+    let end = attempts.last().map_or(Duration::ZERO, |last| last.failure);
+    let mut rows: Vec<(String, Vec<Stretch>)> =
+        failing.iter().chain(working.iter().take(3)).map(|group| (names.of(group.id), Vec::new())).collect();
+    for &Attempt { group, start, failure, backed_off_until } in &attempts {
+        rows[group].1.extend([
+            Stretch { from: start, to: failure, mark: Mark::Trying },
+            Stretch { from: failure, to: backed_off_until, mark: Mark::BackedOff },
+        ]);
+    }
+    rows[failing.len()].1.extend(falls_back.then_some(Stretch { from: end, to: end, mark: Mark::Success }));
+    let labels = ["0".to_owned(), span(end) + if falls_back { "" } else { " ..." }];
+    Timeline { rows, end, labels, steps: attempts.len(), success: "chosen" }
+}
+
+fn kinds(simulation: &Simulation, names: &Names) -> String {
+    let row = |own: &Forecast| {
+        vec![printable(&own.kind.name).into_owned(), fallback::brief(&own.outcome), names.list(&own.working, 1)]
+    };
+    let head = ["PODS", "FALLBACK", "TO"].map(str::to_owned).to_vec();
+    let hidden = simulation.forecasts.len().saturating_sub(MOST_KINDS);
+    let lines =
+        columns(&iter::once(head).chain(simulation.forecasts.iter().take(MOST_KINDS).map(row)).collect::<Vec<_>>());
+    lines.into_iter().chain((hidden > 0).then(|| format!("and {hidden} more"))).map(|line| line + "\n").collect()
+}
+
+fn advice(simulation: &Simulation) -> Vec<String> {
+    let (main, timing) = (simulation.main(), &simulation.timing);
+    if main.working.is_empty() && simulation.subject.standstill().is_none() {
+        let fix = "What would fix it: a group that these pods fit and that can get machines, such as an On-Demand one, at a lower priority and with room to grow.";
+        return vec![paragraph(fix, "")];
+    }
+    let Some(what_ifs) = simulation.advice() else {
+        let other_case = |outcome: Outcome| {
+            let (time, then) = (span(timing.provision_time), then(&outcome));
+            paragraph(
+                &format!("A machine that starts and never joins fails only after {time}. If they all do, {then}."),
+                "",
+            )
+        };
+        return simulation.by_timeout().map(other_case).into_iter().collect();
+    };
+    let (installer, id) =
+        (Installer::of(simulation.subject.autoscaler), main.failing.first().map_or("", |group| group.id));
+    let hows = what_ifs.iter().filter_map(|what_if| fallback::how(what_if.change, installer, id, timing));
+    vec![fallback::table(&what_ifs, main.shape.blockers(), timing), hows.map(|how| paragraph(&how, "")).collect()]
 }

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
+
 use super::{Entry, Excerpt, Node, Value};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::scalar::Resolved;
@@ -113,6 +115,14 @@ impl<'a> Field<'a> {
     /// For serde, where positions are not needed. Fields that are null or empty are left out.
     pub fn to_json(self) -> serde_json::Value {
         self.node.map_or(serde_json::Value::Null, Node::to_json)
+    }
+
+    pub fn deserialize<T: DeserializeOwned>(self) -> Result<T> {
+        serde_json::from_value(self.to_json()).map_err(|error| {
+            Diagnostic::error(format!("cannot read this entry of `{}`: {error}", self.name))
+                .at(self.place())
+                .help("check its fields, and quote a value that is text")
+        })
     }
 
     pub fn string(self) -> Result<Option<&'a str>> {

@@ -13,3 +13,5 @@ spec:
   maxSize: 10
   subnets:
   - us-east-1a
+  - us-east-1b
+  - us-east-1c

@@ -12,9 +12,9 @@ spec:
 apiVersion: kops.k8s.io/v1alpha2
 kind: InstanceGroup
 metadata: {name: reserved, labels: {kops.k8s.io/cluster: example.com}}
-spec: {role: Node, autoscalePriority: 50, machineType: m6i.large}
+spec: {role: Node, maxSize: 9, autoscalePriority: 50, machineType: m6i.large}
 ---
 apiVersion: kops.k8s.io/v1alpha2
 kind: InstanceGroup
 metadata: {name: ondemand, labels: {kops.k8s.io/cluster: example.com}}
-spec: {role: Node, autoscalePriority: 40, machineType: m6i.large}
+spec: {role: Node, maxSize: 9, autoscalePriority: 40, machineType: m6i.large}

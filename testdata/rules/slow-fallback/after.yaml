@@ -3,23 +3,24 @@ kind: Cluster
 metadata: {name: example.com}
 spec:
   cloudProvider: aws
+  kubernetesVersion: 1.23.17
   clusterAutoscaler:
     enabled: true
     expander: priority
     createPriorityExpanderConfig: false
-    maxNodeProvisionTime: 4m
+    maxNodeProvisionTime: 3m
 ---
 apiVersion: kops.k8s.io/v1alpha2
 kind: InstanceGroup
 metadata: {name: spot-a, labels: {kops.k8s.io/cluster: example.com}}
-spec: {role: Node, autoscalePriority: 50, maxPrice: "0.2"}
+spec: {role: Node, maxSize: 9, autoscalePriority: 50, maxPrice: "0.2"}
 ---
 apiVersion: kops.k8s.io/v1alpha2
 kind: InstanceGroup
 metadata: {name: spot-b, labels: {kops.k8s.io/cluster: example.com}}
-spec: {role: Node, autoscalePriority: 50, maxPrice: "0.2"}
+spec: {role: Node, maxSize: 9, autoscalePriority: 50, maxPrice: "0.2"}
 ---
 apiVersion: kops.k8s.io/v1alpha2
 kind: InstanceGroup
 metadata: {name: ondemand, labels: {kops.k8s.io/cluster: example.com}}
-spec: {role: Node, autoscalePriority: 40}
+spec: {role: Node, maxSize: 9, autoscalePriority: 40}

@@ -1,0 +1,82 @@
+//! All that `simulate` finds for one cluster.
+
+use std::time::Duration;
+
+use super::{Forecast, Outage, Outcome, Timing, WhatIf, what_ifs};
+use crate::analysis::pods::Basis;
+use crate::model::candidate::Candidate;
+use crate::model::cluster::{Cluster, Subject};
+use crate::model::ranking::Ranking;
+
+/// Without `--within`, a fallback that can take longer than this gets advice.
+const SLOW: Duration = Duration::from_mins(10);
+
+pub struct Simulation<'a> {
+    pub cluster: &'a Cluster,
+    pub subject: &'a Subject<'a>,
+    pub groups: &'a [Candidate<'a>],
+    pub timing: Timing,
+    pub within: Option<Duration>,
+    /// Those that are worth a word.
+    pub forecasts: Vec<Forecast<'a>>,
+    /// With balancing on, the outcome if there are enough pods for all similar groups.
+    pub with_many_pods: Option<Outcome>,
+    seed: u64,
+}
+
+impl<'a> Simulation<'a> {
+    pub fn new(
+        cluster: &'a Cluster,
+        subject: &'a Subject<'a>,
+        ranking: &Ranking<'a>,
+        outage: &Outage,
+        within: Option<Duration>,
+    ) -> Self {
+        let mut forecasts = outage.forecasts(ranking, subject);
+        forecasts.retain(|forecast| forecast.is_distinct);
+        let with_many_pods = subject.autoscaler.balances().then(|| main(&forecasts).with_many_pods(outage));
+        Self {
+            cluster,
+            subject,
+            groups: ranking.groups,
+            timing: outage.timing,
+            within,
+            forecasts,
+            with_many_pods,
+            seed: outage.seed,
+        }
+    }
+
+    /// The forecast that decides the answer: that for ordinary pods or, of given pods, the worst.
+    pub fn main(&self) -> &Forecast<'a> {
+        main(&self.forecasts)
+    }
+
+    /// Priorities that do not count are no sure fallback, and neither is an expander that we do not model.
+    pub fn is_well(&self) -> bool {
+        let is_plain_chance =
+            !self.cluster.has_priorities() && self.subject.autoscaler.expanders() == Some(vec!["random"]);
+        self.subject.payload.loads()
+            && (self.subject.disuse().is_none() || is_plain_chance)
+            && self.main().outcome.is_within(self.within)
+    }
+
+    /// What would make the answer better; none unless it is slow or unsure.
+    pub fn advice(&self) -> Option<Vec<WhatIf>> {
+        let main = self.main();
+        (!main.outcome.is_within(self.within.or(Some(SLOW))) && !main.working.is_empty())
+            .then(|| what_ifs(&main.shape, main.fewest_blockers(), &self.timing, self.seed))
+    }
+
+    /// The outcome if machines start and never join, where that differs from the failure that is simulated.
+    pub fn by_timeout(&self) -> Option<Outcome> {
+        let timing = Timing { fails_after: self.timing.provision_time, ..self.timing };
+        (!self.timing.is_timeout() && !self.main().failing.is_empty())
+            .then(|| Outcome::of(&self.main().shape, &timing, self.seed))
+    }
+}
+
+fn main<'f, 'a>(forecasts: &'f [Forecast<'a>]) -> &'f Forecast<'a> {
+    let given = forecasts.iter().rev().filter(|forecast| forecast.kind.basis == Basis::Given);
+    given.max_by_key(|forecast| forecast.outcome.badness()).unwrap_or(&forecasts[0])
+}

@@ -1,0 +1,19 @@
+apiVersion: kops.k8s.io/v1alpha2
+kind: Cluster
+metadata: {name: example.com}
+spec:
+  cloudProvider: aws
+  clusterAutoscaler:
+    enabled: true
+    expander: priority
+    createPriorityExpanderConfig: false
+---
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata: {name: spot, labels: {kops.k8s.io/cluster: example.com}}
+spec: {role: Node, maxSize: 9, autoscalePriority: 50}
+---
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata: {name: ondemand, labels: {kops.k8s.io/cluster: example.com}}
+spec: {role: Node, autoscale: false}
