@@ -4,4 +4,5 @@ pub mod diff;
 pub mod explain;
 pub mod lint;
 pub mod pods;
+pub mod review;
 pub mod simulate;

@@ -108,6 +108,8 @@ fn words(path: &Path) -> impl Iterator<Item = String> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use super::*;
     use crate::text::source::Provenance;
 

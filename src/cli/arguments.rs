@@ -69,6 +69,12 @@ pub enum Command {
   kops-priority simulate configmap.yaml --group spot-a --group ondemand-a --unavailable spot")]
     Simulate(Simulate),
 
+    /// Tell what a change does to each cluster, with no access to any
+    #[command(after_help = "Examples:
+  kops-priority review . --base main
+  kops-priority review . --base main --format markdown")]
+    Review(Review),
+
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
 
@@ -177,6 +183,28 @@ pub struct Simulate {
     /// How long a failure takes to be seen [default: by the cloud and the version, else the provision time]
     #[arg(long, value_name = "DURATION", value_parser = positive, allow_hyphen_values = true)]
     pub fails_after: Option<Duration>,
+}
+
+#[derive(Args)]
+pub struct Review {
+    #[command(flatten)]
+    pub input: Input,
+
+    /// Compare with the same paths at this git revision
+    #[arg(long, value_name = "REV", required_unless_present = "base_path")]
+    pub base: Option<String>,
+
+    /// Compare with these files or directories instead; repeatable
+    #[arg(long, value_name = "PATH", conflicts_with = "base")]
+    pub base_path: Vec<PathBuf>,
+
+    /// The mildest new finding that makes the exit code 1
+    #[arg(long, value_name = "SEVERITY", default_value = "warning")]
+    pub fail_on: FailOn,
+
+    /// How to print the result
+    #[arg(long, default_value = "text")]
+    pub format: ReportFormat,
 }
 
 #[derive(Args)]

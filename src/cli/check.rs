@@ -14,11 +14,11 @@ use crate::report::check::{Report, github, gitlab, json, sarif, text};
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 /// One cluster's findings, and its files that are broken.
-struct Examined {
-    checked: Checked,
-    broken: Vec<Finding>,
+pub struct Examined {
+    pub checked: Checked,
+    pub broken: Vec<Finding>,
     /// Why there was nothing to check.
-    idle: Option<Diagnostic>,
+    pub idle: Option<Diagnostic>,
 }
 
 impl FailOn {
@@ -102,7 +102,7 @@ pub fn run(Check { judged, fail_on, format }: &Check, console: &Console) -> Resu
     Ok(if report.errors.is_empty() { Answer::of(is_well) } else { Answer::CannotTell })
 }
 
-fn examine(cluster: &Cluster, allowances: &Allowances) -> Result<Examined, Diagnostic> {
+pub fn examine(cluster: &Cluster, allowances: &Allowances) -> Result<Examined, Diagnostic> {
     let mut checked = lint::check(cluster)?;
     let broken = |holds: Holds| {
         let gaps = cluster.gaps.iter().filter(|gap| gap.cause == GapCause::Broken && gap.holds == holds);

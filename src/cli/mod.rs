@@ -13,6 +13,7 @@ mod output;
 mod remarks;
 mod remote;
 mod render;
+mod review;
 mod shell;
 mod simulate;
 
@@ -48,6 +49,7 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments, console),
         Command::Explain(arguments) => explain::run(arguments, console),
         Command::Simulate(arguments) => simulate::run(arguments, console),
+        Command::Review(arguments) => review::run(arguments, console),
         Command::Completions { shell } => shell::completions(*shell, console),
         Command::Man => shell::man(console),
     };

@@ -1,6 +1,7 @@
 //! The outside world: files, git and the API server.
 
 pub mod api;
+pub mod git;
 pub mod read;
 pub mod walk;
 pub mod write;

@@ -26,6 +26,7 @@ mod reading;
 mod recorded_runs;
 mod render;
 mod repositories;
+mod review;
 mod rules;
 mod safety;
 mod servers;

@@ -208,3 +208,21 @@ fn is_catch_all(hir: &Hir) -> bool {
         _ => false,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_covers_only_what_it_surely_matches_too() {
+        let covers = |wide: &str, narrow: &str| Pattern::new(wide).unwrap().covers(&Pattern::new(narrow).unwrap());
+        for (wide, narrow) in [(".*", "a|b"), ("spot", "^spot-a$"), ("^spot", "^spot-a"), ("a.c", "abc"), ("a+", "a+")]
+        {
+            assert!(covers(wide, narrow), "{wide} {narrow}");
+        }
+        for (wide, narrow) in [("^spot", "spot-a"), ("a$", "spot-a"), ("abc", "a.c"), ("spot-a", "spot"), ("a", "a|b")]
+        {
+            assert!(!covers(wide, narrow), "{wide} {narrow}");
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! All that a review compares of one cluster, before or after the change.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use crate::analysis::lint::Finding;
+use crate::analysis::simulate::{Forecast, Outage, Outcome};
+use crate::model::cluster::Cluster;
+use crate::model::nodes::Market;
+use crate::model::ranking::Ranking;
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::source::Source;
+
+#[derive(Default)]
+pub struct State {
+    pub name: Option<String>,
+    pub findings: Vec<Finding>,
+    /// What kept it from being judged whole.
+    pub errors: Vec<Diagnostic>,
+    pub effects: Effects,
+}
+
+/// What a cluster's files make the autoscaler do.
+#[derive(Default)]
+pub struct Effects {
+    pub(super) priorities: BTreeMap<String, i64>,
+    /// Those that people wrote. They may change for groups that we do not know.
+    pub(super) patterns: BTreeSet<(i64, String)>,
+    /// By the name of the kind of pod, ordinary ones first.
+    pub(super) answers: Vec<(String, Answer)>,
+    /// Templates and the like.
+    pub(super) unjudged: Vec<Arc<Source>>,
+}
+
+/// What one kind of pod gets.
+#[derive(Clone)]
+pub struct Answer {
+    /// The kind, for a sentence.
+    pub pods: String,
+    pub first_choice: Vec<String>,
+    pub markets: BTreeSet<Market>,
+    /// If Spot runs dry.
+    pub outcome: Outcome,
+    pub priorities_decide: bool,
+    pub(super) is_distinct: bool,
+}
+
+impl Effects {
+    pub fn of(cluster: &Cluster) -> Result<Self> {
+        let unjudged = cluster.gaps.iter().map(|gap| Arc::clone(&gap.source)).collect();
+        let mut patterns = BTreeSet::new();
+        for written in &cluster.written {
+            let tiers = written.subject()?.payload.priorities;
+            patterns.extend(tiers.entries().map(|(priority, entry)| (priority, entry.pattern.text().to_owned())));
+        }
+        let Some(subject) = cluster.in_effect()?.filter(|_| !cluster.lacks_manifests()) else {
+            return Ok(Self { patterns, unjudged, ..Self::default() });
+        };
+        let groups = cluster.groups()?;
+        let ranking = Ranking::new(subject.loaded(), &groups)?;
+        let priorities =
+            ranking.iter().filter_map(|(group, priority)| Some((group.id.to_owned(), priority?))).collect();
+
+        let answer = |forecast: Forecast| {
+            let answer = Answer {
+                pods: forecast.kind.describe(),
+                first_choice: forecast.first_choice.iter().map(|group| group.id.to_owned()).collect(),
+                markets: forecast.markets(),
+                outcome: forecast.outcome,
+                priorities_decide: subject.payload.loads() && subject.disuse().is_none(),
+                is_distinct: forecast.is_distinct,
+            };
+            (forecast.kind.name, answer)
+        };
+        let forecasts =
+            Outage::of_spot(subject.autoscaler).forecasts(&Ranking::new(subject.deciding(), &groups)?, &subject);
+        let answers = forecasts.into_iter().filter(|_| !groups.is_empty()).map(answer).collect();
+        Ok(Self { priorities, patterns, answers, unjudged })
+    }
+}
+
+impl Answer {
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        let gist = |own: &Self| (own.outcome.verdict, own.outcome.times, own.priorities_decide);
+        (&self.first_choice, &self.markets, gist(self)) == (&other.first_choice, &other.markets, gist(other))
+    }
+}
