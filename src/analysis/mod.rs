@@ -6,3 +6,4 @@ pub mod lint;
 pub mod pods;
 pub mod review;
 pub mod simulate;
+pub mod why;

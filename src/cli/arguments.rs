@@ -75,6 +75,12 @@ pub enum Command {
   kops-priority review . --base main --format markdown")]
     Review(Review),
 
+    /// Tell from its log what the autoscaler did, and why
+    #[command(after_help = "Examples:
+  kops-priority why cluster.yaml groups/ --log autoscaler.log
+  kops-priority why --fetch --since 12h")]
+    Why(Why),
+
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
 
@@ -205,6 +211,34 @@ pub struct Review {
     /// How to print the result
     #[arg(long, default_value = "text")]
     pub format: ReportFormat,
+}
+
+#[derive(Args)]
+pub struct Why {
+    #[command(flatten)]
+    pub input: Input,
+
+    /// The autoscaler's log; - is standard input; repeatable
+    #[arg(long, value_name = "FILE")]
+    pub log: Vec<PathBuf>,
+
+    /// Leave out what is older than this, such as 12h
+    #[arg(long, value_name = "DURATION", value_parser = positive, allow_hyphen_values = true)]
+    pub since: Option<Duration>,
+
+    /// How to print the result
+    #[arg(long, default_value = "text")]
+    pub format: ReportFormat,
+
+    /// Read the autoscaler's log, events, settings and ConfigMaps from the cluster
+    #[arg(long, help_heading = "Cluster")]
+    pub fetch: bool,
+
+    #[command(flatten)]
+    pub access: AccessOptions,
+
+    #[command(flatten)]
+    pub settings: SettingFlags,
 }
 
 #[derive(Args)]
@@ -341,6 +375,12 @@ pub struct Judged {
 
     #[command(flatten)]
     pub settings: SettingFlags,
+}
+
+impl AccessOptions {
+    pub fn names_a_cluster(&self) -> bool {
+        self.context.is_some() || self.kubeconfig.is_some() || self.in_cluster
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

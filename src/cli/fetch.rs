@@ -1,11 +1,15 @@
 //! The objects that we read from a cluster.
 
-use crate::formats::deployment::Deployment;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::formats::deployment::{Container, Deployment, Pods};
 use crate::formats::karpenter::LiveWeights;
 use crate::formats::{deployment, karpenter, saved};
-use crate::io::api::{Answer, Connection};
+use crate::io::api::{self, Answer, Connection, Stream};
 use crate::model::configmap::ConfigMap;
 use crate::text::diagnostic::Result;
+use crate::text::source::Source;
 
 /// `None` only if the API server says that this very ConfigMap does not exist.
 pub fn configmap(connection: &Connection, namespace: &str, name: &str) -> Result<Option<ConfigMap>> {
@@ -19,8 +23,8 @@ pub fn configmap(connection: &Connection, namespace: &str, name: &str) -> Result
     }
 }
 
-/// The running autoscaler's Deployment, and its namespace. It is looked for in `namespace`, then in all.
-pub fn deployment(connection: &Connection, namespace: &str) -> Result<Option<(Deployment, String)>> {
+/// The running autoscaler's Deployment, and where its pods are. It is looked for in `namespace`, then in all.
+pub fn deployment(connection: &Connection, namespace: &str) -> Result<Option<(Deployment, Pods)>> {
     let own = connection.list(
         &format!("/apis/apps/v1/namespaces/{namespace}/deployments"),
         &format!("the Deployments in {namespace}"),
@@ -45,6 +49,40 @@ pub fn deployment(connection: &Connection, namespace: &str) -> Result<Option<(De
         }
     }
     Ok(found.pop())
+}
+
+/// The containers that run the autoscaler.
+pub fn containers(connection: &Connection, Pods { namespace, selector }: &Pods) -> Result<Vec<Container>> {
+    let path = format!("/api/v1/namespaces/{}/pods?labelSelector={}", api::escaped(namespace), api::escaped(selector));
+    deployment::containers_in(&connection.list(&path, &format!("the pods in {namespace}"), "pods")?)
+}
+
+/// Which run of a container a log is of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Run {
+    Current,
+    Previous,
+}
+
+pub fn log<'a>(
+    connection: &'a Connection,
+    namespace: &str,
+    container: &Container,
+    run: Run,
+    since: Option<Duration>,
+) -> Result<Stream<'a>> {
+    let [namespace, pod, name] = [namespace, &container.pod, &container.name].map(api::escaped);
+    let mut path = format!("/api/v1/namespaces/{namespace}/pods/{pod}/log?container={name}&timestamps=true");
+    path.extend((run == Run::Previous).then_some("&previous=true"));
+    path.extend(since.map(|since| format!("&sinceSeconds={}", since.as_secs().max(1))));
+    connection.stream(&path, &format!("pods/log in {namespace}"))
+}
+
+/// The autoscaler's events in one namespace, or in all.
+pub fn events(connection: &Connection, namespace: Option<&str>) -> Result<Arc<Source>> {
+    let scope = namespace.map(|own| format!("/namespaces/{}", api::escaped(own))).unwrap_or_default();
+    let what = format!("the events in {}", namespace.unwrap_or("all namespaces"));
+    connection.list(&format!("/api/v1{scope}/events?fieldSelector=source%3Dcluster-autoscaler"), &what, "events")
 }
 
 /// The weights of those of the named pools that exist.

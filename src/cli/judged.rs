@@ -31,11 +31,7 @@ impl Judged {
         }
         self.cluster.check(&self.input)?;
         let mut assembly = self.input.load(&self.input.options(selection, Some(&self.settings)))?;
-        let access = &self.cluster.access;
-        if !self.fetch
-            && self.cluster.live.is_none()
-            && (access.context.is_some() || access.kubeconfig.is_some() || access.in_cluster)
-        {
+        if !self.fetch && self.cluster.live.is_none() && self.cluster.access.names_a_cluster() {
             assembly
                 .warnings
                 .push(Diagnostic::warning("the cluster is not read").help("add --fetch to judge its ConfigMap"));

@@ -16,6 +16,7 @@ mod render;
 mod review;
 mod shell;
 mod simulate;
+mod why;
 
 use std::process::ExitCode;
 
@@ -50,6 +51,7 @@ pub fn main() -> ExitCode {
         Command::Explain(arguments) => explain::run(arguments, console),
         Command::Simulate(arguments) => simulate::run(arguments, console),
         Command::Review(arguments) => review::run(arguments, console),
+        Command::Why(arguments) => why::run(arguments, console),
         Command::Completions { shell } => shell::completions(*shell, console),
         Command::Man => shell::man(console),
     };

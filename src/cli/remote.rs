@@ -7,6 +7,7 @@ use super::arguments::{AccessOptions, ClusterOptions, Input};
 use super::each::{CLUSTER, fill_in};
 use super::fetch;
 use super::remarks::Remarks;
+use crate::formats::deployment::Pods;
 use crate::formats::{groups, saved, status};
 use crate::io::api::{Access, Connection, Kubeconfig};
 use crate::io::read;
@@ -124,12 +125,12 @@ pub fn fetched_copy(connection: &Connection, cluster: &Cluster) -> Result<Live> 
     Ok(Live { configmap, from: LiveSource::Context(connection.context.clone()) })
 }
 
-/// Adds the running Deployment's settings, and gives the namespace that it runs in. Without the right to, it says so.
-pub fn fetch_settings(connection: &Connection, cluster: &mut Cluster, remarks: &mut Remarks) -> Result<Option<String>> {
+/// Adds the running Deployment's settings, and tells where its pods are. Without the right to, it says so.
+pub fn fetch_settings(connection: &Connection, cluster: &mut Cluster, remarks: &mut Remarks) -> Result<Option<Pods>> {
     match fetch::deployment(connection, cluster.autoscaler.namespace()) {
-        Ok(found) => Ok(found.map(|(deployment, namespace)| {
+        Ok(found) => Ok(found.map(|(deployment, pods)| {
             cluster.learn(&deployment.autoscaler);
-            namespace
+            pods
         })),
         Err(error) if connection.has_answered() => {
             remarks.push(going_on_without("the running autoscaler's settings", error));

@@ -1,4 +1,4 @@
-//! The autoscaler's Deployment, in a file or from the API server.
+//! The autoscaler's Deployment, in a file or from the API server, and its pods.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -20,9 +20,23 @@ pub struct Deployment {
     pub cluster_name: Option<String>,
 }
 
+/// Where to look for the autoscaler's pods.
+pub struct Pods {
+    pub namespace: String,
+    /// As kubectl's `--selector` takes it. If it is empty, any pod may be the one.
+    pub selector: String,
+}
+
+/// A running autoscaler.
+pub struct Container {
+    pub pod: String,
+    pub name: String,
+    pub has_restarted: bool,
+}
+
 /// The container that runs the autoscaler, in the spec of a pod. No label or name is common to all
 /// installers, but the program's own name is.
-pub fn container(pod: Field<'_>) -> Option<Field<'_>> {
+fn container(pod: Field<'_>) -> Option<Field<'_>> {
     let is_program = |word: &str| word.rsplit('/').next() == Some(PROGRAM);
     pod.get("containers").items().find(|container| {
         let image = container.get("image").text().and_then(|image| image.rsplit('/').next()?.split([':', '@']).next());
@@ -49,14 +63,35 @@ pub fn read(object: Object, layer: Layer) -> Result<Option<Deployment>> {
     Ok(Some(Deployment { place: object.name().place(), autoscaler, cluster_name: flags::cluster_name(&flags) }))
 }
 
-/// The autoscalers in the API server's list of Deployments, each with the namespace that it runs in.
-pub fn all_in(list: &Arc<Source>) -> Result<Vec<(Deployment, String)>> {
+/// The autoscalers in the API server's list of Deployments.
+pub fn all_in(list: &Arc<Source>) -> Result<Vec<(Deployment, Pods)>> {
+    items(list, |object| {
+        let namespace = object.root.get("metadata").get("namespace").text().unwrap_or_default().to_owned();
+        let labels = object.root.get("spec").get("selector").get("matchLabels").entries();
+        let labels: Vec<String> =
+            labels.map(|label| format!("{}={}", label.name, label.text().unwrap_or_default())).collect();
+        Ok(read(object, Layer::Running)?.map(|deployment| (deployment, Pods { namespace, selector: labels.join(",") })))
+    })
+}
+
+/// The autoscalers in the API server's list of pods.
+pub fn containers_in(list: &Arc<Source>) -> Result<Vec<Container>> {
+    items(list, |pod| {
+        let Some(own) = container(pod.root.get("spec")) else { return Ok(None) };
+        let name = own.get("name").required()?;
+        let has_restarted = pod.root.get("status").get("containerStatuses").items().any(|status| {
+            status.get("name").text() == Some(name)
+                && status.get("restartCount").text().is_some_and(|count| count != "0")
+        });
+        Ok(Some(Container { pod: pod.name().required()?.to_owned(), name: name.to_owned(), has_restarted }))
+    })
+}
+
+fn items<T>(list: &Arc<Source>, read: impl Fn(Object) -> Result<Option<T>>) -> Result<Vec<T>> {
     let mut found = Vec::new();
     for document in object::documents(list) {
-        let document = document?;
-        for object in Object::all_in(document.root())? {
-            let namespace = object.root.get("metadata").get("namespace").text().unwrap_or_default();
-            found.extend(read(object, Layer::Running)?.map(|deployment| (deployment, namespace.to_owned())));
+        for object in Object::all_in(document?.root())? {
+            found.extend(read(object)?);
         }
     }
     Ok(found)

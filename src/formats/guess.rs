@@ -76,21 +76,22 @@ pub fn is_named_like_a_payload(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains("priorit"))
 }
 
-/// A quick look, which spares us parsing most of a large repository.
+/// Every file of ours has one of these words. Looking for them spares us parsing most of a large repository.
+pub const MARKS: &[&str] = &[
+    "kops",
+    "hypershift",
+    "riorit",
+    "InstanceGroup",
+    "utoscaler",
+    "expander",
+    "autoDiscovery",
+    "provision-time",
+    "group-backoff",
+    "scan-interval",
+    "balance-similar",
+];
+
 pub fn has_mark(text: &str) -> bool {
-    const MARKS: &[&str] = &[
-        "kops",
-        "hypershift",
-        "riorit",
-        "InstanceGroup",
-        "utoscaler",
-        "expander",
-        "autoDiscovery",
-        "provision-time",
-        "group-backoff",
-        "scan-interval",
-        "balance-similar",
-    ];
     static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| AhoCorasick::new(MARKS).expect("the marks are few"));
     FINDER.is_match(text)
 }

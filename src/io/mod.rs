@@ -2,6 +2,7 @@
 
 pub mod api;
 pub mod git;
+pub mod lines;
 pub mod read;
 pub mod walk;
 pub mod write;

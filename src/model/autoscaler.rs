@@ -233,6 +233,11 @@ impl Autoscaler {
         Some(note.at(version.place.clone()))
     }
 
+    /// Why the priorities surely do not decide. With kops's addon off, an autoscaler that we do not see may well use them.
+    pub fn sure_disuse(&self) -> Option<Setting<Disuse>> {
+        self.disuse().filter(|disuse| (&disuse.value, disuse.layer) != (&Disuse::Off, Layer::Cluster))
+    }
+
     /// `None` if the priorities decide, as far as we know.
     pub fn disuse(&self) -> Option<Setting<Disuse>> {
         if let Some(Setting { value: false, layer, place }) = self.runs.clone() {

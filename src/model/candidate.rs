@@ -9,6 +9,7 @@ use crate::text::limits;
 use crate::text::source::Place;
 
 /// A group from `--group`, `--groups` or the autoscaler's status.
+#[derive(Clone)]
 pub struct ListedGroup {
     pub id: String,
     pub place: Option<Place>,
@@ -54,6 +55,11 @@ pub enum Registration {
 impl ListedGroup {
     pub fn new(id: &str, place: Option<Place>) -> Self {
         Self { id: id.to_owned(), place, size: Size::default(), target: None, nodes: None, state: None }
+    }
+
+    /// Has it grown as far as it may? One of a fixed size never grows.
+    pub fn is_full(&self) -> bool {
+        self.size.max.is_some() && self.size.min < self.size.max && self.target >= self.size.max
     }
 }
 

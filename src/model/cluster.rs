@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::autoscaler::{Autoscaler, Disuse, Layer, Setting};
+use super::autoscaler::{Autoscaler, Disuse, Setting};
 use super::candidate::{Candidate, ListedGroup};
 use super::configmap::{ConfigMap, Form};
 use super::fleet::{Fleet, Platform, Scaler};
@@ -92,9 +92,8 @@ impl Subject<'_> {
         if self.disuse().is_some() { &NO_TIERS } else { self.loaded() }
     }
 
-    /// Why the priorities surely do not decide. With kops's addon off, an autoscaler that we do not see may well use them.
     pub fn disuse(&self) -> Option<Setting<Disuse>> {
-        self.autoscaler.disuse().filter(|disuse| (&disuse.value, disuse.layer) != (&Disuse::Off, Layer::Cluster))
+        self.autoscaler.sure_disuse()
     }
 
     /// Why nothing is scaled up at all.

@@ -8,6 +8,7 @@ pub mod fleet;
 pub mod gap;
 pub mod generate;
 pub mod nodes;
+pub mod observation;
 pub mod pod;
 pub mod priorities;
 pub mod ranking;

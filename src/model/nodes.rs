@@ -14,7 +14,7 @@ const IGNORED_IN_BALANCING: [&str; 5] = [
     "failure-domain.beta.kubernetes.io/zone",
 ];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Nodes {
     /// `None` if the input does not tell.
     pub market: Option<Market>,

@@ -9,6 +9,7 @@ pub mod review;
 pub mod rows;
 pub mod simulate;
 pub mod terminal;
+pub mod why;
 
 mod fallback;
 mod markdown;

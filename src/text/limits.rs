@@ -35,3 +35,10 @@ pub const FINDINGS: usize = 100;
 pub const PAYLOAD_BYTES: usize = MIB;
 /// The API server's limit for annotations, where client-side apply keeps a copy of the object.
 pub const ANNOTATION_BYTES: usize = 256 << 10;
+
+/// A log may be of any size, but each line must fit in memory.
+pub const LOG_LINE_BYTES: usize = MIB;
+/// Earlier attempts in a log are only counted.
+pub const ATTEMPTS: usize = 10_000;
+/// Different things that a log shows, such as one group being full while another is chosen.
+pub const SIGNS: usize = 20_000;

@@ -3,6 +3,7 @@
 mod client;
 mod exec;
 mod kubeconfig;
+mod stream;
 
 use std::cell::Cell;
 use std::error::Error;
@@ -18,6 +19,7 @@ use tokio::runtime::Runtime;
 use tower::BoxError;
 
 pub use self::kubeconfig::{Access, Kubeconfig};
+pub use self::stream::Stream;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
 use crate::text::limits;
@@ -70,7 +72,7 @@ impl Connection {
 
     /// The object `name` of a collection. `what` describes it for messages, and `label` names its text.
     pub fn object(&self, collection: &str, name: &str, what: &str, label: &str) -> Result<Answer> {
-        let (code, body) = self.read(&format!("{collection}/{}", utf8_percent_encode(name, PATH_SEGMENT)))?;
+        let (code, body) = self.read(&format!("{collection}/{}", escaped(name)))?;
         let is_about_it =
             |status: Status| status.reason == "NotFound" && status.details.is_some_and(|details| details.name == name);
         match code {
@@ -86,6 +88,16 @@ impl Connection {
         match self.read(path)? {
             (StatusCode::OK, body) => Ok(Source::remote(format!("{}/{label}", self.context), body)),
             (code, _) => Err(self.refusal(code, "list", what)),
+        }
+    }
+
+    /// An answer of any size, to be read as it comes.
+    pub fn stream(&self, path: &str, what: &str) -> Result<Stream<'_>> {
+        let (head, body) = self.wait(self.send(path))?.into_parts();
+        if head.status == StatusCode::OK {
+            Ok(Stream::new(self, body))
+        } else {
+            Err(self.refusal(head.status, "get", what))
         }
     }
 
@@ -172,6 +184,11 @@ impl Drop for Connection {
         // A plain drop would wait for a name lookup that hangs.
         self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
     }
+}
+
+/// A name or a value, for a URL's path or query.
+pub fn escaped(text: &str) -> String {
+    utf8_percent_encode(text, PATH_SEGMENT).to_string()
 }
 
 /// How long a busy server asks us to wait.

@@ -2,10 +2,13 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread;
+use std::{fs, thread};
+
+use rustls::{ServerConfig, ServerConnection};
 
 pub struct Mock {
     pub address: SocketAddr,
@@ -22,12 +25,7 @@ impl Mock {
     }
 
     fn serve(handle: impl Fn(&str, TcpStream) + Send + 'static) -> Self {
-        Self::listen(move |stream, sender| {
-            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-            let head = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
-            let _ = sender.send(head.clone());
-            handle(&head, stream);
-        })
+        Self::listen(move |stream, sender| handle(&read_head(&stream, sender), stream))
     }
 
     /// Answers 429 with this `Retry-After`, and from then on with `body`.
@@ -59,27 +57,38 @@ impl Mock {
     }
 
     /// A TLS server whose certificate is a self-signed authority, and that certificate.
-    #[expect(deprecated, reason = "ring is the provider that kube uses")]
     pub fn as_its_own_authority() -> (Self, String) {
-        let (key, mut params) =
-            (rcgen::KeyPair::generate().unwrap(), rcgen::CertificateParams::new(["127.0.0.1".into()]).unwrap());
-        params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
-        let certificate = params.self_signed(&key).unwrap();
-        let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-        let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-        let config = Arc::new(
-            config.with_single_cert(vec![certificate.der().clone()], key.serialize_der().try_into().unwrap()).unwrap(),
-        );
+        let (config, certificate) = self_signed();
         let server = Self::listen(move |mut stream, _| {
-            drop(rustls::ServerConnection::new(config.clone()).unwrap().complete_io(&mut stream))
+            drop(ServerConnection::new(config.clone()).unwrap().complete_io(&mut stream))
         });
-        (server, certificate.pem())
+        (server, certificate)
+    }
+
+    /// What an API server asks for a pod's log. It has that of the running container, and of the one before.
+    pub fn kubelet(current: String, previous: String) -> Self {
+        let (config, _) = self_signed();
+        Self::listen(move |stream, sender| {
+            let mut stream = rustls::StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream);
+            let head = read_head(&mut stream, sender);
+            answer(stream, "200 X", if head.contains("previous=true") { &previous } else { &current });
+        })
     }
 
     /// Gives every request the same answer.
     pub fn answering(status: u16, body: impl Into<String>) -> Self {
         let body = body.into();
         Self::serve(move |_, stream| answer(stream, &format!("{status} X"), &body))
+    }
+
+    /// Serves the files of a directory, under any path that ends in their name.
+    pub fn files(directory: PathBuf) -> Self {
+        Self::serve(move |head, stream| {
+            match fs::read(directory.join(head.split(' ').nth(1).unwrap().rsplit('/').next().unwrap())) {
+                Ok(bytes) => answer(stream, "200 X", bytes),
+                Err(_) => answer(stream, "404 X", ""),
+            }
+        })
     }
 
     /// Sends `start`, and then nothing until the client leaves.
@@ -103,8 +112,29 @@ impl Mock {
     }
 }
 
-fn answer(mut stream: TcpStream, status: &str, body: &str) {
-    let _ = write!(stream, "HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len());
+/// A TLS setup whose certificate is a self-signed authority, and that certificate.
+#[expect(deprecated, reason = "ring is the provider that kube uses")]
+fn self_signed() -> (Arc<ServerConfig>, String) {
+    let (key, mut params) =
+        (rcgen::KeyPair::generate().unwrap(), rcgen::CertificateParams::new(["127.0.0.1".into()]).unwrap());
+    params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    let certificate = params.self_signed(&key).unwrap();
+    let config = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+    let config = config.with_single_cert(vec![certificate.der().clone()], key.serialize_der().try_into().unwrap());
+    (Arc::new(config.unwrap()), certificate.pem())
+}
+
+fn read_head(stream: impl Read, sender: &Sender<String>) -> String {
+    let lines = BufReader::new(stream).lines().map_while(Result::ok);
+    let head = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+    let _ = sender.send(head.clone());
+    head
+}
+
+fn answer(mut stream: impl Write, status: &str, body: impl AsRef<[u8]>) {
+    let head = format!("HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.as_ref().len());
+    let _ = stream.write_all(&[head.as_bytes(), body.as_ref()].concat());
 }
 
 fn relay(client: TcpStream, target: SocketAddr) {

@@ -1,0 +1,260 @@
+//! Folds any number of observations into a record of bounded size. It knows no priorities and judges nothing.
+
+use std::collections::HashMap;
+use std::mem;
+use std::sync::Arc;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use jiff::Timestamp;
+
+use super::attempts::{Attempts, Outcome, between};
+use crate::model::observation::{Evidence, Fact, Id, Observation, Obstacle};
+use crate::model::version::Version;
+use crate::text::limits;
+
+/// Something that may be a cause.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Sign {
+    Rejected,
+    Forbidden,
+    OtherExpander,
+    /// A whole decision without a word from the priority expander.
+    Unranked,
+    NoneRanked,
+    Unmatched(Id),
+    Failed(Id),
+    /// What won instead is `None` if the log does not say.
+    PassedOver {
+        group: Id,
+        obstacle: Obstacle,
+        instead: Option<Choice>,
+    },
+    NotTriggered(Obstacle),
+    /// Balancing gave nodes to another group than the winner. Whether that tied with it is known from verbosity 2.
+    Diverted {
+        winner: Id,
+        receiver: Id,
+        is_tied: Option<bool>,
+    },
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Choice {
+    Group(Id),
+    Nothing,
+}
+
+/// The first time that a sign was seen.
+pub struct Sighting {
+    pub evidence: Vec<Arc<Evidence>>,
+    /// The autoscaler's reason, where it gives one.
+    pub detail: String,
+}
+
+#[derive(Default)]
+pub struct Record {
+    pub attempts: Attempts,
+    pub signs: IndexMap<Sign, Sighting>,
+    /// There were more signs than the limit.
+    pub lacks_signs: bool,
+    /// The first and the last time seen.
+    pub span: Option<(Timestamp, Timestamp)>,
+    pub version: Option<Version>,
+    /// The shortest time seen between two scans.
+    pub scan_interval: Option<Duration>,
+    pub has_facts: bool,
+    /// A log has lines of verbosity 4.
+    pub is_verbose: bool,
+    pub shows_expander_at_work: bool,
+    last_scan: Option<Timestamp>,
+    decision: Decision,
+    /// The line of the rejection whose reason is still coming.
+    rejection_line: Option<u64>,
+}
+
+/// What one scan has said so far about which group to grow.
+#[derive(Default)]
+struct Decision {
+    /// How many of the two lines that open a decision at verbosity 4 were seen.
+    openings: u8,
+    passed_over: HashMap<Id, (Obstacle, Arc<Evidence>)>,
+    has_expander_line: bool,
+    top: HashMap<Id, Arc<Evidence>>,
+    winner: Option<(Id, Arc<Evidence>)>,
+    balancing: Option<Arc<Evidence>>,
+    plan: Option<(Vec<Id>, Arc<Evidence>)>,
+    has_attempt: bool,
+}
+
+impl Record {
+    /// Takes the next line of a log.
+    pub fn observe(&mut self, Observation { fact, evidence }: Observation) {
+        self.has_facts |= fact.is_distinctive();
+        self.is_verbose |= matches!(fact, Fact::Scan | Fact::Deciding | Fact::Loaded);
+        if let Some(time) = evidence.time {
+            self.span = Some(self.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
+        }
+        let follows_winner = matches!(fact, Fact::Balancing | Fact::Plan(_) | Fact::Attempt(_) | Fact::Forbidden);
+        if fact == Fact::Scan || (self.decision.winner.is_some() && !follows_winner) {
+            self.close_decision();
+        }
+        self.decision.has_expander_line |=
+            matches!(fact, Fact::Loaded | Fact::Rejected(_) | Fact::Unmatched(_) | Fact::NoneRanked | Fact::Top(_));
+        if matches!(fact, Fact::Loaded | Fact::Top(_)) {
+            self.shows_expander_at_work = true;
+            self.signs.shift_remove(&Sign::Forbidden);
+        }
+        self.add(fact, evidence);
+    }
+
+    /// Takes events, after the logs. They are thinned, so their attempts count only if no log shows any.
+    pub fn observe_events(&mut self, mut events: Vec<Observation>) {
+        self.close_decision();
+        let of_logs = mem::take(&mut self.attempts);
+        events.sort_by_key(|event| event.evidence.time);
+        for event in events {
+            self.attempts.end_streak();
+            self.observe(event);
+        }
+        self.close_decision();
+        if !of_logs.list.is_empty() {
+            self.attempts = of_logs;
+        }
+    }
+
+    fn add(&mut self, fact: Fact, line: Arc<Evidence>) {
+        match fact {
+            Fact::Started(version) => {
+                self.close_decision();
+                (self.version, self.last_scan) = (Some(version), None);
+                self.attempts.end_streak();
+            }
+            Fact::Expanders(chain) if chain.split(',').next() == Some("priority") => {}
+            Fact::Expanders(chain) => self.note(Sign::OtherExpander, [&line], &chain),
+            Fact::Forbidden => self.note(Sign::Forbidden, [&line], ""),
+            Fact::Scan => {
+                let gap = between(mem::replace(&mut self.last_scan, line.time), line.time);
+                self.scan_interval = self.scan_interval.into_iter().chain(gap.filter(|gap| gap.as_secs() > 0)).min();
+                self.decision.openings = 1;
+            }
+            Fact::Succeeded(group) => self.attempts.succeed(&group, &line),
+            Fact::TimedOut(group, length) => {
+                if self.attempts.fail(&group, Outcome::TimedOut, &line).is_none() {
+                    let start = line.time.zip(length).and_then(|(end, length)| end.checked_sub(length).ok());
+                    self.attempts.begin(&group, start, &line);
+                }
+                self.fail(group, Outcome::TimedOut, &line, "timeout");
+            }
+            Fact::Failed(group, reason) => self.fail(group, Outcome::Failed, &line, &reason),
+            Fact::BackoffBegan { group, length, code } => {
+                let outcome = if code == "timeout" { Outcome::TimedOut } else { Outcome::Failed };
+                if let Some(attempt) = self.attempts.fail(&group, outcome, &line) {
+                    attempt.backoff = length;
+                }
+                self.fail(group, outcome, &line, &code);
+            }
+            Fact::Refused(reason) => {
+                let Some(group) = self.attempts.list.back().map(|attempt| Arc::clone(&attempt.group)) else { return };
+                if let Some(attempt) = self.attempts.fail(&group, Outcome::Failed, &line) {
+                    attempt.reason = Some(reason.clone());
+                    self.note(Sign::Failed(group), [&line], &reason);
+                }
+            }
+            Fact::Deciding => self.decision.openings = self.decision.openings.saturating_add(1),
+            Fact::PassedOver(group, obstacle) => {
+                if obstacle == Obstacle::BackedOff {
+                    self.attempts.fail_if_recent(&group, &line);
+                }
+                if self.decision.passed_over.len() >= limits::SIGNS {
+                    self.close_decision();
+                }
+                self.decision.passed_over.insert(group, (obstacle, line));
+            }
+            Fact::NoCandidate => {
+                self.attempts.end_streak();
+                self.note_passed_over(Some((Choice::Nothing, &line)));
+                self.decision = Decision::default();
+            }
+            Fact::NotTriggered(obstacles) => {
+                obstacles.into_iter().for_each(|obstacle| self.note(Sign::NotTriggered(obstacle), [&line], ""));
+            }
+            Fact::Loaded => {}
+            Fact::Rejected(reason) => {
+                self.rejection_line = (!self.signs.contains_key(&Sign::Rejected)).then_some(line.line);
+                self.note(Sign::Rejected, [&line], &reason);
+            }
+            Fact::RejectionDetail(detail) => {
+                let is_next = self.rejection_line.take().is_some_and(|number| number + 1 == line.line);
+                if let Some(sighting) = self.signs.get_mut(&Sign::Rejected).filter(|_| is_next) {
+                    sighting.detail.extend([" ", &detail]);
+                    sighting.evidence.push(line);
+                }
+            }
+            Fact::Unmatched(group) => self.note(Sign::Unmatched(group), [&line], ""),
+            Fact::NoneRanked => self.note(Sign::NoneRanked, [&line], ""),
+            Fact::Top(group) => {
+                self.decision.top.extend((self.decision.top.len() < limits::SIGNS).then_some((group, line)))
+            }
+            Fact::Winner(group) => self.decision.winner = Some((group, line)),
+            Fact::Balancing => self.decision.balancing = Some(line),
+            Fact::Plan(groups) => self.decision.plan = Some((groups, line)),
+            Fact::Attempt(group) => {
+                self.decision.has_attempt = true;
+                self.attempts.begin(&group, line.time, &line);
+            }
+        }
+    }
+
+    fn fail(&mut self, group: Id, outcome: Outcome, line: &Arc<Evidence>, reason: &str) {
+        if let Some(attempt) = self.attempts.fail(&group, outcome, line).filter(|_| !reason.is_empty()) {
+            attempt.reason.get_or_insert_with(|| reason.to_owned());
+        }
+        self.note(Sign::Failed(group), [line], reason);
+    }
+
+    fn close_decision(&mut self) {
+        let winner = self.decision.winner.take();
+        self.note_passed_over(winner.as_ref().map(|(group, line)| (Choice::Group(Arc::clone(group)), line)));
+        let Decision { openings, has_expander_line, top, balancing, plan, has_attempt, .. } =
+            mem::take(&mut self.decision);
+        let Some((winner, line)) = winner else { return };
+        if openings == 2 && plan.is_some() && !has_expander_line {
+            self.note(Sign::Unranked, [&line], "");
+        }
+        let (receivers, plan_line) = plan.unwrap_or_else(|| (vec![Arc::clone(&winner)], Arc::clone(&line)));
+        for receiver in receivers {
+            // An excerpt may lack the attempt's own line. A whole log lacks it only if there was none.
+            if !has_attempt && openings == 0 {
+                self.attempts.begin(&receiver, line.time, &line);
+            }
+            if receiver != winner {
+                let is_tied = top.contains_key(&winner).then(|| top.contains_key(&receiver));
+                let lines = [&line].into_iter().chain(&balancing).chain([&plan_line]);
+                self.note(Sign::Diverted { winner: Arc::clone(&winner), receiver, is_tied }, lines, "");
+            }
+        }
+    }
+
+    fn note_passed_over(&mut self, instead: Option<(Choice, &Arc<Evidence>)>) {
+        let mut passed_over: Vec<_> = self.decision.passed_over.drain().collect();
+        passed_over.sort_by_key(|(_, (_, line))| line.line);
+        let (instead, last_line) = instead.unzip();
+        for (group, (obstacle, line)) in passed_over {
+            // Another pod did fit it.
+            if !self.decision.top.contains_key(&group) && instead != Some(Choice::Group(Arc::clone(&group))) {
+                let sign = Sign::PassedOver { group, obstacle, instead: instead.clone() };
+                self.note(sign, [&line].into_iter().chain(last_line), "");
+            }
+        }
+    }
+
+    fn note<'a>(&mut self, sign: Sign, lines: impl IntoIterator<Item = &'a Arc<Evidence>>, detail: &str) {
+        if self.signs.len() >= limits::SIGNS {
+            self.lacks_signs |= !self.signs.contains_key(&sign);
+            return;
+        }
+        let first = || Sighting { evidence: lines.into_iter().cloned().collect(), detail: detail.to_owned() };
+        self.signs.entry(sign).or_insert_with(first);
+    }
+}

@@ -1,0 +1,120 @@
+//! Gathers logs, events and the status into one record.
+
+use std::io::Read;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use crate::analysis::why::Record;
+use crate::formats::events::Told;
+use crate::formats::log::Log;
+use crate::model::cluster::Cluster;
+use crate::model::observation::Observation;
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::go::duration;
+use crate::text::prose;
+
+pub struct Inquiry {
+    pub since: Option<Duration>,
+    pub has_log: bool,
+    now: Timestamp,
+    record: Record,
+    events: Vec<Observation>,
+    is_recognised: bool,
+    /// The latest time that `since` has left out.
+    latest_too_old: Option<Timestamp>,
+    undated: Vec<String>,
+    unrecognised: Vec<String>,
+}
+
+impl Inquiry {
+    pub fn new(since: Option<Duration>) -> Self {
+        Self {
+            since,
+            has_log: false,
+            now: Timestamp::now(),
+            record: Record::default(),
+            events: Vec::new(),
+            is_recognised: false,
+            latest_too_old: None,
+            undated: Vec::new(),
+            unrecognised: Vec::new(),
+        }
+    }
+
+    pub fn open<'a>(&self, name: &str, reader: Box<dyn Read + 'a>) -> Result<Log<'a>> {
+        Log::open(name, reader, self.now)
+    }
+
+    /// The oldest first, whichever way they were given.
+    pub fn in_order(mut logs: Vec<Log>) -> Vec<Log> {
+        logs.sort_by_key(|log| log.start);
+        logs
+    }
+
+    pub fn read(&mut self, log: Log) -> Result<()> {
+        let (name, is_undated, mut is_recognised) = (log.name.to_string(), log.is_undated, log.is_recognised);
+        self.has_log = true;
+        log.read(|observation| {
+            is_recognised |= observation.fact.is_distinctive();
+            if self.is_recent(&observation) {
+                self.record.observe(observation);
+            }
+        })?;
+        self.is_recognised |= is_recognised;
+        self.undated.extend(is_undated.then(|| name.clone()));
+        self.unrecognised.extend((!is_recognised).then_some(name));
+        Ok(())
+    }
+
+    pub fn add(&mut self, Told { mut events, groups, .. }: Told, cluster: &mut Cluster) {
+        self.is_recognised |= !events.is_empty();
+        events.retain(|event| self.is_recent(event));
+        self.events.extend(events);
+        cluster.listed_groups.extend(groups);
+    }
+
+    /// What has no time is kept.
+    fn is_recent(&mut self, observation: &Observation) -> bool {
+        let is_too_old = |time: &Timestamp| {
+            self.since.is_some_and(|since| self.now.duration_since(*time).as_secs_f64() > since.as_secs_f64())
+        };
+        let too_old = observation.evidence.time.filter(is_too_old);
+        self.latest_too_old = self.latest_too_old.max(too_old);
+        too_old.is_none()
+    }
+
+    /// The record, and what had to be assumed for it. The cluster learns the groups that it names.
+    pub fn finish(mut self, cluster: &mut Cluster) -> Result<(Record, Vec<String>)> {
+        self.record.observe_events(self.events);
+        let has_status = cluster.listed_groups.iter().any(|group| group.state.is_some());
+        if let Some((since, latest)) =
+            self.since.zip(self.latest_too_old).filter(|_| !self.record.has_facts && !has_status)
+        {
+            let error = Diagnostic::error(format!(
+                "the input shows nothing of the autoscaler in the last {}",
+                duration::format(since)
+            ));
+            return Err(error.help(format!("its last message is of {latest:.0}; --since counts back from now")));
+        }
+        if !self.is_recognised && !has_status {
+            return Err(Diagnostic::error("the input shows nothing of the autoscaler").help(
+                "give its log with --log, unpacked if it is compressed; or its events or its status ConfigMap as paths; or use --fetch",
+            ));
+        }
+        cluster.listed_groups.extend(self.record.groups());
+        let mut caveats = Vec::new();
+        if !self.unrecognised.is_empty() {
+            caveats.push(format!("Nothing of the autoscaler is in {}.", prose::list(self.unrecognised, 5)));
+        }
+        if !self.undated.is_empty() {
+            caveats.push(format!("The year and the zone of {} are assumed.", prose::list(self.undated, 5)));
+        }
+        if !self.has_log {
+            caveats.push(
+                "Without a log, attempts may be missing: events are thinned, and kept only for a while.".to_owned(),
+            );
+        }
+        Ok((self.record, caveats))
+    }
+}

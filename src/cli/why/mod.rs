@@ -1,0 +1,108 @@
+mod fetched;
+mod inquiry;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use self::inquiry::Inquiry;
+use super::arguments::{ReportFormat, Why};
+use super::console::Console;
+use super::each::{self, Pace};
+use super::remarks::Remarks;
+use super::remote::Connector;
+use super::{Answer, input, judged};
+use crate::analysis::lint::Allowances;
+use crate::analysis::why::Account;
+use crate::assemble::Assembly;
+use crate::formats::events::{self, Told};
+use crate::io::read;
+use crate::model::cluster::Cluster;
+use crate::model::gap::Holds;
+use crate::report::why::{json, markdown, text};
+use crate::text::diagnostic::Diagnostic;
+
+pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
+    let Why { input, log, fetch, access, .. } = arguments;
+    if input.all_clusters {
+        bail!(
+            Diagnostic::error("a log is of one cluster, so why cannot go with -A").help("pick one with --cluster NAME")
+        );
+    }
+    if log.is_empty() && !fetch {
+        input::require_paths("why --log autoscaler.log", input)?;
+    }
+    input::refuse_stdin_twice(input.paths.iter().chain(log))?;
+    // A shell turns `--log *.log` into one log and several paths.
+    let (more_logs, paths): (Vec<PathBuf>, Vec<PathBuf>) = input
+        .paths
+        .iter()
+        .cloned()
+        .partition(|path| path.extension().is_some_and(|own| own == "log") && !path.is_dir());
+    let logs: Vec<&Path> = log.iter().chain(&more_logs).map(PathBuf::as_path).collect();
+    let (mut assembly, told) = load(arguments, &paths)?;
+    if !fetch && access.names_a_cluster() {
+        assembly.warnings.push(Diagnostic::warning("the cluster is not read").help("add --fetch to read its log"));
+    }
+
+    let work = |cluster: Cluster, remarks: &mut Remarks| answer(arguments, cluster, (&logs, &told), console, remarks);
+    let done = each::run(assembly, &Allowances::new(&input.allow), Pace::InTurn, console, work).remove(0);
+    console.remark(&done.remarks);
+    let (answer, report) = done.result?;
+    console.print(&report)?;
+    Ok(answer)
+}
+
+/// The cluster in the paths, and the events and the status among them.
+fn load(Why { input, settings, .. }: &Why, paths: &[PathBuf]) -> Result<(Assembly, Vec<Told>)> {
+    let tree = input.tree(PathBuf::new())?;
+    let (mut walked, mut all, mut others) = (tree.walk(paths)?, Vec::new(), Vec::new());
+    for file in walked.files {
+        let told = if file.damage.is_none() { events::read(&file.source)? } else { Told::default() };
+        let (is_all, is_empty) = (told.is_all, told.events.is_empty() && told.groups.is_empty());
+        if !is_empty && input.cluster_name.is_some() && file.source.is_found() {
+            let note =
+                Diagnostic::note(format!("skipped {}, as it does not say which cluster it is of", file.source.name));
+            walked.warnings.push(note.help("name it on the command line to have it read"));
+        } else {
+            all.push(told);
+        }
+        others.extend((!is_all).then_some(file));
+    }
+    walked.files = others;
+    let options = input.options(input.selection(), Some(settings));
+    Ok((input::assembled(walked, |path| tree.referenced(path), &options)?, all))
+}
+
+fn answer(
+    arguments: &Why,
+    mut cluster: Cluster,
+    (logs, told): (&[&Path], &[Told]),
+    console: &Console,
+    remarks: &mut Remarks,
+) -> Result<(Answer, String)> {
+    remarks.admit(&cluster, Holds::Configuration)?;
+    let mut inquiry = Inquiry::new(arguments.since);
+    let open = |path: &&Path| {
+        inquiry.open(&read::name_of(path), read::open(path, path).map_err(|error| read::unreadable(path, &error))?)
+    };
+    for log in Inquiry::in_order(logs.iter().map(open).collect::<Result<_, Diagnostic>>()?) {
+        inquiry.read(log)?;
+    }
+    told.iter().for_each(|told| inquiry.add(told.clone(), &mut cluster));
+    if arguments.fetch {
+        let connection = Connector::new(&arguments.access, &arguments.input).connect(&cluster, remarks)?;
+        fetched::add(&connection, &mut inquiry, &mut cluster, remarks)?;
+    }
+    let (record, caveats) = inquiry.finish(&mut cluster)?;
+
+    let subject = cluster.in_effect()?.map(|_| judged::in_effect("explain", &cluster, remarks)).transpose()?;
+    let mut account = Account::new(record, &cluster, subject.as_ref())?;
+    account.caveats.extend(caveats);
+    let report = match arguments.format {
+        ReportFormat::Text => text::write(&account, console.paint),
+        ReportFormat::Json => json::write(&account),
+        ReportFormat::Markdown => markdown::write(&account),
+    };
+    Ok((Answer::of(account.causes.is_empty()), report))
+}

@@ -1,0 +1,24 @@
+use serde_json::{Value, json};
+
+use crate::analysis::why::{Account, Attempt, Cause};
+
+pub fn write(account: &Account) -> String {
+    let attempt = |(own, priority): &(Attempt, Option<i64>)| json!({"time": own.time, "group": *own.group, "priority": priority, "outcome": own.outcome, "reason": own.reason});
+    let cause = |own: &Cause| {
+        let evidence =
+            own.evidence.iter().map(|line| json!({"file": *line.file, "line": line.line, "text": line.text}));
+        json!({
+            "cause": own.kind.name(),
+            "message": own.message,
+            "help": super::help(account, own).join(" "),
+            "groups": own.groups.iter().map(|id| &**id).collect::<Vec<&str>>(),
+            "evidence": evidence.collect::<Vec<Value>>(),
+        })
+    };
+    crate::report::json(&json!({
+        "cluster": account.cluster,
+        "attempts": account.attempts.iter().map(attempt).collect::<Vec<Value>>(),
+        "causes": account.causes.iter().map(cause).collect::<Vec<Value>>(),
+        "notes": account.caveats,
+    }))
+}
