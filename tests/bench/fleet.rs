@@ -1,4 +1,4 @@
-//! Input of any size.
+//! A cluster of any size.
 
 const CLUSTER: &str = include_str!("../../testdata/example/cluster.yaml");
 

@@ -1,0 +1,26 @@
+//! A repository of many clusters among the files of applications.
+
+use crate::fleet::fleet;
+use crate::measure::Bench;
+
+pub fn name(cluster: usize) -> String {
+    format!("c{cluster:04}.example.com")
+}
+
+/// Each cluster has ten groups, and its rendered ConfigMap beside them.
+pub fn write(bench: &Bench, root: &str, clusters: usize, other_files: usize) {
+    for name in (0..clusters).map(name) {
+        bench.write(&format!("{root}/clusters/{name}/cluster.yaml"), &fleet(10).replace("prod.example.com", &name));
+    }
+    bench.output(&format!("kops-priority render {root} -A -o {root}/clusters/{{cluster}}/priorities.yaml"), 0);
+    for n in 0..other_files {
+        let (extension, line) = [
+            ("yaml", "- {name: SETTING_#, value: \"some value\"}\n"),
+            ("go", "func handle#(w http.ResponseWriter) { log(w) }\n"),
+            ("json", "{\"id\": #, \"state\": \"active\", \"tags\": []}\n"),
+            ("ts", "export const item# = () => render('item');\n"),
+        ][n % 4];
+        let text: String = (0..150).map(|number| line.replace('#', &number.to_string())).collect();
+        bench.write(&format!("{root}/apps/{}/{}/{n}.{extension}", n % 40, n % 400), &text);
+    }
+}
