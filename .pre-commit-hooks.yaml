@@ -16,3 +16,12 @@
   language: rust
   pass_filenames: false
   always_run: true
+
+- id: kops-priority-render-all
+  name: kops-priority render, for each cluster
+  description: Keep each cluster's ConfigMap in step with its manifests
+  entry: kops-priority render
+  args: [., -A, -o, "priorities/{cluster}.yaml"]
+  language: rust
+  pass_filenames: false
+  always_run: true
