@@ -121,7 +121,7 @@ fn a_directory_may_hold_anything_else() {
         .write("deep/down/groups.yml", groups(&[("ondemand", 10), ("spot", 50)]))
         .write("earlier.yaml", configmap("1: [old]"))
         .write("README.md", format!("# Notes\n{}---\nProse: more: text", group("quoted", "")))
-        .write("Makefile", &crate::docs::blocks("docs/recipes.md", "make")[0])
+        .write("Makefile", crate::docs::named_file("docs/recipes.md", "Makefile"))
         .write("ports.yaml", "80: [http] # for kops")
         .write("chart/templates/service.yaml", "{{- if .Values.on }}\nkind: Service\n{{- end }}\n")
         .write("chart/README.md.gotmpl", "{{ template \"header\" . }}\nWith kops.k8s.io/v1alpha2: see: below\n")

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-pub const COMMIT: &str = "git add -A; git -c user.name=test -c user.email=test@example.com commit -qm change";
+pub const COMMIT: &str = "git init -qb main 2>/dev/null; git add -A; git -c user.name=test -c user.email=test@example.com commit --allow-empty -qm change";
 
 fn manifests(name: &str) -> String {
     (cluster() + &spot("spot", 50, "") + &sized("ondemand", 10, "")).replace("c.io", name)
@@ -41,7 +41,7 @@ fn gist(run: &Run) -> Vec<String> {
 fn repository() -> Dir {
     let dir = Dir::new();
     dir.write("repo/k8s/a/m.yaml", manifests("a.io")).write("repo/k8s/b/m.yaml", without_fallback("b.io"));
-    dir.write("repo/README.txt", "text").bash(&format!("cd repo; git init -qb main; {COMMIT}")).exits(0);
+    dir.write("repo/README.txt", "text").bash(&format!("cd repo; {COMMIT}")).exits(0);
     dir
 }
 

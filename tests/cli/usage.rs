@@ -4,12 +4,12 @@ use std::process::Stdio;
 
 use crate::support::*;
 
-pub const COMMANDS: [&str; 5] = ["render", "diff", "check", "explain", "simulate"];
+pub const COMMANDS: [&str; 7] = ["render", "diff", "check", "explain", "simulate", "review", "why"];
 
 #[test]
 fn no_input_shows_an_example_and_leaves_standard_input_alone() {
-    for command in COMMANDS {
-        pipe(fleet(), command).refuses(&format!("kops-priority {command} cluster.yaml groups/"));
+    for command in ["render", "diff", "check", "explain", "simulate", "review --base main", "why"] {
+        pipe(fleet(), command).refuses(&format!("as in: kops-priority {command} ")).says(" cluster.yaml groups/");
     }
 }
 
