@@ -1,13 +1,10 @@
 //! The ConfigMaps of one cluster, each with the settings of the autoscaler that it is for.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
-
-use super::helm;
 use super::nearest::Nearest;
+use super::{helm, releases};
 use crate::formats::contents::Contents;
 use crate::formats::deployment::Deployment;
-use crate::formats::helm::{Values, ValuesSource};
+use crate::formats::helm::Values;
 use crate::formats::terraform;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::cluster::Written;
@@ -15,8 +12,7 @@ use crate::model::configmap::ConfigMap;
 use crate::model::fleet::Fleet;
 use crate::model::gap::Gap;
 use crate::text::diagnostic::Diagnostic;
-use crate::text::source;
-use crate::text::source::{Located, Place, Span};
+use crate::text::source::{Located, Place};
 
 /// All that is not a manifest.
 #[derive(Default)]
@@ -74,30 +70,9 @@ impl Settings {
 impl Configuration {
     /// Of all files, with each release's values files taken into it.
     pub fn of(files: Vec<Contents>) -> Self {
-        let values_of = |file: &Contents| {
-            let values = helm::merged(&file.values).unwrap_or_else(|| Values::empty(file.source.place(Span::at(0))));
-            Some((file.source.path()?.to_owned(), values))
-        };
-        let has_releases = files.iter().any(|file| !file.releases.is_empty());
-        let readable: BTreeMap<PathBuf, Values> =
-            files.iter().filter(|file| has_releases && file.is_whole).filter_map(values_of).collect();
-        let (mut all, mut listed) = (Self::default(), HashSet::new());
-        for release in files.iter().flat_map(|file| &file.releases) {
-            let mut values = release.values(|source| {
-                let (path, values) = match source {
-                    ValuesSource::File(path) => readable.get_key_value(path)?,
-                    ValuesSource::InRepository(end) => {
-                        let mut tops = release.place.source.path()?.ancestors();
-                        tops.find_map(|top| readable.get_key_value(&source::normalised(&top.join(end))))?
-                    }
-                    ValuesSource::Inline(_) => return None,
-                };
-                listed.insert(path.as_path());
-                Some(values)
-            });
-            values.place = release.place.clone();
-            all.settings.push(Settings::Release(values.into(), release.namespace.clone()));
-        }
+        let (releases, listed) = releases::with_values(&files);
+        let settings = releases.into_iter().map(|(values, namespace)| Settings::Release(values.into(), namespace));
+        let mut all = Self { settings: settings.collect(), ..Self::default() };
         for file in files {
             let is_listed = file.source.path().is_some_and(|path| listed.contains(path));
             all.configmaps.extend(file.configmaps);
@@ -123,7 +98,11 @@ impl Configuration {
 struct Candidates(Vec<(Place, Autoscaler)>);
 
 pub(super) fn install(configuration: Configuration, fleet: Option<&Fleet>, flags: &Autoscaler) -> Installed {
-    let Configuration { configmaps, mut settings, common } = configuration;
+    let Configuration { configmaps, mut settings, mut common } = configuration;
+    // Settings that are no more this cluster's than another's do not overrule the autoscaler that it runs itself.
+    if fleet.is_some_and(|fleet| fleet.autoscaler.runs.as_ref().is_some_and(|runs| runs.value)) {
+        common.clear();
+    }
     let (common_values, others): (Vec<Settings>, Vec<Settings>) =
         common.into_iter().partition(|own| matches!(own, Settings::Values(_)));
     if settings.is_empty() {

@@ -5,11 +5,14 @@ mod helm;
 mod installations;
 mod kustomize;
 mod nearest;
+mod overlays;
 mod owners;
+mod releases;
 mod shares;
 
 use std::mem;
 
+use self::overlays::Overlays;
 use self::shares::{Manifests, Share};
 use crate::formats::contents::Contents;
 use crate::model::autoscaler::Autoscaler;
@@ -48,7 +51,9 @@ pub struct Stopped {
 }
 
 pub fn assemble(mut files: Vec<Contents>, options: &Options) -> Result<Assembly> {
+    let overlays = Overlays::of(&files);
     kustomize::apply(&mut files);
+    files.iter_mut().for_each(|file| overlays.apply(file));
     let chosen = if let Selection::Named(name) = &options.selection { Some(name.as_str()) } else { None };
     let shares::Shares { named: mut shares, strays, warnings } = shares::deal(files, chosen);
 

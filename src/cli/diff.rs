@@ -9,7 +9,7 @@ use super::{Answer, fetch, input, remote, render};
 use crate::analysis::diff::{self, Compare, Status};
 use crate::analysis::lint::{self, Case, Role};
 use crate::formats::saved;
-use crate::io::read;
+
 use crate::model::cluster::{Cluster, LiveSource};
 use crate::model::configmap::{Chart, ConfigMap, Form};
 use crate::model::gap::Holds;
@@ -51,8 +51,8 @@ fn configmap(arguments: &Diff, cluster: &Cluster, connector: &Connector, remarks
     remarks.insist_it_loads(cluster, &desired)?;
     remarks.warnings(Case::new(cluster, &desired, &[], Role::InEffect)?.findings(lint::ESSENTIAL));
 
-    let live = match arguments.cluster.saved_copy(cluster, remarks)? {
-        Some(saved) => saved,
+    let live = match arguments.cluster.saved_answer(cluster)? {
+        Some(source) => remote::saved_copy(&source, cluster, remarks)?,
         None => remote::fetched_copy(&connector.connect(cluster, remarks)?, cluster)?,
     };
     let subject = cluster.live_subject(&live)?;
@@ -75,8 +75,7 @@ fn configmap(arguments: &Diff, cluster: &Cluster, connector: &Connector, remarks
 
 fn node_pools(arguments: &Diff, cluster: &Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<Report> {
     let desired = render::weights(cluster, remarks)?;
-    let (weights, live) = if let Some(path) = &arguments.cluster.live {
-        let source = read::read(&each::fill_in(path, cluster)?)?;
+    let (weights, live) = if let Some(source) = arguments.cluster.saved_answer(cluster)? {
         (saved::node_pools(&source)?, LiveSource::File(source.name.clone()))
     } else {
         let connection = connector.connect(cluster, remarks)?;

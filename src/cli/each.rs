@@ -155,7 +155,7 @@ pub fn keep_named(assembly: &mut Assembly) -> Result<()> {
     };
     for strays in assembly.clusters.extract_if(.., |cluster| cluster.is_ok() && name(cluster).is_none()).flatten() {
         let note = |written: Written| {
-            Diagnostic::note("skipped this ConfigMap, as it belongs to no one cluster")
+            Diagnostic::note("skipped this ConfigMap, as nothing tells which cluster it is for")
                 .at(written.configmap.place)
                 .help("move it beside its cluster's manifests, or name the file after the cluster")
         };

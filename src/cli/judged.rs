@@ -9,6 +9,7 @@ use super::remarks::Remarks;
 use super::remote::{self, Connector};
 use crate::analysis::lint::{self, Case, Role};
 use crate::assemble::{Assembly, Selection};
+use crate::formats::{pod, saved};
 use crate::io::read;
 use crate::model::cluster::{Cluster, Origin, Subject};
 use crate::model::pod::Pod;
@@ -20,8 +21,7 @@ impl Judged {
         input::refuse_stdin_twice(
             self.input.paths.iter().chain(&self.cluster.live).chain(&self.cluster.groups).chain(files),
         )?;
-        let of_files =
-            files.iter().map(|path| crate::formats::pod::read(&read::read(path)?)).collect::<Result<Vec<_>>>()?;
+        let of_files = files.iter().map(|path| pod::read(&read::read(path)?)).collect::<Result<Vec<_>>>()?;
         Ok(of_files.into_iter().flatten().collect())
     }
 
@@ -50,7 +50,10 @@ impl Judged {
 
     pub fn complete(&self, cluster: &mut Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<()> {
         self.cluster.add_groups(cluster, remarks)?;
-        cluster.live = self.cluster.saved_copy(cluster, remarks)?;
+        if let Some(source) = self.cluster.saved_answer(cluster)? {
+            cluster.learn(&saved::autoscaler(&source)?);
+            cluster.live = Some(remote::saved_copy(&source, cluster, remarks)?);
+        }
         if self.fetch {
             let connection = connector.connect(cluster, remarks)?;
             remote::fetch_settings(&connection, cluster, remarks)?;

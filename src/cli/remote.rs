@@ -1,7 +1,7 @@
 //! What the options add to a cluster's files: a live copy, the running settings, and more groups.
 
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::arguments::{AccessOptions, ClusterOptions, Input};
 use super::each::{CLUSTER, fill_in};
@@ -17,6 +17,7 @@ use crate::model::cluster::{Cluster, Live, LiveSource};
 use crate::model::configmap::NAME;
 use crate::text::diagnostic::{Diagnostic, Result, Severity};
 use crate::text::prose;
+use crate::text::source::Source;
 
 /// Opens connections, one for each cluster.
 pub struct Connector<'a> {
@@ -110,14 +111,16 @@ impl ClusterOptions {
         Ok(())
     }
 
-    /// The copy that `--live` gives.
-    pub fn saved_copy(&self, cluster: &Cluster, remarks: &mut Remarks) -> Result<Option<Live>> {
-        let Some(path) = &self.live else { return Ok(None) };
-        let source = read::read(&fill_in(path, cluster)?)?;
-        let (configmap, warnings) = saved::configmap(&source, cluster.autoscaler.namespace())?;
-        remarks.extend(warnings);
-        Ok(Some(Live { configmap, from: LiveSource::File(source.name.clone()) }))
+    /// The file that `--live` gives.
+    pub fn saved_answer(&self, cluster: &Cluster) -> Result<Option<Arc<Source>>> {
+        self.live.as_ref().map(|path| read::read(&fill_in(path, cluster)?)).transpose()
     }
+}
+
+pub fn saved_copy(source: &Arc<Source>, cluster: &Cluster, remarks: &mut Remarks) -> Result<Live> {
+    let (configmap, warnings) = saved::configmap(source, cluster.autoscaler.namespace())?;
+    remarks.extend(warnings);
+    Ok(Live { configmap, from: LiveSource::File(source.name.clone()) })
 }
 
 pub fn fetched_copy(connection: &Connection, cluster: &Cluster) -> Result<Live> {

@@ -108,7 +108,9 @@ fn payload(cluster: &Cluster, remarks: &mut Remarks) -> Result<String> {
                 format!("annotate the pools that you prefer with {}; the highest wins", hypershift::ANNOTATION)
             }
         };
-        remarks.push(Diagnostic::warning("no priority is set anywhere, so all groups tie at 0").help(help));
+        remarks.push(
+            Diagnostic::warning("no priority is set anywhere in the manifests, so all groups tie at 0").help(help),
+        );
     }
     remarks.warnings(Case::new(cluster, &subject, &cluster.groups()?, Role::Rendering)?.findings(lint::RULES));
     Ok(subject.payload.text)

@@ -1,4 +1,4 @@
-//! What a kustomization does to our files: the ConfigMap that it generates, and the patches that it applies.
+//! What a kustomization does to our files: the ConfigMap that it generates, and the edits and patches that it applies.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,11 +15,24 @@ pub const HELP: &str = "pipe `kustomize build` into `kops-priority check -`";
 
 #[derive(Default)]
 pub struct Kustomization {
+    /// The files and directories that it takes in.
+    pub resources: Vec<PathBuf>,
+    pub edits: Edits,
     pub generators: Vec<Generator>,
     /// The files that it applies as patches.
     pub patch_files: Vec<PathBuf>,
     /// The patches of our objects that it spells out itself.
     pub inline_patches: Vec<Gap>,
+}
+
+/// What it changes in all its resources.
+#[derive(Clone, Default)]
+pub struct Edits {
+    pub prefix: Option<Located<String>>,
+    pub suffix: Option<Located<String>>,
+    pub namespace: Option<Located<String>>,
+    /// Of the autoscaler's image.
+    pub tag: Option<Located<String>>,
 }
 
 /// A `configMapGenerator` of ours.
@@ -43,7 +56,24 @@ pub fn read(object: Object) -> Option<Kustomization> {
     if !is_one {
         return None;
     }
-    let mut own = Kustomization::default();
+    let set = |field: Field| field.located().filter(|own| !own.value.is_empty());
+    let image = root
+        .get("images")
+        .items()
+        .find(|image| image.get("name").text().is_some_and(|name| name.ends_with("cluster-autoscaler")));
+    let edits = Edits {
+        prefix: set(root.get("namePrefix")),
+        suffix: set(root.get("nameSuffix")),
+        namespace: set(root.get("namespace")),
+        tag: image.and_then(|image| set(image.get("newTag"))),
+    };
+    let resources =
+        ["resources", "bases", "components"].iter().flat_map(|key| root.get(key).items()).filter_map(Field::text);
+    let mut own = Kustomization {
+        resources: resources.map(|path| root.source.resolve(path)).collect(),
+        edits,
+        ..Kustomization::default()
+    };
     own.generators.extend(root.get("configMapGenerator").items().filter_map(|entry| generator(entry, root)));
     for patch in ["patches", "patchesStrategicMerge", "patchesJson6902"].iter().flat_map(|key| root.get(key).items()) {
         let text = patch.get("patch").text().or(patch.text()).unwrap_or_default();

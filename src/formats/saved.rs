@@ -6,7 +6,8 @@ use super::configmap;
 use super::helm::Values;
 use crate::formats::karpenter::LiveWeights;
 use crate::formats::object::Object;
-use crate::formats::{bare, describe, helm, karpenter, object};
+use crate::formats::{bare, deployment, describe, helm, karpenter, object};
+use crate::model::autoscaler::Autoscaler;
 use crate::model::configmap::{ConfigMap, NAME};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
@@ -54,11 +55,27 @@ pub fn configmap(source: &Arc<Source>, namespace: &str) -> Result<(Option<Config
                     NAME
                 ))
                 .at(copy.place)
-                .help("check its name, or pass the autoscaler's --namespace")
+                .help("check its name and its namespace, or pass the autoscaler's --namespace")
             }));
             Ok((None, warnings))
         }
         [_] => Ok((found.pop(), Vec::new())),
+    }
+}
+
+/// The settings of the autoscaler whose Deployment is saved with the ConfigMap, if there is one.
+pub fn autoscaler(source: &Arc<Source>) -> Result<Autoscaler> {
+    if describe::read(source).is_some() || !source.text.contains("Deployment") {
+        return Ok(Autoscaler::default());
+    }
+    match &deployment::all_in(source)?[..] {
+        [] => Ok(Autoscaler::default()),
+        [(only, _)] => Ok(only.autoscaler.clone()),
+        [(first, _), (second, _), ..] => {
+            Err(Diagnostic::error(format!("this is a second autoscaler, after the one at {}", first.place))
+                .at(second.place.clone())
+                .help("give --live only the Deployment that you mean"))
+        }
     }
 }
 

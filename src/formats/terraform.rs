@@ -18,7 +18,7 @@ use super::helm::{Release, Values, ValuesSource};
 use crate::model::configmap::{ConfigMap, Content, Datum, Form, KEY, Metadata, NAME_PART};
 use crate::model::gap::{Gap, GapCause, Holds};
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::source::{Located, Source, Span};
+use crate::text::source::{Located, Place, Source, Span};
 use crate::text::yaml::{Entry, Excerpt, Field, Node, Quoting, Scalar, Value};
 use crate::text::{limits, words};
 
@@ -34,6 +34,12 @@ pub enum Resource {
 
 pub fn is_named_like_one(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "tf" || ending == "tofu")
+}
+
+/// Is this key of a payload one of a map in Terraform, and not one in a string?
+pub fn is_encoded_key(key: &Place) -> bool {
+    let after = key.source.text[key.span.end()..].trim_start_matches(['"', ' ']);
+    key.source.path().is_some_and(is_named_like_one) && after.starts_with('=')
 }
 
 /// Each block that is ours, or why it cannot be judged.

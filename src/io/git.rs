@@ -153,7 +153,7 @@ fn tree_of(name: &str, top: &Path) -> Result<String> {
             )
         } else {
             Diagnostic::error(format!("git knows no revision {name}"))
-                .help("give a branch, a tag or a commit, such as origin/main; `git fetch` gets new ones")
+                .help("give a branch, a tag or a commit; `git branch --all` lists the branches, and `git fetch` gets new ones")
         })
     })
 }

@@ -19,7 +19,8 @@ impl LineFinder {
     /// Hands each such line to `take`, with its number.
     pub fn search(&self, reader: impl Read, mut take: impl FnMut(u64, &str)) -> io::Result<()> {
         let sink = sinks::Lossy(|number, line: &str| {
-            take(number, line.trim_end());
+            // A lone carriage return ends a line too.
+            line.trim_end().split('\r').zip(number..).for_each(|(line, number)| take(number, line));
             Ok(true)
         });
         let mut searcher = SearcherBuilder::new().heap_limit(Some(limits::LOG_LINE_BYTES)).build();

@@ -262,7 +262,7 @@ impl fmt::Display for Setting<Disuse> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.value {
             Disuse::Off if self.layer == Layer::Cluster => write!(f, "this Cluster does not enable cluster-autoscaler"),
-            Disuse::Off => write!(f, "{} turns cluster-autoscaler off", self.layer.name()),
+            Disuse::Off => write!(f, "cluster-autoscaler is turned off by {}", self.layer.name()),
             Disuse::NoProvider(cloud) => write!(
                 f,
                 "cluster-autoscaler cannot scale these groups, as on {} it knows only that vendor's managed pools",

@@ -172,7 +172,7 @@ impl Cluster {
     pub fn note_on_choice(&self, subject: &Subject) -> Option<Diagnostic> {
         (subject.origin == Origin::Ours && !self.written.is_empty()).then(|| {
             Diagnostic::note(format!(
-                "the input has several ConfigMaps, so we take the manifests for what the cluster gets: {}",
+                "the ConfigMaps at {} differ, so we assume that the cluster gets what its manifests render to",
                 self.places()
             ))
         })

@@ -35,7 +35,11 @@ impl Gap {
             return Self { diagnostic, source: Arc::clone(source), cause, holds };
         };
         let way_out = format!("leave it out with --exclude '{}'", exclude.replace('\'', r"'\''"));
-        let help = diagnostic.help.as_ref().map_or_else(|| way_out.clone(), |help| format!("{help}; or {way_out}"));
+        let help = match &diagnostic.help {
+            Some(question) if question.ends_with('?') => format!("{question} If not, {way_out}"),
+            Some(help) => format!("{help}; or {way_out}"),
+            None => way_out,
+        };
         Self { diagnostic: diagnostic.help(help), source: Arc::clone(source), cause, holds }
     }
 

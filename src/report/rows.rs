@@ -8,6 +8,9 @@ use super::markdown::{block, code, table};
 use super::terminal::{BOLD, GREEN, Paint, RED, columns, printable};
 use crate::text::diagnostic::Diagnostic;
 
+/// In place of a cluster's name, for the files that belong to none.
+pub const OTHER_FILES: &str = "(other files)";
+
 pub struct Row {
     pub cluster: String,
     pub status: Status,

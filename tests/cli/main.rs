@@ -19,6 +19,7 @@ mod hypershift;
 mod karpenter;
 mod limits;
 mod output;
+mod overlays;
 mod payloads;
 mod pods;
 mod properties;

@@ -141,3 +141,13 @@ fn settings_reach_every_answer() {
     let by_default = dir.run("simulate helm/m-disabled.yaml helm/prio.yaml --fails-after 5m --format json").json();
     assert_ne!(by_values["seconds"], by_default["seconds"]);
 }
+
+#[test]
+fn the_headline_names_the_pods_that_have_no_fallback() {
+    let input = cluster()
+        + &spot("spot", 50, "")
+        + &sized("ondemand", 10, "")
+        + &spot("gpu", 50, "taints: ['gpu=true:NoSchedule']");
+    pipe(&input, "simulate -").exits(0).prints("no sure fallback");
+    pipe(&input, "simulate - -A").exits(0).prints("not sure for pods");
+}

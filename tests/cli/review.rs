@@ -108,7 +108,7 @@ fn what_cannot_be_judged_is_never_called_unchanged() {
         dir.write(&format!("{side}/t.yaml"), group("t", &format!("maxSize: {size}\nminSize: {{{{ .size }}}}")));
     }
     dir.run("review head --base-path base").exits(0).prints("head/t.yaml changes, and cannot be judged");
-    between(&configmap("1: [a]"), &configmap("2: [a]"), "").exits(0).prints("the patterns change");
+    between(&configmap("1: [a]"), &configmap("2: [a]"), "").exits(0).prints("the patterns in its files change");
 }
 
 #[test]
@@ -197,4 +197,10 @@ fn each_obstacle_says_what_to_do() {
     dir.run("review repo/absent --base main").refuses("neither in the work tree nor in the base");
     dir.write("plain/m.yaml", manifests("c.io")).run("review plain --base main").refuses("needs a git repository");
     Run::of(dir.command(BINARY).env("PATH", "").args(["review", "repo", "--base", "main"]), b"").refuses("install git");
+}
+
+#[test]
+fn a_timer_that_changes_is_told() {
+    let slow = manifests("c.io").replace("expander: priority", "expander: priority\n    maxNodeProvisionTime: 20m");
+    between(&manifests("c.io"), &slow, "").exits(0).prints("max-node-provision-time: 15m → 20m");
 }

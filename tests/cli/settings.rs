@@ -161,3 +161,35 @@ fn fetch_reads_the_running_deployment_if_it_may() {
     dir.bash("kubectl -n kube-system delete deployment scaler; kubectl apply -f .running").exits(0);
     assert_eq!(dir.run("explain --fetch --group a --format json").ladder(), ["a 1"]);
 }
+
+#[test]
+fn a_shared_deployment_does_not_overrule_a_cluster_that_runs_its_own() {
+    let manifests = cluster() + &spot("spot", 50, "") + &sized("ondemand", 10, "");
+    let check = |own: &str, shared: &str| {
+        let dir = Dir::new();
+        dir.write(
+            "a/m.yaml",
+            manifests.replace("c.io", "a.io").replace("expander: priority", &format!("expander: {own}")),
+        );
+        dir.write("b/m.yaml", manifests.replace("c.io", "b.io").replace("enabled: true", "enabled: false"));
+        dir.write("base/d.yaml", deployment("v1.33.0", &format!("--expander={shared}")));
+        dir.run("check . --format json").rows("findings", |finding| finding["cluster"].clone())
+    };
+    assert_eq!(check("least-waste", "priority"), ["a.io"]);
+    assert_eq!(check("priority", "least-waste"), ["b.io"]);
+}
+
+#[test]
+fn manifests_without_priorities_do_not_hide_that_there_are_none() {
+    let input = cluster() + &group("a", "") + &deployment("v1.33.0", "--expander=priority");
+    pipe(&input, "check -").exits(1).prints("no-patterns");
+    pipe(input + &configmap("1: [a]"), "check -").exits(0);
+}
+
+#[test]
+fn a_deployment_that_is_saved_with_the_live_copy_counts() {
+    let live = |flags: &str| configmap("1: [a]") + &deployment("v1.33.0", flags);
+    pipe(live("--expander=priority"), "check --live -").exits(0);
+    pipe(live("--expander=least-waste"), "check --live -").exits(1).prints("expander-not-priority");
+    pipe(live("") + &deployment("v1.33.0", ""), "check --live -").refuses("a second autoscaler");
+}

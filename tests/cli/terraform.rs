@@ -61,3 +61,15 @@ fn the_values_of_a_release_are_read_in_each_form() {
         ["warning expander-not-priority 1:23"]
     );
 }
+
+#[test]
+fn the_help_for_an_encoded_payload_can_be_followed() {
+    let check = |payload: &str| {
+        let text = format!(
+            "resource \"kubernetes_config_map\" \"a\" {{\n  metadata {{ name = \"{CONFIGMAP}\" }}\n  data = {{\n priorities = {payload}\n}}\n}}\n"
+        );
+        Dir::new().write("a.tf", text).run("check a.tf").exits(1)
+    };
+    check("yamlencode({ 10 = [\"a\"] })").prints("as a heredoc");
+    check("<<E\n\"10\": [a]\nE").prints("without the quotes");
+}

@@ -235,6 +235,7 @@ fn a_log_reads_the_same_however_it_was_saved() {
                 each(&|line| json!({"log": format!("{line}\n"), "stream": "stderr", "time": time(line)}).to_string()),
             ),
             ("CRLF", each(&|line| format!("{line}\r"))),
+            ("CR", text.replace('\n', "\r").into_bytes()),
             ("quoted", each(&|line| format!("> {line}  "))),
             ("UTF-16", format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
             ("noise", [b"\0\xff\n", text.trim_end().as_bytes()].concat()),

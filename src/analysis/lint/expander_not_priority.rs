@@ -1,5 +1,5 @@
 use super::{Case, Need, Role, Rule};
-use crate::model::autoscaler::{Disuse, Layer};
+use crate::model::autoscaler::{Chain, Disuse, Layer};
 use crate::model::configmap::Form;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::source::Located;
@@ -37,7 +37,9 @@ pub(super) fn in_values(case: &Case) -> Option<Diagnostic> {
         )
         .at(configmap.place.clone()),
     };
-    Some(diagnostic.help(HELM_HELP))
+    let is_unset = case.subject.autoscaler.chain.as_ref().is_some_and(|chain| chain.value == Chain::Default);
+    let or_list = if is_unset { "; if another values file does, check that one release lists both" } else { "" };
+    Some(diagnostic.help(format!("{HELM_HELP}{or_list}")))
 }
 
 fn in_settings(case: &Case) -> Option<Diagnostic> {
@@ -48,7 +50,7 @@ fn in_settings(case: &Case) -> Option<Diagnostic> {
             "size these groups by hand, or move them to a cloud that the autoscaler supports under kops"
         }
         (Disuse::Off, Layer::HostedCluster) => "remove this annotation",
-        (Disuse::Off, Layer::Deployment | Layer::Running) => "give it a replica",
+        (Disuse::Off, Layer::Deployment | Layer::Running | Layer::Helm) => "install it, with one replica at least",
         (_, Layer::Cluster) => {
             "set `enabled: true` and `expander: priority` in spec.clusterAutoscaler; if you run the autoscaler yourself, give its Deployment or Helm values too"
         }

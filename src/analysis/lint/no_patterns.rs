@@ -1,4 +1,4 @@
-use super::{Case, Rule};
+use super::{Case, Role, Rule};
 use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::text::diagnostic::{Diagnostic, Severity};
 
@@ -13,6 +13,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
+    // Our rendering of manifests that set no priority stands for a ConfigMap that nobody writes.
+    if case.role == Role::InEffect
+        && !case.cluster.has_priorities()
+        && case.cluster.gaps.is_empty()
+        && !case.cluster.kops_writes()
+    {
+        return without_configmap(case.subject.autoscaler).into_iter().collect();
+    }
     let payload = &case.subject.payload;
     if !payload.is_whole() || payload.priorities.entries().next().is_some() {
         return Vec::new();

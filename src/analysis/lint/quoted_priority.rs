@@ -1,4 +1,5 @@
 use super::{Case, Role, Rule};
+use crate::formats::terraform;
 use crate::model::cluster::Origin;
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -25,6 +26,13 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         };
         Some(diagnostic.help(format!("write {priority}: without the quotes")))
     });
+
+    for diagnostic in &mut found {
+        if diagnostic.place.as_ref().is_some_and(terraform::is_encoded_key) {
+            diagnostic.help =
+                Some("yamlencode and jsonencode quote every key; write the payload as a heredoc".to_owned());
+        }
+    }
 
     let fleet =
         case.cluster.fleet.as_ref().filter(|_| {

@@ -24,6 +24,8 @@ pub struct Difference {
     pub groups: Vec<Pair<i64>>,
     /// The kinds of pod whose answer changes.
     pub pods: Vec<Pair<Answer>>,
+    /// The autoscaler's settings that change.
+    pub settings: Vec<Pair<String>>,
     pub new_findings: Vec<Finding>,
     pub fixed_findings: Vec<Finding>,
     pub patterns_change: bool,
@@ -107,7 +109,9 @@ impl Difference {
         let (before, after) = (&base.effects, &head.effects);
         let (groups, pods, unjudged) = (groups(before, after), pods(before, after), unjudged(before, after));
         let patterns_change = before.patterns != after.patterns;
-        let is_same = groups.is_empty() && pods.is_empty() && unjudged.is_empty() && !patterns_change;
+        let settings = settings(before, after);
+        let is_same =
+            settings.is_empty() && groups.is_empty() && pods.is_empty() && unjudged.is_empty() && !patterns_change;
         let status = match () {
             () if !head.errors.is_empty() => Status::Error,
             () if is_added => Status::Added,
@@ -124,6 +128,7 @@ impl Difference {
             is_worse: head.findings.iter().any(fails) || pods.iter().any(Pair::loses_fallback),
             groups,
             pods,
+            settings,
             new_findings: super::lint::bound(head.findings),
             fixed_findings: super::lint::bound(fixed_findings),
             patterns_change,
@@ -142,6 +147,15 @@ fn groups(base: &Effects, head: &Effects) -> Vec<Pair<i64>> {
         head: head.priorities.get(id).copied(),
     };
     ids.into_iter().map(pair).filter(|pair| pair.base != pair.head).collect()
+}
+
+/// Only those that both sides know.
+fn settings(base: &Effects, head: &Effects) -> Vec<Pair<String>> {
+    let pair = |(name, after): (&&str, &String)| {
+        let before = base.settings.get(name).filter(|before| *before != after)?;
+        Some(Pair { name: (*name).to_owned(), base: Some(before.clone()), head: Some(after.clone()) })
+    };
+    head.settings.iter().filter_map(pair).collect()
 }
 
 fn pods(base: &Effects, head: &Effects) -> Vec<Pair<Answer>> {

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use crate::analysis::lint::Finding;
 use crate::analysis::simulate::{Forecast, Outage, Outcome};
+use crate::model::autoscaler::{Autoscaler, Timer};
 use crate::model::cluster::Cluster;
 use crate::model::nodes::Market;
 use crate::model::ranking::Ranking;
 use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::go::duration;
 use crate::text::source::Source;
 
 #[derive(Default)]
@@ -28,6 +30,8 @@ pub struct Effects {
     pub(super) patterns: BTreeSet<(i64, String)>,
     /// By the name of the kind of pod, ordinary ones first.
     pub(super) answers: Vec<(String, Answer)>,
+    /// By the name of the autoscaler's flag.
+    pub(super) settings: BTreeMap<&'static str, String>,
     /// Templates and the like.
     pub(super) unjudged: Vec<Arc<Source>>,
 }
@@ -75,8 +79,16 @@ impl Effects {
         let forecasts =
             Outage::of_spot(subject.autoscaler).forecasts(&Ranking::new(subject.deciding(), &groups)?, &subject);
         let answers = forecasts.into_iter().filter(|_| !groups.is_empty()).map(answer).collect();
-        Ok(Self { priorities, patterns, answers, unjudged })
+        Ok(Self { priorities, patterns, answers, settings: settings(subject.autoscaler), unjudged })
     }
+}
+
+/// The settings that bear on which group grows and when, even where Spot's usual way to fail does not show it.
+fn settings(autoscaler: &Autoscaler) -> BTreeMap<&'static str, String> {
+    let timers = Timer::ALL.map(|timer| (timer.flag(), duration::format(autoscaler.timer(timer))));
+    let balancing = ("balance-similar-node-groups", autoscaler.balances().to_string());
+    let chain = autoscaler.expanders().map(|names| ("expander", names.join(",")));
+    timers.into_iter().chain([balancing]).chain(chain).collect()
 }
 
 impl Answer {

@@ -126,5 +126,7 @@ fn helmfile(release: Field) -> Result<Option<Release>> {
         }
     }
     sources.extend(ValuesSource::parameters(release.get("set"))?);
+    let installed = release.get("installed");
+    sources.extend((installed.boolean() == Ok(Some(false))).then(|| Values::uninstalled(installed.place()).into()));
     Ok(Release::of(release.get("chart"), release.get("namespace"), sources))
 }

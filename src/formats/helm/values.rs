@@ -21,6 +21,8 @@ pub struct Values {
     priorities: Option<Located<Content>>,
     flags: Vec<Flag>,
     tag: Option<Located<String>>,
+    /// False with no replica, or for a release that is not to be installed.
+    runs: Option<Located<bool>>,
     pub cluster_name: Option<String>,
     /// They look like a release's main values, so what they lack is unset, and not just set elsewhere.
     is_main: bool,
@@ -54,6 +56,7 @@ impl Values {
             priorities: None,
             flags: Vec::new(),
             tag: None,
+            runs: None,
             cluster_name: None,
             is_main: false,
             has_unseen: false,
@@ -68,6 +71,11 @@ impl Values {
     /// Values that are known to exist, and cannot be read.
     pub fn unseen(place: Place) -> Self {
         Self { has_unseen: true, ..Self::empty(place) }
+    }
+
+    /// What a release that is not to be installed ends with.
+    pub(super) fn uninstalled(place: Place) -> Self {
+        Self { runs: Some(Located { value: false, place: place.clone() }), ..Self::empty(place) }
     }
 
     pub fn read(root: Field) -> Result<Self> {
@@ -91,6 +99,7 @@ impl Values {
             priorities,
             flags: cloud.into_iter().chain(extra_args(values)).chain(flags::parse(&custom)).collect(),
             tag: values.get("image").get("tag").located(),
+            runs: has_replicas(values.get("replicaCount")),
             cluster_name: values.get("autoDiscovery").get("clusterName").text().map(str::to_owned),
             has_unseen: false,
         })
@@ -103,6 +112,7 @@ impl Values {
             Some(("extraArgs", flag)) => values.flags.push(extra_arg(flag, value)),
             Some(("image", "tag")) => values.tag = value.located(),
             Some(("autoDiscovery", "clusterName")) => values.cluster_name = value.text().map(str::to_owned),
+            None if name == "replicaCount" => values.runs = has_replicas(value),
             None if name == KEY => values.priorities = Some(Located { value: content(value)?, place: value.place() }),
             _ if name.starts_with(KEY) => {
                 let error = Diagnostic::error("priorities that are set one by one cannot be judged").at(value.place());
@@ -128,6 +138,7 @@ impl Values {
             priorities,
             flags: self.flags.into_iter().filter(Flag::matters).chain(later.flags.iter().cloned()).collect(),
             tag: later.tag.clone().or(self.tag),
+            runs: later.runs.clone().or(self.runs),
             cluster_name: later.cluster_name.clone().or(self.cluster_name),
             is_main: self.is_main || later.is_main,
             has_unseen: self.has_unseen || later.has_unseen,
@@ -142,7 +153,8 @@ impl Values {
             None => Vec::new(),
         };
         let flags = self.flags.iter().filter(|flag| flag.matters()).map(|flag| flag.name.clone());
-        flags.chain(tiers).chain(self.tag.iter().map(|_| "tag".to_owned())).collect()
+        let others = [self.tag.as_ref().map(|_| "tag"), self.runs.as_ref().map(|_| "replicaCount")];
+        flags.chain(tiers).chain(others.into_iter().flatten().map(str::to_owned)).collect()
     }
 
     pub fn payload(&self) -> Option<&str> {
@@ -164,7 +176,8 @@ impl Values {
         let layer = Layer::Helm;
         let mut autoscaler = flags::settings(&self.flags, layer)?;
         let place = self.priorities.as_ref().map_or(&self.place, |priorities| &priorities.place);
-        autoscaler.runs = Some(layer.at(place.clone(), true));
+        let runs = self.runs.clone().unwrap_or_else(|| Located { value: true, place: place.clone() });
+        autoscaler.runs = Some(layer.at(runs.place, runs.value));
         autoscaler.version = self.tag.clone().map(|tag| layer.at(tag.place, Version::of_tag(&tag.value)));
         autoscaler.namespace = autoscaler.namespace.or(namespace.clone().map(|own| layer.at(own.place, own.value)));
         autoscaler.chain =
@@ -180,6 +193,10 @@ impl Values {
         });
         Ok((autoscaler, configmap))
     }
+}
+
+fn has_replicas(count: Field) -> Option<Located<bool>> {
+    count.located().map(|Located { value, place }| Located { value: value != "0", place })
 }
 
 fn extra_args(values: Field) -> impl Iterator<Item = Flag> {

@@ -38,7 +38,7 @@ pub fn rows(report: &Report, paint: Paint) -> String {
         let is_well = own.iter().all(|finding| finding.diagnostic.severity == Severity::Note);
         let answered = || Status::Answered { is_well, summary: tally(own), body: Body::Text(String::new()) };
         let status = errors.get(&name).map_or_else(answered, |&error| Status::Failed(error.clone()));
-        Row { cluster: name.map_or("(no one cluster)", String::as_str).to_owned(), status }
+        Row { cluster: name.map_or(rows::OTHER_FILES, String::as_str).to_owned(), status }
     };
     let nameless = (by_cluster.contains_key(&None) || errors.contains_key(&None)).then_some(None);
     rows::table_of(&report.clusters.iter().map(Some).chain(nameless).map(row).collect::<Vec<Row>>(), paint) + "\n"

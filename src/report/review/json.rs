@@ -18,6 +18,7 @@ fn cluster(own: &Difference) -> Value {
         "worse": own.is_worse,
         "groups": own.groups.iter().map(group).collect::<Vec<Value>>(),
         "pods": own.pods.iter().map(pods).collect::<Vec<Value>>(),
+        "settings": own.settings.iter().map(|own| json!({"name": own.name, "base": own.base, "head": own.head})).collect::<Vec<Value>>(),
         "new_findings": findings(&own.new_findings),
         "fixed_findings": findings(&own.fixed_findings),
         "unjudged": own.unjudged,

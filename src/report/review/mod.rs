@@ -4,8 +4,8 @@ pub mod json;
 pub mod markdown;
 pub mod text;
 
-use super::fallback;
 use super::names::Names;
+use super::{fallback, rows};
 use crate::analysis::lint::Finding;
 use crate::analysis::review::{Answer, Difference, Pair, Review, Status};
 use crate::text::prose;
@@ -30,7 +30,7 @@ fn verdict(review: &Review) -> (&'static str, String) {
     let count = |is_counted: fn(&Difference) -> bool| review.clusters.iter().filter(|own| is_counted(own)).count();
     let counts = [
         (count(|own| own.is_worse), "worse"),
-        (count(|own| !own.is_worse && own.status == Status::Error), "not judged whole"),
+        (count(|own| !own.is_worse && own.status == Status::Error), "with errors"),
         (count(|own| !own.is_worse && own.status == Status::Changed), "changed"),
         (count(|own| !own.is_worse && own.status == Status::Added), "added"),
         (review.count(Status::Removed), "removed"),
@@ -63,7 +63,7 @@ fn title(cluster: &Difference) -> (&str, &'static str) {
         _ if cluster.is_worse => "worse",
         status => status.name(),
     };
-    (cluster.name.as_deref().unwrap_or("(no one cluster)"), word)
+    (cluster.name.as_deref().unwrap_or(rows::OTHER_FILES), word)
 }
 
 fn lines(cluster: &Difference) -> Vec<String> {
@@ -80,15 +80,17 @@ fn lines(cluster: &Difference) -> Vec<String> {
     let mut new: Vec<&Finding> = cluster.new_findings.iter().collect();
     new.sort_by_key(|own| std::cmp::Reverse(own.diagnostic.severity));
 
-    let unread = |error| format!("the base could not be judged whole, so old findings may show as new: {error}");
+    let unread = |error| format!("the base has an error, so old findings may show as new: {error}");
     let is_only_patterns = cluster.patterns_change && cluster.groups.is_empty() && cluster.status == Status::Changed;
-    let sorts: [Vec<String>; 8] = [
+    let sorts: [Vec<String>; 9] = [
         cluster.errors.iter().map(|error| format!("error: {}", error.located())).collect(),
         cluster.base_error.iter().map(|error| unread(error.located())).collect(),
         cluster.groups.iter().filter(|_| cluster.status != Status::Removed).map(priority).collect(),
         Vec::from_iter(
-            is_only_patterns.then(|| "the patterns change, but not the priority of any known group".to_owned()),
+            is_only_patterns
+                .then(|| "the patterns in its files change, but not the priority of any known group".to_owned()),
         ),
+        cluster.settings.iter().map(|pair| format!("{}: {}", pair.name, shift(pair, String::clone))).collect(),
         pods.into_iter().flat_map(|pair| answer(pair, &names)).collect(),
         new.into_iter().map(|own| finding("new", own)).collect(),
         cluster.fixed_findings.iter().map(|own| finding("fixed", own)).collect(),

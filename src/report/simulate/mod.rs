@@ -4,9 +4,10 @@ pub mod json;
 pub mod text;
 
 use super::fallback;
-use crate::analysis::simulate::Simulation;
+use crate::analysis::simulate::{Simulation, Verdict};
 use crate::model::candidate::{Candidate, Registration};
 use crate::model::nodes::Market;
+use crate::text::prose;
 
 pub fn summary(simulation: &Simulation) -> String {
     let and_yet = if simulation.subject.payload.loads() && simulation.subject.disuse().is_none() {
@@ -14,7 +15,15 @@ pub fn summary(simulation: &Simulation) -> String {
     } else {
         ", but by no priority"
     };
-    format!("fallback: {}{and_yet}", fallback::brief(&simulation.main().outcome))
+    let others = worse_off(simulation).map(|kinds| format!("; not sure for {kinds}")).unwrap_or_default();
+    format!("fallback: {}{and_yet}{others}", fallback::brief(&simulation.main().outcome))
+}
+
+/// The other kinds of pod that have no sure fallback, where the answer itself has one.
+fn worse_off(simulation: &Simulation) -> Option<String> {
+    let unsure = simulation.forecasts.iter().filter(|own| own.outcome.verdict != Verdict::Always);
+    let kinds = prose::list(unsure.map(|own| own.kind.describe()), 2);
+    (simulation.main().outcome.verdict == Verdict::Always && !kinds.is_empty()).then_some(kinds)
 }
 
 /// What the model leaves out, or has to assume, for this cluster.

@@ -23,8 +23,10 @@ pub fn write(simulation: &Simulation, paint: Paint) -> String {
     let lead = disuse.map(|disuse| {
         format!("The priorities are not in use: {}. All groups are taken to tie. ", printable(&disuse.to_string()))
     });
-    let mut sections =
-        vec![paint.with(BOLD, paragraph(&(lead.unwrap_or_default() + &verdict(simulation)), "").trim_end()) + "\n"];
+    let others =
+        super::worse_off(simulation).map(|kinds| format!(" There is no sure fallback for {}.", printable(&kinds)));
+    let headline = [lead.unwrap_or_default(), verdict(simulation), others.unwrap_or_default()].concat();
+    let mut sections = vec![paint.with(BOLD, paragraph(&headline, "").trim_end()) + "\n"];
 
     let hindered = main.hindered().map(|(group, hindrance)| format!("{} {hindrance}.", names.of(group.id))).take(5);
     sections

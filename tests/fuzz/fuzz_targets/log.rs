@@ -23,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     cluster.listed_groups = record.groups();
     let account = Account::new(record, &cluster, None).unwrap();
 
-    let lines = 1..=bytes.split(|&byte| byte == b'\n').count() as u64;
+    let lines = 1..=bytes.split(|byte| b"\r\n".contains(byte)).count() as u64;
     assert!(account.causes.iter().flat_map(|cause| &cause.evidence).all(|own| lines.contains(&own.line)));
     for report in [text::write(&account, Paint::PLAIN), markdown::write(&account), json::write(&account)] {
         assert!(!report.replace('\n', "").contains(terminal::is_active));
