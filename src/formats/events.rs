@@ -1,6 +1,8 @@
 //! The autoscaler's events and status, as kubectl prints them.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -9,8 +11,10 @@ use super::log::message;
 use super::object::{self, Object};
 use super::{configmap, describe, status};
 use crate::model::candidate::ListedGroup;
+use crate::model::configmap::ConfigMap;
 use crate::model::observation::{Evidence, Observation};
 use crate::text::diagnostic::Result;
+use crate::text::go::duration;
 use crate::text::source::{Source, Span};
 use crate::text::words;
 use crate::text::yaml::{Excerpt, Field};
@@ -21,6 +25,8 @@ pub struct Told {
     pub events: Vec<Observation>,
     /// From its status.
     pub groups: Vec<ListedGroup>,
+    /// A status may list no group.
+    pub has_status: bool,
     /// The file holds no Kubernetes object, so it is of no use to other readers.
     pub is_all: bool,
 }
@@ -42,16 +48,18 @@ pub fn read(source: &Arc<Source>) -> Result<Told> {
     const MARKS: [&str; 5] = ["involvedObject", "regarding", "autoscalerStatus", "nodeGroups", "NodeGroups:"];
     let (text, file) = (&source.text, &source.name.as_str().into());
     let mut told = Told::default();
-    if words::content_lines(text).next().is_some_and(|head| head.contains("LAST SEEN") && head.contains("REASON")) {
-        // The table gives ages and not times, and does not say when it was printed.
-        let row = |(row, number): (&str, u64)| observation(file, number, None, row.rsplit("   ").next()?);
-        told = Told { events: text.lines().zip(1..).filter_map(row).collect(), is_all: true, ..told };
-    } else if let Some(described) = describe::read(source) {
+    if !words::content_lines(text).any(|line| line.starts_with("apiVersion:")) {
+        told.events = of_table(file, text);
+    }
+    let has_head = words::content_lines(text).take(2).any(|line| line.contains("LAST SEEN") && line.contains("REASON"));
+    if let Some(described) = describe::read(source) {
         for configmap in &described {
-            told.groups.extend(status::of_configmap(configmap)?);
+            told.add_status(configmap)?;
         }
     } else if status::is_text(text) {
-        told = Told { groups: status::of_text(&Excerpt::whole(source)), is_all: true, ..told };
+        told = Told { groups: status::of_text(&Excerpt::whole(source)), has_status: true, is_all: true, ..told };
+    } else if has_head || !told.events.is_empty() {
+        told.is_all = true;
     } else if MARKS.iter().any(|mark| text.contains(mark)) {
         for document in object::documents(source) {
             told.add(file, document?.root())?;
@@ -64,17 +72,47 @@ impl Told {
     fn add(&mut self, file: &Arc<str>, root: Field) -> Result<()> {
         if root.get("autoscalerStatus").has_key() {
             self.groups.extend(status::of_yaml(root)?);
-            self.is_all = true;
+            (self.has_status, self.is_all) = (true, true);
         }
         for object in Object::all_in(root)? {
             match object.kind {
                 "Event" => self.events.extend(of_event(file, object.root)?),
-                "ConfigMap" => self.groups.extend(status::of_configmap(&configmap::of_object(object))?),
+                "ConfigMap" => self.add_status(&configmap::of_object(object))?,
                 _ => {}
             }
         }
         Ok(())
     }
+
+    fn add_status(&mut self, configmap: &ConfigMap) -> Result<()> {
+        self.has_status |= status::is_in(configmap);
+        self.groups.extend(status::of_configmap(configmap)?);
+        Ok(())
+    }
+}
+
+/// The rows of `kubectl get events` and of `kubectl describe`, oldest first.
+/// They get no times, as a table does not say when it was printed.
+fn of_table(file: &Arc<str>, text: &str) -> Vec<Observation> {
+    let of_row = |(row, number): (&str, u64)| {
+        let row = row.replace('\u{a0}', " ").replace('\t', "  ");
+        let cells = || row.split("  ").map(str::trim);
+        let mut after_type = cells().skip_while(|cell| !matches!(*cell, "Normal" | "Warning"));
+        let event = after_type.find_map(|cell| observation(file, number, None, cell))?;
+        Some((Reverse(cells().find_map(age)), event))
+    };
+    let is_row = |(row, _): &(&str, u64)| words::is_content(row) && (row.contains("Normal") || row.contains("Warning"));
+    let mut rows: Vec<_> = text.lines().zip(1..).filter(is_row).filter_map(of_row).collect();
+    rows.sort_by_key(|(age, _)| *age);
+    rows.into_iter().map(|(_, event)| event).collect()
+}
+
+/// `2d3h`, or `7m48s (x3 over 9m)`.
+fn age(cell: &str) -> Option<(u32, Duration)> {
+    let word = cell.split(' ').next()?;
+    let (days, rest) = word.split_once('d').unwrap_or(("0", word));
+    let rest = if word.ends_with('d') { Duration::ZERO } else { duration::parse(rest).ok()? };
+    Some((days.parse().ok()?, rest))
 }
 
 /// An event that was repeated keeps only its first time and its last.

@@ -49,6 +49,8 @@ pub enum Fact {
     Deciding,
     PassedOver(Id, Obstacle),
     NoCandidate,
+    /// A limit on the whole cluster, or its health, forbids a scale-up.
+    Limited,
     /// A pod got no node, with what stood in the way. It names no group.
     NotTriggered(Vec<Obstacle>),
     Loaded,

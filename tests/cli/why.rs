@@ -167,19 +167,78 @@ fn a_retry_is_going_round_only_if_it_kept_a_lower_tier_waiting() {
 }
 
 #[test]
+fn going_round_is_told_from_what_other_pods_bring_about() {
+    let grow = |group: &str| format!("Scale-up: setting group {group} size to 1");
+    let fail = |group: &str| format!("Scale-up timed out for node group {group} after 15m0.1s");
+    let done = |group: &str| format!("Scale up in group {group} finished successfully in 2m");
+    let goes_round = |between: &[(u32, String)], after: &[(u32, String)]| {
+        let start = [(0, "Starting main loop".into()), (0, grow("spot-a")), (15, fail("spot-a")), (15, grow("spot-b"))];
+        let all = [&start, between, &[(30, fail("spot-b"))], after, &[(33, grow("spot-a"))]].concat();
+        let text = lines(&all.iter().map(|(minute, text)| (*minute, text.as_str())).collect::<Vec<_>>());
+        causes(&of_log(text))[0] == "going-round spot-a spot-b"
+    };
+    let nothing = vec![(30, "No expansion options".to_owned()); 3];
+    assert!(goes_round(&[(20, grow("ondemand-gpu")), (22, done("ondemand-gpu"))], &[]));
+    assert!(goes_round(&[(15, grow("spot-b"))], &[]) && goes_round(&nothing, &nothing[..1]));
+    assert!(!goes_round(&[], &[(30, grow("ondemand")), (32, done("ondemand"))]) && !goes_round(&[], &nothing));
+}
+
+#[test]
+fn a_failure_is_not_of_an_attempt_long_before() {
+    let text = lines(&[
+        (0, "Scale-up: setting group a size to 1"),
+        (300, "Scale-up timed out for node group a after 15m0.1s"),
+        (300, "Skipping node group spot - max size reached"),
+        (400, "Best option to resize: ondemand"),
+    ]);
+    assert_eq!(attempts(&of_log(&text)), ["a unknown", "a timed-out", "ondemand unknown"]);
+    assert_eq!(causes(&of_log(&text)), ["backed-off a"]);
+}
+
+#[test]
+fn a_failure_is_told_with_what_came_after() {
+    of_log(log("fallback-quick-1")).prints("Then ondemand.prod.example.com was tried.");
+    of_log(log("fallback-never-3")).prints("no attempt on another group after that");
+    of_log(lines(&[(0, "Node group a is not ready for scaleup - unhealthy")])).prints("a became unhealthy");
+}
+
+#[test]
+fn a_group_for_other_pods_or_of_one_size_is_no_cause() {
+    for (obstacle, outcome) in [
+        ("Skipping node group spot-gpu - max size reached", "Best option to resize: ondemand"),
+        ("Pod p can't be scheduled on spot, predicate checking error: no GPU", "Best option to resize: ondemand-gpu"),
+        ("Skipping node group a.masters.example.com - max size reached", "No expansion options"),
+    ] {
+        of_log(lines(&[(0, obstacle), (0, outcome)])).exits(0);
+    }
+}
+
+#[test]
+fn no_cause_is_no_all_clear_where_the_input_hints_at_more() {
+    in_run("payload-anchored-bare-name", "priority-configmap.yaml --log autoscaler.log")
+        .exits(0)
+        .prints("The pattern `^spot-a$` has a higher priority, 50,");
+    of_log(lines(&[(0, "Max total nodes in cluster reached")])).exits(0).prints("held up scale-ups: <stdin>:1");
+    let (dir, text) = (Dir::new(), lines(&[(0, "Best option to resize: a")]));
+    dir.write("map", configmap("10: [a]\n-5: [b]"));
+    dir.pipe(&text, "why map --log -").exits(0).prints("finds fault with the input too: negative-priority");
+    dir.pipe(&text, "why map --log - --allow negative-priority").exits(0).hides("finds fault");
+}
+
+#[test]
 fn a_group_that_would_have_lost_anyway_is_no_cause() {
     let text = lines(&[
         (0, "Skipping node group low - max size reached"),
-        (0, "Pod web can't be scheduled on gpu, predicate checking error: taint"),
+        (0, "Pod web can't be scheduled on big, predicate checking error: taint"),
         (0, "Node group old is not ready for scaleup - unhealthy"),
         (0, "Best option to resize: high"),
     ]);
     let dir = Dir::new();
     dir.write("map", configmap("50: [high]\n10: [.*]")).pipe(&text, "why map --log -").exits(0).hides("perhaps");
-    dir.write("map", configmap("5: [high]\n10: [low, gpu, old]"));
+    dir.write("map", configmap("5: [high]\n10: [low, big, old]"));
     assert_eq!(
         causes(&dir.pipe(&text, "why map --log - --format json")),
-        ["backed-off old", "at-max-size low", "does-not-fit gpu"]
+        ["backed-off old", "at-max-size low", "does-not-fit big"]
     );
     pipe(&text, "why --log -").prints("Full, and perhaps preferred: low.");
 }
@@ -196,7 +255,8 @@ fn unused_priorities_are_told_by_the_flag_the_refusal_or_the_deployment() {
     ] {
         of_log(lines(&[(0, line)]) + &choice).exits(1).prints("priorities-unused").prints(cause);
     }
-    of_log(lines(&[(0, "FLAG: --expander=\"priority,random\"")]) + &choice).exits(0);
+    let mended = lines(&[(0, "FLAG: --expander=\"random\""), (0, "FLAG: --expander=\"priority,random\"")]);
+    of_log(mended + &choice).exits(0);
     let dir = Dir::new();
     dir.write("scaler.yaml", deployment("v1.30.0", "--expander=random"));
     dir.pipe(&choice, "why scaler.yaml --log -")
@@ -236,6 +296,7 @@ fn a_log_reads_the_same_however_it_was_saved() {
             ),
             ("CRLF", each(&|line| format!("{line}\r"))),
             ("CR", text.replace('\n', "\r").into_bytes()),
+            ("no-break spaces", each(&|line| line.replacen("   ", "\u{a0}\u{a0} ", 1))),
             ("quoted", each(&|line| format!("> {line}  "))),
             ("UTF-16", format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
             ("noise", [b"\0\xff\n", text.trim_end().as_bytes()].concat()),
@@ -252,7 +313,7 @@ fn logs_are_taken_oldest_first_and_an_overlap_counts_once() {
     let dir = Dir::new();
     dir.write("old.log", all[..120].concat())
         .write("new.log", all[120..].concat())
-        .write("copy.log", all[all.len() - 12..].concat());
+        .write("copy.log", all[50..200].concat());
     for logs in ["--log new.log --log old.log", "--log copy.log new.log old.log"] {
         assert_eq!(attempts(&dir.run(&format!("why {logs} --format json"))), attempts(&of_log(&text)), "{logs}");
     }
@@ -314,7 +375,39 @@ fn events_and_the_status_tell_what_they_can() {
 }
 
 #[test]
+fn events_read_the_same_in_each_table_of_kubectl() {
+    let table = recorded("fallback-quick-1", "events.txt");
+    let rows = || table.lines().skip(1);
+    let described = |row: &str| {
+        let cells: Vec<&str> = row.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect();
+        format!("  {}  {}  {} (x2 over 2d)  cluster-autoscaler  {}\n", cells[2], cells[3], cells[1], cells[5])
+    };
+    for text in [
+        format!("$ kubectl get events -A\n{table}"),
+        rows().map(|row| format!("{row}   14s   1   status.17a\n")).collect(),
+        rows().collect::<Vec<_>>().into_iter().rev().map(|row| row.replace("   ", "\u{a0} ") + "\n").collect(),
+        format!("Name: web-0\nEvents:\n{}", rows().map(described).collect::<String>()),
+    ] {
+        assert_eq!(attempts(&pipe(&text, "why - --format json")), ["spot-a failed", "ondemand unknown"], "{text}");
+    }
+    let both = in_run("fallback-quick-1", "events.txt events.yaml --format json");
+    assert_eq!(attempts(&both), ["spot-a failed", "ondemand unknown"]);
+}
+
+#[test]
+fn a_log_among_the_paths_is_never_passed_over() {
+    assert_eq!(causes(&in_run("fallback-never-3", ". --format json")), causes(&of_log(log("fallback-never-3"))));
+    pipe(log("fallback-never-3"), "why -").refuses("give it with --log");
+    for events in ["events.yaml", "events.txt"] {
+        in_run("fallback-quick-1", &format!("--log {events}")).refuses("give it without --log");
+    }
+    let export = json!(log("payload-sound").lines().map(|line| json!({"line": line})).collect::<Vec<_>>());
+    of_log(export.to_string()).refuses("many messages on one line");
+}
+
+#[test]
 fn a_quiet_log_proves_nothing() {
+    in_run("status-initializing", "status-configmap.yaml").exits(0).hides("--v=4");
     in_run("status-initializing", "--log autoscaler.log").exits(0).prints("does not prove them sound").prints("--v=4");
     pipe("W0301 00:00:00.0 1 clusterstate.go:1] Failed to find readiness information\n", "why --log -").exits(0);
     in_run("payload-sound", "--log autoscaler.log").exits(0).hides("--v=4");

@@ -10,10 +10,14 @@ use serde::Serialize;
 use crate::model::observation::{Evidence, Id};
 use crate::text::limits;
 
-/// Where only a later line shows that a group is backed off, it is of no attempt older than this.
-const LONGEST_ATTEMPT: Duration = Duration::from_hours(1);
+/// A failure that does not say how long it took is of no attempt older than this.
+pub const LONGEST_ATTEMPT: Duration = Duration::from_hours(1);
 /// One failure is told by several lines, within this time.
 const SAME_FAILURE: Duration = Duration::from_secs(5);
+/// After a longer pause no pod was waiting, so the next attempt is for another one. It is less than the default backoff.
+const LONGEST_PAUSE: Duration = Duration::from_mins(4);
+/// A failed node counts as coming for a scan or two. After that, a scan that finds no group speaks of its pod too.
+const MOST_IDLE_SCANS: u8 = 2;
 
 pub struct Attempt {
     pub group: Id,
@@ -25,10 +29,10 @@ pub struct Attempt {
     /// The cloud's words for a failure.
     pub reason: Option<String>,
     pub backoff: Option<Duration>,
-    /// Attempts with one number followed each other with no success or restart in between.
+    /// Attempts share this number if each was made because the one before had failed.
     pub streak: usize,
-    /// The number of the attempt before it on this group.
-    previous: Option<usize>,
+    /// The number of the attempt on this group that was still open when this one was made.
+    joined: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -45,8 +49,17 @@ pub enum Outcome {
 pub struct Attempts {
     pub list: VecDeque<Attempt>,
     pub dropped: usize,
+    /// If successes are not logged, an attempt that seems open may be long over.
+    pub shows_successes: bool,
     latest: HashMap<Id, usize>,
+    unanswered: Option<Failure>,
+}
+
+/// A failure after which nothing has been tried yet.
+struct Failure {
     streak: usize,
+    time: Option<Timestamp>,
+    idle_scans: u8,
 }
 
 /// `None` if a time is not known, or if they are the wrong way round.
@@ -59,6 +72,10 @@ impl Attempt {
         matches!(self.outcome, Outcome::TimedOut | Outcome::Failed)
     }
 
+    fn is_open(&self) -> bool {
+        self.ending.is_none()
+    }
+
     pub fn end(&self) -> Option<Timestamp> {
         self.ending.as_ref()?.time
     }
@@ -69,15 +86,15 @@ impl Attempt {
 }
 
 impl Attempts {
-    pub fn begin(&mut self, group: &Id, time: Option<Timestamp>, evidence: &Arc<Evidence>) {
-        // Logs that overlap tell an attempt twice.
-        if self
-            .latest(group)
-            .is_some_and(|last| time.is_some() && last.time == time && last.evidence.file != evidence.file)
-        {
-            return;
-        }
-        let previous = self.latest.insert(Arc::clone(group), self.dropped + self.list.len());
+    /// With balancing, one decision makes several attempts. All but the first are `alongside` it.
+    pub fn begin(&mut self, group: &Id, time: Option<Timestamp>, evidence: &Arc<Evidence>, alongside: bool) {
+        let number = self.dropped + self.list.len();
+        let previous = self.latest.insert(Arc::clone(group), number);
+        let joined = previous.filter(|&own| self.shows_successes && self.get(own).is_some_and(Attempt::is_open));
+        let is_prompt = |failure: &Failure| between(failure.time, time).is_none_or(|gap| gap <= LONGEST_PAUSE);
+        let answered = self.unanswered.take().filter(is_prompt).map(|failure| failure.streak);
+        let sibling = if alongside { number.checked_sub(1) } else { joined };
+        let streak = answered.or_else(|| Some(self.get(sibling?)?.streak)).unwrap_or(number);
         self.list.push_back(Attempt {
             group: Arc::clone(group),
             time,
@@ -86,8 +103,8 @@ impl Attempts {
             ending: None,
             reason: None,
             backoff: None,
-            streak: self.streak,
-            previous,
+            streak,
+            joined,
         });
         if self.list.len() > limits::ATTEMPTS
             && let Some(oldest) = self.list.pop_front()
@@ -100,42 +117,50 @@ impl Attempts {
     }
 
     pub fn end_streak(&mut self) {
-        self.streak += 1;
+        self.unanswered = None;
     }
 
-    /// The autoscaler joins a group's requests into one, so its success is that of them all.
-    pub fn succeed(&mut self, group: &Id, evidence: &Arc<Evidence>) {
-        self.end_streak();
+    /// For a scan that found no group for the pods that were waiting.
+    pub fn idle(&mut self) {
+        self.unanswered.take_if(|failure| {
+            failure.idle_scans += 1;
+            failure.idle_scans > MOST_IDLE_SCANS
+        });
+    }
+
+    /// The autoscaler joins a group's open requests into one, so its outcome is that of them all.
+    pub fn end(&mut self, group: &Id, outcome: Outcome, evidence: &Arc<Evidence>) {
         let mut next = self.latest.get(group).copied();
-        while let Some(attempt) = next.and_then(|number| self.get(number)).filter(|own| own.ending.is_none()) {
-            (attempt.outcome, attempt.ending) = (Outcome::Succeeded, Some(Arc::clone(evidence)));
-            next = attempt.previous;
+        while let Some(attempt) = next.and_then(|number| self.get_mut(number)).filter(|own| own.is_open()) {
+            (attempt.outcome, attempt.ending) = (outcome, Some(Arc::clone(evidence)));
+            next = attempt.joined;
         }
     }
 
-    /// Ends the group's open attempt, and gives the attempt that this line tells the failure of.
-    pub fn fail(&mut self, group: &Id, outcome: Outcome, evidence: &Arc<Evidence>) -> Option<&mut Attempt> {
-        let attempt = self.latest(group)?;
-        if attempt.ending.is_none() {
-            (attempt.outcome, attempt.ending) = (outcome, Some(Arc::clone(evidence)));
+    /// Gives the attempt that this line tells the failure of. An open one is ended, unless it is older than `longest`.
+    pub fn fail(
+        &mut self,
+        group: &Id,
+        outcome: Outcome,
+        evidence: &Arc<Evidence>,
+        longest: Duration,
+    ) -> Option<&mut Attempt> {
+        let number = *self.latest.get(group)?;
+        let attempt = self.get(number)?;
+        if attempt.is_open() && between(attempt.time, evidence.time).is_none_or(|age| age <= longest) {
+            self.unanswered = Some(Failure { streak: attempt.streak, time: evidence.time, idle_scans: 0 });
+            self.end(group, outcome, evidence);
         }
+        let attempt = self.get_mut(number)?;
         let is_same = between(attempt.end(), evidence.time).is_none_or(|gap| gap <= SAME_FAILURE);
         (attempt.has_failed() && is_same).then_some(attempt)
     }
 
-    /// For a line that only shows the group to be backed off, as an excerpt may have no other.
-    pub fn fail_if_recent(&mut self, group: &Id, evidence: &Arc<Evidence>) {
-        let age = self.latest(group).and_then(|attempt| between(attempt.time, evidence.time));
-        if age.is_none_or(|age| age <= LONGEST_ATTEMPT) {
-            self.fail(group, Outcome::Failed, evidence);
-        }
+    fn get(&self, number: usize) -> Option<&Attempt> {
+        self.list.get(number.checked_sub(self.dropped)?)
     }
 
-    fn latest(&mut self, group: &Id) -> Option<&mut Attempt> {
-        self.get(*self.latest.get(group)?)
-    }
-
-    fn get(&mut self, number: usize) -> Option<&mut Attempt> {
+    fn get_mut(&mut self, number: usize) -> Option<&mut Attempt> {
         self.list.get_mut(number.checked_sub(self.dropped)?)
     }
 }

@@ -1,5 +1,6 @@
 //! From what was seen to the causes that it shows.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -178,7 +179,7 @@ impl Grounds<'_> {
             ("no candidate had a priority that can win".to_owned(), help, own.evidence.clone())
         } else {
             let cause = "it chose a group with no word from the priority expander, so the ConfigMap is missing or another expander decides";
-            let help = "Run `kops-priority check --fetch`, which tells which of the two it is.";
+            let help = "Run `kops-priority check --fetch`, which tells which of the two it is. If the log is an excerpt, the expander's lines may only have been left out.";
             (cause.to_owned(), help, unranked?)
         };
         Some(Support::of(lines).into_cause(
@@ -189,14 +190,13 @@ impl Grounds<'_> {
     }
 
     fn going_round(&self) -> Option<Cause> {
-        let Rounds { first: round, count, groups } = self.rounds?;
-        let [first, .., last_failed, again] = round else { return None };
+        let Rounds { first: [first, last_failed, again], count, groups } = self.rounds?;
         let lines = [Some(&first.evidence), first.ending.as_ref(), last_failed.ending.as_ref(), Some(&again.evidence)];
         let mut support = Support::of(lines.into_iter().flatten().cloned());
         support.evidence.dedup();
         support.groups.extend(groups.iter().copied().cloned());
-        let before = if self.order.has_priorities() { "a lower tier" } else { "any other group" };
-        let times = if *count == 1 { String::new() } else { format!(" That happened {count} times.") };
+        let before = if self.order.has_priorities { "a lower tier" } else { "any group outside these" };
+        let times = if *count == 1 { String::new() } else { format!(" It came back to a failed group {count} times.") };
         let message = format!(
             "The autoscaler went round {}. The backoff of {} ran out while the others failed, so it was tried again before {before}.{times}",
             support.names(),
@@ -249,8 +249,13 @@ impl Grounds<'_> {
             return None;
         }
         let why = if reasons.is_empty() { String::new() } else { format!(" ({})", prose::list(&reasons, MOST_NAMED)) };
-        let message = format!("{} failed to get nodes{why} and {} set aside.", support.names(), support.verb());
-        let help = if reasons.contains("timeout") {
+        let is_only_unhealthy = reasons.len() == 1 && reasons.contains(UNHEALTHY);
+        let failed = if is_only_unhealthy { "became unhealthy" } else { "failed to get nodes" };
+        let message =
+            format!("{} {failed}{why} and {} set aside.{}", support.names(), support.verb(), self.sequel(&support));
+        let help = if is_only_unhealthy {
+            "Find out why its nodes are not Ready, and mend or remove them."
+        } else if reasons.contains("timeout") {
             "A timeout means that no node joined in time: look in the cloud for whether a machine was launched, and if so at why it did not join."
         } else {
             "Look up the failure in the cloud's record of the group. If capacity ran out, give the group more machine types and zones."
@@ -258,18 +263,30 @@ impl Grounds<'_> {
         Some(support.into_cause(Kind::BackedOff, message, help))
     }
 
+    /// What was tried after the failures of these groups.
+    fn sequel(&self, failed: &Support) -> String {
+        let Some(first) = self.attempts.iter().position(Attempt::has_failed) else { return String::new() };
+        let streaks: HashSet<usize> =
+            self.attempts.iter().filter(|own| own.has_failed()).map(|own| own.streak).collect();
+        let mut others = self.attempts[first..].iter().filter(|own| !failed.groups.contains(&own.group)).peekable();
+        if others.peek().is_none() {
+            return " The input shows no attempt on another group after that.".to_owned();
+        }
+        let next = others.find(|own| streaks.contains(&own.streak));
+        next.map(|own| format!(" Then {} was tried.", own.group)).unwrap_or_default()
+    }
+
     /// The groups that had this obstacle when they would have been chosen, and what happened instead.
     fn passed_over(&self, wanted: Obstacle) -> Option<(Support, String)> {
         let (mut support, mut winners) = (Support::default(), IndexSet::new());
         for (sign, sighting) in &self.record.signs {
-            let Sign::PassedOver { group, obstacle, instead: Some(instead) } = sign else { continue };
-            match instead {
-                _ if *obstacle != wanted => continue,
-                Choice::Group(winner) if self.order.is_above(group, winner) != Some(true) => continue,
-                Choice::Group(winner) => drop(winners.insert(winner)),
-                Choice::Nothing => {}
+            let Sign::PassedOver { group, obstacle, instead } = sign else { continue };
+            if *obstacle == wanted && self.order.would_have_won(group, wanted, instead.as_ref()) == Some(true) {
+                support.add(group, &sighting.evidence);
+                if let Some(Choice::Group(winner)) = instead {
+                    winners.insert(winner);
+                }
             }
-            support.add(group, &sighting.evidence);
         }
         support.show(self.seen(&Sign::NotTriggered(wanted)).map_or(&[], |own| &own.evidence));
         let instead = if winners.is_empty() {
@@ -288,7 +305,8 @@ impl Grounds<'_> {
                 .extend(self.status.iter().filter(|group| group.is_full()).map(|group| group.id.as_str().into()));
         }
         let message = format!("{} {} at the maximum size, and {instead}.", support.names(), support.verb());
-        Some(support.into_cause(Kind::AtMaxSize, message, "Raise the group's maxSize."))
+        let help = "Raise the group's maxSize, if the pods fit it: the autoscaler does not test that for a full group.";
+        Some(support.into_cause(Kind::AtMaxSize, message, help))
     }
 
     fn does_not_fit(&self) -> Option<Cause> {

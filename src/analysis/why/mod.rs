@@ -2,6 +2,7 @@
 
 mod attempts;
 mod causes;
+mod caveats;
 mod order;
 mod record;
 mod rounds;
@@ -21,11 +22,10 @@ pub use self::rounds::Remedies;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::candidate::ListedGroup;
 use crate::model::cluster::{Cluster, Subject};
-use crate::model::observation::{Id, Obstacle};
+use crate::model::observation::Id;
 use crate::model::priorities::Priorities;
 use crate::model::ranking::Ranking;
 use crate::text::diagnostic::Result;
-use crate::text::{limits, prose};
 
 pub struct Account<'a> {
     pub cluster: Option<&'a str>,
@@ -82,52 +82,10 @@ impl<'a> Account<'a> {
             cluster: cluster.name.as_deref(),
             autoscaler,
             causes: grounds.causes(),
-            caveats: caveats(&grounds),
+            caveats: grounds.caveats(),
             remedies: rounds.and_then(|rounds| Remedies::new(&rounds, &attempts, &record, autoscaler)),
             span: record.span,
             attempts: attempts.into_iter().zip(priorities).collect(),
         })
     }
-}
-
-fn caveats(Grounds { record, attempts, order, status, subject, .. }: &Grounds) -> Vec<String> {
-    let mut caveats = Vec::new();
-    if attempts.is_empty() {
-        caveats.push("No scale-up is shown. The autoscaler reads the priorities only during one, so its silence does not prove them sound; `kops-priority check` judges them.".to_owned());
-    }
-    if !record.is_verbose {
-        caveats.push("No line of verbosity 4 is shown, so causes may be hidden. With --v=2 the autoscaler's log tells the top tier and the pods that do not fit; with --v=4 also full groups and successes.".to_owned());
-    }
-    if !order.has_priorities() && !attempts.is_empty() && subject.is_none_or(|subject| subject.payload.loads()) {
-        caveats.push("No priorities are known for these groups, so only the words Spot and On-Demand in their names tell which is preferred. Give the manifests or the ConfigMap too.".to_owned());
-    }
-    for (wanted, what) in [(Obstacle::Full, "Full"), (Obstacle::DoesNotFit, "No fit for some pod")] {
-        let undecided = record.signs.keys().filter_map(|sign| match sign {
-            Sign::PassedOver { group, obstacle, instead } if *obstacle == wanted => match instead {
-                Some(Choice::Group(winner)) => order.is_above(group, winner).is_none().then_some(&**group),
-                Some(Choice::Nothing) => None,
-                None => Some(&**group),
-            },
-            _ => None,
-        });
-        let undecided: BTreeSet<&str> = undecided.collect();
-        caveats.extend(
-            (!undecided.is_empty()).then(|| format!("{what}, and perhaps preferred: {}.", prose::list(undecided, 5))),
-        );
-    }
-    let full: Vec<&str> = status.iter().filter(|group| group.is_full()).map(|group| group.id.as_str()).collect();
-    caveats.extend((!full.is_empty()).then(|| format!("Full, by the autoscaler's status: {}.", prose::list(full, 5))));
-    if record.attempts.dropped > 0 {
-        caveats.push(format!(
-            "Only the last {} attempts are looked at, and not the {} before them.",
-            limits::ATTEMPTS,
-            record.attempts.dropped
-        ));
-    }
-    if record.lacks_signs {
-        caveats.push(
-            "The log names too many groups to follow them all, so causes may be missing. Give a part of it.".to_owned(),
-        );
-    }
-    caveats
 }

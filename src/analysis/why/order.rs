@@ -2,22 +2,30 @@
 
 use std::collections::HashMap;
 
+use super::record::Choice;
+use crate::model::candidate::Candidate;
 use crate::model::nodes::Market;
-use crate::model::ranking::Ranking;
+use crate::model::observation::Obstacle;
+use crate::model::ranking::{Match, Ranking};
 
 pub struct Order<'a> {
     ranking: &'a Ranking<'a>,
     positions: HashMap<&'a str, usize>,
+    /// Priorities that match no group may well be another cluster's.
+    pub has_priorities: bool,
+    /// Of any tier or group. `None` is that of a group that matches nothing.
+    lowest: Option<i64>,
 }
 
 impl<'a> Order<'a> {
     pub fn new(ranking: &'a Ranking<'a>) -> Self {
-        Self { ranking, positions: ranking.groups.iter().enumerate().map(|(at, group)| (group.id, at)).collect() }
-    }
-
-    /// Priorities that match no group may well be another cluster's.
-    pub fn has_priorities(&self) -> bool {
-        self.ranking.matches.iter().any(|found| !found.groups.is_empty())
+        let tiers = ranking.matches.iter().map(|found| Some(found.priority));
+        Self {
+            ranking,
+            positions: ranking.groups.iter().enumerate().map(|(at, group)| (group.id, at)).collect(),
+            has_priorities: ranking.matches.iter().any(|found| !found.groups.is_empty()),
+            lowest: tiers.chain((0..ranking.groups.len()).map(|group| ranking.rank(group))).min().flatten(),
+        }
     }
 
     pub fn priority(&self, id: &str) -> Option<i64> {
@@ -28,24 +36,59 @@ impl<'a> Order<'a> {
         self.ranking.rank(*self.positions.get(id)?)
     }
 
+    fn group(&self, id: &str) -> Option<&Candidate<'a>> {
+        self.positions.get(id).map(|&at| &self.ranking.groups[at])
+    }
+
     /// By the manifests, else by the plain words in its name.
     pub fn is_spot(&self, id: &str) -> Option<bool> {
-        let known = self.positions.get(id).and_then(|&at| self.ranking.groups[at].market());
-        known.or_else(|| Market::by_name(id)).map(Market::is_spot)
+        self.group(id).and_then(Candidate::market).or_else(|| Market::by_name(id)).map(Market::is_spot)
     }
 
     /// By the priorities. Without any, Spot is taken to be preferred to On-Demand, and of the rest nothing is known.
     pub fn is_above(&self, one: &str, other: &str) -> Option<bool> {
-        if self.has_priorities() {
+        if self.has_priorities {
             return Some(self.rank(one) > self.rank(other));
         }
         let (one, other) = (self.is_spot(one)?, self.is_spot(other)?);
         (one != other).then_some(one)
     }
 
-    /// Is there a tier or a group below this priority?
-    pub fn has_below(&self, rank: Option<i64>) -> bool {
-        let has_tier = self.ranking.matches.iter().any(|found| Some(found.priority) < rank);
-        has_tier || (0..self.ranking.groups.len()).any(|group| self.ranking.rank(group) < rank)
+    /// Is there, or may there be, something below this group?
+    pub fn has_fallback(&self, id: &str) -> bool {
+        if self.has_priorities { self.lowest < self.rank(id) } else { self.is_spot(id) != Some(false) }
     }
+
+    /// The patterns above this priority that match no known group.
+    pub fn idle_above(&self, rank: Option<i64>) -> impl Iterator<Item = &Match<'a>> {
+        self.ranking.matches.iter().filter(move |found| Some(found.priority) > rank && found.groups.is_empty())
+    }
+
+    /// Would the group have been chosen but for the obstacle? `None` if the input does not tell.
+    pub fn would_have_won(&self, id: &str, obstacle: Obstacle, instead: Option<&Choice>) -> Option<bool> {
+        if obstacle == Obstacle::Full && self.is_fixed(id) {
+            return Some(false);
+        }
+        let Choice::Group(winner) = instead? else { return Some(true) };
+        let is_for_other_pods = match obstacle {
+            // A taint on the preferred group may be the very mistake.
+            Obstacle::DoesNotFit => has_gpu(id) != has_gpu(winner) || self.is_tainted(winner) && !self.is_tainted(id),
+            _ => has_gpu(id) != has_gpu(winner) || self.is_tainted(winner) != self.is_tainted(id),
+        };
+        self.is_above(id, winner).filter(|is_above| !(*is_above && is_for_other_pods))
+    }
+
+    /// Such a group is always at its maximum size.
+    fn is_fixed(&self, id: &str) -> bool {
+        let has_one_size = self.group(id).is_some_and(|own| own.size.max > Some(0) && own.size.min == own.size.max);
+        has_one_size || id.contains(".masters.") || id.contains("control-plane")
+    }
+
+    fn is_tainted(&self, id: &str) -> bool {
+        self.group(id).is_some_and(|group| !group.taints().is_empty())
+    }
+}
+
+fn has_gpu(id: &str) -> bool {
+    id.contains("gpu")
 }

@@ -1,6 +1,6 @@
 //! Folds any number of observations into a record of bounded size. It knows no priorities and judges nothing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,10 +8,13 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
-use super::attempts::{Attempts, Outcome, between};
+use super::attempts::{Attempts, LONGEST_ATTEMPT, Outcome, between};
 use crate::model::observation::{Evidence, Fact, Id, Observation, Obstacle};
 use crate::model::version::Version;
 use crate::text::limits;
+
+/// Lines that are further apart than this are not of one decision.
+const LONGEST_DECISION: Duration = Duration::from_mins(5);
 
 /// Something that may be a cause.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -31,6 +34,7 @@ pub enum Sign {
         instead: Option<Choice>,
     },
     NotTriggered(Obstacle),
+    Limited,
     /// Balancing gave nodes to another group than the winner. Whether that tied with it is known from verbosity 2.
     Diverted {
         winner: Id,
@@ -68,6 +72,9 @@ pub struct Record {
     pub is_verbose: bool,
     pub shows_expander_at_work: bool,
     last_scan: Option<Timestamp>,
+    last_line: Option<Timestamp>,
+    /// The flag, while it puts another expander first. One that is changed before any decision has done no harm.
+    other_expander: Option<(String, Arc<Evidence>)>,
     decision: Decision,
     /// The line of the rejection whose reason is still coming.
     rejection_line: Option<u64>,
@@ -92,11 +99,13 @@ impl Record {
     pub fn observe(&mut self, Observation { fact, evidence }: Observation) {
         self.has_facts |= fact.is_distinctive();
         self.is_verbose |= matches!(fact, Fact::Scan | Fact::Deciding | Fact::Loaded);
+        self.attempts.shows_successes |= fact == Fact::Scan;
         if let Some(time) = evidence.time {
             self.span = Some(self.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
         }
         let follows_winner = matches!(fact, Fact::Balancing | Fact::Plan(_) | Fact::Attempt(_) | Fact::Forbidden);
-        if fact == Fact::Scan || (self.decision.winner.is_some() && !follows_winner) {
+        let pause = between(mem::replace(&mut self.last_line, evidence.time), evidence.time);
+        if fact == Fact::Scan || pause > Some(LONGEST_DECISION) || (self.decision.winner.is_some() && !follows_winner) {
             self.close_decision();
         }
         self.decision.has_expander_line |=
@@ -108,18 +117,31 @@ impl Record {
         self.add(fact, evidence);
     }
 
-    /// Takes events, after the logs. They are thinned, so their attempts count only if no log shows any.
+    /// Takes events, after the logs. Attempts come from the best source that has any: a log, events, or their table.
     pub fn observe_events(&mut self, mut events: Vec<Observation>) {
         self.close_decision();
-        let of_logs = mem::take(&mut self.attempts);
+        self.note_other_expander();
+        let mut seen = HashSet::new();
+        events.retain(|event| seen.insert((event.evidence.time, event.evidence.text.clone())));
         events.sort_by_key(|event| event.evidence.time);
+        let (timed, untimed) = events.into_iter().partition(|event| event.evidence.time.is_some());
+        for source in [timed, untimed] {
+            self.observe_source(source);
+        }
+    }
+
+    fn observe_source(&mut self, events: Vec<Observation>) {
+        let better = mem::take(&mut self.attempts);
         for event in events {
-            self.attempts.end_streak();
+            // Without its time, nothing shows that an event answers the one before it.
+            if event.evidence.time.is_none() {
+                self.attempts.end_streak();
+            }
             self.observe(event);
         }
         self.close_decision();
-        if !of_logs.list.is_empty() {
-            self.attempts = of_logs;
+        if !better.list.is_empty() {
+            self.attempts = better;
         }
     }
 
@@ -130,49 +152,54 @@ impl Record {
                 (self.version, self.last_scan) = (Some(version), None);
                 self.attempts.end_streak();
             }
-            Fact::Expanders(chain) if chain.split(',').next() == Some("priority") => {}
-            Fact::Expanders(chain) => self.note(Sign::OtherExpander, [&line], &chain),
+            Fact::Expanders(chain) => {
+                self.other_expander = (chain.split(',').next() != Some("priority")).then_some((chain, line));
+            }
             Fact::Forbidden => self.note(Sign::Forbidden, [&line], ""),
             Fact::Scan => {
                 let gap = between(mem::replace(&mut self.last_scan, line.time), line.time);
                 self.scan_interval = self.scan_interval.into_iter().chain(gap.filter(|gap| gap.as_secs() > 0)).min();
                 self.decision.openings = 1;
             }
-            Fact::Succeeded(group) => self.attempts.succeed(&group, &line),
+            Fact::Succeeded(group) => self.attempts.end(&group, Outcome::Succeeded, &line),
             Fact::TimedOut(group, length) => {
-                if self.attempts.fail(&group, Outcome::TimedOut, &line).is_none() {
+                let longest = length.map_or(LONGEST_ATTEMPT, |own| own.saturating_add(Duration::from_mins(1)));
+                if self.attempts.fail(&group, Outcome::TimedOut, &line, longest).is_none() {
                     let start = line.time.zip(length).and_then(|(end, length)| end.checked_sub(length).ok());
-                    self.attempts.begin(&group, start, &line);
+                    self.attempts.begin(&group, start, &line, false);
+                    self.attempts.fail(&group, Outcome::TimedOut, &line, longest);
                 }
                 self.fail(group, Outcome::TimedOut, &line, "timeout");
             }
             Fact::Failed(group, reason) => self.fail(group, Outcome::Failed, &line, &reason),
             Fact::BackoffBegan { group, length, code } => {
                 let outcome = if code == "timeout" { Outcome::TimedOut } else { Outcome::Failed };
-                if let Some(attempt) = self.attempts.fail(&group, outcome, &line) {
+                if let Some(attempt) = self.attempts.fail(&group, outcome, &line, LONGEST_ATTEMPT) {
                     attempt.backoff = length;
                 }
                 self.fail(group, outcome, &line, &code);
             }
             Fact::Refused(reason) => {
                 let Some(group) = self.attempts.list.back().map(|attempt| Arc::clone(&attempt.group)) else { return };
-                if let Some(attempt) = self.attempts.fail(&group, Outcome::Failed, &line) {
+                if let Some(attempt) = self.attempts.fail(&group, Outcome::Failed, &line, LONGEST_ATTEMPT) {
                     attempt.reason = Some(reason.clone());
                     self.note(Sign::Failed(group), [&line], &reason);
                 }
             }
             Fact::Deciding => self.decision.openings = self.decision.openings.saturating_add(1),
             Fact::PassedOver(group, obstacle) => {
+                // An excerpt may have no other line that shows the failure.
                 if obstacle == Obstacle::BackedOff {
-                    self.attempts.fail_if_recent(&group, &line);
+                    self.attempts.fail(&group, Outcome::Failed, &line, LONGEST_ATTEMPT);
                 }
                 if self.decision.passed_over.len() >= limits::SIGNS {
                     self.close_decision();
                 }
                 self.decision.passed_over.insert(group, (obstacle, line));
             }
+            Fact::Limited => self.note(Sign::Limited, [&line], ""),
             Fact::NoCandidate => {
-                self.attempts.end_streak();
+                self.attempts.idle();
                 self.note_passed_over(Some((Choice::Nothing, &line)));
                 self.decision = Decision::default();
             }
@@ -200,14 +227,17 @@ impl Record {
             Fact::Balancing => self.decision.balancing = Some(line),
             Fact::Plan(groups) => self.decision.plan = Some((groups, line)),
             Fact::Attempt(group) => {
-                self.decision.has_attempt = true;
-                self.attempts.begin(&group, line.time, &line);
+                self.note_other_expander();
+                let is_balanced = self.decision.plan.as_ref().is_some_and(|(groups, _)| groups.contains(&group));
+                let alongside = mem::replace(&mut self.decision.has_attempt, true) && is_balanced;
+                self.attempts.begin(&group, line.time, &line, alongside);
             }
         }
     }
 
     fn fail(&mut self, group: Id, outcome: Outcome, line: &Arc<Evidence>, reason: &str) {
-        if let Some(attempt) = self.attempts.fail(&group, outcome, line).filter(|_| !reason.is_empty()) {
+        if let Some(attempt) = self.attempts.fail(&group, outcome, line, LONGEST_ATTEMPT).filter(|_| !reason.is_empty())
+        {
             attempt.reason.get_or_insert_with(|| reason.to_owned());
         }
         self.note(Sign::Failed(group), [line], reason);
@@ -223,16 +253,22 @@ impl Record {
             self.note(Sign::Unranked, [&line], "");
         }
         let (receivers, plan_line) = plan.unwrap_or_else(|| (vec![Arc::clone(&winner)], Arc::clone(&line)));
-        for receiver in receivers {
+        for (position, receiver) in receivers.into_iter().enumerate() {
             // An excerpt may lack the attempt's own line. A whole log lacks it only if there was none.
             if !has_attempt && openings == 0 {
-                self.attempts.begin(&receiver, line.time, &line);
+                self.attempts.begin(&receiver, line.time, &line, position > 0);
             }
             if receiver != winner {
                 let is_tied = top.contains_key(&winner).then(|| top.contains_key(&receiver));
                 let lines = [&line].into_iter().chain(&balancing).chain([&plan_line]);
                 self.note(Sign::Diverted { winner: Arc::clone(&winner), receiver, is_tied }, lines, "");
             }
+        }
+    }
+
+    fn note_other_expander(&mut self) {
+        if let Some((chain, line)) = self.other_expander.take() {
+            self.note(Sign::OtherExpander, [&line], &chain);
         }
     }
 

@@ -5,18 +5,15 @@ use std::time::Duration;
 
 use indexmap::IndexSet;
 
-use super::attempts::{Attempt, Outcome, between};
+use super::attempts::{Attempt, Outcome};
 use super::order::Order;
 use super::record::Record;
 use crate::analysis::simulate::{self, DEFAULT_SEED, Shape, Timing, WhatIf};
 use crate::model::autoscaler::{Autoscaler, Timer};
 use crate::model::observation::Id;
 
-/// After a longer pause no pod was waiting, so the next attempt is for another one. It is less than the default backoff.
-const LONGEST_PAUSE: Duration = Duration::from_mins(4);
-
-/// A failed attempt, others that failed after it, and the next attempt on the first group.
-type Round<'a> = &'a [Attempt];
+/// A failed attempt, the last of those that failed after it, and the next attempt on the first group.
+type Round<'a> = [&'a Attempt; 3];
 
 pub struct Rounds<'a> {
     pub first: Round<'a>,
@@ -32,41 +29,37 @@ pub struct Remedies {
 }
 
 pub fn find<'a>(attempts: &'a [Attempt], order: &Order) -> Option<Rounds<'a>> {
-    let (mut latest, mut found): (HashMap<&Id, usize>, Option<Rounds>) = (HashMap::new(), None);
-    for (at, attempt) in attempts.iter().enumerate() {
-        let round = latest.insert(&attempt.group, at).map(|start| &attempts[start..=at]);
-        if let Some(round) = round.filter(|round| is_round(round, order)) {
-            let rounds = found.get_or_insert_with(|| Rounds { first: round, count: 0, groups: IndexSet::new() });
-            rounds.count += 1;
-            rounds.groups.extend(round.iter().map(|attempt| &attempt.group));
+    // A lower tier of Spot is no way out.
+    let falls_back = |from: &Attempt, to: &Attempt| {
+        order.is_above(&from.group, &to.group) == Some(true) && order.is_spot(&to.group) != Some(true)
+    };
+    let mut by_streak: Vec<&Attempt> = attempts.iter().collect();
+    by_streak.sort_by_key(|attempt| attempt.streak);
+    let runs = by_streak.chunk_by(|a, b| a.streak == b.streak && !falls_back(a, b) && !falls_back(b, a));
+
+    let mut found: Option<Rounds> = None;
+    for run in runs {
+        let (mut latest, mut listed): (HashMap<&Id, usize>, usize) = (HashMap::new(), 0);
+        for (at, &again) in run.iter().take_while(|attempt| order.has_fallback(&attempt.group)).enumerate() {
+            let Some(start) = latest.insert(&again.group, at) else { continue };
+            let round = [run[start], run[at - 1], again];
+            if is_round(round) {
+                let rounds = found.get_or_insert_with(|| Rounds { first: round, count: 0, groups: IndexSet::new() });
+                rounds.count += 1;
+                rounds.groups.extend(run[start.max(listed)..at].iter().map(|attempt| &attempt.group));
+                listed = at;
+            }
         }
     }
     found
 }
 
-fn is_round(round: Round, order: &Order) -> bool {
-    let [first, others @ .., again] = round else { return false };
-    let failed = &round[..round.len() - 1];
-    if first.streak != again.streak || !failed.iter().all(Attempt::has_failed) {
-        return false;
-    }
-    // Balancing tries several groups at once, which is not one after another.
-    let is_after_first = |other: &Attempt| first.end().zip(other.time).is_none_or(|(end, start)| start >= end);
-    let is_prompt =
-        |[before, after]: &[Attempt; 2]| between(before.end(), after.time).is_none_or(|gap| gap <= LONGEST_PAUSE);
-    // A lower tier of Spot is no way out either.
-    let is_fallback = |other: &Attempt| {
-        order.is_above(&first.group, &other.group) == Some(true) && order.is_spot(&other.group) != Some(true)
-    };
-    let has_untried_tier = if order.has_priorities() {
-        order.has_below(failed.iter().map(|attempt| order.rank(&attempt.group)).min().flatten())
-    } else {
-        failed.iter().all(|attempt| order.is_spot(&attempt.group) != Some(false))
-    };
-    others.iter().any(is_after_first)
-        && round.array_windows().all(is_prompt)
-        && !others.iter().any(is_fallback)
-        && has_untried_tier
+/// Balancing tries several groups at once, which is not one after another.
+fn is_round(round: Round) -> bool {
+    round.array_windows().all(|[before, after]| {
+        let is_over = before.end().zip(after.time).is_none_or(|(end, start)| end <= start);
+        before.group != after.group && before.has_failed() && is_over
+    })
 }
 
 impl Remedies {

@@ -1,6 +1,7 @@
 //! Gathers logs, events and the status into one record.
 
 use std::io::Read;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -9,7 +10,7 @@ use crate::analysis::why::Record;
 use crate::formats::events::Told;
 use crate::formats::log::Log;
 use crate::model::cluster::Cluster;
-use crate::model::observation::Observation;
+use crate::model::observation::{Fact, Observation};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
 use crate::text::prose;
@@ -23,6 +24,9 @@ pub struct Inquiry {
     is_recognised: bool,
     /// The latest time that `since` has left out.
     latest_too_old: Option<Timestamp>,
+    /// The times in which the logs so far show the autoscaler at work.
+    covered: Vec<RangeInclusive<Timestamp>>,
+    overlapping: Vec<String>,
     undated: Vec<String>,
     unrecognised: Vec<String>,
 }
@@ -37,6 +41,8 @@ impl Inquiry {
             events: Vec::new(),
             is_recognised: false,
             latest_too_old: None,
+            covered: Vec::new(),
+            overlapping: Vec::new(),
             undated: Vec::new(),
             unrecognised: Vec::new(),
         }
@@ -55,20 +61,34 @@ impl Inquiry {
     pub fn read(&mut self, log: Log) -> Result<()> {
         let (name, is_undated, mut is_recognised) = (log.name.to_string(), log.is_undated, log.is_recognised);
         self.has_log = true;
+        let (mut active, mut overlaps): (Option<RangeInclusive<Timestamp>>, bool) = (None, false);
         log.read(|observation| {
             is_recognised |= observation.fact.is_distinctive();
+            // A replica that is not the leader logs its start while another one works.
+            let is_start = matches!(observation.fact, Fact::Started(_) | Fact::Expanders(_));
+            if let Some(time) = observation.evidence.time {
+                if self.covered.iter().any(|span| span.contains(&time)) {
+                    overlaps |= !is_start;
+                    return;
+                }
+                if !is_start {
+                    active = Some(active.as_ref().map_or(time, |span| *span.start())..=time);
+                }
+            }
             if self.is_recent(&observation) {
                 self.record.observe(observation);
             }
         })?;
+        self.covered.extend(active);
+        self.overlapping.extend(overlaps.then(|| name.clone()));
         self.is_recognised |= is_recognised;
         self.undated.extend(is_undated.then(|| name.clone()));
         self.unrecognised.extend((!is_recognised).then_some(name));
         Ok(())
     }
 
-    pub fn add(&mut self, Told { mut events, groups, .. }: Told, cluster: &mut Cluster) {
-        self.is_recognised |= !events.is_empty();
+    pub fn add(&mut self, Told { mut events, groups, has_status, .. }: Told, cluster: &mut Cluster) {
+        self.is_recognised |= has_status || !events.is_empty();
         events.retain(|event| self.is_recent(event));
         self.events.extend(events);
         cluster.listed_groups.extend(groups);
@@ -110,9 +130,17 @@ impl Inquiry {
         if !self.undated.is_empty() {
             caveats.push(format!("The year and the zone of {} are assumed.", prose::list(self.undated, 5)));
         }
+        if !self.overlapping.is_empty() {
+            let names = prose::list(self.overlapping, 5);
+            caveats.push(format!("Lines of {names} are left out where an earlier log covers the same time."));
+        }
+        if self.has_log && !self.record.is_verbose {
+            caveats.push("No line of verbosity 4 is shown, so causes may be hidden. With --v=2 the autoscaler's log tells the top tier and the pods that do not fit; with --v=4 also full groups and successes.".to_owned());
+        }
         if !self.has_log {
             caveats.push(
-                "Without a log, attempts may be missing: events are thinned, and kept only for a while.".to_owned(),
+                "Without a log, attempts and causes may be missing: events are thinned, and kept only for a while."
+                    .to_owned(),
             );
         }
         Ok((self.record, caveats))

@@ -1,6 +1,7 @@
 mod fetched;
 mod inquiry;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -12,15 +13,17 @@ use super::each::{self, Pace};
 use super::remarks::Remarks;
 use super::remote::Connector;
 use super::{Answer, input, judged};
-use crate::analysis::lint::Allowances;
+use crate::analysis::lint::{self, Allowances};
 use crate::analysis::why::Account;
 use crate::assemble::Assembly;
 use crate::formats::events::{self, Told};
+use crate::formats::log;
 use crate::io::read;
 use crate::model::cluster::Cluster;
 use crate::model::gap::Holds;
 use crate::report::why::{json, markdown, text};
-use crate::text::diagnostic::Diagnostic;
+use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::prose;
 
 pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
     let Why { input, log, fetch, access, .. } = arguments;
@@ -34,13 +37,12 @@ pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
     }
     input::refuse_stdin_twice(input.paths.iter().chain(log))?;
     // A shell turns `--log *.log` into one log and several paths.
-    let (more_logs, paths): (Vec<PathBuf>, Vec<PathBuf>) = input
-        .paths
-        .iter()
-        .cloned()
-        .partition(|path| path.extension().is_some_and(|own| own == "log") && !path.is_dir());
-    let logs: Vec<&Path> = log.iter().chain(&more_logs).map(PathBuf::as_path).collect();
-    let (mut assembly, told) = load(arguments, &paths)?;
+    let (mut logs, paths): (Vec<PathBuf>, Vec<PathBuf>) = input.paths.iter().cloned().partition(|path| is_log(path));
+    logs.extend_from_slice(log);
+    let (mut assembly, told, found) = load(arguments, &paths)?;
+    if logs.is_empty() && !fetch && input.cluster_name.is_none() {
+        logs = found;
+    }
     if !fetch && access.names_a_cluster() {
         assembly.warnings.push(Diagnostic::warning("the cluster is not read").help("add --fetch to read its log"));
     }
@@ -53,13 +55,20 @@ pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
     Ok(answer)
 }
 
-/// The cluster in the paths, and the events and the status among them.
-fn load(Why { input, settings, .. }: &Why, paths: &[PathBuf]) -> Result<(Assembly, Vec<Told>)> {
+fn is_log(path: &Path) -> bool {
+    path.extension().is_some_and(|own| own == "log") && !path.is_dir()
+}
+
+/// The cluster in the paths, the events and the status among them, and the logs at the top of their directories.
+fn load(Why { input, settings, .. }: &Why, paths: &[PathBuf]) -> Result<(Assembly, Vec<Told>, Vec<PathBuf>)> {
     let tree = input.tree(PathBuf::new())?;
     let (mut walked, mut all, mut others) = (tree.walk(paths)?, Vec::new(), Vec::new());
     for file in walked.files {
         let told = if file.damage.is_none() { events::read(&file.source)? } else { Told::default() };
         let (is_all, is_empty) = (told.is_all, told.events.is_empty() && told.groups.is_empty());
+        if is_empty && !file.source.is_found() && log::is_in(&file.source.text) {
+            bail!(Diagnostic::error(format!("{} is a log", file.source.name)).help("give it with --log"));
+        }
         if !is_empty && input.cluster_name.is_some() && file.source.is_found() {
             let note =
                 Diagnostic::note(format!("skipped {}, as it does not say which cluster it is of", file.source.name));
@@ -70,20 +79,24 @@ fn load(Why { input, settings, .. }: &Why, paths: &[PathBuf]) -> Result<(Assembl
         others.extend((!is_all).then_some(file));
     }
     walked.files = others;
+    let is_at_top = |path: &&PathBuf| path.parent().is_some_and(|parent| paths.iter().any(|own| own == parent));
+    let mut logs: Vec<PathBuf> =
+        walked.unrelated.iter().filter(is_at_top).filter(|path| is_log(path)).cloned().collect();
+    logs.sort();
     let options = input.options(input.selection(), Some(settings));
-    Ok((input::assembled(walked, |path| tree.referenced(path), &options)?, all))
+    Ok((input::assembled(walked, |path| tree.referenced(path), &options)?, all, logs))
 }
 
 fn answer(
     arguments: &Why,
     mut cluster: Cluster,
-    (logs, told): (&[&Path], &[Told]),
+    (logs, told): (&[PathBuf], &[Told]),
     console: &Console,
     remarks: &mut Remarks,
 ) -> Result<(Answer, String)> {
     remarks.admit(&cluster, Holds::Configuration)?;
     let mut inquiry = Inquiry::new(arguments.since);
-    let open = |path: &&Path| {
+    let open = |path: &PathBuf| {
         inquiry.open(&read::name_of(path), read::open(path, path).map_err(|error| read::unreadable(path, &error))?)
     };
     for log in Inquiry::in_order(logs.iter().map(open).collect::<Result<_, Diagnostic>>()?) {
@@ -94,15 +107,27 @@ fn answer(
         let connection = Connector::new(&arguments.access, &arguments.input).connect(&cluster, remarks)?;
         fetched::add(&connection, &mut inquiry, &mut cluster, remarks)?;
     }
+    // A log names only some of the groups, so the rules must not see it.
+    let findings = findings(&cluster, &Allowances::new(&arguments.input.allow))?;
     let (record, caveats) = inquiry.finish(&mut cluster)?;
 
     let subject = cluster.in_effect()?.map(|_| judged::in_effect("explain", &cluster, remarks)).transpose()?;
     let mut account = Account::new(record, &cluster, subject.as_ref())?;
-    account.caveats.extend(caveats);
+    account.caveats.extend(findings.into_iter().chain(caveats));
     let report = match arguments.format {
         ReportFormat::Text => text::write(&account, console.paint),
         ReportFormat::Json => json::write(&account),
         ReportFormat::Markdown => markdown::write(&account),
     };
     Ok((Answer::of(account.causes.is_empty()), report))
+}
+
+/// The autoscaler may do just what the priorities say, and they may still be wrong.
+fn findings(cluster: &Cluster, allowances: &Allowances) -> Result<Option<String>> {
+    let mut findings = lint::check(cluster)?.findings;
+    allowances.apply(&mut findings);
+    let grave = findings.iter().filter(|finding| finding.diagnostic.severity >= Severity::Warning);
+    let rules: BTreeSet<&str> = grave.map(|finding| finding.rule.name).collect();
+    Ok((!rules.is_empty())
+        .then(|| format!("`kops-priority check` finds fault with the input too: {}.", prose::list(rules, 5))))
 }

@@ -79,7 +79,8 @@ impl Calendar {
 }
 
 fn header(prefix: &str) -> Option<Stamp> {
-    let mut words = prefix.split_ascii_whitespace();
+    // A line that was copied from a web page has no-break spaces.
+    let mut words = prefix.split_whitespace();
     let date = words.find_map(|word| {
         let (letter, digits) = word.split_at_checked(word.len().checked_sub(4)?)?;
         digits.parse::<u16>().ok().filter(|_| letter.ends_with(['I', 'W', 'E', 'F']))

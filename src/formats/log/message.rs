@@ -38,7 +38,12 @@ const MESSAGES: &[(&str, Reader)] = &[
         let obstacle = if own.after.starts_with(" - unhealthy") { Obstacle::Unhealthy } else { Obstacle::BackedOff };
         Some(Fact::PassedOver(id(own.before.rsplit_once("Node group ")?.1)?, obstacle))
     }),
-    ("Skipping node group ", |own| Some(Fact::PassedOver(own.id_before(" - max size reached")?, Obstacle::Full))),
+    ("Skipping node group ", |own| {
+        let full = own.id_before(" - max size reached").map(|group| Fact::PassedOver(group, Obstacle::Full));
+        full.or_else(|| own.after.contains("; maximal limit exceeded").then_some(Fact::Limited))
+    }),
+    ("Max total nodes in cluster reached", |_| Some(Fact::Limited)),
+    ("Cluster is not ready for autoscaling", |_| Some(Fact::Limited)),
     (" can't be scheduled on ", |own| Some(Fact::PassedOver(own.id_before(", predicate")?, Obstacle::DoesNotFit))),
     ("No expansion options", |_| Some(Fact::NoCandidate)),
     ("pod didn't trigger scale-up", |own| Some(Fact::NotTriggered(obstacles(own.after)))),
@@ -49,8 +54,7 @@ const MESSAGES: &[(&str, Reader)] = &[
     ("Priority expander: node group ", |own| own.id_before(" not found in priority").map(Fact::Unmatched)),
     ("Priority expander: no priorities info found", |_| Some(Fact::NoneRanked)),
     ("priority expander: ", |own| own.id_before(" chosen as the highest available").map(Fact::Top)),
-    // People add their remarks to the lines that they paste.
-    ("Best option to resize: ", |own| id(own.after.split("  ").next()?).map(Fact::Winner)),
+    ("Best option to resize: ", |own| last_id(own.after).map(Fact::Winner)),
     ("Splitting scale-up between ", |_| Some(Fact::Balancing)),
     ("Final scale-up plan: [", |own| own.after.split('{').skip(1).map(planned).collect::<Option<_>>().map(Fact::Plan)),
     ("Scale-up: setting group ", |own| own.id_before(" size to ").map(Fact::Attempt)),
@@ -61,12 +65,17 @@ pub fn phrases() -> Vec<&'static str> {
     MESSAGES.iter().map(|(phrase, _)| *phrase).collect()
 }
 
+static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let phrases = phrases().into_iter().chain([ECHO]);
+    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(phrases).expect("the phrases are few")
+});
+
+pub fn count_in(line: &str) -> usize {
+    FINDER.find_iter(line).count()
+}
+
 /// What a line says. Its first phrase decides, as what follows may quote anything.
 pub fn read(line: &str) -> Option<(Fact, Sides<'_>)> {
-    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let phrases = phrases().into_iter().chain([ECHO]);
-        AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(phrases).expect("the phrases are few")
-    });
     let found = FINDER.find(line)?;
     let (_, reader) = MESSAGES.get(found.pattern().as_usize())?;
     let sides = Sides { before: &line[..found.start()], after: &line[found.end()..] };
@@ -87,6 +96,12 @@ impl Sides<'_> {
 fn id(text: &str) -> Option<Id> {
     let text = text.trim();
     (1..=limits::ID_BYTES).contains(&text.len()).then(|| text.into())
+}
+
+/// An id at the end of a message, without the remark that someone has added or the rest of a JSON string.
+fn last_id(text: &str) -> Option<Id> {
+    let words = text.split(['"', '\\']).next()?.split(' ');
+    id(&words.take_while(|word| word.starts_with(char::is_alphanumeric)).collect::<Vec<_>>().join(" "))
 }
 
 fn failed(text: &str, separator: &str) -> Option<Fact> {
@@ -144,6 +159,9 @@ mod tests {
                 "Pod n/p can't be scheduled on a b, predicate \"TaintToleration\" didn't pass",
                 passed(Obstacle::DoesNotFit),
             ),
+            ("Best option to resize: a b <-- why?", Some(Fact::Winner("a b".into()))),
+            (r#""message": "Best option to resize: a\n","#, Some(Fact::Winner("a".into()))),
+            ("Skipping node group a; maximal limit exceeded for [cpu]", Some(Fact::Limited)),
             ("3 other pods similar to p can't be scheduled on a b", None),
             ("Reverting timed-out scale-up for node group a by 1", None),
             (

@@ -4,6 +4,7 @@ mod clock;
 pub mod message;
 
 use std::borrow::Cow;
+use std::fmt::Display;
 use std::io::{self, Cursor, Read};
 use std::sync::{Arc, LazyLock};
 
@@ -14,6 +15,7 @@ use self::clock::{Calendar, Stamp};
 use crate::io::lines::LineFinder;
 use crate::model::observation::{Evidence, Fact, Observation};
 use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::words;
 
 /// How much of a log is looked at first, to date it.
 const HEAD_BYTES: u64 = 256 << 10;
@@ -22,6 +24,11 @@ static MESSAGES: LazyLock<LineFinder> = LazyLock::new(|| LineFinder::new(&messag
 /// These files of the autoscaler write to its log even while it has nothing to do.
 static OWN_FILES: LazyLock<LineFinder> =
     LazyLock::new(|| LineFinder::new(&["static_autoscaler.go:", "clusterstate.go:", "auto_scaling_groups.go:"]));
+
+static EVENTS: LazyLock<LineFinder> = LazyLock::new(|| LineFinder::new(&["involvedObject", "LAST SEEN"]));
+
+/// One message may quote another or two.
+const MOST_MESSAGES_IN_A_LINE: usize = 3;
 
 /// A log of which only the head has been read.
 pub struct Log<'a> {
@@ -50,10 +57,13 @@ struct Entry<'a> {
 impl<'a> Log<'a> {
     pub fn open(name: &str, mut reader: Box<dyn Read + 'a>, now: Timestamp) -> Result<Self> {
         let (mut head, mut is_recognised, mut first, mut dated) = (Vec::new(), false, None, None);
+        let (mut has_events, mut is_one_line) = (false, false);
         let mut look = || {
             reader.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
             OWN_FILES.search(&head[..], |_, _| is_recognised = true)?;
+            EVENTS.search(&head[..], |_, _| has_events = true)?;
             MESSAGES.search(&head[..], |_, line| {
+                is_one_line |= line.starts_with(['{', '[']) && message::count_in(line) > MOST_MESSAGES_IN_A_LINE;
                 let line = as_text(line);
                 let Some((fact, sides)) = message::read(&line) else { return };
                 first = first.or_else(|| Stamp::in_prefix(sides.before));
@@ -62,6 +72,12 @@ impl<'a> Log<'a> {
             })
         };
         look().map_err(|error| unreadable(name, &error))?;
+        if is_one_line {
+            return Err(unreadable(name, &"it has many messages on one line"));
+        }
+        if has_events && first.is_none() {
+            return Err(Diagnostic::error(format!("{name} holds events, and is no log")).help("give it without --log"));
+        }
         let mut calendar = dated.unwrap_or_else(|| Calendar::assumed(now));
         Ok(Self {
             name: name.into(),
@@ -88,6 +104,15 @@ impl<'a> Log<'a> {
     }
 }
 
+/// Does this text have messages of the autoscaler, with their times?
+pub fn is_in(text: &str) -> bool {
+    let is_message = |line: &str| {
+        message::read(&as_text(line))
+            .is_some_and(|(fact, sides)| fact.is_distinctive() && Stamp::in_prefix(sides.before).is_some())
+    };
+    words::content_lines(text).any(is_message)
+}
+
 /// A line of JSON as the line of text that it stands for. Docker's JSON may hold the autoscaler's.
 fn as_text(line: &str) -> Cow<'_, str> {
     let unwrapped = |line: &str| {
@@ -103,7 +128,7 @@ fn as_text(line: &str) -> Cow<'_, str> {
     }
 }
 
-fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
+fn unreadable(name: &str, error: &impl Display) -> Diagnostic {
     Diagnostic::error(format!("cannot read {name}: {error}"))
         .help("give the autoscaler's log as `kubectl logs` prints it, with one message on each line")
 }

@@ -38,8 +38,12 @@ fn verdict(account: &Account) -> String {
         count(Outcome::Unknown, "of unknown outcome"),
     ];
     let when = account.span.map(|(first, last)| {
-        let end = if day(first) == day(last) { clock(last) } else { format!("{} {}", day(last), clock(last)) };
-        format!(", {} {} to {end} UTC", day(first), clock(first))
+        let end = match (day(first) == day(last), clock(first) == clock(last)) {
+            (true, true) => String::new(),
+            (true, false) => format!(" to {}", clock(last)),
+            (false, _) => format!(" to {} {}", day(last), clock(last)),
+        };
+        format!(", {} {}{end} UTC", day(first), clock(first))
     });
     let outcomes = prose::list(outcomes.into_iter().flatten(), usize::MAX);
     let attempts = match account.attempts.len() {
