@@ -211,9 +211,11 @@ fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(Gap, Vec<Strin
         () if !source.is_found() || guess::mentions_priorities(text) || is_payload() => Holds::Configuration,
         () => return None,
     };
-    let first_placeholder = words::content_lines(text).find_map(|line| line.find("{{").map(|at| &line[at..]));
-    let error = first_placeholder
-        .filter(|_| error.place.is_some() && !error.message.contains("limit"))
+    let may_be_template = error.place.is_some() && !error.message.contains("limit");
+    let first_placeholder = || words::content_lines(text).find_map(|line| line.find("{{").map(|at| &line[at..]));
+    let error = may_be_template
+        .then(first_placeholder)
+        .flatten()
         .map_or(error, |part| words::unrendered(source.place_of(part)));
     Some((Gap::of_error(source, error, holds), guess::cluster_names(text)))
 }

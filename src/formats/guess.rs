@@ -96,8 +96,10 @@ pub fn has_mark(text: &str) -> bool {
     FINDER.is_match(text)
 }
 
-/// The lines to go by in a file that does not parse. UTF-16 without its mark has a NUL beside each letter.
+/// The lines to go by in a file that does not parse; none if it has no mark.
+/// UTF-16 without its mark has a NUL beside each letter.
 fn lines(text: &str) -> impl Iterator<Item = String> {
+    let text = if has_mark(&text.replace('\0', "")) { text } else { "" };
     words::content_lines(text).map(|line| line.replace('\0', ""))
 }
 

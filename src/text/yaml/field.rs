@@ -1,6 +1,5 @@
 //! Typed reading of a tree, as Kubernetes tools do it, with errors that point at the value.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
@@ -236,11 +235,15 @@ impl<'a> Field<'a> {
 
     /// Each entry here that a later one with the same key replaces, with that later one.
     pub fn overridden(self) -> Vec<(Self, Self)> {
-        let entries = self.raw_entries();
-        let winners: HashMap<Option<&str>, &Entry> = entries.iter().map(|entry| (entry.key.text(), entry)).collect();
-        let pairs = entries.iter().map(|entry| (entry, winners[&entry.key.text()]));
-        let lost = pairs.filter(|(entry, winner)| !entry.merged && !std::ptr::eq(*entry, *winner));
-        lost.map(|(entry, winner)| (self.child(entry), self.child(winner))).collect()
+        let mut entries: Vec<&Entry> = self.raw_entries().iter().collect();
+        entries.sort_by_key(|entry| entry.key.text());
+        let mut pairs = Vec::new();
+        for namesakes in entries.chunk_by(|one, other| one.key.text() == other.key.text()) {
+            let [lost @ .., winner] = namesakes else { continue };
+            pairs.extend(lost.iter().filter(|own| !own.merged).map(|own| (self.child(own), self.child(winner))));
+        }
+        pairs.sort_by_key(|(lost, _)| lost.key.start());
+        pairs
     }
 }
 

@@ -103,10 +103,7 @@ impl<'t> Documents<'t> {
 
     fn document(&mut self) -> Parsed<Option<Document<'t>>> {
         if self.state == State::First {
-            let is_allowed = |character| is_printable(character) || (self.dialect == Dialect::Json && character >= ' ');
-            self.text
-                .find(|character| !is_allowed(character))
-                .map_or(Ok(()), |offset| Err(Cause::Character.at(offset)))?;
+            self.check_characters()?;
         } else {
             while self.eat(Kind::DocumentEnd)?.is_some() {
                 self.state = State::MarkerOptional;
@@ -140,6 +137,13 @@ impl<'t> Documents<'t> {
         let json_follows = matches!(self.tokens.peek()?.kind, Kind::FlowMap | Kind::FlowList);
         self.state = if is_json && json_follows { State::MarkerOptional } else { State::MarkerNeeded };
         Ok(Some(Document { root, marker }))
+    }
+
+    fn check_characters(&self) -> Parsed<()> {
+        let is_allowed = |character| is_printable(character) || (self.dialect == Dialect::Json && character >= ' ');
+        let mut unusual = self.text.bytes().enumerate().filter(|(_, byte)| !matches!(byte, b' '..=b'~'));
+        let refused = unusual.find(|&(at, _)| self.text.get(at..).is_some_and(|rest| !rest.starts_with(is_allowed)));
+        refused.map_or(Ok(()), |(offset, _)| Err(Cause::Character.at(offset)))
     }
 
     fn take(&mut self) -> Parsed<Span> {

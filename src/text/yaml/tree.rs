@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
+
+use fnv::FnvHasher;
 
 use crate::text::go::scalar;
 use crate::text::go::scalar::Resolved;
@@ -173,12 +175,12 @@ impl<'t> Node<'t> {
 
     /// Equal for equal data, whatever its layout, quoting and order of keys.
     pub fn fingerprint(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = FnvHasher::default();
         self.hash_into(&mut hasher);
         hasher.finish()
     }
 
-    fn hash_into(&self, hasher: &mut DefaultHasher) {
+    fn hash_into(&self, hasher: &mut FnvHasher) {
         match &self.value {
             Value::Scalar(scalar) => (self.kind(), scalar.json_text()).hash(hasher),
             Value::List(items) => {
