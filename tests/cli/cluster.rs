@@ -68,7 +68,7 @@ fn get_on_the_one_configmap_is_all_that_it_needs() {
     assert_eq!(dir.run("explain --fetch --format json").quiet().ladder(), ["stray null"]);
 
     let run = dir.run("check cluster.yaml groups/ --fetch --format json").exits(1).prints("stray");
-    assert_eq!(run.findings(), ["warning unmatched-group null:null"]);
+    assert_eq!(run.rules(), [&["group-not-registered"; 4][..], &["unmatched-group"]].concat());
 
     dir.write(".kube/config", dir.read(".kube/config").replace("admin-token", "stale-token"));
     dir.run(DIFF).refuses("may have expired").hides("stale-token");

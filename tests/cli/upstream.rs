@@ -34,11 +34,10 @@ fn every_manifest_renders_and_gets_no_false_finding() {
         // One sets priorities beside a custom config, which does hide them.
         let hidden =
             if text.contains("customPriorityExpanderConfig") { text.matches("autoscalePriority").count() } else { 0 };
-        assert_eq!(
-            pipe(&text, "check - --format json").rules(),
-            vec!["ignored-priority"; hidden],
-            "{}",
-            file_name(&path)
-        );
+        // Most do not enable the autoscaler, which is a note.
+        let mut findings = pipe(&text, "check - --format json").findings();
+        findings.retain(|finding| !finding.starts_with("note expander-not-priority"));
+        let rules: Vec<&str> = findings.iter().map(|finding| finding.split(' ').nth(1).unwrap()).collect();
+        assert_eq!(rules, vec!["ignored-priority"; hidden], "{}", file_name(&path));
     }
 }
