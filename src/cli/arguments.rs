@@ -136,7 +136,7 @@ pub struct Diff {
 #[derive(Args)]
 pub struct Check {
     #[command(flatten)]
-    pub judged: Judged,
+    pub judged: JudgeOptions,
 
     /// The mildest finding that makes the exit code 1
     #[arg(long, value_name = "SEVERITY", default_value = "warning")]
@@ -150,7 +150,7 @@ pub struct Check {
 #[derive(Args)]
 pub struct Explain {
     #[command(flatten)]
-    pub judged: Judged,
+    pub judged: JudgeOptions,
 
     /// A Pod or a workload to answer for, in place of the usual kinds of pod; repeatable
     #[arg(long, value_name = "FILE")]
@@ -164,7 +164,7 @@ pub struct Explain {
 #[derive(Args)]
 pub struct Simulate {
     #[command(flatten)]
-    pub judged: Judged,
+    pub judged: JudgeOptions,
 
     /// Groups that cannot get machines; repeatable [default: the manifests' Spot groups]
     #[arg(long, value_name = "REGEX", value_parser = Pattern::new)]
@@ -362,7 +362,7 @@ pub struct AccessOptions {
 
 // What `check`, `explain` and `simulate` judge.
 #[derive(Args)]
-pub struct Judged {
+pub struct JudgeOptions {
     #[command(flatten)]
     pub input: Input,
 

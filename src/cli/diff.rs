@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::arguments::{CompareName, Diff, ReportFormat};
 use super::console::Console;
-use super::each::{self, Pace, Reply};
+use super::each::{self, Concurrency, Reply};
 use super::remarks::Remarks;
 use super::remote::Connector;
 use super::{Answer, fetch, input, remote, render};
@@ -24,8 +24,8 @@ pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
     options.check(input)?;
     let assembly = input.load(&input.options(input.selection(), None))?;
     let connector = Connector::new(&options.access, input);
-    let pace = if options.live.is_some() { Pace::InTurn } else { Pace::SideBySide };
-    each::answer(assembly, input, (pace, *format), console, |mut cluster, remarks| {
+    let concurrency = if options.live.is_some() { Concurrency::InTurn } else { Concurrency::SideBySide };
+    each::answer(assembly, input, (concurrency, *format), console, |mut cluster, remarks| {
         let is_from_manifests = arguments.karpenter || cluster.manifests_set_priorities();
         remarks.admit(&cluster, if is_from_manifests { Holds::Manifests } else { Holds::Configuration })?;
         let has_desire = if arguments.karpenter { render::weighs_pools(&cluster) } else { cluster.has_priorities() };

@@ -27,7 +27,7 @@ const CONNECTIONS: usize = 64;
 const PATIENCE: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pace {
+pub enum Concurrency {
     InTurn,
     /// For work that waits on the network.
     SideBySide,
@@ -71,7 +71,7 @@ pub fn fill_in(path: &Path, cluster: &Cluster) -> Result<PathBuf, Diagnostic> {
 pub fn run<T: Send>(
     assembly: Assembly,
     allowances: &Allowances,
-    pace: Pace,
+    concurrency: Concurrency,
     console: &Console,
     work: impl Fn(Cluster, &mut Remarks) -> Result<T> + Sync,
 ) -> Vec<Done<T>> {
@@ -91,9 +91,9 @@ pub fn run<T: Send>(
         };
         Done { name, remarks: remarks.list, result }
     };
-    match pace {
-        Pace::InTurn => assembly.clusters.into_iter().map(one).collect(),
-        Pace::SideBySide => side_by_side(assembly.clusters, console, one),
+    match concurrency {
+        Concurrency::InTurn => assembly.clusters.into_iter().map(one).collect(),
+        Concurrency::SideBySide => side_by_side(assembly.clusters, console, one),
     }
 }
 
@@ -129,14 +129,14 @@ fn side_by_side<C: Send, T: Send>(clusters: Vec<C>, console: &Console, work: imp
 pub fn answer(
     mut assembly: Assembly,
     input: &Input,
-    (pace, format): (Pace, ReportFormat),
+    (concurrency, format): (Concurrency, ReportFormat),
     console: &Console,
     work: impl Fn(Cluster, &mut Remarks) -> Result<Reply> + Sync,
 ) -> Result<Answer> {
     if input.all_clusters {
         keep_named(&mut assembly)?;
     }
-    let mut all = run(assembly, &Allowances::new(&input.allow), pace, console, work);
+    let mut all = run(assembly, &Allowances::new(&input.allow), concurrency, console, work);
     if input.all_clusters {
         return as_rows(all, format, console);
     }

@@ -17,7 +17,7 @@ pub fn run(Explain { judged, pod, format }: &Explain, console: &Console) -> Resu
     each::answer(
         judged.load("explain", input.selection())?,
         input,
-        (judged.pace(), *format),
+        (judged.concurrency(), *format),
         console,
         |mut cluster, remarks| {
             remarks.admit(&cluster, Holds::Configuration)?;

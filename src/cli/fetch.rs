@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::formats::deployment::{Container, Deployment, Pods};
 use crate::formats::karpenter::LiveWeights;
 use crate::formats::{deployment, karpenter, saved};
-use crate::io::api::{self, Answer, Connection, Stream};
+use crate::io::api::{self, Connection, Lookup, Stream};
 use crate::model::configmap::ConfigMap;
 use crate::text::diagnostic::Result;
 use crate::text::source::Source;
@@ -15,11 +15,11 @@ use crate::text::source::Source;
 pub fn configmap(connection: &Connection, namespace: &str, name: &str) -> Result<Option<ConfigMap>> {
     let (collection, label) = (format!("/api/v1/namespaces/{namespace}/configmaps"), format!("{namespace}/{name}"));
     match connection.object(&collection, name, &format!("the ConfigMap {label}"), &label)? {
-        Answer::Found(answer) => crate::formats::configmap::of_answer(&answer, name)
+        Lookup::Found(answer) => crate::formats::configmap::of_answer(&answer, name)
             .map(Some)
             .ok_or_else(|| connection.not_an_api_server("something that is not the ConfigMap")),
-        Answer::NoObject => Ok(None),
-        Answer::NoPath => Err(connection.not_an_api_server("404 Not Found")),
+        Lookup::NoObject => Ok(None),
+        Lookup::NoPath => Err(connection.not_an_api_server("404 Not Found")),
     }
 }
 
@@ -90,12 +90,12 @@ pub fn node_pools<'a>(connection: &Connection, names: impl IntoIterator<Item = &
     let (collection, mut weights) = (format!("/apis/{}/nodepools", karpenter::API_VERSION), LiveWeights::new());
     for name in names {
         match connection.object(&collection, name, &format!("the NodePool {name}"), name)? {
-            Answer::Found(answer) => {
+            Lookup::Found(answer) => {
                 let pool = saved::node_pools(&answer).ok().filter(|pools| pools.contains_key(name));
                 weights.extend(pool.ok_or_else(|| connection.not_an_api_server("something that is not the NodePool"))?);
             }
-            Answer::NoObject => {}
-            Answer::NoPath => {
+            Lookup::NoObject => {}
+            Lookup::NoPath => {
                 let failure =
                     connection.failure(format!("the cluster has no CRD for NodePools of {}", karpenter::API_VERSION));
                 return Err(failure.help("install Karpenter, or check the context"));

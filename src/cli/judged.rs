@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::arguments::Judged;
-use super::each::Pace;
+use super::arguments::JudgeOptions;
+use super::each::Concurrency;
 use super::input;
 use super::remarks::Remarks;
 use super::remote::{self, Connector};
@@ -16,7 +16,7 @@ use crate::model::pod::Pod;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::words;
 
-impl Judged {
+impl JudgeOptions {
     pub fn pods(&self, files: &[PathBuf]) -> Result<Vec<Pod>> {
         input::refuse_stdin_twice(
             self.input.paths.iter().chain(&self.cluster.live).chain(&self.cluster.groups).chain(files),
@@ -44,8 +44,8 @@ impl Judged {
         self.fetch || self.cluster.live.is_some() || !self.cluster.group.is_empty() || !self.cluster.groups.is_empty()
     }
 
-    pub fn pace(&self) -> Pace {
-        if self.fetch { Pace::SideBySide } else { Pace::InTurn }
+    pub fn concurrency(&self) -> Concurrency {
+        if self.fetch { Concurrency::SideBySide } else { Concurrency::InTurn }
     }
 
     pub fn complete(&self, cluster: &mut Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<()> {

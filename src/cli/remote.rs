@@ -27,7 +27,7 @@ pub struct Connector<'a> {
     shared: OnceLock<Result<Kubeconfig>>,
 }
 
-fn has_name(path: &Path) -> bool {
+fn is_for_each(path: &Path) -> bool {
     path.to_string_lossy().contains(CLUSTER)
 }
 
@@ -43,7 +43,7 @@ impl<'a> Connector<'a> {
         }
         let own = path
             .as_deref()
-            .filter(|path| has_name(path))
+            .filter(|path| is_for_each(path))
             .map(|path| Kubeconfig::load(Some(&fill_in(path, cluster)?)))
             .transpose()?;
         let kubeconfig = match &own {
@@ -77,11 +77,11 @@ impl ClusterOptions {
         super::input::refuse_stdin_twice(input.paths.iter().chain(&self.live).chain(&self.groups))?;
         let AccessOptions { kubeconfig, context, .. } = &self.access;
         let is_one_context = context.as_ref().is_some_and(|name| !name.contains(CLUSTER))
-            && !kubeconfig.as_deref().is_some_and(has_name);
+            && !kubeconfig.as_deref().is_some_and(is_for_each);
         let option = match () {
             () if !input.all_clusters => return Ok(()),
-            () if self.live.as_deref().is_some_and(|path| !has_name(path)) => "--live",
-            () if !self.groups.iter().all(|path| has_name(path)) => "--groups",
+            () if self.live.as_deref().is_some_and(|path| !is_for_each(path)) => "--live",
+            () if !self.groups.iter().all(|path| is_for_each(path)) => "--groups",
             () if is_one_context => "--context",
             () if !self.group.is_empty() => {
                 return Err(Diagnostic::error("--group is about one cluster, so it cannot go with -A")

@@ -28,7 +28,7 @@ pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
     each::answer(
         judged.load("simulate", input.selection())?,
         input,
-        (judged.pace(), format),
+        (judged.concurrency(), format),
         console,
         |mut cluster, remarks| {
             remarks.admit(&cluster, Holds::Configuration)?;

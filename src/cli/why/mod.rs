@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use self::inquiry::Inquiry;
 use super::arguments::{ReportFormat, Why};
 use super::console::Console;
-use super::each::{self, Pace};
+use super::each::{self, Concurrency};
 use super::remarks::Remarks;
 use super::remote::Connector;
 use super::{Answer, input, judged};
@@ -48,7 +48,7 @@ pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
     }
 
     let work = |cluster: Cluster, remarks: &mut Remarks| answer(arguments, cluster, (&logs, &told), console, remarks);
-    let done = each::run(assembly, &Allowances::new(&input.allow), Pace::InTurn, console, work).remove(0);
+    let done = each::run(assembly, &Allowances::new(&input.allow), Concurrency::InTurn, console, work).remove(0);
     console.remark(&done.remarks);
     let (answer, report) = done.result?;
     console.print(&report)?;

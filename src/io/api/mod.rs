@@ -40,7 +40,7 @@ pub struct Connection {
     runtime: Option<Runtime>,
 }
 
-pub enum Answer {
+pub enum Lookup {
     Found(Arc<Source>),
     /// The API server knows the kind, but has no such object.
     NoObject,
@@ -71,14 +71,14 @@ impl Connection {
     }
 
     /// The object `name` of a collection. `what` describes it for messages, and `label` names its text.
-    pub fn object(&self, collection: &str, name: &str, what: &str, label: &str) -> Result<Answer> {
+    pub fn object(&self, collection: &str, name: &str, what: &str, label: &str) -> Result<Lookup> {
         let (code, body) = self.read(&format!("{collection}/{}", escaped(name)))?;
         let is_about_it =
             |status: Status| status.reason == "NotFound" && status.details.is_some_and(|details| details.name == name);
         match code {
-            StatusCode::OK => Ok(Answer::Found(Source::remote(format!("{}/{label}", self.context), body))),
-            StatusCode::NOT_FOUND if serde_json::from_str(&body).is_ok_and(is_about_it) => Ok(Answer::NoObject),
-            StatusCode::NOT_FOUND => Ok(Answer::NoPath),
+            StatusCode::OK => Ok(Lookup::Found(Source::remote(format!("{}/{label}", self.context), body))),
+            StatusCode::NOT_FOUND if serde_json::from_str(&body).is_ok_and(is_about_it) => Ok(Lookup::NoObject),
+            StatusCode::NOT_FOUND => Ok(Lookup::NoPath),
             _ => Err(self.refusal(code, "get", what)),
         }
     }
