@@ -101,13 +101,9 @@ fn cluster(mut share: Share, options: &Options) -> Result<Cluster, Stopped> {
         errors.extend(gaps.into_iter().map(|gap| gap.diagnostic));
         return Err(stopped(errors.into_vec()));
     }
-    let caveats = fleet
-        .iter_mut()
-        .flat_map(|fleet| fleet.caveats.drain(..))
-        .chain(share.caveats)
-        .chain(installed.caveats)
-        .collect();
-    Ok(Cluster {
+    let caveats = share.caveats.into_iter().chain(installed.caveats).collect();
+    let of_fleet = fleet.as_mut().map(|fleet| mem::take(&mut fleet.caveats)).unwrap_or_default();
+    let mut cluster = Cluster {
         name,
         fleet,
         autoscaler: installed.autoscaler,
@@ -118,5 +114,10 @@ fn cluster(mut share: Share, options: &Options) -> Result<Cluster, Stopped> {
         gaps,
         misread: share.misread,
         caveats,
-    })
+    };
+    // What seems to be missing from the fleet may be in the broken file.
+    if !cluster.lacks_manifests() {
+        cluster.caveats.splice(..0, of_fleet);
+    }
+    Ok(cluster)
 }

@@ -214,6 +214,7 @@ pub struct Review {
 }
 
 #[derive(Args)]
+#[command(mut_arg("all_clusters", |argument| argument.hide(true)))]
 pub struct Why {
     #[command(flatten)]
     pub input: Input,

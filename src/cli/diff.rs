@@ -9,7 +9,6 @@ use super::{Answer, fetch, input, remote, render};
 use crate::analysis::diff::{self, Compare, Status};
 use crate::analysis::lint::{self, Case, Role};
 use crate::formats::saved;
-
 use crate::model::cluster::{Cluster, LiveSource};
 use crate::model::configmap::{Chart, ConfigMap, Form};
 use crate::model::gap::Holds;
@@ -36,7 +35,7 @@ pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
         }
         options.add_groups(&mut cluster, remarks)?;
         let compare = if arguments.karpenter { node_pools } else { configmap };
-        let report = compare(arguments, &cluster, &connector, remarks)?;
+        let report = compare(arguments, &mut cluster, &connector, remarks)?;
         let body = match format {
             ReportFormat::Text => Body::Text(text::write(&report, console.paint)),
             ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&report)),
@@ -46,12 +45,16 @@ pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
     })
 }
 
-fn configmap(arguments: &Diff, cluster: &Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<Report> {
+fn configmap(arguments: &Diff, cluster: &mut Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<Report> {
+    let saved = arguments.cluster.saved_answer(cluster)?;
+    if let Some(source) = &saved {
+        cluster.learn(&saved::autoscaler(source)?);
+    }
     let desired = cluster.desired()?;
     remarks.insist_it_loads(cluster, &desired)?;
     remarks.warnings(Case::new(cluster, &desired, &[], Role::InEffect)?.findings(lint::ESSENTIAL));
 
-    let live = match arguments.cluster.saved_answer(cluster)? {
+    let live = match saved {
         Some(source) => remote::saved_copy(&source, cluster, remarks)?,
         None => remote::fetched_copy(&connector.connect(cluster, remarks)?, cluster)?,
     };
@@ -73,7 +76,7 @@ fn configmap(arguments: &Diff, cluster: &Cluster, connector: &Connector, remarks
     Ok(Report { drift, live: live.from.clone(), compared: Compared::ConfigMap, problems })
 }
 
-fn node_pools(arguments: &Diff, cluster: &Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<Report> {
+fn node_pools(arguments: &Diff, cluster: &mut Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<Report> {
     let desired = render::weights(cluster, remarks)?;
     let (weights, live) = if let Some(source) = arguments.cluster.saved_answer(cluster)? {
         (saved::node_pools(&source)?, LiveSource::File(source.name.clone()))

@@ -51,6 +51,10 @@ pub enum Reply {
     NotApplicable(Diagnostic),
 }
 
+pub fn is_for_each(path: &Path) -> bool {
+    path.to_string_lossy().contains(CLUSTER)
+}
+
 /// A path with the cluster's name in place of `{cluster}`. That name never leads out of the path.
 pub fn fill_in(path: &Path, cluster: &Cluster) -> Result<PathBuf, Diagnostic> {
     let Some(text) = path.to_str().filter(|text| text.contains(CLUSTER)) else { return Ok(path.to_owned()) };

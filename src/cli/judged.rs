@@ -64,7 +64,7 @@ impl JudgeOptions {
     }
 }
 
-/// What the cluster gets, for `explain` and `simulate`, with whatever makes their answer not the one that the user is after.
+/// The priorities that the cluster gets. It adds remarks if they do not load or are not used.
 pub fn in_effect<'a>(verb: &str, cluster: &'a Cluster, remarks: &mut Remarks) -> Result<Subject<'a>> {
     let mut subject = cluster.in_effect()?.ok_or_else(|| cluster.nothing_to(verb))?;
     if let Some(place) = subject.payload.placeholder().and_then(|flaw| flaw.place.clone()) {

@@ -8,8 +8,9 @@ use anyhow::{Context, Result, bail};
 use super::each::Reply;
 use crate::formats::rendered;
 use crate::io::{read, write};
+use crate::report::render;
 use crate::report::rows::Body;
-use crate::report::terminal::{Paint, RED, printable};
+use crate::report::terminal::Paint;
 use crate::text::diagnostic::Diagnostic;
 
 /// A rendering, and the file that it is for.
@@ -22,24 +23,13 @@ pub struct Output<'a> {
 
 impl Output<'_> {
     pub fn check(&self, paint: Paint) -> Result<Reply> {
-        let old = self.existing()?;
         // Decoded text is compared, so that the line endings of a Windows checkout do not count.
-        let old_text = old.as_deref().unwrap_or_default().replace("\r\n", "\n");
-        if old_text == self.text {
+        let old = self.existing()?.map(|text| text.replace("\r\n", "\n"));
+        if old.as_deref() == Some(self.text) {
             return Ok(self.well("fresh"));
         }
-        let name = self.path.display().to_string();
-        // Unless it is the difference, the last line break starts no further line.
-        let old_lines = old_text.strip_suffix('\n').or(old.is_none().then_some(""));
-        let (old_text, text) = old_lines.zip(self.text.strip_suffix('\n')).unwrap_or((&old_text, self.text));
-        let diff = paint.unified((&name, old_text), ("rendered", text));
-        let state = if old.is_some() { "is out of date" } else { "does not exist" };
-        let body = format!(
-            "{diff}\n{}: {} {state}; render it without --check\n",
-            paint.with(RED.bold(), "stale"),
-            printable(&name)
-        );
-        Ok(Reply::Given { is_well: false, summary: format!("stale: {name} {state}"), body: Body::Text(body) })
+        let (summary, body) = render::stale(&self.path.display().to_string(), old.as_deref(), self.text, paint);
+        Ok(Reply::Given { is_well: false, summary, body: Body::Text(body) })
     }
 
     pub fn write(&self) -> Result<Reply> {

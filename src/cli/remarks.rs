@@ -31,7 +31,7 @@ impl<'a> Remarks<'a> {
         self.list.extend(findings.into_iter().map(|finding| (finding.diagnostic, Some(finding.rule.name))));
     }
 
-    /// Findings that do not, so that none is shown as an error.
+    /// Findings that do not stop the command. Errors are shown as warnings.
     pub fn warnings(&mut self, mut findings: Vec<Finding>) {
         self.extend(self.allowances.apply(&mut findings));
         for Finding { rule, diagnostic, .. } in lint::bound(findings) {

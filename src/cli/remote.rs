@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::arguments::{AccessOptions, ClusterOptions, Input};
-use super::each::{CLUSTER, fill_in};
+use super::each::{CLUSTER, fill_in, is_for_each};
 use super::fetch;
 use super::remarks::Remarks;
 use crate::formats::deployment::Pods;
@@ -25,10 +25,6 @@ pub struct Connector<'a> {
     is_one_of_all: bool,
     /// Read once, unless each cluster has its own.
     shared: OnceLock<Result<Kubeconfig>>,
-}
-
-fn is_for_each(path: &Path) -> bool {
-    path.to_string_lossy().contains(CLUSTER)
 }
 
 impl<'a> Connector<'a> {

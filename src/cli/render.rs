@@ -30,7 +30,7 @@ pub fn run(arguments: &Render, console: &Console) -> Result<Answer> {
     if *check && output.is_none() {
         bail!(Diagnostic::error("--check needs a file to compare with").help("give it with -o FILE"));
     }
-    let is_for_each = output.is_some_and(|path| path.to_string_lossy().contains(CLUSTER));
+    let is_for_each = output.is_some_and(each::is_for_each);
     if input.all_clusters && !is_for_each {
         bail!(
             Diagnostic::error(format!("with -A, each cluster needs a file of its own: give -o with {CLUSTER} in it"))

@@ -37,6 +37,8 @@ pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
             let groups = cluster.groups()?;
             let unavailable = match unavailable(&arguments.unavailable, &groups) {
                 Ok(ids) => ids,
+                // Its Spot groups would go unjudged.
+                Err(reason) if groups.iter().any(Candidate::is_spot) => bail!(reason),
                 Err(reason) => return Ok(Reply::NotApplicable(reason)),
             };
             let ranking = Ranking::new(subject.deciding(), &groups)?;

@@ -30,6 +30,7 @@ fn by_text(text: &str) -> Interest {
     match head.contains('\0') {
         true if has_mark(&head.replace('\0', "")) => Interest::Wanted,
         true => Interest::Never,
+        false if head.starts_with("#!/") => Interest::Never,
         false if has_mark(text) => Interest::Wanted,
         false => Interest::NotSoFar,
     }

@@ -38,6 +38,8 @@ pub const ANNOTATION_BYTES: usize = 256 << 10;
 
 /// A log may be of any size, but each line must fit in memory.
 pub const LOG_LINE_BYTES: usize = MIB;
+/// Whose logs `why --fetch` reads. Only the leader among the replicas has anything to say.
+pub const PODS: usize = 5;
 /// Earlier attempts in a log are only counted.
 pub const ATTEMPTS: usize = 10_000;
 /// Different things that a log shows, such as one group being full while another is chosen.

@@ -190,3 +190,12 @@ fn a_named_pipe_is_read_and_one_in_a_directory_is_not() {
         PAYLOAD
     );
 }
+
+#[test]
+fn a_script_is_passed_over_and_a_broken_cluster_is_not_called_absent() {
+    let dir = Dir::new();
+    dir.write("all.yaml", fleet()).write("create", format!("#!/bin/sh\ncat <<END\n{}END\n", group("$1", "")));
+    dir.run("render .").quiet();
+    dir.write("all.yaml", fleet().replace("expander: priority", "expander: [priority]"));
+    assert!(!dir.run("render .").exits(2).stderr.contains("no Cluster document"));
+}

@@ -191,5 +191,10 @@ fn a_deployment_that_is_saved_with_the_live_copy_counts() {
     let live = |flags: &str| configmap("1: [a]") + &deployment("v1.33.0", flags);
     pipe(live("--expander=priority"), "check --live -").exits(0);
     pipe(live("--expander=least-waste"), "check --live -").exits(1).prints("expander-not-priority");
+    let dir = Dir::new();
+    dir.write("desired", configmap("1: [a]"));
+    for (tag, code) in [("v1.33.0", 1), ("v1.35.0", 0)] {
+        dir.pipe(configmap("'1': [a]") + &deployment(tag, "--expander=priority"), "diff desired --live -").exits(code);
+    }
     pipe(live("") + &deployment("v1.33.0", ""), "check --live -").refuses("a second autoscaler");
 }

@@ -161,3 +161,10 @@ fn the_advice_on_fewer_groups_fits_the_cloud() {
     let on_gce = spot_groups(2).replace("aws", "gce").replace("role: Node", "role: Node\n  zones: [us-x1-a]");
     pipe(on_gce, "simulate - --within 1m").prints("each zone").hides("mixedInstancesPolicy");
 }
+
+#[test]
+fn a_cluster_with_spot_is_not_skipped_for_a_pattern_that_misses_it() {
+    let other = (cluster() + &spot("cheap", 50, "") + &sized("dear", 10, "")).replace("c.io", "d.io");
+    let input = cluster() + &spot("spot", 50, "") + &sized("dear", 10, "") + &other;
+    pipe(input, "simulate - -A --unavailable spot").exits(2).says("d.io: --unavailable `spot` matches no group");
+}

@@ -9,9 +9,7 @@ use crate::formats::events;
 use crate::io::api::Connection;
 use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Result};
-
-/// Only the leader among the replicas has anything to say, and there are rarely more than three.
-const MOST_PODS: usize = 5;
+use crate::text::limits;
 
 pub fn add(connection: &Connection, inquiry: &mut Inquiry, cluster: &mut Cluster, remarks: &mut Remarks) -> Result<()> {
     let pods = remote::fetch_settings(connection, cluster, remarks)?
@@ -46,10 +44,10 @@ fn read_logs(connection: &Connection, pods: &Pods, inquiry: &mut Inquiry) -> Res
             .help("name its namespace with --namespace, or give its log with --log"));
     }
     let (mut logs, mut errors) = (Vec::new(), Vec::new());
-    if containers.len() > MOST_PODS {
-        errors.push(Diagnostic::error(format!("only {MOST_PODS} of its {} pods are read", containers.len())));
+    if containers.len() > limits::PODS {
+        errors.push(Diagnostic::error(format!("only {} of its {} pods are read", limits::PODS, containers.len())));
     }
-    for container in containers.iter().take(MOST_PODS) {
+    for container in containers.iter().take(limits::PODS) {
         for run in container.has_restarted.then_some(Run::Previous).into_iter().chain([Run::Current]) {
             let name = format!("pod/{}{}", container.pod, if run == Run::Previous { " (previous)" } else { "" });
             let stream = fetch::log(connection, &pods.namespace, container, run, inquiry.since);
