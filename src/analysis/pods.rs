@@ -9,6 +9,8 @@ use crate::model::pod::Pod;
 use crate::model::ranking::Ranking;
 use crate::text::prose;
 
+pub const ORDINARY: &str = "ordinary";
+
 /// Pods that fit the same groups.
 pub struct PodKind {
     pub name: String,
@@ -72,7 +74,7 @@ pub fn kinds<'a>(ranking: &Ranking<'a>, given: &[Pod]) -> Vec<PodKind> {
     };
     let by_architecture = placed(&|index| groups[index].architecture().map(Architecture::name).into_iter().collect());
     let by_zone = placed(&|index| groups[index].zones.iter().map(String::as_str).collect());
-    let ordinary = PodKind { name: "ordinary".to_owned(), basis: Basis::Ordinary, groups: ordinary };
+    let ordinary = PodKind { name: ORDINARY.to_owned(), basis: Basis::Ordinary, groups: ordinary };
     iter::once(ordinary).chain(by_taints).chain(by_architecture).chain(by_zone).collect()
 }
 

@@ -56,7 +56,9 @@ pub(super) fn apply(files: &mut [Contents]) {
 }
 
 fn as_patch(file: &mut Contents) {
-    let changes_expander = || words::content_lines(&file.source.text).any(|line| line.contains("expander"));
+    const MARKS: [&str; 2] = ["expander", "/data/priorities"];
+    let changes_expander =
+        || words::content_lines(&file.source.text).any(|line| MARKS.iter().any(|mark| line.contains(mark)));
     let Some(holds) =
         file.holds().or_else(|| changes_expander().then_some(Holds::Configuration)).filter(|_| file.source.is_found())
     else {

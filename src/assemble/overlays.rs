@@ -1,4 +1,4 @@
-//! What the kustomizations above a file do to its ConfigMap's name and namespace, and to its autoscaler's version.
+//! What the kustomizations above a file do to its ConfigMap's name and namespace, and to its autoscaler.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -66,6 +66,9 @@ impl Overlays {
             }
         }
         for deployment in &mut file.deployments {
+            if let Some(none) = outcomes(|own| &own.replicas).into_iter().flatten().find(|count| count.value == "0") {
+                deployment.autoscaler.runs = Some(Layer::Deployment.at(none.place, false));
+            }
             let tags = outcomes(|own| &own.tag);
             if let Some(tag) = tags.iter().flatten().next() {
                 let version = if tags.len() == 1 { Version::of_tag(&tag.value) } else { Version::Unknown };

@@ -44,7 +44,9 @@ pub fn run(arguments: &Render, console: &Console) -> Result<Answer> {
         let (of_groups, of_pools) =
             (cluster.manifests_set_priorities(), *format == RenderFormat::Karpenter && weighs_pools(&cluster));
         if input.all_clusters && !(if *format == RenderFormat::Karpenter { of_pools } else { of_groups }) {
-            return Ok(Reply::NotApplicable(Diagnostic::error("its manifests set no priority")));
+            let old = output.and_then(|path| each::fill_in(path, &cluster).ok()).filter(|path| path.exists());
+            let left = old.map(|path| format!(", so {} is left as it is", path.display())).unwrap_or_default();
+            return Ok(Reply::NotApplicable(Diagnostic::error(format!("its manifests set no priority{left}"))));
         }
         let mut text = rendered(arguments, &cluster, remarks)?;
         let Some(path) = output else {

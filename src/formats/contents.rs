@@ -95,6 +95,10 @@ impl Contents {
             return terraform::read(source)
                 .map(|resources| resources.into_iter().for_each(|resource| self.add_resource(resource)));
         }
+        if let Some(gap) = terraform::gap_of_json(source) {
+            self.gaps.push((gap, Vec::new()));
+            return Ok(());
+        }
         if let Some(described) = describe::read(source) {
             self.configmaps.extend(described.into_iter().filter(ConfigMap::is_ours));
             return Ok(());
@@ -131,7 +135,11 @@ impl Contents {
         let source = &Arc::clone(&self.source);
         match resource {
             Ok(Resource::ConfigMap(configmap)) => self.configmaps.push(configmap),
-            Ok(Resource::Release(release)) => self.releases.push(release),
+            Ok(Resource::Release(release)) => {
+                let gap = release.unseen().map(|place| terraform::gap(source, words::unrendered(place.clone())));
+                self.gaps.extend(gap.map(|gap| (gap, Vec::new())));
+                self.releases.push(release);
+            }
             Ok(Resource::Objects(roots)) => {
                 let objects =
                     roots.iter().flat_map(|root| Object::all_in(Field::root(source, root)).unwrap_or_default());

@@ -44,7 +44,7 @@ fn is_output_of_kops(path: &Path) -> bool {
         && PROVIDERS.iter().any(|start| name.starts_with(start))
 }
 
-/// Prose and programs may quote a manifest, or name the ConfigMap, without being either.
+/// Prose and programs may quote a manifest, or name the ConfigMap, without being either. A backup is no longer in use.
 fn is_no_data(path: &Path) -> bool {
     const ENDINGS: &[&str] = &[
         ".md",
@@ -66,6 +66,9 @@ fn is_no_data(path: &Path) -> bool {
         ".rb",
         ".patch",
         ".diff",
+        ".bak",
+        ".orig",
+        "~",
     ];
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let name = [".gotmpl", ".tmpl", ".tpl", ".j2"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);

@@ -33,6 +33,8 @@ pub struct Edits {
     pub namespace: Option<Located<String>>,
     /// Of the autoscaler's image.
     pub tag: Option<Located<String>>,
+    /// Of the autoscaler.
+    pub replicas: Option<Located<String>>,
 }
 
 /// A `configMapGenerator` of ours.
@@ -57,15 +59,17 @@ pub fn read(object: Object) -> Option<Kustomization> {
         return None;
     }
     let set = |field: Field| field.located().filter(|own| !own.value.is_empty());
-    let image = root
-        .get("images")
-        .items()
-        .find(|image| image.get("name").text().is_some_and(|name| name.ends_with("cluster-autoscaler")));
+    let autoscaler_in = |list: &'static str| {
+        root.get(list)
+            .items()
+            .find(|own| own.get("name").text().is_some_and(|name| name.ends_with("cluster-autoscaler")))
+    };
     let edits = Edits {
         prefix: set(root.get("namePrefix")),
         suffix: set(root.get("nameSuffix")),
         namespace: set(root.get("namespace")),
-        tag: image.and_then(|image| set(image.get("newTag"))),
+        tag: autoscaler_in("images").and_then(|image| set(image.get("newTag"))),
+        replicas: autoscaler_in("replicas").and_then(|own| set(own.get("count"))),
     };
     let resources =
         ["resources", "bases", "components"].iter().flat_map(|key| root.get(key).items()).filter_map(Field::text);

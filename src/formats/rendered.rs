@@ -37,17 +37,20 @@ pub fn other_work(source: &Arc<Source>) -> Option<&'static str> {
     if words::content_lines(&source.text).any(is_template) {
         return Some("a template");
     }
-    let mut is_empty = true;
+    let (mut is_empty, mut configmaps) = (true, 0);
     for document in object::documents(source) {
-        let found: Result<Option<&str>> =
-            document.and_then(|document| Ok(Object::all_in(document.root())?.into_iter().find_map(in_object)));
+        let found: Result<Option<&str>> = document.and_then(|document| {
+            let objects = Object::all_in(document.root())?;
+            configmaps += objects.iter().filter(|object| object.kind == "ConfigMap").count();
+            Ok(objects.into_iter().find_map(in_object))
+        });
         match found {
             Ok(None) => is_empty = false,
             Ok(found) => return found,
             Err(_) => return (!is_damaged_output(&source.text)).then_some(SOMETHING_ELSE),
         }
     }
-    is_empty.then_some(SOMETHING_ELSE)
+    (configmaps > 1).then_some("several ConfigMaps").or(is_empty.then_some(SOMETHING_ELSE))
 }
 
 fn in_object(object: Object) -> Option<&'static str> {
@@ -59,7 +62,7 @@ fn in_object(object: Object) -> Option<&'static str> {
             return (!has_only(root, &[helm::KEY])).then_some("other Helm values");
         }
         "" => {
-            let is_tier = |field: Field| bare::is_number(field.name) && field.entries().next().is_none();
+            let is_tier = |field: Field| bare::is_number(field.name) && field.list().is_ok();
             return (!bare::has_number_key(root) || !root.entries().all(is_tier)).then_some(SOMETHING_ELSE);
         }
         "ConfigMap" => {

@@ -23,6 +23,7 @@ use crate::text::yaml::{Entry, Excerpt, Field, Node, Quoting, Scalar, Value};
 use crate::text::{limits, words};
 
 const UNKNOWN: &str = "${unknown}";
+const FETCH: &str = "check the cluster's copy with --fetch";
 
 /// What one block holds.
 pub enum Resource {
@@ -34,6 +35,14 @@ pub enum Resource {
 
 pub fn is_named_like_one(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "tf" || ending == "tofu")
+}
+
+/// For a file in Terraform's JSON syntax that has priorities in it.
+pub fn gap_of_json(source: &Arc<Source>) -> Option<Gap> {
+    (source.name.ends_with(".tf.json") && guess::mentions_priorities(&source.text)).then(|| {
+        let error = Diagnostic::error("Terraform's JSON syntax cannot be judged").at(source.place(Span::at(0)));
+        Gap::new(source, error.help(FETCH), GapCause::Unfinished, Holds::Configuration)
+    })
 }
 
 /// Is this key of a payload one of a map in Terraform, and not one in a string?
@@ -59,7 +68,10 @@ pub fn read(source: &Arc<Source>) -> Result<Vec<Result<Resource>>> {
             block.ident.as_str() != "variable" && guess::mentions_priorities(&without_comments(place.text()));
         resource.or_else(|| is_suspect.then(|| Err(words::unrendered(place))))
     };
-    Ok(body.blocks().filter_map(read).collect())
+    let is_off = |block: &Block| {
+        block.body.get_attribute("count").and_then(|count| count.value.as_number()?.as_u64()) == Some(0)
+    };
+    Ok(body.blocks().filter(|block| !is_off(block)).filter_map(read).collect())
 }
 
 /// A reader's error as a gap. What it takes for a placeholder is here a value that is not literal.
@@ -71,7 +83,7 @@ pub fn gap(source: &Arc<Source>, error: Diagnostic) -> Gap {
         "this Terraform cannot be judged: the priorities or the settings are not literal, and we evaluate nothing",
     )
     .at(error.place)
-    .help("check the cluster's copy with --fetch");
+    .help(FETCH);
     Gap::new(source, error, GapCause::Unfinished, Holds::Configuration)
 }
 
@@ -116,12 +128,47 @@ fn resource(block: &Block, source: &Arc<Source>) -> Result<Option<Resource>> {
             body.map(|body| body.parse().map(Resource::Objects)).transpose()
         }
         _ if kind.starts_with("kubernetes_config_map") => Ok(configmap(root)?.map(Resource::ConfigMap)),
+        _ if kind.starts_with("kubernetes_deployment") => Ok(deployment(root)?.map(|own| Resource::Objects(vec![own]))),
         _ => Ok(None),
     }
 }
 
+/// The one nested block of this name.
+fn nested<'a>(block: Field<'a>, name: &'a str) -> Field<'a> {
+    block.get(name).items().next().unwrap_or(block.get(name))
+}
+
+/// The autoscaler's Deployment as Kubernetes spells it, as far as we read it.
+fn deployment(root: Field) -> Result<Option<Node<'static>>> {
+    const HARMLESS: [&str; 2] = ["\"--nodes=", "\"--node-group-auto-discovery="];
+    let spec = nested(root, "spec");
+    let containers = nested(nested(spec, "template"), "spec").get("container");
+    let Some(own) = containers.items().find(|own| own.place().text().contains("cluster-autoscaler")) else {
+        return Ok(None);
+    };
+    let mut words = ["command", "args"].into_iter().flat_map(|key| own.get(key).items().chain([own.get(key)]));
+    let is_harmless = |word: &Field| HARMLESS.iter().any(|start| word.place().text().starts_with(start));
+    if let Some(unknown) = words.find(|word| word.text() == Some(UNKNOWN) && !is_harmless(word)) {
+        return Err(words::unrendered(unknown.place()));
+    }
+    let span = root.place().span;
+    let copy = |field: Field| field.node().map(|node| node.moved(&|span| span));
+    let map = |entries: Vec<(&str, Option<Node<'static>>)>| {
+        let entry = |(key, value): (&str, Option<Node<'static>>)| {
+            Some(Entry { key: scalar(key, Quoting::Plain, span), value: value?, merged: false })
+        };
+        Some(Node { span, value: Value::Map(entries.into_iter().filter_map(entry).collect()) })
+    };
+    let template = map(vec![("spec", map(vec![("containers", copy(containers))]))]);
+    Ok(map(vec![
+        ("kind", Some(scalar("Deployment", Quoting::Plain, span))),
+        ("metadata", copy(nested(root, "metadata"))),
+        ("spec", map(vec![("replicas", copy(spec.get("replicas"))), ("template", template)])),
+    ]))
+}
+
 fn configmap(root: Field) -> Result<Option<ConfigMap>> {
-    let (metadata, data) = (root.get("metadata").items().next().unwrap_or(root), root.get("data"));
+    let (metadata, data) = (nested(root, "metadata"), root.get("data"));
     let name = metadata.get("name");
     if !name.text().is_some_and(|name| name.contains(NAME_PART)) && !data.get(KEY).has_key() {
         return Ok(None);
@@ -143,7 +190,11 @@ fn configmap(root: Field) -> Result<Option<ConfigMap>> {
     let data = data.entries().map(datum).collect();
     let form = known(name).map_or(Form::Bare, |name| {
         let (labels, annotations) = Default::default();
-        Form::Object(Metadata { name, hashed: None, namespace: known(metadata.get("namespace")), labels, annotations })
+        // Unlike kubectl, the provider does not take the namespace from elsewhere.
+        let unset = Located { value: "default".to_owned(), place: name.place.clone() };
+        let namespace = metadata.get("namespace");
+        let namespace = if namespace.node().is_some() { known(namespace) } else { Some(unset) };
+        Form::Object(Metadata { name, hashed: None, namespace, labels, annotations })
     });
     Ok(Some(ConfigMap { form, place: name.place(), data }))
 }
@@ -174,7 +225,10 @@ fn release(block: &Block, root: Field) -> Result<Option<Release>> {
             None => sources.extend(ValuesSource::inline(field)?),
         }
     }
-    sources.extend(ValuesSource::parameters(root.get("set"))?);
+    let set = root.get("set");
+    sources.extend(ValuesSource::parameters(set)?);
+    let computed = root.get("dynamic").items().chain(set.text().map(|_| set));
+    sources.extend(computed.map(|field| Values::unseen(field.place()).into()));
     Ok(Release::of(root.get("chart"), root.get("namespace"), sources))
 }
 

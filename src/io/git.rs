@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fs, io};
@@ -28,6 +29,8 @@ pub struct Revision {
     changed: HashSet<PathBuf>,
     /// For a file that has been renamed since, its name now and its name then.
     renamed: Vec<(PathBuf, PathBuf)>,
+    /// Those that have changed, each at its old commit.
+    submodules: Vec<Revision>,
     scratch: TempDir,
 }
 
@@ -59,7 +62,7 @@ impl Revision {
             renamed.extend(status.starts_with(b"R").then(|| fields.next()).flatten().map(|now| (path(now), then)));
         }
         let scratch = TempDir::new().context("cannot make a temporary directory")?;
-        Ok(Self { entries: entries.collect(), changed, renamed, scratch, top })
+        Ok(Self { entries: entries.collect(), changed, renamed, submodules: Vec::new(), scratch, top })
     }
 
     /// Where a path lies in the copy, which has the layout of the whole disk so that `..` works.
@@ -74,12 +77,7 @@ impl Revision {
             let message = format!("{} is outside the repository", read::relative(outside).display());
             bail!(Diagnostic::error(message).help(format!("give paths of one repository, {WITHOUT_GIT}")));
         }
-        let is_under = |file: &Path, paths: &[PathBuf]| paths.iter().any(|path| file.starts_with(path));
-        // A file that was moved into the paths is no new file.
-        for (now, then) in self.renamed.iter().filter(|(now, then)| is_under(now, paths) && !is_under(then, paths)) {
-            self.entries.extend(self.entries.get(then).cloned().map(|entry| (now.clone(), entry)));
-            self.changed.insert(now.clone());
-        }
+        self.follow_renames(paths);
         fs::create_dir_all(self.location(&read::absolute(Path::new("."))))?;
 
         let (mut paths, mut warnings) = (paths.to_vec(), Vec::new());
@@ -94,14 +92,45 @@ impl Revision {
             let needed = self.entries.extract_if(|file, entry| is_needed(file, entry));
             let (submodules, files): (Vec<_>, Vec<_>) = needed.partition(|(_, entry)| entry.starts_with(SUBMODULE));
             self.check_out(files.iter().map(|(file, entry)| (file.as_path(), entry.as_slice())))?;
-            for (submodule, _) in submodules {
-                warnings.extend(self.link_submodule(&submodule)?);
+            for (submodule, entry) in submodules {
+                warnings.extend(self.link_submodule(&submodule, &entry, unrelated)?);
             }
             let links = files.iter().filter(|(_, entry)| entry.starts_with(LINK));
-            let target = |link: &Path| Some(link.parent()?.join(fs::read_link(self.location(link)).ok()?));
-            paths = links.filter_map(|(link, _)| target(link)).map(|path| source::normalised(&path)).collect();
+            paths = links.map(|(link, _)| self.point_into_copy(link)).collect::<Result<_>>()?;
         }
         Ok(warnings)
+    }
+
+    /// What was moved into the paths is not new, so it gets its new name in the copy.
+    fn follow_renames(&mut self, paths: &[PathBuf]) {
+        let mut moved: Vec<(PathBuf, PathBuf)> =
+            self.renamed.iter().filter(|(now, then)| is_under(now, paths) && !is_under(then, paths)).cloned().collect();
+        // Git pairs only files, and a directory that has moved may have lost some on the way.
+        for path in paths.iter().filter(|path| path.is_dir()) {
+            let former = moved.iter().find_map(|(now, then)| {
+                let rest = now.strip_prefix(path).ok().filter(|rest| then.ends_with(rest))?;
+                then.ancestors().nth(rest.iter().count()).filter(|directory| !directory.exists()).map(Path::to_owned)
+            });
+            let Some(former) = former else { continue };
+            let pair = |then: &PathBuf| Some((path.join(then.strip_prefix(&former).ok()?), then.clone()));
+            moved.extend(self.entries.keys().filter_map(pair));
+        }
+        for (now, then) in moved {
+            self.entries.extend(self.entries.get(&then).cloned().map(|entry| (now.clone(), entry)));
+            self.changed.insert(now);
+        }
+    }
+
+    /// Gives a copied link's target. An absolute one would lead back into the work tree.
+    fn point_into_copy(&self, link: &Path) -> Result<PathBuf> {
+        let location = self.location(link);
+        // With `core.symlinks` off, git writes a plain file.
+        let Ok(target) = fs::read_link(&location) else { return Ok(link.to_owned()) };
+        if target.starts_with(&self.top) {
+            fs::remove_file(&location)?;
+            symlink(self.location(&target), &location)?;
+        }
+        Ok(source::normalised(&link.with_file_name(target)))
     }
 
     /// Copies one more file, if the revision has it.
@@ -126,17 +155,31 @@ impl Revision {
         Ok(fs::remove_file(&index).or_else(|error| if index.exists() { Err(error) } else { Ok(()) })?)
     }
 
-    /// The work tree's copy stands for a submodule's old files.
-    fn link_submodule(&self, submodule: &Path) -> Result<Option<Diagnostic>> {
-        let location = self.location(submodule);
+    /// The work tree's files stand for a submodule that has not changed, or that lacks its old commit.
+    fn link_submodule(&mut self, path: &Path, entry: &[u8], unrelated: &HashSet<PathBuf>) -> Result<Vec<Diagnostic>> {
+        let commit = String::from_utf8_lossy(entry.rsplit(|&byte| byte == b' ').next().unwrap_or_default());
+        let (target, warnings) = match self.changed.contains(path).then(|| Self::open(&commit, path)) {
+            None => (path.to_owned(), Vec::new()),
+            Some(Ok(mut old)) => {
+                let copied = (old.location(path), old.copy(&[path.to_owned()], unrelated)?);
+                self.submodules.push(old);
+                copied
+            }
+            Some(Err(error)) => {
+                let name = read::relative(path);
+                let warning = format!("changes in the submodule {} are not reviewed: {error}", name.display());
+                (path.to_owned(), vec![Diagnostic::warning(warning).help("run `git fetch` inside it")])
+            }
+        };
+        let location = self.location(path);
         fs::create_dir_all(location.parent().unwrap_or(&location))?;
-        std::os::unix::fs::symlink(submodule, location)?;
-        Ok(self.changed.contains(submodule).then(|| {
-            let name = read::relative(submodule);
-            Diagnostic::warning(format!("changes in the submodule {} are not reviewed", name.display()))
-                .help("run review inside it")
-        }))
+        symlink(target, location)?;
+        Ok(warnings)
     }
+}
+
+fn is_under(file: &Path, paths: &[PathBuf]) -> bool {
+    paths.iter().any(|path| file.starts_with(path))
 }
 
 /// The id of a revision's tree.

@@ -129,3 +129,15 @@ fn replaces_its_own_output_in_any_format() {
         dir.run(&format!("{WRITE} --format {format} --check")).exits(0);
     }
 }
+
+#[test]
+fn refuses_a_file_that_only_looks_like_its_output() {
+    let dir = with_fleet();
+    for text in ["80: http\n443: https\n".to_owned(), configmap("1: [a]") + &configmap("1: [b]")] {
+        dir.write("old", &text).pipe(fleet(), "render - -o old").refuses("refusing to overwrite");
+        assert_eq!(dir.read("old"), text);
+    }
+    dir.write("c.io", "1: [a]")
+        .pipe(cluster() + &group("a", ""), "render - -A -o {cluster}")
+        .says("c.io is left as it is");
+}

@@ -21,6 +21,7 @@ fn an_overlay_renames_and_moves_the_configmap() {
     for (overlays, expected) in [
         (&["namespace: kube-system", ""][..], &[][..]),
         (&["namePrefix: dev-"], &["wrong-location"]),
+        (&["replicas: [{name: cluster-autoscaler, count: 0}]"], &["expander-not-priority"]),
         (&["", "nameSuffix: -dev"], &["wrong-location"]),
         (&["namespace: other", "namespace: other"], &["wrong-location"]),
         (&["namespace: other", ""], &["misread-input"]),

@@ -68,6 +68,30 @@ fn a_lost_fallback_is_worse_even_where_its_finding_is_allowed() {
 }
 
 #[test]
+fn a_cluster_that_loses_all_its_groups_is_worse() {
+    between(&manifests("c.io"), &cluster(), "").exits(1).prints("fallback: 1m10s → none");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_lost_group_is_seen_behind_a_rename_a_link_a_backup_and_a_submodule() {
+    let submodule = format!("cd k8s; {COMMIT}; cd ..");
+    for (setup, change, path) in [
+        ("", "git mv k8s new; git rm -qf new/ondemand.yaml", "new"),
+        ("ln -s $PWD/k8s link", "rm k8s/ondemand.yaml", "link"),
+        ("", "mv k8s/ondemand.yaml k8s/ondemand.yaml.bak", "."),
+        (&submodule, &format!("cd k8s; rm ondemand.yaml; {COMMIT}; cd .."), "."),
+    ] {
+        let dir = Dir::new();
+        dir.write("k8s/m.yaml", cluster() + &spot("spot", 50, ""))
+            .write("k8s/ondemand.yaml", sized("ondemand", 10, ""));
+        dir.bash(&format!("{setup}\n{COMMIT}; {change}; kops-priority review {path} --base main"))
+            .exits(1)
+            .prints("never");
+    }
+}
+
+#[test]
 fn a_zone_that_loses_its_fallback_is_worse() {
     let zones = |own: &str| {
         cluster()
@@ -108,6 +132,11 @@ fn what_cannot_be_judged_is_never_called_unchanged() {
         dir.write(&format!("{side}/t.yaml"), group("t", &format!("maxSize: {size}\nminSize: {{{{ .size }}}}")));
     }
     dir.run("review head --base-path base").exits(0).prints("head/t.yaml changes, and cannot be judged");
+    for side in ["base", "head"] {
+        dir.write(&format!("{side}/kustomization.yaml"), "patches: [{path: p.yaml}]");
+        dir.write(&format!("{side}/p.yaml"), format!("- {{op: replace, path: /data/priorities, value: {side}}}"));
+    }
+    dir.run("review head --base-path base").prints("head/p.yaml changes, and cannot be judged");
     between(&configmap("1: [a]"), &configmap("2: [a]"), "").exits(0).prints("the patterns in its files change");
 }
 

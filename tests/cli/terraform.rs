@@ -6,20 +6,20 @@ fn check(text: &str) -> Run {
     Dir::new().write("main.tf", text).write(".own.yaml", "extraArgs: {expander: price}").run("check . --format json")
 }
 
-/// Its value starts on line 6, column 18.
+/// Its value starts on line 7, column 18.
 fn with_payload(value: &str) -> String {
     format!(
-        "resource \"kubernetes_config_map\" \"a\" {{\n  metadata {{\n    name = \"{CONFIGMAP}\"\n  }}\n  data = {{\n    priorities = {value}\n  }}\n}}\n"
+        "resource \"kubernetes_config_map\" \"a\" {{\n  metadata {{\n    name = \"{CONFIGMAP}\"\n namespace = \"kube-system\"\n}}\n  data = {{\n    priorities = {value}\n  }}\n}}\n"
     )
 }
 
 #[test]
 fn a_literal_payload_has_findings_at_its_own_lines() {
     for (value, expected) in [
-        ("<<-EOT\n      10:\n        - a\n      20:\n        - (\n    EOT", "error invalid-pattern 10:11"),
-        ("<<EOT\n\"10\":\n- a\nEOT", "error quoted-priority 7:1"),
-        (r#""10:\n- (""#, "error invalid-pattern 6:26"),
-        (r#"jsonencode({ "10" = ["a"] })"#, "error quoted-priority 6:31"),
+        ("<<-EOT\n      10:\n        - a\n      20:\n        - (\n    EOT", "error invalid-pattern 11:11"),
+        ("<<EOT\n\"10\":\n- a\nEOT", "error quoted-priority 8:1"),
+        (r#""10:\n- (""#, "error invalid-pattern 7:26"),
+        (r#"jsonencode({ "10" = ["a"] })"#, "error quoted-priority 7:31"),
     ] {
         for text in [with_payload(value), with_payload(value).replace('\n', "\r\n")] {
             assert_eq!(check(&text).exits(1).findings(), [expected], "{text}");
@@ -54,6 +54,11 @@ fn the_values_of_a_release_are_read_in_each_form() {
     let set = "set {\nname = \"extraArgs.expander\"\nvalue = \"priority\"\n}";
     let heredoc = "<<-EOT\n  expanderPriorities: |\n    1:\n    - (\nEOT\n";
     assert_eq!(check(&release(&format!("values = [{heredoc}]\n{set}"))).findings(), ["error invalid-pattern 6:7"]);
+    let chain = set.replace("priority", r"priority\\,least-waste");
+    check(&release(&format!("values = [\"expanderPriorities: {{1: [a]}}\"]\n{chain}"))).exits(0);
+    for unseen in ["values = [var.a]", "values = var.a", "dynamic \"set\" {\nfor_each = var.a\n}"] {
+        assert_eq!(check(&release(&format!("{unseen}\n{set}"))).rules(), ["misread-input"], "{unseen}");
+    }
     let encoded = "yamlencode({ expanderPriorities = { 1 = [\"a\"] } })";
     assert!(check(&release(&format!("values = [{encoded}]\n{set}"))).exits(0).rules().is_empty());
     assert_eq!(
@@ -72,4 +77,29 @@ fn the_help_for_an_encoded_payload_can_be_followed() {
     };
     check("yamlencode({ 10 = [\"a\"] })").prints("as a heredoc");
     check("<<E\n\"10\": [a]\nE").prints("without the quotes");
+}
+
+#[test]
+fn a_configmap_is_where_the_provider_puts_it() {
+    let sound = with_payload("\"10: [a]\"");
+    assert_eq!(check(&sound.replace("namespace = \"kube-system\"", "")).rules(), ["wrong-location"]);
+    check(&sound.replace("  data =", "count = 0\ndata =")).refuses("nothing to check");
+    let json = format!("{{\"resource\": {{\"kubernetes_config_map\": {{\"a\": {{\"name\": \"{CONFIGMAP}\"}}}}}}}}");
+    Dir::new().write("main.tf.json", json).run("check .").exits(1).prints("JSON syntax cannot be judged");
+}
+
+#[test]
+fn a_deployment_gives_the_settings() {
+    for (flag, expected) in [
+        ("\"--expander=priority\"", &[][..]),
+        ("\"--expander=random\"", &["expander-not-priority"]),
+        ("\"--expander=${var.a}\"", &["misread-input"]),
+    ] {
+        let container =
+            format!("container {{\ncommand = [\"./cluster-autoscaler\", \"--nodes=${{var.a}}\", {flag}]\n}}");
+        let deployment = format!(
+            "resource \"kubernetes_deployment\" \"a\" {{\nspec {{\ntemplate {{\nspec {{\n{container}\n}}\n}}\n}}\n}}\n"
+        );
+        assert_eq!(check(&(with_payload("\"10: [a]\"") + &deployment)).rules(), expected, "{flag}");
+    }
 }

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 pub use self::state::{Answer, Effects, State};
 use super::lint::Finding;
+use super::pods::ORDINARY;
 use super::simulate::Verdict;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
@@ -52,10 +53,10 @@ pub struct Pair<T> {
 }
 
 impl Pair<Answer> {
-    /// A kind of pod whose groups are all gone is taken to be retired.
+    /// A special kind of pod whose groups are all gone is taken to be retired.
     pub fn loses_fallback(&self) -> bool {
-        let is_sure = |answer: &Option<Answer>| answer.as_ref().map(|own| own.outcome.verdict == Verdict::Always);
-        (is_sure(&self.base), is_sure(&self.head)) == (Some(true), Some(false))
+        let is_sure = |answer: &Answer| answer.outcome.verdict == Verdict::Always;
+        self.base.as_ref().is_some_and(is_sure) && !self.head.as_ref().map_or(self.name != ORDINARY, is_sure)
     }
 }
 
@@ -125,7 +126,7 @@ impl Difference {
         Self {
             name,
             status,
-            is_worse: head.findings.iter().any(fails) || pods.iter().any(Pair::loses_fallback),
+            is_worse: head.findings.iter().any(fails) || (!is_removed && pods.iter().any(Pair::loses_fallback)),
             groups,
             pods,
             settings,

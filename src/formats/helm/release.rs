@@ -42,6 +42,15 @@ impl Release {
             sources,
         })
     }
+
+    /// Where it has values that are neither written out nor in a file.
+    pub fn unseen(&self) -> Option<&Place> {
+        self.sources.iter().find_map(|source| match source {
+            ValuesSource::Inline(values) if values.has_unseen => Some(&values.place),
+            _ => None,
+        })
+    }
+
     /// All its values as one. `file` gives those of a file, if that could be read.
     pub fn values<'a>(&'a self, mut file: impl FnMut(&ValuesSource) -> Option<&'a Values>) -> Values {
         let unseen = Values::unseen(self.place.clone());

@@ -27,7 +27,7 @@ pub struct Values {
     /// They look like a release's main values, so what they lack is unset, and not just set elsewhere.
     is_main: bool,
     /// The release also has values that we cannot see.
-    has_unseen: bool,
+    pub has_unseen: bool,
 }
 
 impl Values {
@@ -109,7 +109,11 @@ impl Values {
     pub fn set(name: &str, value: Field) -> Result<Self> {
         let mut values = Self::empty(value.place());
         match name.strip_prefix("cluster-autoscaler.").unwrap_or(name).split_once('.') {
-            Some(("extraArgs", flag)) => values.flags.push(extra_arg(flag, value)),
+            Some(("extraArgs", name)) => {
+                // Helm splits at a comma unless it is escaped.
+                let flag = extra_arg(name, value);
+                values.flags.push(Flag { value: flag.value.map(|text| text.replace("\\,", ",")), ..flag });
+            }
             Some(("image", "tag")) => values.tag = value.located(),
             Some(("autoDiscovery", "clusterName")) => values.cluster_name = value.text().map(str::to_owned),
             None if name == "replicaCount" => values.runs = has_replicas(value),
