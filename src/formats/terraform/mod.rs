@@ -1,28 +1,26 @@
 //! The literal parts of a Terraform file. Nothing is evaluated.
-//!
-//! Its expressions become the same tree as YAML does, with spans in the `.tf` file, so that the
-//! readers of objects and of Helm values serve here too. What is not literal becomes a placeholder.
 
-use std::collections::BTreeMap;
+mod tree;
+
 use std::iter;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hcl_edit::Span as _;
-use hcl_edit::expr::{Expression, ObjectKey};
-use hcl_edit::structure::{Block, Body};
+use hcl_edit::expr::Expression;
+use hcl_edit::structure::Block;
 use serde_json::json;
 
+use self::tree::{UNKNOWN, of_body, scalar, span};
 use super::guess;
 use super::helm::{Release, Values, ValuesSource};
 use crate::model::configmap::{ConfigMap, Content, Datum, Form, KEY, Metadata, NAME_PART};
 use crate::model::gap::{Gap, GapCause, Holds};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::{Located, Place, Source, Span};
-use crate::text::yaml::{Entry, Excerpt, Field, Node, Quoting, Scalar, Value};
+use crate::text::yaml::{Entry, Excerpt, Field, Node, Quoting, Value};
 use crate::text::{limits, words};
 
-const UNKNOWN: &str = "${unknown}";
 const FETCH: &str = "check the cluster's copy with --fetch";
 
 /// What one block holds.
@@ -237,84 +235,4 @@ fn file_of(expression: &Expression, source: &Source) -> Option<PathBuf> {
     let call = expression.as_func_call().filter(|call| call.name.name.as_str() == "file")?;
     let path = source.text[call.args.get(0)?.span()?].trim_matches('"');
     Some(path.trim_start_matches("${path.module}/")).filter(|path| !path.contains('$')).map(|path| source.resolve(path))
-}
-
-fn span(range: Option<std::ops::Range<usize>>) -> Span {
-    range.map_or(Span::default(), |range| Span::new(range.start, range.end))
-}
-
-fn scalar(text: &str, quoting: Quoting, span: Span) -> Node<'static> {
-    Node { span, value: Value::Scalar(Scalar::new(text.to_owned().into(), quoting)) }
-}
-
-/// A map of its attributes, and of a list for each kind of nested block.
-fn of_body(body: &Body, source: &Source) -> Node<'static> {
-    let key = |name: &str, range| scalar(name, Quoting::Plain, span(range));
-    let mut blocks: BTreeMap<&str, Vec<Node>> = BTreeMap::new();
-    for block in body.blocks() {
-        blocks.entry(block.ident.as_str()).or_default().push(of_body(&block.body, source));
-    }
-    let attributes = body
-        .attributes()
-        .map(|attribute| (key(attribute.key.as_str(), attribute.key.span()), of_expression(&attribute.value, source)));
-    let blocks = blocks
-        .into_iter()
-        .map(|(name, all)| (key(name, body.span()), Node { span: all[0].span, value: Value::List(all.into()) }));
-    Node {
-        span: span(body.span()),
-        value: Value::Map(attributes.chain(blocks).map(|(key, value)| Entry { key, value, merged: false }).collect()),
-    }
-}
-
-fn of_expression(expression: &Expression, source: &Source) -> Node<'static> {
-    let own = span(expression.span());
-    let value = match expression {
-        Expression::String(text) => return scalar(text.value(), Quoting::Double, own),
-        Expression::Null(_) | Expression::Bool(_) | Expression::Number(_) => {
-            return scalar(&source.text[own.range()], Quoting::Plain, own);
-        }
-        Expression::HeredocTemplate(heredoc) => {
-            return scalar(&heredoc_text(&source.text[own.range()], heredoc.indent().is_some()), Quoting::Block, own);
-        }
-        Expression::Parenthesis(inner) => return of_expression(inner.inner(), source),
-        Expression::FuncCall(call)
-            if ["yamlencode", "jsonencode"].contains(&call.name.name.as_str()) && call.args.len() == 1 =>
-        {
-            match call.args.get(0).map(|argument| of_expression(argument, source).value) {
-                Some(map @ Value::Map(_)) => map,
-                _ => return scalar(UNKNOWN, Quoting::Plain, own),
-            }
-        }
-        Expression::Array(items) => Value::List(items.iter().map(|item| of_expression(item, source)).collect()),
-        Expression::Object(entries) => {
-            let key = |key: &ObjectKey| match key {
-                ObjectKey::Ident(name) => scalar(name.as_str(), Quoting::Plain, span(name.span())),
-                ObjectKey::Expression(key) => of_expression(key, source),
-            };
-            Value::Map(
-                entries
-                    .iter()
-                    .map(|(own, value)| Entry {
-                        key: key(own),
-                        value: of_expression(value.expr(), source),
-                        merged: false,
-                    })
-                    .collect(),
-            )
-        }
-        _ => return scalar(UNKNOWN, Quoting::Plain, own),
-    };
-    Node { span: own, value }
-}
-
-/// The lines between a heredoc's markers. An interpolation stays as it is written, and so is a placeholder.
-fn heredoc_text(written: &str, is_indented: bool) -> String {
-    let mut lines: Vec<&str> = written.lines().skip(1).collect();
-    lines.pop();
-    let indents = lines
-        .iter()
-        .filter(|line| !line.trim().is_empty())
-        .map(|line| line.len() - line.trim_start_matches([' ', '\t']).len());
-    let indent = indents.min().filter(|_| is_indented).unwrap_or(0);
-    lines.iter().flat_map(|line| [line.get(indent..).unwrap_or_default(), "\n"]).collect()
 }
