@@ -13,8 +13,9 @@ use kops_priority::text::source::Source;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut record = Record::default();
-    let log = Log::open("log", Box::new(bytes), "2026-06-01T00:00:00Z".parse().unwrap()).unwrap();
-    log.read(|observation| record.observe(observation)).unwrap();
+    if let Ok(log) = Log::open("log", Box::new(bytes), "2026-06-01T00:00:00Z".parse().unwrap()) {
+        log.read(|observation| record.observe(observation)).unwrap();
+    }
     let told = events::read(&Source::remote("events", String::from_utf8_lossy(bytes)));
     record.observe_events(told.map(|told| told.events).unwrap_or_default());
 
