@@ -68,7 +68,8 @@ fn get_on_the_one_configmap_is_all_that_it_needs() {
     assert_eq!(dir.run("explain --fetch --format json").quiet().ladder(), ["stray null"]);
 
     let run = dir.run("check cluster.yaml groups/ --fetch --format json").exits(1).prints("stray");
-    assert_eq!(run.rules(), [&["group-not-registered"; 4][..], &["unmatched-group"]].concat());
+    let expected = [&["warning group-not-registered 4:9"; 4][..], &["warning unmatched-group null:null"]].concat();
+    assert_eq!(run.findings(), expected);
 
     dir.write(".kube/config", dir.read(".kube/config").replace("admin-token", "stale-token"));
     dir.run(DIFF).refuses("may have expired").hides("stale-token");
