@@ -44,7 +44,7 @@ impl PodKind {
 }
 
 /// The given pods; without any, ordinary ones first, then each kind that the groups give rise to.
-pub fn kinds<'a>(ranking: &Ranking<'a>, given: &[Pod]) -> Vec<PodKind> {
+pub fn kinds(ranking: &Ranking, given: &[Pod]) -> Vec<PodKind> {
     let (groups, order) = (ranking.groups, ranking.best_first());
     if !given.is_empty() {
         let fitting = |pod: &Pod| order.iter().copied().filter(|&index| pod.fits(&groups[index])).collect();
@@ -61,21 +61,19 @@ pub fn kinds<'a>(ranking: &Ranking<'a>, given: &[Pod]) -> Vec<PodKind> {
         basis: Basis::Taints,
         groups,
     });
-    // If it is not known where one group is, nothing can be said about the pods that need a place.
-    let placed = |places: &dyn Fn(usize) -> Vec<&'a str>| {
-        let all = if ordinary.iter().any(|&index| places(index).is_empty()) {
-            BTreeMap::new()
-        } else {
-            split(&ordinary, places)
-        };
-        all.into_iter()
-            .map(|(name, groups)| PodKind { name: name.to_owned(), basis: Basis::Placement, groups })
-            .collect::<Vec<_>>()
-    };
-    let by_architecture = placed(&|index| groups[index].architecture().map(Architecture::name).into_iter().collect());
-    let by_zone = placed(&|index| groups[index].zones.iter().map(String::as_str).collect());
+    let by_architecture = by_place(&ordinary, |index| groups[index].architecture().map(Architecture::name));
+    let by_zone = by_place(&ordinary, |index| groups[index].zones.iter().map(String::as_str));
     let ordinary = PodKind { name: ORDINARY.to_owned(), basis: Basis::Ordinary, groups: ordinary };
     iter::once(ordinary).chain(by_taints).chain(by_architecture).chain(by_zone).collect()
+}
+
+/// If it is not known where one group is, nothing can be said about the pods that need a place.
+fn by_place<'a, I: IntoIterator<Item = &'a str>>(groups: &[usize], places: impl Fn(usize) -> I) -> Vec<PodKind> {
+    if groups.iter().any(|&index| places(index).into_iter().next().is_none()) {
+        return Vec::new();
+    }
+    let kind = |(name, groups): (&str, Vec<usize>)| PodKind { name: name.to_owned(), basis: Basis::Placement, groups };
+    split(groups, places).into_iter().map(kind).collect()
 }
 
 /// For each group: does it have taints that no other has, so that its priority decides nothing?

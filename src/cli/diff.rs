@@ -34,8 +34,11 @@ pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
             )));
         }
         options.add_groups(&mut cluster, remarks)?;
-        let compare = if arguments.karpenter { node_pools } else { configmap };
-        let report = compare(arguments, &mut cluster, &connector, remarks)?;
+        let report = if arguments.karpenter {
+            node_pools(arguments, &cluster, &connector, remarks)?
+        } else {
+            configmap(arguments, &mut cluster, &connector, remarks)?
+        };
         let body = match format {
             ReportFormat::Text => Body::Text(text::write(&report, console.paint)),
             ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&report)),
@@ -76,7 +79,7 @@ fn configmap(arguments: &Diff, cluster: &mut Cluster, connector: &Connector, rem
     Ok(Report { drift, live: live.from.clone(), compared: Compared::ConfigMap, problems })
 }
 
-fn node_pools(arguments: &Diff, cluster: &mut Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<Report> {
+fn node_pools(arguments: &Diff, cluster: &Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<Report> {
     let desired = render::weights(cluster, remarks)?;
     let (weights, live) = if let Some(source) = arguments.cluster.saved_answer(cluster)? {
         (saved::node_pools(&source)?, LiveSource::File(source.name.clone()))

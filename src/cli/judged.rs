@@ -64,9 +64,13 @@ impl JudgeOptions {
     }
 }
 
-/// The priorities that the cluster gets. It adds remarks if they do not load or are not used.
+/// The priorities that the cluster gets.
 pub fn in_effect<'a>(verb: &str, cluster: &'a Cluster, remarks: &mut Remarks) -> Result<Subject<'a>> {
-    let mut subject = cluster.in_effect()?.ok_or_else(|| cluster.nothing_to(verb))?;
+    with_remarks(cluster.in_effect()?.ok_or_else(|| cluster.nothing_to(verb))?, cluster, remarks)
+}
+
+/// Adds remarks if the subject does not load or is not used.
+pub fn with_remarks<'a>(mut subject: Subject<'a>, cluster: &Cluster, remarks: &mut Remarks) -> Result<Subject<'a>> {
     if let Some(place) = subject.payload.placeholder().and_then(|flaw| flaw.place.clone()) {
         return Err(words::unrendered(place));
     }

@@ -65,7 +65,7 @@ pub fn read(object: Object, layer: Layer) -> Result<Option<Deployment>> {
 
 /// The autoscalers in the API server's list of Deployments.
 pub fn all_in(list: &Arc<Source>) -> Result<Vec<(Deployment, Pods)>> {
-    items(list, |object| {
+    object::read_all(list, |object| {
         let namespace = object.root.get("metadata").get("namespace").text().unwrap_or_default().to_owned();
         let labels = object.root.get("spec").get("selector").get("matchLabels").entries();
         let labels: Vec<String> =
@@ -76,7 +76,7 @@ pub fn all_in(list: &Arc<Source>) -> Result<Vec<(Deployment, Pods)>> {
 
 /// The autoscalers in the API server's list of pods.
 pub fn containers_in(list: &Arc<Source>) -> Result<Vec<Container>> {
-    items(list, |pod| {
+    object::read_all(list, |pod| {
         let Some(own) = container(pod.root.get("spec")) else { return Ok(None) };
         let name = own.get("name").required()?;
         let has_restarted = pod.root.get("status").get("containerStatuses").items().any(|status| {
@@ -85,16 +85,6 @@ pub fn containers_in(list: &Arc<Source>) -> Result<Vec<Container>> {
         });
         Ok(Some(Container { pod: pod.name().required()?.to_owned(), name: name.to_owned(), has_restarted }))
     })
-}
-
-fn items<T>(list: &Arc<Source>, read: impl Fn(Object) -> Result<Option<T>>) -> Result<Vec<T>> {
-    let mut found = Vec::new();
-    for document in object::documents(list) {
-        for object in Object::all_in(document?.root())? {
-            found.extend(read(object)?);
-        }
-    }
-    Ok(found)
 }
 
 /// The words of its command line. A script for a shell is split at blanks, and `$(NAME)` is filled in from `env`.

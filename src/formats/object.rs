@@ -37,6 +37,17 @@ pub fn documents(source: &Arc<Source>) -> impl Iterator<Item = Result<Document<'
     })
 }
 
+/// What `read` makes of the objects in a file, where it makes anything.
+pub fn read_all<T>(source: &Arc<Source>, read: impl Fn(Object) -> Result<Option<T>>) -> Result<Vec<T>> {
+    let mut found = Vec::new();
+    for document in documents(source) {
+        for object in Object::all_in(document?.root())? {
+            found.extend(read(object)?);
+        }
+    }
+    Ok(found)
+}
+
 /// A placeholder near the fault is its likely cause.
 fn syntax_error(source: &Arc<Source>, error: &SyntaxError) -> Diagnostic {
     match error.nearby_lines(source).into_iter().flat_map(words::content_lines).find_map(words::placeholder) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::object::{self, Object};
+use super::object;
 use crate::model::pod::{Operator, Pod, Requirement};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::Source;
@@ -18,20 +18,16 @@ struct Term {
 }
 
 pub fn read(source: &Arc<Source>) -> Result<Vec<Pod>> {
-    let mut pods = Vec::new();
-    for document in object::documents(source) {
-        let document = document?;
-        for object in Object::all_in(document.root())? {
-            let (root, spec) = (object.root, object.root.get("spec"));
-            let templates =
-                [root, root.get("template"), spec.get("template"), spec.get("jobTemplate").get("spec").get("template")];
-            let own = templates
-                .map(|template| template.get("spec"))
-                .into_iter()
-                .find(|spec| object.kind == "Pod" || spec.get("containers").has_key());
-            pods.extend(own.map(|spec| pod(object.name().text().unwrap_or(&source.name), spec)).transpose()?);
-        }
-    }
+    let pods = object::read_all(source, |object| {
+        let (root, spec) = (object.root, object.root.get("spec"));
+        let templates =
+            [root, root.get("template"), spec.get("template"), spec.get("jobTemplate").get("spec").get("template")];
+        let own = templates
+            .map(|template| template.get("spec"))
+            .into_iter()
+            .find(|spec| object.kind == "Pod" || spec.get("containers").has_key());
+        own.map(|spec| pod(object.name().text().unwrap_or(&source.name), spec)).transpose()
+    })?;
     if pods.is_empty() {
         return Err(Diagnostic::error(format!("{} holds no pod", source.name))
             .help("give a Pod, or a workload such as a Deployment or a CronJob"));

@@ -24,7 +24,7 @@ pub struct ListedGroup {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum State {
     Ready,
-    /// With the code and the words of the failure, as far as they are given.
+    /// With the code of the failure, where the status gives one.
     BackedOff(Option<String>),
     Unhealthy,
 }
@@ -66,6 +66,16 @@ impl ListedGroup {
 impl<'a> Candidate<'a> {
     pub fn is_registered(&self) -> bool {
         self.registration == Registration::Registered
+    }
+
+    /// From 1.36, kops leaves out only a zone whose share of `maxSize` is 0.
+    pub fn needs_newer_kops(&self) -> bool {
+        self.registration == Registration::LeftOutByKops && self.size.max != Some(0)
+    }
+
+    /// Where its priority is set, or else where it is named.
+    pub fn priority_place(&self) -> Option<Place> {
+        self.group.map(Group::priority_place).or(self.place.cloned())
     }
 
     /// The autoscaler passes over a group that is at its maximum size, as one of a fixed size always is.

@@ -92,6 +92,10 @@ impl Subject<'_> {
         if self.disuse().is_some() { &NO_TIERS } else { self.loaded() }
     }
 
+    pub fn priorities_count(&self) -> bool {
+        self.payload.loads() && self.disuse().is_none()
+    }
+
     pub fn disuse(&self) -> Option<Setting<Disuse>> {
         self.autoscaler.sure_disuse()
     }

@@ -3,13 +3,14 @@
 use serde_json::Value;
 
 use crate::support::*;
+use crate::why::{log, recorded};
 
 /// The autoscaler scanned once a second in these runs.
 const TWO_SCANS: f64 = 2.0;
 
 /// Seconds from the first attempt to the first one on the On-Demand group, and the number of Spot groups.
 fn real(run: &str) -> (Option<f64>, usize) {
-    let log = read(project(&format!("testdata/recorded/autoscaler/fallback-{run}/autoscaler.log")));
+    let log = log(&format!("fallback-{run}"));
     let attempts = log.lines().filter_map(|line| {
         let group = line.split_once("] Scale-up: setting group ")?.1.split(' ').next()?;
         Some((line[6..21].split(':').fold(0.0, |sum, part| sum * 60.0 + part.parse::<f64>().unwrap()), group))
@@ -21,7 +22,7 @@ fn real(run: &str) -> (Option<f64>, usize) {
 }
 
 fn modelled(run: &str, count: usize, options: &str) -> Value {
-    let flags = read(project(&format!("testdata/recorded/autoscaler/fallback-{run}/flags")));
+    let flags = recorded(&format!("fallback-{run}"), "flags");
     let groups: String = (0..count).map(|n| format!("--group spot-{n} ")).collect();
     let input = configmap("50: [spot]\n10: [ondemand]") + &deployment("v1.30.0", &flags);
     pipe(input, &format!("simulate - {groups} --group ondemand --unavailable spot --format json {options}")).json()

@@ -170,9 +170,8 @@ impl<'a> Case<'a> {
         let Subject { payload, autoscaler, .. } = self.subject;
         self.role != Role::Other
             && (autoscaler.uses_priorities() || self.cluster.has_priorities())
-            && payload.loads()
             && payload.is_whole()
-            && self.subject.disuse().is_none()
+            && self.subject.priorities_count()
     }
 
     /// The manifests, if the subject is what their cluster gets.

@@ -3,7 +3,6 @@ use std::time::Duration;
 use super::{Case, Need, Rule};
 use crate::analysis::pods::Basis;
 use crate::analysis::simulate::{Forecast, Outage, Timing, Verdict};
-use crate::model::fleet::Group;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::go::duration;
 use crate::text::prose;
@@ -74,6 +73,5 @@ fn describe(forecast: &Forecast, others: &[&str], timing: &Timing) -> Diagnostic
             Diagnostic::note(format!("for {}{others}: if Spot runs dry, {effect}", forecast.kind.describe()))
         }
     };
-    let first = forecast.failing[0];
-    diagnostic.at(first.group.map(Group::priority_place).or(first.place.cloned())).help(help)
+    diagnostic.at(forecast.failing[0].priority_place()).help(help)
 }

@@ -1,6 +1,5 @@
 use super::{Case, Rule};
 use crate::analysis::pods::{self, Basis, PodKind};
-use crate::model::fleet::Group;
 use crate::model::nodes::Market;
 use crate::model::priorities::Priorities;
 use crate::model::ranking::Ranking;
@@ -41,7 +40,7 @@ fn by_markets(ranking: &Ranking) -> Vec<Diagnostic> {
             quote(on_demand.id),
             quote(spot.id)
         ));
-        Some(note.at(spot.group.map(Group::priority_place).or(spot.place.cloned())).help(HELP))
+        Some(note.at(spot.priority_place()).help(HELP))
     };
     pods::kinds(ranking, &[]).into_iter().filter(|kind| kind.basis != Basis::Placement).filter_map(outranked).collect()
 }

@@ -71,13 +71,13 @@ impl Effects {
                 first_choice: forecast.first_choice.iter().map(|group| group.id.to_owned()).collect(),
                 markets: forecast.markets(),
                 outcome: forecast.outcome,
-                priorities_decide: subject.payload.loads() && subject.disuse().is_none(),
+                priorities_decide: subject.priorities_count(),
                 is_distinct: forecast.is_distinct,
             };
             (forecast.kind.name, answer)
         };
-        let forecasts =
-            Outage::of_spot(subject.autoscaler).forecasts(&Ranking::new(subject.deciding(), &groups)?, &subject);
+        let deciding = if subject.priorities_count() { ranking } else { Ranking::new(subject.deciding(), &groups)? };
+        let forecasts = Outage::of_spot(subject.autoscaler).forecasts(&deciding, &subject);
         let answers = forecasts.into_iter().filter(|_| !groups.is_empty()).map(answer).collect();
         Ok(Self { priorities, patterns, answers, settings: settings(subject.autoscaler), unjudged })
     }

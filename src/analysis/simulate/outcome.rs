@@ -50,15 +50,17 @@ pub struct Attempt {
 impl Outcome {
     /// "Always" and "never" must hold at every pace.
     pub fn of(shape: &Shape, timing: &Timing, seed: u64) -> Self {
-        let [usual, quickest, slowest] = timing.paces().map(|pace| at_one_pace(shape, &Clock::new(timing, pace), seed));
-        let all = [usual, quickest, slowest];
+        let mut paces = timing.paces().to_vec();
+        paces.dedup();
+        let all: Vec<Self> =
+            paces.into_iter().map(|pace| at_one_pace(shape, &Clock::new(timing, pace), seed)).collect();
         let verdict = match (all.iter().map(|own| own.verdict).min(), all.iter().map(|own| own.verdict).max()) {
             (_, Some(Verdict::Always)) => Verdict::Always,
             (Some(verdict @ (Verdict::Never | Verdict::Undecided)), _) => verdict,
             _ => Verdict::Sometimes,
         };
         let widened = |all: Times, own: Times| Times { min: all.min.min(own.min), max: all.max.max(own.max), ..all };
-        Self { verdict, times: all.iter().filter_map(|own| own.times).reduce(widened), typical: usual.typical }
+        Self { verdict, times: all.iter().filter_map(|own| own.times).reduce(widened), typical: all[0].typical }
     }
 
     /// Does it fall back for sure, and in time?
@@ -102,14 +104,15 @@ fn at_one_pace(shape: &Shape, clock: &Clock, seed: u64) -> Outcome {
     // If one pass is enough and nothing fails beside the fallback, every trial is the same but for its order.
     let trials = if blockers <= clock.shortest_rest() && shape.failing.last() == Some(&0) { 1 } else { TRIALS };
 
-    let horizon = 10_000 + 100 * shape.failing.iter().sum::<usize>() as u64;
+    let failing = shape.failing.iter().sum::<usize>() as u64;
+    let horizon = 10_000 + 100 * failing;
     let (mut seeds, mut spent, mut unfinished) = (Rng::with_seed(seed), 0, 0);
     let mut finished: Vec<(u64, u64)> = Vec::new();
     while finished.len() + unfinished < trials && spent < MOST_ATTEMPTS {
         let seed = seeds.u64(..);
         let (mut run, mut rng) = (Run::new(shape, clock), Rng::with_seed(seed));
         while run.round() < horizon && run.step(&mut rng).is_some() {}
-        spent += run.round() + shape.failing.iter().sum::<usize>() as u64;
+        spent += run.round() + failing;
         if run.round() < horizon {
             finished.push((run.round(), seed));
         } else {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
-use super::attempts::{Attempts, LONGEST_ATTEMPT, Outcome, between};
+use super::attempts::{Attempt, Attempts, LONGEST_ATTEMPT, Outcome, between};
 use crate::model::observation::{Evidence, Fact, Id, Observation, Obstacle};
 use crate::model::version::Version;
 use crate::text::limits;
@@ -87,7 +87,7 @@ struct Decision {
     openings: u8,
     passed_over: HashMap<Id, (Obstacle, Arc<Evidence>)>,
     has_expander_line: bool,
-    top: HashMap<Id, Arc<Evidence>>,
+    top: HashSet<Id>,
     winner: Option<(Id, Arc<Evidence>)>,
     balancing: Option<Arc<Evidence>>,
     plan: Option<(Vec<Id>, Arc<Evidence>)>,
@@ -169,15 +169,16 @@ impl Record {
                     self.attempts.begin(&group, start, &line, false);
                     self.attempts.fail(&group, Outcome::TimedOut, &line, longest);
                 }
-                self.fail(group, Outcome::TimedOut, &line, "timeout");
+                self.fail(&group, Outcome::TimedOut, &line, "timeout");
             }
-            Fact::Failed(group, reason) => self.fail(group, Outcome::Failed, &line, &reason),
+            Fact::Failed(group, reason) => {
+                self.fail(&group, Outcome::Failed, &line, &reason);
+            }
             Fact::BackoffBegan { group, length, code } => {
                 let outcome = if code == "timeout" { Outcome::TimedOut } else { Outcome::Failed };
-                if let Some(attempt) = self.attempts.fail(&group, outcome, &line, LONGEST_ATTEMPT) {
+                if let Some(attempt) = self.fail(&group, outcome, &line, &code) {
                     attempt.backoff = length;
                 }
-                self.fail(group, outcome, &line, &code);
             }
             Fact::Refused(reason) => {
                 let Some(group) = self.attempts.list.back().map(|attempt| Arc::clone(&attempt.group)) else { return };
@@ -220,9 +221,7 @@ impl Record {
             }
             Fact::Unmatched(group) => self.note(Sign::Unmatched(group), [&line], ""),
             Fact::NoneRanked => self.note(Sign::NoneRanked, [&line], ""),
-            Fact::Top(group) => {
-                self.decision.top.extend((self.decision.top.len() < limits::SIGNS).then_some((group, line)))
-            }
+            Fact::Top(group) => self.decision.top.extend((self.decision.top.len() < limits::SIGNS).then_some(group)),
             Fact::Winner(group) => self.decision.winner = Some((group, line)),
             Fact::Balancing => self.decision.balancing = Some(line),
             Fact::Plan(groups) => self.decision.plan = Some((groups, line)),
@@ -235,12 +234,13 @@ impl Record {
         }
     }
 
-    fn fail(&mut self, group: Id, outcome: Outcome, line: &Arc<Evidence>, reason: &str) {
-        if let Some(attempt) = self.attempts.fail(&group, outcome, line, LONGEST_ATTEMPT).filter(|_| !reason.is_empty())
-        {
+    fn fail(&mut self, group: &Id, outcome: Outcome, line: &Arc<Evidence>, reason: &str) -> Option<&mut Attempt> {
+        self.note(Sign::Failed(Arc::clone(group)), [line], reason);
+        let attempt = self.attempts.fail(group, outcome, line, LONGEST_ATTEMPT)?;
+        if !reason.is_empty() {
             attempt.reason.get_or_insert_with(|| reason.to_owned());
         }
-        self.note(Sign::Failed(group), [line], reason);
+        Some(attempt)
     }
 
     fn close_decision(&mut self) {
@@ -259,7 +259,7 @@ impl Record {
                 self.attempts.begin(&receiver, line.time, &line, position > 0);
             }
             if receiver != winner {
-                let is_tied = top.contains_key(&winner).then(|| top.contains_key(&receiver));
+                let is_tied = top.contains(&winner).then(|| top.contains(&receiver));
                 let lines = [&line].into_iter().chain(&balancing).chain([&plan_line]);
                 self.note(Sign::Diverted { winner: Arc::clone(&winner), receiver, is_tied }, lines, "");
             }
@@ -278,7 +278,7 @@ impl Record {
         let (instead, last_line) = instead.unzip();
         for (group, (obstacle, line)) in passed_over {
             // Another pod did fit it.
-            if !self.decision.top.contains_key(&group) && instead != Some(Choice::Group(Arc::clone(&group))) {
+            if !self.decision.top.contains(&group) && instead != Some(Choice::Group(Arc::clone(&group))) {
                 let sign = Sign::PassedOver { group, obstacle, instead: instead.clone() };
                 self.note(sign, [&line].into_iter().chain(last_line), "");
             }

@@ -111,7 +111,7 @@ fn answer(
     let findings = findings(&cluster, &Allowances::new(&arguments.input.allow))?;
     let (record, caveats) = inquiry.finish(&mut cluster)?;
 
-    let subject = cluster.in_effect()?.map(|_| judged::in_effect("explain", &cluster, remarks)).transpose()?;
+    let subject = cluster.in_effect()?.map(|own| judged::with_remarks(own, &cluster, remarks)).transpose()?;
     let mut account = Account::new(record, &cluster, subject.as_ref())?;
     account.caveats.extend(findings.into_iter().chain(caveats));
     let report = match arguments.format {

@@ -189,10 +189,7 @@ fn notes(ladder: &Ladder, quote: impl Fn(&str) -> String) -> Vec<String> {
             .collect();
         notes.extend((!own.is_empty()).then(|| format!("Left out, as {reason} them: {}.", prose::list(own, 5))));
     }
-    let is_by_version = ladder
-        .unregistered
-        .iter()
-        .any(|group| group.registration == Registration::LeftOutByKops && group.size.max != Some(0));
+    let is_by_version = ladder.unregistered.iter().any(|group| group.needs_newer_kops());
     notes.extend(is_by_version.then(|| "That takes kops to be older than 1.36, as Kubernetes is.".to_owned()));
     notes
 }

@@ -5,16 +5,12 @@ pub mod text;
 
 use super::fallback;
 use crate::analysis::simulate::{Simulation, Verdict};
-use crate::model::candidate::{Candidate, Registration};
+use crate::model::candidate::Candidate;
 use crate::model::nodes::Market;
 use crate::text::prose;
 
 pub fn summary(simulation: &Simulation) -> String {
-    let and_yet = if simulation.subject.payload.loads() && simulation.subject.disuse().is_none() {
-        ""
-    } else {
-        ", but by no priority"
-    };
+    let and_yet = if simulation.subject.priorities_count() { "" } else { ", but by no priority" };
     let others = worse_off(simulation).map(|kinds| format!("; not sure for {kinds}")).unwrap_or_default();
     format!("fallback: {}{and_yet}{others}", fallback::brief(&simulation.main().outcome))
 }
@@ -34,8 +30,6 @@ fn left_out(simulation: &Simulation) -> Vec<&'static str> {
         .autoscaler
         .expanders()
         .is_some_and(|chain| chain.iter().any(|name| !["priority", "random"].contains(name)));
-    let is_left_out_by_kops =
-        |group: &Candidate| group.registration == Registration::LeftOutByKops && group.size.max != Some(0);
     let all = [
         (true, "CPU and memory"),
         (true, "partial capacity"),
@@ -44,7 +38,7 @@ fn left_out(simulation: &Simulation) -> Vec<&'static str> {
         (main.working.iter().any(|group| group.market() == Some(Market::Mixed)), "the Spot share of a mixed fallback"),
         (has_chain, "how other expanders choose"),
         (simulation.subject.autoscaler.chain.is_none(), "the autoscaler's own settings"),
-        (simulation.groups.iter().any(is_left_out_by_kops), "zones that kops registers only from 1.36"),
+        (simulation.groups.iter().any(Candidate::needs_newer_kops), "zones that kops registers only from 1.36"),
     ];
     all.into_iter().filter_map(|(applies, what)| applies.then_some(what)).collect()
 }
