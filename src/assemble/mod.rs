@@ -20,8 +20,8 @@ use crate::model::cluster::Cluster;
 use crate::model::gap::{Gap, GapCause};
 use crate::model::generate::PatternStyle;
 use crate::text::bounded::Bounded;
-use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::{prose, words};
+use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::prose;
 
 pub struct Options {
     pub selection: Selection,
@@ -94,9 +94,10 @@ fn cluster(mut share: Share, options: &Options) -> Result<Cluster, Stopped> {
     let gaps: Vec<Gap> = share.gaps.into_iter().chain(twins.into_iter().flatten()).chain(installed.gaps).collect();
 
     // The user has asked for a named file to be read, so there is no going on without it.
-    if gaps.iter().any(|gap| {
-        !gap.source.is_found() && (gap.cause == GapCause::Broken || gap.diagnostic.message == words::UNRENDERED)
-    }) {
+    if gaps
+        .iter()
+        .any(|gap| !gap.source.is_found() && (gap.cause == GapCause::Broken || gap.diagnostic.kind == Kind::Template))
+    {
         let mut errors = Bounded::default();
         errors.extend(gaps.into_iter().map(|gap| gap.diagnostic));
         return Err(stopped(errors.into_vec()));

@@ -14,7 +14,7 @@ use crate::model::autoscaler::Layer;
 use crate::model::configmap::ConfigMap;
 use crate::model::gap::{Gap, Holds};
 use crate::text::bounded::Bounded;
-use crate::text::diagnostic::{Diagnostic, Result, Severity};
+use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 use crate::text::source::{Source, Span};
 use crate::text::words;
 use crate::text::yaml::Field;
@@ -219,7 +219,7 @@ fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(Gap, Vec<Strin
         () if !source.is_found() || guess::mentions_priorities(text) || is_payload() => Holds::Configuration,
         () => return None,
     };
-    let may_be_template = error.place.is_some() && !error.message.contains("limit");
+    let may_be_template = matches!(error.kind, Kind::Syntax | Kind::Template);
     let first_placeholder = || words::content_lines(text).find_map(|line| line.find("{{").map(|at| &line[at..]));
     let error = may_be_template
         .then(first_placeholder)

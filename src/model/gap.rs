@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::text::diagnostic::Diagnostic;
+use crate::text::diagnostic::{Diagnostic, Kind};
 use crate::text::source::{Provenance, Source};
-use crate::text::words;
 
 #[derive(Clone)]
 pub struct Gap {
@@ -45,7 +44,7 @@ impl Gap {
 
     /// From a reader's error.
     pub fn of_error(source: &Arc<Source>, error: Diagnostic, holds: Holds) -> Self {
-        let cause = if error.message == words::UNRENDERED { GapCause::Unfinished } else { GapCause::Broken };
+        let cause = if error.kind == Kind::Template { GapCause::Unfinished } else { GapCause::Broken };
         Self::new(source, error, cause, holds)
     }
 }

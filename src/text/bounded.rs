@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use super::diagnostic::Diagnostic;
+use super::diagnostic::{Diagnostic, Kind};
 use super::limits;
-
-const LEFT_OUT: &str = " more of this kind in this file are left out";
 
 /// Keeps the first `limits::FINDINGS` of each file, and counts the rest.
 #[derive(Default)]
@@ -35,7 +33,7 @@ impl Extend<Diagnostic> for Bounded {
 impl Bounded {
     /// Counts a diagnostic, and tells whether there is room for it. There always is for an earlier count.
     pub fn admit(&mut self, diagnostic: &Diagnostic) -> bool {
-        if diagnostic.message.ends_with(LEFT_OUT) {
+        if diagnostic.kind == Kind::Surplus {
             return true;
         }
         let tally = self.by_file.entry(diagnostic.place.as_ref().map(|place| place.source.name.clone())).or_default();
@@ -51,7 +49,8 @@ impl Bounded {
     pub fn counts(self) -> impl Iterator<Item = Diagnostic> {
         self.by_file.into_values().filter_map(|Tally { seen, gravest }| {
             let Diagnostic { severity, place, .. } = gravest?;
-            let count = Diagnostic::new(severity, format!("{}{LEFT_OUT}", seen - limits::FINDINGS));
+            let message = format!("{} more of this kind in this file are left out", seen - limits::FINDINGS);
+            let count = Diagnostic::new(severity, message).of_kind(Kind::Surplus);
             Some(count.at(place).help(format!("the limit is {}; mend those, and run again", limits::FINDINGS)))
         })
     }

@@ -26,10 +26,25 @@ impl Severity {
     }
 }
 
+/// What a diagnostic is about, for the code that acts on it. No code goes by the words of a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Other,
+    /// A placeholder stands where a value is needed.
+    Template,
+    /// The text is not valid in its language, which a template need not be.
+    Syntax,
+    /// It counts others that are left out.
+    Surplus,
+    /// The API server has no such thing, or does not let us see it.
+    Withheld,
+}
+
 /// An error, a warning or a note. Its text is raw: each report escapes it for its own format.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     pub severity: Severity,
+    pub kind: Kind,
     pub message: String,
     pub help: Option<String>,
     pub place: Option<Place>,
@@ -37,7 +52,7 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
-        Self { severity, message: message.into(), help: None, place: None }
+        Self { severity, kind: Kind::Other, message: message.into(), help: None, place: None }
     }
 
     pub fn error(message: impl Into<String>) -> Self {
@@ -60,6 +75,11 @@ impl Diagnostic {
     #[must_use]
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    #[must_use]
+    pub fn of_kind(self, kind: Kind) -> Self {
+        Self { kind, ..self }
     }
 
     /// The message after its place, for formats that have one field for both.

@@ -1,6 +1,6 @@
 //! What can be told of a text without parsing it: its comments, and the placeholders of templates.
 
-use crate::text::diagnostic::Diagnostic;
+use crate::text::diagnostic::{Diagnostic, Kind};
 use crate::text::source::Place;
 
 /// Does this line hold more than blanks and a comment?
@@ -48,11 +48,9 @@ pub fn placeholder(text: &str) -> Option<&str> {
     None
 }
 
-pub const UNRENDERED: &str = "this is an unrendered template: a placeholder has not been filled in";
-
 /// The error for a placeholder at `place`.
 pub fn unrendered(place: Place) -> Diagnostic {
-    Diagnostic::error(UNRENDERED).at(place).help(
+    Diagnostic::error("this is an unrendered template: a placeholder has not been filled in").of_kind(Kind::Template).at(place).help(
         "render it first (with kops toolbox template, helm template, envsubst or Terraform), and pipe the result into `kops-priority check -`",
     )
 }

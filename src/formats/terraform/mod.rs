@@ -16,7 +16,7 @@ use super::guess;
 use super::helm::{Release, Values, ValuesSource};
 use crate::model::configmap::{ConfigMap, Content, Datum, Form, KEY, Metadata, NAME_PART};
 use crate::model::gap::{Gap, GapCause, Holds};
-use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::source::{Located, Place, Source, Span};
 use crate::text::yaml::{Entry, Excerpt, Field, Node, Quoting, Value};
 use crate::text::{limits, words};
@@ -55,6 +55,7 @@ pub fn read(source: &Arc<Source>) -> Result<Vec<Result<Resource>>> {
     let body = hcl_edit::parser::parse_body(&source.text).map_err(|error| {
         let place = source.place(Span::at(source.text.floor_char_boundary(error.location().offset())));
         Diagnostic::error(format!("cannot read this as Terraform: {}", error.message()))
+            .of_kind(Kind::Syntax)
             .at(place)
             .help("run `terraform validate`")
     })?;
@@ -74,7 +75,7 @@ pub fn read(source: &Arc<Source>) -> Result<Vec<Result<Resource>>> {
 
 /// A reader's error as a gap. What it takes for a placeholder is here a value that is not literal.
 pub fn gap(source: &Arc<Source>, error: Diagnostic) -> Gap {
-    if error.message != words::UNRENDERED || !source.path().is_some_and(is_named_like_one) {
+    if error.kind != Kind::Template || !source.path().is_some_and(is_named_like_one) {
         return Gap::of_error(source, error, Holds::Configuration);
     }
     let error = Diagnostic::error(

@@ -22,7 +22,7 @@ pub use parser::{Document, Documents};
 pub use tree::{Entry, Node, Quoting, Scalar, Value};
 
 use super::diagnostic::Result;
-use crate::text::diagnostic::Diagnostic;
+use crate::text::diagnostic::{Diagnostic, Kind};
 use crate::text::source::{Source, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,7 +99,8 @@ impl SyntaxError {
             Some(space) => ("this is a no-break space".into(), source.place_of(space), "type a plain space"),
             None => (self.cause.message(), source.place(Span::at(self.offset)), self.cause.help()),
         };
-        Diagnostic::error(format!("cannot read this as YAML or JSON: {cause}")).at(place).help(help)
+        let kind = if matches!(self.cause, Cause::Limit(..)) { Kind::Other } else { Kind::Syntax };
+        Diagnostic::error(format!("cannot read this as YAML or JSON: {cause}")).of_kind(kind).at(place).help(help)
     }
 
     /// The line of the fault, and the one before, where its cause often is.
