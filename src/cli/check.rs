@@ -34,19 +34,13 @@ pub fn run(Check { judged, fail_on, format }: &Check, console: &Console) -> Resu
     let input = &judged.input;
     let selection = if judged.adds_to_cluster() { input.selection() } else { input.selection_or_all() };
     let (allowances, connector) = (Allowances::new(&input.allow), Connector::new(&judged.cluster.access, input));
-    let all = each::run(
-        judged.load("check", selection)?,
-        &allowances,
-        judged.concurrency(),
-        console,
-        |mut cluster, remarks| {
-            // With -A, what belongs to no cluster has no live copy.
-            if cluster.name.is_some() || !input.all_clusters {
-                judged.complete(&mut cluster, &connector, remarks)?;
-            }
-            Ok(examine(&cluster, &allowances)?)
-        },
-    );
+    let all = each::run(judged.load("check", selection)?, &allowances, console, async |mut cluster, remarks| {
+        // With -A, what belongs to no cluster has no live copy.
+        if cluster.name.is_some() || !input.all_clusters {
+            judged.complete(&mut cluster, &connector, remarks).await?;
+        }
+        Ok(examine(&cluster, &allowances)?)
+    })?;
 
     let (mut report, mut broken, mut idle) = (Report::default(), Vec::new(), Vec::new());
     let is_only = all.len() == 1;

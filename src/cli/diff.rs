@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::arguments::{CompareName, Diff, ReportFormat};
 use super::console::Console;
-use super::each::{self, Concurrency, Reply};
+use super::each::{self, Reply};
 use super::remarks::Remarks;
 use super::remote::Connector;
 use super::{Answer, fetch, input, remote, render};
@@ -23,8 +23,7 @@ pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
     options.check(input)?;
     let assembly = input.load(&input.options(input.selection(), None))?;
     let connector = Connector::new(&options.access, input);
-    let concurrency = if options.live.is_some() { Concurrency::InTurn } else { Concurrency::SideBySide };
-    each::answer(assembly, input, (concurrency, *format), console, |mut cluster, remarks| {
+    each::answer(assembly, input, *format, console, async |mut cluster, remarks| {
         let is_from_manifests = arguments.karpenter || cluster.manifests_set_priorities();
         remarks.admit(&cluster, if is_from_manifests { Holds::Manifests } else { Holds::Configuration })?;
         let has_desire = if arguments.karpenter { render::weighs_pools(&cluster) } else { cluster.has_priorities() };
@@ -35,9 +34,9 @@ pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
         }
         options.add_groups(&mut cluster, remarks)?;
         let report = if arguments.karpenter {
-            node_pools(arguments, &cluster, &connector, remarks)?
+            node_pools(arguments, &cluster, &connector, remarks).await?
         } else {
-            configmap(arguments, &mut cluster, &connector, remarks)?
+            configmap(arguments, &mut cluster, &connector, remarks).await?
         };
         let body = match format {
             ReportFormat::Text => Body::Text(text::write(&report, console.paint)),
@@ -48,7 +47,12 @@ pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
     })
 }
 
-fn configmap(arguments: &Diff, cluster: &mut Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<Report> {
+async fn configmap(
+    arguments: &Diff,
+    cluster: &mut Cluster,
+    connector: &Connector<'_>,
+    remarks: &mut Remarks<'_>,
+) -> Result<Report> {
     let saved = arguments.cluster.saved_answer(cluster)?;
     if let Some(source) = &saved {
         cluster.learn(&saved::autoscaler(source)?);
@@ -59,7 +63,7 @@ fn configmap(arguments: &Diff, cluster: &mut Cluster, connector: &Connector, rem
 
     let live = match saved {
         Some(source) => remote::saved_copy(&source, cluster, remarks)?,
-        None => remote::fetched_copy(&connector.connect(cluster, remarks)?, cluster)?,
+        None => remote::fetched_copy(&connector.connect(cluster, remarks).await?, cluster).await?,
     };
     let subject = cluster.live_subject(&live)?;
     // Helm values stand for a ConfigMap only if the chart would write it.
@@ -79,13 +83,18 @@ fn configmap(arguments: &Diff, cluster: &mut Cluster, connector: &Connector, rem
     Ok(Report { drift, live: live.from.clone(), compared: Compared::ConfigMap, problems })
 }
 
-fn node_pools(arguments: &Diff, cluster: &Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<Report> {
+async fn node_pools(
+    arguments: &Diff,
+    cluster: &Cluster,
+    connector: &Connector<'_>,
+    remarks: &mut Remarks<'_>,
+) -> Result<Report> {
     let desired = render::weights(cluster, remarks)?;
     let (weights, live) = if let Some(source) = arguments.cluster.saved_answer(cluster)? {
         (saved::node_pools(&source)?, LiveSource::File(source.name.clone()))
     } else {
-        let connection = connector.connect(cluster, remarks)?;
-        (fetch::node_pools(&connection, desired.keys())?, LiveSource::Context(connection.context.clone()))
+        let connection = connector.connect(cluster, remarks).await?;
+        (fetch::node_pools(&connection, desired.keys()).await?, LiveSource::Context(connection.context.clone()))
     };
     Ok(Report { drift: diff::weights(&weights, &desired), live, compared: Compared::NodePools, problems: Vec::new() })
 }

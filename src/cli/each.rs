@@ -1,13 +1,12 @@
 //! Runs a command's work on each cluster, and prints the one answer or, for `-A`, a row for each.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
-use std::{iter, mem, thread};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use futures_util::stream::{self, StreamExt};
 
 use super::arguments::{Input, ReportFormat};
 use super::console::Console;
@@ -15,23 +14,17 @@ use super::remarks::Remarks;
 use super::{Answer, as_diagnostic};
 use crate::analysis::lint::Allowances;
 use crate::assemble::{Assembly, Stopped};
+use crate::io::api;
 use crate::model::cluster::{Cluster, Written};
 use crate::report::rows::{self, Body, Row, Status};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
 
 pub const CLUSTER: &str = "{cluster}";
-/// How many clusters are waited for at once.
-const CONNECTIONS: usize = 64;
+/// How many clusters are waited for at once. Each takes up to four open files, and macOS allows 256.
+const CONNECTIONS: usize = 48;
 /// A quicker run shows no progress.
 const PATIENCE: Duration = Duration::from_millis(250);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Concurrency {
-    InTurn,
-    /// For work that waits on the network.
-    SideBySide,
-}
 
 /// What came of one cluster.
 pub struct Done<T> {
@@ -71,56 +64,50 @@ pub fn fill_in(path: &Path, cluster: &Cluster) -> Result<PathBuf, Diagnostic> {
     }
 }
 
-/// In the order of the clusters. One that fails stops no other.
-pub fn run<T: Send>(
-    assembly: Assembly,
-    allowances: &Allowances,
-    concurrency: Concurrency,
-    console: &Console,
-    work: impl Fn(Cluster, &mut Remarks) -> Result<T> + Sync,
-) -> Vec<Done<T>> {
-    console.say(assembly.warnings);
-    let one = |cluster: Result<Cluster, Stopped>| {
-        let mut remarks = Remarks::new(allowances);
-        let (name, result) = match cluster {
-            Ok(mut cluster) => {
-                remarks.extend(mem::take(&mut cluster.caveats));
-                (cluster.name.clone(), work(cluster, &mut remarks).map_err(as_diagnostic))
-            }
-            Err(Stopped { name, mut errors }) => {
-                let last = errors.pop().expect("a cluster is stopped for a reason");
-                remarks.extend(errors);
-                (name, Err(last))
-            }
-        };
-        Done { name, remarks: remarks.list, result }
-    };
-    match concurrency {
-        Concurrency::InTurn => assembly.clusters.into_iter().map(one).collect(),
-        Concurrency::SideBySide => side_by_side(assembly.clusters, console, one),
+/// Starts a cluster's remarks, and gives the cluster unless it is stopped.
+pub fn open(cluster: Result<Cluster, Stopped>, remarks: &mut Remarks) -> Result<Cluster, Diagnostic> {
+    match cluster {
+        Ok(mut cluster) => {
+            remarks.extend(mem::take(&mut cluster.caveats));
+            Ok(cluster)
+        }
+        Err(Stopped { mut errors, .. }) => {
+            let last = errors.pop().expect("a cluster is stopped for a reason");
+            remarks.extend(errors);
+            Err(last)
+        }
     }
 }
 
-fn side_by_side<C: Send, T: Send>(clusters: Vec<C>, console: &Console, work: impl Fn(C) -> T + Sync) -> Vec<T> {
-    let (count, queue) = (clusters.len(), Mutex::new(clusters.into_iter().enumerate()));
-    let (next, work) = (&|| queue.lock().expect("a panic ends the program").next(), &work);
-    thread::scope(|scope| {
-        let (sender, receiver) = mpsc::channel();
-        for sender in iter::repeat_n(sender, count.min(CONNECTIONS)) {
-            scope.spawn(move || {
-                iter::from_fn(next).try_for_each(|(index, cluster)| sender.send((index, work(cluster)))).is_ok()
-            });
-        }
-        let (mut done, mut shown, start) = (BTreeMap::new(), None, std::time::Instant::now());
-        loop {
-            match receiver.recv_timeout(PATIENCE) {
-                Ok((index, result)) => drop(done.insert(index, result)),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => break,
-            }
+fn name_of(cluster: &Result<Cluster, Stopped>) -> Option<String> {
+    cluster.as_ref().map_or_else(|stopped| stopped.name.clone(), |cluster| cluster.name.clone())
+}
+
+/// In the order of the clusters. While one waits for its server the next is started, and one that fails stops no other.
+pub fn run<T>(
+    assembly: Assembly,
+    allowances: &Allowances,
+    console: &Console,
+    work: impl AsyncFn(Cluster, &mut Remarks) -> Result<T>,
+) -> Result<Vec<Done<T>>, Diagnostic> {
+    console.say(assembly.warnings);
+    let one = async |(index, cluster): (usize, Result<Cluster, Stopped>)| {
+        let (name, mut remarks) = (name_of(&cluster), Remarks::new(allowances));
+        let result = match open(cluster, &mut remarks) {
+            Ok(cluster) => work(cluster, &mut remarks).await.map_err(as_diagnostic),
+            Err(error) => Err(error),
+        };
+        (index, Done { name, remarks: remarks.list, result })
+    };
+    let count = assembly.clusters.len();
+    let mut results = stream::iter(assembly.clusters).enumerate().map(&one).buffer_unordered(CONNECTIONS);
+    api::wait(async {
+        let (mut done, mut shown, start) = (BTreeMap::new(), None, Instant::now());
+        while done.len() < count {
             if start.elapsed() >= PATIENCE && shown.replace(done.len()) != Some(done.len()) {
                 console.progress(&format!("waiting for {} of {} ", count - done.len(), prose::count(count, "cluster")));
             }
+            done.extend(tokio::time::timeout(PATIENCE, results.next()).await.ok().flatten());
         }
         if shown.is_some() {
             console.progress("");
@@ -133,14 +120,14 @@ fn side_by_side<C: Send, T: Send>(clusters: Vec<C>, console: &Console, work: imp
 pub fn answer(
     mut assembly: Assembly,
     input: &Input,
-    (concurrency, format): (Concurrency, ReportFormat),
+    format: ReportFormat,
     console: &Console,
-    work: impl Fn(Cluster, &mut Remarks) -> Result<Reply> + Sync,
+    work: impl AsyncFn(Cluster, &mut Remarks) -> Result<Reply>,
 ) -> Result<Answer> {
     if input.all_clusters {
         keep_named(&mut assembly)?;
     }
-    let mut all = run(assembly, &Allowances::new(&input.allow), concurrency, console, work);
+    let mut all = run(assembly, &Allowances::new(&input.allow), console, work)?;
     if input.all_clusters {
         return as_rows(all, format, console);
     }
@@ -154,10 +141,7 @@ pub fn answer(
 
 /// For `-A`: drops the files that belong to no cluster, and stops clusters that share a name.
 pub fn keep_named(assembly: &mut Assembly) -> Result<()> {
-    let name = |cluster: &Result<Cluster, Stopped>| {
-        cluster.as_ref().map_or_else(|stopped| stopped.name.clone(), |cluster| cluster.name.clone())
-    };
-    for strays in assembly.clusters.extract_if(.., |cluster| cluster.is_ok() && name(cluster).is_none()).flatten() {
+    for strays in assembly.clusters.extract_if(.., |cluster| cluster.is_ok() && name_of(cluster).is_none()).flatten() {
         let note = |written: Written| {
             Diagnostic::note("skipped this ConfigMap, as nothing tells which cluster it is for")
                 .at(written.configmap.place)
@@ -178,12 +162,14 @@ pub fn keep_named(assembly: &mut Assembly) -> Result<()> {
                 .help("give the directory that holds them")
         );
     }
-    for namesakes in assembly.clusters.chunk_by_mut(|a, b| name(a) == name(b)).filter(|namesakes| namesakes.len() > 1) {
+    for namesakes in
+        assembly.clusters.chunk_by_mut(|a, b| name_of(a) == name_of(b)).filter(|namesakes| namesakes.len() > 1)
+    {
         let error = Diagnostic::error("several clusters have this name")
             .help("take each by itself, with --cluster NAMESPACE/NAME");
         namesakes
             .iter_mut()
-            .for_each(|cluster| *cluster = Err(Stopped { name: name(cluster), errors: vec![error.clone()] }));
+            .for_each(|cluster| *cluster = Err(Stopped { name: name_of(cluster), errors: vec![error.clone()] }));
     }
     Ok(())
 }

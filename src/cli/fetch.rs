@@ -8,35 +8,38 @@ use crate::formats::karpenter::LiveWeights;
 use crate::formats::{deployment, karpenter, saved};
 use crate::io::api::{self, Connection, Lookup, Stream};
 use crate::model::configmap::ConfigMap;
-use crate::text::diagnostic::Result;
+use crate::text::diagnostic::{Kind, Result};
 use crate::text::source::Source;
 
 /// `None` only if the API server says that this very ConfigMap does not exist.
-pub fn configmap(connection: &Connection, namespace: &str, name: &str) -> Result<Option<ConfigMap>> {
+pub async fn configmap(connection: &Connection, namespace: &str, name: &str) -> Result<Option<ConfigMap>> {
     let (collection, label) = (format!("/api/v1/namespaces/{namespace}/configmaps"), format!("{namespace}/{name}"));
-    match connection.object(&collection, name, &format!("the ConfigMap {label}"), &label)? {
+    match connection.object(&collection, name, &format!("the ConfigMap {label}"), &label).await? {
         Lookup::Found(answer) => crate::formats::configmap::of_answer(&answer, name)
             .map(Some)
             .ok_or_else(|| connection.not_an_api_server("something that is not the ConfigMap")),
         Lookup::NoObject => Ok(None),
-        Lookup::NoPath => Err(connection.not_an_api_server("404 Not Found")),
+        Lookup::NoPath => Err(connection.not_an_api_server("404 Not Found").of_kind(Kind::Withheld)),
     }
 }
 
 /// The running autoscaler's Deployment, and where its pods are. It is looked for in `namespace`, then in all.
-pub fn deployment(connection: &Connection, namespace: &str) -> Result<Option<(Deployment, Pods)>> {
-    let own = connection.list(
-        &format!("/apis/apps/v1/namespaces/{namespace}/deployments"),
-        &format!("the Deployments in {namespace}"),
-        "deployments",
-    )?;
+pub async fn deployment(connection: &Connection, namespace: &str) -> Result<Option<(Deployment, Pods)>> {
+    let own = connection
+        .list(
+            &format!("/apis/apps/v1/namespaces/{namespace}/deployments"),
+            &format!("the Deployments in {namespace}"),
+            "deployments",
+        )
+        .await?;
     let mut found = deployment::all_in(&own)?;
     if found.is_empty() {
         // The right to list them everywhere is rare, and nothing is lost without it.
-        let everywhere = connection
-            .list("/apis/apps/v1/deployments", "Deployments", "deployments")
-            .and_then(|all| deployment::all_in(&all));
-        found = everywhere.unwrap_or_default();
+        match connection.list("/apis/apps/v1/deployments", "Deployments", "deployments").await {
+            Ok(all) => found = deployment::all_in(&all)?,
+            Err(error) if error.kind == Kind::Withheld => {}
+            Err(error) => return Err(error),
+        }
     }
     if found.len() > 1 {
         found.retain(|(own, _)| {
@@ -45,16 +48,16 @@ pub fn deployment(connection: &Connection, namespace: &str) -> Result<Option<(De
         if found.len() != 1 {
             return Err(connection
                 .failure("it runs several autoscalers")
-                .help("give the Deployment that you mean as a file"));
+                .help("pass --namespace for the one that you mean, or scale the other one to 0"));
         }
     }
     Ok(found.pop())
 }
 
 /// The containers that run the autoscaler.
-pub fn containers(connection: &Connection, Pods { namespace, selector }: &Pods) -> Result<Vec<Container>> {
+pub async fn containers(connection: &Connection, Pods { namespace, selector }: &Pods) -> Result<Vec<Container>> {
     let path = format!("/api/v1/namespaces/{}/pods?labelSelector={}", api::escaped(namespace), api::escaped(selector));
-    deployment::containers_in(&connection.list(&path, &format!("the pods in {namespace}"), "pods")?)
+    deployment::containers_in(&connection.list(&path, &format!("the pods in {namespace}"), "pods").await?)
 }
 
 /// Which run of a container a log is of.
@@ -64,7 +67,7 @@ pub enum Run {
     Previous,
 }
 
-pub fn log<'a>(
+pub async fn log<'a>(
     connection: &'a Connection,
     namespace: &str,
     container: &Container,
@@ -75,21 +78,24 @@ pub fn log<'a>(
     let mut path = format!("/api/v1/namespaces/{namespace}/pods/{pod}/log?container={name}&timestamps=true");
     path.extend((run == Run::Previous).then_some("&previous=true"));
     path.extend(since.map(|since| format!("&sinceSeconds={}", since.as_secs().max(1))));
-    connection.stream(&path, &format!("pods/log in {namespace}"))
+    connection.stream(&path, &format!("pods/log in {namespace}")).await
 }
 
 /// The autoscaler's events in one namespace, or in all.
-pub fn events(connection: &Connection, namespace: Option<&str>) -> Result<Arc<Source>> {
+pub async fn events(connection: &Connection, namespace: Option<&str>) -> Result<Arc<Source>> {
     let scope = namespace.map(|own| format!("/namespaces/{}", api::escaped(own))).unwrap_or_default();
     let what = format!("the events in {}", namespace.unwrap_or("all namespaces"));
-    connection.list(&format!("/api/v1{scope}/events?fieldSelector=source%3Dcluster-autoscaler"), &what, "events")
+    connection.list(&format!("/api/v1{scope}/events?fieldSelector=source%3Dcluster-autoscaler"), &what, "events").await
 }
 
 /// The weights of those of the named pools that exist.
-pub fn node_pools<'a>(connection: &Connection, names: impl IntoIterator<Item = &'a String>) -> Result<LiveWeights> {
+pub async fn node_pools<'a>(
+    connection: &Connection,
+    names: impl IntoIterator<Item = &'a String>,
+) -> Result<LiveWeights> {
     let (collection, mut weights) = (format!("/apis/{}/nodepools", karpenter::API_VERSION), LiveWeights::new());
     for name in names {
-        match connection.object(&collection, name, &format!("the NodePool {name}"), name)? {
+        match connection.object(&collection, name, &format!("the NodePool {name}"), name).await? {
             Lookup::Found(answer) => {
                 let pool = saved::node_pools(&answer).ok().filter(|pools| pools.contains_key(name));
                 weights.extend(pool.ok_or_else(|| connection.not_an_api_server("something that is not the NodePool"))?);

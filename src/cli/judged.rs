@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::arguments::JudgeOptions;
-use super::each::Concurrency;
+
 use super::input;
 use super::remarks::Remarks;
 use super::remote::{self, Connector};
@@ -44,21 +44,22 @@ impl JudgeOptions {
         self.fetch || self.cluster.live.is_some() || !self.cluster.group.is_empty() || !self.cluster.groups.is_empty()
     }
 
-    pub fn concurrency(&self) -> Concurrency {
-        if self.fetch { Concurrency::SideBySide } else { Concurrency::InTurn }
-    }
-
-    pub fn complete(&self, cluster: &mut Cluster, connector: &Connector, remarks: &mut Remarks) -> Result<()> {
+    pub async fn complete(
+        &self,
+        cluster: &mut Cluster,
+        connector: &Connector<'_>,
+        remarks: &mut Remarks<'_>,
+    ) -> Result<()> {
         self.cluster.add_groups(cluster, remarks)?;
         if let Some(source) = self.cluster.saved_answer(cluster)? {
             cluster.learn(&saved::autoscaler(&source)?);
             cluster.live = Some(remote::saved_copy(&source, cluster, remarks)?);
         }
         if self.fetch {
-            let connection = connector.connect(cluster, remarks)?;
-            remote::fetch_settings(&connection, cluster, remarks)?;
-            cluster.live = Some(remote::fetched_copy(&connection, cluster)?);
-            remote::fetch_status(&connection, cluster, remarks);
+            let connection = connector.connect(cluster, remarks).await?;
+            remote::fetch_settings(&connection, cluster, remarks).await?;
+            cluster.live = Some(remote::fetched_copy(&connection, cluster).await?);
+            remote::fetch_status(&connection, cluster, remarks).await?;
         }
         Ok(())
     }

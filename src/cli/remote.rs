@@ -1,7 +1,8 @@
 //! What the options add to a cluster's files: a live copy, the running settings, and more groups.
 
+use std::cell::OnceCell;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::arguments::{AccessOptions, ClusterOptions, Input};
 use super::each::{CLUSTER, fill_in, is_for_each};
@@ -15,7 +16,7 @@ use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::model::candidate::ListedGroup;
 use crate::model::cluster::{Cluster, Live, LiveSource};
 use crate::model::configmap::NAME;
-use crate::text::diagnostic::{Diagnostic, Result, Severity};
+use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 use crate::text::prose;
 use crate::text::source::Source;
 
@@ -24,18 +25,18 @@ pub struct Connector<'a> {
     options: &'a AccessOptions,
     is_one_of_all: bool,
     /// Read once, unless each cluster has its own.
-    shared: OnceLock<Result<Kubeconfig>>,
+    shared: OnceCell<Result<Kubeconfig>>,
 }
 
 impl<'a> Connector<'a> {
     pub fn new(options: &'a AccessOptions, input: &Input) -> Self {
-        Self { options, is_one_of_all: input.all_clusters, shared: OnceLock::new() }
+        Self { options, is_one_of_all: input.all_clusters, shared: OnceCell::new() }
     }
 
-    pub fn connect(&self, cluster: &Cluster, remarks: &mut Remarks) -> Result<Connection> {
+    pub async fn connect(&self, cluster: &Cluster, remarks: &mut Remarks<'_>) -> Result<Connection> {
         let AccessOptions { kubeconfig: path, context, in_cluster, request_timeout } = self.options;
         if *in_cluster {
-            return Connection::open(&Access::in_cluster()?, *request_timeout);
+            return Connection::open(&Access::in_cluster()?, *request_timeout).await;
         }
         let own = path
             .as_deref()
@@ -63,7 +64,7 @@ impl<'a> Connector<'a> {
                 context.to_owned()
             }
         };
-        Connection::open(&kubeconfig.access(&context)?, *request_timeout)
+        Connection::open(&kubeconfig.access(&context)?, *request_timeout).await
     }
 }
 
@@ -119,35 +120,52 @@ pub fn saved_copy(source: &Arc<Source>, cluster: &Cluster, remarks: &mut Remarks
     Ok(Live { configmap, from: LiveSource::File(source.name.clone()) })
 }
 
-pub fn fetched_copy(connection: &Connection, cluster: &Cluster) -> Result<Live> {
-    let configmap = fetch::configmap(connection, cluster.autoscaler.namespace(), NAME)?;
+pub async fn fetched_copy(connection: &Connection, cluster: &Cluster) -> Result<Live> {
+    let configmap = fetch::configmap(connection, cluster.autoscaler.namespace(), NAME).await?;
     Ok(Live { configmap, from: LiveSource::Context(connection.context.clone()) })
 }
 
-/// Adds the running Deployment's settings, and tells where its pods are. Without the right to, it says so.
-pub fn fetch_settings(connection: &Connection, cluster: &mut Cluster, remarks: &mut Remarks) -> Result<Option<Pods>> {
-    match fetch::deployment(connection, cluster.autoscaler.namespace()) {
-        Ok(found) => Ok(found.map(|(deployment, pods)| {
-            cluster.learn(&deployment.autoscaler);
-            pods
-        })),
-        Err(error) if connection.has_answered() => {
-            remarks.push(going_on_without("the running autoscaler's settings", error));
-            Ok(None)
-        }
-        Err(error) => Err(error),
-    }
+/// Adds the running Deployment's settings, and tells where its pods are.
+pub async fn fetch_settings(
+    connection: &Connection,
+    cluster: &mut Cluster,
+    remarks: &mut Remarks<'_>,
+) -> Result<Option<Pods>> {
+    let found = fetch::deployment(connection, cluster.autoscaler.namespace()).await;
+    let Some((deployment, pods)) = unless_withheld(found, "the running autoscaler's settings", remarks)?.flatten()
+    else {
+        return Ok(None);
+    };
+    cluster.learn(&deployment.autoscaler);
+    Ok(Some(pods))
 }
 
-/// Adds the groups in the autoscaler's status, or says why it cannot.
-pub fn fetch_status(connection: &Connection, cluster: &mut Cluster, remarks: &mut Remarks) {
+/// Adds the groups in the autoscaler's status.
+pub async fn fetch_status(connection: &Connection, cluster: &mut Cluster, remarks: &mut Remarks<'_>) -> Result<()> {
     let (namespace, name) = (cluster.autoscaler.namespace(), cluster.autoscaler.status_name());
-    let status = fetch::configmap(connection, namespace, name)
-        .and_then(|status| status.as_ref().map_or(Ok(Vec::new()), status::of_configmap));
-    let absent = || Diagnostic::error(format!("{namespace}/{name} is absent or names no group"));
-    match status.and_then(|groups| if groups.is_empty() { Err(absent()) } else { Ok(groups) }) {
-        Ok(groups) => cluster.listed_groups.extend(groups),
-        Err(error) => remarks.push(going_on_without("the autoscaler's own group ids", error)),
+    let groups = fetch::configmap(connection, namespace, name).await.and_then(|status| {
+        let groups = status.as_ref().map_or(Ok(Vec::new()), status::of_configmap)?;
+        if groups.is_empty() {
+            return Err(
+                Diagnostic::error(format!("{namespace}/{name} is absent or names no group")).of_kind(Kind::Withheld)
+            );
+        }
+        Ok(groups)
+    });
+    cluster
+        .listed_groups
+        .extend(unless_withheld(groups, "the autoscaler's own group ids", remarks)?.unwrap_or_default());
+    Ok(())
+}
+
+/// Goes on, with a note, without what is forbidden or not there. Any other failure may hide a fault.
+pub fn unless_withheld<T>(result: Result<T>, what: &str, remarks: &mut Remarks) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.kind == Kind::Withheld => {
+            remarks.push(going_on_without(what, error));
+            Ok(None)
+        }
+        other => other.map(Some),
     }
 }
 

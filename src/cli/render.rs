@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 
 use super::arguments::{self, Metadata, Render, RenderFormat, ReportFormat};
 use super::console::Console;
-use super::each::{self, CLUSTER, Concurrency, Reply};
+use super::each::{self, CLUSTER, Reply};
 use super::output::Output;
 use super::remarks::Remarks;
 use super::{Answer, input};
@@ -39,7 +39,7 @@ pub fn run(arguments: &Render, console: &Console) -> Result<Answer> {
     }
 
     let assembly = input.load(&input.options(input.selection(), None))?;
-    each::answer(assembly, input, (Concurrency::InTurn, ReportFormat::Text), console, |cluster, remarks| {
+    each::answer(assembly, input, ReportFormat::Text, console, async |cluster, remarks| {
         remarks.admit(&cluster, Holds::Manifests)?;
         let (of_groups, of_pools) =
             (cluster.manifests_set_priorities(), *format == RenderFormat::Karpenter && weighs_pools(&cluster));

@@ -25,45 +25,37 @@ pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
         SimulateFormat::Text => ReportFormat::Text,
         SimulateFormat::Json => ReportFormat::Json,
     };
-    each::answer(
-        judged.load("simulate", input.selection())?,
-        input,
-        (judged.concurrency(), format),
-        console,
-        |mut cluster, remarks| {
-            remarks.admit(&cluster, Holds::Configuration)?;
-            judged.complete(&mut cluster, &connector, remarks)?;
-            let subject = judged::in_effect("simulate", &cluster, remarks)?;
-            let groups = cluster.groups()?;
-            let unavailable = match unavailable(&arguments.unavailable, &groups) {
-                Ok(ids) => ids,
-                // Its Spot groups would go unjudged.
-                Err(reason) if groups.iter().any(Candidate::is_spot) => bail!(reason),
-                Err(reason) => return Ok(Reply::NotApplicable(reason)),
-            };
-            let ranking = Ranking::new(subject.deciding(), &groups)?;
-            let timing = Timing::of(subject.autoscaler);
-            let timing = Timing { fails_after: arguments.fails_after.unwrap_or(timing.fails_after), ..timing };
-            let outage =
-                Outage { pods: &pods, is_unavailable: &|group| unavailable.contains(group.id), timing, seed: *seed };
-            let simulation = Simulation::new(&cluster, &subject, &ranking, &outage, *within);
-            if simulation.main().outcome.verdict == Verdict::Undecided {
-                let error = Diagnostic::error(
-                    "cannot tell: no trial fell back, but there are too many states to prove that none can",
-                );
-                bail!(
-                    error.help(
-                        "count on no fallback; a longer --node-group-backoff-reset-timeout lets the backoffs grow"
-                    )
-                );
-            }
-            let body = match format {
-                ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&simulation)),
-                _ => Body::Text(text::write(&simulation, console.paint)),
-            };
-            Ok(Reply::Given { is_well: simulation.is_well(), summary: summary(&simulation), body })
-        },
-    )
+    each::answer(judged.load("simulate", input.selection())?, input, format, console, async |mut cluster, remarks| {
+        remarks.admit(&cluster, Holds::Configuration)?;
+        judged.complete(&mut cluster, &connector, remarks).await?;
+        let subject = judged::in_effect("simulate", &cluster, remarks)?;
+        let groups = cluster.groups()?;
+        let unavailable = match unavailable(&arguments.unavailable, &groups) {
+            Ok(ids) => ids,
+            // Its Spot groups would go unjudged.
+            Err(reason) if groups.iter().any(Candidate::is_spot) => bail!(reason),
+            Err(reason) => return Ok(Reply::NotApplicable(reason)),
+        };
+        let ranking = Ranking::new(subject.deciding(), &groups)?;
+        let timing = Timing::of(subject.autoscaler);
+        let timing = Timing { fails_after: arguments.fails_after.unwrap_or(timing.fails_after), ..timing };
+        let outage =
+            Outage { pods: &pods, is_unavailable: &|group| unavailable.contains(group.id), timing, seed: *seed };
+        let simulation = Simulation::new(&cluster, &subject, &ranking, &outage, *within);
+        if simulation.main().outcome.verdict == Verdict::Undecided {
+            let error = Diagnostic::error(
+                "cannot tell: no trial fell back, but there are too many states to prove that none can",
+            );
+            bail!(
+                error.help("count on no fallback; a longer --node-group-backoff-reset-timeout lets the backoffs grow")
+            );
+        }
+        let body = match format {
+            ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&simulation)),
+            _ => Body::Text(text::write(&simulation, console.paint)),
+        };
+        Ok(Reply::Given { is_well: simulation.is_well(), summary: summary(&simulation), body })
+    })
 }
 
 /// The ids of the groups that cannot get machines.

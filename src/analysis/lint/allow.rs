@@ -1,8 +1,9 @@
 //! `--allow RULE`, and `# kops-priority: allow RULE` comments.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::{Finding, RULES};
 use crate::text::diagnostic::Diagnostic;
@@ -18,12 +19,12 @@ type Scopes = HashMap<&'static str, Vec<Range<usize>>>;
 pub struct Allowances {
     everywhere: Vec<String>,
     /// Each file is looked through once, for all its clusters.
-    by_file: Mutex<HashMap<String, Scopes>>,
+    by_file: RefCell<HashMap<String, Scopes>>,
 }
 
 impl Allowances {
     pub fn new(everywhere: &[String]) -> Self {
-        Self { everywhere: everywhere.to_vec(), by_file: Mutex::default() }
+        Self { everywhere: everywhere.to_vec(), by_file: RefCell::default() }
     }
 
     pub fn allows_everywhere(&self, rule: &str) -> bool {
@@ -32,7 +33,7 @@ impl Allowances {
 
     /// Drops the findings that are allowed, and gives a warning for each comment that names no rule.
     pub fn apply(&self, findings: &mut Vec<Finding>) -> Vec<Diagnostic> {
-        let (mut by_file, mut warnings) = (self.by_file.lock().expect("a panic ends the program"), Vec::new());
+        let (mut by_file, mut warnings) = (self.by_file.borrow_mut(), Vec::new());
         findings.retain(|finding| !self.allows_everywhere(finding.rule.name));
         findings.retain(|Finding { rule, diagnostic, .. }| {
             let Some(place) = &diagnostic.place else { return true };

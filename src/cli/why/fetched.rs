@@ -1,46 +1,52 @@
-//! What `why --fetch` reads from a cluster. Each part that it may not read is a note.
+//! What `why --fetch` reads from a cluster. Each part that is withheld from it is a note.
 
 use super::inquiry::Inquiry;
 use crate::cli::fetch::{self, Run};
 use crate::cli::remarks::Remarks;
-use crate::cli::remote::{self, going_on_without};
+use crate::cli::remote::{self, going_on_without, unless_withheld};
 use crate::formats::deployment::Pods;
-use crate::formats::events;
-use crate::io::api::Connection;
+use crate::formats::events::{self, Told};
+use crate::io::api::{self, Connection};
 use crate::model::cluster::Cluster;
-use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::limits;
 
-pub fn add(connection: &Connection, inquiry: &mut Inquiry, cluster: &mut Cluster, remarks: &mut Remarks) -> Result<()> {
-    let pods = remote::fetch_settings(connection, cluster, remarks)?
-        .unwrap_or_else(|| Pods { namespace: cluster.autoscaler.namespace().to_owned(), selector: String::new() });
-    match remote::fetched_copy(connection, cluster) {
-        Ok(live) => cluster.live = Some(live),
-        Err(error) => remarks.push(going_on_without("the priority ConfigMap", error)),
-    }
-    remote::fetch_status(connection, cluster, remarks);
+const LOG: &str = "a log of the autoscaler";
 
-    let list = fetch::events(connection, None).or_else(|error| {
-        let own = fetch::events(connection, Some(cluster.autoscaler.namespace()))?;
-        remarks.push(going_on_without("the events of pods in other namespaces", error));
-        Ok(own)
-    });
-    match list.and_then(|list| events::read(&list)) {
-        Ok(told) => inquiry.add(told, cluster),
-        Err(error) => remarks.push(going_on_without("the autoscaler's events", error)),
-    }
+pub fn add(connection: &Connection, inquiry: &mut Inquiry, cluster: &mut Cluster, remarks: &mut Remarks) -> Result<()> {
+    let (pods, events) = api::wait(objects(connection, cluster, remarks))??;
+    inquiry.add(events, cluster);
     if !inquiry.has_log {
-        let errors = read_logs(connection, &pods, inquiry).unwrap_or_else(|error| vec![error]);
-        remarks.extend(errors.into_iter().map(|error| going_on_without("a log of the autoscaler", error)));
+        let errors = unless_withheld(read_logs(connection, &pods, inquiry), LOG, remarks)?;
+        remarks.extend(errors.into_iter().flatten().map(|error| going_on_without(LOG, error)));
     }
     Ok(())
 }
 
+/// All but the logs.
+async fn objects(connection: &Connection, cluster: &mut Cluster, remarks: &mut Remarks<'_>) -> Result<(Pods, Told)> {
+    let pods = remote::fetch_settings(connection, cluster, remarks).await?;
+    let namespace = cluster.autoscaler.namespace().to_owned();
+    cluster.live = unless_withheld(remote::fetched_copy(connection, cluster).await, "the priority ConfigMap", remarks)?;
+    remote::fetch_status(connection, cluster, remarks).await?;
+
+    let list = match fetch::events(connection, None).await {
+        Err(error) if error.kind == Kind::Withheld => fetch::events(connection, Some(&namespace))
+            .await
+            .inspect(|_| remarks.push(going_on_without("the events of pods in other namespaces", error))),
+        everywhere => everywhere,
+    };
+    let list = unless_withheld(list, "the autoscaler's events", remarks)?;
+    let events = list.as_ref().map(events::read).transpose()?.unwrap_or_default();
+    Ok((pods.unwrap_or(Pods { namespace, selector: String::new() }), events))
+}
+
 /// Reads each log that it can, and gives the errors of the others.
 fn read_logs(connection: &Connection, pods: &Pods, inquiry: &mut Inquiry) -> Result<Vec<Diagnostic>> {
-    let containers = fetch::containers(connection, pods)?;
+    let containers = api::wait(fetch::containers(connection, pods))??;
     if containers.is_empty() {
         return Err(Diagnostic::error(format!("no pod in {} runs it", pods.namespace))
+            .of_kind(Kind::Withheld)
             .help("name its namespace with --namespace, or give its log with --log"));
     }
     let (mut logs, mut errors) = (Vec::new(), Vec::new());
@@ -50,7 +56,7 @@ fn read_logs(connection: &Connection, pods: &Pods, inquiry: &mut Inquiry) -> Res
     for container in containers.iter().take(limits::PODS) {
         for run in container.has_restarted.then_some(Run::Previous).into_iter().chain([Run::Current]) {
             let name = format!("pod/{}{}", container.pod, if run == Run::Previous { " (previous)" } else { "" });
-            let stream = fetch::log(connection, &pods.namespace, container, run, inquiry.since);
+            let stream = api::wait(fetch::log(connection, &pods.namespace, container, run, inquiry.since))?;
             match stream.and_then(|stream| inquiry.open(&name, Box::new(stream))) {
                 Ok(log) => logs.push(log),
                 Err(error) => errors.push(error),

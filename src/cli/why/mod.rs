@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use self::inquiry::Inquiry;
 use super::arguments::{ReportFormat, Why};
 use super::console::Console;
-use super::each::{self, Concurrency};
+use super::each;
 use super::remarks::Remarks;
 use super::remote::Connector;
 use super::{Answer, input, judged};
@@ -18,7 +18,7 @@ use crate::analysis::why::Account;
 use crate::assemble::Assembly;
 use crate::formats::events::{self, Told};
 use crate::formats::log;
-use crate::io::read;
+use crate::io::{api, read};
 use crate::model::cluster::Cluster;
 use crate::model::gap::Holds;
 use crate::report::why::{json, markdown, text};
@@ -47,10 +47,13 @@ pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
         assembly.warnings.push(Diagnostic::warning("the cluster is not read").help("add --fetch to read its log"));
     }
 
-    let work = |cluster: Cluster, remarks: &mut Remarks| answer(arguments, cluster, (&logs, &told), console, remarks);
-    let done = each::run(assembly, &Allowances::new(&input.allow), Concurrency::InTurn, console, work).remove(0);
-    console.remark(&done.remarks);
-    let (answer, report) = done.result?;
+    console.say(assembly.warnings);
+    let allowances = Allowances::new(&input.allow);
+    let mut remarks = Remarks::new(&allowances);
+    let cluster = each::open(assembly.clusters.remove(0), &mut remarks).map_err(anyhow::Error::from);
+    let result = cluster.and_then(|cluster| answer(arguments, cluster, (&logs, &told), console, &mut remarks));
+    console.remark(&remarks.list);
+    let (answer, report) = result?;
     console.print(&report)?;
     Ok(answer)
 }
@@ -104,7 +107,7 @@ fn answer(
     }
     told.iter().for_each(|told| inquiry.add(told.clone(), &mut cluster));
     if arguments.fetch {
-        let connection = Connector::new(&arguments.access, &arguments.input).connect(&cluster, remarks)?;
+        let connection = api::wait(Connector::new(&arguments.access, &arguments.input).connect(&cluster, remarks))??;
         fetched::add(&connection, &mut inquiry, &mut cluster, remarks)?;
     }
     // A log names only some of the groups, so the rules must not see it.

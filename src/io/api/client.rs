@@ -21,8 +21,7 @@ use super::{exec, root_cause};
 use crate::text::diagnostic::{Diagnostic, Result};
 
 /// The client, and the server's name for messages. That is host and port only, as a URL may hold a password.
-/// It must be called inside a runtime.
-pub(super) fn build(access: &Access, timeout: Duration) -> Result<(Client, String)> {
+pub(super) async fn build(access: &Access, timeout: Duration) -> Result<(Client, String)> {
     let Access { context, cluster, user } = access;
     let fault =
         |cause: &str, help: &str| Diagnostic::error(format!("cannot use context {context}: {cause}")).help(help);
@@ -37,7 +36,7 @@ pub(super) fn build(access: &Access, timeout: Duration) -> Result<(Client, Strin
     if url.scheme_str() == Some("https") {
         config.auth_info = user.clone();
         read_token_file(&mut config.auth_info)?;
-        exec::log_in(&mut config.auth_info, cluster, timeout)?;
+        exec::log_in(&mut config.auth_info, cluster, timeout).await?;
     }
     if !has_sendable_token(&config.auth_info) {
         return Err(fault("its token holds a line break or a character past ASCII", "paste it again, on one line"));
@@ -153,9 +152,10 @@ fn unknown_proxy(context: &str) -> Diagnostic {
 /// Some of kube's own messages quote a credential, so those are not passed on.
 fn unusable(context: &str, error: &kube::Error) -> Diagnostic {
     let (cause, help) = match error {
-        kube::Error::RustlsTls(error) if root_cause(error).contains("UnsupportedCertVersion") => {
-            ("its client certificate is X.509 version 1", "issue one of version 3, or pipe `kubectl get` into --live -")
-        }
+        kube::Error::RustlsTls(error) if root_cause(error).contains("UnsupportedCertVersion") => (
+            "its client certificate is X.509 version 1",
+            "issue one of version 3, or pipe `kubectl get` into `kops-priority diff --live -`",
+        ),
         kube::Error::RustlsTls(_) => ("its certificates or its key cannot be loaded", "check those in the kubeconfig"),
         _ => (
             "its credentials cannot be loaded",

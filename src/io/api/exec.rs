@@ -1,17 +1,20 @@
 //! Credential plugins. kube would run one several times, with no timeout and on our standard input.
 
-use std::io::{self, IsTerminal, Read};
-use std::process::{Command, ExitStatus, Stdio};
-use std::sync::Mutex;
-use std::sync::mpsc::{self, Receiver};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::io::{self, IsTerminal};
+use std::pin::pin;
+use std::process::{Output, Stdio};
+use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use futures_util::future::{self, Either};
 use kube::config::{AuthInfo, Cluster, ExecConfig, ExecInteractiveMode};
 use serde::Deserialize;
 use serde_json::json;
+use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::process::{Child, Command};
+use tokio::sync::Mutex;
+use tokio::time;
 
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
@@ -30,14 +33,8 @@ struct CredentialStatus {
     client_key_data: Option<String>,
 }
 
-struct Output {
-    status: ExitStatus,
-    stdout: Vec<u8>,
-    stderr: Vec<u8>,
-}
-
 /// Replaces a user's plugin with the credentials that it gives.
-pub(super) fn log_in(user: &mut AuthInfo, cluster: &Cluster, timeout: Duration) -> Result<()> {
+pub(super) async fn log_in(user: &mut AuthInfo, cluster: &Cluster, timeout: Duration) -> Result<()> {
     // As in kubectl, credentials that are already there win.
     let has_own = user.token.is_some() || user.client_certificate.is_some() || user.client_certificate_data.is_some();
     let Some(mut plugin) = user.exec.take().filter(|_| !has_own) else { return Ok(()) };
@@ -45,7 +42,7 @@ pub(super) fn log_in(user: &mut AuthInfo, cluster: &Cluster, timeout: Duration) 
 
     let program = plugin.command.as_deref().unwrap_or_default();
     let failure = |cause: String| Diagnostic::error(format!("the credential plugin {program} {cause}"));
-    let output = match run(&plugin, timeout) {
+    let output = match run(&plugin, timeout).await {
         Ok(Some(output)) => output,
         Ok(None) => {
             return Err(failure(format!("timed out after {}", duration::format(timeout)))
@@ -76,11 +73,11 @@ pub(super) fn log_in(user: &mut AuthInfo, cluster: &Cluster, timeout: Duration) 
 }
 
 /// `None` if it timed out. A plugin that may prompt gets the terminal, and all the time it needs.
-fn run(plugin: &ExecConfig, timeout: Duration) -> io::Result<Option<Output>> {
+async fn run(plugin: &ExecConfig, timeout: Duration) -> io::Result<Option<Output>> {
     let interactive = plugin.interactive_mode != Some(ExecInteractiveMode::Never) && io::stdin().is_terminal();
     // Clusters are read side by side, and their plugins must not all prompt at once.
-    static TERMINAL: Mutex<()> = Mutex::new(());
-    let _turn = interactive.then(|| TERMINAL.lock());
+    static TERMINAL: Mutex<()> = Mutex::const_new(());
+    let _turn = if interactive { Some(TERMINAL.lock().await) } else { None };
     let mut request =
         json!({"apiVersion": plugin.api_version, "kind": "ExecCredential", "spec": {"interactive": interactive}});
     if let Some(cluster) = &plugin.cluster {
@@ -98,30 +95,33 @@ fn run(plugin: &ExecConfig, timeout: Duration) -> io::Result<Option<Output>> {
         .stdin(if interactive { Stdio::inherit() } else { Stdio::null() })
         .stderr(if interactive { Stdio::inherit() } else { Stdio::piped() })
         .stdout(Stdio::piped())
+        .kill_on_drop(true)
         .spawn()?;
-
-    let (stdout, stderr) = (drain(child.stdout.take()), drain(child.stderr.take()));
-    let (start, limit) = (Instant::now(), if interactive || timeout.is_zero() { Duration::MAX } else { timeout });
-    if let Ok(stdout) = stdout.recv_timeout(limit) {
-        while start.elapsed() < limit {
-            if let Some(status) = child.try_wait()? {
-                // Something that the plugin left running may keep this pipe open.
-                let patience = if status.success() { Duration::ZERO } else { Duration::from_millis(200) };
-                return Ok(Some(Output { status, stdout, stderr: stderr.recv_timeout(patience).unwrap_or_default() }));
-            }
-            thread::sleep(Duration::from_millis(1));
-        }
-    }
-    child.kill()?;
-    child.wait().map(|_| None)
+    let limit = if interactive { Duration::MAX } else { timeout };
+    time::timeout(limit, output_of(&mut child)).await.ok().transpose()
 }
 
-fn drain(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || {
-        let mut bytes = Vec::new();
-        let _ = pipe.map(|pipe| pipe.take(limits::MIB as u64).read_to_end(&mut bytes));
-        sender.send(bytes)
+/// Something that the plugin left running may keep its standard error open, so we do not wait for the end of that.
+async fn output_of(child: &mut Child) -> io::Result<Output> {
+    const PATIENCE: Duration = Duration::from_millis(200);
+    let complaint = pin!(drain(child.stderr.take()));
+    let answer = pin!(async {
+        let stdout = drain(child.stdout.take()).await;
+        child.wait().await.map(|status| Output { status, stdout, stderr: Vec::new() })
     });
-    receiver
+    match future::select(complaint, answer).await {
+        Either::Left((stderr, answer)) => Ok(Output { stderr, ..answer.await? }),
+        Either::Right((Ok(output), complaint)) if !output.status.success() => {
+            Ok(Output { stderr: time::timeout(PATIENCE, complaint).await.unwrap_or_default(), ..output })
+        }
+        Either::Right((output, _)) => output,
+    }
+}
+
+async fn drain(pipe: Option<impl AsyncRead + Unpin>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    if let Some(pipe) = pipe {
+        let _ = pipe.take(limits::MIB as u64).read_to_end(&mut bytes).await;
+    }
+    bytes
 }

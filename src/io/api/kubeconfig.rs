@@ -50,7 +50,9 @@ impl Kubeconfig {
         paths.retain(|path| path.exists());
         if paths.is_empty() {
             let error = Diagnostic::error(format!("there is no kubeconfig at {looked_at}"));
-            return Err(error.help("pass --kubeconfig, set KUBECONFIG, or give a saved copy with --live FILE"));
+            return Err(
+                error.help("pass --kubeconfig or set KUBECONFIG; `kops-priority diff --live FILE` needs no cluster")
+            );
         }
         let mut all = Self::default();
         for path in paths {

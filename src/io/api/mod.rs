@@ -5,9 +5,9 @@ mod exec;
 mod kubeconfig;
 mod stream;
 
-use std::cell::Cell;
 use std::error::Error;
-use std::sync::Arc;
+use std::io;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use http::{Request, Response, StatusCode};
@@ -15,18 +15,22 @@ use http_body_util::{BodyExt, Limited};
 use kube::client::Body;
 use kube::core::Status;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use tokio::runtime::Runtime;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use tokio::runtime::{Builder, Runtime};
 use tower::BoxError;
 
 pub use self::kubeconfig::{Access, Kubeconfig};
 pub use self::stream::Stream;
-use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::go::duration;
 use crate::text::limits;
 use crate::text::source::Source;
 
 /// As in kubectl.
 const MOST_RETRIES: usize = 10;
+/// A name is looked up on a thread, and the C library reserves 64 MiB of addresses for each thread.
+const LOOKUP_THREADS: usize = 3;
 const PATH_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
 
 pub struct Connection {
@@ -35,9 +39,6 @@ pub struct Connection {
     server: String,
     client: kube::Client,
     timeout: Duration,
-    has_answered: Cell<bool>,
-    /// Only `drop` takes it.
-    runtime: Option<Runtime>,
 }
 
 pub enum Lookup {
@@ -48,31 +49,35 @@ pub enum Lookup {
     NoPath,
 }
 
+/// What every list has, and a proxy's login page does not.
+#[derive(Deserialize)]
+struct List {
+    #[serde(rename = "items")]
+    _items: IgnoredAny,
+}
+
+/// Runs `work` to its end. All connections share this one thread.
+pub fn wait<T>(work: impl Future<Output = T>) -> Result<T> {
+    // It is never dropped, since that would wait for a name lookup that hangs.
+    static RUNTIME: LazyLock<io::Result<Runtime>> =
+        LazyLock::new(|| Builder::new_current_thread().enable_all().max_blocking_threads(LOOKUP_THREADS).build());
+    match &*RUNTIME {
+        Ok(runtime) => Ok(runtime.block_on(work)),
+        Err(error) => Err(Diagnostic::error(format!("cannot set up networking: {error}"))),
+    }
+}
+
 impl Connection {
     /// `timeout` is for the credential plugin, and for each request. Zero is for ever.
-    pub fn open(access: &Access, timeout: Duration) -> Result<Self> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(|error| Diagnostic::error(format!("cannot set up networking: {error}")))?;
-        let (client, server) = runtime.block_on(async { client::build(access, timeout) })?;
+    pub async fn open(access: &Access, timeout: Duration) -> Result<Self> {
         let timeout = if timeout.is_zero() { Duration::MAX } else { timeout };
-        Ok(Self {
-            context: access.context.clone(),
-            server,
-            client,
-            timeout,
-            has_answered: Cell::new(false),
-            runtime: Some(runtime),
-        })
-    }
-
-    /// Until it has, a failure is of the connection, and asking for something else would only wait again.
-    pub fn has_answered(&self) -> bool {
-        self.has_answered.get()
+        let (client, server) = client::build(access, timeout).await?;
+        Ok(Self { context: access.context.clone(), server, client, timeout })
     }
 
     /// The object `name` of a collection. `what` describes it for messages, and `label` names its text.
-    pub fn object(&self, collection: &str, name: &str, what: &str, label: &str) -> Result<Lookup> {
-        let (code, body) = self.read(&format!("{collection}/{}", escaped(name)))?;
+    pub async fn object(&self, collection: &str, name: &str, what: &str, label: &str) -> Result<Lookup> {
+        let (code, body) = self.read(&format!("{collection}/{}", escaped(name))).await?;
         let is_about_it =
             |status: Status| status.reason == "NotFound" && status.details.is_some_and(|details| details.name == name);
         match code {
@@ -84,16 +89,19 @@ impl Connection {
     }
 
     /// The objects of a collection, whose path may end in a query.
-    pub fn list(&self, path: &str, what: &str, label: &str) -> Result<Arc<Source>> {
-        match self.read(path)? {
+    pub async fn list(&self, path: &str, what: &str, label: &str) -> Result<Arc<Source>> {
+        match self.read(path).await? {
+            (StatusCode::OK, body) if serde_json::from_str::<List>(&body).is_err() => {
+                Err(self.not_an_api_server("something that is no list"))
+            }
             (StatusCode::OK, body) => Ok(Source::remote(format!("{}/{label}", self.context), body)),
             (code, _) => Err(self.refusal(code, "list", what)),
         }
     }
 
     /// An answer of any size, to be read as it comes.
-    pub fn stream(&self, path: &str, what: &str) -> Result<Stream<'_>> {
-        let (head, body) = self.wait(self.send(path))?.into_parts();
+    pub async fn stream(&self, path: &str, what: &str) -> Result<Stream<'_>> {
+        let (head, body) = self.in_time(self.send(path)).await?.into_parts();
         if head.status == StatusCode::OK {
             Ok(Stream::new(self, body))
         } else {
@@ -101,12 +109,13 @@ impl Connection {
         }
     }
 
-    fn read(&self, path: &str) -> Result<(StatusCode, String)> {
-        self.wait(async {
+    async fn read(&self, path: &str) -> Result<(StatusCode, String)> {
+        self.in_time(async {
             let (head, body) = self.send(path).await?.into_parts();
             let body = Limited::new(body, limits::FILE_BYTES).collect().await?.to_bytes();
             Ok((head.status, String::from_utf8_lossy(&body).into_owned()))
         })
+        .await
     }
 
     /// Asks again for as long as the server says to and the timeout allows.
@@ -117,7 +126,7 @@ impl Connection {
                 .header("Accept", "application/json, */*")
                 .header("User-Agent", concat!("kops-priority/", env!("CARGO_PKG_VERSION")));
             let response = self.client.send(request.body(Body::empty())?).await?;
-            self.has_answered.set(true);
+
             match retry_after(&response)
                 .filter(|&pause| start.elapsed() + pause < self.timeout && retries.next().is_some())
             {
@@ -127,9 +136,8 @@ impl Connection {
         }
     }
 
-    fn wait<T>(&self, work: impl Future<Output = Result<T, BoxError>>) -> Result<T> {
-        let runtime = self.runtime.as_ref().expect("the runtime lives as long as the connection");
-        match runtime.block_on(async { tokio::time::timeout(self.timeout, work).await }) {
+    async fn in_time<T>(&self, work: impl Future<Output = Result<T, BoxError>>) -> Result<T> {
+        match tokio::time::timeout(self.timeout, work).await {
             Ok(Ok(answer)) => Ok(answer),
             Ok(Err(error)) => Err(self.unreachable(&root_cause(&*error))),
             Err(_) => Err(self
@@ -146,7 +154,8 @@ impl Connection {
                 .help("log in again, with kops by `kops export kubeconfig --admin`; a server on http:// gets no credentials"),
             StatusCode::FORBIDDEN => self
                 .failure(format!("this account has no permission to {verb} {what} (403 Forbidden)"))
-                .help(format!("grant it `{verb}` on that")),
+                .of_kind(Kind::Withheld).help(format!("grant it `{verb}` on that")),
+StatusCode::NOT_FOUND => self.failure(format!("{} does not serve {what} (404 Not Found)", self.server)).of_kind(Kind::Withheld).help("check the context's server"),
             _ => self.failure(format!("{} answered {code}", self.server)).help("check the cluster's health, and try again"),
         }
     }
@@ -162,7 +171,7 @@ impl Connection {
                 self.server
             ));
             return failure.help(
-                "give the server a certificate that the authority has signed, or pipe `kubectl get` into --live -",
+                "give the server a certificate that the authority has signed, or pipe `kubectl get` into `kops-priority diff --live -`",
             );
         }
         if cause.to_lowercase().contains("certificate") {
@@ -176,13 +185,6 @@ impl Connection {
     pub fn not_an_api_server(&self, answer: &str) -> Diagnostic {
         self.failure(format!("{} answered {answer}, which no API server would", self.server))
             .help("check the context's server")
-    }
-}
-
-impl Drop for Connection {
-    fn drop(&mut self) {
-        // A plain drop would wait for a name lookup that hangs.
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
     }
 }
 

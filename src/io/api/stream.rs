@@ -23,7 +23,8 @@ impl<'a> Stream<'a> {
 impl Read for Stream<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.part.position() == self.part.get_ref().len() as u64 {
-            let next = self.connection.wait(async { Ok(self.body.frame().await.transpose()?) });
+            let next =
+                super::wait(self.connection.in_time(async { Ok(self.body.frame().await.transpose()?) })).flatten();
             let Some(frame) = next.map_err(io::Error::other)? else { return Ok(0) };
             self.part = Cursor::new(frame.into_data().unwrap_or_default());
         }
