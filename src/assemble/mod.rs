@@ -9,6 +9,7 @@ mod overlays;
 mod owners;
 mod releases;
 mod shares;
+mod stand_ins;
 
 use std::mem;
 
@@ -32,8 +33,10 @@ pub struct Options {
 
 pub enum Selection {
     Named(String),
-    /// Several clusters are an error.
-    Only,
+    /// Several clusters are an error, which may suggest `-A`.
+    Only {
+        takes_all: bool,
+    },
     All,
 }
 
@@ -51,6 +54,7 @@ pub struct Stopped {
 }
 
 pub fn assemble(mut files: Vec<Contents>, options: &Options) -> Result<Assembly> {
+    stand_ins::among_groups(&mut files);
     let overlays = Overlays::of(&files);
     kustomize::apply(&mut files);
     files.iter_mut().for_each(|file| overlays.apply(file));
@@ -68,9 +72,14 @@ pub fn assemble(mut files: Vec<Contents>, options: &Options) -> Result<Assembly>
                 .help(format!("it has {listed}")));
         }
         ([], _) => shares.push(Share { name: chosen.map(str::to_owned), ..strays.unclaimed }),
-        ([_, _, ..], Selection::Named(_) | Selection::Only) => {
+        ([_, _, ..], Selection::Named(_)) => {
+            return Err(Diagnostic::error(format!("the input has several clusters of this name: {listed}"))
+                .help("pick one with --cluster NAMESPACE/NAME"));
+        }
+        ([_, _, ..], Selection::Only { takes_all }) => {
+            let or_all = if *takes_all { ", or take them all with -A" } else { "" };
             return Err(Diagnostic::error(format!("the input has several clusters: {listed}"))
-                .help("pick one with --cluster NAME, or take them all with -A"));
+                .help(format!("pick one with --cluster NAME{or_all}")));
         }
         ([only], _) => only.absorb(strays.unclaimed),
         _ => shares.extend(Some(strays.unclaimed).filter(|share| !share.is_empty())),

@@ -12,7 +12,7 @@ use crate::report::explain::{json, markdown, summary, text};
 use crate::report::rows::Body;
 
 pub fn run(Explain { judged, pod, format }: &Explain, console: &Console) -> Result<Answer> {
-    let (input, pods) = (&judged.input, judged.pods(pod)?);
+    let (input, pods) = (&judged.input, judged.pods(pod, console)?);
     let connector = Connector::new(&judged.cluster.access, input);
     each::answer(judged.load("explain", input.selection())?, input, *format, console, async |mut cluster, remarks| {
         remarks.admit(&cluster, Holds::Configuration)?;

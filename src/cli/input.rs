@@ -37,7 +37,7 @@ impl Input {
         match &self.cluster_name {
             Some(name) => Selection::Named(name.clone()),
             None if self.all_clusters => Selection::All,
-            None => Selection::Only,
+            None => Selection::Only { takes_all: true },
         }
     }
 

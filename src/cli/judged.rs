@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::arguments::JudgeOptions;
 
+use super::console::Console;
 use super::input;
 use super::remarks::Remarks;
 use super::remote::{self, Connector};
@@ -17,12 +18,17 @@ use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::words;
 
 impl JudgeOptions {
-    pub fn pods(&self, files: &[PathBuf]) -> Result<Vec<Pod>> {
+    pub fn pods(&self, files: &[PathBuf], console: &Console) -> Result<Vec<Pod>> {
         input::refuse_stdin_twice(
             self.input.paths.iter().chain(&self.cluster.live).chain(&self.cluster.groups).chain(files),
         )?;
-        let of_files = files.iter().map(|path| pod::read(&read::read(path)?)).collect::<Result<Vec<_>>>()?;
-        Ok(of_files.into_iter().flatten().collect())
+        let mut all = Vec::new();
+        for path in files {
+            let (pods, unread) = pod::read(&read::read(path)?)?;
+            all.extend(pods);
+            console.say(unread);
+        }
+        Ok(all)
     }
 
     pub fn load(&self, command: &str, selection: Selection) -> Result<Assembly> {

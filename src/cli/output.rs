@@ -1,11 +1,13 @@
 //! `render -o FILE`: which files it may replace, and `--check`.
 
+use std::collections::HashMap;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use super::each::Reply;
+use super::remarks::Remarks;
 use crate::formats::rendered;
 use crate::io::{read, write};
 use crate::report::render;
@@ -21,10 +23,23 @@ pub struct Output<'a> {
     pub makes_directories: bool,
 }
 
+/// Two clusters must not share an output, or one would get the other's priorities.
+pub fn refuse_shared(paths: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+    let mut seen = HashMap::new();
+    // A path that leads nowhere fails when it is written, and only for its own cluster.
+    for (identity, path) in paths.into_iter().filter_map(|path| Some((write::identity(&path).ok()?, path))) {
+        if let Some(first) = seen.insert(identity, path.clone()) {
+            let message = format!("refusing to write: {} and {} are one file", first.display(), path.display());
+            bail!(Diagnostic::error(message).help("give each cluster a file of its own, and no link to another's"));
+        }
+    }
+    Ok(())
+}
+
 impl Output<'_> {
-    pub fn check(&self, paint: Paint) -> Result<Reply> {
+    pub fn check(&self, paint: Paint, remarks: &mut Remarks) -> Result<Reply> {
         // Decoded text is compared, so that the line endings of a Windows checkout do not count.
-        let old = self.existing()?.map(|text| text.replace("\r\n", "\n"));
+        let old = self.existing(remarks)?.map(|text| text.replace("\r\n", "\n"));
         if old.as_deref() == Some(self.text) {
             return Ok(self.well("fresh"));
         }
@@ -32,9 +47,9 @@ impl Output<'_> {
         Ok(Reply::Given { is_well: false, summary, body: Body::Text(body) })
     }
 
-    pub fn write(&self) -> Result<Reply> {
+    pub fn write(&self, remarks: &mut Remarks) -> Result<Reply> {
         let Self { path, text, .. } = *self;
-        if self.existing()?.is_some() && write::holds(path, text) {
+        if self.existing(remarks)?.is_some() && write::holds(path, text) {
             return Ok(self.well("unchanged"));
         }
         if self.makes_directories {
@@ -54,7 +69,7 @@ impl Output<'_> {
     }
 
     /// The text of the file, if there is one and we may replace it.
-    fn existing(&self) -> Result<Option<String>> {
+    fn existing(&self, remarks: &mut Remarks) -> Result<Option<String>> {
         let refusal = |cause: &str| format!("refusing to overwrite {}: {cause}", self.path.display());
         match self.path.metadata() {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
@@ -75,6 +90,7 @@ impl Output<'_> {
             let error = Diagnostic::error(refusal("it holds tiers, and the manifests set no priority"));
             bail!(error.help("give the groups their priorities first, or delete the file to let all groups tie"));
         }
+        remarks.extend(rendered::dropped(&source, self.text));
         Ok(Some(source.text.clone()))
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use super::arguments::{self, Metadata, Render, RenderFormat, ReportFormat};
 use super::console::Console;
 use super::each::{self, CLUSTER, Reply};
-use super::output::Output;
+use super::output::{self, Output};
 use super::remarks::Remarks;
 use super::{Answer, input};
 use crate::analysis::lint::{self, Case, Role};
@@ -39,6 +39,8 @@ pub fn run(arguments: &Render, console: &Console) -> Result<Answer> {
     }
 
     let assembly = input.load(&input.options(input.selection(), None))?;
+    let clusters = assembly.clusters.iter().flatten();
+    output::refuse_shared(clusters.filter_map(|cluster| each::fill_in(output?, cluster).ok()))?;
     each::answer(assembly, input, ReportFormat::Text, console, async |cluster, remarks| {
         remarks.admit(&cluster, Holds::Manifests)?;
         let (of_groups, of_pools) =
@@ -60,7 +62,7 @@ pub fn run(arguments: &Render, console: &Console) -> Result<Answer> {
             sets_priorities: of_groups || of_pools,
             makes_directories: is_for_each,
         };
-        if *check { output.check(console.paint) } else { output.write() }
+        if *check { output.check(console.paint, remarks) } else { output.write(remarks) }
     })
 }
 

@@ -19,7 +19,7 @@ use crate::text::prose;
 
 pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
     let Simulate { judged, within, seed, .. } = arguments;
-    let (input, pods) = (&judged.input, judged.pods(&arguments.pod)?);
+    let (input, pods) = (&judged.input, judged.pods(&arguments.pod, console)?);
     let connector = Connector::new(&judged.cluster.access, input);
     let format = match arguments.format {
         SimulateFormat::Text => ReportFormat::Text,

@@ -8,7 +8,7 @@ use super::helm::{Release, Values, ValuesSource};
 use super::kustomize::Kustomization;
 use super::object::{self, Object};
 use super::terraform::Resource;
-use super::{bare, configmap, deployment, describe, guess, helm, hypershift, kops, kustomize, terraform};
+use super::{bare, configmap, deployment, describe, guess, helm, hypershift, kops, kustomize, stand_in, terraform};
 use crate::io::read::File;
 use crate::model::autoscaler::Layer;
 use crate::model::configmap::ConfigMap;
@@ -55,6 +55,10 @@ impl Contents {
     }
 
     pub fn read(File { source, damage }: File) -> Self {
+        if let Some(error) = stand_in::read(&source) {
+            let gap = (!source.is_found()).then(|| (Gap::of_error(&source, error, Holds::Manifests), Vec::new()));
+            return Self { is_whole: false, gaps: gap.into_iter().collect(), ..Self::empty(&source) };
+        }
         let (mut contents, is_whole) = (Self::empty(&source), damage.is_none());
         match damage.map_or_else(|| contents.add_all(), Err) {
             Ok(()) => contents,

@@ -7,14 +7,14 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::{helm, kops, kustomize};
+use super::{helm, kops, kustomize, stand_in};
 use crate::io::read::Interest;
 use crate::io::walk::Filter;
 use crate::model::configmap;
 use crate::text::words;
 
 /// Which files of a directory are worth parsing.
-pub const FILTER: Filter = Filter { by_name, by_text };
+pub const FILTER: Filter = Filter { by_name, by_text, is_named_like_data };
 
 fn by_name(path: &Path) -> Interest {
     match () {
@@ -25,7 +25,10 @@ fn by_name(path: &Path) -> Interest {
 }
 
 /// A program such as kops itself holds all our marks, so only the start of a binary file counts.
-fn by_text(text: &str) -> Interest {
+fn by_text(path: &Path, text: &str) -> Interest {
+    if stand_in::is_one(text) {
+        return if is_named_like_data(path) { Interest::Wanted } else { Interest::Never };
+    }
     let head = &text[..text.floor_char_boundary(1024)];
     match head.contains('\0') {
         true if has_mark(&head.replace('\0', "")) => Interest::Wanted,
@@ -46,33 +49,19 @@ fn is_output_of_kops(path: &Path) -> bool {
 
 /// Prose and programs may quote a manifest, or name the ConfigMap, without being either. A backup is no longer in use.
 fn is_no_data(path: &Path) -> bool {
-    const ENDINGS: &[&str] = &[
-        ".md",
-        ".markdown",
-        ".rst",
-        ".adoc",
-        ".html",
-        ".log",
-        ".sh",
-        ".bash",
-        ".mk",
-        "Makefile",
-        ".go",
-        ".py",
-        ".rs",
-        ".ts",
-        ".js",
-        ".java",
-        ".rb",
-        ".patch",
-        ".diff",
-        ".bak",
-        ".orig",
-        "~",
-    ];
+    const ENDINGS: &str = ".md .markdown .rst .adoc .html .log .sh .bash .mk Makefile .go .py .rs .ts .js .java .rb \
+        .jsonnet .libsonnet .cue .patch .diff .bak .orig ~";
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let name = [".gotmpl", ".tmpl", ".tpl", ".j2"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
-    ENDINGS.iter().any(|end| name.ends_with(end))
+    ENDINGS.split(' ').any(|end| name.ends_with(end))
+}
+
+/// By its name alone, may it be a manifest or configuration? Those of a state store have no ending.
+fn is_named_like_data(path: &Path) -> bool {
+    const ENDINGS: [&str; 5] = ["yaml", "yml", "json", "tf", "tofu"];
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.split('.').skip(1).any(|ending| ENDINGS.contains(&ending))
+        || path.parent().is_some_and(|parent| parent.ends_with("instancegroup"))
 }
 
 /// Many files have numbers for keys, so in a directory only the name makes one a payload.

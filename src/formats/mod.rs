@@ -21,5 +21,7 @@ pub mod object;
 pub mod pod;
 pub mod rendered;
 pub mod saved;
+pub mod stand_in;
 pub mod status;
 pub mod terraform;
+pub mod workload;

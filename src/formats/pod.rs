@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::object;
+use super::object::{self, Object};
+use super::workload::{self, Workload};
 use crate::model::pod::{Operator, Pod, Requirement};
-use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::diagnostic::{Diagnostic, Result, Severity};
 use crate::text::source::Source;
 use crate::text::yaml::Field;
 
@@ -17,22 +18,30 @@ struct Term {
     match_expressions: Vec<Requirement>,
 }
 
-pub fn read(source: &Arc<Source>) -> Result<Vec<Pod>> {
-    let pods = object::read_all(source, |object| {
-        let (root, spec) = (object.root, object.root.get("spec"));
-        let templates =
-            [root, root.get("template"), spec.get("template"), spec.get("jobTemplate").get("spec").get("template")];
-        let own = templates
-            .map(|template| template.get("spec"))
-            .into_iter()
-            .find(|spec| object.kind == "Pod" || spec.get("containers").has_key());
-        own.map(|spec| pod(object.name().text().unwrap_or(&source.name), spec)).transpose()
-    })?;
-    if pods.is_empty() {
-        return Err(Diagnostic::error(format!("{} holds no pod", source.name))
-            .help("give a Pod, or a workload such as a Deployment or a CronJob"));
+/// The pods, and a warning for each object that may make some and is not read.
+pub fn read(source: &Arc<Source>) -> Result<(Vec<Pod>, Vec<Diagnostic>)> {
+    let (mut pods, mut unread) = (Vec::new(), Vec::new());
+    for document in object::documents(source) {
+        for object in Object::all_in(document?.root())? {
+            match workload::of(object)? {
+                Workload::Pods(specs) => {
+                    for spec in specs {
+                        pods.push(pod(object.name().text().unwrap_or(&source.name), spec)?);
+                    }
+                }
+                Workload::Unread(warning) => unread.push(warning),
+                Workload::No => {}
+            }
+        }
     }
-    Ok(pods)
+    if pods.is_empty() {
+        let none = || {
+            Diagnostic::error(format!("{} holds no pod", source.name))
+                .help("give a Pod, or a workload such as a Deployment or a CronJob")
+        };
+        return Err(unread.pop().map_or_else(none, |warning| Diagnostic { severity: Severity::Error, ..warning }));
+    }
+    Ok((pods, unread))
 }
 
 fn pod(name: &str, spec: Field) -> Result<Pod> {

@@ -27,7 +27,9 @@ pub struct Tree {
 #[derive(Clone, Copy)]
 pub struct Filter {
     pub by_name: fn(&Path) -> Interest,
-    pub by_text: fn(&str) -> Interest,
+    pub by_text: fn(&Path, &str) -> Interest,
+    /// Whether a file that cannot be opened would be missed.
+    pub is_named_like_data: fn(&Path) -> bool,
 }
 
 #[derive(Default)]
@@ -70,9 +72,8 @@ impl Tree {
             walked.files.push(file);
         }
         directories.sort();
-        let mut entered = Vec::new();
         for directory in directories {
-            self.enter(directory, directory, &mut entered, &mut walked)?;
+            self.enter(directory, directory, &mut Vec::new(), &mut walked)?;
         }
         // A file that is both named and found counts as named.
         walked
@@ -91,14 +92,20 @@ impl Tree {
         self.count(file.source.text.len()).ok().map(|()| file)
     }
 
-    /// Walks a directory under the named one, `top`. Links are followed last and in order, and never
-    /// into a directory that has been entered, so loops end and no result depends on the threads.
+    /// Walks a directory under the named one, `top`. Links are followed last and in order, so no result depends on
+    /// the threads. `entered` has the real paths of `top` and of what has been entered since a link led out of it.
     fn enter(&self, directory: &Path, top: &Path, entered: &mut Vec<PathBuf>, walked: &mut Walked) -> Result<()> {
-        let real = fs::canonicalize(self.root.join(directory)).map_err(|error| unreadable(directory, &error))?;
-        if directory != top && entered.iter().any(|other| real.starts_with(other)) {
-            return Ok(());
+        let real = |path: &Path| fs::canonicalize(self.root.join(path)).map_err(|error| unreadable(path, &error));
+        let target = real(directory)?;
+        if let Some((real_top, linked)) = entered.split_first() {
+            let leads_back =
+                target.starts_with(real_top) && real(directory.parent().unwrap_or(top))?.starts_with(&target);
+            if leads_back || linked.iter().any(|other| target.starts_with(other)) {
+                return Ok(());
+            }
         }
-        entered.push(real);
+        target.ancestors().find_map(odd_ignore_file).map_or(Ok(()), Err)?;
+        entered.push(target);
         let mut links = Vec::new();
         for (path, seen) in self.look_through(directory, top)? {
             match seen {
@@ -108,6 +115,10 @@ impl Tree {
         }
         links.sort();
         for link in links {
+            // Two clusters may link to one directory, and each must get it. Links beyond that one are followed once.
+            if directory == top {
+                entered.truncate(1);
+            }
             match fs::metadata(self.root.join(&link)) {
                 Ok(kind) if kind.is_dir() => self.enter(&link, top, entered, walked)?,
                 Ok(kind) if kind.is_file() => {
@@ -128,6 +139,14 @@ impl Tree {
         let mut walker = WalkBuilder::new(&location);
         walker.standard_filters(false).hidden(true).parents(true).add_custom_ignore_filename(IGNORE_FILE);
         let (sender, receiver) = mpsc::channel();
+        // The walker opens a directory's ignore file before it shows us the directory.
+        let odd = sender.clone();
+        walker.filter_entry(move |entry| {
+            match entry.file_type().is_some_and(|kind| kind.is_dir()).then(|| odd_ignore_file(entry.path())) {
+                Some(Some(error)) => odd.send(Err(error)).is_err(),
+                _ => true,
+            }
+        });
         walker.build_parallel().run(|| {
             let (sender, location, mut buffer) = (sender.clone(), &location, Vec::new());
             Box::new(move |entry: Result<DirEntry, ignore::Error>| {
@@ -146,7 +165,10 @@ impl Tree {
                         };
                         (path, seen)
                     }
-                    Err(error) => (PathBuf::new(), Err(unreadable(directory, &error))),
+                    Err(error) => (
+                        PathBuf::new(),
+                        Err(unreadable(directory, &error).help("let us read it, or leave it out with --exclude")),
+                    ),
                 };
                 let state = if seen.is_ok() { WalkState::Continue } else { WalkState::Quit };
                 sender.send(seen.map(|seen| (path, seen))).map_or(WalkState::Quit, |()| state)
@@ -164,15 +186,18 @@ impl Tree {
     }
 
     fn look_at(&self, path: &Path, buffer: &mut Vec<u8>) -> Result<Seen> {
-        let interest = match (self.filter.by_name)(path) {
-            Interest::Never => return Ok(Seen::Unrelated),
-            Interest::Wanted => |_: &str| Interest::Wanted,
-            Interest::NotSoFar => self.filter.by_text,
-        };
-        let text = fs::File::open(self.root.join(path)).and_then(|file| read::text(file, buffer, interest));
-        match text.map_err(|error| unreadable(path, &error))? {
-            Some(text) => self.count(text.len()).map(|()| Seen::Wanted(text)),
-            None => Ok(Seen::Unrelated),
+        let by_name = (self.filter.by_name)(path);
+        if by_name == Interest::Never {
+            return Ok(Seen::Unrelated);
+        }
+        let interest =
+            |text: &str| if by_name == Interest::Wanted { by_name } else { (self.filter.by_text)(path, text) };
+        match fs::File::open(self.root.join(path)).and_then(|file| read::text(file, buffer, interest)) {
+            Ok(Some(text)) => self.count(text.len()).map(|()| Seen::Wanted(text)),
+            Err(error) if by_name == Interest::Wanted || (self.filter.is_named_like_data)(path) => {
+                Err(unreadable(path, &error).help("let us read it, or leave it out with --exclude"))
+            }
+            Ok(None) | Err(_) => Ok(Seen::Unrelated),
         }
     }
 
@@ -206,6 +231,15 @@ impl Tree {
         let message = format!("the input is larger than the limit of {} MiB", limits::INPUT_BYTES / limits::MIB);
         Err(Diagnostic::error(message).help("name only the directories that hold the manifests, or use --exclude"))
     }
+}
+
+/// Opening a pipe or a device could wait for ever.
+fn odd_ignore_file(directory: &Path) -> Option<Diagnostic> {
+    let path = directory.join(IGNORE_FILE);
+    fs::metadata(&path).is_ok_and(|kind| !kind.is_file() && !kind.is_dir()).then(|| {
+        Diagnostic::error(format!("{} is not a regular file", read::relative(&path).display()))
+            .help("remove it, or put a file in its place")
+    })
 }
 
 fn too_deep(path: &Path) -> Diagnostic {

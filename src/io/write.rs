@@ -2,7 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+
+use crate::text::source;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -33,6 +36,31 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     temporary.as_file_mut().write_all(text.as_bytes())?;
     temporary.as_file().sync_all()?;
     temporary.persist(&target).map(drop).map_err(|error| error.error)
+}
+
+/// Equal for two paths that lead to one file, even to one that is yet to be made.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Identity {
+    /// The device and the inode of the file, or of the last directory on the way that exists.
+    existing: (u64, u64),
+    rest: PathBuf,
+}
+
+pub fn identity(path: &Path) -> io::Result<Identity> {
+    let mut way = PathBuf::from(".");
+    let mut parts = path.components();
+    while let Some(part) = parts.next() {
+        let next = follow_links(&way.join(part))?;
+        if !next.exists() {
+            let rest = next.join(parts.as_path());
+            // A link may point into a directory that is yet to be made too.
+            let existing = rest.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(Path::new(""));
+            let rest = source::normalised(rest.strip_prefix(existing).unwrap_or(&rest));
+            return fs::metadata(existing).map(|found| Identity { existing: (found.dev(), found.ino()), rest });
+        }
+        way = next;
+    }
+    fs::metadata(way).map(|found| Identity { existing: (found.dev(), found.ino()), rest: PathBuf::new() })
 }
 
 /// Unlike `canonicalize`, this also follows a link to a file that is yet to be made.

@@ -28,3 +28,9 @@ pub fn quote(text: &str) -> String {
         None => format!("`{text}`"),
     }
 }
+
+/// Users' text as one word of a shell's command line.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || "-_./=:@,+".contains(character);
+    if text.chars().all(is_plain) { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}

@@ -23,7 +23,10 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         let FlawKind::Placeholder { text } = flaw else { return None };
         let message =
             format!("this is an unrendered template: {} holds a placeholder that has not been filled in", quote(text));
-        Some(Diagnostic::warning(message).help("check the rendered file, or the cluster's copy with --fetch"))
+        Some(
+            Diagnostic::warning(message)
+                .help("check the rendered file, or the cluster's copy with `kops-priority check --fetch`"),
+        )
     })
 }
 

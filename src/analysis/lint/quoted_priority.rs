@@ -42,7 +42,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     found.extend(old.map(|minor| {
         Diagnostic::note("kops before 1.28.5 quotes the keys of this ConfigMap, and then the autoscaler ignores it")
             .at(minor.place.clone())
-            .help("run with --fetch to see what the cluster has")
+            .help("run `kops-priority check --fetch` to see what the cluster has")
     }));
     found
 }

@@ -15,7 +15,7 @@ use super::remote::Connector;
 use super::{Answer, input, judged};
 use crate::analysis::lint::{self, Allowances};
 use crate::analysis::why::Account;
-use crate::assemble::Assembly;
+use crate::assemble::{Assembly, Selection};
 use crate::formats::events::{self, Told};
 use crate::formats::log;
 use crate::io::{api, read};
@@ -86,7 +86,8 @@ fn load(Why { input, settings, .. }: &Why, paths: &[PathBuf]) -> Result<(Assembl
     let mut logs: Vec<PathBuf> =
         walked.unrelated.iter().filter(is_at_top).filter(|path| is_log(path)).cloned().collect();
     logs.sort();
-    let options = input.options(input.selection(), Some(settings));
+    let selection = input.cluster_name.clone().map_or(Selection::Only { takes_all: false }, Selection::Named);
+    let options = input.options(selection, Some(settings));
     Ok((input::assembled(walked, |path| tree.referenced(path), &options)?, all, logs))
 }
 

@@ -20,6 +20,8 @@ use crate::text::prose;
 use crate::text::yaml::Field;
 
 pub const CLUSTER_LABEL: &str = "kops.k8s.io/cluster";
+/// How SOPS starts each value that it has encrypted. It leaves the keys readable.
+const SOPS: &str = "ENC[";
 const API_VERSIONS: [&str; 3] = ["kops.k8s.io/v1alpha2", "kops/v1alpha2", "kops.k8s.io/v1alpha3"];
 
 #[derive(Default)]
@@ -34,6 +36,7 @@ pub fn is_ours(object: Object) -> bool {
     let has_any = |names: [&str; 2]| spec.entries().any(|field| names.contains(&field.name));
     match (object.api_group(), object.kind) {
         ("kops" | "kops.k8s.io", _) => true,
+        (_, kind) if kind.starts_with(SOPS) => has_any(["machineType", group::PRIORITY]),
         (_, "InstanceGroup") => has_any(["role", group::PRIORITY]),
         ("", "Cluster") => has_any(["cloudProvider", "clusterAutoscaler"]),
         ("", "") => spec.get(group::PRIORITY).has_key(),
@@ -48,6 +51,10 @@ pub fn repeat_has_rule(map: Field, key: &str) -> bool {
 
 impl Manifests {
     pub fn add(&mut self, object: Object, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+        if object.kind.starts_with(SOPS) {
+            let error = Diagnostic::error("this manifest is still locked by SOPS").at(object.root.get("kind").place());
+            return Err(error.help("pipe `sops decrypt` of it into `-`"));
+        }
         if !API_VERSIONS.contains(&object.api_version) {
             let version = object.root.get("apiVersion");
             version.required()?;

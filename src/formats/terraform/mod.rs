@@ -1,5 +1,6 @@
 //! The literal parts of a Terraform file. Nothing is evaluated.
 
+mod nesting;
 mod tree;
 
 use std::iter;
@@ -18,10 +19,10 @@ use crate::model::configmap::{ConfigMap, Content, Datum, Form, KEY, Metadata, NA
 use crate::model::gap::{Gap, GapCause, Holds};
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::source::{Located, Place, Source, Span};
+use crate::text::words;
 use crate::text::yaml::{Entry, Excerpt, Field, Node, Quoting, Value};
-use crate::text::{limits, words};
 
-const FETCH: &str = "check the cluster's copy with --fetch";
+const FETCH: &str = "check the cluster's copy with `kops-priority check --fetch`";
 
 /// What one block holds.
 pub enum Resource {
@@ -32,7 +33,7 @@ pub enum Resource {
 }
 
 pub fn is_named_like_one(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "tf" || ending == "tofu")
+    path.extension().is_some_and(|ending| ["tf", "tofu", "tfvars", "hcl"].iter().any(|known| ending == *known))
 }
 
 /// For a file in Terraform's JSON syntax that has priorities in it.
@@ -51,7 +52,7 @@ pub fn is_encoded_key(key: &Place) -> bool {
 
 /// Each block that is ours, or why it cannot be judged.
 pub fn read(source: &Arc<Source>) -> Result<Vec<Result<Resource>>> {
-    check_depth(source)?;
+    nesting::check(source)?;
     let body = hcl_edit::parser::parse_body(&source.text).map_err(|error| {
         let place = source.place(Span::at(source.text.floor_char_boundary(error.location().offset())));
         Diagnostic::error(format!("cannot read this as Terraform: {}", error.message()))
@@ -70,7 +71,11 @@ pub fn read(source: &Arc<Source>) -> Result<Vec<Result<Resource>>> {
     let is_off = |block: &Block| {
         block.body.get_attribute("count").and_then(|count| count.value.as_number()?.as_u64()) == Some(0)
     };
-    Ok(body.blocks().filter(|block| !is_off(block)).filter_map(read).collect())
+    // Terragrunt's `inputs`, and the variables in a `.tfvars` file, go to a module that we do not see.
+    let inputs = body.attributes().map(|attribute| source.place(span(attribute.span())));
+    let inputs =
+        inputs.filter(|place| guess::mentions_priorities(place.text())).map(|place| Err(words::unrendered(place)));
+    Ok(body.blocks().filter(|block| !is_off(block)).filter_map(read).chain(inputs).collect())
 }
 
 /// A reader's error as a gap. What it takes for a placeholder is here a value that is not literal.
@@ -88,26 +93,6 @@ pub fn gap(source: &Arc<Source>, error: Diagnostic) -> Gap {
 
 fn without_comments(text: &str) -> String {
     text.lines().filter(|line| !line.trim_start().starts_with("//")).flat_map(|line| [line, "\n"]).collect()
-}
-
-/// The parser recurses, so nesting is bounded before it starts. Operators nest too.
-fn check_depth(source: &Arc<Source>) -> Result<()> {
-    let (mut depth, mut operators) = (0_usize, 0);
-    for (at, byte) in source.text.bytes().enumerate() {
-        match byte {
-            b'(' | b'[' | b'{' => depth += 1,
-            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-            b'!' | b'?' | b'+' | b'&' | b'|' | b'%' => operators += 1,
-            b'-' | b'*' | b'/' | b'<' | b'>' if source.text[..at].ends_with(' ') => operators += 1,
-            b'=' | b',' | b'"' => operators = 0,
-            _ => {}
-        }
-        if depth > limits::YAML_DEPTH || operators > 10 * limits::YAML_DEPTH {
-            let error = Diagnostic::error(format!("this passes the limit of {} levels of nesting", limits::YAML_DEPTH));
-            return Err(error.at(source.place(Span::at(at))).help("simplify the file"));
-        }
-    }
-    Ok(())
 }
 
 fn resource(block: &Block, source: &Arc<Source>) -> Result<Option<Resource>> {

@@ -85,6 +85,17 @@ impl<'a> Field<'a> {
         self.node.map_or(&[][..], Node::items).iter().map(move |node| Self { node: Some(node), key: node.span, ..self })
     }
 
+    /// Itself, and every entry and item under it, in the order of the file.
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        let mut open = vec![self];
+        std::iter::from_fn(move || {
+            let (next, start) = (open.pop()?, open.len());
+            open.extend(next.entries().chain(next.items()));
+            open[start..].reverse();
+            Some(next)
+        })
+    }
+
     /// Like `items`, where anything but a list is an error.
     pub fn list(self) -> Result<impl Iterator<Item = Self>> {
         match self.node() {

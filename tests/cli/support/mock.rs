@@ -81,6 +81,14 @@ impl Mock {
         Self::serve(move |_, stream| answer(stream, &format!("{status} X"), &body))
     }
 
+    /// Answers each request with what `route` gives for its path.
+    pub fn routing(route: impl Fn(&str) -> (u16, String) + Send + 'static) -> Self {
+        Self::serve(move |head, stream| {
+            let (status, body) = route(head.split(' ').nth(1).unwrap());
+            answer(stream, &format!("{status} X"), body)
+        })
+    }
+
     /// Serves the files of a directory, under any path that ends in their name.
     pub fn files(directory: PathBuf) -> Self {
         Self::serve(move |head, stream| {

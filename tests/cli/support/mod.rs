@@ -72,6 +72,12 @@ impl Dir {
         self
     }
 
+    pub fn link(&self, name: &str, target: &str) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+        self
+    }
+
     pub fn read(&self, name: &str) -> String {
         read(self.path(name))
     }
