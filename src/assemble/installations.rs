@@ -183,7 +183,7 @@ impl Candidates {
 
     /// Among equals, one that does not use the priorities, so that doubt never passes for an all-clear.
     fn worst<'a>(equals: Vec<&'a (Place, Autoscaler)>, caveats: &mut Vec<Diagnostic>) -> Option<&'a Autoscaler> {
-        let (place, chosen) = equals.iter().min_by_key(|(_, autoscaler)| autoscaler.disuse().is_none())?;
+        let (place, chosen) = equals.iter().min_by_key(|(_, autoscaler)| autoscaler.why_unused().is_none())?;
         if equals
             .iter()
             .any(|(_, other)| other.expanders() != chosen.expanders() || other.namespace() != chosen.namespace())

@@ -8,7 +8,7 @@ use crate::formats::contents::Contents;
 use crate::formats::guess;
 use crate::formats::kustomize::{self, Generator};
 use crate::model::configmap::{Content, Datum};
-use crate::model::gap::{Gap, Holds};
+use crate::model::gap::{Gap, Topic};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::{Located, Span};
 use crate::text::words;
@@ -32,7 +32,7 @@ pub(super) fn apply(files: &mut [Contents]) {
                     let gap = Gap::of_error(
                         &configmap.place.source,
                         error.help("check the paths under `files`"),
-                        Holds::Configuration,
+                        Topic::Configuration,
                     );
                     files[index].gaps.push((gap, Vec::new()));
                     continue;
@@ -49,7 +49,7 @@ pub(super) fn apply(files: &mut [Contents]) {
     }
     // Such a file is part of the generator's ConfigMap, and no payload of its own.
     for file in consumed {
-        if files[file].holds() != Some(Holds::Manifests) {
+        if files[file].topic() != Some(Topic::Manifests) {
             files[file] = Contents::empty(&files[file].source);
         }
     }
@@ -59,11 +59,11 @@ fn as_patch(file: &mut Contents) {
     const MARKS: [&str; 2] = ["expander", "/data/priorities"];
     let changes_expander =
         || words::content_lines(&file.source.text).any(|line| MARKS.iter().any(|mark| line.contains(mark)));
-    let Some(holds) =
-        file.holds().or_else(|| changes_expander().then_some(Holds::Configuration)).filter(|_| file.source.is_found())
+    let Some(topic) =
+        file.topic().or_else(|| changes_expander().then_some(Topic::Configuration)).filter(|_| file.source.is_found())
     else {
         return;
     };
-    let gap = kustomize::patch_gap(file.source.place(Span::at(0)), holds);
+    let gap = kustomize::patch_gap(file.source.place(Span::at(0)), topic);
     *file = Contents { gaps: vec![(gap, guess::cluster_names(&file.source.text))], ..Contents::empty(&file.source) };
 }

@@ -12,7 +12,7 @@ use crate::formats::hypershift::Key;
 use crate::formats::kops::InstanceGroup;
 use crate::formats::manifest::Manifest;
 use crate::formats::{hypershift, kops};
-use crate::model::gap::{Gap, Holds};
+use crate::model::gap::{Gap, Topic};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::source::{Place, Source};
 use crate::text::{prose, words};
@@ -176,7 +176,7 @@ fn by_hosted_cluster(all: hypershift::Manifests) -> BTreeMap<Key, hypershift::Ma
 fn deal_named_gaps(files: &mut [Contents], shares: &mut Vec<Share>) -> Vec<Gap> {
     let (mut by_name, mut nameless) = (BTreeMap::<String, Vec<Gap>>::new(), Vec::new());
     for (gap, names) in files.iter_mut().flat_map(|file| file.gaps.drain(..)) {
-        if names.is_empty() || gap.holds == Holds::Configuration {
+        if names.is_empty() || gap.topic == Topic::Configuration {
             nameless.push(gap);
         } else {
             names.into_iter().for_each(|name| by_name.entry(name).or_default().push(gap.clone()));
@@ -232,7 +232,7 @@ impl Shares {
             return own.groups.push(group);
         }
         let or_flag = if self.named.is_empty() { ", or name its cluster with --cluster" } else { "" };
-        let gap = Gap::of_error(&group.place.source, problem.help(format!("add the label{or_flag}")), Holds::Manifests);
+        let gap = Gap::of_error(&group.place.source, problem.help(format!("add the label{or_flag}")), Topic::Manifests);
         self.give_to_each(&claims, |share| share.gaps.push(gap.clone()));
     }
 

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use crate::formats::contents::Contents;
 use crate::formats::stand_in;
-use crate::model::gap::{Gap, Holds};
+use crate::model::gap::{Gap, Topic};
 
 pub(super) fn among_groups(files: &mut [Contents]) {
     let mut clusters: HashMap<PathBuf, BTreeSet<String>> = HashMap::new();
-    for file in files.iter().filter(|file| file.holds() == Some(Holds::Manifests)) {
+    for file in files.iter().filter(|file| file.topic() == Some(Topic::Manifests)) {
         let of_groups = file.kops.groups.iter().map(|group| group.body.cluster.clone());
         for name in of_groups.chain(file.hypershift.pools.iter().map(|pool| Some(pool.body.cluster.name.clone()))) {
             clusters.entry(file.source.resolve("")).or_default().extend(name);
@@ -17,7 +17,7 @@ pub(super) fn among_groups(files: &mut [Contents]) {
     }
     for file in files.iter_mut().filter(|file| file.source.is_found()) {
         if let Some((error, names)) = stand_in::read(&file.source).zip(clusters.get(&file.source.resolve(""))) {
-            file.gaps.push((Gap::of_error(&file.source, error, Holds::Manifests), names.iter().cloned().collect()));
+            file.gaps.push((Gap::of_error(&file.source, error, Topic::Manifests), names.iter().cloned().collect()));
         }
     }
 }

@@ -9,7 +9,7 @@ use super::each::{self, Done};
 use super::remote::Connector;
 use crate::analysis::lint::{self, Allowances, Checked, Finding, misread_input};
 use crate::model::cluster::Cluster;
-use crate::model::gap::{GapCause, Holds};
+use crate::model::gap::{GapCause, Topic};
 use crate::report::check::{Report, github, gitlab, json, sarif, text};
 use crate::text::diagnostic::{Diagnostic, Severity};
 
@@ -103,13 +103,13 @@ pub fn run(Check { judged, fail_on, format }: &Check, console: &Console) -> Resu
 
 pub fn examine(cluster: &Cluster, allowances: &Allowances) -> Result<Examined, Diagnostic> {
     let mut checked = lint::check(cluster)?;
-    let broken = |holds: Holds| {
-        let gaps = cluster.gaps.iter().filter(|gap| gap.cause == GapCause::Broken && gap.holds == holds);
+    let broken = |topic: Topic| {
+        let gaps = cluster.gaps.iter().filter(|gap| gap.cause == GapCause::Broken && gap.topic == topic);
         gaps.map(|gap| misread_input::RULE.finding(gap.diagnostic.clone(), cluster)).collect::<Vec<Finding>>()
     };
     // A broken manifest cannot be allowed, since a group would be lost with it.
-    let mut allowable = broken(Holds::Configuration);
+    let mut allowable = broken(Topic::Configuration);
     checked.notes.extend(allowances.apply(&mut allowable));
     let idle = (checked.is_idle() && cluster.gaps.is_empty()).then(|| cluster.nothing_to("check"));
-    Ok(Examined { checked, broken: [broken(Holds::Manifests), allowable].concat(), idle })
+    Ok(Examined { checked, broken: [broken(Topic::Manifests), allowable].concat(), idle })
 }

@@ -11,7 +11,7 @@ use crate::analysis::lint::{self, Case, Role};
 use crate::formats::saved;
 use crate::model::cluster::{Cluster, LiveSource};
 use crate::model::configmap::{Chart, ConfigMap, Form};
-use crate::model::gap::Holds;
+use crate::model::gap::Topic;
 use crate::report::diff::{Compared, Report, json, markdown, text};
 use crate::report::rows::Body;
 use crate::text::diagnostic::Diagnostic;
@@ -25,7 +25,7 @@ pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
     let connector = Connector::new(&options.access, input);
     each::answer(assembly, input, *format, console, async |mut cluster, remarks| {
         let is_from_manifests = arguments.karpenter || cluster.manifests_set_priorities();
-        remarks.admit(&cluster, if is_from_manifests { Holds::Manifests } else { Holds::Configuration })?;
+        remarks.require_judged(&cluster, if is_from_manifests { Topic::Manifests } else { Topic::Configuration })?;
         let has_desire = if arguments.karpenter { render::weighs_pools(&cluster) } else { cluster.has_priorities() };
         if input.all_clusters && !has_desire {
             return Ok(Reply::NotApplicable(Diagnostic::error(

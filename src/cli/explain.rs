@@ -6,7 +6,7 @@ use super::each::{self, Reply};
 use super::remote::Connector;
 use super::{Answer, judged};
 use crate::analysis::explain::Ladder;
-use crate::model::gap::Holds;
+use crate::model::gap::Topic;
 use crate::model::ranking::Ranking;
 use crate::report::explain::{json, markdown, summary, text};
 use crate::report::rows::Body;
@@ -15,7 +15,7 @@ pub fn run(Explain { judged, pod, format }: &Explain, console: &Console) -> Resu
     let (input, pods) = (&judged.input, judged.pods(pod, console)?);
     let connector = Connector::new(&judged.cluster.access, input);
     each::answer(judged.load("explain", input.selection())?, input, *format, console, async |mut cluster, remarks| {
-        remarks.admit(&cluster, Holds::Configuration)?;
+        remarks.require_judged(&cluster, Topic::Configuration)?;
         judged.complete(&mut cluster, &connector, remarks).await?;
         let subject = judged::in_effect("explain", &cluster, remarks)?;
         let groups = cluster.groups()?;

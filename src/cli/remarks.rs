@@ -2,7 +2,7 @@
 
 use crate::analysis::lint::{self, Allowances, Finding, misread_input};
 use crate::model::cluster::{Cluster, Subject};
-use crate::model::gap::Holds;
+use crate::model::gap::Topic;
 use crate::text::diagnostic::{Diagnostic, Result, Severity};
 
 pub struct Remarks<'a> {
@@ -41,15 +41,15 @@ impl<'a> Remarks<'a> {
 
     /// Says what is amiss in a cluster's files, and fails if one that could not be judged may change the answer.
     /// A ConfigMap or settings can only if the command `reads` them, and unless `misread-input` is allowed there.
-    pub fn admit(&mut self, cluster: &Cluster, reads: Holds) -> Result<()> {
+    pub fn require_judged(&mut self, cluster: &Cluster, reads: Topic) -> Result<()> {
         let finding = |diagnostic: Diagnostic| misread_input::RULE.finding(diagnostic, cluster);
-        let of = |holds: Holds| {
-            cluster.gaps.iter().filter(move |gap| gap.holds == holds).map(|gap| finding(gap.diagnostic.clone()))
+        let of = |topic: Topic| {
+            cluster.gaps.iter().filter(move |gap| gap.topic == topic).map(|gap| finding(gap.diagnostic.clone()))
         };
         let (mut stopping, mut others): (Vec<Finding>, Vec<Finding>) =
-            (of(Holds::Manifests).collect(), of(Holds::Configuration).collect());
+            (of(Topic::Manifests).collect(), of(Topic::Configuration).collect());
         self.extend(self.allowances.apply(&mut others));
-        if reads == Holds::Configuration {
+        if reads == Topic::Configuration {
             stopping.append(&mut others);
         }
         for skipped in &mut others {

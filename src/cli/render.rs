@@ -17,7 +17,7 @@ use crate::io::read::STDIN;
 use crate::model::cluster::Cluster;
 use crate::model::configmap::Extras;
 use crate::model::fleet::{Platform, Scaler};
-use crate::model::gap::Holds;
+use crate::model::gap::Topic;
 use crate::report::rows::Body;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::{limits, yaml};
@@ -42,7 +42,7 @@ pub fn run(arguments: &Render, console: &Console) -> Result<Answer> {
     let clusters = assembly.clusters.iter().flatten();
     output::refuse_shared(clusters.filter_map(|cluster| each::fill_in(output?, cluster).ok()))?;
     each::answer(assembly, input, ReportFormat::Text, console, async |cluster, remarks| {
-        remarks.admit(&cluster, Holds::Manifests)?;
+        remarks.require_judged(&cluster, Topic::Manifests)?;
         let (of_groups, of_pools) =
             (cluster.manifests_set_priorities(), *format == RenderFormat::Karpenter && weighs_pools(&cluster));
         if input.all_clusters && !(if *format == RenderFormat::Karpenter { of_pools } else { of_groups }) {

@@ -9,7 +9,7 @@ use super::remote::Connector;
 use super::{Answer, judged};
 use crate::analysis::simulate::{Outage, Simulation, Timing, Verdict};
 use crate::model::candidate::Candidate;
-use crate::model::gap::Holds;
+use crate::model::gap::Topic;
 use crate::model::priorities::Pattern;
 use crate::model::ranking::Ranking;
 use crate::report::rows::Body;
@@ -26,7 +26,7 @@ pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
         SimulateFormat::Json => ReportFormat::Json,
     };
     each::answer(judged.load("simulate", input.selection())?, input, format, console, async |mut cluster, remarks| {
-        remarks.admit(&cluster, Holds::Configuration)?;
+        remarks.require_judged(&cluster, Topic::Configuration)?;
         judged.complete(&mut cluster, &connector, remarks).await?;
         let subject = judged::in_effect("simulate", &cluster, remarks)?;
         let groups = cluster.groups()?;

@@ -12,7 +12,7 @@ use super::{bare, configmap, deployment, describe, guess, helm, hypershift, kops
 use crate::io::read::File;
 use crate::model::autoscaler::Layer;
 use crate::model::configmap::ConfigMap;
-use crate::model::gap::{Gap, Holds};
+use crate::model::gap::{Gap, Topic};
 use crate::text::bounded::Bounded;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 use crate::text::source::{Source, Span};
@@ -56,7 +56,7 @@ impl Contents {
 
     pub fn read(File { source, damage }: File) -> Self {
         if let Some(error) = stand_in::read(&source) {
-            let gap = (!source.is_found()).then(|| (Gap::of_error(&source, error, Holds::Manifests), Vec::new()));
+            let gap = (!source.is_found()).then(|| (Gap::of_error(&source, error, Topic::Manifests), Vec::new()));
             return Self { is_whole: false, gaps: gap.into_iter().collect(), ..Self::empty(&source) };
         }
         let (mut contents, is_whole) = (Self::empty(&source), damage.is_none());
@@ -78,17 +78,17 @@ impl Contents {
     }
 
     /// `None` if there is nothing of ours in it.
-    pub fn holds(&self) -> Option<Holds> {
+    pub fn topic(&self) -> Option<Topic> {
         let manifests = self.kops.clusters.len()
             + self.kops.groups.len()
             + self.hypershift.clusters.len()
             + self.hypershift.pools.len();
-        if manifests > 0 || self.gaps.iter().any(|(gap, _)| gap.holds == Holds::Manifests) {
-            return Some(Holds::Manifests);
+        if manifests > 0 || self.gaps.iter().any(|(gap, _)| gap.topic == Topic::Manifests) {
+            return Some(Topic::Manifests);
         }
         let others =
             self.configmaps.len() + self.values.len() + self.releases.len() + self.deployments.len() + self.gaps.len();
-        (others > 0).then_some(Holds::Configuration)
+        (others > 0).then_some(Topic::Configuration)
     }
 
     /// Fails if the file as a whole cannot be read.
@@ -126,7 +126,7 @@ impl Contents {
         self.misread = misread.into_vec();
         if !source.is_found()
             && !has_objects
-            && self.holds().is_none()
+            && self.topic().is_none()
             && self.kustomizations.is_empty()
             && self.misread.is_empty()
         {
@@ -156,13 +156,13 @@ impl Contents {
     /// A fault in one object spoils no other. `separator` is the `---` before its document.
     fn add(&mut self, object: Object, separator: Option<Span>) {
         let is_kops = kops::is_ours(object);
-        let (added, holds) = if is_kops {
+        let (added, topic) = if is_kops {
             self.misread.extend(separator.and_then(|marker| unseen_separator(object.root.source, marker)));
-            (self.kops.add(object, &mut self.misread).map(|()| true), Holds::Manifests)
+            (self.kops.add(object, &mut self.misread).map(|()| true), Topic::Manifests)
         } else if hypershift::is_ours(object) {
-            (self.hypershift.add(object, &mut self.misread).map(|()| true), Holds::Manifests)
+            (self.hypershift.add(object, &mut self.misread).map(|()| true), Topic::Manifests)
         } else {
-            (self.add_configuration(object), Holds::Configuration)
+            (self.add_configuration(object), Topic::Configuration)
         };
         match added {
             Ok(false) => {}
@@ -173,7 +173,7 @@ impl Contents {
             }
             Err(error) => self
                 .gaps
-                .push((Gap::of_error(&self.source, error, holds), cluster_named_by(object).into_iter().collect())),
+                .push((Gap::of_error(&self.source, error, topic), cluster_named_by(object).into_iter().collect())),
         }
     }
 
@@ -193,7 +193,7 @@ impl Contents {
             self.misread.extend(
                 Values::section(root).misspelt(&[helm::KEY]).map(|(field, meant)| object::misspelt_key(field, meant)),
             );
-        } else if object.kind.is_empty() && bare::has_number_key(root) && self.holds().is_some() {
+        } else if object.kind.is_empty() && bare::has_number_key(root) && self.topic().is_some() {
             let warning = Diagnostic::warning("skipped this document: a bare payload must have a file to itself");
             self.misread.push(warning.at(root.place()).help("move it, or put it into a ConfigMap"));
         } else {
@@ -218,9 +218,9 @@ fn cluster_named_by(object: Object) -> Option<String> {
 fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(Gap, Vec<String>)> {
     let text = &source.text;
     let is_payload = || source.path().is_some_and(guess::is_named_like_a_payload) && bare::read(source).is_some();
-    let holds = match () {
-        () if guess::mentions_manifest(text) => Holds::Manifests,
-        () if !source.is_found() || guess::mentions_priorities(text) || is_payload() => Holds::Configuration,
+    let topic = match () {
+        () if guess::mentions_manifest(text) => Topic::Manifests,
+        () if !source.is_found() || guess::mentions_priorities(text) || is_payload() => Topic::Configuration,
         () => return None,
     };
     let may_be_template = matches!(error.kind, Kind::Syntax | Kind::Template);
@@ -229,7 +229,7 @@ fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(Gap, Vec<Strin
         .then(first_placeholder)
         .flatten()
         .map_or(error, |part| words::unrendered(source.place_of(part)));
-    Some((Gap::of_error(source, error, holds), guess::cluster_names(text)))
+    Some((Gap::of_error(source, error, topic), guess::cluster_names(text)))
 }
 
 /// A shell's `*.yaml` names unrelated files too, and those get only a note.

@@ -21,14 +21,14 @@ use crate::text::yaml::{Excerpt, Field};
 
 /// What a file tells of the autoscaler's doings.
 #[derive(Clone, Default)]
-pub struct Told {
+pub struct Saved {
     pub events: Vec<Observation>,
     /// From its status.
     pub groups: Vec<ListedGroup>,
     /// A status may list no group.
     pub has_status: bool,
     /// The file holds no Kubernetes object, so it is of no use to other readers.
-    pub is_all: bool,
+    pub holds_nothing_else: bool,
 }
 
 /// An Event of `v1` or of `events.k8s.io/v1`.
@@ -44,35 +44,40 @@ struct Event {
     event_time: Option<Timestamp>,
 }
 
-pub fn read(source: &Arc<Source>) -> Result<Told> {
+pub fn read(source: &Arc<Source>) -> Result<Saved> {
     const MARKS: [&str; 5] = ["involvedObject", "regarding", "autoscalerStatus", "nodeGroups", "NodeGroups:"];
     let (text, file) = (&source.text, &source.name.as_str().into());
-    let mut told = Told::default();
+    let mut saved = Saved::default();
     if !words::content_lines(text).any(|line| line.starts_with("apiVersion:")) {
-        told.events = of_table(file, text);
+        saved.events = of_table(file, text);
     }
     let has_head = words::content_lines(text).take(2).any(|line| line.contains("LAST SEEN") && line.contains("REASON"));
     if let Some(described) = describe::read(source) {
         for configmap in &described {
-            told.add_status(configmap)?;
+            saved.add_status(configmap)?;
         }
     } else if status::is_text(text) {
-        told = Told { groups: status::of_text(&Excerpt::whole(source)), has_status: true, is_all: true, ..told };
-    } else if has_head || !told.events.is_empty() {
-        told.is_all = true;
+        saved = Saved {
+            groups: status::of_text(&Excerpt::whole(source)),
+            has_status: true,
+            holds_nothing_else: true,
+            ..saved
+        };
+    } else if has_head || !saved.events.is_empty() {
+        saved.holds_nothing_else = true;
     } else if MARKS.iter().any(|mark| text.contains(mark)) {
         for document in object::documents(source) {
-            told.add(file, document?.root())?;
+            saved.add(file, document?.root())?;
         }
     }
-    Ok(told)
+    Ok(saved)
 }
 
-impl Told {
+impl Saved {
     fn add(&mut self, file: &Arc<str>, root: Field) -> Result<()> {
         if root.get("autoscalerStatus").has_key() {
             self.groups.extend(status::of_yaml(root)?);
-            (self.has_status, self.is_all) = (true, true);
+            (self.has_status, self.holds_nothing_else) = (true, true);
         }
         for object in Object::all_in(root)? {
             match object.kind {

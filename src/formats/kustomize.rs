@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::guess;
 use super::object::Object;
 use crate::model::configmap::{ConfigMap, Content, Datum, Form, KEY, Metadata, NAME_PART};
-use crate::model::gap::{Gap, GapCause, Holds};
+use crate::model::gap::{Gap, GapCause, Topic};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::{Located, Place};
 use crate::text::yaml::Field;
@@ -92,16 +92,16 @@ pub fn read(object: Object) -> Option<Kustomization> {
             [text, target.get("name").text().unwrap_or_default()].iter().any(|text| text.contains("expander"));
         if changes_manifest || changes_priorities {
             own.inline_patches
-                .push(patch_gap(patch.place(), if changes_manifest { Holds::Manifests } else { Holds::Configuration }));
+                .push(patch_gap(patch.place(), if changes_manifest { Topic::Manifests } else { Topic::Configuration }));
         }
     }
     Some(own)
 }
 
-pub fn patch_gap(place: Place, holds: Holds) -> Gap {
+pub fn patch_gap(place: Place, topic: Topic) -> Gap {
     let error =
         Diagnostic::error("this is a kustomize patch, which cannot be judged by itself").at(place.clone()).help(HELP);
-    Gap::new(&place.source, error, GapCause::Unfinished, holds)
+    Gap::new(&place.source, error, GapCause::Unfinished, topic)
 }
 
 fn generator(entry: Field, root: Field) -> Option<Generator> {

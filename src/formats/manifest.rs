@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::model::autoscaler::{Layer, Setting, Timer};
-use crate::model::gap::{Gap, Holds};
+use crate::model::gap::{Gap, Topic};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
 use crate::text::source::Place;
@@ -52,7 +52,7 @@ pub fn unique<T>(manifests: &mut Vec<Manifest<T>>, noun: &str) -> Vec<Gap> {
     let gap = |[first, second]: &[Manifest<T>; 2]| {
         let error =
             Diagnostic::error(format!("{noun} {} differs from the one at {}", prose::quote(&first.name), first.place));
-        Gap::of_error(&second.place.source, error.at(second.place.clone()).help("rename one of them"), Holds::Manifests)
+        Gap::of_error(&second.place.source, error.at(second.place.clone()).help("rename one of them"), Topic::Manifests)
     };
     let gaps = manifests.array_windows().filter(|[a, b]| a.name == b.name).take(limits::FINDINGS).map(gap).collect();
     manifests.dedup_by(|a, b| a.name == b.name);

@@ -69,7 +69,7 @@ pub enum Timer {
 
 /// Why the priorities do not decide.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Disuse {
+pub enum WhyUnused {
     Off,
     /// Its provider for this cloud knows no group of kops.
     NoProvider(String),
@@ -213,7 +213,7 @@ impl Autoscaler {
 
     /// Is it known that the priorities decide?
     pub fn uses_priorities(&self) -> bool {
-        self.chain.is_some() && self.disuse().is_none()
+        self.chain.is_some() && self.why_unused().is_none()
     }
 
     /// On these clouds it scales only the vendor's own managed pools.
@@ -234,43 +234,47 @@ impl Autoscaler {
     }
 
     /// Why the priorities surely do not decide. With kops's addon off, an autoscaler that we do not see may well use them.
-    pub fn sure_disuse(&self) -> Option<Setting<Disuse>> {
-        self.disuse().filter(|disuse| (&disuse.value, disuse.layer) != (&Disuse::Off, Layer::Cluster))
+    pub fn why_surely_unused(&self) -> Option<Setting<WhyUnused>> {
+        self.why_unused().filter(|reason| (&reason.value, reason.layer) != (&WhyUnused::Off, Layer::Cluster))
     }
 
     /// `None` if the priorities decide, as far as we know.
-    pub fn disuse(&self) -> Option<Setting<Disuse>> {
+    pub fn why_unused(&self) -> Option<Setting<WhyUnused>> {
         if let Some(Setting { value: false, layer, place }) = self.runs.clone() {
-            return Some(Setting { value: Disuse::Off, layer, place });
+            return Some(Setting { value: WhyUnused::Off, layer, place });
         }
         if let Some(Setting { value, layer, place }) = self.cloud.clone().filter(|_| self.lacks_provider()) {
-            return Some(Setting { value: Disuse::NoProvider(value), layer, place });
+            return Some(Setting { value: WhyUnused::NoProvider(value), layer, place });
         }
         let Setting { value: chain, layer, place } = self.chain.clone()?;
         let names = chain.names(self.version());
         let value = match (chain.fault(self.version()), names.iter().position(|&name| name == PRIORITY)) {
-            (Some(fault), _) => Disuse::Invalid(fault),
-            (None, None) => Disuse::Absent(names.join(",")),
+            (Some(fault), _) => WhyUnused::Invalid(fault),
+            (None, None) => WhyUnused::Absent(names.join(",")),
             (None, Some(0)) => return None,
-            (None, Some(_)) => Disuse::NotFirst(names[0].to_owned()),
+            (None, Some(_)) => WhyUnused::NotFirst(names[0].to_owned()),
         };
         Some(Setting { value, layer, place })
     }
 }
 
-impl fmt::Display for Setting<Disuse> {
+impl fmt::Display for Setting<WhyUnused> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.value {
-            Disuse::Off if self.layer == Layer::Cluster => write!(f, "this Cluster does not enable cluster-autoscaler"),
-            Disuse::Off => write!(f, "cluster-autoscaler is turned off by {}", self.layer.name()),
-            Disuse::NoProvider(cloud) => write!(
+            WhyUnused::Off if self.layer == Layer::Cluster => {
+                write!(f, "this Cluster does not enable cluster-autoscaler")
+            }
+            WhyUnused::Off => write!(f, "cluster-autoscaler is turned off by {}", self.layer.name()),
+            WhyUnused::NoProvider(cloud) => write!(
                 f,
                 "cluster-autoscaler cannot scale these groups, as on {} it knows only that vendor's managed pools",
                 quote(cloud)
             ),
-            Disuse::Invalid(fault) => write!(f, "cluster-autoscaler does not start with these expanders, as {fault}"),
-            Disuse::Absent(names) => write!(f, "the expander is {}", quote(names)),
-            Disuse::NotFirst(first) => {
+            WhyUnused::Invalid(fault) => {
+                write!(f, "cluster-autoscaler does not start with these expanders, as {fault}")
+            }
+            WhyUnused::Absent(names) => write!(f, "the expander is {}", quote(names)),
+            WhyUnused::NotFirst(first) => {
                 write!(f, "the expander {} comes first, so they only break its ties", quote(first))
             }
         }

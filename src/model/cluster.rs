@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::autoscaler::{Autoscaler, Disuse, Setting};
+use super::autoscaler::{Autoscaler, Setting, WhyUnused};
 use super::candidate::{Candidate, ListedGroup};
 use super::configmap::{ConfigMap, Form};
 use super::fleet::{Fleet, Platform, Scaler};
-use super::gap::{Gap, GapCause, Holds};
+use super::gap::{Gap, GapCause, Topic};
 use super::generate;
 use super::generate::PatternStyle;
 use super::priorities::{FlawKind, Payload, Priorities};
@@ -89,23 +89,23 @@ impl Subject<'_> {
 
     /// The tiers that decide: none either, if another expander does.
     pub fn deciding(&self) -> &Priorities {
-        if self.disuse().is_some() { &NO_TIERS } else { self.loaded() }
+        if self.why_unused().is_some() { &NO_TIERS } else { self.loaded() }
     }
 
     pub fn priorities_count(&self) -> bool {
-        self.payload.loads() && self.disuse().is_none()
+        self.payload.loads() && self.why_unused().is_none()
     }
 
-    pub fn disuse(&self) -> Option<Setting<Disuse>> {
-        self.autoscaler.sure_disuse()
+    pub fn why_unused(&self) -> Option<Setting<WhyUnused>> {
+        self.autoscaler.why_surely_unused()
     }
 
     /// Why nothing is scaled up at all.
     pub fn standstill(&self) -> Option<String> {
         let version = self.autoscaler.version();
-        match self.disuse() {
-            Some(disuse) if !matches!(disuse.value, Disuse::Absent(_) | Disuse::NotFirst(_)) => {
-                Some(disuse.to_string())
+        match self.why_unused() {
+            Some(reason) if !matches!(reason.value, WhyUnused::Absent(_) | WhyUnused::NotFirst(_)) => {
+                Some(reason.to_string())
             }
             None if !self.payload.loads() && version.stops_without_payload() => {
                 Some(format!("{version} needs a payload that loads"))
@@ -151,7 +151,7 @@ impl Cluster {
 
     /// Is some of its manifests missing from `fleet`?
     pub fn lacks_manifests(&self) -> bool {
-        self.gaps.iter().any(|gap| gap.holds == Holds::Manifests && gap.cause == GapCause::Broken)
+        self.gaps.iter().any(|gap| gap.topic == Topic::Manifests && gap.cause == GapCause::Broken)
     }
 
     /// Adds settings that were learnt after the files were read.

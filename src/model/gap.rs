@@ -11,7 +11,7 @@ pub struct Gap {
     pub diagnostic: Diagnostic,
     pub source: Arc<Source>,
     pub cause: GapCause,
-    pub holds: Holds,
+    pub topic: Topic,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,16 +22,16 @@ pub enum GapCause {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holds {
+pub enum Topic {
     Manifests,
     /// A ConfigMap or the autoscaler's settings, on which the patterns that we generate do not depend.
     Configuration,
 }
 
 impl Gap {
-    pub fn new(source: &Arc<Source>, diagnostic: Diagnostic, cause: GapCause, holds: Holds) -> Self {
+    pub fn new(source: &Arc<Source>, diagnostic: Diagnostic, cause: GapCause, topic: Topic) -> Self {
         let Provenance::Found { exclude, .. } = &source.provenance else {
-            return Self { diagnostic, source: Arc::clone(source), cause, holds };
+            return Self { diagnostic, source: Arc::clone(source), cause, topic };
         };
         let way_out = format!("leave it out with --exclude '{}'", exclude.replace('\'', r"'\''"));
         let help = match &diagnostic.help {
@@ -39,12 +39,12 @@ impl Gap {
             Some(help) => format!("{help}; or {way_out}"),
             None => way_out,
         };
-        Self { diagnostic: diagnostic.help(help), source: Arc::clone(source), cause, holds }
+        Self { diagnostic: diagnostic.help(help), source: Arc::clone(source), cause, topic }
     }
 
     /// From a reader's error.
-    pub fn of_error(source: &Arc<Source>, error: Diagnostic, holds: Holds) -> Self {
+    pub fn of_error(source: &Arc<Source>, error: Diagnostic, topic: Topic) -> Self {
         let cause = if error.kind == Kind::Template { GapCause::Unfinished } else { GapCause::Broken };
-        Self::new(source, error, cause, holds)
+        Self::new(source, error, cause, topic)
     }
 }

@@ -23,7 +23,7 @@ struct Tally {
 impl Extend<Diagnostic> for Bounded {
     fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
         for diagnostic in diagnostics {
-            if self.admit(&diagnostic) {
+            if self.has_room_for(&diagnostic) {
                 self.kept.push(diagnostic);
             }
         }
@@ -32,7 +32,7 @@ impl Extend<Diagnostic> for Bounded {
 
 impl Bounded {
     /// Counts a diagnostic, and tells whether there is room for it. There always is for an earlier count.
-    pub fn admit(&mut self, diagnostic: &Diagnostic) -> bool {
+    pub fn has_room_for(&mut self, diagnostic: &Diagnostic) -> bool {
         if diagnostic.kind == Kind::Surplus {
             return true;
         }

@@ -1,5 +1,5 @@
 use super::{Case, Need, Role, Rule};
-use crate::model::autoscaler::{Chain, Disuse, Layer};
+use crate::model::autoscaler::{Chain, Layer, WhyUnused};
 use crate::model::configmap::Form;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::source::Located;
@@ -43,14 +43,14 @@ pub(super) fn in_values(case: &Case) -> Option<Diagnostic> {
 }
 
 fn in_settings(case: &Case) -> Option<Diagnostic> {
-    let disuse = case.subject.autoscaler.disuse()?;
-    let help = match (&disuse.value, disuse.layer) {
-        (Disuse::Invalid(_), _) => return None,
-        (Disuse::NoProvider(_), _) => {
+    let reason = case.subject.autoscaler.why_unused()?;
+    let help = match (&reason.value, reason.layer) {
+        (WhyUnused::Invalid(_), _) => return None,
+        (WhyUnused::NoProvider(_), _) => {
             "size these groups by hand, or move them to a cloud that the autoscaler supports under kops"
         }
-        (Disuse::Off, Layer::HostedCluster) => "remove this annotation",
-        (Disuse::Off, Layer::Deployment | Layer::Running | Layer::Helm) => "install it, with one replica at least",
+        (WhyUnused::Off, Layer::HostedCluster) => "remove this annotation",
+        (WhyUnused::Off, Layer::Deployment | Layer::Running | Layer::Helm) => "install it, with one replica at least",
         (_, Layer::Cluster) => {
             "set `enabled: true` and `expander: priority` in spec.clusterAutoscaler; if you run the autoscaler yourself, give its Deployment or Helm values too"
         }
@@ -59,9 +59,9 @@ fn in_settings(case: &Case) -> Option<Diagnostic> {
         _ => "pass --expander=priority, or a chain such as priority,least-waste",
     };
     let diagnostic = if case.role == Role::Rendering || case.cluster.has_priorities() {
-        Diagnostic::warning(format!("the priorities will not be used: {disuse}"))
+        Diagnostic::warning(format!("the priorities will not be used: {reason}"))
     } else {
-        Diagnostic::note(format!("no priority is set, and none would decide: {disuse}"))
+        Diagnostic::note(format!("no priority is set, and none would decide: {reason}"))
     };
-    Some(diagnostic.at(disuse.place).help(help))
+    Some(diagnostic.at(reason.place).help(help))
 }

@@ -1,5 +1,5 @@
 use super::{Case, Need, Rule};
-use crate::model::autoscaler::{Autoscaler, Disuse};
+use crate::model::autoscaler::{Autoscaler, WhyUnused};
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 pub static RULE: Rule = Rule {
@@ -13,10 +13,10 @@ pub static RULE: Rule = Rule {
 };
 
 pub(super) fn of(autoscaler: &Autoscaler) -> Option<Diagnostic> {
-    let disuse = autoscaler.disuse().filter(|disuse| matches!(disuse.value, Disuse::Invalid(_)))?;
+    let reason = autoscaler.why_unused().filter(|reason| matches!(reason.value, WhyUnused::Invalid(_)))?;
     Some(
-        Diagnostic::error(disuse.to_string())
-            .at(disuse.place)
+        Diagnostic::error(reason.to_string())
+            .at(reason.place)
             .help("put the priority expander first, and at most `random` last, with no spaces"),
     )
 }

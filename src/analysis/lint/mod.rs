@@ -233,7 +233,7 @@ pub fn bound(mut findings: Vec<Finding>) -> Vec<Finding> {
     let (mut kept, mut by_rule) = (Vec::new(), BTreeMap::<&str, (&'static Rule, Bounded)>::new());
     for finding in findings {
         let (_, own) = by_rule.entry(finding.rule.name).or_insert_with(|| (finding.rule, Bounded::default()));
-        if own.admit(&finding.diagnostic) {
+        if own.has_room_for(&finding.diagnostic) {
             kept.push(finding);
         }
     }

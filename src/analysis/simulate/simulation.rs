@@ -57,7 +57,7 @@ impl<'a> Simulation<'a> {
         let is_plain_chance =
             !self.cluster.has_priorities() && self.subject.autoscaler.expanders() == Some(vec!["random"]);
         self.subject.payload.loads()
-            && (self.subject.disuse().is_none() || is_plain_chance)
+            && (self.subject.why_unused().is_none() || is_plain_chance)
             && self.main().outcome.is_within(self.within)
     }
 

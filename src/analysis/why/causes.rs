@@ -169,9 +169,10 @@ impl Grounds<'_> {
         } else if let Some(own) = self.seen(&Sign::Forbidden) {
             let help = "Let its service account list and watch ConfigMaps in its own namespace.";
             ("it may not read ConfigMaps".to_owned(), help, own.evidence.clone())
-        } else if let Some(disuse) = self.autoscaler.sure_disuse().filter(|_| !self.record.shows_expander_at_work) {
-            let setting = disuse.place.iter().map(|place| line_at(place, place.line().text()));
-            (disuse.to_string(), SET_EXPANDER, setting.chain(unranked.into_iter().flatten()).collect())
+        } else if let Some(reason) = self.autoscaler.why_surely_unused().filter(|_| !self.record.shows_expander_at_work)
+        {
+            let setting = reason.place.iter().map(|place| line_at(place, place.line().text()));
+            (reason.to_string(), SET_EXPANDER, setting.chain(unranked.into_iter().flatten()).collect())
         } else if self.live().is_some_and(|live| live.configmap.is_none()) {
             ("the cluster has no priority ConfigMap".to_owned(), APPLY, unranked.unwrap_or_default())
         } else if let Some(own) = self.seen(&Sign::NoneRanked).filter(|_| !has_unmatched) {

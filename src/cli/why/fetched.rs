@@ -5,7 +5,7 @@ use crate::cli::fetch::{self, Run};
 use crate::cli::remarks::Remarks;
 use crate::cli::remote::{self, going_on_without, unless_withheld};
 use crate::formats::deployment::Pods;
-use crate::formats::events::{self, Told};
+use crate::formats::events::{self, Saved};
 use crate::io::api::{self, Connection};
 use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
@@ -24,7 +24,7 @@ pub fn add(connection: &Connection, inquiry: &mut Inquiry, cluster: &mut Cluster
 }
 
 /// All but the logs.
-async fn objects(connection: &Connection, cluster: &mut Cluster, remarks: &mut Remarks<'_>) -> Result<(Pods, Told)> {
+async fn objects(connection: &Connection, cluster: &mut Cluster, remarks: &mut Remarks<'_>) -> Result<(Pods, Saved)> {
     let pods = remote::fetch_settings(connection, cluster, remarks).await?;
     let namespace = cluster.autoscaler.namespace().to_owned();
     cluster.live = unless_withheld(remote::fetched_copy(connection, cluster).await, "the priority ConfigMap", remarks)?;

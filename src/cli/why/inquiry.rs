@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use crate::analysis::why::Record;
-use crate::formats::events::Told;
+use crate::formats::events::Saved;
 use crate::formats::log::Log;
 use crate::model::cluster::Cluster;
 use crate::model::observation::{Fact, Observation};
@@ -87,7 +87,7 @@ impl Inquiry {
         Ok(())
     }
 
-    pub fn add(&mut self, Told { mut events, groups, has_status, .. }: Told, cluster: &mut Cluster) {
+    pub fn add(&mut self, Saved { mut events, groups, has_status, .. }: Saved, cluster: &mut Cluster) {
         self.is_recognised |= has_status || !events.is_empty();
         events.retain(|event| self.is_recent(event));
         self.events.extend(events);

@@ -16,11 +16,11 @@ use super::{Answer, input, judged};
 use crate::analysis::lint::{self, Allowances};
 use crate::analysis::why::Account;
 use crate::assemble::{Assembly, Selection};
-use crate::formats::events::{self, Told};
+use crate::formats::events::{self, Saved};
 use crate::formats::log;
 use crate::io::{api, read};
 use crate::model::cluster::Cluster;
-use crate::model::gap::Holds;
+use crate::model::gap::Topic;
 use crate::report::why::{json, markdown, text};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
@@ -39,7 +39,7 @@ pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
     // A shell turns `--log *.log` into one log and several paths.
     let (mut logs, paths): (Vec<PathBuf>, Vec<PathBuf>) = input.paths.iter().cloned().partition(|path| is_log(path));
     logs.extend_from_slice(log);
-    let (mut assembly, told, found) = load(arguments, &paths)?;
+    let (mut assembly, saved, found) = load(arguments, &paths)?;
     if logs.is_empty() && !fetch && input.cluster_name.is_none() {
         logs = found;
     }
@@ -51,7 +51,7 @@ pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
     let allowances = Allowances::new(&input.allow);
     let mut remarks = Remarks::new(&allowances);
     let cluster = each::open(assembly.clusters.remove(0), &mut remarks).map_err(anyhow::Error::from);
-    let result = cluster.and_then(|cluster| answer(arguments, cluster, (&logs, &told), console, &mut remarks));
+    let result = cluster.and_then(|cluster| answer(arguments, cluster, (&logs, &saved), console, &mut remarks));
     console.remark(&remarks.list);
     let (answer, report) = result?;
     console.print(&report)?;
@@ -63,12 +63,13 @@ fn is_log(path: &Path) -> bool {
 }
 
 /// The cluster in the paths, the events and the status among them, and the logs at the top of their directories.
-fn load(Why { input, settings, .. }: &Why, paths: &[PathBuf]) -> Result<(Assembly, Vec<Told>, Vec<PathBuf>)> {
+fn load(Why { input, settings, .. }: &Why, paths: &[PathBuf]) -> Result<(Assembly, Vec<Saved>, Vec<PathBuf>)> {
     let tree = input.tree(PathBuf::new())?;
     let (mut walked, mut all, mut others) = (tree.walk(paths)?, Vec::new(), Vec::new());
     for file in walked.files {
-        let told = if file.damage.is_none() { events::read(&file.source)? } else { Told::default() };
-        let (is_all, is_empty) = (told.is_all, told.events.is_empty() && told.groups.is_empty());
+        let saved = if file.damage.is_none() { events::read(&file.source)? } else { Saved::default() };
+        let (holds_nothing_else, is_empty) =
+            (saved.holds_nothing_else, saved.events.is_empty() && saved.groups.is_empty());
         if is_empty && !file.source.is_found() && log::is_in(&file.source.text) {
             bail!(Diagnostic::error(format!("{} is a log", file.source.name)).help("give it with --log"));
         }
@@ -77,9 +78,9 @@ fn load(Why { input, settings, .. }: &Why, paths: &[PathBuf]) -> Result<(Assembl
                 Diagnostic::note(format!("skipped {}, as it does not say which cluster it is of", file.source.name));
             walked.warnings.push(note.help("name it on the command line to have it read"));
         } else {
-            all.push(told);
+            all.push(saved);
         }
-        others.extend((!is_all).then_some(file));
+        others.extend((!holds_nothing_else).then_some(file));
     }
     walked.files = others;
     let is_at_top = |path: &&PathBuf| path.parent().is_some_and(|parent| paths.iter().any(|own| own == parent));
@@ -94,11 +95,11 @@ fn load(Why { input, settings, .. }: &Why, paths: &[PathBuf]) -> Result<(Assembl
 fn answer(
     arguments: &Why,
     mut cluster: Cluster,
-    (logs, told): (&[PathBuf], &[Told]),
+    (logs, saved): (&[PathBuf], &[Saved]),
     console: &Console,
     remarks: &mut Remarks,
 ) -> Result<(Answer, String)> {
-    remarks.admit(&cluster, Holds::Configuration)?;
+    remarks.require_judged(&cluster, Topic::Configuration)?;
     let mut inquiry = Inquiry::new(arguments.since);
     let open = |path: &PathBuf| {
         inquiry.open(&read::name_of(path), read::open(path, path).map_err(|error| read::unreadable(path, &error))?)
@@ -106,7 +107,7 @@ fn answer(
     for log in Inquiry::in_order(logs.iter().map(open).collect::<Result<_, Diagnostic>>()?) {
         inquiry.read(log)?;
     }
-    told.iter().for_each(|told| inquiry.add(told.clone(), &mut cluster));
+    saved.iter().for_each(|saved| inquiry.add(saved.clone(), &mut cluster));
     if arguments.fetch {
         let connection = api::wait(Connector::new(&arguments.access, &arguments.input).connect(&cluster, remarks))??;
         fetched::add(&connection, &mut inquiry, &mut cluster, remarks)?;

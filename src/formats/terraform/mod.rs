@@ -16,7 +16,7 @@ use self::tree::{UNKNOWN, of_body, scalar, span};
 use super::guess;
 use super::helm::{Release, Values, ValuesSource};
 use crate::model::configmap::{ConfigMap, Content, Datum, Form, KEY, Metadata, NAME_PART};
-use crate::model::gap::{Gap, GapCause, Holds};
+use crate::model::gap::{Gap, GapCause, Topic};
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::source::{Located, Place, Source, Span};
 use crate::text::words;
@@ -40,7 +40,7 @@ pub fn is_named_like_one(path: &Path) -> bool {
 pub fn gap_of_json(source: &Arc<Source>) -> Option<Gap> {
     (source.name.ends_with(".tf.json") && guess::mentions_priorities(&source.text)).then(|| {
         let error = Diagnostic::error("Terraform's JSON syntax cannot be judged").at(source.place(Span::at(0)));
-        Gap::new(source, error.help(FETCH), GapCause::Unfinished, Holds::Configuration)
+        Gap::new(source, error.help(FETCH), GapCause::Unfinished, Topic::Configuration)
     })
 }
 
@@ -81,14 +81,14 @@ pub fn read(source: &Arc<Source>) -> Result<Vec<Result<Resource>>> {
 /// A reader's error as a gap. What it takes for a placeholder is here a value that is not literal.
 pub fn gap(source: &Arc<Source>, error: Diagnostic) -> Gap {
     if error.kind != Kind::Template || !source.path().is_some_and(is_named_like_one) {
-        return Gap::of_error(source, error, Holds::Configuration);
+        return Gap::of_error(source, error, Topic::Configuration);
     }
     let error = Diagnostic::error(
         "this Terraform cannot be judged: the priorities or the settings are not literal, and we evaluate nothing",
     )
     .at(error.place)
     .help(FETCH);
-    Gap::new(source, error, GapCause::Unfinished, Holds::Configuration)
+    Gap::new(source, error, GapCause::Unfinished, Topic::Configuration)
 }
 
 fn without_comments(text: &str) -> String {

@@ -15,7 +15,7 @@ pub fn write(ladder: &Ladder) -> Value {
         "groups": ladder.rungs.iter().map(group).collect::<Vec<Value>>(),
         "idle_patterns": ladder.idle.iter().map(|(priority, pattern)| json!({"pattern": pattern, "priority": priority})).collect::<Vec<Value>>(),
         "judged": ladder.subject.label,
-        "not_in_use": ladder.subject.autoscaler.disuse().map(|disuse| disuse.to_string()),
+        "not_in_use": ladder.subject.autoscaler.why_unused().map(|reason| reason.to_string()),
         "unregistered": ids(&ladder.unregistered),
         "pods": ladder.pods.iter().map(|own| json!({"name": own.kind.name, "groups": ids(&own.fitting)})).collect::<Vec<Value>>(),
         "settings": super::settings(ladder.subject.autoscaler).into_iter().map(setting).collect::<serde_json::Map<String, Value>>(),

@@ -4,13 +4,13 @@ use crate::analysis::simulate::Forecast;
 use crate::report::markdown::{code, table};
 
 pub fn write(ladder: &Ladder) -> String {
-    let disuse = ladder
+    let reason = ladder
         .subject
         .autoscaler
-        .disuse()
-        .map(|disuse| format!("**The priorities are not in use**: {}\n", code(&disuse.to_string())));
+        .why_unused()
+        .map(|reason| format!("**The priorities are not in use**: {}\n", code(&reason.to_string())));
     let mut sections: Vec<String> =
-        disuse.into_iter().chain([format!("**Priorities** by {}\n", code(&ladder.subject.label))]).collect();
+        reason.into_iter().chain([format!("**Priorities** by {}\n", code(&ladder.subject.label))]).collect();
     let codes = |texts: &mut dyn Iterator<Item = &str>| texts.map(code).collect::<Vec<String>>().join(", ");
     let head = ["priority", "group", "pattern", "type", "machines", "size", "zones", "note"];
     let head = if has_details(ladder) { &head[..] } else { &head[..3] };

@@ -31,9 +31,9 @@ struct Shown<'a> {
 }
 
 pub fn summary(ladder: &Ladder) -> String {
-    match ladder.subject.autoscaler.disuse() {
+    match ladder.subject.autoscaler.why_unused() {
         _ if !ladder.subject.payload.loads() => "no priorities: the payload is missing or does not load".to_owned(),
-        Some(disuse) => format!("not in use: {disuse}"),
+        Some(reason) => format!("not in use: {reason}"),
         None if ladder.pods[0].first_choice.is_empty() => "first choice: none can grow".to_owned(),
         None => format!("first choice: {}", names(ladder).list(&ladder.pods[0].first_choice, 3)),
     }
@@ -160,7 +160,7 @@ fn notes(ladder: &Ladder, quote: impl Fn(&str) -> String) -> Vec<String> {
     let mut notes = Vec::new();
     notes.extend(
         autoscaler
-            .disuse()
+            .why_unused()
             .is_none()
             .then(|| format!("Of the groups that fit the pending pods, the highest priority wins. {ties}")),
     );

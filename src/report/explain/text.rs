@@ -15,13 +15,13 @@ type Column = (&'static str, Vec<String>);
 
 pub fn write(ladder: &Ladder, paint: Paint) -> String {
     let names = names(ladder);
-    let disuse = ladder.subject.autoscaler.disuse().map(|disuse| {
+    let reason = ladder.subject.autoscaler.why_unused().map(|reason| {
         paint.with(
             RED.bold(),
-            paragraph(&format!("The priorities are not in use: {}.", printable(&disuse.to_string())), "").trim_end(),
+            paragraph(&format!("The priorities are not in use: {}.", printable(&reason.to_string())), "").trim_end(),
         ) + "\n"
     });
-    let mut sections: Vec<String> = disuse
+    let mut sections: Vec<String> = reason
         .into_iter()
         .chain([paragraph(&format!("Priorities by {}", printable(&ladder.subject.label)), "")])
         .collect();

@@ -16,7 +16,7 @@ pub fn write(simulation: &Simulation) -> Value {
         "fallback": ids(&main.working),
         "judged": subject.label,
         "loads": subject.payload.loads(),
-        "not_in_use": subject.autoscaler.disuse().map(|disuse| disuse.to_string()),
+        "not_in_use": subject.autoscaler.why_unused().map(|reason| reason.to_string()),
         "pods": simulation.forecasts.iter().map(pod).collect::<Vec<Value>>(),
         "with_many_pods": simulation.with_many_pods.map(|outcome| json!({"falls_back": outcome.verdict, "seconds": times(&outcome)})),
         "left_out": super::left_out(simulation),

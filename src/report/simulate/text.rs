@@ -19,9 +19,9 @@ const MOST_KINDS: usize = 20;
 pub fn write(simulation: &Simulation, paint: Paint) -> String {
     let (main, subject) = (simulation.main(), simulation.subject);
     let names = Names::new(simulation.groups.iter().map(|group| group.id), simulation.cluster.name.as_deref());
-    let disuse = subject.disuse().filter(|_| subject.standstill().is_none());
-    let lead = disuse.map(|disuse| {
-        format!("The priorities are not in use: {}. All groups are taken to tie. ", printable(&disuse.to_string()))
+    let reason = subject.why_unused().filter(|_| subject.standstill().is_none());
+    let lead = reason.map(|reason| {
+        format!("The priorities are not in use: {}. All groups are taken to tie. ", printable(&reason.to_string()))
     });
     let others =
         super::worse_off(simulation).map(|kinds| format!(" There is no sure fallback for {}.", printable(&kinds)));

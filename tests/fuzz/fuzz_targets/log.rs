@@ -16,8 +16,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(log) = Log::open("log", Box::new(bytes), "2026-06-01T00:00:00Z".parse().unwrap()) {
         log.read(|observation| record.observe(observation)).unwrap();
     }
-    let told = events::read(&Source::remote("events", String::from_utf8_lossy(bytes)));
-    record.observe_events(told.map(|told| told.events).unwrap_or_default());
+    let saved = events::read(&Source::remote("events", String::from_utf8_lossy(bytes)));
+    record.observe_events(saved.map(|saved| saved.events).unwrap_or_default());
 
     let options = Options { selection: Selection::Only, style: PatternStyle::Auto, flags: Autoscaler::default() };
     let Ok(mut cluster) = assemble::assemble(Vec::new(), &options).unwrap().clusters.remove(0) else { unreachable!() };
