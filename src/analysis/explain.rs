@@ -27,7 +27,10 @@ pub struct Rung<'a> {
 impl<'a> Ladder<'a> {
     pub fn new(cluster: &'a Cluster, subject: &'a Subject<'a>, ranking: &'a Ranking<'a>, pods: &[Pod]) -> Self {
         let winner = |index: usize| ranking.winner(index).map(|found| (found.priority, found.entry.pattern.text()));
-        let idle = ranking.matches.iter().filter(|found| ranking.won_by(found).next().is_none());
+        let idle = ranking.matches.iter().filter(|found| {
+            // Of two patterns in one tier that match a group, neither is idle.
+            found.groups.iter().all(|&group| ranking.priority(group) != Some(found.priority))
+        });
         let mut forecasts = Outage { pods, ..Outage::of_spot(subject.autoscaler) }.forecasts(ranking, subject);
         forecasts.retain(|forecast| forecast.is_distinct);
         Self {

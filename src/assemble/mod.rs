@@ -1,28 +1,32 @@
 //! Files to clusters: what belongs to which, and with which settings. It is a pure function of the
 //! files' contents, wherever those came from, and nothing of one cluster reaches another.
 
-mod helm;
-mod installations;
-mod kustomize;
+mod builds;
+pub mod entries;
+mod files;
+pub mod installations;
+pub mod layout;
+mod manifests;
 mod nearest;
-mod overlays;
 mod owners;
+pub mod parts;
 mod releases;
-mod shares;
-mod stand_ins;
+mod stacks;
 
-use std::mem;
+use std::rc::Rc;
 
-use self::overlays::Overlays;
-use self::shares::{Manifests, Share};
-use crate::formats::contents::Contents;
-use crate::model::autoscaler::Autoscaler;
-use crate::model::cluster::Cluster;
-use crate::model::gap::{Gap, GapCause};
+use self::installations::Installation;
+use self::layout::{Layout, Share};
+use crate::formats::terraform;
+use crate::model::autoscaler::{Autoscaler, Layer};
+use crate::model::cluster::{Cluster, Written};
+use crate::model::configmap::ConfigMap;
+use crate::model::gap::Gap;
 use crate::model::generate::PatternStyle;
 use crate::text::bounded::Bounded;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
-use crate::text::prose;
+use crate::text::source::Located;
+use crate::text::{prose, words};
 
 pub struct Options {
     pub selection: Selection,
@@ -31,6 +35,7 @@ pub struct Options {
     pub flags: Autoscaler,
 }
 
+#[derive(Clone)]
 pub enum Selection {
     Named(String),
     /// Several clusters are an error, which may suggest `-A`.
@@ -53,81 +58,146 @@ pub struct Stopped {
     pub errors: Vec<Diagnostic>,
 }
 
-pub fn assemble(mut files: Vec<Contents>, options: &Options) -> Result<Assembly> {
-    stand_ins::among_groups(&mut files);
-    let overlays = Overlays::of(&files);
-    kustomize::apply(&mut files);
-    files.iter_mut().for_each(|file| overlays.apply(file));
-    let chosen = if let Selection::Named(name) = &options.selection { Some(name.as_str()) } else { None };
-    let shares::Shares { named: mut shares, strays, warnings } = shares::deal(files, chosen);
+impl Selection {
+    pub fn name(&self) -> Option<&str> {
+        if let Self::Named(name) = self { Some(name) } else { None }
+    }
 
-    let listed = prose::list(shares.iter().map(|share| prose::quote(&share.full_name())), 50);
-    let has_clusters = !shares.is_empty();
-    shares.retain(|share| {
-        chosen.is_none_or(|chosen| share.name.as_deref() == Some(chosen) || share.full_name() == chosen)
-    });
-    match (&mut shares[..], &options.selection) {
-        ([], Selection::Named(name)) if has_clusters => {
-            return Err(Diagnostic::error(format!("the input has no cluster {}", prose::quote(name)))
-                .help(format!("it has {listed}")));
-        }
-        ([], _) => shares.push(Share { name: chosen.map(str::to_owned), ..strays.unclaimed }),
-        ([_, _, ..], Selection::Named(_)) => {
-            return Err(Diagnostic::error(format!("the input has several clusters of this name: {listed}"))
-                .help("pick one with --cluster NAMESPACE/NAME"));
-        }
-        ([_, _, ..], Selection::Only { takes_all }) => {
-            let or_all = if *takes_all { ", or take them all with -A" } else { "" };
-            return Err(Diagnostic::error(format!("the input has several clusters: {listed}"))
-                .help(format!("pick one with --cluster NAME{or_all}")));
-        }
-        ([only], _) => only.absorb(strays.unclaimed),
-        _ => shares.extend(Some(strays.unclaimed).filter(|share| !share.is_empty())),
+    /// Refuses unless it picks from these clusters, of which there are some. `count` of them have its name.
+    pub fn check(&self, names: &[&str], count: usize) -> Result<()> {
+        let listed = prose::list(names.iter().map(|name| prose::quote(name)), 50);
+        let (message, help) = match (count, self) {
+            (0, Self::Named(name)) => {
+                (format!("the input has no cluster {}", prose::quote(name)), format!("it has {listed}"))
+            }
+            (2.., Self::Named(_)) => (
+                format!("the input has several clusters of this name: {listed}"),
+                "pick one with --cluster NAMESPACE/NAME".to_owned(),
+            ),
+            (2.., Self::Only { takes_all }) => {
+                let or_all = if *takes_all { ", or take them all with -A" } else { "" };
+                (format!("the input has several clusters: {listed}"), format!("pick one with --cluster NAME{or_all}"))
+            }
+            _ => return Ok(()),
+        };
+        Err(Diagnostic::error(message).help(help))
     }
-    if matches!(options.selection, Selection::All) && !strays.foreign.is_empty() {
-        shares.push(strays.foreign);
-    }
-    Ok(Assembly { clusters: shares.into_iter().map(|share| cluster(share, options)).collect(), warnings })
 }
 
-fn cluster(mut share: Share, options: &Options) -> Result<Cluster, Stopped> {
-    let name = share.name.take();
-    let stopped = |errors| Stopped { name: name.clone(), errors };
-    let fleet = match mem::take(&mut share.manifests) {
-        Manifests::Kops(own) => own.into_fleet(name.as_deref().unwrap_or_default()).map(Some),
-        Manifests::HyperShift(key, own) => own.into_fleet(&key).map(Some),
-        Manifests::None => Ok(None),
-    };
-    let (mut fleet, twins) = fleet.map_err(|error| stopped(vec![error]))?.unzip();
-    let installed = installations::install(share.configuration, fleet.as_ref(), &options.flags);
-    let gaps: Vec<Gap> = share.gaps.into_iter().chain(twins.into_iter().flatten()).chain(installed.gaps).collect();
+pub fn assemble(
+    Layout { clusters: mut shares, unclaimed, foreign, warnings, .. }: Layout,
+    options: &Options,
+) -> Result<Assembly> {
+    let chosen = options.selection.name();
+    let is_chosen =
+        |share: &Share| chosen.is_none_or(|chosen| share.name.as_deref() == Some(chosen) || share.full_name == chosen);
+    if !shares.is_empty() {
+        let names: Vec<&str> = shares.iter().map(|share| share.full_name.as_str()).collect();
+        options.selection.check(&names, shares.iter().filter(|share| is_chosen(share)).count())?;
+    }
+    shares.retain(is_chosen);
+    match &mut shares[..] {
+        [] => shares.push(Share { name: chosen.map(str::to_owned), ..unclaimed }),
+        [only] => {
+            only.parts.extend(unclaimed.parts.into_iter().filter(|part| part.autoscaler.is_none()));
+            only.notices.extend(unclaimed.notices);
+        }
+        _ => shares.extend(Some(unclaimed).filter(|share| !share.is_empty())),
+    }
+    if matches!(options.selection, Selection::All) && !foreign.is_empty() {
+        shares.push(foreign);
+    }
+    let has_manifests = shares[0].name.is_some();
+    let clusters = shares.iter_mut().map(|share| cluster(share, has_manifests, options));
+    Ok(Assembly { clusters: clusters.collect(), warnings })
+}
 
+fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }: &Options) -> Result<Cluster, Stopped> {
+    let (name, mut gaps, mut notices) = (share.name.clone(), share.gaps.clone(), share.notices.clone());
+    let fleet = share.fleet.take().transpose().map_err(|error| Stopped { name: name.clone(), errors: vec![error] })?;
+    gaps.extend(share.parts.iter().filter_map(|part| part.gap.clone()));
+    let own = fleet.as_ref().map_or_else(|| flags.clone(), |fleet| flags.merged(&fleet.autoscaler));
+    let (mut written, mut unserved) = (Vec::new(), Vec::new());
+    for Installation { configmap, deployment, chart } in installations::pair(&share.parts, fleet.is_some()) {
+        let settings: Vec<&Located<Autoscaler>> =
+            deployment.iter().chain(&chart).filter_map(|part| part.autoscaler.as_ref()).collect();
+        let mut autoscaler = settings.iter().fold(own.clone(), |all, next| all.merged(&next.value));
+        let mut copy = configmap.and_then(|part| part.configmap.clone());
+        gaps.extend(settle_namespaces(copy.as_mut(), &mut autoscaler));
+        match copy {
+            Some(copy) => written.push(Written {
+                configmap: copy,
+                autoscaler,
+                is_shared: configmap.is_some_and(|part| Rc::strong_count(part) > 1),
+            }),
+            None if name.is_some() || !has_manifests => {
+                unserved.push(Located { value: autoscaler, place: settings[0].place.clone() })
+            }
+            None => {}
+        }
+    }
     // The user has asked for a named file to be read, so there is no going on without it.
-    if gaps
-        .iter()
-        .any(|gap| !gap.source.is_found() && (gap.cause == GapCause::Broken || gap.diagnostic.kind == Kind::Template))
-    {
+    if gaps.iter().any(|gap| !gap.source.is_found() && (gap.is_broken() || gap.diagnostic.kind == Kind::Template)) {
         let mut errors = Bounded::default();
         errors.extend(gaps.into_iter().map(|gap| gap.diagnostic));
-        return Err(stopped(errors.into_vec()));
+        return Err(Stopped { name, errors: errors.into_vec() });
     }
-    let caveats = share.caveats.into_iter().chain(installed.caveats).collect();
-    let of_fleet = fleet.as_mut().map(|fleet| mem::take(&mut fleet.caveats)).unwrap_or_default();
-    let mut cluster = Cluster {
+    // Among equals, one that does not use the priorities counts, so that doubt never passes for an all-clear.
+    unserved.sort_by_key(|own| own.value.why_unused().is_none());
+    let autoscaler = written
+        .first()
+        .map(|first| &first.autoscaler)
+        .or(unserved.first().map(|first| &first.value))
+        .unwrap_or(&own)
+        .clone();
+    let differs = |other: &Located<Autoscaler>| {
+        other.value.expanders() != autoscaler.expanders() || other.value.namespace() != autoscaler.namespace()
+    };
+    if fleet.is_some() && written.is_empty() && unserved.iter().any(differs) {
+        let warning = Diagnostic::warning(format!(
+            "the input has several autoscalers that differ, so we take the one at {}",
+            unserved[0].place
+        ));
+        notices.push(warning.of_kind(Kind::Assumed).help("leave the others out with --exclude"));
+    }
+    notices.retain(|notice| notice.kind != Kind::GuessedNamespace || flags.namespace.is_none());
+    Ok(Cluster {
         name,
         fleet,
-        autoscaler: installed.autoscaler,
-        written: installed.written,
+        autoscaler,
+        written,
+        unserved,
         live: None,
         listed_groups: Vec::new(),
-        style: options.style,
+        style: *style,
+        output: None,
         gaps,
-        misread: share.misread,
-        caveats,
-    };
-    // What seems to be missing from the fleet may be in the broken file.
-    if !cluster.lacks_manifests() {
-        cluster.caveats.splice(..0, of_fleet);
+        notices,
+    })
+}
+
+/// Takes away each namespace that is not known. That is a gap, unless one release or one expression gives it to both.
+fn settle_namespaces(configmap: Option<&mut ConfigMap>, autoscaler: &mut Autoscaler) -> Option<Gap> {
+    let is_unknown = |namespace: &str| words::placeholder(namespace).is_some();
+    let is_stated = autoscaler.namespace.as_ref().is_some_and(|own| own.layer == Layer::Flag);
+    let unknown = autoscaler.namespace.take_if(|own| is_unknown(&own.value));
+    let configmap = configmap?;
+    let own = configmap.namespace()?.clone();
+    if unknown.is_none() && !is_unknown(&own.value) && (is_stated || !autoscaler.is_in_doubt) {
+        return None;
     }
-    Ok(cluster)
+    configmap.set_namespace(None);
+    let of_release = own.value.contains("Release_Namespace")
+        || own.value.contains("Release.Namespace")
+        || own.value.starts_with("${helm_release.");
+    if is_stated
+        || autoscaler.is_in_doubt
+        || of_release
+        || unknown.as_ref().is_some_and(|other| other.value == own.value)
+    {
+        return None;
+    }
+    let place = unknown.and_then(|other| other.place).unwrap_or(own.place);
+    let reason = "this namespace is not literal, so the autoscaler may not look where the ConfigMap is";
+    Some(Gap::unjudged(&place, reason, &format!("write it out, or {}", terraform::FETCH)))
 }

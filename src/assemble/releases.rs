@@ -1,75 +1,99 @@
-//! The values of each release, from the files that it lists.
+//! A release with all its values, once for each of its environments.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::helm;
-use crate::formats::contents::Contents;
-use crate::formats::helm::{Release, Values, ValuesSource};
-use crate::text::source::{self, Located, Span};
+use super::files::{self, Files};
+use super::parts::Part;
+use crate::formats::helm::{Layer, Release, Values};
+use crate::formats::patch::Touch;
+use crate::model::configmap::{Chart, ConfigMap, Form};
+use crate::text::source::Located;
+use crate::text::words;
 
-/// A release's values and its namespace.
-type Installation = (Values, Option<Located<String>>);
+/// Nothing, for a release of another chart.
+pub(super) fn parts(release: &Release, files: &Files) -> Vec<Part> {
+    let paths: Vec<Option<PathBuf>> = release.layers.iter().map(|layer| path_of(layer, files)).collect();
+    let fitting: Vec<(String, PathBuf)> = paths.iter().flatten().flat_map(|path| files.environments(path)).collect();
+    let is_ours = |path: &PathBuf| files.given.get(path).is_some_and(|file| file.values.len() + file.gaps.len() > 0);
+    if !release.is_surely_ours && !paths.iter().flatten().chain(fitting.iter().map(|(_, path)| path)).any(is_ours) {
+        return Vec::new();
+    }
+    // `values/{{ env }}.yaml` fits `values/common.yaml` too. An environment's file that the user names picks that one.
+    let is_named = |path: &PathBuf| files.given.get(path).is_some_and(|file| !file.source.is_found());
+    let has_named = fitting.iter().any(|(_, path)| is_named(path));
+    let is_environment =
+        |path: &PathBuf| !paths.iter().flatten().any(|own| own == path) && (!has_named || is_named(path));
+    let names: BTreeSet<&str> =
+        fitting.iter().filter(|(_, path)| is_environment(path)).map(|(name, _)| name.as_str()).collect();
+    let mut parts: Vec<Part> = names.iter().map(|name| in_environment(release, &paths, Some(name), files)).collect();
+    if names.is_empty() || (release.skips_missing_files && !has_named) {
+        let plain = in_environment(release, &paths, None, files);
+        parts.extend((names.is_empty() || plain.cluster_name.is_some()).then_some(plain));
+    }
+    parts
+}
 
-/// All releases, and the files that are part of one.
-pub(super) fn with_values(files: &[Contents]) -> (Vec<Installation>, HashSet<PathBuf>) {
-    let values_of = |file: &Contents| {
-        let values = helm::merged(&file.values).unwrap_or_else(|| Values::empty(file.source.place(Span::at(0))));
-        Some((file.source.path()?.to_owned(), values))
-    };
-    let has_releases = files.iter().any(|file| !file.releases.is_empty());
-    let readable: BTreeMap<PathBuf, Values> =
-        files.iter().filter(|file| has_releases && file.is_whole).filter_map(values_of).collect();
-    let (mut all, mut listed) = (Vec::new(), HashSet::new());
-    for release in files.iter().flat_map(|file| &file.releases) {
-        for environment in environments(release, &readable) {
-            // The file of an environment tells which cluster this is for.
-            let mut place = release.place.clone();
-            let mut values = release.values(|source| {
-                let (path, values) = paths(release, source).into_iter().find_map(|path| {
-                    let Some(((before, after), name)) = around_placeholder(&path).zip(environment.as_deref()) else {
-                        return readable.get_key_value(&path);
-                    };
-                    readable
-                        .get_key_value(Path::new(&[before, name, after].concat()))
-                        .inspect(|(_, own)| place = own.place.clone())
-                })?;
-                listed.insert(path.clone());
-                Some(values)
-            });
-            values.place = place;
-            all.push((values, release.namespace.clone()));
+fn path_of(layer: &Layer, files: &Files) -> Option<PathBuf> {
+    let plain = |path: &str| path.replace("${path.module}", ".").replace("${path.root}", ".");
+    match layer {
+        Layer::Inline(_) => None,
+        Layer::File(Located { value, place }) => Some(place.source.resolve(&plain(value))),
+        Layer::InRepository(Located { value, place }) => files.locate(&place.source, value),
+        Layer::OfChart(Located { value, place }) => {
+            let chart = files.locate(&place.source, &(plain(value) + "/Chart.yaml"))?;
+            Some(chart.with_file_name("values.yaml"))
+                .filter(|path| files.shelf.has(path) || !files.environments(path).is_empty())
         }
     }
-    (all, listed)
 }
 
-/// Where a values file may be, the likeliest first.
-fn paths(release: &Release, values: &ValuesSource) -> Vec<PathBuf> {
-    match values {
-        ValuesSource::File(path) => vec![path.clone()],
-        ValuesSource::InRepository(end) => {
-            let tops = release.place.source.path().into_iter().flat_map(Path::ancestors);
-            tops.map(|top| source::normalised(&top.join(end))).collect()
-        }
-        ValuesSource::Inline(_) => Vec::new(),
+fn in_environment(release: &Release, paths: &[Option<PathBuf>], name: Option<&str>, files: &Files) -> Part {
+    let (mut values, mut gap) = (Values::of_release(release.place.clone()), None);
+    let (mut sources, mut of_environment, mut placeholders) =
+        (vec![Arc::clone(&release.place.source)], None, BTreeSet::new());
+    for (layer, path) in release.layers.iter().zip(paths) {
+        let place = match layer {
+            Layer::Inline(inline) => {
+                values = values.overlaid(inline);
+                continue;
+            }
+            Layer::OfChart(_) if path.is_none() => continue,
+            Layer::File(own) | Layer::InRepository(own) | Layer::OfChart(own) => &own.place,
+        };
+        let text = path.as_ref().map(|path| path.to_string_lossy().into_owned()).unwrap_or_default();
+        let placeholder = words::around_placeholder(&text).map(|(_, own, _)| own.to_owned());
+        let path = placeholder.as_ref().zip(name).map_or(text.clone(), |(own, name)| text.replace(own, name));
+        let layer = match files.take(path.as_ref()) {
+            Some(file) => {
+                sources.push(Arc::clone(&file.source));
+                of_environment = placeholder.as_ref().map(|_| Arc::clone(&file.source)).or(of_environment);
+                files::values_in(&file).map_err(|own| gap = gap.take().or(Some(*own))).ok()
+            }
+            None if release.skips_missing_files => None,
+            None => Some(Values::unread(place.clone(), "this values file is not in the input")),
+        };
+        placeholders.extend(placeholder);
+        let is_ambiguous = placeholders.len() > 1;
+        let ambiguous =
+            is_ambiguous.then(|| Values::unread(place.clone(), "we cannot tell which of these files go together"));
+        values = layer.iter().chain(&ambiguous).fold(values, Values::overlaid);
     }
-}
-
-/// A path such as `values-{{ .Environment.Name }}.yaml` makes a release for each values file that it fits.
-/// A release with no such file has the one environment `None`.
-fn environments(release: &Release, readable: &BTreeMap<PathBuf, Values>) -> BTreeSet<Option<String>> {
-    let mut names = BTreeSet::new();
-    for pattern in release.sources.iter().flat_map(|values| paths(release, values)) {
-        let Some((before, after)) = around_placeholder(&pattern) else { continue };
-        let fitting = readable.iter().filter(|(_, values)| !values.keys().is_empty());
-        let middles = fitting.filter_map(|(path, _)| path.to_str()?.strip_prefix(before)?.strip_suffix(after));
-        names.extend(middles.filter(|name| !name.contains('/')).map(|name| Some(name.to_owned())));
+    if let Some(patch) =
+        release.patches.iter().find(|patch| patch.touches(None).iter().any(Touch::changes_chart_output))
+    {
+        values = values.overlaid(&Values::unread(
+            patch.place.clone(),
+            "this patch may change the ConfigMap or the autoscaler's flags",
+        ));
     }
-    if names.is_empty() { BTreeSet::from([None]) } else { names }
-}
-
-fn around_placeholder(path: &Path) -> Option<(&str, &str)> {
-    let (before, rest) = path.to_str()?.split_once("{{")?;
-    Some((before, rest.split_once("}}")?.1))
+    values.place = release.place.clone();
+    let mut part =
+        Part::of_values(&values, release.namespace.clone(), &sources, release.command).beneath(gap, &sources);
+    if let Some(ConfigMap { form: Form::HelmValues(Chart { lacks_groups, .. }), .. }) = &mut part.configmap {
+        *lacks_groups = (!values.names_groups).then(|| release.place.clone());
+    }
+    part.anchors.splice(..0, of_environment.iter().chain([&release.place.source]).cloned());
+    Part { paths: sources.into_iter().take(1).chain(of_environment).collect(), ..part }
 }

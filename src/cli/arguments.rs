@@ -1,5 +1,8 @@
 //! The command line, which is the interface that we promise. The doc comments are `--help`.
 
+use super::project::Project;
+use serde::Deserialize;
+use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -81,6 +84,11 @@ pub enum Command {
   kops-priority why --fetch --since 12h")]
     Why(Why),
 
+    /// Print a project file that says which files are whose
+    #[command(after_help = "Examples:
+  kops-priority init
+  kops-priority init --yes")]
+    Init(Init),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
 
@@ -98,15 +106,28 @@ pub struct Render {
     pub output: Option<PathBuf>,
 
     /// Write nothing, and exit 1 with a diff if FILE is stale or absent
-    #[arg(long, requires = "output")]
+    #[arg(long)]
     pub check: bool,
 
-    /// What to write
-    #[arg(long, default_value = "yaml")]
-    pub format: RenderFormat,
+    /// What to write [default: yaml]
+    #[arg(long)]
+    pub format: Option<RenderFormat>,
 
     #[command(flatten)]
     pub metadata: Metadata,
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// Files and directories [default: .]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Leave these out of directories, written as in .gitignore; repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+    /// Write it to .kops-priority.yaml, unless there is one
+    #[arg(short, long)]
+    pub yes: bool,
 }
 
 #[derive(Args)]
@@ -296,9 +317,17 @@ pub struct Input {
     #[arg(long, value_name = "GLOB", help_heading = "Input")]
     pub exclude: Vec<String>,
 
-    /// How generated patterns are spelled
-    #[arg(long, default_value = "auto", help_heading = "Input")]
-    pub style: StyleName,
+    /// The project file [default: .kops-priority.yaml, if there is no path or its directory is the only one]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["paths", "no_config"], help_heading = "Input")]
+    pub config: Option<PathBuf>,
+    /// Leave the project file aside
+    #[arg(long, help_heading = "Input")]
+    pub no_config: bool,
+    #[arg(skip)]
+    pub project: OnceCell<Option<Project>>,
+    /// How generated patterns are spelled [default: auto]
+    #[arg(long, help_heading = "Input")]
+    pub style: Option<StyleName>,
 
     /// The namespace of the autoscaler, and so of the ConfigMap [default: from the input, else kube-system]
     #[arg(short, long, value_name = "NS", value_parser = namespace, help_heading = "Input")]
@@ -384,7 +413,9 @@ impl AccessOptions {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
 pub enum StyleName {
     Auto,
     Anchored,
@@ -400,11 +431,14 @@ pub enum CompareName {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum FailOn {
+    Note,
     Warning,
     Error,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
 pub enum RenderFormat {
     Yaml,
     Json,
@@ -461,12 +495,12 @@ pub fn is_label_name(text: &str) -> bool {
     is_name(text, 63, "-_.")
 }
 
-fn namespace(text: &str) -> Result<String, &'static str> {
+pub fn namespace(text: &str) -> Result<String, &'static str> {
     let is_valid = is_name(text, 63, "-") && text == text.to_lowercase();
     is_valid.then(|| text.to_owned()).ok_or("a namespace is up to 63 lower-case letters, digits and dashes")
 }
 
-fn pair(text: &str) -> Result<(String, String), &'static str> {
+pub fn pair(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
     let is_valid = is_label_name(name) && prefix.is_none_or(|prefix| is_name(prefix, 253, "-."));

@@ -24,6 +24,7 @@ pub struct Examined {
 impl FailOn {
     pub fn severity(self) -> Severity {
         match self {
+            Self::Note => Severity::Note,
             Self::Warning => Severity::Warning,
             Self::Error => Severity::Error,
         }
@@ -33,8 +34,9 @@ impl FailOn {
 pub fn run(Check { judged, fail_on, format }: &Check, console: &Console) -> Result<Answer> {
     let input = &judged.input;
     let selection = if judged.adds_to_cluster() { input.selection() } else { input.selection_or_all() };
-    let (allowances, connector) = (Allowances::new(&input.allow), Connector::new(&judged.cluster.access, input));
-    let all = each::run(judged.load("check", selection)?, &allowances, console, async |mut cluster, remarks| {
+    let assembly = judged.load("check", selection)?;
+    let (allowances, connector) = (input.allowances(input.project()), Connector::new(&judged.cluster.access, input));
+    let all = each::run(assembly, &allowances, console, async |mut cluster, remarks| {
         // With -A, what belongs to no cluster has no live copy.
         if cluster.name.is_some() || !input.all_clusters {
             judged.complete(&mut cluster, &connector, remarks).await?;
@@ -70,17 +72,18 @@ pub fn run(Check { judged, fail_on, format }: &Check, console: &Console) -> Resu
     report.findings = lint::bound(report.findings);
 
     let is_idle = report.judged.is_empty() && report.also_checked.is_empty();
-    if is_idle && (!idle.is_empty() || report.findings.is_empty()) {
-        console.remark(
-            &report
-                .findings
-                .into_iter()
-                .map(|finding| (finding.diagnostic, Some(finding.rule.name)))
-                .collect::<Vec<_>>(),
-        );
-        console.say(report.errors.is_empty().then(|| {
-            idle.pop().unwrap_or_else(|| Diagnostic::error("nothing to check: no file in the input can be judged"))
-        }));
+    if is_idle && *format == CheckFormat::Text && report.unjudged.is_empty() {
+        console.remark(&Vec::from_iter(
+            report.findings.drain(..).map(|finding| (finding.diagnostic, Some(finding.rule.name))),
+        ));
+    }
+    if is_idle && report.errors.is_empty() {
+        let error =
+            idle.pop().unwrap_or_else(|| Diagnostic::error("nothing to check: no file in the input can be judged"));
+        console.say([error.clone()]);
+        report.errors.push((None, error));
+    }
+    if is_idle && *format != CheckFormat::Json && report.findings.is_empty() {
         return Ok(Answer::CannotTell);
     }
     console.say(idle.into_iter().map(|reason| reason.at_most(Severity::Warning)));
@@ -102,7 +105,7 @@ pub fn run(Check { judged, fail_on, format }: &Check, console: &Console) -> Resu
 }
 
 pub fn examine(cluster: &Cluster, allowances: &Allowances) -> Result<Examined, Diagnostic> {
-    let mut checked = lint::check(cluster)?;
+    let mut checked = lint::check(cluster, allowances)?;
     let broken = |topic: Topic| {
         let gaps = cluster.gaps.iter().filter(|gap| gap.cause == GapCause::Broken && gap.topic == topic);
         gaps.map(|gap| misread_input::RULE.finding(gap.diagnostic.clone(), cluster)).collect::<Vec<Finding>>()
@@ -110,6 +113,6 @@ pub fn examine(cluster: &Cluster, allowances: &Allowances) -> Result<Examined, D
     // A broken manifest cannot be allowed, since a group would be lost with it.
     let mut allowable = broken(Topic::Configuration);
     checked.notes.extend(allowances.apply(&mut allowable));
-    let idle = (checked.is_idle() && cluster.gaps.is_empty()).then(|| cluster.nothing_to("check"));
+    let idle = (checked.is_idle() && checked.unjudged.is_empty()).then(|| cluster.nothing_to("check"));
     Ok(Examined { checked, broken: [broken(Topic::Manifests), allowable].concat(), idle })
 }

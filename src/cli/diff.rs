@@ -5,7 +5,7 @@ use super::console::Console;
 use super::each::{self, Reply};
 use super::remarks::Remarks;
 use super::remote::Connector;
-use super::{Answer, fetch, input, remote, render};
+use super::{Answer, fetch, remote, render};
 use crate::analysis::diff::{self, Compare, Status};
 use crate::analysis::lint::{self, Case, Role};
 use crate::formats::saved;
@@ -19,9 +19,9 @@ use crate::text::source::Located;
 
 pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
     let Diff { input, cluster: options, format, .. } = arguments;
-    input::require_paths("diff", input)?;
+    input.require("diff")?;
     options.check(input)?;
-    let assembly = input.load(&input.options(input.selection(), None))?;
+    let assembly = input.load(input.selection(), None)?;
     let connector = Connector::new(&options.access, input);
     each::answer(assembly, input, *format, console, async |mut cluster, remarks| {
         let is_from_manifests = arguments.karpenter || cluster.manifests_set_priorities();
@@ -78,7 +78,13 @@ async fn configmap(
         CompareName::Groups => Compare::Groups,
         CompareName::Text => Compare::Text,
     };
-    let drift = diff::payloads(&subject, &desired, &cluster.groups()?, &arguments.metadata.extras(), compare)?;
+    let drift = diff::payloads(
+        &subject,
+        &desired,
+        &cluster.groups()?,
+        &arguments.metadata.extras(arguments.input.entry(cluster.name.as_deref())),
+        compare,
+    )?;
     let problems = if drift.status == Status::Invalid { lint::load_errors(cluster, &subject)? } else { Vec::new() };
     Ok(Report { drift, live: live.from.clone(), compared: Compared::ConfigMap, problems })
 }

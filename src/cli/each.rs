@@ -1,7 +1,6 @@
 //! Runs a command's work on each cluster, and prints the one answer or, for `-A`, a row for each.
 
 use std::collections::BTreeMap;
-use std::mem;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -17,6 +16,7 @@ use crate::assemble::{Assembly, Stopped};
 use crate::io::api;
 use crate::model::cluster::{Cluster, Written};
 use crate::report::rows::{self, Body, Row, Status};
+use crate::text::diagnostic::Kind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
 
@@ -67,8 +67,8 @@ pub fn fill_in(path: &Path, cluster: &Cluster) -> Result<PathBuf, Diagnostic> {
 /// Starts a cluster's remarks, and gives the cluster unless it is stopped.
 pub fn open(cluster: Result<Cluster, Stopped>, remarks: &mut Remarks) -> Result<Cluster, Diagnostic> {
     match cluster {
-        Ok(mut cluster) => {
-            remarks.extend(mem::take(&mut cluster.caveats));
+        Ok(cluster) => {
+            remarks.extend(cluster.notices_of(Kind::Assumed));
             Ok(cluster)
         }
         Err(Stopped { mut errors, .. }) => {
@@ -127,7 +127,7 @@ pub fn answer(
     if input.all_clusters {
         keep_named(&mut assembly)?;
     }
-    let mut all = run(assembly, &Allowances::new(&input.allow), console, work)?;
+    let mut all = run(assembly, &input.allowances(input.project()), console, work)?;
     if input.all_clusters {
         return as_rows(all, format, console);
     }
@@ -153,7 +153,7 @@ pub fn keep_named(assembly: &mut Assembly) -> Result<()> {
                 .into_iter()
                 .map(note)
                 .chain(strays.gaps.into_iter().map(|gap| gap.diagnostic.at_most(Severity::Warning)))
-                .chain(strays.misread),
+                .chain(strays.notices),
         );
     }
     if assembly.clusters.is_empty() {

@@ -1,28 +1,22 @@
 //! From the arguments to clusters.
 
-use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Input, SettingFlags, StyleName};
+use super::project::{self, Entry, FILE_NAME, Project};
+use crate::analysis::lint::Allowances;
 use crate::assemble;
 use crate::assemble::{Assembly, Options, Selection};
-use crate::formats::contents::Contents;
+use crate::assemble::{Stopped, entries::Entries, layout::Layout};
 use crate::formats::guess;
 use crate::io::read;
 use crate::io::read::STDIN;
+use crate::io::walk::Shelf;
 use crate::io::walk::{Tree, Walked};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting, Timer};
 use crate::model::generate::PatternStyle;
+use crate::text::diagnostic::Severity;
 use crate::text::diagnostic::{Diagnostic, Result};
-
-/// Refuses to run without input.
-pub fn require_paths(command: &str, input: &Input) -> Result<()> {
-    if input.paths.is_empty() {
-        return Err(Diagnostic::error("no input")
-            .help(format!("give files, directories or -, as in: kops-priority {command} cluster.yaml groups/")));
-    }
-    Ok(())
-}
 
 pub fn refuse_stdin_twice<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     if paths.into_iter().filter(|path| *path == Path::new(STDIN)).count() > 1 {
@@ -46,48 +40,118 @@ impl Input {
         self.cluster_name.clone().map_or(Selection::All, Selection::Named)
     }
 
-    pub fn options(&self, selection: Selection, settings: Option<&SettingFlags>) -> Options {
-        let style = match self.style {
-            StyleName::Auto => PatternStyle::Auto,
-            StyleName::Anchored => PatternStyle::Anchored,
-            StyleName::Kops => PatternStyle::Kops,
+    /// Reads the project file, if one is to be used. Without one, there must be paths.
+    pub fn require(&self, command: &str) -> Result<()> {
+        if self.open_project()?.is_none() && self.paths.is_empty() {
+            let help = format!(
+                "give files, directories or -, as in: kops-priority {command} cluster.yaml groups/; or write {FILE_NAME} with `kops-priority init`"
+            );
+            return Err(Diagnostic::error("no input").help(help));
+        }
+        Ok(())
+    }
+
+    pub fn open_project(&self) -> Result<Option<&Project>> {
+        if self.project.get().is_none() {
+            let project = self.project_in(&self.paths, self.config.as_deref(), &self.tree(PathBuf::new(), None)?)?;
+            self.project.get_or_init(|| project);
+        }
+        Ok(self.project())
+    }
+
+    pub fn project(&self) -> Option<&Project> {
+        self.project.get()?.as_ref()
+    }
+
+    pub fn project_in(&self, paths: &[PathBuf], config: Option<&Path>, shelf: &dyn Shelf) -> Result<Option<Project>> {
+        let path = config.map(read::absolute).or_else(|| project::find(paths, shelf));
+        path.filter(|_| !self.no_config).map(|path| Project::read(&path, shelf)).transpose()
+    }
+
+    pub fn entry(&self, cluster: Option<&str>) -> Option<&Entry> {
+        self.project()?.clusters.get(cluster?)
+    }
+
+    pub fn allowances(&self, project: Option<&Project>) -> Allowances {
+        let entries = project.iter().flat_map(|project| &project.clusters);
+        Allowances::new(&self.allow, entries.map(|(name, entry)| (name.clone(), entry.allow.clone())).collect())
+    }
+
+    /// The flags win over an entry.
+    fn options(&self, selection: Selection, settings: Option<&SettingFlags>, entry: Option<&Entry>) -> Options {
+        let style = match self.style.or(entry.and_then(|entry| entry.style)) {
+            None | Some(StyleName::Auto) => PatternStyle::Auto,
+            Some(StyleName::Anchored) => PatternStyle::Anchored,
+            Some(StyleName::Kops) => PatternStyle::Kops,
         };
-        let others = settings.map(SettingFlags::autoscaler).unwrap_or_default();
         let flags = Autoscaler {
-            namespace: self.namespace.clone().map(flag),
-            version: self.autoscaler_version.map(flag),
-            ..others
+            namespace: self.namespace.clone().or(entry.and_then(|entry| entry.namespace.clone())).map(flag),
+            version: self
+                .autoscaler_version
+                .or(entry.and_then(|entry| entry.autoscaler_version.as_ref()?.parse().ok()))
+                .map(flag),
+            ..settings.map(SettingFlags::autoscaler).unwrap_or_default()
         };
         Options { selection, style, flags }
     }
 
-    pub fn tree(&self, root: PathBuf) -> Result<Tree> {
-        Tree::new(root, &self.exclude, guess::FILTER)
+    pub fn tree(&self, root: PathBuf, project: Option<&Project>) -> Result<Tree> {
+        let of_project = project.iter().flat_map(|project| &project.exclude);
+        Tree::new(root, &Vec::from_iter(of_project.chain(&self.exclude).cloned()), guess::FILTER)
     }
 
-    /// The clusters in the paths, as they are on disk.
-    pub fn load(&self, options: &Options) -> Result<Assembly> {
-        let tree = self.tree(PathBuf::new())?;
-        assembled(tree.walk(&self.paths)?, |path| tree.referenced(path), options)
+    /// The clusters in the paths or the project file, as they are on disk.
+    pub fn load(&self, selection: Selection, settings: Option<&SettingFlags>) -> Result<Assembly> {
+        let tree = self.tree(PathBuf::new(), self.project())?;
+        let walked = tree.walk(&self.project().map_or(self.paths.clone(), Project::roots))?;
+        self.assemble(walked, &tree, self.project(), selection, settings)
     }
-}
 
-/// `referenced` reads a file that one of the others needs, by its absolute path.
-pub fn assembled(
-    walked: Walked,
-    referenced: impl Fn(&Path) -> Option<read::File>,
-    options: &Options,
-) -> Result<Assembly> {
-    let mut files: Vec<Contents> = walked.files.into_iter().map(Contents::read).collect();
-    let known: HashSet<&Path> = files.iter().filter_map(|file| file.source.path()).collect();
-    let missing: BTreeSet<&Path> =
-        files.iter().flat_map(Contents::references).filter(|path| !known.contains(path)).collect();
-    let more: Vec<Contents> = missing.into_iter().filter_map(referenced).map(Contents::read).collect();
-    files.extend(more);
-
-    let mut assembly = assemble::assemble(files, options)?;
-    assembly.warnings.extend(walked.warnings);
-    Ok(assembly)
+    pub fn assemble(
+        &self,
+        walked: Walked,
+        shelf: &dyn Shelf,
+        project: Option<&Project>,
+        selection: Selection,
+        settings: Option<&SettingFlags>,
+    ) -> Result<Assembly> {
+        let Some(project) = project else {
+            let layout = Layout::infer(walked, shelf, selection.name());
+            return assemble::assemble(layout, &self.options(selection, settings, None));
+        };
+        let names: Vec<&str> = project.clusters.keys().map(String::as_str).collect();
+        let is_chosen = |name: &str| selection.name().is_none_or(|chosen| chosen == name);
+        selection.check(&names, names.iter().filter(|name| is_chosen(name)).count())?;
+        let (mut entries, mut clusters, mut warnings) = (Entries::new(walked, shelf), Vec::new(), Vec::new());
+        let mut sorted = Vec::from_iter(&project.clusters);
+        sorted.sort_by_key(|(name, _)| *name);
+        for (name, entry) in sorted {
+            let layout = entries.layout(name, &entry.files, &entry.pods, entry.output.as_deref());
+            if is_chosen(name) {
+                let options = self.options(Selection::Named(name.clone()), settings, Some(entry));
+                match layout.and_then(|layout| assemble::assemble(layout, &options)) {
+                    Ok(mut own) => {
+                        own.clusters
+                            .iter_mut()
+                            .flatten()
+                            .for_each(|cluster| cluster.output = entry.output.as_deref().map(read::absolute));
+                        clusters.append(&mut own.clusters);
+                        warnings.append(&mut own.warnings);
+                    }
+                    Err(error) => clusters.push(Err(Stopped { name: Some(name.clone()), errors: vec![error] })),
+                }
+            }
+        }
+        let rest = assemble::assemble(entries.unlisted(), &self.options(Selection::All, None, None))?;
+        warnings.extend(rest.warnings);
+        for rest in rest.clusters.into_iter().flatten().filter(|rest| !rest.gaps.is_empty()) {
+            match selection {
+                Selection::All => clusters.push(Ok(rest)),
+                _ => warnings.extend(rest.gaps.into_iter().map(|gap| gap.diagnostic.at_most(Severity::Warning))),
+            }
+        }
+        Ok(Assembly { clusters, warnings })
+    }
 }
 
 impl SettingFlags {

@@ -33,10 +33,12 @@ impl JudgeOptions {
 
     pub fn load(&self, command: &str, selection: Selection) -> Result<Assembly> {
         if !self.fetch && self.cluster.live.is_none() {
-            input::require_paths(command, &self.input)?;
+            self.input.require(command)?;
+        } else {
+            self.input.open_project()?;
         }
         self.cluster.check(&self.input)?;
-        let mut assembly = self.input.load(&self.input.options(selection, Some(&self.settings)))?;
+        let mut assembly = self.input.load(selection, Some(&self.settings))?;
         if !self.fetch && self.cluster.live.is_none() && self.cluster.access.names_a_cluster() {
             assembly
                 .warnings

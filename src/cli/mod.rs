@@ -7,14 +7,17 @@ mod diff;
 mod each;
 mod explain;
 mod fetch;
+mod init;
 mod input;
 mod judged;
 mod output;
+mod project;
 mod remarks;
 mod remote;
 mod render;
 mod review;
 mod shell;
+mod sides;
 mod simulate;
 mod why;
 
@@ -52,6 +55,7 @@ pub fn main() -> ExitCode {
         Command::Simulate(arguments) => simulate::run(arguments, console),
         Command::Review(arguments) => review::run(arguments, console),
         Command::Why(arguments) => why::run(arguments, console),
+        Command::Init(arguments) => init::run(arguments, console),
         Command::Completions { shell } => shell::completions(*shell, console),
         Command::Man => shell::man(console),
     };

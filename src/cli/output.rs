@@ -55,7 +55,7 @@ impl Output<'_> {
         if self.makes_directories {
             write::make_parents(path).with_context(|| format!("cannot make the directory of {}", path.display()))?;
         }
-        write::replace(path, text)
+        write::replace(path, text.as_bytes())
             .with_context(|| format!("cannot write {}, so it is left as it was", path.display()))?;
         Ok(self.well("written"))
     }

@@ -55,7 +55,7 @@ impl<'a> Remarks<'a> {
         for skipped in &mut others {
             skipped.diagnostic.message.insert_str(0, "skipped this file: ");
         }
-        self.warnings(cluster.misread.iter().cloned().map(finding).chain(others).collect());
+        self.warnings(cluster.misread().map(finding).chain(others).collect());
 
         let mut errors: Vec<Diagnostic> = lint::bound(stopping).into_iter().map(|finding| finding.diagnostic).collect();
         let last = errors.pop();

@@ -23,14 +23,14 @@ use crate::text::source::Source;
 /// Opens connections, one for each cluster.
 pub struct Connector<'a> {
     options: &'a AccessOptions,
-    is_one_of_all: bool,
+    input: &'a Input,
     /// Read once, unless each cluster has its own.
     shared: OnceCell<Result<Kubeconfig>>,
 }
 
 impl<'a> Connector<'a> {
-    pub fn new(options: &'a AccessOptions, input: &Input) -> Self {
-        Self { options, is_one_of_all: input.all_clusters, shared: OnceCell::new() }
+    pub fn new(options: &'a AccessOptions, input: &'a Input) -> Self {
+        Self { options, input, shared: OnceCell::new() }
     }
 
     pub async fn connect(&self, cluster: &Cluster, remarks: &mut Remarks<'_>) -> Result<Connection> {
@@ -48,10 +48,12 @@ impl<'a> Connector<'a> {
             None => self.shared.get_or_init(|| Kubeconfig::load(path.as_deref())).as_ref().map_err(Clone::clone)?,
         };
         let name = cluster.name.as_deref();
-        let context = match (context, name.filter(|name| kubeconfig.has_context(name))) {
+        let context = context.as_ref().or(self.input.entry(name).and_then(|entry| entry.context.as_ref()));
+        let mut names = name.into_iter().chain(cluster.fleet.as_ref().map(|fleet| fleet.name.as_str()));
+        let context = match (context, names.find(|name| kubeconfig.has_context(name))) {
             (Some(context), _) => fill_in(Path::new(context), cluster)?.display().to_string(),
             (None, Some(namesake)) => namesake.to_owned(),
-            (None, None) if self.is_one_of_all && own.is_none() => {
+            (None, None) if self.input.all_clusters && own.is_none() => {
                 let error = Diagnostic::error(format!(
                     "the kubeconfig has no context {}",
                     prose::quote(name.unwrap_or_default())

@@ -7,6 +7,7 @@ use super::arguments::{self, Metadata, Render, RenderFormat, ReportFormat};
 use super::console::Console;
 use super::each::{self, CLUSTER, Reply};
 use super::output::{self, Output};
+use super::project::Entry;
 use super::remarks::Remarks;
 use super::{Answer, input};
 use crate::analysis::lint::{self, Case, Role};
@@ -20,54 +21,56 @@ use crate::model::fleet::{Platform, Scaler};
 use crate::model::gap::Topic;
 use crate::report::rows::Body;
 use crate::text::diagnostic::Diagnostic;
+use crate::text::diagnostic::Kind;
 use crate::text::{limits, yaml};
 
 pub fn run(arguments: &Render, console: &Console) -> Result<Answer> {
-    let Render { input, format, check, .. } = arguments;
-    input::require_paths("render", input)?;
+    let Render { input, check, .. } = arguments;
+    input.require("render")?;
     input::refuse_stdin_twice(&input.paths)?;
-    let output = arguments.output.as_deref().filter(|&path| path != Path::new(STDIN));
-    if *check && output.is_none() {
-        bail!(Diagnostic::error("--check needs a file to compare with").help("give it with -o FILE"));
+    let flag = arguments.output.as_deref().filter(|&path| path != Path::new(STDIN));
+    if *check && flag.is_none() && input.project().is_none() {
+        bail!(Diagnostic::error("--check needs a file to compare with").help("give it with --output FILE"));
     }
-    let is_for_each = output.is_some_and(each::is_for_each);
-    if input.all_clusters && !is_for_each {
+    if input.all_clusters && flag.map_or(input.project().is_none(), |path| !each::is_for_each(path)) {
         bail!(
             Diagnostic::error(format!("with -A, each cluster needs a file of its own: give -o with {CLUSTER} in it"))
                 .help(format!("such as -o 'priorities/{CLUSTER}.yaml'"))
         );
     }
-
-    let assembly = input.load(&input.options(input.selection(), None))?;
-    let clusters = assembly.clusters.iter().flatten();
-    output::refuse_shared(clusters.filter_map(|cluster| each::fill_in(output?, cluster).ok()))?;
+    let output = |cluster: &Cluster| {
+        let of_entry = input.entry(cluster.name.as_deref()).and_then(|entry| entry.output.as_deref());
+        flag.or(of_entry.filter(|_| input.all_clusters || *check)).map(|path| each::fill_in(path, cluster)).transpose()
+    };
+    let assembly = input.load(input.selection(), None)?;
+    output::refuse_shared(assembly.clusters.iter().flatten().filter_map(|cluster| output(cluster).ok()?))?;
     each::answer(assembly, input, ReportFormat::Text, console, async |cluster, remarks| {
         remarks.require_judged(&cluster, Topic::Manifests)?;
+        let entry = input.entry(cluster.name.as_deref());
+        let format = arguments.format.or(entry.and_then(|entry| entry.format)).unwrap_or(RenderFormat::Yaml);
         let (of_groups, of_pools) =
-            (cluster.manifests_set_priorities(), *format == RenderFormat::Karpenter && weighs_pools(&cluster));
-        if input.all_clusters && !(if *format == RenderFormat::Karpenter { of_pools } else { of_groups }) {
-            let old = output.and_then(|path| each::fill_in(path, &cluster).ok()).filter(|path| path.exists());
+            (cluster.manifests_set_priorities(), format == RenderFormat::Karpenter && weighs_pools(&cluster));
+        if input.all_clusters && !(if format == RenderFormat::Karpenter { of_pools } else { of_groups }) {
+            let old = output(&cluster).ok().flatten().filter(|path| path.exists());
             let left = old.map(|path| format!(", so {} is left as it is", path.display())).unwrap_or_default();
             return Ok(Reply::NotApplicable(Diagnostic::error(format!("its manifests set no priority{left}"))));
         }
-        let mut text = rendered(arguments, &cluster, remarks)?;
-        let Some(path) = output else {
+        let mut text = rendered(format, &arguments.metadata.extras(entry), &cluster, remarks)?;
+        let Some(path) = &output(&cluster)? else {
+            if input.all_clusters || *check {
+                bail!(Diagnostic::error("its entry in the project file has no `output`").help("add one, or give -o"));
+            }
             // A bare payload is exact to the byte, so only a terminal gets a last line break.
             text.extend((!text.ends_with('\n') && io::stdout().is_terminal()).then_some('\n'));
             return Ok(Reply::Given { is_well: true, summary: String::new(), body: Body::Text(text) });
         };
-        let output = Output {
-            path: &each::fill_in(path, &cluster)?,
-            text: &text,
-            sets_priorities: of_groups || of_pools,
-            makes_directories: is_for_each,
-        };
+        let makes_directories = flag.is_none_or(each::is_for_each);
+        let output = Output { path, text: &text, sets_priorities: of_groups || of_pools, makes_directories };
         if *check { output.check(console.paint, remarks) } else { output.write(remarks) }
     })
 }
 
-fn rendered(Render { format, metadata, .. }: &Render, cluster: &Cluster, remarks: &mut Remarks) -> Result<String> {
-    let extras = metadata.extras();
+fn rendered(format: RenderFormat, extras: &Extras, cluster: &Cluster, remarks: &mut Remarks) -> Result<String> {
     let has_extras = !extras.labels.is_empty() || !extras.annotations.is_empty();
     if has_extras && !matches!(format, RenderFormat::Yaml | RenderFormat::Json) {
         remarks.push(Diagnostic::warning("--label and --annotation have no place in this format"));
@@ -85,15 +88,16 @@ fn rendered(Render { format, metadata, .. }: &Render, cluster: &Cluster, remarks
         RenderFormat::Priorities => payload(cluster, remarks)?,
         RenderFormat::HelmValues => crate::formats::helm::write(&payload(cluster, remarks)?)?,
         RenderFormat::Yaml | RenderFormat::Json => {
+            cluster.notices_of(Kind::GuessedNamespace).next().map_or(Ok(()), Err)?;
             let payload = payload(cluster, remarks)?;
-            let object = Rendered::new(&payload, cluster.autoscaler.namespace(), &extras);
+            let object = Rendered::new(&payload, cluster.autoscaler.namespace(), extras);
             if object.annotation_bytes() > limits::ANNOTATION_BYTES {
                 let warning = Diagnostic::warning(
                     "this ConfigMap is too big for client-side `kubectl apply`, which keeps a copy in an annotation",
                 );
                 remarks.push(warning.help("apply it with --server-side"));
             }
-            if *format == RenderFormat::Json {
+            if format == RenderFormat::Json {
                 serde_json::to_string_pretty(&object)? + "\n"
             } else {
                 object.to_yaml()?
@@ -127,14 +131,19 @@ pub fn weighs_pools(cluster: &Cluster) -> bool {
 /// The weights that the manifests ask for.
 pub fn weights(cluster: &Cluster, remarks: &mut Remarks) -> Result<Weights> {
     let fleet = cluster.fleet_to_render()?;
-    remarks.warnings(lint::beside_karpenter(cluster, fleet));
+    remarks.warnings(lint::beside_karpenter(cluster));
     let (weights, notes) = karpenter::weights(fleet)?;
     remarks.extend(notes);
     Ok(weights)
 }
 
 impl Metadata {
-    pub fn extras(&self) -> Extras {
-        Extras { labels: self.label.iter().cloned().collect(), annotations: self.annotation.iter().cloned().collect() }
+    /// The flags win over an entry.
+    pub fn extras(&self, entry: Option<&Entry>) -> Extras {
+        let (mut labels, mut annotations) =
+            entry.map(|entry| (entry.labels.clone(), entry.annotations.clone())).unwrap_or_default();
+        labels.extend(self.label.iter().cloned());
+        annotations.extend(self.annotation.iter().cloned());
+        Extras { labels, annotations }
     }
 }

@@ -4,12 +4,21 @@ use indexmap::IndexMap;
 use k8s_openapi::api::core::v1 as core;
 use serde::Serialize;
 
+use super::contents::{Format, Item};
 use super::object::Object;
+use super::terraform;
 use crate::model::configmap::{ConfigMap, Content, Datum, Extras, Form, KEY, Metadata, NAME, NAME_PART};
+use crate::model::gap::Topic;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::{Located, Source, Span};
+use crate::text::yaml;
 use crate::text::yaml::{Excerpt, Field};
-use crate::text::{words, yaml};
+
+pub const FORMAT: Format = Format {
+    marks: &["riorit"],
+    topic: Topic::Configuration,
+    read: |object, file| Ok(is_ours(object)?.then(|| file.items.push(Item::ConfigMap(of_object(object)))).is_some()),
+};
 
 /// Is this a priority ConfigMap, or an attempt at one?
 pub fn is_ours(object: Object) -> Result<bool> {
@@ -28,7 +37,7 @@ pub fn is_ours(object: Object) -> Result<bool> {
     if is_named && object.kind != "ConfigMap" && object.api_version == "v1" {
         object.checked_kind(&["ConfigMap"])?;
     }
-    if is_named && object.kind == "ConfigMap" {
+    if (is_named || has_payload) && object.kind == "ConfigMap" {
         object.name().object_name()?;
     }
     Ok(object.kind == "ConfigMap" && (is_named || has_payload))
@@ -41,16 +50,14 @@ pub fn of_object(object: Object) -> ConfigMap {
         key: Located { value: field.name.to_owned(), place: field.key_place() },
         content: field
             .excerpt()
+            .or_else(|| terraform::encoded(field))
             .map_or_else(|| Content::Other(field.node().map_or("empty", |node| node.kind())), Content::Text),
     };
     let fields = object.root.get("metadata");
     let metadata = Metadata {
         name: located(object.name()),
         hashed: None,
-        namespace: fields
-            .get("namespace")
-            .located()
-            .filter(|own| !own.value.is_empty() && words::placeholder(&own.value).is_none()),
+        namespace: fields.get("namespace").located().filter(|own| !own.value.is_empty()),
         labels: pairs(fields.get("labels")),
         annotations: pairs(fields.get("annotations")),
     };

@@ -4,13 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::deployment::Deployment;
-use super::helm::{Release, Values, ValuesSource};
-use super::kustomize::Kustomization;
+use super::helm::{Release, Values};
 use super::object::{self, Object};
-use super::terraform::Resource;
-use super::{bare, configmap, deployment, describe, guess, helm, hypershift, kops, kustomize, stand_in, terraform};
+use super::overlay::Overlay;
+use super::{
+    bare, configmap, deployment, describe, guess, helm, hypershift, kops, mentions, overlay, stand_in, template,
+    terraform,
+};
 use crate::io::read::File;
-use crate::model::autoscaler::Layer;
 use crate::model::configmap::ConfigMap;
 use crate::model::gap::{Gap, Topic};
 use crate::text::bounded::Bounded;
@@ -19,6 +20,27 @@ use crate::text::source::{Source, Span};
 use crate::text::words;
 use crate::text::yaml::Field;
 
+/// How one kind of document is found and read.
+pub struct Format {
+    /// A file in a directory is parsed only if it has one of the marks of some format.
+    pub marks: &'static [&'static str],
+    pub topic: Topic,
+    /// Adds what an object holds to its file's contents, and tells whether the object was of this format.
+    pub read: fn(Object, &mut Contents) -> Result<bool>,
+}
+
+/// The first that knows an object gets it.
+pub const FORMATS: [Format; 8] = [
+    kops::FORMAT,
+    hypershift::FORMAT,
+    configmap::FORMAT,
+    deployment::FORMAT,
+    overlay::FORMAT,
+    helm::VALUES,
+    helm::RELEASES,
+    mentions::FORMAT,
+];
+
 /// Everything of ours in a file.
 pub struct Contents {
     pub source: Arc<Source>,
@@ -26,15 +48,21 @@ pub struct Contents {
     pub is_whole: bool,
     pub kops: kops::Manifests,
     pub hypershift: hypershift::Manifests,
-    pub configmaps: Vec<ConfigMap>,
+    pub items: Vec<Item>,
+    pub overlays: Vec<Overlay>,
     pub values: Vec<Values>,
-    pub releases: Vec<Release>,
-    pub deployments: Vec<Deployment>,
-    pub kustomizations: Vec<Kustomization>,
     /// What could not be judged, each with the clusters that it names.
     pub gaps: Vec<(Gap, Vec<String>)>,
     /// What kops, kubectl or we do not read as it is meant.
-    pub misread: Vec<Diagnostic>,
+    pub notices: Vec<Diagnostic>,
+}
+
+/// Something that is applied to a cluster, perhaps after an overlay has changed it.
+#[derive(Clone)]
+pub enum Item {
+    ConfigMap(ConfigMap),
+    Deployment(Box<Deployment>),
+    Release(Release),
 }
 
 impl Contents {
@@ -44,13 +72,11 @@ impl Contents {
             is_whole: true,
             kops: kops::Manifests::default(),
             hypershift: hypershift::Manifests::default(),
-            configmaps: Vec::new(),
+            items: Vec::new(),
+            overlays: Vec::new(),
             values: Vec::new(),
-            releases: Vec::new(),
-            deployments: Vec::new(),
-            kustomizations: Vec::new(),
             gaps: Vec::new(),
-            misread: Vec::new(),
+            notices: Vec::new(),
         }
     }
 
@@ -68,27 +94,24 @@ impl Contents {
         }
     }
 
-    /// The other files that it needs.
-    pub fn references(&self) -> impl Iterator<Item = &Path> {
-        let generators = self.kustomizations.iter().flat_map(|own| &own.generators);
-        let values = self.releases.iter().flat_map(|release| &release.sources);
-        let values =
-            values.filter_map(|source| if let ValuesSource::File(path) = source { Some(path.as_path()) } else { None });
-        generators.flat_map(|generator| &generator.files).map(|(_, path)| path.as_path()).chain(values)
-    }
-
     /// `None` if there is nothing of ours in it.
     pub fn topic(&self) -> Option<Topic> {
-        let manifests = self.kops.clusters.len()
-            + self.kops.groups.len()
-            + self.hypershift.clusters.len()
-            + self.hypershift.pools.len();
+        let (kops, hosted) = (&self.kops, &self.hypershift);
+        let manifests = kops.clusters.len() + kops.groups.len() + hosted.clusters.len() + hosted.pools.len();
         if manifests > 0 || self.gaps.iter().any(|(gap, _)| gap.topic == Topic::Manifests) {
             return Some(Topic::Manifests);
         }
-        let others =
-            self.configmaps.len() + self.values.len() + self.releases.len() + self.deployments.len() + self.gaps.len();
-        (others > 0).then_some(Topic::Configuration)
+        let is_ours = |item: &Item| !matches!(item, Item::Release(release) if !release.is_surely_ours);
+        (self.items.iter().any(is_ours) || self.values.len() + self.gaps.len() > 0).then_some(Topic::Configuration)
+    }
+
+    /// For a file that was named.
+    pub fn holds_nothing(&self) -> bool {
+        self.notices.iter().any(|notice| notice.kind == Kind::NothingRead)
+    }
+
+    pub fn add_gap(&mut self, gap: Gap) {
+        self.gaps.push((gap, Vec::new()));
     }
 
     /// Fails if the file as a whole cannot be read.
@@ -96,112 +119,69 @@ impl Contents {
         let source = &Arc::clone(&self.source);
         let path = source.path().unwrap_or(Path::new(""));
         if terraform::is_named_like_one(path) {
-            return terraform::read(source)
-                .map(|resources| resources.into_iter().for_each(|resource| self.add_resource(resource)));
-        }
-        if let Some(gap) = terraform::gap_of_json(source) {
-            self.gaps.push((gap, Vec::new()));
-            return Ok(());
+            return terraform::read(self);
         }
         if let Some(described) = describe::read(source) {
-            self.configmaps.extend(described.into_iter().filter(ConfigMap::is_ours));
+            self.items.extend(described.into_iter().filter(ConfigMap::is_ours).map(Item::ConfigMap));
             return Ok(());
         }
         if let Some(payload) =
             (!source.is_found() || guess::is_named_like_a_payload(path)).then(|| bare::read(source)).flatten()
         {
-            self.configmaps.push(payload);
+            self.items.push(Item::ConfigMap(payload));
             return Ok(());
         }
+        self.add_documents(&source.text).or_else(|error| {
+            let Some(masked) = template::masked(&source.text, &error) else { return Err(error) };
+            *self = Self::empty(source);
+            self.add_documents(&masked).map_err(|_| error)
+        })
+    }
 
-        let (mut misread, mut has_objects) = (Bounded::default(), false);
-        for (index, document) in object::documents(source).enumerate() {
+    fn add_documents(&mut self, text: &str) -> Result<()> {
+        let source = &Arc::clone(&self.source);
+        let (mut notices, mut has_objects) = (Bounded::default(), false);
+        for (index, document) in object::documents_in(source, text).enumerate() {
             let document = document?;
             for object in Object::all_in(document.root())? {
                 has_objects |= !object.kind.is_empty();
-                self.add(object, document.marker().filter(|_| index > 0));
-                misread.extend(self.misread.drain(..));
+                if index > 0 && kops::is_ours(object) {
+                    notices.extend(document.marker().and_then(|marker| unseen_separator(source, marker)));
+                }
+                self.add(object);
+                notices.extend(self.notices.drain(..));
             }
         }
-        self.misread = misread.into_vec();
-        if !source.is_found()
-            && !has_objects
-            && self.topic().is_none()
-            && self.kustomizations.is_empty()
-            && self.misread.is_empty()
+        self.notices = notices.into_vec();
+        if !source.is_found() && !has_objects && self.topic().is_none() && self.overlays.len() + self.notices.len() == 0
         {
-            self.misread.push(nothing_read(source));
+            self.notices.push(nothing_read(source));
         }
         Ok(())
     }
 
-    fn add_resource(&mut self, resource: Result<Resource>) {
-        let source = &Arc::clone(&self.source);
-        match resource {
-            Ok(Resource::ConfigMap(configmap)) => self.configmaps.push(configmap),
-            Ok(Resource::Release(release)) => {
-                let gap = release.unseen().map(|place| terraform::gap(source, words::unrendered(place.clone())));
-                self.gaps.extend(gap.map(|gap| (gap, Vec::new())));
-                self.releases.push(release);
+    /// A fault in one object spoils no other.
+    pub fn add(&mut self, object: Object) {
+        for Format { read, topic, .. } in &FORMATS {
+            match read(object, self) {
+                Ok(false) => continue,
+                Ok(true) if self.topic().is_none() => {}
+                Ok(true) => {
+                    let has_rule = |map: Field, key: &str| {
+                        map.name == helm::KEY || (*topic == Topic::Manifests && kops::repeat_has_rule(map, key))
+                    };
+                    object::repeated_keys(object.root, &has_rule, &mut self.notices);
+                }
+                Err(error) => self
+                    .gaps
+                    .push((terraform::gap(&self.source, error, *topic), Vec::from_iter(cluster_named_by(object)))),
             }
-            Ok(Resource::Objects(roots)) => {
-                let objects =
-                    roots.iter().flat_map(|root| Object::all_in(Field::root(source, root)).unwrap_or_default());
-                objects.for_each(|object| self.add(object, None));
-            }
-            Err(error) => self.gaps.push((terraform::gap(source, error), Vec::new())),
+            return;
         }
-    }
-
-    /// A fault in one object spoils no other. `separator` is the `---` before its document.
-    fn add(&mut self, object: Object, separator: Option<Span>) {
-        let is_kops = kops::is_ours(object);
-        let (added, topic) = if is_kops {
-            self.misread.extend(separator.and_then(|marker| unseen_separator(object.root.source, marker)));
-            (self.kops.add(object, &mut self.misread).map(|()| true), Topic::Manifests)
-        } else if hypershift::is_ours(object) {
-            (self.hypershift.add(object, &mut self.misread).map(|()| true), Topic::Manifests)
-        } else {
-            (self.add_configuration(object), Topic::Configuration)
-        };
-        match added {
-            Ok(false) => {}
-            Ok(true) => {
-                let has_rule =
-                    |map: Field, key: &str| map.name == helm::KEY || (is_kops && kops::repeat_has_rule(map, key));
-                object::repeated_keys(object.root, &has_rule, &mut self.misread);
-            }
-            Err(error) => self
-                .gaps
-                .push((Gap::of_error(&self.source, error, topic), cluster_named_by(object).into_iter().collect())),
-        }
-    }
-
-    /// Tells whether the object was ours.
-    fn add_configuration(&mut self, object: Object) -> Result<bool> {
-        let root = object.root;
-        if configmap::is_ours(object)? {
-            self.configmaps.push(configmap::of_object(object));
-        } else if let Some(deployment) = deployment::read(object, Layer::Deployment)? {
-            self.deployments.push(deployment);
-        } else if let Some(mut kustomization) = kustomize::read(object) {
-            self.gaps.extend(kustomization.inline_patches.drain(..).map(|gap| (gap, Vec::new())));
-            self.kustomizations.push(kustomization);
-            return Ok(false);
-        } else if object.kind.is_empty() && Values::are_in(root) {
-            self.values.push(Values::read(root)?);
-            self.misread.extend(
-                Values::section(root).misspelt(&[helm::KEY]).map(|(field, meant)| object::misspelt_key(field, meant)),
-            );
-        } else if object.kind.is_empty() && bare::has_number_key(root) && self.topic().is_some() {
+        if object.kind.is_empty() && bare::has_number_key(object.root) && self.topic().is_some() {
             let warning = Diagnostic::warning("skipped this document: a bare payload must have a file to itself");
-            self.misread.push(warning.at(root.place()).help("move it, or put it into a ConfigMap"));
-        } else {
-            let before = self.releases.len();
-            self.releases.extend(helm::releases(object)?);
-            return Ok(self.releases.len() > before);
+            self.notices.push(warning.at(object.root.place()).help("move it, or put it into a ConfigMap"));
         }
-        Ok(true)
     }
 }
 
@@ -218,17 +198,14 @@ fn cluster_named_by(object: Object) -> Option<String> {
 fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(Gap, Vec<String>)> {
     let text = &source.text;
     let is_payload = || source.path().is_some_and(guess::is_named_like_a_payload) && bare::read(source).is_some();
+    let may_be_data = source.path().is_some_and(guess::is_named_like_data) || text.contains(helm::KEY) || text.contains("priorities: |");
     let topic = match () {
         () if guess::mentions_manifest(text) => Topic::Manifests,
-        () if !source.is_found() || guess::mentions_priorities(text) || is_payload() => Topic::Configuration,
+        () if !source.is_found() || (may_be_data && mentions::in_text(text)) || is_payload() => Topic::Configuration,
         () => return None,
     };
-    let may_be_template = matches!(error.kind, Kind::Syntax | Kind::Template);
-    let first_placeholder = || words::content_lines(text).find_map(|line| line.find("{{").map(|at| &line[at..]));
-    let error = may_be_template
-        .then(first_placeholder)
-        .flatten()
-        .map_or(error, |part| words::unrendered(source.place_of(part)));
+    let placeholder = template::first_action(text).filter(|_| matches!(error.kind, Kind::Syntax | Kind::Template));
+    let error = placeholder.map_or(error, |part| words::unrendered(source.place_of(part)));
     Some((Gap::of_error(source, error, topic), guess::cluster_names(text)))
 }
 
@@ -238,6 +215,7 @@ fn nothing_read(source: &Arc<Source>) -> Diagnostic {
         || source.path().is_some_and(guess::is_named_like_a_payload);
     let severity = if is_suspect { Severity::Warning } else { Severity::Note };
     Diagnostic::new(severity, "nothing is read from this file: it holds no object, payload or Helm values")
+        .of_kind(Kind::NothingRead)
         .at(source.place(Span::at(0)))
         .help("an object needs its `kind`, and a payload needs numbers for keys")
 }

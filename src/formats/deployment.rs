@@ -3,19 +3,40 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::contents::{Format, Item};
 use super::object::Object;
 use super::{flags, object};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer};
+use crate::model::gap::Topic;
 use crate::model::version::Version;
 use crate::text::diagnostic::Result;
+use crate::text::limits;
 use crate::text::source::{Located, Place, Source};
 use crate::text::yaml::Field;
 
 const PROGRAM: &str = "cluster-autoscaler";
 
+/// What a variable has that the downward API fills with the pod's namespace, where the manifest gives none.
+const OWN_NAMESPACE: &str = "${metadata.namespace}";
+
+pub const FORMAT: Format = Format {
+    marks: &["utoscaler"],
+    topic: Topic::Configuration,
+    read: |object, file| {
+        Ok(read(object, Layer::Deployment)?.map(|own| file.items.push(Item::Deployment(own.into()))).is_some())
+    },
+};
+
 #[derive(Clone)]
 pub struct Deployment {
     pub place: Place,
+    pub name: String,
+    /// Without its tag.
+    pub image: String,
+    /// Do its flags hold `$(NAME)`?
+    pub uses_variables: bool,
+    /// Does `--namespace` get the namespace that the Deployment is in?
+    pub looks_in_own_namespace: bool,
     pub autoscaler: Autoscaler,
     pub cluster_name: Option<String>,
 }
@@ -53,6 +74,10 @@ pub fn read(object: Object, layer: Layer) -> Result<Option<Deployment>> {
     let Some(container) = container(pod).filter(|_| object.kind == "Deployment") else { return Ok(None) };
     let flags = flags::parse(&arguments(container));
     let mut autoscaler = flags::settings(&flags, layer)?;
+    let looks_in_own_namespace = autoscaler.namespace() == OWN_NAMESPACE;
+    if let Some(own) = object.root.get("metadata").get("namespace").located().filter(|_| looks_in_own_namespace) {
+        autoscaler.namespace = Some(layer.at(own.place, own.value));
+    }
     let (command, image) = (container.get("command").key_place(), container.get("image"));
     autoscaler.runs = Some(layer.at(
         object.root.get("spec").get("replicas").place(),
@@ -60,7 +85,20 @@ pub fn read(object: Object, layer: Layer) -> Result<Option<Deployment>> {
     ));
     autoscaler.chain.get_or_insert_with(|| layer.at(command, Chain::Default));
     autoscaler.version = image.text().map(|name| layer.at(image.place(), Version::of_image(name)));
-    Ok(Some(Deployment { place: object.name().place(), autoscaler, cluster_name: flags::cluster_name(&flags) }))
+    Ok(Some(Deployment {
+        place: object.name().place(),
+        name: object.name().text().unwrap_or_default().to_owned(),
+        image: image
+            .text()
+            .and_then(|image| image.split('@').next())
+            .map(|name| name.rsplit_once(':').map_or(name, |(name, _)| name))
+            .unwrap_or_default()
+            .to_owned(),
+        uses_variables: flags.iter().any(|flag| flag.matters() && flag.place.text().contains('$')),
+        looks_in_own_namespace,
+        autoscaler,
+        cluster_name: flags::cluster_name(&flags),
+    }))
 }
 
 /// The autoscalers in the API server's list of Deployments.
@@ -89,17 +127,17 @@ pub fn containers_in(list: &Arc<Source>) -> Result<Vec<Container>> {
 
 /// The words of its command line. A script for a shell is split at blanks, and `$(NAME)` is filled in from `env`.
 fn arguments(container: Field) -> Vec<Located<String>> {
-    let variables: HashMap<&str, &str> = container
-        .get("env")
-        .items()
-        .filter_map(|variable| variable.get("name").text().zip(variable.get("value").text()))
-        .collect();
-    let filled = |word: &str| {
-        let parts = word.split_once("$(").and_then(|(before, rest)| Some((before, rest.split_once(')')?)));
-        parts
-            .and_then(|(before, (name, after))| Some([before, variables.get(name)?, after].concat()))
-            .unwrap_or_else(|| word.to_owned())
-    };
+    let mut variables: HashMap<&str, String> = HashMap::new();
+    for variable in container.get("env").items() {
+        let (name, from) = (variable.get("name").text().unwrap_or_default(), variable.get("valueFrom"));
+        let value = match from.get("fieldRef").get("fieldPath").text() {
+            Some("metadata.namespace") => OWN_NAMESPACE.to_owned(),
+            _ if from.has_key() => format!("${{{name}}}"),
+            _ => expanded(variable.get("value").text().unwrap_or_default(), &variables),
+        };
+        variables.insert(name, value);
+    }
+    let filled = |word: &str| expanded(word, &variables);
     let mut words: Vec<Located<String>> = Vec::new();
     for item in container.get("command").items().chain(container.get("args").items()) {
         let text = item.text().unwrap_or_default();
@@ -112,4 +150,24 @@ fn arguments(container: Field) -> Vec<Located<String>> {
         words.extend(own.into_iter().map(|value| Located { value, place: item.place() }));
     }
     words
+}
+
+/// As the kubelet does it: `$$` is a dollar sign. A name that `env` lacks may come from `envFrom`, and stays unknown.
+fn expanded(text: &str, variables: &HashMap<&str, String>) -> String {
+    let (mut result, mut rest) = (String::new(), text);
+    // Variables that repeat each other would double at each step.
+    while let Some((before, after)) = rest.split_once('$').filter(|_| result.len() <= limits::ID_BYTES) {
+        result += before;
+        rest = match after.strip_prefix('(').and_then(|inner| inner.split_once(')')) {
+            Some((name, after)) => {
+                result += &variables.get(name).cloned().unwrap_or_else(|| format!("${{{name}}}"));
+                after
+            }
+            None => {
+                result.push('$');
+                after.strip_prefix('$').unwrap_or(after)
+            }
+        };
+    }
+    result + rest
 }

@@ -22,12 +22,8 @@ pub struct Flag {
 }
 
 impl Flag {
-    /// Is it one of the settings that we follow?
     pub fn matters(&self) -> bool {
-        let name = self.name.as_str();
-        [EXPANDER, BALANCE].contains(&name)
-            || OTHERS.contains(&name)
-            || Timer::ALL.iter().any(|timer| timer.flag() == name)
+        name_matters(&self.name)
     }
 
     pub fn is_expander(&self) -> bool {
@@ -35,10 +31,24 @@ impl Flag {
     }
 }
 
+/// The flags that we follow.
+pub fn followed() -> impl Iterator<Item = &'static str> {
+    [EXPANDER, BALANCE].into_iter().chain(OTHERS).chain(Timer::ALL.map(Timer::flag))
+}
+
+/// A name with a placeholder may be any.
+pub fn name_matters(name: &str) -> bool {
+    followed().any(|own| own == name.replace('_', "-")) || words::placeholder(name).is_some()
+}
+
 /// The flags among a program's arguments, as `--name=value` or `--name value`.
 pub fn parse(arguments: &[Located<String>]) -> Vec<Flag> {
     let flag = |(index, Located { value: word, place }): (usize, &Located<String>)| {
-        let word = word.strip_prefix("--")?;
+        // A placeholder that is no flag's value may stand for any flag.
+        let is_value =
+            index > 0 && arguments[index - 1].value.starts_with("--") && !arguments[index - 1].value.contains('=');
+        let is_unknown = !is_value && words::placeholder(word) == Some(word);
+        let word = if is_unknown { word } else { word.strip_prefix("--")? };
         let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
         let name = name.replace('_', "-");
         // A boolean takes a value only after `=`.
@@ -53,7 +63,8 @@ pub fn settings(flags: &[Flag], layer: Layer) -> Result<Autoscaler> {
     let mut autoscaler = Autoscaler::default();
     for Flag { name, value, place } in flags.iter().filter(|flag| flag.matters()) {
         let text = value.as_deref().unwrap_or_default();
-        if words::placeholder(text).is_some() {
+        // An unknown namespace may still be known to be that of the ConfigMap.
+        if words::placeholder(name).is_some() || (words::placeholder(text).is_some() && name != "namespace") {
             return Err(words::unrendered(place.clone()));
         }
         let invalid = |cause: &dyn fmt::Display| {

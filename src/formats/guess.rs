@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::{helm, kops, kustomize, stand_in};
+use super::contents::FORMATS;
+use super::{kops, overlay, stand_in};
 use crate::io::read::Interest;
 use crate::io::walk::Filter;
-use crate::model::configmap;
 use crate::text::words;
 
 /// Which files of a directory are worth parsing.
@@ -19,7 +19,7 @@ pub const FILTER: Filter = Filter { by_name, by_text, is_named_like_data };
 fn by_name(path: &Path) -> Interest {
     match () {
         () if is_no_data(path) || is_output_of_kops(path) => Interest::Never,
-        () if is_named_like_a_payload(path) || kustomize::is_named_like_one(path) => Interest::Wanted,
+        () if is_named_like_a_payload(path) || overlay::is_named_like_one(path) => Interest::Wanted,
         () => Interest::NotSoFar,
     }
 }
@@ -57,7 +57,7 @@ fn is_no_data(path: &Path) -> bool {
 }
 
 /// By its name alone, may it be a manifest or configuration? Those of a state store have no ending.
-fn is_named_like_data(path: &Path) -> bool {
+pub fn is_named_like_data(path: &Path) -> bool {
     const ENDINGS: [&str; 5] = ["yaml", "yml", "json", "tf", "tofu"];
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     name.split('.').skip(1).any(|ending| ENDINGS.contains(&ending))
@@ -70,28 +70,18 @@ pub fn is_named_like_a_payload(path: &Path) -> bool {
 }
 
 /// Every file of ours has one of these words. Looking for them spares us parsing most of a large repository.
-pub const MARKS: &[&str] = &[
-    "kops",
-    "hypershift",
-    "riorit",
-    "InstanceGroup",
-    "utoscaler",
-    "expander",
-    "autoDiscovery",
-    "provision-time",
-    "group-backoff",
-    "scan-interval",
-    "balance-similar",
-];
+pub fn marks() -> BTreeSet<&'static str> {
+    FORMATS.iter().flat_map(|format| format.marks).copied().collect()
+}
 
 pub fn has_mark(text: &str) -> bool {
-    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| AhoCorasick::new(MARKS).expect("the marks are few"));
+    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| AhoCorasick::new(marks()).expect("the marks are few"));
     FINDER.is_match(text)
 }
 
 /// The lines to go by in a file that does not parse; none if it has no mark.
 /// UTF-16 without its mark has a NUL beside each letter.
-fn lines(text: &str) -> impl Iterator<Item = String> {
+pub fn lines(text: &str) -> impl Iterator<Item = String> {
     let text = if has_mark(&text.replace('\0', "")) { text } else { "" };
     words::content_lines(text).map(|line| line.replace('\0', ""))
 }
@@ -99,20 +89,6 @@ fn lines(text: &str) -> impl Iterator<Item = String> {
 pub fn mentions_manifest(text: &str) -> bool {
     const MARKS: [&str; 4] = ["kops.k8s.io/v1", "kops/v1alpha", "hypershift.openshift.io/v1", "kind: InstanceGroup"];
     lines(text).any(|line| MARKS.iter().any(|mark| line.contains(mark)))
-}
-
-/// Does it have the key of a priority ConfigMap or of Helm values, or the ConfigMap's name as a name?
-pub fn mentions_priorities(text: &str) -> bool {
-    let has_key = |line: &str, key: &str| {
-        line.split(key).skip(1).any(|rest| rest.trim_start_matches(['"', ' ']).starts_with([':', '=']))
-    };
-    let is_cut_off = |line: &str| line.trim_start().starts_with("priorities: |");
-    lines(text).any(|line| {
-        has_key(&line, helm::KEY)
-            || line.contains(".Values.expanderPriorities")
-            || is_cut_off(&line)
-            || (line.contains(configmap::NAME_PART) && has_key(&line, "name"))
-    })
 }
 
 /// The clusters that a file names. A last line without a line break may be cut off, and does not count.

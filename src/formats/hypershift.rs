@@ -1,12 +1,15 @@
 //! HyperShift's HostedCluster and NodePool manifests to a `Fleet`.
 
+use crate::formats::contents::Format;
 use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
 use crate::formats::object::{Object, misspelt_key};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting};
 use crate::model::fleet::{Fleet, Group, Scaler, Size};
 use crate::model::gap::Gap;
+use crate::model::gap::Topic;
 use crate::model::nodes::{Architecture, Market, Nodes, Taint};
+use crate::text::diagnostic::Kind;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::scalar::Resolved;
 use crate::text::prose;
@@ -19,6 +22,14 @@ pub const ANNOTATION: &str = "kops-priority/autoscale-priority";
 /// Either of these turns the autoscaler off.
 const OFF_SWITCHES: [&str; 2] =
     ["hypershift.openshift.io/disable-cluster-autoscaler", "hypershift.openshift.io/disable-machine-management"];
+
+pub const FORMAT: Format = Format {
+    marks: &["hypershift"],
+    topic: Topic::Manifests,
+    read: |object, file| {
+        if is_ours(object) { file.hypershift.add(object, &mut file.notices).map(|()| true) } else { Ok(false) }
+    },
+};
 
 #[derive(Default)]
 pub struct Manifests {
@@ -70,9 +81,10 @@ impl Manifests {
     }
 
     /// For the manifests of one cluster, of which there must be some.
-    pub fn into_fleet(mut self, key: &Key) -> Result<(Fleet, Vec<Gap>)> {
-        let gaps =
-            [manifest::unique(&mut self.clusters, "cluster"), manifest::unique(&mut self.pools, "pool")].concat();
+    pub fn into_fleet(mut self, key: &Key, gaps: &mut Vec<Gap>, notices: &mut Vec<Diagnostic>) -> Result<Fleet> {
+        let mut twins = manifest::unique(&mut self.clusters, "cluster", |_| true);
+        twins.extend(manifest::unique(&mut self.pools, "pool", |_| true));
+        manifest::report_twins(twins, gaps, notices);
         let (place, mut autoscaler) = match self.clusters.pop() {
             Some(cluster) => (cluster.place, cluster.body.autoscaler),
             None => (self.pools[0].place.clone(), Autoscaler::default()),
@@ -83,15 +95,11 @@ impl Manifests {
             return Err(error.at(place).help("add `metadata.namespace`; it is often `clusters`"));
         };
         let namespace = format!("{namespace}-{}", key.name.replace('.', "-"));
-        let ignored_keys = self.pools.iter_mut().flat_map(|pool| pool.ignored_keys.drain(..)).collect();
         let with_id = |Manifest { name, body, .. }: Manifest<NodePool>| {
             body.group.known_as(format!("{}/{namespace}/{name}", body.scaled_kind))
         };
         let groups = self.pools.into_iter().map(with_id).collect();
-        Ok((
-            Fleet { name: key.name.clone(), place, kops: None, groups, autoscaler, ignored_keys, caveats: Vec::new() },
-            gaps,
-        ))
+        Ok(Fleet { name: key.name.clone(), place, kops: None, groups, autoscaler })
     }
 }
 
@@ -101,7 +109,7 @@ fn key(root: Field, name: Field) -> Result<Key> {
 }
 
 fn hosted_cluster(root: Field) -> Result<Manifest<HostedCluster>> {
-    Manifest::read(root, |spec, _| {
+    Manifest::read(root, |spec| {
         let (layer, settings) = (Layer::HostedCluster, spec.section("autoscaling")?);
         let field = settings.get("expanders");
         let names = field.list()?.filter_map(|name| name.one_of(&["Priority", "LeastWaste", "Random"]).transpose());
@@ -126,12 +134,16 @@ fn node_pool(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<Nod
     let metadata = root.section("metadata")?;
     let annotations = metadata.section("annotations")?;
     let priority = priority(annotations.get(ANNOTATION), warnings)?;
-    let mut pool = Manifest::read(root, |spec, ignored_keys| {
-        ignored_keys.extend(annotations.misspelt(&[ANNOTATION]).map(|(field, meant)| misspelt_key(field, meant)));
+    let mut pool = Manifest::read(root, |spec| {
+        warnings.extend(
+            annotations
+                .misspelt(&[ANNOTATION])
+                .map(|(field, meant)| misspelt_key(field, meant).of_kind(Kind::LostPriority)),
+        );
         let sections = metadata.entries().filter(|section| section.name != annotations.name);
         let strays = sections.chain([metadata, spec, root]).map(|section| section.get(ANNOTATION));
-        ignored_keys.extend(strays.filter(|stray| stray.has_key()).map(|stray| {
-            let warning = Diagnostic::warning("in this place, the priority is ignored");
+        warnings.extend(strays.filter(|stray| stray.has_key()).map(|stray| {
+            let warning = Diagnostic::warning("in this place, the priority is ignored").of_kind(Kind::LostPriority);
             warning.at(stray.key_place()).help("move it to `metadata.annotations`")
         }));
         warnings.extend(spec.misspelt(&["autoScaling"]).map(|(field, meant)| misspelt_key(field, meant)));

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use crate::model::autoscaler::{Layer, Setting, Timer};
 use crate::model::gap::{Gap, Topic};
+use crate::text::diagnostic::Severity;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
+use crate::text::prose;
 use crate::text::source::Place;
 use crate::text::yaml::Field;
-use crate::text::{limits, prose};
 
 /// A manifest that has been read.
 pub struct Manifest<T> {
@@ -20,43 +21,51 @@ pub struct Manifest<T> {
     pub start: usize,
     /// Of the parts that make two manifests of one name differ.
     pub fingerprint: u64,
-    /// See `Fleet::ignored_keys`.
-    pub ignored_keys: Vec<Diagnostic>,
     pub body: T,
 }
 
 impl<T> Manifest<T> {
-    /// Reads the name, and has `read` make the body out of `spec`, noting any ignored keys.
-    pub fn read(root: Field, read: impl FnOnce(Field, &mut Vec<Diagnostic>) -> Result<T>) -> Result<Self> {
+    /// Reads the name, and has `read` make the body out of `spec`.
+    pub fn read(root: Field, read: impl FnOnce(Field) -> Result<T>) -> Result<Self> {
         let field = root.section("metadata")?.get("name");
         let name = field.required_name()?.to_owned();
         let spec = root.section("spec")?;
-        let mut ignored_keys = Vec::new();
-        let body = read(spec, &mut ignored_keys)?;
+        let body = read(spec)?;
         Ok(Self {
             name,
             place: field.place(),
             start: root.place().span.start(),
             fingerprint: spec.node().map_or(0, |node| node.fingerprint()),
-            ignored_keys,
             body,
         })
     }
 }
 
-/// Sorts by name and keeps one of each, since a file may be given along with a copy of it.
-/// Two that differ are a gap.
-pub fn unique<T>(manifests: &mut Vec<Manifest<T>>, noun: &str) -> Vec<Gap> {
+/// Sorts by name and keeps one of each, since a file may be given along with a copy of it. Gives an error for each
+/// that differs from its namesake, and tells whether either of the two `matters`.
+pub fn unique<T>(manifests: &mut Vec<Manifest<T>>, noun: &str, matters: fn(&T) -> bool) -> Vec<(Diagnostic, bool)> {
     manifests.sort_by(|a, b| (&a.name, &a.place).cmp(&(&b.name, &b.place)));
     manifests.dedup_by(|a, b| a.name == b.name && a.fingerprint == b.fingerprint);
-    let gap = |[first, second]: &[Manifest<T>; 2]| {
+    let twin = |[first, second]: &[Manifest<T>; 2]| {
         let error =
             Diagnostic::error(format!("{noun} {} differs from the one at {}", prose::quote(&first.name), first.place));
-        Gap::of_error(&second.place.source, error.at(second.place.clone()).help("rename one of them"), Topic::Manifests)
+        let help = "if these are two variants of one cluster, give one at a time; if one is a copy, mend its name or its cluster's label";
+        (error.at(second.place.clone()).about(&first.name).help(help), matters(&first.body) || matters(&second.body))
     };
-    let gaps = manifests.array_windows().filter(|[a, b]| a.name == b.name).take(limits::FINDINGS).map(gap).collect();
+    let twins = manifests.array_windows().filter(|[a, b]| a.name == b.name).map(twin).collect();
     manifests.dedup_by(|a, b| a.name == b.name);
-    gaps
+    twins
+}
+
+/// One gap for the twins on which a priority depends, since they have one cause, and a warning for each other.
+pub fn report_twins(twins: Vec<(Diagnostic, bool)>, gaps: &mut Vec<Gap>, notices: &mut Vec<Diagnostic>) {
+    let (grave, mild): (Vec<_>, Vec<_>) = twins.into_iter().partition(|(_, matters)| *matters);
+    notices.extend(mild.into_iter().map(|(twin, _)| twin.at_most(Severity::Warning)));
+    let Some((mut first, _)) = grave.first().cloned() else { return };
+    if grave.len() > 1 {
+        first.message += &format!(", and {} too", prose::count(grave.len() - 1, "other manifest"));
+    }
+    gaps.extend(first.place.clone().map(|place| Gap::of_error(&place.source, first, Topic::Manifests)));
 }
 
 /// The one timer that a manifest can set.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::formats::template;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::{Source, Span};
 use crate::text::yaml::{Documents, Field, SyntaxError, Value};
@@ -27,8 +28,12 @@ impl Document<'_> {
 /// The documents of a file that hold something. Every reader of files starts here, so that none
 /// takes two joined documents for one.
 pub fn documents(source: &Arc<Source>) -> impl Iterator<Item = Result<Document<'_>>> {
-    let filled =
-        Documents::of_file(&source.text).filter(|parsed| !parsed.as_ref().is_ok_and(|parsed| parsed.root.is_null()));
+    documents_in(source, &source.text)
+}
+
+/// The same for a `text` that stands for the file's, byte for byte.
+pub fn documents_in<'t>(source: &'t Arc<Source>, text: &'t str) -> impl Iterator<Item = Result<Document<'t>>> {
+    let filled = Documents::of_file(text).filter(|parsed| !parsed.as_ref().is_ok_and(|parsed| parsed.root.is_null()));
     filled.map(move |parsed| {
         let document = Document { source, parsed: parsed.map_err(|error| syntax_error(source, &error))? };
         let root = document.root();
@@ -51,7 +56,9 @@ pub fn read_all<T>(source: &Arc<Source>, read: impl Fn(Object) -> Result<Option<
 /// A placeholder near the fault is its likely cause.
 fn syntax_error(source: &Arc<Source>, error: &SyntaxError) -> Diagnostic {
     match error.nearby_lines(source).into_iter().flat_map(words::content_lines).find_map(words::placeholder) {
-        Some(placeholder) if !matches!(error.cause, yaml::Cause::Limit(..)) => {
+        Some(placeholder)
+            if !matches!(error.cause, yaml::Cause::Limit(..)) && !template::is_in_block(&source.text, placeholder) =>
+        {
             words::unrendered(source.place_of(placeholder))
         }
         _ => error.diagnostic(source),
@@ -159,11 +166,13 @@ pub fn repeated_key(lost: Field, winner: Field) -> Diagnostic {
     let line = winner.key_place().position().line;
     Diagnostic::warning(format!("{} is given twice, and only the one on line {line} counts", prose::quote(lost.name)))
         .at(lost.key_place())
+        .about(lost.name)
         .help("remove one of them")
 }
 
 pub fn misspelt_key(field: Field, meant: &str) -> Diagnostic {
     Diagnostic::warning(format!("{} is not a field, and is ignored in silence", prose::quote(field.name)))
         .at(field.key_place())
+        .about(field.name)
         .help(format!("did you mean `{meant}`?"))
 }

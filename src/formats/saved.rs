@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::configmap;
+use super::helm::Release;
 use super::helm::Values;
 use crate::formats::karpenter::LiveWeights;
 use crate::formats::object::Object;
@@ -29,7 +30,9 @@ pub fn configmap(source: &Arc<Source>, namespace: &str) -> Result<(Option<Config
                 }
                 let mut values = Vec::from_iter(Values::are_in(root).then(|| Values::read(root)).transpose()?);
                 for &object in objects {
-                    values.extend(helm::releases(object)?.iter().map(|release| release.values(|_| None)));
+                    values.extend(
+                        helm::releases(object)?.iter().filter(|own| own.is_surely_ours).map(Release::inline_values),
+                    );
                 }
                 for values in &values {
                     copies.extend(values.install(None)?.1);

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{fs, io};
+use std::{env, fs, io, thread};
 
 use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
@@ -31,14 +31,21 @@ pub struct Revision {
     renamed: Vec<(PathBuf, PathBuf)>,
     /// Those that have changed, each at its old commit.
     submodules: Vec<Revision>,
+    /// The files that a sparse checkout lacks. They are left out of the copy too.
+    not_checked_out: HashSet<PathBuf>,
+    git: Git,
     scratch: TempDir,
 }
 
 impl Revision {
     /// `name` in the repository that holds `path`.
     pub fn open(name: &str, path: &Path) -> Result<Self> {
+        Self::open_with(Git::of_environment(), name, path)
+    }
+
+    fn open_with(git: Git, name: &str, path: &Path) -> Result<Self> {
         let directory = path.ancestors().find(|own| own.is_dir()).unwrap_or(path);
-        let top = run(git(directory).args(["rev-parse", "--show-toplevel"])).map_err(|error| {
+        let top = run(git.at(directory).args(["rev-parse", "--show-toplevel"])).map_err(|error| {
             let (message, help) = match error.downcast_ref::<io::Error>() {
                 Some(error) => (format!("cannot run git: {error}"), "install git"),
                 None => (format!("--base needs a git repository: {error}"), "run this in a checkout"),
@@ -46,23 +53,40 @@ impl Revision {
             Diagnostic::error(message).help(format!("{help}, {WITHOUT_GIT}"))
         })?;
         let top = PathBuf::from(OsStr::from_bytes(top.strip_suffix(b"\n").unwrap_or(&top)));
-        let tree = tree_of(name, &top)?;
+        let tree = tree_of(&git, name, &top)?;
         let path = |name: &[u8]| top.join(OsStr::from_bytes(name));
 
-        let listing = run(git(&top).args(["ls-tree", "-r", "-z", &tree]))?;
+        let questions: [&[&str]; 3] = [
+            &["ls-tree", "-r", "-z", &tree],
+            &["diff-index", "-z", "--name-status", "--find-renames", "--ignore-submodules=none", &tree, "--"],
+            &["ls-files", "-v", "-z"],
+        ];
+        let [listing, differences, index] = thread::scope(|scope| {
+            let asking = questions.map(|arguments| scope.spawn(|| run(git.at(&top).args(&*arguments))));
+            asking.map(|answer| answer.join().expect("running git does not panic"))
+        });
+        let (listing, differences, index) = (listing?, differences?, index?);
         let entries = listing.split(|&byte| byte == 0).filter_map(|line| {
             let tab = line.iter().position(|&byte| byte == b'\t')?;
             Some((path(&line[tab + 1..]), line[..tab].to_vec()))
         });
         let (mut changed, mut renamed) = (HashSet::new(), Vec::new());
-        let differences = run(git(&top).args(["diff-index", "-z", "--name-status", "--find-renames", &tree, "--"]))?;
         let mut fields = differences.split(|&byte| byte == 0);
         while let Some((status, then)) = fields.next().zip(fields.next().map(path)) {
             changed.insert(then.clone());
             renamed.extend(status.starts_with(b"R").then(|| fields.next()).flatten().map(|now| (path(now), then)));
         }
+        // Git does not look at a file with any other tag: it is assumed unchanged, or outside a sparse checkout.
+        let unwatched = index
+            .split(|&byte| byte == 0)
+            .filter(|line| line.len() > 2 && line[0] != b'H')
+            .map(|line| path(&line[2..]));
+        let (present, not_checked_out): (HashSet<PathBuf>, _) =
+            unwatched.partition(|file| file.symlink_metadata().is_ok());
+        changed.extend(present);
         let scratch = TempDir::new().context("cannot make a temporary directory")?;
-        Ok(Self { entries: entries.collect(), changed, renamed, submodules: Vec::new(), scratch, top })
+        let entries = entries.filter(|(file, _)| !not_checked_out.contains(file)).collect();
+        Ok(Self { entries, changed, renamed, submodules: Vec::new(), not_checked_out, git, scratch, top })
     }
 
     /// Where a path lies in the copy, which has the layout of the whole disk so that `..` works.
@@ -71,8 +95,9 @@ impl Revision {
     }
 
     /// Copies what is under `paths`, with the ignore files and the targets of links. Files that are `unrelated`
-    /// now and have not changed are left out, as they are most of a large repository. Returns any warnings.
-    pub fn copy(&mut self, paths: &[PathBuf], unrelated: &HashSet<PathBuf>) -> Result<Vec<Diagnostic>> {
+    /// now and have not changed are left out, as they are most of a large repository. Returns the
+    /// changes that git keeps from us, each with its path.
+    pub fn copy(&mut self, paths: &[PathBuf], unrelated: &HashSet<PathBuf>) -> Result<Vec<(PathBuf, Diagnostic)>> {
         if let Some(outside) = paths.iter().find(|path| !path.starts_with(&self.top)) {
             let message = format!("{} is outside the repository", read::relative(outside).display());
             bail!(Diagnostic::error(message).help(format!("give paths of one repository, {WITHOUT_GIT}")));
@@ -80,7 +105,13 @@ impl Revision {
         self.follow_renames(paths);
         fs::create_dir_all(self.location(&read::absolute(Path::new("."))))?;
 
-        let (mut paths, mut warnings) = (paths.to_vec(), Vec::new());
+        let unseen = self.not_checked_out.iter().filter(|file| self.changed.contains(*file) && is_under(file, paths));
+        let error = |file: &PathBuf| {
+            let error =
+                Diagnostic::error(format!("{} changes, but is not checked out", read::relative(file).display()));
+            (file.clone(), error.help("add it with `git sparse-checkout add`, or leave it out with --exclude"))
+        };
+        let (mut paths, mut hidden): (_, Vec<_>) = (paths.to_vec(), unseen.map(error).collect());
         while !paths.is_empty() {
             let is_needed = |file: &PathBuf, entry: &[u8]| {
                 let is_link = entry.starts_with(LINK);
@@ -93,12 +124,12 @@ impl Revision {
             let (submodules, files): (Vec<_>, Vec<_>) = needed.partition(|(_, entry)| entry.starts_with(SUBMODULE));
             self.check_out(files.iter().map(|(file, entry)| (file.as_path(), entry.as_slice())))?;
             for (submodule, entry) in submodules {
-                warnings.extend(self.link_submodule(&submodule, &entry, unrelated)?);
+                hidden.extend(self.link_submodule(&submodule, &entry, unrelated)?);
             }
             let links = files.iter().filter(|(_, entry)| entry.starts_with(LINK));
             paths = links.map(|(link, _)| self.point_into_copy(link)).collect::<Result<_>>()?;
         }
-        Ok(warnings)
+        Ok(hidden)
     }
 
     /// What was moved into the paths is not new, so it gets its new name in the copy.
@@ -133,6 +164,24 @@ impl Revision {
         Ok(source::normalised(&link.with_file_name(target)))
     }
 
+    /// Has the revision this file, and is it yet to be copied?
+    pub fn has(&self, file: &Path) -> bool {
+        self.entries.contains_key(file)
+    }
+
+    /// Those of its files that are gone or differ now, and are yet to be copied.
+    pub fn changed(&self) -> impl Iterator<Item = &PathBuf> {
+        self.changed.iter().filter(|file| self.has(file))
+    }
+
+    pub fn is_unchanged(&self, file: &Path) -> bool {
+        self.has(file) && !self.changed.contains(file) && !file.is_symlink()
+    }
+
+    pub fn is_renamed(&self, file: &Path) -> bool {
+        self.renamed.iter().any(|(_, then)| then == file)
+    }
+
     /// Copies one more file, if the revision has it.
     pub fn copy_file(&self, file: &Path) -> Result<()> {
         self.entries.get(file).map_or(Ok(()), |entry| self.check_out([(file, entry.as_slice())]))
@@ -146,7 +195,7 @@ impl Revision {
         };
         fs::write(&list, files.into_iter().flat_map(line).collect::<Vec<u8>>())?;
         let with_index = |arguments: &[&str]| {
-            let mut command = git(&self.top);
+            let mut command = self.git.at(&self.top);
             command.env("GIT_INDEX_FILE", &index).args(arguments);
             command
         };
@@ -156,9 +205,15 @@ impl Revision {
     }
 
     /// The work tree's files stand for a submodule that has not changed, or that lacks its old commit.
-    fn link_submodule(&mut self, path: &Path, entry: &[u8], unrelated: &HashSet<PathBuf>) -> Result<Vec<Diagnostic>> {
+    fn link_submodule(
+        &mut self,
+        path: &Path,
+        entry: &[u8],
+        unrelated: &HashSet<PathBuf>,
+    ) -> Result<Vec<(PathBuf, Diagnostic)>> {
         let commit = String::from_utf8_lossy(entry.rsplit(|&byte| byte == b' ').next().unwrap_or_default());
-        let (target, warnings) = match self.changed.contains(path).then(|| Self::open(&commit, path)) {
+        let (target, hidden) = match self.changed.contains(path).then(|| Self::open_with(Git::default(), &commit, path))
+        {
             None => (path.to_owned(), Vec::new()),
             Some(Ok(mut old)) => {
                 let copied = (old.location(path), old.copy(&[path.to_owned()], unrelated)?);
@@ -167,14 +222,20 @@ impl Revision {
             }
             Some(Err(error)) => {
                 let name = read::relative(path);
-                let warning = format!("changes in the submodule {} are not reviewed: {error}", name.display());
-                (path.to_owned(), vec![Diagnostic::warning(warning).help("run `git fetch` inside it")])
+                let error = Diagnostic::error(format!(
+                    "the submodule {} changes, and its old files cannot be read: {error}",
+                    name.display()
+                ));
+                (
+                    path.to_owned(),
+                    vec![(path.to_owned(), error.help("run `git fetch` inside it, or leave it out with --exclude"))],
+                )
             }
         };
         let location = self.location(path);
         fs::create_dir_all(location.parent().unwrap_or(&location))?;
         symlink(target, location)?;
-        Ok(warnings)
+        Ok(hidden)
     }
 }
 
@@ -183,14 +244,14 @@ fn is_under(file: &Path, paths: &[PathBuf]) -> bool {
 }
 
 /// The id of a revision's tree.
-fn tree_of(name: &str, top: &Path) -> Result<String> {
+fn tree_of(git: &Git, name: &str, top: &Path) -> Result<String> {
     let resolve = |name: &str| {
-        let id = run(git(top).args(["rev-parse", "--verify", "--quiet", "--end-of-options", name]))?;
+        let id = run(git.at(top).args(["rev-parse", "--verify", "--quiet", "--end-of-options", name]))?;
         Ok(String::from_utf8_lossy(&id).trim().to_owned())
     };
     resolve(name).and_then(|id| resolve(&format!("{id}^{{tree}}"))).or_else(|_: anyhow::Error| {
         let name = prose::quote(name);
-        bail!(if run(git(top).args(["rev-parse", "--is-shallow-repository"]))?.starts_with(b"true") {
+        bail!(if run(git.at(top).args(["rev-parse", "--is-shallow-repository"]))?.starts_with(b"true") {
             Diagnostic::error(format!("this shallow clone lacks the revision {name}")).help(
                 "fetch it with `git fetch origin BRANCH`; on GitHub set `fetch-depth: 0`, on GitLab `GIT_DEPTH: 0`",
             )
@@ -201,15 +262,41 @@ fn tree_of(name: &str, top: &Path) -> Result<String> {
     })
 }
 
-/// With everything off that would write to the repository or run its hooks.
-fn git(directory: &Path) -> Command {
-    let mut command = Command::new("git");
-    command.arg("-C").arg(directory).env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
-    for setting in ["core.splitIndex=false", "core.sparseCheckout=false", "core.fsmonitor=", "core.hooksPath=/dev/null"]
-    {
-        command.args(["-c", setting]);
+/// The variables that tell git where its repository is.
+#[derive(Default)]
+struct Git(Vec<(&'static str, PathBuf)>);
+
+impl Git {
+    const VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+
+    /// A hook gets them as relative paths, and we run git in other directories. With `GIT_DIR` alone, the work tree
+    /// is the directory that holds `.git`, or else the working directory.
+    fn of_environment() -> Self {
+        let top = |directory: PathBuf| {
+            if directory.ends_with(".git") { directory.with_file_name("") } else { read::absolute(Path::new(".")) }
+        };
+        let work_tree =
+            env::var_os("GIT_DIR").map(|directory| ("GIT_WORK_TREE", top(read::absolute(directory.as_ref()))));
+        let given =
+            Self::VARIABLES.into_iter().filter_map(|name| Some((name, read::absolute(env::var_os(name)?.as_ref()))));
+        Self(work_tree.into_iter().chain(given).collect())
     }
-    command
+
+    /// With everything off that would write to the repository or run its hooks.
+    fn at(&self, directory: &Path) -> Command {
+        let mut command = Command::new("git");
+        command.arg("-C").arg(directory).env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
+        for name in Self::VARIABLES {
+            command.env_remove(name);
+        }
+        command.envs(self.0.iter().cloned());
+        for setting in
+            ["core.splitIndex=false", "core.sparseCheckout=false", "core.fsmonitor=", "core.hooksPath=/dev/null"]
+        {
+            command.args(["-c", setting]);
+        }
+        command
+    }
 }
 
 fn run(command: &mut Command) -> Result<Vec<u8>> {

@@ -16,6 +16,7 @@ pub const STDIN: &str = "-";
 const HEAD_BYTES: usize = 64 << 10;
 
 /// What could be read of a file.
+#[derive(Clone)]
 pub struct File {
     pub source: Arc<Source>,
     /// Why the text is not the whole file. It then only serves to tell whose the file is.

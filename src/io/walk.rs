@@ -38,7 +38,52 @@ pub struct Walked {
     pub files: Vec<File>,
     /// The files that were looked at and are not wanted.
     pub unrelated: Vec<PathBuf>,
+    /// The ignore files that were heeded, where they really lie.
+    pub ignore_files: Vec<PathBuf>,
+    /// Those that were looked through, by their absolute paths.
+    pub directories: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
+}
+
+/// The files that others may point to. All paths are absolute.
+pub trait Shelf {
+    fn read(&self, path: &Path) -> Option<File>;
+    fn has(&self, path: &Path) -> bool;
+    /// What is in a directory, but for what the user has left out.
+    fn list(&self, directory: &Path) -> Vec<PathBuf>;
+}
+
+impl Shelf for Tree {
+    fn read(&self, path: &Path) -> Option<File> {
+        let path = &read::relative(path);
+        let location = self.root.join(path);
+        let provenance = Provenance::Found { path: read::absolute(path), exclude: glob(path, Path::new("")) };
+        let file = location.is_file().then(|| read::whole(path, &location, provenance).ok())??;
+        self.count(file.source.text.len()).ok().map(|()| file)
+    }
+
+    fn has(&self, path: &Path) -> bool {
+        self.root.join(".").join(read::relative(path)).exists()
+    }
+
+    fn list(&self, directory: &Path) -> Vec<PathBuf> {
+        let (relative, mut paths) = (Path::new(".").join(read::relative(directory)), Vec::new());
+        if directory.ancestors().filter_map(ignore_file).any(|file| file.is_err()) {
+            return paths;
+        }
+        for entry in walker(&self.root.join(&relative)).max_depth(Some(1)).build().flatten().skip(1) {
+            if !self.is_excluded(&relative.join(entry.file_name()), Path::new("."), entry.path().is_dir()) {
+                paths.push(directory.join(entry.file_name()));
+            }
+        }
+        paths
+    }
+}
+
+fn walker(directory: &Path) -> WalkBuilder {
+    let mut walker = WalkBuilder::new(directory);
+    walker.standard_filters(false).hidden(true).parents(true).add_custom_ignore_filename(IGNORE_FILE);
+    walker
 }
 
 /// What a path in a directory turned out to be.
@@ -46,6 +91,7 @@ enum Seen {
     Wanted(Text),
     Unrelated,
     Link,
+    IgnoreFile,
 }
 
 impl Tree {
@@ -74,6 +120,7 @@ impl Tree {
         directories.sort();
         for directory in directories {
             self.enter(directory, directory, &mut Vec::new(), &mut walked)?;
+            walked.directories.push(read::absolute(directory));
         }
         // A file that is both named and found counts as named.
         walked
@@ -81,15 +128,6 @@ impl Tree {
             .sort_by(|a, b| (a.source.path(), a.source.is_found()).cmp(&(b.source.path(), b.source.is_found())));
         walked.files.dedup_by(|a, b| a.source.path() == b.source.path());
         Ok(walked)
-    }
-
-    /// A file that another one points to by this absolute path, if it is there.
-    pub fn referenced(&self, path: &Path) -> Option<File> {
-        let path = &read::relative(path);
-        let location = self.root.join(path);
-        let provenance = Provenance::Found { path: read::absolute(path), exclude: glob(path, Path::new("")) };
-        let file = location.is_file().then(|| read::whole(path, &location, provenance).ok())??;
-        self.count(file.source.text.len()).ok().map(|()| file)
     }
 
     /// Walks a directory under the named one, `top`. Links are followed last and in order, so no result depends on
@@ -104,7 +142,7 @@ impl Tree {
                 return Ok(());
             }
         }
-        target.ancestors().find_map(odd_ignore_file).map_or(Ok(()), Err)?;
+        walked.ignore_files.extend(target.ancestors().filter_map(ignore_file).collect::<Result<Vec<_>>>()?);
         entered.push(target);
         let mut links = Vec::new();
         for (path, seen) in self.look_through(directory, top)? {
@@ -136,16 +174,14 @@ impl Tree {
 
     fn look_through(&self, directory: &Path, top: &Path) -> Result<Vec<(PathBuf, Seen)>> {
         let location = self.root.join(directory);
-        let mut walker = WalkBuilder::new(&location);
-        walker.standard_filters(false).hidden(true).parents(true).add_custom_ignore_filename(IGNORE_FILE);
+        let mut walker = walker(&location);
         let (sender, receiver) = mpsc::channel();
         // The walker opens a directory's ignore file before it shows us the directory.
         let odd = sender.clone();
         walker.filter_entry(move |entry| {
-            match entry.file_type().is_some_and(|kind| kind.is_dir()).then(|| odd_ignore_file(entry.path())) {
-                Some(Some(error)) => odd.send(Err(error)).is_err(),
-                _ => true,
-            }
+            let file = entry.file_type().is_some_and(|kind| kind.is_dir()).then(|| ignore_file(entry.path())).flatten();
+            let is_odd = matches!(file, Some(Err(_)));
+            file.is_none_or(|file| odd.send(file.map(|path| (path, Seen::IgnoreFile))).is_ok() && !is_odd)
         });
         walker.build_parallel().run(|| {
             let (sender, location, mut buffer) = (sender.clone(), &location, Vec::new());
@@ -175,6 +211,12 @@ impl Tree {
             })
         });
         receiver.try_iter().collect()
+    }
+
+    /// Does `--exclude` cover this absolute path, or a directory above it?
+    pub fn excludes(&self, path: &Path) -> bool {
+        let path = read::relative(path);
+        path.ancestors().any(|own| self.is_excluded(own, Path::new(""), own != path || own.is_dir()))
     }
 
     /// A glob may start at the working directory or at the named directory.
@@ -207,6 +249,7 @@ impl Tree {
                 let provenance = Provenance::Found { path: read::absolute(&path), exclude: glob(&path, top) };
                 walked.files.push(text.into_file(&path, provenance));
             }
+            Seen::IgnoreFile => walked.ignore_files.push(path),
             Seen::Unrelated => walked.unrelated.push(path),
             _ => {}
         }
@@ -233,13 +276,12 @@ impl Tree {
     }
 }
 
-/// Opening a pipe or a device could wait for ever.
-fn odd_ignore_file(directory: &Path) -> Option<Diagnostic> {
+/// A pipe or a device is an error, as opening it could wait for ever.
+fn ignore_file(directory: &Path) -> Option<Result<PathBuf>> {
     let path = directory.join(IGNORE_FILE);
-    fs::metadata(&path).is_ok_and(|kind| !kind.is_file() && !kind.is_dir()).then(|| {
-        Diagnostic::error(format!("{} is not a regular file", read::relative(&path).display()))
-            .help("remove it, or put a file in its place")
-    })
+    let is_file = fs::metadata(&path).ok().filter(|kind| !kind.is_dir())?.is_file();
+    let error = || Diagnostic::error(format!("{} is not a regular file", read::relative(&path).display()));
+    Some(if is_file { Ok(path) } else { Err(error().help("remove it, or put a file in its place")) })
 }
 
 fn too_deep(path: &Path) -> Diagnostic {

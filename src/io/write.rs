@@ -19,7 +19,7 @@ pub fn make_parents(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)
 }
 
-pub fn replace(path: &Path, text: &str) -> io::Result<()> {
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let target = follow_links(path)?;
     // A rename would replace even a read-only file, so ask for the right to write to it.
     let permissions = match File::options().write(true).open(&target) {
@@ -33,7 +33,7 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     let mut temporary =
         tempfile::Builder::new().prefix(".kops-priority-").make_in(directory, |path| File::create_new(path))?;
     permissions.map_or(Ok(()), |permissions| temporary.as_file().set_permissions(permissions))?;
-    temporary.as_file_mut().write_all(text.as_bytes())?;
+    temporary.as_file_mut().write_all(bytes)?;
     temporary.as_file().sync_all()?;
     temporary.persist(&target).map(drop).map_err(|error| error.error)
 }

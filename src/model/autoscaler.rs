@@ -29,6 +29,8 @@ pub struct Autoscaler {
     pub balances: Option<Setting<bool>>,
     pub status_name: Option<Setting<String>>,
     pub timers: BTreeMap<Timer, Setting<Duration>>,
+    /// Something that we do not judge may change its flags and its image, so no default counts.
+    pub is_in_doubt: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -147,8 +149,7 @@ impl Chain {
             _ if !EXPANDERS.contains(&name.as_str()) => Some(format!("there is no expander {}", quote(name))),
             before if before.contains(name) => Some(format!("{} is there twice", quote(name))),
             [.., last] if last == "random" => Some("nothing may follow `random`".to_owned()),
-            _ if name == PRIORITY && is_before(14) => Some("there is no priority expander before 1.14".to_owned()),
-            _ => None,
+            _ => lacks_expander(name, version).then(|| format!("this version has no expander {}", quote(name))),
         });
         in_place
             .or_else(|| (names.len() > 1 && is_before(23)).then(|| "it takes only one expander before 1.23".to_owned()))
@@ -164,13 +165,14 @@ impl Autoscaler {
         let is_addon_off = [self, other].iter().any(|own| own.runs.as_ref().is_some_and(|runs| !runs.value));
         let last = match runs.as_ref().map(|runs| runs.layer) {
             Some(layer @ (Layer::Running | Layer::Deployment)) => layer,
-            Some(Layer::Helm) if is_addon_off => Layer::Helm,
+            Some(Layer::Helm) if is_addon_off || self.is_in_doubt || other.is_in_doubt => Layer::Helm,
             _ => Layer::HostedCluster,
         };
         let timer = |timer: Timer| {
             Some((timer, first(&self.timers.get(&timer).cloned(), &other.timers.get(&timer).cloned(), last)?))
         };
         Self {
+            is_in_doubt: (self.is_in_doubt || other.is_in_doubt) && last != Layer::Running,
             runs,
             chain: first(&self.chain, &other.chain, last),
             namespace: first(&self.namespace, &other.namespace, last),
@@ -180,6 +182,13 @@ impl Autoscaler {
             status_name: first(&self.status_name, &other.status_name, last),
             timers: Timer::ALL.into_iter().filter_map(timer).collect(),
         }
+    }
+
+    /// All that is left to say of it when something that we do not judge may change it.
+    #[must_use]
+    pub fn in_doubt(self) -> Self {
+        let runs = Setting { value: true, layer: self.runs.map_or(Layer::Deployment, |runs| runs.layer), place: None };
+        Self { runs: Some(runs), namespace: self.namespace, is_in_doubt: true, ..Self::default() }
     }
 
     pub fn namespace(&self) -> &str {
@@ -204,6 +213,12 @@ impl Autoscaler {
 
     pub fn timer(&self, timer: Timer) -> Duration {
         self.timers.get(&timer).map_or(timer.default(), |setting| setting.value)
+    }
+
+    /// Equal for two that act alike, wherever their settings are from.
+    pub fn gist(&self) -> String {
+        let (runs, timers) = (self.runs.as_ref().map(|runs| runs.value), Timer::ALL.map(|timer| self.timer(timer)));
+        format!("{:?}", (runs, self.expanders(), self.namespace(), self.version(), self.balances(), timers))
     }
 
     /// The names of its expanders, if they are known.
@@ -283,6 +298,16 @@ impl fmt::Display for Setting<WhyUnused> {
 
 fn first<T: Clone>(own: &Option<Setting<T>>, other: &Option<Setting<T>>, last: Layer) -> Option<Setting<T>> {
     own.iter().chain(other).filter(|setting| setting.layer <= last).min_by_key(|setting| setting.layer).cloned()
+}
+
+fn lacks_expander(name: &str, version: Version) -> bool {
+    let patch = if let Version::Exactly(_, patch) = version { patch } else { None };
+    match (name, version.minor()) {
+        (PRIORITY, Some(..14)) | ("grpc", Some(..24)) | ("least-nodes", Some(..28)) => true,
+        // It came in 1.31, and in these patches of the three before.
+        ("least-nodes", Some(minor @ 28..=30)) => patch.is_some_and(|patch| patch < [7, 5, 3][minor as usize - 28]),
+        _ => false,
+    }
 }
 
 #[cfg(test)]

@@ -2,17 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 
 use super::autoscaler::{Autoscaler, Setting, WhyUnused};
 use super::candidate::{Candidate, ListedGroup};
 use super::configmap::{ConfigMap, Form};
 use super::fleet::{Fleet, Platform, Scaler};
-use super::gap::{Gap, GapCause, Topic};
+use super::gap::Gap;
 use super::generate;
 use super::generate::PatternStyle;
 use super::priorities::{FlawKind, Payload, Priorities};
+use crate::text::diagnostic::Kind;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
+use crate::text::source::Located;
 
 static NO_TIERS: Priorities = Priorities { tiers: BTreeMap::new() };
 
@@ -23,21 +26,25 @@ pub struct Cluster {
     pub autoscaler: Autoscaler,
     /// The ConfigMaps in the input.
     pub written: Vec<Written>,
+    /// The autoscalers in the input that get none of those ConfigMaps, and where each is.
+    pub unserved: Vec<Located<Autoscaler>>,
     pub live: Option<Live>,
     pub listed_groups: Vec<ListedGroup>,
     pub style: PatternStyle,
+    /// The file that the project file has `render` write, by its absolute path.
+    pub output: Option<PathBuf>,
     /// Its files that could not be judged.
     pub gaps: Vec<Gap>,
-    /// What kops, kubectl or we do not read as it is meant.
-    pub misread: Vec<Diagnostic>,
-    /// What we had to assume.
-    pub caveats: Vec<Diagnostic>,
+    /// What is not read as it is meant, and what we had to assume. Each one's kind tells which.
+    pub notices: Vec<Diagnostic>,
 }
 
 /// A ConfigMap in the input, and the autoscaler that it is for.
 pub struct Written {
     pub configmap: ConfigMap,
     pub autoscaler: Autoscaler,
+    /// Other clusters get it too.
+    pub is_shared: bool,
 }
 
 /// What the cluster has.
@@ -79,9 +86,15 @@ pub enum Origin {
     /// What kops would write, or our copy of that under `--style kops`.
     Kops,
     Ours,
+    /// There is no payload, and only the manifests or the settings to judge.
+    Nothing,
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    pub fn without_payload(label: String, autoscaler: &'a Autoscaler) -> Self {
+        Self { origin: Origin::Nothing, label, configmap: None, autoscaler, payload: Payload::default() }
+    }
+
     /// The tiers that the autoscaler has: none, unless the payload loads.
     pub fn loaded(&self) -> &Priorities {
         if self.payload.loads() { &self.payload.priorities } else { &NO_TIERS }
@@ -117,7 +130,7 @@ impl Subject<'_> {
 
 impl Written {
     pub fn subject(&self) -> Result<Subject<'_>> {
-        let Self { configmap, autoscaler } = self;
+        let Self { configmap, autoscaler, .. } = self;
         let form = match configmap.form {
             Form::Object(_) => "ConfigMap",
             Form::Bare => "payload",
@@ -149,14 +162,27 @@ impl Cluster {
             || self.live.as_ref().is_some_and(|live| live.configmap.is_some())
     }
 
-    /// Is some of its manifests missing from `fleet`?
+    /// Is one of its manifests broken, and so missing from `fleet`?
     pub fn lacks_manifests(&self) -> bool {
-        self.gaps.iter().any(|gap| gap.topic == Topic::Manifests && gap.cause == GapCause::Broken)
+        self.gaps.iter().any(Gap::is_broken_manifest)
+    }
+
+    pub fn notices_of(&self, kind: Kind) -> impl Iterator<Item = Diagnostic> {
+        self.notices.iter().filter(move |notice| notice.kind == kind).cloned()
+    }
+
+    /// What kops, kubectl or we do not read as it is meant.
+    pub fn misread(&self) -> impl Iterator<Item = Diagnostic> {
+        let others = [Kind::Assumed, Kind::GuessedNamespace, Kind::LostPriority];
+        self.notices.iter().filter(move |notice| !others.contains(&notice.kind)).cloned()
     }
 
     /// Adds settings that were learnt after the files were read.
     pub fn learn(&mut self, settings: &Autoscaler) {
-        for own in self.written.iter_mut().map(|written| &mut written.autoscaler).chain([&mut self.autoscaler]) {
+        let unserved = self.unserved.iter_mut().map(|unserved| &mut unserved.value);
+        for own in
+            self.written.iter_mut().map(|written| &mut written.autoscaler).chain(unserved).chain([&mut self.autoscaler])
+        {
             *own = own.merged(settings);
         }
     }

@@ -16,12 +16,14 @@ pub const KEY: &str = "priorities";
 /// What the names of misnamed copies still hold.
 pub const NAME_PART: &str = "priority-expander";
 
+#[derive(Clone)]
 pub struct ConfigMap {
     pub form: Form,
     pub place: Place,
     pub data: Vec<Datum>,
 }
 
+#[derive(Clone)]
 pub enum Form {
     Object(Metadata),
     /// The payload alone.
@@ -30,13 +32,17 @@ pub enum Form {
 }
 
 /// What the chart does with the priorities in its values.
+#[derive(Clone)]
 pub struct Chart {
     /// It writes the ConfigMap only if the values' expander includes `priority`. `None` if other values may tell.
     pub writes: Option<Located<bool>>,
     /// The release's, where the ConfigMap goes.
     pub namespace: Option<Located<String>>,
+    /// Set for a release that names no groups to scale, of which the chart makes no Deployment.
+    pub lacks_groups: Option<Place>,
 }
 
+#[derive(Clone)]
 pub struct Metadata {
     pub name: Located<String>,
     /// Set where kustomize will add a hash to the name.
@@ -46,6 +52,7 @@ pub struct Metadata {
     pub annotations: BTreeMap<String, String>,
 }
 
+#[derive(Clone)]
 pub struct Datum {
     pub key: Located<String>,
     pub content: Content,
@@ -87,6 +94,12 @@ impl ConfigMap {
         match &self.form {
             Form::Object(Metadata { namespace, .. }) | Form::HelmValues(Chart { namespace, .. }) => namespace.as_ref(),
             Form::Bare => None,
+        }
+    }
+
+    pub fn set_namespace(&mut self, value: Option<Located<String>>) {
+        if let Form::Object(Metadata { namespace, .. }) | Form::HelmValues(Chart { namespace, .. }) = &mut self.form {
+            *namespace = value;
         }
     }
 

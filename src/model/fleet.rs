@@ -3,7 +3,6 @@
 use super::autoscaler::Autoscaler;
 use super::nodes::Nodes;
 use crate::model::priorities::Payload;
-use crate::text::diagnostic::Diagnostic;
 use crate::text::source::{Located, Place};
 use crate::text::yaml::Excerpt;
 
@@ -19,10 +18,6 @@ pub struct Fleet {
     pub groups: Vec<Group>,
     /// As far as the manifests set it.
     pub autoscaler: Autoscaler,
-    /// Priorities that never arrive: under a misspelt key, or one that is given again.
-    pub ignored_keys: Vec<Diagnostic>,
-    /// What we had to assume.
-    pub caveats: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -38,6 +38,14 @@ pub enum Kind {
     Surplus,
     /// The API server has no such thing, or does not let us see it.
     Withheld,
+    /// It tells what we had to assume.
+    Assumed,
+    /// The namespace that `render` would write rests on a guess.
+    GuessedNamespace,
+    /// A priority never arrives, as its key is misspelt or given again.
+    LostPriority,
+    /// A named file holds nothing that we read by itself.
+    NothingRead,
 }
 
 /// An error, a warning or a note. Its text is raw: each report escapes it for its own format.
@@ -48,11 +56,13 @@ pub struct Diagnostic {
     pub message: String,
     pub help: Option<String>,
     pub place: Option<Place>,
+    /// The groups, patterns or settings that it is about. They identify it when its place or its words change.
+    pub subjects: Vec<String>,
 }
 
 impl Diagnostic {
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
-        Self { severity, kind: Kind::Other, message: message.into(), help: None, place: None }
+        Self { severity, kind: Kind::Other, message: message.into(), help: None, place: None, subjects: Vec::new() }
     }
 
     pub fn error(message: impl Into<String>) -> Self {
@@ -80,6 +90,12 @@ impl Diagnostic {
     #[must_use]
     pub fn of_kind(self, kind: Kind) -> Self {
         Self { kind, ..self }
+    }
+
+    #[must_use]
+    pub fn about(mut self, subject: impl ToString) -> Self {
+        self.subjects.push(subject.to_string());
+        self
     }
 
     /// The message after its place, for formats that have one field for both.

@@ -6,6 +6,8 @@ pub const FILE_BYTES: usize = 64 * MIB;
 pub const INPUT_BYTES: usize = 256 * MIB;
 pub const DIRECTORY_DEPTH: usize = 64;
 
+/// Those that one overlay takes in, each as often as it is reached.
+pub const BUILD_FILES: usize = 10_000;
 pub const YAML_DEPTH: usize = 100;
 pub const YAML_VALUES_PER_DOCUMENT: usize = 2_000_000;
 /// Counts values, and long text as several.

@@ -55,6 +55,15 @@ pub fn unrendered(place: Place) -> Diagnostic {
     )
 }
 
+/// What stands before the first placeholder in brackets, that placeholder, and what follows it.
+pub fn around_placeholder(text: &str) -> Option<(&str, &str, &str)> {
+    let rest = placeholder(text)?;
+    let (_, closer) =
+        [("{{", "}}"), ("${", "}"), ("$(", ")")].into_iter().find(|(opener, _)| rest.starts_with(opener))?;
+    let (placeholder, after) = rest.split_at(rest.find(closer)? + closer.len());
+    Some((&text[..text.len() - rest.len()], placeholder, after))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -54,7 +54,7 @@ fn the_expander_may_be_in_another_values_file() {
 
 #[test]
 fn values_are_found_inside_other_documents() {
-    let values = "{extraArgs: {expander: priority}, expanderPriorities: {1: ['(']}}";
+    let values = "{autoDiscovery: {clusterName: a}, extraArgs: {expander: priority}, expanderPriorities: {1: ['(']}}";
     for wrapper in [
         "cluster-autoscaler: VALUES",
         "kind: HelmRelease\nspec: {values: VALUES}",

@@ -21,10 +21,10 @@ fn an_overlay_renames_and_moves_the_configmap() {
     for (overlays, expected) in [
         (&["namespace: kube-system", ""][..], &[][..]),
         (&["namePrefix: dev-"], &["wrong-location"]),
-        (&["replicas: [{name: cluster-autoscaler, count: 0}]"], &["expander-not-priority"]),
+        (&["replicas: [{name: scaler, count: 0}]"], &["expander-not-priority"]),
         (&["", "nameSuffix: -dev"], &["wrong-location"]),
         (&["namespace: other", "namespace: other"], &["wrong-location"]),
-        (&["namespace: other", ""], &["misread-input"]),
+        (&["namespace: other", ""], &["wrong-location"]),
     ] {
         assert_eq!(rules(&with_base("1: [a]", overlays)), expected, "{overlays:?}");
     }

@@ -11,7 +11,7 @@ fn recorded(name: &str) -> Value {
 }
 
 fn is_rejected(payload: &str, version: &str) -> bool {
-    let run = pipe(json_configmap(payload), &format!("check - --format json --autoscaler-version {version}"));
+    let run = pipe(json_configmap(payload), &format!("check --live - --format json --autoscaler-version {version}"));
     let voids = |finding: &Value| {
         let rule = finding["rule"].as_str().unwrap();
         finding["severity"] == "error" && ["invalid-payload", "quoted-priority", "invalid-pattern"].contains(&rule)

@@ -27,7 +27,7 @@ fn each_recorded_case_has_its_findings() {
         ("deployment-other-expander.yaml", &["warning expander-not-priority 29:15"]),
         ("expander-without-priorities.yaml", &["warning no-patterns 5:13"]),
         ("kops-expander-off.yaml", &["note expander-not-priority 9:48"]),
-        ("values-in-a-wrapper.yaml", &["warning shadowed-tier 16:11"]),
+        ("values-in-a-wrapper.yaml", &["note expander-not-priority 10:12", "warning shadowed-tier 16:11"]),
         ("terraform", &["error quoted-priority 8:31", "error quoted-priority 8:48"]),
         ("helm/m-disabled.yaml helm/values.yaml", &["note balanced-across-tiers 74:9"]),
         ("helm/v135.yaml", &["note quoted-priority 4:3", "note quoted-priority 5:3"]),
@@ -98,7 +98,7 @@ fn a_directory_is_layered_as_helm_would_get_it() {
 #[test]
 fn a_release_takes_its_files_and_its_parameters() {
     let dir = Dir::new();
-    dir.write("charts/scaler.yaml", "expanderPriorities: {1: [a]}\nreplicaCount: 2");
+    dir.write("charts/scaler.yaml", "expanderPriorities: {1: [a]}\nautoDiscovery: {clusterName: a}");
     let argo = "kind: Application\nspec:\n  sources:\n  - chart: cluster-autoscaler\n    helm:\n      valueFiles: [$own/charts/scaler.yaml]\n      parameters: [{name: extraArgs.expander, value: NAME}]";
     let helmfile = "releases:\n- chart: autoscaler/cluster-autoscaler\n  values: [../charts/scaler.yaml, {extraArgs: {expander: NAME}}]";
     for release in [argo, helmfile] {
@@ -107,7 +107,7 @@ fn a_release_takes_its_files_and_its_parameters() {
         assert_eq!(run.rows("findings", |finding| finding["file"].clone()), ["apps/release.yaml"]);
     }
     let flux = "kind: HelmRelease\nspec: {valuesFrom: [{name: more}], values: {replicaCount: 2, expanderPriorities: {1: [a]}}}";
-    assert_eq!(pipe(flux, "check - --format json").findings(), ["note expander-not-priority 2:62"]);
+    assert_eq!(pipe(flux, "check - --format json").findings(), ["warning misread-input 2:8"]);
 }
 
 #[test]

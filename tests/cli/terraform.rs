@@ -37,12 +37,12 @@ fn what_is_not_literal_is_not_judged() {
         "<<EOT\n10:\n- ${var.a}\nEOT",
     ] {
         assert_eq!(
-            check(&with_payload(value)).exits(1).rules().iter().filter(|rule| *rule == "misread-input").count(),
+            check(&with_payload(value)).rules().iter().filter(|rule| *rule == "misread-input").count(),
             1,
             "{value}"
         );
     }
-    check("module \"a\" {\n  values = { expanderPriorities = var.a }\n}\n").exits(1).prints("cannot be judged");
+    check("module \"a\" {\n  values = { expanderPriorities = var.a }\n}\n").exits(2).prints("not judged");
     check(&with_payload("[")).exits(2).says("cannot read this as Terraform");
     check(&with_payload(&"[".repeat(100_000))).exits(2).says("limit of 100");
 }
@@ -50,7 +50,7 @@ fn what_is_not_literal_is_not_judged() {
 #[test]
 fn the_values_of_a_release_are_read_in_each_form() {
     let release =
-        |body: &str| format!("resource \"helm_release\" \"a\" {{\n  chart = \"cluster-autoscaler\"\n{body}\n}}\n");
+        |body: &str| format!("resource \"helm_release\" \"a\" {{\n  chart = \"cluster-autoscaler\"\n{body}\nset {{\nname = \"autoDiscovery.clusterName\"\nvalue = var.a\n}}\n}}\n");
     let set = "set {\nname = \"extraArgs.expander\"\nvalue = \"priority\"\n}";
     let heredoc = "<<-EOT\n  expanderPriorities: |\n    1:\n    - (\nEOT\n";
     assert_eq!(check(&release(&format!("values = [{heredoc}]\n{set}"))).findings(), ["error invalid-pattern 6:7"]);
@@ -83,9 +83,9 @@ fn the_help_for_an_encoded_payload_can_be_followed() {
 fn a_configmap_is_where_the_provider_puts_it() {
     let sound = with_payload("\"10: [a]\"");
     assert_eq!(check(&sound.replace("namespace = \"kube-system\"", "")).rules(), ["wrong-location"]);
-    check(&sound.replace("  data =", "count = 0\ndata =")).refuses("nothing to check");
+    check(&sound.replace("  data =", "count = 0\ndata =")).exits(2).says("nothing to check");
     let json = format!("{{\"resource\": {{\"kubernetes_config_map\": {{\"a\": {{\"name\": \"{CONFIGMAP}\"}}}}}}}}");
-    Dir::new().write("main.tf.json", json).run("check .").exits(1).prints("JSON syntax cannot be judged");
+    Dir::new().write("main.tf.json", json).run("check .").exits(2).prints("--fetch");
 }
 
 #[test]

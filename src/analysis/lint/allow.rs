@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::{Finding, RULES};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::{Place, Source, Span};
+use crate::text::words;
 use crate::text::words::is_content;
 use crate::text::{limits, prose};
 
@@ -18,13 +19,14 @@ type Scopes = HashMap<&'static str, Vec<Range<usize>>>;
 
 pub struct Allowances {
     everywhere: Vec<String>,
+    by_cluster: HashMap<String, Vec<String>>,
     /// Each file is looked through once, for all its clusters.
     by_file: RefCell<HashMap<String, Scopes>>,
 }
 
 impl Allowances {
-    pub fn new(everywhere: &[String]) -> Self {
-        Self { everywhere: everywhere.to_vec(), by_file: RefCell::default() }
+    pub fn new(everywhere: &[String], by_cluster: HashMap<String, Vec<String>>) -> Self {
+        Self { everywhere: everywhere.to_vec(), by_cluster, by_file: RefCell::default() }
     }
 
     pub fn allows_everywhere(&self, rule: &str) -> bool {
@@ -34,7 +36,10 @@ impl Allowances {
     /// Drops the findings that are allowed, and gives a warning for each comment that names no rule.
     pub fn apply(&self, findings: &mut Vec<Finding>) -> Vec<Diagnostic> {
         let (mut by_file, mut warnings) = (self.by_file.borrow_mut(), Vec::new());
-        findings.retain(|finding| !self.allows_everywhere(finding.rule.name));
+        findings.retain(|Finding { rule, cluster, .. }| {
+            let of_cluster = cluster.as_ref().and_then(|name| self.by_cluster.get(name)).into_iter().flatten();
+            !self.everywhere.iter().chain(of_cluster).any(|name| name == rule.name)
+        });
         findings.retain(|Finding { rule, diagnostic, .. }| {
             let Some(place) = &diagnostic.place else { return true };
             let scopes =
@@ -107,4 +112,14 @@ fn last_covered(lines: &[&str], content: &[usize], comment: usize) -> usize {
         }),
     };
     rest[covered.unwrap_or(rest.len() - 1)]
+}
+
+/// Each rule that a comment in this file allows, with the line that it stands on or above.
+pub fn allow_comments(source: &Source) -> impl Iterator<Item = (&str, &str)> {
+    let text = if source.text.contains(MARKER) { source.text.as_str() } else { "" };
+    text.lines().flat_map(move |line| {
+        let target =
+            move || words::content_lines(&text[Span::of(line, text).start()..]).next().unwrap_or_default().trim();
+        names(line).map(move |name| (name, target()))
+    })
 }

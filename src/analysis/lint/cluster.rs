@@ -1,11 +1,16 @@
 //! Every rule on every copy of one cluster.
 
 use std::collections::BTreeSet;
+use std::collections::HashSet;
 
-use super::{Case, Finding, Need, RULES, Role, ignored_priority, invalid_expander, misread_input, no_patterns};
+use super::Allowances;
+use super::{Case, Finding, Need, RULES, Role, misread_input};
+use crate::model::cluster::Origin;
 use crate::model::cluster::{Cluster, Subject};
-use crate::model::fleet::{Fleet, Scaler};
+use crate::model::fleet::Scaler;
+use crate::model::gap::Topic;
 use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::source::Located;
 
 #[derive(Default)]
 pub struct Checked {
@@ -15,6 +20,8 @@ pub struct Checked {
     pub also_checked: Vec<String>,
     /// The rules that could not run.
     pub skipped: BTreeSet<(Need, &'static str)>,
+    /// The name of each file that is not judged, and why.
+    pub unjudged: BTreeSet<(String, String)>,
     /// What had to be assumed.
     pub notes: Vec<Diagnostic>,
 }
@@ -25,49 +32,50 @@ impl Checked {
     }
 }
 
-pub fn check(cluster: &Cluster) -> Result<Checked> {
+pub fn check(cluster: &Cluster, allowances: &Allowances) -> Result<Checked> {
     // With a group missing, the rules would raise alarms about the rest.
     let groups = if cluster.lacks_manifests() { Vec::new() } else { cluster.groups()? };
     let mut checked = Checked { findings: misread_input::findings(cluster), ..Checked::default() };
-    let mut run = |subject: &Subject, role: Role| -> Result<String> {
-        let case = Case::new(cluster, subject, &groups, role)?;
+    checked.unjudged =
+        cluster.gaps.iter().map(|gap| (gap.source.name.clone(), gap.diagnostic.message.clone())).collect();
+    let of_manifests = cluster.gaps.iter().filter(|gap| gap.topic == Topic::Manifests);
+    let mut unread: Vec<Finding> =
+        of_manifests.map(|gap| misread_input::RULE.finding(gap.diagnostic.clone(), cluster)).collect();
+    checked.notes = allowances.apply(&mut unread);
+    let mut run = |subject: &Subject, role: Role| -> Result<Option<String>> {
+        let groups = if subject.origin == Origin::Nothing { &[][..] } else { &groups };
+        let case = Case { may_lack_groups: !unread.is_empty(), ..Case::new(cluster, subject, groups, role)? };
         checked.findings.extend(case.findings(RULES));
         checked.skipped.extend(RULES.iter().filter_map(|rule| Some((case.lacks(rule)?, rule.name))));
-        Ok(subject.label.clone())
+        let template = subject.payload.placeholder().and_then(|flaw| flaw.place.as_ref());
+        checked.unjudged.extend(template.map(|place| (place.source.name.clone(), "this is an unrendered template".to_owned())));
+        Ok((template.is_none() || !case.ranking.matches.is_empty()).then(|| subject.label.clone()))
     };
-
-    let judged = cluster.in_effect()?;
-    let label = judged.as_ref().map(|subject| run(subject, Role::InEffect)).transpose()?;
+    let judged = cluster.in_effect()?.or_else(|| without_payload(cluster));
+    let label = judged.as_ref().map(|subject| run(subject, Role::InEffect)).transpose()?.flatten();
     let own = judged.as_ref().and_then(|subject| subject.configmap);
     let others = cluster.written.iter().filter(|other| !own.is_some_and(|own| std::ptr::eq(own, &other.configmap)));
-    checked.also_checked = others.map(|other| run(&other.subject()?, Role::Other)).collect::<Result<_>>()?;
-    checked.also_checked.dedup();
+    let mut labels: Vec<Option<String>> = others.map(|other| run(&other.subject()?, Role::Other)).collect::<Result<_>>()?;
+    // The first is the cluster's own, unless a ConfigMap has brought one.
+    let unserved = cluster.unserved.iter().skip(usize::from(judged.is_some() && cluster.written.is_empty()));
+    for Located { value, place } in unserved.filter(|own| own.value.chain.is_some() && cluster.live.is_none()) {
+        labels.push(run(
+            &Subject::without_payload(format!("the autoscaler's settings in {}", place.source.name), value),
+            Role::Other,
+        )?);
+    }
+    let mut seen: HashSet<String> = label.iter().cloned().collect();
+    checked.also_checked = labels.into_iter().flatten().filter(|label| seen.insert(label.clone())).collect();
     checked.notes.extend(judged.as_ref().and_then(|subject| cluster.note_on_choice(subject)));
     checked.notes.extend(cluster.autoscaler.note_on_age());
     checked.judged = label;
-    if judged.is_none() {
-        without_payload(cluster, &mut checked);
-    }
     Ok(checked)
 }
 
-fn without_payload(cluster: &Cluster, checked: &mut Checked) {
-    // Groups that are all Karpenter's or turned off make no payload, but may still ask for a priority.
-    let has_nodes =
-        |fleet: &&Fleet| fleet.groups.iter().any(|group| group.scaler != Scaler::NotNodes || group.priority.is_some());
-    if let Some(fleet) = cluster.fleet.as_ref().filter(has_nodes) {
-        let lost = ignored_priority::in_manifests(fleet, ignored_priority::Pools::Unweighted);
-        checked.findings.extend(lost.into_iter().map(|diagnostic| ignored_priority::RULE.finding(diagnostic, cluster)));
-        checked.judged = Some(format!("the manifests of {}, where the autoscaler manages no group", fleet.name));
-    } else if checked.is_idle() && cluster.gaps.is_empty() {
-        let found = [
-            (&invalid_expander::RULE, invalid_expander::of(&cluster.autoscaler)),
-            (&no_patterns::RULE, no_patterns::without_configmap(&cluster.autoscaler)),
-        ];
-        for (rule, diagnostic) in found {
-            checked.judged =
-                diagnostic.as_ref().map(|_| "the autoscaler's settings".to_owned()).or(checked.judged.take());
-            checked.findings.extend(diagnostic.map(|diagnostic| rule.finding(diagnostic, cluster)));
-        }
-    }
+/// Groups that are all Karpenter's or turned off make no payload, but may still ask for a priority.
+fn without_payload(cluster: &Cluster) -> Option<Subject<'_>> {
+    let fleet = cluster.fleet.as_ref()?;
+    let has_nodes = fleet.groups.iter().any(|group| group.scaler != Scaler::NotNodes || group.priority.is_some());
+    let label = format!("the manifests of {}, where the autoscaler manages no group", fleet.name);
+    has_nodes.then(|| Subject::without_payload(label, &cluster.autoscaler))
 }

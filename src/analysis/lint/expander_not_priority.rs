@@ -1,6 +1,8 @@
 use super::{Case, Need, Role, Rule};
 use crate::model::autoscaler::{Chain, Layer, WhyUnused};
+use crate::model::cluster::Origin;
 use crate::model::configmap::Form;
+use crate::model::gap::Topic;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::source::Located;
 
@@ -27,7 +29,12 @@ pub(super) fn in_values(case: &Case) -> Option<Diagnostic> {
     let configmap = case.subject.configmap?;
     let Form::HelmValues(chart) = &configmap.form else { return None };
     let diagnostic = match &chart.writes {
-        Some(Located { value: true, .. }) => return None,
+        Some(Located { value: true, .. }) => {
+            let note = Diagnostic::note("this release makes no Deployment, as its values name no groups to scale");
+            return Some(
+                note.at(chart.lacks_groups.clone()?).help("set autoDiscovery.clusterName, or autoscalingGroups"),
+            );
+        }
         Some(Located { place, .. }) => Diagnostic::warning(
             "the chart will not write the ConfigMap: extraArgs.expander does not include `priority`",
         )
@@ -43,7 +50,10 @@ pub(super) fn in_values(case: &Case) -> Option<Diagnostic> {
 }
 
 fn in_settings(case: &Case) -> Option<Diagnostic> {
-    let reason = case.subject.autoscaler.why_unused()?;
+    // With the addon off, a file that is not judged may hold the autoscaler.
+    let autoscaler = case.subject.autoscaler;
+    let has_gap = case.cluster.gaps.iter().any(|gap| gap.topic == Topic::Configuration);
+    let reason = if has_gap { autoscaler.why_surely_unused() } else { autoscaler.why_unused() }?;
     let help = match (&reason.value, reason.layer) {
         (WhyUnused::Invalid(_), _) => return None,
         (WhyUnused::NoProvider(_), _) => {
@@ -58,7 +68,16 @@ fn in_settings(case: &Case) -> Option<Diagnostic> {
         (_, Layer::Helm) => HELM_HELP,
         _ => "pass --expander=priority, or a chain such as priority,least-waste",
     };
-    let diagnostic = if case.role == Role::Rendering || case.cluster.has_priorities() {
+    let (cluster, is_alone) = (case.cluster, case.subject.origin == Origin::Nothing);
+    if is_alone && case.role == Role::InEffect {
+        return None;
+    }
+    // With another expander the chart writes no ConfigMap, so in its output the Deployment is all that shows it.
+    let is_given =
+        reason.layer == Layer::Deployment && reason.place.as_ref().is_some_and(|place| !place.source.is_found());
+    let is_all_there_is = cluster.fleet.is_none() && cluster.written.is_empty();
+    let has_priorities = if is_alone { cluster.manifests_set_priorities() } else { cluster.has_priorities() };
+    let diagnostic = if case.role == Role::Rendering || has_priorities || is_given || is_all_there_is {
         Diagnostic::warning(format!("the priorities will not be used: {reason}"))
     } else {
         Diagnostic::note(format!("no priority is set, and none would decide: {reason}"))

@@ -13,7 +13,8 @@ pub(super) fn as_regexp(pattern: &str) -> Option<Pattern> {
         return None;
     }
     let mut regexp = String::new();
-    for character in pattern.chars() {
+    // `*.` at the end is `.*` the wrong way round.
+for character in pattern.strip_suffix("*.").map_or(pattern, |_| &pattern[..pattern.len() - 1]).chars() {
         match character {
             '*' if regexp.ends_with(".*") => {}
             '*' if !regexp.ends_with(['.', ']', ')', '\\']) => regexp.push_str(".*"),

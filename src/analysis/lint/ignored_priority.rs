@@ -1,6 +1,8 @@
 use super::{Case, Rule};
+use crate::model::cluster::Cluster;
 use crate::model::cluster::Origin;
-use crate::model::fleet::{Fleet, Group, Platform, Scaler};
+use crate::model::fleet::{Group, Platform, Scaler};
+use crate::text::diagnostic::Kind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
@@ -19,7 +21,7 @@ pub static RULE: Rule = Rule {
 
 fn check(case: &Case) -> Vec<Diagnostic> {
     let Some(fleet) = case.governed_fleet() else { return Vec::new() };
-    let mut found = in_manifests(fleet, Pools::Unweighted);
+    let mut found = in_manifests(case.cluster, Pools::Unweighted);
     let is_by_kops = case.subject.origin == Origin::Kops;
     if fleet.custom().is_some() {
         return found;
@@ -65,7 +67,8 @@ pub(super) enum Pools {
 }
 
 /// The priorities that are lost whoever writes the ConfigMap.
-pub(super) fn in_manifests(fleet: &Fleet, pools: Pools) -> Vec<Diagnostic> {
+pub(super) fn in_manifests(cluster: &Cluster, pools: Pools) -> Vec<Diagnostic> {
+    let Some(fleet) = &cluster.fleet else { return Vec::new() };
     let lost = fleet.groups.iter().filter_map(|group| {
         let (cause, help) = match (group.scaler, fleet.platform()) {
             (Scaler::Karpenter, _) if group.size.min > Some(0) => {
@@ -90,11 +93,11 @@ pub(super) fn in_manifests(fleet: &Fleet, pools: Pools) -> Vec<Diagnostic> {
         };
         ignored(group, cause, help)
     });
-    fleet.ignored_keys.iter().cloned().chain(lost).collect()
+    cluster.notices_of(Kind::LostPriority).chain(lost).collect()
 }
 
 fn ignored(group: &Group, cause: &str, help: &str) -> Option<Diagnostic> {
     let priority = group.priority.as_ref()?;
     let message = format!("priority {} of {} has no effect: {cause}", priority.value, quote(&group.name));
-    Some(Diagnostic::warning(message).at(priority.place.clone()).help(help))
+    Some(Diagnostic::warning(message).at(priority.place.clone()).about(&group.name).help(help))
 }

@@ -11,8 +11,8 @@ pub static RULE: Rule = Rule {
     summary: "input that is not read as it is meant",
     about: "kops ignores a misspelt field and the first of two equal keys, and drops a document whose `---` has more on \
         its line, all in silence. The finding is also for a file that you name and from which nothing is read (a note, if it seems unrelated), and for \
-        one in a directory that may be ours and cannot be judged: a template, a kustomize patch, or Terraform that is \
-        not literal. A broken one is an error.",
+        what may change the ConfigMap or the autoscaler's flags and [is not judged](input.md#what-is-judged), such as a template or a patch. \
+    A broken file is an error.",
     needs: None,
     check,
 };
@@ -37,5 +37,5 @@ pub fn findings(cluster: &Cluster) -> Vec<Finding> {
         .iter()
         .filter(|gap| gap.cause == GapCause::Unfinished)
         .map(|gap| gap.diagnostic.clone().at_most(Severity::Warning));
-    cluster.misread.iter().cloned().chain(unfinished).map(|diagnostic| RULE.finding(diagnostic, cluster)).collect()
+    cluster.misread().chain(unfinished).map(|diagnostic| RULE.finding(diagnostic, cluster)).collect()
 }

@@ -28,7 +28,7 @@ mod wrong_location;
 
 use std::collections::BTreeMap;
 
-pub use allow::Allowances;
+pub use allow::{Allowances, allow_comments};
 pub use cluster::{Checked, check};
 
 use crate::model::candidate::Candidate;
@@ -131,6 +131,8 @@ pub struct Case<'a> {
     pub subject: &'a Subject<'a>,
     pub role: Role,
     pub ranking: Ranking<'a>,
+    /// A file that is not judged may hold more groups.
+    may_lack_groups: bool,
 }
 
 impl<'a> Case<'a> {
@@ -140,7 +142,13 @@ impl<'a> Case<'a> {
         groups: &'a [Candidate<'a>],
         role: Role,
     ) -> Result<Self> {
-        Ok(Self { cluster, subject, role, ranking: Ranking::new(&subject.payload.priorities, groups)? })
+        Ok(Self {
+            cluster,
+            subject,
+            role,
+            ranking: Ranking::new(&subject.payload.priorities, groups)?,
+            may_lack_groups: false,
+        })
     }
 
     pub fn findings(&self, rules: &[&'static Rule]) -> Vec<Finding> {
@@ -171,7 +179,15 @@ impl<'a> Case<'a> {
         self.role != Role::Other
             && (autoscaler.uses_priorities() || self.cluster.has_priorities())
             && payload.is_whole()
+            && !self.may_lack_groups
+            && !autoscaler.is_in_doubt
+            && !self.priorities_may_be_elsewhere()
             && self.subject.priorities_count()
+    }
+
+    /// Do we go by the manifests only for want of a ConfigMap that we could judge?
+    fn priorities_may_be_elsewhere(&self) -> bool {
+        !self.cluster.has_priorities() && !self.cluster.kops_writes() && !self.cluster.gaps.is_empty()
     }
 
     /// The manifests, if the subject is what their cluster gets.
@@ -222,8 +238,8 @@ pub fn load_errors(cluster: &Cluster, subject: &Subject) -> Result<Vec<Finding>>
 }
 
 /// The priorities that are lost although Karpenter's pools get their weights.
-pub fn beside_karpenter(cluster: &Cluster, fleet: &Fleet) -> Vec<Finding> {
-    let found = ignored_priority::in_manifests(fleet, ignored_priority::Pools::Weighted);
+pub fn beside_karpenter(cluster: &Cluster) -> Vec<Finding> {
+    let found = ignored_priority::in_manifests(cluster, ignored_priority::Pools::Weighted);
     found.into_iter().map(|diagnostic| ignored_priority::RULE.finding(diagnostic, cluster)).collect()
 }
 

@@ -64,6 +64,7 @@ fn stray_of_glob(ranking: &Ranking, found: &Match) -> Option<Diagnostic> {
     let text = found.entry.pattern.text();
     let meant = glob::as_regexp(text).filter(|_| !text.contains(['\\', '[', '(', '|']))?;
     let is_meant = meant.matcher();
+    found.groups.iter().find(|&&group| is_meant(ranking.groups[group].id))?;
     let stray = ranking.won_by(found).map(|group| ranking.groups[group].id).find(|id| !is_meant(id))?;
     let message = format!("{} matches too much: it lifts {} to {}", quote(text), quote(stray), found.priority);
     Some(Diagnostic::warning(message).at(found.entry.place.clone()).help(glob::help(text)?))

@@ -24,7 +24,9 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             (true, _) => Diagnostic::error("cluster-autoscaler before 1.35 will ignore this whole ConfigMap: this quoted key is a string, and it needs an integer"),
             (false, _) => Diagnostic::note("this quoted key loads, but cluster-autoscaler before 1.35 would ignore the whole ConfigMap"),
         };
-        Some(diagnostic.help(format!("write {priority}: without the quotes")))
+        let is_unknown = case.subject.autoscaler.is_in_doubt && case.subject.autoscaler.version().parsers().len() > 1;
+        let diagnostic = if is_unknown { diagnostic.at_most(Severity::Note) } else { diagnostic };
+        Some(diagnostic.about(priority).help(format!("write {priority}: without the quotes")))
     });
 
     for diagnostic in &mut found {

@@ -2,6 +2,7 @@ use std::collections::HashMap;
 
 use super::{Case, Need, Rule, glob};
 use crate::model::candidate::Candidate;
+use crate::model::cluster::Written;
 use crate::model::fleet::{Group, Scaler};
 use crate::model::generate::kops_spelling;
 use crate::model::priorities::Entry;
@@ -13,7 +14,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "a pattern that matches no known group",
     about: "A pattern is matched against the id that the autoscaler has for a group, never against its labels or tags. \
-        The finding names the nearest id. Where kops itself lists a group that the autoscaler does not manage, it is \
+        The finding names the nearest id. Where kops itself lists a group that the autoscaler does not manage, or several clusters share the ConfigMap, it is \
         a note.",
     needs: Some(Need::Groups),
     check,
@@ -23,7 +24,7 @@ pub static RULE: Rule = Rule {
 const MOST_COMPARISONS: usize = 10_000;
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    if case.subject.payload.placeholder().is_some() {
+    if case.subject.payload.placeholder().is_some() || case.may_lack_groups {
         return Vec::new();
     }
     let groups = case.ranking.groups;
@@ -34,6 +35,10 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         None => HashMap::new(),
     };
 
+    let is_subject =
+        |written: &&Written| case.subject.configmap.is_some_and(|own| std::ptr::eq(own, &written.configmap));
+    let is_shared =
+        !unmatched.is_empty() && case.cluster.written.iter().find(is_subject).is_some_and(|written| written.is_shared);
     let describe = |(index, entry): (usize, &Entry)| {
         let text = entry.pattern.text();
         let diagnostic = match owners.get(text) {
@@ -56,12 +61,18 @@ fn check(case: &Case) -> Vec<Diagnostic> {
                     true => "patterns match ids, not labels or tags",
                     false => "a pattern is a case-sensitive regexp, searched for in a group's id",
                 };
-                let help = glob::help(text).unwrap_or_else(|| cause.to_owned());
+                let is_mended =
+                    glob::as_regexp(text).is_some_and(|meant| groups.iter().map(|group| group.id).any(meant.matcher()));
+                let help = glob::help(text).filter(|_| is_mended).unwrap_or_else(|| cause.to_owned());
                 Diagnostic::warning(format!("{} matches no known group, so it has no effect", quote(text)))
                     .help(format!("{help}; {nearest}"))
             }
         };
-        diagnostic.at(entry.place.clone())
+        diagnostic.at(entry.place.clone()).about(text).at_most(if is_shared {
+            Severity::Note
+        } else {
+            Severity::Warning
+        })
     };
     unmatched.into_iter().enumerate().map(describe).collect()
 }

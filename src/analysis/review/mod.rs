@@ -182,3 +182,12 @@ fn unjudged(base: &Effects, head: &Effects) -> Vec<String> {
     };
     lacking(head, base).union(&lacking(base, head)).cloned().collect()
 }
+
+/// A line that keeps something from being read or reported.
+pub struct Silencer {
+    /// The same wherever the line stands.
+    pub what: String,
+    pub file: String,
+    /// Set if the line names one.
+    pub cluster: Option<String>,
+}

@@ -10,6 +10,7 @@ use self::inquiry::Inquiry;
 use super::arguments::{ReportFormat, Why};
 use super::console::Console;
 use super::each;
+use super::project::Project;
 use super::remarks::Remarks;
 use super::remote::Connector;
 use super::{Answer, input, judged};
@@ -33,7 +34,7 @@ pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
         );
     }
     if log.is_empty() && !fetch {
-        input::require_paths("why --log autoscaler.log", input)?;
+        input.require("why --log autoscaler.log")?;
     }
     input::refuse_stdin_twice(input.paths.iter().chain(log))?;
     // A shell turns `--log *.log` into one log and several paths.
@@ -48,7 +49,7 @@ pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
     }
 
     console.say(assembly.warnings);
-    let allowances = Allowances::new(&input.allow);
+    let allowances = input.allowances(input.project());
     let mut remarks = Remarks::new(&allowances);
     let cluster = each::open(assembly.clusters.remove(0), &mut remarks).map_err(anyhow::Error::from);
     let result = cluster.and_then(|cluster| answer(arguments, cluster, (&logs, &saved), console, &mut remarks));
@@ -64,8 +65,9 @@ fn is_log(path: &Path) -> bool {
 
 /// The cluster in the paths, the events and the status among them, and the logs at the top of their directories.
 fn load(Why { input, settings, .. }: &Why, paths: &[PathBuf]) -> Result<(Assembly, Vec<Saved>, Vec<PathBuf>)> {
-    let tree = input.tree(PathBuf::new())?;
-    let (mut walked, mut all, mut others) = (tree.walk(paths)?, Vec::new(), Vec::new());
+    let tree = input.tree(PathBuf::new(), input.open_project()?)?;
+    let (mut walked, mut all, mut others) =
+        (tree.walk(&input.project().map_or(paths.to_vec(), Project::roots))?, Vec::new(), Vec::new());
     for file in walked.files {
         let saved = if file.damage.is_none() { events::read(&file.source)? } else { Saved::default() };
         let (holds_nothing_else, is_empty) =
@@ -88,8 +90,7 @@ fn load(Why { input, settings, .. }: &Why, paths: &[PathBuf]) -> Result<(Assembl
         walked.unrelated.iter().filter(is_at_top).filter(|path| is_log(path)).cloned().collect();
     logs.sort();
     let selection = input.cluster_name.clone().map_or(Selection::Only { takes_all: false }, Selection::Named);
-    let options = input.options(selection, Some(settings));
-    Ok((input::assembled(walked, |path| tree.referenced(path), &options)?, all, logs))
+    Ok((input.assemble(walked, &tree, input.project(), selection, Some(settings))?, all, logs))
 }
 
 fn answer(
@@ -113,7 +114,7 @@ fn answer(
         fetched::add(&connection, &mut inquiry, &mut cluster, remarks)?;
     }
     // A log names only some of the groups, so the rules must not see it.
-    let findings = findings(&cluster, &Allowances::new(&arguments.input.allow))?;
+    let findings = findings(&cluster, &arguments.input.allowances(arguments.input.project()))?;
     let (record, caveats) = inquiry.finish(&mut cluster)?;
 
     let subject = cluster.in_effect()?.map(|own| judged::with_remarks(own, &cluster, remarks)).transpose()?;
@@ -129,7 +130,7 @@ fn answer(
 
 /// The autoscaler may do just what the priorities say, and they may still be wrong.
 fn findings(cluster: &Cluster, allowances: &Allowances) -> Result<Option<String>> {
-    let mut findings = lint::check(cluster)?.findings;
+    let mut findings = lint::check(cluster, allowances)?.findings;
     allowances.apply(&mut findings);
     let grave = findings.iter().filter(|finding| finding.diagnostic.severity >= Severity::Warning);
     let rules: BTreeSet<&str> = grave.map(|finding| finding.rule.name).collect();

@@ -3,9 +3,9 @@
 mod release;
 mod values;
 
-pub use release::{Release, ValuesSource, releases};
+pub use release::{FORMAT as RELEASES, Layer, Release, argo_sources, releases};
 use serde_json::json;
-pub use values::Values;
+pub use values::{FORMAT as VALUES, Values, followed_values};
 
 use crate::text::yaml;
 

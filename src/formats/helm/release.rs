@@ -1,141 +1,204 @@
 //! Releases of the chart in Flux, Argo CD and helmfile.
 
-use std::path::{Path, PathBuf};
-
 use super::{Values, is_chart};
+use crate::formats::contents::{Format, Item};
 use crate::formats::object::Object;
+use crate::formats::patch::Patch;
+use crate::model::gap::Topic;
 use crate::text::diagnostic::Result;
 use crate::text::source::{Located, Place};
 use crate::text::yaml::Field;
-use crate::text::{source, words};
 
-/// One installation of the chart.
+pub const FORMAT: Format = Format {
+    marks: &["utoscaler"],
+    topic: Topic::Configuration,
+    read: |object, file| {
+        let found = releases(object)?;
+        let is_ours = found.iter().any(|release| release.is_surely_ours);
+        file.items.extend(found.into_iter().map(Item::Release));
+        Ok(is_ours)
+    },
+};
+
+/// One installation of a chart.
+#[derive(Clone)]
 pub struct Release {
     pub place: Place,
+    /// Of the object that describes it, if there is one.
+    pub kind: String,
+    pub name: String,
+    /// If neither the chart's name nor inline values show it to be the autoscaler's, its values files may.
+    pub is_surely_ours: bool,
     pub namespace: Option<Located<String>>,
+    /// Is `namespace` only that of the object, which an overlay may change?
+    pub follows_object: bool,
     /// In the order in which Helm gets them.
-    pub sources: Vec<ValuesSource>,
+    pub layers: Vec<Layer>,
+    /// Is a values file that is absent no error?
+    pub skips_missing_files: bool,
+    /// What is done to the chart's output.
+    pub patches: Vec<Patch>,
+    /// The command that prints what it installs.
+    pub command: &'static str,
 }
 
-pub enum ValuesSource {
+#[derive(Clone)]
+pub enum Layer {
     Inline(Box<Values>),
-    /// A file, by its absolute path.
-    File(PathBuf),
-    /// A file in some repository, by the end of its path.
-    InRepository(PathBuf),
+    /// A path, which may have a placeholder for the environment.
+    File(Located<String>),
+    /// The same from the top of some repository.
+    InRepository(Located<String>),
+    /// The chart's own `values.yaml`, if this is the path of a chart in the repository.
+    OfChart(Located<String>),
 }
 
-impl From<Values> for ValuesSource {
+impl From<Values> for Layer {
     fn from(values: Values) -> Self {
         Self::Inline(Box::new(values))
     }
 }
 
 impl Release {
-    /// `None` unless the chart's name or its values show that it is the autoscaler's.
-    pub fn of(chart: Field, namespace: Field, sources: Vec<ValuesSource>) -> Option<Self> {
-        let is_ours = |source: &ValuesSource| matches!(source, ValuesSource::Inline(values) if values.has_priorities() || values.has_expander());
-        let namespace = namespace.located().filter(|namespace| words::placeholder(&namespace.value).is_none());
-        (chart.text().is_some_and(is_chart) || sources.iter().any(is_ours)).then(|| Self {
+    pub fn new(chart: Field, namespace: Field, mut layers: Vec<Layer>, command: &'static str) -> Self {
+        let is_ours =
+            |layer: &Layer| matches!(layer, Layer::Inline(values) if values.has_priorities() || values.has_expander());
+        layers.splice(
+            ..0,
+            chart.located().filter(|own| chart.name == "path" || own.value.contains('/')).map(Layer::OfChart),
+        );
+        Self {
             place: chart.place(),
-            namespace,
-            sources,
-        })
+            kind: String::new(),
+            name: String::new(),
+            is_surely_ours: (chart.name != "path" && chart.text().is_some_and(is_chart)) || layers.iter().any(is_ours),
+            namespace: namespace.located(),
+            follows_object: false,
+            layers,
+            skips_missing_files: false,
+            patches: Vec::new(),
+            command,
+        }
     }
 
-    /// Where it has values that are neither written out nor in a file.
-    pub fn unseen(&self) -> Option<&Place> {
-        self.sources.iter().find_map(|source| match source {
-            ValuesSource::Inline(values) if values.has_unseen => Some(&values.place),
-            _ => None,
-        })
-    }
-
-    /// All its values as one. `file` gives those of a file, if that could be read.
-    pub fn values<'a>(&'a self, mut file: impl FnMut(&ValuesSource) -> Option<&'a Values>) -> Values {
-        let unseen = Values::unseen(self.place.clone());
-        self.sources.iter().fold(Values::of_release(self.place.clone()), |all, source| match source {
-            ValuesSource::Inline(values) => all.overlaid(values),
-            other => all.overlaid(file(other).unwrap_or(&unseen)),
-        })
+    /// Its inline values as one.
+    pub fn inline_values(&self) -> Values {
+        let overlay =
+            |all: Values, layer: &Layer| if let Layer::Inline(values) = layer { all.overlaid(values) } else { all };
+        self.layers.iter().fold(Values::of_release(self.place.clone()), overlay)
     }
 }
 
-impl ValuesSource {
+impl Layer {
     /// Values as a map, or as YAML in a string.
     pub fn inline(field: Field) -> Result<Option<Self>> {
         let Some(excerpt) = field.excerpt() else {
             return field.node().map(|_| Values::read(field).map(Self::from)).transpose();
         };
         let Some(root) = excerpt.parse()?.into_iter().next() else { return Ok(None) };
-        if root.text().is_some() {
-            return Ok(Some(Values::unseen(field.place()).into()));
-        }
         Values::read(Field::root(field.source, &root)).map(|values| Some(values.into()))
     }
 
     /// From a list of `name` and `value`.
-    pub fn parameters(list: Field) -> Result<Vec<Self>> {
-        list.items()
-            .map(|item| Values::set(item.get("name").text().unwrap_or_default(), item.get("value")).map(Self::from))
-            .collect()
+    pub fn parameters(list: Field) -> impl Iterator<Item = Self> {
+        list.items().map(|item| Values::set(item.get("name").text().unwrap_or_default(), item.get("value")).into())
+    }
+
+    /// For each of the fields `names` that `map` has.
+    pub fn unread<'a>(map: Field<'a>, names: &'a [&'a str]) -> impl Iterator<Item = Self> {
+        let is_set = |field: &Field| field.text().is_some() || field.items().chain(field.entries()).next().is_some();
+        let layer =
+            |field: Field| Values::unread(field.key_place(), &format!("we do not read `{}`", field.name)).into();
+        names.iter().map(move |name| map.get(name)).filter(is_set).map(layer)
     }
 }
 
-/// The autoscaler's releases in one object.
+/// The releases in one object.
 pub fn releases(object: Object) -> Result<Vec<Release>> {
-    let (root, spec) = (object.root, object.root.get("spec"));
-    let found: Result<Vec<Option<Release>>> = match object.kind {
-        "HelmRelease" => flux(root).map(|release| vec![release]),
-        "Application" => argo(spec),
-        "ApplicationSet" => argo(spec.get("template").get("spec")),
-        "" => root.get("releases").items().map(helmfile).collect(),
-        _ => Ok(Vec::new()),
+    let found: Result<Vec<Release>> = match object.kind {
+        "HelmRelease" => flux(object.root).map(|release| vec![release]),
+        "" => object.root.get("releases").items().map(helmfile).collect(),
+        _ => argo_sources(object).map(|(source, namespace)| argo(source, namespace)).collect(),
     };
-    Ok(found?.into_iter().flatten().collect())
+    let name = object.name().text().unwrap_or_default();
+    Ok(found?
+        .into_iter()
+        .map(|release| Release { kind: object.kind.to_owned(), name: name.to_owned(), ..release })
+        .collect())
 }
 
-fn flux(root: Field) -> Result<Option<Release>> {
-    let spec = root.get("spec");
-    let namespace =
-        Some(spec.get("targetNamespace")).filter(|own| own.has_key()).unwrap_or(root.get("metadata").get("namespace"));
-    let unseen = spec.get("valuesFrom").items().map(|item| Values::unseen(item.place()).into());
-    let sources = unseen.chain(ValuesSource::inline(spec.get("values"))?).collect();
-    Ok(Release::of(spec.get("chart").get("spec").get("chart"), namespace, sources))
+fn flux(root: Field) -> Result<Release> {
+    let (spec, target) = (root.get("spec"), root.get("spec").get("targetNamespace"));
+    let namespace = if target.has_key() { target } else { root.get("metadata").get("namespace") };
+    let chart = spec.get("chart").get("spec");
+    let layers = Layer::unread(spec, &["valuesFrom"])
+        .chain(Layer::unread(chart, &["valuesFiles"]))
+        .chain(Layer::inline(spec.get("values"))?);
+    let name = if chart.has_key() { chart.get("chart") } else { spec.get("chartRef").get("name") };
+    let renderers = spec.get("postRenderers").items().map(|renderer| renderer.get("kustomize"));
+    Ok(Release {
+        follows_object: !target.has_key(),
+        patches: renderers.flat_map(|edits| edits.get("patches").items()).map(Patch::read).collect(),
+        ..Release::new(name, namespace, layers.collect(), "helm get manifest RELEASE")
+    })
 }
 
-fn argo(spec: Field) -> Result<Vec<Option<Release>>> {
-    let release = |source: Field| {
-        let helm = source.get("helm");
-        let file = |name: &str| {
-            // `$name/` starts at the top of another source's repository.
-            let path = name.strip_prefix('$').and_then(|rest| rest.split_once('/')).map_or_else(
-                || Path::new(source.get("path").text().unwrap_or_default()).join(name),
-                |(_, rest)| rest.into(),
-            );
-            ValuesSource::InRepository(source::normalised(&path))
+/// The sources of an Application or an ApplicationSet, each with the namespace of the destination.
+pub fn argo_sources(object: Object<'_>) -> impl Iterator<Item = (Field<'_>, Field<'_>)> {
+    let spec = match object.kind {
+        "Application" => Some(object.root.get("spec")),
+        "ApplicationSet" => Some(object.root.get("spec").get("template").get("spec")),
+        _ => None,
+    };
+    spec.into_iter().flat_map(|spec| {
+        let sources = spec.get("sources").items().chain([spec.get("source")]).filter(|source| source.has_key());
+        sources.map(move |source| (source, spec.get("destination").get("namespace")))
+    })
+}
+
+fn argo(source: Field, namespace: Field) -> Result<Release> {
+    let (helm, path) = (source.get("helm"), source.get("path"));
+    let file = |Located { value: name, place }: Located<String>| {
+        // `$name/` starts at the top of another source's repository.
+        let value = match name.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
+            Some((_, rest)) => rest.to_owned(),
+            None if name.starts_with('/') => name,
+            None => format!("{}/{name}", path.text().unwrap_or(".")),
         };
-        let mut sources: Vec<ValuesSource> = helm.get("valueFiles").items().filter_map(Field::text).map(file).collect();
-        // Beside `valuesObject`, Argo CD ignores `values`.
-        sources.extend(ValuesSource::inline(
-            Some(helm.get("valuesObject")).filter(|own| own.has_key()).unwrap_or(helm.get("values")),
-        )?);
-        sources.extend(ValuesSource::parameters(helm.get("parameters"))?);
-        Ok(Release::of(source.get("chart"), spec.get("destination").get("namespace"), sources))
+        Layer::InRepository(Located { value, place })
     };
-    spec.get("sources").items().chain([spec.get("source")]).map(release).collect()
+    let mut layers: Vec<Layer> = helm.get("valueFiles").items().filter_map(Field::located).map(file).collect();
+    // Beside `valuesObject`, Argo CD ignores `values`.
+    layers.extend(Layer::inline(
+        Some(helm.get("valuesObject")).filter(|own| own.has_key()).unwrap_or(helm.get("values")),
+    )?);
+    layers.extend(Layer::parameters(helm.get("parameters")).chain(Layer::unread(helm, &["fileParameters"])));
+    let chart = if path.has_key() { path } else { source.get("chart") };
+    let skips_missing_files = helm.get("ignoreMissingValueFiles").text() == Some("true");
+    Ok(Release { skips_missing_files, ..Release::new(chart, namespace, layers, "argocd app manifests APP") })
 }
 
-fn helmfile(release: Field) -> Result<Option<Release>> {
-    let mut sources = Vec::new();
+fn helmfile(release: Field) -> Result<Release> {
+    const UNREAD: [&str; 7] = [
+        "inherit",
+        "valuesTemplate",
+        "setTemplate",
+        "installedTemplate",
+        "strategicMergePatches",
+        "jsonPatches",
+        "transformers",
+    ];
+    let mut layers = Vec::new();
     for values in release.get("values").items() {
-        match values.text() {
-            Some(path) => sources.push(ValuesSource::File(values.source.resolve(path))),
-            None => sources.extend(ValuesSource::inline(values)?),
-        }
+        layers.extend(values.located().map_or_else(|| Layer::inline(values), |path| Ok(Some(Layer::File(path))))?);
     }
-    sources.extend(ValuesSource::parameters(release.get("set"))?);
+    layers.extend(Layer::parameters(release.get("set")).chain(Layer::parameters(release.get("setString"))));
+    layers.extend(Layer::unread(release, &UNREAD));
     let installed = release.get("installed");
-    sources.extend((installed.boolean() == Ok(Some(false))).then(|| Values::uninstalled(installed.place()).into()));
-    Ok(Release::of(release.get("chart"), release.get("namespace"), sources))
+    layers.extend((installed.boolean() == Ok(Some(false))).then(|| Values::uninstalled(installed.place()).into()));
+    let skips_missing_files = release.get("missingFileHandler").text().is_some_and(|handler| handler != "Error");
+    Ok(Release {
+        skips_missing_files,
+        ..Release::new(release.get("chart"), release.get("namespace"), layers, "helmfile template")
+    })
 }

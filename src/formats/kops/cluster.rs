@@ -12,6 +12,7 @@ use crate::model::fleet::{Custom, Kops};
 use crate::model::priorities::{MapReader, Payload};
 use crate::model::version;
 use crate::model::version::Version;
+use crate::text::diagnostic::Kind;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::Located;
 use crate::text::words;
@@ -32,13 +33,17 @@ pub struct ClusterSpec {
 }
 
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<ClusterSpec>> {
-    Manifest::read(root, |spec, ignored_keys| {
+    Manifest::read(root, |spec| {
         let settings = spec.section("clusterAutoscaler")?;
         for (field, meant) in spec.misspelt(SPEC_FIELDS).chain(settings.misspelt(AUTOSCALER_FIELDS)) {
-            if meant == CUSTOM { &mut *ignored_keys } else { &mut *warnings }.push(misspelt_key(field, meant));
+            warnings.push(misspelt_key(field, meant).of_kind(if meant == CUSTOM {
+                Kind::LostPriority
+            } else {
+                Kind::Other
+            }));
         }
         if let Some(stray) = Some(spec.get(CUSTOM)).filter(|field| field.has_key()) {
-            ignored_keys.push(misspelt_key(stray, &format!("spec.clusterAutoscaler.{CUSTOM}")));
+            warnings.push(misspelt_key(stray, &format!("spec.clusterAutoscaler.{CUSTOM}")).of_kind(Kind::LostPriority));
         }
 
         let cloud = Cloud::read(spec)?;

@@ -6,6 +6,7 @@ use super::{CLUSTER_LABEL, ClusterSpec};
 use crate::formats::manifest::Manifest;
 use crate::formats::object::{misspelt_key, repeated_key};
 use crate::model::fleet::{Group, Scaler, Size};
+use crate::text::diagnostic::Kind;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::source::{Located, Place};
@@ -36,7 +37,7 @@ const ROLES: &[&str] =
 pub struct InstanceGroup {
     pub cluster: Option<String>,
     place: Place,
-    scaler: Scaler,
+    pub(super) scaler: Scaler,
     priority: Option<Located<i64>>,
     listed_by_kops: bool,
     size: Size,
@@ -66,21 +67,25 @@ impl Manifest<InstanceGroup> {
 
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<InstanceGroup>> {
     let metadata = root.section("metadata")?;
-    Manifest::read(root, |spec, ignored_keys| {
+    Manifest::read(root, |spec| {
         for (field, meant) in spec.misspelt(FIELDS) {
-            if meant == PRIORITY { &mut *ignored_keys } else { &mut *warnings }.push(misspelt_key(field, meant));
+            warnings.push(misspelt_key(field, meant).of_kind(if meant == PRIORITY {
+                Kind::LostPriority
+            } else {
+                Kind::Other
+            }));
         }
         let priority = spec.get(PRIORITY);
         let too_deep = spec.entries().filter(|_| !priority.has_key()).map(|section| section.get(PRIORITY));
-        ignored_keys.extend(
+        warnings.extend(
             [spec.get("priority"), root.get(PRIORITY), metadata.get(PRIORITY)]
                 .into_iter()
                 .chain(too_deep)
                 .filter(|field| field.has_key())
-                .map(|field| misspelt_key(field, "spec.autoscalePriority")),
+                .map(|field| misspelt_key(field, "spec.autoscalePriority").of_kind(Kind::LostPriority)),
         );
         let repeats = spec.overridden().into_iter().find(|(lost, _)| lost.name == PRIORITY);
-        ignored_keys.extend(repeats.map(|(lost, winner)| repeated_key(lost, winner)));
+        warnings.extend(repeats.map(|(lost, winner)| repeated_key(lost, winner).of_kind(Kind::LostPriority)));
 
         spec.get("role").required()?;
         let is_node = spec.get("role").one_of(ROLES)? == Some("Node");

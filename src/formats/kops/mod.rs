@@ -9,12 +9,16 @@ pub use self::cluster::ClusterSpec;
 pub use self::group::InstanceGroup;
 use self::ids::Cloud;
 use self::nodes::ClusterNodes;
+use crate::formats::contents::Format;
 use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
 use crate::formats::object::Object;
 use crate::model::autoscaler::Autoscaler;
+use crate::model::fleet::Scaler;
 use crate::model::fleet::{Fleet, Kops};
 use crate::model::gap::Gap;
+use crate::model::gap::Topic;
+use crate::text::diagnostic::Kind;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::yaml::Field;
@@ -23,6 +27,14 @@ pub const CLUSTER_LABEL: &str = "kops.k8s.io/cluster";
 /// How SOPS starts each value that it has encrypted. It leaves the keys readable.
 const SOPS: &str = "ENC[";
 const API_VERSIONS: [&str; 3] = ["kops.k8s.io/v1alpha2", "kops/v1alpha2", "kops.k8s.io/v1alpha3"];
+
+pub const FORMAT: Format = Format {
+    marks: &["kops", "InstanceGroup", "riorit"],
+    topic: Topic::Manifests,
+    read: |object, file| {
+        if is_ours(object) { file.kops.add(object, &mut file.notices).map(|()| true) } else { Ok(false) }
+    },
+};
 
 #[derive(Default)]
 pub struct Manifests {
@@ -76,13 +88,14 @@ impl Manifests {
     }
 
     /// For the manifests of one cluster, of which there must be some.
-    pub fn into_fleet(mut self, name: &str) -> Result<(Fleet, Vec<Gap>)> {
-        let gaps =
-            [manifest::unique(&mut self.clusters, "cluster"), manifest::unique(&mut self.groups, "group")].concat();
-        let (place, mut ignored_keys, spec, caveat) = match self.clusters.pop() {
-            Some(Manifest { place, ignored_keys, body, .. }) => {
+    pub fn into_fleet(mut self, name: &str, gaps: &mut Vec<Gap>, notices: &mut Vec<Diagnostic>) -> Result<Fleet> {
+        let mut twins = manifest::unique(&mut self.clusters, "cluster", |_| true);
+        twins.extend(manifest::unique(&mut self.groups, "group", |group| group.scaler != Scaler::NotNodes));
+        manifest::report_twins(twins, gaps, notices);
+        let (place, spec, caveat) = match self.clusters.pop() {
+            Some(Manifest { place, body, .. }) => {
                 let caveat = body.cloud.caveat(&body.autoscaler, &place)?;
-                (place, ignored_keys, body, caveat)
+                (place, body, caveat)
             }
             None => {
                 let message = format!(
@@ -96,15 +109,14 @@ impl Manifests {
                     kops: Kops::default(),
                     nodes: ClusterNodes::default(),
                 };
-                (self.groups[0].place.clone(), Vec::new(), spec, Some(caveat))
+                (self.groups[0].place.clone(), spec, Some(caveat))
             }
         };
-        ignored_keys.extend(self.groups.iter_mut().flat_map(|group| group.ignored_keys.drain(..)));
+        // What seems to be missing may be in the broken file.
+        if !gaps.iter().any(Gap::is_broken_manifest) {
+            notices.extend(caveat.map(|caveat| caveat.of_kind(Kind::Assumed)));
+        }
         let groups = self.groups.into_iter().map(|group| group.into_group(name, &spec)).collect::<Result<_>>()?;
-        let (name, caveats) = (name.to_owned(), caveat.into_iter().collect());
-        Ok((
-            Fleet { name, place, kops: Some(spec.kops), groups, autoscaler: spec.autoscaler, ignored_keys, caveats },
-            gaps,
-        ))
+        Ok(Fleet { name: name.to_owned(), place, kops: Some(spec.kops), groups, autoscaler: spec.autoscaler })
     }
 }

@@ -10,9 +10,6 @@ use hcl_edit::structure::Body;
 use crate::text::source::{Source, Span};
 use crate::text::yaml::{Entry, Node, Quoting, Scalar, Value};
 
-/// Stands for what is not literal.
-pub const UNKNOWN: &str = "${unknown}";
-
 pub fn span(range: Option<std::ops::Range<usize>>) -> Span {
     range.map_or(Span::default(), |range| Span::new(range.start, range.end))
 }
@@ -50,13 +47,16 @@ fn of_expression(expression: &Expression, source: &Source) -> Node<'static> {
         Expression::HeredocTemplate(heredoc) => {
             return scalar(&heredoc_text(&source.text[own.range()], heredoc.indent().is_some()), Quoting::Block, own);
         }
+        Expression::StringTemplate(_) => {
+            return scalar(source.text[own.range()].trim_matches('"'), Quoting::Double, own);
+        }
         Expression::Parenthesis(inner) => return of_expression(inner.inner(), source),
         Expression::FuncCall(call)
             if ["yamlencode", "jsonencode"].contains(&call.name.name.as_str()) && call.args.len() == 1 =>
         {
             match call.args.get(0).map(|argument| of_expression(argument, source).value) {
                 Some(map @ Value::Map(_)) => map,
-                _ => return scalar(UNKNOWN, Quoting::Plain, own),
+                _ => return unknown(own, source),
             }
         }
         Expression::Array(items) => Value::List(items.iter().map(|item| of_expression(item, source)).collect()),
@@ -76,7 +76,7 @@ fn of_expression(expression: &Expression, source: &Source) -> Node<'static> {
                     .collect(),
             )
         }
-        _ => return scalar(UNKNOWN, Quoting::Plain, own),
+        _ => return unknown(own, source),
     };
     Node { span: own, value }
 }
@@ -91,4 +91,13 @@ fn heredoc_text(written: &str, is_indented: bool) -> String {
         .map(|line| line.len() - line.trim_start_matches([' ', '\t']).len());
     let indent = indents.min().filter(|_| is_indented).unwrap_or(0);
     lines.iter().flat_map(|line| [line.get(indent..).unwrap_or_default(), "\n"]).collect()
+}
+
+/// What is not literal is a placeholder, which is the same for the same expression.
+fn unknown(expression: Span, source: &Source) -> Node<'static> {
+    let text: String = source.text[expression.range()]
+        .chars()
+        .map(|own| if own.is_alphanumeric() || "._".contains(own) { own } else { '_' })
+        .collect();
+    scalar(&format!("${{{text}}}"), Quoting::Plain, expression)
 }

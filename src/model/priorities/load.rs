@@ -123,6 +123,19 @@ impl Payload {
             |(_, entry): (i64, &Entry)| Some(Flaw { kind: found(entry.pattern.text())?, place: entry.place.clone() });
         let flaws: Vec<Flaw> =
             self.flaws.iter().filter_map(behind).chain(self.priorities.entries().filter_map(in_entry)).collect();
+        // What seems to be wrong with a template's text may well come right when it is rendered.
+        let is_syntax = |flaw: &Flaw| {
+            matches!(flaw.kind, FlawKind::Syntax { .. } | FlawKind::NotMap { .. } | FlawKind::NotList { .. })
+        };
+        let anywhere = words::content_lines(&self.text).find_map(found);
+        let hidden = self
+            .flaws
+            .iter()
+            .find(|flaw| is_syntax(flaw))
+            .zip(anywhere)
+            .map(|(flaw, kind)| Flaw { kind, place: flaw.place.clone() });
+        let flaws = if flaws.is_empty() { Vec::from_iter(hidden) } else { flaws };
+        self.flaws.retain(|flaw| behind(flaw).is_none() && (flaws.is_empty() || !is_syntax(flaw)));
         self.flaws.extend(flaws);
         self
     }

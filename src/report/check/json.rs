@@ -10,6 +10,7 @@ pub fn write(report: &Report) -> String {
         "findings": findings(&report.findings),
         "judged": report.judged,
         "also_checked": report.also_checked,
+        "unjudged": Vec::from_iter(report.unjudged.iter().map(|(file, reason)| json!({"file": file, "reason": reason}))),
         "skipped": report.skipped.iter().map(|(_, rule)| rule).collect::<BTreeSet<_>>(),
         "errors": report.errors.iter().map(|(cluster, error)| json!({"cluster": cluster, "error": error.located()})).collect::<Vec<Value>>(),
     }))

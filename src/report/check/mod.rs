@@ -22,6 +22,8 @@ pub struct Report {
     pub judged: Vec<String>,
     pub also_checked: Vec<String>,
     pub skipped: BTreeSet<(Need, &'static str)>,
+    /// The name of each file that is not judged, and why.
+    pub unjudged: BTreeSet<(String, String)>,
     /// What could not be checked, each with its cluster.
     pub errors: Vec<(Option<String>, Diagnostic)>,
     pub clusters: Vec<String>,
@@ -33,6 +35,7 @@ impl Report {
         self.judged.extend(checked.judged);
         self.also_checked.extend(checked.also_checked);
         self.skipped.extend(checked.skipped);
+        self.unjudged.extend(checked.unjudged);
     }
 
     /// What was looked at and what was not, a sentence each.

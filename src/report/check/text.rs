@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::collections::HashMap;
 
 use super::Report;
@@ -21,7 +22,9 @@ pub fn write(report: &Report, paint: Paint) -> String {
             prose::count(errors, "other error")
         ),
     };
-    out + &paint.with(BOLD, verdict) + "\n"
+    let files: BTreeSet<&String> = report.unjudged.iter().map(|(file, _)| file).collect();
+    let unjudged = format!("; {} not judged", prose::count(files.len(), "file"));
+    out + &paint.with(BOLD, verdict + if files.is_empty() { "" } else { &unjudged }) + "\n"
 }
 
 /// A row for each cluster.

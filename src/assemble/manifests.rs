@@ -1,0 +1,265 @@
+//! The clusters that the manifests name, each with its own.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::mem;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::layout::Share;
+use super::owners::Owners;
+use crate::formats::contents::Contents;
+use crate::formats::hypershift::Key;
+use crate::formats::kops::InstanceGroup;
+use crate::formats::manifest::Manifest;
+use crate::formats::patch::{self, Body};
+use crate::formats::{guess, hypershift, kops, stand_in};
+use crate::model::gap::{Gap, Topic};
+use crate::text::diagnostic::{Diagnostic, Kind, Severity};
+use crate::text::prose;
+use crate::text::source::{Source, Span};
+
+/// One cluster's, and what has been found in them.
+#[derive(Default)]
+struct Pile {
+    name: Option<String>,
+    manifests: Manifests,
+    gaps: Vec<Gap>,
+    notices: Vec<Diagnostic>,
+}
+
+#[derive(Default)]
+enum Manifests {
+    #[default]
+    None,
+    Kops(kops::Manifests),
+    HyperShift(Key, hypershift::Manifests),
+}
+
+pub(super) struct Dealt {
+    /// By name.
+    pub shares: Vec<Share>,
+    pub owners: Owners,
+    /// What there is no cluster to give to.
+    pub gaps: Vec<Gap>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Takes the manifests out of the files. `chosen` names the cluster of groups that name none, where there is no other.
+pub(super) fn deal(files: &mut [Contents], chosen: Option<&str>) -> Dealt {
+    mark_locked_groups(files);
+    mark_patches(files);
+    let (mut piles, unlabelled) = by_manifests(files, chosen);
+    let warnings = misspelt_labels(&piles);
+    let mut nameless = deal_named_gaps(files, &mut piles);
+    piles.sort_by_key(|pile| (pile.name.clone(), pile.full_name()));
+    let documents: Vec<Vec<(Arc<Source>, usize)>> = piles.iter().map(Pile::documents).collect();
+    let sources = piles.iter().zip(&documents).map(|(pile, own)| {
+        let mut sources: Vec<&Source> = own.iter().map(|(source, _)| source.as_ref()).collect();
+        sources.dedup_by(|a, b| std::ptr::eq(*a, *b));
+        (pile.name.as_deref().unwrap_or_default(), sources)
+    });
+    let owners = Owners::new(&sources.collect::<Vec<_>>());
+    deal_notices(files, &documents, &mut piles);
+    for group in unlabelled {
+        let problem = no_label(&group);
+        if let [only] = owners.of_file(&group.place.source)[..]
+            && let Pile { name: Some(name), manifests: Manifests::Kops(own), notices, .. } = &mut piles[only]
+        {
+            notices.push(assumed(problem, name));
+            own.groups.push(group);
+        } else {
+            let or_flag = if piles.is_empty() { ", or name its cluster with --cluster" } else { "" };
+            nameless.push(Gap::of_error(
+                &group.place.source,
+                problem.help(format!("add the label{or_flag}")),
+                Topic::Manifests,
+            ));
+        }
+    }
+    nameless.retain(|gap| {
+        let claims = owners.of_file(&gap.source);
+        claims.iter().for_each(|&index| piles[index].gaps.push(gap.clone()));
+        claims.is_empty()
+    });
+    Dealt { shares: piles.into_iter().map(Pile::into_share).collect(), owners, gaps: nameless, warnings }
+}
+
+impl Pile {
+    fn full_name(&self) -> String {
+        match &self.manifests {
+            Manifests::HyperShift(Key { name, namespace: Some(namespace) }, _) => format!("{namespace}/{name}"),
+            _ => self.name.clone().unwrap_or_default(),
+        }
+    }
+
+    /// The file of each manifest, and where in it the manifest starts.
+    fn documents(&self) -> Vec<(Arc<Source>, usize)> {
+        fn starts<T>(manifests: &[Manifest<T>]) -> impl Iterator<Item = (Arc<Source>, usize)> {
+            manifests.iter().map(|manifest| (Arc::clone(&manifest.place.source), manifest.start))
+        }
+        match &self.manifests {
+            Manifests::Kops(own) => starts(&own.clusters).chain(starts(&own.groups)).collect(),
+            Manifests::HyperShift(_, own) => starts(&own.clusters).chain(starts(&own.pools)).collect(),
+            Manifests::None => self.gaps.iter().map(|gap| (Arc::clone(&gap.source), 0)).collect(),
+        }
+    }
+
+    fn into_share(self) -> Share {
+        let (full_name, mut files) =
+            (self.full_name(), Vec::from_iter(self.documents().into_iter().map(|(file, _)| file)));
+        files.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        let Self { name, manifests, mut gaps, mut notices } = self;
+        let fleet = match manifests {
+            Manifests::Kops(own) => Some(own.into_fleet(name.as_deref().unwrap_or_default(), &mut gaps, &mut notices)),
+            Manifests::HyperShift(key, own) => Some(own.into_fleet(&key, &mut gaps, &mut notices)),
+            Manifests::None => None,
+        };
+        Share { name, full_name, fleet, manifest_files: files, gaps, notices, ..Share::default() }
+    }
+}
+
+/// A locked file among groups may be one more group. Anywhere else it is more likely a secret.
+fn mark_locked_groups(files: &mut [Contents]) {
+    let mut clusters: HashMap<PathBuf, BTreeSet<String>> = HashMap::new();
+    for file in files.iter() {
+        let of_groups = file.kops.groups.iter().map(|group| group.body.cluster.clone());
+        for name in of_groups.chain(file.hypershift.pools.iter().map(|pool| Some(pool.body.cluster.name.clone()))) {
+            clusters.entry(file.source.resolve("")).or_default().extend(name);
+        }
+    }
+    for file in files.iter_mut().filter(|file| file.source.is_found()) {
+        if let Some(error) = stand_in::read(&file.source)
+            && let Some(names) = clusters.get(&file.source.resolve(""))
+        {
+            file.gaps.push((Gap::of_error(&file.source, error, Topic::Manifests), names.iter().cloned().collect()));
+        }
+    }
+}
+
+/// A manifest that a kustomization applies as a patch is only a part of one.
+fn mark_patches(files: &mut [Contents]) {
+    let patches = files.iter().flat_map(|file| &file.overlays).flat_map(|overlay| &overlay.patches);
+    let paths: HashSet<PathBuf> = patches
+        .filter_map(|patch| if let Body::File(path) = &patch.body { Some(path.clone()) } else { None })
+        .collect();
+    for file in files.iter_mut().filter(|file| file.source.is_found() && file.topic() == Some(Topic::Manifests)) {
+        if file.source.path().is_some_and(|path| paths.contains(path)) {
+            let gap = patch::gap_of_manifest(&file.source.place(Span::at(0)));
+            *file = Contents {
+                gaps: vec![(gap, guess::cluster_names(&file.source.text))],
+                ..Contents::empty(&file.source)
+            };
+        }
+    }
+}
+
+/// A pile for each cluster that a manifest names, and the groups that name none.
+fn by_manifests(files: &mut [Contents], chosen: Option<&str>) -> (Vec<Pile>, Vec<Manifest<InstanceGroup>>) {
+    let (mut of_kops, mut unlabelled) = (BTreeMap::<String, kops::Manifests>::new(), Vec::new());
+    let mut hosted = hypershift::Manifests::default();
+    for file in files {
+        for cluster in file.kops.clusters.drain(..) {
+            of_kops.entry(cluster.name.clone()).or_default().clusters.push(cluster);
+        }
+        for mut group in mem::take(&mut file.kops.groups) {
+            match group.body.cluster.take() {
+                Some(name) => of_kops.entry(name).or_default().groups.push(group),
+                None => unlabelled.push(group),
+            }
+        }
+        hosted.clusters.append(&mut file.hypershift.clusters);
+        hosted.pools.append(&mut file.hypershift.pools);
+    }
+    let pile = |name: &str, manifests| Pile { name: Some(name.to_owned()), manifests, ..Pile::default() };
+    if let Some(name) = chosen.filter(|_| of_kops.is_empty() && !unlabelled.is_empty()) {
+        let notices = unlabelled.iter().map(|group| assumed(no_label(group), name)).collect();
+        let manifests = Manifests::Kops(kops::Manifests { clusters: Vec::new(), groups: unlabelled });
+        return (vec![Pile { notices, ..pile(name, manifests) }], Vec::new());
+    }
+    let of_kops = of_kops.into_iter().map(|(name, own)| pile(&name, Manifests::Kops(own)));
+    let hosted = by_hosted_cluster(hosted)
+        .into_iter()
+        .map(|(key, own)| pile(&key.name.clone(), Manifests::HyperShift(key, own)));
+    (of_kops.chain(hosted).collect(), unlabelled)
+}
+
+/// A manifest without a namespace gets the one that the others of its cluster agree on.
+fn by_hosted_cluster(all: hypershift::Manifests) -> BTreeMap<Key, hypershift::Manifests> {
+    let keys =
+        all.clusters.iter().map(|cluster| &cluster.body.key).chain(all.pools.iter().map(|pool| &pool.body.cluster));
+    let known: BTreeSet<Key> = keys.filter(|key| key.namespace.is_some()).cloned().collect();
+    let settled = |key: &Key| {
+        let mut namesakes = known.range(key..).take_while(|other| other.name == key.name);
+        namesakes.next().filter(|_| namesakes.next().is_none()).unwrap_or(key).clone()
+    };
+    let mut clusters: BTreeMap<Key, hypershift::Manifests> = BTreeMap::new();
+    for cluster in all.clusters {
+        clusters.entry(settled(&cluster.body.key)).or_default().clusters.push(cluster);
+    }
+    for pool in all.pools {
+        clusters.entry(settled(&pool.body.cluster)).or_default().pools.push(pool);
+    }
+    clusters
+}
+
+/// Gives each gap in manifests to the clusters that it names, which may be known from it alone. Returns the rest.
+fn deal_named_gaps(files: &mut [Contents], piles: &mut Vec<Pile>) -> Vec<Gap> {
+    let (mut by_name, mut nameless) = (BTreeMap::<String, Vec<Gap>>::new(), Vec::new());
+    for (gap, names) in
+        files.iter_mut().flat_map(|file| file.gaps.extract_if(.., |(gap, _)| gap.topic == Topic::Manifests))
+    {
+        nameless.extend(names.is_empty().then(|| gap.clone()));
+        names.into_iter().for_each(|name| by_name.entry(name).or_default().push(gap.clone()));
+    }
+    let known: HashSet<Option<String>> = piles.iter().map(|pile| pile.name.clone()).collect();
+    let new_names = by_name.keys().cloned().map(Some).filter(|name| !known.contains(name));
+    piles.extend(new_names.map(|name| Pile { name, ..Pile::default() }));
+    for pile in piles {
+        pile.gaps.extend(pile.name.iter().filter_map(|name| by_name.get(name)).flatten().cloned());
+    }
+    nameless
+}
+
+/// Gives each notice to the cluster of the manifest that it is in, if it is in one.
+fn deal_notices(files: &mut [Contents], documents: &[Vec<(Arc<Source>, usize)>], piles: &mut [Pile]) {
+    let starts = documents
+        .iter()
+        .enumerate()
+        .flat_map(|(index, own)| own.iter().map(move |(source, start)| ((Arc::as_ptr(source), *start), index)));
+    let starts: BTreeMap<(*const Source, usize), usize> = starts.collect();
+    for file in files {
+        let source = Arc::as_ptr(&file.source);
+        file.notices.retain(|notice| {
+            let at = notice.place.as_ref().map_or(0, |place| place.span.start());
+            let owner = starts.range((source, 0)..=(source, at)).next_back();
+            owner.map(|(_, &index)| piles[index].notices.push(notice.clone())).is_none()
+        });
+    }
+}
+
+fn assumed(problem: Diagnostic, name: &str) -> Diagnostic {
+    problem.at_most(Severity::Warning).of_kind(Kind::Assumed).help(format!("add the label; we took it to be `{name}`"))
+}
+
+fn no_label(group: &Manifest<InstanceGroup>) -> Diagnostic {
+    let message =
+        format!("group {} has no `{}` label, so kops will refuse it", prose::quote(&group.name), kops::CLUSTER_LABEL);
+    Diagnostic::error(message).at(group.place.clone())
+}
+
+/// A typo in a group's label would make a cluster of its own out of it.
+fn misspelt_labels(shares: &[Pile]) -> Vec<Diagnostic> {
+    let of_kops = shares.iter().filter_map(|share| {
+        if let Manifests::Kops(own) = &share.manifests { Some((share.name.as_ref()?, own)) } else { None }
+    });
+    let (bare, whole): (Vec<_>, Vec<_>) = of_kops.partition(|(_, own)| own.clusters.is_empty());
+    let warning = |&(name, own): &(&String, &kops::Manifests)| {
+        let (meant, _) = whole
+            .iter()
+            .find(|(other, _)| name.len().abs_diff(other.len()) <= 2 && strsim::osa_distance(name, other) <= 2)?;
+        let message = format!("this group's label names {}, which has no Cluster document", prose::quote(name));
+        Some(Diagnostic::warning(message).at(own.groups[0].place.clone()).help(format!("did you mean `{meant}`?")))
+    };
+    // Typos are few, and each is compared with every cluster.
+    bare.iter().take(20).filter_map(warning).collect()
+}

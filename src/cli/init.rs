@@ -1,0 +1,164 @@
+//! `init`: the project file that says what a run without one infers.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+
+use super::Answer;
+use super::arguments::Init;
+use super::console::Console;
+use super::project::FILE_NAME;
+use crate::assemble::installations::{self, Installation};
+use crate::assemble::layout::{Layout, Share};
+use crate::formats::guess;
+use crate::io::walk::Tree;
+use crate::io::{read, write};
+use crate::report::terminal::printable;
+use crate::text::diagnostic::{Diagnostic, Kind};
+use crate::text::source::Source;
+use crate::text::yaml::write::pattern as scalar;
+
+struct Entry {
+    manifests: Vec<PathBuf>,
+    others: Vec<PathBuf>,
+    comments: BTreeSet<String>,
+}
+
+pub fn run(Init { paths, exclude, yes }: &Init, console: &Console) -> Result<Answer> {
+    let paths = if paths.is_empty() { &[PathBuf::from(".")][..] } else { paths };
+    if let Some(outside) =
+        paths.iter().find(|path| *path == Path::new(read::STDIN) || read::relative(path).starts_with(".."))
+    {
+        let error = Diagnostic::error(format!("{} is not under the working directory", outside.display()));
+        bail!(error.help("run this in the directory where the project file is to be"));
+    }
+    let tree = Tree::new(PathBuf::new(), exclude, guess::FILTER)?;
+    let layout = Layout::infer(tree.walk(paths)?, &tree, None);
+    let mut entries = BTreeMap::new();
+    let strays = [&layout.unclaimed, &layout.foreign]
+        .into_iter()
+        .filter(|share| layout.clusters.is_empty() || !share.is_empty());
+    layout.clusters.iter().chain(strays).for_each(|share| add(share, &mut entries));
+    if entries.is_empty() {
+        bail!(
+            Diagnostic::error(
+                "nothing to list: the input has no manifest, priority ConfigMap or Helm values that can be judged"
+            )
+            .help("run this where they are; `kops-priority check .` tells what is not judged")
+        );
+    }
+    let text = write(&entries, exclude);
+    console.say(layout.warnings);
+    if !yes {
+        return console.print(&text).map(|()| Answer::Yes);
+    }
+    if Path::new(FILE_NAME).symlink_metadata().is_ok() {
+        bail!(
+            Diagnostic::error(format!("there is a {FILE_NAME} already"))
+                .help("leave out --yes to see what we would write")
+        );
+    }
+    write::replace(Path::new(FILE_NAME), text.as_bytes()).with_context(|| format!("cannot write {FILE_NAME}"))?;
+    console
+        .print(&format!("wrote {FILE_NAME}; read its comments, then run `kops-priority check`\n"))
+        .map(|()| Answer::Yes)
+}
+
+/// One entry for a cluster, or one for each way in which its autoscaler is installed.
+fn add(share: &Share, entries: &mut BTreeMap<String, Entry>) {
+    let path = |source: &Arc<Source>| source.path().map(read::relative);
+    let mut ways: BTreeMap<Vec<PathBuf>, Vec<PathBuf>> = BTreeMap::new();
+    for Installation { configmap, deployment, chart } in installations::pair(&share.parts, share.fleet.is_some()) {
+        let autoscaler: Vec<PathBuf> =
+            deployment.iter().chain(&chart).flat_map(|part| &part.paths).filter_map(path).collect();
+        let own: Vec<PathBuf> = configmap.iter().flat_map(|part| &part.paths).filter_map(path).collect();
+        // Overlays without an autoscaler are alternatives too.
+        let key = if autoscaler.is_empty() && share.fleet.is_none() { own.clone() } else { autoscaler };
+        ways.entry(key.clone()).or_insert(key).extend(own);
+    }
+    if ways.is_empty() && !share.manifest_files.is_empty() {
+        ways.insert(Vec::new(), Vec::new());
+    }
+    let guesses =
+        share.notices.iter().filter(|notice| notice.kind == Kind::Assumed).map(|notice| format!("A guess: {notice}."));
+    let gaps = share.gaps.iter().chain(share.parts.iter().filter_map(|part| part.gap()));
+    let mut comments: BTreeSet<String> =
+        guesses.chain(gaps.map(|gap| format!("{}: {}.", gap.source.name, gap.diagnostic))).collect();
+    let is_split = ways.len() > 1;
+    comments.extend(
+        (is_split && share.name.is_some())
+            .then(|| "A guess: this cluster has several autoscalers, so each has an entry.".to_owned()),
+    );
+    let of_manifests = share.manifest_files.iter().chain(share.gaps.iter().map(|gap| &gap.source));
+    let manifests: Vec<PathBuf> = of_manifests.filter_map(path).collect();
+    for (key, others) in ways {
+        let mut comments = comments.clone();
+        comments.extend(
+            (key.len() > 1).then(|| "A guess: the files are in the order that their names suggest.".to_owned()),
+        );
+        let variant = others
+            .get(key.len().saturating_sub(1))
+            .filter(|_| is_split || share.name.is_none())
+            .map(|path| variant(path));
+        let name = share.name.iter().cloned().chain(variant).collect::<Vec<_>>().join("-");
+        let names = (1..).map(|turn| if turn == 1 { name.clone() } else { format!("{name}-{turn}") });
+        let name = names.into_iter().find(|name| !entries.contains_key(name)).unwrap_or(name.clone());
+        entries.insert(name, Entry { manifests: manifests.clone(), others, comments });
+    }
+}
+
+/// The `prod` of `values-prod.yaml` or of `overlays/prod/kustomization.yaml`.
+fn variant(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let directory = path.parent().and_then(Path::file_name).map(|name| name.to_string_lossy());
+    let name = if ["values", "kustomization", "main"].contains(&&*stem) {
+        directory.unwrap_or("default".into())
+    } else {
+        stem
+    };
+    name.trim_start_matches("values-")
+        .replace(|character: char| !character.is_ascii_alphanumeric() && character != '.', "-")
+}
+
+fn write(entries: &BTreeMap<String, Entry>, exclude: &[String]) -> String {
+    // For each directory, the manifests of the one cluster that has files in it, or `None` if there are others.
+    let mut owners: HashMap<&Path, Option<&Path>> = HashMap::new();
+    for Entry { manifests, others, .. } in entries.values() {
+        let owner = manifests.first().map(PathBuf::as_path);
+        let is_only = entries.values().filter(|other| other.manifests.first() == manifests.first()).nth(1).is_none();
+        for (path, owner) in manifests
+            .iter()
+            .map(|path| (path, owner))
+            .chain(others.iter().map(|path| (path, owner.filter(|_| is_only))))
+        {
+            for above in path.ancestors() { owners.entry(above).or_insert(owner).take_if(|first| Some(*first) != owner); }
+        }
+    }
+    let mut text = String::new();
+    if !exclude.is_empty() {
+        text +=
+            &format!("exclude:\n{}", exclude.iter().map(|glob| format!("  - {}\n", scalar(glob))).collect::<String>());
+    }
+    text += "clusters:\n";
+    for (name, Entry { manifests, others, comments }) in entries {
+        text.extend(comments.iter().map(|comment| format!("  # {}\n", printable(comment))));
+        text += &format!("  {}:\n    files:\n", scalar(name));
+        // A directory of the cluster's own takes in the groups that are yet to come.
+        let widest = |path: &'_ PathBuf| {
+            let own = path.ancestors().take_while(|above| owners[above].is_some() && above.parent().is_some()).last();
+            own.unwrap_or(path).to_owned()
+        };
+        let (mut paths, mut seen): (Vec<PathBuf>, _) = (manifests.iter().map(widest).collect(), BTreeSet::new());
+        let is_covered = others.iter().all(|other| paths.iter().any(|path| other.starts_with(path)));
+        paths.extend(others.iter().filter(|_| !is_covered).cloned());
+        text.extend(
+            paths
+                .iter()
+                .filter(|path| seen.insert(*path))
+                .map(|path| format!("      - {}\n", scalar(&path.to_string_lossy()))),
+        );
+    }
+    text
+}
