@@ -79,7 +79,7 @@ pub fn payloads(
     if !is_same {
         let (live_ranking, desired_ranking) =
             (Ranking::new(live_priorities, groups)?, Ranking::new(desired_priorities, groups)?);
-        is_same = failure.is_none() && compare == Compare::Groups && places(&live_ranking) == places(&desired_ranking);
+        is_same = failure.is_none() && compare == Compare::Groups && live_ranking.places() == desired_ranking.places();
         if !is_same {
             let patterns: BTreeSet<&str> = live_rules.keys().chain(desired_rules.keys()).copied().collect();
             drift.patterns = patterns
@@ -96,13 +96,6 @@ pub fn payloads(
     }
     drift.status = failure.unwrap_or(if is_same && !has_metadata_drift { Status::InSync } else { Status::Drift });
     Ok(drift)
-}
-
-/// Each group's place among the distinct ranks, so that the numbers themselves do not count.
-fn places(ranking: &Ranking) -> Vec<usize> {
-    let ranks = || (0..ranking.groups.len()).map(|group| ranking.rank(group));
-    let distinct: Vec<Option<i64>> = ranks().collect::<BTreeSet<_>>().into_iter().collect();
-    ranks().map(|rank| distinct.partition_point(|&other| other < rank)).collect()
 }
 
 fn metadata(live: Option<&ConfigMap>, extras: &Extras) -> Result<Drift> {

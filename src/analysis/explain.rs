@@ -1,13 +1,16 @@
 //! The ladder: every group in the order in which the expander prefers it.
 
+use super::pods::Demand;
+use super::simulate::Hazard;
 use super::simulate::{Forecast, Outage};
 use crate::model::candidate::Candidate;
 use crate::model::cluster::{Cluster, Subject};
-use crate::model::pod::Pod;
+use crate::model::fit::Reason;
 use crate::model::ranking::Ranking;
 
 pub struct Ladder<'a> {
     pub subject: &'a Subject<'a>,
+    pub groups: &'a [Candidate<'a>],
     pub cluster_name: Option<&'a str>,
     /// Highest first, and unmatched groups last.
     pub rungs: Vec<Rung<'a>>,
@@ -25,16 +28,16 @@ pub struct Rung<'a> {
 }
 
 impl<'a> Ladder<'a> {
-    pub fn new(cluster: &'a Cluster, subject: &'a Subject<'a>, ranking: &'a Ranking<'a>, pods: &[Pod]) -> Self {
+    pub fn new(cluster: &'a Cluster, subject: &'a Subject<'a>, ranking: &'a Ranking<'a>) -> Self {
         let winner = |index: usize| ranking.winner(index).map(|found| (found.priority, found.entry.pattern.text()));
         let idle = ranking.matches.iter().filter(|found| {
             // Of two patterns in one tier that match a group, neither is idle.
             found.groups.iter().all(|&group| ranking.priority(group) != Some(found.priority))
         });
-        let mut forecasts = Outage { pods, ..Outage::of_spot(subject.autoscaler) }.forecasts(ranking, subject);
-        forecasts.retain(|forecast| forecast.is_distinct);
+        let forecasts = Outage::of_spot(subject.autoscaler).answers(ranking, subject, &cluster.pods);
         Self {
             subject,
+            groups: ranking.groups,
             cluster_name: cluster.name.as_deref(),
             rungs: ranking
                 .best_first()
@@ -45,5 +48,44 @@ impl<'a> Ladder<'a> {
             idle: idle.map(|found| (found.priority, found.entry.pattern.text())).collect(),
             pods: forecasts,
         }
+    }
+
+    /// The groups that some pods fit, best first. For a given workload, only those that can still grow count.
+    pub fn takers(&self, pods: &Forecast<'a>) -> Vec<&'a Candidate<'a>> {
+        pods.fitting.iter().copied().filter(|group| group.can_grow() || !pods.kind.demand.is_given()).collect()
+    }
+
+    /// The groups that do not take a given workload, each with the reason.
+    pub fn misfits(&self, pods: &Forecast<'a>) -> Vec<(&'a str, String)> {
+        let misfits = pods.kind.fits.iter().filter(|(_, fits)| fits.seen.is_no());
+        let misfits =
+            misfits.filter_map(|(index, fits)| Some((self.groups[*index].id, fits.seen.reason()?.to_string())));
+        let full = pods
+            .hindered()
+            .filter(|_| pods.kind.demand.is_given())
+            .map(|(group, hindrance)| (group.id, format!("fits, but the group {hindrance}")));
+        misfits.chain(full).collect()
+    }
+
+    /// The groups for which the answer may be another, each with the reason.
+    pub fn unsure(&self, pods: &Forecast) -> Vec<(&'a str, String)> {
+        if let Some(Hazard::UnlistedType(name)) = pods.hazard {
+            let reason = format!("the pod {}", Reason::UnlistedType(name));
+            return pods.kind.groups.iter().map(|&index| (self.groups[index].id, reason.clone())).collect();
+        }
+        if pods.kind.demand.is_given() {
+            return pods
+                .kind
+                .fits
+                .iter()
+                .filter_map(|(index, fits)| Some((self.groups[*index].id, fits.doubt()?)))
+                .collect();
+        }
+        let reason = match pods.kind.demand.pods() {
+            Demand::Zone(_) => "a new node may be in another of its zones",
+            Demand::Given(..) => "a new node may not take the pod",
+            _ => "its nodes have a taint that the autoscaler does not see while it is empty",
+        };
+        pods.kind.unsure.iter().map(|&index| (self.groups[index].id, reason.to_owned())).collect()
     }
 }

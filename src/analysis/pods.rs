@@ -1,93 +1,262 @@
 //! The kinds of pod. A group competes only with those that the same pods fit.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::iter;
 
+use crate::model::autoscaler::Autoscaler;
 use crate::model::candidate::Candidate;
-use crate::model::nodes::{Architecture, Taint};
+use crate::model::fit::{Fits, Host};
+use crate::model::nodes::{Market, Taint};
 use crate::model::pod::Pod;
 use crate::model::ranking::Ranking;
-use crate::text::prose;
+use crate::text::prose::{self, quote};
 
-pub const ORDINARY: &str = "ordinary";
-
-/// Pods that fit the same groups.
-pub struct PodKind {
-    pub name: String,
-    pub basis: Basis,
-    /// Indices into the ranking's groups, best first.
-    pub groups: Vec<usize>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basis {
+/// What some pods ask for. It means the same in any cluster, so `review` can try it on both sides.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Demand {
     /// They tolerate nothing and select nothing.
     Ordinary,
     /// They need the groups with one set of taints.
-    Taints,
-    /// They are ordinary, but need one architecture or one zone.
-    Placement,
-    /// From `--pod`.
-    Given,
+    Taints(BTreeSet<Taint>),
+    Architecture(&'static str),
+    Zone(String),
+    /// They need a label, by its key and its value.
+    Pool(String, String),
+    /// The workload at this position among the given ones, and its name.
+    Given(usize, String),
+    /// Those others, once the On-Demand groups that rank above Spot are full. Each has its id and its name.
+    OnceFull(Box<Demand>, BTreeMap<String, String>),
 }
 
-impl PodKind {
-    /// For a sentence.
-    pub fn describe(&self) -> String {
-        match self.basis {
-            Basis::Ordinary => "ordinary pods".to_owned(),
-            Basis::Taints => format!("pods that need the groups tainted {}", prose::quote(&self.name)),
-            Basis::Placement => format!("pods that need {}", prose::quote(&self.name)),
-            Basis::Given => format!("the pod {}", prose::quote(&self.name)),
+/// Pods that fit the same groups.
+pub struct PodKind<'a> {
+    pub demand: Demand,
+    /// Those that the autoscaler takes them to fit, as indices into the ranking's groups, best first.
+    pub groups: Vec<usize>,
+    /// Those of them whose new nodes may not take the pods after all. Sorted.
+    pub unsure: Vec<usize>,
+    /// For a given workload, how it fits each group where that is not plainly so.
+    pub fits: Vec<(usize, Fits<'a>)>,
+}
+
+impl Demand {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Ordinary => "ordinary".to_owned(),
+            Self::Taints(taints) => taints.iter().map(ToString::to_string).collect::<Vec<_>>().join(","),
+            Self::Architecture(name) => (*name).to_owned(),
+            Self::Zone(name) | Self::Given(_, name) => name.clone(),
+            Self::Pool(key, value) => format!("{key}={value}"),
+            Self::OnceFull(others, full) if **others == Self::Ordinary => once_full(full),
+            Self::OnceFull(others, full) => format!("{} {}", others.name(), once_full(full)),
         }
     }
+
+    /// For a sentence, in the plural.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Ordinary => "ordinary pods".to_owned(),
+            Self::Taints(_) => format!("pods that need the groups tainted {}", quote(&self.name())),
+            Self::Architecture(_) | Self::Zone(_) | Self::Pool(..) => format!("pods that need {}", quote(&self.name())),
+            Self::Given(_, name) => format!("the pods of {}", quote(name)),
+            Self::OnceFull(others, full) => format!("{}, {},", others.describe(), once_full(full)),
+        }
+    }
+
+    pub fn is_placement(&self) -> bool {
+        matches!(self, Self::Architecture(_) | Self::Zone(_))
+    }
+
+    pub fn is_given(&self) -> bool {
+        matches!(self, Self::Given(..))
+    }
+
+    /// The same pods, whatever is full.
+    pub fn pods(&self) -> &Self {
+        if let Self::OnceFull(others, _) = self { others } else { self }
+    }
 }
 
-/// The given pods; without any, ordinary ones first, then each kind that the groups give rise to.
-pub fn kinds(ranking: &Ranking, given: &[Pod]) -> Vec<PodKind> {
-    let (groups, order) = (ranking.groups, ranking.best_first());
-    if !given.is_empty() {
-        let fitting = |pod: &Pod| order.iter().copied().filter(|&index| pod.fits(&groups[index])).collect();
-        return given
+fn once_full(full: &BTreeMap<String, String>) -> String {
+    format!("once {} {} full", prose::list(full.values(), 3), if full.len() == 1 { "is" } else { "are" })
+}
+
+/// Answers for any kind of pod in one cluster.
+pub struct Kinds<'a, 'r> {
+    ranking: &'r Ranking<'a>,
+    /// For all but the given workloads, the groups whose running nodes would suit, best first.
+    suited: BTreeMap<Demand, Vec<usize>>,
+    pods: &'a [Pod],
+    /// In the order of the ranking's groups.
+    hosts: Vec<Host<'a>>,
+    order: Vec<usize>,
+}
+
+impl<'a, 'r> Kinds<'a, 'r> {
+    pub fn new(ranking: &'r Ranking<'a>, autoscaler: &Autoscaler, pods: &'a [Pod]) -> Self {
+        let (groups, order) = (ranking.groups, ranking.best_first());
+        let mut suited: BTreeMap<Demand, Vec<usize>> = BTreeMap::from([(Demand::Ordinary, Vec::new())]);
+        // If it is not known where one group is, nothing can be said about the pods that need a place.
+        let plain = || order.iter().map(|&index| &groups[index]).filter(|group| group.taints().is_empty());
+        let (has_architectures, has_zones) =
+            (plain().all(|group| group.architecture().is_some()), plain().all(|group| !group.zones.is_empty()));
+        for &index in &order {
+            let (group, mut add) = (&groups[index], |demand: Demand| suited.entry(demand).or_default().push(index));
+            if !group.taints().is_empty() {
+                add(Demand::Taints(group.taints().clone()));
+            }
+            if taint_count(group, false).min(taint_count(group, true)) > 0 {
+                continue;
+            }
+            add(Demand::Ordinary);
+            if group.taints().is_empty() {
+                group
+                    .architecture()
+                    .filter(|_| has_architectures)
+                    .into_iter()
+                    .for_each(|own| add(Demand::Architecture(own.name())));
+                group.zones.iter().filter(|_| has_zones).for_each(|zone| add(Demand::Zone(zone.clone())));
+                let labels = group
+                    .nodes
+                    .into_iter()
+                    .flat_map(|nodes| &nodes.labels)
+                    .filter(|(key, value)| makes_pool(key, value, group));
+                labels.for_each(|(key, value)| add(Demand::Pool(key.clone(), value.clone())));
+            }
+        }
+        let hosts = groups
             .iter()
-            .map(|pod| PodKind { name: pod.name.clone(), basis: Basis::Given, groups: fitting(pod) })
+            .take(if pods.is_empty() { 0 } else { groups.len() })
+            .map(|group| Host::new(group, autoscaler, pods))
             .collect();
+        Self { ranking, suited, pods, hosts, order }
     }
 
-    let (ordinary, tainted): (Vec<usize>, Vec<usize>) =
-        order.into_iter().partition(|&index| groups[index].taints().is_empty());
-    let by_taints = split(&tainted, |index| [groups[index].taints()]).into_iter().map(|(taints, groups)| PodKind {
-        name: taints.iter().map(ToString::to_string).collect::<Vec<_>>().join(","),
-        basis: Basis::Taints,
-        groups,
-    });
-    let by_architecture = by_place(&ordinary, |index| groups[index].architecture().map(Architecture::name));
-    let by_zone = by_place(&ordinary, |index| groups[index].zones.iter().map(String::as_str));
-    let ordinary = PodKind { name: ORDINARY.to_owned(), basis: Basis::Ordinary, groups: ordinary };
-    iter::once(ordinary).chain(by_taints).chain(by_architecture).chain(by_zone).collect()
+    /// Ordinary pods first, then each kind that the groups give rise to.
+    pub fn usual(&self) -> Vec<Demand> {
+        let plain = self.order.iter().filter(|&&index| self.ranking.groups[index].taints().is_empty()).count();
+        let sets_apart =
+            |(demand, groups): &(&Demand, &Vec<usize>)| !matches!(demand, Demand::Pool(..)) || groups.len() < plain;
+        self.suited.iter().filter(sets_apart).map(|(demand, _)| demand.clone()).collect()
+    }
+
+    pub fn given(&self) -> Vec<Demand> {
+        self.pods
+            .iter()
+            .enumerate()
+            .filter(|(_, pod)| !pod.is_daemon)
+            .map(|(index, pod)| Demand::Given(index, pod.name.clone()))
+            .collect()
+    }
+
+    /// These kinds, each followed by what becomes of it once the On-Demand groups above Spot are full.
+    pub fn with_full(&self, demands: &[Demand]) -> Vec<PodKind<'a>> {
+        let and_full = |demand: &Demand| {
+            let kind = self.of(demand);
+            let growing = || {
+                kind.groups
+                    .iter()
+                    .map(|&index| (&self.ranking.groups[index], self.ranking.rank(index)))
+                    .filter(|(group, _)| group.can_grow())
+            };
+            let top_spot = growing().find(|(group, _)| group.is_spot()).filter(|_| !demand.is_placement());
+            let above = growing()
+                .take_while(|(_, rank)| top_spot.is_some_and(|(_, spot)| *rank > spot))
+                .filter(|(group, _)| group.market().is_some());
+            let name = |group: &Candidate| group.group.map_or(group.id, |own| &own.name).to_owned();
+            let full: BTreeMap<String, String> = above.map(|(group, _)| (group.id.to_owned(), name(group))).collect();
+            let then = (!full.is_empty()).then(|| self.of(&Demand::OnceFull(demand.clone().into(), full)));
+            iter::once(kind).chain(then)
+        };
+        demands.iter().flat_map(and_full).collect()
+    }
+
+    /// The groups that would suit, if the autoscaler saw their nodes as they are.
+    pub fn suited(&self, demand: &Demand) -> &[usize] {
+        self.suited.get(demand).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn of(&self, demand: &Demand) -> PodKind<'a> {
+        let mut kind = PodKind { demand: demand.clone(), groups: Vec::new(), unsure: Vec::new(), fits: Vec::new() };
+        match demand {
+            Demand::OnceFull(others, full) => {
+                PodKind { groups: kind.groups, unsure: kind.unsure, .. } = self.of(others);
+                kind.groups.retain(|&index| !full.contains_key(self.ranking.groups[index].id));
+            }
+            Demand::Given(position, _) => {
+                for &index in self.order.iter().filter(|_| *position < self.pods.len()) {
+                    let fits = self.hosts[index].fits(&self.pods[*position]);
+                    kind.groups.extend((!fits.seen.is_no()).then_some(index));
+                    kind.unsure
+                        .extend((!fits.seen.is_no() && !(fits.seen.is_yes() && fits.node.is_yes())).then_some(index));
+                    kind.fits.extend((!fits.template.is_yes() || !fits.node.is_yes()).then_some((index, fits)));
+                }
+            }
+            _ => {
+                for &index in self.suited(demand).iter().filter(|&&index| is_seen(&self.ranking.groups[index], demand))
+                {
+                    let group = &self.ranking.groups[index];
+                    let is_spread = matches!(demand, Demand::Zone(_)) && group.zones.len() > 1;
+                    kind.groups.push(index);
+                    kind.unsure.extend(
+                        (is_spread || (*demand == Demand::Ordinary && taint_count(group, false) > 0)).then_some(index),
+                    );
+                }
+            }
+        }
+        kind.unsure.sort_unstable();
+        kind
+    }
 }
 
-/// If it is not known where one group is, nothing can be said about the pods that need a place.
-fn by_place<'a, I: IntoIterator<Item = &'a str>>(groups: &[usize], places: impl Fn(usize) -> I) -> Vec<PodKind> {
-    if groups.iter().any(|&index| places(index).into_iter().next().is_none()) {
-        return Vec::new();
-    }
-    let kind = |(name, groups): (&str, Vec<usize>)| PodKind { name: name.to_owned(), basis: Basis::Placement, groups };
-    split(groups, places).into_iter().map(kind).collect()
+/// Does the autoscaler see that a group suits pods that ask for a little CPU and memory?
+fn is_seen(group: &Candidate, demand: &Demand) -> bool {
+    let template =
+        group.nodes.filter(|nodes| group.is_empty() && nodes.template.is_of_aws).map(|nodes| &nodes.template);
+    let has_room = template.is_none() || !has_zero_requirement(group);
+    has_room
+        && match demand {
+            Demand::Ordinary => taint_count(group, group.is_empty()) == 0,
+            Demand::Zone(zone) => template.is_none_or(|template| template.zone.as_ref() == Some(zone)),
+            _ => true,
+        }
+}
+
+pub fn has_zero_requirement(group: &Candidate) -> bool {
+    group.nodes.is_some_and(|nodes| {
+        let is_zero = |resource: &str| {
+            nodes.least.and_then(|least| least.amount(resource)) == Some(0)
+                && nodes.template.resources.get(resource) == 0
+        };
+        is_zero("cpu") || is_zero("memory")
+    })
+}
+
+fn taint_count(group: &Candidate, is_template: bool) -> usize {
+    group.nodes.map_or(0, |nodes| {
+        nodes.taints.len()
+            - if is_template { &nodes.template.missing_taints } else { &nodes.template.extra_taints }.len()
+    })
+}
+
+/// A label that only names the group, its market or its zone sets no pool apart.
+fn makes_pool(key: &str, value: &str, group: &Candidate) -> bool {
+    let is_name = key.ends_with("/instancegroup") || group.group.is_some_and(|own| own.name == value);
+    let is_zone = key.ends_with("zone") || group.zones.iter().any(|zone| zone == value);
+    let is_market = || {
+        key.to_lowercase().contains("lifecycle")
+            || key.ends_with("capacity-type")
+            || [key, value].into_iter().any(|own| Market::by_name(own).is_some())
+    };
+    !is_name && !is_zone && !is_market()
 }
 
 /// For each group: does it have taints that no other has, so that its priority decides nothing?
 pub fn without_rivals(groups: &[Candidate]) -> Vec<bool> {
-    let mut counts: BTreeMap<&BTreeSet<Taint>, usize> = BTreeMap::new();
-    groups.iter().for_each(|group| *counts.entry(group.taints()).or_default() += 1);
+    let mut counts: HashMap<&BTreeSet<Taint>, usize> = HashMap::new();
+    groups
+        .iter()
+        .filter(|group| !group.taints().is_empty())
+        .for_each(|group| *counts.entry(group.taints()).or_default() += 1);
     groups.iter().map(|group| !group.taints().is_empty() && counts[group.taints()] == 1).collect()
-}
-
-/// The groups under each of their keys, in their order.
-fn split<K: Ord, I: IntoIterator<Item = K>>(groups: &[usize], keys: impl Fn(usize) -> I) -> BTreeMap<K, Vec<usize>> {
-    let mut all: BTreeMap<K, Vec<usize>> = BTreeMap::new();
-    for &index in groups {
-        keys(index).into_iter().for_each(|key| all.entry(key).or_default().push(index));
-    }
-    all
 }

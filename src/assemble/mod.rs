@@ -169,6 +169,7 @@ fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }:
         unserved,
         live: None,
         listed_groups: Vec::new(),
+        pods: Rc::default(),
         style: *style,
         output: None,
         gaps,

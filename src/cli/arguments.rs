@@ -173,10 +173,6 @@ pub struct Explain {
     #[command(flatten)]
     pub judged: JudgeOptions,
 
-    /// A Pod or a workload to answer for, in place of the usual kinds of pod; repeatable
-    #[arg(long, value_name = "FILE")]
-    pub pod: Vec<PathBuf>,
-
     /// How to print the ladder
     #[arg(long, default_value = "text")]
     pub format: ReportFormat,
@@ -190,10 +186,6 @@ pub struct Simulate {
     /// Groups that cannot get machines; repeatable [default: the manifests' Spot groups]
     #[arg(long, value_name = "REGEX", value_parser = Pattern::new)]
     pub unavailable: Vec<Pattern>,
-
-    /// A Pod or a workload to answer for, in place of the usual kinds of pod; repeatable
-    #[arg(long, value_name = "FILE")]
-    pub pod: Vec<PathBuf>,
 
     /// Also exit 1 if a fallback can take longer than this
     #[arg(long, value_name = "DURATION", value_parser = duration::parse, allow_hyphen_values = true)]
@@ -225,6 +217,9 @@ pub struct Review {
     #[arg(long, value_name = "PATH", conflicts_with = "base")]
     pub base_path: Vec<PathBuf>,
 
+    /// Workloads to answer for, as a file or a directory; repeatable
+    #[arg(long, value_name = "PATH")]
+    pub pod: Vec<PathBuf>,
     /// The mildest new finding that makes the exit code 1
     #[arg(long, value_name = "SEVERITY", default_value = "warning")]
     pub fail_on: FailOn,
@@ -393,6 +388,9 @@ pub struct AccessOptions {
 // What `check`, `explain` and `simulate` judge.
 #[derive(Args)]
 pub struct JudgeOptions {
+    /// Workloads to answer for, as a file or a directory; repeatable
+    #[arg(long, value_name = "PATH")]
+    pub pod: Vec<PathBuf>,
     #[command(flatten)]
     pub input: Input,
 

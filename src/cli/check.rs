@@ -6,7 +6,6 @@ use super::Answer;
 use super::arguments::{Check, CheckFormat, FailOn};
 use super::console::Console;
 use super::each::{self, Done};
-use super::remote::Connector;
 use crate::analysis::lint::{self, Allowances, Checked, Finding, misread_input};
 use crate::model::cluster::Cluster;
 use crate::model::gap::{GapCause, Topic};
@@ -34,14 +33,10 @@ impl FailOn {
 pub fn run(Check { judged, fail_on, format }: &Check, console: &Console) -> Result<Answer> {
     let input = &judged.input;
     let selection = if judged.adds_to_cluster() { input.selection() } else { input.selection_or_all() };
-    let assembly = judged.load("check", selection)?;
-    let (allowances, connector) = (input.allowances(input.project()), Connector::new(&judged.cluster.access, input));
-    let all = each::run(assembly, &allowances, console, async |mut cluster, remarks| {
-        // With -A, what belongs to no cluster has no live copy.
-        if cluster.name.is_some() || !input.all_clusters {
-            judged.complete(&mut cluster, &connector, remarks).await?;
-        }
-        Ok(examine(&cluster, &allowances)?)
+    let (assembly, completer) = judged.load("check", selection)?;
+    let allowances = input.allowances(input.project());
+    let all = each::run(assembly, &allowances, console, async |cluster, remarks| {
+        Ok(examine(&completer.complete(cluster, remarks).await?, &allowances)?)
     })?;
 
     let (mut report, mut broken, mut idle) = (Report::default(), Vec::new(), Vec::new());

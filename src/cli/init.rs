@@ -133,7 +133,9 @@ fn write(entries: &BTreeMap<String, Entry>, exclude: &[String]) -> String {
             .map(|path| (path, owner))
             .chain(others.iter().map(|path| (path, owner.filter(|_| is_only))))
         {
-            for above in path.ancestors() { owners.entry(above).or_insert(owner).take_if(|first| Some(*first) != owner); }
+            for above in path.ancestors() {
+                owners.entry(above).or_insert(owner).take_if(|first| Some(*first) != owner);
+            }
         }
     }
     let mut text = String::new();

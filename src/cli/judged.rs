@@ -1,75 +1,69 @@
 //! What `check`, `explain` and `simulate` do before they judge a cluster.
 
-use std::path::PathBuf;
-
 use super::arguments::JudgeOptions;
+use super::workloads::Workloads;
 
-use super::console::Console;
 use super::input;
 use super::remarks::Remarks;
 use super::remote::{self, Connector};
 use crate::analysis::lint::{self, Case, Role};
 use crate::assemble::{Assembly, Selection};
-use crate::formats::{pod, saved};
-use crate::io::read;
+use crate::formats::saved;
 use crate::model::cluster::{Cluster, Origin, Subject};
-use crate::model::pod::Pod;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::words;
 
 impl JudgeOptions {
-    pub fn pods(&self, files: &[PathBuf], console: &Console) -> Result<Vec<Pod>> {
-        input::refuse_stdin_twice(
-            self.input.paths.iter().chain(&self.cluster.live).chain(&self.cluster.groups).chain(files),
-        )?;
-        let mut all = Vec::new();
-        for path in files {
-            let (pods, unread) = pod::read(&read::read(path)?)?;
-            all.extend(pods);
-            console.say(unread);
-        }
-        Ok(all)
-    }
-
-    pub fn load(&self, command: &str, selection: Selection) -> Result<Assembly> {
-        if !self.fetch && self.cluster.live.is_none() {
-            self.input.require(command)?;
-        } else {
-            self.input.open_project()?;
-        }
-        self.cluster.check(&self.input)?;
-        let mut assembly = self.input.load(selection, Some(&self.settings))?;
-        if !self.fetch && self.cluster.live.is_none() && self.cluster.access.names_a_cluster() {
+    /// The clusters in the files, and what completes each.
+    pub fn load(&self, command: &str, selection: Selection) -> Result<(Assembly, Completer<'_>)> {
+        let Self { input, cluster, .. } = self;
+        input::refuse_stdin_twice(input.paths.iter().chain(&cluster.live).chain(&cluster.groups).chain(&self.pod))?;
+        let has_live = self.fetch || cluster.live.is_some();
+        if has_live { input.open_project().map(drop) } else { input.require(command) }?;
+        cluster.check(input)?;
+        let workloads = Workloads::new(input, &self.pod)?;
+        let mut assembly = input.load(selection, Some(&self.settings))?;
+        if !has_live && cluster.access.names_a_cluster() {
             assembly
                 .warnings
                 .push(Diagnostic::warning("the cluster is not read").help("add --fetch to judge its ConfigMap"));
         }
-        Ok(assembly)
+        Ok((assembly, Completer { options: self, connector: Connector::new(&cluster.access, input), workloads }))
     }
 
     /// Do the options add anything that is one cluster's?
     pub fn adds_to_cluster(&self) -> bool {
         self.fetch || self.cluster.live.is_some() || !self.cluster.group.is_empty() || !self.cluster.groups.is_empty()
     }
+}
 
-    pub async fn complete(
-        &self,
-        cluster: &mut Cluster,
-        connector: &Connector<'_>,
-        remarks: &mut Remarks<'_>,
-    ) -> Result<()> {
-        self.cluster.add_groups(cluster, remarks)?;
-        if let Some(source) = self.cluster.saved_answer(cluster)? {
+/// Adds to a cluster all that is not in its files.
+pub struct Completer<'a> {
+    options: &'a JudgeOptions,
+    connector: Connector<'a>,
+    workloads: Workloads<'a>,
+}
+
+impl Completer<'_> {
+    pub async fn complete(&self, mut cluster: Cluster, remarks: &mut Remarks<'_>) -> Result<Cluster> {
+        let JudgeOptions { cluster: options, fetch, input, .. } = self.options;
+        // With -A, what belongs to no cluster has no live copy.
+        if cluster.name.is_none() && input.all_clusters {
+            return Ok(cluster);
+        }
+        self.workloads.add_to(&mut cluster, input.project(), None)?;
+        options.add_groups(&mut cluster, remarks)?;
+        if let Some(source) = options.saved_answer(&cluster)? {
             cluster.learn(&saved::autoscaler(&source)?);
-            cluster.live = Some(remote::saved_copy(&source, cluster, remarks)?);
+            cluster.live = Some(remote::saved_copy(&source, &cluster, remarks)?);
         }
-        if self.fetch {
-            let connection = connector.connect(cluster, remarks).await?;
-            remote::fetch_settings(&connection, cluster, remarks).await?;
-            cluster.live = Some(remote::fetched_copy(&connection, cluster).await?);
-            remote::fetch_status(&connection, cluster, remarks).await?;
+        if *fetch {
+            let connection = self.connector.connect(&cluster, remarks).await?;
+            remote::fetch_settings(&connection, &mut cluster, remarks).await?;
+            cluster.live = Some(remote::fetched_copy(&connection, &cluster).await?);
+            remote::fetch_status(&connection, &mut cluster, remarks).await?;
         }
-        Ok(())
+        Ok(cluster)
     }
 }
 

@@ -20,6 +20,7 @@ mod shell;
 mod sides;
 mod simulate;
 mod why;
+mod workloads;
 
 use std::process::ExitCode;
 

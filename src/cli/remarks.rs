@@ -6,7 +6,7 @@ use crate::model::gap::Topic;
 use crate::text::diagnostic::{Diagnostic, Result, Severity};
 
 pub struct Remarks<'a> {
-    allowances: &'a Allowances,
+    pub allowances: &'a Allowances,
     /// Each with the name of its rule, if it has one.
     pub list: Vec<(Diagnostic, Option<&'static str>)>,
 }

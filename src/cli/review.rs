@@ -3,31 +3,38 @@ use anyhow::{Result, bail};
 use super::arguments::{self, ReportFormat};
 use super::check::{self, Examined};
 use super::console::Console;
-use super::sides::Sides;
+use super::sides::{Files, Sides};
+use super::workloads::Workloads;
 use super::{Answer, input};
-use crate::analysis::lint::{self, Allowances};
-use crate::analysis::review::{Effects, Review, State, Status};
+use crate::analysis::lint;
+use crate::analysis::review::{Review, Side, State, Status};
 use crate::assemble::Stopped;
 use crate::model::cluster::Cluster;
 use crate::report::review::{json, markdown, text};
 use crate::text::diagnostic::Diagnostic;
 
 pub fn run(arguments: &arguments::Review, console: &Console) -> Result<Answer> {
-    let arguments::Review { input, base, base_path, fail_on, format } = arguments;
+    let arguments::Review { input, base, base_path, pod, fail_on, format } = arguments;
     input.require("review --base main")?;
-    input::refuse_stdin_twice(input.paths.iter().chain(base_path))?;
+    input::refuse_stdin_twice(input.paths.iter().chain(base_path).chain(pod))?;
+    let workloads = Workloads::new(input, pod)?;
     let Sides { base, head, hidden } = match base {
-        Some(revision) => Sides::since(revision, input)?,
-        None => Sides::beside(base_path, input)?,
+        Some(revision) => Sides::since(revision, input, &workloads)?,
+        None => Sides::beside(base_path, input, &workloads)?,
     };
-    let mut notes = head.assembly.warnings;
-    let mut head = states(head.assembly.clusters, &head.allowances, &mut notes);
-    head.iter_mut().for_each(|state| state.errors.extend(hidden.iter().cloned()));
+    let mut notes = Vec::new();
+    let mut head = judge(head, &mut notes);
+    if head.states.is_empty() && !hidden.is_empty() {
+        head.states.push(State::default());
+    }
+    head.states.iter_mut().for_each(|state| state.errors.extend(hidden.iter().cloned()));
     let base = match base {
-        Ok(base) => states(base.assembly.clusters, &base.allowances, &mut Vec::new()),
-        Err(error) => vec![State { errors: vec![error], ..State::default() }],
+        Ok(base) => judge(base, &mut Vec::new()),
+        Err(error) => Side { states: vec![State { errors: vec![error], ..State::default() }], ..Side::default() },
     };
-    console.say(notes.into_iter().chain(head.iter().flat_map(|state| state.errors.clone())));
+    notes.extend(head.states.iter().flat_map(|state| state.errors.clone()));
+    notes.dedup();
+    console.say(notes);
     let review = Review::new(base, head, fail_on.severity());
     if review.clusters.is_empty() {
         bail!(
@@ -43,21 +50,24 @@ pub fn run(arguments: &arguments::Review, console: &Console) -> Result<Answer> {
     Ok(if review.count(Status::Error) > 0 { Answer::CannotTell } else { Answer::of(!review.is_worse()) })
 }
 
-fn states(clusters: Vec<Result<Cluster, Stopped>>, allowances: &Allowances, notes: &mut Vec<Diagnostic>) -> Vec<State> {
-    let mut judge = |cluster: &Cluster| -> Result<Option<State>, Diagnostic> {
-        let Examined { mut checked, broken, idle } = check::examine(cluster, allowances)?;
+fn judge(Files { assembly, allowances, silencers }: Files, notes: &mut Vec<Diagnostic>) -> Side {
+    notes.extend(assembly.warnings);
+    let mut examine = |cluster: Cluster| -> Result<Option<State>, Stopped> {
+        let name = cluster.name.clone();
+        let examined = check::examine(&cluster, &allowances);
+        let Examined { mut checked, broken, idle } =
+            examined.map_err(|error| Stopped { name: name.clone(), errors: vec![error] })?;
         notes.extend(allowances.apply(&mut checked.findings));
         lint::sort(&mut checked.findings);
         let errors = lint::bound(broken).into_iter().map(|finding| finding.diagnostic).collect();
-        let is_nothing = idle.is_some() && checked.findings.is_empty() && cluster.fleet.is_none();
-        let state =
-            State { name: cluster.name.clone(), findings: checked.findings, errors, effects: Effects::of(cluster)? };
-        Ok((!is_nothing).then_some(state))
+        let is_nothing =
+            idle.is_some() && checked.findings.is_empty() && cluster.fleet.is_none() && cluster.unserved.is_empty();
+        Ok((!is_nothing).then_some(State { name, findings: checked.findings, errors, cluster: Some(cluster) }))
     };
     let state = |cluster: Result<Cluster, Stopped>| {
-        let judged =
-            cluster.and_then(|own| judge(&own).map_err(|error| Stopped { name: own.name, errors: vec![error] }));
-        judged.unwrap_or_else(|Stopped { name, errors }| Some(State { name, errors, ..State::default() }))
+        cluster
+            .and_then(&mut examine)
+            .unwrap_or_else(|Stopped { name, errors }| Some(State { name, errors, ..State::default() }))
     };
-    clusters.into_iter().filter_map(state).collect()
+    Side { states: assembly.clusters.into_iter().filter_map(state).collect(), silencers }
 }

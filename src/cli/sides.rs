@@ -8,9 +8,10 @@ use anyhow::{Result, bail};
 
 use super::arguments::Input;
 use super::project::Project;
+use super::workloads::Workloads;
 use crate::analysis::lint::{self, Allowances};
 use crate::analysis::review::Silencer;
-use crate::assemble::Assembly;
+use crate::assemble::{Assembly, Stopped};
 use crate::formats::contents::Contents;
 use crate::formats::guess;
 use crate::io::git::Revision;
@@ -21,13 +22,13 @@ use crate::text::words;
 
 pub struct Sides {
     /// It may be an error, since the change may be its fix.
-    pub base: Result<Side, Diagnostic>,
-    pub head: Side,
+    pub base: Result<Files, Diagnostic>,
+    pub head: Files,
     /// The changes that we cannot see.
     pub hidden: Vec<Diagnostic>,
 }
 
-pub struct Side {
+pub struct Files {
     pub assembly: Assembly,
     pub allowances: Allowances,
     pub silencers: Vec<Silencer>,
@@ -61,11 +62,13 @@ impl Shelf for Base<'_> {
 
 impl Sides {
     /// For `--base-path`.
-    pub fn beside(paths: &[PathBuf], input: &Input) -> Result<Self> {
+    pub fn beside(paths: &[PathBuf], input: &Input, workloads: &Workloads) -> Result<Self> {
         let on_disk = |paths: &[PathBuf], project: Option<&Project>| {
             let tree = input.tree(PathBuf::new(), project)?;
             let walked = tree.walk(&project.map_or(paths.to_vec(), Project::roots))?;
-            Ok::<_, Diagnostic>(Side::new(input, walked, &tree, project))
+            Ok::<_, Diagnostic>(
+                Files::new(input, walked, &tree, project).map(|files| files.with_pods(workloads, project, None)),
+            )
         };
         let base = match input.project_in(paths, None, &input.tree(PathBuf::new(), None)?) {
             Ok(project) => on_disk(paths, project.as_ref())?,
@@ -75,7 +78,7 @@ impl Sides {
     }
 
     /// For `--base`. A path may be missing on one side, as the change may add or delete it.
-    pub fn since(revision: &str, input: &Input) -> Result<Self> {
+    pub fn since(revision: &str, input: &Input, workloads: &Workloads) -> Result<Self> {
         if input.paths.iter().any(|path| path == Path::new(STDIN)) {
             bail!(
                 Diagnostic::error("standard input has no git revision").help("give the old version with --base-path")
@@ -96,8 +99,7 @@ impl Sides {
         let (mut revision, walked, here) = (revision?, walked?, read::absolute(Path::new(".")));
 
         let unrelated: HashSet<PathBuf> = walked.unrelated.iter().map(|path| here.join(path)).collect();
-        let may_be_ours =
-            |path: &Path| !work_tree.excludes(path) && (path.is_dir() || guess::is_named_like_data(path));
+        let may_be_ours = |path: &Path| !work_tree.excludes(path) && (path.is_dir() || guess::is_named_like_data(path));
         let hidden = revision.copy(&paths, &unrelated)?.into_iter().filter(|(path, _)| may_be_ours(path));
         let mut hidden: Vec<Diagnostic> = hidden.map(|(_, error)| error).collect();
         if let Some(path) = paths.iter().find(|path| !path.exists() && !revision.location(path).exists()) {
@@ -120,9 +122,11 @@ impl Sides {
                 .filter(|path| revision.location(path).exists())
                 .map(|path| Path::new(".").join(read::relative(path)));
             let shelf = at_revision(project.as_ref())?;
-            Side::new(input, shelf.copy.walk(&Vec::from_iter(old))?, &shelf, project.as_ref())
+            let files = Files::new(input, shelf.copy.walk(&Vec::from_iter(old))?, &shelf, project.as_ref())?;
+            Ok(files.with_pods(workloads, project.as_ref(), Some(&shelf)))
         });
-        Ok(Self { base, head: Side::new(input, walked, &work_tree, input.project())?, hidden })
+        let head = Files::new(input, walked, &work_tree, input.project())?.with_pods(workloads, input.project(), None);
+        Ok(Self { base, head, hidden })
     }
 }
 
@@ -153,7 +157,7 @@ fn deleted_beside(paths: &[PathBuf], base: &Base) -> Vec<Diagnostic> {
     ours.map(error).collect()
 }
 
-impl Side {
+impl Files {
     fn new(input: &Input, walked: Walked, shelf: &dyn Shelf, project: Option<&Project>) -> Result<Self, Diagnostic> {
         let mut silencers = Vec::new();
         let mut add = |what: String, file: &str, cluster: Option<&String>| {
@@ -179,5 +183,16 @@ impl Side {
         }
         let assembly = input.assemble(walked, shelf, project, input.selection_or_all(), None)?;
         Ok(Self { assembly, allowances: input.allowances(project), silencers })
+    }
+
+    fn with_pods(mut self, workloads: &Workloads, project: Option<&Project>, past: Option<&dyn Shelf>) -> Self {
+        for slot in &mut self.assembly.clusters {
+            if let Ok(cluster) = slot
+                && let Err(error) = workloads.add_to(cluster, project, past)
+            {
+                *slot = Err(Stopped { name: cluster.name.clone(), errors: vec![error] });
+            }
+        }
+        self
     }
 }

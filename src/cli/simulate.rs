@@ -5,8 +5,8 @@ use anyhow::{Result, bail};
 use super::arguments::{ReportFormat, Simulate, SimulateFormat};
 use super::console::Console;
 use super::each::{self, Reply};
-use super::remote::Connector;
 use super::{Answer, judged};
+use crate::analysis::lint;
 use crate::analysis::simulate::{Outage, Simulation, Timing, Verdict};
 use crate::model::candidate::Candidate;
 use crate::model::gap::Topic;
@@ -19,15 +19,14 @@ use crate::text::prose;
 
 pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
     let Simulate { judged, within, seed, .. } = arguments;
-    let (input, pods) = (&judged.input, judged.pods(&arguments.pod, console)?);
-    let connector = Connector::new(&judged.cluster.access, input);
+    let (assembly, completer) = judged.load("simulate", judged.input.selection())?;
     let format = match arguments.format {
         SimulateFormat::Text => ReportFormat::Text,
         SimulateFormat::Json => ReportFormat::Json,
     };
-    each::answer(judged.load("simulate", input.selection())?, input, format, console, async |mut cluster, remarks| {
+    each::answer(assembly, &judged.input, format, console, async |cluster, remarks| {
+        let cluster = completer.complete(cluster, remarks).await?;
         remarks.require_judged(&cluster, Topic::Configuration)?;
-        judged.complete(&mut cluster, &connector, remarks).await?;
         let subject = judged::in_effect("simulate", &cluster, remarks)?;
         let groups = cluster.groups()?;
         let unavailable = match unavailable(&arguments.unavailable, &groups) {
@@ -39,8 +38,9 @@ pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
         let ranking = Ranking::new(subject.deciding(), &groups)?;
         let timing = Timing::of(subject.autoscaler);
         let timing = Timing { fails_after: arguments.fails_after.unwrap_or(timing.fails_after), ..timing };
-        let outage =
-            Outage { pods: &pods, is_unavailable: &|group| unavailable.contains(group.id), timing, seed: *seed };
+        let stuck = lint::spot_min_size::unallowed(&cluster, subject.autoscaler, &groups, remarks.allowances);
+        let is_unavailable = &|group: &Candidate| unavailable.contains(group.id);
+        let outage = Outage { is_unavailable, stuck, timing, seed: *seed };
         let simulation = Simulation::new(&cluster, &subject, &ranking, &outage, *within);
         if simulation.main().outcome.verdict == Verdict::Undecided {
             let error = Diagnostic::error(
@@ -67,7 +67,7 @@ fn unavailable<'a>(patterns: &[Pattern], groups: &[Candidate<'a>]) -> Result<Has
         let spot: HashSet<&str> = groups.iter().filter(|group| group.is_spot()).map(|group| group.id).collect();
         if spot.is_empty() {
             return Err(Diagnostic::error(
-                "the input shows no Spot group; one with an On-Demand share past its base does not count",
+                "the input shows no Spot group; one that is half On-Demand or more past its base does not count",
             )
             .help("name the groups that cannot get machines with --unavailable REGEX"));
         }

@@ -4,7 +4,8 @@ use serde::Deserialize;
 
 use crate::model::candidate::ListedGroup;
 use crate::model::fleet::Size;
-use crate::model::nodes::{Architecture, Market, Nodes, Taint};
+use crate::model::nodes::Template;
+use crate::model::nodes::{Architecture, Market, Nodes};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::yaml::Field;
@@ -98,19 +99,24 @@ impl AutoScalingGroup {
         let market = |Policy { instances_distribution: own, .. }: &Policy| {
             Market::of_policy(own.on_demand_base_capacity, own.on_demand_percentage_above_base_capacity, self.max_size)
         };
-        (policy.is_some() || !self.tags.is_empty()).then(|| Nodes {
+        let mut nodes = Nodes {
             market: policy.map(market),
             architecture: machine_types.first().map(|machine| Architecture::of_machine(machine)),
             machine_types,
             zones: self.availability_zones.clone(),
-            labels: self
-                .tags(&format!("{TAGS}node-template/label/"))
-                .map(|(key, value)| (key.to_owned(), value.to_owned()))
-                .collect(),
-            taints: self
-                .tags(&format!("{TAGS}node-template/taint/"))
-                .filter_map(|(key, rest)| Taint::parse(&format!("{key}={rest}")))
-                .collect(),
-        })
+            on_demand_base: policy
+                .and_then(|policy| policy.instances_distribution.on_demand_base_capacity)
+                .unwrap_or(0),
+            template: Template {
+                is_of_aws: true,
+                zone: self.availability_zones.first().cloned(),
+                ..Template::default()
+            },
+            ..Nodes::default()
+        };
+        self.tags.iter().for_each(|tag| nodes.add_tag(&tag.key, &tag.value));
+        // Only the tags tell of its taints, so its nodes are taken to have them too.
+        nodes.template.extra_taints.clear();
+        (policy.is_some() || !self.tags.is_empty()).then_some(nodes)
     }
 }

@@ -198,7 +198,9 @@ fn cluster_named_by(object: Object) -> Option<String> {
 fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(Gap, Vec<String>)> {
     let text = &source.text;
     let is_payload = || source.path().is_some_and(guess::is_named_like_a_payload) && bare::read(source).is_some();
-    let may_be_data = source.path().is_some_and(guess::is_named_like_data) || text.contains(helm::KEY) || text.contains("priorities: |");
+    let may_be_data = source.path().is_some_and(guess::is_named_like_data)
+        || text.contains(helm::KEY)
+        || text.contains("priorities: |");
     let topic = match () {
         () if guess::mentions_manifest(text) => Topic::Manifests,
         () if !source.is_found() || (may_be_data && mentions::in_text(text)) || is_payload() => Topic::Configuration,

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, Timer};
+use crate::model::autoscaler::{BALANCING_IGNORE_LABEL, BALANCING_LABEL, STATIC_TYPES};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
 use crate::text::source::{Located, Place};
@@ -10,7 +11,8 @@ use crate::text::{prose, words};
 
 const EXPANDER: &str = "expander";
 const BALANCE: &str = "balance-similar-node-groups";
-const OTHERS: [&str; 3] = ["namespace", "status-config-map-name", "cloud-provider"];
+const OTHERS: [&str; 6] =
+    ["namespace", "status-config-map-name", "cloud-provider", BALANCING_LABEL, BALANCING_IGNORE_LABEL, STATIC_TYPES];
 
 #[derive(Clone)]
 pub struct Flag {
@@ -52,7 +54,10 @@ pub fn parse(arguments: &[Located<String>]) -> Vec<Flag> {
         let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
         let name = name.replace('_', "-");
         // A boolean takes a value only after `=`.
-        let next = arguments.get(index + 1).map(|next| next.value.as_str()).filter(|_| name != BALANCE);
+        let next = arguments
+            .get(index + 1)
+            .map(|next| next.value.as_str())
+            .filter(|_| name != BALANCE && name != STATIC_TYPES);
         Some(Flag { name, value: value.or(next).map(str::to_owned), place: place.clone() })
     };
     arguments.iter().enumerate().filter_map(flag).collect()
@@ -81,6 +86,10 @@ pub fn settings(flags: &[Flag], layer: Layer) -> Result<Autoscaler> {
                     Some(_) => return Err(invalid(&"write true or false")),
                 };
                 autoscaler.balances = Some(layer.at(place.clone(), is_on));
+            }
+            BALANCING_LABEL | BALANCING_IGNORE_LABEL | STATIC_TYPES => {
+                let others = autoscaler.others.get_or_insert_with(|| layer.at(place.clone(), Vec::new()));
+                others.value.push((name.clone(), value.as_deref().unwrap_or("true").to_owned()));
             }
             "namespace" => autoscaler.namespace = as_text(),
             "status-config-map-name" => autoscaler.status_name = as_text(),

@@ -159,6 +159,8 @@ fn node_pool(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<Nod
             scaler: if scaling.node().is_some() { Scaler::Autoscaler } else { Scaler::TurnedOff },
             priority,
             listed_by_kops: false,
+            lacks_priority: !annotations.get(ANNOTATION).has_key(),
+            min_size_place: scaling.get("min").key_place(),
             nodes: nodes(spec)?,
             size: Size { min: scaling.get("min").integer()?, max: scaling.get("max").integer()? },
         };
@@ -190,6 +192,7 @@ fn nodes(spec: Field) -> Result<Nodes> {
         zones: gcp.get("zone").text().map(str::to_owned).into_iter().collect(),
         labels: spec.get("nodeLabels").entries().map(|label| (label.name.to_owned(), text(label))).collect(),
         taints: spec.get("taints").list()?.filter_map(taint).collect(),
+        ..Nodes::default()
     })
 }
 

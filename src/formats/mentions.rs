@@ -16,7 +16,11 @@ fn read(object: Object, file: &mut Contents) -> Result<bool> {
     // These describe values, or report on them.
     let is_description = ["CustomResourceDefinition", "Event", "Pod", "ReplicaSet"].contains(&object.kind)
         || object.root.get("$schema").has_key();
-    let Some(place) = first_in(object.root).filter(|_| object.root.is_collection() && !is_description).map(Field::key_place) else { return Ok(false) };
+    let Some(place) =
+        first_in(object.root).filter(|_| object.root.is_collection() && !is_description).map(Field::key_place)
+    else {
+        return Ok(false);
+    };
     let help = if file.source.name.ends_with(".tf.json") {
         terraform::FETCH.to_owned()
     } else {
@@ -57,7 +61,8 @@ pub fn in_text(text: &str) -> bool {
 fn sets_something(text: &str) -> bool {
     let has_key =
         |key: &str| text.split(key).skip(1).any(|rest| rest.trim_start_matches(['"', ' ']).starts_with([':', '=']));
-    let creates_configmap = |line: &str| line.contains(NAME) && ["create", "patch"].iter().any(|verb| line.contains(verb));
+    let creates_configmap =
+        |line: &str| line.contains(NAME) && ["create", "patch"].iter().any(|verb| line.contains(verb));
     text.contains(KEY)
         || ["extraArgs.expander", "extraArgs/expander", "--expander="].iter().any(|mark| text.contains(mark))
         || (text.contains("extraArgs") && has_key("expander"))

@@ -7,6 +7,7 @@ pub mod contents;
 pub mod deployment;
 pub mod describe;
 pub mod events;
+pub mod fields;
 pub mod flags;
 pub mod groups;
 pub mod guess;

@@ -2,21 +2,36 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
+use k8s_openapi::api::core::v1::NodeSelectorRequirement;
 
 use super::object::{self, Object};
 use super::workload::{self, Workload};
-use crate::model::pod::{Operator, Pod, Requirement};
-use crate::text::diagnostic::{Diagnostic, Result, Severity};
+use super::{guess, terraform};
+use crate::io::read::Interest;
+use crate::io::walk::Filter;
+use crate::model::pod::Pod;
+use crate::model::resources::{self, Resources};
+use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::Source;
 use crate::text::yaml::Field;
+use crate::text::{prose, words};
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Term {
-    #[serde(default)]
-    match_expressions: Vec<Requirement>,
-}
+const OPERATORS: [&str; 6] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
+
+/// Which files of a directory may hold a workload.
+pub const FILTER: Filter = Filter {
+    by_name: |path| {
+        if guess::is_named_like_data(path) && !terraform::is_named_like_one(path) {
+            Interest::NotSoFar
+        } else {
+            Interest::Never
+        }
+    },
+    by_text: |_, text| {
+        if text.contains("kind") && text.contains("spec") { Interest::Wanted } else { Interest::NotSoFar }
+    },
+    is_named_like_data: guess::is_named_like_data,
+};
 
 /// The pods, and a warning for each object that may make some and is not read.
 pub fn read(source: &Arc<Source>) -> Result<(Vec<Pod>, Vec<Diagnostic>)> {
@@ -26,7 +41,7 @@ pub fn read(source: &Arc<Source>) -> Result<(Vec<Pod>, Vec<Diagnostic>)> {
             match workload::of(object)? {
                 Workload::Pods(specs) => {
                     for spec in specs {
-                        pods.push(pod(object.name().text().unwrap_or(&source.name), spec)?);
+                        pods.push(pod(object, spec)?);
                     }
                 }
                 Workload::Unread(warning) => unread.push(warning),
@@ -34,31 +49,79 @@ pub fn read(source: &Arc<Source>) -> Result<(Vec<Pod>, Vec<Diagnostic>)> {
             }
         }
     }
-    if pods.is_empty() {
-        let none = || {
-            Diagnostic::error(format!("{} holds no pod", source.name))
-                .help("give a Pod, or a workload such as a Deployment or a CronJob")
-        };
-        return Err(unread.pop().map_or_else(none, |warning| Diagnostic { severity: Severity::Error, ..warning }));
-    }
     Ok((pods, unread))
 }
 
-fn pod(name: &str, spec: Field) -> Result<Pod> {
+fn pod(object: Object, spec: Field) -> Result<Pod> {
     let selected = |field: Field| {
-        Ok(Requirement {
-            key: field.name.to_owned(),
-            operator: Operator::In,
-            values: vec![field.string()?.unwrap_or_default().to_owned()],
-        })
+        let values = Some(vec![field.string()?.unwrap_or_default().to_owned()]);
+        Ok(NodeSelectorRequirement { key: field.name.to_owned(), operator: "In".to_owned(), values })
+    };
+    let term = |term: Field| {
+        for requirement in term.get("matchExpressions").items() {
+            requirement.get("operator").required()?;
+            requirement.get("operator").one_of(&OPERATORS)?;
+        }
+        term.deserialize()
     };
     let required =
         spec.section("affinity")?.section("nodeAffinity")?.section("requiredDuringSchedulingIgnoredDuringExecution")?;
-    let terms = required.get("nodeSelectorTerms").list()?.map(|term| Ok(term.deserialize::<Term>()?.match_expressions));
     Ok(Pod {
-        name: name.to_owned(),
+        name: object.name().text().unwrap_or(&spec.source.name).to_owned(),
+        place: object.name().place(),
+        is_daemon: object.kind == "DaemonSet",
+        requests: requests(spec)?,
         tolerations: spec.get("tolerations").list()?.map(Field::deserialize).collect::<Result<_>>()?,
         selector: spec.section("nodeSelector")?.entries().map(selected).collect::<Result<_>>()?,
-        affinity: terms.collect::<Result<_>>()?,
+        affinity: required.get("nodeSelectorTerms").list()?.map(term).collect::<Result<_>>()?,
     })
+}
+
+/// The most that the pod needs at any time. Init containers run one by one, beside the sidecars before them.
+fn requests(spec: Field) -> Result<Resources> {
+    let (mut running, mut starting) = (Resources::default(), Resources::default());
+    for container in spec.get("initContainers").list()? {
+        let mut own = of_container(container)?;
+        own.add(&running);
+        starting.raise_to(&own);
+        if container.get("restartPolicy").text() == Some("Always") {
+            running = own;
+        }
+    }
+    for container in spec.get("containers").list()? {
+        running.add(&of_container(container)?);
+    }
+    running.raise_to(&starting);
+    // What is asked for the pod as a whole replaces the sum.
+    let whole = spec.section("resources")?;
+    running.0 = amounts(whole.section("limits")?)?
+        .0
+        .into_iter()
+        .chain(running.0)
+        .chain(amounts(whole.section("requests")?)?.0)
+        .collect();
+    running.add(&amounts(spec.section("overhead")?)?);
+    Ok(running)
+}
+
+/// A limit stands for a missing request.
+fn of_container(container: Field) -> Result<Resources> {
+    let resources = container.section("resources")?;
+    let mut own = amounts(resources.section("limits")?)?;
+    own.0.extend(amounts(resources.section("requests")?)?.0);
+    Ok(own)
+}
+
+fn amounts(map: Field) -> Result<Resources> {
+    let amount = |field: Field| {
+        let text = field.text().unwrap_or_default();
+        let error = || match words::placeholder(text) {
+            Some(_) => words::unrendered(field.place()),
+            None => Diagnostic::error(format!("{} is no quantity", prose::quote(text)))
+                .at(field.place())
+                .help("write it like 500m, 2, 512Mi or 12Gi"),
+        };
+        Ok((field.name.to_owned(), resources::parse(text).ok_or_else(error)?))
+    };
+    map.entries().filter(|field| field.node().is_some()).map(amount).collect::<Result<_>>().map(Resources)
 }

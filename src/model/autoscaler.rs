@@ -13,6 +13,9 @@ use crate::text::source::Place;
 
 pub const DEFAULT_NAMESPACE: &str = "kube-system";
 pub const DEFAULT_STATUS_NAME: &str = "cluster-autoscaler-status";
+pub const BALANCING_LABEL: &str = "balancing-label";
+pub const BALANCING_IGNORE_LABEL: &str = "balancing-ignore-label";
+pub const STATIC_TYPES: &str = "aws-use-static-instance-list";
 const PRIORITY: &str = "priority";
 const EXPANDERS: [&str; 7] = [PRIORITY, "least-waste", "least-nodes", "most-pods", "price", "random", "grpc"];
 
@@ -29,6 +32,8 @@ pub struct Autoscaler {
     pub balances: Option<Setting<bool>>,
     pub status_name: Option<Setting<String>>,
     pub timers: BTreeMap<Timer, Setting<Duration>>,
+    /// The other flags that we follow, each with its value. They may be repeated.
+    pub others: Option<Setting<Vec<(String, String)>>>,
     /// Something that we do not judge may change its flags and its image, so no default counts.
     pub is_in_doubt: bool,
 }
@@ -179,6 +184,7 @@ impl Autoscaler {
             version: first(&self.version, &other.version, Layer::HostedCluster),
             cloud: first(&self.cloud, &other.cloud, Layer::HostedCluster),
             balances: first(&self.balances, &other.balances, last),
+            others: first(&self.others, &other.others, last),
             status_name: first(&self.status_name, &other.status_name, last),
             timers: Timer::ALL.into_iter().filter_map(timer).collect(),
         }
@@ -209,6 +215,14 @@ impl Autoscaler {
 
     pub fn balances(&self) -> bool {
         self.balances.as_ref().is_some_and(|balances| balances.value)
+    }
+
+    pub fn values_of(&self, flag: &'static str) -> impl Iterator<Item = &str> {
+        self.others
+            .iter()
+            .flat_map(|all| &all.value)
+            .filter(move |(name, _)| name == flag)
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn timer(&self, timer: Timer) -> Duration {

@@ -114,6 +114,32 @@ impl<'a> Candidate<'a> {
         self.nodes.map_or(&NONE, |nodes| &nodes.taints)
     }
 
+    /// By its present size where that is known, and else by its minimum.
+    pub fn is_empty(&self) -> bool {
+        self.target.or(self.size.min).unwrap_or(0) == 0
+    }
+
+    pub fn can_be_empty(&self) -> bool {
+        self.is_empty() || self.size.min.unwrap_or(0) == 0
+    }
+
+    /// A group that the autoscaler does not manage, whose nodes are there or not.
+    pub fn unmanaged(group: &'a Group) -> Self {
+        let (nodes, size) = (&group.nodes, Size { min: Some(1), max: Some(1) });
+        let (target, state, registration) = (None, None, Registration::Registered);
+        Self {
+            id: &group.name,
+            group: Some(group),
+            place: Some(&group.place),
+            nodes: Some(nodes),
+            zones: &nodes.zones,
+            size,
+            target,
+            state,
+            registration,
+        }
+    }
+
     /// Adds what is reported of it. Sizes change outside the manifests, so there the report counts.
     fn update(&mut self, listed: &'a ListedGroup) {
         if self.id.contains(UNKNOWN_PART) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use super::autoscaler::{Autoscaler, Setting, WhyUnused};
 use super::candidate::{Candidate, ListedGroup};
@@ -11,6 +12,7 @@ use super::fleet::{Fleet, Platform, Scaler};
 use super::gap::Gap;
 use super::generate;
 use super::generate::PatternStyle;
+use super::pod::Pod;
 use super::priorities::{FlawKind, Payload, Priorities};
 use crate::text::diagnostic::Kind;
 use crate::text::diagnostic::{Diagnostic, Result};
@@ -30,6 +32,8 @@ pub struct Cluster {
     pub unserved: Vec<Located<Autoscaler>>,
     pub live: Option<Live>,
     pub listed_groups: Vec<ListedGroup>,
+    /// The workloads that the user asks about.
+    pub pods: Rc<[Pod]>,
     pub style: PatternStyle,
     /// The file that the project file has `render` write, by its absolute path.
     pub output: Option<PathBuf>,

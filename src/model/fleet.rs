@@ -52,8 +52,12 @@ pub struct Group {
     pub priority: Option<Located<i64>>,
     /// kops's own payload lists only the Node groups that spell out `autoscale`.
     pub listed_by_kops: bool,
+    /// Is the field absent, and not just 0?
+    pub lacks_priority: bool,
     pub nodes: Nodes,
     pub size: Size,
+    /// Where its minimum size is set, or would be.
+    pub min_size_place: Place,
 }
 
 /// One of the cloud's groups.

@@ -1,9 +1,14 @@
 //! What the nodes of a group are like, as far as it decides which pods they take and what they cost.
 
+use super::autoscaler::{Autoscaler, BALANCING_IGNORE_LABEL, BALANCING_LABEL};
+use super::machines::Machine;
+use super::resources::{self, Resources};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::Serialize;
+
+pub const TEMPLATE_TAGS: &str = "k8s.io/cluster-autoscaler/node-template/";
 
 /// Labels in which groups may differ and still be similar enough for balancing.
 const IGNORED_IN_BALANCING: [&str; 5] = [
@@ -23,8 +28,32 @@ pub struct Nodes {
     /// Empty if the input does not tell.
     pub zones: Vec<String>,
     pub labels: BTreeMap<String, String>,
-    /// Only those that keep pods off.
+    /// Only those that keep pods off, whether they are on its nodes, on its template, or on both.
     pub taints: BTreeSet<Taint>,
+    /// The least that a machine has, where a group takes any type that meets that.
+    pub least: Option<Machine>,
+    /// What the kubelet keeps from pods.
+    pub reserved: Resources,
+    /// The size of the root volume, in the units of `Resources`.
+    pub disk: Option<u64>,
+    /// So many of its nodes are On-Demand, whatever its market.
+    pub on_demand_base: i64,
+    pub template: Template,
+}
+
+/// Where the node that the autoscaler imagines for an empty group differs from one that runs.
+#[derive(Clone, Default)]
+pub struct Template {
+    /// There it has only the first type and the first zone, and no resource or label without a tag.
+    pub is_of_aws: bool,
+    pub zone: Option<String>,
+    /// It is amd64, whatever the machines are.
+    pub is_amd64: bool,
+    pub missing_labels: Vec<String>,
+    pub missing_taints: Vec<Taint>,
+    /// They come from tags, and no running node has them.
+    pub extra_taints: Vec<Taint>,
+    pub resources: Resources,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -34,6 +63,9 @@ pub enum Market {
     /// On-Demand up to a base, and all Spot from there on.
     #[serde(rename = "mixed")]
     SpotPastBase,
+    /// Most of the machines past its base are Spot.
+    #[serde(rename = "mixed")]
+    MostlySpot,
     Mixed,
     OnDemand,
 }
@@ -45,7 +77,7 @@ pub enum Architecture {
     Arm64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Taint {
     pub key: String,
     pub value: String,
@@ -54,8 +86,40 @@ pub struct Taint {
 
 impl Nodes {
     /// The labels that must be equal for balancing to find two groups similar.
-    pub fn balancing_labels(&self) -> Vec<(&String, &String)> {
-        self.labels.iter().filter(|(key, _)| !IGNORED_IN_BALANCING.contains(&key.as_str())).collect()
+    pub fn balancing_labels(&self, autoscaler: &Autoscaler) -> Vec<(&String, &String)> {
+        let is_among = |flag: &'static str, key: &str| autoscaler.values_of(flag).any(|own| own == key);
+        let counts = |key: &str| match autoscaler.values_of(BALANCING_LABEL).next() {
+            Some(_) => is_among(BALANCING_LABEL, key),
+            None => !IGNORED_IN_BALANCING.contains(&key) && !is_among(BALANCING_IGNORE_LABEL, key),
+        };
+        self.labels.iter().filter(|(key, _)| counts(key)).collect()
+    }
+
+    /// The size of each type that it may boot; `None` for one that is not known.
+    pub fn machines(&self) -> Vec<Option<Machine>> {
+        match self.least {
+            Some(least) => vec![Some(least)],
+            None if self.machine_types.is_empty() => vec![None],
+            None => self.machine_types.iter().map(|name| Machine::named(name)).collect(),
+        }
+    }
+
+    /// Takes in what one of the tags of an AWS group tells the autoscaler.
+    pub fn add_tag(&mut self, key: &str, value: &str) {
+        match key.strip_prefix(TEMPLATE_TAGS).and_then(|rest| rest.split_once('/')) {
+            Some(("label", key)) if !self.labels.contains_key(key) => {
+                self.labels.extend([(key.to_owned(), value.to_owned())])
+            }
+            Some(("resources", name)) => {
+                self.template.resources.0.extend(resources::parse(value).map(|amount| (name.to_owned(), amount)))
+            }
+            Some(("taint", key)) => {
+                let Some(taint) = Taint::parse(&format!("{key}={value}")) else { return };
+                self.template.missing_taints.retain(|own| *own != taint);
+                self.template.extra_taints.extend(self.taints.insert(taint.clone()).then_some(taint));
+            }
+            _ => {}
+        }
     }
 }
 
@@ -67,6 +131,7 @@ impl Market {
             (0, 0) => Self::Spot,
             (base, _) if max_size.is_some_and(|most| i64::from(most) <= base) => Self::OnDemand,
             (_, 0) => Self::SpotPastBase,
+            (_, ..50) => Self::MostlySpot,
             _ => Self::Mixed,
         }
     }
@@ -85,14 +150,14 @@ impl Market {
     }
 
     pub fn is_spot(self) -> bool {
-        matches!(self, Self::Spot | Self::SpotPastBase)
+        matches!(self, Self::Spot | Self::SpotPastBase | Self::MostlySpot)
     }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Spot => "Spot",
             Self::SpotPastBase => "base+Spot",
-            Self::Mixed => "mixed",
+            Self::MostlySpot | Self::Mixed => "mixed",
             Self::OnDemand => "On-Demand",
         }
     }
@@ -126,9 +191,12 @@ impl Architecture {
 }
 
 impl Taint {
-    /// `None` for an effect that keeps no pod off.
+    /// `None` for an effect that keeps no pod off, and for a key that the autoscaler disregards.
     pub fn new(key: &str, value: &str, effect: &str) -> Option<Self> {
-        matches!(effect, "NoSchedule" | "NoExecute").then(|| Self {
+        let is_disregarded = key
+            .split_once("-taint.cluster-autoscaler.kubernetes.io/")
+            .is_some_and(|(kind, _)| ["ignore", "startup", "status"].contains(&kind));
+        (matches!(effect, "NoSchedule" | "NoExecute") && !is_disregarded).then(|| Self {
             key: key.to_owned(),
             value: value.to_owned(),
             effect: effect.to_owned(),

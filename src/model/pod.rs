@@ -1,100 +1,93 @@
-//! Which groups a pod fits, by its tolerations and its choice of nodes. CPU and memory are not modelled.
+//! What a pod asks of a node.
 
-use serde::Deserialize;
+use k8s_openapi::api::core::v1::{NodeSelectorRequirement, NodeSelectorTerm, Toleration};
 
-use super::candidate::Candidate;
 use super::nodes::Taint;
+use super::resources::Resources;
+use crate::text::source::Place;
 
+#[derive(Clone)]
 pub struct Pod {
     pub name: String,
+    pub place: Place,
+    /// It runs on every node that it fits, and leaves the others less room.
+    pub is_daemon: bool,
+    /// As the scheduler counts them.
+    pub requests: Resources,
     pub tolerations: Vec<Toleration>,
     /// All of these must hold.
-    pub selector: Vec<Requirement>,
-    /// If there are any, all that is in one of them must hold too.
-    pub affinity: Vec<Vec<Requirement>>,
+    pub selector: Vec<NodeSelectorRequirement>,
+    /// If there are any, one of them must hold too.
+    pub affinity: Vec<NodeSelectorTerm>,
 }
 
-/// As in Kubernetes, where an empty key or effect stands for any.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Toleration {
-    key: String,
-    operator: String,
-    value: String,
-    effect: String,
-}
-
-#[derive(Deserialize)]
-pub struct Requirement {
-    pub key: String,
-    pub operator: Operator,
-    #[serde(default)]
-    pub values: Vec<String>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-pub enum Operator {
-    In,
-    NotIn,
-    Exists,
-    DoesNotExist,
-    Gt,
-    Lt,
+/// A label of one node.
+#[derive(Clone, Copy)]
+pub enum Label<'a> {
+    Is(&'a str),
+    Absent,
+    Unknown,
 }
 
 impl Pod {
-    /// What the input does not tell of a group is taken to suit the pod.
-    pub fn fits(&self, group: &Candidate) -> bool {
-        let all_hold =
-            |requirements: &Vec<Requirement>| requirements.iter().all(|requirement| requirement.holds_for(group));
-        group.taints().iter().all(|taint| self.tolerations.iter().any(|toleration| toleration.tolerates(taint)))
-            && all_hold(&self.selector)
-            && (self.affinity.is_empty() || self.affinity.iter().any(|term| !term.is_empty() && all_hold(term)))
+    /// An empty key or effect stands for any.
+    pub fn tolerates(&self, taint: &Taint) -> bool {
+        let matches = |own: &Option<String>, other: &str| own.as_ref().is_none_or(|own| own == other);
+        self.tolerations.iter().any(|own| {
+            let has_value =
+                own.operator.as_deref() == Some("Exists") || own.value.as_deref().unwrap_or_default() == taint.value;
+            matches(&own.effect, &taint.effect) && matches(&own.key, &taint.key) && has_value
+        })
+    }
+
+    pub fn selects(&self) -> bool {
+        !self.selector.is_empty() || !self.affinity.is_empty()
+    }
+
+    /// A requirement that a node with these labels fails; `Some(None)` if the pod's terms can match no new node.
+    /// `is_hopeful` decides those on labels that are not known.
+    pub fn unmet<'a>(
+        &self,
+        label: &impl Fn(&str) -> Label<'a>,
+        is_hopeful: bool,
+    ) -> Option<Option<&NodeSelectorRequirement>> {
+        let fails = |own: &&NodeSelectorRequirement| !holds(own, label(&own.key)).unwrap_or(is_hopeful);
+        if let Some(own) = self.selector.iter().find(fails) {
+            return Some(Some(own));
+        }
+        let mut first = None;
+        for NodeSelectorTerm { match_expressions, match_fields } in &self.affinity {
+            let (labels, names) =
+                (match_expressions.as_deref().unwrap_or_default(), match_fields.as_deref().unwrap_or_default());
+            // A node that is yet to come has no name that a pod could know.
+            let can_match = labels.len() + names.len() > 0 && names.iter().all(|own| own.operator == "NotIn");
+            match labels.iter().find(fails) {
+                None if can_match => return None,
+                unmet => first = first.or(Some(unmet)),
+            }
+        }
+        first
     }
 }
 
-impl Toleration {
-    fn tolerates(&self, taint: &Taint) -> bool {
-        (self.effect.is_empty() || self.effect == taint.effect)
-            && (self.key.is_empty() || self.key == taint.key)
-            && (self.operator == "Exists" || self.value == taint.value)
-    }
-}
-
-impl Requirement {
-    fn holds_for(&self, group: &Candidate) -> bool {
-        let Some(found) = label_values(group, &self.key) else { return true };
-        let is_listed = |value: &&str| self.values.iter().any(|own| own == value);
-        let bound = self.values.first().and_then(|bound| bound.parse::<i64>().ok());
-        let mut numbers = found.iter().filter_map(|value| value.parse::<i64>().ok().zip(bound));
-        match self.operator {
-            Operator::In => found.iter().any(is_listed),
-            Operator::NotIn => found.is_empty() || !found.iter().all(is_listed),
-            Operator::Exists => !found.is_empty(),
-            Operator::DoesNotExist => found.is_empty(),
-            Operator::Gt => numbers.any(|(number, bound)| number > bound),
-            Operator::Lt => numbers.any(|(number, bound)| number < bound),
+fn holds(requirement: &NodeSelectorRequirement, label: Label) -> Option<bool> {
+    let value = match label {
+        Label::Is(value) => Some(value),
+        Label::Absent => None,
+        // Every node has the labels that we do not know the values of.
+        Label::Unknown => {
+            return ["Exists", "DoesNotExist"].iter().position(|own| *own == requirement.operator).map(|at| at == 0);
         }
-    }
-}
-
-/// The values that a label has on the nodes of a group; `None` if they are not known.
-fn label_values<'a>(group: &Candidate<'a>, key: &str) -> Option<Vec<&'a str>> {
-    let nodes = group.nodes?;
-    let known = |values: Vec<&'a str>| (!values.is_empty()).then_some(values);
-    match (nodes.labels.get(key), key) {
-        (Some(value), _) => Some(vec![value]),
-        (_, "kubernetes.io/arch" | "beta.kubernetes.io/arch") => Some(vec![nodes.architecture?.name()]),
-        (_, "kubernetes.io/os" | "beta.kubernetes.io/os") => Some(vec!["linux"]),
-        (_, "topology.kubernetes.io/zone" | "failure-domain.beta.kubernetes.io/zone") => {
-            known(group.zones.iter().map(String::as_str).collect())
-        }
-        // The autoscaler tries a pod on a node of the first type alone.
-        (_, "node.kubernetes.io/instance-type" | "beta.kubernetes.io/instance-type") => {
-            Some(vec![nodes.machine_types.first()?])
-        }
-        (_, "node-role.kubernetes.io/node") => Some(vec![""]),
-        (_, "topology.kubernetes.io/region" | "kubernetes.io/hostname") => None,
-        _ => Some(Vec::new()),
-    }
+    };
+    let values = requirement.values.as_deref().unwrap_or_default();
+    let is_listed = values.iter().any(|own| Some(own.as_str()) == value);
+    let numbers = || value?.parse::<i64>().ok().zip(values.first()?.parse::<i64>().ok());
+    Some(match requirement.operator.as_str() {
+        "In" => is_listed,
+        "NotIn" => !is_listed,
+        "Exists" => value.is_some(),
+        "DoesNotExist" => value.is_none(),
+        "Gt" => numbers().is_some_and(|(number, bound)| number > bound),
+        _ => numbers().is_some_and(|(number, bound)| number < bound),
+    })
 }

@@ -1,6 +1,7 @@
 //! Which pattern gives each group its priority.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::candidate::Candidate;
 use super::priorities::{Entry, LOWEST_USEFUL, Priorities, matching};
@@ -70,8 +71,18 @@ impl<'a> Ranking<'a> {
         order
     }
 
+    pub fn places(&self) -> Vec<usize> {
+        places((0..self.groups.len()).map(|group| self.rank(group)))
+    }
+
     /// Each group with its priority.
     pub fn iter(&self) -> impl Iterator<Item = (&Candidate<'a>, Option<i64>)> {
         self.groups.iter().enumerate().map(|(index, group)| (group, self.priority(index)))
     }
+}
+
+/// Each rank's place among the distinct ones, so that the numbers themselves do not count.
+pub fn places(ranks: impl Iterator<Item = Option<i64>> + Clone) -> Vec<usize> {
+    let distinct = Vec::from_iter(ranks.clone().collect::<BTreeSet<_>>());
+    ranks.map(|rank| distinct.partition_point(|&other| other < rank)).collect()
 }

@@ -84,7 +84,7 @@ pub fn table(what_ifs: &[WhatIf], blockers: usize, timing: &Timing) -> String {
 }
 
 /// How to make a change. `id` is that of a failing group, which shows the cloud.
-pub fn how(change: Change, installer: Installer, id: &str, timing: &Timing) -> Option<String> {
+pub fn how(change: Change, installer: Installer, id: &str, cloud: Option<&str>, timing: &Timing) -> Option<String> {
     let text = match (change, installer) {
         (Change::Nothing, _) => return None,
         (Change::FewerGroups(_), _) if super::names::is_on_gce(id) => {
@@ -93,11 +93,11 @@ pub fn how(change: Change, installer: Installer, id: &str, timing: &Timing) -> O
         (Change::FewerGroups(_), _) if id.starts_with("Machine") && id.contains('/') => {
             "Fewer groups: these pools have no mixed-instances policy, so keep fewer Spot pools."
         }
-        (Change::FewerGroups(1), _) => {
-            "Fewer groups: list the machine types and subnets of all of them in one group's mixedInstancesPolicy."
+        (Change::FewerGroups(_), _) if cloud != Some("aws") => {
+            "Fewer groups: keep only one for each zone, architecture and set of taints."
         }
         (Change::FewerGroups(_), _) => {
-            "Fewer groups: merge only those of one architecture and the same taints, each set into one group's mixedInstancesPolicy."
+            "Fewer groups: of those with the same zones, one architecture and the same taints, keep one, with all their machine types in its mixedInstancesPolicy."
         }
         (Change::ProvisionTime(_), Installer::Kops) => {
             "Provision time: set spec.clusterAutoscaler.maxNodeProvisionTime; a healthy node must still join within it."
@@ -116,8 +116,15 @@ pub fn how(change: Change, installer: Installer, id: &str, timing: &Timing) -> O
         }
         (Change::InitialBackoff(..), Installer::Own) => "Initial backoff: set --initial-node-group-backoff-duration.",
     };
-    let Change::ProvisionTime(time) = change else { return Some(text.to_owned()) };
+    // From 1.36, a node of a scale-up that has timed out no longer counts as coming.
+    let (Change::ProvisionTime(time), None | Some(..36)) = (change, timing.version.minor()) else {
+        return Some(text.to_owned());
+    };
+    let or_flag = if timing.version.minor() == Some(35) { ", or the autoscaler's max-node-startup-time" } else { "" };
     let and_again =
         if time + timing.initial_backoff <= NOT_READY_TIME { ", and by then its group is tried again" } else { "" };
-    Some(format!("{text} A node that joins and is never Ready still blocks for {}{and_again}.", span(NOT_READY_TIME)))
+    Some(format!(
+        "{text} A node that joins and is never Ready still blocks for {}{or_flag}{and_again}.",
+        span(NOT_READY_TIME)
+    ))
 }

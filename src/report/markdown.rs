@@ -27,3 +27,29 @@ pub fn table(head: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Stri
     }
     out
 }
+
+/// A message of ours on one line. What it quotes is code, and so is each other word that could be markup or a link.
+pub fn inline(text: &str) -> String {
+    // Backticks in users' text would pair up otherwise than we mean.
+    if !text.matches('`').count().is_multiple_of(2)
+        || text.contains("``")
+        || !text.starts_with(|first: char| first == '`' || first.is_alphanumeric())
+    {
+        return code(text);
+    }
+    let word = |word: &str| {
+        let is_plain = word.chars().all(|own| own.is_alphanumeric() || ".,:;-/()[]'=→".contains(own));
+        if is_plain && !word.contains("://") && !word.contains("www.") {
+            printable(word).replace('[', "\\[")
+        } else {
+            code(word)
+        }
+    };
+    let mut out = String::new();
+    for (index, part) in text.split('`').enumerate() {
+        let part = if index % 2 == 1 { code(part) } else { part.split(' ').map(word).collect::<Vec<_>>().join(" ") };
+        out.extend((out.ends_with('`') && part.starts_with('`')).then_some(' '));
+        out += &part;
+    }
+    out
+}

@@ -69,7 +69,7 @@ fn one_cluster(bench: &Bench) {
 
 fn large_repository(bench: &Bench) {
     monorepo::write(bench, "large", 50, 20_000);
-    bench.write("marks", &guess::marks().join("\n"));
+    bench.write("marks", &Vec::from_iter(guess::marks()).join("\n"));
     let check = "check large --fail-on error";
     compare(
         bench,

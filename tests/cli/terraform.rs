@@ -49,8 +49,11 @@ fn what_is_not_literal_is_not_judged() {
 
 #[test]
 fn the_values_of_a_release_are_read_in_each_form() {
-    let release =
-        |body: &str| format!("resource \"helm_release\" \"a\" {{\n  chart = \"cluster-autoscaler\"\n{body}\nset {{\nname = \"autoDiscovery.clusterName\"\nvalue = var.a\n}}\n}}\n");
+    let release = |body: &str| {
+        format!(
+            "resource \"helm_release\" \"a\" {{\n  chart = \"cluster-autoscaler\"\n{body}\nset {{\nname = \"autoDiscovery.clusterName\"\nvalue = var.a\n}}\n}}\n"
+        )
+    };
     let set = "set {\nname = \"extraArgs.expander\"\nvalue = \"priority\"\n}";
     let heredoc = "<<-EOT\n  expanderPriorities: |\n    1:\n    - (\nEOT\n";
     assert_eq!(check(&release(&format!("values = [{heredoc}]\n{set}"))).findings(), ["error invalid-pattern 6:7"]);

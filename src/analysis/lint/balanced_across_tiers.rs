@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     summary: "similar groups in different tiers, with balancing on",
     about: "Balancing acts after the expander: it may spread a scale-up over groups like the chosen one, whatever their \
         priority. In kops it is `balanceSimilarNodeGroups`; in HyperShift it is always on. Groups count as similar if they share a machine type, and have \
-        the same taints and the same node labels, but for `kops.k8s.io/instancegroup`, `lifecycle` and the zone.",
+        the same taints and the same node labels, but for `kops.k8s.io/instancegroup`, `lifecycle` and the zone. `--balancing-label` and `--balancing-ignore-label` change that list.",
     needs: Some(Need::Groups),
     check,
 };
@@ -29,7 +29,10 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         .filter_map(|(index, group)| Some((index, group.nodes?)))
     {
         for machine in &nodes.machine_types {
-            similar.entry((machine.as_str(), nodes.balancing_labels(), &nodes.taints)).or_default().push(index);
+            similar
+                .entry((machine.as_str(), nodes.balancing_labels(case.subject.autoscaler), &nodes.taints))
+                .or_default()
+                .push(index);
         }
     }
 
@@ -45,6 +48,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
                 quote(low.id)
             ))
             .at(low.place.cloned())
+            .about(low.id)
             .help("give the two a node label that differs, and they are not balanced")
         })
     };

@@ -48,14 +48,17 @@ pub fn check(cluster: &Cluster, allowances: &Allowances) -> Result<Checked> {
         checked.findings.extend(case.findings(RULES));
         checked.skipped.extend(RULES.iter().filter_map(|rule| Some((case.lacks(rule)?, rule.name))));
         let template = subject.payload.placeholder().and_then(|flaw| flaw.place.as_ref());
-        checked.unjudged.extend(template.map(|place| (place.source.name.clone(), "this is an unrendered template".to_owned())));
+        checked
+            .unjudged
+            .extend(template.map(|place| (place.source.name.clone(), "this is an unrendered template".to_owned())));
         Ok((template.is_none() || !case.ranking.matches.is_empty()).then(|| subject.label.clone()))
     };
     let judged = cluster.in_effect()?.or_else(|| without_payload(cluster));
     let label = judged.as_ref().map(|subject| run(subject, Role::InEffect)).transpose()?.flatten();
     let own = judged.as_ref().and_then(|subject| subject.configmap);
     let others = cluster.written.iter().filter(|other| !own.is_some_and(|own| std::ptr::eq(own, &other.configmap)));
-    let mut labels: Vec<Option<String>> = others.map(|other| run(&other.subject()?, Role::Other)).collect::<Result<_>>()?;
+    let mut labels: Vec<Option<String>> =
+        others.map(|other| run(&other.subject()?, Role::Other)).collect::<Result<_>>()?;
     // The first is the cluster's own, unless a ConfigMap has brought one.
     let unserved = cluster.unserved.iter().skip(usize::from(judged.is_some() && cluster.written.is_empty()));
     for Located { value, place } in unserved.filter(|own| own.value.chain.is_some() && cluster.live.is_none()) {

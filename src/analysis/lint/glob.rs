@@ -14,7 +14,7 @@ pub(super) fn as_regexp(pattern: &str) -> Option<Pattern> {
     }
     let mut regexp = String::new();
     // `*.` at the end is `.*` the wrong way round.
-for character in pattern.strip_suffix("*.").map_or(pattern, |_| &pattern[..pattern.len() - 1]).chars() {
+    for character in pattern.strip_suffix("*.").map_or(pattern, |_| &pattern[..pattern.len() - 1]).chars() {
         match character {
             '*' if regexp.ends_with(".*") => {}
             '*' if !regexp.ends_with(['.', ']', ')', '\\']) => regexp.push_str(".*"),

@@ -25,6 +25,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             prose::quote(group.id)
         ))
         .at(group.place.cloned())
+        .about(group.id)
         .help("update the cluster, or give the group the tags by which the autoscaler discovers it")
     };
     missing.map(finding).collect()

@@ -1,3 +1,4 @@
+use super::stale_configmap;
 use super::{Case, Rule};
 use crate::model::cluster::Cluster;
 use crate::model::cluster::Origin;
@@ -48,9 +49,10 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     found
 }
 
-/// The first group to which a ConfigMap gives another priority than its own. A stale rendering does that.
+/// The first group to which a ConfigMap gives another priority than its own, unless `stale-configmap` tells of that.
 fn overruled(case: &Case) -> Option<Diagnostic> {
     case.subject.configmap.filter(|_| case.subject.payload.loads() && case.subject.payload.is_whole())?;
+    stale_configmap::of(case).is_none().then_some(())?;
     case.ranking.iter().find_map(|(candidate, priority)| {
         let group = candidate.group.filter(|group| priority != Some(group.priority()))?;
         let given = priority.map_or("none".to_owned(), |priority| priority.to_string());

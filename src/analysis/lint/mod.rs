@@ -13,24 +13,33 @@ mod invalid_expander;
 mod invalid_pattern;
 mod invalid_payload;
 pub mod misread_input;
+mod missing_priority;
 mod negative_priority;
+mod no_group_fits;
 mod no_patterns;
 mod overmatching_pattern;
 mod quoted_priority;
 mod shadowed_tier;
 mod slow_fallback;
+mod small_fallback;
+pub mod spot_min_size;
 mod spot_not_preferred;
+mod stale_configmap;
 mod surprising_scalar;
+mod template_mismatch;
 mod two_owners;
 mod unmatched_group;
 mod unmatched_pattern;
 mod wrong_location;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 pub use allow::{Allowances, allow_comments};
 pub use cluster::{Checked, check};
 
+use crate::analysis::pods::{Demand, Kinds};
+use crate::analysis::simulate::{Forecast, Outage};
 use crate::model::candidate::Candidate;
 use crate::model::cluster::{Cluster, Origin, Subject};
 use crate::model::fleet::Fleet;
@@ -38,6 +47,7 @@ use crate::model::priorities::FlawKind;
 use crate::model::ranking::Ranking;
 use crate::text::bounded::Bounded;
 use crate::text::diagnostic::{Diagnostic, Result, Severity};
+use crate::text::source::Place;
 
 pub const RULES: &[&Rule] = &[
     &invalid_payload::RULE,
@@ -58,8 +68,14 @@ pub const RULES: &[&Rule] = &[
     &two_owners::RULE,
     &group_not_registered::RULE,
     &slow_fallback::RULE,
+    &no_group_fits::RULE,
     &misread_input::RULE,
     &spot_not_preferred::RULE,
+    &spot_min_size::RULE,
+    &template_mismatch::RULE,
+    &small_fallback::RULE,
+    &missing_priority::RULE,
+    &stale_configmap::RULE,
     &balanced_across_tiers::RULE,
 ];
 
@@ -133,6 +149,8 @@ pub struct Case<'a> {
     pub ranking: Ranking<'a>,
     /// A file that is not judged may hold more groups.
     may_lack_groups: bool,
+    /// Several rules need these, and they are costly.
+    forecasts: OnceCell<Vec<Forecast<'a>>>,
 }
 
 impl<'a> Case<'a> {
@@ -148,6 +166,7 @@ impl<'a> Case<'a> {
             role,
             ranking: Ranking::new(&subject.payload.priorities, groups)?,
             may_lack_groups: false,
+            forecasts: OnceCell::new(),
         })
     }
 
@@ -185,6 +204,33 @@ impl<'a> Case<'a> {
             && self.subject.priorities_count()
     }
 
+    /// Advice on the groups themselves is for `check`: it is no reason to look again at what `render` wrote.
+    fn wants_advice(&self) -> bool {
+        self.role == Role::InEffect && self.priorities_decide()
+    }
+
+    fn kinds(&self) -> Kinds<'a, '_> {
+        Kinds::new(&self.ranking, self.subject.autoscaler, &self.cluster.pods)
+    }
+
+    /// If Spot runs dry: for the usual kinds of pod, and then for the given workloads.
+    fn forecasts(&self) -> &[Forecast<'a>] {
+        self.forecasts.get_or_init(|| {
+            let kinds = self.kinds();
+            let all = kinds.with_full(&[kinds.usual(), kinds.given()].concat());
+            Outage::of_spot(self.subject.autoscaler).forecasts(all, &self.ranking, self.subject)
+        })
+    }
+
+    /// Where a given workload is written.
+    fn place_of(&self, demand: &Demand) -> Option<Place> {
+        if let Demand::Given(position, _) = demand.pods() {
+            Some(self.cluster.pods[*position].place.clone())
+        } else {
+            None
+        }
+    }
+
     /// Do we go by the manifests only for want of a ConfigMap that we could judge?
     fn priorities_may_be_elsewhere(&self) -> bool {
         !self.cluster.has_priorities() && !self.cluster.kops_writes() && !self.cluster.gaps.is_empty()
@@ -207,7 +253,10 @@ impl<'a> Case<'a> {
             .payload
             .flaws
             .iter()
-            .filter_map(|flaw| Some(describe(&flaw.kind)?.at(flaw.place.clone())))
+            .filter_map(|flaw| {
+                let diagnostic = describe(&flaw.kind)?.at(flaw.place.clone());
+                Some(if diagnostic.subjects.is_empty() { diagnostic.about(flaw.kind.subject()) } else { diagnostic })
+            })
             .collect()
     }
 

@@ -21,6 +21,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
                 "priority {priority} never wins: below {LOWEST_USEFUL}, a group counts as unmatched"
             ))
             .at(tier.place.clone())
+            .about(priority)
             .help("renumber the tiers from 0 upwards")
         })
         .collect()

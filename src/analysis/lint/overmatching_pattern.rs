@@ -43,11 +43,13 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     let describe = |(lifter, groups): (usize, BTreeMap<usize, i64>)| {
         let severity = if groups.keys().all(|&group| is_alone[group]) { Severity::Note } else { Severity::Warning };
         let Match { priority, entry, .. } = &ranking.matches[lifter];
+        let subjects = groups.keys().map(|&group| ranking.groups[group].id.to_owned()).collect();
         let groups = prose::list(
             groups.iter().map(|(&group, from)| format!("{} from {from}", quote(ranking.groups[group].id))),
             3,
         );
-        Diagnostic::new(severity, format!("{} matches too much: it lifts {groups} to {priority}", quote(entry.pattern.text())))
+        let message = format!("{} matches too much: it lifts {groups} to {priority}", quote(entry.pattern.text()));
+        Diagnostic { subjects, ..Diagnostic::new(severity, message) }
             .at(entry.place.clone())
             .help(if is_generated {
                 "rename a group, or set createPriorityExpanderConfig: false and apply our rendering, which anchors this pattern"
@@ -67,7 +69,7 @@ fn stray_of_glob(ranking: &Ranking, found: &Match) -> Option<Diagnostic> {
     found.groups.iter().find(|&&group| is_meant(ranking.groups[group].id))?;
     let stray = ranking.won_by(found).map(|group| ranking.groups[group].id).find(|id| !is_meant(id))?;
     let message = format!("{} matches too much: it lifts {} to {}", quote(text), quote(stray), found.priority);
-    Some(Diagnostic::warning(message).at(found.entry.place.clone()).help(glob::help(text)?))
+    Some(Diagnostic::warning(message).at(found.entry.place.clone()).about(stray).help(glob::help(text)?))
 }
 
 /// The groups of `lower` that a wider pattern of a higher tier takes, each after that pattern's index.

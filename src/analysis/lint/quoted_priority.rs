@@ -26,7 +26,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         };
         let is_unknown = case.subject.autoscaler.is_in_doubt && case.subject.autoscaler.version().parsers().len() > 1;
         let diagnostic = if is_unknown { diagnostic.at_most(Severity::Note) } else { diagnostic };
-        Some(diagnostic.about(priority).help(format!("write {priority}: without the quotes")))
+        Some(diagnostic.help(format!("write {priority}: without the quotes")))
     });
 
     for diagnostic in &mut found {

@@ -43,7 +43,10 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             shadow.priority
         );
         found.push(
-            Diagnostic::warning(message).at(case.subject.payload.priorities.tiers[&priority].place.clone()).help(help),
+            Diagnostic::warning(message)
+                .at(case.subject.payload.priorities.tiers[&priority].place.clone())
+                .about(tier[0].entry.pattern.text())
+                .help(help),
         );
     }
     found

@@ -1,19 +1,22 @@
 use std::time::Duration;
 
 use super::{Case, Need, Rule};
-use crate::analysis::pods::Basis;
-use crate::analysis::simulate::{Forecast, Outage, Timing, Verdict};
+use crate::analysis::pods::Demand;
+use crate::analysis::simulate::Hazard;
+use crate::analysis::simulate::{Forecast, Timing, Verdict};
+use crate::model::candidate::Candidate;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::go::duration;
 use crate::text::prose;
+use indexmap::IndexMap;
 
 pub static RULE: Rule = Rule {
     name: "slow-fallback",
     severity: Severity::Warning,
     summary: "Spot groups that give way late or never",
     about: "If all Spot groups run dry, no other group that takes the same pods is surely tried within 30 minutes. \
-        For ordinary pods it is a warning. For those that need a taint's groups, an architecture or a zone, it is a \
-        note. A cluster that neither sets priorities nor uses the priority expander is left alone, as is a payload \
+        For ordinary pods, and for the workloads of `--pod`, it is a warning. For pods that need a taint's groups, a pool, an \
+        architecture or a zone, and where we are not sure that a pod fits, it is a note. A cluster that neither sets priorities nor uses the priority expander is left alone, as is a payload \
         that does not load. See [simulate](simulate.md).",
     needs: Some(Need::Markets),
     check,
@@ -25,24 +28,73 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     if !case.priorities_decide() {
         return Vec::new();
     }
-    let outage = Outage::of_spot(case.subject.autoscaler);
-    let is_slow = |forecast: &Forecast| !forecast.failing.is_empty() && !forecast.outcome.is_within(Some(PATIENCE));
-    let forecasts = outage.forecasts(&case.ranking, case.subject);
+    let is_slow = |own: &&Forecast| {
+        own.is_distinct && own.failing.iter().any(|group| group.is_spot()) && !own.outcome.is_within(Some(PATIENCE))
+    };
+    let (timing, kinds) = (Timing::of(case.subject.autoscaler), std::cell::LazyCell::new(|| case.kinds()));
     // Kinds that fare alike share one finding.
-    let mut findings: Vec<(&Forecast, Vec<&str>)> = Vec::new();
-    for forecast in forecasts.iter().filter(|forecast| forecast.is_distinct && is_slow(forecast)) {
-        let is_alike = |other: &Forecast| {
-            [other, forecast].iter().all(|own| own.kind.basis == Basis::Placement) && other.shape == forecast.shape
+    let mut alike: IndexMap<(Severity, String, String, bool), Vec<&Forecast>> = IndexMap::new();
+    for forecast in case.forecasts().iter().filter(is_slow) {
+        let demand = &forecast.kind.demand;
+        let is_for_another_rule = match demand {
+            // `template-mismatch` tells of a fallback that spans zones.
+            Demand::Zone(_) => {
+                forecast.hazard.is_some()
+                    || (forecast.working.is_empty()
+                        && kinds
+                            .suited(demand)
+                            .iter()
+                            .map(|&index| &case.ranking.groups[index])
+                            .any(|group| !group.is_spot() && group.can_grow()))
+            }
+            // `spot-not-preferred` tells of large On-Demand groups on top.
+            Demand::OnceFull(_, full) => {
+                room(case.ranking.groups.iter().filter(|group| full.contains_key(group.id)))
+                    >= room(forecast.failing.iter().copied())
+            }
+            _ => false,
         };
-        match findings.last_mut().filter(|(first, _)| is_alike(first)) {
-            Some((_, others)) => others.push(&forecast.kind.name),
-            None => findings.push((forecast, Vec::new())),
+        let is_sure = matches!(demand, Demand::Ordinary | Demand::Given(..)) && forecast.hazard.is_none();
+        let (effect, help) = describe(forecast, &timing);
+        if !is_for_another_rule {
+            let key =
+                (if is_sure { Severity::Warning } else { Severity::Note }, effect, help, *demand == Demand::Ordinary);
+            alike.entry(key).or_default().push(forecast);
         }
     }
-    findings.iter().map(|(forecast, others)| describe(forecast, others, &outage.timing)).collect()
+    let finding = |((severity, effect, help, is_ordinary), all): ((Severity, String, String, bool), Vec<&Forecast>)| {
+        let (first, subjects) = (&all[0].kind.demand, Vec::from_iter(all.iter().map(|own| own.kind.demand.name())));
+        let mut others: String =
+            subjects[1..].iter().take(5).map(|name| format!(" or {}", prose::quote(name))).collect();
+        others.extend((subjects.len() > 6).then(|| format!(" or {} more", subjects.len() - 6)));
+        let whose = if is_ordinary {
+            String::new()
+        } else {
+            format!("for {}{others}: ", first.describe().trim_end_matches(','))
+        };
+        let place = case.place_of(first).or(all[0].failing[0].priority_place());
+        Diagnostic {
+            subjects,
+            ..Diagnostic::new(severity, format!("{whose}if Spot runs dry, {effect}")).at(place).help(help)
+        }
+    };
+    alike.into_iter().map(finding).collect()
 }
 
-fn describe(forecast: &Forecast, others: &[&str], timing: &Timing) -> Diagnostic {
+fn room<'a>(groups: impl Iterator<Item = &'a Candidate<'a>>) -> i64 {
+    groups.map(|group| i64::from(group.size.max.unwrap_or(0)) - i64::from(group.size.min.unwrap_or(0))).sum()
+}
+
+/// What happens, and what to do.
+fn describe(forecast: &Forecast, timing: &Timing) -> (String, String) {
+    if let Some(hazard) = forecast.hazard {
+        let help = if matches!(hazard, Hazard::Misfit(_)) {
+            "`kops-priority explain` tells why"
+        } else {
+            "turn awsUseStaticInstanceList off"
+        };
+        return (format!("the fallback is not sure: {hazard}"), help.to_owned());
+    }
     let spot = prose::count(forecast.failing.len(), "Spot group");
     let effect = match (forecast.outcome.verdict, forecast.outcome.times) {
         _ if forecast.working.is_empty() => "pods stay pending: there is no other group to fall back to".to_owned(),
@@ -52,26 +104,20 @@ fn describe(forecast: &Forecast, others: &[&str], timing: &Timing) -> Diagnostic
         (Verdict::Never, _) => format!("the autoscaler goes round {spot} for ever, and never falls back"),
         _ => format!("the autoscaler may go round {spot} without ever falling back"),
     };
-    let help = match forecast.hindered().find(|(group, _)| !group.is_spot()) {
-        _ if !forecast.working.is_empty() => {
-            format!(
-                "this takes a failure to be seen after {}; `kops-priority simulate` shows what would fix it",
-                duration::format(timing.fails_after)
-            )
+    let help = match (forecast.hindered().find(|(group, _)| !group.is_spot()), forecast.kind.demand.pods()) {
+        _ if !forecast.working.is_empty() => format!(
+            "this takes a failure to be seen after {}; `kops-priority simulate` shows what would fix it",
+            duration::format(timing.fails_after)
+        ),
+        (Some((group, hindrance)), _) => format!("{} {hindrance}", prose::quote(group.id)),
+        (None, Demand::Given(..)) => {
+            "add an On-Demand group that they fit; `kops-priority explain --pod` tells why the others do not".to_owned()
         }
-        Some((group, hindrance)) => format!("{} {hindrance}", prose::quote(group.id)),
-        None if forecast.kind.basis == Basis::Placement => {
-            "add an On-Demand group for them, at a lower priority".to_owned()
+        (None, Demand::Ordinary | Demand::Taints(_)) => {
+            "add an On-Demand group that these pods fit, at a lower priority; one with other taints does not count"
+                .to_owned()
         }
-        None => "add an On-Demand group that these pods fit, at a lower priority; one with other taints does not count"
-            .to_owned(),
+        (None, _) => "add an On-Demand group for them, at a lower priority".to_owned(),
     };
-    let diagnostic = match forecast.kind.basis {
-        Basis::Ordinary => Diagnostic::warning(format!("if Spot runs dry, {effect}")),
-        _ => {
-            let others: String = others.iter().map(|name| format!(" or {}", prose::quote(name))).collect();
-            Diagnostic::note(format!("for {}{others}: if Spot runs dry, {effect}", forecast.kind.describe()))
-        }
-    };
-    diagnostic.at(forecast.failing[0].priority_place()).help(help)
+    (effect, help)
 }

@@ -1,9 +1,9 @@
 use super::{Case, Rule};
-use crate::analysis::pods::{self, Basis, PodKind};
+use crate::analysis::pods::{Demand, PodKind};
 use crate::model::nodes::Market;
 use crate::model::priorities::Priorities;
-use crate::model::ranking::Ranking;
 use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::prose;
 use crate::text::prose::quote;
 
 pub static RULE: Rule = Rule {
@@ -21,28 +21,42 @@ const HELP: &str = "the highest number wins: give Spot the higher priority, or a
 
 fn check(case: &Case) -> Vec<Diagnostic> {
     match case.ranking.groups.iter().any(|group| group.market().is_some()) {
-        true if case.priorities_decide() && case.cluster.has_priorities() => by_markets(&case.ranking),
+        true if case.priorities_decide() && case.cluster.has_priorities() => by_markets(case),
         true => Vec::new(),
         false => by_names(&case.subject.payload.priorities).into_iter().collect(),
     }
 }
 
-fn by_markets(ranking: &Ranking) -> Vec<Diagnostic> {
-    let outranked = |kind: PodKind| {
-        let growing = || kind.groups.iter().copied().filter(|&index| ranking.groups[index].can_grow());
-        let on_demand = growing().find(|&index| ranking.groups[index].market() == Some(Market::OnDemand))?;
-        let spot = growing()
-            .find(|&index| ranking.groups[index].is_spot() && ranking.rank(index) <= ranking.rank(on_demand))?;
-        let relation = if ranking.rank(spot) == ranking.rank(on_demand) { "ties with" } else { "outranks" };
-        let (on_demand, spot) = (&ranking.groups[on_demand], &ranking.groups[spot]);
-        let note = Diagnostic::note(format!(
-            "the On-Demand group {} {relation} the Spot group {}",
-            quote(on_demand.id),
-            quote(spot.id)
-        ));
-        Some(note.at(spot.priority_place()).help(HELP))
+fn by_markets(case: &Case) -> Vec<Diagnostic> {
+    let ranking = &case.ranking;
+    let outranked = |kind: &PodKind| {
+        let growing = || {
+            kind.groups
+                .iter()
+                .copied()
+                .filter(|&index| ranking.groups[index].can_grow() && kind.unsure.binary_search(&index).is_err())
+        };
+        let lowest_spot = growing().rfind(|&index| ranking.groups[index].is_spot())?;
+        let is_too_high = |&index: &usize| {
+            ranking.groups[index].market() == Some(Market::OnDemand) && ranking.rank(index) >= ranking.rank(lowest_spot)
+        };
+        let on_demand: Vec<usize> = growing().filter(is_too_high).collect();
+        let rank = ranking.rank(*on_demand.last()?);
+        let spot = growing().find(|&index| ranking.groups[index].is_spot() && ranking.rank(index) <= rank)?;
+        let subjects: Vec<String> = on_demand.iter().map(|&index| ranking.groups[index].id.to_owned()).collect();
+        let (groups, relation) = match (subjects.len(), ranking.rank(spot) == rank) {
+            (1, true) => ("group", "ties with"),
+            (1, false) => ("group", "outranks"),
+            (_, true) => ("groups", "tie with or outrank"),
+            (_, false) => ("groups", "outrank"),
+        };
+        let (names, spot) = (prose::list(subjects.iter().map(|id| quote(id)), 3), &ranking.groups[spot]);
+        let note =
+            Diagnostic::note(format!("the On-Demand {groups} {names} {relation} the Spot group {}", quote(spot.id)));
+        Some(Diagnostic { subjects, ..note.at(spot.priority_place()).help(HELP) })
     };
-    pods::kinds(ranking, &[]).into_iter().filter(|kind| kind.basis != Basis::Placement).filter_map(outranked).collect()
+    let kinds = case.forecasts().iter().map(|own| &own.kind);
+    kinds.filter(|kind| matches!(kind.demand, Demand::Ordinary | Demand::Taints(_))).filter_map(outranked).collect()
 }
 
 /// Patterns tell nothing of pods, so only an order in which no Spot pattern comes first counts.

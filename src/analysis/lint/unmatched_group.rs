@@ -33,7 +33,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             case.subject.label,
             quote(candidate.id)
         );
-        Diagnostic::warning(message).at(candidate.place.cloned()).help(help)
+        Diagnostic::warning(message).at(candidate.place.cloned()).about(candidate.id).help(help)
     };
     let groups = case.ranking.iter().zip(pods::without_rivals(case.ranking.groups));
     let unmatched = groups.filter(|((candidate, priority), _)| priority.is_none() && candidate.is_registered());

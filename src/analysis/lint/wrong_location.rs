@@ -60,6 +60,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             quote(&own.value)
         ))
         .at(own.place.clone())
+        .about("namespace")
         .help(format!("move it to {namespace}; if the autoscaler runs here, pass --namespace {}", own.value))
     }));
     found

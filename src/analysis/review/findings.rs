@@ -1,4 +1,5 @@
-//! Which findings are the same before and after a change.
+//! Which findings are the same before and after a change. Each is known by its rule and its subjects, so its file, its
+//! line and its words may all change.
 
 use std::collections::HashMap;
 
@@ -6,57 +7,47 @@ use super::State;
 use crate::analysis::lint::Finding;
 use crate::text::diagnostic::Severity;
 
-/// A finding is known by what it is about: the names that it quotes and the text that it points at.
-/// Its file, its line and the figures in its message may all change.
-#[derive(PartialEq, Eq, Hash)]
-struct Identity {
-    rule: &'static str,
-    severity: Severity,
-    quotes: Vec<String>,
-    text: String,
-}
-
-impl Identity {
-    fn of(Finding { rule, diagnostic, .. }: &Finding) -> Self {
-        let words = diagnostic.place.iter().flat_map(|place| place.text().split_whitespace());
-        Self {
-            rule: rule.name,
-            severity: diagnostic.severity,
-            quotes: diagnostic.message.split('`').skip(1).step_by(2).map(str::to_owned).collect(),
-            text: words.collect(),
-        }
-    }
-}
+/// The cluster, the rule and one subject.
+type Identity = (Option<String>, &'static str, String);
 
 /// Leaves the fixed findings in `base` and the new ones in `head`.
 pub fn drop_common(base: &mut [State], head: &mut [State]) {
-    cancel(base, head, |state| state.name.clone());
     // A file that belongs to no one cluster is the only cluster's for as long as there is only one.
-    if base.iter().chain(&*head).any(|state| state.name.is_none()) && base.len().min(head.len()) == 1 {
-        cancel(base, head, |_| None);
+    let is_one_scope = base.iter().chain(&*head).any(|state| state.name.is_none()) && base.len().min(head.len()) == 1;
+    let scope = |state: &State| state.name.clone().filter(|_| !is_one_scope);
+    let tally = |side: &[State]| {
+        let mut all: HashMap<Identity, Vec<Severity>> = HashMap::new();
+        for (state, finding) in side.iter().flat_map(|state| state.findings.iter().map(move |finding| (state, finding)))
+        {
+            identities(scope(state), finding)
+                .for_each(|identity| all.entry(identity).or_default().push(finding.diagnostic.severity));
+        }
+        all.values_mut().for_each(|severities| severities.sort());
+        all
+    };
+    let (mut in_base, mut in_head) = (tally(base), tally(head));
+    for state in head {
+        let scope = scope(state);
+        state.findings.sort_by_key(|finding| std::cmp::Reverse(finding.diagnostic.severity));
+        state.findings.retain(|finding| {
+            let is_new = |identity: &Identity| {
+                in_base
+                    .get_mut(identity)
+                    .and_then(|old| old.pop_if(|old| *old >= finding.diagnostic.severity))
+                    .is_none()
+            };
+            identities(scope.clone(), finding).filter(is_new).count() > 0
+        });
+    }
+    for state in base {
+        let scope = scope(state);
+        state.findings.retain(|finding| {
+            identities(scope.clone(), finding).filter_map(|identity| in_head.get_mut(&identity)?.pop()).count() == 0
+        });
     }
 }
 
-/// Pairs findings off one for one, among the clusters of the same scope.
-fn cancel(base: &mut [State], head: &mut [State], scope: impl Fn(&State) -> Option<String>) {
-    let tally = |side: &[State]| {
-        let mut counts: HashMap<_, usize> = HashMap::new();
-        for state in side {
-            state
-                .findings
-                .iter()
-                .for_each(|finding| *counts.entry((scope(state), Identity::of(finding))).or_default() += 1);
-        }
-        counts
-    };
-    let (in_base, in_head) = (tally(base), tally(head));
-    for (side, mut others) in [(base, in_head), (head, in_base)] {
-        for state in side {
-            let scope = scope(state);
-            state.findings.retain(|finding| {
-                let left = others.get_mut(&(scope.clone(), Identity::of(finding))).filter(|left| **left > 0);
-                left.map(|left| *left -= 1).is_none()
-            });
-        }
-    }
+fn identities(scope: Option<String>, Finding { rule, diagnostic, .. }: &Finding) -> impl Iterator<Item = Identity> {
+    let subjects = diagnostic.subjects.iter().cloned().chain(diagnostic.subjects.is_empty().then(String::new));
+    subjects.map(move |subject| (scope.clone(), rule.name, subject))
 }

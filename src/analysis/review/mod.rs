@@ -1,14 +1,16 @@
 //! What a change does to each cluster, and whether that is worse.
 
+mod difference;
+mod effects;
+pub mod fields;
 mod findings;
-mod state;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
-pub use self::state::{Answer, Effects, State};
+pub use self::difference::{Difference, Pair, Status};
+pub use self::effects::Answer;
 use super::lint::Finding;
-use super::pods::ORDINARY;
-use super::simulate::Verdict;
+use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 pub struct Review {
@@ -16,52 +18,42 @@ pub struct Review {
     pub clusters: Vec<Difference>,
 }
 
-/// One cluster, before and after.
-pub struct Difference {
+/// The repository before or after the change.
+#[derive(Default)]
+pub struct Side {
+    pub states: Vec<State>,
+    pub silencers: Vec<Silencer>,
+}
+
+/// One cluster on one side.
+#[derive(Default)]
+pub struct State {
     pub name: Option<String>,
-    pub status: Status,
-    pub is_worse: bool,
-    /// The groups whose priority changes.
-    pub groups: Vec<Pair<i64>>,
-    /// The kinds of pod whose answer changes.
-    pub pods: Vec<Pair<Answer>>,
-    /// The autoscaler's settings that change.
-    pub settings: Vec<Pair<String>>,
-    pub new_findings: Vec<Finding>,
-    pub fixed_findings: Vec<Finding>,
-    pub patterns_change: bool,
-    /// The files that change and cannot be judged.
-    pub unjudged: Vec<String>,
+    pub cluster: Option<Cluster>,
+    pub findings: Vec<Finding>,
+    /// What kept it from being judged whole.
     pub errors: Vec<Diagnostic>,
-    /// Why the base could not be judged whole.
-    pub base_error: Option<Diagnostic>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    Unchanged,
-    Changed,
-    Added,
-    Removed,
-    Error,
-}
-
-pub struct Pair<T> {
-    pub name: String,
-    pub base: Option<T>,
-    pub head: Option<T>,
-}
-
-impl Pair<Answer> {
-    /// A special kind of pod whose groups are all gone is taken to be retired.
-    pub fn loses_fallback(&self) -> bool {
-        let is_sure = |answer: &Answer| answer.outcome.verdict == Verdict::Always;
-        self.base.as_ref().is_some_and(is_sure) && !self.head.as_ref().map_or(self.name != ORDINARY, is_sure)
-    }
+/// A line that keeps something from being read or reported.
+pub struct Silencer {
+    /// The same wherever the line stands.
+    pub what: String,
+    pub file: String,
+    /// Set if the line names one.
+    pub cluster: Option<String>,
 }
 
 impl Review {
-    pub fn new(mut base: Vec<State>, mut head: Vec<State>, fail_on: Severity) -> Self {
+    pub fn new(
+        Side { states: mut base, silencers: old }: Side,
+        Side { states: mut head, mut silencers }: Side,
+        fail_on: Severity,
+    ) -> Self {
+        let mut known: HashMap<String, Vec<Silencer>> = HashMap::new();
+        old.into_iter().for_each(|own| known.entry(own.what.clone()).or_default().push(own));
+        silencers.retain(|own| known.get_mut(&own.what).and_then(Vec::pop).is_none());
+        follow_renames(&mut base, &head);
         findings::drop_common(&mut base, &mut head);
         // A broken file that names no cluster may be that of any cluster that seems to be missing.
         let stray_errors = |side: &[State]| {
@@ -77,15 +69,37 @@ impl Review {
                 pair[side] = Some(state);
             }
         }
+        let mut comparer = fields::Comparer::default();
         let compare = |((_, name, _), [base, head]): ((bool, Option<String>, usize), [Option<State>; 2])| {
             let is_mended = name.is_none() && head.is_none() && !strays[0].is_empty();
             let unread = |errors: &Vec<Diagnostic>| {
                 (!errors.is_empty()).then(|| State { errors: errors.clone(), ..State::default() })
             };
             let (base, head) = (base.or_else(|| unread(&strays[0])), head.or_else(|| unread(&strays[1])));
-            (!is_mended).then(|| Difference::new(name, base, head, fail_on))
+            (!is_mended).then(|| Difference::new(name, base, head, fail_on, !silencers.is_empty(), &mut comparer))
         };
-        Self { clusters: pairs.into_iter().filter_map(compare).collect() }
+        let mut review = Self { clusters: pairs.into_iter().filter_map(compare).collect() };
+        review.list(&silencers);
+        review
+    }
+
+    /// Each under the clusters whose line it is, else under those that change, else under all.
+    fn list(&mut self, silencers: &[Silencer]) {
+        let changed: Vec<bool> = self.clusters.iter().map(|own| own.status != Status::Unchanged).collect();
+        for Silencer { what, file, cluster } in silencers {
+            let owns: Vec<bool> = self
+                .clusters
+                .iter()
+                .map(|own| own.files.contains(file) || (cluster.is_some() && own.name == *cluster))
+                .collect();
+            let chosen = [&owns, &changed].into_iter().find(|chosen| chosen.contains(&true));
+            for (_, own) in
+                self.clusters.iter_mut().enumerate().filter(|(index, _)| chosen.is_none_or(|chosen| chosen[*index]))
+            {
+                own.silenced.push(format!("{file} now {what}"));
+                own.status = if own.status == Status::Unchanged { Status::Changed } else { own.status };
+            }
+        }
     }
 
     pub fn is_worse(&self) -> bool {
@@ -97,97 +111,15 @@ impl Review {
     }
 }
 
-impl Difference {
-    /// Each side holds only the findings that the other lacks.
-    fn new(name: Option<String>, base: Option<State>, head: Option<State>, fail_on: Severity) -> Self {
-        let (is_added, is_removed) = (base.is_none(), head.is_none());
-        let (mut base, head) = (base.unwrap_or_default(), head.unwrap_or_default());
-        // What is missing from a head that is broken is not known to be gone.
-        if !head.errors.is_empty() && head.effects.answers.is_empty() {
-            base.effects = Effects::default();
-        }
-        let fixed_findings = if head.errors.is_empty() && !is_removed { base.findings } else { Vec::new() };
-        let (before, after) = (&base.effects, &head.effects);
-        let (groups, pods, unjudged) = (groups(before, after), pods(before, after), unjudged(before, after));
-        let patterns_change = before.patterns != after.patterns;
-        let settings = settings(before, after);
-        let is_same =
-            settings.is_empty() && groups.is_empty() && pods.is_empty() && unjudged.is_empty() && !patterns_change;
-        let status = match () {
-            () if !head.errors.is_empty() => Status::Error,
-            () if is_added => Status::Added,
-            () if is_removed => Status::Removed,
-            () if is_same && head.findings.is_empty() && fixed_findings.is_empty() && base.errors.is_empty() => {
-                Status::Unchanged
-            }
-            () => Status::Changed,
-        };
-        let fails = |finding: &Finding| finding.diagnostic.severity >= fail_on;
-        Self {
-            name,
-            status,
-            is_worse: head.findings.iter().any(fails) || (!is_removed && pods.iter().any(Pair::loses_fallback)),
-            groups,
-            pods,
-            settings,
-            new_findings: super::lint::bound(head.findings),
-            fixed_findings: super::lint::bound(fixed_findings),
-            patterns_change,
-            unjudged,
-            errors: head.errors,
-            base_error: base.errors.into_iter().next(),
+/// A cluster whose entry in the project file gets another name is the same cluster.
+fn follow_renames(base: &mut [State], head: &[State]) {
+    let fleet = |state: &State| Some(state.cluster.as_ref()?.fleet.as_ref()?.name.clone());
+    let mut added: Vec<&State> = head.iter().filter(|now| base.iter().all(|then| then.name != now.name)).collect();
+    for then in base.iter_mut().filter(|then| head.iter().all(|now| now.name != then.name)) {
+        if let Some(at) =
+            added.iter().position(|now| fleet(now) == fleet(then) && (fleet(now).is_some() || head.len() == 1))
+        {
+            then.name = added.remove(at).name.clone();
         }
     }
-}
-
-fn groups(base: &Effects, head: &Effects) -> Vec<Pair<i64>> {
-    let ids: BTreeSet<&String> = base.priorities.keys().chain(head.priorities.keys()).collect();
-    let pair = |id: &String| Pair {
-        name: id.clone(),
-        base: base.priorities.get(id).copied(),
-        head: head.priorities.get(id).copied(),
-    };
-    ids.into_iter().map(pair).filter(|pair| pair.base != pair.head).collect()
-}
-
-/// Only those that both sides know.
-fn settings(base: &Effects, head: &Effects) -> Vec<Pair<String>> {
-    let pair = |(name, after): (&&str, &String)| {
-        let before = base.settings.get(name).filter(|before| *before != after)?;
-        Some(Pair { name: (*name).to_owned(), base: Some(before.clone()), head: Some(after.clone()) })
-    };
-    head.settings.iter().filter_map(pair).collect()
-}
-
-fn pods(base: &Effects, head: &Effects) -> Vec<Pair<Answer>> {
-    let mut before: BTreeMap<String, Answer> = base.answers.iter().cloned().collect();
-    let mut pairs: Vec<Pair<Answer>> = Vec::new();
-    for (name, answer) in head.answers.iter().cloned() {
-        pairs.push(Pair { base: before.remove(&name), head: Some(answer), name });
-    }
-    pairs.extend(before.into_iter().map(|(name, answer)| Pair { name, base: Some(answer), head: None }));
-    pairs.retain(|Pair { base, head, .. }| {
-        base.iter().chain(head).any(|answer| answer.is_distinct)
-            && base.as_ref().zip(head.as_ref()).is_none_or(|(base, head)| !base.is_same(head))
-    });
-    pairs
-}
-
-/// A file that only moved is the same file.
-fn unjudged(base: &Effects, head: &Effects) -> Vec<String> {
-    let lacking = |own: &Effects, other: &Effects| {
-        let known: HashSet<&str> = other.unjudged.iter().map(|source| source.text.as_str()).collect();
-        let changed = own.unjudged.iter().filter(|source| !known.contains(source.text.as_str()));
-        changed.map(|source| source.name.clone()).collect::<BTreeSet<String>>()
-    };
-    lacking(head, base).union(&lacking(base, head)).cloned().collect()
-}
-
-/// A line that keeps something from being read or reported.
-pub struct Silencer {
-    /// The same wherever the line stands.
-    pub what: String,
-    pub file: String,
-    /// Set if the line names one.
-    pub cluster: Option<String>,
 }

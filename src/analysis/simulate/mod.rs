@@ -6,35 +6,40 @@ mod remedy;
 mod simulation;
 mod timing;
 
+use std::collections::HashSet;
 use std::collections::{BTreeSet, HashMap};
+use std::fmt;
+use std::time::Duration;
 
 pub use self::model::Shape;
 pub use self::outcome::{Attempt, Outcome, Times, Verdict};
 pub use self::remedy::{Change, WhatIf, what_ifs};
 pub use self::simulation::Simulation;
 pub use self::timing::{NOT_READY_TIME, Timing};
-use super::pods::{self, Basis, PodKind};
+use super::pods::{Demand, Kinds, PodKind};
 use crate::model::autoscaler::Autoscaler;
 use crate::model::candidate::Candidate;
 use crate::model::cluster::Subject;
+use crate::model::fit;
 use crate::model::nodes::Market;
 use crate::model::pod::Pod;
 use crate::model::ranking::Ranking;
+use crate::text::prose::quote;
 
 pub const DEFAULT_SEED: u64 = 1;
 
 /// What to simulate.
 pub struct Outage<'a> {
-    /// Without any, each kind of pod that the groups give rise to.
-    pub pods: &'a [Pod],
     pub is_unavailable: &'a dyn Fn(&Candidate) -> bool,
+    /// The Spot groups whose reclaimed nodes would count as coming for ever.
+    pub stuck: HashSet<String>,
     pub timing: Timing,
     pub seed: u64,
 }
 
 /// What happens to one kind of pod.
 pub struct Forecast<'a> {
-    pub kind: PodKind,
+    pub kind: PodKind<'a>,
     /// The groups that fit, best first.
     pub fitting: Vec<&'a Candidate<'a>>,
     /// Those that can grow and that the expander picks from first.
@@ -45,52 +50,96 @@ pub struct Forecast<'a> {
     pub working: Vec<&'a Candidate<'a>>,
     pub shape: Shape,
     pub outcome: Outcome,
+    /// Why a fallback is not sure, where it is not for the timers.
+    pub hazard: Option<Hazard<'a>>,
     /// Pods that need a place are worth a word only if they fare otherwise than ordinary ones.
     pub is_distinct: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Hazard<'a> {
+    /// The pods may not fit the node that this group boots.
+    Misfit(&'a Candidate<'a>),
+    Stuck(&'a Candidate<'a>),
+    /// Every scan may fail, as the autoscaler may not know this type of an empty group.
+    UnlistedType(&'a str),
 }
 
 impl Outage<'_> {
     /// Spot runs dry.
     pub fn of_spot(autoscaler: &Autoscaler) -> Self {
-        Self { pods: &[], is_unavailable: &|group| group.is_spot(), timing: Timing::of(autoscaler), seed: DEFAULT_SEED }
+        Self {
+            is_unavailable: &|group| group.is_spot(),
+            stuck: HashSet::new(),
+            timing: Timing::of(autoscaler),
+            seed: DEFAULT_SEED,
+        }
     }
 
-    /// One for each kind of pod; the first is for ordinary ones, unless pods are given.
-    pub fn forecasts<'a>(&self, ranking: &Ranking<'a>, subject: &Subject) -> Vec<Forecast<'a>> {
+    /// Those that are worth a word: for the given workloads or, without any, for the usual kinds of pod.
+    pub fn answers<'a>(&self, ranking: &Ranking<'a>, subject: &Subject, pods: &'a [Pod]) -> Vec<Forecast<'a>> {
+        let kinds = Kinds::new(ranking, subject.autoscaler, pods);
+        let demands = if pods.is_empty() { kinds.usual() } else { kinds.given() };
+        let mut all = self.forecasts(kinds.with_full(&demands), ranking, subject);
+        all.retain(|forecast| forecast.is_distinct);
+        all
+    }
+
+    pub fn forecasts<'a>(
+        &self,
+        kinds: Vec<PodKind<'a>>,
+        ranking: &Ranking<'a>,
+        subject: &Subject,
+    ) -> Vec<Forecast<'a>> {
         let scales_up = subject.standstill().is_none();
+        let fails_scans = subject.autoscaler.version().minor().is_none_or(|minor| minor <= 33);
+        let unlisted = ranking
+            .groups
+            .iter()
+            .filter(|group| fails_scans && group.is_empty())
+            .find_map(|group| fit::unlisted_type(group, subject.autoscaler));
         // Many kinds have the same shape, and the trials are the costly part.
         let mut outcomes: HashMap<Shape, Outcome> = HashMap::new();
-        let forecast = |kind: PodKind| {
+        let forecast = |kind: PodKind<'a>| {
             let growing: Vec<usize> =
                 kind.groups.iter().copied().filter(|&index| scales_up && ranking.groups[index].can_grow()).collect();
             let groups = |indices: &[usize]| indices.iter().map(|&index| &ranking.groups[index]).collect::<Vec<_>>();
-            let mut tiers = growing.chunk_by(|&a, &b| ranking.rank(a) == ranking.rank(b)).map(groups).peekable();
-            let first_choice = tiers.peek().cloned().unwrap_or_default();
+            let is_available = |index: &usize| !(self.is_unavailable)(&ranking.groups[*index]);
+            let is_sure = |index: &usize| kind.unsure.binary_search(index).is_err();
+            // On the way to a sure group, one whose node may not take the pods is one more that fails.
+            let has_sure = growing.iter().any(|index| is_available(index) && is_sure(index));
+            let mut tiers = growing.chunk_by(|&a, &b| ranking.rank(a) == ranking.rank(b)).peekable();
+            let first_choice = groups(tiers.peek().copied().unwrap_or_default());
             let (mut counts, mut failing, mut working) = (Vec::new(), Vec::new(), Vec::new());
             while let Some(tier) = tiers.next_if(|_| working.is_empty()) {
-                let own: Vec<&Candidate>;
-                (own, working) = tier.into_iter().partition(|group| (self.is_unavailable)(group));
-                counts.push(own.len());
-                failing.extend(own);
+                let (good, bad): (Vec<usize>, Vec<usize>) =
+                    tier.iter().partition(|index| is_available(index) && (!has_sure || is_sure(index)));
+                counts.push(bad.len());
+                failing.extend(groups(&bad));
+                working = groups(&good);
             }
             let shape = Shape { failing: counts, working: working.len() };
-            let outcome =
+            let mut outcome =
                 *outcomes.entry(shape.clone()).or_insert_with(|| Outcome::of(&shape, &self.timing, self.seed));
-            Forecast {
-                fitting: groups(&kind.groups),
-                kind,
-                first_choice,
-                failing,
-                working,
-                shape,
-                outcome,
-                is_distinct: true,
-            }
+            let fitting = groups(&kind.groups);
+            let stuck = || {
+                fitting
+                    .iter()
+                    .find(|group| self.stuck.contains(group.id) && (self.is_unavailable)(group))
+                    .map(|group| Hazard::Stuck(group))
+            };
+            let misfit = working.first().filter(|_| !has_sure).map(|group| Hazard::Misfit(group));
+            let hazard = misfit
+                .or(unlisted.map(Hazard::UnlistedType))
+                .or_else(stuck)
+                .filter(|_| outcome.verdict == Verdict::Always);
+            outcome.verdict = hazard.map_or(outcome.verdict, |_| Verdict::Sometimes);
+            Forecast { fitting, kind, first_choice, failing, working, shape, outcome, hazard, is_distinct: true }
         };
-        let mut all: Vec<Forecast> = pods::kinds(ranking, self.pods).into_iter().map(forecast).collect();
-        let ordinary = all[0].gist();
-        for own in all.iter_mut().filter(|own| own.kind.basis == Basis::Placement) {
-            own.is_distinct = own.gist() != ordinary;
+        let mut all: Vec<Forecast> = kinds.into_iter().map(forecast).collect();
+        let ordinary = all.iter().find(|own| own.kind.demand == Demand::Ordinary).map(Forecast::gist);
+        for own in all.iter_mut().filter(|own| own.kind.demand.is_placement()) {
+            own.is_distinct = Some(own.gist()) != ordinary;
         }
         all
     }
@@ -111,19 +160,20 @@ impl<'a> Forecast<'a> {
         self.fitting.iter().filter_map(|&group| Some((group, group.hindrance()?)))
     }
 
-    /// How few groups could stand for those above the fallback. One group has one architecture and one set of taints.
+    /// How few groups could stand for those above the fallback. One group has one architecture and one set of taints,
+    /// and while it is empty the autoscaler sees only one of its zones.
     pub fn fewest_blockers(&self) -> usize {
         self.failing[..self.shape.blockers()]
             .iter()
-            .map(|group| (group.architecture(), group.taints()))
+            .map(|group| (group.architecture(), group.taints(), group.zones))
             .collect::<BTreeSet<_>>()
             .len()
     }
 
     /// With balancing and a pod for each group, similar groups are tried together. Groups of which nothing is known are taken to be similar.
-    pub fn with_many_pods(&self, outage: &Outage) -> Outcome {
+    pub fn with_many_pods(&self, outage: &Outage, autoscaler: &Autoscaler) -> Outcome {
         let likeness = |group: &&'a Candidate<'a>| {
-            group.nodes.map(|nodes| (nodes.machine_types.first(), nodes.balancing_labels()))
+            group.nodes.map(|nodes| (nodes.machine_types.first(), nodes.balancing_labels(autoscaler)))
         };
         let mut seen = BTreeSet::new();
         let mut rest = self.failing.iter();
@@ -132,14 +182,34 @@ impl<'a> Forecast<'a> {
             .failing
             .iter()
             .map(|&count| rest.by_ref().take(count).filter(|group| seen.insert(likeness(group))).count());
-        let mut shape = Shape { failing: failing.collect(), working: self.shape.working };
+        let shape = Shape { failing: failing.collect(), working: self.shape.working };
 
         let first: BTreeSet<_> =
             self.first_choice.iter().filter_map(likeness).filter(|(machine, _)| machine.is_some()).collect();
         let mut sound = self.fitting.iter().filter(|group| group.can_grow() && !(outage.is_unavailable)(group));
+        let mut outcome = Outcome::of(&shape, &outage.timing, outage.seed);
+        // A similar group that works gets a node at once, but only if there are more pods than the others take.
         if first.len() == 1 && sound.any(|group| likeness(group).is_some_and(|own| first.contains(&own))) {
-            shape.failing = vec![0];
+            outcome.times.iter_mut().for_each(|times| times.min = Duration::ZERO);
+            outcome.verdict = outcome.verdict.min(Verdict::Sometimes);
         }
-        Outcome::of(&shape, &outage.timing, outage.seed)
+        outcome.verdict = outcome.verdict.max(self.hazard.map_or(Verdict::Always, |_| Verdict::Sometimes));
+        outcome
+    }
+}
+
+impl fmt::Display for Hazard<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Misfit(group) => write!(f, "the pods may not fit the node that {} boots", quote(group.id)),
+            Self::Stuck(group) => write!(
+                f,
+                "if nodes of {} are reclaimed, its minSize keeps them counted as coming, and their pods wait (rule spot-min-size)",
+                quote(group.id)
+            ),
+            Self::UnlistedType(name) => {
+                write!(f, "the autoscaler's built-in list of types may lack {}, and then every scan fails", quote(name))
+            }
+        }
     }
 }

@@ -59,7 +59,9 @@ impl Clock {
     }
 
     pub fn time(&self, round: u64) -> Duration {
-        Duration::from_nanos_u128(self.pace.round.as_nanos() * u128::from(round))
+        round.checked_sub(1).map_or(Duration::ZERO, |later| {
+            self.pace.first_round + Duration::from_nanos_u128(self.pace.round.as_nanos() * u128::from(later))
+        })
     }
 
     pub fn backoff(&self, level: usize) -> Duration {
@@ -199,7 +201,8 @@ mod tests {
     use super::*;
 
     fn can_fall_back(failing: usize, rests: &[u64], memory: u64) -> Option<bool> {
-        let pace = Pace { round: Duration::from_secs(1), stretched_round: Duration::from_secs(1), lag: Duration::ZERO };
+        let round = Duration::from_secs(1);
+        let pace = Pace { first_round: round, round, stretched_round: round, lag: Duration::ZERO };
         let clock = Clock { pace, levels: rests.iter().map(|&rest| (Duration::ZERO, rest)).collect(), memory };
         Run::new(&Shape { failing: vec![failing, 0], working: 1 }, &clock).can_fall_back()
     }

@@ -58,7 +58,10 @@ pub fn what_ifs(shape: &Shape, fewest: usize, timing: &Timing, seed: u64) -> Vec
         let reset = (backoff > timing.backoff_reset).then_some(backoff);
         let is_needed =
             longest > timing.initial_backoff.min(timing.backoff_reset) && i64::try_from(backoff.as_nanos()).is_ok();
-        changes.extend(is_needed.then_some(Change::InitialBackoff(backoff.max(timing.initial_backoff), reset)));
+        let has_flag = timing.version.minor().is_none_or(|minor| minor >= 25);
+        changes.extend(
+            (is_needed && has_flag).then_some(Change::InitialBackoff(backoff.max(timing.initial_backoff), reset)),
+        );
     }
     let what_if = |change: Change| {
         let outcome = |fails_after: Duration| after(change, shape.clone(), Timing { fails_after, ..*timing }, seed);

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use super::Verdict;
 use super::{Forecast, Outage, Outcome, Timing, WhatIf, what_ifs};
-use crate::analysis::pods::Basis;
 use crate::model::candidate::Candidate;
 use crate::model::cluster::{Cluster, Subject};
 use crate::model::ranking::Ranking;
@@ -32,9 +32,9 @@ impl<'a> Simulation<'a> {
         outage: &Outage,
         within: Option<Duration>,
     ) -> Self {
-        let mut forecasts = outage.forecasts(ranking, subject);
-        forecasts.retain(|forecast| forecast.is_distinct);
-        let with_many_pods = subject.autoscaler.balances().then(|| main(&forecasts).with_many_pods(outage));
+        let forecasts = outage.answers(ranking, subject, &cluster.pods);
+        let with_many_pods =
+            subject.autoscaler.balances().then(|| main(&forecasts).with_many_pods(outage, subject.autoscaler));
         Self {
             cluster,
             subject,
@@ -54,17 +54,14 @@ impl<'a> Simulation<'a> {
 
     /// Priorities that do not count are no sure fallback, and neither is an expander that we do not model.
     pub fn is_well(&self) -> bool {
-        let is_plain_chance =
-            !self.cluster.has_priorities() && self.subject.autoscaler.expanders() == Some(vec!["random"]);
-        self.subject.payload.loads()
-            && (self.subject.why_unused().is_none() || is_plain_chance)
-            && self.main().outcome.is_within(self.within)
+        self.subject.priorities_count() && self.main().outcome.is_within(self.within)
     }
 
     /// What would make the answer better; none unless it is slow or unsure.
     pub fn advice(&self) -> Option<Vec<WhatIf>> {
         let main = self.main();
-        (!main.outcome.is_within(self.within.or(Some(SLOW))) && !main.working.is_empty())
+        let is_late = main.outcome.times.is_none_or(|times| times.max > self.within.unwrap_or(SLOW));
+        ((is_late || (main.outcome.verdict != Verdict::Always && main.hazard.is_none())) && !main.working.is_empty())
             .then(|| what_ifs(&main.shape, main.fewest_blockers(), &self.timing, self.seed))
     }
 
@@ -77,6 +74,6 @@ impl<'a> Simulation<'a> {
 }
 
 fn main<'f, 'a>(forecasts: &'f [Forecast<'a>]) -> &'f Forecast<'a> {
-    let given = forecasts.iter().rev().filter(|forecast| forecast.kind.basis == Basis::Given);
+    let given = forecasts.iter().rev().filter(|forecast| forecast.kind.demand.is_given());
     given.max_by_key(|forecast| forecast.outcome.badness()).unwrap_or(&forecasts[0])
 }

@@ -23,12 +23,16 @@ pub struct Timing {
     pub max_backoff: Duration,
     pub backoff_reset: Duration,
     pub version: Version,
+    /// On AWS the provider looks at the cloud once in `QUICK_FAILURE`, at a phase of its own.
+    pub is_polled: bool,
 }
 
 /// One way that scans can fall. A real run lies somewhere between the quickest and the slowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Pace {
-    /// From one attempt to the next.
+    /// From the first attempt to the second.
+    pub first_round: Duration,
+    /// From each later attempt to the next.
     pub round: Duration,
     /// The same with drift, which decides how many picks a backoff covers.
     pub stretched_round: Duration,
@@ -54,6 +58,7 @@ impl Timing {
             max_backoff: autoscaler.timer(Timer::MaxBackoff),
             backoff_reset: autoscaler.timer(Timer::BackoffReset),
             version,
+            is_polled: autoscaler.cloud() == Some("aws"),
         }
     }
 
@@ -80,16 +85,29 @@ impl Timing {
         // On time, a failure is seen at the first scan strictly after it. With drift, the scan at its very time may see it.
         let seen = scans(self.fails_after.as_nanos() / scan.as_nanos() + 1);
         let seen_early = scans(self.fails_after.as_nanos().div_ceil(scan.as_nanos()));
-        let pace = |round: Duration, lag: u32| Pace { round, stretched_round: round, lag: scan * lag };
+        let pace =
+            |round: Duration, lag: u32| Pace { first_round: round, round, stretched_round: round, lag: scan * lag };
         let slow_scan = scan.mul_f64(1.0 + DRIFT);
+        let slow = Pace {
+            stretched_round: self.fails_after + slow_scan * (1 + most),
+            lag: slow_scan * most,
+            ..pace(seen + scan * most, most)
+        };
+        let (usual, quick) = (pace(seen + scan * usual, usual), pace(seen.max(seen_early + scan * fewest), fewest));
+        if !self.is_polled || self.fails_after < QUICK_FAILURE {
+            return [usual, quick, slow];
+        }
+        if self.fails_after > QUICK_FAILURE || self.is_timeout() {
+            // A deadline may pass just after a look.
+            let round = slow.stretched_round.max(slow.round) + QUICK_FAILURE;
+            return [usual, quick, Pace { first_round: round, round, stretched_round: round, ..slow }];
+        }
+        // The first refusal is seen at the very next look, or just misses one. Each later attempt starts right after a look.
+        let round = slow.stretched_round.max(slow.round);
         [
-            pace(seen + scan * usual, usual),
-            pace(seen.max(seen_early + scan * fewest), fewest),
-            Pace {
-                round: seen + scan * most,
-                stretched_round: self.fails_after + slow_scan * (1 + most),
-                lag: slow_scan * most,
-            },
+            usual,
+            Pace { first_round: scan, ..pace(seen_early.max(scan * (1 + fewest)), fewest) },
+            Pace { first_round: round + scan * 2, round, stretched_round: round, ..slow },
         ]
     }
 

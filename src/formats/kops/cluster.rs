@@ -7,6 +7,7 @@ use super::nodes::ClusterNodes;
 use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
 use crate::formats::object::misspelt_key;
+use crate::model::autoscaler::STATIC_TYPES;
 use crate::model::autoscaler::{Autoscaler, Chain, Layer};
 use crate::model::fleet::{Custom, Kops};
 use crate::model::priorities::{MapReader, Payload};
@@ -67,6 +68,8 @@ fn autoscaler(spec: Field, cloud: &Cloud, kubernetes_minor: Option<&Located<u32>
     let settings = spec.get("clusterAutoscaler");
     let [enabled, expander, image, balances] =
         ["enabled", "expander", "image", "balanceSimilarNodeGroups"].map(|name| settings.get(name));
+    let static_types = settings.get("awsUseStaticInstanceList");
+    let has_static_types = static_types.text() == Some("true");
     let version = match image.string()? {
         Some(name) => Some(layer.at(image.place(), Version::of_image(name))),
         None => kubernetes_minor.map(|minor| layer.at(minor.place.clone(), Version::AtMost(minor.value))),
@@ -77,6 +80,8 @@ fn autoscaler(spec: Field, cloud: &Cloud, kubernetes_minor: Option<&Located<u32>
         version,
         cloud: cloud.name().map(|name| layer.at(spec.get("cloudProvider").place(), name.to_owned())),
         balances: balances.boolean()?.map(|value| layer.at(balances.place(), value)),
+        others: has_static_types
+            .then(|| layer.at(static_types.place(), vec![(STATIC_TYPES.to_owned(), "true".to_owned())])),
         timers: manifest::timers(settings, layer)?,
         ..Autoscaler::default()
     })

@@ -41,15 +41,21 @@ pub struct InstanceGroup {
     priority: Option<Located<i64>>,
     listed_by_kops: bool,
     size: Size,
+    min_size_place: Place,
+    lacks_priority: bool,
     nodes: GroupNodes,
 }
 
 impl Manifest<InstanceGroup> {
     /// Its ids and its nodes depend on the Cluster too.
     pub(super) fn into_group(self, cluster: &str, spec: &ClusterSpec) -> Result<Group> {
-        let InstanceGroup { place, scaler, priority, listed_by_kops, size, nodes, .. } = self.body;
+        let InstanceGroup {
+            place, scaler, priority, listed_by_kops, size, nodes, min_size_place, lacks_priority, ..
+        } = self.body;
         let first_zone = nodes.zones.first().cloned();
-        let nodes = spec.nodes.of_group(nodes, &spec.cloud);
+        // No manifest gives kops's version, and it is at least that of Kubernetes.
+        let kops_minor = spec.kops.kubernetes_minor.as_ref().map_or(0, |minor| minor.value).max(35);
+        let nodes = spec.nodes.of_group(&self.name, nodes, &spec.cloud, kops_minor);
         let zoning = Zoning {
             zones: &nodes.zones,
             first_zone,
@@ -61,7 +67,18 @@ impl Manifest<InstanceGroup> {
             let message = format!("group {} is in no zone, and on GCE its id holds one", prose::quote(&self.name));
             return Err(Diagnostic::error(message).at(place).help("add `spec.zones`"));
         }
-        Ok(Group { name: self.name, place, members, scaler, priority, listed_by_kops, nodes, size })
+        Ok(Group {
+            name: self.name,
+            place,
+            members,
+            scaler,
+            priority,
+            listed_by_kops,
+            nodes,
+            size,
+            min_size_place,
+            lacks_priority,
+        })
     }
 }
 
@@ -110,6 +127,8 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
             priority: value.map(|value| Located { value: value.into(), place: priority.key_place() }),
             listed_by_kops: is_node && autoscale.is_some(),
             size,
+            min_size_place: spec.get("minSize").key_place(),
+            lacks_priority: priority.node().is_none(),
             nodes: GroupNodes::read(spec, size)?,
         })
     })

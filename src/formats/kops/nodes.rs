@@ -1,16 +1,25 @@
 //! What kops makes of a group's nodes, from its own manifest and its Cluster's.
 
-use std::collections::{BTreeSet, HashMap};
+use indexmap::IndexSet;
+use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::ids::Cloud;
 use crate::model::fleet::Size;
+use crate::model::machines::Machine;
 use crate::model::nodes::{Architecture, Market, Nodes, Taint};
+use crate::model::nodes::{TEMPLATE_TAGS, Template};
+use crate::model::resources::{self, CPU, GIB, GPU, MEMORY, Resources};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
 use crate::text::yaml::Field;
 
-const GPU_TAINT: &str = "nvidia.com/gpu:NoSchedule";
 const GPU_LABEL: &str = "kops.k8s.io/gpu";
+const GVISOR_LABEL: &str = "kops.k8s.io/gvisor";
+const GROUP_LABEL: &str = "kops.k8s.io/instancegroup";
+const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
+/// kops's default for a node, in GiB.
+const DISK: u64 = 128;
 
 /// What a Cluster says about the nodes of all its groups.
 #[derive(Default)]
@@ -19,7 +28,7 @@ pub struct ClusterNodes {
     /// By name.
     subnet_zones: HashMap<String, String>,
     /// Of a group that names no subnet.
-    default_zones: BTreeSet<String>,
+    default_zones: Vec<String>,
 }
 
 /// What a Cluster and a group can both set.
@@ -27,30 +36,56 @@ pub struct ClusterNodes {
 struct Kubelet {
     taints: Vec<Taint>,
     labels: Vec<(String, String)>,
-    has_nvidia: Option<bool>,
+    has_nvidia: bool,
+    has_gvisor: bool,
+    reserved: Resources,
+    /// Those of `cloudLabels` that are for the autoscaler.
+    tags: Vec<(String, String)>,
 }
 
 /// What a group says about its nodes.
 pub struct GroupNodes {
     kubelet: Kubelet,
-    market: Market,
-    machine_types: Vec<String>,
+    /// All that it tells by itself, but for labels and taints.
+    nodes: Nodes,
+    /// Those of `spec.taints`, each with whether it is written with `=`.
+    taints: Vec<(Taint, bool)>,
+    labels: Vec<(String, String)>,
+    has_gpu: bool,
     pub zones: Vec<String>,
     subnets: Vec<String>,
 }
 
+/// Public manifests have bare booleans here.
+fn pair(field: Field) -> (String, String) {
+    (field.name.to_owned(), field.text().unwrap_or_default().to_owned())
+}
+
 impl Kubelet {
     fn read(spec: Field) -> Result<Self> {
-        let kubelet = spec.get("kubelet");
-        let taints = [kubelet.get("taints").strings()?, spec.get("taints").strings()?].concat();
-        // Public manifests have bare booleans here.
-        let label = |field: Field| (field.name.to_owned(), field.text().unwrap_or_default().to_owned());
+        let (kubelet, runtime) = (spec.get("kubelet"), spec.get("containerd"));
+        let mut reserved = Resources::default();
+        for field in kubelet.get("kubeReserved").entries().chain(kubelet.get("systemReserved").entries()) {
+            reserved.add(&Resources([(field.name.to_owned(), amount(field).unwrap_or(0))].into()));
+        }
         Ok(Self {
-            taints: taints.iter().filter_map(|taint| Taint::parse(taint)).collect(),
-            labels: kubelet.get("nodeLabels").entries().chain(spec.get("nodeLabels").entries()).map(label).collect(),
-            has_nvidia: spec.get("containerd").get("nvidiaGPU").get("enabled").boolean()?,
+            taints: kubelet.get("taints").strings()?.iter().filter_map(|taint| Taint::parse(taint)).collect(),
+            labels: kubelet.get("nodeLabels").entries().map(pair).collect(),
+            has_nvidia: runtime.get("nvidiaGPU").get("enabled").boolean()? == Some(true),
+            has_gvisor: runtime.get("gvisor").get("enabled").text() == Some("true"),
+            reserved,
+            tags: spec
+                .get("cloudLabels")
+                .entries()
+                .filter(|tag| tag.name.starts_with(TEMPLATE_TAGS))
+                .map(pair)
+                .collect(),
         })
     }
+}
+
+fn amount(field: Field) -> Option<u64> {
+    field.text().and_then(resources::parse)
 }
 
 impl ClusterNodes {
@@ -64,7 +99,7 @@ impl ClusterNodes {
                 Some((subnet.get("name").text()?, subnet.get("zone").text()?, subnet.get("type").text()))
             })
             .collect();
-        let zones_but = |types: &[&str]| -> BTreeSet<String> {
+        let zones_but = |types: &[&str]| -> IndexSet<String> {
             subnets
                 .iter()
                 .filter(|(_, _, own)| own.is_none_or(|own| !types.contains(&own)))
@@ -76,49 +111,67 @@ impl ClusterNodes {
             .unwrap_or_else(|| zones_but(&["Utility"]));
         let kubelet = Kubelet::read(spec)?;
         // Each group gets a copy of these.
-        if default_zones.len() + kubelet.taints.len() + kubelet.labels.len() > limits::SHARED_BY_GROUPS {
+        if default_zones.len() + kubelet.taints.len() + kubelet.labels.len() + kubelet.tags.len()
+            > limits::SHARED_BY_GROUPS
+        {
             let message =
                 format!("this Cluster passes the limit of {} zones, node labels and taints", limits::SHARED_BY_GROUPS);
             return Err(Diagnostic::error(message).at(spec.key_place()).help("set them on the groups that need them"));
         }
         let subnet_zones = subnets.iter().map(|(name, zone, _)| ((*name).to_owned(), (*zone).to_owned())).collect();
-        Ok(Self { kubelet, subnet_zones, default_zones })
+        Ok(Self { kubelet, subnet_zones, default_zones: default_zones.into_iter().collect() })
     }
 
-    pub fn of_group(&self, group: GroupNodes, cloud: &Cloud) -> Nodes {
-        let GroupNodes { kubelet, market, machine_types, zones, subnets } = group;
-        let is_aws = matches!(cloud, Cloud::Aws);
+    /// `kops_minor` is the version of kops, which decides which taints get a tag.
+    pub fn of_group(&self, name: &str, group: GroupNodes, cloud: &Cloud, kops_minor: u32) -> Nodes {
+        let GroupNodes { kubelet, mut nodes, mut taints, labels, has_gpu, zones, subnets } = group;
+        let (is_aws, is_gce) = (matches!(cloud, Cloud::Aws), matches!(cloud, Cloud::Gce { .. }));
         let zone_of = |subnet: String| {
             self.subnet_zones.get(&subnet).cloned().or(Some(subnet).filter(|name| is_aws && is_aws_zone(name)))
         };
-        let mut zones: BTreeSet<String> = if zones.is_empty() && subnets.is_empty() {
+        nodes.zones = if zones.is_empty() && subnets.is_empty() {
             self.default_zones.clone()
         } else {
-            zones.into_iter().collect()
+            subnets.into_iter().filter_map(zone_of).chain(zones).collect()
         };
-        zones.extend(subnets.into_iter().filter_map(zone_of));
+        nodes.template =
+            Template { is_of_aws: is_aws, zone: nodes.zones.first().cloned(), is_amd64: is_gce, ..Template::default() };
+        nodes.zones.sort();
+        nodes.zones.dedup();
+        nodes.reserved = self.kubelet.reserved.clone();
+        nodes.reserved.0.extend(kubelet.reserved.0);
 
-        let has_gpu = is_aws
-            && machine_types
-                .first()
-                .is_some_and(|machine| matches!(machine.as_bytes(), [b'g' | b'p', b'0'..=b'9', ..]));
-        let uses_nvidia = has_gpu && kubelet.has_nvidia.or(self.kubelet.has_nvidia) == Some(true);
-        let gpu_label = uses_nvidia.then(|| (GPU_LABEL.to_owned(), "1".to_owned()));
-        Nodes {
-            market: Some(market),
-            architecture: machine_types.first().map(|machine| Architecture::of_machine(machine)),
-            machine_types,
-            zones: zones.into_iter().collect(),
-            labels: self.kubelet.labels.iter().cloned().chain(kubelet.labels).chain(gpu_label).collect(),
-            taints: self
-                .kubelet
-                .taints
-                .iter()
-                .cloned()
-                .chain(kubelet.taints)
-                .chain(uses_nvidia.then_some(GPU_TAINT).and_then(Taint::parse))
-                .collect(),
+        nodes.labels.extend(self.kubelet.labels.iter().cloned().chain(kubelet.labels));
+        if is_gce {
+            nodes.labels.insert(GROUP_LABEL.to_owned(), name.to_owned());
+            nodes.template.missing_labels =
+                nodes.labels.keys().filter(|key| labels.iter().all(|own| own.0 != **key)).cloned().collect();
         }
+        nodes.labels.extend(labels);
+        if kubelet.has_gvisor || self.kubelet.has_gvisor {
+            nodes.labels.insert(GVISOR_LABEL.to_owned(), "1".to_owned());
+        }
+        if is_aws && has_gpu && (kubelet.has_nvidia || self.kubelet.has_nvidia) {
+            nodes.labels.insert(GPU_LABEL.to_owned(), "1".to_owned());
+            let has_own = taints.iter().any(|(taint, _)| taint.key.starts_with(GPU));
+            taints.extend(Taint::new(GPU, "", "NoSchedule").filter(|_| !has_own).map(|taint| (taint, false)));
+        }
+
+        let is_tagged = |has_value: bool| !is_aws || has_value || kops_minor > 35;
+        let of_kubelet =
+            self.kubelet.taints.iter().cloned().chain(kubelet.taints).map(|taint| (taint, !is_aws && !is_gce));
+        for (taint, is_seen) in
+            taints.into_iter().map(|(taint, has_value)| (taint, is_tagged(has_value))).chain(of_kubelet)
+        {
+            nodes.template.missing_taints.extend((nodes.taints.insert(taint.clone()) && !is_seen).then_some(taint));
+        }
+        if is_aws {
+            // The group's own tag wins.
+            let tags: BTreeMap<&String, &String> =
+                self.kubelet.tags.iter().chain(&kubelet.tags).map(|(key, value)| (key, value)).collect();
+            tags.into_iter().for_each(|(key, value)| nodes.add_tag(key, value));
+        }
+        nodes
     }
 }
 
@@ -133,20 +186,40 @@ impl GroupNodes {
         let has_price = spec.get("maxPrice").string()?.is_some_and(|price| !price.is_empty());
         let is_spot =
             spec.get("gcpProvisioningModel").string()? == Some("SPOT") || (has_price && policy.node().is_none());
-        let by_policy = Market::of_policy(
-            policy.get("onDemandBase").integer()?,
-            policy.get("onDemandAboveBase").integer()?,
-            size.max,
-        );
-        let listed = policy.get("instances").strings()?;
-        let own = spec.get("machineType").string()?.unwrap_or_default();
+        let base = policy.get("onDemandBase").integer()?;
+        let by_policy = Market::of_policy(base, policy.get("onDemandAboveBase").integer()?, size.max);
+        let (listed, own) = (policy.get("instances").strings()?, spec.get("machineType").string()?.unwrap_or_default());
+        let machine_types: Vec<String> =
+            if listed.is_empty() { own.split_terminator(',').map(str::to_owned).collect() } else { listed };
+        let required = policy.get("instanceRequirements");
+        let least = |name: &'static str| amount(required.get(name).get("min")).unwrap_or(0);
+        let disk = spec
+            .get("rootVolumeSize")
+            .text()
+            .or(spec.get("rootVolume").get("size").text())
+            .and_then(|size| size.parse().ok());
+        let mut taints = spec.get("taints").strings()?;
+        let mut labels: Vec<(String, String)> = spec.get("nodeLabels").entries().map(pair).collect();
+        if matches!(spec.get("role").text(), Some("Master" | "ControlPlane")) {
+            taints.push(format!("{CONTROL_PLANE}=:NoSchedule"));
+            labels.push((CONTROL_PLANE.to_owned(), String::new()));
+        }
         Ok(Self {
             kubelet: Kubelet::read(spec)?,
-            market: if is_spot { Market::Spot } else { by_policy },
-            machine_types: if listed.is_empty() {
-                own.split_terminator(',').map(str::to_owned).collect()
-            } else {
-                listed
+            taints: taints.iter().filter_map(|text| Some((Taint::parse(text)?, text.contains('=')))).collect(),
+            labels,
+            has_gpu: matches!(
+                machine_types.first().filter(|_| own.is_empty()).map_or(own, String::as_str).as_bytes(),
+                [b'g' | b'p', b'0'..=b'9' | b'r', ..]
+            ),
+            nodes: Nodes {
+                market: Some(if is_spot { Market::Spot } else { by_policy }),
+                architecture: machine_types.first().map(|machine| Architecture::of_machine(machine)),
+                least: required.has_key().then(|| Machine { cpu: least(CPU), memory: least(MEMORY), gpus: 0 }),
+                disk: Some(disk.unwrap_or(DISK).saturating_mul(GIB)),
+                on_demand_base: base.unwrap_or(0),
+                machine_types,
+                ..Nodes::default()
             },
             zones: spec.get("zones").strings()?,
             subnets: spec.get("subnets").strings()?,

@@ -78,6 +78,23 @@ pub enum FlawKind {
 }
 
 impl FlawKind {
+    /// The key, the pattern or the line that it is about.
+    pub fn subject(&self) -> String {
+        match self {
+            Self::QuotedKey { priority, .. } | Self::Duplicate { priority, .. } | Self::OddKey { priority, .. } => {
+                priority.to_string()
+            }
+            Self::Syntax { line: text, .. }
+            | Self::BadKey { text }
+            | Self::BadPattern { text, .. }
+            | Self::OddEntry { text, .. }
+            | Self::FoldedEntry { text }
+            | Self::ControlCharacter { text }
+            | Self::Placeholder { text } => text.trim().to_owned(),
+            _ => "the payload".to_owned(),
+        }
+    }
+
     /// Does it make the autoscaler ignore the whole payload?
     pub fn is_fatal(&self) -> bool {
         match self {

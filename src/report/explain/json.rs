@@ -3,9 +3,13 @@ use serde_json::{Value, json};
 use super::Shown;
 use crate::analysis::explain::{Ladder, Rung};
 use crate::model::candidate::{Candidate, State};
+use crate::model::resources::{MIB, UNIT};
 
 pub fn write(ladder: &Ladder) -> Value {
     let ids = |groups: &[&Candidate]| groups.iter().map(|group| json!(group.id)).collect::<Vec<Value>>();
+    let reasons = |all: Vec<(&str, String)>| {
+        Vec::from_iter(all.into_iter().map(|(id, reason)| json!({"id": id, "reason": reason})))
+    };
     let setting = |Shown { name, value, from }: Shown| {
         let (layer, place) = from.unzip();
         let from = layer.map_or(json!("default"), |layer| json!(layer));
@@ -17,19 +21,22 @@ pub fn write(ladder: &Ladder) -> Value {
         "judged": ladder.subject.label,
         "not_in_use": ladder.subject.autoscaler.why_unused().map(|reason| reason.to_string()),
         "unregistered": ids(&ladder.unregistered),
-        "pods": ladder.pods.iter().map(|own| json!({"name": own.kind.name, "groups": ids(&own.fitting)})).collect::<Vec<Value>>(),
+        "pods": ladder.pods.iter().map(|own| json!({"name": own.kind.demand.name(), "groups": ids(&ladder.takers(own)), "misfits": reasons(ladder.misfits(own)), "unsure": reasons(ladder.unsure(own))})).collect::<Vec<Value>>(),
         "settings": super::settings(ladder.subject.autoscaler).into_iter().map(setting).collect::<serde_json::Map<String, Value>>(),
     })
 }
 
 fn group(Rung { group, winner }: &Rung) -> Value {
-    let (priority, pattern) = winner.unzip();
+    let ((priority, pattern), machine) = (winner.unzip(), super::machine(group));
     json!({
         "id": group.id,
         "priority": priority,
         "pattern": pattern,
         "market": group.market(),
         "machine_types": group.nodes.map_or(&[][..], |nodes| &nodes.machine_types),
+        "cpu": machine.map(|own| own.cpu / UNIT),
+        "memory_mib": machine.map(|own| own.memory / MIB),
+        "gpus": machine.map(|own| own.gpus / UNIT),
         "min_size": group.size.min,
         "max_size": group.size.max,
         "target_size": group.target,

@@ -1,6 +1,8 @@
+use super::{amount, reasons};
 use super::{has_details, has_kinds, idle_title, market, notes, priority, remarks, setting_rows, size};
 use crate::analysis::explain::{Ladder, Rung};
 use crate::analysis::simulate::Forecast;
+use crate::model::resources::{CPU, MEMORY};
 use crate::report::markdown::{code, table};
 
 pub fn write(ladder: &Ladder) -> String {
@@ -12,7 +14,7 @@ pub fn write(ladder: &Ladder) -> String {
     let mut sections: Vec<String> =
         reason.into_iter().chain([format!("**Priorities** by {}\n", code(&ladder.subject.label))]).collect();
     let codes = |texts: &mut dyn Iterator<Item = &str>| texts.map(code).collect::<Vec<String>>().join(", ");
-    let head = ["priority", "group", "pattern", "type", "machines", "size", "zones", "note"];
+    let head = ["priority", "group", "pattern", "type", "machines", "CPUs", "memory", "size", "zones", "note"];
     let head = if has_details(ladder) { &head[..] } else { &head[..3] };
     let row = |rung @ Rung { group, winner }: &Rung| {
         let mut row = vec![
@@ -21,6 +23,8 @@ pub fn write(ladder: &Ladder) -> String {
             winner.map_or("unmatched".to_owned(), |(_, pattern)| code(pattern)),
             market(group),
             codes(&mut group.nodes.iter().flat_map(|nodes| &nodes.machine_types).map(String::as_str)),
+            amount(group, CPU),
+            amount(group, MEMORY),
             size(group),
             codes(&mut group.zones.iter().map(String::as_str)),
             remarks(rung),
@@ -32,8 +36,19 @@ pub fn write(ladder: &Ladder) -> String {
         sections.push(table(head, ladder.rungs.iter().map(row)));
     }
     if has_kinds(ladder) {
-        let row = |own: &Forecast| vec![code(&own.kind.name), codes(&mut own.fitting.iter().map(|group| group.id))];
+        let row = |own: &Forecast| {
+            vec![code(&own.kind.demand.name()), codes(&mut ladder.takers(own).iter().map(|group| group.id))]
+        };
         sections.push(table(&["pods", "groups, best first"], ladder.pods.iter().map(row)));
+        let of_pods = |own: &Forecast| {
+            Vec::from_iter(
+                reasons(ladder, own)
+                    .into_iter()
+                    .map(|(id, reason)| vec![code(&own.kind.demand.name()), code(id), code(&reason)]),
+            )
+        };
+        let rows: Vec<Vec<String>> = ladder.pods.iter().flat_map(of_pods).collect();
+        sections.extend((!rows.is_empty()).then(|| table(&["pods", "group", "does it fit?"], rows)));
     }
     if !ladder.idle.is_empty() {
         sections.push(format!("{}\n", idle_title(ladder)));

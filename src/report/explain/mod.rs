@@ -9,12 +9,15 @@ use std::collections::BTreeSet;
 use super::names::Names;
 use super::terminal;
 use crate::analysis::explain::{Ladder, Rung};
-use crate::analysis::pods::Basis;
+use crate::analysis::pods::Demand;
+use crate::analysis::simulate::Forecast;
 use crate::model::autoscaler::{Autoscaler, Layer, Setting, Timer};
 use crate::model::candidate::{Candidate, Registration, State};
 use crate::model::fleet::Size;
+use crate::model::machines::Machine;
 use crate::model::nodes::{Architecture, Market};
 use crate::model::priorities::LOWEST_USEFUL;
+use crate::model::resources;
 use crate::model::version::Version;
 use crate::text::go::duration;
 use crate::text::prose;
@@ -108,7 +111,7 @@ fn has_details(ladder: &Ladder) -> bool {
 }
 
 fn has_kinds(ladder: &Ladder) -> bool {
-    ladder.pods.iter().any(|own| own.kind.basis != Basis::Ordinary)
+    ladder.pods.iter().any(|own| own.kind.demand != Demand::Ordinary)
 }
 
 fn priority(rung: &Rung) -> String {
@@ -117,6 +120,30 @@ fn priority(rung: &Rung) -> String {
 
 fn market(group: &Candidate) -> String {
     group.market().map_or("", Market::name).to_owned()
+}
+
+/// That of its first type, as on its template.
+fn machine(group: &Candidate) -> Option<Machine> {
+    group.nodes?.machines()[0]
+}
+
+fn amount(group: &Candidate, resource: &str) -> String {
+    machine(group)
+        .and_then(|own| own.amount(resource))
+        .map_or(String::new(), |amount| resources::format(resource, amount))
+}
+
+/// For each group that a kind of pod does not surely fit, its id and why.
+fn reasons<'a>(ladder: &Ladder<'a>, pods: &Forecast<'a>) -> Vec<(&'a str, String)> {
+    let (misfits, mut unsure) = (ladder.misfits(pods), ladder.unsure(pods));
+    let is_unsure = |id: &str| unsure.iter().any(|(other, _)| *other == id);
+    let mut all: Vec<(&str, String)> = misfits
+        .iter()
+        .map(|(id, reason)| (*id, format!("{}: {reason}", if is_unsure(id) { "not as it is now" } else { "no" })))
+        .collect();
+    unsure.retain(|(id, _)| misfits.iter().all(|(other, _)| other != id));
+    all.extend(unsure.into_iter().map(|(id, reason)| (id, format!("unsure: {reason}"))));
+    all
 }
 
 fn size(group: &Candidate) -> String {
@@ -173,7 +200,10 @@ fn notes(ladder: &Ladder, quote: impl Fn(&str) -> String) -> Vec<String> {
             "A priority below -1 counts as unmatched.",
         ),
         (autoscaler.balances(), "Balancing is on, so a scale-up may also spread to similar groups of any priority."),
-        (has_kinds(ladder), "Whether a pod's CPU and memory fit is not modelled."),
+        (
+            has_kinds(ladder) && !ladder.pods[0].kind.demand.is_given(),
+            "To try a pod's CPU and memory, give it with --pod.",
+        ),
     ];
     notes.extend(others.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()));
     let names = names(ladder);

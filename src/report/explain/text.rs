@@ -1,12 +1,15 @@
+use indexmap::IndexMap;
 use std::collections::BTreeSet;
 use std::iter;
 
+use super::{amount, reasons};
 use super::{has_kinds, idle_title, market, names, notes, priority, remarks, setting_rows, size};
 use crate::analysis::explain::{Ladder, Rung};
-use crate::analysis::simulate::Forecast;
 use crate::model::candidate::Candidate;
+use crate::model::resources::{CPU, MEMORY};
 use crate::report::names::Names;
 use crate::report::terminal::{BOLD, Paint, RED, WIDTH, columns, paragraph, printable};
+use crate::text::prose;
 
 const MOST_NAMES: usize = 10;
 
@@ -29,13 +32,29 @@ pub fn write(ladder: &Ladder, paint: Paint) -> String {
         sections.extend(rungs(ladder, &names, paint));
     }
     if has_kinds(ladder) {
-        let line = |own: &Forecast| {
-            let groups = if own.fitting.is_empty() { "none".to_owned() } else { names.list(&own.fitting, MOST_NAMES) };
-            paragraph(&format!("{}: {groups}", printable(&own.kind.name)), "  ")
+        // Kinds with the same answer share a line, and so do groups with the same reason.
+        let mut answers: IndexMap<(String, String), Vec<String>> = IndexMap::new();
+        for own in &ladder.pods {
+            let takers = ladder.takers(own);
+            let groups = if takers.is_empty() { "none".to_owned() } else { names.list(&takers, MOST_NAMES) };
+            let mut by_reason: IndexMap<String, Vec<String>> = IndexMap::new();
+            reasons(ladder, own)
+                .into_iter()
+                .for_each(|(id, reason)| by_reason.entry(reason).or_default().push(names.of(id)));
+            let line = |(reason, ids): (String, Vec<String>)| {
+                paragraph(&format!("{}, {}", prose::list(ids, MOST_NAMES), printable(&reason)), "    ")
+            };
+            answers
+                .entry((groups, by_reason.into_iter().map(line).collect()))
+                .or_default()
+                .push(own.kind.demand.name());
+        }
+        let line = |((groups, why), pods): ((String, String), Vec<String>)| {
+            paragraph(&format!("{}: {groups}", printable(&prose::list(pods, MOST_NAMES))), "  ") + &why
         };
         sections.push(
             "The groups that each kind of pod fits, best first:\n".to_owned()
-                + &ladder.pods.iter().map(line).collect::<String>(),
+                + &answers.into_iter().map(line).collect::<String>(),
         );
     }
     if !ladder.idle.is_empty() {
@@ -59,11 +78,13 @@ fn rungs(ladder: &Ladder, names: &Names, paint: Paint) -> Vec<String> {
         column("SIZE", &|rung| size(rung.group)),
         column("ZONES", &|rung| printable(&zones(rung.group.zones)).into_owned()),
         column("MACHINES", &|rung| printable(&machines(rung.group)).into_owned()),
+        column("CPU", &|rung| amount(rung.group, CPU)),
+        column("MEM", &|rung| amount(rung.group, MEMORY)),
         column("PATTERN", &|rung| telling_pattern(rung).map_or(String::new(), |(_, pattern)| shown(pattern))),
         column("NOTE", &remarks),
     ];
     table.retain(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()));
-    for dispensable in ["PATTERN", "MACHINES", "ZONES"] {
+    for dispensable in ["PATTERN", "MACHINES", "ZONES", "SIZE"] {
         let width =
             |(title, cells): &Column| cells.iter().map(|cell| cell.chars().count()).fold(title.len(), usize::max) + 2;
         if table.iter().map(width).sum::<usize>() > WIDTH + 2 {
@@ -81,18 +102,22 @@ fn rungs(ladder: &Ladder, names: &Names, paint: Paint) -> Vec<String> {
     sections
 }
 
-/// A place that does not fit is on a line of its own.
+/// Where a row is too long, its place stands alone, without the start of its path.
 fn settings(ladder: &Ladder, paint: Paint) -> String {
     let head = ["SETTING", "VALUE", "FROM"].map(str::to_owned);
-    let rows: Vec<Vec<String>> = iter::once(head)
+    let mut rows: Vec<Vec<String>> = iter::once(head)
         .chain(setting_rows(ladder))
         .map(|row| row.iter().map(|cell| printable(cell).into_owned()).collect())
         .collect();
-    let fitted = |line: &str| match line.rsplit_once(", ").filter(|_| line.chars().count() > WIDTH) {
-        Some((start, place)) => format!("{start},\n  {place}\n"),
-        None => format!("{line}\n"),
-    };
-    with_head(&rows, paint).lines().map(fitted).collect()
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count() + 2).max().unwrap_or(0);
+    let room = WIDTH.saturating_sub(width(0) + width(1)).max(20);
+    for from in rows.iter_mut().map(|row| &mut row[2]).filter(|from| from.chars().count() > room) {
+        let place = from.split_once(", ").map_or(from.as_str(), |(_, place)| place);
+        let excess = place.chars().count().saturating_sub(room);
+        *from =
+            if excess == 0 { place.to_owned() } else { "...".chars().chain(place.chars().skip(excess + 3)).collect() };
+    }
+    with_head(&rows, paint)
 }
 
 fn with_head(rows: &[Vec<String>], paint: Paint) -> String {

@@ -16,13 +16,16 @@ fn cluster(own: &Difference) -> Value {
         "cluster": own.name,
         "status": own.status.name(),
         "worse": own.is_worse,
+        "fields": Vec::from_iter(own.fields.iter().map(|own| json!({"id": own.id, "field": own.field, "base": own.base, "head": own.head, "location": own.place.to_string()}))),
+        "silenced": own.silenced,
+        "out_of_use": own.out_of_use,
         "groups": own.groups.iter().map(group).collect::<Vec<Value>>(),
         "pods": own.pods.iter().map(pods).collect::<Vec<Value>>(),
         "settings": own.settings.iter().map(|own| json!({"name": own.name, "base": own.base, "head": own.head})).collect::<Vec<Value>>(),
         "new_findings": findings(&own.new_findings),
         "fixed_findings": findings(&own.fixed_findings),
         "unjudged": own.unjudged,
-        "error": own.errors.first().map(|error| error.located()),
+        "error": own.errors.first().map(|error| error.located()).or(own.unjudged.first().map(|file| format!("{file} changes, and cannot be judged"))),
         "base_error": own.base_error.as_ref().map(|error| error.located()),
     })
 }

@@ -1,33 +1,33 @@
 use crate::analysis::review::Review;
-use crate::report::markdown::{block, code};
+use crate::report::markdown::{block, inline};
 use crate::report::terminal::printable;
 use crate::text::prose;
 
-/// GitHub takes 65,536 characters in a comment. The rest is room for our last line.
+/// GitHub takes 65,536 characters in a comment. The rest is room for our last lines.
 const MOST_BYTES: usize = 65_000;
 
 pub fn write(review: &Review) -> String {
-    let (word, counts) = super::verdict(review);
-    let mut out = format!("**{word}**: {counts}\n");
-    let mut left_out = 0;
-    for cluster in super::worth_telling(review) {
-        let (name, word) = super::title(cluster);
-        let lines: String = super::lines(cluster).iter().map(|line| format!("{}\n", printable(line))).collect();
-        let heading = format!("\n{}: {word}\n", code(name));
-        let details = format!("\n<details><summary>Details</summary>\n\n{}\n</details>\n", block("text", &lines));
-        let room = MOST_BYTES - out.len();
-        if !lines.is_empty() && heading.len() + details.len() <= room {
-            out.extend([heading, details]);
-        } else {
-            left_out += usize::from(!lines.is_empty() || heading.len() > room);
-            out.extend((heading.len() <= room).then_some(heading));
+    let stories = super::stories(review);
+    let (mut parts, mut room, mut left_out) = (Vec::new(), MOST_BYTES, 0);
+    for story in &stories {
+        let heading = format!("**{}: {}**\n", inline(story.name), inline(&story.headline));
+        let reasons: String = story.reasons.iter().map(|line| format!("- {}\n", inline(line))).collect();
+        let lines: String = story.details.iter().map(|line| format!("{}\n", printable(line))).collect();
+        let details = format!("<details><summary>Details</summary>\n\n{}\n</details>\n", block("text", &lines));
+        let mut own = vec![heading, reasons, if lines.is_empty() { lines } else { details }];
+        own.retain(|part| !part.is_empty());
+        let size = |parts: &[String]| parts.iter().map(|part| part.len() + 1).sum::<usize>();
+        left_out += usize::from(size(&own) > room);
+        while size(&own) > room {
+            own.pop();
         }
+        room -= size(&own);
+        parts.extend(own);
     }
-    if left_out > 0 {
-        out += &format!(
-            "\nThe details of {} do not fit here; `--format text` has them.\n",
-            prose::count(left_out, "cluster")
-        );
-    }
-    out
+    parts.extend((left_out > 0).then(|| {
+        format!("The details of {} do not fit here; `--format text` has them.\n", prose::count(left_out, "cluster"))
+    }));
+    let at = if stories.iter().any(|story| story.is_notable) { parts.len() } else { 0 };
+    parts.insert(at, super::verdict(review, &stories) + "\n");
+    parts.join("\n")
 }

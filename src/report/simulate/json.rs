@@ -6,12 +6,13 @@ use crate::report::fallback::{seconds, times};
 
 pub fn write(simulation: &Simulation) -> Value {
     let ids = |groups: &[&Candidate]| groups.iter().map(|group| json!(group.id)).collect::<Vec<Value>>();
-    let pod = |own: &Forecast| json!({"name": own.kind.name, "groups": ids(&own.fitting), "falls_back": own.outcome.verdict, "seconds": times(&own.outcome)});
+    let pod = |own: &Forecast| json!({"name": own.kind.demand.name(), "groups": ids(&own.fitting), "falls_back": own.outcome.verdict, "seconds": times(&own.outcome)});
     let (main, subject) = (simulation.main(), simulation.subject);
     json!({
         "falls_back": main.outcome.verdict,
         "seconds": times(&main.outcome),
         "fails_after_seconds": seconds(simulation.timing.fails_after),
+        "not_sure_because": main.hazard.map(|hazard| hazard.to_string()),
         "failing": ids(&main.failing),
         "fallback": ids(&main.working),
         "judged": subject.label,

@@ -18,7 +18,7 @@ pub fn summary(simulation: &Simulation) -> String {
 /// The other kinds of pod that have no sure fallback, where the answer itself has one.
 fn worse_off(simulation: &Simulation) -> Option<String> {
     let unsure = simulation.forecasts.iter().filter(|own| own.outcome.verdict != Verdict::Always);
-    let kinds = prose::list(unsure.map(|own| own.kind.describe()), 2);
+    let kinds = prose::list(unsure.map(|own| own.kind.demand.describe().trim_end_matches(',').to_owned()), 2);
     (simulation.main().outcome.verdict == Verdict::Always && !kinds.is_empty()).then_some(kinds)
 }
 
@@ -31,7 +31,8 @@ fn left_out(simulation: &Simulation) -> Vec<&'static str> {
         .expanders()
         .is_some_and(|chain| chain.iter().any(|name| !["priority", "random"].contains(name)));
     let all = [
-        (true, "CPU and memory"),
+        (!main.kind.demand.is_given(), "CPU and memory (give --pod)"),
+        (main.kind.demand.is_given(), "rules between pods, and the zones of volumes"),
         (true, "partial capacity"),
         (true, "nodes that are never Ready"),
         (main.fitting.iter().any(|group| group.nodes.is_none()), "the taints of groups known only by id"),

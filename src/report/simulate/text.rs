@@ -1,7 +1,6 @@
 use std::iter;
 use std::time::Duration;
 
-use crate::analysis::pods::Basis;
 use crate::analysis::simulate::{Attempt, Forecast, Outcome, Simulation, Verdict};
 use crate::report::explain::present_state;
 use crate::report::fallback::{self, Installer};
@@ -10,6 +9,7 @@ use crate::report::terminal::{BOLD, Paint, columns, paragraph, printable};
 use crate::report::timeline::{Mark, Stretch, Timeline};
 use crate::text::go::duration::format as span;
 use crate::text::prose;
+use indexmap::IndexMap;
 
 /// Of a trial that goes on for ever, enough attempts to show the backoffs at their longest.
 const ENDLESS_ATTEMPTS_PER_GROUP: usize = 5;
@@ -51,9 +51,9 @@ pub fn write(simulation: &Simulation, paint: Paint) -> String {
 
 fn verdict(simulation: &Simulation) -> String {
     let Simulation { timing, within, subject, .. } = simulation;
-    let Forecast { kind, fitting, failing, working, outcome, .. } = simulation.main();
-    let whose = if simulation.forecasts.len() > 1 || kind.basis == Basis::Given {
-        format!(" for {}", printable(&kind.describe()))
+    let Forecast { kind, fitting, failing, working, outcome, hazard, .. } = simulation.main();
+    let whose = if simulation.forecasts.len() > 1 || kind.demand.is_given() {
+        format!(" for {}", printable(&kind.demand.describe()))
     } else {
         String::new()
     };
@@ -78,6 +78,12 @@ fn verdict(simulation: &Simulation) -> String {
     let late =
         within.filter(|_| !outcome.is_within(*within)).map(|limit| format!(", which is not within {}", span(limit)));
     let (times, late) = (times.unwrap_or_default(), late.unwrap_or_default());
+    if let Some(hazard) = hazard {
+        return format!(
+            "{premise} only sometimes falls back to {target}{whose}{times}: {}.",
+            printable(&hazard.to_string())
+        );
+    }
     match outcome.verdict {
         Verdict::Always if failing.is_empty() && simulation.main().hindered().next().is_some() => {
             format!(
@@ -133,14 +139,21 @@ fn timeline(simulation: &Simulation, names: &Names) -> Timeline {
     Timeline { rows, end, labels, steps: attempts.len(), success: "chosen" }
 }
 
+/// Kinds with the same answer share a row.
 fn kinds(simulation: &Simulation, names: &Names) -> String {
-    let row = |own: &Forecast| {
-        vec![printable(&own.kind.name).into_owned(), fallback::brief(&own.outcome), names.list(&own.working, 1)]
+    let mut answers: IndexMap<(String, String), Vec<String>> = IndexMap::new();
+    for own in &simulation.forecasts {
+        answers
+            .entry((fallback::brief(&own.outcome), names.list(&own.working, 1)))
+            .or_default()
+            .push(own.kind.demand.name());
+    }
+    let row = |((answer, to), pods): ((String, String), Vec<String>)| {
+        vec![printable(&prose::list(pods, 2)).into_owned(), answer, to]
     };
-    let head = ["PODS", "FALLBACK", "TO"].map(str::to_owned).to_vec();
-    let hidden = simulation.forecasts.len().saturating_sub(MOST_KINDS);
-    let lines =
-        columns(&iter::once(head).chain(simulation.forecasts.iter().take(MOST_KINDS).map(row)).collect::<Vec<_>>());
+    let (head, hidden) =
+        (["PODS", "FALLBACK", "TO"].map(str::to_owned).to_vec(), answers.len().saturating_sub(MOST_KINDS));
+    let lines = columns(&iter::once(head).chain(answers.into_iter().take(MOST_KINDS).map(row)).collect::<Vec<_>>());
     lines.into_iter().chain((hidden > 0).then(|| format!("and {hidden} more"))).map(|line| line + "\n").collect()
 }
 
@@ -162,6 +175,8 @@ fn advice(simulation: &Simulation) -> Vec<String> {
     };
     let (installer, id) =
         (Installer::of(simulation.subject.autoscaler), main.failing.first().map_or("", |group| group.id));
-    let hows = what_ifs.iter().filter_map(|what_if| fallback::how(what_if.change, installer, id, timing));
+    let hows = what_ifs.iter().filter_map(|what_if| {
+        fallback::how(what_if.change, installer, id, simulation.subject.autoscaler.cloud(), timing)
+    });
     vec![fallback::table(&what_ifs, main.shape.blockers(), timing), hows.map(|how| paragraph(&how, "")).collect()]
 }

@@ -93,7 +93,9 @@ fn remedy_table(Remedies { what_ifs, failing, timing }: &Remedies) -> String {
 fn help(account: &Account, cause: &Cause) -> Vec<String> {
     let (installer, id) = (Installer::of(account.autoscaler), cause.groups.first().map_or("", |id| id));
     let hows = remedies(account, cause).into_iter().flat_map(|Remedies { what_ifs, timing, .. }| {
-        what_ifs.iter().filter_map(move |what_if| fallback::how(what_if.change, installer, id, timing))
+        what_ifs
+            .iter()
+            .filter_map(move |what_if| fallback::how(what_if.change, installer, id, account.autoscaler.cloud(), timing))
     });
     iter::once(cause.help.clone()).chain(hows).collect()
 }

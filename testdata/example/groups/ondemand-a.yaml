@@ -1,7 +1,7 @@
 apiVersion: kops.k8s.io/v1alpha2
 kind: InstanceGroup
 metadata:
-  name: ondemand
+  name: ondemand-a
   labels:
     kops.k8s.io/cluster: prod.example.com
 spec:
@@ -13,5 +13,3 @@ spec:
   maxSize: 10
   subnets:
   - us-east-1a
-  - us-east-1b
-  - us-east-1c

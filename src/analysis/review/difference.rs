@@ -1,0 +1,209 @@
+//! One cluster, before and after.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::State;
+use super::effects::{self, Answer, Effects, Key};
+use super::fields::{Comparer, FieldChange};
+use crate::analysis::lint::{self, Finding};
+use crate::analysis::pods::Demand;
+use crate::analysis::simulate::Verdict;
+use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::source::Source;
+
+pub struct Difference {
+    pub name: Option<String>,
+    pub status: Status,
+    pub is_worse: bool,
+    /// Why the priorities no longer decide, if they did.
+    pub out_of_use: Option<String>,
+    pub fields: Vec<FieldChange>,
+    /// The groups whose priority changes.
+    pub groups: Vec<Pair<i64>>,
+    /// The kinds of pod whose answer changes.
+    pub pods: Vec<Pair<Answer>>,
+    /// The autoscaler's settings that change.
+    pub settings: Vec<Pair<String>>,
+    pub new_findings: Vec<Finding>,
+    pub fixed_findings: Vec<Finding>,
+    pub patterns_change: bool,
+    /// What the change newly ignores, excludes or allows.
+    pub silenced: Vec<String>,
+    /// The files that change and cannot be judged.
+    pub unjudged: Vec<String>,
+    /// Has it files that cannot be judged, changed or not?
+    pub is_partial: bool,
+    pub errors: Vec<Diagnostic>,
+    /// Why the base could not be judged whole.
+    pub base_error: Option<Diagnostic>,
+    /// The names of the files of its manifests and ConfigMaps.
+    pub(super) files: HashSet<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Unchanged,
+    Changed,
+    Added,
+    Removed,
+    Error,
+}
+
+pub struct Pair<T> {
+    pub name: String,
+    pub base: Option<T>,
+    pub head: Option<T>,
+}
+
+impl Pair<Answer> {
+    /// A pool that is gone altogether is taken to be retired. A workload that still needs it has an answer.
+    pub fn loses_fallback(&self) -> bool {
+        self.base.as_ref().is_some_and(|base| match &self.head {
+            Some(head) => base.outcome.verdict <= Verdict::Sometimes && head.outcome.verdict > base.outcome.verdict,
+            None => base.outcome.verdict <= Verdict::Sometimes && base.demand == Demand::Ordinary,
+        })
+    }
+}
+
+impl Difference {
+    /// Each side holds only the findings that the other lacks. If the change `leaves_out` files, those that are gone may be among them.
+    pub(super) fn new(
+        name: Option<String>,
+        base: Option<State>,
+        head: Option<State>,
+        fail_on: Severity,
+        leaves_out: bool,
+        comparer: &mut Comparer,
+    ) -> Self {
+        let (is_added, is_removed) = (base.is_none(), head.is_none());
+        let (mut base, mut head) = (base.unwrap_or_default(), head.unwrap_or_default());
+        // What is missing from a head that is broken is not known to be gone.
+        if !head.errors.is_empty() && head.cluster.as_ref().is_none_or(|cluster| cluster.lacks_manifests()) {
+            base.cluster = None;
+        }
+        let (before, after) = (base.effects(), head.effects());
+        let pods = pods(base.answers(&before, &after), head.answers(&after, &before));
+        let fleets = [&base, &head].map(|state| {
+            state.cluster.as_ref().filter(|own| !own.lacks_manifests()).and_then(|own| own.fleet.as_ref())
+        });
+        let fields = if let [Some(base), Some(head)] = fleets { comparer.changes(base, head) } else { Vec::new() };
+        let mut unjudged = lacking(&after.unjudged, &before.unjudged);
+        if unjudged.is_empty() && !leaves_out && !is_removed {
+            unjudged = lacking(&before.unjudged, &after.unjudged);
+        }
+        let out_of_use = match (&before.in_use, &after.in_use) {
+            (Some(Ok(())), Some(Err(reason))) => Some(reason.clone()),
+            // An autoscaler that is left without its ConfigMap has nothing to judge.
+            (Some(Ok(())), None)
+                if head.cluster.as_ref().is_some_and(|own| !own.has_priorities() && own.gaps.is_empty()) =>
+            {
+                Some("the ConfigMap is gone".to_owned())
+            }
+            _ => None,
+        };
+        let has_grave_finding = head.findings.iter().any(|finding| finding.diagnostic.severity >= fail_on);
+        let mut own = Self {
+            name,
+            status: Status::Changed,
+            is_worse: has_grave_finding
+                || out_of_use.is_some()
+                || (!is_removed && pods.iter().any(Pair::loses_fallback)),
+            out_of_use,
+            fields,
+            groups: groups(&before, &after),
+            pods,
+            settings: settings(&before, &after),
+            files: head.files(),
+            new_findings: lint::bound(head.findings),
+            fixed_findings: if head.errors.is_empty() && !is_removed { lint::bound(base.findings) } else { Vec::new() },
+            patterns_change: before.patterns != after.patterns,
+            silenced: Vec::new(),
+            unjudged,
+            is_partial: !after.unjudged.is_empty(),
+            errors: head.errors,
+            base_error: base.errors.into_iter().next(),
+        };
+        let changes = [
+            own.fields.len(),
+            own.groups.len(),
+            own.pods.len(),
+            own.settings.len(),
+            own.new_findings.len(),
+            own.fixed_findings.len(),
+        ];
+        if !own.errors.is_empty() || !own.unjudged.is_empty() {
+            own.status = Status::Error;
+        } else if is_added || is_removed {
+            own.status = if is_added { Status::Added } else { Status::Removed };
+        } else if changes == [0; 6] && !own.patterns_change && !own.is_worse && own.base_error.is_none() {
+            own.status = Status::Unchanged;
+        }
+        own
+    }
+}
+
+impl State {
+    fn effects(&mut self) -> Effects {
+        self.cluster
+            .as_ref()
+            .and_then(|cluster| Effects::of(cluster).map_err(|error| self.errors.push(error)).ok())
+            .unwrap_or_default()
+    }
+
+    fn answers(&mut self, own: &Effects, other: &Effects) -> IndexMap<Key, Answer> {
+        let answers = self.cluster.as_ref().map(|cluster| effects::answers(cluster, own, other));
+        answers.and_then(|answers| answers.map_err(|error| self.errors.push(error)).ok()).unwrap_or_default()
+    }
+
+    fn files(&self) -> HashSet<String> {
+        let Some(cluster) = &self.cluster else { return HashSet::new() };
+        let manifests =
+            cluster.fleet.iter().flat_map(|fleet| fleet.groups.iter().map(|group| &group.place).chain([&fleet.place]));
+        manifests
+            .chain(cluster.written.iter().map(|own| &own.configmap.place))
+            .map(|place| place.source.name.clone())
+            .collect()
+    }
+}
+
+fn groups(base: &Effects, head: &Effects) -> Vec<Pair<i64>> {
+    let ids: BTreeSet<&String> = base.priorities.keys().chain(head.priorities.keys()).collect();
+    let pair = |id: &String| Pair {
+        name: id.clone(),
+        base: base.priorities.get(id).copied(),
+        head: head.priorities.get(id).copied(),
+    };
+    ids.into_iter().map(pair).filter(|pair| pair.base != pair.head).collect()
+}
+
+/// Only those that both sides know.
+fn settings(base: &Effects, head: &Effects) -> Vec<Pair<String>> {
+    let pair = |(name, after): (&&str, &String)| {
+        let before = base.settings.get(name).filter(|before| *before != after)?;
+        Some(Pair { name: (*name).to_owned(), base: Some(before.clone()), head: Some(after.clone()) })
+    };
+    head.settings.iter().filter_map(pair).collect()
+}
+
+fn pods(mut base: IndexMap<Key, Answer>, head: IndexMap<Key, Answer>) -> Vec<Pair<Answer>> {
+    let mut pairs: Vec<Pair<Answer>> = head
+        .into_iter()
+        .map(|(key, answer)| Pair { base: base.swap_remove(&key), head: Some(answer), name: key.0 })
+        .collect();
+    pairs.extend(base.into_iter().map(|((name, ..), answer)| Pair { name, base: Some(answer), head: None }));
+    pairs.retain(|Pair { base, head, .. }| {
+        base.iter().chain(head).any(|answer| answer.is_distinct)
+            && base.as_ref().zip(head.as_ref()).is_none_or(|(base, head)| !base.is_same(head))
+    });
+    pairs
+}
+
+/// The names of the files whose text the other side lacks. A file that only moved is the same file.
+fn lacking(own: &[Arc<Source>], other: &[Arc<Source>]) -> Vec<String> {
+    let known: HashSet<&str> = other.iter().map(|source| source.text.as_str()).collect();
+    let changed = own.iter().filter(|source| !known.contains(source.text.as_str()));
+    Vec::from_iter(changed.map(|source| source.name.clone()).collect::<BTreeSet<String>>())
+}

@@ -1,0 +1,140 @@
+//! What a cluster's files make the autoscaler do, before or after the change.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::analysis::pods::{Demand, Kinds};
+use crate::analysis::simulate::{Forecast, Outage, Outcome};
+use crate::model::autoscaler::{Autoscaler, Timer};
+use crate::model::cluster::{Cluster, Subject};
+use crate::model::nodes::Market;
+use crate::model::ranking::Ranking;
+use crate::text::diagnostic::Result;
+use crate::text::go::duration;
+use crate::text::source::Source;
+
+#[derive(Default)]
+pub(super) struct Effects {
+    pub priorities: BTreeMap<String, i64>,
+    /// Those that people wrote. They may change for groups that we do not know.
+    pub patterns: BTreeSet<(i64, String)>,
+    /// By the name of the autoscaler's flag.
+    pub settings: BTreeMap<&'static str, String>,
+    /// Its own kinds of pod, ordinary ones first.
+    pub demands: Vec<Demand>,
+    /// Whether its priorities decide, or why not. `None` if that is not known.
+    pub in_use: Option<Result<(), String>>,
+    /// Templates, patches and what lies beneath them.
+    pub unjudged: Vec<Arc<Source>>,
+}
+
+/// What one kind of pod gets.
+#[derive(Clone)]
+pub struct Answer {
+    pub demand: Demand,
+    pub first_choice: Vec<String>,
+    pub markets: BTreeSet<Market>,
+    /// If Spot runs dry.
+    pub outcome: Outcome,
+    pub priorities_decide: bool,
+    /// Does any Spot group take these pods?
+    pub has_spot: bool,
+    pub(super) is_distinct: bool,
+}
+
+/// Tells a kind of pod from the others, on either side: its name, whether it is a workload, and its turn among namesakes.
+pub(super) type Key = (String, bool, usize);
+
+impl Effects {
+    pub fn of(cluster: &Cluster) -> Result<Self> {
+        let mut effects = Self { settings: settings(&cluster.autoscaler), ..Self::default() };
+        let gaps = cluster.gaps.iter().filter(|gap| !gap.is_broken());
+        effects.unjudged.extend(gaps.flat_map(|gap| gap.beneath.iter().chain([&gap.source])).cloned());
+        for written in &cluster.written {
+            let payload = written.subject()?.payload;
+            effects.patterns.extend(
+                payload.priorities.entries().map(|(priority, entry)| (priority, entry.pattern.text().to_owned())),
+            );
+            effects
+                .unjudged
+                .extend(payload.placeholder().and_then(|flaw| flaw.place.clone()).map(|place| place.source));
+        }
+        let Some(subject) = in_effect(cluster)? else { return Ok(effects) };
+        let groups = cluster.groups()?;
+        let ranking = Ranking::new(subject.loaded(), &groups)?;
+        effects.priorities =
+            ranking.iter().filter_map(|(group, priority)| Some((group.id.to_owned(), priority?))).collect();
+        let kinds = Kinds::new(&ranking, subject.autoscaler, &cluster.pods);
+        effects.demands =
+            kinds.with_full(&[kinds.usual(), kinds.given()].concat()).into_iter().map(|kind| kind.demand).collect();
+        effects.settings = settings(subject.autoscaler);
+        effects.in_use = match subject.why_unused() {
+            _ if subject.autoscaler.is_in_doubt => None,
+            Some(reason) => Some(Err(reason.to_string())),
+            None if !subject.payload.loads() => Some(Err("the ConfigMap does not load".to_owned())),
+            None if cluster.has_priorities() => Some(Ok(())),
+            None => cluster.gaps.is_empty().then(|| Err("none is set any more".to_owned())),
+        };
+        Ok(effects)
+    }
+}
+
+fn in_effect(cluster: &Cluster) -> Result<Option<Subject<'_>>> {
+    Ok(cluster.in_effect()?.filter(|_| !cluster.lacks_manifests()))
+}
+
+/// For a cluster's own kinds of pod and those of the other side. A pool that it lacks altogether gets no answer.
+pub(super) fn answers(cluster: &Cluster, own: &Effects, other: &Effects) -> Result<IndexMap<Key, Answer>> {
+    let (groups, mut answers) = (cluster.groups()?, IndexMap::new());
+    let Some(subject) = in_effect(cluster)?.filter(|_| !groups.is_empty()) else { return Ok(answers) };
+    let ranking = Ranking::new(subject.deciding(), &groups)?;
+    let kinds = Kinds::new(&ranking, subject.autoscaler, &cluster.pods);
+    let known = BTreeSet::from_iter(&own.demands);
+    let has_pool = |demand: &Demand| *demand == Demand::Ordinary || !kinds.suited(demand).is_empty();
+    let others = other.demands.iter().filter(|demand| !known.contains(demand) && has_pool(demand.pods()));
+    let all = own.demands.iter().chain(others).map(|demand| kinds.of(demand)).collect();
+    for forecast in Outage::of_spot(subject.autoscaler).forecasts(all, &ranking, &subject) {
+        let mut key = (forecast.kind.demand.name(), forecast.kind.demand.pods().is_given(), 0);
+        while answers.contains_key(&key) {
+            key.2 += 1;
+        }
+        answers.insert(key, Answer::of(forecast, &subject));
+    }
+    Ok(answers)
+}
+
+/// The settings that bear on which group grows and when, even where Spot's usual way to fail does not show it.
+fn settings(autoscaler: &Autoscaler) -> BTreeMap<&'static str, String> {
+    if autoscaler.is_in_doubt {
+        return BTreeMap::new();
+    }
+    let timers = Timer::ALL.map(|timer| (timer.flag(), duration::format(autoscaler.timer(timer))));
+    let others = [
+        ("balance-similar-node-groups", autoscaler.balances().to_string()),
+        ("namespace", autoscaler.namespace().to_owned()),
+    ];
+    let chain = autoscaler.expanders().map(|names| ("expander", names.join(",")));
+    let version = autoscaler.version.as_ref().map(|version| ("version", version.value.to_string()));
+    timers.into_iter().chain(others).chain(chain).chain(version).collect()
+}
+
+impl Answer {
+    fn of(forecast: Forecast, subject: &Subject) -> Self {
+        Self {
+            first_choice: forecast.first_choice.iter().map(|group| group.id.to_owned()).collect(),
+            markets: forecast.markets(),
+            outcome: forecast.outcome,
+            priorities_decide: subject.priorities_count(),
+            has_spot: forecast.fitting.iter().any(|group| group.is_spot() && group.can_grow()),
+            is_distinct: forecast.is_distinct,
+            demand: forecast.kind.demand,
+        }
+    }
+
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        let gist = |own: &Self| (own.outcome.verdict, own.outcome.times, own.priorities_decide);
+        (&self.first_choice, &self.markets, gist(self)) == (&other.first_choice, &other.markets, gist(other))
+    }
+}

@@ -1,0 +1,101 @@
+//! `--pod`, and `pods` in the project file.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::slice;
+
+use super::arguments::Input;
+use super::project::Project;
+use crate::formats::pod;
+use crate::io::read::{self, File};
+use crate::io::walk::{Shelf, Tree, Walked};
+use crate::model::cluster::Cluster;
+use crate::model::pod::Pod;
+use crate::text::diagnostic::Kind;
+use crate::text::diagnostic::{Diagnostic, Result, Severity};
+
+/// The pods, and a warning for each thing that may make some and is not read.
+type Read = (Rc<[Pod]>, Vec<Diagnostic>);
+
+/// Reads each path once, for all the clusters that have it.
+pub struct Workloads<'a> {
+    input: &'a Input,
+    flag: &'a [PathBuf],
+    walked: RefCell<HashMap<PathBuf, Rc<Walked>>>,
+    /// By the paths, and by whether they are read as they were before a change.
+    read: RefCell<HashMap<(Vec<PathBuf>, bool), Read>>,
+}
+
+impl<'a> Workloads<'a> {
+    /// A fault in what the flag gives is no one cluster's, so it comes at once.
+    pub fn new(input: &'a Input, flag: &'a [PathBuf]) -> Result<Self> {
+        let workloads = Self { input, flag, walked: RefCell::default(), read: RefCell::default() };
+        workloads.of(flag, None)?;
+        Ok(workloads)
+    }
+
+    /// `past` has the files as they were before a change.
+    pub fn add_to(&self, cluster: &mut Cluster, project: Option<&Project>, past: Option<&dyn Shelf>) -> Result<()> {
+        let entry = project.zip(cluster.name.as_ref()).and_then(|(project, name)| project.clusters.get(name));
+        let (pods, warnings) =
+            self.of(entry.filter(|_| self.flag.is_empty()).map_or(self.flag, |entry| &entry.pods), past)?;
+        cluster.pods = pods;
+        cluster.notices.extend(warnings);
+        Ok(())
+    }
+
+    fn of(&self, paths: &[PathBuf], past: Option<&dyn Shelf>) -> Result<Read> {
+        Ok(match self.read.borrow_mut().entry((paths.to_vec(), past.is_some())) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(self.load(paths, past)?).clone(),
+        })
+    }
+
+    fn walk(&self, path: &PathBuf) -> Result<Rc<Walked>> {
+        let of_project = self.input.project().into_iter().flat_map(|project| &project.exclude);
+        let excludes = Vec::from_iter(of_project.chain(&self.input.exclude).cloned());
+        Ok(match self.walked.borrow_mut().entry(path.clone()) {
+            Entry::Occupied(known) => Rc::clone(known.get()),
+            Entry::Vacant(new) => Rc::clone(
+                new.insert(Tree::new(PathBuf::new(), &excludes, pod::FILTER)?.walk(slice::from_ref(path))?.into()),
+            ),
+        })
+    }
+
+    fn load(&self, paths: &[PathBuf], past: Option<&dyn Shelf>) -> Result<Read> {
+        let (mut pods, mut warnings) = (Vec::new(), Vec::new());
+        for path in paths {
+            let walked = self.walk(path)?;
+            // A path that the base lacks is tried on both sides as it is now.
+            let old: Vec<File> = walked.files.iter().filter_map(|file| past?.read(file.source.path()?)).collect();
+            let (before, mut unread) = (pods.len(), walked.warnings.clone());
+            for File { source, damage } in if old.is_empty() { &walked.files } else { &old } {
+                match damage.clone().map_or_else(|| pod::read(source), Err) {
+                    Ok((own, others)) => {
+                        pods.extend(own);
+                        unread.extend(others);
+                    }
+                    Err(_) if source.is_found() && !source.text.contains("ontainers") => {}
+                    Err(error) if source.is_found() && error.kind == Kind::Template => {
+                        unread.push(error.at_most(Severity::Warning))
+                    }
+                    Err(error) => return Err(error),
+                }
+            }
+            if pods.len() == before && old.is_empty() {
+                let none = Diagnostic::error(format!("{} holds no pod", read::name_of(path)))
+                    .help("give a Pod, or a workload such as a Deployment or a CronJob");
+                return Err(unread.pop().map_or(none, |warning| Diagnostic { severity: Severity::Error, ..warning }));
+            }
+            warnings.append(&mut unread);
+        }
+        // DaemonSets are overhead for the others, if there are others.
+        if pods.iter().all(|pod| pod.is_daemon) {
+            pods.iter_mut().for_each(|pod| pod.is_daemon = false);
+        }
+        Ok((pods.into(), warnings))
+    }
+}
