@@ -75,6 +75,7 @@ pub(super) fn unlisted(item: &Item, files: &Files) -> Option<Gap> {
 fn build(root: &Overlay, directory: Option<(PathBuf, bool)>, files: &Files) -> Vec<Part> {
     let mut build =
         Build { files, sources: vec![Arc::clone(&root.place.source)], others: Vec::new(), open: Vec::new() };
+    let is_plain = directory.as_ref().is_some_and(|(path, _)| build.kustomization_in(path).is_none());
     let objects = directory.map(|(path, is_recursive)| build.directory(&path, is_recursive)).unwrap_or_default();
     let objects = build.apply(root, objects);
     let Build { sources, mut others, .. } = build;
@@ -97,7 +98,9 @@ fn build(root: &Overlay, directory: Option<(PathBuf, bool)>, files: &Files) -> V
     for part in &mut parts {
         part.cluster_name = part.cluster_name.take().or(names.iter().next().filter(|_| names.len() == 1).cloned());
         part.anchors.splice(..0, sources.iter().take(2).cloned());
-        part.paths.splice(..part.paths.len().min(1), [Arc::clone(&root.place.source)]);
+        // A kustomization leads to its files. The plain files of a directory must be given too.
+        let led_to = if is_plain { 0 } else { part.paths.len().min(1) };
+        part.paths.splice(..led_to, [Arc::clone(&root.place.source)]);
     }
     parts
 }

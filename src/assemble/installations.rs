@@ -18,14 +18,21 @@ pub struct Installation<'a> {
     pub chart: Option<&'a Rc<Part>>,
 }
 
+/// What becomes of autoscalers that act alike.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Alike {
+    First,
+    Each,
+}
+
 /// Each ConfigMap with each of the nearest autoscalers, and then the autoscalers that get none.
-pub fn pair(parts: &[Rc<Part>], is_one_cluster: bool) -> Vec<Installation<'_>> {
+pub fn pair(parts: &[Rc<Part>], is_one_cluster: bool, alike: Alike) -> Vec<Installation<'_>> {
     let configmaps: Vec<&Rc<Part>> = parts.iter().filter(|part| part.configmap.is_some()).collect();
     let (charts, deployments): (Vec<&Rc<Part>>, Vec<&Rc<Part>>) =
         parts.iter().filter(|part| part.autoscaler.is_some()).partition(|part| part.is_chart());
     let mut served = HashSet::new();
-    let [of_deployments, of_charts] =
-        [&deployments, &charts].map(|autoscalers| nearest(&configmaps, autoscalers, is_one_cluster, &mut served));
+    let [of_deployments, of_charts] = [&deployments, &charts]
+        .map(|autoscalers| nearest(&configmaps, autoscalers, is_one_cluster, alike, &mut served));
     let mut all = Vec::new();
     for ((&configmap, deployments), charts) in configmaps.iter().zip(of_deployments).zip(of_charts) {
         let charts = if configmap.is_chart() { vec![Some(configmap)] } else { charts };
@@ -56,6 +63,7 @@ fn nearest<'a>(
     configmaps: &[&'a Rc<Part>],
     autoscalers: &[&'a Rc<Part>],
     is_one_cluster: bool,
+    alike: Alike,
     served: &mut HashSet<*const Part>,
 ) -> Vec<Vec<Option<&'a Rc<Part>>>> {
     let index = |parts: &[&Rc<Part>]| Nearest::new(parts.iter().map(|part| part.anchors[0].as_ref()).enumerate());
@@ -73,7 +81,9 @@ fn nearest<'a>(
             let mut seen = HashSet::new();
             let mut variants: Vec<&Rc<Part>> = free
                 .into_iter()
-                .filter(|part| seen.insert(part.autoscaler.as_ref().map(|own| own.value.gist())))
+                .filter(|part| {
+                    alike == Alike::Each || seen.insert(part.autoscaler.as_ref().map(|own| own.value.gist()))
+                })
                 .collect();
             variants.sort_by_key(|part| part.autoscaler.as_ref().map(|own| own.value.why_unused().is_none()));
             variants.into_iter().take(MOST_VARIANTS).map(Some).collect()

@@ -118,7 +118,9 @@ fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }:
     gaps.extend(share.parts.iter().filter_map(|part| part.gap.clone()));
     let own = fleet.as_ref().map_or_else(|| flags.clone(), |fleet| flags.merged(&fleet.autoscaler));
     let (mut written, mut unserved) = (Vec::new(), Vec::new());
-    for Installation { configmap, deployment, chart } in installations::pair(&share.parts, fleet.is_some()) {
+    for Installation { configmap, deployment, chart } in
+        installations::pair(&share.parts, fleet.is_some(), installations::Alike::First)
+    {
         let settings: Vec<&Located<Autoscaler>> =
             deployment.iter().chain(&chart).filter_map(|part| part.autoscaler.as_ref()).collect();
         let mut autoscaler = settings.iter().fold(own.clone(), |all, next| all.merged(&next.value));

@@ -95,5 +95,7 @@ fn in_environment(release: &Release, paths: &[Option<PathBuf>], name: Option<&st
         *lacks_groups = (!values.names_groups).then(|| release.place.clone());
     }
     part.anchors.splice(..0, of_environment.iter().chain([&release.place.source]).cloned());
-    Part { paths: sources.into_iter().take(1).chain(of_environment).collect(), ..part }
+    // Only its values show that a release of an unknown chart is ours.
+    let needed = if release.is_surely_ours { 1 } else { sources.len() };
+    Part { paths: sources.into_iter().take(needed).chain(of_environment).collect(), ..part }
 }

@@ -86,7 +86,7 @@ pub enum Command {
 
     /// Print a project file that says which files are whose
     #[command(after_help = "Examples:
-  kops-priority init
+  kops-priority init .
   kops-priority init --yes")]
     Init(Init),
     /// Print completions for a shell

@@ -70,13 +70,25 @@ pub fn run(Init { paths, exclude, yes }: &Init, console: &Console) -> Result<Ans
 fn add(share: &Share, entries: &mut BTreeMap<String, Entry>) {
     let path = |source: &Arc<Source>| source.path().map(read::relative);
     let mut ways: BTreeMap<Vec<PathBuf>, Vec<PathBuf>> = BTreeMap::new();
-    for Installation { configmap, deployment, chart } in installations::pair(&share.parts, share.fleet.is_some()) {
-        let autoscaler: Vec<PathBuf> =
+    for Installation { configmap, deployment, chart } in
+        installations::pair(&share.parts, share.fleet.is_some(), installations::Alike::Each)
+    {
+        let mut autoscaler: Vec<PathBuf> =
             deployment.iter().chain(&chart).flat_map(|part| &part.paths).filter_map(path).collect();
-        let own: Vec<PathBuf> = configmap.iter().flat_map(|part| &part.paths).filter_map(path).collect();
+        if chart.is_some_and(|part| part.gap().is_some()) {
+            autoscaler.sort_by_key(|path| path.file_stem().is_none_or(|stem| stem != "values"));
+        }
+        // To name a ConfigMap that may never be applied would end that doubt.
+        let is_sure = |source: &&Arc<Source>| {
+            share.parts.iter().filter_map(|part| part.gap()).all(|gap| !Arc::ptr_eq(&gap.source, source))
+        };
+        let own: Vec<PathBuf> =
+            configmap.iter().flat_map(|part| &part.paths).filter(is_sure).filter_map(path).collect();
         // Overlays without an autoscaler are alternatives too.
         let key = if autoscaler.is_empty() && share.fleet.is_none() { own.clone() } else { autoscaler };
-        ways.entry(key.clone()).or_insert(key).extend(own);
+        if !key.is_empty() || !own.is_empty() {
+            ways.entry(key.clone()).or_insert(key).extend(own);
+        }
     }
     if ways.is_empty() && !share.manifest_files.is_empty() {
         ways.insert(Vec::new(), Vec::new());

@@ -206,7 +206,8 @@ fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(Gap, Vec<Strin
         () if !source.is_found() || (may_be_data && mentions::in_text(text)) || is_payload() => Topic::Configuration,
         () => return None,
     };
-    let placeholder = template::first_action(text).filter(|_| matches!(error.kind, Kind::Syntax | Kind::Template));
+    let placeholder =
+        if matches!(error.kind, Kind::Syntax | Kind::Template) { template::first_action(text) } else { None };
     let error = placeholder.map_or(error, |part| words::unrendered(source.place_of(part)));
     Some((Gap::of_error(source, error, topic), guess::cluster_names(text)))
 }

@@ -148,7 +148,8 @@ impl Revision {
         }
         for (now, then) in moved {
             self.entries.extend(self.entries.get(&then).cloned().map(|entry| (now.clone(), entry)));
-            self.changed.insert(now);
+            self.changed.insert(now.clone());
+            self.renamed.push((now, then));
         }
     }
 

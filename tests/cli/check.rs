@@ -64,7 +64,7 @@ fn checks_several_clusters_and_every_other_configmap() {
     let dir = Dir::new();
     dir.write("c/fleet.yaml", fleet()).write("c/configmap.yaml", configmap("1: [spot.c.io]"));
     dir.write("d/fleet.yaml", fleet().replace("c.io", "d.io")).write("d/configmap.yaml", configmap("1: [.*, gone]"));
-    let run = dir.run("check . --format json --allow ignored-priority").exits(1);
+    let run = dir.run("check . --format json --allow ignored-priority,stale-configmap").exits(1);
     let expected = [json!(["unmatched-group", "c/fleet.yaml"]), json!(["unmatched-pattern", "d/configmap.yaml"])];
     assert_eq!(run.rows("findings", |finding| json!([finding["rule"], finding["file"]])), expected);
 
@@ -173,8 +173,12 @@ fn input_that_is_not_understood_is_no_pass() {
         ("priorities", "high:\n- spot".to_owned()),
         ("named", "priorities: |-\n  1: [a]".to_owned()),
     ] {
-        let run =
-            |options: &str| dir.run(&format!("check in {} --format json {options}", path.replace("in/other", "")));
+        let run = |options: &str| {
+            dir.run(&format!(
+                "check in {} --format json --allow missing-priority {options}",
+                path.replace("in/other", "")
+            ))
+        };
         dir.write(path, text);
         assert_eq!(run("").exits(1).rules(), ["misread-input"]);
         run("--allow misread-input").exits(0).hides("warning");
@@ -187,9 +191,11 @@ fn input_that_is_not_understood_is_no_pass() {
 
 #[test]
 fn a_stale_rendering_gets_a_note() {
-    let input = fleet() + &configmap(&PAYLOAD.replace("50", "5"));
-    assert_eq!(pipe(&input, CHECK).exits(0).findings(), ["note ignored-priority 32:3"]);
-    pipe(&input, "explain -").exits(0).says("the ConfigMap in <stdin> gives it 5");
+    let reversed = fleet() + &configmap(&PAYLOAD.replace("50", "5"));
+    assert_eq!(pipe(&reversed, CHECK).exits(0).findings(), ["note stale-configmap 37:9"]);
+    let renumbered = fleet() + &configmap(&PAYLOAD.replace("50", "60"));
+    assert_eq!(pipe(&renumbered, CHECK).exits(0).findings(), ["note ignored-priority 32:3"]);
+    pipe(&renumbered, "explain -").exits(0).says("the ConfigMap in <stdin> gives it 60");
 }
 
 #[test]

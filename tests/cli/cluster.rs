@@ -37,14 +37,21 @@ fn diff_follows_the_configmap_through_its_life() {
         }
     }
 
-    let respelled = "50: ['spot-c.X', \"spot-b.X\", spot-a.X] \n40:\n- ondemand.X".replace('X', "prod.example.com");
+    let respelled = "50: ['spot-c.X', \"spot-b.X\", spot-a.X] \n40:\n- ondemand-a.X\n- ondemand-b.X\n- ondemand-c.X"
+        .replace('X', "prod.example.com");
     apply(&dir, &configmap(&respelled));
     dir.run(DIFF).quiet();
 
     apply(&dir, &configmap(&respelled.replace("40:", "60:")));
     let report = dir.run(&format!("{DIFF} --format json")).exits(1).json();
     assert_eq!((&report["status"], &report["context"]), (&json!("drift"), &json!("prod.example.com")));
-    assert_eq!(report["groups"], json!([{"id": "ondemand.prod.example.com", "live": 60, "desired": 40}]));
+    assert_eq!(
+        report["groups"],
+        json!(
+            ["a", "b", "c"]
+                .map(|zone| json!({"id": format!("ondemand-{zone}.prod.example.com"), "live": 60, "desired": 40}))
+        )
+    );
 
     apply(&dir, &configmap(&respelled.replace("40:", "\"40\":")));
     dir.run(DIFF).exits(1).prints("invalid: ").prints("quoted key");
@@ -68,7 +75,7 @@ fn get_on_the_one_configmap_is_all_that_it_needs() {
     assert_eq!(dir.run("explain --fetch --format json").quiet().ladder(), ["stray null"]);
 
     let run = dir.run("check cluster.yaml groups/ --fetch --format json").exits(1).prints("stray");
-    let expected = [&["warning group-not-registered 4:9"; 4][..], &["warning unmatched-group null:null"]].concat();
+    let expected = [&["warning group-not-registered 4:9"; 6][..], &["warning unmatched-group null:null"]].concat();
     assert_eq!(run.findings(), expected);
 
     dir.write(".kube/config", dir.read(".kube/config").replace("admin-token", "stale-token"));

@@ -68,7 +68,7 @@ fn simulate_takes_the_spot_pools_and_the_provision_time() {
     let spot = format!("{SCALED}, platform: {{aws: {{placement: {{marketType: Spot}}}}}}");
     let manifests =
         hosted("autoscaling: {maxNodeProvisionTime: 4m}") + &pool("a", "5", &spot) + &pool("b", "1", SCALED);
-    assert_eq!(pipe(manifests, "simulate - --format json").quiet().json()["seconds"]["min"], 250);
+    assert_eq!(pipe(manifests, "simulate - --format json --allow spot-min-size").quiet().json()["seconds"]["min"], 250);
 }
 
 #[test]

@@ -23,14 +23,14 @@ fn an_overlay_renames_and_moves_the_configmap() {
         (&["namePrefix: dev-"], &["wrong-location"]),
         (&["replicas: [{name: scaler, count: 0}]"], &["expander-not-priority"]),
         (&["", "nameSuffix: -dev"], &["wrong-location"]),
-        (&["namespace: other", "namespace: other"], &["wrong-location"]),
+        (&["namespace: other", "namespace: other"], &["wrong-location", "wrong-location"]),
         (&["namespace: other", ""], &["wrong-location"]),
     ] {
         assert_eq!(rules(&with_base("1: [a]", overlays)), expected, "{overlays:?}");
     }
     let dir = with_base("1: [a]", &["namespace: kube-system"]);
     dir.write("base/kustomization.yaml", "namespace: other\nresources: [all.yaml]").run("check .").exits(0);
-    dir.write("base/kustomization.yaml", "resources: [all.yaml, ../overlay-0, .]").run("check .").exits(0);
+    dir.write("base/kustomization.yaml", "resources: [all.yaml, ../overlay-0, .]").run("check .").exits(1);
 }
 
 #[test]

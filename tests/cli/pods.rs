@@ -27,7 +27,8 @@ fn each_kind_of_pod_has_its_own_fallback() {
         assert_eq!(verdicts(&dir.run(&format!("simulate {arguments} --format json")).exits(code)), expected);
     }
     assert_eq!(dir.run("simulate gpu-on-top.yaml --fails-after 15m --format json").json()["falls_back"], "never");
-    dir.run("simulate arm-az.yaml --within 1m").prints("2 failing groups instead of 4").prints("one architecture");
+    // One group for all of them would take the Spot nodes of a zone or an architecture away.
+    dir.run("simulate arm-az.yaml --within 1m").prints("a provision time of 2m").hides("instead of 4");
 }
 
 #[test]
@@ -37,7 +38,7 @@ fn rules_count_only_groups_that_compete() {
         ("gpu-is-fallback", &["warning slow-fallback 27:3"][..]),
         ("gpu-spot-inflates", &["note slow-fallback 70:3"]),
         ("inverted", &["note spot-not-preferred 27:3"]),
-        ("forgot-priority", &["note spot-not-preferred 36:9"]),
+        ("forgot-priority", &["note missing-priority 36:9", "note spot-not-preferred 36:9"]),
         ("balanced-labels", &[]),
         ("gce-3-zones", &[]),
         ("default-max", &["warning slow-fallback 19:3", "warning misread-input 32:3"]),
@@ -87,7 +88,7 @@ fn given_pods_replace_the_kinds_and_the_worst_decides() {
     dir.write("db.yaml", workload("db", &format!("{{containers: [], affinity: {affinity}}}")));
     dir.write("any.yaml", workload("any", "{containers: [], tolerations: [{operator: Exists}]}"));
 
-    dir.run("simulate arm-az.yaml --pod web.yaml").exits(0).prints("CPU and memory");
+    dir.run("simulate arm-az.yaml --pod web.yaml").exits(0).prints("rules between pods");
     let run = dir.run("simulate arm-az.yaml --pod web.yaml --pod arm.yaml --pod db.yaml --format json").exits(1);
     assert_eq!(verdicts(&run), ["web always", "arm never", "db never"]);
     assert_eq!(run.json()["pods"][1]["groups"], json!(["arm-spot.c.example.com"]));
@@ -124,8 +125,7 @@ fn long_names_fit_into_eighty_columns() {
         let text = dir.run(&format!("{command} wide.yaml")).exits(0).stdout;
         assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
     }
-    dir.run("explain wide.yaml")
-        .prints("\n50        nodes-spot-us-east-1a  Spot       0-10  us-east-1a  m6i.xlarge +5\n");
+    dir.run("explain wide.yaml").prints("\n50        nodes-spot-us-east-1a  Spot       0-10  us-east-1a  4    16Gi\n");
     let narrow = Run::of(dir.command(BINARY).env("COLUMNS", "80").args(["check", "gpu-is-fallback.yaml"]), b"");
     assert!(narrow.stdout.lines().all(|line| line.chars().count() <= 80), "{}", narrow.stdout);
 }

@@ -42,7 +42,7 @@ pub fn add_staging(dir: &Dir) {
 
 /// Leaves the example's Spot groups no fallback.
 pub fn spoil(dir: &Dir) {
-    dir.write("groups/ondemand.yaml", dir.read("groups/ondemand.yaml").replace("maxSize: 10", "maxSize: 0"));
+    dir.write("groups/ondemand-a.yaml", dir.read("groups/ondemand-a.yaml").replace("maxSize: 10", "maxSize: 0"));
 }
 
 #[test]

@@ -6,15 +6,15 @@ use crate::support::*;
 
 pub const COMMIT: &str = "git init -qb main 2>/dev/null; git add -A; git -c user.name=test -c user.email=test@example.com commit --allow-empty -qm change";
 
-fn manifests(name: &str) -> String {
+pub fn manifests(name: &str) -> String {
     (cluster() + &spot("spot", 50, "") + &sized("ondemand", 10, "")).replace("c.io", name)
 }
 
-fn without_fallback(name: &str) -> String {
+pub fn without_fallback(name: &str) -> String {
     manifests(name).replace("10\n  minSize: 0\n  maxSize: 9", "10\n  minSize: 0\n  maxSize: 0")
 }
 
-fn between(base: &str, head: &str, options: &str) -> Run {
+pub fn between(base: &str, head: &str, options: &str) -> Run {
     Dir::new()
         .write("base/m.yaml", base)
         .write("head/m.yaml", head)
@@ -52,7 +52,10 @@ fn review_after(dir: &Dir, script: &str) -> Run {
 #[test]
 fn a_change_of_market_and_size_is_worse_though_no_priority_moves() {
     let dir = Dir::like("testdata/recorded/faults/repos/pr");
-    dir.run("review head.yaml --base-path base.yaml").exits(1).prints("Worse").prints("→ On-Demand");
+    dir.run("review head.yaml --base-path base.yaml")
+        .exits(1)
+        .prints("lose their fallback")
+        .prints("`maxSize: 10 → 0` (head.yaml:83)");
 }
 
 #[test]
@@ -64,12 +67,12 @@ fn a_lost_fallback_is_worse_even_where_its_finding_is_allowed() {
         ["ordinary", "always", "never"]
     );
     assert_eq!(pods["head"]["markets"], json!(["spot"]));
-    between(&manifests("c.io"), &without_fallback("c.io"), "").prints("fallback: 1m10s → never");
+    between(&manifests("c.io"), &without_fallback("c.io"), "").prints("fallback: 10s to 1m32s → never");
 }
 
 #[test]
 fn a_cluster_that_loses_all_its_groups_is_worse() {
-    between(&manifests("c.io"), &cluster(), "").exits(1).prints("fallback: 1m10s → none");
+    between(&manifests("c.io"), &cluster(), "").exits(1).prints("ordinary pods lose their fallback");
 }
 
 #[test]
@@ -131,12 +134,16 @@ fn what_cannot_be_judged_is_never_called_unchanged() {
         dir.write(&format!("{side}/m.yaml"), manifests("c.io"));
         dir.write(&format!("{side}/t.yaml"), group("t", &format!("maxSize: {size}\nminSize: {{{{ .size }}}}")));
     }
-    dir.run("review head --base-path base").exits(0).prints("head/t.yaml changes, and cannot be judged");
+    dir.run("review head --base-path base").exits(2).prints("cannot tell, as `head/t.yaml` changes");
     for side in ["base", "head"] {
-        dir.write(&format!("{side}/kustomization.yaml"), "patches: [{path: p.yaml}]");
+        dir.write(
+            &format!("{side}/kustomization.yaml"),
+            "resources: [c.yaml]\npatches: [{path: p.yaml, target: {kind: ConfigMap}}]",
+        );
+        dir.write(&format!("{side}/c.yaml"), configmap("1: [.*]"));
         dir.write(&format!("{side}/p.yaml"), format!("- {{op: replace, path: /data/priorities, value: {side}}}"));
     }
-    dir.run("review head --base-path base").prints("head/p.yaml changes, and cannot be judged");
+    dir.run("review head --base-path base").exits(2).prints("`head/p.yaml` changes, and cannot be judged");
     between(&configmap("1: [a]"), &configmap("2: [a]"), "").exits(0).prints("the patterns in its files change");
 }
 
@@ -144,13 +151,15 @@ fn what_cannot_be_judged_is_never_called_unchanged() {
 fn markdown_fits_a_comment_and_keeps_text_as_text() {
     let all = |make: fn(&str) -> String| (0..900).map(|n| make(&format!("c{n}.example.com"))).collect::<String>();
     let text = between(&all(manifests), &all(without_fallback), "--format markdown").exits(1).stdout;
-    assert!(text.starts_with("**Worse**: 900 clusters worse.") && text.contains("do not fit here"));
+    assert!(
+        text.starts_with("**c0.example.com: ordinary pods lose their fallback**") && text.contains("do not fit here")
+    );
     assert!((60_000..=65_536).contains(&text.len()), "{}", text.len());
     assert_eq!(text.matches("<details>").count(), text.matches("</details>").count());
 
     let hostile = manifests("c.io") + &configmap("1: [.*]\n2: [\"```\\n</details>\\e[0m\"]");
     let text = between(&manifests("c.io"), &hostile, "--format markdown").stdout;
-    assert!(text.contains("\n````") && !text.contains('\x1b') && text.matches("\n</details>").count() == 1, "{text}");
+    assert!(text.contains("- ````") && !text.contains('\x1b') && text.matches("\n</details>").count() == 1, "{text}");
 }
 
 #[test]

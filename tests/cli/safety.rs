@@ -134,7 +134,7 @@ fn padding_changes_no_answer() {
     let wide = format!("---\na: &a [{}]\nb: [{}]\n", "x,".repeat(1000), "*a,".repeat(900));
     for padding in [String::new(), "#".repeat(200_000)] {
         pipe(fleet() + &format!("{padding}\n{wide}").repeat(4), "check -").refuses("values from aliases");
-        let separated = fleet() + &padding + "\n---\n--- # spot\n" + &group("b", "")[4..];
+        let separated = fleet() + &padding + "\n---\n--- # spot\n" + &group("b", "autoscalePriority: 1")[4..];
         assert_eq!(pipe(separated, "check - --format json").rules(), ["misread-input"]);
     }
 }

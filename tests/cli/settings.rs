@@ -29,7 +29,7 @@ fn each_recorded_case_has_its_findings() {
         ("kops-expander-off.yaml", &["note expander-not-priority 9:48"]),
         ("values-in-a-wrapper.yaml", &["note expander-not-priority 10:12", "warning shadowed-tier 16:11"]),
         ("terraform", &["error quoted-priority 8:31", "error quoted-priority 8:48"]),
-        ("helm/m-disabled.yaml helm/values.yaml", &["note balanced-across-tiers 74:9"]),
+        ("helm/m-disabled.yaml helm/values.yaml", &["note balanced-across-tiers 74:9", "note template-mismatch 74:9"]),
         ("helm/v135.yaml", &["note quoted-priority 4:3", "note quoted-priority 5:3"]),
         ("helm/argo-multi.yaml", &["error invalid-pattern 11:35"]),
         ("on-call/m.yaml on-call/deploy.yaml", &["warning expander-not-priority 12:41"]),

@@ -83,11 +83,11 @@ fn each_timer_counts() {
 #[test]
 fn candidates_are_chosen_as_in_the_autoscaler() {
     let same_tier = simulate(&(spot_groups(1) + &sized("peer", 50, "")), "").json();
-    assert_eq!((&same_tier["seconds"]["min"], &same_tier["seconds"]["max"]), (&json!(0), &json!(70)));
+    assert_eq!((&same_tier["seconds"]["min"], &same_tier["seconds"]["max"]), (&json!(0), &json!(92)));
 
     for size in ["maxSize: 0", "minSize: 3\nmaxSize: 3"] {
         let with_full = spot_groups(1) + &group("full", &format!("autoscalePriority: 99\n{size}"));
-        assert_eq!(simulate(&with_full, "").json()["seconds"], times([70; 3]));
+        assert_eq!(simulate(&with_full, "").json()["seconds"], times([10, 70, 92]));
     }
 
     let unmatched =
@@ -98,8 +98,8 @@ fn candidates_are_chosen_as_in_the_autoscaler() {
 
 #[test]
 fn within_fails_a_slower_fallback() {
-    simulate(&spot_groups(3), "--within 3m30s").exits(0);
-    simulate(&spot_groups(3), "--within 3m29s").exits(1);
+    simulate(&spot_groups(3), "--within 3m56s").exits(0);
+    simulate(&spot_groups(3), "--within 3m55s").exits(1);
 }
 
 #[test]

@@ -62,8 +62,8 @@ impl Pair<Answer> {
     /// A pool that is gone altogether is taken to be retired. A workload that still needs it has an answer.
     pub fn loses_fallback(&self) -> bool {
         self.base.as_ref().is_some_and(|base| match &self.head {
-            Some(head) => base.outcome.verdict <= Verdict::Sometimes && head.outcome.verdict > base.outcome.verdict,
-            None => base.outcome.verdict <= Verdict::Sometimes && base.demand == Demand::Ordinary,
+            Some(head) => base.prospect() <= Verdict::Sometimes && head.prospect() > base.prospect(),
+            None => base.prospect() <= Verdict::Sometimes && base.demand == Demand::Ordinary,
         })
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use crate::analysis::pods::{Demand, Kinds};
-use crate::analysis::simulate::{Forecast, Outage, Outcome};
+use crate::analysis::simulate::{Forecast, Outage, Outcome, Verdict};
 use crate::model::autoscaler::{Autoscaler, Timer};
 use crate::model::cluster::{Cluster, Subject};
 use crate::model::nodes::Market;
@@ -41,6 +41,8 @@ pub struct Answer {
     pub priorities_decide: bool,
     /// Does any Spot group take these pods?
     pub has_spot: bool,
+    /// Would a group be their fallback, if it had a node in their zone for the autoscaler to see?
+    pub has_unseen_fallback: bool,
     pub(super) is_distinct: bool,
 }
 
@@ -100,7 +102,10 @@ pub(super) fn answers(cluster: &Cluster, own: &Effects, other: &Effects) -> Resu
         while answers.contains_key(&key) {
             key.2 += 1;
         }
-        answers.insert(key, Answer::of(forecast, &subject));
+        let mut suited = kinds.suited(&forecast.kind.demand).iter().map(|&index| &groups[index]);
+        let has_unseen_fallback =
+            forecast.working.is_empty() && suited.any(|group| group.can_grow() && !group.is_spot());
+        answers.insert(key, Answer { has_unseen_fallback, ..Answer::of(forecast, &subject) });
     }
     Ok(answers)
 }
@@ -128,13 +133,20 @@ impl Answer {
             outcome: forecast.outcome,
             priorities_decide: subject.priorities_count(),
             has_spot: forecast.fitting.iter().any(|group| group.is_spot() && group.can_grow()),
+            has_unseen_fallback: false,
             is_distinct: forecast.is_distinct,
             demand: forecast.kind.demand,
         }
     }
 
+    /// A fallback that depends on where a node runs is one that may come.
+    pub(super) fn prospect(&self) -> Verdict {
+        if self.has_unseen_fallback { Verdict::Sometimes } else { self.outcome.verdict }
+    }
+
     pub(super) fn is_same(&self, other: &Self) -> bool {
-        let gist = |own: &Self| (own.outcome.verdict, own.outcome.times, own.priorities_decide);
+        let gist =
+            |own: &Self| (own.outcome.verdict, own.outcome.times, own.priorities_decide, own.has_unseen_fallback);
         (&self.first_choice, &self.markets, gist(self)) == (&other.first_choice, &other.markets, gist(other))
     }
 }

@@ -183,6 +183,7 @@ fn answer(pair: &Pair<Answer>, names: &Names) -> Vec<String> {
         Some(times) if times.max.is_zero() && !own.markets.iter().any(|market| market.is_spot()) => {
             "not needed".to_owned()
         }
+        _ if own.has_unseen_fallback => "only with a running node to go by".to_owned(),
         _ => fallback::brief(&own.outcome),
     };
     let Some(any) = pair.head.as_ref().or(pair.base.as_ref()) else { return Vec::new() };

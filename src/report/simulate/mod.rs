@@ -32,7 +32,7 @@ fn left_out(simulation: &Simulation) -> Vec<&'static str> {
         .is_some_and(|chain| chain.iter().any(|name| !["priority", "random"].contains(name)));
     let all = [
         (!main.kind.demand.is_given(), "CPU and memory (give --pod)"),
-        (main.kind.demand.is_given(), "rules between pods, and the zones of volumes"),
+        (main.kind.demand.is_given(), "rules between pods, the zones of volumes"),
         (true, "partial capacity"),
         (true, "nodes that are never Ready"),
         (main.fitting.iter().any(|group| group.nodes.is_none()), "the taints of groups known only by id"),

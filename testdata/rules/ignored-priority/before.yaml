@@ -10,7 +10,7 @@ spec:
 apiVersion: kops.k8s.io/v1alpha2
 kind: InstanceGroup
 metadata: {name: nodes, labels: {kops.k8s.io/cluster: example.com}}
-spec: {role: Node, autoscale: true}
+spec: {role: Node, autoscale: true, autoscalePriority: 10}
 ---
 apiVersion: kops.k8s.io/v1alpha2
 kind: InstanceGroup

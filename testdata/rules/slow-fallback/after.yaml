@@ -13,14 +13,14 @@ spec:
 apiVersion: kops.k8s.io/v1alpha2
 kind: InstanceGroup
 metadata: {name: spot-a, labels: {kops.k8s.io/cluster: example.com}}
-spec: {role: Node, maxSize: 9, autoscalePriority: 50, maxPrice: "0.2"}
+spec: {role: Node, minSize: 0, maxSize: 9, autoscalePriority: 50, maxPrice: "0.2"}
 ---
 apiVersion: kops.k8s.io/v1alpha2
 kind: InstanceGroup
 metadata: {name: spot-b, labels: {kops.k8s.io/cluster: example.com}}
-spec: {role: Node, maxSize: 9, autoscalePriority: 50, maxPrice: "0.2"}
+spec: {role: Node, minSize: 0, maxSize: 9, autoscalePriority: 50, maxPrice: "0.2"}
 ---
 apiVersion: kops.k8s.io/v1alpha2
 kind: InstanceGroup
 metadata: {name: ondemand, labels: {kops.k8s.io/cluster: example.com}}
-spec: {role: Node, maxSize: 9, autoscalePriority: 40}
+spec: {role: Node, minSize: 0, maxSize: 9, autoscalePriority: 40}
