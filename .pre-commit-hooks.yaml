@@ -8,6 +8,15 @@
   pass_filenames: false
   always_run: true
 
+- id: kops-priority-fix
+  name: kops-priority check --fix
+  description: Mend what has exactly one remedy, and report what is left
+  entry: kops-priority check --fix
+  args: [.]
+  language: rust
+  pass_filenames: false
+  always_run: true
+
 - id: kops-priority-render
   name: kops-priority render
   description: Keep the priority expander's ConfigMap in step with the manifests

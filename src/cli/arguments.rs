@@ -84,6 +84,11 @@ pub enum Command {
   kops-priority why --fetch --since 12h")]
     Why(Why),
 
+    /// Move today's priorities into the groups' manifests
+    #[command(after_help = "Examples:
+  kops-priority import cluster.yaml groups/ saved.yaml
+  kops-priority import cluster.yaml groups/ --fetch --yes")]
+    Import(Import),
     /// Print a project file that says which files are whose
     #[command(after_help = "Examples:
   kops-priority init .
@@ -115,6 +120,20 @@ pub struct Render {
 
     #[command(flatten)]
     pub metadata: Metadata,
+}
+
+#[derive(Args)]
+pub struct Import {
+    #[command(flatten)]
+    pub input: Input,
+    /// Edit the files; without it, only the diff is shown
+    #[arg(short, long)]
+    pub yes: bool,
+    /// Take the priorities from the cluster's ConfigMap
+    #[arg(long, conflicts_with = "live", help_heading = "Cluster")]
+    pub fetch: bool,
+    #[command(flatten)]
+    pub cluster: ClusterOptions,
 }
 
 #[derive(Args)]
@@ -163,6 +182,12 @@ pub struct Check {
     #[arg(long, value_name = "SEVERITY", default_value = "warning")]
     pub fail_on: FailOn,
 
+    /// Mend what has exactly one remedy, and report what is left
+    #[arg(long)]
+    pub fix: bool,
+    /// Also list the rules that were skipped for want of input
+    #[arg(short, long)]
+    pub verbose: bool,
     /// How to print the findings
     #[arg(long, default_value = "text")]
     pub format: CheckFormat,

@@ -1,11 +1,15 @@
 use std::env;
+use std::mem;
 
 use anyhow::Result;
 
 use super::Answer;
+use super::arguments::JudgeOptions;
 use super::arguments::{Check, CheckFormat, FailOn};
 use super::console::Console;
 use super::each::{self, Done};
+use super::fix;
+use super::remarks::Remarks;
 use crate::analysis::lint::{self, Allowances, Checked, Finding, misread_input};
 use crate::model::cluster::Cluster;
 use crate::model::gap::{GapCause, Topic};
@@ -30,15 +34,14 @@ impl FailOn {
     }
 }
 
-pub fn run(Check { judged, fail_on, format }: &Check, console: &Console) -> Result<Answer> {
+pub fn run(Check { judged, fail_on, format, fix, verbose }: &Check, console: &Console) -> Result<Answer> {
+    if *fix {
+        fix::run(judged, console)?;
+    }
     let input = &judged.input;
-    let selection = if judged.adds_to_cluster() { input.selection() } else { input.selection_or_all() };
-    let (assembly, completer) = judged.load("check", selection)?;
-    let allowances = input.allowances(input.project());
-    let all = each::run(assembly, &allowances, console, async |cluster, remarks| {
-        Ok(examine(&completer.complete(cluster, remarks).await?, &allowances)?)
-    })?;
-
+    let allowances = input.allowances(input.open_project()?);
+    let (all, warnings) = examine_all(judged, &allowances, console)?;
+    console.say(warnings);
     let (mut report, mut broken, mut idle) = (Report::default(), Vec::new(), Vec::new());
     let is_only = all.len() == 1;
     for Done { name, remarks, result } in all {
@@ -83,13 +86,13 @@ pub fn run(Check { judged, fail_on, format }: &Check, console: &Console) -> Resu
     }
     console.say(idle.into_iter().map(|reason| reason.at_most(Severity::Warning)));
     if *format != CheckFormat::Text {
-        console.say(report.scope().into_iter().map(Diagnostic::note));
+        console.say(report.scope(*verbose).into_iter().map(Diagnostic::note));
     }
     console.print(&match format {
         CheckFormat::Text if input.all_clusters => {
-            text::rows(&report, console.paint) + &text::write(&report, console.paint)
+            text::rows(&report, console.paint) + &text::write(&report, *verbose, console.paint)
         }
-        CheckFormat::Text => text::write(&report, console.paint),
+        CheckFormat::Text => text::write(&report, *verbose, console.paint),
         CheckFormat::Json => json::write(&report),
         CheckFormat::Github => github::write(&report),
         CheckFormat::Gitlab => gitlab::write(&report, &env::current_dir()?),
@@ -97,6 +100,21 @@ pub fn run(Check { judged, fail_on, format }: &Check, console: &Console) -> Resu
     })?;
     let is_well = report.findings.iter().all(|finding| finding.diagnostic.severity < fail_on.severity());
     Ok(if report.errors.is_empty() { Answer::of(is_well) } else { Answer::CannotTell })
+}
+
+/// Each cluster's findings, and the warnings that are about no one cluster.
+pub fn examine_all(
+    judged: &JudgeOptions,
+    allowances: &Allowances,
+    console: &Console,
+) -> Result<(Vec<Done<Examined>>, Vec<Diagnostic>)> {
+    let selection = if judged.adds_to_cluster() { judged.input.selection() } else { judged.input.selection_or_all() };
+    let (mut assembly, completer) = judged.load("check", selection)?;
+    let warnings = mem::take(&mut assembly.warnings);
+    let work = async |cluster: Cluster, remarks: &mut Remarks| {
+        Ok(examine(&completer.complete(cluster, remarks).await?, allowances)?)
+    };
+    Ok((each::run(assembly, allowances, console, work)?, warnings))
 }
 
 pub fn examine(cluster: &Cluster, allowances: &Allowances) -> Result<Examined, Diagnostic> {

@@ -14,7 +14,7 @@ use crate::text::diagnostic::Diagnostic;
 pub struct Console {
     /// For standard output.
     pub paint: Paint,
-    error_paint: Paint,
+    pub error_paint: Paint,
 }
 
 impl Console {
@@ -40,6 +40,11 @@ impl Console {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
             result => result.context("cannot write to standard output"),
         }
+    }
+
+    /// For text that is printable already.
+    pub fn tell(&self, text: &str) {
+        complain(text);
     }
 
     pub fn say(&self, diagnostics: impl IntoIterator<Item = Diagnostic>) {

@@ -5,8 +5,11 @@ mod check;
 mod console;
 mod diff;
 mod each;
+mod editor;
 mod explain;
 mod fetch;
+mod fix;
+mod import;
 mod init;
 mod input;
 mod judged;
@@ -56,6 +59,7 @@ pub fn main() -> ExitCode {
         Command::Simulate(arguments) => simulate::run(arguments, console),
         Command::Review(arguments) => review::run(arguments, console),
         Command::Why(arguments) => why::run(arguments, console),
+        Command::Import(arguments) => import::run(arguments, console),
         Command::Init(arguments) => init::run(arguments, console),
         Command::Completions { shell } => shell::completions(*shell, console),
         Command::Man => shell::man(console),

@@ -16,6 +16,7 @@ use crate::model::configmap::ConfigMap;
 use crate::model::gap::{Gap, Topic};
 use crate::text::bounded::Bounded;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
+use crate::text::edit::Edit;
 use crate::text::source::{Source, Span};
 use crate::text::words;
 use crate::text::yaml::Field;
@@ -226,11 +227,14 @@ fn nothing_read(source: &Arc<Source>) -> Diagnostic {
 /// kops splits a file only at lines that are exactly `---`.
 fn unseen_separator(source: &Arc<Source>, marker: Span) -> Option<Diagnostic> {
     let rest = &source.text[marker.end()..];
+    let more = rest.trim_start_matches([' ', '\t']);
+    let blanks = source.place(Span::new(marker.end(), marker.end() + rest.len() - more.len()));
     (!rest.starts_with('\n') && !rest.starts_with("\r\n")).then(|| {
         Diagnostic::warning(
             "kops drops the document after this `---` in silence, as more follows it on the line; we read it",
         )
         .at(source.place(marker))
         .help("leave `---` alone on its line, without even a space")
+        .fixed_by([Edit::new(blanks, if more.starts_with(['\r', '\n']) { "" } else { "\n" })])
     })
 }

@@ -3,7 +3,7 @@
 use crate::formats::contents::Format;
 use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
-use crate::formats::object::{Object, misspelt_key};
+use crate::formats::object::{Object, misspelt_keys};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting};
 use crate::model::fleet::{Fleet, Group, Scaler, Size};
 use crate::model::gap::Gap;
@@ -135,18 +135,15 @@ fn node_pool(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<Nod
     let annotations = metadata.section("annotations")?;
     let priority = priority(annotations.get(ANNOTATION), warnings)?;
     let mut pool = Manifest::read(root, |spec| {
-        warnings.extend(
-            annotations
-                .misspelt(&[ANNOTATION])
-                .map(|(field, meant)| misspelt_key(field, meant).of_kind(Kind::LostPriority)),
-        );
+        warnings
+            .extend(misspelt_keys(annotations, &[ANNOTATION]).map(|(warning, _)| warning.of_kind(Kind::LostPriority)));
         let sections = metadata.entries().filter(|section| section.name != annotations.name);
         let strays = sections.chain([metadata, spec, root]).map(|section| section.get(ANNOTATION));
         warnings.extend(strays.filter(|stray| stray.has_key()).map(|stray| {
             let warning = Diagnostic::warning("in this place, the priority is ignored").of_kind(Kind::LostPriority);
             warning.at(stray.key_place()).help("move it to `metadata.annotations`")
         }));
-        warnings.extend(spec.misspelt(&["autoScaling"]).map(|(field, meant)| misspelt_key(field, meant)));
+        warnings.extend(misspelt_keys(spec, &["autoScaling"]).map(|(warning, _)| warning));
 
         let scaling = spec.section("autoScaling")?;
         let in_place =

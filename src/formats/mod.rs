@@ -6,6 +6,7 @@ pub mod configmap;
 pub mod contents;
 pub mod deployment;
 pub mod describe;
+pub mod edits;
 pub mod events;
 pub mod fields;
 pub mod flags;

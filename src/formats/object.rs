@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::formats::template;
 use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::edit::Edit;
 use crate::text::source::{Source, Span};
 use crate::text::yaml::{Documents, Field, SyntaxError, Value};
 use crate::text::{prose, words, yaml};
@@ -175,4 +176,16 @@ pub fn misspelt_key(field: Field, meant: &str) -> Diagnostic {
         .at(field.key_place())
         .about(field.name)
         .help(format!("did you mean `{meant}`?"))
+}
+
+/// A warning for each key of `map` that looks like a slip for one of `known`, with the name that was meant.
+pub fn misspelt_keys(map: Field, known: &'static [&'static str]) -> impl Iterator<Item = (Diagnostic, &'static str)> {
+    map.misspelt(known).map(move |(field, meant)| {
+        // With two values for one field, someone has to choose.
+        let is_only =
+            !map.get(meant).has_key() && map.misspelt(known).filter(|(_, other)| *other == meant).nth(1).is_none();
+        let key = field.key_place();
+        let name = key.text().matches(field.name).next().filter(|_| is_only).map(|name| key.source.place_of(name));
+        (misspelt_key(field, meant).fixed_by(name.map(|name| Edit::new(name, meant))), meant)
+    })
 }

@@ -4,5 +4,6 @@ pub mod api;
 pub mod git;
 pub mod lines;
 pub mod read;
+pub mod rewrite;
 pub mod walk;
 pub mod write;

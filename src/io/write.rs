@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use tempfile::TempPath;
 
 use crate::text::source;
 
@@ -20,6 +21,22 @@ pub fn make_parents(path: &Path) -> io::Result<()> {
 }
 
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    stage(path, bytes)?.commit()
+}
+
+/// New contents that lie beside their file. They are deleted unless they are committed.
+pub struct Staged {
+    temporary: TempPath,
+    target: PathBuf,
+}
+
+impl Staged {
+    pub fn commit(self) -> io::Result<()> {
+        self.temporary.persist(&self.target).map_err(|error| error.error)
+    }
+}
+
+pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
     let target = follow_links(path)?;
     // A rename would replace even a read-only file, so ask for the right to write to it.
     let permissions = match File::options().write(true).open(&target) {
@@ -35,7 +52,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     permissions.map_or(Ok(()), |permissions| temporary.as_file().set_permissions(permissions))?;
     temporary.as_file_mut().write_all(bytes)?;
     temporary.as_file().sync_all()?;
-    temporary.persist(&target).map(drop).map_err(|error| error.error)
+    Ok(Staged { temporary: temporary.into_temp_path(), target })
 }
 
 /// Equal for two paths that lead to one file, even to one that is yet to be made.

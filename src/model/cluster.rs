@@ -218,6 +218,10 @@ impl Cluster {
         self.generated(self.style)?.ok_or_else(|| self.nothing_to("render"))
     }
 
+    pub fn rendered_by_kops(&self) -> Result<Subject<'_>> {
+        self.generated(PatternStyle::Kops)?.ok_or_else(|| self.nothing_to("render"))
+    }
+
     pub fn fleet_to_render(&self) -> Result<&Fleet> {
         self.fleet.as_ref().ok_or_else(|| {
             Diagnostic::error("nothing to render: the input has no kops or HyperShift manifest")
@@ -258,7 +262,7 @@ impl Cluster {
     }
 
     /// Copies with one payload, such as Helm values and the chart's output, count as one.
-    fn sole_written(&self) -> Option<&Written> {
+    pub fn sole_written(&self) -> Option<&Written> {
         let first =
             self.written.iter().min_by_key(|written| !written.configmap.is_in_place(written.autoscaler.namespace()))?;
         self.written.iter().all(|other| other.configmap.text() == first.configmap.text()).then_some(first)

@@ -5,6 +5,7 @@
 pub mod check;
 pub mod diff;
 pub mod explain;
+pub mod patch;
 pub mod render;
 pub mod review;
 pub mod rows;

@@ -13,7 +13,7 @@ use crate::text::diagnostic::{Diagnostic, Severity};
 /// Tables and pictures do not depend on the terminal, so they are made for a narrow one.
 pub const WIDTH: usize = 80;
 /// A longer line, such as minified JSON, is not shown.
-const LONGEST_SNIPPET: usize = 500;
+pub const LONGEST_SNIPPET: usize = 500;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::edit::Edit;
 use crate::text::source::Place;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
@@ -58,11 +59,21 @@ pub struct Diagnostic {
     pub place: Option<Place>,
     /// The groups, patterns or settings that it is about. They identify it when its place or its words change.
     pub subjects: Vec<String>,
+    /// The edits of its one remedy, if it has exactly one.
+    pub fix: Vec<Edit>,
 }
 
 impl Diagnostic {
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
-        Self { severity, kind: Kind::Other, message: message.into(), help: None, place: None, subjects: Vec::new() }
+        Self {
+            severity,
+            kind: Kind::Other,
+            message: message.into(),
+            help: None,
+            place: None,
+            subjects: Vec::new(),
+            fix: Vec::new(),
+        }
     }
 
     pub fn error(message: impl Into<String>) -> Self {
@@ -96,6 +107,11 @@ impl Diagnostic {
     pub fn about(mut self, subject: impl ToString) -> Self {
         self.subjects.push(subject.to_string());
         self
+    }
+
+    #[must_use]
+    pub fn fixed_by(self, edits: impl IntoIterator<Item = Edit>) -> Self {
+        Self { fix: edits.into_iter().collect(), ..self }
     }
 
     /// The message after its place, for formats that have one field for both.

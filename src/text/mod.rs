@@ -2,6 +2,7 @@
 
 pub mod bounded;
 pub mod diagnostic;
+pub mod edit;
 pub mod go;
 pub mod limits;
 pub mod prose;

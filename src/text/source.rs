@@ -155,6 +155,10 @@ impl Place {
         Position { line: line + 1, column: column + 1 }
     }
 
+    pub fn end(&self) -> Position {
+        self.source.place(Span::at(self.span.end())).position()
+    }
+
     /// The whole line on which this place starts, without its line break.
     pub fn line(&self) -> Place {
         let (index, starts, text) = (self.line_index(), &self.source.lines().starts, &self.source.text);

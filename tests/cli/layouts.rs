@@ -68,7 +68,7 @@ fn each_case_has_its_right_result() {
         ("tf-mentions-the-name", 0, &[]),
         ("tf-values-file", 0, &[]),
         ("configmap-by-kubectl", 1, &["misread-input"]),
-        ("vendored-chart", 0, &[]),
+        ("vendored-chart", 2, &[]),
         ("stray-group-stops-cluster", 1, &["misread-input"]),
         ("helm-custom-args", 1, &["expander-not-priority"]),
         ("helm-capi-namespace", 1, &["wrong-location"]),

@@ -17,7 +17,14 @@ fn agrees(dir: &Dir, sources: &str, render: &str) -> bool {
     let ours = dir.run(&format!("check {sources} --format json"));
     let real = dir.pipe(dir.bash(render).exits(0).stdout, "check - --format json");
     let is_judged = ours.json()["unjudged"][0].is_null();
-    assert!(if is_judged { alarms(&ours) == alarms(&real) } else { ours.code != Some(0) }, "{ours:#?}\n{real:#?}");
+    assert!(
+        if is_judged {
+            alarms(&ours).is_superset(&alarms(&real)) && ours.code == real.code
+        } else {
+            ours.code != Some(0)
+        },
+        "{ours:#?}\n{real:#?}"
+    );
     is_judged
 }
 

@@ -31,7 +31,7 @@ fn each_recorded_case_has_its_findings() {
         ("terraform", &["error quoted-priority 8:31", "error quoted-priority 8:48"]),
         ("helm/m-disabled.yaml helm/values.yaml", &["note balanced-across-tiers 74:9", "note template-mismatch 74:9"]),
         ("helm/v135.yaml", &["note quoted-priority 4:3", "note quoted-priority 5:3"]),
-        ("helm/argo-multi.yaml", &["error invalid-pattern 11:35"]),
+        ("helm/argo-multi.yaml", &["note expander-not-priority 7:12", "error invalid-pattern 11:35"]),
         ("on-call/m.yaml on-call/deploy.yaml", &["warning expander-not-priority 12:41"]),
     ] {
         assert_eq!(findings(&dir, arguments), expected, "{arguments}");

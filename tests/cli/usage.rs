@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use crate::support::*;
 
-pub const COMMANDS: [&str; 8] = ["render", "diff", "check", "explain", "simulate", "review", "why", "init"];
+pub const COMMANDS: [&str; 9] = ["render", "diff", "check", "explain", "simulate", "review", "why", "import", "init"];
 
 #[test]
 fn no_input_shows_an_example_and_leaves_standard_input_alone() {

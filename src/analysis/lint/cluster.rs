@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use super::Allowances;
 use super::{Case, Finding, Need, RULES, Role, misread_input};
+use crate::formats::edits;
 use crate::model::cluster::Origin;
 use crate::model::cluster::{Cluster, Subject};
 use crate::model::fleet::Scaler;
@@ -72,6 +73,7 @@ pub fn check(cluster: &Cluster, allowances: &Allowances) -> Result<Checked> {
     checked.notes.extend(judged.as_ref().and_then(|subject| cluster.note_on_choice(subject)));
     checked.notes.extend(cluster.autoscaler.note_on_age());
     checked.judged = label;
+    edits::withhold_shared(checked.findings.iter_mut().map(|finding| &mut finding.diagnostic).collect());
     Ok(checked)
 }
 

@@ -1,5 +1,6 @@
 use super::stale_configmap;
 use super::{Case, Rule};
+use crate::formats::edits::{self, Wish};
 use crate::model::cluster::Cluster;
 use crate::model::cluster::Origin;
 use crate::model::fleet::{Group, Platform, Scaler};
@@ -31,20 +32,31 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         found.extend(overruled(case));
         return found;
     }
-    for (candidate, priority) in case.ranking.iter() {
-        found.extend(candidate.group.and_then(|group| {
-            if !group.listed_by_kops {
-                ignored(group, "kops lists only groups that have the field `autoscale`", "add `autoscale: true`")
-            } else if is_by_kops && case.subject.payload.is_whole() && priority < Some(group.priority()) {
-                ignored(
-                    group,
-                    "kops's pattern does not match this group's id",
-                    "set createPriorityExpanderConfig: false, and apply our rendering",
-                )
-            } else {
-                None
-            }
-        }));
+    let (unlisted, listed): (Vec<_>, Vec<_>) = case
+        .ranking
+        .iter()
+        .filter_map(|(own, priority)| Some((own.group?, priority)))
+        .partition(|(group, _)| !group.listed_by_kops);
+    let wishes = Vec::from_iter(
+        unlisted.iter().map(|(group, _)| (&group.place, Wish::Group { priority: None, needs_autoscale: true })),
+    );
+    for ((group, _), edits) in unlisted.iter().zip(edits::grant(&wishes)) {
+        let help = if edits.is_ok() {
+            "add `autoscale: true`"
+        } else {
+            "add `autoscale: true` by hand, as an alias shares its spec with others"
+        };
+        let finding = ignored(group, "kops lists only groups that have the field `autoscale`", help);
+        found.extend(finding.map(|own| own.fixed_by(edits.unwrap_or_default())));
+    }
+    for (group, priority) in listed {
+        if is_by_kops && case.subject.payload.is_whole() && priority < Some(group.priority()) {
+            found.extend(ignored(
+                group,
+                "kops's pattern does not match this group's id",
+                "set createPriorityExpanderConfig: false, and apply our rendering",
+            ));
+        }
     }
     found
 }

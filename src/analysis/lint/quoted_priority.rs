@@ -3,6 +3,8 @@ use crate::formats::terraform;
 use crate::model::cluster::Origin;
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::edit::Edit;
+use crate::text::source::Place;
 
 pub static RULE: Rule = Rule {
     name: "quoted-priority",
@@ -33,9 +35,10 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         if diagnostic.place.as_ref().is_some_and(terraform::is_encoded_key) {
             diagnostic.help =
                 Some("yamlencode and jsonencode quote every key; write the payload as a heredoc".to_owned());
+        } else if case.subject.origin == Origin::Input {
+            diagnostic.fix.extend(diagnostic.place.as_ref().and_then(|key| unquoted(key, &diagnostic.subjects[0])));
         }
     }
-
     let fleet =
         case.cluster.fleet.as_ref().filter(|_| {
             case.subject.origin == Origin::Kops && case.role == Role::InEffect && case.cluster.kops_writes()
@@ -47,4 +50,18 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             .help("run `kops-priority check --fetch` to see what the cluster has")
     }));
     found
+}
+
+/// In a string, the key's quotes may be escaped or doubled.
+fn unquoted(key: &Place, priority: &str) -> Option<Edit> {
+    let text = &key.source.text[key.span.start()..];
+    let inner = text.trim_start_matches(['\\', '"', '\'']);
+    let quote = Some(&text[..text.len() - inner.len()]).filter(|quote| !quote.is_empty())?;
+    let rest = inner
+        .trim_start_matches(|own: char| own.is_ascii_alphanumeric() || "+-_.".contains(own))
+        .strip_prefix(quote)?;
+    // Only after a quoted key may the space after the colon be left out.
+    let (rest, colon) =
+        rest.strip_prefix(':').filter(|value| value.starts_with('[')).map_or((rest, ""), |value| (value, ": "));
+    Some(Edit::new(key.source.place_of(&text[..text.len() - rest.len()]), &format!("{priority}{colon}")))
 }

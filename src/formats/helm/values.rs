@@ -66,7 +66,7 @@ fn read(object: Object, file: &mut Contents) -> Result<bool> {
         return Ok(false);
     }
     file.values.push(Values::read(object.root)?);
-    file.notices.extend(section(object.root).misspelt(&[KEY]).map(|(field, meant)| object::misspelt_key(field, meant)));
+    file.notices.extend(object::misspelt_keys(section(object.root), &[KEY]).map(|(warning, _)| warning));
     Ok(true)
 }
 

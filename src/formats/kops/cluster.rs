@@ -7,6 +7,7 @@ use super::nodes::ClusterNodes;
 use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
 use crate::formats::object::misspelt_key;
+use crate::formats::object::misspelt_keys;
 use crate::model::autoscaler::STATIC_TYPES;
 use crate::model::autoscaler::{Autoscaler, Chain, Layer};
 use crate::model::fleet::{Custom, Kops};
@@ -19,7 +20,7 @@ use crate::text::source::Located;
 use crate::text::words;
 use crate::text::yaml::{Excerpt, Field};
 
-pub(super) const CUSTOM: &str = "customPriorityExpanderConfig";
+pub const CUSTOM: &str = "customPriorityExpanderConfig";
 const CREATE: &str = "createPriorityExpanderConfig";
 const SPEC_FIELDS: &[&str] = &["cloudProvider", "clusterAutoscaler", "kubernetesVersion"];
 const AUTOSCALER_FIELDS: &[&str] =
@@ -36,12 +37,8 @@ pub struct ClusterSpec {
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<ClusterSpec>> {
     Manifest::read(root, |spec| {
         let settings = spec.section("clusterAutoscaler")?;
-        for (field, meant) in spec.misspelt(SPEC_FIELDS).chain(settings.misspelt(AUTOSCALER_FIELDS)) {
-            warnings.push(misspelt_key(field, meant).of_kind(if meant == CUSTOM {
-                Kind::LostPriority
-            } else {
-                Kind::Other
-            }));
+        for (warning, meant) in misspelt_keys(spec, SPEC_FIELDS).chain(misspelt_keys(settings, AUTOSCALER_FIELDS)) {
+            warnings.push(warning.of_kind(if meant == CUSTOM { Kind::LostPriority } else { Kind::Other }));
         }
         if let Some(stray) = Some(spec.get(CUSTOM)).filter(|field| field.has_key()) {
             warnings.push(misspelt_key(stray, &format!("spec.clusterAutoscaler.{CUSTOM}")).of_kind(Kind::LostPriority));

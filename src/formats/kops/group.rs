@@ -4,6 +4,7 @@ use super::ids::Zoning;
 use super::nodes::GroupNodes;
 use super::{CLUSTER_LABEL, ClusterSpec};
 use crate::formats::manifest::Manifest;
+use crate::formats::object::misspelt_keys;
 use crate::formats::object::{misspelt_key, repeated_key};
 use crate::model::fleet::{Group, Scaler, Size};
 use crate::text::diagnostic::Kind;
@@ -12,7 +13,7 @@ use crate::text::prose;
 use crate::text::source::{Located, Place};
 use crate::text::yaml::Field;
 
-pub(super) const PRIORITY: &str = "autoscalePriority";
+pub const PRIORITY: &str = "autoscalePriority";
 const FIELDS: &[&str] = &[
     PRIORITY,
     "autoscale",
@@ -85,12 +86,8 @@ impl Manifest<InstanceGroup> {
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<InstanceGroup>> {
     let metadata = root.section("metadata")?;
     Manifest::read(root, |spec| {
-        for (field, meant) in spec.misspelt(FIELDS) {
-            warnings.push(misspelt_key(field, meant).of_kind(if meant == PRIORITY {
-                Kind::LostPriority
-            } else {
-                Kind::Other
-            }));
+        for (warning, meant) in misspelt_keys(spec, FIELDS) {
+            warnings.push(warning.of_kind(if meant == PRIORITY { Kind::LostPriority } else { Kind::Other }));
         }
         let priority = spec.get(PRIORITY);
         let too_deep = spec.entries().filter(|_| !priority.has_key()).map(|section| section.get(PRIORITY));

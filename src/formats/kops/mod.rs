@@ -5,8 +5,8 @@ mod group;
 mod ids;
 mod nodes;
 
-pub use self::cluster::ClusterSpec;
-pub use self::group::InstanceGroup;
+pub use self::cluster::{CUSTOM, ClusterSpec};
+pub use self::group::{InstanceGroup, PRIORITY};
 use self::ids::Cloud;
 use self::nodes::ClusterNodes;
 use crate::formats::contents::Format;

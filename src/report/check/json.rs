@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Report, in_file};
 use crate::analysis::lint::Finding;
+use crate::text::edit::Edit;
 
 pub fn write(report: &Report) -> String {
     crate::report::json(&json!({
@@ -24,11 +25,17 @@ pub fn findings(findings: &[Finding]) -> Vec<Value> {
             "severity": diagnostic.severity,
             "message": diagnostic.message,
             "help": diagnostic.help,
-            "file": file,
+            "fix": (!diagnostic.fix.is_empty()).then(|| json!({"edits": Vec::from_iter(diagnostic.fix.iter().map(edit))})),
+        "file": file,
             "line": position.map(|position| position.line),
             "column": position.map(|position| position.column),
             "location": diagnostic.place.as_ref().map(ToString::to_string),
         })
     };
     findings.iter().map(finding).collect()
+}
+
+fn edit(Edit { place, text }: &Edit) -> Value {
+    let (start, end) = (place.position(), place.end());
+    json!({"file": place.source.name, "line": start.line, "column": start.column, "end_line": end.line, "end_column": end.column, "text": text})
 }

@@ -38,8 +38,16 @@ impl Report {
         self.unjudged.extend(checked.unjudged);
     }
 
-    /// What was looked at and what was not, a sentence each.
-    pub fn scope(&self) -> Vec<String> {
+    /// What was looked at, in one line. If `is_verbose`, each copy has a line, and so has what was skipped.
+    pub fn scope(&self, is_verbose: bool) -> Vec<String> {
+        if !is_verbose {
+            let parts = [("judged", &self.judged), ("also checked", &self.also_checked)]
+                .into_iter()
+                .filter(|(_, labels)| !labels.is_empty());
+            let line =
+                parts.map(|(verb, labels)| format!("{verb} {}", prose::list(labels, 2))).collect::<Vec<_>>().join("; ");
+            return Vec::from_iter((!line.is_empty()).then_some(line));
+        }
         let judged = self.judged.iter().map(|label| format!("judged {label}"));
         let others = self.also_checked.iter().map(|label| format!("also checked {label}"));
         let skipped = Vec::from_iter(&self.skipped);

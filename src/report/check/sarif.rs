@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Report, in_checkout, message_and_help};
 use crate::analysis::lint::{Finding, RULES, Rule};
+use crate::text::edit::Edit;
 
 const URI_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -39,15 +40,27 @@ fn rule(rule: &Rule) -> Value {
 fn result(Finding { rule, diagnostic, .. }: &Finding, directory: &Path) -> Value {
     let (file, at) = in_checkout(diagnostic, directory);
     let scheme = if file.starts_with('/') { "file://" } else { "" };
-    json!({
+    let artifact = json!({"uri": format!("{scheme}{}", utf8_percent_encode(&file, URI_PATH))});
+    let mut result = json!({
         "ruleId": rule.name,
         "level": diagnostic.severity,
         "message": {"text": as_text(&message_and_help(diagnostic))},
-        "locations": [{"physicalLocation": {
-            "artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(&file, URI_PATH))},
-            "region": {"startLine": at.line, "startColumn": at.column},
-        }}],
-    })
+        "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": at.line, "startColumn": at.column}}}],
+    });
+    if !diagnostic.fix.is_empty() {
+        result["fixes"] = json!([{
+            "description": {"text": as_text(diagnostic.help.as_deref().unwrap_or(rule.summary))},
+            "artifactChanges": [{"artifactLocation": artifact, "replacements": Vec::from_iter(diagnostic.fix.iter().map(replacement))}],
+        }]);
+    }
+    result
+}
+
+fn replacement(Edit { place, text }: &Edit) -> Value {
+    let (start, end) = (place.position(), place.end());
+    let region =
+        json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column});
+    json!({"deletedRegion": region, "insertedContent": {"text": text}})
 }
 
 /// In a message, SARIF reads `{0}` as an argument and `[text](target)` as a link.

@@ -3,14 +3,21 @@ use std::collections::HashMap;
 
 use super::Report;
 use crate::analysis::lint::Finding;
+use crate::report::patch;
 use crate::report::rows::{self, Body, Row, Status};
+use crate::report::terminal::LONGEST_SNIPPET;
 use crate::report::terminal::{BOLD, Paint};
 use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::edit::Edit;
 use crate::text::prose;
 
-pub fn write(report: &Report, paint: Paint) -> String {
-    let mut out: String = report.findings.iter().map(|finding| paint.finding(finding) + "\n").collect();
-    out.extend(report.scope().iter().map(|line| paint.wrapped(line, 0) + "\n"));
+pub fn write(report: &Report, is_verbose: bool, paint: Paint) -> String {
+    let mut out: String = report
+        .findings
+        .iter()
+        .map(|finding| paint.finding(finding) + &fix(&finding.diagnostic, paint) + "\n")
+        .collect();
+    out.extend(report.scope(is_verbose).iter().map(|line| paint.wrapped(line, 0) + "\n"));
     let verdict = match report.errors.len() {
         0 => tally(&report.findings),
         errors if report.findings.is_empty() => {
@@ -54,4 +61,13 @@ fn tally(findings: &[Finding]) -> String {
     };
     let counts = prose::list([Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(count), 3);
     if counts.is_empty() { "no findings".to_owned() } else { counts }
+}
+
+fn fix(diagnostic: &Diagnostic, paint: Paint) -> String {
+    // A line of minified JSON would swamp the report.
+    let is_short = |edit: &Edit| edit.place.line().text().len() <= LONGEST_SNIPPET;
+    let lines = if diagnostic.fix.iter().all(is_short) { patch::brief(&diagnostic.fix, paint) } else { Vec::new() };
+    let heading =
+        (!diagnostic.fix.is_empty()).then(|| format!("--fix mends this{}", if lines.is_empty() { "" } else { ":" }));
+    heading.into_iter().chain(lines).map(|line| format!("  {line}\n")).collect()
 }

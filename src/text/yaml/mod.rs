@@ -5,6 +5,7 @@
 //! It goes `cursor` → `scalars` → `tokens` → `parser` → `tree`, and `field` reads that tree.
 
 mod cursor;
+mod edit;
 mod excerpt;
 mod field;
 mod parser;
@@ -16,6 +17,7 @@ pub mod write;
 
 use std::sync::Arc;
 
+pub use edit::Editor;
 pub use excerpt::Excerpt;
 pub use field::Field;
 pub use parser::{Document, Documents};

@@ -1,0 +1,190 @@
+//! Today's priorities as edits to the manifests, and the proof that every group then ranks as before.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::formats::edits::{self, Wish};
+use crate::model::candidate::Candidate;
+use crate::model::cluster::{Cluster, Subject};
+use crate::model::fleet::{Fleet, Group, Scaler};
+use crate::model::priorities::LOWEST_USEFUL;
+use crate::model::ranking::{self, Ranking};
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::edit::Edit;
+use crate::text::prose::{self, quote};
+
+/// kops holds a priority in an int16.
+const HIGHEST: i64 = i16::MAX as i64;
+
+pub struct Plan {
+    pub edits: Vec<Edit>,
+    /// What will not be as it was, though no rank changes.
+    pub remarks: Vec<Diagnostic>,
+    /// Each id with its place in today's order.
+    order: Vec<(String, usize)>,
+}
+
+/// The payload that decides today. `None` if the manifests' priorities are all that there is.
+pub fn source(cluster: &Cluster) -> Result<Option<Subject<'_>>> {
+    let has_custom = cluster.fleet_to_render()?.custom().is_some();
+    match (&cluster.live, cluster.written.first()) {
+        (Some(live), _) => cluster.live_subject(live).map(Some),
+        (None, Some(written)) if has_custom && cluster.kops_writes() => {
+            let error = Diagnostic::error(
+                "both this ConfigMap and customPriorityExpanderConfig have priorities, and either may be in the cluster",
+            );
+            Err(error
+                .at(written.configmap.place.clone())
+                .help("import the cluster's copy with --fetch, or leave one of them out"))
+        }
+        (None, Some(_)) => cluster.sole_written().ok_or_else(|| cluster.nothing_to("import"))?.subject().map(Some),
+        (None, None) if has_custom => cluster.in_effect(),
+        (None, None) => Ok(None),
+    }
+}
+
+impl Plan {
+    /// The subject must load.
+    pub fn new(cluster: &Cluster, subject: &Subject) -> Result<Self> {
+        let (fleet, candidates) = (cluster.fleet_to_render()?, cluster.groups()?);
+        let ranking = Ranking::new(subject.loaded(), &candidates)?;
+        let ranks = ranks(&ranking, subject)?;
+        let numbers = numbers(ranks.values().copied().collect());
+        let wish = |group: &Group| {
+            let rank = *ranks.get(group.name.as_str())?;
+            let priority = Some(numbers[&rank]).filter(|number| *number != group.priority());
+            let needs_autoscale =
+                cluster.kops_writes() && !group.listed_by_kops && (rank.is_some() || numbers[&rank] != 0);
+            (priority.is_some() || needs_autoscale).then_some(Wish::Group { priority, needs_autoscale })
+        };
+        let mut wishes =
+            Vec::from_iter(fleet.scaled_by(Scaler::Autoscaler).filter_map(|group| Some((&group.place, wish(group)?))));
+        wishes.extend(fleet.custom().map(|_| (&fleet.place, Wish::NoCustomConfig)));
+        let edits = edits::grant(&wishes).into_iter().collect::<Result<Vec<_>>>()?.concat();
+        let remarks = if edits.is_empty() { Vec::new() } else { remarks(&ranking, &ranks, &numbers) };
+        Ok(Self { edits, remarks, order: order(&ranking) })
+    }
+
+    /// Fails unless the edited cluster's rendering ranks every group as before.
+    pub fn prove(&self, edited: &Cluster) -> Result<()> {
+        let subject = if edited.kops_writes() { edited.rendered_by_kops()? } else { edited.rendered()? };
+        let candidates = edited.groups()?;
+        let after = order(&Ranking::new(subject.loaded(), &candidates)?);
+        if after == self.order && subject.payload.loads() {
+            return Ok(());
+        }
+        let moved = self.order.iter().filter(|own| after.binary_search(own).is_err()).map(|(id, _)| quote(id));
+        let error = Diagnostic::error(format!(
+            "the ranking cannot be kept: in {}, {} would rank otherwise",
+            subject.label,
+            prose::list(moved, 5)
+        ));
+        Err(match edited.fleet.as_ref().and_then(Fleet::kops_writes) {
+            Some(place) => error
+                .at(place.clone())
+                .help("kops's patterns are not anchored; set createPriorityExpanderConfig: false, and import again"),
+            None => error.help("leave out --style, or set the priorities by hand"),
+        })
+    }
+}
+
+/// The groups that a priority can be given to, and that the autoscaler knows.
+fn managed<'a>(ranking: &'a Ranking) -> impl Iterator<Item = (usize, &'a Candidate<'a>)> + Clone {
+    ranking.groups.iter().enumerate().filter(|(_, own)| own.group.is_some() && own.is_registered())
+}
+
+fn order(ranking: &Ranking) -> Vec<(String, usize)> {
+    let places = ranking::places(managed(ranking).map(|(index, _)| ranking.rank(index)));
+    managed(ranking).map(|(_, own)| own.id.to_owned()).zip(places).collect()
+}
+
+/// By the name of each group. `None` is that of a group that no pattern gives a priority that can win.
+fn ranks<'a>(ranking: &'a Ranking, subject: &Subject) -> Result<BTreeMap<&'a str, Option<i64>>> {
+    let mut ranks = BTreeMap::new();
+    for (rank, group) in managed(ranking).filter_map(|(index, own)| Some((ranking.rank(index), own.group?))) {
+        if *ranks.entry(group.name.as_str()).or_insert(rank) != rank {
+            let error = Diagnostic::error(format!(
+                "the ranking cannot be kept: the zones of {} have different priorities",
+                quote(&group.name)
+            ));
+            return Err(error
+                .at(group.place.clone())
+                .help("a manifest has one priority, so make one group for each zone"));
+        }
+    }
+    if ranks.values().all(Option::is_none) {
+        let error = Diagnostic::error(format!(
+            "nothing to import: {} gives no group of the manifests a priority",
+            subject.label
+        ));
+        return Err(error.help("check that both are of one cluster; `kops-priority explain` shows the groups' ids"));
+    }
+    Ok(ranks)
+}
+
+/// For each rank, the nearest number that kops can hold, that can win, and that keeps the order.
+fn numbers(ranks: BTreeSet<Option<i64>>) -> BTreeMap<Option<i64>, i64> {
+    let below_all = ranks.iter().flatten().next().map_or(0, |lowest| (lowest - 1).min(0));
+    let (mut numbers, mut floor, mut ceiling) = (BTreeMap::new(), LOWEST_USEFUL, HIGHEST);
+    for rank in ranks {
+        let number = rank.unwrap_or(below_all).max(floor);
+        numbers.insert(rank, number);
+        floor = number.saturating_add(1);
+    }
+    for number in numbers.values_mut().rev() {
+        *number = ceiling.min(*number);
+        ceiling = *number - 1;
+    }
+    numbers
+}
+
+fn remarks(
+    ranking: &Ranking,
+    ranks: &BTreeMap<&str, Option<i64>>,
+    numbers: &BTreeMap<Option<i64>, i64>,
+) -> Vec<Diagnostic> {
+    let idle = ranking
+        .matches
+        .iter()
+        .filter(|found| found.groups.iter().all(|&index| ranking.groups[index].group.is_none()))
+        .map(|found| {
+            let message = format!(
+                "the pattern {} at {} matches none of the groups, so it will be gone",
+                quote(found.entry.pattern.text()),
+                found.priority
+            );
+            Diagnostic::warning(message)
+                .at(found.entry.place.clone())
+                .help("if it is for a group that is not among the paths, give that group's manifest too")
+        });
+    let changes = numbers
+        .iter()
+        .filter_map(|(rank, number)| rank.filter(|rank| rank != number).map(|rank| format!("{rank} becomes {number}")));
+    let renumbered = Some(prose::list(changes, 10)).filter(|list| !list.is_empty());
+    let renumbered = renumbered.map(|list| {
+        Diagnostic::note(format!("renumbered in their order, to lie between {LOWEST_USEFUL} and {HIGHEST}: {list}"))
+    });
+    let unmatched = numbers.get(&None).map(|number| {
+        let names = prose::list(ranks.iter().filter(|(_, rank)| rank.is_none()).map(|(name, _)| quote(name)), 10);
+        Diagnostic::note(format!(
+            "no pattern gives {names} a priority that can win; at {number}, that is still the last place"
+        ))
+    });
+    idle.chain(renumbered).chain(unmatched).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_change_only_where_they_must() {
+        for (ranks, expected) in [
+            (&[None, Some(10), Some(50)][..], &[0, 10, 50][..]),
+            (&[None, Some(0)], &[-1, 0]),
+            (&[None, Some(-1), Some(0), Some(9)], &[-1, 0, 1, 9]),
+            (&[Some(5), Some(32_767), Some(i64::MAX - 1), Some(i64::MAX)], &[5, 32_765, 32_766, 32_767]),
+        ] {
+            assert_eq!(Vec::from_iter(numbers(ranks.iter().copied().collect()).into_values()), expected);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The one place where users' files are edited, for `import` and `check --fix`.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::formats::contents::Contents;
+use crate::io::read::{self, File, STDIN};
+use crate::io::walk::{Shelf, Tree};
+use crate::io::{rewrite, write};
+use crate::report::patch;
+use crate::report::terminal::Paint;
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::edit::{self, Edit};
+use crate::text::prose;
+use crate::text::source::{Source, Span};
+
+/// New contents that are yet to be written, by each file's real path.
+pub struct Changes(BTreeMap<PathBuf, Change>);
+
+struct Change {
+    old: Arc<Source>,
+    edits: Vec<Edit>,
+    new: String,
+}
+
+/// The files as they would be.
+pub struct Preview<'a>(pub &'a Tree, pub &'a Changes);
+
+fn real_path(source: &Source) -> PathBuf {
+    let path = source.path().unwrap_or(Path::new(STDIN));
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+impl Changes {
+    pub fn new(edits: impl IntoIterator<Item = Edit>) -> Result<Self> {
+        let mut by_name: BTreeMap<String, Vec<Edit>> = BTreeMap::new();
+        edits.into_iter().for_each(|edit| by_name.entry(edit.place.source.name.clone()).or_default().push(edit));
+        // Links may give one file several names.
+        let mut by_file: BTreeMap<PathBuf, Vec<Edit>> = BTreeMap::new();
+        by_name
+            .into_values()
+            .for_each(|edits| by_file.entry(real_path(&edits[0].place.source)).or_default().extend(edits));
+        let change = |(path, mut edits): (PathBuf, Vec<Edit>)| {
+            edit::reconcile(&mut edits)?;
+            let old = Arc::clone(&edits[0].place.source);
+            let new = edit::apply(&old.text, Span::of(&old.text, &old.text), &edits);
+            Ok((path, Change { old, edits, new }))
+        };
+        by_file.into_iter().map(change).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.values().map(|change| change.old.name.as_str())
+    }
+
+    /// A file as it would be.
+    pub fn on(&self, file: File) -> File {
+        let Some(Change { new, .. }) = self.0.get(&real_path(&file.source)) else { return file };
+        File { source: Source::new(&file.source.name, new, file.source.provenance.clone()), ..file }
+    }
+
+    pub fn diff(&self, paint: Paint) -> String {
+        self.0.values().map(|change| patch::unified(&change.edits, paint)).collect()
+    }
+
+    /// Parses each new text, and fails if one is more broken than the old.
+    pub fn verify(&self) -> Result<()> {
+        let faults = |file: File| Contents::read(file).gaps.into_iter().filter(|(gap, _)| gap.is_broken()).count();
+        let mut old = self.0.values().map(|change| File { source: Arc::clone(&change.old), damage: None });
+        old.find(|old| faults(self.on(old.clone())) > faults(old.clone())).map_or(Ok(()), |File { source, .. }| {
+            Err(Diagnostic::error(format!("{} would not be sound after its edits, so no file is changed", source.name))
+                .help("make the changes by hand"))
+        })
+    }
+
+    /// No file is replaced until the new contents of all lie ready beside them.
+    pub fn write(&self) -> Result<()> {
+        let names: Vec<&str> = self.names().collect();
+        let failure = |name: &str, written: usize, error: io::Error| {
+            let [written, left] = [&names[..written], &names[written..]]
+                .map(|own| if own.is_empty() { "none".to_owned() } else { prose::list(own, usize::MAX) });
+            Diagnostic::error(format!("cannot write {name}: {error}"))
+                .help(format!("written: {written}; not written: {left}"))
+        };
+        let stage = |(path, Change { old, new, .. }): (&PathBuf, &Change)| {
+            let bytes = if *path == read::absolute(Path::new(STDIN)) {
+                Err(io::Error::other("standard input is never edited"))
+            } else {
+                rewrite::bytes(path, &old.text, new)
+            };
+            bytes.and_then(|bytes| write::stage(path, &bytes)).map_err(|error| failure(&old.name, 0, error))
+        };
+        let staged: Vec<write::Staged> = self.0.iter().map(stage).collect::<Result<_>>()?;
+        staged
+            .into_iter()
+            .enumerate()
+            .try_for_each(|(index, own)| own.commit().map_err(|error| failure(names[index], index, error)))
+    }
+}
+
+impl Shelf for Preview<'_> {
+    fn read(&self, path: &Path) -> Option<File> {
+        self.0.read(path).map(|file| self.1.on(file))
+    }
+
+    fn has(&self, path: &Path) -> bool {
+        self.0.has(path)
+    }
+
+    fn list(&self, directory: &Path) -> Vec<PathBuf> {
+        self.0.list(directory)
+    }
+}
