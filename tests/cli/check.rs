@@ -74,8 +74,12 @@ fn checks_several_clusters_and_every_other_configmap() {
 
 #[test]
 fn says_which_rules_were_skipped_and_never_passes_on_nothing() {
-    pipe(configmap("1: [a]"), "check -").exits(0).prints("skipped").prints("unmatched-pattern");
-    pipe(configmap("1: [a]"), "check - --group a").exits(0).hides("unmatched-pattern").prints("expander-not-priority");
+    pipe(configmap("1: [a]"), "check - -v").exits(0).prints("skipped").prints("unmatched-pattern");
+    assert_eq!(pipe(configmap("1: [a]"), "check -").quiet().stdout.lines().count(), 2);
+    pipe(configmap("1: [a]"), "check - -v --group a")
+        .exits(0)
+        .hides("unmatched-pattern")
+        .prints("expander-not-priority");
     for nothing in ["", "apiVersion: v1\nkind: Pod", &cluster()] {
         pipe(nothing, "check -").refuses("nothing to check");
     }

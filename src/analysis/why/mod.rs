@@ -3,6 +3,7 @@
 mod attempts;
 mod causes;
 mod caveats;
+mod inquiry;
 mod order;
 mod record;
 mod rounds;
@@ -15,6 +16,7 @@ use jiff::Timestamp;
 pub use self::attempts::{Attempt, Outcome, between};
 use self::causes::Grounds;
 pub use self::causes::{Cause, Kind};
+pub use self::inquiry::Inquiry;
 use self::order::Order;
 pub use self::record::Record;
 use self::record::{Choice, Sign};

@@ -1,6 +1,6 @@
 //! What `why --fetch` reads from a cluster. Each part that is withheld from it is a note.
 
-use super::inquiry::Inquiry;
+use crate::analysis::why::Inquiry;
 use crate::cli::fetch::{self, Run};
 use crate::cli::remarks::Remarks;
 use crate::cli::remote::{self, going_on_without, unless_withheld};

@@ -1,12 +1,10 @@
 mod fetched;
-mod inquiry;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use self::inquiry::Inquiry;
 use super::arguments::{ReportFormat, Why};
 use super::console::Console;
 use super::each;
@@ -16,6 +14,7 @@ use super::remote::Connector;
 use super::{Answer, input, judged};
 use crate::analysis::lint::{self, Allowances};
 use crate::analysis::why::Account;
+use crate::analysis::why::Inquiry;
 use crate::assemble::{Assembly, Selection};
 use crate::formats::events::{self, Saved};
 use crate::formats::log;
