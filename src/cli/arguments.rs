@@ -264,6 +264,9 @@ pub struct Why {
     #[arg(long, value_name = "FILE")]
     pub log: Vec<PathBuf>,
 
+    /// The workloads that waited, as a file or a directory; repeatable
+    #[arg(long, value_name = "PATH")]
+    pub pod: Vec<PathBuf>,
     /// Leave out what is older than this, such as 12h
     #[arg(long, value_name = "DURATION", value_parser = positive, allow_hyphen_values = true)]
     pub since: Option<Duration>,

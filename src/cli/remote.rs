@@ -15,6 +15,7 @@ use crate::io::read;
 use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::model::candidate::ListedGroup;
 use crate::model::cluster::{Cluster, Live, LiveSource};
+use crate::model::configmap::ConfigMap;
 use crate::model::configmap::NAME;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 use crate::text::prose;
@@ -142,22 +143,25 @@ pub async fn fetch_settings(
     Ok(Some(pods))
 }
 
-/// Adds the groups in the autoscaler's status.
-pub async fn fetch_status(connection: &Connection, cluster: &mut Cluster, remarks: &mut Remarks<'_>) -> Result<()> {
+/// Adds the groups in the autoscaler's status, and gives that status.
+pub async fn fetch_status(
+    connection: &Connection,
+    cluster: &mut Cluster,
+    remarks: &mut Remarks<'_>,
+) -> Result<Option<ConfigMap>> {
     let (namespace, name) = (cluster.autoscaler.namespace(), cluster.autoscaler.status_name());
-    let groups = fetch::configmap(connection, namespace, name).await.and_then(|status| {
+    let found = fetch::configmap(connection, namespace, name).await.and_then(|status| {
         let groups = status.as_ref().map_or(Ok(Vec::new()), status::of_configmap)?;
         if groups.is_empty() {
             return Err(
                 Diagnostic::error(format!("{namespace}/{name} is absent or names no group")).of_kind(Kind::Withheld)
             );
         }
-        Ok(groups)
+        Ok((groups, status))
     });
-    cluster
-        .listed_groups
-        .extend(unless_withheld(groups, "the autoscaler's own group ids", remarks)?.unwrap_or_default());
-    Ok(())
+    let (groups, status) = unless_withheld(found, "the autoscaler's own group ids", remarks)?.unwrap_or_default();
+    cluster.listed_groups.extend(groups);
+    Ok(status)
 }
 
 /// Goes on, with a note, without what is forbidden or not there. Any other failure may hide a fault.

@@ -70,6 +70,9 @@ pub fn read(source: &Arc<Source>) -> Result<Saved> {
             saved.add(file, document?.root())?;
         }
     }
+    if saved.has_status && saved.holds_nothing_else {
+        saved.events.extend(status::unhealthy(&Excerpt::whole(source)));
+    }
     Ok(saved)
 }
 
@@ -91,6 +94,7 @@ impl Saved {
 
     fn add_status(&mut self, configmap: &ConfigMap) -> Result<()> {
         self.has_status |= status::is_in(configmap);
+        self.events.extend(status::unhealthy_in(configmap));
         self.groups.extend(status::of_configmap(configmap)?);
         Ok(())
     }
@@ -133,6 +137,6 @@ fn of_event(file: &Arc<str>, root: Field) -> Result<Vec<Observation>> {
 /// Other programs' events may quote the autoscaler's words, but they do not start with them.
 fn observation(file: &Arc<str>, line: u64, time: Option<Timestamp>, text: &str) -> Option<Observation> {
     let text = text.trim().trim_start_matches("(combined from similar events): ");
-    let (fact, _) = message::read(text).filter(|(_, sides)| sides.before.is_empty())?;
+    let (fact, _) = message::read(text).filter(|(fact, sides)| sides.before.is_empty() && fact.is_distinctive())?;
     Some(Observation { fact, evidence: Evidence::new(file, line, time, text) })
 }

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use crate::model::candidate::{ListedGroup, State};
 use crate::model::configmap::{ConfigMap, Content};
 use crate::model::fleet::Size;
+use crate::model::observation::{Evidence, Fact, Observation};
 use crate::text::diagnostic::Result;
 use crate::text::source::Span;
 use crate::text::yaml::{Excerpt, Field};
@@ -104,4 +105,28 @@ fn state(word: &str, error_code: Option<String>) -> State {
         "Unhealthy" => State::Unhealthy,
         _ => State::Ready,
     }
+}
+
+/// The line which says that the cluster as a whole is unhealthy, in either form of the status.
+pub fn unhealthy(status: &Excerpt) -> Option<Observation> {
+    let mut lines = status
+        .text
+        .lines()
+        .map(str::trim)
+        .skip_while(|line| !line.starts_with("clusterWide:") && *line != "Cluster-wide:");
+    let health = lines
+        .find(|line| line.contains("status:") || line.starts_with("Health:"))
+        .filter(|line| line.contains("Unhealthy"))?;
+    let place = status.place(Span::of(health, &status.text))?;
+    let evidence = Evidence::new(
+        &place.source.name.as_str().into(),
+        place.position().line as u64,
+        None,
+        "the cluster's health is Unhealthy",
+    );
+    Some(Observation { fact: Fact::Limited, evidence })
+}
+
+pub fn unhealthy_in(configmap: &ConfigMap) -> Option<Observation> {
+    if let Content::Text(status) = &configmap.get(KEY)?.content { unhealthy(status) } else { None }
 }

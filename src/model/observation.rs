@@ -51,7 +51,7 @@ pub enum Fact {
     NoCandidate,
     /// A limit on the whole cluster, or its health, forbids a scale-up.
     Limited,
-    /// A pod got no node, with what stood in the way. It names no group.
+    /// A pod got no node, with what stood in the way, which is nothing if there is no group. It names none.
     NotTriggered(Vec<Obstacle>),
     Loaded,
     Rejected(String),
@@ -68,6 +68,33 @@ pub enum Fact {
     Attempt(Id),
     /// The call for the last attempt failed.
     Refused(String),
+    /// The cloud's record of a failure in this group follows.
+    CloudRecord(Id),
+    /// The reason in that record.
+    CloudReason(String),
+    /// It may not read that record.
+    CloudRecordDenied,
+    /// With the reason, where there is one.
+    NoTemplate(Id, String),
+    /// A pod waits for a node that counts as coming.
+    Waiting(Id),
+    /// Machines that never came cannot be given up, as the group is at its minimum size.
+    Undeletable(Id),
+    /// An error that we have no name for.
+    Error(Gravity),
+    /// An event, which verbosity 4 logs again.
+    Echo(Box<Fact>),
+    /// It starts like a message that we know, and goes on otherwise.
+    Garbled,
+    /// A message in the form `"words" key="value"`.
+    Structured,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gravity {
+    Unknown,
+    EndsScan,
+    Fatal,
 }
 
 /// Why a group was no candidate.
@@ -77,12 +104,20 @@ pub enum Obstacle {
     Unhealthy,
     Full,
     DoesNotFit,
+    Limited,
+    Other,
 }
 
 impl Fact {
     /// Could only the autoscaler have written it?
     pub fn is_distinctive(&self) -> bool {
-        !matches!(self, Self::Forbidden | Self::RejectionDetail(_))
+        !matches!(self, Self::Forbidden | Self::RejectionDetail(_) | Self::CloudReason(_) | Self::Error(_))
+    }
+
+    /// Is it told in a scan, and never before the first?
+    pub fn shows_work(&self) -> bool {
+        self.is_distinctive()
+            && !matches!(self, Self::Started(_) | Self::Expanders(_) | Self::CloudRecord(_) | Self::CloudRecordDenied)
     }
 }
 

@@ -40,6 +40,8 @@ pub const ANNOTATION_BYTES: usize = 256 << 10;
 
 /// A log may be of any size, but each line must fit in memory.
 pub const LOG_LINE_BYTES: usize = MIB;
+/// Of the lines that tell us anything, which are held in memory if the newest comes first.
+pub const REVERSED_LOG_BYTES: usize = 64 * MIB;
 /// Whose logs `why --fetch` reads. Only the leader among the replicas has anything to say.
 pub const PODS: usize = 5;
 /// Earlier attempts in a log are only counted.

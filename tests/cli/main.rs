@@ -49,4 +49,5 @@ mod terraform;
 mod upstream;
 mod usage;
 mod why;
+mod why_causes;
 mod why_fetch;

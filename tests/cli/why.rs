@@ -16,7 +16,7 @@ fn in_run(run: &str, arguments: &str) -> Run {
     Dir::like(&format!("testdata/recorded/autoscaler/{run}")).run(&format!("why {arguments}"))
 }
 
-fn of_log(text: impl AsRef<[u8]>) -> Run {
+pub fn of_log(text: impl AsRef<[u8]>) -> Run {
     pipe(text, "why --log - --format json")
 }
 
@@ -38,11 +38,18 @@ pub fn attempts(run: &Run) -> Vec<String> {
 }
 
 /// Messages, each after a header with this many minutes.
-fn lines(messages: &[(u32, &str)]) -> String {
+pub fn lines(messages: &[(u32, &str)]) -> String {
     messages
         .iter()
         .map(|(minute, text)| format!("I0301 {:02}:{:02}:00.000000       1 x.go:1] {text}\n", minute / 60, minute % 60))
         .collect()
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packed = Vec::new();
+    std::io::Read::read_to_end(&mut flate2::read::GzEncoder::new(bytes, flate2::Compression::fast()), &mut packed)
+        .unwrap();
+    packed
 }
 
 /// Each group is tried, and times out 15 minutes later. `pause` minutes pass before the next.
@@ -177,7 +184,7 @@ fn going_round_is_told_from_what_other_pods_bring_about() {
         let text = lines(&all.iter().map(|(minute, text)| (*minute, text.as_str())).collect::<Vec<_>>());
         causes(&of_log(text))[0] == "going-round spot-a spot-b"
     };
-    let nothing = vec![(30, "No expansion options".to_owned()); 3];
+    let nothing = [30, 31, 32].map(|minute| (minute, "No expansion options".to_owned()));
     assert!(goes_round(&[(20, grow("ondemand-gpu")), (22, done("ondemand-gpu"))], &[]));
     assert!(goes_round(&[(15, grow("spot-b"))], &[]) && goes_round(&nothing, &nothing[..1]));
     assert!(!goes_round(&[], &[(30, grow("ondemand")), (32, done("ondemand"))]) && !goes_round(&[], &nothing));
@@ -203,14 +210,21 @@ fn a_failure_is_told_with_what_came_after() {
 }
 
 #[test]
-fn a_group_for_other_pods_or_of_one_size_is_no_cause() {
-    for (obstacle, outcome) in [
-        ("Skipping node group spot-gpu - max size reached", "Best option to resize: ondemand"),
-        ("Pod p can't be scheduled on spot, predicate checking error: no GPU", "Best option to resize: ondemand-gpu"),
-        ("Skipping node group a.masters.example.com - max size reached", "No expansion options"),
-    ] {
-        of_log(lines(&[(0, obstacle), (0, outcome)])).exits(0);
-    }
+fn the_manifests_and_the_pod_tell_whether_a_group_is_for_other_pods() {
+    let text = lines(&[
+        (0, "Skipping node group spot-gpu.c.io - max size reached"),
+        (0, "Best option to resize: ondemand.c.io"),
+    ]);
+    of_log(&text).exits(1).prints("at-max-size").prints("the manifests and --pod would tell");
+    let dir = Dir::new();
+    dir.write("m.yaml", cluster() + &spot("spot-gpu", 50, "taints: ['a=b:NoSchedule']") + &sized("ondemand", 10, ""));
+    dir.write("web", crate::fit::workload("web", "containers: []"))
+        .write("job", crate::fit::workload("job", "containers: [], tolerations: [{key: a, operator: Exists}]"));
+    dir.pipe(&text, "why m.yaml --log -").exits(0).prints("perhaps preferred");
+    dir.pipe(&text, "why m.yaml --log - --pod web").exits(0).hides("perhaps");
+    dir.pipe(&text, "why m.yaml --log - --pod job").exits(1).prints("at-max-size");
+    of_log(lines(&[(0, "Skipping node group a.masters.example.com - max size reached"), (0, "No expansion options")]))
+        .exits(0);
 }
 
 #[test]
@@ -218,7 +232,6 @@ fn no_cause_is_no_all_clear_where_the_input_hints_at_more() {
     in_run("payload-anchored-bare-name", "priority-configmap.yaml --log autoscaler.log")
         .exits(0)
         .prints("The pattern `^spot-a$` has a higher priority, 50,");
-    of_log(lines(&[(0, "Max total nodes in cluster reached")])).exits(0).prints("held up scale-ups: <stdin>:1");
     let (dir, text) = (Dir::new(), lines(&[(0, "Best option to resize: a")]));
     dir.write("map", configmap("10: [a]\n-5: [b]"));
     dir.pipe(&text, "why map --log -").exits(0).prints("finds fault with the input too: negative-priority");
@@ -240,7 +253,7 @@ fn a_group_that_would_have_lost_anyway_is_no_cause() {
         causes(&dir.pipe(&text, "why map --log - --format json")),
         ["backed-off old", "at-max-size low", "does-not-fit big"]
     );
-    pipe(&text, "why --log -").prints("Full, and perhaps preferred: low.");
+    of_log(&text).prints("Full, and perhaps preferred, which the manifests and --pod would tell: low.");
 }
 
 #[test]
@@ -293,6 +306,41 @@ fn a_log_reads_the_same_however_it_was_saved() {
             (
                 "Docker",
                 each(&|line| json!({"log": format!("{line}\n"), "stream": "stderr", "time": time(line)}).to_string()),
+            ),
+            ("gzip", gzip(text.as_bytes())),
+            ("newest first", text.lines().rev().map(|line| format!("{line}\n")).collect::<String>().into_bytes()),
+            ("twice", each(&|line| format!("{line}\n{line}"))),
+            (
+                "coloured",
+                each(&|line| {
+                    format!("\x1b[36mpod\x1b[0m {}", line.replace("group", "\x1b[01;31m\x1b[Kgroup\x1b[m\x1b[K"))
+                }),
+            ),
+            (
+                "CSV",
+                [
+                    b"time,message,pod\n".to_vec(),
+                    each(&|line| format!("{},\"{}\",a", time(line), line.replace('"', "\"\""))),
+                ]
+                .concat(),
+            ),
+            ("nested", each(&|line| json!({"at": time(line), "_source": {"pod": "a", "body": line}}).to_string())),
+            (
+                "indented",
+                format!("{:#}", json!({"events": Vec::from_iter(text.lines().map(|line| json!({"message": line})))}))
+                    .into_bytes(),
+            ),
+            (
+                "one line",
+                json!(Vec::from_iter(text.lines().map(|line| json!({"line": line})))).to_string().into_bytes(),
+            ),
+            (
+                "grep -n",
+                text.lines()
+                    .zip(1..)
+                    .map(|(line, n)| format!("a.log:{n}:{line}\n--\n"))
+                    .collect::<String>()
+                    .into_bytes(),
             ),
             ("CRLF", each(&|line| format!("{line}\r"))),
             ("CR", text.replace('\n', "\r").into_bytes()),
@@ -366,7 +414,7 @@ fn events_and_the_status_tell_what_they_can() {
         in_run("payload-quoted-keys", file).exits(1).prints("payload-rejected");
     }
     assert_eq!(causes(&in_run("fallback-quick-1", "status-configmap.yaml --format json")), ["backed-off spot-a"]);
-    in_run("top-at-max", "status-configmap.yaml").exits(0).prints("Full, by the autoscaler's status");
+    in_run("top-at-max", "status-configmap.yaml").exits(2).prints("Full, by the autoscaler's status");
     let all = in_run("fallback-quick-1", ". --log autoscaler.log --format json");
     assert_eq!(attempts(&all), ["spot-a failed", "ondemand succeeded"]);
     in_run("fallback-quick-1", ". --cluster other.example.com").refuses("skipped events.yaml");
@@ -401,14 +449,12 @@ fn a_log_among_the_paths_is_never_passed_over() {
     for events in ["events.yaml", "events.txt"] {
         in_run("fallback-quick-1", &format!("--log {events}")).refuses("give it without --log");
     }
-    let export = json!(log("payload-sound").lines().map(|line| json!({"line": line})).collect::<Vec<_>>());
-    of_log(export.to_string()).refuses("many messages on one line");
 }
 
 #[test]
 fn a_quiet_log_proves_nothing() {
-    in_run("status-initializing", "status-configmap.yaml").exits(0).hides("--v=4");
-    in_run("status-initializing", "--log autoscaler.log").exits(0).prints("does not prove them sound").prints("--v=4");
+    in_run("status-initializing", "status-configmap.yaml").exits(2).hides("--v=4");
+    in_run("status-initializing", "--log autoscaler.log").exits(2).prints("ends before").prints("--v=4");
     pipe("W0301 00:00:00.0 1 clusterstate.go:1] Failed to find readiness information\n", "why --log -").exits(0);
     in_run("payload-sound", "--log autoscaler.log").exits(0).hides("--v=4");
 }

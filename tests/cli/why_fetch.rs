@@ -94,5 +94,5 @@ fn the_live_configmap_explains_a_quiet_log() {
     dir.write(".object", configmap("\"1\": [a]")).bash("kubectl apply -f .object").exits(0);
     dir.run("why --fetch").exits(1).prints("payload-rejected");
     dir.write(".object", configmap("1: [a]")).bash("kubectl apply -f .object").exits(0);
-    dir.run("why --fetch").exits(0);
+    dir.run("why --fetch").exits(2).prints("Nothing of the autoscaler is in pod/scaler-1 (previous)");
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::attempts::Attempt;
+use super::misfit;
 use super::order::Order;
 use super::record::{Choice, Record, Sighting, Sign};
 use super::rounds::Rounds;
@@ -13,6 +14,7 @@ use crate::model::autoscaler::Autoscaler;
 use crate::model::candidate::{ListedGroup, State};
 use crate::model::cluster::{Origin, Subject};
 use crate::model::observation::{Evidence, Id, Obstacle};
+use crate::model::pod::Pod;
 use crate::text::prose;
 use crate::text::source::Place;
 
@@ -31,6 +33,11 @@ pub struct Cause {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
+    AutoscalerFailing,
+    NoTemplate,
+    NoGroups,
+    ClusterLimit,
+    StuckUpcoming,
     PayloadRejected,
     PrioritiesUnused,
     GoingRound,
@@ -50,18 +57,24 @@ pub struct Grounds<'a> {
     pub status: &'a [ListedGroup],
     pub subject: Option<&'a Subject<'a>>,
     pub autoscaler: &'a Autoscaler,
+    pub pods: &'a [Pod],
 }
 
 /// The groups and lines that add up to one cause.
 #[derive(Default)]
-struct Support {
-    groups: IndexSet<Id>,
+pub(super) struct Support {
+    pub groups: IndexSet<Id>,
     evidence: Vec<Arc<Evidence>>,
 }
 
 impl Kind {
     pub fn name(self) -> &'static str {
         match self {
+            Self::AutoscalerFailing => "autoscaler-failing",
+            Self::NoTemplate => "no-template",
+            Self::NoGroups => "no-groups",
+            Self::ClusterLimit => "cluster-limit",
+            Self::StuckUpcoming => "stuck-upcoming",
             Self::PayloadRejected => "payload-rejected",
             Self::PrioritiesUnused => "priorities-unused",
             Self::GoingRound => "going-round",
@@ -75,7 +88,7 @@ impl Kind {
 }
 
 impl Support {
-    fn of(lines: impl IntoIterator<Item = Arc<Evidence>>) -> Self {
+    pub fn of(lines: impl IntoIterator<Item = Arc<Evidence>>) -> Self {
         Self { evidence: lines.into_iter().collect(), ..Self::default() }
     }
 
@@ -86,14 +99,14 @@ impl Support {
         }
     }
 
-    fn show(&mut self, lines: &[Arc<Evidence>]) {
+    pub fn show(&mut self, lines: &[Arc<Evidence>]) {
         let new: Vec<_> = lines.iter().filter(|line| !self.evidence.contains(line)).cloned().collect();
         if self.evidence.len() + new.len() <= MOST_EVIDENCE {
             self.evidence.extend(new);
         }
     }
 
-    fn names(&self) -> String {
+    pub fn names(&self) -> String {
         if self.groups.is_empty() { "a group".to_owned() } else { prose::list(&self.groups, MOST_NAMED) }
     }
 
@@ -101,7 +114,7 @@ impl Support {
         if self.groups.len() > 1 { "were" } else { "was" }
     }
 
-    fn into_cause(mut self, kind: Kind, message: String, help: &str) -> Cause {
+    pub fn into_cause(mut self, kind: Kind, message: String, help: &str) -> Cause {
         self.evidence.sort_by(|one, other| (&one.file, one.line).cmp(&(&other.file, other.line)));
         Cause {
             kind,
@@ -121,6 +134,11 @@ impl Grounds<'_> {
     /// The gravest first.
     pub fn causes(&self) -> Vec<Cause> {
         let all = [
+            self.autoscaler_failing(),
+            self.no_template(),
+            self.no_groups(),
+            self.cluster_limit(),
+            self.stuck_upcoming(),
             self.payload_rejected(),
             self.priorities_unused(),
             self.going_round(),
@@ -133,8 +151,32 @@ impl Grounds<'_> {
         all.into_iter().flatten().collect()
     }
 
-    fn seen(&self, sign: &Sign) -> Option<&Sighting> {
+    pub(super) fn seen(&self, sign: &Sign) -> Option<&Sighting> {
         self.record.signs.get(sign)
+    }
+
+    /// The groups of the signs that `pick` takes, and the reasons given for them. `None` if there is no such group.
+    pub(super) fn support(&self, pick: impl Fn(&Sign) -> Option<&Id>) -> Option<(Support, Vec<&str>)> {
+        let (mut support, mut reasons) = (Support::default(), Vec::new());
+        for (group, sighting) in self.record.signs.iter().filter_map(|(sign, sighting)| Some((pick(sign)?, sighting))) {
+            support.add(group, &sighting.evidence);
+            reasons.extend(Some(sighting.detail.as_str()).filter(|reason| !reason.is_empty()));
+        }
+        (!support.groups.is_empty()).then_some((support, reasons))
+    }
+
+    /// A sentence with the cloud's own reasons for the failures of these groups, or nothing.
+    pub(super) fn cloud_said(&self, failed: &Support) -> String {
+        let reasons: IndexSet<&str> = failed
+            .groups
+            .iter()
+            .filter_map(|group| Some(&*self.seen(&Sign::CloudSaid(Arc::clone(group)))?.detail))
+            .collect();
+        if reasons.is_empty() {
+            String::new()
+        } else {
+            format!(" AWS says {}.", prose::list(reasons.iter().map(|own| format!("`{own}`")), MOST_NAMED))
+        }
     }
 
     /// What the cluster has now, unless the log shows the priorities at work and so is of another time.
@@ -218,6 +260,7 @@ impl Grounds<'_> {
         let has_reasons = !reasons.is_empty();
         for (sign, Sighting { evidence, detail }) in &self.record.signs {
             match sign {
+                Sign::Failed(group) | Sign::PassedOver { group, .. } if self.is_stuck(group) => {}
                 Sign::Failed(group) => {
                     support.add(group, evidence);
                     reasons.extend((!has_reasons && !detail.is_empty()).then_some(detail.as_str()));
@@ -252,10 +295,21 @@ impl Grounds<'_> {
         let why = if reasons.is_empty() { String::new() } else { format!(" ({})", prose::list(&reasons, MOST_NAMED)) };
         let is_only_unhealthy = reasons.len() == 1 && reasons.contains(UNHEALTHY);
         let failed = if is_only_unhealthy { "became unhealthy" } else { "failed to get nodes" };
-        let message =
-            format!("{} {failed}{why} and {} set aside.{}", support.names(), support.verb(), self.sequel(&support));
+        let said = self.cloud_said(&support);
+        let message = format!(
+            "{} {failed}{why} and {} set aside.{said}{}",
+            support.names(),
+            support.verb(),
+            self.sequel(&support)
+        );
         let help = if is_only_unhealthy {
             "Find out why its nodes are not Ready, and mend or remove them."
+        } else if said.contains("Exceeded") || said.contains("limit") {
+            "This is a quota of the account, so more machine types will not help: ask AWS to raise it."
+        } else if said.contains("price") {
+            "Raise the group's maxPrice, or leave it out of a mixedInstancesPolicy to pay up to the On-Demand price."
+        } else if !said.is_empty() && said.to_lowercase().contains("capacity") {
+            "Capacity ran out: give the group more machine types, or add groups in other zones."
         } else if reasons.contains("timeout") {
             "A timeout means that no node joined in time: look in the cloud for whether a machine was launched, and if so at why it did not join."
         } else {
@@ -313,8 +367,9 @@ impl Grounds<'_> {
     fn does_not_fit(&self) -> Option<Cause> {
         let (support, instead) = self.passed_over(Obstacle::DoesNotFit)?;
         let message = format!("A pod did not fit {}, and {instead}.", support.names());
-        let help = "The lines give the reason. Change the pod's tolerations, selector or requests, or the group's taints, labels or machine type.";
-        Some(support.into_cause(Kind::DoesNotFit, message, help))
+        let groups = Vec::from_iter(support.groups.iter().filter_map(|id| self.order.group(id)));
+        let help = misfit::advice(&groups, &support.evidence, self.autoscaler, self.pods);
+        Some(support.into_cause(Kind::DoesNotFit, message, &help))
     }
 
     fn balanced(&self) -> Option<Cause> {
@@ -336,18 +391,17 @@ impl Grounds<'_> {
     }
 
     fn group_unmatched(&self) -> Option<Cause> {
-        let mut support = Support::default();
-        for (sign, sighting) in &self.record.signs {
-            if let Sign::Unmatched(group) = sign {
-                support.add(group, &sighting.evidence);
-            }
-        }
+        // Old versions say this of groups that do match.
+        let is_trusted = |group: &Id| !self.record.is_of_unknown_version() || self.order.priority(group).is_none();
+        let (support, _) = self.support(|sign| {
+            if let Sign::Unmatched(group) = sign { Some(group).filter(|own| is_trusted(own)) } else { None }
+        })?;
         let effect = match self.seen(&Sign::NoneRanked) {
             Some(_) => "When no candidate had a priority, the autoscaler chose without them.",
             None => "Such a group is chosen only when no group that matches is left.",
         };
-        let message = format!("{} matched no pattern. {effect}", support.names());
+        let message = format!("By the log, {} matched no pattern. {effect}", support.names());
         let help = "Add a pattern that matches the whole id, or a lowest tier with `.*`.";
-        (!support.groups.is_empty()).then(|| support.into_cause(Kind::GroupUnmatched, message, help))
+        Some(support.into_cause(Kind::GroupUnmatched, message, help))
     }
 }

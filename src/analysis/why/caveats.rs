@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::causes::Grounds;
+use super::causes::{Cause, Kind};
 use super::record::Sign;
 use crate::model::observation::Obstacle;
 use crate::text::{limits, prose};
@@ -10,31 +11,85 @@ use crate::text::{limits, prose};
 const MOST_NAMED: usize = 5;
 
 impl Grounds<'_> {
-    pub fn caveats(&self) -> Vec<String> {
+    pub fn caveats(&self, causes: &[Cause]) -> Vec<String> {
         let Self { record, attempts, order, subject, .. } = self;
         let lacks_priorities = !order.has_priorities && subject.is_none_or(|subject| subject.payload.loads());
         let full = self.status.iter().filter(|group| group.is_full()).map(|group| group.id.as_str());
         let all = [
-            self.limit(),
+            self.unnamed_errors(),
+            self.disagreement(),
+            self.other_pods(causes),
+            self.seen(&Sign::CloudRecordDenied).map(|_| "The autoscaler may not read why a launch fails, so it waits out the provision time. Give its role autoscaling:DescribeScalingActivities.".to_owned()),
             self.idle_patterns(),
             attempts.is_empty().then(|| "No scale-up is shown. The autoscaler reads the priorities only during one, so its silence does not prove them sound; `kops-priority check` judges them.".to_owned()),
             (lacks_priorities && !attempts.is_empty()).then(|| "No priorities are known for these groups, so only the words Spot and On-Demand in their names tell which is preferred. Give the manifests or the ConfigMap too.".to_owned()),
-            naming("Full, and perhaps preferred", self.undecided(Obstacle::Full)),
-            naming("No fit for some pod, and perhaps preferred", self.undecided(Obstacle::DoesNotFit)),
+            naming("Full, and perhaps preferred, which the manifests and --pod would tell", self.undecided(Obstacle::Full)),
+            naming("No fit for some pod, and perhaps preferred, which the manifests and --pod would tell", self.undecided(Obstacle::DoesNotFit)),
             naming("Full, by the autoscaler's status", full.collect()),
             (record.attempts.dropped > 0).then(|| {
                 let (kept, dropped) = (limits::ATTEMPTS, record.attempts.dropped);
                 format!("Only the last {kept} attempts are looked at, and not the {dropped} before them.")
             }),
-            record.lacks_signs.then(|| "The log names too many groups to follow them all, so causes may be missing. Give a part of it.".to_owned()),
+            ];
+        all.into_iter().flatten().collect()
+    }
+
+    /// Why the log cannot show that there is no cause.
+    pub fn doubts(&self) -> Vec<String> {
+        let at = |sign: Sign| {
+            self.seen(&sign)
+                .map(|own| &own.evidence[0])
+                .map(|line| format!("{}:{}, {},", line.file, line.line, prose::quote(&line.text)))
+        };
+        let structured = at(Sign::Structured).map(|line| format!("The log has a wording that we do not know: {line} has the form of versions after 1.36. Give the autoscaler's events, which keep their wording."));
+        let garbled = || {
+            at(Sign::Garbled).map(|line| format!("We cannot read {line} and perhaps more. If a collector has cut lines short, give the log as kubectl prints it."))
+        };
+        let version = self.record.version.filter(|_| self.record.is_of_unknown_version());
+        let all = [
+            structured.or_else(garbled),
+            version.map(|version| format!("The log is of {version}, and we know the messages of 1.22 to 1.36.")),
+            self.record
+                .lacks_signs
+                .then(|| "The log names too many groups to follow them all. Give a part of it.".to_owned()),
         ];
         all.into_iter().flatten().collect()
     }
 
-    fn limit(&self) -> Option<String> {
-        let line = self.record.signs.get(&Sign::Limited)?.evidence.first()?;
-        let (file, number, words) = (&line.file, line.line, prose::quote(&line.text));
-        Some(format!("Something outside the priorities held up scale-ups: {file}:{number} says {words}."))
+    fn unnamed_errors(&self) -> Option<String> {
+        let errors = self.errors().1;
+        (!errors.is_empty()).then(|| {
+            format!(
+                "Errors that we have no name for: {}.",
+                prose::list(errors.iter().map(|own| own.quoted()), MOST_NAMED)
+            )
+        })
+    }
+
+    fn disagreement(&self) -> Option<String> {
+        let unmatched = self
+            .record
+            .signs
+            .keys()
+            .filter_map(|sign| if let Sign::Unmatched(group) = sign { Some(group) } else { None });
+        let matched = Some(prose::list(unmatched.filter(|group| self.order.priority(group).is_some()), MOST_NAMED))
+            .filter(|names| !names.is_empty())?;
+        let label = &self.subject?.label;
+        Some(format!(
+            "The log and {label} disagree: a pattern there matches {matched}, which the log calls unmatched. `kops-priority diff` tells whether the cluster has another."
+        ))
+    }
+
+    fn other_pods(&self, causes: &[Cause]) -> Option<String> {
+        let groups = causes
+            .iter()
+            .filter(|own| matches!(own.kind, Kind::AtMaxSize | Kind::DoesNotFit))
+            .flat_map(|own| &own.groups);
+        let unknown = groups.filter(|id| self.order.group(id).is_none_or(|own| own.nodes.is_none()));
+        naming(
+            "Perhaps meant for other pods, which the manifests and --pod would tell",
+            unknown.map(|id| &**id).collect(),
+        )
     }
 
     /// The log never names a group that a catch-all pattern has ranked too low.

@@ -1,5 +1,6 @@
 //! Gathers logs, events and the status into one record.
 
+use std::collections::HashSet;
 use std::io::Read;
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -9,15 +10,24 @@ use jiff::Timestamp;
 use crate::analysis::why::Record;
 use crate::formats::events::Saved;
 use crate::formats::log::Log;
+use crate::model::autoscaler::Autoscaler;
+use crate::model::candidate::{self, ListedGroup};
 use crate::model::cluster::Cluster;
 use crate::model::observation::{Fact, Observation};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
+use crate::text::limits;
 use crate::text::prose;
 
 pub struct Inquiry {
     pub since: Option<Duration>,
-    pub has_log: bool,
+    /// Of the logs so far. `None` before the first.
+    pub lines: Option<u64>,
+    /// Why there is less of the log than was asked for.
+    pub doubts: Vec<String>,
+    shows_work: bool,
+    /// The events that the logs repeat. They count only where a log has nothing else, as grep may leave it.
+    echoes: Vec<Observation>,
     now: Timestamp,
     record: Record,
     events: Vec<Observation>,
@@ -31,11 +41,23 @@ pub struct Inquiry {
     unrecognised: Vec<String>,
 }
 
+/// What was read.
+pub struct Reading {
+    pub record: Record,
+    pub lines: Option<u64>,
+    /// What had to be assumed.
+    pub caveats: Vec<String>,
+    pub doubts: Vec<String>,
+}
+
 impl Inquiry {
     pub fn new(since: Option<Duration>) -> Self {
         Self {
             since,
-            has_log: false,
+            lines: None,
+            doubts: Vec::new(),
+            shows_work: false,
+            echoes: Vec::new(),
             now: Timestamp::now(),
             record: Record::default(),
             events: Vec::new(),
@@ -60,12 +82,13 @@ impl Inquiry {
 
     pub fn read(&mut self, log: Log) -> Result<()> {
         let (name, is_undated, mut is_recognised) = (log.name.to_string(), log.is_undated, log.is_recognised);
-        self.has_log = true;
+        self.shows_work |= log.shows_work;
+        self.lines.get_or_insert(0);
         let (mut active, mut overlaps): (Option<RangeInclusive<Timestamp>>, bool) = (None, false);
-        log.read(|observation| {
+        let lines = log.read(|observation| {
             is_recognised |= observation.fact.is_distinctive();
             // A replica that is not the leader logs its start while another one works.
-            let is_start = matches!(observation.fact, Fact::Started(_) | Fact::Expanders(_));
+            let is_start = matches!(observation.fact, Fact::Started(_) | Fact::Expanders(_) | Fact::Error(_));
             if let Some(time) = observation.evidence.time {
                 if self.covered.iter().any(|span| span.contains(&time)) {
                     overlaps |= !is_start;
@@ -75,10 +98,17 @@ impl Inquiry {
                     active = Some(active.as_ref().map_or(time, |span| *span.start())..=time);
                 }
             }
-            if self.is_recent(&observation) {
-                self.record.observe(observation);
+            self.shows_work |= observation.fact.shows_work();
+            match observation {
+                _ if !self.is_recent(&observation) => {}
+                Observation { fact: Fact::Echo(fact), evidence } => {
+                    self.echoes
+                        .extend((self.echoes.len() < limits::ATTEMPTS).then(|| Observation { fact: *fact, evidence }));
+                }
+                _ => self.record.observe(observation),
             }
         })?;
+        self.lines = self.lines.map(|before| before + lines);
         self.covered.extend(active);
         self.overlapping.extend(overlaps.then(|| name.clone()));
         self.is_recognised |= is_recognised;
@@ -104,8 +134,11 @@ impl Inquiry {
         too_old.is_none()
     }
 
-    /// The record, and what had to be assumed for it. The cluster learns the groups that it names.
-    pub fn finish(mut self, cluster: &mut Cluster) -> Result<(Record, Vec<String>)> {
+    /// The cluster learns the groups that it names.
+    pub fn finish(mut self, cluster: &mut Cluster) -> Result<Reading> {
+        if !self.record.has_decisions() {
+            self.events.append(&mut self.echoes);
+        }
         self.record.observe_events(self.events);
         let has_status = cluster.listed_groups.iter().any(|group| group.state.is_some());
         if let Some((since, latest)) =
@@ -117,15 +150,20 @@ impl Inquiry {
             ));
             return Err(error.help(format!("its last message is of {latest:.0}; --since counts back from now")));
         }
-        if !self.is_recognised && !has_status {
-            return Err(Diagnostic::error("the input shows nothing of the autoscaler").help(
-                "give its log with --log, unpacked if it is compressed; or its events or its status ConfigMap as paths; or use --fetch",
-            ));
+        if !self.is_recognised && !has_status && self.record.errors.is_empty() {
+            return Err(Diagnostic::error("the input shows nothing of the autoscaler")
+                .help("give its log with --log; or its events or its status ConfigMap as paths; or use --fetch"));
         }
-        cluster.listed_groups.extend(self.record.groups());
-        let mut caveats = Vec::new();
+        let (named, mut caveats, mut doubts) = (self.record.groups(), Vec::new(), self.doubts);
+        caveats.extend(set_aside_if_foreign(cluster, &named)?);
+        cluster.listed_groups.extend(named);
         if !self.unrecognised.is_empty() {
-            caveats.push(format!("Nothing of the autoscaler is in {}.", prose::list(self.unrecognised, 5)));
+            doubts.push(format!("Nothing of the autoscaler is in {}.", prose::list(self.unrecognised, 5)));
+        } else if self.lines.is_some() && !self.shows_work {
+            doubts.push(
+                "The log ends before the autoscaler's first scan, or is of a replica that is not the leader."
+                    .to_owned(),
+            );
         }
         if !self.undated.is_empty() {
             caveats.push(format!("The year and the zone of {} are assumed.", prose::list(self.undated, 5)));
@@ -134,15 +172,32 @@ impl Inquiry {
             let names = prose::list(self.overlapping, 5);
             caveats.push(format!("Lines of {names} are left out where an earlier log covers the same time."));
         }
-        if self.has_log && !self.record.is_verbose {
+        if self.lines.is_some() && !self.record.is_verbose {
             caveats.push("No line of verbosity 4 is shown, so causes may be hidden. With --v=2 the autoscaler's log tells the top tier and the pods that do not fit; with --v=4 also full groups and successes.".to_owned());
         }
-        if !self.has_log {
-            caveats.push(
+        if self.lines.is_none() {
+            doubts.push(
                 "Without a log, attempts and causes may be missing: events are thinned, and kept only for a while."
                     .to_owned(),
             );
         }
-        Ok((self.record, caveats))
+        Ok(Reading { record: self.record, lines: self.lines, caveats, doubts })
     }
+}
+
+/// Manifests that have none of the groups that the autoscaler names would only mislead.
+fn set_aside_if_foreign(cluster: &mut Cluster, named: &[ListedGroup]) -> Result<Option<String>> {
+    let known: HashSet<&str> = candidate::candidates(cluster.fleet.as_ref(), named)?
+        .iter()
+        .filter(|own| own.group.is_some())
+        .map(|own| own.id)
+        .collect();
+    let is_foreign = !known.is_empty() && !named.is_empty() && named.iter().all(|own| !known.contains(own.id.as_str()));
+    let Some(fleet) = cluster.fleet.take_if(|_| is_foreign) else { return Ok(None) };
+    (cluster.name, cluster.autoscaler) = (None, Autoscaler::default());
+    let names = prose::list(named.iter().map(|own| &own.id), 3);
+    Ok(Some(format!(
+        "The manifests are of another cluster, {}, and are left aside: none of their groups is among {names}.",
+        fleet.name
+    )))
 }

@@ -3,10 +3,13 @@
 mod attempts;
 mod causes;
 mod caveats;
+mod errors;
 mod inquiry;
+mod misfit;
 mod order;
 mod record;
 mod rounds;
+mod stoppages;
 
 use std::collections::BTreeSet;
 use std::mem;
@@ -16,17 +19,19 @@ use jiff::Timestamp;
 pub use self::attempts::{Attempt, Outcome, between};
 use self::causes::Grounds;
 pub use self::causes::{Cause, Kind};
-pub use self::inquiry::Inquiry;
+pub use self::inquiry::{Inquiry, Reading};
 use self::order::Order;
 pub use self::record::Record;
 use self::record::{Choice, Sign};
 pub use self::rounds::Remedies;
+
 use crate::model::autoscaler::Autoscaler;
 use crate::model::candidate::ListedGroup;
 use crate::model::cluster::{Cluster, Subject};
 use crate::model::observation::Id;
 use crate::model::priorities::Priorities;
 use crate::model::ranking::Ranking;
+use crate::model::version::Version;
 use crate::text::diagnostic::Result;
 
 pub struct Account<'a> {
@@ -40,9 +45,18 @@ pub struct Account<'a> {
     pub span: Option<(Timestamp, Timestamp)>,
     /// What the evidence cannot show.
     pub caveats: Vec<String>,
+    /// Why it cannot show that there is no cause.
+    pub doubts: Vec<String>,
+    /// Of all logs. `None` without one.
+    pub lines: Option<u64>,
+    pub scans: u64,
 }
 
 impl Record {
+    pub fn is_of_unknown_version(&self) -> bool {
+        self.version.and_then(Version::minor).is_some_and(|minor| !(22..=36).contains(&minor))
+    }
+
     /// The groups that it names, so that they can be ranked beside those of the manifests.
     pub fn groups(&self) -> Vec<ListedGroup> {
         let mut ids: BTreeSet<&Id> = self.attempts.list.iter().map(|attempt| &attempt.group).collect();
@@ -50,7 +64,12 @@ impl Record {
             match sign {
                 Sign::PassedOver { group, instead: Some(Choice::Group(other)), .. }
                 | Sign::Diverted { winner: group, receiver: other, .. } => ids.extend([group, other]),
-                Sign::PassedOver { group, .. } | Sign::Failed(group) | Sign::Unmatched(group) => ids.extend([group]),
+                Sign::PassedOver { group, .. }
+                | Sign::Failed(group)
+                | Sign::Unmatched(group)
+                | Sign::NoTemplate(group)
+                | Sign::Waiting(group)
+                | Sign::Undeletable(group) => ids.extend([group]),
                 _ => {}
             }
         }
@@ -60,10 +79,15 @@ impl Record {
 
 impl<'a> Account<'a> {
     /// The cluster must list the record's groups. `subject` is its payload, if the input has one.
-    pub fn new(mut record: Record, cluster: &'a Cluster, subject: Option<&'a Subject<'a>>) -> Result<Self> {
+    pub fn new(
+        Reading { mut record, lines, mut caveats, doubts }: Reading,
+        cluster: &'a Cluster,
+        subject: Option<&'a Subject<'a>>,
+    ) -> Result<Self> {
         let (groups, no_tiers) = (cluster.groups()?, Priorities::default());
         let ranking = Ranking::new(subject.map_or(&no_tiers, Subject::loaded), &groups)?;
-        let (order, autoscaler) = (&Order::new(&ranking), subject.map_or(&cluster.autoscaler, |own| own.autoscaler));
+        let autoscaler = subject.map_or(&cluster.autoscaler, |own| own.autoscaler);
+        let order = &Order::new(&ranking, autoscaler, &cluster.pods);
         let mut attempts: Vec<Attempt> = mem::take(&mut record.attempts.list).into();
         if attempts.iter().all(|attempt| attempt.time.is_some()) {
             attempts.sort_by_key(|attempt| attempt.time);
@@ -78,13 +102,19 @@ impl<'a> Account<'a> {
             status: &cluster.listed_groups,
             subject,
             autoscaler,
+            pods: &cluster.pods,
         };
+        let causes = grounds.causes();
+        caveats.splice(..0, grounds.caveats(&causes));
         let priorities: Vec<Option<i64>> = attempts.iter().map(|attempt| order.priority(&attempt.group)).collect();
         Ok(Self {
             cluster: cluster.name.as_deref(),
             autoscaler,
-            causes: grounds.causes(),
-            caveats: grounds.caveats(),
+            causes,
+            caveats,
+            doubts: [grounds.doubts(), doubts].concat(),
+            lines,
+            scans: record.scans,
             remedies: rounds.and_then(|rounds| Remedies::new(&rounds, &attempts, &record, autoscaler)),
             span: record.span,
             attempts: attempts.into_iter().zip(priorities).collect(),

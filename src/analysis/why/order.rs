@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 
 use super::record::Choice;
+use crate::model::autoscaler::Autoscaler;
 use crate::model::candidate::Candidate;
+use crate::model::fit::Host;
 use crate::model::nodes::Market;
 use crate::model::observation::Obstacle;
+use crate::model::pod::Pod;
 use crate::model::ranking::{Match, Ranking};
 
 pub struct Order<'a> {
@@ -15,12 +18,16 @@ pub struct Order<'a> {
     pub has_priorities: bool,
     /// Of any tier or group. `None` is that of a group that matches nothing.
     lowest: Option<i64>,
+    autoscaler: &'a Autoscaler,
+    pods: &'a [Pod],
 }
 
 impl<'a> Order<'a> {
-    pub fn new(ranking: &'a Ranking<'a>) -> Self {
+    pub fn new(ranking: &'a Ranking<'a>, autoscaler: &'a Autoscaler, pods: &'a [Pod]) -> Self {
         let tiers = ranking.matches.iter().map(|found| Some(found.priority));
         Self {
+            autoscaler,
+            pods,
             ranking,
             positions: ranking.groups.iter().enumerate().map(|(at, group)| (group.id, at)).collect(),
             has_priorities: ranking.matches.iter().any(|found| !found.groups.is_empty()),
@@ -36,7 +43,7 @@ impl<'a> Order<'a> {
         self.ranking.rank(*self.positions.get(id)?)
     }
 
-    fn group(&self, id: &str) -> Option<&Candidate<'a>> {
+    pub fn group(&self, id: &str) -> Option<&Candidate<'a>> {
         self.positions.get(id).map(|&at| &self.ranking.groups[at])
     }
 
@@ -69,13 +76,28 @@ impl<'a> Order<'a> {
         if obstacle == Obstacle::Full && self.is_fixed(id) {
             return Some(false);
         }
+        if obstacle == Obstacle::Full && self.takes_a_pod(id) == Some(false) {
+            return Some(false);
+        }
         let Choice::Group(winner) = instead? else { return Some(true) };
+        let has_other_machines = self.has_gpus(id).zip(self.has_gpus(winner)).is_some_and(|(own, other)| own != other);
         let is_for_other_pods = match obstacle {
+            _ if !self.pods.is_empty() => false,
             // A taint on the preferred group may be the very mistake.
-            Obstacle::DoesNotFit => has_gpu(id) != has_gpu(winner) || self.is_tainted(winner) && !self.is_tainted(id),
-            _ => has_gpu(id) != has_gpu(winner) || self.is_tainted(winner) != self.is_tainted(id),
+            Obstacle::DoesNotFit => has_other_machines || self.is_tainted(winner) && !self.is_tainted(id),
+            _ => has_other_machines || self.is_tainted(winner) != self.is_tainted(id),
         };
         self.is_above(id, winner).filter(|is_above| !(*is_above && is_for_other_pods))
+    }
+
+    /// `None` unless pods are given.
+    fn takes_a_pod(&self, id: &str) -> Option<bool> {
+        let host = Host::new(self.group(id).filter(|_| !self.pods.is_empty())?, self.autoscaler, self.pods);
+        Some(self.pods.iter().any(|pod| !pod.is_daemon && !host.fits(pod).node.is_no()))
+    }
+
+    fn has_gpus(&self, id: &str) -> Option<bool> {
+        Some(self.group(id)?.nodes?.machines()[0]?.gpus > 0)
     }
 
     /// Such a group is always at its maximum size.
@@ -87,8 +109,4 @@ impl<'a> Order<'a> {
     fn is_tainted(&self, id: &str) -> bool {
         self.group(id).is_some_and(|group| !group.taints().is_empty())
     }
-}
-
-fn has_gpu(id: &str) -> bool {
-    id.contains("gpu")
 }

@@ -9,12 +9,16 @@ use indexmap::IndexMap;
 use jiff::Timestamp;
 
 use super::attempts::{Attempt, Attempts, LONGEST_ATTEMPT, Outcome, between};
+use super::errors::Errors;
 use crate::model::observation::{Evidence, Fact, Id, Observation, Obstacle};
 use crate::model::version::Version;
 use crate::text::limits;
 
 /// Lines that are further apart than this are not of one decision.
 const LONGEST_DECISION: Duration = Duration::from_mins(5);
+
+/// A failure is told in a scan or two, and then its machines are given up.
+const MOST_TELLINGS: u8 = 2;
 
 /// Something that may be a cause.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -35,6 +39,18 @@ pub enum Sign {
     },
     NotTriggered(Obstacle),
     Limited,
+    /// Pods waited, and no group was so much as looked at.
+    NoGroup,
+    NoTemplate(Id),
+    /// With the cloud's reason for a failure.
+    CloudSaid(Id),
+    CloudRecordDenied,
+    Waiting(Id),
+    Undeletable(Id),
+    /// The same machines failed in scan after scan, with no attempt between.
+    KeepsFailing(Id),
+    Garbled,
+    Structured,
     /// Balancing gave nodes to another group than the winner. Whether that tied with it is known from verbosity 2.
     Diverted {
         winner: Id,
@@ -68,6 +84,8 @@ pub struct Record {
     /// The shortest time seen between two scans.
     pub scan_interval: Option<Duration>,
     pub has_facts: bool,
+    pub scans: u64,
+    pub errors: Errors,
     /// A log has lines of verbosity 4.
     pub is_verbose: bool,
     pub shows_expander_at_work: bool,
@@ -78,6 +96,10 @@ pub struct Record {
     decision: Decision,
     /// The line of the rejection whose reason is still coming.
     rejection_line: Option<u64>,
+    /// The group whose record in the cloud is being told.
+    cloud_record: Option<Id>,
+    /// How often each group has failed since the last attempt on any.
+    failures: HashMap<Id, u8>,
 }
 
 /// What one scan has said so far about which group to grow.
@@ -103,7 +125,10 @@ impl Record {
         if let Some(time) = evidence.time {
             self.span = Some(self.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
         }
-        let follows_winner = matches!(fact, Fact::Balancing | Fact::Plan(_) | Fact::Attempt(_) | Fact::Forbidden);
+        let follows_winner = matches!(
+            fact,
+            Fact::Balancing | Fact::Plan(_) | Fact::Attempt(_) | Fact::Forbidden | Fact::Error(_) | Fact::Garbled
+        );
         let pause = between(mem::replace(&mut self.last_line, evidence.time), evidence.time);
         if fact == Fact::Scan || pause > Some(LONGEST_DECISION) || (self.decision.winner.is_some() && !follows_winner) {
             self.close_decision();
@@ -115,6 +140,12 @@ impl Record {
             self.signs.shift_remove(&Sign::Forbidden);
         }
         self.add(fact, evidence);
+    }
+
+    /// Has a log told of any choice among the groups?
+    pub fn has_decisions(&self) -> bool {
+        let is_choice = |sign: &Sign| matches!(sign, Sign::PassedOver { .. });
+        !self.attempts.list.is_empty() || self.decision.winner.is_some() || self.signs.keys().any(is_choice)
     }
 
     /// Takes events, after the logs. Attempts come from the best source that has any: a log, events, or their table.
@@ -160,6 +191,7 @@ impl Record {
                 let gap = between(mem::replace(&mut self.last_scan, line.time), line.time);
                 self.scan_interval = self.scan_interval.into_iter().chain(gap.filter(|gap| gap.as_secs() > 0)).min();
                 self.decision.openings = 1;
+                self.scans += 1;
             }
             Fact::Succeeded(group) => self.attempts.end(&group, Outcome::Succeeded, &line),
             Fact::TimedOut(group, length) => {
@@ -173,7 +205,26 @@ impl Record {
             }
             Fact::Failed(group, reason) => {
                 self.fail(&group, Outcome::Failed, &line, &reason);
+                let count = self.failures.get(&group).map_or(1, |count| count.saturating_add(1));
+                if count > MOST_TELLINGS && self.scans > 0 {
+                    self.note(Sign::KeepsFailing(Arc::clone(&group)), [&line], "");
+                }
+                self.failures.extend((self.failures.len() < limits::SIGNS).then_some((group, count)));
             }
+            Fact::CloudRecord(group) => self.cloud_record = Some(group),
+            Fact::CloudReason(reason) => {
+                if let Some(group) = self.cloud_record.take() {
+                    self.note(Sign::CloudSaid(group), [&line], &reason);
+                }
+            }
+            Fact::CloudRecordDenied => self.note(Sign::CloudRecordDenied, [&line], ""),
+            Fact::NoTemplate(group, reason) => self.note(Sign::NoTemplate(group), [&line], &reason),
+            Fact::Waiting(group) => self.note(Sign::Waiting(group), [&line], ""),
+            Fact::Undeletable(group) => self.note(Sign::Undeletable(group), [&line], ""),
+            Fact::Error(gravity) => self.errors.add(gravity, &line, self.scans),
+            Fact::Echo(fact) => self.add(*fact, line),
+            Fact::Garbled => self.note(Sign::Garbled, [&line], ""),
+            Fact::Structured => self.note(Sign::Structured, [&line], ""),
             Fact::BackoffBegan { group, length, code } => {
                 let outcome = if code == "timeout" { Outcome::TimedOut } else { Outcome::Failed };
                 if let Some(attempt) = self.fail(&group, outcome, &line, &code) {
@@ -200,10 +251,14 @@ impl Record {
             }
             Fact::Limited => self.note(Sign::Limited, [&line], ""),
             Fact::NoCandidate => {
+                if self.decision.openings == 2 && self.decision.passed_over.is_empty() {
+                    self.note(Sign::NoGroup, [&line], "");
+                }
                 self.attempts.idle();
                 self.note_passed_over(Some((Choice::Nothing, &line)));
                 self.decision = Decision::default();
             }
+            Fact::NotTriggered(obstacles) if obstacles.is_empty() => self.note(Sign::NoGroup, [&line], ""),
             Fact::NotTriggered(obstacles) => {
                 obstacles.into_iter().for_each(|obstacle| self.note(Sign::NotTriggered(obstacle), [&line], ""));
             }
@@ -213,7 +268,7 @@ impl Record {
                 self.note(Sign::Rejected, [&line], &reason);
             }
             Fact::RejectionDetail(detail) => {
-                let is_next = self.rejection_line.take().is_some_and(|number| number + 1 == line.line);
+                let is_next = self.rejection_line.take().is_some_and(|number| number.abs_diff(line.line) <= 3);
                 if let Some(sighting) = self.signs.get_mut(&Sign::Rejected).filter(|_| is_next) {
                     sighting.detail.extend([" ", &detail]);
                     sighting.evidence.push(line);
@@ -226,6 +281,7 @@ impl Record {
             Fact::Balancing => self.decision.balancing = Some(line),
             Fact::Plan(groups) => self.decision.plan = Some((groups, line)),
             Fact::Attempt(group) => {
+                self.failures.clear();
                 self.note_other_expander();
                 let is_balanced = self.decision.plan.as_ref().is_some_and(|(groups, _)| groups.contains(&group));
                 let alongside = mem::replace(&mut self.decision.has_attempt, true) && is_balanced;
@@ -274,7 +330,7 @@ impl Record {
 
     fn note_passed_over(&mut self, instead: Option<(Choice, &Arc<Evidence>)>) {
         let mut passed_over: Vec<_> = self.decision.passed_over.drain().collect();
-        passed_over.sort_by_key(|(_, (_, line))| line.line);
+        passed_over.sort_by_key(|(_, (_, line))| (line.time, line.line));
         let (instead, last_line) = instead.unzip();
         for (group, (obstacle, line)) in passed_over {
             // Another pod did fit it.

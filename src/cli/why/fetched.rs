@@ -6,6 +6,7 @@ use crate::cli::remarks::Remarks;
 use crate::cli::remote::{self, going_on_without, unless_withheld};
 use crate::formats::deployment::Pods;
 use crate::formats::events::{self, Saved};
+use crate::formats::status;
 use crate::io::api::{self, Connection};
 use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
@@ -16,9 +17,13 @@ const LOG: &str = "a log of the autoscaler";
 pub fn add(connection: &Connection, inquiry: &mut Inquiry, cluster: &mut Cluster, remarks: &mut Remarks) -> Result<()> {
     let (pods, events) = api::wait(objects(connection, cluster, remarks))??;
     inquiry.add(events, cluster);
-    if !inquiry.has_log {
+    if inquiry.lines.is_none() {
         let errors = unless_withheld(read_logs(connection, &pods, inquiry), LOG, remarks)?;
-        remarks.extend(errors.into_iter().flatten().map(|error| going_on_without(LOG, error)));
+        for error in errors.into_iter().flatten() {
+            inquiry.doubts.push("A log of the autoscaler could not be read whole.".to_owned());
+            remarks.push(going_on_without(LOG, error));
+        }
+        inquiry.doubts.dedup();
     }
     Ok(())
 }
@@ -28,7 +33,7 @@ async fn objects(connection: &Connection, cluster: &mut Cluster, remarks: &mut R
     let pods = remote::fetch_settings(connection, cluster, remarks).await?;
     let namespace = cluster.autoscaler.namespace().to_owned();
     cluster.live = unless_withheld(remote::fetched_copy(connection, cluster).await, "the priority ConfigMap", remarks)?;
-    remote::fetch_status(connection, cluster, remarks).await?;
+    let status = remote::fetch_status(connection, cluster, remarks).await?;
 
     let list = match fetch::events(connection, None).await {
         Err(error) if error.kind == Kind::Withheld => fetch::events(connection, Some(&namespace))
@@ -37,7 +42,8 @@ async fn objects(connection: &Connection, cluster: &mut Cluster, remarks: &mut R
         everywhere => everywhere,
     };
     let list = unless_withheld(list, "the autoscaler's events", remarks)?;
-    let events = list.as_ref().map(events::read).transpose()?.unwrap_or_default();
+    let mut events = list.as_ref().map(events::read).transpose()?.unwrap_or_default();
+    events.events.extend(status.as_ref().and_then(status::unhealthy_in));
     Ok((pods.unwrap_or(Pods { namespace, selector: String::new() }), events))
 }
 

@@ -11,6 +11,7 @@ use super::each;
 use super::project::Project;
 use super::remarks::Remarks;
 use super::remote::Connector;
+use super::workloads::Workloads;
 use super::{Answer, input, judged};
 use crate::analysis::lint::{self, Allowances};
 use crate::analysis::why::Account;
@@ -35,7 +36,7 @@ pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
     if log.is_empty() && !fetch {
         input.require("why --log autoscaler.log")?;
     }
-    input::refuse_stdin_twice(input.paths.iter().chain(log))?;
+    input::refuse_stdin_twice(input.paths.iter().chain(log).chain(&arguments.pod))?;
     // A shell turns `--log *.log` into one log and several paths.
     let (mut logs, paths): (Vec<PathBuf>, Vec<PathBuf>) = input.paths.iter().cloned().partition(|path| is_log(path));
     logs.extend_from_slice(log);
@@ -59,7 +60,7 @@ pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
 }
 
 fn is_log(path: &Path) -> bool {
-    path.extension().is_some_and(|own| own == "log") && !path.is_dir()
+    [".log", ".log.gz"].iter().any(|end| path.to_string_lossy().ends_with(end)) && !path.is_dir()
 }
 
 /// The cluster in the paths, the events and the status among them, and the logs at the top of their directories.
@@ -100,6 +101,7 @@ fn answer(
     remarks: &mut Remarks,
 ) -> Result<(Answer, String)> {
     remarks.require_judged(&cluster, Topic::Configuration)?;
+    Workloads::new(&arguments.input, &arguments.pod)?.add_to(&mut cluster, arguments.input.project(), None)?;
     let mut inquiry = Inquiry::new(arguments.since);
     let open = |path: &PathBuf| {
         inquiry.open(&read::name_of(path), read::open(path, path).map_err(|error| read::unreadable(path, &error))?)
@@ -114,17 +116,18 @@ fn answer(
     }
     // A log names only some of the groups, so the rules must not see it.
     let findings = findings(&cluster, &arguments.input.allowances(arguments.input.project()))?;
-    let (record, caveats) = inquiry.finish(&mut cluster)?;
+    let reading = inquiry.finish(&mut cluster)?;
 
     let subject = cluster.in_effect()?.map(|own| judged::with_remarks(own, &cluster, remarks)).transpose()?;
-    let mut account = Account::new(record, &cluster, subject.as_ref())?;
-    account.caveats.extend(findings.into_iter().chain(caveats));
+    let mut account = Account::new(reading, &cluster, subject.as_ref())?;
+    account.caveats.extend(findings);
     let report = match arguments.format {
         ReportFormat::Text => text::write(&account, console.paint),
         ReportFormat::Json => json::write(&account),
         ReportFormat::Markdown => markdown::write(&account),
     };
-    Ok((Answer::of(account.causes.is_empty()), report))
+    let is_unsure = account.causes.is_empty() && !account.doubts.is_empty();
+    Ok((if is_unsure { Answer::CannotTell } else { Answer::of(account.causes.is_empty()) }, report))
 }
 
 /// The autoscaler may do just what the priorities say, and they may still be wrong.

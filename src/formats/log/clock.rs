@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 const HALF_A_YEAR: SignedDuration = SignedDuration::from_hours(181 * 24);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Stamp {
     /// `I1225 16:15:01.372527`.
     Header {
@@ -30,7 +30,7 @@ pub struct Calendar {
 impl Stamp {
     /// The header in the text before a message, else what kubectl or the container runtime has put there.
     pub fn in_prefix(prefix: &str) -> Option<Self> {
-        header(prefix).or_else(|| exact(prefix).map(Self::Exact))
+        header(prefix).map(|(_, stamp)| stamp).or_else(|| exact(prefix).map(Self::Exact))
     }
 
     /// How long it is from here to the time that `text` starts with, as Go prints one.
@@ -58,7 +58,7 @@ impl Calendar {
         of_backoff().or_else(|| {
             let mut in_utc = Self { last: Offset::UTC.to_datetime(exact(prefix)?), offset: Offset::UTC };
             // The two times differ by the zone, which is a number of quarter hours, and a little delay.
-            let lead = in_utc.time_of(header(prefix)?)?.duration_since(exact(prefix)?).as_secs();
+            let lead = in_utc.time_of(header(prefix)?.1)?.duration_since(exact(prefix)?).as_secs();
             let zone = (lead + 450).div_euclid(900) * 900;
             let offset = Offset::from_seconds(zone.try_into().ok()?).ok().filter(|_| (lead - zone).abs() < 60);
             Some(Self { offset: offset.unwrap_or(Offset::UTC), ..in_utc })
@@ -78,14 +78,22 @@ impl Calendar {
     }
 }
 
-fn header(prefix: &str) -> Option<Stamp> {
+/// The letter for the severity, and the time.
+pub fn header(prefix: &str) -> Option<(char, Stamp)> {
     // A line that was copied from a web page has no-break spaces.
     let mut words = prefix.split_whitespace();
-    let date = words.find_map(|word| {
-        let (letter, digits) = word.split_at_checked(word.len().checked_sub(4)?)?;
-        digits.parse::<u16>().ok().filter(|_| letter.ends_with(['I', 'W', 'E', 'F']))
+    let (letter, date) = words.find_map(|word| {
+        let (start, digits) = word.split_at_checked(word.len().checked_sub(4)?)?;
+        start
+            .chars()
+            .next_back()
+            .filter(|letter| matches!(letter, 'I' | 'W' | 'E' | 'F'))
+            .zip(digits.parse::<u16>().ok())
     })?;
-    Some(Stamp::Header { month: (date / 100) as i8, day: (date % 100) as i8, time: words.next()?.parse().ok()? })
+    Some((
+        letter,
+        Stamp::Header { month: (date / 100) as i8, day: (date % 100) as i8, time: words.next()?.parse().ok()? },
+    ))
 }
 
 fn exact(prefix: &str) -> Option<Timestamp> {

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::clock::Stamp;
+use super::clock::{self, Stamp};
+use crate::model::observation::Gravity;
 use crate::model::observation::{Fact, Id, Obstacle, shortened};
 use crate::model::version::Version;
 use crate::text::go::duration;
@@ -18,8 +19,15 @@ pub struct Sides<'a> {
 
 type Reader = fn(&Sides) -> Option<Fact>;
 
-/// At verbosity 4 each event is logged again, after this.
-const ECHO: &str = "Event(v1.";
+/// Other messages have these phrases too, so it is no fault if the rest is not ours.
+const COMMON: [&str; 6] = [
+    " other pods similar to ",
+    " is not ready for scaleup",
+    "Upcoming ",
+    "configmaps is forbidden",
+    "Event(v1.",
+    "panic: ",
+];
 
 /// The phrase by which each message is known. File names and line numbers change with the version.
 const MESSAGES: &[(&str, Reader)] = &[
@@ -40,11 +48,18 @@ const MESSAGES: &[(&str, Reader)] = &[
     }),
     ("Skipping node group ", |own| {
         let full = own.id_before(" - max size reached").map(|group| Fact::PassedOver(group, Obstacle::Full));
-        full.or_else(|| own.after.contains("; maximal limit exceeded").then_some(Fact::Limited))
+        full.or_else(|| {
+            ["; maximal limit exceeded", " quota exceeded", "node count limit"]
+                .iter()
+                .any(|words| own.after.contains(words))
+                .then_some(Fact::Limited)
+        })
     }),
     ("Max total nodes in cluster reached", |_| Some(Fact::Limited)),
     ("Cluster is not ready for autoscaling", |_| Some(Fact::Limited)),
+    ("Cluster is unhealthy", |_| Some(Fact::Limited)),
     (" can't be scheduled on ", |own| Some(Fact::PassedOver(own.id_before(", predicate")?, Obstacle::DoesNotFit))),
+    (" other pods similar to ", |_| None),
     ("No expansion options", |_| Some(Fact::NoCandidate)),
     ("pod didn't trigger scale-up", |own| Some(Fact::NotTriggered(obstacles(own.after)))),
     ("Successfully loaded priority configuration", |_| Some(Fact::Loaded)),
@@ -59,15 +74,45 @@ const MESSAGES: &[(&str, Reader)] = &[
     ("Final scale-up plan: [", |own| own.after.split('{').skip(1).map(planned).collect::<Option<_>>().map(Fact::Plan)),
     ("Scale-up: setting group ", |own| own.id_before(" size to ").map(Fact::Attempt)),
     ("failed to increase node group size: ", |own| Some(Fact::Refused(shortened(own.after)))),
+    (" scaling failed with ", |own| id(own.before.rsplit_once("ASG ")?.1).map(Fact::CloudRecord)),
+    ("StatusMessage: ", |own| Some(Fact::CloudReason(shortened(own.after.trim_start_matches('"').split('"').next()?)))),
+    ("Could not check instance availability", |_| Some(Fact::CloudRecordDenied)),
+    ("Unable to build proper template node for ", |own| {
+        Some(Fact::NoTemplate(own.id_before(": ")?, shortened(own.after.rsplit(": ").next()?)))
+    }),
+    ("No node info for: ", |own| Some(Fact::NoTemplate(last_id(own.after)?, String::new()))),
+    (" can be moved to template-node-for-", |own| {
+        id(own.after.rsplit_once("-upcoming-")?.0.rsplit_once('-')?.0).map(Fact::Waiting)
+    }),
+    ("Error while trying to delete nodes from ", |own| {
+        own.id_before(": min size reached").map(Fact::Undeletable).or(Some(Fact::Error(Gravity::Unknown)))
+    }),
+    (" min size reached, skipping removal", |own| id(own.before.rsplit_once("Node group ")?.1).map(Fact::Undeletable)),
+    ("panic: ", |own| {
+        (own.before.is_empty() || own.before.ends_with(' '))
+            .then_some(Fact::Error(Gravity::Fatal))
+            .filter(|_| !own.before.contains(".go:"))
+    }),
+    ("Event(v1.", |own| {
+        Some(Fact::Echo(
+            read(own.after.split_once(" reason: '")?.1.split_once("' ")?.1)
+                .filter(|(_, sides)| sides.before.is_empty())?
+                .0
+                .into(),
+        ))
+    }),
 ];
 
+/// Each line that can tell us anything has one of these. The last are how the header of an error starts.
 pub fn phrases() -> Vec<&'static str> {
-    MESSAGES.iter().map(|(phrase, _)| *phrase).collect()
+    MESSAGES.iter().map(|(phrase, _)| *phrase).chain(["E0", "E1", "F0", "F1"]).collect()
 }
 
 static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let phrases = phrases().into_iter().chain([ECHO]);
-    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(phrases).expect("the phrases are few")
+    AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostFirst)
+        .build(MESSAGES.iter().map(|(phrase, _)| phrase))
+        .expect("the phrases are few")
 });
 
 pub fn count_in(line: &str) -> usize {
@@ -76,10 +121,38 @@ pub fn count_in(line: &str) -> usize {
 
 /// What a line says. Its first phrase decides, as what follows may quote anything.
 pub fn read(line: &str) -> Option<(Fact, Sides<'_>)> {
+    match known(line) {
+        unread @ (None | Some((Fact::Garbled, _))) => error(line).or(unread),
+        read => read,
+    }
+}
+
+fn known(line: &str) -> Option<(Fact, Sides<'_>)> {
     let found = FINDER.find(line)?;
-    let (_, reader) = MESSAGES.get(found.pattern().as_usize())?;
+    let (phrase, reader) = &MESSAGES[found.pattern().as_usize()];
     let sides = Sides { before: &line[..found.start()], after: &line[found.end()..] };
-    Some((reader(&sides)?, sides))
+    let is_ours = || {
+        !COMMON.contains(phrase) && (phrase.starts_with(' ') || sides.before.is_empty() || sides.before.ends_with("] "))
+    };
+    let fact = if sides.before.ends_with("] \"") {
+        Some(Fact::Structured)
+    } else {
+        reader(&sides).or_else(|| is_ours().then_some(Fact::Garbled))
+    };
+    Some((fact?, sides))
+}
+
+fn error(line: &str) -> Option<(Fact, Sides<'_>)> {
+    let (before, after) =
+        line.split_at(line.find(".go:").and_then(|file| Some(file + line[file..].find("] ")? + "] ".len()))?);
+    let gravity = match clock::header(before)?.0 {
+        'F' => Gravity::Fatal,
+        // This file has the loop, which gives up a scan at any error.
+        'E' if before.contains(" static_autoscaler.go:") => Gravity::EndsScan,
+        'E' => Gravity::Unknown,
+        _ => return None,
+    };
+    Some((Fact::Error(gravity), Sides { before, after }))
 }
 
 impl Sides<'_> {
@@ -127,56 +200,14 @@ fn reason(text: &str) -> String {
 
 /// Of a list such as `1 max node group size reached, 2 Insufficient cpu`.
 fn obstacles(counts: &str) -> Vec<Obstacle> {
-    const WORDS: [(Obstacle, &[&str]); 4] = [
+    const WORDS: [(Obstacle, &[&str]); 5] = [
+        (Obstacle::Limited, &["max cluster ", "exceeded quota", "quota exceeded"]),
         (Obstacle::BackedOff, &["in backoff"]),
         (Obstacle::Unhealthy, &["not ready for scale-up"]),
         (Obstacle::Full, &["max node group size reached"]),
         (Obstacle::DoesNotFit, &["Insufficient ", "node(s) ", "Too many pods"]),
     ];
-    WORDS.iter().filter(|(_, words)| words.iter().any(|word| counts.contains(word))).map(|(own, _)| *own).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn fact(line: &str) -> Option<Fact> {
-        read(line).map(|(fact, _)| fact)
-    }
-
-    #[test]
-    fn the_wording_of_other_versions_reads_the_same() {
-        let passed = |obstacle| Some(Fact::PassedOver("a b".into(), obstacle));
-        for (line, expected) in [
-            ("Node group a b is not ready for scaleup", passed(Obstacle::BackedOff)),
-            ("Node group a b is not ready for scaleup - backoff", passed(Obstacle::BackedOff)),
-            ("Node group a b is not ready for scaleup - unhealthy", passed(Obstacle::Unhealthy)),
-            (
-                "Pod p can't be scheduled on a b, predicate checking error: Insufficient cpu",
-                passed(Obstacle::DoesNotFit),
-            ),
-            (
-                "Pod n/p can't be scheduled on a b, predicate \"TaintToleration\" didn't pass",
-                passed(Obstacle::DoesNotFit),
-            ),
-            ("Best option to resize: a b <-- why?", Some(Fact::Winner("a b".into()))),
-            (r#""message": "Best option to resize: a\n","#, Some(Fact::Winner("a".into()))),
-            ("Skipping node group a; maximal limit exceeded for [cpu]", Some(Fact::Limited)),
-            ("3 other pods similar to p can't be scheduled on a b", None),
-            ("Reverting timed-out scale-up for node group a by 1", None),
-            (
-                "Final scale-up plan: [{a 0->1 (max: 9)} {b 2->4 (max: 9)}]",
-                Some(Fact::Plan(vec!["a".into(), "b".into()])),
-            ),
-        ] {
-            assert_eq!(fact(line), expected, "{line}");
-        }
-    }
-
-    #[test]
-    fn a_message_inside_another_does_not_count() {
-        assert_eq!(fact("Event(v1.ObjectReference{}): Scale-up: setting group a size to 1"), None);
-        let quoting = "Scale-up failed for group a: Best option to resize: b";
-        assert_eq!(fact(quoting), Some(Fact::Failed("a".into(), "Best option to resize: b".into())));
-    }
+    let known = WORDS.iter().filter(|(_, words)| words.iter().any(|word| counts.contains(word))).map(|(own, _)| *own);
+    let has_counts = counts.rsplit_once(':').is_none_or(|(_, list)| !list.trim().is_empty());
+    known.chain(has_counts.then_some(Obstacle::Other)).collect()
 }

@@ -1,32 +1,27 @@
-//! The autoscaler's log: text or JSON, as kubectl prints it or as a container runtime stores it.
+//! The autoscaler's log: as kubectl prints it, as a container runtime stores it, or as a collector exports it.
 
 mod clock;
 pub mod message;
+mod record;
 
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
 use std::sync::{Arc, LazyLock};
 
 use jiff::Timestamp;
-use serde::Deserialize;
 
 use self::clock::{Calendar, Stamp};
-use crate::io::lines::LineFinder;
+use self::record::Unwrapper;
+use crate::io::lines::{self, LineFinder};
 use crate::model::observation::{Evidence, Fact, Observation};
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::words;
+use crate::text::{limits, words};
 
-/// How much of a log is looked at first, to date it.
-const HEAD_BYTES: u64 = 256 << 10;
-
-static MESSAGES: LazyLock<LineFinder> = LazyLock::new(|| LineFinder::new(&message::phrases()));
-/// These files of the autoscaler write to its log even while it has nothing to do.
-static OWN_FILES: LazyLock<LineFinder> =
-    LazyLock::new(|| LineFinder::new(&["static_autoscaler.go:", "clusterstate.go:", "auto_scaling_groups.go:"]));
-
-static EVENTS: LazyLock<LineFinder> = LazyLock::new(|| LineFinder::new(&["involvedObject", "LAST SEEN"]));
-
+static MESSAGES: LazyLock<LineFinder> = LazyLock::new(|| LineFinder::new(&phrases()));
+/// These files of the autoscaler write to its log in each scan, even while it has nothing to do.
+const SCAN_FILES: [&str; 2] = ["static_autoscaler.go:", "clusterstate.go:"];
+const START_FILES: [&str; 4] =
+    ["auto_scaling_groups.go:", "aws_manager.go:", "_cloud_provider.go:", "cloud_provider_builder.go:"];
 /// One message may quote another or two.
 const MOST_MESSAGES_IN_A_LINE: usize = 3;
 
@@ -37,98 +32,132 @@ pub struct Log<'a> {
     pub start: Option<Timestamp>,
     /// Does the head show that the autoscaler wrote it?
     pub is_recognised: bool,
+    /// Does it show that a scan ran?
+    pub shows_work: bool,
     /// Are its year and zone our guess?
     pub is_undated: bool,
+    is_newest_first: bool,
     calendar: Calendar,
+    unwrapper: Unwrapper,
     text: io::Chain<Cursor<Vec<u8>>, Box<dyn Read + 'a>>,
 }
 
-/// A line of JSON, by the autoscaler itself or by what has stored its log.
-#[derive(Deserialize)]
-struct Entry<'a> {
-    #[serde(borrow, alias = "log", alias = "message")]
-    msg: Cow<'a, str>,
-    /// In milliseconds.
-    ts: Option<f64>,
-    #[serde(borrow, alias = "@timestamp")]
-    time: Option<Cow<'a, str>>,
+/// A line that has none of these is passed over unread.
+pub fn phrases() -> Vec<&'static str> {
+    [&message::phrases()[..], &record::ESCAPES].concat()
 }
 
 impl<'a> Log<'a> {
-    pub fn open(name: &str, mut reader: Box<dyn Read + 'a>, now: Timestamp) -> Result<Self> {
-        let (mut head, mut is_recognised, mut first, mut dated) = (Vec::new(), false, None, None);
-        let (mut has_events, mut is_one_line) = (false, false);
-        let mut look = || {
-            reader.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
-            OWN_FILES.search(&head[..], |_, _| is_recognised = true)?;
-            EVENTS.search(&head[..], |_, _| has_events = true)?;
-            MESSAGES.search(&head[..], |_, line| {
-                is_one_line |= line.starts_with(['{', '[']) && message::count_in(line) > MOST_MESSAGES_IN_A_LINE;
-                let line = as_text(line);
-                let Some((fact, sides)) = message::read(&line) else { return };
-                first = first.or_else(|| Stamp::in_prefix(sides.before));
-                let text = if matches!(fact, Fact::BackoffBegan { .. }) { &line } else { "" };
-                dated = dated.or_else(|| Calendar::of_line(sides.before, text));
-            })
+    pub fn open(name: &str, reader: Box<dyn Read + 'a>, now: Timestamp) -> Result<Self> {
+        let (mut head, mut reader) = (Vec::new(), lines::unpacked(reader).map_err(|error| unreadable(name, &error))?);
+        reader
+            .by_ref()
+            .take(limits::LOG_LINE_BYTES as u64)
+            .read_to_end(&mut head)
+            .map_err(|error| unreadable(name, &error))?;
+        let text = encoding_rs::UTF_8.decode(&head).0;
+        let (mut unwrapper, mut stamps, mut dated) = (Unwrapper::for_log(&text), Vec::new(), None);
+        let mut look = |line: &str| {
+            let Some((fact, sides)) = message::read(line) else { return };
+            stamps.extend(Stamp::in_prefix(sides.before));
+            let text = if matches!(fact, Fact::BackoffBegan { .. }) { line } else { "" };
+            dated = dated.or_else(|| Calendar::of_line(sides.before, text));
         };
-        look().map_err(|error| unreadable(name, &error))?;
-        if is_one_line {
-            return Err(unreadable(name, &"it has many messages on one line"));
-        }
-        if has_events && first.is_none() {
+        MESSAGES
+            .search(&head[..], |_, line| unwrapper.messages(line, &mut look))
+            .map_err(|error| unreadable(name, &error))?;
+        let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+        if has(&["involvedObject", "LAST SEEN"]) && !has(&[".go:"]) {
             return Err(Diagnostic::error(format!("{name} holds events, and is no log")).help("give it without --log"));
         }
         let mut calendar = dated.unwrap_or_else(|| Calendar::assumed(now));
+        let steps =
+            |is_back: bool| stamps.array_windows().filter(|[one, next]| one != next && (next < one) == is_back).count();
         Ok(Self {
             name: name.into(),
-            start: first.and_then(|stamp| calendar.time_of(stamp)),
-            is_recognised,
-            is_undated: dated.is_none() && matches!(first, Some(Stamp::Header { .. })),
+            start: stamps.first().and_then(|stamp| calendar.time_of(*stamp)),
+            is_recognised: has(&SCAN_FILES) || has(&START_FILES),
+            shows_work: has(&SCAN_FILES),
+            is_undated: dated.is_none() && matches!(stamps.first(), Some(Stamp::Header { .. })),
+            // One step back, from December to January, is a new year.
+            is_newest_first: steps(true) > steps(false) && (steps(true) > 1 || !is_new_year(&stamps)),
             calendar,
+            unwrapper,
             text: Cursor::new(head).chain(reader),
         })
     }
 
-    pub fn read(self, mut take: impl FnMut(Observation)) -> Result<()> {
-        let Self { name, mut calendar, text, .. } = self;
-        let read_line = |number: u64, line: &str| {
-            let line = as_text(line);
-            let Some((fact, sides)) = message::read(&line) else { return };
-            let time = Stamp::in_prefix(sides.before).and_then(|stamp| calendar.time_of(stamp));
-            let start = sides.before.rfind("] ").map_or(0, |end| end + "] ".len());
-            // What follows this repeats the reason.
-            let words = line[start..].split("; predicateName=").next().unwrap_or_default();
-            take(Observation { fact, evidence: Evidence::new(&name, number, time, words) });
+    /// Gives what it tells, the oldest first, and then the number of its lines.
+    pub fn read(self, mut take: impl FnMut(Observation)) -> Result<u64> {
+        let Self { name, mut calendar, mut unwrapper, text, is_newest_first, .. } = self;
+        let mut last = (None, String::new(), 0);
+        let mut read = |number: u64, message: &str| {
+            for line in message.lines() {
+                let Some((fact, sides)) = message::read(line) else { continue };
+                let stamp = Stamp::in_prefix(sides.before);
+                // What follows the name of a predicate repeats the reason.
+                let words = &line[sides.before.rfind("] ").map_or(0, |end| end + "] ".len())..];
+                let words = if matches!(fact, Fact::PassedOver(..)) {
+                    words.split("; predicateName=").next().unwrap_or(words)
+                } else {
+                    words
+                };
+                // klog writes a line once for each of its outputs, and some collectors have it twice.
+                let is_repeat =
+                    (stamp, words) == (last.0, &last.1) && (stamp.is_some() || number.abs_diff(last.2) <= 1);
+                (last.0, last.2) = (stamp, number);
+                words.clone_into(&mut last.1);
+                if !is_repeat {
+                    let is_run_together =
+                        line.starts_with(['{', '[']) && message::count_in(line) > MOST_MESSAGES_IN_A_LINE;
+                    let words = if matches!(fact, Fact::Echo(_)) {
+                        words.split_once(" reason: ").map_or(words, |(_, event)| event)
+                    } else {
+                        words
+                    };
+                    let evidence = Evidence::new(&name, number, stamp.and_then(|stamp| calendar.time_of(stamp)), words);
+                    take(Observation { fact: if is_run_together { Fact::Garbled } else { fact }, evidence });
+                }
+            }
         };
-        MESSAGES.search(text, read_line).map_err(|error| unreadable(&name, &error))
+        let (mut held, mut held_bytes) = (Vec::new(), 0);
+        let mut hold_or_read = |number: u64, message: &str| {
+            if !is_newest_first {
+                return read(number, message);
+            }
+            held_bytes += message.len();
+            held.extend((held_bytes <= limits::REVERSED_LOG_BYTES).then(|| (number, message.to_owned())));
+        };
+        let count = MESSAGES
+            .search(text, |number, line| unwrapper.messages(line, &mut |message| hold_or_read(number, message)));
+        if held_bytes > limits::REVERSED_LOG_BYTES {
+            let error = format!(
+                "{name} has its newest line first, and its messages pass the limit of {} MiB for that",
+                limits::REVERSED_LOG_BYTES / limits::MIB
+            );
+            return Err(Diagnostic::error(error).help("turn it round with `tac`"));
+        }
+        held.iter().rev().for_each(|(number, message)| read(*number, message));
+        count.map_err(|error| unreadable(&name, &error))
     }
+}
+
+fn is_new_year(stamps: &[Stamp]) -> bool {
+    matches!(stamps, [Stamp::Header { month: 12, .. }, .., Stamp::Header { month: 1, .. }])
 }
 
 /// Does this text have messages of the autoscaler, with their times?
 pub fn is_in(text: &str) -> bool {
-    let is_message = |line: &str| {
-        message::read(&as_text(line))
+    let (mut unwrapper, mut is_found) = (Unwrapper::default(), false);
+    let mut look = |line: &str| {
+        is_found |= message::read(line)
             .is_some_and(|(fact, sides)| fact.is_distinctive() && Stamp::in_prefix(sides.before).is_some())
     };
-    words::content_lines(text).any(is_message)
-}
-
-/// A line of JSON as the line of text that it stands for. Docker's JSON may hold the autoscaler's.
-fn as_text(line: &str) -> Cow<'_, str> {
-    let unwrapped = |line: &str| {
-        let start = line.find('{').filter(|&start| message::read(&line[..start]).is_none())?;
-        let Entry { msg, ts, time } = serde_json::from_str(&line[start..]).ok()?;
-        let own_time =
-            ts.and_then(|ts| Timestamp::from_microsecond((ts * 1000.0) as i64).ok()).map(|own| own.to_string());
-        Some(format!("{} ] {}", own_time.as_deref().or(time.as_deref()).unwrap_or(&line[..start]), msg.trim_end()))
-    };
-    match line.ends_with('}').then(|| unwrapped(line)).flatten() {
-        Some(once) => unwrapped(&once).unwrap_or(once).into(),
-        None => line.into(),
-    }
+    words::content_lines(text).for_each(|line| unwrapper.messages(line, &mut look));
+    is_found
 }
 
 fn unreadable(name: &str, error: &impl Display) -> Diagnostic {
     Diagnostic::error(format!("cannot read {name}: {error}"))
-        .help("give the autoscaler's log as `kubectl logs` prints it, with one message on each line")
+        .help("give the autoscaler's log whole, as text or gzip, with one message on each line")
 }

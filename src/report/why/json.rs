@@ -19,6 +19,8 @@ pub fn write(account: &Account) -> String {
         "cluster": account.cluster,
         "attempts": account.attempts.iter().map(attempt).collect::<Vec<Value>>(),
         "causes": account.causes.iter().map(cause).collect::<Vec<Value>>(),
-        "notes": account.caveats,
+        "notes": Vec::from_iter(super::notes(account)),
+        "doubts": account.doubts,
+        "read": {"lines": account.lines, "scans": account.scans, "from": account.span.map(|span| span.0), "to": account.span.map(|span| span.1)},
     }))
 }

@@ -1,5 +1,6 @@
 use crate::analysis::why::Account;
 use crate::report::markdown::block;
+use crate::report::markdown::inline;
 use crate::report::terminal::{Paint, paragraph, printable};
 
 /// Whatever may hold a log's words goes into a code block.
@@ -9,10 +10,10 @@ pub fn write(account: &Account) -> String {
         let lines: String = super::evidence(cause).iter().map(|line| format!("\n{line}")).collect();
         sections.push(format!("### {}\n", cause.kind.name()));
         sections.push(block("text", &format!("{}\n", (paragraph(&printable(&cause.message), "") + &lines).trim_end())));
-        sections.extend(super::help(account, cause).into_iter().map(|help| help + "\n"));
+        sections.extend(super::help(account, cause).into_iter().map(|help| inline(&help) + "\n"));
         sections.extend(super::remedies(account, cause).map(|own| block("text", &super::remedy_table(own))));
     }
-    let caveats: String = account.caveats.iter().map(|caveat| paragraph(&printable(caveat), "")).collect();
+    let caveats: String = super::notes(account).map(|caveat| paragraph(&printable(caveat), "")).collect();
     for (title, text) in [("Attempts", super::timeline(account, Paint::PLAIN).unwrap_or_default()), ("Notes", caveats)]
     {
         sections.extend((!text.is_empty()).then(|| format!("### {title}\n\n{}", block("text", &text))));

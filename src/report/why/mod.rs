@@ -24,6 +24,7 @@ use crate::text::prose;
 /// The number of causes and attempts, and the time that they cover.
 fn verdict(account: &Account) -> String {
     let causes = match account.causes.len() {
+        0 if !account.doubts.is_empty() => "Cannot tell".to_owned(),
         0 => "No cause found".to_owned(),
         count => prose::count(count, "cause"),
     };
@@ -50,7 +51,15 @@ fn verdict(account: &Account) -> String {
         0 => String::new(),
         count => format!(" Of {}, {outcomes}.", prose::count(count, "attempt")),
     };
-    format!("{causes}{}.{attempts}", when.unwrap_or_default())
+    let read = account.lines.map(|lines| {
+        format!(". Read {} and {}", prose::count(lines as usize, "line"), prose::count(account.scans as usize, "scan"))
+    });
+    format!("{causes}{}{}.{attempts}", read.unwrap_or_default(), when.unwrap_or_default())
+}
+
+/// What keeps us from telling comes first.
+fn notes<'a>(account: &'a Account) -> impl Iterator<Item = &'a String> {
+    account.doubts.iter().chain(&account.caveats)
 }
 
 fn day(time: Timestamp) -> String {

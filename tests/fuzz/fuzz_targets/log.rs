@@ -1,10 +1,16 @@
 //! No log makes `why` panic, cite a line that is not there, or print what a terminal would act on.
 #![no_main]
 
-use kops_priority::analysis::why::{Account, Record};
+use std::io::Read;
+use std::path::PathBuf;
+
+use flate2::Compression;
+use flate2::read::GzEncoder;
+use kops_priority::analysis::why::{Account, Inquiry};
+use kops_priority::assemble::layout::Layout;
 use kops_priority::assemble::{self, Options, Selection};
-use kops_priority::formats::events;
-use kops_priority::formats::log::Log;
+use kops_priority::formats::{events, guess};
+use kops_priority::io::walk::{Tree, Walked};
 use kops_priority::model::autoscaler::Autoscaler;
 use kops_priority::model::generate::PatternStyle;
 use kops_priority::report::terminal::{self, Paint};
@@ -12,17 +18,23 @@ use kops_priority::report::why::{json, markdown, text};
 use kops_priority::text::source::Source;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let mut record = Record::default();
-    if let Ok(log) = Log::open("log", Box::new(bytes), "2026-06-01T00:00:00Z".parse().unwrap()) {
-        log.read(|observation| record.observe(observation)).unwrap();
-    }
-    let saved = events::read(&Source::remote("events", String::from_utf8_lossy(bytes)));
-    record.observe_events(saved.map(|saved| saved.events).unwrap_or_default());
+    let layout = Layout::infer(Walked::default(), &Tree::new(PathBuf::new(), &[], guess::FILTER).unwrap(), None);
+    let options = Options { selection: Selection::All, style: PatternStyle::Auto, flags: Autoscaler::default() };
+    let Ok(mut cluster) = assemble::assemble(layout, &options).unwrap().clusters.remove(0) else { unreachable!() };
 
-    let options = Options { selection: Selection::Only, style: PatternStyle::Auto, flags: Autoscaler::default() };
-    let Ok(mut cluster) = assemble::assemble(Vec::new(), &options).unwrap().clusters.remove(0) else { unreachable!() };
-    cluster.listed_groups = record.groups();
-    let account = Account::new(record, &cluster, None).unwrap();
+    // Half of the inputs are packed, as chance would never make a sound archive.
+    let is_packed = bytes.len().is_multiple_of(2) || bytes.starts_with(&[0x1F, 0x8B]);
+    let reader: Box<dyn Read> =
+        if is_packed { Box::new(GzEncoder::new(bytes, Compression::fast())) } else { Box::new(bytes) };
+    let mut inquiry = Inquiry::new(None);
+    if let Ok(log) = inquiry.open("log", reader) {
+        inquiry.read(log).unwrap();
+    }
+    inquiry
+        .add(events::read(&Source::remote("events", String::from_utf8_lossy(bytes))).unwrap_or_default(), &mut cluster);
+    let Ok(account) = inquiry.finish(&mut cluster).and_then(|reading| Account::new(reading, &cluster, None)) else {
+        return;
+    };
 
     let lines = 1..=bytes.split(|byte| b"\r\n".contains(byte)).count() as u64;
     assert!(account.causes.iter().flat_map(|cause| &cause.evidence).all(|own| lines.contains(&own.line)));
