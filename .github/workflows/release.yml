@@ -8,6 +8,11 @@ defaults:
     shell: bash
 
 jobs:
+  test:
+    uses: ./.github/workflows/test.yml
+    permissions:
+      contents: read
+
   build:
     strategy:
       matrix:
@@ -16,7 +21,7 @@ jobs:
     permissions:
       contents: read
     steps:
-    - uses: actions/checkout@v4
+    - uses: actions/checkout@v7
       with:
         persist-credentials: false
     - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
@@ -34,20 +39,21 @@ jobs:
         docker build --file .github/Dockerfile --tag "kops-priority:$version" unpacked
         docker run --rm --interactive "kops-priority:$version" check - <rendered.yaml
         docker save "kops-priority:$version" | gzip >"dist/kops-priority-$version-$(uname -m)-image.tgz"
-    - uses: actions/upload-artifact@v4
+    - uses: actions/upload-artifact@v7
       with:
         name: ${{ matrix.os }}
+        if-no-files-found: error
         path: |
           dist/*
           !dist/SHA256SUMS
 
   publish:
-    needs: build
+    needs: [test, build]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-    - uses: actions/download-artifact@v4
+    - uses: actions/download-artifact@v8
       with:
         merge-multiple: true
     - env:
@@ -66,10 +72,11 @@ jobs:
     permissions:
       contents: read
     steps:
-    - uses: actions/checkout@v4
+    - uses: actions/checkout@v7
       with:
         persist-credentials: false
     - uses: ./.github/actions/setup
       with:
         version: ${{ github.ref_name }}
+        repository: ${{ github.repository }}
     - run: kops-priority check testdata/example

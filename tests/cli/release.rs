@@ -107,3 +107,19 @@ fn pre_commit_takes_the_wheel() {
     spoil(&dir);
     run().exits(1).prints("slow-fallback");
 }
+
+#[test]
+#[ignore = "needs OLD_BSDTAR"]
+fn the_archive_is_made_with_the_tar_of_macos_too() {
+    let dir = Dir::new();
+    dir.link("old/tar", &env::var("OLD_BSDTAR").expect("OLD_BSDTAR names a bsdtar of libarchive 3.5"));
+    dir.bash("old/tar --owner 0 -cf probe.tar old").exits(1);
+    let script = format!(
+        "archive=$(PATH=$PWD/old:$PATH '{}' '{BINARY}' target); tar -tzf $archive",
+        project(".ci/archive").display()
+    );
+    dir.bash(&script)
+        .exits(0)
+        .prints(&format!("kops-priority-{VERSION}-target/kops-priority\n"))
+        .prints("completions/_kops-priority");
+}
