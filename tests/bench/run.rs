@@ -1,5 +1,5 @@
 //! Times the `kops-priority` on `PATH` beside what users run without it, and prints the tables of
-//! `docs/performance.md`. It needs git, hyperfine, ripgrep, GNU time, yq, and `KUBEBUILDER_ASSETS`.
+//! `docs/performance.md`. It needs curl, git, hyperfine, ripgrep, GNU time, yq, and `KUBEBUILDER_ASSETS`.
 
 #[path = "../cli/support/apiserver.rs"]
 mod apiserver;
@@ -7,12 +7,13 @@ mod fleet;
 mod log;
 mod measure;
 mod monorepo;
+mod readers;
 
 use std::fs;
 use std::net::TcpListener;
 
 use apiserver::ApiServer;
-use kops_priority::formats::{guess, log::message};
+use kops_priority::formats::{guess, log::phrases};
 use measure::Bench;
 use serde_json::{Value, json};
 
@@ -21,11 +22,9 @@ const SIZES: [usize; 3] = [10, 1_000, 10_000];
 fn write_fleets(bench: &Bench) {
     for size in SIZES {
         bench.write(&format!("{size}.yaml"), &fleet::fleet(size));
-        for style in ["auto", "anchored"] {
-            let live = bench.output(&format!("kops-priority render {size}.yaml --style {style}"), 0);
-            bench.write(&format!("{size}.{style}"), &live);
-            bench.write(&format!("{size}.{style}.drift"), &live.replace("    110:", "    5:"));
-        }
+        let live = bench.output(&format!("kops-priority render {size}.yaml"), 0);
+        bench.write(&format!("{size}.auto"), &live);
+        bench.write(&format!("{size}.auto.drift"), &live.replace("    110:", "    5:"));
         let payload = |text: &str| serde_yaml::from_str::<Value>(text).unwrap()["data"].clone();
         let [ours, theirs] = ["kops-priority render", "yq-render"].map(|tool| format!("{tool} {size}.yaml"));
         assert_eq!(payload(&bench.output(&ours, 0)), payload(&bench.output(&theirs, 0)), "not the same work");
@@ -64,6 +63,20 @@ fn one_cluster(bench: &Bench) {
             ("diff 10.yaml --kubeconfig kubeconfig", 0),
             ("kubectl --kubeconfig kubeconfig diff -f 10.auto", 0),
         );
+        let config: Value = serde_yaml::from_str(&fs::read_to_string(server.path("kubeconfig")).unwrap()).unwrap();
+        let [address, token] = [&config["clusters"][0]["cluster"]["server"], &config["users"][0]["user"]["token"]]
+            .map(|own| own.as_str().unwrap());
+        let url = format!("{address}/api/v1/namespaces/kube-system/configmaps/cluster-autoscaler-priority-expander");
+        let curl = format!(
+            "curl --silent --fail --cacert {} --oauth2-bearer {token} {url}",
+            server.path("apiserver.crt").display()
+        );
+        compare(
+            bench,
+            "the same, against one `curl` of the ConfigMap",
+            ("diff 10.yaml --kubeconfig kubeconfig", 0),
+            (&curl, 0),
+        );
     }
 }
 
@@ -75,6 +88,18 @@ fn large_repository(bench: &Bench) {
         bench,
         "`check`, 50 clusters among 20,000 files, against `rg -l`",
         (check, 0),
+        ("rg -l -F -f marks large", 0),
+    );
+
+    let entry = |name: String| format!("  {name}: {{files: [clusters/{name}]}}\n");
+    bench.write(
+        "large/stated.yaml",
+        &format!("clusters:\n{}", (0..50).map(monorepo::name).map(entry).collect::<String>()),
+    );
+    compare(
+        bench,
+        "the same with a project file",
+        ("check --config large/stated.yaml --fail-on error", 0),
         ("rg -l -F -f marks large", 0),
     );
 
@@ -124,9 +149,49 @@ fn many_clusters(bench: &Bench) {
     compare(bench, work, ("diff hundred -A --kubeconfig hanging --request-timeout 2s", 2), ("sleep 2", 0));
 }
 
+fn workloads_and_import(bench: &Bench) {
+    bench.write("100.yaml", &fleet::fleet(100));
+    let check = |count: usize| format!("check 100.yaml --pod apps-{count}");
+    [1_000, 10_000].into_iter().for_each(|count| readers::write_workloads(bench, &format!("apps-{count}"), count));
+    let files: String = (0..100).map(|file| format!(" apps-1000/{file}.yaml")).collect();
+    compare(
+        bench,
+        "`check`, 1,000 workloads and 100 groups, against yq reading them",
+        (&check(1_000), 0),
+        (&format!("yq .kind 100.yaml{files}"), 0),
+    );
+    compare(
+        bench,
+        "10,000 workloads, against 1,000",
+        (&check(10_000), 0),
+        (&format!("kops-priority {}", check(1_000)), 0),
+    );
+
+    let unranked: String =
+        fleet::fleet(1_000).split_inclusive('\n').filter(|line| !line.contains("autoscalePriority")).collect();
+    bench.write("unranked.yaml", &unranked);
+    compare(
+        bench,
+        "`import`, 1,000 groups, against `render`",
+        ("import unranked.yaml --live 1000.auto", 0),
+        ("kops-priority render 1000.yaml", 0),
+    );
+}
+
+fn readers(bench: &Bench) {
+    heading(&["`check` of", "500", "5000", "time grows", "memory grows"]);
+    for (what, file, one) in readers::SAMPLES {
+        let [small, large] = [500, 5_000].map(|count| {
+            bench.write(file, &(0..count).map(one).collect::<String>());
+            bench.cost(&format!("kops-priority check {file}"), 0)
+        });
+        println!("| {what} | {small} | {large} | {} |", large.over(small));
+    }
+}
+
 fn long_log(bench: &Bench) {
     log::write(&bench.path("long.log"), 1_000_000_000);
-    bench.write("messages", &message::phrases().join("\n"));
+    bench.write("messages", &phrases().join("\n"));
     compare(
         bench,
         "`why`, a log of 1 GB, against `rg -c`",
@@ -137,34 +202,40 @@ fn long_log(bench: &Bench) {
 }
 
 fn growth(bench: &Bench) {
-    heading(&["work", "style", "1000 groups", "10000 groups", "time grows", "memory grows", "time of `render`"]);
-    for style in ["auto", "anchored"] {
-        let mut render = None;
-        for (work, arguments, code) in [
-            ("`render`", "render", 0),
-            ("`diff --live`, in sync", "diff --live LIVE", 0),
-            ("`diff --live`, a tier moved", "diff --live LIVE.drift", 1),
-            ("`check`", "check", 0),
-            ("`explain`", "explain", 0),
-            ("`simulate`, all but one group failing", "simulate --unavailable pool-0*[1-9]", 1),
-        ] {
-            let [small, large] = [1_000, 10_000].map(|size| {
-                let arguments = arguments.replace("LIVE", &format!("{size}.{style}"));
-                bench.cost(&format!("kops-priority {arguments} {size}.yaml --style {style}"), code)
-            });
-            let relative = large.milliseconds / render.get_or_insert(large).milliseconds;
-            println!("| {work} | {style} | {small} | {large} | {} | {relative:.1}x |", large.over(small));
-        }
+    heading(&["work", "1000 groups", "10000 groups", "time grows", "memory grows"]);
+    for (work, arguments, code) in [
+        ("`render --style anchored`", "render --style anchored", 0),
+        ("`diff --live`, in sync", "diff --live LIVE", 0),
+        ("`diff --live`, a tier moved", "diff --live LIVE.drift", 1),
+        ("`check`", "check", 0),
+        ("`explain`", "explain", 0),
+        ("`simulate`, all but one group failing", "simulate --unavailable pool-0*[1-9]", 1),
+    ] {
+        let [small, large] = [1_000, 10_000].map(|size| {
+            bench.cost(
+                &format!("kops-priority {} {size}.yaml", arguments.replace("LIVE", &format!("{size}.auto"))),
+                code,
+            )
+        });
+        println!("| {work} | {small} | {large} | {} |", large.over(small));
     }
 }
 
 fn main() {
-    let bench = Bench::new();
+    let (bench, chosen) = (Bench::new(), std::env::args().nth(1));
     write_fleets(&bench);
     heading(&["work", "kops-priority", "the other", "ratio"]);
-    one_cluster(&bench);
-    large_repository(&bench);
-    many_clusters(&bench);
-    long_log(&bench);
-    growth(&bench);
+    let parts = [
+        ("one", one_cluster as fn(&Bench)),
+        ("repository", large_repository),
+        ("clusters", many_clusters),
+        ("workloads", workloads_and_import),
+        ("log", long_log),
+        ("growth", growth),
+        ("readers", readers),
+    ];
+    parts
+        .iter()
+        .filter(|(name, _)| chosen.as_ref().is_none_or(|chosen| chosen == name))
+        .for_each(|(_, part)| part(&bench));
 }
