@@ -49,7 +49,7 @@ pub fn run(Init { paths, exclude, yes }: &Init, console: &Console) -> Result<Ans
             .help("run this where they are; `kops-priority check .` tells what is not judged")
         );
     }
-    let text = write(&entries, exclude);
+    let text = write(&entries, &Vec::from_iter(paths.iter().map(|path| read::relative(path))), exclude);
     console.say(layout.warnings);
     if !yes {
         return console.print(&text).map(|()| Answer::Yes);
@@ -134,7 +134,7 @@ fn variant(path: &Path) -> String {
         .replace(|character: char| !character.is_ascii_alphanumeric() && character != '.', "-")
 }
 
-fn write(entries: &BTreeMap<String, Entry>, exclude: &[String]) -> String {
+fn write(entries: &BTreeMap<String, Entry>, given: &[PathBuf], exclude: &[String]) -> String {
     // For each directory, the manifests of the one cluster that has files in it, or `None` if there are others.
     let mut owners: HashMap<&Path, Option<&Path>> = HashMap::new();
     for Entry { manifests, others, .. } in entries.values() {
@@ -159,11 +159,12 @@ fn write(entries: &BTreeMap<String, Entry>, exclude: &[String]) -> String {
     for (name, Entry { manifests, others, comments }) in entries {
         text.extend(comments.iter().map(|comment| format!("  # {}\n", printable(comment))));
         text += &format!("  {}:\n    files:\n", scalar(name));
-        // A directory of the cluster's own takes in the groups that are yet to come.
-        let widest = |path: &'_ PathBuf| {
-            let own = path.ancestors().take_while(|above| owners[above].is_some() && above.parent().is_some()).last();
-            own.unwrap_or(path).to_owned()
+        // A directory of the cluster's own takes in the groups that are yet to come. We know only those that we walked.
+        let is_of_one_cluster = |directory: &&Path| {
+            let is_walked = given.iter().any(|root| root == Path::new(".") || directory.starts_with(root));
+            is_walked && owners[directory].is_some() && directory.parent().is_some()
         };
+        let widest = |path: &PathBuf| path.ancestors().take_while(is_of_one_cluster).last().unwrap_or(path).to_owned();
         let (mut paths, mut seen): (Vec<PathBuf>, _) = (manifests.iter().map(widest).collect(), BTreeSet::new());
         let is_covered = others.iter().all(|other| paths.iter().any(|path| other.starts_with(path)));
         paths.extend(others.iter().filter(|_| !is_covered).cloned());

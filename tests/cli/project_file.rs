@@ -111,3 +111,12 @@ fn what_init_writes_changes_no_finding() {
         }
     }
 }
+
+#[test]
+fn init_lists_no_directory_above_those_that_it_was_given() {
+    let dir = Dir::new();
+    dir.write("clusters/prod/all.yaml", read(project("testdata/example/cluster.yaml")));
+    dir.run("init clusters/prod").quiet().prints("- clusters/prod\n");
+    dir.run("init clusters/prod/all.yaml").quiet().prints("- clusters/prod/all.yaml\n");
+    dir.run("init").quiet().prints("- clusters\n");
+}
