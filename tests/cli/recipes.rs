@@ -6,15 +6,23 @@ use serde_json::Value;
 use crate::cluster::start;
 use crate::docs::{named_file, named_files, script};
 use crate::review::COMMIT;
+use crate::support::mock::Mock;
 use crate::support::*;
 
 const PAGE: &str = "docs/recipes.md";
 
-/// Writes the files of one section, and runs its commands.
-fn follow(dir: &Dir, heading: &str) -> Run {
-    let page = read(project(PAGE));
+/// Writes the files of one section, and gives its commands.
+fn prepare(dir: &Dir, page: &str, heading: &str) -> String {
+    let page = read(project(page));
     let section = page.split("\n## ").find(|section| section.starts_with(heading)).unwrap();
-    named_files(section).fold(dir, |dir, (name, block)| dir.write(name, block)).bash(&script(section)).exits(0)
+    for (name, block) in named_files(section) {
+        dir.write(name, block);
+    }
+    script(section)
+}
+
+fn follow(dir: &Dir, heading: &str) -> Run {
+    dir.bash(&prepare(dir, PAGE, heading)).exits(0)
 }
 
 /// The last document of a file.
@@ -22,13 +30,16 @@ pub fn yaml(name: &str) -> Value {
     Value::deserialize(serde_yaml::Deserializer::from_str(&named_file(PAGE, name)).last().unwrap()).unwrap()
 }
 
-/// What a workflow's one job runs, once actionlint has passed it.
-fn job(dir: &Dir, name: &str) -> String {
-    dir.write(name, named_file(PAGE, name)).bash(&format!("actionlint {name}")).exits(0);
-    let workflow = yaml(name);
+/// What a workflow's one job runs, once actionlint has passed it. Each step runs, and any may fail the job.
+fn job(dir: &Dir, page: &str, name: &str) -> String {
+    dir.write(name, named_file(page, name)).bash(&format!("actionlint {name}")).exits(0);
+    let workflow: Value = serde_yaml::from_str(&dir.read(name)).unwrap();
     let steps = workflow["jobs"].as_object().unwrap().values().flat_map(|job| job["steps"].as_array().unwrap());
-    let lines: Vec<&str> = steps.filter_map(|step| step["run"].as_str()).collect();
-    format!("export RUNNER_TEMP=.temp GITHUB_STEP_SUMMARY=.summary; mkdir -p .temp; : >.summary\n{}", lines.join("\n"))
+    let steps = steps.filter_map(|step| step["run"].as_str());
+    let steps: String = steps.map(|step| format!("bash -eo pipefail <<'STEP' || status=$?\n{step}\nSTEP\n")).collect();
+    format!(
+        "export RUNNER_TEMP=.temp GITHUB_STEP_SUMMARY=.summary; mkdir -p .temp; : >.summary; status=0\n{steps}exit $status"
+    )
 }
 
 pub fn add_staging(dir: &Dir) {
@@ -42,49 +53,100 @@ pub fn add_staging(dir: &Dir) {
 
 /// Leaves the example's Spot groups no fallback.
 pub fn spoil(dir: &Dir) {
-    dir.write("groups/ondemand-a.yaml", dir.read("groups/ondemand-a.yaml").replace("maxSize: 10", "maxSize: 0"));
+    for file in ["a", "b", "c"].map(|zone| format!("groups/ondemand-{zone}.yaml")) {
+        dir.write(&file, dir.read(&file).replace("maxSize: 10", "maxSize: 0"));
+    }
+}
+
+pub fn example_with_workloads() -> Dir {
+    let dir = Dir::like("testdata/example");
+    dir.write("workloads/web.yaml", crate::fit::workload("web", &crate::fit::needs("memory: 1Gi")));
+    dir
 }
 
 #[test]
 #[ignore = "needs KUBEBUILDER_ASSETS and make"]
-fn one_cluster() {
+fn a_makefile() {
     let (_server, dir) = start("testdata/example");
-    follow(&dir, "One cluster");
+    follow(&dir, "A Makefile");
     dir.bash("make check").exits(2).prints("does not exist");
     dir.bash("make render check").exits(0).prints("no findings");
     dir.bash("make diff").exits(2).prints("missing");
-    dir.bash("make apply diff").exits(0).prints("in sync");
+    dir.bash("make apply-prod.example.com diff").exits(0).prints("in sync");
     dir.write("groups/spot-a.yaml", dir.read("groups/spot-a.yaml").replace(": 50", ": 60"));
     dir.bash("make check").exits(2).prints("out of date");
     dir.bash("make diff").exits(2).prints("drift");
 }
 
 #[test]
-#[ignore = "needs bash"]
-fn a_monorepo() {
+#[ignore = "needs git, helm and kustomize"]
+fn rendered_output() {
     let dir = Dir::like("testdata/example");
-    add_staging(&dir);
-    let template = dir.read("cluster.yaml").replace("prod.example.com", "{{ .name }}");
-    dir.write("templates/cluster.yaml", &template)
-        .write("staging/cluster.tmpl.yaml", &template)
-        .run("check .")
-        .exits(1);
-    follow(&dir, "A monorepo");
-    assert!(dir.read("priorities/staging.example.com.yaml").contains("- spot-a.staging.example.com"));
+    let objects = |payload: &str| configmap(payload) + &deployment("v1.33.0", "--expander=priority");
+    dir.write("overlay/kustomization.yaml", "resources: [all.yaml]")
+        .write("overlay/all.yaml", objects("40: [ondemand]\n50: [spot]"));
+    dir.write("values.yaml", "extraArgs: {expander: priority}\nexpanderPriorities: '{40: [ondemand], 50: [spot]}'");
+    dir.bash(&format!("cp -r '{}' chart; {COMMIT}", project("testdata/chart").display())).exits(0);
+    // No package has kops.
+    let kops = "kops() { for file in cluster.yaml groups/*; do echo ---; cat $file; done; }";
+    let script = prepare(&dir, PAGE, "Rendered output");
+    dir.bash(&format!("{kops}\n{script}")).exits(0).prints("no findings").prints("nchanged");
+    assert_eq!(dir.read("priority-expander.yaml"), dir.run("render cluster.yaml groups/").stdout);
+    dir.write("overlay/all.yaml", objects("40: [ondemand]\n'50': [spot]"));
+    dir.bash(&script[script.find("rendered=").unwrap()..]).exits(1).prints("quoted-priority");
 }
 
 #[test]
-#[ignore = "needs git and actionlint"]
+#[ignore = "needs git, curl, jq and actionlint"]
 fn pull_requests() {
-    let dir = Dir::like("testdata/example");
-    let job = job(&dir, ".github/workflows/priorities.yml");
+    let (dir, (forge, comments)) = (example_with_workloads(), Mock::forge());
+    let variables = format!("export GITHUB_API_URL=http://{} GITHUB_REPOSITORY=a/b NUMBER=7 TOKEN=t", forge.address);
+    let job = format!("{COMMIT}\n{variables}\n{}", job(&dir, PAGE, ".github/workflows/priorities.yml"));
     dir.bash(COMMIT).exits(0);
-    add_staging(&dir);
-    dir.bash(&format!("{COMMIT}\n{job}")).exits(0);
-    assert!(dir.read(".summary").contains("`staging.example.com`: added"));
+    dir.bash(&job).exits(0);
+    assert!(comments.lock().unwrap()[1]["body"].to_string().contains("nchanged"));
     spoil(&dir);
-    dir.bash(&format!("{COMMIT}\n{job}")).exits(1);
-    assert!(dir.read(".summary").contains("→ never"));
+    dir.bash(&job).exits(1);
+    assert!(dir.read(".summary").contains("lose their fallback"));
+    let comments = comments.lock().unwrap();
+    assert!(comments.len() == 2 && comments[1]["body"].as_str().unwrap().ends_with(&dir.read(".summary")));
+}
+
+#[test]
+#[ignore = "needs KUBEBUILDER_ASSETS, git and actionlint"]
+fn the_readme_leads_from_a_hand_written_configmap_to_a_required_check() {
+    let (_server, dir) = start("testdata/example");
+    dir.write("priority-expander.yaml", configmap("20: [spot]\n10: [.*]"));
+    dir.bash("sed -i /autoscalePriority/d groups/*; kubectl apply -f priority-expander.yaml").exits(0);
+    dir.bash(&prepare(&dir, "README.md", "If you have a ConfigMap")).exits(0).prints("in sync");
+    assert!(dir.read("groups/spot-a.yaml").contains("autoscalePriority: 20"));
+
+    let job = format!("{COMMIT}\n{}", job(&dir, "README.md", ".github/workflows/review.yml"));
+    dir.bash(COMMIT).exits(0);
+    dir.bash(&job).exits(0);
+    spoil(&dir);
+    dir.bash(&job).exits(1);
+    assert!(dir.read(".summary").contains("lose their fallback"));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_questions_in_the_readme_get_those_answers() {
+    let readme = read(project("README.md"));
+    let rows: Vec<&str> = readme.lines().filter(|line| line.contains("? | `")).collect();
+    assert_eq!(rows.len(), 5);
+    for row in rows {
+        let (dir, code) = (Dir::like("testdata/example"), Vec::from_iter(row.split('`')));
+        dir.write("job.yaml", read(project("testdata/workloads/shop.yaml")));
+        dir.write("autoscaler.log", crate::why::log("fallback-quick-1")).bash(COMMIT).exits(0);
+        match code[1].split(' ').next().unwrap() {
+            "check" => _ = dir.write("priorities.yaml", read(project("testdata/quoted-keys.yaml"))),
+            "review" => spoil(&dir),
+            _ => {}
+        }
+        let answer = dir.run(code[1]).stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(answer.contains(code[3]), "{row}\n{answer}");
+    }
 }
 
 /// Both jobs run with no more rights than the recipe's Role gives.
@@ -94,7 +156,7 @@ fn nightly_drift() {
     let (server, dir) = start("testdata/example");
     follow(&dir, "Nightly drift");
     dir.write(".ci", dir.read(".kube/config").replace("admin-token", "ci-token"));
-    let job = format!("export KUBECONFIG_TEXT=$(cat .ci)\n{}", job(&dir, ".github/workflows/drift.yml"));
+    let job = format!("export KUBECONFIG_TEXT=$(cat .ci)\n{}", job(&dir, PAGE, ".github/workflows/drift.yml"));
 
     let token = dir.bash("kubectl -n kube-system create token kops-priority").exits(0).stdout;
     let arguments =
@@ -130,14 +192,6 @@ fn terraform() {
 }
 
 #[test]
-#[ignore = "needs bash"]
-fn from_a_hand_written_configmap() {
-    let dir = Dir::like("testdata/example");
-    follow(&dir, "From a hand-written").prints("in sync");
-    assert_eq!(dir.read("by-hand.yaml"), dir.run("render cluster.yaml groups/").stdout);
-}
-
-#[test]
 #[ignore = "needs git and pre-commit"]
 fn the_hooks_of_this_repository() {
     let hooks = Dir::new();
@@ -150,8 +204,8 @@ fn the_hooks_of_this_repository() {
         if hook == "render-all" {
             add_staging(&dir);
         }
-        let ids =
-            [hook, "check"].map(|id| serde_json::json!({"id": format!("kops-priority-{id}"), "language": "system"}));
+        let ids = [hook, "check", "fix"]
+            .map(|id| serde_json::json!({"id": format!("kops-priority-{id}"), "language": "system"}));
         dir.write(
             ".pre-commit-config.yaml",
             serde_json::json!({"repos": [{"repo": hooks.path(""), "rev": "v", "hooks": ids}]}).to_string(),
@@ -164,5 +218,6 @@ fn the_hooks_of_this_repository() {
             dir.read("groups/spot-a.yaml").replace("autoscalePriority", "autoScalePriority"),
         );
         run().exits(1).prints("files were modified").prints("ignored-priority");
+        assert!(dir.read("groups/spot-a.yaml").contains("autoscalePriority"));
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use crate::docs::{named_file, script};
-use crate::recipes::{add_staging, spoil, yaml};
+use crate::recipes::{add_staging, example_with_workloads, spoil, yaml};
 use crate::review::COMMIT;
 use crate::support::mock::Mock;
 use crate::support::*;
@@ -72,20 +72,27 @@ fn the_action_installs_only_what_has_the_right_sum() {
 }
 
 #[test]
-#[ignore = "needs DIST, curl and git"]
-fn the_gitlab_recipe_installs_and_reviews() {
-    let (server, job) = (Mock::files(dist()), &yaml(".gitlab-ci.yml")["priorities"]);
-    let lines: Vec<String> = serde_json::from_value(job["script"].clone()).unwrap();
+#[ignore = "needs DIST, curl, jq and git"]
+fn the_gitlab_recipe_installs_reviews_and_keeps_one_comment() {
+    let (server, (forge, comments), job) = (Mock::files(dist()), Mock::forge(), &yaml(".gitlab-ci.yml")["priorities"]);
     let variables = format!(
-        "RELEASE=http://{} ARCHIVE={} CI_MERGE_REQUEST_DIFF_BASE_SHA=HEAD",
-        server.address, job["variables"]["ARCHIVE"]
+        "RELEASE=http://{} CI_API_V4_URL=http://{} ARCHIVE={} CI_MERGE_REQUEST_DIFF_BASE_SHA=HEAD
+        CI_MERGE_REQUEST_PROJECT_ID=1 CI_MERGE_REQUEST_IID=7 TOKEN=t",
+        server.address, forge.address, job["variables"]["ARCHIVE"]
     );
-    let dir = Dir::like("testdata/example");
+    let dir = example_with_workloads();
     dir.bash(COMMIT).exits(0);
-    let run = || dir.bash(&format!("{WITHOUT_OWN_BUILD}; rm -rf .tools; {variables}\n{}", lines.join("\n")));
-    run().exits(0);
+    let run = |part: &str| {
+        let lines: Vec<String> = serde_json::from_value(job[part].clone()).unwrap();
+        dir.bash(&format!("{WITHOUT_OWN_BUILD}; rm -rf .tools; {variables}\n{}", lines.join("\n")))
+    };
+    run("script").exits(0);
+    run("after_script").exits(0);
     spoil(&dir);
-    run().exits(1).prints("→ never");
+    run("script").exits(1);
+    run("after_script").exits(0);
+    let comments = comments.lock().unwrap();
+    assert!(comments.len() == 2 && comments[1]["body"].to_string().contains("lose their fallback"));
 }
 
 #[test]

@@ -3,12 +3,14 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
 use std::{fs, thread};
 
 use rustls::{ServerConfig, ServerConnection};
+use serde::Deserialize;
+use serde_json::{Value, json};
 
 pub struct Mock {
     pub address: SocketAddr,
@@ -97,6 +99,29 @@ impl Mock {
                 Err(_) => answer(stream, "404 X", ""),
             }
         })
+    }
+
+    /// The comments of one pull request, as GitHub and GitLab list, add and edit them. The first is someone else's.
+    pub fn forge() -> (Self, Arc<Mutex<Vec<Value>>>) {
+        let comments = Arc::new(Mutex::new(vec![json!({"id": 0, "body": "Looks good"})]));
+        let kept = Arc::clone(&comments);
+        let server = Self::listen(move |stream, _| {
+            let (mut reader, mut comments) = (BufReader::new(&stream), kept.lock().unwrap());
+            let head: Vec<String> =
+                reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+            let mut request = head[0].split(' ');
+            let (method, path) = (request.next().unwrap(), request.next().unwrap());
+            if method != "GET" {
+                let mut comment = Value::deserialize(&mut serde_json::Deserializer::from_reader(reader)).unwrap();
+                let id =
+                    if method == "POST" { comments.len() } else { path.rsplit('/').next().unwrap().parse().unwrap() };
+                comment["id"] = json!(id);
+                comments.truncate(id);
+                comments.push(comment);
+            }
+            answer(&stream, "200 X", json!(*comments).to_string());
+        });
+        (server, comments)
     }
 
     /// Sends `start`, and then nothing until the client leaves.
