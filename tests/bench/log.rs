@@ -7,7 +7,7 @@ use std::path::Path;
 use jiff::{SignedDuration, Timestamp};
 
 const SCANS_PER_ATTEMPT: i64 = 90;
-/// What a scan prints whatever happens. `why` has no use for these lines.
+/// What a scan prints whatever happens. `why` reads only the third of these.
 const CHATTER: [&str; 5] = [
     "Node ip-10-0-1-17.ec2.internal unremovable: cpu requested (87.3% of allocatable) is above the threshold",
     "Skipping ip-10-0-3-201.ec2.internal - node group min size reached (current: 1, min: 1)",
