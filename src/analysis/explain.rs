@@ -1,8 +1,7 @@
 //! The ladder: every group in the order in which the expander prefers it.
 
 use super::pods::Demand;
-use super::simulate::Hazard;
-use super::simulate::{Forecast, Outage};
+use super::simulate::{Forecast, Hazard, Outage};
 use crate::model::candidate::Candidate;
 use crate::model::cluster::{Cluster, Subject};
 use crate::model::fit::Reason;

@@ -11,16 +11,14 @@ use crate::formats::contents::{Contents, Item};
 use crate::formats::helm::{self, Values};
 use crate::formats::mentions;
 use crate::formats::overlay::{self, Directory, Generator, Overlay};
-use crate::formats::patch::Touch;
-use crate::formats::patch::{Body, Patch};
+use crate::formats::patch::{Body, Patch, Touch};
 use crate::io::read;
 use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::model::configmap::{Content, Datum, Form};
 use crate::model::gap::{self, Gap, Topic};
 use crate::model::version::Version;
 use crate::text::diagnostic::Diagnostic;
-use crate::text::source::Span;
-use crate::text::source::{Located, Place, Source};
+use crate::text::source::{Located, Place, Source, Span};
 use crate::text::yaml::Excerpt;
 use crate::text::{limits, prose};
 

@@ -8,12 +8,10 @@ use super::{builds, releases, stacks};
 use crate::formats::contents::Item;
 use crate::formats::helm::Values;
 use crate::formats::{kops, terraform};
-use crate::model::autoscaler::Autoscaler;
-use crate::model::autoscaler::Layer;
+use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::model::configmap::ConfigMap;
 use crate::model::gap::{self, Gap, Topic};
-use crate::text::source::Place;
-use crate::text::source::{Located, Source};
+use crate::text::source::{Located, Place, Source};
 
 /// One object of one build, one release in one environment, or the reason why we do not know one.
 #[derive(Clone, Default)]

@@ -1,14 +1,14 @@
 //! The command line, which is the interface that we promise. The doc comments are `--help`.
 
-use super::project::Project;
-use serde::Deserialize;
 use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
+use serde::Deserialize;
 
+use super::project::Project;
 use crate::analysis::lint::RULES;
 use crate::analysis::simulate::DEFAULT_SEED;
 use crate::model::priorities::Pattern;

@@ -1,15 +1,12 @@
-use std::env;
-use std::mem;
+use std::{env, mem};
 
 use anyhow::Result;
 
-use super::Answer;
-use super::arguments::JudgeOptions;
-use super::arguments::{Check, CheckFormat, FailOn};
+use super::arguments::{Check, CheckFormat, FailOn, JudgeOptions};
 use super::console::Console;
 use super::each::{self, Done};
-use super::fix;
 use super::remarks::Remarks;
+use super::{Answer, fix};
 use crate::analysis::lint::{self, Allowances, Checked, Finding, misread_input};
 use crate::model::cluster::Cluster;
 use crate::model::gap::{GapCause, Topic};

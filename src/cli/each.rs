@@ -16,8 +16,7 @@ use crate::assemble::{Assembly, Stopped};
 use crate::io::api;
 use crate::model::cluster::{Cluster, Written};
 use crate::report::rows::{self, Body, Row, Status};
-use crate::text::diagnostic::Kind;
-use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::diagnostic::{Diagnostic, Kind, Severity};
 use crate::text::prose;
 
 pub const CLUSTER: &str = "{cluster}";

@@ -6,17 +6,16 @@ use super::arguments::{Input, SettingFlags, StyleName};
 use super::project::{self, Entry, FILE_NAME, Project};
 use crate::analysis::lint::Allowances;
 use crate::assemble;
-use crate::assemble::{Assembly, Options, Selection};
-use crate::assemble::{Stopped, entries::Entries, layout::Layout};
+use crate::assemble::entries::Entries;
+use crate::assemble::layout::Layout;
+use crate::assemble::{Assembly, Options, Selection, Stopped};
 use crate::formats::guess;
 use crate::io::read;
 use crate::io::read::STDIN;
-use crate::io::walk::Shelf;
-use crate::io::walk::{Tree, Walked};
+use crate::io::walk::{Shelf, Tree, Walked};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting, Timer};
 use crate::model::generate::PatternStyle;
-use crate::text::diagnostic::Severity;
-use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::diagnostic::{Diagnostic, Result, Severity};
 
 pub fn refuse_stdin_twice<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     if paths.into_iter().filter(|path| *path == Path::new(STDIN)).count() > 1 {

@@ -1,11 +1,10 @@
 //! What `check`, `explain` and `simulate` do before they judge a cluster.
 
 use super::arguments::JudgeOptions;
-use super::workloads::Workloads;
-
 use super::input;
 use super::remarks::Remarks;
 use super::remote::{self, Connector};
+use super::workloads::Workloads;
 use crate::analysis::lint::{self, Case, Role};
 use crate::assemble::{Assembly, Selection};
 use crate::formats::saved;

@@ -20,8 +20,7 @@ use crate::model::configmap::Extras;
 use crate::model::fleet::{Platform, Scaler};
 use crate::model::gap::Topic;
 use crate::report::rows::Body;
-use crate::text::diagnostic::Diagnostic;
-use crate::text::diagnostic::Kind;
+use crate::text::diagnostic::{Diagnostic, Kind};
 use crate::text::{limits, yaml};
 
 pub fn run(arguments: &Render, console: &Console) -> Result<Answer> {

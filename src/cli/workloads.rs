@@ -14,8 +14,7 @@ use crate::io::read::{self, File};
 use crate::io::walk::{Shelf, Tree, Walked};
 use crate::model::cluster::Cluster;
 use crate::model::pod::Pod;
-use crate::text::diagnostic::Kind;
-use crate::text::diagnostic::{Diagnostic, Result, Severity};
+use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 
 /// The pods, and a warning for each thing that may make some and is not read.
 type Read = (Rc<[Pod]>, Vec<Diagnostic>);

@@ -4,8 +4,7 @@ use serde::Deserialize;
 
 use crate::model::candidate::ListedGroup;
 use crate::model::fleet::Size;
-use crate::model::nodes::Template;
-use crate::model::nodes::{Architecture, Market, Nodes};
+use crate::model::nodes::{Architecture, Market, Nodes, Template};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::yaml::Field;

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use crate::model::autoscaler::{Autoscaler, Chain, Layer, Timer};
-use crate::model::autoscaler::{BALANCING_IGNORE_LABEL, BALANCING_LABEL, STATIC_TYPES};
+use crate::model::autoscaler::{
+    Autoscaler, BALANCING_IGNORE_LABEL, BALANCING_LABEL, Chain, Layer, STATIC_TYPES, Timer,
+};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
 use crate::text::source::{Located, Place};

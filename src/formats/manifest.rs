@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use crate::model::autoscaler::{Layer, Setting, Timer};
 use crate::model::gap::{Gap, Topic};
-use crate::text::diagnostic::Severity;
-use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::diagnostic::{Diagnostic, Result, Severity};
 use crate::text::go::duration;
 use crate::text::prose;
 use crate::text::source::Place;

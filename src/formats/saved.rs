@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::configmap;
-use super::helm::Release;
-use super::helm::Values;
+use super::helm::{Release, Values};
 use crate::formats::karpenter::LiveWeights;
 use crate::formats::object::Object;
 use crate::formats::{bare, deployment, describe, helm, karpenter, object};

@@ -14,8 +14,7 @@ use super::generate;
 use super::generate::PatternStyle;
 use super::pod::Pod;
 use super::priorities::{FlawKind, Payload, Priorities};
-use crate::text::diagnostic::Kind;
-use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::prose;
 use crate::text::source::Located;
 

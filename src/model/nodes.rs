@@ -1,12 +1,13 @@
 //! What the nodes of a group are like, as far as it decides which pods they take and what they cost.
 
-use super::autoscaler::{Autoscaler, BALANCING_IGNORE_LABEL, BALANCING_LABEL};
-use super::machines::Machine;
-use super::resources::{self, Resources};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::Serialize;
+
+use super::autoscaler::{Autoscaler, BALANCING_IGNORE_LABEL, BALANCING_LABEL};
+use super::machines::Machine;
+use super::resources::{self, Resources};
 
 pub const TEMPLATE_TAGS: &str = "k8s.io/cluster-autoscaler/node-template/";
 

@@ -13,7 +13,8 @@ use std::fs;
 use std::net::TcpListener;
 
 use apiserver::ApiServer;
-use kops_priority::formats::{guess, log::phrases};
+use kops_priority::formats::guess;
+use kops_priority::formats::log::phrases;
 use measure::Bench;
 use serde_json::{Value, json};
 

@@ -71,7 +71,7 @@ fn a_file_that_we_may_not_read_counts_only_if_it_may_be_ours() {
         let dir = Dir::new();
         std::fs::set_permissions(
             dir.write("fleet.yaml", fleet()).write(name, "").path(name),
-            PermissionsExt::from_mode(0),
+            PermissionsExt::from_mode(0o0),
         )
         .unwrap();
         dir.bash(render).exits(code);

@@ -8,9 +8,8 @@ use std::sync::Arc;
 use super::{Finding, RULES};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::{Place, Source, Span};
-use crate::text::words;
 use crate::text::words::is_content;
-use crate::text::{limits, prose};
+use crate::text::{limits, prose, words};
 
 const MARKER: &str = "kops-priority:";
 

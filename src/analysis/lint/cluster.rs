@@ -1,13 +1,10 @@
 //! Every rule on every copy of one cluster.
 
-use std::collections::BTreeSet;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use super::Allowances;
-use super::{Case, Finding, Need, RULES, Role, misread_input};
+use super::{Allowances, Case, Finding, Need, RULES, Role, misread_input};
 use crate::formats::edits;
-use crate::model::cluster::Origin;
-use crate::model::cluster::{Cluster, Subject};
+use crate::model::cluster::{Cluster, Origin, Subject};
 use crate::model::fleet::Scaler;
 use crate::model::gap::Topic;
 use crate::text::diagnostic::{Diagnostic, Result};

@@ -1,11 +1,8 @@
-use super::stale_configmap;
-use super::{Case, Rule};
+use super::{Case, Rule, stale_configmap};
 use crate::formats::edits::{self, Wish};
-use crate::model::cluster::Cluster;
-use crate::model::cluster::Origin;
+use crate::model::cluster::{Cluster, Origin};
 use crate::model::fleet::{Group, Platform, Scaler};
-use crate::text::diagnostic::Kind;
-use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::diagnostic::{Diagnostic, Kind, Severity};
 use crate::text::prose::quote;
 
 pub static RULE: Rule = Rule {

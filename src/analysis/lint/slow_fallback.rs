@@ -1,14 +1,14 @@
 use std::time::Duration;
 
+use indexmap::IndexMap;
+
 use super::{Case, Need, Rule};
 use crate::analysis::pods::Demand;
-use crate::analysis::simulate::Hazard;
-use crate::analysis::simulate::{Forecast, Timing, Verdict};
+use crate::analysis::simulate::{Forecast, Hazard, Timing, Verdict};
 use crate::model::candidate::Candidate;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::go::duration;
 use crate::text::prose;
-use indexmap::IndexMap;
 
 pub static RULE: Rule = Rule {
     name: "slow-fallback",

@@ -6,8 +6,7 @@ mod remedy;
 mod simulation;
 mod timing;
 
-use std::collections::HashSet;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
 use std::time::Duration;
 

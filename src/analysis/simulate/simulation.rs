@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use super::Verdict;
-use super::{Forecast, Outage, Outcome, Timing, WhatIf, what_ifs};
+use super::{Forecast, Outage, Outcome, Timing, Verdict, WhatIf, what_ifs};
 use crate::model::candidate::Candidate;
 use crate::model::cluster::{Cluster, Subject};
 use crate::model::ranking::Ranking;

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::causes::Grounds;
-use super::causes::{Cause, Kind};
+use super::causes::{Cause, Grounds, Kind};
 use super::record::Sign;
 use crate::model::observation::Obstacle;
 use crate::text::{limits, prose};

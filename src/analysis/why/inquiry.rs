@@ -16,8 +16,7 @@ use crate::model::cluster::Cluster;
 use crate::model::observation::{Fact, Observation};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
-use crate::text::limits;
-use crate::text::prose;
+use crate::text::{limits, prose};
 
 pub struct Inquiry {
     pub since: Option<Duration>,

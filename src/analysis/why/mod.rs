@@ -24,7 +24,6 @@ use self::order::Order;
 pub use self::record::Record;
 use self::record::{Choice, Sign};
 pub use self::rounds::Remedies;
-
 use crate::model::autoscaler::Autoscaler;
 use crate::model::candidate::ListedGroup;
 use crate::model::cluster::{Cluster, Subject};

@@ -7,15 +7,13 @@ use anyhow::{Result, bail};
 
 use super::arguments::{ReportFormat, Why};
 use super::console::Console;
-use super::each;
 use super::project::Project;
 use super::remarks::Remarks;
 use super::remote::Connector;
 use super::workloads::Workloads;
-use super::{Answer, input, judged};
+use super::{Answer, each, input, judged};
 use crate::analysis::lint::{self, Allowances};
-use crate::analysis::why::Account;
-use crate::analysis::why::Inquiry;
+use crate::analysis::why::{Account, Inquiry};
 use crate::assemble::{Assembly, Selection};
 use crate::formats::events::{self, Saved};
 use crate::formats::log;

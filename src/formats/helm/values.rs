@@ -7,16 +7,14 @@ use super::KEY;
 use crate::formats::contents::{Contents, Format};
 use crate::formats::flags::{self, Flag};
 use crate::formats::object::{self, Object};
-use crate::formats::template;
-use crate::formats::{mentions, terraform};
+use crate::formats::{mentions, template, terraform};
 use crate::model::autoscaler::{Autoscaler, Chain, DEFAULT_NAMESPACE, Layer};
 use crate::model::configmap::{Chart, ConfigMap, Content, Form};
 use crate::model::gap::Topic;
 use crate::model::priorities::{MapReader, Payload};
 use crate::model::version::Version;
 use crate::text::diagnostic::Result;
-use crate::text::source::{Located, Place};
-use crate::text::source::{Source, Span};
+use crate::text::source::{Located, Place, Source, Span};
 use crate::text::words;
 use crate::text::yaml::Field;
 

@@ -14,12 +14,9 @@ use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
 use crate::formats::object::Object;
 use crate::model::autoscaler::Autoscaler;
-use crate::model::fleet::Scaler;
-use crate::model::fleet::{Fleet, Kops};
-use crate::model::gap::Gap;
-use crate::model::gap::Topic;
-use crate::text::diagnostic::Kind;
-use crate::text::diagnostic::{Diagnostic, Result};
+use crate::model::fleet::{Fleet, Kops, Scaler};
+use crate::model::gap::{Gap, Topic};
+use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::prose;
 use crate::text::yaml::Field;
 

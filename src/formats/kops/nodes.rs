@@ -1,14 +1,13 @@
 //! What kops makes of a group's nodes, from its own manifest and its Cluster's.
 
+use std::collections::{BTreeMap, HashMap};
+
 use indexmap::IndexSet;
-use std::collections::BTreeMap;
-use std::collections::HashMap;
 
 use super::ids::Cloud;
 use crate::model::fleet::Size;
 use crate::model::machines::Machine;
-use crate::model::nodes::{Architecture, Market, Nodes, Taint};
-use crate::model::nodes::{TEMPLATE_TAGS, Template};
+use crate::model::nodes::{Architecture, Market, Nodes, TEMPLATE_TAGS, Taint, Template};
 use crate::model::resources::{self, CPU, GIB, GPU, MEMORY, Resources};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::clock::{self, Stamp};
-use crate::model::observation::Gravity;
-use crate::model::observation::{Fact, Id, Obstacle, shortened};
+use crate::model::observation::{Fact, Gravity, Id, Obstacle, shortened};
 use crate::model::version::Version;
 use crate::text::go::duration;
 use crate::text::limits;

@@ -1,12 +1,10 @@
-use std::collections::BTreeSet;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::Report;
 use crate::analysis::lint::Finding;
 use crate::report::patch;
 use crate::report::rows::{self, Body, Row, Status};
-use crate::report::terminal::LONGEST_SNIPPET;
-use crate::report::terminal::{BOLD, Paint};
+use crate::report::terminal::{BOLD, LONGEST_SNIPPET, Paint};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::edit::Edit;
 use crate::text::prose;

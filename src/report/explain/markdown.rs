@@ -1,5 +1,6 @@
-use super::{amount, reasons};
-use super::{has_details, has_kinds, idle_title, market, notes, priority, remarks, setting_rows, size};
+use super::{
+    amount, has_details, has_kinds, idle_title, market, notes, priority, reasons, remarks, setting_rows, size,
+};
 use crate::analysis::explain::{Ladder, Rung};
 use crate::analysis::simulate::Forecast;
 use crate::model::resources::{CPU, MEMORY};

@@ -1,9 +1,9 @@
-use indexmap::IndexMap;
 use std::collections::BTreeSet;
 use std::iter;
 
-use super::{amount, reasons};
-use super::{has_kinds, idle_title, market, names, notes, priority, remarks, setting_rows, size};
+use indexmap::IndexMap;
+
+use super::{amount, has_kinds, idle_title, market, names, notes, priority, reasons, remarks, setting_rows, size};
 use crate::analysis::explain::{Ladder, Rung};
 use crate::model::candidate::Candidate;
 use crate::model::resources::{CPU, MEMORY};

@@ -11,7 +11,6 @@ use crate::analysis::review::{Answer, Difference, Pair, Status};
 use crate::model::nodes::Market;
 use crate::report::names::Names;
 use crate::report::{fallback, rows};
-
 use crate::text::prose::{self, quote};
 
 /// Of each sort of line, for one cluster. JSON has them all.

@@ -1,6 +1,8 @@
 use std::iter;
 use std::time::Duration;
 
+use indexmap::IndexMap;
+
 use crate::analysis::simulate::{Attempt, Forecast, Outcome, Simulation, Verdict};
 use crate::report::explain::present_state;
 use crate::report::fallback::{self, Installer};
@@ -9,7 +11,6 @@ use crate::report::terminal::{BOLD, Paint, columns, paragraph, printable};
 use crate::report::timeline::{Mark, Stretch, Timeline};
 use crate::text::go::duration::format as span;
 use crate::text::prose;
-use indexmap::IndexMap;
 
 /// Of a trial that goes on for ever, enough attempts to show the backoffs at their longest.
 const ENDLESS_ATTEMPTS_PER_GROUP: usize = 5;

@@ -1,6 +1,5 @@
 use crate::analysis::why::Account;
-use crate::report::markdown::block;
-use crate::report::markdown::inline;
+use crate::report::markdown::{block, inline};
 use crate::report::terminal::{Paint, paragraph, printable};
 
 /// Whatever may hold a log's words goes into a code block.
