@@ -72,7 +72,7 @@ impl Plan {
         if after == self.order && subject.payload.loads() {
             return Ok(());
         }
-        let moved = self.order.iter().filter(|own| after.binary_search(own).is_err()).map(|(id, _)| quote(id));
+        let moved = self.order.iter().filter(|place| after.binary_search(place).is_err()).map(|(id, _)| quote(id));
         let error = Diagnostic::error(format!(
             "the ranking cannot be kept: in {}, {} would rank otherwise",
             subject.label,
@@ -89,18 +89,19 @@ impl Plan {
 
 /// The groups that a priority can be given to, and that the autoscaler knows.
 fn managed<'a>(ranking: &'a Ranking) -> impl Iterator<Item = (usize, &'a Candidate<'a>)> + Clone {
-    ranking.groups.iter().enumerate().filter(|(_, own)| own.group.is_some() && own.is_registered())
+    ranking.groups.iter().enumerate().filter(|(_, candidate)| candidate.group.is_some() && candidate.is_registered())
 }
 
 fn order(ranking: &Ranking) -> Vec<(String, usize)> {
     let places = ranking::places(managed(ranking).map(|(index, _)| ranking.rank(index)));
-    managed(ranking).map(|(_, own)| own.id.to_owned()).zip(places).collect()
+    managed(ranking).map(|(_, candidate)| candidate.id.to_owned()).zip(places).collect()
 }
 
 /// By the name of each group. `None` is that of a group that no pattern gives a priority that can win.
 fn ranks<'a>(ranking: &'a Ranking, subject: &Subject) -> Result<BTreeMap<&'a str, Option<i64>>> {
     let mut ranks = BTreeMap::new();
-    for (rank, group) in managed(ranking).filter_map(|(index, own)| Some((ranking.rank(index), own.group?))) {
+    for (rank, group) in managed(ranking).filter_map(|(index, candidate)| Some((ranking.rank(index), candidate.group?)))
+    {
         if *ranks.entry(group.name.as_str()).or_insert(rank) != rank {
             let error = Diagnostic::error(format!(
                 "the ranking cannot be kept: the zones of {} have different priorities",

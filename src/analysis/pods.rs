@@ -114,7 +114,7 @@ impl<'a, 'r> Kinds<'a, 'r> {
                     .architecture()
                     .filter(|_| has_architectures)
                     .into_iter()
-                    .for_each(|own| add(Demand::Architecture(own.name())));
+                    .for_each(|architecture| add(Demand::Architecture(architecture.name())));
                 group.zones.iter().filter(|_| has_zones).for_each(|zone| add(Demand::Zone(zone.clone())));
                 let labels = group
                     .nodes
@@ -163,7 +163,7 @@ impl<'a, 'r> Kinds<'a, 'r> {
             let above = growing()
                 .take_while(|(_, rank)| top_spot.is_some_and(|(_, spot)| *rank > spot))
                 .filter(|(group, _)| group.market().is_some());
-            let name = |group: &Candidate| group.group.map_or(group.id, |own| &own.name).to_owned();
+            let name = |group: &Candidate| group.group.map_or(group.id, |manifest| &manifest.name).to_owned();
             let full: BTreeMap<String, String> = above.map(|(group, _)| (group.id.to_owned(), name(group))).collect();
             let then = (!full.is_empty()).then(|| self.of(&Demand::OnceFull(demand.clone().into(), full)));
             iter::once(kind).chain(then)
@@ -241,12 +241,12 @@ fn taint_count(group: &Candidate, is_template: bool) -> usize {
 
 /// A label that only names the group, its market or its zone sets no pool apart.
 fn makes_pool(key: &str, value: &str, group: &Candidate) -> bool {
-    let is_name = key.ends_with("/instancegroup") || group.group.is_some_and(|own| own.name == value);
+    let is_name = key.ends_with("/instancegroup") || group.group.is_some_and(|manifest| manifest.name == value);
     let is_zone = key.ends_with("zone") || group.zones.iter().any(|zone| zone == value);
     let is_market = || {
         key.to_lowercase().contains("lifecycle")
             || key.ends_with("capacity-type")
-            || [key, value].into_iter().any(|own| Market::by_name(own).is_some())
+            || [key, value].into_iter().any(|word| Market::by_name(word).is_some())
     };
     !is_name && !is_zone && !is_market()
 }

@@ -36,10 +36,11 @@ struct Build<'a> {
 }
 
 pub(super) fn parts(files: &Files) -> Vec<Part> {
-    let overlays = || files.given.iter().flat_map(|(path, file)| file.overlays.iter().map(move |own| (path, own)));
+    let overlays =
+        || files.given.iter().flat_map(|(path, file)| file.overlays.iter().map(move |overlay| (path, overlay)));
     let mut parts = Vec::new();
     for (overlay, Directory { path, is_recursive }) in
-        overlays().filter_map(|(_, own)| Some((own, own.directory.as_ref()?)))
+        overlays().filter_map(|(_, overlay)| Some((overlay, overlay.directory.as_ref()?)))
     {
         // A path that is all placeholder, or the top itself, could be any directory.
         let is_telling = path.trim_start_matches(['.', '/']).starts_with(char::is_alphanumeric);
@@ -50,10 +51,10 @@ pub(super) fn parts(files: &Files) -> Vec<Part> {
         }
         parts.extend(environments.into_values().flat_map(|path| build(overlay, Some((path, *is_recursive)), files)));
     }
-    let listed = overlays().flat_map(|(_, own)| own.resources.iter().chain(&own.components));
+    let listed = overlays().flat_map(|(_, overlay)| overlay.resources.iter().chain(&overlay.components));
     let listed: HashSet<PathBuf> = listed.map(|entry| entry.place.source.resolve(&entry.value)).collect();
-    let is_root = |(path, own): &(&PathBuf, &Overlay)| {
-        own.directory.is_none() && files.is_loose(path) && !listed.contains(&own.place.source.resolve(""))
+    let is_root = |(path, overlay): &(&PathBuf, &Overlay)| {
+        overlay.directory.is_none() && files.is_loose(path) && !listed.contains(&overlay.place.source.resolve(""))
     };
     let roots: Vec<(&PathBuf, &Overlay)> = overlays().filter(is_root).collect();
     parts.extend(roots.into_iter().flat_map(|(_, overlay)| build(overlay, None, files)));
@@ -195,7 +196,7 @@ impl Build<'_> {
                 || kinds.any(|kind| !["LabelTransformer", "AnnotationsTransformer"].contains(&kind.trim()))
             {
                 let gap = unjudged(place, "this may change the ConfigMap or the autoscaler's flags");
-                objects.iter_mut().for_each(|(_, own)| *own = own.take().or(Some(gap.clone())));
+                objects.iter_mut().for_each(|(_, doubt)| *doubt = doubt.take().or(Some(gap.clone())));
             }
         }
         objects.iter_mut().for_each(|(item, _)| edit(item, overlay));
@@ -246,9 +247,9 @@ impl Build<'_> {
         let reason = "this kustomize patch may change the ConfigMap or the autoscaler's flags";
         let gap = || Gap::unjudged(start.as_ref().unwrap_or(&patch.place), reason, &help(&patch.place.source));
         let (touches, mut has_target) = (patch.touches(text.as_ref()), false);
-        for (item, own) in objects {
+        for (item, doubt) in objects {
             if touches.iter().any(|touch| touch.changes(item)) {
-                (*own, has_target) = (own.take().or(Some(gap())), true);
+                (*doubt, has_target) = (doubt.take().or(Some(gap())), true);
             } else if let Item::Release(release) = item
                 && touches.iter().any(Touch::names_groups)
             {
@@ -270,36 +271,37 @@ impl Build<'_> {
 /// The edits that are one plain field each.
 fn edit(item: &mut Item, overlay: &Overlay) {
     let namespace =
-        |own: Option<Located<String>>| overlay.namespace.clone().or(own).or(overlay.default_namespace.clone());
+        |written: Option<Located<String>>| overlay.namespace.clone().or(written).or(overlay.default_namespace.clone());
     match item {
         Item::ConfigMap(configmap) => {
             let Form::Object(metadata) = &mut configmap.form else { return };
             metadata.namespace = namespace(metadata.namespace.take());
             if let Some(affix) = overlay.prefix.as_ref().or(overlay.suffix.as_ref()) {
                 let [prefix, suffix] =
-                    [&overlay.prefix, &overlay.suffix].map(|own| own.as_ref().map_or("", |own| &own.value));
+                    [&overlay.prefix, &overlay.suffix].map(|part| part.as_ref().map_or("", |part| &part.value));
                 metadata.name =
                     Located { value: [prefix, &metadata.name.value, suffix].concat(), place: affix.place.clone() };
             }
         }
-        Item::Deployment(own) => {
-            let setting = |own: &Located<String>| Layer::Deployment.at(own.place.clone(), own.value.clone());
-            if let Some(count) = overlay.replicas.get(&own.name) {
-                own.autoscaler.runs = Some(Layer::Deployment.at(count.place.clone(), count.value != "0"));
+        Item::Deployment(deployment) => {
+            let setting = |given: &Located<String>| Layer::Deployment.at(given.place.clone(), given.value.clone());
+            if let Some(count) = overlay.replicas.get(&deployment.name) {
+                deployment.autoscaler.runs = Some(Layer::Deployment.at(count.place.clone(), count.value != "0"));
             }
-            if let Some(tag) = overlay.tags.get(&own.image) {
-                own.autoscaler.version = Some(Layer::Deployment.at(tag.place.clone(), Version::of_tag(&tag.value)));
+            if let Some(tag) = overlay.tags.get(&deployment.image) {
+                deployment.autoscaler.version =
+                    Some(Layer::Deployment.at(tag.place.clone(), Version::of_tag(&tag.value)));
             }
-            if own.looks_in_own_namespace
+            if deployment.looks_in_own_namespace
                 && let Some(new) = overlay
                     .namespace
                     .as_ref()
-                    .or(overlay.default_namespace.as_ref().filter(|_| own.autoscaler.namespace().contains('$')))
+                    .or(overlay.default_namespace.as_ref().filter(|_| deployment.autoscaler.namespace().contains('$')))
             {
-                own.autoscaler.namespace = Some(setting(new));
+                deployment.autoscaler.namespace = Some(setting(new));
             }
         }
-        Item::Release(own) if own.follows_object => own.namespace = namespace(own.namespace.take()),
+        Item::Release(release) if release.follows_object => release.namespace = namespace(release.namespace.take()),
         Item::Release(_) => {}
     }
 }

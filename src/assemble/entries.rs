@@ -32,22 +32,22 @@ impl<'a> Entries<'a> {
     }
 
     fn under(&self, path: &Path) -> impl Iterator<Item = (&PathBuf, &File)> {
-        self.found.range(path.to_owned()..).take_while(move |(own, _)| own.starts_with(path))
+        self.found.range(path.to_owned()..).take_while(move |(found, _)| found.starts_with(path))
     }
 
     /// The layout of one entry, which has one cluster by its name.
     pub fn layout(&mut self, name: &str, files: &[PathBuf], pods: &[PathBuf], output: Option<&Path>) -> Result<Layout> {
-        let (mut own, mut directories) = (BTreeMap::new(), Vec::new());
+        let (mut listed, mut directories) = (BTreeMap::new(), Vec::new());
         // What `render` wrote is judged too, but it must not keep `render` from mending it.
-        own.extend(output.map(read::absolute).and_then(|path| Some((path.clone(), self.shelf.read(&path)?))));
+        listed.extend(output.map(read::absolute).and_then(|path| Some((path.clone(), self.shelf.read(&path)?))));
         for (position, path) in files.iter().map(|path| read::absolute(path)).enumerate() {
             if let Some(File { source, damage }) = self.found.get(&path).cloned().or_else(|| self.shelf.read(&path)) {
                 let source =
                     Source::new(&source.name, &source.text, Provenance::Named { path: path.clone(), position });
-                own.insert(path, File { source, damage });
+                listed.insert(path, File { source, damage });
             } else {
                 for (path, file) in self.under(&path) {
-                    own.entry(path.clone()).or_insert_with(|| file.clone());
+                    listed.entry(path.clone()).or_insert_with(|| file.clone());
                 }
                 directories.push(path);
             }
@@ -56,8 +56,8 @@ impl<'a> Entries<'a> {
             .iter()
             .flat_map(|path| Vec::from_iter(self.under(&read::absolute(path)).map(|(path, _)| path.clone())))
             .collect();
-        self.covered.extend(own.keys().cloned().chain(workloads));
-        let walked = Walked { files: own.into_values().collect(), directories, ..Walked::default() };
+        self.covered.extend(listed.keys().cloned().chain(workloads));
+        let walked = Walked { files: listed.into_values().collect(), directories, ..Walked::default() };
         let mut layout = Layout::infer(walked, self.shelf, Some(name));
         self.covered.extend(layout.used.drain());
         let is_only = layout.clusters.len() == 1;

@@ -62,7 +62,7 @@ impl Files<'_> {
     pub fn locate(&self, from: &Source, path: &str) -> Option<PathBuf> {
         let tops = from.path()?.ancestors().skip(1).filter(|top| top.parent().is_some());
         let mut candidates = tops.map(|top| source::normalised(&top.join(path.trim_start_matches('/'))));
-        candidates.find(|own| self.shelf.has(own) || !self.environments(own).is_empty())
+        candidates.find(|candidate| self.shelf.has(candidate) || !self.environments(candidate).is_empty())
     }
 
     /// The paths that one such as `values-{{ .Environment.Name }}.yaml` stands for, by the name of the environment.

@@ -49,9 +49,9 @@ pub fn pair(parts: &[Rc<Part>], is_one_cluster: bool, alike: Alike) -> Vec<Insta
         }
         (deployments, charts) => {
             all.extend(
-                deployments.iter().map(|&own| Installation { deployment: Some(own), ..Installation::default() }),
+                deployments.iter().map(|&part| Installation { deployment: Some(part), ..Installation::default() }),
             );
-            all.extend(charts.iter().map(|&own| Installation { chart: Some(own), ..Installation::default() }));
+            all.extend(charts.iter().map(|&part| Installation { chart: Some(part), ..Installation::default() }));
         }
     }
     all
@@ -74,7 +74,7 @@ fn nearest<'a>(
         let Some((near, directory)) = of_autoscalers.around(&configmap.anchors[0]) else { return vec![None] };
         let variants = by_directory.entry(directory).or_insert_with(|| {
             let is_free = |part: &&Rc<Part>| {
-                is_one_cluster || of_configmaps.around(&part.anchors[0]).is_some_and(|(_, own)| own == directory)
+                is_one_cluster || of_configmaps.around(&part.anchors[0]).is_some_and(|(_, shared)| shared == directory)
             };
             let free: Vec<&Rc<Part>> = near.iter().map(|&index| autoscalers[index]).filter(is_free).collect();
             served.extend(free.iter().map(|part| Rc::as_ptr(part)));
@@ -82,10 +82,10 @@ fn nearest<'a>(
             let mut variants: Vec<&Rc<Part>> = free
                 .into_iter()
                 .filter(|part| {
-                    alike == Alike::Each || seen.insert(part.autoscaler.as_ref().map(|own| own.value.gist()))
+                    alike == Alike::Each || seen.insert(part.autoscaler.as_ref().map(|settings| settings.value.gist()))
                 })
                 .collect();
-            variants.sort_by_key(|part| part.autoscaler.as_ref().map(|own| own.value.why_unused().is_none()));
+            variants.sort_by_key(|part| part.autoscaler.as_ref().map(|settings| settings.value.why_unused().is_none()));
             variants.into_iter().take(MOST_VARIANTS).map(Some).collect()
         });
         if variants.is_empty() { vec![None] } else { variants.clone() }

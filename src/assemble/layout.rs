@@ -147,7 +147,7 @@ impl Share {
                 Diagnostic::warning(format!("we take {file} to be for {name}, by a part of a name in its path"));
             self.notices.push(warning.of_kind(Kind::Assumed).help(help));
         }
-        let namespace = part.autoscaler.as_ref().and_then(|own| own.value.namespace.as_ref());
+        let namespace = part.autoscaler.as_ref().and_then(|settings| settings.value.namespace.as_ref());
         if let Some(namespace) = namespace.filter(|namespace| namespace.value != DEFAULT_NAMESPACE) {
             let error = Diagnostic::error(format!(
                 "cannot tell the namespace: only a part of a name tells whether {file} is for {name}"

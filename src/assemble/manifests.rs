@@ -53,8 +53,8 @@ pub(super) fn deal(files: &mut [Contents], chosen: Option<&str>) -> Dealt {
     let mut nameless = deal_named_gaps(files, &mut piles);
     piles.sort_by_key(|pile| (pile.name.clone(), pile.full_name()));
     let documents: Vec<Vec<(Arc<Source>, usize)>> = piles.iter().map(Pile::documents).collect();
-    let sources = piles.iter().zip(&documents).map(|(pile, own)| {
-        let mut sources: Vec<&Source> = own.iter().map(|(source, _)| source.as_ref()).collect();
+    let sources = piles.iter().zip(&documents).map(|(pile, of_pile)| {
+        let mut sources: Vec<&Source> = of_pile.iter().map(|(source, _)| source.as_ref()).collect();
         sources.dedup_by(|a, b| std::ptr::eq(*a, *b));
         (pile.name.as_deref().unwrap_or_default(), sources)
     });
@@ -63,10 +63,10 @@ pub(super) fn deal(files: &mut [Contents], chosen: Option<&str>) -> Dealt {
     for group in unlabelled {
         let problem = no_label(&group);
         if let [only] = owners.of_file(&group.place.source)[..]
-            && let Pile { name: Some(name), manifests: Manifests::Kops(own), notices, .. } = &mut piles[only]
+            && let Pile { name: Some(name), manifests: Manifests::Kops(manifests), notices, .. } = &mut piles[only]
         {
             notices.push(assumed(problem, name));
-            own.groups.push(group);
+            manifests.groups.push(group);
         } else {
             let or_flag = if piles.is_empty() { ", or name its cluster with --cluster" } else { "" };
             nameless.push(Gap::of_error(
@@ -98,8 +98,10 @@ impl Pile {
             manifests.iter().map(|manifest| (Arc::clone(&manifest.place.source), manifest.start))
         }
         match &self.manifests {
-            Manifests::Kops(own) => starts(&own.clusters).chain(starts(&own.groups)).collect(),
-            Manifests::HyperShift(_, own) => starts(&own.clusters).chain(starts(&own.pools)).collect(),
+            Manifests::Kops(manifests) => starts(&manifests.clusters).chain(starts(&manifests.groups)).collect(),
+            Manifests::HyperShift(_, manifests) => {
+                starts(&manifests.clusters).chain(starts(&manifests.pools)).collect()
+            }
             Manifests::None => self.gaps.iter().map(|gap| (Arc::clone(&gap.source), 0)).collect(),
         }
     }
@@ -110,8 +112,10 @@ impl Pile {
         files.dedup_by(|a, b| Arc::ptr_eq(a, b));
         let Self { name, manifests, mut gaps, mut notices } = self;
         let fleet = match manifests {
-            Manifests::Kops(own) => Some(own.into_fleet(name.as_deref().unwrap_or_default(), &mut gaps, &mut notices)),
-            Manifests::HyperShift(key, own) => Some(own.into_fleet(&key, &mut gaps, &mut notices)),
+            Manifests::Kops(manifests) => {
+                Some(manifests.into_fleet(name.as_deref().unwrap_or_default(), &mut gaps, &mut notices))
+            }
+            Manifests::HyperShift(key, manifests) => Some(manifests.into_fleet(&key, &mut gaps, &mut notices)),
             Manifests::None => None,
         };
         Share { name, full_name, fleet, manifest_files: files, gaps, notices, ..Share::default() }
@@ -176,10 +180,10 @@ fn by_manifests(files: &mut [Contents], chosen: Option<&str>) -> (Vec<Pile>, Vec
         let manifests = Manifests::Kops(kops::Manifests { clusters: Vec::new(), groups: unlabelled });
         return (vec![Pile { notices, ..pile(name, manifests) }], Vec::new());
     }
-    let of_kops = of_kops.into_iter().map(|(name, own)| pile(&name, Manifests::Kops(own)));
+    let of_kops = of_kops.into_iter().map(|(name, manifests)| pile(&name, Manifests::Kops(manifests)));
     let hosted = by_hosted_cluster(hosted)
         .into_iter()
-        .map(|(key, own)| pile(&key.name.clone(), Manifests::HyperShift(key, own)));
+        .map(|(key, manifests)| pile(&key.name.clone(), Manifests::HyperShift(key, manifests)));
     (of_kops.chain(hosted).collect(), unlabelled)
 }
 
@@ -225,7 +229,7 @@ fn deal_notices(files: &mut [Contents], documents: &[Vec<(Arc<Source>, usize)>],
     let starts = documents
         .iter()
         .enumerate()
-        .flat_map(|(index, own)| own.iter().map(move |(source, start)| ((Arc::as_ptr(source), *start), index)));
+        .flat_map(|(index, of_pile)| of_pile.iter().map(move |(source, start)| ((Arc::as_ptr(source), *start), index)));
     let starts: BTreeMap<(*const Source, usize), usize> = starts.collect();
     for file in files {
         let source = Arc::as_ptr(&file.source);
@@ -250,15 +254,17 @@ fn no_label(group: &Manifest<InstanceGroup>) -> Diagnostic {
 /// A typo in a group's label would make a cluster of its own out of it.
 fn misspelt_labels(shares: &[Pile]) -> Vec<Diagnostic> {
     let of_kops = shares.iter().filter_map(|share| {
-        if let Manifests::Kops(own) = &share.manifests { Some((share.name.as_ref()?, own)) } else { None }
+        if let Manifests::Kops(manifests) = &share.manifests { Some((share.name.as_ref()?, manifests)) } else { None }
     });
-    let (bare, whole): (Vec<_>, Vec<_>) = of_kops.partition(|(_, own)| own.clusters.is_empty());
-    let warning = |&(name, own): &(&String, &kops::Manifests)| {
+    let (bare, whole): (Vec<_>, Vec<_>) = of_kops.partition(|(_, manifests)| manifests.clusters.is_empty());
+    let warning = |&(name, manifests): &(&String, &kops::Manifests)| {
         let (meant, _) = whole
             .iter()
             .find(|(other, _)| name.len().abs_diff(other.len()) <= 2 && strsim::osa_distance(name, other) <= 2)?;
         let message = format!("this group's label names {}, which has no Cluster document", prose::quote(name));
-        Some(Diagnostic::warning(message).at(own.groups[0].place.clone()).help(format!("did you mean `{meant}`?")))
+        Some(
+            Diagnostic::warning(message).at(manifests.groups[0].place.clone()).help(format!("did you mean `{meant}`?")),
+        )
     };
     // Typos are few, and each is compared with every cluster.
     bare.iter().take(20).filter_map(warning).collect()

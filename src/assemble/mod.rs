@@ -116,14 +116,14 @@ fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }:
     let (name, mut gaps, mut notices) = (share.name.clone(), share.gaps.clone(), share.notices.clone());
     let fleet = share.fleet.take().transpose().map_err(|error| Stopped { name: name.clone(), errors: vec![error] })?;
     gaps.extend(share.parts.iter().filter_map(|part| part.gap.clone()));
-    let own = fleet.as_ref().map_or_else(|| flags.clone(), |fleet| flags.merged(&fleet.autoscaler));
+    let stated = fleet.as_ref().map_or_else(|| flags.clone(), |fleet| flags.merged(&fleet.autoscaler));
     let (mut written, mut unserved) = (Vec::new(), Vec::new());
     for Installation { configmap, deployment, chart } in
         installations::pair(&share.parts, fleet.is_some(), installations::Alike::First)
     {
         let settings: Vec<&Located<Autoscaler>> =
             deployment.iter().chain(&chart).filter_map(|part| part.autoscaler.as_ref()).collect();
-        let mut autoscaler = settings.iter().fold(own.clone(), |all, next| all.merged(&next.value));
+        let mut autoscaler = settings.iter().fold(stated.clone(), |all, next| all.merged(&next.value));
         let mut copy = configmap.and_then(|part| part.configmap.clone());
         gaps.extend(settle_namespaces(copy.as_mut(), &mut autoscaler));
         match copy {
@@ -145,12 +145,12 @@ fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }:
         return Err(Stopped { name, errors: errors.into_vec() });
     }
     // Among equals, one that does not use the priorities counts, so that doubt never passes for an all-clear.
-    unserved.sort_by_key(|own| own.value.why_unused().is_none());
+    unserved.sort_by_key(|settings| settings.value.why_unused().is_none());
     let autoscaler = written
         .first()
         .map(|first| &first.autoscaler)
         .or(unserved.first().map(|first| &first.value))
-        .unwrap_or(&own)
+        .unwrap_or(&stated)
         .clone();
     let differs = |other: &Located<Autoscaler>| {
         other.value.expanders() != autoscaler.expanders() || other.value.namespace() != autoscaler.namespace()
@@ -182,25 +182,25 @@ fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }:
 /// Takes away each namespace that is not known. That is a gap, unless one release or one expression gives it to both.
 fn settle_namespaces(configmap: Option<&mut ConfigMap>, autoscaler: &mut Autoscaler) -> Option<Gap> {
     let is_unknown = |namespace: &str| words::placeholder(namespace).is_some();
-    let is_stated = autoscaler.namespace.as_ref().is_some_and(|own| own.layer == Layer::Flag);
-    let unknown = autoscaler.namespace.take_if(|own| is_unknown(&own.value));
+    let is_stated = autoscaler.namespace.as_ref().is_some_and(|setting| setting.layer == Layer::Flag);
+    let unknown = autoscaler.namespace.take_if(|setting| is_unknown(&setting.value));
     let configmap = configmap?;
-    let own = configmap.namespace()?.clone();
-    if unknown.is_none() && !is_unknown(&own.value) && (is_stated || !autoscaler.is_in_doubt) {
+    let actual = configmap.namespace()?.clone();
+    if unknown.is_none() && !is_unknown(&actual.value) && (is_stated || !autoscaler.is_in_doubt) {
         return None;
     }
     configmap.set_namespace(None);
-    let of_release = own.value.contains("Release_Namespace")
-        || own.value.contains("Release.Namespace")
-        || own.value.starts_with("${helm_release.");
+    let of_release = actual.value.contains("Release_Namespace")
+        || actual.value.contains("Release.Namespace")
+        || actual.value.starts_with("${helm_release.");
     if is_stated
         || autoscaler.is_in_doubt
         || of_release
-        || unknown.as_ref().is_some_and(|other| other.value == own.value)
+        || unknown.as_ref().is_some_and(|other| other.value == actual.value)
     {
         return None;
     }
-    let place = unknown.and_then(|other| other.place).unwrap_or(own.place);
+    let place = unknown.and_then(|other| other.place).unwrap_or(actual.place);
     let reason = "this namespace is not literal, so the autoscaler may not look where the ConfigMap is";
     Some(Gap::unjudged(&place, reason, &format!("write it out, or {}", terraform::FETCH)))
 }

@@ -136,5 +136,8 @@ fn labels(path: &Path) -> impl Iterator<Item = String> {
 fn label(name: &str) -> String {
     let name = name.to_lowercase();
     let words = name.split(|character: char| !character.is_alphanumeric());
-    words.filter(|word| !word.is_empty() && !NEUTRAL.split(' ').any(|own| own == *word)).collect::<Vec<_>>().join("-")
+    words
+        .filter(|word| !word.is_empty() && !NEUTRAL.split(' ').any(|neutral| neutral == *word))
+        .collect::<Vec<_>>()
+        .join("-")
 }

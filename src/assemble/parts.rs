@@ -38,16 +38,25 @@ impl Part {
 
     pub(super) fn of_item(item: &Item, files: &Files) -> Vec<Self> {
         match item {
-            Item::ConfigMap(own) => {
+            Item::ConfigMap(configmap) => {
                 let cluster_name =
-                    own.metadata().and_then(|metadata| metadata.labels.get(kops::CLUSTER_LABEL)).cloned();
-                vec![Self { configmap: Some(own.clone()), cluster_name, ..Self::in_file(&own.place.source) }]
+                    configmap.metadata().and_then(|metadata| metadata.labels.get(kops::CLUSTER_LABEL)).cloned();
+                vec![Self {
+                    configmap: Some(configmap.clone()),
+                    cluster_name,
+                    ..Self::in_file(&configmap.place.source)
+                }]
             }
-            Item::Deployment(own) => {
-                let autoscaler = Some(Located { value: own.autoscaler.clone(), place: own.place.clone() });
-                vec![Self { autoscaler, cluster_name: own.cluster_name.clone(), ..Self::in_file(&own.place.source) }]
+            Item::Deployment(deployment) => {
+                let autoscaler =
+                    Some(Located { value: deployment.autoscaler.clone(), place: deployment.place.clone() });
+                vec![Self {
+                    autoscaler,
+                    cluster_name: deployment.cluster_name.clone(),
+                    ..Self::in_file(&deployment.place.source)
+                }]
             }
-            Item::Release(own) => releases::parts(own, files),
+            Item::Release(release) => releases::parts(release, files),
         }
     }
 
@@ -81,7 +90,10 @@ impl Part {
     }
 
     pub(super) fn is_chart(&self) -> bool {
-        self.autoscaler.as_ref().and_then(|own| own.value.runs.as_ref()).is_some_and(|runs| runs.layer == Layer::Helm)
+        self.autoscaler
+            .as_ref()
+            .and_then(|settings| settings.value.runs.as_ref())
+            .is_some_and(|runs| runs.layer == Layer::Helm)
     }
 
     /// What is left of it beneath a gap, if there is one: no claim.

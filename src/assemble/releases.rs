@@ -24,7 +24,7 @@ pub(super) fn parts(release: &Release, files: &Files) -> Vec<Part> {
     let is_named = |path: &PathBuf| files.given.get(path).is_some_and(|file| !file.source.is_found());
     let has_named = fitting.iter().any(|(_, path)| is_named(path));
     let is_environment =
-        |path: &PathBuf| !paths.iter().flatten().any(|own| own == path) && (!has_named || is_named(path));
+        |path: &PathBuf| !paths.iter().flatten().any(|listed| listed == path) && (!has_named || is_named(path));
     let names: BTreeSet<&str> =
         fitting.iter().filter(|(_, path)| is_environment(path)).map(|(name, _)| name.as_str()).collect();
     let mut parts: Vec<Part> = names.iter().map(|name| in_environment(release, &paths, Some(name), files)).collect();
@@ -60,16 +60,16 @@ fn in_environment(release: &Release, paths: &[Option<PathBuf>], name: Option<&st
                 continue;
             }
             Layer::OfChart(_) if path.is_none() => continue,
-            Layer::File(own) | Layer::InRepository(own) | Layer::OfChart(own) => &own.place,
+            Layer::File(file) | Layer::InRepository(file) | Layer::OfChart(file) => &file.place,
         };
         let text = path.as_ref().map(|path| path.to_string_lossy().into_owned()).unwrap_or_default();
-        let placeholder = words::around_placeholder(&text).map(|(_, own, _)| own.to_owned());
-        let path = placeholder.as_ref().zip(name).map_or(text.clone(), |(own, name)| text.replace(own, name));
+        let placeholder = words::around_placeholder(&text).map(|(_, marker, _)| marker.to_owned());
+        let path = placeholder.as_ref().zip(name).map_or(text.clone(), |(marker, name)| text.replace(marker, name));
         let layer = match files.take(path.as_ref()) {
             Some(file) => {
                 sources.push(Arc::clone(&file.source));
                 of_environment = placeholder.as_ref().map(|_| Arc::clone(&file.source)).or(of_environment);
-                files::values_in(&file).map_err(|own| gap = gap.take().or(Some(*own))).ok()
+                files::values_in(&file).map_err(|unread| gap = gap.take().or(Some(*unread))).ok()
             }
             None if release.skips_missing_files => None,
             None => Some(Values::unread(place.clone(), "this values file is not in the input")),

@@ -62,35 +62,35 @@ pub(super) fn take_beneath(gap: &mut Gap, files: &Files) {
 pub(super) fn parts(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) -> Vec<Part> {
     let (mut releases, mut layers): (Vec<Stack>, Vec<Stack>) = (named(files).into_iter().collect(), Vec::new());
     let found = found(files);
-    let is_own = |path: &Path, own: &Stack| {
-        !SHARED.contains(&stem(path)) && (own.values.names_groups || is_of_one_cluster(own.top()))
+    let is_own = |path: &Path, candidate: &Stack| {
+        !SHARED.contains(&stem(path)) && (candidate.values.names_groups || is_of_one_cluster(candidate.top()))
     };
     let names_differ: HashSet<&Path> = found
         .iter()
-        .filter(|(path, own)| environment(path).is_some() && is_own(path, own))
+        .filter(|(path, candidate)| environment(path).is_some() && is_own(path, candidate))
         .filter_map(|(path, _)| path.parent())
         .collect();
     let mut covered = HashSet::new();
     // The deepest come first, so it is known of each `values.yaml` whether others lie on it.
     let mut order: Vec<(&PathBuf, &Stack)> = found.iter().collect();
     order.sort_by_key(|(path, _)| (std::cmp::Reverse(path.iter().count()), is_base(path)));
-    for (path, own) in order.into_iter().filter(|(path, _)| files.is_loose(path)) {
+    for (path, candidate) in order.into_iter().filter(|(path, _)| files.is_loose(path)) {
         let bases = bases(path, files);
         let is_environment =
             environment(path).is_some() && bases.last().is_some_and(|base| base.parent() == path.parent());
         if covered.contains(path) {
             continue;
-        } else if !is_base(path) && !is_environment && !is_own(path, own) {
-            layers.push(own.clone());
+        } else if !is_base(path) && !is_environment && !is_own(path, candidate) {
+            layers.push(candidate.clone());
             continue;
         }
         let mut stack = bases
             .iter()
             .rev()
             .filter_map(|base| Stack::of(base, files))
-            .fold(own.clone(), |top, base| base.under(&top));
+            .fold(candidate.clone(), |top, base| base.under(&top));
         covered.extend(bases);
-        let is_whole = stack.values.names_groups || is_of_one_cluster(own.top());
+        let is_whole = stack.values.names_groups || is_of_one_cluster(candidate.top());
         // `values-prod.yaml` may be an environment, or lie under `values-prod-eu.yaml`.
         let start = path.with_file_name(format!("{}-", stem(path)));
         let is_middle = found
@@ -98,8 +98,8 @@ pub(super) fn parts(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) 
             .next()
             .is_some_and(|(next, _)| next.to_string_lossy().starts_with(&*start.to_string_lossy()));
         let stands_out = !is_whole && path.parent().is_some_and(|parent| names_differ.contains(parent));
-        if is_environment && (is_middle || stands_out) && !own.values.settings().is_empty() {
-            stack.values = stack.values.overlaid(&Values::unread(own.values.place.clone(), NO_ORDER));
+        if is_environment && (is_middle || stands_out) && !candidate.values.settings().is_empty() {
+            stack.values = stack.values.overlaid(&Values::unread(candidate.values.place.clone(), NO_ORDER));
             layers.push(stack);
         } else if is_whole || (is_environment && (!stands_out || stack.is_enough())) {
             releases.push(stack);
@@ -107,7 +107,7 @@ pub(super) fn parts(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) 
             layers.push(stack);
         }
     }
-    for is_release in [Stack::is_enough, |own: &Stack| own.values.has_priorities(), |_: &Stack| true] {
+    for is_release in [Stack::is_enough, |candidate: &Stack| candidate.values.has_priorities(), |_: &Stack| true] {
         if releases.is_empty() {
             (releases, layers) = layers.into_iter().partition(is_release);
         }
@@ -155,7 +155,7 @@ fn named(files: &Files) -> Option<Stack> {
 fn found(files: &Files) -> BTreeMap<PathBuf, Stack> {
     let is_default = |path: &Path, values: &[Values]| {
         is_base(path)
-            && values.iter().all(|own| own.is_nested.is_none())
+            && values.iter().all(|document| document.is_nested.is_none())
             && path.parent().and_then(|parent| chart_in(parent, files)) == Some(Chart::Vendored)
     };
     let shown = files
@@ -235,7 +235,7 @@ impl Stack {
     }
 
     fn under(mut self, top: &Self) -> Self {
-        self.files.retain(|own| !top.files.iter().any(|other| Arc::ptr_eq(own, other)));
+        self.files.retain(|file| !top.files.iter().any(|other| Arc::ptr_eq(file, other)));
         self.files.extend(top.files.iter().cloned());
         Self { values: self.values.overlaid(&top.values), ..self }
     }

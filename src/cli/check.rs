@@ -45,11 +45,11 @@ pub fn run(Check { judged, fail_on, format, fix, verbose }: &Check, console: &Co
         console.remark(&remarks);
         report.clusters.extend(name.clone());
         match result {
-            Ok(mut own) => {
-                console.say(own.checked.notes.drain(..));
-                broken.extend(own.broken);
-                idle.extend(own.idle.filter(|_| is_only || name.is_some()));
-                report.add(own.checked);
+            Ok(mut examined) => {
+                console.say(examined.checked.notes.drain(..));
+                broken.extend(examined.broken);
+                idle.extend(examined.idle.filter(|_| is_only || name.is_some()));
+                report.add(examined.checked);
             }
             Err(error) => {
                 console.say([error.clone()]);

@@ -80,7 +80,7 @@ impl Changes {
         let names: Vec<&str> = self.names().collect();
         let failure = |name: &str, written: usize, error: io::Error| {
             let [written, left] = [&names[..written], &names[written..]]
-                .map(|own| if own.is_empty() { "none".to_owned() } else { prose::list(own, usize::MAX) });
+                .map(|listed| if listed.is_empty() { "none".to_owned() } else { prose::list(listed, usize::MAX) });
             Diagnostic::error(format!("cannot write {name}: {error}"))
                 .help(format!("written: {written}; not written: {left}"))
         };
@@ -96,7 +96,7 @@ impl Changes {
         staged
             .into_iter()
             .enumerate()
-            .try_for_each(|(index, own)| own.commit().map_err(|error| failure(names[index], index, error)))
+            .try_for_each(|(index, staged)| staged.commit().map_err(|error| failure(names[index], index, error)))
     }
 }
 

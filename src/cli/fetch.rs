@@ -25,14 +25,14 @@ pub async fn configmap(connection: &Connection, namespace: &str, name: &str) -> 
 
 /// The running autoscaler's Deployment, and where its pods are. It is looked for in `namespace`, then in all.
 pub async fn deployment(connection: &Connection, namespace: &str) -> Result<Option<(Deployment, Pods)>> {
-    let own = connection
+    let answer = connection
         .list(
             &format!("/apis/apps/v1/namespaces/{namespace}/deployments"),
             &format!("the Deployments in {namespace}"),
             "deployments",
         )
         .await?;
-    let mut found = deployment::all_in(&own)?;
+    let mut found = deployment::all_in(&answer)?;
     if found.is_empty() {
         // The right to list them everywhere is rare, and nothing is lost without it.
         match connection.list("/apis/apps/v1/deployments", "Deployments", "deployments").await {
@@ -42,8 +42,9 @@ pub async fn deployment(connection: &Connection, namespace: &str) -> Result<Opti
         }
     }
     if found.len() > 1 {
-        found.retain(|(own, _)| {
-            own.autoscaler.runs.as_ref().is_some_and(|runs| runs.value) && own.autoscaler.namespace() == namespace
+        found.retain(|(deployment, _)| {
+            deployment.autoscaler.runs.as_ref().is_some_and(|runs| runs.value)
+                && deployment.autoscaler.namespace() == namespace
         });
         if found.len() != 1 {
             return Err(connection
@@ -83,7 +84,7 @@ pub async fn log<'a>(
 
 /// The autoscaler's events in one namespace, or in all.
 pub async fn events(connection: &Connection, namespace: Option<&str>) -> Result<Arc<Source>> {
-    let scope = namespace.map(|own| format!("/namespaces/{}", api::escaped(own))).unwrap_or_default();
+    let scope = namespace.map(|name| format!("/namespaces/{}", api::escaped(name))).unwrap_or_default();
     let what = format!("the events in {}", namespace.unwrap_or("all namespaces"));
     connection.list(&format!("/api/v1{scope}/events?fieldSelector=source%3Dcluster-autoscaler"), &what, "events").await
 }

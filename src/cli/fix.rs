@@ -30,8 +30,11 @@ pub fn run(judged: &JudgeOptions, console: &Console) -> Result<()> {
         // Comments are found by their position, which each round moves.
         let allowances = input.allowances(input.open_project()?);
         let (all, _) = check::examine_all(judged, &allowances, console)?;
-        let mut findings: Vec<Finding> =
-            all.into_iter().flat_map(|own| own.result).flat_map(|own| own.checked.findings).collect();
+        let mut findings: Vec<Finding> = all
+            .into_iter()
+            .flat_map(|examination| examination.result)
+            .flat_map(|examined| examined.checked.findings)
+            .collect();
         allowances.apply(&mut findings);
         let changes = Changes::new(findings.into_iter().flat_map(|finding| finding.diagnostic.fix))?;
         if changes.names().len() == 0 {

@@ -74,9 +74,9 @@ fn plans(arguments: &Import, assembly: Assembly, console: &Console) -> Result<Ha
     let (mut plans, mut failures, mut has_priorities) = (HashMap::new(), Vec::new(), false);
     for Done { name, remarks, result } in all {
         console.remark(&remarks);
-        let of_cluster = |own: Diagnostic| match name.as_ref().filter(|_| input.all_clusters) {
-            Some(name) => Diagnostic { message: format!("{name}: {own}"), ..own },
-            None => own,
+        let of_cluster = |error: Diagnostic| match name.as_ref().filter(|_| input.all_clusters) {
+            Some(name) => Diagnostic { message: format!("{name}: {error}"), ..error },
+            None => error,
         };
         match result {
             Ok((Some(mut plan), _)) => {

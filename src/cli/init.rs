@@ -82,12 +82,12 @@ fn add(share: &Share, entries: &mut BTreeMap<String, Entry>) {
         let is_sure = |source: &&Arc<Source>| {
             share.parts.iter().filter_map(|part| part.gap()).all(|gap| !Arc::ptr_eq(&gap.source, source))
         };
-        let own: Vec<PathBuf> =
+        let of_configmap: Vec<PathBuf> =
             configmap.iter().flat_map(|part| &part.paths).filter(is_sure).filter_map(path).collect();
         // Overlays without an autoscaler are alternatives too.
-        let key = if autoscaler.is_empty() && share.fleet.is_none() { own.clone() } else { autoscaler };
-        if !key.is_empty() || !own.is_empty() {
-            ways.entry(key.clone()).or_insert(key).extend(own);
+        let key = if autoscaler.is_empty() && share.fleet.is_none() { of_configmap.clone() } else { autoscaler };
+        if !key.is_empty() || !of_configmap.is_empty() {
+            ways.entry(key.clone()).or_insert(key).extend(of_configmap);
         }
     }
     if ways.is_empty() && !share.manifest_files.is_empty() {

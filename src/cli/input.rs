@@ -129,13 +129,14 @@ impl Input {
             if is_chosen(name) {
                 let options = self.options(Selection::Named(name.clone()), settings, Some(entry));
                 match layout.and_then(|layout| assemble::assemble(layout, &options)) {
-                    Ok(mut own) => {
-                        own.clusters
+                    Ok(mut assembly) => {
+                        assembly
+                            .clusters
                             .iter_mut()
                             .flatten()
                             .for_each(|cluster| cluster.output = entry.output.as_deref().map(read::absolute));
-                        clusters.append(&mut own.clusters);
-                        warnings.append(&mut own.warnings);
+                        clusters.append(&mut assembly.clusters);
+                        warnings.append(&mut assembly.warnings);
                     }
                     Err(error) => clusters.push(Err(Stopped { name: Some(name.clone()), errors: vec![error] })),
                 }

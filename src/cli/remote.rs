@@ -38,13 +38,13 @@ impl<'a> Connector<'a> {
         if *in_cluster {
             return Connection::open(&Access::in_cluster()?, *request_timeout).await;
         }
-        let own = path
+        let chosen = path
             .as_deref()
             .filter(|path| is_for_each(path))
             .map(|path| Kubeconfig::load(Some(&fill_in(path, cluster)?)))
             .transpose()?;
-        let kubeconfig = match &own {
-            Some(own) => own,
+        let kubeconfig = match &chosen {
+            Some(chosen) => chosen,
             None => self.shared.get_or_init(|| Kubeconfig::load(path.as_deref())).as_ref().map_err(Clone::clone)?,
         };
         let name = cluster.name.as_deref();
@@ -53,7 +53,7 @@ impl<'a> Connector<'a> {
         let context = match (context, names.find(|name| kubeconfig.has_context(name))) {
             (Some(context), _) => fill_in(Path::new(context), cluster)?.display().to_string(),
             (None, Some(namesake)) => namesake.to_owned(),
-            (None, None) if self.input.all_clusters && own.is_none() => {
+            (None, None) if self.input.all_clusters && chosen.is_none() => {
                 let error = Diagnostic::error(format!(
                     "the kubeconfig has no context {}",
                     prose::quote(name.unwrap_or_default())

@@ -73,8 +73,8 @@ impl<'a> Workloads<'a> {
             let (before, mut unread) = (pods.len(), walked.warnings.clone());
             for File { source, damage } in if old.is_empty() { &walked.files } else { &old } {
                 match damage.clone().map_or_else(|| pod::read(source), Err) {
-                    Ok((own, others)) => {
-                        pods.extend(own);
+                    Ok((read, others)) => {
+                        pods.extend(read);
                         unread.extend(others);
                     }
                     Err(_) if source.is_found() && !source.text.contains("ontainers") => {}

@@ -62,14 +62,14 @@ pub fn groups<'a>(items: impl Iterator<Item = Field<'a>>) -> Result<(Vec<ListedG
     for item in items {
         let name = if item.is_collection() { item.get("AutoScalingGroupName") } else { item };
         let id = name.text().filter(|id| !id.is_empty()).map_or_else(|| name.required(), Ok)?;
-        let own: AutoScalingGroup =
+        let parsed: AutoScalingGroup =
             if item.is_collection() { item.deserialize()? } else { AutoScalingGroup::default() };
-        let list = if own.tags(TAGS).any(|(key, _)| key == "enabled") { &mut tagged } else { &mut untagged };
-        let size = Size { min: own.min_size, max: own.max_size };
+        let list = if parsed.tags(TAGS).any(|(key, _)| key == "enabled") { &mut tagged } else { &mut untagged };
+        let size = Size { min: parsed.min_size, max: parsed.max_size };
         list.push(ListedGroup {
             size,
-            target: own.desired_capacity,
-            nodes: own.nodes(),
+            target: parsed.desired_capacity,
+            nodes: parsed.nodes(),
             ..ListedGroup::new(id, Some(name.place()))
         });
     }
@@ -94,9 +94,13 @@ impl AutoScalingGroup {
     fn nodes(&self) -> Option<Nodes> {
         let policy = self.mixed_instances_policy.as_ref();
         let overrides = policy.iter().flat_map(|policy| &policy.launch_template.overrides);
-        let machine_types: Vec<String> = overrides.filter_map(|own| own.instance_type.clone()).collect();
-        let market = |Policy { instances_distribution: own, .. }: &Policy| {
-            Market::of_policy(own.on_demand_base_capacity, own.on_demand_percentage_above_base_capacity, self.max_size)
+        let machine_types: Vec<String> = overrides.filter_map(|entry| entry.instance_type.clone()).collect();
+        let market = |Policy { instances_distribution: parsed, .. }: &Policy| {
+            Market::of_policy(
+                parsed.on_demand_base_capacity,
+                parsed.on_demand_percentage_above_base_capacity,
+                self.max_size,
+            )
         };
         let mut nodes = Nodes {
             market: policy.map(market),

@@ -57,7 +57,7 @@ pub fn of_object(object: Object) -> ConfigMap {
     let metadata = Metadata {
         name: located(object.name()),
         hashed: None,
-        namespace: fields.get("namespace").located().filter(|own| !own.value.is_empty()),
+        namespace: fields.get("namespace").located().filter(|namespace| !namespace.value.is_empty()),
         labels: pairs(fields.get("labels")),
         annotations: pairs(fields.get("annotations")),
     };
@@ -71,7 +71,7 @@ pub fn of_object(object: Object) -> ConfigMap {
 /// The API server's answer; `None` if it is not the ConfigMap `name`. Places count from the start of each value.
 pub fn of_answer(answer: &Source, name: &str) -> Option<ConfigMap> {
     let object: core::ConfigMap = serde_json::from_str(&answer.text).ok()?;
-    let own_name = object.metadata.name.filter(|own| own == name)?;
+    let own_name = object.metadata.name.filter(|actual| actual == name)?;
     let place = Source::remote(&answer.name, name).place(Span::new(0, name.len()));
     let datum = |(key, text): (String, String)| {
         let source = Source::remote(&answer.name, text);
@@ -125,7 +125,8 @@ impl<'a> Rendered<'a> {
     /// The room that client-side `kubectl apply` needs among the annotations, where it keeps a copy.
     pub fn annotation_bytes(&self) -> usize {
         const OVERHEAD: usize = "kubectl.kubernetes.io/last-applied-configuration\"annotations\":{},\n".len();
-        let own: usize = self.metadata.extras.annotations.iter().map(|(key, value)| key.len() + value.len()).sum();
-        OVERHEAD + own + serde_json::to_vec(self).map_or(0, |copy| copy.len())
+        let annotations: usize =
+            self.metadata.extras.annotations.iter().map(|(key, value)| key.len() + value.len()).sum();
+        OVERHEAD + annotations + serde_json::to_vec(self).map_or(0, |copy| copy.len())
     }
 }

@@ -23,7 +23,9 @@ pub const FORMAT: Format = Format {
     marks: &["utoscaler"],
     topic: Topic::Configuration,
     read: |object, file| {
-        Ok(read(object, Layer::Deployment)?.map(|own| file.items.push(Item::Deployment(own.into()))).is_some())
+        Ok(read(object, Layer::Deployment)?
+            .map(|deployment| file.items.push(Item::Deployment(deployment.into())))
+            .is_some())
     },
 };
 
@@ -75,8 +77,8 @@ pub fn read(object: Object, layer: Layer) -> Result<Option<Deployment>> {
     let flags = flags::parse(&arguments(container));
     let mut autoscaler = flags::settings(&flags, layer)?;
     let looks_in_own_namespace = autoscaler.namespace() == OWN_NAMESPACE;
-    if let Some(own) = object.root.get("metadata").get("namespace").located().filter(|_| looks_in_own_namespace) {
-        autoscaler.namespace = Some(layer.at(own.place, own.value));
+    if let Some(namespace) = object.root.get("metadata").get("namespace").located().filter(|_| looks_in_own_namespace) {
+        autoscaler.namespace = Some(layer.at(namespace.place, namespace.value));
     }
     let (command, image) = (container.get("command").key_place(), container.get("image"));
     autoscaler.runs = Some(layer.at(
@@ -115,8 +117,8 @@ pub fn all_in(list: &Arc<Source>) -> Result<Vec<(Deployment, Pods)>> {
 /// The autoscalers in the API server's list of pods.
 pub fn containers_in(list: &Arc<Source>) -> Result<Vec<Container>> {
     object::read_all(list, |pod| {
-        let Some(own) = container(pod.root.get("spec")) else { return Ok(None) };
-        let name = own.get("name").required()?;
+        let Some(scaler) = container(pod.root.get("spec")) else { return Ok(None) };
+        let name = scaler.get("name").required()?;
         let has_restarted = pod.root.get("status").get("containerStatuses").items().any(|status| {
             status.get("name").text() == Some(name)
                 && status.get("restartCount").text().is_some_and(|count| count != "0")
@@ -142,12 +144,12 @@ fn arguments(container: Field) -> Vec<Located<String>> {
     for item in container.get("command").items().chain(container.get("args").items()) {
         let text = item.text().unwrap_or_default();
         let is_script = words.last().is_some_and(|last| ["-c", "-ec", "-xc"].contains(&last.value.as_str()));
-        let own = if is_script {
+        let new = if is_script {
             text.split_whitespace().map(|word| filled(&word.replace(['"', '\''], ""))).collect()
         } else {
             vec![filled(text)]
         };
-        words.extend(own.into_iter().map(|value| Located { value, place: item.place() }));
+        words.extend(new.into_iter().map(|value| Located { value, place: item.place() }));
     }
     words
 }

@@ -54,7 +54,7 @@ fn edits(editor: &Editor, object: Object, wish: &Wish) -> Result<Vec<Edit>> {
             let autoscale = needs_autoscale.then(|| ("autoscale", "true".to_owned()));
             editor.set(
                 spec,
-                &Vec::from_iter(autoscale.into_iter().chain(priority.map(|own| (PRIORITY, own.to_string())))),
+                &Vec::from_iter(autoscale.into_iter().chain(priority.map(|number| (PRIORITY, number.to_string())))),
             )
         }
     }
@@ -62,14 +62,14 @@ fn edits(editor: &Editor, object: Object, wish: &Wish) -> Result<Vec<Edit>> {
 
 /// Takes away each fix that would reach another place too, through an alias or a merge key.
 pub fn withhold_shared(mut fixed: Vec<&mut Diagnostic>) {
-    fixed.retain(|own| {
-        own.fix.first().is_some_and(|edit| !edit.place.text().is_empty() && edit.place.source.text.contains('*'))
+    fixed.retain(|finding| {
+        finding.fix.first().is_some_and(|edit| !edit.place.text().is_empty() && edit.place.source.text.contains('*'))
     });
-    let places: Vec<Place> = fixed.iter().map(|own| own.fix[0].place.clone()).collect();
+    let places: Vec<Place> = fixed.iter().map(|finding| finding.fix[0].place.clone()).collect();
     for (source, indices) in by_file(&places) {
         let documents = object::documents(source).map_while(Result::ok);
         let editors: Vec<(usize, Editor)> =
-            documents.map(|own| (own.root().place().span.start(), Editor::new(own.root()))).collect();
+            documents.map(|document| (document.root().place().span.start(), Editor::new(document.root()))).collect();
         for index in indices {
             let span = places[index].span;
             if editors[..editors.partition_point(|(start, _)| *start <= span.start())]

@@ -41,7 +41,7 @@ pub fn followed() -> impl Iterator<Item = &'static str> {
 
 /// A name with a placeholder may be any.
 pub fn name_matters(name: &str) -> bool {
-    followed().any(|own| own == name.replace('_', "-")) || words::placeholder(name).is_some()
+    followed().any(|known| known == name.replace('_', "-")) || words::placeholder(name).is_some()
 }
 
 /// The flags among a program's arguments, as `--name=value` or `--name value`.

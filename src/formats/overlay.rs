@@ -101,7 +101,7 @@ fn read(object: Object, file: &mut Contents) -> Result<bool> {
 }
 
 fn set(field: Field) -> Option<Located<String>> {
-    field.located().filter(|own| !own.value.is_empty())
+    field.located().filter(|located| !located.value.is_empty())
 }
 
 /// All three tools spell these fields as kustomize does.
@@ -135,7 +135,7 @@ fn edits(root: Field, file: &mut Contents) -> Overlay {
         default_namespace: None,
         tags: items(&["images"]).filter_map(tag).collect(),
         replicas: items(&["replicas"])
-            .filter_map(|own| Some((own.get("name").text()?.to_owned(), set(own.get("count"))?)))
+            .filter_map(|entry| Some((entry.get("name").text()?.to_owned(), set(entry.get("count"))?)))
             .collect(),
     }
 }

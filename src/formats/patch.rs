@@ -123,17 +123,19 @@ impl Touch {
     pub fn changes(&self, item: &Item) -> bool {
         let overlaps = |watched: &str| self.overlaps(watched);
         match item {
-            Item::ConfigMap(own) => self.changes_configmap(own.metadata().map_or("", |metadata| &metadata.name.value)),
-            Item::Deployment(own) => {
-                let runs = own.autoscaler.runs.as_ref().is_some_and(|runs| runs.value);
+            Item::ConfigMap(configmap) => {
+                self.changes_configmap(configmap.metadata().map_or("", |metadata| &metadata.name.value))
+            }
+            Item::Deployment(deployment) => {
+                let runs = deployment.autoscaler.runs.as_ref().is_some_and(|runs| runs.value);
                 let keeps_running = runs && self.value.as_ref().is_some_and(|count| count != "0");
-                let variables = if own.uses_variables { &["env/", "envFrom/"][..] } else { &[] };
+                let variables = if deployment.uses_variables { &["env/", "envFrom/"][..] } else { &[] };
                 let mut fields = ["command/", "args/", "image/"].iter().chain(variables);
-                self.aims_at("Deployment", &own.name)
+                self.aims_at("Deployment", &deployment.name)
                     && (fields.any(|field| overlaps(&[CONTAINER, field].concat()))
                         || (overlaps("spec/replicas/") && !keeps_running))
             }
-            Item::Release(own) if own.kind == "HelmRelease" => {
+            Item::Release(release) if release.kind == "HelmRelease" => {
                 let in_values = |value: &str| {
                     ["spec/values/", "spec/values/cluster-autoscaler/"]
                         .iter()
@@ -141,12 +143,12 @@ impl Touch {
                 };
                 let fields =
                     ["spec/valuesFrom/", "spec/targetNamespace/", "spec/postRenderers/", "metadata/namespace/"];
-                self.aims_at(&own.kind, &own.name)
+                self.aims_at(&release.kind, &release.name)
                     && (fields.into_iter().any(overlaps) || helm::followed_values().any(|value| in_values(&value)))
             }
-            Item::Release(own) => {
+            Item::Release(release) => {
                 let fields = ["spec/source/", "spec/sources/", "spec/destination/namespace/", "spec/template/"];
-                self.aims_at(&own.kind, &own.name) && fields.into_iter().any(overlaps)
+                self.aims_at(&release.kind, &release.name) && fields.into_iter().any(overlaps)
             }
         }
     }
@@ -184,8 +186,11 @@ impl Touch {
     /// An overlay may have put an affix on the name, and a regexp may match any.
     fn aims_at(&self, kind: &str, name: &str) -> bool {
         let is_regexp = |text: &str| text.contains(['*', '+', '|', '[', '?', '^', '$']);
-        self.kind.as_deref().is_none_or(|own| own == kind || is_regexp(own))
-            && self.name.as_deref().is_none_or(|own| own.contains(name) || name.contains(own) || is_regexp(own))
+        self.kind.as_deref().is_none_or(|target| target == kind || is_regexp(target))
+            && self
+                .name
+                .as_deref()
+                .is_none_or(|target| target.contains(name) || name.contains(target) || is_regexp(target))
     }
 }
 

@@ -81,11 +81,11 @@ fn pod(object: Object, spec: Field) -> Result<Pod> {
 fn requests(spec: Field) -> Result<Resources> {
     let (mut running, mut starting) = (Resources::default(), Resources::default());
     for container in spec.get("initContainers").list()? {
-        let mut own = of_container(container)?;
-        own.add(&running);
-        starting.raise_to(&own);
+        let mut amounts_here = of_container(container)?;
+        amounts_here.add(&running);
+        starting.raise_to(&amounts_here);
         if container.get("restartPolicy").text() == Some("Always") {
-            running = own;
+            running = amounts_here;
         }
     }
     for container in spec.get("containers").list()? {
@@ -107,9 +107,9 @@ fn requests(spec: Field) -> Result<Resources> {
 /// A limit stands for a missing request.
 fn of_container(container: Field) -> Result<Resources> {
     let resources = container.section("resources")?;
-    let mut own = amounts(resources.section("limits")?)?;
-    own.0.extend(amounts(resources.section("requests")?)?.0);
-    Ok(own)
+    let mut amounts_here = amounts(resources.section("limits")?)?;
+    amounts_here.0.extend(amounts(resources.section("requests")?)?.0);
+    Ok(amounts_here)
 }
 
 fn amounts(map: Field) -> Result<Resources> {

@@ -30,7 +30,10 @@ pub fn configmap(source: &Arc<Source>, namespace: &str) -> Result<(Option<Config
                 let mut values = Vec::from_iter(Values::are_in(root).then(|| Values::read(root)).transpose()?);
                 for &object in objects {
                     values.extend(
-                        helm::releases(object)?.iter().filter(|own| own.is_surely_ours).map(Release::inline_values),
+                        helm::releases(object)?
+                            .iter()
+                            .filter(|release| release.is_surely_ours)
+                            .map(Release::inline_values),
                     );
                 }
                 for values in &values {

@@ -44,7 +44,7 @@ impl Revision {
     }
 
     fn open_with(git: Git, name: &str, path: &Path) -> Result<Self> {
-        let directory = path.ancestors().find(|own| own.is_dir()).unwrap_or(path);
+        let directory = path.ancestors().find(|above| above.is_dir()).unwrap_or(path);
         let top = run(git.at(directory).args(["rev-parse", "--show-toplevel"])).map_err(|error| {
             let (message, help) = match error.downcast_ref::<io::Error>() {
                 Some(error) => (format!("cannot run git: {error}"), "install git"),

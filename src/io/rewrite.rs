@@ -15,7 +15,7 @@ pub fn bytes(path: &Path, old: &str, new: &str) -> io::Result<Vec<u8>> {
     let (text, _) = encoding.decode_without_bom_handling(&bytes[mark..]);
     // Reading has made line feeds of lone carriage returns.
     let restored =
-        |own: &str| if text.contains('\r') && !text.contains('\n') { own.replace('\n', "\r") } else { own.to_owned() };
+        |new: &str| if text.contains('\r') && !text.contains('\n') { new.replace('\n', "\r") } else { new.to_owned() };
     if text != restored(old) {
         return Err(io::Error::other("it has changed since we read it"));
     }

@@ -216,7 +216,7 @@ impl Tree {
     /// Does `--exclude` cover this absolute path, or a directory above it?
     pub fn excludes(&self, path: &Path) -> bool {
         let path = read::relative(path);
-        path.ancestors().any(|own| self.is_excluded(own, Path::new(""), own != path || own.is_dir()))
+        path.ancestors().any(|above| self.is_excluded(above, Path::new(""), above != path || above.is_dir()))
     }
 
     /// A glob may start at the working directory or at the named directory.

@@ -149,7 +149,7 @@ impl Chain {
     /// Why the autoscaler would not start with it.
     fn fault(&self, version: Version) -> Option<String> {
         let Self::Of(names) = self else { return None };
-        let is_before = |minor: u32| version.minor().is_some_and(|own| own < minor);
+        let is_before = |minor: u32| version.minor().is_some_and(|actual| actual < minor);
         let in_place = names.iter().enumerate().find_map(|(index, name)| match &names[..index] {
             _ if !EXPANDERS.contains(&name.as_str()) => Some(format!("there is no expander {}", quote(name))),
             before if before.contains(name) => Some(format!("{} is there twice", quote(name))),
@@ -167,7 +167,7 @@ impl Autoscaler {
     pub fn merged(&self, other: &Self) -> Self {
         // A Deployment shows every flag, so one that it lacks has its default. An addon that is off sets nothing.
         let runs = first(&self.runs, &other.runs, Layer::HostedCluster);
-        let is_addon_off = [self, other].iter().any(|own| own.runs.as_ref().is_some_and(|runs| !runs.value));
+        let is_addon_off = [self, other].iter().any(|settings| settings.runs.as_ref().is_some_and(|runs| !runs.value));
         let last = match runs.as_ref().map(|runs| runs.layer) {
             Some(layer @ (Layer::Running | Layer::Deployment)) => layer,
             Some(Layer::Helm) if is_addon_off || self.is_in_doubt || other.is_in_doubt => Layer::Helm,
@@ -310,8 +310,8 @@ impl fmt::Display for Setting<WhyUnused> {
     }
 }
 
-fn first<T: Clone>(own: &Option<Setting<T>>, other: &Option<Setting<T>>, last: Layer) -> Option<Setting<T>> {
-    own.iter().chain(other).filter(|setting| setting.layer <= last).min_by_key(|setting| setting.layer).cloned()
+fn first<T: Clone>(one: &Option<Setting<T>>, other: &Option<Setting<T>>, last: Layer) -> Option<Setting<T>> {
+    one.iter().chain(other).filter(|setting| setting.layer <= last).min_by_key(|setting| setting.layer).cloned()
 }
 
 fn lacks_expander(name: &str, version: Version) -> bool {

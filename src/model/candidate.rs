@@ -184,24 +184,25 @@ pub fn candidates<'a>(fleet: Option<&'a Fleet>, listed: &'a [ListedGroup]) -> Re
 
     // On GCE the manifests may lack the project, so an id counts from its zone on.
     let key = |id: &'a str| id.split_once("/zones/").map_or(id, |(_, rest)| rest);
-    let mut positions: HashMap<&str, usize> = all.iter().enumerate().map(|(at, own)| (key(own.id), at)).collect();
-    for own in listed {
-        let at = *positions.entry(key(&own.id)).or_insert(all.len());
-        all.extend((at == all.len()).then(|| bare(&own.id, own.place.as_ref())));
-        all[at].update(own);
+    let mut positions: HashMap<&str, usize> =
+        all.iter().enumerate().map(|(at, candidate)| (key(candidate.id), at)).collect();
+    for candidate in listed {
+        let at = *positions.entry(key(&candidate.id)).or_insert(all.len());
+        all.extend((at == all.len()).then(|| bare(&candidate.id, candidate.place.as_ref())));
+        all[at].update(candidate);
     }
-    if listed.iter().any(|own| own.state.is_some()) {
-        for own in &mut all {
-            own.registration = match (own.state, own.registration) {
+    if listed.iter().any(|candidate| candidate.state.is_some()) {
+        for candidate in &mut all {
+            candidate.registration = match (candidate.state, candidate.registration) {
                 (Some(_), _) => Registration::Registered,
                 (None, Registration::Registered) => Registration::MissingFromStatus,
                 (None, other) => other,
             };
         }
     }
-    all.retain(|own| own.group.is_none_or(|group| group.scaler == Scaler::Autoscaler));
-    all.sort_by_key(|own| own.id);
-    all.dedup_by_key(|own| own.id);
+    all.retain(|candidate| candidate.group.is_none_or(|group| group.scaler == Scaler::Autoscaler));
+    all.sort_by_key(|candidate| candidate.id);
+    all.dedup_by_key(|candidate| candidate.id);
 
     if let Some(long) = all.iter().find(|candidate| candidate.id.len() > limits::ID_BYTES) {
         let message = format!("this group's id is longer than the limit of {} bytes", limits::ID_BYTES);

@@ -183,10 +183,10 @@ impl Cluster {
     /// Adds settings that were learnt after the files were read.
     pub fn learn(&mut self, settings: &Autoscaler) {
         let unserved = self.unserved.iter_mut().map(|unserved| &mut unserved.value);
-        for own in
+        for autoscaler in
             self.written.iter_mut().map(|written| &mut written.autoscaler).chain(unserved).chain([&mut self.autoscaler])
         {
-            *own = own.merged(settings);
+            *autoscaler = autoscaler.merged(settings);
         }
     }
 

@@ -114,13 +114,13 @@ impl ConfigMap {
 
     /// Is this a priority ConfigMap, or an attempt at one?
     pub fn is_ours(&self) -> bool {
-        self.get(KEY).is_some() || self.metadata().is_some_and(|own| own.name.value.contains(NAME_PART))
+        self.get(KEY).is_some() || self.metadata().is_some_and(|metadata| metadata.name.value.contains(NAME_PART))
     }
 
     /// Would the autoscaler find it? What the form does not tell is taken to be right.
     pub fn is_in_place(&self, namespace: &str) -> bool {
-        self.metadata().is_none_or(|own| own.name.value == NAME && own.hashed.is_none())
-            && self.namespace().is_none_or(|own| own.value == namespace)
+        self.metadata().is_none_or(|metadata| metadata.name.value == NAME && metadata.hashed.is_none())
+            && self.namespace().is_none_or(|actual| actual.value == namespace)
     }
 
     /// Under a wrong data key the payload is loaded all the same, so that one run shows every flaw.

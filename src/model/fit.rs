@@ -157,8 +157,10 @@ impl<'a> Host<'a> {
     }
 
     fn label(&self, nodes: &'a Nodes, key: &str, zone: Label<'a>, machine: Label<'a>, is_template: bool) -> Label<'a> {
-        if let Some(value) =
-            nodes.labels.get(key).filter(|_| !is_template || nodes.template.missing_labels.iter().all(|own| own != key))
+        if let Some(value) = nodes
+            .labels
+            .get(key)
+            .filter(|_| !is_template || nodes.template.missing_labels.iter().all(|missing| missing != key))
         {
             return Label::Is(value);
         }
@@ -171,7 +173,7 @@ impl<'a> Host<'a> {
             _ if is_from_tags && key.contains("beta.kubernetes.io/") => Label::Absent,
             "kubernetes.io/arch" if is_template && nodes.template.is_amd64 => Label::Is("amd64"),
             "kubernetes.io/arch" | "beta.kubernetes.io/arch" => {
-                nodes.architecture.map_or(Label::Unknown, |own| Label::Is(own.name()))
+                nodes.architecture.map_or(Label::Unknown, |architecture| Label::Is(architecture.name()))
             }
             "kubernetes.io/os" | "beta.kubernetes.io/os" => Label::Is("linux"),
             "topology.ebs.csi.aws.com/zone" if is_from_tags && lacks_ebs => Label::Absent,
@@ -200,13 +202,13 @@ impl<'a> Host<'a> {
         let nodes = self.group.nodes;
         let name = |index: usize| match nodes {
             Some(Nodes { least: Some(_), .. }) => "the least that `instanceRequirements` asks for",
-            _ => nodes.and_then(|own| own.machine_types.get(index)).map_or("this group", String::as_str),
+            _ => nodes.and_then(|nodes| nodes.machine_types.get(index)).map_or("this group", String::as_str),
         };
-        let is_from_tags = is_template && nodes.is_some_and(|own| own.template.is_of_aws);
-        let tagged = nodes.and_then(|own| own.template.resources.0.get(resource).copied());
+        let is_from_tags = is_template && nodes.is_some_and(|nodes| nodes.template.is_of_aws);
+        let tagged = nodes.and_then(|nodes| nodes.template.resources.0.get(resource).copied());
         let on = |(index, size): (usize, &Option<Machine>)| {
             let (machine, of_type) = (name(index), size.and_then(|size| size.amount(resource)));
-            let of_disk = nodes.and_then(|own| own.disk).filter(|_| resource == STORAGE && !is_from_tags);
+            let of_disk = nodes.and_then(|nodes| nodes.disk).filter(|_| resource == STORAGE && !is_from_tags);
             let Some(has) = (if is_template { tagged.or(of_type) } else { of_type.or(tagged) }).or(of_disk) else {
                 let is_untagged = is_from_tags && Machine::default().amount(resource).is_none();
                 return if is_untagged {
@@ -215,7 +217,7 @@ impl<'a> Host<'a> {
                     Fit::Maybe(Reason::UnknownAmount { resource, needs, machine })
                 };
             };
-            let reserved = nodes.filter(|_| !is_template).map_or(0, |own| own.reserved.get(resource));
+            let reserved = nodes.filter(|_| !is_template).map_or(0, |nodes| nodes.reserved.get(resource));
             let taken = self.overhead.get(resource).saturating_add(reserved);
             // What a running node has less than its nominal size: surely, and at most.
             let (least_lost, most_lost) = match resource {
@@ -227,7 +229,7 @@ impl<'a> Host<'a> {
             let (left, short) = (has.saturating_sub(taken), Reason::Short { resource, needs, machine, has, taken });
             if needs <= left.saturating_sub(most_lost) {
                 Fit::Yes
-            } else if !is_template && nodes.is_some_and(|own| own.least.is_some()) {
+            } else if !is_template && nodes.is_some_and(|nodes| nodes.least.is_some()) {
                 Fit::Maybe(short)
             } else if needs > left {
                 Fit::No(short)

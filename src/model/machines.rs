@@ -33,8 +33,8 @@ impl Machine {
     pub fn amount(self, resource: &str) -> Option<u64> {
         [(CPU, self.cpu), (MEMORY, self.memory), (GPU, self.gpus)]
             .into_iter()
-            .find(|own| own.0 == resource)
-            .map(|own| own.1)
+            .find(|amount| amount.0 == resource)
+            .map(|amount| amount.1)
     }
 }
 
@@ -42,7 +42,7 @@ impl Machine {
 /// we go by the generation in its name, and err towards yes.
 pub fn may_be_unlisted(name: &str, version: Version) -> bool {
     let family = name.split('.').next().unwrap_or(name);
-    let generation = family.chars().find_map(|own| own.to_digit(10)).unwrap_or(0);
+    let generation = family.chars().find_map(|character| character.to_digit(10)).unwrap_or(0);
     let surely_listed_from = match (family.as_bytes(), generation) {
         ([b'g' | b'p' | b'f' | b'u', ..], 6..) | ([b'i', ..], 7..) | (_, 8..) => 36,
         _ if family.ends_with("-flex") || family.starts_with("p5e") || family.starts_with("trn2") || family == "f2" => {

@@ -88,7 +88,7 @@ pub struct Taint {
 impl Nodes {
     /// The labels that must be equal for balancing to find two groups similar.
     pub fn balancing_labels(&self, autoscaler: &Autoscaler) -> Vec<(&String, &String)> {
-        let is_among = |flag: &'static str, key: &str| autoscaler.values_of(flag).any(|own| own == key);
+        let is_among = |flag: &'static str, key: &str| autoscaler.values_of(flag).any(|value| value == key);
         let counts = |key: &str| match autoscaler.values_of(BALANCING_LABEL).next() {
             Some(_) => is_among(BALANCING_LABEL, key),
             None => !IGNORED_IN_BALANCING.contains(&key) && !is_among(BALANCING_IGNORE_LABEL, key),
@@ -116,7 +116,7 @@ impl Nodes {
             }
             Some(("taint", key)) => {
                 let Some(taint) = Taint::parse(&format!("{key}={value}")) else { return };
-                self.template.missing_taints.retain(|own| *own != taint);
+                self.template.missing_taints.retain(|missing| *missing != taint);
                 self.template.extra_taints.extend(self.taints.insert(taint.clone()).then_some(taint));
             }
             _ => {}

@@ -32,11 +32,12 @@ pub enum Label<'a> {
 impl Pod {
     /// An empty key or effect stands for any.
     pub fn tolerates(&self, taint: &Taint) -> bool {
-        let matches = |own: &Option<String>, other: &str| own.as_ref().is_none_or(|own| own == other);
-        self.tolerations.iter().any(|own| {
-            let has_value =
-                own.operator.as_deref() == Some("Exists") || own.value.as_deref().unwrap_or_default() == taint.value;
-            matches(&own.effect, &taint.effect) && matches(&own.key, &taint.key) && has_value
+        let matches =
+            |tolerated: &Option<String>, other: &str| tolerated.as_ref().is_none_or(|tolerated| tolerated == other);
+        self.tolerations.iter().any(|toleration| {
+            let has_value = toleration.operator.as_deref() == Some("Exists")
+                || toleration.value.as_deref().unwrap_or_default() == taint.value;
+            matches(&toleration.effect, &taint.effect) && matches(&toleration.key, &taint.key) && has_value
         })
     }
 
@@ -51,16 +52,18 @@ impl Pod {
         label: &impl Fn(&str) -> Label<'a>,
         is_hopeful: bool,
     ) -> Option<Option<&NodeSelectorRequirement>> {
-        let fails = |own: &&NodeSelectorRequirement| !holds(own, label(&own.key)).unwrap_or(is_hopeful);
-        if let Some(own) = self.selector.iter().find(fails) {
-            return Some(Some(own));
+        let fails =
+            |requirement: &&NodeSelectorRequirement| !holds(requirement, label(&requirement.key)).unwrap_or(is_hopeful);
+        if let Some(requirement) = self.selector.iter().find(fails) {
+            return Some(Some(requirement));
         }
         let mut first = None;
         for NodeSelectorTerm { match_expressions, match_fields } in &self.affinity {
             let (labels, names) =
                 (match_expressions.as_deref().unwrap_or_default(), match_fields.as_deref().unwrap_or_default());
             // A node that is yet to come has no name that a pod could know.
-            let can_match = labels.len() + names.len() > 0 && names.iter().all(|own| own.operator == "NotIn");
+            let can_match =
+                labels.len() + names.len() > 0 && names.iter().all(|requirement| requirement.operator == "NotIn");
             match labels.iter().find(fails) {
                 None if can_match => return None,
                 unmet => first = first.or(Some(unmet)),
@@ -76,11 +79,14 @@ fn holds(requirement: &NodeSelectorRequirement, label: Label) -> Option<bool> {
         Label::Absent => None,
         // Every node has the labels that we do not know the values of.
         Label::Unknown => {
-            return ["Exists", "DoesNotExist"].iter().position(|own| *own == requirement.operator).map(|at| at == 0);
+            return ["Exists", "DoesNotExist"]
+                .iter()
+                .position(|operator| *operator == requirement.operator)
+                .map(|at| at == 0);
         }
     };
     let values = requirement.values.as_deref().unwrap_or_default();
-    let is_listed = values.iter().any(|own| Some(own.as_str()) == value);
+    let is_listed = values.iter().any(|listed| Some(listed.as_str()) == value);
     let numbers = || value?.parse::<i64>().ok().zip(values.first()?.parse::<i64>().ok());
     Some(match requirement.operator.as_str() {
         "In" => is_listed,

@@ -38,7 +38,7 @@ pub fn inline(text: &str) -> String {
         return code(text);
     }
     let word = |word: &str| {
-        let is_plain = word.chars().all(|own| own.is_alphanumeric() || ".,:;-/()[]'=→".contains(own));
+        let is_plain = word.chars().all(|character| character.is_alphanumeric() || ".,:;-/()[]'=→".contains(character));
         if is_plain && !word.contains("://") && !word.contains("www.") {
             printable(word).replace('[', "\\[")
         } else {

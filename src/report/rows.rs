@@ -37,8 +37,8 @@ impl Body {
     /// A JSON object, with its cluster's name first.
     pub fn json(cluster: Option<&str>, object: Value) -> Self {
         let mut fields = serde_json::Map::from_iter([("cluster".to_owned(), json!(cluster))]);
-        if let Value::Object(own) = object {
-            fields.extend(own);
+        if let Value::Object(others) = object {
+            fields.extend(others);
         }
         Self::Json(fields.into())
     }

@@ -53,13 +53,17 @@ pub fn check(cluster: &Cluster, allowances: &Allowances) -> Result<Checked> {
     };
     let judged = cluster.in_effect()?.or_else(|| without_payload(cluster));
     let label = judged.as_ref().map(|subject| run(subject, Role::InEffect)).transpose()?.flatten();
-    let own = judged.as_ref().and_then(|subject| subject.configmap);
-    let others = cluster.written.iter().filter(|other| !own.is_some_and(|own| std::ptr::eq(own, &other.configmap)));
+    let in_effect = judged.as_ref().and_then(|subject| subject.configmap);
+    let others = cluster
+        .written
+        .iter()
+        .filter(|other| !in_effect.is_some_and(|judged_copy| std::ptr::eq(judged_copy, &other.configmap)));
     let mut labels: Vec<Option<String>> =
         others.map(|other| run(&other.subject()?, Role::Other)).collect::<Result<_>>()?;
     // The first is the cluster's own, unless a ConfigMap has brought one.
     let unserved = cluster.unserved.iter().skip(usize::from(judged.is_some() && cluster.written.is_empty()));
-    for Located { value, place } in unserved.filter(|own| own.value.chain.is_some() && cluster.live.is_none()) {
+    for Located { value, place } in unserved.filter(|settings| settings.value.chain.is_some() && cluster.live.is_none())
+    {
         labels.push(run(
             &Subject::without_payload(format!("the autoscaler's settings in {}", place.source.name), value),
             Role::Other,

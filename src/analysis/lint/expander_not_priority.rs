@@ -21,7 +21,7 @@ const HELM_HELP: &str = "set extraArgs.expander to priority, or to a chain such 
 
 fn check(case: &Case) -> Vec<Diagnostic> {
     let (of_chart, of_autoscaler) = (in_values(case), in_settings(case));
-    let of_autoscaler = of_autoscaler.filter(|own| of_chart.as_ref().is_none_or(|other| other.place != own.place));
+    let of_autoscaler = of_autoscaler.filter(|first| of_chart.as_ref().is_none_or(|other| other.place != first.place));
     of_chart.into_iter().chain(of_autoscaler).collect()
 }
 

@@ -32,7 +32,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     let (unlisted, listed): (Vec<_>, Vec<_>) = case
         .ranking
         .iter()
-        .filter_map(|(own, priority)| Some((own.group?, priority)))
+        .filter_map(|(candidate, priority)| Some((candidate.group?, priority)))
         .partition(|(group, _)| !group.listed_by_kops);
     let wishes = Vec::from_iter(
         unlisted.iter().map(|(group, _)| (&group.place, Wish::Group { priority: None, needs_autoscale: true })),
@@ -44,7 +44,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             "add `autoscale: true` by hand, as an alias shares its spec with others"
         };
         let finding = ignored(group, "kops lists only groups that have the field `autoscale`", help);
-        found.extend(finding.map(|own| own.fixed_by(edits.unwrap_or_default())));
+        found.extend(finding.map(|diagnostic| diagnostic.fixed_by(edits.unwrap_or_default())));
     }
     for (group, priority) in listed {
         if is_by_kops && case.subject.payload.is_whole() && priority < Some(group.priority()) {

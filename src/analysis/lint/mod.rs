@@ -171,10 +171,10 @@ impl<'a> Case<'a> {
     }
 
     pub fn findings(&self, rules: &[&'static Rule]) -> Vec<Finding> {
-        let own = |&rule: &&'static Rule| {
+        let of_rule = |&rule: &&'static Rule| {
             (rule.check)(self).into_iter().map(move |diagnostic| rule.finding(diagnostic, self.cluster))
         };
-        rules.iter().filter(|rule| self.lacks(rule).is_none()).flat_map(own).collect()
+        rules.iter().filter(|rule| self.lacks(rule).is_none()).flat_map(of_rule).collect()
     }
 
     /// What keeps a rule from running.
@@ -297,13 +297,13 @@ pub fn bound(mut findings: Vec<Finding>) -> Vec<Finding> {
     sort(&mut findings);
     let (mut kept, mut by_rule) = (Vec::new(), BTreeMap::<&str, (&'static Rule, Bounded)>::new());
     for finding in findings {
-        let (_, own) = by_rule.entry(finding.rule.name).or_insert_with(|| (finding.rule, Bounded::default()));
-        if own.has_room_for(&finding.diagnostic) {
+        let (_, bounded) = by_rule.entry(finding.rule.name).or_insert_with(|| (finding.rule, Bounded::default()));
+        if bounded.has_room_for(&finding.diagnostic) {
             kept.push(finding);
         }
     }
-    for (rule, own) in by_rule.into_values() {
-        kept.extend(own.counts().map(|diagnostic| Finding { rule, diagnostic, cluster: None }));
+    for (rule, bounded) in by_rule.into_values() {
+        kept.extend(bounded.counts().map(|diagnostic| Finding { rule, diagnostic, cluster: None }));
     }
     sort(&mut kept);
     kept

@@ -29,7 +29,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     let others: Vec<Host> =
         others.iter().map(|group| Host::new(group, case.subject.autoscaler, &cluster.pods)).collect();
     let mut by_reason: IndexMap<String, Vec<&Demand>> = IndexMap::new();
-    for kind in case.forecasts().iter().map(|own| &own.kind).filter(|kind| kind.groups.is_empty()) {
+    for kind in case.forecasts().iter().map(|forecast| &forecast.kind).filter(|kind| kind.groups.is_empty()) {
         let Demand::Given(position, _) = kind.demand else { continue };
         if others.iter().all(|host| host.fits(&cluster.pods[position]).node.is_no()) {
             let first = kind.fits.first().and_then(|(index, fits)| {
@@ -39,7 +39,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         }
     }
     let finding = |(reason, all): (String, Vec<&Demand>)| {
-        let subjects: Vec<String> = all.iter().map(|own| own.name()).collect();
+        let subjects: Vec<String> = all.iter().map(|demand| demand.name()).collect();
         let warning = Diagnostic::warning(format!(
             "no group fits {}: {reason}",
             prose::list(subjects.iter().map(|name| quote(name)), 10)

@@ -58,7 +58,7 @@ fn unquoted(key: &Place, priority: &str) -> Option<Edit> {
     let inner = text.trim_start_matches(['\\', '"', '\'']);
     let quote = Some(&text[..text.len() - inner.len()]).filter(|quote| !quote.is_empty())?;
     let rest = inner
-        .trim_start_matches(|own: char| own.is_ascii_alphanumeric() || "+-_.".contains(own))
+        .trim_start_matches(|character: char| character.is_ascii_alphanumeric() || "+-_.".contains(character))
         .strip_prefix(quote)?;
     // Only after a quoted key may the space after the colon be left out.
     let (rest, colon) =

@@ -26,9 +26,10 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         let covered = &coverers[first..first + tier.len()];
         first += tier.len();
         // A pattern that matches no group is for `unmatched-pattern`, and neither saves nor sinks its tier.
-        let in_play = tier.iter().zip(covered).filter(|(own, coverer)| coverer.is_some() || !own.groups.is_empty());
+        let in_play =
+            tier.iter().zip(covered).filter(|(matched, coverer)| coverer.is_some() || !matched.groups.is_empty());
         let shadows: Option<Vec<&Match>> =
-            in_play.map(|(own, coverer)| coverer.or_else(|| taker(ranking, own))).collect();
+            in_play.map(|(matched, coverer)| coverer.or_else(|| taker(ranking, matched))).collect();
         let Some([shadow, ..]) = shadows.as_deref() else { continue };
 
         let (priority, pattern) = (tier[0].priority, &shadow.entry.pattern);
@@ -54,10 +55,13 @@ fn check(case: &Case) -> Vec<Diagnostic> {
 
 /// A higher pattern that takes known groups of `own`, if all of them are taken and `own` is not
 /// simply a more general pattern that waits for groups to come.
-fn taker<'a>(ranking: &'a Ranking, own: &Match) -> Option<&'a Match<'a>> {
-    let takers: Option<Vec<&Match>> =
-        own.groups.iter().map(|&group| ranking.winner(group).filter(|taker| taker.priority > own.priority)).collect();
-    takers?.into_iter().find(|taker| !own.entry.pattern.covers(&taker.entry.pattern))
+fn taker<'a>(ranking: &'a Ranking, matched: &Match) -> Option<&'a Match<'a>> {
+    let takers: Option<Vec<&Match>> = matched
+        .groups
+        .iter()
+        .map(|&group| ranking.winner(group).filter(|taker| taker.priority > matched.priority))
+        .collect();
+    takers?.into_iter().find(|taker| !matched.entry.pattern.covers(&taker.entry.pattern))
 }
 
 /// For each entry, one in a higher tier that matches whatever it could match, known or not.

@@ -28,8 +28,10 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     if !case.priorities_decide() {
         return Vec::new();
     }
-    let is_slow = |own: &&Forecast| {
-        own.is_distinct && own.failing.iter().any(|group| group.is_spot()) && !own.outcome.is_within(Some(PATIENCE))
+    let is_slow = |forecast: &&Forecast| {
+        forecast.is_distinct
+            && forecast.failing.iter().any(|group| group.is_spot())
+            && !forecast.outcome.is_within(Some(PATIENCE))
     };
     let (timing, kinds) = (Timing::of(case.subject.autoscaler), std::cell::LazyCell::new(|| case.kinds()));
     // Kinds that fare alike share one finding.
@@ -63,7 +65,8 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         }
     }
     let finding = |((severity, effect, help, is_ordinary), all): ((Severity, String, String, bool), Vec<&Forecast>)| {
-        let (first, subjects) = (&all[0].kind.demand, Vec::from_iter(all.iter().map(|own| own.kind.demand.name())));
+        let (first, subjects) =
+            (&all[0].kind.demand, Vec::from_iter(all.iter().map(|forecast| forecast.kind.demand.name())));
         let mut others: String =
             subjects[1..].iter().take(5).map(|name| format!(" or {}", prose::quote(name))).collect();
         others.extend((subjects.len() > 6).then(|| format!(" or {} more", subjects.len() - 6)));

@@ -18,9 +18,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    let is_pool = |own: &&Forecast| matches!(own.kind.demand, Demand::Ordinary | Demand::Taints(_) | Demand::Pool(..));
+    let is_pool =
+        |forecast: &&Forecast| matches!(forecast.kind.demand, Demand::Ordinary | Demand::Taints(_) | Demand::Pool(..));
     if case.wants_advice() {
-        case.forecasts().iter().filter(is_pool).flat_map(|own| of(case, own)).collect()
+        case.forecasts().iter().filter(is_pool).flat_map(|forecast| of(case, forecast)).collect()
     } else {
         Vec::new()
     }
@@ -44,16 +45,16 @@ fn of(case: &Case, Forecast { kind, .. }: &Forecast) -> Vec<Diagnostic> {
 
     let in_cpus = room(&fallback, true).zip(room(&spot, true)).map(|both| (both, "CPU"));
     let rooms = in_cpus.or_else(|| Some((room(&fallback, false).zip(room(&spot, false))?, "node")));
-    let of_room = rooms.filter(|((own, theirs), _)| own * 4 < *theirs).map(|((own, theirs), unit)| {
-        note("room", format!("can add {}, and Spot {theirs}", prose::count(own as usize, unit)))
+    let of_room = rooms.filter(|((ours, theirs), _)| ours * 4 < *theirs).map(|((ours, theirs), unit)| {
+        note("room", format!("can add {}, and Spot {theirs}", prose::count(ours as usize, unit)))
             .help("raise its `maxSize`")
     });
     let of_size = [MEMORY, CPU].into_iter().find_map(|resource| {
-        let (own, theirs) =
-            largest(&fallback, resource).zip(largest(&spot, resource)).filter(|(own, theirs)| own * 2 <= *theirs)?;
-        let [own, theirs] = [own, theirs].map(|amount| resources::format(resource, amount));
+        let (ours, theirs) =
+            largest(&fallback, resource).zip(largest(&spot, resource)).filter(|(ours, theirs)| ours * 2 <= *theirs)?;
+        let [ours, theirs] = [ours, theirs].map(|amount| resources::format(resource, amount));
         Some(
-            note("machines", format!("has machines with at most {own} of {resource}, and Spot with {theirs}"))
+            note("machines", format!("has machines with at most {ours} of {resource}, and Spot with {theirs}"))
                 .help("large pods will not fit it; give it larger machines"),
         )
     });

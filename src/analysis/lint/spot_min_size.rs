@@ -30,7 +30,7 @@ fn of(autoscaler: &Autoscaler, groups: &[Candidate]) -> Vec<Diagnostic> {
             "{} has a minimum size of {min}: if its Spot nodes are reclaimed, their pods get no fallback",
             quote(group.id)
         );
-        let place = group.group.map(|own| &own.min_size_place).or(group.place).cloned();
+        let place = group.group.map(|manifest| &manifest.min_size_place).or(group.place).cloned();
         Some(Diagnostic::note(message).at(place).about(group.id).help("set it to 0, or move to autoscaler 1.36"))
     };
     groups.iter().filter(|group| group.is_spot() && group.is_registered()).filter_map(finding).collect()
@@ -43,7 +43,8 @@ pub fn unallowed(
     groups: &[Candidate],
     allowances: &Allowances,
 ) -> HashSet<String> {
-    let mut findings: Vec<Finding> = of(autoscaler, groups).into_iter().map(|own| RULE.finding(own, cluster)).collect();
+    let mut findings: Vec<Finding> =
+        of(autoscaler, groups).into_iter().map(|diagnostic| RULE.finding(diagnostic, cluster)).collect();
     allowances.apply(&mut findings);
     findings.into_iter().flat_map(|finding| finding.diagnostic.subjects).collect()
 }

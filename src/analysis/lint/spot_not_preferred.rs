@@ -55,7 +55,7 @@ fn by_markets(case: &Case) -> Vec<Diagnostic> {
             Diagnostic::note(format!("the On-Demand {groups} {names} {relation} the Spot group {}", quote(spot.id)));
         Some(Diagnostic { subjects, ..note.at(spot.priority_place()).help(HELP) })
     };
-    let kinds = case.forecasts().iter().map(|own| &own.kind);
+    let kinds = case.forecasts().iter().map(|forecast| &forecast.kind);
     kinds.filter(|kind| matches!(kind.demand, Demand::Ordinary | Demand::Taints(_))).filter_map(outranked).collect()
 }
 

@@ -20,8 +20,9 @@ pub(super) fn of(case: &Case) -> Option<Diagnostic> {
     let desired = cluster.rendered().ok().filter(|_| cluster.manifests_set_priorities() && !case.may_lack_groups)?;
     let desired = Ranking::new(desired.loaded(), case.ranking.groups).ok()?;
     let is_in_manifests = |index: &usize| case.ranking.groups[*index].group.is_some();
-    let places =
-        |own: &Ranking| ranking::places((0..own.groups.len()).filter(is_in_manifests).map(|index| own.rank(index)));
+    let places = |ranked: &Ranking| {
+        ranking::places((0..ranked.groups.len()).filter(is_in_manifests).map(|index| ranked.rank(index)))
+    };
     if places(&desired) == places(&case.ranking) {
         return None;
     }

@@ -57,12 +57,12 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         found.push(finding(&groups[index], "zones", &effect).help("make one group for each zone"));
     }
     for ((index, doubt), all) in workloads {
-        let names = prose::list(all.iter().map(|own| quote(&own.name())), 5);
+        let names = prose::list(all.iter().map(|demand| quote(&demand.name())), 5);
         let note = Diagnostic::note(format!(
             "for {names}, the template of {} differs from its nodes: {doubt}",
             quote(groups[index].id)
         ));
-        let subjects = all.iter().map(|own| format!("{} {}", groups[index].id, own.name())).collect();
+        let subjects = all.iter().map(|demand| format!("{} {}", groups[index].id, demand.name())).collect();
         let help = format!(
             "keep a node in it with `minSize`, or describe its nodes in `cloudLabels` that start with {TEMPLATE_TAGS}"
         );

@@ -36,7 +36,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     };
 
     let is_subject =
-        |written: &&Written| case.subject.configmap.is_some_and(|own| std::ptr::eq(own, &written.configmap));
+        |written: &&Written| case.subject.configmap.is_some_and(|judged| std::ptr::eq(judged, &written.configmap));
     let is_shared =
         !unmatched.is_empty() && case.cluster.written.iter().find(is_subject).is_some_and(|written| written.is_shared);
     let describe = |(index, entry): (usize, &Entry)| {

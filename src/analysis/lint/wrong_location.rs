@@ -54,14 +54,14 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             }),
         }
     }));
-    found.extend(configmap.namespace().filter(|own| own.value != namespace).map(|own| {
+    found.extend(configmap.namespace().filter(|actual| actual.value != namespace).map(|actual| {
         Diagnostic::error(format!(
             "the autoscaler looks in the namespace {namespace}, so it will never see a ConfigMap in {}",
-            quote(&own.value)
+            quote(&actual.value)
         ))
-        .at(own.place.clone())
+        .at(actual.place.clone())
         .about("namespace")
-        .help(format!("move it to {namespace}; if the autoscaler runs here, pass --namespace {}", own.value))
+        .help(format!("move it to {namespace}; if the autoscaler runs here, pass --namespace {}", actual.value))
     }));
     found
 }

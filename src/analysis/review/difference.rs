@@ -87,7 +87,11 @@ impl Difference {
         let (before, after) = (base.effects(), head.effects());
         let pods = pods(base.answers(&before, &after), head.answers(&after, &before));
         let fleets = [&base, &head].map(|state| {
-            state.cluster.as_ref().filter(|own| !own.lacks_manifests()).and_then(|own| own.fleet.as_ref())
+            state
+                .cluster
+                .as_ref()
+                .filter(|cluster| !cluster.lacks_manifests())
+                .and_then(|cluster| cluster.fleet.as_ref())
         });
         let fields = if let [Some(base), Some(head)] = fleets { comparer.changes(base, head) } else { Vec::new() };
         let mut unjudged = lacking(&after.unjudged, &before.unjudged);
@@ -98,14 +102,17 @@ impl Difference {
             (Some(Ok(())), Some(Err(reason))) => Some(reason.clone()),
             // An autoscaler that is left without its ConfigMap has nothing to judge.
             (Some(Ok(())), None)
-                if head.cluster.as_ref().is_some_and(|own| !own.has_priorities() && own.gaps.is_empty()) =>
+                if head
+                    .cluster
+                    .as_ref()
+                    .is_some_and(|cluster| !cluster.has_priorities() && cluster.gaps.is_empty()) =>
             {
                 Some("the ConfigMap is gone".to_owned())
             }
             _ => None,
         };
         let has_grave_finding = head.findings.iter().any(|finding| finding.diagnostic.severity >= fail_on);
-        let mut own = Self {
+        let mut difference = Self {
             name,
             status: Status::Changed,
             is_worse: has_grave_finding
@@ -127,21 +134,25 @@ impl Difference {
             base_error: base.errors.into_iter().next(),
         };
         let changes = [
-            own.fields.len(),
-            own.groups.len(),
-            own.pods.len(),
-            own.settings.len(),
-            own.new_findings.len(),
-            own.fixed_findings.len(),
+            difference.fields.len(),
+            difference.groups.len(),
+            difference.pods.len(),
+            difference.settings.len(),
+            difference.new_findings.len(),
+            difference.fixed_findings.len(),
         ];
-        if !own.errors.is_empty() || !own.unjudged.is_empty() {
-            own.status = Status::Error;
+        if !difference.errors.is_empty() || !difference.unjudged.is_empty() {
+            difference.status = Status::Error;
         } else if is_added || is_removed {
-            own.status = if is_added { Status::Added } else { Status::Removed };
-        } else if changes == [0; 6] && !own.patterns_change && !own.is_worse && own.base_error.is_none() {
-            own.status = Status::Unchanged;
+            difference.status = if is_added { Status::Added } else { Status::Removed };
+        } else if changes == [0; 6]
+            && !difference.patterns_change
+            && !difference.is_worse
+            && difference.base_error.is_none()
+        {
+            difference.status = Status::Unchanged;
         }
-        own
+        difference
     }
 }
 
@@ -153,8 +164,8 @@ impl State {
             .unwrap_or_default()
     }
 
-    fn answers(&mut self, own: &Effects, other: &Effects) -> IndexMap<Key, Answer> {
-        let answers = self.cluster.as_ref().map(|cluster| effects::answers(cluster, own, other));
+    fn answers(&mut self, effects: &Effects, other: &Effects) -> IndexMap<Key, Answer> {
+        let answers = self.cluster.as_ref().map(|cluster| effects::answers(cluster, effects, other));
         answers.and_then(|answers| answers.map_err(|error| self.errors.push(error)).ok()).unwrap_or_default()
     }
 
@@ -163,7 +174,7 @@ impl State {
         let manifests =
             cluster.fleet.iter().flat_map(|fleet| fleet.groups.iter().map(|group| &group.place).chain([&fleet.place]));
         manifests
-            .chain(cluster.written.iter().map(|own| &own.configmap.place))
+            .chain(cluster.written.iter().map(|written| &written.configmap.place))
             .map(|place| place.source.name.clone())
             .collect()
     }
@@ -202,8 +213,8 @@ fn pods(mut base: IndexMap<Key, Answer>, head: IndexMap<Key, Answer>) -> Vec<Pai
 }
 
 /// The names of the files whose text the other side lacks. A file that only moved is the same file.
-fn lacking(own: &[Arc<Source>], other: &[Arc<Source>]) -> Vec<String> {
+fn lacking(these: &[Arc<Source>], other: &[Arc<Source>]) -> Vec<String> {
     let known: HashSet<&str> = other.iter().map(|source| source.text.as_str()).collect();
-    let changed = own.iter().filter(|source| !known.contains(source.text.as_str()));
+    let changed = these.iter().filter(|source| !known.contains(source.text.as_str()));
     Vec::from_iter(changed.map(|source| source.name.clone()).collect::<BTreeSet<String>>())
 }

@@ -88,15 +88,15 @@ fn in_effect(cluster: &Cluster) -> Result<Option<Subject<'_>>> {
 }
 
 /// For a cluster's own kinds of pod and those of the other side. A pool that it lacks altogether gets no answer.
-pub(super) fn answers(cluster: &Cluster, own: &Effects, other: &Effects) -> Result<IndexMap<Key, Answer>> {
+pub(super) fn answers(cluster: &Cluster, effects: &Effects, other: &Effects) -> Result<IndexMap<Key, Answer>> {
     let (groups, mut answers) = (cluster.groups()?, IndexMap::new());
     let Some(subject) = in_effect(cluster)?.filter(|_| !groups.is_empty()) else { return Ok(answers) };
     let ranking = Ranking::new(subject.deciding(), &groups)?;
     let kinds = Kinds::new(&ranking, subject.autoscaler, &cluster.pods);
-    let known = BTreeSet::from_iter(&own.demands);
+    let known = BTreeSet::from_iter(&effects.demands);
     let has_pool = |demand: &Demand| *demand == Demand::Ordinary || !kinds.suited(demand).is_empty();
     let others = other.demands.iter().filter(|demand| !known.contains(demand) && has_pool(demand.pods()));
-    let all = own.demands.iter().chain(others).map(|demand| kinds.of(demand)).collect();
+    let all = effects.demands.iter().chain(others).map(|demand| kinds.of(demand)).collect();
     for forecast in Outage::of_spot(subject.autoscaler).forecasts(all, &ranking, &subject) {
         let mut key = (forecast.kind.demand.name(), forecast.kind.demand.pods().is_given(), 0);
         while answers.contains_key(&key) {
@@ -145,8 +145,9 @@ impl Answer {
     }
 
     pub(super) fn is_same(&self, other: &Self) -> bool {
-        let gist =
-            |own: &Self| (own.outcome.verdict, own.outcome.times, own.priorities_decide, own.has_unseen_fallback);
+        let gist = |answer: &Self| {
+            (answer.outcome.verdict, answer.outcome.times, answer.priorities_decide, answer.has_unseen_fallback)
+        };
         (&self.first_choice, &self.markets, gist(self)) == (&other.first_choice, &other.markets, gist(other))
     }
 }

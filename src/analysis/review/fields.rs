@@ -37,7 +37,7 @@ impl Comparer {
             match (base.get(name), head.get(name)) {
                 (Some((_, then)), Some((id, now))) => changes.extend(self.between(id, then, now)),
                 (then, now) => changes.extend(then.or(now).map(|&(id, place)| {
-                    let [base, head] = [then, now].map(|own| own.map(|_| name.unwrap_or(id).into()));
+                    let [base, head] = [then, now].map(|place| place.map(|_| name.unwrap_or(id).into()));
                     FieldChange { id: id.to_owned(), field: NAME, base, head, place: place.clone() }
                 })),
             }
@@ -62,8 +62,8 @@ impl Comparer {
                 .unwrap_or_default()
         });
         let change = |&field: &&'static str| {
-            let [base, head] = [&before, &after].map(|fields| fields.get(field).map(|own| own.value.clone()));
-            let place = after.get(field).map_or(now, |own| &own.place).clone();
+            let [base, head] = [&before, &after].map(|fields| fields.get(field).map(|entry| entry.value.clone()));
+            let place = after.get(field).map_or(now, |entry| &entry.place).clone();
             (base != head).then(|| FieldChange { id: id.to_owned(), field, base, head, place })
         };
         BTreeSet::from_iter(before.keys().chain(after.keys())).into_iter().filter_map(change).collect()

@@ -51,8 +51,8 @@ impl Review {
         fail_on: Severity,
     ) -> Self {
         let mut known: HashMap<String, Vec<Silencer>> = HashMap::new();
-        old.into_iter().for_each(|own| known.entry(own.what.clone()).or_default().push(own));
-        silencers.retain(|own| known.get_mut(&own.what).and_then(Vec::pop).is_none());
+        old.into_iter().for_each(|silencer| known.entry(silencer.what.clone()).or_default().push(silencer));
+        silencers.retain(|silencer| known.get_mut(&silencer.what).and_then(Vec::pop).is_none());
         follow_renames(&mut base, &head);
         findings::drop_common(&mut base, &mut head);
         // A broken file that names no cluster may be that of any cluster that seems to be missing.
@@ -85,19 +85,21 @@ impl Review {
 
     /// Each under the clusters whose line it is, else under those that change, else under all.
     fn list(&mut self, silencers: &[Silencer]) {
-        let changed: Vec<bool> = self.clusters.iter().map(|own| own.status != Status::Unchanged).collect();
+        let changed: Vec<bool> =
+            self.clusters.iter().map(|difference| difference.status != Status::Unchanged).collect();
         for Silencer { what, file, cluster } in silencers {
             let owns: Vec<bool> = self
                 .clusters
                 .iter()
-                .map(|own| own.files.contains(file) || (cluster.is_some() && own.name == *cluster))
+                .map(|difference| difference.files.contains(file) || (cluster.is_some() && difference.name == *cluster))
                 .collect();
             let chosen = [&owns, &changed].into_iter().find(|chosen| chosen.contains(&true));
-            for (_, own) in
+            for (_, difference) in
                 self.clusters.iter_mut().enumerate().filter(|(index, _)| chosen.is_none_or(|chosen| chosen[*index]))
             {
-                own.silenced.push(format!("{file} now {what}"));
-                own.status = if own.status == Status::Unchanged { Status::Changed } else { own.status };
+                difference.silenced.push(format!("{file} now {what}"));
+                difference.status =
+                    if difference.status == Status::Unchanged { Status::Changed } else { difference.status };
             }
         }
     }

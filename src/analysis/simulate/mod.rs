@@ -136,9 +136,9 @@ impl Outage<'_> {
             Forecast { fitting, kind, first_choice, failing, working, shape, outcome, hazard, is_distinct: true }
         };
         let mut all: Vec<Forecast> = kinds.into_iter().map(forecast).collect();
-        let ordinary = all.iter().find(|own| own.kind.demand == Demand::Ordinary).map(Forecast::gist);
-        for own in all.iter_mut().filter(|own| own.kind.demand.is_placement()) {
-            own.is_distinct = Some(own.gist()) != ordinary;
+        let ordinary = all.iter().find(|forecast| forecast.kind.demand == Demand::Ordinary).map(Forecast::gist);
+        for forecast in all.iter_mut().filter(|forecast| forecast.kind.demand.is_placement()) {
+            forecast.is_distinct = Some(forecast.gist()) != ordinary;
         }
         all
     }
@@ -188,7 +188,7 @@ impl<'a> Forecast<'a> {
         let mut sound = self.fitting.iter().filter(|group| group.can_grow() && !(outage.is_unavailable)(group));
         let mut outcome = Outcome::of(&shape, &outage.timing, outage.seed);
         // A similar group that works gets a node at once, but only if there are more pods than the others take.
-        if first.len() == 1 && sound.any(|group| likeness(group).is_some_and(|own| first.contains(&own))) {
+        if first.len() == 1 && sound.any(|group| likeness(group).is_some_and(|alike| first.contains(&alike))) {
             outcome.times.iter_mut().for_each(|times| times.min = Duration::ZERO);
             outcome.verdict = outcome.verdict.min(Verdict::Sometimes);
         }

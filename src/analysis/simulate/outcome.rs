@@ -54,13 +54,14 @@ impl Outcome {
         paces.dedup();
         let all: Vec<Self> =
             paces.into_iter().map(|pace| at_one_pace(shape, &Clock::new(timing, pace), seed)).collect();
-        let verdict = match (all.iter().map(|own| own.verdict).min(), all.iter().map(|own| own.verdict).max()) {
-            (_, Some(Verdict::Always)) => Verdict::Always,
-            (Some(verdict @ (Verdict::Never | Verdict::Undecided)), _) => verdict,
-            _ => Verdict::Sometimes,
-        };
-        let widened = |all: Times, own: Times| Times { min: all.min.min(own.min), max: all.max.max(own.max), ..all };
-        Self { verdict, times: all.iter().filter_map(|own| own.times).reduce(widened), typical: all[0].typical }
+        let verdict =
+            match (all.iter().map(|outcome| outcome.verdict).min(), all.iter().map(|outcome| outcome.verdict).max()) {
+                (_, Some(Verdict::Always)) => Verdict::Always,
+                (Some(verdict @ (Verdict::Never | Verdict::Undecided)), _) => verdict,
+                _ => Verdict::Sometimes,
+            };
+        let widened = |all: Times, next: Times| Times { min: all.min.min(next.min), max: all.max.max(next.max), ..all };
+        Self { verdict, times: all.iter().filter_map(|outcome| outcome.times).reduce(widened), typical: all[0].typical }
     }
 
     /// Does it fall back for sure, and in time?

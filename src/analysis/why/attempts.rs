@@ -90,7 +90,7 @@ impl Attempts {
     pub fn begin(&mut self, group: &Id, time: Option<Timestamp>, evidence: &Arc<Evidence>, alongside: bool) {
         let number = self.dropped + self.list.len();
         let previous = self.latest.insert(Arc::clone(group), number);
-        let joined = previous.filter(|&own| self.shows_successes && self.get(own).is_some_and(Attempt::is_open));
+        let joined = previous.filter(|&number| self.shows_successes && self.get(number).is_some_and(Attempt::is_open));
         let is_prompt = |failure: &Failure| between(failure.time, time).is_none_or(|gap| gap <= LONGEST_PAUSE);
         let answered = self.unanswered.take().filter(is_prompt).map(|failure| failure.streak);
         let sibling = if alongside { number.checked_sub(1) } else { joined };
@@ -131,7 +131,7 @@ impl Attempts {
     /// The autoscaler joins a group's open requests into one, so its outcome is that of them all.
     pub fn end(&mut self, group: &Id, outcome: Outcome, evidence: &Arc<Evidence>) {
         let mut next = self.latest.get(group).copied();
-        while let Some(attempt) = next.and_then(|number| self.get_mut(number)).filter(|own| own.is_open()) {
+        while let Some(attempt) = next.and_then(|number| self.get_mut(number)).filter(|attempt| attempt.is_open()) {
             (attempt.outcome, attempt.ending) = (outcome, Some(Arc::clone(evidence)));
             next = attempt.joined;
         }

@@ -175,7 +175,7 @@ impl Grounds<'_> {
         if reasons.is_empty() {
             String::new()
         } else {
-            format!(" AWS says {}.", prose::list(reasons.iter().map(|own| format!("`{own}`")), MOST_NAMED))
+            format!(" AWS says {}.", prose::list(reasons.iter().map(|reason| format!("`{reason}`")), MOST_NAMED))
         }
     }
 
@@ -204,22 +204,22 @@ impl Grounds<'_> {
             "Put `priority` first in the autoscaler's --expander; with kops, that is spec.clusterAutoscaler.expander.";
         const APPLY: &str =
             "Apply the ConfigMap cluster-autoscaler-priority-expander in the autoscaler's own namespace.";
-        let unranked = self.seen(&Sign::Unranked).map(|own| own.evidence.clone());
+        let unranked = self.seen(&Sign::Unranked).map(|sighting| sighting.evidence.clone());
         let has_unmatched = self.record.signs.keys().any(|sign| matches!(sign, Sign::Unmatched(_)));
-        let (cause, help, lines) = if let Some(own) = self.seen(&Sign::OtherExpander) {
-            (format!("its expanders are {}", prose::quote(&own.detail)), SET_EXPANDER, own.evidence.clone())
-        } else if let Some(own) = self.seen(&Sign::Forbidden) {
+        let (cause, help, lines) = if let Some(sighting) = self.seen(&Sign::OtherExpander) {
+            (format!("its expanders are {}", prose::quote(&sighting.detail)), SET_EXPANDER, sighting.evidence.clone())
+        } else if let Some(sighting) = self.seen(&Sign::Forbidden) {
             let help = "Let its service account list and watch ConfigMaps in its own namespace.";
-            ("it may not read ConfigMaps".to_owned(), help, own.evidence.clone())
+            ("it may not read ConfigMaps".to_owned(), help, sighting.evidence.clone())
         } else if let Some(reason) = self.autoscaler.why_surely_unused().filter(|_| !self.record.shows_expander_at_work)
         {
             let setting = reason.place.iter().map(|place| line_at(place, place.line().text()));
             (reason.to_string(), SET_EXPANDER, setting.chain(unranked.into_iter().flatten()).collect())
         } else if self.live().is_some_and(|live| live.configmap.is_none()) {
             ("the cluster has no priority ConfigMap".to_owned(), APPLY, unranked.unwrap_or_default())
-        } else if let Some(own) = self.seen(&Sign::NoneRanked).filter(|_| !has_unmatched) {
+        } else if let Some(sighting) = self.seen(&Sign::NoneRanked).filter(|_| !has_unmatched) {
             let help = "Give the groups priorities of 0 or more; `kops-priority explain` shows what each has.";
-            ("no candidate had a priority that can win".to_owned(), help, own.evidence.clone())
+            ("no candidate had a priority that can win".to_owned(), help, sighting.evidence.clone())
         } else {
             let cause = "it chose a group with no word from the priority expander, so the ConfigMap is missing or another expander decides";
             let help = "Run `kops-priority check --fetch`, which tells which of the two it is. If the log is an excerpt, the expander's lines may only have been left out.";
@@ -322,13 +322,14 @@ impl Grounds<'_> {
     fn sequel(&self, failed: &Support) -> String {
         let Some(first) = self.attempts.iter().position(Attempt::has_failed) else { return String::new() };
         let streaks: HashSet<usize> =
-            self.attempts.iter().filter(|own| own.has_failed()).map(|own| own.streak).collect();
-        let mut others = self.attempts[first..].iter().filter(|own| !failed.groups.contains(&own.group)).peekable();
+            self.attempts.iter().filter(|attempt| attempt.has_failed()).map(|attempt| attempt.streak).collect();
+        let mut others =
+            self.attempts[first..].iter().filter(|attempt| !failed.groups.contains(&attempt.group)).peekable();
         if others.peek().is_none() {
             return " The input shows no attempt on another group after that.".to_owned();
         }
-        let next = others.find(|own| streaks.contains(&own.streak));
-        next.map(|own| format!(" Then {} was tried.", own.group)).unwrap_or_default()
+        let next = others.find(|attempt| streaks.contains(&attempt.streak));
+        next.map(|attempt| format!(" Then {} was tried.", attempt.group)).unwrap_or_default()
     }
 
     /// The groups that had this obstacle when they would have been chosen, and what happened instead.
@@ -343,7 +344,7 @@ impl Grounds<'_> {
                 }
             }
         }
-        support.show(self.seen(&Sign::NotTriggered(wanted)).map_or(&[], |own| &own.evidence));
+        support.show(self.seen(&Sign::NotTriggered(wanted)).map_or(&[], |sighting| &sighting.evidence));
         let instead = if winners.is_empty() {
             "no group could take the pods".to_owned()
         } else {
@@ -394,7 +395,7 @@ impl Grounds<'_> {
         // Old versions say this of groups that do match.
         let is_trusted = |group: &Id| !self.record.is_of_unknown_version() || self.order.priority(group).is_none();
         let (support, _) = self.support(|sign| {
-            if let Sign::Unmatched(group) = sign { Some(group).filter(|own| is_trusted(own)) } else { None }
+            if let Sign::Unmatched(group) = sign { Some(group).filter(|id| is_trusted(id)) } else { None }
         })?;
         let effect = match self.seen(&Sign::NoneRanked) {
             Some(_) => "When no candidate had a priority, the autoscaler chose without them.",

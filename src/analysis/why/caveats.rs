@@ -37,7 +37,7 @@ impl Grounds<'_> {
     pub fn doubts(&self) -> Vec<String> {
         let at = |sign: Sign| {
             self.seen(&sign)
-                .map(|own| &own.evidence[0])
+                .map(|sighting| &sighting.evidence[0])
                 .map(|line| format!("{}:{}, {},", line.file, line.line, prose::quote(&line.text)))
         };
         let structured = at(Sign::Structured).map(|line| format!("The log has a wording that we do not know: {line} has the form of versions after 1.36. Give the autoscaler's events, which keep their wording."));
@@ -60,7 +60,7 @@ impl Grounds<'_> {
         (!errors.is_empty()).then(|| {
             format!(
                 "Errors that we have no name for: {}.",
-                prose::list(errors.iter().map(|own| own.quoted()), MOST_NAMED)
+                prose::list(errors.iter().map(|error| error.quoted()), MOST_NAMED)
             )
         })
     }
@@ -82,9 +82,9 @@ impl Grounds<'_> {
     fn other_pods(&self, causes: &[Cause]) -> Option<String> {
         let groups = causes
             .iter()
-            .filter(|own| matches!(own.kind, Kind::AtMaxSize | Kind::DoesNotFit))
-            .flat_map(|own| &own.groups);
-        let unknown = groups.filter(|id| self.order.group(id).is_none_or(|own| own.nodes.is_none()));
+            .filter(|cause| matches!(cause.kind, Kind::AtMaxSize | Kind::DoesNotFit))
+            .flat_map(|cause| &cause.groups);
+        let unknown = groups.filter(|id| self.order.group(id).is_none_or(|group| group.nodes.is_none()));
         naming(
             "Perhaps meant for other pods, which the manifests and --pod would tell",
             unknown.map(|id| &**id).collect(),

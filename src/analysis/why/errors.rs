@@ -29,7 +29,7 @@ impl Errors {
     /// `scan` is the number of scans so far.
     pub fn add(&mut self, gravity: Gravity, line: &Arc<Evidence>, scan: u64) {
         // Ids, addresses and times differ between two errors of a kind.
-        let words = line.text.split(' ').filter(|word| !word.contains(|own: char| own.is_ascii_digit()));
+        let words = line.text.split(' ').filter(|word| !word.contains(|character: char| character.is_ascii_digit()));
         let kind = if self.0.len() < MOST_KINDS { words.take(12).collect() } else { format!("{gravity:?}") };
         let new =
             || Error { first: Arc::clone(line), count: 0, gravity, scans: 0, last_scan: 0, run: 0, longest_run: 0 };
@@ -49,11 +49,13 @@ impl Errors {
     /// Those that show that the autoscaler fails, and the others. Each list has the gravest and commonest first.
     pub fn split(&self, scans: u64, has_success: bool) -> (Vec<&Error>, Vec<&Error>) {
         let mut all: Vec<&Error> = self.0.values().collect();
-        all.sort_by_key(|own| std::cmp::Reverse((own.gravity, own.count)));
-        all.into_iter().partition(|own| match own.gravity {
+        all.sort_by_key(|error| std::cmp::Reverse((error.gravity, error.count)));
+        all.into_iter().partition(|error| match error.gravity {
             Gravity::Fatal => true,
-            Gravity::EndsScan => own.longest_run > 1 || own.last_scan == scans,
-            Gravity::Unknown => !has_success && own.longest_run >= STEADY.min(scans.max(2)) && own.scans * 2 >= scans,
+            Gravity::EndsScan => error.longest_run > 1 || error.last_scan == scans,
+            Gravity::Unknown => {
+                !has_success && error.longest_run >= STEADY.min(scans.max(2)) && error.scans * 2 >= scans
+            }
         })
     }
 }

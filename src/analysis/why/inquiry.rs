@@ -188,13 +188,14 @@ impl Inquiry {
 fn set_aside_if_foreign(cluster: &mut Cluster, named: &[ListedGroup]) -> Result<Option<String>> {
     let known: HashSet<&str> = candidate::candidates(cluster.fleet.as_ref(), named)?
         .iter()
-        .filter(|own| own.group.is_some())
-        .map(|own| own.id)
+        .filter(|group| group.group.is_some())
+        .map(|group| group.id)
         .collect();
-    let is_foreign = !known.is_empty() && !named.is_empty() && named.iter().all(|own| !known.contains(own.id.as_str()));
+    let is_foreign =
+        !known.is_empty() && !named.is_empty() && named.iter().all(|group| !known.contains(group.id.as_str()));
     let Some(fleet) = cluster.fleet.take_if(|_| is_foreign) else { return Ok(None) };
     (cluster.name, cluster.autoscaler) = (None, Autoscaler::default());
-    let names = prose::list(named.iter().map(|own| &own.id), 3);
+    let names = prose::list(named.iter().map(|group| &group.id), 3);
     Ok(Some(format!(
         "The manifests are of another cluster, {}, and are left aside: none of their groups is among {names}.",
         fleet.name

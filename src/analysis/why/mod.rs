@@ -85,7 +85,7 @@ impl<'a> Account<'a> {
     ) -> Result<Self> {
         let (groups, no_tiers) = (cluster.groups()?, Priorities::default());
         let ranking = Ranking::new(subject.map_or(&no_tiers, Subject::loaded), &groups)?;
-        let autoscaler = subject.map_or(&cluster.autoscaler, |own| own.autoscaler);
+        let autoscaler = subject.map_or(&cluster.autoscaler, |subject| subject.autoscaler);
         let order = &Order::new(&ranking, autoscaler, &cluster.pods);
         let mut attempts: Vec<Attempt> = mem::take(&mut record.attempts.list).into();
         if attempts.iter().all(|attempt| attempt.time.is_some()) {

@@ -80,7 +80,7 @@ impl<'a> Order<'a> {
             return Some(false);
         }
         let Choice::Group(winner) = instead? else { return Some(true) };
-        let has_other_machines = self.has_gpus(id).zip(self.has_gpus(winner)).is_some_and(|(own, other)| own != other);
+        let has_other_machines = self.has_gpus(id).zip(self.has_gpus(winner)).is_some_and(|(one, other)| one != other);
         let is_for_other_pods = match obstacle {
             _ if !self.pods.is_empty() => false,
             // A taint on the preferred group may be the very mistake.
@@ -102,7 +102,8 @@ impl<'a> Order<'a> {
 
     /// Such a group is always at its maximum size.
     fn is_fixed(&self, id: &str) -> bool {
-        let has_one_size = self.group(id).is_some_and(|own| own.size.max > Some(0) && own.size.min == own.size.max);
+        let has_one_size =
+            self.group(id).is_some_and(|group| group.size.max > Some(0) && group.size.min == group.size.max);
         has_one_size || id.contains(".masters.") || id.contains("control-plane")
     }
 

@@ -195,7 +195,7 @@ impl Record {
             }
             Fact::Succeeded(group) => self.attempts.end(&group, Outcome::Succeeded, &line),
             Fact::TimedOut(group, length) => {
-                let longest = length.map_or(LONGEST_ATTEMPT, |own| own.saturating_add(Duration::from_mins(1)));
+                let longest = length.map_or(LONGEST_ATTEMPT, |waited| waited.saturating_add(Duration::from_mins(1)));
                 if self.attempts.fail(&group, Outcome::TimedOut, &line, longest).is_none() {
                     let start = line.time.zip(length).and_then(|(end, length)| end.checked_sub(length).ok());
                     self.attempts.begin(&group, start, &line, false);

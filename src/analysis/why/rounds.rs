@@ -66,7 +66,7 @@ impl Remedies {
     /// `None` unless the log shows when the attempts were made.
     pub fn new(rounds: &Rounds, attempts: &[Attempt], record: &Record, autoscaler: &Autoscaler) -> Option<Self> {
         let failed: Vec<&Attempt> =
-            attempts.iter().filter(|own| own.has_failed() && rounds.groups.contains(&own.group)).collect();
+            attempts.iter().filter(|attempt| attempt.has_failed() && rounds.groups.contains(&attempt.group)).collect();
         let (failing, timing) = (rounds.groups.len(), timing(&failed, record, autoscaler)?);
         let what_ifs = simulate::what_ifs(&Shape { failing: vec![failing, 0], working: 1 }, 1, &timing, DEFAULT_SEED);
         Some(Self { what_ifs, failing, timing })
@@ -83,15 +83,15 @@ fn timing(failed: &[&Attempt], record: &Record, autoscaler: &Autoscaler) -> Opti
     let scans =
         |time: Duration| Duration::from_nanos_u128(time.as_nanos() - time.as_nanos() % scan_interval.as_nanos());
 
-    let timeouts = failed.iter().filter(|own| own.outcome == Outcome::TimedOut);
-    let timeout = timeouts.filter_map(|own| own.length()).min().map(scans).filter(|time| !time.is_zero());
-    let mut lengths: Vec<Duration> = failed.iter().filter_map(|own| own.length()).collect();
+    let timeouts = failed.iter().filter(|attempt| attempt.outcome == Outcome::TimedOut);
+    let timeout = timeouts.filter_map(|attempt| attempt.length()).min().map(scans).filter(|time| !time.is_zero());
+    let mut lengths: Vec<Duration> = failed.iter().filter_map(|attempt| attempt.length()).collect();
     lengths.sort();
     let usual = scans(*lengths.get(lengths.len() / 2)?);
     let provision_time = timeout.unwrap_or(known.provision_time.max(usual));
 
     let mut backoffs: Vec<(&Id, Duration)> =
-        failed.iter().filter_map(|own| Some((&own.group, seconds(own.backoff?)))).collect();
+        failed.iter().filter_map(|attempt| Some((&attempt.group, seconds(attempt.backoff?)))).collect();
     backoffs.sort_by_key(|(group, _)| *group);
     let lengths = || backoffs.iter().map(|(_, length)| *length).filter(|length| !length.is_zero());
     // A group's backoff doubles until it reaches the most.

@@ -14,16 +14,18 @@ const MOST_QUOTED: usize = 3;
 impl Grounds<'_> {
     /// The errors that show that it fails, and the others.
     pub(super) fn errors(&self) -> (Vec<&Error>, Vec<&Error>) {
-        self.record.errors.split(self.record.scans, self.attempts.iter().any(|own| own.outcome == Outcome::Succeeded))
+        self.record
+            .errors
+            .split(self.record.scans, self.attempts.iter().any(|attempt| attempt.outcome == Outcome::Succeeded))
     }
 
     pub(super) fn autoscaler_failing(&self) -> Option<Cause> {
         let (errors, _) = self.errors();
         let what = if errors.first()?.is_fatal() { "died" } else { "meets an error in its scans" };
         let message =
-            format!("The autoscaler {what}: {}.", prose::list(errors.iter().map(|own| own.quoted()), MOST_QUOTED));
+            format!("The autoscaler {what}: {}.", prose::list(errors.iter().map(|error| error.quoted()), MOST_QUOTED));
         let help = "Mend this first, as no priority helps while it lasts. A refusal by the cloud is most often for its role, a quota or capacity.";
-        Some(Support::of(errors.iter().take(MOST_QUOTED).map(|own| Arc::clone(&own.first))).into_cause(
+        Some(Support::of(errors.iter().take(MOST_QUOTED).map(|error| Arc::clone(&error.first))).into_cause(
             Kind::AutoscalerFailing,
             message,
             help,
@@ -50,7 +52,7 @@ impl Grounds<'_> {
         let knows_some = |sign: &Sign| matches!(sign, Sign::NotTriggered(_) | Sign::Limited);
         if !self.record.groups().is_empty()
             || self.record.signs.keys().any(knows_some)
-            || self.status.iter().any(|own| own.state.is_some())
+            || self.status.iter().any(|group| group.state.is_some())
         {
             return None;
         }

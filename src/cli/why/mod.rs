@@ -83,7 +83,7 @@ fn load(Why { input, settings, .. }: &Why, paths: &[PathBuf]) -> Result<(Assembl
         others.extend((!holds_nothing_else).then_some(file));
     }
     walked.files = others;
-    let is_at_top = |path: &&PathBuf| path.parent().is_some_and(|parent| paths.iter().any(|own| own == parent));
+    let is_at_top = |path: &&PathBuf| path.parent().is_some_and(|parent| paths.iter().any(|given| given == parent));
     let mut logs: Vec<PathBuf> =
         walked.unrelated.iter().filter(is_at_top).filter(|path| is_log(path)).cloned().collect();
     logs.sort();
@@ -116,7 +116,7 @@ fn answer(
     let findings = findings(&cluster, &arguments.input.allowances(arguments.input.project()))?;
     let reading = inquiry.finish(&mut cluster)?;
 
-    let subject = cluster.in_effect()?.map(|own| judged::with_remarks(own, &cluster, remarks)).transpose()?;
+    let subject = cluster.in_effect()?.map(|subject| judged::with_remarks(subject, &cluster, remarks)).transpose()?;
     let mut account = Account::new(reading, &cluster, subject.as_ref())?;
     account.caveats.extend(findings);
     let report = match arguments.format {

@@ -65,7 +65,10 @@ impl Release {
             |layer: &Layer| matches!(layer, Layer::Inline(values) if values.has_priorities() || values.has_expander());
         layers.splice(
             ..0,
-            chart.located().filter(|own| chart.name == "path" || own.value.contains('/')).map(Layer::OfChart),
+            chart
+                .located()
+                .filter(|reference| chart.name == "path" || reference.value.contains('/'))
+                .map(Layer::OfChart),
         );
         Self {
             place: chart.place(),
@@ -170,7 +173,7 @@ fn argo(source: Field, namespace: Field) -> Result<Release> {
     let mut layers: Vec<Layer> = helm.get("valueFiles").items().filter_map(Field::located).map(file).collect();
     // Beside `valuesObject`, Argo CD ignores `values`.
     layers.extend(Layer::inline(
-        Some(helm.get("valuesObject")).filter(|own| own.has_key()).unwrap_or(helm.get("values")),
+        Some(helm.get("valuesObject")).filter(|field| field.has_key()).unwrap_or(helm.get("values")),
     )?);
     layers.extend(Layer::parameters(helm.get("parameters")).chain(Layer::unread(helm, &["fileParameters"])));
     let chart = if path.has_key() { path } else { source.get("chart") };

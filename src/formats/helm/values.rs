@@ -86,7 +86,7 @@ impl Values {
         let is_only_a_tag = !root.source.is_found() && values.entries().count() == 1 && image.entries().count() == 1;
         let has_version = image.get("tag").text().is_some_and(|tag| Version::of_tag(tag).minor() >= Some(14));
         let is_telling = |flag: Flag| {
-            flags::followed().any(|own| own == flag.name)
+            flags::followed().any(|known| known == flag.name)
                 && !["namespace", "cloud-provider"].contains(&flag.name.as_str())
         };
         GROUPS.iter().chain(&[KEY]).any(|key| values.get(key).has_key())
@@ -158,7 +158,7 @@ impl Values {
             .map(|value| Located { value, place: field.key_place() });
         let scalar = |name: &'static str| Some((name, name.split('.').fold(values, Field::get).located()?));
         let is_set = |field: Field| field.text().is_some_and(|text| !text.is_empty()) || field.items().next().is_some();
-        let own = Self {
+        let read = Self {
             is_main: GROUPS.iter().any(|key| values.get(key).has_key())
                 || (priorities.is_some() && values.entries().count() > 1),
             priorities,
@@ -182,8 +182,8 @@ impl Values {
             ..Self::empty(root.place())
         };
         Ok(Self {
-            is_nested: (own.has_priorities() || own.has_expander() || own.names_groups).then_some(is_nested),
-            ..own
+            is_nested: (read.has_priorities() || read.has_expander() || read.names_groups).then_some(is_nested),
+            ..read
         })
     }
 
@@ -210,7 +210,7 @@ impl Values {
             let flag = extra_arg(key, value);
             values.extra_args.push(Flag { value: flag.value.map(|text| text.replace("\\,", ",")), ..flag });
         } else if let Some(scalar) = SCALARS.into_iter().find(|scalar| *scalar == name) {
-            values.scalars.extend(value.located().map(|own| (scalar, own)));
+            values.scalars.extend(value.located().map(|located| (scalar, located)));
         } else if name == "autoDiscovery.clusterName" {
             values.cluster_name = value.text().map(str::to_owned);
         } else if name == KEY
@@ -229,17 +229,17 @@ impl Values {
     pub fn overlaid(mut self, later: &Self) -> Self {
         self.priorities = match (self.priorities, later.priorities.clone()) {
             (
-                Some(Located { value: Content::Loaded(own), .. }),
+                Some(Located { value: Content::Loaded(merged), .. }),
                 Some(Located { value: Content::Loaded(other), place }),
-            ) => Some(Located { value: Content::Loaded(own.overlaid(other)), place }),
-            (own, other) => other.or(own),
+            ) => Some(Located { value: Content::Loaded(merged.overlaid(other)), place }),
+            (earlier, other) => other.or(earlier),
         };
-        let is_mixed = self.is_nested.zip(later.is_nested).is_some_and(|(own, other)| own != other);
+        let is_mixed = self.is_nested.zip(later.is_nested).is_some_and(|(earlier, other)| earlier != other);
         let mixed = is_mixed.then(|| Located {
             value: format!("only some of the values are under `{SECTION}`"),
             place: later.place.clone(),
         });
-        self.extra_args.retain(|own| later.extra_args.iter().all(|other| other.name != own.name));
+        self.extra_args.retain(|earlier| later.extra_args.iter().all(|other| other.name != earlier.name));
         self.extra_args.extend(later.extra_args.iter().cloned());
         self.scalars.extend(later.scalars.clone());
         Self {
@@ -263,13 +263,14 @@ impl Values {
             _ => None,
         };
         let flags = self.flags().map(|flag| (flag.name.clone(), flag.value.clone().unwrap_or_default()));
-        let scalars = self.scalars.iter().map(|(name, own)| ((*name).to_owned(), own.value.clone()));
+        let scalars = self.scalars.iter().map(|(name, scalar)| ((*name).to_owned(), scalar.value.clone()));
         flags.chain(tiers).chain(scalars).collect()
     }
 
     pub fn has_priorities(&self) -> bool {
-        self.priorities.as_ref().is_some_and(|own| {
-            own.value.text() != Some("") || matches!(&own.value, Content::Loaded(map) if !map.flaws.is_empty())
+        self.priorities.as_ref().is_some_and(|priorities| {
+            priorities.value.text() != Some("")
+                || matches!(&priorities.value, Content::Loaded(map) if !map.flaws.is_empty())
         })
     }
 
@@ -283,8 +284,8 @@ impl Values {
 
     /// What the chart makes of them in a release's namespace: an autoscaler, and perhaps a ConfigMap.
     pub fn install(&self, namespace: Option<Located<String>>) -> Result<(Autoscaler, Option<ConfigMap>)> {
-        let (layer, text) = (Layer::Helm, |name: &str| self.scalars.get(name).map(|own| own.value.as_str()));
-        let setting = |own: &Located<String>| layer.at(own.place.clone(), own.value.clone());
+        let (layer, text) = (Layer::Helm, |name: &str| self.scalars.get(name).map(|scalar| scalar.value.as_str()));
+        let setting = |given: &Located<String>| layer.at(given.place.clone(), given.value.clone());
         let mut autoscaler = flags::settings(&Vec::from_iter(self.flags().cloned()), layer)?;
         let place = self.priorities.as_ref().map_or(&self.place, |priorities| &priorities.place);
         let replicas = self.scalars.get("replicaCount").map_or(place, |count| &count.place);
@@ -302,8 +303,9 @@ impl Values {
             .get("clusterAPIMode")
             .filter(|mode| mode.value == "kubeconfig-incluster" && text("cloudProvider") == Some("clusterapi"));
         let of_mode = mode.map(|mode| {
-            let own = self.scalars.get("clusterAPIConfigMapsNamespace").filter(|own| !own.value.is_empty());
-            own.map_or_else(|| layer.at(mode.place.clone(), DEFAULT_NAMESPACE.to_owned()), setting)
+            let of_cluster_api =
+                self.scalars.get("clusterAPIConfigMapsNamespace").filter(|namespace| !namespace.value.is_empty());
+            of_cluster_api.map_or_else(|| layer.at(mode.place.clone(), DEFAULT_NAMESPACE.to_owned()), setting)
         });
         autoscaler.namespace = autoscaler.namespace.or(of_mode).or(namespace.as_ref().map(setting));
         autoscaler.chain = autoscaler.chain.or(self.is_main.then(|| layer.at(place.clone(), Chain::Default)));

@@ -101,7 +101,7 @@ impl ClusterNodes {
         let zones_but = |types: &[&str]| -> IndexSet<String> {
             subnets
                 .iter()
-                .filter(|(_, _, own)| own.is_none_or(|own| !types.contains(&own)))
+                .filter(|(_, _, machine)| machine.is_none_or(|machine| !types.contains(&machine)))
                 .map(|(_, zone, _)| (*zone).to_owned())
                 .collect()
         };
@@ -144,7 +144,7 @@ impl ClusterNodes {
         if is_gce {
             nodes.labels.insert(GROUP_LABEL.to_owned(), name.to_owned());
             nodes.template.missing_labels =
-                nodes.labels.keys().filter(|key| labels.iter().all(|own| own.0 != **key)).cloned().collect();
+                nodes.labels.keys().filter(|key| labels.iter().all(|label| label.0 != **key)).cloned().collect();
         }
         nodes.labels.extend(labels);
         if kubelet.has_gvisor || self.kubelet.has_gvisor {
@@ -187,9 +187,10 @@ impl GroupNodes {
             spec.get("gcpProvisioningModel").string()? == Some("SPOT") || (has_price && policy.node().is_none());
         let base = policy.get("onDemandBase").integer()?;
         let by_policy = Market::of_policy(base, policy.get("onDemandAboveBase").integer()?, size.max);
-        let (listed, own) = (policy.get("instances").strings()?, spec.get("machineType").string()?.unwrap_or_default());
+        let (listed, machine_type) =
+            (policy.get("instances").strings()?, spec.get("machineType").string()?.unwrap_or_default());
         let machine_types: Vec<String> =
-            if listed.is_empty() { own.split_terminator(',').map(str::to_owned).collect() } else { listed };
+            if listed.is_empty() { machine_type.split_terminator(',').map(str::to_owned).collect() } else { listed };
         let required = policy.get("instanceRequirements");
         let least = |name: &'static str| amount(required.get(name).get("min")).unwrap_or(0);
         let disk = spec
@@ -208,7 +209,11 @@ impl GroupNodes {
             taints: taints.iter().filter_map(|text| Some((Taint::parse(text)?, text.contains('=')))).collect(),
             labels,
             has_gpu: matches!(
-                machine_types.first().filter(|_| own.is_empty()).map_or(own, String::as_str).as_bytes(),
+                machine_types
+                    .first()
+                    .filter(|_| machine_type.is_empty())
+                    .map_or(machine_type, String::as_str)
+                    .as_bytes(),
                 [b'g' | b'p', b'0'..=b'9' | b'r', ..]
             ),
             nodes: Nodes {

@@ -37,9 +37,8 @@ impl Stamp {
     pub fn time_until(self, text: &str) -> Option<Duration> {
         let (until, offset) = go_time(text)?;
         let length = match self {
-            Self::Header { time, .. } => {
-                Some(time.duration_until(until.time())).map(|own| if own.is_negative() { own + DAY } else { own })
-            }
+            Self::Header { time, .. } => Some(time.duration_until(until.time()))
+                .map(|length| if length.is_negative() { length + DAY } else { length }),
             Self::Exact(time) => offset.to_timestamp(until).ok().map(|until| time.duration_until(until)),
         };
         length?.try_into().ok()
@@ -73,7 +72,10 @@ impl Calendar {
         };
         let in_year =
             |step: i16| Date::new(self.last.year() + step, month, day).ok().map(|date| date.to_datetime(time));
-        self.last = [0, 1, -1].into_iter().filter_map(in_year).min_by_key(|own| own.duration_since(self.last).abs())?;
+        self.last = [0, 1, -1]
+            .into_iter()
+            .filter_map(in_year)
+            .min_by_key(|candidate| candidate.duration_since(self.last).abs())?;
         self.offset.to_timestamp(self.last).ok()
     }
 }
@@ -116,7 +118,7 @@ mod tests {
     use super::*;
 
     fn times(mut calendar: Calendar, prefixes: &[&str]) -> Vec<String> {
-        prefixes.iter().map(|own| calendar.time_of(Stamp::in_prefix(own).unwrap()).unwrap().to_string()).collect()
+        prefixes.iter().map(|prefix| calendar.time_of(Stamp::in_prefix(prefix).unwrap()).unwrap().to_string()).collect()
     }
 
     #[test]

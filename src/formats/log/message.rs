@@ -30,71 +30,77 @@ const COMMON: [&str; 6] = [
 
 /// The phrase by which each message is known. File names and line numbers change with the version.
 const MESSAGES: &[(&str, Reader)] = &[
-    ("Cluster Autoscaler 1.", |own| Some(Fact::Started(Version::of_tag(&format!("1.{}", own.after))))),
-    ("FLAG: --expander=", |own| Some(Fact::Expanders(shortened(own.after.trim_matches('"'))))),
-    ("configmaps is forbidden", |own| own.after.contains("cannot list").then_some(Fact::Forbidden)),
+    ("Cluster Autoscaler 1.", |line| Some(Fact::Started(Version::of_tag(&format!("1.{}", line.after))))),
+    ("FLAG: --expander=", |line| Some(Fact::Expanders(shortened(line.after.trim_matches('"'))))),
+    ("configmaps is forbidden", |line| line.after.contains("cannot list").then_some(Fact::Forbidden)),
     ("Starting main loop", |_| Some(Fact::Scan)),
-    ("Scale up in group ", |own| own.id_before(" finished successfully").map(Fact::Succeeded)),
-    ("Scale-up timed out for node group ", |own| own.timed_out(" after ")),
-    ("Nodes added to group ", |own| own.timed_out(" failed to register within ")),
-    ("Failed adding ", |own| failed(own.after.split_once(" to group ")?.1, " due to ")),
-    ("Scale-up failed for group ", |own| failed(own.after, ": ")),
+    ("Scale up in group ", |line| line.id_before(" finished successfully").map(Fact::Succeeded)),
+    ("Scale-up timed out for node group ", |line| line.timed_out(" after ")),
+    ("Nodes added to group ", |line| line.timed_out(" failed to register within ")),
+    ("Failed adding ", |line| failed(line.after.split_once(" to group ")?.1, " due to ")),
+    ("Scale-up failed for group ", |line| failed(line.after, ": ")),
     ("Disabling scale-up for node group ", backoff),
-    ("Upcoming ", |own| own.after.strip_suffix(" nodes")?.parse::<u32>().ok().map(|_| Fact::Deciding)),
-    (" is not ready for scaleup", |own| {
-        let obstacle = if own.after.starts_with(" - unhealthy") { Obstacle::Unhealthy } else { Obstacle::BackedOff };
-        Some(Fact::PassedOver(id(own.before.rsplit_once("Node group ")?.1)?, obstacle))
+    ("Upcoming ", |line| line.after.strip_suffix(" nodes")?.parse::<u32>().ok().map(|_| Fact::Deciding)),
+    (" is not ready for scaleup", |line| {
+        let obstacle = if line.after.starts_with(" - unhealthy") { Obstacle::Unhealthy } else { Obstacle::BackedOff };
+        Some(Fact::PassedOver(id(line.before.rsplit_once("Node group ")?.1)?, obstacle))
     }),
-    ("Skipping node group ", |own| {
-        let full = own.id_before(" - max size reached").map(|group| Fact::PassedOver(group, Obstacle::Full));
+    ("Skipping node group ", |line| {
+        let full = line.id_before(" - max size reached").map(|group| Fact::PassedOver(group, Obstacle::Full));
         full.or_else(|| {
             ["; maximal limit exceeded", " quota exceeded", "node count limit"]
                 .iter()
-                .any(|words| own.after.contains(words))
+                .any(|words| line.after.contains(words))
                 .then_some(Fact::Limited)
         })
     }),
     ("Max total nodes in cluster reached", |_| Some(Fact::Limited)),
     ("Cluster is not ready for autoscaling", |_| Some(Fact::Limited)),
     ("Cluster is unhealthy", |_| Some(Fact::Limited)),
-    (" can't be scheduled on ", |own| Some(Fact::PassedOver(own.id_before(", predicate")?, Obstacle::DoesNotFit))),
+    (" can't be scheduled on ", |line| Some(Fact::PassedOver(line.id_before(", predicate")?, Obstacle::DoesNotFit))),
     (" other pods similar to ", |_| None),
     ("No expansion options", |_| Some(Fact::NoCandidate)),
-    ("pod didn't trigger scale-up", |own| Some(Fact::NotTriggered(obstacles(own.after)))),
+    ("pod didn't trigger scale-up", |line| Some(Fact::NotTriggered(obstacles(line.after)))),
     ("Successfully loaded priority configuration", |_| Some(Fact::Loaded)),
-    ("Wrong configuration for priority expander: ", |own| Some(Fact::Rejected(reason(own.after)))),
-    ("Wrong configmap for priority expander, ", |own| Some(Fact::Rejected(format!("it {}", reason(own.after))))),
-    ("cannot unmarshal ", |own| Some(Fact::RejectionDetail(format!("cannot unmarshal {}", reason(own.after))))),
-    ("Priority expander: node group ", |own| own.id_before(" not found in priority").map(Fact::Unmatched)),
+    ("Wrong configuration for priority expander: ", |line| Some(Fact::Rejected(reason(line.after)))),
+    ("Wrong configmap for priority expander, ", |line| Some(Fact::Rejected(format!("it {}", reason(line.after))))),
+    ("cannot unmarshal ", |line| Some(Fact::RejectionDetail(format!("cannot unmarshal {}", reason(line.after))))),
+    ("Priority expander: node group ", |line| line.id_before(" not found in priority").map(Fact::Unmatched)),
     ("Priority expander: no priorities info found", |_| Some(Fact::NoneRanked)),
-    ("priority expander: ", |own| own.id_before(" chosen as the highest available").map(Fact::Top)),
-    ("Best option to resize: ", |own| last_id(own.after).map(Fact::Winner)),
+    ("priority expander: ", |line| line.id_before(" chosen as the highest available").map(Fact::Top)),
+    ("Best option to resize: ", |line| last_id(line.after).map(Fact::Winner)),
     ("Splitting scale-up between ", |_| Some(Fact::Balancing)),
-    ("Final scale-up plan: [", |own| own.after.split('{').skip(1).map(planned).collect::<Option<_>>().map(Fact::Plan)),
-    ("Scale-up: setting group ", |own| own.id_before(" size to ").map(Fact::Attempt)),
-    ("failed to increase node group size: ", |own| Some(Fact::Refused(shortened(own.after)))),
-    (" scaling failed with ", |own| id(own.before.rsplit_once("ASG ")?.1).map(Fact::CloudRecord)),
-    ("StatusMessage: ", |own| Some(Fact::CloudReason(shortened(own.after.trim_start_matches('"').split('"').next()?)))),
+    ("Final scale-up plan: [", |line| {
+        line.after.split('{').skip(1).map(planned).collect::<Option<_>>().map(Fact::Plan)
+    }),
+    ("Scale-up: setting group ", |line| line.id_before(" size to ").map(Fact::Attempt)),
+    ("failed to increase node group size: ", |line| Some(Fact::Refused(shortened(line.after)))),
+    (" scaling failed with ", |line| id(line.before.rsplit_once("ASG ")?.1).map(Fact::CloudRecord)),
+    ("StatusMessage: ", |line| {
+        Some(Fact::CloudReason(shortened(line.after.trim_start_matches('"').split('"').next()?)))
+    }),
     ("Could not check instance availability", |_| Some(Fact::CloudRecordDenied)),
-    ("Unable to build proper template node for ", |own| {
-        Some(Fact::NoTemplate(own.id_before(": ")?, shortened(own.after.rsplit(": ").next()?)))
+    ("Unable to build proper template node for ", |line| {
+        Some(Fact::NoTemplate(line.id_before(": ")?, shortened(line.after.rsplit(": ").next()?)))
     }),
-    ("No node info for: ", |own| Some(Fact::NoTemplate(last_id(own.after)?, String::new()))),
-    (" can be moved to template-node-for-", |own| {
-        id(own.after.rsplit_once("-upcoming-")?.0.rsplit_once('-')?.0).map(Fact::Waiting)
+    ("No node info for: ", |line| Some(Fact::NoTemplate(last_id(line.after)?, String::new()))),
+    (" can be moved to template-node-for-", |line| {
+        id(line.after.rsplit_once("-upcoming-")?.0.rsplit_once('-')?.0).map(Fact::Waiting)
     }),
-    ("Error while trying to delete nodes from ", |own| {
-        own.id_before(": min size reached").map(Fact::Undeletable).or(Some(Fact::Error(Gravity::Unknown)))
+    ("Error while trying to delete nodes from ", |line| {
+        line.id_before(": min size reached").map(Fact::Undeletable).or(Some(Fact::Error(Gravity::Unknown)))
     }),
-    (" min size reached, skipping removal", |own| id(own.before.rsplit_once("Node group ")?.1).map(Fact::Undeletable)),
-    ("panic: ", |own| {
-        (own.before.is_empty() || own.before.ends_with(' '))
+    (" min size reached, skipping removal", |line| {
+        id(line.before.rsplit_once("Node group ")?.1).map(Fact::Undeletable)
+    }),
+    ("panic: ", |line| {
+        (line.before.is_empty() || line.before.ends_with(' '))
             .then_some(Fact::Error(Gravity::Fatal))
-            .filter(|_| !own.before.contains(".go:"))
+            .filter(|_| !line.before.contains(".go:"))
     }),
-    ("Event(v1.", |own| {
+    ("Event(v1.", |line| {
         Some(Fact::Echo(
-            read(own.after.split_once(" reason: '")?.1.split_once("' ")?.1)
+            read(line.after.split_once(" reason: '")?.1.split_once("' ")?.1)
                 .filter(|(_, sides)| sides.before.is_empty())?
                 .0
                 .into(),
@@ -181,9 +187,9 @@ fn failed(text: &str, separator: &str) -> Option<Fact> {
     Some(Fact::Failed(id(group)?, shortened(reason.split(';').next()?)))
 }
 
-fn backoff(own: &Sides) -> Option<Fact> {
-    let (group, rest) = own.after.split_once(" until ")?;
-    let length = Stamp::in_prefix(own.before).and_then(|stamp| stamp.time_until(rest));
+fn backoff(line: &Sides) -> Option<Fact> {
+    let (group, rest) = line.after.split_once(" until ")?;
+    let length = Stamp::in_prefix(line.before).and_then(|stamp| stamp.time_until(rest));
     let code = rest.split_once("errorCode=").map(|(_, code)| shortened(code));
     Some(Fact::BackoffBegan { group: id(group)?, length, code: code.unwrap_or_default() })
 }
@@ -206,7 +212,8 @@ fn obstacles(counts: &str) -> Vec<Obstacle> {
         (Obstacle::Full, &["max node group size reached"]),
         (Obstacle::DoesNotFit, &["Insufficient ", "node(s) ", "Too many pods"]),
     ];
-    let known = WORDS.iter().filter(|(_, words)| words.iter().any(|word| counts.contains(word))).map(|(own, _)| *own);
+    let known =
+        WORDS.iter().filter(|(_, words)| words.iter().any(|word| counts.contains(word))).map(|(obstacle, _)| *obstacle);
     let has_counts = counts.rsplit_once(':').is_none_or(|(_, list)| !list.trim().is_empty());
     known.chain(has_counts.then_some(Obstacle::Other)).collect()
 }

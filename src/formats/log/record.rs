@@ -96,7 +96,7 @@ fn visit(record: &Value, time: &str, layers: usize, take: &mut impl FnMut(&str))
     };
     // The autoscaler's own time comes first.
     let own_time =
-        record.get("ts").into_iter().chain(fields.iter().copied()).find_map(time_in).map(|own| own.to_string());
+        record.get("ts").into_iter().chain(fields.iter().copied()).find_map(time_in).map(|stamp| stamp.to_string());
     let time = own_time.as_deref().unwrap_or(time);
     let texts = fields.iter().filter_map(|field| field.as_str()).map(plain);
     let mut texts = texts.filter(|text| message::count_in(text) > 0 || message::read(text).is_some()).peekable();
@@ -121,6 +121,6 @@ fn time_in(field: &Value) -> Option<Timestamp> {
     let text = field.as_str().filter(|text| (13..40).contains(&text.len()));
     let of_text = text
         .and_then(|text| text.parse().ok().or_else(|| Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok()));
-    let milliseconds = field.as_f64().or_else(|| text?.parse().ok()).filter(|own| (1.5e12..1e13).contains(own));
+    let milliseconds = field.as_f64().or_else(|| text?.parse().ok()).filter(|number| (1.5e12..1e13).contains(number));
     of_text.or_else(|| Timestamp::from_microsecond((milliseconds? * 1000.0) as i64).ok())
 }

@@ -147,10 +147,11 @@ fn text(field: Field, text: &str) -> Option<Node<'static>> {
 fn deployment(root: Field) -> Result<Option<Node<'static>>> {
     let spec = nested(root, "spec");
     let containers = nested(nested(spec, "template"), "spec").get("container");
-    let Some(own) = containers.items().find(|own| own.place().text().contains("cluster-autoscaler")) else {
+    let Some(scaler) = containers.items().find(|container| container.place().text().contains("cluster-autoscaler"))
+    else {
         return Ok(None);
     };
-    if let Some(computed) = [own.get("command"), own.get("args")].into_iter().find(|list| list.text().is_some()) {
+    if let Some(computed) = [scaler.get("command"), scaler.get("args")].into_iter().find(|list| list.text().is_some()) {
         return Err(words::unrendered(computed.place()));
     }
     let template = map(root, [("spec", map(root, [("containers", copy(containers))]))]);

@@ -38,17 +38,21 @@ pub fn of_body(body: &Body, source: &Source) -> Node<'static> {
 }
 
 fn of_expression(expression: &Expression, source: &Source) -> Node<'static> {
-    let own = span(expression.span());
+    let whole = span(expression.span());
     let value = match expression {
-        Expression::String(text) => return scalar(text.value(), Quoting::Double, own),
+        Expression::String(text) => return scalar(text.value(), Quoting::Double, whole),
         Expression::Null(_) | Expression::Bool(_) | Expression::Number(_) => {
-            return scalar(&source.text[own.range()], Quoting::Plain, own);
+            return scalar(&source.text[whole.range()], Quoting::Plain, whole);
         }
         Expression::HeredocTemplate(heredoc) => {
-            return scalar(&heredoc_text(&source.text[own.range()], heredoc.indent().is_some()), Quoting::Block, own);
+            return scalar(
+                &heredoc_text(&source.text[whole.range()], heredoc.indent().is_some()),
+                Quoting::Block,
+                whole,
+            );
         }
         Expression::StringTemplate(_) => {
-            return scalar(source.text[own.range()].trim_matches('"'), Quoting::Double, own);
+            return scalar(source.text[whole.range()].trim_matches('"'), Quoting::Double, whole);
         }
         Expression::Parenthesis(inner) => return of_expression(inner.inner(), source),
         Expression::FuncCall(call)
@@ -56,7 +60,7 @@ fn of_expression(expression: &Expression, source: &Source) -> Node<'static> {
         {
             match call.args.get(0).map(|argument| of_expression(argument, source).value) {
                 Some(map @ Value::Map(_)) => map,
-                _ => return unknown(own, source),
+                _ => return unknown(whole, source),
             }
         }
         Expression::Array(items) => Value::List(items.iter().map(|item| of_expression(item, source)).collect()),
@@ -68,17 +72,17 @@ fn of_expression(expression: &Expression, source: &Source) -> Node<'static> {
             Value::Map(
                 entries
                     .iter()
-                    .map(|(own, value)| Entry {
-                        key: key(own),
+                    .map(|(key_span, value)| Entry {
+                        key: key(key_span),
                         value: of_expression(value.expr(), source),
                         merged: false,
                     })
                     .collect(),
             )
         }
-        _ => return unknown(own, source),
+        _ => return unknown(whole, source),
     };
-    Node { span: own, value }
+    Node { span: whole, value }
 }
 
 /// The lines between a heredoc's markers. An interpolation stays as it is written, and so is a placeholder.
@@ -97,7 +101,7 @@ fn heredoc_text(written: &str, is_indented: bool) -> String {
 fn unknown(expression: Span, source: &Source) -> Node<'static> {
     let text: String = source.text[expression.range()]
         .chars()
-        .map(|own| if own.is_alphanumeric() || "._".contains(own) { own } else { '_' })
+        .map(|character| if character.is_alphanumeric() || "._".contains(character) { character } else { '_' })
         .collect();
     scalar(&format!("${{{text}}}"), Quoting::Plain, expression)
 }

@@ -43,7 +43,9 @@ pub(super) async fn build(access: &Access, timeout: Duration) -> Result<(Client,
     }
 
     let proxy = match &cluster.proxy_url {
-        Some(own) => Some(Matcher::builder().all(own).build().intercept(&url).ok_or_else(|| unknown_proxy(context))?),
+        Some(proxy) => {
+            Some(Matcher::builder().all(proxy).build().intercept(&url).ok_or_else(|| unknown_proxy(context))?)
+        }
         None => proxy_of_environment(&url),
     };
     let host =

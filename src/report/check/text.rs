@@ -42,9 +42,9 @@ pub fn rows(report: &Report, paint: Paint) -> String {
     let errors: HashMap<Option<&String>, &Diagnostic> =
         report.errors.iter().map(|(cluster, error)| (cluster.as_ref(), error)).collect();
     let row = |name: Option<&String>| {
-        let own = by_cluster.get(&name).map_or(&[][..], Vec::as_slice);
-        let is_well = own.iter().all(|finding| finding.diagnostic.severity == Severity::Note);
-        let answered = || Status::Answered { is_well, summary: tally(own), body: Body::Text(String::new()) };
+        let findings = by_cluster.get(&name).map_or(&[][..], Vec::as_slice);
+        let is_well = findings.iter().all(|finding| finding.diagnostic.severity == Severity::Note);
+        let answered = || Status::Answered { is_well, summary: tally(findings), body: Body::Text(String::new()) };
         let status = errors.get(&name).map_or_else(answered, |&error| Status::Failed(error.clone()));
         Row { cluster: name.map_or(rows::OTHER_FILES, String::as_str).to_owned(), status }
     };

@@ -21,7 +21,7 @@ pub fn write(ladder: &Ladder) -> Value {
         "judged": ladder.subject.label,
         "not_in_use": ladder.subject.autoscaler.why_unused().map(|reason| reason.to_string()),
         "unregistered": ids(&ladder.unregistered),
-        "pods": ladder.pods.iter().map(|own| json!({"name": own.kind.demand.name(), "groups": ids(&ladder.takers(own)), "misfits": reasons(ladder.misfits(own)), "unsure": reasons(ladder.unsure(own))})).collect::<Vec<Value>>(),
+        "pods": ladder.pods.iter().map(|forecast| json!({"name": forecast.kind.demand.name(), "groups": ids(&ladder.takers(forecast)), "misfits": reasons(ladder.misfits(forecast)), "unsure": reasons(ladder.unsure(forecast))})).collect::<Vec<Value>>(),
         "settings": super::settings(ladder.subject.autoscaler).into_iter().map(setting).collect::<serde_json::Map<String, Value>>(),
     })
 }
@@ -34,9 +34,9 @@ fn group(Rung { group, winner }: &Rung) -> Value {
         "pattern": pattern,
         "market": group.market(),
         "machine_types": group.nodes.map_or(&[][..], |nodes| &nodes.machine_types),
-        "cpu": machine.map(|own| own.cpu / UNIT),
-        "memory_mib": machine.map(|own| own.memory / MIB),
-        "gpus": machine.map(|own| own.gpus / UNIT),
+        "cpu": machine.map(|machine| machine.cpu / UNIT),
+        "memory_mib": machine.map(|machine| machine.memory / MIB),
+        "gpus": machine.map(|machine| machine.gpus / UNIT),
         "min_size": group.size.min,
         "max_size": group.size.max,
         "target_size": group.target,

@@ -37,15 +37,15 @@ pub fn write(ladder: &Ladder) -> String {
         sections.push(table(head, ladder.rungs.iter().map(row)));
     }
     if has_kinds(ladder) {
-        let row = |own: &Forecast| {
-            vec![code(&own.kind.demand.name()), codes(&mut ladder.takers(own).iter().map(|group| group.id))]
+        let row = |forecast: &Forecast| {
+            vec![code(&forecast.kind.demand.name()), codes(&mut ladder.takers(forecast).iter().map(|group| group.id))]
         };
         sections.push(table(&["pods", "groups, best first"], ladder.pods.iter().map(row)));
-        let of_pods = |own: &Forecast| {
+        let of_pods = |forecast: &Forecast| {
             Vec::from_iter(
-                reasons(ladder, own)
+                reasons(ladder, forecast)
                     .into_iter()
-                    .map(|(id, reason)| vec![code(&own.kind.demand.name()), code(id), code(&reason)]),
+                    .map(|(id, reason)| vec![code(&forecast.kind.demand.name()), code(id), code(&reason)]),
             )
         };
         let rows: Vec<Vec<String>> = ladder.pods.iter().flat_map(of_pods).collect();

@@ -75,7 +75,7 @@ fn settings(autoscaler: &Autoscaler) -> Vec<Shown<'_>> {
         Version::AtMost(minor) => Some(format!("1.{minor} at most")),
         Version::Unknown => None,
     };
-    let own = [
+    let general = [
         shown("expander", autoscaler.chain.as_ref(), autoscaler.expanders().map(|names| names.join(","))),
         shown("version", autoscaler.version.as_ref(), version),
         shown("namespace", autoscaler.namespace.as_ref(), autoscaler.namespace().to_owned()),
@@ -84,13 +84,13 @@ fn settings(autoscaler: &Autoscaler) -> Vec<Shown<'_>> {
     ];
     let timers = Timer::ALL
         .map(|timer| shown(timer.flag(), autoscaler.timers.get(&timer), duration::format(autoscaler.timer(timer))));
-    own.into_iter().chain(timers).collect()
+    general.into_iter().chain(timers).collect()
 }
 
 /// Those that always matter, and the others where they are set: each as its name, its value and where it is from.
 fn setting_rows(ladder: &Ladder) -> Vec<[String; 3]> {
-    let matters = |own: &Shown| {
-        own.from.is_some() || ["expander", "version", "namespace", Timer::ProvisionTime.flag()].contains(&own.name)
+    let matters = |shown: &Shown| {
+        shown.from.is_some() || ["expander", "version", "namespace", Timer::ProvisionTime.flag()].contains(&shown.name)
     };
     let row = |Shown { name, value, from }: Shown| {
         let from = match from {
@@ -111,7 +111,7 @@ fn has_details(ladder: &Ladder) -> bool {
 }
 
 fn has_kinds(ladder: &Ladder) -> bool {
-    ladder.pods.iter().any(|own| own.kind.demand != Demand::Ordinary)
+    ladder.pods.iter().any(|forecast| forecast.kind.demand != Demand::Ordinary)
 }
 
 fn priority(rung: &Rung) -> String {
@@ -129,7 +129,7 @@ fn machine(group: &Candidate) -> Option<Machine> {
 
 fn amount(group: &Candidate, resource: &str) -> String {
     machine(group)
-        .and_then(|own| own.amount(resource))
+        .and_then(|machine| machine.amount(resource))
         .map_or(String::new(), |amount| resources::format(resource, amount))
 }
 
@@ -211,13 +211,14 @@ fn notes(ladder: &Ladder, quote: impl Fn(&str) -> String) -> Vec<String> {
         (Registration::MissingFromStatus, "the autoscaler's status does not list"),
         (Registration::LeftOutByKops, "kops does not register"),
     ] {
-        let own: Vec<String> = ladder
+        let reasons: Vec<String> = ladder
             .unregistered
             .iter()
             .filter(|group| group.registration == registration)
             .map(|group| quote(names.raw(group.id)))
             .collect();
-        notes.extend((!own.is_empty()).then(|| format!("Left out, as {reason} them: {}.", prose::list(own, 5))));
+        notes
+            .extend((!reasons.is_empty()).then(|| format!("Left out, as {reason} them: {}.", prose::list(reasons, 5))));
     }
     let is_by_version = ladder.unregistered.iter().any(|group| group.needs_newer_kops());
     notes.extend(is_by_version.then(|| "That takes kops to be older than 1.36, as Kubernetes is.".to_owned()));

@@ -34,11 +34,11 @@ pub fn write(ladder: &Ladder, paint: Paint) -> String {
     if has_kinds(ladder) {
         // Kinds with the same answer share a line, and so do groups with the same reason.
         let mut answers: IndexMap<(String, String), Vec<String>> = IndexMap::new();
-        for own in &ladder.pods {
-            let takers = ladder.takers(own);
+        for forecast in &ladder.pods {
+            let takers = ladder.takers(forecast);
             let groups = if takers.is_empty() { "none".to_owned() } else { names.list(&takers, MOST_NAMES) };
             let mut by_reason: IndexMap<String, Vec<String>> = IndexMap::new();
-            reasons(ladder, own)
+            reasons(ladder, forecast)
                 .into_iter()
                 .for_each(|(id, reason)| by_reason.entry(reason).or_default().push(names.of(id)));
             let line = |(reason, ids): (String, Vec<String>)| {
@@ -47,7 +47,7 @@ pub fn write(ladder: &Ladder, paint: Paint) -> String {
             answers
                 .entry((groups, by_reason.into_iter().map(line).collect()))
                 .or_default()
-                .push(own.kind.demand.name());
+                .push(forecast.kind.demand.name());
         }
         let line = |((groups, why), pods): ((String, String), Vec<String>)| {
             paragraph(&format!("{}: {groups}", printable(&prose::list(pods, MOST_NAMES))), "  ") + &why

@@ -9,33 +9,33 @@ pub fn write(review: &Review) -> String {
     crate::report::json(&json!({"worse": review.is_worse(), "clusters": clusters}))
 }
 
-fn cluster(own: &Difference) -> Value {
+fn cluster(difference: &Difference) -> Value {
     let group = |Pair { name, base, head }: &Pair<i64>| json!({"id": name, "base": base, "head": head});
     let pods = |Pair { name, base, head }: &Pair<Answer>| json!({"name": name, "base": base.as_ref().map(answer), "head": head.as_ref().map(answer)});
     json!({
-        "cluster": own.name,
-        "status": own.status.name(),
-        "worse": own.is_worse,
-        "fields": Vec::from_iter(own.fields.iter().map(|own| json!({"id": own.id, "field": own.field, "base": own.base, "head": own.head, "location": own.place.to_string()}))),
-        "silenced": own.silenced,
-        "out_of_use": own.out_of_use,
-        "groups": own.groups.iter().map(group).collect::<Vec<Value>>(),
-        "pods": own.pods.iter().map(pods).collect::<Vec<Value>>(),
-        "settings": own.settings.iter().map(|own| json!({"name": own.name, "base": own.base, "head": own.head})).collect::<Vec<Value>>(),
-        "new_findings": findings(&own.new_findings),
-        "fixed_findings": findings(&own.fixed_findings),
-        "unjudged": own.unjudged,
-        "error": own.errors.first().map(|error| error.located()).or(own.unjudged.first().map(|file| format!("{file} changes, and cannot be judged"))),
-        "base_error": own.base_error.as_ref().map(|error| error.located()),
+        "cluster": difference.name,
+        "status": difference.status.name(),
+        "worse": difference.is_worse,
+        "fields": Vec::from_iter(difference.fields.iter().map(|change| json!({"id": change.id, "field": change.field, "base": change.base, "head": change.head, "location": change.place.to_string()}))),
+        "silenced": difference.silenced,
+        "out_of_use": difference.out_of_use,
+        "groups": difference.groups.iter().map(group).collect::<Vec<Value>>(),
+        "pods": difference.pods.iter().map(pods).collect::<Vec<Value>>(),
+        "settings": difference.settings.iter().map(|pair| json!({"name": pair.name, "base": pair.base, "head": pair.head})).collect::<Vec<Value>>(),
+        "new_findings": findings(&difference.new_findings),
+        "fixed_findings": findings(&difference.fixed_findings),
+        "unjudged": difference.unjudged,
+        "error": difference.errors.first().map(|error| error.located()).or(difference.unjudged.first().map(|file| format!("{file} changes, and cannot be judged"))),
+        "base_error": difference.base_error.as_ref().map(|error| error.located()),
     })
 }
 
-fn answer(own: &Answer) -> Value {
+fn answer(answer: &Answer) -> Value {
     json!({
-        "first_choice": own.first_choice,
-        "markets": own.markets,
-        "falls_back": own.outcome.verdict,
-        "seconds": fallback::times(&own.outcome),
-        "priorities_decide": own.priorities_decide,
+        "first_choice": answer.first_choice,
+        "markets": answer.markets,
+        "falls_back": answer.outcome.verdict,
+        "seconds": fallback::times(&answer.outcome),
+        "priorities_decide": answer.priorities_decide,
     })
 }

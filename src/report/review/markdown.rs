@@ -14,15 +14,15 @@ pub fn write(review: &Review) -> String {
         let reasons: String = story.reasons.iter().map(|line| format!("- {}\n", inline(line))).collect();
         let lines: String = story.details.iter().map(|line| format!("{}\n", printable(line))).collect();
         let details = format!("<details><summary>Details</summary>\n\n{}\n</details>\n", block("text", &lines));
-        let mut own = vec![heading, reasons, if lines.is_empty() { lines } else { details }];
-        own.retain(|part| !part.is_empty());
+        let mut of_story = vec![heading, reasons, if lines.is_empty() { lines } else { details }];
+        of_story.retain(|part| !part.is_empty());
         let size = |parts: &[String]| parts.iter().map(|part| part.len() + 1).sum::<usize>();
-        left_out += usize::from(size(&own) > room);
-        while size(&own) > room {
-            own.pop();
+        left_out += usize::from(size(&of_story) > room);
+        while size(&of_story) > room {
+            of_story.pop();
         }
-        room -= size(&own);
-        parts.extend(own);
+        room -= size(&of_story);
+        parts.extend(of_story);
     }
     parts.extend((left_out > 0).then(|| {
         format!("The details of {} do not fit here; `--format text` has them.\n", prose::count(left_out, "cluster"))

@@ -24,16 +24,21 @@ impl Status {
 /// The clusters that change, the worst first.
 fn stories(review: &Review) -> Vec<Story<'_>> {
     let mut stories: Vec<Story> =
-        review.clusters.iter().filter(|own| own.status != Status::Unchanged).map(Story::of).collect();
-    stories.sort_by_key(|own| (!own.cluster.is_worse, own.cluster.status != Status::Error, !own.is_notable));
+        review.clusters.iter().filter(|difference| difference.status != Status::Unchanged).map(Story::of).collect();
+    stories.sort_by_key(|story| (!story.cluster.is_worse, story.cluster.status != Status::Error, !story.is_notable));
     stories
 }
 
 /// The whole in a sentence. It comes first only if no cluster has more to say.
 fn verdict(review: &Review, stories: &[Story]) -> String {
-    let count = |is_counted: &dyn Fn(&Difference) -> bool| review.clusters.iter().filter(|own| is_counted(own)).count();
-    let (worse, errors, all) =
-        (count(&|own| own.is_worse), count(&|own| !own.is_worse && own.status == Status::Error), review.clusters.len());
+    let count = |is_counted: &dyn Fn(&Difference) -> bool| {
+        review.clusters.iter().filter(|difference| is_counted(difference)).count()
+    };
+    let (worse, errors, all) = (
+        count(&|cluster| cluster.is_worse),
+        count(&|cluster| !cluster.is_worse && cluster.status == Status::Error),
+        review.clusters.len(),
+    );
     let of_all = |number: usize| if all == 1 { String::new() } else { format!(" for {number} of {all} clusters") };
     let others = [Status::Changed, Status::Added, Status::Removed, Status::Unchanged]
         .map(|status| (review.count(status), status.name()));
@@ -45,8 +50,12 @@ fn verdict(review: &Review, stories: &[Story]) -> String {
         4,
     );
     match (worse, errors) {
-        (0, 0) if stories.iter().any(|own| own.is_notable) => format!("Worth a look, though nothing fails: {others}."),
-        (0, 0) if count(&|own| own.is_partial) > 0 => format!("No worse in the files that can be judged: {others}."),
+        (0, 0) if stories.iter().any(|story| story.is_notable) => {
+            format!("Worth a look, though nothing fails: {others}.")
+        }
+        (0, 0) if count(&|cluster| cluster.is_partial) > 0 => {
+            format!("No worse in the files that can be judged: {others}.")
+        }
         (0, 0) => format!("No worse: {others}."),
         (0, _) => format!("Cannot tell{}.", of_all(errors)),
         (_, 0) => format!("Worse{}.", of_all(worse)),

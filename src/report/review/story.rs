@@ -30,16 +30,23 @@ pub struct Story<'a> {
 
 impl<'a> Story<'a> {
     pub fn of(cluster: &'a Difference) -> Self {
-        let choices =
-            cluster.pods.iter().flat_map(|pair| pair.base.iter().chain(&pair.head)).flat_map(|own| &own.first_choice);
-        let ids =
-            cluster.groups.iter().map(|pair| &pair.name).chain(choices).chain(cluster.fields.iter().map(|own| &own.id));
+        let choices = cluster
+            .pods
+            .iter()
+            .flat_map(|pair| pair.base.iter().chain(&pair.head))
+            .flat_map(|answer| &answer.first_choice);
+        let ids = cluster
+            .groups
+            .iter()
+            .map(|pair| &pair.name)
+            .chain(choices)
+            .chain(cluster.fields.iter().map(|change| &change.id));
         let names = Names::new(
             ids.map(String::as_str).filter(|id| Some(*id) != cluster.name.as_deref()),
             cluster.name.as_deref(),
         );
         let mut new: Vec<&Finding> = cluster.new_findings.iter().collect();
-        new.sort_by_key(|own| Reverse(own.diagnostic.severity));
+        new.sort_by_key(|finding| Reverse(finding.diagnostic.severity));
         let mut effects = effects(cluster).into_iter();
 
         let notable = match (cluster.errors.first(), cluster.unjudged.first()) {
@@ -60,9 +67,9 @@ impl<'a> Story<'a> {
                 .iter()
                 .map(|file| format!("{} changes, and cannot be judged; review what it renders to", quote(file)))
                 .collect(),
-            cluster.fields.iter().map(|own| field(own, &names)).collect(),
+            cluster.fields.iter().map(|change| field(change, &names)).collect(),
             cluster.settings.iter().map(|pair| format!("{}: {}", pair.name, shift(pair, String::clone))).collect(),
-            new.iter().map(|own| finding("new", own, notable.as_ref() != Some(&own.diagnostic.message))).collect(),
+            new.iter().map(|new| finding("new", new, notable.as_ref() != Some(&new.diagnostic.message))).collect(),
             cluster.silenced.iter().map(|line| format!("silenced: {line}")).collect(),
             cluster.base_error.iter().map(|error| unread(error.located())).collect(),
         ];
@@ -128,7 +135,7 @@ fn details(cluster: &Difference, names: &Names) -> Vec<String> {
     let mut pods: Vec<&Pair<Answer>> = cluster.pods.iter().collect();
     pods.sort_by_key(|pair| !pair.loses_fallback());
     let told: BTreeSet<&String> =
-        cluster.fields.iter().filter(|own| own.field == "autoscalePriority").map(|own| &own.id).collect();
+        cluster.fields.iter().filter(|change| change.field == "autoscalePriority").map(|change| &change.id).collect();
     let is_only_patterns = cluster.patterns_change && cluster.groups.is_empty() && cluster.status == Status::Changed;
     let sorts = [
         cluster.groups.iter().filter(|pair| !told.contains(&pair.name)).map(priority).collect(),
@@ -137,7 +144,7 @@ fn details(cluster: &Difference, names: &Names) -> Vec<String> {
                 .then(|| "the patterns in its files change, but not the priority of any known group".to_owned()),
         ),
         pods.into_iter().flat_map(|pair| answer(pair, names)).collect(),
-        cluster.fixed_findings.iter().map(|own| finding("fixed", own, true)).collect(),
+        cluster.fixed_findings.iter().map(|fixed| finding("fixed", fixed, true)).collect(),
     ];
     sorts.into_iter().flat_map(shortened).collect()
 }
@@ -170,20 +177,20 @@ fn field(FieldChange { id, field, base, head, place }: &FieldChange, names: &Nam
 }
 
 fn answer(pair: &Pair<Answer>, names: &Names) -> Vec<String> {
-    let first_choice = |own: &Answer| {
-        let groups = prose::list(own.first_choice.iter().map(|id| names.raw(id)), 4);
-        match prose::list(own.markets.iter().map(|market| market.name()), 3) {
+    let first_choice = |answer: &Answer| {
+        let groups = prose::list(answer.first_choice.iter().map(|id| names.raw(id)), 4);
+        match prose::list(answer.markets.iter().map(|market| market.name()), 3) {
             _ if groups.is_empty() => "none".to_owned(),
             markets if markets.is_empty() => groups,
             markets => format!("{markets} ({groups})"),
         }
     };
-    let fallback = |own: &Answer| match own.outcome.times {
-        Some(times) if times.max.is_zero() && !own.markets.iter().any(|market| market.is_spot()) => {
+    let fallback = |answer: &Answer| match answer.outcome.times {
+        Some(times) if times.max.is_zero() && !answer.markets.iter().any(|market| market.is_spot()) => {
             "not needed".to_owned()
         }
-        _ if own.has_unseen_fallback => "only with a running node to go by".to_owned(),
-        _ => fallback::brief(&own.outcome),
+        _ if answer.has_unseen_fallback => "only with a running node to go by".to_owned(),
+        _ => fallback::brief(&answer.outcome),
     };
     let Some(any) = pair.head.as_ref().or(pair.base.as_ref()) else { return Vec::new() };
     let pods = any.demand.describe().trim_end_matches(',').to_owned();
@@ -200,6 +207,6 @@ fn answer(pair: &Pair<Answer>, names: &Names) -> Vec<String> {
 
 /// Before and after, or only the one if they are the same.
 fn shift<T>(pair: &Pair<T>, show: impl Fn(&T) -> String) -> String {
-    let [base, head] = [&pair.base, &pair.head].map(|own| own.as_ref().map_or_else(|| "none".to_owned(), &show));
+    let [base, head] = [&pair.base, &pair.head].map(|answer| answer.as_ref().map_or_else(|| "none".to_owned(), &show));
     if base == head { format!("{head}, as before") } else { format!("{base} → {head}") }
 }

@@ -6,7 +6,7 @@ use crate::report::fallback::{seconds, times};
 
 pub fn write(simulation: &Simulation) -> Value {
     let ids = |groups: &[&Candidate]| groups.iter().map(|group| json!(group.id)).collect::<Vec<Value>>();
-    let pod = |own: &Forecast| json!({"name": own.kind.demand.name(), "groups": ids(&own.fitting), "falls_back": own.outcome.verdict, "seconds": times(&own.outcome)});
+    let pod = |forecast: &Forecast| json!({"name": forecast.kind.demand.name(), "groups": ids(&forecast.fitting), "falls_back": forecast.outcome.verdict, "seconds": times(&forecast.outcome)});
     let (main, subject) = (simulation.main(), simulation.subject);
     json!({
         "falls_back": main.outcome.verdict,

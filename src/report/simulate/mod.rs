@@ -17,8 +17,8 @@ pub fn summary(simulation: &Simulation) -> String {
 
 /// The other kinds of pod that have no sure fallback, where the answer itself has one.
 fn worse_off(simulation: &Simulation) -> Option<String> {
-    let unsure = simulation.forecasts.iter().filter(|own| own.outcome.verdict != Verdict::Always);
-    let kinds = prose::list(unsure.map(|own| own.kind.demand.describe().trim_end_matches(',').to_owned()), 2);
+    let unsure = simulation.forecasts.iter().filter(|forecast| forecast.outcome.verdict != Verdict::Always);
+    let kinds = prose::list(unsure.map(|forecast| forecast.kind.demand.describe().trim_end_matches(',').to_owned()), 2);
     (simulation.main().outcome.verdict == Verdict::Always && !kinds.is_empty()).then_some(kinds)
 }
 

@@ -143,11 +143,11 @@ fn timeline(simulation: &Simulation, names: &Names) -> Timeline {
 /// Kinds with the same answer share a row.
 fn kinds(simulation: &Simulation, names: &Names) -> String {
     let mut answers: IndexMap<(String, String), Vec<String>> = IndexMap::new();
-    for own in &simulation.forecasts {
+    for forecast in &simulation.forecasts {
         answers
-            .entry((fallback::brief(&own.outcome), names.list(&own.working, 1)))
+            .entry((fallback::brief(&forecast.outcome), names.list(&forecast.working, 1)))
             .or_default()
-            .push(own.kind.demand.name());
+            .push(forecast.kind.demand.name());
     }
     let row = |((answer, to), pods): ((String, String), Vec<String>)| {
         vec![printable(&prose::list(pods, 2)).into_owned(), answer, to]

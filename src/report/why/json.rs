@@ -3,15 +3,15 @@ use serde_json::{Value, json};
 use crate::analysis::why::{Account, Attempt, Cause};
 
 pub fn write(account: &Account) -> String {
-    let attempt = |(own, priority): &(Attempt, Option<i64>)| json!({"time": own.time, "group": *own.group, "priority": priority, "outcome": own.outcome, "reason": own.reason});
-    let cause = |own: &Cause| {
+    let attempt = |(attempt, priority): &(Attempt, Option<i64>)| json!({"time": attempt.time, "group": *attempt.group, "priority": priority, "outcome": attempt.outcome, "reason": attempt.reason});
+    let cause = |cause: &Cause| {
         let evidence =
-            own.evidence.iter().map(|line| json!({"file": *line.file, "line": line.line, "text": line.text}));
+            cause.evidence.iter().map(|line| json!({"file": *line.file, "line": line.line, "text": line.text}));
         json!({
-            "cause": own.kind.name(),
-            "message": own.message,
-            "help": super::help(account, own).join(" "),
-            "groups": own.groups.iter().map(|id| &**id).collect::<Vec<&str>>(),
+            "cause": cause.kind.name(),
+            "message": cause.message,
+            "help": super::help(account, cause).join(" "),
+            "groups": cause.groups.iter().map(|id| &**id).collect::<Vec<&str>>(),
             "evidence": evidence.collect::<Vec<Value>>(),
         })
     };

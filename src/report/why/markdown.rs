@@ -10,7 +10,7 @@ pub fn write(account: &Account) -> String {
         sections.push(format!("### {}\n", cause.kind.name()));
         sections.push(block("text", &format!("{}\n", (paragraph(&printable(&cause.message), "") + &lines).trim_end())));
         sections.extend(super::help(account, cause).into_iter().map(|help| inline(&help) + "\n"));
-        sections.extend(super::remedies(account, cause).map(|own| block("text", &super::remedy_table(own))));
+        sections.extend(super::remedies(account, cause).map(|remedies| block("text", &super::remedy_table(remedies))));
     }
     let caveats: String = super::notes(account).map(|caveat| paragraph(&printable(caveat), "")).collect();
     for (title, text) in [("Attempts", super::timeline(account, Paint::PLAIN).unwrap_or_default()), ("Notes", caveats)]

@@ -72,10 +72,10 @@ fn clock(time: Timestamp) -> String {
 
 /// The lines that show a cause, under the name of their file. They are printable.
 fn evidence(cause: &Cause) -> Vec<String> {
-    let width = cause.evidence.iter().map(|own| own.line.to_string().len()).max().unwrap_or(0);
-    let line = |own: &Arc<Evidence>| {
-        let time = own.time.map(|time| clock(time) + " ").unwrap_or_default();
-        format!("{:width$} | {time}{}", own.line, printable(&own.text))
+    let width = cause.evidence.iter().map(|evidence| evidence.line.to_string().len()).max().unwrap_or(0);
+    let line = |evidence: &Arc<Evidence>| {
+        let time = evidence.time.map(|time| clock(time) + " ").unwrap_or_default();
+        format!("{:width$} | {time}{}", evidence.line, printable(&evidence.text))
     };
     let files = cause.evidence.chunk_by(|one, other| one.file == other.file);
     files
@@ -128,7 +128,7 @@ fn timeline(account: &Account, paint: Paint) -> Option<String> {
     rows.sort_by_cached_key(|(priority, _), _| Reverse(*priority));
     let names = Names::new(rows.keys().map(|(_, id)| &***id), account.cluster);
     let name = |(priority, id): (Option<i64>, &Id)| {
-        names.of(id) + &priority.map(|own| format!(" ({own})")).unwrap_or_default()
+        names.of(id) + &priority.map(|number| format!(" ({number})")).unwrap_or_default()
     };
     let rows = rows.into_iter().map(|(group, stretches)| (name(group), stretches)).collect();
     let label =

@@ -3,7 +3,7 @@ use crate::report::terminal::{BOLD, DIM, Paint, paragraph, printable};
 
 pub fn write(account: &Account, paint: Paint) -> String {
     let mut sections = vec![paint.with(BOLD, paragraph(&super::verdict(account), "").trim_end()) + "\n"];
-    sections.extend(account.causes.iter().map(|own| cause(account, own, paint)));
+    sections.extend(account.causes.iter().map(|found| cause(account, found, paint)));
     sections.extend(super::timeline(account, paint));
     sections.push(super::notes(account).map(|caveat| paragraph(&printable(caveat), "")).collect());
     sections.retain(|section| !section.is_empty());

@@ -68,7 +68,7 @@ impl Editor {
         let is_own = |_: &usize| {
             map.get(key)
                 .descendants()
-                .all(|own| !self.is_shared(own.key_place().span) && !self.is_shared(own.place().span))
+                .all(|field| !self.is_shared(field.key_place().span) && !self.is_shared(field.place().span))
         };
         let at = at.filter(is_own).ok_or_else(|| by_hand(map, &format!("remove `{key}`")))?;
         let (start, end) = (all[at].key.span.start(), end_of(&all[at].value, text));

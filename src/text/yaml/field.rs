@@ -251,7 +251,8 @@ impl<'a> Field<'a> {
         let mut pairs = Vec::new();
         for namesakes in entries.chunk_by(|one, other| one.key.text() == other.key.text()) {
             let [lost @ .., winner] = namesakes else { continue };
-            pairs.extend(lost.iter().filter(|own| !own.merged).map(|own| (self.child(own), self.child(winner))));
+            pairs
+                .extend(lost.iter().filter(|entry| !entry.merged).map(|entry| (self.child(entry), self.child(winner))));
         }
         pairs.sort_by_key(|(lost, _)| lost.key.start());
         pairs

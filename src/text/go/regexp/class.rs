@@ -15,10 +15,10 @@ static OTHER_CASES: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
     let characters =
         |class: &ClassUnicode| class.iter().flat_map(|range| range.start()..=range.end()).collect::<Vec<char>>();
     let cased = lookup(r"\p{Changes_When_Casemapped}").expect("regex has Unicode's tables");
-    let pairs = |own: char| {
-        let mut class = ClassUnicode::new([ClassUnicodeRange::new(own, own)]);
+    let pairs = |character: char| {
+        let mut class = ClassUnicode::new([ClassUnicodeRange::new(character, character)]);
         class.case_fold_simple();
-        characters(&class).into_iter().filter(move |&other| other != own).map(move |other| (own, other))
+        characters(&class).into_iter().filter(move |&other| other != character).map(move |other| (character, other))
     };
     characters(&cased).into_iter().flat_map(pairs).collect()
 });
@@ -73,9 +73,9 @@ fn finish(mut class: ClassUnicode, ignore_case: bool, negated: bool) -> ClassUni
 /// The other cases of a range's characters, as far as they lie outside it.
 fn other_cases(range: &ClassUnicodeRange) -> impl Iterator<Item = ClassUnicodeRange> {
     let (low, high) = (range.start(), range.end());
-    let inside = OTHER_CASES[OTHER_CASES.partition_point(|&(own, _)| own < low)..]
+    let inside = OTHER_CASES[OTHER_CASES.partition_point(|&(character, _)| character < low)..]
         .iter()
-        .take_while(move |&&(own, _)| own <= high);
+        .take_while(move |&&(character, _)| character <= high);
     inside
         .filter(move |(_, other)| !(low..=high).contains(other))
         .map(|&(_, other)| ClassUnicodeRange::new(other, other))
