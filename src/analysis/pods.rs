@@ -159,7 +159,7 @@ impl<'a, 'r> Kinds<'a, 'r> {
                     .map(|&index| (&self.ranking.groups[index], self.ranking.rank(index)))
                     .filter(|(group, _)| group.can_grow())
             };
-            let top_spot = growing().find(|(group, _)| group.is_spot()).filter(|_| !demand.is_placement());
+            let top_spot = if demand.is_placement() { None } else { growing().find(|(group, _)| group.is_spot()) };
             let above = growing()
                 .take_while(|(_, rank)| top_spot.is_some_and(|(_, spot)| *rank > spot))
                 .filter(|(group, _)| group.market().is_some());
@@ -184,12 +184,19 @@ impl<'a, 'r> Kinds<'a, 'r> {
                 kind.groups.retain(|&index| !full.contains_key(self.ranking.groups[index].id));
             }
             Demand::Given(position, _) => {
-                for &index in self.order.iter().filter(|_| *position < self.pods.len()) {
-                    let fits = self.hosts[index].fits(&self.pods[*position]);
-                    kind.groups.extend((!fits.seen.is_no()).then_some(index));
-                    kind.unsure
-                        .extend((!fits.seen.is_no() && !(fits.seen.is_yes() && fits.node.is_yes())).then_some(index));
-                    kind.fits.extend((!fits.template.is_yes() || !fits.node.is_yes()).then_some((index, fits)));
+                if *position < self.pods.len() {
+                    for &index in &self.order {
+                        let fits = self.hosts[index].fits(&self.pods[*position]);
+                        if !fits.seen.is_no() {
+                            kind.groups.push(index);
+                            if !fits.seen.is_yes() || !fits.node.is_yes() {
+                                kind.unsure.push(index);
+                            }
+                        }
+                        if !fits.template.is_yes() || !fits.node.is_yes() {
+                            kind.fits.push((index, fits));
+                        }
+                    }
                 }
             }
             _ => {
@@ -198,9 +205,9 @@ impl<'a, 'r> Kinds<'a, 'r> {
                     let group = &self.ranking.groups[index];
                     let is_spread = matches!(demand, Demand::Zone(_)) && group.zones.len() > 1;
                     kind.groups.push(index);
-                    kind.unsure.extend(
-                        (is_spread || (*demand == Demand::Ordinary && taint_count(group, false) > 0)).then_some(index),
-                    );
+                    if is_spread || (*demand == Demand::Ordinary && taint_count(group, false) > 0) {
+                        kind.unsure.push(index);
+                    }
                 }
             }
         }

@@ -44,7 +44,7 @@ pub(super) fn parts(files: &Files) -> Vec<Part> {
     {
         // A path that is all placeholder, or the top itself, could be any directory.
         let is_telling = path.trim_start_matches(['.', '/']).starts_with(char::is_alphanumeric);
-        let found = files.locate(&overlay.place.source, path).filter(|_| is_telling);
+        let found = if is_telling { files.locate(&overlay.place.source, path) } else { None };
         let environments = found.as_ref().map(|path| files.environments(path)).unwrap_or_default();
         if environments.is_empty() {
             parts.extend(build(overlay, found.map(|path| (path, *is_recursive)), files));
@@ -122,7 +122,10 @@ fn help(source: &Source) -> String {
 
 impl Build<'_> {
     fn take(&mut self, path: &Path) -> Option<Rc<Contents>> {
-        let file = self.files.take(path).filter(|_| self.sources.len() < limits::BUILD_FILES)?;
+        let file = self.files.take(path)?;
+        if self.sources.len() >= limits::BUILD_FILES {
+            return None;
+        }
         self.sources.push(Arc::clone(&file.source));
         Some(file)
     }
@@ -219,14 +222,16 @@ impl Build<'_> {
             configmap.data.push(Datum { key: key.clone(), content: Content::Text(Excerpt::whole(&file.source)) });
         }
         let Form::Object(new) = &mut configmap.form else { return };
-        for (item, _) in objects.iter_mut().filter(|_| behavior != "create") {
-            if let Item::ConfigMap(old) = item
-                && let Form::Object(metadata) = &mut old.form
-                && metadata.name.value.contains(&new.name.value)
-            {
-                metadata.hashed = new.hashed.clone().and(metadata.hashed.take());
-                old.data.retain(|_| behavior == "merge");
-                return old.data.extend(configmap.data);
+        if behavior != "create" {
+            for (item, _) in objects.iter_mut() {
+                if let Item::ConfigMap(old) = item
+                    && let Form::Object(metadata) = &mut old.form
+                    && metadata.name.value.contains(&new.name.value)
+                {
+                    metadata.hashed = new.hashed.clone().and(metadata.hashed.take());
+                    old.data.retain(|_| behavior == "merge");
+                    return old.data.extend(configmap.data);
+                }
             }
         }
         new.hashed.take_if(|_| behavior != "create");

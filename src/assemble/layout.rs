@@ -102,7 +102,9 @@ impl Layout {
                 [only] => self.clusters[only].parts.push(Rc::clone(&part)),
                 _ => shared.push((Rc::clone(&part), claims.clusters.clone())),
             }
-            guesses.extend((!claims.guessed_among.is_empty()).then_some((part, claims)));
+            if !claims.guessed_among.is_empty() {
+                guesses.push((part, claims));
+            }
         }
         let needs: Vec<[bool; 2]> =
             self.clusters.iter().map(|share| [share.needs_autoscaler(), share.needs_configmap()]).collect();
@@ -118,7 +120,9 @@ impl Layout {
                 (None, None) => true,
             });
             clusters.iter().for_each(|&index| self.clusters[index].parts.push(Rc::clone(&part)));
-            self.unclaimed.parts.extend(clusters.is_empty().then_some(part));
+            if clusters.is_empty() {
+                self.unclaimed.parts.push(part);
+            }
         }
     }
 }

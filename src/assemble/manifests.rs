@@ -175,7 +175,10 @@ fn by_manifests(files: &mut [Contents], chosen: Option<&str>) -> (Vec<Pile>, Vec
         hosted.pools.append(&mut file.hypershift.pools);
     }
     let pile = |name: &str, manifests| Pile { name: Some(name.to_owned()), manifests, ..Pile::default() };
-    if let Some(name) = chosen.filter(|_| of_kops.is_empty() && !unlabelled.is_empty()) {
+    if let Some(name) = chosen
+        && of_kops.is_empty()
+        && !unlabelled.is_empty()
+    {
         let notices = unlabelled.iter().map(|group| assumed(no_label(group), name)).collect();
         let manifests = Manifests::Kops(kops::Manifests { clusters: Vec::new(), groups: unlabelled });
         return (vec![Pile { notices, ..pile(name, manifests) }], Vec::new());
@@ -212,7 +215,9 @@ fn deal_named_gaps(files: &mut [Contents], piles: &mut Vec<Pile>) -> Vec<Gap> {
     for (gap, names) in
         files.iter_mut().flat_map(|file| file.gaps.extract_if(.., |(gap, _)| gap.topic == Topic::Manifests))
     {
-        nameless.extend(names.is_empty().then(|| gap.clone()));
+        if names.is_empty() {
+            nameless.push(gap.clone());
+        }
         names.into_iter().for_each(|name| by_name.entry(name).or_default().push(gap.clone()));
     }
     let known: HashSet<Option<String>> = piles.iter().map(|pile| pile.name.clone()).collect();

@@ -92,7 +92,8 @@ impl Owners {
         for path in paths.iter().take(if left.len() > 1 { paths.len() } else { 0 }) {
             left = best(count(labels(path), &self.by_label), &left);
         }
-        if let Some(patterns) = patterns.filter(|_| left.len() > 1)
+        if let Some(patterns) = patterns
+            && left.len() > 1
             && let Some(finder) = self.finder.get_or_init(|| AhoCorasick::new(&self.names).ok())
         {
             let patterns = patterns.replace('\\', "");

@@ -30,7 +30,9 @@ pub(super) fn parts(release: &Release, files: &Files) -> Vec<Part> {
     let mut parts: Vec<Part> = names.iter().map(|name| in_environment(release, &paths, Some(name), files)).collect();
     if names.is_empty() || (release.skips_missing_files && !has_named) {
         let plain = in_environment(release, &paths, None, files);
-        parts.extend((names.is_empty() || plain.cluster_name.is_some()).then_some(plain));
+        if names.is_empty() || plain.cluster_name.is_some() {
+            parts.push(plain);
+        }
     }
     parts
 }

@@ -89,11 +89,13 @@ pub enum Command {
   kops-priority import cluster.yaml groups/ saved.yaml
   kops-priority import cluster.yaml groups/ --fetch --yes")]
     Import(Import),
+
     /// Print a project file that says which files are whose
     #[command(after_help = "Examples:
   kops-priority init .
   kops-priority init --yes")]
     Init(Init),
+
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
 
@@ -126,12 +128,15 @@ pub struct Render {
 pub struct Import {
     #[command(flatten)]
     pub input: Input,
+
     /// Edit the files; without it, only the diff is shown
     #[arg(short, long)]
     pub yes: bool,
+
     /// Take the priorities from the cluster's ConfigMap
     #[arg(long, conflicts_with = "live", help_heading = "Cluster")]
     pub fetch: bool,
+
     #[command(flatten)]
     pub cluster: ClusterOptions,
 }
@@ -141,9 +146,11 @@ pub struct Init {
     /// Files and directories [default: .]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+
     /// Leave these out of directories, written as in .gitignore; repeatable
     #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<String>,
+
     /// Write it to .kops-priority.yaml, unless there is one
     #[arg(short, long)]
     pub yes: bool,
@@ -185,9 +192,11 @@ pub struct Check {
     /// Mend what has exactly one remedy, and report what is left
     #[arg(long)]
     pub fix: bool,
+
     /// Also list the rules that were skipped for want of input
     #[arg(short, long)]
     pub verbose: bool,
+
     /// How to print the findings
     #[arg(long, default_value = "text")]
     pub format: CheckFormat,
@@ -245,6 +254,7 @@ pub struct Review {
     /// Workloads to answer for, as a file or a directory; repeatable
     #[arg(long, value_name = "PATH")]
     pub pod: Vec<PathBuf>,
+
     /// The mildest new finding that makes the exit code 1
     #[arg(long, value_name = "SEVERITY", default_value = "warning")]
     pub fail_on: FailOn,
@@ -267,6 +277,7 @@ pub struct Why {
     /// The workloads that waited, as a file or a directory; repeatable
     #[arg(long, value_name = "PATH")]
     pub pod: Vec<PathBuf>,
+
     /// Leave out what is older than this, such as 12h
     #[arg(long, value_name = "DURATION", value_parser = positive, allow_hyphen_values = true)]
     pub since: Option<Duration>,
@@ -343,11 +354,14 @@ pub struct Input {
     /// The project file [default: .kops-priority.yaml, if there is no path or its directory is the only one]
     #[arg(long, value_name = "FILE", conflicts_with_all = ["paths", "no_config"], help_heading = "Input")]
     pub config: Option<PathBuf>,
+
     /// Leave the project file aside
     #[arg(long, help_heading = "Input")]
     pub no_config: bool,
+
     #[arg(skip)]
     pub project: OnceCell<Option<Project>>,
+
     /// How generated patterns are spelled [default: auto]
     #[arg(long, help_heading = "Input")]
     pub style: Option<StyleName>,
@@ -419,6 +433,7 @@ pub struct JudgeOptions {
     /// Workloads to answer for, as a file or a directory; repeatable
     #[arg(long, value_name = "PATH")]
     pub pod: Vec<PathBuf>,
+
     #[command(flatten)]
     pub input: Input,
 

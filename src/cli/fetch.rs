@@ -77,7 +77,9 @@ pub async fn log<'a>(
 ) -> Result<Stream<'a>> {
     let [namespace, pod, name] = [namespace, &container.pod, &container.name].map(api::escaped);
     let mut path = format!("/api/v1/namespaces/{namespace}/pods/{pod}/log?container={name}&timestamps=true");
-    path.extend((run == Run::Previous).then_some("&previous=true"));
+    if run == Run::Previous {
+        path += "&previous=true";
+    }
     path.extend(since.map(|since| format!("&sinceSeconds={}", since.as_secs().max(1))));
     connection.stream(&path, &format!("pods/log in {namespace}")).await
 }

@@ -99,17 +99,16 @@ fn add(share: &Share, entries: &mut BTreeMap<String, Entry>) {
     let mut comments: BTreeSet<String> =
         guesses.chain(gaps.map(|gap| format!("{}: {}.", gap.source.name, gap.diagnostic))).collect();
     let is_split = ways.len() > 1;
-    comments.extend(
-        (is_split && share.name.is_some())
-            .then(|| "A guess: this cluster has several autoscalers, so each has an entry.".to_owned()),
-    );
+    if is_split && share.name.is_some() {
+        comments.insert("A guess: this cluster has several autoscalers, so each has an entry.".to_owned());
+    }
     let of_manifests = share.manifest_files.iter().chain(share.gaps.iter().map(|gap| &gap.source));
     let manifests: Vec<PathBuf> = of_manifests.filter_map(path).collect();
     for (key, others) in ways {
         let mut comments = comments.clone();
-        comments.extend(
-            (key.len() > 1).then(|| "A guess: the files are in the order that their names suggest.".to_owned()),
-        );
+        if key.len() > 1 {
+            comments.insert("A guess: the files are in the order that their names suggest.".to_owned());
+        }
         let variant = others
             .get(key.len().saturating_sub(1))
             .filter(|_| is_split || share.name.is_none())

@@ -83,7 +83,9 @@ impl Output<'_> {
         }
         let source = read::read(self.path).map_err(|error| Diagnostic { message: refusal(&error.message), ..error })?;
         // By content, which also covers a hard link and a manifest that came through standard input.
-        if let Some(loss) = rendered::other_work(&source).filter(|_| source.text != self.text) {
+        if let Some(loss) = rendered::other_work(&source)
+            && source.text != self.text
+        {
             bail!(Diagnostic::error(refusal(&format!("it holds {loss}"))).help("give -o a file of its own"));
         }
         if !self.sets_priorities && rendered::has_tiers(&source.text) {

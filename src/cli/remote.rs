@@ -77,16 +77,20 @@ impl ClusterOptions {
         let AccessOptions { kubeconfig, context, .. } = &self.access;
         let is_one_context = context.as_ref().is_some_and(|name| !name.contains(CLUSTER))
             && !kubeconfig.as_deref().is_some_and(is_for_each);
-        let option = match () {
-            () if !input.all_clusters => return Ok(()),
-            () if self.live.as_deref().is_some_and(|path| !is_for_each(path)) => "--live",
-            () if !self.groups.iter().all(|path| is_for_each(path)) => "--groups",
-            () if is_one_context => "--context",
-            () if !self.group.is_empty() => {
-                return Err(Diagnostic::error("--group is about one cluster, so it cannot go with -A")
-                    .help(format!("use --groups with {CLUSTER} in it")));
-            }
-            () => return Ok(()),
+        if !input.all_clusters {
+            return Ok(());
+        }
+        let option = if self.live.as_deref().is_some_and(|path| !is_for_each(path)) {
+            "--live"
+        } else if !self.groups.iter().all(|path| is_for_each(path)) {
+            "--groups"
+        } else if is_one_context {
+            "--context"
+        } else if self.group.is_empty() {
+            return Ok(());
+        } else {
+            return Err(Diagnostic::error("--group is about one cluster, so it cannot go with -A")
+                .help(format!("use --groups with {CLUSTER} in it")));
         };
         Err(Diagnostic::error(format!(
             "with -A, {option} needs {CLUSTER} in it, or every cluster would get the same one"

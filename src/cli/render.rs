@@ -60,7 +60,9 @@ pub fn run(arguments: &Render, console: &Console) -> Result<Answer> {
                 bail!(Diagnostic::error("its entry in the project file has no `output`").help("add one, or give -o"));
             }
             // A bare payload is exact to the byte, so only a terminal gets a last line break.
-            text.extend((!text.ends_with('\n') && io::stdout().is_terminal()).then_some('\n'));
+            if !text.ends_with('\n') && io::stdout().is_terminal() {
+                text.push('\n');
+            }
             return Ok(Reply::Given { is_well: true, summary: String::new(), body: Body::Text(text) });
         };
         let makes_directories = flag.is_none_or(each::is_for_each);

@@ -202,10 +202,12 @@ fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(Gap, Vec<Strin
     let may_be_data = source.path().is_some_and(guess::is_named_like_data)
         || text.contains(helm::KEY)
         || text.contains("priorities: |");
-    let topic = match () {
-        () if guess::mentions_manifest(text) => Topic::Manifests,
-        () if !source.is_found() || (may_be_data && mentions::in_text(text)) || is_payload() => Topic::Configuration,
-        () => return None,
+    let topic = if guess::mentions_manifest(text) {
+        Topic::Manifests
+    } else if !source.is_found() || (may_be_data && mentions::in_text(text)) || is_payload() {
+        Topic::Configuration
+    } else {
+        return None;
     };
     let placeholder =
         if matches!(error.kind, Kind::Syntax | Kind::Template) { template::first_action(text) } else { None };

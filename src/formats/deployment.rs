@@ -77,7 +77,9 @@ pub fn read(object: Object, layer: Layer) -> Result<Option<Deployment>> {
     let flags = flags::parse(&arguments(container));
     let mut autoscaler = flags::settings(&flags, layer)?;
     let looks_in_own_namespace = autoscaler.namespace() == OWN_NAMESPACE;
-    if let Some(namespace) = object.root.get("metadata").get("namespace").located().filter(|_| looks_in_own_namespace) {
+    if let Some(namespace) = object.root.get("metadata").get("namespace").located()
+        && looks_in_own_namespace
+    {
         autoscaler.namespace = Some(layer.at(namespace.place, namespace.value));
     }
     let (command, image) = (container.get("command").key_place(), container.get("image"));
@@ -158,7 +160,9 @@ fn arguments(container: Field) -> Vec<Located<String>> {
 fn expanded(text: &str, variables: &HashMap<&str, String>) -> String {
     let (mut result, mut rest) = (String::new(), text);
     // Variables that repeat each other would double at each step.
-    while let Some((before, after)) = rest.split_once('$').filter(|_| result.len() <= limits::ID_BYTES) {
+    while let Some((before, after)) = rest.split_once('$')
+        && result.len() <= limits::ID_BYTES
+    {
         result += before;
         rest = match after.strip_prefix('(').and_then(|inner| inner.split_once(')')) {
             Some((name, after)) => {

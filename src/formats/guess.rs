@@ -17,10 +17,12 @@ use crate::text::words;
 pub const FILTER: Filter = Filter { by_name, by_text, is_named_like_data };
 
 fn by_name(path: &Path) -> Interest {
-    match () {
-        () if is_no_data(path) || is_output_of_kops(path) => Interest::Never,
-        () if is_named_like_a_payload(path) || overlay::is_named_like_one(path) => Interest::Wanted,
-        () => Interest::NotSoFar,
+    if is_no_data(path) || is_output_of_kops(path) {
+        Interest::Never
+    } else if is_named_like_a_payload(path) || overlay::is_named_like_one(path) {
+        Interest::Wanted
+    } else {
+        Interest::NotSoFar
     }
 }
 

@@ -85,12 +85,9 @@ fn read(object: Object, file: &mut Contents) -> Result<bool> {
     for (source, namespace) in helm::argo_sources(object).filter(|(source, _)| source.get("path").has_key()) {
         let is_recursive = source.get("directory").get("recurse").text() == Some("true");
         let mut overlay = edits(source.get("kustomize"), file);
-        overlay.transformers.extend(
-            source
-                .get("plugin")
-                .has_key()
-                .then(|| Located { value: String::new(), place: source.get("plugin").key_place() }),
-        );
+        if source.get("plugin").has_key() {
+            overlay.transformers.push(Located { value: String::new(), place: source.get("plugin").key_place() });
+        }
         file.overlays.push(Overlay {
             directory: directory(source.get("path"), is_recursive),
             default_namespace: set(namespace),

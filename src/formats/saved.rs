@@ -25,7 +25,9 @@ pub fn configmap(source: &Arc<Source>, namespace: &str) -> Result<(Option<Config
             "kubectl get configmap cluster-autoscaler-priority-expander -o yaml",
             |root, objects| {
                 for &object in objects {
-                    copies.extend(configmap::is_ours(object)?.then(|| configmap::of_object(object)));
+                    if configmap::is_ours(object)? {
+                        copies.push(configmap::of_object(object));
+                    }
                 }
                 let mut values = Vec::from_iter(Values::are_in(root).then(|| Values::read(root)).transpose()?);
                 for &object in objects {

@@ -191,13 +191,17 @@ impl Tree {
                     Ok(entry) => {
                         let path = directory.join(entry.path().strip_prefix(location).unwrap_or(entry.path()));
                         let kind = entry.file_type().expect("only standard input has no type");
-                        let seen = match () {
-                            () if self.is_excluded(&path, top, kind.is_dir()) => return WalkState::Skip,
-                            () if entry.depth() > limits::DIRECTORY_DEPTH + 1 => Err(too_deep(&path)),
-                            () if kind.is_symlink() => Ok(Seen::Link),
-                            () if kind.is_file() => self.look_at(&path, &mut buffer),
+                        let seen = if self.is_excluded(&path, top, kind.is_dir()) {
+                            return WalkState::Skip;
+                        } else if entry.depth() > limits::DIRECTORY_DEPTH + 1 {
+                            Err(too_deep(&path))
+                        } else if kind.is_symlink() {
+                            Ok(Seen::Link)
+                        } else if kind.is_file() {
+                            self.look_at(&path, &mut buffer)
+                        } else {
                             // Opening a pipe or a device could wait for ever.
-                            () => return WalkState::Continue,
+                            return WalkState::Continue;
                         };
                         (path, seen)
                     }

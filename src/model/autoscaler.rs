@@ -272,7 +272,9 @@ impl Autoscaler {
         if let Some(Setting { value: false, layer, place }) = self.runs.clone() {
             return Some(Setting { value: WhyUnused::Off, layer, place });
         }
-        if let Some(Setting { value, layer, place }) = self.cloud.clone().filter(|_| self.lacks_provider()) {
+        if let Some(Setting { value, layer, place }) = self.cloud.clone()
+            && self.lacks_provider()
+        {
             return Some(Setting { value: WhyUnused::NoProvider(value), layer, place });
         }
         let Setting { value: chain, layer, place } = self.chain.clone()?;

@@ -188,7 +188,9 @@ pub fn candidates<'a>(fleet: Option<&'a Fleet>, listed: &'a [ListedGroup]) -> Re
         all.iter().enumerate().map(|(at, candidate)| (key(candidate.id), at)).collect();
     for candidate in listed {
         let at = *positions.entry(key(&candidate.id)).or_insert(all.len());
-        all.extend((at == all.len()).then(|| bare(&candidate.id, candidate.place.as_ref())));
+        if at == all.len() {
+            all.push(bare(&candidate.id, candidate.place.as_ref()));
+        }
         all[at].update(candidate);
     }
     if listed.iter().any(|candidate| candidate.state.is_some()) {

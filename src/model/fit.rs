@@ -157,10 +157,8 @@ impl<'a> Host<'a> {
     }
 
     fn label(&self, nodes: &'a Nodes, key: &str, zone: Label<'a>, machine: Label<'a>, is_template: bool) -> Label<'a> {
-        if let Some(value) = nodes
-            .labels
-            .get(key)
-            .filter(|_| !is_template || nodes.template.missing_labels.iter().all(|missing| missing != key))
+        if let Some(value) = nodes.labels.get(key)
+            && (!is_template || nodes.template.missing_labels.iter().all(|missing| missing != key))
         {
             return Label::Is(value);
         }
@@ -208,7 +206,7 @@ impl<'a> Host<'a> {
         let tagged = nodes.and_then(|nodes| nodes.template.resources.0.get(resource).copied());
         let on = |(index, size): (usize, &Option<Machine>)| {
             let (machine, of_type) = (name(index), size.and_then(|size| size.amount(resource)));
-            let of_disk = nodes.and_then(|nodes| nodes.disk).filter(|_| resource == STORAGE && !is_from_tags);
+            let of_disk = if resource == STORAGE && !is_from_tags { nodes.and_then(|nodes| nodes.disk) } else { None };
             let Some(has) = (if is_template { tagged.or(of_type) } else { of_type.or(tagged) }).or(of_disk) else {
                 let is_untagged = is_from_tags && Machine::default().amount(resource).is_none();
                 return if is_untagged {

@@ -117,7 +117,9 @@ impl Nodes {
             Some(("taint", key)) => {
                 let Some(taint) = Taint::parse(&format!("{key}={value}")) else { return };
                 self.template.missing_taints.retain(|missing| *missing != taint);
-                self.template.extra_taints.extend(self.taints.insert(taint.clone()).then_some(taint));
+                if self.taints.insert(taint.clone()) {
+                    self.template.extra_taints.push(taint);
+                }
             }
             _ => {}
         }

@@ -48,7 +48,9 @@ pub fn inline(text: &str) -> String {
     let mut out = String::new();
     for (index, part) in text.split('`').enumerate() {
         let part = if index % 2 == 1 { code(part) } else { part.split(' ').map(word).collect::<Vec<_>>().join(" ") };
-        out.extend((out.ends_with('`') && part.starts_with('`')).then_some(' '));
+        if out.ends_with('`') && part.starts_with('`') {
+            out.push(' ');
+        }
         out += &part;
     }
     out

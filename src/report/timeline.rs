@@ -72,7 +72,9 @@ impl Timeline {
             out += format!("{name:indent$}  {}", runs.collect::<String>()).trim_end();
             out.push('\n');
         }
-        out.extend((hidden > 0).then(|| format!("and {hidden} more\n")));
+        if hidden > 0 {
+            out += &format!("and {hidden} more\n");
+        }
         out + &format!("{:indent$}  # trying   - backed off   * {}\n", "", self.success)
     }
 }

@@ -62,7 +62,9 @@ fn scopes(source: &Arc<Source>, warnings: &mut Vec<Diagnostic>) -> Scopes {
         for name in names(line) {
             let Some(rule) = RULES.iter().find(|rule| rule.name == name) else {
                 unknown += 1;
-                warnings.extend((unknown <= limits::FINDINGS).then(|| no_such_rule(source.place_of(name))));
+                if unknown <= limits::FINDINGS {
+                    warnings.push(no_such_rule(source.place_of(name)));
+                }
                 continue;
             };
             // Scopes nest, so one that starts inside the last adds nothing.

@@ -189,7 +189,7 @@ impl<'a> Case<'a> {
             }
             Need::Status => groups.iter().any(|group| group.state.is_some()),
         };
-        rule.needs.filter(|_| !is_met)
+        if is_met { None } else { rule.needs }
     }
 
     /// Is the subject what the cluster gets, all known, and what its autoscaler goes by?
@@ -238,7 +238,7 @@ impl<'a> Case<'a> {
 
     /// The manifests, if the subject is what their cluster gets.
     fn governed_fleet(&self) -> Option<&'a Fleet> {
-        self.cluster.fleet.as_ref().filter(|_| self.role != Role::Other)
+        if self.role != Role::Other { self.cluster.fleet.as_ref() } else { None }
     }
 
     /// The manifests, if the subject's patterns were made from their groups.

@@ -34,7 +34,10 @@ fn check(case: &Case) -> Vec<Diagnostic> {
 
 fn without_configmap(case: &Case) -> Option<Diagnostic> {
     let (cluster, autoscaler) = (case.cluster, case.subject.autoscaler);
-    let chain = autoscaler.chain.as_ref().filter(|_| autoscaler.uses_priorities() && cluster.gaps.is_empty())?;
+    let chain = autoscaler.chain.as_ref()?;
+    if !autoscaler.uses_priorities() || !cluster.gaps.is_empty() {
+        return None;
+    }
     let (effect, help) = match chain.layer {
         _ if cluster.manifests_set_priorities()
             || (case.role == Role::InEffect && case.subject.origin == Origin::Nothing) =>

@@ -31,11 +31,13 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         }
     }
     // A group that kops leaves out has no pattern of its own, but its manifest says what it wants.
-    for (index, candidate) in ranking.groups.iter().enumerate().filter(|_| is_generated) {
-        if let (Some(group), Some(lifter)) = (candidate.group, ranking.winner_index(index))
-            && group.priority() < ranking.matches[lifter].priority
-        {
-            lifted.entry(lifter).or_default().insert(index, group.priority());
+    if is_generated {
+        for (index, candidate) in ranking.groups.iter().enumerate() {
+            if let (Some(group), Some(lifter)) = (candidate.group, ranking.winner_index(index))
+                && group.priority() < ranking.matches[lifter].priority
+            {
+                lifted.entry(lifter).or_default().insert(index, group.priority());
+            }
         }
     }
 
@@ -64,7 +66,10 @@ fn check(case: &Case) -> Vec<Diagnostic> {
 /// A group that a glob gives its priority only because the star makes the character before it optional.
 fn stray_of_glob(ranking: &Ranking, found: &Match) -> Option<Diagnostic> {
     let text = found.entry.pattern.text();
-    let meant = glob::as_regexp(text).filter(|_| !text.contains(['\\', '[', '(', '|']))?;
+    let meant = glob::as_regexp(text)?;
+    if text.contains(['\\', '[', '(', '|']) {
+        return None;
+    }
     let is_meant = meant.matcher();
     found.groups.iter().find(|&&group| is_meant(ranking.groups[group].id))?;
     let stray = ranking.won_by(found).map(|group| ranking.groups[group].id).find(|id| !is_meant(id))?;

@@ -39,10 +39,11 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             diagnostic.fix.extend(diagnostic.place.as_ref().and_then(|key| unquoted(key, &diagnostic.subjects[0])));
         }
     }
-    let fleet =
-        case.cluster.fleet.as_ref().filter(|_| {
-            case.subject.origin == Origin::Kops && case.role == Role::InEffect && case.cluster.kops_writes()
-        });
+    let fleet = if case.subject.origin == Origin::Kops && case.role == Role::InEffect && case.cluster.kops_writes() {
+        case.cluster.fleet.as_ref()
+    } else {
+        None
+    };
     let old = fleet.and_then(|fleet| fleet.kops.as_ref()?.kubernetes_minor.as_ref()).filter(|minor| minor.value <= 28);
     found.extend(old.map(|minor| {
         Diagnostic::note("kops before 1.28.5 quotes the keys of this ConfigMap, and then the autoscaler ignores it")

@@ -69,7 +69,9 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             (&all[0].kind.demand, Vec::from_iter(all.iter().map(|forecast| forecast.kind.demand.name())));
         let mut others: String =
             subjects[1..].iter().take(5).map(|name| format!(" or {}", prose::quote(name))).collect();
-        others.extend((subjects.len() > 6).then(|| format!(" or {} more", subjects.len() - 6)));
+        if subjects.len() > 6 {
+            others += &format!(" or {} more", subjects.len() - 6);
+        }
         let whose = if is_ordinary {
             String::new()
         } else {

@@ -16,8 +16,14 @@ pub static RULE: Rule = Rule {
 
 pub(super) fn of(case: &Case) -> Option<Diagnostic> {
     let (cluster, subject) = (case.cluster, case.subject);
-    let configmap = subject.configmap.filter(|_| subject.origin == Origin::Input && subject.payload.is_whole())?;
-    let desired = cluster.rendered().ok().filter(|_| cluster.manifests_set_priorities() && !case.may_lack_groups)?;
+    let configmap = subject.configmap?;
+    if subject.origin != Origin::Input || !subject.payload.is_whole() {
+        return None;
+    }
+    if !cluster.manifests_set_priorities() || case.may_lack_groups {
+        return None;
+    }
+    let desired = cluster.rendered().ok()?;
     let desired = Ranking::new(desired.loaded(), case.ranking.groups).ok()?;
     let is_in_manifests = |index: &usize| case.ranking.groups[*index].group.is_some();
     let places = |ranked: &Ranking| {

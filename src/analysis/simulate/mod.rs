@@ -128,10 +128,11 @@ impl Outage<'_> {
                     .map(|group| Hazard::Stuck(group))
             };
             let misfit = working.first().filter(|_| !has_sure).map(|group| Hazard::Misfit(group));
-            let hazard = misfit
-                .or(unlisted.map(Hazard::UnlistedType))
-                .or_else(stuck)
-                .filter(|_| outcome.verdict == Verdict::Always);
+            let hazard = if outcome.verdict == Verdict::Always {
+                misfit.or(unlisted.map(Hazard::UnlistedType)).or_else(stuck)
+            } else {
+                None
+            };
             outcome.verdict = hazard.map_or(outcome.verdict, |_| Verdict::Sometimes);
             Forecast { fitting, kind, first_choice, failing, working, shape, outcome, hazard, is_distinct: true }
         };

@@ -42,7 +42,9 @@ impl Timing {
 pub fn what_ifs(shape: &Shape, fewest: usize, timing: &Timing, seed: u64) -> Vec<WhatIf> {
     let mut changes = vec![Change::Nothing];
     if shape.working > 0 && shape.blockers() > 0 {
-        changes.extend((shape.blockers() > fewest).then_some(Change::FewerGroups(fewest)));
+        if shape.blockers() > fewest {
+            changes.push(Change::FewerGroups(fewest));
+        }
         let pass = |time: Duration| {
             Timing { fails_after: time, provision_time: time, ..*timing }
                 .backoff_for_one_pass(shape.failing.iter().sum())
@@ -59,9 +61,9 @@ pub fn what_ifs(shape: &Shape, fewest: usize, timing: &Timing, seed: u64) -> Vec
         let is_needed =
             longest > timing.initial_backoff.min(timing.backoff_reset) && i64::try_from(backoff.as_nanos()).is_ok();
         let has_flag = timing.version.minor().is_none_or(|minor| minor >= 25);
-        changes.extend(
-            (is_needed && has_flag).then_some(Change::InitialBackoff(backoff.max(timing.initial_backoff), reset)),
-        );
+        if is_needed && has_flag {
+            changes.push(Change::InitialBackoff(backoff.max(timing.initial_backoff), reset));
+        }
     }
     let what_if = |change: Change| {
         let outcome = |fails_after: Duration| after(change, shape.clone(), Timing { fails_after, ..*timing }, seed);

@@ -211,13 +211,16 @@ impl Grounds<'_> {
         } else if let Some(sighting) = self.seen(&Sign::Forbidden) {
             let help = "Let its service account list and watch ConfigMaps in its own namespace.";
             ("it may not read ConfigMaps".to_owned(), help, sighting.evidence.clone())
-        } else if let Some(reason) = self.autoscaler.why_surely_unused().filter(|_| !self.record.shows_expander_at_work)
+        } else if let Some(reason) = self.autoscaler.why_surely_unused()
+            && !self.record.shows_expander_at_work
         {
             let setting = reason.place.iter().map(|place| line_at(place, place.line().text()));
             (reason.to_string(), SET_EXPANDER, setting.chain(unranked.into_iter().flatten()).collect())
         } else if self.live().is_some_and(|live| live.configmap.is_none()) {
             ("the cluster has no priority ConfigMap".to_owned(), APPLY, unranked.unwrap_or_default())
-        } else if let Some(sighting) = self.seen(&Sign::NoneRanked).filter(|_| !has_unmatched) {
+        } else if let Some(sighting) = self.seen(&Sign::NoneRanked)
+            && !has_unmatched
+        {
             let help = "Give the groups priorities of 0 or more; `kops-priority explain` shows what each has.";
             ("no candidate had a priority that can win".to_owned(), help, sighting.evidence.clone())
         } else {
@@ -263,7 +266,9 @@ impl Grounds<'_> {
                 Sign::Failed(group) | Sign::PassedOver { group, .. } if self.is_stuck(group) => {}
                 Sign::Failed(group) => {
                     support.add(group, evidence);
-                    reasons.extend((!has_reasons && !detail.is_empty()).then_some(detail.as_str()));
+                    if !has_reasons && !detail.is_empty() {
+                        reasons.insert(detail.as_str());
+                    }
                 }
                 Sign::PassedOver {
                     group,
@@ -271,7 +276,9 @@ impl Grounds<'_> {
                     instead,
                 } if !self.is_outranked(group, instead.as_ref()) => {
                     support.add(group, evidence);
-                    reasons.extend((*obstacle == Obstacle::Unhealthy).then_some(UNHEALTHY));
+                    if *obstacle == Obstacle::Unhealthy {
+                        reasons.insert(UNHEALTHY);
+                    }
                 }
                 Sign::NotTriggered(Obstacle::BackedOff | Obstacle::Unhealthy) => support.show(evidence),
                 _ => {}

@@ -44,7 +44,7 @@ impl Grounds<'_> {
         let garbled = || {
             at(Sign::Garbled).map(|line| format!("We cannot read {line} and perhaps more. If a collector has cut lines short, give the log as kubectl prints it."))
         };
-        let version = self.record.version.filter(|_| self.record.is_of_unknown_version());
+        let version = if self.record.is_of_unknown_version() { self.record.version } else { None };
         let all = [
             structured.or_else(garbled),
             version.map(|version| format!("The log is of {version}, and we know the messages of 1.22 to 1.36.")),
@@ -94,7 +94,10 @@ impl Grounds<'_> {
     /// The log never names a group that a catch-all pattern has ranked too low.
     fn idle_patterns(&self) -> Option<String> {
         let best = self.attempts.iter().map(|attempt| self.order.rank(&attempt.group)).max()?;
-        let idle = self.order.idle_above(best).next().filter(|_| self.order.has_priorities)?;
+        let idle = self.order.idle_above(best).next()?;
+        if !self.order.has_priorities {
+            return None;
+        }
         Some(format!(
             "The pattern {} has a higher priority, {}, than any group that was tried, and matches no group in the input. If it should, compare it with the group's whole id.",
             prose::quote(idle.entry.pattern.text()),

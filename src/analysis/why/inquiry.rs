@@ -101,18 +101,25 @@ impl Inquiry {
             match observation {
                 _ if !self.is_recent(&observation) => {}
                 Observation { fact: Fact::Echo(fact), evidence } => {
-                    self.echoes
-                        .extend((self.echoes.len() < limits::ATTEMPTS).then(|| Observation { fact: *fact, evidence }));
+                    if self.echoes.len() < limits::ATTEMPTS {
+                        self.echoes.push(Observation { fact: *fact, evidence });
+                    }
                 }
                 _ => self.record.observe(observation),
             }
         })?;
         self.lines = self.lines.map(|before| before + lines);
         self.covered.extend(active);
-        self.overlapping.extend(overlaps.then(|| name.clone()));
+        if overlaps {
+            self.overlapping.push(name.clone());
+        }
         self.is_recognised |= is_recognised;
-        self.undated.extend(is_undated.then(|| name.clone()));
-        self.unrecognised.extend((!is_recognised).then_some(name));
+        if is_undated {
+            self.undated.push(name.clone());
+        }
+        if !is_recognised {
+            self.unrecognised.push(name);
+        }
         Ok(())
     }
 
@@ -140,8 +147,9 @@ impl Inquiry {
         }
         self.record.observe_events(self.events);
         let has_status = cluster.listed_groups.iter().any(|group| group.state.is_some());
-        if let Some((since, latest)) =
-            self.since.zip(self.latest_too_old).filter(|_| !self.record.has_facts && !has_status)
+        if let Some((since, latest)) = self.since.zip(self.latest_too_old)
+            && !self.record.has_facts
+            && !has_status
         {
             let error = Diagnostic::error(format!(
                 "the input shows nothing of the autoscaler in the last {}",

@@ -209,7 +209,9 @@ impl Record {
                 if count > MOST_TELLINGS && self.scans > 0 {
                     self.note(Sign::KeepsFailing(Arc::clone(&group)), [&line], "");
                 }
-                self.failures.extend((self.failures.len() < limits::SIGNS).then_some((group, count)));
+                if self.failures.len() < limits::SIGNS {
+                    self.failures.insert(group, count);
+                }
             }
             Fact::CloudRecord(group) => self.cloud_record = Some(group),
             Fact::CloudReason(reason) => {
@@ -269,14 +271,17 @@ impl Record {
             }
             Fact::RejectionDetail(detail) => {
                 let is_next = self.rejection_line.take().is_some_and(|number| number.abs_diff(line.line) <= 3);
-                if let Some(sighting) = self.signs.get_mut(&Sign::Rejected).filter(|_| is_next) {
+                if let Some(sighting) = self.signs.get_mut(&Sign::Rejected)
+                    && is_next
+                {
                     sighting.detail.extend([" ", &detail]);
                     sighting.evidence.push(line);
                 }
             }
             Fact::Unmatched(group) => self.note(Sign::Unmatched(group), [&line], ""),
             Fact::NoneRanked => self.note(Sign::NoneRanked, [&line], ""),
-            Fact::Top(group) => self.decision.top.extend((self.decision.top.len() < limits::SIGNS).then_some(group)),
+            Fact::Top(_) if self.decision.top.len() >= limits::SIGNS => {}
+            Fact::Top(group) => self.decision.top.extend([group]),
             Fact::Winner(group) => self.decision.winner = Some((group, line)),
             Fact::Balancing => self.decision.balancing = Some(line),
             Fact::Plan(groups) => self.decision.plan = Some((groups, line)),

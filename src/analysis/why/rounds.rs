@@ -77,7 +77,7 @@ impl Remedies {
 fn timing(failed: &[&Attempt], record: &Record, autoscaler: &Autoscaler) -> Option<Timing> {
     let known = Timing::of(autoscaler);
     let seconds = |time: Duration| Duration::from_secs(time.as_secs_f64().round() as u64);
-    let seen_scan = record.scan_interval.filter(|_| !autoscaler.timers.contains_key(&Timer::ScanInterval));
+    let seen_scan = if autoscaler.timers.contains_key(&Timer::ScanInterval) { None } else { record.scan_interval };
     let scan_interval = seen_scan.map_or(known.scan_interval, |gap| Duration::from_secs(gap.as_secs()));
     // A failure is seen at the first scan after it.
     let scans =

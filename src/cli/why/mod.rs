@@ -80,7 +80,9 @@ fn load(Why { input, settings, .. }: &Why, paths: &[PathBuf]) -> Result<(Assembl
         } else {
             all.push(saved);
         }
-        others.extend((!holds_nothing_else).then_some(file));
+        if !holds_nothing_else {
+            others.push(file);
+        }
     }
     walked.files = others;
     let is_at_top = |path: &&PathBuf| path.parent().is_some_and(|parent| paths.iter().any(|given| given == parent));

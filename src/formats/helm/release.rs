@@ -198,7 +198,9 @@ fn helmfile(release: Field) -> Result<Release> {
     layers.extend(Layer::parameters(release.get("set")).chain(Layer::parameters(release.get("setString"))));
     layers.extend(Layer::unread(release, &UNREAD));
     let installed = release.get("installed");
-    layers.extend((installed.boolean() == Ok(Some(false))).then(|| Values::uninstalled(installed.place()).into()));
+    if installed.boolean() == Ok(Some(false)) {
+        layers.push(Values::uninstalled(installed.place()).into());
+    }
     let skips_missing_files = release.get("missingFileHandler").text().is_some_and(|handler| handler != "Error");
     Ok(Release {
         skips_missing_files,

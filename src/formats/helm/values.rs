@@ -321,7 +321,7 @@ impl Values {
             }
         };
         let chart = Form::HelmValues(Chart { writes, namespace, lacks_groups: None });
-        let priorities = self.priorities.clone().filter(|_| self.has_priorities());
+        let priorities = if self.has_priorities() { self.priorities.clone() } else { None };
         Ok((autoscaler, priorities.map(|Located { value, place }| ConfigMap::with_payload(chart, place, value))))
     }
 }

@@ -162,7 +162,9 @@ impl ClusterNodes {
         for (taint, is_seen) in
             taints.into_iter().map(|(taint, has_value)| (taint, is_tagged(has_value))).chain(of_kubelet)
         {
-            nodes.template.missing_taints.extend((nodes.taints.insert(taint.clone()) && !is_seen).then_some(taint));
+            if nodes.taints.insert(taint.clone()) && !is_seen {
+                nodes.template.missing_taints.push(taint);
+            }
         }
         if is_aws {
             // The group's own tag wins.

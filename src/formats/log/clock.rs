@@ -59,7 +59,7 @@ impl Calendar {
             // The two times differ by the zone, which is a number of quarter hours, and a little delay.
             let lead = in_utc.time_of(header(prefix)?.1)?.duration_since(exact(prefix)?).as_secs();
             let zone = (lead + 450).div_euclid(900) * 900;
-            let offset = Offset::from_seconds(zone.try_into().ok()?).ok().filter(|_| (lead - zone).abs() < 60);
+            let offset = if (lead - zone).abs() < 60 { Offset::from_seconds(zone.try_into().ok()?).ok() } else { None };
             Some(Self { offset: offset.unwrap_or(Offset::UTC), ..in_utc })
         })
     }

@@ -126,7 +126,9 @@ impl<'a> Log<'a> {
                 return read(number, message);
             }
             held_bytes += message.len();
-            held.extend((held_bytes <= limits::REVERSED_LOG_BYTES).then(|| (number, message.to_owned())));
+            if held_bytes <= limits::REVERSED_LOG_BYTES {
+                held.push((number, message.to_owned()));
+            }
         };
         let count = MESSAGES
             .search(text, |number, line| unwrapper.messages(line, &mut |message| hold_or_read(number, message)));

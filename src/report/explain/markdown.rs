@@ -49,7 +49,9 @@ pub fn write(ladder: &Ladder) -> String {
             )
         };
         let rows: Vec<Vec<String>> = ladder.pods.iter().flat_map(of_pods).collect();
-        sections.extend((!rows.is_empty()).then(|| table(&["pods", "group", "does it fit?"], rows)));
+        if !rows.is_empty() {
+            sections.push(table(&["pods", "group", "does it fit?"], rows));
+        }
     }
     if !ladder.idle.is_empty() {
         sections.push(format!("{}\n", idle_title(ladder)));

@@ -185,12 +185,9 @@ fn notes(ladder: &Ladder, quote: impl Fn(&str) -> String) -> Vec<String> {
         _ => "Ties go to the next expander in the chain, and then to chance.".to_owned(),
     };
     let mut notes = Vec::new();
-    notes.extend(
-        autoscaler
-            .why_unused()
-            .is_none()
-            .then(|| format!("Of the groups that fit the pending pods, the highest priority wins. {ties}")),
-    );
+    if autoscaler.why_unused().is_none() {
+        notes.push(format!("Of the groups that fit the pending pods, the highest priority wins. {ties}"));
+    }
     let has =
         |test: fn(Option<i64>) -> bool| ladder.rungs.iter().any(|rung| test(rung.winner.map(|(priority, _)| priority)));
     let others = [
@@ -217,10 +214,13 @@ fn notes(ladder: &Ladder, quote: impl Fn(&str) -> String) -> Vec<String> {
             .filter(|group| group.registration == registration)
             .map(|group| quote(names.raw(group.id)))
             .collect();
-        notes
-            .extend((!reasons.is_empty()).then(|| format!("Left out, as {reason} them: {}.", prose::list(reasons, 5))));
+        if !reasons.is_empty() {
+            notes.push(format!("Left out, as {reason} them: {}.", prose::list(reasons, 5)));
+        }
     }
     let is_by_version = ladder.unregistered.iter().any(|group| group.needs_newer_kops());
-    notes.extend(is_by_version.then(|| "That takes kops to be older than 1.36, as Kubernetes is.".to_owned()));
+    if is_by_version {
+        notes.push("That takes kops to be older than 1.36, as Kubernetes is.".to_owned());
+    }
     notes
 }

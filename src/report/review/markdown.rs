@@ -24,9 +24,10 @@ pub fn write(review: &Review) -> String {
         room -= size(&of_story);
         parts.extend(of_story);
     }
-    parts.extend((left_out > 0).then(|| {
-        format!("The details of {} do not fit here; `--format text` has them.\n", prose::count(left_out, "cluster"))
-    }));
+    if left_out > 0 {
+        let clusters = prose::count(left_out, "cluster");
+        parts.push(format!("The details of {clusters} do not fit here; `--format text` has them.\n"));
+    }
     let at = if stories.iter().any(|story| story.is_notable) { parts.len() } else { 0 };
     parts.insert(at, super::verdict(review, &stories) + "\n");
     parts.join("\n")

@@ -151,13 +151,15 @@ fn details(cluster: &Difference, names: &Names) -> Vec<String> {
 
 fn shortened(mut lines: Vec<String>) -> Vec<String> {
     let more = lines.drain(MOST_LINES.min(lines.len())..).count();
-    lines.extend((more > 0).then(|| format!("and {more} more lines like these")));
+    if more > 0 {
+        lines.push(format!("and {more} more lines like these"));
+    }
     lines
 }
 
 fn finding(word: &str, Finding { rule, diagnostic, .. }: &Finding, is_untold: bool) -> String {
     let place = diagnostic.place.as_ref().map(|place| format!(" at {place}")).unwrap_or_default();
-    let help = diagnostic.help.as_deref().filter(|_| word == "new");
+    let help = if word == "new" { diagnostic.help.as_deref() } else { None };
     let text: Vec<&str> = is_untold.then_some(diagnostic.message.as_str()).into_iter().chain(help).collect();
     format!("{word} {}[{}]{place}: {}", diagnostic.severity.name(), rule.name, text.join("; "))
 }

@@ -20,7 +20,7 @@ const MOST_KINDS: usize = 20;
 pub fn write(simulation: &Simulation, paint: Paint) -> String {
     let (main, subject) = (simulation.main(), simulation.subject);
     let names = Names::new(simulation.groups.iter().map(|group| group.id), simulation.cluster.name.as_deref());
-    let reason = subject.why_unused().filter(|_| subject.standstill().is_none());
+    let reason = if subject.standstill().is_none() { subject.why_unused() } else { None };
     let lead = reason.map(|reason| {
         format!("The priorities are not in use: {}. All groups are taken to tie. ", printable(&reason.to_string()))
     });
@@ -35,7 +35,9 @@ pub fn write(simulation: &Simulation, paint: Paint) -> String {
     if !main.failing.is_empty() && !main.working.is_empty() {
         sections.push(timeline(simulation, &names).draw(paint));
     }
-    sections.extend((simulation.forecasts.len() > 1).then(|| kinds(simulation, &names)));
+    if simulation.forecasts.len() > 1 {
+        sections.push(kinds(simulation, &names));
+    }
     sections.extend(simulation.with_many_pods.map(|outcome| {
         let many = then(&outcome);
         paragraph(&format!("Balancing is on. With many pods, similar groups are tried together, and {many}. One pod's node may go to a similar group of a lower tier."), "")
@@ -135,7 +137,9 @@ fn timeline(simulation: &Simulation, names: &Names) -> Timeline {
             Stretch { from: failure, to: backed_off_until, mark: Mark::BackedOff },
         ]);
     }
-    rows[failing.len()].1.extend(falls_back.then_some(Stretch { from: end, to: end, mark: Mark::Success }));
+    if falls_back {
+        rows[failing.len()].1.push(Stretch { from: end, to: end, mark: Mark::Success });
+    }
     let labels = ["0".to_owned(), span(end) + if falls_back { "" } else { " ..." }];
     Timeline { rows, end, labels, steps: attempts.len(), success: "chosen" }
 }

@@ -15,7 +15,9 @@ pub fn write(account: &Account) -> String {
     let caveats: String = super::notes(account).map(|caveat| paragraph(&printable(caveat), "")).collect();
     for (title, text) in [("Attempts", super::timeline(account, Paint::PLAIN).unwrap_or_default()), ("Notes", caveats)]
     {
-        sections.extend((!text.is_empty()).then(|| format!("### {title}\n\n{}", block("text", &text))));
+        if !text.is_empty() {
+            sections.push(format!("### {title}\n\n{}", block("text", &text)));
+        }
     }
     sections.join("\n")
 }

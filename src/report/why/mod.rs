@@ -84,7 +84,7 @@ fn evidence(cause: &Cause) -> Vec<String> {
 }
 
 fn remedies<'a>(account: &'a Account, cause: &Cause) -> Option<&'a Remedies> {
-    account.remedies.as_ref().filter(|_| cause.kind == Kind::GoingRound)
+    if cause.kind == Kind::GoingRound { account.remedies.as_ref() } else { None }
 }
 
 /// The timers that the remedies rest on, and the time that each change would bring.
@@ -123,7 +123,9 @@ fn timeline(account: &Account, paint: Paint) -> Option<String> {
         let row = rows.entry((*priority, group)).or_default();
         row.push(Stretch { from, to, mark: Mark::Trying });
         row.extend(backoff.map(|length| Stretch { from: to, to: to + length, mark: Mark::BackedOff }));
-        row.extend((*outcome == Outcome::Succeeded).then_some(Stretch { from: to, to, mark: Mark::Success }));
+        if *outcome == Outcome::Succeeded {
+            row.push(Stretch { from: to, to, mark: Mark::Success });
+        }
     }
     rows.sort_by_cached_key(|(priority, _), _| Reverse(*priority));
     let names = Names::new(rows.keys().map(|(_, id)| &***id), account.cluster);

@@ -24,7 +24,7 @@ fn escaped(rest: &mut &str) -> Option<u32> {
             let digits = start.bytes().take(3).take_while(|byte| matches!(byte, b'0'..=b'7')).count();
             *rest = &start[digits..];
             // A lone digit would be a backreference.
-            u32::from_str_radix(&start[..digits], 8).ok().filter(|_| first == '0' || digits > 1)
+            if first == '0' || digits > 1 { u32::from_str_radix(&start[..digits], 8).ok() } else { None }
         }
         'x' if eat(rest, "{") => {
             let (digits, tail) = rest.split_once('}')?;
@@ -47,5 +47,5 @@ fn escaped(rest: &mut &str) -> Option<u32> {
 }
 
 fn hex(digits: &str) -> Option<u32> {
-    u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
+    if digits.starts_with('+') { None } else { u32::from_str_radix(digits, 16).ok() }
 }
