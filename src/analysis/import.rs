@@ -30,7 +30,8 @@ pub fn source(cluster: &Cluster) -> Result<Option<Subject<'_>>> {
         (Some(live), _) => cluster.live_subject(live).map(Some),
         (None, Some(written)) if has_custom && cluster.kops_writes() => {
             let error = Diagnostic::error(
-                "both this ConfigMap and customPriorityExpanderConfig have priorities, and either may be in the cluster",
+                "both this ConfigMap and customPriorityExpanderConfig have priorities, and either may be in the \
+                 cluster",
             );
             Err(error
                 .at(written.configmap.place.clone())

@@ -58,7 +58,8 @@ impl Files<'_> {
         !self.given.contains_key(path) && !is_listed && self.shelf.has(path)
     }
 
-    /// A path from the top of the repository that holds `from`: the nearest directory above it where it leads to something.
+    /// A path from the top of the repository that holds `from`: the nearest directory above it where it leads to
+    /// something.
     pub fn locate(&self, from: &Source, path: &str) -> Option<PathBuf> {
         let tops = from.path()?.ancestors().skip(1).filter(|top| top.parent().is_some());
         let mut candidates = tops.map(|top| source::normalised(&top.join(path.trim_start_matches('/'))));

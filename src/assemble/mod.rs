@@ -46,7 +46,8 @@ pub enum Selection {
 }
 
 pub struct Assembly {
-    /// By name, and last the files that belong to no cluster. There is one at least, and only one unless `All` are selected.
+    /// By name, and last the files that belong to no cluster. There is one at least, and only one unless `All` are
+    /// selected.
     pub clusters: Vec<Result<Cluster, Stopped>>,
     pub warnings: Vec<Diagnostic>,
 }

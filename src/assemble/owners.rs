@@ -10,8 +10,8 @@ use super::nearest::Nearest;
 use crate::text::source::Source;
 
 /// Words in a path that tell no cluster from another.
-const NEUTRAL: &str = "yaml yml json tf gotmpl cluster clusters kops k8s config configmap cm groups nodes autoscaler ca values \
-    priority priorities expander helm release deployment env overlay override overrides app kustomization";
+const NEUTRAL: &str = "yaml yml json tf gotmpl cluster clusters kops k8s config configmap cm groups nodes autoscaler \
+    ca values priority priorities expander helm release deployment env overlay override overrides app kustomization";
 
 pub(super) struct Owners {
     names: Vec<String>,

@@ -43,7 +43,8 @@ impl Input {
     pub fn require(&self, command: &str) -> Result<()> {
         if self.open_project()?.is_none() && self.paths.is_empty() {
             let help = format!(
-                "give files, directories or -, as in: kops-priority {command} cluster.yaml groups/; or write {FILE_NAME} with `kops-priority init`"
+                "give files, directories or -, as in: kops-priority {command} cluster.yaml groups/; or write \
+                 {FILE_NAME} with `kops-priority init`"
             );
             return Err(Diagnostic::error("no input").help(help));
         }

@@ -41,7 +41,8 @@ fn by_text(path: &Path, text: &str) -> Interest {
     }
 }
 
-/// `kops update cluster --target=terraform` writes completed specs and addons into `data/`, each named after its resource.
+/// `kops update cluster --target=terraform` writes completed specs and addons into `data/`, each named after its
+/// resource.
 fn is_output_of_kops(path: &Path) -> bool {
     const PROVIDERS: [&str; 6] = ["aws_", "google_", "azurerm_", "hcloud_", "digitalocean_", "scaleway_"];
     let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -65,7 +65,14 @@ pub fn weights(fleet: &Fleet) -> Result<(Weights, Vec<Diagnostic>)> {
 
 /// Only what we own, for server-side apply.
 pub fn partial_pools(weights: &Weights) -> Vec<Value> {
-    let pool = |(name, weight)| json!({"apiVersion": API_VERSION, "kind": "NodePool", "metadata": {"name": name}, "spec": {"weight": weight}});
+    let pool = |(name, weight)| {
+        json!({
+            "apiVersion": API_VERSION,
+            "kind": "NodePool",
+            "metadata": {"name": name},
+            "spec": {"weight": weight},
+        })
+    };
     weights.iter().map(pool).collect()
 }
 

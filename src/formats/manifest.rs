@@ -48,7 +48,8 @@ pub fn unique<T>(manifests: &mut Vec<Manifest<T>>, noun: &str, matters: fn(&T) -
     let twin = |[first, second]: &[Manifest<T>; 2]| {
         let error =
             Diagnostic::error(format!("{noun} {} differs from the one at {}", prose::quote(&first.name), first.place));
-        let help = "if these are two variants of one cluster, give one at a time; if one is a copy, mend its name or its cluster's label";
+        let help = "if these are two variants of one cluster, give one at a time; if one is a copy, mend its name or \
+            its cluster's label";
         (error.at(second.place.clone()).about(&first.name).help(help), matters(&first.body) || matters(&second.body))
     };
     let twins = manifests.array_windows().filter(|[a, b]| a.name == b.name).map(twin).collect();

@@ -257,8 +257,10 @@ fn tree_of(git: &Git, name: &str, top: &Path) -> Result<String> {
                 "fetch it with `git fetch origin BRANCH`; on GitHub set `fetch-depth: 0`, on GitLab `GIT_DEPTH: 0`",
             )
         } else {
-            Diagnostic::error(format!("git knows no revision {name}"))
-                .help("give a branch, a tag or a commit; `git branch --all` lists the branches, and `git fetch` gets new ones")
+            Diagnostic::error(format!("git knows no revision {name}")).help(
+                "give a branch, a tag or a commit; `git branch --all` lists the branches, and `git fetch` gets new \
+                 ones",
+            )
         })
     })
 }

@@ -262,7 +262,8 @@ impl Autoscaler {
         Some(note.at(version.place.clone()))
     }
 
-    /// Why the priorities surely do not decide. With kops's addon off, an autoscaler that we do not see may well use them.
+    /// Why the priorities surely do not decide. With kops's addon off, an autoscaler that we do not see may well use
+    /// them.
     pub fn why_surely_unused(&self) -> Option<Setting<WhyUnused>> {
         self.why_unused().filter(|reason| (&reason.value, reason.layer) != (&WhyUnused::Off, Layer::Cluster))
     }

@@ -288,7 +288,8 @@ impl Cluster {
                         "for the groups that Karpenter manages, use `render --format karpenter` and `diff --karpenter`"
                     }
                     Platform::Kops => {
-                        "give its InstanceGroups too; one counts if its role is Node, `autoscale` is not false and Karpenter does not manage it"
+                        "give its InstanceGroups too; one counts if its role is Node, `autoscale` is not false and \
+                         Karpenter does not manage it"
                     }
                     Platform::HyperShift => "give its NodePools too; one counts if it has `spec.autoScaling`",
                 },

@@ -97,7 +97,8 @@ pub fn how(change: Change, installer: Installer, id: &str, cloud: Option<&str>, 
             "Fewer groups: keep only one for each zone, architecture and set of taints."
         }
         (Change::FewerGroups(_), _) => {
-            "Fewer groups: of those with the same zones, one architecture and the same taints, keep one, with all their machine types in its mixedInstancesPolicy."
+            "Fewer groups: of those with the same zones, one architecture and the same taints, keep one, with all \
+             their machine types in its mixedInstancesPolicy."
         }
         (Change::ProvisionTime(_), Installer::Kops) => {
             "Provision time: set spec.clusterAutoscaler.maxNodeProvisionTime; a healthy node must still join within it."

@@ -50,9 +50,13 @@ pub fn placeholder(text: &str) -> Option<&str> {
 
 /// The error for a placeholder at `place`.
 pub fn unrendered(place: Place) -> Diagnostic {
-    Diagnostic::error("this is an unrendered template: a placeholder has not been filled in").of_kind(Kind::Template).at(place).help(
-        "render it first (with kops toolbox template, helm template, envsubst or Terraform), and pipe the result into `kops-priority check -`",
-    )
+    Diagnostic::error("this is an unrendered template: a placeholder has not been filled in")
+        .of_kind(Kind::Template)
+        .at(place)
+        .help(
+            "render it first (with kops toolbox template, helm template, envsubst or Terraform), and pipe the result \
+             into `kops-priority check -`",
+        )
 }
 
 /// What stands before the first placeholder in brackets, that placeholder, and what follows it.

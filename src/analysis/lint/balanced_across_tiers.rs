@@ -8,9 +8,11 @@ pub static RULE: Rule = Rule {
     name: "balanced-across-tiers",
     severity: Severity::Note,
     summary: "similar groups in different tiers, with balancing on",
-    about: "Balancing acts after the expander: it may spread a scale-up over groups like the chosen one, whatever their \
-        priority. In kops it is `balanceSimilarNodeGroups`; in HyperShift it is always on. Groups count as similar if they share a machine type, and have \
-        the same taints and the same node labels, but for `kops.k8s.io/instancegroup`, `lifecycle` and the zone. `--balancing-label` and `--balancing-ignore-label` change that list.",
+    about: "Balancing acts after the expander: it may spread a scale-up over groups like the chosen one, whatever \
+        their priority. In kops it is `balanceSimilarNodeGroups`; in HyperShift it is always on. Groups count as \
+        similar if they share a machine type, and have the same taints and the same node labels, but for \
+        `kops.k8s.io/instancegroup`, `lifecycle` and the zone. `--balancing-label` and `--balancing-ignore-label` \
+        change that list.",
     needs: Some(Need::Groups),
     check,
 };

@@ -10,9 +10,9 @@ pub static RULE: Rule = Rule {
     name: "expander-not-priority",
     severity: Severity::Warning,
     summary: "priorities for an autoscaler that is off or uses another expander",
-    about: "The priorities decide only if `priority` is the first expander. The rule goes by \
-        [the autoscaler's settings](settings.md): a Deployment, Helm values, a kops Cluster or a HostedCluster. It is a \
-        note where no priority is set anywhere, and for a values file that holds nothing but the priorities.",
+    about: "The priorities decide only if `priority` is the first expander. The rule goes by [the autoscaler's \
+        settings](settings.md): a Deployment, Helm values, a kops Cluster or a HostedCluster. It is a note where no \
+        priority is set anywhere, and for a values file that holds nothing but the priorities.",
     needs: Some(Need::Settings),
     check,
 };
@@ -62,7 +62,8 @@ fn in_settings(case: &Case) -> Option<Diagnostic> {
         (WhyUnused::Off, Layer::HostedCluster) => "remove this annotation",
         (WhyUnused::Off, Layer::Deployment | Layer::Running | Layer::Helm) => "install it, with one replica at least",
         (_, Layer::Cluster) => {
-            "set `enabled: true` and `expander: priority` in spec.clusterAutoscaler; if you run the autoscaler yourself, give its Deployment or Helm values too"
+            "set `enabled: true` and `expander: priority` in spec.clusterAutoscaler; if you run the autoscaler \
+             yourself, give its Deployment or Helm values too"
         }
         (_, Layer::HostedCluster) => "put `Priority` first in spec.autoscaling.expanders",
         (_, Layer::Helm) => HELM_HELP,

@@ -9,11 +9,11 @@ pub static RULE: Rule = Rule {
     name: "ignored-priority",
     severity: Severity::Warning,
     summary: "a priority in a manifest that has no effect",
-    about: "A priority is lost under a misspelt or repeated key, beside a `customPriorityExpanderConfig`, and on a group \
-        that the autoscaler does not manage. Where kops writes the ConfigMap, it is also lost on a group without the \
-        field `autoscale`, and on one whose id the pattern of kops misses. For a group that Karpenter manages, see \
-        [Karpenter](karpenter.md). Where the judged ConfigMap gives a group another priority than its manifest asks \
-        for, the finding is a note.",
+    about: "A priority is lost under a misspelt or repeated key, beside a `customPriorityExpanderConfig`, and on a \
+        group that the autoscaler does not manage. Where kops writes the ConfigMap, it is also lost on a group \
+        without the field `autoscale`, and on one whose id the pattern of kops misses. For a group that Karpenter \
+        manages, see [Karpenter](karpenter.md). Where the judged ConfigMap gives a group another priority than its \
+        manifest asks for, the finding is a note.",
     needs: None,
     check,
 };

@@ -7,7 +7,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "a chain of expanders with which the autoscaler does not start",
     about: "The autoscaler exits at once on an unknown name, a repeat, or anything after `random`. It trims no space \
-        after a comma. Chains exist from 1.23, `priority` from 1.14, `grpc` from 1.24, and `least-nodes` from 1.31 (and in 1.28.7, 1.29.5 and 1.30.3).",
+        after a comma. Chains exist from 1.23, `priority` from 1.14, `grpc` from 1.24, and `least-nodes` from 1.31 \
+        (and in 1.28.7, 1.29.5 and 1.30.3).",
     needs: Some(Need::Settings),
     check,
 };

@@ -8,8 +8,8 @@ pub static RULE: Rule = Rule {
     name: "invalid-pattern",
     severity: Severity::Error,
     summary: "a pattern that Go's regexp rejects",
-    about: "Patterns are regexps in the RE2 syntax of Go, searched for anywhere in the id of a group. They are not shell \
-        globs, and have no lookaround and no backreferences. One bad pattern voids the whole payload.",
+    about: "Patterns are regexps in the RE2 syntax of Go, searched for anywhere in the id of a group. They are not \
+        shell globs, and have no lookaround and no backreferences. One bad pattern voids the whole payload.",
     needs: None,
     check,
 };
@@ -19,7 +19,9 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         let FlawKind::BadPattern { text, error } = flaw else { return None };
         let help = match error.kind {
             ErrorKind::Lookaround => Some(
-                "RE2 cannot look ahead to rule groups out; put the groups that you prefer in a higher tier, and leave the rest to a low .*".into(),
+                "RE2 cannot look ahead to rule groups out; put the groups that you prefer in a higher tier, and \
+                 leave the rest to a low .*"
+                    .into(),
             ),
             ErrorKind::Backreference => Some("write the repeated text out".into()),
             ErrorKind::NothingToRepeat | ErrorKind::RepeatedRepeat => glob::help(text),

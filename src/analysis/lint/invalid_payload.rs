@@ -25,28 +25,35 @@ fn check(case: &Case) -> Vec<Diagnostic> {
                 .voids("kops lists only groups that have the field `autoscale`, so its payload is empty")
                 .help("add `autoscale: true` to each group"),
             FlawKind::Empty => case.voids("its payload is empty").help(SHAPE),
-            FlawKind::NotText { found } => {
-                Diagnostic::error(format!("the API server will refuse this ConfigMap: its payload must be a string, but is {found}"))
-                    .help("write `priorities: |-`, with the payload indented below it")
-            }
+            FlawKind::NotText { found } => Diagnostic::error(format!(
+                "the API server will refuse this ConfigMap: its payload must be a string, but is {found}"
+            ))
+            .help("write `priorities: |-`, with the payload indented below it"),
             FlawKind::TooBig { bytes } => {
                 let most = limits::PAYLOAD_BYTES;
-                Diagnostic::error(format!("the API server will refuse this ConfigMap: its payload has {bytes} bytes, and the limit is {most} (1 MiB)"))
-                    .help("cover many groups with one pattern, such as .*-spot-.*")
+                Diagnostic::error(format!(
+                    "the API server will refuse this ConfigMap: its payload has {bytes} bytes, and the limit is \
+                     {most} (1 MiB)"
+                ))
+                .help("cover many groups with one pattern, such as .*-spot-.*")
             }
             FlawKind::Syntax { cause, line } => {
                 let entry = line.trim().trim_start_matches("- ").trim();
-                let help = glob::help(entry).filter(|_| *cause == Cause::Alias).unwrap_or_else(|| case.quoting_help(cause.help()));
+                let help = glob::help(entry)
+                    .filter(|_| *cause == Cause::Alias)
+                    .unwrap_or_else(|| case.quoting_help(cause.help()));
                 case.voids(&format!("it is not YAML: {}", cause.message())).help(help)
             }
             FlawKind::NotMap { found } => case.voids(&format!("its payload must be a map, but is {found}")).help(SHAPE),
-            FlawKind::NotList { found } => case.voids(&format!("a tier must be a list, but this is {found}")).help(SHAPE),
+            FlawKind::NotList { found } => {
+                case.voids(&format!("a tier must be a list, but this is {found}")).help(SHAPE)
+            }
             FlawKind::NotPattern { found } => case
                 .voids(&format!("a pattern must be a string, but YAML reads this as {found}"))
                 .help(case.quoting_help("put the pattern in single quotes")),
-            FlawKind::BadKey { text } => {
-                case.voids(&format!("the priority {} is no integer", prose::quote(text))).help("write a whole number, such as 10; the highest wins")
-            }
+            FlawKind::BadKey { text } => case
+                .voids(&format!("the priority {} is no integer", prose::quote(text)))
+                .help("write a whole number, such as 10; the highest wins"),
             _ => return None,
         })
     })

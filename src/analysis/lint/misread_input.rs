@@ -9,10 +9,10 @@ pub static RULE: Rule = Rule {
     name: "misread-input",
     severity: Severity::Warning,
     summary: "input that is not read as it is meant",
-    about: "kops ignores a misspelt field and the first of two equal keys, and drops a document whose `---` has more on \
-        its line, all in silence. The finding is also for a file that you name and from which nothing is read (a note, if it seems unrelated), and for \
-        what may change the ConfigMap or the autoscaler's flags and [is not judged](input.md#what-is-judged), such as a template or a patch. \
-    A broken file is an error.",
+    about: "kops ignores a misspelt field and the first of two equal keys, and drops a document whose `---` has more \
+        on its line, all in silence. The finding is also for a file that you name and from which nothing is read (a \
+        note, if it seems unrelated), and for what may change the ConfigMap or the autoscaler's flags and [is not \
+        judged](input.md#what-is-judged), such as a template or a patch. A broken file is an error.",
     needs: None,
     check,
 };

@@ -9,8 +9,8 @@ pub static RULE: Rule = Rule {
     name: "missing-priority",
     severity: Severity::Note,
     summary: "a group without a priority among groups that have one",
-    about: "It gets 0, and so comes last. That is often a new group whose priority was forgotten. A group counts only if \
-        one with the same taints has a priority.",
+    about: "It gets 0, and so comes last. That is often a new group whose priority was forgotten. A group counts \
+        only if one with the same taints has a priority.",
     needs: None,
     check,
 };

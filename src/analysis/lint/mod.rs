@@ -270,7 +270,9 @@ impl<'a> Case<'a> {
     /// `help`, unless it is about quoting and kops takes the quotes away again.
     fn quoting_help(&self, help: impl Into<String>) -> String {
         match self.subject.origin {
-            Origin::Kops => "kops writes each pattern without quotes: wrap it as (?:...), or set createPriorityExpanderConfig: false and apply our rendering".into(),
+            Origin::Kops => "kops writes each pattern without quotes: wrap it as (?:...), or set \
+                createPriorityExpanderConfig: false and apply our rendering"
+                .into(),
             _ => help.into(),
         }
     }

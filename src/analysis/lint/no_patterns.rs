@@ -7,8 +7,9 @@ pub static RULE: Rule = Rule {
     name: "no-patterns",
     severity: Severity::Warning,
     summary: "a payload that loads but holds nothing",
-    about: "A payload of comments or empty tiers loads, matches nothing, and leaves the choice to chance. The finding is also for \
-        an autoscaler with the priority expander that gets no priorities from the input; for that of kops, it is a note.",
+    about: "A payload of comments or empty tiers loads, matches nothing, and leaves the choice to chance. The \
+        finding is also for an autoscaler with the priority expander that gets no priorities from the input; for \
+        that of kops, it is a note.",
     needs: None,
     check,
 };

@@ -51,13 +51,12 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             3,
         );
         let message = format!("{} matches too much: it lifts {groups} to {priority}", quote(entry.pattern.text()));
-        Diagnostic { subjects, ..Diagnostic::new(severity, message) }
-            .at(entry.place.clone())
-            .help(if is_generated {
-                "rename a group, or set createPriorityExpanderConfig: false and apply our rendering, which anchors this pattern"
-            } else {
-                "narrow it, for instance to ^ and the start of the ids that you mean"
-            })
+        Diagnostic { subjects, ..Diagnostic::new(severity, message) }.at(entry.place.clone()).help(if is_generated {
+            "rename a group, or set createPriorityExpanderConfig: false and apply our rendering, which anchors this \
+             pattern"
+        } else {
+            "narrow it, for instance to ^ and the start of the ids that you mean"
+        })
     };
     let globs = ranking.matches.iter().filter_map(|found| stray_of_glob(ranking, found));
     lifted.into_iter().map(describe).chain(globs).collect()

@@ -23,8 +23,13 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         let FlawKind::QuotedKey { priority, rejected } = flaw else { return None };
         let diagnostic = match (rejected, case.subject.autoscaler.version().parsers()) {
             (true, [_]) => case.voids("this quoted key is a string, and it needs an integer"),
-            (true, _) => Diagnostic::error("cluster-autoscaler before 1.35 will ignore this whole ConfigMap: this quoted key is a string, and it needs an integer"),
-            (false, _) => Diagnostic::note("this quoted key loads, but cluster-autoscaler before 1.35 would ignore the whole ConfigMap"),
+            (true, _) => Diagnostic::error(
+                "cluster-autoscaler before 1.35 will ignore this whole ConfigMap: this quoted key is a string, and \
+                 it needs an integer",
+            ),
+            (false, _) => Diagnostic::note(
+                "this quoted key loads, but cluster-autoscaler before 1.35 would ignore the whole ConfigMap",
+            ),
         };
         let is_unknown = case.subject.autoscaler.is_in_doubt && case.subject.autoscaler.version().parsers().len() > 1;
         let diagnostic = if is_unknown { diagnostic.at_most(Severity::Note) } else { diagnostic };

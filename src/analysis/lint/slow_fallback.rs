@@ -15,9 +15,10 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "Spot groups that give way late or never",
     about: "If all Spot groups run dry, no other group that takes the same pods is surely tried within 30 minutes. \
-        For ordinary pods, and for the workloads of `--pod`, it is a warning. For pods that need a taint's groups, a pool, an \
-        architecture or a zone, and where we are not sure that a pod fits, it is a note. A cluster that neither sets priorities nor uses the priority expander is left alone, as is a payload \
-        that does not load. See [simulate](simulate.md).",
+        For ordinary pods, and for the workloads of `--pod`, it is a warning. For pods that need a taint's groups, a \
+        pool, an architecture or a zone, and where we are not sure that a pod fits, it is a note. A cluster that \
+        neither sets priorities nor uses the priority expander is left alone, as is a payload that does not load. \
+        See [simulate](simulate.md).",
     needs: Some(Need::Markets),
     check,
 };

@@ -11,8 +11,8 @@ pub static RULE: Rule = Rule {
     name: "small-fallback",
     severity: Severity::Note,
     summary: "a fallback with far less room, or far smaller machines, than Spot",
-    about: "The fallback has under a quarter of the Spot groups' room, which is `maxSize` less `minSize`, times CPUs where \
-        those are known. Or its largest machine has at most half the CPUs or the memory of theirs.",
+    about: "The fallback has under a quarter of the Spot groups' room, which is `maxSize` less `minSize`, times CPUs \
+        where those are known. Or its largest machine has at most half the CPUs or the memory of theirs.",
     needs: Some(Need::Markets),
     check,
 };

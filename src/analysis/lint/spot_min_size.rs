@@ -11,9 +11,9 @@ pub static RULE: Rule = Rule {
     name: "spot-min-size",
     severity: Severity::Note,
     summary: "a Spot group whose minimum size can block the fallback",
-    about: "Before autoscaler 1.36, reclaimed nodes that cannot be removed below `minSize` count as coming, so their pods \
-        get no fallback. kops's default is 2. Unless this rule is allowed, `simulate` says `sometimes` for such a \
-        cluster; `slow-fallback` and `review` judge as if it were.",
+    about: "Before autoscaler 1.36, reclaimed nodes that cannot be removed below `minSize` count as coming, so their \
+        pods get no fallback. kops's default is 2. Unless this rule is allowed, `simulate` says `sometimes` for such \
+        a cluster; `slow-fallback` and `review` judge as if it were.",
     needs: Some(Need::Markets),
     check: |case: &Case| {
         if case.wants_advice() { of(case.subject.autoscaler, case.ranking.groups) } else { Vec::new() }

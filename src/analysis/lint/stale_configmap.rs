@@ -8,8 +8,8 @@ pub static RULE: Rule = Rule {
     name: "stale-configmap",
     severity: Severity::Note,
     summary: "a ConfigMap that ranks groups otherwise than their manifests do",
-    about: "Someone changed a priority, and nobody rendered. Only the order counts, not the numbers. For the `output` of a \
-        project file it is a warning.",
+    about: "Someone changed a priority, and nobody rendered. Only the order counts, not the numbers. For the \
+        `output` of a project file it is a warning.",
     needs: Some(Need::Groups),
     check: |case: &Case| Vec::from_iter(of(case)),
 };

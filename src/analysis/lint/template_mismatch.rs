@@ -12,9 +12,9 @@ pub static RULE: Rule = Rule {
     name: "template-mismatch",
     severity: Severity::Note,
     summary: "an empty group that looks to the autoscaler unlike its nodes",
-    about: "The autoscaler tries pods on a [template](fit.md) of a group that is empty. The finding is for a taint that the \
-        template lacks, a requirement of 0, and later zones whose pods lose their fallback. Any other difference \
-        counts only for a workload of `--pod`.",
+    about: "The autoscaler tries pods on a [template](fit.md) of a group that is empty. The finding is for a taint \
+        that the template lacks, a requirement of 0, and later zones whose pods lose their fallback. Any other \
+        difference counts only for a workload of `--pod`.",
     needs: Some(Need::Groups),
     check,
 };

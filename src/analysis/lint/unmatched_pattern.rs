@@ -13,9 +13,9 @@ pub static RULE: Rule = Rule {
     name: "unmatched-pattern",
     severity: Severity::Warning,
     summary: "a pattern that matches no known group",
-    about: "A pattern is matched against the id that the autoscaler has for a group, never against its labels or tags. \
-        The finding names the nearest id. Where kops itself lists a group that the autoscaler does not manage, or several clusters share the ConfigMap, it is \
-        a note.",
+    about: "A pattern is matched against the id that the autoscaler has for a group, never against its labels or \
+        tags. The finding names the nearest id. Where kops itself lists a group that the autoscaler does not manage, \
+        or several clusters share the ConfigMap, it is a note.",
     needs: Some(Need::Groups),
     check,
 };

@@ -69,7 +69,8 @@ impl Pair<Answer> {
 }
 
 impl Difference {
-    /// Each side holds only the findings that the other lacks. If the change `leaves_out` files, those that are gone may be among them.
+    /// Each side holds only the findings that the other lacks. If the change `leaves_out` files, those that are gone
+    /// may be among them.
     pub(super) fn new(
         name: Option<String>,
         base: Option<State>,

@@ -46,7 +46,8 @@ pub struct Answer {
     pub(super) is_distinct: bool,
 }
 
-/// Tells a kind of pod from the others, on either side: its name, whether it is a workload, and its turn among namesakes.
+/// Tells a kind of pod from the others, on either side: its name, whether it is a workload, and its turn among
+/// namesakes.
 pub(super) type Key = (String, bool, usize);
 
 impl Effects {

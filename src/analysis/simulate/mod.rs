@@ -170,7 +170,8 @@ impl<'a> Forecast<'a> {
             .len()
     }
 
-    /// With balancing and a pod for each group, similar groups are tried together. Groups of which nothing is known are taken to be similar.
+    /// With balancing and a pod for each group, similar groups are tried together. Groups of which nothing is known are
+    /// taken to be similar.
     pub fn with_many_pods(&self, outage: &Outage, autoscaler: &Autoscaler) -> Outcome {
         let likeness = |group: &&'a Candidate<'a>| {
             group.nodes.map(|nodes| (nodes.machine_types.first(), nodes.balancing_labels(autoscaler)))
@@ -204,7 +205,8 @@ impl fmt::Display for Hazard<'_> {
             Self::Misfit(group) => write!(f, "the pods may not fit the node that {} boots", quote(group.id)),
             Self::Stuck(group) => write!(
                 f,
-                "if nodes of {} are reclaimed, its minSize keeps them counted as coming, and their pods wait (rule spot-min-size)",
+                "if nodes of {} are reclaimed, its minSize keeps them counted as coming, and their pods wait (rule \
+                 spot-min-size)",
                 quote(group.id)
             ),
             Self::UnlistedType(name) => {

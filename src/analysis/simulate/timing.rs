@@ -82,7 +82,8 @@ impl Timing {
     pub(super) fn paces(&self) -> [Pace; 3] {
         let (scan, [fewest, usual, most]) = (self.scan_interval, self.lags());
         let scans = |count: u128| Duration::from_nanos_u128(count * scan.as_nanos());
-        // On time, a failure is seen at the first scan strictly after it. With drift, the scan at its very time may see it.
+        // On time, a failure is seen at the first scan strictly after it. With drift, the scan at its very time may see
+        // it.
         let seen = scans(self.fails_after.as_nanos() / scan.as_nanos() + 1);
         let seen_early = scans(self.fails_after.as_nanos().div_ceil(scan.as_nanos()));
         let pace =
@@ -102,7 +103,8 @@ impl Timing {
             let round = slow.stretched_round.max(slow.round) + QUICK_FAILURE;
             return [usual, quick, Pace { first_round: round, round, stretched_round: round, ..slow }];
         }
-        // The first refusal is seen at the very next look, or just misses one. Each later attempt starts right after a look.
+        // The first refusal is seen at the very next look, or just misses one. Each later attempt starts right after a
+        // look.
         let round = slow.stretched_round.max(slow.round);
         [
             usual,

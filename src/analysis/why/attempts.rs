@@ -14,7 +14,8 @@ use crate::text::limits;
 pub const LONGEST_ATTEMPT: Duration = Duration::from_hours(1);
 /// One failure is told by several lines, within this time.
 const SAME_FAILURE: Duration = Duration::from_secs(5);
-/// After a longer pause no pod was waiting, so the next attempt is for another one. It is less than the default backoff.
+/// After a longer pause no pod was waiting, so the next attempt is for another one. It is less than the default
+/// backoff.
 const LONGEST_PAUSE: Duration = Duration::from_mins(4);
 /// A failed node counts as coming for a scan or two. After that, a scan that finds no group speaks of its pod too.
 const MOST_IDLE_SCANS: u8 = 2;

@@ -224,8 +224,10 @@ impl Grounds<'_> {
             let help = "Give the groups priorities of 0 or more; `kops-priority explain` shows what each has.";
             ("no candidate had a priority that can win".to_owned(), help, sighting.evidence.clone())
         } else {
-            let cause = "it chose a group with no word from the priority expander, so the ConfigMap is missing or another expander decides";
-            let help = "Run `kops-priority check --fetch`, which tells which of the two it is. If the log is an excerpt, the expander's lines may only have been left out.";
+            let cause = "it chose a group with no word from the priority expander, so the ConfigMap is missing or \
+                another expander decides";
+            let help = "Run `kops-priority check --fetch`, which tells which of the two it is. If the log is an \
+                excerpt, the expander's lines may only have been left out.";
             (cause.to_owned(), help, unranked?)
         };
         Some(Support::of(lines).into_cause(
@@ -244,11 +246,13 @@ impl Grounds<'_> {
         let before = if self.order.has_priorities { "a lower tier" } else { "any group outside these" };
         let times = if *count == 1 { String::new() } else { format!(" It came back to a failed group {count} times.") };
         let message = format!(
-            "The autoscaler went round {}. The backoff of {} ran out while the others failed, so it was tried again before {before}.{times}",
+            "The autoscaler went round {}. The backoff of {} ran out while the others failed, so it was tried again \
+             before {before}.{times}",
             support.names(),
             first.group
         );
-        let help = "Make a backoff outlast the failures of all the other groups: keep fewer of them, shorten the provision time, or lengthen the backoff.";
+        let help = "Make a backoff outlast the failures of all the other groups: keep fewer of them, shorten the \
+            provision time, or lengthen the backoff.";
         Some(support.into_cause(Kind::GoingRound, message, help))
     }
 
@@ -318,9 +322,11 @@ impl Grounds<'_> {
         } else if !said.is_empty() && said.to_lowercase().contains("capacity") {
             "Capacity ran out: give the group more machine types, or add groups in other zones."
         } else if reasons.contains("timeout") {
-            "A timeout means that no node joined in time: look in the cloud for whether a machine was launched, and if so at why it did not join."
+            "A timeout means that no node joined in time: look in the cloud for whether a machine was launched, and \
+             if so at why it did not join."
         } else {
-            "Look up the failure in the cloud's record of the group. If capacity ran out, give the group more machine types and zones."
+            "Look up the failure in the cloud's record of the group. If capacity ran out, give the group more \
+             machine types and zones."
         };
         Some(support.into_cause(Kind::BackedOff, message, help))
     }
@@ -394,7 +400,8 @@ impl Grounds<'_> {
             prose::list(&winners, MOST_NAMED),
             support.names()
         );
-        let help = "Give the tiers different node labels, so that they are not similar, or turn off --balance-similar-node-groups.";
+        let help = "Give the tiers different node labels, so that they are not similar, or turn off \
+            --balance-similar-node-groups.";
         (!winners.is_empty()).then(|| support.into_cause(Kind::Balanced, message, help))
     }
 

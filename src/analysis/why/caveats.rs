@@ -18,18 +18,36 @@ impl Grounds<'_> {
             self.unnamed_errors(),
             self.disagreement(),
             self.other_pods(causes),
-            self.seen(&Sign::CloudRecordDenied).map(|_| "The autoscaler may not read why a launch fails, so it waits out the provision time. Give its role autoscaling:DescribeScalingActivities.".to_owned()),
+            self.seen(&Sign::CloudRecordDenied).map(|_| {
+                "The autoscaler may not read why a launch fails, so it waits out the provision time. Give its role \
+                 autoscaling:DescribeScalingActivities."
+                    .to_owned()
+            }),
             self.idle_patterns(),
-            attempts.is_empty().then(|| "No scale-up is shown. The autoscaler reads the priorities only during one, so its silence does not prove them sound; `kops-priority check` judges them.".to_owned()),
-            (lacks_priorities && !attempts.is_empty()).then(|| "No priorities are known for these groups, so only the words Spot and On-Demand in their names tell which is preferred. Give the manifests or the ConfigMap too.".to_owned()),
-            naming("Full, and perhaps preferred, which the manifests and --pod would tell", self.undecided(Obstacle::Full)),
-            naming("No fit for some pod, and perhaps preferred, which the manifests and --pod would tell", self.undecided(Obstacle::DoesNotFit)),
+            attempts.is_empty().then(|| {
+                "No scale-up is shown. The autoscaler reads the priorities only during one, so its silence does not \
+                 prove them sound; `kops-priority check` judges them."
+                    .to_owned()
+            }),
+            (lacks_priorities && !attempts.is_empty()).then(|| {
+                "No priorities are known for these groups, so only the words Spot and On-Demand in their names tell \
+                 which is preferred. Give the manifests or the ConfigMap too."
+                    .to_owned()
+            }),
+            naming(
+                "Full, and perhaps preferred, which the manifests and --pod would tell",
+                self.undecided(Obstacle::Full),
+            ),
+            naming(
+                "No fit for some pod, and perhaps preferred, which the manifests and --pod would tell",
+                self.undecided(Obstacle::DoesNotFit),
+            ),
             naming("Full, by the autoscaler's status", full.collect()),
             (record.attempts.dropped > 0).then(|| {
                 let (kept, dropped) = (limits::ATTEMPTS, record.attempts.dropped);
                 format!("Only the last {kept} attempts are looked at, and not the {dropped} before them.")
             }),
-            ];
+        ];
         all.into_iter().flatten().collect()
     }
 
@@ -40,9 +58,19 @@ impl Grounds<'_> {
                 .map(|sighting| &sighting.evidence[0])
                 .map(|line| format!("{}:{}, {},", line.file, line.line, prose::quote(&line.text)))
         };
-        let structured = at(Sign::Structured).map(|line| format!("The log has a wording that we do not know: {line} has the form of versions after 1.36. Give the autoscaler's events, which keep their wording."));
+        let structured = at(Sign::Structured).map(|line| {
+            format!(
+                "The log has a wording that we do not know: {line} has the form of versions after 1.36. Give the \
+                 autoscaler's events, which keep their wording."
+            )
+        });
         let garbled = || {
-            at(Sign::Garbled).map(|line| format!("We cannot read {line} and perhaps more. If a collector has cut lines short, give the log as kubectl prints it."))
+            at(Sign::Garbled).map(|line| {
+                format!(
+                    "We cannot read {line} and perhaps more. If a collector has cut lines short, give the log as \
+                     kubectl prints it."
+                )
+            })
         };
         let version = if self.record.is_of_unknown_version() { self.record.version } else { None };
         let all = [
@@ -75,7 +103,8 @@ impl Grounds<'_> {
             .filter(|names| !names.is_empty())?;
         let label = &self.subject?.label;
         Some(format!(
-            "The log and {label} disagree: a pattern there matches {matched}, which the log calls unmatched. `kops-priority diff` tells whether the cluster has another."
+            "The log and {label} disagree: a pattern there matches {matched}, which the log calls unmatched. \
+             `kops-priority diff` tells whether the cluster has another."
         ))
     }
 
@@ -99,7 +128,8 @@ impl Grounds<'_> {
             return None;
         }
         Some(format!(
-            "The pattern {} has a higher priority, {}, than any group that was tried, and matches no group in the input. If it should, compare it with the group's whole id.",
+            "The pattern {} has a higher priority, {}, than any group that was tried, and matches no group in the \
+             input. If it should, compare it with the group's whole id.",
             prose::quote(idle.entry.pattern.text()),
             idle.priority
         ))

@@ -180,7 +180,11 @@ impl Inquiry {
             caveats.push(format!("Lines of {names} are left out where an earlier log covers the same time."));
         }
         if self.lines.is_some() && !self.record.is_verbose {
-            caveats.push("No line of verbosity 4 is shown, so causes may be hidden. With --v=2 the autoscaler's log tells the top tier and the pods that do not fit; with --v=4 also full groups and successes.".to_owned());
+            caveats.push(
+                "No line of verbosity 4 is shown, so causes may be hidden. With --v=2 the autoscaler's log tells the \
+                 top tier and the pods that do not fit; with --v=4 also full groups and successes."
+                    .to_owned(),
+            );
         }
         if self.lines.is_none() {
             doubts.push(

@@ -39,9 +39,21 @@ pub fn advice(groups: &[&Candidate], lines: &[Arc<Evidence>], autoscaler: &Autos
     let is_by_label =
         lines.iter().any(|line| line.text.contains("node affinity") || line.text.contains("node selector"));
     match (untagged, empty.iter().find(|group| is_by_label && group.zones.len() > 1)) {
-        (Some(name), _) => format!("On AWS, an empty group has no {name} without the tag `{TEMPLATE_TAGS}resources/{name}`. With kops, add that to the group's cloudLabels."),
-        (_, Some(group)) => format!("While {} is empty, the autoscaler sees only its first zone. If the pod needs another, make one group for each zone; --pod would tell.", group.id),
-        _ if is_by_label && !empty.is_empty() => format!("Compare the pod's selector with the group's labels. On AWS, an empty group has a label only with the tag `{TEMPLATE_TAGS}label/KEY`."),
-        _ => "The lines give the reason. Change the pod's tolerations, selector or requests, or the group's taints, labels or machines; the manifests and --pod would tell which.".to_owned(),
+        (Some(name), _) => format!(
+            "On AWS, an empty group has no {name} without the tag `{TEMPLATE_TAGS}resources/{name}`. With kops, add \
+             that to the group's cloudLabels."
+        ),
+        (_, Some(group)) => format!(
+            "While {} is empty, the autoscaler sees only its first zone. If the pod needs another, make one group \
+             for each zone; --pod would tell.",
+            group.id
+        ),
+        _ if is_by_label && !empty.is_empty() => format!(
+            "Compare the pod's selector with the group's labels. On AWS, an empty group has a label only with the \
+             tag `{TEMPLATE_TAGS}label/KEY`."
+        ),
+        _ => "The lines give the reason. Change the pod's tolerations, selector or requests, or the group's taints, \
+            labels or machines; the manifests and --pod would tell which."
+            .to_owned(),
     }
 }

@@ -24,7 +24,8 @@ impl Grounds<'_> {
         let what = if errors.first()?.is_fatal() { "died" } else { "meets an error in its scans" };
         let message =
             format!("The autoscaler {what}: {}.", prose::list(errors.iter().map(|error| error.quoted()), MOST_QUOTED));
-        let help = "Mend this first, as no priority helps while it lasts. A refusal by the cloud is most often for its role, a quota or capacity.";
+        let help = "Mend this first, as no priority helps while it lasts. A refusal by the cloud is most often for \
+            its role, a quota or capacity.";
         Some(Support::of(errors.iter().take(MOST_QUOTED).map(|error| Arc::clone(&error.first))).into_cause(
             Kind::AutoscalerFailing,
             message,
@@ -41,9 +42,11 @@ impl Grounds<'_> {
             support.names()
         );
         let help = if why.contains("unknown EC2 instance type") {
-            "Its built-in list lacks this machine type. Turn awsUseStaticInstanceList off, move to a newer autoscaler, or put an older type first."
+            "Its built-in list lacks this machine type. Turn awsUseStaticInstanceList off, move to a newer \
+             autoscaler, or put an older type first."
         } else {
-            "Check that the group's machine type exists, and that the autoscaler's role may describe its launch template and machine types."
+            "Check that the group's machine type exists, and that the autoscaler's role may describe its launch \
+             template and machine types."
         };
         Some(support.into_cause(Kind::NoTemplate, message, help))
     }
@@ -57,7 +60,8 @@ impl Grounds<'_> {
             return None;
         }
         let message = "Pods wait, and the autoscaler looks at no group for them, so it seems to know none.".to_owned();
-        let help = "Compare its --nodes or --node-group-auto-discovery with the groups' names, tags and region. With kops, a group needs the role Node, and `autoscale` not false.";
+        let help = "Compare its --nodes or --node-group-auto-discovery with the groups' names, tags and region. With \
+            kops, a group needs the role Node, and `autoscale` not false.";
         Some(Support::of(self.seen(&Sign::NoGroup)?.evidence.clone()).into_cause(Kind::NoGroups, message, help))
     }
 
@@ -98,10 +102,12 @@ impl Grounds<'_> {
         message += &self.cloud_said(&support);
         let help = match held_by_size {
             Some(_) => {
-                "Set the group's minSize to 0, or move to autoscaler 1.36. For now, lower its minimum and desired size in the cloud."
+                "Set the group's minSize to 0, or move to autoscaler 1.36. For now, lower its minimum and desired \
+                 size in the cloud."
             }
             None => {
-                "Lower the group's desired size in the cloud to the number of machines that run, and check that the autoscaler's role may do so itself."
+                "Lower the group's desired size in the cloud to the number of machines that run, and check that the \
+                 autoscaler's role may do so itself."
             }
         };
         (!support.groups.is_empty()).then(|| support.into_cause(Kind::StuckUpcoming, message, help))
@@ -111,7 +117,8 @@ impl Grounds<'_> {
         let line = self.seen(&Sign::Limited).or(self.seen(&Sign::NotTriggered(Obstacle::Limited)))?.evidence.first()?;
         let message =
             format!("A limit on the whole cluster, or its health, stops scale-ups: {}.", prose::quote(&line.text));
-        let help = "For a limit, raise the autoscaler's --max-nodes-total, cores-total or memory-total. For health, mend or remove the nodes that are not Ready: it stops at 45% of them.";
+        let help = "For a limit, raise the autoscaler's --max-nodes-total, cores-total or memory-total. For health, \
+            mend or remove the nodes that are not Ready: it stops at 45% of them.";
         Some(Support::of([Arc::clone(line)]).into_cause(Kind::ClusterLimit, message, help))
     }
 }

@@ -149,14 +149,23 @@ impl Connection {
     /// The body is not shown, as a proxy may echo our headers in it.
     fn refusal(&self, code: StatusCode, verb: &str, what: &str) -> Diagnostic {
         match code {
-            StatusCode::UNAUTHORIZED => self
-                .failure("the API server refused the credentials (401 Unauthorized); they may have expired")
-                .help("log in again, with kops by `kops export kubeconfig --admin`; a server on http:// gets no credentials"),
+            StatusCode::UNAUTHORIZED => {
+                self.failure("the API server refused the credentials (401 Unauthorized); they may have expired").help(
+                    "log in again, with kops by `kops export kubeconfig --admin`; a server on http:// gets no \
+                     credentials",
+                )
+            }
             StatusCode::FORBIDDEN => self
                 .failure(format!("this account has no permission to {verb} {what} (403 Forbidden)"))
-                .of_kind(Kind::Withheld).help(format!("grant it `{verb}` on that")),
-StatusCode::NOT_FOUND => self.failure(format!("{} does not serve {what} (404 Not Found)", self.server)).of_kind(Kind::Withheld).help("check the context's server"),
-            _ => self.failure(format!("{} answered {code}", self.server)).help("check the cluster's health, and try again"),
+                .of_kind(Kind::Withheld)
+                .help(format!("grant it `{verb}` on that")),
+            StatusCode::NOT_FOUND => self
+                .failure(format!("{} does not serve {what} (404 Not Found)", self.server))
+                .of_kind(Kind::Withheld)
+                .help("check the context's server"),
+            _ => self
+                .failure(format!("{} answered {code}", self.server))
+                .help("check the cluster's health, and try again"),
         }
     }
 
@@ -171,11 +180,13 @@ StatusCode::NOT_FOUND => self.failure(format!("{} does not serve {what} (404 Not
                 self.server
             ));
             return failure.help(
-                "give the server a certificate that the authority has signed, or pipe `kubectl get` into `kops-priority diff --live -`",
+                "give the server a certificate that the authority has signed, or pipe `kubectl get` into \
+                 `kops-priority diff --live -`",
             );
         }
         if cause.to_lowercase().contains("certificate") {
-            let help = "check the context's certificate authority and client certificate; `kops export kubeconfig` renews them";
+            let help = "check the context's certificate authority and client certificate; `kops export kubeconfig` \
+                renews them";
             return self.failure(format!("TLS with {} failed: {cause}", self.server)).help(help);
         }
         self.failure(format!("{} is unreachable: {cause}", self.server))

@@ -194,7 +194,12 @@ fn required(hir: &Hir) -> String {
 }
 
 fn is_catch_all(hir: &Hir) -> bool {
-    let is_dot = |hir: &Hir| matches!(hir.kind(), HirKind::Class(Class::Unicode(class)) if class.iter().any(|range| range.start() <= ' ' && range.end() == char::MAX));
+    let is_dot = |hir: &Hir| match hir.kind() {
+        HirKind::Class(Class::Unicode(class)) => {
+            class.iter().any(|range| range.start() <= ' ' && range.end() == char::MAX)
+        }
+        _ => false,
+    };
     let is_edge = |part: &Hir, look: Look| *part.kind() == HirKind::Look(look);
     let mut inner = parts(hir);
     inner = inner.split_first().filter(|(first, _)| is_edge(first, Look::Start)).map_or(inner, |(_, rest)| rest);
@@ -203,7 +208,8 @@ fn is_catch_all(hir: &Hir) -> bool {
         (HirKind::Alternation(branches), _) => branches.iter().any(is_catch_all),
         _ if hir.properties().minimum_len() == Some(0) && hir.properties().look_set().is_empty() => true,
         (_, [only]) => {
-            matches!(only.kind(), HirKind::Repetition(repeat) if repeat.min <= 1 && repeat.max.is_none() && is_dot(&repeat.sub))
+            let HirKind::Repetition(repeat) = only.kind() else { return false };
+            repeat.min <= 1 && repeat.max.is_none() && is_dot(&repeat.sub)
         }
         _ => false,
     }

@@ -7,13 +7,15 @@ use crate::analysis::lint::Finding;
 use crate::text::edit::Edit;
 
 pub fn write(report: &Report) -> String {
+    let unjudged = report.unjudged.iter().map(|(file, reason)| json!({"file": file, "reason": reason}));
+    let errors = report.errors.iter().map(|(cluster, error)| json!({"cluster": cluster, "error": error.located()}));
     crate::report::json(&json!({
         "findings": findings(&report.findings),
         "judged": report.judged,
         "also_checked": report.also_checked,
-        "unjudged": Vec::from_iter(report.unjudged.iter().map(|(file, reason)| json!({"file": file, "reason": reason}))),
+        "unjudged": Vec::from_iter(unjudged),
         "skipped": report.skipped.iter().map(|(_, rule)| rule).collect::<BTreeSet<_>>(),
-        "errors": report.errors.iter().map(|(cluster, error)| json!({"cluster": cluster, "error": error.located()})).collect::<Vec<Value>>(),
+        "errors": Vec::from_iter(errors),
     }))
 }
 
@@ -21,12 +23,15 @@ pub fn findings(findings: &[Finding]) -> Vec<Value> {
     let finding = |Finding { rule, diagnostic, cluster }: &Finding| {
         let (file, position) = in_file(diagnostic).unzip();
         json!({
-            "cluster": cluster, "rule": rule.name,
+            "cluster": cluster,
+            "rule": rule.name,
             "severity": diagnostic.severity,
             "message": diagnostic.message,
             "help": diagnostic.help,
-            "fix": (!diagnostic.fix.is_empty()).then(|| json!({"edits": Vec::from_iter(diagnostic.fix.iter().map(edit))})),
-        "file": file,
+            "fix": (!diagnostic.fix.is_empty()).then(|| json!({
+                "edits": Vec::from_iter(diagnostic.fix.iter().map(edit)),
+            })),
+            "file": file,
             "line": position.map(|position| position.line),
             "column": position.map(|position| position.column),
             "location": diagnostic.place.as_ref().map(ToString::to_string),
@@ -37,5 +42,12 @@ pub fn findings(findings: &[Finding]) -> Vec<Value> {
 
 fn edit(Edit { place, text }: &Edit) -> Value {
     let (start, end) = (place.position(), place.end());
-    json!({"file": place.source.name, "line": start.line, "column": start.column, "end_line": end.line, "end_column": end.column, "text": text})
+    json!({
+        "file": place.source.name,
+        "line": start.line,
+        "column": start.column,
+        "end_line": end.line,
+        "end_column": end.column,
+        "text": text,
+    })
 }

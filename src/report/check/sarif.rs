@@ -45,12 +45,18 @@ fn result(Finding { rule, diagnostic, .. }: &Finding, directory: &Path) -> Value
         "ruleId": rule.name,
         "level": diagnostic.severity,
         "message": {"text": as_text(&message_and_help(diagnostic))},
-        "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": at.line, "startColumn": at.column}}}],
+        "locations": [{"physicalLocation": {
+            "artifactLocation": artifact,
+            "region": {"startLine": at.line, "startColumn": at.column},
+        }}],
     });
     if !diagnostic.fix.is_empty() {
         result["fixes"] = json!([{
             "description": {"text": as_text(diagnostic.help.as_deref().unwrap_or(rule.summary))},
-            "artifactChanges": [{"artifactLocation": artifact, "replacements": Vec::from_iter(diagnostic.fix.iter().map(replacement))}],
+            "artifactChanges": [{
+                "artifactLocation": artifact,
+                "replacements": Vec::from_iter(diagnostic.fix.iter().map(replacement)),
+            }],
         }]);
     }
     result

@@ -15,14 +15,20 @@ pub fn write(ladder: &Ladder) -> Value {
         let from = layer.map_or(json!("default"), |layer| json!(layer));
         (name.to_owned(), json!({"value": value, "from": from, "location": place.flatten().map(ToString::to_string)}))
     };
+    let idle = ladder.idle.iter().map(|(priority, pattern)| json!({"pattern": pattern, "priority": priority}));
     json!({
         "groups": ladder.rungs.iter().map(group).collect::<Vec<Value>>(),
-        "idle_patterns": ladder.idle.iter().map(|(priority, pattern)| json!({"pattern": pattern, "priority": priority})).collect::<Vec<Value>>(),
+        "idle_patterns": Vec::from_iter(idle),
         "judged": ladder.subject.label,
         "not_in_use": ladder.subject.autoscaler.why_unused().map(|reason| reason.to_string()),
         "unregistered": ids(&ladder.unregistered),
-        "pods": ladder.pods.iter().map(|forecast| json!({"name": forecast.kind.demand.name(), "groups": ids(&ladder.takers(forecast)), "misfits": reasons(ladder.misfits(forecast)), "unsure": reasons(ladder.unsure(forecast))})).collect::<Vec<Value>>(),
-        "settings": super::settings(ladder.subject.autoscaler).into_iter().map(setting).collect::<serde_json::Map<String, Value>>(),
+        "pods": ladder.pods.iter().map(|forecast| json!({
+            "name": forecast.kind.demand.name(),
+            "groups": ids(&ladder.takers(forecast)),
+            "misfits": reasons(ladder.misfits(forecast)),
+            "unsure": reasons(ladder.unsure(forecast)),
+        })).collect::<Vec<Value>>(),
+        "settings": Value::from_iter(super::settings(ladder.subject.autoscaler).into_iter().map(setting)),
     })
 }
 

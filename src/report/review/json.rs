@@ -11,21 +11,38 @@ pub fn write(review: &Review) -> String {
 
 fn cluster(difference: &Difference) -> Value {
     let group = |Pair { name, base, head }: &Pair<i64>| json!({"id": name, "base": base, "head": head});
-    let pods = |Pair { name, base, head }: &Pair<Answer>| json!({"name": name, "base": base.as_ref().map(answer), "head": head.as_ref().map(answer)});
+    let pods = |Pair { name, base, head }: &Pair<Answer>| {
+        json!({
+            "name": name,
+            "base": base.as_ref().map(answer),
+            "head": head.as_ref().map(answer),
+        })
+    };
+    let unjudged = difference.unjudged.first().map(|file| format!("{file} changes, and cannot be judged"));
     json!({
         "cluster": difference.name,
         "status": difference.status.name(),
         "worse": difference.is_worse,
-        "fields": Vec::from_iter(difference.fields.iter().map(|change| json!({"id": change.id, "field": change.field, "base": change.base, "head": change.head, "location": change.place.to_string()}))),
+        "fields": Vec::from_iter(difference.fields.iter().map(|change| json!({
+            "id": change.id,
+            "field": change.field,
+            "base": change.base,
+            "head": change.head,
+            "location": change.place.to_string(),
+        }))),
         "silenced": difference.silenced,
         "out_of_use": difference.out_of_use,
         "groups": difference.groups.iter().map(group).collect::<Vec<Value>>(),
         "pods": difference.pods.iter().map(pods).collect::<Vec<Value>>(),
-        "settings": difference.settings.iter().map(|pair| json!({"name": pair.name, "base": pair.base, "head": pair.head})).collect::<Vec<Value>>(),
+        "settings": difference.settings.iter().map(|pair| json!({
+            "name": pair.name,
+            "base": pair.base,
+            "head": pair.head,
+        })).collect::<Vec<Value>>(),
         "new_findings": findings(&difference.new_findings),
         "fixed_findings": findings(&difference.fixed_findings),
         "unjudged": difference.unjudged,
-        "error": difference.errors.first().map(|error| error.located()).or(difference.unjudged.first().map(|file| format!("{file} changes, and cannot be judged"))),
+        "error": difference.errors.first().map(|error| error.located()).or(unjudged),
         "base_error": difference.base_error.as_ref().map(|error| error.located()),
     })
 }

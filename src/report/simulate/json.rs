@@ -6,7 +6,14 @@ use crate::report::fallback::{seconds, times};
 
 pub fn write(simulation: &Simulation) -> Value {
     let ids = |groups: &[&Candidate]| groups.iter().map(|group| json!(group.id)).collect::<Vec<Value>>();
-    let pod = |forecast: &Forecast| json!({"name": forecast.kind.demand.name(), "groups": ids(&forecast.fitting), "falls_back": forecast.outcome.verdict, "seconds": times(&forecast.outcome)});
+    let pod = |forecast: &Forecast| {
+        json!({
+            "name": forecast.kind.demand.name(),
+            "groups": ids(&forecast.fitting),
+            "falls_back": forecast.outcome.verdict,
+            "seconds": times(&forecast.outcome),
+        })
+    };
     let (main, subject) = (simulation.main(), simulation.subject);
     json!({
         "falls_back": main.outcome.verdict,
@@ -19,7 +26,10 @@ pub fn write(simulation: &Simulation) -> Value {
         "loads": subject.payload.loads(),
         "not_in_use": subject.autoscaler.why_unused().map(|reason| reason.to_string()),
         "pods": simulation.forecasts.iter().map(pod).collect::<Vec<Value>>(),
-        "with_many_pods": simulation.with_many_pods.map(|outcome| json!({"falls_back": outcome.verdict, "seconds": times(&outcome)})),
+        "with_many_pods": simulation.with_many_pods.map(|outcome| json!({
+            "falls_back": outcome.verdict,
+            "seconds": times(&outcome),
+        })),
         "left_out": super::left_out(simulation),
     })
 }

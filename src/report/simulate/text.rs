@@ -40,7 +40,13 @@ pub fn write(simulation: &Simulation, paint: Paint) -> String {
     }
     sections.extend(simulation.with_many_pods.map(|outcome| {
         let many = then(&outcome);
-        paragraph(&format!("Balancing is on. With many pods, similar groups are tried together, and {many}. One pod's node may go to a similar group of a lower tier."), "")
+        paragraph(
+            &format!(
+                "Balancing is on. With many pods, similar groups are tried together, and {many}. One pod's node may \
+                 go to a similar group of a lower tier."
+            ),
+            "",
+        )
     }));
     sections.extend(advice(simulation));
     let left_out = prose::list(super::left_out(simulation), usize::MAX);
@@ -102,7 +108,8 @@ fn verdict(simulation: &Simulation) -> String {
         ),
         Verdict::Never | Verdict::Undecided => {
             format!(
-                "{premise} never falls back to {target}{whose}: of {count}, one is always out of its backoff again before the others have failed."
+                "{premise} never falls back to {target}{whose}: of {count}, one is always out of its backoff again \
+                 before the others have failed."
             )
         }
     }
@@ -165,7 +172,8 @@ fn kinds(simulation: &Simulation, names: &Names) -> String {
 fn advice(simulation: &Simulation) -> Vec<String> {
     let (main, timing) = (simulation.main(), &simulation.timing);
     if main.working.is_empty() && simulation.subject.standstill().is_none() {
-        let fix = "What would fix it: a group that these pods fit and that can get machines, such as an On-Demand one, at a lower priority and with room to grow.";
+        let fix = "What would fix it: a group that these pods fit and that can get machines, such as an On-Demand \
+            one, at a lower priority and with room to grow.";
         return vec![paragraph(fix, "")];
     }
     let Some(what_ifs) = simulation.advice() else {

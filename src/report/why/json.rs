@@ -3,7 +3,15 @@ use serde_json::{Value, json};
 use crate::analysis::why::{Account, Attempt, Cause};
 
 pub fn write(account: &Account) -> String {
-    let attempt = |(attempt, priority): &(Attempt, Option<i64>)| json!({"time": attempt.time, "group": *attempt.group, "priority": priority, "outcome": attempt.outcome, "reason": attempt.reason});
+    let attempt = |(attempt, priority): &(Attempt, Option<i64>)| {
+        json!({
+            "time": attempt.time,
+            "group": *attempt.group,
+            "priority": priority,
+            "outcome": attempt.outcome,
+            "reason": attempt.reason,
+        })
+    };
     let cause = |cause: &Cause| {
         let evidence =
             cause.evidence.iter().map(|line| json!({"file": *line.file, "line": line.line, "text": line.text}));
@@ -15,12 +23,13 @@ pub fn write(account: &Account) -> String {
             "evidence": evidence.collect::<Vec<Value>>(),
         })
     };
+    let (from, to) = account.span.unzip();
     crate::report::json(&json!({
         "cluster": account.cluster,
         "attempts": account.attempts.iter().map(attempt).collect::<Vec<Value>>(),
         "causes": account.causes.iter().map(cause).collect::<Vec<Value>>(),
         "notes": Vec::from_iter(super::notes(account)),
         "doubts": account.doubts,
-        "read": {"lines": account.lines, "scans": account.scans, "from": account.span.map(|span| span.0), "to": account.span.map(|span| span.1)},
+        "read": {"lines": account.lines, "scans": account.scans, "from": from, "to": to},
     }))
 }

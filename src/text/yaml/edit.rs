@@ -98,7 +98,8 @@ fn is_flow(map: Field) -> bool {
     map.source.text[map.place().span.start()..].starts_with('{')
 }
 
-/// In a block, on lines after that of the map's own key, so that no comment is parted from its entry. Else before `first`.
+/// In a block, on lines after that of the map's own key, so that no comment is parted from its entry. Else before
+/// `first`.
 fn insertion(map: Field, first: Span, pairs: &[&(&str, String)]) -> Edit {
     let text = &map.source.text;
     let indent = &text[text[..first.start()].trim_end_matches([' ', '\t']).len()..first.start()];
