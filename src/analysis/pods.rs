@@ -20,8 +20,8 @@ pub enum Demand {
     Taints(BTreeSet<Taint>),
     Architecture(&'static str),
     Zone(String),
-    /// They need a label, by its key and its value.
-    Pool(String, String),
+    /// Among the groups with one set of taints, which may be empty, they need a label: its key and its value.
+    Pool(BTreeSet<Taint>, String, String),
     /// The workload at this position among the given ones, and its name.
     Given(usize, String),
     /// Those others, once the On-Demand groups that rank above Spot are full. Each has its id and its name.
@@ -46,7 +46,8 @@ impl Demand {
             Self::Taints(taints) => taints.iter().map(ToString::to_string).collect::<Vec<_>>().join(","),
             Self::Architecture(name) => (*name).to_owned(),
             Self::Zone(name) | Self::Given(_, name) => name.clone(),
-            Self::Pool(key, value) => format!("{key}={value}"),
+            Self::Pool(taints, key, value) if taints.is_empty() => format!("{key}={value}"),
+            Self::Pool(taints, key, value) => format!("{key}={value} on {}", Self::Taints(taints.clone()).name()),
             Self::OnceFull(others, full) if **others == Self::Ordinary => once_full(full),
             Self::OnceFull(others, full) => format!("{} {}", others.name(), once_full(full)),
         }
@@ -105,6 +106,11 @@ impl<'a, 'r> Kinds<'a, 'r> {
             if !group.taints().is_empty() {
                 add(Demand::Taints(group.taints().clone()));
             }
+            for (key, value) in group.nodes.into_iter().flat_map(|nodes| &nodes.labels) {
+                if makes_pool(key, value, group) {
+                    add(Demand::Pool(group.taints().clone(), key.clone(), value.clone()));
+                }
+            }
             if taint_count(group, false).min(taint_count(group, true)) > 0 {
                 continue;
             }
@@ -116,12 +122,6 @@ impl<'a, 'r> Kinds<'a, 'r> {
                     .into_iter()
                     .for_each(|architecture| add(Demand::Architecture(architecture.name())));
                 group.zones.iter().filter(|_| has_zones).for_each(|zone| add(Demand::Zone(zone.clone())));
-                let labels = group
-                    .nodes
-                    .into_iter()
-                    .flat_map(|nodes| &nodes.labels)
-                    .filter(|(key, value)| makes_pool(key, value, group));
-                labels.for_each(|(key, value)| add(Demand::Pool(key.clone(), value.clone())));
             }
         }
         let hosts = groups
@@ -135,8 +135,11 @@ impl<'a, 'r> Kinds<'a, 'r> {
     /// Ordinary pods first, then each kind that the groups give rise to.
     pub fn usual(&self) -> Vec<Demand> {
         let plain = self.order.iter().filter(|&&index| self.ranking.groups[index].taints().is_empty()).count();
-        let sets_apart =
-            |(demand, groups): &(&Demand, &Vec<usize>)| !matches!(demand, Demand::Pool(..)) || groups.len() < plain;
+        let sets_apart = |(demand, groups): &(&Demand, &Vec<usize>)| match demand {
+            Demand::Pool(taints, ..) if taints.is_empty() => groups.len() < plain,
+            Demand::Pool(taints, ..) => groups.len() < self.suited(&Demand::Taints(taints.clone())).len(),
+            _ => true,
+        };
         self.suited.iter().filter(sets_apart).map(|(demand, _)| demand.clone()).collect()
     }
 

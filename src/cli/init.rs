@@ -62,7 +62,7 @@ pub fn run(Init { paths, exclude, yes }: &Init, console: &Console) -> Result<Ans
     }
     write::replace(Path::new(FILE_NAME), text.as_bytes()).with_context(|| format!("cannot write {FILE_NAME}"))?;
     console
-        .print(&format!("wrote {FILE_NAME}; read its comments, then run `kops-priority check`\n"))
+        .print(&format!("wrote {FILE_NAME}; look it over, and give each entry an `output` for `render -A`\n"))
         .map(|()| Answer::Yes)
 }
 

@@ -25,6 +25,7 @@ const PATHS: &[&str] = &[
     "mixedInstancesPolicy.onDemandBase",
     "mixedInstancesPolicy.onDemandAboveBase",
     "mixedInstancesPolicy.instanceRequirements",
+    "suspendProcesses",
     "zones",
     "subnets",
     "networking.subnets",

@@ -184,8 +184,9 @@ pub fn misspelt_keys(map: Field, known: &'static [&'static str]) -> impl Iterato
         // With two values for one field, someone has to choose.
         let is_only =
             !map.get(meant).has_key() && map.misspelt(known).filter(|(_, other)| *other == meant).nth(1).is_none();
+        let is_ambiguous = known.iter().any(|other| *other != meant && yaml::is_typo(other, field.name));
         let key = field.key_place();
-        let name = key.text().matches(field.name).next().filter(|_| is_only).map(|name| key.source.place_of(name));
-        (misspelt_key(field, meant).fixed_by(name.map(|name| Edit::new(name, meant))), meant)
+        let name = if is_only && !is_ambiguous { key.text().matches(field.name).next() } else { None };
+        (misspelt_key(field, meant).fixed_by(name.map(|name| Edit::new(key.source.place_of(name), meant))), meant)
     })
 }

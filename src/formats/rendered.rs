@@ -117,9 +117,10 @@ pub fn dropped(old: &Arc<Source>, new: &str) -> Vec<Diagnostic> {
         let names = prose::list(lost.iter().map(|(flag, key, _)| format!("the {flag} {}", prose::quote(key))), 20);
         let flag =
             |(flag, key, value): &Extra| format!("--{flag} {}", prose::shell_word(&format!("{key}={}", value.value)));
-        Diagnostic::warning(format!("the rendering drops {names}"))
-            .at(first.place.clone())
-            .help(format!("to keep them, pass {}", lost.iter().map(flag).collect::<Vec<_>>().join(" ")))
+        Diagnostic::warning(format!("the rendering drops {names}")).at(first.place.clone()).help(format!(
+            "to keep them, render again with {}, or set them in the project file",
+            lost.iter().map(flag).collect::<Vec<_>>().join(" ")
+        ))
     });
     let of_comment = old.text.lines().find(|line| line.trim_start().starts_with('#')).map(|line| {
         Diagnostic::warning("the rendering drops the comments in this file")

@@ -24,6 +24,8 @@ const IGNORED_IN_BALANCING: [&str; 5] = [
 pub struct Nodes {
     /// `None` if the input does not tell.
     pub market: Option<Market>,
+    /// AWS launches nothing for it. The autoscaler does not know that, and tries it like any other.
+    pub is_suspended: bool,
     pub machine_types: Vec<String>,
     pub architecture: Option<Architecture>,
     /// Empty if the input does not tell.

@@ -75,3 +75,15 @@ fn each_report_carries_the_fix() {
         replacements
     );
 }
+
+#[test]
+fn a_slip_in_a_short_or_a_nested_field_is_found_and_mended_if_it_is_clear() {
+    for (wrong, right) in [
+        ("taint: ['a=b:NoSchedule']", "taints: ['a=b:NoSchedule']"),
+        ("nodeLabel: {a: b}", "nodeLabels: {a: b}"),
+        ("mixedInstancesPolicy: {onDemandAbovebase: 100}", "mixedInstancesPolicy: {onDemandAboveBase: 100}"),
+    ] {
+        mends("m.yaml", &(fleet() + &group("g", wrong)), &(fleet() + &group("g", right)));
+    }
+    pipe(fleet() + &group("g", "mixSize: 3"), "check -").exits(1).prints("misread-input").hides("--fix mends");
+}

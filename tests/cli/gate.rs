@@ -197,3 +197,63 @@ proptest! {
         dir.run("review head --base-path base --fail-on note").exits(0).prints("1 cluster unchanged");
     }
 }
+
+fn example_with(change: impl Fn(&str, String) -> String) -> Dir {
+    let dir = Dir::like("testdata/example");
+    for name in ["spot-a", "spot-b", "spot-c", "ondemand-a", "ondemand-b", "ondemand-c"] {
+        let file = format!("groups/{name}.yaml");
+        dir.write(&file, change(name, dir.read(&file)));
+    }
+    dir
+}
+
+fn review_of(base: &Dir, head: &Dir) -> Run {
+    head.run(&format!("review . --base-path {}", base.path("").display()))
+}
+
+#[test]
+fn a_group_that_may_not_launch_is_no_fallback() {
+    let head = example_with(
+        |name, text| if name.starts_with("spot") { text } else { text + "  suspendProcesses: [Launch]\n" },
+    );
+    head.run("simulate .").exits(1);
+    let run = review_of(&Dir::like("testdata/example"), &head).exits(1);
+    begins(run, "lose their fallback").prints("suspendProcesses: unset → [Launch]");
+}
+
+#[test]
+fn a_tainted_pool_needs_its_label_and_its_gpus_in_the_fallback() {
+    let with_pool = |fallback_label: &str, fallback_machine: &str| {
+        example_with(|name, text| {
+            let (label, machine) = match name {
+                "spot-a" => ("gpu", "g5.xlarge"),
+                "ondemand-a" => (fallback_label, fallback_machine),
+                _ => return text,
+            };
+            text.replace("m6i.xlarge", machine)
+                + &format!("  taints: ['a=b:NoSchedule']\n  nodeLabels: {{for: {label}}}\n")
+        })
+    };
+    let base = with_pool("gpu", "g5.xlarge");
+    base.run("check . --fail-on note").exits(0);
+    review_of(&base, &with_pool("other", "g5.xlarge"))
+        .exits(1)
+        .prints("`for=gpu on a=b:NoSchedule` lose their fallback");
+    review_of(&base, &with_pool("gpu", "m6i.xlarge")).exits(0).prints("small-fallback").prints("nvidia.com/gpu");
+}
+
+#[test]
+fn a_deleted_configmap_is_the_headline() {
+    let base = Dir::like("testdata/example");
+    base.run("render . -o priority-expander.yaml").quiet();
+    begins(review_of(&base, &Dir::like("testdata/example")).exits(0), "no file holds");
+}
+
+#[test]
+fn a_workload_that_fits_nowhere_is_told_of_the_group_that_it_came_nearest_to() {
+    let dir = example_with(|name, text| if name == "spot-a" { text + "  taints: ['a=b:NoSchedule']\n" } else { text });
+    dir.write("pod.yaml", workload("big", &needs("memory: 96Gi")))
+        .run("check . --pod pod.yaml")
+        .exits(1)
+        .prints("96Gi");
+}

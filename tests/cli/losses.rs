@@ -74,7 +74,7 @@ fn render_names_what_it_drops_from_the_old_file() {
     dir.run_with(&["render", "fleet.yaml", "-o", "out", "--label", "team=a", "--annotation", "note=it's ours"]).quiet();
     dir.run("render fleet.yaml -o out --check").exits(1).says("the label `team` and the annotation `note`");
     let run = dir.write("out", format!("# Ours.\n{}", dir.read("out"))).run("render fleet.yaml -o out --label team=b");
-    run.exits(0).says(r"pass --annotation 'note=it'\''s ours'").hides("--label").says("drops the comments");
+    run.exits(0).says(r"with --annotation 'note=it'\''s ours'").hides("--label").says("drops the comments");
     dir.run("render fleet.yaml -o out --label team=b").quiet();
 }
 

@@ -3,7 +3,7 @@ use indexmap::IndexMap;
 use super::{Case, Role, Rule};
 use crate::analysis::pods::Demand;
 use crate::model::candidate::Candidate;
-use crate::model::fit::Host;
+use crate::model::fit::{Host, Reason};
 use crate::model::fleet::Scaler;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::{self, quote};
@@ -32,9 +32,11 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     for kind in case.forecasts().iter().map(|forecast| &forecast.kind).filter(|kind| kind.groups.is_empty()) {
         let Demand::Given(position, _) = kind.demand else { continue };
         if others.iter().all(|host| host.fits(&cluster.pods[position]).node.is_no()) {
-            let first = kind.fits.first().and_then(|(index, fits)| {
-                Some(format!("on {}, the pod {}", quote(groups[*index].id), fits.seen.reason()?))
-            });
+            // The most telling group is one that the pod was meant for.
+            let reasons = kind.fits.iter().filter_map(|(index, fits)| Some((groups[*index].id, fits.seen.reason()?)));
+            let nearest = reasons
+                .min_by_key(|(_, reason)| (matches!(reason, Reason::Taint(_)), matches!(reason, Reason::Label(_))));
+            let first = nearest.map(|(id, reason)| format!("on {}, the pod {reason}", quote(id)));
             by_reason.entry(first.unwrap_or_default()).or_default().push(&kind.demand);
         }
     }

@@ -3,7 +3,7 @@ use crate::analysis::pods::Demand;
 use crate::analysis::simulate::Forecast;
 use crate::model::candidate::Candidate;
 use crate::model::machines::Machine;
-use crate::model::resources::{self, CPU, MEMORY, UNIT};
+use crate::model::resources::{self, CPU, GPU, MEMORY, UNIT};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::{self, quote};
 
@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Note,
     summary: "a fallback with far less room, or far smaller machines, than Spot",
     about: "The fallback has under a quarter of the Spot groups' room, which is `maxSize` less `minSize`, times CPUs \
-        where those are known. Or its largest machine has at most half the CPUs or the memory of theirs.",
+        where those are known. Or its largest machine has at most half their CPUs, memory or GPUs.",
     needs: Some(Need::Markets),
     check,
 };
@@ -49,9 +49,10 @@ fn of(case: &Case, Forecast { kind, .. }: &Forecast) -> Vec<Diagnostic> {
         note("room", format!("can add {}, and Spot {theirs}", prose::count(ours as usize, unit)))
             .help("raise its `maxSize`")
     });
-    let of_size = [MEMORY, CPU].into_iter().find_map(|resource| {
-        let (ours, theirs) =
-            largest(&fallback, resource).zip(largest(&spot, resource)).filter(|(ours, theirs)| ours * 2 <= *theirs)?;
+    let of_size = [MEMORY, CPU, GPU].into_iter().find_map(|resource| {
+        let (ours, theirs) = largest(&fallback, resource)
+            .zip(largest(&spot, resource))
+            .filter(|(ours, theirs)| *theirs > 0 && ours * 2 <= *theirs)?;
         let [ours, theirs] = [ours, theirs].map(|amount| resources::format(resource, amount));
         Some(
             note("machines", format!("has machines with at most {ours} of {resource}, and Spot with {theirs}"))

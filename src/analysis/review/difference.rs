@@ -30,6 +30,8 @@ pub struct Difference {
     pub new_findings: Vec<Finding>,
     pub fixed_findings: Vec<Finding>,
     pub patterns_change: bool,
+    /// Has it no ConfigMap among its files any more?
+    pub loses_configmap: bool,
     /// What the change newly ignores, excludes or allows.
     pub silenced: Vec<String>,
     /// The files that change and cannot be judged.
@@ -127,6 +129,7 @@ impl Difference {
             files: head.files(),
             new_findings: lint::bound(head.findings),
             fixed_findings: if head.errors.is_empty() && !is_removed { lint::bound(base.findings) } else { Vec::new() },
+            loses_configmap: !before.patterns.is_empty() && after.patterns.is_empty() && !is_removed,
             patterns_change: before.patterns != after.patterns,
             silenced: Vec::new(),
             unjudged,

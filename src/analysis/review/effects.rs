@@ -122,7 +122,10 @@ fn settings(autoscaler: &Autoscaler) -> BTreeMap<&'static str, String> {
         ("namespace", autoscaler.namespace().to_owned()),
     ];
     let chain = autoscaler.expanders().map(|names| ("expander", names.join(",")));
-    let version = autoscaler.version.as_ref().map(|version| ("version", version.value.to_string()));
+    let version = autoscaler
+        .version
+        .as_ref()
+        .map(|version| ("version", version.value.minor().map_or("unknown".to_owned(), |minor| format!("1.{minor}"))));
     timers.into_iter().chain(others).chain(chain).chain(version).collect()
 }
 

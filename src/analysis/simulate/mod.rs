@@ -103,7 +103,10 @@ impl Outage<'_> {
             let growing: Vec<usize> =
                 kind.groups.iter().copied().filter(|&index| scales_up && ranking.groups[index].can_grow()).collect();
             let groups = |indices: &[usize]| indices.iter().map(|&index| &ranking.groups[index]).collect::<Vec<_>>();
-            let is_available = |index: &usize| !(self.is_unavailable)(&ranking.groups[*index]);
+            let is_available = |index: &usize| {
+                let group = &ranking.groups[*index];
+                !(self.is_unavailable)(group) && !group.nodes.is_some_and(|nodes| nodes.is_suspended)
+            };
             let is_sure = |index: &usize| kind.unsure.binary_search(index).is_err();
             // On the way to a sure group, one whose node may not take the pods is one more that fails.
             let has_sure = growing.iter().any(|index| is_available(index) && is_sure(index));

@@ -27,7 +27,10 @@ const FIELDS: &[&str] = &[
     "subnets",
     "taints",
     "nodeLabels",
+    "cloudLabels",
+    "suspendProcesses",
 ];
+const POLICY_FIELDS: &[&str] = &["instances", "instanceRequirements", "onDemandBase", "onDemandAboveBase"];
 /// What kops makes of an unset `minSize` or `maxSize` of a Node group.
 const DEFAULT_SIZE: i32 = 2;
 const ROLES: &[&str] =
@@ -84,7 +87,8 @@ impl Manifest<InstanceGroup> {
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<InstanceGroup>> {
     let metadata = root.section("metadata")?;
     Manifest::read(root, |spec| {
-        for (warning, meant) in misspelt_keys(spec, FIELDS) {
+        let of_policy = misspelt_keys(spec.get("mixedInstancesPolicy"), POLICY_FIELDS);
+        for (warning, meant) in misspelt_keys(spec, FIELDS).chain(of_policy) {
             warnings.push(warning.of_kind(if meant == PRIORITY { Kind::LostPriority } else { Kind::Other }));
         }
         let priority = spec.get(PRIORITY);

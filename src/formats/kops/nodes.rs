@@ -101,7 +101,7 @@ impl ClusterNodes {
         let zones_but = |types: &[&str]| -> IndexSet<String> {
             subnets
                 .iter()
-                .filter(|(_, _, machine)| machine.is_none_or(|machine| !types.contains(&machine)))
+                .filter(|(_, _, kind)| kind.is_none_or(|kind| !types.contains(&kind)))
                 .map(|(_, zone, _)| (*zone).to_owned())
                 .collect()
         };
@@ -224,6 +224,7 @@ impl GroupNodes {
                 least: required.has_key().then(|| Machine { cpu: least(CPU), memory: least(MEMORY), gpus: 0 }),
                 disk: Some(disk.unwrap_or(DISK).saturating_mul(GIB)),
                 on_demand_base: base.unwrap_or(0),
+                is_suspended: spec.get("suspendProcesses").strings()?.iter().any(|process| process == "Launch"),
                 machine_types,
                 ..Nodes::default()
             },

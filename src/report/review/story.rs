@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::analysis::lint::Finding;
+use crate::analysis::lint::{Finding, RULES};
 use crate::analysis::review::fields::{self, FieldChange};
 use crate::analysis::review::{Answer, Difference, Pair, Status};
 use crate::model::nodes::Market;
@@ -46,7 +46,8 @@ impl<'a> Story<'a> {
             cluster.name.as_deref(),
         );
         let mut new: Vec<&Finding> = cluster.new_findings.iter().collect();
-        new.sort_by_key(|finding| Reverse(finding.diagnostic.severity));
+        let position = |finding: &Finding| RULES.iter().position(|rule| rule.name == finding.rule.name);
+        new.sort_by_key(|finding| (Reverse(finding.diagnostic.severity), position(finding)));
         let mut effects = effects(cluster).into_iter();
 
         let notable = match (cluster.errors.first(), cluster.unjudged.first()) {
@@ -126,6 +127,8 @@ fn effects(cluster: &Difference) -> Vec<String> {
         who(homeless).map(|pods| format!("{pods} no longer fit a group that can grow")),
         who(unsure).map(|pods| format!("{pods} lose their sure fallback")),
         market,
+        (cluster.loses_configmap && cluster.out_of_use.is_none() && cluster.status == Status::Changed)
+            .then(|| "no file holds the priorities' ConfigMap any more, so something else must apply it".to_owned()),
     ];
     lines.into_iter().flatten().collect()
 }

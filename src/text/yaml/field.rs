@@ -237,9 +237,7 @@ impl<'a> Field<'a> {
     /// The keys here that look like a slip for one of `known`, each with the name that was meant.
     pub fn misspelt(self, known: &'static [&'static str]) -> impl Iterator<Item = (Self, &'static str)> {
         self.entries().filter(|field| !known.contains(&field.name)).filter_map(|field| {
-            // Short names have too many real neighbours for anything but letter case to count.
-            let is_near = |name: &str| name.len() > 15 && is_typo(name, field.name);
-            let meant = known.iter().find(|name| name.eq_ignore_ascii_case(field.name) || is_near(name))?;
+            let meant = known.iter().find(|name| is_typo(name, field.name))?;
             Some((field, *meant))
         })
     }
@@ -259,8 +257,14 @@ impl<'a> Field<'a> {
     }
 }
 
-fn is_typo(name: &str, written: &str) -> bool {
-    let most = if name.len() > 17 { 3 } else { 2 };
+pub fn is_typo(name: &str, written: &str) -> bool {
+    // The shorter a name, the more real neighbours it has.
+    let most = match name.len() {
+        ..5 => 0,
+        5..16 => 1,
+        16..18 => 2,
+        _ => 3,
+    };
     name.len().abs_diff(written.len()) <= most
         && strsim::osa_distance(&name.to_ascii_lowercase(), &written.to_ascii_lowercase()) <= most
 }

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 pub use edit::Editor;
 pub use excerpt::Excerpt;
-pub use field::Field;
+pub use field::{Field, is_typo};
 pub use parser::{Document, Documents};
 pub use tree::{Entry, Node, Quoting, Scalar, Value};
 
