@@ -1,6 +1,5 @@
 //! Ordinary limits of a machine, and ordinary files that are large or odd.
 
-use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
@@ -12,11 +11,11 @@ use crate::support::*;
 #[ignore = "needs bash"]
 fn many_clusters_need_little_memory_and_few_files() {
     let (dir, server) = (Dir::new(), Mock::answering(200, json_configmap("1: [a]")));
-    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let failing = Mock::answering(500, "");
     let names: Vec<String> = (0..120).map(|n| format!("c{n}.io")).collect();
     names.iter().for_each(|name| _ = dir.write(&format!("{name}.yaml"), fleet().replace("c.io", name)));
-    let context = |name: &String| json!({"name": name, "context": {"cluster": if name.ends_with("00.io") { "silent" } else { "answering" }, "user": "a"}});
-    let clusters = [("answering", server.address), ("silent", silent.local_addr().unwrap())].map(
+    let context = |name: &String| json!({"name": name, "context": {"cluster": if name.ends_with("00.io") { "failing" } else { "answering" }, "user": "a"}});
+    let clusters = [("answering", server.address), ("failing", failing.address)].map(
         |(name, address)| json!({"name": name, "cluster": {"server": format!("http://localhost:{}", address.port())}}),
     );
     let contexts = Vec::from_iter(names.iter().map(context));
@@ -24,9 +23,10 @@ fn many_clusters_need_little_memory_and_few_files() {
         ".kube/config",
         json!({"clusters": clusters, "contexts": contexts, "users": [{"name": "a", "user": {}}]}).to_string(),
     );
-    let run = dir.bash("ulimit -v 500000 -n 256; kops-priority diff . -A --request-timeout 3s --format json").exits(2);
-    let statuses = run.rows("clusters", |row| row["status"].clone());
-    assert_eq!(statuses.iter().filter(|status| *status == "drift").count(), 119);
+    let run = dir.bash("ulimit -v 500000 -n 256; kops-priority diff . -A --request-timeout 0 --format json").exits(2);
+    let mut errors = run.rows("clusters", |row| row["error"].clone());
+    errors.retain(|error| !error.is_null());
+    assert!(errors.len() == 1 && run.stdout.matches("\"drift\"").count() == 119, "{errors:#?}");
 }
 
 #[test]
