@@ -112,3 +112,25 @@ fn a_broken_archive_is_an_error_and_an_unpacked_line_has_its_limit() {
     of_log(&packed[..packed.len() / 2]).refuses("broken or cut short");
     of_log(gzip(&vec![b'x'; 3 << 20])).refuses("longer than the limit");
 }
+
+#[test]
+fn last_words_and_an_empty_cluster_are_causes() {
+    for (line, cause) in [
+        ("fatal error: concurrent map writes", "autoscaler-failing"),
+        ("unknown flag: --foo", "autoscaler-failing"),
+        ("W1225 16:59:00.000000 1 a.go:1] Cluster has no ready nodes.", "cluster-limit"),
+    ] {
+        pipe(format!("{}{line}\n", log("payload-sound")), "why --log -").exits(1).prints(cause);
+    }
+}
+
+#[test]
+fn a_log_that_has_lost_what_matters_cannot_tell() {
+    for width in [80, 100] {
+        let cut = |line: &str| format!("{}\n", &line[..line.floor_char_boundary(width)]);
+        pipe(log("fallback-timeout-1-json").lines().map(cut).collect::<String>(), "why --log -").exits(2).prints("cut");
+    }
+    let grepped: String =
+        log("fallback-never-3").split_inclusive('\n').filter(|line| line.contains("priority.go")).collect();
+    pipe(grepped, "why --log -").exits(2).prints("lines are missing");
+}

@@ -75,6 +75,9 @@ impl Grounds<'_> {
         let version = if self.record.is_of_unknown_version() { self.record.version } else { None };
         let all = [
             structured.or_else(garbled),
+            (self.record.shows_expander_at_work && self.attempts.is_empty() && self.record.scans == 0).then(|| {
+                "The log shows the expander at work and no scale-up, so lines are missing. Give all of it.".to_owned()
+            }),
             version.map(|version| format!("The log is of {version}, and we know the messages of 1.22 to 1.36.")),
             self.record
                 .lacks_signs

@@ -82,6 +82,9 @@ impl Inquiry {
     pub fn read(&mut self, log: Log) -> Result<()> {
         let (name, is_undated, mut is_recognised) = (log.name.to_string(), log.is_undated, log.is_recognised);
         self.shows_work |= log.shows_work;
+        if log.is_cut {
+            self.doubts.push(format!("The records in {name} are cut short."));
+        }
         self.lines.get_or_insert(0);
         let (mut active, mut overlaps): (Option<RangeInclusive<Timestamp>>, bool) = (None, false);
         let lines = log.read(|observation| {

@@ -19,13 +19,17 @@ pub struct Sides<'a> {
 type Reader = fn(&Sides) -> Option<Fact>;
 
 /// Other messages have these phrases too, so it is no fault if the rest is not ours.
-const COMMON: [&str; 6] = [
+const COMMON: &[&str] = &[
     " other pods similar to ",
     " is not ready for scaleup",
     "Upcoming ",
     "configmaps is forbidden",
     "Event(v1.",
     "panic: ",
+    "fatal error: ",
+    "unknown flag: ",
+    "flag provided but not defined: ",
+    "Cluster has no ",
 ];
 
 /// The phrase by which each message is known. File names and line numbers change with the version.
@@ -56,6 +60,7 @@ const MESSAGES: &[(&str, Reader)] = &[
     }),
     ("Max total nodes in cluster reached", |_| Some(Fact::Limited)),
     ("Cluster is not ready for autoscaling", |_| Some(Fact::Limited)),
+    ("Cluster has no ", |line| line.after.trim_start_matches("ready ").starts_with("nodes").then_some(Fact::Limited)),
     ("Cluster is unhealthy", |_| Some(Fact::Limited)),
     (" can't be scheduled on ", |line| Some(Fact::PassedOver(line.id_before(", predicate")?, Obstacle::DoesNotFit))),
     (" other pods similar to ", |_| None),
@@ -93,11 +98,10 @@ const MESSAGES: &[(&str, Reader)] = &[
     (" min size reached, skipping removal", |line| {
         id(line.before.rsplit_once("Node group ")?.1).map(Fact::Undeletable)
     }),
-    ("panic: ", |line| {
-        (line.before.is_empty() || line.before.ends_with(' '))
-            .then_some(Fact::Error(Gravity::Fatal))
-            .filter(|_| !line.before.contains(".go:"))
-    }),
+    ("panic: ", died),
+    ("fatal error: ", died),
+    ("unknown flag: ", died),
+    ("flag provided but not defined: ", died),
     ("Event(v1.", |line| {
         Some(Fact::Echo(
             read(line.after.split_once(" reason: '")?.1.split_once("' ")?.1)
@@ -185,6 +189,12 @@ fn last_id(text: &str) -> Option<Id> {
 fn failed(text: &str, separator: &str) -> Option<Fact> {
     let (group, reason) = text.split_once(separator)?;
     Some(Fact::Failed(id(group)?, shortened(reason.split(';').next()?)))
+}
+
+/// Go's runtime and the parser of flags write their last words without a header.
+fn died(line: &Sides) -> Option<Fact> {
+    let starts_message = line.before.is_empty() || line.before.ends_with(' ');
+    (starts_message && !line.before.contains(".go:")).then_some(Fact::Error(Gravity::Fatal))
 }
 
 fn backoff(line: &Sides) -> Option<Fact> {

@@ -36,6 +36,8 @@ pub struct Log<'a> {
     pub shows_work: bool,
     /// Are its year and zone our guess?
     pub is_undated: bool,
+    /// Does it start with JSON records that have lost their ends?
+    pub is_cut: bool,
     is_newest_first: bool,
     calendar: Calendar,
     unwrapper: Unwrapper,
@@ -78,6 +80,7 @@ impl<'a> Log<'a> {
             start: stamps.first().and_then(|stamp| calendar.time_of(*stamp)),
             is_recognised: has(&SCAN_FILES) || has(&START_FILES),
             shows_work: has(&SCAN_FILES),
+            is_cut: text.lines().take(10).any(|line| line.starts_with("{\"") && !line.contains('}')),
             is_undated: dated.is_none() && matches!(stamps.first(), Some(Stamp::Header { .. })),
             // One step back, from December to January, is a new year.
             is_newest_first: steps(true) > steps(false) && (steps(true) > 1 || !is_new_year(&stamps)),
@@ -116,6 +119,10 @@ impl<'a> Log<'a> {
                         words
                     };
                     let evidence = Evidence::new(&name, number, stamp.and_then(|stamp| calendar.time_of(stamp)), words);
+                    // A whole record would have been unwrapped.
+                    if line.starts_with("{\"") {
+                        take(Observation { fact: Fact::Garbled, evidence: Arc::clone(&evidence) });
+                    }
                     take(Observation { fact: if is_run_together { Fact::Garbled } else { fact }, evidence });
                 }
             }

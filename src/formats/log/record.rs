@@ -26,6 +26,10 @@ pub struct Unwrapper {
 
 impl Unwrapper {
     pub fn for_log(head: &str) -> Self {
+        // JSON that is cut short has commas too.
+        if head.starts_with('{') {
+            return Self::default();
+        }
         let fits = |reader: &mut Reader| {
             // A field may go on in the next line, which leaves a quote open in both.
             let whole = head
