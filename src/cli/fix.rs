@@ -6,7 +6,7 @@ use super::arguments::JudgeOptions;
 use super::check;
 use super::console::Console;
 use super::editor::Changes;
-use crate::analysis::lint::Finding;
+use crate::analysis::lint::{Finding, misread_input};
 use crate::io::read;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::prose;
@@ -36,6 +36,12 @@ pub fn run(judged: &JudgeOptions, console: &Console) -> Result<()> {
             .flat_map(|examined| examined.checked.findings)
             .collect();
         allowances.apply(&mut findings);
+        findings.retain(|finding| !finding.diagnostic.fix.is_empty());
+        // Other fixes may rest on a field that is misspelt, so they wait for the next round.
+        let is_misreading = |finding: &Finding| finding.rule.name == misread_input::RULE.name;
+        if findings.iter().any(is_misreading) {
+            findings.retain(is_misreading);
+        }
         let changes = Changes::new(findings.into_iter().flat_map(|finding| finding.diagnostic.fix))?;
         if changes.names().len() == 0 {
             break;

@@ -12,10 +12,11 @@ use super::project::Project;
 use super::remarks::Remarks;
 use super::remote::{self, Connector};
 use crate::analysis::import::{self, Plan};
+use crate::analysis::lint::{self, Case, Role};
 use crate::assemble::Assembly;
 use crate::formats::saved;
 use crate::io::walk::Walked;
-use crate::model::cluster::Cluster;
+use crate::model::cluster::{Cluster, Origin};
 use crate::model::gap::Topic;
 use crate::report::terminal::printable;
 use crate::text::diagnostic::Diagnostic;
@@ -112,6 +113,15 @@ fn plan(options: &ClusterOptions, cluster: &mut Cluster, remarks: &mut Remarks) 
         bail!(words::unrendered(place));
     }
     remarks.insist_it_loads(cluster, &subject)?;
+    remarks.warnings(Case::new(cluster, &subject, &[], Role::Other)?.findings(lint::ESSENTIAL));
+    if let Some(fleet) = cluster.fleet.as_ref().filter(|fleet| fleet.custom().is_some())
+        && subject.origin == Origin::Input
+    {
+        let warning = format!("customPriorityExpanderConfig is removed, and {} counts in its place", subject.label);
+        remarks.push(
+            Diagnostic::warning(warning).at(fleet.place.clone()).help("to import it instead, leave that file out"),
+        );
+    }
     Ok(Some(Plan::new(cluster, &subject)?))
 }
 

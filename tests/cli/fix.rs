@@ -87,3 +87,14 @@ fn a_slip_in_a_short_or_a_nested_field_is_found_and_mended_if_it_is_clear() {
     }
     pipe(fleet() + &group("g", "mixSize: 3"), "check -").exits(1).prints("misread-input").hides("--fix mends");
 }
+
+#[test]
+fn no_fix_makes_two_of_one_key() {
+    let (dir, text) = (Dir::new(), configmap("'010': [a]\n10: [b]"));
+    dir.write("a.yaml", &text).run("check . --fix").exits(1);
+    assert_eq!(dir.read("a.yaml"), text);
+
+    let text = cluster_left_to_kops() + &group("a", "autoScale: false\nautoscalePriority: 1");
+    dir.write("a.yaml", &text).run("check . --fix").exits(1);
+    assert_eq!(dir.read("a.yaml"), text.replace("autoScale:", "autoscale:"));
+}

@@ -210,3 +210,9 @@ fn a_custom_config_goes_whole_in_every_spelling() {
         assert_eq!(dir.read("cluster.yaml"), spelled(&cluster(), style));
     }
 }
+
+#[test]
+fn it_warns_of_a_source_that_may_not_be_the_one_in_force() {
+    let misnamed = configmap("2: [a]").replace(CONFIGMAP, "my-priority-expander");
+    Dir::new().write("m.yaml", plain(&["a"]) + &misnamed).run("import .").exits(0).says("wrong-location");
+}

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use super::{Case, Role, Rule};
 use crate::formats::terraform;
 use crate::model::cluster::Origin;
@@ -36,11 +38,15 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         Some(diagnostic.help(format!("write {priority}: without the quotes")))
     });
 
+    // Of two tiers with one priority, the autoscaler drops the first, so someone has to choose.
+    let flaws = case.subject.payload.flaws.iter().map(|flaw| &flaw.kind);
+    let shared: HashSet<String> =
+        flaws.filter(|flaw| matches!(flaw, FlawKind::Duplicate { .. })).map(FlawKind::subject).collect();
     for diagnostic in &mut found {
         if diagnostic.place.as_ref().is_some_and(terraform::is_encoded_key) {
             diagnostic.help =
                 Some("yamlencode and jsonencode quote every key; write the payload as a heredoc".to_owned());
-        } else if case.subject.origin == Origin::Input {
+        } else if case.subject.origin == Origin::Input && !shared.contains(&diagnostic.subjects[0]) {
             diagnostic.fix.extend(diagnostic.place.as_ref().and_then(|key| unquoted(key, &diagnostic.subjects[0])));
         }
     }
