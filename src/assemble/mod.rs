@@ -18,9 +18,9 @@ use std::rc::Rc;
 use self::installations::Installation;
 use self::layout::{Layout, Share};
 use crate::formats::terraform;
-use crate::model::autoscaler::{Autoscaler, Layer};
+use crate::model::autoscaler::{Autoscaler, DEFAULT_NAMESPACE, Layer};
 use crate::model::cluster::{Cluster, Written};
-use crate::model::configmap::ConfigMap;
+use crate::model::configmap::{ConfigMap, Form};
 use crate::model::gap::Gap;
 use crate::model::generate::PatternStyle;
 use crate::text::bounded::Bounded;
@@ -173,6 +173,7 @@ fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }:
         live: None,
         listed_groups: Vec::new(),
         pods: Rc::default(),
+        unread_workloads: Vec::new(),
         style: *style,
         output: None,
         gaps,
@@ -186,6 +187,15 @@ fn settle_namespaces(configmap: Option<&mut ConfigMap>, autoscaler: &mut Autosca
     let is_stated = autoscaler.namespace.as_ref().is_some_and(|setting| setting.layer == Layer::Flag);
     let unknown = autoscaler.namespace.take_if(|setting| is_unknown(&setting.value));
     let configmap = configmap?;
+    if let Some(setting) = &autoscaler.namespace
+        && setting.layer == Layer::Helm
+        && setting.value != DEFAULT_NAMESPACE
+        && matches!(configmap.form, Form::HelmValues(_))
+        && configmap.namespace().is_none()
+    {
+        let reason = "the chart puts the ConfigMap in the release's namespace, which may not be this one";
+        return Some(Gap::unjudged(setting.place.as_ref()?, reason, "give the release's namespace with --namespace"));
+    }
     let actual = configmap.namespace()?.clone();
     if unknown.is_none() && !is_unknown(&actual.value) && (is_stated || !autoscaler.is_in_doubt) {
         return None;

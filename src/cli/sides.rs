@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
@@ -13,10 +14,11 @@ use crate::analysis::lint::{self, Allowances};
 use crate::analysis::review::Silencer;
 use crate::assemble::{Assembly, Stopped};
 use crate::formats::contents::Contents;
-use crate::formats::guess;
+use crate::formats::{guess, template};
 use crate::io::git::Revision;
 use crate::io::read::{self, File, STDIN};
 use crate::io::walk::{Shelf, Tree, Walked};
+use crate::model::gap::Gap;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::words;
 
@@ -125,7 +127,10 @@ impl Sides {
             let files = Files::new(input, shelf.copy.walk(&Vec::from_iter(old))?, &shelf, project.as_ref())?;
             Ok(files.with_pods(workloads, project.as_ref(), Some(&shelf)))
         });
-        let head = Files::new(input, walked, &work_tree, input.project())?.with_pods(workloads, input.project(), None);
+        let mut head =
+            Files::new(input, walked, &work_tree, input.project())?.with_pods(workloads, input.project(), None);
+        head.note_dropped_pods(project.iter().flatten().next(), input.project());
+        head.add_variables(revision.changed_under(&paths).filter(|file| may_be_ours(file)), &shelf);
         Ok(Self { base, head, hidden })
     }
 }
@@ -143,7 +148,7 @@ fn deleted_beside(paths: &[PathBuf], base: &Base) -> Vec<Diagnostic> {
         paths.iter().flat_map(|path| shapes(path).into_iter().take(if paths.len() > 1 { 2 } else { 1 })).collect();
     let is_missed = |file: &&PathBuf| {
         let mut gone = file.ancestors().take_while(|path| !path.exists());
-        !base.revision.is_renamed(file)
+        !base.revision.has_moved_into(file, paths)
             && !base.work_tree.excludes(file)
             && gone.any(|path| shapes(path).iter().any(|shape| given.contains(shape)))
     };
@@ -151,7 +156,10 @@ fn deleted_beside(paths: &[PathBuf], base: &Base) -> Vec<Diagnostic> {
     let ours =
         missed.into_iter().filter_map(|file| base.read(file)).map(Contents::read).filter(|file| file.topic().is_some());
     let error = |file: Contents| {
-        let error = Diagnostic::error(format!("the change deletes {}, which is not among the paths", file.source.name));
+        let error = Diagnostic::error(format!(
+            "the change deletes or moves {}, which is not among the paths",
+            file.source.name
+        ));
         error.help("name directories, not a shell's glob; or name this file too, or leave it out with --exclude")
     };
     ours.map(error).collect()
@@ -183,6 +191,36 @@ impl Files {
         }
         let assembly = input.assemble(walked, shelf, project, input.selection_or_all(), None)?;
         Ok(Self { assembly, allowances: input.allowances(project), silencers })
+    }
+
+    /// To take workloads out of an entry hides what the change does to them.
+    fn note_dropped_pods(&mut self, old: Option<&Project>, new: Option<&Project>) {
+        let Some((old, new)) = old.zip(new) else { return };
+        for (name, entry) in &new.clusters {
+            let before = old.clusters.get(name).into_iter().flat_map(|entry| &entry.pods);
+            self.silencers.extend(before.filter(|path| !entry.pods.contains(path)).map(|path| Silencer {
+                what: format!("leaves out the workloads in {}", path.display()),
+                file: read::name_of(&read::relative(&new.path)),
+                cluster: Some(name.clone()),
+            }));
+        }
+    }
+
+    /// A template changes with the files that set its variables, so those count as lying beneath it.
+    fn add_variables<'a>(&mut self, changed: impl Iterator<Item = &'a PathBuf>, base: &Base) {
+        let mut gaps: Vec<&mut Gap> =
+            self.assembly.clusters.iter_mut().flatten().flat_map(|cluster| &mut cluster.gaps).collect();
+        if gaps.is_empty() {
+            return;
+        }
+        for path in changed {
+            let Some(File { source, .. }) = base.work_tree.read(path) else { continue };
+            let old = base.read(path).map(|file| file.source.text.clone()).unwrap_or_default();
+            let names = template::variables_touched(&old, &source.text);
+            for gap in gaps.iter_mut().filter(|gap| template::uses_any(&gap.source.text, &names)) {
+                gap.beneath.push(Arc::clone(&source));
+            }
+        }
     }
 
     fn with_pods(mut self, workloads: &Workloads, project: Option<&Project>, past: Option<&dyn Shelf>) -> Self {

@@ -6,6 +6,7 @@ use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::slice;
+use std::sync::Arc;
 
 use super::arguments::Input;
 use super::project::Project;
@@ -42,6 +43,8 @@ impl<'a> Workloads<'a> {
         let (pods, warnings) =
             self.of(entry.filter(|_| self.flag.is_empty()).map_or(self.flag, |entry| &entry.pods), past)?;
         cluster.pods = pods;
+        cluster.unread_workloads =
+            warnings.iter().filter_map(|warning| Some(Arc::clone(&warning.place.as_ref()?.source))).collect();
         cluster.notices.extend(warnings);
         Ok(())
     }

@@ -36,6 +36,7 @@ const PATHS: &[&str] = &[
     "rootVolume.size",
     "kubelet.taints",
     "kubelet.nodeLabels",
+    "kubelet.evictionHard",
     "kubelet.kubeReserved",
     "kubelet.systemReserved",
     "containerd.nvidiaGPU.enabled",

@@ -85,8 +85,10 @@ fn read(object: Object, file: &mut Contents) -> Result<bool> {
     for (source, namespace) in helm::argo_sources(object).filter(|(source, _)| source.get("path").has_key()) {
         let is_recursive = source.get("directory").get("recurse").text() == Some("true");
         let mut overlay = edits(source.get("kustomize"), file);
-        if source.get("plugin").has_key() {
-            overlay.transformers.push(Located { value: String::new(), place: source.get("plugin").key_place() });
+        let unfollowed =
+            [source.get("plugin"), source.get("directory").get("include"), source.get("directory").get("exclude")];
+        for field in unfollowed.into_iter().filter(|field| field.has_key()) {
+            overlay.transformers.push(Located { value: String::new(), place: field.key_place() });
         }
         file.overlays.push(Overlay {
             directory: directory(source.get("path"), is_recursive),

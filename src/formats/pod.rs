@@ -6,13 +6,13 @@ use k8s_openapi::api::core::v1::NodeSelectorRequirement;
 
 use super::object::{self, Object};
 use super::workload::{self, Workload};
-use super::{guess, terraform};
+use super::{guess, stand_in, terraform};
 use crate::io::read::Interest;
 use crate::io::walk::Filter;
 use crate::model::pod::Pod;
 use crate::model::resources::{self, Resources};
-use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::source::Source;
+use crate::text::diagnostic::{Diagnostic, Result, Severity};
+use crate::text::source::{Source, Span};
 use crate::text::yaml::Field;
 use crate::text::{prose, words};
 
@@ -20,21 +20,32 @@ const OPERATORS: [&str; 6] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt
 
 /// Which files of a directory may hold a workload.
 pub const FILTER: Filter = Filter {
-    by_name: |path| {
-        if guess::is_named_like_data(path) && !terraform::is_named_like_one(path) {
-            Interest::NotSoFar
+    by_name: |path| if guess::is_named_like_data(path) { Interest::NotSoFar } else { Interest::Never },
+    by_text: |path, text| {
+        let is_wanted = if terraform::is_named_like_one(path) {
+            text.contains("resource \"kubernetes_") && text.contains("container")
         } else {
-            Interest::Never
-        }
-    },
-    by_text: |_, text| {
-        if text.contains("kind") && text.contains("spec") { Interest::Wanted } else { Interest::NotSoFar }
+            // A locked file is passed over, as that is how secrets are kept.
+            let is_object = text.contains("spec") && (text.contains("kind") || text.contains("containers"));
+            is_object
+                || text.contains("patches:")
+                || text.contains("RuntimeClass")
+                || text.starts_with(stand_in::LFS_POINTER)
+        };
+        if is_wanted { Interest::Wanted } else { Interest::NotSoFar }
     },
     is_named_like_data: guess::is_named_like_data,
 };
 
 /// The pods, and a warning for each object that may make some and is not read.
 pub fn read(source: &Arc<Source>) -> Result<(Vec<Pod>, Vec<Diagnostic>)> {
+    if let Some(error) = stand_in::read(source) {
+        return Ok((Vec::new(), vec![error.at_most(Severity::Warning)]));
+    }
+    if source.path().is_some_and(terraform::is_named_like_one) {
+        let warning = Diagnostic::warning("this is not read: Terraform may make pods").at(source.place(Span::at(0)));
+        return Ok((Vec::new(), vec![warning.help("give them as `kubectl get pod -o yaml` prints them")]));
+    }
     let (mut pods, mut unread) = (Vec::new(), Vec::new());
     for document in object::documents(source) {
         for object in Object::all_in(document?.root())? {
@@ -81,11 +92,11 @@ fn pod(object: Object, spec: Field) -> Result<Pod> {
 fn requests(spec: Field) -> Result<Resources> {
     let (mut running, mut starting) = (Resources::default(), Resources::default());
     for container in spec.get("initContainers").list()? {
-        let mut amounts_here = of_container(container)?;
-        amounts_here.add(&running);
-        starting.raise_to(&amounts_here);
+        let mut needs = of_container(container)?;
+        needs.add(&running);
+        starting.raise_to(&needs);
         if container.get("restartPolicy").text() == Some("Always") {
-            running = amounts_here;
+            running = needs;
         }
     }
     for container in spec.get("containers").list()? {
@@ -107,9 +118,9 @@ fn requests(spec: Field) -> Result<Resources> {
 /// A limit stands for a missing request.
 fn of_container(container: Field) -> Result<Resources> {
     let resources = container.section("resources")?;
-    let mut amounts_here = amounts(resources.section("limits")?)?;
-    amounts_here.0.extend(amounts(resources.section("requests")?)?.0);
-    Ok(amounts_here)
+    let mut needs = amounts(resources.section("limits")?)?;
+    needs.0.extend(amounts(resources.section("requests")?)?.0);
+    Ok(needs)
 }
 
 fn amounts(map: Field) -> Result<Resources> {

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::{Source, Span};
 
+pub const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/";
+
 /// How each starts, what it is, and how to get the real file.
 const KINDS: [(&str, &str, &str); 3] = [
-    ("version https://git-lfs.github.com/spec/", "a Git LFS pointer", "run `git lfs pull`"),
+    (LFS_POINTER, "a Git LFS pointer", "run `git lfs pull`"),
     ("\0GITCRYPT\0", "still locked by git-crypt", "run `git-crypt unlock`"),
     ("$ANSIBLE_VAULT;", "still locked by Ansible Vault", "run `ansible-vault decrypt` on it"),
 ];

@@ -1,5 +1,7 @@
 //! Templates that are not YAML until they are rendered. Nothing is evaluated.
 
+use std::collections::HashSet;
+
 use super::guess;
 use crate::text::diagnostic::{Diagnostic, Kind};
 use crate::text::source::Span;
@@ -54,4 +56,25 @@ fn outside_blocks(text: &str) -> impl Iterator<Item = &str> {
         block_key = opens.then_some(line.len() - start.len());
         true
     })
+}
+
+/// The names that a changed file of values may set otherwise: those at its top level, and those on its new lines.
+pub fn variables_touched<'a>(old: &str, new: &'a str) -> HashSet<&'a str> {
+    if old == new || new.lines().any(|line| line.starts_with("kind:")) {
+        return HashSet::new();
+    }
+    let kept: HashSet<&str> = old.lines().collect();
+    let lines = words::content_lines(new).filter(|line| !line.starts_with([' ', '\t']) || !kept.contains(line));
+    lines.filter_map(|line| line.split([':', '=']).next()).flat_map(names_in).collect()
+}
+
+/// Does a Go template or Terraform refer to one of these variables?
+pub fn uses_any(text: &str, variables: &HashSet<&str>) -> bool {
+    let references = ["{{", "var.", "local."].into_iter().flat_map(|start| text.split(start).skip(1));
+    let expressions = references.filter_map(|rest| rest.split(['}', '\n']).next());
+    expressions.flat_map(names_in).any(|name| variables.contains(name))
+}
+
+fn names_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric() && character != '_').filter(|name| !name.is_empty())
 }

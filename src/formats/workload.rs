@@ -47,6 +47,11 @@ pub fn of(object: Object<'_>) -> Result<Workload<'_>> {
     let is_built_in = ["", "apps", "batch", "extensions"].contains(&object.api_group());
     let specs = match KINDS.iter().find(|(kind, _)| is_built_in && *kind == object.kind) {
         Some((_, way)) => vec![follow(object.root, way)?],
+        None if changes_pods(object) => {
+            let warning = Diagnostic::warning("this is not read: it may change what pods need");
+            let help = "give the pods as `kustomize build` or `kubectl get pod -o yaml` prints them";
+            return Ok(Workload::Unread(warning.at(object.root.key_place()).help(help)));
+        }
         None if ["CustomResourceDefinition", "Kustomization"].contains(&object.kind) => return Ok(Workload::No),
         // An operator's resource, such as KEDA's ScaledJob or an Argo Rollout, holds a plain template somewhere.
         None => object
@@ -63,10 +68,10 @@ pub fn of(object: Object<'_>) -> Result<Workload<'_>> {
     }
     let is_sign = |field: Field| {
         PLACING.contains(&field.name)
-            || ["containers", "container", "image", "podTemplate", "jobTargetRef", "workloadRef", "chart"]
+            || ["containers", "container", "image", "podTemplate", "jobTargetRef", "workloadRef", "chart", "requests"]
                 .contains(&field.name)
     };
-    if object.kind.is_empty() || !object.root.get("spec").descendants().any(is_sign) {
+    if ["", "PersistentVolumeClaim"].contains(&object.kind) || !object.root.get("spec").descendants().any(is_sign) {
         return Ok(Workload::No);
     }
     let warning = Diagnostic::warning(format!(
@@ -78,6 +83,20 @@ pub fn of(object: Object<'_>) -> Result<Workload<'_>> {
             .at(object.root.get("kind").place())
             .help("give one of its pods, as `kubectl get pod -o yaml` prints it"),
     ))
+}
+
+/// Does kustomize or the API server apply this to the pods of others?
+fn changes_pods(Object { kind, root, .. }: Object) -> bool {
+    let mentions_fit = |text: &str| PLACING.iter().chain(&["requests", "limits"]).any(|name| text.contains(name));
+    match kind {
+        "LimitRange" => root
+            .get("spec")
+            .get("limits")
+            .items()
+            .any(|limit| limit.get("default").has_key() || limit.get("defaultRequest").has_key()),
+        "RuntimeClass" => root.get("overhead").has_key() || root.get("scheduling").has_key(),
+        _ => root.get("patches").items().filter_map(|patch| patch.get("patch").text()).any(mentions_fit),
+    }
 }
 
 /// Goes down to the pod's spec. A field that belongs there is an error anywhere on the way.
@@ -130,7 +149,8 @@ fn refuse_misplaced(map: Field) -> Result<()> {
 }
 
 fn is_slip_for(written: &str, name: &str) -> bool {
-    written.len().abs_diff(name.len()) <= 2 && strsim::osa_distance(&written.to_lowercase(), &name.to_lowercase()) <= 2
+    let is_cut_short = written.len() > 15 && name.starts_with(written);
+    is_cut_short || strsim::osa_distance(&written.to_lowercase(), &name.to_lowercase()) <= 2
 }
 
 fn no_field(field: Field, meant: &str) -> Diagnostic {

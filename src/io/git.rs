@@ -175,12 +175,17 @@ impl Revision {
         self.changed.iter().filter(|file| self.has(file))
     }
 
+    /// The files under `paths` that differ now, whether they have been copied or not.
+    pub fn changed_under<'a>(&'a self, paths: &'a [PathBuf]) -> impl Iterator<Item = &'a PathBuf> {
+        self.changed.iter().filter(|file| is_under(file, paths))
+    }
+
     pub fn is_unchanged(&self, file: &Path) -> bool {
         self.has(file) && !self.changed.contains(file) && !file.is_symlink()
     }
 
-    pub fn is_renamed(&self, file: &Path) -> bool {
-        self.renamed.iter().any(|(_, then)| then == file)
+    pub fn has_moved_into(&self, file: &Path, paths: &[PathBuf]) -> bool {
+        self.renamed.iter().any(|(now, then)| then == file && is_under(now, paths))
     }
 
     /// Copies one more file, if the revision has it.

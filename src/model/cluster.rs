@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::autoscaler::{Autoscaler, Setting, WhyUnused};
 use super::candidate::{Candidate, ListedGroup};
@@ -16,7 +17,7 @@ use super::pod::Pod;
 use super::priorities::{FlawKind, Payload, Priorities};
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::prose;
-use crate::text::source::Located;
+use crate::text::source::{Located, Source};
 
 static NO_TIERS: Priorities = Priorities { tiers: BTreeMap::new() };
 
@@ -33,6 +34,8 @@ pub struct Cluster {
     pub listed_groups: Vec<ListedGroup>,
     /// The workloads that the user asks about.
     pub pods: Rc<[Pod]>,
+    /// The files among the workloads that may make more pods.
+    pub unread_workloads: Vec<Arc<Source>>,
     pub style: PatternStyle,
     /// The file that the project file has `render` write, by its absolute path.
     pub output: Option<PathBuf>,

@@ -207,7 +207,8 @@ impl<'a> Host<'a> {
         let on = |(index, size): (usize, &Option<Machine>)| {
             let (machine, of_type) = (name(index), size.and_then(|size| size.amount(resource)));
             let of_disk = if resource == STORAGE && !is_from_tags { nodes.and_then(|nodes| nodes.disk) } else { None };
-            let Some(has) = (if is_template { tagged.or(of_type) } else { of_type.or(tagged) }).or(of_disk) else {
+            let Some(has) = (if is_template { tagged.or(of_type).or(of_disk) } else { of_type.or(of_disk).or(tagged) })
+            else {
                 let is_untagged = is_from_tags && Machine::default().amount(resource).is_none();
                 return if is_untagged {
                     Fit::No(Reason::Untagged { resource, needs })

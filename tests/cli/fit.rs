@@ -154,3 +154,32 @@ fn a_minimum_size_of_spot_makes_the_fallback_unsure_unless_it_is_allowed() {
     assert_eq!(pipe(&manifests, "check - --format json").exits(0).rules(), ["spot-min-size"]);
     pipe(&manifests, "check - --fail-on note").exits(1);
 }
+
+#[test]
+fn what_may_make_or_change_pods_is_named_as_not_read() {
+    for (file, text) in [
+        ("kustomization.yaml", "patches: [{patch: '- {op: add, path: /resources/requests/cpu, value: 8}'}]"),
+        ("a.yaml", "apiVersion: v1\nkind: LimitRange\nspec: {limits: [{defaultRequest: {cpu: 8}}]}"),
+        ("a.yaml", "apiVersion: node.k8s.io/v1\nkind: RuntimeClass\noverhead: {podFixed: {cpu: 4}}"),
+        ("a.yaml", "version https://git-lfs.github.com/spec/v1\noid sha256:0\n"),
+        ("a.tf", "resource \"kubernetes_job\" \"a\" {\n  container {}\n}"),
+    ] {
+        let dir = Dir::like("testdata/example");
+        dir.write("apps/web.yaml", workload("web", &needs("cpu: 1"))).write(&format!("apps/{file}"), text);
+        dir.run("check cluster.yaml groups --pod apps").exits(1).prints("misread-input").prints(file);
+    }
+}
+
+#[test]
+fn the_node_that_boots_has_its_own_disk_and_eviction_threshold() {
+    let tag = "k8s.io/cluster-autoscaler/node-template/resources/ephemeral-storage: 200Gi";
+    for (fields, requests) in [
+        (format!("rootVolumeSize: 20\ncloudLabels: {{{tag}}}"), "ephemeral-storage: 100Gi"),
+        ("kubelet: {evictionHard: 'memory.available<5Gi'}".to_owned(), "memory: 12Gi"),
+    ] {
+        let dir = Dir::new();
+        dir.write("m.yaml", cluster() + &sized("a", 1, &format!("machineType: m6i.xlarge\n{fields}")));
+        let run = dir.write("pod.yaml", workload("web", &needs(requests))).run("explain m.yaml --pod pod.yaml");
+        run.prints("on a running node");
+    }
+}

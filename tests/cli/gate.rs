@@ -138,7 +138,7 @@ fn git_hides_nothing() {
         .exits(2)
         .says("its old files cannot be read");
     after("", "git sparse-checkout set k8s", ".").exits(0).prints("1 cluster unchanged").hides("removed");
-    after("", "git rm -q k8s/ondemand.yaml", "k8s/*.yaml").exits(2).says("deletes k8s/ondemand.yaml");
+    after("", "git rm -q k8s/ondemand.yaml", "k8s/*.yaml").exits(2).says("deletes or moves k8s/ondemand.yaml");
     after("", "rm k8s/ondemand.yaml; export GIT_DIR=.git", "k8s").exits(1).prints("lose their fallback");
 }
 
@@ -256,4 +256,40 @@ fn a_workload_that_fits_nowhere_is_told_of_the_group_that_it_came_nearest_to() {
         .run("check . --pod pod.yaml")
         .exits(1)
         .prints("96Gi");
+}
+
+/// Commits the directory, changes it, and reviews that.
+fn changed(dir: &Dir, change: &str, arguments: &str) -> Run {
+    dir.bash(&format!("{COMMIT}; {change}; kops-priority review {arguments} --base main"))
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_file_that_moves_out_of_a_glob_is_named() {
+    let run =
+        changed(&Dir::like("testdata/example"), "git mv groups/spot-a.yaml groups/a.yml", "cluster.yaml groups/*.yaml");
+    run.exits(2).says("groups/spot-a.yaml");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_template_changes_with_its_variables_and_with_no_others() {
+    for (file, code) in [("values.yaml", 2), ("other.yaml", 0)] {
+        let dir = example_with(
+            |name, text| if name == "ondemand-a" { text.replace("Size: 10", "Size: {{ .most }}") } else { text },
+        );
+        dir.write("values.yaml", "most: 10\n").write("other.yaml", "replicas: 10\n");
+        changed(&dir, &format!("sed -i s/10/0/ {file}"), ".").exits(code);
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn workloads_do_not_slip_out_of_a_review() {
+    let dir = Dir::like("testdata/example");
+    let entry = "clusters:\n  prod.example.com:\n    files: [cluster.yaml, groups]\n    pods: [apps]\n";
+    dir.write(".kops-priority.yaml", entry).write("apps/web.yaml", workload("web", &needs("cpu: 1")));
+    dir.write("apps/db.yaml", "apiVersion: a.io/v1\nkind: Db\nspec: {resources: {requests: {cpu: 1}}}");
+    changed(&dir, "sed -i s/1}/99}/ apps/db.yaml", "").exits(2).prints("apps/db.yaml");
+    changed(&dir, "sed -i /pods/d .kops-priority.yaml", "").prints("leaves out the workloads in ./apps");
 }

@@ -72,3 +72,24 @@ fn values_that_make_no_configmap_are_said_to() {
     let values = format!("extraArgs: {{expander: random}}\nexpanderPriorities: {}", serde_json::json!(PAYLOAD));
     Dir::new().write("values", values).pipe(fleet(), "diff - --live values").says("the chart will not write");
 }
+
+#[test]
+fn no_layer_that_may_take_the_expander_or_the_configmap_away_passes() {
+    let values = "autoDiscovery: {clusterName: c.io}\nextraArgs: {expander: priority}\nexpanderPriorities: '1: [a]'";
+    let release = |body: &str| format!("resource \"helm_release\" \"a\" {{\n{body}\n}}");
+    let ours = "chart = \"cluster-autoscaler\"\nvalues = [file(\"values.yaml\")]";
+    let random = "[{name = \"extraArgs.expander\", value = \"random\"}]";
+    let helmfile = "releases: [{name: a, chart: a/cluster-autoscaler, values: [values.yaml]";
+    for (file, text, expected) in [
+        ("values-prod.yaml", "extraArgs:\n".to_owned(), "expander-not-priority"),
+        ("values-prod.yaml", "extraArgs: {namespace: other}".to_owned(), "release's namespace"),
+        ("main.tf", release(&format!("{ours}\nset_wo = {random}")), "expander-not-priority"),
+        ("main.tf", release(&format!("{ours}\nset = [{{name = \"extraArgs\", value = \"null\"}}]")), "not judged"),
+        ("override.tf", release(&format!("set = {random}")), "not judged"),
+        ("helmfile.yaml", format!("{helmfile}, secrets: [gone.yaml]}}]"), "not judged"),
+        ("helmfile.yaml", format!("{helmfile}}}]\nhelmDefaults: {{args: [--set=a=b]}}"), "not judged"),
+    ] {
+        let run = Dir::new().write("values.yaml", values).write(file, text).run("check . --format json");
+        assert!(run.code != Some(0) && run.stdout.contains(expected), "{run:#?}");
+    }
+}

@@ -54,3 +54,14 @@ fn a_release_has_an_environment_for_each_file_that_its_template_fits() {
     dir.write("values.yaml", "extraArgs: {expander: least-waste}");
     assert_eq!(rules(&dir), ["expander-not-priority"]);
 }
+
+#[test]
+fn a_directory_from_which_argo_cd_picks_files_is_not_judged() {
+    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec: {source: {path: base, directory: {exclude: a.yaml}}}";
+    let dir = Dir::new();
+    dir.write("app.yaml", application)
+        .write("base/a.yaml", configmap("1: [a]"))
+        .run("check .")
+        .exits(2)
+        .prints("not judged");
+}

@@ -97,9 +97,9 @@ impl Difference {
                 .and_then(|cluster| cluster.fleet.as_ref())
         });
         let fields = if let [Some(base), Some(head)] = fleets { comparer.changes(base, head) } else { Vec::new() };
-        let mut unjudged = lacking(&after.unjudged, &before.unjudged);
+        let mut unjudged = lacking(&after, &before);
         if unjudged.is_empty() && !leaves_out && !is_removed {
-            unjudged = lacking(&before.unjudged, &after.unjudged);
+            unjudged = lacking(&before, &after);
         }
         let out_of_use = match (&before.in_use, &after.in_use) {
             (Some(Ok(())), Some(Err(reason))) => Some(reason.clone()),
@@ -216,9 +216,17 @@ fn pods(mut base: IndexMap<Key, Answer>, head: IndexMap<Key, Answer>) -> Vec<Pai
     pairs
 }
 
-/// The names of the files whose text the other side lacks. A file that only moved is the same file.
-fn lacking(these: &[Arc<Source>], other: &[Arc<Source>]) -> Vec<String> {
-    let known: HashSet<&str> = other.iter().map(|source| source.text.as_str()).collect();
-    let changed = these.iter().filter(|source| !known.contains(source.text.as_str()));
-    Vec::from_iter(changed.map(|source| source.name.clone()).collect::<BTreeSet<String>>())
+/// The names of the unjudged files whose text the other side lacks or, if there are none, of those beneath them. A file
+/// that only moved is the same file.
+fn lacking(one: &Effects, other: &Effects) -> Vec<String> {
+    let known: HashSet<&str> = other.unjudged.iter().chain(&other.beneath).map(|source| source.text.as_str()).collect();
+    let changed = |sources: &[Arc<Source>]| -> BTreeSet<String> {
+        sources
+            .iter()
+            .filter(|source| !known.contains(source.text.as_str()))
+            .map(|source| source.name.clone())
+            .collect()
+    };
+    let on_top = changed(&one.unjudged);
+    Vec::from_iter(if on_top.is_empty() { changed(&one.beneath) } else { on_top })
 }

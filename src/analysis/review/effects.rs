@@ -26,8 +26,10 @@ pub(super) struct Effects {
     pub demands: Vec<Demand>,
     /// Whether its priorities decide, or why not. `None` if that is not known.
     pub in_use: Option<Result<(), String>>,
-    /// Templates, patches and what lies beneath them.
+    /// Templates, patches and the like.
     pub unjudged: Vec<Arc<Source>>,
+    /// The files that those take in.
+    pub beneath: Vec<Arc<Source>>,
 }
 
 /// What one kind of pod gets.
@@ -54,7 +56,8 @@ impl Effects {
     pub fn of(cluster: &Cluster) -> Result<Self> {
         let mut effects = Self { settings: settings(&cluster.autoscaler), ..Self::default() };
         let gaps = cluster.gaps.iter().filter(|gap| !gap.is_broken());
-        effects.unjudged.extend(gaps.flat_map(|gap| gap.beneath.iter().chain([&gap.source])).cloned());
+        effects.unjudged.extend(gaps.clone().map(|gap| &gap.source).chain(&cluster.unread_workloads).cloned());
+        effects.beneath.extend(gaps.flat_map(|gap| &gap.beneath).cloned());
         for written in &cluster.written {
             let payload = written.subject()?.payload;
             effects.patterns.extend(

@@ -120,7 +120,7 @@ impl Layer {
 pub fn releases(object: Object) -> Result<Vec<Release>> {
     let found: Result<Vec<Release>> = match object.kind {
         "HelmRelease" => flux(object.root).map(|release| vec![release]),
-        "" => object.root.get("releases").items().map(helmfile).collect(),
+        "" => object.root.get("releases").items().map(|release| helmfile(release, object.root)).collect(),
         _ => argo_sources(object).map(|(source, namespace)| argo(source, namespace)).collect(),
     };
     let name = object.name().text().unwrap_or_default();
@@ -181,7 +181,7 @@ fn argo(source: Field, namespace: Field) -> Result<Release> {
     Ok(Release { skips_missing_files, ..Release::new(chart, namespace, layers, "argocd app manifests APP") })
 }
 
-fn helmfile(release: Field) -> Result<Release> {
+fn helmfile(release: Field, root: Field) -> Result<Release> {
     const UNREAD: [&str; 7] = [
         "inherit",
         "valuesTemplate",
@@ -192,11 +192,19 @@ fn helmfile(release: Field) -> Result<Release> {
         "transformers",
     ];
     let mut layers = Vec::new();
-    for values in release.get("values").items() {
+    // In an encrypted file the keys are plain, which is enough to see what it sets.
+    for values in release.get("values").items().chain(release.get("secrets").items()) {
         layers.extend(values.located().map_or_else(|| Layer::inline(values), |path| Ok(Some(Layer::File(path))))?);
     }
     layers.extend(Layer::parameters(release.get("set")).chain(Layer::parameters(release.get("setString"))));
     layers.extend(Layer::unread(release, &UNREAD));
+    let sets_values = |argument: &str| {
+        let name = argument.trim_start_matches('-');
+        name == "f" || ["set", "values", "post-renderer"].iter().any(|start| name.starts_with(start))
+    };
+    if root.get("helmDefaults").get("args").items().filter_map(Field::text).any(sets_values) {
+        layers.extend(Layer::unread(root.get("helmDefaults"), &["args"]));
+    }
     let installed = release.get("installed");
     if installed.boolean() == Ok(Some(false)) {
         layers.push(Values::uninstalled(installed.place()).into());

@@ -46,6 +46,8 @@ pub struct Values {
     pub place: Place,
     priorities: Option<Located<Content>>,
     extra_args: Vec<Flag>,
+    /// `extraArgs` is null, which takes away those of earlier files.
+    clears_args: bool,
     custom_args: Option<Vec<Flag>>,
     scalars: BTreeMap<&'static str, Located<String>>,
     pub cluster_name: Option<String>,
@@ -102,6 +104,7 @@ impl Values {
             place,
             priorities: None,
             extra_args: Vec::new(),
+            clears_args: false,
             custom_args: None,
             scalars: BTreeMap::new(),
             cluster_name: None,
@@ -163,6 +166,7 @@ impl Values {
                 || (priorities.is_some() && values.entries().count() > 1),
             priorities,
             extra_args: extra_args(values).filter(Flag::matters).collect(),
+            clears_args: values.get("extraArgs").has_key() && values.get("extraArgs").node().is_none(),
             custom_args: values
                 .get("customArgs")
                 .has_key()
@@ -218,7 +222,10 @@ impl Values {
             && let Ok(content) = content(value)
         {
             values.priorities = Some(Located { value: content, place: value.place() });
-        } else if last_keys.iter().any(|key| name.contains(key)) || words::placeholder(name) == Some(name) {
+        } else if name == "extraArgs"
+            || last_keys.iter().any(|key| name.contains(key))
+            || words::placeholder(name) == Some(name)
+        {
             return Self::unread(value.place(), "we do not follow values that are set this way");
         }
         values
@@ -239,7 +246,8 @@ impl Values {
             value: format!("only some of the values are under `{SECTION}`"),
             place: later.place.clone(),
         });
-        self.extra_args.retain(|earlier| later.extra_args.iter().all(|other| other.name != earlier.name));
+        self.extra_args
+            .retain(|earlier| !later.clears_args && later.extra_args.iter().all(|other| other.name != earlier.name));
         self.extra_args.extend(later.extra_args.iter().cloned());
         self.scalars.extend(later.scalars.clone());
         Self {
@@ -247,6 +255,7 @@ impl Values {
             custom_args: later.custom_args.clone().or(self.custom_args),
             cluster_name: later.cluster_name.clone().or(self.cluster_name),
             names_groups: self.names_groups || later.names_groups,
+            clears_args: self.clears_args || later.clears_args,
             is_main: self.is_main || later.is_main,
             is_nested: self.is_nested.or(later.is_nested),
             doubt: self.doubt.or(later.doubt.clone()).or(mixed),
@@ -264,7 +273,8 @@ impl Values {
         };
         let flags = self.flags().map(|flag| (flag.name.clone(), flag.value.clone().unwrap_or_default()));
         let scalars = self.scalars.iter().map(|(name, scalar)| ((*name).to_owned(), scalar.value.clone()));
-        flags.chain(tiers).chain(scalars).collect()
+        let cleared = self.clears_args.then(|| ("expander".to_owned(), String::new()));
+        cleared.into_iter().chain(flags).chain(tiers).chain(scalars).collect()
     }
 
     pub fn has_priorities(&self) -> bool {

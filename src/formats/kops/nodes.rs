@@ -8,7 +8,7 @@ use super::ids::Cloud;
 use crate::model::fleet::Size;
 use crate::model::machines::Machine;
 use crate::model::nodes::{Architecture, Market, Nodes, TEMPLATE_TAGS, Taint, Template};
-use crate::model::resources::{self, CPU, GIB, GPU, MEMORY, Resources};
+use crate::model::resources::{self, CPU, GIB, GPU, MEMORY, MIB, Resources};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
 use crate::text::yaml::Field;
@@ -66,6 +66,13 @@ impl Kubelet {
         let mut reserved = Resources::default();
         for field in kubelet.get("kubeReserved").entries().chain(kubelet.get("systemReserved").entries()) {
             reserved.add(&Resources([(field.name.to_owned(), amount(field).unwrap_or(0))].into()));
+        }
+        // Fit allows for kops's default of 100Mi anyway.
+        let thresholds = kubelet.get("evictionHard").text().unwrap_or_default().split(',');
+        for threshold in
+            thresholds.filter_map(|threshold| resources::parse(threshold.trim().strip_prefix("memory.available<")?))
+        {
+            reserved.add(&Resources([(MEMORY.to_owned(), threshold.saturating_sub(100 * MIB))].into()));
         }
         Ok(Self {
             taints: kubelet.get("taints").strings()?.iter().filter_map(|taint| Taint::parse(taint)).collect(),

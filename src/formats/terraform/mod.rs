@@ -96,6 +96,11 @@ fn kind(block: &Block) -> &str {
 /// Tells whether the block was ours.
 fn add_resource(block: &Block, module: &Body, file: &mut Contents) -> Result<bool> {
     let (source, kind) = (&Arc::clone(&file.source), kind(block));
+    // Terraform merges the blocks of such a file into those of others.
+    let stem = source.path().and_then(Path::file_stem).unwrap_or_default().to_string_lossy();
+    if stem == "override" || stem.ends_with("_override") {
+        return Ok(false);
+    }
     let tree = of_body(&block.body, source);
     let root = Field::root(source, &tree);
     let objects = match kind {
@@ -198,7 +203,7 @@ fn release(block: &Block, root: Field, module: &Body) -> Result<Release> {
             None => layers.extend(Layer::inline(field)?),
         }
     }
-    let sets = ["set", "set_sensitive", "set_list"].map(|name| root.get(name));
+    let sets = ["set", "set_sensitive", "set_list", "set_wo"].map(|name| root.get(name));
     layers.extend(sets.into_iter().flat_map(Layer::parameters));
     let computed = sets.into_iter().chain([root.get("values")]).filter(|list| list.text().is_some());
     let computed =

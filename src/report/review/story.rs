@@ -201,6 +201,7 @@ fn answer(pair: &Pair<Answer>, names: &Names) -> Vec<String> {
     let pods = any.demand.describe().trim_end_matches(',').to_owned();
     match (&pair.base, &pair.head) {
         (None, _) => vec![format!("new, {pods}: first choice {}; fallback {}", first_choice(any), fallback(any))],
+        (_, None) if any.demand.pods().is_given() => vec![format!("{pods}: no longer among the workloads")],
         (_, None) => vec![format!("{pods}: no group is left for them")],
         _ => vec![
             format!("{pods}:"),
