@@ -20,6 +20,7 @@ use crate::io::read::{self, File, STDIN};
 use crate::io::walk::{Shelf, Tree, Walked};
 use crate::model::gap::Gap;
 use crate::text::diagnostic::Diagnostic;
+use crate::text::source::Source;
 use crate::text::words;
 
 pub struct Sides {
@@ -129,7 +130,7 @@ impl Sides {
         });
         let mut head =
             Files::new(input, walked, &work_tree, input.project())?.with_pods(workloads, input.project(), None);
-        head.note_dropped_pods(project.iter().flatten().next(), input.project());
+        head.note_dropped_pods(project.as_ref().ok().and_then(Option::as_ref), input.project());
         head.add_variables(revision.changed_under(&paths).filter(|file| may_be_ours(file)), &shelf);
         Ok(Self { base, head, hidden })
     }
@@ -208,18 +209,22 @@ impl Files {
 
     /// A template changes with the files that set its variables, so those count as lying beneath it.
     fn add_variables<'a>(&mut self, changed: impl Iterator<Item = &'a PathBuf>, base: &Base) {
-        let mut gaps: Vec<&mut Gap> =
+        let gaps: Vec<&mut Gap> =
             self.assembly.clusters.iter_mut().flatten().flat_map(|cluster| &mut cluster.gaps).collect();
         if gaps.is_empty() {
             return;
         }
-        for path in changed {
-            let Some(File { source, .. }) = base.work_tree.read(path) else { continue };
-            let old = base.read(path).map(|file| file.source.text.clone()).unwrap_or_default();
-            let names = template::variables_touched(&old, &source.text);
-            for gap in gaps.iter_mut().filter(|gap| template::uses_any(&gap.source.text, &names)) {
-                gap.beneath.push(Arc::clone(&source));
-            }
+        let files: Vec<(Arc<Source>, Option<File>)> =
+            changed.filter_map(|path| Some((base.work_tree.read(path)?.source, base.read(path)))).collect();
+        let mut touched = Vec::new();
+        for (new, old) in &files {
+            let old = old.as_ref().map_or("", |file| &file.source.text);
+            touched.push((new, template::variables_touched(old, &new.text)));
+        }
+        for gap in gaps {
+            let used = template::variables_used(&gap.source.text);
+            let feeding = touched.iter().filter(|(_, names)| !names.is_disjoint(&used));
+            gap.beneath.extend(feeding.map(|(source, _)| Arc::clone(source)));
         }
     }
 

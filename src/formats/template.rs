@@ -68,11 +68,10 @@ pub fn variables_touched<'a>(old: &str, new: &'a str) -> HashSet<&'a str> {
     lines.filter_map(|line| line.split([':', '=']).next()).flat_map(names_in).collect()
 }
 
-/// Does a Go template or Terraform refer to one of these variables?
-pub fn uses_any(text: &str, variables: &HashSet<&str>) -> bool {
+/// The names that a Go template or Terraform refers to.
+pub fn variables_used(text: &str) -> HashSet<&str> {
     let references = ["{{", "var.", "local."].into_iter().flat_map(|start| text.split(start).skip(1));
-    let expressions = references.filter_map(|rest| rest.split(['}', '\n']).next());
-    expressions.flat_map(names_in).any(|name| variables.contains(name))
+    references.filter_map(|rest| rest.split(['}', '\n']).next()).flat_map(names_in).collect()
 }
 
 fn names_in(text: &str) -> impl Iterator<Item = &str> {

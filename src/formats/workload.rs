@@ -150,7 +150,8 @@ fn refuse_misplaced(map: Field) -> Result<()> {
 
 fn is_slip_for(written: &str, name: &str) -> bool {
     let is_cut_short = written.len() > 15 && name.starts_with(written);
-    is_cut_short || strsim::osa_distance(&written.to_lowercase(), &name.to_lowercase()) <= 2
+    let is_about_as_long = written.chars().count().abs_diff(name.len()) <= 2;
+    is_cut_short || (is_about_as_long && strsim::osa_distance(&written.to_lowercase(), &name.to_lowercase()) <= 2)
 }
 
 fn no_field(field: Field, meant: &str) -> Diagnostic {
