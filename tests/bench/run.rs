@@ -56,7 +56,8 @@ fn one_cluster(bench: &Bench) {
     // Nagle's algorithm on then waits 40 ms for an acknowledgement, which the other kind hides.
     for (kind, server) in [("certificates", ApiServer::start as fn() -> _), ("tokens", || ApiServer::start_with(""))] {
         let server = server();
-        bench.write("kubeconfig", &fs::read_to_string(server.path("kubeconfig")).unwrap());
+        let kubeconfig = fs::read_to_string(server.path("kubeconfig")).unwrap();
+        bench.write("kubeconfig", &kubeconfig);
         bench.output("kubectl --kubeconfig kubeconfig apply -f 10.auto", 0);
         compare(
             bench,
@@ -64,9 +65,9 @@ fn one_cluster(bench: &Bench) {
             ("diff 10.yaml --kubeconfig kubeconfig", 0),
             ("kubectl --kubeconfig kubeconfig diff -f 10.auto", 0),
         );
-        let config: Value = serde_yaml::from_str(&fs::read_to_string(server.path("kubeconfig")).unwrap()).unwrap();
+        let config: Value = serde_yaml::from_str(&kubeconfig).unwrap();
         let [address, token] = [&config["clusters"][0]["cluster"]["server"], &config["users"][0]["user"]["token"]]
-            .map(|own| own.as_str().unwrap());
+            .map(|field| field.as_str().unwrap());
         let url = format!("{address}/api/v1/namespaces/kube-system/configmaps/cluster-autoscaler-priority-expander");
         let curl = format!(
             "curl --silent --fail --cacert {} --oauth2-bearer {token} {url}",

@@ -27,7 +27,7 @@ impl Mock {
     }
 
     fn serve(handle: impl Fn(&str, TcpStream) + Send + 'static) -> Self {
-        Self::listen(move |stream, sender| handle(&read_head(&stream, sender), stream))
+        Self::listen(move |stream, sender| handle(&read_head(BufReader::new(&stream), sender), stream))
     }
 
     /// Answers 429 with this `Retry-After`, and from then on with `body`.
@@ -72,7 +72,7 @@ impl Mock {
         let (config, _) = self_signed();
         Self::listen(move |stream, sender| {
             let mut stream = rustls::StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream);
-            let head = read_head(&mut stream, sender);
+            let head = read_head(BufReader::new(&mut stream), sender);
             answer(stream, "200 X", if head.contains("previous=true") { &previous } else { &current });
         })
     }
@@ -105,11 +105,10 @@ impl Mock {
     pub fn forge() -> (Self, Arc<Mutex<Vec<Value>>>) {
         let comments = Arc::new(Mutex::new(vec![json!({"id": 0, "body": "Looks good"})]));
         let kept = Arc::clone(&comments);
-        let server = Self::listen(move |stream, _| {
+        let server = Self::listen(move |stream, sender| {
             let (mut reader, mut comments) = (BufReader::new(&stream), kept.lock().unwrap());
-            let head: Vec<String> =
-                reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-            let mut request = head[0].split(' ');
+            let head = read_head(&mut reader, sender);
+            let mut request = head.split(' ');
             let (method, path) = (request.next().unwrap(), request.next().unwrap());
             if method != "GET" {
                 let mut comment = Value::deserialize(&mut serde_json::Deserializer::from_reader(reader)).unwrap();
@@ -158,8 +157,8 @@ fn self_signed() -> (Arc<ServerConfig>, String) {
     (Arc::new(config.unwrap()), certificate.pem())
 }
 
-fn read_head(stream: impl Read, sender: &Sender<String>) -> String {
-    let lines = BufReader::new(stream).lines().map_while(Result::ok);
+fn read_head(stream: impl BufRead, sender: &Sender<String>) -> String {
+    let lines = stream.lines().map_while(Result::ok);
     let head = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
     let _ = sender.send(head.clone());
     head
