@@ -187,18 +187,17 @@ impl<'a, 'r> Kinds<'a, 'r> {
                 kind.groups.retain(|&index| !full.contains_key(self.ranking.groups[index].id));
             }
             Demand::Given(position, _) => {
-                if *position < self.pods.len() {
-                    for &index in &self.order {
-                        let fits = self.hosts[index].fits(&self.pods[*position]);
-                        if !fits.seen.is_no() {
-                            kind.groups.push(index);
-                            if !fits.seen.is_yes() || !fits.node.is_yes() {
-                                kind.unsure.push(index);
-                            }
+                let Some(pod) = self.pods.get(*position) else { return kind };
+                for &index in &self.order {
+                    let fits = self.hosts[index].fits(pod);
+                    if !fits.seen.is_no() {
+                        kind.groups.push(index);
+                        if !fits.seen.is_yes() || !fits.node.is_yes() {
+                            kind.unsure.push(index);
                         }
-                        if !fits.template.is_yes() || !fits.node.is_yes() {
-                            kind.fits.push((index, fits));
-                        }
+                    }
+                    if !fits.template.is_yes() || !fits.node.is_yes() {
+                        kind.fits.push((index, fits));
                     }
                 }
             }

@@ -114,7 +114,8 @@ fn plan(options: &ClusterOptions, cluster: &mut Cluster, remarks: &mut Remarks) 
     }
     remarks.insist_it_loads(cluster, &subject)?;
     remarks.warnings(Case::new(cluster, &subject, &[], Role::Other)?.findings(lint::ESSENTIAL));
-    if let Some(fleet) = cluster.fleet.as_ref().filter(|fleet| fleet.custom().is_some())
+    if let Some(fleet) = &cluster.fleet
+        && fleet.custom().is_some()
         && subject.origin == Origin::Input
     {
         let warning = format!("customPriorityExpanderConfig is removed, and {} counts in its place", subject.label);

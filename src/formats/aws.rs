@@ -95,10 +95,10 @@ impl AutoScalingGroup {
         let policy = self.mixed_instances_policy.as_ref();
         let overrides = policy.iter().flat_map(|policy| &policy.launch_template.overrides);
         let machine_types: Vec<String> = overrides.filter_map(|entry| entry.instance_type.clone()).collect();
-        let market = |Policy { instances_distribution: parsed, .. }: &Policy| {
+        let market = |Policy { instances_distribution: shares, .. }: &Policy| {
             Market::of_policy(
-                parsed.on_demand_base_capacity,
-                parsed.on_demand_percentage_above_base_capacity,
+                shares.on_demand_base_capacity,
+                shares.on_demand_percentage_above_base_capacity,
                 self.max_size,
             )
         };

@@ -186,14 +186,14 @@ pub fn candidates<'a>(fleet: Option<&'a Fleet>, listed: &'a [ListedGroup]) -> Re
     let key = |id: &'a str| id.split_once("/zones/").map_or(id, |(_, rest)| rest);
     let mut positions: HashMap<&str, usize> =
         all.iter().enumerate().map(|(at, candidate)| (key(candidate.id), at)).collect();
-    for candidate in listed {
-        let at = *positions.entry(key(&candidate.id)).or_insert(all.len());
+    for reported in listed {
+        let at = *positions.entry(key(&reported.id)).or_insert(all.len());
         if at == all.len() {
-            all.push(bare(&candidate.id, candidate.place.as_ref()));
+            all.push(bare(&reported.id, reported.place.as_ref()));
         }
-        all[at].update(candidate);
+        all[at].update(reported);
     }
-    if listed.iter().any(|candidate| candidate.state.is_some()) {
+    if listed.iter().any(|reported| reported.state.is_some()) {
         for candidate in &mut all {
             candidate.registration = match (candidate.state, candidate.registration) {
                 (Some(_), _) => Registration::Registered,

@@ -129,7 +129,7 @@ impl Difference {
             files: head.files(),
             new_findings: lint::bound(head.findings),
             fixed_findings: if head.errors.is_empty() && !is_removed { lint::bound(base.findings) } else { Vec::new() },
-            loses_configmap: !before.patterns.is_empty() && after.patterns.is_empty() && !is_removed,
+            loses_configmap: !before.patterns.is_empty() && after.patterns.is_empty(),
             patterns_change: before.patterns != after.patterns,
             silenced: Vec::new(),
             unjudged,

@@ -208,14 +208,14 @@ fn notes(ladder: &Ladder, quote: impl Fn(&str) -> String) -> Vec<String> {
         (Registration::MissingFromStatus, "the autoscaler's status does not list"),
         (Registration::LeftOutByKops, "kops does not register"),
     ] {
-        let reasons: Vec<String> = ladder
+        let left_out: Vec<String> = ladder
             .unregistered
             .iter()
             .filter(|group| group.registration == registration)
             .map(|group| quote(names.raw(group.id)))
             .collect();
-        if !reasons.is_empty() {
-            notes.push(format!("Left out, as {reason} them: {}.", prose::list(reasons, 5)));
+        if !left_out.is_empty() {
+            notes.push(format!("Left out, as {reason} them: {}.", prose::list(left_out, 5)));
         }
     }
     let is_by_version = ladder.unregistered.iter().any(|group| group.needs_newer_kops());
