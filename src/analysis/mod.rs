@@ -4,6 +4,7 @@ pub mod diff;
 pub mod explain;
 pub mod import;
 pub mod lint;
+pub mod lost_priorities;
 pub mod pods;
 pub mod review;
 pub mod simulate;

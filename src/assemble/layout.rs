@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use super::files::Files;
 use super::manifests::{self, Dealt};
+use super::missing_groups;
 use super::owners::{Claims, Owners};
 use super::parts::{self, Part};
-use crate::formats::contents::Contents;
 use crate::io::walk::{Shelf, Walked};
 use crate::model::autoscaler::DEFAULT_NAMESPACE;
 use crate::model::fleet::Fleet;
@@ -47,9 +47,10 @@ pub struct Share {
 impl Layout {
     /// `chosen` names the cluster of groups that name none, where the input has no other.
     pub fn infer(walked: Walked, shelf: &dyn Shelf, chosen: Option<&str>) -> Self {
-        let mut contents: Vec<Contents> = walked.files.into_iter().map(Contents::read).collect();
+        let (mut contents, link_warnings) = missing_groups::read_all(walked.files, shelf);
         let Dealt { shares, owners, gaps, mut warnings } = manifests::deal(&mut contents, chosen);
         warnings.extend(walked.warnings);
+        warnings.extend(link_warnings);
         contents
             .retain(|file| file.topic().is_some() || file.items.len() + file.overlays.len() + file.notices.len() > 0);
         let given =

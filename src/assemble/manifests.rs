@@ -1,6 +1,6 @@
 //! The clusters that the manifests name, each with its own.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use crate::formats::hypershift::Key;
 use crate::formats::kops::InstanceGroup;
 use crate::formats::manifest::Manifest;
 use crate::formats::patch::{self, Body};
-use crate::formats::{guess, hypershift, kops, stand_in};
+use crate::formats::{guess, hypershift, kops};
 use crate::model::gap::{Gap, Topic};
 use crate::text::diagnostic::{Diagnostic, Kind, Severity};
 use crate::text::prose;
@@ -46,10 +46,9 @@ pub(super) struct Dealt {
 
 /// Takes the manifests out of the files. `chosen` names the cluster of groups that name none, where there is no other.
 pub(super) fn deal(files: &mut [Contents], chosen: Option<&str>) -> Dealt {
-    mark_locked_groups(files);
     mark_patches(files);
     let (mut piles, unlabelled) = by_manifests(files, chosen);
-    let warnings = misspelt_labels(&piles);
+    let warnings = report_misspelled_labels(&mut piles);
     let mut nameless = deal_named_gaps(files, &mut piles);
     piles.sort_by_key(|pile| (pile.name.clone(), pile.full_name()));
     let documents: Vec<Vec<(Arc<Source>, usize)>> = piles.iter().map(Pile::documents).collect();
@@ -85,6 +84,18 @@ pub(super) fn deal(files: &mut [Contents], chosen: Option<&str>) -> Dealt {
 }
 
 impl Pile {
+    fn kops(&self) -> Option<&kops::Manifests> {
+        if let Manifests::Kops(manifests) = &self.manifests { Some(manifests) } else { None }
+    }
+
+    /// Whether this has a kops Cluster document, and `name` could be a typo for its name.
+    fn is_kops_cluster_named_like(&self, name: &str) -> bool {
+        let own_name = self.name.as_deref().unwrap_or_default();
+        self.kops().is_some_and(|manifests| !manifests.clusters.is_empty())
+            && name.len().abs_diff(own_name.len()) <= 2
+            && strsim::osa_distance(name, own_name) <= 2
+    }
+
     fn full_name(&self) -> String {
         match &self.manifests {
             Manifests::HyperShift(Key { name, namespace: Some(namespace) }, _) => format!("{namespace}/{name}"),
@@ -119,24 +130,6 @@ impl Pile {
             Manifests::None => None,
         };
         Share { name, full_name, fleet, manifest_files: files, gaps, notices, ..Share::default() }
-    }
-}
-
-/// A locked file among groups may be one more group. Anywhere else it is more likely a secret.
-fn mark_locked_groups(files: &mut [Contents]) {
-    let mut clusters: HashMap<PathBuf, BTreeSet<String>> = HashMap::new();
-    for file in files.iter() {
-        let of_groups = file.kops.groups.iter().map(|group| group.body.cluster.clone());
-        for name in of_groups.chain(file.hypershift.pools.iter().map(|pool| Some(pool.body.cluster.name.clone()))) {
-            clusters.entry(file.source.resolve("")).or_default().extend(name);
-        }
-    }
-    for file in files.iter_mut().filter(|file| file.source.is_found()) {
-        if let Some(error) = stand_in::read(&file.source)
-            && let Some(names) = clusters.get(&file.source.resolve(""))
-        {
-            file.gaps.push((Gap::of_error(&file.source, error, Topic::Manifests), names.iter().cloned().collect()));
-        }
     }
 }
 
@@ -256,21 +249,31 @@ fn no_label(group: &Manifest<InstanceGroup>) -> Diagnostic {
     Diagnostic::error(message).at(group.place.clone())
 }
 
-/// A typo in a group's label would make a cluster of its own out of it.
-fn misspelt_labels(shares: &[Pile]) -> Vec<Diagnostic> {
-    let of_kops = shares.iter().filter_map(|share| {
-        if let Manifests::Kops(manifests) = &share.manifests { Some((share.name.as_ref()?, manifests)) } else { None }
-    });
-    let (bare, whole): (Vec<_>, Vec<_>) = of_kops.partition(|(_, manifests)| manifests.clusters.is_empty());
-    let warning = |&(name, manifests): &(&String, &kops::Manifests)| {
-        let (meant, _) = whole
-            .iter()
-            .find(|(other, _)| name.len().abs_diff(other.len()) <= 2 && strsim::osa_distance(name, other) <= 2)?;
-        let message = format!("this group's label names {}, which has no Cluster document", prose::quote(name));
-        Some(
-            Diagnostic::warning(message).at(manifests.groups[0].place.clone()).help(format!("did you mean `{meant}`?")),
-        )
-    };
-    // Typos are few, and each is compared with every cluster.
-    bare.iter().take(20).filter_map(warning).collect()
+/// A typo in a group's label makes a cluster of its own out of that group, and the real cluster loses its priority.
+/// That is reported on the real cluster. If it has a group of the same name, only a warning is returned.
+fn report_misspelled_labels(piles: &mut [Pile]) -> Vec<Diagnostic> {
+    // Each candidate is compared with every cluster, and real typos are few.
+    const MOST_CANDIDATES: usize = 20;
+    let without_cluster = (0..piles.len())
+        .filter(|&index| piles[index].kops().is_some_and(|manifests| manifests.clusters.is_empty()))
+        .take(MOST_CANDIDATES);
+    let mut warnings = Vec::new();
+    for stray in without_cluster.collect::<Vec<usize>>() {
+        let name = piles[stray].full_name();
+        let Some(meant) = piles.iter().position(|pile| pile.is_kops_cluster_named_like(&name)) else { continue };
+        let (Some(strays), Some(real)) = (piles[stray].kops(), piles[meant].kops()) else { continue };
+        let group = &strays.groups[0];
+        let warning = Diagnostic::warning(format!(
+            "this group's label names {}, which has no Cluster document",
+            prose::quote(&name)
+        ))
+        .at(group.place.clone())
+        .help(format!("did you mean `{}`?", piles[meant].full_name()));
+        if real.groups.iter().any(|other| other.name == group.name) {
+            warnings.push(warning);
+        } else {
+            piles[meant].notices.push(warning.of_kind(Kind::LostPriority));
+        }
+    }
+    warnings
 }

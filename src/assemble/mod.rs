@@ -7,6 +7,7 @@ mod files;
 pub mod installations;
 pub mod layout;
 mod manifests;
+mod missing_groups;
 mod nearest;
 mod owners;
 pub mod parts;
@@ -139,8 +140,7 @@ fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }:
             None => {}
         }
     }
-    // The user has asked for a named file to be read, so there is no going on without it.
-    if gaps.iter().any(|gap| !gap.source.is_found() && (gap.is_broken() || gap.diagnostic.kind == Kind::Template)) {
+    if gaps.iter().any(is_unreadable_named_file) {
         let mut errors = Bounded::default();
         errors.extend(gaps.into_iter().map(|gap| gap.diagnostic));
         return Err(Stopped { name, errors: errors.into_vec() });
@@ -163,6 +163,16 @@ fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }:
         ));
         notices.push(warning.of_kind(Kind::Assumed).help("leave the others out with --exclude"));
     }
+    if let Some(other) = unserved.iter().find(|other| other.value.namespace() != autoscaler.namespace())
+        && written.is_empty()
+    {
+        let error = Diagnostic::error(format!(
+            "cannot tell the namespace: the input has autoscalers in {} and in {}",
+            prose::quote(autoscaler.namespace()),
+            prose::quote(other.value.namespace())
+        ));
+        notices.push(error.of_kind(Kind::GuessedNamespace).at(other.place.clone()).help("pass --namespace"));
+    }
     notices.retain(|notice| notice.kind != Kind::GuessedNamespace || flags.namespace.is_none());
     Ok(Cluster {
         name,
@@ -179,6 +189,13 @@ fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }:
         gaps,
         notices,
     })
+}
+
+/// The user has asked for a named file to be read, so there is no going on without it. An empty one is left to the
+/// command, since a shell's glob may have named its own output.
+fn is_unreadable_named_file(gap: &Gap) -> bool {
+    let is_unreadable = gap.is_broken() || gap.diagnostic.kind == Kind::Template;
+    is_unreadable && !gap.source.is_found() && !gap.source.text.is_empty()
 }
 
 /// Takes away each namespace that is not known. That is a gap, unless one release or one expression gives it to both.

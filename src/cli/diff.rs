@@ -1,20 +1,24 @@
+use std::path::PathBuf;
+
 use anyhow::Result;
 
-use super::arguments::{CompareName, Diff, ReportFormat};
+use super::arguments::{CompareName, Diff, Input, ReportFormat};
 use super::console::Console;
 use super::each::{self, Reply};
 use super::remarks::Remarks;
 use super::remote::Connector;
-use super::{Answer, fetch, remote, render};
+use super::{Answer, fetch, guards, remote, render};
 use crate::analysis::diff::{self, Compare, Status};
 use crate::analysis::lint::{self, Case, Role};
 use crate::formats::saved;
-use crate::model::cluster::{Cluster, LiveSource};
+use crate::io::read;
+use crate::model::cluster::{Cluster, LiveSource, Origin};
 use crate::model::configmap::{Chart, ConfigMap, Form};
 use crate::model::gap::Topic;
 use crate::report::diff::{Compared, Report, json, markdown, text};
 use crate::report::rows::Body;
 use crate::text::diagnostic::Diagnostic;
+use crate::text::prose;
 use crate::text::source::Located;
 
 pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
@@ -26,8 +30,14 @@ pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
     each::answer(assembly, input, *format, console, async |mut cluster, remarks| {
         let is_from_manifests = arguments.karpenter || cluster.manifests_set_priorities();
         remarks.require_judged(&cluster, if is_from_manifests { Topic::Manifests } else { Topic::Configuration })?;
+        remarks.require_readable_priorities(&cluster)?;
         let has_desire = if arguments.karpenter { render::weighs_pools(&cluster) } else { cluster.has_priorities() };
         if input.all_clusters && !has_desire {
+            for path in cluster.output.iter().map(|path| read::relative(path)).chain(options.live.clone()) {
+                if let Ok(path) = each::fill_in(&path, &cluster) {
+                    guards::require_no_tiers_in(&path, input, &cluster)?;
+                }
+            }
             return Ok(Reply::NotApplicable(Diagnostic::error(
                 "it sets no priority, and has no ConfigMap in the input",
             )));
@@ -59,6 +69,11 @@ async fn configmap(
     }
     let desired = cluster.desired()?;
     remarks.insist_it_loads(cluster, &desired)?;
+    guards::require_no_lost_tier(cluster, &desired, remarks)?;
+    // Without any priority in the manifests, the hand-written ConfigMap is itself the desired copy.
+    if desired.origin == Origin::Ours && cluster.manifests_set_priorities() {
+        guards::require_hand_written_imported(&arguments.input, cluster, None, remarks)?;
+    }
     remarks.warnings(Case::new(cluster, &desired, &[], Role::InEffect)?.findings(lint::ESSENTIAL));
 
     let live = match saved {
@@ -86,7 +101,11 @@ async fn configmap(
         compare,
     )?;
     let problems = if drift.status == Status::Invalid { lint::load_errors(cluster, &subject)? } else { Vec::new() };
-    Ok(Report { drift, live: live.from.clone(), compared: Compared::ConfigMap, problems })
+    let desired = match desired.configmap {
+        Some(_) => desired.label,
+        None => manifests_source(&arguments.input, cluster),
+    };
+    Ok(Report { drift, desired, live: live.from.clone(), compared: Compared::ConfigMap, problems })
 }
 
 async fn node_pools(
@@ -102,5 +121,27 @@ async fn node_pools(
         let connection = connector.connect(cluster, remarks).await?;
         (fetch::node_pools(&connection, desired.keys()).await?, LiveSource::Context(connection.context.clone()))
     };
-    Ok(Report { drift: diff::weights(&weights, &desired), live, compared: Compared::NodePools, problems: Vec::new() })
+    Ok(Report {
+        drift: diff::weights(&weights, &desired),
+        desired: manifests_source(&arguments.input, cluster),
+        live,
+        compared: Compared::NodePools,
+        problems: Vec::new(),
+    })
+}
+
+/// Where a cluster's manifests came from: the paths on the command line, or those of its entry in the project file.
+fn manifests_source(input: &Input, cluster: &Cluster) -> String {
+    const MOST_PATHS: usize = 3;
+    let names = |paths: &[PathBuf]| {
+        let shown =
+            paths.iter().map(|path| read::name_of(path)).map(|name| if name.is_empty() { ".".into() } else { name });
+        prose::list(shown, MOST_PATHS)
+    };
+    match (input.project(), input.entry(cluster.name.as_deref())) {
+        (Some(project), Some(entry)) => {
+            format!("{} ({})", names(&entry.files), read::name_of(&read::relative(&project.path)))
+        }
+        _ => names(&input.paths),
+    }
 }

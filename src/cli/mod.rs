@@ -9,6 +9,7 @@ mod editor;
 mod explain;
 mod fetch;
 mod fix;
+mod guards;
 mod import;
 mod init;
 mod input;

@@ -1,9 +1,9 @@
 //! What there is to say about a cluster beside the result. It goes to standard error.
 
-use crate::analysis::lint::{self, Allowances, Finding, misread_input};
+use crate::analysis::lint::{self, Allowances, Finding, ignored_priority, misread_input};
 use crate::model::cluster::{Cluster, Subject};
 use crate::model::gap::Topic;
-use crate::text::diagnostic::{Diagnostic, Result, Severity};
+use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 
 pub struct Remarks<'a> {
     pub allowances: &'a Allowances,
@@ -61,6 +61,36 @@ impl<'a> Remarks<'a> {
         let last = errors.pop();
         self.extend(errors);
         last.map_or(Ok(()), Err)
+    }
+
+    /// Fails if a priority is misspelled, misplaced or repeated, since we know that the result is not what was meant.
+    pub fn require_readable_priorities(&mut self, cluster: &Cluster) -> Result<()> {
+        let mut findings = Vec::new();
+        for mut notice in cluster.notices_of(Kind::LostPriority) {
+            let by_fix = if notice.fix.is_empty() { "" } else { " `kops-priority check --fix` corrects it." };
+            let remedy = notice.help.take().unwrap_or_default();
+            let stop = if remedy.ends_with('?') { "" } else { "." };
+            let help = format!("{remedy}{stop}{by_fix} To go on without this priority, pass --allow ignored-priority");
+            findings.push(ignored_priority::RULE.finding(notice.help(help), cluster));
+        }
+        self.stop_at(findings)
+    }
+
+    pub fn not_allowed(&mut self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        self.extend(self.allowances.apply(&mut findings));
+        findings
+    }
+
+    /// Shows the findings that are not allowed as errors, and fails if there is one.
+    pub fn stop_at(&mut self, findings: Vec<Finding>) -> Result<()> {
+        let mut findings = lint::bound(self.not_allowed(findings));
+        let Some(first) = findings.first() else { return Ok(()) };
+        let error = Diagnostic::error(format!("stopped, because a priority would be lost ({})", first.rule.name));
+        for finding in &mut findings {
+            finding.diagnostic.severity = Severity::Error;
+        }
+        self.errors(findings);
+        Err(error)
     }
 
     /// Stops unless a payload that we are to write or to compare with loads.

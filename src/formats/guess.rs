@@ -14,7 +14,7 @@ use crate::io::walk::Filter;
 use crate::text::words;
 
 /// Which files of a directory are worth parsing.
-pub const FILTER: Filter = Filter { by_name, by_text, is_named_like_data };
+pub const FILTER: Filter = Filter { by_name, by_text, is_named_like_data, may_hold_groups };
 
 fn by_name(path: &Path) -> Interest {
     if is_no_data(path) || is_output_of_kops(path) {
@@ -65,6 +65,15 @@ pub fn is_named_like_data(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     name.split('.').skip(1).any(|ending| ENDINGS.contains(&ending))
         || path.parent().is_some_and(|parent| parent.ends_with("instancegroup"))
+}
+
+/// By its name alone, may it be a group's manifest or a directory of them?
+fn may_hold_groups(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_directory_of_groups = !name.contains('.')
+        && (["group", "pool", "nodes"].iter().any(|word| name.contains(word)) || ["ig", "igs"].contains(&&*name));
+    is_directory_of_groups
+        || (is_named_like_data(path) && !is_no_data(path) && !super::terraform::is_named_like_one(path))
 }
 
 /// Many files have numbers for keys, so in a directory only the name makes one a payload.

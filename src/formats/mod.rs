@@ -23,6 +23,7 @@ pub mod object;
 pub mod overlay;
 pub mod patch;
 pub mod pod;
+pub mod previous_output;
 pub mod rendered;
 pub mod saved;
 pub mod stand_in;

@@ -20,6 +20,7 @@ const OPERATORS: [&str; 6] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt
 
 /// Which files of a directory may hold a workload.
 pub const FILTER: Filter = Filter {
+    may_hold_groups: |_| false,
     by_name: |path| if guess::is_named_like_data(path) { Interest::NotSoFar } else { Interest::Never },
     by_text: |path, text| {
         let is_wanted = if terraform::is_named_like_one(path) {

@@ -6,10 +6,10 @@ use super::helm::Values;
 use crate::formats::object::Object;
 use crate::formats::{bare, helm, hypershift, kops, object};
 use crate::model::configmap;
-use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::source::{Located, Source};
+use crate::text::diagnostic::Result;
+use crate::text::source::Source;
+use crate::text::words;
 use crate::text::yaml::Field;
-use crate::text::{prose, words};
 
 /// The keys of every format that `render` writes, but for priorities, labels and annotations.
 const KEYS: [&str; 12] = [
@@ -76,10 +76,12 @@ fn in_object(object: Object) -> Option<&'static str> {
     (!is_ours).then_some("other Kubernetes objects or data")
 }
 
+pub fn is_conflict_marker(line: &str) -> bool {
+    ["<<<<<<<", "=======", "|||||||", ">>>>>>>"].iter().any(|marker| line.starts_with(marker))
+}
+
 /// For text that does not parse, as after a merge conflict: is each line one that we could have written?
 fn is_damaged_output(text: &str) -> bool {
-    let is_conflict_marker =
-        |line: &str| ["<<<<<<<", "=======", "|||||||", ">>>>>>>"].iter().any(|mark| line.starts_with(mark));
     let indent = |line: &str| line.len() - line.trim_start().len();
     let (mut is_identified, mut metadata_indent) = (false, None);
     let mut lines = words::content_lines(text).filter(|line| !is_conflict_marker(line)).peekable();
@@ -104,45 +106,6 @@ fn is_damaged_output(text: &str) -> bool {
             || (bare::is_number(key) && value.is_empty());
     }
     is_identified
-}
-
-/// Warnings for the labels, annotations and comments of `old` that the rendering `new` lacks.
-pub fn dropped(old: &Arc<Source>, new: &str) -> Vec<Diagnostic> {
-    let mut lost = extras(old);
-    if !lost.is_empty() {
-        let kept = extras(&Source::remote("", new));
-        lost.retain(|(flag, key, _)| !kept.iter().any(|other| (&other.0, &other.1) == (flag, key)));
-    }
-    let of_metadata = lost.first().map(|(_, _, first)| {
-        let names = prose::list(lost.iter().map(|(flag, key, _)| format!("the {flag} {}", prose::quote(key))), 20);
-        let flag =
-            |(flag, key, value): &Extra| format!("--{flag} {}", prose::shell_word(&format!("{key}={}", value.value)));
-        Diagnostic::warning(format!("the rendering drops {names}")).at(first.place.clone()).help(format!(
-            "to keep them, render again with {}, or set them in the project file",
-            lost.iter().map(flag).collect::<Vec<_>>().join(" ")
-        ))
-    });
-    let of_comment = old.text.lines().find(|line| line.trim_start().starts_with('#')).map(|line| {
-        Diagnostic::warning("the rendering drops the comments in this file")
-            .at(old.place_of(line))
-            .help("keep them in the manifests")
-    });
-    of_metadata.into_iter().chain(of_comment).collect()
-}
-
-/// Our flag for it, its key and its value.
-type Extra = (&'static str, String, Located<String>);
-
-fn extras(source: &Arc<Source>) -> Vec<Extra> {
-    let of_object = |object: Object| {
-        let section = |(flag, name): (&'static str, &'static str)| {
-            let by_people =
-                object.root.get("metadata").get(name).entries().filter(|field| !field.name.contains("last-applied"));
-            by_people.filter_map(move |field| Some((flag, field.name.to_owned(), field.located()?)))
-        };
-        Ok(Some(Vec::from_iter([("label", "labels"), ("annotation", "annotations")].into_iter().flat_map(section))))
-    };
-    object::read_all(source, of_object).unwrap_or_default().concat()
 }
 
 /// Does a file of our kind prefer any group to another? Any priority but 0, or weight but 1, does.

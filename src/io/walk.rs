@@ -1,9 +1,11 @@
 //! Paths to the files in them that may be ours.
 
-use std::fs;
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
+use std::{fs, io};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{DirEntry, WalkBuilder, WalkState};
@@ -11,7 +13,7 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use super::read::{self, File, Interest, STDIN, Text, unreadable};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
-use crate::text::source::Provenance;
+use crate::text::source::{Provenance, Source};
 
 pub const IGNORE_FILE: &str = ".kops-priorityignore";
 
@@ -30,6 +32,8 @@ pub struct Filter {
     pub by_text: fn(&Path, &str) -> Interest,
     /// Whether a file that cannot be opened would be missed.
     pub is_named_like_data: fn(&Path) -> bool,
+    /// Whether an empty file or a broken link of this name may stand for groups.
+    pub may_hold_groups: fn(&Path) -> bool,
 }
 
 #[derive(Default)]
@@ -122,6 +126,8 @@ impl Tree {
             self.enter(directory, directory, &mut Vec::new(), &mut walked)?;
             walked.directories.push(read::absolute(directory));
         }
+        // In `render . > FILE`, the shell has emptied the file before we start.
+        walked.files.retain(|file| !file.source.text.is_empty() || !file.source.path().is_some_and(is_own_stream));
         // A file that is both named and found counts as named.
         walked
             .files
@@ -164,12 +170,25 @@ impl Tree {
                     self.keep(link, top, seen, walked);
                 }
                 Ok(_) => {}
-                Err(error) => walked
-                    .warnings
-                    .push(Diagnostic::warning(format!("skipped the broken link {}: {error}", link.display()))),
+                Err(error) => self.keep_broken_link(&link, top, &error, walked),
             }
         }
         Ok(())
+    }
+
+    /// A link that may have led to manifests becomes a file without text, since its neighbors decide whether it matters.
+    fn keep_broken_link(&self, link: &Path, top: &Path, error: &io::Error, walked: &mut Walked) {
+        let target = fs::read_link(self.root.join(link)).unwrap_or_default();
+        let message = format!("cannot follow the broken link {} to {}: {error}", read::name_of(link), target.display());
+        if !(self.filter.may_hold_groups)(link) && !(self.filter.may_hold_groups)(&target) {
+            walked.warnings.push(Diagnostic::warning(message));
+            return;
+        }
+        let provenance = Provenance::Found { path: read::absolute(link), exclude: glob(link, top) };
+        walked.files.push(File {
+            source: Source::new(read::name_of(link), "", provenance),
+            damage: Some(Diagnostic::error(message).help("restore its target, or delete the link")),
+        });
     }
 
     fn look_through(&self, directory: &Path, top: &Path) -> Result<Vec<(PathBuf, Seen)>> {
@@ -236,8 +255,10 @@ impl Tree {
         if by_name == Interest::Never {
             return Ok(Seen::Unrelated);
         }
-        let interest =
-            |text: &str| if by_name == Interest::Wanted { by_name } else { (self.filter.by_text)(path, text) };
+        let interest = |text: &str| {
+            let is_wanted = by_name == Interest::Wanted || (text.is_empty() && (self.filter.may_hold_groups)(path));
+            if is_wanted { Interest::Wanted } else { (self.filter.by_text)(path, text) }
+        };
         match fs::File::open(self.root.join(path)).and_then(|file| read::text(file, buffer, interest)) {
             Ok(Some(text)) => self.count(text.len()).map(|()| Seen::Wanted(text)),
             Err(error) if by_name == Interest::Wanted || (self.filter.is_named_like_data)(path) => {
@@ -278,6 +299,14 @@ impl Tree {
         let message = format!("the input is larger than the limit of {} MiB", limits::INPUT_BYTES / limits::MIB);
         Err(Diagnostic::error(message).help("name only the directories that hold the manifests, or use --exclude"))
     }
+}
+
+/// Whether standard output or standard error is redirected to this file.
+fn is_own_stream(path: &Path) -> bool {
+    let Ok(file) = fs::metadata(path) else { return false };
+    let streams = [io::stdout().as_fd().try_clone_to_owned(), io::stderr().as_fd().try_clone_to_owned()];
+    let mut streams = streams.into_iter().flatten().filter_map(|stream| fs::File::from(stream).metadata().ok());
+    streams.any(|stream| stream.dev() == file.dev() && stream.ino() == file.ino())
 }
 
 /// A pipe or a device is an error, as opening it could wait for ever.

@@ -143,10 +143,22 @@ impl ConfigMap {
 }
 
 /// The labels and annotations that the user asks for.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Extras {
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub labels: IndexMap<String, String>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub annotations: IndexMap<String, String>,
+}
+
+impl Extras {
+    pub fn is_empty(&self) -> bool {
+        self.labels.is_empty() && self.annotations.is_empty()
+    }
+
+    /// Adds `other`, whose values win. A key that is here already keeps its position.
+    pub fn extend(&mut self, other: &Self) {
+        self.labels.extend(other.labels.clone());
+        self.annotations.extend(other.annotations.clone());
+    }
 }

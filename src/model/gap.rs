@@ -32,7 +32,10 @@ pub enum Topic {
 
 impl Gap {
     pub fn new(source: &Arc<Source>, mut diagnostic: Diagnostic, cause: GapCause, topic: Topic) -> Self {
-        if let Provenance::Found { exclude, .. } = &source.provenance {
+        // Excluding a manifest would render a ConfigMap without its groups, so we never suggest that.
+        if let Provenance::Found { exclude, .. } = &source.provenance
+            && topic != Topic::Manifests
+        {
             let way_out = format!("leave it out with --exclude '{}'", exclude.replace('\'', r"'\''"));
             diagnostic.help = Some(match diagnostic.help {
                 Some(question) if question.ends_with('?') => format!("{question} If not, {way_out}"),

@@ -38,6 +38,12 @@ pub fn kops_spelling(fleet: &Fleet, group: &Group) -> String {
     [&group.name, ".", &fleet.name].concat()
 }
 
+/// Whether `pattern` is one that we write for this group, in any style.
+pub fn could_generate(pattern: &str, fleet: &Fleet, group: &Group) -> bool {
+    let mut anchored = group.ids().filter_map(|id| Pattern::exactly(id, fleet::UNKNOWN_PART).ok());
+    pattern == kops_spelling(fleet, group) || anchored.any(|anchored| anchored.text() == pattern)
+}
+
 /// Lists each group under its spelling, or under its exact ids where it has none.
 fn from_groups(groups: &[&Group], spellings: Vec<Option<Pattern>>) -> Result<Payload> {
     let mut priorities = Priorities::default();

@@ -78,7 +78,7 @@ fn each_cluster_has_a_row_and_the_exit_code_is_the_highest() {
     add(&dir, "c.io", &fleet());
     assert_eq!(statuses(&diff("json").exits(2))[3], "c.io error");
     let run =
-        diff("markdown").exits(2).prints("| `a.io` | in sync |").prints("| `c.io` | **error**").prints("### `b.io`");
+        diff("markdown").exits(2).prints("| `a.io` | in sync: ").prints("| `c.io` | **error**").prints("### `b.io`");
     assert!(run.stdout.starts_with("| cluster |"));
 
     let names = |run: Run| run.exits(0).rows("clusters", |row: &Value| row["cluster"].clone());

@@ -68,17 +68,6 @@ fn a_directory_that_two_clusters_link_to_is_read_for_both() {
 }
 
 #[test]
-fn render_names_what_it_drops_from_the_old_file() {
-    let dir = Dir::new();
-    dir.write("fleet.yaml", fleet());
-    dir.run_with(&["render", "fleet.yaml", "-o", "out", "--label", "team=a", "--annotation", "note=it's ours"]).quiet();
-    dir.run("render fleet.yaml -o out --check").exits(1).says("the label `team` and the annotation `note`");
-    let run = dir.write("out", format!("# Ours.\n{}", dir.read("out"))).run("render fleet.yaml -o out --label team=b");
-    run.exits(0).says(r"with --annotation 'note=it'\''s ours'").hides("--label").says("drops the comments");
-    dir.run("render fleet.yaml -o out --label team=b").quiet();
-}
-
-#[test]
 fn fetch_goes_round_only_what_is_forbidden_or_not_found() {
     for failing in ["kube-system/deployments", "v1/deployments", "cluster-autoscaler-status"] {
         for (status, code) in [(403, 0), (404, 0), (401, 2), (429, 2), (500, 2), (200, 2)] {

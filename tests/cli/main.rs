@@ -25,6 +25,7 @@ mod karpenter;
 mod layouts;
 mod limits;
 mod losses;
+mod lost_priorities;
 mod output;
 mod overlays;
 mod payloads;

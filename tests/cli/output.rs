@@ -137,7 +137,71 @@ fn refuses_a_file_that_only_looks_like_its_output() {
         dir.write("old", &text).pipe(fleet(), "render - -o old").refuses("refusing to overwrite");
         assert_eq!(dir.read("old"), text);
     }
-    dir.write("c.io", "1: [a]")
-        .pipe(cluster() + &group("a", ""), "render - -A -o {cluster}")
-        .says("c.io is left as it is");
+}
+
+#[test]
+fn keeps_the_labels_annotations_and_leading_comment_of_the_old_file() {
+    let old = "\
+# Owned by the platform team.
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  labels: {team: platform, tier: old, app.kubernetes.io/managed-by: kops, k8s-app: cluster-autoscaler}
+  annotations:
+    note: it's ours
+    kubectl.kubernetes.io/last-applied-configuration: '{}'
+  name: cluster-autoscaler-priority-expander
+data:
+  # Spot first.
+  priorities: '50: [.*spot.*]'
+";
+    let new = "\
+# Owned by the platform team.
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: cluster-autoscaler-priority-expander
+  namespace: kube-system
+  labels:
+    team: platform
+    tier: new
+  annotations:
+    note: it's ours
+data:
+  priorities: |-
+    10:
+      - ondemand.c.io
+    50:
+      - spot.c.io
+";
+    let dir = with_fleet();
+    dir.write("out.yaml", old).run(&format!("{WRITE} --label tier=new")).exits(0).says("this comment is dropped");
+    assert_eq!(dir.read("out.yaml"), new);
+    dir.run(&format!("{WRITE} --check")).quiet();
+    dir.run(&format!("{WRITE} --check --label tier=newer")).exits(1);
+}
+
+#[test]
+fn check_ignores_what_users_added_however_they_wrote_it() {
+    let dir = with_fleet();
+    dir.run(WRITE).quiet();
+    let edited = dir.read("out.yaml").replace("metadata:\n", "metadata:\n  labels: {k8s-app: \"scaler\"}\n");
+    dir.write("out.yaml", format!("# Generated.\n{edited}")).run(&format!("{WRITE} --check")).quiet();
+    dir.run(WRITE).quiet();
+    assert_eq!(dir.read("out.yaml"), format!("# Generated.\n{edited}"));
+
+    dir.write("out.yaml", edited.replace("50:", "60:")).run(&format!("{WRITE} --check")).exits(1);
+}
+
+#[test]
+fn refuses_a_format_that_has_no_place_for_what_users_added() {
+    let dir = with_fleet();
+    dir.run(&format!("{WRITE} --label team=a")).quiet();
+    let old = format!("# Ours.\n{}", dir.read("out.yaml"));
+    dir.write("out.yaml", &old);
+    dir.run(&format!("{WRITE} --format priorities")).refuses("no place for its labels");
+    dir.run(&format!("{WRITE} --format json")).refuses("no place for its comment");
+    assert_eq!(dir.read("out.yaml"), old);
 }

@@ -45,7 +45,8 @@ fn scalars_follow_yaml_1_1() {
     for (written, read) in [("010", 8), ("1_000", 1000), ("30.0", 30), ("0x10", 16), ("+7", 7), ("null", 0)] {
         let manifests = cluster() + &group("a", &format!("autoscalePriority: {written}\nautoscale: yes"));
         let manifests = manifests + &group("b", "autoscale: off");
-        assert_eq!(pipe(manifests, RENDER).exits(0).stdout, format!("{read}:\n  - a.c.io"));
+        let run = pipe(manifests, &format!("{RENDER} --allow missing-priority"));
+        assert_eq!(run.exits(0).stdout, format!("{read}:\n  - a.c.io"));
     }
 }
 
@@ -58,9 +59,9 @@ fn anchors_and_merge_keys_are_followed() {
 #[test]
 fn what_kops_would_misread_is_said() {
     let misspelt = fleet().replace("autoscalePriority: 50", "autoScalePriority: 50");
-    pipe(misspelt, RENDER).exits(0).says("did you mean `autoscalePriority`?").says("<stdin>:32:3");
+    pipe(misspelt, RENDER).refuses("did you mean `autoscalePriority`?").says("<stdin>:32:3");
     let twice = cluster() + &group("a", "autoscalePriority: 1\nautoscalePriority: 2");
-    pipe(twice, RENDER).exits(0).prints("2:").says("given twice");
+    pipe(twice, RENDER).refuses("given twice");
     for separator in ["--- # next\n", "--- \n"] {
         pipe(fleet().replace("---\n", separator), RENDER).exits(0).prints(PAYLOAD).says("kops drops the document");
     }
@@ -102,9 +103,6 @@ fn several_clusters_need_a_choice() {
     pipe(&both, RENDER).refuses("`c.io` and `d.io`").says("--cluster");
     pipe(&both, "render - --cluster d.io").quiet().prints("spot.d.io").hides("c.io");
     pipe(&both, "render - --cluster e.io").refuses("no cluster `e.io`");
-    pipe(fleet() + &group("a", "").replace("c.io", "c.oi"), "render - --cluster c.io")
-        .exits(0)
-        .says("did you mean `c.io`?");
 }
 
 #[test]

@@ -135,7 +135,6 @@ fn warns_and_still_renders() {
     for (manifests, warning) in [
         (cluster_left_to_kops() + &spot, "two-owners"),
         (cluster().replace(": priority", ": random") + &spot, "expander-not-priority"),
-        (cluster() + &group("spot", ""), "no priority is set anywhere"),
         (spot, "no Cluster document"),
     ] {
         pipe(manifests, "render -").exits(0).prints("- spot.c.io").says(warning);

@@ -15,12 +15,12 @@ fn whose(run: &Run) -> Vec<String> {
 }
 
 #[test]
-fn a_template_is_named_with_the_way_to_check_it_and_to_leave_it_out() {
-    let (dir, flag) = (recorded(), "--exclude 'template/cluster.tmpl.yaml'");
-    let run = dir.run("check template --format json").exits(1).prints("kops toolbox template").prints(flag);
+fn a_template_of_groups_is_reported_and_can_be_excluded_although_we_never_suggest_that() {
+    let dir = recorded();
+    let run = dir.run("check template --format json").exits(1).prints("kops toolbox template").hides("--exclude");
     assert_eq!(whose(&run), ["prod-usw2.example.com misread-input template/cluster.tmpl.yaml"]);
     assert_eq!(run.json()["judged"], json!(["our rendering of prod-usw2.example.com"]));
-    dir.run("render template").refuses("unrendered template").says(flag);
+    dir.run("render template").refuses("unrendered template").hides("--exclude");
     for glob in ["*.tmpl.yaml", "template/cluster.tmpl.yaml", "/cluster.tmpl.yaml"] {
         dir.run(&format!("render template --exclude {glob}")).quiet().prints("spot.prod-usw2");
     }

@@ -5,15 +5,15 @@ mod cluster;
 mod glob;
 
 mod balanced_across_tiers;
-mod duplicate_priority;
+pub mod duplicate_priority;
 mod expander_not_priority;
 mod group_not_registered;
-mod ignored_priority;
+pub mod ignored_priority;
 mod invalid_expander;
 mod invalid_pattern;
 mod invalid_payload;
 pub mod misread_input;
-mod missing_priority;
+pub mod missing_priority;
 mod negative_priority;
 mod no_group_fits;
 mod no_patterns;

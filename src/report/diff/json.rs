@@ -6,10 +6,12 @@ use crate::analysis::diff::Change;
 use crate::model::cluster::LiveSource;
 use crate::report::check;
 
-pub fn write(Report { drift, live, problems, .. }: &Report) -> Value {
+pub fn write(Report { drift, desired, live, problems, .. }: &Report) -> Value {
     json!({
         "status": drift.status,
         "context": if let LiveSource::Context(name) = live { Some(name) } else { None },
+        "desired_from": desired,
+        "live_from": live.to_string(),
         "changes": changes("pattern", &drift.patterns),
         "groups": changes("id", &drift.groups),
         "labels": changes("key", &drift.labels),

@@ -5,7 +5,7 @@ use crate::report::terminal::Paint;
 
 pub fn write(report: &Report) -> String {
     let (word, rest) = report.verdict(code);
-    let mut sections = vec![format!("**{word}**: {rest}\n")];
+    let mut sections = vec![format!("**{word}**: {rest}\n"), format!("Desired: {}\n", code(&report.desired))];
     sections.extend(report.problems.iter().map(|problem| block("text", &Paint::PLAIN.finding(problem))));
     sections
         .extend(Some(report.unified(Paint::PLAIN)).filter(|diff| !diff.is_empty()).map(|diff| block("diff", &diff)));

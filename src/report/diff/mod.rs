@@ -11,6 +11,8 @@ use crate::text::prose;
 
 pub struct Report {
     pub drift: Drift,
+    /// The files that the desired side came from.
+    pub desired: String,
     pub live: LiveSource,
     pub compared: Compared,
     /// Why the live copy is invalid.
@@ -26,7 +28,9 @@ pub enum Compared {
 impl Report {
     pub fn summary(&self) -> String {
         match self.verdict(str::to_owned) {
-            (word, _) if self.drift.status == Status::InSync => word.to_owned(),
+            (word, _) if self.drift.status == Status::InSync => {
+                format!("{word}: {} matches {}", self.live, self.desired)
+            }
             (word, rest) => format!("{word}: {rest}"),
         }
     }

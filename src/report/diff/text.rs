@@ -15,7 +15,12 @@ pub fn write(report: &Report, paint: Paint) -> String {
     }
     let (word, rest) = report.verdict(|name| printable(name).into_owned());
     let style = if report.drift.status == Status::InSync { GREEN } else { RED };
-    sections.push(format!("{}: {rest}\n", paint.with(style.bold(), word)));
+    sections.push(format!(
+        "{}: {rest}\n  desired: {}\n  live:    {}\n",
+        paint.with(style.bold(), word),
+        printable(&report.desired),
+        printable(&report.live.to_string())
+    ));
     sections.retain(|section| !section.is_empty());
     sections.join("\n")
 }

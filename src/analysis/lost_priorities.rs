@@ -1,0 +1,104 @@
+//! The reasons not to render a cluster: its ConfigMap would replace priorities that the manifests do not have.
+//!
+//! Each reason is a finding of the `missing-priority` rule at a group, so that allowing the rule is the way through.
+
+use std::collections::HashSet;
+
+use super::lint::{Finding, missing_priority};
+use crate::formats::{helm, hypershift};
+use crate::model::cluster::Cluster;
+use crate::model::configmap::{ConfigMap, NAME_PART};
+use crate::model::fleet::{Fleet, Group, Platform, Scaler};
+use crate::model::gap::{Gap, Topic};
+use crate::model::generate;
+use crate::model::ranking::Ranking;
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::prose::quote;
+
+/// The manifests, unless a custom config takes the place of the groups' own priorities.
+fn fleet_without_custom_config(cluster: &Cluster) -> Option<&Fleet> {
+    cluster.fleet.as_ref().filter(|fleet| fleet.custom().is_none())
+}
+
+/// The field that holds a group's priority.
+pub fn priority_field(fleet: &Fleet) -> &'static str {
+    match fleet.platform() {
+        Platform::Kops => "autoscalePriority",
+        Platform::HyperShift => hypershift::ANNOTATION,
+    }
+}
+
+/// A finding for every group if none of them has a priority, not even an explicit 0.
+pub fn when_none_is_set(cluster: &Cluster) -> Vec<Finding> {
+    let Some(fleet) = fleet_without_custom_config(cluster) else { return Vec::new() };
+    if fleet.scaled_by(Scaler::Autoscaler).any(|group| !group.lacks_priority) {
+        return Vec::new();
+    }
+    let message = format!(
+        "no group of {} has `{}`, so this ConfigMap would replace the cluster's priorities with 0",
+        quote(&fleet.name),
+        priority_field(fleet)
+    );
+    fleet.scaled_by(Scaler::Autoscaler).map(|group| finding(&message, group, cluster)).collect()
+}
+
+/// A finding for each group that has no priority in its manifest and gets one from a hand-written pattern.
+pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<Finding>> {
+    let Some(fleet) = fleet_without_custom_config(cluster) else { return Ok(Vec::new()) };
+    let mut groups = cluster.groups()?;
+    groups.retain(|candidate| candidate.group.is_some_and(|group| group.lacks_priority));
+    if groups.is_empty() {
+        return Ok(Vec::new());
+    }
+    // The tiers of a payload that does not load still show what the user meant.
+    let payload = configmap.load(cluster.autoscaler.version())?;
+    let ranking = Ranking::new(&payload.priorities, &groups)?;
+
+    let mut findings = Vec::new();
+    let mut reported = HashSet::new();
+    for found in ranking.matches.iter().filter(|found| found.priority != 0) {
+        let pattern = found.entry.pattern.text();
+        for &index in &found.groups {
+            let Some(group) = groups[index].group else { continue };
+            let decides = ranking.priority(index) == Some(found.priority);
+            if !decides || generate::could_generate(pattern, fleet, group) || !reported.insert(&group.name) {
+                continue;
+            }
+            let message = format!(
+                "{} would lose priority {}: it gets it from the pattern {} in {}, and its manifest has no `{}`",
+                quote(&group.name),
+                found.priority,
+                quote(pattern),
+                configmap.place.source.name,
+                priority_field(fleet)
+            );
+            findings.push(finding(&message, group, cluster));
+        }
+    }
+    Ok(findings)
+}
+
+/// A finding for each group without a priority, if a file that we could not read seems to hold a priority ConfigMap.
+pub fn in_unreadable(gap: &Gap, cluster: &Cluster) -> Vec<Finding> {
+    let Some(fleet) = fleet_without_custom_config(cluster) else { return Vec::new() };
+    let text = &gap.source.text;
+    let holds_priorities = text.contains(helm::KEY) || (text.contains(NAME_PART) && text.contains("priorities"));
+    if gap.topic != Topic::Configuration || !holds_priorities {
+        return Vec::new();
+    }
+    let mut findings = Vec::new();
+    for group in fleet.scaled_by(Scaler::Autoscaler).filter(|group| group.lacks_priority) {
+        let message = format!(
+            "{} may lose its priority: its manifest has no `{}`, and the priorities in {} could not be checked",
+            quote(&group.name),
+            priority_field(fleet),
+            gap.source.name
+        );
+        findings.push(finding(&message, group, cluster));
+    }
+    findings
+}
+
+fn finding(message: &str, group: &Group, cluster: &Cluster) -> Finding {
+    missing_priority::RULE.finding(Diagnostic::error(message).at(group.place.clone()).about(&group.name), cluster)
+}

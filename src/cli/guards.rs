@@ -1,0 +1,132 @@
+//! The checks that stop `render` and `diff` when the rendering would lose a priority.
+//!
+//! `render | kubectl apply` replaces the live ConfigMap, and nobody reads warnings in a pipeline, so these are errors.
+
+use std::path::Path;
+
+use super::arguments::{Input, StyleName};
+use super::remarks::Remarks;
+use crate::analysis::lint::{Case, Finding, Role, duplicate_priority};
+use crate::analysis::lost_priorities;
+use crate::formats::previous_output::PreviousOutput;
+use crate::formats::rendered;
+use crate::io::read::{self, STDIN};
+use crate::model::cluster::{Cluster, Origin, Subject};
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::prose;
+
+const WAY_THROUGH: &str = "if 0 is what you want, pass --allow missing-priority";
+
+/// Fails if no group has a priority at all.
+pub fn require_some_priority(
+    input: &Input,
+    cluster: &Cluster,
+    previous: Option<&PreviousOutput>,
+    remarks: &mut Remarks,
+) -> Result<()> {
+    let mut findings = remarks.not_allowed(lost_priorities::when_none_is_set(cluster));
+    // They all have the same message.
+    findings.truncate(1);
+    let source = match previous {
+        _ if !cluster.written.is_empty() => String::new(),
+        Some(previous) if rendered::has_tiers(&previous.source.text) => live_option(previous),
+        _ => " --fetch".to_owned(),
+    };
+    let help = format!(
+        "to copy today's priorities into the manifests, run `{}{source}`, or set them by hand; {WAY_THROUGH}",
+        import_command(input, cluster)
+    );
+    remarks.stop_at(with_help(findings, &help))
+}
+
+/// Fails if a hand-written ConfigMap, in the input or in the output file, has a priority that the manifests lack.
+pub fn require_hand_written_imported(
+    input: &Input,
+    cluster: &Cluster,
+    previous: Option<&PreviousOutput>,
+    remarks: &mut Remarks,
+) -> Result<()> {
+    let import = import_command(input, cluster);
+    let help = format!("to copy the priorities into the manifests, run `{import}`; {WAY_THROUGH}");
+    for written in &cluster.written {
+        let findings = lost_priorities::in_hand_written(&written.configmap, cluster)?;
+        remarks.stop_at(with_help(findings, &help))?;
+    }
+    if let Some(previous) = previous
+        && let Some(configmap) = previous.configmap()
+    {
+        let findings = lost_priorities::in_hand_written(&configmap, cluster)?;
+        let source = live_option(previous);
+        let help = format!("to copy the priorities into the manifests, run `{import}{source}`; {WAY_THROUGH}");
+        remarks.stop_at(with_help(findings, &help))?;
+    }
+    let output_path = previous.and_then(|previous| previous.source.path());
+    let help = format!("to copy the cluster's priorities into the manifests, run `{import} --fetch`; {WAY_THROUGH}");
+    for gap in cluster.gaps.iter().filter(|gap| gap.source.path() != output_path) {
+        remarks.stop_at(with_help(lost_priorities::in_unreadable(gap, cluster), &help))?;
+    }
+    Ok(())
+}
+
+/// Fails if the manifests set no priority and the cluster's file has tiers. `-A` would skip such a cluster, and a skip
+/// must not pass for an all-clear.
+pub fn require_no_tiers_in(path: &Path, input: &Input, cluster: &Cluster) -> Result<()> {
+    if !path.is_file() || !rendered::has_tiers(&read::read(path)?.text) {
+        return Ok(());
+    }
+    let name = read::name_of(path);
+    let is_in_input = cluster.written.iter().any(|written| written.configmap.place.source.name == name);
+    let source = if is_in_input { String::new() } else { format!(" --live {}", prose::shell_word(&name)) };
+    let help = format!(
+        "to copy them into the manifests, run `{}{source}`; if the cluster needs no priorities, delete the file",
+        import_command(input, cluster)
+    );
+    Err(Diagnostic::error(format!("{name} has priorities, but the manifests set none")).help(help))
+}
+
+/// Fails if one tier of a custom config replaces another that has the same number. `--style kops` shows what kops does.
+pub fn require_no_lost_tier(cluster: &Cluster, subject: &Subject, remarks: &mut Remarks) -> Result<()> {
+    if subject.origin != Origin::Ours {
+        return Ok(());
+    }
+    remarks.stop_at(Case::new(cluster, subject, &[], Role::Rendering)?.findings(&[&duplicate_priority::RULE]))
+}
+
+fn with_help(mut findings: Vec<Finding>, help: &str) -> Vec<Finding> {
+    for finding in &mut findings {
+        finding.diagnostic.help = Some(help.to_owned());
+    }
+    findings
+}
+
+fn live_option(previous: &PreviousOutput) -> String {
+    format!(" --live {}", prose::shell_word(&previous.source.name))
+}
+
+/// The `import` command for one cluster of this input. It cannot edit standard input, so that needs files instead.
+fn import_command(input: &Input, cluster: &Cluster) -> String {
+    let mut words = vec!["kops-priority".to_owned(), "import".to_owned()];
+    for path in &input.paths {
+        words.push(if path == Path::new(STDIN) { "FILE...".to_owned() } else { path.display().to_string() });
+    }
+    if let Some(config) = &input.config {
+        words.extend(["--config".to_owned(), config.display().to_string()]);
+    }
+    if input.no_config {
+        words.push("--no-config".to_owned());
+    }
+    for glob in &input.exclude {
+        words.extend(["--exclude".to_owned(), glob.clone()]);
+    }
+    if let Some(namespace) = &input.namespace {
+        words.extend(["--namespace".to_owned(), namespace.clone()]);
+    }
+    if let Some(StyleName::Anchored) = input.style {
+        words.extend(["--style".to_owned(), "anchored".to_owned()]);
+    }
+    let name = if input.all_clusters { &cluster.name } else { &input.cluster_name };
+    if let Some(name) = name {
+        words.extend(["--cluster".to_owned(), name.clone()]);
+    }
+    words.iter().map(|word| prose::shell_word(word)).collect::<Vec<_>>().join(" ")
+}
