@@ -9,7 +9,7 @@ use crate::analysis::lint::{self, Case, Role};
 use crate::assemble::{Assembly, Selection};
 use crate::formats::saved;
 use crate::model::cluster::{Cluster, Origin, Subject};
-use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::diagnostic::Result;
 use crate::text::words;
 
 impl JudgeOptions {
@@ -22,10 +22,8 @@ impl JudgeOptions {
         cluster.check(input)?;
         let workloads = Workloads::new(input, &self.pod)?;
         let mut assembly = input.load(selection, Some(&self.settings))?;
-        if !has_live && cluster.access.names_a_cluster() {
-            assembly
-                .warnings
-                .push(Diagnostic::warning("the cluster is not read").help("add --fetch to judge its ConfigMap"));
+        if !has_live {
+            assembly.warnings.extend(cluster.access.warning_if_unused("add --fetch to judge its ConfigMap"));
         }
         Ok((assembly, Completer { options: self, connector: Connector::new(&cluster.access, input), workloads }))
     }

@@ -10,15 +10,18 @@ use super::fetch;
 use super::remarks::Remarks;
 use crate::formats::deployment::Pods;
 use crate::formats::{groups, saved, status};
-use crate::io::api::{Access, Connection, Kubeconfig};
+use crate::io::api::{Access, Connection, Kubeconfig, Target, TargetKind};
 use crate::io::read;
 use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::model::candidate::ListedGroup;
 use crate::model::cluster::{Cluster, Live, LiveSource};
 use crate::model::configmap::{ConfigMap, NAME};
+use crate::model::fleet::{Fleet, Platform};
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
-use crate::text::prose;
 use crate::text::source::Source;
+
+/// What the status ConfigMap provides, for messages.
+pub const GROUP_IDS: &str = "the autoscaler's own group ids";
 
 /// Opens connections, one for each cluster.
 pub struct Connector<'a> {
@@ -49,24 +52,35 @@ impl<'a> Connector<'a> {
         };
         let name = cluster.name.as_deref();
         let context = context.as_ref().or(self.input.entry(name).and_then(|entry| entry.context.as_ref()));
-        let mut names = name.into_iter().chain(cluster.fleet.as_ref().map(|fleet| fleet.name.as_str()));
-        let context = match (context, names.find(|name| kubeconfig.has_context(name))) {
-            (Some(context), _) => fill_in(Path::new(context), cluster)?.display().to_string(),
-            (None, Some(namesake)) => namesake.to_owned(),
-            (None, None) if self.input.all_clusters && chosen.is_none() => {
-                let error = Diagnostic::error(format!(
-                    "the kubeconfig has no context {}",
-                    prose::quote(name.unwrap_or_default())
-                ));
-                return Err(error.help(format!("export one, or give --context or --kubeconfig with {CLUSTER} in it")));
-            }
-            (None, None) => {
-                let (context, warning) = kubeconfig.current_context(name)?;
-                remarks.extend(warning);
-                context.to_owned()
+        let context = match context {
+            Some(context) => fill_in(Path::new(context), cluster)?.display().to_string(),
+            None => {
+                // A kubeconfig with `{cluster}` in its path is this cluster's alone, even with -A.
+                let may_use_current = !self.input.all_clusters || chosen.is_some();
+                let choice = kubeconfig.contexts().choose(&target(cluster, may_use_current))?;
+                remarks.extend(choice.warning);
+                choice.context.to_owned()
             }
         };
         Connection::open(&kubeconfig.access(&context)?, *request_timeout).await
+    }
+}
+
+fn target(cluster: &Cluster, may_use_current: bool) -> Target<'_> {
+    let fleet = cluster.fleet.as_ref();
+    let names = cluster.name.iter().chain(fleet.map(|fleet| &fleet.name)).map(String::as_str).collect();
+    let kind = match fleet.map(Fleet::platform) {
+        Some(Platform::Kops) => TargetKind::Kops,
+        Some(Platform::HyperShift) => TargetKind::HyperShift,
+        None => TargetKind::NoManifests,
+    };
+    Target { names, kind, may_use_current }
+}
+
+impl AccessOptions {
+    /// For a run that connects to no cluster, in case the options suggest that the user expects it to.
+    pub fn warning_if_unused(&self, help: &str) -> Option<Diagnostic> {
+        self.names_a_cluster().then(|| Diagnostic::warning("the cluster is not read").help(help))
     }
 }
 
@@ -162,7 +176,7 @@ pub async fn fetch_status(
         }
         Ok((groups, status))
     });
-    let (groups, status) = unless_withheld(found, "the autoscaler's own group ids", remarks)?.unwrap_or_default();
+    let (groups, status) = unless_withheld(found, GROUP_IDS, remarks)?.unwrap_or_default();
     cluster.listed_groups.extend(groups);
     Ok(status)
 }

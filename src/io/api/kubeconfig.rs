@@ -1,6 +1,6 @@
-//! Kubeconfigs, read as kubectl reads them, and the choice among their contexts.
+//! Kubeconfigs, read as kubectl reads them.
 
-use std::collections::BTreeSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -10,6 +10,7 @@ use kube::config::{AuthInfo, Cluster};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::context::{Context, Contexts};
 use crate::io::read;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
@@ -90,34 +91,26 @@ impl Kubeconfig {
         Ok(())
     }
 
-    pub fn has_context(&self, name: &str) -> bool {
-        find(&self.contexts, name).is_some()
-    }
-
-    /// The current context, with a warning if it could well be another cluster's.
-    pub fn current_context(&self, cluster: Option<&str>) -> Result<(&str, Option<Diagnostic>)> {
-        let context = self.current_context.as_deref();
-        let context =
-            context.ok_or_else(|| Diagnostic::error("the kubeconfig has no current context").help(self.choices()))?;
-        let servers: BTreeSet<&str> =
-            self.clusters.iter().filter_map(|cluster| cluster.settings["server"].as_str()).collect();
-        let warning = (servers.len() > 1).then(|| {
-            let reason = cluster.map(|cluster| format!(", as none is named {cluster}")).unwrap_or_default();
-            let message =
-                format!("using the current context, {context}{reason}; the kubeconfig knows {} servers", servers.len());
-            Diagnostic::warning(message).help("pass --context to be sure of the cluster")
-        });
-        Ok((context, warning))
-    }
-
-    fn choices(&self) -> String {
-        format!("pass --context with one of: {}", prose::list(self.contexts.iter().map(|context| &context.name), 20))
+    /// An entry that an earlier one of the same name hides is left out.
+    pub fn contexts(&self) -> Contexts<'_> {
+        let mut servers = HashMap::new();
+        for Entry { name, settings, .. } in &self.clusters {
+            let server = settings["server"].as_str().map(|server| server.trim_end_matches('/'));
+            servers.entry(name.as_str()).or_insert(server);
+        }
+        let mut seen = HashSet::new();
+        let mut all = Vec::new();
+        for Entry { name, settings, .. } in self.contexts.iter().filter(|entry| seen.insert(&entry.name)) {
+            let cluster = settings["cluster"].as_str().unwrap_or_default();
+            all.push(Context { name, cluster, server: servers.get(cluster).copied().flatten() });
+        }
+        Contexts { all, current: self.current_context.as_deref(), servers: servers.into_values().flatten().collect() }
     }
 
     pub fn access(&self, context: &str) -> Result<Access> {
         let Some(Entry { settings, .. }) = find(&self.contexts, context) else {
             return Err(Diagnostic::error(format!("the kubeconfig has no context {}", prose::quote(context)))
-                .help(self.choices()));
+                .help(self.contexts().ask_for_context()));
         };
         let fault = |cause: &str| {
             Diagnostic::error(format!("cannot use context {context}: {cause}")).help("check it in the kubeconfig")

@@ -1,6 +1,7 @@
 //! Reading from a cluster. It only ever sends GET, and no message holds a credential.
 
 mod client;
+mod context;
 mod exec;
 mod kubeconfig;
 mod stream;
@@ -20,6 +21,7 @@ use serde::de::IgnoredAny;
 use tokio::runtime::{Builder, Runtime};
 use tower::BoxError;
 
+pub use self::context::{Target, TargetKind};
 pub use self::kubeconfig::{Access, Kubeconfig};
 pub use self::stream::Stream;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
