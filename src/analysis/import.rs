@@ -1,13 +1,19 @@
 //! Today's priorities as edits to the manifests, and the proof that every group then ranks as before.
 
+mod custom;
+mod proof;
+
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use self::custom::Removal;
+use self::proof::Baseline;
+use crate::analysis::lint::{Finding, RULES};
 use crate::formats::edits::{self, Wish};
-use crate::model::candidate::Candidate;
+use crate::model::candidate::{Candidate, Registration};
 use crate::model::cluster::{Cluster, Subject};
-use crate::model::fleet::{Fleet, Group, Scaler};
+use crate::model::fleet::Scaler;
 use crate::model::priorities::LOWEST_USEFUL;
-use crate::model::ranking::{self, Ranking};
+use crate::model::ranking::Ranking;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::edit::Edit;
 use crate::text::prose::{self, quote};
@@ -19,8 +25,7 @@ pub struct Plan {
     pub edits: Vec<Edit>,
     /// What will not be as it was, though no rank changes.
     pub remarks: Vec<Diagnostic>,
-    /// Each id with its place in today's order.
-    order: Vec<(String, usize)>,
+    pub baseline: Baseline,
 }
 
 /// The payload that decides today. `None` if the manifests' priorities are all that there is.
@@ -50,59 +55,62 @@ impl Plan {
         let ranking = Ranking::new(subject.loaded(), &candidates)?;
         let ranks = ranks(&ranking, subject)?;
         let numbers = numbers(ranks.values().copied().collect());
-        let wish = |group: &Group| {
-            let rank = *ranks.get(group.name.as_str())?;
-            let priority = Some(numbers[&rank]).filter(|number| *number != group.priority());
-            let needs_autoscale =
-                cluster.kops_writes() && !group.listed_by_kops && (rank.is_some() || numbers[&rank] != 0);
-            (priority.is_some() || needs_autoscale).then_some(Wish::Group { priority, needs_autoscale })
-        };
-        let mut wishes =
-            Vec::from_iter(fleet.scaled_by(Scaler::Autoscaler).filter_map(|group| Some((&group.place, wish(group)?))));
+        let mut wishes = Vec::new();
+        let needs_explicit_zero = needing_explicit_zero(&ranking, &numbers);
+        // kops ranks a group that it lists above one that it does not, so unmatched groups tie only if all or none
+        // of them are listed.
+        let lists_unmatched =
+            fleet.groups.iter().any(|group| group.listed_by_kops && ranks.get(group.name.as_str()) == Some(&None));
+        for group in fleet.scaled_by(Scaler::Autoscaler) {
+            let Some(rank) = ranks.get(group.name.as_str()) else { continue };
+            let number = numbers[rank];
+            let needs_priority = number != group.priority()
+                || (group.lacks_priority && needs_explicit_zero.contains(group.name.as_str()));
+            let must_be_listed = rank.is_some() || number != 0 || lists_unmatched;
+            let needs_autoscale = cluster.kops_writes() && !group.listed_by_kops && must_be_listed;
+            if needs_priority || needs_autoscale {
+                wishes
+                    .push((&group.place, Wish::Group { priority: needs_priority.then_some(number), needs_autoscale }));
+            }
+        }
         wishes.extend(fleet.custom().map(|_| (&fleet.place, Wish::NoCustomConfig)));
         let edits = edits::grant(&wishes).into_iter().collect::<Result<Vec<_>>>()?.concat();
         let remarks = if edits.is_empty() { Vec::new() } else { remarks(&ranking, &ranks, &numbers) };
-        Ok(Self { edits, remarks, order: order(&ranking) })
+        Ok(Self { edits, remarks, baseline: Baseline::new(cluster, &ranking) })
     }
+}
 
-    /// Fails unless the edited cluster's rendering ranks every group as before.
-    pub fn prove(&self, edited: &Cluster) -> Result<()> {
-        let subject = if edited.kops_writes() { edited.rendered_by_kops()? } else { edited.rendered()? };
-        let candidates = edited.groups()?;
-        let after = order(&Ranking::new(subject.loaded(), &candidates)?);
-        if after == self.order && subject.payload.loads() {
-            return Ok(());
+/// Whether a group's rank matters. That of a zone which kops does not register does not, unless the group has no
+/// other zones. A group that the autoscaler's status lacks may only be new, so it still gets its priority.
+fn counts(candidate: &Candidate) -> bool {
+    candidate.registration != Registration::LeftOutByKops
+        || candidate.group.is_some_and(|group| group.members.iter().all(|member| !member.is_registered))
+}
+
+/// Reports a problem under the name of an existing rule, so that `--allow` accepts it.
+fn finding(rule: &str, diagnostic: Diagnostic, cluster: &Cluster) -> Finding {
+    RULES.iter().find(|known| known.name == rule).expect("the rule exists").finding(diagnostic, cluster)
+}
+
+/// The names of the groups whose manifests need the field even if it is 0. Without it, `render` could not tell that
+/// they have been imported, and would refuse to replace the old priorities.
+fn needing_explicit_zero<'a>(ranking: &'a Ranking, numbers: &BTreeMap<Option<i64>, i64>) -> BTreeSet<&'a str> {
+    let are_all_zero = numbers.values().all(|&number| number == 0);
+    let mut names = BTreeSet::new();
+    for (index, candidate) in ranking.groups.iter().enumerate() {
+        if are_all_zero || ranking.priority(index).is_some_and(|priority| priority != 0) {
+            names.extend(candidate.group.map(|group| group.name.as_str()));
         }
-        let moved = self.order.iter().filter(|place| after.binary_search(place).is_err()).map(|(id, _)| quote(id));
-        let error = Diagnostic::error(format!(
-            "the ranking cannot be kept: in {}, {} would rank otherwise",
-            subject.label,
-            prose::list(moved, 5)
-        ));
-        Err(match edited.fleet.as_ref().and_then(Fleet::kops_writes) {
-            Some(place) => error
-                .at(place.clone())
-                .help("kops's patterns are not anchored; set createPriorityExpanderConfig: false, and import again"),
-            None => error.help("leave out --style, or set the priorities by hand"),
-        })
     }
-}
-
-/// The groups that a priority can be given to, and that the autoscaler knows.
-fn managed<'a>(ranking: &'a Ranking) -> impl Iterator<Item = (usize, &'a Candidate<'a>)> + Clone {
-    ranking.groups.iter().enumerate().filter(|(_, candidate)| candidate.group.is_some() && candidate.is_registered())
-}
-
-fn order(ranking: &Ranking) -> Vec<(String, usize)> {
-    let places = ranking::places(managed(ranking).map(|(index, _)| ranking.rank(index)));
-    managed(ranking).map(|(_, candidate)| candidate.id.to_owned()).zip(places).collect()
+    names
 }
 
 /// By the name of each group. `None` is that of a group that no pattern gives a priority that can win.
 fn ranks<'a>(ranking: &'a Ranking, subject: &Subject) -> Result<BTreeMap<&'a str, Option<i64>>> {
     let mut ranks = BTreeMap::new();
-    for (rank, group) in managed(ranking).filter_map(|(index, candidate)| Some((ranking.rank(index), candidate.group?)))
-    {
+    for (index, candidate) in ranking.groups.iter().enumerate() {
+        let Some(group) = candidate.group.filter(|_| counts(candidate)) else { continue };
+        let rank = ranking.rank(index);
         if *ranks.entry(group.name.as_str()).or_insert(rank) != rank {
             let error = Diagnostic::error(format!(
                 "the ranking cannot be kept: the zones of {} have different priorities",
@@ -150,7 +158,7 @@ fn remarks(
         .filter(|found| found.groups.iter().all(|&index| ranking.groups[index].group.is_none()))
         .map(|found| {
             let message = format!(
-                "the pattern {} at {} matches none of the groups, so it will be gone",
+                "the pattern {} at {} matches no group in the manifests, so it is not imported",
                 quote(found.entry.pattern.text()),
                 found.priority
             );

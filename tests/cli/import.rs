@@ -6,6 +6,9 @@ use std::os::unix::fs::PermissionsExt;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use crate::groups::status_configmap;
+use crate::servers::kubeconfig;
+use crate::support::mock::Mock;
 use crate::support::*;
 
 fn plain(names: &[&str]) -> String {
@@ -211,8 +214,252 @@ fn a_custom_config_goes_whole_in_every_spelling() {
     }
 }
 
+/// Runs an import that must stop, and checks that it leaves `m.yaml` alone.
+#[track_caller]
+fn refused(dir: &Dir, arguments: &str, cause: &str) -> Run {
+    let before = dir.read("m.yaml");
+    let run = dir.run(&format!("import {arguments} --yes")).refuses(cause);
+    assert_eq!(dir.read("m.yaml"), before);
+    run
+}
+
+/// The lines that follow the diff.
+fn summary(run: &Run) -> Vec<&str> {
+    run.stdout.lines().filter(|line| !line.starts_with([' ', '+', '-', '@'])).collect()
+}
+
+/// A server with the payload `50: [spot]`, `10: [ondemand]` that gives this answer for the status ConfigMap.
+fn serve(dir: &Dir, status_code: u16, status: &str) -> Mock {
+    let status = to_json(&status_configmap(status))[0].to_string();
+    let server = Mock::routing(move |path| match path.rsplit('/').next().unwrap() {
+        CONFIGMAP => (200, json_configmap("50: [spot]\n10: [ondemand]")),
+        "cluster-autoscaler-status" => (status_code, status.clone()),
+        _ => (200, r#"{"items": []}"#.to_owned()),
+    });
+    dir.write(".kube/config", kubeconfig("admin", server.address));
+    server
+}
+
 #[test]
-fn it_warns_of_a_source_that_may_not_be_the_one_in_force() {
-    let misnamed = configmap("2: [a]").replace(CONFIGMAP, "my-priority-expander");
-    Dir::new().write("m.yaml", plain(&["a"]) + &misnamed).run("import .").exits(0).says("wrong-location");
+fn it_says_where_both_sides_came_from() {
+    let dir = Dir::new();
+    dir.write("cluster.yaml", cluster()).write("m.yaml", plain(&["spot"])).write("cm.yaml", configmap("5: [spot]"));
+    assert_eq!(
+        summary(&dir.run("import .").quiet()),
+        [
+            "Read the priorities from the ConfigMap in cm.yaml, and the manifests of c.io from cluster.yaml and m.yaml.",
+            "Every group would rank as before. To edit 1 file, run this command again with --yes."
+        ]
+    );
+    let _server = serve(&dir, 403, "");
+    dir.write(".kops-priority.yaml", "clusters: {c.io: {files: [cluster.yaml, m.yaml, cm.yaml]}}");
+    assert_eq!(
+        summary(&dir.run("import --fetch --yes").exits(0)),
+        [
+            "Read the priorities from the live copy from context admin, and the manifests of c.io from the files \
+             listed in .kops-priority.yaml.",
+            "Edited 1 file; every group ranks as before. Next: kops-priority diff --compare groups"
+        ]
+    );
+    assert_eq!(dir.read("m.yaml"), prioritized(&[("spot", 50)]));
+}
+
+/// Groups as `import` leaves them.
+fn prioritized(priorities: &[(&str, i64)]) -> String {
+    let edit = |&(name, priority): &(&str, i64)| {
+        group(name, "").replace("spec:\n", &format!("spec:\n  autoscalePriority: {priority}\n"))
+    };
+    priorities.iter().map(edit).collect()
+}
+
+#[test]
+fn it_warns_that_a_context_without_fetch_is_not_read() {
+    let manifests = cluster() + &plain(&["a"]);
+    let dir = with(&manifests, "5: [a]");
+    let run = dir.run("import . --context prod").exits(0).prints("from the ConfigMap in cm.yaml");
+    run.says("warning: the cluster is not read").says("add --fetch");
+    assert_eq!(dir.read("m.yaml"), manifests);
+}
+
+#[test]
+fn a_known_group_without_a_manifest_must_keep_its_rank() {
+    let dir = with(&(cluster() + &plain(&["ondemand", "spot"])), "50: [spot]\n10: [ondemand]");
+    dir.write(".ids", "spot.c.io\nspot-legacy\n");
+    for option in ["--group spot-legacy", "--groups .ids"] {
+        refused(&dir, &format!(". {option}"), "`spot-legacy` (from priority 50 to no priority)");
+    }
+    dir.write(".idsc.io", "spot-legacy\n");
+    refused(&dir, ". -A --groups .ids{cluster}", "c.io: `spot-legacy`");
+
+    // A group that ranks last, before and after, is no obstacle.
+    dir.run("import . --group other").quiet().prints("Every group would rank as before");
+
+    let run = dir.run("import . --group spot-legacy --allow unmatched-group --yes").quiet();
+    run.prints("every group whose manifest was read ranks as before");
+    assert_eq!(dir.read("m.yaml"), cluster() + &prioritized(&[("ondemand", 10), ("spot", 50)]));
+}
+
+#[test]
+fn a_known_group_must_not_be_lifted_or_left_behind_either() {
+    let dir = with(&(cluster() + &plain(&["a", "b"])), "50: [^a]");
+    refused(&dir, ". --group extra.c.io", "`extra.c.io` (from no priority to priority 50)");
+    refused(&dir, ". --group tied-with-b", "`tied-with-b` would rank differently");
+}
+
+#[test]
+fn fetch_adds_the_groups_in_the_status_if_it_can_be_read() {
+    let dir = Dir::new();
+    dir.write("m.yaml", cluster() + &plain(&["ondemand", "spot"]));
+    let _server = serve(&dir, 200, "nodeGroups:\n- name: spot.c.io\n- name: ondemand.c.io\n- name: spot-legacy");
+    refused(&dir, ". --fetch", "`spot-legacy` (from priority 50 to no priority)");
+
+    for code in [403, 500] {
+        let _server = serve(&dir, code, "");
+        dir.run("import . --fetch").exits(0).says("going on without the autoscaler's own group ids");
+    }
+
+    // A group that the autoscaler does not list yet still gets its priority.
+    let _server = serve(&dir, 200, "nodeGroups:\n- name: ondemand.c.io");
+    dir.run("import . --fetch --yes").quiet().prints("every group ranks as before");
+    assert_eq!(dir.read("m.yaml"), cluster() + &prioritized(&[("ondemand", 10), ("spot", 50)]));
+}
+
+#[test]
+fn unmatched_groups_still_tie_where_kops_lists_only_some_of_them() {
+    let custom = cluster_with_custom("'50': [spot.c.io]").replace("Config: false", "Config: true");
+    let dir = Dir::new();
+    dir.write("m.yaml", custom + &plain(&["batch", "spot"]) + &group("web", "autoscale: true"));
+    dir.run("import . --yes").exits(0).prints("every group ranks as before");
+    assert_eq!(dir.run("explain m.yaml --format json").ladder(), ["spot.c.io 50", "batch.c.io 0", "web.c.io 0"]);
+}
+
+#[test]
+fn the_help_says_what_is_wrong_with_kops_patterns() {
+    let hetzner = cluster_left_to_kops().replace("aws", "hetzner");
+    let dir = with(&(hetzner + &plain(&["cheap", "dear"])), "50: [cheap]\n10: [dear]");
+    refused(&dir, ".", "kops's pattern `cheap.c.io` does not match the group's id, which is `cheap`").hides("anchored");
+
+    let gce = cluster_left_to_kops().replace("aws", "gce\n  project: p");
+    let long = format!("spot-{}", "x".repeat(55));
+    let zoned = group(&long, "zones: [us-east1-b]") + &group("ondemand", "zones: [us-east1-b]");
+    let dir = with(&(gce + &zoned), "50: [spot]\n10: [ondemand]");
+    refused(&dir, ".", &format!("kops's pattern `{long}.c.io` does not match the group's id")).hides("anchored");
+
+    let dir = with(&(cluster_left_to_kops() + &plain(&["nodes", "gpu-nodes"])), "1: [.*]\n2: [^nodes]");
+    refused(&dir, ".", "not anchored, so `nodes.c.io` also matches `gpu-nodes.c.io`");
+
+    let dir = with(&(cluster() + &group("a", "autoscale: true") + &plain(&["b"])), "1: [^a]\n2: [^b]");
+    refused(&dir, ". --style kops", "kops leaves out `b`, which has no `autoscale` field");
+}
+
+#[test]
+fn the_suggested_command_carries_the_options_and_works() {
+    let dir = Dir::new();
+    dir.write("m.yaml", cluster() + &plain(&["ondemand", "spot"]));
+    dir.write("extra.tmpl.yaml", group("b", "maxSize: {{ .size }}"));
+    dir.write(".kops-priority.yaml", "not a project file");
+    let server = serve(&dir, 403, "");
+    dir.write(".other", kubeconfig("prod.io", server.address));
+    let run = dir.run(
+        "import . --yes --fetch --cluster c.io --exclude *.tmpl.yaml --exclude=-x --no-config --style anchored -n scaler \
+         --autoscaler-version 1.33 --allow two-owners,misread-input --group other --kubeconfig .other \
+         --context prod.io --request-timeout 1m",
+    );
+    let run = run.exits(0);
+    let command = run.stdout.split_once("Next: kops-priority ").unwrap().1;
+    assert_eq!(
+        command,
+        "diff . --cluster c.io --exclude '*.tmpl.yaml' --exclude=-x --no-config --style anchored --namespace scaler \
+         --autoscaler-version 1.33 --allow two-owners --allow misread-input --group other --kubeconfig .other \
+         --context prod.io --request-timeout 1m --compare groups\n"
+    );
+    assert_eq!(dir.read("m.yaml"), cluster() + &prioritized(&[("ondemand", 10), ("spot", 50)]));
+    server.requests();
+    dir.run(&command.replace('\'', "")).exits(0).prints("in sync");
+    assert!(server.requests()[0].contains("/namespaces/scaler/"));
+}
+
+#[test]
+fn the_suggested_command_keeps_a_pipe_only_if_it_held_manifests() {
+    let dir = Dir::new();
+    dir.write("m.yaml", plain(&["a"])).write("cluster.yaml", cluster()).write(".live", configmap("5: [a]"));
+    dir.pipe(cluster(), "import - m.yaml --live .live --yes").prints("diff - m.yaml --live .live --compare groups\n");
+    dir.pipe(configmap("5: [a]"), "import . - -A --yes").prints("diff . -A --compare groups\n");
+    dir.pipe(configmap("5: [a]"), "import . --live - --yes").prints("diff . --compare groups\n");
+}
+
+#[test]
+fn it_says_which_groups_replace_a_wildcard_that_it_deletes() {
+    let dir = Dir::new();
+    dir.write("cluster.yaml", cluster_with_custom("'50': [.*spot.*]\n'10': [ondemand.c.io]"));
+    dir.write("m.yaml", plain(&["ondemand", "spot-a", "spot-b"])).write("left-out.yaml", plain(&["spot-c"]));
+    let run = dir.run("import cluster.yaml m.yaml --yes").exits(0).says(
+        "warning: the pattern `.*spot.*` is replaced by a priority on `spot-a` and `spot-b`; any other group that it \
+         matches loses priority 50",
+    );
+    assert_eq!(run.stderr.matches("warning").count(), 1);
+    assert_eq!(
+        summary(&run),
+        [
+            "Read the priorities from customPriorityExpanderConfig in cluster.yaml, and the manifests of c.io from \
+             cluster.yaml and m.yaml.",
+            "Edited 2 files; every group whose manifest was read ranks as before. Next: kops-priority diff \
+             cluster.yaml m.yaml --compare groups"
+        ]
+    );
+    assert_eq!(dir.read("cluster.yaml"), cluster());
+    assert_eq!(dir.read("m.yaml"), prioritized(&[("ondemand", 10), ("spot-a", 50), ("spot-b", 50)]));
+}
+
+#[test]
+fn it_does_not_delete_a_pattern_for_a_group_that_may_be_missing() {
+    let manifests = cluster_with_custom("'50': [a.c.io, gpu.c.io, fixed.c.io]")
+        + &plain(&["a"])
+        + &group("fixed", "autoscale: false");
+    let dir = Dir::new();
+    dir.write("m.yaml", &manifests);
+    refused(&dir, "m.yaml", "the pattern `gpu.c.io` matches no group in the input").hides("the pattern `fixed.c.io`");
+    dir.write(".live", configmap("50: [a.c.io, gpu.c.io]"));
+    refused(&dir, "m.yaml --live .live", "--allow unmatched-pattern");
+    assert_eq!(imported(&dir, "--allow unmatched-pattern"), ["a.c.io 50"]);
+
+    // A project file accounts for every group, so the pattern is really unused.
+    dir.write("m.yaml", &manifests).write(".kops-priority.yaml", "clusters: {c.io: {files: [m.yaml]}}");
+    dir.run("import --yes").exits(0).says("`gpu.c.io` at 50").prints("every group ranks as before");
+}
+
+#[test]
+fn it_does_not_delete_a_custom_config_that_disagrees_with_the_configmap() {
+    let manifests = cluster_with_custom("'50': [a.c.io]\n'10': [b.c.io]") + &plain(&["a", "b"]);
+    with(&manifests, "2: [^a]\n1: [^b]").run("import .").quiet();
+
+    let dir = with(&manifests, "1: [^a]\n2: [^b]");
+    refused(&dir, ".", "ranks the groups differently from the ConfigMap in cm.yaml").says("--allow two-owners");
+    dir.run("import m.yaml --live cm.yaml").exits(0).says("is removed without being imported");
+    assert_eq!(imported(&dir, "--allow two-owners"), ["b.c.io 2", "a.c.io 1"]);
+}
+
+#[test]
+fn it_stops_at_a_source_that_is_not_read_as_it_is_written() {
+    let misnamed = configmap("2: [^a]").replace(CONFIGMAP, "my-priority-expander");
+    for (source, rule) in [(misnamed, "wrong-location"), (configmap("2: [^b]\n2: [^a]"), "duplicate-priority")] {
+        let dir = Dir::new();
+        dir.write("m.yaml", cluster() + &plain(&["a", "b"])).write("cm.yaml", source);
+        refused(&dir, ".", &format!("--allow {rule}"));
+        assert_eq!(imported(&dir, &format!("--allow {rule}")), ["a.c.io 2", "b.c.io 0"]);
+    }
+}
+
+#[test]
+fn a_zero_is_written_where_render_would_take_its_absence_for_a_loss() {
+    let dir = with(&(cluster() + &plain(&["a", "b", "rest"])), "-5: [^a]\n7: [^b]");
+    dir.run("import . --yes").exits(0);
+    assert_eq!(dir.read("m.yaml"), cluster() + &prioritized(&[("a", 0), ("b", 7)]) + &plain(&["rest"]));
+    dir.run("render . -o cm.yaml").exits(0);
+
+    let dir = Dir::new();
+    dir.write("m.yaml", cluster_with_custom("'0': [.*]") + &plain(&["a", "b"])).run("import . --yes").exits(0);
+    assert_eq!(dir.read("m.yaml"), cluster() + &prioritized(&[("a", 0), ("b", 0)]));
+    dir.run("import . --yes").quiet().prints("already");
+    dir.run("render .").exits(0);
 }

@@ -1,0 +1,144 @@
+//! The proof that every known group ranks after the edits as it did before.
+
+use std::collections::BTreeMap;
+
+use super::{counts, finding};
+use crate::analysis::lint::Finding;
+use crate::model::candidate::{self, Candidate, ListedGroup};
+use crate::model::cluster::{Cluster, Origin, Subject};
+use crate::model::generate::kops_spelling;
+use crate::model::ranking::{self, Ranking};
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::prose::{self, quote};
+
+/// How the groups rank today.
+pub struct Baseline {
+    /// The groups from `--group`, `--groups` and the autoscaler's status, which the edited files do not give.
+    listed_groups: Vec<ListedGroup>,
+    manifest_groups: Order,
+    all_groups: Order,
+    /// The rank of each group that has no manifest, by id.
+    without_manifest: BTreeMap<String, Option<i64>>,
+}
+
+/// Each id with its position among the distinct ranks, so that renumbering changes nothing.
+type Order = BTreeMap<String, usize>;
+
+impl Baseline {
+    pub fn new(cluster: &Cluster, ranking: &Ranking) -> Self {
+        let mut without_manifest = BTreeMap::new();
+        for (index, candidate) in ranking.groups.iter().enumerate() {
+            if candidate.group.is_none() {
+                without_manifest.insert(candidate.id.to_owned(), ranking.rank(index));
+            }
+        }
+        Self {
+            listed_groups: cluster.listed_groups.clone(),
+            manifest_groups: order(ranking, has_manifest),
+            all_groups: order(ranking, counts),
+            without_manifest,
+        }
+    }
+
+    /// Fails if a group with a manifest would rank differently. If only groups without one would, that is a finding,
+    /// which the user may allow.
+    pub fn compare(&self, edited: &Cluster) -> Result<Option<Finding>> {
+        let subject = if edited.kops_writes() { edited.rendered_by_kops()? } else { edited.rendered()? };
+        let candidates = candidate::candidates(edited.fleet.as_ref(), &self.listed_groups)?;
+        let ranking = Ranking::new(subject.loaded(), &candidates)?;
+        let after = order(&ranking, has_manifest);
+        if after != self.manifest_groups || !subject.payload.loads() {
+            return Err(self.manifest_groups_moved(&after, edited, &subject, &ranking));
+        }
+        if order(&ranking, counts) == self.all_groups {
+            return Ok(None);
+        }
+        Ok(Some(finding("unmatched-group", self.other_groups_moved(&ranking), edited)))
+    }
+
+    fn manifest_groups_moved(
+        &self,
+        after: &Order,
+        edited: &Cluster,
+        subject: &Subject,
+        ranking: &Ranking,
+    ) -> Diagnostic {
+        let moved = self.manifest_groups.iter().filter(|(id, position)| after.get(*id) != Some(position));
+        let moved = prose::list(moved.map(|(id, _)| quote(id)), 5);
+        let error = Diagnostic::error(if subject.payload.loads() {
+            format!("the ranking cannot be kept: in {}, {moved} would rank differently", subject.label)
+        } else {
+            format!("the ranking cannot be kept: {} would not load", subject.label)
+        });
+        if subject.origin != Origin::Kops {
+            return error.help("set the priorities by hand");
+        }
+        let place = edited.fleet.as_ref().and_then(|fleet| fleet.kops_writes()).cloned();
+        let remedy = match place {
+            Some(_) => "set createPriorityExpanderConfig: false, and import again",
+            None => "use a style other than `kops`, or set the priorities by hand",
+        };
+        match fault_in_kops_patterns(edited, ranking) {
+            Some(fault) => error.at(place).help(format!("{fault}; {remedy}")),
+            None => error.at(place).help(remedy),
+        }
+    }
+
+    fn other_groups_moved(&self, ranking: &Ranking) -> Diagnostic {
+        let mut changed = Vec::new();
+        for (index, candidate) in ranking.groups.iter().enumerate() {
+            let Some(&before) = self.without_manifest.get(candidate.id) else { continue };
+            let after = ranking.rank(index);
+            if before != after {
+                changed.push(format!("{} (from {} to {})", quote(candidate.id), describe(before), describe(after)));
+            }
+        }
+        // A group also moves when it keeps its rank and those that it tied with get a new one.
+        if changed.is_empty() {
+            changed.extend(self.without_manifest.keys().map(|id| quote(id)));
+        }
+        Diagnostic::error(format!(
+            "{} would rank differently, because only a group with a manifest can be given a priority",
+            prose::list(changed, 10)
+        ))
+        .help("add the missing manifests to the input, or accept the change with --allow unmatched-group")
+    }
+}
+
+fn has_manifest(candidate: &Candidate) -> bool {
+    candidate.group.is_some() && counts(candidate)
+}
+
+fn order(ranking: &Ranking, includes: fn(&Candidate) -> bool) -> Order {
+    let included: Vec<usize> = (0..ranking.groups.len()).filter(|&index| includes(&ranking.groups[index])).collect();
+    let positions = ranking::places(included.iter().map(|&index| ranking.rank(index)));
+    included.iter().map(|&index| ranking.groups[index].id.to_owned()).zip(positions).collect()
+}
+
+fn describe(rank: Option<i64>) -> String {
+    rank.map_or("no priority".to_owned(), |priority| format!("priority {priority}"))
+}
+
+/// Explains why kops's own payload gives some group a priority other than the one in its manifest.
+fn fault_in_kops_patterns(edited: &Cluster, ranking: &Ranking) -> Option<String> {
+    let fleet = edited.fleet.as_ref()?;
+    for (index, candidate) in ranking.groups.iter().enumerate() {
+        let Some(group) = candidate.group.filter(|_| counts(candidate)) else { continue };
+        let id = quote(candidate.id);
+        if let Some(winner) = ranking.winner(index).filter(|winner| winner.priority > group.priority()) {
+            let pattern = quote(winner.entry.pattern.text());
+            return Some(format!("kops's patterns are not anchored, so {pattern} also matches {id}"));
+        }
+        if ranking.priority(index) == Some(group.priority()) {
+            continue;
+        }
+        if group.listed_by_kops {
+            let pattern = quote(&kops_spelling(fleet, group));
+            return Some(format!("kops's pattern {pattern} does not match the group's id, which is {id}"));
+        }
+        if group.priority() != 0 {
+            return Some(format!("kops leaves out {}, which has no `autoscale` field", quote(&group.name)));
+        }
+    }
+    None
+}

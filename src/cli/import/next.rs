@@ -1,0 +1,68 @@
+//! The `diff` command that `import` suggests as the next step.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, CommandFactory};
+
+use crate::cli::arguments::Cli;
+use crate::io::read::{self, STDIN};
+use crate::text::prose::shell_word;
+
+/// Repeats the user's paths, and each of the user's options that `diff` has too. `manifest_files` has the names of
+/// the files that hold manifests.
+pub fn diff_command(paths: &[PathBuf], manifest_files: &HashSet<String>) -> String {
+    let mut words = vec!["kops-priority diff".to_owned()];
+    for path in paths {
+        // A pipe that only supplied the old priorities is not needed again.
+        if !is_pipe(path) || manifest_files.contains(&read::name_of(path)) {
+            words.push(path_word(path));
+        }
+    }
+
+    // The parsed arguments have lost the user's spelling, and do not tell a default from a given value.
+    let cli = Cli::command();
+    let matches = cli.clone().get_matches();
+    let given = matches.subcommand_matches("import").expect("this runs for `import`");
+    let diff = cli.find_subcommand("diff").expect("there is a `diff` command");
+    for option in diff.get_arguments() {
+        if given.ids().any(|id| id == option.get_id()) {
+            words.extend(option_words(option, given));
+        }
+    }
+    words.push("--compare groups".to_owned());
+    words.join(" ")
+}
+
+fn option_words(option: &Arg, given: &ArgMatches) -> Vec<String> {
+    let id = option.get_id().as_str();
+    let Some(long) = option.get_long() else { return Vec::new() };
+    if given.value_source(id) != Some(ValueSource::CommandLine) {
+        return Vec::new();
+    }
+    if !option.get_action().takes_values() {
+        return vec![option.get_short().map_or(format!("--{long}"), |short| format!("-{short}"))];
+    }
+    let mut words = Vec::new();
+    for value in given.get_raw(id).into_iter().flatten() {
+        // What was piped in has been used up. Without it, `diff` asks the cluster.
+        if matches!(long, "live" | "groups") && is_pipe(Path::new(value)) {
+            continue;
+        }
+        let value = value.to_string_lossy();
+        let separator = if value.is_empty() || value.starts_with('-') { '=' } else { ' ' };
+        words.push(format!("--{long}{separator}{}", shell_word(&value)));
+    }
+    words
+}
+
+fn path_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text.starts_with('-') && text != STDIN { shell_word(&format!("./{text}")) } else { shell_word(&text) }
+}
+
+/// Standard input, or what a shell makes of `<(command)`.
+fn is_pipe(path: &Path) -> bool {
+    path == Path::new(STDIN) || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
