@@ -1,6 +1,6 @@
 //! The one place where users' files are edited, for `import` and `check --fix`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -23,6 +23,38 @@ struct Change {
     old: Arc<Source>,
     edits: Vec<Edit>,
     new: String,
+}
+
+/// When a file is written, relative to the others.
+///
+/// `import` removes `customPriorityExpanderConfig` from a Cluster. Until every group has its priority, that is the
+/// only copy of the priorities, and a second run needs it to finish an interrupted job.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum WriteOrder {
+    NoCluster,
+    /// The file holds a Cluster, and also groups whose own Cluster is in another file.
+    ClusterAndOtherGroups,
+    Cluster,
+}
+
+impl Change {
+    fn write_order(&self) -> WriteOrder {
+        let manifests = parse(&self.old).kops;
+        if manifests.clusters.is_empty() {
+            return WriteOrder::NoCluster;
+        }
+        let clusters: HashSet<&String> = manifests.clusters.iter().map(|cluster| &cluster.name).collect();
+        let mut owners = manifests.groups.iter().filter_map(|group| group.body.cluster.as_ref());
+        if owners.all(|owner| clusters.contains(owner)) {
+            WriteOrder::Cluster
+        } else {
+            WriteOrder::ClusterAndOtherGroups
+        }
+    }
+}
+
+fn parse(source: &Arc<Source>) -> Contents {
+    Contents::read(File { source: Arc::clone(source), damage: None })
 }
 
 /// The files as they would be.
@@ -75,9 +107,16 @@ impl Changes {
         })
     }
 
+    fn in_write_order(&self) -> Vec<(&PathBuf, &Change)> {
+        let mut files = Vec::from_iter(&self.0);
+        files.sort_by_cached_key(|(_, change)| change.write_order());
+        files
+    }
+
     /// No file is replaced until the new contents of all lie ready beside them.
     pub fn write(&self) -> Result<()> {
-        let names: Vec<&str> = self.names().collect();
+        let files = self.in_write_order();
+        let names: Vec<&str> = files.iter().map(|(_, change)| change.old.name.as_str()).collect();
         let failure = |name: &str, written: usize, error: io::Error| {
             let [written, left] = [&names[..written], &names[written..]]
                 .map(|listed| if listed.is_empty() { "none".to_owned() } else { prose::list(listed, usize::MAX) });
@@ -92,7 +131,7 @@ impl Changes {
             };
             bytes.and_then(|bytes| write::stage(path, &bytes)).map_err(|error| failure(&old.name, 0, error))
         };
-        let staged: Vec<write::Staged> = self.0.iter().map(stage).collect::<Result<_>>()?;
+        let staged: Vec<write::Staged> = files.into_iter().map(stage).collect::<Result<_>>()?;
         staged
             .into_iter()
             .enumerate()
@@ -111,5 +150,41 @@ impl Shelf for Preview<'_> {
 
     fn list(&self, directory: &Path) -> Vec<PathBuf> {
         self.0.list(directory)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::source::Provenance;
+
+    fn cluster(name: &str) -> String {
+        format!("---\napiVersion: kops.k8s.io/v1alpha2\nkind: Cluster\nmetadata: {{name: {name}}}\n")
+    }
+
+    fn group_of(cluster: &str) -> String {
+        format!(
+            "---\napiVersion: kops.k8s.io/v1alpha2\nkind: InstanceGroup\n\
+             metadata: {{name: nodes, labels: {{kops.k8s.io/cluster: {cluster}}}}}\nspec: {{role: Node}}\n"
+        )
+    }
+
+    fn edit_of(name: &str, text: &str) -> Edit {
+        let source = Source::new(name, text, Provenance::Named { path: name.into(), position: 0 });
+        Edit::new(source.place(Span::at(0)), "# edited\n")
+    }
+
+    #[test]
+    fn each_cluster_is_written_after_its_groups() {
+        let changes = Changes::new([
+            edit_of("a.yaml", &cluster("one")),
+            edit_of("b.yaml", &group_of("one")),
+            edit_of("c.yaml", &(cluster("two") + &group_of("two"))),
+            edit_of("d.yaml", &(cluster("three") + &group_of("one"))),
+            edit_of("e.yaml", &group_of("three")),
+        ])
+        .unwrap();
+        let names = Vec::from_iter(changes.in_write_order().into_iter().map(|(_, change)| change.old.name.as_str()));
+        assert_eq!(names, ["b.yaml", "e.yaml", "d.yaml", "a.yaml", "c.yaml"]);
     }
 }

@@ -1,8 +1,8 @@
 //! Replacing a file, so that it is either the old one or the new one, whatever happens.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -11,6 +11,9 @@ use crate::text::source;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
+
+const SET_USER_ID: u32 = 0o4000;
+const SET_GROUP_ID: u32 = 0o2000;
 
 /// Is the file this text, to the byte?
 pub fn holds(path: &Path, text: &str) -> bool {
@@ -40,20 +43,47 @@ impl Staged {
 pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
     let target = follow_links(path)?;
     // A rename would replace even a read-only file, so ask for the right to write to it.
-    let permissions = match File::options().write(true).open(&target) {
-        Ok(old) => Some(old.metadata()?.permissions()),
+    let old = match File::options().write(true).open(&target) {
+        Ok(old) => Some(old.metadata()?),
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
-    // The name is hidden, so one that a kill leaves behind is never read as input. Opening it
-    // ourselves gives a new file the usual mode.
+    // A replacement stays private until it has the old file's owner and mode. A new file gets the usual mode.
+    let mode = if old.is_some() { 0o600 } else { 0o666 };
     let directory = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut temporary =
-        tempfile::Builder::new().prefix(".kops-priority-").make_in(directory, |path| File::create_new(path))?;
-    permissions.map_or(Ok(()), |permissions| temporary.as_file().set_permissions(permissions))?;
+    // The name is hidden, so one that a kill leaves behind is never read as input.
+    let mut temporary = tempfile::Builder::new()
+        .prefix(".kops-priority-")
+        .make_in(directory, |path| File::options().write(true).create_new(true).mode(mode).open(path))?;
     temporary.as_file_mut().write_all(bytes)?;
+    if let Some(old) = old {
+        copy_owner_and_mode(&old, temporary.as_file())?;
+    }
     temporary.as_file().sync_all()?;
     Ok(Staged { temporary: temporary.into_temp_path(), target })
+}
+
+/// Like `sed -i`, this keeps as much of the ownership as the user is allowed to set, and does not fail over the rest.
+fn copy_owner_and_mode(old: &Metadata, file: &File) -> io::Result<()> {
+    if fchown(file, Some(old.uid()), Some(old.gid())).is_err() {
+        let _ = fchown(file, None, Some(old.gid()));
+    }
+    // The mode comes last, because it depends on who owns the file, and `fchown` clears the set-ID bits.
+    let new = file.metadata()?;
+    let mut mode = old.mode();
+    if new.uid() != old.uid() {
+        mode &= !SET_USER_ID;
+    }
+    if new.gid() != old.gid() {
+        mode = mode_for_another_group(mode);
+    }
+    file.set_permissions(Permissions::from_mode(mode))
+}
+
+/// A change of group moves users between "group" and "others", so both get only the access that both had.
+fn mode_for_another_group(mode: u32) -> u32 {
+    let shared = (mode >> 3) & mode & 0o7;
+    (mode & !(SET_GROUP_ID | 0o77)) | (shared << 3) | shared
 }
 
 /// Equal for two paths that lead to one file, even to one that is yet to be made.
@@ -91,4 +121,16 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
         }
     }
     Err(io::Error::other("too many levels of symbolic links"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_group_gains_no_access() {
+        for (old, new) in [(0o644, 0o644), (0o664, 0o644), (0o660, 0o600), (0o606, 0o600), (0o2775, 0o755)] {
+            assert_eq!(mode_for_another_group(old), new, "{old:o}");
+        }
+    }
 }
