@@ -61,6 +61,7 @@ pub fn run(Check { judged, fail_on, format, fix, verbose }: &Check, console: &Co
     console.say(broken.iter().map(|finding| finding.diagnostic.clone()));
     report.errors.extend(broken.iter().map(|finding| (finding.cluster.clone(), finding.diagnostic.clone())));
     console.say(allowances.apply(&mut report.findings));
+    fix::withhold_invalid(&mut report.findings);
     report.skipped.retain(|(_, rule)| !allowances.allows_everywhere(rule));
     // A broken file is in the report for programs too, so that a code host shows it on its line.
     report.findings.extend(broken.into_iter().filter(|_| *format != CheckFormat::Text));

@@ -38,6 +38,12 @@ enum WriteOrder {
 }
 
 impl Change {
+    fn is_valid(&self) -> bool {
+        let before = parse(&self.old);
+        let after = parse(&Source::new(&self.old.name, &self.new, self.old.provenance.clone()));
+        after.gaps.len() <= before.gaps.len() && after.resource_count() >= before.resource_count()
+    }
+
     fn write_order(&self) -> WriteOrder {
         let manifests = parse(&self.old).kops;
         if manifests.clusters.is_empty() {
@@ -60,7 +66,7 @@ fn parse(source: &Arc<Source>) -> Contents {
 /// The files as they would be.
 pub struct Preview<'a>(pub &'a Tree, pub &'a Changes);
 
-fn real_path(source: &Source) -> PathBuf {
+pub fn real_path(source: &Source) -> PathBuf {
     let path = source.path().unwrap_or(Path::new(STDIN));
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
@@ -97,14 +103,9 @@ impl Changes {
         self.0.values().map(|change| patch::unified(&change.edits, paint)).collect()
     }
 
-    /// Parses each new text, and fails if one is more broken than the old.
-    pub fn verify(&self) -> Result<()> {
-        let faults = |file: File| Contents::read(file).gaps.into_iter().filter(|(gap, _)| gap.is_broken()).count();
-        let mut old = self.0.values().map(|change| File { source: Arc::clone(&change.old), damage: None });
-        old.find(|old| faults(self.on(old.clone())) > faults(old.clone())).map_or(Ok(()), |File { source, .. }| {
-            Err(Diagnostic::error(format!("{} would not be sound after its edits, so no file is changed", source.name))
-                .help("make the changes by hand"))
-        })
+    /// Parses each new text, and tells whether all that could be read before can still be read.
+    pub fn are_valid(&self) -> bool {
+        self.0.values().all(Change::is_valid)
     }
 
     fn in_write_order(&self) -> Vec<(&PathBuf, &Change)> {

@@ -106,6 +106,13 @@ impl Contents {
         (self.items.iter().any(is_ours) || self.values.len() + self.gaps.len() > 0).then_some(Topic::Configuration)
     }
 
+    /// How many manifests, objects and sets of values were read.
+    pub fn resource_count(&self) -> usize {
+        let kops = self.kops.clusters.len() + self.kops.groups.len();
+        let hypershift = self.hypershift.clusters.len() + self.hypershift.pools.len();
+        kops + hypershift + self.items.len() + self.overlays.len() + self.values.len()
+    }
+
     /// For a file that was named.
     pub fn holds_nothing(&self) -> bool {
         self.notices.iter().any(|notice| notice.kind == Kind::NothingRead)

@@ -3,7 +3,8 @@
 use crate::formats::contents::Format;
 use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
-use crate::formats::object::{Object, misspelt_keys};
+use crate::formats::object::Object;
+use crate::formats::spelling::{KnownField, Type, misspelt_keys};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting};
 use crate::model::fleet::{Fleet, Group, Scaler, Size};
 use crate::model::gap::{Gap, Topic};
@@ -16,6 +17,9 @@ use crate::text::yaml::Field;
 
 const API_GROUP: &str = "hypershift.openshift.io";
 pub const ANNOTATION: &str = "kops-priority/autoscale-priority";
+
+const POOL_ANNOTATIONS: &[KnownField] = &[(ANNOTATION, Type::QuotedInteger)];
+const POOL_FIELDS: &[KnownField] = &[("autoScaling", Type::Struct(&[("min", Type::Int32), ("max", Type::Int32)]))];
 
 /// Either of these turns the autoscaler off.
 const OFF_SWITCHES: [&str; 2] =
@@ -133,15 +137,22 @@ fn node_pool(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<Nod
     let annotations = metadata.section("annotations")?;
     let priority = priority(annotations.get(ANNOTATION), warnings)?;
     let mut pool = Manifest::read(root, |spec| {
-        warnings
-            .extend(misspelt_keys(annotations, &[ANNOTATION]).map(|(warning, _)| warning.of_kind(Kind::LostPriority)));
+        for (warning, _) in misspelt_keys(annotations, POOL_ANNOTATIONS) {
+            warnings.push(warning.of_kind(Kind::LostPriority));
+        }
         let sections = metadata.entries().filter(|section| section.name != annotations.name);
         let strays = sections.chain([metadata, spec, root]).map(|section| section.get(ANNOTATION));
         warnings.extend(strays.filter(|stray| stray.has_key()).map(|stray| {
             let warning = Diagnostic::warning("in this place, the priority is ignored").of_kind(Kind::LostPriority);
             warning.at(stray.key_place()).help("move it to `metadata.annotations`")
         }));
-        warnings.extend(misspelt_keys(spec, &["autoScaling"]).map(|(warning, _)| warning));
+        for (mut warning, _) in misspelt_keys(spec, POOL_FIELDS) {
+            // The API server refuses a pool that has both `replicas` and `autoScaling`.
+            if spec.get("replicas").node().is_some() {
+                warning = warning.fixed_by([]).help("did you mean `autoScaling`? If so, remove `replicas` too");
+            }
+            warnings.push(warning);
+        }
 
         let scaling = spec.section("autoScaling")?;
         let in_place =

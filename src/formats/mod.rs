@@ -26,6 +26,7 @@ pub mod pod;
 pub mod previous_output;
 pub mod rendered;
 pub mod saved;
+mod spelling;
 pub mod stand_in;
 pub mod status;
 pub mod template;

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use crate::formats::template;
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::edit::Edit;
 use crate::text::source::{Source, Span};
 use crate::text::yaml::{Documents, Field, SyntaxError, Value};
 use crate::text::{prose, words, yaml};
@@ -169,24 +168,4 @@ pub fn repeated_key(lost: Field, winner: Field) -> Diagnostic {
         .at(lost.key_place())
         .about(lost.name)
         .help("remove one of them")
-}
-
-pub fn misspelt_key(field: Field, meant: &str) -> Diagnostic {
-    Diagnostic::warning(format!("{} is not a field, and is ignored in silence", prose::quote(field.name)))
-        .at(field.key_place())
-        .about(field.name)
-        .help(format!("did you mean `{meant}`?"))
-}
-
-/// A warning for each key of `map` that looks like a slip for one of `known`, with the name that was meant.
-pub fn misspelt_keys(map: Field, known: &'static [&'static str]) -> impl Iterator<Item = (Diagnostic, &'static str)> {
-    map.misspelt(known).map(move |(field, meant)| {
-        // With two values for one field, someone has to choose.
-        let is_only =
-            !map.get(meant).has_key() && map.misspelt(known).filter(|(_, other)| *other == meant).nth(1).is_none();
-        let is_ambiguous = known.iter().any(|other| *other != meant && yaml::is_typo(other, field.name));
-        let key = field.key_place();
-        let name = if is_only && !is_ambiguous { key.text().matches(field.name).next() } else { None };
-        (misspelt_key(field, meant).fixed_by(name.map(|name| Edit::new(key.source.place_of(name), meant))), meant)
-    })
 }

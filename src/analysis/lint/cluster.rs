@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{Allowances, Case, Finding, Need, RULES, Role, misread_input};
-use crate::formats::edits;
+use super::{Allowances, Case, Finding, Need, RULES, Role, ignored_priority, misread_input};
+use crate::formats::{edits, kops};
 use crate::model::cluster::{Cluster, Origin, Subject};
 use crate::model::fleet::Scaler;
 use crate::model::gap::Topic;
-use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::source::Located;
+use crate::text::yaml::is_typo;
 
 #[derive(Default)]
 pub struct Checked {
@@ -75,7 +76,32 @@ pub fn check(cluster: &Cluster, allowances: &Allowances) -> Result<Checked> {
     checked.notes.extend(cluster.autoscaler.note_on_age());
     checked.judged = label;
     edits::withhold_shared(checked.findings.iter_mut().map(|finding| &mut finding.diagnostic).collect());
+    withhold_autoscale_fixes(cluster, &mut checked.findings);
     Ok(checked)
+}
+
+/// Removes the fix that adds `autoscale: true` where a misspelled key may mean that the group should not have it.
+fn withhold_autoscale_fixes(cluster: &Cluster, findings: &mut [Finding]) {
+    let mut is_cluster_in_doubt = false;
+    let mut groups_in_doubt = HashSet::new();
+    for notice in &cluster.notices {
+        match notice.subjects.as_slice() {
+            [key] if is_typo(kops::CREATE, key) || is_typo(kops::CUSTOM, key) => is_cluster_in_doubt = true,
+            [key, group] if kops::SCALER_FIELDS.iter().any(|name| is_typo(name, key)) => {
+                groups_in_doubt.insert(group);
+            }
+            _ => {}
+        }
+    }
+    for Finding { rule, diagnostic, .. } in findings {
+        // The rule's other fix renames a misspelled priority.
+        if rule.name != ignored_priority::RULE.name || diagnostic.kind == Kind::LostPriority {
+            continue;
+        }
+        if is_cluster_in_doubt || diagnostic.subjects.iter().any(|group| groups_in_doubt.contains(group)) {
+            diagnostic.fix.clear();
+        }
+    }
 }
 
 /// Groups that are all Karpenter's or turned off make no payload, but may still ask for a priority.

@@ -7,6 +7,7 @@ use super::KEY;
 use crate::formats::contents::{Contents, Format};
 use crate::formats::flags::{self, Flag};
 use crate::formats::object::{self, Object};
+use crate::formats::spelling::{Type, misspelt_keys};
 use crate::formats::{mentions, template, terraform};
 use crate::model::autoscaler::{Autoscaler, Chain, DEFAULT_NAMESPACE, Layer};
 use crate::model::configmap::{Chart, ConfigMap, Content, Form};
@@ -66,7 +67,9 @@ fn read(object: Object, file: &mut Contents) -> Result<bool> {
         return Ok(false);
     }
     file.values.push(Values::read(object.root)?);
-    file.notices.extend(object::misspelt_keys(section(object.root), &[KEY]).map(|(warning, _)| warning));
+    for (warning, _) in misspelt_keys(section(object.root), &[(KEY, Type::TiersOrString)]) {
+        file.notices.push(warning);
+    }
     Ok(true)
 }
 

@@ -6,7 +6,7 @@ use super::ids::Cloud;
 use super::nodes::ClusterNodes;
 use crate::formats::manifest;
 use crate::formats::manifest::Manifest;
-use crate::formats::object::{misspelt_key, misspelt_keys};
+use crate::formats::spelling::{KnownField, Type, misspelt_key, misspelt_keys};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, STATIC_TYPES};
 use crate::model::fleet::{Custom, Kops};
 use crate::model::priorities::{MapReader, Payload};
@@ -18,11 +18,27 @@ use crate::text::words;
 use crate::text::yaml::{Excerpt, Field};
 
 pub const CUSTOM: &str = "customPriorityExpanderConfig";
-const CREATE: &str = "createPriorityExpanderConfig";
-const SPEC_FIELDS: &[&str] = &["cloudProvider", "clusterAutoscaler", "kubernetesVersion"];
-const AUTOSCALER_FIELDS: &[&str] =
-    &["enabled", "expander", "image", "balanceSimilarNodeGroups", "maxNodeProvisionTime", CREATE, CUSTOM];
+pub const CREATE: &str = "createPriorityExpanderConfig";
+const V1ALPHA2_FIELDS: &[KnownField] = &spec_fields(Type::String);
+const V1ALPHA3_FIELDS: &[KnownField] = &spec_fields(Type::Struct(&[]));
+const AUTOSCALER_FIELDS: &[KnownField] = &[
+    ("enabled", Type::Boolean),
+    ("expander", Type::OneOf(EXPANDERS)),
+    ("image", Type::String),
+    ("balanceSimilarNodeGroups", Type::Boolean),
+    ("maxNodeProvisionTime", Type::Duration),
+    (CREATE, Type::Boolean),
+    (CUSTOM, Type::Tiers),
+];
 const EXPANDERS: &[&str] = &["priority", "least-waste", "most-pods", "price", "random"];
+
+const fn spec_fields(cloud_provider: Type) -> [KnownField; 3] {
+    [
+        ("cloudProvider", cloud_provider),
+        ("clusterAutoscaler", Type::Struct(AUTOSCALER_FIELDS)),
+        ("kubernetesVersion", Type::String),
+    ]
+}
 
 pub struct ClusterSpec {
     pub cloud: Cloud,
@@ -34,7 +50,9 @@ pub struct ClusterSpec {
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<ClusterSpec>> {
     Manifest::read(root, |spec| {
         let settings = spec.section("clusterAutoscaler")?;
-        for (warning, meant) in misspelt_keys(spec, SPEC_FIELDS).chain(misspelt_keys(settings, AUTOSCALER_FIELDS)) {
+        let is_v1alpha3 = root.get("apiVersion").text().is_some_and(|version| version.ends_with("/v1alpha3"));
+        let of_spec = misspelt_keys(spec, if is_v1alpha3 { V1ALPHA3_FIELDS } else { V1ALPHA2_FIELDS });
+        for (warning, meant) in of_spec.into_iter().chain(misspelt_keys(settings, AUTOSCALER_FIELDS)) {
             warnings.push(warning.of_kind(if meant == CUSTOM { Kind::LostPriority } else { Kind::Other }));
         }
         if let Some(stray) = Some(spec.get(CUSTOM)).filter(|field| field.has_key()) {

@@ -4,7 +4,8 @@ use super::ids::Zoning;
 use super::nodes::GroupNodes;
 use super::{CLUSTER_LABEL, ClusterSpec};
 use crate::formats::manifest::Manifest;
-use crate::formats::object::{misspelt_key, misspelt_keys, repeated_key};
+use crate::formats::object::repeated_key;
+use crate::formats::spelling::{KnownField, Type, misspelt_key, misspelt_keys};
 use crate::model::fleet::{Group, Scaler, Size};
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::prose;
@@ -12,25 +13,33 @@ use crate::text::source::{Located, Place};
 use crate::text::yaml::Field;
 
 pub const PRIORITY: &str = "autoscalePriority";
-const FIELDS: &[&str] = &[
-    PRIORITY,
-    "autoscale",
-    "role",
-    "manager",
-    "minSize",
-    "maxSize",
-    "maxPrice",
-    "machineType",
-    "mixedInstancesPolicy",
-    "gcpProvisioningModel",
-    "zones",
-    "subnets",
-    "taints",
-    "nodeLabels",
-    "cloudLabels",
-    "suspendProcesses",
+/// The fields that decide whether the autoscaler manages a group.
+pub const SCALER_FIELDS: [&str; 2] = ["autoscale", "manager"];
+const FIELDS: &[KnownField] = &[
+    (PRIORITY, Type::Int16),
+    ("autoscale", Type::Boolean),
+    ("role", Type::OneOf(ROLES)),
+    ("manager", Type::OneOf(MANAGERS)),
+    ("minSize", Type::Int32),
+    ("maxSize", Type::Int32),
+    ("maxPrice", Type::String),
+    ("machineType", Type::String),
+    ("mixedInstancesPolicy", Type::Struct(POLICY_FIELDS)),
+    ("gcpProvisioningModel", Type::String),
+    ("zones", Type::StringList),
+    ("subnets", Type::StringList),
+    ("taints", Type::StringList),
+    ("nodeLabels", Type::StringMap),
+    ("cloudLabels", Type::StringMap),
+    ("suspendProcesses", Type::StringList),
 ];
-const POLICY_FIELDS: &[&str] = &["instances", "instanceRequirements", "onDemandBase", "onDemandAboveBase"];
+const POLICY_FIELDS: &[KnownField] = &[
+    ("instances", Type::StringList),
+    ("instanceRequirements", Type::Struct(&[("cpu", Type::Struct(&[])), ("memory", Type::Struct(&[]))])),
+    ("onDemandBase", Type::Int64),
+    ("onDemandAboveBase", Type::Int64),
+];
+const MANAGERS: &[&str] = &["CloudGroup", "Karpenter"];
 /// What kops makes of an unset `minSize` or `maxSize` of a Node group.
 const DEFAULT_SIZE: i32 = 2;
 const ROLES: &[&str] =
@@ -88,8 +97,13 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
     let metadata = root.section("metadata")?;
     Manifest::read(root, |spec| {
         let of_policy = misspelt_keys(spec.get("mixedInstancesPolicy"), POLICY_FIELDS);
-        for (warning, meant) in misspelt_keys(spec, FIELDS).chain(of_policy) {
-            warnings.push(warning.of_kind(if meant == PRIORITY { Kind::LostPriority } else { Kind::Other }));
+        for (warning, meant) in misspelt_keys(spec, FIELDS).into_iter().chain(of_policy) {
+            warnings.push(match meant {
+                PRIORITY => warning.of_kind(Kind::LostPriority),
+                // The group's name lets `check` hold back the fix that would add `autoscale: true` to it.
+                _ if SCALER_FIELDS.contains(&meant) => warning.about(metadata.get("name").required()?),
+                _ => warning,
+            });
         }
         let priority = spec.get(PRIORITY);
         let too_deep = spec.entries().filter(|_| !priority.has_key()).map(|section| section.get(PRIORITY));
@@ -106,7 +120,7 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
         spec.get("role").required()?;
         let is_node = spec.get("role").one_of(ROLES)? == Some("Node");
         let autoscale = spec.get("autoscale").boolean()?;
-        let scaler = match spec.get("manager").one_of(&["CloudGroup", "Karpenter"])? {
+        let scaler = match spec.get("manager").one_of(MANAGERS)? {
             _ if !is_node => Scaler::NotNodes,
             Some("Karpenter") => Scaler::Karpenter,
             _ if autoscale == Some(false) => Scaler::TurnedOff,

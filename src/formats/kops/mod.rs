@@ -5,8 +5,8 @@ mod group;
 mod ids;
 mod nodes;
 
-pub use self::cluster::{CUSTOM, ClusterSpec};
-pub use self::group::{InstanceGroup, PRIORITY};
+pub use self::cluster::{CREATE, CUSTOM, ClusterSpec};
+pub use self::group::{InstanceGroup, PRIORITY, SCALER_FIELDS};
 use self::ids::Cloud;
 use self::nodes::ClusterNodes;
 use crate::formats::contents::Format;

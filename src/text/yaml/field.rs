@@ -234,14 +234,6 @@ impl<'a> Field<'a> {
         Diagnostic::error(format!("`{name}` must be {wanted}, but {found}")).at(place).help(help)
     }
 
-    /// The keys here that look like a slip for one of `known`, each with the name that was meant.
-    pub fn misspelt(self, known: &'static [&'static str]) -> impl Iterator<Item = (Self, &'static str)> {
-        self.entries().filter(|field| !known.contains(&field.name)).filter_map(|field| {
-            let meant = known.iter().find(|name| is_typo(name, field.name))?;
-            Some((field, *meant))
-        })
-    }
-
     /// Each entry here that a later one with the same key replaces, with that later one.
     pub fn overridden(self) -> Vec<(Self, Self)> {
         let mut entries: Vec<&Entry> = self.raw_entries().iter().collect();
