@@ -148,19 +148,27 @@ impl Contents {
 
     fn add_documents(&mut self, text: &str) -> Result<()> {
         let source = &Arc::clone(&self.source);
-        let (mut notices, mut has_objects) = (Bounded::default(), false);
+        let mut notices = Vec::new();
+        let mut bounded = Bounded::default();
+        let mut has_objects = false;
         for (index, document) in object::documents_in(source, text).enumerate() {
             let document = document?;
             for object in Object::all_in(document.root())? {
                 has_objects |= !object.kind.is_empty();
                 if index > 0 && kops::is_ours(object) {
-                    notices.extend(document.marker().and_then(|marker| unseen_separator(source, marker)));
+                    self.notices.extend(document.marker().and_then(|marker| unseen_separator(source, marker)));
                 }
                 self.add(object);
-                notices.extend(self.notices.drain(..));
+                for notice in self.notices.drain(..) {
+                    // `--fix` needs every fix, and no lost priority may hide in a count. Reports limit these later.
+                    if !notice.fix.is_empty() || notice.kind == Kind::LostPriority || bounded.has_room_for(&notice) {
+                        notices.push(notice);
+                    }
+                }
             }
         }
-        self.notices = notices.into_vec();
+        notices.extend(bounded.counts());
+        self.notices = notices;
         if !source.is_found() && !has_objects && self.topic().is_none() && self.overlays.len() + self.notices.len() == 0
         {
             self.notices.push(nothing_read(source));

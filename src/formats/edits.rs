@@ -62,11 +62,12 @@ fn edits(editor: &Editor, object: Object, wish: &Wish) -> Result<Vec<Edit>> {
 
 /// Takes away each fix that would reach another place too, through an alias or a merge key.
 pub fn withhold_shared(mut fixed: Vec<&mut Diagnostic>) {
-    fixed.retain(|finding| {
-        finding.fix.first().is_some_and(|edit| !edit.place.text().is_empty() && edit.place.source.text.contains('*'))
-    });
+    fixed.retain(|finding| finding.fix.first().is_some_and(|edit| !edit.place.text().is_empty()));
     let places: Vec<Place> = fixed.iter().map(|finding| finding.fix[0].place.clone()).collect();
     for (source, indices) in by_file(&places) {
+        if !source.text.contains('*') {
+            continue;
+        }
         let documents = object::documents(source).map_while(Result::ok);
         let editors: Vec<(usize, Editor)> =
             documents.map(|document| (document.root().place().span.start(), Editor::new(document.root()))).collect();

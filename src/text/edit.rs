@@ -13,6 +13,10 @@ pub struct Edit {
 impl Edit {
     /// Line breaks in `text` become like those around `place`.
     pub fn new(place: Place, text: &str) -> Self {
+        // In minified JSON, the search for a line break would scan the whole file for each edit.
+        if !text.contains('\n') {
+            return Self { place, text: text.to_owned() };
+        }
         let (before, after) = place.source.text.split_at(place.span.start());
         let line = after
             .find('\n')

@@ -191,6 +191,17 @@ fn readers(bench: &Bench) {
     }
 }
 
+fn fixes(bench: &Bench) {
+    heading(&["work", "1000 fixes", "5000 fixes", "time grows", "memory grows"]);
+    // Each run needs a fresh copy, since it fixes the file.
+    bench.write("fix", "cp \"$1\" fixed.yaml && exec kops-priority check fixed.yaml --fix");
+    let [small, large] = [1_000, 5_000].map(|size| {
+        bench.write("misspelled.yaml", &fleet::fleet(size).replace("maxSize:", "MaxSize:"));
+        bench.cost("sh fix misspelled.yaml", 0)
+    });
+    println!("| `check --fix`, one file | {small} | {large} | {} |", large.over(small));
+}
+
 fn long_log(bench: &Bench) {
     log::write(&bench.path("long.log"), 1_000_000_000);
     bench.write("messages", &phrases().join("\n"));
@@ -235,6 +246,7 @@ fn main() {
         ("log", long_log),
         ("growth", growth),
         ("readers", readers),
+        ("fixes", fixes),
     ];
     parts
         .iter()
