@@ -1,9 +1,10 @@
 //! The autoscaler's Deployment, in a file or from the API server, and its pods.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::contents::{Format, Item};
+use super::flags::Flag;
 use super::object::Object;
 use super::{flags, object};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer};
@@ -74,7 +75,7 @@ fn container(pod: Field<'_>) -> Option<Field<'_>> {
 pub fn read(object: Object, layer: Layer) -> Result<Option<Deployment>> {
     let pod = object.root.get("spec").get("template").get("spec");
     let Some(container) = container(pod).filter(|_| object.kind == "Deployment") else { return Ok(None) };
-    let flags = flags::parse(&arguments(container));
+    let flags = flags_of(container);
     let mut autoscaler = flags::settings(&flags, layer)?;
     let looks_in_own_namespace = autoscaler.namespace() == OWN_NAMESPACE;
     if let Some(namespace) = object.root.get("metadata").get("namespace").located()
@@ -129,7 +130,22 @@ pub fn containers_in(list: &Arc<Source>) -> Result<Vec<Container>> {
     })
 }
 
-/// The words of its command line. A script for a shell is split at blanks, and `$(NAME)` is filled in from `env`.
+/// The container's flags. A value that is not spelled out on the command line has come from `env`.
+fn flags_of(container: Field) -> Vec<Flag> {
+    let written = written_arguments(container);
+    let mut spelled_out = HashSet::new();
+    for word in &written {
+        spelled_out.insert(word.value.as_str());
+        spelled_out.extend(word.value.split_once('=').map(|(_, value)| value));
+    }
+    let mut flags = flags::parse(&arguments(container));
+    for flag in &mut flags {
+        flag.is_from_env = flag.value.as_deref().is_some_and(|value| !spelled_out.contains(value));
+    }
+    flags
+}
+
+/// The words of its command line, with `$(NAME)` filled in from `env`.
 fn arguments(container: Field) -> Vec<Located<String>> {
     let mut variables: HashMap<&str, String> = HashMap::new();
     for variable in container.get("env").items() {
@@ -141,15 +157,23 @@ fn arguments(container: Field) -> Vec<Located<String>> {
         };
         variables.insert(name, value);
     }
-    let filled = |word: &str| expanded(word, &variables);
+    let mut words = written_arguments(container);
+    for word in &mut words {
+        word.value = expanded(&word.value, &variables);
+    }
+    words
+}
+
+/// The words of its command line, as the manifest has them. A script for a shell is split at blanks.
+fn written_arguments(container: Field) -> Vec<Located<String>> {
     let mut words: Vec<Located<String>> = Vec::new();
     for item in container.get("command").items().chain(container.get("args").items()) {
         let text = item.text().unwrap_or_default();
         let is_script = words.last().is_some_and(|last| ["-c", "-ec", "-xc"].contains(&last.value.as_str()));
         let new = if is_script {
-            text.split_whitespace().map(|word| filled(&word.replace(['"', '\''], ""))).collect()
+            text.split_whitespace().map(|word| word.replace(['"', '\''], "")).collect()
         } else {
-            vec![filled(text)]
+            vec![text.to_owned()]
         };
         words.extend(new.into_iter().map(|value| Located { value, place: item.place() }));
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::model::autoscaler::{
-    Autoscaler, BALANCING_IGNORE_LABEL, BALANCING_LABEL, Chain, Layer, STATIC_TYPES, Timer,
+    Autoscaler, BALANCING_IGNORE_LABEL, BALANCING_LABEL, Chain, Layer, STATIC_TYPES, Timer, WhyUnused,
 };
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
@@ -15,6 +15,9 @@ const BALANCE: &str = "balance-similar-node-groups";
 const OTHERS: [&str; 6] =
     ["namespace", "status-config-map-name", "cloud-provider", BALANCING_LABEL, BALANCING_IGNORE_LABEL, STATIC_TYPES];
 
+/// Stands for a word from an environment variable that may be a secret.
+const FROM_ENV: &str = "<value from env>";
+
 #[derive(Clone)]
 pub struct Flag {
     /// Without dashes at its start, and with dashes for underscores.
@@ -22,6 +25,8 @@ pub struct Flag {
     /// `None` for a bare flag.
     pub value: Option<String>,
     pub place: Place,
+    /// Was the value filled in from an environment variable? If it is also invalid, it may be a secret.
+    pub is_from_env: bool,
 }
 
 impl Flag {
@@ -59,7 +64,7 @@ pub fn parse(arguments: &[Located<String>]) -> Vec<Flag> {
             .get(index + 1)
             .map(|next| next.value.as_str())
             .filter(|_| name != BALANCE && name != STATIC_TYPES);
-        Some(Flag { name, value: value.or(next).map(str::to_owned), place: place.clone() })
+        Some(Flag { name, value: value.or(next).map(str::to_owned), place: place.clone(), is_from_env: false })
     };
     arguments.iter().enumerate().filter_map(flag).collect()
 }
@@ -67,18 +72,22 @@ pub fn parse(arguments: &[Located<String>]) -> Vec<Flag> {
 /// The settings that flags give. Of a repeated flag, the last counts.
 pub fn settings(flags: &[Flag], layer: Layer) -> Result<Autoscaler> {
     let mut autoscaler = Autoscaler::default();
-    for Flag { name, value, place } in flags.iter().filter(|flag| flag.matters()) {
+    for Flag { name, value, place, is_from_env } in flags.iter().filter(|flag| flag.matters()) {
         let text = value.as_deref().unwrap_or_default();
         // An unknown namespace may still be known to be that of the ConfigMap.
         if words::placeholder(name).is_some() || (words::placeholder(text).is_some() && name != "namespace") {
             return Err(words::unrendered(place.clone()));
         }
         let invalid = |cause: &dyn fmt::Display| {
-            let message = format!("cluster-autoscaler cannot run with {} for --{name}", prose::quote(text));
+            let shown = if *is_from_env { "the value from `env`".to_owned() } else { prose::quote(text) };
+            let message = format!("cluster-autoscaler cannot run with {shown} for --{name}");
             Diagnostic::error(message).at(place.clone()).help(cause.to_string())
         };
         let as_text = || Some(layer.at(place.clone(), text.to_owned()));
         match name.as_str() {
+            EXPANDER if *is_from_env => {
+                autoscaler.chain = Some(layer.at(place.clone(), chain_from_env(text, layer, place)))
+            }
             EXPANDER => autoscaler.chain = Some(layer.at(place.clone(), Chain::parse(text))),
             BALANCE => {
                 let is_on = match value.as_deref() {
@@ -91,6 +100,9 @@ pub fn settings(flags: &[Flag], layer: Layer) -> Result<Autoscaler> {
             BALANCING_LABEL | BALANCING_IGNORE_LABEL | STATIC_TYPES => {
                 let others = autoscaler.others.get_or_insert_with(|| layer.at(place.clone(), Vec::new()));
                 others.value.push((name.clone(), value.as_deref().unwrap_or("true").to_owned()));
+            }
+            "namespace" | "status-config-map-name" | "cloud-provider" if *is_from_env && !may_be_name(text) => {
+                return Err(invalid(&"a name has only lowercase letters, digits, dashes and dots"));
             }
             "namespace" => autoscaler.namespace = as_text(),
             "status-config-map-name" => autoscaler.status_name = as_text(),
@@ -107,6 +119,22 @@ pub fn settings(flags: &[Flag], layer: Layer) -> Result<Autoscaler> {
         }
     }
     Ok(autoscaler)
+}
+
+/// Replaces each word that is not the name of an expander, since reports quote the chain.
+fn chain_from_env(text: &str, layer: Layer, place: &Place) -> Chain {
+    let mut names = Vec::new();
+    for name in text.split(',') {
+        let alone = Autoscaler { chain: Some(layer.at(place.clone(), Chain::parse(name))), ..Autoscaler::default() };
+        let is_unknown = alone.why_unused().is_some_and(|reason| matches!(reason.value, WhyUnused::Invalid(_)));
+        names.push(if is_unknown && !name.is_empty() { FROM_ENV } else { name }.to_owned());
+    }
+    Chain::Of(names)
+}
+
+/// Could this be the name of a Kubernetes object? `${NAME}` stands for a variable whose value is unknown.
+fn may_be_name(text: &str) -> bool {
+    text.contains("${") || text.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-' || c == '.')
 }
 
 /// The cluster that the flags name, in the tag by which groups are discovered.

@@ -7,6 +7,8 @@ use crate::text::edit::{self, Edit};
 use crate::text::source::Span;
 
 const CONTEXT: usize = 3;
+/// Stands for a line that may hold a secret.
+const HIDDEN: &str = "(line hidden: it may hold environment variables)";
 
 /// Whole lines that give way to others.
 struct Block<'a> {
@@ -18,11 +20,11 @@ struct Block<'a> {
 
 /// `edits` are reconciled, and of one file.
 fn blocks(edits: &[Edit]) -> Vec<Block<'_>> {
-    let last_line = |edit: &Edit| edit.place.source.place(Span::at(edit.place.span.end())).line().span;
+    let last_line = |edit: &Edit| edit.place.source.place(Span::at(edit.place.span.end())).whole_line().span;
     edits
         .chunk_by(|one, next| next.place.span.start() <= last_line(one).end())
         .map(|edits| {
-            let (first, text) = (edits[0].place.line(), &edits[0].place.source.text);
+            let (first, text) = (edits[0].place.whole_line(), &edits[0].place.source.text);
             let span = Span::new(first.span.start(), last_line(&edits[edits.len() - 1]).end());
             let mut old: Vec<&str> = text[span.range()].lines().collect();
             let mut new: Vec<String> = edit::apply(text, span, edits).lines().map(str::to_owned).collect();
@@ -32,7 +34,12 @@ fn blocks(edits: &[Edit]) -> Vec<Block<'_>> {
                 old.pop();
                 new.pop();
             }
-            Block { start: first.position().line - 1 + same, old, new }
+            let start = first.position().line - 1 + same;
+            if (start..start + old.len()).any(|index| first.source.is_secret_line(index)) {
+                old.fill(HIDDEN);
+                new.fill(HIDDEN.to_owned());
+            }
+            Block { start, old, new }
         })
         .collect()
 }
@@ -56,7 +63,10 @@ pub fn brief(edits: &[Edit], paint: Paint) -> Vec<String> {
 
 pub fn unified(edits: &[Edit], paint: Paint) -> String {
     let source = &edits[0].place.source;
-    let lines: Vec<&str> = source.text.lines().collect();
+    let mut lines = Vec::new();
+    for (index, line) in source.text.lines().enumerate() {
+        lines.push(if source.is_secret_line(index) { HIDDEN } else { line });
+    }
     let (mut out, mut growth) = (format!("--- {0}\n+++ {0}\n", printable(&source.name)), 0);
     let context = |from: usize, to: usize| lines[from..to].iter().map(|line| format!(" {}", shown(line)));
     for hunk in blocks(edits).chunk_by(|one, next| next.start <= one.start + one.old.len() + 2 * CONTEXT) {

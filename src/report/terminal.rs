@@ -9,6 +9,7 @@ use similar::{Algorithm, TextDiff};
 
 use crate::analysis::lint::Finding;
 use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::source::Place;
 
 /// Tables and pictures do not depend on the terminal, so they are made for a narrow one.
 pub const WIDTH: usize = 80;
@@ -67,16 +68,8 @@ impl Paint {
         // Only a secondary title may have several lines.
         let title = level.secondary_title(self.with(BOLD, self.wrapped(&diagnostic.message, lead)));
         let mut group = Group::with_title(if let Some(rule) = rule { title.id(rule) } else { title });
-        let line = diagnostic.place.as_ref().map(|place| place.line());
-        if let Some((place, line)) = diagnostic.place.as_ref().zip(line.as_ref()) {
-            let (name, position, text) = (printable(&place.source.name), place.position(), line.text());
-            group = if text.len() > LONGEST_SNIPPET || text.split('\t').any(|part| printable(part) != part) {
-                group.element(Origin::path(name).line(position.line).char_column(position.column))
-            } else {
-                let in_line = |offset: usize| (offset - line.span.start()).min(text.len());
-                let mark = AnnotationKind::Primary.span(in_line(place.span.start())..in_line(place.span.end()));
-                group.element(Snippet::source(text).path(name).line_start(position.line).annotation(mark))
-            };
+        if let Some(place) = &diagnostic.place {
+            group = with_excerpt(group, place);
         }
         let group = group.elements(
             diagnostic.help.iter().map(|help| Level::HELP.message(self.wrapped(help, "      = help: ".len()))),
@@ -123,6 +116,25 @@ impl Paint {
         }
         out
     }
+}
+
+/// Adds the file, line and column of a place and, if it can be shown, its line with the place underlined.
+fn with_excerpt<'a>(group: Group<'a>, place: &'a Place) -> Group<'a> {
+    let name = printable(&place.source.name);
+    let position = place.position();
+    let line = place.line();
+    let text = line.text();
+    let is_hidden = text.is_empty() && place.is_on_secret_line();
+    let is_too_long = place.whole_line().text().len() > LONGEST_SNIPPET;
+    if is_hidden || is_too_long || text.split('\t').any(|part| printable(part) != part) {
+        return group.element(Origin::path(name).line(position.line).char_column(position.column));
+    }
+    // Spaces replace a hidden start of the line, because the renderer counts the column itself.
+    let padding = line.position().column - 1;
+    let start = (place.span.start() - line.span.start()).min(text.len());
+    let end = (place.span.end() - line.span.start()).min(text.len());
+    let mark = AnnotationKind::Primary.span(padding + start..padding + end);
+    group.element(Snippet::source(" ".repeat(padding) + text).path(name).line_start(position.line).annotation(mark))
 }
 
 /// Rows as lines, with their cells in columns.

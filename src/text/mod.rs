@@ -3,6 +3,7 @@
 pub mod bounded;
 pub mod diagnostic;
 pub mod edit;
+mod environment;
 pub mod go;
 pub mod limits;
 pub mod prose;

@@ -6,6 +6,8 @@ use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::environment;
+
 /// A range of bytes. Input is limited to far less than 4 GiB.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -46,6 +48,7 @@ pub struct Source {
     pub text: String,
     pub provenance: Provenance,
     lines: OnceLock<Lines>,
+    secret_lines: OnceLock<Vec<bool>>,
 }
 
 /// How a text came to be read. Each path is absolute, and is where the file lies in the work tree,
@@ -74,7 +77,13 @@ fn count_characters(bytes: &[u8]) -> usize {
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>, provenance: Provenance) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), provenance, lines: OnceLock::new() })
+        Arc::new(Self {
+            name: name.into(),
+            text: text.into(),
+            provenance,
+            lines: OnceLock::new(),
+            secret_lines: OnceLock::new(),
+        })
     }
 
     pub fn remote(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
@@ -104,6 +113,11 @@ impl Source {
     /// The place of `part`, a slice of this text.
     pub fn place_of(self: &Arc<Self>, part: &str) -> Place {
         self.place(Span::of(part, &self.text))
+    }
+
+    /// May the line at this index hold the value of an environment variable? If so, no output may show it.
+    pub fn is_secret_line(&self, index: usize) -> bool {
+        self.secret_lines.get_or_init(|| environment::lines_in_blocks(&self.text))[index]
     }
 
     fn lines(&self) -> &Lines {
@@ -159,8 +173,23 @@ impl Place {
         self.source.place(Span::at(self.span.end())).position()
     }
 
-    /// The whole line on which this place starts, without its line break.
+    /// As much of this place's line as may be shown. Of a line that may hold a secret, that is the command-line flag
+    /// at this place, or else nothing.
     pub fn line(&self) -> Place {
+        if !self.is_on_secret_line() {
+            return self.whole_line();
+        }
+        let text = self.text();
+        let is_flag = text.trim_start_matches(['"', '\'']).starts_with("--") && !text.contains(char::is_whitespace);
+        if is_flag { self.clone() } else { self.source.place(Span::at(self.span.start())) }
+    }
+
+    pub fn is_on_secret_line(&self) -> bool {
+        self.source.is_secret_line(self.line_index())
+    }
+
+    /// The whole line on which this place starts, without its line break. Use `line` for output.
+    pub fn whole_line(&self) -> Place {
         let (index, starts, text) = (self.line_index(), &self.source.lines().starts, &self.source.text);
         let end = starts.get(index + 1).map_or(text.len(), |&next| next as usize);
         self.source.place_of(text[starts[index] as usize..end].trim_end_matches(['\r', '\n']))

@@ -350,7 +350,12 @@ fn custom_args(values: Field) -> Vec<Flag> {
 /// The chart cuts a key at its first underscore, so that a flag can be repeated.
 fn extra_arg(key: &str, value: Field) -> Flag {
     let text = value.node().and_then(|node| node.scalar()).map(|scalar| scalar.json_text().into_owned());
-    Flag { name: key.split('_').next().unwrap_or(key).to_owned(), value: text, place: value.place() }
+    Flag {
+        name: key.split('_').next().unwrap_or(key).to_owned(),
+        value: text,
+        place: value.place(),
+        is_from_env: false,
+    }
 }
 
 fn content(field: Field) -> Result<Content> {

@@ -63,7 +63,7 @@ fn tally(findings: &[Finding]) -> String {
 
 fn fix(diagnostic: &Diagnostic, paint: Paint) -> String {
     // A line of minified JSON would swamp the report.
-    let is_short = |edit: &Edit| edit.place.line().text().len() <= LONGEST_SNIPPET;
+    let is_short = |edit: &Edit| edit.place.whole_line().text().len() <= LONGEST_SNIPPET;
     let lines = if diagnostic.fix.iter().all(is_short) { patch::brief(&diagnostic.fix, paint) } else { Vec::new() };
     let heading =
         (!diagnostic.fix.is_empty()).then(|| format!("--fix mends this{}", if lines.is_empty() { "" } else { ":" }));

@@ -107,7 +107,7 @@ impl SyntaxError {
 
     /// The line of the fault, and the one before, where its cause often is.
     pub fn nearby_lines<'a>(&self, source: &'a Arc<Source>) -> [&'a str; 2] {
-        let line_at = |offset: usize| source.place(Span::at(source.text.floor_char_boundary(offset))).line().span;
+        let line_at = |offset: usize| source.place(Span::at(source.text.floor_char_boundary(offset))).whole_line().span;
         let line = line_at(self.offset);
         [line, line_at(line.start().saturating_sub(1))].map(|span| &source.text[span.range()])
     }
