@@ -4,13 +4,14 @@
 
 use std::path::Path;
 
-use super::arguments::{Input, StyleName};
+use super::arguments::Input;
 use super::remarks::Remarks;
+use super::suggestion;
 use crate::analysis::lint::{Case, Finding, Role, duplicate_priority};
 use crate::analysis::lost_priorities;
 use crate::formats::previous_output::PreviousOutput;
 use crate::formats::rendered;
-use crate::io::read::{self, STDIN};
+use crate::io::read;
 use crate::model::cluster::{Cluster, Origin, Subject};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
@@ -25,6 +26,9 @@ pub fn require_some_priority(
     remarks: &mut Remarks,
 ) -> Result<()> {
     let mut findings = remarks.not_allowed(lost_priorities::when_none_is_set(cluster));
+    if findings.is_empty() {
+        return Ok(());
+    }
     // They all have the same message.
     findings.truncate(1);
     let source = match previous {
@@ -46,24 +50,25 @@ pub fn require_hand_written_imported(
     previous: Option<&PreviousOutput>,
     remarks: &mut Remarks,
 ) -> Result<()> {
-    let import = import_command(input, cluster);
-    let help = format!("to copy the priorities into the manifests, run `{import}`; {WAY_THROUGH}");
+    let mut stop_at = |findings: Vec<Finding>, source: &str| {
+        if findings.is_empty() {
+            return Ok(());
+        }
+        let import = import_command(input, cluster);
+        let help = format!("to copy the priorities into the manifests, run `{import}{source}`; {WAY_THROUGH}");
+        remarks.stop_at(with_help(findings, &help))
+    };
     for written in &cluster.written {
-        let findings = lost_priorities::in_hand_written(&written.configmap, cluster)?;
-        remarks.stop_at(with_help(findings, &help))?;
+        stop_at(lost_priorities::in_hand_written(&written.configmap, cluster)?, "")?;
     }
     if let Some(previous) = previous
         && let Some(configmap) = previous.configmap()
     {
-        let findings = lost_priorities::in_hand_written(&configmap, cluster)?;
-        let source = live_option(previous);
-        let help = format!("to copy the priorities into the manifests, run `{import}{source}`; {WAY_THROUGH}");
-        remarks.stop_at(with_help(findings, &help))?;
+        stop_at(lost_priorities::in_hand_written(&configmap, cluster)?, &live_option(previous))?;
     }
     let output_path = previous.and_then(|previous| previous.source.path());
-    let help = format!("to copy the cluster's priorities into the manifests, run `{import} --fetch`; {WAY_THROUGH}");
     for gap in cluster.gaps.iter().filter(|gap| gap.source.path() != output_path) {
-        remarks.stop_at(with_help(lost_priorities::in_unreadable(gap, cluster), &help))?;
+        stop_at(lost_priorities::in_unreadable(gap, cluster), " --fetch")?;
     }
     Ok(())
 }
@@ -103,30 +108,7 @@ fn live_option(previous: &PreviousOutput) -> String {
     format!(" --live {}", prose::shell_word(&previous.source.name))
 }
 
-/// The `import` command for one cluster of this input. It cannot edit standard input, so that needs files instead.
 fn import_command(input: &Input, cluster: &Cluster) -> String {
-    let mut words = vec!["kops-priority".to_owned(), "import".to_owned()];
-    for path in &input.paths {
-        words.push(if path == Path::new(STDIN) { "FILE...".to_owned() } else { path.display().to_string() });
-    }
-    if let Some(config) = &input.config {
-        words.extend(["--config".to_owned(), config.display().to_string()]);
-    }
-    if input.no_config {
-        words.push("--no-config".to_owned());
-    }
-    for glob in &input.exclude {
-        words.extend(["--exclude".to_owned(), glob.clone()]);
-    }
-    if let Some(namespace) = &input.namespace {
-        words.extend(["--namespace".to_owned(), namespace.clone()]);
-    }
-    if let Some(StyleName::Anchored) = input.style {
-        words.extend(["--style".to_owned(), "anchored".to_owned()]);
-    }
     let name = if input.all_clusters { &cluster.name } else { &input.cluster_name };
-    if let Some(name) = name {
-        words.extend(["--cluster".to_owned(), name.clone()]);
-    }
-    words.iter().map(|word| prose::shell_word(word)).collect::<Vec<_>>().join(" ")
+    suggestion::import_command(&input.paths, name.as_deref())
 }

@@ -1,14 +1,11 @@
 //! `import`: plans the edits for each cluster, proves on a preview that they keep the ranking, and only then writes.
 
-mod next;
-
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use indexmap::IndexSet;
 
-use super::Answer;
 use super::arguments::{Import, Input};
 use super::console::Console;
 use super::each::{self, Done};
@@ -16,6 +13,7 @@ use super::editor::{Changes, Preview};
 use super::project::Project;
 use super::remarks::Remarks;
 use super::remote::{self, Connector};
+use super::{Answer, suggestion};
 use crate::analysis::import::{self, Plan, Removal};
 use crate::analysis::lint::{self, Allowances, Case, Finding, Role};
 use crate::assemble::Assembly;
@@ -152,6 +150,7 @@ fn plan(arguments: &Import, cluster: &mut Cluster, remarks: &mut Remarks) -> Res
         cluster.live = Some(remote::saved_copy(&source, cluster, remarks)?);
     }
     remarks.require_judged(cluster, if cluster.live.is_some() { Topic::Manifests } else { Topic::Configuration })?;
+    remarks.require_readable_priorities(cluster)?;
     let Some(subject) = import::source(cluster)? else {
         let has_priorities =
             cluster.fleet_to_render()?.scaled_by(Scaler::Autoscaler).any(|group| !group.lacks_priority);
@@ -162,7 +161,7 @@ fn plan(arguments: &Import, cluster: &mut Cluster, remarks: &mut Remarks) -> Res
     let mut plan = Plan::new(cluster, &subject)?;
     // A group that the project file does not list has stopped the import already.
     let removal = Removal::new(cluster, &subject, input.project().is_some())?;
-    stop_unless_allowed(removal.findings, remarks)?;
+    remarks.stop_at(removal.findings)?;
     remarks.extend(removal.warnings);
     remarks.extend(plan.remarks.drain(..));
     Ok(Outcome::Planned(Box::new(ClusterImport {
@@ -186,16 +185,7 @@ fn check_source(cluster: &Cluster, subject: &Subject, remarks: &mut Remarks) -> 
         let remedy = diagnostic.help.take().map(|help| format!("{help}; or ")).unwrap_or_default();
         diagnostic.help = Some(format!("{remedy}import it as it is with --allow {}", rule.name));
     }
-    stop_unless_allowed(blocking, remarks)
-}
-
-fn stop_unless_allowed(mut findings: Vec<Finding>, remarks: &mut Remarks) -> Result<()> {
-    remarks.extend(remarks.allowances.apply(&mut findings));
-    if findings.is_empty() {
-        return Ok(());
-    }
-    remarks.errors(lint::bound(findings));
-    bail!(Diagnostic::error("a group could lose its priority, so no file is changed"))
+    Ok(remarks.stop_at(blocking)?)
 }
 
 /// Fails unless the edited files rank the groups of every imported cluster as before.
@@ -224,9 +214,9 @@ fn prove_all(
         );
     }
     let mut remarks = Remarks::new(allowances);
-    let result = stop_unless_allowed(findings, &mut remarks);
+    let result = remarks.stop_at(findings);
     console.remark(&remarks.list);
-    result
+    Ok(result?)
 }
 
 fn describe_sources(cluster: &Cluster, subject: &Subject, input: &Input) -> Result<String> {
@@ -267,7 +257,7 @@ fn conclusion(arguments: &Import, imports: &Imports, file_count: usize, edited: 
 
 fn next_steps(input: &Input, edited: &Assembly) -> String {
     let files = edited.clusters.iter().flatten().flat_map(manifest_files).collect();
-    let diff = next::diff_command(&input.paths, &files);
+    let diff = suggestion::diff_command(&input.paths, &files);
     if edited.clusters.iter().flatten().any(Cluster::kops_writes) {
         format!("`kops replace` and `kops update cluster`, then {diff}")
     } else {

@@ -23,6 +23,7 @@ mod review;
 mod shell;
 mod sides;
 mod simulate;
+mod suggestion;
 mod why;
 mod workloads;
 

@@ -84,13 +84,14 @@ impl<'a> Remarks<'a> {
     /// Shows the findings that are not allowed as errors, and fails if there is one.
     pub fn stop_at(&mut self, findings: Vec<Finding>) -> Result<()> {
         let mut findings = lint::bound(self.not_allowed(findings));
-        let Some(first) = findings.first() else { return Ok(()) };
-        let error = Diagnostic::error(format!("stopped, because a priority would be lost ({})", first.rule.name));
+        if findings.is_empty() {
+            return Ok(());
+        }
         for finding in &mut findings {
             finding.diagnostic.severity = Severity::Error;
         }
         self.errors(findings);
-        Err(error)
+        Err(Diagnostic::error("stopped, because a group could lose its priority"))
     }
 
     /// Stops unless a payload that we are to write or to compare with loads.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::formats::template;
-use crate::text::diagnostic::{Diagnostic, Result};
+use crate::formats::{hypershift, kops, template};
+use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::source::{Source, Span};
 use crate::text::yaml::{Documents, Field, SyntaxError, Value};
 use crate::text::{prose, words, yaml};
@@ -153,10 +153,15 @@ impl<'a> Object<'a> {
     }
 }
 
+/// The keys of manifests that hold priorities.
+const PRIORITY_KEYS: [&str; 3] = [kops::PRIORITY, kops::CUSTOM, hypershift::ANNOTATION];
+
 /// Warnings for the keys that are given twice anywhere in `field`, but for those that `is_covered`.
 pub fn repeated_keys(field: Field, is_covered: &impl Fn(Field, &str) -> bool, warnings: &mut Vec<Diagnostic>) {
     for (lost, winner) in field.overridden().into_iter().filter(|(lost, _)| !is_covered(field, lost.name)) {
-        warnings.push(repeated_key(lost, winner));
+        let loses_priority = lost.descendants().any(|inner| PRIORITY_KEYS.contains(&inner.name));
+        let kind = if loses_priority { Kind::LostPriority } else { Kind::Other };
+        warnings.push(repeated_key(lost, winner).of_kind(kind));
     }
     let children = field.entries().chain(field.items());
     children.filter(|child| child.is_collection()).for_each(|child| repeated_keys(child, is_covered, warnings));

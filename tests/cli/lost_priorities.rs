@@ -134,16 +134,37 @@ fn a_priority_that_kops_would_not_read_stops_every_command_that_writes_or_compar
         "autoscalePrioirty: 50",
         "autoScalePriority: 50",
         "priority: 50",
+        "autoScalingPriority: 50",
+        "kubelet:\n  nested:\n    autoscalePrioirty: 50",
         "mixedInstancesPolicy:\n  autoscalePriority: 50",
         "autoscalePriority: 50\nautoscalePriority: 5",
     ] {
         let dir = repository();
         dir.run("render . -o .old").quiet();
         dir.write("groups/spot.yaml", group("spot", spec));
-        for command in ["render .", "render . -o .old --check", "diff . --live .old", "render . --style kops"] {
+        for command in [
+            "render .",
+            "render . -o .old --check",
+            "diff . --live .old",
+            "render . --style kops",
+            "import . --live .old --yes",
+        ] {
             dir.run(command).refuses("error[ignored-priority]").says("groups/spot.yaml:");
         }
         dir.run("render . --allow ignored-priority").exits(0).prints("spot.c.io");
+    }
+}
+
+#[test]
+fn a_priority_in_a_part_that_kops_would_not_read_is_an_error() {
+    let custom = cluster_with_custom("10: [a]");
+    for manifests in [
+        fleet() + &group("a", "autoscalePriority: 5") + "spec: {role: Node}\n",
+        fleet() + &group("a", "autoscalePriority: 5").replace("InstanceGroup", "NodeGroup"),
+        custom.replace("clusterAutoscaler", "autoscaler") + &groups(&[("a", 1)]),
+        custom + "  clusterAutoscaler: {enabled: true}\n" + &groups(&[("a", 1)]),
+    ] {
+        pipe(manifests, "render -").refuses("error[ignored-priority]");
     }
 }
 

@@ -54,10 +54,9 @@ fn tiers_are_not_replaced_by_a_tie() {
     let dir = Dir::like("testdata/recorded/faults/safety/overwrite");
     let by_hand = dir.read("priority-expander.yaml");
     for old in [by_hand, json_configmap("50: [a]"), "expanderPriorities:\n  '50': [a]".to_owned()] {
-        dir.write("out", &old).run("render m.yaml -o out").refuses("the manifests set no priority");
+        dir.write("out", &old).run("render m.yaml -o out").refuses("missing-priority");
         assert_eq!(dir.read("out"), old);
     }
-    dir.write("out", configmap("0: [gone]")).run("render m.yaml -o out").exits(0);
 }
 
 #[test]

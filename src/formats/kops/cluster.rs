@@ -15,7 +15,7 @@ use crate::model::version::Version;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::source::Located;
 use crate::text::words;
-use crate::text::yaml::{Excerpt, Field};
+use crate::text::yaml::{self, Excerpt, Field};
 
 pub const CUSTOM: &str = "customPriorityExpanderConfig";
 pub const CREATE: &str = "createPriorityExpanderConfig";
@@ -55,8 +55,11 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
         for (warning, meant) in of_spec.into_iter().chain(misspelt_keys(settings, AUTOSCALER_FIELDS)) {
             warnings.push(warning.of_kind(if meant == CUSTOM { Kind::LostPriority } else { Kind::Other }));
         }
-        if let Some(stray) = Some(spec.get(CUSTOM)).filter(|field| field.has_key()) {
-            warnings.push(misspelt_key(stray, &format!("spec.clusterAutoscaler.{CUSTOM}")).of_kind(Kind::LostPriority));
+        for map in root.descendants().filter(|map| map.name != settings.name) {
+            for stray in map.entries().filter(|field| yaml::is_typo(CUSTOM, field.name)) {
+                let meant = format!("spec.clusterAutoscaler.{CUSTOM}");
+                warnings.push(misspelt_key(stray, &meant).of_kind(Kind::LostPriority));
+            }
         }
 
         let cloud = Cloud::read(spec)?;

@@ -10,7 +10,7 @@ use crate::model::fleet::{Group, Scaler, Size};
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::prose;
 use crate::text::source::{Located, Place};
-use crate::text::yaml::Field;
+use crate::text::yaml::{self, Field};
 
 pub const PRIORITY: &str = "autoscalePriority";
 /// The fields that decide whether the autoscaler manages a group.
@@ -106,14 +106,9 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
             });
         }
         let priority = spec.get(PRIORITY);
-        let too_deep = spec.entries().filter(|_| !priority.has_key()).map(|section| section.get(PRIORITY));
-        warnings.extend(
-            [spec.get("priority"), root.get(PRIORITY), metadata.get(PRIORITY)]
-                .into_iter()
-                .chain(too_deep)
-                .filter(|field| field.has_key())
-                .map(|field| misspelt_key(field, "spec.autoscalePriority").of_kind(Kind::LostPriority)),
-        );
+        for field in misplaced_priorities(root) {
+            warnings.push(misspelt_key(field, "spec.autoscalePriority").of_kind(Kind::LostPriority));
+        }
         let repeats = spec.overridden().into_iter().find(|(lost, _)| lost.name == PRIORITY);
         warnings.extend(repeats.map(|(lost, winner)| repeated_key(lost, winner).of_kind(Kind::LostPriority)));
 
@@ -145,6 +140,23 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
             nodes: GroupNodes::read(spec, size)?,
         })
     })
+}
+
+/// The keys that were meant as the priority, and that are more than a typo away from `spec.autoscalePriority`.
+fn misplaced_priorities(root: Field<'_>) -> Vec<Field<'_>> {
+    let spec = root.get("spec");
+    let priority = spec.get(PRIORITY);
+    if priority.has_key() {
+        let elsewhere = [spec.get("priority"), root.get(PRIORITY), root.get("metadata").get(PRIORITY)];
+        return elsewhere.into_iter().filter(|field| field.has_key()).collect();
+    }
+    // kops has no other field of `spec` with this word in its name.
+    let renamed = spec.entries().filter(|field| field.name.to_lowercase().contains("priorit"));
+    let mut misplaced: Vec<Field> = renamed.filter(|field| !yaml::is_typo(PRIORITY, field.name)).collect();
+    for map in root.descendants().filter(|map| map.name != "spec") {
+        misplaced.extend(map.entries().filter(|field| yaml::is_typo(PRIORITY, field.name)));
+    }
+    misplaced
 }
 
 fn size(spec: Field, scaler: Scaler) -> Result<Size> {

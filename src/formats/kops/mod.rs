@@ -78,6 +78,8 @@ impl Manifests {
             other => {
                 let warning =
                     Diagnostic::warning(format!("skipped this document: kops has no kind {}", prose::quote(other)));
+                let has_priority = object.root.get("spec").get(PRIORITY).has_key();
+                let warning = warning.of_kind(if has_priority { Kind::LostPriority } else { Kind::Other });
                 warnings.push(warning.at(object.root.get("kind").place()).help("write Cluster or InstanceGroup"));
             }
         }

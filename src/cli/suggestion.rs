@@ -1,4 +1,4 @@
-//! The `diff` command that `import` suggests as the next step.
+//! The commands that we suggest as the next step. Each carries the options that the user gave to this one.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -20,19 +20,34 @@ pub fn diff_command(paths: &[PathBuf], manifest_files: &HashSet<String>) -> Stri
             words.push(path_word(path));
         }
     }
+    words.extend(user_options("diff", &[]));
+    words.push("--compare groups".to_owned());
+    words.join(" ")
+}
 
+/// The `import` command for one cluster, without a source for the priorities. It cannot edit a pipe, so the user has to
+/// fill in the files.
+pub fn import_command(paths: &[PathBuf], cluster: Option<&str>) -> String {
+    let mut words = vec!["kops-priority import".to_owned()];
+    words.extend(paths.iter().map(|path| if is_pipe(path) { "FILE...".to_owned() } else { path_word(path) }));
+    words.extend(user_options("import", &["all_clusters", "cluster_name", "live"]));
+    words.extend(cluster.map(|name| format!("--cluster {}", shell_word(name))));
+    words.join(" ")
+}
+
+/// The options on our command line that `command` has too, apart from those with the `omitted` ids.
+fn user_options(command: &str, omitted: &[&str]) -> Vec<String> {
     // The parsed arguments have lost the user's spelling, and do not tell a default from a given value.
     let cli = Cli::command();
     let matches = cli.clone().get_matches();
-    let given = matches.subcommand_matches("import").expect("this runs for `import`");
-    let diff = cli.find_subcommand("diff").expect("there is a `diff` command");
-    for option in diff.get_arguments() {
-        if given.ids().any(|id| id == option.get_id()) {
+    let (_, given) = matches.subcommand().expect("a command is running");
+    let mut words = Vec::new();
+    for option in cli.find_subcommand(command).expect("we suggest only our own commands").get_arguments() {
+        if given.ids().any(|id| id == option.get_id()) && !omitted.contains(&option.get_id().as_str()) {
             words.extend(option_words(option, given));
         }
     }
-    words.push("--compare groups".to_owned());
-    words.join(" ")
+    words
 }
 
 fn option_words(option: &Arg, given: &ArgMatches) -> Vec<String> {
