@@ -178,6 +178,6 @@ mod tests {
     #[test]
     fn the_schema_for_editors_is_that_of_these_types() {
         let schema = serde_json::to_string_pretty(&schemars::schema_for!(super::Project)).unwrap() + "\n";
-        snapbox::assert_data_eq!(schema, snapbox::file!["../../docs/project.schema.json": Text].raw());
+        snapbox::assert_data_eq!(schema, snapbox::file!["../../../docs/project.schema.json": Text].raw());
     }
 }
