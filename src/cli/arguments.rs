@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
-use serde::Deserialize;
 
 use super::project::Project;
 use crate::analysis::lint::RULES;
@@ -339,7 +338,7 @@ pub struct Input {
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
 
-    /// Pick one of several clusters, or name it when the input has groups only
+    /// Pick one of several clusters or project file entries, or name the cluster when the input has groups only
     #[arg(long = "cluster", value_name = "NAME", help_heading = "Input")]
     pub cluster_name: Option<String>,
 
@@ -351,11 +350,11 @@ pub struct Input {
     #[arg(long, value_name = "GLOB", help_heading = "Input")]
     pub exclude: Vec<String>,
 
-    /// The project file [default: .kops-priority.yaml, if there is no path or its directory is the only one]
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["paths", "no_config"], help_heading = "Input")]
+    /// The project file [default: the nearest .kops-priority.yaml in or above the working directory]
+    #[arg(long, value_name = "FILE", conflicts_with = "no_config", help_heading = "Input")]
     pub config: Option<PathBuf>,
 
-    /// Leave the project file aside
+    /// Ignore the project file
     #[arg(long, help_heading = "Input")]
     pub no_config: bool,
 
@@ -454,9 +453,8 @@ impl AccessOptions {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename_all = "kebab-case"))]
 pub enum StyleName {
     Auto,
     Anchored,
@@ -477,9 +475,8 @@ pub enum FailOn {
     Error,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename_all = "kebab-case"))]
 pub enum RenderFormat {
     Yaml,
     Json,

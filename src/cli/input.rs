@@ -1,21 +1,17 @@
 //! From the arguments to clusters.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::arguments::{Input, SettingFlags, StyleName};
+use super::arguments::{Input, SettingFlags};
+use super::loader::Loader;
 use super::project::{self, Entry, FILE_NAME, Project};
 use crate::analysis::lint::Allowances;
-use crate::assemble;
-use crate::assemble::entries::Entries;
-use crate::assemble::layout::Layout;
-use crate::assemble::{Assembly, Options, Selection, Stopped};
+use crate::assemble::{Assembly, Selection};
 use crate::formats::guess;
-use crate::io::read;
 use crate::io::read::STDIN;
 use crate::io::walk::{Shelf, Tree, Walked};
-use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting, Timer};
-use crate::model::generate::PatternStyle;
-use crate::text::diagnostic::{Diagnostic, Result, Severity};
+use crate::text::diagnostic::{Diagnostic, Result};
 
 pub fn refuse_stdin_twice<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     if paths.into_iter().filter(|path| *path == Path::new(STDIN)).count() > 1 {
@@ -42,6 +38,10 @@ impl Input {
     /// Reads the project file, if one is to be used. Without one, there must be paths.
     pub fn require(&self, command: &str) -> Result<()> {
         if self.open_project()?.is_none() && self.paths.is_empty() {
+            if let Some(project) = self.project_file() {
+                let error = Diagnostic::error(format!("no input: {} lists no cluster", project.name()));
+                return Err(error.help("give files, directories or -, or add entries under `clusters`"));
+            }
             let help = format!(
                 "give files, directories or -, as in: kops-priority {command} cluster.yaml groups/; or write \
                  {FILE_NAME} with `kops-priority init`"
@@ -51,52 +51,53 @@ impl Input {
         Ok(())
     }
 
+    /// Reads the project file, if there is one, and returns the same as `project`.
     pub fn open_project(&self) -> Result<Option<&Project>> {
         if self.project.get().is_none() {
-            let project = self.project_in(&self.paths, self.config.as_deref(), &self.tree(PathBuf::new(), None)?)?;
+            let project = self.project_in(self.config.as_deref(), &self.tree(PathBuf::new(), None)?)?;
             self.project.get_or_init(|| project);
         }
         Ok(self.project())
     }
 
+    /// The project file, if its entries say which files to read.
     pub fn project(&self) -> Option<&Project> {
+        self.project_file().filter(|project| project.lists_files)
+    }
+
+    /// The project file, even if only its settings apply.
+    pub fn project_file(&self) -> Option<&Project> {
         self.project.get()?.as_ref()
     }
 
-    pub fn project_in(&self, paths: &[PathBuf], config: Option<&Path>, shelf: &dyn Shelf) -> Result<Option<Project>> {
-        let path = config.map(read::absolute).or_else(|| project::find(paths, shelf));
-        path.filter(|_| !self.no_config).map(|path| Project::read(&path, shelf)).transpose()
+    /// The project file for these arguments, in some version of the repository.
+    pub fn project_in(&self, config: Option<&Path>, shelf: &dyn Shelf) -> Result<Option<Project>> {
+        if self.no_config {
+            return Ok(None);
+        }
+        project::find(&self.paths, config, shelf)?.map(|location| Project::read(location, shelf)).transpose()
     }
 
+    /// What the project file sets for a cluster, with the defaults. With paths, it has no `output` and no `format`.
     pub fn entry(&self, cluster: Option<&str>) -> Option<&Entry> {
-        self.project()?.clusters.get(cluster?)
+        Some(self.project_file()?.entry(cluster))
     }
 
+    /// `project` is that of `Self::project`. Without it, the settings of the project file still apply.
     pub fn allowances(&self, project: Option<&Project>) -> Allowances {
-        let entries = project.iter().flat_map(|project| &project.clusters);
-        Allowances::new(&self.allow, entries.map(|(name, entry)| (name.clone(), entry.allow.clone())).collect())
+        self.allowances_in(project.or(self.project_file()))
     }
 
-    /// The flags win over an entry.
-    fn options(&self, selection: Selection, settings: Option<&SettingFlags>, entry: Option<&Entry>) -> Options {
-        let style = match self.style.or(entry.and_then(|entry| entry.style)) {
-            None | Some(StyleName::Auto) => PatternStyle::Auto,
-            Some(StyleName::Anchored) => PatternStyle::Anchored,
-            Some(StyleName::Kops) => PatternStyle::Kops,
-        };
-        let flags = Autoscaler {
-            namespace: self.namespace.clone().or(entry.and_then(|entry| entry.namespace.clone())).map(flag),
-            version: self
-                .autoscaler_version
-                .or(entry.and_then(|entry| entry.autoscaler_version.as_ref()?.parse().ok()))
-                .map(flag),
-            ..settings.map(SettingFlags::autoscaler).unwrap_or_default()
-        };
-        Options { selection, style, flags }
+    /// The rules that `--allow` and this project file allow.
+    pub fn allowances_in(&self, project: Option<&Project>) -> Allowances {
+        let Some(project) = project else { return Allowances::new(&self.allow, HashMap::new()) };
+        let by_cluster = project.clusters.iter().map(|(key, entry)| (key.clone(), entry.allow.clone()));
+        Allowances::new(&[&self.allow[..], &project.defaults.allow].concat(), by_cluster.collect())
     }
 
+    /// The project file's `exclude` counts here only if the walk starts at that file's directory.
     pub fn tree(&self, root: PathBuf, project: Option<&Project>) -> Result<Tree> {
-        let of_project = project.iter().flat_map(|project| &project.exclude);
+        let of_project = project.iter().filter(|project| project.lists_files).flat_map(|project| &project.exclude);
         Tree::new(root, &Vec::from_iter(of_project.chain(&self.exclude).cloned()), guess::FILTER)
     }
 
@@ -107,6 +108,7 @@ impl Input {
         self.assemble(walked, &tree, self.project(), selection, settings)
     }
 
+    /// `project` is that of `Self::project`. Without it, the settings of the project file still apply.
     pub fn assemble(
         &self,
         walked: Walked,
@@ -115,65 +117,7 @@ impl Input {
         selection: Selection,
         settings: Option<&SettingFlags>,
     ) -> Result<Assembly> {
-        let Some(project) = project else {
-            let layout = Layout::infer(walked, shelf, selection.name());
-            return assemble::assemble(layout, &self.options(selection, settings, None));
-        };
-        let names: Vec<&str> = project.clusters.keys().map(String::as_str).collect();
-        let is_chosen = |name: &str| selection.name().is_none_or(|chosen| chosen == name);
-        selection.check(&names, names.iter().filter(|name| is_chosen(name)).count())?;
-        let (mut entries, mut clusters, mut warnings) = (Entries::new(walked, shelf), Vec::new(), Vec::new());
-        let mut sorted = Vec::from_iter(&project.clusters);
-        sorted.sort_by_key(|(name, _)| *name);
-        for (name, entry) in sorted {
-            let layout = entries.layout(name, &entry.files, &entry.pods, entry.output.as_deref());
-            if is_chosen(name) {
-                let options = self.options(Selection::Named(name.clone()), settings, Some(entry));
-                match layout.and_then(|layout| assemble::assemble(layout, &options)) {
-                    Ok(mut assembly) => {
-                        assembly
-                            .clusters
-                            .iter_mut()
-                            .flatten()
-                            .for_each(|cluster| cluster.output = entry.output.as_deref().map(read::absolute));
-                        clusters.append(&mut assembly.clusters);
-                        warnings.append(&mut assembly.warnings);
-                    }
-                    Err(error) => clusters.push(Err(Stopped { name: Some(name.clone()), errors: vec![error] })),
-                }
-            }
-        }
-        let rest = assemble::assemble(entries.unlisted(), &self.options(Selection::All, None, None))?;
-        warnings.extend(rest.warnings);
-        for rest in rest.clusters.into_iter().flatten().filter(|rest| !rest.gaps.is_empty()) {
-            match selection {
-                Selection::All => clusters.push(Ok(rest)),
-                _ => warnings.extend(rest.gaps.into_iter().map(|gap| gap.diagnostic.at_most(Severity::Warning))),
-            }
-        }
-        Ok(Assembly { clusters, warnings })
+        let loader = Loader { input: self, selection, settings, shelf, walk: &project::walk_work_tree };
+        loader.load(walked, project.or(self.project_file()))
     }
-}
-
-impl SettingFlags {
-    fn autoscaler(&self) -> Autoscaler {
-        let timers = [
-            (Timer::ProvisionTime, self.max_node_provision_time),
-            (Timer::ScanInterval, self.scan_interval),
-            (Timer::InitialBackoff, self.initial_node_group_backoff_duration),
-            (Timer::MaxBackoff, self.max_node_group_backoff_duration),
-            (Timer::BackoffReset, self.node_group_backoff_reset_timeout),
-        ];
-        Autoscaler {
-            chain: self.expander.as_deref().map(Chain::parse).map(flag),
-            balances: self.balance_similar_node_groups.map(flag),
-            status_name: self.status_config_map_name.clone().map(flag),
-            timers: timers.into_iter().filter_map(|(timer, time)| Some((timer, flag(time?)))).collect(),
-            ..Autoscaler::default()
-        }
-    }
-}
-
-fn flag<T>(value: T) -> Setting<T> {
-    Setting { value, layer: Layer::Flag, place: None }
 }

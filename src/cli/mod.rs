@@ -14,6 +14,7 @@ mod import;
 mod init;
 mod input;
 mod judged;
+mod loader;
 mod output;
 mod project;
 mod remarks;

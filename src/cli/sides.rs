@@ -8,7 +8,8 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::arguments::Input;
-use super::project::Project;
+use super::loader::Loader;
+use super::project::{self, Location, Project, Walk};
 use super::workloads::Workloads;
 use crate::analysis::lint::{self, Allowances};
 use crate::analysis::review::Silencer;
@@ -63,21 +64,34 @@ impl Shelf for Base<'_> {
     }
 }
 
+impl Base<'_> {
+    /// The files that were under some paths, which need not be among those that were copied.
+    fn walk(&self, paths: &[PathBuf]) -> Result<Walked, Diagnostic> {
+        let existing: Vec<PathBuf> = paths.iter().filter(|path| path.exists()).cloned().collect();
+        let now = project::walk_work_tree(&existing)?;
+        let absolute: Vec<PathBuf> = paths.iter().map(|path| read::absolute(path)).collect();
+        let mut candidates: BTreeSet<&Path> = now.files.iter().filter_map(|file| file.source.path()).collect();
+        let changed = self.revision.changed_under(&absolute).map(PathBuf::as_path);
+        candidates.extend(changed.filter(|path| guess::is_named_like_data(path)));
+        let files = candidates.into_iter().filter_map(|path| self.read(path)).collect();
+        Ok(Walked { files, directories: now.directories, ..Walked::default() })
+    }
+}
+
 impl Sides {
     /// For `--base-path`.
     pub fn beside(paths: &[PathBuf], input: &Input, workloads: &Workloads) -> Result<Self> {
         let on_disk = |paths: &[PathBuf], project: Option<&Project>| {
             let tree = input.tree(PathBuf::new(), project)?;
-            let walked = tree.walk(&project.map_or(paths.to_vec(), Project::roots))?;
-            Ok::<_, Diagnostic>(
-                Files::new(input, walked, &tree, project).map(|files| files.with_pods(workloads, project, None)),
-            )
+            let roots = project.filter(|project| project.lists_files).map_or(paths.to_vec(), Project::roots);
+            let files = Files::new(input, tree.walk(&roots)?, &tree, &project::walk_work_tree, project);
+            Ok::<_, Diagnostic>(files.map(|files| files.with_pods(workloads, project, None)))
         };
-        let base = match input.project_in(paths, None, &input.tree(PathBuf::new(), None)?) {
+        let base = match project_of_copy(paths, input) {
             Ok(project) => on_disk(paths, project.as_ref())?,
             Err(error) => Err(error),
         };
-        Ok(Self { base, head: on_disk(&input.paths, input.project())??, hidden: Vec::new() })
+        Ok(Self { base, head: on_disk(&input.paths, input.project_file())??, hidden: Vec::new() })
     }
 
     /// For `--base`. A path may be missing on one side, as the change may add or delete it.
@@ -117,23 +131,53 @@ impl Sides {
         };
         let shelf = at_revision(None)?;
         hidden.extend(deleted_beside(&paths, &shelf));
-        let config = input.config.as_deref().filter(|path| shelf.has(&read::absolute(path)));
-        let project = input.project_in(&input.paths, config, &shelf);
+        let project = project_at_revision(input, &paths[0], &shelf);
         let base = project.as_ref().map_err(Clone::clone).and_then(|project| {
             let old = paths
                 .iter()
                 .filter(|path| revision.location(path).exists())
                 .map(|path| Path::new(".").join(read::relative(path)));
             let shelf = at_revision(project.as_ref())?;
-            let files = Files::new(input, shelf.copy.walk(&Vec::from_iter(old))?, &shelf, project.as_ref())?;
+            let walked = shelf.copy.walk(&Vec::from_iter(old))?;
+            let files = Files::new(input, walked, &shelf, &|paths| shelf.walk(paths), project.as_ref())?;
             Ok(files.with_pods(workloads, project.as_ref(), Some(&shelf)))
         });
-        let mut head =
-            Files::new(input, walked, &work_tree, input.project())?.with_pods(workloads, input.project(), None);
-        head.note_dropped_pods(project.as_ref().ok().and_then(Option::as_ref), input.project());
+        let head = Files::new(input, walked, &work_tree, &project::walk_work_tree, input.project_file())?;
+        let mut head = head.with_pods(workloads, input.project_file(), None);
+        head.note_dropped_pods(project.as_ref().ok().and_then(Option::as_ref), input.project_file());
         head.add_variables(revision.changed_under(&paths).filter(|file| may_be_ours(file)), &shelf);
         Ok(Self { base, head, hidden })
     }
+}
+
+/// The project file for the paths of `--base-path`.
+fn project_of_copy(paths: &[PathBuf], input: &Input) -> Result<Option<Project>, Diagnostic> {
+    if input.no_config {
+        return Ok(None);
+    }
+    let shelf = input.tree(PathBuf::new(), None)?;
+    if let Some(location) = project::in_only_path(paths, &shelf)? {
+        return Project::read(location, &shelf).map(Some);
+    }
+    let Some(head) = input.project_file() else { return Ok(None) };
+    let own = if input.config.is_some() { None } else { project::find_above(&read::absolute(&paths[0]), &shelf)? };
+    // Loose copies of some files have no project file, and different settings would show up as changes.
+    let path = own.or_else(|| (!head.lists_files).then(|| head.path.clone()));
+    path.map(|path| Project::read(Location { path, lists_files: false }, &shelf)).transpose()
+}
+
+/// The project file as it was at the revision of the repository that holds `path`.
+fn project_at_revision(input: &Input, path: &Path, base: &Base) -> Result<Option<Project>, Diagnostic> {
+    // A project file outside the repository is the same on both sides.
+    if let Some(head) = input.project_file()
+        && !head.lists_files
+        && project::repository_root(path).is_some_and(|root| {
+            head.path.parent().and_then(|parent| parent.canonicalize().ok()).is_some_and(|real| !real.starts_with(root))
+        })
+    {
+        return input.project_in(input.config.as_deref(), base.work_tree);
+    }
+    input.project_in(input.config.as_deref().filter(|config| base.has(&read::absolute(config))), base)
 }
 
 /// A shell's `groups/*.yaml` no longer names a file that the change has deleted.
@@ -166,8 +210,26 @@ fn deleted_beside(paths: &[PathBuf], base: &Base) -> Vec<Diagnostic> {
     ours.map(error).collect()
 }
 
+/// With paths, the entries of clusters that are not in them have nothing to do with the review.
+fn keys_in_use<'a>(project: &'a Project, assembly: &Assembly) -> Vec<&'a String> {
+    let mut names = HashSet::new();
+    for cluster in &assembly.clusters {
+        names.extend(match cluster {
+            Ok(cluster) => &cluster.name,
+            Err(stopped) => &stopped.name,
+        });
+    }
+    project.clusters.keys().filter(|key| project.lists_files || names.contains(key)).collect()
+}
+
 impl Files {
-    fn new(input: &Input, walked: Walked, shelf: &dyn Shelf, project: Option<&Project>) -> Result<Self, Diagnostic> {
+    fn new(
+        input: &Input,
+        walked: Walked,
+        shelf: &dyn Shelf,
+        walk: Walk,
+        project: Option<&Project>,
+    ) -> Result<Self, Diagnostic> {
         let mut silencers = Vec::new();
         let mut add = |what: String, file: &str, cluster: Option<&String>| {
             silencers.push(Silencer { what, file: file.to_owned(), cluster: cluster.cloned() })
@@ -183,25 +245,32 @@ impl Files {
             lint::allow_comments(source)
                 .for_each(|(rule, line)| add(format!("allows {rule} at `{line}`"), &source.name, None));
         }
+        let loader = Loader { input, selection: input.selection_or_all(), settings: None, shelf, walk };
+        let assembly = loader.load(walked, project)?;
         if let Some(project) = project {
-            let file = read::name_of(&read::relative(&project.path));
+            let file = project.name();
             project.exclude.iter().for_each(|glob| add(format!("excludes {glob}"), &file, None));
-            for (name, entry) in &project.clusters {
-                entry.allow.iter().for_each(|rule| add(format!("allows {rule} for {name}"), &file, Some(name)));
+            for rule in &project.defaults.allow {
+                add(format!("allows {rule} for every cluster"), &file, None);
+            }
+            for key in keys_in_use(project, &assembly) {
+                for rule in project.clusters[key].allow.iter().filter(|rule| !project.defaults.allow.contains(rule)) {
+                    add(format!("allows {rule} for {key}"), &file, Some(key));
+                }
             }
         }
-        let assembly = input.assemble(walked, shelf, project, input.selection_or_all(), None)?;
-        Ok(Self { assembly, allowances: input.allowances(project), silencers })
+        Ok(Self { assembly, allowances: input.allowances_in(project), silencers })
     }
 
     /// To take workloads out of an entry hides what the change does to them.
     fn note_dropped_pods(&mut self, old: Option<&Project>, new: Option<&Project>) {
         let Some((old, new)) = old.zip(new) else { return };
-        for (name, entry) in &new.clusters {
-            let before = old.clusters.get(name).into_iter().flat_map(|entry| &entry.pods);
-            self.silencers.extend(before.filter(|path| !entry.pods.contains(path)).map(|path| Silencer {
+        for name in self.assembly.clusters.iter().flatten().filter_map(|cluster| cluster.name.as_ref()) {
+            let kept = &new.entry(Some(name)).pods;
+            let dropped = old.entry(Some(name)).pods.iter().filter(|path| !kept.contains(path));
+            self.silencers.extend(dropped.map(|path| Silencer {
                 what: format!("leaves out the workloads in {}", path.display()),
-                file: read::name_of(&read::relative(&new.path)),
+                file: new.name(),
                 cluster: Some(name.clone()),
             }));
         }
@@ -231,7 +300,7 @@ impl Files {
     fn with_pods(mut self, workloads: &Workloads, project: Option<&Project>, past: Option<&dyn Shelf>) -> Self {
         for slot in &mut self.assembly.clusters {
             if let Ok(cluster) = slot
-                && let Err(error) = workloads.add_to(cluster, project, past)
+                && let Err(error) = workloads.add_from(project, cluster, past)
             {
                 *slot = Err(Stopped { name: cluster.name.clone(), errors: vec![error] });
             }

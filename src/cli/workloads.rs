@@ -37,11 +37,20 @@ impl<'a> Workloads<'a> {
         Ok(workloads)
     }
 
-    /// `past` has the files as they were before a change.
+    /// `project` is that of `Input::project`. Without it, the settings of the project file still apply.
     pub fn add_to(&self, cluster: &mut Cluster, project: Option<&Project>, past: Option<&dyn Shelf>) -> Result<()> {
-        let entry = project.zip(cluster.name.as_ref()).and_then(|(project, name)| project.clusters.get(name));
-        let (pods, warnings) =
-            self.of(entry.filter(|_| self.flag.is_empty()).map_or(self.flag, |entry| &entry.pods), past)?;
+        self.add_from(project.or(self.input.project_file()), cluster, past)
+    }
+
+    /// Adds the flag's workloads, or else those of this project file. `past` has the files as they were before a change.
+    pub fn add_from(&self, project: Option<&Project>, cluster: &mut Cluster, past: Option<&dyn Shelf>) -> Result<()> {
+        let paths = match project {
+            // The files that the entries do not list are no cluster, so they run no workloads.
+            Some(project) if project.lists_files && cluster.name.is_none() => self.flag,
+            Some(project) if self.flag.is_empty() => &project.entry(cluster.name.as_deref()).pods,
+            _ => self.flag,
+        };
+        let (pods, warnings) = self.of(paths, past)?;
         cluster.pods = pods;
         cluster.unread_workloads =
             warnings.iter().filter_map(|warning| Some(Arc::clone(&warning.place.as_ref()?.source))).collect();
@@ -57,7 +66,7 @@ impl<'a> Workloads<'a> {
     }
 
     fn walk(&self, path: &PathBuf) -> Result<Rc<Walked>> {
-        let of_project = self.input.project().into_iter().flat_map(|project| &project.exclude);
+        let of_project = self.input.project_file().into_iter().flat_map(|project| &project.exclude);
         let excludes = Vec::from_iter(of_project.chain(&self.input.exclude).cloned());
         Ok(match self.walked.borrow_mut().entry(path.clone()) {
             Entry::Occupied(known) => Rc::clone(known.get()),

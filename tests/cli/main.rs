@@ -6,6 +6,7 @@
 
 mod support;
 
+mod adoption;
 mod all_clusters;
 mod check;
 mod cluster;

@@ -1,15 +1,21 @@
 //! `init`: the project file that says what a run without one infers.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+mod outputs;
+mod paths;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
+use self::outputs::Output;
+use self::paths::Directories;
 use super::Answer;
 use super::arguments::Init;
 use super::console::Console;
-use super::project::FILE_NAME;
+use super::project::{self, FILE_NAME};
+use crate::assemble::entries::{ConfigMapFiles, has_configmap_source};
 use crate::assemble::installations::{self, Installation};
 use crate::assemble::layout::{Layout, Share};
 use crate::formats::guess;
@@ -22,8 +28,22 @@ use crate::text::yaml::write::pattern as scalar;
 
 struct Entry {
     manifests: Vec<PathBuf>,
+    /// The files of the autoscaler and its ConfigMap, in order.
     others: Vec<PathBuf>,
     comments: BTreeSet<String>,
+    has_groups: bool,
+    has_configmap_source: bool,
+    /// The file with its only ConfigMap, if that is an object which no other cluster gets.
+    configmap: Option<Arc<Source>>,
+    output: Option<Output>,
+}
+
+/// One way in which a cluster's autoscaler is installed.
+#[derive(Default)]
+struct Variant {
+    files: Vec<PathBuf>,
+    /// For each of its ConfigMaps, the file if no other cluster gets it.
+    configmaps: Vec<Option<Arc<Source>>>,
 }
 
 pub fn run(Init { paths, exclude, yes }: &Init, console: &Console) -> Result<Answer> {
@@ -40,7 +60,11 @@ pub fn run(Init { paths, exclude, yes }: &Init, console: &Console) -> Result<Ans
     let strays = [&layout.unclaimed, &layout.foreign]
         .into_iter()
         .filter(|share| layout.clusters.is_empty() || !share.is_empty());
-    layout.clusters.iter().chain(strays).for_each(|share| add(share, &mut entries));
+    let configmap_files = ConfigMapFiles::new(&layout);
+    for share in layout.clusters.iter().chain(strays) {
+        add(share, &configmap_files, &mut entries);
+    }
+    outputs::choose(&mut entries);
     if entries.is_empty() {
         bail!(
             Diagnostic::error(
@@ -60,16 +84,15 @@ pub fn run(Init { paths, exclude, yes }: &Init, console: &Console) -> Result<Ans
                 .help("leave out --yes to see what we would write")
         );
     }
+    project::refuse_misnamed(&read::absolute(Path::new(".")), &tree)?;
     write::replace(Path::new(FILE_NAME), text.as_bytes()).with_context(|| format!("cannot write {FILE_NAME}"))?;
-    console
-        .print(&format!("wrote {FILE_NAME}; look it over, and give each entry an `output` for `render -A`\n"))
-        .map(|()| Answer::Yes)
+    console.print(&format!("wrote {FILE_NAME}; look it over, and commit it\n")).map(|()| Answer::Yes)
 }
 
 /// One entry for a cluster, or one for each way in which its autoscaler is installed.
-fn add(share: &Share, entries: &mut BTreeMap<String, Entry>) {
+fn add(share: &Share, configmap_files: &ConfigMapFiles, entries: &mut BTreeMap<String, Entry>) {
     let path = |source: &Arc<Source>| source.path().map(read::relative);
-    let mut ways: BTreeMap<Vec<PathBuf>, Vec<PathBuf>> = BTreeMap::new();
+    let mut ways: BTreeMap<Vec<PathBuf>, Variant> = BTreeMap::new();
     for Installation { configmap, deployment, chart } in
         installations::pair(&share.parts, share.fleet.is_some(), installations::Alike::Each)
     {
@@ -87,11 +110,13 @@ fn add(share: &Share, entries: &mut BTreeMap<String, Entry>) {
         // Overlays without an autoscaler are alternatives too.
         let key = if autoscaler.is_empty() && share.fleet.is_none() { of_configmap.clone() } else { autoscaler };
         if !key.is_empty() || !of_configmap.is_empty() {
-            ways.entry(key.clone()).or_insert(key).extend(of_configmap);
+            let way = ways.entry(key.clone()).or_insert(Variant { files: key, configmaps: Vec::new() });
+            way.files.extend(of_configmap);
+            way.configmaps.extend(configmap.map(|part| configmap_files.exclusive(part).cloned()));
         }
     }
     if ways.is_empty() && !share.manifest_files.is_empty() {
-        ways.insert(Vec::new(), Vec::new());
+        ways.insert(Vec::new(), Variant::default());
     }
     let guesses =
         share.notices.iter().filter(|notice| notice.kind == Kind::Assumed).map(|notice| format!("A guess: {notice}."));
@@ -104,7 +129,7 @@ fn add(share: &Share, entries: &mut BTreeMap<String, Entry>) {
     }
     let of_manifests = share.manifest_files.iter().chain(share.gaps.iter().map(|gap| &gap.source));
     let manifests: Vec<PathBuf> = of_manifests.filter_map(path).collect();
-    for (key, others) in ways {
+    for (key, Variant { files: others, configmaps }) in ways {
         let mut comments = comments.clone();
         if key.len() > 1 {
             comments.insert("A guess: the files are in the order that their names suggest.".to_owned());
@@ -116,7 +141,16 @@ fn add(share: &Share, entries: &mut BTreeMap<String, Entry>) {
         let name = share.name.iter().cloned().chain(variant).collect::<Vec<_>>().join("-");
         let names = (1..).map(|turn| if turn == 1 { name.clone() } else { format!("{name}-{turn}") });
         let name = names.into_iter().find(|name| !entries.contains_key(name)).unwrap_or(name.clone());
-        entries.insert(name, Entry { manifests: manifests.clone(), others, comments });
+        let entry = Entry {
+            manifests: manifests.clone(),
+            others,
+            comments,
+            has_groups: matches!(&share.fleet, Some(Ok(fleet)) if !fleet.groups.is_empty()),
+            has_configmap_source: has_configmap_source(share),
+            configmap: if let [only] = &configmaps[..] { only.clone() } else { None },
+            output: None,
+        };
+        entries.insert(name, entry);
     }
 }
 
@@ -134,45 +168,29 @@ fn variant(path: &Path) -> String {
 }
 
 fn write(entries: &BTreeMap<String, Entry>, given: &[PathBuf], exclude: &[String]) -> String {
-    // For each directory, the manifests of the one cluster that has files in it, or `None` if there are others.
-    let mut owners: HashMap<&Path, Option<&Path>> = HashMap::new();
-    for Entry { manifests, others, .. } in entries.values() {
-        let owner = manifests.first().map(PathBuf::as_path);
-        let is_only = entries.values().filter(|other| other.manifests.first() == manifests.first()).nth(1).is_none();
-        for (path, owner) in manifests
-            .iter()
-            .map(|path| (path, owner))
-            .chain(others.iter().map(|path| (path, owner.filter(|_| is_only))))
-        {
-            for above in path.ancestors() {
-                owners.entry(above).or_insert(owner).take_if(|first| Some(*first) != owner);
-            }
-        }
+    let mut globs = exclude.to_vec();
+    for output in entries.values().filter_map(|entry| entry.output.as_ref()).filter(|output| output.is_excluded) {
+        globs.push(output.path.display().to_string());
     }
     let mut text = String::new();
-    if !exclude.is_empty() {
-        text +=
-            &format!("exclude:\n{}", exclude.iter().map(|glob| format!("  - {}\n", scalar(glob))).collect::<String>());
+    if !globs.is_empty() {
+        text += "exclude:\n";
+        text.extend(globs.iter().map(|glob| format!("  - {}\n", scalar(glob))));
     }
     text += "clusters:\n";
-    for (name, Entry { manifests, others, comments }) in entries {
-        text.extend(comments.iter().map(|comment| format!("  # {}\n", printable(comment))));
+    let directories = Directories::new(entries, given);
+    for (name, entry) in entries {
+        text.extend(entry.comments.iter().map(|comment| format!("  # {}\n", printable(comment))));
         text += &format!("  {}:\n    files:\n", scalar(name));
-        // A directory of the cluster's own takes in the groups that are yet to come. We know only those that we walked.
-        let is_of_one_cluster = |directory: &&Path| {
-            let is_walked = given.iter().any(|root| root == Path::new(".") || directory.starts_with(root));
-            is_walked && owners[directory].is_some() && directory.parent().is_some()
-        };
-        let widest = |path: &PathBuf| path.ancestors().take_while(is_of_one_cluster).last().unwrap_or(path).to_owned();
-        let (mut paths, mut seen): (Vec<PathBuf>, _) = (manifests.iter().map(widest).collect(), BTreeSet::new());
-        let is_covered = others.iter().all(|other| paths.iter().any(|path| other.starts_with(path)));
-        paths.extend(others.iter().filter(|_| !is_covered).cloned());
-        text.extend(
-            paths
-                .iter()
-                .filter(|path| seen.insert(*path))
-                .map(|path| format!("      - {}\n", scalar(&path.to_string_lossy()))),
-        );
+        for path in directories.files_of(entry) {
+            text += &format!("      - {}\n", scalar(&path.to_string_lossy()));
+        }
+        if let Some(output) = &entry.output {
+            text += &format!("    output: {}\n", scalar(&output.path.to_string_lossy()));
+            if output.is_json {
+                text += "    format: json\n";
+            }
+        }
     }
     text
 }

@@ -1,0 +1,84 @@
+//! The project file's `exclude`, for paths from the command line. Its globs start at the project file's directory,
+//! wherever the command runs.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use crate::io::read::File;
+use crate::io::walk::{Shelf, Walked};
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::yaml::Field;
+
+pub struct Excludes {
+    directory: PathBuf,
+    globs: Gitignore,
+}
+
+/// A shelf whose directory listings lack the excluded files.
+struct Filtered<'a> {
+    shelf: &'a dyn Shelf,
+    excludes: &'a Excludes,
+}
+
+impl Excludes {
+    pub(super) fn new(list: Field) -> Result<Self> {
+        let mut builder = GitignoreBuilder::new(".");
+        for glob in list.items() {
+            builder.add_line(None, glob.text().unwrap_or_default()).map_err(|error| invalid(glob, &error))?;
+        }
+        let globs = builder.build().map_err(|error| invalid(list, &error))?;
+        Ok(Self { directory: list.source.resolve(""), globs })
+    }
+
+    /// Whether a file, or a directory above it, is excluded. The path is absolute.
+    pub fn covers(&self, file: &Path) -> bool {
+        self.covers_below(file, &HashSet::new())
+    }
+
+    /// Drops the excluded files. A file or a directory that the user named is always read.
+    pub fn apply(&self, walked: &mut Walked) {
+        let named: HashSet<&Path> = walked.directories.iter().map(PathBuf::as_path).collect();
+        walked.files.retain(|File { source, .. }| {
+            !source.is_found() || source.path().is_none_or(|path| !self.covers_below(path, &named))
+        });
+    }
+
+    pub fn filter<'a>(&'a self, shelf: &'a dyn Shelf) -> impl Shelf {
+        Filtered { shelf, excludes: self }
+    }
+
+    fn covers_below(&self, file: &Path, named: &HashSet<&Path>) -> bool {
+        file.ancestors().take_while(|path| !named.contains(path)).any(|path| self.matches(path, path != file))
+    }
+
+    fn matches(&self, path: &Path, is_directory: bool) -> bool {
+        match path.strip_prefix(&self.directory) {
+            Ok(inside) if inside != Path::new("") => self.globs.matched(inside, is_directory).is_ignore(),
+            _ => false,
+        }
+    }
+}
+
+fn invalid(field: Field, error: &ignore::Error) -> Diagnostic {
+    Diagnostic::error(format!("`exclude` is not valid: {error}"))
+        .at(field.place())
+        .help("write it as a line of .gitignore")
+}
+
+impl Shelf for Filtered<'_> {
+    fn read(&self, path: &Path) -> Option<File> {
+        self.shelf.read(path)
+    }
+
+    fn has(&self, path: &Path) -> bool {
+        self.shelf.has(path)
+    }
+
+    fn list(&self, directory: &Path) -> Vec<PathBuf> {
+        let mut paths = self.shelf.list(directory);
+        paths.retain(|path| !self.excludes.matches(path, path.is_dir()));
+        paths
+    }
+}

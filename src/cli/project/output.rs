@@ -1,0 +1,48 @@
+//! Where an entry's `output` may lead. A project file can come from a pull request, so it must not be able to make
+//! `render -A` write outside the project or install a git hook.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// Both paths are absolute. The error completes a sentence about the output.
+pub fn check_output(output: &Path, project_directory: &Path) -> Result<(), &'static str> {
+    let real_output = real_path(output).ok_or("leads through too many symbolic links")?;
+    let real_directory = real_path(project_directory).ok_or("leads through too many symbolic links")?;
+    let Ok(inside) = real_output.strip_prefix(real_directory) else {
+        return Err("leads out of the project file's directory through a symbolic link");
+    };
+    if is_in_git_directory(inside) || output.strip_prefix(project_directory).is_ok_and(is_in_git_directory) {
+        return Err("leads into a .git directory");
+    }
+    Ok(())
+}
+
+/// The file systems of macOS and Windows ignore letter case.
+fn is_in_git_directory(path: &Path) -> bool {
+    path.iter().any(|name| name.eq_ignore_ascii_case(".git"))
+}
+
+/// Unlike `canonicalize`, this works for a file that does not exist yet, and follows dangling links.
+fn real_path(path: &Path) -> Option<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..=MOST_LINKS {
+        let mut real = PathBuf::new();
+        let mut components = path.components();
+        let target = loop {
+            match components.next() {
+                None => return Some(real),
+                Some(Component::ParentDir) => drop(real.pop()),
+                Some(component) => real.push(component),
+            }
+            if let Ok(target) = fs::read_link(&real) {
+                break target;
+            }
+        };
+        real.pop();
+        path = real.join(target).components().chain(components).collect();
+    }
+    None
+}
