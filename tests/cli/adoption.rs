@@ -91,6 +91,34 @@ fn a_cluster_that_kops_serves_gets_no_second_owner() {
     dir.run("check").hides("two-owners");
 }
 
+#[test]
+fn an_overlay_that_only_its_patterns_identify_is_listed_for_that_cluster_alone() {
+    let dir = Dir::new();
+    dir.write("addons/base/deployment.yaml", deployment("v1.33.0", "--expander=priority"));
+    dir.write("addons/base/kustomization.yaml", "resources: [deployment.yaml]");
+    for (name, overlay) in [("c.io", "blue"), ("d.io", "green")] {
+        dir.write(&format!("kops/{name}/m.yaml"), manifests(name).replace("enabled: true", "enabled: false"));
+        dir.write(&format!("addons/{overlay}/kustomization.yaml"), "resources: [../base, cm.yaml]");
+        dir.write(&format!("addons/{overlay}/cm.yaml"), configmap(&PAYLOAD.replace("c.io", name)));
+    }
+    let expected = "clusters:
+  c.io:
+    files:
+      - kops/c.io
+      - addons/blue/kustomization.yaml
+    output: addons/blue/cm.yaml
+  d.io:
+    files:
+      - kops/d.io
+      - addons/green/kustomization.yaml
+    output: addons/green/cm.yaml
+";
+    dir.run("init --yes").exits(0);
+    assert_eq!(dir.read(FILE), expected);
+    dir.run("import -A --yes").exits(0);
+    dir.run("render -A").exits(0);
+}
+
 /// One cluster of the adoption test.
 struct Target {
     name: &'static str,
@@ -212,8 +240,7 @@ fn what_init_writes_changes_no_finding() {
             // An order that was in doubt is now stated, under a comment that says so.
             let is_decided =
                 text.contains("in which order") && stated.0 == Some(i32::from(file_name(layout).ends_with("faulty")));
-            let is_in_doubt = text.contains("never be applied") && stated.0 == inferred.0;
-            assert!(stated == inferred || is_decided || is_in_doubt, "{layout:?}: {stated:?}\n{text}");
+            assert!(stated == inferred || is_decided, "{layout:?}: {stated:?}\n{text}");
         } else {
             assert_eq!(inferred.0, Some(2), "{layout:?}");
         }

@@ -1,6 +1,6 @@
 //! Where each cluster's ConfigMap comes from, which decides where an entry's output can go.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::assemble::layout::{Layout, Share};
@@ -15,6 +15,8 @@ pub struct ConfigMapFiles {
     owners: Owners,
     /// How many ConfigMaps each file is part of, or may be part of.
     uses: HashMap<Identity, usize>,
+    /// The names of the files that lead to a cluster's ConfigMap, such as the kustomization of its overlay.
+    roots: HashSet<String>,
 }
 
 impl ConfigMapFiles {
@@ -32,7 +34,14 @@ impl ConfigMapFiles {
                 *uses.entry(file).or_default() += 1;
             }
         }
-        Self { owners: Owners::new(&clusters), uses }
+        let configmaps = layout.clusters.iter().flat_map(|share| &share.parts).filter(|part| part.configmap.is_some());
+        let roots = configmaps.filter_map(|part| part.paths.first()).map(|source| source.name.clone()).collect();
+        Self { owners: Owners::new(&clusters), uses, roots }
+    }
+
+    /// Whether listing a part's files would also bring in some cluster's ConfigMap.
+    pub fn comes_with_configmap(&self, part: &Part) -> bool {
+        part.paths.first().is_some_and(|source| self.roots.contains(&source.name))
     }
 
     /// The file with a part's whole ConfigMap object, if it is certain that no other cluster gets it.

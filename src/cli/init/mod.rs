@@ -18,7 +18,7 @@ use super::project::{self, FILE_NAME};
 use crate::assemble::entries::{ConfigMapFiles, has_configmap_source};
 use crate::assemble::installations::{self, Installation};
 use crate::assemble::layout::{Layout, Share};
-use crate::formats::guess;
+use crate::formats::{guess, overlay};
 use crate::io::walk::Tree;
 use crate::io::{read, write};
 use crate::report::terminal::printable;
@@ -93,20 +93,20 @@ pub fn run(Init { paths, exclude, yes }: &Init, console: &Console) -> Result<Ans
 fn add(share: &Share, configmap_files: &ConfigMapFiles, entries: &mut BTreeMap<String, Entry>) {
     let path = |source: &Arc<Source>| source.path().map(read::relative);
     let mut ways: BTreeMap<Vec<PathBuf>, Variant> = BTreeMap::new();
-    for Installation { configmap, deployment, chart } in
-        installations::pair(&share.parts, share.fleet.is_some(), installations::Alike::Each)
-    {
+    let installations = installations::pair(&share.parts, share.fleet.is_some(), installations::Alike::Each);
+    let has_own = share.fleet.is_some() && installations.iter().any(|found| found.configmap.is_some());
+    for Installation { configmap, deployment, chart } in installations {
+        // When only its patterns show which cluster an overlay is for, every cluster has a claim to its Deployment.
+        if has_own && configmap.is_none() && deployment.is_some_and(|part| configmap_files.comes_with_configmap(part)) {
+            continue;
+        }
         let mut autoscaler: Vec<PathBuf> =
             deployment.iter().chain(&chart).flat_map(|part| &part.paths).filter_map(path).collect();
         if chart.is_some_and(|part| part.gap().is_some()) {
             autoscaler.sort_by_key(|path| path.file_stem().is_none_or(|stem| stem != "values"));
         }
-        // To name a ConfigMap that may never be applied would end that doubt.
-        let is_sure = |source: &&Arc<Source>| {
-            share.parts.iter().filter_map(|part| part.gap()).all(|gap| !Arc::ptr_eq(&gap.source, source))
-        };
         let of_configmap: Vec<PathBuf> =
-            configmap.iter().flat_map(|part| &part.paths).filter(is_sure).filter_map(path).collect();
+            configmap.iter().flat_map(|part| &part.paths).filter_map(|source| configmap_path(source, share)).collect();
         // Overlays without an autoscaler are alternatives too.
         let key = if autoscaler.is_empty() && share.fleet.is_none() { of_configmap.clone() } else { autoscaler };
         if !key.is_empty() || !of_configmap.is_empty() {
@@ -152,6 +152,16 @@ fn add(share: &Share, configmap_files: &ConfigMapFiles, entries: &mut BTreeMap<S
         };
         entries.insert(name, entry);
     }
+}
+
+/// Naming a ConfigMap that may never be applied would hide that doubt, so its overlay's directory is listed instead.
+fn configmap_path(source: &Arc<Source>, share: &Share) -> Option<PathBuf> {
+    let path = read::relative(source.path()?);
+    if share.parts.iter().filter_map(|part| part.gap()).all(|gap| !Arc::ptr_eq(&gap.source, source)) {
+        return Some(path);
+    }
+    let is_beside_kustomization = overlay::FILE_NAMES.iter().any(|name| source.resolve(name).exists());
+    path.parent().filter(|directory| is_beside_kustomization && *directory != Path::new("")).map(Path::to_owned)
 }
 
 /// The `prod` of `values-prod.yaml` or of `overlays/prod/kustomization.yaml`.

@@ -12,8 +12,8 @@ use crate::io::read;
 use crate::text::source::Source;
 
 const DIRECTORY: &str = "priorities";
-const SECOND_CONFIGMAP: &str = "kops or another file provides this cluster's ConfigMap, so the output is in `exclude`: \
-    it is not checked until it is the only one.";
+const SECOND_CONFIGMAP: &str =
+    "The output is excluded from checks for as long as kops or another file provides the ConfigMap.";
 
 pub struct Output {
     pub path: PathBuf,
