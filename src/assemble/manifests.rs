@@ -268,6 +268,7 @@ fn report_misspelled_labels(piles: &mut [Pile]) -> Vec<Diagnostic> {
             prose::quote(&name)
         ))
         .at(group.place.clone())
+        .about(&name)
         .help(format!("did you mean `{}`?", piles[meant].full_name()));
         if real.groups.iter().any(|other| other.name == group.name) {
             warnings.push(warning);

@@ -176,6 +176,7 @@ fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }:
     notices.retain(|notice| notice.kind != Kind::GuessedNamespace || flags.namespace.is_none());
     Ok(Cluster {
         name,
+        entry: None,
         fleet,
         autoscaler,
         written,

@@ -413,7 +413,7 @@ pub struct AccessOptions {
     #[arg(long, value_name = "FILE", help_heading = "Cluster")]
     pub kubeconfig: Option<PathBuf>,
 
-    /// The context [default: the one named like the cluster, else the current one]
+    /// The context [default: the one that leads to the cluster, by its name, cluster entry or server]
     #[arg(long, value_name = "NAME", help_heading = "Cluster")]
     pub context: Option<String>,
 

@@ -97,7 +97,7 @@ async fn configmap(
         &subject,
         &desired,
         &cluster.groups()?,
-        &arguments.metadata.extras(arguments.input.entry(cluster.name.as_deref())),
+        &arguments.metadata.extras(arguments.input.entry(cluster.entry.as_deref())),
         compare,
     )?;
     let problems = if drift.status == Status::Invalid { lint::load_errors(cluster, &subject)? } else { Vec::new() };
@@ -138,7 +138,7 @@ fn manifests_source(input: &Input, cluster: &Cluster) -> String {
             paths.iter().map(|path| read::name_of(path)).map(|name| if name.is_empty() { ".".into() } else { name });
         prose::list(shown, MOST_PATHS)
     };
-    match (input.project(), input.entry(cluster.name.as_deref())) {
+    match (input.project(), input.entry(cluster.entry.as_deref())) {
         (Some(project), Some(entry)) => {
             format!("{} ({})", names(&entry.files), read::name_of(&read::relative(&project.path)))
         }

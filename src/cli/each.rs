@@ -78,7 +78,7 @@ pub fn open(cluster: Result<Cluster, Stopped>, remarks: &mut Remarks) -> Result<
     }
 }
 
-fn name_of(cluster: &Result<Cluster, Stopped>) -> Option<String> {
+pub fn name_of(cluster: &Result<Cluster, Stopped>) -> Option<String> {
     cluster.as_ref().map_or_else(|stopped| stopped.name.clone(), |cluster| cluster.name.clone())
 }
 

@@ -107,7 +107,11 @@ fn plan_all(arguments: &Import, assembly: Assembly, allowances: &Allowances, con
             }
             Ok(Outcome::AlreadyImported) => is_already_imported = true,
             Ok(Outcome::NoPriorities) if input.all_clusters => {
-                console.say([with_cluster_name(Diagnostic::note("skipped, as it has no priorities"), &name, input)]);
+                console.say([with_cluster_name(
+                    Diagnostic::note("skipped, as it has no priorities to import"),
+                    &name,
+                    input,
+                )]);
             }
             Ok(Outcome::NoPriorities) => {}
             Err(error) => failures.push(with_cluster_name(error, &name, input)),
@@ -151,6 +155,9 @@ fn plan(arguments: &Import, cluster: &mut Cluster, remarks: &mut Remarks) -> Res
     }
     remarks.require_judged(cluster, if cluster.live.is_some() { Topic::Manifests } else { Topic::Configuration })?;
     remarks.require_readable_priorities(cluster)?;
+    if input.all_clusters && cluster.fleet.is_none() {
+        return Ok(Outcome::NoPriorities);
+    }
     let Some(subject) = import::source(cluster)? else {
         let has_priorities =
             cluster.fleet_to_render()?.scaled_by(Scaler::Autoscaler).any(|group| !group.lacks_priority);

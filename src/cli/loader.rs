@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::mem;
+use std::path::PathBuf;
 
 use super::arguments::{Input, SettingFlags, StyleName};
 use super::project::{Entry, Lookup, Project, Walk};
+use super::{each, output};
 use crate::assemble::entries::{self, ClusterId, Entries, EntryPaths, is_called};
 use crate::assemble::layout::{Layout, Share};
 use crate::assemble::{self, Assembly, Options, Selection, Stopped};
@@ -12,7 +14,7 @@ use crate::io::read;
 use crate::io::walk::{Shelf, Walked};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting, Timer};
 use crate::model::generate::PatternStyle;
-use crate::text::diagnostic::{Diagnostic, Result, Severity};
+use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 use crate::text::prose::quote;
 
 pub struct Loader<'a> {
@@ -62,6 +64,7 @@ impl Loader<'_> {
             match layout.and_then(|layout| assemble::assemble(layout, &options)) {
                 Ok(mut assembly) => {
                     for cluster in assembly.clusters.iter_mut().flatten() {
+                        cluster.entry = Some(key.clone());
                         cluster.output.clone_from(&output);
                     }
                     all.clusters.append(&mut assembly.clusters);
@@ -71,12 +74,19 @@ impl Loader<'_> {
             }
         }
 
+        let listed = entries.cluster_names();
         let mut unlisted = entries.unlisted(&project.path);
         for cluster in all.clusters.iter_mut().flatten() {
+            // A group's label that names another listed cluster is no typo.
+            cluster.notices.retain(|notice| {
+                notice.kind != Kind::LostPriority || !notice.subjects.iter().any(|name| listed.contains(name))
+            });
             cluster
                 .gaps
                 .extend(cluster.name.as_ref().and_then(|key| unlisted.by_entry.remove(key)).unwrap_or_default());
         }
+        let outputs: Vec<PathBuf> = project.clusters.values().filter_map(|entry| entry.output.clone()).collect();
+        output::forget_empty_outputs(&mut all, &outputs);
         let rest = assemble::assemble(unlisted.rest, &self.options(Selection::All, &Entry::default()))?;
         all.warnings.extend(rest.warnings);
         for rest in rest.clusters.into_iter().flatten().filter(|rest| !rest.gaps.is_empty()) {
@@ -92,7 +102,7 @@ impl Loader<'_> {
         self.selection.name().is_none_or(|selected| selected == key)
     }
 
-    /// The clusters in the command line's paths. One that has an entry gets its settings, and goes by its key.
+    /// The clusters in the command line's paths. One that has an entry gets its settings.
     fn load_paths(&self, mut walked: Walked, project: &Project) -> Result<Assembly> {
         project.excludes.apply(&mut walked);
         let shelf = project.excludes.filter(self.shelf);
@@ -112,6 +122,17 @@ impl Loader<'_> {
             }
         };
         assembly.warnings.append(&mut lookup.warnings);
+        for cluster in assembly.clusters.iter_mut().flatten() {
+            cluster.entry = cluster.name.clone().filter(|key| project.clusters.contains_key(key));
+            // Adding a project file must not change what `{cluster}` stands for on an existing command line.
+            if let Some(fleet) = cluster.fleet.as_ref().filter(|_| cluster.name.as_deref() != self.selection.name()) {
+                cluster.name = Some(fleet.name.clone());
+            }
+        }
+        assembly.clusters.sort_by_key(|cluster| {
+            let name = each::name_of(cluster);
+            (name.is_none(), name)
+        });
         Ok(assembly)
     }
 

@@ -50,8 +50,8 @@ impl<'a> Connector<'a> {
             Some(chosen) => chosen,
             None => self.shared.get_or_init(|| Kubeconfig::load(path.as_deref())).as_ref().map_err(Clone::clone)?,
         };
-        let name = cluster.name.as_deref();
-        let context = context.as_ref().or(self.input.entry(name).and_then(|entry| entry.context.as_ref()));
+        let context =
+            context.as_ref().or(self.input.entry(cluster.entry.as_deref()).and_then(|entry| entry.context.as_ref()));
         let context = match context {
             Some(context) => fill_in(Path::new(context), cluster)?.display().to_string(),
             None => {
@@ -68,7 +68,8 @@ impl<'a> Connector<'a> {
 
 fn target(cluster: &Cluster, may_use_current: bool) -> Target<'_> {
     let fleet = cluster.fleet.as_ref();
-    let names = cluster.name.iter().chain(fleet.map(|fleet| &fleet.name)).map(String::as_str).collect();
+    let names = cluster.name.iter().chain(fleet.map(|fleet| &fleet.name)).chain(&cluster.entry);
+    let names = names.map(String::as_str).collect();
     let kind = match fleet.map(Fleet::platform) {
         Some(Platform::Kops) => TargetKind::Kops,
         Some(Platform::HyperShift) => TargetKind::HyperShift,

@@ -56,7 +56,7 @@ fn output_flag(arguments: &Render) -> Option<&Path> {
 
 fn output_path(arguments: &Render, cluster: &Cluster) -> Result<Option<PathBuf>, Diagnostic> {
     let Render { input, check, .. } = arguments;
-    let of_entry = input.entry(cluster.name.as_deref()).and_then(|entry| entry.output.as_deref());
+    let of_entry = input.entry(cluster.entry.as_deref()).and_then(|entry| entry.output.as_deref());
     let path = output_flag(arguments).or(of_entry.filter(|_| input.all_clusters || *check));
     path.map(|path| each::fill_in(path, cluster)).transpose()
 }
@@ -65,7 +65,7 @@ fn render_cluster(arguments: &Render, cluster: &Cluster, console: &Console, rema
     let input = &arguments.input;
     remarks.require_judged(cluster, Topic::Manifests)?;
     remarks.require_readable_priorities(cluster)?;
-    let entry = input.entry(cluster.name.as_deref());
+    let entry = input.entry(cluster.entry.as_deref());
     let format = arguments.format.or(entry.and_then(|entry| entry.format)).unwrap_or(RenderFormat::Yaml);
     if input.all_clusters && !sets_priorities(cluster, format) {
         if let Ok(Some(path)) = output_path(arguments, cluster) {

@@ -210,16 +210,13 @@ fn deleted_beside(paths: &[PathBuf], base: &Base) -> Vec<Diagnostic> {
     ours.map(error).collect()
 }
 
-/// With paths, the entries of clusters that are not in them have nothing to do with the review.
-fn keys_in_use<'a>(project: &'a Project, assembly: &Assembly) -> Vec<&'a String> {
-    let mut names = HashSet::new();
-    for cluster in &assembly.clusters {
-        names.extend(match cluster {
-            Ok(cluster) => &cluster.name,
-            Err(stopped) => &stopped.name,
-        });
+/// The keys of the entries that concern the review, each with its cluster's name. With paths, those are the entries of
+/// the clusters in the paths.
+fn entries_in_use<'a>(project: &'a Project, assembly: &'a Assembly) -> Vec<(&'a String, &'a String)> {
+    if project.lists_files {
+        return project.clusters.keys().map(|key| (key, key)).collect();
     }
-    project.clusters.keys().filter(|key| project.lists_files || names.contains(key)).collect()
+    assembly.clusters.iter().flatten().filter_map(|cluster| cluster.entry.as_ref().zip(cluster.name.as_ref())).collect()
 }
 
 impl Files {
@@ -253,9 +250,9 @@ impl Files {
             for rule in &project.defaults.allow {
                 add(format!("allows {rule} for every cluster"), &file, None);
             }
-            for key in keys_in_use(project, &assembly) {
+            for (key, name) in entries_in_use(project, &assembly) {
                 for rule in project.clusters[key].allow.iter().filter(|rule| !project.defaults.allow.contains(rule)) {
-                    add(format!("allows {rule} for {key}"), &file, Some(key));
+                    add(format!("allows {rule} for {key}"), &file, Some(name));
                 }
             }
         }
@@ -265,9 +262,11 @@ impl Files {
     /// To take workloads out of an entry hides what the change does to them.
     fn note_dropped_pods(&mut self, old: Option<&Project>, new: Option<&Project>) {
         let Some((old, new)) = old.zip(new) else { return };
-        for name in self.assembly.clusters.iter().flatten().filter_map(|cluster| cluster.name.as_ref()) {
-            let kept = &new.entry(Some(name)).pods;
-            let dropped = old.entry(Some(name)).pods.iter().filter(|path| !kept.contains(path));
+        for cluster in self.assembly.clusters.iter().flatten() {
+            let Some(name) = &cluster.name else { continue };
+            let key = cluster.entry.as_ref().unwrap_or(name);
+            let kept = &new.entry(Some(key)).pods;
+            let dropped = old.entry(Some(key)).pods.iter().filter(|path| !kept.contains(path));
             self.silencers.extend(dropped.map(|path| Silencer {
                 what: format!("leaves out the workloads in {}", path.display()),
                 file: new.name(),

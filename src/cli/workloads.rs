@@ -47,7 +47,7 @@ impl<'a> Workloads<'a> {
         let paths = match project {
             // The files that the entries do not list are no cluster, so they run no workloads.
             Some(project) if project.lists_files && cluster.name.is_none() => self.flag,
-            Some(project) if self.flag.is_empty() => &project.entry(cluster.name.as_deref()).pods,
+            Some(project) if self.flag.is_empty() => &project.entry(cluster.entry.as_deref()).pods,
             _ => self.flag,
         };
         let (pods, warnings) = self.of(paths, past)?;

@@ -24,6 +24,8 @@ static NO_TIERS: Priorities = Priorities { tiers: BTreeMap::new() };
 pub struct Cluster {
     /// `None` for files that belong to no cluster with manifests.
     pub name: Option<String>,
+    /// The key of its entry in the project file.
+    pub entry: Option<String>,
     pub fleet: Option<Fleet>,
     pub autoscaler: Autoscaler,
     /// The ConfigMaps in the input.

@@ -398,3 +398,20 @@ proptest! {
         prop_assert_eq!((after.code, after.stdout), expected);
     }
 }
+
+#[test]
+fn an_empty_output_of_the_project_file_is_never_a_missing_group() {
+    let dir = repository();
+    dir.write(".kops-priority.yaml", "clusters: {c.io: {files: [cluster.yaml, groups], output: groups/out.yaml}}");
+    assert_eq!(dir.write("groups/out.yaml", "").run(PAYLOAD_ONLY).quiet().stdout, PAYLOAD);
+}
+
+#[test]
+fn a_broken_link_beside_the_listed_groups_may_be_a_group() {
+    let dir = repository();
+    dir.write(
+        ".kops-priority.yaml",
+        "clusters: {c.io: {files: [cluster.yaml, groups/spot.yaml, groups/ondemand.yaml]}}",
+    );
+    dir.link("groups/gpu.yaml", "moved.yaml").run("render").refuses("groups/gpu.yaml");
+}

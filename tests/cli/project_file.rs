@@ -104,7 +104,7 @@ fn the_entry_applies_to_paths_and_standard_input_except_for_output_and_format() 
         assert!(!dir.path("out.json").exists());
 
         dir.run("render c d -A -o out/{cluster}.yaml").exits(0);
-        assert_eq!(dir.read(&format!("out/{key}.yaml")), expected);
+        assert_eq!(dir.read("out/c.io.yaml"), expected);
         assert!(dir.read("out/d.io.yaml").contains("namespace: other"));
     }
 }
@@ -124,7 +124,7 @@ fn pods_and_allowances_apply_with_paths() {
     let dir =
         two_clusters("defaults: {pods: [apps]}\nclusters: {a: {files: [c]}, b: {files: [d], allow: [no-group-fits]}}");
     dir.write("apps/a.yaml", workload("a", &(needs("") + ", nodeSelector: {pool: none}")));
-    assert_eq!(dir.run("check c d --format json").exits(1).rows("findings", |own| own["cluster"].clone()), ["a"]);
+    assert_eq!(dir.run("check c d --format json").exits(1).rows("findings", |own| own["cluster"].clone()), ["c.io"]);
     dir.run("check d").exits(0);
     dir.pipe(dir.read("d/m.yaml"), "check -").exits(0);
 }
@@ -371,4 +371,12 @@ fn why_uses_the_entry_with_paths() {
     dir.write(FILE, "clusters: {prod: {files: [c], namespace: scaling}}");
     dir.run("why c --log ca.log").hides("wrong-location");
     dir.run("why c --log ca.log --no-config").says("wrong-location");
+}
+
+#[test]
+fn with_paths_a_cluster_keeps_its_name_and_gets_the_settings_of_its_entry() {
+    let dir = Dir::new();
+    dir.write("c/m.yaml", fleet()).write(".kops-priority.yaml", "clusters: {prod: {files: [c], namespace: scaling}}");
+    dir.run("render c -A -o out/{cluster}.yaml").exits(0);
+    assert_eq!(dir.read("out/c.io.yaml"), dir.run("render").prints("namespace: scaling").stdout);
 }

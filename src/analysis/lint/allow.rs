@@ -35,8 +35,8 @@ impl Allowances {
     /// Drops the findings that are allowed, and gives a warning for each comment that names no rule.
     pub fn apply(&self, findings: &mut Vec<Finding>) -> Vec<Diagnostic> {
         let (mut by_file, mut warnings) = (self.by_file.borrow_mut(), Vec::new());
-        findings.retain(|Finding { rule, cluster, .. }| {
-            let of_cluster = cluster.as_ref().and_then(|name| self.by_cluster.get(name)).into_iter().flatten();
+        findings.retain(|Finding { rule, entry, .. }| {
+            let of_cluster = entry.as_ref().and_then(|key| self.by_cluster.get(key)).into_iter().flatten();
             !self.everywhere.iter().chain(of_cluster).any(|name| name == rule.name)
         });
         findings.retain(|Finding { rule, diagnostic, .. }| {

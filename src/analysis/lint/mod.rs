@@ -123,11 +123,13 @@ pub struct Finding {
     pub diagnostic: Diagnostic,
     /// `None` if it is about no one cluster.
     pub cluster: Option<String>,
+    /// The key of that cluster's entry in the project file, which may allow the rule.
+    pub entry: Option<String>,
 }
 
 impl Rule {
     pub fn finding(&'static self, diagnostic: Diagnostic, cluster: &Cluster) -> Finding {
-        Finding { rule: self, diagnostic, cluster: cluster.name.clone() }
+        Finding { rule: self, diagnostic, cluster: cluster.name.clone(), entry: cluster.entry.clone() }
     }
 }
 
@@ -305,7 +307,7 @@ pub fn bound(mut findings: Vec<Finding>) -> Vec<Finding> {
         }
     }
     for (rule, bounded) in by_rule.into_values() {
-        kept.extend(bounded.counts().map(|diagnostic| Finding { rule, diagnostic, cluster: None }));
+        kept.extend(bounded.counts().map(|diagnostic| Finding { rule, diagnostic, cluster: None, entry: None }));
     }
     sort(&mut kept);
     kept

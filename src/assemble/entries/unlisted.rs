@@ -29,6 +29,11 @@ struct Missing<'a> {
 }
 
 impl Entries<'_> {
+    /// The names of the clusters in the entries' files.
+    pub fn cluster_names(&self) -> HashSet<String> {
+        self.clusters.iter().map(|cluster| cluster.id.name.clone()).collect()
+    }
+
     /// Call it after `layout` has seen every entry. `project` is the absolute path of the project file.
     pub fn unlisted(self, project: &Path) -> Unlisted {
         let mut by_entry: HashMap<String, Vec<Gap>> = HashMap::new();

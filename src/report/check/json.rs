@@ -20,7 +20,7 @@ pub fn write(report: &Report) -> String {
 }
 
 pub fn findings(findings: &[Finding]) -> Vec<Value> {
-    let finding = |Finding { rule, diagnostic, cluster }: &Finding| {
+    let finding = |Finding { rule, diagnostic, cluster, .. }: &Finding| {
         let (file, position) = in_file(diagnostic).unzip();
         json!({
             "cluster": cluster,
