@@ -49,7 +49,11 @@ pub struct Change<T> {
 }
 
 fn change<T: PartialEq>(name: &str, live: Option<T>, desired: Option<T>) -> Option<Change<T>> {
-    (live != desired).then(|| Change { name: name.to_owned(), live, desired })
+    (live != desired).then(|| Change {
+        name: name.to_owned(),
+        live,
+        desired,
+    })
 }
 
 pub fn payloads(
@@ -60,8 +64,10 @@ pub fn payloads(
     compare: Compare,
 ) -> Result<Drift> {
     if compare == Compare::Groups && groups.is_empty() {
-        return Err(Diagnostic::error("--compare groups needs node groups, and none is known")
-            .help("give the manifests, --group ID or --groups FILE"));
+        return Err(
+            Diagnostic::error("--compare groups needs node groups, and none is known")
+                .help("give the manifests, --group ID or --groups FILE"),
+        );
     }
     let nothing = Priorities::default();
     let (failure, live_priorities) = match live.configmap {
@@ -77,37 +83,72 @@ pub fn payloads(
     let same_text = live.payload.text == desired.payload.text;
     let mut is_same = live_rules == desired_rules && (compare != Compare::Text || same_text);
     if !is_same {
-        let (live_ranking, desired_ranking) =
-            (Ranking::new(live_priorities, groups)?, Ranking::new(desired_priorities, groups)?);
-        is_same = failure.is_none() && compare == Compare::Groups && live_ranking.places() == desired_ranking.places();
+        let (live_ranking, desired_ranking) = (
+            Ranking::new(live_priorities, groups)?,
+            Ranking::new(desired_priorities, groups)?,
+        );
+        is_same = failure.is_none()
+            && compare == Compare::Groups
+            && live_ranking.places() == desired_ranking.places();
         if !is_same {
-            let patterns: BTreeSet<&str> = live_rules.keys().chain(desired_rules.keys()).copied().collect();
+            let patterns: BTreeSet<&str> = live_rules
+                .keys()
+                .chain(desired_rules.keys())
+                .copied()
+                .collect();
             drift.patterns = patterns
                 .iter()
-                .filter_map(|&text| change(text, live_rules.get(text).copied(), desired_rules.get(text).copied()))
+                .filter_map(|&text| {
+                    change(
+                        text,
+                        live_rules.get(text).copied(),
+                        desired_rules.get(text).copied(),
+                    )
+                })
                 .collect();
             let pairs = live_ranking.iter().zip(desired_ranking.iter());
-            drift.groups = pairs.filter_map(|((group, live), (_, desired))| change(group.id, live, desired)).collect();
+            drift.groups = pairs
+                .filter_map(|((group, live), (_, desired))| change(group.id, live, desired))
+                .collect();
             (drift.live_text, drift.desired_text) = match compare {
                 Compare::Text => (live.payload.text.clone(), desired.payload.text.clone()),
-                Compare::Rules | Compare::Groups => (live_priorities.normalised(), desired_priorities.normalised()),
+                Compare::Rules | Compare::Groups => (
+                    live_priorities.normalised(),
+                    desired_priorities.normalised(),
+                ),
             };
         }
     }
-    drift.status = failure.unwrap_or(if is_same && !has_metadata_drift { Status::InSync } else { Status::Drift });
+    drift.status = failure.unwrap_or(if is_same && !has_metadata_drift {
+        Status::InSync
+    } else {
+        Status::Drift
+    });
     Ok(drift)
 }
 
 fn metadata(live: Option<&ConfigMap>, extras: &Extras) -> Result<Drift> {
     let metadata = live.and_then(ConfigMap::metadata);
-    if live.is_some() && metadata.is_none() && !(extras.labels.is_empty() && extras.annotations.is_empty()) {
-        let error = Diagnostic::error("the live copy has no metadata to compare --label and --annotation with");
+    if live.is_some()
+        && metadata.is_none()
+        && !(extras.labels.is_empty() && extras.annotations.is_empty())
+    {
+        let error = Diagnostic::error(
+            "the live copy has no metadata to compare --label and --annotation with",
+        );
         return Err(error.help("give --live the whole ConfigMap"));
     }
-    let compare = |live: Option<&BTreeMap<String, String>>, desired: &indexmap::IndexMap<String, String>| {
+    let compare = |live: Option<&BTreeMap<String, String>>,
+                   desired: &indexmap::IndexMap<String, String>| {
         desired
             .iter()
-            .filter_map(|(key, value)| change(key, live.and_then(|live| live.get(key)).cloned(), Some(value.clone())))
+            .filter_map(|(key, value)| {
+                change(
+                    key,
+                    live.and_then(|live| live.get(key)).cloned(),
+                    Some(value.clone()),
+                )
+            })
             .collect()
     };
     Ok(Drift {
@@ -119,7 +160,9 @@ fn metadata(live: Option<&ConfigMap>, extras: &Extras) -> Result<Drift> {
 
 /// Pools that are not ours do not count.
 pub fn weights(live: &LiveWeights, desired: &Weights) -> Drift {
-    let pool = |(name, &weight): (&String, &i64)| change(name, live.get(name).copied().flatten(), Some(weight));
+    let pool = |(name, &weight): (&String, &i64)| {
+        change(name, live.get(name).copied().flatten(), Some(weight))
+    };
     let groups: Vec<Change<i64>> = desired.iter().filter_map(pool).collect();
     let status = if groups.is_empty() {
         Status::InSync
@@ -128,5 +171,9 @@ pub fn weights(live: &LiveWeights, desired: &Weights) -> Drift {
     } else {
         Status::Missing
     };
-    Drift { status, groups, ..Drift::default() }
+    Drift {
+        status,
+        groups,
+        ..Drift::default()
+    }
 }

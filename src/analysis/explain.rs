@@ -28,12 +28,20 @@ pub struct Rung<'a> {
 
 impl<'a> Ladder<'a> {
     pub fn new(cluster: &'a Cluster, subject: &'a Subject<'a>, ranking: &'a Ranking<'a>) -> Self {
-        let winner = |index: usize| ranking.winner(index).map(|found| (found.priority, found.entry.pattern.text()));
+        let winner = |index: usize| {
+            ranking
+                .winner(index)
+                .map(|found| (found.priority, found.entry.pattern.text()))
+        };
         let idle = ranking.matches.iter().filter(|found| {
             // Of two patterns in one tier that match a group, neither is idle.
-            found.groups.iter().all(|&group| ranking.priority(group) != Some(found.priority))
+            found
+                .groups
+                .iter()
+                .all(|&group| ranking.priority(group) != Some(found.priority))
         });
-        let forecasts = Outage::of_spot(subject.autoscaler).answers(ranking, subject, &cluster.pods);
+        let forecasts =
+            Outage::of_spot(subject.autoscaler).answers(ranking, subject, &cluster.pods);
         Self {
             subject,
             groups: ranking.groups,
@@ -41,24 +49,38 @@ impl<'a> Ladder<'a> {
             rungs: ranking
                 .best_first()
                 .into_iter()
-                .map(|index| Rung { group: &ranking.groups[index], winner: winner(index) })
+                .map(|index| Rung {
+                    group: &ranking.groups[index],
+                    winner: winner(index),
+                })
                 .collect(),
-            unregistered: ranking.groups.iter().filter(|group| !group.is_registered()).collect(),
-            idle: idle.map(|found| (found.priority, found.entry.pattern.text())).collect(),
+            unregistered: ranking
+                .groups
+                .iter()
+                .filter(|group| !group.is_registered())
+                .collect(),
+            idle: idle
+                .map(|found| (found.priority, found.entry.pattern.text()))
+                .collect(),
             pods: forecasts,
         }
     }
 
     /// The groups that some pods fit, best first. For a given workload, only those that can still grow count.
     pub fn takers(&self, pods: &Forecast<'a>) -> Vec<&'a Candidate<'a>> {
-        pods.fitting.iter().copied().filter(|group| group.can_grow() || !pods.kind.demand.is_given()).collect()
+        pods.fitting
+            .iter()
+            .copied()
+            .filter(|group| group.can_grow() || !pods.kind.demand.is_given())
+            .collect()
     }
 
     /// The groups that do not take a given workload, each with the reason.
     pub fn misfits(&self, pods: &Forecast<'a>) -> Vec<(&'a str, String)> {
         let misfits = pods.kind.fits.iter().filter(|(_, fits)| fits.seen.is_no());
-        let misfits =
-            misfits.filter_map(|(index, fits)| Some((self.groups[*index].id, fits.seen.reason()?.to_string())));
+        let misfits = misfits.filter_map(|(index, fits)| {
+            Some((self.groups[*index].id, fits.seen.reason()?.to_string()))
+        });
         let full = pods
             .hindered()
             .filter(|_| pods.kind.demand.is_given())
@@ -70,7 +92,12 @@ impl<'a> Ladder<'a> {
     pub fn unsure(&self, pods: &Forecast) -> Vec<(&'a str, String)> {
         if let Some(Hazard::UnlistedType(name)) = pods.hazard {
             let reason = format!("the pod {}", Reason::UnlistedType(name));
-            return pods.kind.groups.iter().map(|&index| (self.groups[index].id, reason.clone())).collect();
+            return pods
+                .kind
+                .groups
+                .iter()
+                .map(|&index| (self.groups[index].id, reason.clone()))
+                .collect();
         }
         if pods.kind.demand.is_given() {
             return pods
@@ -85,6 +112,10 @@ impl<'a> Ladder<'a> {
             Demand::Given(..) => "a new node may not take the pod",
             _ => "its nodes have a taint that the autoscaler does not see while it is empty",
         };
-        pods.kind.unsure.iter().map(|&index| (self.groups[index].id, reason.to_owned())).collect()
+        pods.kind
+            .unsure
+            .iter()
+            .map(|&index| (self.groups[index].id, reason.to_owned()))
+            .collect()
     }
 }

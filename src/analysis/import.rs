@@ -42,7 +42,11 @@ pub fn source(cluster: &Cluster) -> Result<Option<Subject<'_>>> {
                 .at(written.configmap.place.clone())
                 .help("import the cluster's copy with --fetch, or leave one of them out"))
         }
-        (None, Some(_)) => cluster.sole_written().ok_or_else(|| cluster.nothing_to("import"))?.subject().map(Some),
+        (None, Some(_)) => cluster
+            .sole_written()
+            .ok_or_else(|| cluster.nothing_to("import"))?
+            .subject()
+            .map(Some),
         (None, None) if has_custom => cluster.in_effect(),
         (None, None) => Ok(None),
     }
@@ -59,24 +63,44 @@ impl Plan {
         let needs_explicit_zero = needing_explicit_zero(&ranking, &numbers);
         // kops ranks a group that it lists above one that it does not, so unmatched groups tie only if all or none
         // of them are listed.
-        let lists_unmatched =
-            fleet.groups.iter().any(|group| group.listed_by_kops && ranks.get(group.name.as_str()) == Some(&None));
+        let lists_unmatched = fleet
+            .groups
+            .iter()
+            .any(|group| group.listed_by_kops && ranks.get(group.name.as_str()) == Some(&None));
         for group in fleet.scaled_by(Scaler::Autoscaler) {
-            let Some(rank) = ranks.get(group.name.as_str()) else { continue };
+            let Some(rank) = ranks.get(group.name.as_str()) else {
+                continue;
+            };
             let number = numbers[rank];
             let needs_priority = number != group.priority()
                 || (group.lacks_priority && needs_explicit_zero.contains(group.name.as_str()));
             let must_be_listed = rank.is_some() || number != 0 || lists_unmatched;
             let needs_autoscale = cluster.kops_writes() && !group.listed_by_kops && must_be_listed;
             if needs_priority || needs_autoscale {
-                wishes
-                    .push((&group.place, Wish::Group { priority: needs_priority.then_some(number), needs_autoscale }));
+                wishes.push((
+                    &group.place,
+                    Wish::Group {
+                        priority: needs_priority.then_some(number),
+                        needs_autoscale,
+                    },
+                ));
             }
         }
         wishes.extend(fleet.custom().map(|_| (&fleet.place, Wish::NoCustomConfig)));
-        let edits = edits::grant(&wishes).into_iter().collect::<Result<Vec<_>>>()?.concat();
-        let remarks = if edits.is_empty() { Vec::new() } else { remarks(&ranking, &ranks, &numbers) };
-        Ok(Self { edits, remarks, baseline: Baseline::new(cluster, &ranking) })
+        let edits = edits::grant(&wishes)
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?
+            .concat();
+        let remarks = if edits.is_empty() {
+            Vec::new()
+        } else {
+            remarks(&ranking, &ranks, &numbers)
+        };
+        Ok(Self {
+            edits,
+            remarks,
+            baseline: Baseline::new(cluster, &ranking),
+        })
     }
 }
 
@@ -84,21 +108,34 @@ impl Plan {
 /// other zones. A group that the autoscaler's status lacks may only be new, so it still gets its priority.
 fn counts(candidate: &Candidate) -> bool {
     candidate.registration != Registration::LeftOutByKops
-        || candidate.group.is_some_and(|group| group.members.iter().all(|member| !member.is_registered))
+        || candidate
+            .group
+            .is_some_and(|group| group.members.iter().all(|member| !member.is_registered))
 }
 
 /// Reports a problem under the name of an existing rule, so that `--allow` accepts it.
 fn finding(rule: &str, diagnostic: Diagnostic, cluster: &Cluster) -> Finding {
-    RULES.iter().find(|known| known.name == rule).expect("the rule exists").finding(diagnostic, cluster)
+    RULES
+        .iter()
+        .find(|known| known.name == rule)
+        .expect("the rule exists")
+        .finding(diagnostic, cluster)
 }
 
 /// The names of the groups whose manifests need the field even if it is 0. Without it, `render` could not tell that
 /// they have been imported, and would refuse to replace the old priorities.
-fn needing_explicit_zero<'a>(ranking: &'a Ranking, numbers: &BTreeMap<Option<i64>, i64>) -> BTreeSet<&'a str> {
+fn needing_explicit_zero<'a>(
+    ranking: &'a Ranking,
+    numbers: &BTreeMap<Option<i64>, i64>,
+) -> BTreeSet<&'a str> {
     let are_all_zero = numbers.values().all(|&number| number == 0);
     let mut names = BTreeSet::new();
     for (index, candidate) in ranking.groups.iter().enumerate() {
-        if are_all_zero || ranking.priority(index).is_some_and(|priority| priority != 0) {
+        if are_all_zero
+            || ranking
+                .priority(index)
+                .is_some_and(|priority| priority != 0)
+        {
             names.extend(candidate.group.map(|group| group.name.as_str()));
         }
     }
@@ -109,7 +146,9 @@ fn needing_explicit_zero<'a>(ranking: &'a Ranking, numbers: &BTreeMap<Option<i64
 fn ranks<'a>(ranking: &'a Ranking, subject: &Subject) -> Result<BTreeMap<&'a str, Option<i64>>> {
     let mut ranks = BTreeMap::new();
     for (index, candidate) in ranking.groups.iter().enumerate() {
-        let Some(group) = candidate.group.filter(|_| counts(candidate)) else { continue };
+        let Some(group) = candidate.group.filter(|_| counts(candidate)) else {
+            continue;
+        };
         let rank = ranking.rank(index);
         if *ranks.entry(group.name.as_str()).or_insert(rank) != rank {
             let error = Diagnostic::error(format!(
@@ -126,14 +165,20 @@ fn ranks<'a>(ranking: &'a Ranking, subject: &Subject) -> Result<BTreeMap<&'a str
             "nothing to import: {} gives no group of the manifests a priority",
             subject.label
         ));
-        return Err(error.help("check that both are of one cluster; `kops-priority explain` shows the groups' ids"));
+        return Err(error.help(
+            "check that both are of one cluster; `kops-priority explain` shows the groups' ids",
+        ));
     }
     Ok(ranks)
 }
 
 /// For each rank, the nearest number that kops can hold, that can win, and that keeps the order.
 fn numbers(ranks: BTreeSet<Option<i64>>) -> BTreeMap<Option<i64>, i64> {
-    let below_all = ranks.iter().flatten().next().map_or(0, |lowest| (lowest - 1).min(0));
+    let below_all = ranks
+        .iter()
+        .flatten()
+        .next()
+        .map_or(0, |lowest| (lowest - 1).min(0));
     let (mut numbers, mut floor, mut ceiling) = (BTreeMap::new(), LOWEST_USEFUL, HIGHEST);
     for rank in ranks {
         let number = rank.unwrap_or(below_all).max(floor);
@@ -166,12 +211,15 @@ fn remarks(
                 .at(found.entry.place.clone())
                 .help("if it is for a group that is not among the paths, give that group's manifest too")
         });
-    let changes = numbers
-        .iter()
-        .filter_map(|(rank, number)| rank.filter(|rank| rank != number).map(|rank| format!("{rank} becomes {number}")));
+    let changes = numbers.iter().filter_map(|(rank, number)| {
+        rank.filter(|rank| rank != number)
+            .map(|rank| format!("{rank} becomes {number}"))
+    });
     let renumbered = Some(prose::list(changes, 10)).filter(|list| !list.is_empty());
     let renumbered = renumbered.map(|list| {
-        Diagnostic::note(format!("renumbered in their order, to lie between {LOWEST_USEFUL} and {HIGHEST}: {list}"))
+        Diagnostic::note(format!(
+            "renumbered in their order, to lie between {LOWEST_USEFUL} and {HIGHEST}: {list}"
+        ))
     });
     let unmatched = numbers.get(&None).map(|number| {
         let names = prose::list(ranks.iter().filter(|(_, rank)| rank.is_none()).map(|(name, _)| quote(name)), 10);
@@ -192,9 +240,15 @@ mod tests {
             (&[None, Some(10), Some(50)][..], &[0, 10, 50][..]),
             (&[None, Some(0)], &[-1, 0]),
             (&[None, Some(-1), Some(0), Some(9)], &[-1, 0, 1, 9]),
-            (&[Some(5), Some(32_767), Some(i64::MAX - 1), Some(i64::MAX)], &[5, 32_765, 32_766, 32_767]),
+            (
+                &[Some(5), Some(32_767), Some(i64::MAX - 1), Some(i64::MAX)],
+                &[5, 32_765, 32_766, 32_767],
+            ),
         ] {
-            assert_eq!(Vec::from_iter(numbers(ranks.iter().copied().collect()).into_values()), expected);
+            assert_eq!(
+                Vec::from_iter(numbers(ranks.iter().copied().collect()).into_values()),
+                expected
+            );
         }
     }
 }

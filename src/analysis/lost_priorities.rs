@@ -17,7 +17,10 @@ use crate::text::prose::quote;
 
 /// The manifests, unless a custom config takes the place of the groups' own priorities.
 fn fleet_without_custom_config(cluster: &Cluster) -> Option<&Fleet> {
-    cluster.fleet.as_ref().filter(|fleet| fleet.custom().is_none())
+    cluster
+        .fleet
+        .as_ref()
+        .filter(|fleet| fleet.custom().is_none())
 }
 
 /// The field that holds a group's priority.
@@ -30,8 +33,13 @@ pub fn priority_field(fleet: &Fleet) -> &'static str {
 
 /// A finding for every group if none of them has a priority, not even an explicit 0.
 pub fn when_none_is_set(cluster: &Cluster) -> Vec<Finding> {
-    let Some(fleet) = fleet_without_custom_config(cluster) else { return Vec::new() };
-    if fleet.scaled_by(Scaler::Autoscaler).any(|group| !group.lacks_priority) {
+    let Some(fleet) = fleet_without_custom_config(cluster) else {
+        return Vec::new();
+    };
+    if fleet
+        .scaled_by(Scaler::Autoscaler)
+        .any(|group| !group.lacks_priority)
+    {
         return Vec::new();
     }
     let message = format!(
@@ -39,12 +47,17 @@ pub fn when_none_is_set(cluster: &Cluster) -> Vec<Finding> {
         quote(&fleet.name),
         priority_field(fleet)
     );
-    fleet.scaled_by(Scaler::Autoscaler).map(|group| finding(&message, group, cluster)).collect()
+    fleet
+        .scaled_by(Scaler::Autoscaler)
+        .map(|group| finding(&message, group, cluster))
+        .collect()
 }
 
 /// A finding for each group that has no priority in its manifest and gets one from a hand-written pattern.
 pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<Finding>> {
-    let Some(fleet) = fleet_without_custom_config(cluster) else { return Ok(Vec::new()) };
+    let Some(fleet) = fleet_without_custom_config(cluster) else {
+        return Ok(Vec::new());
+    };
     let mut groups = cluster.groups()?;
     groups.retain(|candidate| candidate.group.is_some_and(|group| group.lacks_priority));
     if groups.is_empty() {
@@ -59,9 +72,14 @@ pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<F
     for found in ranking.matches.iter().filter(|found| found.priority != 0) {
         let pattern = found.entry.pattern.text();
         for &index in &found.groups {
-            let Some(group) = groups[index].group else { continue };
+            let Some(group) = groups[index].group else {
+                continue;
+            };
             let decides = ranking.priority(index) == Some(found.priority);
-            if !decides || generate::could_generate(pattern, fleet, group) || !reported.insert(&group.name) {
+            if !decides
+                || generate::could_generate(pattern, fleet, group)
+                || !reported.insert(&group.name)
+            {
                 continue;
             }
             let message = format!(
@@ -80,14 +98,20 @@ pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<F
 
 /// A finding for each group without a priority, if a file that we could not read seems to hold a priority ConfigMap.
 pub fn in_unreadable(gap: &Gap, cluster: &Cluster) -> Vec<Finding> {
-    let Some(fleet) = fleet_without_custom_config(cluster) else { return Vec::new() };
+    let Some(fleet) = fleet_without_custom_config(cluster) else {
+        return Vec::new();
+    };
     let text = &gap.source.text;
-    let holds_priorities = text.contains(helm::KEY) || (text.contains(NAME_PART) && text.contains("priorities"));
+    let holds_priorities =
+        text.contains(helm::KEY) || (text.contains(NAME_PART) && text.contains("priorities"));
     if gap.topic != Topic::Configuration || !holds_priorities {
         return Vec::new();
     }
     let mut findings = Vec::new();
-    for group in fleet.scaled_by(Scaler::Autoscaler).filter(|group| group.lacks_priority) {
+    for group in fleet
+        .scaled_by(Scaler::Autoscaler)
+        .filter(|group| group.lacks_priority)
+    {
         let message = format!(
             "{} may lose its priority: its manifest has no `{}`, and the priorities in {} could not be checked",
             quote(&group.name),
@@ -100,5 +124,10 @@ pub fn in_unreadable(gap: &Gap, cluster: &Cluster) -> Vec<Finding> {
 }
 
 fn finding(message: &str, group: &Group, cluster: &Cluster) -> Finding {
-    missing_priority::RULE.finding(Diagnostic::error(message).at(group.place.clone()).about(&group.name), cluster)
+    missing_priority::RULE.finding(
+        Diagnostic::error(message)
+            .at(group.place.clone())
+            .about(&group.name),
+        cluster,
+    )
 }

@@ -43,11 +43,17 @@ impl Demand {
     pub fn name(&self) -> String {
         match self {
             Self::Ordinary => "ordinary".to_owned(),
-            Self::Taints(taints) => taints.iter().map(ToString::to_string).collect::<Vec<_>>().join(","),
+            Self::Taints(taints) => taints
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .join(","),
             Self::Architecture(name) => (*name).to_owned(),
             Self::Zone(name) | Self::Given(_, name) => name.clone(),
             Self::Pool(taints, key, value) if taints.is_empty() => format!("{key}={value}"),
-            Self::Pool(taints, key, value) => format!("{key}={value} on {}", Self::Taints(taints.clone()).name()),
+            Self::Pool(taints, key, value) => {
+                format!("{key}={value} on {}", Self::Taints(taints.clone()).name())
+            }
             Self::OnceFull(others, full) if **others == Self::Ordinary => once_full(full),
             Self::OnceFull(others, full) => format!("{} {}", others.name(), once_full(full)),
         }
@@ -58,7 +64,9 @@ impl Demand {
         match self {
             Self::Ordinary => "ordinary pods".to_owned(),
             Self::Taints(_) => format!("pods that need the groups tainted {}", quote(&self.name())),
-            Self::Architecture(_) | Self::Zone(_) | Self::Pool(..) => format!("pods that need {}", quote(&self.name())),
+            Self::Architecture(_) | Self::Zone(_) | Self::Pool(..) => {
+                format!("pods that need {}", quote(&self.name()))
+            }
             Self::Given(_, name) => format!("the pods of {}", quote(name)),
             Self::OnceFull(others, full) => format!("{}, {},", others.describe(), once_full(full)),
         }
@@ -74,12 +82,20 @@ impl Demand {
 
     /// The same pods, whatever is full.
     pub fn pods(&self) -> &Self {
-        if let Self::OnceFull(others, _) = self { others } else { self }
+        if let Self::OnceFull(others, _) = self {
+            others
+        } else {
+            self
+        }
     }
 }
 
 fn once_full(full: &BTreeMap<String, String>) -> String {
-    format!("once {} {} full", prose::list(full.values(), 3), if full.len() == 1 { "is" } else { "are" })
+    format!(
+        "once {} {} full",
+        prose::list(full.values(), 3),
+        if full.len() == 1 { "is" } else { "are" }
+    )
 }
 
 /// Answers for any kind of pod in one cluster.
@@ -96,19 +112,33 @@ pub struct Kinds<'a, 'r> {
 impl<'a, 'r> Kinds<'a, 'r> {
     pub fn new(ranking: &'r Ranking<'a>, autoscaler: &Autoscaler, pods: &'a [Pod]) -> Self {
         let (groups, order) = (ranking.groups, ranking.best_first());
-        let mut suited: BTreeMap<Demand, Vec<usize>> = BTreeMap::from([(Demand::Ordinary, Vec::new())]);
+        let mut suited: BTreeMap<Demand, Vec<usize>> =
+            BTreeMap::from([(Demand::Ordinary, Vec::new())]);
         // If it is not known where one group is, nothing can be said about the pods that need a place.
-        let plain = || order.iter().map(|&index| &groups[index]).filter(|group| group.taints().is_empty());
-        let (has_architectures, has_zones) =
-            (plain().all(|group| group.architecture().is_some()), plain().all(|group| !group.zones.is_empty()));
+        let plain = || {
+            order
+                .iter()
+                .map(|&index| &groups[index])
+                .filter(|group| group.taints().is_empty())
+        };
+        let (has_architectures, has_zones) = (
+            plain().all(|group| group.architecture().is_some()),
+            plain().all(|group| !group.zones.is_empty()),
+        );
         for &index in &order {
-            let (group, mut add) = (&groups[index], |demand: Demand| suited.entry(demand).or_default().push(index));
+            let (group, mut add) = (&groups[index], |demand: Demand| {
+                suited.entry(demand).or_default().push(index)
+            });
             if !group.taints().is_empty() {
                 add(Demand::Taints(group.taints().clone()));
             }
             for (key, value) in group.nodes.into_iter().flat_map(|nodes| &nodes.labels) {
                 if makes_pool(key, value, group) {
-                    add(Demand::Pool(group.taints().clone(), key.clone(), value.clone()));
+                    add(Demand::Pool(
+                        group.taints().clone(),
+                        key.clone(),
+                        value.clone(),
+                    ));
                 }
             }
             if taint_count(group, false).min(taint_count(group, true)) > 0 {
@@ -121,7 +151,11 @@ impl<'a, 'r> Kinds<'a, 'r> {
                     .filter(|_| has_architectures)
                     .into_iter()
                     .for_each(|architecture| add(Demand::Architecture(architecture.name())));
-                group.zones.iter().filter(|_| has_zones).for_each(|zone| add(Demand::Zone(zone.clone())));
+                group
+                    .zones
+                    .iter()
+                    .filter(|_| has_zones)
+                    .for_each(|zone| add(Demand::Zone(zone.clone())));
             }
         }
         let hosts = groups
@@ -129,18 +163,34 @@ impl<'a, 'r> Kinds<'a, 'r> {
             .take(if pods.is_empty() { 0 } else { groups.len() })
             .map(|group| Host::new(group, autoscaler, pods))
             .collect();
-        Self { ranking, suited, pods, hosts, order }
+        Self {
+            ranking,
+            suited,
+            pods,
+            hosts,
+            order,
+        }
     }
 
     /// Ordinary pods first, then each kind that the groups give rise to.
     pub fn usual(&self) -> Vec<Demand> {
-        let plain = self.order.iter().filter(|&&index| self.ranking.groups[index].taints().is_empty()).count();
+        let plain = self
+            .order
+            .iter()
+            .filter(|&&index| self.ranking.groups[index].taints().is_empty())
+            .count();
         let sets_apart = |(demand, groups): &(&Demand, &Vec<usize>)| match demand {
             Demand::Pool(taints, ..) if taints.is_empty() => groups.len() < plain,
-            Demand::Pool(taints, ..) => groups.len() < self.suited(&Demand::Taints(taints.clone())).len(),
+            Demand::Pool(taints, ..) => {
+                groups.len() < self.suited(&Demand::Taints(taints.clone())).len()
+            }
             _ => true,
         };
-        self.suited.iter().filter(sets_apart).map(|(demand, _)| demand.clone()).collect()
+        self.suited
+            .iter()
+            .filter(sets_apart)
+            .map(|(demand, _)| demand.clone())
+            .collect()
     }
 
     pub fn given(&self) -> Vec<Demand> {
@@ -162,13 +212,25 @@ impl<'a, 'r> Kinds<'a, 'r> {
                     .map(|&index| (&self.ranking.groups[index], self.ranking.rank(index)))
                     .filter(|(group, _)| group.can_grow())
             };
-            let top_spot = if demand.is_placement() { None } else { growing().find(|(group, _)| group.is_spot()) };
+            let top_spot = if demand.is_placement() {
+                None
+            } else {
+                growing().find(|(group, _)| group.is_spot())
+            };
             let above = growing()
                 .take_while(|(_, rank)| top_spot.is_some_and(|(_, spot)| *rank > spot))
                 .filter(|(group, _)| group.market().is_some());
-            let name = |group: &Candidate| group.group.map_or(group.id, |manifest| &manifest.name).to_owned();
-            let full: BTreeMap<String, String> = above.map(|(group, _)| (group.id.to_owned(), name(group))).collect();
-            let then = (!full.is_empty()).then(|| self.of(&Demand::OnceFull(demand.clone().into(), full)));
+            let name = |group: &Candidate| {
+                group
+                    .group
+                    .map_or(group.id, |manifest| &manifest.name)
+                    .to_owned()
+            };
+            let full: BTreeMap<String, String> = above
+                .map(|(group, _)| (group.id.to_owned(), name(group)))
+                .collect();
+            let then =
+                (!full.is_empty()).then(|| self.of(&Demand::OnceFull(demand.clone().into(), full)));
             iter::once(kind).chain(then)
         };
         demands.iter().flat_map(and_full).collect()
@@ -180,14 +242,26 @@ impl<'a, 'r> Kinds<'a, 'r> {
     }
 
     pub fn of(&self, demand: &Demand) -> PodKind<'a> {
-        let mut kind = PodKind { demand: demand.clone(), groups: Vec::new(), unsure: Vec::new(), fits: Vec::new() };
+        let mut kind = PodKind {
+            demand: demand.clone(),
+            groups: Vec::new(),
+            unsure: Vec::new(),
+            fits: Vec::new(),
+        };
         match demand {
             Demand::OnceFull(others, full) => {
-                PodKind { groups: kind.groups, unsure: kind.unsure, .. } = self.of(others);
-                kind.groups.retain(|&index| !full.contains_key(self.ranking.groups[index].id));
+                PodKind {
+                    groups: kind.groups,
+                    unsure: kind.unsure,
+                    ..
+                } = self.of(others);
+                kind.groups
+                    .retain(|&index| !full.contains_key(self.ranking.groups[index].id));
             }
             Demand::Given(position, _) => {
-                let Some(pod) = self.pods.get(*position) else { return kind };
+                let Some(pod) = self.pods.get(*position) else {
+                    return kind;
+                };
                 for &index in &self.order {
                     let fits = self.hosts[index].fits(pod);
                     if !fits.seen.is_no() {
@@ -202,7 +276,10 @@ impl<'a, 'r> Kinds<'a, 'r> {
                 }
             }
             _ => {
-                for &index in self.suited(demand).iter().filter(|&&index| is_seen(&self.ranking.groups[index], demand))
+                for &index in self
+                    .suited(demand)
+                    .iter()
+                    .filter(|&&index| is_seen(&self.ranking.groups[index], demand))
                 {
                     let group = &self.ranking.groups[index];
                     let is_spread = matches!(demand, Demand::Zone(_)) && group.zones.len() > 1;
@@ -220,13 +297,17 @@ impl<'a, 'r> Kinds<'a, 'r> {
 
 /// Does the autoscaler see that a group suits pods that ask for a little CPU and memory?
 fn is_seen(group: &Candidate, demand: &Demand) -> bool {
-    let template =
-        group.nodes.filter(|nodes| group.is_empty() && nodes.template.is_of_aws).map(|nodes| &nodes.template);
+    let template = group
+        .nodes
+        .filter(|nodes| group.is_empty() && nodes.template.is_of_aws)
+        .map(|nodes| &nodes.template);
     let has_room = template.is_none() || !has_zero_requirement(group);
     has_room
         && match demand {
             Demand::Ordinary => taint_count(group, group.is_empty()) == 0,
-            Demand::Zone(zone) => template.is_none_or(|template| template.zone.as_ref() == Some(zone)),
+            Demand::Zone(zone) => {
+                template.is_none_or(|template| template.zone.as_ref() == Some(zone))
+            }
             _ => true,
         }
 }
@@ -244,18 +325,26 @@ pub fn has_zero_requirement(group: &Candidate) -> bool {
 fn taint_count(group: &Candidate, is_template: bool) -> usize {
     group.nodes.map_or(0, |nodes| {
         nodes.taints.len()
-            - if is_template { &nodes.template.missing_taints } else { &nodes.template.extra_taints }.len()
+            - if is_template {
+                &nodes.template.missing_taints
+            } else {
+                &nodes.template.extra_taints
+            }
+            .len()
     })
 }
 
 /// A label that only names the group, its market or its zone sets no pool apart.
 fn makes_pool(key: &str, value: &str, group: &Candidate) -> bool {
-    let is_name = key.ends_with("/instancegroup") || group.group.is_some_and(|manifest| manifest.name == value);
+    let is_name = key.ends_with("/instancegroup")
+        || group.group.is_some_and(|manifest| manifest.name == value);
     let is_zone = key.ends_with("zone") || group.zones.iter().any(|zone| zone == value);
     let is_market = || {
         key.to_lowercase().contains("lifecycle")
             || key.ends_with("capacity-type")
-            || [key, value].into_iter().any(|word| Market::by_name(word).is_some())
+            || [key, value]
+                .into_iter()
+                .any(|word| Market::by_name(word).is_some())
     };
     !is_name && !is_zone && !is_market()
 }
@@ -267,5 +356,8 @@ pub fn without_rivals(groups: &[Candidate]) -> Vec<bool> {
         .iter()
         .filter(|group| !group.taints().is_empty())
         .for_each(|group| *counts.entry(group.taints()).or_default() += 1);
-    groups.iter().map(|group| !group.taints().is_empty() && counts[group.taints()] == 1).collect()
+    groups
+        .iter()
+        .map(|group| !group.taints().is_empty() && counts[group.taints()] == 1)
+        .collect()
 }

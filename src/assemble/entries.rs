@@ -54,13 +54,21 @@ struct ListedCluster {
 
 impl ClusterId {
     pub fn of(share: &Share) -> Option<Self> {
-        Some(Self { name: share.name.clone()?, full_name: share.full_name.clone() })
+        Some(Self {
+            name: share.name.clone()?,
+            full_name: share.full_name.clone(),
+        })
     }
 
     /// From `NAME` or `NAMESPACE/NAME`.
     pub fn named(full_name: &str) -> Self {
-        let name = full_name.rsplit_once('/').map_or(full_name, |(_, name)| name);
-        Self { name: name.to_owned(), full_name: full_name.to_owned() }
+        let name = full_name
+            .rsplit_once('/')
+            .map_or(full_name, |(_, name)| name);
+        Self {
+            name: name.to_owned(),
+            full_name: full_name.to_owned(),
+        }
     }
 
     pub fn is_called(&self, name: &str) -> bool {
@@ -76,7 +84,11 @@ impl ClusterId {
 impl<'a> Entries<'a> {
     pub fn new(walked: Walked, shelf: &'a dyn Shelf) -> Self {
         Self {
-            found: walked.files.into_iter().filter_map(|file| Some((file.source.path()?.to_owned(), file))).collect(),
+            found: walked
+                .files
+                .into_iter()
+                .filter_map(|file| Some((file.source.path()?.to_owned(), file)))
+                .collect(),
             shelf,
             listed: HashSet::new(),
             referenced: HashSet::new(),
@@ -89,33 +101,63 @@ impl<'a> Entries<'a> {
     /// The layout of one entry, which has at most one cluster, named after the entry's key.
     pub fn layout(&mut self, key: &str, paths: &EntryPaths) -> Result<Layout> {
         for path in paths.pods {
-            let workloads: Vec<PathBuf> = self.under(&read::absolute(path)).map(|(path, _)| path.clone()).collect();
+            let workloads: Vec<PathBuf> = self
+                .under(&read::absolute(path))
+                .map(|(path, _)| path.clone())
+                .collect();
             self.referenced.extend(workloads);
         }
         self.listed.extend(paths.output.map(Path::to_owned));
-        let mut layout = self.infer(key, paths.files, paths.output.filter(|_| !paths.is_output_excluded));
+        let mut layout = self.infer(
+            key,
+            paths.files,
+            paths.output.filter(|_| !paths.is_output_excluded),
+        );
         if paths.is_output_excluded && !own_share(&layout, key).is_some_and(has_configmap_source) {
             layout = self.infer(key, paths.files, paths.output);
         }
         self.referenced.extend(layout.used.drain());
 
         let is_only = layout.clusters.len() == 1;
-        let others: Vec<Share> = layout.clusters.extract_if(.., |share| !is_only && !is_called(share, key)).collect();
+        let others: Vec<Share> = layout
+            .clusters
+            .extract_if(.., |share| !is_only && !is_called(share, key))
+            .collect();
         if layout.clusters.is_empty() && !others.is_empty() {
-            let names = prose::list(others.iter().map(|share| prose::quote(&share.full_name)), 10);
-            let message = format!("the files of the entry {} hold several clusters: {names}", prose::quote(key));
-            return Err(
-                Diagnostic::error(message).help("name the entry like one of them, or list only that one's files")
+            let names = prose::list(
+                others.iter().map(|share| prose::quote(&share.full_name)),
+                10,
             );
+            let message = format!(
+                "the files of the entry {} hold several clusters: {names}",
+                prose::quote(key)
+            );
+            return Err(Diagnostic::error(message)
+                .help("name the entry like one of them, or list only that one's files"));
         }
-        self.passed_over.extend(others.into_iter().map(|share| (share.full_name.clone(), share)));
+        self.passed_over.extend(
+            others
+                .into_iter()
+                .map(|share| (share.full_name.clone(), share)),
+        );
         if layout.clusters.is_empty() {
-            self.clusters.push(ListedCluster { key: key.to_owned(), id: ClusterId::named(key), manifests: Vec::new() });
+            self.clusters.push(ListedCluster {
+                key: key.to_owned(),
+                id: ClusterId::named(key),
+                manifests: Vec::new(),
+            });
         }
         for share in &mut layout.clusters {
-            let manifests = unlisted::manifests(share).filter_map(|source| source.path()).map(Path::to_owned).collect();
+            let manifests = unlisted::manifests(share)
+                .filter_map(|source| source.path())
+                .map(Path::to_owned)
+                .collect();
             let id = ClusterId::of(share).unwrap_or_else(|| ClusterId::named(key));
-            self.clusters.push(ListedCluster { key: key.to_owned(), id, manifests });
+            self.clusters.push(ListedCluster {
+                key: key.to_owned(),
+                id,
+                manifests,
+            });
             share.name = Some(key.to_owned());
         }
         Ok(layout)
@@ -127,9 +169,20 @@ impl<'a> Entries<'a> {
         // The output is checked too, but it does not count as named, so a damaged one cannot stop `render`.
         listed.extend(output.and_then(|path| Some((path.to_owned(), self.shelf.read(path)?))));
         for (position, path) in files.iter().map(|path| read::absolute(path)).enumerate() {
-            if let Some(File { source, damage }) = self.found.get(&path).cloned().or_else(|| self.shelf.read(&path)) {
-                let source =
-                    Source::new(&source.name, &source.text, Provenance::Named { path: path.clone(), position });
+            if let Some(File { source, damage }) = self
+                .found
+                .get(&path)
+                .cloned()
+                .or_else(|| self.shelf.read(&path))
+            {
+                let source = Source::new(
+                    &source.name,
+                    &source.text,
+                    Provenance::Named {
+                        path: path.clone(),
+                        position,
+                    },
+                );
                 listed.insert(path, File { source, damage });
             } else {
                 for (path, file) in self.under(&path) {
@@ -139,12 +192,18 @@ impl<'a> Entries<'a> {
             }
         }
         self.listed.extend(listed.keys().cloned());
-        let walked = Walked { files: listed.into_values().collect(), directories, ..Walked::default() };
+        let walked = Walked {
+            files: listed.into_values().collect(),
+            directories,
+            ..Walked::default()
+        };
         Layout::infer(walked, self.shelf, Some(key))
     }
 
     fn under(&self, path: &Path) -> impl Iterator<Item = (&PathBuf, &File)> {
-        self.found.range(path.to_owned()..).take_while(move |(found, _)| found.starts_with(path))
+        self.found
+            .range(path.to_owned()..)
+            .take_while(move |(found, _)| found.starts_with(path))
     }
 }
 
@@ -161,14 +220,25 @@ fn own_share<'a>(layout: &'a Layout, key: &str) -> Option<&'a Share> {
 }
 
 /// Assembles all of several clusters, each with its own options. An error stops only that cluster.
-pub fn assemble_each(layout: Layout, mut options_for: impl FnMut(&Share) -> Result<Options>) -> Assembly {
-    let strays = [layout.unclaimed, layout.foreign].into_iter().filter(|share| !share.is_empty());
+pub fn assemble_each(
+    layout: Layout,
+    mut options_for: impl FnMut(&Share) -> Result<Options>,
+) -> Assembly {
+    let strays = [layout.unclaimed, layout.foreign]
+        .into_iter()
+        .filter(|share| !share.is_empty());
     let mut clusters = Vec::new();
     for mut share in layout.clusters.into_iter().chain(strays) {
         clusters.push(match options_for(&share) {
             Ok(options) => super::cluster(&mut share, true, &options),
-            Err(error) => Err(Stopped { name: share.name, errors: vec![error] }),
+            Err(error) => Err(Stopped {
+                name: share.name,
+                errors: vec![error],
+            }),
         });
     }
-    Assembly { clusters, warnings: layout.warnings }
+    Assembly {
+        clusters,
+        warnings: layout.warnings,
+    }
 }

@@ -48,26 +48,54 @@ impl Layout {
     /// `chosen` names the cluster of groups that name none, where the input has no other.
     pub fn infer(walked: Walked, shelf: &dyn Shelf, chosen: Option<&str>) -> Self {
         let (mut contents, link_warnings) = missing_groups::read_all(walked.files, shelf);
-        let Dealt { shares, owners, gaps, mut warnings } = manifests::deal(&mut contents, chosen);
+        let Dealt {
+            shares,
+            owners,
+            gaps,
+            mut warnings,
+        } = manifests::deal(&mut contents, chosen);
         warnings.extend(walked.warnings);
         warnings.extend(link_warnings);
-        contents
-            .retain(|file| file.topic().is_some() || file.items.len() + file.overlays.len() + file.notices.len() > 0);
-        let given =
-            contents.into_iter().filter_map(|file| Some((file.source.path()?.to_owned(), Rc::new(file)))).collect();
+        contents.retain(|file| {
+            file.topic().is_some()
+                || file.items.len() + file.overlays.len() + file.notices.len() > 0
+        });
+        let given = contents
+            .into_iter()
+            .filter_map(|file| Some((file.source.path()?.to_owned(), Rc::new(file))))
+            .collect();
         let (read, listings, used) = Default::default();
-        let files = Files { given, directories: &walked.directories, shelf, read, listings, used };
+        let files = Files {
+            given,
+            directories: &walked.directories,
+            shelf,
+            read,
+            listings,
+            used,
+        };
         let is_of_one_cluster = |source: &Source| {
             let claims = owners.of(&[source], None);
             shares.len() > 1 && claims.clusters.len() == 1 && claims.guessed_among.is_empty()
         };
         let parts = parts::gather(&files, &is_of_one_cluster);
-        let unclaimed = Share { gaps, ..Share::default() };
-        let mut layout =
-            Self { clusters: shares, unclaimed, foreign: Share::default(), used: files.used.take(), warnings };
+        let unclaimed = Share {
+            gaps,
+            ..Share::default()
+        };
+        let mut layout = Self {
+            clusters: shares,
+            unclaimed,
+            foreign: Share::default(),
+            used: files.used.take(),
+            warnings,
+        };
         for (path, file) in &files.given {
             let is_layer = layout.used.contains(path);
-            for notice in file.notices.iter().filter(|notice| !is_layer || notice.kind != Kind::NothingRead) {
+            for notice in file
+                .notices
+                .iter()
+                .filter(|notice| !is_layer || notice.kind != Kind::NothingRead)
+            {
                 let share = if let [only] = owners.of_file(&file.source)[..] {
                     &mut layout.clusters[only]
                 } else {
@@ -90,14 +118,26 @@ impl Layout {
                 .filter(|name| words::placeholder(name).is_none())
                 .map(|name| owners.tagged(name));
             let anchors: Vec<&Source> = part.anchors.iter().map(Arc::as_ref).collect();
-            let is_found = part.paths.iter().chain(&part.anchors).all(|source| source.is_found());
+            let is_found = part
+                .paths
+                .iter()
+                .chain(&part.anchors)
+                .all(|source| source.is_found());
             let claims = match tagged {
-                Some(clusters) if !clusters.is_empty() => Claims { clusters, ..Claims::default() },
+                Some(clusters) if !clusters.is_empty() => Claims {
+                    clusters,
+                    ..Claims::default()
+                },
                 Some(_) if is_found && !self.clusters.is_empty() => {
                     self.foreign.parts.push(part);
                     continue;
                 }
-                _ => owners.of(&anchors, part.configmap.as_ref().and_then(|configmap| configmap.text())),
+                _ => owners.of(
+                    &anchors,
+                    part.configmap
+                        .as_ref()
+                        .and_then(|configmap| configmap.text()),
+                ),
             };
             match claims.clusters[..] {
                 [only] => self.clusters[only].parts.push(Rc::clone(&part)),
@@ -107,10 +147,23 @@ impl Layout {
                 guesses.push((part, claims));
             }
         }
-        let needs: Vec<[bool; 2]> =
-            self.clusters.iter().map(|share| [share.needs_autoscaler(), share.needs_configmap()]).collect();
-        for (part, Claims { clusters, guessed_among }) in guesses {
-            for index in guessed_among.into_iter().filter(|index| clusters.contains(index) || needs[*index][0]) {
+        let needs: Vec<[bool; 2]> = self
+            .clusters
+            .iter()
+            .map(|share| [share.needs_autoscaler(), share.needs_configmap()])
+            .collect();
+        for (
+            part,
+            Claims {
+                clusters,
+                guessed_among,
+            },
+        ) in guesses
+        {
+            for index in guessed_among
+                .into_iter()
+                .filter(|index| clusters.contains(index) || needs[*index][0])
+            {
                 self.clusters[index].note_guess(&part, clusters.contains(&index));
             }
         }
@@ -120,7 +173,9 @@ impl Layout {
                 (None, Some(_)) => needs[index][1],
                 (None, None) => true,
             });
-            clusters.iter().for_each(|&index| self.clusters[index].parts.push(Rc::clone(&part)));
+            clusters
+                .iter()
+                .for_each(|&index| self.clusters[index].parts.push(Rc::clone(&part)));
             if clusters.is_empty() {
                 self.unclaimed.parts.push(part);
             }
@@ -134,12 +189,17 @@ impl Share {
     }
 
     fn needs_autoscaler(&self) -> bool {
-        let runs_addon = self.fleet().and_then(|fleet| fleet.autoscaler.runs.as_ref()).is_some_and(|runs| runs.value);
+        let runs_addon = self
+            .fleet()
+            .and_then(|fleet| fleet.autoscaler.runs.as_ref())
+            .is_some_and(|runs| runs.value);
         !runs_addon && self.parts.iter().all(|part| part.autoscaler.is_none())
     }
 
     fn needs_configmap(&self) -> bool {
-        let has_own = self.fleet().is_some_and(|fleet| fleet.sets_priorities() || fleet.kops_writes().is_some());
+        let has_own = self
+            .fleet()
+            .is_some_and(|fleet| fleet.sets_priorities() || fleet.kops_writes().is_some());
         !has_own && self.parts.iter().all(|part| part.configmap.is_none())
     }
 
@@ -148,12 +208,17 @@ impl Share {
         let (file, name) = (&part.anchors[0].name, prose::quote(&self.full_name));
         let help = "say whose it is in .kops-priority.yaml, which `kops-priority init` starts";
         if is_given {
-            let warning =
-                Diagnostic::warning(format!("we take {file} to be for {name}, by a part of a name in its path"));
+            let warning = Diagnostic::warning(format!(
+                "we take {file} to be for {name}, by a part of a name in its path"
+            ));
             self.notices.push(warning.of_kind(Kind::Assumed).help(help));
         }
-        let namespace = part.autoscaler.as_ref().and_then(|settings| settings.value.namespace.as_ref());
-        if let Some(namespace) = namespace.filter(|namespace| namespace.value != DEFAULT_NAMESPACE) {
+        let namespace = part
+            .autoscaler
+            .as_ref()
+            .and_then(|settings| settings.value.namespace.as_ref());
+        if let Some(namespace) = namespace.filter(|namespace| namespace.value != DEFAULT_NAMESPACE)
+        {
             let error = Diagnostic::error(format!(
                 "cannot tell the namespace: only a part of a name tells whether {file} is for {name}"
             ));
@@ -168,7 +233,9 @@ impl Share {
 
     /// Is there anything to judge, or to say? Settings alone are of no interest beside other clusters.
     pub fn is_empty(&self) -> bool {
-        self.parts.iter().all(|part| part.configmap.is_none() && part.gap.is_none())
+        self.parts
+            .iter()
+            .all(|part| part.configmap.is_none() && part.gap.is_none())
             && self.gaps.len() + self.notices.len() == 0
     }
 }

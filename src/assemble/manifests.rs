@@ -62,12 +62,21 @@ pub(super) fn deal(files: &mut [Contents], chosen: Option<&str>) -> Dealt {
     for group in unlabelled {
         let problem = no_label(&group);
         if let [only] = owners.of_file(&group.place.source)[..]
-            && let Pile { name: Some(name), manifests: Manifests::Kops(manifests), notices, .. } = &mut piles[only]
+            && let Pile {
+                name: Some(name),
+                manifests: Manifests::Kops(manifests),
+                notices,
+                ..
+            } = &mut piles[only]
         {
             notices.push(assumed(problem, name));
             manifests.groups.push(group);
         } else {
-            let or_flag = if piles.is_empty() { ", or name its cluster with --cluster" } else { "" };
+            let or_flag = if piles.is_empty() {
+                ", or name its cluster with --cluster"
+            } else {
+                ""
+            };
             nameless.push(Gap::of_error(
                 &group.place.source,
                 problem.help(format!("add the label{or_flag}")),
@@ -77,28 +86,46 @@ pub(super) fn deal(files: &mut [Contents], chosen: Option<&str>) -> Dealt {
     }
     nameless.retain(|gap| {
         let claims = owners.of_file(&gap.source);
-        claims.iter().for_each(|&index| piles[index].gaps.push(gap.clone()));
+        claims
+            .iter()
+            .for_each(|&index| piles[index].gaps.push(gap.clone()));
         claims.is_empty()
     });
-    Dealt { shares: piles.into_iter().map(Pile::into_share).collect(), owners, gaps: nameless, warnings }
+    Dealt {
+        shares: piles.into_iter().map(Pile::into_share).collect(),
+        owners,
+        gaps: nameless,
+        warnings,
+    }
 }
 
 impl Pile {
     fn kops(&self) -> Option<&kops::Manifests> {
-        if let Manifests::Kops(manifests) = &self.manifests { Some(manifests) } else { None }
+        if let Manifests::Kops(manifests) = &self.manifests {
+            Some(manifests)
+        } else {
+            None
+        }
     }
 
     /// Whether this has a kops Cluster document, and `name` could be a typo for its name.
     fn is_kops_cluster_named_like(&self, name: &str) -> bool {
         let own_name = self.name.as_deref().unwrap_or_default();
-        self.kops().is_some_and(|manifests| !manifests.clusters.is_empty())
+        self.kops()
+            .is_some_and(|manifests| !manifests.clusters.is_empty())
             && name.len().abs_diff(own_name.len()) <= 2
             && strsim::osa_distance(name, own_name) <= 2
     }
 
     fn full_name(&self) -> String {
         match &self.manifests {
-            Manifests::HyperShift(Key { name, namespace: Some(namespace) }, _) => format!("{namespace}/{name}"),
+            Manifests::HyperShift(
+                Key {
+                    name,
+                    namespace: Some(namespace),
+                },
+                _,
+            ) => format!("{namespace}/{name}"),
             _ => self.name.clone().unwrap_or_default(),
         }
     }
@@ -106,40 +133,79 @@ impl Pile {
     /// The file of each manifest, and where in it the manifest starts.
     fn documents(&self) -> Vec<(Arc<Source>, usize)> {
         fn starts<T>(manifests: &[Manifest<T>]) -> impl Iterator<Item = (Arc<Source>, usize)> {
-            manifests.iter().map(|manifest| (Arc::clone(&manifest.place.source), manifest.start))
+            manifests
+                .iter()
+                .map(|manifest| (Arc::clone(&manifest.place.source), manifest.start))
         }
         match &self.manifests {
-            Manifests::Kops(manifests) => starts(&manifests.clusters).chain(starts(&manifests.groups)).collect(),
-            Manifests::HyperShift(_, manifests) => {
-                starts(&manifests.clusters).chain(starts(&manifests.pools)).collect()
-            }
-            Manifests::None => self.gaps.iter().map(|gap| (Arc::clone(&gap.source), 0)).collect(),
+            Manifests::Kops(manifests) => starts(&manifests.clusters)
+                .chain(starts(&manifests.groups))
+                .collect(),
+            Manifests::HyperShift(_, manifests) => starts(&manifests.clusters)
+                .chain(starts(&manifests.pools))
+                .collect(),
+            Manifests::None => self
+                .gaps
+                .iter()
+                .map(|gap| (Arc::clone(&gap.source), 0))
+                .collect(),
         }
     }
 
     fn into_share(self) -> Share {
-        let (full_name, mut files) =
-            (self.full_name(), Vec::from_iter(self.documents().into_iter().map(|(file, _)| file)));
+        let (full_name, mut files) = (
+            self.full_name(),
+            Vec::from_iter(self.documents().into_iter().map(|(file, _)| file)),
+        );
         files.dedup_by(|a, b| Arc::ptr_eq(a, b));
-        let Self { name, manifests, mut gaps, mut notices } = self;
+        let Self {
+            name,
+            manifests,
+            mut gaps,
+            mut notices,
+        } = self;
         let fleet = match manifests {
-            Manifests::Kops(manifests) => {
-                Some(manifests.into_fleet(name.as_deref().unwrap_or_default(), &mut gaps, &mut notices))
+            Manifests::Kops(manifests) => Some(manifests.into_fleet(
+                name.as_deref().unwrap_or_default(),
+                &mut gaps,
+                &mut notices,
+            )),
+            Manifests::HyperShift(key, manifests) => {
+                Some(manifests.into_fleet(&key, &mut gaps, &mut notices))
             }
-            Manifests::HyperShift(key, manifests) => Some(manifests.into_fleet(&key, &mut gaps, &mut notices)),
             Manifests::None => None,
         };
-        Share { name, full_name, fleet, manifest_files: files, gaps, notices, ..Share::default() }
+        Share {
+            name,
+            full_name,
+            fleet,
+            manifest_files: files,
+            gaps,
+            notices,
+            ..Share::default()
+        }
     }
 }
 
 /// A manifest that a kustomization applies as a patch is only a part of one.
 fn mark_patches(files: &mut [Contents]) {
-    let patches = files.iter().flat_map(|file| &file.overlays).flat_map(|overlay| &overlay.patches);
+    let patches = files
+        .iter()
+        .flat_map(|file| &file.overlays)
+        .flat_map(|overlay| &overlay.patches);
     let paths: HashSet<PathBuf> = patches
-        .filter_map(|patch| if let Body::File(path) = &patch.body { Some(path.clone()) } else { None })
+        .filter_map(|patch| {
+            if let Body::File(path) = &patch.body {
+                Some(path.clone())
+            } else {
+                None
+            }
+        })
         .collect();
-    for file in files.iter_mut().filter(|file| file.source.is_found() && file.topic() == Some(Topic::Manifests)) {
+    for file in files
+        .iter_mut()
+        .filter(|file| file.source.is_found() && file.topic() == Some(Topic::Manifests))
+    {
         if file.source.path().is_some_and(|path| paths.contains(path)) {
             let gap = patch::gap_of_manifest(&file.source.place(Span::at(0)));
             *file = Contents {
@@ -151,12 +217,19 @@ fn mark_patches(files: &mut [Contents]) {
 }
 
 /// A pile for each cluster that a manifest names, and the groups that name none.
-fn by_manifests(files: &mut [Contents], chosen: Option<&str>) -> (Vec<Pile>, Vec<Manifest<InstanceGroup>>) {
+fn by_manifests(
+    files: &mut [Contents],
+    chosen: Option<&str>,
+) -> (Vec<Pile>, Vec<Manifest<InstanceGroup>>) {
     let (mut of_kops, mut unlabelled) = (BTreeMap::<String, kops::Manifests>::new(), Vec::new());
     let mut hosted = hypershift::Manifests::default();
     for file in files {
         for cluster in file.kops.clusters.drain(..) {
-            of_kops.entry(cluster.name.clone()).or_default().clusters.push(cluster);
+            of_kops
+                .entry(cluster.name.clone())
+                .or_default()
+                .clusters
+                .push(cluster);
         }
         for mut group in mem::take(&mut file.kops.groups) {
             match group.body.cluster.take() {
@@ -167,16 +240,34 @@ fn by_manifests(files: &mut [Contents], chosen: Option<&str>) -> (Vec<Pile>, Vec
         hosted.clusters.append(&mut file.hypershift.clusters);
         hosted.pools.append(&mut file.hypershift.pools);
     }
-    let pile = |name: &str, manifests| Pile { name: Some(name.to_owned()), manifests, ..Pile::default() };
+    let pile = |name: &str, manifests| Pile {
+        name: Some(name.to_owned()),
+        manifests,
+        ..Pile::default()
+    };
     if let Some(name) = chosen
         && of_kops.is_empty()
         && !unlabelled.is_empty()
     {
-        let notices = unlabelled.iter().map(|group| assumed(no_label(group), name)).collect();
-        let manifests = Manifests::Kops(kops::Manifests { clusters: Vec::new(), groups: unlabelled });
-        return (vec![Pile { notices, ..pile(name, manifests) }], Vec::new());
+        let notices = unlabelled
+            .iter()
+            .map(|group| assumed(no_label(group), name))
+            .collect();
+        let manifests = Manifests::Kops(kops::Manifests {
+            clusters: Vec::new(),
+            groups: unlabelled,
+        });
+        return (
+            vec![Pile {
+                notices,
+                ..pile(name, manifests)
+            }],
+            Vec::new(),
+        );
     }
-    let of_kops = of_kops.into_iter().map(|(name, manifests)| pile(&name, Manifests::Kops(manifests)));
+    let of_kops = of_kops
+        .into_iter()
+        .map(|(name, manifests)| pile(&name, Manifests::Kops(manifests)));
     let hosted = by_hosted_cluster(hosted)
         .into_iter()
         .map(|(key, manifests)| pile(&key.name.clone(), Manifests::HyperShift(key, manifests)));
@@ -185,19 +276,39 @@ fn by_manifests(files: &mut [Contents], chosen: Option<&str>) -> (Vec<Pile>, Vec
 
 /// A manifest without a namespace gets the one that the others of its cluster agree on.
 fn by_hosted_cluster(all: hypershift::Manifests) -> BTreeMap<Key, hypershift::Manifests> {
-    let keys =
-        all.clusters.iter().map(|cluster| &cluster.body.key).chain(all.pools.iter().map(|pool| &pool.body.cluster));
-    let known: BTreeSet<Key> = keys.filter(|key| key.namespace.is_some()).cloned().collect();
+    let keys = all
+        .clusters
+        .iter()
+        .map(|cluster| &cluster.body.key)
+        .chain(all.pools.iter().map(|pool| &pool.body.cluster));
+    let known: BTreeSet<Key> = keys
+        .filter(|key| key.namespace.is_some())
+        .cloned()
+        .collect();
     let settled = |key: &Key| {
-        let mut namesakes = known.range(key..).take_while(|other| other.name == key.name);
-        namesakes.next().filter(|_| namesakes.next().is_none()).unwrap_or(key).clone()
+        let mut namesakes = known
+            .range(key..)
+            .take_while(|other| other.name == key.name);
+        namesakes
+            .next()
+            .filter(|_| namesakes.next().is_none())
+            .unwrap_or(key)
+            .clone()
     };
     let mut clusters: BTreeMap<Key, hypershift::Manifests> = BTreeMap::new();
     for cluster in all.clusters {
-        clusters.entry(settled(&cluster.body.key)).or_default().clusters.push(cluster);
+        clusters
+            .entry(settled(&cluster.body.key))
+            .or_default()
+            .clusters
+            .push(cluster);
     }
     for pool in all.pools {
-        clusters.entry(settled(&pool.body.cluster)).or_default().pools.push(pool);
+        clusters
+            .entry(settled(&pool.body.cluster))
+            .or_default()
+            .pools
+            .push(pool);
     }
     clusters
 }
@@ -205,47 +316,76 @@ fn by_hosted_cluster(all: hypershift::Manifests) -> BTreeMap<Key, hypershift::Ma
 /// Gives each gap in manifests to the clusters that it names, which may be known from it alone. Returns the rest.
 fn deal_named_gaps(files: &mut [Contents], piles: &mut Vec<Pile>) -> Vec<Gap> {
     let (mut by_name, mut nameless) = (BTreeMap::<String, Vec<Gap>>::new(), Vec::new());
-    for (gap, names) in
-        files.iter_mut().flat_map(|file| file.gaps.extract_if(.., |(gap, _)| gap.topic == Topic::Manifests))
-    {
+    for (gap, names) in files.iter_mut().flat_map(|file| {
+        file.gaps
+            .extract_if(.., |(gap, _)| gap.topic == Topic::Manifests)
+    }) {
         if names.is_empty() {
             nameless.push(gap.clone());
         }
-        names.into_iter().for_each(|name| by_name.entry(name).or_default().push(gap.clone()));
+        names
+            .into_iter()
+            .for_each(|name| by_name.entry(name).or_default().push(gap.clone()));
     }
     let known: HashSet<Option<String>> = piles.iter().map(|pile| pile.name.clone()).collect();
-    let new_names = by_name.keys().cloned().map(Some).filter(|name| !known.contains(name));
-    piles.extend(new_names.map(|name| Pile { name, ..Pile::default() }));
+    let new_names = by_name
+        .keys()
+        .cloned()
+        .map(Some)
+        .filter(|name| !known.contains(name));
+    piles.extend(new_names.map(|name| Pile {
+        name,
+        ..Pile::default()
+    }));
     for pile in piles {
-        pile.gaps.extend(pile.name.iter().filter_map(|name| by_name.get(name)).flatten().cloned());
+        pile.gaps.extend(
+            pile.name
+                .iter()
+                .filter_map(|name| by_name.get(name))
+                .flatten()
+                .cloned(),
+        );
     }
     nameless
 }
 
 /// Gives each notice to the cluster of the manifest that it is in, if it is in one.
-fn deal_notices(files: &mut [Contents], documents: &[Vec<(Arc<Source>, usize)>], piles: &mut [Pile]) {
-    let starts = documents
-        .iter()
-        .enumerate()
-        .flat_map(|(index, of_pile)| of_pile.iter().map(move |(source, start)| ((Arc::as_ptr(source), *start), index)));
+fn deal_notices(
+    files: &mut [Contents],
+    documents: &[Vec<(Arc<Source>, usize)>],
+    piles: &mut [Pile],
+) {
+    let starts = documents.iter().enumerate().flat_map(|(index, of_pile)| {
+        of_pile
+            .iter()
+            .map(move |(source, start)| ((Arc::as_ptr(source), *start), index))
+    });
     let starts: BTreeMap<(*const Source, usize), usize> = starts.collect();
     for file in files {
         let source = Arc::as_ptr(&file.source);
         file.notices.retain(|notice| {
             let at = notice.place.as_ref().map_or(0, |place| place.span.start());
             let owner = starts.range((source, 0)..=(source, at)).next_back();
-            owner.map(|(_, &index)| piles[index].notices.push(notice.clone())).is_none()
+            owner
+                .map(|(_, &index)| piles[index].notices.push(notice.clone()))
+                .is_none()
         });
     }
 }
 
 fn assumed(problem: Diagnostic, name: &str) -> Diagnostic {
-    problem.at_most(Severity::Warning).of_kind(Kind::Assumed).help(format!("add the label; we took it to be `{name}`"))
+    problem
+        .at_most(Severity::Warning)
+        .of_kind(Kind::Assumed)
+        .help(format!("add the label; we took it to be `{name}`"))
 }
 
 fn no_label(group: &Manifest<InstanceGroup>) -> Diagnostic {
-    let message =
-        format!("group {} has no `{}` label, so kops will refuse it", prose::quote(&group.name), kops::CLUSTER_LABEL);
+    let message = format!(
+        "group {} has no `{}` label, so kops will refuse it",
+        prose::quote(&group.name),
+        kops::CLUSTER_LABEL
+    );
     Diagnostic::error(message).at(group.place.clone())
 }
 
@@ -255,13 +395,24 @@ fn report_misspelled_labels(piles: &mut [Pile]) -> Vec<Diagnostic> {
     // Each candidate is compared with every cluster, and real typos are few.
     const MOST_CANDIDATES: usize = 20;
     let without_cluster = (0..piles.len())
-        .filter(|&index| piles[index].kops().is_some_and(|manifests| manifests.clusters.is_empty()))
+        .filter(|&index| {
+            piles[index]
+                .kops()
+                .is_some_and(|manifests| manifests.clusters.is_empty())
+        })
         .take(MOST_CANDIDATES);
     let mut warnings = Vec::new();
     for stray in without_cluster.collect::<Vec<usize>>() {
         let name = piles[stray].full_name();
-        let Some(meant) = piles.iter().position(|pile| pile.is_kops_cluster_named_like(&name)) else { continue };
-        let (Some(strays), Some(real)) = (piles[stray].kops(), piles[meant].kops()) else { continue };
+        let Some(meant) = piles
+            .iter()
+            .position(|pile| pile.is_kops_cluster_named_like(&name))
+        else {
+            continue;
+        };
+        let (Some(strays), Some(real)) = (piles[stray].kops(), piles[meant].kops()) else {
+            continue;
+        };
         let group = &strays.groups[0];
         let warning = Diagnostic::warning(format!(
             "this group's label names {}, which has no Cluster document",
@@ -273,7 +424,9 @@ fn report_misspelled_labels(piles: &mut [Pile]) -> Vec<Diagnostic> {
         if real.groups.iter().any(|other| other.name == group.name) {
             warnings.push(warning);
         } else {
-            piles[meant].notices.push(warning.of_kind(Kind::LostPriority));
+            piles[meant]
+                .notices
+                .push(warning.of_kind(Kind::LostPriority));
         }
     }
     warnings

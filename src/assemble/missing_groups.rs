@@ -34,14 +34,23 @@ pub(super) fn read_all(files: Vec<File>, shelf: &dyn Shelf) -> (Vec<Contents>, V
                 None => warnings.push(error.at_most(Severity::Warning)),
             }
         } else if is_empty_stream(&file.source, shelf) && !with_manifests.is_empty() {
-            let error = Diagnostic::error(format!("{} is empty, so a group may be missing", file.source.name));
-            add_gap(file, error.help("check that the command that writes to it succeeded"), &BTreeSet::new());
+            let error = Diagnostic::error(format!(
+                "{} is empty, so a group may be missing",
+                file.source.name
+            ));
+            add_gap(
+                file,
+                error.help("check that the command that writes to it succeeded"),
+                &BTreeSet::new(),
+            );
         } else if let Some(clusters) = with_groups.get(&directory) {
             if let Some(error) = stand_in::read(&file.source).filter(|_| file.source.is_found()) {
                 // An encrypted file among groups may be one more group. Anywhere else it is more likely a secret.
                 add_gap(file, error, clusters);
             } else if is_empty_yaml(&file.source)
-                && *holds_only_groups.entry(directory).or_insert_with_key(|path| has_only_groups(path, shelf))
+                && *holds_only_groups
+                    .entry(directory)
+                    .or_insert_with_key(|path| has_only_groups(path, shelf))
             {
                 add_gap(file, empty_file_error(&file.source), clusters);
             }
@@ -51,8 +60,12 @@ pub(super) fn read_all(files: Vec<File>, shelf: &dyn Shelf) -> (Vec<Contents>, V
 }
 
 fn add_gap(file: &mut Contents, error: Diagnostic, clusters: &BTreeSet<String>) {
-    file.notices.retain(|notice| notice.kind != Kind::NothingRead);
-    file.gaps.push((Gap::of_error(&file.source, error, Topic::Manifests), clusters.iter().cloned().collect()));
+    file.notices
+        .retain(|notice| notice.kind != Kind::NothingRead);
+    file.gaps.push((
+        Gap::of_error(&file.source, error, Topic::Manifests),
+        clusters.iter().cloned().collect(),
+    ));
 }
 
 /// The walk reports a broken link as a file that has an error and no text.
@@ -71,13 +84,18 @@ fn clusters_around_link<'a>(
         return Some(clusters);
     }
     let clusters = with_manifests.get(directory.parent()?)?;
-    let has_other_data = shelf.list(directory).iter().any(|path| guess::is_named_like_data(path) && shelf.has(path));
+    let has_other_data = shelf
+        .list(directory)
+        .iter()
+        .any(|path| guess::is_named_like_data(path) && shelf.has(path));
     (!has_other_data).then_some(clusters)
 }
 
 /// Standard input or a `<(command)` that delivered nothing, as a failed command leaves it.
 fn is_empty_stream(source: &Source, shelf: &dyn Shelf) -> bool {
-    let Some(path) = source.path() else { return false };
+    let Some(path) = source.path() else {
+        return false;
+    };
     let is_stdin = path == read::absolute(Path::new(read::STDIN));
     source.text.is_empty() && !source.is_found() && (is_stdin || shelf.read(path).is_none())
 }
@@ -94,18 +112,33 @@ fn empty_file_error(source: &Source) -> Diagnostic {
 /// Whether every data file in a directory holds groups. Empty files and the ConfigMap that we render do not count.
 fn has_only_groups(directory: &Path, shelf: &dyn Shelf) -> bool {
     let paths = shelf.list(directory);
-    let files = paths.iter().filter(|path| guess::is_named_like_data(path)).filter_map(|path| shelf.read(path));
-    files.filter(|file| !file.source.text.is_empty()).map(Contents::read).all(|file| {
-        let has_cluster = !file.kops.clusters.is_empty() || !file.hypershift.clusters.is_empty();
-        !has_cluster && (clusters_of_groups(&file).is_some() || rendered::other_work(&file.source).is_none())
-    })
+    let files = paths
+        .iter()
+        .filter(|path| guess::is_named_like_data(path))
+        .filter_map(|path| shelf.read(path));
+    files
+        .filter(|file| !file.source.text.is_empty())
+        .map(Contents::read)
+        .all(|file| {
+            let has_cluster =
+                !file.kops.clusters.is_empty() || !file.hypershift.clusters.is_empty();
+            !has_cluster
+                && (clusters_of_groups(&file).is_some()
+                    || rendered::other_work(&file.source).is_none())
+        })
 }
 
-fn clusters_by_directory(files: &[Contents], clusters_of: fn(&Contents) -> Option<Vec<String>>) -> ClustersByDirectory {
+fn clusters_by_directory(
+    files: &[Contents],
+    clusters_of: fn(&Contents) -> Option<Vec<String>>,
+) -> ClustersByDirectory {
     let mut by_directory = ClustersByDirectory::new();
     for file in files {
         if let Some(clusters) = clusters_of(file) {
-            by_directory.entry(file.source.resolve("")).or_default().extend(clusters);
+            by_directory
+                .entry(file.source.resolve(""))
+                .or_default()
+                .extend(clusters);
         }
     }
     by_directory
@@ -116,15 +149,31 @@ fn clusters_of_groups(file: &Contents) -> Option<Vec<String>> {
     if file.kops.groups.is_empty() && file.hypershift.pools.is_empty() {
         return None;
     }
-    let of_groups = file.kops.groups.iter().filter_map(|group| group.body.cluster.clone());
-    let of_pools = file.hypershift.pools.iter().map(|pool| pool.body.cluster.name.clone());
+    let of_groups = file
+        .kops
+        .groups
+        .iter()
+        .filter_map(|group| group.body.cluster.clone());
+    let of_pools = file
+        .hypershift
+        .pools
+        .iter()
+        .map(|pool| pool.body.cluster.name.clone());
     Some(of_groups.chain(of_pools).collect())
 }
 
 /// The clusters that a file's manifests define or name, or `None` if it has no manifest.
 fn clusters_of_manifests(file: &Contents) -> Option<Vec<String>> {
-    let of_kops = file.kops.clusters.iter().map(|cluster| cluster.name.clone());
-    let of_hypershift = file.hypershift.clusters.iter().map(|cluster| cluster.name.clone());
+    let of_kops = file
+        .kops
+        .clusters
+        .iter()
+        .map(|cluster| cluster.name.clone());
+    let of_hypershift = file
+        .hypershift
+        .clusters
+        .iter()
+        .map(|cluster| cluster.name.clone());
     let defined: Vec<String> = of_kops.chain(of_hypershift).collect();
     match clusters_of_groups(file) {
         Some(named) => Some([defined, named].concat()),

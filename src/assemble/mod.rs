@@ -62,23 +62,35 @@ pub struct Stopped {
 
 impl Selection {
     pub fn name(&self) -> Option<&str> {
-        if let Self::Named(name) = self { Some(name) } else { None }
+        if let Self::Named(name) = self {
+            Some(name)
+        } else {
+            None
+        }
     }
 
     /// Refuses unless it picks from these clusters, of which there are some. `count` of them have its name.
     pub fn check(&self, names: &[&str], count: usize) -> Result<()> {
         let listed = prose::list(names.iter().map(|name| prose::quote(name)), 50);
         let (message, help) = match (count, self) {
-            (0, Self::Named(name)) => {
-                (format!("the input has no cluster {}", prose::quote(name)), format!("it has {listed}"))
-            }
+            (0, Self::Named(name)) => (
+                format!("the input has no cluster {}", prose::quote(name)),
+                format!("it has {listed}"),
+            ),
             (2.., Self::Named(_)) => (
                 format!("the input has several clusters of this name: {listed}"),
                 "pick one with --cluster NAMESPACE/NAME".to_owned(),
             ),
             (2.., Self::Only { takes_all }) => {
-                let or_all = if *takes_all { ", or take them all with -A" } else { "" };
-                (format!("the input has several clusters: {listed}"), format!("pick one with --cluster NAME{or_all}"))
+                let or_all = if *takes_all {
+                    ", or take them all with -A"
+                } else {
+                    ""
+                };
+                (
+                    format!("the input has several clusters: {listed}"),
+                    format!("pick one with --cluster NAME{or_all}"),
+                )
             }
             _ => return Ok(()),
         };
@@ -87,21 +99,43 @@ impl Selection {
 }
 
 pub fn assemble(
-    Layout { clusters: mut shares, unclaimed, foreign, warnings, .. }: Layout,
+    Layout {
+        clusters: mut shares,
+        unclaimed,
+        foreign,
+        warnings,
+        ..
+    }: Layout,
     options: &Options,
 ) -> Result<Assembly> {
     let chosen = options.selection.name();
-    let is_chosen =
-        |share: &Share| chosen.is_none_or(|chosen| share.name.as_deref() == Some(chosen) || share.full_name == chosen);
+    let is_chosen = |share: &Share| {
+        chosen
+            .is_none_or(|chosen| share.name.as_deref() == Some(chosen) || share.full_name == chosen)
+    };
     if !shares.is_empty() {
-        let names: Vec<&str> = shares.iter().map(|share| share.full_name.as_str()).collect();
-        options.selection.check(&names, shares.iter().filter(|share| is_chosen(share)).count())?;
+        let names: Vec<&str> = shares
+            .iter()
+            .map(|share| share.full_name.as_str())
+            .collect();
+        options.selection.check(
+            &names,
+            shares.iter().filter(|share| is_chosen(share)).count(),
+        )?;
     }
     shares.retain(is_chosen);
     match &mut shares[..] {
-        [] => shares.push(Share { name: chosen.map(str::to_owned), ..unclaimed }),
+        [] => shares.push(Share {
+            name: chosen.map(str::to_owned),
+            ..unclaimed
+        }),
         [only] => {
-            only.parts.extend(unclaimed.parts.into_iter().filter(|part| part.autoscaler.is_none()));
+            only.parts.extend(
+                unclaimed
+                    .parts
+                    .into_iter()
+                    .filter(|part| part.autoscaler.is_none()),
+            );
             only.notices.extend(unclaimed.notices);
         }
         _ => shares.extend(Some(unclaimed).filter(|share| !share.is_empty())),
@@ -110,22 +144,48 @@ pub fn assemble(
         shares.push(foreign);
     }
     let has_manifests = shares[0].name.is_some();
-    let clusters = shares.iter_mut().map(|share| cluster(share, has_manifests, options));
-    Ok(Assembly { clusters: clusters.collect(), warnings })
+    let clusters = shares
+        .iter_mut()
+        .map(|share| cluster(share, has_manifests, options));
+    Ok(Assembly {
+        clusters: clusters.collect(),
+        warnings,
+    })
 }
 
-fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }: &Options) -> Result<Cluster, Stopped> {
-    let (name, mut gaps, mut notices) = (share.name.clone(), share.gaps.clone(), share.notices.clone());
-    let fleet = share.fleet.take().transpose().map_err(|error| Stopped { name: name.clone(), errors: vec![error] })?;
+fn cluster(
+    share: &mut Share,
+    has_manifests: bool,
+    Options { style, flags, .. }: &Options,
+) -> Result<Cluster, Stopped> {
+    let (name, mut gaps, mut notices) = (
+        share.name.clone(),
+        share.gaps.clone(),
+        share.notices.clone(),
+    );
+    let fleet = share.fleet.take().transpose().map_err(|error| Stopped {
+        name: name.clone(),
+        errors: vec![error],
+    })?;
     gaps.extend(share.parts.iter().filter_map(|part| part.gap.clone()));
-    let stated = fleet.as_ref().map_or_else(|| flags.clone(), |fleet| flags.merged(&fleet.autoscaler));
+    let stated = fleet
+        .as_ref()
+        .map_or_else(|| flags.clone(), |fleet| flags.merged(&fleet.autoscaler));
     let (mut written, mut unserved) = (Vec::new(), Vec::new());
-    for Installation { configmap, deployment, chart } in
-        installations::pair(&share.parts, fleet.is_some(), installations::Alike::First)
+    for Installation {
+        configmap,
+        deployment,
+        chart,
+    } in installations::pair(&share.parts, fleet.is_some(), installations::Alike::First)
     {
-        let settings: Vec<&Located<Autoscaler>> =
-            deployment.iter().chain(&chart).filter_map(|part| part.autoscaler.as_ref()).collect();
-        let mut autoscaler = settings.iter().fold(stated.clone(), |all, next| all.merged(&next.value));
+        let settings: Vec<&Located<Autoscaler>> = deployment
+            .iter()
+            .chain(&chart)
+            .filter_map(|part| part.autoscaler.as_ref())
+            .collect();
+        let mut autoscaler = settings
+            .iter()
+            .fold(stated.clone(), |all, next| all.merged(&next.value));
         let mut copy = configmap.and_then(|part| part.configmap.clone());
         gaps.extend(settle_namespaces(copy.as_mut(), &mut autoscaler));
         match copy {
@@ -134,16 +194,20 @@ fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }:
                 autoscaler,
                 is_shared: configmap.is_some_and(|part| Rc::strong_count(part) > 1),
             }),
-            None if name.is_some() || !has_manifests => {
-                unserved.push(Located { value: autoscaler, place: settings[0].place.clone() })
-            }
+            None if name.is_some() || !has_manifests => unserved.push(Located {
+                value: autoscaler,
+                place: settings[0].place.clone(),
+            }),
             None => {}
         }
     }
     if gaps.iter().any(is_unreadable_named_file) {
         let mut errors = Bounded::default();
         errors.extend(gaps.into_iter().map(|gap| gap.diagnostic));
-        return Err(Stopped { name, errors: errors.into_vec() });
+        return Err(Stopped {
+            name,
+            errors: errors.into_vec(),
+        });
     }
     // Among equals, one that does not use the priorities counts, so that doubt never passes for an all-clear.
     unserved.sort_by_key(|settings| settings.value.why_unused().is_none());
@@ -154,16 +218,23 @@ fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }:
         .unwrap_or(&stated)
         .clone();
     let differs = |other: &Located<Autoscaler>| {
-        other.value.expanders() != autoscaler.expanders() || other.value.namespace() != autoscaler.namespace()
+        other.value.expanders() != autoscaler.expanders()
+            || other.value.namespace() != autoscaler.namespace()
     };
     if fleet.is_some() && written.is_empty() && unserved.iter().any(differs) {
         let warning = Diagnostic::warning(format!(
             "the input has several autoscalers that differ, so we take the one at {}",
             unserved[0].place
         ));
-        notices.push(warning.of_kind(Kind::Assumed).help("leave the others out with --exclude"));
+        notices.push(
+            warning
+                .of_kind(Kind::Assumed)
+                .help("leave the others out with --exclude"),
+        );
     }
-    if let Some(other) = unserved.iter().find(|other| other.value.namespace() != autoscaler.namespace())
+    if let Some(other) = unserved
+        .iter()
+        .find(|other| other.value.namespace() != autoscaler.namespace())
         && written.is_empty()
     {
         let error = Diagnostic::error(format!(
@@ -171,7 +242,12 @@ fn cluster(share: &mut Share, has_manifests: bool, Options { style, flags, .. }:
             prose::quote(autoscaler.namespace()),
             prose::quote(other.value.namespace())
         ));
-        notices.push(error.of_kind(Kind::GuessedNamespace).at(other.place.clone()).help("pass --namespace"));
+        notices.push(
+            error
+                .of_kind(Kind::GuessedNamespace)
+                .at(other.place.clone())
+                .help("pass --namespace"),
+        );
     }
     notices.retain(|notice| notice.kind != Kind::GuessedNamespace || flags.namespace.is_none());
     Ok(Cluster {
@@ -200,10 +276,18 @@ fn is_unreadable_named_file(gap: &Gap) -> bool {
 }
 
 /// Takes away each namespace that is not known. That is a gap, unless one release or one expression gives it to both.
-fn settle_namespaces(configmap: Option<&mut ConfigMap>, autoscaler: &mut Autoscaler) -> Option<Gap> {
+fn settle_namespaces(
+    configmap: Option<&mut ConfigMap>,
+    autoscaler: &mut Autoscaler,
+) -> Option<Gap> {
     let is_unknown = |namespace: &str| words::placeholder(namespace).is_some();
-    let is_stated = autoscaler.namespace.as_ref().is_some_and(|setting| setting.layer == Layer::Flag);
-    let unknown = autoscaler.namespace.take_if(|setting| is_unknown(&setting.value));
+    let is_stated = autoscaler
+        .namespace
+        .as_ref()
+        .is_some_and(|setting| setting.layer == Layer::Flag);
+    let unknown = autoscaler
+        .namespace
+        .take_if(|setting| is_unknown(&setting.value));
     let configmap = configmap?;
     if let Some(setting) = &autoscaler.namespace
         && setting.layer == Layer::Helm
@@ -211,8 +295,13 @@ fn settle_namespaces(configmap: Option<&mut ConfigMap>, autoscaler: &mut Autosca
         && matches!(configmap.form, Form::HelmValues(_))
         && configmap.namespace().is_none()
     {
-        let reason = "the chart puts the ConfigMap in the release's namespace, which may not be this one";
-        return Some(Gap::unjudged(setting.place.as_ref()?, reason, "give the release's namespace with --namespace"));
+        let reason =
+            "the chart puts the ConfigMap in the release's namespace, which may not be this one";
+        return Some(Gap::unjudged(
+            setting.place.as_ref()?,
+            reason,
+            "give the release's namespace with --namespace",
+        ));
     }
     let actual = configmap.namespace()?.clone();
     if unknown.is_none() && !is_unknown(&actual.value) && (is_stated || !autoscaler.is_in_doubt) {
@@ -225,11 +314,20 @@ fn settle_namespaces(configmap: Option<&mut ConfigMap>, autoscaler: &mut Autosca
     if is_stated
         || autoscaler.is_in_doubt
         || of_release
-        || unknown.as_ref().is_some_and(|other| other.value == actual.value)
+        || unknown
+            .as_ref()
+            .is_some_and(|other| other.value == actual.value)
     {
         return None;
     }
-    let place = unknown.and_then(|other| other.place).unwrap_or(actual.place);
-    let reason = "this namespace is not literal, so the autoscaler may not look where the ConfigMap is";
-    Some(Gap::unjudged(&place, reason, &format!("write it out, or {}", terraform::FETCH)))
+    let place = unknown
+        .and_then(|other| other.place)
+        .unwrap_or(actual.place);
+    let reason =
+        "this namespace is not literal, so the autoscaler may not look where the ConfigMap is";
+    Some(Gap::unjudged(
+        &place,
+        reason,
+        &format!("write it out, or {}", terraform::FETCH),
+    ))
 }

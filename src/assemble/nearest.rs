@@ -13,8 +13,10 @@ pub(super) struct Nearest {
 
 impl Nearest {
     pub fn new<'a>(items: impl IntoIterator<Item = (usize, &'a Source)>) -> Self {
-        let distinct: BTreeSet<(usize, &Path)> =
-            items.into_iter().filter_map(|(item, source)| Some((item, source.path()?))).collect();
+        let distinct: BTreeSet<(usize, &Path)> = items
+            .into_iter()
+            .filter_map(|(item, source)| Some((item, source.path()?)))
+            .collect();
         let mut under: HashMap<PathBuf, Vec<usize>> = HashMap::new();
         for (item, path) in distinct {
             for ancestor in path.ancestors() {
@@ -29,7 +31,10 @@ impl Nearest {
 
     /// The items that share the longest start of their path with `source`, and that start.
     pub fn around<'a>(&self, source: &'a Source) -> Option<(&[usize], &'a Path)> {
-        source.path()?.ancestors().find_map(|ancestor| Some((self.under.get(ancestor)?.as_slice(), ancestor)))
+        source
+            .path()?
+            .ancestors()
+            .find_map(|ancestor| Some((self.under.get(ancestor)?.as_slice(), ancestor)))
     }
 
     pub fn to(&self, source: &Source) -> &[usize] {

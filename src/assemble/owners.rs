@@ -35,12 +35,20 @@ pub(super) struct Claims {
 impl Owners {
     /// From each cluster's name and files.
     pub fn new(clusters: &[(&str, Vec<&Source>)]) -> Self {
-        let (mut by_name, mut by_label, mut by_word) =
-            (HashMap::<_, Vec<_>>::new(), HashMap::<_, BTreeSet<_>>::new(), HashMap::<_, BTreeSet<_>>::new());
+        let (mut by_name, mut by_label, mut by_word) = (
+            HashMap::<_, Vec<_>>::new(),
+            HashMap::<_, BTreeSet<_>>::new(),
+            HashMap::<_, BTreeSet<_>>::new(),
+        );
         for (index, (name, sources)) in clusters.iter().enumerate() {
             by_name.entry((*name).to_owned()).or_default().push(index);
-            let path = sources.first().and_then(|source| source.path()).unwrap_or(Path::new(""));
-            for label in labels(path).chain([*name, name.split('.').next().unwrap_or(name)].map(label)) {
+            let path = sources
+                .first()
+                .and_then(|source| source.path())
+                .unwrap_or(Path::new(""));
+            for label in
+                labels(path).chain([*name, name.split('.').next().unwrap_or(name)].map(label))
+            {
                 for word in label.split('-') {
                     by_word.entry(word.to_owned()).or_default().insert(index);
                 }
@@ -51,8 +59,18 @@ impl Owners {
             .iter()
             .enumerate()
             .flat_map(|(index, (_, sources))| sources.iter().map(move |&source| (index, source)));
-        let names = clusters.iter().map(|(name, _)| (*name).to_owned()).collect();
-        Self { names, by_name, by_label, by_word, nearest: Nearest::new(files), finder: OnceLock::new() }
+        let names = clusters
+            .iter()
+            .map(|(name, _)| (*name).to_owned())
+            .collect();
+        Self {
+            names,
+            by_name,
+            by_label,
+            by_word,
+            nearest: Nearest::new(files),
+            finder: OnceLock::new(),
+        }
     }
 
     fn named(&self, name: &str) -> &[usize] {
@@ -61,9 +79,18 @@ impl Owners {
 
     /// The clusters that a tag may mean: it is often the first label of the name.
     pub fn tagged(&self, tag: &str) -> Vec<usize> {
-        let sharing = self.by_label.get(&label(tag)).into_iter().flatten().copied();
+        let sharing = self
+            .by_label
+            .get(&label(tag))
+            .into_iter()
+            .flatten()
+            .copied();
         let shortened = sharing.filter(|&index| self.names[index].split('.').next() == Some(tag));
-        if self.named(tag).is_empty() { shortened.collect() } else { self.named(tag).to_vec() }
+        if self.named(tag).is_empty() {
+            shortened.collect()
+        } else {
+            self.named(tag).to_vec()
+        }
     }
 
     pub fn of_file(&self, source: &Source) -> Vec<usize> {
@@ -73,8 +100,14 @@ impl Owners {
     /// The claims, strongest first: the first file or its directory has the cluster's name; the cluster is nearest to
     /// it; a step in some file's path is the cluster's label; the `patterns` spell out its name; a word agrees.
     pub fn of(&self, sources: &[&Source], patterns: Option<&str>) -> Claims {
-        let sure = |clusters: Vec<usize>| Claims { clusters, guessed_among: Vec::new() };
-        let Some((nearest, common)) = sources.first().and_then(|source| self.nearest.around(source)) else {
+        let sure = |clusters: Vec<usize>| Claims {
+            clusters,
+            guessed_among: Vec::new(),
+        };
+        let Some((nearest, common)) = sources
+            .first()
+            .and_then(|source| self.nearest.around(source))
+        else {
             return Claims::default();
         };
         let paths: Vec<&Path> = sources
@@ -82,19 +115,30 @@ impl Owners {
             .filter_map(|source| source.path())
             .map(|path| path.strip_prefix(common).unwrap_or(path))
             .collect();
-        let names = [paths[0].file_stem(), paths[0].parent().and_then(Path::file_name)];
-        if let Some(namesakes) =
-            names.iter().flatten().map(|name| self.named(&name.to_string_lossy())).find(|found| !found.is_empty())
+        let names = [
+            paths[0].file_stem(),
+            paths[0].parent().and_then(Path::file_name),
+        ];
+        if let Some(namesakes) = names
+            .iter()
+            .flatten()
+            .map(|name| self.named(&name.to_string_lossy()))
+            .find(|found| !found.is_empty())
         {
             return sure(namesakes.to_vec());
         }
         let mut left = nearest.to_vec();
-        for path in paths.iter().take(if left.len() > 1 { paths.len() } else { 0 }) {
+        for path in paths
+            .iter()
+            .take(if left.len() > 1 { paths.len() } else { 0 })
+        {
             left = best(count(labels(path), &self.by_label), &left);
         }
         if let Some(patterns) = patterns
             && left.len() > 1
-            && let Some(finder) = self.finder.get_or_init(|| AhoCorasick::new(&self.names).ok())
+            && let Some(finder) = self
+                .finder
+                .get_or_init(|| AhoCorasick::new(&self.names).ok())
         {
             let patterns = patterns.replace('\\', "");
             left = best(
@@ -105,17 +149,38 @@ impl Owners {
                 &left,
             );
         }
-        let words = labels(paths[0]).flat_map(|label| label.split('-').map(str::to_owned).collect::<Vec<_>>());
-        let alike = if left.len() > 1 { best(count(words, &self.by_word), &left) } else { left.clone() };
-        if alike == left { sure(left) } else { Claims { clusters: alike, guessed_among: left } }
+        let words = labels(paths[0])
+            .flat_map(|label| label.split('-').map(str::to_owned).collect::<Vec<_>>());
+        let alike = if left.len() > 1 {
+            best(count(words, &self.by_word), &left)
+        } else {
+            left.clone()
+        };
+        if alike == left {
+            sure(left)
+        } else {
+            Claims {
+                clusters: alike,
+                guessed_among: left,
+            }
+        }
     }
 }
 
 /// For each cluster, how many of the keys lead to it.
-fn count(keys: impl Iterator<Item = String>, index: &HashMap<String, BTreeSet<usize>>) -> BTreeMap<usize, usize> {
+fn count(
+    keys: impl Iterator<Item = String>,
+    index: &HashMap<String, BTreeSet<usize>>,
+) -> BTreeMap<usize, usize> {
     let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
-    for clusters in keys.collect::<BTreeSet<String>>().iter().filter_map(|key| index.get(key)) {
-        clusters.iter().for_each(|&cluster| *counts.entry(cluster).or_default() += 1);
+    for clusters in keys
+        .collect::<BTreeSet<String>>()
+        .iter()
+        .filter_map(|key| index.get(key))
+    {
+        clusters
+            .iter()
+            .for_each(|&cluster| *counts.entry(cluster).or_default() += 1);
     }
     counts
 }
@@ -124,13 +189,19 @@ fn count(keys: impl Iterator<Item = String>, index: &HashMap<String, BTreeSet<us
 fn best(mut scores: BTreeMap<usize, usize>, candidates: &[usize]) -> Vec<usize> {
     scores.retain(|index, _| candidates.binary_search(index).is_ok());
     match scores.values().max() {
-        Some(highest) => scores.iter().filter(|&(_, score)| score == highest).map(|(&index, _)| index).collect(),
+        Some(highest) => scores
+            .iter()
+            .filter(|&(_, score)| score == highest)
+            .map(|(&index, _)| index)
+            .collect(),
         None => candidates.to_vec(),
     }
 }
 
 fn labels(path: &Path) -> impl Iterator<Item = String> {
-    path.iter().map(|step| label(&step.to_string_lossy())).filter(|label| !label.is_empty())
+    path.iter()
+        .map(|step| label(&step.to_string_lossy()))
+        .filter(|label| !label.is_empty())
 }
 
 /// The words of a name that may tell clusters apart: `values-prod_eu.yaml` gives `prod-eu`.

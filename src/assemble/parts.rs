@@ -29,18 +29,28 @@ pub struct Part {
 
 impl Part {
     pub(super) fn in_file(source: &Arc<Source>) -> Self {
-        Self { anchors: vec![Arc::clone(source)], paths: vec![Arc::clone(source)], ..Self::default() }
+        Self {
+            anchors: vec![Arc::clone(source)],
+            paths: vec![Arc::clone(source)],
+            ..Self::default()
+        }
     }
 
     pub(super) fn of_gap(gap: Gap) -> Self {
-        Self { gap: Some(gap.clone()), paths: Vec::new(), ..Self::in_file(&gap.source) }
+        Self {
+            gap: Some(gap.clone()),
+            paths: Vec::new(),
+            ..Self::in_file(&gap.source)
+        }
     }
 
     pub(super) fn of_item(item: &Item, files: &Files) -> Vec<Self> {
         match item {
             Item::ConfigMap(configmap) => {
-                let cluster_name =
-                    configmap.metadata().and_then(|metadata| metadata.labels.get(kops::CLUSTER_LABEL)).cloned();
+                let cluster_name = configmap
+                    .metadata()
+                    .and_then(|metadata| metadata.labels.get(kops::CLUSTER_LABEL))
+                    .cloned();
                 vec![Self {
                     configmap: Some(configmap.clone()),
                     cluster_name,
@@ -48,8 +58,10 @@ impl Part {
                 }]
             }
             Item::Deployment(deployment) => {
-                let autoscaler =
-                    Some(Located { value: deployment.autoscaler.clone(), place: deployment.place.clone() });
+                let autoscaler = Some(Located {
+                    value: deployment.autoscaler.clone(),
+                    place: deployment.place.clone(),
+                });
                 vec![Self {
                     autoscaler,
                     cluster_name: deployment.cluster_name.clone(),
@@ -72,10 +84,18 @@ impl Part {
             Err(error) => (Default::default(), Some(error)),
         };
         let source = |place: Option<&Place>| Arc::clone(&place.unwrap_or(&values.place).source);
-        let of_error = error.map(|error| terraform::gap(&source(error.place.as_ref()), error, Topic::Configuration));
-        let gap = values.doubt.as_ref().map(|doubt| Gap::unjudged(&doubt.place, &doubt.value, &gap::pipe_in(command)));
+        let of_error = error.map(|error| {
+            terraform::gap(&source(error.place.as_ref()), error, Topic::Configuration)
+        });
+        let gap = values
+            .doubt
+            .as_ref()
+            .map(|doubt| Gap::unjudged(&doubt.place, &doubt.value, &gap::pipe_in(command)));
         let part = Self {
-            autoscaler: Some(Located { value: installed.0, place: values.place.clone() }),
+            autoscaler: Some(Located {
+                value: installed.0,
+                place: values.place.clone(),
+            }),
             configmap: installed.1,
             cluster_name: values.cluster_name.clone(),
             anchors: files.iter().rev().cloned().collect(),
@@ -98,30 +118,58 @@ impl Part {
 
     /// What is left of it beneath a gap, if there is one: no claim.
     pub(super) fn beneath(self, gap: Option<Gap>, files: &[Arc<Source>]) -> Self {
-        let Some(mut gap) = self.gap.clone().or(gap) else { return self };
+        let Some(mut gap) = self.gap.clone().or(gap) else {
+            return self;
+        };
         gap.beneath.extend(files.iter().cloned());
-        let autoscaler = self.autoscaler.map(|Located { value, place }| Located { value: value.in_doubt(), place });
-        Self { gap: Some(gap), configmap: None, autoscaler, ..self }
+        let autoscaler = self.autoscaler.map(|Located { value, place }| Located {
+            value: value.in_doubt(),
+            place,
+        });
+        Self {
+            gap: Some(gap),
+            configmap: None,
+            autoscaler,
+            ..self
+        }
     }
 }
 
 /// `is_of_one_cluster` tells whether a file's path sets it apart as one cluster's.
 pub(super) fn gather(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) -> Vec<Part> {
     let mut parts = builds::parts(files);
-    let loose = || files.given.iter().filter(|(path, _)| files.is_loose(path) && !is_vendored_template(path, files));
+    let loose = || {
+        files
+            .given
+            .iter()
+            .filter(|(path, _)| files.is_loose(path) && !is_vendored_template(path, files))
+    };
     let items: Vec<&Item> = loose().flat_map(|(_, file)| &file.items).collect();
     for item in items {
-        parts.extend(Part::of_item(item, files).into_iter().chain(builds::unlisted(item, files).map(Part::of_gap)));
+        parts.extend(
+            Part::of_item(item, files)
+                .into_iter()
+                .chain(builds::unlisted(item, files).map(Part::of_gap)),
+        );
     }
     // By now, the releases have taken their values files.
-    parts.extend(loose().flat_map(|(_, file)| &file.gaps).map(|(gap, _)| Part::of_gap(gap.clone())));
-    parts.iter_mut().filter_map(|part| part.gap.as_mut()).for_each(|gap| stacks::take_beneath(gap, files));
+    parts.extend(
+        loose()
+            .flat_map(|(_, file)| &file.gaps)
+            .map(|(gap, _)| Part::of_gap(gap.clone())),
+    );
+    parts
+        .iter_mut()
+        .filter_map(|part| part.gap.as_mut())
+        .for_each(|gap| stacks::take_beneath(gap, files));
     parts.extend(stacks::parts(files, is_of_one_cluster));
     parts
 }
 
 fn is_vendored_template(path: &Path, files: &Files) -> bool {
-    let templates = path.ancestors().find(|ancestor| ancestor.ends_with("templates"));
+    let templates = path
+        .ancestors()
+        .find(|ancestor| ancestor.ends_with("templates"));
     templates
         .and_then(Path::parent)
         .is_some_and(|chart| stacks::chart_in(chart, files) == Some(stacks::Chart::Vendored))

@@ -32,7 +32,13 @@ pub struct Cli {
     pub command: Command,
 
     /// When to use colour; auto honours NO_COLOR
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        display_order = 100
+    )]
     pub color: ColorChoice,
 }
 
@@ -343,7 +349,12 @@ pub struct Input {
     pub cluster_name: Option<String>,
 
     /// Take every cluster in the input; {cluster} in a file or a context stands for each one's name
-    #[arg(short = 'A', long, conflicts_with = "cluster_name", help_heading = "Input")]
+    #[arg(
+        short = 'A',
+        long,
+        conflicts_with = "cluster_name",
+        help_heading = "Input"
+    )]
     pub all_clusters: bool,
 
     /// Leave these out of directories, written as in .gitignore; repeatable
@@ -351,7 +362,12 @@ pub struct Input {
     pub exclude: Vec<String>,
 
     /// The project file [default: the nearest .kops-priority.yaml in or above the working directory]
-    #[arg(long, value_name = "FILE", conflicts_with = "no_config", help_heading = "Input")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        conflicts_with = "no_config",
+        help_heading = "Input"
+    )]
     pub config: Option<PathBuf>,
 
     /// Ignore the project file
@@ -454,7 +470,11 @@ impl AccessOptions {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename_all = "kebab-case"))]
+#[cfg_attr(
+    test,
+    derive(schemars::JsonSchema),
+    schemars(rename_all = "kebab-case")
+)]
 pub enum StyleName {
     Auto,
     Anchored,
@@ -476,7 +496,11 @@ pub enum FailOn {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename_all = "kebab-case"))]
+#[cfg_attr(
+    test,
+    derive(schemars::JsonSchema),
+    schemars(rename_all = "kebab-case")
+)]
 pub enum RenderFormat {
     Yaml,
     Json,
@@ -508,14 +532,18 @@ pub enum SimulateFormat {
 }
 
 fn rule_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(RULES.iter().map(|rule| PossibleValue::new(rule.name).help(rule.summary)))
+    PossibleValuesParser::new(
+        RULES
+            .iter()
+            .map(|rule| PossibleValue::new(rule.name).help(rule.summary)),
+    )
 }
 
 fn output_file(text: &str) -> Result<PathBuf, String> {
     match RenderFormat::from_str(text, true) {
-        Ok(_) => {
-            Err(format!("-o names a file; for the format, write --format {text} (or ./{text} for a file of that name)"))
-        }
+        Ok(_) => Err(format!(
+            "-o names a file; for the format, write --format {text} (or ./{text} for a file of that name)"
+        )),
         Err(_) => Ok(text.into()),
     }
 }
@@ -525,7 +553,9 @@ fn is_name(text: &str, longest: usize, punctuation: &str) -> bool {
     let has_good_ends = text.starts_with(is_alphanumeric) && text.ends_with(is_alphanumeric);
     has_good_ends
         && text.len() <= longest
-        && text.chars().all(|character| is_alphanumeric(character) || punctuation.contains(character))
+        && text
+            .chars()
+            .all(|character| is_alphanumeric(character) || punctuation.contains(character))
 }
 
 /// The form of a label's value, and of its key after any prefix.
@@ -535,22 +565,35 @@ pub fn is_label_name(text: &str) -> bool {
 
 pub fn namespace(text: &str) -> Result<String, &'static str> {
     let is_valid = is_name(text, 63, "-") && text == text.to_lowercase();
-    is_valid.then(|| text.to_owned()).ok_or("a namespace is up to 63 lower-case letters, digits and dashes")
+    is_valid
+        .then(|| text.to_owned())
+        .ok_or("a namespace is up to 63 lower-case letters, digits and dashes")
 }
 
 pub fn pair(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
-    let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
+    let (prefix, name) = key
+        .split_once('/')
+        .map_or((None, key), |(prefix, name)| (Some(prefix), name));
     let is_valid = is_label_name(name) && prefix.is_none_or(|prefix| is_name(prefix, 253, "-."));
-    is_valid.then(|| (key.to_owned(), value.to_owned())).ok_or("a key is a name such as team or example.com/team")
+    is_valid
+        .then(|| (key.to_owned(), value.to_owned()))
+        .ok_or("a key is a name such as team or example.com/team")
 }
 
 fn positive(text: &str) -> Result<Duration, String> {
     let duration = duration::parse(text).map_err(|error| error.to_string())?;
-    if duration.is_zero() { Err("it must be more than zero".to_owned()) } else { Ok(duration) }
+    if duration.is_zero() {
+        Err("it must be more than zero".to_owned())
+    } else {
+        Ok(duration)
+    }
 }
 
 /// As in kubectl, a bare number is seconds.
 fn timeout(text: &str) -> Result<Duration, duration::Error> {
-    text.parse::<u32>().map_or_else(|_| duration::parse(text), |seconds| Ok(Duration::from_secs(seconds.into())))
+    text.parse::<u32>().map_or_else(
+        |_| duration::parse(text),
+        |seconds| Ok(Duration::from_secs(seconds.into())),
+    )
 }

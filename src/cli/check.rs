@@ -31,7 +31,16 @@ impl FailOn {
     }
 }
 
-pub fn run(Check { judged, fail_on, format, fix, verbose }: &Check, console: &Console) -> Result<Answer> {
+pub fn run(
+    Check {
+        judged,
+        fail_on,
+        format,
+        fix,
+        verbose,
+    }: &Check,
+    console: &Console,
+) -> Result<Answer> {
     if *fix {
         fix::run(judged, console)?;
     }
@@ -41,7 +50,12 @@ pub fn run(Check { judged, fail_on, format, fix, verbose }: &Check, console: &Co
     console.say(warnings);
     let (mut report, mut broken, mut idle) = (Report::default(), Vec::new(), Vec::new());
     let is_only = all.len() == 1;
-    for Done { name, remarks, result } in all {
+    for Done {
+        name,
+        remarks,
+        result,
+    } in all
+    {
         console.remark(&remarks);
         report.clusters.extend(name.clone());
         match result {
@@ -59,30 +73,45 @@ pub fn run(Check { judged, fail_on, format, fix, verbose }: &Check, console: &Co
     }
     let broken = lint::bound(broken);
     console.say(broken.iter().map(|finding| finding.diagnostic.clone()));
-    report.errors.extend(broken.iter().map(|finding| (finding.cluster.clone(), finding.diagnostic.clone())));
+    report.errors.extend(
+        broken
+            .iter()
+            .map(|finding| (finding.cluster.clone(), finding.diagnostic.clone())),
+    );
     console.say(allowances.apply(&mut report.findings));
     fix::withhold_invalid(&mut report.findings);
-    report.skipped.retain(|(_, rule)| !allowances.allows_everywhere(rule));
+    report
+        .skipped
+        .retain(|(_, rule)| !allowances.allows_everywhere(rule));
     // A broken file is in the report for programs too, so that a code host shows it on its line.
-    report.findings.extend(broken.into_iter().filter(|_| *format != CheckFormat::Text));
+    report
+        .findings
+        .extend(broken.into_iter().filter(|_| *format != CheckFormat::Text));
     report.findings = lint::bound(report.findings);
 
     let is_idle = report.judged.is_empty() && report.also_checked.is_empty();
     if is_idle && *format == CheckFormat::Text && report.unjudged.is_empty() {
         console.remark(&Vec::from_iter(
-            report.findings.drain(..).map(|finding| (finding.diagnostic, Some(finding.rule.name))),
+            report
+                .findings
+                .drain(..)
+                .map(|finding| (finding.diagnostic, Some(finding.rule.name))),
         ));
     }
     if is_idle && report.errors.is_empty() {
-        let error =
-            idle.pop().unwrap_or_else(|| Diagnostic::error("nothing to check: no file in the input can be judged"));
+        let error = idle.pop().unwrap_or_else(|| {
+            Diagnostic::error("nothing to check: no file in the input can be judged")
+        });
         console.say([error.clone()]);
         report.errors.push((None, error));
     }
     if is_idle && *format != CheckFormat::Json && report.findings.is_empty() {
         return Ok(Answer::CannotTell);
     }
-    console.say(idle.into_iter().map(|reason| reason.at_most(Severity::Warning)));
+    console.say(
+        idle.into_iter()
+            .map(|reason| reason.at_most(Severity::Warning)),
+    );
     if *format != CheckFormat::Text {
         console.say(report.scope(*verbose).into_iter().map(Diagnostic::note));
     }
@@ -96,8 +125,15 @@ pub fn run(Check { judged, fail_on, format, fix, verbose }: &Check, console: &Co
         CheckFormat::Gitlab => gitlab::write(&report, &env::current_dir()?),
         CheckFormat::Sarif => sarif::write(&report, &env::current_dir()?),
     })?;
-    let is_well = report.findings.iter().all(|finding| finding.diagnostic.severity < fail_on.severity());
-    Ok(if report.errors.is_empty() { Answer::of(is_well) } else { Answer::CannotTell })
+    let is_well = report
+        .findings
+        .iter()
+        .all(|finding| finding.diagnostic.severity < fail_on.severity());
+    Ok(if report.errors.is_empty() {
+        Answer::of(is_well)
+    } else {
+        Answer::CannotTell
+    })
 }
 
 /// Each cluster's findings, and the warnings that are about no one cluster.
@@ -106,11 +142,18 @@ pub fn examine_all(
     allowances: &Allowances,
     console: &Console,
 ) -> Result<(Vec<Done<Examined>>, Vec<Diagnostic>)> {
-    let selection = if judged.adds_to_cluster() { judged.input.selection() } else { judged.input.selection_or_all() };
+    let selection = if judged.adds_to_cluster() {
+        judged.input.selection()
+    } else {
+        judged.input.selection_or_all()
+    };
     let (mut assembly, completer) = judged.load("check", selection)?;
     let warnings = mem::take(&mut assembly.warnings);
     let work = async |cluster: Cluster, remarks: &mut Remarks| {
-        Ok(examine(&completer.complete(cluster, remarks).await?, allowances)?)
+        Ok(examine(
+            &completer.complete(cluster, remarks).await?,
+            allowances,
+        )?)
     };
     Ok((each::run(assembly, allowances, console, work)?, warnings))
 }
@@ -118,12 +161,21 @@ pub fn examine_all(
 pub fn examine(cluster: &Cluster, allowances: &Allowances) -> Result<Examined, Diagnostic> {
     let mut checked = lint::check(cluster, allowances)?;
     let broken = |topic: Topic| {
-        let gaps = cluster.gaps.iter().filter(|gap| gap.cause == GapCause::Broken && gap.topic == topic);
-        gaps.map(|gap| misread_input::RULE.finding(gap.diagnostic.clone(), cluster)).collect::<Vec<Finding>>()
+        let gaps = cluster
+            .gaps
+            .iter()
+            .filter(|gap| gap.cause == GapCause::Broken && gap.topic == topic);
+        gaps.map(|gap| misread_input::RULE.finding(gap.diagnostic.clone(), cluster))
+            .collect::<Vec<Finding>>()
     };
     // A broken manifest cannot be allowed, since a group would be lost with it.
     let mut allowable = broken(Topic::Configuration);
     checked.notes.extend(allowances.apply(&mut allowable));
-    let idle = (checked.is_idle() && checked.unjudged.is_empty()).then(|| cluster.nothing_to("check"));
-    Ok(Examined { checked, broken: [broken(Topic::Manifests), allowable].concat(), idle })
+    let idle =
+        (checked.is_idle() && checked.unjudged.is_empty()).then(|| cluster.nothing_to("check"));
+    Ok(Examined {
+        checked,
+        broken: [broken(Topic::Manifests), allowable].concat(),
+        idle,
+    })
 }

@@ -19,7 +19,9 @@ pub struct Console {
 
 impl Console {
     pub fn new(color: ColorChoice) -> Self {
-        let columns = env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        let columns = env::var("COLUMNS")
+            .ok()
+            .and_then(|columns| columns.parse().ok());
         let paint = |automatic: anstream::ColorChoice, size: Option<(Width, _)>| Paint {
             is_colored: !matches!(
                 (color, automatic),
@@ -28,15 +30,24 @@ impl Console {
             columns: columns.or(size.map(|(Width(columns), _)| columns.into())),
         };
         Self {
-            paint: paint(AutoStream::choice(&io::stdout()), terminal_size_of(io::stdout())),
-            error_paint: paint(AutoStream::choice(&io::stderr()), terminal_size_of(io::stderr())),
+            paint: paint(
+                AutoStream::choice(&io::stdout()),
+                terminal_size_of(io::stdout()),
+            ),
+            error_paint: paint(
+                AutoStream::choice(&io::stderr()),
+                terminal_size_of(io::stderr()),
+            ),
         }
     }
 
     /// A reader that has seen enough, such as `head`, is no error.
     pub fn print(&self, text: &str) -> Result<()> {
         let mut stdout = io::stdout().lock();
-        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        match stdout
+            .write_all(text.as_bytes())
+            .and_then(|()| stdout.flush())
+        {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
             result => result.context("cannot write to standard output"),
         }
@@ -48,7 +59,12 @@ impl Console {
     }
 
     pub fn say(&self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
-        self.remark(&diagnostics.into_iter().map(|diagnostic| (diagnostic, None)).collect::<Vec<_>>());
+        self.remark(
+            &diagnostics
+                .into_iter()
+                .map(|diagnostic| (diagnostic, None))
+                .collect::<Vec<_>>(),
+        );
     }
 
     pub fn remark(&self, remarks: &[(Diagnostic, Option<&str>)]) {

@@ -22,39 +22,70 @@ use crate::text::prose;
 use crate::text::source::Located;
 
 pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
-    let Diff { input, cluster: options, format, .. } = arguments;
+    let Diff {
+        input,
+        cluster: options,
+        format,
+        ..
+    } = arguments;
     input.require("diff")?;
     options.check(input)?;
     let assembly = input.load(input.selection(), None)?;
     let connector = Connector::new(&options.access, input);
-    each::answer(assembly, input, *format, console, async |mut cluster, remarks| {
-        let is_from_manifests = arguments.karpenter || cluster.manifests_set_priorities();
-        remarks.require_judged(&cluster, if is_from_manifests { Topic::Manifests } else { Topic::Configuration })?;
-        remarks.require_readable_priorities(&cluster)?;
-        let has_desire = if arguments.karpenter { render::weighs_pools(&cluster) } else { cluster.has_priorities() };
-        if input.all_clusters && !has_desire {
-            for path in cluster.output.iter().map(|path| read::relative(path)).chain(options.live.clone()) {
-                if let Ok(path) = each::fill_in(&path, &cluster) {
-                    guards::require_no_tiers_in(&path, input, &cluster)?;
+    each::answer(
+        assembly,
+        input,
+        *format,
+        console,
+        async |mut cluster, remarks| {
+            let is_from_manifests = arguments.karpenter || cluster.manifests_set_priorities();
+            remarks.require_judged(
+                &cluster,
+                if is_from_manifests {
+                    Topic::Manifests
+                } else {
+                    Topic::Configuration
+                },
+            )?;
+            remarks.require_readable_priorities(&cluster)?;
+            let has_desire = if arguments.karpenter {
+                render::weighs_pools(&cluster)
+            } else {
+                cluster.has_priorities()
+            };
+            if input.all_clusters && !has_desire {
+                for path in cluster
+                    .output
+                    .iter()
+                    .map(|path| read::relative(path))
+                    .chain(options.live.clone())
+                {
+                    if let Ok(path) = each::fill_in(&path, &cluster) {
+                        guards::require_no_tiers_in(&path, input, &cluster)?;
+                    }
                 }
+                return Ok(Reply::NotApplicable(Diagnostic::error(
+                    "it sets no priority, and has no ConfigMap in the input",
+                )));
             }
-            return Ok(Reply::NotApplicable(Diagnostic::error(
-                "it sets no priority, and has no ConfigMap in the input",
-            )));
-        }
-        options.add_groups(&mut cluster, remarks)?;
-        let report = if arguments.karpenter {
-            node_pools(arguments, &cluster, &connector, remarks).await?
-        } else {
-            configmap(arguments, &mut cluster, &connector, remarks).await?
-        };
-        let body = match format {
-            ReportFormat::Text => Body::Text(text::write(&report, console.paint)),
-            ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&report)),
-            ReportFormat::Markdown => Body::Text(markdown::write(&report)),
-        };
-        Ok(Reply::Given { is_well: report.drift.status == Status::InSync, summary: report.summary(), body })
-    })
+            options.add_groups(&mut cluster, remarks)?;
+            let report = if arguments.karpenter {
+                node_pools(arguments, &cluster, &connector, remarks).await?
+            } else {
+                configmap(arguments, &mut cluster, &connector, remarks).await?
+            };
+            let body = match format {
+                ReportFormat::Text => Body::Text(text::write(&report, console.paint)),
+                ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&report)),
+                ReportFormat::Markdown => Body::Text(markdown::write(&report)),
+            };
+            Ok(Reply::Given {
+                is_well: report.drift.status == Status::InSync,
+                summary: report.summary(),
+                body,
+            })
+        },
+    )
 }
 
 async fn configmap(
@@ -84,7 +115,13 @@ async fn configmap(
     // Helm values stand for a ConfigMap only if the chart would write it.
     if matches!(
         live.configmap,
-        Some(ConfigMap { form: Form::HelmValues(Chart { writes: Some(Located { value: false, .. }), .. }), .. })
+        Some(ConfigMap {
+            form: Form::HelmValues(Chart {
+                writes: Some(Located { value: false, .. }),
+                ..
+            }),
+            ..
+        })
     ) {
         remarks.warnings(Case::new(cluster, &subject, &[], Role::Other)?.findings(lint::ESSENTIAL));
     }
@@ -97,15 +134,27 @@ async fn configmap(
         &subject,
         &desired,
         &cluster.groups()?,
-        &arguments.metadata.extras(arguments.input.entry(cluster.entry.as_deref())),
+        &arguments
+            .metadata
+            .extras(arguments.input.entry(cluster.entry.as_deref())),
         compare,
     )?;
-    let problems = if drift.status == Status::Invalid { lint::load_errors(cluster, &subject)? } else { Vec::new() };
+    let problems = if drift.status == Status::Invalid {
+        lint::load_errors(cluster, &subject)?
+    } else {
+        Vec::new()
+    };
     let desired = match desired.configmap {
         Some(_) => desired.label,
         None => manifests_source(&arguments.input, cluster),
     };
-    Ok(Report { drift, desired, live: live.from.clone(), compared: Compared::ConfigMap, problems })
+    Ok(Report {
+        drift,
+        desired,
+        live: live.from.clone(),
+        compared: Compared::ConfigMap,
+        problems,
+    })
 }
 
 async fn node_pools(
@@ -116,10 +165,16 @@ async fn node_pools(
 ) -> Result<Report> {
     let desired = render::weights(cluster, remarks)?;
     let (weights, live) = if let Some(source) = arguments.cluster.saved_answer(cluster)? {
-        (saved::node_pools(&source)?, LiveSource::File(source.name.clone()))
+        (
+            saved::node_pools(&source)?,
+            LiveSource::File(source.name.clone()),
+        )
     } else {
         let connection = connector.connect(cluster, remarks).await?;
-        (fetch::node_pools(&connection, desired.keys()).await?, LiveSource::Context(connection.context.clone()))
+        (
+            fetch::node_pools(&connection, desired.keys()).await?,
+            LiveSource::Context(connection.context.clone()),
+        )
     };
     Ok(Report {
         drift: diff::weights(&weights, &desired),
@@ -134,13 +189,19 @@ async fn node_pools(
 fn manifests_source(input: &Input, cluster: &Cluster) -> String {
     const MOST_PATHS: usize = 3;
     let names = |paths: &[PathBuf]| {
-        let shown =
-            paths.iter().map(|path| read::name_of(path)).map(|name| if name.is_empty() { ".".into() } else { name });
+        let shown = paths
+            .iter()
+            .map(|path| read::name_of(path))
+            .map(|name| if name.is_empty() { ".".into() } else { name });
         prose::list(shown, MOST_PATHS)
     };
     match (input.project(), input.entry(cluster.entry.as_deref())) {
         (Some(project), Some(entry)) => {
-            format!("{} ({})", names(&entry.files), read::name_of(&read::relative(&project.path)))
+            format!(
+                "{} ({})",
+                names(&entry.files),
+                read::name_of(&read::relative(&project.path))
+            )
         }
         _ => names(&input.paths),
     }

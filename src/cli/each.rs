@@ -49,22 +49,35 @@ pub fn is_for_each(path: &Path) -> bool {
 
 /// A path with the cluster's name in place of `{cluster}`. That name never leads out of the path.
 pub fn fill_in(path: &Path, cluster: &Cluster) -> Result<PathBuf, Diagnostic> {
-    let Some(text) = path.to_str().filter(|text| text.contains(CLUSTER)) else { return Ok(path.to_owned()) };
+    let Some(text) = path.to_str().filter(|text| text.contains(CLUSTER)) else {
+        return Ok(path.to_owned());
+    };
     let is_plain = |name: &str| {
-        !name.starts_with(['.', '-']) && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte))
+        !name.starts_with(['.', '-'])
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte))
     };
     match cluster.name.as_deref() {
         Some(name) if is_plain(name) => Ok(text.replace(CLUSTER, name).into()),
-        Some(name) => Err(Diagnostic::error(format!("the name {} cannot stand for {CLUSTER}", prose::quote(name)))
-            .at(cluster.fleet.as_ref().map(|fleet| fleet.place.clone()))
-            .help("a cluster's name has only letters, digits, dots and dashes")),
-        None => Err(Diagnostic::error(format!("{CLUSTER} needs a cluster's name, and the input has none"))
-            .help("name it with --cluster")),
+        Some(name) => Err(Diagnostic::error(format!(
+            "the name {} cannot stand for {CLUSTER}",
+            prose::quote(name)
+        ))
+        .at(cluster.fleet.as_ref().map(|fleet| fleet.place.clone()))
+        .help("a cluster's name has only letters, digits, dots and dashes")),
+        None => Err(Diagnostic::error(format!(
+            "{CLUSTER} needs a cluster's name, and the input has none"
+        ))
+        .help("name it with --cluster")),
     }
 }
 
 /// Starts a cluster's remarks, and gives the cluster unless it is stopped.
-pub fn open(cluster: Result<Cluster, Stopped>, remarks: &mut Remarks) -> Result<Cluster, Diagnostic> {
+pub fn open(
+    cluster: Result<Cluster, Stopped>,
+    remarks: &mut Remarks,
+) -> Result<Cluster, Diagnostic> {
     match cluster {
         Ok(cluster) => {
             remarks.extend(cluster.notices_of(Kind::Assumed));
@@ -79,7 +92,10 @@ pub fn open(cluster: Result<Cluster, Stopped>, remarks: &mut Remarks) -> Result<
 }
 
 pub fn name_of(cluster: &Result<Cluster, Stopped>) -> Option<String> {
-    cluster.as_ref().map_or_else(|stopped| stopped.name.clone(), |cluster| cluster.name.clone())
+    cluster.as_ref().map_or_else(
+        |stopped| stopped.name.clone(),
+        |cluster| cluster.name.clone(),
+    )
 }
 
 /// In the order of the clusters. While one waits for its server the next is started, and one that fails stops no other.
@@ -96,17 +112,36 @@ pub fn run<T>(
             Ok(cluster) => work(cluster, &mut remarks).await.map_err(as_diagnostic),
             Err(error) => Err(error),
         };
-        (index, Done { name, remarks: remarks.list, result })
+        (
+            index,
+            Done {
+                name,
+                remarks: remarks.list,
+                result,
+            },
+        )
     };
     let count = assembly.clusters.len();
-    let mut results = stream::iter(assembly.clusters).enumerate().map(&one).buffer_unordered(CONNECTIONS);
+    let mut results = stream::iter(assembly.clusters)
+        .enumerate()
+        .map(&one)
+        .buffer_unordered(CONNECTIONS);
     api::wait(async {
         let (mut done, mut shown, start) = (BTreeMap::new(), None, Instant::now());
         while done.len() < count {
             if start.elapsed() >= PATIENCE && shown.replace(done.len()) != Some(done.len()) {
-                console.progress(&format!("waiting for {} of {} ", count - done.len(), prose::count(count, "cluster")));
+                console.progress(&format!(
+                    "waiting for {} of {} ",
+                    count - done.len(),
+                    prose::count(count, "cluster")
+                ));
             }
-            done.extend(tokio::time::timeout(PATIENCE, results.next()).await.ok().flatten());
+            done.extend(
+                tokio::time::timeout(PATIENCE, results.next())
+                    .await
+                    .ok()
+                    .flatten(),
+            );
         }
         if shown.is_some() {
             console.progress("");
@@ -130,17 +165,25 @@ pub fn answer(
     if input.all_clusters {
         return as_rows(all, format, console);
     }
-    let Done { remarks, result, .. } = all.swap_remove(0);
+    let Done {
+        remarks, result, ..
+    } = all.swap_remove(0);
     console.remark(&remarks);
     match result? {
-        Reply::Given { is_well, body, .. } => console.print(&body.into_text()).map(|()| Answer::of(is_well)),
+        Reply::Given { is_well, body, .. } => console
+            .print(&body.into_text())
+            .map(|()| Answer::of(is_well)),
         Reply::NotApplicable(reason) => bail!(reason),
     }
 }
 
 /// For `-A`: drops the files that belong to no cluster, and stops clusters that share a name.
 pub fn keep_named(assembly: &mut Assembly) -> Result<()> {
-    for strays in assembly.clusters.extract_if(.., |cluster| cluster.is_ok() && name_of(cluster).is_none()).flatten() {
+    for strays in assembly
+        .clusters
+        .extract_if(.., |cluster| cluster.is_ok() && name_of(cluster).is_none())
+        .flatten()
+    {
         let note = |written: Written| {
             Diagnostic::note("skipped this ConfigMap, as nothing tells which cluster it is for")
                 .at(written.configmap.place)
@@ -151,7 +194,12 @@ pub fn keep_named(assembly: &mut Assembly) -> Result<()> {
                 .written
                 .into_iter()
                 .map(note)
-                .chain(strays.gaps.into_iter().map(|gap| gap.diagnostic.at_most(Severity::Warning)))
+                .chain(
+                    strays
+                        .gaps
+                        .into_iter()
+                        .map(|gap| gap.diagnostic.at_most(Severity::Warning)),
+                )
                 .chain(strays.notices),
         );
     }
@@ -161,27 +209,52 @@ pub fn keep_named(assembly: &mut Assembly) -> Result<()> {
                 .help("give the directory that holds them")
         );
     }
-    for namesakes in
-        assembly.clusters.chunk_by_mut(|a, b| name_of(a) == name_of(b)).filter(|namesakes| namesakes.len() > 1)
+    for namesakes in assembly
+        .clusters
+        .chunk_by_mut(|a, b| name_of(a) == name_of(b))
+        .filter(|namesakes| namesakes.len() > 1)
     {
         let error = Diagnostic::error("several clusters have this name")
             .help("take each by itself, with --cluster NAMESPACE/NAME");
-        namesakes
-            .iter_mut()
-            .for_each(|cluster| *cluster = Err(Stopped { name: name_of(cluster), errors: vec![error.clone()] }));
+        namesakes.iter_mut().for_each(|cluster| {
+            *cluster = Err(Stopped {
+                name: name_of(cluster),
+                errors: vec![error.clone()],
+            })
+        });
     }
     Ok(())
 }
 
 fn as_rows(all: Vec<Done<Reply>>, format: ReportFormat, console: &Console) -> Result<Answer> {
     let mut rows = Vec::new();
-    for Done { name, remarks, result } in all {
+    for Done {
+        name,
+        remarks,
+        result,
+    } in all
+    {
         let cluster = name.unwrap_or_default();
-        let of_cluster =
-            |diagnostic: &Diagnostic| Diagnostic { message: format!("{cluster}: {diagnostic}"), ..diagnostic.clone() };
-        console.remark(&remarks.iter().map(|(diagnostic, rule)| (of_cluster(diagnostic), *rule)).collect::<Vec<_>>());
+        let of_cluster = |diagnostic: &Diagnostic| Diagnostic {
+            message: format!("{cluster}: {diagnostic}"),
+            ..diagnostic.clone()
+        };
+        console.remark(
+            &remarks
+                .iter()
+                .map(|(diagnostic, rule)| (of_cluster(diagnostic), *rule))
+                .collect::<Vec<_>>(),
+        );
         let status = match result {
-            Ok(Reply::Given { is_well, summary, body }) => Status::Answered { is_well, summary, body },
+            Ok(Reply::Given {
+                is_well,
+                summary,
+                body,
+            }) => Status::Answered {
+                is_well,
+                summary,
+                body,
+            },
             Ok(Reply::NotApplicable(reason)) => {
                 console.say([Diagnostic::note(format!("{cluster} is skipped: {reason}"))]);
                 Status::Skipped(reason.message)

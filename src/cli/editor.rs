@@ -40,7 +40,11 @@ enum WriteOrder {
 impl Change {
     fn is_valid(&self) -> bool {
         let before = parse(&self.old);
-        let after = parse(&Source::new(&self.old.name, &self.new, self.old.provenance.clone()));
+        let after = parse(&Source::new(
+            &self.old.name,
+            &self.new,
+            self.old.provenance.clone(),
+        ));
         after.gaps.len() <= before.gaps.len() && after.resource_count() >= before.resource_count()
     }
 
@@ -49,8 +53,15 @@ impl Change {
         if manifests.clusters.is_empty() {
             return WriteOrder::NoCluster;
         }
-        let clusters: HashSet<&String> = manifests.clusters.iter().map(|cluster| &cluster.name).collect();
-        let mut owners = manifests.groups.iter().filter_map(|group| group.body.cluster.as_ref());
+        let clusters: HashSet<&String> = manifests
+            .clusters
+            .iter()
+            .map(|cluster| &cluster.name)
+            .collect();
+        let mut owners = manifests
+            .groups
+            .iter()
+            .filter_map(|group| group.body.cluster.as_ref());
         if owners.all(|owner| clusters.contains(owner)) {
             WriteOrder::Cluster
         } else {
@@ -60,7 +71,10 @@ impl Change {
 }
 
 fn parse(source: &Arc<Source>) -> Contents {
-    Contents::read(File { source: Arc::clone(source), damage: None })
+    Contents::read(File {
+        source: Arc::clone(source),
+        damage: None,
+    })
 }
 
 /// The files as they would be.
@@ -74,19 +88,31 @@ pub fn real_path(source: &Source) -> PathBuf {
 impl Changes {
     pub fn new(edits: impl IntoIterator<Item = Edit>) -> Result<Self> {
         let mut by_name: BTreeMap<String, Vec<Edit>> = BTreeMap::new();
-        edits.into_iter().for_each(|edit| by_name.entry(edit.place.source.name.clone()).or_default().push(edit));
+        edits.into_iter().for_each(|edit| {
+            by_name
+                .entry(edit.place.source.name.clone())
+                .or_default()
+                .push(edit)
+        });
         // Links may give one file several names.
         let mut by_file: BTreeMap<PathBuf, Vec<Edit>> = BTreeMap::new();
-        by_name
-            .into_values()
-            .for_each(|edits| by_file.entry(real_path(&edits[0].place.source)).or_default().extend(edits));
+        by_name.into_values().for_each(|edits| {
+            by_file
+                .entry(real_path(&edits[0].place.source))
+                .or_default()
+                .extend(edits)
+        });
         let change = |(path, mut edits): (PathBuf, Vec<Edit>)| {
             edit::reconcile(&mut edits)?;
             let old = Arc::clone(&edits[0].place.source);
             let new = edit::apply(&old.text, Span::of(&old.text, &old.text), &edits);
             Ok((path, Change { old, edits, new }))
         };
-        by_file.into_iter().map(change).collect::<Result<_>>().map(Self)
+        by_file
+            .into_iter()
+            .map(change)
+            .collect::<Result<_>>()
+            .map(Self)
     }
 
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
@@ -95,12 +121,20 @@ impl Changes {
 
     /// A file as it would be.
     pub fn on(&self, file: File) -> File {
-        let Some(Change { new, .. }) = self.0.get(&real_path(&file.source)) else { return file };
-        File { source: Source::new(&file.source.name, new, file.source.provenance.clone()), ..file }
+        let Some(Change { new, .. }) = self.0.get(&real_path(&file.source)) else {
+            return file;
+        };
+        File {
+            source: Source::new(&file.source.name, new, file.source.provenance.clone()),
+            ..file
+        }
     }
 
     pub fn diff(&self, paint: Paint) -> String {
-        self.0.values().map(|change| patch::unified(&change.edits, paint)).collect()
+        self.0
+            .values()
+            .map(|change| patch::unified(&change.edits, paint))
+            .collect()
     }
 
     /// Parses each new text, and tells whether all that could be read before can still be read.
@@ -117,10 +151,18 @@ impl Changes {
     /// No file is replaced until the new contents of all lie ready beside them.
     pub fn write(&self) -> Result<()> {
         let files = self.in_write_order();
-        let names: Vec<&str> = files.iter().map(|(_, change)| change.old.name.as_str()).collect();
+        let names: Vec<&str> = files
+            .iter()
+            .map(|(_, change)| change.old.name.as_str())
+            .collect();
         let failure = |name: &str, written: usize, error: io::Error| {
-            let [written, left] = [&names[..written], &names[written..]]
-                .map(|listed| if listed.is_empty() { "none".to_owned() } else { prose::list(listed, usize::MAX) });
+            let [written, left] = [&names[..written], &names[written..]].map(|listed| {
+                if listed.is_empty() {
+                    "none".to_owned()
+                } else {
+                    prose::list(listed, usize::MAX)
+                }
+            });
             Diagnostic::error(format!("cannot write {name}: {error}"))
                 .help(format!("written: {written}; not written: {left}"))
         };
@@ -130,13 +172,19 @@ impl Changes {
             } else {
                 rewrite::bytes(path, &old.text, new)
             };
-            bytes.and_then(|bytes| write::stage(path, &bytes)).map_err(|error| failure(&old.name, 0, error))
+            bytes
+                .and_then(|bytes| write::stage(path, &bytes))
+                .map_err(|error| failure(&old.name, 0, error))
         };
         let staged: Vec<write::Staged> = files.into_iter().map(stage).collect::<Result<_>>()?;
         staged
             .into_iter()
             .enumerate()
-            .try_for_each(|(index, staged)| staged.commit().map_err(|error| failure(names[index], index, error)))
+            .try_for_each(|(index, staged)| {
+                staged
+                    .commit()
+                    .map_err(|error| failure(names[index], index, error))
+            })
     }
 }
 
@@ -160,7 +208,9 @@ mod tests {
     use crate::text::source::Provenance;
 
     fn cluster(name: &str) -> String {
-        format!("---\napiVersion: kops.k8s.io/v1alpha2\nkind: Cluster\nmetadata: {{name: {name}}}\n")
+        format!(
+            "---\napiVersion: kops.k8s.io/v1alpha2\nkind: Cluster\nmetadata: {{name: {name}}}\n"
+        )
     }
 
     fn group_of(cluster: &str) -> String {
@@ -171,7 +221,14 @@ mod tests {
     }
 
     fn edit_of(name: &str, text: &str) -> Edit {
-        let source = Source::new(name, text, Provenance::Named { path: name.into(), position: 0 });
+        let source = Source::new(
+            name,
+            text,
+            Provenance::Named {
+                path: name.into(),
+                position: 0,
+            },
+        );
         Edit::new(source.place(Span::at(0)), "# edited\n")
     }
 
@@ -185,7 +242,12 @@ mod tests {
             edit_of("e.yaml", &group_of("three")),
         ])
         .unwrap();
-        let names = Vec::from_iter(changes.in_write_order().into_iter().map(|(_, change)| change.old.name.as_str()));
+        let names = Vec::from_iter(
+            changes
+                .in_write_order()
+                .into_iter()
+                .map(|(_, change)| change.old.name.as_str()),
+        );
         assert_eq!(names, ["b.yaml", "e.yaml", "d.yaml", "a.yaml", "c.yaml"]);
     }
 }

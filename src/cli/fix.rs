@@ -19,11 +19,21 @@ use crate::text::prose;
 const MOST_ROUNDS: usize = 10;
 
 pub fn run(judged: &JudgeOptions, console: &Console) -> Result<()> {
-    let JudgeOptions { input, cluster, pod, .. } = judged;
-    let mut paths = input.paths.iter().chain(&cluster.live).chain(&cluster.groups).chain(pod);
-    if let Some(stream) =
-        paths.find(|path| path.as_os_str() == read::STDIN || (path.exists() && !path.is_file() && !path.is_dir()))
-    {
+    let JudgeOptions {
+        input,
+        cluster,
+        pod,
+        ..
+    } = judged;
+    let mut paths = input
+        .paths
+        .iter()
+        .chain(&cluster.live)
+        .chain(&cluster.groups)
+        .chain(pod);
+    if let Some(stream) = paths.find(|path| {
+        path.as_os_str() == read::STDIN || (path.exists() && !path.is_file() && !path.is_dir())
+    }) {
         let error = Diagnostic::error(format!(
             "--fix edits files and reads them again, and {} is no file",
             read::name_of(stream)
@@ -41,13 +51,20 @@ pub fn run(judged: &JudgeOptions, console: &Console) -> Result<()> {
             .collect();
         allowances.apply(&mut findings);
         withhold_invalid(&mut findings);
-        let changes = Changes::new(findings.into_iter().flat_map(|finding| finding.diagnostic.fix))?;
+        let changes = Changes::new(
+            findings
+                .into_iter()
+                .flat_map(|finding| finding.diagnostic.fix),
+        )?;
         if changes.names().len() == 0 {
             break;
         }
         changes.write()?;
         console.tell(&changes.diff(console.error_paint));
-        console.say([Diagnostic::note(format!("fixed {}", prose::list(changes.names(), 10)))]);
+        console.say([Diagnostic::note(format!(
+            "fixed {}",
+            prose::list(changes.names(), 10)
+        ))]);
     }
     Ok(())
 }
@@ -60,10 +77,17 @@ pub fn withhold_invalid(findings: &mut Vec<Finding>) {
     let mut real_paths: HashMap<String, PathBuf> = HashMap::new();
     let mut by_file: BTreeMap<PathBuf, Vec<&mut Vec<Edit>>> = BTreeMap::new();
     for finding in findings {
-        let Some(edit) = finding.diagnostic.fix.first() else { continue };
+        let Some(edit) = finding.diagnostic.fix.first() else {
+            continue;
+        };
         let source = &edit.place.source;
-        let path = real_paths.entry(source.name.clone()).or_insert_with(|| editor::real_path(source));
-        by_file.entry(path.clone()).or_default().push(&mut finding.diagnostic.fix);
+        let path = real_paths
+            .entry(source.name.clone())
+            .or_insert_with(|| editor::real_path(source));
+        by_file
+            .entry(path.clone())
+            .or_default()
+            .push(&mut finding.diagnostic.fix);
     }
     for mut fixes in by_file.into_values() {
         accept_valid(&mut fixes, &mut Vec::new());
@@ -100,7 +124,10 @@ mod tests {
         let mut first = vec![Edit::new(source.place(Span::new(0, 3)), "first")];
         let mut overlapping = vec![Edit::new(source.place(Span::new(1, 3)), "ther")];
         let mut separate = vec![Edit::new(source.place(Span::new(7, 10)), "second")];
-        accept_valid(&mut [&mut first, &mut overlapping, &mut separate], &mut Vec::new());
+        accept_valid(
+            &mut [&mut first, &mut overlapping, &mut separate],
+            &mut Vec::new(),
+        );
         assert_eq!([first.len(), overlapping.len(), separate.len()], [1, 0, 1]);
     }
 }

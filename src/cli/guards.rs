@@ -55,19 +55,31 @@ pub fn require_hand_written_imported(
             return Ok(());
         }
         let import = import_command(input, cluster);
-        let help = format!("to copy the priorities into the manifests, run `{import}{source}`; {WAY_THROUGH}");
+        let help = format!(
+            "to copy the priorities into the manifests, run `{import}{source}`; {WAY_THROUGH}"
+        );
         remarks.stop_at(with_help(findings, &help))
     };
     for written in &cluster.written {
-        stop_at(lost_priorities::in_hand_written(&written.configmap, cluster)?, "")?;
+        stop_at(
+            lost_priorities::in_hand_written(&written.configmap, cluster)?,
+            "",
+        )?;
     }
     if let Some(previous) = previous
         && let Some(configmap) = previous.configmap()
     {
-        stop_at(lost_priorities::in_hand_written(&configmap, cluster)?, &live_option(previous))?;
+        stop_at(
+            lost_priorities::in_hand_written(&configmap, cluster)?,
+            &live_option(previous),
+        )?;
     }
     let output_path = previous.and_then(|previous| previous.source.path());
-    for gap in cluster.gaps.iter().filter(|gap| gap.source.path() != output_path) {
+    for gap in cluster
+        .gaps
+        .iter()
+        .filter(|gap| gap.source.path() != output_path)
+    {
         stop_at(lost_priorities::in_unreadable(gap, cluster), " --fetch")?;
     }
     Ok(())
@@ -80,8 +92,15 @@ pub fn require_no_tiers_in(path: &Path, input: &Input, cluster: &Cluster) -> Res
         return Ok(());
     }
     let name = read::name_of(path);
-    let is_in_input = cluster.written.iter().any(|written| written.configmap.place.source.name == name);
-    let source = if is_in_input { String::new() } else { format!(" --live {}", prose::shell_word(&name)) };
+    let is_in_input = cluster
+        .written
+        .iter()
+        .any(|written| written.configmap.place.source.name == name);
+    let source = if is_in_input {
+        String::new()
+    } else {
+        format!(" --live {}", prose::shell_word(&name))
+    };
     let help = format!(
         "to copy them into the manifests, run `{}{source}`; if the cluster needs no priorities, delete the file",
         import_command(input, cluster)
@@ -90,11 +109,17 @@ pub fn require_no_tiers_in(path: &Path, input: &Input, cluster: &Cluster) -> Res
 }
 
 /// Fails if one tier of a custom config replaces another that has the same number. `--style kops` shows what kops does.
-pub fn require_no_lost_tier(cluster: &Cluster, subject: &Subject, remarks: &mut Remarks) -> Result<()> {
+pub fn require_no_lost_tier(
+    cluster: &Cluster,
+    subject: &Subject,
+    remarks: &mut Remarks,
+) -> Result<()> {
     if subject.origin != Origin::Ours {
         return Ok(());
     }
-    remarks.stop_at(Case::new(cluster, subject, &[], Role::Rendering)?.findings(&[&duplicate_priority::RULE]))
+    remarks.stop_at(
+        Case::new(cluster, subject, &[], Role::Rendering)?.findings(&[&duplicate_priority::RULE]),
+    )
 }
 
 fn with_help(mut findings: Vec<Finding>, help: &str) -> Vec<Finding> {
@@ -109,6 +134,10 @@ fn live_option(previous: &PreviousOutput) -> String {
 }
 
 fn import_command(input: &Input, cluster: &Cluster) -> String {
-    let name = if input.all_clusters { &cluster.name } else { &input.cluster_name };
+    let name = if input.all_clusters {
+        &cluster.name
+    } else {
+        &input.cluster_name
+    };
     suggestion::import_command(&input.paths, name.as_deref())
 }

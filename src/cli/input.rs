@@ -14,9 +14,16 @@ use crate::io::walk::{Shelf, Tree, Walked};
 use crate::text::diagnostic::{Diagnostic, Result};
 
 pub fn refuse_stdin_twice<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-    if paths.into_iter().filter(|path| *path == Path::new(STDIN)).count() > 1 {
-        return Err(Diagnostic::error("standard input (-) can be read only once")
-            .help("give the other one as a file, or as <(command)"));
+    if paths
+        .into_iter()
+        .filter(|path| *path == Path::new(STDIN))
+        .count()
+        > 1
+    {
+        return Err(
+            Diagnostic::error("standard input (-) can be read only once")
+                .help("give the other one as a file, or as <(command)"),
+        );
     }
     Ok(())
 }
@@ -32,15 +39,20 @@ impl Input {
 
     /// For the commands that take several clusters without being asked to.
     pub fn selection_or_all(&self) -> Selection {
-        self.cluster_name.clone().map_or(Selection::All, Selection::Named)
+        self.cluster_name
+            .clone()
+            .map_or(Selection::All, Selection::Named)
     }
 
     /// Reads the project file, if one is to be used. Without one, there must be paths.
     pub fn require(&self, command: &str) -> Result<()> {
         if self.open_project()?.is_none() && self.paths.is_empty() {
             if let Some(project) = self.project_file() {
-                let error = Diagnostic::error(format!("no input: {} lists no cluster", project.name()));
-                return Err(error.help("give files, directories or -, or add entries under `clusters`"));
+                let error =
+                    Diagnostic::error(format!("no input: {} lists no cluster", project.name()));
+                return Err(
+                    error.help("give files, directories or -, or add entries under `clusters`")
+                );
             }
             let help = format!(
                 "give files, directories or -, as in: kops-priority {command} cluster.yaml groups/; or write \
@@ -54,7 +66,8 @@ impl Input {
     /// Reads the project file, if there is one, and returns the same as `project`.
     pub fn open_project(&self) -> Result<Option<&Project>> {
         if self.project.get().is_none() {
-            let project = self.project_in(self.config.as_deref(), &self.tree(PathBuf::new(), None)?)?;
+            let project =
+                self.project_in(self.config.as_deref(), &self.tree(PathBuf::new(), None)?)?;
             self.project.get_or_init(|| project);
         }
         Ok(self.project())
@@ -75,7 +88,9 @@ impl Input {
         if self.no_config {
             return Ok(None);
         }
-        project::find(&self.paths, config, shelf)?.map(|location| Project::read(location, shelf)).transpose()
+        project::find(&self.paths, config, shelf)?
+            .map(|location| Project::read(location, shelf))
+            .transpose()
     }
 
     /// What the project file sets for a cluster, with the defaults. With paths, it has no `output` and no `format`.
@@ -90,15 +105,30 @@ impl Input {
 
     /// The rules that `--allow` and this project file allow.
     pub fn allowances_in(&self, project: Option<&Project>) -> Allowances {
-        let Some(project) = project else { return Allowances::new(&self.allow, HashMap::new()) };
-        let by_cluster = project.clusters.iter().map(|(key, entry)| (key.clone(), entry.allow.clone()));
-        Allowances::new(&[&self.allow[..], &project.defaults.allow].concat(), by_cluster.collect())
+        let Some(project) = project else {
+            return Allowances::new(&self.allow, HashMap::new());
+        };
+        let by_cluster = project
+            .clusters
+            .iter()
+            .map(|(key, entry)| (key.clone(), entry.allow.clone()));
+        Allowances::new(
+            &[&self.allow[..], &project.defaults.allow].concat(),
+            by_cluster.collect(),
+        )
     }
 
     /// The project file's `exclude` counts here only if the walk starts at that file's directory.
     pub fn tree(&self, root: PathBuf, project: Option<&Project>) -> Result<Tree> {
-        let of_project = project.iter().filter(|project| project.lists_files).flat_map(|project| &project.exclude);
-        Tree::new(root, &Vec::from_iter(of_project.chain(&self.exclude).cloned()), guess::FILTER)
+        let of_project = project
+            .iter()
+            .filter(|project| project.lists_files)
+            .flat_map(|project| &project.exclude);
+        Tree::new(
+            root,
+            &Vec::from_iter(of_project.chain(&self.exclude).cloned()),
+            guess::FILTER,
+        )
     }
 
     /// The clusters in the paths or the project file, as they are on disk.
@@ -117,7 +147,13 @@ impl Input {
         selection: Selection,
         settings: Option<&SettingFlags>,
     ) -> Result<Assembly> {
-        let loader = Loader { input: self, selection, settings, shelf, walk: &project::walk_work_tree };
+        let loader = Loader {
+            input: self,
+            selection,
+            settings,
+            shelf,
+            walk: &project::walk_work_tree,
+        };
         loader.load(walked, project.or(self.project_file()))
     }
 }

@@ -16,21 +16,46 @@ impl JudgeOptions {
     /// The clusters in the files, and what completes each.
     pub fn load(&self, command: &str, selection: Selection) -> Result<(Assembly, Completer<'_>)> {
         let Self { input, cluster, .. } = self;
-        input::refuse_stdin_twice(input.paths.iter().chain(&cluster.live).chain(&cluster.groups).chain(&self.pod))?;
+        input::refuse_stdin_twice(
+            input
+                .paths
+                .iter()
+                .chain(&cluster.live)
+                .chain(&cluster.groups)
+                .chain(&self.pod),
+        )?;
         let has_live = self.fetch || cluster.live.is_some();
-        if has_live { input.open_project().map(drop) } else { input.require(command) }?;
+        if has_live {
+            input.open_project().map(drop)
+        } else {
+            input.require(command)
+        }?;
         cluster.check(input)?;
         let workloads = Workloads::new(input, &self.pod)?;
         let mut assembly = input.load(selection, Some(&self.settings))?;
         if !has_live {
-            assembly.warnings.extend(cluster.access.warning_if_unused("add --fetch to judge its ConfigMap"));
+            assembly.warnings.extend(
+                cluster
+                    .access
+                    .warning_if_unused("add --fetch to judge its ConfigMap"),
+            );
         }
-        Ok((assembly, Completer { options: self, connector: Connector::new(&cluster.access, input), workloads }))
+        Ok((
+            assembly,
+            Completer {
+                options: self,
+                connector: Connector::new(&cluster.access, input),
+                workloads,
+            },
+        ))
     }
 
     /// Do the options add anything that is one cluster's?
     pub fn adds_to_cluster(&self) -> bool {
-        self.fetch || self.cluster.live.is_some() || !self.cluster.group.is_empty() || !self.cluster.groups.is_empty()
+        self.fetch
+            || self.cluster.live.is_some()
+            || !self.cluster.group.is_empty()
+            || !self.cluster.groups.is_empty()
     }
 }
 
@@ -42,8 +67,17 @@ pub struct Completer<'a> {
 }
 
 impl Completer<'_> {
-    pub async fn complete(&self, mut cluster: Cluster, remarks: &mut Remarks<'_>) -> Result<Cluster> {
-        let JudgeOptions { cluster: options, fetch, input, .. } = self.options;
+    pub async fn complete(
+        &self,
+        mut cluster: Cluster,
+        remarks: &mut Remarks<'_>,
+    ) -> Result<Cluster> {
+        let JudgeOptions {
+            cluster: options,
+            fetch,
+            input,
+            ..
+        } = self.options;
         // With -A, what belongs to no cluster has no live copy.
         if cluster.name.is_none() && input.all_clusters {
             return Ok(cluster);
@@ -65,24 +99,56 @@ impl Completer<'_> {
 }
 
 /// The priorities that the cluster gets.
-pub fn in_effect<'a>(verb: &str, cluster: &'a Cluster, remarks: &mut Remarks) -> Result<Subject<'a>> {
-    with_remarks(cluster.in_effect()?.ok_or_else(|| cluster.nothing_to(verb))?, cluster, remarks)
+pub fn in_effect<'a>(
+    verb: &str,
+    cluster: &'a Cluster,
+    remarks: &mut Remarks,
+) -> Result<Subject<'a>> {
+    with_remarks(
+        cluster
+            .in_effect()?
+            .ok_or_else(|| cluster.nothing_to(verb))?,
+        cluster,
+        remarks,
+    )
 }
 
 /// Adds remarks if the subject does not load or is not used.
-pub fn with_remarks<'a>(mut subject: Subject<'a>, cluster: &Cluster, remarks: &mut Remarks) -> Result<Subject<'a>> {
-    if let Some(place) = subject.payload.placeholder().and_then(|flaw| flaw.place.clone()) {
+pub fn with_remarks<'a>(
+    mut subject: Subject<'a>,
+    cluster: &Cluster,
+    remarks: &mut Remarks,
+) -> Result<Subject<'a>> {
+    if let Some(place) = subject
+        .payload
+        .placeholder()
+        .and_then(|flaw| flaw.place.clone())
+    {
         return Err(words::unrendered(place));
     }
-    remarks.extend(cluster.note_on_choice(&subject).into_iter().chain(subject.autoscaler.note_on_age()));
+    remarks.extend(
+        cluster
+            .note_on_choice(&subject)
+            .into_iter()
+            .chain(subject.autoscaler.note_on_age()),
+    );
     let errors = lint::load_errors(cluster, &subject)?;
     let groups = cluster.groups()?;
-    let mut findings = Case::new(cluster, &subject, &groups, Role::InEffect)?.findings(lint::ESSENTIAL);
-    findings.retain(|finding| !errors.iter().any(|error| error.diagnostic == finding.diagnostic));
+    let mut findings =
+        Case::new(cluster, &subject, &groups, Role::InEffect)?.findings(lint::ESSENTIAL);
+    findings.retain(|finding| {
+        !errors
+            .iter()
+            .any(|error| error.diagnostic == finding.diagnostic)
+    });
     remarks.warnings(findings);
     if !errors.is_empty() {
         let is_absent = subject.origin == Origin::Live && subject.configmap.is_none();
-        subject.label += if is_absent { ", which is missing" } else { ", which does not load" };
+        subject.label += if is_absent {
+            ", which is missing"
+        } else {
+            ", which does not load"
+        };
     }
     remarks.errors(errors);
     Ok(subject)

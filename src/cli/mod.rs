@@ -76,13 +76,19 @@ pub fn main() -> ExitCode {
 
 /// An error of the outside world has the chain of its causes for a message.
 fn as_diagnostic(error: anyhow::Error) -> Diagnostic {
-    error.downcast().unwrap_or_else(|error| Diagnostic::error(format!("{error:#}")))
+    error
+        .downcast()
+        .unwrap_or_else(|error| Diagnostic::error(format!("{error:#}")))
 }
 
 /// kops users type `-o json` by habit.
 fn point_to_format(mut error: clap::Error) -> clap::Error {
-    let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
-    if error.kind() == ErrorKind::UnknownArgument && ["-o", "--output"].contains(&argument.as_str()) {
+    let argument = error
+        .get(ContextKind::InvalidArg)
+        .map(ToString::to_string)
+        .unwrap_or_default();
+    if error.kind() == ErrorKind::UnknownArgument && ["-o", "--output"].contains(&argument.as_str())
+    {
         error.insert(
             ContextKind::Suggested,
             ContextValue::StyledStrs(vec!["to choose the output, use --format".into()]),

@@ -20,10 +20,20 @@ use crate::text::diagnostic::Diagnostic;
 pub fn refuse_shared(paths: &[PathBuf]) -> Result<()> {
     let mut seen = HashMap::new();
     // A path that leads nowhere fails when it is written, and only for its own cluster.
-    for (identity, path) in paths.iter().filter_map(|path| Some((write::identity(path).ok()?, path))) {
+    for (identity, path) in paths
+        .iter()
+        .filter_map(|path| Some((write::identity(path).ok()?, path)))
+    {
         if let Some(first) = seen.insert(identity, path) {
-            let message = format!("refusing to write: {} and {} are one file", first.display(), path.display());
-            bail!(Diagnostic::error(message).help("give each cluster a file of its own, and no link to another's"));
+            let message = format!(
+                "refusing to write: {} and {} are one file",
+                first.display(),
+                path.display()
+            );
+            bail!(
+                Diagnostic::error(message)
+                    .help("give each cluster a file of its own, and no link to another's")
+            );
         }
     }
     Ok(())
@@ -37,9 +47,15 @@ pub fn forget_empty_outputs(assembly: &mut Assembly, outputs: &[PathBuf]) {
 }
 
 fn is_empty_output(gap: &Gap, outputs: &[PathBuf]) -> bool {
-    let Some(path) = gap.source.path().filter(|_| gap.source.text.is_empty()) else { return false };
-    let Ok(identity) = write::identity(path) else { return false };
-    outputs.iter().any(|output| write::identity(output).is_ok_and(|other| other == identity))
+    let Some(path) = gap.source.path().filter(|_| gap.source.text.is_empty()) else {
+        return false;
+    };
+    let Ok(identity) = write::identity(path) else {
+        return false;
+    };
+    outputs
+        .iter()
+        .any(|output| write::identity(output).is_ok_and(|other| other == identity))
 }
 
 pub fn refusal(path: &Path, cause: &str) -> Diagnostic {
@@ -51,24 +67,39 @@ pub fn read_previous(path: &Path) -> Result<Option<PreviousOutput>> {
     match path.metadata() {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         Ok(kind) if !kind.is_file() => {
-            bail!(refusal(path, "it is not a regular file").help("name a file, or leave out -o to use standard output"))
+            bail!(
+                refusal(path, "it is not a regular file")
+                    .help("name a file, or leave out -o to use standard output")
+            )
         }
         _ => {}
     }
-    let source =
-        read::read(path).map_err(|error| Diagnostic { message: refusal(path, &error.message).message, ..error })?;
+    let source = read::read(path).map_err(|error| Diagnostic {
+        message: refusal(path, &error.message).message,
+        ..error
+    })?;
     Ok(Some(PreviousOutput::new(source)))
 }
 
-pub fn report_stale(path: &Path, previous: Option<&PreviousOutput>, text: &str, paint: Paint) -> Reply {
+pub fn report_stale(
+    path: &Path,
+    previous: Option<&PreviousOutput>,
+    text: &str,
+    paint: Paint,
+) -> Reply {
     let old = previous.map(|previous| previous.source.text.replace("\r\n", "\n"));
     let (summary, body) = render::stale(&path.display().to_string(), old.as_deref(), text, paint);
-    Reply::Given { is_well: false, summary, body: Body::Text(body) }
+    Reply::Given {
+        is_well: false,
+        summary,
+        body: Body::Text(body),
+    }
 }
 
 pub fn write(path: &Path, text: &str, makes_directories: bool) -> Result<Reply> {
     if makes_directories {
-        write::make_parents(path).with_context(|| format!("cannot make the directory of {}", path.display()))?;
+        write::make_parents(path)
+            .with_context(|| format!("cannot make the directory of {}", path.display()))?;
     }
     write::replace(path, text.as_bytes())
         .with_context(|| format!("cannot write {}, so it is left as it was", path.display()))?;
@@ -76,5 +107,9 @@ pub fn write(path: &Path, text: &str, makes_directories: bool) -> Result<Reply> 
 }
 
 pub fn success(state: &str, path: &Path) -> Reply {
-    Reply::Given { is_well: true, summary: format!("{state}: {}", path.display()), body: Body::Text(String::new()) }
+    Reply::Given {
+        is_well: true,
+        summary: format!("{state}: {}", path.display()),
+        body: Body::Text(String::new()),
+    }
 }

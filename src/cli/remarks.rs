@@ -13,13 +13,17 @@ pub struct Remarks<'a> {
 
 impl Extend<Diagnostic> for Remarks<'_> {
     fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
-        self.list.extend(diagnostics.into_iter().map(|diagnostic| (diagnostic, None)));
+        self.list
+            .extend(diagnostics.into_iter().map(|diagnostic| (diagnostic, None)));
     }
 }
 
 impl<'a> Remarks<'a> {
     pub fn new(allowances: &'a Allowances) -> Self {
-        Self { allowances, list: Vec::new() }
+        Self {
+            allowances,
+            list: Vec::new(),
+        }
     }
 
     pub fn push(&mut self, diagnostic: Diagnostic) {
@@ -28,14 +32,22 @@ impl<'a> Remarks<'a> {
 
     /// Findings that stop the command.
     pub fn errors(&mut self, findings: Vec<Finding>) {
-        self.list.extend(findings.into_iter().map(|finding| (finding.diagnostic, Some(finding.rule.name))));
+        self.list.extend(
+            findings
+                .into_iter()
+                .map(|finding| (finding.diagnostic, Some(finding.rule.name))),
+        );
     }
 
     /// Findings that do not stop the command. Errors are shown as warnings.
     pub fn warnings(&mut self, mut findings: Vec<Finding>) {
         self.extend(self.allowances.apply(&mut findings));
-        for Finding { rule, diagnostic, .. } in lint::bound(findings) {
-            self.list.push((diagnostic.at_most(Severity::Warning), Some(rule.name)));
+        for Finding {
+            rule, diagnostic, ..
+        } in lint::bound(findings)
+        {
+            self.list
+                .push((diagnostic.at_most(Severity::Warning), Some(rule.name)));
         }
     }
 
@@ -44,20 +56,32 @@ impl<'a> Remarks<'a> {
     pub fn require_judged(&mut self, cluster: &Cluster, reads: Topic) -> Result<()> {
         let finding = |diagnostic: Diagnostic| misread_input::RULE.finding(diagnostic, cluster);
         let of = |topic: Topic| {
-            cluster.gaps.iter().filter(move |gap| gap.topic == topic).map(|gap| finding(gap.diagnostic.clone()))
+            cluster
+                .gaps
+                .iter()
+                .filter(move |gap| gap.topic == topic)
+                .map(|gap| finding(gap.diagnostic.clone()))
         };
-        let (mut stopping, mut others): (Vec<Finding>, Vec<Finding>) =
-            (of(Topic::Manifests).collect(), of(Topic::Configuration).collect());
+        let (mut stopping, mut others): (Vec<Finding>, Vec<Finding>) = (
+            of(Topic::Manifests).collect(),
+            of(Topic::Configuration).collect(),
+        );
         self.extend(self.allowances.apply(&mut others));
         if reads == Topic::Configuration {
             stopping.append(&mut others);
         }
         for skipped in &mut others {
-            skipped.diagnostic.message.insert_str(0, "skipped this file: ");
+            skipped
+                .diagnostic
+                .message
+                .insert_str(0, "skipped this file: ");
         }
         self.warnings(cluster.misread().map(finding).chain(others).collect());
 
-        let mut errors: Vec<Diagnostic> = lint::bound(stopping).into_iter().map(|finding| finding.diagnostic).collect();
+        let mut errors: Vec<Diagnostic> = lint::bound(stopping)
+            .into_iter()
+            .map(|finding| finding.diagnostic)
+            .collect();
         let last = errors.pop();
         self.extend(errors);
         last.map_or(Ok(()), Err)
@@ -67,10 +91,16 @@ impl<'a> Remarks<'a> {
     pub fn require_readable_priorities(&mut self, cluster: &Cluster) -> Result<()> {
         let mut findings = Vec::new();
         for mut notice in cluster.notices_of(Kind::LostPriority) {
-            let by_fix = if notice.fix.is_empty() { "" } else { " `kops-priority check --fix` corrects it." };
+            let by_fix = if notice.fix.is_empty() {
+                ""
+            } else {
+                " `kops-priority check --fix` corrects it."
+            };
             let remedy = notice.help.take().unwrap_or_default();
             let stop = if remedy.ends_with('?') { "" } else { "." };
-            let help = format!("{remedy}{stop}{by_fix} To go on without this priority, pass --allow ignored-priority");
+            let help = format!(
+                "{remedy}{stop}{by_fix} To go on without this priority, pass --allow ignored-priority"
+            );
             findings.push(ignored_priority::RULE.finding(notice.help(help), cluster));
         }
         self.stop_at(findings)
@@ -91,7 +121,9 @@ impl<'a> Remarks<'a> {
             finding.diagnostic.severity = Severity::Error;
         }
         self.errors(findings);
-        Err(Diagnostic::error("stopped, because a group could lose its priority"))
+        Err(Diagnostic::error(
+            "stopped, because a group could lose its priority",
+        ))
     }
 
     /// Stops unless a payload that we are to write or to compare with loads.
@@ -100,6 +132,9 @@ impl<'a> Remarks<'a> {
             return Ok(());
         }
         self.errors(lint::load_errors(cluster, subject)?);
-        Err(Diagnostic::error(format!("{} would not load", subject.label)))
+        Err(Diagnostic::error(format!(
+            "{} would not load",
+            subject.label
+        )))
     }
 }

@@ -11,8 +11,15 @@ use crate::cli::arguments::Cli;
 
 pub fn completions(shell: Shell, console: &Console) -> Result<Answer> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
-    console.print(&String::from_utf8(script)?).map(|()| Answer::Yes)
+    clap_complete::generate(
+        shell,
+        &mut Cli::command(),
+        env!("CARGO_PKG_NAME"),
+        &mut script,
+    );
+    console
+        .print(&String::from_utf8(script)?)
+        .map(|()| Answer::Yes)
 }
 
 /// One page, with a section for each command.
@@ -33,7 +40,9 @@ pub fn man(console: &Console) -> Result<Answer> {
         man.render_synopsis_section(&mut section)?;
         man.render_options_section(&mut section)?;
         page += &format!(".SH {}\n", command.get_name().to_uppercase());
-        page += &String::from_utf8(section)?.replace(".SH DESCRIPTION\n", "").replace(".SH ", ".SS ");
+        page += &String::from_utf8(section)?
+            .replace(".SH DESCRIPTION\n", "")
+            .replace(".SH ", ".SS ");
     }
     console.print(&page).map(|()| Answer::Yes)
 }

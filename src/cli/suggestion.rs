@@ -29,8 +29,17 @@ pub fn diff_command(paths: &[PathBuf], manifest_files: &HashSet<String>) -> Stri
 /// fill in the files.
 pub fn import_command(paths: &[PathBuf], cluster: Option<&str>) -> String {
     let mut words = vec!["kops-priority import".to_owned()];
-    words.extend(paths.iter().map(|path| if is_pipe(path) { "FILE...".to_owned() } else { path_word(path) }));
-    words.extend(user_options("import", &["all_clusters", "cluster_name", "live"]));
+    words.extend(paths.iter().map(|path| {
+        if is_pipe(path) {
+            "FILE...".to_owned()
+        } else {
+            path_word(path)
+        }
+    }));
+    words.extend(user_options(
+        "import",
+        &["all_clusters", "cluster_name", "live"],
+    ));
     words.extend(cluster.map(|name| format!("--cluster {}", shell_word(name))));
     words.join(" ")
 }
@@ -42,8 +51,14 @@ fn user_options(command: &str, omitted: &[&str]) -> Vec<String> {
     let matches = cli.clone().get_matches();
     let (_, given) = matches.subcommand().expect("a command is running");
     let mut words = Vec::new();
-    for option in cli.find_subcommand(command).expect("we suggest only our own commands").get_arguments() {
-        if given.ids().any(|id| id == option.get_id()) && !omitted.contains(&option.get_id().as_str()) {
+    for option in cli
+        .find_subcommand(command)
+        .expect("we suggest only our own commands")
+        .get_arguments()
+    {
+        if given.ids().any(|id| id == option.get_id())
+            && !omitted.contains(&option.get_id().as_str())
+        {
             words.extend(option_words(option, given));
         }
     }
@@ -52,12 +67,18 @@ fn user_options(command: &str, omitted: &[&str]) -> Vec<String> {
 
 fn option_words(option: &Arg, given: &ArgMatches) -> Vec<String> {
     let id = option.get_id().as_str();
-    let Some(long) = option.get_long() else { return Vec::new() };
+    let Some(long) = option.get_long() else {
+        return Vec::new();
+    };
     if given.value_source(id) != Some(ValueSource::CommandLine) {
         return Vec::new();
     }
     if !option.get_action().takes_values() {
-        return vec![option.get_short().map_or(format!("--{long}"), |short| format!("-{short}"))];
+        return vec![
+            option
+                .get_short()
+                .map_or(format!("--{long}"), |short| format!("-{short}")),
+        ];
     }
     let mut words = Vec::new();
     for value in given.get_raw(id).into_iter().flatten() {
@@ -66,7 +87,11 @@ fn option_words(option: &Arg, given: &ArgMatches) -> Vec<String> {
             continue;
         }
         let value = value.to_string_lossy();
-        let separator = if value.is_empty() || value.starts_with('-') { '=' } else { ' ' };
+        let separator = if value.is_empty() || value.starts_with('-') {
+            '='
+        } else {
+            ' '
+        };
         words.push(format!("--{long}{separator}{}", shell_word(&value)));
     }
     words
@@ -74,10 +99,17 @@ fn option_words(option: &Arg, given: &ArgMatches) -> Vec<String> {
 
 fn path_word(path: &Path) -> String {
     let text = path.to_string_lossy();
-    if text.starts_with('-') && text != STDIN { shell_word(&format!("./{text}")) } else { shell_word(&text) }
+    if text.starts_with('-') && text != STDIN {
+        shell_word(&format!("./{text}"))
+    } else {
+        shell_word(&text)
+    }
 }
 
 /// Standard input, or what a shell makes of `<(command)`.
 fn is_pipe(path: &Path) -> bool {
-    path == Path::new(STDIN) || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+    path == Path::new(STDIN)
+        || path
+            .metadata()
+            .is_ok_and(|found| !found.is_file() && !found.is_dir())
 }

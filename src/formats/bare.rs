@@ -12,12 +12,20 @@ use crate::text::yaml::{Documents, Excerpt, Field};
 
 /// `None` unless some top-level key reads as a number.
 pub fn read(source: &Arc<Source>) -> Option<ConfigMap> {
-    is_payload(source)
-        .then(|| ConfigMap::with_payload(Form::Bare, source.place(Span::at(0)), Content::Text(Excerpt::whole(source))))
+    is_payload(source).then(|| {
+        ConfigMap::with_payload(
+            Form::Bare,
+            source.place(Span::at(0)),
+            Content::Text(Excerpt::whole(source)),
+        )
+    })
 }
 
 pub fn is_number(key: &str) -> bool {
-    matches!(scalar::resolve(key.trim()), Resolved::Int(_) | Resolved::Float(_))
+    matches!(
+        scalar::resolve(key.trim()),
+        Resolved::Int(_) | Resolved::Float(_)
+    )
 }
 
 pub fn has_number_key(root: Field) -> bool {
@@ -31,11 +39,15 @@ fn is_payload(source: &Arc<Source>) -> bool {
         Some(Ok(first)) => {
             let mut later = documents.map_while(Result::ok);
             let root = Field::root(source, &first.root);
-            has_number_key(root) && !is_object(root) && !later.any(|other| is_object(Field::root(source, &other.root)))
+            has_number_key(root)
+                && !is_object(root)
+                && !later.any(|other| is_object(Field::root(source, &other.root)))
         }
         // A payload is often broken YAML, and then its keys are all that we have to go by.
         Some(Err(_)) => {
-            let mut keys = words::content_lines(&source.text).filter_map(words::key_and_value).map(|(key, _)| key);
+            let mut keys = words::content_lines(&source.text)
+                .filter_map(words::key_and_value)
+                .map(|(key, _)| key);
             keys.next().is_some_and(is_number) && !keys.any(|key| key == "kind")
         }
         None => false,

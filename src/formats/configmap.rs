@@ -7,7 +7,9 @@ use serde::Serialize;
 use super::contents::{Format, Item};
 use super::object::Object;
 use super::terraform;
-use crate::model::configmap::{ConfigMap, Content, Datum, Extras, Form, KEY, Metadata, NAME, NAME_PART};
+use crate::model::configmap::{
+    ConfigMap, Content, Datum, Extras, Form, KEY, Metadata, NAME, NAME_PART,
+};
 use crate::model::gap::Topic;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::{Located, Source, Span};
@@ -17,17 +19,27 @@ use crate::text::yaml::{Excerpt, Field};
 pub const FORMAT: Format = Format {
     marks: &["riorit"],
     topic: Topic::Configuration,
-    read: |object, file| Ok(is_ours(object)?.then(|| file.items.push(Item::ConfigMap(of_object(object)))).is_some()),
+    read: |object, file| {
+        Ok(is_ours(object)?
+            .then(|| file.items.push(Item::ConfigMap(of_object(object))))
+            .is_some())
+    },
 };
 
 /// Is this a priority ConfigMap, or an attempt at one?
 pub fn is_ours(object: Object) -> Result<bool> {
-    let is_named = object.name().text().is_some_and(|name| name.contains(NAME_PART));
+    let is_named = object
+        .name()
+        .text()
+        .is_some_and(|name| name.contains(NAME_PART));
     let has_payload = object.root.get("data").get(KEY).has_key();
     // kubectl prints the data first, so a copy that was cut off has neither a kind nor a name.
     if has_payload && object.api_version == "v1" && !object.name().has_key() {
-        let error = Diagnostic::error("this ConfigMap has no name, as if it were cut off").at(object.root.place());
-        return Err(error.help("check that the command that wrote it worked, or add `metadata.name`"));
+        let error = Diagnostic::error("this ConfigMap has no name, as if it were cut off")
+            .at(object.root.place());
+        return Err(
+            error.help("check that the command that wrote it worked, or add `metadata.name`")
+        );
     }
     // With both, only its kind can be wrong, and it must not pass for some other object.
     if is_named && has_payload && !["ConfigMap", "Secret"].contains(&object.kind) {
@@ -44,20 +56,36 @@ pub fn is_ours(object: Object) -> Result<bool> {
 }
 
 pub fn of_object(object: Object) -> ConfigMap {
-    let located = |field: Field| Located { value: field.text().unwrap_or_default().to_owned(), place: field.place() };
-    let pairs = |map: Field| map.entries().map(|field| (field.name.to_owned(), located(field).value)).collect();
+    let located = |field: Field| Located {
+        value: field.text().unwrap_or_default().to_owned(),
+        place: field.place(),
+    };
+    let pairs = |map: Field| {
+        map.entries()
+            .map(|field| (field.name.to_owned(), located(field).value))
+            .collect()
+    };
     let datum = |field: Field| Datum {
-        key: Located { value: field.name.to_owned(), place: field.key_place() },
+        key: Located {
+            value: field.name.to_owned(),
+            place: field.key_place(),
+        },
         content: field
             .excerpt()
             .or_else(|| terraform::encoded(field))
-            .map_or_else(|| Content::Other(field.node().map_or("empty", |node| node.kind())), Content::Text),
+            .map_or_else(
+                || Content::Other(field.node().map_or("empty", |node| node.kind())),
+                Content::Text,
+            ),
     };
     let fields = object.root.get("metadata");
     let metadata = Metadata {
         name: located(object.name()),
         hashed: None,
-        namespace: fields.get("namespace").located().filter(|namespace| !namespace.value.is_empty()),
+        namespace: fields
+            .get("namespace")
+            .located()
+            .filter(|namespace| !namespace.value.is_empty()),
         labels: pairs(fields.get("labels")),
         annotations: pairs(fields.get("annotations")),
     };
@@ -76,12 +104,18 @@ pub fn of_answer(answer: &Source, name: &str) -> Option<ConfigMap> {
     let datum = |(key, text): (String, String)| {
         let source = Source::remote(&answer.name, text);
         Datum {
-            key: Located { value: key, place: source.place(Span::at(0)) },
+            key: Located {
+                value: key,
+                place: source.place(Span::at(0)),
+            },
             content: Content::Text(Excerpt::whole(&source)),
         }
     };
     let metadata = Metadata {
-        name: Located { value: own_name, place: place.clone() },
+        name: Located {
+            value: own_name,
+            place: place.clone(),
+        },
         hashed: None,
         namespace: None,
         labels: object.metadata.labels.unwrap_or_default(),
@@ -114,8 +148,17 @@ struct RenderedMetadata<'a> {
 
 impl<'a> Rendered<'a> {
     pub fn new(payload: &'a str, namespace: &'a str, extras: &'a Extras) -> Self {
-        let metadata = RenderedMetadata { name: NAME, namespace, extras };
-        Self { api_version: "v1", kind: "ConfigMap", metadata, data: [(KEY, payload)].into() }
+        let metadata = RenderedMetadata {
+            name: NAME,
+            namespace,
+            extras,
+        };
+        Self {
+            api_version: "v1",
+            kind: "ConfigMap",
+            metadata,
+            data: [(KEY, payload)].into(),
+        }
     }
 
     pub fn to_yaml(&self) -> serde_yaml::Result<String> {
@@ -124,9 +167,15 @@ impl<'a> Rendered<'a> {
 
     /// The room that client-side `kubectl apply` needs among the annotations, where it keeps a copy.
     pub fn annotation_bytes(&self) -> usize {
-        const OVERHEAD: usize = "kubectl.kubernetes.io/last-applied-configuration\"annotations\":{},\n".len();
-        let annotations: usize =
-            self.metadata.extras.annotations.iter().map(|(key, value)| key.len() + value.len()).sum();
+        const OVERHEAD: usize =
+            "kubectl.kubernetes.io/last-applied-configuration\"annotations\":{},\n".len();
+        let annotations: usize = self
+            .metadata
+            .extras
+            .annotations
+            .iter()
+            .map(|(key, value)| key.len() + value.len())
+            .sum();
         OVERHEAD + annotations + serde_json::to_vec(self).map_or(0, |copy| copy.len())
     }
 }

@@ -8,8 +8,8 @@ use super::helm::{Release, Values};
 use super::object::{self, Object};
 use super::overlay::Overlay;
 use super::{
-    bare, configmap, deployment, describe, guess, helm, hypershift, kops, mentions, overlay, stand_in, template,
-    terraform,
+    bare, configmap, deployment, describe, guess, helm, hypershift, kops, mentions, overlay,
+    stand_in, template, terraform,
 };
 use crate::io::read::File;
 use crate::model::configmap::ConfigMap;
@@ -83,27 +83,42 @@ impl Contents {
 
     pub fn read(File { source, damage }: File) -> Self {
         if let Some(error) = stand_in::read(&source) {
-            let gap = (!source.is_found()).then(|| (Gap::of_error(&source, error, Topic::Manifests), Vec::new()));
-            return Self { is_whole: false, gaps: gap.into_iter().collect(), ..Self::empty(&source) };
+            let gap = (!source.is_found())
+                .then(|| (Gap::of_error(&source, error, Topic::Manifests), Vec::new()));
+            return Self {
+                is_whole: false,
+                gaps: gap.into_iter().collect(),
+                ..Self::empty(&source)
+            };
         }
         let (mut contents, is_whole) = (Self::empty(&source), damage.is_none());
         match damage.map_or_else(|| contents.add_all(), Err) {
             Ok(()) => contents,
-            Err(error) => {
-                Self { is_whole, gaps: unreadable(&source, error).into_iter().collect(), ..Self::empty(&source) }
-            }
+            Err(error) => Self {
+                is_whole,
+                gaps: unreadable(&source, error).into_iter().collect(),
+                ..Self::empty(&source)
+            },
         }
     }
 
     /// `None` if there is nothing of ours in it.
     pub fn topic(&self) -> Option<Topic> {
         let (kops, hosted) = (&self.kops, &self.hypershift);
-        let manifests = kops.clusters.len() + kops.groups.len() + hosted.clusters.len() + hosted.pools.len();
-        if manifests > 0 || self.gaps.iter().any(|(gap, _)| gap.topic == Topic::Manifests) {
+        let manifests =
+            kops.clusters.len() + kops.groups.len() + hosted.clusters.len() + hosted.pools.len();
+        if manifests > 0
+            || self
+                .gaps
+                .iter()
+                .any(|(gap, _)| gap.topic == Topic::Manifests)
+        {
             return Some(Topic::Manifests);
         }
-        let is_ours = |item: &Item| !matches!(item, Item::Release(release) if !release.is_surely_ours);
-        (self.items.iter().any(is_ours) || self.values.len() + self.gaps.len() > 0).then_some(Topic::Configuration)
+        let is_ours =
+            |item: &Item| !matches!(item, Item::Release(release) if !release.is_surely_ours);
+        (self.items.iter().any(is_ours) || self.values.len() + self.gaps.len() > 0)
+            .then_some(Topic::Configuration)
     }
 
     /// How many manifests, objects and sets of values were read.
@@ -115,7 +130,9 @@ impl Contents {
 
     /// For a file that was named.
     pub fn holds_nothing(&self) -> bool {
-        self.notices.iter().any(|notice| notice.kind == Kind::NothingRead)
+        self.notices
+            .iter()
+            .any(|notice| notice.kind == Kind::NothingRead)
     }
 
     pub fn add_gap(&mut self, gap: Gap) {
@@ -130,17 +147,25 @@ impl Contents {
             return terraform::read(self);
         }
         if let Some(described) = describe::read(source) {
-            self.items.extend(described.into_iter().filter(ConfigMap::is_ours).map(Item::ConfigMap));
+            self.items.extend(
+                described
+                    .into_iter()
+                    .filter(ConfigMap::is_ours)
+                    .map(Item::ConfigMap),
+            );
             return Ok(());
         }
-        if let Some(payload) =
-            (!source.is_found() || guess::is_named_like_a_payload(path)).then(|| bare::read(source)).flatten()
+        if let Some(payload) = (!source.is_found() || guess::is_named_like_a_payload(path))
+            .then(|| bare::read(source))
+            .flatten()
         {
             self.items.push(Item::ConfigMap(payload));
             return Ok(());
         }
         self.add_documents(&source.text).or_else(|error| {
-            let Some(masked) = template::masked(&source.text, &error) else { return Err(error) };
+            let Some(masked) = template::masked(&source.text, &error) else {
+                return Err(error);
+            };
             *self = Self::empty(source);
             self.add_documents(&masked).map_err(|_| error)
         })
@@ -156,12 +181,19 @@ impl Contents {
             for object in Object::all_in(document.root())? {
                 has_objects |= !object.kind.is_empty();
                 if index > 0 && kops::is_ours(object) {
-                    self.notices.extend(document.marker().and_then(|marker| unseen_separator(source, marker)));
+                    self.notices.extend(
+                        document
+                            .marker()
+                            .and_then(|marker| unseen_separator(source, marker)),
+                    );
                 }
                 self.add(object);
                 for notice in self.notices.drain(..) {
                     // `--fix` needs every fix, and no lost priority may hide in a count. Reports limit these later.
-                    if !notice.fix.is_empty() || notice.kind == Kind::LostPriority || bounded.has_room_for(&notice) {
+                    if !notice.fix.is_empty()
+                        || notice.kind == Kind::LostPriority
+                        || bounded.has_room_for(&notice)
+                    {
                         notices.push(notice);
                     }
                 }
@@ -169,7 +201,10 @@ impl Contents {
         }
         notices.extend(bounded.counts());
         self.notices = notices;
-        if !source.is_found() && !has_objects && self.topic().is_none() && self.overlays.len() + self.notices.len() == 0
+        if !source.is_found()
+            && !has_objects
+            && self.topic().is_none()
+            && self.overlays.len() + self.notices.len() == 0
         {
             self.notices.push(nothing_read(source));
         }
@@ -184,19 +219,27 @@ impl Contents {
                 Ok(true) if self.topic().is_none() => {}
                 Ok(true) => {
                     let has_rule = |map: Field, key: &str| {
-                        map.name == helm::KEY || (*topic == Topic::Manifests && kops::repeat_has_rule(map, key))
+                        map.name == helm::KEY
+                            || (*topic == Topic::Manifests && kops::repeat_has_rule(map, key))
                     };
                     object::repeated_keys(object.root, &has_rule, &mut self.notices);
                 }
-                Err(error) => self
-                    .gaps
-                    .push((terraform::gap(&self.source, error, *topic), Vec::from_iter(cluster_named_by(object)))),
+                Err(error) => self.gaps.push((
+                    terraform::gap(&self.source, error, *topic),
+                    Vec::from_iter(cluster_named_by(object)),
+                )),
             }
             return;
         }
         if object.kind.is_empty() && bare::has_number_key(object.root) && self.topic().is_some() {
-            let warning = Diagnostic::warning("skipped this document: a bare payload must have a file to itself");
-            self.notices.push(warning.at(object.root.place()).help("move it, or put it into a ConfigMap"));
+            let warning = Diagnostic::warning(
+                "skipped this document: a bare payload must have a file to itself",
+            );
+            self.notices.push(
+                warning
+                    .at(object.root.place())
+                    .help("move it, or put it into a ConfigMap"),
+            );
         }
     }
 }
@@ -205,7 +248,11 @@ fn cluster_named_by(object: Object) -> Option<String> {
     let name = match object.kind {
         "Cluster" | "HostedCluster" => object.name(),
         "NodePool" => object.root.get("spec").get("clusterName"),
-        _ => object.root.get("metadata").get("labels").get(kops::CLUSTER_LABEL),
+        _ => object
+            .root
+            .get("metadata")
+            .get("labels")
+            .get(kops::CLUSTER_LABEL),
     };
     name.object_name().ok().flatten().map(str::to_owned)
 }
@@ -213,7 +260,9 @@ fn cluster_named_by(object: Object) -> Option<String> {
 /// `None` for a file in a directory that shows no sign of being ours.
 fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(Gap, Vec<String>)> {
     let text = &source.text;
-    let is_payload = || source.path().is_some_and(guess::is_named_like_a_payload) && bare::read(source).is_some();
+    let is_payload = || {
+        source.path().is_some_and(guess::is_named_like_a_payload) && bare::read(source).is_some()
+    };
     let may_be_data = source.path().is_some_and(guess::is_named_like_data)
         || text.contains(helm::KEY)
         || text.contains("priorities: |");
@@ -224,28 +273,44 @@ fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(Gap, Vec<Strin
     } else {
         return None;
     };
-    let placeholder =
-        if matches!(error.kind, Kind::Syntax | Kind::Template) { template::first_action(text) } else { None };
+    let placeholder = if matches!(error.kind, Kind::Syntax | Kind::Template) {
+        template::first_action(text)
+    } else {
+        None
+    };
     let error = placeholder.map_or(error, |part| words::unrendered(source.place_of(part)));
-    Some((Gap::of_error(source, error, topic), guess::cluster_names(text)))
+    Some((
+        Gap::of_error(source, error, topic),
+        guess::cluster_names(text),
+    ))
 }
 
 /// A shell's `*.yaml` names unrelated files too, and those get only a note.
 fn nothing_read(source: &Arc<Source>) -> Diagnostic {
     let is_suspect = words::content_lines(&source.text).any(guess::has_mark)
         || source.path().is_some_and(guess::is_named_like_a_payload);
-    let severity = if is_suspect { Severity::Warning } else { Severity::Note };
-    Diagnostic::new(severity, "nothing is read from this file: it holds no object, payload or Helm values")
-        .of_kind(Kind::NothingRead)
-        .at(source.place(Span::at(0)))
-        .help("an object needs its `kind`, and a payload needs numbers for keys")
+    let severity = if is_suspect {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
+    Diagnostic::new(
+        severity,
+        "nothing is read from this file: it holds no object, payload or Helm values",
+    )
+    .of_kind(Kind::NothingRead)
+    .at(source.place(Span::at(0)))
+    .help("an object needs its `kind`, and a payload needs numbers for keys")
 }
 
 /// kops splits a file only at lines that are exactly `---`.
 fn unseen_separator(source: &Arc<Source>, marker: Span) -> Option<Diagnostic> {
     let rest = &source.text[marker.end()..];
     let more = rest.trim_start_matches([' ', '\t']);
-    let blanks = source.place(Span::new(marker.end(), marker.end() + rest.len() - more.len()));
+    let blanks = source.place(Span::new(
+        marker.end(),
+        marker.end() + rest.len() - more.len(),
+    ));
     (!rest.starts_with('\n') && !rest.starts_with("\r\n")).then(|| {
         Diagnostic::warning(
             "kops drops the document after this `---` in silence, as more follows it on the line; we read it",

@@ -63,18 +63,26 @@ pub struct Container {
 fn container(pod: Field<'_>) -> Option<Field<'_>> {
     let is_program = |word: &str| word.rsplit('/').next() == Some(PROGRAM);
     pod.get("containers").items().find(|container| {
-        let image = container.get("image").text().and_then(|image| image.rsplit('/').next()?.split([':', '@']).next());
+        let image = container
+            .get("image")
+            .text()
+            .and_then(|image| image.rsplit('/').next()?.split([':', '@']).next());
         let has_own_name = container.get("command").node().is_none()
             && (image == Some(PROGRAM) || container.get("name").text() == Some(PROGRAM));
-        let mut words = arguments(*container).into_iter().take_while(|word| !word.value.starts_with("--"));
-        words.any(|word| is_program(&word.value)) || (has_own_name && container.get("args").has_key())
+        let mut words = arguments(*container)
+            .into_iter()
+            .take_while(|word| !word.value.starts_with("--"));
+        words.any(|word| is_program(&word.value))
+            || (has_own_name && container.get("args").has_key())
     })
 }
 
 /// `None` unless this is the autoscaler's.
 pub fn read(object: Object, layer: Layer) -> Result<Option<Deployment>> {
     let pod = object.root.get("spec").get("template").get("spec");
-    let Some(container) = container(pod).filter(|_| object.kind == "Deployment") else { return Ok(None) };
+    let Some(container) = container(pod).filter(|_| object.kind == "Deployment") else {
+        return Ok(None);
+    };
     let flags = flags_of(container);
     let mut autoscaler = flags::settings(&flags, layer)?;
     let looks_in_own_namespace = autoscaler.namespace() == OWN_NAMESPACE;
@@ -88,8 +96,12 @@ pub fn read(object: Object, layer: Layer) -> Result<Option<Deployment>> {
         object.root.get("spec").get("replicas").place(),
         object.root.get("spec").get("replicas").text() != Some("0"),
     ));
-    autoscaler.chain.get_or_insert_with(|| layer.at(command, Chain::Default));
-    autoscaler.version = image.text().map(|name| layer.at(image.place(), Version::of_image(name)));
+    autoscaler
+        .chain
+        .get_or_insert_with(|| layer.at(command, Chain::Default));
+    autoscaler.version = image
+        .text()
+        .map(|name| layer.at(image.place(), Version::of_image(name)));
     Ok(Some(Deployment {
         place: object.name().place(),
         name: object.name().text().unwrap_or_default().to_owned(),
@@ -99,7 +111,9 @@ pub fn read(object: Object, layer: Layer) -> Result<Option<Deployment>> {
             .map(|name| name.rsplit_once(':').map_or(name, |(name, _)| name))
             .unwrap_or_default()
             .to_owned(),
-        uses_variables: flags.iter().any(|flag| flag.matters() && flag.place.text().contains('$')),
+        uses_variables: flags
+            .iter()
+            .any(|flag| flag.matters() && flag.place.text().contains('$')),
         looks_in_own_namespace,
         autoscaler,
         cluster_name: flags::cluster_name(&flags),
@@ -109,24 +123,58 @@ pub fn read(object: Object, layer: Layer) -> Result<Option<Deployment>> {
 /// The autoscalers in the API server's list of Deployments.
 pub fn all_in(list: &Arc<Source>) -> Result<Vec<(Deployment, Pods)>> {
     object::read_all(list, |object| {
-        let namespace = object.root.get("metadata").get("namespace").text().unwrap_or_default().to_owned();
-        let labels = object.root.get("spec").get("selector").get("matchLabels").entries();
-        let labels: Vec<String> =
-            labels.map(|label| format!("{}={}", label.name, label.text().unwrap_or_default())).collect();
-        Ok(read(object, Layer::Running)?.map(|deployment| (deployment, Pods { namespace, selector: labels.join(",") })))
+        let namespace = object
+            .root
+            .get("metadata")
+            .get("namespace")
+            .text()
+            .unwrap_or_default()
+            .to_owned();
+        let labels = object
+            .root
+            .get("spec")
+            .get("selector")
+            .get("matchLabels")
+            .entries();
+        let labels: Vec<String> = labels
+            .map(|label| format!("{}={}", label.name, label.text().unwrap_or_default()))
+            .collect();
+        Ok(read(object, Layer::Running)?.map(|deployment| {
+            (
+                deployment,
+                Pods {
+                    namespace,
+                    selector: labels.join(","),
+                },
+            )
+        }))
     })
 }
 
 /// The autoscalers in the API server's list of pods.
 pub fn containers_in(list: &Arc<Source>) -> Result<Vec<Container>> {
     object::read_all(list, |pod| {
-        let Some(scaler) = container(pod.root.get("spec")) else { return Ok(None) };
+        let Some(scaler) = container(pod.root.get("spec")) else {
+            return Ok(None);
+        };
         let name = scaler.get("name").required()?;
-        let has_restarted = pod.root.get("status").get("containerStatuses").items().any(|status| {
-            status.get("name").text() == Some(name)
-                && status.get("restartCount").text().is_some_and(|count| count != "0")
-        });
-        Ok(Some(Container { pod: pod.name().required()?.to_owned(), name: name.to_owned(), has_restarted }))
+        let has_restarted = pod
+            .root
+            .get("status")
+            .get("containerStatuses")
+            .items()
+            .any(|status| {
+                status.get("name").text() == Some(name)
+                    && status
+                        .get("restartCount")
+                        .text()
+                        .is_some_and(|count| count != "0")
+            });
+        Ok(Some(Container {
+            pod: pod.name().required()?.to_owned(),
+            name: name.to_owned(),
+            has_restarted,
+        }))
     })
 }
 
@@ -140,7 +188,10 @@ fn flags_of(container: Field) -> Vec<Flag> {
     }
     let mut flags = flags::parse(&arguments(container));
     for flag in &mut flags {
-        flag.is_from_env = flag.value.as_deref().is_some_and(|value| !spelled_out.contains(value));
+        flag.is_from_env = flag
+            .value
+            .as_deref()
+            .is_some_and(|value| !spelled_out.contains(value));
     }
     flags
 }
@@ -149,7 +200,10 @@ fn flags_of(container: Field) -> Vec<Flag> {
 fn arguments(container: Field) -> Vec<Located<String>> {
     let mut variables: HashMap<&str, String> = HashMap::new();
     for variable in container.get("env").items() {
-        let (name, from) = (variable.get("name").text().unwrap_or_default(), variable.get("valueFrom"));
+        let (name, from) = (
+            variable.get("name").text().unwrap_or_default(),
+            variable.get("valueFrom"),
+        );
         let value = match from.get("fieldRef").get("fieldPath").text() {
             Some("metadata.namespace") => OWN_NAMESPACE.to_owned(),
             _ if from.has_key() => format!("${{{name}}}"),
@@ -167,15 +221,26 @@ fn arguments(container: Field) -> Vec<Located<String>> {
 /// The words of its command line, as the manifest has them. A script for a shell is split at blanks.
 fn written_arguments(container: Field) -> Vec<Located<String>> {
     let mut words: Vec<Located<String>> = Vec::new();
-    for item in container.get("command").items().chain(container.get("args").items()) {
+    for item in container
+        .get("command")
+        .items()
+        .chain(container.get("args").items())
+    {
         let text = item.text().unwrap_or_default();
-        let is_script = words.last().is_some_and(|last| ["-c", "-ec", "-xc"].contains(&last.value.as_str()));
+        let is_script = words
+            .last()
+            .is_some_and(|last| ["-c", "-ec", "-xc"].contains(&last.value.as_str()));
         let new = if is_script {
-            text.split_whitespace().map(|word| word.replace(['"', '\''], "")).collect()
+            text.split_whitespace()
+                .map(|word| word.replace(['"', '\''], ""))
+                .collect()
         } else {
             vec![text.to_owned()]
         };
-        words.extend(new.into_iter().map(|value| Located { value, place: item.place() }));
+        words.extend(new.into_iter().map(|value| Located {
+            value,
+            place: item.place(),
+        }));
     }
     words
 }
@@ -188,9 +253,15 @@ fn expanded(text: &str, variables: &HashMap<&str, String>) -> String {
         && result.len() <= limits::ID_BYTES
     {
         result += before;
-        rest = match after.strip_prefix('(').and_then(|inner| inner.split_once(')')) {
+        rest = match after
+            .strip_prefix('(')
+            .and_then(|inner| inner.split_once(')'))
+        {
             Some((name, after)) => {
-                result += &variables.get(name).cloned().unwrap_or_else(|| format!("${{{name}}}"));
+                result += &variables
+                    .get(name)
+                    .cloned()
+                    .unwrap_or_else(|| format!("${{{name}}}"));
                 after
             }
             None => {

@@ -45,13 +45,21 @@ struct Event {
 }
 
 pub fn read(source: &Arc<Source>) -> Result<Saved> {
-    const MARKS: [&str; 5] = ["involvedObject", "regarding", "autoscalerStatus", "nodeGroups", "NodeGroups:"];
+    const MARKS: [&str; 5] = [
+        "involvedObject",
+        "regarding",
+        "autoscalerStatus",
+        "nodeGroups",
+        "NodeGroups:",
+    ];
     let (text, file) = (&source.text, &source.name.as_str().into());
     let mut saved = Saved::default();
     if !words::content_lines(text).any(|line| line.starts_with("apiVersion:")) {
         saved.events = of_table(file, text);
     }
-    let has_head = words::content_lines(text).take(2).any(|line| line.contains("LAST SEEN") && line.contains("REASON"));
+    let has_head = words::content_lines(text)
+        .take(2)
+        .any(|line| line.contains("LAST SEEN") && line.contains("REASON"));
     if let Some(described) = describe::read(source) {
         for configmap in &described {
             saved.add_status(configmap)?;
@@ -71,7 +79,9 @@ pub fn read(source: &Arc<Source>) -> Result<Saved> {
         }
     }
     if saved.has_status && saved.holds_nothing_else {
-        saved.events.extend(status::unhealthy(&Excerpt::whole(source)));
+        saved
+            .events
+            .extend(status::unhealthy(&Excerpt::whole(source)));
     }
     Ok(saved)
 }
@@ -110,8 +120,15 @@ fn of_table(file: &Arc<str>, text: &str) -> Vec<Observation> {
         let event = after_type.find_map(|cell| observation(file, number, None, cell))?;
         Some((Reverse(cells().find_map(age)), event))
     };
-    let is_row = |(row, _): &(&str, u64)| words::is_content(row) && (row.contains("Normal") || row.contains("Warning"));
-    let mut rows: Vec<_> = text.lines().zip(1..).filter(is_row).filter_map(of_row).collect();
+    let is_row = |(row, _): &(&str, u64)| {
+        words::is_content(row) && (row.contains("Normal") || row.contains("Warning"))
+    };
+    let mut rows: Vec<_> = text
+        .lines()
+        .zip(1..)
+        .filter(is_row)
+        .filter_map(of_row)
+        .collect();
     rows.sort_by_key(|(age, _)| *age);
     rows.into_iter().map(|(_, event)| event).collect()
 }
@@ -120,23 +137,54 @@ fn of_table(file: &Arc<str>, text: &str) -> Vec<Observation> {
 fn age(cell: &str) -> Option<(u32, Duration)> {
     let word = cell.split(' ').next()?;
     let (days, rest) = word.split_once('d').unwrap_or(("0", word));
-    let rest = if word.ends_with('d') { Duration::ZERO } else { duration::parse(rest).ok()? };
+    let rest = if word.ends_with('d') {
+        Duration::ZERO
+    } else {
+        duration::parse(rest).ok()?
+    };
     Some((days.parse().ok()?, rest))
 }
 
 /// An event that was repeated keeps only its first time and its last.
 fn of_event(file: &Arc<str>, root: Field) -> Result<Vec<Observation>> {
-    let Event { message, first_timestamp, last_timestamp, event_time } = root.deserialize()?;
-    let words = [root.get("message"), root.get("note")].into_iter().find(|field| field.has_key());
-    let line = words.map_or_else(|| root.source.place(Span::at(0)), Field::place).position().line as u64;
-    let mut times = vec![first_timestamp.or(event_time), last_timestamp.or(event_time)];
+    let Event {
+        message,
+        first_timestamp,
+        last_timestamp,
+        event_time,
+    } = root.deserialize()?;
+    let words = [root.get("message"), root.get("note")]
+        .into_iter()
+        .find(|field| field.has_key());
+    let line = words
+        .map_or_else(|| root.source.place(Span::at(0)), Field::place)
+        .position()
+        .line as u64;
+    let mut times = vec![
+        first_timestamp.or(event_time),
+        last_timestamp.or(event_time),
+    ];
     times.dedup();
-    Ok(times.into_iter().filter_map(|time| observation(file, line, time, message.as_deref()?)).collect())
+    Ok(times
+        .into_iter()
+        .filter_map(|time| observation(file, line, time, message.as_deref()?))
+        .collect())
 }
 
 /// Other programs' events may quote the autoscaler's words, but they do not start with them.
-fn observation(file: &Arc<str>, line: u64, time: Option<Timestamp>, text: &str) -> Option<Observation> {
-    let text = text.trim().trim_start_matches("(combined from similar events): ");
-    let (fact, _) = message::read(text).filter(|(fact, sides)| sides.before.is_empty() && fact.is_distinctive())?;
-    Some(Observation { fact, evidence: Evidence::new(file, line, time, text) })
+fn observation(
+    file: &Arc<str>,
+    line: u64,
+    time: Option<Timestamp>,
+    text: &str,
+) -> Option<Observation> {
+    let text = text
+        .trim()
+        .trim_start_matches("(combined from similar events): ");
+    let (fact, _) = message::read(text)
+        .filter(|(fact, sides)| sides.before.is_empty() && fact.is_distinctive())?;
+    Some(Observation {
+        fact,
+        evidence: Evidence::new(file, line, time, text),
+    })
 }

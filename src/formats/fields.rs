@@ -65,12 +65,24 @@ pub fn read(source: &Arc<Source>) -> HashMap<Span, Fields> {
     let of_object = |object: Object| {
         let field = |&path: &&'static str| {
             let field = path.split('.').fold(object.root.get("spec"), Field::get);
-            Some((path, Located { value: value(field)?, place: field.key_place() }))
+            Some((
+                path,
+                Located {
+                    value: value(field)?,
+                    place: field.key_place(),
+                },
+            ))
         };
-        Ok(Some((object.name().place().span, PATHS.iter().filter_map(field).collect())))
+        Ok(Some((
+            object.name().place().span,
+            PATHS.iter().filter_map(field).collect(),
+        )))
     };
     // The file has been read before, and any error told.
-    object::read_all(source, of_object).into_iter().flatten().collect()
+    object::read_all(source, of_object)
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// Without what we do not read, and without an order that means nothing.
@@ -78,7 +90,9 @@ fn value(field: Field) -> Option<Value> {
     let mut value = field.to_json();
     match (field.name, &mut value) {
         ("taints", Value::Array(taints)) => taints.sort_by_key(Value::to_string),
-        ("cloudLabels", Value::Object(tags)) => tags.retain(|key, _| key.starts_with(TEMPLATE_TAGS)),
+        ("cloudLabels", Value::Object(tags)) => {
+            tags.retain(|key, _| key.starts_with(TEMPLATE_TAGS))
+        }
         ("subnets", Value::Array(subnets)) => {
             subnets
                 .iter_mut()
@@ -87,6 +101,7 @@ fn value(field: Field) -> Option<Value> {
         }
         _ => {}
     }
-    let is_empty = value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(|map| map.is_empty());
+    let is_empty = value.as_array().is_some_and(Vec::is_empty)
+        || value.as_object().is_some_and(|map| map.is_empty());
     (!is_empty && !value.is_null()).then_some(value)
 }

@@ -15,12 +15,22 @@ use crate::text::{limits, words};
 
 /// The groups, and notes on any that are left out.
 pub fn read(source: &Arc<Source>) -> Result<(Vec<ListedGroup>, Vec<Diagnostic>)> {
-    let first_line = words::content_lines(&source.text).next().unwrap_or_default().trim();
-    let is_structured =
-        first_line.starts_with(['{', '[', '-']) || first_line.ends_with(':') || first_line.contains(": ");
+    let first_line = words::content_lines(&source.text)
+        .next()
+        .unwrap_or_default()
+        .trim();
+    let is_structured = first_line.starts_with(['{', '[', '-'])
+        || first_line.ends_with(':')
+        || first_line.contains(": ");
     let (groups, notes) = if let Some(described) = describe::read(source) {
         (
-            described.iter().map(status::of_configmap).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect(),
+            described
+                .iter()
+                .map(status::of_configmap)
+                .collect::<Result<Vec<_>>>()?
+                .into_iter()
+                .flatten()
+                .collect(),
             Vec::new(),
         )
     } else if status::is_text(&source.text) {
@@ -41,18 +51,25 @@ pub fn read(source: &Arc<Source>) -> Result<(Vec<ListedGroup>, Vec<Diagnostic>)>
 
 /// One id per line. Tabs separate ids too, as in `aws --output text`.
 fn lines(source: &Arc<Source>) -> Result<Vec<ListedGroup>> {
-    let ids =
-        words::content_lines(&source.text).flat_map(|line| line.split('\t')).map(str::trim).filter(|id| !id.is_empty());
+    let ids = words::content_lines(&source.text)
+        .flat_map(|line| line.split('\t'))
+        .map(str::trim)
+        .filter(|id| !id.is_empty());
     let extra = |id: &str| {
         let place = Some(source.place_of(id));
         if id.contains(": ") {
-            return Err(Diagnostic::error("this is no node group id").at(place).help("give one id per line"));
+            return Err(Diagnostic::error("this is no node group id")
+                .at(place)
+                .help("give one id per line"));
         }
         Ok(ListedGroup::new(id, place))
     };
     let mut seen = HashSet::new();
     // One past the limit is enough for it to be refused.
-    ids.filter(|&id| seen.insert(id)).take(limits::GROUPS + 1).map(extra).collect()
+    ids.filter(|&id| seen.insert(id))
+        .take(limits::GROUPS + 1)
+        .map(extra)
+        .collect()
 }
 
 fn structured(source: &Arc<Source>) -> Result<(Vec<ListedGroup>, Vec<Diagnostic>)> {
@@ -62,10 +79,14 @@ fn structured(source: &Arc<Source>) -> Result<(Vec<ListedGroup>, Vec<Diagnostic>
         let root = document.root();
         groups.extend(status::of_yaml(root)?);
         // A `--query` leaves an array of groups, or of their names.
-        let (of_aws, note) = aws::groups(root.get("AutoScalingGroups").items().chain(root.items()))?;
+        let (of_aws, note) =
+            aws::groups(root.get("AutoScalingGroups").items().chain(root.items()))?;
         groups.extend(of_aws);
         notes.extend(note);
-        for object in Object::all_in(root)?.into_iter().filter(|object| object.kind == "ConfigMap") {
+        for object in Object::all_in(root)?
+            .into_iter()
+            .filter(|object| object.kind == "ConfigMap")
+        {
             groups.extend(status::of_configmap(&configmap::of_object(object))?);
         }
     }

@@ -10,14 +10,20 @@ use crate::text::diagnostic::Result;
 use crate::text::words;
 use crate::text::yaml::Field;
 
-pub const FORMAT: Format = Format { marks: &["expander"], topic: Topic::Configuration, read };
+pub const FORMAT: Format = Format {
+    marks: &["expander"],
+    topic: Topic::Configuration,
+    read,
+};
 
 fn read(object: Object, file: &mut Contents) -> Result<bool> {
     // These describe values, or report on them.
-    let is_description = ["CustomResourceDefinition", "Event", "Pod", "ReplicaSet"].contains(&object.kind)
+    let is_description = ["CustomResourceDefinition", "Event", "Pod", "ReplicaSet"]
+        .contains(&object.kind)
         || object.root.get("$schema").has_key();
-    let Some(place) =
-        first_in(object.root).filter(|_| object.root.is_collection() && !is_description).map(Field::key_place)
+    let Some(place) = first_in(object.root)
+        .filter(|_| object.root.is_collection() && !is_description)
+        .map(Field::key_place)
     else {
         return Ok(false);
     };
@@ -36,14 +42,17 @@ fn read(object: Object, file: &mut Contents) -> Result<bool> {
 
 /// The first value under `root` that sets the priorities or the expander, or holds text that does.
 pub fn first_in(root: Field<'_>) -> Option<Field<'_>> {
-    root.descendants().find(|field| match (field.name, field.text()) {
-        (KEY, None) => field.entries().next().is_some(),
-        ("extraArgs", None) => field.get("expander").has_key(),
-        (KEY | "extraArgs.expander", Some(text)) => !text.is_empty(),
-        ("name", Some(text)) if text == NAME => root.source.name.ends_with(".tf.json"),
-        ("description" | "kubectl.kubernetes.io/last-applied-configuration", _) | (_, None) => false,
-        (_, Some(text)) => text.contains("xpander") && sets_something(text),
-    })
+    root.descendants()
+        .find(|field| match (field.name, field.text()) {
+            (KEY, None) => field.entries().next().is_some(),
+            ("extraArgs", None) => field.get("expander").has_key(),
+            (KEY | "extraArgs.expander", Some(text)) => !text.is_empty(),
+            ("name", Some(text)) if text == NAME => root.source.name.ends_with(".tf.json"),
+            ("description" | "kubectl.kubernetes.io/last-applied-configuration", _) | (_, None) => {
+                false
+            }
+            (_, Some(text)) => text.contains("xpander") && sets_something(text),
+        })
 }
 
 /// The same for a text that does not parse, or that we do not evaluate.
@@ -59,12 +68,18 @@ pub fn in_text(text: &str) -> bool {
 }
 
 fn sets_something(text: &str) -> bool {
-    let has_key =
-        |key: &str| text.split(key).skip(1).any(|rest| rest.trim_start_matches(['"', ' ']).starts_with([':', '=']));
-    let creates_configmap =
-        |line: &str| line.contains(NAME) && ["create", "patch"].iter().any(|verb| line.contains(verb));
+    let has_key = |key: &str| {
+        text.split(key)
+            .skip(1)
+            .any(|rest| rest.trim_start_matches(['"', ' ']).starts_with([':', '=']))
+    };
+    let creates_configmap = |line: &str| {
+        line.contains(NAME) && ["create", "patch"].iter().any(|verb| line.contains(verb))
+    };
     text.contains(KEY)
-        || ["extraArgs.expander", "extraArgs/expander", "--expander="].iter().any(|mark| text.contains(mark))
+        || ["extraArgs.expander", "extraArgs/expander", "--expander="]
+            .iter()
+            .any(|mark| text.contains(mark))
         || (text.contains("extraArgs") && has_key("expander"))
         || text.lines().any(creates_configmap)
 }

@@ -32,18 +32,32 @@ pub fn documents(source: &Arc<Source>) -> impl Iterator<Item = Result<Document<'
 }
 
 /// The same for a `text` that stands for the file's, byte for byte.
-pub fn documents_in<'t>(source: &'t Arc<Source>, text: &'t str) -> impl Iterator<Item = Result<Document<'t>>> {
-    let filled = Documents::of_file(text).filter(|parsed| !parsed.as_ref().is_ok_and(|parsed| parsed.root.is_null()));
+pub fn documents_in<'t>(
+    source: &'t Arc<Source>,
+    text: &'t str,
+) -> impl Iterator<Item = Result<Document<'t>>> {
+    let filled = Documents::of_file(text)
+        .filter(|parsed| !parsed.as_ref().is_ok_and(|parsed| parsed.root.is_null()));
     filled.map(move |parsed| {
-        let document = Document { source, parsed: parsed.map_err(|error| syntax_error(source, &error))? };
+        let document = Document {
+            source,
+            parsed: parsed.map_err(|error| syntax_error(source, &error))?,
+        };
         let root = document.root();
-        [root].into_iter().chain(root.get("items").items()).chain(root.items()).try_for_each(check_separated)?;
+        [root]
+            .into_iter()
+            .chain(root.get("items").items())
+            .chain(root.items())
+            .try_for_each(check_separated)?;
         Ok(document)
     })
 }
 
 /// What `read` makes of the objects in a file, where it makes anything.
-pub fn read_all<T>(source: &Arc<Source>, read: impl Fn(Object) -> Result<Option<T>>) -> Result<Vec<T>> {
+pub fn read_all<T>(
+    source: &Arc<Source>,
+    read: impl Fn(Object) -> Result<Option<T>>,
+) -> Result<Vec<T>> {
     let mut found = Vec::new();
     for document in documents(source) {
         for object in Object::all_in(document?.root())? {
@@ -55,9 +69,15 @@ pub fn read_all<T>(source: &Arc<Source>, read: impl Fn(Object) -> Result<Option<
 
 /// A placeholder near the fault is its likely cause.
 fn syntax_error(source: &Arc<Source>, error: &SyntaxError) -> Diagnostic {
-    match error.nearby_lines(source).into_iter().flat_map(words::content_lines).find_map(words::placeholder) {
+    match error
+        .nearby_lines(source)
+        .into_iter()
+        .flat_map(words::content_lines)
+        .find_map(words::placeholder)
+    {
         Some(placeholder)
-            if !matches!(error.cause, yaml::Cause::Limit(..)) && !template::is_in_block(&source.text, placeholder) =>
+            if !matches!(error.cause, yaml::Cause::Limit(..))
+                && !template::is_in_block(&source.text, placeholder) =>
         {
             words::unrendered(source.place_of(placeholder))
         }
@@ -69,7 +89,11 @@ fn syntax_error(source: &Arc<Source>, error: &SyntaxError) -> Diagnostic {
 fn check_separated(root: Field) -> Result<()> {
     const LISTS: [&str; 3] = ["items", "AutoScalingGroups", "nodeGroups"];
     const PARTS: [&str; 5] = ["apiVersion", "kind", "metadata", "spec", "data"];
-    let mut repeats: Vec<&str> = root.overridden().iter().map(|(lost, _)| lost.name).collect();
+    let mut repeats: Vec<&str> = root
+        .overridden()
+        .iter()
+        .map(|(lost, _)| lost.name)
+        .collect();
     repeats.retain(|name| LISTS.contains(name) || PARTS.contains(name));
     if repeats.len() < 2 && !repeats.iter().any(|name| LISTS.contains(name)) {
         return Ok(());
@@ -100,7 +124,12 @@ impl<'a> Object<'a> {
     /// The document itself, or the items of an array or of a `List`.
     pub fn all_in(root: Field<'a>) -> Result<Vec<Self>> {
         let mut objects = Vec::new();
-        Self { api_version: "", kind: "", root }.unwrap_into(&mut objects)?;
+        Self {
+            api_version: "",
+            kind: "",
+            root,
+        }
+        .unwrap_into(&mut objects)?;
         Ok(objects)
     }
 
@@ -110,7 +139,10 @@ impl<'a> Object<'a> {
         let api_version = root.get("apiVersion").text().unwrap_or(self.api_version);
         let kind = root.get("kind").text().unwrap_or(self.kind);
         let items = root.get("items");
-        let (items, api_version, kind) = match (root.node().map(|node| &node.value), kind.strip_suffix("List")) {
+        let (items, api_version, kind) = match (
+            root.node().map(|node| &node.value),
+            kind.strip_suffix("List"),
+        ) {
             (None, _) => return Ok(()),
             (Some(Value::List(_)), _) => (root, "", ""),
             (_, Some("")) if !items.has_key() => return items.required().map(drop),
@@ -122,16 +154,29 @@ impl<'a> Object<'a> {
                 return root.get("kind").one_of(&["List"]).map(drop);
             }
             _ => {
-                objects.push(Self { api_version, kind, root });
+                objects.push(Self {
+                    api_version,
+                    kind,
+                    root,
+                });
                 return Ok(());
             }
         };
-        items.list()?.try_for_each(|root| Self { api_version, kind, root }.unwrap_into(objects))
+        items.list()?.try_for_each(|root| {
+            Self {
+                api_version,
+                kind,
+                root,
+            }
+            .unwrap_into(objects)
+        })
     }
 
     /// The part of `apiVersion` before the slash.
     pub fn api_group(self) -> &'a str {
-        self.api_version.split_once('/').map_or("", |(group, _)| group)
+        self.api_version
+            .split_once('/')
+            .map_or("", |(group, _)| group)
     }
 
     pub fn name(self) -> Field<'a> {
@@ -145,7 +190,9 @@ impl<'a> Object<'a> {
         if self.kind.is_empty() || field.has_key() {
             field.required()?;
         }
-        let is_near = |name: &&str| strsim::osa_distance(&name.to_lowercase(), &self.kind.to_lowercase()) <= 2;
+        let is_near = |name: &&str| {
+            strsim::osa_distance(&name.to_lowercase(), &self.kind.to_lowercase()) <= 2
+        };
         if !known.contains(&self.kind) && (known.iter().any(is_near) || !self.kind.is_ascii()) {
             field.one_of(known)?;
         }
@@ -157,20 +204,39 @@ impl<'a> Object<'a> {
 const PRIORITY_KEYS: [&str; 3] = [kops::PRIORITY, kops::CUSTOM, hypershift::ANNOTATION];
 
 /// Warnings for the keys that are given twice anywhere in `field`, but for those that `is_covered`.
-pub fn repeated_keys(field: Field, is_covered: &impl Fn(Field, &str) -> bool, warnings: &mut Vec<Diagnostic>) {
-    for (lost, winner) in field.overridden().into_iter().filter(|(lost, _)| !is_covered(field, lost.name)) {
-        let loses_priority = lost.descendants().any(|inner| PRIORITY_KEYS.contains(&inner.name));
-        let kind = if loses_priority { Kind::LostPriority } else { Kind::Other };
+pub fn repeated_keys(
+    field: Field,
+    is_covered: &impl Fn(Field, &str) -> bool,
+    warnings: &mut Vec<Diagnostic>,
+) {
+    for (lost, winner) in field
+        .overridden()
+        .into_iter()
+        .filter(|(lost, _)| !is_covered(field, lost.name))
+    {
+        let loses_priority = lost
+            .descendants()
+            .any(|inner| PRIORITY_KEYS.contains(&inner.name));
+        let kind = if loses_priority {
+            Kind::LostPriority
+        } else {
+            Kind::Other
+        };
         warnings.push(repeated_key(lost, winner).of_kind(kind));
     }
     let children = field.entries().chain(field.items());
-    children.filter(|child| child.is_collection()).for_each(|child| repeated_keys(child, is_covered, warnings));
+    children
+        .filter(|child| child.is_collection())
+        .for_each(|child| repeated_keys(child, is_covered, warnings));
 }
 
 pub fn repeated_key(lost: Field, winner: Field) -> Diagnostic {
     let line = winner.key_place().position().line;
-    Diagnostic::warning(format!("{} is given twice, and only the one on line {line} counts", prose::quote(lost.name)))
-        .at(lost.key_place())
-        .about(lost.name)
-        .help("remove one of them")
+    Diagnostic::warning(format!(
+        "{} is given twice, and only the one on line {line} counts",
+        prose::quote(lost.name)
+    ))
+    .at(lost.key_place())
+    .about(lost.name)
+    .help("remove one of them")
 }

@@ -21,19 +21,30 @@ const OPERATORS: [&str; 6] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt
 /// Which files of a directory may hold a workload.
 pub const FILTER: Filter = Filter {
     may_hold_groups: |_| false,
-    by_name: |path| if guess::is_named_like_data(path) { Interest::NotSoFar } else { Interest::Never },
+    by_name: |path| {
+        if guess::is_named_like_data(path) {
+            Interest::NotSoFar
+        } else {
+            Interest::Never
+        }
+    },
     by_text: |path, text| {
         let is_wanted = if terraform::is_named_like_one(path) {
             text.contains("resource \"kubernetes_") && text.contains("container")
         } else {
             // A locked file is passed over, as that is how secrets are kept.
-            let is_object = text.contains("spec") && (text.contains("kind") || text.contains("containers"));
+            let is_object =
+                text.contains("spec") && (text.contains("kind") || text.contains("containers"));
             is_object
                 || text.contains("patches:")
                 || text.contains("RuntimeClass")
                 || text.starts_with(stand_in::LFS_POINTER)
         };
-        if is_wanted { Interest::Wanted } else { Interest::NotSoFar }
+        if is_wanted {
+            Interest::Wanted
+        } else {
+            Interest::NotSoFar
+        }
     },
     is_named_like_data: guess::is_named_like_data,
 };
@@ -44,8 +55,12 @@ pub fn read(source: &Arc<Source>) -> Result<(Vec<Pod>, Vec<Diagnostic>)> {
         return Ok((Vec::new(), vec![error.at_most(Severity::Warning)]));
     }
     if source.path().is_some_and(terraform::is_named_like_one) {
-        let warning = Diagnostic::warning("this is not read: Terraform may make pods").at(source.place(Span::at(0)));
-        return Ok((Vec::new(), vec![warning.help("give them as `kubectl get pod -o yaml` prints them")]));
+        let warning = Diagnostic::warning("this is not read: Terraform may make pods")
+            .at(source.place(Span::at(0)));
+        return Ok((
+            Vec::new(),
+            vec![warning.help("give them as `kubectl get pod -o yaml` prints them")],
+        ));
     }
     let (mut pods, mut unread) = (Vec::new(), Vec::new());
     for document in object::documents(source) {
@@ -67,7 +82,11 @@ pub fn read(source: &Arc<Source>) -> Result<(Vec<Pod>, Vec<Diagnostic>)> {
 fn pod(object: Object, spec: Field) -> Result<Pod> {
     let selected = |field: Field| {
         let values = Some(vec![field.string()?.unwrap_or_default().to_owned()]);
-        Ok(NodeSelectorRequirement { key: field.name.to_owned(), operator: "In".to_owned(), values })
+        Ok(NodeSelectorRequirement {
+            key: field.name.to_owned(),
+            operator: "In".to_owned(),
+            values,
+        })
     };
     let term = |term: Field| {
         for requirement in term.get("matchExpressions").items() {
@@ -76,16 +95,30 @@ fn pod(object: Object, spec: Field) -> Result<Pod> {
         }
         term.deserialize()
     };
-    let required =
-        spec.section("affinity")?.section("nodeAffinity")?.section("requiredDuringSchedulingIgnoredDuringExecution")?;
+    let required = spec
+        .section("affinity")?
+        .section("nodeAffinity")?
+        .section("requiredDuringSchedulingIgnoredDuringExecution")?;
     Ok(Pod {
         name: object.name().text().unwrap_or(&spec.source.name).to_owned(),
         place: object.name().place(),
         is_daemon: object.kind == "DaemonSet",
         requests: requests(spec)?,
-        tolerations: spec.get("tolerations").list()?.map(Field::deserialize).collect::<Result<_>>()?,
-        selector: spec.section("nodeSelector")?.entries().map(selected).collect::<Result<_>>()?,
-        affinity: required.get("nodeSelectorTerms").list()?.map(term).collect::<Result<_>>()?,
+        tolerations: spec
+            .get("tolerations")
+            .list()?
+            .map(Field::deserialize)
+            .collect::<Result<_>>()?,
+        selector: spec
+            .section("nodeSelector")?
+            .entries()
+            .map(selected)
+            .collect::<Result<_>>()?,
+        affinity: required
+            .get("nodeSelectorTerms")
+            .list()?
+            .map(term)
+            .collect::<Result<_>>()?,
     })
 }
 
@@ -133,7 +166,14 @@ fn amounts(map: Field) -> Result<Resources> {
                 .at(field.place())
                 .help("write it like 500m, 2, 512Mi or 12Gi"),
         };
-        Ok((field.name.to_owned(), resources::parse(text).ok_or_else(error)?))
+        Ok((
+            field.name.to_owned(),
+            resources::parse(text).ok_or_else(error)?,
+        ))
     };
-    map.entries().filter(|field| field.node().is_some()).map(amount).collect::<Result<_>>().map(Resources)
+    map.entries()
+        .filter(|field| field.node().is_some())
+        .map(amount)
+        .collect::<Result<_>>()
+        .map(Resources)
 }

@@ -27,7 +27,11 @@ impl PreviousOutput {
         // Markers become blank lines, which keeps the line numbers right.
         let mut text = String::new();
         for line in source.text.split_inclusive('\n') {
-            text += if rendered::is_conflict_marker(line) { "\n" } else { line };
+            text += if rendered::is_conflict_marker(line) {
+                "\n"
+            } else {
+                line
+            };
         }
         let parseable = Source::new(&source.name, text, source.provenance.clone());
         Self { source, parseable }
@@ -47,8 +51,10 @@ impl PreviousOutput {
         for document in object::documents(&self.parseable).map_while(Result::ok) {
             for object in Object::all_in(document.root()).unwrap_or_default() {
                 let metadata = object.root.get("metadata");
-                kept.labels.extend(without_kops_ownership(string_map(metadata.get("labels"))));
-                kept.annotations.extend(string_map(metadata.get("annotations")));
+                kept.labels
+                    .extend(without_kops_ownership(string_map(metadata.get("labels"))));
+                kept.annotations
+                    .extend(string_map(metadata.get("annotations")));
             }
         }
         kept.annotations.shift_remove(LAST_APPLIED);
@@ -59,22 +65,34 @@ impl PreviousOutput {
     pub fn leading_comment(&self) -> Option<Place> {
         let text = &self.parseable.text;
         let header = &text[..header_length(text)];
-        header.contains('#').then(|| self.parseable.place_of(header))
+        header
+            .contains('#')
+            .then(|| self.parseable.place_of(header))
     }
 
     /// A warning if the file has a comment further down, which the new file has no place for.
     pub fn dropped_comment(&self) -> Option<Diagnostic> {
         let body = &self.parseable.text[header_length(&self.parseable.text)..];
-        let comment = body.lines().find(|line| line.trim_start().starts_with('#'))?;
-        let warning =
-            Diagnostic::warning("this comment is dropped, because only a comment at the top of the file is kept");
-        Some(warning.at(self.parseable.place_of(comment)).help("move it to the top of the file, or into the manifests"))
+        let comment = body
+            .lines()
+            .find(|line| line.trim_start().starts_with('#'))?;
+        let warning = Diagnostic::warning(
+            "this comment is dropped, because only a comment at the top of the file is kept",
+        );
+        Some(
+            warning
+                .at(self.parseable.place_of(comment))
+                .help("move it to the top of the file, or into the manifests"),
+        )
     }
 
     /// Whether `text` has the same content in the same format, whatever the order and the quoting of its keys.
     pub fn has_same_data(&self, text: &str) -> bool {
         let is_same_format = self.source.text.starts_with('{') == text.starts_with('{');
-        match (documents_as_json(&self.source), documents_as_json(&Source::remote("", text))) {
+        match (
+            documents_as_json(&self.source),
+            documents_as_json(&Source::remote("", text)),
+        ) {
             (Ok(old), Ok(new)) => is_same_format && old == new,
             _ => false,
         }
@@ -93,16 +111,28 @@ fn configmap_of(object: Object) -> Result<Option<ConfigMap>> {
 }
 
 fn documents_as_json(source: &Arc<Source>) -> Result<Vec<serde_json::Value>> {
-    object::documents(source).map(|document| Ok(document?.root().to_json())).collect()
+    object::documents(source)
+        .map(|document| Ok(document?.root().to_json()))
+        .collect()
 }
 
 fn string_map(map: Field) -> IndexMap<String, String> {
-    map.entries().map(|entry| (entry.name.to_owned(), entry.text().unwrap_or_default().to_owned())).collect()
+    map.entries()
+        .map(|entry| {
+            (
+                entry.name.to_owned(),
+                entry.text().unwrap_or_default().to_owned(),
+            )
+        })
+        .collect()
 }
 
 /// The number of bytes before the first line that is not blank, a comment or `---`.
 fn header_length(text: &str) -> usize {
-    text.split_inclusive('\n').take_while(|line| is_header_line(line)).map(str::len).sum()
+    text.split_inclusive('\n')
+        .take_while(|line| is_header_line(line))
+        .map(str::len)
+        .sum()
 }
 
 fn is_header_line(line: &str) -> bool {
@@ -136,12 +166,17 @@ mod tests {
     use super::*;
 
     fn leading_comment(text: &str) -> Option<String> {
-        PreviousOutput::new(Source::remote("old", text)).leading_comment().map(|place| place.text().to_owned())
+        PreviousOutput::new(Source::remote("old", text))
+            .leading_comment()
+            .map(|place| place.text().to_owned())
     }
 
     #[test]
     fn the_leading_comment_ends_at_the_first_line_of_content() {
-        assert_eq!(leading_comment("# a\n\n---\n# b\nkind: x\n# c\n").as_deref(), Some("# a\n\n---\n# b\n"));
+        assert_eq!(
+            leading_comment("# a\n\n---\n# b\nkind: x\n# c\n").as_deref(),
+            Some("# a\n\n---\n# b\n")
+        );
         assert_eq!(leading_comment("---\nkind: x\n# c\n"), None);
     }
 }

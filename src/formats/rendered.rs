@@ -33,7 +33,8 @@ pub fn other_work(source: &Arc<Source>) -> Option<&'static str> {
     if source.text.trim().is_empty() {
         return None;
     }
-    let is_template = |line: &str| !line.contains("last-applied") && words::placeholder(line).is_some();
+    let is_template =
+        |line: &str| !line.contains("last-applied") && words::placeholder(line).is_some();
     if words::content_lines(&source.text).any(is_template) {
         return Some("a template");
     }
@@ -41,7 +42,10 @@ pub fn other_work(source: &Arc<Source>) -> Option<&'static str> {
     for document in object::documents(source) {
         let found: Result<Option<&str>> = document.and_then(|document| {
             let objects = Object::all_in(document.root())?;
-            configmaps += objects.iter().filter(|object| object.kind == "ConfigMap").count();
+            configmaps += objects
+                .iter()
+                .filter(|object| object.kind == "ConfigMap")
+                .count();
             Ok(objects.into_iter().find_map(in_object))
         });
         match found {
@@ -50,11 +54,14 @@ pub fn other_work(source: &Arc<Source>) -> Option<&'static str> {
             Err(_) => return (!is_damaged_output(&source.text)).then_some(SOMETHING_ELSE),
         }
     }
-    (configmaps > 1).then_some("several ConfigMaps").or(is_empty.then_some(SOMETHING_ELSE))
+    (configmaps > 1)
+        .then_some("several ConfigMaps")
+        .or(is_empty.then_some(SOMETHING_ELSE))
 }
 
 fn in_object(object: Object) -> Option<&'static str> {
-    let has_only = |map: Field, keys: &[&str]| map.entries().all(|field| keys.contains(&field.name));
+    let has_only =
+        |map: Field, keys: &[&str]| map.entries().all(|field| keys.contains(&field.name));
     let root = object.root;
     let is_ours = match object.kind {
         _ if kops::is_ours(object) || hypershift::is_ours(object) => return Some("a manifest"),
@@ -63,10 +70,14 @@ fn in_object(object: Object) -> Option<&'static str> {
         }
         "" => {
             let is_tier = |field: Field| bare::is_number(field.name) && field.list().is_ok();
-            return (!bare::has_number_key(root) || !root.entries().all(is_tier)).then_some(SOMETHING_ELSE);
+            return (!bare::has_number_key(root) || !root.entries().all(is_tier))
+                .then_some(SOMETHING_ELSE);
         }
         "ConfigMap" => {
-            object.name().text().is_some_and(|name| name.contains(configmap::NAME_PART))
+            object
+                .name()
+                .text()
+                .is_some_and(|name| name.contains(configmap::NAME_PART))
                 && has_only(root, &["apiVersion", "kind", "metadata", "data"])
                 && has_only(root.get("data"), &[configmap::KEY])
         }
@@ -77,14 +88,18 @@ fn in_object(object: Object) -> Option<&'static str> {
 }
 
 pub fn is_conflict_marker(line: &str) -> bool {
-    ["<<<<<<<", "=======", "|||||||", ">>>>>>>"].iter().any(|marker| line.starts_with(marker))
+    ["<<<<<<<", "=======", "|||||||", ">>>>>>>"]
+        .iter()
+        .any(|marker| line.starts_with(marker))
 }
 
 /// For text that does not parse, as after a merge conflict: is each line one that we could have written?
 fn is_damaged_output(text: &str) -> bool {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let (mut is_identified, mut metadata_indent) = (false, None);
-    let mut lines = words::content_lines(text).filter(|line| !is_conflict_marker(line)).peekable();
+    let mut lines = words::content_lines(text)
+        .filter(|line| !is_conflict_marker(line))
+        .peekable();
     while let Some(line) = lines.next() {
         if metadata_indent.is_some_and(|outer| indent(line) > outer) {
             continue;
@@ -94,7 +109,9 @@ fn is_damaged_output(text: &str) -> bool {
         let is_pattern = line.trim_start().starts_with('-') && !line.contains(": ");
         let is_ours = match key {
             _ if is_pattern => true,
-            "" => !line.contains(char::is_alphanumeric) || (is_identified && lines.peek().is_none()),
+            "" => {
+                !line.contains(char::is_alphanumeric) || (is_identified && lines.peek().is_none())
+            }
             "kind" => matches!(value, "ConfigMap" | "NodePool"),
             _ => KEYS.contains(&key) || bare::is_number(key),
         };
@@ -117,8 +134,10 @@ pub fn has_tiers(text: &str) -> bool {
         .replace("priorities\":", "\n")
         .replace("priorities:", "\n")
         .replace(',', "\n");
-    words::content_lines(&text).filter_map(words::key_and_value).any(|(key, value)| match key {
-        "weight" => value != "1",
-        _ => bare::is_number(key) && key != "0",
-    })
+    words::content_lines(&text)
+        .filter_map(words::key_and_value)
+        .any(|(key, value)| match key {
+            "weight" => value != "1",
+            _ => bare::is_number(key) && key != "0",
+        })
 }

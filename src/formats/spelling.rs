@@ -44,13 +44,26 @@ impl Type {
             Self::Int64 => value.integer::<i64>().is_ok(),
             Self::String => value.string().is_ok(),
             Self::OneOf(choices) => value.one_of(choices).is_ok(),
-            Self::Duration => value.string().is_ok_and(|text| text.is_none_or(|text| duration::parse(text).is_ok())),
-            Self::QuotedInteger => matches!(value.string(), Ok(Some(text)) if text.parse::<i64>().is_ok()),
+            Self::Duration => value
+                .string()
+                .is_ok_and(|text| text.is_none_or(|text| duration::parse(text).is_ok())),
+            Self::QuotedInteger => {
+                matches!(value.string(), Ok(Some(text)) if text.parse::<i64>().is_ok())
+            }
             Self::StringList => value.strings().is_ok(),
-            Self::StringMap => is_map(value) && value.entries().all(|entry| Self::String.accepts(entry)),
-            Self::Tiers => is_map(value) && value.entries().all(|tier| Self::StringList.accepts(tier)),
+            Self::StringMap => {
+                is_map(value) && value.entries().all(|entry| Self::String.accepts(entry))
+            }
+            Self::Tiers => {
+                is_map(value) && value.entries().all(|tier| Self::StringList.accepts(tier))
+            }
             Self::TiersOrString => Self::Tiers.accepts(value) || Self::String.accepts(value),
-            Self::Struct(fields) => is_map(value) && fields.iter().all(|(name, kind)| kind.accepts(value.get(name))),
+            Self::Struct(fields) => {
+                is_map(value)
+                    && fields
+                        .iter()
+                        .all(|(name, kind)| kind.accepts(value.get(name)))
+            }
         }
     }
 
@@ -65,21 +78,28 @@ impl Type {
             Self::QuotedInteger => "a whole number in quotes".to_owned(),
             Self::StringList => "a list of strings".to_owned(),
             Self::StringMap => "a map of strings".to_owned(),
-            Self::Tiers | Self::TiersOrString => "a map from priorities to lists of patterns".to_owned(),
+            Self::Tiers | Self::TiersOrString => {
+                "a map from priorities to lists of patterns".to_owned()
+            }
             Self::Struct(_) => "a map whose fields have the right types".to_owned(),
         }
     }
 }
 
 fn is_map(value: Field) -> bool {
-    value.node().is_none_or(|node| matches!(node.value, Value::Map(_)))
+    value
+        .node()
+        .is_none_or(|node| matches!(node.value, Value::Map(_)))
 }
 
 pub fn misspelt_key(field: Field, meant: &str) -> Diagnostic {
-    Diagnostic::warning(format!("{} is not a field, and is ignored in silence", prose::quote(field.name)))
-        .at(field.key_place())
-        .about(field.name)
-        .help(format!("did you mean `{meant}`?"))
+    Diagnostic::warning(format!(
+        "{} is not a field, and is ignored in silence",
+        prose::quote(field.name)
+    ))
+    .at(field.key_place())
+    .about(field.name)
+    .help(format!("did you mean `{meant}`?"))
 }
 
 /// A warning for each key of `map` that looks like a misspelling of one of `known`, with the name that was meant.
@@ -88,7 +108,9 @@ pub fn misspelt_keys(map: Field, known: &'static [KnownField]) -> Vec<(Diagnosti
     let mut spellings: HashMap<&str, usize> = HashMap::new();
     for field in map.entries() {
         let exact = known.iter().find(|(name, _)| *name == field.name);
-        let Some((meant, kind)) = exact.or_else(|| similar_fields(field, known).next()) else { continue };
+        let Some((meant, kind)) = exact.or_else(|| similar_fields(field, known).next()) else {
+            continue;
+        };
         *spellings.entry(meant).or_default() += 1;
         if exact.is_none() {
             misspelt.push((field, *meant, kind));
@@ -101,7 +123,10 @@ pub fn misspelt_keys(map: Field, known: &'static [KnownField]) -> Vec<(Diagnosti
         // With two values for one field, or two fields for one key, the user has to choose.
         let is_unambiguous = spellings[meant] == 1 && similar_fields(field, known).count() == 1;
         if !kind.accepts(field) {
-            warning = warning.help(format!("did you mean `{meant}`? Its value must be {}", kind.description()));
+            warning = warning.help(format!(
+                "did you mean `{meant}`? Its value must be {}",
+                kind.description()
+            ));
         } else if is_unambiguous {
             warning = warning.fixed_by(rename(field, meant));
         }
@@ -110,8 +135,13 @@ pub fn misspelt_keys(map: Field, known: &'static [KnownField]) -> Vec<(Diagnosti
     warnings
 }
 
-fn similar_fields(field: Field, known: &'static [KnownField]) -> impl Iterator<Item = &'static KnownField> {
-    known.iter().filter(move |(name, _)| yaml::is_typo(name, field.name))
+fn similar_fields(
+    field: Field,
+    known: &'static [KnownField],
+) -> impl Iterator<Item = &'static KnownField> {
+    known
+        .iter()
+        .filter(move |(name, _)| yaml::is_typo(name, field.name))
 }
 
 /// Keeps the key's quotes. `None` if the key is written with escapes.

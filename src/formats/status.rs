@@ -44,7 +44,13 @@ struct BackoffInfo {
 pub fn is_in(configmap: &ConfigMap) -> bool {
     let status = configmap.get(KEY).and_then(|datum| datum.content.text());
     status.is_some_and(|text| {
-        ["autoscalerStatus", "nodeGroups:", "Cluster-autoscaler status"].iter().any(|mark| text.contains(mark))
+        [
+            "autoscalerStatus",
+            "nodeGroups:",
+            "Cluster-autoscaler status",
+        ]
+        .iter()
+        .any(|mark| text.contains(mark))
     })
 }
 
@@ -52,8 +58,12 @@ pub fn of_configmap(configmap: &ConfigMap) -> Result<Vec<ListedGroup>> {
     match configmap.get(KEY).map(|datum| &datum.content) {
         Some(Content::Text(status)) if is_text(&status.text) => Ok(of_text(status)),
         Some(Content::Text(status)) if status.text.contains("nodeGroups") => {
-            let Some(place) = status.place(Span::at(0)) else { return Ok(Vec::new()) };
-            status.parse()?.first().map_or(Ok(Vec::new()), |root| of_yaml(Field::root(&place.source, root)))
+            let Some(place) = status.place(Span::at(0)) else {
+                return Ok(Vec::new());
+            };
+            status.parse()?.first().map_or(Ok(Vec::new()), |root| {
+                of_yaml(Field::root(&place.source, root))
+            })
         }
         _ => Ok(Vec::new()),
     }
@@ -63,7 +73,10 @@ pub fn of_yaml(status: Field) -> Result<Vec<ListedGroup>> {
     let group = |item: Field| {
         let NodeGroup { health, scale_up } = item.deserialize()?;
         Ok(ListedGroup {
-            size: Size { min: health.min_size, max: health.max_size },
+            size: Size {
+                min: health.min_size,
+                max: health.max_size,
+            },
             target: health.cloud_provider_target,
             state: Some(state(&scale_up.status, scale_up.backoff_info.error_code)),
             ..ListedGroup::new(item.get("name").required()?, Some(item.get("name").place()))
@@ -78,10 +91,23 @@ pub fn is_text(status: &str) -> bool {
 
 pub fn of_text(status: &Excerpt) -> Vec<ListedGroup> {
     let mut groups: Vec<ListedGroup> = Vec::new();
-    let lines = status.text.lines().map(str::trim).skip_while(|line| *line != "NodeGroups:");
-    for (key, value) in lines.filter_map(|line| line.split_once(':')).map(|(key, value)| (key, value.trim())) {
+    let lines = status
+        .text
+        .lines()
+        .map(str::trim)
+        .skip_while(|line| *line != "NodeGroups:");
+    for (key, value) in lines
+        .filter_map(|line| line.split_once(':'))
+        .map(|(key, value)| (key, value.trim()))
+    {
         let count = |name: &str| {
-            value.split_once(name)?.1.split(|character: char| !character.is_ascii_digit()).next()?.parse().ok()
+            value
+                .split_once(name)?
+                .1
+                .split(|character: char| !character.is_ascii_digit())
+                .next()?
+                .parse()
+                .ok()
         };
         match (key, groups.last_mut()) {
             ("Name", _) => groups.push(ListedGroup {
@@ -89,10 +115,17 @@ pub fn of_text(status: &Excerpt) -> Vec<ListedGroup> {
                 ..ListedGroup::new(value, status.place(Span::of(value, &status.text)))
             }),
             ("Health", Some(group)) => {
-                (group.size, group.target) =
-                    (Size { min: count("minSize="), max: count("maxSize=") }, count("cloudProviderTarget="))
+                (group.size, group.target) = (
+                    Size {
+                        min: count("minSize="),
+                        max: count("maxSize="),
+                    },
+                    count("cloudProviderTarget="),
+                )
             }
-            ("ScaleUp", Some(group)) => group.state = value.split(' ').next().map(|word| state(word, None)),
+            ("ScaleUp", Some(group)) => {
+                group.state = value.split(' ').next().map(|word| state(word, None))
+            }
             _ => {}
         }
     }
@@ -124,9 +157,16 @@ pub fn unhealthy(status: &Excerpt) -> Option<Observation> {
         None,
         "the cluster's health is Unhealthy",
     );
-    Some(Observation { fact: Fact::Limited, evidence })
+    Some(Observation {
+        fact: Fact::Limited,
+        evidence,
+    })
 }
 
 pub fn unhealthy_in(configmap: &ConfigMap) -> Option<Observation> {
-    if let Content::Text(status) = &configmap.get(KEY)?.content { unhealthy(status) } else { None }
+    if let Content::Text(status) = &configmap.get(KEY)?.content {
+        unhealthy(status)
+    } else {
+        None
+    }
 }

@@ -44,25 +44,41 @@ impl Revision {
     }
 
     fn open_with(git: Git, name: &str, path: &Path) -> Result<Self> {
-        let directory = path.ancestors().find(|above| above.is_dir()).unwrap_or(path);
-        let top = run(git.at(directory).args(["rev-parse", "--show-toplevel"])).map_err(|error| {
-            let (message, help) = match error.downcast_ref::<io::Error>() {
-                Some(error) => (format!("cannot run git: {error}"), "install git"),
-                None => (format!("--base needs a git repository: {error}"), "run this in a checkout"),
-            };
-            Diagnostic::error(message).help(format!("{help}, {WITHOUT_GIT}"))
-        })?;
+        let directory = path
+            .ancestors()
+            .find(|above| above.is_dir())
+            .unwrap_or(path);
+        let top =
+            run(git.at(directory).args(["rev-parse", "--show-toplevel"])).map_err(|error| {
+                let (message, help) = match error.downcast_ref::<io::Error>() {
+                    Some(error) => (format!("cannot run git: {error}"), "install git"),
+                    None => (
+                        format!("--base needs a git repository: {error}"),
+                        "run this in a checkout",
+                    ),
+                };
+                Diagnostic::error(message).help(format!("{help}, {WITHOUT_GIT}"))
+            })?;
         let top = PathBuf::from(OsStr::from_bytes(top.strip_suffix(b"\n").unwrap_or(&top)));
         let tree = tree_of(&git, name, &top)?;
         let path = |name: &[u8]| top.join(OsStr::from_bytes(name));
 
         let questions: [&[&str]; 3] = [
             &["ls-tree", "-r", "-z", &tree],
-            &["diff-index", "-z", "--name-status", "--find-renames", "--ignore-submodules=none", &tree, "--"],
+            &[
+                "diff-index",
+                "-z",
+                "--name-status",
+                "--find-renames",
+                "--ignore-submodules=none",
+                &tree,
+                "--",
+            ],
             &["ls-files", "-v", "-z"],
         ];
         let [listing, differences, index] = thread::scope(|scope| {
-            let asking = questions.map(|arguments| scope.spawn(|| run(git.at(&top).args(&*arguments))));
+            let asking =
+                questions.map(|arguments| scope.spawn(|| run(git.at(&top).args(&*arguments))));
             asking.map(|answer| answer.join().expect("running git does not panic"))
         });
         let (listing, differences, index) = (listing?, differences?, index?);
@@ -74,7 +90,13 @@ impl Revision {
         let mut fields = differences.split(|&byte| byte == 0);
         while let Some((status, then)) = fields.next().zip(fields.next().map(path)) {
             changed.insert(then.clone());
-            renamed.extend(status.starts_with(b"R").then(|| fields.next()).flatten().map(|now| (path(now), then)));
+            renamed.extend(
+                status
+                    .starts_with(b"R")
+                    .then(|| fields.next())
+                    .flatten()
+                    .map(|now| (path(now), then)),
+            );
         }
         // Git does not look at a file with any other tag: it is assumed unchanged, or outside a sparse checkout.
         let unwatched = index
@@ -85,69 +107,127 @@ impl Revision {
             unwatched.partition(|file| file.symlink_metadata().is_ok());
         changed.extend(present);
         let scratch = TempDir::new().context("cannot make a temporary directory")?;
-        let entries = entries.filter(|(file, _)| !not_checked_out.contains(file)).collect();
-        Ok(Self { entries, changed, renamed, submodules: Vec::new(), not_checked_out, git, scratch, top })
+        let entries = entries
+            .filter(|(file, _)| !not_checked_out.contains(file))
+            .collect();
+        Ok(Self {
+            entries,
+            changed,
+            renamed,
+            submodules: Vec::new(),
+            not_checked_out,
+            git,
+            scratch,
+            top,
+        })
     }
 
     /// Where a path lies in the copy, which has the layout of the whole disk so that `..` works.
     pub fn location(&self, path: &Path) -> PathBuf {
-        self.scratch.path().join("files").join(path.strip_prefix("/").unwrap_or(path))
+        self.scratch
+            .path()
+            .join("files")
+            .join(path.strip_prefix("/").unwrap_or(path))
     }
 
     /// Copies what is under `paths`, with the ignore files and the targets of links. Files that are `unrelated`
     /// now and have not changed are left out, as they are most of a large repository. Returns the
     /// changes that git keeps from us, each with its path.
-    pub fn copy(&mut self, paths: &[PathBuf], unrelated: &HashSet<PathBuf>) -> Result<Vec<(PathBuf, Diagnostic)>> {
+    pub fn copy(
+        &mut self,
+        paths: &[PathBuf],
+        unrelated: &HashSet<PathBuf>,
+    ) -> Result<Vec<(PathBuf, Diagnostic)>> {
         if let Some(outside) = paths.iter().find(|path| !path.starts_with(&self.top)) {
-            let message = format!("{} is outside the repository", read::relative(outside).display());
-            bail!(Diagnostic::error(message).help(format!("give paths of one repository, {WITHOUT_GIT}")));
+            let message = format!(
+                "{} is outside the repository",
+                read::relative(outside).display()
+            );
+            bail!(
+                Diagnostic::error(message)
+                    .help(format!("give paths of one repository, {WITHOUT_GIT}"))
+            );
         }
         self.follow_renames(paths);
         fs::create_dir_all(self.location(&read::absolute(Path::new("."))))?;
 
-        let unseen = self.not_checked_out.iter().filter(|file| self.changed.contains(*file) && is_under(file, paths));
+        let unseen = self
+            .not_checked_out
+            .iter()
+            .filter(|file| self.changed.contains(*file) && is_under(file, paths));
         let error = |file: &PathBuf| {
-            let error =
-                Diagnostic::error(format!("{} changes, but is not checked out", read::relative(file).display()));
-            (file.clone(), error.help("add it with `git sparse-checkout add`, or leave it out with --exclude"))
+            let error = Diagnostic::error(format!(
+                "{} changes, but is not checked out",
+                read::relative(file).display()
+            ));
+            (
+                file.clone(),
+                error.help("add it with `git sparse-checkout add`, or leave it out with --exclude"),
+            )
         };
         let (mut paths, mut hidden): (_, Vec<_>) = (paths.to_vec(), unseen.map(error).collect());
         while !paths.is_empty() {
             let is_needed = |file: &PathBuf, entry: &[u8]| {
                 let is_link = entry.starts_with(LINK);
-                let may_be_ours = is_link || self.changed.contains(file) || !unrelated.contains(file);
+                let may_be_ours =
+                    is_link || self.changed.contains(file) || !unrelated.contains(file);
                 may_be_ours && is_under(file, &paths)
                     || is_link && paths.iter().any(|path| path.starts_with(file))
                     || file.ends_with(IGNORE_FILE)
             };
-            let needed = self.entries.extract_if(|file, entry| is_needed(file, entry));
-            let (submodules, files): (Vec<_>, Vec<_>) = needed.partition(|(_, entry)| entry.starts_with(SUBMODULE));
-            self.check_out(files.iter().map(|(file, entry)| (file.as_path(), entry.as_slice())))?;
+            let needed = self
+                .entries
+                .extract_if(|file, entry| is_needed(file, entry));
+            let (submodules, files): (Vec<_>, Vec<_>) =
+                needed.partition(|(_, entry)| entry.starts_with(SUBMODULE));
+            self.check_out(
+                files
+                    .iter()
+                    .map(|(file, entry)| (file.as_path(), entry.as_slice())),
+            )?;
             for (submodule, entry) in submodules {
                 hidden.extend(self.link_submodule(&submodule, &entry, unrelated)?);
             }
             let links = files.iter().filter(|(_, entry)| entry.starts_with(LINK));
-            paths = links.map(|(link, _)| self.point_into_copy(link)).collect::<Result<_>>()?;
+            paths = links
+                .map(|(link, _)| self.point_into_copy(link))
+                .collect::<Result<_>>()?;
         }
         Ok(hidden)
     }
 
     /// What was moved into the paths is not new, so it gets its new name in the copy.
     fn follow_renames(&mut self, paths: &[PathBuf]) {
-        let mut moved: Vec<(PathBuf, PathBuf)> =
-            self.renamed.iter().filter(|(now, then)| is_under(now, paths) && !is_under(then, paths)).cloned().collect();
+        let mut moved: Vec<(PathBuf, PathBuf)> = self
+            .renamed
+            .iter()
+            .filter(|(now, then)| is_under(now, paths) && !is_under(then, paths))
+            .cloned()
+            .collect();
         // Git pairs only files, and a directory that has moved may have lost some on the way.
         for path in paths.iter().filter(|path| path.is_dir()) {
             let former = moved.iter().find_map(|(now, then)| {
-                let rest = now.strip_prefix(path).ok().filter(|rest| then.ends_with(rest))?;
-                then.ancestors().nth(rest.iter().count()).filter(|directory| !directory.exists()).map(Path::to_owned)
+                let rest = now
+                    .strip_prefix(path)
+                    .ok()
+                    .filter(|rest| then.ends_with(rest))?;
+                then.ancestors()
+                    .nth(rest.iter().count())
+                    .filter(|directory| !directory.exists())
+                    .map(Path::to_owned)
             });
             let Some(former) = former else { continue };
-            let pair = |then: &PathBuf| Some((path.join(then.strip_prefix(&former).ok()?), then.clone()));
+            let pair =
+                |then: &PathBuf| Some((path.join(then.strip_prefix(&former).ok()?), then.clone()));
             moved.extend(self.entries.keys().filter_map(pair));
         }
         for (now, then) in moved {
-            self.entries.extend(self.entries.get(&then).cloned().map(|entry| (now.clone(), entry)));
+            self.entries.extend(
+                self.entries
+                    .get(&then)
+                    .cloned()
+                    .map(|entry| (now.clone(), entry)),
+            );
             self.changed.insert(now.clone());
             self.renamed.push((now, then));
         }
@@ -157,7 +237,9 @@ impl Revision {
     fn point_into_copy(&self, link: &Path) -> Result<PathBuf> {
         let location = self.location(link);
         // With `core.symlinks` off, git writes a plain file.
-        let Ok(target) = fs::read_link(&location) else { return Ok(link.to_owned()) };
+        let Ok(target) = fs::read_link(&location) else {
+            return Ok(link.to_owned());
+        };
         if target.starts_with(&self.top) {
             fs::remove_file(&location)?;
             symlink(self.location(&target), &location)?;
@@ -185,19 +267,35 @@ impl Revision {
     }
 
     pub fn has_moved_into(&self, file: &Path, paths: &[PathBuf]) -> bool {
-        self.renamed.iter().any(|(now, then)| then == file && is_under(now, paths))
+        self.renamed
+            .iter()
+            .any(|(now, then)| then == file && is_under(now, paths))
     }
 
     /// Copies one more file, if the revision has it.
     pub fn copy_file(&self, file: &Path) -> Result<()> {
-        self.entries.get(file).map_or(Ok(()), |entry| self.check_out([(file, entry.as_slice())]))
+        self.entries
+            .get(file)
+            .map_or(Ok(()), |entry| self.check_out([(file, entry.as_slice())]))
     }
 
     /// Through an index of our own, so that filters such as git-crypt apply as in any checkout.
     fn check_out<'a>(&self, files: impl IntoIterator<Item = (&'a Path, &'a [u8])>) -> Result<()> {
-        let (list, index) = (self.scratch.path().join("list"), self.scratch.path().join("index"));
+        let (list, index) = (
+            self.scratch.path().join("list"),
+            self.scratch.path().join("index"),
+        );
         let line = |(file, entry): (&Path, &[u8])| {
-            [entry, b"\t", file.strip_prefix(&self.top).unwrap_or(file).as_os_str().as_bytes(), b"\0"].concat()
+            [
+                entry,
+                b"\t",
+                file.strip_prefix(&self.top)
+                    .unwrap_or(file)
+                    .as_os_str()
+                    .as_bytes(),
+                b"\0",
+            ]
+            .concat()
         };
         fs::write(&list, files.into_iter().flat_map(line).collect::<Vec<u8>>())?;
         let with_index = |arguments: &[&str]| {
@@ -206,8 +304,12 @@ impl Revision {
             command
         };
         run(with_index(&["update-index", "-z", "--index-info"]).stdin(fs::File::open(&list)?))?;
-        run(with_index(&["checkout-index", "--all", "--force", "--prefix"]).arg(self.location(&self.top).join("")))?;
-        Ok(fs::remove_file(&index).or_else(|error| if index.exists() { Err(error) } else { Ok(()) })?)
+        run(
+            with_index(&["checkout-index", "--all", "--force", "--prefix"])
+                .arg(self.location(&self.top).join("")),
+        )?;
+        Ok(fs::remove_file(&index)
+            .or_else(|error| if index.exists() { Err(error) } else { Ok(()) })?)
     }
 
     /// The work tree's files stand for a submodule that has not changed, or that lacks its old commit.
@@ -217,8 +319,16 @@ impl Revision {
         entry: &[u8],
         unrelated: &HashSet<PathBuf>,
     ) -> Result<Vec<(PathBuf, Diagnostic)>> {
-        let commit = String::from_utf8_lossy(entry.rsplit(|&byte| byte == b' ').next().unwrap_or_default());
-        let (target, hidden) = match self.changed.contains(path).then(|| Self::open_with(Git::default(), &commit, path))
+        let commit = String::from_utf8_lossy(
+            entry
+                .rsplit(|&byte| byte == b' ')
+                .next()
+                .unwrap_or_default(),
+        );
+        let (target, hidden) = match self
+            .changed
+            .contains(path)
+            .then(|| Self::open_with(Git::default(), &commit, path))
         {
             None => (path.to_owned(), Vec::new()),
             Some(Ok(mut old)) => {
@@ -234,7 +344,10 @@ impl Revision {
                 ));
                 (
                     path.to_owned(),
-                    vec![(path.to_owned(), error.help("run `git fetch` inside it, or leave it out with --exclude"))],
+                    vec![(
+                        path.to_owned(),
+                        error.help("run `git fetch` inside it, or leave it out with --exclude"),
+                    )],
                 )
             }
         };
@@ -252,7 +365,10 @@ fn is_under(file: &Path, paths: &[PathBuf]) -> bool {
 /// The id of a revision's tree.
 fn tree_of(git: &Git, name: &str, top: &Path) -> Result<String> {
     let resolve = |name: &str| {
-        let id = run(git.at(top).args(["rev-parse", "--verify", "--quiet", "--end-of-options", name]))?;
+        let id =
+            run(git
+                .at(top)
+                .args(["rev-parse", "--verify", "--quiet", "--end-of-options", name]))?;
         Ok(String::from_utf8_lossy(&id).trim().to_owned())
     };
     resolve(name).and_then(|id| resolve(&format!("{id}^{{tree}}"))).or_else(|_: anyhow::Error| {
@@ -281,26 +397,38 @@ impl Git {
     /// is the directory that holds `.git`, or else the working directory.
     fn of_environment() -> Self {
         let top = |directory: PathBuf| {
-            if directory.ends_with(".git") { directory.with_file_name("") } else { read::absolute(Path::new(".")) }
+            if directory.ends_with(".git") {
+                directory.with_file_name("")
+            } else {
+                read::absolute(Path::new("."))
+            }
         };
-        let work_tree =
-            env::var_os("GIT_DIR").map(|directory| ("GIT_WORK_TREE", top(read::absolute(directory.as_ref()))));
-        let given =
-            Self::VARIABLES.into_iter().filter_map(|name| Some((name, read::absolute(env::var_os(name)?.as_ref()))));
+        let work_tree = env::var_os("GIT_DIR")
+            .map(|directory| ("GIT_WORK_TREE", top(read::absolute(directory.as_ref()))));
+        let given = Self::VARIABLES
+            .into_iter()
+            .filter_map(|name| Some((name, read::absolute(env::var_os(name)?.as_ref()))));
         Self(work_tree.into_iter().chain(given).collect())
     }
 
     /// With everything off that would write to the repository or run its hooks.
     fn at(&self, directory: &Path) -> Command {
         let mut command = Command::new("git");
-        command.arg("-C").arg(directory).env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
+        command
+            .arg("-C")
+            .arg(directory)
+            .env("GIT_OPTIONAL_LOCKS", "0")
+            .stdin(Stdio::null());
         for name in Self::VARIABLES {
             command.env_remove(name);
         }
         command.envs(self.0.iter().cloned());
-        for setting in
-            ["core.splitIndex=false", "core.sparseCheckout=false", "core.fsmonitor=", "core.hooksPath=/dev/null"]
-        {
+        for setting in [
+            "core.splitIndex=false",
+            "core.sparseCheckout=false",
+            "core.fsmonitor=",
+            "core.hooksPath=/dev/null",
+        ] {
             command.args(["-c", setting]);
         }
         command
@@ -310,7 +438,12 @@ impl Git {
 fn run(command: &mut Command) -> Result<Vec<u8>> {
     let output = command.output()?;
     if !output.status.success() {
-        bail!("git says: {}", String::from_utf8_lossy(&output.stderr).trim().replace('\n', " "));
+        bail!(
+            "git says: {}",
+            String::from_utf8_lossy(&output.stderr)
+                .trim()
+                .replace('\n', " ")
+        );
     }
     Ok(output.stdout)
 }

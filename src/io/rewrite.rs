@@ -14,8 +14,13 @@ pub fn bytes(path: &Path, old: &str, new: &str) -> io::Result<Vec<u8>> {
     let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
     let (text, _) = encoding.decode_without_bom_handling(&bytes[mark..]);
     // Reading has made line feeds of lone carriage returns.
-    let restored =
-        |new: &str| if text.contains('\r') && !text.contains('\n') { new.replace('\n', "\r") } else { new.to_owned() };
+    let restored = |new: &str| {
+        if text.contains('\r') && !text.contains('\n') {
+            new.replace('\n', "\r")
+        } else {
+            new.to_owned()
+        }
+    };
     if text != restored(old) {
         return Err(io::Error::other("it has changed since we read it"));
     }

@@ -31,7 +31,9 @@ pub struct Staged {
 
 impl Staged {
     pub fn commit(self) -> io::Result<()> {
-        self.temporary.persist(&self.target).map_err(|error| error.error)
+        self.temporary
+            .persist(&self.target)
+            .map_err(|error| error.error)
     }
 }
 
@@ -45,17 +47,30 @@ pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
     };
     // A replacement stays private until it has the old file's owner and mode. A new file gets the usual mode.
     let mode = if old.is_some() { 0o600 } else { 0o666 };
-    let directory = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let directory = target
+        .parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     // The name is hidden, so one that a kill leaves behind is never read as input.
-    let mut temporary = tempfile::Builder::new()
-        .prefix(".kops-priority-")
-        .make_in(directory, |path| File::options().write(true).create_new(true).mode(mode).open(path))?;
+    let mut temporary =
+        tempfile::Builder::new()
+            .prefix(".kops-priority-")
+            .make_in(directory, |path| {
+                File::options()
+                    .write(true)
+                    .create_new(true)
+                    .mode(mode)
+                    .open(path)
+            })?;
     temporary.as_file_mut().write_all(bytes)?;
     if let Some(old) = old {
         copy_owner_and_mode(&old, temporary.as_file())?;
     }
     temporary.as_file().sync_all()?;
-    Ok(Staged { temporary: temporary.into_temp_path(), target })
+    Ok(Staged {
+        temporary: temporary.into_temp_path(),
+        target,
+    })
 }
 
 /// Like `sed -i`, this keeps as much of the ownership as the user is allowed to set, and does not fail over the rest.
@@ -97,13 +112,22 @@ pub fn identity(path: &Path) -> io::Result<Identity> {
         if !next.exists() {
             let rest = next.join(parts.as_path());
             // A link may point into a directory that is yet to be made too.
-            let existing = rest.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(Path::new(""));
+            let existing = rest
+                .ancestors()
+                .find(|ancestor| ancestor.exists())
+                .unwrap_or(Path::new(""));
             let rest = source::normalised(rest.strip_prefix(existing).unwrap_or(&rest));
-            return fs::metadata(existing).map(|found| Identity { existing: (found.dev(), found.ino()), rest });
+            return fs::metadata(existing).map(|found| Identity {
+                existing: (found.dev(), found.ino()),
+                rest,
+            });
         }
         way = next;
     }
-    fs::metadata(way).map(|found| Identity { existing: (found.dev(), found.ino()), rest: PathBuf::new() })
+    fs::metadata(way).map(|found| Identity {
+        existing: (found.dev(), found.ino()),
+        rest: PathBuf::new(),
+    })
 }
 
 /// Unlike `canonicalize`, this also follows a link to a file that is yet to be made.
@@ -124,7 +148,13 @@ mod tests {
 
     #[test]
     fn another_group_gains_no_access() {
-        for (old, new) in [(0o644, 0o644), (0o664, 0o644), (0o660, 0o600), (0o606, 0o600), (0o2775, 0o755)] {
+        for (old, new) in [
+            (0o644, 0o644),
+            (0o664, 0o644),
+            (0o660, 0o600),
+            (0o606, 0o600),
+            (0o2775, 0o755),
+        ] {
             assert_eq!(mode_for_another_group(old), new, "{old:o}");
         }
     }

@@ -54,7 +54,14 @@ pub enum Registration {
 
 impl ListedGroup {
     pub fn new(id: &str, place: Option<Place>) -> Self {
-        Self { id: id.to_owned(), place, size: Size::default(), target: None, nodes: None, state: None }
+        Self {
+            id: id.to_owned(),
+            place,
+            size: Size::default(),
+            target: None,
+            nodes: None,
+            state: None,
+        }
     }
 
     /// Has it grown as far as it may? One of a fixed size never grows.
@@ -75,12 +82,18 @@ impl<'a> Candidate<'a> {
 
     /// Where its priority is set, or else where it is named.
     pub fn priority_place(&self) -> Option<Place> {
-        self.group.map(Group::priority_place).or(self.place.cloned())
+        self.group
+            .map(Group::priority_place)
+            .or(self.place.cloned())
     }
 
     /// The autoscaler passes over a group that is at its maximum size, as one of a fixed size always is.
     pub fn can_grow(&self) -> bool {
-        self.is_registered() && self.size.max.is_none_or(|most| most > self.target.or(self.size.min).unwrap_or(0))
+        self.is_registered()
+            && self
+                .size
+                .max
+                .is_none_or(|most| most > self.target.or(self.size.min).unwrap_or(0))
     }
 
     /// Why it cannot grow, in words that follow its name.
@@ -88,12 +101,18 @@ impl<'a> Candidate<'a> {
         match (self.size, self.target) {
             _ if self.can_grow() => None,
             _ if !self.is_registered() => Some("is not registered with the autoscaler".to_owned()),
-            (Size { min, max: Some(max) }, Some(target)) if min < Some(max) => {
-                Some(format!("is full now, at {target} of {max} nodes"))
-            }
-            (Size { min, max }, _) => {
-                Some(format!("cannot grow, as its minimum size is {} and its maximum {}", min.unwrap_or(0), max?))
-            }
+            (
+                Size {
+                    min,
+                    max: Some(max),
+                },
+                Some(target),
+            ) if min < Some(max) => Some(format!("is full now, at {target} of {max} nodes")),
+            (Size { min, max }, _) => Some(format!(
+                "cannot grow, as its minimum size is {} and its maximum {}",
+                min.unwrap_or(0),
+                max?
+            )),
         }
     }
 
@@ -125,7 +144,13 @@ impl<'a> Candidate<'a> {
 
     /// A group that the autoscaler does not manage, whose nodes are there or not.
     pub fn unmanaged(group: &'a Group) -> Self {
-        let (nodes, size) = (&group.nodes, Size { min: Some(1), max: Some(1) });
+        let (nodes, size) = (
+            &group.nodes,
+            Size {
+                min: Some(1),
+                max: Some(1),
+            },
+        );
         let (target, state, registration) = (None, None, Registration::Registered);
         Self {
             id: &group.name,
@@ -146,17 +171,25 @@ impl<'a> Candidate<'a> {
             self.id = &listed.id;
         }
         if self.nodes.is_none() {
-            (self.nodes, self.zones) =
-                (listed.nodes.as_ref(), listed.nodes.as_ref().map_or(&[][..], |nodes| &nodes.zones));
+            (self.nodes, self.zones) = (
+                listed.nodes.as_ref(),
+                listed.nodes.as_ref().map_or(&[][..], |nodes| &nodes.zones),
+            );
         }
-        self.size = Size { min: listed.size.min.or(self.size.min), max: listed.size.max.or(self.size.max) };
+        self.size = Size {
+            min: listed.size.min.or(self.size.min),
+            max: listed.size.max.or(self.size.max),
+        };
         self.target = listed.target.or(self.target);
         self.state = listed.state.as_ref().or(self.state);
     }
 }
 
 /// Every id that the autoscaler is meant to manage, sorted.
-pub fn candidates<'a>(fleet: Option<&'a Fleet>, listed: &'a [ListedGroup]) -> Result<Vec<Candidate<'a>>> {
+pub fn candidates<'a>(
+    fleet: Option<&'a Fleet>,
+    listed: &'a [ListedGroup],
+) -> Result<Vec<Candidate<'a>>> {
     let bare = |id: &'a str, place: Option<&'a Place>| Candidate {
         id,
         group: None,
@@ -175,17 +208,28 @@ pub fn candidates<'a>(fleet: Option<&'a Fleet>, listed: &'a [ListedGroup]) -> Re
     let of_member = |(group, member): (&'a Group, &'a Member)| Candidate {
         group: Some(group),
         nodes: Some(&group.nodes),
-        zones: if member.zone.is_some() { member.zone.as_slice() } else { &group.nodes.zones },
+        zones: if member.zone.is_some() {
+            member.zone.as_slice()
+        } else {
+            &group.nodes.zones
+        },
         size: member.size,
-        registration: if member.is_registered { Registration::Registered } else { Registration::LeftOutByKops },
+        registration: if member.is_registered {
+            Registration::Registered
+        } else {
+            Registration::LeftOutByKops
+        },
         ..bare(&member.id, Some(&group.place))
     };
     let mut all: Vec<Candidate> = members.map(of_member).collect();
 
     // On GCE the manifests may lack the project, so an id counts from its zone on.
     let key = |id: &'a str| id.split_once("/zones/").map_or(id, |(_, rest)| rest);
-    let mut positions: HashMap<&str, usize> =
-        all.iter().enumerate().map(|(at, candidate)| (key(candidate.id), at)).collect();
+    let mut positions: HashMap<&str, usize> = all
+        .iter()
+        .enumerate()
+        .map(|(at, candidate)| (key(candidate.id), at))
+        .collect();
     for reported in listed {
         let at = *positions.entry(key(&reported.id)).or_insert(all.len());
         if at == all.len() {
@@ -202,18 +246,32 @@ pub fn candidates<'a>(fleet: Option<&'a Fleet>, listed: &'a [ListedGroup]) -> Re
             };
         }
     }
-    all.retain(|candidate| candidate.group.is_none_or(|group| group.scaler == Scaler::Autoscaler));
+    all.retain(|candidate| {
+        candidate
+            .group
+            .is_none_or(|group| group.scaler == Scaler::Autoscaler)
+    });
     all.sort_by_key(|candidate| candidate.id);
     all.dedup_by_key(|candidate| candidate.id);
 
-    if let Some(long) = all.iter().find(|candidate| candidate.id.len() > limits::ID_BYTES) {
-        let message = format!("this group's id is longer than the limit of {} bytes", limits::ID_BYTES);
+    if let Some(long) = all
+        .iter()
+        .find(|candidate| candidate.id.len() > limits::ID_BYTES)
+    {
+        let message = format!(
+            "this group's id is longer than the limit of {} bytes",
+            limits::ID_BYTES
+        );
         return Err(Diagnostic::error(message)
             .at(long.place.cloned())
             .help("check that it is an id; no cloud allows one that long"));
     }
     if all.len() > limits::GROUPS {
-        let message = format!("{} groups are more than the limit of {}", all.len(), limits::GROUPS);
+        let message = format!(
+            "{} groups are more than the limit of {}",
+            all.len(),
+            limits::GROUPS
+        );
         return Err(Diagnostic::error(message).help("give the groups of one cluster only"));
     }
     Ok(all)

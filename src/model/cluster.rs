@@ -19,7 +19,9 @@ use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::prose;
 use crate::text::source::{Located, Source};
 
-static NO_TIERS: Priorities = Priorities { tiers: BTreeMap::new() };
+static NO_TIERS: Priorities = Priorities {
+    tiers: BTreeMap::new(),
+};
 
 pub struct Cluster {
     /// `None` for files that belong to no cluster with manifests.
@@ -100,17 +102,31 @@ pub enum Origin {
 
 impl<'a> Subject<'a> {
     pub fn without_payload(label: String, autoscaler: &'a Autoscaler) -> Self {
-        Self { origin: Origin::Nothing, label, configmap: None, autoscaler, payload: Payload::default() }
+        Self {
+            origin: Origin::Nothing,
+            label,
+            configmap: None,
+            autoscaler,
+            payload: Payload::default(),
+        }
     }
 
     /// The tiers that the autoscaler has: none, unless the payload loads.
     pub fn loaded(&self) -> &Priorities {
-        if self.payload.loads() { &self.payload.priorities } else { &NO_TIERS }
+        if self.payload.loads() {
+            &self.payload.priorities
+        } else {
+            &NO_TIERS
+        }
     }
 
     /// The tiers that decide: none either, if another expander does.
     pub fn deciding(&self) -> &Priorities {
-        if self.why_unused().is_some() { &NO_TIERS } else { self.loaded() }
+        if self.why_unused().is_some() {
+            &NO_TIERS
+        } else {
+            self.loaded()
+        }
     }
 
     pub fn priorities_count(&self) -> bool {
@@ -125,7 +141,9 @@ impl<'a> Subject<'a> {
     pub fn standstill(&self) -> Option<String> {
         let version = self.autoscaler.version();
         match self.why_unused() {
-            Some(reason) if !matches!(reason.value, WhyUnused::Absent(_) | WhyUnused::NotFirst(_)) => {
+            Some(reason)
+                if !matches!(reason.value, WhyUnused::Absent(_) | WhyUnused::NotFirst(_)) =>
+            {
                 Some(reason.to_string())
             }
             None if !self.payload.loads() && version.stops_without_payload() => {
@@ -138,15 +156,27 @@ impl<'a> Subject<'a> {
 
 impl Written {
     pub fn subject(&self) -> Result<Subject<'_>> {
-        let Self { configmap, autoscaler, .. } = self;
+        let Self {
+            configmap,
+            autoscaler,
+            ..
+        } = self;
         let form = match configmap.form {
             Form::Object(_) => "ConfigMap",
             Form::Bare => "payload",
             Form::HelmValues(_) => "Helm values",
         };
         let label = format!("the {form} in {}", configmap.place.source.name);
-        let payload = configmap.load(autoscaler.version())?.with_placeholders_as_flaws();
-        Ok(Subject { origin: Origin::Input, label, configmap: Some(configmap), autoscaler, payload })
+        let payload = configmap
+            .load(autoscaler.version())?
+            .with_placeholders_as_flaws();
+        Ok(Subject {
+            origin: Origin::Input,
+            label,
+            configmap: Some(configmap),
+            autoscaler,
+            payload,
+        })
     }
 }
 
@@ -156,7 +186,9 @@ impl Cluster {
     }
 
     pub fn kops_writes(&self) -> bool {
-        self.fleet.as_ref().is_some_and(|fleet| fleet.kops_writes().is_some())
+        self.fleet
+            .as_ref()
+            .is_some_and(|fleet| fleet.kops_writes().is_some())
     }
 
     pub fn manifests_set_priorities(&self) -> bool {
@@ -167,7 +199,10 @@ impl Cluster {
     pub fn has_priorities(&self) -> bool {
         self.manifests_set_priorities()
             || !self.written.is_empty()
-            || self.live.as_ref().is_some_and(|live| live.configmap.is_some())
+            || self
+                .live
+                .as_ref()
+                .is_some_and(|live| live.configmap.is_some())
     }
 
     /// Is one of its manifests broken, and so missing from `fleet`?
@@ -176,20 +211,30 @@ impl Cluster {
     }
 
     pub fn notices_of(&self, kind: Kind) -> impl Iterator<Item = Diagnostic> {
-        self.notices.iter().filter(move |notice| notice.kind == kind).cloned()
+        self.notices
+            .iter()
+            .filter(move |notice| notice.kind == kind)
+            .cloned()
     }
 
     /// What kops, kubectl or we do not read as it is meant.
     pub fn misread(&self) -> impl Iterator<Item = Diagnostic> {
         let others = [Kind::Assumed, Kind::GuessedNamespace, Kind::LostPriority];
-        self.notices.iter().filter(move |notice| !others.contains(&notice.kind)).cloned()
+        self.notices
+            .iter()
+            .filter(move |notice| !others.contains(&notice.kind))
+            .cloned()
     }
 
     /// Adds settings that were learnt after the files were read.
     pub fn learn(&mut self, settings: &Autoscaler) {
         let unserved = self.unserved.iter_mut().map(|unserved| &mut unserved.value);
-        for autoscaler in
-            self.written.iter_mut().map(|written| &mut written.autoscaler).chain(unserved).chain([&mut self.autoscaler])
+        for autoscaler in self
+            .written
+            .iter_mut()
+            .map(|written| &mut written.autoscaler)
+            .chain(unserved)
+            .chain([&mut self.autoscaler])
         {
             *autoscaler = autoscaler.merged(settings);
         }
@@ -200,10 +245,18 @@ impl Cluster {
         if let Some(live) = &self.live {
             return self.live_subject(live).map(Some);
         }
-        if let Some(subject) = self.kops_writes().then(|| self.generated(PatternStyle::Kops)).transpose()?.flatten() {
+        if let Some(subject) = self
+            .kops_writes()
+            .then(|| self.generated(PatternStyle::Kops))
+            .transpose()?
+            .flatten()
+        {
             return Ok(Some(subject));
         }
-        self.sole_written().map_or_else(|| self.generated(self.style), |written| written.subject().map(Some))
+        self.sole_written().map_or_else(
+            || self.generated(self.style),
+            |written| written.subject().map(Some),
+        )
     }
 
     /// Says so if `subject` is our rendering only because the ConfigMaps in the input disagree.
@@ -219,11 +272,13 @@ impl Cluster {
     /// What `render` writes.
     pub fn rendered(&self) -> Result<Subject<'_>> {
         self.fleet_to_render()?;
-        self.generated(self.style)?.ok_or_else(|| self.nothing_to("render"))
+        self.generated(self.style)?
+            .ok_or_else(|| self.nothing_to("render"))
     }
 
     pub fn rendered_by_kops(&self) -> Result<Subject<'_>> {
-        self.generated(PatternStyle::Kops)?.ok_or_else(|| self.nothing_to("render"))
+        self.generated(PatternStyle::Kops)?
+            .ok_or_else(|| self.nothing_to("render"))
     }
 
     pub fn fleet_to_render(&self) -> Result<&Fleet> {
@@ -236,9 +291,13 @@ impl Cluster {
     /// What `diff` wants the cluster to have.
     pub fn desired(&self) -> Result<Subject<'_>> {
         if self.manifests_set_priorities() || self.written.is_empty() {
-            return self.generated(self.style)?.ok_or_else(|| self.nothing_to("compare"));
+            return self
+                .generated(self.style)?
+                .ok_or_else(|| self.nothing_to("compare"));
         }
-        self.sole_written().ok_or_else(|| self.nothing_to("compare"))?.subject()
+        self.sole_written()
+            .ok_or_else(|| self.nothing_to("compare"))?
+            .subject()
     }
 
     pub fn live_subject<'a>(&'a self, live: &'a Live) -> Result<Subject<'a>> {
@@ -257,37 +316,61 @@ impl Cluster {
     }
 
     fn generated(&self, style: PatternStyle) -> Result<Option<Subject<'_>>> {
-        let Some(fleet) = &self.fleet else { return Ok(None) };
-        let (origin, author) =
-            if style == PatternStyle::Kops { (Origin::Kops, "kops's own") } else { (Origin::Ours, "our") };
+        let Some(fleet) = &self.fleet else {
+            return Ok(None);
+        };
+        let (origin, author) = if style == PatternStyle::Kops {
+            (Origin::Kops, "kops's own")
+        } else {
+            (Origin::Ours, "our")
+        };
         let label = format!("{author} rendering of {}", fleet.name);
         let payload = generate::generate(fleet, style, self.autoscaler.version())?;
-        Ok(payload.map(|payload| Subject { origin, label, configmap: None, autoscaler: &self.autoscaler, payload }))
+        Ok(payload.map(|payload| Subject {
+            origin,
+            label,
+            configmap: None,
+            autoscaler: &self.autoscaler,
+            payload,
+        }))
     }
 
     /// Copies with one payload, such as Helm values and the chart's output, count as one.
     pub fn sole_written(&self) -> Option<&Written> {
-        let first =
-            self.written.iter().min_by_key(|written| !written.configmap.is_in_place(written.autoscaler.namespace()))?;
-        self.written.iter().all(|other| other.configmap.text() == first.configmap.text()).then_some(first)
+        let first = self.written.iter().min_by_key(|written| {
+            !written
+                .configmap
+                .is_in_place(written.autoscaler.namespace())
+        })?;
+        self.written
+            .iter()
+            .all(|other| other.configmap.text() == first.configmap.text())
+            .then_some(first)
     }
 
     fn places(&self) -> String {
-        prose::list(self.written.iter().map(|written| &written.configmap.place), 10)
+        prose::list(
+            self.written.iter().map(|written| &written.configmap.place),
+            10,
+        )
     }
 
     /// Why there is no payload to work on.
     pub fn nothing_to(&self, verb: &str) -> Diagnostic {
         let (cause, help) = match &self.fleet {
-            _ if !self.written.is_empty() => {
-                (format!("the input has several ConfigMaps, at {}", self.places()), "give only one of them")
-            }
+            _ if !self.written.is_empty() => (
+                format!("the input has several ConfigMaps, at {}", self.places()),
+                "give only one of them",
+            ),
             None => (
                 "the input has no manifest, priority ConfigMap, payload or Helm values".to_owned(),
                 "give the files of the Cluster and its InstanceGroups, or the ConfigMap",
             ),
             Some(fleet) => (
-                format!("the autoscaler manages no group of {}", prose::quote(&fleet.name)),
+                format!(
+                    "the autoscaler manages no group of {}",
+                    prose::quote(&fleet.name)
+                ),
                 match fleet.platform() {
                     Platform::Kops if fleet.scaled_by(Scaler::Karpenter).next().is_some() => {
                         "for the groups that Karpenter manages, use `render --format karpenter` and `diff --karpenter`"
@@ -296,7 +379,9 @@ impl Cluster {
                         "give its InstanceGroups too; one counts if its role is Node, `autoscale` is not false and \
                          Karpenter does not manage it"
                     }
-                    Platform::HyperShift => "give its NodePools too; one counts if it has `spec.autoScaling`",
+                    Platform::HyperShift => {
+                        "give its NodePools too; one counts if it has `spec.autoScaling`"
+                    }
                 },
             ),
         };

@@ -81,24 +81,37 @@ impl ConfigMap {
     pub fn with_payload(form: Form, place: Place, content: Content) -> Self {
         Self {
             form,
-            data: vec![Datum { key: Located { value: KEY.to_owned(), place: place.clone() }, content }],
+            data: vec![Datum {
+                key: Located {
+                    value: KEY.to_owned(),
+                    place: place.clone(),
+                },
+                content,
+            }],
             place,
         }
     }
 
     pub fn metadata(&self) -> Option<&Metadata> {
-        if let Form::Object(metadata) = &self.form { Some(metadata) } else { None }
+        if let Form::Object(metadata) = &self.form {
+            Some(metadata)
+        } else {
+            None
+        }
     }
 
     pub fn namespace(&self) -> Option<&Located<String>> {
         match &self.form {
-            Form::Object(Metadata { namespace, .. }) | Form::HelmValues(Chart { namespace, .. }) => namespace.as_ref(),
+            Form::Object(Metadata { namespace, .. })
+            | Form::HelmValues(Chart { namespace, .. }) => namespace.as_ref(),
             Form::Bare => None,
         }
     }
 
     pub fn set_namespace(&mut self, value: Option<Located<String>>) {
-        if let Form::Object(Metadata { namespace, .. }) | Form::HelmValues(Chart { namespace, .. }) = &mut self.form {
+        if let Form::Object(Metadata { namespace, .. })
+        | Form::HelmValues(Chart { namespace, .. }) = &mut self.form
+        {
             *namespace = value;
         }
     }
@@ -114,20 +127,32 @@ impl ConfigMap {
 
     /// Is this a priority ConfigMap, or an attempt at one?
     pub fn is_ours(&self) -> bool {
-        self.get(KEY).is_some() || self.metadata().is_some_and(|metadata| metadata.name.value.contains(NAME_PART))
+        self.get(KEY).is_some()
+            || self
+                .metadata()
+                .is_some_and(|metadata| metadata.name.value.contains(NAME_PART))
     }
 
     /// Would the autoscaler find it? What the form does not tell is taken to be right.
     pub fn is_in_place(&self, namespace: &str) -> bool {
-        self.metadata().is_none_or(|metadata| metadata.name.value == NAME && metadata.hashed.is_none())
-            && self.namespace().is_none_or(|actual| actual.value == namespace)
+        self.metadata()
+            .is_none_or(|metadata| metadata.name.value == NAME && metadata.hashed.is_none())
+            && self
+                .namespace()
+                .is_none_or(|actual| actual.value == namespace)
     }
 
     /// Under a wrong data key the payload is loaded all the same, so that one run shows every flaw.
     pub fn load(&self, version: Version) -> Result<Payload> {
-        let is_near = |datum: &&Datum| self.data.len() == 1 || datum.key.value.to_lowercase().contains("prior");
-        let Some(Datum { key, content }) = self.get(KEY).or_else(|| self.data.iter().find(is_near)) else {
-            return Ok(Payload::absent(FlawKind::NoKey { found: None }, Some(self.place.clone())));
+        let is_near = |datum: &&Datum| {
+            self.data.len() == 1 || datum.key.value.to_lowercase().contains("prior")
+        };
+        let Some(Datum { key, content }) = self.get(KEY).or_else(|| self.data.iter().find(is_near))
+        else {
+            return Ok(Payload::absent(
+                FlawKind::NoKey { found: None },
+                Some(self.place.clone()),
+            ));
         };
         let place = Some(key.place.clone());
         let mut payload = match content {
@@ -136,7 +161,12 @@ impl ConfigMap {
             Content::Other(found) => Payload::absent(FlawKind::NotText { found }, place.clone()),
         };
         if key.value != KEY {
-            payload.flaws.push(Flaw { kind: FlawKind::NoKey { found: Some(key.value.clone()) }, place });
+            payload.flaws.push(Flaw {
+                kind: FlawKind::NoKey {
+                    found: Some(key.value.clone()),
+                },
+                place,
+            });
         }
         Ok(payload)
     }

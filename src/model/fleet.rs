@@ -89,7 +89,15 @@ impl Group {
     /// The group, as one of the cloud's by this id.
     #[must_use]
     pub fn known_as(self, id: String) -> Self {
-        Self { members: vec![Member { id, zone: None, size: self.size, is_registered: true }], ..self }
+        Self {
+            members: vec![Member {
+                id,
+                zone: None,
+                size: self.size,
+                is_registered: true,
+            }],
+            ..self
+        }
     }
 
     pub fn ids(&self) -> impl Iterator<Item = &str> {
@@ -101,13 +109,20 @@ impl Group {
 
     /// Where its priority is set or, failing that, its name.
     pub fn priority_place(&self) -> Place {
-        self.priority.as_ref().map_or(&self.place, |priority| &priority.place).clone()
+        self.priority
+            .as_ref()
+            .map_or(&self.place, |priority| &priority.place)
+            .clone()
     }
 }
 
 impl Fleet {
     pub fn platform(&self) -> Platform {
-        if self.kops.is_some() { Platform::Kops } else { Platform::HyperShift }
+        if self.kops.is_some() {
+            Platform::Kops
+        } else {
+            Platform::HyperShift
+        }
     }
 
     pub fn custom(&self) -> Option<&Custom> {
@@ -119,11 +134,16 @@ impl Fleet {
         self.kops.as_ref()?.writes_configmap.as_ref()
     }
     pub fn scaled_by(&self, scaler: Scaler) -> impl Iterator<Item = &Group> {
-        self.groups.iter().filter(move |group| group.scaler == scaler)
+        self.groups
+            .iter()
+            .filter(move |group| group.scaler == scaler)
     }
 
     /// Do the manifests prefer any autoscaled group to another?
     pub fn sets_priorities(&self) -> bool {
-        self.custom().is_some() || self.scaled_by(Scaler::Autoscaler).any(|group| group.priority.is_some())
+        self.custom().is_some()
+            || self
+                .scaled_by(Scaler::Autoscaler)
+                .any(|group| group.priority.is_some())
     }
 }

@@ -31,31 +31,58 @@ pub enum Topic {
 }
 
 impl Gap {
-    pub fn new(source: &Arc<Source>, mut diagnostic: Diagnostic, cause: GapCause, topic: Topic) -> Self {
+    pub fn new(
+        source: &Arc<Source>,
+        mut diagnostic: Diagnostic,
+        cause: GapCause,
+        topic: Topic,
+    ) -> Self {
         // Excluding a manifest would render a ConfigMap without its groups, so we never suggest that.
         if let Provenance::Found { exclude, .. } = &source.provenance
             && topic != Topic::Manifests
         {
-            let way_out = format!("leave it out with --exclude '{}'", exclude.replace('\'', r"'\''"));
+            let way_out = format!(
+                "leave it out with --exclude '{}'",
+                exclude.replace('\'', r"'\''")
+            );
             diagnostic.help = Some(match diagnostic.help {
-                Some(question) if question.ends_with('?') => format!("{question} If not, {way_out}"),
+                Some(question) if question.ends_with('?') => {
+                    format!("{question} If not, {way_out}")
+                }
                 Some(help) => format!("{help}; or {way_out}"),
                 None => way_out,
             });
         }
-        Self { diagnostic, source: Arc::clone(source), cause, topic, beneath: Vec::new() }
+        Self {
+            diagnostic,
+            source: Arc::clone(source),
+            cause,
+            topic,
+            beneath: Vec::new(),
+        }
     }
 
     /// From a reader's error.
     pub fn of_error(source: &Arc<Source>, error: Diagnostic, topic: Topic) -> Self {
-        let cause = if error.kind == Kind::Template { GapCause::Unfinished } else { GapCause::Broken };
+        let cause = if error.kind == Kind::Template {
+            GapCause::Unfinished
+        } else {
+            GapCause::Broken
+        };
         Self::new(source, error, cause, topic)
     }
 
     /// For something that may change the ConfigMap or the autoscaler's flags in a way that we do not follow.
     pub fn unjudged(place: &Place, reason: &str, help: &str) -> Self {
-        let error = Diagnostic::error(format!("not judged: {reason}")).at(place.clone()).help(help);
-        Self::new(&place.source, error, GapCause::Unfinished, Topic::Configuration)
+        let error = Diagnostic::error(format!("not judged: {reason}"))
+            .at(place.clone())
+            .help(help);
+        Self::new(
+            &place.source,
+            error,
+            GapCause::Unfinished,
+            Topic::Configuration,
+        )
     }
 
     pub fn is_broken(&self) -> bool {

@@ -21,14 +21,16 @@ pub enum PatternStyle {
 pub fn generate(fleet: &Fleet, style: PatternStyle, version: Version) -> Result<Option<Payload>> {
     let groups: Vec<&Group> = fleet.scaled_by(Scaler::Autoscaler).collect();
     match (fleet.custom(), style, fleet.platform()) {
-        (_, PatternStyle::Kops, Platform::HyperShift) => {
-            Err(Diagnostic::error("--style kops is for kops clusters, and this one is HyperShift's")
-                .help("leave out --style"))
-        }
+        (_, PatternStyle::Kops, Platform::HyperShift) => Err(Diagnostic::error(
+            "--style kops is for kops clusters, and this one is HyperShift's",
+        )
+        .help("leave out --style")),
         (None, ..) if groups.is_empty() => Ok(None),
         (_, PatternStyle::Kops, _) => as_kops_does(fleet, version).map(Some),
         (Some(custom), ..) => Ok(Some(custom.payload.clone())),
-        (None, PatternStyle::Auto, Platform::Kops) => from_groups(&groups, safe_spellings(fleet, &groups)?).map(Some),
+        (None, PatternStyle::Auto, Platform::Kops) => {
+            from_groups(&groups, safe_spellings(fleet, &groups)?).map(Some)
+        }
         (None, ..) => from_groups(&groups, vec![None; groups.len()]).map(Some),
     }
 }
@@ -40,7 +42,9 @@ pub fn kops_spelling(fleet: &Fleet, group: &Group) -> String {
 
 /// Whether `pattern` is one that we write for this group, in any style.
 pub fn could_generate(pattern: &str, fleet: &Fleet, group: &Group) -> bool {
-    let mut anchored = group.ids().filter_map(|id| Pattern::exactly(id, fleet::UNKNOWN_PART).ok());
+    let mut anchored = group
+        .ids()
+        .filter_map(|id| Pattern::exactly(id, fleet::UNKNOWN_PART).ok());
     pattern == kops_spelling(fleet, group) || anchored.any(|anchored| anchored.text() == pattern)
 }
 
@@ -50,31 +54,50 @@ fn from_groups(groups: &[&Group], spellings: Vec<Option<Pattern>>) -> Result<Pay
     for (group, spelling) in groups.iter().zip(spellings) {
         let patterns = match spelling {
             Some(pattern) => Ok(vec![pattern]),
-            None => group.ids().map(|id| Pattern::exactly(id, fleet::UNKNOWN_PART)).collect(),
+            None => group
+                .ids()
+                .map(|id| Pattern::exactly(id, fleet::UNKNOWN_PART))
+                .collect(),
         };
         let patterns = patterns.map_err(|error| {
-            Diagnostic::error(format!("no pattern can name this group: {error}")).at(group.place.clone())
+            Diagnostic::error(format!("no pattern can name this group: {error}"))
+                .at(group.place.clone())
         })?;
         let tier = priorities.tiers.entry(group.priority()).or_default();
         tier.place.get_or_insert_with(|| group.priority_place());
-        tier.entries.extend(patterns.into_iter().map(|pattern| Entry { pattern, place: Some(group.place.clone()) }));
+        tier.entries
+            .extend(patterns.into_iter().map(|pattern| Entry {
+                pattern,
+                place: Some(group.place.clone()),
+            }));
     }
     Ok(Payload::of(priorities))
 }
 
 /// For each group, kops's spelling if that matches all of its ids and lifts no other group.
 fn safe_spellings(fleet: &Fleet, groups: &[&Group]) -> Result<Vec<Option<Pattern>>> {
-    let mut spellings: Vec<Option<Pattern>> =
-        groups.iter().map(|group| Pattern::new(&kops_spelling(fleet, group)).ok()).collect();
-    let (owners, ids): (Vec<usize>, Vec<&str>) =
-        groups.iter().enumerate().flat_map(|(owner, group)| group.ids().map(move |id| (owner, id))).unzip();
+    let mut spellings: Vec<Option<Pattern>> = groups
+        .iter()
+        .map(|group| Pattern::new(&kops_spelling(fleet, group)).ok())
+        .collect();
+    let (owners, ids): (Vec<usize>, Vec<&str>) = groups
+        .iter()
+        .enumerate()
+        .flat_map(|(owner, group)| group.ids().map(move |id| (owner, id)))
+        .unzip();
     let matches = matching(&spellings.iter().flatten().collect::<Vec<_>>(), &ids)?;
 
-    let compiled = spellings.iter_mut().enumerate().filter(|(_, spelling)| spelling.is_some());
+    let compiled = spellings
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, spelling)| spelling.is_some());
     for ((owner, spelling), matched) in compiled.zip(matches) {
         let group = groups[owner];
-        let has_own = matched.iter().filter(|&&id| owners[id] == owner).count() == group.members.len();
-        let lifts = matched.iter().any(|&id| groups[owners[id]].priority() < group.priority());
+        let has_own =
+            matched.iter().filter(|&&id| owners[id] == owner).count() == group.members.len();
+        let lifts = matched
+            .iter()
+            .any(|&id| groups[owners[id]].priority() < group.priority());
         spelling.take_if(|_| !has_own || lifts);
     }
     Ok(spellings)
@@ -85,23 +108,35 @@ fn as_kops_does(fleet: &Fleet, version: Version) -> Result<Payload> {
     let Some(custom) = fleet.custom() else {
         let mut tiers: BTreeMap<String, Vec<&Group>> = BTreeMap::new();
         for group in fleet.groups.iter().filter(|group| group.listed_by_kops) {
-            tiers.entry(group.priority().to_string()).or_default().push(group);
+            tiers
+                .entry(group.priority().to_string())
+                .or_default()
+                .push(group);
         }
         if tiers.is_empty() {
-            return Ok(Payload::absent(FlawKind::Empty, fleet.kops_writes().cloned().or(Some(fleet.place.clone()))));
+            return Ok(Payload::absent(
+                FlawKind::Empty,
+                fleet.kops_writes().cloned().or(Some(fleet.place.clone())),
+            ));
         }
         let lines = tiers.into_iter().flat_map(|(key, groups)| {
             let head = (format!("{key}:"), groups[0].priority_place());
-            [head].into_iter().chain(
-                groups.into_iter().map(|group| (format!("- {}", kops_spelling(fleet, group)), group.place.clone())),
-            )
+            [head].into_iter().chain(groups.into_iter().map(|group| {
+                (
+                    format!("- {}", kops_spelling(fleet, group)),
+                    group.place.clone(),
+                )
+            }))
         });
         return Payload::load(&Excerpt::of_lines(lines), version);
     };
 
     let mut payload = Payload::load(&custom.as_kops_writes, version)?;
     // Some flaws of the manifest leave no trace in kops's text, or hide behind a syntax error there.
-    let is_broken = payload.flaws.iter().any(|flaw| matches!(flaw.kind, FlawKind::Syntax { .. }));
+    let is_broken = payload
+        .flaws
+        .iter()
+        .any(|flaw| matches!(flaw.kind, FlawKind::Syntax { .. }));
     let hidden = custom.payload.flaws.iter().filter(|flaw| match flaw.kind {
         FlawKind::Duplicate { .. } | FlawKind::OddKey { .. } => true,
         FlawKind::BadPattern { .. } => is_broken,

@@ -19,9 +19,19 @@ static TABLE: LazyLock<HashMap<&str, Machine>> = LazyLock::new(|| {
         let mut cells = line.split('\t');
         let name = cells.next()?;
         let mut amount = |unit: u64| Some(cells.next()?.parse::<u64>().ok()? * unit);
-        Some((name, Machine { cpu: amount(UNIT)?, memory: amount(MIB)?, gpus: amount(UNIT)? }))
+        Some((
+            name,
+            Machine {
+                cpu: amount(UNIT)?,
+                memory: amount(MIB)?,
+                gpus: amount(UNIT)?,
+            },
+        ))
     };
-    include_str!("machines.tsv").lines().filter_map(row).collect()
+    include_str!("machines.tsv")
+        .lines()
+        .filter_map(row)
+        .collect()
 });
 
 impl Machine {
@@ -42,10 +52,17 @@ impl Machine {
 /// we go by the generation in its name, and err towards yes.
 pub fn may_be_unlisted(name: &str, version: Version) -> bool {
     let family = name.split('.').next().unwrap_or(name);
-    let generation = family.chars().find_map(|character| character.to_digit(10)).unwrap_or(0);
+    let generation = family
+        .chars()
+        .find_map(|character| character.to_digit(10))
+        .unwrap_or(0);
     let surely_listed_from = match (family.as_bytes(), generation) {
         ([b'g' | b'p' | b'f' | b'u', ..], 6..) | ([b'i', ..], 7..) | (_, 8..) => 36,
-        _ if family.ends_with("-flex") || family.starts_with("p5e") || family.starts_with("trn2") || family == "f2" => {
+        _ if family.ends_with("-flex")
+            || family.starts_with("p5e")
+            || family.starts_with("trn2")
+            || family == "f2" =>
+        {
             36
         }
         (_, 7) | ([b'p', ..], 5) => 29,
@@ -53,5 +70,8 @@ pub fn may_be_unlisted(name: &str, version: Version) -> bool {
         _ => 0,
     };
     Machine::named(name).is_none()
-        || version.minor().is_none_or(|minor| minor < surely_listed_from) && surely_listed_from > 0
+        || version
+            .minor()
+            .is_none_or(|minor| minor < surely_listed_from)
+            && surely_listed_from > 0
 }

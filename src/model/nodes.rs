@@ -90,7 +90,8 @@ pub struct Taint {
 impl Nodes {
     /// The labels that must be equal for balancing to find two groups similar.
     pub fn balancing_labels(&self, autoscaler: &Autoscaler) -> Vec<(&String, &String)> {
-        let is_among = |flag: &'static str, key: &str| autoscaler.values_of(flag).any(|value| value == key);
+        let is_among =
+            |flag: &'static str, key: &str| autoscaler.values_of(flag).any(|value| value == key);
         let counts = |key: &str| match autoscaler.values_of(BALANCING_LABEL).next() {
             Some(_) => is_among(BALANCING_LABEL, key),
             None => !IGNORED_IN_BALANCING.contains(&key) && !is_among(BALANCING_IGNORE_LABEL, key),
@@ -103,22 +104,35 @@ impl Nodes {
         match self.least {
             Some(least) => vec![Some(least)],
             None if self.machine_types.is_empty() => vec![None],
-            None => self.machine_types.iter().map(|name| Machine::named(name)).collect(),
+            None => self
+                .machine_types
+                .iter()
+                .map(|name| Machine::named(name))
+                .collect(),
         }
     }
 
     /// Takes in what one of the tags of an AWS group tells the autoscaler.
     pub fn add_tag(&mut self, key: &str, value: &str) {
-        match key.strip_prefix(TEMPLATE_TAGS).and_then(|rest| rest.split_once('/')) {
+        match key
+            .strip_prefix(TEMPLATE_TAGS)
+            .and_then(|rest| rest.split_once('/'))
+        {
             Some(("label", key)) if !self.labels.contains_key(key) => {
                 self.labels.extend([(key.to_owned(), value.to_owned())])
             }
-            Some(("resources", name)) => {
-                self.template.resources.0.extend(resources::parse(value).map(|amount| (name.to_owned(), amount)))
-            }
+            Some(("resources", name)) => self
+                .template
+                .resources
+                .0
+                .extend(resources::parse(value).map(|amount| (name.to_owned(), amount))),
             Some(("taint", key)) => {
-                let Some(taint) = Taint::parse(&format!("{key}={value}")) else { return };
-                self.template.missing_taints.retain(|missing| *missing != taint);
+                let Some(taint) = Taint::parse(&format!("{key}={value}")) else {
+                    return;
+                };
+                self.template
+                    .missing_taints
+                    .retain(|missing| *missing != taint);
                 if self.taints.insert(taint.clone()) {
                     self.template.extra_taints.push(taint);
                 }
@@ -130,7 +144,11 @@ impl Nodes {
 
 impl Market {
     /// By AWS's mixed-instances policy, where an unset share is 100%.
-    pub fn of_policy(base: Option<i64>, percent_above_base: Option<i64>, max_size: Option<i32>) -> Self {
+    pub fn of_policy(
+        base: Option<i64>,
+        percent_above_base: Option<i64>,
+        max_size: Option<i32>,
+    ) -> Self {
         match (base.unwrap_or(0), percent_above_base.unwrap_or(100)) {
             (_, 100) => Self::OnDemand,
             (0, 0) => Self::Spot,
@@ -144,8 +162,12 @@ impl Market {
     /// By the plain words in a name or a pattern, where nothing else tells.
     pub fn by_name(name: &str) -> Option<Self> {
         let name = name.to_lowercase().replace(['-', '_'], "");
-        let is_spot = ["spot", "preemptible"].iter().any(|word| name.contains(word));
-        let is_negated = ["nonspot", "nospot", "notspot", "nonpreemptible"].iter().any(|word| name.contains(word));
+        let is_spot = ["spot", "preemptible"]
+            .iter()
+            .any(|word| name.contains(word));
+        let is_negated = ["nonspot", "nospot", "notspot", "nonpreemptible"]
+            .iter()
+            .any(|word| name.contains(word));
         match (is_spot, name.contains("ondemand")) {
             (true, false) if is_negated => Some(Self::OnDemand),
             (true, false) => Some(Self::Spot),
@@ -181,8 +203,13 @@ impl Architecture {
                         .starts_with('g')
             }
             // On Azure, it is a `p` after the size: D2ps_v5.
-            (_, Some(size)) => size.split('_').next().is_some_and(|size| size.contains('p')),
-            _ => ["t2a-", "c4a-", "n4a-", "a4x-", "cax"].iter().any(|start| machine.starts_with(start)),
+            (_, Some(size)) => size
+                .split('_')
+                .next()
+                .is_some_and(|size| size.contains('p')),
+            _ => ["t2a-", "c4a-", "n4a-", "a4x-", "cax"]
+                .iter()
+                .any(|start| machine.starts_with(start)),
         };
         if is_arm { Self::Arm64 } else { Self::Amd64 }
     }
@@ -219,7 +246,11 @@ impl Taint {
 impl fmt::Display for Taint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { key, value, effect } = self;
-        write!(f, "{key}{}{value}:{effect}", if value.is_empty() { "" } else { "=" })
+        write!(
+            f,
+            "{key}{}{value}:{effect}",
+            if value.is_empty() { "" } else { "=" }
+        )
     }
 }
 
@@ -239,10 +270,25 @@ mod tests {
             "cax21",
             "Standard_D2ps_v5",
         ] {
-            assert_eq!(Architecture::of_machine(machine), Architecture::Arm64, "{machine}");
+            assert_eq!(
+                Architecture::of_machine(machine),
+                Architecture::Arm64,
+                "{machine}"
+            );
         }
-        for machine in ["g5.xlarge", "g4dn.xlarge", "m6a.large", "n2-standard-8", "cpx21", "Standard_D2s_v5"] {
-            assert_eq!(Architecture::of_machine(machine), Architecture::Amd64, "{machine}");
+        for machine in [
+            "g5.xlarge",
+            "g4dn.xlarge",
+            "m6a.large",
+            "n2-standard-8",
+            "cpx21",
+            "Standard_D2s_v5",
+        ] {
+            assert_eq!(
+                Architecture::of_machine(machine),
+                Architecture::Amd64,
+                "{machine}"
+            );
         }
     }
 }

@@ -111,19 +111,33 @@ pub enum Obstacle {
 impl Fact {
     /// Could only the autoscaler have written it?
     pub fn is_distinctive(&self) -> bool {
-        !matches!(self, Self::Forbidden | Self::RejectionDetail(_) | Self::CloudReason(_) | Self::Error(_))
+        !matches!(
+            self,
+            Self::Forbidden | Self::RejectionDetail(_) | Self::CloudReason(_) | Self::Error(_)
+        )
     }
 
     /// Is it told in a scan, and never before the first?
     pub fn shows_work(&self) -> bool {
         self.is_distinctive()
-            && !matches!(self, Self::Started(_) | Self::Expanders(_) | Self::CloudRecord(_) | Self::CloudRecordDenied)
+            && !matches!(
+                self,
+                Self::Started(_)
+                    | Self::Expanders(_)
+                    | Self::CloudRecord(_)
+                    | Self::CloudRecordDenied
+            )
     }
 }
 
 impl Evidence {
     pub fn new(file: &Arc<str>, line: u64, time: Option<Timestamp>, text: &str) -> Arc<Self> {
-        Arc::new(Self { file: Arc::clone(file), line, time, text: shortened(text) })
+        Arc::new(Self {
+            file: Arc::clone(file),
+            line,
+            time,
+            text: shortened(text),
+        })
     }
 }
 

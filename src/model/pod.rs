@@ -32,12 +32,17 @@ pub enum Label<'a> {
 impl Pod {
     /// An empty key or effect stands for any.
     pub fn tolerates(&self, taint: &Taint) -> bool {
-        let matches =
-            |tolerated: &Option<String>, other: &str| tolerated.as_ref().is_none_or(|tolerated| tolerated == other);
+        let matches = |tolerated: &Option<String>, other: &str| {
+            tolerated
+                .as_ref()
+                .is_none_or(|tolerated| tolerated == other)
+        };
         self.tolerations.iter().any(|toleration| {
             let has_value = toleration.operator.as_deref() == Some("Exists")
                 || toleration.value.as_deref().unwrap_or_default() == taint.value;
-            matches(&toleration.effect, &taint.effect) && matches(&toleration.key, &taint.key) && has_value
+            matches(&toleration.effect, &taint.effect)
+                && matches(&toleration.key, &taint.key)
+                && has_value
         })
     }
 
@@ -52,18 +57,27 @@ impl Pod {
         label: &impl Fn(&str) -> Label<'a>,
         is_hopeful: bool,
     ) -> Option<Option<&NodeSelectorRequirement>> {
-        let fails =
-            |requirement: &&NodeSelectorRequirement| !holds(requirement, label(&requirement.key)).unwrap_or(is_hopeful);
+        let fails = |requirement: &&NodeSelectorRequirement| {
+            !holds(requirement, label(&requirement.key)).unwrap_or(is_hopeful)
+        };
         if let Some(requirement) = self.selector.iter().find(fails) {
             return Some(Some(requirement));
         }
         let mut first = None;
-        for NodeSelectorTerm { match_expressions, match_fields } in &self.affinity {
-            let (labels, names) =
-                (match_expressions.as_deref().unwrap_or_default(), match_fields.as_deref().unwrap_or_default());
+        for NodeSelectorTerm {
+            match_expressions,
+            match_fields,
+        } in &self.affinity
+        {
+            let (labels, names) = (
+                match_expressions.as_deref().unwrap_or_default(),
+                match_fields.as_deref().unwrap_or_default(),
+            );
             // A node that is yet to come has no name that a pod could know.
-            let can_match =
-                labels.len() + names.len() > 0 && names.iter().all(|requirement| requirement.operator == "NotIn");
+            let can_match = labels.len() + names.len() > 0
+                && names
+                    .iter()
+                    .all(|requirement| requirement.operator == "NotIn");
             match labels.iter().find(fails) {
                 None if can_match => return None,
                 unmet => first = first.or(Some(unmet)),
@@ -87,7 +101,12 @@ fn holds(requirement: &NodeSelectorRequirement, label: Label) -> Option<bool> {
     };
     let values = requirement.values.as_deref().unwrap_or_default();
     let is_listed = values.iter().any(|listed| Some(listed.as_str()) == value);
-    let numbers = || value?.parse::<i64>().ok().zip(values.first()?.parse::<i64>().ok());
+    let numbers = || {
+        value?
+            .parse::<i64>()
+            .ok()
+            .zip(values.first()?.parse::<i64>().ok())
+    };
     Some(match requirement.operator.as_str() {
         "In" => is_listed,
         "NotIn" => !is_listed,

@@ -25,10 +25,19 @@ pub struct Ranking<'a> {
 
 impl<'a> Ranking<'a> {
     pub fn new(priorities: &'a Priorities, groups: &'a [Candidate<'a>]) -> Result<Self> {
-        let patterns: Vec<_> = priorities.entries().map(|(_, entry)| &entry.pattern).collect();
+        let patterns: Vec<_> = priorities
+            .entries()
+            .map(|(_, entry)| &entry.pattern)
+            .collect();
         let ids: Vec<&str> = groups.iter().map(|group| group.id).collect();
         let found = priorities.entries().zip(matching(&patterns, &ids)?);
-        let matches: Vec<Match> = found.map(|((priority, entry), groups)| Match { priority, entry, groups }).collect();
+        let matches: Vec<Match> = found
+            .map(|((priority, entry), groups)| Match {
+                priority,
+                entry,
+                groups,
+            })
+            .collect();
 
         let mut winners = vec![None; groups.len()];
         for (index, found) in matches.iter().enumerate() {
@@ -36,7 +45,11 @@ impl<'a> Ranking<'a> {
                 winners[group].get_or_insert(index);
             }
         }
-        Ok(Self { groups, matches, winners })
+        Ok(Self {
+            groups,
+            matches,
+            winners,
+        })
     }
 
     /// The match that gives a group its priority.
@@ -50,7 +63,10 @@ impl<'a> Ranking<'a> {
 
     /// The groups that get their priority from `found`.
     pub fn won_by(&self, found: &Match) -> impl Iterator<Item = usize> {
-        let is_won = |group: &usize| self.winner(*group).is_some_and(|winner| std::ptr::eq(winner.entry, found.entry));
+        let is_won = |group: &usize| {
+            self.winner(*group)
+                .is_some_and(|winner| std::ptr::eq(winner.entry, found.entry))
+        };
         found.groups.iter().copied().filter(is_won)
     }
 
@@ -60,13 +76,15 @@ impl<'a> Ranking<'a> {
 
     /// What the expander goes by: a group whose priority can never win is as good as unmatched.
     pub fn rank(&self, group: usize) -> Option<i64> {
-        self.priority(group).filter(|&priority| priority >= LOWEST_USEFUL)
+        self.priority(group)
+            .filter(|&priority| priority >= LOWEST_USEFUL)
     }
 
     /// The groups that the autoscaler knows of, in the order in which it prefers them.
     pub fn best_first(&self) -> Vec<usize> {
-        let mut order: Vec<usize> =
-            (0..self.groups.len()).filter(|&group| self.groups[group].is_registered()).collect();
+        let mut order: Vec<usize> = (0..self.groups.len())
+            .filter(|&group| self.groups[group].is_registered())
+            .collect();
         order.sort_by_key(|&group| Reverse(self.rank(group)));
         order
     }
@@ -77,12 +95,17 @@ impl<'a> Ranking<'a> {
 
     /// Each group with its priority.
     pub fn iter(&self) -> impl Iterator<Item = (&Candidate<'a>, Option<i64>)> {
-        self.groups.iter().enumerate().map(|(index, group)| (group, self.priority(index)))
+        self.groups
+            .iter()
+            .enumerate()
+            .map(|(index, group)| (group, self.priority(index)))
     }
 }
 
 /// Each rank's place among the distinct ones, so that the numbers themselves do not count.
 pub fn places(ranks: impl Iterator<Item = Option<i64>> + Clone) -> Vec<usize> {
     let distinct = Vec::from_iter(ranks.clone().collect::<BTreeSet<_>>());
-    ranks.map(|rank| distinct.partition_point(|&other| other < rank)).collect()
+    ranks
+        .map(|rank| distinct.partition_point(|&other| other < rank))
+        .collect()
 }

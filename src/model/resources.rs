@@ -23,7 +23,8 @@ impl Resources {
 
     pub fn add(&mut self, other: &Self) {
         for (name, &amount) in &other.0 {
-            self.0.insert(name.clone(), self.get(name).saturating_add(amount));
+            self.0
+                .insert(name.clone(), self.get(name).saturating_add(amount));
         }
     }
 
@@ -38,9 +39,16 @@ impl Resources {
 /// `None` unless it is a quantity that is not negative, such as `500m`, `1.5Gi` or `1e3`.
 pub fn parse(text: &str) -> Option<u64> {
     let text = text.strip_prefix('+').unwrap_or(text);
-    let (number, suffix) = text
-        .split_at(text.find(|character: char| !character.is_ascii_digit() && character != '.').unwrap_or(text.len()));
-    let position = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix).map(|at| at as i32);
+    let (number, suffix) = text.split_at(
+        text.find(|character: char| !character.is_ascii_digit() && character != '.')
+            .unwrap_or(text.len()),
+    );
+    let position = |suffixes: &[&str]| {
+        suffixes
+            .iter()
+            .position(|known| *known == suffix)
+            .map(|at| at as i32)
+    };
     let factor = match (
         position(&["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]),
         position(&["n", "u", "m", "", "k", "M", "G", "T", "P", "E"]),

@@ -29,7 +29,10 @@ pub enum Parser {
 impl Version {
     /// From an image's tag, such as `v1.33.4`.
     pub fn of_tag(tag: &str) -> Self {
-        let patch = tag.split(['.', '-', '+', '@']).nth(2).and_then(|patch| patch.parse().ok());
+        let patch = tag
+            .split(['.', '-', '+', '@'])
+            .nth(2)
+            .and_then(|patch| patch.parse().ok());
         minor_of(tag).map_or(Self::Unknown, |minor| Self::Exactly(minor, patch))
     }
 
@@ -43,7 +46,10 @@ impl Version {
 
     /// Is it known to scale up nothing at all while its payload is missing or void?
     pub fn stops_without_payload(self) -> bool {
-        matches!(self, Self::Exactly(22 | 23, _) | Self::AtMost(22 | 23) | Self::Exactly(24 | 25, Some(0)))
+        matches!(
+            self,
+            Self::Exactly(22 | 23, _) | Self::AtMost(22 | 23) | Self::Exactly(24 | 25, Some(0))
+        )
     }
     pub fn minor(self) -> Option<u32> {
         match self {
@@ -64,14 +70,23 @@ impl Version {
 
 /// The 33 of `1.33`, `v1.33.4` or `1.33.0-beta.1`.
 pub fn minor_of(version: &str) -> Option<u32> {
-    version.strip_prefix('v').unwrap_or(version).strip_prefix("1.")?.split(['.', '-', '+']).next()?.parse().ok()
+    version
+        .strip_prefix('v')
+        .unwrap_or(version)
+        .strip_prefix("1.")?
+        .split(['.', '-', '+'])
+        .next()?
+        .parse()
+        .ok()
 }
 
 impl FromStr for Version {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Some(Self::of_tag(text)).filter(|&version| version != Self::Unknown).ok_or("write it like 1.33")
+        Some(Self::of_tag(text))
+            .filter(|&version| version != Self::Unknown)
+            .ok_or("write it like 1.33")
     }
 }
 

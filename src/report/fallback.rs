@@ -31,7 +31,11 @@ impl Installer {
 }
 
 pub fn range(Times { min, max, .. }: Times) -> String {
-    if min == max { span(min) } else { format!("{} to {}", span(min), span(max)) }
+    if min == max {
+        span(min)
+    } else {
+        format!("{} to {}", span(min), span(max))
+    }
 }
 
 /// In a word or two.
@@ -46,7 +50,11 @@ pub fn brief(outcome: &Outcome) -> String {
 }
 
 pub fn seconds(duration: Duration) -> Value {
-    if duration.subsec_nanos() == 0 { duration.as_secs().into() } else { duration.as_secs_f64().into() }
+    if duration.subsec_nanos() == 0 {
+        duration.as_secs().into()
+    } else {
+        duration.as_secs_f64().into()
+    }
 }
 
 pub fn times(outcome: &Outcome) -> Value {
@@ -61,10 +69,15 @@ pub fn times(outcome: &Outcome) -> Value {
 pub fn name(change: Change, blockers: usize) -> String {
     match change {
         Change::Nothing => "things as they are".to_owned(),
-        Change::FewerGroups(count) => format!("{} instead of {blockers}", prose::count(count, "failing group")),
+        Change::FewerGroups(count) => format!(
+            "{} instead of {blockers}",
+            prose::count(count, "failing group")
+        ),
         Change::ProvisionTime(time) => format!("a provision time of {}", span(time)),
         Change::InitialBackoff(time, None) => format!("an initial backoff of {}", span(time)),
-        Change::InitialBackoff(time, Some(_)) => format!("initial backoff and reset of {}", span(time)),
+        Change::InitialBackoff(time, Some(_)) => {
+            format!("initial backoff and reset of {}", span(time))
+        }
     }
 }
 
@@ -78,13 +91,27 @@ pub fn table(what_ifs: &[WhatIf], blockers: usize, timing: &Timing) -> String {
         .chain(timing.failure_times().into_iter().map(title))
         .collect();
     let row = |WhatIf { change, outcomes }: &WhatIf| {
-        iter::once(format!("  with {}", name(*change, blockers))).chain(outcomes.iter().map(brief)).collect()
+        iter::once(format!("  with {}", name(*change, blockers)))
+            .chain(outcomes.iter().map(brief))
+            .collect()
     };
-    columns(&iter::once(head).chain(what_ifs.iter().map(row)).collect::<Vec<Vec<String>>>()).join("\n") + "\n"
+    columns(
+        &iter::once(head)
+            .chain(what_ifs.iter().map(row))
+            .collect::<Vec<Vec<String>>>(),
+    )
+    .join("\n")
+        + "\n"
 }
 
 /// How to make a change. `id` is that of a failing group, which shows the cloud.
-pub fn how(change: Change, installer: Installer, id: &str, cloud: Option<&str>, timing: &Timing) -> Option<String> {
+pub fn how(
+    change: Change,
+    installer: Installer,
+    id: &str,
+    cloud: Option<&str>,
+    timing: &Timing,
+) -> Option<String> {
     let text = match (change, installer) {
         (Change::Nothing, _) => return None,
         (Change::FewerGroups(_), _) if super::names::is_on_gce(id) => {
@@ -115,15 +142,24 @@ pub fn how(change: Change, installer: Installer, id: &str, cloud: Option<&str>, 
         (Change::InitialBackoff(..), Installer::HyperShift) => {
             "Initial backoff: HyperShift cannot set --initial-node-group-backoff-duration."
         }
-        (Change::InitialBackoff(..), Installer::Own) => "Initial backoff: set --initial-node-group-backoff-duration.",
+        (Change::InitialBackoff(..), Installer::Own) => {
+            "Initial backoff: set --initial-node-group-backoff-duration."
+        }
     };
     // From 1.36, a node of a scale-up that has timed out no longer counts as coming.
     let (Change::ProvisionTime(time), None | Some(..36)) = (change, timing.version.minor()) else {
         return Some(text.to_owned());
     };
-    let or_flag = if timing.version.minor() == Some(35) { ", or the autoscaler's max-node-startup-time" } else { "" };
-    let and_again =
-        if time + timing.initial_backoff <= NOT_READY_TIME { ", and by then its group is tried again" } else { "" };
+    let or_flag = if timing.version.minor() == Some(35) {
+        ", or the autoscaler's max-node-startup-time"
+    } else {
+        ""
+    };
+    let and_again = if time + timing.initial_backoff <= NOT_READY_TIME {
+        ", and by then its group is tried again"
+    } else {
+        ""
+    };
     Some(format!(
         "{text} A node that joins and is never Ready still blocks for {}{or_flag}{and_again}.",
         span(NOT_READY_TIME)

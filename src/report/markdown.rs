@@ -4,13 +4,24 @@ use super::terminal::printable;
 
 /// A run of backticks that does not occur in `text`.
 fn fence(text: &str, shortest: usize) -> String {
-    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let longest = text
+        .split(|character| character != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or(0);
     "`".repeat(shortest.max(longest + 1))
 }
 
 pub fn code(text: &str) -> String {
     let text = printable(text);
-    let (fence, pad) = (fence(&text, 1), if text.is_empty() || text.contains('`') { " " } else { "" });
+    let (fence, pad) = (
+        fence(&text, 1),
+        if text.is_empty() || text.contains('`') {
+            " "
+        } else {
+            ""
+        },
+    );
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
@@ -20,9 +31,14 @@ pub fn block(language: &str, text: &str) -> String {
 }
 
 pub fn table(head: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let mut out = format!("| {} |\n|{}\n", head.join(" | "), " --- |".repeat(head.len()));
+    let mut out = format!(
+        "| {} |\n|{}\n",
+        head.join(" | "),
+        " --- |".repeat(head.len())
+    );
     for row in rows {
-        row.iter().for_each(|cell| out.extend(["| ", &cell.replace('|', "\\|"), " "]));
+        row.iter()
+            .for_each(|cell| out.extend(["| ", &cell.replace('|', "\\|"), " "]));
         out.push_str("|\n");
     }
     out
@@ -38,7 +54,9 @@ pub fn inline(text: &str) -> String {
         return code(text);
     }
     let word = |word: &str| {
-        let is_plain = word.chars().all(|character| character.is_alphanumeric() || ".,:;-/()[]'=→".contains(character));
+        let is_plain = word
+            .chars()
+            .all(|character| character.is_alphanumeric() || ".,:;-/()[]'=→".contains(character));
         if is_plain && !word.contains("://") && !word.contains("www.") {
             printable(word).replace('[', "\\[")
         } else {
@@ -47,7 +65,11 @@ pub fn inline(text: &str) -> String {
     };
     let mut out = String::new();
     for (index, part) in text.split('`').enumerate() {
-        let part = if index % 2 == 1 { code(part) } else { part.split(' ').map(word).collect::<Vec<_>>().join(" ") };
+        let part = if index % 2 == 1 {
+            code(part)
+        } else {
+            part.split(' ').map(word).collect::<Vec<_>>().join(" ")
+        };
         if out.ends_with('`') && part.starts_with('`') {
             out.push(' ');
         }

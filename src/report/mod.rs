@@ -27,9 +27,13 @@ pub fn json(value: &impl Serialize) -> String {
     for character in text.chars() {
         match character {
             '\n' => out.push(character),
-            _ if terminal::is_active(character) => out += &format!("\\u{:04x}", u32::from(character)),
+            _ if terminal::is_active(character) => {
+                out += &format!("\\u{:04x}", u32::from(character))
+            }
             _ => out.push(character),
         }
     }
-    out.replace("##[", "#\\u0023[").replace("##vso[", "#\\u0023vso[") + "\n"
+    out.replace("##[", "#\\u0023[")
+        .replace("##vso[", "#\\u0023vso[")
+        + "\n"
 }

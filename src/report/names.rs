@@ -13,19 +13,28 @@ impl Names {
     pub fn new<'a>(ids: impl IntoIterator<Item = &'a str>, cluster: Option<&str>) -> Self {
         let ids: Vec<&str> = ids.into_iter().map(after_url).collect();
         let first = ids.first().copied().unwrap_or_default();
-        let prefix = first
-            .rfind('/')
-            .map(|at| &first[..=at])
-            .filter(|prefix| ids.iter().all(|id| id.len() > prefix.len() && id.starts_with(prefix)));
+        let prefix = first.rfind('/').map(|at| &first[..=at]).filter(|prefix| {
+            ids.iter()
+                .all(|id| id.len() > prefix.len() && id.starts_with(prefix))
+        });
         // Without the cluster's name, it takes two ids to tell which part that is.
         let of_cluster = cluster.map(|name| format!(".{name}"));
-        let of_ids = first.match_indices('.').map(|(at, _)| first[at..].to_owned()).filter(|_| ids.len() > 1);
+        let of_ids = first
+            .match_indices('.')
+            .map(|(at, _)| first[at..].to_owned())
+            .filter(|_| ids.len() > 1);
         let is_shared = |suffix: &String| {
-            ids.iter().all(|id| id.len() > suffix.len() + prefix.map_or(0, str::len) && id.ends_with(suffix))
+            ids.iter().all(|id| {
+                id.len() > suffix.len() + prefix.map_or(0, str::len) && id.ends_with(suffix)
+            })
         };
         Self {
             prefix: prefix.unwrap_or_default().to_owned(),
-            suffix: of_cluster.into_iter().chain(of_ids).find(is_shared).unwrap_or_default(),
+            suffix: of_cluster
+                .into_iter()
+                .chain(of_ids)
+                .find(is_shared)
+                .unwrap_or_default(),
         }
     }
 
@@ -40,7 +49,11 @@ impl Names {
         name.strip_suffix(&self.suffix).unwrap_or(name)
     }
 
-    pub fn list<'a>(&self, groups: impl IntoIterator<Item = &'a &'a Candidate<'a>>, most: usize) -> String {
+    pub fn list<'a>(
+        &self,
+        groups: impl IntoIterator<Item = &'a &'a Candidate<'a>>,
+        most: usize,
+    ) -> String {
         prose::list(groups.into_iter().map(|group| self.of(group.id)), most)
     }
 
@@ -58,5 +71,6 @@ pub fn is_on_gce(id: &str) -> bool {
 }
 
 fn after_url(id: &str) -> &str {
-    id.split_once("/instanceGroups/").map_or(id, |(_, name)| name)
+    id.split_once("/instanceGroups/")
+        .map_or(id, |(_, name)| name)
 }

@@ -20,15 +20,28 @@ struct Block<'a> {
 
 /// `edits` are reconciled, and of one file.
 fn blocks(edits: &[Edit]) -> Vec<Block<'_>> {
-    let last_line = |edit: &Edit| edit.place.source.place(Span::at(edit.place.span.end())).whole_line().span;
+    let last_line = |edit: &Edit| {
+        edit.place
+            .source
+            .place(Span::at(edit.place.span.end()))
+            .whole_line()
+            .span
+    };
     edits
         .chunk_by(|one, next| next.place.span.start() <= last_line(one).end())
         .map(|edits| {
             let (first, text) = (edits[0].place.whole_line(), &edits[0].place.source.text);
             let span = Span::new(first.span.start(), last_line(&edits[edits.len() - 1]).end());
             let mut old: Vec<&str> = text[span.range()].lines().collect();
-            let mut new: Vec<String> = edit::apply(text, span, edits).lines().map(str::to_owned).collect();
-            let same = old.iter().zip(&new).take_while(|(old, new)| *old == new).count();
+            let mut new: Vec<String> = edit::apply(text, span, edits)
+                .lines()
+                .map(str::to_owned)
+                .collect();
+            let same = old
+                .iter()
+                .zip(&new)
+                .take_while(|(old, new)| *old == new)
+                .count();
             let (mut old, mut new) = (old.split_off(same), new.split_off(same));
             while !old.is_empty() && old.last().copied() == new.last().map(String::as_str) {
                 old.pop();
@@ -46,30 +59,53 @@ fn blocks(edits: &[Edit]) -> Vec<Block<'_>> {
 
 impl Block<'_> {
     fn lines(&self, paint: Paint) -> impl Iterator<Item = String> {
-        let old = self.old.iter().map(move |line| paint.with(RED, format_args!("-{}", shown(line))));
-        old.chain(self.new.iter().map(move |line| paint.with(GREEN, format_args!("+{}", shown(line)))))
+        let old = self
+            .old
+            .iter()
+            .map(move |line| paint.with(RED, format_args!("-{}", shown(line))));
+        old.chain(
+            self.new
+                .iter()
+                .map(move |line| paint.with(GREEN, format_args!("+{}", shown(line)))),
+        )
     }
 }
 
 /// A tab is harmless, and JSON may be indented with them.
 fn shown(line: &str) -> String {
-    line.split('\t').map(printable).collect::<Vec<_>>().join("\t")
+    line.split('\t')
+        .map(printable)
+        .collect::<Vec<_>>()
+        .join("\t")
 }
 
 /// Only the lines that change.
 pub fn brief(edits: &[Edit], paint: Paint) -> Vec<String> {
-    blocks(edits).iter().flat_map(|block| block.lines(paint)).collect()
+    blocks(edits)
+        .iter()
+        .flat_map(|block| block.lines(paint))
+        .collect()
 }
 
 pub fn unified(edits: &[Edit], paint: Paint) -> String {
     let source = &edits[0].place.source;
     let mut lines = Vec::new();
     for (index, line) in source.text.lines().enumerate() {
-        lines.push(if source.is_secret_line(index) { HIDDEN } else { line });
+        lines.push(if source.is_secret_line(index) {
+            HIDDEN
+        } else {
+            line
+        });
     }
     let (mut out, mut growth) = (format!("--- {0}\n+++ {0}\n", printable(&source.name)), 0);
-    let context = |from: usize, to: usize| lines[from..to].iter().map(|line| format!(" {}", shown(line)));
-    for hunk in blocks(edits).chunk_by(|one, next| next.start <= one.start + one.old.len() + 2 * CONTEXT) {
+    let context = |from: usize, to: usize| {
+        lines[from..to]
+            .iter()
+            .map(|line| format!(" {}", shown(line)))
+    };
+    for hunk in
+        blocks(edits).chunk_by(|one, next| next.start <= one.start + one.old.len() + 2 * CONTEXT)
+    {
         let start = hunk[0].start.saturating_sub(CONTEXT);
         let (mut body, mut done, mut added) = (Vec::new(), start, 0);
         for block in hunk {
@@ -79,9 +115,18 @@ pub fn unified(edits: &[Edit], paint: Paint) -> String {
         }
         let end = lines.len().min(done + CONTEXT);
         body.extend(context(done, end));
-        let [new_start, new_length] =
-            [(start + 1).saturating_add_signed(growth), (end - start).saturating_add_signed(added)];
-        let header = paint.with(DIM, format_args!("@@ -{},{} +{new_start},{new_length} @@", start + 1, end - start));
+        let [new_start, new_length] = [
+            (start + 1).saturating_add_signed(growth),
+            (end - start).saturating_add_signed(added),
+        ];
+        let header = paint.with(
+            DIM,
+            format_args!(
+                "@@ -{},{} +{new_start},{new_length} @@",
+                start + 1,
+                end - start
+            ),
+        );
         let _ = writeln!(out, "{header}\n{}", body.join("\n"));
         growth += added;
     }

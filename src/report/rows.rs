@@ -61,17 +61,25 @@ impl Status {
     }
 
     fn is_well(&self) -> bool {
-        matches!(self, Self::Answered { is_well: true, .. } | Self::Skipped(_))
+        matches!(
+            self,
+            Self::Answered { is_well: true, .. } | Self::Skipped(_)
+        )
     }
 }
 
 pub fn table_of(rows: &[Row], paint: Paint) -> String {
     let cells = |row: &Row| {
         let color = if row.status.is_well() { GREEN } else { RED };
-        vec![printable(&row.cluster).into_owned(), paint.with(color, printable(&row.status.summary()))]
+        vec![
+            printable(&row.cluster).into_owned(),
+            paint.with(color, printable(&row.status.summary())),
+        ]
     };
     columns(
-        &iter::once(vec!["CLUSTER".to_owned(), "RESULT".to_owned()]).chain(rows.iter().map(cells)).collect::<Vec<_>>(),
+        &iter::once(vec!["CLUSTER".to_owned(), "RESULT".to_owned()])
+            .chain(rows.iter().map(cells))
+            .collect::<Vec<_>>(),
     )
     .join("\n")
         + "\n"
@@ -80,12 +88,20 @@ pub fn table_of(rows: &[Row], paint: Paint) -> String {
 /// Errors are on standard error, with their details.
 pub fn text(rows: Vec<Row>, paint: Paint) -> String {
     let head = table_of(&rows, paint);
-    let details = rows.into_iter().filter_map(|Row { cluster, status }| match status {
-        Status::Answered { is_well: false, body, .. } => {
-            Some(format!("\n{}\n{}", paint.with(BOLD, format!("== {}", printable(&cluster))), body.into_text()))
-        }
-        _ => None,
-    });
+    let details = rows
+        .into_iter()
+        .filter_map(|Row { cluster, status }| match status {
+            Status::Answered {
+                is_well: false,
+                body,
+                ..
+            } => Some(format!(
+                "\n{}\n{}",
+                paint.with(BOLD, format!("== {}", printable(&cluster))),
+                body.into_text()
+            )),
+            _ => None,
+        });
     iter::once(head).chain(details).collect()
 }
 
@@ -94,13 +110,27 @@ pub fn markdown(rows: Vec<Row>) -> String {
         let summary = status.summary();
         let (word, rest) = summary
             .split_once(": ")
-            .map_or((summary.as_str(), String::new()), |(word, rest)| (word, format!(": {}", code(rest))));
-        if status.is_well() { format!("{word}{rest}") } else { format!("**{word}**{rest}") }
+            .map_or((summary.as_str(), String::new()), |(word, rest)| {
+                (word, format!(": {}", code(rest)))
+            });
+        if status.is_well() {
+            format!("{word}{rest}")
+        } else {
+            format!("**{word}**{rest}")
+        }
     };
-    let head = table(&["cluster", "result"], rows.iter().map(|row| vec![code(&row.cluster), summary(&row.status)]));
+    let head = table(
+        &["cluster", "result"],
+        rows.iter()
+            .map(|row| vec![code(&row.cluster), summary(&row.status)]),
+    );
     let details = rows.into_iter().filter_map(|Row { cluster, status }| {
         let text = match status {
-            Status::Answered { is_well: false, body, .. } => body.into_text(),
+            Status::Answered {
+                is_well: false,
+                body,
+                ..
+            } => body.into_text(),
             Status::Failed(error) => block("text", &Paint::PLAIN.diagnostic(&error, None)),
             _ => return None,
         };
@@ -113,14 +143,19 @@ pub fn json(rows: Vec<Row>) -> String {
     let (mut clusters, mut skipped) = (Vec::new(), Vec::new());
     for Row { cluster, status } in rows {
         match status {
-            Status::Answered { body: Body::Json(object), .. } => clusters.push(object),
-            Status::Answered { body: Body::Text(_), .. } => {
+            Status::Answered {
+                body: Body::Json(object),
+                ..
+            } => clusters.push(object),
+            Status::Answered {
+                body: Body::Text(_),
+                ..
+            } => {
                 unreachable!("each body is in the format that was asked for")
             }
             Status::Skipped(reason) => skipped.push(json!({"cluster": cluster, "reason": reason})),
-            Status::Failed(error) => {
-                clusters.push(json!({"cluster": cluster, "status": "error", "error": error.located()}))
-            }
+            Status::Failed(error) => clusters
+                .push(json!({"cluster": cluster, "status": "error", "error": error.located()})),
         }
     }
     super::json(&json!({"clusters": clusters, "skipped": skipped}))

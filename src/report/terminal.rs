@@ -34,12 +34,29 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_active) && !text.contains("::") && !text.contains("##") {
         return text.into();
     }
-    let escaped: String =
-        text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() }).collect();
+    let escaped: String = text
+        .chars()
+        .map(|c| {
+            if is_active(c) {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect();
     // CI runners take `::` at the start of a line for a command, and wrapping can put any word there.
-    let word = |word: &str| word.strip_prefix("::").map_or_else(|| word.to_owned(), |rest| format!("\\u{{3a}}:{rest}"));
-    let escaped: String = escaped.split_inclusive(char::is_whitespace).map(word).collect();
-    escaped.replace("##[", "#\\u{23}[").replace("##vso[", "#\\u{23}vso[").into()
+    let word = |word: &str| {
+        word.strip_prefix("::")
+            .map_or_else(|| word.to_owned(), |rest| format!("\\u{{3a}}:{rest}"))
+    };
+    let escaped: String = escaped
+        .split_inclusive(char::is_whitespace)
+        .map(word)
+        .collect();
+    escaped
+        .replace("##[", "#\\u{23}[")
+        .replace("##vso[", "#\\u{23}vso[")
+        .into()
 }
 
 /// Control characters, and those that reorder the text around them.
@@ -49,9 +66,16 @@ pub fn is_active(character: char) -> bool {
 }
 
 impl Paint {
-    pub const PLAIN: Self = Self { is_colored: false, columns: None };
+    pub const PLAIN: Self = Self {
+        is_colored: false,
+        columns: None,
+    };
     pub fn with(self, style: Style, text: impl Display) -> String {
-        if self.is_colored { format!("{style}{text}{style:#}") } else { text.to_string() }
+        if self.is_colored {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.to_string()
+        }
     }
 
     pub fn finding(self, finding: &Finding) -> String {
@@ -64,18 +88,35 @@ impl Paint {
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let lead = diagnostic.severity.name().len() + rule.map_or(0, |rule| rule.len() + 2) + ": ".len();
+        let lead =
+            diagnostic.severity.name().len() + rule.map_or(0, |rule| rule.len() + 2) + ": ".len();
         // Only a secondary title may have several lines.
         let title = level.secondary_title(self.with(BOLD, self.wrapped(&diagnostic.message, lead)));
-        let mut group = Group::with_title(if let Some(rule) = rule { title.id(rule) } else { title });
+        let mut group = Group::with_title(if let Some(rule) = rule {
+            title.id(rule)
+        } else {
+            title
+        });
         if let Some(place) = &diagnostic.place {
             group = with_excerpt(group, place);
         }
         let group = group.elements(
-            diagnostic.help.iter().map(|help| Level::HELP.message(self.wrapped(help, "      = help: ".len()))),
+            diagnostic
+                .help
+                .iter()
+                .map(|help| Level::HELP.message(self.wrapped(help, "      = help: ".len()))),
         );
-        let renderer = if self.is_colored { Renderer::styled() } else { Renderer::plain() };
-        renderer.term_width(self.columns.unwrap_or(annotate_snippets::renderer::DEFAULT_TERM_WIDTH)).render(&[group])
+        let renderer = if self.is_colored {
+            Renderer::styled()
+        } else {
+            Renderer::plain()
+        };
+        renderer
+            .term_width(
+                self.columns
+                    .unwrap_or(annotate_snippets::renderer::DEFAULT_TERM_WIDTH),
+            )
+            .render(&[group])
             + "\n"
     }
 
@@ -83,22 +124,35 @@ impl Paint {
     pub fn wrapped(self, text: &str, lead: usize) -> String {
         const NARROWEST: usize = 30;
         let text = printable(text);
-        self.columns
-            .map_or_else(|| text.to_string(), |columns| fill(&text, columns.saturating_sub(lead).max(NARROWEST), ""))
+        self.columns.map_or_else(
+            || text.to_string(),
+            |columns| fill(&text, columns.saturating_sub(lead).max(NARROWEST), ""),
+        )
     }
 
     /// A unified diff; empty if the lines are the same.
     pub fn unified(self, (old_name, old): (&str, &str), (new_name, new): (&str, &str)) -> String {
         fn lines(text: &str) -> Vec<&str> {
-            if text.is_empty() { Vec::new() } else { text.split('\n').collect() }
+            if text.is_empty() {
+                Vec::new()
+            } else {
+                text.split('\n').collect()
+            }
         }
         let (old, new) = (lines(old), lines(new));
         // Nearly every line is unique, which keeps this algorithm quick however many of them move.
-        let diff = TextDiff::configure().algorithm(Algorithm::Hunt).diff_slices(&old, &new);
+        let diff = TextDiff::configure()
+            .algorithm(Algorithm::Hunt)
+            .diff_slices(&old, &new);
         let mut out = String::new();
         for hunk in diff.unified_diff().iter_hunks() {
             if out.is_empty() {
-                let _ = writeln!(out, "--- {}\n+++ {}", printable(old_name), printable(new_name));
+                let _ = writeln!(
+                    out,
+                    "--- {}\n+++ {}",
+                    printable(old_name),
+                    printable(new_name)
+                );
             }
             let _ = writeln!(out, "{}", self.with(DIM, hunk.header()));
             for change in hunk.iter_changes() {
@@ -110,7 +164,10 @@ impl Paint {
                 let _ = writeln!(
                     out,
                     "{}",
-                    self.with(style, format_args!("{}{}", change.tag(), printable(change.value())))
+                    self.with(
+                        style,
+                        format_args!("{}{}", change.tag(), printable(change.value()))
+                    )
                 );
             }
         }
@@ -127,21 +184,34 @@ fn with_excerpt<'a>(group: Group<'a>, place: &'a Place) -> Group<'a> {
     let is_hidden = text.is_empty() && place.is_on_secret_line();
     let is_too_long = place.whole_line().text().len() > LONGEST_SNIPPET;
     if is_hidden || is_too_long || text.split('\t').any(|part| printable(part) != part) {
-        return group.element(Origin::path(name).line(position.line).char_column(position.column));
+        return group.element(
+            Origin::path(name)
+                .line(position.line)
+                .char_column(position.column),
+        );
     }
     // Spaces replace a hidden start of the line, because the renderer counts the column itself.
     let padding = line.position().column - 1;
     let start = (place.span.start() - line.span.start()).min(text.len());
     let end = (place.span.end() - line.span.start()).min(text.len());
     let mark = AnnotationKind::Primary.span(padding + start..padding + end);
-    group.element(Snippet::source(" ".repeat(padding) + text).path(name).line_start(position.line).annotation(mark))
+    group.element(
+        Snippet::source(" ".repeat(padding) + text)
+            .path(name)
+            .line_start(position.line)
+            .annotation(mark),
+    )
 }
 
 /// Rows as lines, with their cells in columns.
 pub fn columns(rows: &[Vec<String>]) -> Vec<String> {
     let count = rows.iter().map(Vec::len).max().unwrap_or(0);
     let width = |column: usize| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell| cell.chars().count())
+            .max()
+            .unwrap_or(0)
     };
     let widths: Vec<usize> = (0..count).map(width).collect();
     let line = |row: &Vec<String>| {
@@ -162,6 +232,12 @@ pub fn paragraph(text: &str, indent: &str) -> String {
 }
 
 fn fill(text: &str, width: usize, indent: &str) -> String {
-    let options = textwrap::Options::new(width).initial_indent(indent).subsequent_indent(indent).break_words(false);
-    textwrap::fill(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+    let options = textwrap::Options::new(width)
+        .initial_indent(indent)
+        .subsequent_indent(indent)
+        .break_words(false);
+    textwrap::fill(
+        text,
+        options.word_splitter(textwrap::WordSplitter::NoHyphenation),
+    )
 }

@@ -45,14 +45,28 @@ impl Timeline {
             .filter(|(index, _)| !(MOST_ROWS - 3..MOST_ROWS - 3 + hidden).contains(index))
             .map(|(_, row)| row)
             .collect();
-        let indent = shown.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+        let indent = shown
+            .iter()
+            .map(|(name, _)| name.chars().count())
+            .max()
+            .unwrap_or(0);
         let room = WIDTH.saturating_sub(indent + 3).max(FEWEST_CELLS);
-        let cells = if self.steps > room { room } else { room - room % self.steps.max(1) };
-        let cell_of =
-            |time: Duration| (time.as_nanos() * cells as u128 / self.end.as_nanos().max(1)).min(cells as u128) as usize;
+        let cells = if self.steps > room {
+            room
+        } else {
+            room - room % self.steps.max(1)
+        };
+        let cell_of = |time: Duration| {
+            (time.as_nanos() * cells as u128 / self.end.as_nanos().max(1)).min(cells as u128)
+                as usize
+        };
 
         let [left, right] = &self.labels;
-        let mut out = format!("{:indent$}  {left}{right:>rest$}\n", "", rest = (cells + 1).saturating_sub(left.len()));
+        let mut out = format!(
+            "{:indent$}  {left}{right:>rest$}\n",
+            "",
+            rest = (cells + 1).saturating_sub(left.len())
+        );
         for (name, stretches) in shown {
             let mut row = vec![Mark::Nothing; cells + 1];
             for &Stretch { from, to, mark } in stretches {
@@ -61,7 +75,9 @@ impl Timeline {
                 } else {
                     cell_of(to).max(cell_of(from) + 1)
                 };
-                row[cell_of(from)..last].iter_mut().for_each(|cell| *cell = mark.max(*cell));
+                row[cell_of(from)..last]
+                    .iter_mut()
+                    .for_each(|cell| *cell = mark.max(*cell));
             }
             let runs = row.chunk_by(|a, b| a == b).map(|run| match run[0] {
                 Mark::Nothing => " ".repeat(run.len()),
@@ -75,6 +91,9 @@ impl Timeline {
         if hidden > 0 {
             out += &format!("and {hidden} more\n");
         }
-        out + &format!("{:indent$}  # trying   - backed off   * {}\n", "", self.success)
+        out + &format!(
+            "{:indent$}  # trying   - backed off   * {}\n",
+            "", self.success
+        )
     }
 }

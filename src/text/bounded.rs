@@ -36,10 +36,23 @@ impl Bounded {
         if diagnostic.kind == Kind::Surplus {
             return true;
         }
-        let tally = self.by_file.entry(diagnostic.place.as_ref().map(|place| place.source.name.clone())).or_default();
+        let tally = self
+            .by_file
+            .entry(
+                diagnostic
+                    .place
+                    .as_ref()
+                    .map(|place| place.source.name.clone()),
+            )
+            .or_default();
         tally.seen += 1;
         let has_room = tally.seen <= limits::FINDINGS;
-        if !has_room && tally.gravest.as_ref().is_none_or(|gravest| gravest.severity < diagnostic.severity) {
+        if !has_room
+            && tally
+                .gravest
+                .as_ref()
+                .is_none_or(|gravest| gravest.severity < diagnostic.severity)
+        {
             tally.gravest = Some(diagnostic.clone());
         }
         has_room
@@ -47,16 +60,29 @@ impl Bounded {
 
     /// For each file that had too many, a diagnostic that says how many.
     pub fn counts(self) -> impl Iterator<Item = Diagnostic> {
-        self.by_file.into_values().filter_map(|Tally { seen, gravest }| {
-            let Diagnostic { severity, place, .. } = gravest?;
-            let message = format!("{} more of this kind in this file are left out", seen - limits::FINDINGS);
-            let count = Diagnostic::new(severity, message).of_kind(Kind::Surplus);
-            Some(count.at(place).help(format!("the limit is {}; mend those, and run again", limits::FINDINGS)))
-        })
+        self.by_file
+            .into_values()
+            .filter_map(|Tally { seen, gravest }| {
+                let Diagnostic {
+                    severity, place, ..
+                } = gravest?;
+                let message = format!(
+                    "{} more of this kind in this file are left out",
+                    seen - limits::FINDINGS
+                );
+                let count = Diagnostic::new(severity, message).of_kind(Kind::Surplus);
+                Some(count.at(place).help(format!(
+                    "the limit is {}; mend those, and run again",
+                    limits::FINDINGS
+                )))
+            })
     }
 
     /// Those that were kept, then the counts.
     pub fn into_vec(mut self) -> Vec<Diagnostic> {
-        mem::take(&mut self.kept).into_iter().chain(self.counts()).collect()
+        mem::take(&mut self.kept)
+            .into_iter()
+            .chain(self.counts())
+            .collect()
     }
 }

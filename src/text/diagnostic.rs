@@ -90,12 +90,18 @@ impl Diagnostic {
 
     #[must_use]
     pub fn at(self, place: impl Into<Option<Place>>) -> Self {
-        Self { place: place.into(), ..self }
+        Self {
+            place: place.into(),
+            ..self
+        }
     }
 
     #[must_use]
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
     }
 
     #[must_use]
@@ -111,17 +117,26 @@ impl Diagnostic {
 
     #[must_use]
     pub fn fixed_by(self, edits: impl IntoIterator<Item = Edit>) -> Self {
-        Self { fix: edits.into_iter().collect(), ..self }
+        Self {
+            fix: edits.into_iter().collect(),
+            ..self
+        }
     }
 
     /// The message after its place, for formats that have one field for both.
     pub fn located(&self) -> String {
-        self.place.as_ref().map_or_else(|| self.message.clone(), |place| format!("{place}: {}", self.message))
+        self.place.as_ref().map_or_else(
+            || self.message.clone(),
+            |place| format!("{place}: {}", self.message),
+        )
     }
 
     #[must_use]
     pub fn at_most(self, severity: Severity) -> Self {
-        Self { severity: self.severity.min(severity), ..self }
+        Self {
+            severity: self.severity.min(severity),
+            ..self
+        }
     }
 }
 

@@ -13,7 +13,10 @@ pub fn lines_in_blocks(text: &str) -> Vec<bool> {
         if let Some(block) = &mut current {
             block.count_brackets(line);
         } else if let Some(start) = block_start(line) {
-            let block = current.insert(Block { column: content_column(line), open_brackets: 0 });
+            let block = current.insert(Block {
+                column: content_column(line),
+                open_brackets: 0,
+            });
             block.count_brackets(&line[start..]);
         }
         lines.push(current.is_some());
@@ -63,15 +66,22 @@ fn starts_other_field(content: &str) -> bool {
     let key = &content[..content.len() - rest.len()];
     key.starts_with(|c: char| c.is_ascii_lowercase())
         && !["name", "value", "valueFrom"].contains(&key)
-        && rest.trim_start_matches(['"', '\'', ' ']).starts_with([':', '=', '{'])
+        && rest
+            .trim_start_matches(['"', '\'', ' '])
+            .starts_with([':', '=', '{'])
 }
 
 /// The offset of the word in `line` that starts an environment block.
 fn block_start(line: &str) -> Option<usize> {
     // `kubectl describe` prints `Environment:`.
-    let words = line.match_indices("env").chain(line.match_indices("Environment"));
-    let keys = words.filter(|(at, word)| is_environment_key(&line[..*at], &line[at + word.len()..]));
-    keys.chain(line.match_indices("extraEnv")).map(|(at, _)| at).min()
+    let words = line
+        .match_indices("env")
+        .chain(line.match_indices("Environment"));
+    let keys =
+        words.filter(|(at, word)| is_environment_key(&line[..*at], &line[at + word.len()..]));
+    keys.chain(line.match_indices("extraEnv"))
+        .map(|(at, _)| at)
+        .min()
 }
 
 /// Tells the key from a label such as `env: prod` or a name such as `test-env`, by the text around the word.
@@ -81,9 +91,14 @@ fn is_environment_key(before: &str, after: &str) -> bool {
     }
     let rest = after.trim_start_matches(['"', '\'', '\\', ' ', '\t', '\r']);
     if let Some(value) = rest.strip_prefix([':', '=']) {
-        return !value.trim_start().starts_with(|c: char| c.is_alphanumeric() || c == '"' || c == '\'');
+        return !value
+            .trim_start()
+            .starts_with(|c: char| c.is_alphanumeric() || c == '"' || c == '\'');
     }
-    let is_patch_path = before.ends_with('/') && before.trim_end_matches('/').ends_with(|c: char| c.is_ascii_digit());
+    let is_patch_path = before.ends_with('/')
+        && before
+            .trim_end_matches('/')
+            .ends_with(|c: char| c.is_ascii_digit());
     let lacks_colon = rest.is_empty() && before.trim().is_empty();
     is_patch_path || lacks_colon || rest.starts_with(['{', '['])
 }
@@ -102,34 +117,83 @@ mod tests {
 
     #[test]
     fn a_block_ends_at_the_next_field() {
-        check(&["!- env:", "!  - name: A", "!    value: |", "!      key: x", "!", "!  # x", "   args:", "   - --v=4"]);
-        check(&["!extraEnv:", "!  token: x", " extraArgs:", "   expander: random"]);
+        check(&[
+            "!- env:",
+            "!  - name: A",
+            "!    value: |",
+            "!      key: x",
+            "!",
+            "!  # x",
+            "   args:",
+            "   - --v=4",
+        ]);
+        check(&[
+            "!extraEnv:",
+            "!  token: x",
+            " extraArgs:",
+            "   expander: random",
+        ]);
         check(&["!extraEnvSecrets:", "!  A: {name: b}", " ---", " A: b"]);
-        check(&[r#"!  "env": ["#, r#"!    {"name": "A", "value": "x"}"#, "!  ],", r#"   "image": "a""#]);
+        check(&[
+            r#"!  "env": ["#,
+            r#"!    {"name": "A", "value": "x"}"#,
+            "!  ],",
+            r#"   "image": "a""#,
+        ]);
     }
 
     #[test]
     fn open_brackets_continue_a_block() {
         check(&["!{extraEnv: {a: x,", "!token: x},", " extraArgs: {}}"]);
-        check(&[r#"!a: "{\"env\":[{\"name\":\"A\","#, r#"!  \"value\":\"x\"}]}""#, " b: c"]);
+        check(&[
+            r#"!a: "{\"env\":[{\"name\":\"A\","#,
+            r#"!  \"value\":\"x\"}]}""#,
+            " b: c",
+        ]);
     }
 
     #[test]
     fn a_syntax_error_does_not_end_a_block() {
-        check(&["!  env:", "!  - name: A", "! value: x", "!\tkey: x", "! TOKEN: x", "!x", "   image: a"]);
+        check(&[
+            "!  env:",
+            "!  - name: A",
+            "! value: x",
+            "!\tkey: x",
+            "! TOKEN: x",
+            "!x",
+            "   image: a",
+        ]);
         check(&["!  env", "!  - {name: A, value: x}", "   image: a"]);
     }
 
     #[test]
     fn patches_and_terraform_have_blocks() {
-        check(&[" - op: add", "!  path: /spec/containers/0/env/-", "!  value:", "!    value: x", " - op: remove"]);
+        check(&[
+            " - op: add",
+            "!  path: /spec/containers/0/env/-",
+            "!  value:",
+            "!    value: x",
+            " - op: remove",
+        ]);
         check(&["!env {", r#"!  value = "x""#, "!}", " args = []"]);
-        check(&[" set {", r#"!  name = "extraEnv.A""#, r#"!  value = "x""#, "!}", " set {"]);
+        check(&[
+            " set {",
+            r#"!  name = "extraEnv.A""#,
+            r#"!  value = "x""#,
+            "!}",
+            " set {",
+        ]);
     }
 
     #[test]
     fn labels_and_names_start_no_block() {
-        check(&[" env: prod", " labels: {env: 'prod'}", " name: test-env", " - .*env.*", " Environment: prod"]);
+        check(&[
+            " env: prod",
+            " labels: {env: 'prod'}",
+            " name: test-env",
+            " - .*env.*",
+            " Environment: prod",
+        ]);
         check(&[" - envs/env/a.yaml", " - env", " dotenv:", " environment:"]);
     }
 }

@@ -10,7 +10,11 @@ pub fn count(number: usize, noun: &str) -> String {
 /// `a`, `a and b`, `a, b and c`; past `most` items, `a, b and 7 more`.
 pub fn list(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    let mut shown: Vec<String> = items
+        .by_ref()
+        .take(most)
+        .map(|item| item.to_string())
+        .collect();
     match items.count() {
         0 => {}
         more => shown.push(format!("{more} more")),
@@ -31,6 +35,11 @@ pub fn quote(text: &str) -> String {
 
 /// Users' text as one word of a shell's command line.
 pub fn shell_word(text: &str) -> String {
-    let is_plain = |character: char| character.is_ascii_alphanumeric() || "-_./=:@,+".contains(character);
-    if text.chars().all(is_plain) { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    let is_plain =
+        |character: char| character.is_ascii_alphanumeric() || "-_./=:@,+".contains(character);
+    if text.chars().all(is_plain) {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }

@@ -17,7 +17,10 @@ pub struct Span {
 
 impl Span {
     pub fn new(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end.max(start) as u32 }
+        Self {
+            start: start as u32,
+            end: end.max(start) as u32,
+        }
     }
 
     pub fn at(offset: usize) -> Self {
@@ -76,7 +79,11 @@ fn count_characters(bytes: &[u8]) -> usize {
 }
 
 impl Source {
-    pub fn new(name: impl Into<String>, text: impl Into<String>, provenance: Provenance) -> Arc<Self> {
+    pub fn new(
+        name: impl Into<String>,
+        text: impl Into<String>,
+        provenance: Provenance,
+    ) -> Arc<Self> {
         Arc::new(Self {
             name: name.into(),
             text: text.into(),
@@ -99,7 +106,13 @@ impl Source {
 
     /// Where a path that this file gives leads.
     pub fn resolve(&self, relative: &str) -> PathBuf {
-        normalised(&self.path().and_then(Path::parent).unwrap_or(Path::new("")).join(relative))
+        normalised(
+            &self
+                .path()
+                .and_then(Path::parent)
+                .unwrap_or(Path::new(""))
+                .join(relative),
+        )
     }
 
     pub fn is_found(&self) -> bool {
@@ -107,7 +120,10 @@ impl Source {
     }
 
     pub fn place(self: &Arc<Self>, span: Span) -> Place {
-        Place { source: Arc::clone(self), span }
+        Place {
+            source: Arc::clone(self),
+            span,
+        }
     }
 
     /// The place of `part`, a slice of this text.
@@ -117,7 +133,8 @@ impl Source {
 
     /// May the line at this index hold the value of an environment variable? If so, no output may show it.
     pub fn is_secret_line(&self, index: usize) -> bool {
-        self.secret_lines.get_or_init(|| environment::lines_in_blocks(&self.text))[index]
+        self.secret_lines
+            .get_or_init(|| environment::lines_in_blocks(&self.text))[index]
     }
 
     fn lines(&self) -> &Lines {
@@ -127,7 +144,10 @@ impl Source {
             for block in self.text.as_bytes().chunks(BLOCK) {
                 characters.push(characters[characters.len() - 1] + count_characters(block));
             }
-            Lines { starts: [0].into_iter().chain(later).collect(), characters }
+            Lines {
+                starts: [0].into_iter().chain(later).collect(),
+                characters,
+            }
         })
     }
 
@@ -165,8 +185,12 @@ impl Place {
     pub fn position(&self) -> Position {
         let line = self.line_index();
         let start = self.source.lines().starts[line] as usize;
-        let column = self.source.characters_before(self.span.start()) - self.source.characters_before(start);
-        Position { line: line + 1, column: column + 1 }
+        let column =
+            self.source.characters_before(self.span.start()) - self.source.characters_before(start);
+        Position {
+            line: line + 1,
+            column: column + 1,
+        }
     }
 
     pub fn end(&self) -> Position {
@@ -180,8 +204,13 @@ impl Place {
             return self.whole_line();
         }
         let text = self.text();
-        let is_flag = text.trim_start_matches(['"', '\'']).starts_with("--") && !text.contains(char::is_whitespace);
-        if is_flag { self.clone() } else { self.source.place(Span::at(self.span.start())) }
+        let is_flag = text.trim_start_matches(['"', '\'']).starts_with("--")
+            && !text.contains(char::is_whitespace);
+        if is_flag {
+            self.clone()
+        } else {
+            self.source.place(Span::at(self.span.start()))
+        }
     }
 
     pub fn is_on_secret_line(&self) -> bool {
@@ -190,13 +219,24 @@ impl Place {
 
     /// The whole line on which this place starts, without its line break. Use `line` for output.
     pub fn whole_line(&self) -> Place {
-        let (index, starts, text) = (self.line_index(), &self.source.lines().starts, &self.source.text);
-        let end = starts.get(index + 1).map_or(text.len(), |&next| next as usize);
-        self.source.place_of(text[starts[index] as usize..end].trim_end_matches(['\r', '\n']))
+        let (index, starts, text) = (
+            self.line_index(),
+            &self.source.lines().starts,
+            &self.source.text,
+        );
+        let end = starts
+            .get(index + 1)
+            .map_or(text.len(), |&next| next as usize);
+        self.source
+            .place_of(text[starts[index] as usize..end].trim_end_matches(['\r', '\n']))
     }
 
     fn line_index(&self) -> usize {
-        self.source.lines().starts.partition_point(|&start| start <= self.span.start) - 1
+        self.source
+            .lines()
+            .starts
+            .partition_point(|&start| start <= self.span.start)
+            - 1
     }
 
     pub fn key(&self) -> (&str, Span) {

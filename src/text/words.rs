@@ -10,19 +10,26 @@ pub fn is_content(line: &str) -> bool {
 
 /// The lines of a text that hold something, each without its comment.
 pub fn content_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().map(without_comment).filter(|line| !line.trim().is_empty())
+    text.lines()
+        .map(without_comment)
+        .filter(|line| !line.trim().is_empty())
 }
 
 fn without_comment(line: &str) -> &str {
     let starts_comment = |&at: &usize| at == 0 || line[..at].ends_with([' ', '\t']);
-    &line[..line.match_indices('#').map(|(at, _)| at).find(starts_comment).unwrap_or(line.len())]
+    &line[..line
+        .match_indices('#')
+        .map(|(at, _)| at)
+        .find(starts_comment)
+        .unwrap_or(line.len())]
 }
 
 /// The key and the value of a line of YAML or of indented JSON, without their quotes.
 pub fn key_and_value(line: &str) -> Option<(&str, &str)> {
     let (key, value) = line.split_once(':')?;
     Some((
-        key.trim_start_matches([' ', '\t', '-', '{', '"', '\'']).trim_end_matches([' ', '"', '\'']),
+        key.trim_start_matches([' ', '\t', '-', '{', '"', '\''])
+            .trim_end_matches([' ', '"', '\'']),
         value.trim_matches([' ', '\t', '"', '\'', ',', '}']),
     ))
 }
@@ -37,11 +44,15 @@ pub fn placeholder(text: &str) -> Option<&str> {
             (b'\\', _) => drop(bytes.next()),
             (b'[', [b'^' | b'$', ..]) => in_class = true,
             (b']', _) => in_class = false,
-            (b'{', [b'{', next, ..]) | (b'$' | b'%', [b'{', next, ..]) if !next.is_ascii_digit() => {
+            (b'{', [b'{', next, ..]) | (b'$' | b'%', [b'{', next, ..])
+                if !next.is_ascii_digit() =>
+            {
                 return Some(&text[at..]);
             }
             (b'{', [b'%', b' ' | b'-', ..]) => return Some(&text[at..]),
-            (b'$', [b'A'..=b'Z', ..] | [b'(', b'A'..=b'Z', ..]) if !in_class => return Some(&text[at..]),
+            (b'$', [b'A'..=b'Z', ..] | [b'(', b'A'..=b'Z', ..]) if !in_class => {
+                return Some(&text[at..]);
+            }
             _ => {}
         }
     }
@@ -62,8 +73,9 @@ pub fn unrendered(place: Place) -> Diagnostic {
 /// What stands before the first placeholder in brackets, that placeholder, and what follows it.
 pub fn around_placeholder(text: &str) -> Option<(&str, &str, &str)> {
     let rest = placeholder(text)?;
-    let (_, closer) =
-        [("{{", "}}"), ("${", "}"), ("$(", ")")].into_iter().find(|(opener, _)| rest.starts_with(opener))?;
+    let (_, closer) = [("{{", "}}"), ("${", "}"), ("$(", ")")]
+        .into_iter()
+        .find(|(opener, _)| rest.starts_with(opener))?;
     let (placeholder, after) = rest.split_at(rest.find(closer)? + closer.len());
     Some((&text[..text.len() - rest.len()], placeholder, after))
 }
@@ -74,16 +86,29 @@ mod tests {
 
     #[test]
     fn placeholders_are_told_from_regexps() {
-        for text in ["${fleet}-a.*", "a.$CLUSTER", "$(NAME)", "{{ .name }}", "{{.name}}", "%{ if a }", "[a-z]${x}"] {
+        for text in [
+            "${fleet}-a.*",
+            "a.$CLUSTER",
+            "$(NAME)",
+            "{{ .name }}",
+            "{{.name}}",
+            "%{ if a }",
+            "[a-z]${x}",
+        ] {
             assert!(placeholder(text).is_some(), "{text}");
         }
-        for text in ["a$", "a$|B", "(a$)", r"\$HOME", "[$A]", "a${2}", "a{2}", "$b"] {
+        for text in [
+            "a$", "a$|B", "(a$)", r"\$HOME", "[$A]", "a${2}", "a{2}", "$b",
+        ] {
             assert_eq!(placeholder(text), None, "{text}");
         }
     }
 
     #[test]
     fn a_comment_starts_after_a_blank() {
-        assert_eq!(content_lines("# a\nb#c # d\n\n  #e").collect::<Vec<_>>(), ["b#c "]);
+        assert_eq!(
+            content_lines("# a\nb#c # d\n\n  #e").collect::<Vec<_>>(),
+            ["b#c "]
+        );
     }
 }

@@ -17,16 +17,22 @@ const CHATTER: [&str; 5] = [
 ];
 
 pub fn write(path: &Path, bytes: u64) {
-    let (mut file, start) =
-        (BufWriter::new(File::create(path).unwrap()), "2026-01-01T00:00:00Z".parse::<Timestamp>().unwrap());
+    let (mut file, start) = (
+        BufWriter::new(File::create(path).unwrap()),
+        "2026-01-01T00:00:00Z".parse::<Timestamp>().unwrap(),
+    );
     for scan in 0.. {
-        let (time, attempt) = (start + SignedDuration::from_secs(scan * 10), scan / SCANS_PER_ATTEMPT);
+        let (time, attempt) = (
+            start + SignedDuration::from_secs(scan * 10),
+            scan / SCANS_PER_ATTEMPT,
+        );
         let mut messages = vec!["Starting main loop".to_owned()];
         if scan % SCANS_PER_ATTEMPT == 0 {
             if file.stream_position().unwrap() >= bytes {
                 return;
             }
-            let [failed, next] = [attempt, attempt + 1].map(|n| format!("spot-{}.prod.example.com", n % 3));
+            let [failed, next] =
+                [attempt, attempt + 1].map(|n| format!("spot-{}.prod.example.com", n % 3));
             let until = (time + SignedDuration::from_mins(5)).strftime("%F %T +0000 UTC");
             messages.extend([
                 format!("Scale-up timed out for node group {failed} after 15m0.3s"),
@@ -39,8 +45,14 @@ pub fn write(path: &Path, bytes: u64) {
                 format!("Scale-up: setting group {next} size to 1"),
             ]);
         }
-        let header = time.strftime("I%m%d %T.000000       1 static_autoscaler.go:1]").to_string();
-        for message in messages.iter().map(String::as_str).chain(CHATTER.into_iter().cycle().take(15)) {
+        let header = time
+            .strftime("I%m%d %T.000000       1 static_autoscaler.go:1]")
+            .to_string();
+        for message in messages
+            .iter()
+            .map(String::as_str)
+            .chain(CHATTER.into_iter().cycle().take(15))
+        {
             writeln!(file, "{header} {message}").unwrap();
         }
     }

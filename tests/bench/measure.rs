@@ -25,7 +25,11 @@ impl fmt::Display for Cost {
 impl Cost {
     /// How many times `other` this is.
     pub fn over(self, other: Self) -> String {
-        format!("{:.1}x | {:.1}x", self.milliseconds / other.milliseconds, self.megabytes / other.megabytes)
+        format!(
+            "{:.1}x | {:.1}x",
+            self.milliseconds / other.milliseconds,
+            self.megabytes / other.megabytes
+        )
     }
 }
 
@@ -41,7 +45,10 @@ impl Bench {
         path.extend(env::var_os("KUBEBUILDER_ASSETS").map(PathBuf::from));
         path.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
 
-        Self { directory: tempfile::tempdir().unwrap(), path }
+        Self {
+            directory: tempfile::tempdir().unwrap(),
+            path,
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -60,23 +67,51 @@ impl Bench {
     fn command(&self, line: &str) -> Command {
         let words: Vec<&str> = line.split(' ').collect();
         let mut command = Command::new(words[0]);
-        command.args(&words[1..]).current_dir(&self.directory).env_clear();
-        command.env("PATH", env::join_paths(&self.path).unwrap()).env("HOME", self.directory.path());
+        command
+            .args(&words[1..])
+            .current_dir(&self.directory)
+            .env_clear();
+        command
+            .env("PATH", env::join_paths(&self.path).unwrap())
+            .env("HOME", self.directory.path());
         command
     }
 
     pub fn output(&self, line: &str, code: i32) -> String {
-        let output = self.command(line).output().unwrap_or_else(|error| panic!("{line}: {error}"));
-        assert_eq!(output.status.code(), Some(code), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        let output = self
+            .command(line)
+            .output()
+            .unwrap_or_else(|error| panic!("{line}: {error}"));
+        assert_eq!(
+            output.status.code(),
+            Some(code),
+            "{line}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
     /// The median time, and the peak resident memory of one run, which must exit with `code`.
     pub fn cost(&self, line: &str, code: i32) -> Cost {
-        self.output(&format!("time --quiet --format %M,%e --output once {line}"), code);
-        let once: Vec<f64> = self.read("once").trim().split(',').map(|figure| figure.parse().unwrap()).collect();
-        let seconds = if once[1] > SLOW_SECONDS { once[1] } else { self.median_seconds(line) };
-        Cost { milliseconds: seconds * 1000.0, megabytes: once[0] * 1024.0 / 1e6 }
+        self.output(
+            &format!("time --quiet --format %M,%e --output once {line}"),
+            code,
+        );
+        let once: Vec<f64> = self
+            .read("once")
+            .trim()
+            .split(',')
+            .map(|figure| figure.parse().unwrap())
+            .collect();
+        let seconds = if once[1] > SLOW_SECONDS {
+            once[1]
+        } else {
+            self.median_seconds(line)
+        };
+        Cost {
+            milliseconds: seconds * 1000.0,
+            megabytes: once[0] * 1024.0 / 1e6,
+        }
     }
 
     fn median_seconds(&self, line: &str) -> f64 {
@@ -84,6 +119,8 @@ impl Bench {
             "hyperfine --shell none --warmup 1 --max-runs 30 --output pipe --ignore-failure --export-json times",
         );
         assert!(hyperfine.arg(line).output().unwrap().status.success());
-        serde_json::from_str::<Value>(&self.read("times")).unwrap()["results"][0]["median"].as_f64().unwrap()
+        serde_json::from_str::<Value>(&self.read("times")).unwrap()["results"][0]["median"]
+            .as_f64()
+            .unwrap()
     }
 }

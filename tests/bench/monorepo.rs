@@ -10,9 +10,15 @@ pub fn name(cluster: usize) -> String {
 /// Each cluster has ten groups, and its rendered ConfigMap beside them.
 pub fn write(bench: &Bench, root: &str, clusters: usize, other_files: usize) {
     for name in (0..clusters).map(name) {
-        bench.write(&format!("{root}/clusters/{name}/cluster.yaml"), &fleet(10).replace("prod.example.com", &name));
+        bench.write(
+            &format!("{root}/clusters/{name}/cluster.yaml"),
+            &fleet(10).replace("prod.example.com", &name),
+        );
     }
-    bench.output(&format!("kops-priority render {root} -A -o {root}/clusters/{{cluster}}/priorities.yaml"), 0);
+    bench.output(
+        &format!("kops-priority render {root} -A -o {root}/clusters/{{cluster}}/priorities.yaml"),
+        0,
+    );
     for n in 0..other_files {
         let (extension, line) = [
             ("yaml", "- {name: SETTING_#, value: \"some value\"}\n"),
@@ -20,7 +26,12 @@ pub fn write(bench: &Bench, root: &str, clusters: usize, other_files: usize) {
             ("json", "{\"id\": #, \"state\": \"active\", \"tags\": []}\n"),
             ("ts", "export const item# = () => render('item');\n"),
         ][n % 4];
-        let text: String = (0..150).map(|number| line.replace('#', &number.to_string())).collect();
-        bench.write(&format!("{root}/apps/{}/{}/{n}.{extension}", n % 40, n % 400), &text);
+        let text: String = (0..150)
+            .map(|number| line.replace('#', &number.to_string()))
+            .collect();
+        bench.write(
+            &format!("{root}/apps/{}/{}/{n}.{extension}", n % 40, n % 400),
+            &text,
+        );
     }
 }

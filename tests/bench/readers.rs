@@ -71,6 +71,11 @@ spec:
         )
     };
     for file in 0..count / 10 {
-        bench.write(&format!("{root}/{file}.yaml"), &(file * 10..file * 10 + 10).map(workload).collect::<String>());
+        bench.write(
+            &format!("{root}/{file}.yaml"),
+            &(file * 10..file * 10 + 10)
+                .map(workload)
+                .collect::<String>(),
+        );
     }
 }

@@ -25,20 +25,35 @@ fn write_fleets(bench: &Bench) {
         bench.write(&format!("{size}.yaml"), &fleet::fleet(size));
         let live = bench.output(&format!("kops-priority render {size}.yaml"), 0);
         bench.write(&format!("{size}.auto"), &live);
-        bench.write(&format!("{size}.auto.drift"), &live.replace("    110:", "    5:"));
+        bench.write(
+            &format!("{size}.auto.drift"),
+            &live.replace("    110:", "    5:"),
+        );
         let payload = |text: &str| serde_yaml::from_str::<Value>(text).unwrap()["data"].clone();
-        let [ours, theirs] = ["kops-priority render", "yq-render"].map(|tool| format!("{tool} {size}.yaml"));
-        assert_eq!(payload(&bench.output(&ours, 0)), payload(&bench.output(&theirs, 0)), "not the same work");
+        let [ours, theirs] =
+            ["kops-priority render", "yq-render"].map(|tool| format!("{tool} {size}.yaml"));
+        assert_eq!(
+            payload(&bench.output(&ours, 0)),
+            payload(&bench.output(&theirs, 0)),
+            "not the same work"
+        );
     }
 }
 
 fn heading(columns: &[&str]) {
-    println!("\n| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
+    println!(
+        "\n| {} |\n|{}",
+        columns.join(" | "),
+        " --- |".repeat(columns.len())
+    );
 }
 
 /// Each command comes with its exit code.
 fn compare(bench: &Bench, work: &str, ours: (&str, i32), theirs: (&str, i32)) {
-    let (ours, theirs) = (bench.cost(&format!("kops-priority {}", ours.0), ours.1), bench.cost(theirs.0, theirs.1));
+    let (ours, theirs) = (
+        bench.cost(&format!("kops-priority {}", ours.0), ours.1),
+        bench.cost(theirs.0, theirs.1),
+    );
     let speed = match theirs.milliseconds / ours.milliseconds {
         ratio @ 1.0.. => format!("{ratio:.1}x as fast"),
         ratio => format!("{:.1}x its time", 1.0 / ratio),
@@ -49,12 +64,20 @@ fn compare(bench: &Bench, work: &str, ours: (&str, i32), theirs: (&str, i32)) {
 fn one_cluster(bench: &Bench) {
     for size in SIZES {
         let work = format!("`render`, {size} groups, against yq");
-        compare(bench, &work, (&format!("render {size}.yaml"), 0), (&format!("yq-render {size}.yaml"), 0));
+        compare(
+            bench,
+            &work,
+            (&format!("render {size}.yaml"), 0),
+            (&format!("yq-render {size}.yaml"), 0),
+        );
     }
 
     // A server that asks for no client certificate sends nothing after the handshake. A client with
     // Nagle's algorithm on then waits 40 ms for an acknowledgement, which the other kind hides.
-    for (kind, server) in [("certificates", ApiServer::start as fn() -> _), ("tokens", || ApiServer::start_with(""))] {
+    for (kind, server) in [
+        ("certificates", ApiServer::start as fn() -> _),
+        ("tokens", || ApiServer::start_with("")),
+    ] {
         let server = server();
         let kubeconfig = fs::read_to_string(server.path("kubeconfig")).unwrap();
         bench.write("kubeconfig", &kubeconfig);
@@ -66,9 +89,14 @@ fn one_cluster(bench: &Bench) {
             ("kubectl --kubeconfig kubeconfig diff -f 10.auto", 0),
         );
         let config: Value = serde_yaml::from_str(&kubeconfig).unwrap();
-        let [address, token] = [&config["clusters"][0]["cluster"]["server"], &config["users"][0]["user"]["token"]]
-            .map(|field| field.as_str().unwrap());
-        let url = format!("{address}/api/v1/namespaces/kube-system/configmaps/cluster-autoscaler-priority-expander");
+        let [address, token] = [
+            &config["clusters"][0]["cluster"]["server"],
+            &config["users"][0]["user"]["token"],
+        ]
+        .map(|field| field.as_str().unwrap());
+        let url = format!(
+            "{address}/api/v1/namespaces/kube-system/configmaps/cluster-autoscaler-priority-expander"
+        );
         let curl = format!(
             "curl --silent --fail --cacert {} --oauth2-bearer {token} {url}",
             server.path("apiserver.crt").display()
@@ -96,7 +124,10 @@ fn large_repository(bench: &Bench) {
     let entry = |name: String| format!("  {name}: {{files: [clusters/{name}]}}\n");
     bench.write(
         "large/stated.yaml",
-        &format!("clusters:\n{}", (0..50).map(monorepo::name).map(entry).collect::<String>()),
+        &format!(
+            "clusters:\n{}",
+            (0..50).map(monorepo::name).map(entry).collect::<String>()
+        ),
     );
     compare(
         bench,
@@ -105,16 +136,23 @@ fn large_repository(bench: &Bench) {
         ("rg -l -F -f marks large", 0),
     );
 
-    for command in
-        ["init -q", "add .", "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -qm base"]
-    {
+    for command in [
+        "init -q",
+        "add .",
+        "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -qm base",
+    ] {
         bench.output(&format!("git -C large {command}"), 0);
     }
     let name = monorepo::name(0);
     let changed = fleet::fleet(11).replace("prod.example.com", &name);
     bench.write(&format!("large/clusters/{name}/cluster.yaml"), &changed);
     let review = "review large --base HEAD --fail-on error";
-    compare(bench, "`review` of a change there, against `check`", (review, 0), (&format!("kops-priority {check}"), 0));
+    compare(
+        bench,
+        "`review` of a change there, against `check`",
+        (review, 0),
+        (&format!("kops-priority {check}"), 0),
+    );
 }
 
 /// All contexts lead to one server, so all clusters but the first have drifted.
@@ -123,39 +161,75 @@ fn many_clusters(bench: &Bench) {
     monorepo::write(bench, "thousand", 1_000, 0);
     let check = |root: &str| format!("check {root} --fail-on error");
     let work = "`check`, 1,000 clusters, against 100";
-    compare(bench, work, (&check("thousand"), 0), (&format!("kops-priority {}", check("hundred")), 0));
+    compare(
+        bench,
+        work,
+        (&check("thousand"), 0),
+        (&format!("kops-priority {}", check("hundred")), 0),
+    );
 
-    let (server, silent) = (ApiServer::start_with(""), TcpListener::bind("127.0.0.1:0").unwrap());
-    let mut config: Value = serde_yaml::from_str(&fs::read_to_string(server.path("kubeconfig")).unwrap()).unwrap();
+    let (server, silent) = (
+        ApiServer::start_with(""),
+        TcpListener::bind("127.0.0.1:0").unwrap(),
+    );
+    let mut config: Value =
+        serde_yaml::from_str(&fs::read_to_string(server.path("kubeconfig")).unwrap()).unwrap();
     let mut hanging = config["clusters"][0].clone();
-    (hanging["name"], hanging["cluster"]["server"]) =
-        (json!("silent"), json!(format!("https://{}", silent.local_addr().unwrap())));
+    (hanging["name"], hanging["cluster"]["server"]) = (
+        json!("silent"),
+        json!(format!("https://{}", silent.local_addr().unwrap())),
+    );
     config["clusters"].as_array_mut().unwrap().push(hanging);
     for (file, silent_ones) in [("answering", 0), ("hanging", 10)] {
         let context = |n: usize| {
-            let cluster = if n.is_multiple_of(10) && n / 10 < silent_ones { "silent" } else { "local" };
+            let cluster = if n.is_multiple_of(10) && n / 10 < silent_ones {
+                "silent"
+            } else {
+                "local"
+            };
             json!({"name": monorepo::name(n), "context": {"cluster": cluster, "user": "admin"}})
         };
-        (config["contexts"], config["current-context"]) = ((0..100).map(context).collect(), json!(monorepo::name(0)));
+        (config["contexts"], config["current-context"]) =
+            ((0..100).map(context).collect(), json!(monorepo::name(0)));
         bench.write(file, &config.to_string());
     }
     bench.output(
-        &format!("kubectl --kubeconfig answering apply -f hundred/clusters/{}/priorities.yaml", monorepo::name(0)),
+        &format!(
+            "kubectl --kubeconfig answering apply -f hundred/clusters/{}/priorities.yaml",
+            monorepo::name(0)
+        ),
         0,
     );
     let each = "for own in hundred/clusters/*; do kubectl --kubeconfig answering --context ${own##*/} diff -f $own/priorities.yaml; done";
     bench.write("loop", each);
     let work = "`diff -A`, 100 clusters, against a loop of `kubectl diff`";
-    compare(bench, work, ("diff hundred -A --kubeconfig answering", 1), ("sh loop", 1));
+    compare(
+        bench,
+        work,
+        ("diff hundred -A --kubeconfig answering", 1),
+        ("sh loop", 1),
+    );
     let work = "the same when 10 never answer, against one timeout of 2 s";
-    compare(bench, work, ("diff hundred -A --kubeconfig hanging --request-timeout 2s", 2), ("sleep 2", 0));
+    compare(
+        bench,
+        work,
+        (
+            "diff hundred -A --kubeconfig hanging --request-timeout 2s",
+            2,
+        ),
+        ("sleep 2", 0),
+    );
 }
 
 fn workloads_and_import(bench: &Bench) {
     bench.write("100.yaml", &fleet::fleet(100));
     let check = |count: usize| format!("check 100.yaml --pod apps-{count}");
-    [1_000, 10_000].into_iter().for_each(|count| readers::write_workloads(bench, &format!("apps-{count}"), count));
-    let files: String = (0..100).map(|file| format!(" apps-1000/{file}.yaml")).collect();
+    [1_000, 10_000]
+        .into_iter()
+        .for_each(|count| readers::write_workloads(bench, &format!("apps-{count}"), count));
+    let files: String = (0..100)
+        .map(|file| format!(" apps-1000/{file}.yaml"))
+        .collect();
     compare(
         bench,
         "`check`, 1,000 workloads and 100 groups, against yq reading them",
@@ -169,8 +243,10 @@ fn workloads_and_import(bench: &Bench) {
         (&format!("kops-priority {}", check(1_000)), 0),
     );
 
-    let unranked: String =
-        fleet::fleet(1_000).split_inclusive('\n').filter(|line| !line.contains("autoscalePriority")).collect();
+    let unranked: String = fleet::fleet(1_000)
+        .split_inclusive('\n')
+        .filter(|line| !line.contains("autoscalePriority"))
+        .collect();
     bench.write("unranked.yaml", &unranked);
     compare(
         bench,
@@ -192,14 +268,29 @@ fn readers(bench: &Bench) {
 }
 
 fn fixes(bench: &Bench) {
-    heading(&["work", "1000 fixes", "5000 fixes", "time grows", "memory grows"]);
+    heading(&[
+        "work",
+        "1000 fixes",
+        "5000 fixes",
+        "time grows",
+        "memory grows",
+    ]);
     // Each run needs a fresh copy, since it fixes the file.
-    bench.write("fix", "cp \"$1\" fixed.yaml && exec kops-priority check fixed.yaml --fix");
+    bench.write(
+        "fix",
+        "cp \"$1\" fixed.yaml && exec kops-priority check fixed.yaml --fix",
+    );
     let [small, large] = [1_000, 5_000].map(|size| {
-        bench.write("misspelled.yaml", &fleet::fleet(size).replace("maxSize:", "MaxSize:"));
+        bench.write(
+            "misspelled.yaml",
+            &fleet::fleet(size).replace("maxSize:", "MaxSize:"),
+        );
         bench.cost("sh fix misspelled.yaml", 0)
     });
-    println!("| `check --fix`, one file | {small} | {large} | {} |", large.over(small));
+    println!(
+        "| `check --fix`, one file | {small} | {large} | {} |",
+        large.over(small)
+    );
 }
 
 fn long_log(bench: &Bench) {
@@ -215,18 +306,31 @@ fn long_log(bench: &Bench) {
 }
 
 fn growth(bench: &Bench) {
-    heading(&["work", "1000 groups", "10000 groups", "time grows", "memory grows"]);
+    heading(&[
+        "work",
+        "1000 groups",
+        "10000 groups",
+        "time grows",
+        "memory grows",
+    ]);
     for (work, arguments, code) in [
         ("`render --style anchored`", "render --style anchored", 0),
         ("`diff --live`, in sync", "diff --live LIVE", 0),
         ("`diff --live`, a tier moved", "diff --live LIVE.drift", 1),
         ("`check`", "check", 0),
         ("`explain`", "explain", 0),
-        ("`simulate`, all but one group failing", "simulate --unavailable pool-0*[1-9]", 1),
+        (
+            "`simulate`, all but one group failing",
+            "simulate --unavailable pool-0*[1-9]",
+            1,
+        ),
     ] {
         let [small, large] = [1_000, 10_000].map(|size| {
             bench.cost(
-                &format!("kops-priority {} {size}.yaml", arguments.replace("LIVE", &format!("{size}.auto"))),
+                &format!(
+                    "kops-priority {} {size}.yaml",
+                    arguments.replace("LIVE", &format!("{size}.auto"))
+                ),
                 code,
             )
         });

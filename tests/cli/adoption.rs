@@ -37,33 +37,55 @@ fn adopt(dir: &Dir) -> String {
 #[test]
 fn one_cluster_at_the_top_is_listed_as_a_whole_and_keeps_its_configmap_file() {
     let dir = Dir::new();
-    dir.write("m.yaml", manifests("c.io")).write("addons/cm.yaml", configmap(HAND_WRITTEN));
-    assert_eq!(adopt(&dir), "clusters:\n  c.io:\n    files:\n      - .\n    output: addons/cm.yaml\n");
-    dir.write("new.yaml", groups(&[("new", 70)])).run("render -A").exits(0);
+    dir.write("m.yaml", manifests("c.io"))
+        .write("addons/cm.yaml", configmap(HAND_WRITTEN));
+    assert_eq!(
+        adopt(&dir),
+        "clusters:\n  c.io:\n    files:\n      - .\n    output: addons/cm.yaml\n"
+    );
+    dir.write("new.yaml", groups(&[("new", 70)]))
+        .run("render -A")
+        .exits(0);
     assert!(dir.read("addons/cm.yaml").contains("- new.c.io"));
 }
 
 #[test]
 fn a_json_configmap_stays_json() {
     let dir = Dir::new();
-    dir.write("c/m.yaml", manifests("c.io")).write("cm.json", json_configmap(HAND_WRITTEN));
-    assert_eq!(adopt(&dir), "clusters:\n  c.io:\n    files:\n      - c\n    output: cm.json\n    format: json\n");
-    assert_eq!(serde_json::from_str::<Value>(&dir.read("cm.json")).unwrap()["data"]["priorities"], PAYLOAD);
+    dir.write("c/m.yaml", manifests("c.io"))
+        .write("cm.json", json_configmap(HAND_WRITTEN));
+    assert_eq!(
+        adopt(&dir),
+        "clusters:\n  c.io:\n    files:\n      - c\n    output: cm.json\n    format: json\n"
+    );
+    assert_eq!(
+        serde_json::from_str::<Value>(&dir.read("cm.json")).unwrap()["data"]["priorities"],
+        PAYLOAD
+    );
 }
 
 #[test]
 fn a_cluster_without_a_configmap_gets_a_file_in_a_new_directory() {
     let dir = Dir::new();
-    dir.write("c/m.yaml", fleet()).write("priorities/README.md", "Ours.");
-    assert_eq!(adopt(&dir), "clusters:\n  c.io:\n    files:\n      - c\n    output: priorities-2/c.io.yaml\n");
-    dir.write("c/new.yaml", groups(&[("new", 70)])).run("check").exits(1).prints("warning[stale-configmap]");
+    dir.write("c/m.yaml", fleet())
+        .write("priorities/README.md", "Ours.");
+    assert_eq!(
+        adopt(&dir),
+        "clusters:\n  c.io:\n    files:\n      - c\n    output: priorities-2/c.io.yaml\n"
+    );
+    dir.write("c/new.yaml", groups(&[("new", 70)]))
+        .run("check")
+        .exits(1)
+        .prints("warning[stale-configmap]");
 }
 
 #[test]
 fn a_configmap_that_other_clusters_may_use_is_never_an_output() {
     for other in [manifests("d.io"), fleet().replace("c.io", "d.io")] {
         let dir = Dir::new();
-        dir.write("c/m.yaml", manifests("c.io")).write("d/m.yaml", other).write("cm.yaml", configmap(HAND_WRITTEN));
+        dir.write("c/m.yaml", manifests("c.io"))
+            .write("d/m.yaml", other)
+            .write("cm.yaml", configmap(HAND_WRITTEN));
         adopt(&dir);
         assert_eq!(dir.read("cm.yaml"), configmap(HAND_WRITTEN));
         assert!(dir.read("priorities/c.io.yaml").contains("- spot.c.io"));
@@ -76,17 +98,24 @@ fn a_new_output_is_checked_once_it_is_the_only_configmap() {
     let dir = Dir::new();
     let secret = "---\napiVersion: v1\nkind: Secret\nmetadata: {name: other}\n";
     let bundle = configmap(HAND_WRITTEN) + secret;
-    dir.write("m.yaml", manifests("c.io")).write("bundle.yaml", &bundle);
+    dir.write("m.yaml", manifests("c.io"))
+        .write("bundle.yaml", &bundle);
     adopt(&dir);
     assert_eq!(dir.read("bundle.yaml"), bundle);
     dir.run("explain").exits(0).prints("bundle.yaml");
-    dir.write("bundle.yaml", secret).run("explain").exits(0).prints("priorities/c.io.yaml");
+    dir.write("bundle.yaml", secret)
+        .run("explain")
+        .exits(0)
+        .prints("priorities/c.io.yaml");
 }
 
 #[test]
 fn a_cluster_that_kops_serves_gets_no_second_owner() {
     let dir = Dir::new();
-    dir.write("m.yaml", cluster_left_to_kops() + &sized("spot", 50, "autoscale: true"));
+    dir.write(
+        "m.yaml",
+        cluster_left_to_kops() + &sized("spot", 50, "autoscale: true"),
+    );
     adopt(&dir);
     dir.run("check").hides("two-owners");
 }
@@ -94,12 +123,27 @@ fn a_cluster_that_kops_serves_gets_no_second_owner() {
 #[test]
 fn an_overlay_that_only_its_patterns_identify_is_listed_for_that_cluster_alone() {
     let dir = Dir::new();
-    dir.write("addons/base/deployment.yaml", deployment("v1.33.0", "--expander=priority"));
-    dir.write("addons/base/kustomization.yaml", "resources: [deployment.yaml]");
+    dir.write(
+        "addons/base/deployment.yaml",
+        deployment("v1.33.0", "--expander=priority"),
+    );
+    dir.write(
+        "addons/base/kustomization.yaml",
+        "resources: [deployment.yaml]",
+    );
     for (name, overlay) in [("c.io", "blue"), ("d.io", "green")] {
-        dir.write(&format!("kops/{name}/m.yaml"), manifests(name).replace("enabled: true", "enabled: false"));
-        dir.write(&format!("addons/{overlay}/kustomization.yaml"), "resources: [../base, cm.yaml]");
-        dir.write(&format!("addons/{overlay}/cm.yaml"), configmap(&PAYLOAD.replace("c.io", name)));
+        dir.write(
+            &format!("kops/{name}/m.yaml"),
+            manifests(name).replace("enabled: true", "enabled: false"),
+        );
+        dir.write(
+            &format!("addons/{overlay}/kustomization.yaml"),
+            "resources: [../base, cm.yaml]",
+        );
+        dir.write(
+            &format!("addons/{overlay}/cm.yaml"),
+            configmap(&PAYLOAD.replace("c.io", name)),
+        );
     }
     let expected = "clusters:
   c.io:
@@ -132,16 +176,29 @@ impl Target {
     }
 
     fn apply(&self, dir: &Dir) {
-        dir.bash(&format!("kubectl --context {} apply -f {}/configmap.yaml", self.name, self.directory())).exits(0);
+        dir.bash(&format!(
+            "kubectl --context {} apply -f {}/configmap.yaml",
+            self.name,
+            self.directory()
+        ))
+        .exits(0);
     }
 
     fn live_configmap(&self, dir: &Dir) -> Value {
-        let command = format!("kubectl --context {} -n kube-system get configmap {CONFIGMAP} -o json", self.name);
+        let command = format!(
+            "kubectl --context {} -n kube-system get configmap {CONFIGMAP} -o json",
+            self.name
+        );
         dir.bash(&command).exits(0).json()
     }
 
     fn live_ranking(&self, dir: &Dir) -> Vec<String> {
-        dir.run(&format!("explain . --cluster {} --fetch --format json", self.name)).exits(0).ladder()
+        dir.run(&format!(
+            "explain . --cluster {} --fetch --format json",
+            self.name
+        ))
+        .exits(0)
+        .ladder()
     }
 }
 
@@ -163,7 +220,11 @@ fn kubeconfig(targets: &[Target]) -> String {
 #[ignore = "needs git, kubectl, kube-apiserver and etcd"]
 fn two_clusters_move_from_hand_written_configmaps_without_a_hand_edit() {
     let targets = [
-        Target { name: "prod.example.com", payload: HAND_WRITTEN, server: ApiServer::start() },
+        Target {
+            name: "prod.example.com",
+            payload: HAND_WRITTEN,
+            server: ApiServer::start(),
+        },
         Target {
             name: "staging.example.com",
             payload: "5:\n  - ^spot\n20:\n  - ^ondemand",
@@ -171,11 +232,18 @@ fn two_clusters_move_from_hand_written_configmaps_without_a_hand_edit() {
         },
     ];
     let dir = Dir::new();
-    dir.write(".kube/config", kubeconfig(&targets)).write(".gitignore", ".kube\n");
+    dir.write(".kube/config", kubeconfig(&targets))
+        .write(".gitignore", ".kube\n");
     for target in &targets {
-        let labels = format!("  labels:\n    team: platform\n    cluster: {}\ndata:\n", target.name);
+        let labels = format!(
+            "  labels:\n    team: platform\n    cluster: {}\ndata:\n",
+            target.name
+        );
         let directory = target.directory();
-        dir.write(&format!("{directory}/manifests.yaml"), manifests(target.name));
+        dir.write(
+            &format!("{directory}/manifests.yaml"),
+            manifests(target.name),
+        );
         dir.write(
             &format!("{directory}/configmap.yaml"),
             configmap(target.payload).replace("data:\n  p", &(labels + "  p")),
@@ -183,9 +251,21 @@ fn two_clusters_move_from_hand_written_configmaps_without_a_hand_edit() {
         target.apply(&dir);
     }
     dir.bash("git init -q; git add .; git -c user.name=test -c user.email=test@example.com commit -qm base").exits(0);
-    let rankings: Vec<Vec<String>> = targets.iter().map(|target| target.live_ranking(&dir)).collect();
-    assert_eq!(rankings[0], ["spot.prod.example.com 50", "ondemand.prod.example.com 10"]);
-    assert_eq!(rankings[1], ["ondemand.staging.example.com 20", "spot.staging.example.com 5"]);
+    let rankings: Vec<Vec<String>> = targets
+        .iter()
+        .map(|target| target.live_ranking(&dir))
+        .collect();
+    assert_eq!(
+        rankings[0],
+        ["spot.prod.example.com 50", "ondemand.prod.example.com 10"]
+    );
+    assert_eq!(
+        rankings[1],
+        [
+            "ondemand.staging.example.com 20",
+            "spot.staging.example.com 5"
+        ]
+    );
 
     dir.run("init --yes").exits(0);
     dir.run("import -A --yes").exits(0);
@@ -229,18 +309,26 @@ fn init_writes_only_when_told_and_never_over_a_file() {
 fn what_init_writes_changes_no_finding() {
     let all = Dir::like("testdata/layouts");
     for layout in entries(all.path("")).iter().filter(|path| path.is_dir()) {
-        let run = |arguments: &[&str]| Run::of(all.command(BINARY).current_dir(layout).args(arguments), b"");
+        let run = |arguments: &[&str]| {
+            Run::of(all.command(BINARY).current_dir(layout).args(arguments), b"")
+        };
         let gist = || {
             let run = run(&["check", ".", "--format", "json"]);
-            (run.code, std::collections::BTreeSet::from_iter(run.findings()))
+            (
+                run.code,
+                std::collections::BTreeSet::from_iter(run.findings()),
+            )
         };
         let inferred = gist();
         if run(&["init", "--yes"]).code == Some(0) {
             let (stated, text) = (gist(), read(layout.join(FILE)));
             // An order that was in doubt is now stated, under a comment that says so.
-            let is_decided =
-                text.contains("in which order") && stated.0 == Some(i32::from(file_name(layout).ends_with("faulty")));
-            assert!(stated == inferred || is_decided, "{layout:?}: {stated:?}\n{text}");
+            let is_decided = text.contains("in which order")
+                && stated.0 == Some(i32::from(file_name(layout).ends_with("faulty")));
+            assert!(
+                stated == inferred || is_decided,
+                "{layout:?}: {stated:?}\n{text}"
+            );
         } else {
             assert_eq!(inferred.0, Some(2), "{layout:?}");
         }
@@ -250,8 +338,15 @@ fn what_init_writes_changes_no_finding() {
 #[test]
 fn init_lists_no_directory_above_those_that_it_was_given() {
     let dir = Dir::new();
-    dir.write("clusters/prod/all.yaml", read(project("testdata/example/cluster.yaml")));
-    dir.run("init clusters/prod").quiet().prints("- clusters/prod\n");
-    dir.run("init clusters/prod/all.yaml").quiet().prints("- clusters/prod/all.yaml\n");
+    dir.write(
+        "clusters/prod/all.yaml",
+        read(project("testdata/example/cluster.yaml")),
+    );
+    dir.run("init clusters/prod")
+        .quiet()
+        .prints("- clusters/prod\n");
+    dir.run("init clusters/prod/all.yaml")
+        .quiet()
+        .prints("- clusters/prod/all.yaml\n");
     dir.run("init").quiet().prints("- clusters\n");
 }

@@ -9,24 +9,49 @@ use crate::support::*;
 const RENDER: &str = "render . -A -o out/{cluster}/cm.yaml";
 
 fn add(dir: &Dir, name: &str, manifests: &str) {
-    dir.write(&format!("clusters/{name}/fleet.yaml"), manifests.replace("c.io", name));
+    dir.write(
+        &format!("clusters/{name}/fleet.yaml"),
+        manifests.replace("c.io", name),
+    );
 }
 
 fn statuses(run: &Run) -> Vec<String> {
-    run.rows("clusters", |row| format!("{} {}", row["cluster"].as_str().unwrap(), row["status"].as_str().unwrap()))
+    run.rows("clusters", |row| {
+        format!(
+            "{} {}",
+            row["cluster"].as_str().unwrap(),
+            row["status"].as_str().unwrap()
+        )
+    })
 }
 
 #[test]
 fn render_writes_a_file_for_each_cluster_that_sets_priorities() {
     let dir = Dir::new();
-    ["a.io", "b.io"].iter().for_each(|name| add(&dir, name, &fleet()));
+    ["a.io", "b.io"]
+        .iter()
+        .for_each(|name| add(&dir, name, &fleet()));
     add(&dir, "plain.io", &(cluster() + &group("nodes", "")));
-    dir.run(&format!("{RENDER} --check")).exits(1).prints("a.io      stale").prints("== b.io");
-    dir.run(RENDER).exits(0).prints("written").says("plain.io is skipped");
-    assert_eq!(dir.read("out/b.io/cm.yaml"), dir.run("render . --cluster b.io").stdout);
+    dir.run(&format!("{RENDER} --check"))
+        .exits(1)
+        .prints("a.io      stale")
+        .prints("== b.io");
+    dir.run(RENDER)
+        .exits(0)
+        .prints("written")
+        .says("plain.io is skipped");
+    assert_eq!(
+        dir.read("out/b.io/cm.yaml"),
+        dir.run("render . --cluster b.io").stdout
+    );
     assert!(!dir.path("out/plain.io").exists());
-    dir.run(&format!("{RENDER} --check")).exits(0).prints("fresh");
-    dir.run("check . -A").exits(0).prints("a.io      no findings").prints("the ConfigMap in out/b.io/cm.yaml");
+    dir.run(&format!("{RENDER} --check"))
+        .exits(0)
+        .prints("fresh");
+    dir.run("check . -A")
+        .exits(0)
+        .prints("a.io      no findings")
+        .prints("the ConfigMap in out/b.io/cm.yaml");
 
     add(&dir, "a.io", &(fleet() + &group("bad", "maxSize: many")));
     add(&dir, "b.io", &fleet().replace(": 50", ": 60"));
@@ -42,7 +67,10 @@ fn a_name_never_leads_out_of_the_path() {
             .run("render in -A -o in/out/{cluster}/x")
             .exits(2)
             .says("cannot stand for");
-        assert_eq!((entries(dir.path("")).len(), entries(dir.path("in")).len()), (1, 1));
+        assert_eq!(
+            (entries(dir.path("")).len(), entries(dir.path("in")).len()),
+            (1, 1)
+        );
     }
 }
 
@@ -69,21 +97,51 @@ fn each_cluster_has_a_row_and_the_exit_code_is_the_highest() {
         add(&dir, name, &fleet());
         dir.write(&format!(".live/{name}"), live.replace("c.io", name));
     }
-    add(&dir, "by-hand.io", &(cluster() + &group("nodes", "") + &configmap("7: [.*]")));
+    add(
+        &dir,
+        "by-hand.io",
+        &(cluster() + &group("nodes", "") + &configmap("7: [.*]")),
+    );
     dir.write(".live/by-hand.io", "7: [.*]");
-    let diff = |format: &str| dir.run(&format!("diff . -A --live .live/{{cluster}} --format {format}"));
-    assert_eq!(statuses(&diff("json").exits(1)), ["a.io in-sync", "b.io drift", "by-hand.io in-sync"]);
-    assert!(diff("text").hides("== a.io").prints("== b.io").stdout.starts_with("CLUSTER"));
+    let diff = |format: &str| {
+        dir.run(&format!(
+            "diff . -A --live .live/{{cluster}} --format {format}"
+        ))
+    };
+    assert_eq!(
+        statuses(&diff("json").exits(1)),
+        ["a.io in-sync", "b.io drift", "by-hand.io in-sync"]
+    );
+    assert!(
+        diff("text")
+            .hides("== a.io")
+            .prints("== b.io")
+            .stdout
+            .starts_with("CLUSTER")
+    );
 
     add(&dir, "c.io", &fleet());
     assert_eq!(statuses(&diff("json").exits(2))[3], "c.io error");
-    let run =
-        diff("markdown").exits(2).prints("| `a.io` | in sync: ").prints("| `c.io` | **error**").prints("### `b.io`");
+    let run = diff("markdown")
+        .exits(2)
+        .prints("| `a.io` | in sync: ")
+        .prints("| `c.io` | **error**")
+        .prints("### `b.io`");
     assert!(run.stdout.starts_with("| cluster |"));
 
-    let names = |run: Run| run.exits(0).rows("clusters", |row: &Value| row["cluster"].clone());
-    assert_eq!(names(dir.run("explain . -A --format json")), ["a.io", "b.io", "by-hand.io", "c.io"]);
-    add(&dir, "c.io", &(cluster() + &spot("spot", 50, "") + &sized("ondemand", 10, "")));
+    let names = |run: Run| {
+        run.exits(0)
+            .rows("clusters", |row: &Value| row["cluster"].clone())
+    };
+    assert_eq!(
+        names(dir.run("explain . -A --format json")),
+        ["a.io", "b.io", "by-hand.io", "c.io"]
+    );
+    add(
+        &dir,
+        "c.io",
+        &(cluster() + &spot("spot", 50, "") + &sized("ondemand", 10, "")),
+    );
     assert_eq!(names(dir.run("simulate . -A --format json")), ["c.io"]);
 }
 
@@ -91,10 +149,17 @@ fn each_cluster_has_a_row_and_the_exit_code_is_the_highest() {
 fn the_current_context_counts_only_in_a_clusters_own_kubeconfig() {
     let (dir, server) = (Dir::new(), Mock::answering(200, json_configmap(PAYLOAD)));
     add(&dir, "c.io", &fleet());
-    dir.write(".configs/c.io", crate::servers::kubeconfig("other", server.address));
-    dir.run("diff . -A --kubeconfig .configs/c.io").exits(2).prints("no context `c.io`");
+    dir.write(
+        ".configs/c.io",
+        crate::servers::kubeconfig("other", server.address),
+    );
+    dir.run("diff . -A --kubeconfig .configs/c.io")
+        .exits(2)
+        .prints("no context `c.io`");
     assert!(server.requests().is_empty());
-    dir.run("diff . -A --kubeconfig .configs/{cluster}").quiet().prints("in sync");
+    dir.run("diff . -A --kubeconfig .configs/{cluster}")
+        .quiet()
+        .prints("in sync");
 }
 
 #[test]
@@ -102,9 +167,14 @@ fn the_current_context_counts_only_in_a_clusters_own_kubeconfig() {
 fn a_terminal_shows_the_wait() {
     let (dir, server) = (Dir::new(), Mock::hanging(""));
     add(&dir, "c.io", &fleet());
-    dir.write(".kube/config", crate::servers::kubeconfig("c.io", server.address));
+    dir.write(
+        ".kube/config",
+        crate::servers::kubeconfig("c.io", server.address),
+    );
     let diff = "kops-priority diff . -A --request-timeout 1s";
-    dir.bash(&format!("script -qec '{diff}' /dev/null")).exits(2).prints("waiting for 1 of 1 cluster");
+    dir.bash(&format!("script -qec '{diff}' /dev/null"))
+        .exits(2)
+        .prints("waiting for 1 of 1 cluster");
     dir.bash(diff).exits(2).hides("waiting");
 }
 
@@ -118,11 +188,22 @@ fn a_real_server_gives_each_cluster_its_own_status() {
         kubectl config set-context forbidden.io --cluster local --user nobody",
     )
     .exits(0);
-    ["drifted.io", "forbidden.io", "unknown.io"].iter().for_each(|name| add(&dir, name, &fleet()));
-    let run = dir.run("diff . -A --format json").exits(2).prints("403").prints("no context `unknown.io`");
+    ["drifted.io", "forbidden.io", "unknown.io"]
+        .iter()
+        .for_each(|name| add(&dir, name, &fleet()));
+    let run = dir
+        .run("diff . -A --format json")
+        .exits(2)
+        .prints("403")
+        .prints("no context `unknown.io`");
     assert_eq!(
         statuses(&run),
-        ["drifted.io drift", "forbidden.io error", "prod.example.com in-sync", "unknown.io error"]
+        [
+            "drifted.io drift",
+            "forbidden.io error",
+            "prod.example.com in-sync",
+            "unknown.io error"
+        ]
     );
 }
 
@@ -130,10 +211,21 @@ fn a_real_server_gives_each_cluster_its_own_status() {
 #[ignore = "needs KUBEBUILDER_ASSETS"]
 fn in_cluster_uses_the_service_account_and_is_never_a_fallback() {
     let (server, dir) = start("testdata/example");
-    dir.bash("kops-priority render . | kubectl apply -f -").exits(0);
+    dir.bash("kops-priority render . | kubectl apply -f -")
+        .exits(0);
     let variables = server.as_a_pod("admin-token");
-    dir.bash(&format!("rm .kube/config; {variables}; kops-priority diff .")).refuses("there is no kubeconfig");
-    let run = dir.bash(&format!("{variables}; kops-priority diff . --in-cluster --format json")).quiet();
-    assert_eq!((&run.json()["status"], &run.json()["context"]), (&json!("in-sync"), &json!("in-cluster")));
+    dir.bash(&format!(
+        "rm .kube/config; {variables}; kops-priority diff ."
+    ))
+    .refuses("there is no kubeconfig");
+    let run = dir
+        .bash(&format!(
+            "{variables}; kops-priority diff . --in-cluster --format json"
+        ))
+        .quiet();
+    assert_eq!(
+        (&run.json()["status"], &run.json()["context"]),
+        (&json!("in-sync"), &json!("in-cluster"))
+    );
     dir.run("diff . --in-cluster").refuses("needs a pod");
 }

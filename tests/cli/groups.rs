@@ -29,17 +29,30 @@ NodeGroups:
 ";
 
 pub fn status_configmap(status: &str) -> String {
-    configmap(status).replace("priority-expander", "status").replace("priorities", "status")
+    configmap(status)
+        .replace("priority-expander", "status")
+        .replace("priorities", "status")
 }
 
 fn explain(groups: &str) -> Run {
-    Dir::new().write("payload", "1: [a]").pipe(groups, "explain payload --groups - --format json")
+    Dir::new()
+        .write("payload", "1: [a]")
+        .pipe(groups, "explain payload --groups - --format json")
 }
 
 #[test]
 fn lists_give_the_ids() {
-    for list in ["a\nb", "\u{FEFF}# ids\r\n a \r\n\r\nb # second\r\n", "a\tb\n", r#"["a", "b"]"#] {
-        assert_eq!(explain(list).quiet().ladder(), ["a 1", "b null"], "{list:?}");
+    for list in [
+        "a\nb",
+        "\u{FEFF}# ids\r\n a \r\n\r\nb # second\r\n",
+        "a\tb\n",
+        r#"["a", "b"]"#,
+    ] {
+        assert_eq!(
+            explain(list).quiet().ladder(),
+            ["a 1", "b null"],
+            "{list:?}"
+        );
     }
 }
 
@@ -55,15 +68,22 @@ fn aws_and_the_autoscaler_give_the_sizes_too() {
         forms.extend([status.to_owned(), to_json(&object)[0].to_string(), object]);
     }
     for form in forms {
-        let sizes = explain(&form).quiet().rows("groups", |group| json!([group["id"], group["max_size"]]));
+        let sizes = explain(&form)
+            .quiet()
+            .rows("groups", |group| json!([group["id"], group["max_size"]]));
         assert_eq!(sizes, [json!(["a", 3]), json!(["b", 0])], "{form}");
     }
 }
 
 #[test]
 fn a_file_without_ids_is_an_error() {
-    for nothing in ["", r#"{"AutoScalingGroups": []}"#, "error: You must be logged in"] {
+    for nothing in [
+        "",
+        r#"{"AutoScalingGroups": []}"#,
+        "error: You must be logged in",
+    ] {
         explain(nothing).refuses("names no node group");
     }
-    explain(r#"[{"AutoScalingGroupName": "a"}, {"MaxSize": 3}]"#).refuses("`AutoScalingGroupName` is missing");
+    explain(r#"[{"AutoScalingGroupName": "a"}, {"MaxSize": 3}]"#)
+        .refuses("`AutoScalingGroupName` is missing");
 }

@@ -4,29 +4,94 @@ use crate::support::*;
 
 /// A file, the arguments to run on it, and the cause that must be named.
 fn past_the_limits() -> Vec<(String, &'static str, &'static str)> {
-    let laughs: String = (1..30).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))).collect();
-    let wide = format!("a: &a {}\nb: [{}]", "x".repeat(50_000), "*a, ".repeat(50_000));
-    let lines = |count: usize, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();
-    let aliased = lines(147, &|n| format!("l{}: &l{0} {}*l{n}{}\n", n + 1, "[".repeat(90), "]".repeat(90)));
+    let laughs: String = (1..30)
+        .map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9)))
+        .collect();
+    let wide = format!(
+        "a: &a {}\nb: [{}]",
+        "x".repeat(50_000),
+        "*a, ".repeat(50_000)
+    );
+    let lines =
+        |count: usize, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();
+    let aliased = lines(147, &|n| {
+        format!(
+            "l{}: &l{0} {}*l{n}{}\n",
+            n + 1,
+            "[".repeat(90),
+            "]".repeat(90)
+        )
+    });
     vec![
-        (group("a", &format!("l0: &l0 [x]\n{aliased}")), "render input", "limit of 100 levels"),
-        (group(&"a".repeat(200_000), ""), "render input", "limit of 1024 bytes"),
+        (
+            group("a", &format!("l0: &l0 [x]\n{aliased}")),
+            "render input",
+            "limit of 100 levels",
+        ),
+        (
+            group(&"a".repeat(200_000), ""),
+            "render input",
+            "limit of 1024 bytes",
+        ),
         (
             format!("1: ['{}[#%]']", "(.?){1000}".repeat(99)),
             "check input --group nodes-spot-us-east-1a.prod.example.com --group nodes-spot-us-east-1b.prod.example.com",
             "limit of 5000000 steps",
         ),
-        (group("a", &format!("x: {}", "[".repeat(100_000))), "render input", "limit of 100 "),
-        (group("a", &format!("x:\n{}", "- ".repeat(100_000))), "render input", "limit of 100 "),
-        (group("a", &format!("a0: &a0 x\n{laughs}")), "render input", "limit of 1000000 "),
+        (
+            group("a", &format!("x: {}", "[".repeat(100_000))),
+            "render input",
+            "limit of 100 ",
+        ),
+        (
+            group("a", &format!("x:\n{}", "- ".repeat(100_000))),
+            "render input",
+            "limit of 100 ",
+        ),
+        (
+            group("a", &format!("a0: &a0 x\n{laughs}")),
+            "render input",
+            "limit of 1000000 ",
+        ),
         (group("a", &wide), "render input", "limit of 1000000 "),
-        (configmap(&format!("1: [{}]", "a".repeat(70_000))), "check input", "limit"),
-        (configmap(&format!("1: ['{}{}']", "(".repeat(500), ")".repeat(500))), "check input", "limit"),
-        (configmap(&format!("1: ['{}']", "[a-z]{1000}".repeat(200))), "check input", "limit"),
-        (configmap(&format!("1: [{}]", "a,".repeat(100_001))), "check input", "limit of 100000"),
-        (configmap(&format!("1:\n{}", lines(6000, &|n| format!("- '{n}[a-z]{{1000}}'\n")))), "check input", "limit"),
-        (lines(100_001, &|n| format!("g{n}\n")), "check payload --groups input", "limit of 100000"),
-        ("g".repeat(1025), "check payload --groups input", "limit of 1024 bytes"),
+        (
+            configmap(&format!("1: [{}]", "a".repeat(70_000))),
+            "check input",
+            "limit",
+        ),
+        (
+            configmap(&format!("1: ['{}{}']", "(".repeat(500), ")".repeat(500))),
+            "check input",
+            "limit",
+        ),
+        (
+            configmap(&format!("1: ['{}']", "[a-z]{1000}".repeat(200))),
+            "check input",
+            "limit",
+        ),
+        (
+            configmap(&format!("1: [{}]", "a,".repeat(100_001))),
+            "check input",
+            "limit of 100000",
+        ),
+        (
+            configmap(&format!(
+                "1:\n{}",
+                lines(6000, &|n| format!("- '{n}[a-z]{{1000}}'\n"))
+            )),
+            "check input",
+            "limit",
+        ),
+        (
+            lines(100_001, &|n| format!("g{n}\n")),
+            "check payload --groups input",
+            "limit of 100000",
+        ),
+        (
+            "g".repeat(1025),
+            "check payload --groups input",
+            "limit of 1024 bytes",
+        ),
     ]
 }
 
@@ -37,11 +102,19 @@ fn each_limit_is_named() {
     for (input, arguments, cause) in past_the_limits() {
         dir.write("input", input).run(arguments).refuses(cause);
     }
-    dir.write(&format!("{}a.yaml", "d/".repeat(70)), fleet()).run("render d").refuses("limit of 64 directories");
+    dir.write(&format!("{}a.yaml", "d/".repeat(70)), fleet())
+        .run("render d")
+        .refuses("limit of 64 directories");
     dir.write("input", format!("1: [{}]", ".,".repeat(5000)))
-        .write("ids", (0..5000).map(|n| format!("{n}\n")).collect::<String>());
-    dir.run("check input --groups ids").refuses("limit of 20000000 comparisons");
-    dir.write("input", fleet() + &"#".repeat(64 << 20)).run("render input").refuses("limit of 64 MiB");
+        .write(
+            "ids",
+            (0..5000).map(|n| format!("{n}\n")).collect::<String>(),
+        );
+    dir.run("check input --groups ids")
+        .refuses("limit of 20000000 comparisons");
+    dir.write("input", fleet() + &"#".repeat(64 << 20))
+        .run("render input")
+        .refuses("limit of 64 MiB");
 }
 
 #[test]
@@ -49,33 +122,59 @@ fn each_limit_is_named() {
 fn refusals_and_many_clusters_fit_in_little_memory() {
     let dir = Dir::new();
     dir.write("payload", "1: [a]");
-    let confined =
-        |command: &str| dir.bash(&format!("ulimit -v 1048576; {}", command.replace("RUN", "timeout 60 kops-priority")));
+    let confined = |command: &str| {
+        dir.bash(&format!(
+            "ulimit -v 1048576; {}",
+            command.replace("RUN", "timeout 60 kops-priority")
+        ))
+    };
     for (input, arguments, cause) in past_the_limits() {
         dir.write("input", input);
         confined(&format!("RUN {arguments}")).refuses(cause);
     }
-    dir.write("input", (0..3000).map(|n| fleet().replace("c.io", &format!("c{n}.io"))).collect::<String>());
+    dir.write(
+        "input",
+        (0..3000)
+            .map(|n| fleet().replace("c.io", &format!("c{n}.io")))
+            .collect::<String>(),
+    );
     confined("RUN check input").quiet();
     confined("RUN render /dev/zero").refuses("limit of 64 MiB");
     for (input, code) in [
         (fleet() + &"  a: 1\n".repeat(900_000), 1),
-        (format!("10: ['(?i){}']", r"[\x00-\x{10FFFF}]".repeat(3000)), 0),
-        (configmap("10: [a]\n10: [b]") + &"# kops-priority: allow no-patterns\n".repeat(200_000), 1),
-        ((0..200_000).map(|n| format!("%TAG !t{n}! x\n")).collect::<String>() + &fleet(), 0),
+        (
+            format!("10: ['(?i){}']", r"[\x00-\x{10FFFF}]".repeat(3000)),
+            0,
+        ),
+        (
+            configmap("10: [a]\n10: [b]") + &"# kops-priority: allow no-patterns\n".repeat(200_000),
+            1,
+        ),
+        (
+            (0..200_000)
+                .map(|n| format!("%TAG !t{n}! x\n"))
+                .collect::<String>()
+                + &fleet(),
+            0,
+        ),
     ] {
         dir.write("input", input);
         confined("RUN check input --format json").exits(code);
     }
     confined("RUN render - < <(yes)").refuses("limit of 64 MiB");
-    dir.write("input", group("a", &format!("x: [{}]", "a,".repeat(2_000_000))));
+    dir.write(
+        "input",
+        group("a", &format!("x: [{}]", "a,".repeat(2_000_000))),
+    );
     confined("RUN render input").refuses("limit of 2000000");
 }
 
 #[test]
 fn a_payload_too_big_for_the_api_server_or_for_kubectl_is_said() {
     let render = |count: usize| {
-        let many: String = (0..count).map(|n| groups(&[(&format!("g{n:0200}"), 1)])).collect();
+        let many: String = (0..count)
+            .map(|n| groups(&[(&format!("g{n:0200}"), 1)]))
+            .collect();
         pipe(cluster() + &many, "render -")
     };
     render(1_200).quiet();

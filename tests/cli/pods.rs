@@ -10,7 +10,13 @@ fn recorded() -> Dir {
 
 /// Each kind of pod with its verdict.
 fn verdicts(run: &Run) -> Vec<String> {
-    run.rows("pods", |kind| format!("{} {}", kind["name"].as_str().unwrap(), kind["falls_back"].as_str().unwrap()))
+    run.rows("pods", |kind| {
+        format!(
+            "{} {}",
+            kind["name"].as_str().unwrap(),
+            kind["falls_back"].as_str().unwrap()
+        )
+    })
 }
 
 #[test]
@@ -18,17 +24,50 @@ fn each_kind_of_pod_has_its_own_fallback() {
     const GPU: &str = "nvidia.com/gpu=true:NoSchedule";
     let dir = recorded();
     for (arguments, code, expected) in [
-        ("gpu-is-fallback.yaml", 1, &["ordinary never", &format!("{GPU} always")][..]),
-        ("gpu-spot-no-fallback.yaml", 0, &["ordinary always", &format!("{GPU} never")]),
-        ("arm-az.yaml", 0, &["ordinary always", "arm64 never", "us-east-1b never", "us-east-1c never"]),
+        (
+            "gpu-is-fallback.yaml",
+            1,
+            &["ordinary never", &format!("{GPU} always")][..],
+        ),
+        (
+            "gpu-spot-no-fallback.yaml",
+            0,
+            &["ordinary always", &format!("{GPU} never")],
+        ),
+        (
+            "arm-az.yaml",
+            0,
+            &[
+                "ordinary always",
+                "arm64 never",
+                "us-east-1b never",
+                "us-east-1c never",
+            ],
+        ),
         ("default-sizes.yaml", 1, &["ordinary never"]),
-        ("cm.yaml --groups status-at-max.yaml --unavailable spot", 1, &["ordinary never"]),
+        (
+            "cm.yaml --groups status-at-max.yaml --unavailable spot",
+            1,
+            &["ordinary never"],
+        ),
     ] {
-        assert_eq!(verdicts(&dir.run(&format!("simulate {arguments} --format json")).exits(code)), expected);
+        assert_eq!(
+            verdicts(
+                &dir.run(&format!("simulate {arguments} --format json"))
+                    .exits(code)
+            ),
+            expected
+        );
     }
-    assert_eq!(dir.run("simulate gpu-on-top.yaml --fails-after 15m --format json").json()["falls_back"], "never");
+    assert_eq!(
+        dir.run("simulate gpu-on-top.yaml --fails-after 15m --format json")
+            .json()["falls_back"],
+        "never"
+    );
     // One group for all of them would take the Spot nodes of a zone or an architecture away.
-    dir.run("simulate arm-az.yaml --within 1m").prints("a provision time of 2m").hides("instead of 4");
+    dir.run("simulate arm-az.yaml --within 1m")
+        .prints("a provision time of 2m")
+        .hides("instead of 4");
 }
 
 #[test]
@@ -38,68 +77,126 @@ fn rules_count_only_groups_that_compete() {
         ("gpu-is-fallback", &["warning slow-fallback 27:3"][..]),
         ("gpu-spot-inflates", &["note slow-fallback 70:3"]),
         ("inverted", &["note spot-not-preferred 27:3"]),
-        ("forgot-priority", &["note missing-priority 36:9", "note spot-not-preferred 36:9"]),
+        (
+            "forgot-priority",
+            &["note missing-priority 36:9", "note spot-not-preferred 36:9"],
+        ),
         ("balanced-labels", &[]),
         ("gce-3-zones", &[]),
-        ("default-max", &["warning slow-fallback 19:3", "warning misread-input 32:3"]),
+        (
+            "default-max",
+            &["warning slow-fallback 19:3", "warning misread-input 32:3"],
+        ),
     ] {
-        assert_eq!(dir.run(&format!("check {file}.yaml --format json")).findings(), expected, "{file}");
+        assert_eq!(
+            dir.run(&format!("check {file}.yaml --format json"))
+                .findings(),
+            expected,
+            "{file}"
+        );
     }
-    assert!(dir.run("check order-backwards.yaml --format json").rules().contains(&"spot-not-preferred".to_owned()));
-    dir.run("check wide.yaml").exits(0).prints("`us-east-1b` or `us-east-1c`");
+    assert!(
+        dir.run("check order-backwards.yaml --format json")
+            .rules()
+            .contains(&"spot-not-preferred".to_owned())
+    );
+    dir.run("check wide.yaml")
+        .exits(0)
+        .prints("`us-east-1b` or `us-east-1c`");
 }
 
 #[test]
 fn groups_are_taken_as_kops_makes_them() {
     let dir = recorded();
-    let failing = |file: &str| dir.run(&format!("simulate {file} --format json")).rows("failing", Value::clone).len();
-    assert_eq!((failing("gce-share.yaml"), failing("base1-big.yaml")), (1, 3));
-    dir.run("simulate spot-full.yaml").prints("spot cannot grow");
+    let failing = |file: &str| {
+        dir.run(&format!("simulate {file} --format json"))
+            .rows("failing", Value::clone)
+            .len()
+    };
+    assert_eq!(
+        (failing("gce-share.yaml"), failing("base1-big.yaml")),
+        (1, 3)
+    );
+    dir.run("simulate spot-full.yaml")
+        .prints("spot cannot grow");
 }
 
 #[test]
 fn the_status_tells_what_is_registered_full_and_backed_off() {
     let dir = Dir::like("testdata/recorded/faults/settings/on-call");
-    let absent = dir.run("check m.yaml --groups status-od-absent.yaml --format json").exits(1);
+    let absent = dir
+        .run("check m.yaml --groups status-od-absent.yaml --format json")
+        .exits(1);
     assert!(absent.rules().contains(&"group-not-registered".to_owned()));
     for status in ["absent", "full"] {
-        let run = dir.run(&format!("simulate m.yaml --groups status-od-{status}.yaml --format json")).exits(1);
+        let run = dir
+            .run(&format!(
+                "simulate m.yaml --groups status-od-{status}.yaml --format json"
+            ))
+            .exits(1);
         assert_eq!(run.json()["falls_back"], "never");
     }
     for command in ["explain", "simulate"] {
-        dir.run(&format!("{command} m.yaml --groups status-od-full.yaml")).prints("full").prints("acked off");
+        dir.run(&format!("{command} m.yaml --groups status-od-full.yaml"))
+            .prints("full")
+            .prints("acked off");
     }
 }
 
 #[test]
 fn given_pods_replace_the_kinds_and_the_worst_decides() {
     let dir = recorded();
-    dir.write("web.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec: {containers: []}\n");
+    dir.write(
+        "web.yaml",
+        "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec: {containers: []}\n",
+    );
     let workload = |name: &str, spec: &str| {
         format!(
             "apiVersion: apps/v1\nkind: StatefulSet\nmetadata: {{name: {name}}}\nspec: {{template: {{spec: {spec}}}}}\n"
         )
     };
-    dir.write("arm.yaml", workload("arm", "{containers: [], nodeSelector: {kubernetes.io/arch: arm64}}"));
+    dir.write(
+        "arm.yaml",
+        workload(
+            "arm",
+            "{containers: [], nodeSelector: {kubernetes.io/arch: arm64}}",
+        ),
+    );
     let term = "{matchExpressions: [{key: topology.kubernetes.io/zone, operator: NotIn, values: [us-east-1a]}]}";
     let affinity = format!(
         "{{nodeAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: {{nodeSelectorTerms: [{term}]}}}}}}"
     );
-    dir.write("db.yaml", workload("db", &format!("{{containers: [], affinity: {affinity}}}")));
-    dir.write("any.yaml", workload("any", "{containers: [], tolerations: [{operator: Exists}]}"));
+    dir.write(
+        "db.yaml",
+        workload("db", &format!("{{containers: [], affinity: {affinity}}}")),
+    );
+    dir.write(
+        "any.yaml",
+        workload("any", "{containers: [], tolerations: [{operator: Exists}]}"),
+    );
 
-    dir.run("simulate arm-az.yaml --pod web.yaml").exits(0).prints("rules between pods");
-    let run = dir.run("simulate arm-az.yaml --pod web.yaml --pod arm.yaml --pod db.yaml --format json").exits(1);
+    dir.run("simulate arm-az.yaml --pod web.yaml")
+        .exits(0)
+        .prints("rules between pods");
+    let run = dir
+        .run("simulate arm-az.yaml --pod web.yaml --pod arm.yaml --pod db.yaml --format json")
+        .exits(1);
     assert_eq!(verdicts(&run), ["web always", "arm never", "db never"]);
-    assert_eq!(run.json()["pods"][1]["groups"], json!(["arm-spot.c.example.com"]));
-    dir.run("simulate gpu-is-fallback.yaml --pod any.yaml").exits(0);
-    dir.run("explain arm-az.yaml --pod cm.yaml").refuses("cm.yaml");
+    assert_eq!(
+        run.json()["pods"][1]["groups"],
+        json!(["arm-spot.c.example.com"])
+    );
+    dir.run("simulate gpu-is-fallback.yaml --pod any.yaml")
+        .exits(0);
+    dir.run("explain arm-az.yaml --pod cm.yaml")
+        .refuses("cm.yaml");
 }
 
 #[test]
 fn aws_json_tells_markets_sizes_and_which_groups_are_the_autoscalers() {
     let group = |name: &str, on_demand: u8, max: u8, tags: Value| {
-        let distribution = json!({"OnDemandBaseCapacity": 0, "OnDemandPercentageAboveBaseCapacity": on_demand});
+        let distribution =
+            json!({"OnDemandBaseCapacity": 0, "OnDemandPercentageAboveBaseCapacity": on_demand});
         json!({"AutoScalingGroupName": name, "MinSize": 0, "MaxSize": max, "DesiredCapacity": 2, "Tags": tags,
             "MixedInstancesPolicy": {"InstancesDistribution": distribution}})
     };
@@ -113,8 +210,13 @@ fn aws_json_tells_markets_sizes_and_which_groups_are_the_autoscalers() {
             group("bastion", 100, 9, json!([])),
         ];
         dir.write("asg.json", json!({"AutoScalingGroups": all}).to_string());
-        assert_eq!(dir.run("simulate cm.yaml --groups asg.json --format json").json()["falls_back"], verdict);
-        dir.run("check cm.yaml --groups asg.json").says("left out `bastion`");
+        assert_eq!(
+            dir.run("simulate cm.yaml --groups asg.json --format json")
+                .json()["falls_back"],
+            verdict
+        );
+        dir.run("check cm.yaml --groups asg.json")
+            .says("left out `bastion`");
     }
 }
 
@@ -123,11 +225,24 @@ fn long_names_fit_into_eighty_columns() {
     let dir = recorded();
     for command in ["explain", "simulate"] {
         let text = dir.run(&format!("{command} wide.yaml")).exits(0).stdout;
-        assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
+        assert!(
+            text.lines().all(|line| line.chars().count() <= 80),
+            "{text}"
+        );
     }
-    dir.run("explain wide.yaml").prints("\n50        nodes-spot-us-east-1a  Spot       0-10  us-east-1a  4    16Gi\n");
-    let narrow = Run::of(dir.command(BINARY).env("COLUMNS", "80").args(["check", "gpu-is-fallback.yaml"]), b"");
-    assert!(narrow.stdout.lines().all(|line| line.chars().count() <= 80), "{}", narrow.stdout);
+    dir.run("explain wide.yaml")
+        .prints("\n50        nodes-spot-us-east-1a  Spot       0-10  us-east-1a  4    16Gi\n");
+    let narrow = Run::of(
+        dir.command(BINARY)
+            .env("COLUMNS", "80")
+            .args(["check", "gpu-is-fallback.yaml"]),
+        b"",
+    );
+    assert!(
+        narrow.stdout.lines().all(|line| line.chars().count() <= 80),
+        "{}",
+        narrow.stdout
+    );
 }
 
 #[test]
@@ -135,10 +250,15 @@ fn settings_reach_every_answer() {
     let dir = Dir::like("testdata/recorded/faults/settings");
     dir.run("check do.yaml").prints("cannot scale");
     let explained = dir.run("explain on-call/m.yaml on-call/deploy.yaml").stdout;
-    assert!(explained.lines().next().unwrap().contains("not in use"), "{explained}");
+    assert!(
+        explained.lines().next().unwrap().contains("not in use"),
+        "{explained}"
+    );
     let by_values =
         dir.run("simulate helm/m-disabled.yaml helm/values.yaml helm/prio.yaml --fails-after 5m --format json").json();
-    let by_default = dir.run("simulate helm/m-disabled.yaml helm/prio.yaml --fails-after 5m --format json").json();
+    let by_default = dir
+        .run("simulate helm/m-disabled.yaml helm/prio.yaml --fails-after 5m --format json")
+        .json();
     assert_ne!(by_values["seconds"], by_default["seconds"]);
 }
 
@@ -148,6 +268,10 @@ fn the_headline_names_the_pods_that_have_no_fallback() {
         + &spot("spot", 50, "")
         + &sized("ondemand", 10, "")
         + &spot("gpu", 50, "taints: ['gpu=true:NoSchedule']");
-    pipe(&input, "simulate -").exits(0).prints("no sure fallback");
-    pipe(&input, "simulate - -A").exits(0).prints("not sure for pods");
+    pipe(&input, "simulate -")
+        .exits(0)
+        .prints("no sure fallback");
+    pipe(&input, "simulate - -A")
+        .exits(0)
+        .prints("not sure for pods");
 }

@@ -10,14 +10,18 @@ use crate::support::*;
 
 /// Names from so few parts that one is often inside another, or differs only where a dot is.
 fn look_alikes() -> impl Strategy<Value = BTreeMap<String, i64>> {
-    let name = proptest::string::string_regex("(gpu-|x)?(nodes|m5[.x-]large|a[.a]a)(-a|[.]c[.]io)?").unwrap();
+    let name =
+        proptest::string::string_regex("(gpu-|x)?(nodes|m5[.x-]large|a[.a]a)(-a|[.]c[.]io)?")
+            .unwrap();
     proptest::collection::btree_map(name, prop_oneof![0..4_i64, -1..32_768_i64], 1..12)
 }
 
 fn ids(cloud: &str, name: &str) -> Vec<String> {
     let on_gce = |zone| {
         let name = format!("{zone}-{name}-c.io").replace('.', "-");
-        format!("https://www.googleapis.com/compute/v1/projects/p/zones/us-x1-{zone}/instanceGroups/{name}")
+        format!(
+            "https://www.googleapis.com/compute/v1/projects/p/zones/us-x1-{zone}/instanceGroups/{name}"
+        )
     };
     match cloud {
         "aws" => vec![format!("{name}.c.io")],

@@ -46,24 +46,36 @@ fn overlays_agree_with_kustomize() {
         ("namespace: other".to_owned(), true),
         ("namePrefix: dev-".to_owned(), true),
         ("replicas: [{name: scaler, count: 0}]".to_owned(), true),
-        ("images: [{name: example.com/cluster-autoscaler, newTag: v1.22.0}]".to_owned(), true),
+        (
+            "images: [{name: example.com/cluster-autoscaler, newTag: v1.22.0}]".to_owned(),
+            true,
+        ),
         (generator(""), true),
         (patch("resources", "{}"), true),
         (patch("args/-", "--expander=random"), false),
     ] {
         let dir = Dir::new();
-        dir.write("base/all.yaml", configmap("1: [a]") + &deployment("v1.33.0", "--expander=priority,least-waste"));
+        dir.write(
+            "base/all.yaml",
+            configmap("1: [a]") + &deployment("v1.33.0", "--expander=priority,least-waste"),
+        );
         dir.write("base/kustomization.yaml", "resources: [all.yaml]")
-            .write("prod/kustomization.yaml", format!("resources: [../base]\n{overlay}"));
-        assert_eq!(agrees(&dir, ".", "kustomize build prod"), is_judged, "{overlay}");
+            .write(
+                "prod/kustomization.yaml",
+                format!("resources: [../base]\n{overlay}"),
+            );
+        assert_eq!(
+            agrees(&dir, ".", "kustomize build prod"),
+            is_judged,
+            "{overlay}"
+        );
     }
 }
 
 #[test]
 #[ignore = "needs helm"]
 fn values_agree_with_helm() {
-    let common =
-        "autoDiscovery: {clusterName: c.io}\nextraArgs: {expander: priority}\nexpanderPriorities: |-\n  1: [a]\n";
+    let common = "autoDiscovery: {clusterName: c.io}\nextraArgs: {expander: priority}\nexpanderPriorities: |-\n  1: [a]\n";
     for layer in [
         "replicaCount: 2",
         "extraArgs: {expander: random}",
@@ -74,11 +86,15 @@ fn values_agree_with_helm() {
         "customArgs: [--expander=random]",
     ] {
         let dir = Dir::new();
-        dir.write("values.yaml", common).write("values-prod.yaml", layer);
+        dir.write("values.yaml", common)
+            .write("values-prod.yaml", layer);
         let render = format!(
             "helm template scaler '{}' -n kube-system -f values.yaml -f values-prod.yaml",
             project("testdata/chart").display()
         );
-        assert!(agrees(&dir, "values.yaml values-prod.yaml", &render), "{layer}");
+        assert!(
+            agrees(&dir, "values.yaml values-prod.yaml", &render),
+            "{layer}"
+        );
     }
 }

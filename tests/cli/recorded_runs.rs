@@ -12,26 +12,55 @@ const TWO_SCANS: f64 = 2.0;
 fn real(run: &str) -> (Option<f64>, usize) {
     let log = log(&format!("fallback-{run}"));
     let attempts = log.lines().filter_map(|line| {
-        let group = line.split_once("] Scale-up: setting group ")?.1.split(' ').next()?;
-        Some((line[6..21].split(':').fold(0.0, |sum, part| sum * 60.0 + part.parse::<f64>().unwrap()), group))
+        let group = line
+            .split_once("] Scale-up: setting group ")?
+            .1
+            .split(' ')
+            .next()?;
+        Some((
+            line[6..21]
+                .split(':')
+                .fold(0.0, |sum, part| sum * 60.0 + part.parse::<f64>().unwrap()),
+            group,
+        ))
     });
     let attempts: Vec<(f64, &str)> = attempts.collect();
-    let spot: std::collections::BTreeSet<_> =
-        attempts.iter().map(|own| own.1).filter(|id| id.contains("spot")).collect();
-    (attempts.iter().find(|own| own.1.contains("ondemand")).map(|own| own.0 - attempts[0].0), spot.len())
+    let spot: std::collections::BTreeSet<_> = attempts
+        .iter()
+        .map(|own| own.1)
+        .filter(|id| id.contains("spot"))
+        .collect();
+    (
+        attempts
+            .iter()
+            .find(|own| own.1.contains("ondemand"))
+            .map(|own| own.0 - attempts[0].0),
+        spot.len(),
+    )
 }
 
 fn modelled(run: &str, count: usize, options: &str) -> Value {
     let flags = recorded(&format!("fallback-{run}"), "flags");
     let groups: String = (0..count).map(|n| format!("--group spot-{n} ")).collect();
     let input = configmap("50: [spot]\n10: [ondemand]") + &deployment("v1.30.0", &flags);
-    pipe(input, &format!("simulate - {groups} --group ondemand --unavailable spot --format json {options}")).json()
+    pipe(
+        input,
+        &format!("simulate - {groups} --group ondemand --unavailable spot --format json {options}"),
+    )
+    .json()
 }
 
 fn assert_within(run: &str, seconds: f64, range: &Value) {
-    let [min, max] = ["min", "max"].map(|end| range[end].as_f64().unwrap_or_else(|| panic!("{run}: {range}")));
+    let [min, max] = ["min", "max"].map(|end| {
+        range[end]
+            .as_f64()
+            .unwrap_or_else(|| panic!("{run}: {range}"))
+    });
     let slack = TWO_SCANS.max(0.05 * seconds);
-    assert!((min - slack..=max + slack).contains(&seconds), "{run}: {seconds} s is not near {range}");
+    assert!(
+        (min - slack..=max + slack).contains(&seconds),
+        "{run}: {seconds} s is not near {range}"
+    );
 }
 
 #[test]
@@ -66,5 +95,9 @@ fn where_the_real_one_went_round_we_say_never() {
 #[test]
 fn with_balancing_many_pods_fall_back_after_one_round() {
     let (seconds, count) = real("balanced-3");
-    assert_within("balanced-3", seconds.unwrap(), &modelled("balanced-3", count, "")["with_many_pods"]["seconds"]);
+    assert_within(
+        "balanced-3",
+        seconds.unwrap(),
+        &modelled("balanced-3", count, "")["with_many_pods"]["seconds"],
+    );
 }

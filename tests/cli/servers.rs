@@ -18,16 +18,26 @@ users: [{{name: {name}, user: {{token: {SECRET}}}}}]
 }
 
 fn diff(kubeconfig: &str, options: &str) -> Run {
-    Dir::new().write("config", kubeconfig).pipe(fleet(), &format!("diff - --kubeconfig config {options}")).hides(SECRET)
+    Dir::new()
+        .write("config", kubeconfig)
+        .pipe(fleet(), &format!("diff - --kubeconfig config {options}"))
+        .hides(SECRET)
 }
 
 #[test]
 fn it_sends_one_get_and_nothing_else() {
     let server = Mock::answering(200, json_configmap(PAYLOAD));
     diff(&kubeconfig("a", server.address), "").quiet();
-    let [request] = &server.requests()[..] else { panic!("not one request") };
-    assert!(request.starts_with(&format!("GET /api/v1/namespaces/kube-system/configmaps/{CONFIGMAP} ")));
-    assert!(!request.contains(SECRET), "a token must not be sent in clear");
+    let [request] = &server.requests()[..] else {
+        panic!("not one request")
+    };
+    assert!(request.starts_with(&format!(
+        "GET /api/v1/namespaces/kube-system/configmaps/{CONFIGMAP} "
+    )));
+    assert!(
+        !request.contains(SECRET),
+        "a token must not be sent in clear"
+    );
 }
 
 #[test]
@@ -41,8 +51,15 @@ fn a_token_that_cannot_be_sent_is_a_clean_error() {
 #[test]
 fn a_fault_in_another_context_does_not_count() {
     let server = Mock::answering(200, json_configmap(PAYLOAD));
-    let config = kubeconfig("a", server.address).replace("contexts: [", "contexts: [{name: old, context: {user: b}}, ");
-    diff(&config.replace("users: [", "users: [{name: b, user: {exec: 5}}, "), "").quiet();
+    let config = kubeconfig("a", server.address).replace(
+        "contexts: [",
+        "contexts: [{name: old, context: {user: b}}, ",
+    );
+    diff(
+        &config.replace("users: [", "users: [{name: b, user: {exec: 5}}, "),
+        "",
+    )
+    .quiet();
 }
 
 #[test]
@@ -58,22 +75,43 @@ fn proxies_are_chosen_as_in_kubectl() {
     let run = |config: &str, variables: &[(&str, &str)]| {
         let dir = Dir::new();
         let mut command = dir.write(".kube/config", config).command(BINARY);
-        Run::of(command.args(["diff", "-"]).envs(variables.iter().copied()), fleet().as_bytes()).hides(SECRET)
+        Run::of(
+            command.args(["diff", "-"]).envs(variables.iter().copied()),
+            fleet().as_bytes(),
+        )
+        .hides(SECRET)
     };
-    let through =
-        |url: String| kubeconfig("a", server.address).replace("{server:", &format!("{{proxy-url: '{url}', server:"));
+    let through = |url: String| {
+        kubeconfig("a", server.address)
+            .replace("{server:", &format!("{{proxy-url: '{url}', server:"))
+    };
     let proxy = Mock::proxy();
-    run(&through(format!("http://{}", proxy.address)), &[("NO_PROXY", "127.0.0.1")]).quiet();
+    run(
+        &through(format!("http://{}", proxy.address)),
+        &[("NO_PROXY", "127.0.0.1")],
+    )
+    .quiet();
     assert_eq!(proxy.requests().len(), 1);
 
     let socks = Mock::socks();
-    run(&through(format!("socks5://me:{SECRET}@{}", socks.address)), &[]).quiet();
+    run(
+        &through(format!("socks5://me:{SECRET}@{}", socks.address)),
+        &[],
+    )
+    .quiet();
     assert_eq!(socks.requests(), [format!("me:{SECRET}")]);
 
     // This proxy refuses, so the name is never looked up.
     let refusing = Mock::answering(502, "");
-    let variables = [("HTTPS_PROXY", &*refusing.address.to_string()), ("NO_PROXY", "a.invalid, b.invalid ,")];
-    run(&kubeconfig("a", "api.invalid").replace("http:", "https:"), &variables).refuses("through the proxy");
+    let variables = [
+        ("HTTPS_PROXY", &*refusing.address.to_string()),
+        ("NO_PROXY", "a.invalid, b.invalid ,"),
+    ];
+    run(
+        &kubeconfig("a", "api.invalid").replace("http:", "https:"),
+        &variables,
+    )
+    .refuses("through the proxy");
     assert!(refusing.requests()[0].starts_with("CONNECT api.invalid:443 "));
 }
 
@@ -81,16 +119,27 @@ fn proxies_are_chosen_as_in_kubectl() {
 fn a_server_that_is_its_own_authority_is_a_named_difference() {
     let (server, certificate) = Mock::as_its_own_authority();
     let dir = Dir::new();
-    let config =
-        kubeconfig("a", server.address).replace("{server: 'http:", "{certificate-authority: ca, server: 'https:");
+    let config = kubeconfig("a", server.address).replace(
+        "{server: 'http:",
+        "{certificate-authority: ca, server: 'https:",
+    );
     dir.write("ca", certificate).write("config", config);
-    dir.pipe(fleet(), "diff - --kubeconfig config").refuses("as its own certificate").says("--live -");
+    dir.pipe(fleet(), "diff - --kubeconfig config")
+        .refuses("as its own certificate")
+        .says("--live -");
 }
 
 #[test]
 fn only_a_real_not_found_is_missing() {
-    let status = |name: &str| format!(r#"{{"kind": "Status", "reason": "NotFound", "details": {{"name": "{name}"}}}}"#);
-    diff(&kubeconfig("a", Mock::answering(404, status(CONFIGMAP)).address), "").exits(1).prints("missing");
+    let status = |name: &str| {
+        format!(r#"{{"kind": "Status", "reason": "NotFound", "details": {{"name": "{name}"}}}}"#)
+    };
+    diff(
+        &kubeconfig("a", Mock::answering(404, status(CONFIGMAP)).address),
+        "",
+    )
+    .exits(1)
+    .prints("missing");
     for (code, body, cause) in [
         (404, status("other"), "which no API server would"),
         (404, "<html>".into(), "which no API server would"),
@@ -108,7 +157,11 @@ fn only_a_real_not_found_is_missing() {
 #[test]
 fn a_hanging_server_times_out() {
     for start in ["", "HTTP/1.1 200 OK\r\ncontent-length: 99\r\n\r\n{"] {
-        diff(&kubeconfig("a", Mock::hanging(start).address), "--request-timeout 200ms").refuses("within 0.2s");
+        diff(
+            &kubeconfig("a", Mock::hanging(start).address),
+            "--request-timeout 200ms",
+        )
+        .refuses("within 0.2s");
     }
 }
 
@@ -117,26 +170,40 @@ fn a_closed_port_is_unreachable() {
     // An accepted connection keeps the port ours after the listener has gone.
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();
-    let _ends = (std::net::TcpStream::connect(address).unwrap(), listener.accept().unwrap());
+    let _ends = (
+        std::net::TcpStream::connect(address).unwrap(),
+        listener.accept().unwrap(),
+    );
     drop(listener);
-    diff(&kubeconfig("a", format!("user:{SECRET}@{address}")), "").refuses(&format!("{address} is unreachable"));
+    diff(&kubeconfig("a", format!("user:{SECRET}@{address}")), "")
+        .refuses(&format!("{address} is unreachable"));
 }
 
 #[test]
 fn the_context_is_the_flag_then_the_namesake_and_never_one_of_several() {
-    let (dir, servers) = (Dir::new(), [(); 2].map(|()| Mock::answering(200, json_configmap(PAYLOAD))));
+    let (dir, servers) = (
+        Dir::new(),
+        [(); 2].map(|()| Mock::answering(200, json_configmap(PAYLOAD))),
+    );
     dir.write("fleet.yaml", fleet());
     dir.write("first", kubeconfig("staging", servers[0].address));
     let run = |second: &str, options: &[&str]| {
         dir.write("second", kubeconfig(second, servers[1].address));
         Run::of(
-            dir.command(BINARY).env("KUBECONFIG", "absent:first:second").args(["diff", "fleet.yaml"]).args(options),
+            dir.command(BINARY)
+                .env("KUBECONFIG", "absent:first:second")
+                .args(["diff", "fleet.yaml"])
+                .args(options),
             b"",
         )
     };
-    run("c.io", &["--context", "staging"]).quiet().prints("context staging");
+    run("c.io", &["--context", "staging"])
+        .quiet()
+        .prints("context staging");
     run("c.io", &[]).quiet().prints("context c.io");
-    run("other", &[]).refuses("could be any of its 2 clusters").says("--context with one of: staging and other");
+    run("other", &[])
+        .refuses("could be any of its 2 clusters")
+        .says("--context with one of: staging and other");
     run("other", &["--context", "typo"]).refuses("staging and other");
     // The first file's entry hides the second's, which leaves one server.
     run("staging", &[]).quiet().prints("context staging");
@@ -147,18 +214,31 @@ fn the_context_is_the_flag_then_the_namesake_and_never_one_of_several() {
 fn no_command_reads_another_kops_cluster() {
     let server = Mock::answering(200, json_configmap("7: [.*]"));
     let dir = Dir::new();
-    dir.write("m.yaml", fleet()).write(".kube/config", kubeconfig("prod.io", server.address));
-    for command in
-        ["diff", "import --fetch --yes", "check --fetch", "explain --fetch", "simulate --fetch", "why --fetch"]
-    {
-        dir.run(&format!("{command} m.yaml")).exits(2).says("belongs to another cluster, `prod.io`").says("--context");
+    dir.write("m.yaml", fleet())
+        .write(".kube/config", kubeconfig("prod.io", server.address));
+    for command in [
+        "diff",
+        "import --fetch --yes",
+        "check --fetch",
+        "explain --fetch",
+        "simulate --fetch",
+        "why --fetch",
+    ] {
+        dir.run(&format!("{command} m.yaml"))
+            .exits(2)
+            .says("belongs to another cluster, `prod.io`")
+            .says("--context");
     }
     dir.run("diff m.yaml").refuses("no context `c.io`");
     assert!(server.requests().is_empty());
     assert_eq!(dir.read("m.yaml"), fleet());
 
-    dir.run("diff m.yaml --context prod.io").exits(1).prints("context prod.io");
-    dir.pipe(configmap("7: [.*]"), "diff -").quiet().prints("context prod.io");
+    dir.run("diff m.yaml --context prod.io")
+        .exits(1)
+        .prints("context prod.io");
+    dir.pipe(configmap("7: [.*]"), "diff -")
+        .quiet()
+        .prints("context prod.io");
 }
 
 #[test]
@@ -189,11 +269,16 @@ contexts: [{{name: prod, context: {{cluster: prod}}}}, {contexts}]
     dir.run("diff m.yaml -A").quiet().prints("in sync");
 
     write_kubeconfig("{name: inside, context: {cluster: vpn}}");
-    dir.run("diff m.yaml").refuses("cannot read from context inside");
+    dir.run("diff m.yaml")
+        .refuses("cannot read from context inside");
     assert_eq!(proxy.requests().len(), 1);
 
-    write_kubeconfig("{name: admin, context: {cluster: c.io}}, {name: inside, context: {cluster: vpn}}");
-    dir.run("diff m.yaml").refuses("different servers").says("--context with one of: admin and inside");
+    write_kubeconfig(
+        "{name: admin, context: {cluster: c.io}}, {name: inside, context: {cluster: vpn}}",
+    );
+    dir.run("diff m.yaml")
+        .refuses("different servers")
+        .says("--context with one of: admin and inside");
 
     write_kubeconfig("{name: by-key, context: {cluster: main}}");
     dir.write(".kops-priority.yaml", "clusters: {main: {files: [m.yaml]}}");
@@ -205,18 +290,26 @@ contexts: [{{name: prod, context: {{cluster: prod}}}}, {contexts}]
 fn a_clusters_own_kubeconfig_must_not_be_another_clusters() {
     let server = Mock::answering(200, json_configmap(PAYLOAD));
     let dir = Dir::new();
-    dir.write("m.yaml", fleet()).write(".configs/c.io", kubeconfig("prod.io", server.address));
-    dir.run("diff . -A --kubeconfig .configs/{cluster}").exits(2).says("belongs to another cluster");
+    dir.write("m.yaml", fleet())
+        .write(".configs/c.io", kubeconfig("prod.io", server.address));
+    dir.run("diff . -A --kubeconfig .configs/{cluster}")
+        .exits(2)
+        .says("belongs to another cluster");
     assert!(server.requests().is_empty());
 }
 
 #[test]
 fn a_bad_kubeconfig_is_named_and_not_quoted() {
     pipe(fleet(), "diff -").refuses("there is no kubeconfig");
-    diff(&format!("users: [{{name: a, user: {{token: {SECRET}}}}}\ncontexts: 5"), "").refuses("not valid at line");
+    diff(
+        &format!("users: [{{name: a, user: {{token: {SECRET}}}}}\ncontexts: 5"),
+        "",
+    )
+    .refuses("not valid at line");
     diff("apiVersion: v1\nkind: Config", "").refuses("no current context");
     let server = Mock::answering(200, "");
-    diff(&kubeconfig("a", server.address).replace("http://", ""), "").refuses("its server is no URL");
+    diff(&kubeconfig("a", server.address).replace("http://", ""), "")
+        .refuses("its server is no URL");
 }
 
 #[test]
@@ -226,12 +319,20 @@ fn a_failing_plugin_is_named_and_its_output_is_not_shown() {
     let plugin = "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin}";
     dir.write(
         "config",
-        kubeconfig("a", server.address).replace("http:", "https:").replace(&format!("token: {SECRET}"), plugin),
+        kubeconfig("a", server.address)
+            .replace("http:", "https:")
+            .replace(&format!("token: {SECRET}"), plugin),
     );
-    let diff = || dir.pipe(fleet(), "diff - --kubeconfig config --request-timeout 1s").hides(SECRET);
+    let diff = || {
+        dir.pipe(fleet(), "diff - --kubeconfig config --request-timeout 1s")
+            .hides(SECRET)
+    };
     diff().refuses("cannot be run");
     for (script, cause) in [
-        (format!("echo {SECRET}; echo session ended >&2; exit 3"), "session ended"),
+        (
+            format!("echo {SECRET}; echo session ended >&2; exit 3"),
+            "session ended",
+        ),
         (format!("echo {SECRET}"), "did not print an ExecCredential"),
         ("exec sleep 60".to_owned(), "timed out after 1s"),
     ] {

@@ -3,7 +3,10 @@
 use crate::support::*;
 
 fn check(text: &str) -> Run {
-    Dir::new().write("main.tf", text).write(".own.yaml", "extraArgs: {expander: price}").run("check . --format json")
+    Dir::new()
+        .write("main.tf", text)
+        .write(".own.yaml", "extraArgs: {expander: price}")
+        .run("check . --format json")
 }
 
 /// Its value starts on line 7, column 18.
@@ -16,12 +19,21 @@ fn with_payload(value: &str) -> String {
 #[test]
 fn a_literal_payload_has_findings_at_its_own_lines() {
     for (value, expected) in [
-        ("<<-EOT\n      10:\n        - a\n      20:\n        - (\n    EOT", "error invalid-pattern 11:11"),
+        (
+            "<<-EOT\n      10:\n        - a\n      20:\n        - (\n    EOT",
+            "error invalid-pattern 11:11",
+        ),
         ("<<EOT\n\"10\":\n- a\nEOT", "error quoted-priority 8:1"),
         (r#""10:\n- (""#, "error invalid-pattern 7:26"),
-        (r#"jsonencode({ "10" = ["a"] })"#, "error quoted-priority 7:31"),
+        (
+            r#"jsonencode({ "10" = ["a"] })"#,
+            "error quoted-priority 7:31",
+        ),
     ] {
-        for text in [with_payload(value), with_payload(value).replace('\n', "\r\n")] {
+        for text in [
+            with_payload(value),
+            with_payload(value).replace('\n', "\r\n"),
+        ] {
             assert_eq!(check(&text).exits(1).findings(), [expected], "{text}");
         }
     }
@@ -37,14 +49,24 @@ fn what_is_not_literal_is_not_judged() {
         "<<EOT\n10:\n- ${var.a}\nEOT",
     ] {
         assert_eq!(
-            check(&with_payload(value)).rules().iter().filter(|rule| *rule == "misread-input").count(),
+            check(&with_payload(value))
+                .rules()
+                .iter()
+                .filter(|rule| *rule == "misread-input")
+                .count(),
             1,
             "{value}"
         );
     }
-    check("module \"a\" {\n  values = { expanderPriorities = var.a }\n}\n").exits(2).prints("not judged");
-    check(&with_payload("[")).exits(2).says("cannot read this as Terraform");
-    check(&with_payload(&"[".repeat(100_000))).exits(2).says("limit of 100");
+    check("module \"a\" {\n  values = { expanderPriorities = var.a }\n}\n")
+        .exits(2)
+        .prints("not judged");
+    check(&with_payload("["))
+        .exits(2)
+        .says("cannot read this as Terraform");
+    check(&with_payload(&"[".repeat(100_000)))
+        .exits(2)
+        .says("limit of 100");
 }
 
 #[test]
@@ -56,16 +78,38 @@ fn the_values_of_a_release_are_read_in_each_form() {
     };
     let set = "set {\nname = \"extraArgs.expander\"\nvalue = \"priority\"\n}";
     let heredoc = "<<-EOT\n  expanderPriorities: |\n    1:\n    - (\nEOT\n";
-    assert_eq!(check(&release(&format!("values = [{heredoc}]\n{set}"))).findings(), ["error invalid-pattern 6:7"]);
+    assert_eq!(
+        check(&release(&format!("values = [{heredoc}]\n{set}"))).findings(),
+        ["error invalid-pattern 6:7"]
+    );
     let chain = set.replace("priority", r"priority\\,least-waste");
-    check(&release(&format!("values = [\"expanderPriorities: {{1: [a]}}\"]\n{chain}"))).exits(0);
-    for unseen in ["values = [var.a]", "values = var.a", "dynamic \"set\" {\nfor_each = var.a\n}"] {
-        assert_eq!(check(&release(&format!("{unseen}\n{set}"))).rules(), ["misread-input"], "{unseen}");
+    check(&release(&format!(
+        "values = [\"expanderPriorities: {{1: [a]}}\"]\n{chain}"
+    )))
+    .exits(0);
+    for unseen in [
+        "values = [var.a]",
+        "values = var.a",
+        "dynamic \"set\" {\nfor_each = var.a\n}",
+    ] {
+        assert_eq!(
+            check(&release(&format!("{unseen}\n{set}"))).rules(),
+            ["misread-input"],
+            "{unseen}"
+        );
     }
     let encoded = "yamlencode({ expanderPriorities = { 1 = [\"a\"] } })";
-    assert!(check(&release(&format!("values = [{encoded}]\n{set}"))).exits(0).rules().is_empty());
+    assert!(
+        check(&release(&format!("values = [{encoded}]\n{set}")))
+            .exits(0)
+            .rules()
+            .is_empty()
+    );
     assert_eq!(
-        check(&release(&format!("values = [{encoded}, file(\"${{path.module}}/.own.yaml\")]"))).findings(),
+        check(&release(&format!(
+            "values = [{encoded}, file(\"${{path.module}}/.own.yaml\")]"
+        )))
+        .findings(),
         ["warning expander-not-priority 1:23"]
     );
 }
@@ -85,10 +129,21 @@ fn the_help_for_an_encoded_payload_can_be_followed() {
 #[test]
 fn a_configmap_is_where_the_provider_puts_it() {
     let sound = with_payload("\"10: [a]\"");
-    assert_eq!(check(&sound.replace("namespace = \"kube-system\"", "")).rules(), ["wrong-location"]);
-    check(&sound.replace("  data =", "count = 0\ndata =")).exits(2).says("nothing to check");
-    let json = format!("{{\"resource\": {{\"kubernetes_config_map\": {{\"a\": {{\"name\": \"{CONFIGMAP}\"}}}}}}}}");
-    Dir::new().write("main.tf.json", json).run("check .").exits(2).prints("--fetch");
+    assert_eq!(
+        check(&sound.replace("namespace = \"kube-system\"", "")).rules(),
+        ["wrong-location"]
+    );
+    check(&sound.replace("  data =", "count = 0\ndata ="))
+        .exits(2)
+        .says("nothing to check");
+    let json = format!(
+        "{{\"resource\": {{\"kubernetes_config_map\": {{\"a\": {{\"name\": \"{CONFIGMAP}\"}}}}}}}}"
+    );
+    Dir::new()
+        .write("main.tf.json", json)
+        .run("check .")
+        .exits(2)
+        .prints("--fetch");
 }
 
 #[test]
@@ -98,11 +153,16 @@ fn a_deployment_gives_the_settings() {
         ("\"--expander=random\"", &["expander-not-priority"]),
         ("\"--expander=${var.a}\"", &["misread-input"]),
     ] {
-        let container =
-            format!("container {{\ncommand = [\"./cluster-autoscaler\", \"--nodes=${{var.a}}\", {flag}]\n}}");
+        let container = format!(
+            "container {{\ncommand = [\"./cluster-autoscaler\", \"--nodes=${{var.a}}\", {flag}]\n}}"
+        );
         let deployment = format!(
             "resource \"kubernetes_deployment\" \"a\" {{\nspec {{\ntemplate {{\nspec {{\n{container}\n}}\n}}\n}}\n}}\n"
         );
-        assert_eq!(check(&(with_payload("\"10: [a]\"") + &deployment)).rules(), expected, "{flag}");
+        assert_eq!(
+            check(&(with_payload("\"10: [a]\"") + &deployment)).rules(),
+            expected,
+            "{flag}"
+        );
     }
 }

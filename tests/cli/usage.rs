@@ -4,12 +4,24 @@ use std::process::Stdio;
 
 use crate::support::*;
 
-pub const COMMANDS: [&str; 9] = ["render", "diff", "check", "explain", "simulate", "review", "why", "import", "init"];
+pub const COMMANDS: [&str; 9] = [
+    "render", "diff", "check", "explain", "simulate", "review", "why", "import", "init",
+];
 
 #[test]
 fn no_input_shows_an_example_and_leaves_standard_input_alone() {
-    for command in ["render", "diff", "check", "explain", "simulate", "review --base main", "why"] {
-        pipe(fleet(), command).refuses(&format!("as in: kops-priority {command} ")).says(" cluster.yaml groups/");
+    for command in [
+        "render",
+        "diff",
+        "check",
+        "explain",
+        "simulate",
+        "review --base main",
+        "why",
+    ] {
+        pipe(fleet(), command)
+            .refuses(&format!("as in: kops-priority {command} "))
+            .says(" cluster.yaml groups/");
     }
 }
 
@@ -35,7 +47,9 @@ fn colour_follows_the_flag_and_the_environment() {
     dir.write("a", configmap("1: a"));
     let is_coloured = |choice: &str, variables: &[&str]| {
         let mut command = dir.command(BINARY);
-        command.args(["check", "a", "--color", choice]).envs(variables.iter().map(|name| (name, "1")));
+        command
+            .args(["check", "a", "--color", choice])
+            .envs(variables.iter().map(|name| (name, "1")));
         Run::of(&mut command, b"").exits(1).stdout.contains('\x1b')
     };
     assert!(is_coloured("always", &["NO_COLOR"]) && is_coloured("auto", &["CLICOLOR_FORCE"]));
@@ -47,23 +61,46 @@ fn colour_follows_the_flag_and_the_environment() {
 fn a_closed_pipe_ends_quietly_with_the_verdict() {
     let dir = Dir::new();
     dir.write("fleet", fleet()).write("live", "1: [a]");
-    for (arguments, code) in [("render fleet", 0), ("diff fleet --live live", 1), ("completions bash", 0), ("man", 0)] {
+    for (arguments, code) in [
+        ("render fleet", 0),
+        ("diff fleet --live live", 1),
+        ("completions bash", 0),
+        ("man", 0),
+    ] {
         let (_, writer) = std::io::pipe().unwrap();
-        let output =
-            dir.command(BINARY).args(arguments.split(' ')).stdin(Stdio::null()).stdout(writer).output().unwrap();
-        assert_eq!((output.status.code(), &output.stderr[..]), (Some(code), &[][..]), "{arguments}");
+        let output = dir
+            .command(BINARY)
+            .args(arguments.split(' '))
+            .stdin(Stdio::null())
+            .stdout(writer)
+            .output()
+            .unwrap();
+        assert_eq!(
+            (output.status.code(), &output.stderr[..]),
+            (Some(code), &[][..]),
+            "{arguments}"
+        );
     }
 }
 
 #[test]
 fn it_describes_itself() {
     let dir = Dir::new();
-    assert_eq!(dir.run("--version").quiet().stdout, concat!("kops-priority ", env!("CARGO_PKG_VERSION"), "\n"));
+    assert_eq!(
+        dir.run("--version").quiet().stdout,
+        concat!("kops-priority ", env!("CARGO_PKG_VERSION"), "\n")
+    );
     for command in COMMANDS {
-        dir.run(&format!("{command} --help")).quiet().prints(&format!("Examples:\n  kops-priority {command} "));
-        dir.run("man").quiet().prints(&format!(".SH {}\n", command.to_uppercase()));
+        dir.run(&format!("{command} --help"))
+            .quiet()
+            .prints(&format!("Examples:\n  kops-priority {command} "));
+        dir.run("man")
+            .quiet()
+            .prints(&format!(".SH {}\n", command.to_uppercase()));
     }
     for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
-        dir.run(&format!("completions {shell}")).quiet().prints("fails-after");
+        dir.run(&format!("completions {shell}"))
+            .quiet()
+            .prints("fails-after");
     }
 }

@@ -20,17 +20,37 @@ fn rng() -> Rng {
 
 fn ask(questions: impl Iterator<Item = Value>) -> Vec<Value> {
     let mut input = tempfile::tempfile().unwrap();
-    input.write_all(questions.map(|question| format!("{question}\n")).collect::<String>().as_bytes()).unwrap();
+    input
+        .write_all(
+            questions
+                .map(|question| format!("{question}\n"))
+                .collect::<String>()
+                .as_bytes(),
+        )
+        .unwrap();
     input.rewind().unwrap();
-    let output =
-        Command::new(std::env::var("ORACLE").expect("ORACLE names the built oracle.go")).stdin(input).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect()
+    let output = Command::new(std::env::var("ORACLE").expect("ORACLE names the built oracle.go"))
+        .stdin(input)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    serde_json::Deserializer::from_slice(&output.stdout)
+        .into_iter()
+        .map(Result::unwrap)
+        .collect()
 }
 
 fn conclude(summary: &str, disagreements: &[String]) {
     println!("{summary}; {} disagree", disagreements.len());
-    assert!(disagreements.is_empty(), "{}", disagreements[..disagreements.len().min(25)].join("\n"));
+    assert!(
+        disagreements.is_empty(),
+        "{}",
+        disagreements[..disagreements.len().min(25)].join("\n")
+    );
 }
 
 #[test]
@@ -38,15 +58,18 @@ fn conclude(summary: &str, disagreements: &[String]) {
 fn patterns_agree_with_go() {
     let mut rng = rng();
     let patterns: Vec<String> = (0..50_000).map(|_| generate::pattern(&mut rng)).collect();
-    let answers = ask(patterns.iter().map(|pattern| json!({"pattern": pattern, "ids": generate::IDS})));
+    let answers = ask(patterns
+        .iter()
+        .map(|pattern| json!({"pattern": pattern, "ids": generate::IDS})));
     assert_eq!(answers.len(), patterns.len());
 
     let (mut disagreements, mut too_large) = (Vec::new(), 0);
     for (text, answer) in patterns.iter().zip(&answers) {
         let ours = match Pattern::new(text) {
-            Ok(pattern) => {
-                matching(&[&pattern], &generate::IDS).unwrap()[0].iter().map(|&id| generate::IDS[id]).collect()
-            }
+            Ok(pattern) => matching(&[&pattern], &generate::IDS).unwrap()[0]
+                .iter()
+                .map(|&id| generate::IDS[id])
+                .collect(),
             Err(error) if error.kind == kops_priority::text::go::regexp::ErrorKind::TooLarge => {
                 too_large += 1;
                 continue;
@@ -57,28 +80,57 @@ fn patterns_agree_with_go() {
             disagreements.push(format!("{text:?}: we say {ours}, Go says {answer}"));
         }
     }
-    let compiled = answers.iter().filter(|answer| answer["compiles"] == true).count();
+    let compiled = answers
+        .iter()
+        .filter(|answer| answer["compiles"] == true)
+        .count();
     conclude(
-        &format!("{} patterns; {compiled} compile; {too_large} pass our size limit", patterns.len()),
+        &format!(
+            "{} patterns; {compiled} compile; {too_large} pass our size limit",
+            patterns.len()
+        ),
         &disagreements,
     );
 }
 
 /// The tiers, or null if the payload does not load.
 fn our_tiers(text: &str, minor: u32) -> Value {
-    let payload =
-        Payload::load(&Excerpt::whole(&Source::remote("payload", text)), Version::Exactly(minor, None)).unwrap();
+    let payload = Payload::load(
+        &Excerpt::whole(&Source::remote("payload", text)),
+        Version::Exactly(minor, None),
+    )
+    .unwrap();
     let tiers = payload.priorities.tiers.iter();
     let tiers = tiers.map(|(priority, tier)| {
-        (priority.to_string(), tier.entries.iter().map(|entry| entry.pattern.text()).collect())
+        (
+            priority.to_string(),
+            tier.entries
+                .iter()
+                .map(|entry| entry.pattern.text())
+                .collect(),
+        )
     });
-    if payload.loads() { Value::Object(tiers.collect()) } else { Value::Null }
+    if payload.loads() {
+        Value::Object(tiers.collect())
+    } else {
+        Value::Null
+    }
 }
 
 fn go_tiers(answer: &Value) -> Value {
-    let list = |tier: &Value| if tier.is_null() { json!([]) } else { tier.clone() };
+    let list = |tier: &Value| {
+        if tier.is_null() {
+            json!([])
+        } else {
+            tier.clone()
+        }
+    };
     answer["tiers"].as_object().map_or(Value::Null, |tiers| {
-        tiers.iter().map(|(key, tier)| (key.clone(), list(tier))).collect::<Map<_, _>>().into()
+        tiers
+            .iter()
+            .map(|(key, tier)| (key.clone(), list(tier)))
+            .collect::<Map<_, _>>()
+            .into()
     })
 }
 
@@ -96,13 +148,27 @@ fn payloads_agree_with_go() {
             let ours = our_tiers(text, minor);
             // Where keys such as `10` and `"10"` collide, Go's answer is random, and ours must be one of them.
             let is_ever_given = || {
-                ask((0..200).map(|_| json!({"payload": text}))).iter().any(|again| go_tiers(&again[generation]) == ours)
+                ask((0..200).map(|_| json!({"payload": text})))
+                    .iter()
+                    .any(|again| go_tiers(&again[generation]) == ours)
             };
             if ours != go_tiers(&answer[generation]) && !is_ever_given() {
-                disagreements.push(format!("{text:?} {generation}: we say {ours}, Go says {}", answer[generation]));
+                disagreements.push(format!(
+                    "{text:?} {generation}: we say {ours}, Go says {}",
+                    answer[generation]
+                ));
             }
         }
     }
-    let loading = answers.iter().filter(|answer| answer["until_1_34"]["loads"] == true).count();
-    conclude(&format!("{} payloads in both generations; {loading} load until 1.34", payloads.len()), &disagreements);
+    let loading = answers
+        .iter()
+        .filter(|answer| answer["until_1_34"]["loads"] == true)
+        .count();
+    conclude(
+        &format!(
+            "{} payloads in both generations; {loading} load until 1.34",
+            payloads.len()
+        ),
+        &disagreements,
+    );
 }

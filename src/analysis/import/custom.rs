@@ -30,7 +30,9 @@ impl Removal {
     pub fn new(cluster: &Cluster, subject: &Subject, has_every_manifest: bool) -> Result<Self> {
         let mut removal = Self::default();
         let fleet = cluster.fleet_to_render()?;
-        let Some(custom) = fleet.custom() else { return Ok(removal) };
+        let Some(custom) = fleet.custom() else {
+            return Ok(removal);
+        };
         let candidates = cluster.groups()?;
         let ranking = Ranking::new(&custom.payload.priorities, &candidates)?;
         if ranking.places() != Ranking::new(subject.loaded(), &candidates)?.places() {
@@ -41,11 +43,19 @@ impl Removal {
             return Ok(removal);
         }
         for unmatched in matching_no_group(fleet, &ranking)? {
-            removal.findings.push(finding("unmatched-pattern", for_missing_group(unmatched), cluster));
+            removal.findings.push(finding(
+                "unmatched-pattern",
+                for_missing_group(unmatched),
+                cluster,
+            ));
             removal.may_affect_unknown_groups = true;
         }
         let mut warnings = Bounded::default();
-        for wildcard in ranking.matches.iter().filter(|found| is_wildcard(found, &ranking)) {
+        for wildcard in ranking
+            .matches
+            .iter()
+            .filter(|found| is_wildcard(found, &ranking))
+        {
             warnings.extend([replacement_of(wildcard, &ranking)]);
             removal.may_affect_unknown_groups = true;
         }
@@ -54,7 +64,10 @@ impl Removal {
     }
 
     fn add_disagreement(&mut self, cluster: &Cluster, custom: &Custom, subject: &Subject) {
-        let difference = format!("customPriorityExpanderConfig ranks the groups differently from {}", subject.label);
+        let difference = format!(
+            "customPriorityExpanderConfig ranks the groups differently from {}",
+            subject.label
+        );
         match subject.origin {
             Origin::Input => {
                 let error = Diagnostic::error(format!("{difference}, and either may be in the cluster"))
@@ -67,9 +80,11 @@ impl Removal {
             }
             // The live copy is what ranks the groups today, so none of them loses a priority that it has.
             Origin::Live => self.warnings.push(
-                Diagnostic::warning(format!("{difference}, and is removed without being imported"))
-                    .at(custom.place.clone())
-                    .help("to import it instead, leave out --fetch and --live"),
+                Diagnostic::warning(format!(
+                    "{difference}, and is removed without being imported"
+                ))
+                .at(custom.place.clone())
+                .help("to import it instead, leave out --fetch and --live"),
             ),
             Origin::Kops | Origin::Ours | Origin::Nothing => {}
         }
@@ -78,11 +93,20 @@ impl Removal {
 
 /// Leaves out the patterns for groups that have a manifest but are not autoscaled, since those are not missing.
 fn matching_no_group<'a>(fleet: &Fleet, ranking: &'a Ranking) -> Result<Vec<&'a Match<'a>>> {
-    let unmatched: Vec<&Match> = ranking.matches.iter().filter(|found| found.groups.is_empty()).collect();
+    let unmatched: Vec<&Match> = ranking
+        .matches
+        .iter()
+        .filter(|found| found.groups.is_empty())
+        .collect();
     let patterns: Vec<_> = unmatched.iter().map(|found| &found.entry.pattern).collect();
     let ids: Vec<&str> = fleet.groups.iter().flat_map(|group| group.ids()).collect();
     let matched_ids = matching(&patterns, &ids)?;
-    Ok(unmatched.into_iter().zip(matched_ids).filter(|(_, ids)| ids.is_empty()).map(|(found, _)| found).collect())
+    Ok(unmatched
+        .into_iter()
+        .zip(matched_ids)
+        .filter(|(_, ids)| ids.is_empty())
+        .map(|(found, _)| found)
+        .collect())
 }
 
 fn for_missing_group(unmatched: &Match) -> Diagnostic {
@@ -98,16 +122,24 @@ fn for_missing_group(unmatched: &Match) -> Diagnostic {
 /// A pattern that does not spell out a whole id may match other groups too, even if it is as plain as `spot`.
 fn is_wildcard(found: &Match, ranking: &Ranking) -> bool {
     let literal_length = found.entry.pattern.sample().map(str::len);
-    found.groups.iter().any(|&index| literal_length != Some(ranking.groups[index].id.len()))
+    found
+        .groups
+        .iter()
+        .any(|&index| literal_length != Some(ranking.groups[index].id.len()))
 }
 
 fn replacement_of(wildcard: &Match, ranking: &Ranking) -> Diagnostic {
-    let groups = ranking.won_by(wildcard).filter_map(|index| ranking.groups[index].group);
+    let groups = ranking
+        .won_by(wildcard)
+        .filter_map(|index| ranking.groups[index].group);
     let names: BTreeSet<&str> = groups.map(|group| group.name.as_str()).collect();
     let replacement = if names.is_empty() {
         "is removed, and decides the priority of no group in the input".to_owned()
     } else {
-        format!("is replaced by a priority on {}", prose::list(names.into_iter().map(quote), 20))
+        format!(
+            "is replaced by a priority on {}",
+            prose::list(names.into_iter().map(quote), 20)
+        )
     };
     Diagnostic::warning(format!(
         "the pattern {} {replacement}; any other group that it matches loses priority {}",

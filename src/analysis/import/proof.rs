@@ -43,7 +43,11 @@ impl Baseline {
     /// Fails if a group with a manifest would rank differently. If only groups without one would, that is a finding,
     /// which the user may allow.
     pub fn compare(&self, edited: &Cluster) -> Result<Option<Finding>> {
-        let subject = if edited.kops_writes() { edited.rendered_by_kops()? } else { edited.rendered()? };
+        let subject = if edited.kops_writes() {
+            edited.rendered_by_kops()?
+        } else {
+            edited.rendered()?
+        };
         let candidates = candidate::candidates(edited.fleet.as_ref(), &self.listed_groups)?;
         let ranking = Ranking::new(subject.loaded(), &candidates)?;
         let after = order(&ranking, has_manifest);
@@ -53,7 +57,11 @@ impl Baseline {
         if order(&ranking, counts) == self.all_groups {
             return Ok(None);
         }
-        Ok(Some(finding("unmatched-group", self.other_groups_moved(&ranking), edited)))
+        Ok(Some(finding(
+            "unmatched-group",
+            self.other_groups_moved(&ranking),
+            edited,
+        )))
     }
 
     fn manifest_groups_moved(
@@ -63,17 +71,30 @@ impl Baseline {
         subject: &Subject,
         ranking: &Ranking,
     ) -> Diagnostic {
-        let moved = self.manifest_groups.iter().filter(|(id, position)| after.get(*id) != Some(position));
+        let moved = self
+            .manifest_groups
+            .iter()
+            .filter(|(id, position)| after.get(*id) != Some(position));
         let moved = prose::list(moved.map(|(id, _)| quote(id)), 5);
         let error = Diagnostic::error(if subject.payload.loads() {
-            format!("the ranking cannot be kept: in {}, {moved} would rank differently", subject.label)
+            format!(
+                "the ranking cannot be kept: in {}, {moved} would rank differently",
+                subject.label
+            )
         } else {
-            format!("the ranking cannot be kept: {} would not load", subject.label)
+            format!(
+                "the ranking cannot be kept: {} would not load",
+                subject.label
+            )
         });
         if subject.origin != Origin::Kops {
             return error.help("set the priorities by hand");
         }
-        let place = edited.fleet.as_ref().and_then(|fleet| fleet.kops_writes()).cloned();
+        let place = edited
+            .fleet
+            .as_ref()
+            .and_then(|fleet| fleet.kops_writes())
+            .cloned();
         let remedy = match place {
             Some(_) => "set createPriorityExpanderConfig: false, and import again",
             None => "use a style other than `kops`, or set the priorities by hand",
@@ -87,10 +108,17 @@ impl Baseline {
     fn other_groups_moved(&self, ranking: &Ranking) -> Diagnostic {
         let mut changed = Vec::new();
         for (index, candidate) in ranking.groups.iter().enumerate() {
-            let Some(&before) = self.without_manifest.get(candidate.id) else { continue };
+            let Some(&before) = self.without_manifest.get(candidate.id) else {
+                continue;
+            };
             let after = ranking.rank(index);
             if before != after {
-                changed.push(format!("{} (from {} to {})", quote(candidate.id), describe(before), describe(after)));
+                changed.push(format!(
+                    "{} (from {} to {})",
+                    quote(candidate.id),
+                    describe(before),
+                    describe(after)
+                ));
             }
         }
         // A group also moves when it keeps its rank and those that it tied with get a new one.
@@ -110,34 +138,54 @@ fn has_manifest(candidate: &Candidate) -> bool {
 }
 
 fn order(ranking: &Ranking, includes: fn(&Candidate) -> bool) -> Order {
-    let included: Vec<usize> = (0..ranking.groups.len()).filter(|&index| includes(&ranking.groups[index])).collect();
+    let included: Vec<usize> = (0..ranking.groups.len())
+        .filter(|&index| includes(&ranking.groups[index]))
+        .collect();
     let positions = ranking::places(included.iter().map(|&index| ranking.rank(index)));
-    included.iter().map(|&index| ranking.groups[index].id.to_owned()).zip(positions).collect()
+    included
+        .iter()
+        .map(|&index| ranking.groups[index].id.to_owned())
+        .zip(positions)
+        .collect()
 }
 
 fn describe(rank: Option<i64>) -> String {
-    rank.map_or("no priority".to_owned(), |priority| format!("priority {priority}"))
+    rank.map_or("no priority".to_owned(), |priority| {
+        format!("priority {priority}")
+    })
 }
 
 /// Explains why kops's own payload gives some group a priority other than the one in its manifest.
 fn fault_in_kops_patterns(edited: &Cluster, ranking: &Ranking) -> Option<String> {
     let fleet = edited.fleet.as_ref()?;
     for (index, candidate) in ranking.groups.iter().enumerate() {
-        let Some(group) = candidate.group.filter(|_| counts(candidate)) else { continue };
+        let Some(group) = candidate.group.filter(|_| counts(candidate)) else {
+            continue;
+        };
         let id = quote(candidate.id);
-        if let Some(winner) = ranking.winner(index).filter(|winner| winner.priority > group.priority()) {
+        if let Some(winner) = ranking
+            .winner(index)
+            .filter(|winner| winner.priority > group.priority())
+        {
             let pattern = quote(winner.entry.pattern.text());
-            return Some(format!("kops's patterns are not anchored, so {pattern} also matches {id}"));
+            return Some(format!(
+                "kops's patterns are not anchored, so {pattern} also matches {id}"
+            ));
         }
         if ranking.priority(index) == Some(group.priority()) {
             continue;
         }
         if group.listed_by_kops {
             let pattern = quote(&kops_spelling(fleet, group));
-            return Some(format!("kops's pattern {pattern} does not match the group's id, which is {id}"));
+            return Some(format!(
+                "kops's pattern {pattern} does not match the group's id, which is {id}"
+            ));
         }
         if group.priority() != 0 {
-            return Some(format!("kops leaves out {}, which has no `autoscale` field", quote(&group.name)));
+            return Some(format!(
+                "kops leaves out {}, which has no `autoscale` field",
+                quote(&group.name)
+            ));
         }
     }
     None

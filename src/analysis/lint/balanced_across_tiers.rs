@@ -18,7 +18,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    if case.role == Role::Other || !case.subject.autoscaler.balances() || !case.subject.payload.is_whole() {
+    if case.role == Role::Other
+        || !case.subject.autoscaler.balances()
+        || !case.subject.payload.is_whole()
+    {
         return Vec::new();
     }
     let ranking = &case.ranking;
@@ -32,7 +35,11 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     {
         for machine in &nodes.machine_types {
             similar
-                .entry((machine.as_str(), nodes.balancing_labels(case.subject.autoscaler), &nodes.taints))
+                .entry((
+                    machine.as_str(),
+                    nodes.balancing_labels(case.subject.autoscaler),
+                    &nodes.taints,
+                ))
                 .or_default()
                 .push(index);
         }
@@ -41,7 +48,10 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     let mut seen = BTreeSet::new();
     let spill = |(machine, groups): (&str, Vec<usize>)| {
         let low = *groups.iter().min_by_key(|&&group| ranking.rank(group))?;
-        let high = *groups.iter().rev().max_by_key(|&&group| ranking.rank(group))?;
+        let high = *groups
+            .iter()
+            .rev()
+            .max_by_key(|&&group| ranking.rank(group))?;
         (ranking.rank(low) < ranking.rank(high) && seen.insert((low, high))).then(|| {
             let (low, high) = (&ranking.groups[low], &ranking.groups[high]);
             Diagnostic::note(format!(
@@ -54,5 +64,9 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             .help("give the two a node label that differs, and they are not balanced")
         })
     };
-    similar.into_iter().map(|((machine, ..), groups)| (machine, groups)).filter_map(spill).collect()
+    similar
+        .into_iter()
+        .map(|((machine, ..), groups)| (machine, groups))
+        .filter_map(spill)
+        .collect()
 }

@@ -33,49 +33,105 @@ impl Checked {
 
 pub fn check(cluster: &Cluster, allowances: &Allowances) -> Result<Checked> {
     // With a group missing, the rules would raise alarms about the rest.
-    let groups = if cluster.lacks_manifests() { Vec::new() } else { cluster.groups()? };
-    let mut checked = Checked { findings: misread_input::findings(cluster), ..Checked::default() };
-    checked.unjudged =
-        cluster.gaps.iter().map(|gap| (gap.source.name.clone(), gap.diagnostic.message.clone())).collect();
-    let of_manifests = cluster.gaps.iter().filter(|gap| gap.topic == Topic::Manifests);
-    let mut unread: Vec<Finding> =
-        of_manifests.map(|gap| misread_input::RULE.finding(gap.diagnostic.clone(), cluster)).collect();
+    let groups = if cluster.lacks_manifests() {
+        Vec::new()
+    } else {
+        cluster.groups()?
+    };
+    let mut checked = Checked {
+        findings: misread_input::findings(cluster),
+        ..Checked::default()
+    };
+    checked.unjudged = cluster
+        .gaps
+        .iter()
+        .map(|gap| (gap.source.name.clone(), gap.diagnostic.message.clone()))
+        .collect();
+    let of_manifests = cluster
+        .gaps
+        .iter()
+        .filter(|gap| gap.topic == Topic::Manifests);
+    let mut unread: Vec<Finding> = of_manifests
+        .map(|gap| misread_input::RULE.finding(gap.diagnostic.clone(), cluster))
+        .collect();
     checked.notes = allowances.apply(&mut unread);
     let mut run = |subject: &Subject, role: Role| -> Result<Option<String>> {
-        let groups = if subject.origin == Origin::Nothing { &[][..] } else { &groups };
-        let case = Case { may_lack_groups: !unread.is_empty(), ..Case::new(cluster, subject, groups, role)? };
+        let groups = if subject.origin == Origin::Nothing {
+            &[][..]
+        } else {
+            &groups
+        };
+        let case = Case {
+            may_lack_groups: !unread.is_empty(),
+            ..Case::new(cluster, subject, groups, role)?
+        };
         checked.findings.extend(case.findings(RULES));
-        checked.skipped.extend(RULES.iter().filter_map(|rule| Some((case.lacks(rule)?, rule.name))));
-        let template = subject.payload.placeholder().and_then(|flaw| flaw.place.as_ref());
-        checked
-            .unjudged
-            .extend(template.map(|place| (place.source.name.clone(), "this is an unrendered template".to_owned())));
+        checked.skipped.extend(
+            RULES
+                .iter()
+                .filter_map(|rule| Some((case.lacks(rule)?, rule.name))),
+        );
+        let template = subject
+            .payload
+            .placeholder()
+            .and_then(|flaw| flaw.place.as_ref());
+        checked.unjudged.extend(template.map(|place| {
+            (
+                place.source.name.clone(),
+                "this is an unrendered template".to_owned(),
+            )
+        }));
         Ok((template.is_none() || !case.ranking.matches.is_empty()).then(|| subject.label.clone()))
     };
     let judged = cluster.in_effect()?.or_else(|| without_payload(cluster));
-    let label = judged.as_ref().map(|subject| run(subject, Role::InEffect)).transpose()?.flatten();
+    let label = judged
+        .as_ref()
+        .map(|subject| run(subject, Role::InEffect))
+        .transpose()?
+        .flatten();
     let in_effect = judged.as_ref().and_then(|subject| subject.configmap);
-    let others = cluster
-        .written
-        .iter()
-        .filter(|other| !in_effect.is_some_and(|judged_copy| std::ptr::eq(judged_copy, &other.configmap)));
-    let mut labels: Vec<Option<String>> =
-        others.map(|other| run(&other.subject()?, Role::Other)).collect::<Result<_>>()?;
+    let others = cluster.written.iter().filter(|other| {
+        !in_effect.is_some_and(|judged_copy| std::ptr::eq(judged_copy, &other.configmap))
+    });
+    let mut labels: Vec<Option<String>> = others
+        .map(|other| run(&other.subject()?, Role::Other))
+        .collect::<Result<_>>()?;
     // The first is the cluster's own, unless a ConfigMap has brought one.
-    let unserved = cluster.unserved.iter().skip(usize::from(judged.is_some() && cluster.written.is_empty()));
-    for Located { value, place } in unserved.filter(|settings| settings.value.chain.is_some() && cluster.live.is_none())
+    let unserved = cluster
+        .unserved
+        .iter()
+        .skip(usize::from(judged.is_some() && cluster.written.is_empty()));
+    for Located { value, place } in
+        unserved.filter(|settings| settings.value.chain.is_some() && cluster.live.is_none())
     {
         labels.push(run(
-            &Subject::without_payload(format!("the autoscaler's settings in {}", place.source.name), value),
+            &Subject::without_payload(
+                format!("the autoscaler's settings in {}", place.source.name),
+                value,
+            ),
             Role::Other,
         )?);
     }
     let mut seen: HashSet<String> = label.iter().cloned().collect();
-    checked.also_checked = labels.into_iter().flatten().filter(|label| seen.insert(label.clone())).collect();
-    checked.notes.extend(judged.as_ref().and_then(|subject| cluster.note_on_choice(subject)));
+    checked.also_checked = labels
+        .into_iter()
+        .flatten()
+        .filter(|label| seen.insert(label.clone()))
+        .collect();
+    checked.notes.extend(
+        judged
+            .as_ref()
+            .and_then(|subject| cluster.note_on_choice(subject)),
+    );
     checked.notes.extend(cluster.autoscaler.note_on_age());
     checked.judged = label;
-    edits::withhold_shared(checked.findings.iter_mut().map(|finding| &mut finding.diagnostic).collect());
+    edits::withhold_shared(
+        checked
+            .findings
+            .iter_mut()
+            .map(|finding| &mut finding.diagnostic)
+            .collect(),
+    );
     withhold_autoscale_fixes(cluster, &mut checked.findings);
     Ok(checked)
 }
@@ -86,19 +142,29 @@ fn withhold_autoscale_fixes(cluster: &Cluster, findings: &mut [Finding]) {
     let mut groups_in_doubt = HashSet::new();
     for notice in &cluster.notices {
         match notice.subjects.as_slice() {
-            [key] if is_typo(kops::CREATE, key) || is_typo(kops::CUSTOM, key) => is_cluster_in_doubt = true,
+            [key] if is_typo(kops::CREATE, key) || is_typo(kops::CUSTOM, key) => {
+                is_cluster_in_doubt = true
+            }
             [key, group] if kops::SCALER_FIELDS.iter().any(|name| is_typo(name, key)) => {
                 groups_in_doubt.insert(group);
             }
             _ => {}
         }
     }
-    for Finding { rule, diagnostic, .. } in findings {
+    for Finding {
+        rule, diagnostic, ..
+    } in findings
+    {
         // The rule's other fix renames a misspelled priority.
         if rule.name != ignored_priority::RULE.name || diagnostic.kind == Kind::LostPriority {
             continue;
         }
-        if is_cluster_in_doubt || diagnostic.subjects.iter().any(|group| groups_in_doubt.contains(group)) {
+        if is_cluster_in_doubt
+            || diagnostic
+                .subjects
+                .iter()
+                .any(|group| groups_in_doubt.contains(group))
+        {
             diagnostic.fix.clear();
         }
     }
@@ -107,7 +173,13 @@ fn withhold_autoscale_fixes(cluster: &Cluster, findings: &mut [Finding]) {
 /// Groups that are all Karpenter's or turned off make no payload, but may still ask for a priority.
 fn without_payload(cluster: &Cluster) -> Option<Subject<'_>> {
     let fleet = cluster.fleet.as_ref()?;
-    let has_nodes = fleet.groups.iter().any(|group| group.scaler != Scaler::NotNodes || group.priority.is_some());
-    let label = format!("the manifests of {}, where the autoscaler manages no group", fleet.name);
+    let has_nodes = fleet
+        .groups
+        .iter()
+        .any(|group| group.scaler != Scaler::NotNodes || group.priority.is_some());
+    let label = format!(
+        "the manifests of {}, where the autoscaler manages no group",
+        fleet.name
+    );
     has_nodes.then(|| Subject::without_payload(label, &cluster.autoscaler))
 }

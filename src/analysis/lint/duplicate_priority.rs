@@ -14,12 +14,17 @@ pub static RULE: Rule = Rule {
 
 fn check(case: &Case) -> Vec<Diagnostic> {
     case.flaws(|flaw| {
-        let FlawKind::Duplicate { priority, winner } = flaw else { return None };
-        let other =
-            winner.as_ref().map_or("again".to_owned(), |place| format!("again on line {}", place.position().line));
+        let FlawKind::Duplicate { priority, winner } = flaw else {
+            return None;
+        };
+        let other = winner.as_ref().map_or("again".to_owned(), |place| {
+            format!("again on line {}", place.position().line)
+        });
         Some(
-            Diagnostic::error(format!("this tier's patterns are lost: priority {priority} is given {other}"))
-                .help(format!("put both lists under one {priority}:")),
+            Diagnostic::error(format!(
+                "this tier's patterns are lost: priority {priority} is given {other}"
+            ))
+            .help(format!("put both lists under one {priority}:")),
         )
     })
 }

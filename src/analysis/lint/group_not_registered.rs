@@ -14,11 +14,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    let missing = case
-        .ranking
-        .groups
-        .iter()
-        .filter(|group| group.registration == Registration::MissingFromStatus && case.role != Role::Other);
+    let missing = case.ranking.groups.iter().filter(|group| {
+        group.registration == Registration::MissingFromStatus && case.role != Role::Other
+    });
     let finding = |group: &Candidate| {
         Diagnostic::warning(format!(
             "the autoscaler's status does not list {}, so it never grows",

@@ -19,7 +19,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    let Some(fleet) = case.governed_fleet() else { return Vec::new() };
+    let Some(fleet) = case.governed_fleet() else {
+        return Vec::new();
+    };
     let mut found = in_manifests(case.cluster, Pools::Unweighted);
     let is_by_kops = case.subject.origin == Origin::Kops;
     if fleet.custom().is_some() {
@@ -34,16 +36,26 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         .iter()
         .filter_map(|(candidate, priority)| Some((candidate.group?, priority)))
         .partition(|(group, _)| !group.listed_by_kops);
-    let wishes = Vec::from_iter(
-        unlisted.iter().map(|(group, _)| (&group.place, Wish::Group { priority: None, needs_autoscale: true })),
-    );
+    let wishes = Vec::from_iter(unlisted.iter().map(|(group, _)| {
+        (
+            &group.place,
+            Wish::Group {
+                priority: None,
+                needs_autoscale: true,
+            },
+        )
+    }));
     for ((group, _), edits) in unlisted.iter().zip(edits::grant(&wishes)) {
         let help = if edits.is_ok() {
             "add `autoscale: true`"
         } else {
             "add `autoscale: true` by hand, as an alias shares its spec with others"
         };
-        let finding = ignored(group, "kops lists only groups that have the field `autoscale`", help);
+        let finding = ignored(
+            group,
+            "kops lists only groups that have the field `autoscale`",
+            help,
+        );
         found.extend(finding.map(|diagnostic| diagnostic.fixed_by(edits.unwrap_or_default())));
     }
     for (group, priority) in listed {
@@ -60,13 +72,24 @@ fn check(case: &Case) -> Vec<Diagnostic> {
 
 /// The first group to which a ConfigMap gives another priority than its own, unless `stale-configmap` tells of that.
 fn overruled(case: &Case) -> Option<Diagnostic> {
-    case.subject.configmap.filter(|_| case.subject.payload.loads() && case.subject.payload.is_whole())?;
+    case.subject
+        .configmap
+        .filter(|_| case.subject.payload.loads() && case.subject.payload.is_whole())?;
     stale_configmap::of(case).is_none().then_some(())?;
     case.ranking.iter().find_map(|(candidate, priority)| {
-        let group = candidate.group.filter(|group| priority != Some(group.priority()))?;
+        let group = candidate
+            .group
+            .filter(|group| priority != Some(group.priority()))?;
         let given = priority.map_or("none".to_owned(), |priority| priority.to_string());
         let cause = format!("{} gives it {given}", case.subject.label);
-        Some(ignored(group, &cause, "if the manifests are right, render that copy again")?.at_most(Severity::Note))
+        Some(
+            ignored(
+                group,
+                &cause,
+                "if the manifests are right, render that copy again",
+            )?
+            .at_most(Severity::Note),
+        )
     })
 }
 
@@ -79,27 +102,33 @@ pub(super) enum Pools {
 
 /// The priorities that are lost whoever writes the ConfigMap.
 pub(super) fn in_manifests(cluster: &Cluster, pools: Pools) -> Vec<Diagnostic> {
-    let Some(fleet) = &cluster.fleet else { return Vec::new() };
+    let Some(fleet) = &cluster.fleet else {
+        return Vec::new();
+    };
     let lost = fleet.groups.iter().filter_map(|group| {
         let (cause, help) = match (group.scaler, fleet.platform()) {
-            (Scaler::Karpenter, _) if group.size.min > Some(0) => {
-                ("with `minSize` above 0 it is a static Karpenter pool", "remove the priority, or set `minSize: 0`")
-            }
+            (Scaler::Karpenter, _) if group.size.min > Some(0) => (
+                "with `minSize` above 0 it is a static Karpenter pool",
+                "remove the priority, or set `minSize: 0`",
+            ),
             (Scaler::Karpenter, _) if pools == Pools::Weighted => return None,
             (Scaler::Karpenter, _) => (
                 "Karpenter manages it, and kops gives its NodePool no weight",
                 "apply `kops-priority render --format karpenter`, then allow this rule here",
             ),
             (Scaler::NotNodes, _) => ("its role is not Node", "remove the priority"),
-            (Scaler::TurnedOff, Platform::Kops) => {
-                ("`autoscale` is false", "set `autoscale: true`, or remove the priority")
-            }
-            (Scaler::TurnedOff, Platform::HyperShift) => {
-                ("it is not autoscaled", "add `spec.autoScaling`, or remove the priority")
-            }
-            (Scaler::Autoscaler, _) if fleet.custom().is_some() => {
-                ("the Cluster's customPriorityExpanderConfig replaces every autoscalePriority", "remove one of the two")
-            }
+            (Scaler::TurnedOff, Platform::Kops) => (
+                "`autoscale` is false",
+                "set `autoscale: true`, or remove the priority",
+            ),
+            (Scaler::TurnedOff, Platform::HyperShift) => (
+                "it is not autoscaled",
+                "add `spec.autoScaling`, or remove the priority",
+            ),
+            (Scaler::Autoscaler, _) if fleet.custom().is_some() => (
+                "the Cluster's customPriorityExpanderConfig replaces every autoscalePriority",
+                "remove one of the two",
+            ),
             (Scaler::Autoscaler, _) => return None,
         };
         ignored(group, cause, help)
@@ -109,6 +138,15 @@ pub(super) fn in_manifests(cluster: &Cluster, pools: Pools) -> Vec<Diagnostic> {
 
 fn ignored(group: &Group, cause: &str, help: &str) -> Option<Diagnostic> {
     let priority = group.priority.as_ref()?;
-    let message = format!("priority {} of {} has no effect: {cause}", priority.value, quote(&group.name));
-    Some(Diagnostic::warning(message).at(priority.place.clone()).about(&group.name).help(help))
+    let message = format!(
+        "priority {} of {} has no effect: {cause}",
+        priority.value,
+        quote(&group.name)
+    );
+    Some(
+        Diagnostic::warning(message)
+            .at(priority.place.clone())
+            .about(&group.name)
+            .help(help),
+    )
 }

@@ -14,7 +14,15 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    let reason = case.subject.autoscaler.why_unused().filter(|reason| matches!(reason.value, WhyUnused::Invalid(_)));
+    let reason = case
+        .subject
+        .autoscaler
+        .why_unused()
+        .filter(|reason| matches!(reason.value, WhyUnused::Invalid(_)));
     let help = "put the priority expander first, and at most `random` last, with no spaces";
-    Vec::from_iter(reason.map(|reason| Diagnostic::error(reason.to_string()).at(reason.place).help(help)))
+    Vec::from_iter(reason.map(|reason| {
+        Diagnostic::error(reason.to_string())
+            .at(reason.place)
+            .help(help)
+    }))
 }

@@ -20,13 +20,16 @@ pub static RULE: Rule = Rule {
 /// The rest are found while reading, before there is a payload to judge.
 fn check(case: &Case) -> Vec<Diagnostic> {
     case.flaws(|flaw| {
-        let FlawKind::Placeholder { text } = flaw else { return None };
-        let message =
-            format!("this is an unrendered template: {} holds a placeholder that has not been filled in", quote(text));
-        Some(
-            Diagnostic::warning(message)
-                .help("check the rendered file, or the cluster's copy with `kops-priority check --fetch`"),
-        )
+        let FlawKind::Placeholder { text } = flaw else {
+            return None;
+        };
+        let message = format!(
+            "this is an unrendered template: {} holds a placeholder that has not been filled in",
+            quote(text)
+        );
+        Some(Diagnostic::warning(message).help(
+            "check the rendered file, or the cluster's copy with `kops-priority check --fetch`",
+        ))
     })
 }
 
@@ -37,5 +40,9 @@ pub fn findings(cluster: &Cluster) -> Vec<Finding> {
         .iter()
         .filter(|gap| gap.cause == GapCause::Unfinished)
         .map(|gap| gap.diagnostic.clone().at_most(Severity::Warning));
-    cluster.misread().chain(unfinished).map(|diagnostic| RULE.finding(diagnostic, cluster)).collect()
+    cluster
+        .misread()
+        .chain(unfinished)
+        .map(|diagnostic| RULE.finding(diagnostic, cluster))
+        .collect()
 }

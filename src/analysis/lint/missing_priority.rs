@@ -16,18 +16,28 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    let Some(fleet) = case.governed_fleet().filter(|fleet| case.wants_advice() && fleet.custom().is_none()) else {
+    let Some(fleet) = case
+        .governed_fleet()
+        .filter(|fleet| case.wants_advice() && fleet.custom().is_none())
+    else {
         return Vec::new();
     };
     let managed = || fleet.scaled_by(Scaler::Autoscaler);
-    let ranked: HashSet<_> =
-        managed().filter(|group| group.priority.is_some()).map(|group| &group.nodes.taints).collect();
+    let ranked: HashSet<_> = managed()
+        .filter(|group| group.priority.is_some())
+        .map(|group| &group.nodes.taints)
+        .collect();
     let finding = |group: &Group| {
         let note = Diagnostic::note(format!(
             "{} has no priority, so it gets 0, beside groups that have one",
             quote(&group.name)
         ));
-        note.at(group.place.clone()).about(&group.name).help("give it one; write 0 if that is meant")
+        note.at(group.place.clone())
+            .about(&group.name)
+            .help("give it one; write 0 if that is meant")
     };
-    managed().filter(|group| group.lacks_priority && ranked.contains(&group.nodes.taints)).map(finding).collect()
+    managed()
+        .filter(|group| group.lacks_priority && ranked.contains(&group.nodes.taints))
+        .map(finding)
+        .collect()
 }

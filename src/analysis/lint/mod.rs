@@ -80,8 +80,12 @@ pub const RULES: &[&Rule] = &[
 ];
 
 /// The rules whose errors say why a payload does not load.
-const LOADING: &[&Rule] =
-    &[&invalid_payload::RULE, &quoted_priority::RULE, &invalid_pattern::RULE, &wrong_location::RULE];
+const LOADING: &[&Rule] = &[
+    &invalid_payload::RULE,
+    &quoted_priority::RULE,
+    &invalid_pattern::RULE,
+    &wrong_location::RULE,
+];
 
 /// The rules that say that an answer is not the one that the user is after. Every command runs them.
 pub const ESSENTIAL: &[&Rule] = &[
@@ -129,7 +133,12 @@ pub struct Finding {
 
 impl Rule {
     pub fn finding(&'static self, diagnostic: Diagnostic, cluster: &Cluster) -> Finding {
-        Finding { rule: self, diagnostic, cluster: cluster.name.clone(), entry: cluster.entry.clone() }
+        Finding {
+            rule: self,
+            diagnostic,
+            cluster: cluster.name.clone(),
+            entry: cluster.entry.clone(),
+        }
     }
 }
 
@@ -174,9 +183,15 @@ impl<'a> Case<'a> {
 
     pub fn findings(&self, rules: &[&'static Rule]) -> Vec<Finding> {
         let of_rule = |&rule: &&'static Rule| {
-            (rule.check)(self).into_iter().map(move |diagnostic| rule.finding(diagnostic, self.cluster))
+            (rule.check)(self)
+                .into_iter()
+                .map(move |diagnostic| rule.finding(diagnostic, self.cluster))
         };
-        rules.iter().filter(|rule| self.lacks(rule).is_none()).flat_map(of_rule).collect()
+        rules
+            .iter()
+            .filter(|rule| self.lacks(rule).is_none())
+            .flat_map(of_rule)
+            .collect()
     }
 
     /// What keeps a rule from running.
@@ -187,7 +202,8 @@ impl<'a> Case<'a> {
             Need::Groups => true,
             Need::Markets => groups.iter().any(|group| group.market().is_some()),
             Need::Settings => {
-                self.subject.autoscaler.chain.is_some() || expander_not_priority::in_values(self).is_some()
+                self.subject.autoscaler.chain.is_some()
+                    || expander_not_priority::in_values(self).is_some()
             }
             Need::Status => groups.iter().any(|group| group.state.is_some()),
         };
@@ -196,7 +212,11 @@ impl<'a> Case<'a> {
 
     /// Is the subject what the cluster gets, all known, and what its autoscaler goes by?
     fn priorities_decide(&self) -> bool {
-        let Subject { payload, autoscaler, .. } = self.subject;
+        let Subject {
+            payload,
+            autoscaler,
+            ..
+        } = self.subject;
         self.role != Role::Other
             && (autoscaler.uses_priorities() || self.cluster.has_priorities())
             && payload.is_whole()
@@ -235,18 +255,27 @@ impl<'a> Case<'a> {
 
     /// Do we go by the manifests only for want of a ConfigMap that we could judge?
     fn priorities_may_be_elsewhere(&self) -> bool {
-        !self.cluster.has_priorities() && !self.cluster.kops_writes() && !self.cluster.gaps.is_empty()
+        !self.cluster.has_priorities()
+            && !self.cluster.kops_writes()
+            && !self.cluster.gaps.is_empty()
     }
 
     /// The manifests, if the subject is what their cluster gets.
     fn governed_fleet(&self) -> Option<&'a Fleet> {
-        if self.role != Role::Other { self.cluster.fleet.as_ref() } else { None }
+        if self.role != Role::Other {
+            self.cluster.fleet.as_ref()
+        } else {
+            None
+        }
     }
 
     /// The manifests, if the subject's patterns were made from their groups.
     fn generating_fleet(&self) -> Option<&'a Fleet> {
         let is_rendered = matches!(self.subject.origin, Origin::Kops | Origin::Ours);
-        self.cluster.fleet.as_ref().filter(|fleet| is_rendered && fleet.custom().is_none())
+        self.cluster
+            .fleet
+            .as_ref()
+            .filter(|fleet| is_rendered && fleet.custom().is_none())
     }
 
     /// A diagnostic at the place of each flaw that `describe` has words for.
@@ -257,7 +286,11 @@ impl<'a> Case<'a> {
             .iter()
             .filter_map(|flaw| {
                 let diagnostic = describe(&flaw.kind)?.at(flaw.place.clone());
-                Some(if diagnostic.subjects.is_empty() { diagnostic.about(flaw.kind.subject()) } else { diagnostic })
+                Some(if diagnostic.subjects.is_empty() {
+                    diagnostic.about(flaw.kind.subject())
+                } else {
+                    diagnostic
+                })
             })
             .collect()
     }
@@ -265,8 +298,14 @@ impl<'a> Case<'a> {
     /// An error that voids the payload.
     fn voids(&self, cause: &str) -> Diagnostic {
         let version = self.subject.autoscaler.version();
-        let and_stop = if version.stops_without_payload() { ", and scale up nothing at all" } else { "" };
-        Diagnostic::error(format!("{version} will ignore this whole ConfigMap{and_stop}: {cause}"))
+        let and_stop = if version.stops_without_payload() {
+            ", and scale up nothing at all"
+        } else {
+            ""
+        };
+        Diagnostic::error(format!(
+            "{version} will ignore this whole ConfigMap{and_stop}: {cause}"
+        ))
     }
 
     /// `help`, unless it is about quoting and kops takes the quotes away again.
@@ -293,21 +332,34 @@ pub fn load_errors(cluster: &Cluster, subject: &Subject) -> Result<Vec<Finding>>
 /// The priorities that are lost although Karpenter's pools get their weights.
 pub fn beside_karpenter(cluster: &Cluster) -> Vec<Finding> {
     let found = ignored_priority::in_manifests(cluster, ignored_priority::Pools::Weighted);
-    found.into_iter().map(|diagnostic| ignored_priority::RULE.finding(diagnostic, cluster)).collect()
+    found
+        .into_iter()
+        .map(|diagnostic| ignored_priority::RULE.finding(diagnostic, cluster))
+        .collect()
 }
 
 /// Sorted, without repeats, and no more for each rule and file than a person would read.
 pub fn bound(mut findings: Vec<Finding>) -> Vec<Finding> {
     sort(&mut findings);
-    let (mut kept, mut by_rule) = (Vec::new(), BTreeMap::<&str, (&'static Rule, Bounded)>::new());
+    let (mut kept, mut by_rule) = (
+        Vec::new(),
+        BTreeMap::<&str, (&'static Rule, Bounded)>::new(),
+    );
     for finding in findings {
-        let (_, bounded) = by_rule.entry(finding.rule.name).or_insert_with(|| (finding.rule, Bounded::default()));
+        let (_, bounded) = by_rule
+            .entry(finding.rule.name)
+            .or_insert_with(|| (finding.rule, Bounded::default()));
         if bounded.has_room_for(&finding.diagnostic) {
             kept.push(finding);
         }
     }
     for (rule, bounded) in by_rule.into_values() {
-        kept.extend(bounded.counts().map(|diagnostic| Finding { rule, diagnostic, cluster: None, entry: None }));
+        kept.extend(bounded.counts().map(|diagnostic| Finding {
+            rule,
+            diagnostic,
+            cluster: None,
+            entry: None,
+        }));
     }
     sort(&mut kept);
     kept
@@ -316,13 +368,25 @@ pub fn bound(mut findings: Vec<Finding>) -> Vec<Finding> {
 /// Into the order of the files, without repeats.
 pub fn sort(findings: &mut Vec<Finding>) {
     fn key(finding: &Finding) -> impl Ord {
-        let Diagnostic { place, severity, message, .. } = &finding.diagnostic;
-        (place, std::cmp::Reverse(severity), finding.rule.name, message)
+        let Diagnostic {
+            place,
+            severity,
+            message,
+            ..
+        } = &finding.diagnostic;
+        (
+            place,
+            std::cmp::Reverse(severity),
+            finding.rule.name,
+            message,
+        )
     }
     findings.sort_by(|a, b| key(a).cmp(&key(b)));
     findings.dedup_by(|repeat, first| {
         let is_same = repeat.rule.name == first.rule.name && repeat.diagnostic == first.diagnostic;
-        first.cluster.take_if(|name| is_same && repeat.cluster.as_ref() != Some(name));
+        first
+            .cluster
+            .take_if(|name| is_same && repeat.cluster.as_ref() != Some(name));
         is_same
     });
 }

@@ -13,8 +13,13 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    let too_low =
-        case.subject.payload.priorities.tiers.range(..LOWEST_USEFUL).filter(|(_, tier)| !tier.entries.is_empty());
+    let too_low = case
+        .subject
+        .payload
+        .priorities
+        .tiers
+        .range(..LOWEST_USEFUL)
+        .filter(|(_, tier)| !tier.entries.is_empty());
     too_low
         .map(|(priority, tier)| {
             Diagnostic::warning(format!(

@@ -16,7 +16,9 @@ pub static RULE: Rule = Rule {
 
 fn check(case: &Case) -> Vec<Diagnostic> {
     // Our rendering of manifests that set no priority stands for a ConfigMap that nobody writes.
-    let is_unwritten = case.role == Role::InEffect && !case.cluster.has_priorities() && !case.cluster.kops_writes();
+    let is_unwritten = case.role == Role::InEffect
+        && !case.cluster.has_priorities()
+        && !case.cluster.kops_writes();
     if is_unwritten || case.subject.origin == Origin::Nothing {
         return Vec::from_iter(without_configmap(case));
     }
@@ -24,8 +26,18 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     if !payload.is_whole() || payload.priorities.entries().next().is_some() {
         return Vec::new();
     }
-    let first_tier = payload.priorities.tiers.values().find_map(|tier| tier.place.clone());
-    let place = first_tier.or_else(|| case.subject.configmap?.data.first().map(|datum| datum.key.place.clone()));
+    let first_tier = payload
+        .priorities
+        .tiers
+        .values()
+        .find_map(|tier| tier.place.clone());
+    let place = first_tier.or_else(|| {
+        case.subject
+            .configmap?
+            .data
+            .first()
+            .map(|datum| datum.key.place.clone())
+    });
     vec![
         Diagnostic::warning("this payload has no patterns, so no group is preferred to another")
             .at(place)
@@ -49,9 +61,10 @@ fn without_configmap(case: &Case) -> Option<Diagnostic> {
             "so the chart writes no ConfigMap",
             "add `expanderPriorities` or the ConfigMap; if it is kept elsewhere, give that file too",
         ),
-        Layer::Deployment => {
-            ("so no group is preferred to another", "add the ConfigMap; if it is kept elsewhere, give that file too")
-        }
+        Layer::Deployment => (
+            "so no group is preferred to another",
+            "add the ConfigMap; if it is kept elsewhere, give that file too",
+        ),
         Layer::Cluster => (
             "so no group is preferred to another",
             "set `autoscalePriority` on the groups; if the ConfigMap is kept elsewhere, give that file too",
@@ -59,11 +72,20 @@ fn without_configmap(case: &Case) -> Option<Diagnostic> {
         _ => return None,
     };
     // Beside a cluster that has its ConfigMap, one more autoscaler is more likely a leftover.
-    let is_mild = chain.layer == Layer::Cluster || (cluster.fleet.is_some() && cluster.has_priorities());
-    let message = format!("the expander is `priority`, but the input has no priorities for it, {effect}");
+    let is_mild =
+        chain.layer == Layer::Cluster || (cluster.fleet.is_some() && cluster.has_priorities());
+    let message =
+        format!("the expander is `priority`, but the input has no priorities for it, {effect}");
     Some(
-        Diagnostic::new(if is_mild { Severity::Note } else { Severity::Warning }, message)
-            .at(chain.place.clone())
-            .help(help),
+        Diagnostic::new(
+            if is_mild {
+                Severity::Note
+            } else {
+                Severity::Warning
+            },
+            message,
+        )
+        .at(chain.place.clone())
+        .help(help),
     )
 }

@@ -27,7 +27,11 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     let mut lifted: BTreeMap<usize, BTreeMap<usize, i64>> = BTreeMap::new();
     for lower in &ranking.matches {
         for (lifter, group) in lifts(ranking, lower) {
-            lifted.entry(lifter).or_default().entry(group).or_insert(lower.priority);
+            lifted
+                .entry(lifter)
+                .or_default()
+                .entry(group)
+                .or_insert(lower.priority);
         }
     }
     // A group that kops leaves out has no pattern of its own, but its manifest says what it wants.
@@ -36,21 +40,38 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             if let (Some(group), Some(lifter)) = (candidate.group, ranking.winner_index(index))
                 && group.priority() < ranking.matches[lifter].priority
             {
-                lifted.entry(lifter).or_default().insert(index, group.priority());
+                lifted
+                    .entry(lifter)
+                    .or_default()
+                    .insert(index, group.priority());
             }
         }
     }
 
     let is_alone = pods::without_rivals(ranking.groups);
     let describe = |(lifter, groups): (usize, BTreeMap<usize, i64>)| {
-        let severity = if groups.keys().all(|&group| is_alone[group]) { Severity::Note } else { Severity::Warning };
-        let Match { priority, entry, .. } = &ranking.matches[lifter];
-        let subjects = groups.keys().map(|&group| ranking.groups[group].id.to_owned()).collect();
+        let severity = if groups.keys().all(|&group| is_alone[group]) {
+            Severity::Note
+        } else {
+            Severity::Warning
+        };
+        let Match {
+            priority, entry, ..
+        } = &ranking.matches[lifter];
+        let subjects = groups
+            .keys()
+            .map(|&group| ranking.groups[group].id.to_owned())
+            .collect();
         let groups = prose::list(
-            groups.iter().map(|(&group, from)| format!("{} from {from}", quote(ranking.groups[group].id))),
+            groups
+                .iter()
+                .map(|(&group, from)| format!("{} from {from}", quote(ranking.groups[group].id))),
             3,
         );
-        let message = format!("{} matches too much: it lifts {groups} to {priority}", quote(entry.pattern.text()));
+        let message = format!(
+            "{} matches too much: it lifts {groups} to {priority}",
+            quote(entry.pattern.text())
+        );
         Diagnostic { subjects, ..Diagnostic::new(severity, message) }.at(entry.place.clone()).help(if is_generated {
             "rename a group, or set createPriorityExpanderConfig: false and apply our rendering, which anchors this \
              pattern"
@@ -58,7 +79,10 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             "narrow it, for instance to ^ and the start of the ids that you mean"
         })
     };
-    let globs = ranking.matches.iter().filter_map(|found| stray_of_glob(ranking, found));
+    let globs = ranking
+        .matches
+        .iter()
+        .filter_map(|found| stray_of_glob(ranking, found));
     lifted.into_iter().map(describe).chain(globs).collect()
 }
 
@@ -70,20 +94,44 @@ fn stray_of_glob(ranking: &Ranking, found: &Match) -> Option<Diagnostic> {
         return None;
     }
     let is_meant = meant.matcher();
-    found.groups.iter().find(|&&group| is_meant(ranking.groups[group].id))?;
-    let stray = ranking.won_by(found).map(|group| ranking.groups[group].id).find(|id| !is_meant(id))?;
-    let message = format!("{} matches too much: it lifts {} to {}", quote(text), quote(stray), found.priority);
-    Some(Diagnostic::warning(message).at(found.entry.place.clone()).about(stray).help(glob::help(text)?))
+    found
+        .groups
+        .iter()
+        .find(|&&group| is_meant(ranking.groups[group].id))?;
+    let stray = ranking
+        .won_by(found)
+        .map(|group| ranking.groups[group].id)
+        .find(|id| !is_meant(id))?;
+    let message = format!(
+        "{} matches too much: it lifts {} to {}",
+        quote(text),
+        quote(stray),
+        found.priority
+    );
+    Some(
+        Diagnostic::warning(message)
+            .at(found.entry.place.clone())
+            .about(stray)
+            .help(glob::help(text)?),
+    )
 }
 
 /// The groups of `lower` that a wider pattern of a higher tier takes, each after that pattern's index.
 fn lifts(ranking: &Ranking, lower: &Match) -> Vec<(usize, usize)> {
     let mut is_wider: BTreeMap<usize, bool> = BTreeMap::new();
-    let takers = lower.groups.iter().filter_map(|&group| Some((ranking.winner_index(group)?, group)));
+    let takers = lower
+        .groups
+        .iter()
+        .filter_map(|&group| Some((ranking.winner_index(group)?, group)));
     takers
         .filter(|&(index, _)| {
             let higher = &ranking.matches[index];
-            let holds_all = || lower.groups.iter().all(|group| higher.groups.binary_search(group).is_ok());
+            let holds_all = || {
+                lower
+                    .groups
+                    .iter()
+                    .all(|group| higher.groups.binary_search(group).is_ok())
+            };
             higher.priority > lower.priority
                 && higher.groups.len() > lower.groups.len()
                 && *is_wider.entry(index).or_insert_with(holds_all)

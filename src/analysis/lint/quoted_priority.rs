@@ -40,22 +40,41 @@ fn check(case: &Case) -> Vec<Diagnostic> {
 
     // Of two tiers with one priority, the autoscaler drops the first, so someone has to choose.
     let flaws = case.subject.payload.flaws.iter().map(|flaw| &flaw.kind);
-    let shared: HashSet<String> =
-        flaws.filter(|flaw| matches!(flaw, FlawKind::Duplicate { .. })).map(FlawKind::subject).collect();
+    let shared: HashSet<String> = flaws
+        .filter(|flaw| matches!(flaw, FlawKind::Duplicate { .. }))
+        .map(FlawKind::subject)
+        .collect();
     for diagnostic in &mut found {
-        if diagnostic.place.as_ref().is_some_and(terraform::is_encoded_key) {
-            diagnostic.help =
-                Some("yamlencode and jsonencode quote every key; write the payload as a heredoc".to_owned());
-        } else if case.subject.origin == Origin::Input && !shared.contains(&diagnostic.subjects[0]) {
-            diagnostic.fix.extend(diagnostic.place.as_ref().and_then(|key| unquoted(key, &diagnostic.subjects[0])));
+        if diagnostic
+            .place
+            .as_ref()
+            .is_some_and(terraform::is_encoded_key)
+        {
+            diagnostic.help = Some(
+                "yamlencode and jsonencode quote every key; write the payload as a heredoc"
+                    .to_owned(),
+            );
+        } else if case.subject.origin == Origin::Input && !shared.contains(&diagnostic.subjects[0])
+        {
+            diagnostic.fix.extend(
+                diagnostic
+                    .place
+                    .as_ref()
+                    .and_then(|key| unquoted(key, &diagnostic.subjects[0])),
+            );
         }
     }
-    let fleet = if case.subject.origin == Origin::Kops && case.role == Role::InEffect && case.cluster.kops_writes() {
+    let fleet = if case.subject.origin == Origin::Kops
+        && case.role == Role::InEffect
+        && case.cluster.kops_writes()
+    {
         case.cluster.fleet.as_ref()
     } else {
         None
     };
-    let old = fleet.and_then(|fleet| fleet.kops.as_ref()?.kubernetes_minor.as_ref()).filter(|minor| minor.value <= 28);
+    let old = fleet
+        .and_then(|fleet| fleet.kops.as_ref()?.kubernetes_minor.as_ref())
+        .filter(|minor| minor.value <= 28);
     found.extend(old.map(|minor| {
         Diagnostic::note("kops before 1.28.5 quotes the keys of this ConfigMap, and then the autoscaler ignores it")
             .at(minor.place.clone())
@@ -70,10 +89,17 @@ fn unquoted(key: &Place, priority: &str) -> Option<Edit> {
     let inner = text.trim_start_matches(['\\', '"', '\'']);
     let quote = Some(&text[..text.len() - inner.len()]).filter(|quote| !quote.is_empty())?;
     let rest = inner
-        .trim_start_matches(|character: char| character.is_ascii_alphanumeric() || "+-_.".contains(character))
+        .trim_start_matches(|character: char| {
+            character.is_ascii_alphanumeric() || "+-_.".contains(character)
+        })
         .strip_prefix(quote)?;
     // Only after a quoted key may the space after the colon be left out.
-    let (rest, colon) =
-        rest.strip_prefix(':').filter(|value| value.starts_with('[')).map_or((rest, ""), |value| (value, ": "));
-    Some(Edit::new(key.source.place_of(&text[..text.len() - rest.len()]), &format!("{priority}{colon}")))
+    let (rest, colon) = rest
+        .strip_prefix(':')
+        .filter(|value| value.starts_with('['))
+        .map_or((rest, ""), |value| (value, ": "));
+    Some(Edit::new(
+        key.source.place_of(&text[..text.len() - rest.len()]),
+        &format!("{priority}{colon}"),
+    ))
 }

@@ -26,11 +26,16 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         let covered = &coverers[first..first + tier.len()];
         first += tier.len();
         // A pattern that matches no group is for `unmatched-pattern`, and neither saves nor sinks its tier.
-        let in_play =
-            tier.iter().zip(covered).filter(|(matched, coverer)| coverer.is_some() || !matched.groups.is_empty());
-        let shadows: Option<Vec<&Match>> =
-            in_play.map(|(matched, coverer)| coverer.or_else(|| taker(ranking, matched))).collect();
-        let Some([shadow, ..]) = shadows.as_deref() else { continue };
+        let in_play = tier
+            .iter()
+            .zip(covered)
+            .filter(|(matched, coverer)| coverer.is_some() || !matched.groups.is_empty());
+        let shadows: Option<Vec<&Match>> = in_play
+            .map(|(matched, coverer)| coverer.or_else(|| taker(ranking, matched)))
+            .collect();
+        let Some([shadow, ..]) = shadows.as_deref() else {
+            continue;
+        };
 
         let (priority, pattern) = (tier[0].priority, &shadow.entry.pattern);
         let help = if pattern.is_catch_all() {
@@ -45,7 +50,9 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         );
         found.push(
             Diagnostic::warning(message)
-                .at(case.subject.payload.priorities.tiers[&priority].place.clone())
+                .at(case.subject.payload.priorities.tiers[&priority]
+                    .place
+                    .clone())
                 .about(tier[0].entry.pattern.text())
                 .help(help),
         );
@@ -59,9 +66,15 @@ fn taker<'a>(ranking: &'a Ranking, matched: &Match) -> Option<&'a Match<'a>> {
     let takers: Option<Vec<&Match>> = matched
         .groups
         .iter()
-        .map(|&group| ranking.winner(group).filter(|taker| taker.priority > matched.priority))
+        .map(|&group| {
+            ranking
+                .winner(group)
+                .filter(|taker| taker.priority > matched.priority)
+        })
         .collect();
-    takers?.into_iter().find(|taker| !matched.entry.pattern.covers(&taker.entry.pattern))
+    takers?
+        .into_iter()
+        .find(|taker| !matched.entry.pattern.covers(&taker.entry.pattern))
 }
 
 /// For each entry, one in a higher tier that matches whatever it could match, known or not.
@@ -69,18 +82,26 @@ fn coverers<'a>(ranking: &'a Ranking) -> Vec<Option<&'a Match<'a>>> {
     let all = &ranking.matches;
     let mut coverers: Vec<Option<&Match>> = vec![None; all.len()];
     // A pattern that wins a known group is plainly not covered, and most do.
-    let suspects: Vec<usize> = (0..all.len()).filter(|&index| ranking.won_by(&all[index]).next().is_none()).collect();
+    let suspects: Vec<usize> = (0..all.len())
+        .filter(|&index| ranking.won_by(&all[index]).next().is_none())
+        .collect();
     if suspects.is_empty() {
         return coverers;
     }
     let mut consider = |higher: &'a Match, index: usize| {
-        if higher.priority > all[index].priority && higher.entry.pattern.covers(&all[index].entry.pattern) {
+        if higher.priority > all[index].priority
+            && higher.entry.pattern.covers(&all[index].entry.pattern)
+        {
             coverers[index].get_or_insert(higher);
         }
     };
 
     let catch_all = all.iter().find(|found| found.entry.pattern.is_catch_all());
-    let by_text: HashMap<&str, &Match> = all.iter().rev().map(|found| (found.entry.pattern.text(), found)).collect();
+    let by_text: HashMap<&str, &Match> = all
+        .iter()
+        .rev()
+        .map(|found| (found.entry.pattern.text(), found))
+        .collect();
     for &index in &suspects {
         catch_all
             .into_iter()
@@ -88,12 +109,22 @@ fn coverers<'a>(ranking: &'a Ranking) -> Vec<Option<&'a Match<'a>>> {
             .for_each(|higher| consider(higher, index));
     }
     // Treating each literal as an id lets the index find the literals that may cover it.
-    let (indices, samples): (Vec<usize>, Vec<&str>) =
-        suspects.iter().filter_map(|&index| Some((index, all[index].entry.pattern.sample()?))).unzip();
-    let literals: Vec<&Match> = all.iter().filter(|found| found.entry.pattern.sample().is_some()).collect();
+    let (indices, samples): (Vec<usize>, Vec<&str>) = suspects
+        .iter()
+        .filter_map(|&index| Some((index, all[index].entry.pattern.sample()?)))
+        .unzip();
+    let literals: Vec<&Match> = all
+        .iter()
+        .filter(|found| found.entry.pattern.sample().is_some())
+        .collect();
     let patterns: Vec<_> = literals.iter().map(|found| &found.entry.pattern).collect();
-    for (higher, matched) in literals.iter().zip(matching(&patterns, &samples).unwrap_or_default()) {
-        matched.into_iter().for_each(|sample| consider(higher, indices[sample]));
+    for (higher, matched) in literals
+        .iter()
+        .zip(matching(&patterns, &samples).unwrap_or_default())
+    {
+        matched
+            .into_iter()
+            .for_each(|sample| consider(higher, indices[sample]));
     }
     coverers
 }

@@ -34,7 +34,10 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             && forecast.failing.iter().any(|group| group.is_spot())
             && !forecast.outcome.is_within(Some(PATIENCE))
     };
-    let (timing, kinds) = (Timing::of(case.subject.autoscaler), std::cell::LazyCell::new(|| case.kinds()));
+    let (timing, kinds) = (
+        Timing::of(case.subject.autoscaler),
+        std::cell::LazyCell::new(|| case.kinds()),
+    );
     // Kinds that fare alike share one finding.
     let mut alike: IndexMap<(Severity, String, String, bool), Vec<&Forecast>> = IndexMap::new();
     for forecast in case.forecasts().iter().filter(is_slow) {
@@ -52,24 +55,45 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             }
             // `spot-not-preferred` tells of large On-Demand groups on top.
             Demand::OnceFull(_, full) => {
-                room(case.ranking.groups.iter().filter(|group| full.contains_key(group.id)))
-                    >= room(forecast.failing.iter().copied())
+                room(
+                    case.ranking
+                        .groups
+                        .iter()
+                        .filter(|group| full.contains_key(group.id)),
+                ) >= room(forecast.failing.iter().copied())
             }
             _ => false,
         };
-        let is_sure = matches!(demand, Demand::Ordinary | Demand::Given(..)) && forecast.hazard.is_none();
+        let is_sure =
+            matches!(demand, Demand::Ordinary | Demand::Given(..)) && forecast.hazard.is_none();
         let (effect, help) = describe(forecast, &timing);
         if !is_for_another_rule {
-            let key =
-                (if is_sure { Severity::Warning } else { Severity::Note }, effect, help, *demand == Demand::Ordinary);
+            let key = (
+                if is_sure {
+                    Severity::Warning
+                } else {
+                    Severity::Note
+                },
+                effect,
+                help,
+                *demand == Demand::Ordinary,
+            );
             alike.entry(key).or_default().push(forecast);
         }
     }
-    let finding = |((severity, effect, help, is_ordinary), all): ((Severity, String, String, bool), Vec<&Forecast>)| {
-        let (first, subjects) =
-            (&all[0].kind.demand, Vec::from_iter(all.iter().map(|forecast| forecast.kind.demand.name())));
-        let mut others: String =
-            subjects[1..].iter().take(5).map(|name| format!(" or {}", prose::quote(name))).collect();
+    let finding = |((severity, effect, help, is_ordinary), all): (
+        (Severity, String, String, bool),
+        Vec<&Forecast>,
+    )| {
+        let (first, subjects) = (
+            &all[0].kind.demand,
+            Vec::from_iter(all.iter().map(|forecast| forecast.kind.demand.name())),
+        );
+        let mut others: String = subjects[1..]
+            .iter()
+            .take(5)
+            .map(|name| format!(" or {}", prose::quote(name)))
+            .collect();
         if subjects.len() > 6 {
             others += &format!(" or {} more", subjects.len() - 6);
         }
@@ -81,14 +105,20 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         let place = case.place_of(first).or(all[0].failing[0].priority_place());
         Diagnostic {
             subjects,
-            ..Diagnostic::new(severity, format!("{whose}if Spot runs dry, {effect}")).at(place).help(help)
+            ..Diagnostic::new(severity, format!("{whose}if Spot runs dry, {effect}"))
+                .at(place)
+                .help(help)
         }
     };
     alike.into_iter().map(finding).collect()
 }
 
 fn room<'a>(groups: impl Iterator<Item = &'a Candidate<'a>>) -> i64 {
-    groups.map(|group| i64::from(group.size.max.unwrap_or(0)) - i64::from(group.size.min.unwrap_or(0))).sum()
+    groups
+        .map(|group| {
+            i64::from(group.size.max.unwrap_or(0)) - i64::from(group.size.min.unwrap_or(0))
+        })
+        .sum()
 }
 
 /// What happens, and what to do.
@@ -99,15 +129,25 @@ fn describe(forecast: &Forecast, timing: &Timing) -> (String, String) {
         } else {
             "turn awsUseStaticInstanceList off"
         };
-        return (format!("the fallback is not sure: {hazard}"), help.to_owned());
+        return (
+            format!("the fallback is not sure: {hazard}"),
+            help.to_owned(),
+        );
     }
     let spot = prose::count(forecast.failing.len(), "Spot group");
     let effect = match (forecast.outcome.verdict, forecast.outcome.times) {
-        _ if forecast.working.is_empty() => "pods stay pending: there is no other group to fall back to".to_owned(),
-        (Verdict::Always, Some(times)) => {
-            format!("the autoscaler goes round {spot} for up to {} before it falls back", duration::format(times.max))
+        _ if forecast.working.is_empty() => {
+            "pods stay pending: there is no other group to fall back to".to_owned()
         }
-        (Verdict::Never, _) => format!("the autoscaler goes round {spot} for ever, and never falls back"),
+        (Verdict::Always, Some(times)) => {
+            format!(
+                "the autoscaler goes round {spot} for up to {} before it falls back",
+                duration::format(times.max)
+            )
+        }
+        (Verdict::Never, _) => {
+            format!("the autoscaler goes round {spot} for ever, and never falls back")
+        }
         _ => format!("the autoscaler may go round {spot} without ever falling back"),
     };
     let help = match (forecast.hindered().find(|(group, _)| !group.is_spot()), forecast.kind.demand.pods()) {

@@ -16,7 +16,11 @@ pub static RULE: Rule = Rule {
         a cluster; `slow-fallback` and `review` judge as if it were.",
     needs: Some(Need::Markets),
     check: |case: &Case| {
-        if case.wants_advice() { of(case.subject.autoscaler, case.ranking.groups) } else { Vec::new() }
+        if case.wants_advice() {
+            of(case.subject.autoscaler, case.ranking.groups)
+        } else {
+            Vec::new()
+        }
     },
 };
 
@@ -25,15 +29,31 @@ fn of(autoscaler: &Autoscaler, groups: &[Candidate]) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let finding = |group: &Candidate| {
-        let min = group.size.min.filter(|&min| i64::from(min) > group.nodes.map_or(0, |nodes| nodes.on_demand_base))?;
+        let min = group
+            .size
+            .min
+            .filter(|&min| i64::from(min) > group.nodes.map_or(0, |nodes| nodes.on_demand_base))?;
         let message = format!(
             "{} has a minimum size of {min}: if its Spot nodes are reclaimed, their pods get no fallback",
             quote(group.id)
         );
-        let place = group.group.map(|manifest| &manifest.min_size_place).or(group.place).cloned();
-        Some(Diagnostic::note(message).at(place).about(group.id).help("set it to 0, or move to autoscaler 1.36"))
+        let place = group
+            .group
+            .map(|manifest| &manifest.min_size_place)
+            .or(group.place)
+            .cloned();
+        Some(
+            Diagnostic::note(message)
+                .at(place)
+                .about(group.id)
+                .help("set it to 0, or move to autoscaler 1.36"),
+        )
     };
-    groups.iter().filter(|group| group.is_spot() && group.is_registered()).filter_map(finding).collect()
+    groups
+        .iter()
+        .filter(|group| group.is_spot() && group.is_registered())
+        .filter_map(finding)
+        .collect()
 }
 
 /// The ids of the groups for which this rule has a finding that is not allowed.
@@ -43,8 +63,13 @@ pub fn unallowed(
     groups: &[Candidate],
     allowances: &Allowances,
 ) -> HashSet<String> {
-    let mut findings: Vec<Finding> =
-        of(autoscaler, groups).into_iter().map(|diagnostic| RULE.finding(diagnostic, cluster)).collect();
+    let mut findings: Vec<Finding> = of(autoscaler, groups)
+        .into_iter()
+        .map(|diagnostic| RULE.finding(diagnostic, cluster))
+        .collect();
     allowances.apply(&mut findings);
-    findings.into_iter().flat_map(|finding| finding.diagnostic.subjects).collect()
+    findings
+        .into_iter()
+        .flat_map(|finding| finding.diagnostic.subjects)
+        .collect()
 }

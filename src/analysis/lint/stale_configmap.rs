@@ -27,19 +27,38 @@ pub(super) fn of(case: &Case) -> Option<Diagnostic> {
     let desired = Ranking::new(desired.loaded(), case.ranking.groups).ok()?;
     let is_in_manifests = |index: &usize| case.ranking.groups[*index].group.is_some();
     let places = |ranked: &Ranking| {
-        ranking::places((0..ranked.groups.len()).filter(is_in_manifests).map(|index| ranked.rank(index)))
+        ranking::places(
+            (0..ranked.groups.len())
+                .filter(is_in_manifests)
+                .map(|index| ranked.rank(index)),
+        )
     };
     if places(&desired) == places(&case.ranking) {
         return None;
     }
     let source = &configmap.place.source;
-    let is_output = cluster.output.as_deref().is_some_and(|output| source.path() == Some(output));
-    let command = if is_output { "-A".to_owned() } else { format!("PATH... -o {}", prose::shell_word(&source.name)) };
-    let message = format!("{} ranks the groups otherwise than their manifests do", subject.label);
-    let diagnostic = Diagnostic::new(if is_output { Severity::Warning } else { Severity::Note }, message);
-    Some(
-        diagnostic
-            .at(configmap.place.clone())
-            .help(format!("if the manifests are right, run `kops-priority render {command}`")),
-    )
+    let is_output = cluster
+        .output
+        .as_deref()
+        .is_some_and(|output| source.path() == Some(output));
+    let command = if is_output {
+        "-A".to_owned()
+    } else {
+        format!("PATH... -o {}", prose::shell_word(&source.name))
+    };
+    let message = format!(
+        "{} ranks the groups otherwise than their manifests do",
+        subject.label
+    );
+    let diagnostic = Diagnostic::new(
+        if is_output {
+            Severity::Warning
+        } else {
+            Severity::Note
+        },
+        message,
+    );
+    Some(diagnostic.at(configmap.place.clone()).help(format!(
+        "if the manifests are right, run `kops-priority render {command}`"
+    )))
 }

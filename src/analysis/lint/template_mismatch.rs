@@ -24,17 +24,23 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let (groups, kinds) = (case.ranking.groups, case.kinds());
-    let mut found: Vec<Diagnostic> =
-        groups.iter().filter(|group| group.can_be_empty() && group.can_grow()).flat_map(in_itself).collect();
-    let (mut zones, mut workloads) =
-        (IndexMap::<usize, Vec<&str>>::new(), IndexMap::<(usize, String), Vec<&Demand>>::new());
+    let mut found: Vec<Diagnostic> = groups
+        .iter()
+        .filter(|group| group.can_be_empty() && group.can_grow())
+        .flat_map(in_itself)
+        .collect();
+    let (mut zones, mut workloads) = (
+        IndexMap::<usize, Vec<&str>>::new(),
+        IndexMap::<(usize, String), Vec<&Demand>>::new(),
+    );
     for forecast in case.forecasts() {
         if let demand @ Demand::Zone(zone) = &forecast.kind.demand
             && forecast.working.is_empty()
             && !forecast.failing.is_empty()
         {
-            let is_hidden =
-                |group: &Candidate| !group.is_spot() && group.can_grow() && !pods::has_zero_requirement(group);
+            let is_hidden = |group: &Candidate| {
+                !group.is_spot() && group.can_grow() && !pods::has_zero_requirement(group)
+            };
             kinds
                 .suited(demand)
                 .iter()
@@ -42,14 +48,21 @@ fn check(case: &Case) -> Vec<Diagnostic> {
                 .for_each(|&index| zones.entry(index).or_default().push(zone));
         }
         for (index, fits) in &forecast.kind.fits {
-            let is_told = matches!(fits.node, Fit::No(Reason::Taint(_))) || pods::has_zero_requirement(&groups[*index]);
+            let is_told = matches!(fits.node, Fit::No(Reason::Taint(_)))
+                || pods::has_zero_requirement(&groups[*index]);
             if fits.template.is_no() != fits.node.is_no() && !is_told {
-                workloads.entry((*index, fits.doubt().unwrap_or_default())).or_default().push(&forecast.kind.demand);
+                workloads
+                    .entry((*index, fits.doubt().unwrap_or_default()))
+                    .or_default()
+                    .push(&forecast.kind.demand);
             }
         }
     }
     for (index, zones) in zones {
-        let first = groups[index].nodes.and_then(|nodes| nodes.template.zone.as_deref()).unwrap_or_default();
+        let first = groups[index]
+            .nodes
+            .and_then(|nodes| nodes.template.zone.as_deref())
+            .unwrap_or_default();
         let effect = format!(
             "sees only its first zone, {first} if AWS keeps their order, so pods that need {} have no fallback",
             prose::list(zones, 5)
@@ -62,11 +75,17 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             "for {names}, the template of {} differs from its nodes: {doubt}",
             quote(groups[index].id)
         ));
-        let subjects = all.iter().map(|demand| format!("{} {}", groups[index].id, demand.name())).collect();
+        let subjects = all
+            .iter()
+            .map(|demand| format!("{} {}", groups[index].id, demand.name()))
+            .collect();
         let help = format!(
             "keep a node in it with `minSize`, or describe its nodes in `cloudLabels` that start with {TEMPLATE_TAGS}"
         );
-        found.push(Diagnostic { subjects, ..note.at(groups[index].place.cloned()).help(help) });
+        found.push(Diagnostic {
+            subjects,
+            ..note.at(groups[index].place.cloned()).help(help)
+        });
     }
     found
 }
@@ -77,8 +96,9 @@ fn in_itself(group: &Candidate) -> Vec<Diagnostic> {
             "does not see its taint {}, and grows it for pods that cannot run there",
             quote(&taint.to_string())
         );
-        finding(group, key, &consequence)
-            .help(format!("write it in spec.taints as `{key}={value}:{effect}`, which kops makes a tag of"))
+        finding(group, key, &consequence).help(format!(
+            "write it in spec.taints as `{key}={value}:{effect}`, which kops makes a tag of"
+        ))
     };
     let zero = pods::has_zero_requirement(group).then(|| {
         let note = finding(
@@ -88,10 +108,20 @@ fn in_itself(group: &Candidate) -> Vec<Diagnostic> {
         );
         note.help("give both `cpu.min` and `memory.min` under instanceRequirements")
     });
-    group.nodes.iter().flat_map(|nodes| &nodes.template.missing_taints).map(of_taint).chain(zero).collect()
+    group
+        .nodes
+        .iter()
+        .flat_map(|nodes| &nodes.template.missing_taints)
+        .map(of_taint)
+        .chain(zero)
+        .collect()
 }
 
 fn finding(group: &Candidate, what: &str, effect: &str) -> Diagnostic {
-    let note = Diagnostic::note(format!("while {} is empty, the autoscaler {effect}", quote(group.id)));
-    note.at(group.place.cloned()).about(format!("{} {what}", group.id))
+    let note = Diagnostic::note(format!(
+        "while {} is empty, the autoscaler {effect}",
+        quote(group.id)
+    ));
+    note.at(group.place.cloned())
+        .about(format!("{} {what}", group.id))
 }

@@ -13,16 +13,22 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Diagnostic> {
-    let kops_writes = case.cluster.fleet.as_ref().and_then(|fleet| fleet.kops_writes().cloned());
+    let kops_writes = case
+        .cluster
+        .fleet
+        .as_ref()
+        .and_then(|fleet| fleet.kops_writes().cloned());
     let rival = match case.subject.origin {
         _ if case.role == Role::Rendering => "this rendering",
         Origin::Input => &case.subject.label,
         _ => return Vec::new(),
     };
     let finding = |place| {
-        Diagnostic::warning(format!("kops writes the ConfigMap too, and will overwrite {rival}"))
-            .at(place)
-            .help("set createPriorityExpanderConfig: false in spec.clusterAutoscaler")
+        Diagnostic::warning(format!(
+            "kops writes the ConfigMap too, and will overwrite {rival}"
+        ))
+        .at(place)
+        .help("set createPriorityExpanderConfig: false in spec.clusterAutoscaler")
     };
     kops_writes.map(finding).into_iter().collect()
 }

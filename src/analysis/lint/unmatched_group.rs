@@ -21,11 +21,16 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let describe = |candidate: &Candidate| {
-        let help = match candidate.group.filter(|_| case.generating_fleet().is_some()) {
+        let help = match candidate
+            .group
+            .filter(|_| case.generating_fleet().is_some())
+        {
             Some(group) if !group.listed_by_kops && case.subject.origin == Origin::Kops => {
                 "kops lists only groups that have the field `autoscale`: add `autoscale: true`"
             }
-            Some(_) => "set createPriorityExpanderConfig: false, and apply our rendering in the default style",
+            Some(_) => {
+                "set createPriorityExpanderConfig: false, and apply our rendering in the default style"
+            }
             None => "add a pattern for it, or a low catch-all such as 0: with - .* under it",
         };
         let message = format!(
@@ -33,13 +38,24 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             case.subject.label,
             quote(candidate.id)
         );
-        Diagnostic::warning(message).at(candidate.place.cloned()).about(candidate.id).help(help)
+        Diagnostic::warning(message)
+            .at(candidate.place.cloned())
+            .about(candidate.id)
+            .help(help)
     };
-    let groups = case.ranking.iter().zip(pods::without_rivals(case.ranking.groups));
-    let unmatched = groups.filter(|((candidate, priority), _)| priority.is_none() && candidate.is_registered());
+    let groups = case
+        .ranking
+        .iter()
+        .zip(pods::without_rivals(case.ranking.groups));
+    let unmatched =
+        groups.filter(|((candidate, priority), _)| priority.is_none() && candidate.is_registered());
     unmatched
         .map(|((candidate, _), is_alone)| {
-            describe(candidate).at_most(if is_alone { Severity::Note } else { Severity::Warning })
+            describe(candidate).at_most(if is_alone {
+                Severity::Note
+            } else {
+                Severity::Warning
+            })
         })
         .collect()
 }

@@ -28,17 +28,35 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let groups = case.ranking.groups;
-    let unmatched: Vec<&Entry> =
-        case.ranking.matches.iter().filter(|found| found.groups.is_empty()).map(|found| found.entry).collect();
-    let owners: HashMap<String, &Group> = match case.generating_fleet().filter(|_| !unmatched.is_empty()) {
-        Some(fleet) => fleet.groups.iter().map(|group| (kops_spelling(fleet, group), group)).collect(),
-        None => HashMap::new(),
-    };
+    let unmatched: Vec<&Entry> = case
+        .ranking
+        .matches
+        .iter()
+        .filter(|found| found.groups.is_empty())
+        .map(|found| found.entry)
+        .collect();
+    let owners: HashMap<String, &Group> =
+        match case.generating_fleet().filter(|_| !unmatched.is_empty()) {
+            Some(fleet) => fleet
+                .groups
+                .iter()
+                .map(|group| (kops_spelling(fleet, group), group))
+                .collect(),
+            None => HashMap::new(),
+        };
 
-    let is_subject =
-        |written: &&Written| case.subject.configmap.is_some_and(|judged| std::ptr::eq(judged, &written.configmap));
-    let is_shared =
-        !unmatched.is_empty() && case.cluster.written.iter().find(is_subject).is_some_and(|written| written.is_shared);
+    let is_subject = |written: &&Written| {
+        case.subject
+            .configmap
+            .is_some_and(|judged| std::ptr::eq(judged, &written.configmap))
+    };
+    let is_shared = !unmatched.is_empty()
+        && case
+            .cluster
+            .written
+            .iter()
+            .find(is_subject)
+            .is_some_and(|written| written.is_shared);
     let describe = |(index, entry): (usize, &Entry)| {
         let text = entry.pattern.text();
         let diagnostic = match owners.get(text) {
@@ -68,19 +86,33 @@ fn check(case: &Case) -> Vec<Diagnostic> {
                     .help(format!("{help}; {nearest}"))
             }
         };
-        diagnostic.at(entry.place.clone()).about(text).at_most(if is_shared {
-            Severity::Note
-        } else {
-            Severity::Warning
-        })
+        diagnostic
+            .at(entry.place.clone())
+            .about(text)
+            .at_most(if is_shared {
+                Severity::Note
+            } else {
+                Severity::Warning
+            })
     };
     unmatched.into_iter().enumerate().map(describe).collect()
 }
 
 fn nearest<'a>(pattern: &str, groups: &[Candidate<'a>]) -> Option<&'a str> {
-    let words = pattern.replace(['.', '*', '^', '$', '\\'], "").to_lowercase();
+    let words = pattern
+        .replace(['.', '*', '^', '$', '\\'], "")
+        .to_lowercase();
     // Shared pairs of letters count, wherever they stand, as a pattern is mostly part of an id.
-    let likeness =
-        |id: &str| strsim::sorensen_dice(&words[..words.floor_char_boundary(200)], &id.replace('.', "").to_lowercase());
-    groups.iter().rev().map(|group| (likeness(group.id), group.id)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id)| id)
+    let likeness = |id: &str| {
+        strsim::sorensen_dice(
+            &words[..words.floor_char_boundary(200)],
+            &id.replace('.', "").to_lowercase(),
+        )
+    };
+    groups
+        .iter()
+        .rev()
+        .map(|group| (likeness(group.id), group.id))
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, id)| id)
 }

@@ -24,19 +24,25 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     };
     let mut found = case.flaws(|flaw| match flaw {
         FlawKind::NoConfigMap => Some(
-            Diagnostic::error(format!("there is no ConfigMap {namespace}/{NAME}, so the autoscaler {effect}"))
-                .help("apply it, or pass the autoscaler's --namespace"),
+            Diagnostic::error(format!(
+                "there is no ConfigMap {namespace}/{NAME}, so the autoscaler {effect}"
+            ))
+            .help("apply it, or pass the autoscaler's --namespace"),
         ),
         FlawKind::NoKey { found: Some(key) } => Some(
-            case.voids(&format!("it reads the key `{KEY}`, not {}", quote(key))).help(format!("rename it to {KEY}")),
+            case.voids(&format!("it reads the key `{KEY}`, not {}", quote(key)))
+                .help(format!("rename it to {KEY}")),
         ),
-        FlawKind::NoKey { found: None } => {
-            Some(case.voids(&format!("it has no key `{KEY}`")).help(format!("put the payload under data.{KEY}")))
-        }
+        FlawKind::NoKey { found: None } => Some(
+            case.voids(&format!("it has no key `{KEY}`"))
+                .help(format!("put the payload under data.{KEY}")),
+        ),
         _ => None,
     });
 
-    let Some(configmap) = case.subject.configmap else { return found };
+    let Some(configmap) = case.subject.configmap else {
+        return found;
+    };
     found.extend(configmap.metadata().and_then(|metadata| {
         match &metadata.hashed {
             _ if metadata.name.value != NAME => Some(

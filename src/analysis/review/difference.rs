@@ -64,7 +64,9 @@ impl Pair<Answer> {
     /// A pool that is gone altogether is taken to be retired. A workload that still needs it has an answer.
     pub fn loses_fallback(&self) -> bool {
         self.base.as_ref().is_some_and(|base| match &self.head {
-            Some(head) => base.prospect() <= Verdict::Sometimes && head.prospect() > base.prospect(),
+            Some(head) => {
+                base.prospect() <= Verdict::Sometimes && head.prospect() > base.prospect()
+            }
             None => base.prospect() <= Verdict::Sometimes && base.demand == Demand::Ordinary,
         })
     }
@@ -84,7 +86,12 @@ impl Difference {
         let (is_added, is_removed) = (base.is_none(), head.is_none());
         let (mut base, mut head) = (base.unwrap_or_default(), head.unwrap_or_default());
         // What is missing from a head that is broken is not known to be gone.
-        if !head.errors.is_empty() && head.cluster.as_ref().is_none_or(|cluster| cluster.lacks_manifests()) {
+        if !head.errors.is_empty()
+            && head
+                .cluster
+                .as_ref()
+                .is_none_or(|cluster| cluster.lacks_manifests())
+        {
             base.cluster = None;
         }
         let (before, after) = (base.effects(), head.effects());
@@ -96,7 +103,11 @@ impl Difference {
                 .filter(|cluster| !cluster.lacks_manifests())
                 .and_then(|cluster| cluster.fleet.as_ref())
         });
-        let fields = if let [Some(base), Some(head)] = fleets { comparer.changes(base, head) } else { Vec::new() };
+        let fields = if let [Some(base), Some(head)] = fleets {
+            comparer.changes(base, head)
+        } else {
+            Vec::new()
+        };
         let mut unjudged = lacking(&after, &before);
         if unjudged.is_empty() && !leaves_out && !is_removed {
             unjudged = lacking(&before, &after);
@@ -105,16 +116,18 @@ impl Difference {
             (Some(Ok(())), Some(Err(reason))) => Some(reason.clone()),
             // An autoscaler that is left without its ConfigMap has nothing to judge.
             (Some(Ok(())), None)
-                if head
-                    .cluster
-                    .as_ref()
-                    .is_some_and(|cluster| !cluster.has_priorities() && cluster.gaps.is_empty()) =>
+                if head.cluster.as_ref().is_some_and(|cluster| {
+                    !cluster.has_priorities() && cluster.gaps.is_empty()
+                }) =>
             {
                 Some("the ConfigMap is gone".to_owned())
             }
             _ => None,
         };
-        let has_grave_finding = head.findings.iter().any(|finding| finding.diagnostic.severity >= fail_on);
+        let has_grave_finding = head
+            .findings
+            .iter()
+            .any(|finding| finding.diagnostic.severity >= fail_on);
         let mut difference = Self {
             name,
             status: Status::Changed,
@@ -128,7 +141,11 @@ impl Difference {
             settings: settings(&before, &after),
             files: head.files(),
             new_findings: lint::bound(head.findings),
-            fixed_findings: if head.errors.is_empty() && !is_removed { lint::bound(base.findings) } else { Vec::new() },
+            fixed_findings: if head.errors.is_empty() && !is_removed {
+                lint::bound(base.findings)
+            } else {
+                Vec::new()
+            },
             loses_configmap: !before.patterns.is_empty() && after.patterns.is_empty(),
             patterns_change: before.patterns != after.patterns,
             silenced: Vec::new(),
@@ -148,7 +165,11 @@ impl Difference {
         if !difference.errors.is_empty() || !difference.unjudged.is_empty() {
             difference.status = Status::Error;
         } else if is_added || is_removed {
-            difference.status = if is_added { Status::Added } else { Status::Removed };
+            difference.status = if is_added {
+                Status::Added
+            } else {
+                Status::Removed
+            };
         } else if changes == [0; 6]
             && !difference.patterns_change
             && !difference.is_worse
@@ -164,41 +185,73 @@ impl State {
     fn effects(&mut self) -> Effects {
         self.cluster
             .as_ref()
-            .and_then(|cluster| Effects::of(cluster).map_err(|error| self.errors.push(error)).ok())
+            .and_then(|cluster| {
+                Effects::of(cluster)
+                    .map_err(|error| self.errors.push(error))
+                    .ok()
+            })
             .unwrap_or_default()
     }
 
     fn answers(&mut self, effects: &Effects, other: &Effects) -> IndexMap<Key, Answer> {
-        let answers = self.cluster.as_ref().map(|cluster| effects::answers(cluster, effects, other));
-        answers.and_then(|answers| answers.map_err(|error| self.errors.push(error)).ok()).unwrap_or_default()
+        let answers = self
+            .cluster
+            .as_ref()
+            .map(|cluster| effects::answers(cluster, effects, other));
+        answers
+            .and_then(|answers| answers.map_err(|error| self.errors.push(error)).ok())
+            .unwrap_or_default()
     }
 
     fn files(&self) -> HashSet<String> {
-        let Some(cluster) = &self.cluster else { return HashSet::new() };
-        let manifests =
-            cluster.fleet.iter().flat_map(|fleet| fleet.groups.iter().map(|group| &group.place).chain([&fleet.place]));
+        let Some(cluster) = &self.cluster else {
+            return HashSet::new();
+        };
+        let manifests = cluster.fleet.iter().flat_map(|fleet| {
+            fleet
+                .groups
+                .iter()
+                .map(|group| &group.place)
+                .chain([&fleet.place])
+        });
         manifests
-            .chain(cluster.written.iter().map(|written| &written.configmap.place))
+            .chain(
+                cluster
+                    .written
+                    .iter()
+                    .map(|written| &written.configmap.place),
+            )
             .map(|place| place.source.name.clone())
             .collect()
     }
 }
 
 fn groups(base: &Effects, head: &Effects) -> Vec<Pair<i64>> {
-    let ids: BTreeSet<&String> = base.priorities.keys().chain(head.priorities.keys()).collect();
+    let ids: BTreeSet<&String> = base
+        .priorities
+        .keys()
+        .chain(head.priorities.keys())
+        .collect();
     let pair = |id: &String| Pair {
         name: id.clone(),
         base: base.priorities.get(id).copied(),
         head: head.priorities.get(id).copied(),
     };
-    ids.into_iter().map(pair).filter(|pair| pair.base != pair.head).collect()
+    ids.into_iter()
+        .map(pair)
+        .filter(|pair| pair.base != pair.head)
+        .collect()
 }
 
 /// Only those that both sides know.
 fn settings(base: &Effects, head: &Effects) -> Vec<Pair<String>> {
     let pair = |(name, after): (&&str, &String)| {
         let before = base.settings.get(name).filter(|before| *before != after)?;
-        Some(Pair { name: (*name).to_owned(), base: Some(before.clone()), head: Some(after.clone()) })
+        Some(Pair {
+            name: (*name).to_owned(),
+            base: Some(before.clone()),
+            head: Some(after.clone()),
+        })
     };
     head.settings.iter().filter_map(pair).collect()
 }
@@ -206,12 +259,23 @@ fn settings(base: &Effects, head: &Effects) -> Vec<Pair<String>> {
 fn pods(mut base: IndexMap<Key, Answer>, head: IndexMap<Key, Answer>) -> Vec<Pair<Answer>> {
     let mut pairs: Vec<Pair<Answer>> = head
         .into_iter()
-        .map(|(key, answer)| Pair { base: base.swap_remove(&key), head: Some(answer), name: key.0 })
+        .map(|(key, answer)| Pair {
+            base: base.swap_remove(&key),
+            head: Some(answer),
+            name: key.0,
+        })
         .collect();
-    pairs.extend(base.into_iter().map(|((name, ..), answer)| Pair { name, base: Some(answer), head: None }));
+    pairs.extend(base.into_iter().map(|((name, ..), answer)| Pair {
+        name,
+        base: Some(answer),
+        head: None,
+    }));
     pairs.retain(|Pair { base, head, .. }| {
         base.iter().chain(head).any(|answer| answer.is_distinct)
-            && base.as_ref().zip(head.as_ref()).is_none_or(|(base, head)| !base.is_same(head))
+            && base
+                .as_ref()
+                .zip(head.as_ref())
+                .is_none_or(|(base, head)| !base.is_same(head))
     });
     pairs
 }
@@ -219,7 +283,12 @@ fn pods(mut base: IndexMap<Key, Answer>, head: IndexMap<Key, Answer>) -> Vec<Pai
 /// The names of the unjudged files whose text the other side lacks or, if there are none, of those beneath them. A file
 /// that only moved is the same file.
 fn lacking(one: &Effects, other: &Effects) -> Vec<String> {
-    let known: HashSet<&str> = other.unjudged.iter().chain(&other.beneath).map(|source| source.text.as_str()).collect();
+    let known: HashSet<&str> = other
+        .unjudged
+        .iter()
+        .chain(&other.beneath)
+        .map(|source| source.text.as_str())
+        .collect();
     let changed = |sources: &[Arc<Source>]| -> BTreeSet<String> {
         sources
             .iter()
@@ -228,5 +297,9 @@ fn lacking(one: &Effects, other: &Effects) -> Vec<String> {
             .collect()
     };
     let on_top = changed(&one.unjudged);
-    Vec::from_iter(if on_top.is_empty() { changed(&one.beneath) } else { on_top })
+    Vec::from_iter(if on_top.is_empty() {
+        changed(&one.beneath)
+    } else {
+        on_top
+    })
 }

@@ -54,34 +54,60 @@ pub(super) type Key = (String, bool, usize);
 
 impl Effects {
     pub fn of(cluster: &Cluster) -> Result<Self> {
-        let mut effects = Self { settings: settings(&cluster.autoscaler), ..Self::default() };
+        let mut effects = Self {
+            settings: settings(&cluster.autoscaler),
+            ..Self::default()
+        };
         let gaps = cluster.gaps.iter().filter(|gap| !gap.is_broken());
-        effects.unjudged.extend(gaps.clone().map(|gap| &gap.source).chain(&cluster.unread_workloads).cloned());
-        effects.beneath.extend(gaps.flat_map(|gap| &gap.beneath).cloned());
+        effects.unjudged.extend(
+            gaps.clone()
+                .map(|gap| &gap.source)
+                .chain(&cluster.unread_workloads)
+                .cloned(),
+        );
+        effects
+            .beneath
+            .extend(gaps.flat_map(|gap| &gap.beneath).cloned());
         for written in &cluster.written {
             let payload = written.subject()?.payload;
             effects.patterns.extend(
-                payload.priorities.entries().map(|(priority, entry)| (priority, entry.pattern.text().to_owned())),
+                payload
+                    .priorities
+                    .entries()
+                    .map(|(priority, entry)| (priority, entry.pattern.text().to_owned())),
             );
-            effects
-                .unjudged
-                .extend(payload.placeholder().and_then(|flaw| flaw.place.clone()).map(|place| place.source));
+            effects.unjudged.extend(
+                payload
+                    .placeholder()
+                    .and_then(|flaw| flaw.place.clone())
+                    .map(|place| place.source),
+            );
         }
-        let Some(subject) = in_effect(cluster)? else { return Ok(effects) };
+        let Some(subject) = in_effect(cluster)? else {
+            return Ok(effects);
+        };
         let groups = cluster.groups()?;
         let ranking = Ranking::new(subject.loaded(), &groups)?;
-        effects.priorities =
-            ranking.iter().filter_map(|(group, priority)| Some((group.id.to_owned(), priority?))).collect();
+        effects.priorities = ranking
+            .iter()
+            .filter_map(|(group, priority)| Some((group.id.to_owned(), priority?)))
+            .collect();
         let kinds = Kinds::new(&ranking, subject.autoscaler, &cluster.pods);
-        effects.demands =
-            kinds.with_full(&[kinds.usual(), kinds.given()].concat()).into_iter().map(|kind| kind.demand).collect();
+        effects.demands = kinds
+            .with_full(&[kinds.usual(), kinds.given()].concat())
+            .into_iter()
+            .map(|kind| kind.demand)
+            .collect();
         effects.settings = settings(subject.autoscaler);
         effects.in_use = match subject.why_unused() {
             _ if subject.autoscaler.is_in_doubt => None,
             Some(reason) => Some(Err(reason.to_string())),
             None if !subject.payload.loads() => Some(Err("the ConfigMap does not load".to_owned())),
             None if cluster.has_priorities() => Some(Ok(())),
-            None => cluster.gaps.is_empty().then(|| Err("none is set any more".to_owned())),
+            None => cluster
+                .gaps
+                .is_empty()
+                .then(|| Err("none is set any more".to_owned())),
         };
         Ok(effects)
     }
@@ -92,24 +118,52 @@ fn in_effect(cluster: &Cluster) -> Result<Option<Subject<'_>>> {
 }
 
 /// For a cluster's own kinds of pod and those of the other side. A pool that it lacks altogether gets no answer.
-pub(super) fn answers(cluster: &Cluster, effects: &Effects, other: &Effects) -> Result<IndexMap<Key, Answer>> {
+pub(super) fn answers(
+    cluster: &Cluster,
+    effects: &Effects,
+    other: &Effects,
+) -> Result<IndexMap<Key, Answer>> {
     let (groups, mut answers) = (cluster.groups()?, IndexMap::new());
-    let Some(subject) = in_effect(cluster)?.filter(|_| !groups.is_empty()) else { return Ok(answers) };
+    let Some(subject) = in_effect(cluster)?.filter(|_| !groups.is_empty()) else {
+        return Ok(answers);
+    };
     let ranking = Ranking::new(subject.deciding(), &groups)?;
     let kinds = Kinds::new(&ranking, subject.autoscaler, &cluster.pods);
     let known = BTreeSet::from_iter(&effects.demands);
-    let has_pool = |demand: &Demand| *demand == Demand::Ordinary || !kinds.suited(demand).is_empty();
-    let others = other.demands.iter().filter(|demand| !known.contains(demand) && has_pool(demand.pods()));
-    let all = effects.demands.iter().chain(others).map(|demand| kinds.of(demand)).collect();
+    let has_pool =
+        |demand: &Demand| *demand == Demand::Ordinary || !kinds.suited(demand).is_empty();
+    let others = other
+        .demands
+        .iter()
+        .filter(|demand| !known.contains(demand) && has_pool(demand.pods()));
+    let all = effects
+        .demands
+        .iter()
+        .chain(others)
+        .map(|demand| kinds.of(demand))
+        .collect();
     for forecast in Outage::of_spot(subject.autoscaler).forecasts(all, &ranking, &subject) {
-        let mut key = (forecast.kind.demand.name(), forecast.kind.demand.pods().is_given(), 0);
+        let mut key = (
+            forecast.kind.demand.name(),
+            forecast.kind.demand.pods().is_given(),
+            0,
+        );
         while answers.contains_key(&key) {
             key.2 += 1;
         }
-        let mut suited = kinds.suited(&forecast.kind.demand).iter().map(|&index| &groups[index]);
+        let mut suited = kinds
+            .suited(&forecast.kind.demand)
+            .iter()
+            .map(|&index| &groups[index]);
         let has_unseen_fallback =
             forecast.working.is_empty() && suited.any(|group| group.can_grow() && !group.is_spot());
-        answers.insert(key, Answer { has_unseen_fallback, ..Answer::of(forecast, &subject) });
+        answers.insert(
+            key,
+            Answer {
+                has_unseen_fallback,
+                ..Answer::of(forecast, &subject)
+            },
+        );
     }
     Ok(answers)
 }
@@ -121,25 +175,47 @@ fn settings(autoscaler: &Autoscaler) -> BTreeMap<&'static str, String> {
     }
     let timers = Timer::ALL.map(|timer| (timer.flag(), duration::format(autoscaler.timer(timer))));
     let others = [
-        ("balance-similar-node-groups", autoscaler.balances().to_string()),
+        (
+            "balance-similar-node-groups",
+            autoscaler.balances().to_string(),
+        ),
         ("namespace", autoscaler.namespace().to_owned()),
     ];
-    let chain = autoscaler.expanders().map(|names| ("expander", names.join(",")));
-    let version = autoscaler
-        .version
-        .as_ref()
-        .map(|version| ("version", version.value.minor().map_or("unknown".to_owned(), |minor| format!("1.{minor}"))));
-    timers.into_iter().chain(others).chain(chain).chain(version).collect()
+    let chain = autoscaler
+        .expanders()
+        .map(|names| ("expander", names.join(",")));
+    let version = autoscaler.version.as_ref().map(|version| {
+        (
+            "version",
+            version
+                .value
+                .minor()
+                .map_or("unknown".to_owned(), |minor| format!("1.{minor}")),
+        )
+    });
+    timers
+        .into_iter()
+        .chain(others)
+        .chain(chain)
+        .chain(version)
+        .collect()
 }
 
 impl Answer {
     fn of(forecast: Forecast, subject: &Subject) -> Self {
         Self {
-            first_choice: forecast.first_choice.iter().map(|group| group.id.to_owned()).collect(),
+            first_choice: forecast
+                .first_choice
+                .iter()
+                .map(|group| group.id.to_owned())
+                .collect(),
             markets: forecast.markets(),
             outcome: forecast.outcome,
             priorities_decide: subject.priorities_count(),
-            has_spot: forecast.fitting.iter().any(|group| group.is_spot() && group.can_grow()),
+            has_spot: forecast
+                .fitting
+                .iter()
+                .any(|group| group.is_spot() && group.can_grow()),
             has_unseen_fallback: false,
             is_distinct: forecast.is_distinct,
             demand: forecast.kind.demand,
@@ -148,13 +224,23 @@ impl Answer {
 
     /// A fallback that depends on where a node runs is one that may come.
     pub(super) fn prospect(&self) -> Verdict {
-        if self.has_unseen_fallback { Verdict::Sometimes } else { self.outcome.verdict }
+        if self.has_unseen_fallback {
+            Verdict::Sometimes
+        } else {
+            self.outcome.verdict
+        }
     }
 
     pub(super) fn is_same(&self, other: &Self) -> bool {
         let gist = |answer: &Self| {
-            (answer.outcome.verdict, answer.outcome.times, answer.priorities_decide, answer.has_unseen_fallback)
+            (
+                answer.outcome.verdict,
+                answer.outcome.times,
+                answer.priorities_decide,
+                answer.has_unseen_fallback,
+            )
         };
-        (&self.first_choice, &self.markets, gist(self)) == (&other.first_choice, &other.markets, gist(other))
+        (&self.first_choice, &self.markets, gist(self))
+            == (&other.first_choice, &other.markets, gist(other))
     }
 }

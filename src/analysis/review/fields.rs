@@ -37,8 +37,15 @@ impl Comparer {
             match (base.get(name), head.get(name)) {
                 (Some((_, then)), Some((id, now))) => changes.extend(self.between(id, then, now)),
                 (then, now) => changes.extend(then.or(now).map(|&(id, place)| {
-                    let [base, head] = [then, now].map(|place| place.map(|_| name.unwrap_or(id).into()));
-                    FieldChange { id: id.to_owned(), field: NAME, base, head, place: place.clone() }
+                    let [base, head] =
+                        [then, now].map(|place| place.map(|_| name.unwrap_or(id).into()));
+                    FieldChange {
+                        id: id.to_owned(),
+                        field: NAME,
+                        base,
+                        head,
+                        place: place.clone(),
+                    }
                 })),
             }
         }
@@ -46,10 +53,14 @@ impl Comparer {
     }
 
     fn between(&mut self, id: &str, then: &Place, now: &Place) -> Vec<FieldChange> {
-        let is_same = self.is_same.entry([then, now].map(|place| Arc::as_ptr(&place.source))).or_insert_with(|| {
-            self.seen.extend([then, now].map(|place| Arc::clone(&place.source)));
-            then.source.text == now.source.text
-        });
+        let is_same = self
+            .is_same
+            .entry([then, now].map(|place| Arc::as_ptr(&place.source)))
+            .or_insert_with(|| {
+                self.seen
+                    .extend([then, now].map(|place| Arc::clone(&place.source)));
+                then.source.text == now.source.text
+            });
         if *is_same {
             return Vec::new();
         }
@@ -62,21 +73,35 @@ impl Comparer {
                 .unwrap_or_default()
         });
         let change = |&field: &&'static str| {
-            let [base, head] = [&before, &after].map(|fields| fields.get(field).map(|entry| entry.value.clone()));
+            let [base, head] =
+                [&before, &after].map(|fields| fields.get(field).map(|entry| entry.value.clone()));
             let place = after.get(field).map_or(now, |entry| &entry.place).clone();
-            (base != head).then(|| FieldChange { id: id.to_owned(), field, base, head, place })
+            (base != head).then(|| FieldChange {
+                id: id.to_owned(),
+                field,
+                base,
+                head,
+                place,
+            })
         };
-        BTreeSet::from_iter(before.keys().chain(after.keys())).into_iter().filter_map(change).collect()
+        BTreeSet::from_iter(before.keys().chain(after.keys()))
+            .into_iter()
+            .filter_map(change)
+            .collect()
     }
 }
 
 /// The id and the place of each group, by its name. The Cluster has no such name.
 fn manifests(fleet: &Fleet) -> BTreeMap<Option<&str>, (&str, &Place)> {
-    let groups = fleet
-        .groups
-        .iter()
-        .map(|group| (Some(group.name.as_str()), (group.ids().next().unwrap_or(&group.name), &group.place)));
+    let groups = fleet.groups.iter().map(|group| {
+        (
+            Some(group.name.as_str()),
+            (group.ids().next().unwrap_or(&group.name), &group.place),
+        )
+    });
     // Without a document of its own, a cluster has the place of a group.
     let has_own = fleet.groups.iter().all(|group| group.place != fleet.place);
-    groups.chain(has_own.then_some((None, (fleet.name.as_str(), &fleet.place)))).collect()
+    groups
+        .chain(has_own.then_some((None, (fleet.name.as_str(), &fleet.place))))
+        .collect()
 }

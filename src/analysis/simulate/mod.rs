@@ -76,9 +76,18 @@ impl Outage<'_> {
     }
 
     /// Those that are worth a word: for the given workloads or, without any, for the usual kinds of pod.
-    pub fn answers<'a>(&self, ranking: &Ranking<'a>, subject: &Subject, pods: &'a [Pod]) -> Vec<Forecast<'a>> {
+    pub fn answers<'a>(
+        &self,
+        ranking: &Ranking<'a>,
+        subject: &Subject,
+        pods: &'a [Pod],
+    ) -> Vec<Forecast<'a>> {
         let kinds = Kinds::new(ranking, subject.autoscaler, pods);
-        let demands = if pods.is_empty() { kinds.usual() } else { kinds.given() };
+        let demands = if pods.is_empty() {
+            kinds.usual()
+        } else {
+            kinds.given()
+        };
         let mut all = self.forecasts(kinds.with_full(&demands), ranking, subject);
         all.retain(|forecast| forecast.is_distinct);
         all
@@ -91,7 +100,11 @@ impl Outage<'_> {
         subject: &Subject,
     ) -> Vec<Forecast<'a>> {
         let scales_up = subject.standstill().is_none();
-        let fails_scans = subject.autoscaler.version().minor().is_none_or(|minor| minor <= 33);
+        let fails_scans = subject
+            .autoscaler
+            .version()
+            .minor()
+            .is_none_or(|minor| minor <= 33);
         let unlisted = ranking
             .groups
             .iter()
@@ -100,29 +113,48 @@ impl Outage<'_> {
         // Many kinds have the same shape, and the trials are the costly part.
         let mut outcomes: HashMap<Shape, Outcome> = HashMap::new();
         let forecast = |kind: PodKind<'a>| {
-            let growing: Vec<usize> =
-                kind.groups.iter().copied().filter(|&index| scales_up && ranking.groups[index].can_grow()).collect();
-            let groups = |indices: &[usize]| indices.iter().map(|&index| &ranking.groups[index]).collect::<Vec<_>>();
+            let growing: Vec<usize> = kind
+                .groups
+                .iter()
+                .copied()
+                .filter(|&index| scales_up && ranking.groups[index].can_grow())
+                .collect();
+            let groups = |indices: &[usize]| {
+                indices
+                    .iter()
+                    .map(|&index| &ranking.groups[index])
+                    .collect::<Vec<_>>()
+            };
             let is_available = |index: &usize| {
                 let group = &ranking.groups[*index];
-                !(self.is_unavailable)(group) && !group.nodes.is_some_and(|nodes| nodes.is_suspended)
+                !(self.is_unavailable)(group)
+                    && !group.nodes.is_some_and(|nodes| nodes.is_suspended)
             };
             let is_sure = |index: &usize| kind.unsure.binary_search(index).is_err();
             // On the way to a sure group, one whose node may not take the pods is one more that fails.
-            let has_sure = growing.iter().any(|index| is_available(index) && is_sure(index));
-            let mut tiers = growing.chunk_by(|&a, &b| ranking.rank(a) == ranking.rank(b)).peekable();
+            let has_sure = growing
+                .iter()
+                .any(|index| is_available(index) && is_sure(index));
+            let mut tiers = growing
+                .chunk_by(|&a, &b| ranking.rank(a) == ranking.rank(b))
+                .peekable();
             let first_choice = groups(tiers.peek().copied().unwrap_or_default());
             let (mut counts, mut failing, mut working) = (Vec::new(), Vec::new(), Vec::new());
             while let Some(tier) = tiers.next_if(|_| working.is_empty()) {
-                let (good, bad): (Vec<usize>, Vec<usize>) =
-                    tier.iter().partition(|index| is_available(index) && (!has_sure || is_sure(index)));
+                let (good, bad): (Vec<usize>, Vec<usize>) = tier
+                    .iter()
+                    .partition(|index| is_available(index) && (!has_sure || is_sure(index)));
                 counts.push(bad.len());
                 failing.extend(groups(&bad));
                 working = groups(&good);
             }
-            let shape = Shape { failing: counts, working: working.len() };
-            let mut outcome =
-                *outcomes.entry(shape.clone()).or_insert_with(|| Outcome::of(&shape, &self.timing, self.seed));
+            let shape = Shape {
+                failing: counts,
+                working: working.len(),
+            };
+            let mut outcome = *outcomes
+                .entry(shape.clone())
+                .or_insert_with(|| Outcome::of(&shape, &self.timing, self.seed));
             let fitting = groups(&kind.groups);
             let stuck = || {
                 fitting
@@ -130,18 +162,37 @@ impl Outage<'_> {
                     .find(|group| self.stuck.contains(group.id) && (self.is_unavailable)(group))
                     .map(|group| Hazard::Stuck(group))
             };
-            let misfit = working.first().filter(|_| !has_sure).map(|group| Hazard::Misfit(group));
+            let misfit = working
+                .first()
+                .filter(|_| !has_sure)
+                .map(|group| Hazard::Misfit(group));
             let hazard = if outcome.verdict == Verdict::Always {
                 misfit.or(unlisted.map(Hazard::UnlistedType)).or_else(stuck)
             } else {
                 None
             };
             outcome.verdict = hazard.map_or(outcome.verdict, |_| Verdict::Sometimes);
-            Forecast { fitting, kind, first_choice, failing, working, shape, outcome, hazard, is_distinct: true }
+            Forecast {
+                fitting,
+                kind,
+                first_choice,
+                failing,
+                working,
+                shape,
+                outcome,
+                hazard,
+                is_distinct: true,
+            }
         };
         let mut all: Vec<Forecast> = kinds.into_iter().map(forecast).collect();
-        let ordinary = all.iter().find(|forecast| forecast.kind.demand == Demand::Ordinary).map(Forecast::gist);
-        for forecast in all.iter_mut().filter(|forecast| forecast.kind.demand.is_placement()) {
+        let ordinary = all
+            .iter()
+            .find(|forecast| forecast.kind.demand == Demand::Ordinary)
+            .map(Forecast::gist);
+        for forecast in all
+            .iter_mut()
+            .filter(|forecast| forecast.kind.demand.is_placement())
+        {
             forecast.is_distinct = Some(forecast.gist()) != ordinary;
         }
         all
@@ -151,7 +202,10 @@ impl Outage<'_> {
 impl<'a> Forecast<'a> {
     /// Those of the first choice.
     pub fn markets(&self) -> BTreeSet<Market> {
-        self.first_choice.iter().filter_map(|group| group.market()).collect()
+        self.first_choice
+            .iter()
+            .filter_map(|group| group.market())
+            .collect()
     }
 
     fn gist(&self) -> (Verdict, BTreeSet<Market>) {
@@ -160,7 +214,9 @@ impl<'a> Forecast<'a> {
 
     /// The groups that fit and cannot grow, each with the reason.
     pub fn hindered(&self) -> impl Iterator<Item = (&'a Candidate<'a>, String)> {
-        self.fitting.iter().filter_map(|&group| Some((group, group.hindrance()?)))
+        self.fitting
+            .iter()
+            .filter_map(|&group| Some((group, group.hindrance()?)))
     }
 
     /// How few groups could stand for those above the fallback. One group has one architecture and one set of taints,
@@ -177,27 +233,50 @@ impl<'a> Forecast<'a> {
     /// taken to be similar.
     pub fn with_many_pods(&self, outage: &Outage, autoscaler: &Autoscaler) -> Outcome {
         let likeness = |group: &&'a Candidate<'a>| {
-            group.nodes.map(|nodes| (nodes.machine_types.first(), nodes.balancing_labels(autoscaler)))
+            group.nodes.map(|nodes| {
+                (
+                    nodes.machine_types.first(),
+                    nodes.balancing_labels(autoscaler),
+                )
+            })
         };
         let mut seen = BTreeSet::new();
         let mut rest = self.failing.iter();
-        let failing = self
-            .shape
-            .failing
-            .iter()
-            .map(|&count| rest.by_ref().take(count).filter(|group| seen.insert(likeness(group))).count());
-        let shape = Shape { failing: failing.collect(), working: self.shape.working };
+        let failing = self.shape.failing.iter().map(|&count| {
+            rest.by_ref()
+                .take(count)
+                .filter(|group| seen.insert(likeness(group)))
+                .count()
+        });
+        let shape = Shape {
+            failing: failing.collect(),
+            working: self.shape.working,
+        };
 
-        let first: BTreeSet<_> =
-            self.first_choice.iter().filter_map(likeness).filter(|(machine, _)| machine.is_some()).collect();
-        let mut sound = self.fitting.iter().filter(|group| group.can_grow() && !(outage.is_unavailable)(group));
+        let first: BTreeSet<_> = self
+            .first_choice
+            .iter()
+            .filter_map(likeness)
+            .filter(|(machine, _)| machine.is_some())
+            .collect();
+        let mut sound = self
+            .fitting
+            .iter()
+            .filter(|group| group.can_grow() && !(outage.is_unavailable)(group));
         let mut outcome = Outcome::of(&shape, &outage.timing, outage.seed);
         // A similar group that works gets a node at once, but only if there are more pods than the others take.
-        if first.len() == 1 && sound.any(|group| likeness(group).is_some_and(|alike| first.contains(&alike))) {
-            outcome.times.iter_mut().for_each(|times| times.min = Duration::ZERO);
+        if first.len() == 1
+            && sound.any(|group| likeness(group).is_some_and(|alike| first.contains(&alike)))
+        {
+            outcome
+                .times
+                .iter_mut()
+                .for_each(|times| times.min = Duration::ZERO);
             outcome.verdict = outcome.verdict.min(Verdict::Sometimes);
         }
-        outcome.verdict = outcome.verdict.max(self.hazard.map_or(Verdict::Always, |_| Verdict::Sometimes));
+        outcome.verdict = outcome
+            .verdict
+            .max(self.hazard.map_or(Verdict::Always, |_| Verdict::Sometimes));
         outcome
     }
 }
@@ -205,7 +284,11 @@ impl<'a> Forecast<'a> {
 impl fmt::Display for Hazard<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Misfit(group) => write!(f, "the pods may not fit the node that {} boots", quote(group.id)),
+            Self::Misfit(group) => write!(
+                f,
+                "the pods may not fit the node that {} boots",
+                quote(group.id)
+            ),
             Self::Stuck(group) => write!(
                 f,
                 "if nodes of {} are reclaimed, its minSize keeps them counted as coming, and their pods wait (rule \
@@ -213,7 +296,11 @@ impl fmt::Display for Hazard<'_> {
                 quote(group.id)
             ),
             Self::UnlistedType(name) => {
-                write!(f, "the autoscaler's built-in list of types may lack {}, and then every scan fails", quote(name))
+                write!(
+                    f,
+                    "the autoscaler's built-in list of types may lack {}, and then every scan fails",
+                    quote(name)
+                )
             }
         }
     }

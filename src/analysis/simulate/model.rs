@@ -25,7 +25,11 @@ pub struct Shape {
 
 impl Shape {
     pub fn blockers(&self) -> usize {
-        self.failing.iter().rev().skip(usize::from(self.working > 0)).sum()
+        self.failing
+            .iter()
+            .rev()
+            .skip(usize::from(self.working > 0))
+            .sum()
     }
 }
 
@@ -40,19 +44,26 @@ pub(super) struct Clock {
 
 impl Clock {
     pub fn new(timing: &Timing, pace: Pace) -> Self {
-        let rounds_in = |duration: Duration| (duration.as_nanos() / pace.stretched_round.as_nanos()) as u64;
+        let rounds_in =
+            |duration: Duration| (duration.as_nanos() / pace.stretched_round.as_nanos()) as u64;
         let memory = rounds_in(timing.backoff_reset);
         let mut levels = Vec::new();
         let mut backoff = timing.initial_backoff;
         loop {
             // The reset forgets a running backoff too.
             let effective = backoff.min(timing.backoff_reset);
-            let rest = effective.checked_sub(pace.lag).map_or(0, |left| rounds_in(left) + 1);
+            let rest = effective
+                .checked_sub(pace.lag)
+                .map_or(0, |left| rounds_in(left) + 1);
             levels.push((effective, rest));
             let next = (backoff * 2).min(timing.max_backoff);
             // The next failure comes a round after the rest at the earliest.
             if next == backoff || rest + 1 > memory {
-                return Self { pace, levels, memory };
+                return Self {
+                    pace,
+                    levels,
+                    memory,
+                };
             }
             backoff = next;
         }
@@ -60,7 +71,8 @@ impl Clock {
 
     pub fn time(&self, round: u64) -> Duration {
         round.checked_sub(1).map_or(Duration::ZERO, |later| {
-            self.pace.first_round + Duration::from_nanos_u128(self.pace.round.as_nanos() * u128::from(later))
+            self.pace.first_round
+                + Duration::from_nanos_u128(self.pace.round.as_nanos() * u128::from(later))
         })
     }
 
@@ -103,7 +115,11 @@ pub(super) struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn new(shape: &'a Shape, clock: &'a Clock) -> Self {
         let mut groups = 0..;
-        let ready: Vec<Vec<usize>> = shape.failing.iter().map(|&count| groups.by_ref().take(count).collect()).collect();
+        let ready: Vec<Vec<usize>> = shape
+            .failing
+            .iter()
+            .map(|&count| groups.by_ref().take(count).collect())
+            .collect();
         let mut run = Self {
             shape,
             clock,
@@ -130,7 +146,10 @@ impl<'a> Run<'a> {
     /// How many failing groups the expander picks among, and how many working ones.
     fn choices(&self) -> (usize, usize) {
         let is_last = self.top + 1 == self.ready.len();
-        (self.ready.get(self.top).map_or(0, Vec::len), if is_last { self.shape.working } else { 0 })
+        (
+            self.ready.get(self.top).map_or(0, Vec::len),
+            if is_last { self.shape.working } else { 0 },
+        )
     }
 
     /// Picks a group. Gives it and its backoff level if it fails, and `None` if it works or there is none.
@@ -143,11 +162,23 @@ impl<'a> Run<'a> {
     fn fail(&mut self, slot: usize) -> (usize, usize) {
         let group = self.ready[self.top].swap_remove(slot);
         self.round += 1;
-        let level = self.remembered(group).map_or(0, |last| (last.level + 1).min(self.clock.levels.len() - 1));
-        self.last_failures[group] = Some(Failure { round: self.round, level });
-        self.resting.push(Reverse((self.round + self.clock.levels[level].1, group, self.top)));
+        let level = self
+            .remembered(group)
+            .map_or(0, |last| (last.level + 1).min(self.clock.levels.len() - 1));
+        self.last_failures[group] = Some(Failure {
+            round: self.round,
+            level,
+        });
+        self.resting.push(Reverse((
+            self.round + self.clock.levels[level].1,
+            group,
+            self.top,
+        )));
 
-        while let Some(&Reverse((_, group, tier))) = self.resting.peek().filter(|Reverse((due, ..))| *due <= self.round)
+        while let Some(&Reverse((_, group, tier))) = self
+            .resting
+            .peek()
+            .filter(|Reverse((due, ..))| *due <= self.round)
         {
             self.resting.pop();
             self.ready[tier].push(group);
@@ -185,7 +216,10 @@ impl<'a> Run<'a> {
 
     /// All that decides the future. The groups of a tier are interchangeable, so each tier is sorted.
     fn state_key(&self) -> Vec<Option<(u64, usize)>> {
-        let state = |group: usize| self.remembered(group).map(|last| (self.round - last.round, last.level));
+        let state = |group: usize| {
+            self.remembered(group)
+                .map(|last| (self.round - last.round, last.level))
+        };
         let mut state_key: Vec<_> = (0..self.last_failures.len()).map(state).collect();
         let mut start = 0;
         for &count in &self.shape.failing {
@@ -202,18 +236,40 @@ mod tests {
 
     fn can_fall_back(failing: usize, rests: &[u64], memory: u64) -> Option<bool> {
         let round = Duration::from_secs(1);
-        let pace = Pace { first_round: round, round, stretched_round: round, lag: Duration::ZERO };
-        let clock = Clock { pace, levels: rests.iter().map(|&rest| (Duration::ZERO, rest)).collect(), memory };
-        Run::new(&Shape { failing: vec![failing, 0], working: 1 }, &clock).can_fall_back()
+        let pace = Pace {
+            first_round: round,
+            round,
+            stretched_round: round,
+            lag: Duration::ZERO,
+        };
+        let clock = Clock {
+            pace,
+            levels: rests.iter().map(|&rest| (Duration::ZERO, rest)).collect(),
+            memory,
+        };
+        Run::new(
+            &Shape {
+                failing: vec![failing, 0],
+                working: 1,
+            },
+            &clock,
+        )
+        .can_fall_back()
     }
 
     #[test]
     fn a_fallback_needs_every_group_to_rest_at_once() {
-        assert_eq!([2, 3].map(|failing| can_fall_back(failing, &[2], 100)), [Some(true), Some(false)]);
+        assert_eq!(
+            [2, 3].map(|failing| can_fall_back(failing, &[2], 100)),
+            [Some(true), Some(false)]
+        );
     }
 
     #[test]
     fn a_longer_rest_counts_only_if_the_failure_before_is_remembered() {
-        assert_eq!([100, 1].map(|memory| can_fall_back(3, &[1, 3], memory)), [Some(true), Some(false)]);
+        assert_eq!(
+            [100, 1].map(|memory| can_fall_back(3, &[1, 3], memory)),
+            [Some(true), Some(false)]
+        );
     }
 }

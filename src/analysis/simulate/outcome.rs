@@ -52,21 +52,40 @@ impl Outcome {
     pub fn of(shape: &Shape, timing: &Timing, seed: u64) -> Self {
         let mut paces = timing.paces().to_vec();
         paces.dedup();
-        let all: Vec<Self> =
-            paces.into_iter().map(|pace| at_one_pace(shape, &Clock::new(timing, pace), seed)).collect();
-        let verdict =
-            match (all.iter().map(|outcome| outcome.verdict).min(), all.iter().map(|outcome| outcome.verdict).max()) {
-                (_, Some(Verdict::Always)) => Verdict::Always,
-                (Some(verdict @ (Verdict::Never | Verdict::Undecided)), _) => verdict,
-                _ => Verdict::Sometimes,
-            };
-        let widened = |all: Times, next: Times| Times { min: all.min.min(next.min), max: all.max.max(next.max), ..all };
-        Self { verdict, times: all.iter().filter_map(|outcome| outcome.times).reduce(widened), typical: all[0].typical }
+        let all: Vec<Self> = paces
+            .into_iter()
+            .map(|pace| at_one_pace(shape, &Clock::new(timing, pace), seed))
+            .collect();
+        let verdict = match (
+            all.iter().map(|outcome| outcome.verdict).min(),
+            all.iter().map(|outcome| outcome.verdict).max(),
+        ) {
+            (_, Some(Verdict::Always)) => Verdict::Always,
+            (Some(verdict @ (Verdict::Never | Verdict::Undecided)), _) => verdict,
+            _ => Verdict::Sometimes,
+        };
+        let widened = |all: Times, next: Times| Times {
+            min: all.min.min(next.min),
+            max: all.max.max(next.max),
+            ..all
+        };
+        Self {
+            verdict,
+            times: all
+                .iter()
+                .filter_map(|outcome| outcome.times)
+                .reduce(widened),
+            typical: all[0].typical,
+        }
     }
 
     /// Does it fall back for sure, and in time?
     pub fn is_within(&self, limit: Option<Duration>) -> bool {
-        self.verdict == Verdict::Always && self.times.zip(limit).is_none_or(|(times, limit)| times.max <= limit)
+        self.verdict == Verdict::Always
+            && self
+                .times
+                .zip(limit)
+                .is_none_or(|(times, limit)| times.max <= limit)
     }
 
     /// For finding the worst.
@@ -75,7 +94,12 @@ impl Outcome {
     }
 
     /// The attempts of the typical trial, `most` at most, and whether it falls back after them.
-    pub fn typical_attempts(&self, shape: &Shape, timing: &Timing, most: usize) -> (Vec<Attempt>, bool) {
+    pub fn typical_attempts(
+        &self,
+        shape: &Shape,
+        timing: &Timing,
+        most: usize,
+    ) -> (Vec<Attempt>, bool) {
         let clock = Clock::new(timing, timing.paces()[0]);
         let (mut run, mut rng) = (Run::new(shape, &clock), Rng::with_seed(self.typical));
         let mut attempts = Vec::new();
@@ -88,7 +112,8 @@ impl Outcome {
                         group,
                         start,
                         failure,
-                        backed_off_until: failure + clock.backoff(level).saturating_sub(clock.pace.lag),
+                        backed_off_until: failure
+                            + clock.backoff(level).saturating_sub(clock.pace.lag),
                     });
                 }
                 step => return (attempts, step.is_none() && shape.working > 0),
@@ -100,10 +125,18 @@ impl Outcome {
 fn at_one_pace(shape: &Shape, clock: &Clock, seed: u64) -> Outcome {
     let blockers = shape.blockers() as u64;
     if shape.working == 0 || blockers > clock.longest_rest() {
-        return Outcome { verdict: Verdict::Never, times: None, typical: seed };
+        return Outcome {
+            verdict: Verdict::Never,
+            times: None,
+            typical: seed,
+        };
     }
     // If one pass is enough and nothing fails beside the fallback, every trial is the same but for its order.
-    let trials = if blockers <= clock.shortest_rest() && shape.failing.last() == Some(&0) { 1 } else { TRIALS };
+    let trials = if blockers <= clock.shortest_rest() && shape.failing.last() == Some(&0) {
+        1
+    } else {
+        TRIALS
+    };
 
     let failing = shape.failing.iter().sum::<usize>() as u64;
     let horizon = 10_000 + 100 * failing;
@@ -128,12 +161,24 @@ fn at_one_pace(shape: &Shape, clock: &Clock, seed: u64) -> Outcome {
             Some(false) => Verdict::Never,
             None => Verdict::Undecided,
         };
-        return Outcome { verdict, times: None, typical: seed };
+        return Outcome {
+            verdict,
+            times: None,
+            typical: seed,
+        };
     };
     let times = Times {
         min: clock.time(finished[0].0),
         median: clock.time(median),
         max: clock.time(finished[finished.len() - 1].0),
     };
-    Outcome { verdict: if unfinished == 0 { Verdict::Always } else { Verdict::Sometimes }, times: Some(times), typical }
+    Outcome {
+        verdict: if unfinished == 0 {
+            Verdict::Always
+        } else {
+            Verdict::Sometimes
+        },
+        times: Some(times),
+        typical,
+    }
 }

@@ -46,28 +46,52 @@ pub fn what_ifs(shape: &Shape, fewest: usize, timing: &Timing, seed: u64) -> Vec
             changes.push(Change::FewerGroups(fewest));
         }
         let pass = |time: Duration| {
-            Timing { fails_after: time, provision_time: time, ..*timing }
-                .backoff_for_one_pass(shape.failing.iter().sum())
+            Timing {
+                fails_after: time,
+                provision_time: time,
+                ..*timing
+            }
+            .backoff_for_one_pass(shape.failing.iter().sum())
         };
 
-        let shorter =
-            PROVISION_MINUTES.map(Duration::from_mins).into_iter().filter(|&time| time < timing.provision_time);
-        let enough = shorter.clone().find(|&time| pass(time) <= timing.initial_backoff);
+        let shorter = PROVISION_MINUTES
+            .map(Duration::from_mins)
+            .into_iter()
+            .filter(|&time| time < timing.provision_time);
+        let enough = shorter
+            .clone()
+            .find(|&time| pass(time) <= timing.initial_backoff);
         changes.extend(enough.or(shorter.min()).map(Change::ProvisionTime));
 
         let longest = pass(timing.fails_after.max(timing.provision_time));
         let backoff = Duration::from_mins(longest.as_secs() / 60 + 1);
         let reset = (backoff > timing.backoff_reset).then_some(backoff);
-        let is_needed =
-            longest > timing.initial_backoff.min(timing.backoff_reset) && i64::try_from(backoff.as_nanos()).is_ok();
+        let is_needed = longest > timing.initial_backoff.min(timing.backoff_reset)
+            && i64::try_from(backoff.as_nanos()).is_ok();
         let has_flag = timing.version.minor().is_none_or(|minor| minor >= 25);
         if is_needed && has_flag {
-            changes.push(Change::InitialBackoff(backoff.max(timing.initial_backoff), reset));
+            changes.push(Change::InitialBackoff(
+                backoff.max(timing.initial_backoff),
+                reset,
+            ));
         }
     }
     let what_if = |change: Change| {
-        let outcome = |fails_after: Duration| after(change, shape.clone(), Timing { fails_after, ..*timing }, seed);
-        WhatIf { change, outcomes: timing.failure_times().into_iter().map(outcome).collect() }
+        let outcome = |fails_after: Duration| {
+            after(
+                change,
+                shape.clone(),
+                Timing {
+                    fails_after,
+                    ..*timing
+                },
+                seed,
+            )
+        };
+        WhatIf {
+            change,
+            outcomes: timing.failure_times().into_iter().map(outcome).collect(),
+        }
     };
     changes.into_iter().map(what_if).collect()
 }
@@ -75,7 +99,9 @@ pub fn what_ifs(shape: &Shape, fewest: usize, timing: &Timing, seed: u64) -> Vec
 fn after(change: Change, mut shape: Shape, mut timing: Timing, seed: u64) -> Outcome {
     match change {
         Change::Nothing => {}
-        Change::FewerGroups(count) => shape.failing = vec![count, shape.failing.last().copied().unwrap_or(0)],
+        Change::FewerGroups(count) => {
+            shape.failing = vec![count, shape.failing.last().copied().unwrap_or(0)]
+        }
         Change::ProvisionTime(time) => {
             (timing.provision_time, timing.fails_after) = (time, timing.fails_after.min(time))
         }

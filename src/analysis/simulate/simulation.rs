@@ -32,8 +32,10 @@ impl<'a> Simulation<'a> {
         within: Option<Duration>,
     ) -> Self {
         let forecasts = outage.answers(ranking, subject, &cluster.pods);
-        let with_many_pods =
-            subject.autoscaler.balances().then(|| main(&forecasts).with_many_pods(outage, subject.autoscaler));
+        let with_many_pods = subject
+            .autoscaler
+            .balances()
+            .then(|| main(&forecasts).with_many_pods(outage, subject.autoscaler));
         Self {
             cluster,
             subject,
@@ -59,20 +61,32 @@ impl<'a> Simulation<'a> {
     /// What would make the answer better; none unless it is slow or unsure.
     pub fn advice(&self) -> Option<Vec<WhatIf>> {
         let main = self.main();
-        let is_late = main.outcome.times.is_none_or(|times| times.max > self.within.unwrap_or(SLOW));
-        ((is_late || (main.outcome.verdict != Verdict::Always && main.hazard.is_none())) && !main.working.is_empty())
-            .then(|| what_ifs(&main.shape, main.fewest_blockers(), &self.timing, self.seed))
+        let is_late = main
+            .outcome
+            .times
+            .is_none_or(|times| times.max > self.within.unwrap_or(SLOW));
+        ((is_late || (main.outcome.verdict != Verdict::Always && main.hazard.is_none()))
+            && !main.working.is_empty())
+        .then(|| what_ifs(&main.shape, main.fewest_blockers(), &self.timing, self.seed))
     }
 
     /// The outcome if machines start and never join, where that differs from the failure that is simulated.
     pub fn by_timeout(&self) -> Option<Outcome> {
-        let timing = Timing { fails_after: self.timing.provision_time, ..self.timing };
+        let timing = Timing {
+            fails_after: self.timing.provision_time,
+            ..self.timing
+        };
         (!self.timing.is_timeout() && !self.main().failing.is_empty())
             .then(|| Outcome::of(&self.main().shape, &timing, self.seed))
     }
 }
 
 fn main<'f, 'a>(forecasts: &'f [Forecast<'a>]) -> &'f Forecast<'a> {
-    let given = forecasts.iter().rev().filter(|forecast| forecast.kind.demand.is_given());
-    given.max_by_key(|forecast| forecast.outcome.badness()).unwrap_or(&forecasts[0])
+    let given = forecasts
+        .iter()
+        .rev()
+        .filter(|forecast| forecast.kind.demand.is_given());
+    given
+        .max_by_key(|forecast| forecast.outcome.badness())
+        .unwrap_or(&forecasts[0])
 }

@@ -42,7 +42,8 @@ pub(super) struct Pace {
 
 impl Timing {
     pub fn of(autoscaler: &Autoscaler) -> Self {
-        let (provision_time, version) = (autoscaler.timer(Timer::ProvisionTime), autoscaler.version());
+        let (provision_time, version) =
+            (autoscaler.timer(Timer::ProvisionTime), autoscaler.version());
         let fails_after = match autoscaler.cloud() {
             Some("aws") if version.minor().is_some_and(|minor| minor < 24) => provision_time,
             Some("aws" | "gce") => QUICK_FAILURE,
@@ -53,7 +54,9 @@ impl Timing {
         Self {
             provision_time,
             fails_after: fails_after.min(provision_time),
-            scan_interval: autoscaler.timer(Timer::ScanInterval).max(Duration::from_nanos(1)),
+            scan_interval: autoscaler
+                .timer(Timer::ScanInterval)
+                .max(Duration::from_nanos(1)),
             initial_backoff: autoscaler.timer(Timer::InitialBackoff),
             max_backoff: autoscaler.timer(Timer::MaxBackoff),
             backoff_reset: autoscaler.timer(Timer::BackoffReset),
@@ -86,30 +89,54 @@ impl Timing {
         // it.
         let seen = scans(self.fails_after.as_nanos() / scan.as_nanos() + 1);
         let seen_early = scans(self.fails_after.as_nanos().div_ceil(scan.as_nanos()));
-        let pace =
-            |round: Duration, lag: u32| Pace { first_round: round, round, stretched_round: round, lag: scan * lag };
+        let pace = |round: Duration, lag: u32| Pace {
+            first_round: round,
+            round,
+            stretched_round: round,
+            lag: scan * lag,
+        };
         let slow_scan = scan.mul_f64(1.0 + DRIFT);
         let slow = Pace {
             stretched_round: self.fails_after + slow_scan * (1 + most),
             lag: slow_scan * most,
             ..pace(seen + scan * most, most)
         };
-        let (usual, quick) = (pace(seen + scan * usual, usual), pace(seen.max(seen_early + scan * fewest), fewest));
+        let (usual, quick) = (
+            pace(seen + scan * usual, usual),
+            pace(seen.max(seen_early + scan * fewest), fewest),
+        );
         if !self.is_polled || self.fails_after < QUICK_FAILURE {
             return [usual, quick, slow];
         }
         if self.fails_after > QUICK_FAILURE || self.is_timeout() {
             // A deadline may pass just after a look.
             let round = slow.stretched_round.max(slow.round) + QUICK_FAILURE;
-            return [usual, quick, Pace { first_round: round, round, stretched_round: round, ..slow }];
+            return [
+                usual,
+                quick,
+                Pace {
+                    first_round: round,
+                    round,
+                    stretched_round: round,
+                    ..slow
+                },
+            ];
         }
         // The first refusal is seen at the very next look, or just misses one. Each later attempt starts right after a
         // look.
         let round = slow.stretched_round.max(slow.round);
         [
             usual,
-            Pace { first_round: scan, ..pace(seen_early.max(scan * (1 + fewest)), fewest) },
-            Pace { first_round: round + scan * 2, round, stretched_round: round, ..slow },
+            Pace {
+                first_round: scan,
+                ..pace(seen_early.max(scan * (1 + fewest)), fewest)
+            },
+            Pace {
+                first_round: round + scan * 2,
+                round,
+                stretched_round: round,
+                ..slow
+            },
         ]
     }
 

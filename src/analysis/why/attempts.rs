@@ -88,14 +88,33 @@ impl Attempt {
 
 impl Attempts {
     /// With balancing, one decision makes several attempts. All but the first are `alongside` it.
-    pub fn begin(&mut self, group: &Id, time: Option<Timestamp>, evidence: &Arc<Evidence>, alongside: bool) {
+    pub fn begin(
+        &mut self,
+        group: &Id,
+        time: Option<Timestamp>,
+        evidence: &Arc<Evidence>,
+        alongside: bool,
+    ) {
         let number = self.dropped + self.list.len();
         let previous = self.latest.insert(Arc::clone(group), number);
-        let joined = previous.filter(|&number| self.shows_successes && self.get(number).is_some_and(Attempt::is_open));
-        let is_prompt = |failure: &Failure| between(failure.time, time).is_none_or(|gap| gap <= LONGEST_PAUSE);
-        let answered = self.unanswered.take().filter(is_prompt).map(|failure| failure.streak);
-        let sibling = if alongside { number.checked_sub(1) } else { joined };
-        let streak = answered.or_else(|| Some(self.get(sibling?)?.streak)).unwrap_or(number);
+        let joined = previous.filter(|&number| {
+            self.shows_successes && self.get(number).is_some_and(Attempt::is_open)
+        });
+        let is_prompt =
+            |failure: &Failure| between(failure.time, time).is_none_or(|gap| gap <= LONGEST_PAUSE);
+        let answered = self
+            .unanswered
+            .take()
+            .filter(is_prompt)
+            .map(|failure| failure.streak);
+        let sibling = if alongside {
+            number.checked_sub(1)
+        } else {
+            joined
+        };
+        let streak = answered
+            .or_else(|| Some(self.get(sibling?)?.streak))
+            .unwrap_or(number);
         self.list.push_back(Attempt {
             group: Arc::clone(group),
             time,
@@ -132,7 +151,10 @@ impl Attempts {
     /// The autoscaler joins a group's open requests into one, so its outcome is that of them all.
     pub fn end(&mut self, group: &Id, outcome: Outcome, evidence: &Arc<Evidence>) {
         let mut next = self.latest.get(group).copied();
-        while let Some(attempt) = next.and_then(|number| self.get_mut(number)).filter(|attempt| attempt.is_open()) {
+        while let Some(attempt) = next
+            .and_then(|number| self.get_mut(number))
+            .filter(|attempt| attempt.is_open())
+        {
             (attempt.outcome, attempt.ending) = (outcome, Some(Arc::clone(evidence)));
             next = attempt.joined;
         }
@@ -148,8 +170,14 @@ impl Attempts {
     ) -> Option<&mut Attempt> {
         let number = *self.latest.get(group)?;
         let attempt = self.get(number)?;
-        if attempt.is_open() && between(attempt.time, evidence.time).is_none_or(|age| age <= longest) {
-            self.unanswered = Some(Failure { streak: attempt.streak, time: evidence.time, idle_scans: 0 });
+        if attempt.is_open()
+            && between(attempt.time, evidence.time).is_none_or(|age| age <= longest)
+        {
+            self.unanswered = Some(Failure {
+                streak: attempt.streak,
+                time: evidence.time,
+                idle_scans: 0,
+            });
             self.end(group, outcome, evidence);
         }
         let attempt = self.get_mut(number)?;

@@ -89,7 +89,10 @@ impl Kind {
 
 impl Support {
     pub fn of(lines: impl IntoIterator<Item = Arc<Evidence>>) -> Self {
-        Self { evidence: lines.into_iter().collect(), ..Self::default() }
+        Self {
+            evidence: lines.into_iter().collect(),
+            ..Self::default()
+        }
     }
 
     /// A group's first lines are enough.
@@ -100,14 +103,22 @@ impl Support {
     }
 
     pub fn show(&mut self, lines: &[Arc<Evidence>]) {
-        let new: Vec<_> = lines.iter().filter(|line| !self.evidence.contains(line)).cloned().collect();
+        let new: Vec<_> = lines
+            .iter()
+            .filter(|line| !self.evidence.contains(line))
+            .cloned()
+            .collect();
         if self.evidence.len() + new.len() <= MOST_EVIDENCE {
             self.evidence.extend(new);
         }
     }
 
     pub fn names(&self) -> String {
-        if self.groups.is_empty() { "a group".to_owned() } else { prose::list(&self.groups, MOST_NAMED) }
+        if self.groups.is_empty() {
+            "a group".to_owned()
+        } else {
+            prose::list(&self.groups, MOST_NAMED)
+        }
     }
 
     fn verb(&self) -> &'static str {
@@ -115,7 +126,8 @@ impl Support {
     }
 
     pub fn into_cause(mut self, kind: Kind, message: String, help: &str) -> Cause {
-        self.evidence.sort_by(|one, other| (&one.file, one.line).cmp(&(&other.file, other.line)));
+        self.evidence
+            .sort_by(|one, other| (&one.file, one.line).cmp(&(&other.file, other.line)));
         Cause {
             kind,
             message,
@@ -127,7 +139,12 @@ impl Support {
 }
 
 fn line_at(place: &Place, words: &str) -> Arc<Evidence> {
-    Evidence::new(&place.source.name.as_str().into(), place.position().line as u64, None, words)
+    Evidence::new(
+        &place.source.name.as_str().into(),
+        place.position().line as u64,
+        None,
+        words,
+    )
 }
 
 impl Grounds<'_> {
@@ -156,9 +173,17 @@ impl Grounds<'_> {
     }
 
     /// The groups of the signs that `pick` takes, and the reasons given for them. `None` if there is no such group.
-    pub(super) fn support(&self, pick: impl Fn(&Sign) -> Option<&Id>) -> Option<(Support, Vec<&str>)> {
+    pub(super) fn support(
+        &self,
+        pick: impl Fn(&Sign) -> Option<&Id>,
+    ) -> Option<(Support, Vec<&str>)> {
         let (mut support, mut reasons) = (Support::default(), Vec::new());
-        for (group, sighting) in self.record.signs.iter().filter_map(|(sign, sighting)| Some((pick(sign)?, sighting))) {
+        for (group, sighting) in self
+            .record
+            .signs
+            .iter()
+            .filter_map(|(sign, sighting)| Some((pick(sign)?, sighting)))
+        {
             support.add(group, &sighting.evidence);
             reasons.extend(Some(sighting.detail.as_str()).filter(|reason| !reason.is_empty()));
         }
@@ -175,54 +200,99 @@ impl Grounds<'_> {
         if reasons.is_empty() {
             String::new()
         } else {
-            format!(" AWS says {}.", prose::list(reasons.iter().map(|reason| format!("`{reason}`")), MOST_NAMED))
+            format!(
+                " AWS says {}.",
+                prose::list(
+                    reasons.iter().map(|reason| format!("`{reason}`")),
+                    MOST_NAMED
+                )
+            )
         }
     }
 
     /// What the cluster has now, unless the log shows the priorities at work and so is of another time.
     fn live(&self) -> Option<&Subject<'_>> {
-        self.subject.filter(|subject| subject.origin == Origin::Live && !self.record.shows_expander_at_work)
+        self.subject
+            .filter(|subject| subject.origin == Origin::Live && !self.record.shows_expander_at_work)
     }
 
     fn payload_rejected(&self) -> Option<Cause> {
-        let (message, lines) = if let Some(Sighting { evidence, detail }) = self.seen(&Sign::Rejected) {
+        let (message, lines) = if let Some(Sighting { evidence, detail }) =
+            self.seen(&Sign::Rejected)
+        {
             (
-                format!("The autoscaler refused the priority ConfigMap, so no priority counted: {detail}."),
+                format!(
+                    "The autoscaler refused the priority ConfigMap, so no priority counted: {detail}."
+                ),
                 evidence.clone(),
             )
         } else {
-            let configmap = self.live().filter(|live| !live.payload.loads())?.configmap?;
-            let message = "The priority ConfigMap in the cluster does not load, so no priority counts.";
-            (message.to_owned(), vec![line_at(&configmap.place, "the ConfigMap")])
+            let configmap = self
+                .live()
+                .filter(|live| !live.payload.loads())?
+                .configmap?;
+            let message =
+                "The priority ConfigMap in the cluster does not load, so no priority counts.";
+            (
+                message.to_owned(),
+                vec![line_at(&configmap.place, "the ConfigMap")],
+            )
         };
         let help = "Run `kops-priority check` on the ConfigMap: it shows the line and the fix.";
         Some(Support::of(lines).into_cause(Kind::PayloadRejected, message, help))
     }
 
     fn priorities_unused(&self) -> Option<Cause> {
-        const SET_EXPANDER: &str =
-            "Put `priority` first in the autoscaler's --expander; with kops, that is spec.clusterAutoscaler.expander.";
-        const APPLY: &str =
-            "Apply the ConfigMap cluster-autoscaler-priority-expander in the autoscaler's own namespace.";
-        let unranked = self.seen(&Sign::Unranked).map(|sighting| sighting.evidence.clone());
-        let has_unmatched = self.record.signs.keys().any(|sign| matches!(sign, Sign::Unmatched(_)));
+        const SET_EXPANDER: &str = "Put `priority` first in the autoscaler's --expander; with kops, that is spec.clusterAutoscaler.expander.";
+        const APPLY: &str = "Apply the ConfigMap cluster-autoscaler-priority-expander in the autoscaler's own namespace.";
+        let unranked = self
+            .seen(&Sign::Unranked)
+            .map(|sighting| sighting.evidence.clone());
+        let has_unmatched = self
+            .record
+            .signs
+            .keys()
+            .any(|sign| matches!(sign, Sign::Unmatched(_)));
         let (cause, help, lines) = if let Some(sighting) = self.seen(&Sign::OtherExpander) {
-            (format!("its expanders are {}", prose::quote(&sighting.detail)), SET_EXPANDER, sighting.evidence.clone())
+            (
+                format!("its expanders are {}", prose::quote(&sighting.detail)),
+                SET_EXPANDER,
+                sighting.evidence.clone(),
+            )
         } else if let Some(sighting) = self.seen(&Sign::Forbidden) {
             let help = "Let its service account list and watch ConfigMaps in its own namespace.";
-            ("it may not read ConfigMaps".to_owned(), help, sighting.evidence.clone())
+            (
+                "it may not read ConfigMaps".to_owned(),
+                help,
+                sighting.evidence.clone(),
+            )
         } else if let Some(reason) = self.autoscaler.why_surely_unused()
             && !self.record.shows_expander_at_work
         {
-            let setting = reason.place.iter().map(|place| line_at(place, place.line().text()));
-            (reason.to_string(), SET_EXPANDER, setting.chain(unranked.into_iter().flatten()).collect())
+            let setting = reason
+                .place
+                .iter()
+                .map(|place| line_at(place, place.line().text()));
+            (
+                reason.to_string(),
+                SET_EXPANDER,
+                setting.chain(unranked.into_iter().flatten()).collect(),
+            )
         } else if self.live().is_some_and(|live| live.configmap.is_none()) {
-            ("the cluster has no priority ConfigMap".to_owned(), APPLY, unranked.unwrap_or_default())
+            (
+                "the cluster has no priority ConfigMap".to_owned(),
+                APPLY,
+                unranked.unwrap_or_default(),
+            )
         } else if let Some(sighting) = self.seen(&Sign::NoneRanked)
             && !has_unmatched
         {
             let help = "Give the groups priorities of 0 or more; `kops-priority explain` shows what each has.";
-            ("no candidate had a priority that can win".to_owned(), help, sighting.evidence.clone())
+            (
+                "no candidate had a priority that can win".to_owned(),
+                help,
+                sighting.evidence.clone(),
+            )
         } else {
             let cause = "it chose a group with no word from the priority expander, so the ConfigMap is missing or \
                 another expander decides";
@@ -238,13 +308,30 @@ impl Grounds<'_> {
     }
 
     fn going_round(&self) -> Option<Cause> {
-        let Rounds { first: [first, last_failed, again], count, groups } = self.rounds?;
-        let lines = [Some(&first.evidence), first.ending.as_ref(), last_failed.ending.as_ref(), Some(&again.evidence)];
+        let Rounds {
+            first: [first, last_failed, again],
+            count,
+            groups,
+        } = self.rounds?;
+        let lines = [
+            Some(&first.evidence),
+            first.ending.as_ref(),
+            last_failed.ending.as_ref(),
+            Some(&again.evidence),
+        ];
         let mut support = Support::of(lines.into_iter().flatten().cloned());
         support.evidence.dedup();
         support.groups.extend(groups.iter().copied().cloned());
-        let before = if self.order.has_priorities { "a lower tier" } else { "any group outside these" };
-        let times = if *count == 1 { String::new() } else { format!(" It came back to a failed group {count} times.") };
+        let before = if self.order.has_priorities {
+            "a lower tier"
+        } else {
+            "any group outside these"
+        };
+        let times = if *count == 1 {
+            String::new()
+        } else {
+            format!(" It came back to a failed group {count} times.")
+        };
         let message = format!(
             "The autoscaler went round {}. The backoff of {} ran out while the others failed, so it was tried again \
              before {before}.{times}",
@@ -263,7 +350,11 @@ impl Grounds<'_> {
 
     fn backed_off(&self) -> Option<Cause> {
         let (mut support, mut reasons) = (Support::default(), IndexSet::new());
-        reasons.extend(self.attempts.iter().filter_map(|attempt| attempt.reason.as_deref()));
+        reasons.extend(
+            self.attempts
+                .iter()
+                .filter_map(|attempt| attempt.reason.as_deref()),
+        );
         let has_reasons = !reasons.is_empty();
         for (sign, Sighting { evidence, detail }) in &self.record.signs {
             match sign {
@@ -284,7 +375,9 @@ impl Grounds<'_> {
                         reasons.insert(UNHEALTHY);
                     }
                 }
-                Sign::NotTriggered(Obstacle::BackedOff | Obstacle::Unhealthy) => support.show(evidence),
+                Sign::NotTriggered(Obstacle::BackedOff | Obstacle::Unhealthy) => {
+                    support.show(evidence)
+                }
                 _ => {}
             }
         }
@@ -296,16 +389,28 @@ impl Grounds<'_> {
             };
             support.add(
                 &group.id,
-                group.place.as_ref().map(|place| line_at(place, &format!("{}: {state}", group.id))).as_slice(),
+                group
+                    .place
+                    .as_ref()
+                    .map(|place| line_at(place, &format!("{}: {state}", group.id)))
+                    .as_slice(),
             );
             reasons.extend(reason.filter(|_| !has_reasons));
         }
         if support.evidence.is_empty() {
             return None;
         }
-        let why = if reasons.is_empty() { String::new() } else { format!(" ({})", prose::list(&reasons, MOST_NAMED)) };
+        let why = if reasons.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", prose::list(&reasons, MOST_NAMED))
+        };
         let is_only_unhealthy = reasons.len() == 1 && reasons.contains(UNHEALTHY);
-        let failed = if is_only_unhealthy { "became unhealthy" } else { "failed to get nodes" };
+        let failed = if is_only_unhealthy {
+            "became unhealthy"
+        } else {
+            "failed to get nodes"
+        };
         let said = self.cloud_said(&support);
         let message = format!(
             "{} {failed}{why} and {} set aside.{said}{}",
@@ -333,31 +438,52 @@ impl Grounds<'_> {
 
     /// What was tried after the failures of these groups.
     fn sequel(&self, failed: &Support) -> String {
-        let Some(first) = self.attempts.iter().position(Attempt::has_failed) else { return String::new() };
-        let streaks: HashSet<usize> =
-            self.attempts.iter().filter(|attempt| attempt.has_failed()).map(|attempt| attempt.streak).collect();
-        let mut others =
-            self.attempts[first..].iter().filter(|attempt| !failed.groups.contains(&attempt.group)).peekable();
+        let Some(first) = self.attempts.iter().position(Attempt::has_failed) else {
+            return String::new();
+        };
+        let streaks: HashSet<usize> = self
+            .attempts
+            .iter()
+            .filter(|attempt| attempt.has_failed())
+            .map(|attempt| attempt.streak)
+            .collect();
+        let mut others = self.attempts[first..]
+            .iter()
+            .filter(|attempt| !failed.groups.contains(&attempt.group))
+            .peekable();
         if others.peek().is_none() {
             return " The input shows no attempt on another group after that.".to_owned();
         }
         let next = others.find(|attempt| streaks.contains(&attempt.streak));
-        next.map(|attempt| format!(" Then {} was tried.", attempt.group)).unwrap_or_default()
+        next.map(|attempt| format!(" Then {} was tried.", attempt.group))
+            .unwrap_or_default()
     }
 
     /// The groups that had this obstacle when they would have been chosen, and what happened instead.
     fn passed_over(&self, wanted: Obstacle) -> Option<(Support, String)> {
         let (mut support, mut winners) = (Support::default(), IndexSet::new());
         for (sign, sighting) in &self.record.signs {
-            let Sign::PassedOver { group, obstacle, instead } = sign else { continue };
-            if *obstacle == wanted && self.order.would_have_won(group, wanted, instead.as_ref()) == Some(true) {
+            let Sign::PassedOver {
+                group,
+                obstacle,
+                instead,
+            } = sign
+            else {
+                continue;
+            };
+            if *obstacle == wanted
+                && self.order.would_have_won(group, wanted, instead.as_ref()) == Some(true)
+            {
                 support.add(group, &sighting.evidence);
                 if let Some(Choice::Group(winner)) = instead {
                     winners.insert(winner);
                 }
             }
         }
-        support.show(self.seen(&Sign::NotTriggered(wanted)).map_or(&[], |sighting| &sighting.evidence));
+        support.show(
+            self.seen(&Sign::NotTriggered(wanted))
+                .map_or(&[], |sighting| &sighting.evidence),
+        );
         let instead = if winners.is_empty() {
             "no group could take the pods".to_owned()
         } else {
@@ -369,11 +495,18 @@ impl Grounds<'_> {
     fn at_max_size(&self) -> Option<Cause> {
         let (mut support, instead) = self.passed_over(Obstacle::Full)?;
         if support.groups.is_empty() {
-            support
-                .groups
-                .extend(self.status.iter().filter(|group| group.is_full()).map(|group| group.id.as_str().into()));
+            support.groups.extend(
+                self.status
+                    .iter()
+                    .filter(|group| group.is_full())
+                    .map(|group| group.id.as_str().into()),
+            );
         }
-        let message = format!("{} {} at the maximum size, and {instead}.", support.names(), support.verb());
+        let message = format!(
+            "{} {} at the maximum size, and {instead}.",
+            support.names(),
+            support.verb()
+        );
         let help = "Raise the group's maxSize, if the pods fit it: the autoscaler does not test that for a full group.";
         Some(support.into_cause(Kind::AtMaxSize, message, help))
     }
@@ -389,8 +522,19 @@ impl Grounds<'_> {
     fn balanced(&self) -> Option<Cause> {
         let (mut support, mut winners) = (Support::default(), IndexSet::new());
         for (sign, sighting) in &self.record.signs {
-            let Sign::Diverted { winner, receiver, is_tied } = sign else { continue };
-            if is_tied.map(|is_tied| !is_tied).or_else(|| self.order.is_above(winner, receiver)) == Some(true) {
+            let Sign::Diverted {
+                winner,
+                receiver,
+                is_tied,
+            } = sign
+            else {
+                continue;
+            };
+            if is_tied
+                .map(|is_tied| !is_tied)
+                .or_else(|| self.order.is_above(winner, receiver))
+                == Some(true)
+            {
                 support.add(receiver, &sighting.evidence);
                 winners.insert(winner);
             }
@@ -407,15 +551,24 @@ impl Grounds<'_> {
 
     fn group_unmatched(&self) -> Option<Cause> {
         // Old versions say this of groups that do match.
-        let is_trusted = |group: &Id| !self.record.is_of_unknown_version() || self.order.priority(group).is_none();
+        let is_trusted = |group: &Id| {
+            !self.record.is_of_unknown_version() || self.order.priority(group).is_none()
+        };
         let (support, _) = self.support(|sign| {
-            if let Sign::Unmatched(group) = sign { Some(group).filter(|id| is_trusted(id)) } else { None }
+            if let Sign::Unmatched(group) = sign {
+                Some(group).filter(|id| is_trusted(id))
+            } else {
+                None
+            }
         })?;
         let effect = match self.seen(&Sign::NoneRanked) {
             Some(_) => "When no candidate had a priority, the autoscaler chose without them.",
             None => "Such a group is chosen only when no group that matches is left.",
         };
-        let message = format!("By the log, {} matched no pattern. {effect}", support.names());
+        let message = format!(
+            "By the log, {} matched no pattern. {effect}",
+            support.names()
+        );
         let help = "Add a pattern that matches the whole id, or a lowest tier with `.*`.";
         Some(support.into_cause(Kind::GroupUnmatched, message, help))
     }

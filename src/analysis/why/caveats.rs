@@ -11,9 +11,20 @@ const MOST_NAMED: usize = 5;
 
 impl Grounds<'_> {
     pub fn caveats(&self, causes: &[Cause]) -> Vec<String> {
-        let Self { record, attempts, order, subject, .. } = self;
-        let lacks_priorities = !order.has_priorities && subject.is_none_or(|subject| subject.payload.loads());
-        let full = self.status.iter().filter(|group| group.is_full()).map(|group| group.id.as_str());
+        let Self {
+            record,
+            attempts,
+            order,
+            subject,
+            ..
+        } = self;
+        let lacks_priorities =
+            !order.has_priorities && subject.is_none_or(|subject| subject.payload.loads());
+        let full = self
+            .status
+            .iter()
+            .filter(|group| group.is_full())
+            .map(|group| group.id.as_str());
         let all = [
             self.unnamed_errors(),
             self.disagreement(),
@@ -72,7 +83,11 @@ impl Grounds<'_> {
                 )
             })
         };
-        let version = if self.record.is_of_unknown_version() { self.record.version } else { None };
+        let version = if self.record.is_of_unknown_version() {
+            self.record.version
+        } else {
+            None
+        };
         let all = [
             structured.or_else(garbled),
             (self.record.shows_expander_at_work && self.attempts.is_empty() && self.record.scans == 0).then(|| {
@@ -97,13 +112,18 @@ impl Grounds<'_> {
     }
 
     fn disagreement(&self) -> Option<String> {
-        let unmatched = self
-            .record
-            .signs
-            .keys()
-            .filter_map(|sign| if let Sign::Unmatched(group) = sign { Some(group) } else { None });
-        let matched = Some(prose::list(unmatched.filter(|group| self.order.priority(group).is_some()), MOST_NAMED))
-            .filter(|names| !names.is_empty())?;
+        let unmatched = self.record.signs.keys().filter_map(|sign| {
+            if let Sign::Unmatched(group) = sign {
+                Some(group)
+            } else {
+                None
+            }
+        });
+        let matched = Some(prose::list(
+            unmatched.filter(|group| self.order.priority(group).is_some()),
+            MOST_NAMED,
+        ))
+        .filter(|names| !names.is_empty())?;
         let label = &self.subject?.label;
         Some(format!(
             "The log and {label} disagree: a pattern there matches {matched}, which the log calls unmatched. \
@@ -116,7 +136,11 @@ impl Grounds<'_> {
             .iter()
             .filter(|cause| matches!(cause.kind, Kind::AtMaxSize | Kind::DoesNotFit))
             .flat_map(|cause| &cause.groups);
-        let unknown = groups.filter(|id| self.order.group(id).is_none_or(|group| group.nodes.is_none()));
+        let unknown = groups.filter(|id| {
+            self.order
+                .group(id)
+                .is_none_or(|group| group.nodes.is_none())
+        });
         naming(
             "Perhaps meant for other pods, which the manifests and --pod would tell",
             unknown.map(|id| &**id).collect(),
@@ -125,7 +149,11 @@ impl Grounds<'_> {
 
     /// The log never names a group that a catch-all pattern has ranked too low.
     fn idle_patterns(&self) -> Option<String> {
-        let best = self.attempts.iter().map(|attempt| self.order.rank(&attempt.group)).max()?;
+        let best = self
+            .attempts
+            .iter()
+            .map(|attempt| self.order.rank(&attempt.group))
+            .max()?;
         let idle = self.order.idle_above(best).next()?;
         if !self.order.has_priorities {
             return None;
@@ -141,9 +169,15 @@ impl Grounds<'_> {
     /// The groups that had this obstacle, and may or may not have lost by it.
     fn undecided(&self, wanted: Obstacle) -> BTreeSet<&str> {
         let groups = self.record.signs.keys().filter_map(|sign| match sign {
-            Sign::PassedOver { group, obstacle, instead } if *obstacle == wanted => {
-                self.order.would_have_won(group, wanted, instead.as_ref()).is_none().then_some(&**group)
-            }
+            Sign::PassedOver {
+                group,
+                obstacle,
+                instead,
+            } if *obstacle == wanted => self
+                .order
+                .would_have_won(group, wanted, instead.as_ref())
+                .is_none()
+                .then_some(&**group),
             _ => None,
         });
         groups.collect()

@@ -29,14 +29,32 @@ impl Errors {
     /// `scan` is the number of scans so far.
     pub fn add(&mut self, gravity: Gravity, line: &Arc<Evidence>, scan: u64) {
         // Ids, addresses and times differ between two errors of a kind.
-        let words = line.text.split(' ').filter(|word| !word.contains(|character: char| character.is_ascii_digit()));
-        let kind = if self.0.len() < MOST_KINDS { words.take(12).collect() } else { format!("{gravity:?}") };
-        let new =
-            || Error { first: Arc::clone(line), count: 0, gravity, scans: 0, last_scan: 0, run: 0, longest_run: 0 };
+        let words = line
+            .text
+            .split(' ')
+            .filter(|word| !word.contains(|character: char| character.is_ascii_digit()));
+        let kind = if self.0.len() < MOST_KINDS {
+            words.take(12).collect()
+        } else {
+            format!("{gravity:?}")
+        };
+        let new = || Error {
+            first: Arc::clone(line),
+            count: 0,
+            gravity,
+            scans: 0,
+            last_scan: 0,
+            run: 0,
+            longest_run: 0,
+        };
         let error = self.0.entry(kind).or_insert_with(new);
         error.count += 1;
         if scan > error.last_scan {
-            error.run = if scan == error.last_scan + 1 { error.run + 1 } else { 1 };
+            error.run = if scan == error.last_scan + 1 {
+                error.run + 1
+            } else {
+                1
+            };
             (error.scans, error.last_scan, error.longest_run) =
                 (error.scans + 1, scan, error.longest_run.max(error.run));
         }
@@ -54,7 +72,9 @@ impl Errors {
             Gravity::Fatal => true,
             Gravity::EndsScan => error.longest_run > 1 || error.last_scan == scans,
             Gravity::Unknown => {
-                !has_success && error.longest_run >= STEADY.min(scans.max(2)) && error.scans * 2 >= scans
+                !has_success
+                    && error.longest_run >= STEADY.min(scans.max(2))
+                    && error.scans * 2 >= scans
             }
         })
     }
@@ -66,7 +86,11 @@ impl Error {
     }
 
     pub fn quoted(&self) -> String {
-        let times = if self.count == 1 { "once".to_owned() } else { format!("{} times", self.count) };
+        let times = if self.count == 1 {
+            "once".to_owned()
+        } else {
+            format!("{} times", self.count)
+        };
         format!("`{}` ({times})", self.first.text)
     }
 }

@@ -80,17 +80,22 @@ impl Inquiry {
     }
 
     pub fn read(&mut self, log: Log) -> Result<()> {
-        let (name, is_undated, mut is_recognised) = (log.name.to_string(), log.is_undated, log.is_recognised);
+        let (name, is_undated, mut is_recognised) =
+            (log.name.to_string(), log.is_undated, log.is_recognised);
         self.shows_work |= log.shows_work;
         if log.is_cut {
-            self.doubts.push(format!("The records in {name} are cut short."));
+            self.doubts
+                .push(format!("The records in {name} are cut short."));
         }
         self.lines.get_or_insert(0);
         let (mut active, mut overlaps): (Option<RangeInclusive<Timestamp>>, bool) = (None, false);
         let lines = log.read(|observation| {
             is_recognised |= observation.fact.is_distinctive();
             // A replica that is not the leader logs its start while another one works.
-            let is_start = matches!(observation.fact, Fact::Started(_) | Fact::Expanders(_) | Fact::Error(_));
+            let is_start = matches!(
+                observation.fact,
+                Fact::Started(_) | Fact::Expanders(_) | Fact::Error(_)
+            );
             if let Some(time) = observation.evidence.time {
                 if self.covered.iter().any(|span| span.contains(&time)) {
                     overlaps |= !is_start;
@@ -103,9 +108,15 @@ impl Inquiry {
             self.shows_work |= observation.fact.shows_work();
             match observation {
                 _ if !self.is_recent(&observation) => {}
-                Observation { fact: Fact::Echo(fact), evidence } => {
+                Observation {
+                    fact: Fact::Echo(fact),
+                    evidence,
+                } => {
                     if self.echoes.len() < limits::ATTEMPTS {
-                        self.echoes.push(Observation { fact: *fact, evidence });
+                        self.echoes.push(Observation {
+                            fact: *fact,
+                            evidence,
+                        });
                     }
                 }
                 _ => self.record.observe(observation),
@@ -126,7 +137,16 @@ impl Inquiry {
         Ok(())
     }
 
-    pub fn add(&mut self, Saved { mut events, groups, has_status, .. }: Saved, cluster: &mut Cluster) {
+    pub fn add(
+        &mut self,
+        Saved {
+            mut events,
+            groups,
+            has_status,
+            ..
+        }: Saved,
+        cluster: &mut Cluster,
+    ) {
         self.is_recognised |= has_status || !events.is_empty();
         events.retain(|event| self.is_recent(event));
         self.events.extend(events);
@@ -136,7 +156,9 @@ impl Inquiry {
     /// What has no time is kept.
     fn is_recent(&mut self, observation: &Observation) -> bool {
         let is_too_old = |time: &Timestamp| {
-            self.since.is_some_and(|since| self.now.duration_since(*time).as_secs_f64() > since.as_secs_f64())
+            self.since.is_some_and(|since| {
+                self.now.duration_since(*time).as_secs_f64() > since.as_secs_f64()
+            })
         };
         let too_old = observation.evidence.time.filter(is_too_old);
         self.latest_too_old = self.latest_too_old.max(too_old);
@@ -149,7 +171,10 @@ impl Inquiry {
             self.events.append(&mut self.echoes);
         }
         self.record.observe_events(self.events);
-        let has_status = cluster.listed_groups.iter().any(|group| group.state.is_some());
+        let has_status = cluster
+            .listed_groups
+            .iter()
+            .any(|group| group.state.is_some());
         if let Some((since, latest)) = self.since.zip(self.latest_too_old)
             && !self.record.has_facts
             && !has_status
@@ -158,7 +183,9 @@ impl Inquiry {
                 "the input shows nothing of the autoscaler in the last {}",
                 duration::format(since)
             ));
-            return Err(error.help(format!("its last message is of {latest:.0}; --since counts back from now")));
+            return Err(error.help(format!(
+                "its last message is of {latest:.0}; --since counts back from now"
+            )));
         }
         if !self.is_recognised && !has_status && self.record.errors.is_empty() {
             return Err(Diagnostic::error("the input shows nothing of the autoscaler")
@@ -168,7 +195,10 @@ impl Inquiry {
         caveats.extend(set_aside_if_foreign(cluster, &named)?);
         cluster.listed_groups.extend(named);
         if !self.unrecognised.is_empty() {
-            doubts.push(format!("Nothing of the autoscaler is in {}.", prose::list(self.unrecognised, 5)));
+            doubts.push(format!(
+                "Nothing of the autoscaler is in {}.",
+                prose::list(self.unrecognised, 5)
+            ));
         } else if self.lines.is_some() && !self.shows_work {
             doubts.push(
                 "The log ends before the autoscaler's first scan, or is of a replica that is not the leader."
@@ -176,11 +206,16 @@ impl Inquiry {
             );
         }
         if !self.undated.is_empty() {
-            caveats.push(format!("The year and the zone of {} are assumed.", prose::list(self.undated, 5)));
+            caveats.push(format!(
+                "The year and the zone of {} are assumed.",
+                prose::list(self.undated, 5)
+            ));
         }
         if !self.overlapping.is_empty() {
             let names = prose::list(self.overlapping, 5);
-            caveats.push(format!("Lines of {names} are left out where an earlier log covers the same time."));
+            caveats.push(format!(
+                "Lines of {names} are left out where an earlier log covers the same time."
+            ));
         }
         if self.lines.is_some() && !self.record.is_verbose {
             caveats.push(
@@ -195,7 +230,12 @@ impl Inquiry {
                     .to_owned(),
             );
         }
-        Ok(Reading { record: self.record, lines: self.lines, caveats, doubts })
+        Ok(Reading {
+            record: self.record,
+            lines: self.lines,
+            caveats,
+            doubts,
+        })
     }
 }
 
@@ -206,9 +246,12 @@ fn set_aside_if_foreign(cluster: &mut Cluster, named: &[ListedGroup]) -> Result<
         .filter(|group| group.group.is_some())
         .map(|group| group.id)
         .collect();
-    let is_foreign =
-        !known.is_empty() && !named.is_empty() && named.iter().all(|group| !known.contains(group.id.as_str()));
-    let Some(fleet) = cluster.fleet.take_if(|_| is_foreign) else { return Ok(None) };
+    let is_foreign = !known.is_empty()
+        && !named.is_empty()
+        && named.iter().all(|group| !known.contains(group.id.as_str()));
+    let Some(fleet) = cluster.fleet.take_if(|_| is_foreign) else {
+        return Ok(None);
+    };
     (cluster.name, cluster.autoscaler) = (None, Autoscaler::default());
     let names = prose::list(named.iter().map(|group| &group.id), 3);
     Ok(Some(format!(

@@ -14,30 +14,52 @@ use crate::text::prose::quote;
 const MOST_REASONS: usize = 3;
 
 /// By the given pods, else by what the autoscaler says that the groups lack.
-pub fn advice(groups: &[&Candidate], lines: &[Arc<Evidence>], autoscaler: &Autoscaler, pods: &[Pod]) -> String {
+pub fn advice(
+    groups: &[&Candidate],
+    lines: &[Arc<Evidence>],
+    autoscaler: &Autoscaler,
+    pods: &[Pod],
+) -> String {
     let reasons = groups.iter().flat_map(|group| {
         let host = Host::new(group, autoscaler, pods);
-        let reason =
-            move |pod: &Pod| Some(format!("On {}, {} {}.", group.id, quote(&pod.name), host.fits(pod).seen.reason()?));
-        pods.iter().filter(|pod| !pod.is_daemon).filter_map(reason).collect::<Vec<_>>()
+        let reason = move |pod: &Pod| {
+            Some(format!(
+                "On {}, {} {}.",
+                group.id,
+                quote(&pod.name),
+                host.fits(pod).seen.reason()?
+            ))
+        };
+        pods.iter()
+            .filter(|pod| !pod.is_daemon)
+            .filter_map(reason)
+            .collect::<Vec<_>>()
     });
     let reasons: Vec<String> = reasons.take(MOST_REASONS).collect();
     if !reasons.is_empty() {
         return reasons.join(" ");
     }
-    let is_from_tags =
-        |group: &&&Candidate| group.can_be_empty() && group.nodes.is_none_or(|nodes| nodes.template.is_of_aws);
+    let is_from_tags = |group: &&&Candidate| {
+        group.can_be_empty() && group.nodes.is_none_or(|nodes| nodes.template.is_of_aws)
+    };
     let empty: Vec<_> = groups.iter().filter(is_from_tags).collect();
-    let lacking = lines.iter().flat_map(|line| line.text.split("Insufficient ").skip(1));
+    let lacking = lines
+        .iter()
+        .flat_map(|line| line.text.split("Insufficient ").skip(1));
     let mut lacking = lacking
         .filter_map(|rest| rest.split([' ', ',', ';', ']', ')']).next())
         .filter(|name| Machine::default().amount(name).is_none());
     let untagged = lacking.find(|name| {
         groups.is_empty()
-            || empty.iter().any(|group| group.nodes.is_none_or(|nodes| nodes.template.resources.get(name) == 0))
+            || empty.iter().any(|group| {
+                group
+                    .nodes
+                    .is_none_or(|nodes| nodes.template.resources.get(name) == 0)
+            })
     });
-    let is_by_label =
-        lines.iter().any(|line| line.text.contains("node affinity") || line.text.contains("node selector"));
+    let is_by_label = lines
+        .iter()
+        .any(|line| line.text.contains("node affinity") || line.text.contains("node selector"));
     match (untagged, empty.iter().find(|group| is_by_label && group.zones.len() > 1)) {
         (Some(name), _) => format!(
             "On AWS, an empty group has no {name} without the tag `{TEMPLATE_TAGS}resources/{name}`. With kops, add \

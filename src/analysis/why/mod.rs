@@ -53,16 +53,31 @@ pub struct Account<'a> {
 
 impl Record {
     pub fn is_of_unknown_version(&self) -> bool {
-        self.version.and_then(Version::minor).is_some_and(|minor| !(22..=36).contains(&minor))
+        self.version
+            .and_then(Version::minor)
+            .is_some_and(|minor| !(22..=36).contains(&minor))
     }
 
     /// The groups that it names, so that they can be ranked beside those of the manifests.
     pub fn groups(&self) -> Vec<ListedGroup> {
-        let mut ids: BTreeSet<&Id> = self.attempts.list.iter().map(|attempt| &attempt.group).collect();
+        let mut ids: BTreeSet<&Id> = self
+            .attempts
+            .list
+            .iter()
+            .map(|attempt| &attempt.group)
+            .collect();
         for sign in self.signs.keys() {
             match sign {
-                Sign::PassedOver { group, instead: Some(Choice::Group(other)), .. }
-                | Sign::Diverted { winner: group, receiver: other, .. } => ids.extend([group, other]),
+                Sign::PassedOver {
+                    group,
+                    instead: Some(Choice::Group(other)),
+                    ..
+                }
+                | Sign::Diverted {
+                    winner: group,
+                    receiver: other,
+                    ..
+                } => ids.extend([group, other]),
                 Sign::PassedOver { group, .. }
                 | Sign::Failed(group)
                 | Sign::Unmatched(group)
@@ -72,14 +87,21 @@ impl Record {
                 _ => {}
             }
         }
-        ids.into_iter().map(|id| ListedGroup::new(id, None)).collect()
+        ids.into_iter()
+            .map(|id| ListedGroup::new(id, None))
+            .collect()
     }
 }
 
 impl<'a> Account<'a> {
     /// The cluster must list the record's groups. `subject` is its payload, if the input has one.
     pub fn new(
-        Reading { mut record, lines, mut caveats, doubts }: Reading,
+        Reading {
+            mut record,
+            lines,
+            mut caveats,
+            doubts,
+        }: Reading,
         cluster: &'a Cluster,
         subject: Option<&'a Subject<'a>>,
     ) -> Result<Self> {
@@ -105,7 +127,10 @@ impl<'a> Account<'a> {
         };
         let causes = grounds.causes();
         caveats.splice(..0, grounds.caveats(&causes));
-        let priorities: Vec<Option<i64>> = attempts.iter().map(|attempt| order.priority(&attempt.group)).collect();
+        let priorities: Vec<Option<i64>> = attempts
+            .iter()
+            .map(|attempt| order.priority(&attempt.group))
+            .collect();
         Ok(Self {
             cluster: cluster.name.as_deref(),
             autoscaler,
@@ -114,7 +139,8 @@ impl<'a> Account<'a> {
             doubts: [grounds.doubts(), doubts].concat(),
             lines,
             scans: record.scans,
-            remedies: rounds.and_then(|rounds| Remedies::new(&rounds, &attempts, &record, autoscaler)),
+            remedies: rounds
+                .and_then(|rounds| Remedies::new(&rounds, &attempts, &record, autoscaler)),
             span: record.span,
             attempts: attempts.into_iter().zip(priorities).collect(),
         })

@@ -29,9 +29,17 @@ impl<'a> Order<'a> {
             autoscaler,
             pods,
             ranking,
-            positions: ranking.groups.iter().enumerate().map(|(at, group)| (group.id, at)).collect(),
+            positions: ranking
+                .groups
+                .iter()
+                .enumerate()
+                .map(|(at, group)| (group.id, at))
+                .collect(),
             has_priorities: ranking.matches.iter().any(|found| !found.groups.is_empty()),
-            lowest: tiers.chain((0..ranking.groups.len()).map(|group| ranking.rank(group))).min().flatten(),
+            lowest: tiers
+                .chain((0..ranking.groups.len()).map(|group| ranking.rank(group)))
+                .min()
+                .flatten(),
         }
     }
 
@@ -49,7 +57,10 @@ impl<'a> Order<'a> {
 
     /// By the manifests, else by the plain words in its name.
     pub fn is_spot(&self, id: &str) -> Option<bool> {
-        self.group(id).and_then(Candidate::market).or_else(|| Market::by_name(id)).map(Market::is_spot)
+        self.group(id)
+            .and_then(Candidate::market)
+            .or_else(|| Market::by_name(id))
+            .map(Market::is_spot)
     }
 
     /// By the priorities. Without any, Spot is taken to be preferred to On-Demand, and of the rest nothing is known.
@@ -63,37 +74,65 @@ impl<'a> Order<'a> {
 
     /// Is there, or may there be, something below this group?
     pub fn has_fallback(&self, id: &str) -> bool {
-        if self.has_priorities { self.lowest < self.rank(id) } else { self.is_spot(id) != Some(false) }
+        if self.has_priorities {
+            self.lowest < self.rank(id)
+        } else {
+            self.is_spot(id) != Some(false)
+        }
     }
 
     /// The patterns above this priority that match no known group.
     pub fn idle_above(&self, rank: Option<i64>) -> impl Iterator<Item = &Match<'a>> {
-        self.ranking.matches.iter().filter(move |found| Some(found.priority) > rank && found.groups.is_empty())
+        self.ranking
+            .matches
+            .iter()
+            .filter(move |found| Some(found.priority) > rank && found.groups.is_empty())
     }
 
     /// Would the group have been chosen but for the obstacle? `None` if the input does not tell.
-    pub fn would_have_won(&self, id: &str, obstacle: Obstacle, instead: Option<&Choice>) -> Option<bool> {
+    pub fn would_have_won(
+        &self,
+        id: &str,
+        obstacle: Obstacle,
+        instead: Option<&Choice>,
+    ) -> Option<bool> {
         if obstacle == Obstacle::Full && self.is_fixed(id) {
             return Some(false);
         }
         if obstacle == Obstacle::Full && self.takes_a_pod(id) == Some(false) {
             return Some(false);
         }
-        let Choice::Group(winner) = instead? else { return Some(true) };
-        let has_other_machines = self.has_gpus(id).zip(self.has_gpus(winner)).is_some_and(|(one, other)| one != other);
+        let Choice::Group(winner) = instead? else {
+            return Some(true);
+        };
+        let has_other_machines = self
+            .has_gpus(id)
+            .zip(self.has_gpus(winner))
+            .is_some_and(|(one, other)| one != other);
         let is_for_other_pods = match obstacle {
             _ if !self.pods.is_empty() => false,
             // A taint on the preferred group may be the very mistake.
-            Obstacle::DoesNotFit => has_other_machines || self.is_tainted(winner) && !self.is_tainted(id),
+            Obstacle::DoesNotFit => {
+                has_other_machines || self.is_tainted(winner) && !self.is_tainted(id)
+            }
             _ => has_other_machines || self.is_tainted(winner) != self.is_tainted(id),
         };
-        self.is_above(id, winner).filter(|is_above| !(*is_above && is_for_other_pods))
+        self.is_above(id, winner)
+            .filter(|is_above| !(*is_above && is_for_other_pods))
     }
 
     /// `None` unless pods are given.
     fn takes_a_pod(&self, id: &str) -> Option<bool> {
-        let host = Host::new(self.group(id).filter(|_| !self.pods.is_empty())?, self.autoscaler, self.pods);
-        Some(self.pods.iter().any(|pod| !pod.is_daemon && !host.fits(pod).node.is_no()))
+        let host = Host::new(
+            self.group(id).filter(|_| !self.pods.is_empty())?,
+            self.autoscaler,
+            self.pods,
+        );
+        Some(
+            self.pods
+                .iter()
+                .any(|pod| !pod.is_daemon && !host.fits(pod).node.is_no()),
+        )
     }
 
     fn has_gpus(&self, id: &str) -> Option<bool> {
@@ -102,12 +141,14 @@ impl<'a> Order<'a> {
 
     /// Such a group is always at its maximum size.
     fn is_fixed(&self, id: &str) -> bool {
-        let has_one_size =
-            self.group(id).is_some_and(|group| group.size.max > Some(0) && group.size.min == group.size.max);
+        let has_one_size = self
+            .group(id)
+            .is_some_and(|group| group.size.max > Some(0) && group.size.min == group.size.max);
         has_one_size || id.contains(".masters.") || id.contains("control-plane")
     }
 
     fn is_tainted(&self, id: &str) -> bool {
-        self.group(id).is_some_and(|group| !group.taints().is_empty())
+        self.group(id)
+            .is_some_and(|group| !group.taints().is_empty())
     }
 }

@@ -123,18 +123,33 @@ impl Record {
         self.is_verbose |= matches!(fact, Fact::Scan | Fact::Deciding | Fact::Loaded);
         self.attempts.shows_successes |= fact == Fact::Scan;
         if let Some(time) = evidence.time {
-            self.span = Some(self.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
+            self.span = Some(self.span.map_or((time, time), |(first, last)| {
+                (first.min(time), last.max(time))
+            }));
         }
         let follows_winner = matches!(
             fact,
-            Fact::Balancing | Fact::Plan(_) | Fact::Attempt(_) | Fact::Forbidden | Fact::Error(_) | Fact::Garbled
+            Fact::Balancing
+                | Fact::Plan(_)
+                | Fact::Attempt(_)
+                | Fact::Forbidden
+                | Fact::Error(_)
+                | Fact::Garbled
         );
-        let pause = between(mem::replace(&mut self.last_line, evidence.time), evidence.time);
-        if fact == Fact::Scan || pause > Some(LONGEST_DECISION) || (self.decision.winner.is_some() && !follows_winner) {
+        let pause = between(
+            mem::replace(&mut self.last_line, evidence.time),
+            evidence.time,
+        );
+        if fact == Fact::Scan
+            || pause > Some(LONGEST_DECISION)
+            || (self.decision.winner.is_some() && !follows_winner)
+        {
             self.close_decision();
         }
-        self.decision.has_expander_line |=
-            matches!(fact, Fact::Loaded | Fact::Rejected(_) | Fact::Unmatched(_) | Fact::NoneRanked | Fact::Top(_));
+        self.decision.has_expander_line |= matches!(
+            fact,
+            Fact::Loaded | Fact::Rejected(_) | Fact::Unmatched(_) | Fact::NoneRanked | Fact::Top(_)
+        );
         if matches!(fact, Fact::Loaded | Fact::Top(_)) {
             self.shows_expander_at_work = true;
             self.signs.shift_remove(&Sign::Forbidden);
@@ -145,7 +160,9 @@ impl Record {
     /// Has a log told of any choice among the groups?
     pub fn has_decisions(&self) -> bool {
         let is_choice = |sign: &Sign| matches!(sign, Sign::PassedOver { .. });
-        !self.attempts.list.is_empty() || self.decision.winner.is_some() || self.signs.keys().any(is_choice)
+        !self.attempts.list.is_empty()
+            || self.decision.winner.is_some()
+            || self.signs.keys().any(is_choice)
     }
 
     /// Takes events, after the logs. Attempts come from the best source that has any: a log, events, or their table.
@@ -155,7 +172,9 @@ impl Record {
         let mut seen = HashSet::new();
         events.retain(|event| seen.insert((event.evidence.time, event.evidence.text.clone())));
         events.sort_by_key(|event| event.evidence.time);
-        let (timed, untimed) = events.into_iter().partition(|event| event.evidence.time.is_some());
+        let (timed, untimed) = events
+            .into_iter()
+            .partition(|event| event.evidence.time.is_some());
         for source in [timed, untimed] {
             self.observe_source(source);
         }
@@ -184,28 +203,46 @@ impl Record {
                 self.attempts.end_streak();
             }
             Fact::Expanders(chain) => {
-                self.other_expander = (chain.split(',').next() != Some("priority")).then_some((chain, line));
+                self.other_expander =
+                    (chain.split(',').next() != Some("priority")).then_some((chain, line));
             }
             Fact::Forbidden => self.note(Sign::Forbidden, [&line], ""),
             Fact::Scan => {
                 let gap = between(mem::replace(&mut self.last_scan, line.time), line.time);
-                self.scan_interval = self.scan_interval.into_iter().chain(gap.filter(|gap| gap.as_secs() > 0)).min();
+                self.scan_interval = self
+                    .scan_interval
+                    .into_iter()
+                    .chain(gap.filter(|gap| gap.as_secs() > 0))
+                    .min();
                 self.decision.openings = 1;
                 self.scans += 1;
             }
             Fact::Succeeded(group) => self.attempts.end(&group, Outcome::Succeeded, &line),
             Fact::TimedOut(group, length) => {
-                let longest = length.map_or(LONGEST_ATTEMPT, |waited| waited.saturating_add(Duration::from_mins(1)));
-                if self.attempts.fail(&group, Outcome::TimedOut, &line, longest).is_none() {
-                    let start = line.time.zip(length).and_then(|(end, length)| end.checked_sub(length).ok());
+                let longest = length.map_or(LONGEST_ATTEMPT, |waited| {
+                    waited.saturating_add(Duration::from_mins(1))
+                });
+                if self
+                    .attempts
+                    .fail(&group, Outcome::TimedOut, &line, longest)
+                    .is_none()
+                {
+                    let start = line
+                        .time
+                        .zip(length)
+                        .and_then(|(end, length)| end.checked_sub(length).ok());
                     self.attempts.begin(&group, start, &line, false);
-                    self.attempts.fail(&group, Outcome::TimedOut, &line, longest);
+                    self.attempts
+                        .fail(&group, Outcome::TimedOut, &line, longest);
                 }
                 self.fail(&group, Outcome::TimedOut, &line, "timeout");
             }
             Fact::Failed(group, reason) => {
                 self.fail(&group, Outcome::Failed, &line, &reason);
-                let count = self.failures.get(&group).map_or(1, |count| count.saturating_add(1));
+                let count = self
+                    .failures
+                    .get(&group)
+                    .map_or(1, |count| count.saturating_add(1));
                 if count > MOST_TELLINGS && self.scans > 0 {
                     self.note(Sign::KeepsFailing(Arc::clone(&group)), [&line], "");
                 }
@@ -227,15 +264,33 @@ impl Record {
             Fact::Echo(fact) => self.add(*fact, line),
             Fact::Garbled => self.note(Sign::Garbled, [&line], ""),
             Fact::Structured => self.note(Sign::Structured, [&line], ""),
-            Fact::BackoffBegan { group, length, code } => {
-                let outcome = if code == "timeout" { Outcome::TimedOut } else { Outcome::Failed };
+            Fact::BackoffBegan {
+                group,
+                length,
+                code,
+            } => {
+                let outcome = if code == "timeout" {
+                    Outcome::TimedOut
+                } else {
+                    Outcome::Failed
+                };
                 if let Some(attempt) = self.fail(&group, outcome, &line, &code) {
                     attempt.backoff = length;
                 }
             }
             Fact::Refused(reason) => {
-                let Some(group) = self.attempts.list.back().map(|attempt| Arc::clone(&attempt.group)) else { return };
-                if let Some(attempt) = self.attempts.fail(&group, Outcome::Failed, &line, LONGEST_ATTEMPT) {
+                let Some(group) = self
+                    .attempts
+                    .list
+                    .back()
+                    .map(|attempt| Arc::clone(&attempt.group))
+                else {
+                    return;
+                };
+                if let Some(attempt) =
+                    self.attempts
+                        .fail(&group, Outcome::Failed, &line, LONGEST_ATTEMPT)
+                {
                     attempt.reason = Some(reason.clone());
                     self.note(Sign::Failed(group), [&line], &reason);
                 }
@@ -244,7 +299,8 @@ impl Record {
             Fact::PassedOver(group, obstacle) => {
                 // An excerpt may have no other line that shows the failure.
                 if obstacle == Obstacle::BackedOff {
-                    self.attempts.fail(&group, Outcome::Failed, &line, LONGEST_ATTEMPT);
+                    self.attempts
+                        .fail(&group, Outcome::Failed, &line, LONGEST_ATTEMPT);
                 }
                 if self.decision.passed_over.len() >= limits::SIGNS {
                     self.close_decision();
@@ -260,17 +316,25 @@ impl Record {
                 self.note_passed_over(Some((Choice::Nothing, &line)));
                 self.decision = Decision::default();
             }
-            Fact::NotTriggered(obstacles) if obstacles.is_empty() => self.note(Sign::NoGroup, [&line], ""),
+            Fact::NotTriggered(obstacles) if obstacles.is_empty() => {
+                self.note(Sign::NoGroup, [&line], "")
+            }
             Fact::NotTriggered(obstacles) => {
-                obstacles.into_iter().for_each(|obstacle| self.note(Sign::NotTriggered(obstacle), [&line], ""));
+                obstacles
+                    .into_iter()
+                    .for_each(|obstacle| self.note(Sign::NotTriggered(obstacle), [&line], ""));
             }
             Fact::Loaded => {}
             Fact::Rejected(reason) => {
-                self.rejection_line = (!self.signs.contains_key(&Sign::Rejected)).then_some(line.line);
+                self.rejection_line =
+                    (!self.signs.contains_key(&Sign::Rejected)).then_some(line.line);
                 self.note(Sign::Rejected, [&line], &reason);
             }
             Fact::RejectionDetail(detail) => {
-                let is_next = self.rejection_line.take().is_some_and(|number| number.abs_diff(line.line) <= 3);
+                let is_next = self
+                    .rejection_line
+                    .take()
+                    .is_some_and(|number| number.abs_diff(line.line) <= 3);
                 if let Some(sighting) = self.signs.get_mut(&Sign::Rejected)
                     && is_next
                 {
@@ -288,14 +352,24 @@ impl Record {
             Fact::Attempt(group) => {
                 self.failures.clear();
                 self.note_other_expander();
-                let is_balanced = self.decision.plan.as_ref().is_some_and(|(groups, _)| groups.contains(&group));
+                let is_balanced = self
+                    .decision
+                    .plan
+                    .as_ref()
+                    .is_some_and(|(groups, _)| groups.contains(&group));
                 let alongside = mem::replace(&mut self.decision.has_attempt, true) && is_balanced;
                 self.attempts.begin(&group, line.time, &line, alongside);
             }
         }
     }
 
-    fn fail(&mut self, group: &Id, outcome: Outcome, line: &Arc<Evidence>, reason: &str) -> Option<&mut Attempt> {
+    fn fail(
+        &mut self,
+        group: &Id,
+        outcome: Outcome,
+        line: &Arc<Evidence>,
+        reason: &str,
+    ) -> Option<&mut Attempt> {
         self.note(Sign::Failed(Arc::clone(group)), [line], reason);
         let attempt = self.attempts.fail(group, outcome, line, LONGEST_ATTEMPT)?;
         if !reason.is_empty() {
@@ -306,23 +380,44 @@ impl Record {
 
     fn close_decision(&mut self) {
         let winner = self.decision.winner.take();
-        self.note_passed_over(winner.as_ref().map(|(group, line)| (Choice::Group(Arc::clone(group)), line)));
-        let Decision { openings, has_expander_line, top, balancing, plan, has_attempt, .. } =
-            mem::take(&mut self.decision);
+        self.note_passed_over(
+            winner
+                .as_ref()
+                .map(|(group, line)| (Choice::Group(Arc::clone(group)), line)),
+        );
+        let Decision {
+            openings,
+            has_expander_line,
+            top,
+            balancing,
+            plan,
+            has_attempt,
+            ..
+        } = mem::take(&mut self.decision);
         let Some((winner, line)) = winner else { return };
         if openings == 2 && plan.is_some() && !has_expander_line {
             self.note(Sign::Unranked, [&line], "");
         }
-        let (receivers, plan_line) = plan.unwrap_or_else(|| (vec![Arc::clone(&winner)], Arc::clone(&line)));
+        let (receivers, plan_line) =
+            plan.unwrap_or_else(|| (vec![Arc::clone(&winner)], Arc::clone(&line)));
         for (position, receiver) in receivers.into_iter().enumerate() {
             // An excerpt may lack the attempt's own line. A whole log lacks it only if there was none.
             if !has_attempt && openings == 0 {
-                self.attempts.begin(&receiver, line.time, &line, position > 0);
+                self.attempts
+                    .begin(&receiver, line.time, &line, position > 0);
             }
             if receiver != winner {
                 let is_tied = top.contains(&winner).then(|| top.contains(&receiver));
                 let lines = [&line].into_iter().chain(&balancing).chain([&plan_line]);
-                self.note(Sign::Diverted { winner: Arc::clone(&winner), receiver, is_tied }, lines, "");
+                self.note(
+                    Sign::Diverted {
+                        winner: Arc::clone(&winner),
+                        receiver,
+                        is_tied,
+                    },
+                    lines,
+                    "",
+                );
             }
         }
     }
@@ -339,19 +434,33 @@ impl Record {
         let (instead, last_line) = instead.unzip();
         for (group, (obstacle, line)) in passed_over {
             // Another pod did fit it.
-            if !self.decision.top.contains(&group) && instead != Some(Choice::Group(Arc::clone(&group))) {
-                let sign = Sign::PassedOver { group, obstacle, instead: instead.clone() };
+            if !self.decision.top.contains(&group)
+                && instead != Some(Choice::Group(Arc::clone(&group)))
+            {
+                let sign = Sign::PassedOver {
+                    group,
+                    obstacle,
+                    instead: instead.clone(),
+                };
                 self.note(sign, [&line].into_iter().chain(last_line), "");
             }
         }
     }
 
-    fn note<'a>(&mut self, sign: Sign, lines: impl IntoIterator<Item = &'a Arc<Evidence>>, detail: &str) {
+    fn note<'a>(
+        &mut self,
+        sign: Sign,
+        lines: impl IntoIterator<Item = &'a Arc<Evidence>>,
+        detail: &str,
+    ) {
         if self.signs.len() >= limits::SIGNS {
             self.lacks_signs |= !self.signs.contains_key(&sign);
             return;
         }
-        let first = || Sighting { evidence: lines.into_iter().cloned().collect(), detail: detail.to_owned() };
+        let first = || Sighting {
+            evidence: lines.into_iter().cloned().collect(),
+            detail: detail.to_owned(),
+        };
         self.signs.entry(sign).or_insert_with(first);
     }
 }

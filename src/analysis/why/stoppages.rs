@@ -14,29 +14,50 @@ const MOST_QUOTED: usize = 3;
 impl Grounds<'_> {
     /// The errors that show that it fails, and the others.
     pub(super) fn errors(&self) -> (Vec<&Error>, Vec<&Error>) {
-        self.record
-            .errors
-            .split(self.record.scans, self.attempts.iter().any(|attempt| attempt.outcome == Outcome::Succeeded))
+        self.record.errors.split(
+            self.record.scans,
+            self.attempts
+                .iter()
+                .any(|attempt| attempt.outcome == Outcome::Succeeded),
+        )
     }
 
     pub(super) fn autoscaler_failing(&self) -> Option<Cause> {
         let (errors, _) = self.errors();
-        let what = if errors.first()?.is_fatal() { "died" } else { "meets an error in its scans" };
-        let message =
-            format!("The autoscaler {what}: {}.", prose::list(errors.iter().map(|error| error.quoted()), MOST_QUOTED));
+        let what = if errors.first()?.is_fatal() {
+            "died"
+        } else {
+            "meets an error in its scans"
+        };
+        let message = format!(
+            "The autoscaler {what}: {}.",
+            prose::list(errors.iter().map(|error| error.quoted()), MOST_QUOTED)
+        );
         let help = "Mend this first, as no priority helps while it lasts. A refusal by the cloud is most often for \
             its role, a quota or capacity.";
-        Some(Support::of(errors.iter().take(MOST_QUOTED).map(|error| Arc::clone(&error.first))).into_cause(
-            Kind::AutoscalerFailing,
-            message,
-            help,
-        ))
+        Some(
+            Support::of(
+                errors
+                    .iter()
+                    .take(MOST_QUOTED)
+                    .map(|error| Arc::clone(&error.first)),
+            )
+            .into_cause(Kind::AutoscalerFailing, message, help),
+        )
     }
 
     pub(super) fn no_template(&self) -> Option<Cause> {
-        let (support, reasons) =
-            self.support(|sign| if let Sign::NoTemplate(group) = sign { Some(group) } else { None })?;
-        let why = reasons.first().map(|reason| format!(": {reason}")).unwrap_or_default();
+        let (support, reasons) = self.support(|sign| {
+            if let Sign::NoTemplate(group) = sign {
+                Some(group)
+            } else {
+                None
+            }
+        })?;
+        let why = reasons
+            .first()
+            .map(|reason| format!(": {reason}"))
+            .unwrap_or_default();
         let message = format!(
             "The autoscaler could build no template node for {}, so it cannot grow that from zero{why}.",
             support.names()
@@ -59,10 +80,18 @@ impl Grounds<'_> {
         {
             return None;
         }
-        let message = "Pods wait, and the autoscaler looks at no group for them, so it seems to know none.".to_owned();
+        let message =
+            "Pods wait, and the autoscaler looks at no group for them, so it seems to know none."
+                .to_owned();
         let help = "Compare its --nodes or --node-group-auto-discovery with the groups' names, tags and region. With \
             kops, a group needs the role Node, and `autoscale` not false.";
-        Some(Support::of(self.seen(&Sign::NoGroup)?.evidence.clone()).into_cause(Kind::NoGroups, message, help))
+        Some(
+            Support::of(self.seen(&Sign::NoGroup)?.evidence.clone()).into_cause(
+                Kind::NoGroups,
+                message,
+                help,
+            ),
+        )
     }
 
     /// Only verbosity 4 shows whether a pod waits for those machines.
@@ -79,13 +108,16 @@ impl Grounds<'_> {
         let mut support = Support::default();
         let mut held_by_size = None;
         for (sign, sighting) in &self.record.signs {
-            if let Sign::Undeletable(group) | Sign::KeepsFailing(group) | Sign::Waiting(group) | Sign::CloudSaid(group) =
-                sign
+            if let Sign::Undeletable(group)
+            | Sign::KeepsFailing(group)
+            | Sign::Waiting(group)
+            | Sign::CloudSaid(group) = sign
                 && self.is_stuck(group)
             {
                 support.groups.insert(Arc::clone(group));
                 support.show(&sighting.evidence);
-                held_by_size = held_by_size.or(matches!(sign, Sign::Undeletable(_)).then_some(group));
+                held_by_size =
+                    held_by_size.or(matches!(sign, Sign::Undeletable(_)).then_some(group));
             }
         }
         let mut message = format!(
@@ -96,9 +128,9 @@ impl Grounds<'_> {
             .and_then(|id| self.order.group(id)?.size.min)
             .map(|min| format!(" of {min}"))
             .unwrap_or_default();
-        message.extend(
-            held_by_size.map(|_| format!(" The group's minSize{size} keeps the autoscaler from giving them up.")),
-        );
+        message.extend(held_by_size.map(|_| {
+            format!(" The group's minSize{size} keeps the autoscaler from giving them up.")
+        }));
         message += &self.cloud_said(&support);
         let help = match held_by_size {
             Some(_) => {
@@ -114,9 +146,15 @@ impl Grounds<'_> {
     }
 
     pub(super) fn cluster_limit(&self) -> Option<Cause> {
-        let line = self.seen(&Sign::Limited).or(self.seen(&Sign::NotTriggered(Obstacle::Limited)))?.evidence.first()?;
-        let message =
-            format!("A limit on the whole cluster, or its health, stops scale-ups: {}.", prose::quote(&line.text));
+        let line = self
+            .seen(&Sign::Limited)
+            .or(self.seen(&Sign::NotTriggered(Obstacle::Limited)))?
+            .evidence
+            .first()?;
+        let message = format!(
+            "A limit on the whole cluster, or its health, stops scale-ups: {}.",
+            prose::quote(&line.text)
+        );
         let help = "For a limit, raise the autoscaler's --max-nodes-total, cores-total or memory-total. For health, \
             mend or remove the nodes that are not Ready: it stops at 45% of them.";
         Some(Support::of([Arc::clone(line)]).into_cause(Kind::ClusterLimit, message, help))

@@ -27,33 +27,67 @@ impl ConfigMapFiles {
             clusters.push((share.name.as_deref().unwrap_or_default(), manifests));
         }
         let mut uses = HashMap::new();
-        for part in layout.clusters.iter().chain([&layout.unclaimed, &layout.foreign]).flat_map(|share| &share.parts) {
-            let defining = part.configmap.iter().map(|configmap| &configmap.place.source);
-            let unchecked = part.gap.iter().flat_map(|gap| gap.beneath.iter().chain([&gap.source]));
-            for file in defining.chain(unchecked).filter_map(|source| identity(source)) {
+        for part in layout
+            .clusters
+            .iter()
+            .chain([&layout.unclaimed, &layout.foreign])
+            .flat_map(|share| &share.parts)
+        {
+            let defining = part
+                .configmap
+                .iter()
+                .map(|configmap| &configmap.place.source);
+            let unchecked = part
+                .gap
+                .iter()
+                .flat_map(|gap| gap.beneath.iter().chain([&gap.source]));
+            for file in defining
+                .chain(unchecked)
+                .filter_map(|source| identity(source))
+            {
                 *uses.entry(file).or_default() += 1;
             }
         }
-        let configmaps = layout.clusters.iter().flat_map(|share| &share.parts).filter(|part| part.configmap.is_some());
-        let roots = configmaps.filter_map(|part| part.paths.first()).map(|source| source.name.clone()).collect();
-        Self { owners: Owners::new(&clusters), uses, roots }
+        let configmaps = layout
+            .clusters
+            .iter()
+            .flat_map(|share| &share.parts)
+            .filter(|part| part.configmap.is_some());
+        let roots = configmaps
+            .filter_map(|part| part.paths.first())
+            .map(|source| source.name.clone())
+            .collect();
+        Self {
+            owners: Owners::new(&clusters),
+            uses,
+            roots,
+        }
     }
 
     /// Whether listing a part's files would also bring in some cluster's ConfigMap.
     pub fn comes_with_configmap(&self, part: &Part) -> bool {
-        part.paths.first().is_some_and(|source| self.roots.contains(&source.name))
+        part.paths
+            .first()
+            .is_some_and(|source| self.roots.contains(&source.name))
     }
 
     /// The file with a part's whole ConfigMap object, if it is certain that no other cluster gets it.
     pub fn exclusive<'a>(&self, part: &'a Part) -> Option<&'a Arc<Source>> {
-        let configmap = part.configmap.as_ref().filter(|configmap| matches!(configmap.form, Form::Object(_)))?;
+        let configmap = part
+            .configmap
+            .as_ref()
+            .filter(|configmap| matches!(configmap.form, Form::Object(_)))?;
         let source = &configmap.place.source;
         // An overlay may replace the data of the object in its base.
-        let has_data = configmap.data.iter().all(|datum| Arc::ptr_eq(&datum.key.place.source, source));
+        let has_data = configmap
+            .data
+            .iter()
+            .all(|datum| Arc::ptr_eq(&datum.key.place.source, source));
         // A file that several clusters have a claim to goes to those without priorities, but all of them may apply it.
         let anchors: Vec<&Source> = part.anchors.iter().map(Arc::as_ref).collect();
         let claims = self.owners.of(&anchors, configmap.text());
-        let is_certain = part.cluster_name.is_some() || (claims.clusters.len() == 1 && claims.guessed_among.is_empty());
+        let is_certain = part.cluster_name.is_some()
+            || (claims.clusters.len() == 1 && claims.guessed_among.is_empty());
         (has_data && is_certain && self.uses.get(&identity(source)?) == Some(&1)).then_some(source)
     }
 }
@@ -65,5 +99,8 @@ fn identity(source: &Source) -> Option<Identity> {
 /// Whether kops or one of the cluster's files provides its ConfigMap, or may do so.
 pub fn has_configmap_source(share: &Share) -> bool {
     matches!(&share.fleet, Some(Ok(fleet)) if fleet.kops_writes().is_some())
-        || share.parts.iter().any(|part| part.configmap.is_some() || part.gap.is_some())
+        || share
+            .parts
+            .iter()
+            .any(|part| part.configmap.is_some() || part.gap.is_some())
 }

@@ -12,8 +12,7 @@ use crate::io::read;
 use crate::text::source::Source;
 
 const DIRECTORY: &str = "priorities";
-const SECOND_CONFIGMAP: &str =
-    "The output is excluded from checks for as long as kops or another file provides the ConfigMap.";
+const SECOND_CONFIGMAP: &str = "The output is excluded from checks for as long as kops or another file provides the ConfigMap.";
 
 pub struct Output {
     pub path: PathBuf,
@@ -25,13 +24,20 @@ pub struct Output {
 /// Gives each cluster with groups its own ConfigMap file if `render` may replace that, and else a new file.
 pub fn choose(entries: &mut BTreeMap<String, Entry>) {
     let mut uses: HashMap<String, usize> = HashMap::new();
-    for source in entries.values().filter_map(|entry| entry.configmap.as_ref()) {
+    for source in entries
+        .values()
+        .filter_map(|entry| entry.configmap.as_ref())
+    {
         *uses.entry(source.name.clone()).or_default() += 1;
     }
     let directory = new_directory();
     let mut names = HashSet::new();
     for (key, entry) in entries.iter_mut().filter(|(_, entry)| entry.has_groups) {
-        let existing = entry.configmap.as_ref().filter(|source| uses[&source.name] == 1).and_then(replacing);
+        let existing = entry
+            .configmap
+            .as_ref()
+            .filter(|source| uses[&source.name] == 1)
+            .and_then(replacing);
         let output = existing.unwrap_or_else(|| Output {
             path: directory.join(file_name(key, &mut names)),
             is_json: false,
@@ -49,12 +55,17 @@ pub fn choose(entries: &mut BTreeMap<String, Entry>) {
 fn replacing(source: &Arc<Source>) -> Option<Output> {
     let absolute = source.path()?;
     let path = read::relative(absolute);
-    let is_allowed = check_output(absolute, &read::absolute(Path::new("."))).is_ok() && !each::is_for_each(&path);
+    let is_allowed = check_output(absolute, &read::absolute(Path::new("."))).is_ok()
+        && !each::is_for_each(&path);
     if !is_allowed || rendered::other_work(source).is_some() {
         return None;
     }
     let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&source.text).is_ok();
-    Some(Output { path, is_json, is_excluded: false })
+    Some(Output {
+        path,
+        is_json,
+        is_excluded: false,
+    })
 }
 
 /// Whatever applies or lists an existing directory would pick up our files too.
@@ -70,8 +81,13 @@ fn new_directory() -> PathBuf {
 
 /// `taken` is in lower case, since some file systems ignore case.
 fn file_name(key: &str, taken: &mut HashSet<String>) -> String {
-    let plain = key.replace(|character: char| !character.is_ascii_alphanumeric() && character != '.', "-");
-    let stem = Some(plain.trim_start_matches(['.', '-'])).filter(|stem| !stem.is_empty()).unwrap_or("cluster");
+    let plain = key.replace(
+        |character: char| !character.is_ascii_alphanumeric() && character != '.',
+        "-",
+    );
+    let stem = Some(plain.trim_start_matches(['.', '-']))
+        .filter(|stem| !stem.is_empty())
+        .unwrap_or("cluster");
     let mut name = format!("{stem}.yaml");
     let mut number = 1;
     while !taken.insert(name.to_lowercase()) {

@@ -31,7 +31,11 @@ impl<'a> Directories<'a> {
             }
             // A cluster's several entries must not see each other's ConfigMaps and autoscalers.
             let is_only = entry_counts[&owner(entry)] == 1;
-            for path in entry.others.iter().chain(entry.output.as_ref().map(|output| &output.path)) {
+            for path in entry
+                .others
+                .iter()
+                .chain(entry.output.as_ref().map(|output| &output.path))
+            {
                 directories.claim(path, owner(entry).filter(|_| is_only));
             }
         }
@@ -40,29 +44,53 @@ impl<'a> Directories<'a> {
 
     fn claim(&mut self, path: &'a Path, owner: Option<&'a Path>) {
         for directory in path.ancestors() {
-            self.owners.entry(directory).or_insert(owner).take_if(|first| Some(*first) != owner);
+            self.owners
+                .entry(directory)
+                .or_insert(owner)
+                .take_if(|first| Some(*first) != owner);
         }
     }
 
     pub fn files_of(&self, entry: &Entry) -> Vec<PathBuf> {
         let top = Path::new("");
-        let is_at_top = entry.manifests.iter().any(|path| path.parent() == Some(top));
+        let is_at_top = entry
+            .manifests
+            .iter()
+            .any(|path| path.parent() == Some(top));
         if self.has_one_entry && is_at_top && self.walked.contains(top) {
             return vec![PathBuf::from(".")];
         }
         let mut seen = HashSet::new();
-        let mut paths: Vec<&Path> = entry.manifests.iter().map(|path| self.widest(path)).collect();
+        let mut paths: Vec<&Path> = entry
+            .manifests
+            .iter()
+            .map(|path| self.widest(path))
+            .collect();
         paths.retain(|path| seen.insert(*path));
         // The order of values files matters, so either all of them are named or none is.
-        if !entry.others.iter().all(|other| other.ancestors().any(|directory| seen.contains(directory))) {
-            paths.extend(entry.others.iter().map(PathBuf::as_path).filter(|path| seen.insert(*path)));
+        if !entry
+            .others
+            .iter()
+            .all(|other| other.ancestors().any(|directory| seen.contains(directory)))
+        {
+            paths.extend(
+                entry
+                    .others
+                    .iter()
+                    .map(PathBuf::as_path)
+                    .filter(|path| seen.insert(*path)),
+            );
         }
         paths.into_iter().map(Path::to_owned).collect()
     }
 
     /// The highest directory around a manifest that holds no other cluster's files, or else the file itself.
     fn widest<'p>(&self, manifest: &'p Path) -> &'p Path {
-        manifest.ancestors().take_while(|path| self.is_of_one_cluster(path)).last().unwrap_or(manifest)
+        manifest
+            .ancestors()
+            .take_while(|path| self.is_of_one_cluster(path))
+            .last()
+            .unwrap_or(manifest)
     }
 
     fn is_of_one_cluster(&self, path: &Path) -> bool {

@@ -26,10 +26,15 @@ impl Excludes {
     pub(super) fn new(list: Field) -> Result<Self> {
         let mut builder = GitignoreBuilder::new(".");
         for glob in list.items() {
-            builder.add_line(None, glob.text().unwrap_or_default()).map_err(|error| invalid(glob, &error))?;
+            builder
+                .add_line(None, glob.text().unwrap_or_default())
+                .map_err(|error| invalid(glob, &error))?;
         }
         let globs = builder.build().map_err(|error| invalid(list, &error))?;
-        Ok(Self { directory: list.source.resolve(""), globs })
+        Ok(Self {
+            directory: list.source.resolve(""),
+            globs,
+        })
     }
 
     /// Whether a file, or a directory above it, is excluded. The path is absolute.
@@ -41,21 +46,31 @@ impl Excludes {
     pub fn apply(&self, walked: &mut Walked) {
         let named: HashSet<&Path> = walked.directories.iter().map(PathBuf::as_path).collect();
         walked.files.retain(|File { source, .. }| {
-            !source.is_found() || source.path().is_none_or(|path| !self.covers_below(path, &named))
+            !source.is_found()
+                || source
+                    .path()
+                    .is_none_or(|path| !self.covers_below(path, &named))
         });
     }
 
     pub fn filter<'a>(&'a self, shelf: &'a dyn Shelf) -> impl Shelf {
-        Filtered { shelf, excludes: self }
+        Filtered {
+            shelf,
+            excludes: self,
+        }
     }
 
     fn covers_below(&self, file: &Path, named: &HashSet<&Path>) -> bool {
-        file.ancestors().take_while(|path| !named.contains(path)).any(|path| self.matches(path, path != file))
+        file.ancestors()
+            .take_while(|path| !named.contains(path))
+            .any(|path| self.matches(path, path != file))
     }
 
     fn matches(&self, path: &Path, is_directory: bool) -> bool {
         match path.strip_prefix(&self.directory) {
-            Ok(inside) if inside != Path::new("") => self.globs.matched(inside, is_directory).is_ignore(),
+            Ok(inside) if inside != Path::new("") => {
+                self.globs.matched(inside, is_directory).is_ignore()
+            }
             _ => false,
         }
     }

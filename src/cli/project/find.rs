@@ -17,7 +17,11 @@ pub struct Location {
 }
 
 /// The project file for a command's paths and its `--config`.
-pub fn find(paths: &[PathBuf], config: Option<&Path>, shelf: &dyn Shelf) -> Result<Option<Location>> {
+pub fn find(
+    paths: &[PathBuf],
+    config: Option<&Path>,
+    shelf: &dyn Shelf,
+) -> Result<Option<Location>> {
     if let Some(path) = config.map(read::absolute) {
         let lists_files = paths.is_empty() || only_path(paths).as_deref() == path.parent();
         return Ok(Some(Location { path, lists_files }));
@@ -32,13 +36,21 @@ pub fn find(paths: &[PathBuf], config: Option<&Path>, shelf: &dyn Shelf) -> Resu
     } else {
         find_above(&here, shelf)?
     };
-    Ok(path.map(|path| Location { path, lists_files: paths.is_empty() }))
+    Ok(path.map(|path| Location {
+        path,
+        lists_files: paths.is_empty(),
+    }))
 }
 
 /// The project file in the directory that is a command's only path.
 pub fn in_only_path(paths: &[PathBuf], shelf: &dyn Shelf) -> Result<Option<Location>> {
-    let Some(directory) = only_path(paths) else { return Ok(None) };
-    Ok(in_directory(&directory, shelf)?.map(|path| Location { path, lists_files: true }))
+    let Some(directory) = only_path(paths) else {
+        return Ok(None);
+    };
+    Ok(in_directory(&directory, shelf)?.map(|path| Location {
+        path,
+        lists_files: true,
+    }))
 }
 
 /// The nearest project file at or above an absolute path, without leaving its repository.
@@ -54,7 +66,8 @@ pub fn find_above(start: &Path, shelf: &dyn Shelf) -> Result<Option<PathBuf>> {
 }
 
 pub fn repository_root(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|directory| directory.join(".git").exists())
+    path.ancestors()
+        .find(|directory| directory.join(".git").exists())
 }
 
 /// Going on without the settings in a misnamed project file could put the ConfigMap in the wrong namespace.
@@ -64,7 +77,9 @@ pub fn refuse_misnamed(directory: &Path, shelf: &dyn Shelf) -> Result<()> {
         return Ok(());
     }
     let name = read::name_of(&read::relative(&path));
-    let error = Diagnostic::error(format!("{name} is not read, because a project file must be named {FILE_NAME}"));
+    let error = Diagnostic::error(format!(
+        "{name} is not read, because a project file must be named {FILE_NAME}"
+    ));
     Err(error.help(format!("rename it to {FILE_NAME}")))
 }
 

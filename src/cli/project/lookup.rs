@@ -45,10 +45,20 @@ impl<'a> Lookup<'a> {
         let mut keys_by_path: BTreeMap<PathBuf, Vec<&str>> = BTreeMap::new();
         for (key, entry) in &project.clusters {
             for path in &entry.files {
-                keys_by_path.entry(read::absolute(path)).or_default().push(key);
+                keys_by_path
+                    .entry(read::absolute(path))
+                    .or_default()
+                    .push(key);
             }
         }
-        Self { project, shelf, walk, keys_by_path, scanned: HashMap::new(), warnings: Vec::new() }
+        Self {
+            project,
+            shelf,
+            walk,
+            keys_by_path,
+            scanned: HashMap::new(),
+            warnings: Vec::new(),
+        }
     }
 
     /// The key of the cluster's entry, if it has one.
@@ -64,7 +74,8 @@ impl<'a> Lookup<'a> {
                 quote(&cluster.full_name),
                 prose::list(keys.iter().map(|key| quote(key)), 10)
             );
-            return Err(Diagnostic::error(message).help("pick one with --cluster KEY, or use none with --no-config"));
+            return Err(Diagnostic::error(message)
+                .help("pick one with --cluster KEY, or use none with --no-config"));
         }
         Ok(keys.first().copied())
     }
@@ -100,20 +111,32 @@ impl<'a> Lookup<'a> {
         for path in &self.project.clusters[key].files {
             for (shared, mut keys) in self.overlaps(&read::absolute(path)) {
                 keys.retain(|other| *other != key);
-                if !keys.is_empty() && self.scan(slice::from_ref(&shared)).clusters.iter().any(|id| id.is_same(cluster))
+                if !keys.is_empty()
+                    && self
+                        .scan(slice::from_ref(&shared))
+                        .clusters
+                        .iter()
+                        .any(|id| id.is_same(cluster))
                 {
                     others.extend(keys);
                 }
             }
         }
-        others.retain(|other| matches!(self.cluster_of(other), Ok(Some(id)) if id.is_same(cluster)));
+        others
+            .retain(|other| matches!(self.cluster_of(other), Ok(Some(id)) if id.is_same(cluster)));
         [key].into_iter().chain(others).collect()
     }
 
     /// Each part of a path that entries list, with their keys.
     fn overlaps(&self, path: &Path) -> Vec<(PathBuf, Vec<&'a str>)> {
-        let above = path.ancestors().skip(1).filter_map(|directory| self.keys_by_path.get(directory));
-        let below = self.keys_by_path.range(path.to_owned()..).take_while(|(listed, _)| listed.starts_with(path));
+        let above = path
+            .ancestors()
+            .skip(1)
+            .filter_map(|directory| self.keys_by_path.get(directory));
+        let below = self
+            .keys_by_path
+            .range(path.to_owned()..)
+            .take_while(|(listed, _)| listed.starts_with(path));
         let mut overlaps: Vec<_> = above.map(|keys| (path.to_owned(), keys.clone())).collect();
         overlaps.extend(below.map(|(listed, keys)| (listed.clone(), keys.clone())));
         overlaps
@@ -148,7 +171,10 @@ impl<'a> Lookup<'a> {
     }
 
     fn has_own_settings(&self, entry: &Entry) -> bool {
-        Entry { files: Vec::new(), ..entry.clone() } != self.project.defaults
+        Entry {
+            files: Vec::new(),
+            ..entry.clone()
+        } != self.project.defaults
     }
 
     fn scan(&mut self, paths: &[PathBuf]) -> &Scan {
@@ -159,11 +185,18 @@ impl<'a> Lookup<'a> {
     }
 
     fn read(&self, paths: &[PathBuf]) -> Scan {
-        let (present, missing): (Vec<PathBuf>, Vec<PathBuf>) =
-            paths.iter().cloned().partition(|path| self.shelf.has(&read::absolute(path)));
+        let (present, missing): (Vec<PathBuf>, Vec<PathBuf>) = paths
+            .iter()
+            .cloned()
+            .partition(|path| self.shelf.has(&read::absolute(path)));
         let mut walked = match (self.walk)(&present) {
             Ok(walked) => walked,
-            Err(error) => return Scan { problem: Some(error.message), ..Scan::default() },
+            Err(error) => {
+                return Scan {
+                    problem: Some(error.message),
+                    ..Scan::default()
+                };
+            }
         };
         self.project.excludes.apply(&mut walked);
         let layout = Layout::infer(walked, self.shelf, None);
@@ -171,9 +204,13 @@ impl<'a> Lookup<'a> {
             Some(path) => Some(format!("{} does not exist", read::name_of(path))),
             None => {
                 let mut gaps = layout.unclaimed.gaps.iter();
-                gaps.find(|gap| gap.topic == Topic::Manifests).map(|gap| gap.diagnostic.located())
+                gaps.find(|gap| gap.topic == Topic::Manifests)
+                    .map(|gap| gap.diagnostic.located())
             }
         };
-        Scan { clusters: layout.clusters.iter().filter_map(ClusterId::of).collect(), problem }
+        Scan {
+            clusters: layout.clusters.iter().filter_map(ClusterId::of).collect(),
+            problem,
+        }
     }
 }

@@ -43,7 +43,11 @@ pub struct Project {
 }
 
 #[derive(Clone, Default, PartialEq)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields, rename_all = "kebab-case"))]
+#[cfg_attr(
+    test,
+    derive(schemars::JsonSchema),
+    schemars(deny_unknown_fields, rename_all = "kebab-case")
+)]
 pub struct Entry {
     /// Files and directories, in the order of a command line.
     pub files: Vec<PathBuf>,
@@ -77,7 +81,9 @@ pub struct Entry {
 impl Project {
     /// The settings of a cluster, which goes by its entry's key if it has an entry. They include the defaults.
     pub fn entry(&self, cluster: Option<&str>) -> &Entry {
-        cluster.and_then(|key| self.clusters.get(key)).unwrap_or(&self.defaults)
+        cluster
+            .and_then(|key| self.clusters.get(key))
+            .unwrap_or(&self.defaults)
     }
 
     /// The file's name in messages.
@@ -88,7 +94,11 @@ impl Project {
     /// What to walk: all that is under its directory, and the hidden directories that entries name.
     pub fn roots(&self) -> Vec<PathBuf> {
         let listed = self.clusters.values().flat_map(|entry| &entry.files);
-        listed.filter(|path| is_hidden_directory(path)).cloned().chain([self.directory()]).collect()
+        listed
+            .filter(|path| is_hidden_directory(path))
+            .cloned()
+            .chain([self.directory()])
+            .collect()
     }
 
     pub fn directory(&self) -> PathBuf {
@@ -112,14 +122,22 @@ mod tests {
     pub fn defaults_schema(generator: &mut SchemaGenerator) -> Schema {
         let mut schema = super::Entry::json_schema(generator);
         schema.remove("required");
-        let properties = schema.get_mut("properties").unwrap().as_object_mut().unwrap();
+        let properties = schema
+            .get_mut("properties")
+            .unwrap()
+            .as_object_mut()
+            .unwrap();
         properties.retain(|key, _| !ONLY_IN_ENTRIES.contains(&key.as_str()));
         schema
     }
 
     #[test]
     fn the_schema_for_editors_is_that_of_these_types() {
-        let schema = serde_json::to_string_pretty(&schemars::schema_for!(super::Project)).unwrap() + "\n";
-        snapbox::assert_data_eq!(schema, snapbox::file!["../../../docs/project.schema.json": Text].raw());
+        let schema =
+            serde_json::to_string_pretty(&schemars::schema_for!(super::Project)).unwrap() + "\n";
+        snapbox::assert_data_eq!(
+            schema,
+            snapbox::file!["../../../docs/project.schema.json": Text].raw()
+        );
     }
 }

@@ -10,11 +10,16 @@ const MOST_LINKS: usize = 40;
 /// Both paths are absolute. The error completes a sentence about the output.
 pub fn check_output(output: &Path, project_directory: &Path) -> Result<(), &'static str> {
     let real_output = real_path(output).ok_or("leads through too many symbolic links")?;
-    let real_directory = real_path(project_directory).ok_or("leads through too many symbolic links")?;
+    let real_directory =
+        real_path(project_directory).ok_or("leads through too many symbolic links")?;
     let Ok(inside) = real_output.strip_prefix(real_directory) else {
         return Err("leads out of the project file's directory through a symbolic link");
     };
-    if is_in_git_directory(inside) || output.strip_prefix(project_directory).is_ok_and(is_in_git_directory) {
+    if is_in_git_directory(inside)
+        || output
+            .strip_prefix(project_directory)
+            .is_ok_and(is_in_git_directory)
+    {
         return Err("leads into a .git directory");
     }
     Ok(())

@@ -60,9 +60,13 @@ impl From<Values> for Layer {
 }
 
 impl Release {
-    pub fn new(chart: Field, namespace: Field, mut layers: Vec<Layer>, command: &'static str) -> Self {
-        let is_ours =
-            |layer: &Layer| matches!(layer, Layer::Inline(values) if values.has_priorities() || values.has_expander());
+    pub fn new(
+        chart: Field,
+        namespace: Field,
+        mut layers: Vec<Layer>,
+        command: &'static str,
+    ) -> Self {
+        let is_ours = |layer: &Layer| matches!(layer, Layer::Inline(values) if values.has_priorities() || values.has_expander());
         layers.splice(
             ..0,
             chart
@@ -74,7 +78,8 @@ impl Release {
             place: chart.place(),
             kind: String::new(),
             name: String::new(),
-            is_surely_ours: (chart.name != "path" && chart.text().is_some_and(is_chart)) || layers.iter().any(is_ours),
+            is_surely_ours: (chart.name != "path" && chart.text().is_some_and(is_chart))
+                || layers.iter().any(is_ours),
             namespace: namespace.located(),
             follows_object: false,
             layers,
@@ -86,9 +91,16 @@ impl Release {
 
     /// Its inline values as one.
     pub fn inline_values(&self) -> Values {
-        let overlay =
-            |all: Values, layer: &Layer| if let Layer::Inline(values) = layer { all.overlaid(values) } else { all };
-        self.layers.iter().fold(Values::of_release(self.place.clone()), overlay)
+        let overlay = |all: Values, layer: &Layer| {
+            if let Layer::Inline(values) = layer {
+                all.overlaid(values)
+            } else {
+                all
+            }
+        };
+        self.layers
+            .iter()
+            .fold(Values::of_release(self.place.clone()), overlay)
     }
 }
 
@@ -96,23 +108,45 @@ impl Layer {
     /// Values as a map, or as YAML in a string.
     pub fn inline(field: Field) -> Result<Option<Self>> {
         let Some(excerpt) = field.excerpt() else {
-            return field.node().map(|_| Values::read(field).map(Self::from)).transpose();
+            return field
+                .node()
+                .map(|_| Values::read(field).map(Self::from))
+                .transpose();
         };
-        let Some(root) = excerpt.parse()?.into_iter().next() else { return Ok(None) };
+        let Some(root) = excerpt.parse()?.into_iter().next() else {
+            return Ok(None);
+        };
         Values::read(Field::root(field.source, &root)).map(|values| Some(values.into()))
     }
 
     /// From a list of `name` and `value`.
     pub fn parameters(list: Field) -> impl Iterator<Item = Self> {
-        list.items().map(|item| Values::set(item.get("name").text().unwrap_or_default(), item.get("value")).into())
+        list.items().map(|item| {
+            Values::set(
+                item.get("name").text().unwrap_or_default(),
+                item.get("value"),
+            )
+            .into()
+        })
     }
 
     /// For each of the fields `names` that `map` has.
     pub fn unread<'a>(map: Field<'a>, names: &'a [&'a str]) -> impl Iterator<Item = Self> {
-        let is_set = |field: &Field| field.text().is_some() || field.items().chain(field.entries()).next().is_some();
-        let layer =
-            |field: Field| Values::unread(field.key_place(), &format!("we do not read `{}`", field.name)).into();
-        names.iter().map(move |name| map.get(name)).filter(is_set).map(layer)
+        let is_set = |field: &Field| {
+            field.text().is_some() || field.items().chain(field.entries()).next().is_some()
+        };
+        let layer = |field: Field| {
+            Values::unread(
+                field.key_place(),
+                &format!("we do not read `{}`", field.name),
+            )
+            .into()
+        };
+        names
+            .iter()
+            .map(move |name| map.get(name))
+            .filter(is_set)
+            .map(layer)
     }
 }
 
@@ -120,29 +154,59 @@ impl Layer {
 pub fn releases(object: Object) -> Result<Vec<Release>> {
     let found: Result<Vec<Release>> = match object.kind {
         "HelmRelease" => flux(object.root).map(|release| vec![release]),
-        "" => object.root.get("releases").items().map(|release| helmfile(release, object.root)).collect(),
-        _ => argo_sources(object).map(|(source, namespace)| argo(source, namespace)).collect(),
+        "" => object
+            .root
+            .get("releases")
+            .items()
+            .map(|release| helmfile(release, object.root))
+            .collect(),
+        _ => argo_sources(object)
+            .map(|(source, namespace)| argo(source, namespace))
+            .collect(),
     };
     let name = object.name().text().unwrap_or_default();
     Ok(found?
         .into_iter()
-        .map(|release| Release { kind: object.kind.to_owned(), name: name.to_owned(), ..release })
+        .map(|release| Release {
+            kind: object.kind.to_owned(),
+            name: name.to_owned(),
+            ..release
+        })
         .collect())
 }
 
 fn flux(root: Field) -> Result<Release> {
     let (spec, target) = (root.get("spec"), root.get("spec").get("targetNamespace"));
-    let namespace = if target.has_key() { target } else { root.get("metadata").get("namespace") };
+    let namespace = if target.has_key() {
+        target
+    } else {
+        root.get("metadata").get("namespace")
+    };
     let chart = spec.get("chart").get("spec");
     let layers = Layer::unread(spec, &["valuesFrom"])
         .chain(Layer::unread(chart, &["valuesFiles"]))
         .chain(Layer::inline(spec.get("values"))?);
-    let name = if chart.has_key() { chart.get("chart") } else { spec.get("chartRef").get("name") };
-    let renderers = spec.get("postRenderers").items().map(|renderer| renderer.get("kustomize"));
+    let name = if chart.has_key() {
+        chart.get("chart")
+    } else {
+        spec.get("chartRef").get("name")
+    };
+    let renderers = spec
+        .get("postRenderers")
+        .items()
+        .map(|renderer| renderer.get("kustomize"));
     Ok(Release {
         follows_object: !target.has_key(),
-        patches: renderers.flat_map(|edits| edits.get("patches").items()).map(Patch::read).collect(),
-        ..Release::new(name, namespace, layers.collect(), "helm get manifest RELEASE")
+        patches: renderers
+            .flat_map(|edits| edits.get("patches").items())
+            .map(Patch::read)
+            .collect(),
+        ..Release::new(
+            name,
+            namespace,
+            layers.collect(),
+            "helm get manifest RELEASE",
+        )
     })
 }
 
@@ -154,7 +218,11 @@ pub fn argo_sources(object: Object<'_>) -> impl Iterator<Item = (Field<'_>, Fiel
         _ => None,
     };
     spec.into_iter().flat_map(|spec| {
-        let sources = spec.get("sources").items().chain([spec.get("source")]).filter(|source| source.has_key());
+        let sources = spec
+            .get("sources")
+            .items()
+            .chain([spec.get("source")])
+            .filter(|source| source.has_key());
         sources.map(move |source| (source, spec.get("destination").get("namespace")))
     })
 }
@@ -170,15 +238,31 @@ fn argo(source: Field, namespace: Field) -> Result<Release> {
         };
         Layer::InRepository(Located { value, place })
     };
-    let mut layers: Vec<Layer> = helm.get("valueFiles").items().filter_map(Field::located).map(file).collect();
+    let mut layers: Vec<Layer> = helm
+        .get("valueFiles")
+        .items()
+        .filter_map(Field::located)
+        .map(file)
+        .collect();
     // Beside `valuesObject`, Argo CD ignores `values`.
     layers.extend(Layer::inline(
-        Some(helm.get("valuesObject")).filter(|field| field.has_key()).unwrap_or(helm.get("values")),
+        Some(helm.get("valuesObject"))
+            .filter(|field| field.has_key())
+            .unwrap_or(helm.get("values")),
     )?);
-    layers.extend(Layer::parameters(helm.get("parameters")).chain(Layer::unread(helm, &["fileParameters"])));
-    let chart = if path.has_key() { path } else { source.get("chart") };
+    layers.extend(
+        Layer::parameters(helm.get("parameters")).chain(Layer::unread(helm, &["fileParameters"])),
+    );
+    let chart = if path.has_key() {
+        path
+    } else {
+        source.get("chart")
+    };
     let skips_missing_files = helm.get("ignoreMissingValueFiles").text() == Some("true");
-    Ok(Release { skips_missing_files, ..Release::new(chart, namespace, layers, "argocd app manifests APP") })
+    Ok(Release {
+        skips_missing_files,
+        ..Release::new(chart, namespace, layers, "argocd app manifests APP")
+    })
 }
 
 fn helmfile(release: Field, root: Field) -> Result<Release> {
@@ -193,25 +277,52 @@ fn helmfile(release: Field, root: Field) -> Result<Release> {
     ];
     let mut layers = Vec::new();
     // In an encrypted file the keys are plain, which is enough to see what it sets.
-    for values in release.get("values").items().chain(release.get("secrets").items()) {
-        layers.extend(values.located().map_or_else(|| Layer::inline(values), |path| Ok(Some(Layer::File(path))))?);
+    for values in release
+        .get("values")
+        .items()
+        .chain(release.get("secrets").items())
+    {
+        layers.extend(
+            values
+                .located()
+                .map_or_else(|| Layer::inline(values), |path| Ok(Some(Layer::File(path))))?,
+        );
     }
-    layers.extend(Layer::parameters(release.get("set")).chain(Layer::parameters(release.get("setString"))));
+    layers.extend(
+        Layer::parameters(release.get("set")).chain(Layer::parameters(release.get("setString"))),
+    );
     layers.extend(Layer::unread(release, &UNREAD));
     let sets_values = |argument: &str| {
         let name = argument.trim_start_matches('-');
-        name == "f" || ["set", "values", "post-renderer"].iter().any(|start| name.starts_with(start))
+        name == "f"
+            || ["set", "values", "post-renderer"]
+                .iter()
+                .any(|start| name.starts_with(start))
     };
-    if root.get("helmDefaults").get("args").items().filter_map(Field::text).any(sets_values) {
+    if root
+        .get("helmDefaults")
+        .get("args")
+        .items()
+        .filter_map(Field::text)
+        .any(sets_values)
+    {
         layers.extend(Layer::unread(root.get("helmDefaults"), &["args"]));
     }
     let installed = release.get("installed");
     if installed.boolean() == Ok(Some(false)) {
         layers.push(Values::uninstalled(installed.place()).into());
     }
-    let skips_missing_files = release.get("missingFileHandler").text().is_some_and(|handler| handler != "Error");
+    let skips_missing_files = release
+        .get("missingFileHandler")
+        .text()
+        .is_some_and(|handler| handler != "Error");
     Ok(Release {
         skips_missing_files,
-        ..Release::new(release.get("chart"), release.get("namespace"), layers, "helmfile template")
+        ..Release::new(
+            release.get("chart"),
+            release.get("namespace"),
+            layers,
+            "helmfile template",
+        )
     })
 }

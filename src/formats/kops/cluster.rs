@@ -50,13 +50,33 @@ pub struct ClusterSpec {
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<ClusterSpec>> {
     Manifest::read(root, |spec| {
         let settings = spec.section("clusterAutoscaler")?;
-        let is_v1alpha3 = root.get("apiVersion").text().is_some_and(|version| version.ends_with("/v1alpha3"));
-        let of_spec = misspelt_keys(spec, if is_v1alpha3 { V1ALPHA3_FIELDS } else { V1ALPHA2_FIELDS });
-        for (warning, meant) in of_spec.into_iter().chain(misspelt_keys(settings, AUTOSCALER_FIELDS)) {
-            warnings.push(warning.of_kind(if meant == CUSTOM { Kind::LostPriority } else { Kind::Other }));
+        let is_v1alpha3 = root
+            .get("apiVersion")
+            .text()
+            .is_some_and(|version| version.ends_with("/v1alpha3"));
+        let of_spec = misspelt_keys(
+            spec,
+            if is_v1alpha3 {
+                V1ALPHA3_FIELDS
+            } else {
+                V1ALPHA2_FIELDS
+            },
+        );
+        for (warning, meant) in of_spec
+            .into_iter()
+            .chain(misspelt_keys(settings, AUTOSCALER_FIELDS))
+        {
+            warnings.push(warning.of_kind(if meant == CUSTOM {
+                Kind::LostPriority
+            } else {
+                Kind::Other
+            }));
         }
         for map in root.descendants().filter(|map| map.name != settings.name) {
-            for stray in map.entries().filter(|field| yaml::is_typo(CUSTOM, field.name)) {
+            for stray in map
+                .entries()
+                .filter(|field| yaml::is_typo(CUSTOM, field.name))
+            {
                 let meant = format!("spec.clusterAutoscaler.{CUSTOM}");
                 warnings.push(misspelt_key(stray, &meant).of_kind(Kind::LostPriority));
             }
@@ -74,11 +94,20 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
             kubernetes_minor,
             custom: custom(settings.section(CUSTOM)?)?,
         };
-        Ok(ClusterSpec { cloud, autoscaler, kops, nodes: ClusterNodes::read(spec)? })
+        Ok(ClusterSpec {
+            cloud,
+            autoscaler,
+            kops,
+            nodes: ClusterNodes::read(spec)?,
+        })
     })
 }
 
-fn autoscaler(spec: Field, cloud: &Cloud, kubernetes_minor: Option<&Located<u32>>) -> Result<Autoscaler> {
+fn autoscaler(
+    spec: Field,
+    cloud: &Cloud,
+    kubernetes_minor: Option<&Located<u32>>,
+) -> Result<Autoscaler> {
     let layer = Layer::Cluster;
     let settings = spec.get("clusterAutoscaler");
     let [enabled, expander, image, balances] =
@@ -87,16 +116,28 @@ fn autoscaler(spec: Field, cloud: &Cloud, kubernetes_minor: Option<&Located<u32>
     let has_static_types = static_types.text() == Some("true");
     let version = match image.string()? {
         Some(name) => Some(layer.at(image.place(), Version::of_image(name))),
-        None => kubernetes_minor.map(|minor| layer.at(minor.place.clone(), Version::AtMost(minor.value))),
+        None => kubernetes_minor
+            .map(|minor| layer.at(minor.place.clone(), Version::AtMost(minor.value))),
     };
     Ok(Autoscaler {
         runs: Some(layer.at(enabled.place(), enabled.boolean()? == Some(true))),
-        chain: Some(layer.at(expander.place(), Chain::parse(expander.one_of(EXPANDERS)?.unwrap_or("random")))),
+        chain: Some(layer.at(
+            expander.place(),
+            Chain::parse(expander.one_of(EXPANDERS)?.unwrap_or("random")),
+        )),
         version,
-        cloud: cloud.name().map(|name| layer.at(spec.get("cloudProvider").place(), name.to_owned())),
-        balances: balances.boolean()?.map(|value| layer.at(balances.place(), value)),
-        others: has_static_types
-            .then(|| layer.at(static_types.place(), vec![(STATIC_TYPES.to_owned(), "true".to_owned())])),
+        cloud: cloud
+            .name()
+            .map(|name| layer.at(spec.get("cloudProvider").place(), name.to_owned())),
+        balances: balances
+            .boolean()?
+            .map(|value| layer.at(balances.place(), value)),
+        others: has_static_types.then(|| {
+            layer.at(
+                static_types.place(),
+                vec![(STATIC_TYPES.to_owned(), "true".to_owned())],
+            )
+        }),
         timers: manifest::timers(settings, layer)?,
         ..Autoscaler::default()
     })
@@ -104,20 +145,38 @@ fn autoscaler(spec: Field, cloud: &Cloud, kubernetes_minor: Option<&Located<u32>
 
 /// The version may also be the URL of a build.
 fn kubernetes_minor(field: Field) -> Result<Option<Located<u32>>> {
-    let minor = field.string()?.and_then(|text| text.rsplit('/').find_map(version::minor_of));
-    Ok(minor.map(|value| Located { value, place: field.place() }))
+    let minor = field
+        .string()?
+        .and_then(|text| text.rsplit('/').find_map(version::minor_of));
+    Ok(minor.map(|value| Located {
+        value,
+        place: field.place(),
+    }))
 }
 
 fn custom(map: Field) -> Result<Option<Custom>> {
     let mut tiers = BTreeMap::new();
-    for (tier, entry) in map.entries().zip(map.node().into_iter().flat_map(|node| node.entries())) {
+    for (tier, entry) in map
+        .entries()
+        .zip(map.node().into_iter().flat_map(|node| node.entries()))
+    {
         if words::placeholder(tier.name).is_some() {
             return Err(words::unrendered(tier.key_place()));
         }
-        let key = entry.key.scalar().map(|key| key.json_text()).unwrap_or_default();
+        let key = entry
+            .key
+            .scalar()
+            .map(|key| key.json_text())
+            .unwrap_or_default();
         let mut lines = vec![(format!("{key}:"), tier.key_place())];
         for item in tier.list()? {
-            lines.push((format!("- {}", item.named("a pattern").string()?.unwrap_or_default()), item.place()));
+            lines.push((
+                format!(
+                    "- {}",
+                    item.named("a pattern").string()?.unwrap_or_default()
+                ),
+                item.place(),
+            ));
         }
         tiers.insert(key, lines);
     }
@@ -125,5 +184,9 @@ fn custom(map: Field) -> Result<Option<Custom>> {
         return Ok(None);
     }
     let as_kops_writes = Excerpt::of_lines(tiers.into_values().flatten());
-    Ok(Some(Custom { place: map.key_place(), payload: Payload::from_map(map, MapReader::Kops)?, as_kops_writes }))
+    Ok(Some(Custom {
+        place: map.key_place(),
+        payload: Payload::from_map(map, MapReader::Kops)?,
+        as_kops_writes,
+    }))
 }

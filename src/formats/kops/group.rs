@@ -35,15 +35,26 @@ const FIELDS: &[KnownField] = &[
 ];
 const POLICY_FIELDS: &[KnownField] = &[
     ("instances", Type::StringList),
-    ("instanceRequirements", Type::Struct(&[("cpu", Type::Struct(&[])), ("memory", Type::Struct(&[]))])),
+    (
+        "instanceRequirements",
+        Type::Struct(&[("cpu", Type::Struct(&[])), ("memory", Type::Struct(&[]))]),
+    ),
     ("onDemandBase", Type::Int64),
     ("onDemandAboveBase", Type::Int64),
 ];
 const MANAGERS: &[&str] = &["CloudGroup", "Karpenter"];
 /// What kops makes of an unset `minSize` or `maxSize` of a Node group.
 const DEFAULT_SIZE: i32 = 2;
-const ROLES: &[&str] =
-    &["Node", "Master", "ControlPlane", "APIServer", "Bastion", "Etcd", "Scheduler", "KubeControllerManager"];
+const ROLES: &[&str] = &[
+    "Node",
+    "Master",
+    "ControlPlane",
+    "APIServer",
+    "Bastion",
+    "Etcd",
+    "Scheduler",
+    "KubeControllerManager",
+];
 
 pub struct InstanceGroup {
     pub cluster: Option<String>,
@@ -61,12 +72,27 @@ impl Manifest<InstanceGroup> {
     /// Its ids and its nodes depend on the Cluster too.
     pub(super) fn into_group(self, cluster: &str, spec: &ClusterSpec) -> Result<Group> {
         let InstanceGroup {
-            place, scaler, priority, listed_by_kops, size, nodes, min_size_place, lacks_priority, ..
+            place,
+            scaler,
+            priority,
+            listed_by_kops,
+            size,
+            nodes,
+            min_size_place,
+            lacks_priority,
+            ..
         } = self.body;
         let first_zone = nodes.zones.first().cloned();
         // No manifest gives kops's version, and it is at least that of Kubernetes.
-        let kops_minor = spec.kops.kubernetes_minor.as_ref().map_or(0, |minor| minor.value).max(35);
-        let nodes = spec.nodes.of_group(&self.name, nodes, &spec.cloud, kops_minor);
+        let kops_minor = spec
+            .kops
+            .kubernetes_minor
+            .as_ref()
+            .map_or(0, |minor| minor.value)
+            .max(35);
+        let nodes = spec
+            .nodes
+            .of_group(&self.name, nodes, &spec.cloud, kops_minor);
         let zoning = Zoning {
             zones: &nodes.zones,
             first_zone,
@@ -75,8 +101,13 @@ impl Manifest<InstanceGroup> {
         };
         let members = spec.cloud.members(&self.name, cluster, &zoning);
         if members.is_empty() && scaler == Scaler::Autoscaler {
-            let message = format!("group {} is in no zone, and on GCE its id holds one", prose::quote(&self.name));
-            return Err(Diagnostic::error(message).at(place).help("add `spec.zones`"));
+            let message = format!(
+                "group {} is in no zone, and on GCE its id holds one",
+                prose::quote(&self.name)
+            );
+            return Err(Diagnostic::error(message)
+                .at(place)
+                .help("add `spec.zones`"));
         }
         Ok(Group {
             name: self.name,
@@ -101,16 +132,24 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
             warnings.push(match meant {
                 PRIORITY => warning.of_kind(Kind::LostPriority),
                 // The group's name lets `check` hold back the fix that would add `autoscale: true` to it.
-                _ if SCALER_FIELDS.contains(&meant) => warning.about(metadata.get("name").required()?),
+                _ if SCALER_FIELDS.contains(&meant) => {
+                    warning.about(metadata.get("name").required()?)
+                }
                 _ => warning,
             });
         }
         let priority = spec.get(PRIORITY);
         for field in misplaced_priorities(root) {
-            warnings.push(misspelt_key(field, "spec.autoscalePriority").of_kind(Kind::LostPriority));
+            warnings
+                .push(misspelt_key(field, "spec.autoscalePriority").of_kind(Kind::LostPriority));
         }
-        let repeats = spec.overridden().into_iter().find(|(lost, _)| lost.name == PRIORITY);
-        warnings.extend(repeats.map(|(lost, winner)| repeated_key(lost, winner).of_kind(Kind::LostPriority)));
+        let repeats = spec
+            .overridden()
+            .into_iter()
+            .find(|(lost, _)| lost.name == PRIORITY);
+        warnings.extend(
+            repeats.map(|(lost, winner)| repeated_key(lost, winner).of_kind(Kind::LostPriority)),
+        );
 
         spec.get("role").required()?;
         let is_node = spec.get("role").one_of(ROLES)? == Some("Node");
@@ -129,10 +168,17 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
                 .map(|min| above_maximum(spec, min)),
         );
         Ok(InstanceGroup {
-            cluster: metadata.section("labels")?.get(CLUSTER_LABEL).object_name()?.map(str::to_owned),
+            cluster: metadata
+                .section("labels")?
+                .get(CLUSTER_LABEL)
+                .object_name()?
+                .map(str::to_owned),
             place: metadata.get("name").place(),
             scaler,
-            priority: value.map(|value| Located { value: value.into(), place: priority.key_place() }),
+            priority: value.map(|value| Located {
+                value: value.into(),
+                place: priority.key_place(),
+            }),
             listed_by_kops: is_node && autoscale.is_some(),
             size,
             min_size_place: spec.get("minSize").key_place(),
@@ -147,29 +193,55 @@ fn misplaced_priorities(root: Field<'_>) -> Vec<Field<'_>> {
     let spec = root.get("spec");
     let priority = spec.get(PRIORITY);
     if priority.has_key() {
-        let elsewhere = [spec.get("priority"), root.get(PRIORITY), root.get("metadata").get(PRIORITY)];
-        return elsewhere.into_iter().filter(|field| field.has_key()).collect();
+        let elsewhere = [
+            spec.get("priority"),
+            root.get(PRIORITY),
+            root.get("metadata").get(PRIORITY),
+        ];
+        return elsewhere
+            .into_iter()
+            .filter(|field| field.has_key())
+            .collect();
     }
     // kops has no other field of `spec` with this word in its name.
-    let renamed = spec.entries().filter(|field| field.name.to_lowercase().contains("priorit"));
-    let mut misplaced: Vec<Field> = renamed.filter(|field| !yaml::is_typo(PRIORITY, field.name)).collect();
+    let renamed = spec
+        .entries()
+        .filter(|field| field.name.to_lowercase().contains("priorit"));
+    let mut misplaced: Vec<Field> = renamed
+        .filter(|field| !yaml::is_typo(PRIORITY, field.name))
+        .collect();
     for map in root.descendants().filter(|map| map.name != "spec") {
-        misplaced.extend(map.entries().filter(|field| yaml::is_typo(PRIORITY, field.name)));
+        misplaced.extend(
+            map.entries()
+                .filter(|field| yaml::is_typo(PRIORITY, field.name)),
+        );
     }
     misplaced
 }
 
 fn size(spec: Field, scaler: Scaler) -> Result<Size> {
     let default = matches!(scaler, Scaler::Autoscaler | Scaler::TurnedOff).then_some(DEFAULT_SIZE);
-    Ok(Size { min: spec.get("minSize").integer()?.or(default), max: spec.get("maxSize").integer()?.or(default) })
+    Ok(Size {
+        min: spec.get("minSize").integer()?.or(default),
+        max: spec.get("maxSize").integer()?.or(default),
+    })
 }
 
 fn above_maximum(spec: Field, min: i32) -> Diagnostic {
     let [min_size, max_size] = ["minSize", "maxSize"].map(|name| spec.get(name));
     let (message, place) = match (min_size.node(), max_size.text()) {
-        (_, None) => (format!("`minSize` {min} is above kops's default `maxSize` of {DEFAULT_SIZE}"), min_size),
-        (None, Some(max)) => (format!("`maxSize` {max} is below kops's default `minSize` of {DEFAULT_SIZE}"), max_size),
-        (_, Some(max)) => (format!("`minSize` {min} is above `maxSize` {max}"), min_size),
+        (_, None) => (
+            format!("`minSize` {min} is above kops's default `maxSize` of {DEFAULT_SIZE}"),
+            min_size,
+        ),
+        (None, Some(max)) => (
+            format!("`maxSize` {max} is below kops's default `minSize` of {DEFAULT_SIZE}"),
+            max_size,
+        ),
+        (_, Some(max)) => (
+            format!("`minSize` {min} is above `maxSize` {max}"),
+            min_size,
+        ),
     };
     Diagnostic::warning(message + ", so this group cannot grow")
         .at(place.key_place())

@@ -23,13 +23,21 @@ use crate::text::yaml::Field;
 pub const CLUSTER_LABEL: &str = "kops.k8s.io/cluster";
 /// How SOPS starts each value that it has encrypted. It leaves the keys readable.
 const SOPS: &str = "ENC[";
-const API_VERSIONS: [&str; 3] = ["kops.k8s.io/v1alpha2", "kops/v1alpha2", "kops.k8s.io/v1alpha3"];
+const API_VERSIONS: [&str; 3] = [
+    "kops.k8s.io/v1alpha2",
+    "kops/v1alpha2",
+    "kops.k8s.io/v1alpha3",
+];
 
 pub const FORMAT: Format = Format {
     marks: &["kops", "InstanceGroup", "riorit"],
     topic: Topic::Manifests,
     read: |object, file| {
-        if is_ours(object) { file.kops.add(object, &mut file.notices).map(|()| true) } else { Ok(false) }
+        if is_ours(object) {
+            file.kops.add(object, &mut file.notices).map(|()| true)
+        } else {
+            Ok(false)
+        }
     },
 };
 
@@ -61,7 +69,8 @@ pub fn repeat_has_rule(map: Field, key: &str) -> bool {
 impl Manifests {
     pub fn add(&mut self, object: Object, warnings: &mut Vec<Diagnostic>) -> Result<()> {
         if object.kind.starts_with(SOPS) {
-            let error = Diagnostic::error("this manifest is still locked by SOPS").at(object.root.get("kind").place());
+            let error = Diagnostic::error("this manifest is still locked by SOPS")
+                .at(object.root.get("kind").place());
             return Err(error.help("pipe `sops decrypt` of it into `-`"));
         }
         if !API_VERSIONS.contains(&object.api_version) {
@@ -74,22 +83,44 @@ impl Manifests {
             "InstanceGroup" => self.groups.push(group::read(object.root, warnings)?),
             "SSHCredential" | "Keyset" => {}
             // A file that was cut off inside its kind has nothing more.
-            _ if !object.name().has_key() => drop(object.root.get("kind").one_of(&["Cluster", "InstanceGroup"])?),
+            _ if !object.name().has_key() => drop(
+                object
+                    .root
+                    .get("kind")
+                    .one_of(&["Cluster", "InstanceGroup"])?,
+            ),
             other => {
-                let warning =
-                    Diagnostic::warning(format!("skipped this document: kops has no kind {}", prose::quote(other)));
+                let warning = Diagnostic::warning(format!(
+                    "skipped this document: kops has no kind {}",
+                    prose::quote(other)
+                ));
                 let has_priority = object.root.get("spec").get(PRIORITY).has_key();
-                let warning = warning.of_kind(if has_priority { Kind::LostPriority } else { Kind::Other });
-                warnings.push(warning.at(object.root.get("kind").place()).help("write Cluster or InstanceGroup"));
+                let warning = warning.of_kind(if has_priority {
+                    Kind::LostPriority
+                } else {
+                    Kind::Other
+                });
+                warnings.push(
+                    warning
+                        .at(object.root.get("kind").place())
+                        .help("write Cluster or InstanceGroup"),
+                );
             }
         }
         Ok(())
     }
 
     /// For the manifests of one cluster, of which there must be some.
-    pub fn into_fleet(mut self, name: &str, gaps: &mut Vec<Gap>, notices: &mut Vec<Diagnostic>) -> Result<Fleet> {
+    pub fn into_fleet(
+        mut self,
+        name: &str,
+        gaps: &mut Vec<Gap>,
+        notices: &mut Vec<Diagnostic>,
+    ) -> Result<Fleet> {
         let mut twins = manifest::unique(&mut self.clusters, "cluster", |_| true);
-        twins.extend(manifest::unique(&mut self.groups, "group", |group| group.scaler != Scaler::NotNodes));
+        twins.extend(manifest::unique(&mut self.groups, "group", |group| {
+            group.scaler != Scaler::NotNodes
+        }));
         manifest::report_twins(twins, gaps, notices);
         let (place, spec, caveat) = match self.clusters.pop() {
             Some(Manifest { place, body, .. }) => {
@@ -101,7 +132,8 @@ impl Manifests {
                     "no Cluster document for {}: AWS is assumed, and a customPriorityExpanderConfig cannot be seen",
                     prose::quote(name)
                 );
-                let caveat = Diagnostic::warning(message).help("add the file that holds the Cluster");
+                let caveat =
+                    Diagnostic::warning(message).help("add the file that holds the Cluster");
                 let spec = ClusterSpec {
                     cloud: Cloud::Aws,
                     autoscaler: Autoscaler::default(),
@@ -115,7 +147,17 @@ impl Manifests {
         if !gaps.iter().any(Gap::is_broken_manifest) {
             notices.extend(caveat.map(|caveat| caveat.of_kind(Kind::Assumed)));
         }
-        let groups = self.groups.into_iter().map(|group| group.into_group(name, &spec)).collect::<Result<_>>()?;
-        Ok(Fleet { name: name.to_owned(), place, kops: Some(spec.kops), groups, autoscaler: spec.autoscaler })
+        let groups = self
+            .groups
+            .into_iter()
+            .map(|group| group.into_group(name, &spec))
+            .collect::<Result<_>>()?;
+        Ok(Fleet {
+            name: name.to_owned(),
+            place,
+            kops: Some(spec.kops),
+            groups,
+            autoscaler: spec.autoscaler,
+        })
     }
 }

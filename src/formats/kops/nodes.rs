@@ -57,25 +57,45 @@ pub struct GroupNodes {
 
 /// Public manifests have bare booleans here.
 fn pair(field: Field) -> (String, String) {
-    (field.name.to_owned(), field.text().unwrap_or_default().to_owned())
+    (
+        field.name.to_owned(),
+        field.text().unwrap_or_default().to_owned(),
+    )
 }
 
 impl Kubelet {
     fn read(spec: Field) -> Result<Self> {
         let (kubelet, runtime) = (spec.get("kubelet"), spec.get("containerd"));
         let mut reserved = Resources::default();
-        for field in kubelet.get("kubeReserved").entries().chain(kubelet.get("systemReserved").entries()) {
-            reserved.add(&Resources([(field.name.to_owned(), amount(field).unwrap_or(0))].into()));
+        for field in kubelet
+            .get("kubeReserved")
+            .entries()
+            .chain(kubelet.get("systemReserved").entries())
+        {
+            reserved.add(&Resources(
+                [(field.name.to_owned(), amount(field).unwrap_or(0))].into(),
+            ));
         }
         // Fit allows for kops's default of 100Mi anyway.
-        let thresholds = kubelet.get("evictionHard").text().unwrap_or_default().split(',');
-        for threshold in
-            thresholds.filter_map(|threshold| resources::parse(threshold.trim().strip_prefix("memory.available<")?))
-        {
-            reserved.add(&Resources([(MEMORY.to_owned(), threshold.saturating_sub(100 * MIB))].into()));
+        let thresholds = kubelet
+            .get("evictionHard")
+            .text()
+            .unwrap_or_default()
+            .split(',');
+        for threshold in thresholds.filter_map(|threshold| {
+            resources::parse(threshold.trim().strip_prefix("memory.available<")?)
+        }) {
+            reserved.add(&Resources(
+                [(MEMORY.to_owned(), threshold.saturating_sub(100 * MIB))].into(),
+            ));
         }
         Ok(Self {
-            taints: kubelet.get("taints").strings()?.iter().filter_map(|taint| Taint::parse(taint)).collect(),
+            taints: kubelet
+                .get("taints")
+                .strings()?
+                .iter()
+                .filter_map(|taint| Taint::parse(taint))
+                .collect(),
             labels: kubelet.get("nodeLabels").entries().map(pair).collect(),
             has_nvidia: runtime.get("nvidiaGPU").get("enabled").boolean()? == Some(true),
             has_gvisor: runtime.get("gvisor").get("enabled").text() == Some("true"),
@@ -97,12 +117,17 @@ fn amount(field: Field) -> Option<u64> {
 impl ClusterNodes {
     pub fn read(spec: Field) -> Result<Self> {
         // v1alpha3 has the subnets under `networking`.
-        let list =
-            Some(spec.get("networking").get("subnets")).filter(|list| list.has_key()).unwrap_or(spec.get("subnets"));
+        let list = Some(spec.get("networking").get("subnets"))
+            .filter(|list| list.has_key())
+            .unwrap_or(spec.get("subnets"));
         let subnets: Vec<(&str, &str, Option<&str>)> = list
             .list()?
             .filter_map(|subnet| {
-                Some((subnet.get("name").text()?, subnet.get("zone").text()?, subnet.get("type").text()))
+                Some((
+                    subnet.get("name").text()?,
+                    subnet.get("zone").text()?,
+                    subnet.get("type").text(),
+                ))
             })
             .collect();
         let zones_but = |types: &[&str]| -> IndexSet<String> {
@@ -120,38 +145,77 @@ impl ClusterNodes {
         if default_zones.len() + kubelet.taints.len() + kubelet.labels.len() + kubelet.tags.len()
             > limits::SHARED_BY_GROUPS
         {
-            let message =
-                format!("this Cluster passes the limit of {} zones, node labels and taints", limits::SHARED_BY_GROUPS);
-            return Err(Diagnostic::error(message).at(spec.key_place()).help("set them on the groups that need them"));
+            let message = format!(
+                "this Cluster passes the limit of {} zones, node labels and taints",
+                limits::SHARED_BY_GROUPS
+            );
+            return Err(Diagnostic::error(message)
+                .at(spec.key_place())
+                .help("set them on the groups that need them"));
         }
-        let subnet_zones = subnets.iter().map(|(name, zone, _)| ((*name).to_owned(), (*zone).to_owned())).collect();
-        Ok(Self { kubelet, subnet_zones, default_zones: default_zones.into_iter().collect() })
+        let subnet_zones = subnets
+            .iter()
+            .map(|(name, zone, _)| ((*name).to_owned(), (*zone).to_owned()))
+            .collect();
+        Ok(Self {
+            kubelet,
+            subnet_zones,
+            default_zones: default_zones.into_iter().collect(),
+        })
     }
 
     /// `kops_minor` is the version of kops, which decides which taints get a tag.
     pub fn of_group(&self, name: &str, group: GroupNodes, cloud: &Cloud, kops_minor: u32) -> Nodes {
-        let GroupNodes { kubelet, mut nodes, mut taints, labels, has_gpu, zones, subnets } = group;
-        let (is_aws, is_gce) = (matches!(cloud, Cloud::Aws), matches!(cloud, Cloud::Gce { .. }));
+        let GroupNodes {
+            kubelet,
+            mut nodes,
+            mut taints,
+            labels,
+            has_gpu,
+            zones,
+            subnets,
+        } = group;
+        let (is_aws, is_gce) = (
+            matches!(cloud, Cloud::Aws),
+            matches!(cloud, Cloud::Gce { .. }),
+        );
         let zone_of = |subnet: String| {
-            self.subnet_zones.get(&subnet).cloned().or(Some(subnet).filter(|name| is_aws && is_aws_zone(name)))
+            self.subnet_zones
+                .get(&subnet)
+                .cloned()
+                .or(Some(subnet).filter(|name| is_aws && is_aws_zone(name)))
         };
         nodes.zones = if zones.is_empty() && subnets.is_empty() {
             self.default_zones.clone()
         } else {
-            subnets.into_iter().filter_map(zone_of).chain(zones).collect()
+            subnets
+                .into_iter()
+                .filter_map(zone_of)
+                .chain(zones)
+                .collect()
         };
-        nodes.template =
-            Template { is_of_aws: is_aws, zone: nodes.zones.first().cloned(), is_amd64: is_gce, ..Template::default() };
+        nodes.template = Template {
+            is_of_aws: is_aws,
+            zone: nodes.zones.first().cloned(),
+            is_amd64: is_gce,
+            ..Template::default()
+        };
         nodes.zones.sort();
         nodes.zones.dedup();
         nodes.reserved = self.kubelet.reserved.clone();
         nodes.reserved.0.extend(kubelet.reserved.0);
 
-        nodes.labels.extend(self.kubelet.labels.iter().cloned().chain(kubelet.labels));
+        nodes
+            .labels
+            .extend(self.kubelet.labels.iter().cloned().chain(kubelet.labels));
         if is_gce {
             nodes.labels.insert(GROUP_LABEL.to_owned(), name.to_owned());
-            nodes.template.missing_labels =
-                nodes.labels.keys().filter(|key| labels.iter().all(|label| label.0 != **key)).cloned().collect();
+            nodes.template.missing_labels = nodes
+                .labels
+                .keys()
+                .filter(|key| labels.iter().all(|label| label.0 != **key))
+                .cloned()
+                .collect();
         }
         nodes.labels.extend(labels);
         if kubelet.has_gvisor || self.kubelet.has_gvisor {
@@ -160,14 +224,25 @@ impl ClusterNodes {
         if is_aws && has_gpu && (kubelet.has_nvidia || self.kubelet.has_nvidia) {
             nodes.labels.insert(GPU_LABEL.to_owned(), "1".to_owned());
             let has_own = taints.iter().any(|(taint, _)| taint.key.starts_with(GPU));
-            taints.extend(Taint::new(GPU, "", "NoSchedule").filter(|_| !has_own).map(|taint| (taint, false)));
+            taints.extend(
+                Taint::new(GPU, "", "NoSchedule")
+                    .filter(|_| !has_own)
+                    .map(|taint| (taint, false)),
+            );
         }
 
         let is_tagged = |has_value: bool| !is_aws || has_value || kops_minor > 35;
-        let of_kubelet =
-            self.kubelet.taints.iter().cloned().chain(kubelet.taints).map(|taint| (taint, !is_aws && !is_gce));
-        for (taint, is_seen) in
-            taints.into_iter().map(|(taint, has_value)| (taint, is_tagged(has_value))).chain(of_kubelet)
+        let of_kubelet = self
+            .kubelet
+            .taints
+            .iter()
+            .cloned()
+            .chain(kubelet.taints)
+            .map(|taint| (taint, !is_aws && !is_gce));
+        for (taint, is_seen) in taints
+            .into_iter()
+            .map(|(taint, has_value)| (taint, is_tagged(has_value)))
+            .chain(of_kubelet)
         {
             if nodes.taints.insert(taint.clone()) && !is_seen {
                 nodes.template.missing_taints.push(taint);
@@ -175,9 +250,15 @@ impl ClusterNodes {
         }
         if is_aws {
             // The group's own tag wins.
-            let tags: BTreeMap<&String, &String> =
-                self.kubelet.tags.iter().chain(&kubelet.tags).map(|(key, value)| (key, value)).collect();
-            tags.into_iter().for_each(|(key, value)| nodes.add_tag(key, value));
+            let tags: BTreeMap<&String, &String> = self
+                .kubelet
+                .tags
+                .iter()
+                .chain(&kubelet.tags)
+                .map(|(key, value)| (key, value))
+                .collect();
+            tags.into_iter()
+                .for_each(|(key, value)| nodes.add_tag(key, value));
         }
         nodes
     }
@@ -185,21 +266,36 @@ impl ClusterNodes {
 
 /// kops names a subnet after its zone, such as `us-east-1a`, unless it is told otherwise.
 fn is_aws_zone(name: &str) -> bool {
-    matches!(name.as_bytes(), [_, _, b'-', .., b'-', b'1'..=b'9', b'a'..=b'z'])
+    matches!(
+        name.as_bytes(),
+        [_, _, b'-', .., b'-', b'1'..=b'9', b'a'..=b'z']
+    )
 }
 
 impl GroupNodes {
     pub fn read(spec: Field, size: Size) -> Result<Self> {
         let policy = spec.section("mixedInstancesPolicy")?;
-        let has_price = spec.get("maxPrice").string()?.is_some_and(|price| !price.is_empty());
-        let is_spot =
-            spec.get("gcpProvisioningModel").string()? == Some("SPOT") || (has_price && policy.node().is_none());
+        let has_price = spec
+            .get("maxPrice")
+            .string()?
+            .is_some_and(|price| !price.is_empty());
+        let is_spot = spec.get("gcpProvisioningModel").string()? == Some("SPOT")
+            || (has_price && policy.node().is_none());
         let base = policy.get("onDemandBase").integer()?;
-        let by_policy = Market::of_policy(base, policy.get("onDemandAboveBase").integer()?, size.max);
-        let (listed, machine_type) =
-            (policy.get("instances").strings()?, spec.get("machineType").string()?.unwrap_or_default());
-        let machine_types: Vec<String> =
-            if listed.is_empty() { machine_type.split_terminator(',').map(str::to_owned).collect() } else { listed };
+        let by_policy =
+            Market::of_policy(base, policy.get("onDemandAboveBase").integer()?, size.max);
+        let (listed, machine_type) = (
+            policy.get("instances").strings()?,
+            spec.get("machineType").string()?.unwrap_or_default(),
+        );
+        let machine_types: Vec<String> = if listed.is_empty() {
+            machine_type
+                .split_terminator(',')
+                .map(str::to_owned)
+                .collect()
+        } else {
+            listed
+        };
         let required = policy.get("instanceRequirements");
         let least = |name: &'static str| amount(required.get(name).get("min")).unwrap_or(0);
         let disk = spec
@@ -208,14 +304,18 @@ impl GroupNodes {
             .or(spec.get("rootVolume").get("size").text())
             .and_then(|size| size.parse().ok());
         let mut taints = spec.get("taints").strings()?;
-        let mut labels: Vec<(String, String)> = spec.get("nodeLabels").entries().map(pair).collect();
+        let mut labels: Vec<(String, String)> =
+            spec.get("nodeLabels").entries().map(pair).collect();
         if matches!(spec.get("role").text(), Some("Master" | "ControlPlane")) {
             taints.push(format!("{CONTROL_PLANE}=:NoSchedule"));
             labels.push((CONTROL_PLANE.to_owned(), String::new()));
         }
         Ok(Self {
             kubelet: Kubelet::read(spec)?,
-            taints: taints.iter().filter_map(|text| Some((Taint::parse(text)?, text.contains('=')))).collect(),
+            taints: taints
+                .iter()
+                .filter_map(|text| Some((Taint::parse(text)?, text.contains('='))))
+                .collect(),
             labels,
             has_gpu: matches!(
                 machine_types
@@ -227,11 +327,21 @@ impl GroupNodes {
             ),
             nodes: Nodes {
                 market: Some(if is_spot { Market::Spot } else { by_policy }),
-                architecture: machine_types.first().map(|machine| Architecture::of_machine(machine)),
-                least: required.has_key().then(|| Machine { cpu: least(CPU), memory: least(MEMORY), gpus: 0 }),
+                architecture: machine_types
+                    .first()
+                    .map(|machine| Architecture::of_machine(machine)),
+                least: required.has_key().then(|| Machine {
+                    cpu: least(CPU),
+                    memory: least(MEMORY),
+                    gpus: 0,
+                }),
                 disk: Some(disk.unwrap_or(DISK).saturating_mul(GIB)),
                 on_demand_base: base.unwrap_or(0),
-                is_suspended: spec.get("suspendProcesses").strings()?.iter().any(|process| process == "Launch"),
+                is_suspended: spec
+                    .get("suspendProcesses")
+                    .strings()?
+                    .iter()
+                    .any(|process| process == "Launch"),
                 machine_types,
                 ..Nodes::default()
             },

@@ -32,20 +32,27 @@ impl Unwrapper {
         }
         let fits = |reader: &mut Reader| {
             // A field may go on in the next line, which leaves a quote open in both.
-            let whole = head
-                .lines()
-                .take(SAMPLE * 10)
-                .filter(|line| line.matches('"').count().is_multiple_of(2) && !line.starts_with([' ', '\t']));
-            let rows: Vec<Vec<String>> = whole.take(SAMPLE).map(|line| fields(reader, line)).collect();
-            let is_row =
-                |row: &Vec<String>| row.len() == rows[0].len() && row.iter().all(|field| !field.starts_with(' '));
-            rows.first().is_some_and(|first| first.len() > 1 && (rows.len() > 1 || head.lines().count() > 1))
-                && rows.iter().all(is_row)
+            let whole = head.lines().take(SAMPLE * 10).filter(|line| {
+                line.matches('"').count().is_multiple_of(2) && !line.starts_with([' ', '\t'])
+            });
+            let rows: Vec<Vec<String>> = whole
+                .take(SAMPLE)
+                .map(|line| fields(reader, line))
+                .collect();
+            let is_row = |row: &Vec<String>| {
+                row.len() == rows[0].len() && row.iter().all(|field| !field.starts_with(' '))
+            };
+            rows.first().is_some_and(|first| {
+                first.len() > 1 && (rows.len() > 1 || head.lines().count() > 1)
+            }) && rows.iter().all(is_row)
         };
-        let mut readers =
-            [b',', b';', b'\t'].into_iter().map(|delimiter| ReaderBuilder::new().delimiter(delimiter).build());
+        let mut readers = [b',', b';', b'\t']
+            .into_iter()
+            .map(|delimiter| ReaderBuilder::new().delimiter(delimiter).build());
         let table = readers.find_map(|mut reader| fits(&mut reader).then_some(reader));
-        Self { table: table.or_else(|| head.starts_with('"').then(Reader::new)) }
+        Self {
+            table: table.or_else(|| head.starts_with('"').then(Reader::new)),
+        }
     }
 
     /// Gives each message as a line of text, after its time if the record has one. It may go on in further lines.
@@ -59,20 +66,24 @@ impl Unwrapper {
 }
 
 fn plain(text: &str) -> Cow<'_, str> {
-    if text.contains('\x1b') { anstream::adapter::strip_str(text).to_string().into() } else { text.into() }
+    if text.contains('\x1b') {
+        anstream::adapter::strip_str(text).to_string().into()
+    } else {
+        text.into()
+    }
 }
 
 fn fields(reader: &mut Reader, line: &str) -> Vec<String> {
-    let (mut rest, mut buffer, mut length, mut all) = (line.as_bytes(), vec![0; line.len() + 1], 0, Vec::new());
+    let (mut rest, mut buffer, mut length, mut all) =
+        (line.as_bytes(), vec![0; line.len() + 1], 0, Vec::new());
     reader.reset();
     loop {
         let (result, read, written) = reader.read_field(rest, &mut buffer[length..]);
         (rest, length) = (&rest[read..], length + written);
         match result {
             ReadFieldResult::InputEmpty => {}
-            ReadFieldResult::Field { .. } => {
-                all.push(String::from_utf8_lossy(&buffer[..std::mem::take(&mut length)]).into_owned())
-            }
+            ReadFieldResult::Field { .. } => all
+                .push(String::from_utf8_lossy(&buffer[..std::mem::take(&mut length)]).into_owned()),
             ReadFieldResult::End | ReadFieldResult::OutputFull => return all,
         }
     }
@@ -87,9 +98,13 @@ fn json(line: &str) -> Option<(Value, &str)> {
     }
     let after_prefix = || {
         let (prefix, record) = line.split_at(line.find('{')?);
-        (message::count_in(prefix) == 0 && !prefix.contains(".go:")).then(|| Some((parse(record)?, prefix)))?
+        (message::count_in(prefix) == 0 && !prefix.contains(".go:"))
+            .then(|| Some((parse(record)?, prefix)))?
     };
-    parse(line).or_else(|| parse(&format!("{{{line}}}"))).map(|record| (record, "")).or_else(after_prefix)
+    parse(line)
+        .or_else(|| parse(&format!("{{{line}}}")))
+        .map(|record| (record, ""))
+        .or_else(after_prefix)
 }
 
 fn visit(record: &Value, time: &str, layers: usize, take: &mut impl FnMut(&str)) {
@@ -99,11 +114,17 @@ fn visit(record: &Value, time: &str, layers: usize, take: &mut impl FnMut(&str))
         other => vec![other],
     };
     // The autoscaler's own time comes first.
-    let own_time =
-        record.get("ts").into_iter().chain(fields.iter().copied()).find_map(time_in).map(|stamp| stamp.to_string());
+    let own_time = record
+        .get("ts")
+        .into_iter()
+        .chain(fields.iter().copied())
+        .find_map(time_in)
+        .map(|stamp| stamp.to_string());
     let time = own_time.as_deref().unwrap_or(time);
     let texts = fields.iter().filter_map(|field| field.as_str()).map(plain);
-    let mut texts = texts.filter(|text| message::count_in(text) > 0 || message::read(text).is_some()).peekable();
+    let mut texts = texts
+        .filter(|text| message::count_in(text) > 0 || message::read(text).is_some())
+        .peekable();
     if texts.peek().is_none() {
         fields
             .iter()
@@ -123,8 +144,16 @@ fn visit(record: &Value, time: &str, layers: usize, take: &mut impl FnMut(&str))
 /// RFC 3339, the same without a zone, or a number of milliseconds since 1970 that is not before 2017.
 fn time_in(field: &Value) -> Option<Timestamp> {
     let text = field.as_str().filter(|text| (13..40).contains(&text.len()));
-    let of_text = text
-        .and_then(|text| text.parse().ok().or_else(|| Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok()));
-    let milliseconds = field.as_f64().or_else(|| text?.parse().ok()).filter(|number| (1.5e12..1e13).contains(number));
+    let of_text = text.and_then(|text| {
+        text.parse().ok().or_else(|| {
+            Offset::UTC
+                .to_timestamp(text.parse::<DateTime>().ok()?)
+                .ok()
+        })
+    });
+    let milliseconds = field
+        .as_f64()
+        .or_else(|| text?.parse().ok())
+        .filter(|number| (1.5e12..1e13).contains(number));
     of_text.or_else(|| Timestamp::from_microsecond((milliseconds? * 1000.0) as i64).ok())
 }

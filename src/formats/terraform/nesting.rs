@@ -18,8 +18,13 @@ enum Open<'a> {
 
 pub(super) fn check(source: &Arc<Source>) -> Result<()> {
     too_deep_at(&source.text).map_or(Ok(()), |at| {
-        let error = Diagnostic::error(format!("this passes the limit of {} levels of nesting", limits::YAML_DEPTH));
-        Err(error.at(source.place(Span::at(at))).help("simplify the file"))
+        let error = Diagnostic::error(format!(
+            "this passes the limit of {} levels of nesting",
+            limits::YAML_DEPTH
+        ));
+        Err(error
+            .at(source.place(Span::at(at)))
+            .help("simplify the file"))
     })
 }
 
@@ -32,18 +37,28 @@ fn too_deep_at(text: &str) -> Option<usize> {
         let mut length = 1;
         match (open.last().copied().unwrap_or(Open::Code), rest.as_bytes()) {
             (Open::Code, [b'#', ..] | [b'/', b'/', ..]) => length = line().len(),
-            (Open::Code, [b'/', b'*', ..]) => length = rest.find("*/").map_or(rest.len(), |end| end + 2),
+            (Open::Code, [b'/', b'*', ..]) => {
+                length = rest.find("*/").map_or(rest.len(), |end| end + 2)
+            }
             (Open::Code, [b'<', b'<', ..]) => {
-                open.push(Open::Heredoc(line().trim_start_matches(['<', '-']).trim_end()));
+                open.push(Open::Heredoc(
+                    line().trim_start_matches(['<', '-']).trim_end(),
+                ));
                 length = line().len();
             }
             (Open::Code, [b'"', ..]) => open.push(Open::Quote),
             (Open::Code, [b'(' | b'[' | b'{', ..]) => open.push(Open::Code),
             (Open::Code, [b')' | b']' | b'}', ..]) | (Open::Quote, [b'"', ..]) => drop(open.pop()),
-            (Open::Code, [b'=' | b'!' | b'<' | b'>', b'=', ..]) => (operators, length) = (operators + 1, 2),
-            (Open::Code, [b'!' | b'?' | b'+' | b'&' | b'|' | b'%' | b'-' | b'*' | b'/' | b'<' | b'>', ..]) => {
-                operators += 1
+            (Open::Code, [b'=' | b'!' | b'<' | b'>', b'=', ..]) => {
+                (operators, length) = (operators + 1, 2)
             }
+            (
+                Open::Code,
+                [
+                    b'!' | b'?' | b'+' | b'&' | b'|' | b'%' | b'-' | b'*' | b'/' | b'<' | b'>',
+                    ..,
+                ],
+            ) => operators += 1,
             (Open::Code, [b'=' | b',', ..]) => operators = 0,
             (Open::Code, _) => {}
             (Open::Quote, [b'\\', ..]) => length = 2,
@@ -51,13 +66,20 @@ fn too_deep_at(text: &str) -> Option<usize> {
             (_, [sign @ (b'$' | b'%'), b'{', ..]) => {
                 match rest[2..].trim_start_matches(['~', ' ']).as_bytes() {
                     [b'i', b'f', ..] | [b'f', b'o', b'r', ..] if *sign == b'%' => directives += 1,
-                    [b'e', b'n', b'd', ..] if *sign == b'%' => directives = directives.saturating_sub(1),
+                    [b'e', b'n', b'd', ..] if *sign == b'%' => {
+                        directives = directives.saturating_sub(1)
+                    }
                     _ => {}
                 }
                 open.push(Open::Code);
                 length = 2;
             }
-            (Open::Heredoc(end), [b'\n', ..]) if rest[1..].lines().next().is_some_and(|next| next.trim() == end) => {
+            (Open::Heredoc(end), [b'\n', ..])
+                if rest[1..]
+                    .lines()
+                    .next()
+                    .is_some_and(|next| next.trim() == end) =>
+            {
                 open.pop();
             }
             _ => {}
@@ -85,7 +107,13 @@ mod tests {
         ] {
             assert_eq!(too_deep_at(&text), None, "{text:.40}");
         }
-        for text in [many("["), many("\"${"), many("!"), many("\"a\"+"), format!("<<E\n{}", many("%{ if a }"))] {
+        for text in [
+            many("["),
+            many("\"${"),
+            many("!"),
+            many("\"a\"+"),
+            format!("<<E\n{}", many("%{ if a }")),
+        ] {
             assert!(too_deep_at(&text).is_some(), "{text:.40}");
         }
     }

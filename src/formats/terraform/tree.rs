@@ -15,7 +15,10 @@ pub fn span(range: Option<std::ops::Range<usize>>) -> Span {
 }
 
 pub fn scalar(text: &str, quoting: Quoting, span: Span) -> Node<'static> {
-    Node { span, value: Value::Scalar(Scalar::new(text.to_owned().into(), quoting)) }
+    Node {
+        span,
+        value: Value::Scalar(Scalar::new(text.to_owned().into(), quoting)),
+    }
 }
 
 /// A map of its attributes, and of a list for each kind of nested block.
@@ -23,17 +26,38 @@ pub fn of_body(body: &Body, source: &Source) -> Node<'static> {
     let key = |name: &str, range| scalar(name, Quoting::Plain, span(range));
     let mut blocks: BTreeMap<&str, Vec<Node>> = BTreeMap::new();
     for block in body.blocks() {
-        blocks.entry(block.ident.as_str()).or_default().push(of_body(&block.body, source));
+        blocks
+            .entry(block.ident.as_str())
+            .or_default()
+            .push(of_body(&block.body, source));
     }
-    let attributes = body
-        .attributes()
-        .map(|attribute| (key(attribute.key.as_str(), attribute.key.span()), of_expression(&attribute.value, source)));
-    let blocks = blocks
-        .into_iter()
-        .map(|(name, all)| (key(name, body.span()), Node { span: all[0].span, value: Value::List(all.into()) }));
+    let attributes = body.attributes().map(|attribute| {
+        (
+            key(attribute.key.as_str(), attribute.key.span()),
+            of_expression(&attribute.value, source),
+        )
+    });
+    let blocks = blocks.into_iter().map(|(name, all)| {
+        (
+            key(name, body.span()),
+            Node {
+                span: all[0].span,
+                value: Value::List(all.into()),
+            },
+        )
+    });
     Node {
         span: span(body.span()),
-        value: Value::Map(attributes.chain(blocks).map(|(key, value)| Entry { key, value, merged: false }).collect()),
+        value: Value::Map(
+            attributes
+                .chain(blocks)
+                .map(|(key, value)| Entry {
+                    key,
+                    value,
+                    merged: false,
+                })
+                .collect(),
+        ),
     }
 }
 
@@ -52,18 +76,32 @@ fn of_expression(expression: &Expression, source: &Source) -> Node<'static> {
             );
         }
         Expression::StringTemplate(_) => {
-            return scalar(source.text[whole.range()].trim_matches('"'), Quoting::Double, whole);
+            return scalar(
+                source.text[whole.range()].trim_matches('"'),
+                Quoting::Double,
+                whole,
+            );
         }
         Expression::Parenthesis(inner) => return of_expression(inner.inner(), source),
         Expression::FuncCall(call)
-            if ["yamlencode", "jsonencode"].contains(&call.name.name.as_str()) && call.args.len() == 1 =>
+            if ["yamlencode", "jsonencode"].contains(&call.name.name.as_str())
+                && call.args.len() == 1 =>
         {
-            match call.args.get(0).map(|argument| of_expression(argument, source).value) {
+            match call
+                .args
+                .get(0)
+                .map(|argument| of_expression(argument, source).value)
+            {
                 Some(map @ Value::Map(_)) => map,
                 _ => return unknown(whole, source),
             }
         }
-        Expression::Array(items) => Value::List(items.iter().map(|item| of_expression(item, source)).collect()),
+        Expression::Array(items) => Value::List(
+            items
+                .iter()
+                .map(|item| of_expression(item, source))
+                .collect(),
+        ),
         Expression::Object(entries) => {
             let key = |key: &ObjectKey| match key {
                 ObjectKey::Ident(name) => scalar(name.as_str(), Quoting::Plain, span(name.span())),
@@ -94,14 +132,23 @@ fn heredoc_text(written: &str, is_indented: bool) -> String {
         .filter(|line| !line.trim().is_empty())
         .map(|line| line.len() - line.trim_start_matches([' ', '\t']).len());
     let indent = indents.min().filter(|_| is_indented).unwrap_or(0);
-    lines.iter().flat_map(|line| [line.get(indent..).unwrap_or_default(), "\n"]).collect()
+    lines
+        .iter()
+        .flat_map(|line| [line.get(indent..).unwrap_or_default(), "\n"])
+        .collect()
 }
 
 /// What is not literal is a placeholder, which is the same for the same expression.
 fn unknown(expression: Span, source: &Source) -> Node<'static> {
     let text: String = source.text[expression.range()]
         .chars()
-        .map(|character| if character.is_alphanumeric() || "._".contains(character) { character } else { '_' })
+        .map(|character| {
+            if character.is_alphanumeric() || "._".contains(character) {
+                character
+            } else {
+                '_'
+            }
+        })
         .collect();
     scalar(&format!("${{{text}}}"), Quoting::Plain, expression)
 }

@@ -42,10 +42,16 @@ pub struct Access {
 impl Kubeconfig {
     /// As in kubectl, the first file to define something wins, and a listed file may be absent.
     pub fn load(path: Option<&Path>) -> Result<Self> {
-        let mut paths: Vec<PathBuf> = match (path, env::var_os("KUBECONFIG").filter(|list| !list.is_empty())) {
+        let mut paths: Vec<PathBuf> = match (
+            path,
+            env::var_os("KUBECONFIG").filter(|list| !list.is_empty()),
+        ) {
             (Some(path), _) => vec![path.to_owned()],
             (None, Some(list)) => env::split_paths(&list).collect(),
-            (None, None) => env::home_dir().map(|home| home.join(".kube").join("config")).into_iter().collect(),
+            (None, None) => env::home_dir()
+                .map(|home| home.join(".kube").join("config"))
+                .into_iter()
+                .collect(),
         };
         let looked_at = prose::list(paths.iter().map(|path| path.display()), 10);
         paths.retain(|path| path.exists());
@@ -60,10 +66,14 @@ impl Kubeconfig {
             // No line of the file is shown, as it may hold a token.
             all.add(&path).map_err(|error| {
                 let at = error.place.as_ref().map(|place| place.position());
-                let cause =
-                    at.map_or(error.message, |at| format!("it is not valid at line {}, column {}", at.line, at.column));
-                Diagnostic::error(format!("cannot read the kubeconfig {}: {cause}", path.display()))
-                    .help("mend it, or export a new one")
+                let cause = at.map_or(error.message, |at| {
+                    format!("it is not valid at line {}, column {}", at.line, at.column)
+                });
+                Diagnostic::error(format!(
+                    "cannot read the kubeconfig {}: {cause}",
+                    path.display()
+                ))
+                .help("mend it, or export a new one")
             })?;
         }
         Ok(all)
@@ -74,7 +84,10 @@ impl Kubeconfig {
         for document in Documents::of_file(&source.text) {
             let document = document.map_err(|error| error.diagnostic(&source))?;
             let root = Field::root(&source, &document.root);
-            let current = root.get("current-context").text().filter(|name| !name.is_empty());
+            let current = root
+                .get("current-context")
+                .text()
+                .filter(|name| !name.is_empty());
             self.current_context = self.current_context.take().or(current.map(str::to_owned));
             for (entries, list, key) in [
                 (&mut self.contexts, "contexts", "context"),
@@ -95,35 +108,60 @@ impl Kubeconfig {
     pub fn contexts(&self) -> Contexts<'_> {
         let mut servers = HashMap::new();
         for Entry { name, settings, .. } in &self.clusters {
-            let server = settings["server"].as_str().map(|server| server.trim_end_matches('/'));
+            let server = settings["server"]
+                .as_str()
+                .map(|server| server.trim_end_matches('/'));
             servers.entry(name.as_str()).or_insert(server);
         }
         let mut seen = HashSet::new();
         let mut all = Vec::new();
-        for Entry { name, settings, .. } in self.contexts.iter().filter(|entry| seen.insert(&entry.name)) {
+        for Entry { name, settings, .. } in self
+            .contexts
+            .iter()
+            .filter(|entry| seen.insert(&entry.name))
+        {
             let cluster = settings["cluster"].as_str().unwrap_or_default();
-            all.push(Context { name, cluster, server: servers.get(cluster).copied().flatten() });
+            all.push(Context {
+                name,
+                cluster,
+                server: servers.get(cluster).copied().flatten(),
+            });
         }
-        Contexts { all, current: self.current_context.as_deref(), servers: servers.into_values().flatten().collect() }
+        Contexts {
+            all,
+            current: self.current_context.as_deref(),
+            servers: servers.into_values().flatten().collect(),
+        }
     }
 
     pub fn access(&self, context: &str) -> Result<Access> {
         let Some(Entry { settings, .. }) = find(&self.contexts, context) else {
-            return Err(Diagnostic::error(format!("the kubeconfig has no context {}", prose::quote(context)))
-                .help(self.contexts().ask_for_context()));
+            return Err(Diagnostic::error(format!(
+                "the kubeconfig has no context {}",
+                prose::quote(context)
+            ))
+            .help(self.contexts().ask_for_context()));
         };
         let fault = |cause: &str| {
-            Diagnostic::error(format!("cannot use context {context}: {cause}")).help("check it in the kubeconfig")
+            Diagnostic::error(format!("cannot use context {context}: {cause}"))
+                .help("check it in the kubeconfig")
         };
         let named = |entries, key: &str| find(entries, settings[key].as_str().unwrap_or_default());
-        let cluster = named(&self.clusters, "cluster").ok_or_else(|| fault("its cluster is not defined"))?;
+        let cluster =
+            named(&self.clusters, "cluster").ok_or_else(|| fault("its cluster is not defined"))?;
         // serde's own messages quote the value at fault, which may be a credential.
-        let cluster = cluster.typed().ok_or_else(|| fault("a field of its cluster has the wrong type"))?;
+        let cluster = cluster
+            .typed()
+            .ok_or_else(|| fault("a field of its cluster has the wrong type"))?;
         let user = named(&self.users, "user").filter(|user| !user.settings.is_null());
         let user = user
             .map_or(Some(AuthInfo::default()), Entry::typed)
             .ok_or_else(|| fault("a field of its user has the wrong type"))?;
-        Ok(Access { context: context.to_owned(), cluster, user })
+        Ok(Access {
+            context: context.to_owned(),
+            cluster,
+            user,
+        })
     }
 }
 
@@ -135,14 +173,24 @@ impl Entry {
     /// With paths that work from anywhere, and base64 on one line.
     fn typed<T: DeserializeOwned>(&self) -> Option<T> {
         let mut settings = self.settings.clone();
-        for pointer in ["/certificate-authority", "/client-certificate", "/client-key", "/tokenFile", "/exec/command"] {
+        for pointer in [
+            "/certificate-authority",
+            "/client-certificate",
+            "/client-key",
+            "/tokenFile",
+            "/exec/command",
+        ] {
             if let Some(Value::String(path)) = settings.pointer_mut(pointer)
                 && (pointer != "/exec/command" || path.contains('/'))
             {
                 *path = self.directory.join(&path).display().to_string();
             }
         }
-        for pointer in ["/certificate-authority-data", "/client-certificate-data", "/client-key-data"] {
+        for pointer in [
+            "/certificate-authority-data",
+            "/client-certificate-data",
+            "/client-key-data",
+        ] {
             if let Some(Value::String(data)) = settings.pointer_mut(pointer) {
                 data.retain(|character| !character.is_whitespace());
             }
@@ -154,7 +202,9 @@ impl Entry {
 impl Access {
     /// As the service account of the pod that we run in.
     pub fn in_cluster() -> Result<Self> {
-        let [Ok(host), Ok(port)] = ["KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"].map(env::var) else {
+        let [Ok(host), Ok(port)] =
+            ["KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"].map(env::var)
+        else {
             let error = Diagnostic::error(
                 "--in-cluster needs a pod, and KUBERNETES_SERVICE_HOST or KUBERNETES_SERVICE_PORT is not set",
             );
@@ -162,25 +212,47 @@ impl Access {
         };
         let directory = env::var("KOPS_PRIORITY_SERVICE_ACCOUNT")
             .unwrap_or_else(|_| "/var/run/secrets/kubernetes.io/serviceaccount".to_owned());
-        let host = if host.contains(':') { format!("[{host}]") } else { host };
+        let host = if host.contains(':') {
+            format!("[{host}]")
+        } else {
+            host
+        };
         let cluster = Cluster {
             server: Some(format!("https://{host}:{port}")),
             certificate_authority: Some(format!("{directory}/ca.crt")),
             ..Cluster::default()
         };
-        let user = AuthInfo { token_file: Some(format!("{directory}/token")), ..AuthInfo::default() };
-        Ok(Self { context: "in-cluster".to_owned(), cluster, user })
+        let user = AuthInfo {
+            token_file: Some(format!("{directory}/token")),
+            ..AuthInfo::default()
+        };
+        Ok(Self {
+            context: "in-cluster".to_owned(),
+            cluster,
+            user,
+        })
     }
     /// The certificates that vouch for the server; `None` for the system's own.
     pub(super) fn authorities(&self) -> Result<Option<Vec<Vec<u8>>>, String> {
-        let text = match (&self.cluster.certificate_authority_data, &self.cluster.certificate_authority) {
-            (Some(data), _) => {
-                BASE64_STANDARD.decode(data).map_err(|_| "its certificate-authority-data is not base64")?
+        let text = match (
+            &self.cluster.certificate_authority_data,
+            &self.cluster.certificate_authority,
+        ) {
+            (Some(data), _) => BASE64_STANDARD
+                .decode(data)
+                .map_err(|_| "its certificate-authority-data is not base64")?,
+            (None, Some(path)) => {
+                fs::read(path).map_err(|error| format!("cannot read {path}: {error}"))?
             }
-            (None, Some(path)) => fs::read(path).map_err(|error| format!("cannot read {path}: {error}"))?,
             (None, None) => return Ok(None),
         };
         let blocks = pem::parse_many(text).map_err(|_| "its certificate authority is not PEM")?;
-        Ok(Some(blocks.into_iter().filter(|block| block.tag() == "CERTIFICATE").map(pem::Pem::into_contents).collect()))
+        Ok(Some(
+            blocks
+                .into_iter()
+                .filter(|block| block.tag() == "CERTIFICATE")
+                .map(pem::Pem::into_contents)
+                .collect(),
+        ))
     }
 }

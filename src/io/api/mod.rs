@@ -61,30 +61,60 @@ struct List {
 /// Runs `work` to its end. All connections share this one thread.
 pub fn wait<T>(work: impl Future<Output = T>) -> Result<T> {
     // It is never dropped, since that would wait for a name lookup that hangs.
-    static RUNTIME: LazyLock<io::Result<Runtime>> =
-        LazyLock::new(|| Builder::new_current_thread().enable_all().max_blocking_threads(LOOKUP_THREADS).build());
+    static RUNTIME: LazyLock<io::Result<Runtime>> = LazyLock::new(|| {
+        Builder::new_current_thread()
+            .enable_all()
+            .max_blocking_threads(LOOKUP_THREADS)
+            .build()
+    });
     match &*RUNTIME {
         Ok(runtime) => Ok(runtime.block_on(work)),
-        Err(error) => Err(Diagnostic::error(format!("cannot set up networking: {error}"))),
+        Err(error) => Err(Diagnostic::error(format!(
+            "cannot set up networking: {error}"
+        ))),
     }
 }
 
 impl Connection {
     /// `timeout` is for the credential plugin, and for each request. Zero is for ever.
     pub async fn open(access: &Access, timeout: Duration) -> Result<Self> {
-        let timeout = if timeout.is_zero() { Duration::MAX } else { timeout };
+        let timeout = if timeout.is_zero() {
+            Duration::MAX
+        } else {
+            timeout
+        };
         let (client, server) = client::build(access, timeout).await?;
-        Ok(Self { context: access.context.clone(), server, client, timeout })
+        Ok(Self {
+            context: access.context.clone(),
+            server,
+            client,
+            timeout,
+        })
     }
 
     /// The object `name` of a collection. `what` describes it for messages, and `label` names its text.
-    pub async fn object(&self, collection: &str, name: &str, what: &str, label: &str) -> Result<Lookup> {
-        let (code, body) = self.read(&format!("{collection}/{}", escaped(name))).await?;
-        let is_about_it =
-            |status: Status| status.reason == "NotFound" && status.details.is_some_and(|details| details.name == name);
+    pub async fn object(
+        &self,
+        collection: &str,
+        name: &str,
+        what: &str,
+        label: &str,
+    ) -> Result<Lookup> {
+        let (code, body) = self
+            .read(&format!("{collection}/{}", escaped(name)))
+            .await?;
+        let is_about_it = |status: Status| {
+            status.reason == "NotFound"
+                && status.details.is_some_and(|details| details.name == name)
+        };
         match code {
-            StatusCode::OK => Ok(Lookup::Found(Source::remote(format!("{}/{label}", self.context), body))),
-            StatusCode::NOT_FOUND if serde_json::from_str(&body).is_ok_and(is_about_it) => Ok(Lookup::NoObject),
+            StatusCode::OK => Ok(Lookup::Found(Source::remote(
+                format!("{}/{label}", self.context),
+                body,
+            ))),
+            StatusCode::NOT_FOUND if serde_json::from_str(&body).is_ok_and(is_about_it) => {
+                Ok(Lookup::NoObject)
+            }
             StatusCode::NOT_FOUND => Ok(Lookup::NoPath),
             _ => Err(self.refusal(code, "get", what)),
         }
@@ -114,7 +144,10 @@ impl Connection {
     async fn read(&self, path: &str) -> Result<(StatusCode, String)> {
         self.in_time(async {
             let (head, body) = self.send(path).await?.into_parts();
-            let body = Limited::new(body, limits::FILE_BYTES).collect().await?.to_bytes();
+            let body = Limited::new(body, limits::FILE_BYTES)
+                .collect()
+                .await?
+                .to_bytes();
             Ok((head.status, String::from_utf8_lossy(&body).into_owned()))
         })
         .await
@@ -126,7 +159,10 @@ impl Connection {
         loop {
             let request = Request::get(path)
                 .header("Accept", "application/json, */*")
-                .header("User-Agent", concat!("kops-priority/", env!("CARGO_PKG_VERSION")));
+                .header(
+                    "User-Agent",
+                    concat!("kops-priority/", env!("CARGO_PKG_VERSION")),
+                );
             let response = self.client.send(request.body(Body::empty())?).await?;
 
             match retry_after(&response)
@@ -143,7 +179,11 @@ impl Connection {
             Ok(Ok(answer)) => Ok(answer),
             Ok(Err(error)) => Err(self.unreachable(&root_cause(&*error))),
             Err(_) => Err(self
-                .failure(format!("timed out: no answer from {} within {}", self.server, duration::format(self.timeout)))
+                .failure(format!(
+                    "timed out: no answer from {} within {}",
+                    self.server,
+                    duration::format(self.timeout)
+                ))
                 .help("check the network and the VPN, or raise --request-timeout")),
         }
     }
@@ -172,7 +212,11 @@ impl Connection {
     }
 
     pub fn failure(&self, cause: impl AsRef<str>) -> Diagnostic {
-        Diagnostic::error(format!("cannot read from context {}: {}", self.context, cause.as_ref()))
+        Diagnostic::error(format!(
+            "cannot read from context {}: {}",
+            self.context,
+            cause.as_ref()
+        ))
     }
 
     fn unreachable(&self, cause: &str) -> Diagnostic {
@@ -189,15 +233,20 @@ impl Connection {
         if cause.to_lowercase().contains("certificate") {
             let help = "check the context's certificate authority and client certificate; `kops export kubeconfig` \
                 renews them";
-            return self.failure(format!("TLS with {} failed: {cause}", self.server)).help(help);
+            return self
+                .failure(format!("TLS with {} failed: {cause}", self.server))
+                .help(help);
         }
         self.failure(format!("{} is unreachable: {cause}", self.server))
             .help("check the network, the VPN and the context's server")
     }
 
     pub fn not_an_api_server(&self, answer: &str) -> Diagnostic {
-        self.failure(format!("{} answered {answer}, which no API server would", self.server))
-            .help("check the context's server")
+        self.failure(format!(
+            "{} answered {answer}, which no API server would",
+            self.server
+        ))
+        .help("check the context's server")
     }
 }
 
@@ -208,11 +257,21 @@ pub fn escaped(text: &str) -> String {
 
 /// How long a busy server asks us to wait.
 fn retry_after(response: &Response<Body>) -> Option<Duration> {
-    let seconds: u32 = response.headers().get("Retry-After")?.to_str().ok()?.trim().parse().ok()?;
+    let seconds: u32 = response
+        .headers()
+        .get("Retry-After")?
+        .to_str()
+        .ok()?
+        .trim()
+        .parse()
+        .ok()?;
     (response.status() == StatusCode::TOO_MANY_REQUESTS || response.status().is_server_error())
         .then(|| Duration::from_secs(seconds.into()))
 }
 
 fn root_cause(error: &(dyn Error + 'static)) -> String {
-    std::iter::successors(Some(error), |&error| error.source()).last().map(ToString::to_string).unwrap_or_default()
+    std::iter::successors(Some(error), |&error| error.source())
+        .last()
+        .map(ToString::to_string)
+        .unwrap_or_default()
 }

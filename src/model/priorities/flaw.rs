@@ -81,9 +81,9 @@ impl FlawKind {
     /// The key, the pattern or the line that it is about.
     pub fn subject(&self) -> String {
         match self {
-            Self::QuotedKey { priority, .. } | Self::Duplicate { priority, .. } | Self::OddKey { priority, .. } => {
-                priority.to_string()
-            }
+            Self::QuotedKey { priority, .. }
+            | Self::Duplicate { priority, .. }
+            | Self::OddKey { priority, .. } => priority.to_string(),
             Self::Syntax { line: text, .. }
             | Self::BadKey { text }
             | Self::BadPattern { text, .. }

@@ -25,7 +25,9 @@ pub fn matching(patterns: &[&Pattern], ids: &[&str]) -> Result<Vec<Vec<usize>>> 
     let mut clues: IndexMap<&str, usize> = IndexMap::new();
     let chosen: Vec<Option<usize>> = (patterns.iter())
         .map(|pattern| {
-            let clue = pattern.clues().min_by_key(|clue| (frequency[clue], Reverse(clue.len())))?;
+            let clue = pattern
+                .clues()
+                .min_by_key(|clue| (frequency[clue], Reverse(clue.len())))?;
             let entry = clues.entry(clue);
             let index = entry.index();
             *entry.or_default() += 1;
@@ -35,11 +37,16 @@ pub fn matching(patterns: &[&Pattern], ids: &[&str]) -> Result<Vec<Vec<usize>>> 
 
     let mut comparisons = chosen.iter().filter(|clue| clue.is_none()).count() * ids.len();
     let mut holders: Vec<Vec<usize>> = vec![Vec::new(); clues.len()];
-    let finder =
-        AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).prefilter(false).build(clues.keys());
+    let finder = AhoCorasick::builder()
+        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+        .prefilter(false)
+        .build(clues.keys());
     let finder = finder.map_err(|_| too_many())?;
     for (index, id) in ids.iter().enumerate() {
-        for clue in finder.find_overlapping_iter(*id).map(|found| found.pattern().as_usize()) {
+        for clue in finder
+            .find_overlapping_iter(*id)
+            .map(|found| found.pattern().as_usize())
+        {
             if holders[clue].last() != Some(&index) {
                 holders[clue].push(index);
                 comparisons += clues[clue];
@@ -54,17 +61,26 @@ pub fn matching(patterns: &[&Pattern], ids: &[&str]) -> Result<Vec<Vec<usize>>> 
     let mut steps: usize = 0;
     let matches = patterns.iter().zip(chosen).map(|(pattern, clue)| {
         let candidates = clue.map_or(&everyone, |clue| &holders[clue]);
-        steps += pattern.steps_per_byte() * candidates.iter().map(|&index| ids[index].len()).sum::<usize>();
+        steps += pattern.steps_per_byte()
+            * candidates
+                .iter()
+                .map(|&index| ids[index].len())
+                .sum::<usize>();
         if steps > limits::MATCHING_STEPS {
             let message = format!(
                 "matching {} passes the limit of {} steps",
                 prose::quote(pattern.text()),
                 limits::MATCHING_STEPS
             );
-            return Err(Diagnostic::error(message).help("use fewer optional parts, such as .* in place of .{0,1000}"));
+            return Err(Diagnostic::error(message)
+                .help("use fewer optional parts, such as .* in place of .{0,1000}"));
         }
         let is_match = pattern.matcher();
-        Ok(candidates.iter().copied().filter(|&index| is_match(ids[index])).collect())
+        Ok(candidates
+            .iter()
+            .copied()
+            .filter(|&index| is_match(ids[index]))
+            .collect())
     });
     matches.collect()
 }

@@ -35,12 +35,15 @@ impl Payload {
         let mut documents = Documents::new(text, Dialect::Payload);
         match text.len() {
             0 => loader.flaw(FlawKind::Empty, Span::default()),
-            bytes if bytes > limits::PAYLOAD_BYTES => loader.flaw(FlawKind::TooBig { bytes }, Span::default()),
+            bytes if bytes > limits::PAYLOAD_BYTES => {
+                loader.flaw(FlawKind::TooBig { bytes }, Span::default())
+            }
             _ => match documents.next() {
                 None => {}
                 Some(Ok(document)) => {
                     loader.tiers(&document.root)?;
-                    let start_of_more = |next: Result<yaml::Document, yaml::SyntaxError>| match next {
+                    let start_of_more = |next: Result<yaml::Document, yaml::SyntaxError>| match next
+                    {
                         Ok(document) => (!document.root.is_null()).then_some(document.root.span),
                         Err(error) => Some(Span::at(error.offset)),
                     };
@@ -58,13 +61,19 @@ impl Payload {
                 }
             },
         }
-        Ok(Self { text: text.clone(), priorities: loader.priorities, flaws: loader.flaws })
+        Ok(Self {
+            text: text.clone(),
+            priorities: loader.priorities,
+            flaws: loader.flaws,
+        })
     }
 
     /// The payload that a map in a manifest or in Helm values stands for.
     pub fn from_map(map: Field, reader: MapReader) -> Result<Self> {
         // Both tools go through JSON, as the newer parser does.
-        let mut loader = Loader::new(&[Parser::From135], Some(reader), |span| Some(map.source.place(span)));
+        let mut loader = Loader::new(&[Parser::From135], Some(reader), |span| {
+            Some(map.source.place(span))
+        });
         map.node().map_or(Ok(()), |root| loader.tiers(root))?;
         Ok(Self::written(loader.priorities, loader.flaws, Some(reader)))
     }
@@ -78,8 +87,11 @@ impl Payload {
             .iter()
             .filter_map(|(&priority, tier)| Some((tier.place.as_ref()?.key(), priority)))
             .collect();
-        let tier_of = |flaw: &Flaw| Some(*starts.range(..=flaw.place.as_ref()?.key()).next_back()?.1);
-        self.flaws.retain(|flaw| tier_of(flaw).is_none_or(|priority| !later.priorities.tiers.contains_key(&priority)));
+        let tier_of =
+            |flaw: &Flaw| Some(*starts.range(..=flaw.place.as_ref()?.key()).next_back()?.1);
+        self.flaws.retain(|flaw| {
+            tier_of(flaw).is_none_or(|priority| !later.priorities.tiers.contains_key(&priority))
+        });
         self.flaws.extend(later.flaws);
         self.priorities.tiers.extend(later.priorities.tiers);
         Self::written(self.priorities, self.flaws, Some(MapReader::Helm))
@@ -91,41 +103,73 @@ impl Payload {
 
     /// A payload of which nothing can be read.
     pub fn absent(kind: FlawKind, place: Option<Place>) -> Self {
-        Self { flaws: vec![Flaw { kind, place }], ..Self::default() }
+        Self {
+            flaws: vec![Flaw { kind, place }],
+            ..Self::default()
+        }
     }
 
     fn written(priorities: Priorities, mut flaws: Vec<Flaw>, reader: Option<MapReader>) -> Self {
-        let mut tiers: Vec<_> = priorities.tiers.iter().map(|(&priority, tier)| (priority, tier.patterns())).collect();
+        let mut tiers: Vec<_> = priorities
+            .tiers
+            .iter()
+            .map(|(&priority, tier)| (priority, tier.patterns()))
+            .collect();
         if reader == Some(MapReader::Helm) {
             tiers.sort_by_key(|(priority, _)| priority.to_string());
         }
         let text = write(tiers);
         if text.len() > limits::PAYLOAD_BYTES {
-            flaws.push(Flaw { kind: FlawKind::TooBig { bytes: text.len() }, place: None });
+            flaws.push(Flaw {
+                kind: FlawKind::TooBig { bytes: text.len() },
+                place: None,
+            });
         }
-        Self { text, priorities, flaws }
+        Self {
+            text,
+            priorities,
+            flaws,
+        }
     }
 
     /// For a payload that is yet to be applied: there, a placeholder is a flaw.
     #[must_use]
     pub fn with_placeholders_as_flaws(mut self) -> Self {
-        let found =
-            |text: &str| words::placeholder(text).map(|_| FlawKind::Placeholder { text: text.trim().to_owned() });
+        let found = |text: &str| {
+            words::placeholder(text).map(|_| FlawKind::Placeholder {
+                text: text.trim().to_owned(),
+            })
+        };
         let behind = |Flaw { kind, place }: &Flaw| {
-            let (FlawKind::Syntax { line: text, .. } | FlawKind::BadKey { text } | FlawKind::BadPattern { text, .. }) =
-                kind
+            let (FlawKind::Syntax { line: text, .. }
+            | FlawKind::BadKey { text }
+            | FlawKind::BadPattern { text, .. }) = kind
             else {
                 return None;
             };
-            Some(Flaw { kind: words::content_lines(text).find_map(found)?, place: place.clone() })
+            Some(Flaw {
+                kind: words::content_lines(text).find_map(found)?,
+                place: place.clone(),
+            })
         };
-        let in_entry =
-            |(_, entry): (i64, &Entry)| Some(Flaw { kind: found(entry.pattern.text())?, place: entry.place.clone() });
-        let flaws: Vec<Flaw> =
-            self.flaws.iter().filter_map(behind).chain(self.priorities.entries().filter_map(in_entry)).collect();
+        let in_entry = |(_, entry): (i64, &Entry)| {
+            Some(Flaw {
+                kind: found(entry.pattern.text())?,
+                place: entry.place.clone(),
+            })
+        };
+        let flaws: Vec<Flaw> = self
+            .flaws
+            .iter()
+            .filter_map(behind)
+            .chain(self.priorities.entries().filter_map(in_entry))
+            .collect();
         // What seems to be wrong with a template's text may well come right when it is rendered.
         let is_syntax = |flaw: &Flaw| {
-            matches!(flaw.kind, FlawKind::Syntax { .. } | FlawKind::NotMap { .. } | FlawKind::NotList { .. })
+            matches!(
+                flaw.kind,
+                FlawKind::Syntax { .. } | FlawKind::NotMap { .. } | FlawKind::NotList { .. }
+            )
         };
         let anywhere = words::content_lines(&self.text).find_map(found);
         let hidden = self
@@ -133,15 +177,25 @@ impl Payload {
             .iter()
             .find(|flaw| is_syntax(flaw))
             .zip(anywhere)
-            .map(|(flaw, kind)| Flaw { kind, place: flaw.place.clone() });
-        let flaws = if flaws.is_empty() { Vec::from_iter(hidden) } else { flaws };
-        self.flaws.retain(|flaw| behind(flaw).is_none() && (flaws.is_empty() || !is_syntax(flaw)));
+            .map(|(flaw, kind)| Flaw {
+                kind,
+                place: flaw.place.clone(),
+            });
+        let flaws = if flaws.is_empty() {
+            Vec::from_iter(hidden)
+        } else {
+            flaws
+        };
+        self.flaws
+            .retain(|flaw| behind(flaw).is_none() && (flaws.is_empty() || !is_syntax(flaw)));
         self.flaws.extend(flaws);
         self
     }
 
     pub fn placeholder(&self) -> Option<&Flaw> {
-        self.flaws.iter().find(|flaw| matches!(flaw.kind, FlawKind::Placeholder { .. }))
+        self.flaws
+            .iter()
+            .find(|flaw| matches!(flaw.kind, FlawKind::Placeholder { .. }))
     }
 
     pub fn loads(&self) -> bool {
@@ -178,7 +232,10 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
     }
 
     fn flaw(&mut self, kind: FlawKind, span: Span) {
-        self.flaws.push(Flaw { kind, place: (self.locate)(span) });
+        self.flaws.push(Flaw {
+            kind,
+            place: (self.locate)(span),
+        });
     }
 
     fn refusal(&self, why: &str, span: Span) -> Diagnostic {
@@ -193,9 +250,14 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
         }
         let mut rivals: BTreeMap<i64, Vec<(String, &yaml::Entry)>> = BTreeMap::new();
         for entry in root.entries() {
-            let Some(key) = entry.key.scalar() else { continue };
+            let Some(key) = entry.key.scalar() else {
+                continue;
+            };
             match self.priority(key, entry.key.span) {
-                Some(priority) => rivals.entry(priority).or_default().push((key.json_text().into_owned(), entry)),
+                Some(priority) => rivals
+                    .entry(priority)
+                    .or_default()
+                    .push((key.json_text().into_owned(), entry)),
                 None => drop(self.entries(&entry.value)?),
             }
         }
@@ -211,7 +273,10 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
                 let is_decoded = spellings.insert(spelling) || !through_json;
                 if winner.is_none() {
                     winner = Some(key.span);
-                    let tier = Tier { place: (self.locate)(key.span), entries: self.entries(value)? };
+                    let tier = Tier {
+                        place: (self.locate)(key.span),
+                        entries: self.entries(value)?,
+                    };
                     self.priorities.tiers.insert(priority, tier);
                     continue;
                 }
@@ -219,7 +284,13 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
                     self.scalars(value);
                 }
                 if !merged {
-                    self.flaw(FlawKind::Duplicate { priority, winner: winner.and_then(&self.locate) }, key.span);
+                    self.flaw(
+                        FlawKind::Duplicate {
+                            priority,
+                            winner: winner.and_then(&self.locate),
+                        },
+                        key.span,
+                    );
                 }
             }
         }
@@ -228,11 +299,19 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
 
     /// What a key stands for, in the oldest parser that takes it.
     fn priority(&mut self, key: &Scalar, span: Span) -> Option<i64> {
-        let readings: Vec<Option<i64>> =
-            self.parsers.iter().map(|&parser| read_key(key, parser, self.reader)).collect();
+        let readings: Vec<Option<i64>> = self
+            .parsers
+            .iter()
+            .map(|&parser| read_key(key, parser, self.reader))
+            .collect();
         let (text, rejected) = (key.text.to_string(), readings.contains(&None));
         let is_quoted = self.reader.is_none() && key.resolve() == Resolved::Text;
-        match readings.into_iter().flatten().next().or(text.parse().ok().filter(|_| is_quoted)) {
+        match readings
+            .into_iter()
+            .flatten()
+            .next()
+            .or(text.parse().ok().filter(|_| is_quoted))
+        {
             Some(priority) if is_quoted => {
                 self.flaw(FlawKind::QuotedKey { priority, rejected }, span);
                 Some(priority)
@@ -258,27 +337,49 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
         for item in tier.items().iter().filter(|item| item.scalar().is_none()) {
             self.flaw(FlawKind::NotPattern { found: item.kind() }, item.span);
         }
-        tier.items().iter().filter_map(|item| Some((item.scalar()?, item.span))).collect()
+        tier.items()
+            .iter()
+            .filter_map(|item| Some((item.scalar()?, item.span)))
+            .collect()
     }
 
     fn entries(&mut self, tier: &Node) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
         for (scalar, span) in self.scalars(tier) {
             if !scalar.is_utf8() && self.parsers.contains(&Parser::Until134) {
-                self.flaw(FlawKind::NotPattern { found: "bytes that are not UTF-8" }, span);
+                self.flaw(
+                    FlawKind::NotPattern {
+                        found: "bytes that are not UTF-8",
+                    },
+                    span,
+                );
             }
             let through_json = scalar.json_text();
-            let as_typed = if scalar.resolve() == Resolved::Null { "" } else { &scalar.text };
+            let as_typed = if scalar.resolve() == Resolved::Null {
+                ""
+            } else {
+                &scalar.text
+            };
             if let Some(kind) = surprise(as_typed, &through_json, scalar.quoting) {
                 self.flaw(kind, span);
             }
-            let read = |parser: Parser| if parser == Parser::Until134 { as_typed } else { &*through_json };
+            let read = |parser: Parser| {
+                if parser == Parser::Until134 {
+                    as_typed
+                } else {
+                    &*through_json
+                }
+            };
             let mut readings: Vec<&str> = self.parsers.iter().copied().map(read).collect();
             readings.dedup();
-            let patterns = readings.into_iter().map(|text| self.pattern(text, span)).collect::<Result<Vec<_>>>()?;
-            entries.extend(
-                patterns.into_iter().flatten().take(1).map(|pattern| Entry { pattern, place: (self.locate)(span) }),
-            );
+            let patterns = readings
+                .into_iter()
+                .map(|text| self.pattern(text, span))
+                .collect::<Result<Vec<_>>>()?;
+            entries.extend(patterns.into_iter().flatten().take(1).map(|pattern| Entry {
+                pattern,
+                place: (self.locate)(span),
+            }));
         }
         Ok(entries)
     }
@@ -287,7 +388,8 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
         let pattern = Pattern::new(text);
         self.pattern_count += 1;
         self.pattern_size += pattern.as_ref().map_or(0, Pattern::size);
-        if self.pattern_count > limits::PATTERNS || self.pattern_size > limits::PAYLOAD_PATTERN_SIZE {
+        if self.pattern_count > limits::PATTERNS || self.pattern_size > limits::PAYLOAD_PATTERN_SIZE
+        {
             let why = format!(
                 "it passes the limit of {} patterns, or of {} characters with repeats written out",
                 limits::PATTERNS,
@@ -297,9 +399,17 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
         }
         match pattern {
             Ok(pattern) => Ok(Some(pattern)),
-            Err(error) if error.kind == ErrorKind::TooLarge => Err(self.refusal(&error.to_string(), span)),
+            Err(error) if error.kind == ErrorKind::TooLarge => {
+                Err(self.refusal(&error.to_string(), span))
+            }
             Err(error) => {
-                self.flaw(FlawKind::BadPattern { text: text.to_owned(), error }, span);
+                self.flaw(
+                    FlawKind::BadPattern {
+                        text: text.to_owned(),
+                        error,
+                    },
+                    span,
+                );
                 Ok(None)
             }
         }
@@ -312,18 +422,24 @@ fn read_key(key: &Scalar, parser: Parser, reader: Option<MapReader>) -> Option<i
         // kops writes the key without quotes, so it is read as YAML once more.
         (Some(MapReader::Kops), ..) => match scalar::resolve(&key.json_text()) {
             Resolved::Int(number) => number.try_into().ok(),
-            Resolved::Float(number) if number.fract() == 0.0 && number.abs() < TWO_TO_63 => Some(number as i64),
+            Resolved::Float(number) if number.fract() == 0.0 && number.abs() < TWO_TO_63 => {
+                Some(number as i64)
+            }
             _ => None,
         },
         // The chart's `int` makes 0 of what it cannot read.
-        (Some(MapReader::Helm), ..) => {
-            Some(scalar::integer(&key.json_text()).and_then(|number| number.try_into().ok()).unwrap_or(0))
-        }
+        (Some(MapReader::Helm), ..) => Some(
+            scalar::integer(&key.json_text())
+                .and_then(|number| number.try_into().ok())
+                .unwrap_or(0),
+        ),
         (None, Parser::From135, _) => key.json_text().parse().ok(),
         (None, Parser::Until134, Resolved::Null) => Some(0),
         (None, Parser::Until134, Resolved::Int(number)) => number.try_into().ok(),
         (None, Parser::Until134, Resolved::Float(TWO_TO_63)) => Some(i64::MIN),
-        (None, Parser::Until134, Resolved::Float(number)) => (number < TWO_TO_63).then_some(number as i64),
+        (None, Parser::Until134, Resolved::Float(number)) => {
+            (number < TWO_TO_63).then_some(number as i64)
+        }
         (None, Parser::Until134, Resolved::Bool(_) | Resolved::Text) => None,
     }
 }
@@ -334,12 +450,19 @@ fn surprise(as_typed: &str, through_json: &str, quoting: Quoting) -> Option<Flaw
     if as_typed.is_empty() {
         Some(FlawKind::EmptyEntry)
     } else if as_typed != through_json {
-        Some(FlawKind::OddEntry { text: text(), reading: through_json.to_owned() })
+        Some(FlawKind::OddEntry {
+            text: text(),
+            reading: through_json.to_owned(),
+        })
     } else if quoting == Quoting::Plain
-        && as_typed.match_indices('-').any(|(at, _)| as_typed[..at].ends_with([' ', '\n']))
+        && as_typed
+            .match_indices('-')
+            .any(|(at, _)| as_typed[..at].ends_with([' ', '\n']))
     {
         Some(FlawKind::FoldedEntry { text: text() })
     } else {
-        as_typed.contains(char::is_control).then(|| FlawKind::ControlCharacter { text: text() })
+        as_typed
+            .contains(char::is_control)
+            .then(|| FlawKind::ControlCharacter { text: text() })
     }
 }

@@ -40,7 +40,10 @@ pub struct Entry {
 impl Priorities {
     /// Every entry with its priority, highest tier first.
     pub fn entries(&self) -> impl Iterator<Item = (i64, &Entry)> {
-        self.tiers.iter().rev().flat_map(|(&priority, tier)| tier.entries.iter().map(move |entry| (priority, entry)))
+        self.tiers
+            .iter()
+            .rev()
+            .flat_map(|(&priority, tier)| tier.entries.iter().map(move |entry| (priority, entry)))
     }
 
     /// The priority that counts for each pattern: the highest that it has.
@@ -64,14 +67,21 @@ impl Priorities {
 
 impl Tier {
     fn patterns(&self) -> Vec<&str> {
-        self.entries.iter().map(|entry| entry.pattern.text()).collect()
+        self.entries
+            .iter()
+            .map(|entry| entry.pattern.text())
+            .collect()
     }
 }
 
 fn write<'a>(tiers: impl IntoIterator<Item = (i64, Vec<&'a str>)>) -> String {
     let mut text = String::new();
     for (priority, patterns) in tiers {
-        let _ = writeln!(text, "{priority}:{}", if patterns.is_empty() { " []" } else { "" });
+        let _ = writeln!(
+            text,
+            "{priority}:{}",
+            if patterns.is_empty() { " []" } else { "" }
+        );
         for pattern in patterns {
             text.extend(["  - ", &yaml::write::pattern(pattern), "\n"]);
         }

@@ -52,12 +52,18 @@ impl Pattern {
                 }
             }
         };
-        Ok(Self { text: text.to_owned(), form })
+        Ok(Self {
+            text: text.to_owned(),
+            form,
+        })
     }
 
     /// The pattern that matches `id` and nothing else, but for `unknown`, a part that may be anything.
     pub fn exactly(id: &str, unknown: &str) -> Result<Self, regexp::Error> {
-        Self::new(&format!("^{}$", regexp::escape(id).replace(unknown, "[^/]+")))
+        Self::new(&format!(
+            "^{}$",
+            regexp::escape(id).replace(unknown, "[^/]+")
+        ))
     }
 
     pub fn text(&self) -> &str {
@@ -84,23 +90,31 @@ impl Pattern {
     /// Does it match every id that there could be?
     pub fn is_catch_all(&self) -> bool {
         match &self.form {
-            Form::Literal(Literal { body, at_start, at_end }) => {
-                body.len() <= 1 && body.chars().all(|c| c == WILDCARD) && !(*at_start && *at_end)
-            }
+            Form::Literal(Literal {
+                body,
+                at_start,
+                at_end,
+            }) => body.len() <= 1 && body.chars().all(|c| c == WILDCARD) && !(*at_start && *at_end),
             Form::General { is_catch_all, .. } => *is_catch_all,
         }
     }
 
     /// For a literal, a shortest text that it matches.
     pub fn sample(&self) -> Option<&str> {
-        if let Form::Literal(literal) = &self.form { Some(&literal.body) } else { None }
+        if let Form::Literal(literal) = &self.form {
+            Some(&literal.body)
+        } else {
+            None
+        }
     }
 
     /// Does it match everything that `other` does? False where that is hard to tell.
     pub fn covers(&self, other: &Self) -> bool {
         let as_literals = || match (&self.form, &other.form) {
             (Form::Literal(wide), Form::Literal(narrow)) => {
-                wide.matches(&narrow.body) && (narrow.at_start || !wide.at_start) && (narrow.at_end || !wide.at_end)
+                wide.matches(&narrow.body)
+                    && (narrow.at_start || !wide.at_start)
+                    && (narrow.at_end || !wide.at_end)
             }
             _ => false,
         };
@@ -109,16 +123,25 @@ impl Pattern {
 
     /// Pieces of text that every matching id holds.
     pub(super) fn clues(&self) -> impl Iterator<Item = &str> {
-        let (Form::Literal(Literal { body: required, .. }) | Form::General { required, .. }) = &self.form;
+        let (Form::Literal(Literal { body: required, .. }) | Form::General { required, .. }) =
+            &self.form;
         required.split([WILDCARD]).filter(|piece| !piece.is_empty())
     }
 
     /// A test for ids, which compiles the pattern only if it has to.
     pub fn matcher(&self) -> impl Fn(&str) -> bool {
         let regex = LazyCell::new(|| {
-            let hir = regexp::parse(&self.text).expect("a Pattern has parsed before").hir;
-            let config = Regex::config().nfa_size_limit(None).onepass(false).dfa(false);
-            Regex::builder().configure(config).build_from_hir(&hir).expect("our own limits are the tighter ones")
+            let hir = regexp::parse(&self.text)
+                .expect("a Pattern has parsed before")
+                .hir;
+            let config = Regex::config()
+                .nfa_size_limit(None)
+                .onepass(false)
+                .dfa(false);
+            Regex::builder()
+                .configure(config)
+                .build_from_hir(&hir)
+                .expect("our own limits are the tighter ones")
         });
         move |id| match &self.form {
             Form::Literal(literal) if id.is_ascii() && !id.contains('\n') => literal.matches(id),
@@ -152,21 +175,35 @@ impl Literal {
                 _ => return None,
             }
         };
-        (text.len() <= crate::text::limits::PATTERN_BYTES).then_some(Self { body, at_start, at_end })
+        (text.len() <= crate::text::limits::PATTERN_BYTES).then_some(Self {
+            body,
+            at_start,
+            at_end,
+        })
     }
 
     /// Right for ASCII on one line, where `.` is any one byte.
     fn matches(&self, id: &str) -> bool {
-        let Some(slack) = id.len().checked_sub(self.body.len()) else { return false };
-        let mut offsets = if self.at_end { slack } else { 0 }..=if self.at_start { 0 } else { slack };
+        let Some(slack) = id.len().checked_sub(self.body.len()) else {
+            return false;
+        };
+        let mut offsets =
+            if self.at_end { slack } else { 0 }..=if self.at_start { 0 } else { slack };
         offsets.any(|offset| {
-            self.body.bytes().zip(&id.as_bytes()[offset..]).all(|(want, &have)| want == have || want == WILDCARD as u8)
+            self.body
+                .bytes()
+                .zip(&id.as_bytes()[offset..])
+                .all(|(want, &have)| want == have || want == WILDCARD as u8)
         })
     }
 }
 
 fn parts(hir: &Hir) -> &[Hir] {
-    if let HirKind::Concat(parts) = hir.kind() { parts } else { std::slice::from_ref(hir) }
+    if let HirKind::Concat(parts) = hir.kind() {
+        parts
+    } else {
+        std::slice::from_ref(hir)
+    }
 }
 
 fn optional_parts(hir: &Hir) -> usize {
@@ -175,7 +212,10 @@ fn optional_parts(hir: &Hir) -> usize {
         // Each branch may have a `.*` at either end for free, as in a long list of names.
         HirKind::Alternation(branches) => {
             let is_empty = |branch: &Hir| usize::from(branch.properties().minimum_len() == Some(0));
-            branches.iter().map(|branch| optional_parts(branch).saturating_sub(2) + is_empty(branch)).sum()
+            branches
+                .iter()
+                .map(|branch| optional_parts(branch).saturating_sub(2) + is_empty(branch))
+                .sum()
         }
         HirKind::Repetition(repeat) => {
             let copies = repeat.max.unwrap_or(repeat.min + 1) as usize;
@@ -190,25 +230,41 @@ fn required(hir: &Hir) -> String {
         HirKind::Literal(literal) => String::from_utf8(literal.0.to_vec()).ok(),
         _ => None,
     };
-    parts(hir).iter().filter_map(literal).map(|piece| format!("{piece}{WILDCARD}")).collect()
+    parts(hir)
+        .iter()
+        .filter_map(literal)
+        .map(|piece| format!("{piece}{WILDCARD}"))
+        .collect()
 }
 
 fn is_catch_all(hir: &Hir) -> bool {
     let is_dot = |hir: &Hir| match hir.kind() {
-        HirKind::Class(Class::Unicode(class)) => {
-            class.iter().any(|range| range.start() <= ' ' && range.end() == char::MAX)
-        }
+        HirKind::Class(Class::Unicode(class)) => class
+            .iter()
+            .any(|range| range.start() <= ' ' && range.end() == char::MAX),
         _ => false,
     };
     let is_edge = |part: &Hir, look: Look| *part.kind() == HirKind::Look(look);
     let mut inner = parts(hir);
-    inner = inner.split_first().filter(|(first, _)| is_edge(first, Look::Start)).map_or(inner, |(_, rest)| rest);
-    inner = inner.split_last().filter(|(last, _)| is_edge(last, Look::End)).map_or(inner, |(_, rest)| rest);
+    inner = inner
+        .split_first()
+        .filter(|(first, _)| is_edge(first, Look::Start))
+        .map_or(inner, |(_, rest)| rest);
+    inner = inner
+        .split_last()
+        .filter(|(last, _)| is_edge(last, Look::End))
+        .map_or(inner, |(_, rest)| rest);
     match (hir.kind(), inner) {
         (HirKind::Alternation(branches), _) => branches.iter().any(is_catch_all),
-        _ if hir.properties().minimum_len() == Some(0) && hir.properties().look_set().is_empty() => true,
+        _ if hir.properties().minimum_len() == Some(0)
+            && hir.properties().look_set().is_empty() =>
+        {
+            true
+        }
         (_, [only]) => {
-            let HirKind::Repetition(repeat) = only.kind() else { return false };
+            let HirKind::Repetition(repeat) = only.kind() else {
+                return false;
+            };
             repeat.min <= 1 && repeat.max.is_none() && is_dot(&repeat.sub)
         }
         _ => false,
@@ -221,13 +277,27 @@ mod tests {
 
     #[test]
     fn a_pattern_covers_only_what_it_surely_matches_too() {
-        let covers = |wide: &str, narrow: &str| Pattern::new(wide).unwrap().covers(&Pattern::new(narrow).unwrap());
-        for (wide, narrow) in [(".*", "a|b"), ("spot", "^spot-a$"), ("^spot", "^spot-a"), ("a.c", "abc"), ("a+", "a+")]
-        {
+        let covers = |wide: &str, narrow: &str| {
+            Pattern::new(wide)
+                .unwrap()
+                .covers(&Pattern::new(narrow).unwrap())
+        };
+        for (wide, narrow) in [
+            (".*", "a|b"),
+            ("spot", "^spot-a$"),
+            ("^spot", "^spot-a"),
+            ("a.c", "abc"),
+            ("a+", "a+"),
+        ] {
             assert!(covers(wide, narrow), "{wide} {narrow}");
         }
-        for (wide, narrow) in [("^spot", "spot-a"), ("a$", "spot-a"), ("abc", "a.c"), ("spot-a", "spot"), ("a", "a|b")]
-        {
+        for (wide, narrow) in [
+            ("^spot", "spot-a"),
+            ("a$", "spot-a"),
+            ("abc", "a.c"),
+            ("spot-a", "spot"),
+            ("a", "a|b"),
+        ] {
             assert!(!covers(wide, narrow), "{wide} {narrow}");
         }
     }

@@ -6,10 +6,22 @@ use crate::report::terminal::printable;
 use crate::text::diagnostic::Severity;
 
 pub fn write(report: &Report) -> String {
-    let line = |Finding { rule, diagnostic, .. }: &Finding| {
-        let command = if diagnostic.severity == Severity::Note { "notice" } else { diagnostic.severity.name() };
-        let place = in_file(diagnostic)
-            .map(|(file, at)| format!("file={},line={},col={},", property(file), at.line, at.column));
+    let line = |Finding {
+                    rule, diagnostic, ..
+                }: &Finding| {
+        let command = if diagnostic.severity == Severity::Note {
+            "notice"
+        } else {
+            diagnostic.severity.name()
+        };
+        let place = in_file(diagnostic).map(|(file, at)| {
+            format!(
+                "file={},line={},col={},",
+                property(file),
+                at.line,
+                at.column
+            )
+        });
         format!(
             "::{command} {}title={}::{}\n",
             place.unwrap_or_default(),
@@ -21,10 +33,18 @@ pub fn write(report: &Report) -> String {
 }
 
 fn data(text: &str) -> String {
-    printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned()
+    printable(
+        &text
+            .replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A"),
+    )
+    .into_owned()
 }
 
 fn property(text: &str) -> String {
     // The leading `.` keeps `data` from escaping a `::` at the start in its own way.
-    data(&format!(".{text}"))[1..].replace(':', "%3A").replace(',', "%2C")
+    data(&format!(".{text}"))[1..]
+        .replace(':', "%3A")
+        .replace(',', "%2C")
 }

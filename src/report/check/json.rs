@@ -7,8 +7,14 @@ use crate::analysis::lint::Finding;
 use crate::text::edit::Edit;
 
 pub fn write(report: &Report) -> String {
-    let unjudged = report.unjudged.iter().map(|(file, reason)| json!({"file": file, "reason": reason}));
-    let errors = report.errors.iter().map(|(cluster, error)| json!({"cluster": cluster, "error": error.located()}));
+    let unjudged = report
+        .unjudged
+        .iter()
+        .map(|(file, reason)| json!({"file": file, "reason": reason}));
+    let errors = report
+        .errors
+        .iter()
+        .map(|(cluster, error)| json!({"cluster": cluster, "error": error.located()}));
     crate::report::json(&json!({
         "findings": findings(&report.findings),
         "judged": report.judged,
@@ -20,7 +26,12 @@ pub fn write(report: &Report) -> String {
 }
 
 pub fn findings(findings: &[Finding]) -> Vec<Value> {
-    let finding = |Finding { rule, diagnostic, cluster, .. }: &Finding| {
+    let finding = |Finding {
+                       rule,
+                       diagnostic,
+                       cluster,
+                       ..
+                   }: &Finding| {
         let (file, position) = in_file(diagnostic).unzip();
         json!({
             "cluster": cluster,

@@ -41,15 +41,23 @@ impl Report {
     /// What was looked at, in one line. If `is_verbose`, each copy has a line, and so has what was skipped.
     pub fn scope(&self, is_verbose: bool) -> Vec<String> {
         if !is_verbose {
-            let parts = [("judged", &self.judged), ("also checked", &self.also_checked)]
-                .into_iter()
-                .filter(|(_, labels)| !labels.is_empty());
-            let line =
-                parts.map(|(verb, labels)| format!("{verb} {}", prose::list(labels, 2))).collect::<Vec<_>>().join("; ");
+            let parts = [
+                ("judged", &self.judged),
+                ("also checked", &self.also_checked),
+            ]
+            .into_iter()
+            .filter(|(_, labels)| !labels.is_empty());
+            let line = parts
+                .map(|(verb, labels)| format!("{verb} {}", prose::list(labels, 2)))
+                .collect::<Vec<_>>()
+                .join("; ");
             return Vec::from_iter((!line.is_empty()).then_some(line));
         }
         let judged = self.judged.iter().map(|label| format!("judged {label}"));
-        let others = self.also_checked.iter().map(|label| format!("also checked {label}"));
+        let others = self
+            .also_checked
+            .iter()
+            .map(|label| format!("also checked {label}"));
         let skipped = Vec::from_iter(&self.skipped);
         let skipped = skipped.chunk_by(|a, b| a.0 == b.0).map(|same| {
             let rules = prose::list(same.iter().map(|(_, rule)| rule), same.len());
@@ -79,9 +87,16 @@ fn in_file(diagnostic: &Diagnostic) -> Option<(&str, Position)> {
 
 /// The same for code hosts, which want a path from the checkout and drop or refuse a finding without one.
 fn in_checkout(diagnostic: &Diagnostic, directory: &Path) -> (String, Position) {
-    let (file, position) = in_file(diagnostic).unwrap_or((configmap::NAME, Position { line: 1, column: 1 }));
+    let (file, position) =
+        in_file(diagnostic).unwrap_or((configmap::NAME, Position { line: 1, column: 1 }));
     let path = source::normalised(&directory.join(file));
-    (path.strip_prefix(directory).unwrap_or(&path).display().to_string(), position)
+    (
+        path.strip_prefix(directory)
+            .unwrap_or(&path)
+            .display()
+            .to_string(),
+        position,
+    )
 }
 
 /// For the formats that have one field for both.

@@ -9,7 +9,11 @@ use super::{Report, in_checkout, message_and_help};
 use crate::analysis::lint::{Finding, RULES, Rule};
 use crate::text::edit::Edit;
 
-const URI_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const URI_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
 
 pub fn write(report: &Report, directory: &Path) -> String {
     crate::report::json(&json!({
@@ -37,7 +41,12 @@ fn rule(rule: &Rule) -> Value {
     })
 }
 
-fn result(Finding { rule, diagnostic, .. }: &Finding, directory: &Path) -> Value {
+fn result(
+    Finding {
+        rule, diagnostic, ..
+    }: &Finding,
+    directory: &Path,
+) -> Value {
     let (file, at) = in_checkout(diagnostic, directory);
     let scheme = if file.starts_with('/') { "file://" } else { "" };
     let artifact = json!({"uri": format!("{scheme}{}", utf8_percent_encode(&file, URI_PATH))});
@@ -64,13 +73,16 @@ fn result(Finding { rule, diagnostic, .. }: &Finding, directory: &Path) -> Value
 
 fn replacement(Edit { place, text }: &Edit) -> Value {
     let (start, end) = (place.position(), place.end());
-    let region =
-        json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column});
+    let region = json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column});
     json!({"deletedRegion": region, "insertedContent": {"text": text}})
 }
 
 /// In a message, SARIF reads `{0}` as an argument and `[text](target)` as a link.
 fn as_text(text: &str) -> String {
     let text = text.replace('{', "{{").replace('}', "}}");
-    if text.contains("](") { text.replace('[', "\\[").replace(']', "\\]") } else { text }
+    if text.contains("](") {
+        text.replace('[', "\\[").replace(']', "\\]")
+    } else {
+        text
+    }
 }

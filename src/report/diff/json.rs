@@ -6,7 +6,15 @@ use crate::analysis::diff::Change;
 use crate::model::cluster::LiveSource;
 use crate::report::check;
 
-pub fn write(Report { drift, desired, live, problems, .. }: &Report) -> Value {
+pub fn write(
+    Report {
+        drift,
+        desired,
+        live,
+        problems,
+        ..
+    }: &Report,
+) -> Value {
     json!({
         "status": drift.status,
         "context": if let LiveSource::Context(name) = live { Some(name) } else { None },
@@ -21,5 +29,8 @@ pub fn write(Report { drift, desired, live, problems, .. }: &Report) -> Value {
 }
 
 fn changes(key: &str, changes: &[Change<impl Serialize>]) -> Vec<Value> {
-    changes.iter().map(|change| json!({key: change.name, "live": change.live, "desired": change.desired})).collect()
+    changes
+        .iter()
+        .map(|change| json!({key: change.name, "live": change.live, "desired": change.desired}))
+        .collect()
 }

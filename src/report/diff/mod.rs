@@ -41,15 +41,35 @@ impl Report {
             LiveSource::File(name) => quote(name),
             LiveSource::Context(name) => format!("context {}", quote(name)),
         };
-        let Drift { status, patterns, groups, labels, annotations, .. } = &self.drift;
+        let Drift {
+            status,
+            patterns,
+            groups,
+            labels,
+            annotations,
+            ..
+        } = &self.drift;
         let is_configmap = self.compared == Compared::ConfigMap;
         match status {
-            Status::InSync => {
-                ("in sync", format!("{live} has the desired {}", if is_configmap { "priorities" } else { "weights" }))
+            Status::InSync => (
+                "in sync",
+                format!(
+                    "{live} has the desired {}",
+                    if is_configmap {
+                        "priorities"
+                    } else {
+                        "weights"
+                    }
+                ),
+            ),
+            Status::Missing if is_configmap => {
+                ("missing", format!("{live} has no priority ConfigMap"))
             }
-            Status::Missing if is_configmap => ("missing", format!("{live} has no priority ConfigMap")),
             Status::Missing => ("missing", format!("{live} has none of the NodePools")),
-            Status::Invalid => ("invalid", format!("the autoscaler ignores the ConfigMap of {live}")),
+            Status::Invalid => (
+                "invalid",
+                format!("the autoscaler ignores the ConfigMap of {live}"),
+            ),
             Status::Drift => {
                 let group = if is_configmap { "group" } else { "pool" };
                 let counts = [
@@ -67,7 +87,14 @@ impl Report {
                 );
                 (
                     "drift",
-                    format!("{live} differs in {}", if counts.is_empty() { "the payload's text" } else { &counts }),
+                    format!(
+                        "{live} differs in {}",
+                        if counts.is_empty() {
+                            "the payload's text"
+                        } else {
+                            &counts
+                        }
+                    ),
                 )
             }
         }
@@ -78,7 +105,10 @@ impl Report {
         if self.drift.status == Status::Invalid {
             return String::new();
         }
-        paint.unified(("live", &self.drift.live_text), ("desired", &self.drift.desired_text))
+        paint.unified(
+            ("live", &self.drift.live_text),
+            ("desired", &self.drift.desired_text),
+        )
     }
 
     /// Each non-empty list of changes, under the name of what changes, with its values as text.
@@ -87,19 +117,31 @@ impl Report {
             let text = |value: &Option<_>| value.as_ref().map(ToString::to_string);
             changes
                 .iter()
-                .map(|Change { name, live, desired }| Change {
-                    name: name.clone(),
-                    live: text(live),
-                    desired: text(desired),
-                })
+                .map(
+                    |Change {
+                         name,
+                         live,
+                         desired,
+                     }| Change {
+                        name: name.clone(),
+                        live: text(live),
+                        desired: text(desired),
+                    },
+                )
                 .collect()
         }
-        let group = if self.compared == Compared::ConfigMap { "group" } else { "pool" };
+        let group = if self.compared == Compared::ConfigMap {
+            "group"
+        } else {
+            "pool"
+        };
         let all = [
             (group, shown(&self.drift.groups)),
             ("label", shown(&self.drift.labels)),
             ("annotation", shown(&self.drift.annotations)),
         ];
-        all.into_iter().filter(|(_, changes)| !changes.is_empty()).collect()
+        all.into_iter()
+            .filter(|(_, changes)| !changes.is_empty())
+            .collect()
     }
 }

@@ -6,16 +6,30 @@ use crate::model::candidate::{Candidate, State};
 use crate::model::resources::{MIB, UNIT};
 
 pub fn write(ladder: &Ladder) -> Value {
-    let ids = |groups: &[&Candidate]| groups.iter().map(|group| json!(group.id)).collect::<Vec<Value>>();
+    let ids = |groups: &[&Candidate]| {
+        groups
+            .iter()
+            .map(|group| json!(group.id))
+            .collect::<Vec<Value>>()
+    };
     let reasons = |all: Vec<(&str, String)>| {
-        Vec::from_iter(all.into_iter().map(|(id, reason)| json!({"id": id, "reason": reason})))
+        Vec::from_iter(
+            all.into_iter()
+                .map(|(id, reason)| json!({"id": id, "reason": reason})),
+        )
     };
     let setting = |Shown { name, value, from }: Shown| {
         let (layer, place) = from.unzip();
         let from = layer.map_or(json!("default"), |layer| json!(layer));
-        (name.to_owned(), json!({"value": value, "from": from, "location": place.flatten().map(ToString::to_string)}))
+        (
+            name.to_owned(),
+            json!({"value": value, "from": from, "location": place.flatten().map(ToString::to_string)}),
+        )
     };
-    let idle = ladder.idle.iter().map(|(priority, pattern)| json!({"pattern": pattern, "priority": priority}));
+    let idle = ladder
+        .idle
+        .iter()
+        .map(|(priority, pattern)| json!({"pattern": pattern, "priority": priority}));
     json!({
         "groups": ladder.rungs.iter().map(group).collect::<Vec<Value>>(),
         "idle_patterns": Vec::from_iter(idle),

@@ -1,5 +1,6 @@
 use super::{
-    amount, has_details, has_kinds, idle_title, market, notes, priority, reasons, remarks, setting_rows, size,
+    amount, has_details, has_kinds, idle_title, market, notes, priority, reasons, remarks,
+    setting_rows, size,
 };
 use crate::analysis::explain::{Ladder, Rung};
 use crate::analysis::simulate::Forecast;
@@ -7,23 +8,43 @@ use crate::model::resources::{CPU, MEMORY};
 use crate::report::markdown::{code, table};
 
 pub fn write(ladder: &Ladder) -> String {
-    let reason = ladder
-        .subject
-        .autoscaler
-        .why_unused()
-        .map(|reason| format!("**The priorities are not in use**: {}\n", code(&reason.to_string())));
-    let mut sections: Vec<String> =
-        reason.into_iter().chain([format!("**Priorities** by {}\n", code(&ladder.subject.label))]).collect();
-    let codes = |texts: &mut dyn Iterator<Item = &str>| texts.map(code).collect::<Vec<String>>().join(", ");
-    let head = ["priority", "group", "pattern", "type", "machines", "CPUs", "memory", "size", "zones", "note"];
-    let head = if has_details(ladder) { &head[..] } else { &head[..3] };
+    let reason = ladder.subject.autoscaler.why_unused().map(|reason| {
+        format!(
+            "**The priorities are not in use**: {}\n",
+            code(&reason.to_string())
+        )
+    });
+    let mut sections: Vec<String> = reason
+        .into_iter()
+        .chain([format!(
+            "**Priorities** by {}\n",
+            code(&ladder.subject.label)
+        )])
+        .collect();
+    let codes =
+        |texts: &mut dyn Iterator<Item = &str>| texts.map(code).collect::<Vec<String>>().join(", ");
+    let head = [
+        "priority", "group", "pattern", "type", "machines", "CPUs", "memory", "size", "zones",
+        "note",
+    ];
+    let head = if has_details(ladder) {
+        &head[..]
+    } else {
+        &head[..3]
+    };
     let row = |rung @ Rung { group, winner }: &Rung| {
         let mut row = vec![
             priority(rung),
             code(group.id),
             winner.map_or("unmatched".to_owned(), |(_, pattern)| code(pattern)),
             market(group),
-            codes(&mut group.nodes.iter().flat_map(|nodes| &nodes.machine_types).map(String::as_str)),
+            codes(
+                &mut group
+                    .nodes
+                    .iter()
+                    .flat_map(|nodes| &nodes.machine_types)
+                    .map(String::as_str),
+            ),
             amount(group, CPU),
             amount(group, MEMORY),
             size(group),
@@ -38,15 +59,19 @@ pub fn write(ladder: &Ladder) -> String {
     }
     if has_kinds(ladder) {
         let row = |forecast: &Forecast| {
-            vec![code(&forecast.kind.demand.name()), codes(&mut ladder.takers(forecast).iter().map(|group| group.id))]
+            vec![
+                code(&forecast.kind.demand.name()),
+                codes(&mut ladder.takers(forecast).iter().map(|group| group.id)),
+            ]
         };
-        sections.push(table(&["pods", "groups, best first"], ladder.pods.iter().map(row)));
+        sections.push(table(
+            &["pods", "groups, best first"],
+            ladder.pods.iter().map(row),
+        ));
         let of_pods = |forecast: &Forecast| {
-            Vec::from_iter(
-                reasons(ladder, forecast)
-                    .into_iter()
-                    .map(|(id, reason)| vec![code(&forecast.kind.demand.name()), code(id), code(&reason)]),
-            )
+            Vec::from_iter(reasons(ladder, forecast).into_iter().map(|(id, reason)| {
+                vec![code(&forecast.kind.demand.name()), code(id), code(&reason)]
+            }))
         };
         let rows: Vec<Vec<String>> = ladder.pods.iter().flat_map(of_pods).collect();
         if !rows.is_empty() {
@@ -57,12 +82,17 @@ pub fn write(ladder: &Ladder) -> String {
         sections.push(format!("{}\n", idle_title(ladder)));
         sections.push(table(
             &["priority", "pattern"],
-            ladder.idle.iter().map(|(priority, pattern)| vec![priority.to_string(), code(pattern)]),
+            ladder
+                .idle
+                .iter()
+                .map(|(priority, pattern)| vec![priority.to_string(), code(pattern)]),
         ));
     }
     sections.push(table(
         &["setting", "value", "from"],
-        setting_rows(ladder).into_iter().map(|[name, value, from]| vec![name, code(&value), code(&from)]),
+        setting_rows(ladder)
+            .into_iter()
+            .map(|[name, value, from]| vec![name, code(&value), code(&from)]),
     ));
     sections.push(notes(ladder, code).join(" ") + "\n");
     sections.join("\n")

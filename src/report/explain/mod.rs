@@ -35,10 +35,15 @@ struct Shown<'a> {
 
 pub fn summary(ladder: &Ladder) -> String {
     match ladder.subject.autoscaler.why_unused() {
-        _ if !ladder.subject.payload.loads() => "no priorities: the payload is missing or does not load".to_owned(),
+        _ if !ladder.subject.payload.loads() => {
+            "no priorities: the payload is missing or does not load".to_owned()
+        }
         Some(reason) => format!("not in use: {reason}"),
         None if ladder.pods[0].first_choice.is_empty() => "first choice: none can grow".to_owned(),
-        None => format!("first choice: {}", names(ladder).list(&ladder.pods[0].first_choice, 3)),
+        None => format!(
+            "first choice: {}",
+            names(ladder).list(&ladder.pods[0].first_choice, 3)
+        ),
     }
 }
 
@@ -51,15 +56,27 @@ pub(super) fn present_state(groups: &[&Candidate], names: &Names) -> Option<Stri
         .collect();
     let codes: BTreeSet<&str> = aside
         .iter()
-        .filter_map(|group| if let Some(State::BackedOff(code)) = group.state { code.as_deref() } else { None })
+        .filter_map(|group| {
+            if let Some(State::BackedOff(code)) = group.state {
+                code.as_deref()
+            } else {
+                None
+            }
+        })
         .collect();
-    let codes =
-        if codes.is_empty() { String::new() } else { format!(" ({})", terminal::printable(&prose::list(codes, 3))) };
+    let codes = if codes.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", terminal::printable(&prose::list(codes, 3)))
+    };
     (!aside.is_empty()).then(|| format!("Backed off now{codes}: {}.", names.list(&aside, 5)))
 }
 
 fn names(ladder: &Ladder) -> Names {
-    Names::new(ladder.rungs.iter().map(|rung| rung.group.id), ladder.cluster_name)
+    Names::new(
+        ladder.rungs.iter().map(|rung| rung.group.id),
+        ladder.cluster_name,
+    )
 }
 
 fn settings(autoscaler: &Autoscaler) -> Vec<Shown<'_>> {
@@ -68,7 +85,11 @@ fn settings(autoscaler: &Autoscaler) -> Vec<Shown<'_>> {
         setting: Option<&'a Setting<T>>,
         value: impl Into<Option<String>>,
     ) -> Shown<'a> {
-        Shown { name, value: value.into(), from: setting.map(|setting| (setting.layer, setting.place.as_ref())) }
+        Shown {
+            name,
+            value: value.into(),
+            from: setting.map(|setting| (setting.layer, setting.place.as_ref())),
+        }
     }
     let version = match autoscaler.version() {
         Version::Exactly(minor, _) => Some(format!("1.{minor}")),
@@ -76,26 +97,59 @@ fn settings(autoscaler: &Autoscaler) -> Vec<Shown<'_>> {
         Version::Unknown => None,
     };
     let general = [
-        shown("expander", autoscaler.chain.as_ref(), autoscaler.expanders().map(|names| names.join(","))),
+        shown(
+            "expander",
+            autoscaler.chain.as_ref(),
+            autoscaler.expanders().map(|names| names.join(",")),
+        ),
         shown("version", autoscaler.version.as_ref(), version),
-        shown("namespace", autoscaler.namespace.as_ref(), autoscaler.namespace().to_owned()),
-        shown("balance-similar-node-groups", autoscaler.balances.as_ref(), autoscaler.balances().to_string()),
-        shown("status-config-map-name", autoscaler.status_name.as_ref(), autoscaler.status_name().to_owned()),
+        shown(
+            "namespace",
+            autoscaler.namespace.as_ref(),
+            autoscaler.namespace().to_owned(),
+        ),
+        shown(
+            "balance-similar-node-groups",
+            autoscaler.balances.as_ref(),
+            autoscaler.balances().to_string(),
+        ),
+        shown(
+            "status-config-map-name",
+            autoscaler.status_name.as_ref(),
+            autoscaler.status_name().to_owned(),
+        ),
     ];
-    let timers = Timer::ALL
-        .map(|timer| shown(timer.flag(), autoscaler.timers.get(&timer), duration::format(autoscaler.timer(timer))));
+    let timers = Timer::ALL.map(|timer| {
+        shown(
+            timer.flag(),
+            autoscaler.timers.get(&timer),
+            duration::format(autoscaler.timer(timer)),
+        )
+    });
     general.into_iter().chain(timers).collect()
 }
 
 /// Those that always matter, and the others where they are set: each as its name, its value and where it is from.
 fn setting_rows(ladder: &Ladder) -> Vec<[String; 3]> {
     let matters = |shown: &Shown| {
-        shown.from.is_some() || ["expander", "version", "namespace", Timer::ProvisionTime.flag()].contains(&shown.name)
+        shown.from.is_some()
+            || [
+                "expander",
+                "version",
+                "namespace",
+                Timer::ProvisionTime.flag(),
+            ]
+            .contains(&shown.name)
     };
     let row = |Shown { name, value, from }: Shown| {
         let from = match from {
             Some((layer, Some(place))) if place.source.path().is_some() => {
-                format!("{}, {}:{}", layer.name(), place.source.name, place.position().line)
+                format!(
+                    "{}, {}:{}",
+                    layer.name(),
+                    place.source.name,
+                    place.position().line
+                )
             }
             Some((layer, _)) => layer.name().to_owned(),
             None if value.is_some() => "the default".to_owned(),
@@ -103,19 +157,30 @@ fn setting_rows(ladder: &Ladder) -> Vec<[String; 3]> {
         };
         [name.to_owned(), value.unwrap_or("unknown".to_owned()), from]
     };
-    settings(ladder.subject.autoscaler).into_iter().filter(matters).map(row).collect()
+    settings(ladder.subject.autoscaler)
+        .into_iter()
+        .filter(matters)
+        .map(row)
+        .collect()
 }
 
 fn has_details(ladder: &Ladder) -> bool {
-    ladder.rungs.iter().any(|rung| rung.group.nodes.is_some() || rung.group.size.max.is_some())
+    ladder
+        .rungs
+        .iter()
+        .any(|rung| rung.group.nodes.is_some() || rung.group.size.max.is_some())
 }
 
 fn has_kinds(ladder: &Ladder) -> bool {
-    ladder.pods.iter().any(|forecast| forecast.kind.demand != Demand::Ordinary)
+    ladder
+        .pods
+        .iter()
+        .any(|forecast| forecast.kind.demand != Demand::Ordinary)
 }
 
 fn priority(rung: &Rung) -> String {
-    rung.winner.map_or("none".to_owned(), |(priority, _)| priority.to_string())
+    rung.winner
+        .map_or("none".to_owned(), |(priority, _)| priority.to_string())
 }
 
 fn market(group: &Candidate) -> String {
@@ -139,10 +204,26 @@ fn reasons<'a>(ladder: &Ladder<'a>, pods: &Forecast<'a>) -> Vec<(&'a str, String
     let is_unsure = |id: &str| unsure.iter().any(|(other, _)| *other == id);
     let mut all: Vec<(&str, String)> = misfits
         .iter()
-        .map(|(id, reason)| (*id, format!("{}: {reason}", if is_unsure(id) { "not as it is now" } else { "no" })))
+        .map(|(id, reason)| {
+            (
+                *id,
+                format!(
+                    "{}: {reason}",
+                    if is_unsure(id) {
+                        "not as it is now"
+                    } else {
+                        "no"
+                    }
+                ),
+            )
+        })
         .collect();
     unsure.retain(|(id, _)| misfits.iter().all(|(other, _)| other != id));
-    all.extend(unsure.into_iter().map(|(id, reason)| (id, format!("unsure: {reason}"))));
+    all.extend(
+        unsure
+            .into_iter()
+            .map(|(id, reason)| (id, format!("unsure: {reason}"))),
+    );
     all
 }
 
@@ -158,14 +239,30 @@ fn size(group: &Candidate) -> String {
 /// What keeps a group from being picked as its priority suggests.
 fn remarks(Rung { group, winner }: &Rung) -> String {
     let all = [
-        (winner.is_none_or(|(priority, _)| priority < LOWEST_USEFUL), "unmatched"),
+        (
+            winner.is_none_or(|(priority, _)| priority < LOWEST_USEFUL),
+            "unmatched",
+        ),
         (!group.taints().is_empty(), "tainted"),
         (group.architecture() == Some(Architecture::Arm64), "arm64"),
-        (!group.can_grow(), if group.size.min < group.size.max { "full" } else { "cannot grow" }),
-        (matches!(group.state, Some(State::BackedOff(_))), "backed off"),
+        (
+            !group.can_grow(),
+            if group.size.min < group.size.max {
+                "full"
+            } else {
+                "cannot grow"
+            },
+        ),
+        (
+            matches!(group.state, Some(State::BackedOff(_))),
+            "backed off",
+        ),
         (group.state == Some(&State::Unhealthy), "unhealthy"),
     ];
-    all.into_iter().filter_map(|(applies, word)| applies.then_some(word)).collect::<Vec<&str>>().join(", ")
+    all.into_iter()
+        .filter_map(|(applies, word)| applies.then_some(word))
+        .collect::<Vec<&str>>()
+        .join(", ")
 }
 
 fn idle_title(ladder: &Ladder) -> &'static str {
@@ -186,26 +283,46 @@ fn notes(ladder: &Ladder, quote: impl Fn(&str) -> String) -> Vec<String> {
     };
     let mut notes = Vec::new();
     if autoscaler.why_unused().is_none() {
-        notes.push(format!("Of the groups that fit the pending pods, the highest priority wins. {ties}"));
+        notes.push(format!(
+            "Of the groups that fit the pending pods, the highest priority wins. {ties}"
+        ));
     }
-    let has =
-        |test: fn(Option<i64>) -> bool| ladder.rungs.iter().any(|rung| test(rung.winner.map(|(priority, _)| priority)));
+    let has = |test: fn(Option<i64>) -> bool| {
+        ladder
+            .rungs
+            .iter()
+            .any(|rung| test(rung.winner.map(|(priority, _)| priority)))
+    };
     let others = [
-        (has(|priority| priority.is_none()), "An unmatched group grows only when no matched group can."),
+        (
+            has(|priority| priority.is_none()),
+            "An unmatched group grows only when no matched group can.",
+        ),
         (
             has(|priority| priority.is_some_and(|priority| priority < LOWEST_USEFUL)),
             "A priority below -1 counts as unmatched.",
         ),
-        (autoscaler.balances(), "Balancing is on, so a scale-up may also spread to similar groups of any priority."),
+        (
+            autoscaler.balances(),
+            "Balancing is on, so a scale-up may also spread to similar groups of any priority.",
+        ),
         (
             has_kinds(ladder) && !ladder.pods[0].kind.demand.is_given(),
             "To try a pod's CPU and memory, give it with --pod.",
         ),
     ];
-    notes.extend(others.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()));
+    notes.extend(
+        others
+            .into_iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, note)| note.to_owned()),
+    );
     let names = names(ladder);
     for (registration, reason) in [
-        (Registration::MissingFromStatus, "the autoscaler's status does not list"),
+        (
+            Registration::MissingFromStatus,
+            "the autoscaler's status does not list",
+        ),
         (Registration::LeftOutByKops, "kops does not register"),
     ] {
         let left_out: Vec<String> = ladder
@@ -215,10 +332,16 @@ fn notes(ladder: &Ladder, quote: impl Fn(&str) -> String) -> Vec<String> {
             .map(|group| quote(names.raw(group.id)))
             .collect();
         if !left_out.is_empty() {
-            notes.push(format!("Left out, as {reason} them: {}.", prose::list(left_out, 5)));
+            notes.push(format!(
+                "Left out, as {reason} them: {}.",
+                prose::list(left_out, 5)
+            ));
         }
     }
-    let is_by_version = ladder.unregistered.iter().any(|group| group.needs_newer_kops());
+    let is_by_version = ladder
+        .unregistered
+        .iter()
+        .any(|group| group.needs_newer_kops());
     if is_by_version {
         notes.push("That takes kops to be older than 1.36, as Kubernetes is.".to_owned());
     }

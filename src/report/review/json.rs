@@ -10,7 +10,8 @@ pub fn write(review: &Review) -> String {
 }
 
 fn cluster(difference: &Difference) -> Value {
-    let group = |Pair { name, base, head }: &Pair<i64>| json!({"id": name, "base": base, "head": head});
+    let group =
+        |Pair { name, base, head }: &Pair<i64>| json!({"id": name, "base": base, "head": head});
     let pods = |Pair { name, base, head }: &Pair<Answer>| {
         json!({
             "name": name,
@@ -18,7 +19,10 @@ fn cluster(difference: &Difference) -> Value {
             "head": head.as_ref().map(answer),
         })
     };
-    let unjudged = difference.unjudged.first().map(|file| format!("{file} changes, and cannot be judged"));
+    let unjudged = difference
+        .unjudged
+        .first()
+        .map(|file| format!("{file} changes, and cannot be judged"));
     json!({
         "cluster": difference.name,
         "status": difference.status.name(),

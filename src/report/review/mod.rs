@@ -23,25 +23,50 @@ impl Status {
 
 /// The clusters that change, the worst first.
 fn stories(review: &Review) -> Vec<Story<'_>> {
-    let mut stories: Vec<Story> =
-        review.clusters.iter().filter(|difference| difference.status != Status::Unchanged).map(Story::of).collect();
-    stories.sort_by_key(|story| (!story.cluster.is_worse, story.cluster.status != Status::Error, !story.is_notable));
+    let mut stories: Vec<Story> = review
+        .clusters
+        .iter()
+        .filter(|difference| difference.status != Status::Unchanged)
+        .map(Story::of)
+        .collect();
+    stories.sort_by_key(|story| {
+        (
+            !story.cluster.is_worse,
+            story.cluster.status != Status::Error,
+            !story.is_notable,
+        )
+    });
     stories
 }
 
 /// The whole in a sentence. It comes first only if no cluster has more to say.
 fn verdict(review: &Review, stories: &[Story]) -> String {
     let count = |is_counted: &dyn Fn(&Difference) -> bool| {
-        review.clusters.iter().filter(|difference| is_counted(difference)).count()
+        review
+            .clusters
+            .iter()
+            .filter(|difference| is_counted(difference))
+            .count()
     };
     let (worse, errors, all) = (
         count(&|cluster| cluster.is_worse),
         count(&|cluster| !cluster.is_worse && cluster.status == Status::Error),
         review.clusters.len(),
     );
-    let of_all = |number: usize| if all == 1 { String::new() } else { format!(" for {number} of {all} clusters") };
-    let others = [Status::Changed, Status::Added, Status::Removed, Status::Unchanged]
-        .map(|status| (review.count(status), status.name()));
+    let of_all = |number: usize| {
+        if all == 1 {
+            String::new()
+        } else {
+            format!(" for {number} of {all} clusters")
+        }
+    };
+    let others = [
+        Status::Changed,
+        Status::Added,
+        Status::Removed,
+        Status::Unchanged,
+    ]
+    .map(|status| (review.count(status), status.name()));
     let others = prose::list(
         others
             .iter()

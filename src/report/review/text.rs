@@ -5,7 +5,10 @@ pub fn write(review: &Review, paint: Paint) -> String {
     let stories = super::stories(review);
     let mut parts: Vec<String> = Vec::new();
     for story in &stories {
-        let heading = paint.with(BOLD, printable(&format!("{}: {}", story.name, story.headline)));
+        let heading = paint.with(
+            BOLD,
+            printable(&format!("{}: {}", story.name, story.headline)),
+        );
         let lines = story
             .reasons
             .iter()
@@ -13,8 +16,19 @@ pub fn write(review: &Review, paint: Paint) -> String {
             .map(|line| format!("  {}\n", paint.wrapped(line, 6).replace('\n', "\n      ")));
         parts.push(format!("{heading}\n{}", lines.collect::<String>()));
     }
-    let color = if review.is_worse() || review.count(Status::Error) > 0 { RED } else { GREEN };
-    let at = if stories.iter().any(|story| story.is_notable) { parts.len() } else { 0 };
-    parts.insert(at, paint.with(color.bold(), super::verdict(review, &stories)) + "\n");
+    let color = if review.is_worse() || review.count(Status::Error) > 0 {
+        RED
+    } else {
+        GREEN
+    };
+    let at = if stories.iter().any(|story| story.is_notable) {
+        parts.len()
+    } else {
+        0
+    };
+    parts.insert(
+        at,
+        paint.with(color.bold(), super::verdict(review, &stories)) + "\n",
+    );
     parts.join("\n")
 }

@@ -5,7 +5,12 @@ use crate::model::candidate::Candidate;
 use crate::report::fallback::{seconds, times};
 
 pub fn write(simulation: &Simulation) -> Value {
-    let ids = |groups: &[&Candidate]| groups.iter().map(|group| json!(group.id)).collect::<Vec<Value>>();
+    let ids = |groups: &[&Candidate]| {
+        groups
+            .iter()
+            .map(|group| json!(group.id))
+            .collect::<Vec<Value>>()
+    };
     let pod = |forecast: &Forecast| {
         json!({
             "name": forecast.kind.demand.name(),

@@ -19,19 +19,41 @@ const MOST_KINDS: usize = 20;
 
 pub fn write(simulation: &Simulation, paint: Paint) -> String {
     let (main, subject) = (simulation.main(), simulation.subject);
-    let names = Names::new(simulation.groups.iter().map(|group| group.id), simulation.cluster.name.as_deref());
-    let reason = if subject.standstill().is_none() { subject.why_unused() } else { None };
+    let names = Names::new(
+        simulation.groups.iter().map(|group| group.id),
+        simulation.cluster.name.as_deref(),
+    );
+    let reason = if subject.standstill().is_none() {
+        subject.why_unused()
+    } else {
+        None
+    };
     let lead = reason.map(|reason| {
-        format!("The priorities are not in use: {}. All groups are taken to tie. ", printable(&reason.to_string()))
+        format!(
+            "The priorities are not in use: {}. All groups are taken to tie. ",
+            printable(&reason.to_string())
+        )
     });
-    let others =
-        super::worse_off(simulation).map(|kinds| format!(" There is no sure fallback for {}.", printable(&kinds)));
-    let headline = [lead.unwrap_or_default(), verdict(simulation), others.unwrap_or_default()].concat();
+    let others = super::worse_off(simulation)
+        .map(|kinds| format!(" There is no sure fallback for {}.", printable(&kinds)));
+    let headline = [
+        lead.unwrap_or_default(),
+        verdict(simulation),
+        others.unwrap_or_default(),
+    ]
+    .concat();
     let mut sections = vec![paint.with(BOLD, paragraph(&headline, "").trim_end()) + "\n"];
 
-    let hindered = main.hindered().map(|(group, hindrance)| format!("{} {hindrance}.", names.of(group.id))).take(5);
-    sections
-        .push(hindered.chain(present_state(&main.fitting, &names)).map(|sentence| paragraph(&sentence, "")).collect());
+    let hindered = main
+        .hindered()
+        .map(|(group, hindrance)| format!("{} {hindrance}.", names.of(group.id)))
+        .take(5);
+    sections.push(
+        hindered
+            .chain(present_state(&main.fitting, &names))
+            .map(|sentence| paragraph(&sentence, ""))
+            .collect(),
+    );
     if !main.failing.is_empty() && !main.working.is_empty() {
         sections.push(timeline(simulation, &names).draw(paint));
     }
@@ -51,16 +73,31 @@ pub fn write(simulation: &Simulation, paint: Paint) -> String {
     sections.extend(advice(simulation));
     let left_out = prose::list(super::left_out(simulation), usize::MAX);
     sections.push(
-        paragraph(&format!("This is a model, run on {}.", printable(&subject.label)), "")
-            + &paragraph(&format!("Left out: {left_out}."), ""),
+        paragraph(
+            &format!("This is a model, run on {}.", printable(&subject.label)),
+            "",
+        ) + &paragraph(&format!("Left out: {left_out}."), ""),
     );
     sections.retain(|section| !section.is_empty());
     sections.join("\n")
 }
 
 fn verdict(simulation: &Simulation) -> String {
-    let Simulation { timing, within, subject, .. } = simulation;
-    let Forecast { kind, fitting, failing, working, outcome, hazard, .. } = simulation.main();
+    let Simulation {
+        timing,
+        within,
+        subject,
+        ..
+    } = simulation;
+    let Forecast {
+        kind,
+        fitting,
+        failing,
+        working,
+        outcome,
+        hazard,
+        ..
+    } = simulation.main();
     let whose = if simulation.forecasts.len() > 1 || kind.demand.is_given() {
         format!(" for {}", printable(&kind.demand.describe()))
     } else {
@@ -69,23 +106,40 @@ fn verdict(simulation: &Simulation) -> String {
     let ids = Names::new([], None);
     let target = match (&working[..], subject.standstill()) {
         (_, Some(cause)) => {
-            return format!("The autoscaler never falls back, or scales up at all: {}.", printable(&cause));
+            return format!(
+                "The autoscaler never falls back, or scales up at all: {}.",
+                printable(&cause)
+            );
         }
-        ([], _) if fitting.is_empty() => return format!("The autoscaler never falls back{whose}: no group fits."),
-        ([], _) => return format!("The autoscaler never falls back{whose}: no group that fits can get machines."),
+        ([], _) if fitting.is_empty() => {
+            return format!("The autoscaler never falls back{whose}: no group fits.");
+        }
+        ([], _) => {
+            return format!(
+                "The autoscaler never falls back{whose}: no group that fits can get machines."
+            );
+        }
         ([only], _) => ids.of(only.id),
         (several, _) => format!("one of {}", ids.list(several, 3)),
     };
     let count = prose::count(failing.len(), "failing group");
-    let seen =
-        if timing.fails_after.is_zero() { "at once".to_owned() } else { format!("after {}", span(timing.fails_after)) };
+    let seen = if timing.fails_after.is_zero() {
+        "at once".to_owned()
+    } else {
+        format!("after {}", span(timing.fails_after))
+    };
     let premise = format!("With failures seen {seen}, the autoscaler");
     let times = outcome.times.map(|times| {
-        let median = if times.min == times.max { String::new() } else { format!(" (median {})", span(times.median)) };
+        let median = if times.min == times.max {
+            String::new()
+        } else {
+            format!(" (median {})", span(times.median))
+        };
         format!(", after {}{median}", fallback::range(times))
     });
-    let late =
-        within.filter(|_| !outcome.is_within(*within)).map(|limit| format!(", which is not within {}", span(limit)));
+    let late = within
+        .filter(|_| !outcome.is_within(*within))
+        .map(|limit| format!(", which is not within {}", span(limit)));
     let (times, late) = (times.unwrap_or_default(), late.unwrap_or_default());
     if let Some(hazard) = hazard {
         return format!(
@@ -100,7 +154,9 @@ fn verdict(simulation: &Simulation) -> String {
             )
         }
         Verdict::Always if failing.is_empty() => {
-            format!("The autoscaler always picks {target} at once{whose}: nothing that fails ranks as high.")
+            format!(
+                "The autoscaler always picks {target} at once{whose}: nothing that fails ranks as high."
+            )
         }
         Verdict::Always => format!("{premise} always falls back to {target}{whose}{times}{late}."),
         Verdict::Sometimes => format!(
@@ -128,7 +184,13 @@ fn then(outcome: &Outcome) -> String {
 }
 
 fn timeline(simulation: &Simulation, names: &Names) -> Timeline {
-    let Forecast { failing, working, shape, outcome, .. } = simulation.main();
+    let Forecast {
+        failing,
+        working,
+        shape,
+        outcome,
+        ..
+    } = simulation.main();
     let most = if outcome.verdict == Verdict::Always {
         MOST_ATTEMPTS
     } else {
@@ -136,19 +198,49 @@ fn timeline(simulation: &Simulation, names: &Names) -> Timeline {
     };
     let (attempts, falls_back) = outcome.typical_attempts(shape, &simulation.timing, most);
     let end = attempts.last().map_or(Duration::ZERO, |last| last.failure);
-    let mut rows: Vec<(String, Vec<Stretch>)> =
-        failing.iter().chain(working.iter().take(3)).map(|group| (names.of(group.id), Vec::new())).collect();
-    for &Attempt { group, start, failure, backed_off_until } in &attempts {
+    let mut rows: Vec<(String, Vec<Stretch>)> = failing
+        .iter()
+        .chain(working.iter().take(3))
+        .map(|group| (names.of(group.id), Vec::new()))
+        .collect();
+    for &Attempt {
+        group,
+        start,
+        failure,
+        backed_off_until,
+    } in &attempts
+    {
         rows[group].1.extend([
-            Stretch { from: start, to: failure, mark: Mark::Trying },
-            Stretch { from: failure, to: backed_off_until, mark: Mark::BackedOff },
+            Stretch {
+                from: start,
+                to: failure,
+                mark: Mark::Trying,
+            },
+            Stretch {
+                from: failure,
+                to: backed_off_until,
+                mark: Mark::BackedOff,
+            },
         ]);
     }
     if falls_back {
-        rows[failing.len()].1.push(Stretch { from: end, to: end, mark: Mark::Success });
+        rows[failing.len()].1.push(Stretch {
+            from: end,
+            to: end,
+            mark: Mark::Success,
+        });
     }
-    let labels = ["0".to_owned(), span(end) + if falls_back { "" } else { " ..." }];
-    Timeline { rows, end, labels, steps: attempts.len(), success: "chosen" }
+    let labels = [
+        "0".to_owned(),
+        span(end) + if falls_back { "" } else { " ..." },
+    ];
+    Timeline {
+        rows,
+        end,
+        labels,
+        steps: attempts.len(),
+        success: "chosen",
+    }
 }
 
 /// Kinds with the same answer share a row.
@@ -156,17 +248,30 @@ fn kinds(simulation: &Simulation, names: &Names) -> String {
     let mut answers: IndexMap<(String, String), Vec<String>> = IndexMap::new();
     for forecast in &simulation.forecasts {
         answers
-            .entry((fallback::brief(&forecast.outcome), names.list(&forecast.working, 1)))
+            .entry((
+                fallback::brief(&forecast.outcome),
+                names.list(&forecast.working, 1),
+            ))
             .or_default()
             .push(forecast.kind.demand.name());
     }
     let row = |((answer, to), pods): ((String, String), Vec<String>)| {
         vec![printable(&prose::list(pods, 2)).into_owned(), answer, to]
     };
-    let (head, hidden) =
-        (["PODS", "FALLBACK", "TO"].map(str::to_owned).to_vec(), answers.len().saturating_sub(MOST_KINDS));
-    let lines = columns(&iter::once(head).chain(answers.into_iter().take(MOST_KINDS).map(row)).collect::<Vec<_>>());
-    lines.into_iter().chain((hidden > 0).then(|| format!("and {hidden} more"))).map(|line| line + "\n").collect()
+    let (head, hidden) = (
+        ["PODS", "FALLBACK", "TO"].map(str::to_owned).to_vec(),
+        answers.len().saturating_sub(MOST_KINDS),
+    );
+    let lines = columns(
+        &iter::once(head)
+            .chain(answers.into_iter().take(MOST_KINDS).map(row))
+            .collect::<Vec<_>>(),
+    );
+    lines
+        .into_iter()
+        .chain((hidden > 0).then(|| format!("and {hidden} more")))
+        .map(|line| line + "\n")
+        .collect()
 }
 
 fn advice(simulation: &Simulation) -> Vec<String> {
@@ -180,16 +285,33 @@ fn advice(simulation: &Simulation) -> Vec<String> {
         let other_case = |outcome: Outcome| {
             let (time, then) = (span(timing.provision_time), then(&outcome));
             paragraph(
-                &format!("A machine that starts and never joins fails only after {time}. If they all do, {then}."),
+                &format!(
+                    "A machine that starts and never joins fails only after {time}. If they all do, {then}."
+                ),
                 "",
             )
         };
-        return simulation.by_timeout().map(other_case).into_iter().collect();
+        return simulation
+            .by_timeout()
+            .map(other_case)
+            .into_iter()
+            .collect();
     };
-    let (installer, id) =
-        (Installer::of(simulation.subject.autoscaler), main.failing.first().map_or("", |group| group.id));
+    let (installer, id) = (
+        Installer::of(simulation.subject.autoscaler),
+        main.failing.first().map_or("", |group| group.id),
+    );
     let hows = what_ifs.iter().filter_map(|what_if| {
-        fallback::how(what_if.change, installer, id, simulation.subject.autoscaler.cloud(), timing)
+        fallback::how(
+            what_if.change,
+            installer,
+            id,
+            simulation.subject.autoscaler.cloud(),
+            timing,
+        )
     });
-    vec![fallback::table(&what_ifs, main.shape.blockers(), timing), hows.map(|how| paragraph(&how, "")).collect()]
+    vec![
+        fallback::table(&what_ifs, main.shape.blockers(), timing),
+        hows.map(|how| paragraph(&how, "")).collect(),
+    ]
 }

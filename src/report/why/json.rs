@@ -13,8 +13,10 @@ pub fn write(account: &Account) -> String {
         })
     };
     let cause = |cause: &Cause| {
-        let evidence =
-            cause.evidence.iter().map(|line| json!({"file": *line.file, "line": line.line, "text": line.text}));
+        let evidence = cause
+            .evidence
+            .iter()
+            .map(|line| json!({"file": *line.file, "line": line.line, "text": line.text}));
         json!({
             "cause": cause.kind.name(),
             "message": cause.message,

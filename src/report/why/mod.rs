@@ -29,7 +29,11 @@ fn verdict(account: &Account) -> String {
         count => prose::count(count, "cause"),
     };
     let count = |wanted: Outcome, word: &str| {
-        let count = account.attempts.iter().filter(|(attempt, _)| attempt.outcome == wanted).count();
+        let count = account
+            .attempts
+            .iter()
+            .filter(|(attempt, _)| attempt.outcome == wanted)
+            .count();
         (count > 0).then(|| format!("{count} {word}"))
     };
     let outcomes = [
@@ -52,9 +56,17 @@ fn verdict(account: &Account) -> String {
         count => format!(" Of {}, {outcomes}.", prose::count(count, "attempt")),
     };
     let read = account.lines.map(|lines| {
-        format!(". Read {} and {}", prose::count(lines as usize, "line"), prose::count(account.scans as usize, "scan"))
+        format!(
+            ". Read {} and {}",
+            prose::count(lines as usize, "line"),
+            prose::count(account.scans as usize, "scan")
+        )
     });
-    format!("{causes}{}{}.{attempts}", read.unwrap_or_default(), when.unwrap_or_default())
+    format!(
+        "{causes}{}{}.{attempts}",
+        read.unwrap_or_default(),
+        when.unwrap_or_default()
+    )
 }
 
 /// What keeps us from telling comes first.
@@ -72,23 +84,47 @@ fn clock(time: Timestamp) -> String {
 
 /// The lines that show a cause, under the name of their file. They are printable.
 fn evidence(cause: &Cause) -> Vec<String> {
-    let width = cause.evidence.iter().map(|evidence| evidence.line.to_string().len()).max().unwrap_or(0);
+    let width = cause
+        .evidence
+        .iter()
+        .map(|evidence| evidence.line.to_string().len())
+        .max()
+        .unwrap_or(0);
     let line = |evidence: &Arc<Evidence>| {
-        let time = evidence.time.map(|time| clock(time) + " ").unwrap_or_default();
-        format!("{:width$} | {time}{}", evidence.line, printable(&evidence.text))
+        let time = evidence
+            .time
+            .map(|time| clock(time) + " ")
+            .unwrap_or_default();
+        format!(
+            "{:width$} | {time}{}",
+            evidence.line,
+            printable(&evidence.text)
+        )
     };
     let files = cause.evidence.chunk_by(|one, other| one.file == other.file);
     files
-        .flat_map(|lines| iter::once(format!("--> {}", printable(&lines[0].file))).chain(lines.iter().map(line)))
+        .flat_map(|lines| {
+            iter::once(format!("--> {}", printable(&lines[0].file))).chain(lines.iter().map(line))
+        })
         .collect()
 }
 
 fn remedies<'a>(account: &'a Account, cause: &Cause) -> Option<&'a Remedies> {
-    if cause.kind == Kind::GoingRound { account.remedies.as_ref() } else { None }
+    if cause.kind == Kind::GoingRound {
+        account.remedies.as_ref()
+    } else {
+        None
+    }
 }
 
 /// The timers that the remedies rest on, and the time that each change would bring.
-fn remedy_table(Remedies { what_ifs, failing, timing }: &Remedies) -> String {
+fn remedy_table(
+    Remedies {
+        what_ifs,
+        failing,
+        timing,
+    }: &Remedies,
+) -> String {
     format!(
         "Modelled with backoffs of {} to {} and a scan every {}:\n{}",
         span(timing.initial_backoff),
@@ -100,41 +136,90 @@ fn remedy_table(Remedies { what_ifs, failing, timing }: &Remedies) -> String {
 
 /// What to change, a sentence or two for each way.
 fn help(account: &Account, cause: &Cause) -> Vec<String> {
-    let (installer, id) = (Installer::of(account.autoscaler), cause.groups.first().map_or("", |id| id));
-    let hows = remedies(account, cause).into_iter().flat_map(|Remedies { what_ifs, timing, .. }| {
-        what_ifs
-            .iter()
-            .filter_map(move |what_if| fallback::how(what_if.change, installer, id, account.autoscaler.cloud(), timing))
-    });
+    let (installer, id) = (
+        Installer::of(account.autoscaler),
+        cause.groups.first().map_or("", |id| id),
+    );
+    let hows = remedies(account, cause).into_iter().flat_map(
+        |Remedies {
+             what_ifs, timing, ..
+         }| {
+            what_ifs.iter().filter_map(move |what_if| {
+                fallback::how(
+                    what_if.change,
+                    installer,
+                    id,
+                    account.autoscaler.cloud(),
+                    timing,
+                )
+            })
+        },
+    );
     iter::once(cause.help.clone()).chain(hows).collect()
 }
 
 /// A row for each group, the preferred ones first. `None` unless some attempts have a time.
 fn timeline(account: &Account, paint: Paint) -> Option<String> {
-    let timed = || account.attempts.iter().filter(|(attempt, _)| attempt.time.is_some());
+    let timed = || {
+        account
+            .attempts
+            .iter()
+            .filter(|(attempt, _)| attempt.time.is_some())
+    };
     let start = timed().filter_map(|(attempt, _)| attempt.time).min()?;
-    let last = timed().filter_map(|(attempt, _)| attempt.end().or(attempt.time)).max()?;
+    let last = timed()
+        .filter_map(|(attempt, _)| attempt.end().or(attempt.time))
+        .max()?;
     let offset = |time: Option<Timestamp>| between(Some(start), time).unwrap_or(Duration::ZERO);
 
     let mut rows: IndexMap<(Option<i64>, &Id), Vec<Stretch>> = IndexMap::new();
     for (attempt, priority) in timed() {
-        let Attempt { group, time, outcome, backoff, .. } = attempt;
+        let Attempt {
+            group,
+            time,
+            outcome,
+            backoff,
+            ..
+        } = attempt;
         let (from, to) = (offset(*time), offset(attempt.end().or(*time)));
         let row = rows.entry((*priority, group)).or_default();
-        row.push(Stretch { from, to, mark: Mark::Trying });
-        row.extend(backoff.map(|length| Stretch { from: to, to: to + length, mark: Mark::BackedOff }));
+        row.push(Stretch {
+            from,
+            to,
+            mark: Mark::Trying,
+        });
+        row.extend(backoff.map(|length| Stretch {
+            from: to,
+            to: to + length,
+            mark: Mark::BackedOff,
+        }));
         if *outcome == Outcome::Succeeded {
-            row.push(Stretch { from: to, to, mark: Mark::Success });
+            row.push(Stretch {
+                from: to,
+                to,
+                mark: Mark::Success,
+            });
         }
     }
     rows.sort_by_cached_key(|(priority, _), _| Reverse(*priority));
     let names = Names::new(rows.keys().map(|(_, id)| &***id), account.cluster);
     let name = |(priority, id): (Option<i64>, &Id)| {
-        names.of(id) + &priority.map(|number| format!(" ({number})")).unwrap_or_default()
+        names.of(id)
+            + &priority
+                .map(|number| format!(" ({number})"))
+                .unwrap_or_default()
     };
-    let rows = rows.into_iter().map(|(group, stretches)| (name(group), stretches)).collect();
-    let label =
-        |time: Timestamp| if day(start) == day(last) { clock(time) } else { time.strftime("%m-%d %H:%M").to_string() };
+    let rows = rows
+        .into_iter()
+        .map(|(group, stretches)| (name(group), stretches))
+        .collect();
+    let label = |time: Timestamp| {
+        if day(start) == day(last) {
+            clock(time)
+        } else {
+            time.strftime("%m-%d %H:%M").to_string()
+        }
+    };
     let timeline = Timeline {
         rows,
         end: offset(Some(last)),

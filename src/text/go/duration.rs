@@ -26,7 +26,9 @@ pub enum Error {
 impl std::fmt::Display for Error {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {
-            Self::Syntax => "not a duration; write a number and a unit (h, m, s), as in 90s, 15m or 1h30m",
+            Self::Syntax => {
+                "not a duration; write a number and a unit (h, m, s), as in 90s, 15m or 1h30m"
+            }
             Self::Negative => "a duration cannot be negative here",
             Self::TooLong => "longer than the 292 years that Go's durations can hold",
         })
@@ -43,9 +45,15 @@ pub fn parse(text: &str) -> Result<Duration, Error> {
     let is_numeric = |character: char| character.is_ascii_digit() || character == '.';
     let mut nanos: u128 = 0;
     loop {
-        let (number, tail) = rest.split_at(rest.find(|character| !is_numeric(character)).ok_or(Error::Syntax)?);
+        let (number, tail) = rest.split_at(
+            rest.find(|character| !is_numeric(character))
+                .ok_or(Error::Syntax)?,
+        );
         let (unit, tail) = tail.split_at(tail.find(is_numeric).unwrap_or(tail.len()));
-        let (_, unit) = UNITS.iter().find(|(name, _)| *name == unit).ok_or(Error::Syntax)?;
+        let (_, unit) = UNITS
+            .iter()
+            .find(|(name, _)| *name == unit)
+            .ok_or(Error::Syntax)?;
         nanos = nanos.saturating_add(scale(number, *unit)?);
         rest = tail;
         if rest.is_empty() {
@@ -66,10 +74,14 @@ fn scale(number: &str, unit: u128) -> Result<u128, Error> {
         return Err(Error::Syntax);
     }
     let value = |digits: &str| {
-        digits.bytes().fold(0_u128, |sum, digit| sum.saturating_mul(10).saturating_add((digit - b'0').into()))
+        digits.bytes().fold(0_u128, |sum, digit| {
+            sum.saturating_mul(10).saturating_add((digit - b'0').into())
+        })
     };
     let fraction = &fraction[..fraction.len().min(18)];
-    Ok(value(whole).saturating_mul(unit).saturating_add(value(fraction) * unit / 10_u128.pow(fraction.len() as u32)))
+    Ok(value(whole)
+        .saturating_mul(unit)
+        .saturating_add(value(fraction) * unit / 10_u128.pow(fraction.len() as u32)))
 }
 
 /// The shortest spelling that `parse` reads back: `1h30m`, `46m30s`, `0.5s`.
@@ -79,8 +91,19 @@ pub fn format(duration: Duration) -> String {
     let parts = [
         (seconds / 3600).to_string() + "h",
         (seconds / 60 % 60).to_string() + "m",
-        format!("{}{}s", seconds % 60, fraction.trim_end_matches('0').trim_end_matches('.')),
+        format!(
+            "{}{}s",
+            seconds % 60,
+            fraction.trim_end_matches('0').trim_end_matches('.')
+        ),
     ];
-    let text: String = parts.into_iter().filter(|part| !matches!(part.as_str(), "0h" | "0m" | "0s")).collect();
-    if text.is_empty() { "0s".to_owned() } else { text }
+    let text: String = parts
+        .into_iter()
+        .filter(|part| !matches!(part.as_str(), "0h" | "0m" | "0s"))
+        .collect();
+    if text.is_empty() {
+        "0s".to_owned()
+    } else {
+        text
+    }
 }

@@ -10,12 +10,20 @@ pub(super) struct Cursor<'t> {
 
 impl<'t> Cursor<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, offset: 0, line_start: 0 }
+        Self {
+            text,
+            offset: 0,
+            line_start: 0,
+        }
     }
 
     /// The byte `ahead` of here. 0 is the end, since text with a NUL never gets this far.
     pub fn byte(&self, ahead: usize) -> u8 {
-        self.text.as_bytes().get(self.offset + ahead).copied().unwrap_or(0)
+        self.text
+            .as_bytes()
+            .get(self.offset + ahead)
+            .copied()
+            .unwrap_or(0)
     }
 
     pub fn rest(&self) -> &'t str {
@@ -37,7 +45,9 @@ impl<'t> Cursor<'t> {
             b'\n' => 1,
             b'\r' => 1 + usize::from(self.byte(ahead + 1) == b'\n'),
             0xC2 if self.byte(ahead + 1) == 0x85 => 2,
-            0xE2 if self.byte(ahead + 1) == 0x80 && matches!(self.byte(ahead + 2), 0xA8 | 0xA9) => 3,
+            0xE2 if self.byte(ahead + 1) == 0x80 && matches!(self.byte(ahead + 2), 0xA8 | 0xA9) => {
+                3
+            }
             _ => 0,
         }
     }
@@ -58,14 +68,20 @@ impl<'t> Cursor<'t> {
     /// At `---` or `...`?
     pub fn at_document_marker(&self) -> bool {
         self.column() == 0
-            && matches!([0, 1, 2].map(|ahead| self.byte(ahead)), [b'-', b'-', b'-'] | [b'.', b'.', b'.'])
+            && matches!(
+                [0, 1, 2].map(|ahead| self.byte(ahead)),
+                [b'-', b'-', b'-'] | [b'.', b'.', b'.']
+            )
             && self.ends_word(3)
     }
 
     /// Passes bytes of one line. `wanted` must treat all bytes past ASCII alike.
     #[inline]
     pub fn skip(&mut self, wanted: impl Fn(u8) -> bool) {
-        self.offset += self.text.as_bytes()[self.offset..].iter().take_while(|&&byte| wanted(byte)).count();
+        self.offset += self.text.as_bytes()[self.offset..]
+            .iter()
+            .take_while(|&&byte| wanted(byte))
+            .count();
     }
 
     /// Like `skip`, and gives what it passed.

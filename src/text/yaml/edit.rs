@@ -18,7 +18,10 @@ impl Editor {
         let (mut seen, mut shared) = (HashSet::new(), BTreeSet::new());
         for node in root.descendants().filter_map(Field::node) {
             let keys = node.entries().iter().map(|entry| entry.key.span);
-            shared.extend(keys.chain(node.scalar().map(|_| node.span)).filter(|span| !seen.insert(*span)));
+            shared.extend(
+                keys.chain(node.scalar().map(|_| node.span))
+                    .filter(|span| !seen.insert(*span)),
+            );
         }
         Self { shared }
     }
@@ -36,11 +39,13 @@ impl Editor {
                 map,
                 &format!(
                     "set {}",
-                    Vec::from_iter(pairs.iter().map(|(key, value)| format!("`{key}: {value}`"))).join(" and ")
+                    Vec::from_iter(pairs.iter().map(|(key, value)| format!("`{key}: {value}`")))
+                        .join(" and ")
                 ),
             )
         };
-        let (old, new): (Vec<_>, Vec<_>) = pairs.iter().partition(|(key, _)| map.get(key).has_key());
+        let (old, new): (Vec<_>, Vec<_>) =
+            pairs.iter().partition(|(key, _)| map.get(key).has_key());
         let mut edits = Vec::new();
         for (key, value) in old {
             let (key, place) = (map.get(key).key_place(), map.get(key).place());
@@ -48,7 +53,10 @@ impl Editor {
                 return Err(by_hand());
             }
             // A value that is left out has no bytes, and follows its colon.
-            let colon = key.source.text[key.span.end()..].find(':').map_or(0, |at| at + 1) + key.span.end();
+            let colon = key.source.text[key.span.end()..]
+                .find(':')
+                .map_or(0, |at| at + 1)
+                + key.span.end();
             edits.push(if place.text().is_empty() || place == key {
                 Edit::new(key.source.place(Span::at(colon)), &format!(" {value}"))
             } else {
@@ -56,7 +64,10 @@ impl Editor {
             });
         }
         if !new.is_empty() {
-            let first = entries(map).iter().find(|entry| !entry.merged).filter(|entry| !self.is_shared(entry.key.span));
+            let first = entries(map)
+                .iter()
+                .find(|entry| !entry.merged)
+                .filter(|entry| !self.is_shared(entry.key.span));
             edits.push(insertion(map, first.ok_or_else(by_hand)?.key.span, &new));
         }
         Ok(edits)
@@ -66,16 +77,19 @@ impl Editor {
         let (text, all) = (&map.source.text, entries(map));
         let at = all.iter().rposition(|entry| entry.key.text() == Some(key));
         let is_own = |_: &usize| {
-            map.get(key)
-                .descendants()
-                .all(|field| !self.is_shared(field.key_place().span) && !self.is_shared(field.place().span))
+            map.get(key).descendants().all(|field| {
+                !self.is_shared(field.key_place().span) && !self.is_shared(field.place().span)
+            })
         };
-        let at = at.filter(is_own).ok_or_else(|| by_hand(map, &format!("remove `{key}`")))?;
+        let at = at
+            .filter(is_own)
+            .ok_or_else(|| by_hand(map, &format!("remove `{key}`")))?;
         let (start, end) = (all[at].key.span.start(), end_of(&all[at].value, text));
         let span = match (all.get(at + 1), at.checked_sub(1)) {
-            _ if !is_flow(map) => {
-                Span::new(line_end(text, text[..start].rfind('\n').unwrap_or(0)), line_end(text, end))
-            }
+            _ if !is_flow(map) => Span::new(
+                line_end(text, text[..start].rfind('\n').unwrap_or(0)),
+                line_end(text, end),
+            ),
             (Some(next), _) => Span::new(start, next.key.span.start()),
             (None, Some(before)) => Span::new(end_of(&all[before].value, text), end),
             (None, None) => Span::new(start, end),
@@ -85,9 +99,12 @@ impl Editor {
 }
 
 fn by_hand(map: Field, what: &str) -> Diagnostic {
-    Diagnostic::error(format!("cannot edit `{}`: an alias or a merge key shares it with others", map.name))
-        .at(map.key_place())
-        .help(format!("{what} by hand"))
+    Diagnostic::error(format!(
+        "cannot edit `{}`: an alias or a merge key shares it with others",
+        map.name
+    ))
+    .at(map.key_place())
+    .help(format!("{what} by hand"))
 }
 
 fn entries<'a>(map: Field<'a>) -> &'a [Entry<'a>] {
@@ -110,13 +127,22 @@ fn insertion(map: Field, first: Span, pairs: &[&(&str, String)]) -> Edit {
         (true, true) => format!("{quote}{key}{quote}: {value},\n{indent}"),
         (true, false) => format!("{quote}{key}{quote}: {value}, "),
     };
-    let at = if is_flow(map) { first.start() } else { line_end(text, map.key_place().span.end()) };
-    Edit::new(map.source.place(Span::at(at)), &pairs.iter().map(entry).collect::<String>())
+    let at = if is_flow(map) {
+        first.start()
+    } else {
+        line_end(text, map.key_place().span.end())
+    };
+    Edit::new(
+        map.source.place(Span::at(at)),
+        &pairs.iter().map(entry).collect::<String>(),
+    )
 }
 
 /// Where the line that holds `offset` ends, before its line break.
 fn line_end(text: &str, offset: usize) -> usize {
-    let end = text[offset..].find('\n').map_or(text.len(), |at| offset + at);
+    let end = text[offset..]
+        .find('\n')
+        .map_or(text.len(), |at| offset + at);
     text[..end].strip_suffix('\r').map_or(end, str::len)
 }
 

@@ -22,7 +22,12 @@ pub struct Field<'a> {
 
 impl<'a> Field<'a> {
     pub fn root(source: &'a Arc<Source>, node: &'a Node<'a>) -> Self {
-        Self { source, name: "the document", node: Some(node), key: node.span }
+        Self {
+            source,
+            name: "the document",
+            node: Some(node),
+            key: node.span,
+        }
     }
 
     pub fn node(self) -> Option<&'a Node<'a>> {
@@ -49,13 +54,22 @@ impl<'a> Field<'a> {
     }
 
     pub fn place(self) -> Place {
-        self.source.place(self.node.map_or(self.key, |node| node.span))
+        self.source
+            .place(self.node.map_or(self.key, |node| node.span))
     }
 
     pub fn get(self, name: &'a str) -> Self {
-        match self.raw_entries().iter().rfind(|entry| entry.key.text() == Some(name)) {
+        match self
+            .raw_entries()
+            .iter()
+            .rfind(|entry| entry.key.text() == Some(name))
+        {
             Some(entry) => self.child(entry),
-            None => Self { name, node: None, ..self },
+            None => Self {
+                name,
+                node: None,
+                ..self
+            },
         }
     }
 
@@ -73,16 +87,30 @@ impl<'a> Field<'a> {
     }
 
     fn child(self, entry: &'a Entry<'a>) -> Self {
-        Self { name: entry.key.text().unwrap_or_default(), node: Some(&entry.value), key: entry.key.span, ..self }
+        Self {
+            name: entry.key.text().unwrap_or_default(),
+            node: Some(&entry.value),
+            key: entry.key.span,
+            ..self
+        }
     }
 
     pub fn entries(self) -> impl Iterator<Item = Self> {
-        self.raw_entries().iter().map(move |entry| self.child(entry))
+        self.raw_entries()
+            .iter()
+            .map(move |entry| self.child(entry))
     }
 
     /// The items of a list; none for anything else.
     pub fn items(self) -> impl Iterator<Item = Self> {
-        self.node.map_or(&[][..], Node::items).iter().map(move |node| Self { node: Some(node), key: node.span, ..self })
+        self.node
+            .map_or(&[][..], Node::items)
+            .iter()
+            .map(move |node| Self {
+                node: Some(node),
+                key: node.span,
+                ..self
+            })
     }
 
     /// Itself, and every entry and item under it, in the order of the file.
@@ -99,9 +127,9 @@ impl<'a> Field<'a> {
     /// Like `items`, where anything but a list is an error.
     pub fn list(self) -> Result<impl Iterator<Item = Self>> {
         match self.node() {
-            Some(node) if !matches!(node.value, Value::List(_)) => {
-                Err(self.mismatch("a list").help("write each entry on a line of its own, after `- `"))
-            }
+            Some(node) if !matches!(node.value, Value::List(_)) => Err(self
+                .mismatch("a list")
+                .help("write each entry on a line of its own, after `- `")),
             _ => Ok(self.items()),
         }
     }
@@ -113,13 +141,20 @@ impl<'a> Field<'a> {
 
     /// A scalar's text, whatever its type, and its place.
     pub fn located(self) -> Option<Located<String>> {
-        self.text().map(|text| Located { value: text.to_owned(), place: self.place() })
+        self.text().map(|text| Located {
+            value: text.to_owned(),
+            place: self.place(),
+        })
     }
 
     /// A string that holds other text.
     pub fn excerpt(self) -> Option<Excerpt> {
         let scalar = self.node?.scalar()?;
-        Some(Excerpt::of_scalar(self.text().unwrap_or_default(), scalar.quoting, self.place()))
+        Some(Excerpt::of_scalar(
+            self.text().unwrap_or_default(),
+            scalar.quoting,
+            self.place(),
+        ))
     }
 
     /// For serde, where positions are not needed. Fields that are null or empty are left out.
@@ -129,9 +164,12 @@ impl<'a> Field<'a> {
 
     pub fn deserialize<T: DeserializeOwned>(self) -> Result<T> {
         serde_json::from_value(self.to_json()).map_err(|error| {
-            Diagnostic::error(format!("cannot read this entry of `{}`: {error}", self.name))
-                .at(self.place())
-                .help("check its fields, and quote a value that is text")
+            Diagnostic::error(format!(
+                "cannot read this entry of `{}`: {error}",
+                self.name
+            ))
+            .at(self.place())
+            .help("check its fields, and quote a value that is text")
         })
     }
 
@@ -142,16 +180,21 @@ impl<'a> Field<'a> {
     }
 
     pub fn strings(self) -> Result<Vec<String>> {
-        self.list()?.filter_map(|item| item.string().transpose()).map(|text| text.map(str::to_owned)).collect()
+        self.list()?
+            .filter_map(|item| item.string().transpose())
+            .map(|text| text.map(str::to_owned))
+            .collect()
     }
 
     /// A string that must be there, and not empty.
     pub fn required(self) -> Result<&'a str> {
-        self.string()?.filter(|text| !text.is_empty()).ok_or_else(|| {
-            Diagnostic::error(format!("`{}` is missing", self.name))
-                .at(self.key_place())
-                .help(format!("add `{}`, and check its indentation", self.name))
-        })
+        self.string()?
+            .filter(|text| !text.is_empty())
+            .ok_or_else(|| {
+                Diagnostic::error(format!("`{}` is missing", self.name))
+                    .at(self.key_place())
+                    .help(format!("add `{}`, and check its indentation", self.name))
+            })
     }
 
     /// The name of an object. None can hold a `$`, so that is a placeholder, however it goes on.
@@ -159,7 +202,10 @@ impl<'a> Field<'a> {
         match self.string()? {
             Some(name) if name.contains('$') => Err(words::unrendered(self.place())),
             Some(name) if name.len() > limits::ID_BYTES => {
-                let message = format!("this name is longer than the limit of {} bytes", limits::ID_BYTES);
+                let message = format!(
+                    "this name is longer than the limit of {} bytes",
+                    limits::ID_BYTES
+                );
                 Err(Diagnostic::error(message)
                     .at(self.place())
                     .help("check that it is a name; no cloud allows one that long"))
@@ -178,19 +224,30 @@ impl<'a> Field<'a> {
             None | Some("") => Ok(None),
             Some(text) if choices.contains(&text) => Ok(Some(text)),
             Some(text) => {
-                let help = match choices.iter().find(|choice| choice.eq_ignore_ascii_case(text)) {
+                let help = match choices
+                    .iter()
+                    .find(|choice| choice.eq_ignore_ascii_case(text))
+                {
                     Some(choice) => format!("did you mean `{choice}`?"),
                     None => format!("write one of: {}", choices.join(", ")),
                 };
-                Err(Diagnostic::error(format!("`{}` cannot be {}", self.name, prose::quote(text)))
-                    .at(self.place())
-                    .help(help))
+                Err(
+                    Diagnostic::error(format!("`{}` cannot be {}", self.name, prose::quote(text)))
+                        .at(self.place())
+                        .help(help),
+                )
             }
         }
     }
 
     pub fn boolean(self) -> Result<Option<bool>> {
-        self.typed("true or false", |resolved, _| if let Resolved::Bool(value) = resolved { Some(value) } else { None })
+        self.typed("true or false", |resolved, _| {
+            if let Resolved::Bool(value) = resolved {
+                Some(value)
+            } else {
+                None
+            }
+        })
     }
 
     /// A whole number that fits `T`. `30.0` counts, since it reaches Go as JSON's `30`.
@@ -203,14 +260,24 @@ impl<'a> Field<'a> {
         let out_of_range = |_| {
             let bound = 1_i128 << (size_of::<T>() * 8 - 1);
             let help = format!("use a number from {} to {}", -bound, bound - 1);
-            Diagnostic::error(format!("`{}` is out of range", self.name)).at(self.place()).help(help)
+            Diagnostic::error(format!("`{}` is out of range", self.name))
+                .at(self.place())
+                .help(help)
         };
         whole.map(T::try_from).transpose().map_err(out_of_range)
     }
 
-    fn typed<T>(self, wanted: &str, convert: impl Fn(Resolved, &'a str) -> Option<T>) -> Result<Option<T>> {
-        let Some(node) = self.node() else { return Ok(None) };
-        let value = node.scalar().and_then(|scalar| convert(scalar.resolve(), &scalar.text));
+    fn typed<T>(
+        self,
+        wanted: &str,
+        convert: impl Fn(Resolved, &'a str) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let Some(node) = self.node() else {
+            return Ok(None);
+        };
+        let value = node
+            .scalar()
+            .and_then(|scalar| convert(scalar.resolve(), &scalar.text));
         value.map(Some).ok_or_else(|| self.mismatch(wanted))
     }
 
@@ -222,16 +289,26 @@ impl<'a> Field<'a> {
         let found = self.node.map_or("empty", Node::kind);
         let is_quoted = place.text().starts_with(['"', '\'']);
         let (found, help) = match self.text() {
-            Some(text) if wanted == "a string" => {
-                (format!("{} is {found}", prose::quote(text)), "put it in quotes".to_owned())
-            }
-            Some(text) if is_quoted => {
-                (format!("{} in quotes is a string", prose::quote(text)), format!("write {wanted}, without quotes"))
-            }
-            Some(text) => (format!("it is {}", prose::quote(text)), format!("write {wanted}")),
-            None => (format!("it is {found}"), format!("write {wanted}, and check the indentation")),
+            Some(text) if wanted == "a string" => (
+                format!("{} is {found}", prose::quote(text)),
+                "put it in quotes".to_owned(),
+            ),
+            Some(text) if is_quoted => (
+                format!("{} in quotes is a string", prose::quote(text)),
+                format!("write {wanted}, without quotes"),
+            ),
+            Some(text) => (
+                format!("it is {}", prose::quote(text)),
+                format!("write {wanted}"),
+            ),
+            None => (
+                format!("it is {found}"),
+                format!("write {wanted}, and check the indentation"),
+            ),
         };
-        Diagnostic::error(format!("`{name}` must be {wanted}, but {found}")).at(place).help(help)
+        Diagnostic::error(format!("`{name}` must be {wanted}, but {found}"))
+            .at(place)
+            .help(help)
     }
 
     /// Each entry here that a later one with the same key replaces, with that later one.
@@ -240,9 +317,14 @@ impl<'a> Field<'a> {
         entries.sort_by_key(|entry| entry.key.text());
         let mut pairs = Vec::new();
         for namesakes in entries.chunk_by(|one, other| one.key.text() == other.key.text()) {
-            let [lost @ .., winner] = namesakes else { continue };
-            pairs
-                .extend(lost.iter().filter(|entry| !entry.merged).map(|entry| (self.child(entry), self.child(winner))));
+            let [lost @ .., winner] = namesakes else {
+                continue;
+            };
+            pairs.extend(
+                lost.iter()
+                    .filter(|entry| !entry.merged)
+                    .map(|entry| (self.child(entry), self.child(winner))),
+            );
         }
         pairs.sort_by_key(|(lost, _)| lost.key.start());
         pairs

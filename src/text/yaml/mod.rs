@@ -58,7 +58,10 @@ pub enum Cause {
 
 impl Cause {
     fn at(self, offset: usize) -> SyntaxError {
-        SyntaxError { offset, cause: self }
+        SyntaxError {
+            offset,
+            cause: self,
+        }
     }
 
     pub fn message(self) -> String {
@@ -77,7 +80,9 @@ impl Cause {
         match self {
             Self::Tab => "use spaces",
             Self::Character => "remove it",
-            Self::Escape => "use single quotes, where a backslash is itself, or double the backslash",
+            Self::Escape => {
+                "use single quotes, where a backslash is itself, or double the backslash"
+            }
             Self::Alias | Self::Invalid(_) => "if this is meant as text, put it in single quotes",
             Self::Unclosed(_) => "close it, or put the whole value in single quotes",
             Self::Misplaced(_) => {
@@ -96,18 +101,42 @@ impl SyntaxError {
                 .help("give YAML or JSON, in UTF-8 or in UTF-16 with a byte order mark");
         }
         // Text that is pasted from a web page has these, and nobody can see them.
-        let hidden = self.nearby_lines(source).into_iter().find_map(|line| line.matches('\u{A0}').next());
-        let (cause, place, help) = match hidden.filter(|_| matches!(self.cause, Cause::Misplaced(_))) {
-            Some(space) => ("this is a no-break space".into(), source.place_of(space), "type a plain space"),
-            None => (self.cause.message(), source.place(Span::at(self.offset)), self.cause.help()),
+        let hidden = self
+            .nearby_lines(source)
+            .into_iter()
+            .find_map(|line| line.matches('\u{A0}').next());
+        let (cause, place, help) =
+            match hidden.filter(|_| matches!(self.cause, Cause::Misplaced(_))) {
+                Some(space) => (
+                    "this is a no-break space".into(),
+                    source.place_of(space),
+                    "type a plain space",
+                ),
+                None => (
+                    self.cause.message(),
+                    source.place(Span::at(self.offset)),
+                    self.cause.help(),
+                ),
+            };
+        let kind = if matches!(self.cause, Cause::Limit(..)) {
+            Kind::Other
+        } else {
+            Kind::Syntax
         };
-        let kind = if matches!(self.cause, Cause::Limit(..)) { Kind::Other } else { Kind::Syntax };
-        Diagnostic::error(format!("cannot read this as YAML or JSON: {cause}")).of_kind(kind).at(place).help(help)
+        Diagnostic::error(format!("cannot read this as YAML or JSON: {cause}"))
+            .of_kind(kind)
+            .at(place)
+            .help(help)
     }
 
     /// The line of the fault, and the one before, where its cause often is.
     pub fn nearby_lines<'a>(&self, source: &'a Arc<Source>) -> [&'a str; 2] {
-        let line_at = |offset: usize| source.place(Span::at(source.text.floor_char_boundary(offset))).whole_line().span;
+        let line_at = |offset: usize| {
+            source
+                .place(Span::at(source.text.floor_char_boundary(offset)))
+                .whole_line()
+                .span
+        };
         let line = line_at(self.offset);
         [line, line_at(line.start().saturating_sub(1))].map(|span| &source.text[span.range()])
     }

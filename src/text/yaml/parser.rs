@@ -81,7 +81,14 @@ impl<'t> Iterator for Documents<'t> {
 impl<'t> Documents<'t> {
     /// The documents of a file.
     pub fn of_file(text: &'t str) -> Self {
-        Self::new(text, if text.trim_start().starts_with(['{', '[']) { Dialect::Json } else { Dialect::File })
+        Self::new(
+            text,
+            if text.trim_start().starts_with(['{', '[']) {
+                Dialect::Json
+            } else {
+                Dialect::File
+            },
+        )
     }
 
     pub fn new(text: &'t str, dialect: Dialect) -> Self {
@@ -116,7 +123,9 @@ impl<'t> Documents<'t> {
         self.anchors.clear();
         self.weight = 0;
         while let Some(line) = self.eat(Kind::Directive)? {
-            self.directives.add(&self.text[line.range()], self.dialect).map_err(|cause| cause.at(line.start()))?;
+            self.directives
+                .add(&self.text[line.range()], self.dialect)
+                .map_err(|cause| cause.at(line.start()))?;
             self.state = State::MarkerNeeded;
         }
 
@@ -124,7 +133,12 @@ impl<'t> Documents<'t> {
         let is_json = matches!(self.tokens.peek()?.kind, Kind::FlowMap | Kind::FlowList);
         let root = match marker {
             Some(marker) => self.node_unless(
-                &[Kind::Directive, Kind::DocumentStart, Kind::DocumentEnd, Kind::End],
+                &[
+                    Kind::Directive,
+                    Kind::DocumentStart,
+                    Kind::DocumentEnd,
+                    Kind::End,
+                ],
                 marker,
                 Context::Block,
             )?,
@@ -135,14 +149,28 @@ impl<'t> Documents<'t> {
         };
         // Go reads one token past a document, and fails if that is broken.
         let json_follows = matches!(self.tokens.peek()?.kind, Kind::FlowMap | Kind::FlowList);
-        self.state = if is_json && json_follows { State::MarkerOptional } else { State::MarkerNeeded };
+        self.state = if is_json && json_follows {
+            State::MarkerOptional
+        } else {
+            State::MarkerNeeded
+        };
         Ok(Some(Document { root, marker }))
     }
 
     fn check_characters(&self) -> Parsed<()> {
-        let is_allowed = |character| is_printable(character) || (self.dialect == Dialect::Json && character >= ' ');
-        let mut unusual = self.text.bytes().enumerate().filter(|(_, byte)| !matches!(byte, b' '..=b'~'));
-        let refused = unusual.find(|&(at, _)| self.text.get(at..).is_some_and(|rest| !rest.starts_with(is_allowed)));
+        let is_allowed = |character| {
+            is_printable(character) || (self.dialect == Dialect::Json && character >= ' ')
+        };
+        let mut unusual = self
+            .text
+            .bytes()
+            .enumerate()
+            .filter(|(_, byte)| !matches!(byte, b' '..=b'~'));
+        let refused = unusual.find(|&(at, _)| {
+            self.text
+                .get(at..)
+                .is_some_and(|rest| !rest.starts_with(is_allowed))
+        });
         refused.map_or(Ok(()), |(offset, _)| Err(Cause::Character.at(offset)))
     }
 
@@ -154,7 +182,11 @@ impl<'t> Documents<'t> {
 
     #[inline]
     fn eat(&mut self, kind: Kind) -> Parsed<Option<Span>> {
-        Ok(if self.tokens.peek()?.kind == kind { Some(self.take()?) } else { None })
+        Ok(if self.tokens.peek()?.kind == kind {
+            Some(self.take()?)
+        } else {
+            None
+        })
     }
 
     fn misplaced(&mut self, what: &'static str) -> Parsed<SyntaxError> {
@@ -166,7 +198,10 @@ impl<'t> Documents<'t> {
     fn node_unless(&mut self, enders: &[Kind], lead: Span, context: Context) -> Parsed<Node<'t>> {
         let Token { kind, span } = self.tokens.peek()?;
         if kind == Kind::Scalar {
-            let node = Node { span, value: Value::Scalar(self.tokens.take_scalar()) };
+            let node = Node {
+                span,
+                value: Value::Scalar(self.tokens.take_scalar()),
+            };
             self.count(&node).map(|()| node)
         } else if enders.contains(&kind) {
             self.add_weight(1, lead).map(|()| empty(lead))
@@ -199,14 +234,21 @@ impl<'t> Documents<'t> {
         self.count(&node)?;
         if let Some(tag) = tag {
             let fail = |cause: Cause| cause.at(tag.start());
-            let name = self.directives.expand(&self.text[tag.range()]).map_err(fail)?;
+            let name = self
+                .directives
+                .expand(&self.text[tag.range()])
+                .map_err(fail)?;
             if let Value::Scalar(scalar) = &mut node.value {
                 tag::apply(&name, scalar).map_err(fail)?;
             }
         }
         if let Some(name) = anchor {
             let (weight, levels) = (self.weight - weight_before, self.deepest - self.depth);
-            self.anchors.entry(name).or_insert_with(|| Anchored { node: node.clone(), weight, levels });
+            self.anchors.entry(name).or_insert_with(|| Anchored {
+                node: node.clone(),
+                weight,
+                levels,
+            });
         }
         self.deepest = self.deepest.max(deepest_before);
         Ok(node)
@@ -215,7 +257,12 @@ impl<'t> Documents<'t> {
     fn content(&mut self, context: Context) -> Parsed<Option<Node<'t>>> {
         let Token { kind, span } = self.tokens.peek()?;
         let collection = match kind {
-            Kind::Scalar => return Ok(Some(Node { span, value: Value::Scalar(self.tokens.take_scalar()) })),
+            Kind::Scalar => {
+                return Ok(Some(Node {
+                    span,
+                    value: Value::Scalar(self.tokens.take_scalar()),
+                }));
+            }
             Kind::FlowList => Self::flow_list,
             Kind::FlowMap => Self::flow_map,
             Kind::BlockList if context != Context::Flow => Self::block_list,
@@ -246,29 +293,49 @@ impl<'t> Documents<'t> {
     fn alias(&mut self) -> Parsed<Node<'t>> {
         let span = self.tokens.peek()?.span;
         let name = self.take_name()?;
-        let Anchored { node, weight, levels } = self.anchors.get(name).cloned().ok_or(Cause::Alias.at(span.start()))?;
+        let Anchored {
+            node,
+            weight,
+            levels,
+        } = self
+            .anchors
+            .get(name)
+            .cloned()
+            .ok_or(Cause::Alias.at(span.start()))?;
         self.reach(self.depth + levels, span)?;
         self.aliased += weight;
         if self.aliased > limits::YAML_ALIASED_PER_FILE {
-            return Err(Cause::Limit("values from aliases", limits::YAML_ALIASED_PER_FILE).at(span.start()));
+            return Err(
+                Cause::Limit("values from aliases", limits::YAML_ALIASED_PER_FILE).at(span.start()),
+            );
         }
         self.add_weight(weight, span)?;
-        if self.dialect == Dialect::Payload && self.weight > 1000 && self.aliased * 100 > self.weight * 99 {
-            return Err(
-                Cause::Invalid("over 99% of it comes from aliases, which Go takes for an attack").at(span.start())
-            );
+        if self.dialect == Dialect::Payload
+            && self.weight > 1000
+            && self.aliased * 100 > self.weight * 99
+        {
+            return Err(Cause::Invalid(
+                "over 99% of it comes from aliases, which Go takes for an attack",
+            )
+            .at(span.start()));
         }
         Ok(node)
     }
 
     fn count(&mut self, node: &Node) -> Parsed<()> {
-        self.add_weight(1 + node.text().map_or(0, |text| text.len() / BYTES_PER_VALUE), node.span)
+        self.add_weight(
+            1 + node.text().map_or(0, |text| text.len() / BYTES_PER_VALUE),
+            node.span,
+        )
     }
 
     fn add_weight(&mut self, weight: usize, span: Span) -> Parsed<()> {
         self.weight += weight;
         if self.weight > limits::YAML_VALUES_PER_DOCUMENT {
-            return Err(Cause::Limit("values in one document", limits::YAML_VALUES_PER_DOCUMENT).at(span.start()));
+            return Err(
+                Cause::Limit("values in one document", limits::YAML_VALUES_PER_DOCUMENT)
+                    .at(span.start()),
+            );
         }
         Ok(())
     }
@@ -283,7 +350,11 @@ impl<'t> Documents<'t> {
     fn dashes(&mut self) -> Parsed<Value<'t>> {
         let first = self.items.len();
         while let Some(dash) = self.eat(Kind::Dash)? {
-            let item = self.node_unless(&[Kind::Dash, Kind::Key, Kind::Colon, Kind::BlockEnd], dash, Context::Block)?;
+            let item = self.node_unless(
+                &[Kind::Dash, Kind::Key, Kind::Colon, Kind::BlockEnd],
+                dash,
+                Context::Block,
+            )?;
             self.items.push(item);
         }
         Ok(Value::List(self.items.drain(first..).collect()))
@@ -293,7 +364,11 @@ impl<'t> Documents<'t> {
         self.take()?;
         let first = self.entries.len();
         while let Some(lead) = self.eat(Kind::Key)? {
-            self.pair(lead, &[Kind::Colon, Kind::Key, Kind::BlockEnd], Context::BlockMap)?;
+            self.pair(
+                lead,
+                &[Kind::Colon, Kind::Key, Kind::BlockEnd],
+                Context::BlockMap,
+            )?;
         }
         self.block_end("this is in a map, but is no `key: value`")?;
         Ok(self.map_from(first))
@@ -312,8 +387,15 @@ impl<'t> Documents<'t> {
             let item = match this.eat(Kind::Key)? {
                 Some(span) => {
                     let first = this.entries.len();
-                    this.pair(span, &[Kind::Colon, Kind::Comma, Kind::FlowListEnd], Context::Flow)?;
-                    Node { span, value: this.map_from(first) }
+                    this.pair(
+                        span,
+                        &[Kind::Colon, Kind::Comma, Kind::FlowListEnd],
+                        Context::Flow,
+                    )?;
+                    Node {
+                        span,
+                        value: this.map_from(first),
+                    }
                 }
                 None => this.node(Context::Flow)?,
             };
@@ -326,7 +408,11 @@ impl<'t> Documents<'t> {
     fn flow_map(&mut self) -> Parsed<Value<'t>> {
         let first = self.entries.len();
         self.bracketed('{', Kind::FlowMapEnd, |this| match this.eat(Kind::Key)? {
-            Some(lead) => this.pair(lead, &[Kind::Colon, Kind::Comma, Kind::FlowMapEnd], Context::Flow),
+            Some(lead) => this.pair(
+                lead,
+                &[Kind::Colon, Kind::Comma, Kind::FlowMapEnd],
+                Context::Flow,
+            ),
             None => {
                 let key = this.node(Context::Flow)?;
                 let value = empty(key.span);
@@ -336,7 +422,12 @@ impl<'t> Documents<'t> {
         Ok(self.map_from(first))
     }
 
-    fn bracketed(&mut self, opener: char, closer: Kind, element: impl Fn(&mut Self) -> Parsed<()>) -> Parsed<()> {
+    fn bracketed(
+        &mut self,
+        opener: char,
+        closer: Kind,
+        element: impl Fn(&mut Self) -> Parsed<()>,
+    ) -> Parsed<()> {
         let unclosed = Cause::Unclosed(opener).at(self.take()?.start());
         let mut may_continue = true;
         while self.eat(closer)?.is_none() {
@@ -367,16 +458,29 @@ impl<'t> Documents<'t> {
             return Err(Cause::Invalid("a list or a map cannot be a key").at(key.span.start()));
         }
         if !key.is_merge_key() {
-            self.entries.push(Entry { key, value, merged: false });
+            self.entries.push(Entry {
+                key,
+                value,
+                merged: false,
+            });
             return Ok(());
         }
-        let maps = if let Value::List(maps) = &value.value { maps } else { std::slice::from_ref(&value) };
+        let maps = if let Value::List(maps) = &value.value {
+            maps
+        } else {
+            std::slice::from_ref(&value)
+        };
         // Of several merged maps the first wins, so it goes last.
         for map in maps.iter().rev() {
             let Value::Map(entries) = &map.value else {
-                return Err(Cause::Invalid("`<<` merges a map or a list of maps").at(key.span.start()));
+                return Err(
+                    Cause::Invalid("`<<` merges a map or a list of maps").at(key.span.start())
+                );
             };
-            self.entries.extend(entries.iter().map(|entry| Entry { merged: true, ..entry.clone() }));
+            self.entries.extend(entries.iter().map(|entry| Entry {
+                merged: true,
+                ..entry.clone()
+            }));
         }
         Ok(())
     }
@@ -387,5 +491,8 @@ impl<'t> Documents<'t> {
 }
 
 fn empty<'t>(span: Span) -> Node<'t> {
-    Node { span, value: Value::Scalar(Scalar::new("".into(), Quoting::Plain)) }
+    Node {
+        span,
+        value: Value::Scalar(Scalar::new("".into(), Quoting::Plain)),
+    }
 }

@@ -7,7 +7,11 @@ use super::cursor::Cursor;
 use super::{Cause, Dialect, Parsed};
 
 /// Gives the text and its end. `indent` is the column of the enclosing block.
-pub(super) fn plain<'t>(cursor: &mut Cursor<'t>, indent: isize, in_flow: bool) -> Parsed<(Cow<'t, str>, usize)> {
+pub(super) fn plain<'t>(
+    cursor: &mut Cursor<'t>,
+    indent: isize,
+    in_flow: bool,
+) -> Parsed<(Cow<'t, str>, usize)> {
     let start = cursor.offset;
     let mut end = start;
     let mut is_folded = false;
@@ -19,12 +23,22 @@ pub(super) fn plain<'t>(cursor: &mut Cursor<'t>, indent: isize, in_flow: bool) -
         end = cursor.offset;
         is_folded |= after_break;
         after_break = skip_gap(cursor, indent)?;
-        if cursor.byte(0) == b'#' || cursor.at_document_marker() || (!in_flow && cursor.column() <= indent) {
+        if cursor.byte(0) == b'#'
+            || cursor.at_document_marker()
+            || (!in_flow && cursor.column() <= indent)
+        {
             break;
         }
     }
     let raw = &cursor.text[start..end];
-    Ok((if is_folded { fold(raw).into() } else { raw.into() }, end))
+    Ok((
+        if is_folded {
+            fold(raw).into()
+        } else {
+            raw.into()
+        },
+        end,
+    ))
 }
 
 /// Can this byte never end a plain scalar?
@@ -63,7 +77,9 @@ fn skip_gap(cursor: &mut Cursor, indent: isize) -> Parsed<bool> {
     let mut has_break = false;
     loop {
         match cursor.byte(0) {
-            b'\t' if has_break && cursor.column() <= indent => return Err(Cause::Tab.at(cursor.offset)),
+            b'\t' if has_break && cursor.column() <= indent => {
+                return Err(Cause::Tab.at(cursor.offset));
+            }
             b' ' | b'\t' => cursor.offset += 1,
             _ if cursor.take_break().is_some() => has_break = true,
             _ => return Ok(has_break),
@@ -168,15 +184,18 @@ pub(super) fn escape(cursor: &mut Cursor, dialect: Dialect) -> Parsed<Option<cha
         b'P' => Some('\u{2029}'),
         b'x' => hex(cursor, 2).and_then(char::from_u32),
         b'U' => hex(cursor, 8).and_then(char::from_u32),
-        b'u' => hex(cursor, 4).and_then(|unit| char::from_u32(unit).or_else(|| surrogate_pair(cursor, unit, dialect))),
+        b'u' => hex(cursor, 4).and_then(|unit| {
+            char::from_u32(unit).or_else(|| surrogate_pair(cursor, unit, dialect))
+        }),
         _ => None,
     };
     character.map(Some).ok_or(invalid)
 }
 
 fn hex(cursor: &mut Cursor, digits: usize) -> Option<u32> {
-    let value =
-        (0..digits).try_fold(0, |value, ahead| Some(value << 4 | char::from(cursor.byte(ahead)).to_digit(16)?))?;
+    let value = (0..digits).try_fold(0, |value, ahead| {
+        Some(value << 4 | char::from(cursor.byte(ahead)).to_digit(16)?)
+    })?;
     cursor.offset += digits;
     Some(value)
 }
@@ -187,7 +206,9 @@ fn surrogate_pair(cursor: &mut Cursor, high: u32, dialect: Dialect) -> Option<ch
         return None;
     }
     cursor.offset += 2;
-    char::decode_utf16([high as u16, hex(cursor, 4)? as u16]).next()?.ok()
+    char::decode_utf16([high as u16, hex(cursor, 4)? as u16])
+        .next()?
+        .ok()
 }
 
 /// A scalar under `|` or `>`. `outer` is the column of the enclosing block.
@@ -236,7 +257,10 @@ fn block_header(cursor: &mut Cursor) -> Parsed<(Option<u8>, Option<isize>)> {
     }
     cursor.skip_blanks();
     if cursor.byte(0) != b'#' && !cursor.at_line_end() {
-        return Err(Cause::Invalid("`|` and `>` start a block, whose text begins on the next line").at(start));
+        return Err(Cause::Invalid(
+            "`|` and `>` start a block, whose text begins on the next line",
+        )
+        .at(start));
     }
     cursor.rest_of_line();
     cursor.take_break();

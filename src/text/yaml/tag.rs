@@ -43,13 +43,24 @@ pub(super) fn skip(cursor: &mut Cursor) -> Parsed<()> {
 fn unescape(uri: &str) -> Option<String> {
     let is_hex_pair = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
     let text = percent_decode_str(uri).decode_utf8().ok()?;
-    uri.split('%').skip(1).all(is_hex_pair).then(|| text.into_owned())
+    uri.split('%')
+        .skip(1)
+        .all(is_hex_pair)
+        .then(|| text.into_owned())
 }
 
 /// Splits `!handle!suffix`; any other tag has the handle `!`.
 fn split_handle(tag: &str) -> (&str, &str) {
-    let name = tag.bytes().skip(1).take_while(|&byte| is_name_byte(byte)).count();
-    tag.split_at(if tag[1 + name..].starts_with('!') { name + 2 } else { 1 })
+    let name = tag
+        .bytes()
+        .skip(1)
+        .take_while(|&byte| is_name_byte(byte))
+        .count();
+    tag.split_at(if tag[1 + name..].starts_with('!') {
+        name + 2
+    } else {
+        1
+    })
 }
 
 pub(super) enum Directive<'t> {
@@ -59,18 +70,30 @@ pub(super) enum Directive<'t> {
 
 impl<'t> Directive<'t> {
     pub fn parse(line: &'t str) -> Result<Self, Cause> {
-        let words: Vec<&str> = line.split_ascii_whitespace().take_while(|word| !word.starts_with('#')).collect();
-        let is_number = |text: &str| matches!(text.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'9']);
+        let words: Vec<&str> = line
+            .split_ascii_whitespace()
+            .take_while(|word| !word.starts_with('#'))
+            .collect();
+        let is_number =
+            |text: &str| matches!(text.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'9']);
         let is_handle = |text: &str| text.starts_with('!') && split_handle(text).1.is_empty();
         match words[..] {
-            ["%YAML", version, ..] if version.contains('#') => Self::parse(&line[..line.find('#').unwrap_or(0)]),
-            ["%YAML", version] if version.split_once('.').is_some_and(|(a, b)| is_number(a) && is_number(b)) => {
+            ["%YAML", version, ..] if version.contains('#') => {
+                Self::parse(&line[..line.find('#').unwrap_or(0)])
+            }
+            ["%YAML", version]
+                if version
+                    .split_once('.')
+                    .is_some_and(|(a, b)| is_number(a) && is_number(b)) =>
+            {
                 Ok(Self::Version(version))
             }
             ["%TAG", handle, prefix] if is_handle(handle) && prefix.bytes().all(is_uri_byte) => {
                 Ok(Self::Tag { handle, prefix })
             }
-            _ => Err(Cause::Invalid("`%` starts a directive here, and this is no valid one")),
+            _ => Err(Cause::Invalid(
+                "`%` starts a directive here, and this is no valid one",
+            )),
         }
     }
 }
@@ -85,13 +108,19 @@ pub(super) struct Directives<'t> {
 impl<'t> Directives<'t> {
     pub fn add(&mut self, line: &'t str, dialect: Dialect) -> Result<(), Cause> {
         match Directive::parse(line)? {
-            Directive::Version(version) if !self.has_version && (version == "1.1" || dialect != Dialect::Payload) => {
+            Directive::Version(version)
+                if !self.has_version && (version == "1.1" || dialect != Dialect::Payload) =>
+            {
                 self.has_version = true
             }
             Directive::Tag { handle, prefix } if self.prefix(handle).is_none() => {
                 self.handles.insert(handle, prefix);
             }
-            _ => return Err(Cause::Invalid("this directive is a repeat, or names a YAML other than 1.1")),
+            _ => {
+                return Err(Cause::Invalid(
+                    "this directive is a repeat, or names a YAML other than 1.1",
+                ));
+            }
         }
         Ok(())
     }
@@ -121,20 +150,31 @@ impl<'t> Directives<'t> {
 pub(super) fn apply(tag: &str, scalar: &mut Scalar) -> Result<(), Cause> {
     let mismatch = Cause::Invalid("this value is not of the type that its tag names");
     scalar.typing = match (tag.strip_prefix(STANDARD), scalar::resolve(&scalar.text)) {
-        (Some("null"), Resolved::Null) | (Some("bool"), Resolved::Bool(_)) | (Some("int"), Resolved::Int(_)) => {
-            Typing::Implicit
-        }
+        (Some("null"), Resolved::Null)
+        | (Some("bool"), Resolved::Bool(_))
+        | (Some("int"), Resolved::Int(_)) => Typing::Implicit,
         (Some("float"), Resolved::Float(_)) => Typing::Implicit,
         (Some("float"), Resolved::Int(number)) if i64::try_from(number).is_ok() => Typing::Float,
         (Some("timestamp"), _) if scalar::is_timestamp(&scalar.text) => Typing::Text,
         (Some("null" | "bool" | "int" | "float" | "timestamp"), _) => return Err(mismatch),
         (Some("binary"), _) => {
-            let engine = GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
-            let bytes = engine.decode(scalar.text.replace(['\r', '\n'], "")).map_err(|_| mismatch)?;
+            let engine = GeneralPurpose::new(
+                &base64::alphabet::STANDARD,
+                PAD.with_decode_allow_trailing_bits(true),
+            );
+            let bytes = engine
+                .decode(scalar.text.replace(['\r', '\n'], ""))
+                .map_err(|_| mismatch)?;
             scalar.text = String::from_utf8_lossy(&bytes).into_owned().into();
-            if str::from_utf8(&bytes).is_ok() { Typing::Text } else { Typing::Bytes }
+            if str::from_utf8(&bytes).is_ok() {
+                Typing::Text
+            } else {
+                Typing::Bytes
+            }
         }
-        (name, _) if scalar.text == "<<" && (name == Some("merge") || tag == "!") => Typing::Implicit,
+        (name, _) if scalar.text == "<<" && (name == Some("merge") || tag == "!") => {
+            Typing::Implicit
+        }
         _ => Typing::Text,
     };
     Ok(())

@@ -106,14 +106,20 @@ impl<'t> Tokens<'t> {
     /// Passes the scalar that `peek` gave.
     pub fn take_scalar(&mut self) -> Scalar<'t> {
         self.advance();
-        self.scalars.pop_front().expect("each scalar token has a value")
+        self.scalars
+            .pop_front()
+            .expect("each scalar token has a value")
     }
 
     /// Scans until the head of the queue is final, and no further: Go never sees a fault past that.
     fn settle(&mut self) -> Parsed<()> {
         loop {
             let is_pending = |key: &&MaybeKey| key.token >= self.taken && key.awaited;
-            let outer = self.brackets.iter().filter_map(Option::as_ref).find(is_pending);
+            let outer = self
+                .brackets
+                .iter()
+                .filter_map(Option::as_ref)
+                .find(is_pending);
             self.settled = match outer.or(self.maybe_key.as_ref().filter(is_pending)) {
                 None => self.queue.len(),
                 Some(key) if key.token > self.taken => key.token - self.taken,
@@ -153,17 +159,24 @@ impl<'t> Tokens<'t> {
         let is_indicator = self.in_flow() || self.cursor.ends_word(1);
         let kind = match self.cursor.byte(0) {
             0 => {
-                self.brackets.iter_mut().try_for_each(|key| give_up(key.take()))?;
+                self.brackets
+                    .iter_mut()
+                    .try_for_each(|key| give_up(key.take()))?;
                 self.leave_document(Kind::End, 0)?
             }
             b'%' if self.cursor.column() == 0 => {
                 let kind = self.leave_document(Kind::Directive, 0)?;
-                tag::Directive::parse(self.cursor.rest_of_line()).map_err(|cause| cause.at(start))?;
+                tag::Directive::parse(self.cursor.rest_of_line())
+                    .map_err(|cause| cause.at(start))?;
                 self.cursor.take_break();
                 kind
             }
-            b'-' if self.cursor.at_document_marker() => self.leave_document(Kind::DocumentStart, 3)?,
-            b'.' if self.cursor.at_document_marker() => self.leave_document(Kind::DocumentEnd, 3)?,
+            b'-' if self.cursor.at_document_marker() => {
+                self.leave_document(Kind::DocumentStart, 3)?
+            }
+            b'.' if self.cursor.at_document_marker() => {
+                self.leave_document(Kind::DocumentEnd, 3)?
+            }
             b'[' => self.open_bracket(Kind::FlowList)?,
             b'{' => self.open_bracket(Kind::FlowMap)?,
             b']' => self.close_bracket(Kind::FlowListEnd)?,
@@ -182,7 +195,10 @@ impl<'t> Tokens<'t> {
                 give_up(self.maybe_key.take())?;
                 self.key_allowed = true;
                 let indent = self.indent();
-                self.scalars.push_back(Scalar::new(scalars::block(&mut self.cursor, indent)?.into(), Quoting::Block));
+                self.scalars.push_back(Scalar::new(
+                    scalars::block(&mut self.cursor, indent)?.into(),
+                    Quoting::Block,
+                ));
                 Kind::Scalar
             }
             b'\t' => return Err(Cause::Tab.at(start)),
@@ -202,13 +218,21 @@ impl<'t> Tokens<'t> {
         let start = self.cursor.offset;
         let kind = match self.cursor.byte(0) {
             b'*' => self.name(Kind::Alias, Cause::Alias)?,
-            b'&' => {
-                self.name(Kind::Anchor, Cause::Invalid("`&` starts an anchor here, and this is no name for one"))?
-            }
+            b'&' => self.name(
+                Kind::Anchor,
+                Cause::Invalid("`&` starts an anchor here, and this is no name for one"),
+            )?,
             b'!' => tag::skip(&mut self.cursor).map(|()| Kind::Tag)?,
             quote @ (b'\'' | b'"') => {
-                let quoting = if quote == b'"' { Quoting::Double } else { Quoting::Single };
-                self.scalars.push_back(Scalar::new(scalars::quoted(&mut self.cursor, self.dialect)?, quoting));
+                let quoting = if quote == b'"' {
+                    Quoting::Double
+                } else {
+                    Quoting::Single
+                };
+                self.scalars.push_back(Scalar::new(
+                    scalars::quoted(&mut self.cursor, self.dialect)?,
+                    quoting,
+                ));
                 Kind::Scalar
             }
             _ => return self.plain(),
@@ -228,7 +252,10 @@ impl<'t> Tokens<'t> {
     }
 
     fn push(&mut self, kind: Kind, start: usize, end: usize) {
-        self.queue.push_back(Token { kind, span: Span::new(start, end) });
+        self.queue.push_back(Token {
+            kind,
+            span: Span::new(start, end),
+        });
     }
 
     fn skip_to_token(&mut self) {
@@ -236,7 +263,8 @@ impl<'t> Tokens<'t> {
             let cursor = &mut self.cursor;
             if cursor.byte(0) == BOM.as_bytes()[0] && cursor.rest().starts_with(BOM) {
                 // Files joined with `cat` keep a mark each.
-                if cursor.offset == 0 || (self.dialect != Dialect::Payload && cursor.column() == 0) {
+                if cursor.offset == 0 || (self.dialect != Dialect::Payload && cursor.column() == 0)
+                {
                     cursor.offset += BOM.len();
                     cursor.line_start = cursor.offset;
                 }
@@ -277,8 +305,17 @@ impl<'t> Tokens<'t> {
     fn colon(&mut self) -> Parsed<Kind> {
         match self.maybe_key.take() {
             Some(key) if self.is_within_reach(&key)? => {
-                let index = key.token.checked_sub(self.taken).unwrap_or(self.queue.len());
-                self.queue.insert(index, Token { kind: Kind::Key, span: Span::at(key.offset) });
+                let index = key
+                    .token
+                    .checked_sub(self.taken)
+                    .unwrap_or(self.queue.len());
+                self.queue.insert(
+                    index,
+                    Token {
+                        kind: Kind::Key,
+                        span: Span::at(key.offset),
+                    },
+                );
                 self.open_block(Kind::BlockMap, key.offset, index);
                 self.indicator(Kind::Colon, false)
             }
@@ -294,7 +331,11 @@ impl<'t> Tokens<'t> {
         self.cursor.offset += 1;
         let name = self.cursor.take_while(tag::is_name_byte);
         let ends = self.cursor.ends_word(0) || b"?:,]}%@`".contains(&self.cursor.byte(0));
-        if ends && !name.is_empty() { Ok(kind) } else { Err(otherwise.at(start)) }
+        if ends && !name.is_empty() {
+            Ok(kind)
+        } else {
+            Err(otherwise.at(start))
+        }
     }
 
     fn open_bracket(&mut self, kind: Kind) -> Parsed<Kind> {
@@ -305,8 +346,17 @@ impl<'t> Tokens<'t> {
 
     fn close_bracket(&mut self, kind: Kind) -> Parsed<Kind> {
         let kind = self.indicator(kind, false)?;
-        let is_empty = matches!(self.queue.back(), Some(Token { kind: Kind::FlowList | Kind::FlowMap, .. }));
-        self.maybe_key = self.brackets.pop().flatten().map(|key| MaybeKey { awaited: !is_empty, ..key });
+        let is_empty = matches!(
+            self.queue.back(),
+            Some(Token {
+                kind: Kind::FlowList | Kind::FlowMap,
+                ..
+            })
+        );
+        self.maybe_key = self.brackets.pop().flatten().map(|key| MaybeKey {
+            awaited: !is_empty,
+            ..key
+        });
         Ok(kind)
     }
 
@@ -331,7 +381,13 @@ impl<'t> Tokens<'t> {
         let column = (offset - self.cursor.line_start) as isize;
         if !self.in_flow() && column > self.indent() {
             self.indents.push(column);
-            self.queue.insert(index, Token { kind, span: Span::at(offset) });
+            self.queue.insert(
+                index,
+                Token {
+                    kind,
+                    span: Span::at(offset),
+                },
+            );
         }
     }
 
@@ -345,9 +401,10 @@ impl<'t> Tokens<'t> {
 
 fn give_up(key: Option<MaybeKey>) -> Parsed<()> {
     match key {
-        Some(key) if key.required => {
-            Err(Cause::Misplaced("this stands where a key belongs, but no `: ` follows it").at(key.offset))
-        }
+        Some(key) if key.required => Err(Cause::Misplaced(
+            "this stands where a key belongs, but no `: ` follows it",
+        )
+        .at(key.offset)),
         _ => Ok(()),
     }
 }

@@ -62,7 +62,15 @@ pub(super) enum Typing {
 
 impl<'t> Scalar<'t> {
     pub fn new(text: Cow<'t, str>, quoting: Quoting) -> Self {
-        Self { text, quoting, typing: if quoting == Quoting::Plain { Typing::Implicit } else { Typing::Text } }
+        Self {
+            text,
+            quoting,
+            typing: if quoting == Quoting::Plain {
+                Typing::Implicit
+            } else {
+                Typing::Text
+            },
+        }
     }
 
     pub fn resolve(&self) -> Resolved {
@@ -81,7 +89,9 @@ impl<'t> Scalar<'t> {
 
     /// The string that Kubernetes' YAML-to-JSON step makes of it, where a string is wanted.
     pub fn json_text(&self) -> Cow<'_, str> {
-        self.resolve().printed().map_or(Cow::Borrowed(&self.text), Cow::Owned)
+        self.resolve()
+            .printed()
+            .map_or(Cow::Borrowed(&self.text), Cow::Owned)
     }
 }
 
@@ -113,11 +123,14 @@ impl<'t> Node<'t> {
     }
 
     pub fn is_null(&self) -> bool {
-        self.scalar().is_some_and(|scalar| scalar.typing == Typing::Implicit && scalar::is_null(&scalar.text))
+        self.scalar().is_some_and(|scalar| {
+            scalar.typing == Typing::Implicit && scalar::is_null(&scalar.text)
+        })
     }
 
     pub(super) fn is_merge_key(&self) -> bool {
-        self.scalar().is_some_and(|scalar| scalar.typing == Typing::Implicit && scalar.text == "<<")
+        self.scalar()
+            .is_some_and(|scalar| scalar.typing == Typing::Implicit && scalar.text == "<<")
     }
 
     /// What kind of value this is, for a message.
@@ -142,13 +155,22 @@ impl<'t> Node<'t> {
             merged: *merged,
         };
         let value = match &self.value {
-            Value::Scalar(Scalar { text, quoting, typing }) => {
-                Value::Scalar(Scalar { text: text.to_string().into(), quoting: *quoting, typing: *typing })
-            }
+            Value::Scalar(Scalar {
+                text,
+                quoting,
+                typing,
+            }) => Value::Scalar(Scalar {
+                text: text.to_string().into(),
+                quoting: *quoting,
+                typing: *typing,
+            }),
             Value::List(items) => Value::List(items.iter().map(|item| item.moved(to)).collect()),
             Value::Map(entries) => Value::Map(entries.iter().map(entry).collect()),
         };
-        Node { span: to(self.span), value }
+        Node {
+            span: to(self.span),
+            value,
+        }
     }
 
     /// As Go's types take it, to which a null and an empty string are the same as no field at all.
@@ -157,13 +179,16 @@ impl<'t> Node<'t> {
             Value::Scalar(scalar) => match scalar.resolve() {
                 Resolved::Null => serde_json::Value::Null,
                 Resolved::Bool(value) => value.into(),
-                Resolved::Int(number) => i64::try_from(number).map_or((number as f64).into(), Into::into),
+                Resolved::Int(number) => {
+                    i64::try_from(number).map_or((number as f64).into(), Into::into)
+                }
                 Resolved::Float(number) => number.into(),
                 Resolved::Text => scalar.text.as_ref().into(),
             },
             Value::List(items) => items.iter().map(Self::to_json).collect(),
             Value::Map(entries) => {
-                let is_set = |entry: &&Entry| !entry.value.is_null() && entry.value.text() != Some("");
+                let is_set =
+                    |entry: &&Entry| !entry.value.is_null() && entry.value.text() != Some("");
                 entries
                     .iter()
                     .filter(is_set)
@@ -189,7 +214,10 @@ impl<'t> Node<'t> {
             }
             Value::Map(entries) => {
                 // Of two entries with one key, only the later one is data.
-                let effective: BTreeMap<_, _> = entries.iter().map(|entry| (entry.key.text(), &entry.value)).collect();
+                let effective: BTreeMap<_, _> = entries
+                    .iter()
+                    .map(|entry| (entry.key.text(), &entry.value))
+                    .collect();
                 (self.kind(), effective.len()).hash(hasher);
                 for (key, value) in effective {
                     key.hash(hasher);

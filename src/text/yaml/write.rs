@@ -25,12 +25,20 @@ pub fn document(object: &impl Serialize, block: Option<&str>) -> Result<String, 
     let text = serde_yaml::to_string(&value)?;
     let mut pieces = text.split(STAND_IN);
     let start = pieces.next().unwrap_or_default().to_owned();
-    let rest = pieces.map(|piece| piece.trim_start_matches(|character: char| character.is_ascii_digit()));
-    Ok(rest.zip(spellings).fold(start, |text, (rest, spelling)| text + &spelling + rest))
+    let rest =
+        pieces.map(|piece| piece.trim_start_matches(|character: char| character.is_ascii_digit()));
+    Ok(rest
+        .zip(spellings)
+        .fold(start, |text, (rest, spelling)| text + &spelling + rest))
 }
 
 /// Replaces the strings that need our spelling, and lists those spellings in the document's order.
-fn stand_in(value: &mut Value, pointer: &str, block: Option<&str>, spellings: &mut Vec<String>) -> Result<(), Error> {
+fn stand_in(
+    value: &mut Value,
+    pointer: &str,
+    block: Option<&str>,
+    spellings: &mut Vec<String>,
+) -> Result<(), Error> {
     let spelling = match value {
         Value::Mapping(map) => {
             for (mut key, mut value) in std::mem::take(map) {
@@ -69,22 +77,35 @@ fn own_spelling(text: &str) -> Result<Option<String>, Error> {
 /// An entry of a payload: plain if both of the autoscaler's parsers read that back unchanged.
 pub fn pattern(text: &str) -> String {
     let is_name = text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '^')
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._/^$\\".contains(&byte));
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-._/^$\\".contains(&byte));
     let is_plain = (is_name && scalar::resolve(text) == Resolved::Text)
-        || reads_back(text, text, |scalar| scalar.resolve() != Resolved::Null && scalar.json_text() == text);
-    if is_plain { text.to_owned() } else { quoted(text) }
+        || reads_back(text, text, |scalar| {
+            scalar.resolve() != Resolved::Null && scalar.json_text() == text
+        });
+    if is_plain {
+        text.to_owned()
+    } else {
+        quoted(text)
+    }
 }
 
 /// Is `written`, as an entry of a list, a scalar with this `text` that passes `test`?
 fn reads_back(written: &str, text: &str, test: impl Fn(&Scalar) -> bool) -> bool {
     let list = format!("- {written}");
-    let Some(Ok(document)) = Documents::new(&list, Dialect::Payload).next() else { return false };
+    let Some(Ok(document)) = Documents::new(&list, Dialect::Payload).next() else {
+        return false;
+    };
     let scalar = document.root.items().first().and_then(|item| item.scalar());
-    !written.contains(needs_escape) && scalar.is_some_and(|scalar| scalar.text == text && test(scalar))
+    !written.contains(needs_escape)
+        && scalar.is_some_and(|scalar| scalar.text == text && test(scalar))
 }
 
 fn needs_escape(character: char) -> bool {
-    !is_printable(character) || character.is_control() || matches!(character, '\u{2028}' | '\u{2029}' | '\u{FEFF}')
+    !is_printable(character)
+        || character.is_control()
+        || matches!(character, '\u{2028}' | '\u{2029}' | '\u{FEFF}')
 }
 
 /// In single quotes, which keep a regexp's backslashes readable, unless it needs escapes.

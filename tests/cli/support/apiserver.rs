@@ -33,7 +33,11 @@ impl ApiServer {
         let _turn = STARTING.lock();
         let ports = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         let [etcd, peer, api] = ports.map(|listener| listener.local_addr().unwrap().port());
-        let mut server = Self { port: api, processes: Vec::new(), directory: tempfile::tempdir().unwrap() };
+        let mut server = Self {
+            port: api,
+            processes: Vec::new(),
+            directory: tempfile::tempdir().unwrap(),
+        };
         server.write_credentials(api);
 
         let etcd = format!("http://127.0.0.1:{etcd}");
@@ -60,7 +64,10 @@ impl ApiServer {
             }
             thread::sleep(Duration::from_millis(200));
         }
-        panic!("the API server did not start:\n{}", fs::read_to_string(server.path("kube-apiserver.log")).unwrap());
+        panic!(
+            "the API server did not start:\n{}",
+            fs::read_to_string(server.path("kube-apiserver.log")).unwrap()
+        );
     }
 
     /// Of `kubeconfig`, `apiserver.crt`, `client.crt` or `client.key`.
@@ -81,21 +88,32 @@ impl ApiServer {
     }
 
     fn command(&self, program: &str) -> Command {
-        let assets = std::env::var_os("KUBEBUILDER_ASSETS").expect("KUBEBUILDER_ASSETS holds kube-apiserver and etcd");
+        let assets = std::env::var_os("KUBEBUILDER_ASSETS")
+            .expect("KUBEBUILDER_ASSETS holds kube-apiserver and etcd");
         let mut command = Command::new(Path::new(&assets).join(program));
-        command.current_dir(&self.directory).env_clear().env("HOME", self.directory.path()).stdin(Stdio::null());
+        command
+            .current_dir(&self.directory)
+            .env_clear()
+            .env("HOME", self.directory.path())
+            .stdin(Stdio::null());
         command
     }
 
     fn spawn(&mut self, program: &str, arguments: &str) {
         let log = File::create(self.path(&format!("{program}.log"))).unwrap();
         let mut command = self.command(program);
-        command.args(arguments.split_whitespace()).stdout(Stdio::null()).stderr(log);
+        command
+            .args(arguments.split_whitespace())
+            .stdout(Stdio::null())
+            .stderr(log);
         self.processes.push(command.spawn().unwrap());
     }
 
     fn answers(&self, path: &str) -> bool {
-        let output = self.command("kubectl").args(["--kubeconfig", "kubeconfig", "get", "--raw", path]).output();
+        let output = self
+            .command("kubectl")
+            .args(["--kubeconfig", "kubeconfig", "get", "--raw", path])
+            .output();
         output.unwrap().status.success()
     }
 
@@ -104,13 +122,28 @@ impl ApiServer {
         let [accounts, authority_key, client_key] = [(); 3].map(|()| KeyPair::generate().unwrap());
         write("accounts.key", &accounts.serialize_pem());
         write("accounts.pub", &accounts.public_key_pem());
-        write("tokens.csv", "admin-token,admin,1,system:masters\nci-token,ci,2\nnobody-token,nobody,3\n");
+        write(
+            "tokens.csv",
+            "admin-token,admin,1,system:masters\nci-token,ci,2\nnobody-token,nobody,3\n",
+        );
 
-        let (mut authority, mut client) = (CertificateParams::default(), CertificateParams::default());
+        let (mut authority, mut client) =
+            (CertificateParams::default(), CertificateParams::default());
         authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        client.distinguished_name.push(DnType::OrganizationName, "system:masters");
-        write("clients.crt", &authority.self_signed(&authority_key).unwrap().pem());
-        write("client.crt", &client.signed_by(&client_key, &Issuer::new(authority, authority_key)).unwrap().pem());
+        client
+            .distinguished_name
+            .push(DnType::OrganizationName, "system:masters");
+        write(
+            "clients.crt",
+            &authority.self_signed(&authority_key).unwrap().pem(),
+        );
+        write(
+            "client.crt",
+            &client
+                .signed_by(&client_key, &Issuer::new(authority, authority_key))
+                .unwrap()
+                .pem(),
+        );
         write("client.key", &client_key.serialize_pem());
 
         write(

@@ -3,7 +3,9 @@
 pub const CONFIGMAP: &str = "cluster-autoscaler-priority-expander";
 
 fn indented(text: &str, indent: &str) -> String {
-    text.lines().map(|line| format!("{indent}{line}\n")).collect()
+    text.lines()
+        .map(|line| format!("{indent}{line}\n"))
+        .collect()
 }
 
 /// The cluster `c.io` on AWS, whose ConfigMap kops leaves to us. It has 12 lines.
@@ -52,7 +54,10 @@ spec:
 
 /// An On-Demand group with room to grow, which kops's default sizes do not give.
 pub fn sized(name: &str, priority: i64, spec: &str) -> String {
-    group(name, &format!("autoscalePriority: {priority}\nminSize: 0\nmaxSize: 9\n{spec}"))
+    group(
+        name,
+        &format!("autoscalePriority: {priority}\nminSize: 0\nmaxSize: 9\n{spec}"),
+    )
 }
 
 pub fn spot(name: &str, priority: i64, spec: &str) -> String {
@@ -83,7 +88,10 @@ spec:
 }
 
 pub fn groups(priorities: &[(&str, i64)]) -> String {
-    priorities.iter().map(|(name, priority)| group(name, &format!("autoscalePriority: {priority}"))).collect()
+    priorities
+        .iter()
+        .map(|(name, priority)| group(name, &format!("autoscalePriority: {priority}")))
+        .collect()
 }
 
 /// The cluster with two groups, which renders as `PAYLOAD`.
@@ -95,8 +103,9 @@ pub const PAYLOAD: &str = "10:\n  - ondemand.c.io\n50:\n  - spot.c.io";
 
 /// The payload starts on line 9, column 5.
 pub fn configmap(payload: &str) -> String {
-    let head =
-        format!("---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {CONFIGMAP}\n  namespace: kube-system\n");
+    let head = format!(
+        "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {CONFIGMAP}\n  namespace: kube-system\n"
+    );
     head + "data:\n  priorities: |-\n" + &indented(payload, "    ")
 }
 
@@ -108,5 +117,8 @@ pub fn json_configmap(payload: &str) -> String {
 }
 
 pub fn to_json(yaml: &str) -> Vec<serde_json::Value> {
-    yaml.split("---\n").filter(|text| !text.is_empty()).map(|text| serde_yaml::from_str(text).unwrap()).collect()
+    yaml.split("---\n")
+        .filter(|text| !text.is_empty())
+        .map(|text| serde_yaml::from_str(text).unwrap())
+        .collect()
 }

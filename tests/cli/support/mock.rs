@@ -22,21 +22,30 @@ impl Mock {
     fn listen(handle: impl Fn(TcpStream, &Sender<String>) + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let (address, (sender, requests)) = (listener.local_addr().unwrap(), mpsc::channel());
-        thread::spawn(move || listener.incoming().flatten().for_each(|stream| handle(stream, &sender)));
+        thread::spawn(move || {
+            listener
+                .incoming()
+                .flatten()
+                .for_each(|stream| handle(stream, &sender))
+        });
         Self { address, requests }
     }
 
     fn serve(handle: impl Fn(&str, TcpStream) + Send + 'static) -> Self {
-        Self::listen(move |stream, sender| handle(&read_head(BufReader::new(&stream), sender), stream))
+        Self::listen(move |stream, sender| {
+            handle(&read_head(BufReader::new(&stream), sender), stream)
+        })
     }
 
     /// Answers 429 with this `Retry-After`, and from then on with `body`.
     pub fn busy_once(seconds: u32, body: String) -> Self {
         let is_busy = AtomicBool::new(true);
-        Self::serve(move |_, stream| match is_busy.swap(false, Ordering::Relaxed) {
-            true => answer(stream, &format!("429 X\r\nretry-after: {seconds}"), ""),
-            false => answer(stream, "200 X", &body),
-        })
+        Self::serve(
+            move |_, stream| match is_busy.swap(false, Ordering::Relaxed) {
+                true => answer(stream, &format!("429 X\r\nretry-after: {seconds}"), ""),
+                false => answer(stream, "200 X", &body),
+            },
+        )
     }
 
     /// A SOCKS5 proxy that wants a password, for IPv4 targets on loopback. It notes `user:password`.
@@ -50,11 +59,18 @@ impl Mock {
             take(take(2)[1]);
             client.write_all(&[5, 2]).unwrap();
             let (user, password) = (take(take(2)[1]), take(take(1)[0]));
-            sender.send(String::from_utf8([user, password].join(&b':')).unwrap()).unwrap();
+            sender
+                .send(String::from_utf8([user, password].join(&b':')).unwrap())
+                .unwrap();
             client.write_all(&[1, 0]).unwrap();
-            let [.., a, b, c, d, high, low] = take(10)[..] else { unreachable!() };
+            let [.., a, b, c, d, high, low] = take(10)[..] else {
+                unreachable!()
+            };
             client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).unwrap();
-            relay(client, ([a, b, c, d], u16::from_be_bytes([high, low])).into());
+            relay(
+                client,
+                ([a, b, c, d], u16::from_be_bytes([high, low])).into(),
+            );
         })
     }
 
@@ -62,7 +78,11 @@ impl Mock {
     pub fn as_its_own_authority() -> (Self, String) {
         let (config, certificate) = self_signed();
         let server = Self::listen(move |mut stream, _| {
-            drop(ServerConnection::new(config.clone()).unwrap().complete_io(&mut stream))
+            drop(
+                ServerConnection::new(config.clone())
+                    .unwrap()
+                    .complete_io(&mut stream),
+            )
         });
         (server, certificate)
     }
@@ -71,9 +91,18 @@ impl Mock {
     pub fn kubelet(current: String, previous: String) -> Self {
         let (config, _) = self_signed();
         Self::listen(move |stream, sender| {
-            let mut stream = rustls::StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream);
+            let mut stream =
+                rustls::StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream);
             let head = read_head(BufReader::new(&mut stream), sender);
-            answer(stream, "200 X", if head.contains("previous=true") { &previous } else { &current });
+            answer(
+                stream,
+                "200 X",
+                if head.contains("previous=true") {
+                    &previous
+                } else {
+                    &current
+                },
+            );
         })
     }
 
@@ -94,7 +123,9 @@ impl Mock {
     /// Serves the files of a directory, under any path that ends in their name.
     pub fn files(directory: PathBuf) -> Self {
         Self::serve(move |head, stream| {
-            match fs::read(directory.join(head.split(' ').nth(1).unwrap().rsplit('/').next().unwrap())) {
+            match fs::read(
+                directory.join(head.split(' ').nth(1).unwrap().rsplit('/').next().unwrap()),
+            ) {
                 Ok(bytes) => answer(stream, "200 X", bytes),
                 Err(_) => answer(stream, "404 X", ""),
             }
@@ -111,9 +142,13 @@ impl Mock {
             let mut request = head.split(' ');
             let (method, path) = (request.next().unwrap(), request.next().unwrap());
             if method != "GET" {
-                let mut comment = Value::deserialize(&mut serde_json::Deserializer::from_reader(reader)).unwrap();
-                let id =
-                    if method == "POST" { comments.len() } else { path.rsplit('/').next().unwrap().parse().unwrap() };
+                let mut comment =
+                    Value::deserialize(&mut serde_json::Deserializer::from_reader(reader)).unwrap();
+                let id = if method == "POST" {
+                    comments.len()
+                } else {
+                    path.rsplit('/').next().unwrap().parse().unwrap()
+                };
                 comment["id"] = json!(id);
                 comments.truncate(id);
                 comments.push(comment);
@@ -126,7 +161,9 @@ impl Mock {
     /// Sends `start`, and then nothing until the client leaves.
     pub fn hanging(start: &'static str) -> Self {
         Self::serve(move |_, mut stream| {
-            let _ = stream.write_all(start.as_bytes()).and_then(|()| io::copy(&mut stream, &mut io::sink()));
+            let _ = stream
+                .write_all(start.as_bytes())
+                .and_then(|()| io::copy(&mut stream, &mut io::sink()));
         })
     }
 
@@ -147,32 +184,50 @@ impl Mock {
 /// A TLS setup whose certificate is a self-signed authority, and that certificate.
 #[expect(deprecated, reason = "ring is the provider that kube uses")]
 fn self_signed() -> (Arc<ServerConfig>, String) {
-    let (key, mut params) =
-        (rcgen::KeyPair::generate().unwrap(), rcgen::CertificateParams::new(["127.0.0.1".into()]).unwrap());
+    let (key, mut params) = (
+        rcgen::KeyPair::generate().unwrap(),
+        rcgen::CertificateParams::new(["127.0.0.1".into()]).unwrap(),
+    );
     params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
     let certificate = params.self_signed(&key).unwrap();
-    let config = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-    let config = config.with_single_cert(vec![certificate.der().clone()], key.serialize_der().try_into().unwrap());
+    let config =
+        ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+    let config = config
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth();
+    let config = config.with_single_cert(
+        vec![certificate.der().clone()],
+        key.serialize_der().try_into().unwrap(),
+    );
     (Arc::new(config.unwrap()), certificate.pem())
 }
 
 fn read_head(stream: impl BufRead, sender: &Sender<String>) -> String {
     let lines = stream.lines().map_while(Result::ok);
-    let head = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+    let head = lines
+        .take_while(|line| !line.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n");
     let _ = sender.send(head.clone());
     head
 }
 
 fn answer(mut stream: impl Write, status: &str, body: impl AsRef<[u8]>) {
-    let head = format!("HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.as_ref().len());
+    let head = format!(
+        "HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
+        body.as_ref().len()
+    );
     let _ = stream.write_all(&[head.as_bytes(), body.as_ref()].concat());
 }
 
 fn relay(client: TcpStream, target: SocketAddr) {
     assert!(target.ip().is_loopback());
     let server = TcpStream::connect(target).unwrap();
-    for (mut from, mut to) in [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)] {
+    for (mut from, mut to) in [
+        (client.try_clone().unwrap(), server.try_clone().unwrap()),
+        (server, client),
+    ] {
         thread::spawn(move || io::copy(&mut from, &mut to));
     }
 }

@@ -26,7 +26,10 @@ pub fn read(path: impl AsRef<Path>) -> String {
 
 /// The entries of a directory, sorted. There must be some, so that no loop over them passes idly.
 pub fn entries(directory: impl AsRef<Path>) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<_> = fs::read_dir(directory)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
     assert!(!paths.is_empty());
     paths
@@ -86,9 +89,14 @@ impl Dir {
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut path = vec![Path::new(BINARY).parent().unwrap().to_owned()];
         path.extend(std::env::var_os("KUBEBUILDER_ASSETS").map(PathBuf::from));
-        path.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
+        path.extend(std::env::split_paths(
+            &std::env::var_os("PATH").unwrap_or_default(),
+        ));
         let mut command = Command::new(program.as_ref());
-        command.current_dir(self.path("")).env_clear().env("HOME", self.path(""));
+        command
+            .current_dir(self.path(""))
+            .env_clear()
+            .env("HOME", self.path(""));
         command.env("PATH", std::env::join_paths(path).unwrap());
         command
     }
@@ -102,11 +110,18 @@ impl Dir {
     }
 
     pub fn pipe(&self, text: impl AsRef<[u8]>, arguments: &str) -> Run {
-        Run::of(self.command(BINARY).args(arguments.split_whitespace()), text.as_ref())
+        Run::of(
+            self.command(BINARY).args(arguments.split_whitespace()),
+            text.as_ref(),
+        )
     }
 
     /// For the ignored tests, which may use other programs.
     pub fn bash(&self, script: &str) -> Run {
-        Run::of(self.command("bash").args(["-euo", "pipefail", "-c", script]), b"")
+        Run::of(
+            self.command("bash")
+                .args(["-euo", "pipefail", "-c", script]),
+            b"",
+        )
     }
 }

@@ -16,8 +16,14 @@ pub struct Run {
 impl Run {
     pub fn of(command: &mut Command, input: &[u8]) -> Self {
         let mut stdin = tempfile::tempfile().unwrap();
-        stdin.write_all(input).and_then(|()| stdin.rewind()).unwrap();
-        let output = command.stdin(stdin).output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+        stdin
+            .write_all(input)
+            .and_then(|()| stdin.rewind())
+            .unwrap();
+        let output = command
+            .stdin(stdin)
+            .output()
+            .unwrap_or_else(|error| panic!("{command:?}: {error}"));
         Self {
             code: output.status.code(),
             stdout: String::from_utf8(output.stdout).unwrap(),
@@ -28,8 +34,16 @@ impl Run {
 
     #[track_caller]
     fn expect(self, is_met: bool, wish: &str) -> Self {
-        let Self { code, stdout, stderr, command } = &self;
-        assert!(is_met, "expected {wish}\n{command} exited {code:?}\n-- out:\n{stdout:.3000}\n-- err:\n{stderr:.3000}");
+        let Self {
+            code,
+            stdout,
+            stderr,
+            command,
+        } = &self;
+        assert!(
+            is_met,
+            "expected {wish}\n{command} exited {code:?}\n-- out:\n{stdout:.3000}\n-- err:\n{stderr:.3000}"
+        );
         self
     }
 
@@ -68,7 +82,9 @@ impl Run {
     #[track_caller]
     pub fn refuses(self, cause: &str) -> Self {
         let is_met = self.stdout.is_empty();
-        self.exits(2).says(cause).expect(is_met, "nothing on standard output")
+        self.exits(2)
+            .says(cause)
+            .expect(is_met, "nothing on standard output")
     }
 
     #[track_caller]
@@ -80,7 +96,13 @@ impl Run {
     #[track_caller]
     pub fn findings(&self) -> Vec<String> {
         self.rows("findings", |row| {
-            format!("{} {} {}:{}", text(&row["severity"]), text(&row["rule"]), row["line"], row["column"])
+            format!(
+                "{} {} {}:{}",
+                text(&row["severity"]),
+                text(&row["rule"]),
+                row["line"],
+                row["column"]
+            )
         })
     }
 
@@ -92,12 +114,19 @@ impl Run {
     /// The groups of `explain --format json`, each as `id priority`.
     #[track_caller]
     pub fn ladder(&self) -> Vec<String> {
-        self.rows("groups", |row| format!("{} {}", text(&row["id"]), row["priority"]))
+        self.rows("groups", |row| {
+            format!("{} {}", text(&row["id"]), row["priority"])
+        })
     }
 
     #[track_caller]
     pub fn rows<T>(&self, key: &str, convert: impl Fn(&Value) -> T) -> Vec<T> {
-        self.json()[key].as_array().unwrap().iter().map(convert).collect()
+        self.json()[key]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(convert)
+            .collect()
     }
 }
 

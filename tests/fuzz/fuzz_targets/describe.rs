@@ -8,7 +8,10 @@ use kops_priority::text::source::Source;
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let source = Source::remote("saved", text);
     if let Ok((Some(configmap), _)) = saved::configmap(&source, "kube-system") {
-        let flaws = configmap.load(Version::Unknown).map(|payload| payload.flaws).unwrap_or_default();
+        let flaws = configmap
+            .load(Version::Unknown)
+            .map(|payload| payload.flaws)
+            .unwrap_or_default();
         for place in flaws.into_iter().filter_map(|flaw| flaw.place) {
             assert!(place.text().len() <= text.len() && place.position().column > 0);
         }

@@ -18,27 +18,59 @@ use kops_priority::report::why::{json, markdown, text};
 use kops_priority::text::source::Source;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let layout = Layout::infer(Walked::default(), &Tree::new(PathBuf::new(), &[], guess::FILTER).unwrap(), None);
-    let options = Options { selection: Selection::All, style: PatternStyle::Auto, flags: Autoscaler::default() };
-    let Ok(mut cluster) = assemble::assemble(layout, &options).unwrap().clusters.remove(0) else { unreachable!() };
+    let layout = Layout::infer(
+        Walked::default(),
+        &Tree::new(PathBuf::new(), &[], guess::FILTER).unwrap(),
+        None,
+    );
+    let options = Options {
+        selection: Selection::All,
+        style: PatternStyle::Auto,
+        flags: Autoscaler::default(),
+    };
+    let Ok(mut cluster) = assemble::assemble(layout, &options)
+        .unwrap()
+        .clusters
+        .remove(0)
+    else {
+        unreachable!()
+    };
 
     // Half of the inputs are packed, as chance would never make a sound archive.
     let is_packed = bytes.len().is_multiple_of(2) || bytes.starts_with(&[0x1F, 0x8B]);
-    let reader: Box<dyn Read> =
-        if is_packed { Box::new(GzEncoder::new(bytes, Compression::fast())) } else { Box::new(bytes) };
+    let reader: Box<dyn Read> = if is_packed {
+        Box::new(GzEncoder::new(bytes, Compression::fast()))
+    } else {
+        Box::new(bytes)
+    };
     let mut inquiry = Inquiry::new(None);
     if let Ok(log) = inquiry.open("log", reader) {
         inquiry.read(log).unwrap();
     }
-    inquiry
-        .add(events::read(&Source::remote("events", String::from_utf8_lossy(bytes))).unwrap_or_default(), &mut cluster);
-    let Ok(account) = inquiry.finish(&mut cluster).and_then(|reading| Account::new(reading, &cluster, None)) else {
+    inquiry.add(
+        events::read(&Source::remote("events", String::from_utf8_lossy(bytes))).unwrap_or_default(),
+        &mut cluster,
+    );
+    let Ok(account) = inquiry
+        .finish(&mut cluster)
+        .and_then(|reading| Account::new(reading, &cluster, None))
+    else {
         return;
     };
 
     let lines = 1..=bytes.split(|byte| b"\r\n".contains(byte)).count() as u64;
-    assert!(account.causes.iter().flat_map(|cause| &cause.evidence).all(|own| lines.contains(&own.line)));
-    for report in [text::write(&account, Paint::PLAIN), markdown::write(&account), json::write(&account)] {
+    assert!(
+        account
+            .causes
+            .iter()
+            .flat_map(|cause| &cause.evidence)
+            .all(|own| lines.contains(&own.line))
+    );
+    for report in [
+        text::write(&account, Paint::PLAIN),
+        markdown::write(&account),
+        json::write(&account),
+    ] {
         assert!(!report.replace('\n', "").contains(terminal::is_active));
     }
 });

@@ -13,7 +13,9 @@ fn load(text: &str, version: Version) -> Option<Payload> {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Some(payload) = load(text, Version::Unknown) else { return };
+    let Some(payload) = load(text, Version::Unknown) else {
+        return;
+    };
     for flaw in payload.flaws.iter().take(10) {
         Paint::PLAIN.diagnostic(&Diagnostic::error("flaw").at(flaw.place.clone()), None);
     }

@@ -4,10 +4,17 @@
 use kops_priority::model::priorities::{Pattern, matching};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let (text, id) = text.split_once('\n').unwrap_or((text, "spot-a.example.com"));
-    let Ok(pattern) = Pattern::new(text) else { return };
+    let (text, id) = text
+        .split_once('\n')
+        .unwrap_or((text, "spot-a.example.com"));
+    let Ok(pattern) = Pattern::new(text) else {
+        return;
+    };
     let is_match = pattern.matcher()(id);
-    assert_eq!(is_match, !matching(&[&pattern], &[id]).unwrap()[0].is_empty());
+    assert_eq!(
+        is_match,
+        !matching(&[&pattern], &[id]).unwrap()[0].is_empty()
+    );
     // In a group, no pattern takes the literal shortcut.
     if let Ok(grouped) = Pattern::new(&format!("(?:{text})")) {
         assert_eq!(is_match, grouped.matcher()(id));

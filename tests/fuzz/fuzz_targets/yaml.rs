@@ -10,8 +10,12 @@ use kops_priority::text::yaml::{Dialect, Documents, Field};
 fn visit(field: Field) {
     field.place().text();
     if let Some(excerpt) = field.excerpt() {
-        let last = excerpt.text.floor_char_boundary(excerpt.text.len().saturating_sub(1));
-        let place = excerpt.place(Span::new(last, excerpt.text.len())).expect("a scalar is in its file");
+        let last = excerpt
+            .text
+            .floor_char_boundary(excerpt.text.len().saturating_sub(1));
+        let place = excerpt
+            .place(Span::new(last, excerpt.text.len()))
+            .expect("a scalar is in its file");
         assert!(place.span.start() >= field.place().span.start() && place.position().line > 0);
     }
     field.entries().chain(field.items()).for_each(visit);
@@ -27,8 +31,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     rendered::other_work(&source);
 
-    let written = yaml::write::document(&std::collections::BTreeMap::from([("key", text)]), None).unwrap();
-    let document = Documents::new(&written, Dialect::Payload).next().unwrap().unwrap();
+    let written =
+        yaml::write::document(&std::collections::BTreeMap::from([("key", text)]), None).unwrap();
+    let document = Documents::new(&written, Dialect::Payload)
+        .next()
+        .unwrap()
+        .unwrap();
     let value = &document.root.entries()[0].value;
     assert_eq!((value.text(), value.kind()), (Some(text), "a string"));
 });

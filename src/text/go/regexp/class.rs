@@ -12,13 +12,20 @@ use crate::text::limits;
 /// Each character that has another case, paired with each of those, and sorted. `regex` folds a
 /// range character by character, which takes milliseconds for a wide one.
 static OTHER_CASES: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
-    let characters =
-        |class: &ClassUnicode| class.iter().flat_map(|range| range.start()..=range.end()).collect::<Vec<char>>();
+    let characters = |class: &ClassUnicode| {
+        class
+            .iter()
+            .flat_map(|range| range.start()..=range.end())
+            .collect::<Vec<char>>()
+    };
     let cased = lookup(r"\p{Changes_When_Casemapped}").expect("regex has Unicode's tables");
     let pairs = |character: char| {
         let mut class = ClassUnicode::new([ClassUnicodeRange::new(character, character)]);
         class.case_fold_simple();
-        characters(&class).into_iter().filter(move |&other| other != character).map(move |other| (character, other))
+        characters(&class)
+            .into_iter()
+            .filter(move |&other| other != character)
+            .map(move |other| (character, other))
     };
     characters(&cased).into_iter().flat_map(pairs).collect()
 });
@@ -56,8 +63,15 @@ fn range(rest: &mut &str, ignore_case: bool) -> Result<ClassUnicode, Error> {
 
 /// The characters from `low` to `high`. Surrogates are left out, as no text holds them.
 pub(super) fn between(low: u32, high: u32, ignore_case: bool) -> ClassUnicode {
-    let (low, high) = (char::from_u32(low).unwrap_or('\u{E000}'), char::from_u32(high).unwrap_or('\u{D7FF}'));
-    finish(ClassUnicode::new((low <= high).then(|| ClassUnicodeRange::new(low, high))), ignore_case, false)
+    let (low, high) = (
+        char::from_u32(low).unwrap_or('\u{E000}'),
+        char::from_u32(high).unwrap_or('\u{D7FF}'),
+    );
+    finish(
+        ClassUnicode::new((low <= high).then(|| ClassUnicodeRange::new(low, high))),
+        ignore_case,
+        false,
+    )
 }
 
 fn finish(mut class: ClassUnicode, ignore_case: bool, negated: bool) -> ClassUnicode {
@@ -82,8 +96,16 @@ fn other_cases(range: &ClassUnicodeRange) -> impl Iterator<Item = ClassUnicodeRa
 }
 
 fn posix(rest: &mut &str, ignore_case: bool) -> Result<Option<ClassUnicode>, Error> {
-    let Some((name, tail)) = rest.strip_prefix("[:").and_then(|inner| inner.split_once(":]")) else { return Ok(None) };
-    let is_word = name.trim_start_matches('^').bytes().all(|byte| byte.is_ascii_lowercase());
+    let Some((name, tail)) = rest
+        .strip_prefix("[:")
+        .and_then(|inner| inner.split_once(":]"))
+    else {
+        return Ok(None);
+    };
+    let is_word = name
+        .trim_start_matches('^')
+        .bytes()
+        .all(|byte| byte.is_ascii_lowercase());
     let positive = name.strip_prefix('^').unwrap_or(name);
     // `regex` reads a name that it does not know as a list of characters, with a colon among them.
     let class = lookup(&format!("[[:{positive}:]]"))
@@ -96,7 +118,9 @@ fn posix(rest: &mut &str, ignore_case: bool) -> Result<Option<ClassUnicode>, Err
 /// Reads `\d`, `\pL` and their kin, if one comes next. `\d`, `\s` and `\w` are ASCII in Go.
 pub(super) fn shorthand(rest: &mut &str, ignore_case: bool) -> Result<Option<ClassUnicode>, Error> {
     let start = *rest;
-    let &[b'\\', letter, ..] = rest.as_bytes() else { return Ok(None) };
+    let &[b'\\', letter, ..] = rest.as_bytes() else {
+        return Ok(None);
+    };
     let mut negated = letter.is_ascii_uppercase();
     let ranges: &[(char, char)] = match letter.to_ascii_lowercase() {
         b'd' => &[('0', '9')],
@@ -106,7 +130,11 @@ pub(super) fn shorthand(rest: &mut &str, ignore_case: bool) -> Result<Option<Cla
         _ => return Ok(None),
     };
     *rest = &rest[2..];
-    let mut class = ClassUnicode::new(ranges.iter().map(|&(low, high)| ClassUnicodeRange::new(low, high)));
+    let mut class = ClassUnicode::new(
+        ranges
+            .iter()
+            .map(|&(low, high)| ClassUnicodeRange::new(low, high)),
+    );
     if ranges.is_empty() {
         let mut name = unicode_name(rest).unwrap_or_default();
         negated ^= eat(&mut name, "^");
@@ -135,9 +163,13 @@ fn unicode(name: &str) -> Option<ClassUnicode> {
         return Some(ClassUnicode::empty());
     }
     // `regex` also knows each script by a four-letter code, which Go does not.
-    const FOUR_LETTER_SCRIPTS: [&str; 8] = ["ahom", "cham", "kawi", "lisu", "miao", "modi", "newa", "thai"];
-    let is_code = name.len() == 4 && name != "toto" && !FOUR_LETTER_SCRIPTS.contains(&name.as_str());
-    lookup(&format!(r"\p{{gc={name}}}")).or_else(|| lookup(&format!(r"\p{{sc={name}}}")).filter(|_| !is_code))
+    const FOUR_LETTER_SCRIPTS: [&str; 8] = [
+        "ahom", "cham", "kawi", "lisu", "miao", "modi", "newa", "thai",
+    ];
+    let is_code =
+        name.len() == 4 && name != "toto" && !FOUR_LETTER_SCRIPTS.contains(&name.as_str());
+    lookup(&format!(r"\p{{gc={name}}}"))
+        .or_else(|| lookup(&format!(r"\p{{sc={name}}}")).filter(|_| !is_code))
 }
 
 /// Borrows a table from `regex`, by a pattern of our own making.

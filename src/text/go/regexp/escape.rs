@@ -10,7 +10,12 @@ pub(super) fn code_point(rest: &mut &str) -> Result<u32, Error> {
         Some('\\') => escaped(rest).ok_or_else(|| {
             let fragment = consumed(start, rest);
             let is_reference = matches!(fragment.as_bytes(), [_, b'1'..=b'9']);
-            if is_reference { ErrorKind::Backreference } else { ErrorKind::Escape }.of(fragment)
+            if is_reference {
+                ErrorKind::Backreference
+            } else {
+                ErrorKind::Escape
+            }
+            .of(fragment)
         }),
         Some(character) => Ok(character.into()),
         None => Err(ErrorKind::UnclosedClass.of(start)),
@@ -21,10 +26,18 @@ fn escaped(rest: &mut &str) -> Option<u32> {
     let start = *rest;
     match next(rest)? {
         first @ '0'..='7' => {
-            let digits = start.bytes().take(3).take_while(|byte| matches!(byte, b'0'..=b'7')).count();
+            let digits = start
+                .bytes()
+                .take(3)
+                .take_while(|byte| matches!(byte, b'0'..=b'7'))
+                .count();
             *rest = &start[digits..];
             // A lone digit would be a backreference.
-            if first == '0' || digits > 1 { u32::from_str_radix(&start[..digits], 8).ok() } else { None }
+            if first == '0' || digits > 1 {
+                u32::from_str_radix(&start[..digits], 8).ok()
+            } else {
+                None
+            }
         }
         'x' if eat(rest, "{") => {
             let (digits, tail) = rest.split_once('}')?;
@@ -47,5 +60,9 @@ fn escaped(rest: &mut &str) -> Option<u32> {
 }
 
 fn hex(digits: &str) -> Option<u32> {
-    if digits.starts_with('+') { None } else { u32::from_str_radix(digits, 16).ok() }
+    if digits.starts_with('+') {
+        None
+    } else {
+        u32::from_str_radix(digits, 16).ok()
+    }
 }

@@ -47,7 +47,10 @@ pub enum ErrorKind {
 
 impl ErrorKind {
     fn of(self, fragment: &str) -> Error {
-        Error { kind: self, fragment: fragment.to_owned() }
+        Error {
+            kind: self,
+            fragment: fragment.to_owned(),
+        }
     }
 }
 
@@ -57,7 +60,10 @@ impl fmt::Display for Error {
         match self.kind {
             ErrorKind::NothingToRepeat => write!(f, "{fragment} has nothing before it to repeat"),
             ErrorKind::RepeatedRepeat => write!(f, "{fragment} repeats a repeat"),
-            ErrorKind::RepeatCount => write!(f, "{fragment} must count upwards, and to 1000 at most in all"),
+            ErrorKind::RepeatCount => write!(
+                f,
+                "{fragment} must count upwards, and to 1000 at most in all"
+            ),
             ErrorKind::UnclosedGroup => write!(f, "a `(` is not closed"),
             ErrorKind::UnopenedGroup => write!(f, "a `)` closes nothing"),
             ErrorKind::UnclosedClass => write!(f, "a `[` is not closed"),
@@ -65,7 +71,9 @@ impl fmt::Display for Error {
             ErrorKind::ClassName => write!(f, "Go has no class {fragment}"),
             ErrorKind::Escape => write!(f, "Go has no escape {fragment}"),
             ErrorKind::Backreference => write!(f, "Go has no backreferences such as {fragment}"),
-            ErrorKind::Lookaround => write!(f, "Go has no lookahead or lookbehind such as {fragment}"),
+            ErrorKind::Lookaround => {
+                write!(f, "Go has no lookahead or lookbehind such as {fragment}")
+            }
             ErrorKind::GroupSyntax => write!(f, "Go has no group or flag {fragment}"),
             ErrorKind::TooLarge => write!(
                 f,
@@ -82,12 +90,22 @@ impl std::error::Error for Error {}
 
 /// The characters that mean something outside a class.
 pub fn is_special(character: char) -> bool {
-    matches!(character, '\\' | '.' | '+' | '*' | '?' | '(' | ')' | '|' | '[' | ']' | '{' | '}' | '^' | '$')
+    matches!(
+        character,
+        '\\' | '.' | '+' | '*' | '?' | '(' | ')' | '|' | '[' | ']' | '{' | '}' | '^' | '$'
+    )
 }
 
 /// A pattern that matches `text` literally.
 pub fn escape(text: &str) -> String {
-    text.chars().flat_map(|character| is_special(character).then_some('\\').into_iter().chain([character])).collect()
+    text.chars()
+        .flat_map(|character| {
+            is_special(character)
+                .then_some('\\')
+                .into_iter()
+                .chain([character])
+        })
+        .collect()
 }
 
 /// The part of `before` that has been read, now that `rest` is left.

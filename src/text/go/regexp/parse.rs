@@ -14,7 +14,12 @@ pub fn parse(pattern: &str) -> Result<Regexp, Error> {
     if pattern.len() > limits::PATTERN_BYTES {
         return Err(ErrorKind::TooLarge.of(pattern));
     }
-    let mut parser = Parser { rest: pattern, flags: Flags::default(), depth: 0, written: 0 };
+    let mut parser = Parser {
+        rest: pattern,
+        flags: Flags::default(),
+        depth: 0,
+        written: 0,
+    };
     let Piece { hir, size, .. } = parser.alternatives()?;
     match parser.rest {
         "" if size > limits::PATTERN_SIZE => Err(ErrorKind::TooLarge.of(pattern)),
@@ -39,13 +44,21 @@ struct Piece {
 
 impl Piece {
     fn new(hir: Hir) -> Self {
-        Self { hir, size: 1, copies: 1 }
+        Self {
+            hir,
+            size: 1,
+            copies: 1,
+        }
     }
 
     fn join(pieces: Vec<Self>, combine: fn(Vec<Hir>) -> Hir) -> Self {
         let size = pieces.iter().map(|piece| piece.size).sum::<usize>().max(1);
         let copies = pieces.iter().map(|piece| piece.copies).max().unwrap_or(1);
-        Self { hir: combine(pieces.into_iter().map(|piece| piece.hir).collect()), size, copies }
+        Self {
+            hir: combine(pieces.into_iter().map(|piece| piece.hir).collect()),
+            size,
+            copies,
+        }
     }
 }
 
@@ -85,7 +98,9 @@ impl Parser<'_> {
                 return Err(ErrorKind::RepeatedRepeat.of(consumed(earlier, self.rest)));
             }
             let operator = consumed(start, self.rest);
-            let piece = pieces.pop().ok_or_else(|| ErrorKind::NothingToRepeat.of(operator))?;
+            let piece = pieces
+                .pop()
+                .ok_or_else(|| ErrorKind::NothingToRepeat.of(operator))?;
             let times = max.unwrap_or(min.max(1));
             let copies = (piece.copies * times).max(1);
             if copies > MOST_COPIES {
@@ -95,8 +110,17 @@ impl Parser<'_> {
             if stacked > 2 && stacked + self.depth > limits::PATTERN_DEPTH / 10 {
                 return Err(ErrorKind::TooLarge.of(operator));
             }
-            let hir = Hir::repetition(Repetition { min, max, greedy: true, sub: Box::new(piece.hir) });
-            pieces.push(Piece { hir, size: piece.size * times as usize, copies });
+            let hir = Hir::repetition(Repetition {
+                min,
+                max,
+                greedy: true,
+                sub: Box::new(piece.hir),
+            });
+            pieces.push(Piece {
+                hir,
+                size: piece.size * times as usize,
+                copies,
+            });
         }
         Ok(Piece::join(pieces, Hir::concat))
     }
@@ -111,7 +135,9 @@ impl Parser<'_> {
             Some('{') => counts(&mut rest),
             _ => None,
         };
-        let Some((min, max)) = bounds else { return Ok(None) };
+        let Some((min, max)) = bounds else {
+            return Ok(None);
+        };
         if max.unwrap_or(min) > MOST_COPIES || max.is_some_and(|max| max < min) {
             return Err(ErrorKind::RepeatCount.of(consumed(self.rest, rest)));
         }
@@ -122,9 +148,20 @@ impl Parser<'_> {
 
     /// Adds what comes next: mostly one piece, but none for `(?i)` and several for `\Q…\E`.
     fn atom(&mut self, pieces: &mut Vec<Piece>) -> Result<(), Error> {
-        let Flags { ignore_case, multi_line, dot_matches_newline } = self.flags;
+        let Flags {
+            ignore_case,
+            multi_line,
+            dot_matches_newline,
+        } = self.flags;
         let looks = [
-            ("^", if multi_line { Look::StartLF } else { Look::Start }),
+            (
+                "^",
+                if multi_line {
+                    Look::StartLF
+                } else {
+                    Look::Start
+                },
+            ),
             ("$", if multi_line { Look::EndLF } else { Look::End }),
             (r"\A", Look::Start),
             (r"\z", Look::End),
@@ -135,7 +172,11 @@ impl Parser<'_> {
         if let Some((_, look)) = looks.into_iter().find(|(text, _)| eat(rest, text)) {
             pieces.push(Piece::new(Hir::look(look)));
         } else if eat(rest, ".") {
-            pieces.push(Piece::new(Hir::dot(if dot_matches_newline { Dot::AnyChar } else { Dot::AnyCharExceptLF })));
+            pieces.push(Piece::new(Hir::dot(if dot_matches_newline {
+                Dot::AnyChar
+            } else {
+                Dot::AnyCharExceptLF
+            })));
         } else if rest.starts_with('(') {
             pieces.extend(self.group()?);
         } else if eat(rest, r"\Q") {
@@ -163,13 +204,19 @@ impl Parser<'_> {
         if self.written > limits::PATTERN_SIZE {
             return Err(ErrorKind::TooLarge.of(self.rest));
         }
-        Ok(Piece { size, ..Piece::new(Hir::class(Class::Unicode(class))) })
+        Ok(Piece {
+            size,
+            ..Piece::new(Hir::class(Class::Unicode(class)))
+        })
     }
 
     /// Reads from a `(`. Flags alone, as in `(?i)`, make no piece and last until the group around them ends.
     fn group(&mut self) -> Result<Option<Piece>, Error> {
         let (start, outer_flags) = (self.rest, self.flags);
-        if let Some(opener) = ["(?=", "(?!", "(?<=", "(?<!"].into_iter().find(|opener| start.starts_with(opener)) {
+        if let Some(opener) = ["(?=", "(?!", "(?<=", "(?<!"]
+            .into_iter()
+            .find(|opener| start.starts_with(opener))
+        {
             return Err(ErrorKind::Lookaround.of(opener));
         }
         let has_body = if eat(&mut self.rest, "(?P<") || eat(&mut self.rest, "(?<") {
@@ -189,13 +236,21 @@ impl Parser<'_> {
         let body = self.alternatives()?;
         self.depth -= 1;
         self.flags = outer_flags;
-        if eat(&mut self.rest, ")") { Ok(Some(body)) } else { Err(ErrorKind::UnclosedGroup.of(start)) }
+        if eat(&mut self.rest, ")") {
+            Ok(Some(body))
+        } else {
+            Err(ErrorKind::UnclosedGroup.of(start))
+        }
     }
 
     fn capture_name(&mut self) -> Option<bool> {
         let (name, tail) = self.rest.split_once('>')?;
         self.rest = tail;
-        (!name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')).then_some(true)
+        (!name.is_empty()
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'))
+        .then_some(true)
     }
 
     /// Reads flags up to a `:` or a `)`, and tells whether a body follows.
@@ -233,5 +288,6 @@ fn counts(rest: &mut &str) -> Option<(u32, Option<u32>)> {
 fn count(rest: &mut &str) -> Option<u32> {
     let (digits, tail) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
     *rest = tail;
-    (digits == "0" || digits.starts_with(|first| first != '0')).then(|| digits.parse().unwrap_or(u32::MAX))
+    (digits == "0" || digits.starts_with(|first| first != '0'))
+        .then(|| digits.parse().unwrap_or(u32::MAX))
 }
