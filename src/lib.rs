@@ -6,10 +6,12 @@
 #![doc(hidden)]
 
 pub mod analysis;
-pub mod assemble;
 pub mod cli;
 pub mod formats;
+pub mod generate;
 pub mod io;
+pub mod live;
 pub mod model;
 pub mod report;
 pub mod text;
+pub mod workspace;

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::formats::karpenter::{LiveWeights, Weights};
-use crate::model::candidate::Candidate;
+use crate::formats::manifests::karpenter::{LiveWeights, Weights};
 use crate::model::cluster::Subject;
 use crate::model::configmap::{ConfigMap, Extras};
+use crate::model::node_group::Candidate;
 use crate::model::priorities::Priorities;
 use crate::model::ranking::Ranking;
 use crate::text::diagnostic::{Diagnostic, Result};

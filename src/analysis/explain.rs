@@ -2,9 +2,9 @@
 
 use super::pods::Demand;
 use super::simulate::{Forecast, Hazard, Outage};
-use crate::model::candidate::Candidate;
 use crate::model::cluster::{Cluster, Subject};
 use crate::model::fit::Reason;
+use crate::model::node_group::Candidate;
 use crate::model::ranking::Ranking;
 
 pub struct Ladder<'a> {

@@ -7,16 +7,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::custom::Removal;
 use self::proof::Baseline;
-use crate::analysis::lint::{Finding, RULES};
-use crate::formats::edits::{self, Wish};
-use crate::model::candidate::{Candidate, Registration};
+use super::lint::{Finding, RULES};
+use crate::formats::manifests::edits;
+use crate::formats::manifests::edits::Wish;
 use crate::model::cluster::{Cluster, Subject};
-use crate::model::fleet::Scaler;
+use crate::model::manifests::Scaler;
+use crate::model::node_group::{Candidate, Registration};
 use crate::model::priorities::LOWEST_USEFUL;
 use crate::model::ranking::Ranking;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::edit::Edit;
-use crate::text::prose::{self, quote};
+use crate::text::prose;
+use crate::text::prose::quote;
 
 /// kops holds a priority in an int16.
 const HIGHEST: i64 = i16::MAX as i64;

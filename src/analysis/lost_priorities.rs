@@ -4,14 +4,16 @@
 
 use std::collections::HashSet;
 
-use super::lint::{Finding, missing_priority};
-use crate::formats::{helm, hypershift};
+use super::lint::Finding;
+use super::lint::rules::missing_priority;
+use crate::formats::installs::helm;
+use crate::formats::manifests::hypershift;
+use crate::generate;
 use crate::model::cluster::Cluster;
 use crate::model::configmap::{ConfigMap, NAME_PART};
-use crate::model::fleet::{Fleet, Group, Platform, Scaler};
-use crate::model::gap::{Gap, Topic};
-use crate::model::generate;
+use crate::model::manifests::{Fleet, Group, Platform, Scaler};
 use crate::model::ranking::Ranking;
+use crate::model::unchecked::{Gap, Topic};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose::quote;
 

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::iter;
 
 use crate::model::autoscaler::Autoscaler;
-use crate::model::candidate::Candidate;
 use crate::model::fit::{Fits, Host};
+use crate::model::node_group::Candidate;
 use crate::model::nodes::{Market, Taint};
 use crate::model::pod::Pod;
 use crate::model::ranking::Ranking;
-use crate::text::prose::{self, quote};
+use crate::text::prose;
+use crate::text::prose::quote;
 
 /// What some pods ask for. It means the same in any cluster, so `review` can try it on both sides.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]

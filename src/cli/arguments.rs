@@ -7,13 +7,13 @@ use std::time::Duration;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 
-use super::project::Project;
 use crate::analysis::lint::RULES;
 use crate::analysis::simulate::DEFAULT_SEED;
 use crate::model::priorities::Pattern;
 use crate::model::version::Version;
 use crate::text::diagnostic::Result;
 use crate::text::go::duration;
+use crate::workspace::project::Project;
 
 const EXIT_CODES: &str = "Exit codes: 0 all is well, 1 the answer is no, 2 could not tell.";
 

@@ -12,12 +12,13 @@ use super::console::Console;
 use super::remarks::Remarks;
 use super::{Answer, as_diagnostic};
 use crate::analysis::lint::Allowances;
-use crate::assemble::{Assembly, Stopped};
-use crate::io::api;
+use crate::live::api;
 use crate::model::cluster::{Cluster, Written};
-use crate::report::rows::{self, Body, Row, Status};
+use crate::report::rows;
+use crate::report::rows::{Body, Row, Status};
 use crate::text::diagnostic::{Diagnostic, Kind, Severity};
 use crate::text::prose;
+use crate::workspace::discovery::{Assembly, Stopped};
 
 pub const CLUSTER: &str = "{cluster}";
 /// How many clusters are waited for at once. Each takes up to four open files, and macOS allows 256.

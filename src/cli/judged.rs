@@ -1,16 +1,17 @@
 //! What `check`, `explain` and `simulate` do before they judge a cluster.
 
 use super::arguments::JudgeOptions;
-use super::input;
 use super::remarks::Remarks;
-use super::remote::{self, Connector};
-use super::workloads::Workloads;
-use crate::analysis::lint::{self, Case, Role};
-use crate::assemble::{Assembly, Selection};
-use crate::formats::saved;
+use super::remote::Connector;
+use super::{input, remote};
+use crate::analysis::lint;
+use crate::analysis::lint::{Case, Role};
+use crate::formats::state::saved;
 use crate::model::cluster::{Cluster, Origin, Subject};
 use crate::text::diagnostic::Result;
 use crate::text::words;
+use crate::workspace::discovery::{Assembly, Selection};
+use crate::workspace::workloads::Workloads;
 
 impl JudgeOptions {
     /// The clusters in the files, and what completes each.

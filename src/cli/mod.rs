@@ -1,32 +1,18 @@
 //! Arguments in, exit code out. Each command reads its input, calls an analysis, and prints.
 
 pub mod arguments;
-mod check;
-mod console;
-mod diff;
-mod each;
-mod editor;
-mod explain;
-mod fetch;
-mod fix;
-mod guards;
-mod import;
-mod init;
-mod input;
-mod judged;
-mod loader;
-mod output;
-mod project;
-mod remarks;
-mod remote;
-mod render;
-mod review;
-mod shell;
-mod sides;
-mod simulate;
-mod suggestion;
-mod why;
-mod workloads;
+pub mod commands;
+pub mod console;
+pub mod each;
+pub mod fix;
+pub mod guards;
+pub mod input;
+pub mod judged;
+pub mod output;
+pub mod remarks;
+pub mod remote;
+pub mod shell;
+pub mod suggestion;
 
 use std::process::ExitCode;
 
@@ -34,6 +20,7 @@ use clap::Parser;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 use self::arguments::{Cli, Command};
+use self::commands::{check, diff, explain, import, init, render, review, simulate, why};
 use self::console::Console;
 use crate::text::diagnostic::Diagnostic;
 

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::each::Reply;
-use crate::assemble::Assembly;
-use crate::formats::previous_output::PreviousOutput;
+use crate::formats::configmaps::previous_output::PreviousOutput;
 use crate::io::{read, write};
-use crate::model::gap::Gap;
+use crate::model::unchecked::Gap;
 use crate::report::render;
 use crate::report::rows::Body;
 use crate::report::terminal::Paint;
 use crate::text::diagnostic::Diagnostic;
+use crate::workspace::discovery::Assembly;
 
 /// Two clusters must not share an output, or one would get the other's priorities.
 pub fn refuse_shared(paths: &[PathBuf]) -> Result<()> {

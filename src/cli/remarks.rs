@@ -1,8 +1,10 @@
 //! What there is to say about a cluster beside the result. It goes to standard error.
 
-use crate::analysis::lint::{self, Allowances, Finding, ignored_priority, misread_input};
+use crate::analysis::lint;
+use crate::analysis::lint::rules::{ignored_priority, misread_input};
+use crate::analysis::lint::{Allowances, Finding};
 use crate::model::cluster::{Cluster, Subject};
-use crate::model::gap::Topic;
+use crate::model::unchecked::Topic;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 
 pub struct Remarks<'a> {

@@ -6,17 +6,17 @@ use std::sync::Arc;
 
 use super::arguments::{AccessOptions, ClusterOptions, Input};
 use super::each::{CLUSTER, fill_in, is_for_each};
-use super::fetch;
 use super::remarks::Remarks;
-use crate::formats::deployment::Pods;
-use crate::formats::{groups, saved, status};
-use crate::io::api::{Access, Connection, Kubeconfig, Target, TargetKind};
+use crate::formats::installs::deployment::Pods;
+use crate::formats::state::{groups, saved, status};
 use crate::io::read;
+use crate::live::api::{Access, Connection, Kubeconfig, Target, TargetKind};
+use crate::live::fetch;
 use crate::model::autoscaler::{Autoscaler, Layer};
-use crate::model::candidate::ListedGroup;
 use crate::model::cluster::{Cluster, Live, LiveSource};
 use crate::model::configmap::{ConfigMap, NAME};
-use crate::model::fleet::{Fleet, Platform};
+use crate::model::manifests::{Fleet, Platform};
+use crate::model::node_group::ListedGroup;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 use crate::text::source::Source;
 

@@ -3,17 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::deployment::Deployment;
-use super::helm::{Release, Values};
-use super::object::{self, Object};
-use super::overlay::Overlay;
-use super::{
-    bare, configmap, deployment, describe, guess, helm, hypershift, kops, mentions, overlay,
-    stand_in, template, terraform,
-};
+use super::configmaps::{bare, configmap};
+use super::installs::deployment::Deployment;
+use super::installs::helm::{Release, Values};
+use super::installs::overlay::Overlay;
+use super::installs::{deployment, helm, mentions, overlay, terraform};
+use super::manifests::{hypershift, kops};
+use super::object::Object;
+use super::state::describe;
+use super::{guess, locked_file, object, template};
 use crate::io::read::File;
 use crate::model::configmap::ConfigMap;
-use crate::model::gap::{Gap, Topic};
+use crate::model::unchecked::{Gap, Topic};
 use crate::text::bounded::Bounded;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 use crate::text::edit::Edit;
@@ -82,7 +83,7 @@ impl Contents {
     }
 
     pub fn read(File { source, damage }: File) -> Self {
-        if let Some(error) = stand_in::read(&source) {
+        if let Some(error) = locked_file::read(&source) {
             let gap = (!source.is_found())
                 .then(|| (Gap::of_error(&source, error, Topic::Manifests), Vec::new()));
             return Self {

@@ -8,7 +8,9 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 
 use super::contents::FORMATS;
-use super::{kops, overlay, stand_in};
+use super::installs::overlay;
+use super::locked_file;
+use super::manifests::kops;
 use crate::io::read::Interest;
 use crate::io::walk::Filter;
 use crate::text::words;
@@ -33,7 +35,7 @@ fn by_name(path: &Path) -> Interest {
 
 /// A program such as kops itself holds all our marks, so only the start of a binary file counts.
 fn by_text(path: &Path, text: &str) -> Interest {
-    if stand_in::is_one(text) {
+    if locked_file::is_one(text) {
         return if is_named_like_data(path) {
             Interest::Wanted
         } else {
@@ -109,7 +111,7 @@ fn may_hold_groups(path: &Path) -> bool {
     is_directory_of_groups
         || (is_named_like_data(path)
             && !is_no_data(path)
-            && !super::terraform::is_named_like_one(path))
+            && !super::installs::terraform::is_named_like_one(path))
 }
 
 /// Many files have numbers for keys, so in a directory only the name makes one a payload.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::formats::{hypershift, kops, template};
+use super::manifests::{hypershift, kops};
+use super::template;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::source::{Source, Span};
 use crate::text::yaml::{Documents, Field, SyntaxError, Value};

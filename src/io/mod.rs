@@ -1,7 +1,5 @@
 //! The outside world: files, git and the API server.
 
-pub mod api;
-pub mod git;
 pub mod lines;
 pub mod read;
 pub mod rewrite;

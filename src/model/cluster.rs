@@ -7,14 +7,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::autoscaler::{Autoscaler, Setting, WhyUnused};
-use super::candidate::{Candidate, ListedGroup};
 use super::configmap::{ConfigMap, Form};
-use super::fleet::{Fleet, Platform, Scaler};
-use super::gap::Gap;
-use super::generate;
-use super::generate::PatternStyle;
+use super::manifests::{Fleet, Platform, Scaler};
+use super::node_group::{Candidate, ListedGroup};
 use super::pod::Pod;
 use super::priorities::{FlawKind, Payload, Priorities};
+use super::unchecked::Gap;
+use crate::generate;
+use crate::generate::PatternStyle;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::prose;
 use crate::text::source::{Located, Source};
@@ -182,7 +182,7 @@ impl Written {
 
 impl Cluster {
     pub fn groups(&self) -> Result<Vec<Candidate<'_>>> {
-        super::candidate::candidates(self.fleet.as_ref(), &self.listed_groups)
+        super::node_group::candidates(self.fleet.as_ref(), &self.listed_groups)
     }
 
     pub fn kops_writes(&self) -> bool {

@@ -5,12 +5,13 @@ use std::fmt;
 use k8s_openapi::api::core::v1::NodeSelectorRequirement;
 
 use super::autoscaler::{Autoscaler, STATIC_TYPES};
-use super::candidate::Candidate;
-use super::machines::{self, Machine};
+use super::machines::Machine;
+use super::node_group::Candidate;
 use super::nodes::{Market, Nodes, TEMPLATE_TAGS, Taint};
 use super::pod::{Label, Pod};
-use super::resources::{self, CPU, MEMORY, MIB, Resources, STORAGE};
+use super::resources::{CPU, MEMORY, MIB, Resources, STORAGE};
 use super::version::Version;
+use super::{machines, resources};
 
 /// What kops's kube-proxy asks for, in thousandths of a CPU.
 const KUBE_PROXY: u64 = 100;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::candidate::Candidate;
+use super::node_group::Candidate;
 use super::priorities::{Entry, LOWEST_USEFUL, Priorities, matching};
 use crate::text::diagnostic::Result;
 

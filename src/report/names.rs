@@ -1,7 +1,7 @@
 //! Short names for groups, without the part that all their ids share.
 
 use super::terminal::printable;
-use crate::model::candidate::Candidate;
+use crate::model::node_group::Candidate;
 use crate::text::prose;
 
 pub struct Names {

@@ -14,7 +14,7 @@ use std::net::TcpListener;
 
 use apiserver::ApiServer;
 use kops_priority::formats::guess;
-use kops_priority::formats::log::phrases;
+use kops_priority::formats::logs::phrases;
 use measure::Bench;
 use serde_json::{Value, json};
 

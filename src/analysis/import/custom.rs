@@ -8,12 +8,13 @@ use std::collections::BTreeSet;
 use super::finding;
 use crate::analysis::lint::Finding;
 use crate::model::cluster::{Cluster, Origin, Subject};
-use crate::model::fleet::{Custom, Fleet};
+use crate::model::manifests::{Custom, Fleet};
 use crate::model::priorities::matching;
 use crate::model::ranking::{Match, Ranking};
 use crate::text::bounded::Bounded;
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::prose::{self, quote};
+use crate::text::prose;
+use crate::text::prose::quote;
 
 #[derive(Default)]
 pub struct Removal {

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use super::{counts, finding};
 use crate::analysis::lint::Finding;
-use crate::model::candidate::{self, Candidate, ListedGroup};
+use crate::generate::kops_spelling;
 use crate::model::cluster::{Cluster, Origin, Subject};
-use crate::model::generate::kops_spelling;
-use crate::model::ranking::{self, Ranking};
+use crate::model::node_group::{Candidate, ListedGroup};
+use crate::model::ranking::Ranking;
+use crate::model::{node_group, ranking};
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::prose::{self, quote};
+use crate::text::prose;
+use crate::text::prose::quote;
 
 /// How the groups rank today.
 pub struct Baseline {
@@ -48,7 +50,7 @@ impl Baseline {
         } else {
             edited.rendered()?
         };
-        let candidates = candidate::candidates(edited.fleet.as_ref(), &self.listed_groups)?;
+        let candidates = node_group::candidates(edited.fleet.as_ref(), &self.listed_groups)?;
         let ranking = Ranking::new(subject.loaded(), &candidates)?;
         let after = order(&ranking, has_manifest);
         if after != self.manifest_groups || !subject.payload.loads() {

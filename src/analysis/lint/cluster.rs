@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{Allowances, Case, Finding, Need, RULES, Role, ignored_priority, misread_input};
-use crate::formats::{edits, kops};
+use super::rules::{ignored_priority, misread_input};
+use super::{Allowances, Case, Finding, Need, RULES, Role};
+use crate::formats::manifests::{edits, kops};
 use crate::model::cluster::{Cluster, Origin, Subject};
-use crate::model::fleet::Scaler;
-use crate::model::gap::Topic;
+use crate::model::manifests::Scaler;
+use crate::model::unchecked::Topic;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::source::Located;
 use crate::text::yaml::is_typo;

@@ -3,34 +3,7 @@
 mod allow;
 mod cluster;
 mod glob;
-
-mod balanced_across_tiers;
-pub mod duplicate_priority;
-mod expander_not_priority;
-mod group_not_registered;
-pub mod ignored_priority;
-mod invalid_expander;
-mod invalid_pattern;
-mod invalid_payload;
-pub mod misread_input;
-pub mod missing_priority;
-mod negative_priority;
-mod no_group_fits;
-mod no_patterns;
-mod overmatching_pattern;
-mod quoted_priority;
-mod shadowed_tier;
-mod slow_fallback;
-mod small_fallback;
-pub mod spot_min_size;
-mod spot_not_preferred;
-mod stale_configmap;
-mod surprising_scalar;
-mod template_mismatch;
-mod two_owners;
-mod unmatched_group;
-mod unmatched_pattern;
-mod wrong_location;
+pub mod rules;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -38,11 +11,19 @@ use std::collections::BTreeMap;
 pub use allow::{Allowances, allow_comments};
 pub use cluster::{Checked, check};
 
-use crate::analysis::pods::{Demand, Kinds};
-use crate::analysis::simulate::{Forecast, Outage};
-use crate::model::candidate::Candidate;
+use self::rules::{
+    balanced_across_tiers, duplicate_priority, expander_not_priority, group_not_registered,
+    ignored_priority, invalid_expander, invalid_pattern, invalid_payload, misread_input,
+    missing_priority, negative_priority, no_group_fits, no_patterns, overmatching_pattern,
+    quoted_priority, shadowed_tier, slow_fallback, small_fallback, spot_min_size,
+    spot_not_preferred, stale_configmap, surprising_scalar, template_mismatch, two_owners,
+    unmatched_group, unmatched_pattern, wrong_location,
+};
+use super::pods::{Demand, Kinds};
+use super::simulate::{Forecast, Outage};
 use crate::model::cluster::{Cluster, Origin, Subject};
-use crate::model::fleet::Fleet;
+use crate::model::manifests::Fleet;
+use crate::model::node_group::Candidate;
 use crate::model::priorities::FlawKind;
 use crate::model::ranking::Ranking;
 use crate::text::bounded::Bounded;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::formats::fields::{self, Fields};
-use crate::model::fleet::Fleet;
+use crate::formats::manifests::fields;
+use crate::formats::manifests::fields::Fields;
+use crate::model::manifests::Fleet;
 use crate::text::source::{Place, Source, Span};
 
 /// The field that stands for a whole group that comes or goes.

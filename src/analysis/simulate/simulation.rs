@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::{Forecast, Outage, Outcome, Timing, Verdict, WhatIf, what_ifs};
-use crate::model::candidate::Candidate;
 use crate::model::cluster::{Cluster, Subject};
+use crate::model::node_group::Candidate;
 use crate::model::ranking::Ranking;
 
 /// Without `--within`, a fallback that can take longer than this gets advice.

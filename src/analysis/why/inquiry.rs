@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::analysis::why::Record;
-use crate::formats::events::Saved;
-use crate::formats::log::Log;
+use super::Record;
+use crate::formats::logs::Log;
+use crate::formats::state::events::Saved;
 use crate::model::autoscaler::Autoscaler;
-use crate::model::candidate::{self, ListedGroup};
 use crate::model::cluster::Cluster;
+use crate::model::node_group;
+use crate::model::node_group::ListedGroup;
 use crate::model::observation::{Fact, Observation};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
@@ -241,7 +242,7 @@ impl Inquiry {
 
 /// Manifests that have none of the groups that the autoscaler names would only mislead.
 fn set_aside_if_foreign(cluster: &mut Cluster, named: &[ListedGroup]) -> Result<Option<String>> {
-    let known: HashSet<&str> = candidate::candidates(cluster.fleet.as_ref(), named)?
+    let known: HashSet<&str> = node_group::candidates(cluster.fleet.as_ref(), named)?
         .iter()
         .filter(|group| group.group.is_some())
         .map(|group| group.id)

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::model::autoscaler::Autoscaler;
-use crate::model::candidate::Candidate;
 use crate::model::fit::Host;
 use crate::model::machines::Machine;
+use crate::model::node_group::Candidate;
 use crate::model::nodes::TEMPLATE_TAGS;
 use crate::model::observation::Evidence;
 use crate::model::pod::Pod;

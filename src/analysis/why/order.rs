@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::record::Choice;
 use crate::model::autoscaler::Autoscaler;
-use crate::model::candidate::Candidate;
 use crate::model::fit::Host;
+use crate::model::node_group::Candidate;
 use crate::model::nodes::Market;
 use crate::model::observation::Obstacle;
 use crate::model::pod::Pod;

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::Shown;
 use crate::analysis::explain::{Ladder, Rung};
-use crate::model::candidate::{Candidate, State};
+use crate::model::node_group::{Candidate, State};
 use crate::model::resources::{MIB, UNIT};
 
 pub fn write(ladder: &Ladder) -> Value {

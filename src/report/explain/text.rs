@@ -8,7 +8,7 @@ use super::{
     size,
 };
 use crate::analysis::explain::{Ladder, Rung};
-use crate::model::candidate::Candidate;
+use crate::model::node_group::Candidate;
 use crate::model::resources::{CPU, MEMORY};
 use crate::report::names::Names;
 use crate::report::terminal::{BOLD, Paint, RED, WIDTH, columns, paragraph, printable};

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::analysis::simulate::{Forecast, Simulation};
-use crate::model::candidate::Candidate;
+use crate::model::node_group::Candidate;
 use crate::report::fallback::{seconds, times};
 
 pub fn write(simulation: &Simulation) -> Value {

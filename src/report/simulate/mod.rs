@@ -5,7 +5,7 @@ pub mod text;
 
 use super::fallback;
 use crate::analysis::simulate::{Simulation, Verdict};
-use crate::model::candidate::Candidate;
+use crate::model::node_group::Candidate;
 use crate::model::nodes::Market;
 use crate::text::prose;
 

@@ -1,7 +1,7 @@
 //! `kubectl describe` text, and all else that `--live` and `--groups` take, never panics.
 #![no_main]
 
-use kops_priority::formats::{groups, saved};
+use kops_priority::formats::state::{groups, saved};
 use kops_priority::model::version::Version;
 use kops_priority::text::source::Source;
 

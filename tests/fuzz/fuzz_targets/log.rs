@@ -7,15 +7,18 @@ use std::path::PathBuf;
 use flate2::Compression;
 use flate2::read::GzEncoder;
 use kops_priority::analysis::why::{Account, Inquiry};
-use kops_priority::assemble::layout::Layout;
-use kops_priority::assemble::{self, Options, Selection};
-use kops_priority::formats::{events, guess};
+use kops_priority::formats::guess;
+use kops_priority::formats::state::events;
+use kops_priority::generate::PatternStyle;
 use kops_priority::io::walk::{Tree, Walked};
 use kops_priority::model::autoscaler::Autoscaler;
-use kops_priority::model::generate::PatternStyle;
-use kops_priority::report::terminal::{self, Paint};
+use kops_priority::report::terminal;
+use kops_priority::report::terminal::Paint;
 use kops_priority::report::why::{json, markdown, text};
 use kops_priority::text::source::Source;
+use kops_priority::workspace::discovery;
+use kops_priority::workspace::discovery::layout::Layout;
+use kops_priority::workspace::discovery::{Options, Selection};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let layout = Layout::infer(
@@ -28,7 +31,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         style: PatternStyle::Auto,
         flags: Autoscaler::default(),
     };
-    let Ok(mut cluster) = assemble::assemble(layout, &options)
+    let Ok(mut cluster) = discovery::assemble(layout, &options)
         .unwrap()
         .clusters
         .remove(0)

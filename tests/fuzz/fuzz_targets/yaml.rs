@@ -1,7 +1,7 @@
 //! Any text gives a tree or an error, with places that can be shown; and what we write reads back.
 #![no_main]
 
-use kops_priority::formats::rendered;
+use kops_priority::formats::configmaps::rendered;
 use kops_priority::report::terminal::Paint;
 use kops_priority::text::source::{Source, Span};
 use kops_priority::text::yaml;

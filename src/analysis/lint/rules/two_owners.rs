@@ -1,0 +1,34 @@
+use crate::analysis::lint::{Case, Role, Rule};
+use crate::model::cluster::Origin;
+use crate::text::diagnostic::{Diagnostic, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "two-owners",
+    severity: Severity::Warning,
+    summary: "a ConfigMap that kops writes too",
+    about: "Unless `createPriorityExpanderConfig` is false, kops applies its own ConfigMap with force whenever the \
+        addon changes, and yours is gone. See [moving over from kops](migrating.md).",
+    needs: None,
+    check,
+};
+
+fn check(case: &Case) -> Vec<Diagnostic> {
+    let kops_writes = case
+        .cluster
+        .fleet
+        .as_ref()
+        .and_then(|fleet| fleet.kops_writes().cloned());
+    let rival = match case.subject.origin {
+        _ if case.role == Role::Rendering => "this rendering",
+        Origin::Input => &case.subject.label,
+        _ => return Vec::new(),
+    };
+    let finding = |place| {
+        Diagnostic::warning(format!(
+            "kops writes the ConfigMap too, and will overwrite {rival}"
+        ))
+        .at(place)
+        .help("set createPriorityExpanderConfig: false in spec.clusterAutoscaler")
+    };
+    kops_writes.map(finding).into_iter().collect()
+}

@@ -1,0 +1,39 @@
+use anyhow::Result;
+
+use crate::analysis::explain::Ladder;
+use crate::cli::arguments::{Explain, ReportFormat};
+use crate::cli::console::Console;
+use crate::cli::each::Reply;
+use crate::cli::{Answer, each, judged};
+use crate::model::ranking::Ranking;
+use crate::model::unchecked::Topic;
+use crate::report::explain::{json, markdown, summary, text};
+use crate::report::rows::Body;
+
+pub fn run(Explain { judged, format }: &Explain, console: &Console) -> Result<Answer> {
+    let (assembly, completer) = judged.load("explain", judged.input.selection())?;
+    each::answer(
+        assembly,
+        &judged.input,
+        *format,
+        console,
+        async |cluster, remarks| {
+            let cluster = completer.complete(cluster, remarks).await?;
+            remarks.require_judged(&cluster, Topic::Configuration)?;
+            let subject = judged::in_effect("explain", &cluster, remarks)?;
+            let groups = cluster.groups()?;
+            let ranking = Ranking::new(subject.loaded(), &groups)?;
+            let ladder = Ladder::new(&cluster, &subject, &ranking);
+            let body = match format {
+                ReportFormat::Text => Body::Text(text::write(&ladder, console.paint)),
+                ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&ladder)),
+                ReportFormat::Markdown => Body::Text(markdown::write(&ladder)),
+            };
+            Ok(Reply::Given {
+                is_well: subject.payload.loads(),
+                summary: summary(&ladder),
+                body,
+            })
+        },
+    )
+}

@@ -1,0 +1,98 @@
+//! The `output` of each entry that `init` writes.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Entry;
+use crate::cli::each;
+use crate::formats::configmaps::rendered;
+use crate::io::read;
+use crate::text::source::Source;
+use crate::workspace::project::check_output;
+
+const DIRECTORY: &str = "priorities";
+const SECOND_CONFIGMAP: &str = "The output is excluded from checks for as long as kops or another file provides the ConfigMap.";
+
+pub struct Output {
+    pub path: PathBuf,
+    pub is_json: bool,
+    /// Set for a new file that `check` would otherwise read as a second ConfigMap.
+    pub is_excluded: bool,
+}
+
+/// Gives each cluster with groups its own ConfigMap file if `render` may replace that, and else a new file.
+pub fn choose(entries: &mut BTreeMap<String, Entry>) {
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for source in entries
+        .values()
+        .filter_map(|entry| entry.configmap.as_ref())
+    {
+        *uses.entry(source.name.clone()).or_default() += 1;
+    }
+    let directory = new_directory();
+    let mut names = HashSet::new();
+    for (key, entry) in entries.iter_mut().filter(|(_, entry)| entry.has_groups) {
+        let existing = entry
+            .configmap
+            .as_ref()
+            .filter(|source| uses[&source.name] == 1)
+            .and_then(replacing);
+        let output = existing.unwrap_or_else(|| Output {
+            path: directory.join(file_name(key, &mut names)),
+            is_json: false,
+            is_excluded: entry.has_configmap_source,
+        });
+        if output.is_excluded {
+            entry.comments.insert(SECOND_CONFIGMAP.to_owned());
+        }
+        // An output is read without being listed. Listed, it would have to exist and be valid for `render` to run.
+        entry.others.retain(|path| *path != output.path);
+        entry.output = Some(output);
+    }
+}
+
+fn replacing(source: &Arc<Source>) -> Option<Output> {
+    let absolute = source.path()?;
+    let path = read::relative(absolute);
+    let is_allowed = check_output(absolute, &read::absolute(Path::new("."))).is_ok()
+        && !each::is_for_each(&path);
+    if !is_allowed || rendered::other_work(source).is_some() {
+        return None;
+    }
+    let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&source.text).is_ok();
+    Some(Output {
+        path,
+        is_json,
+        is_excluded: false,
+    })
+}
+
+/// Whatever applies or lists an existing directory would pick up our files too.
+fn new_directory() -> PathBuf {
+    let mut directory = PathBuf::from(DIRECTORY);
+    let mut number = 1;
+    while directory.symlink_metadata().is_ok() {
+        number += 1;
+        directory = format!("{DIRECTORY}-{number}").into();
+    }
+    directory
+}
+
+/// `taken` is in lower case, since some file systems ignore case.
+fn file_name(key: &str, taken: &mut HashSet<String>) -> String {
+    let plain = key.replace(
+        |character: char| !character.is_ascii_alphanumeric() && character != '.',
+        "-",
+    );
+    let stem = Some(plain.trim_start_matches(['.', '-']))
+        .filter(|stem| !stem.is_empty())
+        .unwrap_or("cluster");
+    let mut name = format!("{stem}.yaml");
+    let mut number = 1;
+    while !taken.insert(name.to_lowercase()) {
+        number += 1;
+        name = format!("{stem}-{number}.yaml");
+    }
+    name
+}

@@ -1,0 +1,9 @@
+pub mod check;
+pub mod diff;
+pub mod explain;
+pub mod import;
+pub mod init;
+pub mod render;
+pub mod review;
+pub mod simulate;
+pub mod why;

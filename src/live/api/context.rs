@@ -1,0 +1,380 @@
+//! Chooses the context through which a cluster is read when the user has not named one.
+//!
+//! Reading the wrong cluster gives a confident wrong answer, so the choice fails rather than guesses.
+
+use std::collections::BTreeSet;
+
+use http::Uri;
+
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::prose;
+use crate::text::prose::quote;
+
+/// The parts of a kubeconfig that tell which cluster each context leads to.
+pub struct Contexts<'a> {
+    pub(super) all: Vec<Context<'a>>,
+    pub(super) current: Option<&'a str>,
+    /// The servers of all cluster entries, including those that no context uses.
+    pub(super) servers: BTreeSet<&'a str>,
+}
+
+pub(super) struct Context<'a> {
+    pub name: &'a str,
+    /// The name of its cluster entry.
+    pub cluster: &'a str,
+    pub server: Option<&'a str>,
+}
+
+/// The cluster to find a context for.
+pub struct Target<'a> {
+    /// The key of its entry in the project file, then the name in its manifests. Either may be missing.
+    pub names: Vec<&'a str>,
+    pub kind: TargetKind,
+    /// False if the kubeconfig serves several clusters in this run, as its current context cannot fit them all.
+    pub may_use_current: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TargetKind {
+    Kops,
+    /// A guest cluster's kubeconfig does not have the cluster's name anywhere.
+    HyperShift,
+    NoManifests,
+}
+
+#[derive(Debug)]
+pub struct Choice<'a> {
+    pub context: &'a str,
+    pub warning: Option<Diagnostic>,
+}
+
+impl<'a> Contexts<'a> {
+    pub fn choose(&self, target: &Target) -> Result<Choice<'a>> {
+        if let Some(context) = target.names.iter().find_map(|name| self.named(name)) {
+            return Ok(Choice {
+                context: context.name,
+                warning: None,
+            });
+        }
+        if target.kind != TargetKind::HyperShift
+            && let Some(context) = self.leading_to(target)?
+        {
+            return Ok(Choice {
+                context,
+                warning: None,
+            });
+        }
+        if !target.may_use_current {
+            let help = "export one, or give --context or --kubeconfig with {cluster} in it";
+            return Err(Diagnostic::error(no_context_for(target)).help(help));
+        }
+        let Some(current) = self.current else {
+            return Err(Diagnostic::error("the kubeconfig has no current context")
+                .help(self.ask_for_context()));
+        };
+        if target.kind == TargetKind::Kops
+            && let Some(reason) = self.reason_to_distrust(current, target)
+        {
+            let message = format!("{}, and {reason}", no_context_for(target));
+            return Err(Diagnostic::error(message).help(format!(
+                "run `kops export kubeconfig` for this cluster, or {}",
+                self.ask_for_context()
+            )));
+        }
+        Ok(Choice {
+            context: current,
+            warning: self.warning_about(current, target),
+        })
+    }
+
+    pub(super) fn ask_for_context(&self) -> String {
+        format!(
+            "pass --context with one of: {}",
+            prose::list(self.all.iter().map(|context| context.name), 20)
+        )
+    }
+
+    fn named(&self, name: &str) -> Option<&Context<'a>> {
+        self.all.iter().find(|context| context.name == name)
+    }
+
+    /// Finds a context by the name or the server of its cluster entry.
+    fn leading_to(&self, target: &Target) -> Result<Option<&'a str>> {
+        let fitting: Vec<&Context> = self
+            .all
+            .iter()
+            .filter(|context| context.leads_to(target))
+            .collect();
+        if let Some(current) = fitting
+            .iter()
+            .find(|context| Some(context.name) == self.current)
+        {
+            return Ok(Some(current.name));
+        }
+        let Some(first) = fitting.first() else {
+            return Ok(None);
+        };
+        if fitting.iter().all(|context| context.server == first.server) {
+            return Ok(Some(first.name));
+        }
+        let message = format!(
+            "several contexts fit {}, and they lead to different servers",
+            quote(target.names[0])
+        );
+        let names = prose::list(fitting.iter().map(|context| context.name), 20);
+        Err(Diagnostic::error(message).help(format!("pass --context with one of: {names}")))
+    }
+
+    /// Why the current context may lead to a cluster other than the target.
+    fn reason_to_distrust(&self, current: &str, target: &Target) -> Option<String> {
+        if self.servers.len() > 1 {
+            let count = self.servers.len();
+            return Some(format!(
+                "its current context, {}, could be any of its {count} clusters",
+                quote(current)
+            ));
+        }
+        // kops gives the cluster's name to both a context and its cluster entry. Other contexts may share that entry.
+        let entry = self.named(current)?.cluster;
+        let is_from_kops = is_dotted_dns_name(entry)
+            && self.named(entry).is_some_and(|twin| twin.cluster == entry);
+        let is_target = target
+            .names
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(entry));
+        (is_from_kops && !is_target).then(|| {
+            format!(
+                "its current context belongs to another cluster, {}",
+                quote(entry)
+            )
+        })
+    }
+
+    fn warning_about(&self, current: &str, target: &Target) -> Option<Diagnostic> {
+        let count = self.servers.len();
+        if count <= 1 {
+            return None;
+        }
+        let reason = target
+            .names
+            .first()
+            .map(|name| format!(", as none is named {name}"))
+            .unwrap_or_default();
+        let message = format!(
+            "using the current context, {current}{reason}; the kubeconfig knows {count} servers"
+        );
+        Some(Diagnostic::warning(message).help("pass --context to be sure of the cluster"))
+    }
+}
+
+impl Context<'_> {
+    fn leads_to(&self, target: &Target) -> bool {
+        if target.names.contains(&self.cluster) {
+            return true;
+        }
+        let Some(url) = self.server.and_then(|server| server.parse::<Uri>().ok()) else {
+            return false;
+        };
+        let host = url.host().unwrap_or_default();
+        target.names.iter().any(|name| is_api_host(host, name))
+    }
+}
+
+/// Whether `host` is one of the two names that kops gives to the API server of `cluster`.
+fn is_api_host(host: &str, cluster: &str) -> bool {
+    host.eq_ignore_ascii_case(&format!("api.{cluster}"))
+        || host.eq_ignore_ascii_case(&format!("api.internal.{cluster}"))
+}
+
+/// True for `prod.example.com`, and false for `minikube`, an ARN, an IP address or `kind-1.33`.
+fn is_dotted_dns_name(name: &str) -> bool {
+    let Some((_, top_level)) = name.rsplit_once('.') else {
+        return false;
+    };
+    name.split('.').all(is_dns_label) && !top_level.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_dns_label(label: &str) -> bool {
+    !label.is_empty()
+        && label
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+}
+
+fn no_context_for(target: &Target) -> String {
+    format!(
+        "the kubeconfig has no context {}",
+        quote(target.names.first().unwrap_or(&""))
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each line has a context, its cluster entry and its server. A `*` marks the current context.
+    fn contexts(table: &str) -> Contexts<'_> {
+        let mut contexts = Contexts {
+            all: Vec::new(),
+            current: None,
+            servers: BTreeSet::new(),
+        };
+        for line in table.lines() {
+            let words: Vec<&str> = line.split_whitespace().collect();
+            let name = words[0].trim_start_matches('*');
+            if name != words[0] {
+                contexts.current = Some(name);
+            }
+            contexts.all.push(Context {
+                name,
+                cluster: words[1],
+                server: Some(words[2]),
+            });
+            contexts.servers.insert(words[2]);
+        }
+        contexts
+    }
+
+    fn kops() -> Target<'static> {
+        Target {
+            names: vec!["key", "c.io"],
+            kind: TargetKind::Kops,
+            may_use_current: true,
+        }
+    }
+
+    /// The chosen context, or the error's message.
+    fn choose(table: &str, target: &Target) -> String {
+        match contexts(table).choose(target) {
+            Ok(choice) => choice.context.to_owned(),
+            Err(error) => error.message,
+        }
+    }
+
+    #[test]
+    fn a_context_with_either_name_comes_first() {
+        assert_eq!(
+            choose(
+                "*a c.io https://api.c.io\nc.io x https://x\nkey y https://y",
+                &kops()
+            ),
+            "key"
+        );
+        assert_eq!(
+            choose("*a c.io https://api.c.io\nc.io x https://x", &kops()),
+            "c.io"
+        );
+    }
+
+    #[test]
+    fn the_cluster_entry_or_its_server_comes_next() {
+        for line in [
+            "a c.io https://x",
+            "a key https://x",
+            "a x https://api.c.io",
+            "a x https://API.Internal.C.io:8443/",
+            "a x https://user@api.c.io:443",
+        ] {
+            assert_eq!(
+                choose(&format!("*other other https://other\n{line}"), &kops()),
+                "a",
+                "{line}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_host_that_only_resembles_the_clusters_does_not_fit() {
+        for server in [
+            "api.c.io.example",
+            "my-api.c.io",
+            "api.staging.c.io",
+            "c.io",
+            "x/api.c.io",
+            "api.c.io@x",
+        ] {
+            assert_eq!(
+                choose(&format!("*a a https://{server}\nb b https://b"), &kops()),
+                "the kubeconfig has no context `key`, and its current context, `a`, could be any of its 2 clusters"
+            );
+        }
+    }
+
+    #[test]
+    fn several_fitting_contexts_need_the_current_one_or_a_single_server() {
+        assert_eq!(choose("a c.io https://x\n*b c.io https://x", &kops()), "b");
+        assert_eq!(
+            choose(
+                "a c.io https://x\nb c.io https://x\n*c c https://y",
+                &kops()
+            ),
+            "a"
+        );
+        assert_eq!(
+            choose("a c.io https://x\n*b b https://api.c.io", &kops()),
+            "b"
+        );
+        assert_eq!(
+            choose(
+                "a c.io https://x\nb b https://api.c.io\n*c c https://y",
+                &kops()
+            ),
+            "several contexts fit `key`, and they lead to different servers"
+        );
+    }
+
+    #[test]
+    fn the_only_server_is_used_unless_it_is_another_kops_clusters() {
+        for name in [
+            "minikube",
+            "kind-1.33",
+            "10.0.0.1",
+            "arn:aws:eks:eu-west-1:1:cluster/a.b",
+            "C.IO",
+        ] {
+            assert_eq!(choose(&format!("*{name} {name} https://x"), &kops()), name);
+        }
+        assert_eq!(choose("*prod.io local https://x", &kops()), "prod.io");
+        for table in [
+            "*prod.io prod.io https://x",
+            "prod.io prod.io https://x\n*admin prod.io https://x",
+        ] {
+            assert_eq!(
+                choose(table, &kops()),
+                "the kubeconfig has no context `key`, and its current context belongs to another cluster, `prod.io`"
+            );
+        }
+    }
+
+    #[test]
+    fn a_kubeconfig_for_several_clusters_never_falls_back() {
+        let target = Target {
+            may_use_current: false,
+            ..kops()
+        };
+        assert_eq!(
+            choose("*a a https://x", &target),
+            "the kubeconfig has no context `key`"
+        );
+        assert_eq!(choose("*a a https://x\nb b https://api.c.io", &target), "b");
+    }
+
+    #[test]
+    fn other_inputs_get_the_current_context_with_a_warning() {
+        let contexts = contexts("*prod.io prod.io https://x\nb c.io https://api.c.io");
+        let hypershift = Target {
+            kind: TargetKind::HyperShift,
+            ..kops()
+        };
+        let unnamed = Target {
+            names: Vec::new(),
+            kind: TargetKind::NoManifests,
+            may_use_current: true,
+        };
+        for target in [hypershift, unnamed] {
+            let choice = contexts.choose(&target).unwrap();
+            assert_eq!(choice.context, "prod.io");
+            assert!(choice.warning.is_some());
+        }
+    }
+}

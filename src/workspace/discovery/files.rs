@@ -1,0 +1,124 @@
+//! The files that were given, and on demand those that they point to.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use crate::formats::contents::Contents;
+use crate::formats::installs::helm::Values;
+use crate::io::walk::Shelf;
+use crate::model::unchecked::Gap;
+use crate::text::source::Source;
+use crate::text::{source, words};
+
+pub(super) struct Files<'a> {
+    pub given: BTreeMap<PathBuf, Rc<Contents>>,
+    /// Every file of ours in these is among the given ones.
+    pub directories: &'a [PathBuf],
+    pub shelf: &'a dyn Shelf,
+    pub read: RefCell<HashMap<PathBuf, Option<Rc<Contents>>>>,
+    pub listings: RefCell<HashMap<PathBuf, Rc<BTreeSet<PathBuf>>>>,
+    /// Those that are part of a build or a release, and so are not judged by themselves.
+    pub used: RefCell<HashSet<PathBuf>>,
+}
+
+impl Files<'_> {
+    pub fn get(&self, path: &Path) -> Option<Rc<Contents>> {
+        let read = || {
+            self.shelf
+                .read(path)
+                .map(|file| Rc::new(Contents::read(file)))
+        };
+        self.given.get(path).cloned().or_else(|| {
+            self.read
+                .borrow_mut()
+                .entry(path.to_owned())
+                .or_insert_with(read)
+                .clone()
+        })
+    }
+
+    /// The same, for a file that becomes part of something.
+    pub fn take(&self, path: &Path) -> Option<Rc<Contents>> {
+        self.used.borrow_mut().insert(path.to_owned());
+        self.get(path)
+    }
+
+    /// Spares us reading again what the walk has found to be unrelated.
+    pub fn may_be_ours(&self, path: &Path) -> bool {
+        self.given.contains_key(path)
+            || !self
+                .directories
+                .iter()
+                .any(|directory| path.starts_with(directory))
+    }
+
+    pub fn is_loose(&self, path: &Path) -> bool {
+        !self.used.borrow().contains(path)
+    }
+
+    pub fn list(&self, directory: &Path) -> Rc<BTreeSet<PathBuf>> {
+        let list = || Rc::new(self.shelf.list(directory).into_iter().collect());
+        Rc::clone(
+            self.listings
+                .borrow_mut()
+                .entry(directory.to_owned())
+                .or_insert_with(list),
+        )
+    }
+
+    /// Has the user asked us to leave it out?
+    pub fn is_excluded(&self, path: &Path) -> bool {
+        let is_listed = path
+            .parent()
+            .is_some_and(|parent| self.list(parent).contains(path));
+        !self.given.contains_key(path) && !is_listed && self.shelf.has(path)
+    }
+
+    /// A path from the top of the repository that holds `from`: the nearest directory above it where it leads to
+    /// something.
+    pub fn locate(&self, from: &Source, path: &str) -> Option<PathBuf> {
+        let tops = from
+            .path()?
+            .ancestors()
+            .skip(1)
+            .filter(|top| top.parent().is_some());
+        let mut candidates =
+            tops.map(|top| source::normalised(&top.join(path.trim_start_matches('/'))));
+        candidates
+            .find(|candidate| self.shelf.has(candidate) || !self.environments(candidate).is_empty())
+    }
+
+    /// The paths that one such as `values-{{ .Environment.Name }}.yaml` stands for, by the name of the environment.
+    pub fn environments(&self, pattern: &Path) -> BTreeMap<String, PathBuf> {
+        let text = pattern.to_string_lossy();
+        let Some((before, placeholder, after)) = words::around_placeholder(&text) else {
+            return BTreeMap::new();
+        };
+        let (directory, start) = before.rsplit_once('/').unwrap_or_default();
+        let end = after.split('/').next().unwrap_or_default();
+        let environment = |entry: &PathBuf| {
+            let name = entry
+                .file_name()?
+                .to_str()?
+                .strip_prefix(start)?
+                .strip_suffix(end)?;
+            let path = PathBuf::from(text.replace(placeholder, name));
+            self.shelf.has(&path).then(|| (name.to_owned(), path))
+        };
+        self.list(Path::new(directory))
+            .iter()
+            .filter_map(environment)
+            .collect()
+    }
+}
+
+/// A file as one layer of Helm values, whatever else it may be.
+pub(super) fn values_in(file: &Contents) -> Result<Values, Box<Gap>> {
+    match (file.gaps.first(), file.values.split_first()) {
+        (Some((gap, _)), _) => Err(gap.clone().into()),
+        (None, Some((first, others))) => Ok(others.iter().fold(first.clone(), Values::overlaid)),
+        (None, None) => Ok(Values::of_file(&file.source)),
+    }
+}

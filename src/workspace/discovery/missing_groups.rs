@@ -1,0 +1,185 @@
+//! Files whose content is missing, and that may stand for a group: broken links, empty files and encrypted files.
+//!
+//! Nothing in such a file tells what it was meant to hold, so the files around it decide whether it matters.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use crate::formats::configmaps::rendered;
+use crate::formats::contents::Contents;
+use crate::formats::{guess, locked_file};
+use crate::io::read;
+use crate::io::read::File;
+use crate::io::walk::Shelf;
+use crate::model::unchecked::{Gap, Topic};
+use crate::text::diagnostic::{Diagnostic, Kind, Severity};
+use crate::text::source::Source;
+
+/// The clusters that the manifests in each directory belong to.
+type ClustersByDirectory = HashMap<PathBuf, BTreeSet<String>>;
+
+/// Reads the files, and adds a gap to each one that may stand for a group. Also returns a warning for each broken link
+/// that is not among the manifests.
+pub(super) fn read_all(files: Vec<File>, shelf: &dyn Shelf) -> (Vec<Contents>, Vec<Diagnostic>) {
+    let link_errors: Vec<Option<Diagnostic>> = files.iter().map(broken_link_error).collect();
+    let mut contents: Vec<Contents> = files.into_iter().map(Contents::read).collect();
+    let with_groups = clusters_by_directory(&contents, clusters_of_groups);
+    let with_manifests = clusters_by_directory(&contents, clusters_of_manifests);
+    let mut holds_only_groups: HashMap<PathBuf, bool> = HashMap::new();
+
+    let mut warnings = Vec::new();
+    for (file, link_error) in contents.iter_mut().zip(link_errors) {
+        let directory = file.source.resolve("");
+        if let Some(error) = link_error {
+            match clusters_around_link(&directory, &with_manifests, shelf) {
+                Some(clusters) => add_gap(file, error, clusters),
+                None => warnings.push(error.at_most(Severity::Warning)),
+            }
+        } else if is_empty_stream(&file.source, shelf) && !with_manifests.is_empty() {
+            let error = Diagnostic::error(format!(
+                "{} is empty, so a group may be missing",
+                file.source.name
+            ));
+            add_gap(
+                file,
+                error.help("check that the command that writes to it succeeded"),
+                &BTreeSet::new(),
+            );
+        } else if let Some(clusters) = with_groups.get(&directory) {
+            if let Some(error) = locked_file::read(&file.source).filter(|_| file.source.is_found())
+            {
+                // An encrypted file among groups may be one more group. Anywhere else it is more likely a secret.
+                add_gap(file, error, clusters);
+            } else if is_empty_yaml(&file.source)
+                && *holds_only_groups
+                    .entry(directory)
+                    .or_insert_with_key(|path| has_only_groups(path, shelf))
+            {
+                add_gap(file, empty_file_error(&file.source), clusters);
+            }
+        }
+    }
+    (contents, warnings)
+}
+
+fn add_gap(file: &mut Contents, error: Diagnostic, clusters: &BTreeSet<String>) {
+    file.notices
+        .retain(|notice| notice.kind != Kind::NothingRead);
+    file.gaps.push((
+        Gap::of_error(&file.source, error, Topic::Manifests),
+        clusters.iter().cloned().collect(),
+    ));
+}
+
+/// The walk reports a broken link as a file that has an error and no text.
+fn broken_link_error(file: &File) -> Option<Diagnostic> {
+    file.damage.clone().filter(|_| file.source.text.is_empty())
+}
+
+/// The clusters whose manifests a broken link lies among. If every group of a directory is a link and their targets
+/// have moved, no manifest is left beside it, and those in the parent directory count.
+fn clusters_around_link<'a>(
+    directory: &Path,
+    with_manifests: &'a ClustersByDirectory,
+    shelf: &dyn Shelf,
+) -> Option<&'a BTreeSet<String>> {
+    if let Some(clusters) = with_manifests.get(directory) {
+        return Some(clusters);
+    }
+    let clusters = with_manifests.get(directory.parent()?)?;
+    let has_other_data = shelf
+        .list(directory)
+        .iter()
+        .any(|path| guess::is_named_like_data(path) && shelf.has(path));
+    (!has_other_data).then_some(clusters)
+}
+
+/// Standard input or a `<(command)` that delivered nothing, as a failed command leaves it.
+fn is_empty_stream(source: &Source, shelf: &dyn Shelf) -> bool {
+    let Some(path) = source.path() else {
+        return false;
+    };
+    let is_stdin = path == read::absolute(Path::new(read::STDIN));
+    source.text.is_empty() && !source.is_found() && (is_stdin || shelf.read(path).is_none())
+}
+
+fn is_empty_yaml(source: &Source) -> bool {
+    source.text.is_empty() && source.path().is_some_and(guess::is_named_like_data)
+}
+
+fn empty_file_error(source: &Source) -> Diagnostic {
+    Diagnostic::error(format!("{} is empty and lies among groups, so a group may be missing", source.name))
+        .help("a failed `kops get ig > FILE` leaves such a file; restore the group in it, or delete the file")
+}
+
+/// Whether every data file in a directory holds groups. Empty files and the ConfigMap that we render do not count.
+fn has_only_groups(directory: &Path, shelf: &dyn Shelf) -> bool {
+    let paths = shelf.list(directory);
+    let files = paths
+        .iter()
+        .filter(|path| guess::is_named_like_data(path))
+        .filter_map(|path| shelf.read(path));
+    files
+        .filter(|file| !file.source.text.is_empty())
+        .map(Contents::read)
+        .all(|file| {
+            let has_cluster =
+                !file.kops.clusters.is_empty() || !file.hypershift.clusters.is_empty();
+            !has_cluster
+                && (clusters_of_groups(&file).is_some()
+                    || rendered::other_work(&file.source).is_none())
+        })
+}
+
+fn clusters_by_directory(
+    files: &[Contents],
+    clusters_of: fn(&Contents) -> Option<Vec<String>>,
+) -> ClustersByDirectory {
+    let mut by_directory = ClustersByDirectory::new();
+    for file in files {
+        if let Some(clusters) = clusters_of(file) {
+            by_directory
+                .entry(file.source.resolve(""))
+                .or_default()
+                .extend(clusters);
+        }
+    }
+    by_directory
+}
+
+/// The clusters that a file's groups name, or `None` if it has no group.
+fn clusters_of_groups(file: &Contents) -> Option<Vec<String>> {
+    if file.kops.groups.is_empty() && file.hypershift.pools.is_empty() {
+        return None;
+    }
+    let of_groups = file
+        .kops
+        .groups
+        .iter()
+        .filter_map(|group| group.body.cluster.clone());
+    let of_pools = file
+        .hypershift
+        .pools
+        .iter()
+        .map(|pool| pool.body.cluster.name.clone());
+    Some(of_groups.chain(of_pools).collect())
+}
+
+/// The clusters that a file's manifests define or name, or `None` if it has no manifest.
+fn clusters_of_manifests(file: &Contents) -> Option<Vec<String>> {
+    let of_kops = file
+        .kops
+        .clusters
+        .iter()
+        .map(|cluster| cluster.name.clone());
+    let of_hypershift = file
+        .hypershift
+        .clusters
+        .iter()
+        .map(|cluster| cluster.name.clone());
+    let defined: Vec<String> = of_kops.chain(of_hypershift).collect();
+    match clusters_of_groups(file) {
+        Some(named) => Some([defined, named].concat()),
+        None => (!defined.is_empty()).then_some(defined),
+    }
+}

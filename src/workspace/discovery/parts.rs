@@ -1,0 +1,178 @@
+//! All that is not a manifest, as the tools would hand it to a cluster.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::files::Files;
+use super::{builds, releases, stacks};
+use crate::formats::contents::Item;
+use crate::formats::installs::helm::Values;
+use crate::formats::installs::terraform;
+use crate::formats::manifests::kops;
+use crate::model::autoscaler::{Autoscaler, Layer};
+use crate::model::configmap::ConfigMap;
+use crate::model::unchecked;
+use crate::model::unchecked::{Gap, Topic};
+use crate::text::source::{Located, Place, Source};
+
+/// One object of one build, one release in one environment, or the reason why we do not know one.
+#[derive(Clone, Default)]
+pub struct Part {
+    pub(super) configmap: Option<ConfigMap>,
+    pub(super) autoscaler: Option<Located<Autoscaler>>,
+    pub(super) gap: Option<Gap>,
+    /// The cluster that it names.
+    pub(super) cluster_name: Option<String>,
+    /// The files whose paths tell whose it is, the most telling first.
+    pub(super) anchors: Vec<Arc<Source>>,
+    /// The files that give it on a command line, in order.
+    pub paths: Vec<Arc<Source>>,
+}
+
+impl Part {
+    pub(super) fn in_file(source: &Arc<Source>) -> Self {
+        Self {
+            anchors: vec![Arc::clone(source)],
+            paths: vec![Arc::clone(source)],
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn of_gap(gap: Gap) -> Self {
+        Self {
+            gap: Some(gap.clone()),
+            paths: Vec::new(),
+            ..Self::in_file(&gap.source)
+        }
+    }
+
+    pub(super) fn of_item(item: &Item, files: &Files) -> Vec<Self> {
+        match item {
+            Item::ConfigMap(configmap) => {
+                let cluster_name = configmap
+                    .metadata()
+                    .and_then(|metadata| metadata.labels.get(kops::CLUSTER_LABEL))
+                    .cloned();
+                vec![Self {
+                    configmap: Some(configmap.clone()),
+                    cluster_name,
+                    ..Self::in_file(&configmap.place.source)
+                }]
+            }
+            Item::Deployment(deployment) => {
+                let autoscaler = Some(Located {
+                    value: deployment.autoscaler.clone(),
+                    place: deployment.place.clone(),
+                });
+                vec![Self {
+                    autoscaler,
+                    cluster_name: deployment.cluster_name.clone(),
+                    ..Self::in_file(&deployment.place.source)
+                }]
+            }
+            Item::Release(release) => releases::parts(release, files),
+        }
+    }
+
+    /// What the chart makes of the values in `files`. `command` would print that.
+    pub(super) fn of_values(
+        values: &Values,
+        namespace: Option<Located<String>>,
+        files: &[Arc<Source>],
+        command: &str,
+    ) -> Self {
+        let (installed, error) = match values.install(namespace) {
+            Ok(installed) => (installed, None),
+            Err(error) => (Default::default(), Some(error)),
+        };
+        let source = |place: Option<&Place>| Arc::clone(&place.unwrap_or(&values.place).source);
+        let of_error = error.map(|error| {
+            terraform::gap(&source(error.place.as_ref()), error, Topic::Configuration)
+        });
+        let gap = values
+            .doubt
+            .as_ref()
+            .map(|doubt| Gap::unjudged(&doubt.place, &doubt.value, &unchecked::pipe_in(command)));
+        let part = Self {
+            autoscaler: Some(Located {
+                value: installed.0,
+                place: values.place.clone(),
+            }),
+            configmap: installed.1,
+            cluster_name: values.cluster_name.clone(),
+            anchors: files.iter().rev().cloned().collect(),
+            paths: files.to_vec(),
+            gap: None,
+        };
+        part.beneath(gap.or(of_error), files)
+    }
+
+    pub fn gap(&self) -> Option<&Gap> {
+        self.gap.as_ref()
+    }
+
+    pub(super) fn is_chart(&self) -> bool {
+        self.autoscaler
+            .as_ref()
+            .and_then(|settings| settings.value.runs.as_ref())
+            .is_some_and(|runs| runs.layer == Layer::Helm)
+    }
+
+    /// What is left of it beneath a gap, if there is one: no claim.
+    pub(super) fn beneath(self, gap: Option<Gap>, files: &[Arc<Source>]) -> Self {
+        let Some(mut gap) = self.gap.clone().or(gap) else {
+            return self;
+        };
+        gap.beneath.extend(files.iter().cloned());
+        let autoscaler = self.autoscaler.map(|Located { value, place }| Located {
+            value: value.in_doubt(),
+            place,
+        });
+        Self {
+            gap: Some(gap),
+            configmap: None,
+            autoscaler,
+            ..self
+        }
+    }
+}
+
+/// `is_of_one_cluster` tells whether a file's path sets it apart as one cluster's.
+pub(super) fn gather(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) -> Vec<Part> {
+    let mut parts = builds::parts(files);
+    let loose = || {
+        files
+            .given
+            .iter()
+            .filter(|(path, _)| files.is_loose(path) && !is_vendored_template(path, files))
+    };
+    let items: Vec<&Item> = loose().flat_map(|(_, file)| &file.items).collect();
+    for item in items {
+        parts.extend(
+            Part::of_item(item, files)
+                .into_iter()
+                .chain(builds::unlisted(item, files).map(Part::of_gap)),
+        );
+    }
+    // By now, the releases have taken their values files.
+    parts.extend(
+        loose()
+            .flat_map(|(_, file)| &file.gaps)
+            .map(|(gap, _)| Part::of_gap(gap.clone())),
+    );
+    parts
+        .iter_mut()
+        .filter_map(|part| part.gap.as_mut())
+        .for_each(|gap| stacks::take_beneath(gap, files));
+    parts.extend(stacks::parts(files, is_of_one_cluster));
+    parts
+}
+
+fn is_vendored_template(path: &Path, files: &Files) -> bool {
+    let templates = path
+        .ancestors()
+        .find(|ancestor| ancestor.ends_with("templates"));
+    templates
+        .and_then(Path::parent)
+        .is_some_and(|chart| stacks::chart_in(chart, files) == Some(stacks::Chart::Vendored))
+}

@@ -1,0 +1,195 @@
+//! A release with all its values, once for each of its environments.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::files;
+use super::files::Files;
+use super::parts::Part;
+use crate::formats::installs::helm::{Layer, Release, Values};
+use crate::formats::installs::patch::Touch;
+use crate::model::configmap::{Chart, ConfigMap, Form};
+use crate::text::source::Located;
+use crate::text::words;
+
+/// Nothing, for a release of another chart.
+pub(super) fn parts(release: &Release, files: &Files) -> Vec<Part> {
+    let paths: Vec<Option<PathBuf>> = release
+        .layers
+        .iter()
+        .map(|layer| path_of(layer, files))
+        .collect();
+    let fitting: Vec<(String, PathBuf)> = paths
+        .iter()
+        .flatten()
+        .flat_map(|path| files.environments(path))
+        .collect();
+    let is_ours = |path: &PathBuf| {
+        files
+            .given
+            .get(path)
+            .is_some_and(|file| file.values.len() + file.gaps.len() > 0)
+    };
+    if !release.is_surely_ours
+        && !paths
+            .iter()
+            .flatten()
+            .chain(fitting.iter().map(|(_, path)| path))
+            .any(is_ours)
+    {
+        return Vec::new();
+    }
+    // `values/{{ env }}.yaml` fits `values/common.yaml` too. An environment's file that the user names picks that one.
+    let is_named = |path: &PathBuf| {
+        files
+            .given
+            .get(path)
+            .is_some_and(|file| !file.source.is_found())
+    };
+    let has_named = fitting.iter().any(|(_, path)| is_named(path));
+    let is_environment = |path: &PathBuf| {
+        !paths.iter().flatten().any(|listed| listed == path) && (!has_named || is_named(path))
+    };
+    let names: BTreeSet<&str> = fitting
+        .iter()
+        .filter(|(_, path)| is_environment(path))
+        .map(|(name, _)| name.as_str())
+        .collect();
+    let mut parts: Vec<Part> = names
+        .iter()
+        .map(|name| in_environment(release, &paths, Some(name), files))
+        .collect();
+    if names.is_empty() || (release.skips_missing_files && !has_named) {
+        let plain = in_environment(release, &paths, None, files);
+        if names.is_empty() || plain.cluster_name.is_some() {
+            parts.push(plain);
+        }
+    }
+    parts
+}
+
+fn path_of(layer: &Layer, files: &Files) -> Option<PathBuf> {
+    let plain = |path: &str| {
+        path.replace("${path.module}", ".")
+            .replace("${path.root}", ".")
+    };
+    match layer {
+        Layer::Inline(_) => None,
+        Layer::File(Located { value, place }) => Some(place.source.resolve(&plain(value))),
+        Layer::InRepository(Located { value, place }) => files.locate(&place.source, value),
+        Layer::OfChart(Located { value, place }) => {
+            let chart = files.locate(&place.source, &(plain(value) + "/Chart.yaml"))?;
+            Some(chart.with_file_name("values.yaml"))
+                .filter(|path| files.shelf.has(path) || !files.environments(path).is_empty())
+        }
+    }
+}
+
+fn in_environment(
+    release: &Release,
+    paths: &[Option<PathBuf>],
+    name: Option<&str>,
+    files: &Files,
+) -> Part {
+    let (mut values, mut gap) = (Values::of_release(release.place.clone()), None);
+    let (mut sources, mut of_environment, mut placeholders) = (
+        vec![Arc::clone(&release.place.source)],
+        None,
+        BTreeSet::new(),
+    );
+    for (layer, path) in release.layers.iter().zip(paths) {
+        let place = match layer {
+            Layer::Inline(inline) => {
+                values = values.overlaid(inline);
+                continue;
+            }
+            Layer::OfChart(_) if path.is_none() => continue,
+            Layer::File(file) | Layer::InRepository(file) | Layer::OfChart(file) => &file.place,
+        };
+        let text = path
+            .as_ref()
+            .map(|path| path.to_string_lossy().into_owned())
+            .unwrap_or_default();
+        let placeholder = words::around_placeholder(&text).map(|(_, marker, _)| marker.to_owned());
+        let path = placeholder
+            .as_ref()
+            .zip(name)
+            .map_or(text.clone(), |(marker, name)| text.replace(marker, name));
+        let layer = match files.take(path.as_ref()) {
+            Some(file) => {
+                sources.push(Arc::clone(&file.source));
+                of_environment = placeholder
+                    .as_ref()
+                    .map(|_| Arc::clone(&file.source))
+                    .or(of_environment);
+                files::values_in(&file)
+                    .map_err(|unread| gap = gap.take().or(Some(*unread)))
+                    .ok()
+            }
+            None if release.skips_missing_files => None,
+            None => Some(Values::unread(
+                place.clone(),
+                "this values file is not in the input",
+            )),
+        };
+        placeholders.extend(placeholder);
+        let is_ambiguous = placeholders.len() > 1;
+        let ambiguous = is_ambiguous.then(|| {
+            Values::unread(
+                place.clone(),
+                "we cannot tell which of these files go together",
+            )
+        });
+        values = layer
+            .iter()
+            .chain(&ambiguous)
+            .fold(values, Values::overlaid);
+    }
+    if let Some(patch) = release
+        .patches
+        .iter()
+        .find(|patch| patch.touches(None).iter().any(Touch::changes_chart_output))
+    {
+        values = values.overlaid(&Values::unread(
+            patch.place.clone(),
+            "this patch may change the ConfigMap or the autoscaler's flags",
+        ));
+    }
+    values.place = release.place.clone();
+    let mut part = Part::of_values(
+        &values,
+        release.namespace.clone(),
+        &sources,
+        release.command,
+    )
+    .beneath(gap, &sources);
+    if let Some(ConfigMap {
+        form: Form::HelmValues(Chart { lacks_groups, .. }),
+        ..
+    }) = &mut part.configmap
+    {
+        *lacks_groups = (!values.names_groups).then(|| release.place.clone());
+    }
+    part.anchors.splice(
+        ..0,
+        of_environment
+            .iter()
+            .chain([&release.place.source])
+            .cloned(),
+    );
+    // Only its values show that a release of an unknown chart is ours.
+    let needed = if release.is_surely_ours {
+        1
+    } else {
+        sources.len()
+    };
+    Part {
+        paths: sources
+            .into_iter()
+            .take(needed)
+            .chain(of_environment)
+            .collect(),
+        ..part
+    }
+}

@@ -1,0 +1,101 @@
+//! Which project file a command uses.
+
+use std::path::{Path, PathBuf};
+
+use super::FILE_NAME;
+use crate::io::read;
+use crate::io::read::STDIN;
+use crate::io::walk::Shelf;
+use crate::text::diagnostic::{Diagnostic, Result};
+
+const MISNAMED: &str = ".kops-priority.yml";
+
+pub struct Location {
+    /// Absolute.
+    pub path: PathBuf,
+    /// Whether the command line leaves the choice of files to the entries.
+    pub lists_files: bool,
+}
+
+/// The project file for a command's paths and its `--config`.
+pub fn find(
+    paths: &[PathBuf],
+    config: Option<&Path>,
+    shelf: &dyn Shelf,
+) -> Result<Option<Location>> {
+    if let Some(path) = config.map(read::absolute) {
+        let lists_files = paths.is_empty() || only_path(paths).as_deref() == path.parent();
+        return Ok(Some(Location { path, lists_files }));
+    }
+    if let Some(location) = in_only_path(paths, shelf)? {
+        return Ok(Some(location));
+    }
+    let here = read::absolute(Path::new("."));
+    // Without paths the file decides what is read and written, so outside a repository it has to be right here.
+    let path = if paths.is_empty() && repository_root(&here).is_none() {
+        in_directory(&here, shelf)?
+    } else {
+        find_above(&here, shelf)?
+    };
+    Ok(path.map(|path| Location {
+        path,
+        lists_files: paths.is_empty(),
+    }))
+}
+
+/// The project file in the directory that is a command's only path.
+pub fn in_only_path(paths: &[PathBuf], shelf: &dyn Shelf) -> Result<Option<Location>> {
+    let Some(directory) = only_path(paths) else {
+        return Ok(None);
+    };
+    Ok(in_directory(&directory, shelf)?.map(|path| Location {
+        path,
+        lists_files: true,
+    }))
+}
+
+/// The nearest project file at or above an absolute path, without leaving its repository.
+pub fn find_above(start: &Path, shelf: &dyn Shelf) -> Result<Option<PathBuf>> {
+    let root = repository_root(start);
+    for directory in start.ancestors() {
+        let found = in_directory(directory, shelf)?;
+        if found.is_some() || Some(directory) == root {
+            return Ok(found);
+        }
+    }
+    Ok(None)
+}
+
+pub fn repository_root(path: &Path) -> Option<&Path> {
+    path.ancestors()
+        .find(|directory| directory.join(".git").exists())
+}
+
+/// Going on without the settings in a misnamed project file could put the ConfigMap in the wrong namespace.
+pub fn refuse_misnamed(directory: &Path, shelf: &dyn Shelf) -> Result<()> {
+    let path = directory.join(MISNAMED);
+    if !shelf.has(&path) {
+        return Ok(());
+    }
+    let name = read::name_of(&read::relative(&path));
+    let error = Diagnostic::error(format!(
+        "{name} is not read, because a project file must be named {FILE_NAME}"
+    ));
+    Err(error.help(format!("rename it to {FILE_NAME}")))
+}
+
+fn only_path(paths: &[PathBuf]) -> Option<PathBuf> {
+    match paths {
+        [only] if only != Path::new(STDIN) => Some(read::absolute(only)),
+        _ => None,
+    }
+}
+
+fn in_directory(directory: &Path, shelf: &dyn Shelf) -> Result<Option<PathBuf>> {
+    let path = directory.join(FILE_NAME);
+    if shelf.has(&path) {
+        return Ok(Some(path));
+    }
+    refuse_misnamed(directory, shelf)?;
+    Ok(None)
+}

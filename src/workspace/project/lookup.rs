@@ -1,0 +1,217 @@
+//! Which entry has the settings for a cluster whose files are on the command line: the one whose key is the cluster's
+//! name, or whose files hold that cluster. Entries' files are read only when the keys cannot decide.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::slice;
+
+use super::{Entry, Project};
+use crate::formats::guess;
+use crate::io::read;
+use crate::io::walk::{Shelf, Tree, Walked};
+use crate::model::unchecked::Topic;
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::prose;
+use crate::text::prose::quote;
+use crate::workspace::discovery::entries::ClusterId;
+use crate::workspace::discovery::layout::Layout;
+
+/// Reads the files under some paths, from the same version of the repository as the project file.
+pub type Walk<'a> = &'a dyn Fn(&[PathBuf]) -> Result<Walked>;
+
+pub fn walk_work_tree(paths: &[PathBuf]) -> Result<Walked> {
+    Tree::new(PathBuf::new(), &[], guess::FILTER)?.walk(paths)
+}
+
+pub struct Lookup<'a> {
+    project: &'a Project,
+    shelf: &'a dyn Shelf,
+    walk: Walk<'a>,
+    /// The keys of the entries that list each absolute path.
+    keys_by_path: BTreeMap<PathBuf, Vec<&'a str>>,
+    scanned: HashMap<Vec<PathBuf>, Scan>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// The clusters under some paths.
+#[derive(Default)]
+struct Scan {
+    clusters: Vec<ClusterId>,
+    /// Why there may be more.
+    problem: Option<String>,
+}
+
+impl<'a> Lookup<'a> {
+    pub fn new(project: &'a Project, shelf: &'a dyn Shelf, walk: Walk<'a>) -> Self {
+        let mut keys_by_path: BTreeMap<PathBuf, Vec<&str>> = BTreeMap::new();
+        for (key, entry) in &project.clusters {
+            for path in &entry.files {
+                keys_by_path
+                    .entry(read::absolute(path))
+                    .or_default()
+                    .push(key);
+            }
+        }
+        Self {
+            project,
+            shelf,
+            walk,
+            keys_by_path,
+            scanned: HashMap::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The key of the cluster's entry, if it has one.
+    pub fn key_for(&mut self, cluster: &ClusterId) -> Result<Option<&'a str>> {
+        let keys = match self.key_named_after(cluster) {
+            Some(key) => self.with_variants(key, cluster),
+            None => self.search(cluster)?,
+        };
+        if keys.len() > 1 {
+            let message = format!(
+                "{} has several entries for the cluster {}: {}",
+                self.project.name(),
+                quote(&cluster.full_name),
+                prose::list(keys.iter().map(|key| quote(key)), 10)
+            );
+            return Err(Diagnostic::error(message)
+                .help("pick one with --cluster KEY, or use none with --no-config"));
+        }
+        Ok(keys.first().copied())
+    }
+
+    /// The cluster in an entry's files. The error says why that is not known.
+    pub fn cluster_of(&mut self, key: &str) -> Result<Option<ClusterId>, String> {
+        let scan = self.scan(&self.project.clusters[key].files);
+        match &scan.clusters[..] {
+            [] => scan.problem.clone().map_or(Ok(None), Err),
+            [only] => Ok(Some(only.clone())),
+            several => match several.iter().find(|cluster| cluster.is_called(key)) {
+                Some(cluster) => Ok(Some(cluster.clone())),
+                None => Err("its files hold several clusters".to_owned()),
+            },
+        }
+    }
+
+    fn key_named_after(&mut self, cluster: &ClusterId) -> Option<&'a str> {
+        if let Some((key, _)) = self.project.clusters.get_key_value(&cluster.full_name) {
+            return Some(key);
+        }
+        // Hosted clusters in different namespaces may have the same name.
+        let (key, _) = self.project.clusters.get_key_value(&cluster.name)?;
+        match self.cluster_of(key) {
+            Ok(Some(other)) if !other.is_same(cluster) => None,
+            _ => Some(key),
+        }
+    }
+
+    /// The entry, and the others that share the cluster's manifests with it. Only shared paths are read at first.
+    fn with_variants(&mut self, key: &'a str, cluster: &ClusterId) -> Vec<&'a str> {
+        let mut others = BTreeSet::new();
+        for path in &self.project.clusters[key].files {
+            for (shared, mut keys) in self.overlaps(&read::absolute(path)) {
+                keys.retain(|other| *other != key);
+                if !keys.is_empty()
+                    && self
+                        .scan(slice::from_ref(&shared))
+                        .clusters
+                        .iter()
+                        .any(|id| id.is_same(cluster))
+                {
+                    others.extend(keys);
+                }
+            }
+        }
+        others
+            .retain(|other| matches!(self.cluster_of(other), Ok(Some(id)) if id.is_same(cluster)));
+        [key].into_iter().chain(others).collect()
+    }
+
+    /// Each part of a path that entries list, with their keys.
+    fn overlaps(&self, path: &Path) -> Vec<(PathBuf, Vec<&'a str>)> {
+        let above = path
+            .ancestors()
+            .skip(1)
+            .filter_map(|directory| self.keys_by_path.get(directory));
+        let below = self
+            .keys_by_path
+            .range(path.to_owned()..)
+            .take_while(|(listed, _)| listed.starts_with(path));
+        let mut overlaps: Vec<_> = above.map(|keys| (path.to_owned(), keys.clone())).collect();
+        overlaps.extend(below.map(|(listed, keys)| (listed.clone(), keys.clone())));
+        overlaps
+    }
+
+    /// The entries whose files hold the cluster.
+    fn search(&mut self, cluster: &ClusterId) -> Result<Vec<&'a str>> {
+        let mut keys = Vec::new();
+        let mut doubts = Vec::new();
+        for (key, entry) in &self.project.clusters {
+            match self.cluster_of(key) {
+                Ok(Some(other)) if other.is_same(cluster) => keys.push(key.as_str()),
+                Err(reason) if self.has_own_settings(entry) => doubts.push(format!(
+                    "cannot tell whether the entry {} in {} is for {}: {reason}",
+                    quote(key),
+                    self.project.name(),
+                    quote(&cluster.full_name)
+                )),
+                _ => {}
+            }
+        }
+        match (&keys[..], doubts.first()) {
+            ([], Some(doubt)) => Err(Diagnostic::error(doubt)
+                .help("fix that entry's files, pick an entry with --cluster KEY, or use none with --no-config")),
+            ([key], Some(doubt)) => {
+                let help = format!("using the entry {}; pass --cluster KEY to choose", quote(key));
+                self.warnings.push(Diagnostic::warning(doubt).help(help));
+                Ok(keys)
+            }
+            _ => Ok(keys),
+        }
+    }
+
+    fn has_own_settings(&self, entry: &Entry) -> bool {
+        Entry {
+            files: Vec::new(),
+            ..entry.clone()
+        } != self.project.defaults
+    }
+
+    fn scan(&mut self, paths: &[PathBuf]) -> &Scan {
+        if !self.scanned.contains_key(paths) {
+            self.scanned.insert(paths.to_vec(), self.read(paths));
+        }
+        &self.scanned[paths]
+    }
+
+    fn read(&self, paths: &[PathBuf]) -> Scan {
+        let (present, missing): (Vec<PathBuf>, Vec<PathBuf>) = paths
+            .iter()
+            .cloned()
+            .partition(|path| self.shelf.has(&read::absolute(path)));
+        let mut walked = match (self.walk)(&present) {
+            Ok(walked) => walked,
+            Err(error) => {
+                return Scan {
+                    problem: Some(error.message),
+                    ..Scan::default()
+                };
+            }
+        };
+        self.project.excludes.apply(&mut walked);
+        let layout = Layout::infer(walked, self.shelf, None);
+        let problem = match missing.first() {
+            Some(path) => Some(format!("{} does not exist", read::name_of(path))),
+            None => {
+                let mut gaps = layout.unclaimed.gaps.iter();
+                gaps.find(|gap| gap.topic == Topic::Manifests)
+                    .map(|gap| gap.diagnostic.located())
+            }
+        };
+        Scan {
+            clusters: layout.clusters.iter().filter_map(ClusterId::of).collect(),
+            problem,
+        }
+    }
+}
