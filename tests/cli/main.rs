@@ -46,6 +46,7 @@ mod safety;
 mod servers;
 mod settings;
 mod simulate;
+mod snapshots;
 mod strain;
 mod terraform;
 mod upstream;

@@ -1,0 +1,33 @@
+---
+apiVersion: kops.k8s.io/v1alpha2
+kind: Cluster
+metadata: {name: prod.example.com}
+spec:
+  cloudProvider: aws
+  kubernetesVersion: 1.33.4
+  clusterAutoscaler:
+    enabled: true
+    expander: priority
+    createPriorityExpanderConfig: false
+    customPriorityExpanderConfig:
+      "10": [ondemand.*]
+      "50": [spot.*]
+---
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata: {name: spot, labels: {kops.k8s.io/cluster: prod.example.com}}
+spec:
+  role: Node
+  machineType: m6i.xlarge
+  minSize: 0
+  maxSize: 9
+  maxPrice: '0.20'
+---
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata: {name: ondemand, labels: {kops.k8s.io/cluster: prod.example.com}}
+spec:
+  role: Node
+  machineType: m6i.xlarge
+  minSize: 0
+  maxSize: 9

@@ -1,0 +1,14 @@
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: cluster-autoscaler-priority-expander
+  namespace: kube-system
+  labels: {team: old}
+  annotations: {note: "a|b `c` <i>"}
+data:
+  priorities: |-
+    10:
+      - ondemand.prod.example.com
+    50:
+      - spot.prod.example.com

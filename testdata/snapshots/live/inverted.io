@@ -1,0 +1,4 @@
+10:
+  - ondemand.inverted.io
+50:
+  - spot.inverted.io

@@ -1,0 +1,4 @@
+10:
+  - ondemand.sound.io
+50:
+  - spot.sound.io

@@ -1,0 +1,4 @@
+clusters:
+  prod.example.com:
+    files: [cluster.yaml]
+    output: priorities.yaml

@@ -1,0 +1,3 @@
+kind: Cluster
+metadata:
+  name: [unclosed
