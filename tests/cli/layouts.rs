@@ -1,19 +1,29 @@
 //! Repositories as teams lay them out, each sound and faulty. Their truth is what the real tools render.
 
+use serde_json::Value;
+
+use crate::snapshots::assert_snapshot;
 use crate::support::*;
 
-/// Each layout with the rules that must fire.
+/// The name of each layout, with the rules that can report its fault. A sound layout has none.
 fn layouts() -> Vec<(String, Vec<String>)> {
-    let layout = |line: &str| {
+    let mut layouts = Vec::new();
+    for line in read(project("testdata/layouts/expected.tsv")).lines() {
         let mut cells = line
             .split('\t')
             .filter(|cell| *cell != "sound")
             .map(str::to_owned);
-        (cells.next().unwrap(), cells.collect())
-    };
-    read(project("testdata/layouts/expected.tsv"))
-        .lines()
-        .map(layout)
+        layouts.push((cells.next().unwrap(), cells.collect()));
+    }
+    layouts
+}
+
+/// The names of the layouts, without `.sound` or `.faulty`.
+fn shapes() -> Vec<String> {
+    layouts()
+        .iter()
+        .filter_map(|(name, _)| name.strip_suffix(".faulty"))
+        .map(str::to_owned)
         .collect()
 }
 
@@ -26,12 +36,28 @@ fn alarms(run: &Run) -> Vec<String> {
         .collect()
 }
 
+/// The exit code of a run that answered "no" or "cannot tell". Success, a panic or a signal fails the test.
+#[track_caller]
+fn failure_code(run: &Run) -> i32 {
+    match run.code {
+        Some(code @ (1 | 2)) => code,
+        _ => panic!("expected exit code 1 or 2: {run:#?}"),
+    }
+}
+
+fn describe_finding(finding: &Value) -> String {
+    let severity = finding["severity"].as_str().unwrap();
+    let rule = finding["rule"].as_str().unwrap();
+    let file = finding["file"].as_str().unwrap_or("(no file)");
+    format!("  {severity} {rule} {file}:{}\n", finding["line"])
+}
+
+/// The snapshot pins each result. The assertions keep a wrong result out of a renewed snapshot.
 #[test]
 fn no_layout_gets_a_false_all_clear_or_a_false_alarm() {
-    let (dir, must_be_judged) = (
-        Dir::like("testdata/layouts"),
-        read(project("testdata/layouts/judged.txt")),
-    );
+    let dir = Dir::like("testdata/layouts");
+    let must_be_judged = read(project("testdata/layouts/judged.txt"));
+    let mut results = String::new();
     for (name, expected) in layouts() {
         let run = Run::of(
             dir.command(BINARY)
@@ -40,56 +66,51 @@ fn no_layout_gets_a_false_all_clear_or_a_false_alarm() {
             b"",
         );
         let alarms = alarms(&run);
-        let is_right = if expected.is_empty() {
-            run.code == Some(0)
+        let code = if expected.is_empty() && alarms.is_empty() {
+            assert_eq!(run.code, Some(0), "{name}");
+            0
         } else {
-            alarms.iter().any(|rule| expected.contains(rule))
+            let is_right = alarms.iter().any(|rule| expected.contains(rule));
+            let is_unjudged =
+                !alarms.is_empty() && alarms.iter().all(|rule| rule == "misread-input");
+            let may_doubt = must_be_judged
+                .lines()
+                .all(|shape| Some(shape) != name.split('.').next());
+            assert!(is_right || (is_unjudged && may_doubt), "{name}: {alarms:?}");
+            failure_code(&run)
         };
-        let is_unjudged = run.code != Some(0)
-            && !alarms.is_empty()
-            && alarms.iter().all(|rule| rule == "misread-input");
-        let may_doubt = must_be_judged
-            .lines()
-            .all(|shape| Some(shape) != name.split('.').next());
-        assert!(is_right || (is_unjudged && may_doubt), "{name}: {alarms:?}");
+        results += &format!("{name}: exit {code}\n");
+        results.extend(run.rows("findings", describe_finding));
     }
+    assert_snapshot("layouts-check.txt", &results);
 }
 
 #[test]
 fn no_change_from_sound_to_faulty_passes_a_review() {
     let dir = Dir::like("testdata/layouts");
-    for shape in layouts()
-        .iter()
-        .filter_map(|(name, _)| name.strip_suffix(".faulty"))
-    {
-        assert_ne!(
-            dir.run(&format!("review {shape}.faulty --base-path {shape}.sound"))
-                .code,
-            Some(0),
-            "{shape}"
-        );
+    let mut results = String::new();
+    for shape in shapes() {
+        let run = dir.run(&format!("review {shape}.faulty --base-path {shape}.sound"));
+        results += &format!("{shape}: exit {}\n", failure_code(&run));
     }
+    assert_snapshot("layouts-review.txt", &results);
 }
 
 #[test]
 #[ignore = "needs git"]
-fn nor_does_it_in_a_repository() {
+fn a_review_against_a_commit_has_the_same_exit_codes() {
     let dir = Dir::like("testdata/layouts");
-    for shape in layouts()
-        .iter()
-        .filter_map(|(name, _)| name.strip_suffix(".faulty"))
-    {
+    let mut results = String::new();
+    for shape in shapes() {
         let change = format!(
             "cd {shape}.sound; {}; mv .git ../{shape}.faulty; cd ../{shape}.faulty",
             crate::review::COMMIT
         );
         dir.bash(&change).exits(0);
-        assert_ne!(
-            dir.run(&format!("review {shape}.faulty --base main")).code,
-            Some(0),
-            "{shape}"
-        );
+        let run = dir.run(&format!("review {shape}.faulty --base main"));
+        results += &format!("{shape}: exit {}\n", failure_code(&run));
     }
+    assert_eq!(results, read(project("tests/snapshots/layouts-review.txt")));
 }
 
 #[test]
