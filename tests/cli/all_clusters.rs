@@ -1,5 +1,8 @@
 //! `-A`, `{cluster}` and `--in-cluster`.
 
+use std::sync::mpsc;
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::cluster::start;
@@ -160,6 +163,48 @@ fn the_current_context_counts_only_in_a_clusters_own_kubeconfig() {
     dir.run("diff . -A --kubeconfig .configs/{cluster}")
         .quiet()
         .prints("in sync");
+}
+
+/// A server that answers only after the server of the other cluster has received its request.
+fn server_that_waits(
+    cluster: &str,
+    arrived: mpsc::Sender<()>,
+    other_arrived: mpsc::Receiver<()>,
+) -> Mock {
+    let live = json_configmap(&PAYLOAD.replace("c.io", cluster));
+    Mock::routing(move |_| {
+        arrived.send(()).unwrap();
+        // The limit only turns a deadlock into a failure. A passing run does not wait for it.
+        match other_arrived.recv_timeout(Duration::from_secs(60)) {
+            Ok(()) => (200, live.clone()),
+            Err(_) => (
+                403,
+                "the other cluster was not asked while this one was waiting".to_owned(),
+            ),
+        }
+    })
+}
+
+#[test]
+fn a_hanging_cluster_does_not_stall_the_others() {
+    let (a_sender, a_receiver) = mpsc::channel();
+    let (b_sender, b_receiver) = mpsc::channel();
+    let servers = [
+        ("a.io", server_that_waits("a.io", a_sender, b_receiver)),
+        ("b.io", server_that_waits("b.io", b_sender, a_receiver)),
+    ];
+    let dir = Dir::new();
+    for (name, server) in &servers {
+        add(&dir, name, &fleet());
+        dir.write(
+            &format!(".configs/{name}"),
+            crate::servers::kubeconfig(name, server.address),
+        );
+    }
+    let run = dir
+        .run("diff . -A --kubeconfig .configs/{cluster} --request-timeout 0 --format json")
+        .quiet();
+    assert_eq!(statuses(&run), ["a.io in-sync", "b.io in-sync"]);
 }
 
 #[test]
