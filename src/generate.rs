@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::model::manifests;
-use crate::model::manifests::{Fleet, Group, Platform, Scaler};
+use crate::model::manifests::{ClusterManifests, Group, Platform, Scaler};
 use crate::model::priorities::{Entry, FlawKind, Pattern, Payload, Priorities, matching};
 use crate::model::version::Version;
 use crate::text::diagnostic::{Diagnostic, Result};
@@ -18,7 +18,11 @@ pub enum PatternStyle {
 }
 
 /// `None` if there is nothing to list.
-pub fn generate(fleet: &Fleet, style: PatternStyle, version: Version) -> Result<Option<Payload>> {
+pub fn generate(
+    fleet: &ClusterManifests,
+    style: PatternStyle,
+    version: Version,
+) -> Result<Option<Payload>> {
     let groups: Vec<&Group> = fleet.scaled_by(Scaler::Autoscaler).collect();
     match (fleet.custom(), style, fleet.platform()) {
         (_, PatternStyle::Kops, Platform::HyperShift) => Err(Diagnostic::error(
@@ -36,12 +40,12 @@ pub fn generate(fleet: &Fleet, style: PatternStyle, version: Version) -> Result<
 }
 
 /// kops's pattern for a group: neither escaped nor anchored, whatever the cloud.
-pub fn kops_spelling(fleet: &Fleet, group: &Group) -> String {
+pub fn kops_spelling(fleet: &ClusterManifests, group: &Group) -> String {
     [&group.name, ".", &fleet.name].concat()
 }
 
 /// Whether `pattern` is one that we write for this group, in any style.
-pub fn could_generate(pattern: &str, fleet: &Fleet, group: &Group) -> bool {
+pub fn could_generate(pattern: &str, fleet: &ClusterManifests, group: &Group) -> bool {
     let mut anchored = group
         .ids()
         .filter_map(|id| Pattern::exactly(id, manifests::UNKNOWN_PART).ok());
@@ -75,7 +79,7 @@ fn from_groups(groups: &[&Group], spellings: Vec<Option<Pattern>>) -> Result<Pay
 }
 
 /// For each group, kops's spelling if that matches all of its ids and lifts no other group.
-fn safe_spellings(fleet: &Fleet, groups: &[&Group]) -> Result<Vec<Option<Pattern>>> {
+fn safe_spellings(fleet: &ClusterManifests, groups: &[&Group]) -> Result<Vec<Option<Pattern>>> {
     let mut spellings: Vec<Option<Pattern>> = groups
         .iter()
         .map(|group| Pattern::new(&kops_spelling(fleet, group)).ok())
@@ -94,7 +98,7 @@ fn safe_spellings(fleet: &Fleet, groups: &[&Group]) -> Result<Vec<Option<Pattern
     for ((owner, spelling), matched) in compiled.zip(matches) {
         let group = groups[owner];
         let has_own =
-            matched.iter().filter(|&&id| owners[id] == owner).count() == group.members.len();
+            matched.iter().filter(|&&id| owners[id] == owner).count() == group.cloud_groups.len();
         let lifts = matched
             .iter()
             .any(|&id| groups[owners[id]].priority() < group.priority());
@@ -104,7 +108,7 @@ fn safe_spellings(fleet: &Fleet, groups: &[&Group]) -> Result<Vec<Option<Pattern
 }
 
 /// kops's own text, which may well not load.
-fn as_kops_does(fleet: &Fleet, version: Version) -> Result<Payload> {
+fn as_kops_does(fleet: &ClusterManifests, version: Version) -> Result<Payload> {
     let Some(custom) = fleet.custom() else {
         let mut tiers: BTreeMap<String, Vec<&Group>> = BTreeMap::new();
         for group in fleet.groups.iter().filter(|group| group.listed_by_kops) {

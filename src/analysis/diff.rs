@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::formats::manifests::karpenter::{LiveWeights, Weights};
-use crate::model::cluster::Subject;
-use crate::model::configmap::{ConfigMap, Extras};
-use crate::model::node_group::Candidate;
+use crate::model::cluster::PriorityConfig;
+use crate::model::configmap::{ConfigMap, ExtraMetadata};
+use crate::model::node_group::NodeGroup;
 use crate::model::priorities::Priorities;
 use crate::model::ranking::Ranking;
 use crate::text::diagnostic::{Diagnostic, Result};
@@ -57,10 +57,10 @@ fn change<T: PartialEq>(name: &str, live: Option<T>, desired: Option<T>) -> Opti
 }
 
 pub fn payloads(
-    live: &Subject,
-    desired: &Subject,
-    groups: &[Candidate],
-    extras: &Extras,
+    live: &PriorityConfig,
+    desired: &PriorityConfig,
+    groups: &[NodeGroup],
+    extras: &ExtraMetadata,
     compare: Compare,
 ) -> Result<Drift> {
     if compare == Compare::Groups && groups.is_empty() {
@@ -113,8 +113,8 @@ pub fn payloads(
             (drift.live_text, drift.desired_text) = match compare {
                 Compare::Text => (live.payload.text.clone(), desired.payload.text.clone()),
                 Compare::Rules | Compare::Groups => (
-                    live_priorities.normalised(),
-                    desired_priorities.normalised(),
+                    live_priorities.normalized(),
+                    desired_priorities.normalized(),
                 ),
             };
         }
@@ -127,7 +127,7 @@ pub fn payloads(
     Ok(drift)
 }
 
-fn metadata(live: Option<&ConfigMap>, extras: &Extras) -> Result<Drift> {
+fn metadata(live: Option<&ConfigMap>, extras: &ExtraMetadata) -> Result<Drift> {
     let metadata = live.and_then(ConfigMap::metadata);
     if live.is_some()
         && metadata.is_none()

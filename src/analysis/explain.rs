@@ -1,33 +1,37 @@
 //! The ladder: every group in the order in which the expander prefers it.
 
-use super::pods::Demand;
+use super::pods::PodClass;
 use super::simulate::{Forecast, Hazard, Outage};
-use crate::model::cluster::{Cluster, Subject};
+use crate::model::cluster::{Cluster, PriorityConfig};
 use crate::model::fit::Reason;
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::model::ranking::Ranking;
 
-pub struct Ladder<'a> {
-    pub subject: &'a Subject<'a>,
-    pub groups: &'a [Candidate<'a>],
+pub struct Explanation<'a> {
+    pub subject: &'a PriorityConfig<'a>,
+    pub groups: &'a [NodeGroup<'a>],
     pub cluster_name: Option<&'a str>,
     /// Highest first, and unmatched groups last.
-    pub rungs: Vec<Rung<'a>>,
+    pub rungs: Vec<RankedGroup<'a>>,
     /// The groups that the autoscaler does not know of.
-    pub unregistered: Vec<&'a Candidate<'a>>,
+    pub unregistered: Vec<&'a NodeGroup<'a>>,
     /// The patterns that give no known group its priority, highest first.
     pub idle: Vec<(i64, &'a str)>,
     pub pods: Vec<Forecast<'a>>,
 }
 
-pub struct Rung<'a> {
-    pub group: &'a Candidate<'a>,
+pub struct RankedGroup<'a> {
+    pub group: &'a NodeGroup<'a>,
     /// Its priority, and the pattern that gives it.
     pub winner: Option<(i64, &'a str)>,
 }
 
-impl<'a> Ladder<'a> {
-    pub fn new(cluster: &'a Cluster, subject: &'a Subject<'a>, ranking: &'a Ranking<'a>) -> Self {
+impl<'a> Explanation<'a> {
+    pub fn new(
+        cluster: &'a Cluster,
+        subject: &'a PriorityConfig<'a>,
+        ranking: &'a Ranking<'a>,
+    ) -> Self {
         let winner = |index: usize| {
             ranking
                 .winner(index)
@@ -49,7 +53,7 @@ impl<'a> Ladder<'a> {
             rungs: ranking
                 .best_first()
                 .into_iter()
-                .map(|index| Rung {
+                .map(|index| RankedGroup {
                     group: &ranking.groups[index],
                     winner: winner(index),
                 })
@@ -67,7 +71,7 @@ impl<'a> Ladder<'a> {
     }
 
     /// The groups that some pods fit, best first. For a given workload, only those that can still grow count.
-    pub fn takers(&self, pods: &Forecast<'a>) -> Vec<&'a Candidate<'a>> {
+    pub fn takers(&self, pods: &Forecast<'a>) -> Vec<&'a NodeGroup<'a>> {
         pods.fitting
             .iter()
             .copied()
@@ -108,8 +112,8 @@ impl<'a> Ladder<'a> {
                 .collect();
         }
         let reason = match pods.kind.demand.pods() {
-            Demand::Zone(_) => "a new node may be in another of its zones",
-            Demand::Given(..) => "a new node may not take the pod",
+            PodClass::Zone(_) => "a new node may be in another of its zones",
+            PodClass::Given(..) => "a new node may not take the pod",
             _ => "its nodes have a taint that the autoscaler does not see while it is empty",
         };
         pods.kind

@@ -9,10 +9,10 @@ pub use self::custom::Removal;
 use self::proof::Baseline;
 use super::lint::{Finding, RULES};
 use crate::formats::manifests::edits;
-use crate::formats::manifests::edits::Wish;
-use crate::model::cluster::{Cluster, Subject};
+use crate::formats::manifests::edits::ManifestChange;
+use crate::model::cluster::{Cluster, PriorityConfig};
 use crate::model::manifests::Scaler;
-use crate::model::node_group::{Candidate, Registration};
+use crate::model::node_group::{NodeGroup, Registration};
 use crate::model::priorities::LOWEST_USEFUL;
 use crate::model::ranking::Ranking;
 use crate::text::diagnostic::{Diagnostic, Result};
@@ -31,9 +31,9 @@ pub struct Plan {
 }
 
 /// The payload that decides today. `None` if the manifests' priorities are all that there is.
-pub fn source(cluster: &Cluster) -> Result<Option<Subject<'_>>> {
-    let has_custom = cluster.fleet_to_render()?.custom().is_some();
-    match (&cluster.live, cluster.written.first()) {
+pub fn source(cluster: &Cluster) -> Result<Option<PriorityConfig<'_>>> {
+    let has_custom = cluster.require_manifests()?.custom().is_some();
+    match (&cluster.live, cluster.configmaps.first()) {
         (Some(live), _) => cluster.live_subject(live).map(Some),
         (None, Some(written)) if has_custom && cluster.kops_writes() => {
             let error = Diagnostic::error(
@@ -45,7 +45,7 @@ pub fn source(cluster: &Cluster) -> Result<Option<Subject<'_>>> {
                 .help("import the cluster's copy with --fetch, or leave one of them out"))
         }
         (None, Some(_)) => cluster
-            .sole_written()
+            .only_configmap()
             .ok_or_else(|| cluster.nothing_to("import"))?
             .subject()
             .map(Some),
@@ -56,8 +56,8 @@ pub fn source(cluster: &Cluster) -> Result<Option<Subject<'_>>> {
 
 impl Plan {
     /// The subject must load.
-    pub fn new(cluster: &Cluster, subject: &Subject) -> Result<Self> {
-        let (fleet, candidates) = (cluster.fleet_to_render()?, cluster.groups()?);
+    pub fn new(cluster: &Cluster, subject: &PriorityConfig) -> Result<Self> {
+        let (fleet, candidates) = (cluster.require_manifests()?, cluster.node_groups()?);
         let ranking = Ranking::new(subject.loaded(), &candidates)?;
         let ranks = ranks(&ranking, subject)?;
         let numbers = numbers(ranks.values().copied().collect());
@@ -81,14 +81,18 @@ impl Plan {
             if needs_priority || needs_autoscale {
                 wishes.push((
                     &group.place,
-                    Wish::Group {
+                    ManifestChange::Group {
                         priority: needs_priority.then_some(number),
                         needs_autoscale,
                     },
                 ));
             }
         }
-        wishes.extend(fleet.custom().map(|_| (&fleet.place, Wish::NoCustomConfig)));
+        wishes.extend(
+            fleet
+                .custom()
+                .map(|_| (&fleet.place, ManifestChange::NoCustomConfig)),
+        );
         let edits = edits::grant(&wishes)
             .into_iter()
             .collect::<Result<Vec<_>>>()?
@@ -108,11 +112,14 @@ impl Plan {
 
 /// Whether a group's rank matters. That of a zone which kops does not register does not, unless the group has no
 /// other zones. A group that the autoscaler's status lacks may only be new, so it still gets its priority.
-fn counts(candidate: &Candidate) -> bool {
+fn counts(candidate: &NodeGroup) -> bool {
     candidate.registration != Registration::LeftOutByKops
-        || candidate
-            .group
-            .is_some_and(|group| group.members.iter().all(|member| !member.is_registered))
+        || candidate.group.is_some_and(|group| {
+            group
+                .cloud_groups
+                .iter()
+                .all(|member| !member.is_registered)
+        })
 }
 
 /// Reports a problem under the name of an existing rule, so that `--allow` accepts it.
@@ -145,7 +152,10 @@ fn needing_explicit_zero<'a>(
 }
 
 /// By the name of each group. `None` is that of a group that no pattern gives a priority that can win.
-fn ranks<'a>(ranking: &'a Ranking, subject: &Subject) -> Result<BTreeMap<&'a str, Option<i64>>> {
+fn ranks<'a>(
+    ranking: &'a Ranking,
+    subject: &PriorityConfig,
+) -> Result<BTreeMap<&'a str, Option<i64>>> {
     let mut ranks = BTreeMap::new();
     for (index, candidate) in ranking.groups.iter().enumerate() {
         let Some(group) = candidate.group.filter(|_| counts(candidate)) else {

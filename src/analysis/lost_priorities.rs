@@ -11,22 +11,22 @@ use crate::formats::manifests::hypershift;
 use crate::generate;
 use crate::model::cluster::Cluster;
 use crate::model::configmap::{ConfigMap, NAME_PART};
-use crate::model::manifests::{Fleet, Group, Platform, Scaler};
+use crate::model::manifests::{ClusterManifests, Group, Platform, Scaler};
 use crate::model::ranking::Ranking;
-use crate::model::unchecked::{Gap, Topic};
+use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose::quote;
 
 /// The manifests, unless a custom config takes the place of the groups' own priorities.
-fn fleet_without_custom_config(cluster: &Cluster) -> Option<&Fleet> {
+fn fleet_without_custom_config(cluster: &Cluster) -> Option<&ClusterManifests> {
     cluster
-        .fleet
+        .manifests
         .as_ref()
         .filter(|fleet| fleet.custom().is_none())
 }
 
 /// The field that holds a group's priority.
-pub fn priority_field(fleet: &Fleet) -> &'static str {
+pub fn priority_field(fleet: &ClusterManifests) -> &'static str {
     match fleet.platform() {
         Platform::Kops => "autoscalePriority",
         Platform::HyperShift => hypershift::ANNOTATION,
@@ -60,7 +60,7 @@ pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<F
     let Some(fleet) = fleet_without_custom_config(cluster) else {
         return Ok(Vec::new());
     };
-    let mut groups = cluster.groups()?;
+    let mut groups = cluster.node_groups()?;
     groups.retain(|candidate| candidate.group.is_some_and(|group| group.lacks_priority));
     if groups.is_empty() {
         return Ok(Vec::new());
@@ -99,14 +99,14 @@ pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<F
 }
 
 /// A finding for each group without a priority, if a file that we could not read seems to hold a priority ConfigMap.
-pub fn in_unreadable(gap: &Gap, cluster: &Cluster) -> Vec<Finding> {
+pub fn in_unreadable(gap: &UncheckedFile, cluster: &Cluster) -> Vec<Finding> {
     let Some(fleet) = fleet_without_custom_config(cluster) else {
         return Vec::new();
     };
     let text = &gap.source.text;
     let holds_priorities =
         text.contains(helm::KEY) || (text.contains(NAME_PART) && text.contains("priorities"));
-    if gap.topic != Topic::Configuration || !holds_priorities {
+    if gap.scope != Scope::Configuration || !holds_priorities {
         return Vec::new();
     }
     let mut findings = Vec::new();

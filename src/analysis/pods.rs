@@ -5,7 +5,7 @@ use std::iter;
 
 use crate::model::autoscaler::Autoscaler;
 use crate::model::fit::{Fits, Host};
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::model::nodes::{Market, Taint};
 use crate::model::pod::Pod;
 use crate::model::ranking::Ranking;
@@ -14,7 +14,7 @@ use crate::text::prose::quote;
 
 /// What some pods ask for. It means the same in any cluster, so `review` can try it on both sides.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Demand {
+pub enum PodClass {
     /// They tolerate nothing and select nothing.
     Ordinary,
     /// They need the groups with one set of taints.
@@ -26,12 +26,12 @@ pub enum Demand {
     /// The workload at this position among the given ones, and its name.
     Given(usize, String),
     /// Those others, once the On-Demand groups that rank above Spot are full. Each has its id and its name.
-    OnceFull(Box<Demand>, BTreeMap<String, String>),
+    OnceFull(Box<PodClass>, BTreeMap<String, String>),
 }
 
 /// Pods that fit the same groups.
 pub struct PodKind<'a> {
-    pub demand: Demand,
+    pub demand: PodClass,
     /// Those that the autoscaler takes them to fit, as indices into the ranking's groups, best first.
     pub groups: Vec<usize>,
     /// Those of them whose new nodes may not take the pods after all. Sorted.
@@ -40,7 +40,7 @@ pub struct PodKind<'a> {
     pub fits: Vec<(usize, Fits<'a>)>,
 }
 
-impl Demand {
+impl PodClass {
     pub fn name(&self) -> String {
         match self {
             Self::Ordinary => "ordinary".to_owned(),
@@ -103,7 +103,7 @@ fn once_full(full: &BTreeMap<String, String>) -> String {
 pub struct Kinds<'a, 'r> {
     ranking: &'r Ranking<'a>,
     /// For all but the given workloads, the groups whose running nodes would suit, best first.
-    suited: BTreeMap<Demand, Vec<usize>>,
+    suited: BTreeMap<PodClass, Vec<usize>>,
     pods: &'a [Pod],
     /// In the order of the ranking's groups.
     hosts: Vec<Host<'a>>,
@@ -113,8 +113,8 @@ pub struct Kinds<'a, 'r> {
 impl<'a, 'r> Kinds<'a, 'r> {
     pub fn new(ranking: &'r Ranking<'a>, autoscaler: &Autoscaler, pods: &'a [Pod]) -> Self {
         let (groups, order) = (ranking.groups, ranking.best_first());
-        let mut suited: BTreeMap<Demand, Vec<usize>> =
-            BTreeMap::from([(Demand::Ordinary, Vec::new())]);
+        let mut suited: BTreeMap<PodClass, Vec<usize>> =
+            BTreeMap::from([(PodClass::Ordinary, Vec::new())]);
         // If it is not known where one group is, nothing can be said about the pods that need a place.
         let plain = || {
             order
@@ -127,15 +127,15 @@ impl<'a, 'r> Kinds<'a, 'r> {
             plain().all(|group| !group.zones.is_empty()),
         );
         for &index in &order {
-            let (group, mut add) = (&groups[index], |demand: Demand| {
+            let (group, mut add) = (&groups[index], |demand: PodClass| {
                 suited.entry(demand).or_default().push(index)
             });
             if !group.taints().is_empty() {
-                add(Demand::Taints(group.taints().clone()));
+                add(PodClass::Taints(group.taints().clone()));
             }
             for (key, value) in group.nodes.into_iter().flat_map(|nodes| &nodes.labels) {
                 if makes_pool(key, value, group) {
-                    add(Demand::Pool(
+                    add(PodClass::Pool(
                         group.taints().clone(),
                         key.clone(),
                         value.clone(),
@@ -145,18 +145,18 @@ impl<'a, 'r> Kinds<'a, 'r> {
             if taint_count(group, false).min(taint_count(group, true)) > 0 {
                 continue;
             }
-            add(Demand::Ordinary);
+            add(PodClass::Ordinary);
             if group.taints().is_empty() {
                 group
                     .architecture()
                     .filter(|_| has_architectures)
                     .into_iter()
-                    .for_each(|architecture| add(Demand::Architecture(architecture.name())));
+                    .for_each(|architecture| add(PodClass::Architecture(architecture.name())));
                 group
                     .zones
                     .iter()
                     .filter(|_| has_zones)
-                    .for_each(|zone| add(Demand::Zone(zone.clone())));
+                    .for_each(|zone| add(PodClass::Zone(zone.clone())));
             }
         }
         let hosts = groups
@@ -174,16 +174,16 @@ impl<'a, 'r> Kinds<'a, 'r> {
     }
 
     /// Ordinary pods first, then each kind that the groups give rise to.
-    pub fn usual(&self) -> Vec<Demand> {
+    pub fn usual(&self) -> Vec<PodClass> {
         let plain = self
             .order
             .iter()
             .filter(|&&index| self.ranking.groups[index].taints().is_empty())
             .count();
-        let sets_apart = |(demand, groups): &(&Demand, &Vec<usize>)| match demand {
-            Demand::Pool(taints, ..) if taints.is_empty() => groups.len() < plain,
-            Demand::Pool(taints, ..) => {
-                groups.len() < self.suited(&Demand::Taints(taints.clone())).len()
+        let sets_apart = |(demand, groups): &(&PodClass, &Vec<usize>)| match demand {
+            PodClass::Pool(taints, ..) if taints.is_empty() => groups.len() < plain,
+            PodClass::Pool(taints, ..) => {
+                groups.len() < self.suited(&PodClass::Taints(taints.clone())).len()
             }
             _ => true,
         };
@@ -194,18 +194,18 @@ impl<'a, 'r> Kinds<'a, 'r> {
             .collect()
     }
 
-    pub fn given(&self) -> Vec<Demand> {
+    pub fn given(&self) -> Vec<PodClass> {
         self.pods
             .iter()
             .enumerate()
             .filter(|(_, pod)| !pod.is_daemon)
-            .map(|(index, pod)| Demand::Given(index, pod.name.clone()))
+            .map(|(index, pod)| PodClass::Given(index, pod.name.clone()))
             .collect()
     }
 
     /// These kinds, each followed by what becomes of it once the On-Demand groups above Spot are full.
-    pub fn with_full(&self, demands: &[Demand]) -> Vec<PodKind<'a>> {
-        let and_full = |demand: &Demand| {
+    pub fn with_full(&self, demands: &[PodClass]) -> Vec<PodKind<'a>> {
+        let and_full = |demand: &PodClass| {
             let kind = self.of(demand);
             let growing = || {
                 kind.groups
@@ -221,7 +221,7 @@ impl<'a, 'r> Kinds<'a, 'r> {
             let above = growing()
                 .take_while(|(_, rank)| top_spot.is_some_and(|(_, spot)| *rank > spot))
                 .filter(|(group, _)| group.market().is_some());
-            let name = |group: &Candidate| {
+            let name = |group: &NodeGroup| {
                 group
                     .group
                     .map_or(group.id, |manifest| &manifest.name)
@@ -230,19 +230,19 @@ impl<'a, 'r> Kinds<'a, 'r> {
             let full: BTreeMap<String, String> = above
                 .map(|(group, _)| (group.id.to_owned(), name(group)))
                 .collect();
-            let then =
-                (!full.is_empty()).then(|| self.of(&Demand::OnceFull(demand.clone().into(), full)));
+            let then = (!full.is_empty())
+                .then(|| self.of(&PodClass::OnceFull(demand.clone().into(), full)));
             iter::once(kind).chain(then)
         };
         demands.iter().flat_map(and_full).collect()
     }
 
     /// The groups that would suit, if the autoscaler saw their nodes as they are.
-    pub fn suited(&self, demand: &Demand) -> &[usize] {
+    pub fn suited(&self, demand: &PodClass) -> &[usize] {
         self.suited.get(demand).map_or(&[], Vec::as_slice)
     }
 
-    pub fn of(&self, demand: &Demand) -> PodKind<'a> {
+    pub fn of(&self, demand: &PodClass) -> PodKind<'a> {
         let mut kind = PodKind {
             demand: demand.clone(),
             groups: Vec::new(),
@@ -250,7 +250,7 @@ impl<'a, 'r> Kinds<'a, 'r> {
             fits: Vec::new(),
         };
         match demand {
-            Demand::OnceFull(others, full) => {
+            PodClass::OnceFull(others, full) => {
                 PodKind {
                     groups: kind.groups,
                     unsure: kind.unsure,
@@ -259,7 +259,7 @@ impl<'a, 'r> Kinds<'a, 'r> {
                 kind.groups
                     .retain(|&index| !full.contains_key(self.ranking.groups[index].id));
             }
-            Demand::Given(position, _) => {
+            PodClass::Given(position, _) => {
                 let Some(pod) = self.pods.get(*position) else {
                     return kind;
                 };
@@ -283,9 +283,10 @@ impl<'a, 'r> Kinds<'a, 'r> {
                     .filter(|&&index| is_seen(&self.ranking.groups[index], demand))
                 {
                     let group = &self.ranking.groups[index];
-                    let is_spread = matches!(demand, Demand::Zone(_)) && group.zones.len() > 1;
+                    let is_spread = matches!(demand, PodClass::Zone(_)) && group.zones.len() > 1;
                     kind.groups.push(index);
-                    if is_spread || (*demand == Demand::Ordinary && taint_count(group, false) > 0) {
+                    if is_spread || (*demand == PodClass::Ordinary && taint_count(group, false) > 0)
+                    {
                         kind.unsure.push(index);
                     }
                 }
@@ -297,7 +298,7 @@ impl<'a, 'r> Kinds<'a, 'r> {
 }
 
 /// Does the autoscaler see that a group suits pods that ask for a little CPU and memory?
-fn is_seen(group: &Candidate, demand: &Demand) -> bool {
+fn is_seen(group: &NodeGroup, demand: &PodClass) -> bool {
     let template = group
         .nodes
         .filter(|nodes| group.is_empty() && nodes.template.is_of_aws)
@@ -305,15 +306,15 @@ fn is_seen(group: &Candidate, demand: &Demand) -> bool {
     let has_room = template.is_none() || !has_zero_requirement(group);
     has_room
         && match demand {
-            Demand::Ordinary => taint_count(group, group.is_empty()) == 0,
-            Demand::Zone(zone) => {
+            PodClass::Ordinary => taint_count(group, group.is_empty()) == 0,
+            PodClass::Zone(zone) => {
                 template.is_none_or(|template| template.zone.as_ref() == Some(zone))
             }
             _ => true,
         }
 }
 
-pub fn has_zero_requirement(group: &Candidate) -> bool {
+pub fn has_zero_requirement(group: &NodeGroup) -> bool {
     group.nodes.is_some_and(|nodes| {
         let is_zero = |resource: &str| {
             nodes.least.and_then(|least| least.amount(resource)) == Some(0)
@@ -323,7 +324,7 @@ pub fn has_zero_requirement(group: &Candidate) -> bool {
     })
 }
 
-fn taint_count(group: &Candidate, is_template: bool) -> usize {
+fn taint_count(group: &NodeGroup, is_template: bool) -> usize {
     group.nodes.map_or(0, |nodes| {
         nodes.taints.len()
             - if is_template {
@@ -336,7 +337,7 @@ fn taint_count(group: &Candidate, is_template: bool) -> usize {
 }
 
 /// A label that only names the group, its market or its zone sets no pool apart.
-fn makes_pool(key: &str, value: &str, group: &Candidate) -> bool {
+fn makes_pool(key: &str, value: &str, group: &NodeGroup) -> bool {
     let is_name = key.ends_with("/instancegroup")
         || group.group.is_some_and(|manifest| manifest.name == value);
     let is_zone = key.ends_with("zone") || group.zones.iter().any(|zone| zone == value);
@@ -351,7 +352,7 @@ fn makes_pool(key: &str, value: &str, group: &Candidate) -> bool {
 }
 
 /// For each group: does it have taints that no other has, so that its priority decides nothing?
-pub fn without_rivals(groups: &[Candidate]) -> Vec<bool> {
+pub fn without_rivals(groups: &[NodeGroup]) -> Vec<bool> {
     let mut counts: HashMap<&BTreeSet<Taint>, usize> = HashMap::new();
     groups
         .iter()

@@ -8,13 +8,13 @@ use anyhow::{Context, Result};
 use clap::ColorChoice;
 use terminal_size::{Width, terminal_size_of};
 
-use crate::report::terminal::Paint;
+use crate::report::terminal::Terminal;
 use crate::text::diagnostic::Diagnostic;
 
 pub struct Console {
     /// For standard output.
-    pub paint: Paint,
-    pub error_paint: Paint,
+    pub paint: Terminal,
+    pub error_paint: Terminal,
 }
 
 impl Console {
@@ -22,7 +22,7 @@ impl Console {
         let columns = env::var("COLUMNS")
             .ok()
             .and_then(|columns| columns.parse().ok());
-        let paint = |automatic: anstream::ColorChoice, size: Option<(Width, _)>| Paint {
+        let paint = |automatic: anstream::ColorChoice, size: Option<(Width, _)>| Terminal {
             is_colored: !matches!(
                 (color, automatic),
                 (ColorChoice::Never, _) | (ColorChoice::Auto, anstream::ColorChoice::Never)

@@ -9,11 +9,11 @@ use futures_util::stream::{self, StreamExt};
 
 use super::arguments::{Input, ReportFormat};
 use super::console::Console;
-use super::remarks::Remarks;
+use super::remarks::Warnings;
 use super::{Answer, as_diagnostic};
-use crate::analysis::lint::Allowances;
+use crate::analysis::lint::Suppressions;
 use crate::live::api;
-use crate::model::cluster::{Cluster, Written};
+use crate::model::cluster::{Cluster, InputConfigMap};
 use crate::report::rows;
 use crate::report::rows::{Body, Row, Status};
 use crate::text::diagnostic::{Diagnostic, Kind, Severity};
@@ -65,7 +65,7 @@ pub fn fill_in(path: &Path, cluster: &Cluster) -> Result<PathBuf, Diagnostic> {
             "the name {} cannot stand for {CLUSTER}",
             prose::quote(name)
         ))
-        .at(cluster.fleet.as_ref().map(|fleet| fleet.place.clone()))
+        .at(cluster.manifests.as_ref().map(|fleet| fleet.place.clone()))
         .help("a cluster's name has only letters, digits, dots and dashes")),
         None => Err(Diagnostic::error(format!(
             "{CLUSTER} needs a cluster's name, and the input has none"
@@ -77,7 +77,7 @@ pub fn fill_in(path: &Path, cluster: &Cluster) -> Result<PathBuf, Diagnostic> {
 /// Starts a cluster's remarks, and gives the cluster unless it is stopped.
 pub fn open(
     cluster: Result<Cluster, Stopped>,
-    remarks: &mut Remarks,
+    remarks: &mut Warnings,
 ) -> Result<Cluster, Diagnostic> {
     match cluster {
         Ok(cluster) => {
@@ -102,13 +102,13 @@ pub fn name_of(cluster: &Result<Cluster, Stopped>) -> Option<String> {
 /// In the order of the clusters. While one waits for its server the next is started, and one that fails stops no other.
 pub fn run<T>(
     assembly: Assembly,
-    allowances: &Allowances,
+    suppressions: &Suppressions,
     console: &Console,
-    work: impl AsyncFn(Cluster, &mut Remarks) -> Result<T>,
+    work: impl AsyncFn(Cluster, &mut Warnings) -> Result<T>,
 ) -> Result<Vec<Done<T>>, Diagnostic> {
     console.say(assembly.warnings);
     let one = async |(index, cluster): (usize, Result<Cluster, Stopped>)| {
-        let (name, mut remarks) = (name_of(&cluster), Remarks::new(allowances));
+        let (name, mut remarks) = (name_of(&cluster), Warnings::new(suppressions));
         let result = match open(cluster, &mut remarks) {
             Ok(cluster) => work(cluster, &mut remarks).await.map_err(as_diagnostic),
             Err(error) => Err(error),
@@ -157,12 +157,17 @@ pub fn answer(
     input: &Input,
     format: ReportFormat,
     console: &Console,
-    work: impl AsyncFn(Cluster, &mut Remarks) -> Result<Reply>,
+    work: impl AsyncFn(Cluster, &mut Warnings) -> Result<Reply>,
 ) -> Result<Answer> {
     if input.all_clusters {
         keep_named(&mut assembly)?;
     }
-    let mut all = run(assembly, &input.allowances(input.project()), console, work)?;
+    let mut all = run(
+        assembly,
+        &input.suppressions(input.project()),
+        console,
+        work,
+    )?;
     if input.all_clusters {
         return as_rows(all, format, console);
     }
@@ -185,19 +190,19 @@ pub fn keep_named(assembly: &mut Assembly) -> Result<()> {
         .extract_if(.., |cluster| cluster.is_ok() && name_of(cluster).is_none())
         .flatten()
     {
-        let note = |written: Written| {
+        let note = |written: InputConfigMap| {
             Diagnostic::note("skipped this ConfigMap, as nothing tells which cluster it is for")
                 .at(written.configmap.place)
                 .help("move it beside its cluster's manifests, or name the file after the cluster")
         };
         assembly.warnings.extend(
             strays
-                .written
+                .configmaps
                 .into_iter()
                 .map(note)
                 .chain(
                     strays
-                        .gaps
+                        .unchecked_files
                         .into_iter()
                         .map(|gap| gap.diagnostic.at_most(Severity::Warning)),
                 )

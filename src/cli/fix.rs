@@ -44,14 +44,14 @@ pub fn run(judged: &JudgeOptions, console: &Console) -> Result<()> {
     }
     for _ in 0..MOST_ROUNDS {
         // Comments are found by their position, which each round moves.
-        let allowances = input.allowances(input.open_project()?);
-        let (all, _) = check::examine_all(judged, &allowances, console)?;
+        let suppressions = input.suppressions(input.open_project()?);
+        let (all, _) = check::examine_all(judged, &suppressions, console)?;
         let mut findings: Vec<Finding> = all
             .into_iter()
             .flat_map(|examination| examination.result)
             .flat_map(|examined| examined.checked.findings)
             .collect();
-        allowances.apply(&mut findings);
+        suppressions.apply(&mut findings);
         withhold_invalid(&mut findings);
         let changes = Changes::new(
             findings

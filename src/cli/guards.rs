@@ -5,15 +5,15 @@
 use std::path::Path;
 
 use super::arguments::Input;
-use super::remarks::Remarks;
+use super::remarks::Warnings;
 use super::suggestion;
 use crate::analysis::lint::rules::duplicate_priority;
-use crate::analysis::lint::{Case, Finding, Role};
+use crate::analysis::lint::{CheckMode, Finding, RuleContext};
 use crate::analysis::lost_priorities;
 use crate::formats::configmaps::previous_output::PreviousOutput;
 use crate::formats::configmaps::rendered;
 use crate::io::read;
-use crate::model::cluster::{Cluster, Origin, Subject};
+use crate::model::cluster::{Cluster, Origin, PriorityConfig};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 
@@ -24,7 +24,7 @@ pub fn require_some_priority(
     input: &Input,
     cluster: &Cluster,
     previous: Option<&PreviousOutput>,
-    remarks: &mut Remarks,
+    remarks: &mut Warnings,
 ) -> Result<()> {
     let mut findings = remarks.not_allowed(lost_priorities::when_none_is_set(cluster));
     if findings.is_empty() {
@@ -33,7 +33,7 @@ pub fn require_some_priority(
     // They all have the same message.
     findings.truncate(1);
     let source = match previous {
-        _ if !cluster.written.is_empty() => String::new(),
+        _ if !cluster.configmaps.is_empty() => String::new(),
         Some(previous) if rendered::has_tiers(&previous.source.text) => live_option(previous),
         _ => " --fetch".to_owned(),
     };
@@ -49,7 +49,7 @@ pub fn require_hand_written_imported(
     input: &Input,
     cluster: &Cluster,
     previous: Option<&PreviousOutput>,
-    remarks: &mut Remarks,
+    remarks: &mut Warnings,
 ) -> Result<()> {
     let mut stop_at = |findings: Vec<Finding>, source: &str| {
         if findings.is_empty() {
@@ -61,7 +61,7 @@ pub fn require_hand_written_imported(
         );
         remarks.stop_at(with_help(findings, &help))
     };
-    for written in &cluster.written {
+    for written in &cluster.configmaps {
         stop_at(
             lost_priorities::in_hand_written(&written.configmap, cluster)?,
             "",
@@ -77,7 +77,7 @@ pub fn require_hand_written_imported(
     }
     let output_path = previous.and_then(|previous| previous.source.path());
     for gap in cluster
-        .gaps
+        .unchecked_files
         .iter()
         .filter(|gap| gap.source.path() != output_path)
     {
@@ -94,7 +94,7 @@ pub fn require_no_tiers_in(path: &Path, input: &Input, cluster: &Cluster) -> Res
     }
     let name = read::name_of(path);
     let is_in_input = cluster
-        .written
+        .configmaps
         .iter()
         .any(|written| written.configmap.place.source.name == name);
     let source = if is_in_input {
@@ -112,14 +112,15 @@ pub fn require_no_tiers_in(path: &Path, input: &Input, cluster: &Cluster) -> Res
 /// Fails if one tier of a custom config replaces another that has the same number. `--style kops` shows what kops does.
 pub fn require_no_lost_tier(
     cluster: &Cluster,
-    subject: &Subject,
-    remarks: &mut Remarks,
+    subject: &PriorityConfig,
+    remarks: &mut Warnings,
 ) -> Result<()> {
     if subject.origin != Origin::Ours {
         return Ok(());
     }
     remarks.stop_at(
-        Case::new(cluster, subject, &[], Role::Rendering)?.findings(&[&duplicate_priority::RULE]),
+        RuleContext::new(cluster, subject, &[], CheckMode::Rendering)?
+            .findings(&[&duplicate_priority::RULE]),
     )
 }
 

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Input, SettingFlags};
-use crate::analysis::lint::Allowances;
+use crate::analysis::lint::Suppressions;
 use crate::formats::guess;
 use crate::io::read::STDIN;
-use crate::io::walk::{Shelf, Tree, Walked};
+use crate::io::walk::{FileSystem, FoundFiles, Tree};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::workspace::discovery::{Assembly, Selection};
 use crate::workspace::loader::Loader;
@@ -85,12 +85,16 @@ impl Input {
     }
 
     /// The project file for these arguments, in some version of the repository.
-    pub fn project_in(&self, config: Option<&Path>, shelf: &dyn Shelf) -> Result<Option<Project>> {
+    pub fn project_in(
+        &self,
+        config: Option<&Path>,
+        file_system: &dyn FileSystem,
+    ) -> Result<Option<Project>> {
         if self.no_config {
             return Ok(None);
         }
-        project::find(&self.paths, config, shelf)?
-            .map(|location| Project::read(location, shelf))
+        project::find(&self.paths, config, file_system)?
+            .map(|location| Project::read(location, file_system))
             .transpose()
     }
 
@@ -100,20 +104,20 @@ impl Input {
     }
 
     /// `project` is that of `Self::project`. Without it, the settings of the project file still apply.
-    pub fn allowances(&self, project: Option<&Project>) -> Allowances {
+    pub fn suppressions(&self, project: Option<&Project>) -> Suppressions {
         self.allowances_in(project.or(self.project_file()))
     }
 
     /// The rules that `--allow` and this project file allow.
-    pub fn allowances_in(&self, project: Option<&Project>) -> Allowances {
+    pub fn allowances_in(&self, project: Option<&Project>) -> Suppressions {
         let Some(project) = project else {
-            return Allowances::new(&self.allow, HashMap::new());
+            return Suppressions::new(&self.allow, HashMap::new());
         };
         let by_cluster = project
             .clusters
             .iter()
             .map(|(key, entry)| (key.clone(), entry.allow.clone()));
-        Allowances::new(
+        Suppressions::new(
             &[&self.allow[..], &project.defaults.allow].concat(),
             by_cluster.collect(),
         )
@@ -142,8 +146,8 @@ impl Input {
     /// `project` is that of `Self::project`. Without it, the settings of the project file still apply.
     pub fn assemble(
         &self,
-        walked: Walked,
-        shelf: &dyn Shelf,
+        walked: FoundFiles,
+        file_system: &dyn FileSystem,
         project: Option<&Project>,
         selection: Selection,
         settings: Option<&SettingFlags>,
@@ -152,7 +156,7 @@ impl Input {
             input: self,
             selection,
             settings,
-            shelf,
+            file_system,
             walk: &project::walk_work_tree,
         };
         loader.load(walked, project.or(self.project_file()))

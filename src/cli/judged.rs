@@ -1,13 +1,13 @@
 //! What `check`, `explain` and `simulate` do before they judge a cluster.
 
 use super::arguments::JudgeOptions;
-use super::remarks::Remarks;
+use super::remarks::Warnings;
 use super::remote::Connector;
 use super::{input, remote};
 use crate::analysis::lint;
-use crate::analysis::lint::{Case, Role};
+use crate::analysis::lint::{CheckMode, RuleContext};
 use crate::formats::state::saved;
-use crate::model::cluster::{Cluster, Origin, Subject};
+use crate::model::cluster::{Cluster, Origin, PriorityConfig};
 use crate::text::diagnostic::Result;
 use crate::text::words;
 use crate::workspace::discovery::{Assembly, Selection};
@@ -71,7 +71,7 @@ impl Completer<'_> {
     pub async fn complete(
         &self,
         mut cluster: Cluster,
-        remarks: &mut Remarks<'_>,
+        remarks: &mut Warnings<'_>,
     ) -> Result<Cluster> {
         let JudgeOptions {
             cluster: options,
@@ -86,7 +86,7 @@ impl Completer<'_> {
         self.workloads.add_to(&mut cluster, input.project(), None)?;
         options.add_groups(&mut cluster, remarks)?;
         if let Some(source) = options.saved_answer(&cluster)? {
-            cluster.learn(&saved::autoscaler(&source)?);
+            cluster.merge_settings(&saved::autoscaler(&source)?);
             cluster.live = Some(remote::saved_copy(&source, &cluster, remarks)?);
         }
         if *fetch {
@@ -103,8 +103,8 @@ impl Completer<'_> {
 pub fn in_effect<'a>(
     verb: &str,
     cluster: &'a Cluster,
-    remarks: &mut Remarks,
-) -> Result<Subject<'a>> {
+    remarks: &mut Warnings,
+) -> Result<PriorityConfig<'a>> {
     with_remarks(
         cluster
             .in_effect()?
@@ -116,10 +116,10 @@ pub fn in_effect<'a>(
 
 /// Adds remarks if the subject does not load or is not used.
 pub fn with_remarks<'a>(
-    mut subject: Subject<'a>,
+    mut subject: PriorityConfig<'a>,
     cluster: &Cluster,
-    remarks: &mut Remarks,
-) -> Result<Subject<'a>> {
+    remarks: &mut Warnings,
+) -> Result<PriorityConfig<'a>> {
     if let Some(place) = subject
         .payload
         .placeholder()
@@ -134,9 +134,9 @@ pub fn with_remarks<'a>(
             .chain(subject.autoscaler.note_on_age()),
     );
     let errors = lint::load_errors(cluster, &subject)?;
-    let groups = cluster.groups()?;
-    let mut findings =
-        Case::new(cluster, &subject, &groups, Role::InEffect)?.findings(lint::ESSENTIAL);
+    let groups = cluster.node_groups()?;
+    let mut findings = RuleContext::new(cluster, &subject, &groups, CheckMode::InEffect)?
+        .findings(lint::ESSENTIAL);
     findings.retain(|finding| {
         !errors
             .iter()

@@ -26,7 +26,7 @@ use crate::text::diagnostic::Diagnostic;
 
 /// A command's answer, which is its exit code.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Answer {
+pub enum Answer {
     Yes = 0,
     No = 1,
     CannotTell = 2,

@@ -9,10 +9,10 @@ use anyhow::{Context, Result, bail};
 use super::each::Reply;
 use crate::formats::configmaps::previous_output::PreviousOutput;
 use crate::io::{read, write};
-use crate::model::unchecked::Gap;
+use crate::model::unchecked::UncheckedFile;
 use crate::report::render;
 use crate::report::rows::Body;
-use crate::report::terminal::Paint;
+use crate::report::terminal::Terminal;
 use crate::text::diagnostic::Diagnostic;
 use crate::workspace::discovery::Assembly;
 
@@ -42,11 +42,13 @@ pub fn refuse_shared(paths: &[PathBuf]) -> Result<()> {
 /// An empty file or a broken link among the groups is no missing group if we are about to write to it.
 pub fn forget_empty_outputs(assembly: &mut Assembly, outputs: &[PathBuf]) {
     for cluster in assembly.clusters.iter_mut().flatten() {
-        cluster.gaps.retain(|gap| !is_empty_output(gap, outputs));
+        cluster
+            .unchecked_files
+            .retain(|gap| !is_empty_output(gap, outputs));
     }
 }
 
-fn is_empty_output(gap: &Gap, outputs: &[PathBuf]) -> bool {
+fn is_empty_output(gap: &UncheckedFile, outputs: &[PathBuf]) -> bool {
     let Some(path) = gap.source.path().filter(|_| gap.source.text.is_empty()) else {
         return false;
     };
@@ -85,7 +87,7 @@ pub fn report_stale(
     path: &Path,
     previous: Option<&PreviousOutput>,
     text: &str,
-    paint: Paint,
+    paint: Terminal,
 ) -> Reply {
     let old = previous.map(|previous| previous.source.text.replace("\r\n", "\n"));
     let (summary, body) = render::stale(&path.display().to_string(), old.as_deref(), text, paint);

@@ -2,28 +2,28 @@
 
 use crate::analysis::lint;
 use crate::analysis::lint::rules::{ignored_priority, misread_input};
-use crate::analysis::lint::{Allowances, Finding};
-use crate::model::cluster::{Cluster, Subject};
-use crate::model::unchecked::Topic;
+use crate::analysis::lint::{Finding, Suppressions};
+use crate::model::cluster::{Cluster, PriorityConfig};
+use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 
-pub struct Remarks<'a> {
-    pub allowances: &'a Allowances,
+pub struct Warnings<'a> {
+    pub suppressions: &'a Suppressions,
     /// Each with the name of its rule, if it has one.
     pub list: Vec<(Diagnostic, Option<&'static str>)>,
 }
 
-impl Extend<Diagnostic> for Remarks<'_> {
+impl Extend<Diagnostic> for Warnings<'_> {
     fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
         self.list
             .extend(diagnostics.into_iter().map(|diagnostic| (diagnostic, None)));
     }
 }
 
-impl<'a> Remarks<'a> {
-    pub fn new(allowances: &'a Allowances) -> Self {
+impl<'a> Warnings<'a> {
+    pub fn new(suppressions: &'a Suppressions) -> Self {
         Self {
-            allowances,
+            suppressions,
             list: Vec::new(),
         }
     }
@@ -43,10 +43,10 @@ impl<'a> Remarks<'a> {
 
     /// Findings that do not stop the command. Errors are shown as warnings.
     pub fn warnings(&mut self, mut findings: Vec<Finding>) {
-        self.extend(self.allowances.apply(&mut findings));
+        self.extend(self.suppressions.apply(&mut findings));
         for Finding {
             rule, diagnostic, ..
-        } in lint::bound(findings)
+        } in lint::sort_and_truncate(findings)
         {
             self.list
                 .push((diagnostic.at_most(Severity::Warning), Some(rule.name)));
@@ -55,21 +55,21 @@ impl<'a> Remarks<'a> {
 
     /// Says what is amiss in a cluster's files, and fails if one that could not be judged may change the answer.
     /// A ConfigMap or settings can only if the command `reads` them, and unless `misread-input` is allowed there.
-    pub fn require_judged(&mut self, cluster: &Cluster, reads: Topic) -> Result<()> {
+    pub fn require_judged(&mut self, cluster: &Cluster, reads: Scope) -> Result<()> {
         let finding = |diagnostic: Diagnostic| misread_input::RULE.finding(diagnostic, cluster);
-        let of = |topic: Topic| {
+        let of = |topic: Scope| {
             cluster
-                .gaps
+                .unchecked_files
                 .iter()
-                .filter(move |gap| gap.topic == topic)
+                .filter(move |gap| gap.scope == topic)
                 .map(|gap| finding(gap.diagnostic.clone()))
         };
         let (mut stopping, mut others): (Vec<Finding>, Vec<Finding>) = (
-            of(Topic::Manifests).collect(),
-            of(Topic::Configuration).collect(),
+            of(Scope::Manifests).collect(),
+            of(Scope::Configuration).collect(),
         );
-        self.extend(self.allowances.apply(&mut others));
-        if reads == Topic::Configuration {
+        self.extend(self.suppressions.apply(&mut others));
+        if reads == Scope::Configuration {
             stopping.append(&mut others);
         }
         for skipped in &mut others {
@@ -80,7 +80,7 @@ impl<'a> Remarks<'a> {
         }
         self.warnings(cluster.misread().map(finding).chain(others).collect());
 
-        let mut errors: Vec<Diagnostic> = lint::bound(stopping)
+        let mut errors: Vec<Diagnostic> = lint::sort_and_truncate(stopping)
             .into_iter()
             .map(|finding| finding.diagnostic)
             .collect();
@@ -109,13 +109,13 @@ impl<'a> Remarks<'a> {
     }
 
     pub fn not_allowed(&mut self, mut findings: Vec<Finding>) -> Vec<Finding> {
-        self.extend(self.allowances.apply(&mut findings));
+        self.extend(self.suppressions.apply(&mut findings));
         findings
     }
 
     /// Shows the findings that are not allowed as errors, and fails if there is one.
     pub fn stop_at(&mut self, findings: Vec<Finding>) -> Result<()> {
-        let mut findings = lint::bound(self.not_allowed(findings));
+        let mut findings = lint::sort_and_truncate(self.not_allowed(findings));
         if findings.is_empty() {
             return Ok(());
         }
@@ -129,7 +129,7 @@ impl<'a> Remarks<'a> {
     }
 
     /// Stops unless a payload that we are to write or to compare with loads.
-    pub fn insist_it_loads(&mut self, cluster: &Cluster, subject: &Subject) -> Result<()> {
+    pub fn insist_it_loads(&mut self, cluster: &Cluster, subject: &PriorityConfig) -> Result<()> {
         if subject.payload.loads() {
             return Ok(());
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::arguments::{AccessOptions, ClusterOptions, Input};
 use super::each::{CLUSTER, fill_in, is_for_each};
-use super::remarks::Remarks;
+use super::remarks::Warnings;
 use crate::formats::installs::deployment::Pods;
 use crate::formats::state::{groups, saved, status};
 use crate::io::read;
@@ -15,7 +15,7 @@ use crate::live::fetch;
 use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::model::cluster::{Cluster, Live, LiveSource};
 use crate::model::configmap::{ConfigMap, NAME};
-use crate::model::manifests::{Fleet, Platform};
+use crate::model::manifests::{ClusterManifests, Platform};
 use crate::model::node_group::ListedGroup;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 use crate::text::source::Source;
@@ -43,7 +43,7 @@ impl<'a> Connector<'a> {
     pub async fn connect(
         &self,
         cluster: &Cluster,
-        remarks: &mut Remarks<'_>,
+        remarks: &mut Warnings<'_>,
     ) -> Result<Connection> {
         let AccessOptions {
             kubeconfig: path,
@@ -88,14 +88,14 @@ impl<'a> Connector<'a> {
 }
 
 fn target(cluster: &Cluster, may_use_current: bool) -> Target<'_> {
-    let fleet = cluster.fleet.as_ref();
+    let fleet = cluster.manifests.as_ref();
     let names = cluster
         .name
         .iter()
         .chain(fleet.map(|fleet| &fleet.name))
         .chain(&cluster.entry);
     let names = names.map(String::as_str).collect();
-    let kind = match fleet.map(Fleet::platform) {
+    let kind = match fleet.map(ClusterManifests::platform) {
         Some(Platform::Kops) => TargetKind::Kops,
         Some(Platform::HyperShift) => TargetKind::HyperShift,
         None => TargetKind::NoManifests,
@@ -149,7 +149,7 @@ impl ClusterOptions {
         .help(format!("{CLUSTER} stands for each cluster's name")))
     }
 
-    pub fn add_groups(&self, cluster: &mut Cluster, remarks: &mut Remarks) -> Result<()> {
+    pub fn add_groups(&self, cluster: &mut Cluster, remarks: &mut Warnings) -> Result<()> {
         for path in &self.groups {
             let (groups, notes) = groups::read(&read::read(&fill_in(path, cluster)?)?)?;
             remarks.extend(notes);
@@ -158,7 +158,7 @@ impl ClusterOptions {
                 .iter()
                 .find(|group| group.nodes.is_some())
                 .and_then(|group| group.place.clone());
-            cluster.learn(&Autoscaler {
+            cluster.merge_settings(&Autoscaler {
                 cloud: of_aws.map(|place| Layer::Cluster.at(place, "aws".to_owned())),
                 ..Autoscaler::default()
             });
@@ -179,7 +179,7 @@ impl ClusterOptions {
     }
 }
 
-pub fn saved_copy(source: &Arc<Source>, cluster: &Cluster, remarks: &mut Remarks) -> Result<Live> {
+pub fn saved_copy(source: &Arc<Source>, cluster: &Cluster, remarks: &mut Warnings) -> Result<Live> {
     let (configmap, warnings) = saved::configmap(source, cluster.autoscaler.namespace())?;
     remarks.extend(warnings);
     Ok(Live {
@@ -200,7 +200,7 @@ pub async fn fetched_copy(connection: &Connection, cluster: &Cluster) -> Result<
 pub async fn fetch_settings(
     connection: &Connection,
     cluster: &mut Cluster,
-    remarks: &mut Remarks<'_>,
+    remarks: &mut Warnings<'_>,
 ) -> Result<Option<Pods>> {
     let found = fetch::deployment(connection, cluster.autoscaler.namespace()).await;
     let Some((deployment, pods)) =
@@ -208,7 +208,7 @@ pub async fn fetch_settings(
     else {
         return Ok(None);
     };
-    cluster.learn(&deployment.autoscaler);
+    cluster.merge_settings(&deployment.autoscaler);
     Ok(Some(pods))
 }
 
@@ -216,7 +216,7 @@ pub async fn fetch_settings(
 pub async fn fetch_status(
     connection: &Connection,
     cluster: &mut Cluster,
-    remarks: &mut Remarks<'_>,
+    remarks: &mut Warnings<'_>,
 ) -> Result<Option<ConfigMap>> {
     let (namespace, name) = (
         cluster.autoscaler.namespace(),
@@ -245,7 +245,7 @@ pub async fn fetch_status(
 pub fn unless_withheld<T>(
     result: Result<T>,
     what: &str,
-    remarks: &mut Remarks,
+    remarks: &mut Warnings,
 ) -> Result<Option<T>> {
     match result {
         Err(error) if error.kind == Kind::Withheld => {

@@ -14,7 +14,7 @@ use super::state::describe;
 use super::{guess, locked_file, object, template};
 use crate::io::read::File;
 use crate::model::configmap::ConfigMap;
-use crate::model::unchecked::{Gap, Topic};
+use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::bounded::Bounded;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 use crate::text::edit::Edit;
@@ -26,7 +26,7 @@ use crate::text::yaml::Field;
 pub struct Format {
     /// A file in a directory is parsed only if it has one of the marks of some format.
     pub marks: &'static [&'static str],
-    pub topic: Topic,
+    pub topic: Scope,
     /// Adds what an object holds to its file's contents, and tells whether the object was of this format.
     pub read: fn(Object, &mut Contents) -> Result<bool>,
 }
@@ -54,7 +54,7 @@ pub struct Contents {
     pub overlays: Vec<Overlay>,
     pub values: Vec<Values>,
     /// What could not be judged, each with the clusters that it names.
-    pub gaps: Vec<(Gap, Vec<String>)>,
+    pub unchecked: Vec<(UncheckedFile, Vec<String>)>,
     /// What kops, kubectl or we do not read as it is meant.
     pub notices: Vec<Diagnostic>,
 }
@@ -77,18 +77,22 @@ impl Contents {
             items: Vec::new(),
             overlays: Vec::new(),
             values: Vec::new(),
-            gaps: Vec::new(),
+            unchecked: Vec::new(),
             notices: Vec::new(),
         }
     }
 
     pub fn read(File { source, damage }: File) -> Self {
         if let Some(error) = locked_file::read(&source) {
-            let gap = (!source.is_found())
-                .then(|| (Gap::of_error(&source, error, Topic::Manifests), Vec::new()));
+            let gap = (!source.is_found()).then(|| {
+                (
+                    UncheckedFile::of_error(&source, error, Scope::Manifests),
+                    Vec::new(),
+                )
+            });
             return Self {
                 is_whole: false,
-                gaps: gap.into_iter().collect(),
+                unchecked: gap.into_iter().collect(),
                 ..Self::empty(&source)
             };
         }
@@ -97,29 +101,29 @@ impl Contents {
             Ok(()) => contents,
             Err(error) => Self {
                 is_whole,
-                gaps: unreadable(&source, error).into_iter().collect(),
+                unchecked: unreadable(&source, error).into_iter().collect(),
                 ..Self::empty(&source)
             },
         }
     }
 
     /// `None` if there is nothing of ours in it.
-    pub fn topic(&self) -> Option<Topic> {
+    pub fn scope(&self) -> Option<Scope> {
         let (kops, hosted) = (&self.kops, &self.hypershift);
         let manifests =
             kops.clusters.len() + kops.groups.len() + hosted.clusters.len() + hosted.pools.len();
         if manifests > 0
             || self
-                .gaps
+                .unchecked
                 .iter()
-                .any(|(gap, _)| gap.topic == Topic::Manifests)
+                .any(|(gap, _)| gap.scope == Scope::Manifests)
         {
-            return Some(Topic::Manifests);
+            return Some(Scope::Manifests);
         }
         let is_ours =
             |item: &Item| !matches!(item, Item::Release(release) if !release.is_surely_ours);
-        (self.items.iter().any(is_ours) || self.values.len() + self.gaps.len() > 0)
-            .then_some(Topic::Configuration)
+        (self.items.iter().any(is_ours) || self.values.len() + self.unchecked.len() > 0)
+            .then_some(Scope::Configuration)
     }
 
     /// How many manifests, objects and sets of values were read.
@@ -136,8 +140,8 @@ impl Contents {
             .any(|notice| notice.kind == Kind::NothingRead)
     }
 
-    pub fn add_gap(&mut self, gap: Gap) {
-        self.gaps.push((gap, Vec::new()));
+    pub fn add_gap(&mut self, gap: UncheckedFile) {
+        self.unchecked.push((gap, Vec::new()));
     }
 
     /// Fails if the file as a whole cannot be read.
@@ -204,7 +208,7 @@ impl Contents {
         self.notices = notices;
         if !source.is_found()
             && !has_objects
-            && self.topic().is_none()
+            && self.scope().is_none()
             && self.overlays.len() + self.notices.len() == 0
         {
             self.notices.push(nothing_read(source));
@@ -217,22 +221,22 @@ impl Contents {
         for Format { read, topic, .. } in &FORMATS {
             match read(object, self) {
                 Ok(false) => continue,
-                Ok(true) if self.topic().is_none() => {}
+                Ok(true) if self.scope().is_none() => {}
                 Ok(true) => {
                     let has_rule = |map: Field, key: &str| {
                         map.name == helm::KEY
-                            || (*topic == Topic::Manifests && kops::repeat_has_rule(map, key))
+                            || (*topic == Scope::Manifests && kops::repeat_has_rule(map, key))
                     };
                     object::repeated_keys(object.root, &has_rule, &mut self.notices);
                 }
-                Err(error) => self.gaps.push((
+                Err(error) => self.unchecked.push((
                     terraform::gap(&self.source, error, *topic),
                     Vec::from_iter(cluster_named_by(object)),
                 )),
             }
             return;
         }
-        if object.kind.is_empty() && bare::has_number_key(object.root) && self.topic().is_some() {
+        if object.kind.is_empty() && bare::has_number_key(object.root) && self.scope().is_some() {
             let warning = Diagnostic::warning(
                 "skipped this document: a bare payload must have a file to itself",
             );
@@ -259,7 +263,7 @@ fn cluster_named_by(object: Object) -> Option<String> {
 }
 
 /// `None` for a file in a directory that shows no sign of being ours.
-fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(Gap, Vec<String>)> {
+fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(UncheckedFile, Vec<String>)> {
     let text = &source.text;
     let is_payload = || {
         source.path().is_some_and(guess::is_named_like_a_payload) && bare::read(source).is_some()
@@ -268,9 +272,9 @@ fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(Gap, Vec<Strin
         || text.contains(helm::KEY)
         || text.contains("priorities: |");
     let topic = if guess::mentions_manifest(text) {
-        Topic::Manifests
+        Scope::Manifests
     } else if !source.is_found() || (may_be_data && mentions::in_text(text)) || is_payload() {
-        Topic::Configuration
+        Scope::Configuration
     } else {
         return None;
     };
@@ -281,7 +285,7 @@ fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(Gap, Vec<Strin
     };
     let error = placeholder.map_or(error, |part| words::unrendered(source.place_of(part)));
     Some((
-        Gap::of_error(source, error, topic),
+        UncheckedFile::of_error(source, error, topic),
         guess::cluster_names(text),
     ))
 }

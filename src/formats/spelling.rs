@@ -92,7 +92,7 @@ fn is_map(value: Field) -> bool {
         .is_none_or(|node| matches!(node.value, Value::Map(_)))
 }
 
-pub fn misspelt_key(field: Field, meant: &str) -> Diagnostic {
+pub fn misspelled_key(field: Field, meant: &str) -> Diagnostic {
     Diagnostic::warning(format!(
         "{} is not a field, and is ignored in silence",
         prose::quote(field.name)
@@ -103,7 +103,10 @@ pub fn misspelt_key(field: Field, meant: &str) -> Diagnostic {
 }
 
 /// A warning for each key of `map` that looks like a misspelling of one of `known`, with the name that was meant.
-pub fn misspelt_keys(map: Field, known: &'static [KnownField]) -> Vec<(Diagnostic, &'static str)> {
+pub fn misspelled_keys(
+    map: Field,
+    known: &'static [KnownField],
+) -> Vec<(Diagnostic, &'static str)> {
     let mut misspelt = Vec::new();
     let mut spellings: HashMap<&str, usize> = HashMap::new();
     for field in map.entries() {
@@ -119,7 +122,7 @@ pub fn misspelt_keys(map: Field, known: &'static [KnownField]) -> Vec<(Diagnosti
 
     let mut warnings = Vec::new();
     for (field, meant, kind) in misspelt {
-        let mut warning = misspelt_key(field, meant);
+        let mut warning = misspelled_key(field, meant);
         // With two values for one field, or two fields for one key, the user has to choose.
         let is_unambiguous = spellings[meant] == 1 && similar_fields(field, known).count() == 1;
         if !kind.accepts(field) {

@@ -80,7 +80,7 @@ pub fn name_of(path: &Path) -> String {
 }
 
 pub fn absolute(path: &Path) -> PathBuf {
-    source::normalised(&std::path::absolute(path).unwrap_or_default())
+    source::normalized(&std::path::absolute(path).unwrap_or_default())
 }
 
 /// The way from the working directory to a path.

@@ -37,7 +37,7 @@ pub struct Filter {
 }
 
 #[derive(Default)]
-pub struct Walked {
+pub struct FoundFiles {
     /// Each once, in an order that does not depend on that of the paths.
     pub files: Vec<File>,
     /// The files that were looked at and are not wanted.
@@ -50,14 +50,14 @@ pub struct Walked {
 }
 
 /// The files that others may point to. All paths are absolute.
-pub trait Shelf {
+pub trait FileSystem {
     fn read(&self, path: &Path) -> Option<File>;
     fn has(&self, path: &Path) -> bool;
     /// What is in a directory, but for what the user has left out.
     fn list(&self, directory: &Path) -> Vec<PathBuf>;
 }
 
-impl Shelf for Tree {
+impl FileSystem for Tree {
     fn read(&self, path: &Path) -> Option<File> {
         let path = &read::relative(path);
         let location = self.root.join(path);
@@ -138,8 +138,8 @@ impl Tree {
         })
     }
 
-    pub fn walk(&self, paths: &[PathBuf]) -> Result<Walked> {
-        let mut walked = Walked::default();
+    pub fn walk(&self, paths: &[PathBuf]) -> Result<FoundFiles> {
+        let mut walked = FoundFiles::default();
         let mut directories = Vec::new();
         for (position, path) in paths.iter().enumerate() {
             if path != Path::new(STDIN) && self.root.join(path).is_dir() {
@@ -180,7 +180,7 @@ impl Tree {
         directory: &Path,
         top: &Path,
         entered: &mut Vec<PathBuf>,
-        walked: &mut Walked,
+        walked: &mut FoundFiles,
     ) -> Result<()> {
         let real = |path: &Path| {
             fs::canonicalize(self.root.join(path)).map_err(|error| unreadable(path, &error))
@@ -227,7 +227,13 @@ impl Tree {
     }
 
     /// A link that may have led to manifests becomes a file without text, since its neighbors decide whether it matters.
-    fn keep_broken_link(&self, link: &Path, top: &Path, error: &io::Error, walked: &mut Walked) {
+    fn keep_broken_link(
+        &self,
+        link: &Path,
+        top: &Path,
+        error: &io::Error,
+        walked: &mut FoundFiles,
+    ) {
         let target = fs::read_link(self.root.join(link)).unwrap_or_default();
         let message = format!(
             "cannot follow the broken link {} to {}: {error}",
@@ -347,7 +353,7 @@ impl Tree {
         }
     }
 
-    fn keep(&self, path: PathBuf, top: &Path, seen: Seen, walked: &mut Walked) {
+    fn keep(&self, path: PathBuf, top: &Path, seen: Seen, walked: &mut FoundFiles) {
         match seen {
             Seen::Wanted(text) if !self.repeats_state_store(&path, top) => {
                 let provenance = Provenance::Found {

@@ -116,7 +116,7 @@ pub fn identity(path: &Path) -> io::Result<Identity> {
                 .ancestors()
                 .find(|ancestor| ancestor.exists())
                 .unwrap_or(Path::new(""));
-            let rest = source::normalised(rest.strip_prefix(existing).unwrap_or(&rest));
+            let rest = source::normalized(rest.strip_prefix(existing).unwrap_or(&rest));
             return fs::metadata(existing).map(|found| Identity {
                 existing: (found.dev(), found.ino()),
                 rest,

@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use super::autoscaler::{Autoscaler, Setting, WhyUnused};
 use super::configmap::{ConfigMap, Form};
-use super::manifests::{Fleet, Platform, Scaler};
-use super::node_group::{Candidate, ListedGroup};
+use super::manifests::{ClusterManifests, Platform, Scaler};
+use super::node_group::{ListedGroup, NodeGroup};
 use super::pod::Pod;
 use super::priorities::{FlawKind, Payload, Priorities};
-use super::unchecked::Gap;
+use super::unchecked::UncheckedFile;
 use crate::generate;
 use crate::generate::PatternStyle;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
@@ -28,12 +28,12 @@ pub struct Cluster {
     pub name: Option<String>,
     /// The key of its entry in the project file.
     pub entry: Option<String>,
-    pub fleet: Option<Fleet>,
+    pub manifests: Option<ClusterManifests>,
     pub autoscaler: Autoscaler,
     /// The ConfigMaps in the input.
-    pub written: Vec<Written>,
+    pub configmaps: Vec<InputConfigMap>,
     /// The autoscalers in the input that get none of those ConfigMaps, and where each is.
-    pub unserved: Vec<Located<Autoscaler>>,
+    pub autoscalers_without_configmap: Vec<Located<Autoscaler>>,
     pub live: Option<Live>,
     pub listed_groups: Vec<ListedGroup>,
     /// The workloads that the user asks about.
@@ -44,13 +44,13 @@ pub struct Cluster {
     /// The file that the project file has `render` write, by its absolute path.
     pub output: Option<PathBuf>,
     /// Its files that could not be judged.
-    pub gaps: Vec<Gap>,
+    pub unchecked_files: Vec<UncheckedFile>,
     /// What is not read as it is meant, and what we had to assume. Each one's kind tells which.
     pub notices: Vec<Diagnostic>,
 }
 
 /// A ConfigMap in the input, and the autoscaler that it is for.
-pub struct Written {
+pub struct InputConfigMap {
     pub configmap: ConfigMap,
     pub autoscaler: Autoscaler,
     /// Other clusters get it too.
@@ -80,7 +80,7 @@ impl fmt::Display for LiveSource {
 }
 
 /// A payload to judge, and the autoscaler that would read it.
-pub struct Subject<'a> {
+pub struct PriorityConfig<'a> {
     pub origin: Origin,
     /// Which copy it is, for the user.
     pub label: String,
@@ -100,7 +100,7 @@ pub enum Origin {
     Nothing,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> PriorityConfig<'a> {
     pub fn without_payload(label: String, autoscaler: &'a Autoscaler) -> Self {
         Self {
             origin: Origin::Nothing,
@@ -154,8 +154,8 @@ impl<'a> Subject<'a> {
     }
 }
 
-impl Written {
-    pub fn subject(&self) -> Result<Subject<'_>> {
+impl InputConfigMap {
+    pub fn subject(&self) -> Result<PriorityConfig<'_>> {
         let Self {
             configmap,
             autoscaler,
@@ -170,7 +170,7 @@ impl Written {
         let payload = configmap
             .load(autoscaler.version())?
             .with_placeholders_as_flaws();
-        Ok(Subject {
+        Ok(PriorityConfig {
             origin: Origin::Input,
             label,
             configmap: Some(configmap),
@@ -181,24 +181,26 @@ impl Written {
 }
 
 impl Cluster {
-    pub fn groups(&self) -> Result<Vec<Candidate<'_>>> {
-        super::node_group::candidates(self.fleet.as_ref(), &self.listed_groups)
+    pub fn node_groups(&self) -> Result<Vec<NodeGroup<'_>>> {
+        super::node_group::candidates(self.manifests.as_ref(), &self.listed_groups)
     }
 
     pub fn kops_writes(&self) -> bool {
-        self.fleet
+        self.manifests
             .as_ref()
             .is_some_and(|fleet| fleet.kops_writes().is_some())
     }
 
     pub fn manifests_set_priorities(&self) -> bool {
-        self.fleet.as_ref().is_some_and(Fleet::sets_priorities)
+        self.manifests
+            .as_ref()
+            .is_some_and(ClusterManifests::sets_priorities)
     }
 
     /// Is a priority set anywhere?
     pub fn has_priorities(&self) -> bool {
         self.manifests_set_priorities()
-            || !self.written.is_empty()
+            || !self.configmaps.is_empty()
             || self
                 .live
                 .as_ref()
@@ -206,8 +208,10 @@ impl Cluster {
     }
 
     /// Is one of its manifests broken, and so missing from `fleet`?
-    pub fn lacks_manifests(&self) -> bool {
-        self.gaps.iter().any(Gap::is_broken_manifest)
+    pub fn has_broken_manifest(&self) -> bool {
+        self.unchecked_files
+            .iter()
+            .any(UncheckedFile::is_broken_manifest)
     }
 
     pub fn notices_of(&self, kind: Kind) -> impl Iterator<Item = Diagnostic> {
@@ -227,13 +231,16 @@ impl Cluster {
     }
 
     /// Adds settings that were learnt after the files were read.
-    pub fn learn(&mut self, settings: &Autoscaler) {
-        let unserved = self.unserved.iter_mut().map(|unserved| &mut unserved.value);
+    pub fn merge_settings(&mut self, settings: &Autoscaler) {
+        let autoscalers_without_configmap = self
+            .autoscalers_without_configmap
+            .iter_mut()
+            .map(|autoscalers_without_configmap| &mut autoscalers_without_configmap.value);
         for autoscaler in self
-            .written
+            .configmaps
             .iter_mut()
             .map(|written| &mut written.autoscaler)
-            .chain(unserved)
+            .chain(autoscalers_without_configmap)
             .chain([&mut self.autoscaler])
         {
             *autoscaler = autoscaler.merged(settings);
@@ -241,7 +248,7 @@ impl Cluster {
     }
 
     /// What the cluster really gets; `None` if the input has nothing that would make a payload.
-    pub fn in_effect(&self) -> Result<Option<Subject<'_>>> {
+    pub fn in_effect(&self) -> Result<Option<PriorityConfig<'_>>> {
         if let Some(live) = &self.live {
             return self.live_subject(live).map(Some);
         }
@@ -253,15 +260,15 @@ impl Cluster {
         {
             return Ok(Some(subject));
         }
-        self.sole_written().map_or_else(
+        self.only_configmap().map_or_else(
             || self.generated(self.style),
             |written| written.subject().map(Some),
         )
     }
 
     /// Says so if `subject` is our rendering only because the ConfigMaps in the input disagree.
-    pub fn note_on_choice(&self, subject: &Subject) -> Option<Diagnostic> {
-        (subject.origin == Origin::Ours && !self.written.is_empty()).then(|| {
+    pub fn note_on_choice(&self, subject: &PriorityConfig) -> Option<Diagnostic> {
+        (subject.origin == Origin::Ours && !self.configmaps.is_empty()).then(|| {
             Diagnostic::note(format!(
                 "the ConfigMaps at {} differ, so we assume that the cluster gets what its manifests render to",
                 self.places()
@@ -270,43 +277,43 @@ impl Cluster {
     }
 
     /// What `render` writes.
-    pub fn rendered(&self) -> Result<Subject<'_>> {
-        self.fleet_to_render()?;
+    pub fn rendered(&self) -> Result<PriorityConfig<'_>> {
+        self.require_manifests()?;
         self.generated(self.style)?
             .ok_or_else(|| self.nothing_to("render"))
     }
 
-    pub fn rendered_by_kops(&self) -> Result<Subject<'_>> {
+    pub fn rendered_by_kops(&self) -> Result<PriorityConfig<'_>> {
         self.generated(PatternStyle::Kops)?
             .ok_or_else(|| self.nothing_to("render"))
     }
 
-    pub fn fleet_to_render(&self) -> Result<&Fleet> {
-        self.fleet.as_ref().ok_or_else(|| {
+    pub fn require_manifests(&self) -> Result<&ClusterManifests> {
+        self.manifests.as_ref().ok_or_else(|| {
             Diagnostic::error("nothing to render: the input has no kops or HyperShift manifest")
                 .help("give the files of the Cluster and its InstanceGroups")
         })
     }
 
     /// What `diff` wants the cluster to have.
-    pub fn desired(&self) -> Result<Subject<'_>> {
-        if self.manifests_set_priorities() || self.written.is_empty() {
+    pub fn desired(&self) -> Result<PriorityConfig<'_>> {
+        if self.manifests_set_priorities() || self.configmaps.is_empty() {
             return self
                 .generated(self.style)?
                 .ok_or_else(|| self.nothing_to("compare"));
         }
-        self.sole_written()
+        self.only_configmap()
             .ok_or_else(|| self.nothing_to("compare"))?
             .subject()
     }
 
-    pub fn live_subject<'a>(&'a self, live: &'a Live) -> Result<Subject<'a>> {
+    pub fn live_subject<'a>(&'a self, live: &'a Live) -> Result<PriorityConfig<'a>> {
         let payload = match &live.configmap {
             Some(configmap) => configmap.load(self.autoscaler.version())?,
             None => Payload::absent(FlawKind::NoConfigMap, None),
         };
         let label = format!("the live copy from {}", live.from);
-        Ok(Subject {
+        Ok(PriorityConfig {
             origin: Origin::Live,
             label,
             configmap: live.configmap.as_ref(),
@@ -315,8 +322,8 @@ impl Cluster {
         })
     }
 
-    fn generated(&self, style: PatternStyle) -> Result<Option<Subject<'_>>> {
-        let Some(fleet) = &self.fleet else {
+    fn generated(&self, style: PatternStyle) -> Result<Option<PriorityConfig<'_>>> {
+        let Some(fleet) = &self.manifests else {
             return Ok(None);
         };
         let (origin, author) = if style == PatternStyle::Kops {
@@ -326,7 +333,7 @@ impl Cluster {
         };
         let label = format!("{author} rendering of {}", fleet.name);
         let payload = generate::generate(fleet, style, self.autoscaler.version())?;
-        Ok(payload.map(|payload| Subject {
+        Ok(payload.map(|payload| PriorityConfig {
             origin,
             label,
             configmap: None,
@@ -336,13 +343,13 @@ impl Cluster {
     }
 
     /// Copies with one payload, such as Helm values and the chart's output, count as one.
-    pub fn sole_written(&self) -> Option<&Written> {
-        let first = self.written.iter().min_by_key(|written| {
+    pub fn only_configmap(&self) -> Option<&InputConfigMap> {
+        let first = self.configmaps.iter().min_by_key(|written| {
             !written
                 .configmap
                 .is_in_place(written.autoscaler.namespace())
         })?;
-        self.written
+        self.configmaps
             .iter()
             .all(|other| other.configmap.text() == first.configmap.text())
             .then_some(first)
@@ -350,15 +357,17 @@ impl Cluster {
 
     fn places(&self) -> String {
         prose::list(
-            self.written.iter().map(|written| &written.configmap.place),
+            self.configmaps
+                .iter()
+                .map(|written| &written.configmap.place),
             10,
         )
     }
 
     /// Why there is no payload to work on.
     pub fn nothing_to(&self, verb: &str) -> Diagnostic {
-        let (cause, help) = match &self.fleet {
-            _ if !self.written.is_empty() => (
+        let (cause, help) = match &self.manifests {
+            _ if !self.configmaps.is_empty() => (
                 format!("the input has several ConfigMaps, at {}", self.places()),
                 "give only one of them",
             ),

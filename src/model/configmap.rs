@@ -20,7 +20,7 @@ pub const NAME_PART: &str = "priority-expander";
 pub struct ConfigMap {
     pub form: Form,
     pub place: Place,
-    pub data: Vec<Datum>,
+    pub data: Vec<DataEntry>,
 }
 
 #[derive(Clone)]
@@ -53,7 +53,7 @@ pub struct Metadata {
 }
 
 #[derive(Clone)]
-pub struct Datum {
+pub struct DataEntry {
     pub key: Located<String>,
     pub content: Content,
 }
@@ -81,7 +81,7 @@ impl ConfigMap {
     pub fn with_payload(form: Form, place: Place, content: Content) -> Self {
         Self {
             form,
-            data: vec![Datum {
+            data: vec![DataEntry {
                 key: Located {
                     value: KEY.to_owned(),
                     place: place.clone(),
@@ -116,7 +116,7 @@ impl ConfigMap {
         }
     }
 
-    pub fn get(&self, key: &str) -> Option<&Datum> {
+    pub fn get(&self, key: &str) -> Option<&DataEntry> {
         self.data.iter().rfind(|datum| datum.key.value == key)
     }
 
@@ -144,10 +144,11 @@ impl ConfigMap {
 
     /// Under a wrong data key the payload is loaded all the same, so that one run shows every flaw.
     pub fn load(&self, version: Version) -> Result<Payload> {
-        let is_near = |datum: &&Datum| {
+        let is_near = |datum: &&DataEntry| {
             self.data.len() == 1 || datum.key.value.to_lowercase().contains("prior")
         };
-        let Some(Datum { key, content }) = self.get(KEY).or_else(|| self.data.iter().find(is_near))
+        let Some(DataEntry { key, content }) =
+            self.get(KEY).or_else(|| self.data.iter().find(is_near))
         else {
             return Ok(Payload::absent(
                 FlawKind::NoKey { found: None },
@@ -174,14 +175,14 @@ impl ConfigMap {
 
 /// The labels and annotations that the user asks for.
 #[derive(Clone, Default, PartialEq, Eq, Serialize)]
-pub struct Extras {
+pub struct ExtraMetadata {
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub labels: IndexMap<String, String>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub annotations: IndexMap<String, String>,
 }
 
-impl Extras {
+impl ExtraMetadata {
     pub fn is_empty(&self) -> bool {
         self.labels.is_empty() && self.annotations.is_empty()
     }

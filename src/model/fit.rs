@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::NodeSelectorRequirement;
 
 use super::autoscaler::{Autoscaler, STATIC_TYPES};
 use super::machines::Machine;
-use super::node_group::Candidate;
+use super::node_group::NodeGroup;
 use super::nodes::{Market, Nodes, TEMPLATE_TAGS, Taint};
 use super::pod::{Label, Pod};
 use super::resources::{CPU, MEMORY, MIB, Resources, STORAGE};
@@ -18,7 +18,7 @@ const KUBE_PROXY: u64 = 100;
 
 /// One group, with what is the same for every pod that is tried on it.
 pub struct Host<'a> {
-    pub group: &'a Candidate<'a>,
+    pub group: &'a NodeGroup<'a>,
     machines: Vec<Option<Machine>>,
     /// What DaemonSets and kube-proxy take.
     overhead: Resources,
@@ -124,7 +124,7 @@ impl Fits<'_> {
 }
 
 impl<'a> Host<'a> {
-    pub fn new(group: &'a Candidate<'a>, autoscaler: &Autoscaler, pods: &'a [Pod]) -> Self {
+    pub fn new(group: &'a NodeGroup<'a>, autoscaler: &Autoscaler, pods: &'a [Pod]) -> Self {
         let (machines, version) = (
             group.nodes.map_or(vec![None], Nodes::machines),
             autoscaler.version(),
@@ -384,7 +384,7 @@ impl<'a> Host<'a> {
 }
 
 /// The type of an empty group, if the autoscaler goes by its built-in list and that may lack it.
-pub fn unlisted_type<'a>(group: &Candidate<'a>, autoscaler: &Autoscaler) -> Option<&'a str> {
+pub fn unlisted_type<'a>(group: &NodeGroup<'a>, autoscaler: &Autoscaler) -> Option<&'a str> {
     autoscaler
         .values_of(STATIC_TYPES)
         .last()

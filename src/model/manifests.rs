@@ -9,7 +9,7 @@ use crate::text::yaml::Excerpt;
 /// Stands in an id for a part that the manifests do not give.
 pub const UNKNOWN_PART: &str = "<unknown>";
 
-pub struct Fleet {
+pub struct ClusterManifests {
     pub name: String,
     pub place: Place,
     /// `None` for HyperShift.
@@ -46,7 +46,7 @@ pub struct Group {
     pub name: String,
     pub place: Place,
     /// What the autoscaler sees of it. On GCE there is one per zone.
-    pub members: Vec<Member>,
+    pub cloud_groups: Vec<CloudGroup>,
     pub scaler: Scaler,
     /// `None` for 0, which is also what an unset priority means.
     pub priority: Option<Located<i64>>,
@@ -61,7 +61,7 @@ pub struct Group {
 }
 
 /// One of the cloud's groups.
-pub struct Member {
+pub struct CloudGroup {
     pub id: String,
     /// Set where the group is split by zone.
     pub zone: Option<String>,
@@ -90,7 +90,7 @@ impl Group {
     #[must_use]
     pub fn known_as(self, id: String) -> Self {
         Self {
-            members: vec![Member {
+            cloud_groups: vec![CloudGroup {
                 id,
                 zone: None,
                 size: self.size,
@@ -101,7 +101,7 @@ impl Group {
     }
 
     pub fn ids(&self) -> impl Iterator<Item = &str> {
-        self.members.iter().map(|member| member.id.as_str())
+        self.cloud_groups.iter().map(|member| member.id.as_str())
     }
     pub fn priority(&self) -> i64 {
         self.priority.as_ref().map_or(0, |priority| priority.value)
@@ -116,7 +116,7 @@ impl Group {
     }
 }
 
-impl Fleet {
+impl ClusterManifests {
     pub fn platform(&self) -> Platform {
         if self.kops.is_some() {
             Platform::Kops

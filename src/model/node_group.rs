@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::manifests::{Fleet, Group, Member, Scaler, Size, UNKNOWN_PART};
+use super::manifests::{CloudGroup, ClusterManifests, Group, Scaler, Size, UNKNOWN_PART};
 use super::nodes::{Architecture, Market, Nodes, Taint};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
@@ -31,7 +31,7 @@ pub enum State {
 
 /// One id that the expander can pick.
 #[derive(Clone, Copy)]
-pub struct Candidate<'a> {
+pub struct NodeGroup<'a> {
     pub id: &'a str,
     pub group: Option<&'a Group>,
     pub place: Option<&'a Place>,
@@ -70,7 +70,7 @@ impl ListedGroup {
     }
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> NodeGroup<'a> {
     pub fn is_registered(&self) -> bool {
         self.registration == Registration::Registered
     }
@@ -187,10 +187,10 @@ impl<'a> Candidate<'a> {
 
 /// Every id that the autoscaler is meant to manage, sorted.
 pub fn candidates<'a>(
-    fleet: Option<&'a Fleet>,
+    fleet: Option<&'a ClusterManifests>,
     listed: &'a [ListedGroup],
-) -> Result<Vec<Candidate<'a>>> {
-    let bare = |id: &'a str, place: Option<&'a Place>| Candidate {
+) -> Result<Vec<NodeGroup<'a>>> {
+    let bare = |id: &'a str, place: Option<&'a Place>| NodeGroup {
         id,
         group: None,
         place,
@@ -204,8 +204,8 @@ pub fn candidates<'a>(
     let members = fleet
         .into_iter()
         .flat_map(|fleet| &fleet.groups)
-        .flat_map(|group| group.members.iter().map(move |member| (group, member)));
-    let of_member = |(group, member): (&'a Group, &'a Member)| Candidate {
+        .flat_map(|group| group.cloud_groups.iter().map(move |member| (group, member)));
+    let of_member = |(group, member): (&'a Group, &'a CloudGroup)| NodeGroup {
         group: Some(group),
         nodes: Some(&group.nodes),
         zones: if member.zone.is_some() {
@@ -221,7 +221,7 @@ pub fn candidates<'a>(
         },
         ..bare(&member.id, Some(&group.place))
     };
-    let mut all: Vec<Candidate> = members.map(of_member).collect();
+    let mut all: Vec<NodeGroup> = members.map(of_member).collect();
 
     // On GCE the manifests may lack the project, so an id counts from its zone on.
     let key = |id: &'a str| id.split_once("/zones/").map_or(id, |(_, rest)| rest);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::node_group::Candidate;
+use super::node_group::NodeGroup;
 use super::priorities::{Entry, LOWEST_USEFUL, Priorities, matching};
 use crate::text::diagnostic::Result;
 
@@ -16,7 +16,7 @@ pub struct Match<'a> {
 }
 
 pub struct Ranking<'a> {
-    pub groups: &'a [Candidate<'a>],
+    pub groups: &'a [NodeGroup<'a>],
     /// Highest tier first.
     pub matches: Vec<Match<'a>>,
     /// For each group, its first match.
@@ -24,7 +24,7 @@ pub struct Ranking<'a> {
 }
 
 impl<'a> Ranking<'a> {
-    pub fn new(priorities: &'a Priorities, groups: &'a [Candidate<'a>]) -> Result<Self> {
+    pub fn new(priorities: &'a Priorities, groups: &'a [NodeGroup<'a>]) -> Result<Self> {
         let patterns: Vec<_> = priorities
             .entries()
             .map(|(_, entry)| &entry.pattern)
@@ -94,7 +94,7 @@ impl<'a> Ranking<'a> {
     }
 
     /// Each group with its priority.
-    pub fn iter(&self) -> impl Iterator<Item = (&Candidate<'a>, Option<i64>)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&NodeGroup<'a>, Option<i64>)> {
         self.groups
             .iter()
             .enumerate()

@@ -6,40 +6,40 @@ use crate::text::diagnostic::{Diagnostic, Kind};
 use crate::text::source::{Place, Provenance, Source};
 
 #[derive(Clone)]
-pub struct Gap {
+pub struct UncheckedFile {
     /// What it is, and what to do about it.
     pub diagnostic: Diagnostic,
     pub source: Arc<Source>,
-    pub cause: GapCause,
-    pub topic: Topic,
+    pub cause: UncheckedCause,
+    pub scope: Scope,
     /// The other files that go unjudged because of it.
-    pub beneath: Vec<Arc<Source>>,
+    pub affected_files: Vec<Arc<Source>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GapCause {
+pub enum UncheckedCause {
     /// It may be sound, but is only a step on the way: a template, a patch, Terraform with unknown values.
     Unfinished,
     Broken,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Topic {
+pub enum Scope {
     Manifests,
     /// A ConfigMap or the autoscaler's settings, on which the patterns that we generate do not depend.
     Configuration,
 }
 
-impl Gap {
+impl UncheckedFile {
     pub fn new(
         source: &Arc<Source>,
         mut diagnostic: Diagnostic,
-        cause: GapCause,
-        topic: Topic,
+        cause: UncheckedCause,
+        topic: Scope,
     ) -> Self {
         // Excluding a manifest would render a ConfigMap without its groups, so we never suggest that.
         if let Provenance::Found { exclude, .. } = &source.provenance
-            && topic != Topic::Manifests
+            && topic != Scope::Manifests
         {
             let way_out = format!(
                 "leave it out with --exclude '{}'",
@@ -57,40 +57,40 @@ impl Gap {
             diagnostic,
             source: Arc::clone(source),
             cause,
-            topic,
-            beneath: Vec::new(),
+            scope: topic,
+            affected_files: Vec::new(),
         }
     }
 
     /// From a reader's error.
-    pub fn of_error(source: &Arc<Source>, error: Diagnostic, topic: Topic) -> Self {
+    pub fn of_error(source: &Arc<Source>, error: Diagnostic, topic: Scope) -> Self {
         let cause = if error.kind == Kind::Template {
-            GapCause::Unfinished
+            UncheckedCause::Unfinished
         } else {
-            GapCause::Broken
+            UncheckedCause::Broken
         };
         Self::new(source, error, cause, topic)
     }
 
     /// For something that may change the ConfigMap or the autoscaler's flags in a way that we do not follow.
-    pub fn unjudged(place: &Place, reason: &str, help: &str) -> Self {
+    pub fn unsupported(place: &Place, reason: &str, help: &str) -> Self {
         let error = Diagnostic::error(format!("not judged: {reason}"))
             .at(place.clone())
             .help(help);
         Self::new(
             &place.source,
             error,
-            GapCause::Unfinished,
-            Topic::Configuration,
+            UncheckedCause::Unfinished,
+            Scope::Configuration,
         )
     }
 
     pub fn is_broken(&self) -> bool {
-        self.cause == GapCause::Broken
+        self.cause == UncheckedCause::Broken
     }
 
     pub fn is_broken_manifest(&self) -> bool {
-        self.topic == Topic::Manifests && self.is_broken()
+        self.scope == Scope::Manifests && self.is_broken()
     }
 }
 

@@ -1,6 +1,6 @@
 //! GitHub-flavoured Markdown, in which users' text stays text.
 
-use super::terminal::printable;
+use super::terminal::escape;
 
 /// A run of backticks that does not occur in `text`.
 fn fence(text: &str, shortest: usize) -> String {
@@ -13,7 +13,7 @@ fn fence(text: &str, shortest: usize) -> String {
 }
 
 pub fn code(text: &str) -> String {
-    let text = printable(text);
+    let text = escape(text);
     let (fence, pad) = (
         fence(&text, 1),
         if text.is_empty() || text.contains('`') {
@@ -58,7 +58,7 @@ pub fn inline(text: &str) -> String {
             .chars()
             .all(|character| character.is_alphanumeric() || ".,:;-/()[]'=→".contains(character));
         if is_plain && !word.contains("://") && !word.contains("www.") {
-            printable(word).replace('[', "\\[")
+            escape(word).replace('[', "\\[")
         } else {
             code(word)
         }

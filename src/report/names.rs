@@ -1,7 +1,7 @@
 //! Short names for groups, without the part that all their ids share.
 
-use super::terminal::printable;
-use crate::model::node_group::Candidate;
+use super::terminal::escape;
+use crate::model::node_group::NodeGroup;
 use crate::text::prose;
 
 pub struct Names {
@@ -40,7 +40,7 @@ impl Names {
 
     /// Printable.
     pub fn of(&self, id: &str) -> String {
-        printable(self.raw(id)).into_owned()
+        escape(self.raw(id)).into_owned()
     }
 
     pub fn raw<'a>(&self, id: &'a str) -> &'a str {
@@ -51,7 +51,7 @@ impl Names {
 
     pub fn list<'a>(
         &self,
-        groups: impl IntoIterator<Item = &'a &'a Candidate<'a>>,
+        groups: impl IntoIterator<Item = &'a &'a NodeGroup<'a>>,
         most: usize,
     ) -> String {
         prose::list(groups.into_iter().map(|group| self.of(group.id)), most)
@@ -61,7 +61,7 @@ impl Names {
     pub fn legend(&self) -> Option<String> {
         let Self { prefix, suffix } = self;
         (!prefix.is_empty() || !suffix.is_empty())
-            .then(|| printable(&format!("A group's id is {prefix}<name>{suffix}.")).into_owned())
+            .then(|| escape(&format!("A group's id is {prefix}<name>{suffix}.")).into_owned())
     }
 }
 

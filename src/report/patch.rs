@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::terminal::{DIM, GREEN, Paint, RED, printable};
+use super::terminal::{DIM, GREEN, RED, Terminal, escape};
 use crate::text::edit::{self, Edit};
 use crate::text::source::Span;
 
@@ -58,7 +58,7 @@ fn blocks(edits: &[Edit]) -> Vec<Block<'_>> {
 }
 
 impl Block<'_> {
-    fn lines(&self, paint: Paint) -> impl Iterator<Item = String> {
+    fn lines(&self, paint: Terminal) -> impl Iterator<Item = String> {
         let old = self
             .old
             .iter()
@@ -73,21 +73,18 @@ impl Block<'_> {
 
 /// A tab is harmless, and JSON may be indented with them.
 fn shown(line: &str) -> String {
-    line.split('\t')
-        .map(printable)
-        .collect::<Vec<_>>()
-        .join("\t")
+    line.split('\t').map(escape).collect::<Vec<_>>().join("\t")
 }
 
 /// Only the lines that change.
-pub fn brief(edits: &[Edit], paint: Paint) -> Vec<String> {
+pub fn brief(edits: &[Edit], paint: Terminal) -> Vec<String> {
     blocks(edits)
         .iter()
         .flat_map(|block| block.lines(paint))
         .collect()
 }
 
-pub fn unified(edits: &[Edit], paint: Paint) -> String {
+pub fn unified(edits: &[Edit], paint: Terminal) -> String {
     let source = &edits[0].place.source;
     let mut lines = Vec::new();
     for (index, line) in source.text.lines().enumerate() {
@@ -97,7 +94,7 @@ pub fn unified(edits: &[Edit], paint: Paint) -> String {
             line
         });
     }
-    let (mut out, mut growth) = (format!("--- {0}\n+++ {0}\n", printable(&source.name)), 0);
+    let (mut out, mut growth) = (format!("--- {0}\n+++ {0}\n", escape(&source.name)), 0);
     let context = |from: usize, to: usize| {
         lines[from..to]
             .iter()

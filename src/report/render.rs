@@ -1,9 +1,9 @@
 //! The report of `render --check`. The rendering itself is written by `formats`.
 
-use super::terminal::{Paint, RED, printable};
+use super::terminal::{RED, Terminal, escape};
 
 /// A summary and the whole report, for a file that differs from the rendering or is absent.
-pub fn stale(name: &str, old: Option<&str>, rendered: &str, paint: Paint) -> (String, String) {
+pub fn stale(name: &str, old: Option<&str>, rendered: &str, paint: Terminal) -> (String, String) {
     let state = if old.is_some() {
         "is out of date"
     } else {
@@ -20,7 +20,7 @@ pub fn stale(name: &str, old: Option<&str>, rendered: &str, paint: Paint) -> (St
         format!("stale: {name} {state}"),
         format!(
             "{diff}\n{verdict}: {} {state}; render it without --check\n",
-            printable(name)
+            escape(name)
         ),
     )
 }

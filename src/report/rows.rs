@@ -5,7 +5,7 @@ use std::iter;
 use serde_json::{Value, json};
 
 use super::markdown::{block, code, table};
-use super::terminal::{BOLD, GREEN, Paint, RED, columns, printable};
+use super::terminal::{BOLD, GREEN, RED, Terminal, columns, escape};
 use crate::text::diagnostic::Diagnostic;
 
 /// In place of a cluster's name, for the files that belong to none.
@@ -68,12 +68,12 @@ impl Status {
     }
 }
 
-pub fn table_of(rows: &[Row], paint: Paint) -> String {
+pub fn table_of(rows: &[Row], paint: Terminal) -> String {
     let cells = |row: &Row| {
         let color = if row.status.is_well() { GREEN } else { RED };
         vec![
-            printable(&row.cluster).into_owned(),
-            paint.with(color, printable(&row.status.summary())),
+            escape(&row.cluster).into_owned(),
+            paint.with(color, escape(&row.status.summary())),
         ]
     };
     columns(
@@ -86,7 +86,7 @@ pub fn table_of(rows: &[Row], paint: Paint) -> String {
 }
 
 /// Errors are on standard error, with their details.
-pub fn text(rows: Vec<Row>, paint: Paint) -> String {
+pub fn text(rows: Vec<Row>, paint: Terminal) -> String {
     let head = table_of(&rows, paint);
     let details = rows
         .into_iter()
@@ -97,7 +97,7 @@ pub fn text(rows: Vec<Row>, paint: Paint) -> String {
                 ..
             } => Some(format!(
                 "\n{}\n{}",
-                paint.with(BOLD, format!("== {}", printable(&cluster))),
+                paint.with(BOLD, format!("== {}", escape(&cluster))),
                 body.into_text()
             )),
             _ => None,
@@ -131,7 +131,7 @@ pub fn markdown(rows: Vec<Row>) -> String {
                 body,
                 ..
             } => body.into_text(),
-            Status::Failed(error) => block("text", &Paint::PLAIN.diagnostic(&error, None)),
+            Status::Failed(error) => block("text", &Terminal::PLAIN.diagnostic(&error, None)),
             _ => return None,
         };
         Some(format!("\n### {}\n\n{text}", code(&cluster)))

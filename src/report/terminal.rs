@@ -23,14 +23,14 @@ pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Paint {
+pub struct Terminal {
     pub is_colored: bool,
     /// The width of the terminal, at which messages wrap. In a log or a pipe they stay on one line, for grep.
     pub columns: Option<usize>,
 }
 
 /// Users' text on one line, with nothing in it that a terminal or a CI runner would act on.
-pub fn printable(text: &str) -> Cow<'_, str> {
+pub fn escape(text: &str) -> Cow<'_, str> {
     if !text.contains(is_active) && !text.contains("::") && !text.contains("##") {
         return text.into();
     }
@@ -65,7 +65,7 @@ pub fn is_active(character: char) -> bool {
         || matches!(character, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
-impl Paint {
+impl Terminal {
     pub const PLAIN: Self = Self {
         is_colored: false,
         columns: None,
@@ -123,7 +123,7 @@ impl Paint {
     /// Printable, in lines that fit the terminal after `lead` other characters.
     pub fn wrapped(self, text: &str, lead: usize) -> String {
         const NARROWEST: usize = 30;
-        let text = printable(text);
+        let text = escape(text);
         self.columns.map_or_else(
             || text.to_string(),
             |columns| fill(&text, columns.saturating_sub(lead).max(NARROWEST), ""),
@@ -147,12 +147,7 @@ impl Paint {
         let mut out = String::new();
         for hunk in diff.unified_diff().iter_hunks() {
             if out.is_empty() {
-                let _ = writeln!(
-                    out,
-                    "--- {}\n+++ {}",
-                    printable(old_name),
-                    printable(new_name)
-                );
+                let _ = writeln!(out, "--- {}\n+++ {}", escape(old_name), escape(new_name));
             }
             let _ = writeln!(out, "{}", self.with(DIM, hunk.header()));
             for change in hunk.iter_changes() {
@@ -166,7 +161,7 @@ impl Paint {
                     "{}",
                     self.with(
                         style,
-                        format_args!("{}{}", change.tag(), printable(change.value()))
+                        format_args!("{}{}", change.tag(), escape(change.value()))
                     )
                 );
             }
@@ -177,13 +172,13 @@ impl Paint {
 
 /// Adds the file, line and column of a place and, if it can be shown, its line with the place underlined.
 fn with_excerpt<'a>(group: Group<'a>, place: &'a Place) -> Group<'a> {
-    let name = printable(&place.source.name);
+    let name = escape(&place.source.name);
     let position = place.position();
     let line = place.line();
     let text = line.text();
     let is_hidden = text.is_empty() && place.is_on_secret_line();
     let is_too_long = place.whole_line().text().len() > LONGEST_SNIPPET;
-    if is_hidden || is_too_long || text.split('\t').any(|part| printable(part) != part) {
+    if is_hidden || is_too_long || text.split('\t').any(|part| escape(part) != part) {
         return group.element(
             Origin::path(name)
                 .line(position.line)

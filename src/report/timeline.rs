@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::terminal::{DIM, GREEN, Paint, WIDTH, YELLOW};
+use super::terminal::{DIM, GREEN, Terminal, WIDTH, YELLOW};
 
 const MOST_ROWS: usize = 12;
 const FEWEST_CELLS: usize = 20;
@@ -35,7 +35,7 @@ pub enum Mark {
 }
 
 impl Timeline {
-    pub fn draw(&self, paint: Paint) -> String {
+    pub fn draw(&self, paint: Terminal) -> String {
         // The last rows are the fallback's, so those in the middle give way.
         let hidden = self.rows.len().saturating_sub(MOST_ROWS);
         let shown: Vec<_> = self

@@ -106,7 +106,7 @@ impl Source {
 
     /// Where a path that this file gives leads.
     pub fn resolve(&self, relative: &str) -> PathBuf {
-        normalised(
+        normalized(
             &self
                 .path()
                 .and_then(Path::parent)
@@ -278,7 +278,7 @@ impl fmt::Debug for Place {
 }
 
 /// A path without `.` and `..`, worked out from its text alone.
-pub fn normalised(path: &Path) -> PathBuf {
+pub fn normalized(path: &Path) -> PathBuf {
     let mut result = PathBuf::new();
     for component in path.components() {
         match component {

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use crate::formats::contents::Contents;
 use crate::io::read::{File, STDIN};
-use crate::io::walk::{Shelf, Tree};
+use crate::io::walk::{FileSystem, Tree};
 use crate::io::{read, rewrite, write};
 use crate::report::patch;
-use crate::report::terminal::Paint;
+use crate::report::terminal::Terminal;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::edit::Edit;
 use crate::text::source::{Source, Span};
@@ -45,7 +45,8 @@ impl Change {
             &self.new,
             self.old.provenance.clone(),
         ));
-        after.gaps.len() <= before.gaps.len() && after.resource_count() >= before.resource_count()
+        after.unchecked.len() <= before.unchecked.len()
+            && after.resource_count() >= before.resource_count()
     }
 
     fn write_order(&self) -> WriteOrder {
@@ -130,7 +131,7 @@ impl Changes {
         }
     }
 
-    pub fn diff(&self, paint: Paint) -> String {
+    pub fn diff(&self, paint: Terminal) -> String {
         self.0
             .values()
             .map(|change| patch::unified(&change.edits, paint))
@@ -188,7 +189,7 @@ impl Changes {
     }
 }
 
-impl Shelf for Preview<'_> {
+impl FileSystem for Preview<'_> {
     fn read(&self, path: &Path) -> Option<File> {
         self.0.read(path).map(|file| self.1.on(file))
     }

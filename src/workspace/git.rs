@@ -244,7 +244,7 @@ impl Revision {
             fs::remove_file(&location)?;
             symlink(self.location(&target), &location)?;
         }
-        Ok(source::normalised(&link.with_file_name(target)))
+        Ok(source::normalized(&link.with_file_name(target)))
     }
 
     /// Has the revision this file, and is it yet to be copied?

@@ -6,14 +6,14 @@ use std::path::PathBuf;
 
 use super::discovery;
 use super::discovery::entries::{ClusterId, Entries, EntryPaths, is_called};
-use super::discovery::layout::{Layout, Share};
+use super::discovery::layout::{ClusterInputs, Layout};
 use super::discovery::{Assembly, Options, Selection, Stopped, entries};
 use super::project::{Entry, Lookup, Project, Walk};
 use crate::cli::arguments::{Input, SettingFlags, StyleName};
 use crate::cli::{each, output};
 use crate::generate::PatternStyle;
 use crate::io::read;
-use crate::io::walk::{Shelf, Walked};
+use crate::io::walk::{FileSystem, FoundFiles};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting, Timer};
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 use crate::text::prose::quote;
@@ -22,18 +22,18 @@ pub struct Loader<'a> {
     pub input: &'a Input,
     pub selection: Selection,
     pub settings: Option<&'a SettingFlags>,
-    pub shelf: &'a dyn Shelf,
+    pub file_system: &'a dyn FileSystem,
     /// For the files of entries, if the command line does not name them.
     pub walk: Walk<'a>,
 }
 
 impl Loader<'_> {
-    pub fn load(&self, walked: Walked, project: Option<&Project>) -> Result<Assembly> {
+    pub fn load(&self, walked: FoundFiles, project: Option<&Project>) -> Result<Assembly> {
         match project {
             Some(project) if project.lists_files => self.load_entries(walked, project),
             Some(project) => self.load_paths(walked, project),
             None => {
-                let layout = Layout::infer(walked, self.shelf, self.selection.name());
+                let layout = Layout::infer(walked, self.file_system, self.selection.name());
                 discovery::assemble(
                     layout,
                     &self.options(self.selection.clone(), &Entry::default()),
@@ -43,7 +43,7 @@ impl Loader<'_> {
     }
 
     /// One cluster for each entry, from the files that it lists.
-    fn load_entries(&self, walked: Walked, project: &Project) -> Result<Assembly> {
+    fn load_entries(&self, walked: FoundFiles, project: &Project) -> Result<Assembly> {
         let keys: Vec<&str> = project.clusters.keys().map(String::as_str).collect();
         self.selection.check(
             &keys,
@@ -52,7 +52,7 @@ impl Loader<'_> {
         let mut sorted = Vec::from_iter(&project.clusters);
         sorted.sort_by_key(|(key, _)| *key);
 
-        let mut entries = Entries::new(walked, self.shelf);
+        let mut entries = Entries::new(walked, self.file_system);
         let mut all = Assembly {
             clusters: Vec::new(),
             warnings: Vec::new(),
@@ -97,7 +97,7 @@ impl Loader<'_> {
                 notice.kind != Kind::LostPriority
                     || !notice.subjects.iter().any(|name| listed.contains(name))
             });
-            cluster.gaps.extend(
+            cluster.unchecked_files.extend(
                 cluster
                     .name
                     .as_ref()
@@ -120,12 +120,12 @@ impl Loader<'_> {
             .clusters
             .into_iter()
             .flatten()
-            .filter(|rest| !rest.gaps.is_empty())
+            .filter(|rest| !rest.unchecked_files.is_empty())
         {
             match self.selection {
                 Selection::All => all.clusters.push(Ok(rest)),
                 _ => all.warnings.extend(
-                    rest.gaps
+                    rest.unchecked_files
                         .into_iter()
                         .map(|gap| gap.diagnostic.at_most(Severity::Warning)),
                 ),
@@ -139,20 +139,20 @@ impl Loader<'_> {
     }
 
     /// The clusters in the command line's paths. One that has an entry gets its settings.
-    fn load_paths(&self, mut walked: Walked, project: &Project) -> Result<Assembly> {
+    fn load_paths(&self, mut walked: FoundFiles, project: &Project) -> Result<Assembly> {
         project.excludes.apply(&mut walked);
-        let shelf = project.excludes.filter(self.shelf);
-        let mut lookup = Lookup::new(project, &shelf, self.walk);
+        let file_system = project.excludes.filter(self.file_system);
+        let mut lookup = Lookup::new(project, &file_system, self.walk);
         let mut assembly = match self.selection.name() {
             Some(key) if project.clusters.contains_key(key) => {
-                let layout = layout_for_key(key, walked, &shelf, &mut lookup)?;
+                let layout = layout_for_key(key, walked, &file_system, &mut lookup)?;
                 discovery::assemble(
                     layout,
                     &self.options(self.selection.clone(), project.entry(Some(key))),
                 )?
             }
             name => {
-                let layout = Layout::infer(walked, &shelf, name);
+                let layout = Layout::infer(walked, &file_system, name);
                 if matches!(self.selection, Selection::All) && layout.clusters.len() > 1 {
                     self.assemble_several(layout, project, &mut lookup)
                 } else {
@@ -168,7 +168,7 @@ impl Loader<'_> {
                 .filter(|key| project.clusters.contains_key(key));
             // Adding a project file must not change what `{cluster}` stands for on an existing command line.
             if let Some(fleet) = cluster
-                .fleet
+                .manifests
                 .as_ref()
                 .filter(|_| cluster.name.as_deref() != self.selection.name())
             {
@@ -283,7 +283,11 @@ fn select(layout: &mut Layout, selection: &Selection) -> Result<()> {
     )
 }
 
-fn name_after_entry(share: &mut Share, project: &Project, lookup: &mut Lookup) -> Result<()> {
+fn name_after_entry(
+    share: &mut ClusterInputs,
+    project: &Project,
+    lookup: &mut Lookup,
+) -> Result<()> {
     let Some(cluster) = ClusterId::of(share) else {
         return Ok(());
     };
@@ -299,24 +303,24 @@ fn name_after_entry(share: &mut Share, project: &Project, lookup: &mut Lookup) -
 /// For `--cluster KEY`: a layout in which the entry's cluster goes by that key.
 fn layout_for_key(
     key: &str,
-    mut walked: Walked,
-    shelf: &dyn Shelf,
+    mut walked: FoundFiles,
+    file_system: &dyn FileSystem,
     lookup: &mut Lookup,
 ) -> Result<Layout> {
     let warnings = mem::take(&mut walked.warnings);
-    let copy = Walked {
+    let copy = FoundFiles {
         files: walked.files.clone(),
         directories: walked.directories.clone(),
-        ..Walked::default()
+        ..FoundFiles::default()
     };
-    let mut layout = Layout::infer(copy, shelf, None);
+    let mut layout = Layout::infer(copy, file_system, None);
     if !layout.clusters.iter().any(|share| is_called(share, key)) {
         let cluster = lookup.cluster_of(key).ok().flatten();
         if layout.clusters.is_empty() {
             // Groups without a cluster label need the Cluster's name in their patterns, not the key.
             layout = Layout::infer(
                 walked,
-                shelf,
+                file_system,
                 Some(cluster.as_ref().map_or(key, |cluster| &cluster.name)),
             );
         }

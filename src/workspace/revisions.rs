@@ -14,15 +14,15 @@ use super::project;
 use super::project::{Location, Project, Walk};
 use super::workloads::Workloads;
 use crate::analysis::lint;
-use crate::analysis::lint::Allowances;
+use crate::analysis::lint::Suppressions;
 use crate::analysis::review::Silencer;
 use crate::cli::arguments::Input;
 use crate::formats::contents::Contents;
 use crate::formats::{guess, template};
 use crate::io::read;
 use crate::io::read::{File, STDIN};
-use crate::io::walk::{Shelf, Tree, Walked};
-use crate::model::unchecked::Gap;
+use crate::io::walk::{FileSystem, FoundFiles, Tree};
+use crate::model::unchecked::UncheckedFile;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::Source;
 use crate::text::words;
@@ -37,7 +37,7 @@ pub struct Sides {
 
 pub struct Files {
     pub assembly: Assembly,
-    pub allowances: Allowances,
+    pub suppressions: Suppressions,
     pub silencers: Vec<Silencer>,
 }
 
@@ -48,7 +48,7 @@ struct Base<'a> {
     work_tree: &'a Tree,
 }
 
-impl Shelf for Base<'_> {
+impl FileSystem for Base<'_> {
     fn read(&self, path: &Path) -> Option<File> {
         if self.revision.is_unchanged(path) {
             return self.work_tree.read(path);
@@ -80,7 +80,7 @@ impl Shelf for Base<'_> {
 
 impl Base<'_> {
     /// The files that were under some paths, which need not be among those that were copied.
-    fn walk(&self, paths: &[PathBuf]) -> Result<Walked, Diagnostic> {
+    fn walk(&self, paths: &[PathBuf]) -> Result<FoundFiles, Diagnostic> {
         let existing: Vec<PathBuf> = paths.iter().filter(|path| path.exists()).cloned().collect();
         let now = project::walk_work_tree(&existing)?;
         let absolute: Vec<PathBuf> = paths.iter().map(|path| read::absolute(path)).collect();
@@ -95,10 +95,10 @@ impl Base<'_> {
             .into_iter()
             .filter_map(|path| self.read(path))
             .collect();
-        Ok(Walked {
+        Ok(FoundFiles {
             files,
             directories: now.directories,
-            ..Walked::default()
+            ..FoundFiles::default()
         })
     }
 }
@@ -187,24 +187,24 @@ impl Sides {
                 work_tree: &work_tree,
             })
         };
-        let shelf = at_revision(None)?;
-        hidden.extend(deleted_beside(&paths, &shelf));
-        let project = project_at_revision(input, &paths[0], &shelf);
+        let file_system = at_revision(None)?;
+        hidden.extend(deleted_beside(&paths, &file_system));
+        let project = project_at_revision(input, &paths[0], &file_system);
         let base = project.as_ref().map_err(Clone::clone).and_then(|project| {
             let old = paths
                 .iter()
                 .filter(|path| revision.location(path).exists())
                 .map(|path| Path::new(".").join(read::relative(path)));
-            let shelf = at_revision(project.as_ref())?;
-            let walked = shelf.copy.walk(&Vec::from_iter(old))?;
+            let file_system = at_revision(project.as_ref())?;
+            let walked = file_system.copy.walk(&Vec::from_iter(old))?;
             let files = Files::new(
                 input,
                 walked,
-                &shelf,
-                &|paths| shelf.walk(paths),
+                &file_system,
+                &|paths| file_system.walk(paths),
                 project.as_ref(),
             )?;
-            Ok(files.with_pods(workloads, project.as_ref(), Some(&shelf)))
+            Ok(files.with_pods(workloads, project.as_ref(), Some(&file_system)))
         });
         let head = Files::new(
             input,
@@ -222,7 +222,7 @@ impl Sides {
             revision
                 .changed_under(&paths)
                 .filter(|file| may_be_ours(file)),
-            &shelf,
+            &file_system,
         );
         Ok(Self { base, head, hidden })
     }
@@ -233,9 +233,9 @@ fn project_of_copy(paths: &[PathBuf], input: &Input) -> Result<Option<Project>, 
     if input.no_config {
         return Ok(None);
     }
-    let shelf = input.tree(PathBuf::new(), None)?;
-    if let Some(location) = project::in_only_path(paths, &shelf)? {
-        return Project::read(location, &shelf).map(Some);
+    let file_system = input.tree(PathBuf::new(), None)?;
+    if let Some(location) = project::in_only_path(paths, &file_system)? {
+        return Project::read(location, &file_system).map(Some);
     }
     let Some(head) = input.project_file() else {
         return Ok(None);
@@ -243,7 +243,7 @@ fn project_of_copy(paths: &[PathBuf], input: &Input) -> Result<Option<Project>, 
     let own = if input.config.is_some() {
         None
     } else {
-        project::find_above(&read::absolute(&paths[0]), &shelf)?
+        project::find_above(&read::absolute(&paths[0]), &file_system)?
     };
     // Loose copies of some files have no project file, and different settings would show up as changes.
     let path = own.or_else(|| (!head.lists_files).then(|| head.path.clone()));
@@ -253,7 +253,7 @@ fn project_of_copy(paths: &[PathBuf], input: &Input) -> Result<Option<Project>, 
                 path,
                 lists_files: false,
             },
-            &shelf,
+            &file_system,
         )
     })
     .transpose()
@@ -320,7 +320,7 @@ fn deleted_beside(paths: &[PathBuf], base: &Base) -> Vec<Diagnostic> {
         .into_iter()
         .filter_map(|file| base.read(file))
         .map(Contents::read)
-        .filter(|file| file.topic().is_some());
+        .filter(|file| file.scope().is_some());
     let error = |file: Contents| {
         let error = Diagnostic::error(format!(
             "the change deletes or moves {}, which is not among the paths",
@@ -351,8 +351,8 @@ fn entries_in_use<'a>(
 impl Files {
     fn new(
         input: &Input,
-        walked: Walked,
-        shelf: &dyn Shelf,
+        walked: FoundFiles,
+        file_system: &dyn FileSystem,
         walk: Walk,
         project: Option<&Project>,
     ) -> Result<Self, Diagnostic> {
@@ -385,7 +385,7 @@ impl Files {
             input,
             selection: input.selection_or_all(),
             settings: None,
-            shelf,
+            file_system,
             walk,
         };
         let assembly = loader.load(walked, project)?;
@@ -410,7 +410,7 @@ impl Files {
         }
         Ok(Self {
             assembly,
-            allowances: input.allowances_in(project),
+            suppressions: input.allowances_in(project),
             silencers,
         })
     }
@@ -439,12 +439,12 @@ impl Files {
 
     /// A template changes with the files that set its variables, so those count as lying beneath it.
     fn add_variables<'a>(&mut self, changed: impl Iterator<Item = &'a PathBuf>, base: &Base) {
-        let gaps: Vec<&mut Gap> = self
+        let gaps: Vec<&mut UncheckedFile> = self
             .assembly
             .clusters
             .iter_mut()
             .flatten()
-            .flat_map(|cluster| &mut cluster.gaps)
+            .flat_map(|cluster| &mut cluster.unchecked_files)
             .collect();
         if gaps.is_empty() {
             return;
@@ -462,7 +462,7 @@ impl Files {
             let feeding = touched
                 .iter()
                 .filter(|(_, names)| !names.is_disjoint(&used));
-            gap.beneath
+            gap.affected_files
                 .extend(feeding.map(|(source, _)| Arc::clone(source)));
         }
     }
@@ -471,7 +471,7 @@ impl Files {
         mut self,
         workloads: &Workloads,
         project: Option<&Project>,
-        past: Option<&dyn Shelf>,
+        past: Option<&dyn FileSystem>,
     ) -> Self {
         for slot in &mut self.assembly.clusters {
             if let Ok(cluster) = slot

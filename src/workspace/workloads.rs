@@ -13,7 +13,7 @@ use crate::cli::arguments::Input;
 use crate::formats::workloads::pod;
 use crate::io::read;
 use crate::io::read::File;
-use crate::io::walk::{Shelf, Tree, Walked};
+use crate::io::walk::{FileSystem, FoundFiles, Tree};
 use crate::model::cluster::Cluster;
 use crate::model::pod::Pod;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
@@ -25,7 +25,7 @@ type Read = (Rc<[Pod]>, Vec<Diagnostic>);
 pub struct Workloads<'a> {
     input: &'a Input,
     flag: &'a [PathBuf],
-    walked: RefCell<HashMap<PathBuf, Rc<Walked>>>,
+    walked: RefCell<HashMap<PathBuf, Rc<FoundFiles>>>,
     /// By the paths, and by whether they are read as they were before a change.
     read: RefCell<HashMap<(Vec<PathBuf>, bool), Read>>,
 }
@@ -48,7 +48,7 @@ impl<'a> Workloads<'a> {
         &self,
         cluster: &mut Cluster,
         project: Option<&Project>,
-        past: Option<&dyn Shelf>,
+        past: Option<&dyn FileSystem>,
     ) -> Result<()> {
         self.add_from(project.or(self.input.project_file()), cluster, past)
     }
@@ -58,7 +58,7 @@ impl<'a> Workloads<'a> {
         &self,
         project: Option<&Project>,
         cluster: &mut Cluster,
-        past: Option<&dyn Shelf>,
+        past: Option<&dyn FileSystem>,
     ) -> Result<()> {
         let paths = match project {
             // The files that the entries do not list are no cluster, so they run no workloads.
@@ -76,7 +76,7 @@ impl<'a> Workloads<'a> {
         Ok(())
     }
 
-    fn of(&self, paths: &[PathBuf], past: Option<&dyn Shelf>) -> Result<Read> {
+    fn of(&self, paths: &[PathBuf], past: Option<&dyn FileSystem>) -> Result<Read> {
         Ok(
             match self
                 .read
@@ -89,7 +89,7 @@ impl<'a> Workloads<'a> {
         )
     }
 
-    fn walk(&self, path: &PathBuf) -> Result<Rc<Walked>> {
+    fn walk(&self, path: &PathBuf) -> Result<Rc<FoundFiles>> {
         let of_project = self
             .input
             .project_file()
@@ -108,7 +108,7 @@ impl<'a> Workloads<'a> {
         })
     }
 
-    fn load(&self, paths: &[PathBuf], past: Option<&dyn Shelf>) -> Result<Read> {
+    fn load(&self, paths: &[PathBuf], past: Option<&dyn FileSystem>) -> Result<Read> {
         let (mut pods, mut warnings) = (Vec::new(), Vec::new());
         for path in paths {
             let walked = self.walk(path)?;

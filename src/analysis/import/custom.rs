@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use super::finding;
 use crate::analysis::lint::Finding;
-use crate::model::cluster::{Cluster, Origin, Subject};
-use crate::model::manifests::{Custom, Fleet};
+use crate::model::cluster::{Cluster, Origin, PriorityConfig};
+use crate::model::manifests::{ClusterManifests, Custom};
 use crate::model::priorities::matching;
 use crate::model::ranking::{Match, Ranking};
 use crate::text::bounded::Bounded;
@@ -28,13 +28,17 @@ pub struct Removal {
 impl Removal {
     /// `subject` is the payload that is imported. `has_every_manifest` is true if no group can be missing from the
     /// input.
-    pub fn new(cluster: &Cluster, subject: &Subject, has_every_manifest: bool) -> Result<Self> {
+    pub fn new(
+        cluster: &Cluster,
+        subject: &PriorityConfig,
+        has_every_manifest: bool,
+    ) -> Result<Self> {
         let mut removal = Self::default();
-        let fleet = cluster.fleet_to_render()?;
+        let fleet = cluster.require_manifests()?;
         let Some(custom) = fleet.custom() else {
             return Ok(removal);
         };
-        let candidates = cluster.groups()?;
+        let candidates = cluster.node_groups()?;
         let ranking = Ranking::new(&custom.payload.priorities, &candidates)?;
         if ranking.places() != Ranking::new(subject.loaded(), &candidates)?.places() {
             removal.add_disagreement(cluster, custom, subject);
@@ -64,7 +68,7 @@ impl Removal {
         Ok(removal)
     }
 
-    fn add_disagreement(&mut self, cluster: &Cluster, custom: &Custom, subject: &Subject) {
+    fn add_disagreement(&mut self, cluster: &Cluster, custom: &Custom, subject: &PriorityConfig) {
         let difference = format!(
             "customPriorityExpanderConfig ranks the groups differently from {}",
             subject.label
@@ -93,7 +97,10 @@ impl Removal {
 }
 
 /// Leaves out the patterns for groups that have a manifest but are not autoscaled, since those are not missing.
-fn matching_no_group<'a>(fleet: &Fleet, ranking: &'a Ranking) -> Result<Vec<&'a Match<'a>>> {
+fn matching_no_group<'a>(
+    fleet: &ClusterManifests,
+    ranking: &'a Ranking,
+) -> Result<Vec<&'a Match<'a>>> {
     let unmatched: Vec<&Match> = ranking
         .matches
         .iter()

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::{counts, finding};
 use crate::analysis::lint::Finding;
 use crate::generate::kops_spelling;
-use crate::model::cluster::{Cluster, Origin, Subject};
-use crate::model::node_group::{Candidate, ListedGroup};
+use crate::model::cluster::{Cluster, Origin, PriorityConfig};
+use crate::model::node_group::{ListedGroup, NodeGroup};
 use crate::model::ranking::Ranking;
 use crate::model::{node_group, ranking};
 use crate::text::diagnostic::{Diagnostic, Result};
@@ -50,7 +50,7 @@ impl Baseline {
         } else {
             edited.rendered()?
         };
-        let candidates = node_group::candidates(edited.fleet.as_ref(), &self.listed_groups)?;
+        let candidates = node_group::candidates(edited.manifests.as_ref(), &self.listed_groups)?;
         let ranking = Ranking::new(subject.loaded(), &candidates)?;
         let after = order(&ranking, has_manifest);
         if after != self.manifest_groups || !subject.payload.loads() {
@@ -70,7 +70,7 @@ impl Baseline {
         &self,
         after: &Order,
         edited: &Cluster,
-        subject: &Subject,
+        subject: &PriorityConfig,
         ranking: &Ranking,
     ) -> Diagnostic {
         let moved = self
@@ -93,7 +93,7 @@ impl Baseline {
             return error.help("set the priorities by hand");
         }
         let place = edited
-            .fleet
+            .manifests
             .as_ref()
             .and_then(|fleet| fleet.kops_writes())
             .cloned();
@@ -135,11 +135,11 @@ impl Baseline {
     }
 }
 
-fn has_manifest(candidate: &Candidate) -> bool {
+fn has_manifest(candidate: &NodeGroup) -> bool {
     candidate.group.is_some() && counts(candidate)
 }
 
-fn order(ranking: &Ranking, includes: fn(&Candidate) -> bool) -> Order {
+fn order(ranking: &Ranking, includes: fn(&NodeGroup) -> bool) -> Order {
     let included: Vec<usize> = (0..ranking.groups.len())
         .filter(|&index| includes(&ranking.groups[index]))
         .collect();
@@ -159,7 +159,7 @@ fn describe(rank: Option<i64>) -> String {
 
 /// Explains why kops's own payload gives some group a priority other than the one in its manifest.
 fn fault_in_kops_patterns(edited: &Cluster, ranking: &Ranking) -> Option<String> {
-    let fleet = edited.fleet.as_ref()?;
+    let fleet = edited.manifests.as_ref()?;
     for (index, candidate) in ranking.groups.iter().enumerate() {
         let Some(group) = candidate.group.filter(|_| counts(candidate)) else {
             continue;

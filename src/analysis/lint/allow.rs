@@ -16,14 +16,14 @@ const MARKER: &str = "kops-priority:";
 /// For each rule, the sorted, disjoint parts of a file where it is allowed.
 type Scopes = HashMap<&'static str, Vec<Range<usize>>>;
 
-pub struct Allowances {
+pub struct Suppressions {
     everywhere: Vec<String>,
     by_cluster: HashMap<String, Vec<String>>,
     /// Each file is looked through once, for all its clusters.
     by_file: RefCell<HashMap<String, Scopes>>,
 }
 
-impl Allowances {
+impl Suppressions {
     pub fn new(everywhere: &[String], by_cluster: HashMap<String, Vec<String>>) -> Self {
         Self {
             everywhere: everywhere.to_vec(),

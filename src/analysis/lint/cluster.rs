@@ -3,17 +3,17 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::rules::{ignored_priority, misread_input};
-use super::{Allowances, Case, Finding, Need, RULES, Role};
+use super::{CheckMode, Finding, Need, RULES, RuleContext, Suppressions};
 use crate::formats::manifests::{edits, kops};
-use crate::model::cluster::{Cluster, Origin, Subject};
+use crate::model::cluster::{Cluster, Origin, PriorityConfig};
 use crate::model::manifests::Scaler;
-use crate::model::unchecked::Topic;
+use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::source::Located;
 use crate::text::yaml::is_typo;
 
 #[derive(Default)]
-pub struct Checked {
+pub struct CheckResult {
     pub findings: Vec<Finding>,
     /// The copy that is taken for what the cluster gets.
     pub judged: Option<String>,
@@ -26,45 +26,45 @@ pub struct Checked {
     pub notes: Vec<Diagnostic>,
 }
 
-impl Checked {
+impl CheckResult {
     pub fn is_idle(&self) -> bool {
         self.judged.is_none() && self.also_checked.is_empty()
     }
 }
 
-pub fn check(cluster: &Cluster, allowances: &Allowances) -> Result<Checked> {
+pub fn check(cluster: &Cluster, suppressions: &Suppressions) -> Result<CheckResult> {
     // With a group missing, the rules would raise alarms about the rest.
-    let groups = if cluster.lacks_manifests() {
+    let groups = if cluster.has_broken_manifest() {
         Vec::new()
     } else {
-        cluster.groups()?
+        cluster.node_groups()?
     };
-    let mut checked = Checked {
+    let mut checked = CheckResult {
         findings: misread_input::findings(cluster),
-        ..Checked::default()
+        ..CheckResult::default()
     };
     checked.unjudged = cluster
-        .gaps
+        .unchecked_files
         .iter()
         .map(|gap| (gap.source.name.clone(), gap.diagnostic.message.clone()))
         .collect();
     let of_manifests = cluster
-        .gaps
+        .unchecked_files
         .iter()
-        .filter(|gap| gap.topic == Topic::Manifests);
+        .filter(|gap| gap.scope == Scope::Manifests);
     let mut unread: Vec<Finding> = of_manifests
         .map(|gap| misread_input::RULE.finding(gap.diagnostic.clone(), cluster))
         .collect();
-    checked.notes = allowances.apply(&mut unread);
-    let mut run = |subject: &Subject, role: Role| -> Result<Option<String>> {
+    checked.notes = suppressions.apply(&mut unread);
+    let mut run = |subject: &PriorityConfig, role: CheckMode| -> Result<Option<String>> {
         let groups = if subject.origin == Origin::Nothing {
             &[][..]
         } else {
             &groups
         };
-        let case = Case {
+        let case = RuleContext {
             may_lack_groups: !unread.is_empty(),
-            ..Case::new(cluster, subject, groups, role)?
+            ..RuleContext::new(cluster, subject, groups, role)?
         };
         checked.findings.extend(case.findings(RULES));
         checked.skipped.extend(
@@ -87,30 +87,33 @@ pub fn check(cluster: &Cluster, allowances: &Allowances) -> Result<Checked> {
     let judged = cluster.in_effect()?.or_else(|| without_payload(cluster));
     let label = judged
         .as_ref()
-        .map(|subject| run(subject, Role::InEffect))
+        .map(|subject| run(subject, CheckMode::InEffect))
         .transpose()?
         .flatten();
     let in_effect = judged.as_ref().and_then(|subject| subject.configmap);
-    let others = cluster.written.iter().filter(|other| {
+    let others = cluster.configmaps.iter().filter(|other| {
         !in_effect.is_some_and(|judged_copy| std::ptr::eq(judged_copy, &other.configmap))
     });
     let mut labels: Vec<Option<String>> = others
-        .map(|other| run(&other.subject()?, Role::Other))
+        .map(|other| run(&other.subject()?, CheckMode::Other))
         .collect::<Result<_>>()?;
     // The first is the cluster's own, unless a ConfigMap has brought one.
-    let unserved = cluster
-        .unserved
-        .iter()
-        .skip(usize::from(judged.is_some() && cluster.written.is_empty()));
-    for Located { value, place } in
-        unserved.filter(|settings| settings.value.chain.is_some() && cluster.live.is_none())
+    let autoscalers_without_configmap =
+        cluster
+            .autoscalers_without_configmap
+            .iter()
+            .skip(usize::from(
+                judged.is_some() && cluster.configmaps.is_empty(),
+            ));
+    for Located { value, place } in autoscalers_without_configmap
+        .filter(|settings| settings.value.chain.is_some() && cluster.live.is_none())
     {
         labels.push(run(
-            &Subject::without_payload(
+            &PriorityConfig::without_payload(
                 format!("the autoscaler's settings in {}", place.source.name),
                 value,
             ),
-            Role::Other,
+            CheckMode::Other,
         )?);
     }
     let mut seen: HashSet<String> = label.iter().cloned().collect();
@@ -172,8 +175,8 @@ fn withhold_autoscale_fixes(cluster: &Cluster, findings: &mut [Finding]) {
 }
 
 /// Groups that are all Karpenter's or turned off make no payload, but may still ask for a priority.
-fn without_payload(cluster: &Cluster) -> Option<Subject<'_>> {
-    let fleet = cluster.fleet.as_ref()?;
+fn without_payload(cluster: &Cluster) -> Option<PriorityConfig<'_>> {
+    let fleet = cluster.manifests.as_ref()?;
     let has_nodes = fleet
         .groups
         .iter()
@@ -182,5 +185,5 @@ fn without_payload(cluster: &Cluster) -> Option<Subject<'_>> {
         "the manifests of {}, where the autoscaler manages no group",
         fleet.name
     );
-    has_nodes.then(|| Subject::without_payload(label, &cluster.autoscaler))
+    has_nodes.then(|| PriorityConfig::without_payload(label, &cluster.autoscaler))
 }

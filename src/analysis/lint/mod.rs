@@ -8,8 +8,8 @@ pub mod rules;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-pub use allow::{Allowances, allow_comments};
-pub use cluster::{Checked, check};
+pub use allow::{Suppressions, allow_comments};
+pub use cluster::{CheckResult, check};
 
 use self::rules::{
     balanced_across_tiers, duplicate_priority, expander_not_priority, group_not_registered,
@@ -19,11 +19,11 @@ use self::rules::{
     spot_not_preferred, stale_configmap, surprising_scalar, template_mismatch, two_owners,
     unmatched_group, unmatched_pattern, wrong_location,
 };
-use super::pods::{Demand, Kinds};
+use super::pods::{Kinds, PodClass};
 use super::simulate::{Forecast, Outage};
-use crate::model::cluster::{Cluster, Origin, Subject};
-use crate::model::manifests::Fleet;
-use crate::model::node_group::Candidate;
+use crate::model::cluster::{Cluster, Origin, PriorityConfig};
+use crate::model::manifests::ClusterManifests;
+use crate::model::node_group::NodeGroup;
 use crate::model::priorities::FlawKind;
 use crate::model::ranking::Ranking;
 use crate::text::bounded::Bounded;
@@ -87,7 +87,7 @@ pub struct Rule {
     /// Its entry in `docs/rules.md`, as Markdown.
     pub about: &'static str,
     pub needs: Option<Need>,
-    check: fn(&Case) -> Vec<Diagnostic>,
+    check: fn(&RuleContext) -> Vec<Diagnostic>,
 }
 
 /// What a rule cannot run without.
@@ -124,7 +124,7 @@ impl Rule {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum CheckMode {
     /// What the cluster gets. Rules about the cluster as a whole run on this one only.
     InEffect,
     /// The same, about to be written by `render`.
@@ -134,10 +134,10 @@ pub enum Role {
 }
 
 /// What a rule looks at.
-pub struct Case<'a> {
+pub struct RuleContext<'a> {
     pub cluster: &'a Cluster,
-    pub subject: &'a Subject<'a>,
-    pub role: Role,
+    pub config: &'a PriorityConfig<'a>,
+    pub role: CheckMode,
     pub ranking: Ranking<'a>,
     /// A file that is not judged may hold more groups.
     may_lack_groups: bool,
@@ -145,16 +145,16 @@ pub struct Case<'a> {
     forecasts: OnceCell<Vec<Forecast<'a>>>,
 }
 
-impl<'a> Case<'a> {
+impl<'a> RuleContext<'a> {
     pub fn new(
         cluster: &'a Cluster,
-        subject: &'a Subject<'a>,
-        groups: &'a [Candidate<'a>],
-        role: Role,
+        subject: &'a PriorityConfig<'a>,
+        groups: &'a [NodeGroup<'a>],
+        role: CheckMode,
     ) -> Result<Self> {
         Ok(Self {
             cluster,
-            subject,
+            config: subject,
             role,
             ranking: Ranking::new(&subject.payload.priorities, groups)?,
             may_lack_groups: false,
@@ -183,7 +183,7 @@ impl<'a> Case<'a> {
             Need::Groups => true,
             Need::Markets => groups.iter().any(|group| group.market().is_some()),
             Need::Settings => {
-                self.subject.autoscaler.chain.is_some()
+                self.config.autoscaler.chain.is_some()
                     || expander_not_priority::in_values(self).is_some()
             }
             Need::Status => groups.iter().any(|group| group.state.is_some()),
@@ -193,27 +193,27 @@ impl<'a> Case<'a> {
 
     /// Is the subject what the cluster gets, all known, and what its autoscaler goes by?
     fn priorities_decide(&self) -> bool {
-        let Subject {
+        let PriorityConfig {
             payload,
             autoscaler,
             ..
-        } = self.subject;
-        self.role != Role::Other
+        } = self.config;
+        self.role != CheckMode::Other
             && (autoscaler.uses_priorities() || self.cluster.has_priorities())
             && payload.is_whole()
             && !self.may_lack_groups
             && !autoscaler.is_in_doubt
             && !self.priorities_may_be_elsewhere()
-            && self.subject.priorities_count()
+            && self.config.priorities_count()
     }
 
     /// Advice on the groups themselves is for `check`: it is no reason to look again at what `render` wrote.
     fn wants_advice(&self) -> bool {
-        self.role == Role::InEffect && self.priorities_decide()
+        self.role == CheckMode::InEffect && self.priorities_decide()
     }
 
     fn kinds(&self) -> Kinds<'a, '_> {
-        Kinds::new(&self.ranking, self.subject.autoscaler, &self.cluster.pods)
+        Kinds::new(&self.ranking, self.config.autoscaler, &self.cluster.pods)
     }
 
     /// If Spot runs dry: for the usual kinds of pod, and then for the given workloads.
@@ -221,13 +221,13 @@ impl<'a> Case<'a> {
         self.forecasts.get_or_init(|| {
             let kinds = self.kinds();
             let all = kinds.with_full(&[kinds.usual(), kinds.given()].concat());
-            Outage::of_spot(self.subject.autoscaler).forecasts(all, &self.ranking, self.subject)
+            Outage::of_spot(self.config.autoscaler).forecasts(all, &self.ranking, self.config)
         })
     }
 
     /// Where a given workload is written.
-    fn place_of(&self, demand: &Demand) -> Option<Place> {
-        if let Demand::Given(position, _) = demand.pods() {
+    fn place_of(&self, demand: &PodClass) -> Option<Place> {
+        if let PodClass::Given(position, _) = demand.pods() {
             Some(self.cluster.pods[*position].place.clone())
         } else {
             None
@@ -238,30 +238,30 @@ impl<'a> Case<'a> {
     fn priorities_may_be_elsewhere(&self) -> bool {
         !self.cluster.has_priorities()
             && !self.cluster.kops_writes()
-            && !self.cluster.gaps.is_empty()
+            && !self.cluster.unchecked_files.is_empty()
     }
 
     /// The manifests, if the subject is what their cluster gets.
-    fn governed_fleet(&self) -> Option<&'a Fleet> {
-        if self.role != Role::Other {
-            self.cluster.fleet.as_ref()
+    fn governed_fleet(&self) -> Option<&'a ClusterManifests> {
+        if self.role != CheckMode::Other {
+            self.cluster.manifests.as_ref()
         } else {
             None
         }
     }
 
     /// The manifests, if the subject's patterns were made from their groups.
-    fn generating_fleet(&self) -> Option<&'a Fleet> {
-        let is_rendered = matches!(self.subject.origin, Origin::Kops | Origin::Ours);
+    fn generating_fleet(&self) -> Option<&'a ClusterManifests> {
+        let is_rendered = matches!(self.config.origin, Origin::Kops | Origin::Ours);
         self.cluster
-            .fleet
+            .manifests
             .as_ref()
             .filter(|fleet| is_rendered && fleet.custom().is_none())
     }
 
     /// A diagnostic at the place of each flaw that `describe` has words for.
     fn flaws(&self, describe: impl Fn(&FlawKind) -> Option<Diagnostic>) -> Vec<Diagnostic> {
-        self.subject
+        self.config
             .payload
             .flaws
             .iter()
@@ -278,7 +278,7 @@ impl<'a> Case<'a> {
 
     /// An error that voids the payload.
     fn voids(&self, cause: &str) -> Diagnostic {
-        let version = self.subject.autoscaler.version();
+        let version = self.config.autoscaler.version();
         let and_stop = if version.stops_without_payload() {
             ", and scale up nothing at all"
         } else {
@@ -291,7 +291,7 @@ impl<'a> Case<'a> {
 
     /// `help`, unless it is about quoting and kops takes the quotes away again.
     fn quoting_help(&self, help: impl Into<String>) -> String {
-        match self.subject.origin {
+        match self.config.origin {
             Origin::Kops => "kops writes each pattern without quotes: wrap it as (?:...), or set \
                 createPriorityExpanderConfig: false and apply our rendering"
                 .into(),
@@ -301,13 +301,13 @@ impl<'a> Case<'a> {
 }
 
 /// Why a payload does not load; nothing if it does. `--allow` has no say in that.
-pub fn load_errors(cluster: &Cluster, subject: &Subject) -> Result<Vec<Finding>> {
+pub fn load_errors(cluster: &Cluster, subject: &PriorityConfig) -> Result<Vec<Finding>> {
     if subject.payload.loads() {
         return Ok(Vec::new());
     }
-    let mut errors = Case::new(cluster, subject, &[], Role::Other)?.findings(LOADING);
+    let mut errors = RuleContext::new(cluster, subject, &[], CheckMode::Other)?.findings(LOADING);
     errors.retain(|finding| finding.diagnostic.severity == Severity::Error);
-    Ok(bound(errors))
+    Ok(sort_and_truncate(errors))
 }
 
 /// The priorities that are lost although Karpenter's pools get their weights.
@@ -320,7 +320,7 @@ pub fn beside_karpenter(cluster: &Cluster) -> Vec<Finding> {
 }
 
 /// Sorted, without repeats, and no more for each rule and file than a person would read.
-pub fn bound(mut findings: Vec<Finding>) -> Vec<Finding> {
+pub fn sort_and_truncate(mut findings: Vec<Finding>) -> Vec<Finding> {
     sort(&mut findings);
     let (mut kept, mut by_rule) = (
         Vec::new(),

@@ -9,7 +9,7 @@ use super::State;
 use super::effects::{self, Answer, Effects, Key};
 use super::fields::{Comparer, FieldChange};
 use crate::analysis::lint::{self, Finding};
-use crate::analysis::pods::Demand;
+use crate::analysis::pods::PodClass;
 use crate::analysis::simulate::Verdict;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::source::Source;
@@ -67,7 +67,7 @@ impl Pair<Answer> {
             Some(head) => {
                 base.prospect() <= Verdict::Sometimes && head.prospect() > base.prospect()
             }
-            None => base.prospect() <= Verdict::Sometimes && base.demand == Demand::Ordinary,
+            None => base.prospect() <= Verdict::Sometimes && base.demand == PodClass::Ordinary,
         })
     }
 }
@@ -90,7 +90,7 @@ impl Difference {
             && head
                 .cluster
                 .as_ref()
-                .is_none_or(|cluster| cluster.lacks_manifests())
+                .is_none_or(|cluster| cluster.has_broken_manifest())
         {
             base.cluster = None;
         }
@@ -100,8 +100,8 @@ impl Difference {
             state
                 .cluster
                 .as_ref()
-                .filter(|cluster| !cluster.lacks_manifests())
-                .and_then(|cluster| cluster.fleet.as_ref())
+                .filter(|cluster| !cluster.has_broken_manifest())
+                .and_then(|cluster| cluster.manifests.as_ref())
         });
         let fields = if let [Some(base), Some(head)] = fleets {
             comparer.changes(base, head)
@@ -117,7 +117,7 @@ impl Difference {
             // An autoscaler that is left without its ConfigMap has nothing to judge.
             (Some(Ok(())), None)
                 if head.cluster.as_ref().is_some_and(|cluster| {
-                    !cluster.has_priorities() && cluster.gaps.is_empty()
+                    !cluster.has_priorities() && cluster.unchecked_files.is_empty()
                 }) =>
             {
                 Some("the ConfigMap is gone".to_owned())
@@ -140,9 +140,9 @@ impl Difference {
             pods,
             settings: settings(&before, &after),
             files: head.files(),
-            new_findings: lint::bound(head.findings),
+            new_findings: lint::sort_and_truncate(head.findings),
             fixed_findings: if head.errors.is_empty() && !is_removed {
-                lint::bound(base.findings)
+                lint::sort_and_truncate(base.findings)
             } else {
                 Vec::new()
             },
@@ -207,7 +207,7 @@ impl State {
         let Some(cluster) = &self.cluster else {
             return HashSet::new();
         };
-        let manifests = cluster.fleet.iter().flat_map(|fleet| {
+        let manifests = cluster.manifests.iter().flat_map(|fleet| {
             fleet
                 .groups
                 .iter()
@@ -217,7 +217,7 @@ impl State {
         manifests
             .chain(
                 cluster
-                    .written
+                    .configmaps
                     .iter()
                     .map(|written| &written.configmap.place),
             )

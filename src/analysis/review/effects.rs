@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::analysis::pods::{Demand, Kinds};
+use crate::analysis::pods::{Kinds, PodClass};
 use crate::analysis::simulate::{Forecast, Outage, Outcome, Verdict};
 use crate::model::autoscaler::{Autoscaler, Timer};
-use crate::model::cluster::{Cluster, Subject};
+use crate::model::cluster::{Cluster, PriorityConfig};
 use crate::model::nodes::Market;
 use crate::model::ranking::Ranking;
 use crate::text::diagnostic::Result;
@@ -23,7 +23,7 @@ pub(super) struct Effects {
     /// By the name of the autoscaler's flag.
     pub settings: BTreeMap<&'static str, String>,
     /// Its own kinds of pod, ordinary ones first.
-    pub demands: Vec<Demand>,
+    pub demands: Vec<PodClass>,
     /// Whether its priorities decide, or why not. `None` if that is not known.
     pub in_use: Option<Result<(), String>>,
     /// Templates, patches and the like.
@@ -35,7 +35,7 @@ pub(super) struct Effects {
 /// What one kind of pod gets.
 #[derive(Clone)]
 pub struct Answer {
-    pub demand: Demand,
+    pub demand: PodClass,
     pub first_choice: Vec<String>,
     pub markets: BTreeSet<Market>,
     /// If Spot runs dry.
@@ -58,7 +58,10 @@ impl Effects {
             settings: settings(&cluster.autoscaler),
             ..Self::default()
         };
-        let gaps = cluster.gaps.iter().filter(|gap| !gap.is_broken());
+        let gaps = cluster
+            .unchecked_files
+            .iter()
+            .filter(|gap| !gap.is_broken());
         effects.unjudged.extend(
             gaps.clone()
                 .map(|gap| &gap.source)
@@ -67,8 +70,8 @@ impl Effects {
         );
         effects
             .beneath
-            .extend(gaps.flat_map(|gap| &gap.beneath).cloned());
-        for written in &cluster.written {
+            .extend(gaps.flat_map(|gap| &gap.affected_files).cloned());
+        for written in &cluster.configmaps {
             let payload = written.subject()?.payload;
             effects.patterns.extend(
                 payload
@@ -86,7 +89,7 @@ impl Effects {
         let Some(subject) = in_effect(cluster)? else {
             return Ok(effects);
         };
-        let groups = cluster.groups()?;
+        let groups = cluster.node_groups()?;
         let ranking = Ranking::new(subject.loaded(), &groups)?;
         effects.priorities = ranking
             .iter()
@@ -105,7 +108,7 @@ impl Effects {
             None if !subject.payload.loads() => Some(Err("the ConfigMap does not load".to_owned())),
             None if cluster.has_priorities() => Some(Ok(())),
             None => cluster
-                .gaps
+                .unchecked_files
                 .is_empty()
                 .then(|| Err("none is set any more".to_owned())),
         };
@@ -113,8 +116,10 @@ impl Effects {
     }
 }
 
-fn in_effect(cluster: &Cluster) -> Result<Option<Subject<'_>>> {
-    Ok(cluster.in_effect()?.filter(|_| !cluster.lacks_manifests()))
+fn in_effect(cluster: &Cluster) -> Result<Option<PriorityConfig<'_>>> {
+    Ok(cluster
+        .in_effect()?
+        .filter(|_| !cluster.has_broken_manifest()))
 }
 
 /// For a cluster's own kinds of pod and those of the other side. A pool that it lacks altogether gets no answer.
@@ -123,7 +128,7 @@ pub(super) fn answers(
     effects: &Effects,
     other: &Effects,
 ) -> Result<IndexMap<Key, Answer>> {
-    let (groups, mut answers) = (cluster.groups()?, IndexMap::new());
+    let (groups, mut answers) = (cluster.node_groups()?, IndexMap::new());
     let Some(subject) = in_effect(cluster)?.filter(|_| !groups.is_empty()) else {
         return Ok(answers);
     };
@@ -131,7 +136,7 @@ pub(super) fn answers(
     let kinds = Kinds::new(&ranking, subject.autoscaler, &cluster.pods);
     let known = BTreeSet::from_iter(&effects.demands);
     let has_pool =
-        |demand: &Demand| *demand == Demand::Ordinary || !kinds.suited(demand).is_empty();
+        |demand: &PodClass| *demand == PodClass::Ordinary || !kinds.suited(demand).is_empty();
     let others = other
         .demands
         .iter()
@@ -202,7 +207,7 @@ fn settings(autoscaler: &Autoscaler) -> BTreeMap<&'static str, String> {
 }
 
 impl Answer {
-    fn of(forecast: Forecast, subject: &Subject) -> Self {
+    fn of(forecast: Forecast, subject: &PriorityConfig) -> Self {
         Self {
             first_choice: forecast
                 .first_choice

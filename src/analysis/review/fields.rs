@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::formats::manifests::fields;
 use crate::formats::manifests::fields::Fields;
-use crate::model::manifests::Fleet;
+use crate::model::manifests::ClusterManifests;
 use crate::text::source::{Place, Source, Span};
 
 /// The field that stands for a whole group that comes or goes.
@@ -32,7 +32,11 @@ pub struct Comparer {
 }
 
 impl Comparer {
-    pub fn changes(&mut self, base: &Fleet, head: &Fleet) -> Vec<FieldChange> {
+    pub fn changes(
+        &mut self,
+        base: &ClusterManifests,
+        head: &ClusterManifests,
+    ) -> Vec<FieldChange> {
         let (base, head, mut changes) = (manifests(base), manifests(head), Vec::new());
         for name in BTreeSet::from_iter(base.keys().chain(head.keys())) {
             match (base.get(name), head.get(name)) {
@@ -93,7 +97,7 @@ impl Comparer {
 }
 
 /// The id and the place of each group, by its name. The Cluster has no such name.
-fn manifests(fleet: &Fleet) -> BTreeMap<Option<&str>, (&str, &Place)> {
+fn manifests(fleet: &ClusterManifests) -> BTreeMap<Option<&str>, (&str, &Place)> {
     let groups = fleet.groups.iter().map(|group| {
         (
             Some(group.name.as_str()),

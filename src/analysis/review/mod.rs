@@ -174,7 +174,7 @@ impl Review {
 
 /// A cluster whose entry in the project file gets another name is the same cluster.
 fn follow_renames(base: &mut [State], head: &[State]) {
-    let fleet = |state: &State| Some(state.cluster.as_ref()?.fleet.as_ref()?.name.clone());
+    let fleet = |state: &State| Some(state.cluster.as_ref()?.manifests.as_ref()?.name.clone());
     let mut added: Vec<&State> = head
         .iter()
         .filter(|now| base.iter().all(|then| then.name != now.name))

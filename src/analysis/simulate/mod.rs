@@ -15,11 +15,11 @@ pub use self::outcome::{Attempt, Outcome, Times, Verdict};
 pub use self::remedy::{Change, WhatIf, what_ifs};
 pub use self::simulation::Simulation;
 pub use self::timing::{NOT_READY_TIME, Timing};
-use super::pods::{Demand, Kinds, PodKind};
+use super::pods::{Kinds, PodClass, PodKind};
 use crate::model::autoscaler::Autoscaler;
-use crate::model::cluster::Subject;
+use crate::model::cluster::PriorityConfig;
 use crate::model::fit;
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::model::nodes::Market;
 use crate::model::pod::Pod;
 use crate::model::ranking::Ranking;
@@ -29,7 +29,7 @@ pub const DEFAULT_SEED: u64 = 1;
 
 /// What to simulate.
 pub struct Outage<'a> {
-    pub is_unavailable: &'a dyn Fn(&Candidate) -> bool,
+    pub is_unavailable: &'a dyn Fn(&NodeGroup) -> bool,
     /// The Spot groups whose reclaimed nodes would count as coming for ever.
     pub stuck: HashSet<String>,
     pub timing: Timing,
@@ -40,13 +40,13 @@ pub struct Outage<'a> {
 pub struct Forecast<'a> {
     pub kind: PodKind<'a>,
     /// The groups that fit, best first.
-    pub fitting: Vec<&'a Candidate<'a>>,
+    pub fitting: Vec<&'a NodeGroup<'a>>,
     /// Those that can grow and that the expander picks from first.
-    pub first_choice: Vec<&'a Candidate<'a>>,
+    pub first_choice: Vec<&'a NodeGroup<'a>>,
     /// Those that fail, down to the first tier with one that works.
-    pub failing: Vec<&'a Candidate<'a>>,
+    pub failing: Vec<&'a NodeGroup<'a>>,
     /// Those that it can fall back to first.
-    pub working: Vec<&'a Candidate<'a>>,
+    pub working: Vec<&'a NodeGroup<'a>>,
     pub shape: Shape,
     pub outcome: Outcome,
     /// Why a fallback is not sure, where it is not for the timers.
@@ -58,8 +58,8 @@ pub struct Forecast<'a> {
 #[derive(Clone, Copy)]
 pub enum Hazard<'a> {
     /// The pods may not fit the node that this group boots.
-    Misfit(&'a Candidate<'a>),
-    Stuck(&'a Candidate<'a>),
+    Misfit(&'a NodeGroup<'a>),
+    Stuck(&'a NodeGroup<'a>),
     /// Every scan may fail, as the autoscaler may not know this type of an empty group.
     UnlistedType(&'a str),
 }
@@ -79,7 +79,7 @@ impl Outage<'_> {
     pub fn answers<'a>(
         &self,
         ranking: &Ranking<'a>,
-        subject: &Subject,
+        subject: &PriorityConfig,
         pods: &'a [Pod],
     ) -> Vec<Forecast<'a>> {
         let kinds = Kinds::new(ranking, subject.autoscaler, pods);
@@ -97,7 +97,7 @@ impl Outage<'_> {
         &self,
         kinds: Vec<PodKind<'a>>,
         ranking: &Ranking<'a>,
-        subject: &Subject,
+        subject: &PriorityConfig,
     ) -> Vec<Forecast<'a>> {
         let scales_up = subject.standstill().is_none();
         let fails_scans = subject
@@ -187,7 +187,7 @@ impl Outage<'_> {
         let mut all: Vec<Forecast> = kinds.into_iter().map(forecast).collect();
         let ordinary = all
             .iter()
-            .find(|forecast| forecast.kind.demand == Demand::Ordinary)
+            .find(|forecast| forecast.kind.demand == PodClass::Ordinary)
             .map(Forecast::gist);
         for forecast in all
             .iter_mut()
@@ -213,7 +213,7 @@ impl<'a> Forecast<'a> {
     }
 
     /// The groups that fit and cannot grow, each with the reason.
-    pub fn hindered(&self) -> impl Iterator<Item = (&'a Candidate<'a>, String)> {
+    pub fn hindered(&self) -> impl Iterator<Item = (&'a NodeGroup<'a>, String)> {
         self.fitting
             .iter()
             .filter_map(|&group| Some((group, group.hindrance()?)))
@@ -232,7 +232,7 @@ impl<'a> Forecast<'a> {
     /// With balancing and a pod for each group, similar groups are tried together. Groups of which nothing is known are
     /// taken to be similar.
     pub fn with_many_pods(&self, outage: &Outage, autoscaler: &Autoscaler) -> Outcome {
-        let likeness = |group: &&'a Candidate<'a>| {
+        let likeness = |group: &&'a NodeGroup<'a>| {
             group.nodes.map(|nodes| {
                 (
                     nodes.machine_types.first(),

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::{Forecast, Outage, Outcome, Timing, Verdict, WhatIf, what_ifs};
-use crate::model::cluster::{Cluster, Subject};
-use crate::model::node_group::Candidate;
+use crate::model::cluster::{Cluster, PriorityConfig};
+use crate::model::node_group::NodeGroup;
 use crate::model::ranking::Ranking;
 
 /// Without `--within`, a fallback that can take longer than this gets advice.
@@ -12,8 +12,8 @@ const SLOW: Duration = Duration::from_mins(10);
 
 pub struct Simulation<'a> {
     pub cluster: &'a Cluster,
-    pub subject: &'a Subject<'a>,
-    pub groups: &'a [Candidate<'a>],
+    pub subject: &'a PriorityConfig<'a>,
+    pub groups: &'a [NodeGroup<'a>],
     pub timing: Timing,
     pub within: Option<Duration>,
     /// Those that are worth a word.
@@ -26,7 +26,7 @@ pub struct Simulation<'a> {
 impl<'a> Simulation<'a> {
     pub fn new(
         cluster: &'a Cluster,
-        subject: &'a Subject<'a>,
+        subject: &'a PriorityConfig<'a>,
         ranking: &Ranking<'a>,
         outage: &Outage,
         within: Option<Duration>,

@@ -8,10 +8,10 @@ use indexmap::IndexSet;
 use super::attempts::Attempt;
 use super::misfit;
 use super::order::Order;
-use super::record::{Choice, Record, Sighting, Sign};
+use super::record::{Choice, Record, Sighting, Symptom};
 use super::rounds::Rounds;
 use crate::model::autoscaler::Autoscaler;
-use crate::model::cluster::{Origin, Subject};
+use crate::model::cluster::{Origin, PriorityConfig};
 use crate::model::node_group::{ListedGroup, State};
 use crate::model::observation::{Evidence, Id, Obstacle};
 use crate::model::pod::Pod;
@@ -49,13 +49,13 @@ pub enum Kind {
 }
 
 /// All that a cause may rest on.
-pub struct Grounds<'a> {
+pub struct CauseContext<'a> {
     pub record: &'a Record,
     pub attempts: &'a [Attempt],
     pub rounds: Option<&'a Rounds<'a>>,
     pub order: &'a Order<'a>,
     pub status: &'a [ListedGroup],
-    pub subject: Option<&'a Subject<'a>>,
+    pub subject: Option<&'a PriorityConfig<'a>>,
     pub autoscaler: &'a Autoscaler,
     pub pods: &'a [Pod],
 }
@@ -147,7 +147,7 @@ fn line_at(place: &Place, words: &str) -> Arc<Evidence> {
     )
 }
 
-impl Grounds<'_> {
+impl CauseContext<'_> {
     /// The gravest first.
     pub fn causes(&self) -> Vec<Cause> {
         let all = [
@@ -168,14 +168,14 @@ impl Grounds<'_> {
         all.into_iter().flatten().collect()
     }
 
-    pub(super) fn seen(&self, sign: &Sign) -> Option<&Sighting> {
+    pub(super) fn seen(&self, sign: &Symptom) -> Option<&Sighting> {
         self.record.signs.get(sign)
     }
 
     /// The groups of the signs that `pick` takes, and the reasons given for them. `None` if there is no such group.
     pub(super) fn support(
         &self,
-        pick: impl Fn(&Sign) -> Option<&Id>,
+        pick: impl Fn(&Symptom) -> Option<&Id>,
     ) -> Option<(Support, Vec<&str>)> {
         let (mut support, mut reasons) = (Support::default(), Vec::new());
         for (group, sighting) in self
@@ -195,7 +195,7 @@ impl Grounds<'_> {
         let reasons: IndexSet<&str> = failed
             .groups
             .iter()
-            .filter_map(|group| Some(&*self.seen(&Sign::CloudSaid(Arc::clone(group)))?.detail))
+            .filter_map(|group| Some(&*self.seen(&Symptom::CloudSaid(Arc::clone(group)))?.detail))
             .collect();
         if reasons.is_empty() {
             String::new()
@@ -211,14 +211,14 @@ impl Grounds<'_> {
     }
 
     /// What the cluster has now, unless the log shows the priorities at work and so is of another time.
-    fn live(&self) -> Option<&Subject<'_>> {
+    fn live(&self) -> Option<&PriorityConfig<'_>> {
         self.subject
             .filter(|subject| subject.origin == Origin::Live && !self.record.shows_expander_at_work)
     }
 
     fn payload_rejected(&self) -> Option<Cause> {
         let (message, lines) = if let Some(Sighting { evidence, detail }) =
-            self.seen(&Sign::Rejected)
+            self.seen(&Symptom::Rejected)
         {
             (
                 format!(
@@ -246,20 +246,20 @@ impl Grounds<'_> {
         const SET_EXPANDER: &str = "Put `priority` first in the autoscaler's --expander; with kops, that is spec.clusterAutoscaler.expander.";
         const APPLY: &str = "Apply the ConfigMap cluster-autoscaler-priority-expander in the autoscaler's own namespace.";
         let unranked = self
-            .seen(&Sign::Unranked)
+            .seen(&Symptom::Unranked)
             .map(|sighting| sighting.evidence.clone());
         let has_unmatched = self
             .record
             .signs
             .keys()
-            .any(|sign| matches!(sign, Sign::Unmatched(_)));
-        let (cause, help, lines) = if let Some(sighting) = self.seen(&Sign::OtherExpander) {
+            .any(|sign| matches!(sign, Symptom::Unmatched(_)));
+        let (cause, help, lines) = if let Some(sighting) = self.seen(&Symptom::OtherExpander) {
             (
                 format!("its expanders are {}", prose::quote(&sighting.detail)),
                 SET_EXPANDER,
                 sighting.evidence.clone(),
             )
-        } else if let Some(sighting) = self.seen(&Sign::Forbidden) {
+        } else if let Some(sighting) = self.seen(&Symptom::Forbidden) {
             let help = "Let its service account list and watch ConfigMaps in its own namespace.";
             (
                 "it may not read ConfigMaps".to_owned(),
@@ -284,7 +284,7 @@ impl Grounds<'_> {
                 APPLY,
                 unranked.unwrap_or_default(),
             )
-        } else if let Some(sighting) = self.seen(&Sign::NoneRanked)
+        } else if let Some(sighting) = self.seen(&Symptom::NoneRanked)
             && !has_unmatched
         {
             let help = "Give the groups priorities of 0 or more; `kops-priority explain` shows what each has.";
@@ -358,14 +358,15 @@ impl Grounds<'_> {
         let has_reasons = !reasons.is_empty();
         for (sign, Sighting { evidence, detail }) in &self.record.signs {
             match sign {
-                Sign::Failed(group) | Sign::PassedOver { group, .. } if self.is_stuck(group) => {}
-                Sign::Failed(group) => {
+                Symptom::Failed(group) | Symptom::PassedOver { group, .. }
+                    if self.is_stuck(group) => {}
+                Symptom::Failed(group) => {
                     support.add(group, evidence);
                     if !has_reasons && !detail.is_empty() {
                         reasons.insert(detail.as_str());
                     }
                 }
-                Sign::PassedOver {
+                Symptom::PassedOver {
                     group,
                     obstacle: obstacle @ (Obstacle::BackedOff | Obstacle::Unhealthy),
                     instead,
@@ -375,7 +376,7 @@ impl Grounds<'_> {
                         reasons.insert(UNHEALTHY);
                     }
                 }
-                Sign::NotTriggered(Obstacle::BackedOff | Obstacle::Unhealthy) => {
+                Symptom::NotTriggered(Obstacle::BackedOff | Obstacle::Unhealthy) => {
                     support.show(evidence)
                 }
                 _ => {}
@@ -463,7 +464,7 @@ impl Grounds<'_> {
     fn passed_over(&self, wanted: Obstacle) -> Option<(Support, String)> {
         let (mut support, mut winners) = (Support::default(), IndexSet::new());
         for (sign, sighting) in &self.record.signs {
-            let Sign::PassedOver {
+            let Symptom::PassedOver {
                 group,
                 obstacle,
                 instead,
@@ -481,7 +482,7 @@ impl Grounds<'_> {
             }
         }
         support.show(
-            self.seen(&Sign::NotTriggered(wanted))
+            self.seen(&Symptom::NotTriggered(wanted))
                 .map_or(&[], |sighting| &sighting.evidence),
         );
         let instead = if winners.is_empty() {
@@ -522,7 +523,7 @@ impl Grounds<'_> {
     fn balanced(&self) -> Option<Cause> {
         let (mut support, mut winners) = (Support::default(), IndexSet::new());
         for (sign, sighting) in &self.record.signs {
-            let Sign::Diverted {
+            let Symptom::Diverted {
                 winner,
                 receiver,
                 is_tied,
@@ -555,13 +556,13 @@ impl Grounds<'_> {
             !self.record.is_of_unknown_version() || self.order.priority(group).is_none()
         };
         let (support, _) = self.support(|sign| {
-            if let Sign::Unmatched(group) = sign {
+            if let Symptom::Unmatched(group) = sign {
                 Some(group).filter(|id| is_trusted(id))
             } else {
                 None
             }
         })?;
-        let effect = match self.seen(&Sign::NoneRanked) {
+        let effect = match self.seen(&Symptom::NoneRanked) {
             Some(_) => "When no candidate had a priority, the autoscaler chose without them.",
             None => "Such a group is chosen only when no group that matches is left.",
         };

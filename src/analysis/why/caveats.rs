@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::causes::{Cause, Grounds, Kind};
-use super::record::Sign;
+use super::causes::{Cause, CauseContext, Kind};
+use super::record::Symptom;
 use crate::model::observation::Obstacle;
 use crate::text::{limits, prose};
 
 const MOST_NAMED: usize = 5;
 
-impl Grounds<'_> {
+impl CauseContext<'_> {
     pub fn caveats(&self, causes: &[Cause]) -> Vec<String> {
         let Self {
             record,
@@ -29,7 +29,7 @@ impl Grounds<'_> {
             self.unnamed_errors(),
             self.disagreement(),
             self.other_pods(causes),
-            self.seen(&Sign::CloudRecordDenied).map(|_| {
+            self.seen(&Symptom::CloudRecordDenied).map(|_| {
                 "The autoscaler may not read why a launch fails, so it waits out the provision time. Give its role \
                  autoscaling:DescribeScalingActivities."
                     .to_owned()
@@ -64,19 +64,19 @@ impl Grounds<'_> {
 
     /// Why the log cannot show that there is no cause.
     pub fn doubts(&self) -> Vec<String> {
-        let at = |sign: Sign| {
+        let at = |sign: Symptom| {
             self.seen(&sign)
                 .map(|sighting| &sighting.evidence[0])
                 .map(|line| format!("{}:{}, {},", line.file, line.line, prose::quote(&line.text)))
         };
-        let structured = at(Sign::Structured).map(|line| {
+        let structured = at(Symptom::Structured).map(|line| {
             format!(
                 "The log has a wording that we do not know: {line} has the form of versions after 1.36. Give the \
                  autoscaler's events, which keep their wording."
             )
         });
         let garbled = || {
-            at(Sign::Garbled).map(|line| {
+            at(Symptom::Garbled).map(|line| {
                 format!(
                     "We cannot read {line} and perhaps more. If a collector has cut lines short, give the log as \
                      kubectl prints it."
@@ -113,7 +113,7 @@ impl Grounds<'_> {
 
     fn disagreement(&self) -> Option<String> {
         let unmatched = self.record.signs.keys().filter_map(|sign| {
-            if let Sign::Unmatched(group) = sign {
+            if let Symptom::Unmatched(group) = sign {
                 Some(group)
             } else {
                 None
@@ -169,7 +169,7 @@ impl Grounds<'_> {
     /// The groups that had this obstacle, and may or may not have lost by it.
     fn undecided(&self, wanted: Obstacle) -> BTreeSet<&str> {
         let groups = self.record.signs.keys().filter_map(|sign| match sign {
-            Sign::PassedOver {
+            Symptom::PassedOver {
                 group,
                 obstacle,
                 instead,

@@ -19,7 +19,7 @@ use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
 use crate::text::{limits, prose};
 
-pub struct Inquiry {
+pub struct LogCollector {
     pub since: Option<Duration>,
     /// Of the logs so far. `None` before the first.
     pub lines: Option<u64>,
@@ -50,7 +50,7 @@ pub struct Reading {
     pub doubts: Vec<String>,
 }
 
-impl Inquiry {
+impl LogCollector {
     pub fn new(since: Option<Duration>) -> Self {
         Self {
             since,
@@ -242,7 +242,7 @@ impl Inquiry {
 
 /// Manifests that have none of the groups that the autoscaler names would only mislead.
 fn set_aside_if_foreign(cluster: &mut Cluster, named: &[ListedGroup]) -> Result<Option<String>> {
-    let known: HashSet<&str> = node_group::candidates(cluster.fleet.as_ref(), named)?
+    let known: HashSet<&str> = node_group::candidates(cluster.manifests.as_ref(), named)?
         .iter()
         .filter(|group| group.group.is_some())
         .map(|group| group.id)
@@ -250,7 +250,7 @@ fn set_aside_if_foreign(cluster: &mut Cluster, named: &[ListedGroup]) -> Result<
     let is_foreign = !known.is_empty()
         && !named.is_empty()
         && named.iter().all(|group| !known.contains(group.id.as_str()));
-    let Some(fleet) = cluster.fleet.take_if(|_| is_foreign) else {
+    let Some(fleet) = cluster.manifests.take_if(|_| is_foreign) else {
         return Ok(None);
     };
     (cluster.name, cluster.autoscaler) = (None, Autoscaler::default());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::fit::Host;
 use crate::model::machines::Machine;
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::model::nodes::TEMPLATE_TAGS;
 use crate::model::observation::Evidence;
 use crate::model::pod::Pod;
@@ -15,7 +15,7 @@ const MOST_REASONS: usize = 3;
 
 /// By the given pods, else by what the autoscaler says that the groups lack.
 pub fn advice(
-    groups: &[&Candidate],
+    groups: &[&NodeGroup],
     lines: &[Arc<Evidence>],
     autoscaler: &Autoscaler,
     pods: &[Pod],
@@ -39,7 +39,7 @@ pub fn advice(
     if !reasons.is_empty() {
         return reasons.join(" ");
     }
-    let is_from_tags = |group: &&&Candidate| {
+    let is_from_tags = |group: &&&NodeGroup| {
         group.can_be_empty() && group.nodes.is_none_or(|nodes| nodes.template.is_of_aws)
     };
     let empty: Vec<_> = groups.iter().filter(is_from_tags).collect();

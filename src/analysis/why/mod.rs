@@ -17,15 +17,15 @@ use std::mem;
 use jiff::Timestamp;
 
 pub use self::attempts::{Attempt, Outcome, between};
-use self::causes::Grounds;
+use self::causes::CauseContext;
 pub use self::causes::{Cause, Kind};
-pub use self::inquiry::{Inquiry, Reading};
+pub use self::inquiry::{LogCollector, Reading};
 use self::order::Order;
 pub use self::record::Record;
-use self::record::{Choice, Sign};
+use self::record::{Choice, Symptom};
 pub use self::rounds::Remedies;
 use crate::model::autoscaler::Autoscaler;
-use crate::model::cluster::{Cluster, Subject};
+use crate::model::cluster::{Cluster, PriorityConfig};
 use crate::model::node_group::ListedGroup;
 use crate::model::observation::Id;
 use crate::model::priorities::Priorities;
@@ -33,7 +33,7 @@ use crate::model::ranking::Ranking;
 use crate::model::version::Version;
 use crate::text::diagnostic::Result;
 
-pub struct Account<'a> {
+pub struct Diagnosis<'a> {
     pub cluster: Option<&'a str>,
     pub autoscaler: &'a Autoscaler,
     /// In order, each with its group's priority.
@@ -68,22 +68,22 @@ impl Record {
             .collect();
         for sign in self.signs.keys() {
             match sign {
-                Sign::PassedOver {
+                Symptom::PassedOver {
                     group,
                     instead: Some(Choice::Group(other)),
                     ..
                 }
-                | Sign::Diverted {
+                | Symptom::Diverted {
                     winner: group,
                     receiver: other,
                     ..
                 } => ids.extend([group, other]),
-                Sign::PassedOver { group, .. }
-                | Sign::Failed(group)
-                | Sign::Unmatched(group)
-                | Sign::NoTemplate(group)
-                | Sign::Waiting(group)
-                | Sign::Undeletable(group) => ids.extend([group]),
+                Symptom::PassedOver { group, .. }
+                | Symptom::Failed(group)
+                | Symptom::Unmatched(group)
+                | Symptom::NoTemplate(group)
+                | Symptom::Waiting(group)
+                | Symptom::Undeletable(group) => ids.extend([group]),
                 _ => {}
             }
         }
@@ -93,7 +93,7 @@ impl Record {
     }
 }
 
-impl<'a> Account<'a> {
+impl<'a> Diagnosis<'a> {
     /// The cluster must list the record's groups. `subject` is its payload, if the input has one.
     pub fn new(
         Reading {
@@ -103,10 +103,10 @@ impl<'a> Account<'a> {
             doubts,
         }: Reading,
         cluster: &'a Cluster,
-        subject: Option<&'a Subject<'a>>,
+        subject: Option<&'a PriorityConfig<'a>>,
     ) -> Result<Self> {
-        let (groups, no_tiers) = (cluster.groups()?, Priorities::default());
-        let ranking = Ranking::new(subject.map_or(&no_tiers, Subject::loaded), &groups)?;
+        let (groups, no_tiers) = (cluster.node_groups()?, Priorities::default());
+        let ranking = Ranking::new(subject.map_or(&no_tiers, PriorityConfig::loaded), &groups)?;
         let autoscaler = subject.map_or(&cluster.autoscaler, |subject| subject.autoscaler);
         let order = &Order::new(&ranking, autoscaler, &cluster.pods);
         let mut attempts: Vec<Attempt> = mem::take(&mut record.attempts.list).into();
@@ -115,7 +115,7 @@ impl<'a> Account<'a> {
         }
 
         let rounds = rounds::find(&attempts, order);
-        let grounds = Grounds {
+        let grounds = CauseContext {
             record: &record,
             attempts: &attempts,
             rounds: rounds.as_ref(),

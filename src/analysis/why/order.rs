@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::record::Choice;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::fit::Host;
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::model::nodes::Market;
 use crate::model::observation::Obstacle;
 use crate::model::pod::Pod;
@@ -51,14 +51,14 @@ impl<'a> Order<'a> {
         self.ranking.rank(*self.positions.get(id)?)
     }
 
-    pub fn group(&self, id: &str) -> Option<&Candidate<'a>> {
+    pub fn group(&self, id: &str) -> Option<&NodeGroup<'a>> {
         self.positions.get(id).map(|&at| &self.ranking.groups[at])
     }
 
     /// By the manifests, else by the plain words in its name.
     pub fn is_spot(&self, id: &str) -> Option<bool> {
         self.group(id)
-            .and_then(Candidate::market)
+            .and_then(NodeGroup::market)
             .or_else(|| Market::by_name(id))
             .map(Market::is_spot)
     }

@@ -22,7 +22,7 @@ const MOST_TELLINGS: u8 = 2;
 
 /// Something that may be a cause.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Sign {
+pub enum Symptom {
     Rejected,
     Forbidden,
     OtherExpander,
@@ -75,7 +75,7 @@ pub struct Sighting {
 #[derive(Default)]
 pub struct Record {
     pub attempts: Attempts,
-    pub signs: IndexMap<Sign, Sighting>,
+    pub signs: IndexMap<Symptom, Sighting>,
     /// There were more signs than the limit.
     pub lacks_signs: bool,
     /// The first and the last time seen.
@@ -152,14 +152,14 @@ impl Record {
         );
         if matches!(fact, Fact::Loaded | Fact::Top(_)) {
             self.shows_expander_at_work = true;
-            self.signs.shift_remove(&Sign::Forbidden);
+            self.signs.shift_remove(&Symptom::Forbidden);
         }
         self.add(fact, evidence);
     }
 
     /// Has a log told of any choice among the groups?
     pub fn has_decisions(&self) -> bool {
-        let is_choice = |sign: &Sign| matches!(sign, Sign::PassedOver { .. });
+        let is_choice = |sign: &Symptom| matches!(sign, Symptom::PassedOver { .. });
         !self.attempts.list.is_empty()
             || self.decision.winner.is_some()
             || self.signs.keys().any(is_choice)
@@ -206,7 +206,7 @@ impl Record {
                 self.other_expander =
                     (chain.split(',').next() != Some("priority")).then_some((chain, line));
             }
-            Fact::Forbidden => self.note(Sign::Forbidden, [&line], ""),
+            Fact::Forbidden => self.note(Symptom::Forbidden, [&line], ""),
             Fact::Scan => {
                 let gap = between(mem::replace(&mut self.last_scan, line.time), line.time);
                 self.scan_interval = self
@@ -244,7 +244,7 @@ impl Record {
                     .get(&group)
                     .map_or(1, |count| count.saturating_add(1));
                 if count > MOST_TELLINGS && self.scans > 0 {
-                    self.note(Sign::KeepsFailing(Arc::clone(&group)), [&line], "");
+                    self.note(Symptom::KeepsFailing(Arc::clone(&group)), [&line], "");
                 }
                 if self.failures.len() < limits::SIGNS {
                     self.failures.insert(group, count);
@@ -253,17 +253,19 @@ impl Record {
             Fact::CloudRecord(group) => self.cloud_record = Some(group),
             Fact::CloudReason(reason) => {
                 if let Some(group) = self.cloud_record.take() {
-                    self.note(Sign::CloudSaid(group), [&line], &reason);
+                    self.note(Symptom::CloudSaid(group), [&line], &reason);
                 }
             }
-            Fact::CloudRecordDenied => self.note(Sign::CloudRecordDenied, [&line], ""),
-            Fact::NoTemplate(group, reason) => self.note(Sign::NoTemplate(group), [&line], &reason),
-            Fact::Waiting(group) => self.note(Sign::Waiting(group), [&line], ""),
-            Fact::Undeletable(group) => self.note(Sign::Undeletable(group), [&line], ""),
+            Fact::CloudRecordDenied => self.note(Symptom::CloudRecordDenied, [&line], ""),
+            Fact::NoTemplate(group, reason) => {
+                self.note(Symptom::NoTemplate(group), [&line], &reason)
+            }
+            Fact::Waiting(group) => self.note(Symptom::Waiting(group), [&line], ""),
+            Fact::Undeletable(group) => self.note(Symptom::Undeletable(group), [&line], ""),
             Fact::Error(gravity) => self.errors.add(gravity, &line, self.scans),
             Fact::Echo(fact) => self.add(*fact, line),
-            Fact::Garbled => self.note(Sign::Garbled, [&line], ""),
-            Fact::Structured => self.note(Sign::Structured, [&line], ""),
+            Fact::Garbled => self.note(Symptom::Garbled, [&line], ""),
+            Fact::Structured => self.note(Symptom::Structured, [&line], ""),
             Fact::BackoffBegan {
                 group,
                 length,
@@ -292,7 +294,7 @@ impl Record {
                         .fail(&group, Outcome::Failed, &line, LONGEST_ATTEMPT)
                 {
                     attempt.reason = Some(reason.clone());
-                    self.note(Sign::Failed(group), [&line], &reason);
+                    self.note(Symptom::Failed(group), [&line], &reason);
                 }
             }
             Fact::Deciding => self.decision.openings = self.decision.openings.saturating_add(1),
@@ -307,43 +309,43 @@ impl Record {
                 }
                 self.decision.passed_over.insert(group, (obstacle, line));
             }
-            Fact::Limited => self.note(Sign::Limited, [&line], ""),
+            Fact::Limited => self.note(Symptom::Limited, [&line], ""),
             Fact::NoCandidate => {
                 if self.decision.openings == 2 && self.decision.passed_over.is_empty() {
-                    self.note(Sign::NoGroup, [&line], "");
+                    self.note(Symptom::NoGroup, [&line], "");
                 }
                 self.attempts.idle();
                 self.note_passed_over(Some((Choice::Nothing, &line)));
                 self.decision = Decision::default();
             }
             Fact::NotTriggered(obstacles) if obstacles.is_empty() => {
-                self.note(Sign::NoGroup, [&line], "")
+                self.note(Symptom::NoGroup, [&line], "")
             }
             Fact::NotTriggered(obstacles) => {
                 obstacles
                     .into_iter()
-                    .for_each(|obstacle| self.note(Sign::NotTriggered(obstacle), [&line], ""));
+                    .for_each(|obstacle| self.note(Symptom::NotTriggered(obstacle), [&line], ""));
             }
             Fact::Loaded => {}
             Fact::Rejected(reason) => {
                 self.rejection_line =
-                    (!self.signs.contains_key(&Sign::Rejected)).then_some(line.line);
-                self.note(Sign::Rejected, [&line], &reason);
+                    (!self.signs.contains_key(&Symptom::Rejected)).then_some(line.line);
+                self.note(Symptom::Rejected, [&line], &reason);
             }
             Fact::RejectionDetail(detail) => {
                 let is_next = self
                     .rejection_line
                     .take()
                     .is_some_and(|number| number.abs_diff(line.line) <= 3);
-                if let Some(sighting) = self.signs.get_mut(&Sign::Rejected)
+                if let Some(sighting) = self.signs.get_mut(&Symptom::Rejected)
                     && is_next
                 {
                     sighting.detail.extend([" ", &detail]);
                     sighting.evidence.push(line);
                 }
             }
-            Fact::Unmatched(group) => self.note(Sign::Unmatched(group), [&line], ""),
-            Fact::NoneRanked => self.note(Sign::NoneRanked, [&line], ""),
+            Fact::Unmatched(group) => self.note(Symptom::Unmatched(group), [&line], ""),
+            Fact::NoneRanked => self.note(Symptom::NoneRanked, [&line], ""),
             Fact::Top(_) if self.decision.top.len() >= limits::SIGNS => {}
             Fact::Top(group) => self.decision.top.extend([group]),
             Fact::Winner(group) => self.decision.winner = Some((group, line)),
@@ -370,7 +372,7 @@ impl Record {
         line: &Arc<Evidence>,
         reason: &str,
     ) -> Option<&mut Attempt> {
-        self.note(Sign::Failed(Arc::clone(group)), [line], reason);
+        self.note(Symptom::Failed(Arc::clone(group)), [line], reason);
         let attempt = self.attempts.fail(group, outcome, line, LONGEST_ATTEMPT)?;
         if !reason.is_empty() {
             attempt.reason.get_or_insert_with(|| reason.to_owned());
@@ -396,7 +398,7 @@ impl Record {
         } = mem::take(&mut self.decision);
         let Some((winner, line)) = winner else { return };
         if openings == 2 && plan.is_some() && !has_expander_line {
-            self.note(Sign::Unranked, [&line], "");
+            self.note(Symptom::Unranked, [&line], "");
         }
         let (receivers, plan_line) =
             plan.unwrap_or_else(|| (vec![Arc::clone(&winner)], Arc::clone(&line)));
@@ -410,7 +412,7 @@ impl Record {
                 let is_tied = top.contains(&winner).then(|| top.contains(&receiver));
                 let lines = [&line].into_iter().chain(&balancing).chain([&plan_line]);
                 self.note(
-                    Sign::Diverted {
+                    Symptom::Diverted {
                         winner: Arc::clone(&winner),
                         receiver,
                         is_tied,
@@ -424,7 +426,7 @@ impl Record {
 
     fn note_other_expander(&mut self) {
         if let Some((chain, line)) = self.other_expander.take() {
-            self.note(Sign::OtherExpander, [&line], &chain);
+            self.note(Symptom::OtherExpander, [&line], &chain);
         }
     }
 
@@ -437,7 +439,7 @@ impl Record {
             if !self.decision.top.contains(&group)
                 && instead != Some(Choice::Group(Arc::clone(&group)))
             {
-                let sign = Sign::PassedOver {
+                let sign = Symptom::PassedOver {
                     group,
                     obstacle,
                     instead: instead.clone(),
@@ -449,7 +451,7 @@ impl Record {
 
     fn note<'a>(
         &mut self,
-        sign: Sign,
+        sign: Symptom,
         lines: impl IntoIterator<Item = &'a Arc<Evidence>>,
         detail: &str,
     ) {

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::Outcome;
-use super::causes::{Cause, Grounds, Kind, Support};
+use super::causes::{Cause, CauseContext, Kind, Support};
 use super::errors::Error;
-use super::record::Sign;
+use super::record::Symptom;
 use crate::model::observation::{Id, Obstacle};
 use crate::text::prose;
 
 const MOST_QUOTED: usize = 3;
 
-impl Grounds<'_> {
+impl CauseContext<'_> {
     /// The errors that show that it fails, and the others.
     pub(super) fn errors(&self) -> (Vec<&Error>, Vec<&Error>) {
         self.record.errors.split(
@@ -48,7 +48,7 @@ impl Grounds<'_> {
 
     pub(super) fn no_template(&self) -> Option<Cause> {
         let (support, reasons) = self.support(|sign| {
-            if let Sign::NoTemplate(group) = sign {
+            if let Symptom::NoTemplate(group) = sign {
                 Some(group)
             } else {
                 None
@@ -73,7 +73,8 @@ impl Grounds<'_> {
     }
 
     pub(super) fn no_groups(&self) -> Option<Cause> {
-        let knows_some = |sign: &Sign| matches!(sign, Sign::NotTriggered(_) | Sign::Limited);
+        let knows_some =
+            |sign: &Symptom| matches!(sign, Symptom::NotTriggered(_) | Symptom::Limited);
         if !self.record.groups().is_empty()
             || self.record.signs.keys().any(knows_some)
             || self.status.iter().any(|group| group.state.is_some())
@@ -86,7 +87,7 @@ impl Grounds<'_> {
         let help = "Compare its --nodes or --node-group-auto-discovery with the groups' names, tags and region. With \
             kops, a group needs the role Node, and `autoscale` not false.";
         Some(
-            Support::of(self.seen(&Sign::NoGroup)?.evidence.clone()).into_cause(
+            Support::of(self.seen(&Symptom::NoGroup)?.evidence.clone()).into_cause(
                 Kind::NoGroups,
                 message,
                 help,
@@ -96,11 +97,11 @@ impl Grounds<'_> {
 
     /// Only verbosity 4 shows whether a pod waits for those machines.
     pub(super) fn is_stuck(&self, group: &Id) -> bool {
-        let has = |sign: fn(Id) -> Sign| self.seen(&sign(Arc::clone(group))).is_some();
+        let has = |sign: fn(Id) -> Symptom| self.seen(&sign(Arc::clone(group))).is_some();
         if self.record.scans == 0 {
-            has(Sign::Undeletable)
+            has(Symptom::Undeletable)
         } else {
-            has(Sign::Waiting) && (has(Sign::Undeletable) || has(Sign::KeepsFailing))
+            has(Symptom::Waiting) && (has(Symptom::Undeletable) || has(Symptom::KeepsFailing))
         }
     }
 
@@ -108,16 +109,16 @@ impl Grounds<'_> {
         let mut support = Support::default();
         let mut held_by_size = None;
         for (sign, sighting) in &self.record.signs {
-            if let Sign::Undeletable(group)
-            | Sign::KeepsFailing(group)
-            | Sign::Waiting(group)
-            | Sign::CloudSaid(group) = sign
+            if let Symptom::Undeletable(group)
+            | Symptom::KeepsFailing(group)
+            | Symptom::Waiting(group)
+            | Symptom::CloudSaid(group) = sign
                 && self.is_stuck(group)
             {
                 support.groups.insert(Arc::clone(group));
                 support.show(&sighting.evidence);
                 held_by_size =
-                    held_by_size.or(matches!(sign, Sign::Undeletable(_)).then_some(group));
+                    held_by_size.or(matches!(sign, Symptom::Undeletable(_)).then_some(group));
             }
         }
         let mut message = format!(
@@ -147,8 +148,8 @@ impl Grounds<'_> {
 
     pub(super) fn cluster_limit(&self) -> Option<Cause> {
         let line = self
-            .seen(&Sign::Limited)
-            .or(self.seen(&Sign::NotTriggered(Obstacle::Limited)))?
+            .seen(&Symptom::Limited)
+            .or(self.seen(&Symptom::NotTriggered(Obstacle::Limited)))?
             .evidence
             .first()?;
         let message = format!(

@@ -4,20 +4,20 @@ use anyhow::Result;
 
 use crate::analysis::lint;
 use crate::analysis::lint::rules::misread_input;
-use crate::analysis::lint::{Allowances, Checked, Finding};
+use crate::analysis::lint::{CheckResult, Finding, Suppressions};
 use crate::cli::arguments::{Check, CheckFormat, FailOn, JudgeOptions};
 use crate::cli::console::Console;
 use crate::cli::each::Done;
-use crate::cli::remarks::Remarks;
+use crate::cli::remarks::Warnings;
 use crate::cli::{Answer, each, fix};
 use crate::model::cluster::Cluster;
-use crate::model::unchecked::{GapCause, Topic};
+use crate::model::unchecked::{Scope, UncheckedCause};
 use crate::report::check::{Report, github, gitlab, json, sarif, text};
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 /// One cluster's findings, and its files that are broken.
 pub struct Examined {
-    pub checked: Checked,
+    pub checked: CheckResult,
     pub broken: Vec<Finding>,
     /// Why there was nothing to check.
     pub idle: Option<Diagnostic>,
@@ -47,8 +47,8 @@ pub fn run(
         fix::run(judged, console)?;
     }
     let input = &judged.input;
-    let allowances = input.allowances(input.open_project()?);
-    let (all, warnings) = examine_all(judged, &allowances, console)?;
+    let suppressions = input.suppressions(input.open_project()?);
+    let (all, warnings) = examine_all(judged, &suppressions, console)?;
     console.say(warnings);
     let (mut report, mut broken, mut idle) = (Report::default(), Vec::new(), Vec::new());
     let is_only = all.len() == 1;
@@ -73,23 +73,23 @@ pub fn run(
             }
         }
     }
-    let broken = lint::bound(broken);
+    let broken = lint::sort_and_truncate(broken);
     console.say(broken.iter().map(|finding| finding.diagnostic.clone()));
     report.errors.extend(
         broken
             .iter()
             .map(|finding| (finding.cluster.clone(), finding.diagnostic.clone())),
     );
-    console.say(allowances.apply(&mut report.findings));
+    console.say(suppressions.apply(&mut report.findings));
     fix::withhold_invalid(&mut report.findings);
     report
         .skipped
-        .retain(|(_, rule)| !allowances.allows_everywhere(rule));
+        .retain(|(_, rule)| !suppressions.allows_everywhere(rule));
     // A broken file is in the report for programs too, so that a code host shows it on its line.
     report
         .findings
         .extend(broken.into_iter().filter(|_| *format != CheckFormat::Text));
-    report.findings = lint::bound(report.findings);
+    report.findings = lint::sort_and_truncate(report.findings);
 
     let is_idle = report.judged.is_empty() && report.also_checked.is_empty();
     if is_idle && *format == CheckFormat::Text && report.unjudged.is_empty() {
@@ -141,7 +141,7 @@ pub fn run(
 /// Each cluster's findings, and the warnings that are about no one cluster.
 pub fn examine_all(
     judged: &JudgeOptions,
-    allowances: &Allowances,
+    suppressions: &Suppressions,
     console: &Console,
 ) -> Result<(Vec<Done<Examined>>, Vec<Diagnostic>)> {
     let selection = if judged.adds_to_cluster() {
@@ -151,33 +151,33 @@ pub fn examine_all(
     };
     let (mut assembly, completer) = judged.load("check", selection)?;
     let warnings = mem::take(&mut assembly.warnings);
-    let work = async |cluster: Cluster, remarks: &mut Remarks| {
+    let work = async |cluster: Cluster, remarks: &mut Warnings| {
         Ok(examine(
             &completer.complete(cluster, remarks).await?,
-            allowances,
+            suppressions,
         )?)
     };
-    Ok((each::run(assembly, allowances, console, work)?, warnings))
+    Ok((each::run(assembly, suppressions, console, work)?, warnings))
 }
 
-pub fn examine(cluster: &Cluster, allowances: &Allowances) -> Result<Examined, Diagnostic> {
-    let mut checked = lint::check(cluster, allowances)?;
-    let broken = |topic: Topic| {
+pub fn examine(cluster: &Cluster, suppressions: &Suppressions) -> Result<Examined, Diagnostic> {
+    let mut checked = lint::check(cluster, suppressions)?;
+    let broken = |topic: Scope| {
         let gaps = cluster
-            .gaps
+            .unchecked_files
             .iter()
-            .filter(|gap| gap.cause == GapCause::Broken && gap.topic == topic);
+            .filter(|gap| gap.cause == UncheckedCause::Broken && gap.scope == topic);
         gaps.map(|gap| misread_input::RULE.finding(gap.diagnostic.clone(), cluster))
             .collect::<Vec<Finding>>()
     };
     // A broken manifest cannot be allowed, since a group would be lost with it.
-    let mut allowable = broken(Topic::Configuration);
-    checked.notes.extend(allowances.apply(&mut allowable));
+    let mut allowable = broken(Scope::Configuration);
+    checked.notes.extend(suppressions.apply(&mut allowable));
     let idle =
         (checked.is_idle() && checked.unjudged.is_empty()).then(|| cluster.nothing_to("check"));
     Ok(Examined {
         checked,
-        broken: [broken(Topic::Manifests), allowable].concat(),
+        broken: [broken(Scope::Manifests), allowable].concat(),
         idle,
     })
 }

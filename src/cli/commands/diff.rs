@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use super::render;
 use crate::analysis::diff::{Compare, Status};
-use crate::analysis::lint::{Case, Role};
+use crate::analysis::lint::{CheckMode, RuleContext};
 use crate::analysis::{diff, lint};
 use crate::cli::arguments::{CompareName, Diff, Input, ReportFormat};
 use crate::cli::console::Console;
 use crate::cli::each::Reply;
-use crate::cli::remarks::Remarks;
+use crate::cli::remarks::Warnings;
 use crate::cli::remote::Connector;
 use crate::cli::{Answer, each, guards, remote};
 use crate::formats::state::saved;
@@ -17,7 +17,7 @@ use crate::io::read;
 use crate::live::fetch;
 use crate::model::cluster::{Cluster, LiveSource, Origin};
 use crate::model::configmap::{Chart, ConfigMap, Form};
-use crate::model::unchecked::Topic;
+use crate::model::unchecked::Scope;
 use crate::report::diff::{Compared, Report, json, markdown, text};
 use crate::report::rows::Body;
 use crate::text::diagnostic::Diagnostic;
@@ -45,9 +45,9 @@ pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
             remarks.require_judged(
                 &cluster,
                 if is_from_manifests {
-                    Topic::Manifests
+                    Scope::Manifests
                 } else {
-                    Topic::Configuration
+                    Scope::Configuration
                 },
             )?;
             remarks.require_readable_priorities(&cluster)?;
@@ -95,11 +95,11 @@ async fn configmap(
     arguments: &Diff,
     cluster: &mut Cluster,
     connector: &Connector<'_>,
-    remarks: &mut Remarks<'_>,
+    remarks: &mut Warnings<'_>,
 ) -> Result<Report> {
     let saved = arguments.cluster.saved_answer(cluster)?;
     if let Some(source) = &saved {
-        cluster.learn(&saved::autoscaler(source)?);
+        cluster.merge_settings(&saved::autoscaler(source)?);
     }
     let desired = cluster.desired()?;
     remarks.insist_it_loads(cluster, &desired)?;
@@ -108,7 +108,9 @@ async fn configmap(
     if desired.origin == Origin::Ours && cluster.manifests_set_priorities() {
         guards::require_hand_written_imported(&arguments.input, cluster, None, remarks)?;
     }
-    remarks.warnings(Case::new(cluster, &desired, &[], Role::InEffect)?.findings(lint::ESSENTIAL));
+    remarks.warnings(
+        RuleContext::new(cluster, &desired, &[], CheckMode::InEffect)?.findings(lint::ESSENTIAL),
+    );
 
     let live = match saved {
         Some(source) => remote::saved_copy(&source, cluster, remarks)?,
@@ -126,7 +128,9 @@ async fn configmap(
             ..
         })
     ) {
-        remarks.warnings(Case::new(cluster, &subject, &[], Role::Other)?.findings(lint::ESSENTIAL));
+        remarks.warnings(
+            RuleContext::new(cluster, &subject, &[], CheckMode::Other)?.findings(lint::ESSENTIAL),
+        );
     }
     let compare = match arguments.compare {
         CompareName::Rules => Compare::Rules,
@@ -136,7 +140,7 @@ async fn configmap(
     let drift = diff::payloads(
         &subject,
         &desired,
-        &cluster.groups()?,
+        &cluster.node_groups()?,
         &arguments
             .metadata
             .extras(arguments.input.entry(cluster.entry.as_deref())),
@@ -164,7 +168,7 @@ async fn node_pools(
     arguments: &Diff,
     cluster: &Cluster,
     connector: &Connector<'_>,
-    remarks: &mut Remarks<'_>,
+    remarks: &mut Warnings<'_>,
 ) -> Result<Report> {
     let desired = render::weights(cluster, remarks)?;
     let (weights, live) = if let Some(source) = arguments.cluster.saved_answer(cluster)? {

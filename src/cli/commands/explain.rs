@@ -1,12 +1,12 @@
 use anyhow::Result;
 
-use crate::analysis::explain::Ladder;
+use crate::analysis::explain::Explanation;
 use crate::cli::arguments::{Explain, ReportFormat};
 use crate::cli::console::Console;
 use crate::cli::each::Reply;
 use crate::cli::{Answer, each, judged};
 use crate::model::ranking::Ranking;
-use crate::model::unchecked::Topic;
+use crate::model::unchecked::Scope;
 use crate::report::explain::{json, markdown, summary, text};
 use crate::report::rows::Body;
 
@@ -19,11 +19,11 @@ pub fn run(Explain { judged, format }: &Explain, console: &Console) -> Result<An
         console,
         async |cluster, remarks| {
             let cluster = completer.complete(cluster, remarks).await?;
-            remarks.require_judged(&cluster, Topic::Configuration)?;
+            remarks.require_judged(&cluster, Scope::Configuration)?;
             let subject = judged::in_effect("explain", &cluster, remarks)?;
-            let groups = cluster.groups()?;
+            let groups = cluster.node_groups()?;
             let ranking = Ranking::new(subject.loaded(), &groups)?;
-            let ladder = Ladder::new(&cluster, &subject, &ranking);
+            let ladder = Explanation::new(&cluster, &subject, &ranking);
             let body = match format {
                 ReportFormat::Text => Body::Text(text::write(&ladder, console.paint)),
                 ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&ladder)),

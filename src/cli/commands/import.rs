@@ -7,21 +7,21 @@ use anyhow::{Result, bail};
 use indexmap::IndexSet;
 
 use crate::analysis::import::{Plan, Removal};
-use crate::analysis::lint::{Allowances, Case, Finding, Role};
+use crate::analysis::lint::{CheckMode, Finding, RuleContext, Suppressions};
 use crate::analysis::{import, lint};
 use crate::cli::arguments::{Import, Input};
 use crate::cli::console::Console;
 use crate::cli::each::Done;
-use crate::cli::remarks::Remarks;
+use crate::cli::remarks::Warnings;
 use crate::cli::remote::Connector;
 use crate::cli::{Answer, each, remote, suggestion};
 use crate::formats::state::saved;
 use crate::io::read;
-use crate::io::walk::Walked;
-use crate::model::cluster::{Cluster, Origin, Subject};
+use crate::io::walk::FoundFiles;
+use crate::model::cluster::{Cluster, Origin, PriorityConfig};
 use crate::model::manifests::Scaler;
-use crate::model::unchecked::Topic;
-use crate::report::terminal::printable;
+use crate::model::unchecked::Scope;
+use crate::report::terminal::escape;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::{prose, words};
 use crate::workspace::discovery::Assembly;
@@ -62,10 +62,10 @@ pub fn run(arguments: &Import, console: &Console) -> Result<Answer> {
     options.check(input)?;
     let tree = input.tree(PathBuf::new(), input.project())?;
     let walked = tree.walk(&input.project().map_or(input.paths.clone(), Project::roots))?;
-    let files = Walked {
+    let files = FoundFiles {
         files: walked.files.clone(),
         directories: walked.directories.clone(),
-        ..Walked::default()
+        ..FoundFiles::default()
     };
     let mut assembly = input.assemble(walked, &tree, input.project(), input.selection(), None)?;
     if input.all_clusters {
@@ -78,15 +78,15 @@ pub fn run(arguments: &Import, console: &Console) -> Result<Answer> {
                 .warning_if_unused("add --fetch to import its ConfigMap"),
         );
     }
-    let allowances = input.allowances(input.project());
-    let mut imports = plan_all(arguments, assembly, &allowances, console)?;
+    let suppressions = input.suppressions(input.project());
+    let mut imports = plan_all(arguments, assembly, &suppressions, console)?;
     let changes = Changes::new(
         imports
             .values_mut()
             .flat_map(|import| import.plan.edits.drain(..)),
     )?;
 
-    let edited = Walked {
+    let edited = FoundFiles {
         files: files
             .files
             .into_iter()
@@ -101,17 +101,17 @@ pub fn run(arguments: &Import, console: &Console) -> Result<Answer> {
         input.selection(),
         None,
     )?;
-    prove_all(&mut imports, &edited, input, &allowances, console)?;
+    prove_all(&mut imports, &edited, input, &suppressions, console)?;
     if *yes {
         changes.write()?;
     }
 
     let mut report = changes.diff(console.paint);
     for import in imports.values() {
-        report += &format!("{}\n", printable(&import.sources));
+        report += &format!("{}\n", escape(&import.sources));
     }
     let conclusion = conclusion(arguments, &imports, changes.names().len(), &edited);
-    console.print(&format!("{report}{}\n", printable(&conclusion)))?;
+    console.print(&format!("{report}{}\n", escape(&conclusion)))?;
     Ok(Answer::Yes)
 }
 
@@ -119,7 +119,7 @@ pub fn run(arguments: &Import, console: &Console) -> Result<Answer> {
 fn plan_all(
     arguments: &Import,
     assembly: Assembly,
-    allowances: &Allowances,
+    suppressions: &Suppressions,
     console: &Console,
 ) -> Result<Imports> {
     let Import {
@@ -131,7 +131,7 @@ fn plan_all(
     let connector = Connector::new(&options.access, input);
     let all = each::run(
         assembly,
-        allowances,
+        suppressions,
         console,
         async |mut cluster, remarks| {
             if *fetch {
@@ -196,7 +196,7 @@ fn with_cluster_name(diagnostic: Diagnostic, name: &Option<String>, input: &Inpu
 async fn add_live_state(
     connector: &Connector<'_>,
     cluster: &mut Cluster,
-    remarks: &mut Remarks<'_>,
+    remarks: &mut Warnings<'_>,
 ) -> Result<()> {
     let connection = connector.connect(cluster, remarks).await?;
     remote::fetch_settings(&connection, cluster, remarks).await?;
@@ -208,7 +208,7 @@ async fn add_live_state(
     Ok(())
 }
 
-fn plan(arguments: &Import, cluster: &mut Cluster, remarks: &mut Remarks) -> Result<Outcome> {
+fn plan(arguments: &Import, cluster: &mut Cluster, remarks: &mut Warnings) -> Result<Outcome> {
     let Import {
         input,
         cluster: options,
@@ -216,24 +216,24 @@ fn plan(arguments: &Import, cluster: &mut Cluster, remarks: &mut Remarks) -> Res
     } = arguments;
     options.add_groups(cluster, remarks)?;
     if let Some(source) = options.saved_answer(cluster)? {
-        cluster.learn(&saved::autoscaler(&source)?);
+        cluster.merge_settings(&saved::autoscaler(&source)?);
         cluster.live = Some(remote::saved_copy(&source, cluster, remarks)?);
     }
     remarks.require_judged(
         cluster,
         if cluster.live.is_some() {
-            Topic::Manifests
+            Scope::Manifests
         } else {
-            Topic::Configuration
+            Scope::Configuration
         },
     )?;
     remarks.require_readable_priorities(cluster)?;
-    if input.all_clusters && cluster.fleet.is_none() {
+    if input.all_clusters && cluster.manifests.is_none() {
         return Ok(Outcome::NoPriorities);
     }
     let Some(subject) = import::source(cluster)? else {
         let has_priorities = cluster
-            .fleet_to_render()?
+            .require_manifests()?
             .scaled_by(Scaler::Autoscaler)
             .any(|group| !group.lacks_priority);
         return Ok(if has_priorities {
@@ -258,7 +258,7 @@ fn plan(arguments: &Import, cluster: &mut Cluster, remarks: &mut Remarks) -> Res
 }
 
 /// Stops unless the autoscaler would read the payload as it is written.
-fn check_source(cluster: &Cluster, subject: &Subject, remarks: &mut Remarks) -> Result<()> {
+fn check_source(cluster: &Cluster, subject: &PriorityConfig, remarks: &mut Warnings) -> Result<()> {
     if let Some(place) = subject
         .payload
         .placeholder()
@@ -267,7 +267,8 @@ fn check_source(cluster: &Cluster, subject: &Subject, remarks: &mut Remarks) -> 
         bail!(words::unrendered(place));
     }
     remarks.insist_it_loads(cluster, subject)?;
-    let findings = Case::new(cluster, subject, &[], Role::Other)?.findings(lint::ESSENTIAL);
+    let findings =
+        RuleContext::new(cluster, subject, &[], CheckMode::Other)?.findings(lint::ESSENTIAL);
     let (mut blocking, others): (Vec<Finding>, Vec<Finding>) = findings
         .into_iter()
         .partition(|finding| BLOCKING_RULES.contains(&finding.rule.name));
@@ -294,7 +295,7 @@ fn prove_all(
     imports: &mut Imports,
     edited: &Assembly,
     input: &Input,
-    allowances: &Allowances,
+    suppressions: &Suppressions,
     console: &Console,
 ) -> Result<()> {
     let mut unproved: HashSet<Option<String>> = imports.keys().cloned().collect();
@@ -303,7 +304,7 @@ fn prove_all(
         .clusters
         .iter()
         .flatten()
-        .filter(|cluster| !cluster.lacks_manifests())
+        .filter(|cluster| !cluster.has_broken_manifest())
     {
         let Some(import) = imports.get_mut(&cluster.name) else {
             continue;
@@ -325,14 +326,14 @@ fn prove_all(
             .help("set the priorities by hand")
         );
     }
-    let mut remarks = Remarks::new(allowances);
+    let mut remarks = Warnings::new(suppressions);
     let result = remarks.stop_at(findings);
     console.remark(&remarks.list);
     Ok(result?)
 }
 
-fn describe_sources(cluster: &Cluster, subject: &Subject, input: &Input) -> Result<String> {
-    let fleet = cluster.fleet_to_render()?;
+fn describe_sources(cluster: &Cluster, subject: &PriorityConfig, input: &Input) -> Result<String> {
+    let fleet = cluster.require_manifests()?;
     let priorities = match (subject.origin, fleet.custom()) {
         (Origin::Kops | Origin::Ours, Some(custom)) => {
             format!(
@@ -357,7 +358,7 @@ fn describe_sources(cluster: &Cluster, subject: &Subject, input: &Input) -> Resu
 
 /// The names of the files that hold the cluster's manifests, starting with that of the Cluster.
 fn manifest_files(cluster: &Cluster) -> IndexSet<String> {
-    let Some(fleet) = &cluster.fleet else {
+    let Some(fleet) = &cluster.manifests else {
         return IndexSet::new();
     };
     let places = [&fleet.place]

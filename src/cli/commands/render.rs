@@ -3,12 +3,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::analysis::lint::{Case, Finding, Role};
+use crate::analysis::lint::{CheckMode, Finding, RuleContext};
 use crate::analysis::{lint, lost_priorities};
 use crate::cli::arguments::{Input, Metadata, Render, RenderFormat, ReportFormat};
 use crate::cli::console::Console;
 use crate::cli::each::{CLUSTER, Reply};
-use crate::cli::remarks::Remarks;
+use crate::cli::remarks::Warnings;
 use crate::cli::{Answer, arguments, each, guards, input, output};
 use crate::formats::configmaps::configmap::Rendered;
 use crate::formats::configmaps::previous_output::PreviousOutput;
@@ -20,9 +20,9 @@ use crate::generate::PatternStyle;
 use crate::io::read;
 use crate::io::read::STDIN;
 use crate::model::cluster::Cluster;
-use crate::model::configmap::Extras;
+use crate::model::configmap::ExtraMetadata;
 use crate::model::manifests::Scaler;
-use crate::model::unchecked::Topic;
+use crate::model::unchecked::Scope;
 use crate::report::rows::Body;
 use crate::text::diagnostic::{Diagnostic, Kind};
 use crate::text::{limits, yaml};
@@ -87,10 +87,10 @@ fn render_cluster(
     arguments: &Render,
     cluster: &Cluster,
     console: &Console,
-    remarks: &mut Remarks,
+    remarks: &mut Warnings,
 ) -> Result<Reply> {
     let input = &arguments.input;
-    remarks.require_judged(cluster, Topic::Manifests)?;
+    remarks.require_judged(cluster, Scope::Manifests)?;
     remarks.require_readable_priorities(cluster)?;
     let entry = input.entry(cluster.entry.as_deref());
     let format = arguments
@@ -139,10 +139,10 @@ fn render_cluster(
 fn render_to_file(
     arguments: &Render,
     cluster: &Cluster,
-    (format, requested): (RenderFormat, &Extras),
+    (format, requested): (RenderFormat, &ExtraMetadata),
     path: &Path,
     console: &Console,
-    remarks: &mut Remarks,
+    remarks: &mut Warnings,
 ) -> Result<Reply> {
     let previous = output::read_previous(path)?;
     let previous = previous.as_ref();
@@ -161,7 +161,7 @@ fn render_to_file(
     let mut extras = if format.has_metadata() {
         kept.clone()
     } else {
-        Extras::default()
+        ExtraMetadata::default()
     };
     extras.extend(requested);
     let header = comment
@@ -229,7 +229,7 @@ fn require_no_loss(
     cluster: &Cluster,
     format: RenderFormat,
     previous: Option<&PreviousOutput>,
-    remarks: &mut Remarks,
+    remarks: &mut Warnings,
 ) -> Result<()> {
     if format != RenderFormat::Karpenter && cluster.style != PatternStyle::Kops {
         guards::require_some_priority(input, cluster, previous, remarks)?;
@@ -265,9 +265,9 @@ struct Rendering {
 
 fn render(
     format: RenderFormat,
-    extras: &Extras,
+    extras: &ExtraMetadata,
     cluster: &Cluster,
-    remarks: &mut Remarks,
+    remarks: &mut Warnings,
 ) -> Result<Rendering> {
     if !extras.is_empty() && !format.has_metadata() {
         remarks.push(Diagnostic::warning(
@@ -308,8 +308,13 @@ fn render(
     let subject = cluster.rendered()?;
     remarks.insist_it_loads(cluster, &subject)?;
     guards::require_no_lost_tier(cluster, &subject, remarks)?;
-    let mut findings =
-        Case::new(cluster, &subject, &cluster.groups()?, Role::Rendering)?.findings(lint::RULES);
+    let mut findings = RuleContext::new(
+        cluster,
+        &subject,
+        &cluster.node_groups()?,
+        CheckMode::Rendering,
+    )?
+    .findings(lint::RULES);
     findings.extend(
         remarks
             .not_allowed(lost_priorities::when_none_is_set(cluster))
@@ -332,7 +337,7 @@ fn render(
 fn configmap_text(
     object: &Rendered,
     format: RenderFormat,
-    remarks: &mut Remarks,
+    remarks: &mut Warnings,
 ) -> Result<String> {
     if object.annotation_bytes() > limits::ANNOTATION_BYTES {
         let warning = Diagnostic::warning(
@@ -348,15 +353,15 @@ fn configmap_text(
 
 pub fn weighs_pools(cluster: &Cluster) -> bool {
     cluster
-        .fleet
+        .manifests
         .iter()
         .flat_map(|fleet| fleet.scaled_by(Scaler::Karpenter))
         .any(|group| group.priority.is_some())
 }
 
 /// The weights that the manifests ask for.
-pub fn weights(cluster: &Cluster, remarks: &mut Remarks) -> Result<Weights> {
-    let fleet = cluster.fleet_to_render()?;
+pub fn weights(cluster: &Cluster, remarks: &mut Warnings) -> Result<Weights> {
+    let fleet = cluster.require_manifests()?;
     remarks.warnings(lint::beside_karpenter(cluster));
     let (weights, notes) = karpenter::weights(fleet)?;
     remarks.extend(notes);
@@ -365,13 +370,13 @@ pub fn weights(cluster: &Cluster, remarks: &mut Remarks) -> Result<Weights> {
 
 impl Metadata {
     /// The flags win over an entry.
-    pub fn extras(&self, entry: Option<&Entry>) -> Extras {
+    pub fn extras(&self, entry: Option<&Entry>) -> ExtraMetadata {
         let (mut labels, mut annotations) = entry
             .map(|entry| (entry.labels.clone(), entry.annotations.clone()))
             .unwrap_or_default();
         labels.extend(self.label.iter().cloned());
         annotations.extend(self.annotation.iter().cloned());
-        Extras {
+        ExtraMetadata {
             labels,
             annotations,
         }

@@ -75,7 +75,7 @@ pub fn run(arguments: &arguments::Review, console: &Console) -> Result<Answer> {
 fn judge(
     Files {
         assembly,
-        allowances,
+        suppressions,
         silencers,
     }: Files,
     notes: &mut Vec<Diagnostic>,
@@ -83,7 +83,7 @@ fn judge(
     notes.extend(assembly.warnings);
     let mut examine = |cluster: Cluster| -> Result<Option<State>, Stopped> {
         let name = cluster.name.clone();
-        let examined = check::examine(&cluster, &allowances);
+        let examined = check::examine(&cluster, &suppressions);
         let Examined {
             mut checked,
             broken,
@@ -92,16 +92,16 @@ fn judge(
             name: name.clone(),
             errors: vec![error],
         })?;
-        notes.extend(allowances.apply(&mut checked.findings));
+        notes.extend(suppressions.apply(&mut checked.findings));
         lint::sort(&mut checked.findings);
-        let errors = lint::bound(broken)
+        let errors = lint::sort_and_truncate(broken)
             .into_iter()
             .map(|finding| finding.diagnostic)
             .collect();
         let is_nothing = idle.is_some()
             && checked.findings.is_empty()
-            && cluster.fleet.is_none()
-            && cluster.unserved.is_empty();
+            && cluster.manifests.is_none()
+            && cluster.autoscalers_without_configmap.is_empty();
         Ok((!is_nothing).then_some(State {
             name,
             findings: checked.findings,

@@ -8,10 +8,10 @@ use crate::cli::arguments::{ReportFormat, Simulate, SimulateFormat};
 use crate::cli::console::Console;
 use crate::cli::each::Reply;
 use crate::cli::{Answer, each, judged};
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::model::priorities::Pattern;
 use crate::model::ranking::Ranking;
-use crate::model::unchecked::Topic;
+use crate::model::unchecked::Scope;
 use crate::report::rows::Body;
 use crate::report::simulate::{json, summary, text};
 use crate::text::diagnostic::Diagnostic;
@@ -36,13 +36,13 @@ pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
         console,
         async |cluster, remarks| {
             let cluster = completer.complete(cluster, remarks).await?;
-            remarks.require_judged(&cluster, Topic::Configuration)?;
+            remarks.require_judged(&cluster, Scope::Configuration)?;
             let subject = judged::in_effect("simulate", &cluster, remarks)?;
-            let groups = cluster.groups()?;
+            let groups = cluster.node_groups()?;
             let unavailable = match unavailable(&arguments.unavailable, &groups) {
                 Ok(ids) => ids,
                 // Its Spot groups would go unjudged.
-                Err(reason) if groups.iter().any(Candidate::is_spot) => bail!(reason),
+                Err(reason) if groups.iter().any(NodeGroup::is_spot) => bail!(reason),
                 Err(reason) => return Ok(Reply::NotApplicable(reason)),
             };
             let ranking = Ranking::new(subject.deciding(), &groups)?;
@@ -55,9 +55,9 @@ pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
                 &cluster,
                 subject.autoscaler,
                 &groups,
-                remarks.allowances,
+                remarks.suppressions,
             );
-            let is_unavailable = &|group: &Candidate| unavailable.contains(group.id);
+            let is_unavailable = &|group: &NodeGroup| unavailable.contains(group.id);
             let outage = Outage {
                 is_unavailable,
                 stuck,
@@ -89,7 +89,7 @@ pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
 /// The ids of the groups that cannot get machines.
 fn unavailable<'a>(
     patterns: &[Pattern],
-    groups: &[Candidate<'a>],
+    groups: &[NodeGroup<'a>],
 ) -> Result<HashSet<&'a str>, Diagnostic> {
     if groups.is_empty() {
         return Err(Diagnostic::error("no node group is known")

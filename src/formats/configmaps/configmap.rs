@@ -8,9 +8,9 @@ use crate::formats::contents::{Format, Item};
 use crate::formats::installs::terraform;
 use crate::formats::object::Object;
 use crate::model::configmap::{
-    ConfigMap, Content, Datum, Extras, Form, KEY, Metadata, NAME, NAME_PART,
+    ConfigMap, Content, DataEntry, ExtraMetadata, Form, KEY, Metadata, NAME, NAME_PART,
 };
-use crate::model::unchecked::Topic;
+use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::{Located, Source, Span};
 use crate::text::yaml;
@@ -18,7 +18,7 @@ use crate::text::yaml::{Excerpt, Field};
 
 pub const FORMAT: Format = Format {
     marks: &["riorit"],
-    topic: Topic::Configuration,
+    topic: Scope::Configuration,
     read: |object, file| {
         Ok(is_ours(object)?
             .then(|| file.items.push(Item::ConfigMap(of_object(object))))
@@ -65,7 +65,7 @@ pub fn of_object(object: Object) -> ConfigMap {
             .map(|field| (field.name.to_owned(), located(field).value))
             .collect()
     };
-    let datum = |field: Field| Datum {
+    let datum = |field: Field| DataEntry {
         key: Located {
             value: field.name.to_owned(),
             place: field.key_place(),
@@ -103,7 +103,7 @@ pub fn of_answer(answer: &Source, name: &str) -> Option<ConfigMap> {
     let place = Source::remote(&answer.name, name).place(Span::new(0, name.len()));
     let datum = |(key, text): (String, String)| {
         let source = Source::remote(&answer.name, text);
-        Datum {
+        DataEntry {
             key: Located {
                 value: key,
                 place: source.place(Span::at(0)),
@@ -143,11 +143,11 @@ struct RenderedMetadata<'a> {
     name: &'static str,
     namespace: &'a str,
     #[serde(flatten)]
-    extras: &'a Extras,
+    extras: &'a ExtraMetadata,
 }
 
 impl<'a> Rendered<'a> {
-    pub fn new(payload: &'a str, namespace: &'a str, extras: &'a Extras) -> Self {
+    pub fn new(payload: &'a str, namespace: &'a str, extras: &'a ExtraMetadata) -> Self {
         let metadata = RenderedMetadata {
             name: NAME,
             namespace,

@@ -9,7 +9,7 @@ use super::{bare, configmap, rendered};
 use crate::formats::installs::helm::Values;
 use crate::formats::object;
 use crate::formats::object::Object;
-use crate::model::configmap::{ConfigMap, Extras};
+use crate::model::configmap::{ConfigMap, ExtraMetadata};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::{Place, Source};
 use crate::text::yaml::Field;
@@ -47,8 +47,8 @@ impl PreviousOutput {
     }
 
     /// The labels and annotations to keep, in the order of the file.
-    pub fn metadata(&self) -> Extras {
-        let mut kept = Extras::default();
+    pub fn metadata(&self) -> ExtraMetadata {
+        let mut kept = ExtraMetadata::default();
         for document in object::documents(&self.parseable).map_while(Result::ok) {
             for object in Object::all_in(document.root()).unwrap_or_default() {
                 let metadata = object.root.get("metadata");

@@ -9,7 +9,7 @@ use crate::formats::contents::{Format, Item};
 use crate::formats::object;
 use crate::formats::object::Object;
 use crate::model::autoscaler::{Autoscaler, Chain, Layer};
-use crate::model::unchecked::Topic;
+use crate::model::unchecked::Scope;
 use crate::model::version::Version;
 use crate::text::diagnostic::Result;
 use crate::text::limits;
@@ -23,7 +23,7 @@ const OWN_NAMESPACE: &str = "${metadata.namespace}";
 
 pub const FORMAT: Format = Format {
     marks: &["utoscaler"],
-    topic: Topic::Configuration,
+    topic: Scope::Configuration,
     read: |object, file| {
         Ok(read(object, Layer::Deployment)?
             .map(|deployment| file.items.push(Item::Deployment(deployment.into())))

@@ -7,14 +7,14 @@ use crate::formats::guess;
 use crate::formats::object::Object;
 use crate::model::configmap::{NAME, NAME_PART};
 use crate::model::unchecked;
-use crate::model::unchecked::{Gap, Topic};
+use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::Result;
 use crate::text::words;
 use crate::text::yaml::Field;
 
 pub const FORMAT: Format = Format {
     marks: &["expander"],
-    topic: Topic::Configuration,
+    topic: Scope::Configuration,
     read,
 };
 
@@ -34,7 +34,7 @@ fn read(object: Object, file: &mut Contents) -> Result<bool> {
     } else {
         unchecked::pipe_in("helm template")
     };
-    file.add_gap(Gap::unjudged(
+    file.add_gap(UncheckedFile::unsupported(
         &place,
         "this may set the priorities or the expander, in a place where we do not read them",
         &help,

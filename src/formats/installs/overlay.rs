@@ -8,15 +8,15 @@ use super::patch::Patch;
 use super::{helm, mentions, patch};
 use crate::formats::contents::{Contents, Format};
 use crate::formats::object::Object;
-use crate::model::configmap::{ConfigMap, Content, Datum, Form, KEY, Metadata, NAME_PART};
-use crate::model::unchecked::Topic;
+use crate::model::configmap::{ConfigMap, Content, DataEntry, Form, KEY, Metadata, NAME_PART};
+use crate::model::unchecked::Scope;
 use crate::text::diagnostic::Result;
 use crate::text::source::{Located, Place};
 use crate::text::yaml::Field;
 
 pub const FORMAT: Format = Format {
     marks: &["toolkit.fluxcd.io", "argoproj.io"],
-    topic: Topic::Configuration,
+    topic: Scope::Configuration,
     read,
 };
 
@@ -191,7 +191,7 @@ fn generator(entry: Field, root: Field) -> Option<Generator> {
             .iter()
             .find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote))
             .unwrap_or(value);
-        Some(Datum {
+        Some(DataEntry {
             key: Located {
                 value: key.to_owned(),
                 place: item.place(),
@@ -212,7 +212,7 @@ fn generator(entry: Field, root: Field) -> Option<Generator> {
             item.source.resolve(path),
         ))
     };
-    let data: Vec<Datum> = entry.get("literals").items().filter_map(literal).collect();
+    let data: Vec<DataEntry> = entry.get("literals").items().filter_map(literal).collect();
     let files: Vec<(Located<String>, PathBuf)> =
         entry.get("files").items().filter_map(file).collect();
     let name = entry.get("name").located()?;

@@ -6,7 +6,7 @@ use super::{flags, helm};
 use crate::formats::contents::Item;
 use crate::formats::guess;
 use crate::model::unchecked;
-use crate::model::unchecked::{Gap, GapCause, Topic};
+use crate::model::unchecked::{Scope, UncheckedCause, UncheckedFile};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::Place;
 use crate::text::yaml::{Excerpt, Field};
@@ -332,7 +332,7 @@ fn is_harmless_flag(word: &str) -> bool {
 }
 
 /// For a patch of a kops manifest that is spelled out in its kustomization.
-pub fn gap_in_manifests(patch: &Patch) -> Option<Gap> {
+pub fn gap_in_manifests(patch: &Patch) -> Option<UncheckedFile> {
     let text = if let Body::Text(excerpt) = &patch.body {
         excerpt.text.as_str()
     } else {
@@ -344,13 +344,13 @@ pub fn gap_in_manifests(patch: &Patch) -> Option<Gap> {
     is_one.then(|| gap_of_manifest(&patch.place))
 }
 
-pub fn gap_of_manifest(place: &Place) -> Gap {
+pub fn gap_of_manifest(place: &Place) -> UncheckedFile {
     let error = Diagnostic::error("this is a kustomize patch, which cannot be judged by itself")
         .at(place.clone());
-    Gap::new(
+    UncheckedFile::new(
         &place.source,
         error.help(unchecked::pipe_in("kustomize build")),
-        GapCause::Unfinished,
-        Topic::Manifests,
+        UncheckedCause::Unfinished,
+        Scope::Manifests,
     )
 }

@@ -14,7 +14,7 @@ use crate::text::edit::Edit;
 use crate::text::source::{Place, Source, Span};
 use crate::text::yaml::Editor;
 
-pub enum Wish {
+pub enum ManifestChange {
     Group {
         priority: Option<i64>,
         needs_autoscale: bool,
@@ -23,8 +23,8 @@ pub enum Wish {
 }
 
 /// The edits for each manifest, which is known by the place of its name.
-pub fn grant(wishes: &[(&Place, Wish)]) -> Vec<Result<Vec<Edit>>> {
-    let not_found = |(place, _): &(&Place, Wish)| {
+pub fn grant(wishes: &[(&Place, ManifestChange)]) -> Vec<Result<Vec<Edit>>> {
+    let not_found = |(place, _): &(&Place, ManifestChange)| {
         Err(
             Diagnostic::error("cannot edit this manifest where it stands")
                 .at((*place).clone())
@@ -49,11 +49,13 @@ pub fn grant(wishes: &[(&Place, Wish)]) -> Vec<Result<Vec<Edit>>> {
     results
 }
 
-fn edits(editor: &Editor, object: Object, wish: &Wish) -> Result<Vec<Edit>> {
+fn edits(editor: &Editor, object: Object, wish: &ManifestChange) -> Result<Vec<Edit>> {
     let (metadata, spec) = (object.root.get("metadata"), object.root.get("spec"));
     match *wish {
-        Wish::NoCustomConfig => Ok(vec![editor.remove(spec.get("clusterAutoscaler"), CUSTOM)?]),
-        Wish::Group {
+        ManifestChange::NoCustomConfig => {
+            Ok(vec![editor.remove(spec.get("clusterAutoscaler"), CUSTOM)?])
+        }
+        ManifestChange::Group {
             priority: Some(priority),
             ..
         } if object.kind == "NodePool" => match metadata.get("annotations") {
@@ -68,7 +70,7 @@ fn edits(editor: &Editor, object: Object, wish: &Wish) -> Result<Vec<Edit>> {
                 )],
             ),
         },
-        Wish::Group {
+        ManifestChange::Group {
             priority,
             needs_autoscale,
         } => {

@@ -1,14 +1,14 @@
-//! HyperShift's HostedCluster and NodePool manifests to a `Fleet`.
+//! HyperShift's HostedCluster and NodePool manifests to a `ClusterManifests`.
 
 use super::manifest;
 use super::manifest::Manifest;
 use crate::formats::contents::Format;
 use crate::formats::object::Object;
-use crate::formats::spelling::{KnownField, Type, misspelt_keys};
+use crate::formats::spelling::{KnownField, Type, misspelled_keys};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting};
-use crate::model::manifests::{Fleet, Group, Scaler, Size};
+use crate::model::manifests::{ClusterManifests, Group, Scaler, Size};
 use crate::model::nodes::{Architecture, Market, Nodes, Taint};
-use crate::model::unchecked::{Gap, Topic};
+use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::go::scalar::Resolved;
 use crate::text::prose;
@@ -32,7 +32,7 @@ const OFF_SWITCHES: [&str; 2] = [
 
 pub const FORMAT: Format = Format {
     marks: &["hypershift"],
-    topic: Topic::Manifests,
+    topic: Scope::Manifests,
     read: |object, file| {
         if is_ours(object) {
             file.hypershift
@@ -99,9 +99,9 @@ impl Manifests {
     pub fn into_fleet(
         mut self,
         key: &Key,
-        gaps: &mut Vec<Gap>,
+        gaps: &mut Vec<UncheckedFile>,
         notices: &mut Vec<Diagnostic>,
-    ) -> Result<Fleet> {
+    ) -> Result<ClusterManifests> {
         let mut twins = manifest::unique(&mut self.clusters, "cluster", |_| true);
         twins.extend(manifest::unique(&mut self.pools, "pool", |_| true));
         manifest::report_twins(twins, gaps, notices);
@@ -128,7 +128,7 @@ impl Manifests {
                 .known_as(format!("{}/{namespace}/{name}", body.scaled_kind))
         };
         let groups = self.pools.into_iter().map(with_id).collect();
-        Ok(Fleet {
+        Ok(ClusterManifests {
             name: key.name.clone(),
             place,
             kops: None,
@@ -196,7 +196,7 @@ fn node_pool(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<Nod
     let annotations = metadata.section("annotations")?;
     let priority = priority(annotations.get(ANNOTATION), warnings)?;
     let mut pool = Manifest::read(root, |spec| {
-        for (warning, _) in misspelt_keys(annotations, POOL_ANNOTATIONS) {
+        for (warning, _) in misspelled_keys(annotations, POOL_ANNOTATIONS) {
             warnings.push(warning.of_kind(Kind::LostPriority));
         }
         let sections = metadata
@@ -212,7 +212,7 @@ fn node_pool(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<Nod
                 .at(stray.key_place())
                 .help("move it to `metadata.annotations`")
         }));
-        for (mut warning, _) in misspelt_keys(spec, POOL_FIELDS) {
+        for (mut warning, _) in misspelled_keys(spec, POOL_FIELDS) {
             // The API server refuses a pool that has both `replicas` and `autoScaling`.
             if spec.get("replicas").node().is_some() {
                 warning = warning
@@ -232,7 +232,7 @@ fn node_pool(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<Nod
         let group = Group {
             name: name.required()?.to_owned(),
             place: name.place(),
-            members: Vec::new(),
+            cloud_groups: Vec::new(),
             scaler: if scaling.node().is_some() {
                 Scaler::Autoscaler
             } else {

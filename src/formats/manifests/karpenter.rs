@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use serde_json::{Value, json};
 
 use crate::formats::object::Object;
-use crate::model::manifests::{Fleet, Group, Scaler};
+use crate::model::manifests::{ClusterManifests, Group, Scaler};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 
@@ -20,7 +20,7 @@ pub type LiveWeights = BTreeMap<String, Option<i64>>;
 
 /// The users' own numbers if they all fit; otherwise their ranks, which keeps order and ties.
 /// With them go notes on what was left out, changed or cannot work.
-pub fn weights(fleet: &Fleet) -> Result<(Weights, Vec<Diagnostic>)> {
+pub fn weights(fleet: &ClusterManifests) -> Result<(Weights, Vec<Diagnostic>)> {
     let (fixed, groups): (Vec<&Group>, Vec<&Group>) = fleet
         .scaled_by(Scaler::Karpenter)
         .partition(|group| group.size.min > Some(0));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::model::autoscaler::{Layer, Setting, Timer};
-use crate::model::unchecked::{Gap, Topic};
+use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, Result, Severity};
 use crate::text::go::duration;
 use crate::text::prose;
@@ -74,7 +74,7 @@ pub fn unique<T>(
 /// One gap for the twins on which a priority depends, since they have one cause, and a warning for each other.
 pub fn report_twins(
     twins: Vec<(Diagnostic, bool)>,
-    gaps: &mut Vec<Gap>,
+    gaps: &mut Vec<UncheckedFile>,
     notices: &mut Vec<Diagnostic>,
 ) {
     let (grave, mild): (Vec<_>, Vec<_>) = twins.into_iter().partition(|(_, matters)| *matters);
@@ -95,7 +95,7 @@ pub fn report_twins(
         first
             .place
             .clone()
-            .map(|place| Gap::of_error(&place.source, first, Topic::Manifests)),
+            .map(|place| UncheckedFile::of_error(&place.source, first, Scope::Manifests)),
     );
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::model::configmap::{ConfigMap, Content, Datum, Form, Metadata};
+use crate::model::configmap::{ConfigMap, Content, DataEntry, Form, Metadata};
 use crate::text::source::{Located, Source, Span};
 use crate::text::words;
 use crate::text::yaml::Excerpt;
@@ -77,7 +77,7 @@ fn one(source: &Arc<Source>, lines: &[&str]) -> Option<ConfigMap> {
             (Some(first), Some(last)) => Span::new(span_of(first).start(), span_of(last).end()),
             _ => Span::at(span_of(body[key]).start()),
         };
-        Datum {
+        DataEntry {
             key: located(body[key].trim_end().trim_end_matches(':')),
             content: Content::Text(Excerpt::verbatim(source.place(span))),
         }

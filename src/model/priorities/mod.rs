@@ -56,7 +56,7 @@ impl Priorities {
     }
 
     /// As a payload, without repeats and empty tiers, and sorted. Equal for equal rules.
-    pub fn normalised(&self) -> String {
+    pub fn normalized(&self) -> String {
         let mut tiers: BTreeMap<i64, Vec<&str>> = BTreeMap::new();
         for (pattern, priority) in self.effective() {
             tiers.entry(priority).or_default().push(pattern);

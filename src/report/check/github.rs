@@ -2,7 +2,7 @@
 
 use super::{Report, in_file, message_and_help};
 use crate::analysis::lint::Finding;
-use crate::report::terminal::printable;
+use crate::report::terminal::escape;
 use crate::text::diagnostic::Severity;
 
 pub fn write(report: &Report) -> String {
@@ -33,7 +33,7 @@ pub fn write(report: &Report) -> String {
 }
 
 fn data(text: &str) -> String {
-    printable(
+    escape(
         &text
             .replace('%', "%25")
             .replace('\r', "%0D")

@@ -9,7 +9,7 @@ pub mod text;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::analysis::lint::{Checked, Finding, Need};
+use crate::analysis::lint::{CheckResult, Finding, Need};
 use crate::model::configmap;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::Position;
@@ -30,7 +30,7 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn add(&mut self, checked: Checked) {
+    pub fn add(&mut self, checked: CheckResult) {
         self.findings.extend(checked.findings);
         self.judged.extend(checked.judged);
         self.also_checked.extend(checked.also_checked);
@@ -89,7 +89,7 @@ fn in_file(diagnostic: &Diagnostic) -> Option<(&str, Position)> {
 fn in_checkout(diagnostic: &Diagnostic, directory: &Path) -> (String, Position) {
     let (file, position) =
         in_file(diagnostic).unwrap_or((configmap::NAME, Position { line: 1, column: 1 }));
-    let path = source::normalised(&directory.join(file));
+    let path = source::normalized(&directory.join(file));
     (
         path.strip_prefix(directory)
             .unwrap_or(&path)

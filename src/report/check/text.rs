@@ -4,12 +4,12 @@ use super::Report;
 use crate::analysis::lint::Finding;
 use crate::report::patch;
 use crate::report::rows::{self, Body, Row, Status};
-use crate::report::terminal::{BOLD, LONGEST_SNIPPET, Paint};
+use crate::report::terminal::{BOLD, LONGEST_SNIPPET, Terminal};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::edit::Edit;
 use crate::text::prose;
 
-pub fn write(report: &Report, is_verbose: bool, paint: Paint) -> String {
+pub fn write(report: &Report, is_verbose: bool, paint: Terminal) -> String {
     let mut out: String = report
         .findings
         .iter()
@@ -44,7 +44,7 @@ pub fn write(report: &Report, is_verbose: bool, paint: Paint) -> String {
 }
 
 /// A row for each cluster.
-pub fn rows(report: &Report, paint: Paint) -> String {
+pub fn rows(report: &Report, paint: Terminal) -> String {
     let mut by_cluster: HashMap<Option<&String>, Vec<Finding>> = HashMap::new();
     report.findings.iter().for_each(|finding| {
         by_cluster
@@ -109,7 +109,7 @@ fn tally(findings: &[Finding]) -> String {
     }
 }
 
-fn fix(diagnostic: &Diagnostic, paint: Paint) -> String {
+fn fix(diagnostic: &Diagnostic, paint: Terminal) -> String {
     // A line of minified JSON would swamp the report.
     let is_short = |edit: &Edit| edit.place.whole_line().text().len() <= LONGEST_SNIPPET;
     let lines = if diagnostic.fix.iter().all(is_short) {

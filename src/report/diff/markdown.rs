@@ -1,7 +1,7 @@
 use super::Report;
 use crate::analysis::diff::Change;
 use crate::report::markdown::{block, code, table};
-use crate::report::terminal::Paint;
+use crate::report::terminal::Terminal;
 
 pub fn write(report: &Report) -> String {
     let (word, rest) = report.verdict(code);
@@ -13,10 +13,10 @@ pub fn write(report: &Report) -> String {
         report
             .problems
             .iter()
-            .map(|problem| block("text", &Paint::PLAIN.finding(problem))),
+            .map(|problem| block("text", &Terminal::PLAIN.finding(problem))),
     );
     sections.extend(
-        Some(report.unified(Paint::PLAIN))
+        Some(report.unified(Terminal::PLAIN))
             .filter(|diff| !diff.is_empty())
             .map(|diff| block("diff", &diff)),
     );

@@ -101,7 +101,7 @@ impl Report {
     }
 
     /// An invalid copy has no rules to show a diff of; its problems take that place.
-    fn unified(&self, paint: super::terminal::Paint) -> String {
+    fn unified(&self, paint: super::terminal::Terminal) -> String {
         if self.drift.status == Status::Invalid {
             return String::new();
         }

@@ -1,8 +1,8 @@
 use super::Report;
 use crate::analysis::diff::{Change, Status};
-use crate::report::terminal::{GREEN, Paint, RED, columns, printable};
+use crate::report::terminal::{GREEN, RED, Terminal, columns, escape};
 
-pub fn write(report: &Report, paint: Paint) -> String {
+pub fn write(report: &Report, paint: Terminal) -> String {
     let mut sections: Vec<String> = report
         .problems
         .iter()
@@ -11,14 +11,13 @@ pub fn write(report: &Report, paint: Paint) -> String {
     sections.push(report.unified(paint));
     for (noun, changes) in report.tables() {
         let cell = |value: Option<String>| {
-            value.map_or("none".to_owned(), |value| printable(&value).into_owned())
+            value.map_or("none".to_owned(), |value| escape(&value).into_owned())
         };
-        let row =
-            |Change {
-                 name,
-                 live,
-                 desired,
-             }| vec![printable(&name).into_owned(), cell(live), cell(desired)];
+        let row = |Change {
+                       name,
+                       live,
+                       desired,
+                   }| vec![escape(&name).into_owned(), cell(live), cell(desired)];
         let head = vec![noun.to_uppercase(), "LIVE".to_owned(), "DESIRED".to_owned()];
         sections.push(
             columns(
@@ -31,7 +30,7 @@ pub fn write(report: &Report, paint: Paint) -> String {
                 + "\n",
         );
     }
-    let (word, rest) = report.verdict(|name| printable(name).into_owned());
+    let (word, rest) = report.verdict(|name| escape(name).into_owned());
     let style = if report.drift.status == Status::InSync {
         GREEN
     } else {
@@ -40,8 +39,8 @@ pub fn write(report: &Report, paint: Paint) -> String {
     sections.push(format!(
         "{}: {rest}\n  desired: {}\n  live:    {}\n",
         paint.with(style.bold(), word),
-        printable(&report.desired),
-        printable(&report.live.to_string())
+        escape(&report.desired),
+        escape(&report.live.to_string())
     ));
     sections.retain(|section| !section.is_empty());
     sections.join("\n")

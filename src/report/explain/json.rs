@@ -1,12 +1,12 @@
 use serde_json::{Value, json};
 
 use super::Shown;
-use crate::analysis::explain::{Ladder, Rung};
-use crate::model::node_group::{Candidate, State};
+use crate::analysis::explain::{Explanation, RankedGroup};
+use crate::model::node_group::{NodeGroup, State};
 use crate::model::resources::{MIB, UNIT};
 
-pub fn write(ladder: &Ladder) -> Value {
-    let ids = |groups: &[&Candidate]| {
+pub fn write(ladder: &Explanation) -> Value {
+    let ids = |groups: &[&NodeGroup]| {
         groups
             .iter()
             .map(|group| json!(group.id))
@@ -46,7 +46,7 @@ pub fn write(ladder: &Ladder) -> Value {
     })
 }
 
-fn group(Rung { group, winner }: &Rung) -> Value {
+fn group(RankedGroup { group, winner }: &RankedGroup) -> Value {
     let ((priority, pattern), machine) = (winner.unzip(), super::machine(group));
     json!({
         "id": group.id,

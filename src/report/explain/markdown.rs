@@ -2,12 +2,12 @@ use super::{
     amount, has_details, has_kinds, idle_title, market, notes, priority, reasons, remarks,
     setting_rows, size,
 };
-use crate::analysis::explain::{Ladder, Rung};
+use crate::analysis::explain::{Explanation, RankedGroup};
 use crate::analysis::simulate::Forecast;
 use crate::model::resources::{CPU, MEMORY};
 use crate::report::markdown::{code, table};
 
-pub fn write(ladder: &Ladder) -> String {
+pub fn write(ladder: &Explanation) -> String {
     let reason = ladder.subject.autoscaler.why_unused().map(|reason| {
         format!(
             "**The priorities are not in use**: {}\n",
@@ -32,7 +32,7 @@ pub fn write(ladder: &Ladder) -> String {
     } else {
         &head[..3]
     };
-    let row = |rung @ Rung { group, winner }: &Rung| {
+    let row = |rung @ RankedGroup { group, winner }: &RankedGroup| {
         let mut row = vec![
             priority(rung),
             code(group.id),

@@ -8,13 +8,13 @@ use std::collections::BTreeSet;
 
 use super::names::Names;
 use super::terminal;
-use crate::analysis::explain::{Ladder, Rung};
-use crate::analysis::pods::Demand;
+use crate::analysis::explain::{Explanation, RankedGroup};
+use crate::analysis::pods::PodClass;
 use crate::analysis::simulate::Forecast;
 use crate::model::autoscaler::{Autoscaler, Layer, Setting, Timer};
 use crate::model::machines::Machine;
 use crate::model::manifests::Size;
-use crate::model::node_group::{Candidate, Registration, State};
+use crate::model::node_group::{NodeGroup, Registration, State};
 use crate::model::nodes::{Architecture, Market};
 use crate::model::priorities::LOWEST_USEFUL;
 use crate::model::resources;
@@ -33,7 +33,7 @@ struct Shown<'a> {
     from: Option<(Layer, Option<&'a Place>)>,
 }
 
-pub fn summary(ladder: &Ladder) -> String {
+pub fn summary(ladder: &Explanation) -> String {
     match ladder.subject.autoscaler.why_unused() {
         _ if !ladder.subject.payload.loads() => {
             "no priorities: the payload is missing or does not load".to_owned()
@@ -48,8 +48,8 @@ pub fn summary(ladder: &Ladder) -> String {
 }
 
 /// Which groups the autoscaler's status shows as set aside, in a sentence.
-pub(super) fn present_state(groups: &[&Candidate], names: &Names) -> Option<String> {
-    let aside: Vec<&Candidate> = groups
+pub(super) fn present_state(groups: &[&NodeGroup], names: &Names) -> Option<String> {
+    let aside: Vec<&NodeGroup> = groups
         .iter()
         .copied()
         .filter(|group| matches!(group.state, Some(State::BackedOff(_) | State::Unhealthy)))
@@ -67,12 +67,12 @@ pub(super) fn present_state(groups: &[&Candidate], names: &Names) -> Option<Stri
     let codes = if codes.is_empty() {
         String::new()
     } else {
-        format!(" ({})", terminal::printable(&prose::list(codes, 3)))
+        format!(" ({})", terminal::escape(&prose::list(codes, 3)))
     };
     (!aside.is_empty()).then(|| format!("Backed off now{codes}: {}.", names.list(&aside, 5)))
 }
 
-fn names(ladder: &Ladder) -> Names {
+fn names(ladder: &Explanation) -> Names {
     Names::new(
         ladder.rungs.iter().map(|rung| rung.group.id),
         ladder.cluster_name,
@@ -130,7 +130,7 @@ fn settings(autoscaler: &Autoscaler) -> Vec<Shown<'_>> {
 }
 
 /// Those that always matter, and the others where they are set: each as its name, its value and where it is from.
-fn setting_rows(ladder: &Ladder) -> Vec<[String; 3]> {
+fn setting_rows(ladder: &Explanation) -> Vec<[String; 3]> {
     let matters = |shown: &Shown| {
         shown.from.is_some()
             || [
@@ -164,42 +164,42 @@ fn setting_rows(ladder: &Ladder) -> Vec<[String; 3]> {
         .collect()
 }
 
-fn has_details(ladder: &Ladder) -> bool {
+fn has_details(ladder: &Explanation) -> bool {
     ladder
         .rungs
         .iter()
         .any(|rung| rung.group.nodes.is_some() || rung.group.size.max.is_some())
 }
 
-fn has_kinds(ladder: &Ladder) -> bool {
+fn has_kinds(ladder: &Explanation) -> bool {
     ladder
         .pods
         .iter()
-        .any(|forecast| forecast.kind.demand != Demand::Ordinary)
+        .any(|forecast| forecast.kind.demand != PodClass::Ordinary)
 }
 
-fn priority(rung: &Rung) -> String {
+fn priority(rung: &RankedGroup) -> String {
     rung.winner
         .map_or("none".to_owned(), |(priority, _)| priority.to_string())
 }
 
-fn market(group: &Candidate) -> String {
+fn market(group: &NodeGroup) -> String {
     group.market().map_or("", Market::name).to_owned()
 }
 
 /// That of its first type, as on its template.
-fn machine(group: &Candidate) -> Option<Machine> {
+fn machine(group: &NodeGroup) -> Option<Machine> {
     group.nodes?.machines()[0]
 }
 
-fn amount(group: &Candidate, resource: &str) -> String {
+fn amount(group: &NodeGroup, resource: &str) -> String {
     machine(group)
         .and_then(|machine| machine.amount(resource))
         .map_or(String::new(), |amount| resources::format(resource, amount))
 }
 
 /// For each group that a kind of pod does not surely fit, its id and why.
-fn reasons<'a>(ladder: &Ladder<'a>, pods: &Forecast<'a>) -> Vec<(&'a str, String)> {
+fn reasons<'a>(ladder: &Explanation<'a>, pods: &Forecast<'a>) -> Vec<(&'a str, String)> {
     let (misfits, mut unsure) = (ladder.misfits(pods), ladder.unsure(pods));
     let is_unsure = |id: &str| unsure.iter().any(|(other, _)| *other == id);
     let mut all: Vec<(&str, String)> = misfits
@@ -227,7 +227,7 @@ fn reasons<'a>(ladder: &Ladder<'a>, pods: &Forecast<'a>) -> Vec<(&'a str, String
     all
 }
 
-fn size(group: &Candidate) -> String {
+fn size(group: &NodeGroup) -> String {
     let bound = |size: Option<i32>| size.map_or("?".to_owned(), |size| size.to_string());
     if group.size == Size::default() {
         String::new()
@@ -237,7 +237,7 @@ fn size(group: &Candidate) -> String {
 }
 
 /// What keeps a group from being picked as its priority suggests.
-fn remarks(Rung { group, winner }: &Rung) -> String {
+fn remarks(RankedGroup { group, winner }: &RankedGroup) -> String {
     let all = [
         (
             winner.is_none_or(|(priority, _)| priority < LOWEST_USEFUL),
@@ -265,7 +265,7 @@ fn remarks(Rung { group, winner }: &Rung) -> String {
         .join(", ")
 }
 
-fn idle_title(ladder: &Ladder) -> &'static str {
+fn idle_title(ladder: &Explanation) -> &'static str {
     if ladder.rungs.is_empty() {
         "No group is known, so here are the tiers alone; add manifests, --group or --groups:"
     } else {
@@ -274,7 +274,7 @@ fn idle_title(ladder: &Ladder) -> &'static str {
 }
 
 /// How to read the ladder. `quote` sets off users' text.
-fn notes(ladder: &Ladder, quote: impl Fn(&str) -> String) -> Vec<String> {
+fn notes(ladder: &Explanation, quote: impl Fn(&str) -> String) -> Vec<String> {
     let autoscaler = ladder.subject.autoscaler;
     let ties = match autoscaler.expanders().as_deref() {
         Some(["priority"] | ["priority", "random"]) => "Ties are broken at random.".to_owned(),

@@ -7,11 +7,11 @@ use super::{
     amount, has_kinds, idle_title, market, names, notes, priority, reasons, remarks, setting_rows,
     size,
 };
-use crate::analysis::explain::{Ladder, Rung};
-use crate::model::node_group::Candidate;
+use crate::analysis::explain::{Explanation, RankedGroup};
+use crate::model::node_group::NodeGroup;
 use crate::model::resources::{CPU, MEMORY};
 use crate::report::names::Names;
-use crate::report::terminal::{BOLD, Paint, RED, WIDTH, columns, paragraph, printable};
+use crate::report::terminal::{BOLD, RED, Terminal, WIDTH, columns, escape, paragraph};
 use crate::text::prose;
 
 const MOST_NAMES: usize = 10;
@@ -19,7 +19,7 @@ const MOST_NAMES: usize = 10;
 /// A title, and a printable cell for each group.
 type Column = (&'static str, Vec<String>);
 
-pub fn write(ladder: &Ladder, paint: Paint) -> String {
+pub fn write(ladder: &Explanation, paint: Terminal) -> String {
     let names = names(ladder);
     let reason = ladder.subject.autoscaler.why_unused().map(|reason| {
         paint.with(
@@ -27,7 +27,7 @@ pub fn write(ladder: &Ladder, paint: Paint) -> String {
             paragraph(
                 &format!(
                     "The priorities are not in use: {}.",
-                    printable(&reason.to_string())
+                    escape(&reason.to_string())
                 ),
                 "",
             )
@@ -37,7 +37,7 @@ pub fn write(ladder: &Ladder, paint: Paint) -> String {
     let mut sections: Vec<String> = reason
         .into_iter()
         .chain([paragraph(
-            &format!("Priorities by {}", printable(&ladder.subject.label)),
+            &format!("Priorities by {}", escape(&ladder.subject.label)),
             "",
         )])
         .collect();
@@ -60,7 +60,7 @@ pub fn write(ladder: &Ladder, paint: Paint) -> String {
                 .for_each(|(id, reason)| by_reason.entry(reason).or_default().push(names.of(id)));
             let line = |(reason, ids): (String, Vec<String>)| {
                 paragraph(
-                    &format!("{}, {}", prose::list(ids, MOST_NAMES), printable(&reason)),
+                    &format!("{}, {}", prose::list(ids, MOST_NAMES), escape(&reason)),
                     "    ",
                 )
             };
@@ -71,7 +71,7 @@ pub fn write(ladder: &Ladder, paint: Paint) -> String {
         }
         let line = |((groups, why), pods): ((String, String), Vec<String>)| {
             paragraph(
-                &format!("{}: {groups}", printable(&prose::list(pods, MOST_NAMES))),
+                &format!("{}: {groups}", escape(&prose::list(pods, MOST_NAMES))),
                 "  ",
             ) + &why
         };
@@ -84,7 +84,7 @@ pub fn write(ladder: &Ladder, paint: Paint) -> String {
         sections.push(paragraph(idle_title(ladder), "") + &patterns(ladder.idle.iter().copied()));
     }
     sections.push(settings(ladder, paint));
-    let notes = notes(ladder, |text| printable(text).into_owned())
+    let notes = notes(ladder, |text| escape(text).into_owned())
         .into_iter()
         .chain(names.legend().filter(|_| !ladder.rungs.is_empty()));
     sections.push(paragraph(&notes.collect::<Vec<String>>().join(" "), ""));
@@ -92,8 +92,8 @@ pub fn write(ladder: &Ladder, paint: Paint) -> String {
 }
 
 /// One line for each group. Where that is too wide, the patterns move below the table, and then details are dropped.
-fn rungs(ladder: &Ladder, names: &Names, paint: Paint) -> Vec<String> {
-    let column = |title: &'static str, cell: &dyn Fn(&Rung) -> String| {
+fn rungs(ladder: &Explanation, names: &Names, paint: Terminal) -> Vec<String> {
+    let column = |title: &'static str, cell: &dyn Fn(&RankedGroup) -> String| {
         (title, ladder.rungs.iter().map(cell).collect())
     };
     let mut table: Vec<Column> = vec![
@@ -102,10 +102,10 @@ fn rungs(ladder: &Ladder, names: &Names, paint: Paint) -> Vec<String> {
         column("TYPE", &|rung| market(rung.group)),
         column("SIZE", &|rung| size(rung.group)),
         column("ZONES", &|rung| {
-            printable(&zones(rung.group.zones)).into_owned()
+            escape(&zones(rung.group.zones)).into_owned()
         }),
         column("MACHINES", &|rung| {
-            printable(&machines(rung.group)).into_owned()
+            escape(&machines(rung.group)).into_owned()
         }),
         column("CPU", &|rung| amount(rung.group, CPU)),
         column("MEM", &|rung| amount(rung.group, MEMORY)),
@@ -144,15 +144,11 @@ fn rungs(ladder: &Ladder, names: &Names, paint: Paint) -> Vec<String> {
 }
 
 /// Where a row is too long, its place stands alone, without the start of its path.
-fn settings(ladder: &Ladder, paint: Paint) -> String {
+fn settings(ladder: &Explanation, paint: Terminal) -> String {
     let head = ["SETTING", "VALUE", "FROM"].map(str::to_owned);
     let mut rows: Vec<Vec<String>> = iter::once(head)
         .chain(setting_rows(ladder))
-        .map(|row| {
-            row.iter()
-                .map(|cell| printable(cell).into_owned())
-                .collect()
-        })
+        .map(|row| row.iter().map(|cell| escape(cell).into_owned()).collect())
         .collect();
     let width = |column: usize| {
         rows.iter()
@@ -182,7 +178,7 @@ fn settings(ladder: &Ladder, paint: Paint) -> String {
     with_head(&rows, paint)
 }
 
-fn with_head(rows: &[Vec<String>], paint: Paint) -> String {
+fn with_head(rows: &[Vec<String>], paint: Terminal) -> String {
     columns(rows)
         .into_iter()
         .enumerate()
@@ -200,12 +196,12 @@ fn shown(pattern: &str) -> String {
     if pattern.is_empty() {
         "''".to_owned()
     } else {
-        printable(pattern).into_owned()
+        escape(pattern).into_owned()
     }
 }
 
 /// `None` for one that only spells out the group's id or its name in kops.
-fn telling_pattern<'a>(Rung { group, winner }: &Rung<'a>) -> Option<(i64, &'a str)> {
+fn telling_pattern<'a>(RankedGroup { group, winner }: &RankedGroup<'a>) -> Option<(i64, &'a str)> {
     let is_plain = |pattern: &str| {
         let text = pattern
             .trim_start_matches('^')
@@ -233,7 +229,7 @@ fn zones(zones: &[String]) -> String {
     shortened.collect::<Vec<&str>>().join(",")
 }
 
-fn machines(group: &Candidate) -> String {
+fn machines(group: &NodeGroup) -> String {
     match group.nodes.map_or(&[][..], |nodes| &nodes.machine_types) {
         [] => String::new(),
         [only] => only.clone(),

@@ -1,6 +1,6 @@
 use crate::analysis::review::Review;
 use crate::report::markdown::{block, inline};
-use crate::report::terminal::printable;
+use crate::report::terminal::escape;
 use crate::text::prose;
 
 /// GitHub takes 65,536 characters in a comment. The rest is room for our last lines.
@@ -19,7 +19,7 @@ pub fn write(review: &Review) -> String {
         let lines: String = story
             .details
             .iter()
-            .map(|line| format!("{}\n", printable(line)))
+            .map(|line| format!("{}\n", escape(line)))
             .collect();
         let details = format!(
             "<details><summary>Details</summary>\n\n{}\n</details>\n",

@@ -5,7 +5,7 @@ pub mod markdown;
 mod story;
 pub mod text;
 
-use self::story::Story;
+use self::story::ClusterSummary;
 use crate::analysis::review::{Difference, Review, Status};
 use crate::text::prose;
 
@@ -22,12 +22,12 @@ impl Status {
 }
 
 /// The clusters that change, the worst first.
-fn stories(review: &Review) -> Vec<Story<'_>> {
-    let mut stories: Vec<Story> = review
+fn stories(review: &Review) -> Vec<ClusterSummary<'_>> {
+    let mut stories: Vec<ClusterSummary> = review
         .clusters
         .iter()
         .filter(|difference| difference.status != Status::Unchanged)
-        .map(Story::of)
+        .map(ClusterSummary::of)
         .collect();
     stories.sort_by_key(|story| {
         (
@@ -40,7 +40,7 @@ fn stories(review: &Review) -> Vec<Story<'_>> {
 }
 
 /// The whole in a sentence. It comes first only if no cluster has more to say.
-fn verdict(review: &Review, stories: &[Story]) -> String {
+fn verdict(review: &Review, stories: &[ClusterSummary]) -> String {
     let count = |is_counted: &dyn Fn(&Difference) -> bool| {
         review
             .clusters

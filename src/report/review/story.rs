@@ -16,7 +16,7 @@ use crate::text::prose::{self, quote};
 /// Of each sort of line, for one cluster. JSON has them all.
 const MOST_LINES: usize = 20;
 
-pub struct Story<'a> {
+pub struct ClusterSummary<'a> {
     pub cluster: &'a Difference,
     pub name: &'a str,
     /// What matters most, in the users' words.
@@ -28,7 +28,7 @@ pub struct Story<'a> {
     pub details: Vec<String>,
 }
 
-impl<'a> Story<'a> {
+impl<'a> ClusterSummary<'a> {
     pub fn of(cluster: &'a Difference) -> Self {
         let choices = cluster
             .pods

@@ -1,14 +1,11 @@
 use crate::analysis::review::{Review, Status};
-use crate::report::terminal::{BOLD, GREEN, Paint, RED, printable};
+use crate::report::terminal::{BOLD, GREEN, RED, Terminal, escape};
 
-pub fn write(review: &Review, paint: Paint) -> String {
+pub fn write(review: &Review, paint: Terminal) -> String {
     let stories = super::stories(review);
     let mut parts: Vec<String> = Vec::new();
     for story in &stories {
-        let heading = paint.with(
-            BOLD,
-            printable(&format!("{}: {}", story.name, story.headline)),
-        );
+        let heading = paint.with(BOLD, escape(&format!("{}: {}", story.name, story.headline)));
         let lines = story
             .reasons
             .iter()

@@ -1,11 +1,11 @@
 use serde_json::{Value, json};
 
 use crate::analysis::simulate::{Forecast, Simulation};
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::report::fallback::{seconds, times};
 
 pub fn write(simulation: &Simulation) -> Value {
-    let ids = |groups: &[&Candidate]| {
+    let ids = |groups: &[&NodeGroup]| {
         groups
             .iter()
             .map(|group| json!(group.id))

@@ -5,7 +5,7 @@ pub mod text;
 
 use super::fallback;
 use crate::analysis::simulate::{Simulation, Verdict};
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::model::nodes::Market;
 use crate::text::prose;
 
@@ -80,7 +80,7 @@ fn left_out(simulation: &Simulation) -> Vec<&'static str> {
             "the autoscaler's own settings",
         ),
         (
-            simulation.groups.iter().any(Candidate::needs_newer_kops),
+            simulation.groups.iter().any(NodeGroup::needs_newer_kops),
             "zones that kops registers only from 1.36",
         ),
     ];

@@ -7,7 +7,7 @@ use crate::analysis::simulate::{Attempt, Forecast, Outcome, Simulation, Verdict}
 use crate::report::explain::present_state;
 use crate::report::fallback::{self, Installer};
 use crate::report::names::Names;
-use crate::report::terminal::{BOLD, Paint, columns, paragraph, printable};
+use crate::report::terminal::{BOLD, Terminal, columns, escape, paragraph};
 use crate::report::timeline::{Mark, Stretch, Timeline};
 use crate::text::go::duration::format as span;
 use crate::text::prose;
@@ -17,7 +17,7 @@ const ENDLESS_ATTEMPTS_PER_GROUP: usize = 5;
 const MOST_ATTEMPTS: usize = 10_000;
 const MOST_KINDS: usize = 20;
 
-pub fn write(simulation: &Simulation, paint: Paint) -> String {
+pub fn write(simulation: &Simulation, paint: Terminal) -> String {
     let (main, subject) = (simulation.main(), simulation.subject);
     let names = Names::new(
         simulation.groups.iter().map(|group| group.id),
@@ -31,11 +31,11 @@ pub fn write(simulation: &Simulation, paint: Paint) -> String {
     let lead = reason.map(|reason| {
         format!(
             "The priorities are not in use: {}. All groups are taken to tie. ",
-            printable(&reason.to_string())
+            escape(&reason.to_string())
         )
     });
     let others = super::worse_off(simulation)
-        .map(|kinds| format!(" There is no sure fallback for {}.", printable(&kinds)));
+        .map(|kinds| format!(" There is no sure fallback for {}.", escape(&kinds)));
     let headline = [
         lead.unwrap_or_default(),
         verdict(simulation),
@@ -74,7 +74,7 @@ pub fn write(simulation: &Simulation, paint: Paint) -> String {
     let left_out = prose::list(super::left_out(simulation), usize::MAX);
     sections.push(
         paragraph(
-            &format!("This is a model, run on {}.", printable(&subject.label)),
+            &format!("This is a model, run on {}.", escape(&subject.label)),
             "",
         ) + &paragraph(&format!("Left out: {left_out}."), ""),
     );
@@ -99,7 +99,7 @@ fn verdict(simulation: &Simulation) -> String {
         ..
     } = simulation.main();
     let whose = if simulation.forecasts.len() > 1 || kind.demand.is_given() {
-        format!(" for {}", printable(&kind.demand.describe()))
+        format!(" for {}", escape(&kind.demand.describe()))
     } else {
         String::new()
     };
@@ -108,7 +108,7 @@ fn verdict(simulation: &Simulation) -> String {
         (_, Some(cause)) => {
             return format!(
                 "The autoscaler never falls back, or scales up at all: {}.",
-                printable(&cause)
+                escape(&cause)
             );
         }
         ([], _) if fitting.is_empty() => {
@@ -144,7 +144,7 @@ fn verdict(simulation: &Simulation) -> String {
     if let Some(hazard) = hazard {
         return format!(
             "{premise} only sometimes falls back to {target}{whose}{times}: {}.",
-            printable(&hazard.to_string())
+            escape(&hazard.to_string())
         );
     }
     match outcome.verdict {
@@ -256,7 +256,7 @@ fn kinds(simulation: &Simulation, names: &Names) -> String {
             .push(forecast.kind.demand.name());
     }
     let row = |((answer, to), pods): ((String, String), Vec<String>)| {
-        vec![printable(&prose::list(pods, 2)).into_owned(), answer, to]
+        vec![escape(&prose::list(pods, 2)).into_owned(), answer, to]
     };
     let (head, hidden) = (
         ["PODS", "FALLBACK", "TO"].map(str::to_owned).to_vec(),

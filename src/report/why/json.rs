@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
 
-use crate::analysis::why::{Account, Attempt, Cause};
+use crate::analysis::why::{Attempt, Cause, Diagnosis};
 
-pub fn write(account: &Account) -> String {
+pub fn write(account: &Diagnosis) -> String {
     let attempt = |(attempt, priority): &(Attempt, Option<i64>)| {
         json!({
             "time": attempt.time,

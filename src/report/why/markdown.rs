@@ -1,9 +1,9 @@
-use crate::analysis::why::Account;
+use crate::analysis::why::Diagnosis;
 use crate::report::markdown::{block, inline};
-use crate::report::terminal::{Paint, paragraph, printable};
+use crate::report::terminal::{Terminal, escape, paragraph};
 
 /// Whatever may hold a log's words goes into a code block.
-pub fn write(account: &Account) -> String {
+pub fn write(account: &Diagnosis) -> String {
     let mut sections = vec![format!("**{}**\n", super::verdict(account))];
     for cause in &account.causes {
         let lines: String = super::evidence(cause)
@@ -15,7 +15,7 @@ pub fn write(account: &Account) -> String {
             "text",
             &format!(
                 "{}\n",
-                (paragraph(&printable(&cause.message), "") + &lines).trim_end()
+                (paragraph(&escape(&cause.message), "") + &lines).trim_end()
             ),
         ));
         sections.extend(
@@ -29,12 +29,12 @@ pub fn write(account: &Account) -> String {
         );
     }
     let caveats: String = super::notes(account)
-        .map(|caveat| paragraph(&printable(caveat), ""))
+        .map(|caveat| paragraph(&escape(caveat), ""))
         .collect();
     for (title, text) in [
         (
             "Attempts",
-            super::timeline(account, Paint::PLAIN).unwrap_or_default(),
+            super::timeline(account, Terminal::PLAIN).unwrap_or_default(),
         ),
         ("Notes", caveats),
     ] {

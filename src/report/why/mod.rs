@@ -14,15 +14,15 @@ use jiff::Timestamp;
 
 use super::fallback::{self, Installer};
 use super::names::Names;
-use super::terminal::{Paint, printable};
+use super::terminal::{Terminal, escape};
 use super::timeline::{Mark, Stretch, Timeline};
-use crate::analysis::why::{Account, Attempt, Cause, Kind, Outcome, Remedies, between};
+use crate::analysis::why::{Attempt, Cause, Diagnosis, Kind, Outcome, Remedies, between};
 use crate::model::observation::{Evidence, Id};
 use crate::text::go::duration::format as span;
 use crate::text::prose;
 
 /// The number of causes and attempts, and the time that they cover.
-fn verdict(account: &Account) -> String {
+fn verdict(account: &Diagnosis) -> String {
     let causes = match account.causes.len() {
         0 if !account.doubts.is_empty() => "Cannot tell".to_owned(),
         0 => "No cause found".to_owned(),
@@ -70,7 +70,7 @@ fn verdict(account: &Account) -> String {
 }
 
 /// What keeps us from telling comes first.
-fn notes<'a>(account: &'a Account) -> impl Iterator<Item = &'a String> {
+fn notes<'a>(account: &'a Diagnosis) -> impl Iterator<Item = &'a String> {
     account.doubts.iter().chain(&account.caveats)
 }
 
@@ -98,18 +98,18 @@ fn evidence(cause: &Cause) -> Vec<String> {
         format!(
             "{:width$} | {time}{}",
             evidence.line,
-            printable(&evidence.text)
+            escape(&evidence.text)
         )
     };
     let files = cause.evidence.chunk_by(|one, other| one.file == other.file);
     files
         .flat_map(|lines| {
-            iter::once(format!("--> {}", printable(&lines[0].file))).chain(lines.iter().map(line))
+            iter::once(format!("--> {}", escape(&lines[0].file))).chain(lines.iter().map(line))
         })
         .collect()
 }
 
-fn remedies<'a>(account: &'a Account, cause: &Cause) -> Option<&'a Remedies> {
+fn remedies<'a>(account: &'a Diagnosis, cause: &Cause) -> Option<&'a Remedies> {
     if cause.kind == Kind::GoingRound {
         account.remedies.as_ref()
     } else {
@@ -135,7 +135,7 @@ fn remedy_table(
 }
 
 /// What to change, a sentence or two for each way.
-fn help(account: &Account, cause: &Cause) -> Vec<String> {
+fn help(account: &Diagnosis, cause: &Cause) -> Vec<String> {
     let (installer, id) = (
         Installer::of(account.autoscaler),
         cause.groups.first().map_or("", |id| id),
@@ -159,7 +159,7 @@ fn help(account: &Account, cause: &Cause) -> Vec<String> {
 }
 
 /// A row for each group, the preferred ones first. `None` unless some attempts have a time.
-fn timeline(account: &Account, paint: Paint) -> Option<String> {
+fn timeline(account: &Diagnosis, paint: Terminal) -> Option<String> {
     let timed = || {
         account
             .attempts

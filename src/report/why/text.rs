@@ -1,7 +1,7 @@
-use crate::analysis::why::{Account, Cause};
-use crate::report::terminal::{BOLD, DIM, Paint, paragraph, printable};
+use crate::analysis::why::{Cause, Diagnosis};
+use crate::report::terminal::{BOLD, DIM, Terminal, escape, paragraph};
 
-pub fn write(account: &Account, paint: Paint) -> String {
+pub fn write(account: &Diagnosis, paint: Terminal) -> String {
     let mut sections =
         vec![paint.with(BOLD, paragraph(&super::verdict(account), "").trim_end()) + "\n"];
     sections.extend(
@@ -13,16 +13,16 @@ pub fn write(account: &Account, paint: Paint) -> String {
     sections.extend(super::timeline(account, paint));
     sections.push(
         super::notes(account)
-            .map(|caveat| paragraph(&printable(caveat), ""))
+            .map(|caveat| paragraph(&escape(caveat), ""))
             .collect(),
     );
     sections.retain(|section| !section.is_empty());
     sections.join("\n")
 }
 
-fn cause(account: &Account, cause: &Cause, paint: Paint) -> String {
+fn cause(account: &Diagnosis, cause: &Cause, paint: Terminal) -> String {
     let name = cause.kind.name();
-    let mut out = paragraph(&printable(&format!("{name}: {}", cause.message)), "").replacen(
+    let mut out = paragraph(&escape(&format!("{name}: {}", cause.message)), "").replacen(
         name,
         &paint.with(BOLD, name),
         1,
@@ -35,7 +35,7 @@ fn cause(account: &Account, cause: &Cause, paint: Paint) -> String {
     out.extend(
         super::help(account, cause)
             .iter()
-            .map(|help| paragraph(&printable(help), "  ")),
+            .map(|help| paragraph(&escape(help), "  ")),
     );
     let table = super::remedies(account, cause)
         .map(super::remedy_table)

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::files::Files;
-use super::parts::Part;
+use super::parts::Resource;
 use crate::formats::contents::{Contents, Item};
 use crate::formats::installs::helm::Values;
 use crate::formats::installs::overlay::{Directory, Generator, Overlay};
@@ -14,9 +14,9 @@ use crate::formats::installs::patch::{Body, Patch, Touch};
 use crate::formats::installs::{helm, mentions, overlay};
 use crate::io::read;
 use crate::model::autoscaler::{Autoscaler, Layer};
-use crate::model::configmap::{Content, Datum, Form};
+use crate::model::configmap::{Content, DataEntry, Form};
 use crate::model::unchecked;
-use crate::model::unchecked::{Gap, Topic};
+use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::model::version::Version;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::{Located, Place, Source, Span};
@@ -24,19 +24,19 @@ use crate::text::yaml::Excerpt;
 use crate::text::{limits, prose};
 
 /// An object, and the first thing that may have changed it unseen.
-type Built = (Item, Option<Gap>);
+type Built = (Item, Option<UncheckedFile>);
 
 struct Build<'a> {
     files: &'a Files<'a>,
     /// The files that it has read, the outermost first.
     sources: Vec<Arc<Source>>,
     /// What stands for an autoscaler that we do not see, or for a file that we cannot read.
-    others: Vec<Part>,
+    others: Vec<Resource>,
     /// The kustomizations that are being built, so that a loop ends.
     open: Vec<PathBuf>,
 }
 
-pub(super) fn parts(files: &Files) -> Vec<Part> {
+pub(super) fn parts(files: &Files) -> Vec<Resource> {
     let overlays = || {
         files
             .given
@@ -93,7 +93,7 @@ pub(super) fn parts(files: &Files) -> Vec<Part> {
 }
 
 /// For a ConfigMap beside a kustomization that does not take it in.
-pub(super) fn unlisted(item: &Item, files: &Files) -> Option<Gap> {
+pub(super) fn unlisted(item: &Item, files: &Files) -> Option<UncheckedFile> {
     let Item::ConfigMap(configmap) = item else {
         return None;
     };
@@ -104,7 +104,7 @@ pub(super) fn unlisted(item: &Item, files: &Files) -> Option<Gap> {
             .any(|name| files.given.contains_key(&source.resolve(name)));
     let reason = "the kustomization beside this file does not list it, so it may never be applied";
     is_beside.then(|| {
-        Gap::unjudged(
+        UncheckedFile::unsupported(
             &configmap.place,
             reason,
             "add it to `resources`, or move it",
@@ -112,7 +112,7 @@ pub(super) fn unlisted(item: &Item, files: &Files) -> Option<Gap> {
     })
 }
 
-fn build(root: &Overlay, directory: Option<(PathBuf, bool)>, files: &Files) -> Vec<Part> {
+fn build(root: &Overlay, directory: Option<(PathBuf, bool)>, files: &Files) -> Vec<Resource> {
     let mut build = Build {
         files,
         sources: vec![Arc::clone(&root.place.source)],
@@ -136,14 +136,14 @@ fn build(root: &Overlay, directory: Option<(PathBuf, bool)>, files: &Files) -> V
             "this build passes the limit of {} files",
             limits::BUILD_FILES
         );
-        others.push(Part::of_gap(unjudged(&root.place, &reason)));
+        others.push(Resource::of_gap(unjudged(&root.place, &reason)));
     }
     let of_object = |(item, gap): Built| {
-        Part::of_item(&item, files)
+        Resource::of_item(&item, files)
             .into_iter()
             .map(move |part| (part, gap.clone()))
     };
-    let mut parts: Vec<Part> = objects
+    let mut parts: Vec<Resource> = objects
         .into_iter()
         .flat_map(of_object)
         .map(|(part, gap)| part.beneath(gap, &sources))
@@ -153,7 +153,7 @@ fn build(root: &Overlay, directory: Option<(PathBuf, bool)>, files: &Files) -> V
     parts.extend(
         others
             .into_iter()
-            .filter(|part| !is_in_doubt || part.gap.as_ref().is_some_and(Gap::is_broken))
+            .filter(|part| !is_in_doubt || part.gap.as_ref().is_some_and(UncheckedFile::is_broken))
             .map(|part| part.beneath(None, &sources)),
     );
     let names: HashSet<String> = parts
@@ -174,8 +174,8 @@ fn build(root: &Overlay, directory: Option<(PathBuf, bool)>, files: &Files) -> V
     parts
 }
 
-fn unjudged(place: &Place, reason: &str) -> Gap {
-    Gap::unjudged(place, reason, &help(&place.source))
+fn unjudged(place: &Place, reason: &str) -> UncheckedFile {
+    UncheckedFile::unsupported(place, reason, &help(&place.source))
 }
 
 /// With the command that builds the overlay in this file.
@@ -218,7 +218,7 @@ impl Build<'_> {
                 overlay::FILE_NAMES
                     .iter()
                     .chain(&["Chart.yaml"])
-                    .any(|name| files.shelf.has(&above.join(name)))
+                    .any(|name| files.file_system.has(&above.join(name)))
             };
             (is_recursive || path.parent() == Some(directory)) && !above.any(has_tool)
         };
@@ -247,8 +247,11 @@ impl Build<'_> {
         let Some(file) = (!is_open).then(|| self.take(path)).flatten() else {
             return objects;
         };
-        self.others
-            .extend(file.gaps.iter().map(|(gap, _)| Part::of_gap(gap.clone())));
+        self.others.extend(
+            file.unchecked
+                .iter()
+                .map(|(gap, _)| Resource::of_gap(gap.clone())),
+        );
         self.open.push(path.to_owned());
         let objects = file
             .overlays
@@ -267,8 +270,11 @@ impl Build<'_> {
         else {
             return Vec::new();
         };
-        self.others
-            .extend(file.gaps.iter().map(|(gap, _)| Part::of_gap(gap.clone())));
+        self.others.extend(
+            file.unchecked
+                .iter()
+                .map(|(gap, _)| Resource::of_gap(gap.clone())),
+        );
         file.items.iter().map(|item| (item.clone(), None)).collect()
     }
 
@@ -336,9 +342,9 @@ impl Build<'_> {
             value: Autoscaler::default(),
             place: place.clone(),
         });
-        self.others.push(Part {
+        self.others.push(Resource {
             autoscaler,
-            ..Part::of_gap(unjudged(place, reason))
+            ..Resource::of_gap(unjudged(place, reason))
         });
     }
 
@@ -356,14 +362,14 @@ impl Build<'_> {
             let Some(file) = self.take(path).filter(|file| file.is_whole) else {
                 let error = Diagnostic::error("a file of this generator cannot be read")
                     .at(key.place.clone());
-                let gap = Gap::of_error(
+                let gap = UncheckedFile::of_error(
                     &key.place.source,
                     error.help("check its path"),
-                    Topic::Configuration,
+                    Scope::Configuration,
                 );
-                return self.others.push(Part::of_gap(gap));
+                return self.others.push(Resource::of_gap(gap));
             };
-            configmap.data.push(Datum {
+            configmap.data.push(DataEntry {
                 key: key.clone(),
                 content: Content::Text(Excerpt::whole(&file.source)),
             });
@@ -404,7 +410,7 @@ impl Build<'_> {
             .and_then(|text| text.place(Span::at(0)));
         let reason = "this kustomize patch may change the ConfigMap or the autoscaler's flags";
         let gap = || {
-            Gap::unjudged(
+            UncheckedFile::unsupported(
                 start.as_ref().unwrap_or(&patch.place),
                 reason,
                 &help(&patch.place.source),
@@ -429,7 +435,7 @@ impl Build<'_> {
                 .is_some_and(|text| mentions::in_text(&text.text))
             && touches.iter().any(Touch::may_set_priorities)
         {
-            self.others.push(Part::of_gap(gap()));
+            self.others.push(Resource::of_gap(gap()));
         }
     }
 }

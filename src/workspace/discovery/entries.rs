@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 pub use self::configmaps::{ConfigMapFiles, has_configmap_source};
-use super::layout::{Layout, Share};
+use super::layout::{ClusterInputs, Layout};
 use super::{Assembly, Options, Stopped};
 use crate::io::read;
 use crate::io::read::File;
-use crate::io::walk::{Shelf, Walked};
+use crate::io::walk::{FileSystem, FoundFiles};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::source::{Provenance, Source};
@@ -35,14 +35,14 @@ pub struct EntryPaths<'a> {
 
 pub struct Entries<'a> {
     found: BTreeMap<PathBuf, File>,
-    shelf: &'a dyn Shelf,
+    file_system: &'a dyn FileSystem,
     /// The files in some entry's `files` or `output`.
     listed: HashSet<PathBuf>,
     /// The files that entries read as workloads, or through an overlay or a release.
     referenced: HashSet<PathBuf>,
     clusters: Vec<ListedCluster>,
     /// The clusters in an entry's files other than that entry's own.
-    passed_over: BTreeMap<String, Share>,
+    passed_over: BTreeMap<String, ClusterInputs>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -54,7 +54,7 @@ struct ListedCluster {
 }
 
 impl ClusterId {
-    pub fn of(share: &Share) -> Option<Self> {
+    pub fn of(share: &ClusterInputs) -> Option<Self> {
         Some(Self {
             name: share.name.clone()?,
             full_name: share.full_name.clone(),
@@ -83,14 +83,14 @@ impl ClusterId {
 }
 
 impl<'a> Entries<'a> {
-    pub fn new(walked: Walked, shelf: &'a dyn Shelf) -> Self {
+    pub fn new(walked: FoundFiles, file_system: &'a dyn FileSystem) -> Self {
         Self {
             found: walked
                 .files
                 .into_iter()
                 .filter_map(|file| Some((file.source.path()?.to_owned(), file)))
                 .collect(),
-            shelf,
+            file_system,
             listed: HashSet::new(),
             referenced: HashSet::new(),
             clusters: Vec::new(),
@@ -120,7 +120,7 @@ impl<'a> Entries<'a> {
         self.referenced.extend(layout.used.drain());
 
         let is_only = layout.clusters.len() == 1;
-        let others: Vec<Share> = layout
+        let others: Vec<ClusterInputs> = layout
             .clusters
             .extract_if(.., |share| !is_only && !is_called(share, key))
             .collect();
@@ -168,13 +168,14 @@ impl<'a> Entries<'a> {
         let mut listed = BTreeMap::new();
         let mut directories = Vec::new();
         // The output is checked too, but it does not count as named, so a damaged one cannot stop `render`.
-        listed.extend(output.and_then(|path| Some((path.to_owned(), self.shelf.read(path)?))));
+        listed
+            .extend(output.and_then(|path| Some((path.to_owned(), self.file_system.read(path)?))));
         for (position, path) in files.iter().map(|path| read::absolute(path)).enumerate() {
             if let Some(File { source, damage }) = self
                 .found
                 .get(&path)
                 .cloned()
-                .or_else(|| self.shelf.read(&path))
+                .or_else(|| self.file_system.read(&path))
             {
                 let source = Source::new(
                     &source.name,
@@ -193,12 +194,12 @@ impl<'a> Entries<'a> {
             }
         }
         self.listed.extend(listed.keys().cloned());
-        let walked = Walked {
+        let walked = FoundFiles {
             files: listed.into_values().collect(),
             directories,
-            ..Walked::default()
+            ..FoundFiles::default()
         };
-        Layout::infer(walked, self.shelf, Some(key))
+        Layout::infer(walked, self.file_system, Some(key))
     }
 
     fn under(&self, path: &Path) -> impl Iterator<Item = (&PathBuf, &File)> {
@@ -209,11 +210,11 @@ impl<'a> Entries<'a> {
 }
 
 /// Whether `--cluster` picks the share by this name.
-pub fn is_called(share: &Share, name: &str) -> bool {
+pub fn is_called(share: &ClusterInputs, name: &str) -> bool {
     share.name.as_deref() == Some(name) || share.full_name == name
 }
 
-fn own_share<'a>(layout: &'a Layout, key: &str) -> Option<&'a Share> {
+fn own_share<'a>(layout: &'a Layout, key: &str) -> Option<&'a ClusterInputs> {
     match &layout.clusters[..] {
         [only] => Some(only),
         shares => shares.iter().find(|share| is_called(share, key)),
@@ -223,7 +224,7 @@ fn own_share<'a>(layout: &'a Layout, key: &str) -> Option<&'a Share> {
 /// Assembles all of several clusters, each with its own options. An error stops only that cluster.
 pub fn assemble_each(
     layout: Layout,
-    mut options_for: impl FnMut(&Share) -> Result<Options>,
+    mut options_for: impl FnMut(&ClusterInputs) -> Result<Options>,
 ) -> Assembly {
     let strays = [layout.unclaimed, layout.foreign]
         .into_iter()

@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use crate::formats::contents::Contents;
 use crate::formats::installs::helm::Values;
-use crate::io::walk::Shelf;
-use crate::model::unchecked::Gap;
+use crate::io::walk::FileSystem;
+use crate::model::unchecked::UncheckedFile;
 use crate::text::source::Source;
 use crate::text::{source, words};
 
@@ -16,7 +16,7 @@ pub(super) struct Files<'a> {
     pub given: BTreeMap<PathBuf, Rc<Contents>>,
     /// Every file of ours in these is among the given ones.
     pub directories: &'a [PathBuf],
-    pub shelf: &'a dyn Shelf,
+    pub file_system: &'a dyn FileSystem,
     pub read: RefCell<HashMap<PathBuf, Option<Rc<Contents>>>>,
     pub listings: RefCell<HashMap<PathBuf, Rc<BTreeSet<PathBuf>>>>,
     /// Those that are part of a build or a release, and so are not judged by themselves.
@@ -26,7 +26,7 @@ pub(super) struct Files<'a> {
 impl Files<'_> {
     pub fn get(&self, path: &Path) -> Option<Rc<Contents>> {
         let read = || {
-            self.shelf
+            self.file_system
                 .read(path)
                 .map(|file| Rc::new(Contents::read(file)))
         };
@@ -59,7 +59,7 @@ impl Files<'_> {
     }
 
     pub fn list(&self, directory: &Path) -> Rc<BTreeSet<PathBuf>> {
-        let list = || Rc::new(self.shelf.list(directory).into_iter().collect());
+        let list = || Rc::new(self.file_system.list(directory).into_iter().collect());
         Rc::clone(
             self.listings
                 .borrow_mut()
@@ -73,7 +73,7 @@ impl Files<'_> {
         let is_listed = path
             .parent()
             .is_some_and(|parent| self.list(parent).contains(path));
-        !self.given.contains_key(path) && !is_listed && self.shelf.has(path)
+        !self.given.contains_key(path) && !is_listed && self.file_system.has(path)
     }
 
     /// A path from the top of the repository that holds `from`: the nearest directory above it where it leads to
@@ -85,9 +85,10 @@ impl Files<'_> {
             .skip(1)
             .filter(|top| top.parent().is_some());
         let mut candidates =
-            tops.map(|top| source::normalised(&top.join(path.trim_start_matches('/'))));
-        candidates
-            .find(|candidate| self.shelf.has(candidate) || !self.environments(candidate).is_empty())
+            tops.map(|top| source::normalized(&top.join(path.trim_start_matches('/'))));
+        candidates.find(|candidate| {
+            self.file_system.has(candidate) || !self.environments(candidate).is_empty()
+        })
     }
 
     /// The paths that one such as `values-{{ .Environment.Name }}.yaml` stands for, by the name of the environment.
@@ -105,7 +106,7 @@ impl Files<'_> {
                 .strip_prefix(start)?
                 .strip_suffix(end)?;
             let path = PathBuf::from(text.replace(placeholder, name));
-            self.shelf.has(&path).then(|| (name.to_owned(), path))
+            self.file_system.has(&path).then(|| (name.to_owned(), path))
         };
         self.list(Path::new(directory))
             .iter()
@@ -115,8 +116,8 @@ impl Files<'_> {
 }
 
 /// A file as one layer of Helm values, whatever else it may be.
-pub(super) fn values_in(file: &Contents) -> Result<Values, Box<Gap>> {
-    match (file.gaps.first(), file.values.split_first()) {
+pub(super) fn values_in(file: &Contents) -> Result<Values, Box<UncheckedFile>> {
+    match (file.unchecked.first(), file.values.split_first()) {
         (Some((gap, _)), _) => Err(gap.clone().into()),
         (None, Some((first, others))) => Ok(others.iter().fold(first.clone(), Values::overlaid)),
         (None, None) => Ok(Values::of_file(&file.source)),

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::nearest::Nearest;
-use super::parts::Part;
+use super::parts::Resource;
 
 /// A ConfigMap is tried with at most this many autoscalers that are equally near and differ.
 const MOST_VARIANTS: usize = 20;
@@ -13,9 +13,9 @@ const MOST_VARIANTS: usize = 20;
 /// At least one of these is there. A chart may be its own ConfigMap.
 #[derive(Clone, Copy, Default)]
 pub struct Installation<'a> {
-    pub configmap: Option<&'a Rc<Part>>,
-    pub deployment: Option<&'a Rc<Part>>,
-    pub chart: Option<&'a Rc<Part>>,
+    pub configmap: Option<&'a Rc<Resource>>,
+    pub deployment: Option<&'a Rc<Resource>>,
+    pub chart: Option<&'a Rc<Resource>>,
 }
 
 /// What becomes of autoscalers that act alike.
@@ -26,12 +26,12 @@ pub enum Alike {
 }
 
 /// Each ConfigMap with each of the nearest autoscalers, and then the autoscalers that get none.
-pub fn pair(parts: &[Rc<Part>], is_one_cluster: bool, alike: Alike) -> Vec<Installation<'_>> {
-    let configmaps: Vec<&Rc<Part>> = parts
+pub fn pair(parts: &[Rc<Resource>], is_one_cluster: bool, alike: Alike) -> Vec<Installation<'_>> {
+    let configmaps: Vec<&Rc<Resource>> = parts
         .iter()
         .filter(|part| part.configmap.is_some())
         .collect();
-    let (charts, deployments): (Vec<&Rc<Part>>, Vec<&Rc<Part>>) = parts
+    let (charts, deployments): (Vec<&Rc<Resource>>, Vec<&Rc<Resource>>) = parts
         .iter()
         .filter(|part| part.autoscaler.is_some())
         .partition(|part| part.is_chart());
@@ -55,7 +55,7 @@ pub fn pair(parts: &[Rc<Part>], is_one_cluster: bool, alike: Alike) -> Vec<Insta
         }
     }
     let is_left =
-        |part: &&Rc<Part>| part.configmap.is_none() && !served.contains(&Rc::as_ptr(part));
+        |part: &&Rc<Resource>| part.configmap.is_none() && !served.contains(&Rc::as_ptr(part));
     // A Deployment beside Helm values is what the chart makes of them.
     let chart = charts.into_iter().filter(is_left);
     match (
@@ -84,13 +84,13 @@ pub fn pair(parts: &[Rc<Part>], is_one_cluster: bool, alike: Alike) -> Vec<Insta
 /// For each ConfigMap, the nearest autoscalers that differ, or `None`. Without manifests these may be of many
 /// clusters, and then an autoscaler is not for a ConfigMap if another is nearer to it.
 fn nearest<'a>(
-    configmaps: &[&'a Rc<Part>],
-    autoscalers: &[&'a Rc<Part>],
+    configmaps: &[&'a Rc<Resource>],
+    autoscalers: &[&'a Rc<Resource>],
     is_one_cluster: bool,
     alike: Alike,
-    served: &mut HashSet<*const Part>,
-) -> Vec<Vec<Option<&'a Rc<Part>>>> {
-    let index = |parts: &[&Rc<Part>]| {
+    served: &mut HashSet<*const Resource>,
+) -> Vec<Vec<Option<&'a Rc<Resource>>>> {
+    let index = |parts: &[&Rc<Resource>]| {
         Nearest::new(
             parts
                 .iter()
@@ -106,26 +106,26 @@ fn nearest<'a>(
             configmaps
         }),
     );
-    let mut by_directory: HashMap<&Path, Vec<Option<&Rc<Part>>>> = HashMap::new();
-    let choose = |configmap: &&'a Rc<Part>| {
+    let mut by_directory: HashMap<&Path, Vec<Option<&Rc<Resource>>>> = HashMap::new();
+    let choose = |configmap: &&'a Rc<Resource>| {
         let Some((near, directory)) = of_autoscalers.around(&configmap.anchors[0]) else {
             return vec![None];
         };
         let variants = by_directory.entry(directory).or_insert_with(|| {
-            let is_free = |part: &&Rc<Part>| {
+            let is_free = |part: &&Rc<Resource>| {
                 is_one_cluster
                     || of_configmaps
                         .around(&part.anchors[0])
                         .is_some_and(|(_, shared)| shared == directory)
             };
-            let free: Vec<&Rc<Part>> = near
+            let free: Vec<&Rc<Resource>> = near
                 .iter()
                 .map(|&index| autoscalers[index])
                 .filter(is_free)
                 .collect();
             served.extend(free.iter().map(|part| Rc::as_ptr(part)));
             let mut seen = HashSet::new();
-            let mut variants: Vec<&Rc<Part>> = free
+            let mut variants: Vec<&Rc<Resource>> = free
                 .into_iter()
                 .filter(|part| {
                     alike == Alike::Each

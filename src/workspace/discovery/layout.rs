@@ -6,25 +6,25 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::files::Files;
-use super::manifests::Dealt;
+use super::manifests::Assignment;
 use super::owners::{Claims, Owners};
-use super::parts::Part;
+use super::parts::Resource;
 use super::{manifests, missing_groups, parts};
-use crate::io::walk::{Shelf, Walked};
+use crate::io::walk::{FileSystem, FoundFiles};
 use crate::model::autoscaler::DEFAULT_NAMESPACE;
-use crate::model::manifests::Fleet;
-use crate::model::unchecked::Gap;
+use crate::model::manifests::ClusterManifests;
+use crate::model::unchecked::UncheckedFile;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::source::Source;
 use crate::text::{prose, words};
 
 pub struct Layout {
     /// By name.
-    pub clusters: Vec<Share>,
+    pub clusters: Vec<ClusterInputs>,
     /// What no cluster takes.
-    pub unclaimed: Share,
+    pub unclaimed: ClusterInputs,
     /// What names a cluster of which there are no manifests.
-    pub foreign: Share,
+    pub foreign: ClusterInputs,
     /// The files that others point to.
     pub used: HashSet<PathBuf>,
     pub warnings: Vec<Diagnostic>,
@@ -32,23 +32,23 @@ pub struct Layout {
 
 /// One cluster's part of the input.
 #[derive(Default)]
-pub struct Share {
+pub struct ClusterInputs {
     pub name: Option<String>,
     /// `--cluster` takes this too, for hosted clusters that share a name.
     pub full_name: String,
-    pub fleet: Option<Result<Fleet>>,
+    pub fleet: Option<Result<ClusterManifests>>,
     pub manifest_files: Vec<Arc<Source>>,
     /// One that several clusters get is counted for each.
-    pub parts: Vec<Rc<Part>>,
-    pub gaps: Vec<Gap>,
+    pub parts: Vec<Rc<Resource>>,
+    pub gaps: Vec<UncheckedFile>,
     pub notices: Vec<Diagnostic>,
 }
 
 impl Layout {
     /// `chosen` names the cluster of groups that name none, where the input has no other.
-    pub fn infer(walked: Walked, shelf: &dyn Shelf, chosen: Option<&str>) -> Self {
-        let (mut contents, link_warnings) = missing_groups::read_all(walked.files, shelf);
-        let Dealt {
+    pub fn infer(walked: FoundFiles, file_system: &dyn FileSystem, chosen: Option<&str>) -> Self {
+        let (mut contents, link_warnings) = missing_groups::read_all(walked.files, file_system);
+        let Assignment {
             shares,
             owners,
             gaps,
@@ -57,7 +57,7 @@ impl Layout {
         warnings.extend(walked.warnings);
         warnings.extend(link_warnings);
         contents.retain(|file| {
-            file.topic().is_some()
+            file.scope().is_some()
                 || file.items.len() + file.overlays.len() + file.notices.len() > 0
         });
         let given = contents
@@ -68,7 +68,7 @@ impl Layout {
         let files = Files {
             given,
             directories: &walked.directories,
-            shelf,
+            file_system,
             read,
             listings,
             used,
@@ -78,14 +78,14 @@ impl Layout {
             shares.len() > 1 && claims.clusters.len() == 1 && claims.guessed_among.is_empty()
         };
         let parts = parts::gather(&files, &is_of_one_cluster);
-        let unclaimed = Share {
+        let unclaimed = ClusterInputs {
             gaps,
-            ..Share::default()
+            ..ClusterInputs::default()
         };
         let mut layout = Self {
             clusters: shares,
             unclaimed,
-            foreign: Share::default(),
+            foreign: ClusterInputs::default(),
             used: files.used.take(),
             warnings,
         };
@@ -109,7 +109,7 @@ impl Layout {
     }
 
     /// First what is one cluster's, and then what several have an equal claim to, to each that lacks its own.
-    fn deal(&mut self, parts: Vec<Part>, owners: &Owners) {
+    fn deal(&mut self, parts: Vec<Resource>, owners: &Owners) {
         let (mut shared, mut guesses) = (Vec::new(), Vec::new());
         for part in parts.into_iter().map(Rc::new) {
             let tagged = part
@@ -183,8 +183,8 @@ impl Layout {
     }
 }
 
-impl Share {
-    fn fleet(&self) -> Option<&Fleet> {
+impl ClusterInputs {
+    fn fleet(&self) -> Option<&ClusterManifests> {
         self.fleet.as_ref()?.as_ref().ok()
     }
 
@@ -204,7 +204,7 @@ impl Share {
     }
 
     /// For a part that a word in its path gave to this cluster, or kept from it.
-    fn note_guess(&mut self, part: &Part, is_given: bool) {
+    fn note_guess(&mut self, part: &Resource, is_given: bool) {
         let (file, name) = (&part.anchors[0].name, prose::quote(&self.full_name));
         let help = "say whose it is in .kops-priority.yaml, which `kops-priority init` starts";
         if is_given {

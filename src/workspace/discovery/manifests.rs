@@ -5,7 +5,7 @@ use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::layout::Share;
+use super::layout::ClusterInputs;
 use super::owners::Owners;
 use crate::formats::contents::Contents;
 use crate::formats::guess;
@@ -15,17 +15,17 @@ use crate::formats::manifests::hypershift::Key;
 use crate::formats::manifests::kops::InstanceGroup;
 use crate::formats::manifests::manifest::Manifest;
 use crate::formats::manifests::{hypershift, kops};
-use crate::model::unchecked::{Gap, Topic};
+use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, Kind, Severity};
 use crate::text::prose;
 use crate::text::source::{Source, Span};
 
 /// One cluster's, and what has been found in them.
 #[derive(Default)]
-struct Pile {
+struct ManifestSet {
     name: Option<String>,
     manifests: Manifests,
-    gaps: Vec<Gap>,
+    gaps: Vec<UncheckedFile>,
     notices: Vec<Diagnostic>,
 }
 
@@ -37,23 +37,24 @@ enum Manifests {
     HyperShift(Key, hypershift::Manifests),
 }
 
-pub(super) struct Dealt {
+pub(super) struct Assignment {
     /// By name.
-    pub shares: Vec<Share>,
+    pub shares: Vec<ClusterInputs>,
     pub owners: Owners,
     /// What there is no cluster to give to.
-    pub gaps: Vec<Gap>,
+    pub gaps: Vec<UncheckedFile>,
     pub warnings: Vec<Diagnostic>,
 }
 
 /// Takes the manifests out of the files. `chosen` names the cluster of groups that name none, where there is no other.
-pub(super) fn deal(files: &mut [Contents], chosen: Option<&str>) -> Dealt {
+pub(super) fn deal(files: &mut [Contents], chosen: Option<&str>) -> Assignment {
     mark_patches(files);
     let (mut piles, unlabelled) = by_manifests(files, chosen);
     let warnings = report_misspelled_labels(&mut piles);
     let mut nameless = deal_named_gaps(files, &mut piles);
     piles.sort_by_key(|pile| (pile.name.clone(), pile.full_name()));
-    let documents: Vec<Vec<(Arc<Source>, usize)>> = piles.iter().map(Pile::documents).collect();
+    let documents: Vec<Vec<(Arc<Source>, usize)>> =
+        piles.iter().map(ManifestSet::documents).collect();
     let sources = piles.iter().zip(&documents).map(|(pile, of_pile)| {
         let mut sources: Vec<&Source> = of_pile.iter().map(|(source, _)| source.as_ref()).collect();
         sources.dedup_by(|a, b| std::ptr::eq(*a, *b));
@@ -64,7 +65,7 @@ pub(super) fn deal(files: &mut [Contents], chosen: Option<&str>) -> Dealt {
     for group in unlabelled {
         let problem = no_label(&group);
         if let [only] = owners.of_file(&group.place.source)[..]
-            && let Pile {
+            && let ManifestSet {
                 name: Some(name),
                 manifests: Manifests::Kops(manifests),
                 notices,
@@ -79,10 +80,10 @@ pub(super) fn deal(files: &mut [Contents], chosen: Option<&str>) -> Dealt {
             } else {
                 ""
             };
-            nameless.push(Gap::of_error(
+            nameless.push(UncheckedFile::of_error(
                 &group.place.source,
                 problem.help(format!("add the label{or_flag}")),
-                Topic::Manifests,
+                Scope::Manifests,
             ));
         }
     }
@@ -93,15 +94,15 @@ pub(super) fn deal(files: &mut [Contents], chosen: Option<&str>) -> Dealt {
             .for_each(|&index| piles[index].gaps.push(gap.clone()));
         claims.is_empty()
     });
-    Dealt {
-        shares: piles.into_iter().map(Pile::into_share).collect(),
+    Assignment {
+        shares: piles.into_iter().map(ManifestSet::into_share).collect(),
         owners,
         gaps: nameless,
         warnings,
     }
 }
 
-impl Pile {
+impl ManifestSet {
     fn kops(&self) -> Option<&kops::Manifests> {
         if let Manifests::Kops(manifests) = &self.manifests {
             Some(manifests)
@@ -154,7 +155,7 @@ impl Pile {
         }
     }
 
-    fn into_share(self) -> Share {
+    fn into_share(self) -> ClusterInputs {
         let (full_name, mut files) = (
             self.full_name(),
             Vec::from_iter(self.documents().into_iter().map(|(file, _)| file)),
@@ -177,14 +178,14 @@ impl Pile {
             }
             Manifests::None => None,
         };
-        Share {
+        ClusterInputs {
             name,
             full_name,
             fleet,
             manifest_files: files,
             gaps,
             notices,
-            ..Share::default()
+            ..ClusterInputs::default()
         }
     }
 }
@@ -206,12 +207,12 @@ fn mark_patches(files: &mut [Contents]) {
         .collect();
     for file in files
         .iter_mut()
-        .filter(|file| file.source.is_found() && file.topic() == Some(Topic::Manifests))
+        .filter(|file| file.source.is_found() && file.scope() == Some(Scope::Manifests))
     {
         if file.source.path().is_some_and(|path| paths.contains(path)) {
             let gap = patch::gap_of_manifest(&file.source.place(Span::at(0)));
             *file = Contents {
-                gaps: vec![(gap, guess::cluster_names(&file.source.text))],
+                unchecked: vec![(gap, guess::cluster_names(&file.source.text))],
                 ..Contents::empty(&file.source)
             };
         }
@@ -222,7 +223,7 @@ fn mark_patches(files: &mut [Contents]) {
 fn by_manifests(
     files: &mut [Contents],
     chosen: Option<&str>,
-) -> (Vec<Pile>, Vec<Manifest<InstanceGroup>>) {
+) -> (Vec<ManifestSet>, Vec<Manifest<InstanceGroup>>) {
     let (mut of_kops, mut unlabelled) = (BTreeMap::<String, kops::Manifests>::new(), Vec::new());
     let mut hosted = hypershift::Manifests::default();
     for file in files {
@@ -242,10 +243,10 @@ fn by_manifests(
         hosted.clusters.append(&mut file.hypershift.clusters);
         hosted.pools.append(&mut file.hypershift.pools);
     }
-    let pile = |name: &str, manifests| Pile {
+    let pile = |name: &str, manifests| ManifestSet {
         name: Some(name.to_owned()),
         manifests,
-        ..Pile::default()
+        ..ManifestSet::default()
     };
     if let Some(name) = chosen
         && of_kops.is_empty()
@@ -260,7 +261,7 @@ fn by_manifests(
             groups: unlabelled,
         });
         return (
-            vec![Pile {
+            vec![ManifestSet {
                 notices,
                 ..pile(name, manifests)
             }],
@@ -316,11 +317,11 @@ fn by_hosted_cluster(all: hypershift::Manifests) -> BTreeMap<Key, hypershift::Ma
 }
 
 /// Gives each gap in manifests to the clusters that it names, which may be known from it alone. Returns the rest.
-fn deal_named_gaps(files: &mut [Contents], piles: &mut Vec<Pile>) -> Vec<Gap> {
-    let (mut by_name, mut nameless) = (BTreeMap::<String, Vec<Gap>>::new(), Vec::new());
+fn deal_named_gaps(files: &mut [Contents], piles: &mut Vec<ManifestSet>) -> Vec<UncheckedFile> {
+    let (mut by_name, mut nameless) = (BTreeMap::<String, Vec<UncheckedFile>>::new(), Vec::new());
     for (gap, names) in files.iter_mut().flat_map(|file| {
-        file.gaps
-            .extract_if(.., |(gap, _)| gap.topic == Topic::Manifests)
+        file.unchecked
+            .extract_if(.., |(gap, _)| gap.scope == Scope::Manifests)
     }) {
         if names.is_empty() {
             nameless.push(gap.clone());
@@ -335,9 +336,9 @@ fn deal_named_gaps(files: &mut [Contents], piles: &mut Vec<Pile>) -> Vec<Gap> {
         .cloned()
         .map(Some)
         .filter(|name| !known.contains(name));
-    piles.extend(new_names.map(|name| Pile {
+    piles.extend(new_names.map(|name| ManifestSet {
         name,
-        ..Pile::default()
+        ..ManifestSet::default()
     }));
     for pile in piles {
         pile.gaps.extend(
@@ -355,7 +356,7 @@ fn deal_named_gaps(files: &mut [Contents], piles: &mut Vec<Pile>) -> Vec<Gap> {
 fn deal_notices(
     files: &mut [Contents],
     documents: &[Vec<(Arc<Source>, usize)>],
-    piles: &mut [Pile],
+    piles: &mut [ManifestSet],
 ) {
     let starts = documents.iter().enumerate().flat_map(|(index, of_pile)| {
         of_pile
@@ -393,7 +394,7 @@ fn no_label(group: &Manifest<InstanceGroup>) -> Diagnostic {
 
 /// A typo in a group's label makes a cluster of its own out of that group, and the real cluster loses its priority.
 /// That is reported on the real cluster. If it has a group of the same name, only a warning is returned.
-fn report_misspelled_labels(piles: &mut [Pile]) -> Vec<Diagnostic> {
+fn report_misspelled_labels(piles: &mut [ManifestSet]) -> Vec<Diagnostic> {
     // Each candidate is compared with every cluster, and real typos are few.
     const MOST_CANDIDATES: usize = 20;
     let without_cluster = (0..piles.len())

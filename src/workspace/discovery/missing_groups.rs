@@ -10,8 +10,8 @@ use crate::formats::contents::Contents;
 use crate::formats::{guess, locked_file};
 use crate::io::read;
 use crate::io::read::File;
-use crate::io::walk::Shelf;
-use crate::model::unchecked::{Gap, Topic};
+use crate::io::walk::FileSystem;
+use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, Kind, Severity};
 use crate::text::source::Source;
 
@@ -20,7 +20,10 @@ type ClustersByDirectory = HashMap<PathBuf, BTreeSet<String>>;
 
 /// Reads the files, and adds a gap to each one that may stand for a group. Also returns a warning for each broken link
 /// that is not among the manifests.
-pub(super) fn read_all(files: Vec<File>, shelf: &dyn Shelf) -> (Vec<Contents>, Vec<Diagnostic>) {
+pub(super) fn read_all(
+    files: Vec<File>,
+    file_system: &dyn FileSystem,
+) -> (Vec<Contents>, Vec<Diagnostic>) {
     let link_errors: Vec<Option<Diagnostic>> = files.iter().map(broken_link_error).collect();
     let mut contents: Vec<Contents> = files.into_iter().map(Contents::read).collect();
     let with_groups = clusters_by_directory(&contents, clusters_of_groups);
@@ -31,11 +34,11 @@ pub(super) fn read_all(files: Vec<File>, shelf: &dyn Shelf) -> (Vec<Contents>, V
     for (file, link_error) in contents.iter_mut().zip(link_errors) {
         let directory = file.source.resolve("");
         if let Some(error) = link_error {
-            match clusters_around_link(&directory, &with_manifests, shelf) {
+            match clusters_around_link(&directory, &with_manifests, file_system) {
                 Some(clusters) => add_gap(file, error, clusters),
                 None => warnings.push(error.at_most(Severity::Warning)),
             }
-        } else if is_empty_stream(&file.source, shelf) && !with_manifests.is_empty() {
+        } else if is_empty_stream(&file.source, file_system) && !with_manifests.is_empty() {
             let error = Diagnostic::error(format!(
                 "{} is empty, so a group may be missing",
                 file.source.name
@@ -53,7 +56,7 @@ pub(super) fn read_all(files: Vec<File>, shelf: &dyn Shelf) -> (Vec<Contents>, V
             } else if is_empty_yaml(&file.source)
                 && *holds_only_groups
                     .entry(directory)
-                    .or_insert_with_key(|path| has_only_groups(path, shelf))
+                    .or_insert_with_key(|path| has_only_groups(path, file_system))
             {
                 add_gap(file, empty_file_error(&file.source), clusters);
             }
@@ -65,8 +68,8 @@ pub(super) fn read_all(files: Vec<File>, shelf: &dyn Shelf) -> (Vec<Contents>, V
 fn add_gap(file: &mut Contents, error: Diagnostic, clusters: &BTreeSet<String>) {
     file.notices
         .retain(|notice| notice.kind != Kind::NothingRead);
-    file.gaps.push((
-        Gap::of_error(&file.source, error, Topic::Manifests),
+    file.unchecked.push((
+        UncheckedFile::of_error(&file.source, error, Scope::Manifests),
         clusters.iter().cloned().collect(),
     ));
 }
@@ -81,26 +84,26 @@ fn broken_link_error(file: &File) -> Option<Diagnostic> {
 fn clusters_around_link<'a>(
     directory: &Path,
     with_manifests: &'a ClustersByDirectory,
-    shelf: &dyn Shelf,
+    file_system: &dyn FileSystem,
 ) -> Option<&'a BTreeSet<String>> {
     if let Some(clusters) = with_manifests.get(directory) {
         return Some(clusters);
     }
     let clusters = with_manifests.get(directory.parent()?)?;
-    let has_other_data = shelf
+    let has_other_data = file_system
         .list(directory)
         .iter()
-        .any(|path| guess::is_named_like_data(path) && shelf.has(path));
+        .any(|path| guess::is_named_like_data(path) && file_system.has(path));
     (!has_other_data).then_some(clusters)
 }
 
 /// Standard input or a `<(command)` that delivered nothing, as a failed command leaves it.
-fn is_empty_stream(source: &Source, shelf: &dyn Shelf) -> bool {
+fn is_empty_stream(source: &Source, file_system: &dyn FileSystem) -> bool {
     let Some(path) = source.path() else {
         return false;
     };
     let is_stdin = path == read::absolute(Path::new(read::STDIN));
-    source.text.is_empty() && !source.is_found() && (is_stdin || shelf.read(path).is_none())
+    source.text.is_empty() && !source.is_found() && (is_stdin || file_system.read(path).is_none())
 }
 
 fn is_empty_yaml(source: &Source) -> bool {
@@ -113,12 +116,12 @@ fn empty_file_error(source: &Source) -> Diagnostic {
 }
 
 /// Whether every data file in a directory holds groups. Empty files and the ConfigMap that we render do not count.
-fn has_only_groups(directory: &Path, shelf: &dyn Shelf) -> bool {
-    let paths = shelf.list(directory);
+fn has_only_groups(directory: &Path, file_system: &dyn FileSystem) -> bool {
+    let paths = file_system.list(directory);
     let files = paths
         .iter()
         .filter(|path| guess::is_named_like_data(path))
-        .filter_map(|path| shelf.read(path));
+        .filter_map(|path| file_system.read(path));
     files
         .filter(|file| !file.source.text.is_empty())
         .map(Contents::read)

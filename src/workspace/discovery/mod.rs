@@ -17,13 +17,13 @@ mod stacks;
 use std::rc::Rc;
 
 use self::installations::Installation;
-use self::layout::{Layout, Share};
+use self::layout::{ClusterInputs, Layout};
 use crate::formats::installs::terraform;
 use crate::generate::PatternStyle;
 use crate::model::autoscaler::{Autoscaler, DEFAULT_NAMESPACE, Layer};
-use crate::model::cluster::{Cluster, Written};
+use crate::model::cluster::{Cluster, InputConfigMap};
 use crate::model::configmap::{ConfigMap, Form};
-use crate::model::unchecked::Gap;
+use crate::model::unchecked::UncheckedFile;
 use crate::text::bounded::Bounded;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::source::Located;
@@ -109,7 +109,7 @@ pub fn assemble(
     options: &Options,
 ) -> Result<Assembly> {
     let chosen = options.selection.name();
-    let is_chosen = |share: &Share| {
+    let is_chosen = |share: &ClusterInputs| {
         chosen
             .is_none_or(|chosen| share.name.as_deref() == Some(chosen) || share.full_name == chosen)
     };
@@ -125,7 +125,7 @@ pub fn assemble(
     }
     shares.retain(is_chosen);
     match &mut shares[..] {
-        [] => shares.push(Share {
+        [] => shares.push(ClusterInputs {
             name: chosen.map(str::to_owned),
             ..unclaimed
         }),
@@ -154,7 +154,7 @@ pub fn assemble(
 }
 
 fn cluster(
-    share: &mut Share,
+    share: &mut ClusterInputs,
     has_manifests: bool,
     Options { style, flags, .. }: &Options,
 ) -> Result<Cluster, Stopped> {
@@ -171,7 +171,7 @@ fn cluster(
     let stated = fleet
         .as_ref()
         .map_or_else(|| flags.clone(), |fleet| flags.merged(&fleet.autoscaler));
-    let (mut written, mut unserved) = (Vec::new(), Vec::new());
+    let (mut written, mut autoscalers_without_configmap) = (Vec::new(), Vec::new());
     for Installation {
         configmap,
         deployment,
@@ -189,15 +189,17 @@ fn cluster(
         let mut copy = configmap.and_then(|part| part.configmap.clone());
         gaps.extend(settle_namespaces(copy.as_mut(), &mut autoscaler));
         match copy {
-            Some(copy) => written.push(Written {
+            Some(copy) => written.push(InputConfigMap {
                 configmap: copy,
                 autoscaler,
                 is_shared: configmap.is_some_and(|part| Rc::strong_count(part) > 1),
             }),
-            None if name.is_some() || !has_manifests => unserved.push(Located {
-                value: autoscaler,
-                place: settings[0].place.clone(),
-            }),
+            None if name.is_some() || !has_manifests => {
+                autoscalers_without_configmap.push(Located {
+                    value: autoscaler,
+                    place: settings[0].place.clone(),
+                })
+            }
             None => {}
         }
     }
@@ -210,21 +212,23 @@ fn cluster(
         });
     }
     // Among equals, one that does not use the priorities counts, so that doubt never passes for an all-clear.
-    unserved.sort_by_key(|settings| settings.value.why_unused().is_none());
+    autoscalers_without_configmap.sort_by_key(|settings| settings.value.why_unused().is_none());
     let autoscaler = written
         .first()
         .map(|first| &first.autoscaler)
-        .or(unserved.first().map(|first| &first.value))
+        .or(autoscalers_without_configmap
+            .first()
+            .map(|first| &first.value))
         .unwrap_or(&stated)
         .clone();
     let differs = |other: &Located<Autoscaler>| {
         other.value.expanders() != autoscaler.expanders()
             || other.value.namespace() != autoscaler.namespace()
     };
-    if fleet.is_some() && written.is_empty() && unserved.iter().any(differs) {
+    if fleet.is_some() && written.is_empty() && autoscalers_without_configmap.iter().any(differs) {
         let warning = Diagnostic::warning(format!(
             "the input has several autoscalers that differ, so we take the one at {}",
-            unserved[0].place
+            autoscalers_without_configmap[0].place
         ));
         notices.push(
             warning
@@ -232,7 +236,7 @@ fn cluster(
                 .help("leave the others out with --exclude"),
         );
     }
-    if let Some(other) = unserved
+    if let Some(other) = autoscalers_without_configmap
         .iter()
         .find(|other| other.value.namespace() != autoscaler.namespace())
         && written.is_empty()
@@ -253,24 +257,24 @@ fn cluster(
     Ok(Cluster {
         name,
         entry: None,
-        fleet,
+        manifests: fleet,
         autoscaler,
-        written,
-        unserved,
+        configmaps: written,
+        autoscalers_without_configmap,
         live: None,
         listed_groups: Vec::new(),
         pods: Rc::default(),
         unread_workloads: Vec::new(),
         style: *style,
         output: None,
-        gaps,
+        unchecked_files: gaps,
         notices,
     })
 }
 
 /// The user has asked for a named file to be read, so there is no going on without it. An empty one is left to the
 /// command, since a shell's glob may have named its own output.
-fn is_unreadable_named_file(gap: &Gap) -> bool {
+fn is_unreadable_named_file(gap: &UncheckedFile) -> bool {
     let is_unreadable = gap.is_broken() || gap.diagnostic.kind == Kind::Template;
     is_unreadable && !gap.source.is_found() && !gap.source.text.is_empty()
 }
@@ -279,7 +283,7 @@ fn is_unreadable_named_file(gap: &Gap) -> bool {
 fn settle_namespaces(
     configmap: Option<&mut ConfigMap>,
     autoscaler: &mut Autoscaler,
-) -> Option<Gap> {
+) -> Option<UncheckedFile> {
     let is_unknown = |namespace: &str| words::placeholder(namespace).is_some();
     let is_stated = autoscaler
         .namespace
@@ -297,7 +301,7 @@ fn settle_namespaces(
     {
         let reason =
             "the chart puts the ConfigMap in the release's namespace, which may not be this one";
-        return Some(Gap::unjudged(
+        return Some(UncheckedFile::unsupported(
             setting.place.as_ref()?,
             reason,
             "give the release's namespace with --namespace",
@@ -325,7 +329,7 @@ fn settle_namespaces(
         .unwrap_or(actual.place);
     let reason =
         "this namespace is not literal, so the autoscaler may not look where the ConfigMap is";
-    Some(Gap::unjudged(
+    Some(UncheckedFile::unsupported(
         &place,
         reason,
         &format!("write it out, or {}", terraform::FETCH),

@@ -12,15 +12,15 @@ use crate::formats::manifests::kops;
 use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::model::configmap::ConfigMap;
 use crate::model::unchecked;
-use crate::model::unchecked::{Gap, Topic};
+use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::source::{Located, Place, Source};
 
 /// One object of one build, one release in one environment, or the reason why we do not know one.
 #[derive(Clone, Default)]
-pub struct Part {
+pub struct Resource {
     pub(super) configmap: Option<ConfigMap>,
     pub(super) autoscaler: Option<Located<Autoscaler>>,
-    pub(super) gap: Option<Gap>,
+    pub(super) gap: Option<UncheckedFile>,
     /// The cluster that it names.
     pub(super) cluster_name: Option<String>,
     /// The files whose paths tell whose it is, the most telling first.
@@ -29,7 +29,7 @@ pub struct Part {
     pub paths: Vec<Arc<Source>>,
 }
 
-impl Part {
+impl Resource {
     pub(super) fn in_file(source: &Arc<Source>) -> Self {
         Self {
             anchors: vec![Arc::clone(source)],
@@ -38,7 +38,7 @@ impl Part {
         }
     }
 
-    pub(super) fn of_gap(gap: Gap) -> Self {
+    pub(super) fn of_gap(gap: UncheckedFile) -> Self {
         Self {
             gap: Some(gap.clone()),
             paths: Vec::new(),
@@ -87,12 +87,11 @@ impl Part {
         };
         let source = |place: Option<&Place>| Arc::clone(&place.unwrap_or(&values.place).source);
         let of_error = error.map(|error| {
-            terraform::gap(&source(error.place.as_ref()), error, Topic::Configuration)
+            terraform::gap(&source(error.place.as_ref()), error, Scope::Configuration)
         });
-        let gap = values
-            .doubt
-            .as_ref()
-            .map(|doubt| Gap::unjudged(&doubt.place, &doubt.value, &unchecked::pipe_in(command)));
+        let gap = values.doubt.as_ref().map(|doubt| {
+            UncheckedFile::unsupported(&doubt.place, &doubt.value, &unchecked::pipe_in(command))
+        });
         let part = Self {
             autoscaler: Some(Located {
                 value: installed.0,
@@ -107,7 +106,7 @@ impl Part {
         part.beneath(gap.or(of_error), files)
     }
 
-    pub fn gap(&self) -> Option<&Gap> {
+    pub fn gap(&self) -> Option<&UncheckedFile> {
         self.gap.as_ref()
     }
 
@@ -119,11 +118,11 @@ impl Part {
     }
 
     /// What is left of it beneath a gap, if there is one: no claim.
-    pub(super) fn beneath(self, gap: Option<Gap>, files: &[Arc<Source>]) -> Self {
+    pub(super) fn beneath(self, gap: Option<UncheckedFile>, files: &[Arc<Source>]) -> Self {
         let Some(mut gap) = self.gap.clone().or(gap) else {
             return self;
         };
-        gap.beneath.extend(files.iter().cloned());
+        gap.affected_files.extend(files.iter().cloned());
         let autoscaler = self.autoscaler.map(|Located { value, place }| Located {
             value: value.in_doubt(),
             place,
@@ -138,7 +137,7 @@ impl Part {
 }
 
 /// `is_of_one_cluster` tells whether a file's path sets it apart as one cluster's.
-pub(super) fn gather(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) -> Vec<Part> {
+pub(super) fn gather(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) -> Vec<Resource> {
     let mut parts = builds::parts(files);
     let loose = || {
         files
@@ -149,16 +148,16 @@ pub(super) fn gather(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool)
     let items: Vec<&Item> = loose().flat_map(|(_, file)| &file.items).collect();
     for item in items {
         parts.extend(
-            Part::of_item(item, files)
+            Resource::of_item(item, files)
                 .into_iter()
-                .chain(builds::unlisted(item, files).map(Part::of_gap)),
+                .chain(builds::unlisted(item, files).map(Resource::of_gap)),
         );
     }
     // By now, the releases have taken their values files.
     parts.extend(
         loose()
-            .flat_map(|(_, file)| &file.gaps)
-            .map(|(gap, _)| Part::of_gap(gap.clone())),
+            .flat_map(|(_, file)| &file.unchecked)
+            .map(|(gap, _)| Resource::of_gap(gap.clone())),
     );
     parts
         .iter_mut()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::files;
 use super::files::Files;
-use super::parts::Part;
+use super::parts::Resource;
 use crate::formats::installs::helm::{Layer, Release, Values};
 use crate::formats::installs::patch::Touch;
 use crate::model::configmap::{Chart, ConfigMap, Form};
@@ -14,7 +14,7 @@ use crate::text::source::Located;
 use crate::text::words;
 
 /// Nothing, for a release of another chart.
-pub(super) fn parts(release: &Release, files: &Files) -> Vec<Part> {
+pub(super) fn parts(release: &Release, files: &Files) -> Vec<Resource> {
     let paths: Vec<Option<PathBuf>> = release
         .layers
         .iter()
@@ -29,7 +29,7 @@ pub(super) fn parts(release: &Release, files: &Files) -> Vec<Part> {
         files
             .given
             .get(path)
-            .is_some_and(|file| file.values.len() + file.gaps.len() > 0)
+            .is_some_and(|file| file.values.len() + file.unchecked.len() > 0)
     };
     if !release.is_surely_ours
         && !paths
@@ -56,7 +56,7 @@ pub(super) fn parts(release: &Release, files: &Files) -> Vec<Part> {
         .filter(|(_, path)| is_environment(path))
         .map(|(name, _)| name.as_str())
         .collect();
-    let mut parts: Vec<Part> = names
+    let mut parts: Vec<Resource> = names
         .iter()
         .map(|name| in_environment(release, &paths, Some(name), files))
         .collect();
@@ -81,7 +81,7 @@ fn path_of(layer: &Layer, files: &Files) -> Option<PathBuf> {
         Layer::OfChart(Located { value, place }) => {
             let chart = files.locate(&place.source, &(plain(value) + "/Chart.yaml"))?;
             Some(chart.with_file_name("values.yaml"))
-                .filter(|path| files.shelf.has(path) || !files.environments(path).is_empty())
+                .filter(|path| files.file_system.has(path) || !files.environments(path).is_empty())
         }
     }
 }
@@ -91,7 +91,7 @@ fn in_environment(
     paths: &[Option<PathBuf>],
     name: Option<&str>,
     files: &Files,
-) -> Part {
+) -> Resource {
     let (mut values, mut gap) = (Values::of_release(release.place.clone()), None);
     let (mut sources, mut of_environment, mut placeholders) = (
         vec![Arc::clone(&release.place.source)],
@@ -157,7 +157,7 @@ fn in_environment(
         ));
     }
     values.place = release.place.clone();
-    let mut part = Part::of_values(
+    let mut part = Resource::of_values(
         &values,
         release.namespace.clone(),
         &sources,
@@ -184,7 +184,7 @@ fn in_environment(
     } else {
         sources.len()
     };
-    Part {
+    Resource {
         paths: sources
             .into_iter()
             .take(needed)

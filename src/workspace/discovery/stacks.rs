@@ -7,10 +7,10 @@ use std::sync::Arc;
 use super::files;
 use super::files::Files;
 use super::nearest::Nearest;
-use super::parts::Part;
+use super::parts::Resource;
 use crate::formats::installs::helm;
 use crate::formats::installs::helm::Values;
-use crate::model::unchecked::Gap;
+use crate::model::unchecked::UncheckedFile;
 use crate::text::source::{Provenance, Source};
 use crate::text::words;
 
@@ -52,11 +52,11 @@ pub(super) fn chart_in(directory: &Path, files: &Files) -> Option<Chart> {
 }
 
 /// Takes the values files that may be layers of what a gap stands for, so that nothing is claimed of them.
-pub(super) fn take_beneath(gap: &mut Gap, files: &Files) {
+pub(super) fn take_beneath(gap: &mut UncheckedFile, files: &Files) {
     let mut taken = Vec::new();
     for source in [&gap.source]
         .into_iter()
-        .chain(&gap.beneath)
+        .chain(&gap.affected_files)
         .filter(|source| source.is_found())
     {
         let is_release = Arc::ptr_eq(source, &gap.source)
@@ -74,10 +74,10 @@ pub(super) fn take_beneath(gap: &mut Gap, files: &Files) {
             }
         }
     }
-    gap.beneath.extend(taken);
+    gap.affected_files.extend(taken);
 }
 
-pub(super) fn parts(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) -> Vec<Part> {
+pub(super) fn parts(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) -> Vec<Resource> {
     let (mut releases, mut layers): (Vec<Stack>, Vec<Stack>) =
         (named(files).into_iter().collect(), Vec::new());
     let found = found(files);
@@ -253,10 +253,9 @@ fn found(files: &Files) -> BTreeMap<PathBuf, Stack> {
 /// The `values.yaml` beside a file and in each directory above it, the outermost first.
 fn bases(path: &Path, files: &Files) -> Vec<PathBuf> {
     let is_layer = |base: &PathBuf| {
-        let is_ours = files
-            .given
-            .get(base)
-            .is_some_and(|file| file.source.is_found() && file.values.len() + file.gaps.len() > 0);
+        let is_ours = files.given.get(base).is_some_and(|file| {
+            file.source.is_found() && file.values.len() + file.unchecked.len() > 0
+        });
         let is_beside = base.parent() == path.parent() && environment(path).is_some();
         base != path
             && (is_ours
@@ -303,7 +302,7 @@ fn environment(path: &Path) -> Option<&str> {
 impl Stack {
     fn of(path: &Path, files: &Files) -> Option<Self> {
         let file = files.get(path)?;
-        let unread = |gap: Box<Gap>| {
+        let unread = |gap: Box<UncheckedFile>| {
             Values::unread(
                 gap.diagnostic
                     .place
@@ -353,7 +352,7 @@ impl Stack {
         self.under(other)
     }
 
-    fn into_part(mut self, files: &Files) -> Part {
+    fn into_part(mut self, files: &Files) -> Resource {
         if self.values.is_nested == Some(false)
             && chart_in(&self.top().resolve(""), files) == Some(Chart::Umbrella)
         {
@@ -363,6 +362,6 @@ impl Stack {
                 .clone()
                 .overlaid(&Values::unread(self.values.place.clone(), reason));
         }
-        Part::of_values(&self.values, None, &self.files, COMMAND)
+        Resource::of_values(&self.values, None, &self.files, COMMAND)
     }
 }

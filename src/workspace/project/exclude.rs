@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::io::read::File;
-use crate::io::walk::{Shelf, Walked};
+use crate::io::walk::{FileSystem, FoundFiles};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::yaml::Field;
 
@@ -18,7 +18,7 @@ pub struct Excludes {
 
 /// A shelf whose directory listings lack the excluded files.
 struct Filtered<'a> {
-    shelf: &'a dyn Shelf,
+    file_system: &'a dyn FileSystem,
     excludes: &'a Excludes,
 }
 
@@ -43,7 +43,7 @@ impl Excludes {
     }
 
     /// Drops the excluded files. A file or a directory that the user named is always read.
-    pub fn apply(&self, walked: &mut Walked) {
+    pub fn apply(&self, walked: &mut FoundFiles) {
         let named: HashSet<&Path> = walked.directories.iter().map(PathBuf::as_path).collect();
         walked.files.retain(|File { source, .. }| {
             !source.is_found()
@@ -53,9 +53,9 @@ impl Excludes {
         });
     }
 
-    pub fn filter<'a>(&'a self, shelf: &'a dyn Shelf) -> impl Shelf {
+    pub fn filter<'a>(&'a self, file_system: &'a dyn FileSystem) -> impl FileSystem {
         Filtered {
-            shelf,
+            file_system,
             excludes: self,
         }
     }
@@ -82,17 +82,17 @@ fn invalid(field: Field, error: &ignore::Error) -> Diagnostic {
         .help("write it as a line of .gitignore")
 }
 
-impl Shelf for Filtered<'_> {
+impl FileSystem for Filtered<'_> {
     fn read(&self, path: &Path) -> Option<File> {
-        self.shelf.read(path)
+        self.file_system.read(path)
     }
 
     fn has(&self, path: &Path) -> bool {
-        self.shelf.has(path)
+        self.file_system.has(path)
     }
 
     fn list(&self, directory: &Path) -> Vec<PathBuf> {
-        let mut paths = self.shelf.list(directory);
+        let mut paths = self.file_system.list(directory);
         paths.retain(|path| !self.excludes.matches(path, path.is_dir()));
         paths
     }

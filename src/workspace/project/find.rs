@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::FILE_NAME;
 use crate::io::read;
 use crate::io::read::STDIN;
-use crate::io::walk::Shelf;
+use crate::io::walk::FileSystem;
 use crate::text::diagnostic::{Diagnostic, Result};
 
 const MISNAMED: &str = ".kops-priority.yml";
@@ -21,21 +21,21 @@ pub struct Location {
 pub fn find(
     paths: &[PathBuf],
     config: Option<&Path>,
-    shelf: &dyn Shelf,
+    file_system: &dyn FileSystem,
 ) -> Result<Option<Location>> {
     if let Some(path) = config.map(read::absolute) {
         let lists_files = paths.is_empty() || only_path(paths).as_deref() == path.parent();
         return Ok(Some(Location { path, lists_files }));
     }
-    if let Some(location) = in_only_path(paths, shelf)? {
+    if let Some(location) = in_only_path(paths, file_system)? {
         return Ok(Some(location));
     }
     let here = read::absolute(Path::new("."));
     // Without paths the file decides what is read and written, so outside a repository it has to be right here.
     let path = if paths.is_empty() && repository_root(&here).is_none() {
-        in_directory(&here, shelf)?
+        in_directory(&here, file_system)?
     } else {
-        find_above(&here, shelf)?
+        find_above(&here, file_system)?
     };
     Ok(path.map(|path| Location {
         path,
@@ -44,21 +44,21 @@ pub fn find(
 }
 
 /// The project file in the directory that is a command's only path.
-pub fn in_only_path(paths: &[PathBuf], shelf: &dyn Shelf) -> Result<Option<Location>> {
+pub fn in_only_path(paths: &[PathBuf], file_system: &dyn FileSystem) -> Result<Option<Location>> {
     let Some(directory) = only_path(paths) else {
         return Ok(None);
     };
-    Ok(in_directory(&directory, shelf)?.map(|path| Location {
+    Ok(in_directory(&directory, file_system)?.map(|path| Location {
         path,
         lists_files: true,
     }))
 }
 
 /// The nearest project file at or above an absolute path, without leaving its repository.
-pub fn find_above(start: &Path, shelf: &dyn Shelf) -> Result<Option<PathBuf>> {
+pub fn find_above(start: &Path, file_system: &dyn FileSystem) -> Result<Option<PathBuf>> {
     let root = repository_root(start);
     for directory in start.ancestors() {
-        let found = in_directory(directory, shelf)?;
+        let found = in_directory(directory, file_system)?;
         if found.is_some() || Some(directory) == root {
             return Ok(found);
         }
@@ -72,9 +72,9 @@ pub fn repository_root(path: &Path) -> Option<&Path> {
 }
 
 /// Going on without the settings in a misnamed project file could put the ConfigMap in the wrong namespace.
-pub fn refuse_misnamed(directory: &Path, shelf: &dyn Shelf) -> Result<()> {
+pub fn refuse_misnamed(directory: &Path, file_system: &dyn FileSystem) -> Result<()> {
     let path = directory.join(MISNAMED);
-    if !shelf.has(&path) {
+    if !file_system.has(&path) {
         return Ok(());
     }
     let name = read::name_of(&read::relative(&path));
@@ -91,11 +91,11 @@ fn only_path(paths: &[PathBuf]) -> Option<PathBuf> {
     }
 }
 
-fn in_directory(directory: &Path, shelf: &dyn Shelf) -> Result<Option<PathBuf>> {
+fn in_directory(directory: &Path, file_system: &dyn FileSystem) -> Result<Option<PathBuf>> {
     let path = directory.join(FILE_NAME);
-    if shelf.has(&path) {
+    if file_system.has(&path) {
         return Ok(Some(path));
     }
-    refuse_misnamed(directory, shelf)?;
+    refuse_misnamed(directory, file_system)?;
     Ok(None)
 }

@@ -8,8 +8,8 @@ use std::slice;
 use super::{Entry, Project};
 use crate::formats::guess;
 use crate::io::read;
-use crate::io::walk::{Shelf, Tree, Walked};
-use crate::model::unchecked::Topic;
+use crate::io::walk::{FileSystem, FoundFiles, Tree};
+use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::prose::quote;
@@ -17,15 +17,15 @@ use crate::workspace::discovery::entries::ClusterId;
 use crate::workspace::discovery::layout::Layout;
 
 /// Reads the files under some paths, from the same version of the repository as the project file.
-pub type Walk<'a> = &'a dyn Fn(&[PathBuf]) -> Result<Walked>;
+pub type Walk<'a> = &'a dyn Fn(&[PathBuf]) -> Result<FoundFiles>;
 
-pub fn walk_work_tree(paths: &[PathBuf]) -> Result<Walked> {
+pub fn walk_work_tree(paths: &[PathBuf]) -> Result<FoundFiles> {
     Tree::new(PathBuf::new(), &[], guess::FILTER)?.walk(paths)
 }
 
 pub struct Lookup<'a> {
     project: &'a Project,
-    shelf: &'a dyn Shelf,
+    file_system: &'a dyn FileSystem,
     walk: Walk<'a>,
     /// The keys of the entries that list each absolute path.
     keys_by_path: BTreeMap<PathBuf, Vec<&'a str>>,
@@ -42,7 +42,7 @@ struct Scan {
 }
 
 impl<'a> Lookup<'a> {
-    pub fn new(project: &'a Project, shelf: &'a dyn Shelf, walk: Walk<'a>) -> Self {
+    pub fn new(project: &'a Project, file_system: &'a dyn FileSystem, walk: Walk<'a>) -> Self {
         let mut keys_by_path: BTreeMap<PathBuf, Vec<&str>> = BTreeMap::new();
         for (key, entry) in &project.clusters {
             for path in &entry.files {
@@ -54,7 +54,7 @@ impl<'a> Lookup<'a> {
         }
         Self {
             project,
-            shelf,
+            file_system,
             walk,
             keys_by_path,
             scanned: HashMap::new(),
@@ -189,7 +189,7 @@ impl<'a> Lookup<'a> {
         let (present, missing): (Vec<PathBuf>, Vec<PathBuf>) = paths
             .iter()
             .cloned()
-            .partition(|path| self.shelf.has(&read::absolute(path)));
+            .partition(|path| self.file_system.has(&read::absolute(path)));
         let mut walked = match (self.walk)(&present) {
             Ok(walked) => walked,
             Err(error) => {
@@ -200,12 +200,12 @@ impl<'a> Lookup<'a> {
             }
         };
         self.project.excludes.apply(&mut walked);
-        let layout = Layout::infer(walked, self.shelf, None);
+        let layout = Layout::infer(walked, self.file_system, None);
         let problem = match missing.first() {
             Some(path) => Some(format!("{} does not exist", read::name_of(path))),
             None => {
                 let mut gaps = layout.unclaimed.gaps.iter();
-                gaps.find(|gap| gap.topic == Topic::Manifests)
+                gaps.find(|gap| gap.scope == Scope::Manifests)
                     .map(|gap| gap.diagnostic.located())
             }
         };

@@ -12,7 +12,7 @@ use crate::cli::arguments;
 use crate::cli::each::CLUSTER;
 use crate::formats::object;
 use crate::io::read;
-use crate::io::walk::Shelf;
+use crate::io::walk::FileSystem;
 use crate::text::diagnostic::{Diagnostic, Result, Severity};
 use crate::text::prose::quote;
 use crate::text::source;
@@ -34,15 +34,18 @@ const SETTINGS: [&str; 9] = [
 ];
 
 struct Parser<'a> {
-    shelf: &'a dyn Shelf,
+    file_system: &'a dyn FileSystem,
     /// If the entries do not list the files, another cluster's missing file is no reason to stop.
     lists_files: bool,
 }
 
 impl Project {
     /// Its paths come out as seen from the working directory.
-    pub fn read(Location { path, lists_files }: Location, shelf: &dyn Shelf) -> Result<Self> {
-        let Some(read::File { source, damage }) = shelf.read(&path) else {
+    pub fn read(
+        Location { path, lists_files }: Location,
+        file_system: &dyn FileSystem,
+    ) -> Result<Self> {
+        let Some(read::File { source, damage }) = file_system.read(&path) else {
             return Err(read::unreadable(
                 &read::relative(&path),
                 &"it is not a file that we may read",
@@ -84,7 +87,7 @@ impl Project {
             ));
         }
         let parser = Parser {
-            shelf,
+            file_system,
             lists_files: lists_files && !entries.is_empty(),
         };
         check_keys(root.get("defaults"), &SETTINGS)?;
@@ -158,7 +161,7 @@ impl Parser<'_> {
         let mut paths = Vec::new();
         for field in list.list()? {
             let path = resolve(field, required_text(field)?)?;
-            if self.lists_files && !self.shelf.has(&path) {
+            if self.lists_files && !self.file_system.has(&path) {
                 return Err(invalid(
                     field,
                     "does not exist",
@@ -204,7 +207,7 @@ fn is_plain_name(name: &str) -> bool {
 
 /// The absolute path for a field's text.
 fn resolve(field: Field, text: &str) -> Result<PathBuf> {
-    match source::normalised(Path::new(text)).components().next() {
+    match source::normalized(Path::new(text)).components().next() {
         None | Some(Component::Normal(_)) => Ok(field.source.resolve(text)),
         _ => Err(invalid(
             field,

@@ -6,14 +6,14 @@ use std::path::PathBuf;
 
 use flate2::Compression;
 use flate2::read::GzEncoder;
-use kops_priority::analysis::why::{Account, Inquiry};
+use kops_priority::analysis::why::{Diagnosis, LogCollector};
 use kops_priority::formats::guess;
 use kops_priority::formats::state::events;
 use kops_priority::generate::PatternStyle;
-use kops_priority::io::walk::{Tree, Walked};
+use kops_priority::io::walk::{FoundFiles, Tree};
 use kops_priority::model::autoscaler::Autoscaler;
 use kops_priority::report::terminal;
-use kops_priority::report::terminal::Paint;
+use kops_priority::report::terminal::Terminal;
 use kops_priority::report::why::{json, markdown, text};
 use kops_priority::text::source::Source;
 use kops_priority::workspace::discovery;
@@ -22,7 +22,7 @@ use kops_priority::workspace::discovery::{Options, Selection};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let layout = Layout::infer(
-        Walked::default(),
+        FoundFiles::default(),
         &Tree::new(PathBuf::new(), &[], guess::FILTER).unwrap(),
         None,
     );
@@ -46,7 +46,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     } else {
         Box::new(bytes)
     };
-    let mut inquiry = Inquiry::new(None);
+    let mut inquiry = LogCollector::new(None);
     if let Ok(log) = inquiry.open("log", reader) {
         inquiry.read(log).unwrap();
     }
@@ -56,7 +56,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     );
     let Ok(account) = inquiry
         .finish(&mut cluster)
-        .and_then(|reading| Account::new(reading, &cluster, None))
+        .and_then(|reading| Diagnosis::new(reading, &cluster, None))
     else {
         return;
     };
@@ -70,7 +70,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             .all(|own| lines.contains(&own.line))
     );
     for report in [
-        text::write(&account, Paint::PLAIN),
+        text::write(&account, Terminal::PLAIN),
         markdown::write(&account),
         json::write(&account),
     ] {

@@ -3,7 +3,7 @@
 
 use kops_priority::model::priorities::Payload;
 use kops_priority::model::version::Version;
-use kops_priority::report::terminal::Paint;
+use kops_priority::report::terminal::Terminal;
 use kops_priority::text::diagnostic::Diagnostic;
 use kops_priority::text::source::Source;
 use kops_priority::text::yaml::Excerpt;
@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         return;
     };
     for flaw in payload.flaws.iter().take(10) {
-        Paint::PLAIN.diagnostic(&Diagnostic::error("flaw").at(flaw.place.clone()), None);
+        Terminal::PLAIN.diagnostic(&Diagnostic::error("flaw").at(flaw.place.clone()), None);
     }
     let written = Payload::of(payload.priorities);
     if written.priorities.tiers.is_empty() || !written.loads() {

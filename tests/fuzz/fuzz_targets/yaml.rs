@@ -2,7 +2,7 @@
 #![no_main]
 
 use kops_priority::formats::configmaps::rendered;
-use kops_priority::report::terminal::Paint;
+use kops_priority::report::terminal::Terminal;
 use kops_priority::text::source::{Source, Span};
 use kops_priority::text::yaml;
 use kops_priority::text::yaml::{Dialect, Documents, Field};
@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for document in Documents::new(&source.text, Dialect::File) {
         match document {
             Ok(document) => visit(Field::root(&source, &document.root)),
-            Err(error) => drop(Paint::PLAIN.diagnostic(&error.diagnostic(&source), None)),
+            Err(error) => drop(Terminal::PLAIN.diagnostic(&error.diagnostic(&source), None)),
         }
     }
     rendered::other_work(&source);

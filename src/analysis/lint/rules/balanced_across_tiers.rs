@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::analysis::lint::{Case, Need, Role, Rule};
+use crate::analysis::lint::{CheckMode, Need, Rule, RuleContext};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
@@ -17,10 +17,10 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
-    if case.role == Role::Other
-        || !case.subject.autoscaler.balances()
-        || !case.subject.payload.is_whole()
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
+    if case.role == CheckMode::Other
+        || !case.config.autoscaler.balances()
+        || !case.config.payload.is_whole()
     {
         return Vec::new();
     }
@@ -37,7 +37,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             similar
                 .entry((
                     machine.as_str(),
-                    nodes.balancing_labels(case.subject.autoscaler),
+                    nodes.balancing_labels(case.config.autoscaler),
                     &nodes.taints,
                 ))
                 .or_default()

@@ -1,4 +1,4 @@
-use crate::analysis::lint::{Case, Rule};
+use crate::analysis::lint::{Rule, RuleContext};
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     case.flaws(|flaw| {
         let FlawKind::Duplicate { priority, winner } = flaw else {
             return None;

@@ -1,8 +1,8 @@
-use crate::analysis::lint::{Case, Need, Role, Rule};
+use crate::analysis::lint::{CheckMode, Need, Rule, RuleContext};
 use crate::model::autoscaler::{Chain, Layer, WhyUnused};
 use crate::model::cluster::Origin;
 use crate::model::configmap::Form;
-use crate::model::unchecked::Topic;
+use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::source::Located;
 
@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
 const HELM_HELP: &str =
     "set extraArgs.expander to priority, or to a chain such as priority,least-waste";
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     let (of_chart, of_autoscaler) = (in_values(case), in_settings(case));
     let of_autoscaler = of_autoscaler.filter(|first| {
         of_chart
@@ -30,8 +30,8 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     of_chart.into_iter().chain(of_autoscaler).collect()
 }
 
-pub fn in_values(case: &Case) -> Option<Diagnostic> {
-    let configmap = case.subject.configmap?;
+pub fn in_values(case: &RuleContext) -> Option<Diagnostic> {
+    let configmap = case.config.configmap?;
     let Form::HelmValues(chart) = &configmap.form else {
         return None;
     };
@@ -52,7 +52,7 @@ pub fn in_values(case: &Case) -> Option<Diagnostic> {
         .at(configmap.place.clone()),
     };
     let is_unset = case
-        .subject
+        .config
         .autoscaler
         .chain
         .as_ref()
@@ -65,14 +65,14 @@ pub fn in_values(case: &Case) -> Option<Diagnostic> {
     Some(diagnostic.help(format!("{HELM_HELP}{or_list}")))
 }
 
-fn in_settings(case: &Case) -> Option<Diagnostic> {
+fn in_settings(case: &RuleContext) -> Option<Diagnostic> {
     // With the addon off, a file that is not judged may hold the autoscaler.
-    let autoscaler = case.subject.autoscaler;
+    let autoscaler = case.config.autoscaler;
     let has_gap = case
         .cluster
-        .gaps
+        .unchecked_files
         .iter()
-        .any(|gap| gap.topic == Topic::Configuration);
+        .any(|gap| gap.scope == Scope::Configuration);
     let reason = if has_gap {
         autoscaler.why_surely_unused()
     } else {
@@ -95,8 +95,8 @@ fn in_settings(case: &Case) -> Option<Diagnostic> {
         (_, Layer::Helm) => HELM_HELP,
         _ => "pass --expander=priority, or a chain such as priority,least-waste",
     };
-    let (cluster, is_alone) = (case.cluster, case.subject.origin == Origin::Nothing);
-    if is_alone && case.role == Role::InEffect {
+    let (cluster, is_alone) = (case.cluster, case.config.origin == Origin::Nothing);
+    if is_alone && case.role == CheckMode::InEffect {
         return None;
     }
     // With another expander the chart writes no ConfigMap, so in its output the Deployment is all that shows it.
@@ -105,14 +105,14 @@ fn in_settings(case: &Case) -> Option<Diagnostic> {
             .place
             .as_ref()
             .is_some_and(|place| !place.source.is_found());
-    let is_all_there_is = cluster.fleet.is_none() && cluster.written.is_empty();
+    let is_all_there_is = cluster.manifests.is_none() && cluster.configmaps.is_empty();
     let has_priorities = if is_alone {
         cluster.manifests_set_priorities()
     } else {
         cluster.has_priorities()
     };
     let diagnostic =
-        if case.role == Role::Rendering || has_priorities || is_given || is_all_there_is {
+        if case.role == CheckMode::Rendering || has_priorities || is_given || is_all_there_is {
             Diagnostic::warning(format!("the priorities will not be used: {reason}"))
         } else {
             Diagnostic::note(format!(

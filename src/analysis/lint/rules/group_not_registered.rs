@@ -1,5 +1,5 @@
-use crate::analysis::lint::{Case, Need, Role, Rule};
-use crate::model::node_group::{Candidate, Registration};
+use crate::analysis::lint::{CheckMode, Need, Rule, RuleContext};
+use crate::model::node_group::{NodeGroup, Registration};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
 
@@ -13,11 +13,11 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     let missing = case.ranking.groups.iter().filter(|group| {
-        group.registration == Registration::MissingFromStatus && case.role != Role::Other
+        group.registration == Registration::MissingFromStatus && case.role != CheckMode::Other
     });
-    let finding = |group: &Candidate| {
+    let finding = |group: &NodeGroup| {
         Diagnostic::warning(format!(
             "the autoscaler's status does not list {}, so it never grows",
             prose::quote(group.id)

@@ -1,7 +1,7 @@
 use super::stale_configmap;
-use crate::analysis::lint::{Case, Rule};
+use crate::analysis::lint::{Rule, RuleContext};
 use crate::formats::manifests::edits;
-use crate::formats::manifests::edits::Wish;
+use crate::formats::manifests::edits::ManifestChange;
 use crate::model::cluster::{Cluster, Origin};
 use crate::model::manifests::{Group, Platform, Scaler};
 use crate::text::diagnostic::{Diagnostic, Kind, Severity};
@@ -20,16 +20,16 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     let Some(fleet) = case.governed_fleet() else {
         return Vec::new();
     };
     let mut found = in_manifests(case.cluster, Pools::Unweighted);
-    let is_by_kops = case.subject.origin == Origin::Kops;
+    let is_by_kops = case.config.origin == Origin::Kops;
     if fleet.custom().is_some() {
         return found;
     }
-    if !(is_by_kops || (case.subject.origin == Origin::Live && case.cluster.kops_writes())) {
+    if !(is_by_kops || (case.config.origin == Origin::Live && case.cluster.kops_writes())) {
         found.extend(overruled(case));
         return found;
     }
@@ -41,7 +41,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     let wishes = Vec::from_iter(unlisted.iter().map(|(group, _)| {
         (
             &group.place,
-            Wish::Group {
+            ManifestChange::Group {
                 priority: None,
                 needs_autoscale: true,
             },
@@ -61,7 +61,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         found.extend(finding.map(|diagnostic| diagnostic.fixed_by(edits.unwrap_or_default())));
     }
     for (group, priority) in listed {
-        if is_by_kops && case.subject.payload.is_whole() && priority < Some(group.priority()) {
+        if is_by_kops && case.config.payload.is_whole() && priority < Some(group.priority()) {
             found.extend(ignored(
                 group,
                 "kops's pattern does not match this group's id",
@@ -73,17 +73,17 @@ fn check(case: &Case) -> Vec<Diagnostic> {
 }
 
 /// The first group to which a ConfigMap gives another priority than its own, unless `stale-configmap` tells of that.
-fn overruled(case: &Case) -> Option<Diagnostic> {
-    case.subject
+fn overruled(case: &RuleContext) -> Option<Diagnostic> {
+    case.config
         .configmap
-        .filter(|_| case.subject.payload.loads() && case.subject.payload.is_whole())?;
+        .filter(|_| case.config.payload.loads() && case.config.payload.is_whole())?;
     stale_configmap::of(case).is_none().then_some(())?;
     case.ranking.iter().find_map(|(candidate, priority)| {
         let group = candidate
             .group
             .filter(|group| priority != Some(group.priority()))?;
         let given = priority.map_or("none".to_owned(), |priority| priority.to_string());
-        let cause = format!("{} gives it {given}", case.subject.label);
+        let cause = format!("{} gives it {given}", case.config.label);
         Some(
             ignored(
                 group,
@@ -104,7 +104,7 @@ pub enum Pools {
 
 /// The priorities that are lost whoever writes the ConfigMap.
 pub fn in_manifests(cluster: &Cluster, pools: Pools) -> Vec<Diagnostic> {
-    let Some(fleet) = &cluster.fleet else {
+    let Some(fleet) = &cluster.manifests else {
         return Vec::new();
     };
     let lost = fleet.groups.iter().filter_map(|group| {

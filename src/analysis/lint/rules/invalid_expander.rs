@@ -1,4 +1,4 @@
-use crate::analysis::lint::{Case, Need, Rule};
+use crate::analysis::lint::{Need, Rule, RuleContext};
 use crate::model::autoscaler::WhyUnused;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
@@ -13,9 +13,9 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     let reason = case
-        .subject
+        .config
         .autoscaler
         .why_unused()
         .filter(|reason| matches!(reason.value, WhyUnused::Invalid(_)));

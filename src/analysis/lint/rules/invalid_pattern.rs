@@ -1,4 +1,4 @@
-use crate::analysis::lint::{Case, Rule, glob};
+use crate::analysis::lint::{Rule, RuleContext, glob};
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::go::regexp::ErrorKind;
@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     case.flaws(|flaw| {
         let FlawKind::BadPattern { text, error } = flaw else { return None };
         let help = match error.kind {

@@ -1,4 +1,4 @@
-use crate::analysis::lint::{Case, Rule, glob};
+use crate::analysis::lint::{Rule, RuleContext, glob};
 use crate::model::cluster::Origin;
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -18,10 +18,10 @@ pub static RULE: Rule = Rule {
 
 const SHAPE: &str = "write each priority as an integer key, and under it each pattern on a line of its own, after `- `";
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     case.flaws(|flaw| {
         Some(match flaw {
-            FlawKind::Empty if case.subject.origin == Origin::Kops => case
+            FlawKind::Empty if case.config.origin == Origin::Kops => case
                 .voids("kops lists only groups that have the field `autoscale`, so its payload is empty")
                 .help("add `autoscale: true` to each group"),
             FlawKind::Empty => case.voids("its payload is empty").help(SHAPE),

@@ -1,7 +1,7 @@
-use crate::analysis::lint::{Case, Finding, Rule};
+use crate::analysis::lint::{Finding, Rule, RuleContext};
 use crate::model::cluster::Cluster;
 use crate::model::priorities::FlawKind;
-use crate::model::unchecked::GapCause;
+use crate::model::unchecked::UncheckedCause;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
 };
 
 /// The rest are found while reading, before there is a payload to judge.
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     case.flaws(|flaw| {
         let FlawKind::Placeholder { text } = flaw else {
             return None;
@@ -36,9 +36,9 @@ fn check(case: &Case) -> Vec<Diagnostic> {
 /// On the files that are misread, and on those that are only a step on the way.
 pub fn findings(cluster: &Cluster) -> Vec<Finding> {
     let unfinished = cluster
-        .gaps
+        .unchecked_files
         .iter()
-        .filter(|gap| gap.cause == GapCause::Unfinished)
+        .filter(|gap| gap.cause == UncheckedCause::Unfinished)
         .map(|gap| gap.diagnostic.clone().at_most(Severity::Warning));
     cluster
         .misread()

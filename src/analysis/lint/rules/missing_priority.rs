@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use crate::analysis::lint::{Case, Rule};
+use crate::analysis::lint::{Rule, RuleContext};
 use crate::model::manifests::{Group, Scaler};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     let Some(fleet) = case
         .governed_fleet()
         .filter(|fleet| case.wants_advice() && fleet.custom().is_none())

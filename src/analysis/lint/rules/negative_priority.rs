@@ -1,4 +1,4 @@
-use crate::analysis::lint::{Case, Rule};
+use crate::analysis::lint::{Rule, RuleContext};
 use crate::model::priorities::LOWEST_USEFUL;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
@@ -12,9 +12,9 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     let too_low = case
-        .subject
+        .config
         .payload
         .priorities
         .tiers

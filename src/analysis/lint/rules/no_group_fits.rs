@@ -1,10 +1,10 @@
 use indexmap::IndexMap;
 
-use crate::analysis::lint::{Case, Role, Rule};
-use crate::analysis::pods::Demand;
+use crate::analysis::lint::{CheckMode, Rule, RuleContext};
+use crate::analysis::pods::PodClass;
 use crate::model::fit::{Host, Reason};
 use crate::model::manifests::Scaler;
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
 use crate::text::prose::quote;
@@ -19,9 +19,9 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     let (cluster, groups) = (case.cluster, case.ranking.groups);
-    if case.role != Role::InEffect
+    if case.role != CheckMode::InEffect
         || cluster.pods.is_empty()
         || case.may_lack_groups
         || groups.is_empty()
@@ -29,23 +29,23 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let others = cluster
-        .fleet
+        .manifests
         .iter()
         .flat_map(|fleet| &fleet.groups)
         .filter(|group| group.scaler != Scaler::Autoscaler);
-    let others: Vec<Candidate> = others.map(Candidate::unmanaged).collect();
+    let others: Vec<NodeGroup> = others.map(NodeGroup::unmanaged).collect();
     let others: Vec<Host> = others
         .iter()
-        .map(|group| Host::new(group, case.subject.autoscaler, &cluster.pods))
+        .map(|group| Host::new(group, case.config.autoscaler, &cluster.pods))
         .collect();
-    let mut by_reason: IndexMap<String, Vec<&Demand>> = IndexMap::new();
+    let mut by_reason: IndexMap<String, Vec<&PodClass>> = IndexMap::new();
     for kind in case
         .forecasts()
         .iter()
         .map(|forecast| &forecast.kind)
         .filter(|kind| kind.groups.is_empty())
     {
-        let Demand::Given(position, _) = kind.demand else {
+        let PodClass::Given(position, _) = kind.demand else {
             continue;
         };
         if others
@@ -70,7 +70,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
                 .push(&kind.demand);
         }
     }
-    let finding = |(reason, all): (String, Vec<&Demand>)| {
+    let finding = |(reason, all): (String, Vec<&PodClass>)| {
         let subjects: Vec<String> = all.iter().map(|demand| demand.name()).collect();
         let warning = Diagnostic::warning(format!(
             "no group fits {}: {reason}",

@@ -1,4 +1,4 @@
-use crate::analysis::lint::{Case, Role, Rule};
+use crate::analysis::lint::{CheckMode, Rule, RuleContext};
 use crate::model::autoscaler::Layer;
 use crate::model::cluster::Origin;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -14,15 +14,15 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     // Our rendering of manifests that set no priority stands for a ConfigMap that nobody writes.
-    let is_unwritten = case.role == Role::InEffect
+    let is_unwritten = case.role == CheckMode::InEffect
         && !case.cluster.has_priorities()
         && !case.cluster.kops_writes();
-    if is_unwritten || case.subject.origin == Origin::Nothing {
+    if is_unwritten || case.config.origin == Origin::Nothing {
         return Vec::from_iter(without_configmap(case));
     }
-    let payload = &case.subject.payload;
+    let payload = &case.config.payload;
     if !payload.is_whole() || payload.priorities.entries().next().is_some() {
         return Vec::new();
     }
@@ -32,7 +32,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         .values()
         .find_map(|tier| tier.place.clone());
     let place = first_tier.or_else(|| {
-        case.subject
+        case.config
             .configmap?
             .data
             .first()
@@ -45,15 +45,15 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     ]
 }
 
-fn without_configmap(case: &Case) -> Option<Diagnostic> {
-    let (cluster, autoscaler) = (case.cluster, case.subject.autoscaler);
+fn without_configmap(case: &RuleContext) -> Option<Diagnostic> {
+    let (cluster, autoscaler) = (case.cluster, case.config.autoscaler);
     let chain = autoscaler.chain.as_ref()?;
-    if !autoscaler.uses_priorities() || !cluster.gaps.is_empty() {
+    if !autoscaler.uses_priorities() || !cluster.unchecked_files.is_empty() {
         return None;
     }
     let (effect, help) = match chain.layer {
         _ if cluster.manifests_set_priorities()
-            || (case.role == Role::InEffect && case.subject.origin == Origin::Nothing) =>
+            || (case.role == CheckMode::InEffect && case.config.origin == Origin::Nothing) =>
         {
             return None;
         }
@@ -73,7 +73,7 @@ fn without_configmap(case: &Case) -> Option<Diagnostic> {
     };
     // Beside a cluster that has its ConfigMap, one more autoscaler is more likely a leftover.
     let is_mild =
-        chain.layer == Layer::Cluster || (cluster.fleet.is_some() && cluster.has_priorities());
+        chain.layer == Layer::Cluster || (cluster.manifests.is_some() && cluster.has_priorities());
     let message =
         format!("the expander is `priority`, but the input has no priorities for it, {effect}");
     Some(

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::analysis::lint::{Case, Need, Rule, glob};
+use crate::analysis::lint::{Need, Rule, RuleContext, glob};
 use crate::analysis::pods;
 use crate::model::ranking::{Match, Ranking};
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     let ranking = &case.ranking;
     let is_generated = case.generating_fleet().is_some();
     // For each pattern that lifts: the groups that it lifts, and the priority that they would have had.

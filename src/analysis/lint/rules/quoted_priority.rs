@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use crate::analysis::lint::{Case, Role, Rule};
+use crate::analysis::lint::{CheckMode, Rule, RuleContext};
 use crate::formats::installs::terraform;
 use crate::model::cluster::Origin;
 use crate::model::priorities::FlawKind;
@@ -20,10 +20,10 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     let mut found = case.flaws(|flaw| {
         let FlawKind::QuotedKey { priority, rejected } = flaw else { return None };
-        let diagnostic = match (rejected, case.subject.autoscaler.version().parsers()) {
+        let diagnostic = match (rejected, case.config.autoscaler.version().parsers()) {
             (true, [_]) => case.voids("this quoted key is a string, and it needs an integer"),
             (true, _) => Diagnostic::error(
                 "cluster-autoscaler before 1.35 will ignore this whole ConfigMap: this quoted key is a string, and \
@@ -33,13 +33,13 @@ fn check(case: &Case) -> Vec<Diagnostic> {
                 "this quoted key loads, but cluster-autoscaler before 1.35 would ignore the whole ConfigMap",
             ),
         };
-        let is_unknown = case.subject.autoscaler.is_in_doubt && case.subject.autoscaler.version().parsers().len() > 1;
+        let is_unknown = case.config.autoscaler.is_in_doubt && case.config.autoscaler.version().parsers().len() > 1;
         let diagnostic = if is_unknown { diagnostic.at_most(Severity::Note) } else { diagnostic };
         Some(diagnostic.help(format!("write {priority}: without the quotes")))
     });
 
     // Of two tiers with one priority, the autoscaler drops the first, so someone has to choose.
-    let flaws = case.subject.payload.flaws.iter().map(|flaw| &flaw.kind);
+    let flaws = case.config.payload.flaws.iter().map(|flaw| &flaw.kind);
     let shared: HashSet<String> = flaws
         .filter(|flaw| matches!(flaw, FlawKind::Duplicate { .. }))
         .map(FlawKind::subject)
@@ -54,8 +54,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
                 "yamlencode and jsonencode quote every key; write the payload as a heredoc"
                     .to_owned(),
             );
-        } else if case.subject.origin == Origin::Input && !shared.contains(&diagnostic.subjects[0])
-        {
+        } else if case.config.origin == Origin::Input && !shared.contains(&diagnostic.subjects[0]) {
             diagnostic.fix.extend(
                 diagnostic
                     .place
@@ -64,11 +63,11 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             );
         }
     }
-    let fleet = if case.subject.origin == Origin::Kops
-        && case.role == Role::InEffect
+    let fleet = if case.config.origin == Origin::Kops
+        && case.role == CheckMode::InEffect
         && case.cluster.kops_writes()
     {
-        case.cluster.fleet.as_ref()
+        case.cluster.manifests.as_ref()
     } else {
         None
     };

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use crate::analysis::lint::{Case, Rule};
+use crate::analysis::lint::{Rule, RuleContext};
 use crate::model::priorities::matching;
 use crate::model::ranking::{Match, Ranking};
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     let ranking = &case.ranking;
     let coverers = coverers(ranking);
     let mut first = 0;
@@ -50,7 +50,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         );
         found.push(
             Diagnostic::warning(message)
-                .at(case.subject.payload.priorities.tiers[&priority]
+                .at(case.config.payload.priorities.tiers[&priority]
                     .place
                     .clone())
                 .about(tier[0].entry.pattern.text())

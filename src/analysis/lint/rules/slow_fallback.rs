@@ -2,10 +2,10 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 
-use crate::analysis::lint::{Case, Need, Rule};
-use crate::analysis::pods::Demand;
+use crate::analysis::lint::{Need, Rule, RuleContext};
+use crate::analysis::pods::PodClass;
 use crate::analysis::simulate::{Forecast, Hazard, Timing, Verdict};
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::go::duration;
 use crate::text::prose;
@@ -25,7 +25,7 @@ pub static RULE: Rule = Rule {
 
 const PATIENCE: Duration = Duration::from_mins(30);
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     if !case.priorities_decide() {
         return Vec::new();
     }
@@ -35,7 +35,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             && !forecast.outcome.is_within(Some(PATIENCE))
     };
     let (timing, kinds) = (
-        Timing::of(case.subject.autoscaler),
+        Timing::of(case.config.autoscaler),
         std::cell::LazyCell::new(|| case.kinds()),
     );
     // Kinds that fare alike share one finding.
@@ -44,7 +44,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         let demand = &forecast.kind.demand;
         let is_for_another_rule = match demand {
             // `template-mismatch` tells of a fallback that spans zones.
-            Demand::Zone(_) => {
+            PodClass::Zone(_) => {
                 forecast.hazard.is_some()
                     || (forecast.working.is_empty()
                         && kinds
@@ -54,7 +54,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
                             .any(|group| !group.is_spot() && group.can_grow()))
             }
             // `spot-not-preferred` tells of large On-Demand groups on top.
-            Demand::OnceFull(_, full) => {
+            PodClass::OnceFull(_, full) => {
                 room(
                     case.ranking
                         .groups
@@ -65,7 +65,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             _ => false,
         };
         let is_sure =
-            matches!(demand, Demand::Ordinary | Demand::Given(..)) && forecast.hazard.is_none();
+            matches!(demand, PodClass::Ordinary | PodClass::Given(..)) && forecast.hazard.is_none();
         let (effect, help) = describe(forecast, &timing);
         if !is_for_another_rule {
             let key = (
@@ -76,7 +76,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
                 },
                 effect,
                 help,
-                *demand == Demand::Ordinary,
+                *demand == PodClass::Ordinary,
             );
             alike.entry(key).or_default().push(forecast);
         }
@@ -113,7 +113,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     alike.into_iter().map(finding).collect()
 }
 
-fn room<'a>(groups: impl Iterator<Item = &'a Candidate<'a>>) -> i64 {
+fn room<'a>(groups: impl Iterator<Item = &'a NodeGroup<'a>>) -> i64 {
     groups
         .map(|group| {
             i64::from(group.size.max.unwrap_or(0)) - i64::from(group.size.min.unwrap_or(0))
@@ -156,10 +156,10 @@ fn describe(forecast: &Forecast, timing: &Timing) -> (String, String) {
             duration::format(timing.fails_after)
         ),
         (Some((group, hindrance)), _) => format!("{} {hindrance}", prose::quote(group.id)),
-        (None, Demand::Given(..)) => {
+        (None, PodClass::Given(..)) => {
             "add an On-Demand group that they fit; `kops-priority explain --pod` tells why the others do not".to_owned()
         }
-        (None, Demand::Ordinary | Demand::Taints(_)) => {
+        (None, PodClass::Ordinary | PodClass::Taints(_)) => {
             "add an On-Demand group that these pods fit, at a lower priority; one with other taints does not count"
                 .to_owned()
         }

@@ -1,8 +1,8 @@
-use crate::analysis::lint::{Case, Need, Rule};
-use crate::analysis::pods::Demand;
+use crate::analysis::lint::{Need, Rule, RuleContext};
+use crate::analysis::pods::PodClass;
 use crate::analysis::simulate::Forecast;
 use crate::model::machines::Machine;
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::model::resources;
 use crate::model::resources::{CPU, GPU, MEMORY, UNIT};
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -19,11 +19,11 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     let is_pool = |forecast: &&Forecast| {
         matches!(
             forecast.kind.demand,
-            Demand::Ordinary | Demand::Taints(_) | Demand::Pool(..)
+            PodClass::Ordinary | PodClass::Taints(_) | PodClass::Pool(..)
         )
     };
     if case.wants_advice() {
@@ -37,7 +37,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     }
 }
 
-fn of(case: &Case, Forecast { kind, .. }: &Forecast) -> Vec<Diagnostic> {
+fn of(case: &RuleContext, Forecast { kind, .. }: &Forecast) -> Vec<Diagnostic> {
     let ranking = &case.ranking;
     let growing = || {
         kind.groups
@@ -50,13 +50,13 @@ fn of(case: &Case, Forecast { kind, .. }: &Forecast) -> Vec<Diagnostic> {
     let from_top = growing()
         .filter(|&&index| ranking.rank(index) <= ranking.rank(top))
         .map(|&index| &ranking.groups[index]);
-    let (spot, fallback): (Vec<&Candidate>, Vec<&Candidate>) =
+    let (spot, fallback): (Vec<&NodeGroup>, Vec<&NodeGroup>) =
         from_top.partition(|group| group.is_spot());
     let Some(first) = fallback.first() else {
         return Vec::new();
     };
     let names = prose::list(fallback.iter().map(|group| quote(group.id)), 3);
-    let whose = if kind.demand == Demand::Ordinary {
+    let whose = if kind.demand == PodClass::Ordinary {
         String::new()
     } else {
         format!("for {}: ", kind.demand.describe())
@@ -101,7 +101,7 @@ fn of(case: &Case, Forecast { kind, .. }: &Forecast) -> Vec<Diagnostic> {
 }
 
 /// `None` where a group takes any type that is large enough, or one that we do not know.
-fn machines(group: &Candidate) -> Option<Vec<Machine>> {
+fn machines(group: &NodeGroup) -> Option<Vec<Machine>> {
     group
         .nodes
         .filter(|nodes| nodes.least.is_none())?
@@ -110,8 +110,8 @@ fn machines(group: &Candidate) -> Option<Vec<Machine>> {
         .collect()
 }
 
-fn room(groups: &[&Candidate], in_cpus: bool) -> Option<u64> {
-    let room = |group: &&Candidate| {
+fn room(groups: &[&NodeGroup], in_cpus: bool) -> Option<u64> {
+    let room = |group: &&NodeGroup| {
         let nodes = u64::from(group.size.max?.abs_diff(group.size.min.unwrap_or(0)));
         Some(
             nodes
@@ -125,7 +125,7 @@ fn room(groups: &[&Candidate], in_cpus: bool) -> Option<u64> {
     groups.iter().map(room).sum()
 }
 
-fn largest(groups: &[&Candidate], resource: &str) -> Option<u64> {
+fn largest(groups: &[&NodeGroup], resource: &str) -> Option<u64> {
     let all: Vec<Vec<Machine>> = groups
         .iter()
         .map(|group| machines(group))

@@ -1,9 +1,9 @@
 use std::collections::HashSet;
 
-use crate::analysis::lint::{Allowances, Case, Finding, Need, Rule};
+use crate::analysis::lint::{Finding, Need, Rule, RuleContext, Suppressions};
 use crate::model::autoscaler::Autoscaler;
 use crate::model::cluster::Cluster;
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
@@ -15,20 +15,20 @@ pub static RULE: Rule = Rule {
         pods get no fallback. kops's default is 2. Unless this rule is allowed, `simulate` says `sometimes` for such \
         a cluster; `slow-fallback` and `review` judge as if it were.",
     needs: Some(Need::Markets),
-    check: |case: &Case| {
+    check: |case: &RuleContext| {
         if case.wants_advice() {
-            of(case.subject.autoscaler, case.ranking.groups)
+            of(case.config.autoscaler, case.ranking.groups)
         } else {
             Vec::new()
         }
     },
 };
 
-fn of(autoscaler: &Autoscaler, groups: &[Candidate]) -> Vec<Diagnostic> {
+fn of(autoscaler: &Autoscaler, groups: &[NodeGroup]) -> Vec<Diagnostic> {
     if autoscaler.version().minor() >= Some(36) {
         return Vec::new();
     }
-    let finding = |group: &Candidate| {
+    let finding = |group: &NodeGroup| {
         let min = group
             .size
             .min
@@ -60,14 +60,14 @@ fn of(autoscaler: &Autoscaler, groups: &[Candidate]) -> Vec<Diagnostic> {
 pub fn unallowed(
     cluster: &Cluster,
     autoscaler: &Autoscaler,
-    groups: &[Candidate],
-    allowances: &Allowances,
+    groups: &[NodeGroup],
+    suppressions: &Suppressions,
 ) -> HashSet<String> {
     let mut findings: Vec<Finding> = of(autoscaler, groups)
         .into_iter()
         .map(|diagnostic| RULE.finding(diagnostic, cluster))
         .collect();
-    allowances.apply(&mut findings);
+    suppressions.apply(&mut findings);
     findings
         .into_iter()
         .flat_map(|finding| finding.diagnostic.subjects)

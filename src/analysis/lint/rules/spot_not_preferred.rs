@@ -1,5 +1,5 @@
-use crate::analysis::lint::{Case, Rule};
-use crate::analysis::pods::{Demand, PodKind};
+use crate::analysis::lint::{Rule, RuleContext};
+use crate::analysis::pods::{PodClass, PodKind};
 use crate::model::nodes::Market;
 use crate::model::priorities::Priorities;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 
 const HELP: &str = "the highest number wins: give Spot the higher priority, or allow this rule if the order is meant";
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     match case
         .ranking
         .groups
@@ -28,13 +28,13 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     {
         true if case.priorities_decide() && case.cluster.has_priorities() => by_markets(case),
         true => Vec::new(),
-        false => by_names(&case.subject.payload.priorities)
+        false => by_names(&case.config.payload.priorities)
             .into_iter()
             .collect(),
     }
 }
 
-fn by_markets(case: &Case) -> Vec<Diagnostic> {
+fn by_markets(case: &RuleContext) -> Vec<Diagnostic> {
     let ranking = &case.ranking;
     let outranked = |kind: &PodKind| {
         let growing = || {
@@ -76,7 +76,7 @@ fn by_markets(case: &Case) -> Vec<Diagnostic> {
     };
     let kinds = case.forecasts().iter().map(|forecast| &forecast.kind);
     kinds
-        .filter(|kind| matches!(kind.demand, Demand::Ordinary | Demand::Taints(_)))
+        .filter(|kind| matches!(kind.demand, PodClass::Ordinary | PodClass::Taints(_)))
         .filter_map(outranked)
         .collect()
 }

@@ -1,4 +1,4 @@
-use crate::analysis::lint::{Case, Need, Rule};
+use crate::analysis::lint::{Need, Rule, RuleContext};
 use crate::model::cluster::Origin;
 use crate::model::ranking;
 use crate::model::ranking::Ranking;
@@ -12,11 +12,11 @@ pub static RULE: Rule = Rule {
     about: "Someone changed a priority, and nobody rendered. Only the order counts, not the numbers. For the \
         `output` of a project file it is a warning.",
     needs: Some(Need::Groups),
-    check: |case: &Case| Vec::from_iter(of(case)),
+    check: |case: &RuleContext| Vec::from_iter(of(case)),
 };
 
-pub fn of(case: &Case) -> Option<Diagnostic> {
-    let (cluster, subject) = (case.cluster, case.subject);
+pub fn of(case: &RuleContext) -> Option<Diagnostic> {
+    let (cluster, subject) = (case.cluster, case.config);
     let configmap = subject.configmap?;
     if subject.origin != Origin::Input || !subject.payload.is_whole() {
         return None;

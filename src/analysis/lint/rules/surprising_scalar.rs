@@ -1,4 +1,4 @@
-use crate::analysis::lint::{Case, Rule};
+use crate::analysis::lint::{Rule, RuleContext};
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     case.flaws(|flaw| {
         let (message, help): (String, String) = match flaw {
             FlawKind::OddKey { text, priority } => (

@@ -1,10 +1,10 @@
 use indexmap::IndexMap;
 
-use crate::analysis::lint::{Case, Need, Rule};
+use crate::analysis::lint::{Need, Rule, RuleContext};
 use crate::analysis::pods;
-use crate::analysis::pods::Demand;
+use crate::analysis::pods::PodClass;
 use crate::model::fit::{Fit, Reason};
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::model::nodes::{TEMPLATE_TAGS, Taint};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     if !case.wants_advice() {
         return Vec::new();
     }
@@ -33,14 +33,14 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         .collect();
     let (mut zones, mut workloads) = (
         IndexMap::<usize, Vec<&str>>::new(),
-        IndexMap::<(usize, String), Vec<&Demand>>::new(),
+        IndexMap::<(usize, String), Vec<&PodClass>>::new(),
     );
     for forecast in case.forecasts() {
-        if let demand @ Demand::Zone(zone) = &forecast.kind.demand
+        if let demand @ PodClass::Zone(zone) = &forecast.kind.demand
             && forecast.working.is_empty()
             && !forecast.failing.is_empty()
         {
-            let is_hidden = |group: &Candidate| {
+            let is_hidden = |group: &NodeGroup| {
                 !group.is_spot() && group.can_grow() && !pods::has_zero_requirement(group)
             };
             kinds
@@ -92,7 +92,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     found
 }
 
-fn in_itself(group: &Candidate) -> Vec<Diagnostic> {
+fn in_itself(group: &NodeGroup) -> Vec<Diagnostic> {
     let of_taint = |taint @ Taint { key, value, effect }: &Taint| {
         let consequence = format!(
             "does not see its taint {}, and grows it for pods that cannot run there",
@@ -119,7 +119,7 @@ fn in_itself(group: &Candidate) -> Vec<Diagnostic> {
         .collect()
 }
 
-fn finding(group: &Candidate, what: &str, effect: &str) -> Diagnostic {
+fn finding(group: &NodeGroup, what: &str, effect: &str) -> Diagnostic {
     let note = Diagnostic::note(format!(
         "while {} is empty, the autoscaler {effect}",
         quote(group.id)

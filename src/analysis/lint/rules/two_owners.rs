@@ -1,4 +1,4 @@
-use crate::analysis::lint::{Case, Role, Rule};
+use crate::analysis::lint::{CheckMode, Rule, RuleContext};
 use crate::model::cluster::Origin;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
@@ -12,15 +12,15 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     let kops_writes = case
         .cluster
-        .fleet
+        .manifests
         .as_ref()
         .and_then(|fleet| fleet.kops_writes().cloned());
-    let rival = match case.subject.origin {
-        _ if case.role == Role::Rendering => "this rendering",
-        Origin::Input => &case.subject.label,
+    let rival = match case.config.origin {
+        _ if case.role == CheckMode::Rendering => "this rendering",
+        Origin::Input => &case.config.label,
         _ => return Vec::new(),
     };
     let finding = |place| {

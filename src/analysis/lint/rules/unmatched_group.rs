@@ -1,7 +1,7 @@
-use crate::analysis::lint::{Case, Need, Rule};
+use crate::analysis::lint::{Need, Rule, RuleContext};
 use crate::analysis::pods;
 use crate::model::cluster::Origin;
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
@@ -15,17 +15,17 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
     // With patterns missing we cannot tell, and with none at all `no-patterns` says it once.
-    if !case.subject.payload.is_whole() || case.ranking.matches.is_empty() {
+    if !case.config.payload.is_whole() || case.ranking.matches.is_empty() {
         return Vec::new();
     }
-    let describe = |candidate: &Candidate| {
+    let describe = |candidate: &NodeGroup| {
         let help = match candidate
             .group
             .filter(|_| case.generating_fleet().is_some())
         {
-            Some(group) if !group.listed_by_kops && case.subject.origin == Origin::Kops => {
+            Some(group) if !group.listed_by_kops && case.config.origin == Origin::Kops => {
                 "kops lists only groups that have the field `autoscale`: add `autoscale: true`"
             }
             Some(_) => {
@@ -35,7 +35,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         };
         let message = format!(
             "no pattern of {} matches {}, so it grows only when no other group can",
-            case.subject.label,
+            case.config.label,
             quote(candidate.id)
         );
         Diagnostic::warning(message)

@@ -1,10 +1,10 @@
 use std::collections::HashMap;
 
-use crate::analysis::lint::{Case, Need, Rule, glob};
+use crate::analysis::lint::{Need, Rule, RuleContext, glob};
 use crate::generate::kops_spelling;
-use crate::model::cluster::Written;
+use crate::model::cluster::InputConfigMap;
 use crate::model::manifests::{Group, Scaler};
-use crate::model::node_group::Candidate;
+use crate::model::node_group::NodeGroup;
 use crate::model::priorities::Entry;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
@@ -23,8 +23,8 @@ pub static RULE: Rule = Rule {
 /// Looking for the nearest id compares with every id, so it is done for this many pairs at most.
 const MOST_COMPARISONS: usize = 10_000;
 
-fn check(case: &Case) -> Vec<Diagnostic> {
-    if case.subject.payload.placeholder().is_some() || case.may_lack_groups {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
+    if case.config.payload.placeholder().is_some() || case.may_lack_groups {
         return Vec::new();
     }
     let groups = case.ranking.groups;
@@ -45,15 +45,15 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             None => HashMap::new(),
         };
 
-    let is_subject = |written: &&Written| {
-        case.subject
+    let is_subject = |written: &&InputConfigMap| {
+        case.config
             .configmap
             .is_some_and(|judged| std::ptr::eq(judged, &written.configmap))
     };
     let is_shared = !unmatched.is_empty()
         && case
             .cluster
-            .written
+            .configmaps
             .iter()
             .find(is_subject)
             .is_some_and(|written| written.is_shared);
@@ -63,7 +63,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
             Some(owner) if owner.scaler == Scaler::Autoscaler => Diagnostic::warning(format!(
                 "kops writes {} for this group, which does not match its id {}",
                 quote(text),
-                quote(&owner.members[0].id)
+                quote(&owner.cloud_groups[0].id)
             ))
             .help("set createPriorityExpanderConfig: false, and apply our rendering in the default style"),
             Some(_) => {
@@ -98,7 +98,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
     unmatched.into_iter().enumerate().map(describe).collect()
 }
 
-fn nearest<'a>(pattern: &str, groups: &[Candidate<'a>]) -> Option<&'a str> {
+fn nearest<'a>(pattern: &str, groups: &[NodeGroup<'a>]) -> Option<&'a str> {
     let words = pattern
         .replace(['.', '*', '^', '$', '\\'], "")
         .to_lowercase();

@@ -1,4 +1,4 @@
-use crate::analysis::lint::{Case, Rule};
+use crate::analysis::lint::{Rule, RuleContext};
 use crate::model::configmap::{KEY, NAME};
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -15,9 +15,9 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(case: &Case) -> Vec<Diagnostic> {
-    let namespace = case.subject.autoscaler.namespace();
-    let effect = if case.subject.autoscaler.version().stops_without_payload() {
+fn check(case: &RuleContext) -> Vec<Diagnostic> {
+    let namespace = case.config.autoscaler.namespace();
+    let effect = if case.config.autoscaler.version().stops_without_payload() {
         "scales up nothing at all"
     } else {
         "has no priorities"
@@ -40,7 +40,7 @@ fn check(case: &Case) -> Vec<Diagnostic> {
         _ => None,
     });
 
-    let Some(configmap) = case.subject.configmap else {
+    let Some(configmap) = case.config.configmap else {
         return found;
     };
     found.extend(configmap.metadata().and_then(|metadata| {

@@ -18,14 +18,14 @@ use crate::formats::guess;
 use crate::formats::installs::overlay;
 use crate::io::walk::Tree;
 use crate::io::{read, write};
-use crate::report::terminal::printable;
+use crate::report::terminal::escape;
 use crate::text::diagnostic::{Diagnostic, Kind};
 use crate::text::source::Source;
 use crate::text::yaml::write::pattern as scalar;
 use crate::workspace::discovery::entries::{ConfigMapFiles, has_configmap_source};
 use crate::workspace::discovery::installations;
 use crate::workspace::discovery::installations::Installation;
-use crate::workspace::discovery::layout::{Layout, Share};
+use crate::workspace::discovery::layout::{ClusterInputs, Layout};
 use crate::workspace::project;
 use crate::workspace::project::FILE_NAME;
 
@@ -115,7 +115,11 @@ pub fn run(
 }
 
 /// One entry for a cluster, or one for each way in which its autoscaler is installed.
-fn add(share: &Share, configmap_files: &ConfigMapFiles, entries: &mut BTreeMap<String, Entry>) {
+fn add(
+    share: &ClusterInputs,
+    configmap_files: &ConfigMapFiles,
+    entries: &mut BTreeMap<String, Entry>,
+) {
     let path = |source: &Arc<Source>| source.path().map(read::relative);
     let mut ways: BTreeMap<Vec<PathBuf>, Variant> = BTreeMap::new();
     let installations = installations::pair(
@@ -247,7 +251,7 @@ fn add(share: &Share, configmap_files: &ConfigMapFiles, entries: &mut BTreeMap<S
 }
 
 /// Naming a ConfigMap that may never be applied would hide that doubt, so its overlay's directory is listed instead.
-fn configmap_path(source: &Arc<Source>, share: &Share) -> Option<PathBuf> {
+fn configmap_path(source: &Arc<Source>, share: &ClusterInputs) -> Option<PathBuf> {
     let path = read::relative(source.path()?);
     if share
         .parts
@@ -304,7 +308,7 @@ fn write(entries: &BTreeMap<String, Entry>, given: &[PathBuf], exclude: &[String
             entry
                 .comments
                 .iter()
-                .map(|comment| format!("  # {}\n", printable(comment))),
+                .map(|comment| format!("  # {}\n", escape(comment))),
         );
         text += &format!("  {}:\n    files:\n", scalar(name));
         for path in directories.files_of(entry) {

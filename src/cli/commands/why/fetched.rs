@@ -1,7 +1,7 @@
 //! What `why --fetch` reads from a cluster. Each part that is withheld from it is a note.
 
-use crate::analysis::why::Inquiry;
-use crate::cli::remarks::Remarks;
+use crate::analysis::why::LogCollector;
+use crate::cli::remarks::Warnings;
 use crate::cli::remote;
 use crate::cli::remote::{going_on_without, unless_withheld};
 use crate::formats::installs::deployment::Pods;
@@ -18,9 +18,9 @@ const LOG: &str = "a log of the autoscaler";
 
 pub fn add(
     connection: &Connection,
-    inquiry: &mut Inquiry,
+    inquiry: &mut LogCollector,
     cluster: &mut Cluster,
-    remarks: &mut Remarks,
+    remarks: &mut Warnings,
 ) -> Result<()> {
     let (pods, events) = api::wait(objects(connection, cluster, remarks))??;
     inquiry.add(events, cluster);
@@ -41,7 +41,7 @@ pub fn add(
 async fn objects(
     connection: &Connection,
     cluster: &mut Cluster,
-    remarks: &mut Remarks<'_>,
+    remarks: &mut Warnings<'_>,
 ) -> Result<(Pods, Saved)> {
     let pods = remote::fetch_settings(connection, cluster, remarks).await?;
     let namespace = cluster.autoscaler.namespace().to_owned();
@@ -85,7 +85,7 @@ async fn objects(
 fn read_logs(
     connection: &Connection,
     pods: &Pods,
-    inquiry: &mut Inquiry,
+    inquiry: &mut LogCollector,
 ) -> Result<Vec<Diagnostic>> {
     let containers = api::wait(fetch::containers(connection, pods))??;
     if containers.is_empty() {
@@ -133,7 +133,7 @@ fn read_logs(
         }
     }
     errors.extend(
-        Inquiry::in_order(logs)
+        LogCollector::in_order(logs)
             .into_iter()
             .filter_map(|log| inquiry.read(log).err()),
     );

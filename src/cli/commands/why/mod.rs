@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::analysis::lint;
-use crate::analysis::lint::Allowances;
-use crate::analysis::why::{Account, Inquiry};
+use crate::analysis::lint::Suppressions;
+use crate::analysis::why::{Diagnosis, LogCollector};
 use crate::cli::arguments::{ReportFormat, Why};
 use crate::cli::console::Console;
-use crate::cli::remarks::Remarks;
+use crate::cli::remarks::Warnings;
 use crate::cli::remote::Connector;
 use crate::cli::{Answer, each, input, judged};
 use crate::formats::logs;
@@ -19,7 +19,7 @@ use crate::formats::state::events::Saved;
 use crate::io::read;
 use crate::live::api;
 use crate::model::cluster::Cluster;
-use crate::model::unchecked::Topic;
+use crate::model::unchecked::Scope;
 use crate::report::why::{json, markdown, text};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
@@ -60,8 +60,8 @@ pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
     }
 
     console.say(assembly.warnings);
-    let allowances = input.allowances(input.project());
-    let mut remarks = Remarks::new(&allowances);
+    let suppressions = input.suppressions(input.project());
+    let mut remarks = Warnings::new(&suppressions);
     let cluster =
         each::open(assembly.clusters.remove(0), &mut remarks).map_err(anyhow::Error::from);
     let result = cluster
@@ -152,22 +152,22 @@ fn answer(
     mut cluster: Cluster,
     (logs, saved): (&[PathBuf], &[Saved]),
     console: &Console,
-    remarks: &mut Remarks,
+    remarks: &mut Warnings,
 ) -> Result<(Answer, String)> {
-    remarks.require_judged(&cluster, Topic::Configuration)?;
+    remarks.require_judged(&cluster, Scope::Configuration)?;
     Workloads::new(&arguments.input, &arguments.pod)?.add_to(
         &mut cluster,
         arguments.input.project(),
         None,
     )?;
-    let mut inquiry = Inquiry::new(arguments.since);
+    let mut inquiry = LogCollector::new(arguments.since);
     let open = |path: &PathBuf| {
         inquiry.open(
             &read::name_of(path),
             read::open(path, path).map_err(|error| read::unreadable(path, &error))?,
         )
     };
-    for log in Inquiry::in_order(logs.iter().map(open).collect::<Result<_, Diagnostic>>()?) {
+    for log in LogCollector::in_order(logs.iter().map(open).collect::<Result<_, Diagnostic>>()?) {
         inquiry.read(log)?;
     }
     saved
@@ -182,7 +182,7 @@ fn answer(
     // A log names only some of the groups, so the rules must not see it.
     let findings = findings(
         &cluster,
-        &arguments.input.allowances(arguments.input.project()),
+        &arguments.input.suppressions(arguments.input.project()),
     )?;
     let reading = inquiry.finish(&mut cluster)?;
 
@@ -190,7 +190,7 @@ fn answer(
         .in_effect()?
         .map(|subject| judged::with_remarks(subject, &cluster, remarks))
         .transpose()?;
-    let mut account = Account::new(reading, &cluster, subject.as_ref())?;
+    let mut account = Diagnosis::new(reading, &cluster, subject.as_ref())?;
     account.caveats.extend(findings);
     let report = match arguments.format {
         ReportFormat::Text => text::write(&account, console.paint),
@@ -209,9 +209,9 @@ fn answer(
 }
 
 /// The autoscaler may do just what the priorities say, and they may still be wrong.
-fn findings(cluster: &Cluster, allowances: &Allowances) -> Result<Option<String>> {
-    let mut findings = lint::check(cluster, allowances)?.findings;
-    allowances.apply(&mut findings);
+fn findings(cluster: &Cluster, suppressions: &Suppressions) -> Result<Option<String>> {
+    let mut findings = lint::check(cluster, suppressions)?.findings;
+    suppressions.apply(&mut findings);
     let grave = findings
         .iter()
         .filter(|finding| finding.diagnostic.severity >= Severity::Warning);

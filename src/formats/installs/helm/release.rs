@@ -4,14 +4,14 @@ use super::{Values, is_chart};
 use crate::formats::contents::{Format, Item};
 use crate::formats::installs::patch::Patch;
 use crate::formats::object::Object;
-use crate::model::unchecked::Topic;
+use crate::model::unchecked::Scope;
 use crate::text::diagnostic::Result;
 use crate::text::source::{Located, Place};
 use crate::text::yaml::Field;
 
 pub const FORMAT: Format = Format {
     marks: &["utoscaler"],
-    topic: Topic::Configuration,
+    topic: Scope::Configuration,
     read: |object, file| {
         let found = releases(object)?;
         let is_ours = found.iter().any(|release| release.is_surely_ours);

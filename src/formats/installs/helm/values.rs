@@ -8,12 +8,12 @@ use crate::formats::contents::{Contents, Format};
 use crate::formats::installs::flags::Flag;
 use crate::formats::installs::{flags, mentions, terraform};
 use crate::formats::object::Object;
-use crate::formats::spelling::{Type, misspelt_keys};
+use crate::formats::spelling::{Type, misspelled_keys};
 use crate::formats::{object, template};
 use crate::model::autoscaler::{Autoscaler, Chain, DEFAULT_NAMESPACE, Layer};
 use crate::model::configmap::{Chart, ConfigMap, Content, Form};
 use crate::model::priorities::{MapReader, Payload};
-use crate::model::unchecked::Topic;
+use crate::model::unchecked::Scope;
 use crate::model::version::Version;
 use crate::text::diagnostic::Result;
 use crate::text::source::{Located, Place, Source, Span};
@@ -31,7 +31,7 @@ pub const FORMAT: Format = Format {
         "scan-interval",
         "balance-similar",
     ],
-    topic: Topic::Configuration,
+    topic: Scope::Configuration,
     read,
 };
 
@@ -73,7 +73,7 @@ fn read(object: Object, file: &mut Contents) -> Result<bool> {
         return Ok(false);
     }
     file.values.push(Values::read(object.root)?);
-    for (warning, _) in misspelt_keys(section(object.root), &[(KEY, Type::TiersOrString)]) {
+    for (warning, _) in misspelled_keys(section(object.root), &[(KEY, Type::TiersOrString)]) {
         file.notices.push(warning);
     }
     Ok(true)

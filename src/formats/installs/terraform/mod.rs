@@ -19,7 +19,7 @@ use crate::formats::contents::{Contents, Item};
 use crate::formats::object::Object;
 use crate::model::configmap::{KEY, NAME_PART};
 use crate::model::unchecked;
-use crate::model::unchecked::{Gap, GapCause, Topic};
+use crate::model::unchecked::{Scope, UncheckedCause, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::source::{Located, Place, Source, Span};
 use crate::text::words;
@@ -76,14 +76,14 @@ pub fn read(file: &mut Contents) -> Result<()> {
         match add_resource(block, &body, file) {
             Ok(true) => {}
             Ok(false) => others.push(source.place(span(block.span()))),
-            Err(error) => file.add_gap(gap(source, error, Topic::Configuration)),
+            Err(error) => file.add_gap(gap(source, error, Scope::Configuration)),
         }
     }
     for place in others
         .into_iter()
         .filter(|place| mentions::in_text(&without_comments(place.text())))
     {
-        file.add_gap(gap(source, words::unrendered(place), Topic::Configuration));
+        file.add_gap(gap(source, words::unrendered(place), Scope::Configuration));
     }
     let mut of_kops = body
         .blocks()
@@ -95,29 +95,29 @@ pub fn read(file: &mut Contents) -> Result<()> {
         let error = error
             .at(source.place(span(block.ident.span())))
             .help(unchecked::pipe_in("kops get all -o yaml"));
-        file.add_gap(Gap::new(
+        file.add_gap(UncheckedFile::new(
             source,
             error,
-            GapCause::Unfinished,
-            Topic::Configuration,
+            UncheckedCause::Unfinished,
+            Scope::Configuration,
         ));
     }
     Ok(())
 }
 
 /// A reader's error as a gap. In Terraform, what it takes for a placeholder is a value that is not literal.
-pub fn gap(source: &Arc<Source>, error: Diagnostic, topic: Topic) -> Gap {
+pub fn gap(source: &Arc<Source>, error: Diagnostic, topic: Scope) -> UncheckedFile {
     match &error.place {
         Some(place)
             if error.kind == Kind::Template && source.path().is_some_and(is_named_like_one) =>
         {
-            Gap::unjudged(
+            UncheckedFile::unsupported(
                 place,
                 "the priorities or the settings in this Terraform are not literal, and we evaluate nothing",
                 FETCH,
             )
         }
-        _ => Gap::of_error(source, error, topic),
+        _ => UncheckedFile::of_error(source, error, topic),
     }
 }
 
@@ -169,13 +169,13 @@ fn add_resource(block: &Block, module: &Body, file: &mut Contents) -> Result<boo
         _ if kind.starts_with("kubernetes_deployment") => Vec::from_iter(deployment(root)?),
         _ => Vec::new(),
     };
-    let before = file.items.len() + file.gaps.len();
+    let before = file.items.len() + file.unchecked.len();
     for root in objects.iter().filter(|root| root.text().is_none()) {
         Object::all_in(Field::root(source, root))?
             .into_iter()
             .for_each(|object| file.add(object));
     }
-    Ok(file.items.len() + file.gaps.len() > before)
+    Ok(file.items.len() + file.unchecked.len() > before)
 }
 
 /// The one nested block of this name.

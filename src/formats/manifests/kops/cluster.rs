@@ -6,7 +6,7 @@ use super::ids::Cloud;
 use super::nodes::ClusterNodes;
 use crate::formats::manifests::manifest;
 use crate::formats::manifests::manifest::Manifest;
-use crate::formats::spelling::{KnownField, Type, misspelt_key, misspelt_keys};
+use crate::formats::spelling::{KnownField, Type, misspelled_key, misspelled_keys};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, STATIC_TYPES};
 use crate::model::manifests::{Custom, Kops};
 use crate::model::priorities::{MapReader, Payload};
@@ -54,7 +54,7 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
             .get("apiVersion")
             .text()
             .is_some_and(|version| version.ends_with("/v1alpha3"));
-        let of_spec = misspelt_keys(
+        let of_spec = misspelled_keys(
             spec,
             if is_v1alpha3 {
                 V1ALPHA3_FIELDS
@@ -64,7 +64,7 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
         );
         for (warning, meant) in of_spec
             .into_iter()
-            .chain(misspelt_keys(settings, AUTOSCALER_FIELDS))
+            .chain(misspelled_keys(settings, AUTOSCALER_FIELDS))
         {
             warnings.push(warning.of_kind(if meant == CUSTOM {
                 Kind::LostPriority
@@ -78,7 +78,7 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
                 .filter(|field| yaml::is_typo(CUSTOM, field.name))
             {
                 let meant = format!("spec.clusterAutoscaler.{CUSTOM}");
-                warnings.push(misspelt_key(stray, &meant).of_kind(Kind::LostPriority));
+                warnings.push(misspelled_key(stray, &meant).of_kind(Kind::LostPriority));
             }
         }
 

@@ -5,7 +5,7 @@ use super::nodes::GroupNodes;
 use super::{CLUSTER_LABEL, ClusterSpec};
 use crate::formats::manifests::manifest::Manifest;
 use crate::formats::object::repeated_key;
-use crate::formats::spelling::{KnownField, Type, misspelt_key, misspelt_keys};
+use crate::formats::spelling::{KnownField, Type, misspelled_key, misspelled_keys};
 use crate::model::manifests::{Group, Scaler, Size};
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::source::{Located, Place};
@@ -112,7 +112,7 @@ impl Manifest<InstanceGroup> {
         Ok(Group {
             name: self.name,
             place,
-            members,
+            cloud_groups: members,
             scaler,
             priority,
             listed_by_kops,
@@ -127,8 +127,8 @@ impl Manifest<InstanceGroup> {
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<InstanceGroup>> {
     let metadata = root.section("metadata")?;
     Manifest::read(root, |spec| {
-        let of_policy = misspelt_keys(spec.get("mixedInstancesPolicy"), POLICY_FIELDS);
-        for (warning, meant) in misspelt_keys(spec, FIELDS).into_iter().chain(of_policy) {
+        let of_policy = misspelled_keys(spec.get("mixedInstancesPolicy"), POLICY_FIELDS);
+        for (warning, meant) in misspelled_keys(spec, FIELDS).into_iter().chain(of_policy) {
             warnings.push(match meant {
                 PRIORITY => warning.of_kind(Kind::LostPriority),
                 // The group's name lets `check` hold back the fix that would add `autoscale: true` to it.
@@ -141,7 +141,7 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
         let priority = spec.get(PRIORITY);
         for field in misplaced_priorities(root) {
             warnings
-                .push(misspelt_key(field, "spec.autoscalePriority").of_kind(Kind::LostPriority));
+                .push(misspelled_key(field, "spec.autoscalePriority").of_kind(Kind::LostPriority));
         }
         let repeats = spec
             .overridden()

@@ -2,7 +2,7 @@
 
 use crate::model::autoscaler::Autoscaler;
 use crate::model::manifests;
-use crate::model::manifests::{Member, Size};
+use crate::model::manifests::{CloudGroup, Size};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::source::Place;
@@ -85,9 +85,9 @@ impl Cloud {
         )))
     }
 
-    pub fn members(&self, group: &str, cluster: &str, zoning: &Zoning) -> Vec<Member> {
+    pub fn members(&self, group: &str, cluster: &str, zoning: &Zoning) -> Vec<CloudGroup> {
         let whole = |id: String| {
-            vec![Member {
+            vec![CloudGroup {
                 id,
                 zone: None,
                 size: zoning.size,
@@ -107,7 +107,7 @@ impl Cloud {
                 "https://www.googleapis.com/compute/v1/projects/{project}/zones/{zone}/instanceGroups/{name}"
             );
             let (size, is_registered) = zoning.of(index);
-            Member {
+            CloudGroup {
                 id,
                 zone: Some(zone.clone()),
                 size,

@@ -1,4 +1,4 @@
-//! kops's Cluster and InstanceGroup manifests to a `Fleet`.
+//! kops's Cluster and InstanceGroup manifests to a `ClusterManifests`.
 
 mod cluster;
 mod group;
@@ -14,8 +14,8 @@ use super::manifest::Manifest;
 use crate::formats::contents::Format;
 use crate::formats::object::Object;
 use crate::model::autoscaler::Autoscaler;
-use crate::model::manifests::{Fleet, Kops, Scaler};
-use crate::model::unchecked::{Gap, Topic};
+use crate::model::manifests::{ClusterManifests, Kops, Scaler};
+use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::prose;
 use crate::text::yaml::Field;
@@ -31,7 +31,7 @@ const API_VERSIONS: [&str; 3] = [
 
 pub const FORMAT: Format = Format {
     marks: &["kops", "InstanceGroup", "riorit"],
-    topic: Topic::Manifests,
+    topic: Scope::Manifests,
     read: |object, file| {
         if is_ours(object) {
             file.kops.add(object, &mut file.notices).map(|()| true)
@@ -114,9 +114,9 @@ impl Manifests {
     pub fn into_fleet(
         mut self,
         name: &str,
-        gaps: &mut Vec<Gap>,
+        gaps: &mut Vec<UncheckedFile>,
         notices: &mut Vec<Diagnostic>,
-    ) -> Result<Fleet> {
+    ) -> Result<ClusterManifests> {
         let mut twins = manifest::unique(&mut self.clusters, "cluster", |_| true);
         twins.extend(manifest::unique(&mut self.groups, "group", |group| {
             group.scaler != Scaler::NotNodes
@@ -144,7 +144,7 @@ impl Manifests {
             }
         };
         // What seems to be missing may be in the broken file.
-        if !gaps.iter().any(Gap::is_broken_manifest) {
+        if !gaps.iter().any(UncheckedFile::is_broken_manifest) {
             notices.extend(caveat.map(|caveat| caveat.of_kind(Kind::Assumed)));
         }
         let groups = self
@@ -152,7 +152,7 @@ impl Manifests {
             .into_iter()
             .map(|group| group.into_group(name, &spec))
             .collect::<Result<_>>()?;
-        Ok(Fleet {
+        Ok(ClusterManifests {
             name: name.to_owned(),
             place,
             kops: Some(spec.kops),

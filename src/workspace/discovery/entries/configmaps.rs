@@ -7,9 +7,9 @@ use crate::io::write;
 use crate::io::write::Identity;
 use crate::model::configmap::Form;
 use crate::text::source::Source;
-use crate::workspace::discovery::layout::{Layout, Share};
+use crate::workspace::discovery::layout::{ClusterInputs, Layout};
 use crate::workspace::discovery::owners::Owners;
-use crate::workspace::discovery::parts::Part;
+use crate::workspace::discovery::parts::Resource;
 
 /// Tells which ConfigMap files only one cluster uses.
 pub struct ConfigMapFiles {
@@ -41,7 +41,7 @@ impl ConfigMapFiles {
             let unchecked = part
                 .gap
                 .iter()
-                .flat_map(|gap| gap.beneath.iter().chain([&gap.source]));
+                .flat_map(|gap| gap.affected_files.iter().chain([&gap.source]));
             for file in defining
                 .chain(unchecked)
                 .filter_map(|source| identity(source))
@@ -66,14 +66,14 @@ impl ConfigMapFiles {
     }
 
     /// Whether listing a part's files would also bring in some cluster's ConfigMap.
-    pub fn comes_with_configmap(&self, part: &Part) -> bool {
+    pub fn comes_with_configmap(&self, part: &Resource) -> bool {
         part.paths
             .first()
             .is_some_and(|source| self.roots.contains(&source.name))
     }
 
     /// The file with a part's whole ConfigMap object, if it is certain that no other cluster gets it.
-    pub fn exclusive<'a>(&self, part: &'a Part) -> Option<&'a Arc<Source>> {
+    pub fn exclusive<'a>(&self, part: &'a Resource) -> Option<&'a Arc<Source>> {
         let configmap = part
             .configmap
             .as_ref()
@@ -98,7 +98,7 @@ fn identity(source: &Source) -> Option<Identity> {
 }
 
 /// Whether kops or one of the cluster's files provides its ConfigMap, or may do so.
-pub fn has_configmap_source(share: &Share) -> bool {
+pub fn has_configmap_source(share: &ClusterInputs) -> bool {
     matches!(&share.fleet, Some(Ok(fleet)) if fleet.kops_writes().is_some())
         || share
             .parts

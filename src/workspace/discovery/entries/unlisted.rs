@@ -9,16 +9,16 @@ use super::{ClusterId, Entries, ListedCluster};
 use crate::formats::{guess, locked_file};
 use crate::io::read;
 use crate::io::read::File;
-use crate::io::walk::Walked;
-use crate::model::unchecked::{Gap, GapCause, Topic};
+use crate::io::walk::FoundFiles;
+use crate::model::unchecked::{Scope, UncheckedCause, UncheckedFile};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::prose::quote;
 use crate::text::source::{Source, Span};
-use crate::workspace::discovery::layout::{Layout, Share};
+use crate::workspace::discovery::layout::{ClusterInputs, Layout};
 
 pub struct Unlisted {
     /// By an entry's key, a gap for each manifest of its cluster.
-    pub by_entry: HashMap<String, Vec<Gap>>,
+    pub by_entry: HashMap<String, Vec<UncheckedFile>>,
     /// Nothing but a gap for each of the other files.
     pub rest: Layout,
 }
@@ -40,7 +40,7 @@ impl Entries<'_> {
 
     /// Call it after `layout` has seen every entry. `project` is the absolute path of the project file.
     pub fn unlisted(self, project: &Path) -> Unlisted {
-        let mut by_entry: HashMap<String, Vec<Gap>> = HashMap::new();
+        let mut by_entry: HashMap<String, Vec<UncheckedFile>> = HashMap::new();
         let mut reported = HashSet::new();
         for Missing { source, key } in self.missing_manifests() {
             by_entry
@@ -57,11 +57,11 @@ impl Entries<'_> {
             .collect();
         let rest = Layout {
             clusters: Vec::new(),
-            unclaimed: Share {
+            unclaimed: ClusterInputs {
                 gaps,
-                ..Share::default()
+                ..ClusterInputs::default()
             },
-            foreign: Share::default(),
+            foreign: ClusterInputs::default(),
             used: HashSet::new(),
             warnings: self.warnings,
         };
@@ -156,7 +156,7 @@ impl Entries<'_> {
     }
 
     /// By name, each relevant file that no entry reads, and the manifests of clusters that have no entry.
-    fn other_files(&self) -> BTreeMap<String, (Arc<Source>, Topic)> {
+    fn other_files(&self) -> BTreeMap<String, (Arc<Source>, Scope)> {
         let unread = self.found.iter().filter(|(path, _)| !self.is_read(path));
         let rest = self.infer_from(unread.map(|(_, file)| file));
         let by_name = self.clusters_by_name();
@@ -187,11 +187,11 @@ impl Entries<'_> {
 
     fn infer_from<'a>(&self, files: impl Iterator<Item = &'a File>) -> Layout {
         Layout::infer(
-            Walked {
+            FoundFiles {
                 files: files.cloned().collect(),
-                ..Walked::default()
+                ..FoundFiles::default()
             },
-            self.shelf,
+            self.file_system,
             None,
         )
     }
@@ -219,11 +219,11 @@ fn entries_for<'a>(
 }
 
 /// The files that hold a cluster's manifests, or may do so.
-pub(super) fn manifests(share: &Share) -> impl Iterator<Item = &Arc<Source>> {
+pub(super) fn manifests(share: &ClusterInputs) -> impl Iterator<Item = &Arc<Source>> {
     let gaps = share
         .gaps
         .iter()
-        .filter(|gap| gap.topic == Topic::Manifests);
+        .filter(|gap| gap.scope == Scope::Manifests);
     share
         .manifest_files
         .iter()
@@ -231,7 +231,7 @@ pub(super) fn manifests(share: &Share) -> impl Iterator<Item = &Arc<Source>> {
 }
 
 /// All of a cluster's files. The manifests come last, so that they decide the topic of a file that holds both.
-fn sources(share: &Share) -> impl Iterator<Item = (&Arc<Source>, Topic)> {
+fn sources(share: &ClusterInputs) -> impl Iterator<Item = (&Arc<Source>, Scope)> {
     let gaps = share
         .gaps
         .iter()
@@ -242,8 +242,8 @@ fn sources(share: &Share) -> impl Iterator<Item = (&Arc<Source>, Topic)> {
         .filter_map(|part| part.paths.last())
         .chain(gaps.map(|gap| &gap.source));
     others
-        .map(|source| (source, Topic::Configuration))
-        .chain(manifests(share).map(|source| (source, Topic::Manifests)))
+        .map(|source| (source, Scope::Configuration))
+        .chain(manifests(share).map(|source| (source, Scope::Manifests)))
 }
 
 /// A quick test that spares a fully listed repository from being parsed twice.
@@ -258,7 +258,7 @@ fn may_be_manifest(File { source, damage }: &File) -> bool {
             .any(|kind| text.contains(kind))
 }
 
-fn missing_gap(source: &Arc<Source>, key: &str, project: &Path) -> Gap {
+fn missing_gap(source: &Arc<Source>, key: &str, project: &Path) -> UncheckedFile {
     let message = format!(
         "this file is not listed in {} for {}, so that cluster may be missing a group",
         read::name_of(&read::relative(project)),
@@ -271,10 +271,10 @@ fn missing_gap(source: &Arc<Source>, key: &str, project: &Path) -> Gap {
     let error = Diagnostic::error(message)
         .at(source.place(Span::at(0)))
         .help(help);
-    Gap::new(source, error, GapCause::Unfinished, Topic::Manifests)
+    UncheckedFile::new(source, error, UncheckedCause::Unfinished, Scope::Manifests)
 }
 
-fn other_gap(source: &Arc<Source>, topic: Topic, project: &Path) -> Gap {
+fn other_gap(source: &Arc<Source>, topic: Scope, project: &Path) -> UncheckedFile {
     let message = format!(
         "this file is not listed in {}, so it is not checked",
         read::name_of(&read::relative(project))
@@ -286,7 +286,7 @@ fn other_gap(source: &Arc<Source>, topic: Topic, project: &Path) -> Gap {
     let error = Diagnostic::error(message)
         .at(source.place(Span::at(0)))
         .help(help);
-    Gap::new(source, error, GapCause::Unfinished, topic)
+    UncheckedFile::new(source, error, UncheckedCause::Unfinished, topic)
 }
 
 /// A file's path as the project file would list it.
