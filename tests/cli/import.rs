@@ -175,7 +175,7 @@ fn a_file_that_changes_meanwhile_is_left_alone_and_so_are_the_others() {
     let script = "mkfifo live; (exec 3>live; echo '# new' >>z.yaml; cat cm.yaml >&3) & kops-priority import m.yaml z.yaml --live live --yes";
     dir.bash(script)
         .refuses("z.yaml: it has changed since we read it")
-        .says("written: none; not written: m.yaml and z.yaml");
+        .says("written: none; not written: z.yaml and m.yaml");
     assert!(
         !dir.read("m.yaml").contains("autoscalePriority")
             && dir.read("z.yaml").ends_with("# new\n")

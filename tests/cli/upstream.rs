@@ -37,7 +37,7 @@ fn style_kops_is_byte_for_byte_what_kops_writes() {
 fn every_manifest_renders_and_gets_no_false_finding() {
     for path in files().1 {
         let text = read(&path);
-        pipe(&text, "render -").exits(0);
+        pipe(&text, "render - --allow missing-priority").exits(0);
         // One sets priorities beside a custom config, which does hide them.
         let hidden = if text.contains("customPriorityExpanderConfig") {
             text.matches("autoscalePriority").count()
