@@ -2,20 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use crate::model::cluster::PatternStyle;
 use crate::model::manifests;
 use crate::model::manifests::{ClusterManifests, Group, Platform, Scaler};
 use crate::model::priorities::{Entry, FlawKind, Pattern, Payload, Priorities, matching};
 use crate::model::version::Version;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::yaml::Excerpt;
-
-/// How generated patterns are spelled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PatternStyle {
-    Auto,
-    Anchored,
-    Kops,
-}
 
 /// `None` if there is nothing to list.
 pub fn generate(

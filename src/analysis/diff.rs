@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use crate::analysis::priority_config::PriorityConfig;
 use crate::formats::manifests::karpenter::{LiveWeights, Weights};
-use crate::model::cluster::PriorityConfig;
 use crate::model::configmap::{ConfigMap, ExtraMetadata};
 use crate::model::node_group::NodeGroup;
 use crate::model::priorities::Priorities;
@@ -84,8 +84,8 @@ pub fn payloads(
     let mut is_same = live_rules == desired_rules && (compare != Compare::Text || same_text);
     if !is_same {
         let (live_ranking, desired_ranking) = (
-            Ranking::new(live_priorities, groups)?,
-            Ranking::new(desired_priorities, groups)?,
+            Ranking::new(live_priorities, groups.to_vec())?,
+            Ranking::new(desired_priorities, groups.to_vec())?,
         );
         is_same = failure.is_none()
             && compare == Compare::Groups

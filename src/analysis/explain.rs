@@ -2,10 +2,10 @@
 
 use super::pods::PodClass;
 use super::simulate::{Forecast, Hazard, Outage};
-use crate::model::cluster::{Cluster, PriorityConfig};
+use crate::analysis::evaluation::Evaluation;
+use crate::analysis::priority_config::PriorityConfig;
 use crate::model::fit::Reason;
 use crate::model::node_group::NodeGroup;
-use crate::model::ranking::Ranking;
 
 pub struct Explanation<'a> {
     pub subject: &'a PriorityConfig<'a>,
@@ -27,11 +27,12 @@ pub struct RankedGroup<'a> {
 }
 
 impl<'a> Explanation<'a> {
-    pub fn new(
-        cluster: &'a Cluster,
-        subject: &'a PriorityConfig<'a>,
-        ranking: &'a Ranking<'a>,
-    ) -> Self {
+    pub fn new(evaluation: &'a Evaluation<'a>) -> Self {
+        let (cluster, subject, ranking) = (
+            evaluation.cluster,
+            &evaluation.config,
+            evaluation.loaded_ranking(),
+        );
         let winner = |index: usize| {
             ranking
                 .winner(index)
@@ -48,7 +49,7 @@ impl<'a> Explanation<'a> {
             Outage::of_spot(subject.autoscaler).answers(ranking, subject, &cluster.pods);
         Self {
             subject,
-            groups: ranking.groups,
+            groups: &ranking.groups,
             cluster_name: cluster.name.as_deref(),
             rungs: ranking
                 .best_first()

@@ -8,9 +8,10 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use self::custom::Removal;
 use self::proof::Baseline;
 use super::lint::{Finding, RULES};
+use crate::analysis::priority_config::PriorityConfig;
 use crate::formats::manifests::edits;
 use crate::formats::manifests::edits::ManifestChange;
-use crate::model::cluster::{Cluster, PriorityConfig};
+use crate::model::cluster::Cluster;
 use crate::model::manifests::Scaler;
 use crate::model::node_group::{NodeGroup, Registration};
 use crate::model::priorities::LOWEST_USEFUL;
@@ -34,7 +35,7 @@ pub struct Plan {
 pub fn source(cluster: &Cluster) -> Result<Option<PriorityConfig<'_>>> {
     let has_custom = cluster.require_manifests()?.custom().is_some();
     match (&cluster.live, cluster.configmaps.first()) {
-        (Some(live), _) => cluster.live_subject(live).map(Some),
+        (Some(live), _) => PriorityConfig::live(cluster, live).map(Some),
         (None, Some(written)) if has_custom && cluster.kops_writes() => {
             let error = Diagnostic::error(
                 "both this ConfigMap and customPriorityExpanderConfig have priorities, and either may be in the \
@@ -44,12 +45,13 @@ pub fn source(cluster: &Cluster) -> Result<Option<PriorityConfig<'_>>> {
                 .at(written.configmap.place.clone())
                 .help("import the cluster's copy with --fetch, or leave one of them out"))
         }
-        (None, Some(_)) => cluster
-            .only_configmap()
-            .ok_or_else(|| cluster.nothing_to("import"))?
-            .subject()
-            .map(Some),
-        (None, None) if has_custom => cluster.in_effect(),
+        (None, Some(_)) => PriorityConfig::of_input(
+            cluster
+                .only_configmap()
+                .ok_or_else(|| cluster.nothing_to("import"))?,
+        )
+        .map(Some),
+        (None, None) if has_custom => PriorityConfig::in_effect(cluster),
         (None, None) => Ok(None),
     }
 }
@@ -58,7 +60,7 @@ impl Plan {
     /// The subject must load.
     pub fn new(cluster: &Cluster, subject: &PriorityConfig) -> Result<Self> {
         let (fleet, candidates) = (cluster.require_manifests()?, cluster.node_groups()?);
-        let ranking = Ranking::new(subject.loaded(), &candidates)?;
+        let ranking = Ranking::new(&subject.payload.priorities, candidates.clone())?;
         let ranks = ranks(&ranking, subject)?;
         let numbers = numbers(ranks.values().copied().collect());
         let mut wishes = Vec::new();

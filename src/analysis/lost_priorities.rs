@@ -67,7 +67,7 @@ pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<F
     }
     // The tiers of a payload that does not load still show what the user meant.
     let payload = configmap.load(cluster.autoscaler.version())?;
-    let ranking = Ranking::new(&payload.priorities, &groups)?;
+    let ranking = Ranking::new(&payload.priorities, groups.clone())?;
 
     let mut findings = Vec::new();
     let mut reported = HashSet::new();

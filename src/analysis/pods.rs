@@ -100,8 +100,8 @@ fn once_full(full: &BTreeMap<String, String>) -> String {
 }
 
 /// Answers for any kind of pod in one cluster.
-pub struct Kinds<'a, 'r> {
-    ranking: &'r Ranking<'a>,
+pub struct Kinds<'a> {
+    ranking: &'a Ranking<'a>,
     /// For all but the given workloads, the groups whose running nodes would suit, best first.
     suited: BTreeMap<PodClass, Vec<usize>>,
     pods: &'a [Pod],
@@ -110,9 +110,9 @@ pub struct Kinds<'a, 'r> {
     order: Vec<usize>,
 }
 
-impl<'a, 'r> Kinds<'a, 'r> {
-    pub fn new(ranking: &'r Ranking<'a>, autoscaler: &Autoscaler, pods: &'a [Pod]) -> Self {
-        let (groups, order) = (ranking.groups, ranking.best_first());
+impl<'a> Kinds<'a> {
+    pub fn new(ranking: &'a Ranking<'a>, autoscaler: &Autoscaler, pods: &'a [Pod]) -> Self {
+        let (groups, order) = (&ranking.groups, ranking.best_first());
         let mut suited: BTreeMap<PodClass, Vec<usize>> =
             BTreeMap::from([(PodClass::Ordinary, Vec::new())]);
         // If it is not known where one group is, nothing can be said about the pods that need a place.

@@ -8,12 +8,13 @@ use super::arguments::Input;
 use super::remarks::Warnings;
 use super::suggestion;
 use crate::analysis::lint::rules::duplicate_priority;
-use crate::analysis::lint::{CheckMode, Finding, RuleContext};
+use crate::analysis::lint::{CheckMode, Finding};
 use crate::analysis::lost_priorities;
+use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::formats::configmaps::previous_output::PreviousOutput;
 use crate::formats::configmaps::rendered;
 use crate::io::read;
-use crate::model::cluster::{Cluster, Origin, PriorityConfig};
+use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 
@@ -115,13 +116,16 @@ pub fn require_no_lost_tier(
     subject: &PriorityConfig,
     remarks: &mut Warnings,
 ) -> Result<()> {
-    if subject.origin != Origin::Ours {
+    if subject.origin != Origin::Rendered {
         return Ok(());
     }
-    remarks.stop_at(
-        RuleContext::new(cluster, subject, &[], CheckMode::Rendering)?
-            .findings(&[&duplicate_priority::RULE]),
-    )
+    remarks.stop_at(crate::cli::remarks::run_rules(
+        cluster,
+        subject,
+        &[],
+        CheckMode::Rendering,
+        &[&duplicate_priority::RULE],
+    )?)
 }
 
 fn with_help(mut findings: Vec<Finding>, help: &str) -> Vec<Finding> {

@@ -5,9 +5,10 @@ use super::remarks::Warnings;
 use super::remote::Connector;
 use super::{input, remote};
 use crate::analysis::lint;
-use crate::analysis::lint::{CheckMode, RuleContext};
+use crate::analysis::lint::CheckMode;
+use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::formats::state::saved;
-use crate::model::cluster::{Cluster, Origin, PriorityConfig};
+use crate::model::cluster::Cluster;
 use crate::text::diagnostic::Result;
 use crate::text::words;
 use crate::workspace::discovery::{Assembly, Selection};
@@ -106,9 +107,7 @@ pub fn in_effect<'a>(
     remarks: &mut Warnings,
 ) -> Result<PriorityConfig<'a>> {
     with_remarks(
-        cluster
-            .in_effect()?
-            .ok_or_else(|| cluster.nothing_to(verb))?,
+        PriorityConfig::in_effect(cluster)?.ok_or_else(|| cluster.nothing_to(verb))?,
         cluster,
         remarks,
     )
@@ -128,15 +127,20 @@ pub fn with_remarks<'a>(
         return Err(words::unrendered(place));
     }
     remarks.extend(
-        cluster
-            .note_on_choice(&subject)
+        subject
+            .note_on_choice(cluster)
             .into_iter()
             .chain(subject.autoscaler.note_on_age()),
     );
-    let errors = lint::load_errors(cluster, &subject)?;
+    let errors = crate::cli::remarks::load_errors(cluster, &subject)?;
     let groups = cluster.node_groups()?;
-    let mut findings = RuleContext::new(cluster, &subject, &groups, CheckMode::InEffect)?
-        .findings(lint::ESSENTIAL);
+    let mut findings = crate::cli::remarks::run_rules(
+        cluster,
+        &subject,
+        &groups,
+        CheckMode::InEffect,
+        lint::ESSENTIAL,
+    )?;
     findings.retain(|finding| {
         !errors
             .iter()

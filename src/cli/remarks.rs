@@ -1,9 +1,11 @@
 //! What there is to say about a cluster beside the result. It goes to standard error.
 
+use crate::analysis::evaluation::Evaluation;
 use crate::analysis::lint;
 use crate::analysis::lint::rules::{ignored_priority, misread_input};
 use crate::analysis::lint::{Finding, Suppressions};
-use crate::model::cluster::{Cluster, PriorityConfig};
+use crate::analysis::priority_config::PriorityConfig;
+use crate::model::cluster::Cluster;
 use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 
@@ -133,10 +135,35 @@ impl<'a> Warnings<'a> {
         if subject.payload.loads() {
             return Ok(());
         }
-        self.errors(lint::load_errors(cluster, subject)?);
+        self.errors(load_errors(cluster, subject)?);
         Err(Diagnostic::error(format!(
             "{} would not load",
             subject.label
         )))
     }
+}
+
+pub fn run_rules(
+    cluster: &Cluster,
+    config: &PriorityConfig,
+    groups: &[crate::model::node_group::NodeGroup],
+    mode: lint::CheckMode,
+    rules: &[&'static lint::Rule],
+) -> Result<Vec<Finding>> {
+    let evaluation = Evaluation::with_groups(cluster, config.clone(), groups.to_vec())?;
+    Ok(lint::run(
+        &evaluation,
+        rules,
+        mode,
+        &Suppressions::new(&[], Default::default()),
+    )
+    .findings)
+}
+
+pub fn load_errors(cluster: &Cluster, config: &PriorityConfig) -> Result<Vec<Finding>> {
+    Ok(lint::load_errors(&Evaluation::with_groups(
+        cluster,
+        config.clone(),
+        Vec::new(),
+    )?))
 }

@@ -31,10 +31,36 @@ pub struct Format {
     pub read: fn(Object, &mut Contents) -> Result<bool>,
 }
 
+const KOPS: Format = Format {
+    marks: &["kops", "InstanceGroup", "riorit"],
+    topic: Scope::Manifests,
+    read: |object, file| {
+        if kops::is_ours(object) {
+            file.kops.add(object, &mut file.notices).map(|()| true)
+        } else {
+            Ok(false)
+        }
+    },
+};
+
+const HYPERSHIFT: Format = Format {
+    marks: &["hypershift"],
+    topic: Scope::Manifests,
+    read: |object, file| {
+        if hypershift::is_ours(object) {
+            file.hypershift
+                .add(object, &mut file.notices)
+                .map(|()| true)
+        } else {
+            Ok(false)
+        }
+    },
+};
+
 /// The first that knows an object gets it.
 pub const FORMATS: [Format; 8] = [
-    kops::FORMAT,
-    hypershift::FORMAT,
+    KOPS,
+    HYPERSHIFT,
     configmap::FORMAT,
     deployment::FORMAT,
     overlay::FORMAT,

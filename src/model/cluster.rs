@@ -1,27 +1,19 @@
 //! All that is known of one cluster, and the choice of which payload to judge.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::autoscaler::{Autoscaler, Setting, WhyUnused};
-use super::configmap::{ConfigMap, Form};
+use super::autoscaler::Autoscaler;
+use super::configmap::ConfigMap;
 use super::manifests::{ClusterManifests, Platform, Scaler};
 use super::node_group::{ListedGroup, NodeGroup};
 use super::pod::Pod;
-use super::priorities::{FlawKind, Payload, Priorities};
 use super::unchecked::UncheckedFile;
-use crate::generate;
-use crate::generate::PatternStyle;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::prose;
 use crate::text::source::{Located, Source};
-
-static NO_TIERS: Priorities = Priorities {
-    tiers: BTreeMap::new(),
-};
 
 pub struct Cluster {
     /// `None` for files that belong to no cluster with manifests.
@@ -47,6 +39,14 @@ pub struct Cluster {
     pub unchecked_files: Vec<UncheckedFile>,
     /// What is not read as it is meant, and what we had to assume. Each one's kind tells which.
     pub notices: Vec<Diagnostic>,
+}
+
+/// How generated patterns are spelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PatternStyle {
+    Auto,
+    Anchored,
+    Kops,
 }
 
 /// A ConfigMap in the input, and the autoscaler that it is for.
@@ -76,107 +76,6 @@ impl fmt::Display for LiveSource {
             Self::File(name) => f.write_str(name),
             Self::Context(name) => write!(f, "context {name}"),
         }
-    }
-}
-
-/// A payload to judge, and the autoscaler that would read it.
-pub struct PriorityConfig<'a> {
-    pub origin: Origin,
-    /// Which copy it is, for the user.
-    pub label: String,
-    pub configmap: Option<&'a ConfigMap>,
-    pub autoscaler: &'a Autoscaler,
-    pub payload: Payload,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    Live,
-    Input,
-    /// What kops would write, or our copy of that under `--style kops`.
-    Kops,
-    Ours,
-    /// There is no payload, and only the manifests or the settings to judge.
-    Nothing,
-}
-
-impl<'a> PriorityConfig<'a> {
-    pub fn without_payload(label: String, autoscaler: &'a Autoscaler) -> Self {
-        Self {
-            origin: Origin::Nothing,
-            label,
-            configmap: None,
-            autoscaler,
-            payload: Payload::default(),
-        }
-    }
-
-    /// The tiers that the autoscaler has: none, unless the payload loads.
-    pub fn loaded(&self) -> &Priorities {
-        if self.payload.loads() {
-            &self.payload.priorities
-        } else {
-            &NO_TIERS
-        }
-    }
-
-    /// The tiers that decide: none either, if another expander does.
-    pub fn deciding(&self) -> &Priorities {
-        if self.why_unused().is_some() {
-            &NO_TIERS
-        } else {
-            self.loaded()
-        }
-    }
-
-    pub fn priorities_count(&self) -> bool {
-        self.payload.loads() && self.why_unused().is_none()
-    }
-
-    pub fn why_unused(&self) -> Option<Setting<WhyUnused>> {
-        self.autoscaler.why_surely_unused()
-    }
-
-    /// Why nothing is scaled up at all.
-    pub fn standstill(&self) -> Option<String> {
-        let version = self.autoscaler.version();
-        match self.why_unused() {
-            Some(reason)
-                if !matches!(reason.value, WhyUnused::Absent(_) | WhyUnused::NotFirst(_)) =>
-            {
-                Some(reason.to_string())
-            }
-            None if !self.payload.loads() && version.stops_without_payload() => {
-                Some(format!("{version} needs a payload that loads"))
-            }
-            _ => None,
-        }
-    }
-}
-
-impl InputConfigMap {
-    pub fn subject(&self) -> Result<PriorityConfig<'_>> {
-        let Self {
-            configmap,
-            autoscaler,
-            ..
-        } = self;
-        let form = match configmap.form {
-            Form::Object(_) => "ConfigMap",
-            Form::Bare => "payload",
-            Form::HelmValues(_) => "Helm values",
-        };
-        let label = format!("the {form} in {}", configmap.place.source.name);
-        let payload = configmap
-            .load(autoscaler.version())?
-            .with_placeholders_as_flaws();
-        Ok(PriorityConfig {
-            origin: Origin::Input,
-            label,
-            configmap: Some(configmap),
-            autoscaler,
-            payload,
-        })
     }
 }
 
@@ -247,99 +146,11 @@ impl Cluster {
         }
     }
 
-    /// What the cluster really gets; `None` if the input has nothing that would make a payload.
-    pub fn in_effect(&self) -> Result<Option<PriorityConfig<'_>>> {
-        if let Some(live) = &self.live {
-            return self.live_subject(live).map(Some);
-        }
-        if let Some(subject) = self
-            .kops_writes()
-            .then(|| self.generated(PatternStyle::Kops))
-            .transpose()?
-            .flatten()
-        {
-            return Ok(Some(subject));
-        }
-        self.only_configmap().map_or_else(
-            || self.generated(self.style),
-            |written| written.subject().map(Some),
-        )
-    }
-
-    /// Says so if `subject` is our rendering only because the ConfigMaps in the input disagree.
-    pub fn note_on_choice(&self, subject: &PriorityConfig) -> Option<Diagnostic> {
-        (subject.origin == Origin::Ours && !self.configmaps.is_empty()).then(|| {
-            Diagnostic::note(format!(
-                "the ConfigMaps at {} differ, so we assume that the cluster gets what its manifests render to",
-                self.places()
-            ))
-        })
-    }
-
-    /// What `render` writes.
-    pub fn rendered(&self) -> Result<PriorityConfig<'_>> {
-        self.require_manifests()?;
-        self.generated(self.style)?
-            .ok_or_else(|| self.nothing_to("render"))
-    }
-
-    pub fn rendered_by_kops(&self) -> Result<PriorityConfig<'_>> {
-        self.generated(PatternStyle::Kops)?
-            .ok_or_else(|| self.nothing_to("render"))
-    }
-
     pub fn require_manifests(&self) -> Result<&ClusterManifests> {
         self.manifests.as_ref().ok_or_else(|| {
             Diagnostic::error("nothing to render: the input has no kops or HyperShift manifest")
                 .help("give the files of the Cluster and its InstanceGroups")
         })
-    }
-
-    /// What `diff` wants the cluster to have.
-    pub fn desired(&self) -> Result<PriorityConfig<'_>> {
-        if self.manifests_set_priorities() || self.configmaps.is_empty() {
-            return self
-                .generated(self.style)?
-                .ok_or_else(|| self.nothing_to("compare"));
-        }
-        self.only_configmap()
-            .ok_or_else(|| self.nothing_to("compare"))?
-            .subject()
-    }
-
-    pub fn live_subject<'a>(&'a self, live: &'a Live) -> Result<PriorityConfig<'a>> {
-        let payload = match &live.configmap {
-            Some(configmap) => configmap.load(self.autoscaler.version())?,
-            None => Payload::absent(FlawKind::NoConfigMap, None),
-        };
-        let label = format!("the live copy from {}", live.from);
-        Ok(PriorityConfig {
-            origin: Origin::Live,
-            label,
-            configmap: live.configmap.as_ref(),
-            autoscaler: &self.autoscaler,
-            payload,
-        })
-    }
-
-    fn generated(&self, style: PatternStyle) -> Result<Option<PriorityConfig<'_>>> {
-        let Some(fleet) = &self.manifests else {
-            return Ok(None);
-        };
-        let (origin, author) = if style == PatternStyle::Kops {
-            (Origin::Kops, "kops's own")
-        } else {
-            (Origin::Ours, "our")
-        };
-        let label = format!("{author} rendering of {}", fleet.name);
-        let payload = generate::generate(fleet, style, self.autoscaler.version())?;
-        Ok(payload.map(|payload| PriorityConfig {
-            origin,
-            label,
-            configmap: None,
-            autoscaler: &self.autoscaler,
-            payload,
-        }))
     }
 
     /// Copies with one payload, such as Helm values and the chart's output, count as one.
@@ -355,7 +166,7 @@ impl Cluster {
             .then_some(first)
     }
 
-    fn places(&self) -> String {
+    pub fn configmap_places(&self) -> String {
         prose::list(
             self.configmaps
                 .iter()
@@ -368,7 +179,10 @@ impl Cluster {
     pub fn nothing_to(&self, verb: &str) -> Diagnostic {
         let (cause, help) = match &self.manifests {
             _ if !self.configmaps.is_empty() => (
-                format!("the input has several ConfigMaps, at {}", self.places()),
+                format!(
+                    "the input has several ConfigMaps, at {}",
+                    self.configmap_places()
+                ),
                 "give only one of them",
             ),
             None => (

@@ -8,23 +8,23 @@ use super::priorities::{Entry, LOWEST_USEFUL, Priorities, matching};
 use crate::text::diagnostic::Result;
 
 /// One entry, and the groups that it matches.
-pub struct Match<'a> {
+pub struct Match {
     pub priority: i64,
-    pub entry: &'a Entry,
+    pub entry: Entry,
     /// Indices into the ranking's groups, ascending.
     pub groups: Vec<usize>,
 }
 
 pub struct Ranking<'a> {
-    pub groups: &'a [NodeGroup<'a>],
+    pub groups: Vec<NodeGroup<'a>>,
     /// Highest tier first.
-    pub matches: Vec<Match<'a>>,
+    pub matches: Vec<Match>,
     /// For each group, its first match.
     winners: Vec<Option<usize>>,
 }
 
 impl<'a> Ranking<'a> {
-    pub fn new(priorities: &'a Priorities, groups: &'a [NodeGroup<'a>]) -> Result<Self> {
+    pub fn new(priorities: &Priorities, groups: Vec<NodeGroup<'a>>) -> Result<Self> {
         let patterns: Vec<_> = priorities
             .entries()
             .map(|(_, entry)| &entry.pattern)
@@ -34,7 +34,7 @@ impl<'a> Ranking<'a> {
         let matches: Vec<Match> = found
             .map(|((priority, entry), groups)| Match {
                 priority,
-                entry,
+                entry: entry.clone(),
                 groups,
             })
             .collect();
@@ -52,8 +52,17 @@ impl<'a> Ranking<'a> {
         })
     }
 
+    /// A ranking in which no pattern matches any group.
+    pub fn without_priorities(groups: Vec<NodeGroup<'a>>) -> Self {
+        Self {
+            winners: vec![None; groups.len()],
+            groups,
+            matches: Vec::new(),
+        }
+    }
+
     /// The match that gives a group its priority.
-    pub fn winner(&self, group: usize) -> Option<&Match<'a>> {
+    pub fn winner(&self, group: usize) -> Option<&Match> {
         self.winners[group].map(|index| &self.matches[index])
     }
 
@@ -65,7 +74,7 @@ impl<'a> Ranking<'a> {
     pub fn won_by(&self, found: &Match) -> impl Iterator<Item = usize> {
         let is_won = |group: &usize| {
             self.winner(*group)
-                .is_some_and(|winner| std::ptr::eq(winner.entry, found.entry))
+                .is_some_and(|winner| std::ptr::eq(winner, found))
         };
         found.groups.iter().copied().filter(is_won)
     }

@@ -11,10 +11,10 @@ use super::discovery::{Assembly, Options, Selection, Stopped, entries};
 use super::project::{Entry, Lookup, Project, Walk};
 use crate::cli::arguments::{Input, SettingFlags, StyleName};
 use crate::cli::{each, output};
-use crate::generate::PatternStyle;
 use crate::io::read;
 use crate::io::walk::{FileSystem, FoundFiles};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting, Timer};
+use crate::model::cluster::PatternStyle;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 use crate::text::prose::quote;
 

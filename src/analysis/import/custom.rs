@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 
 use super::finding;
 use crate::analysis::lint::Finding;
-use crate::model::cluster::{Cluster, Origin, PriorityConfig};
+use crate::analysis::priority_config::{Origin, PriorityConfig};
+use crate::model::cluster::Cluster;
 use crate::model::manifests::{ClusterManifests, Custom};
 use crate::model::priorities::matching;
 use crate::model::ranking::{Match, Ranking};
@@ -39,8 +40,10 @@ impl Removal {
             return Ok(removal);
         };
         let candidates = cluster.node_groups()?;
-        let ranking = Ranking::new(&custom.payload.priorities, &candidates)?;
-        if ranking.places() != Ranking::new(subject.loaded(), &candidates)?.places() {
+        let ranking = Ranking::new(&custom.payload.priorities, candidates.clone())?;
+        if ranking.places()
+            != Ranking::new(&subject.payload.priorities, candidates.clone())?.places()
+        {
             removal.add_disagreement(cluster, custom, subject);
         }
         // The autoscaler's status lists every group, and the proof covers them all.
@@ -91,16 +94,13 @@ impl Removal {
                 .at(custom.place.clone())
                 .help("to import it instead, leave out --fetch and --live"),
             ),
-            Origin::Kops | Origin::Ours | Origin::Nothing => {}
+            Origin::Kops | Origin::Rendered | Origin::Nothing => {}
         }
     }
 }
 
 /// Leaves out the patterns for groups that have a manifest but are not autoscaled, since those are not missing.
-fn matching_no_group<'a>(
-    fleet: &ClusterManifests,
-    ranking: &'a Ranking,
-) -> Result<Vec<&'a Match<'a>>> {
+fn matching_no_group<'a>(fleet: &ClusterManifests, ranking: &'a Ranking) -> Result<Vec<&'a Match>> {
     let unmatched: Vec<&Match> = ranking
         .matches
         .iter()

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{counts, finding};
 use crate::analysis::lint::Finding;
+use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::generate::kops_spelling;
-use crate::model::cluster::{Cluster, Origin, PriorityConfig};
+use crate::model::cluster::Cluster;
 use crate::model::node_group::{ListedGroup, NodeGroup};
 use crate::model::ranking::Ranking;
 use crate::model::{node_group, ranking};
@@ -46,12 +47,12 @@ impl Baseline {
     /// which the user may allow.
     pub fn compare(&self, edited: &Cluster) -> Result<Option<Finding>> {
         let subject = if edited.kops_writes() {
-            edited.rendered_by_kops()?
+            PriorityConfig::rendered_by_kops(edited)?
         } else {
-            edited.rendered()?
+            PriorityConfig::rendered(edited)?
         };
         let candidates = node_group::candidates(edited.manifests.as_ref(), &self.listed_groups)?;
-        let ranking = Ranking::new(subject.loaded(), &candidates)?;
+        let ranking = Ranking::new(&subject.payload.priorities, candidates.clone())?;
         let after = order(&ranking, has_manifest);
         if after != self.manifest_groups || !subject.payload.loads() {
             return Err(self.manifest_groups_moved(&after, edited, &subject, &ranking));

@@ -4,8 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::rules::{ignored_priority, misread_input};
 use super::{CheckMode, Finding, Need, RULES, RuleContext, Suppressions};
+use crate::analysis::evaluation::Evaluation;
+use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::formats::manifests::{edits, kops};
-use crate::model::cluster::{Cluster, Origin, PriorityConfig};
+use crate::model::cluster::Cluster;
 use crate::model::manifests::Scaler;
 use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
@@ -58,13 +60,14 @@ pub fn check(cluster: &Cluster, suppressions: &Suppressions) -> Result<CheckResu
     checked.notes = suppressions.apply(&mut unread);
     let mut run = |subject: &PriorityConfig, role: CheckMode| -> Result<Option<String>> {
         let groups = if subject.origin == Origin::Nothing {
-            &[][..]
+            Vec::new()
         } else {
-            &groups
+            groups.clone()
         };
+        let evaluation = Evaluation::with_groups(cluster, subject.clone(), groups)?;
         let case = RuleContext {
             may_lack_groups: !unread.is_empty(),
-            ..RuleContext::new(cluster, subject, groups, role)?
+            ..RuleContext::new(&evaluation, role)
         };
         checked.findings.extend(case.findings(RULES));
         checked.skipped.extend(
@@ -84,7 +87,7 @@ pub fn check(cluster: &Cluster, suppressions: &Suppressions) -> Result<CheckResu
         }));
         Ok((template.is_none() || !case.ranking.matches.is_empty()).then(|| subject.label.clone()))
     };
-    let judged = cluster.in_effect()?.or_else(|| without_payload(cluster));
+    let judged = PriorityConfig::in_effect(cluster)?.or_else(|| without_payload(cluster));
     let label = judged
         .as_ref()
         .map(|subject| run(subject, CheckMode::InEffect))
@@ -95,7 +98,7 @@ pub fn check(cluster: &Cluster, suppressions: &Suppressions) -> Result<CheckResu
         !in_effect.is_some_and(|judged_copy| std::ptr::eq(judged_copy, &other.configmap))
     });
     let mut labels: Vec<Option<String>> = others
-        .map(|other| run(&other.subject()?, CheckMode::Other))
+        .map(|other| run(&PriorityConfig::of_input(other)?, CheckMode::Other))
         .collect::<Result<_>>()?;
     // The first is the cluster's own, unless a ConfigMap has brought one.
     let autoscalers_without_configmap =
@@ -125,7 +128,7 @@ pub fn check(cluster: &Cluster, suppressions: &Suppressions) -> Result<CheckResu
     checked.notes.extend(
         judged
             .as_ref()
-            .and_then(|subject| cluster.note_on_choice(subject)),
+            .and_then(|subject| subject.note_on_choice(cluster)),
     );
     checked.notes.extend(cluster.autoscaler.note_on_age());
     checked.judged = label;
@@ -137,6 +140,10 @@ pub fn check(cluster: &Cluster, suppressions: &Suppressions) -> Result<CheckResu
             .collect(),
     );
     withhold_autoscale_fixes(cluster, &mut checked.findings);
+    checked
+        .notes
+        .extend(suppressions.apply(&mut checked.findings));
+    super::sort(&mut checked.findings);
     Ok(checked)
 }
 

@@ -21,13 +21,14 @@ use self::rules::{
 };
 use super::pods::{Kinds, PodClass};
 use super::simulate::{Forecast, Outage};
-use crate::model::cluster::{Cluster, Origin, PriorityConfig};
+use crate::analysis::evaluation::Evaluation;
+use crate::analysis::priority_config::{Origin, PriorityConfig};
+use crate::model::cluster::Cluster;
 use crate::model::manifests::ClusterManifests;
-use crate::model::node_group::NodeGroup;
 use crate::model::priorities::FlawKind;
 use crate::model::ranking::Ranking;
 use crate::text::bounded::Bounded;
-use crate::text::diagnostic::{Diagnostic, Result, Severity};
+use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::source::Place;
 
 pub const RULES: &[&Rule] = &[
@@ -138,7 +139,7 @@ pub struct RuleContext<'a> {
     pub cluster: &'a Cluster,
     pub config: &'a PriorityConfig<'a>,
     pub role: CheckMode,
-    pub ranking: Ranking<'a>,
+    pub ranking: &'a Ranking<'a>,
     /// A file that is not judged may hold more groups.
     may_lack_groups: bool,
     /// Several rules need these, and they are costly.
@@ -146,23 +147,18 @@ pub struct RuleContext<'a> {
 }
 
 impl<'a> RuleContext<'a> {
-    pub fn new(
-        cluster: &'a Cluster,
-        subject: &'a PriorityConfig<'a>,
-        groups: &'a [NodeGroup<'a>],
-        role: CheckMode,
-    ) -> Result<Self> {
-        Ok(Self {
-            cluster,
-            config: subject,
+    fn new(evaluation: &'a Evaluation<'a>, role: CheckMode) -> Self {
+        Self {
+            cluster: evaluation.cluster,
+            config: &evaluation.config,
             role,
-            ranking: Ranking::new(&subject.payload.priorities, groups)?,
+            ranking: evaluation.ranking_as_written(),
             may_lack_groups: false,
             forecasts: OnceCell::new(),
-        })
+        }
     }
 
-    pub fn findings(&self, rules: &[&'static Rule]) -> Vec<Finding> {
+    fn findings(&self, rules: &[&'static Rule]) -> Vec<Finding> {
         let of_rule = |&rule: &&'static Rule| {
             (rule.check)(self)
                 .into_iter()
@@ -177,7 +173,7 @@ impl<'a> RuleContext<'a> {
 
     /// What keeps a rule from running.
     fn lacks(&self, rule: &Rule) -> Option<Need> {
-        let groups = self.ranking.groups;
+        let groups = &self.ranking.groups;
         let is_met = match rule.needs? {
             Need::Groups | Need::Markets if groups.is_empty() => return Some(Need::Groups),
             Need::Groups => true,
@@ -204,7 +200,7 @@ impl<'a> RuleContext<'a> {
             && !self.may_lack_groups
             && !autoscaler.is_in_doubt
             && !self.priorities_may_be_elsewhere()
-            && self.config.priorities_count()
+            && self.config.is_in_use()
     }
 
     /// Advice on the groups themselves is for `check`: it is no reason to look again at what `render` wrote.
@@ -212,8 +208,8 @@ impl<'a> RuleContext<'a> {
         self.role == CheckMode::InEffect && self.priorities_decide()
     }
 
-    fn kinds(&self) -> Kinds<'a, '_> {
-        Kinds::new(&self.ranking, self.config.autoscaler, &self.cluster.pods)
+    fn kinds(&self) -> Kinds<'a> {
+        Kinds::new(self.ranking, self.config.autoscaler, &self.cluster.pods)
     }
 
     /// If Spot runs dry: for the usual kinds of pod, and then for the given workloads.
@@ -221,7 +217,7 @@ impl<'a> RuleContext<'a> {
         self.forecasts.get_or_init(|| {
             let kinds = self.kinds();
             let all = kinds.with_full(&[kinds.usual(), kinds.given()].concat());
-            Outage::of_spot(self.config.autoscaler).forecasts(all, &self.ranking, self.config)
+            Outage::of_spot(self.config.autoscaler).forecasts(all, self.ranking, self.config)
         })
     }
 
@@ -252,7 +248,7 @@ impl<'a> RuleContext<'a> {
 
     /// The manifests, if the subject's patterns were made from their groups.
     fn generating_fleet(&self) -> Option<&'a ClusterManifests> {
-        let is_rendered = matches!(self.config.origin, Origin::Kops | Origin::Ours);
+        let is_rendered = matches!(self.config.origin, Origin::Kops | Origin::Rendered);
         self.cluster
             .manifests
             .as_ref()
@@ -301,13 +297,34 @@ impl<'a> RuleContext<'a> {
 }
 
 /// Why a payload does not load; nothing if it does. `--allow` has no say in that.
-pub fn load_errors(cluster: &Cluster, subject: &PriorityConfig) -> Result<Vec<Finding>> {
-    if subject.payload.loads() {
-        return Ok(Vec::new());
+pub fn load_errors(evaluation: &Evaluation) -> Vec<Finding> {
+    if evaluation.config.payload.loads() {
+        return Vec::new();
     }
-    let mut errors = RuleContext::new(cluster, subject, &[], CheckMode::Other)?.findings(LOADING);
+    let mut errors = RuleContext::new(evaluation, CheckMode::Other).findings(LOADING);
     errors.retain(|finding| finding.diagnostic.severity == Severity::Error);
-    Ok(sort_and_truncate(errors))
+    sort_and_truncate(errors)
+}
+
+/// What the rules found.
+pub struct Outcome {
+    /// Sorted, and without those that are allowed.
+    pub findings: Vec<Finding>,
+    /// About `allow` comments that name no rule.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Runs some rules on one copy of the priorities.
+pub fn run(
+    evaluation: &Evaluation,
+    rules: &[&'static Rule],
+    mode: CheckMode,
+    suppressions: &Suppressions,
+) -> Outcome {
+    let mut findings = RuleContext::new(evaluation, mode).findings(rules);
+    let warnings = suppressions.apply(&mut findings);
+    sort(&mut findings);
+    Outcome { findings, warnings }
 }
 
 /// The priorities that are lost although Karpenter's pools get their weights.

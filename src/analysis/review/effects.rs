@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use crate::analysis::evaluation::Evaluation;
 use crate::analysis::pods::{Kinds, PodClass};
+use crate::analysis::priority_config::PriorityConfig;
 use crate::analysis::simulate::{Forecast, Outage, Outcome, Verdict};
 use crate::model::autoscaler::{Autoscaler, Timer};
-use crate::model::cluster::{Cluster, PriorityConfig};
+use crate::model::cluster::Cluster;
 use crate::model::nodes::Market;
-use crate::model::ranking::Ranking;
 use crate::text::diagnostic::Result;
 use crate::text::go::duration;
 use crate::text::source::Source;
@@ -72,7 +73,7 @@ impl Effects {
             .beneath
             .extend(gaps.flat_map(|gap| &gap.affected_files).cloned());
         for written in &cluster.configmaps {
-            let payload = written.subject()?.payload;
+            let payload = PriorityConfig::of_input(written)?.payload;
             effects.patterns.extend(
                 payload
                     .priorities
@@ -89,13 +90,13 @@ impl Effects {
         let Some(subject) = in_effect(cluster)? else {
             return Ok(effects);
         };
-        let groups = cluster.node_groups()?;
-        let ranking = Ranking::new(subject.loaded(), &groups)?;
+        let evaluation = Evaluation::new(cluster, subject)?;
+        let (subject, ranking) = (&evaluation.config, evaluation.loaded_ranking());
         effects.priorities = ranking
             .iter()
             .filter_map(|(group, priority)| Some((group.id.to_owned(), priority?)))
             .collect();
-        let kinds = Kinds::new(&ranking, subject.autoscaler, &cluster.pods);
+        let kinds = Kinds::new(ranking, subject.autoscaler, &cluster.pods);
         effects.demands = kinds
             .with_full(&[kinds.usual(), kinds.given()].concat())
             .into_iter()
@@ -117,9 +118,7 @@ impl Effects {
 }
 
 fn in_effect(cluster: &Cluster) -> Result<Option<PriorityConfig<'_>>> {
-    Ok(cluster
-        .in_effect()?
-        .filter(|_| !cluster.has_broken_manifest()))
+    Ok(PriorityConfig::in_effect(cluster)?.filter(|_| !cluster.has_broken_manifest()))
 }
 
 /// For a cluster's own kinds of pod and those of the other side. A pool that it lacks altogether gets no answer.
@@ -132,8 +131,9 @@ pub(super) fn answers(
     let Some(subject) = in_effect(cluster)?.filter(|_| !groups.is_empty()) else {
         return Ok(answers);
     };
-    let ranking = Ranking::new(subject.deciding(), &groups)?;
-    let kinds = Kinds::new(&ranking, subject.autoscaler, &cluster.pods);
+    let evaluation = Evaluation::new(cluster, subject)?;
+    let (subject, ranking) = (&evaluation.config, evaluation.effective_ranking());
+    let kinds = Kinds::new(ranking, subject.autoscaler, &cluster.pods);
     let known = BTreeSet::from_iter(&effects.demands);
     let has_pool =
         |demand: &PodClass| *demand == PodClass::Ordinary || !kinds.suited(demand).is_empty();
@@ -147,7 +147,7 @@ pub(super) fn answers(
         .chain(others)
         .map(|demand| kinds.of(demand))
         .collect();
-    for forecast in Outage::of_spot(subject.autoscaler).forecasts(all, &ranking, &subject) {
+    for forecast in Outage::of_spot(subject.autoscaler).forecasts(all, ranking, subject) {
         let mut key = (
             forecast.kind.demand.name(),
             forecast.kind.demand.pods().is_given(),
@@ -166,7 +166,7 @@ pub(super) fn answers(
             key,
             Answer {
                 has_unseen_fallback,
-                ..Answer::of(forecast, &subject)
+                ..Answer::of(forecast, subject)
             },
         );
     }
@@ -216,7 +216,7 @@ impl Answer {
                 .collect(),
             markets: forecast.markets(),
             outcome: forecast.outcome,
-            priorities_decide: subject.priorities_count(),
+            priorities_decide: subject.is_in_use(),
             has_spot: forecast
                 .fitting
                 .iter()

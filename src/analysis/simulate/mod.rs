@@ -16,8 +16,8 @@ pub use self::remedy::{Change, WhatIf, what_ifs};
 pub use self::simulation::Simulation;
 pub use self::timing::{NOT_READY_TIME, Timing};
 use super::pods::{Kinds, PodClass, PodKind};
+use crate::analysis::priority_config::PriorityConfig;
 use crate::model::autoscaler::Autoscaler;
-use crate::model::cluster::PriorityConfig;
 use crate::model::fit;
 use crate::model::node_group::NodeGroup;
 use crate::model::nodes::Market;
@@ -78,7 +78,7 @@ impl Outage<'_> {
     /// Those that are worth a word: for the given workloads or, without any, for the usual kinds of pod.
     pub fn answers<'a>(
         &self,
-        ranking: &Ranking<'a>,
+        ranking: &'a Ranking<'a>,
         subject: &PriorityConfig,
         pods: &'a [Pod],
     ) -> Vec<Forecast<'a>> {
@@ -96,10 +96,10 @@ impl Outage<'_> {
     pub fn forecasts<'a>(
         &self,
         kinds: Vec<PodKind<'a>>,
-        ranking: &Ranking<'a>,
+        ranking: &'a Ranking<'a>,
         subject: &PriorityConfig,
     ) -> Vec<Forecast<'a>> {
-        let scales_up = subject.standstill().is_none();
+        let scales_up = subject.why_no_scale_up().is_none();
         let fails_scans = subject
             .autoscaler
             .version()

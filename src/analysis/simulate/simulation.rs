@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use super::{Forecast, Outage, Outcome, Timing, Verdict, WhatIf, what_ifs};
-use crate::model::cluster::{Cluster, PriorityConfig};
+use crate::analysis::evaluation::Evaluation;
+use crate::analysis::priority_config::PriorityConfig;
+use crate::model::cluster::Cluster;
 use crate::model::node_group::NodeGroup;
-use crate::model::ranking::Ranking;
 
 /// Without `--within`, a fallback that can take longer than this gets advice.
 const SLOW: Duration = Duration::from_mins(10);
@@ -24,13 +25,12 @@ pub struct Simulation<'a> {
 }
 
 impl<'a> Simulation<'a> {
-    pub fn new(
-        cluster: &'a Cluster,
-        subject: &'a PriorityConfig<'a>,
-        ranking: &Ranking<'a>,
-        outage: &Outage,
-        within: Option<Duration>,
-    ) -> Self {
+    pub fn new(evaluation: &'a Evaluation<'a>, outage: &Outage, within: Option<Duration>) -> Self {
+        let (cluster, subject, ranking) = (
+            evaluation.cluster,
+            &evaluation.config,
+            evaluation.effective_ranking(),
+        );
         let forecasts = outage.answers(ranking, subject, &cluster.pods);
         let with_many_pods = subject
             .autoscaler
@@ -39,7 +39,7 @@ impl<'a> Simulation<'a> {
         Self {
             cluster,
             subject,
-            groups: ranking.groups,
+            groups: &ranking.groups,
             timing: outage.timing,
             within,
             forecasts,
@@ -55,7 +55,7 @@ impl<'a> Simulation<'a> {
 
     /// Priorities that do not count are no sure fallback, and neither is an expander that we do not model.
     pub fn is_well(&self) -> bool {
-        self.subject.priorities_count() && self.main().outcome.is_within(self.within)
+        self.subject.is_in_use() && self.main().outcome.is_within(self.within)
     }
 
     /// What would make the answer better; none unless it is slow or unsure.

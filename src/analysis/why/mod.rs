@@ -24,11 +24,11 @@ use self::order::Order;
 pub use self::record::Record;
 use self::record::{Choice, Symptom};
 pub use self::rounds::Remedies;
+use crate::analysis::evaluation::Evaluation;
 use crate::model::autoscaler::Autoscaler;
-use crate::model::cluster::{Cluster, PriorityConfig};
+use crate::model::cluster::Cluster;
 use crate::model::node_group::ListedGroup;
 use crate::model::observation::Id;
-use crate::model::priorities::Priorities;
 use crate::model::ranking::Ranking;
 use crate::model::version::Version;
 use crate::text::diagnostic::Result;
@@ -103,12 +103,13 @@ impl<'a> Diagnosis<'a> {
             doubts,
         }: Reading,
         cluster: &'a Cluster,
-        subject: Option<&'a PriorityConfig<'a>>,
+        evaluation: Option<&'a Evaluation<'a>>,
     ) -> Result<Self> {
-        let (groups, no_tiers) = (cluster.node_groups()?, Priorities::default());
-        let ranking = Ranking::new(subject.map_or(&no_tiers, PriorityConfig::loaded), &groups)?;
+        let unranked = Ranking::without_priorities(cluster.node_groups()?);
+        let ranking = evaluation.map_or(&unranked, Evaluation::loaded_ranking);
+        let subject = evaluation.map(|evaluation| &evaluation.config);
         let autoscaler = subject.map_or(&cluster.autoscaler, |subject| subject.autoscaler);
-        let order = &Order::new(&ranking, autoscaler, &cluster.pods);
+        let order = &Order::new(ranking, autoscaler, &cluster.pods);
         let mut attempts: Vec<Attempt> = mem::take(&mut record.attempts.list).into();
         if attempts.iter().all(|attempt| attempt.time.is_some()) {
             attempts.sort_by_key(|attempt| attempt.time);

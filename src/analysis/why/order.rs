@@ -82,7 +82,7 @@ impl<'a> Order<'a> {
     }
 
     /// The patterns above this priority that match no known group.
-    pub fn idle_above(&self, rank: Option<i64>) -> impl Iterator<Item = &Match<'a>> {
+    pub fn idle_above(&self, rank: Option<i64>) -> impl Iterator<Item = &Match> {
         self.ranking
             .matches
             .iter()

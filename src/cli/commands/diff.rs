@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::render;
 use crate::analysis::diff::{Compare, Status};
-use crate::analysis::lint::{CheckMode, RuleContext};
+use crate::analysis::lint::CheckMode;
+use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::analysis::{diff, lint};
 use crate::cli::arguments::{CompareName, Diff, Input, ReportFormat};
 use crate::cli::console::Console;
@@ -15,7 +16,7 @@ use crate::cli::{Answer, each, guards, remote};
 use crate::formats::state::saved;
 use crate::io::read;
 use crate::live::fetch;
-use crate::model::cluster::{Cluster, LiveSource, Origin};
+use crate::model::cluster::{Cluster, LiveSource};
 use crate::model::configmap::{Chart, ConfigMap, Form};
 use crate::model::unchecked::Scope;
 use crate::report::diff::{Compared, Report, json, markdown, text};
@@ -101,22 +102,26 @@ async fn configmap(
     if let Some(source) = &saved {
         cluster.merge_settings(&saved::autoscaler(source)?);
     }
-    let desired = cluster.desired()?;
+    let desired = PriorityConfig::desired(cluster)?;
     remarks.insist_it_loads(cluster, &desired)?;
     guards::require_no_lost_tier(cluster, &desired, remarks)?;
     // Without any priority in the manifests, the hand-written ConfigMap is itself the desired copy.
-    if desired.origin == Origin::Ours && cluster.manifests_set_priorities() {
+    if desired.origin == Origin::Rendered && cluster.manifests_set_priorities() {
         guards::require_hand_written_imported(&arguments.input, cluster, None, remarks)?;
     }
-    remarks.warnings(
-        RuleContext::new(cluster, &desired, &[], CheckMode::InEffect)?.findings(lint::ESSENTIAL),
-    );
+    remarks.warnings(crate::cli::remarks::run_rules(
+        cluster,
+        &desired,
+        &[],
+        CheckMode::InEffect,
+        lint::ESSENTIAL,
+    )?);
 
     let live = match saved {
         Some(source) => remote::saved_copy(&source, cluster, remarks)?,
         None => remote::fetched_copy(&connector.connect(cluster, remarks).await?, cluster).await?,
     };
-    let subject = cluster.live_subject(&live)?;
+    let subject = PriorityConfig::live(cluster, &live)?;
     // Helm values stand for a ConfigMap only if the chart would write it.
     if matches!(
         live.configmap,
@@ -128,9 +133,13 @@ async fn configmap(
             ..
         })
     ) {
-        remarks.warnings(
-            RuleContext::new(cluster, &subject, &[], CheckMode::Other)?.findings(lint::ESSENTIAL),
-        );
+        remarks.warnings(crate::cli::remarks::run_rules(
+            cluster,
+            &subject,
+            &[],
+            CheckMode::Other,
+            lint::ESSENTIAL,
+        )?);
     }
     let compare = match arguments.compare {
         CompareName::Rules => Compare::Rules,
@@ -147,7 +156,7 @@ async fn configmap(
         compare,
     )?;
     let problems = if drift.status == Status::Invalid {
-        lint::load_errors(cluster, &subject)?
+        crate::cli::remarks::load_errors(cluster, &subject)?
     } else {
         Vec::new()
     };

@@ -1,11 +1,11 @@
 use anyhow::Result;
 
+use crate::analysis::evaluation::Evaluation;
 use crate::analysis::explain::Explanation;
 use crate::cli::arguments::{Explain, ReportFormat};
 use crate::cli::console::Console;
 use crate::cli::each::Reply;
 use crate::cli::{Answer, each, judged};
-use crate::model::ranking::Ranking;
 use crate::model::unchecked::Scope;
 use crate::report::explain::{json, markdown, summary, text};
 use crate::report::rows::Body;
@@ -21,9 +21,8 @@ pub fn run(Explain { judged, format }: &Explain, console: &Console) -> Result<An
             let cluster = completer.complete(cluster, remarks).await?;
             remarks.require_judged(&cluster, Scope::Configuration)?;
             let subject = judged::in_effect("explain", &cluster, remarks)?;
-            let groups = cluster.node_groups()?;
-            let ranking = Ranking::new(subject.loaded(), &groups)?;
-            let ladder = Explanation::new(&cluster, &subject, &ranking);
+            let evaluation = Evaluation::new(&cluster, subject.clone())?;
+            let ladder = Explanation::new(&evaluation);
             let body = match format {
                 ReportFormat::Text => Body::Text(text::write(&ladder, console.paint)),
                 ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&ladder)),

@@ -7,7 +7,8 @@ use anyhow::{Result, bail};
 use indexmap::IndexSet;
 
 use crate::analysis::import::{Plan, Removal};
-use crate::analysis::lint::{CheckMode, Finding, RuleContext, Suppressions};
+use crate::analysis::lint::{CheckMode, Finding, Suppressions};
+use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::analysis::{import, lint};
 use crate::cli::arguments::{Import, Input};
 use crate::cli::console::Console;
@@ -18,7 +19,7 @@ use crate::cli::{Answer, each, remote, suggestion};
 use crate::formats::state::saved;
 use crate::io::read;
 use crate::io::walk::FoundFiles;
-use crate::model::cluster::{Cluster, Origin, PriorityConfig};
+use crate::model::cluster::Cluster;
 use crate::model::manifests::Scaler;
 use crate::model::unchecked::Scope;
 use crate::report::terminal::escape;
@@ -268,7 +269,7 @@ fn check_source(cluster: &Cluster, subject: &PriorityConfig, remarks: &mut Warni
     }
     remarks.insist_it_loads(cluster, subject)?;
     let findings =
-        RuleContext::new(cluster, subject, &[], CheckMode::Other)?.findings(lint::ESSENTIAL);
+        crate::cli::remarks::run_rules(cluster, subject, &[], CheckMode::Other, lint::ESSENTIAL)?;
     let (mut blocking, others): (Vec<Finding>, Vec<Finding>) = findings
         .into_iter()
         .partition(|finding| BLOCKING_RULES.contains(&finding.rule.name));
@@ -335,7 +336,7 @@ fn prove_all(
 fn describe_sources(cluster: &Cluster, subject: &PriorityConfig, input: &Input) -> Result<String> {
     let fleet = cluster.require_manifests()?;
     let priorities = match (subject.origin, fleet.custom()) {
-        (Origin::Kops | Origin::Ours, Some(custom)) => {
+        (Origin::Kops | Origin::Rendered, Some(custom)) => {
             format!(
                 "customPriorityExpanderConfig in {}",
                 custom.place.source.name

@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::analysis::lint::{CheckMode, Finding, RuleContext};
+use crate::analysis::lint::{CheckMode, Finding};
+use crate::analysis::priority_config::PriorityConfig;
 use crate::analysis::{lint, lost_priorities};
 use crate::cli::arguments::{Input, Metadata, Render, RenderFormat, ReportFormat};
 use crate::cli::console::Console;
@@ -16,10 +17,10 @@ use crate::formats::configmaps::rendered;
 use crate::formats::installs::helm;
 use crate::formats::manifests::karpenter;
 use crate::formats::manifests::karpenter::Weights;
-use crate::generate::PatternStyle;
 use crate::io::read;
 use crate::io::read::STDIN;
 use crate::model::cluster::Cluster;
+use crate::model::cluster::PatternStyle;
 use crate::model::configmap::ExtraMetadata;
 use crate::model::manifests::Scaler;
 use crate::model::unchecked::Scope;
@@ -305,16 +306,16 @@ fn render(
             .next()
             .map_or(Ok(()), Err)?;
     }
-    let subject = cluster.rendered()?;
+    let subject = PriorityConfig::rendered(cluster)?;
     remarks.insist_it_loads(cluster, &subject)?;
     guards::require_no_lost_tier(cluster, &subject, remarks)?;
-    let mut findings = RuleContext::new(
+    let mut findings = crate::cli::remarks::run_rules(
         cluster,
         &subject,
         &cluster.node_groups()?,
         CheckMode::Rendering,
-    )?
-    .findings(lint::RULES);
+        lint::RULES,
+    )?;
     findings.extend(
         remarks
             .not_allowed(lost_priorities::when_none_is_set(cluster))

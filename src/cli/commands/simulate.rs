@@ -2,6 +2,7 @@ use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 
+use crate::analysis::evaluation::Evaluation;
 use crate::analysis::lint;
 use crate::analysis::simulate::{Outage, Simulation, Timing, Verdict};
 use crate::cli::arguments::{ReportFormat, Simulate, SimulateFormat};
@@ -10,7 +11,6 @@ use crate::cli::each::Reply;
 use crate::cli::{Answer, each, judged};
 use crate::model::node_group::NodeGroup;
 use crate::model::priorities::Pattern;
-use crate::model::ranking::Ranking;
 use crate::model::unchecked::Scope;
 use crate::report::rows::Body;
 use crate::report::simulate::{json, summary, text};
@@ -45,7 +45,7 @@ pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
                 Err(reason) if groups.iter().any(NodeGroup::is_spot) => bail!(reason),
                 Err(reason) => return Ok(Reply::NotApplicable(reason)),
             };
-            let ranking = Ranking::new(subject.deciding(), &groups)?;
+            let evaluation = Evaluation::new(&cluster, subject.clone())?;
             let timing = Timing::of(subject.autoscaler);
             let timing = Timing {
                 fails_after: arguments.fails_after.unwrap_or(timing.fails_after),
@@ -64,7 +64,7 @@ pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
                 timing,
                 seed: *seed,
             };
-            let simulation = Simulation::new(&cluster, &subject, &ranking, &outage, *within);
+            let simulation = Simulation::new(&evaluation, &outage, *within);
             if simulation.main().outcome.verdict == Verdict::Undecided {
                 let error = Diagnostic::error(
                     "cannot tell: no trial fell back, but there are too many states to prove that none can",

@@ -2,13 +2,12 @@
 
 use super::manifest;
 use super::manifest::Manifest;
-use crate::formats::contents::Format;
 use crate::formats::object::Object;
 use crate::formats::spelling::{KnownField, Type, misspelled_keys};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting};
 use crate::model::manifests::{ClusterManifests, Group, Scaler, Size};
 use crate::model::nodes::{Architecture, Market, Nodes, Taint};
-use crate::model::unchecked::{Scope, UncheckedFile};
+use crate::model::unchecked::UncheckedFile;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::go::scalar::Resolved;
 use crate::text::prose;
@@ -29,20 +28,6 @@ const OFF_SWITCHES: [&str; 2] = [
     "hypershift.openshift.io/disable-cluster-autoscaler",
     "hypershift.openshift.io/disable-machine-management",
 ];
-
-pub const FORMAT: Format = Format {
-    marks: &["hypershift"],
-    topic: Scope::Manifests,
-    read: |object, file| {
-        if is_ours(object) {
-            file.hypershift
-                .add(object, &mut file.notices)
-                .map(|()| true)
-        } else {
-            Ok(false)
-        }
-    },
-};
 
 #[derive(Default)]
 pub struct Manifests {

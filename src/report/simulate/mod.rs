@@ -10,7 +10,7 @@ use crate::model::nodes::Market;
 use crate::text::prose;
 
 pub fn summary(simulation: &Simulation) -> String {
-    let and_yet = if simulation.subject.priorities_count() {
+    let and_yet = if simulation.subject.is_in_use() {
         ""
     } else {
         ", but by no priority"

@@ -23,7 +23,7 @@ pub fn write(simulation: &Simulation, paint: Terminal) -> String {
         simulation.groups.iter().map(|group| group.id),
         simulation.cluster.name.as_deref(),
     );
-    let reason = if subject.standstill().is_none() {
+    let reason = if subject.why_no_scale_up().is_none() {
         subject.why_unused()
     } else {
         None
@@ -104,7 +104,7 @@ fn verdict(simulation: &Simulation) -> String {
         String::new()
     };
     let ids = Names::new([], None);
-    let target = match (&working[..], subject.standstill()) {
+    let target = match (&working[..], subject.why_no_scale_up()) {
         (_, Some(cause)) => {
             return format!(
                 "The autoscaler never falls back, or scales up at all: {}.",
@@ -276,7 +276,7 @@ fn kinds(simulation: &Simulation, names: &Names) -> String {
 
 fn advice(simulation: &Simulation) -> Vec<String> {
     let (main, timing) = (simulation.main(), &simulation.timing);
-    if main.working.is_empty() && simulation.subject.standstill().is_none() {
+    if main.working.is_empty() && simulation.subject.why_no_scale_up().is_none() {
         let fix = "What would fix it: a group that these pods fit and that can get machines, such as an On-Demand \
             one, at a lower priority and with room to grow.";
         return vec![paragraph(fix, "")];

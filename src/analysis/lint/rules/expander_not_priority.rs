@@ -1,6 +1,6 @@
 use crate::analysis::lint::{CheckMode, Need, Rule, RuleContext};
+use crate::analysis::priority_config::Origin;
 use crate::model::autoscaler::{Chain, Layer, WhyUnused};
-use crate::model::cluster::Origin;
 use crate::model::configmap::Form;
 use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Severity};

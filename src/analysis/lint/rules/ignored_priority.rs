@@ -1,8 +1,9 @@
 use super::stale_configmap;
 use crate::analysis::lint::{Rule, RuleContext};
+use crate::analysis::priority_config::Origin;
 use crate::formats::manifests::edits;
 use crate::formats::manifests::edits::ManifestChange;
-use crate::model::cluster::{Cluster, Origin};
+use crate::model::cluster::Cluster;
 use crate::model::manifests::{Group, Platform, Scaler};
 use crate::text::diagnostic::{Diagnostic, Kind, Severity};
 use crate::text::prose::quote;

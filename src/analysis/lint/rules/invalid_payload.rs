@@ -1,5 +1,5 @@
 use crate::analysis::lint::{Rule, RuleContext, glob};
-use crate::model::cluster::Origin;
+use crate::analysis::priority_config::Origin;
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::yaml::Cause;

@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    let (cluster, groups) = (case.cluster, case.ranking.groups);
+    let (cluster, groups) = (case.cluster, &case.ranking.groups);
     if case.role != CheckMode::InEffect
         || cluster.pods.is_empty()
         || case.may_lack_groups

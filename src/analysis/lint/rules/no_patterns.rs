@@ -1,6 +1,6 @@
 use crate::analysis::lint::{CheckMode, Rule, RuleContext};
+use crate::analysis::priority_config::Origin;
 use crate::model::autoscaler::Layer;
-use crate::model::cluster::Origin;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 pub static RULE: Rule = Rule {

@@ -48,7 +48,7 @@ fn check(case: &RuleContext) -> Vec<Diagnostic> {
         }
     }
 
-    let is_alone = pods::without_rivals(ranking.groups);
+    let is_alone = pods::without_rivals(&ranking.groups);
     let describe = |(lifter, groups): (usize, BTreeMap<usize, i64>)| {
         let severity = if groups.keys().all(|&group| is_alone[group]) {
             Severity::Note

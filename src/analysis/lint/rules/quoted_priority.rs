@@ -1,8 +1,8 @@
 use std::collections::HashSet;
 
 use crate::analysis::lint::{CheckMode, Rule, RuleContext};
+use crate::analysis::priority_config::Origin;
 use crate::formats::installs::terraform;
-use crate::model::cluster::Origin;
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::edit::Edit;

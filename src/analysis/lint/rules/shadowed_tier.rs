@@ -62,7 +62,7 @@ fn check(case: &RuleContext) -> Vec<Diagnostic> {
 
 /// A higher pattern that takes known groups of `own`, if all of them are taken and `own` is not
 /// simply a more general pattern that waits for groups to come.
-fn taker<'a>(ranking: &'a Ranking, matched: &Match) -> Option<&'a Match<'a>> {
+fn taker<'a>(ranking: &'a Ranking, matched: &Match) -> Option<&'a Match> {
     let takers: Option<Vec<&Match>> = matched
         .groups
         .iter()
@@ -78,7 +78,7 @@ fn taker<'a>(ranking: &'a Ranking, matched: &Match) -> Option<&'a Match<'a>> {
 }
 
 /// For each entry, one in a higher tier that matches whatever it could match, known or not.
-fn coverers<'a>(ranking: &'a Ranking) -> Vec<Option<&'a Match<'a>>> {
+fn coverers<'a>(ranking: &'a Ranking) -> Vec<Option<&'a Match>> {
     let all = &ranking.matches;
     let mut coverers: Vec<Option<&Match>> = vec![None; all.len()];
     // A pattern that wins a known group is plainly not covered, and most do.

@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
     needs: Some(Need::Markets),
     check: |case: &RuleContext| {
         if case.wants_advice() {
-            of(case.config.autoscaler, case.ranking.groups)
+            of(case.config.autoscaler, &case.ranking.groups)
         } else {
             Vec::new()
         }

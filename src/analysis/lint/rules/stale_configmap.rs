@@ -1,5 +1,6 @@
+use crate::analysis::evaluation::Evaluation;
 use crate::analysis::lint::{Need, Rule, RuleContext};
-use crate::model::cluster::Origin;
+use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::model::ranking;
 use crate::model::ranking::Ranking;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -24,8 +25,8 @@ pub fn of(case: &RuleContext) -> Option<Diagnostic> {
     if !cluster.manifests_set_priorities() || case.may_lack_groups {
         return None;
     }
-    let desired = cluster.rendered().ok()?;
-    let desired = Ranking::new(desired.loaded(), case.ranking.groups).ok()?;
+    let desired = PriorityConfig::rendered(cluster).ok()?;
+    let desired = Evaluation::with_groups(cluster, desired, case.ranking.groups.clone()).ok()?;
     let is_in_manifests = |index: &usize| case.ranking.groups[*index].group.is_some();
     let places = |ranked: &Ranking| {
         ranking::places(
@@ -34,7 +35,7 @@ pub fn of(case: &RuleContext) -> Option<Diagnostic> {
                 .map(|index| ranked.rank(index)),
         )
     };
-    if places(&desired) == places(&case.ranking) {
+    if places(desired.loaded_ranking()) == places(case.ranking) {
         return None;
     }
     let source = &configmap.place.source;

@@ -25,7 +25,7 @@ fn check(case: &RuleContext) -> Vec<Diagnostic> {
     if !case.wants_advice() {
         return Vec::new();
     }
-    let (groups, kinds) = (case.ranking.groups, case.kinds());
+    let (groups, kinds) = (&case.ranking.groups, case.kinds());
     let mut found: Vec<Diagnostic> = groups
         .iter()
         .filter(|group| group.can_be_empty() && group.can_grow())

@@ -1,5 +1,5 @@
 use crate::analysis::lint::{CheckMode, Rule, RuleContext};
-use crate::model::cluster::Origin;
+use crate::analysis::priority_config::Origin;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 pub static RULE: Rule = Rule {

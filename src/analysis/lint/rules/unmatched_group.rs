@@ -1,6 +1,6 @@
 use crate::analysis::lint::{Need, Rule, RuleContext};
 use crate::analysis::pods;
-use crate::model::cluster::Origin;
+use crate::analysis::priority_config::Origin;
 use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
@@ -46,7 +46,7 @@ fn check(case: &RuleContext) -> Vec<Diagnostic> {
     let groups = case
         .ranking
         .iter()
-        .zip(pods::without_rivals(case.ranking.groups));
+        .zip(pods::without_rivals(&case.ranking.groups));
     let unmatched =
         groups.filter(|((candidate, priority), _)| priority.is_none() && candidate.is_registered());
     unmatched

@@ -27,13 +27,13 @@ fn check(case: &RuleContext) -> Vec<Diagnostic> {
     if case.config.payload.placeholder().is_some() || case.may_lack_groups {
         return Vec::new();
     }
-    let groups = case.ranking.groups;
+    let groups = &case.ranking.groups;
     let unmatched: Vec<&Entry> = case
         .ranking
         .matches
         .iter()
         .filter(|found| found.groups.is_empty())
-        .map(|found| found.entry)
+        .map(|found| &found.entry)
         .collect();
     let owners: HashMap<String, &Group> =
         match case.generating_fleet().filter(|_| !unmatched.is_empty()) {

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use crate::analysis::evaluation::Evaluation;
 use crate::analysis::lint;
 use crate::analysis::lint::Suppressions;
+use crate::analysis::priority_config::PriorityConfig;
 use crate::analysis::why::{Diagnosis, LogCollector};
 use crate::cli::arguments::{ReportFormat, Why};
 use crate::cli::console::Console;
@@ -186,11 +188,13 @@ fn answer(
     )?;
     let reading = inquiry.finish(&mut cluster)?;
 
-    let subject = cluster
-        .in_effect()?
+    let subject = PriorityConfig::in_effect(&cluster)?
         .map(|subject| judged::with_remarks(subject, &cluster, remarks))
         .transpose()?;
-    let mut account = Diagnosis::new(reading, &cluster, subject.as_ref())?;
+    let evaluation = subject
+        .map(|config| Evaluation::new(&cluster, config))
+        .transpose()?;
+    let mut account = Diagnosis::new(reading, &cluster, evaluation.as_ref())?;
     account.caveats.extend(findings);
     let report = match arguments.format {
         ReportFormat::Text => text::write(&account, console.paint),

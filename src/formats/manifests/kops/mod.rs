@@ -11,11 +11,10 @@ use self::ids::Cloud;
 use self::nodes::ClusterNodes;
 use super::manifest;
 use super::manifest::Manifest;
-use crate::formats::contents::Format;
 use crate::formats::object::Object;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::manifests::{ClusterManifests, Kops, Scaler};
-use crate::model::unchecked::{Scope, UncheckedFile};
+use crate::model::unchecked::UncheckedFile;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::prose;
 use crate::text::yaml::Field;
@@ -28,18 +27,6 @@ const API_VERSIONS: [&str; 3] = [
     "kops/v1alpha2",
     "kops.k8s.io/v1alpha3",
 ];
-
-pub const FORMAT: Format = Format {
-    marks: &["kops", "InstanceGroup", "riorit"],
-    topic: Scope::Manifests,
-    read: |object, file| {
-        if is_ours(object) {
-            file.kops.add(object, &mut file.notices).map(|()| true)
-        } else {
-            Ok(false)
-        }
-    },
-};
 
 #[derive(Default)]
 pub struct Manifests {

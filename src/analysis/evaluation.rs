@@ -1,0 +1,61 @@
+//! One copy of the priorities, matched against a cluster's node groups. Every analysis starts from this, so the
+//! commands cannot disagree about which group has which priority.
+
+use super::priority_config::PriorityConfig;
+use crate::model::cluster::Cluster;
+use crate::model::node_group::NodeGroup;
+use crate::model::ranking::Ranking;
+use crate::text::diagnostic::Result;
+
+pub struct Evaluation<'a> {
+    pub cluster: &'a Cluster,
+    pub config: PriorityConfig<'a>,
+    as_written: Ranking<'a>,
+    /// The same groups with no priority at all. It is needed only if the priorities are not in use.
+    unranked: Option<Ranking<'a>>,
+}
+
+impl<'a> Evaluation<'a> {
+    pub fn new(cluster: &'a Cluster, config: PriorityConfig<'a>) -> Result<Self> {
+        Self::with_groups(cluster, config, cluster.node_groups()?)
+    }
+
+    /// For a caller that knows other groups than the cluster's, or that must not rely on any.
+    pub fn with_groups(
+        cluster: &'a Cluster,
+        config: PriorityConfig<'a>,
+        groups: Vec<NodeGroup<'a>>,
+    ) -> Result<Self> {
+        let unranked = (!config.is_in_use()).then(|| Ranking::without_priorities(groups.clone()));
+        let as_written = Ranking::new(&config.payload.priorities, groups)?;
+        Ok(Self {
+            cluster,
+            config,
+            as_written,
+            unranked,
+        })
+    }
+
+    pub fn groups(&self) -> &[NodeGroup<'a>] {
+        &self.as_written.groups
+    }
+
+    /// The ranking that the author meant, from the tiers that could be read even if the payload does not load.
+    pub fn ranking_as_written(&self) -> &Ranking<'a> {
+        &self.as_written
+    }
+
+    /// The ranking that the priority expander has. A payload that does not load gives no group a priority.
+    pub fn loaded_ranking(&self) -> &Ranking<'a> {
+        if self.config.payload.loads() {
+            &self.as_written
+        } else {
+            self.effective_ranking()
+        }
+    }
+
+    /// The ranking that decides scale-ups. All groups also tie if another expander comes first.
+    pub fn effective_ranking(&self) -> &Ranking<'a> {
+        self.unranked.as_ref().unwrap_or(&self.as_written)
+    }
+}
