@@ -7,11 +7,14 @@
 
 pub mod analysis;
 pub mod cli;
+pub mod diff;
 pub mod formats;
 pub mod generate;
+pub mod import;
 pub mod io;
 pub mod live;
 pub mod model;
+pub mod render;
 pub mod report;
 pub mod text;
 pub mod workspace;

@@ -1,11 +1,8 @@
 //! Pure functions from a cluster to a result.
 
-pub mod diff;
 pub mod evaluation;
 pub mod explain;
-pub mod import;
 pub mod lint;
-pub mod lost_priorities;
 pub mod pods;
 pub mod priority_config;
 pub mod review;

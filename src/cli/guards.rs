@@ -9,12 +9,12 @@ use super::remarks::Warnings;
 use super::suggestion;
 use crate::analysis::lint::rules::duplicate_priority;
 use crate::analysis::lint::{CheckMode, Finding};
-use crate::analysis::lost_priorities;
 use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::formats::configmaps::previous_output::PreviousOutput;
 use crate::formats::configmaps::rendered;
 use crate::io::read;
 use crate::model::cluster::Cluster;
+use crate::render::lost_priorities;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 

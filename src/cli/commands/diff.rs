@@ -3,23 +3,25 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::render;
-use crate::analysis::diff::{Compare, Status};
+use crate::analysis::lint;
 use crate::analysis::lint::CheckMode;
 use crate::analysis::priority_config::{Origin, PriorityConfig};
-use crate::analysis::{diff, lint};
 use crate::cli::arguments::{CompareName, Diff, Input, ReportFormat};
 use crate::cli::console::Console;
 use crate::cli::each::Reply;
 use crate::cli::remarks::Warnings;
 use crate::cli::remote::Connector;
 use crate::cli::{Answer, each, guards, remote};
+use crate::diff;
+use crate::diff::{Compare, Status};
+use crate::diff::{Compared, Comparison};
 use crate::formats::state::saved;
 use crate::io::read;
 use crate::live::fetch;
 use crate::model::cluster::{Cluster, LiveSource};
 use crate::model::configmap::{Chart, ConfigMap, Form};
 use crate::model::unchecked::Scope;
-use crate::report::diff::{Compared, Report, json, markdown, text};
+use crate::report::diff::{json, markdown, text};
 use crate::report::rows::Body;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::prose;
@@ -97,7 +99,7 @@ async fn configmap(
     cluster: &mut Cluster,
     connector: &Connector<'_>,
     remarks: &mut Warnings<'_>,
-) -> Result<Report> {
+) -> Result<Comparison> {
     let saved = arguments.cluster.saved_answer(cluster)?;
     if let Some(source) = &saved {
         cluster.merge_settings(&saved::autoscaler(source)?);
@@ -164,7 +166,7 @@ async fn configmap(
         Some(_) => desired.label,
         None => manifests_source(&arguments.input, cluster),
     };
-    Ok(Report {
+    Ok(Comparison {
         drift,
         desired,
         live: live.from.clone(),
@@ -178,7 +180,7 @@ async fn node_pools(
     cluster: &Cluster,
     connector: &Connector<'_>,
     remarks: &mut Warnings<'_>,
-) -> Result<Report> {
+) -> Result<Comparison> {
     let desired = render::weights(cluster, remarks)?;
     let (weights, live) = if let Some(source) = arguments.cluster.saved_answer(cluster)? {
         (
@@ -192,7 +194,7 @@ async fn node_pools(
             LiveSource::Context(connection.context.clone()),
         )
     };
-    Ok(Report {
+    Ok(Comparison {
         drift: diff::weights(&weights, &desired),
         desired: manifests_source(&arguments.input, cluster),
         live,

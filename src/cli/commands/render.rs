@@ -3,9 +3,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use crate::analysis::lint;
 use crate::analysis::lint::{CheckMode, Finding};
 use crate::analysis::priority_config::PriorityConfig;
-use crate::analysis::{lint, lost_priorities};
 use crate::cli::arguments::{Input, Metadata, Render, RenderFormat, ReportFormat};
 use crate::cli::console::Console;
 use crate::cli::each::{CLUSTER, Reply};
@@ -19,11 +19,11 @@ use crate::formats::manifests::karpenter;
 use crate::formats::manifests::karpenter::Weights;
 use crate::io::read;
 use crate::io::read::STDIN;
-use crate::model::cluster::Cluster;
-use crate::model::cluster::PatternStyle;
+use crate::model::cluster::{Cluster, PatternStyle};
 use crate::model::configmap::ExtraMetadata;
 use crate::model::manifests::Scaler;
 use crate::model::unchecked::Scope;
+use crate::render::lost_priorities;
 use crate::report::rows::Body;
 use crate::text::diagnostic::{Diagnostic, Kind};
 use crate::text::{limits, yaml};

@@ -1,19 +1,19 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Report;
-use crate::analysis::diff::Change;
+use super::Comparison;
+use crate::diff::Change;
 use crate::model::cluster::LiveSource;
 use crate::report::check;
 
 pub fn write(
-    Report {
+    Comparison {
         drift,
         desired,
         live,
         problems,
         ..
-    }: &Report,
+    }: &Comparison,
 ) -> Value {
     json!({
         "status": drift.status,

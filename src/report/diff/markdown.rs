@@ -1,9 +1,9 @@
-use super::Report;
-use crate::analysis::diff::Change;
+use super::Comparison;
+use crate::diff::Change;
 use crate::report::markdown::{block, code, table};
 use crate::report::terminal::Terminal;
 
-pub fn write(report: &Report) -> String {
+pub fn write(report: &Comparison) -> String {
     let (word, rest) = report.verdict(code);
     let mut sections = vec![
         format!("**{word}**: {rest}\n"),

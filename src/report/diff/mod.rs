@@ -4,28 +4,12 @@ pub mod json;
 pub mod markdown;
 pub mod text;
 
-use crate::analysis::diff::{Change, Drift, Status};
-use crate::analysis::lint::Finding;
+use crate::diff::{Change, Drift, Status};
+use crate::diff::{Compared, Comparison};
 use crate::model::cluster::LiveSource;
 use crate::text::prose;
 
-pub struct Report {
-    pub drift: Drift,
-    /// The files that the desired side came from.
-    pub desired: String,
-    pub live: LiveSource,
-    pub compared: Compared,
-    /// Why the live copy is invalid.
-    pub problems: Vec<Finding>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Compared {
-    ConfigMap,
-    NodePools,
-}
-
-impl Report {
+impl Comparison {
     pub fn summary(&self) -> String {
         match self.verdict(str::to_owned) {
             (word, _) if self.drift.status == Status::InSync => {

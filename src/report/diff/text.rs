@@ -1,8 +1,8 @@
-use super::Report;
-use crate::analysis::diff::{Change, Status};
+use super::Comparison;
+use crate::diff::{Change, Status};
 use crate::report::terminal::{GREEN, RED, Terminal, columns, escape};
 
-pub fn write(report: &Report, paint: Terminal) -> String {
+pub fn write(report: &Comparison, paint: Terminal) -> String {
     let mut sections: Vec<String> = report
         .problems
         .iter()

@@ -4,8 +4,8 @@
 
 use std::collections::HashSet;
 
-use super::lint::Finding;
-use super::lint::rules::missing_priority;
+use crate::analysis::lint::Finding;
+use crate::analysis::lint::rules::missing_priority;
 use crate::formats::installs::helm;
 use crate::formats::manifests::hypershift;
 use crate::generate;

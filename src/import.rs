@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::custom::Removal;
 use self::proof::Baseline;
-use super::lint::{Finding, RULES};
+use crate::analysis::lint::{Finding, RULES};
 use crate::analysis::priority_config::PriorityConfig;
 use crate::formats::manifests::edits;
 use crate::formats::manifests::edits::ManifestChange;

@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use crate::analysis::lint::Finding;
 use crate::analysis::priority_config::PriorityConfig;
 use crate::formats::manifests::karpenter::{LiveWeights, Weights};
+use crate::model::cluster::LiveSource;
 use crate::model::configmap::{ConfigMap, ExtraMetadata};
 use crate::model::node_group::NodeGroup;
 use crate::model::priorities::Priorities;
@@ -176,4 +178,21 @@ pub fn weights(live: &LiveWeights, desired: &Weights) -> Drift {
         groups,
         ..Drift::default()
     }
+}
+
+/// The result of `diff` for one cluster.
+pub struct Comparison {
+    pub drift: Drift,
+    /// The files that the desired side came from.
+    pub desired: String,
+    pub live: LiveSource,
+    pub compared: Compared,
+    /// Why the live copy is invalid.
+    pub problems: Vec<Finding>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Compared {
+    ConfigMap,
+    NodePools,
 }
