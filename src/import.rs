@@ -1,11 +1,11 @@
 //! Today's priorities as edits to the manifests, and the proof that every group then ranks as before.
 
-mod custom;
+pub mod custom_config;
 mod proof;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use self::custom::Removal;
+pub use self::custom_config::Removal;
 use self::proof::Baseline;
 use crate::analysis::lint::{Finding, RULES};
 use crate::analysis::priority_config::PriorityConfig;

@@ -7,4 +7,5 @@ pub mod pods;
 pub mod priority_config;
 pub mod review;
 pub mod simulate;
+pub mod warnings;
 pub mod why;

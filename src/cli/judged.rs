@@ -1,24 +1,25 @@
 //! What `check`, `explain` and `simulate` do before they judge a cluster.
 
 use super::arguments::JudgeOptions;
-use super::remarks::Warnings;
-use super::remote::Connector;
-use super::{input, remote};
 use crate::analysis::lint;
 use crate::analysis::lint::CheckMode;
 use crate::analysis::priority_config::{Origin, PriorityConfig};
+use crate::analysis::warnings::Warnings;
 use crate::formats::state::saved;
+use crate::live::source;
+use crate::live::source::Connector;
 use crate::model::cluster::Cluster;
 use crate::text::diagnostic::Result;
 use crate::text::words;
 use crate::workspace::discovery::{Assembly, Selection};
+use crate::workspace::options;
 use crate::workspace::workloads::Workloads;
 
 impl JudgeOptions {
     /// The clusters in the files, and what completes each.
     pub fn load(&self, command: &str, selection: Selection) -> Result<(Assembly, Completer<'_>)> {
         let Self { input, cluster, .. } = self;
-        input::refuse_stdin_twice(
+        options::refuse_stdin_twice(
             input
                 .paths
                 .iter()
@@ -88,13 +89,13 @@ impl Completer<'_> {
         options.add_groups(&mut cluster, remarks)?;
         if let Some(source) = options.saved_answer(&cluster)? {
             cluster.merge_settings(&saved::autoscaler(&source)?);
-            cluster.live = Some(remote::saved_copy(&source, &cluster, remarks)?);
+            cluster.live = Some(source::saved_copy(&source, &cluster, remarks)?);
         }
         if *fetch {
             let connection = self.connector.connect(&cluster, remarks).await?;
-            remote::fetch_settings(&connection, &mut cluster, remarks).await?;
-            cluster.live = Some(remote::fetched_copy(&connection, &cluster).await?);
-            remote::fetch_status(&connection, &mut cluster, remarks).await?;
+            source::fetch_settings(&connection, &mut cluster, remarks).await?;
+            cluster.live = Some(source::fetched_copy(&connection, &cluster).await?);
+            source::fetch_status(&connection, &mut cluster, remarks).await?;
         }
         Ok(cluster)
     }
@@ -132,9 +133,9 @@ pub fn with_remarks<'a>(
             .into_iter()
             .chain(subject.autoscaler.note_on_age()),
     );
-    let errors = crate::cli::remarks::load_errors(cluster, &subject)?;
+    let errors = crate::analysis::warnings::load_errors(cluster, &subject)?;
     let groups = cluster.node_groups()?;
-    let mut findings = crate::cli::remarks::run_rules(
+    let mut findings = crate::analysis::warnings::run_rules(
         cluster,
         &subject,
         &groups,

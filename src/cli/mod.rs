@@ -3,15 +3,8 @@
 pub mod arguments;
 pub mod commands;
 pub mod console;
-pub mod each;
-pub mod fix;
-pub mod guards;
-pub mod input;
+pub mod each_cluster;
 pub mod judged;
-pub mod output;
-pub mod remarks;
-pub mod remote;
-pub mod shell;
 pub mod suggestion;
 
 use std::process::ExitCode;
@@ -20,9 +13,10 @@ use clap::Parser;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 use self::arguments::{Cli, Command};
-use self::commands::{check, diff, explain, import, init, render, review, simulate, why};
+use self::commands::{check, diff, explain, import, render, review, shell, simulate, why};
 use self::console::Console;
 use crate::text::diagnostic::Diagnostic;
+use crate::workspace::init;
 
 /// A command's answer, which is its exit code.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

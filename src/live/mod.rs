@@ -1,2 +1,4 @@
 pub mod api;
 pub mod fetch;
+pub mod history;
+pub mod source;

@@ -10,11 +10,12 @@ use super::discovery::layout::{ClusterInputs, Layout};
 use super::discovery::{Assembly, Options, Selection, Stopped, entries};
 use super::project::{Entry, Lookup, Project, Walk};
 use crate::cli::arguments::{Input, SettingFlags, StyleName};
-use crate::cli::{each, output};
+use crate::cli::each_cluster;
 use crate::io::read;
 use crate::io::walk::{FileSystem, FoundFiles};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting, Timer};
 use crate::model::cluster::PatternStyle;
+use crate::render::output_file;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 use crate::text::prose::quote;
 
@@ -110,7 +111,7 @@ impl Loader<'_> {
             .values()
             .filter_map(|entry| entry.output.clone())
             .collect();
-        output::forget_empty_outputs(&mut all, &outputs);
+        output_file::forget_empty_outputs(&mut all, &outputs);
         let rest = discovery::assemble(
             unlisted.rest,
             &self.options(Selection::All, &Entry::default()),
@@ -176,7 +177,7 @@ impl Loader<'_> {
             }
         }
         assembly.clusters.sort_by_key(|cluster| {
-            let name = each::name_of(cluster);
+            let name = each_cluster::name_of(cluster);
             (name.is_none(), name)
         });
         Ok(assembly)

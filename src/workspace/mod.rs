@@ -1,7 +1,10 @@
 pub mod discovery;
 pub mod editor;
+pub mod fixes;
 pub mod git;
+pub mod init;
 pub mod loader;
+pub mod options;
 pub mod project;
 pub mod revisions;
 pub mod workloads;

@@ -5,15 +5,16 @@ use anyhow::Result;
 use crate::analysis::lint;
 use crate::analysis::lint::rules::misread_input;
 use crate::analysis::lint::{CheckResult, Finding, Suppressions};
+use crate::analysis::warnings::Warnings;
 use crate::cli::arguments::{Check, CheckFormat, FailOn, JudgeOptions};
 use crate::cli::console::Console;
-use crate::cli::each::Done;
-use crate::cli::remarks::Warnings;
-use crate::cli::{Answer, each, fix};
+use crate::cli::each_cluster::Done;
+use crate::cli::{Answer, each_cluster};
 use crate::model::cluster::Cluster;
 use crate::model::unchecked::{Scope, UncheckedCause};
 use crate::report::check::{Report, github, gitlab, json, sarif, text};
 use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::workspace::fixes;
 
 /// One cluster's findings, and its files that are broken.
 pub struct Examined {
@@ -44,7 +45,7 @@ pub fn run(
     console: &Console,
 ) -> Result<Answer> {
     if *fix {
-        fix::run(judged, console)?;
+        fixes::run(judged, console)?;
     }
     let input = &judged.input;
     let suppressions = input.suppressions(input.open_project()?);
@@ -81,7 +82,7 @@ pub fn run(
             .map(|finding| (finding.cluster.clone(), finding.diagnostic.clone())),
     );
     console.say(suppressions.apply(&mut report.findings));
-    fix::withhold_invalid(&mut report.findings);
+    fixes::withhold_invalid(&mut report.findings);
     report
         .skipped
         .retain(|(_, rule)| !suppressions.allows_everywhere(rule));
@@ -157,7 +158,10 @@ pub fn examine_all(
             suppressions,
         )?)
     };
-    Ok((each::run(assembly, suppressions, console, work)?, warnings))
+    Ok((
+        each_cluster::run(assembly, suppressions, console, work)?,
+        warnings,
+    ))
 }
 
 pub fn examine(cluster: &Cluster, suppressions: &Suppressions) -> Result<Examined, Diagnostic> {

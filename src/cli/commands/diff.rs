@@ -6,21 +6,21 @@ use super::render;
 use crate::analysis::lint;
 use crate::analysis::lint::CheckMode;
 use crate::analysis::priority_config::{Origin, PriorityConfig};
+use crate::analysis::warnings::Warnings;
 use crate::cli::arguments::{CompareName, Diff, Input, ReportFormat};
 use crate::cli::console::Console;
-use crate::cli::each::Reply;
-use crate::cli::remarks::Warnings;
-use crate::cli::remote::Connector;
-use crate::cli::{Answer, each, guards, remote};
+use crate::cli::each_cluster::Reply;
+use crate::cli::{Answer, each_cluster};
 use crate::diff;
-use crate::diff::{Compare, Status};
-use crate::diff::{Compared, Comparison};
+use crate::diff::{Compare, Compared, Comparison, Status};
 use crate::formats::state::saved;
 use crate::io::read;
-use crate::live::fetch;
+use crate::live::source::Connector;
+use crate::live::{fetch, source};
 use crate::model::cluster::{Cluster, LiveSource};
 use crate::model::configmap::{Chart, ConfigMap, Form};
 use crate::model::unchecked::Scope;
+use crate::render::guards;
 use crate::report::diff::{json, markdown, text};
 use crate::report::rows::Body;
 use crate::text::diagnostic::Diagnostic;
@@ -38,7 +38,7 @@ pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
     options.check(input)?;
     let assembly = input.load(input.selection(), None)?;
     let connector = Connector::new(&options.access, input);
-    each::answer(
+    each_cluster::answer(
         assembly,
         input,
         *format,
@@ -66,7 +66,7 @@ pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
                     .map(|path| read::relative(path))
                     .chain(options.live.clone())
                 {
-                    if let Ok(path) = each::fill_in(&path, &cluster) {
+                    if let Ok(path) = each_cluster::fill_in(&path, &cluster) {
                         guards::require_no_tiers_in(&path, input, &cluster)?;
                     }
                 }
@@ -111,7 +111,7 @@ async fn configmap(
     if desired.origin == Origin::Rendered && cluster.manifests_set_priorities() {
         guards::require_hand_written_imported(&arguments.input, cluster, None, remarks)?;
     }
-    remarks.warnings(crate::cli::remarks::run_rules(
+    remarks.warnings(crate::analysis::warnings::run_rules(
         cluster,
         &desired,
         &[],
@@ -120,8 +120,8 @@ async fn configmap(
     )?);
 
     let live = match saved {
-        Some(source) => remote::saved_copy(&source, cluster, remarks)?,
-        None => remote::fetched_copy(&connector.connect(cluster, remarks).await?, cluster).await?,
+        Some(source) => source::saved_copy(&source, cluster, remarks)?,
+        None => source::fetched_copy(&connector.connect(cluster, remarks).await?, cluster).await?,
     };
     let subject = PriorityConfig::live(cluster, &live)?;
     // Helm values stand for a ConfigMap only if the chart would write it.
@@ -135,7 +135,7 @@ async fn configmap(
             ..
         })
     ) {
-        remarks.warnings(crate::cli::remarks::run_rules(
+        remarks.warnings(crate::analysis::warnings::run_rules(
             cluster,
             &subject,
             &[],
@@ -158,7 +158,7 @@ async fn configmap(
         compare,
     )?;
     let problems = if drift.status == Status::Invalid {
-        crate::cli::remarks::load_errors(cluster, &subject)?
+        crate::analysis::warnings::load_errors(cluster, &subject)?
     } else {
         Vec::new()
     };

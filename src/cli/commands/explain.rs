@@ -4,15 +4,15 @@ use crate::analysis::evaluation::Evaluation;
 use crate::analysis::explain::Explanation;
 use crate::cli::arguments::{Explain, ReportFormat};
 use crate::cli::console::Console;
-use crate::cli::each::Reply;
-use crate::cli::{Answer, each, judged};
+use crate::cli::each_cluster::Reply;
+use crate::cli::{Answer, each_cluster, judged};
 use crate::model::unchecked::Scope;
 use crate::report::explain::{json, markdown, summary, text};
 use crate::report::rows::Body;
 
 pub fn run(Explain { judged, format }: &Explain, console: &Console) -> Result<Answer> {
     let (assembly, completer) = judged.load("explain", judged.input.selection())?;
-    each::answer(
+    each_cluster::answer(
         assembly,
         &judged.input,
         *format,

@@ -9,17 +9,18 @@ use indexmap::IndexSet;
 use crate::analysis::lint;
 use crate::analysis::lint::{CheckMode, Finding, Suppressions};
 use crate::analysis::priority_config::{Origin, PriorityConfig};
+use crate::analysis::warnings::Warnings;
 use crate::cli::arguments::{Import, Input};
 use crate::cli::console::Console;
-use crate::cli::each::Done;
-use crate::cli::remarks::Warnings;
-use crate::cli::remote::Connector;
-use crate::cli::{Answer, each, remote, suggestion};
+use crate::cli::each_cluster::Done;
+use crate::cli::{Answer, each_cluster, suggestion};
 use crate::formats::state::saved;
 use crate::import;
 use crate::import::{Plan, Removal};
 use crate::io::read;
 use crate::io::walk::FoundFiles;
+use crate::live::source;
+use crate::live::source::Connector;
 use crate::model::cluster::Cluster;
 use crate::model::manifests::Scaler;
 use crate::model::unchecked::Scope;
@@ -71,7 +72,7 @@ pub fn run(arguments: &Import, console: &Console) -> Result<Answer> {
     };
     let mut assembly = input.assemble(walked, &tree, input.project(), input.selection(), None)?;
     if input.all_clusters {
-        each::keep_named(&mut assembly)?;
+        each_cluster::keep_named(&mut assembly)?;
     }
     if !fetch {
         assembly.warnings.extend(
@@ -131,7 +132,7 @@ fn plan_all(
         ..
     } = arguments;
     let connector = Connector::new(&options.access, input);
-    let all = each::run(
+    let all = each_cluster::run(
         assembly,
         suppressions,
         console,
@@ -201,11 +202,11 @@ async fn add_live_state(
     remarks: &mut Warnings<'_>,
 ) -> Result<()> {
     let connection = connector.connect(cluster, remarks).await?;
-    remote::fetch_settings(&connection, cluster, remarks).await?;
-    cluster.live = Some(remote::fetched_copy(&connection, cluster).await?);
+    source::fetch_settings(&connection, cluster, remarks).await?;
+    cluster.live = Some(source::fetched_copy(&connection, cluster).await?);
     // The status only adds groups to the proof, so the import does not depend on it.
-    if let Err(error) = remote::fetch_status(&connection, cluster, remarks).await {
-        remarks.push(remote::going_on_without(remote::GROUP_IDS, error));
+    if let Err(error) = source::fetch_status(&connection, cluster, remarks).await {
+        remarks.push(source::going_on_without(source::GROUP_IDS, error));
     }
     Ok(())
 }
@@ -219,7 +220,7 @@ fn plan(arguments: &Import, cluster: &mut Cluster, remarks: &mut Warnings) -> Re
     options.add_groups(cluster, remarks)?;
     if let Some(source) = options.saved_answer(cluster)? {
         cluster.merge_settings(&saved::autoscaler(&source)?);
-        cluster.live = Some(remote::saved_copy(&source, cluster, remarks)?);
+        cluster.live = Some(source::saved_copy(&source, cluster, remarks)?);
     }
     remarks.require_judged(
         cluster,
@@ -269,8 +270,13 @@ fn check_source(cluster: &Cluster, subject: &PriorityConfig, remarks: &mut Warni
         bail!(words::unrendered(place));
     }
     remarks.insist_it_loads(cluster, subject)?;
-    let findings =
-        crate::cli::remarks::run_rules(cluster, subject, &[], CheckMode::Other, lint::ESSENTIAL)?;
+    let findings = crate::analysis::warnings::run_rules(
+        cluster,
+        subject,
+        &[],
+        CheckMode::Other,
+        lint::ESSENTIAL,
+    )?;
     let (mut blocking, others): (Vec<Finding>, Vec<Finding>) = findings
         .into_iter()
         .partition(|finding| BLOCKING_RULES.contains(&finding.rule.name));

@@ -6,11 +6,11 @@ use anyhow::{Result, bail};
 use crate::analysis::lint;
 use crate::analysis::lint::{CheckMode, Finding};
 use crate::analysis::priority_config::PriorityConfig;
+use crate::analysis::warnings::Warnings;
 use crate::cli::arguments::{Input, Metadata, Render, RenderFormat, ReportFormat};
 use crate::cli::console::Console;
-use crate::cli::each::{CLUSTER, Reply};
-use crate::cli::remarks::Warnings;
-use crate::cli::{Answer, arguments, each, guards, input, output};
+use crate::cli::each_cluster::{CLUSTER, Reply};
+use crate::cli::{Answer, arguments, each_cluster};
 use crate::formats::configmaps::configmap::Rendered;
 use crate::formats::configmaps::previous_output::PreviousOutput;
 use crate::formats::configmaps::rendered;
@@ -23,16 +23,17 @@ use crate::model::cluster::{Cluster, PatternStyle};
 use crate::model::configmap::ExtraMetadata;
 use crate::model::manifests::Scaler;
 use crate::model::unchecked::Scope;
-use crate::render::lost_priorities;
+use crate::render::{guards, lost_priorities, output_file};
 use crate::report::rows::Body;
 use crate::text::diagnostic::{Diagnostic, Kind};
 use crate::text::{limits, yaml};
+use crate::workspace::options;
 use crate::workspace::project::Entry;
 
 pub fn run(arguments: &Render, console: &Console) -> Result<Answer> {
     let Render { input, check, .. } = arguments;
     input.require("render")?;
-    input::refuse_stdin_twice(&input.paths)?;
+    options::refuse_stdin_twice(&input.paths)?;
     let flag = output_flag(arguments);
     if *check && flag.is_none() && input.project().is_none() {
         bail!(
@@ -40,7 +41,10 @@ pub fn run(arguments: &Render, console: &Console) -> Result<Answer> {
                 .help("give it with --output FILE")
         );
     }
-    if input.all_clusters && flag.map_or(input.project().is_none(), |path| !each::is_for_each(path))
+    if input.all_clusters
+        && flag.map_or(input.project().is_none(), |path| {
+            !each_cluster::is_for_each(path)
+        })
     {
         bail!(
             Diagnostic::error(format!(
@@ -56,9 +60,9 @@ pub fn run(arguments: &Render, console: &Console) -> Result<Answer> {
         .flatten()
         .filter_map(|cluster| output_path(arguments, cluster).ok()?)
         .collect();
-    output::refuse_shared(&outputs)?;
-    output::forget_empty_outputs(&mut assembly, &outputs);
-    each::answer(
+    output_file::refuse_shared(&outputs)?;
+    output_file::forget_empty_outputs(&mut assembly, &outputs);
+    each_cluster::answer(
         assembly,
         input,
         ReportFormat::Text,
@@ -81,7 +85,8 @@ fn output_path(arguments: &Render, cluster: &Cluster) -> Result<Option<PathBuf>,
         .entry(cluster.entry.as_deref())
         .and_then(|entry| entry.output.as_deref());
     let path = output_flag(arguments).or(of_entry.filter(|_| input.all_clusters || *check));
-    path.map(|path| each::fill_in(path, cluster)).transpose()
+    path.map(|path| each_cluster::fill_in(path, cluster))
+        .transpose()
 }
 
 fn render_cluster(
@@ -145,13 +150,13 @@ fn render_to_file(
     console: &Console,
     remarks: &mut Warnings,
 ) -> Result<Reply> {
-    let previous = output::read_previous(path)?;
+    let previous = output_file::read_previous(path)?;
     let previous = previous.as_ref();
     let kept = previous.map(PreviousOutput::metadata).unwrap_or_default();
     let comment = previous.and_then(PreviousOutput::leading_comment);
 
     if comment.is_some() && format == RenderFormat::Json {
-        let error = output::refusal(path, "JSON has no place for its comment");
+        let error = output_file::refusal(path, "JSON has no place for its comment");
         bail!(
             error
                 .at(comment)
@@ -179,7 +184,7 @@ fn render_to_file(
             || (has_additions && previous.has_same_data(&text))
         {
             remarks.warnings(findings);
-            return Ok(output::success(
+            return Ok(output_file::success(
                 if arguments.check {
                     "fresh"
                 } else {
@@ -191,12 +196,12 @@ fn render_to_file(
         // Going by content also covers a hard link, and a manifest that came through standard input.
         if let Some(loss) = rendered::other_work(&previous.source) {
             bail!(
-                output::refusal(path, &format!("it holds {loss}"))
+                output_file::refusal(path, &format!("it holds {loss}"))
                     .help("give -o a file of its own")
             );
         }
         if !kept.is_empty() && !format.has_metadata() {
-            let error = output::refusal(
+            let error = output_file::refusal(
                 path,
                 "this format has no place for its labels and annotations",
             );
@@ -207,12 +212,17 @@ fn render_to_file(
     remarks.warnings(findings);
     remarks.extend(previous.and_then(PreviousOutput::dropped_comment));
     if arguments.check {
-        return Ok(output::report_stale(path, previous, &text, console.paint));
+        return Ok(output_file::report_stale(
+            path,
+            previous,
+            &text,
+            console.paint,
+        ));
     }
-    output::write(
+    output_file::write(
         path,
         &text,
-        output_flag(arguments).is_none_or(each::is_for_each),
+        output_flag(arguments).is_none_or(each_cluster::is_for_each),
     )
 }
 
@@ -309,7 +319,7 @@ fn render(
     let subject = PriorityConfig::rendered(cluster)?;
     remarks.insist_it_loads(cluster, &subject)?;
     guards::require_no_lost_tier(cluster, &subject, remarks)?;
-    let mut findings = crate::cli::remarks::run_rules(
+    let mut findings = crate::analysis::warnings::run_rules(
         cluster,
         &subject,
         &cluster.node_groups()?,

@@ -6,11 +6,12 @@ use crate::analysis::lint;
 use crate::analysis::review::{Review, Side, State, Status};
 use crate::cli::arguments::ReportFormat;
 use crate::cli::console::Console;
-use crate::cli::{Answer, arguments, input};
+use crate::cli::{Answer, arguments};
 use crate::model::cluster::Cluster;
 use crate::report::review::{json, markdown, text};
 use crate::text::diagnostic::Diagnostic;
 use crate::workspace::discovery::Stopped;
+use crate::workspace::options;
 use crate::workspace::revisions::{Files, Sides};
 use crate::workspace::workloads::Workloads;
 
@@ -24,7 +25,7 @@ pub fn run(arguments: &arguments::Review, console: &Console) -> Result<Answer> {
         format,
     } = arguments;
     input.require("review --base main")?;
-    input::refuse_stdin_twice(input.paths.iter().chain(base_path).chain(pod))?;
+    options::refuse_stdin_twice(input.paths.iter().chain(base_path).chain(pod))?;
     let workloads = Workloads::new(input, pod)?;
     let Sides { base, head, hidden } = match base {
         Some(revision) => Sides::since(revision, input, &workloads)?,

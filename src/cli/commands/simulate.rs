@@ -7,8 +7,8 @@ use crate::analysis::lint;
 use crate::analysis::simulate::{Outage, Simulation, Timing, Verdict};
 use crate::cli::arguments::{ReportFormat, Simulate, SimulateFormat};
 use crate::cli::console::Console;
-use crate::cli::each::Reply;
-use crate::cli::{Answer, each, judged};
+use crate::cli::each_cluster::Reply;
+use crate::cli::{Answer, each_cluster, judged};
 use crate::model::node_group::NodeGroup;
 use crate::model::priorities::Pattern;
 use crate::model::unchecked::Scope;
@@ -29,7 +29,7 @@ pub fn run(arguments: &Simulate, console: &Console) -> Result<Answer> {
         SimulateFormat::Text => ReportFormat::Text,
         SimulateFormat::Json => ReportFormat::Json,
     };
-    each::answer(
+    each_cluster::answer(
         assembly,
         &judged.input,
         format,

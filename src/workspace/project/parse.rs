@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::{Entry, Excludes, Location, Project, check_output};
 use crate::analysis::lint::RULES;
 use crate::cli::arguments;
-use crate::cli::each::CLUSTER;
+use crate::cli::each_cluster::CLUSTER;
 use crate::formats::object;
 use crate::io::read;
 use crate::io::walk::FileSystem;

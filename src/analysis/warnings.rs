@@ -1,10 +1,10 @@
 //! What there is to say about a cluster beside the result. It goes to standard error.
 
-use crate::analysis::evaluation::Evaluation;
-use crate::analysis::lint;
-use crate::analysis::lint::rules::{ignored_priority, misread_input};
-use crate::analysis::lint::{Finding, Suppressions};
-use crate::analysis::priority_config::PriorityConfig;
+use super::evaluation::Evaluation;
+use super::lint;
+use super::lint::rules::{ignored_priority, misread_input};
+use super::lint::{Finding, Suppressions};
+use super::priority_config::PriorityConfig;
 use crate::model::cluster::Cluster;
 use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};

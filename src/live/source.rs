@@ -4,14 +4,14 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::arguments::{AccessOptions, ClusterOptions, Input};
-use super::each::{CLUSTER, fill_in, is_for_each};
-use super::remarks::Warnings;
+use super::api::{Access, Connection, Kubeconfig, Target, TargetKind};
+use super::fetch;
+use crate::analysis::warnings::Warnings;
+use crate::cli::arguments::{AccessOptions, ClusterOptions, Input};
+use crate::cli::each_cluster::{CLUSTER, fill_in, is_for_each};
 use crate::formats::installs::deployment::Pods;
 use crate::formats::state::{groups, saved, status};
 use crate::io::read;
-use crate::live::api::{Access, Connection, Kubeconfig, Target, TargetKind};
-use crate::live::fetch;
 use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::model::cluster::{Cluster, Live, LiveSource};
 use crate::model::configmap::{ConfigMap, NAME};
@@ -118,7 +118,9 @@ impl AccessOptions {
 impl ClusterOptions {
     /// Refuses options that would hold every cluster against what is one cluster's.
     pub fn check(&self, input: &Input) -> Result<()> {
-        super::input::refuse_stdin_twice(input.paths.iter().chain(&self.live).chain(&self.groups))?;
+        crate::workspace::options::refuse_stdin_twice(
+            input.paths.iter().chain(&self.live).chain(&self.groups),
+        )?;
         let AccessOptions {
             kubeconfig,
             context,

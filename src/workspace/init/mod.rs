@@ -11,6 +11,12 @@ use anyhow::{Context, Result, bail};
 
 use self::outputs::Output;
 use self::paths::Directories;
+use super::discovery::entries::{ConfigMapFiles, has_configmap_source};
+use super::discovery::installations;
+use super::discovery::installations::Installation;
+use super::discovery::layout::{ClusterInputs, Layout};
+use super::project;
+use super::project::FILE_NAME;
 use crate::cli::Answer;
 use crate::cli::arguments::Init;
 use crate::cli::console::Console;
@@ -22,12 +28,6 @@ use crate::report::terminal::escape;
 use crate::text::diagnostic::{Diagnostic, Kind};
 use crate::text::source::Source;
 use crate::text::yaml::write::pattern as scalar;
-use crate::workspace::discovery::entries::{ConfigMapFiles, has_configmap_source};
-use crate::workspace::discovery::installations;
-use crate::workspace::discovery::installations::Installation;
-use crate::workspace::discovery::layout::{ClusterInputs, Layout};
-use crate::workspace::project;
-use crate::workspace::project::FILE_NAME;
 
 struct Entry {
     manifests: Vec<PathBuf>,

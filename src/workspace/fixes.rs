@@ -5,17 +5,17 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::arguments::JudgeOptions;
-use super::commands::check;
-use super::console::Console;
+use super::editor;
+use super::editor::Changes;
 use crate::analysis::lint;
 use crate::analysis::lint::Finding;
+use crate::cli::arguments::JudgeOptions;
+use crate::cli::commands::check;
+use crate::cli::console::Console;
 use crate::io::read;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::edit::Edit;
 use crate::text::prose;
-use crate::workspace::editor;
-use crate::workspace::editor::Changes;
 
 /// One fix may reveal the next, such as a misspelled key inside a misspelled section. Such chains are short.
 const MOST_ROUNDS: usize = 10;

@@ -1,15 +1,14 @@
 //! What `why --fetch` reads from a cluster. Each part that is withheld from it is a note.
 
+use super::api::Connection;
+use super::fetch::Run;
+use super::source::{going_on_without, unless_withheld};
+use super::{api, fetch, source};
+use crate::analysis::warnings::Warnings;
 use crate::analysis::why::LogCollector;
-use crate::cli::remarks::Warnings;
-use crate::cli::remote;
-use crate::cli::remote::{going_on_without, unless_withheld};
 use crate::formats::installs::deployment::Pods;
 use crate::formats::state::events::Saved;
 use crate::formats::state::{events, status};
-use crate::live::api::Connection;
-use crate::live::fetch::Run;
-use crate::live::{api, fetch};
 use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::limits;
@@ -43,14 +42,14 @@ async fn objects(
     cluster: &mut Cluster,
     remarks: &mut Warnings<'_>,
 ) -> Result<(Pods, Saved)> {
-    let pods = remote::fetch_settings(connection, cluster, remarks).await?;
+    let pods = source::fetch_settings(connection, cluster, remarks).await?;
     let namespace = cluster.autoscaler.namespace().to_owned();
     cluster.live = unless_withheld(
-        remote::fetched_copy(connection, cluster).await,
+        source::fetched_copy(connection, cluster).await,
         "the priority ConfigMap",
         remarks,
     )?;
-    let status = remote::fetch_status(connection, cluster, remarks).await?;
+    let status = source::fetch_status(connection, cluster, remarks).await?;
 
     let list = match fetch::events(connection, None).await {
         Err(error) if error.kind == Kind::Withheld => fetch::events(connection, Some(&namespace))

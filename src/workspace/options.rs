@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::arguments::{Input, SettingFlags};
+use super::discovery::{Assembly, Selection};
+use super::loader::Loader;
+use super::project;
+use super::project::{Entry, FILE_NAME, Project};
 use crate::analysis::lint::Suppressions;
+use crate::cli::arguments::{Input, SettingFlags};
 use crate::formats::guess;
 use crate::io::read::STDIN;
 use crate::io::walk::{FileSystem, FoundFiles, Tree};
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::workspace::discovery::{Assembly, Selection};
-use crate::workspace::loader::Loader;
-use crate::workspace::project;
-use crate::workspace::project::{Entry, FILE_NAME, Project};
 
 pub fn refuse_stdin_twice<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     if paths

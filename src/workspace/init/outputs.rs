@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Entry;
-use crate::cli::each;
+use crate::cli::each_cluster;
 use crate::formats::configmaps::rendered;
 use crate::io::read;
 use crate::text::source::Source;
@@ -56,7 +56,7 @@ fn replacing(source: &Arc<Source>) -> Option<Output> {
     let absolute = source.path()?;
     let path = read::relative(absolute);
     let is_allowed = check_output(absolute, &read::absolute(Path::new("."))).is_ok()
-        && !each::is_for_each(&path);
+        && !each_cluster::is_for_each(&path);
     if !is_allowed || rendered::other_work(source).is_some() {
         return None;
     }

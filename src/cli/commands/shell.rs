@@ -5,9 +5,9 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::Answer;
-use super::console::Console;
+use crate::cli::Answer;
 use crate::cli::arguments::Cli;
+use crate::cli::console::Console;
 
 pub fn completions(shell: Shell, console: &Console) -> Result<Answer> {
     let mut script = Vec::new();

@@ -9,9 +9,9 @@ use futures_util::stream::{self, StreamExt};
 
 use super::arguments::{Input, ReportFormat};
 use super::console::Console;
-use super::remarks::Warnings;
 use super::{Answer, as_diagnostic};
 use crate::analysis::lint::Suppressions;
+use crate::analysis::warnings::Warnings;
 use crate::live::api;
 use crate::model::cluster::{Cluster, InputConfigMap};
 use crate::report::rows;

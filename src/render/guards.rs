@@ -4,17 +4,17 @@
 
 use std::path::Path;
 
-use super::arguments::Input;
-use super::remarks::Warnings;
-use super::suggestion;
+use super::lost_priorities;
 use crate::analysis::lint::rules::duplicate_priority;
 use crate::analysis::lint::{CheckMode, Finding};
 use crate::analysis::priority_config::{Origin, PriorityConfig};
+use crate::analysis::warnings::Warnings;
+use crate::cli::arguments::Input;
+use crate::cli::suggestion;
 use crate::formats::configmaps::previous_output::PreviousOutput;
 use crate::formats::configmaps::rendered;
 use crate::io::read;
 use crate::model::cluster::Cluster;
-use crate::render::lost_priorities;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 
@@ -119,7 +119,7 @@ pub fn require_no_lost_tier(
     if subject.origin != Origin::Rendered {
         return Ok(());
     }
-    remarks.stop_at(crate::cli::remarks::run_rules(
+    remarks.stop_at(crate::analysis::warnings::run_rules(
         cluster,
         subject,
         &[],

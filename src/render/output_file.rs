@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::each::Reply;
+use crate::cli::each_cluster::Reply;
 use crate::formats::configmaps::previous_output::PreviousOutput;
 use crate::io::{read, write};
 use crate::model::unchecked::UncheckedFile;

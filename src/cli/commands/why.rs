@@ -1,5 +1,3 @@
-mod fetched;
-
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -9,23 +7,24 @@ use crate::analysis::evaluation::Evaluation;
 use crate::analysis::lint;
 use crate::analysis::lint::Suppressions;
 use crate::analysis::priority_config::PriorityConfig;
+use crate::analysis::warnings::Warnings;
 use crate::analysis::why::{Diagnosis, LogCollector};
 use crate::cli::arguments::{ReportFormat, Why};
 use crate::cli::console::Console;
-use crate::cli::remarks::Warnings;
-use crate::cli::remote::Connector;
-use crate::cli::{Answer, each, input, judged};
+use crate::cli::{Answer, each_cluster, judged};
 use crate::formats::logs;
 use crate::formats::state::events;
 use crate::formats::state::events::Saved;
 use crate::io::read;
 use crate::live::api;
+use crate::live::source::Connector;
 use crate::model::cluster::Cluster;
 use crate::model::unchecked::Scope;
 use crate::report::why::{json, markdown, text};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
 use crate::workspace::discovery::{Assembly, Selection};
+use crate::workspace::options;
 use crate::workspace::project::Project;
 use crate::workspace::workloads::Workloads;
 
@@ -46,7 +45,7 @@ pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
     if log.is_empty() && !fetch {
         input.require("why --log autoscaler.log")?;
     }
-    input::refuse_stdin_twice(input.paths.iter().chain(log).chain(&arguments.pod))?;
+    options::refuse_stdin_twice(input.paths.iter().chain(log).chain(&arguments.pod))?;
     // A shell turns `--log *.log` into one log and several paths.
     let (mut logs, paths): (Vec<PathBuf>, Vec<PathBuf>) =
         input.paths.iter().cloned().partition(|path| is_log(path));
@@ -65,7 +64,7 @@ pub fn run(arguments: &Why, console: &Console) -> Result<Answer> {
     let suppressions = input.suppressions(input.project());
     let mut remarks = Warnings::new(&suppressions);
     let cluster =
-        each::open(assembly.clusters.remove(0), &mut remarks).map_err(anyhow::Error::from);
+        each_cluster::open(assembly.clusters.remove(0), &mut remarks).map_err(anyhow::Error::from);
     let result = cluster
         .and_then(|cluster| answer(arguments, cluster, (&logs, &saved), console, &mut remarks));
     console.remark(&remarks.list);
@@ -179,7 +178,7 @@ fn answer(
         let connection = api::wait(
             Connector::new(&arguments.access, &arguments.input).connect(&cluster, remarks),
         )??;
-        fetched::add(&connection, &mut inquiry, &mut cluster, remarks)?;
+        crate::live::history::add(&connection, &mut inquiry, &mut cluster, remarks)?;
     }
     // A log names only some of the groups, so the rules must not see it.
     let findings = findings(
