@@ -1,15 +1,15 @@
 //! The rules. Each is a file with its metadata and one pure function.
 
-mod allow;
 mod cluster;
 mod glob;
 pub mod rules;
+mod suppressions;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-pub use allow::{Suppressions, allow_comments};
 pub use cluster::{CheckResult, check};
+pub use suppressions::{Suppressions, allow_comments};
 
 use self::rules::{
     balanced_across_tiers, duplicate_priority, expander_not_priority, group_not_registered,
