@@ -1,196 +1,247 @@
-//! Every rule on every copy of one cluster.
+//! Runs every rule on every copy of one cluster's priorities, as the `check` command does.
+//!
+//! The copy in effect comes first, then the other ConfigMaps in the input, and last the autoscalers
+//! that have no ConfigMap. The result also records what was and was not checked, so that a report
+//! without findings does not claim more than we know.
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::rules::{ignored_priority, misread_input};
-use super::{CheckMode, Finding, Need, RULES, RuleContext, Suppressions};
+use super::context::{CheckMode, RuleContext};
+use super::finding::{Finding, sort};
+use super::rule::Need;
+use super::rules::{RULES, ignored_priority, misread_input};
+use super::runner::{collect_findings, unmet_need};
+use super::suppressions::Suppressions;
 use crate::analysis::evaluation::Evaluation;
 use crate::analysis::priority_config::{Origin, PriorityConfig};
-use crate::formats::manifests::{edits, kops};
-use crate::model::cluster::Cluster;
+use crate::formats::manifests::edits;
+use crate::model::cluster::{Cluster, InputConfigMap};
 use crate::model::manifests::Scaler;
-use crate::model::unchecked::Scope;
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
-use crate::text::source::Located;
-use crate::text::yaml::is_typo;
+use crate::model::node_group::NodeGroup;
+use crate::text::diagnostic::{Diagnostic, Result};
 
+/// The result of [`check`].
 #[derive(Default)]
 pub struct CheckResult {
+    /// The findings that are not allowed, sorted.
     pub findings: Vec<Finding>,
-    /// The copy that is taken for what the cluster gets.
+    /// The label of the copy in effect, if it could be checked.
+    // RENAME: in_effect
     pub judged: Option<String>,
+    /// The labels of the other copies that were checked.
     pub also_checked: Vec<String>,
-    /// The rules that could not run.
+    /// The rules that could not run, as pairs of what was missing and the rule's name.
+    // RENAME: skipped_rules
     pub skipped: BTreeSet<(Need, &'static str)>,
-    /// The name of each file that is not judged, and why.
+    /// The files that could not be checked, as pairs of the file's name and the reason.
+    // RENAME: unchecked_files
     pub unjudged: BTreeSet<(String, String)>,
-    /// What had to be assumed.
+    /// The assumptions that we had to make, and warnings about allow comments.
     pub notes: Vec<Diagnostic>,
 }
 
 impl CheckResult {
+    /// Returns whether the input had no copy of the priorities and no settings to check.
+    // RENAME: checked_nothing
     pub fn is_idle(&self) -> bool {
         self.judged.is_none() && self.also_checked.is_empty()
     }
 }
 
+/// Runs every rule on every copy of the priorities of `cluster`.
 pub fn check(cluster: &Cluster, suppressions: &Suppressions) -> Result<CheckResult> {
-    // With a group missing, the rules would raise alarms about the rest.
-    let groups = if cluster.has_broken_manifest() {
-        Vec::new()
-    } else {
-        cluster.node_groups()?
-    };
-    let mut checked = CheckResult {
-        findings: misread_input::findings(cluster),
-        ..CheckResult::default()
-    };
-    checked.unjudged = cluster
-        .unchecked_files
-        .iter()
-        .map(|gap| (gap.source.name.clone(), gap.diagnostic.message.clone()))
-        .collect();
-    let of_manifests = cluster
-        .unchecked_files
-        .iter()
-        .filter(|gap| gap.scope == Scope::Manifests);
-    let mut unread: Vec<Finding> = of_manifests
-        .map(|gap| misread_input::RULE.finding(gap.diagnostic.clone(), cluster))
-        .collect();
-    checked.notes = suppressions.apply(&mut unread);
-    let mut run = |subject: &PriorityConfig, role: CheckMode| -> Result<Option<String>> {
-        let groups = if subject.origin == Origin::Nothing {
+    let mut checker = Checker::new(cluster)?;
+    checker.check_files(suppressions);
+
+    let in_effect = PriorityConfig::in_effect(cluster)?.or_else(|| manifests_only(cluster));
+    let has_copy_in_effect = in_effect.is_some();
+    let mut index_in_effect = None;
+    if let Some(config) = in_effect {
+        index_in_effect = index_in_input(cluster, &config);
+        let input = index_in_effect.map(|index| &cluster.configmaps[index]);
+        checker.result.notes.extend(config.note_on_choice(cluster));
+        checker.check_copy(config, CheckMode::InEffect, input)?;
+    }
+
+    for (index, input) in cluster.configmaps.iter().enumerate() {
+        if Some(index) != index_in_effect {
+            let config = PriorityConfig::of_input(input)?;
+            checker.check_copy(config, CheckMode::Other, Some(input))?;
+        }
+    }
+
+    for config in settings_only(cluster, has_copy_in_effect) {
+        checker.check_copy(config, CheckMode::Other, None)?;
+    }
+    Ok(checker.finish(suppressions))
+}
+
+/// Accumulates the result for one cluster.
+struct Checker<'a> {
+    cluster: &'a Cluster,
+    groups: Vec<NodeGroup<'a>>,
+    may_lack_groups: bool,
+    /// The labels that the result lists so far. Several copies in one file share a label.
+    labels: HashSet<String>,
+    result: CheckResult,
+}
+
+impl<'a> Checker<'a> {
+    fn new(cluster: &'a Cluster) -> Result<Self> {
+        // With one group missing, the rules would raise false alarms about the rest.
+        let groups = if cluster.has_broken_manifest() {
             Vec::new()
         } else {
-            groups.clone()
+            cluster.node_groups()?
         };
-        let evaluation = Evaluation::with_groups(cluster, subject.clone(), groups)?;
-        let case = RuleContext {
-            may_lack_groups: !unread.is_empty(),
-            ..RuleContext::new(&evaluation, role)
-        };
-        checked.findings.extend(case.findings(RULES));
-        checked.skipped.extend(
-            RULES
-                .iter()
-                .filter_map(|rule| Some((case.lacks(rule)?, rule.name))),
-        );
-        let template = subject
-            .payload
-            .placeholder()
-            .and_then(|flaw| flaw.place.as_ref());
-        checked.unjudged.extend(template.map(|place| {
-            (
-                place.source.name.clone(),
-                "this is an unrendered template".to_owned(),
-            )
-        }));
-        Ok((template.is_none() || !case.ranking.matches.is_empty()).then(|| subject.label.clone()))
-    };
-    let judged = PriorityConfig::in_effect(cluster)?.or_else(|| without_payload(cluster));
-    let label = judged
-        .as_ref()
-        .map(|subject| run(subject, CheckMode::InEffect))
-        .transpose()?
-        .flatten();
-    let in_effect = judged.as_ref().and_then(|subject| subject.configmap);
-    let others = cluster.configmaps.iter().filter(|other| {
-        !in_effect.is_some_and(|judged_copy| std::ptr::eq(judged_copy, &other.configmap))
-    });
-    let mut labels: Vec<Option<String>> = others
-        .map(|other| run(&PriorityConfig::of_input(other)?, CheckMode::Other))
-        .collect::<Result<_>>()?;
-    // The first is the cluster's own, unless a ConfigMap has brought one.
-    let autoscalers_without_configmap =
-        cluster
-            .autoscalers_without_configmap
-            .iter()
-            .skip(usize::from(
-                judged.is_some() && cluster.configmaps.is_empty(),
-            ));
-    for Located { value, place } in autoscalers_without_configmap
-        .filter(|settings| settings.value.chain.is_some() && cluster.live.is_none())
-    {
-        labels.push(run(
-            &PriorityConfig::without_payload(
-                format!("the autoscaler's settings in {}", place.source.name),
-                value,
-            ),
-            CheckMode::Other,
-        )?);
+        Ok(Self {
+            cluster,
+            groups,
+            may_lack_groups: false,
+            labels: HashSet::new(),
+            result: CheckResult::default(),
+        })
     }
-    let mut seen: HashSet<String> = label.iter().cloned().collect();
-    checked.also_checked = labels
-        .into_iter()
-        .flatten()
-        .filter(|label| seen.insert(label.clone()))
-        .collect();
-    checked.notes.extend(
-        judged
-            .as_ref()
-            .and_then(|subject| subject.note_on_choice(cluster)),
-    );
-    checked.notes.extend(cluster.autoscaler.note_on_age());
-    checked.judged = label;
-    edits::withhold_shared(
-        checked
-            .findings
-            .iter_mut()
-            .map(|finding| &mut finding.diagnostic)
-            .collect(),
-    );
-    withhold_autoscale_fixes(cluster, &mut checked.findings);
-    checked
-        .notes
-        .extend(suppressions.apply(&mut checked.findings));
-    super::sort(&mut checked.findings);
-    Ok(checked)
-}
 
-/// Removes the fix that adds `autoscale: true` where a misspelled key may mean that the group should not have it.
-fn withhold_autoscale_fixes(cluster: &Cluster, findings: &mut [Finding]) {
-    let mut is_cluster_in_doubt = false;
-    let mut groups_in_doubt = HashSet::new();
-    for notice in &cluster.notices {
-        match notice.subjects.as_slice() {
-            [key] if is_typo(kops::CREATE, key) || is_typo(kops::CUSTOM, key) => {
-                is_cluster_in_doubt = true
-            }
-            [key, group] if kops::SCALER_FIELDS.iter().any(|name| is_typo(name, key)) => {
-                groups_in_doubt.insert(group);
-            }
-            _ => {}
+    /// Records the problems that came up while the files were read.
+    fn check_files(&mut self, suppressions: &Suppressions) {
+        self.result.findings = misread_input::file_findings(self.cluster);
+        for file in &self.cluster.unchecked_files {
+            let name = file.source.name.clone();
+            let reason = file.diagnostic.message.clone();
+            self.result.unjudged.insert((name, reason));
         }
+
+        // A user who allows the finding for an unchecked manifest accepts the known groups as
+        // complete.
+        let mut unchecked_manifests = misread_input::unchecked_manifests(self.cluster);
+        self.result.notes = suppressions.apply(&mut unchecked_manifests);
+        self.may_lack_groups = !unchecked_manifests.is_empty();
     }
-    for Finding {
-        rule, diagnostic, ..
-    } in findings
-    {
-        // The rule's other fix renames a misspelled priority.
-        if rule.name != ignored_priority::RULE.name || diagnostic.kind == Kind::LostPriority {
-            continue;
+
+    /// Runs every rule on one copy. `input` is the ConfigMap that it was loaded from, if any.
+    fn check_copy(
+        &mut self,
+        config: PriorityConfig<'a>,
+        mode: CheckMode,
+        input: Option<&InputConfigMap>,
+    ) -> Result<()> {
+        let groups = if config.origin == Origin::Nothing {
+            Vec::new()
+        } else {
+            self.groups.clone()
+        };
+        let evaluation = Evaluation::with_groups(self.cluster, config, groups)?;
+        let mut context = RuleContext::new(&evaluation, mode);
+        context.may_lack_groups = self.may_lack_groups;
+        context.is_shared = input.is_some_and(|input| input.is_shared);
+
+        let findings = collect_findings(&context, RULES);
+        self.result.findings.extend(findings);
+        self.record_coverage(&context);
+        Ok(())
+    }
+
+    /// Records whether a copy counts as checked, and which rules could not run on it.
+    fn record_coverage(&mut self, context: &RuleContext) {
+        for rule in RULES {
+            if let Some(need) = unmet_need(context, rule) {
+                self.result.skipped.insert((need, rule.name));
+            }
         }
-        if is_cluster_in_doubt
-            || diagnostic
-                .subjects
-                .iter()
-                .any(|group| groups_in_doubt.contains(group))
+
+        if let Some(placeholder) = context.config.payload.placeholder()
+            && let Some(place) = &placeholder.place
         {
-            diagnostic.fix.clear();
+            let name = place.source.name.clone();
+            let reason = "this is an unrendered template".to_owned();
+            self.result.unjudged.insert((name, reason));
+            // A template counts as checked only if some of its patterns could be read.
+            if context.ranking.matches.is_empty() {
+                return;
+            }
         }
+
+        let label = &context.config.label;
+        let is_new = self.labels.insert(label.clone());
+        if context.mode == CheckMode::InEffect {
+            self.result.judged = Some(label.clone());
+        } else if is_new {
+            self.result.also_checked.push(label.clone());
+        }
+    }
+
+    /// Removes the fixes that are not safe to apply, then suppresses and sorts the findings.
+    fn finish(self, suppressions: &Suppressions) -> CheckResult {
+        let mut result = self.result;
+        let findings = &mut result.findings;
+
+        let diagnostics = findings.iter_mut().map(|finding| &mut finding.diagnostic);
+        edits::withhold_shared(diagnostics.collect());
+        ignored_priority::withhold_doubtful_fixes(self.cluster, findings);
+
+        result.notes.extend(self.cluster.autoscaler.note_on_age());
+        result.notes.extend(suppressions.apply(findings));
+        sort(findings);
+        result
     }
 }
 
-/// Groups that are all Karpenter's or turned off make no payload, but may still ask for a priority.
-fn without_payload(cluster: &Cluster) -> Option<PriorityConfig<'_>> {
-    let fleet = cluster.manifests.as_ref()?;
-    let has_nodes = fleet
+/// Returns the index in `cluster.configmaps` of the ConfigMap that the copy in effect comes from.
+///
+/// One definition can be deployed several times, such as by overlays with different namespaces, so
+/// its place alone does not identify it. The copy in effect is the first of them that the
+/// autoscaler can find, or else the first of all.
+fn index_in_input(cluster: &Cluster, in_effect: &PriorityConfig) -> Option<usize> {
+    if in_effect.origin != Origin::Input {
+        return None;
+    }
+    let configmap = in_effect.configmap?;
+    let is_findable = configmap.is_in_place(in_effect.autoscaler.namespace());
+    cluster.configmaps.iter().position(|input| {
+        input.configmap.place == configmap.place
+            && input.configmap.is_in_place(input.autoscaler.namespace()) == is_findable
+    })
+}
+
+/// Returns a config without a payload, for manifests in which the autoscaler manages no group.
+/// Groups that Karpenter manages or that are turned off may still set a priority by mistake.
+fn manifests_only(cluster: &Cluster) -> Option<PriorityConfig<'_>> {
+    let manifests = cluster.manifests.as_ref()?;
+    let has_group_to_check = manifests
         .groups
         .iter()
         .any(|group| group.scaler != Scaler::NotNodes || group.priority.is_some());
+    if !has_group_to_check {
+        return None;
+    }
     let label = format!(
         "the manifests of {}, where the autoscaler manages no group",
-        fleet.name
+        manifests.name
     );
-    has_nodes.then(|| PriorityConfig::without_payload(label, &cluster.autoscaler))
+    Some(PriorityConfig::without_payload(label, &cluster.autoscaler))
+}
+
+/// Returns a config without a payload for each autoscaler that gets no ConfigMap from the input,
+/// so that its settings are checked too.
+fn settings_only(cluster: &Cluster, has_copy_in_effect: bool) -> Vec<PriorityConfig<'_>> {
+    if cluster.live.is_some() {
+        return Vec::new();
+    }
+    let mut autoscalers = cluster.autoscalers_without_configmap.iter();
+    // Unless a ConfigMap brought its own autoscaler, the first one is the cluster's, and it has
+    // been checked with the copy in effect.
+    if has_copy_in_effect && cluster.configmaps.is_empty() {
+        autoscalers.next();
+    }
+
+    let mut configs = Vec::new();
+    for autoscaler in autoscalers {
+        if autoscaler.value.chain.is_some() {
+            let file = &autoscaler.place.source.name;
+            let label = format!("the autoscaler's settings in {file}");
+            configs.push(PriorityConfig::without_payload(label, &autoscaler.value));
+        }
+    }
+    configs
 }

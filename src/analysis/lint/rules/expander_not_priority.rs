@@ -1,123 +1,149 @@
-use crate::analysis::lint::{CheckMode, Need, Rule, RuleContext};
+//! Detects priorities that the autoscaler will not use, because it is off or because `priority` is
+//! not its first expander.
+//!
+//! The ConfigMap is valid and applies cleanly in that case, so nothing else reveals that it has no
+//! effect. With Helm it may not even exist: the chart writes the ConfigMap only if
+//! `extraArgs.expander` includes `priority`.
+
+use crate::analysis::lint::context::{CheckMode, RuleContext};
+use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
 use crate::analysis::priority_config::Origin;
-use crate::model::autoscaler::{Chain, Layer, WhyUnused};
+use crate::model::autoscaler::{Chain, Layer, Setting, WhyUnused};
 use crate::model::configmap::Form;
 use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Severity};
-use crate::text::source::Located;
 
 pub static RULE: Rule = Rule {
     name: "expander-not-priority",
     severity: Severity::Warning,
     summary: "priorities for an autoscaler that is off or uses another expander",
-    about: "The priorities decide only if `priority` is the first expander. The rule goes by [the autoscaler's \
-        settings](settings.md): a Deployment, Helm values, a kops Cluster or a HostedCluster. It is a note where no \
-        priority is set anywhere, and for a values file that holds nothing but the priorities.",
+    about: "The priorities decide only if `priority` is the first expander. The rule goes by [the \
+        autoscaler's settings](settings.md): a Deployment, Helm values, a kops Cluster or a \
+        HostedCluster. It is a note where no priority is set anywhere, and for a values file that \
+        holds nothing but the priorities.",
     needs: Some(Need::Settings),
+    applies_to: AppliesTo::AnyCopy,
     check,
 };
 
 const HELM_HELP: &str =
     "set extraArgs.expander to priority, or to a chain such as priority,least-waste";
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    let (of_chart, of_autoscaler) = (in_values(case), in_settings(case));
-    let of_autoscaler = of_autoscaler.filter(|first| {
-        of_chart
-            .as_ref()
-            .is_none_or(|other| other.place != first.place)
-    });
-    of_chart.into_iter().chain(of_autoscaler).collect()
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    diagnostics.extend(check_helm_values(context));
+    diagnostics.extend(check_settings(context));
+    // Both checks can point at the same Helm value, and the first has the more specific message.
+    diagnostics.dedup_by(|second, first| second.place == first.place);
+    diagnostics
 }
 
-pub fn in_values(case: &RuleContext) -> Option<Diagnostic> {
-    let configmap = case.config.configmap?;
+/// Reports Helm values from which the chart may not make both a ConfigMap and a Deployment.
+pub(in crate::analysis::lint) fn check_helm_values(context: &RuleContext) -> Option<Diagnostic> {
+    let configmap = context.config.configmap?;
     let Form::HelmValues(chart) = &configmap.form else {
         return None;
     };
-    let diagnostic = match &chart.writes {
-        Some(Located { value: true, .. }) => {
-            let note = Diagnostic::note("this release makes no Deployment, as its values name no groups to scale");
-            return Some(
-                note.at(chart.lacks_groups.clone()?).help("set autoDiscovery.clusterName, or autoscalingGroups"),
-            );
-        }
-        Some(Located { place, .. }) => Diagnostic::warning(
-            "the chart will not write the ConfigMap: extraArgs.expander does not include `priority`",
-        )
-        .at(place.clone()),
-        None => Diagnostic::note(
-            "the chart writes the ConfigMap only if other values put `priority` into extraArgs.expander",
-        )
-        .at(configmap.place.clone()),
+    let Some(writes_configmap) = &chart.writes else {
+        let message = "the chart writes the ConfigMap only if other values put `priority` into \
+                       extraArgs.expander";
+        let note = Diagnostic::note(message).at(configmap.place.clone());
+        return Some(note.help(helm_values_help(context)));
     };
-    let is_unset = case
-        .config
-        .autoscaler
-        .chain
-        .as_ref()
-        .is_some_and(|chain| chain.value == Chain::Default);
-    let or_list = if is_unset {
-        "; if another values file does, check that one release lists both"
-    } else {
-        ""
-    };
-    Some(diagnostic.help(format!("{HELM_HELP}{or_list}")))
+    if !writes_configmap.value {
+        let message = "the chart will not write the ConfigMap: extraArgs.expander does not \
+                       include `priority`";
+        let warning = Diagnostic::warning(message).at(writes_configmap.place.clone());
+        return Some(warning.help(helm_values_help(context)));
+    }
+
+    let release = chart.lacks_groups.clone()?;
+    let message = "this release makes no Deployment, as its values name no groups to scale";
+    let note = Diagnostic::note(message).at(release);
+    Some(note.help("set autoDiscovery.clusterName, or autoscalingGroups"))
 }
 
-fn in_settings(case: &RuleContext) -> Option<Diagnostic> {
-    // With the addon off, a file that is not judged may hold the autoscaler.
-    let autoscaler = case.config.autoscaler;
-    let has_gap = case
-        .cluster
-        .unchecked_files
-        .iter()
-        .any(|gap| gap.scope == Scope::Configuration);
-    let reason = if has_gap {
+fn helm_values_help(context: &RuleContext) -> String {
+    match &context.config.autoscaler.chain {
+        Some(chain) if chain.value == Chain::Default => {
+            format!("{HELM_HELP}; if another values file does, check that one release lists both")
+        }
+        _ => HELM_HELP.to_owned(),
+    }
+}
+
+/// Reports settings with which the autoscaler does not use the priorities.
+fn check_settings(context: &RuleContext) -> Option<Diagnostic> {
+    // The autoscaler manages no group of this cluster, so its expander does not matter.
+    if context.config.origin == Origin::Nothing && context.mode == CheckMode::InEffect {
+        return None;
+    }
+    let reason = why_unused(context)?;
+    let help = settings_help(&reason)?;
+    let diagnostic = if are_priorities_expected(context, &reason) {
+        Diagnostic::warning(format!("the priorities will not be used: {reason}"))
+    } else {
+        Diagnostic::note(format!(
+            "no priority is set, and none would decide: {reason}"
+        ))
+    };
+    Some(diagnostic.at(reason.place).help(help))
+}
+
+fn why_unused(context: &RuleContext) -> Option<Setting<WhyUnused>> {
+    let autoscaler = context.config.autoscaler;
+    // Even if the kops addon is off, a file that could not be checked may install the autoscaler.
+    let files = &context.cluster.unchecked_files;
+    if files.iter().any(|file| file.scope == Scope::Configuration) {
         autoscaler.why_surely_unused()
     } else {
         autoscaler.why_unused()
-    }?;
+    }
+}
+
+/// Returns the remedy in terms of the file that holds the setting. Returns `None` for an invalid
+/// list of expanders, which `invalid-expander` reports.
+fn settings_help(reason: &Setting<WhyUnused>) -> Option<&'static str> {
     let help = match (&reason.value, reason.layer) {
         (WhyUnused::Invalid(_), _) => return None,
         (WhyUnused::NoProvider(_), _) => {
-            "size these groups by hand, or move them to a cloud that the autoscaler supports under kops"
+            "size these groups by hand, or move them to a cloud that the autoscaler supports \
+             under kops"
         }
         (WhyUnused::Off, Layer::HostedCluster) => "remove this annotation",
         (WhyUnused::Off, Layer::Deployment | Layer::Running | Layer::Helm) => {
             "install it, with one replica at least"
         }
         (_, Layer::Cluster) => {
-            "set `enabled: true` and `expander: priority` in spec.clusterAutoscaler; if you run the autoscaler \
-             yourself, give its Deployment or Helm values too"
+            "set `enabled: true` and `expander: priority` in spec.clusterAutoscaler; if you run \
+             the autoscaler yourself, give its Deployment or Helm values too"
         }
         (_, Layer::HostedCluster) => "put `Priority` first in spec.autoscaling.expanders",
         (_, Layer::Helm) => HELM_HELP,
         _ => "pass --expander=priority, or a chain such as priority,least-waste",
     };
-    let (cluster, is_alone) = (case.cluster, case.config.origin == Origin::Nothing);
-    if is_alone && case.role == CheckMode::InEffect {
-        return None;
-    }
-    // With another expander the chart writes no ConfigMap, so in its output the Deployment is all that shows it.
-    let is_given = reason.layer == Layer::Deployment
-        && reason
-            .place
-            .as_ref()
-            .is_some_and(|place| !place.source.is_found());
-    let is_all_there_is = cluster.manifests.is_none() && cluster.configmaps.is_empty();
-    let has_priorities = if is_alone {
+    Some(help)
+}
+
+/// Returns whether the user seems to rely on priorities. If not, another expander is no mistake.
+fn are_priorities_expected(context: &RuleContext, reason: &Setting<WhyUnused>) -> bool {
+    let cluster = context.cluster;
+    // An autoscaler without a payload gets none of the ConfigMaps in the input.
+    let has_priorities = if context.config.origin == Origin::Nothing {
         cluster.manifests_set_priorities()
     } else {
         cluster.has_priorities()
     };
-    let diagnostic =
-        if case.role == CheckMode::Rendering || has_priorities || is_given || is_all_there_is {
-            Diagnostic::warning(format!("the priorities will not be used: {reason}"))
-        } else {
-            Diagnostic::note(format!(
-                "no priority is set, and none would decide: {reason}"
-            ))
-        };
-    Some(diagnostic.at(reason.place).help(help))
+    // With another expander the chart writes no ConfigMap. If the user passes us the chart's
+    // output, its Deployment is therefore the only trace of the priorities.
+    let is_deployment_passed_explicitly = match (&reason.place, reason.layer) {
+        (Some(place), Layer::Deployment) => !place.source.is_found(),
+        _ => false,
+    };
+    let has_only_settings = cluster.manifests.is_none() && cluster.configmaps.is_empty();
+
+    context.mode == CheckMode::Rendering
+        || has_priorities
+        || is_deployment_passed_explicitly
+        || has_only_settings
 }

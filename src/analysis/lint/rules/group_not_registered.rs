@@ -1,30 +1,42 @@
-use crate::analysis::lint::{CheckMode, Need, Rule, RuleContext};
+//! Detects a node group that is in the manifests but not in the autoscaler's status ConfigMap.
+//!
+//! The autoscaler never grows a group that it does not know, however high its priority. Usually
+//! the cluster has not been updated since the group was added, or the group lacks discovery tags.
+
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
 use crate::model::node_group::{NodeGroup, Registration};
 use crate::text::diagnostic::{Diagnostic, Severity};
-use crate::text::prose;
+use crate::text::prose::quote;
 
 pub static RULE: Rule = Rule {
     name: "group-not-registered",
     severity: Severity::Warning,
     summary: "a managed group that the autoscaler's own status does not list",
-    about: "The autoscaler never grows a group that it does not know of, whatever its priority. kops tells it of a new \
-        group only at the next update of the cluster, and discovery by tags misses a group that lacks them.",
+    about: "The autoscaler never grows a group that it does not know of, whatever its priority. \
+        kops tells it of a new group only at the next update of the cluster, and discovery by tags \
+        misses a group that lacks them.",
     needs: Some(Need::Status),
+    applies_to: AppliesTo::CopyInEffect,
     check,
 };
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    let missing = case.ranking.groups.iter().filter(|group| {
-        group.registration == Registration::MissingFromStatus && case.role != CheckMode::Other
-    });
-    let finding = |group: &NodeGroup| {
-        Diagnostic::warning(format!(
-            "the autoscaler's status does not list {}, so it never grows",
-            prose::quote(group.id)
-        ))
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    let groups = &context.ranking.groups;
+    groups
+        .iter()
+        .filter(|group| group.registration == Registration::MissingFromStatus)
+        .map(describe)
+        .collect()
+}
+
+fn describe(group: &NodeGroup) -> Diagnostic {
+    let message = format!(
+        "the autoscaler's status does not list {}, so it never grows",
+        quote(group.id)
+    );
+    Diagnostic::warning(message)
         .at(group.place.cloned())
         .about(group.id)
         .help("update the cluster, or give the group the tags by which the autoscaler discovers it")
-    };
-    missing.map(finding).collect()
 }

@@ -1,155 +1,251 @@
+//! Detects a priority in a manifest that never reaches the autoscaler.
+//!
+//! kops accepts `autoscalePriority` on any InstanceGroup and says nothing when it has no effect, so
+//! the manifests promise an order that the cluster does not follow. A priority can be lost in the
+//! manifests themselves, in the ConfigMap that kops generates, or to a ConfigMap from elsewhere.
+
+use std::collections::HashSet;
+
 use super::stale_configmap;
-use crate::analysis::lint::{Rule, RuleContext};
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::finding::Finding;
+use crate::analysis::lint::rule::{AppliesTo, Rule};
 use crate::analysis::priority_config::Origin;
-use crate::formats::manifests::edits;
-use crate::formats::manifests::edits::ManifestChange;
+use crate::formats::manifests::edits::{self, ManifestChange};
+use crate::formats::manifests::kops;
 use crate::model::cluster::Cluster;
-use crate::model::manifests::{Group, Platform, Scaler};
+use crate::model::manifests::{ClusterManifests, Group, Platform, Scaler};
 use crate::text::diagnostic::{Diagnostic, Kind, Severity};
 use crate::text::prose::quote;
+use crate::text::yaml::is_typo;
 
 pub static RULE: Rule = Rule {
     name: "ignored-priority",
     severity: Severity::Warning,
     summary: "a priority in a manifest that has no effect",
-    about: "A priority is lost under a misspelt or repeated key, beside a `customPriorityExpanderConfig`, and on a \
-        group that the autoscaler does not manage. Where kops writes the ConfigMap, it is also lost on a group \
-        without the field `autoscale`, and on one whose id the pattern of kops misses. For a group that Karpenter \
-        manages, see [Karpenter](karpenter.md). Where the judged ConfigMap gives a group another priority than its \
-        manifest asks for, the finding is a note.",
+    about: "A priority is lost under a misspelt or repeated key, beside a \
+        `customPriorityExpanderConfig`, and on a group that the autoscaler does not manage. Where \
+        kops writes the ConfigMap, it is also lost on a group without the field `autoscale`, and \
+        on one whose id the pattern of kops misses. For a group that Karpenter manages, see \
+        [Karpenter](karpenter.md). Where the judged ConfigMap gives a group another priority than \
+        its manifest asks for, the finding is a note.",
     needs: None,
+    applies_to: AppliesTo::CopyInEffect,
     check,
 };
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    let Some(fleet) = case.governed_fleet() else {
+/// Whether the priorities of Karpenter's groups are turned into the weights of their NodePools.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum KarpenterWeights {
+    Rendered,
+    NotRendered,
+}
+
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    let cluster = context.cluster;
+    let Some(manifests) = &cluster.manifests else {
         return Vec::new();
     };
-    let mut found = in_manifests(case.cluster, Pools::Unweighted);
-    let is_by_kops = case.config.origin == Origin::Kops;
-    if fleet.custom().is_some() {
-        return found;
+    let mut diagnostics = lost_in_manifests(cluster, KarpenterWeights::NotRendered);
+    // A custom config replaces every priority, so they have all been reported.
+    if manifests.custom().is_some() {
+        return diagnostics;
     }
-    if !(is_by_kops || (case.config.origin == Origin::Live && case.cluster.kops_writes())) {
-        found.extend(overruled(case));
-        return found;
+
+    match context.config.origin {
+        Origin::Kops => {
+            diagnostics.extend(not_listed_by_kops(context));
+            diagnostics.extend(missed_by_kops_pattern(context));
+        }
+        Origin::Live if cluster.kops_writes() => diagnostics.extend(not_listed_by_kops(context)),
+        _ => diagnostics.extend(overridden_by_configmap(context)),
     }
-    let (unlisted, listed): (Vec<_>, Vec<_>) = case
-        .ranking
-        .iter()
-        .filter_map(|(candidate, priority)| Some((candidate.group?, priority)))
-        .partition(|(group, _)| !group.listed_by_kops);
-    let wishes = Vec::from_iter(unlisted.iter().map(|(group, _)| {
-        (
-            &group.place,
-            ManifestChange::Group {
+    diagnostics
+}
+
+/// Returns the findings for the priorities that have no effect even though Karpenter's NodePools
+/// get their weights from us. They are neither suppressed nor sorted.
+// RENAME: ignored_despite_karpenter_weights
+pub fn beside_karpenter(cluster: &Cluster) -> Vec<Finding> {
+    let diagnostics = lost_in_manifests(cluster, KarpenterWeights::Rendered);
+    RULE.findings(diagnostics, cluster)
+}
+
+/// Reports the priorities that are lost no matter who writes the ConfigMap.
+fn lost_in_manifests(cluster: &Cluster, weights: KarpenterWeights) -> Vec<Diagnostic> {
+    let Some(manifests) = &cluster.manifests else {
+        return Vec::new();
+    };
+    // Misspelled and repeated keys were noticed when the manifests were read.
+    let mut diagnostics: Vec<Diagnostic> = cluster.notices_of(Kind::LostPriority).collect();
+    for group in &manifests.groups {
+        diagnostics.extend(check_manifest(manifests, group, weights));
+    }
+    diagnostics
+}
+
+fn check_manifest(
+    manifests: &ClusterManifests,
+    group: &Group,
+    weights: KarpenterWeights,
+) -> Option<Diagnostic> {
+    match group.scaler {
+        Scaler::Karpenter if group.size.min > Some(0) => describe(
+            group,
+            "with `minSize` above 0 it is a static Karpenter pool",
+            "remove the priority, or set `minSize: 0`",
+        ),
+        Scaler::Karpenter if weights == KarpenterWeights::NotRendered => describe(
+            group,
+            "Karpenter manages it, and kops gives its NodePool no weight",
+            "apply `kops-priority render --format karpenter`, then allow this rule here",
+        ),
+        Scaler::NotNodes => describe(group, "its role is not Node", "remove the priority"),
+        Scaler::TurnedOff => match manifests.platform() {
+            Platform::Kops => describe(
+                group,
+                "`autoscale` is false",
+                "set `autoscale: true`, or remove the priority",
+            ),
+            Platform::HyperShift => describe(
+                group,
+                "it is not autoscaled",
+                "add `spec.autoScaling`, or remove the priority",
+            ),
+        },
+        Scaler::Autoscaler if manifests.custom().is_some() => describe(
+            group,
+            "the Cluster's customPriorityExpanderConfig replaces every autoscalePriority",
+            "remove one of the two",
+        ),
+        Scaler::Karpenter | Scaler::Autoscaler => None,
+    }
+}
+
+/// Reports the groups that kops leaves out of its ConfigMap because they do not spell out
+/// `autoscale`. Each diagnostic carries the edit that adds the field, where that is possible.
+fn not_listed_by_kops(context: &RuleContext) -> Vec<Diagnostic> {
+    let mut groups = Vec::new();
+    let mut changes = Vec::new();
+    for node_group in &context.ranking.groups {
+        if let Some(group) = node_group.group
+            && !group.listed_by_kops
+        {
+            let add_autoscale = ManifestChange::Group {
                 priority: None,
                 needs_autoscale: true,
-            },
-        )
-    }));
-    for ((group, _), edits) in unlisted.iter().zip(edits::grant(&wishes)) {
-        let help = if edits.is_ok() {
+            };
+            groups.push(group);
+            changes.push((&group.place, add_autoscale));
+        }
+    }
+
+    let mut diagnostics = Vec::new();
+    for (group, fix) in groups.into_iter().zip(edits::grant(&changes)) {
+        let cause = "kops lists only groups that have the field `autoscale`";
+        let help = if fix.is_ok() {
             "add `autoscale: true`"
         } else {
             "add `autoscale: true` by hand, as an alias shares its spec with others"
         };
-        let finding = ignored(
-            group,
-            "kops lists only groups that have the field `autoscale`",
-            help,
-        );
-        found.extend(finding.map(|diagnostic| diagnostic.fixed_by(edits.unwrap_or_default())));
+        if let Some(diagnostic) = describe(group, cause, help) {
+            diagnostics.push(diagnostic.fixed_by(fix.unwrap_or_default()));
+        }
     }
-    for (group, priority) in listed {
-        if is_by_kops && case.config.payload.is_whole() && priority < Some(group.priority()) {
-            found.extend(ignored(
+    diagnostics
+}
+
+/// Reports the groups that kops lists with a pattern that does not match their id.
+fn missed_by_kops_pattern(context: &RuleContext) -> Vec<Diagnostic> {
+    if !context.config.payload.is_whole() {
+        return Vec::new();
+    }
+    let mut diagnostics = Vec::new();
+    for (node_group, actual_priority) in context.ranking.iter() {
+        if let Some(group) = node_group.group
+            && group.listed_by_kops
+            && actual_priority < Some(group.priority())
+        {
+            diagnostics.extend(describe(
                 group,
                 "kops's pattern does not match this group's id",
                 "set createPriorityExpanderConfig: false, and apply our rendering",
             ));
         }
     }
-    found
+    diagnostics
 }
 
-/// The first group to which a ConfigMap gives another priority than its own, unless `stale-configmap` tells of that.
-fn overruled(case: &RuleContext) -> Option<Diagnostic> {
-    case.config
-        .configmap
-        .filter(|_| case.config.payload.loads() && case.config.payload.is_whole())?;
-    stale_configmap::of(case).is_none().then_some(())?;
-    case.ranking.iter().find_map(|(candidate, priority)| {
-        let group = candidate
-            .group
-            .filter(|group| priority != Some(group.priority()))?;
-        let given = priority.map_or("none".to_owned(), |priority| priority.to_string());
-        let cause = format!("{} gives it {given}", case.config.label);
-        Some(
-            ignored(
-                group,
-                &cause,
-                "if the manifests are right, render that copy again",
-            )?
-            .at_most(Severity::Note),
-        )
-    })
-}
+/// Reports the first group to which a ConfigMap gives a different priority than its manifest does,
+/// unless `stale-configmap` already reports the disagreement.
+fn overridden_by_configmap(context: &RuleContext) -> Option<Diagnostic> {
+    let config = context.config;
+    if config.configmap.is_none() || !config.payload.loads() || !config.payload.is_whole() {
+        return None;
+    }
+    if stale_configmap::find_stale(context).is_some() {
+        return None;
+    }
 
-/// Whether Karpenter's pools get their weights from us.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pools {
-    Weighted,
-    Unweighted,
-}
-
-/// The priorities that are lost whoever writes the ConfigMap.
-pub fn in_manifests(cluster: &Cluster, pools: Pools) -> Vec<Diagnostic> {
-    let Some(fleet) = &cluster.manifests else {
-        return Vec::new();
-    };
-    let lost = fleet.groups.iter().filter_map(|group| {
-        let (cause, help) = match (group.scaler, fleet.platform()) {
-            (Scaler::Karpenter, _) if group.size.min > Some(0) => (
-                "with `minSize` above 0 it is a static Karpenter pool",
-                "remove the priority, or set `minSize: 0`",
-            ),
-            (Scaler::Karpenter, _) if pools == Pools::Weighted => return None,
-            (Scaler::Karpenter, _) => (
-                "Karpenter manages it, and kops gives its NodePool no weight",
-                "apply `kops-priority render --format karpenter`, then allow this rule here",
-            ),
-            (Scaler::NotNodes, _) => ("its role is not Node", "remove the priority"),
-            (Scaler::TurnedOff, Platform::Kops) => (
-                "`autoscale` is false",
-                "set `autoscale: true`, or remove the priority",
-            ),
-            (Scaler::TurnedOff, Platform::HyperShift) => (
-                "it is not autoscaled",
-                "add `spec.autoScaling`, or remove the priority",
-            ),
-            (Scaler::Autoscaler, _) if fleet.custom().is_some() => (
-                "the Cluster's customPriorityExpanderConfig replaces every autoscalePriority",
-                "remove one of the two",
-            ),
-            (Scaler::Autoscaler, _) => return None,
+    for (node_group, actual_priority) in context.ranking.iter() {
+        let Some(group) = node_group.group else {
+            continue;
         };
-        ignored(group, cause, help)
-    });
-    cluster.notices_of(Kind::LostPriority).chain(lost).collect()
+        let cause = match actual_priority {
+            Some(priority) if priority == group.priority() => continue,
+            Some(priority) => format!("{} gives it {priority}", config.label),
+            None => format!("{} gives it none", config.label),
+        };
+        let help = "if the manifests are right, render that copy again";
+        if let Some(diagnostic) = describe(group, &cause, help) {
+            return Some(diagnostic.at_most(Severity::Note));
+        }
+    }
+    None
 }
 
-fn ignored(group: &Group, cause: &str, help: &str) -> Option<Diagnostic> {
+/// Builds the diagnostic, or returns `None` if the group sets no priority that could be lost.
+fn describe(group: &Group, cause: &str, help: &str) -> Option<Diagnostic> {
     let priority = group.priority.as_ref()?;
     let message = format!(
         "priority {} of {} has no effect: {cause}",
         priority.value,
         quote(&group.name)
     );
-    Some(
-        Diagnostic::warning(message)
-            .at(priority.place.clone())
-            .about(&group.name)
-            .help(help),
-    )
+    let warning = Diagnostic::warning(message).at(priority.place.clone());
+    Some(warning.about(&group.name).help(help))
+}
+
+/// Removes the fix that adds `autoscale: true` wherever a misspelled key, such as
+/// `autoscael: false`, may mean that the group should not have it.
+pub(in crate::analysis::lint) fn withhold_doubtful_fixes(
+    cluster: &Cluster,
+    findings: &mut [Finding],
+) {
+    let mut is_cluster_in_doubt = false;
+    let mut groups_in_doubt = HashSet::new();
+    for notice in &cluster.notices {
+        // The subjects of a notice about a key are that key and, in a group, the group's name.
+        match notice.subjects.as_slice() {
+            [key] if is_typo(kops::CREATE, key) || is_typo(kops::CUSTOM, key) => {
+                is_cluster_in_doubt = true;
+            }
+            [key, group] if kops::SCALER_FIELDS.iter().any(|field| is_typo(field, key)) => {
+                groups_in_doubt.insert(group);
+            }
+            _ => {}
+        }
+    }
+
+    for finding in findings {
+        let diagnostic = &mut finding.diagnostic;
+        // This rule's other fix corrects the spelling of a priority's key, and it stays.
+        if finding.rule.name != RULE.name || diagnostic.kind == Kind::LostPriority {
+            continue;
+        }
+        let groups = &diagnostic.subjects;
+        if is_cluster_in_doubt || groups.iter().any(|group| groups_in_doubt.contains(group)) {
+            diagnostic.fix.clear();
+        }
+    }
 }

@@ -1,60 +1,102 @@
-use crate::analysis::lint::{Rule, RuleContext, glob};
+//! Detects a payload that is not a YAML map from integers to lists of strings, or that the API
+//! server would refuse to store.
+//!
+//! The autoscaler does not keep the last valid payload. It drops all priorities and carries on,
+//! with a Kubernetes event as the only sign.
+
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::rule::{AppliesTo, Rule};
+use crate::analysis::lint::{flaws, glob};
 use crate::analysis::priority_config::Origin;
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::limits;
+use crate::text::prose::quote;
 use crate::text::yaml::Cause;
-use crate::text::{limits, prose};
 
 pub static RULE: Rule = Rule {
     name: "invalid-payload",
     severity: Severity::Error,
     summary: "YAML or a shape that the autoscaler rejects",
-    about: "The payload must be a map from integers to lists of strings, of 1 MiB at most. On any other, the \
-        autoscaler keeps no last good copy: it drops all priorities and only emits the event \
-        `PriorityConfigMapInvalid`.",
+    about: "The payload must be a map from integers to lists of strings, of 1 MiB at most. On any \
+        other, the autoscaler keeps no last good copy: it drops all priorities and only emits the \
+        event `PriorityConfigMapInvalid`.",
     needs: None,
+    applies_to: AppliesTo::AnyCopy,
     check,
 };
 
-const SHAPE: &str = "write each priority as an integer key, and under it each pattern on a line of its own, after `- `";
+const SHAPE_HELP: &str = "write each priority as an integer key, and under it each pattern on a \
+    line of its own, after `- `";
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    case.flaws(|flaw| {
-        Some(match flaw {
-            FlawKind::Empty if case.config.origin == Origin::Kops => case
-                .voids("kops lists only groups that have the field `autoscale`, so its payload is empty")
-                .help("add `autoscale: true` to each group"),
-            FlawKind::Empty => case.voids("its payload is empty").help(SHAPE),
-            FlawKind::NotText { found } => Diagnostic::error(format!(
-                "the API server will refuse this ConfigMap: its payload must be a string, but is {found}"
-            ))
-            .help("write `priorities: |-`, with the payload indented below it"),
-            FlawKind::TooBig { bytes } => {
-                let most = limits::PAYLOAD_BYTES;
-                Diagnostic::error(format!(
-                    "the API server will refuse this ConfigMap: its payload has {bytes} bytes, and the limit is \
-                     {most} (1 MiB)"
-                ))
-                .help("cover many groups with one pattern, such as .*-spot-.*")
-            }
-            FlawKind::Syntax { cause, line } => {
-                let entry = line.trim().trim_start_matches("- ").trim();
-                let help = glob::help(entry)
-                    .filter(|_| *cause == Cause::Alias)
-                    .unwrap_or_else(|| case.quoting_help(cause.help()));
-                case.voids(&format!("it is not YAML: {}", cause.message())).help(help)
-            }
-            FlawKind::NotMap { found } => case.voids(&format!("its payload must be a map, but is {found}")).help(SHAPE),
-            FlawKind::NotList { found } => {
-                case.voids(&format!("a tier must be a list, but this is {found}")).help(SHAPE)
-            }
-            FlawKind::NotPattern { found } => case
-                .voids(&format!("a pattern must be a string, but YAML reads this as {found}"))
-                .help(case.quoting_help("put the pattern in single quotes")),
-            FlawKind::BadKey { text } => case
-                .voids(&format!("the priority {} is no integer", prose::quote(text)))
-                .help("write a whole number, such as 10; the highest wins"),
-            _ => return None,
-        })
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    flaws::diagnose(context, |flaw| {
+        refused_by_api_server(flaw).or_else(|| rejected_by_autoscaler(context, flaw))
     })
+}
+
+fn refused_by_api_server(flaw: &FlawKind) -> Option<Diagnostic> {
+    let cause;
+    let help;
+    match flaw {
+        FlawKind::NotText { found } => {
+            cause = format!("its payload must be a string, but is {found}");
+            help = "write `priorities: |-`, with the payload indented below it";
+        }
+        FlawKind::TooBig { bytes } => {
+            let limit = limits::PAYLOAD_BYTES;
+            cause = format!("its payload has {bytes} bytes, and the limit is {limit} (1 MiB)");
+            help = "cover many groups with one pattern, such as .*-spot-.*";
+        }
+        _ => return None,
+    }
+    let message = format!("the API server will refuse this ConfigMap: {cause}");
+    Some(Diagnostic::error(message).help(help))
+}
+
+fn rejected_by_autoscaler(context: &RuleContext, flaw: &FlawKind) -> Option<Diagnostic> {
+    let error = match flaw {
+        FlawKind::Empty if context.config.origin == Origin::Kops => {
+            let cause =
+                "kops lists only groups that have the field `autoscale`, so its payload is empty";
+            flaws::rejection(context, cause).help("add `autoscale: true` to each group")
+        }
+        FlawKind::Empty => flaws::rejection(context, "its payload is empty").help(SHAPE_HELP),
+        FlawKind::Syntax { cause, line } => {
+            let help = syntax_help(context, cause, line);
+            let cause = format!("it is not YAML: {}", cause.message());
+            flaws::rejection(context, &cause).help(help)
+        }
+        FlawKind::NotMap { found } => {
+            let cause = format!("its payload must be a map, but is {found}");
+            flaws::rejection(context, &cause).help(SHAPE_HELP)
+        }
+        FlawKind::NotList { found } => {
+            let cause = format!("a tier must be a list, but this is {found}");
+            flaws::rejection(context, &cause).help(SHAPE_HELP)
+        }
+        FlawKind::NotPattern { found } => {
+            let cause = format!("a pattern must be a string, but YAML reads this as {found}");
+            let help = flaws::quoting_help(context, "put the pattern in single quotes");
+            flaws::rejection(context, &cause).help(help)
+        }
+        FlawKind::BadKey { text } => {
+            let cause = format!("the priority {} is no integer", quote(text));
+            let help = "write a whole number, such as 10; the highest wins";
+            flaws::rejection(context, &cause).help(help)
+        }
+        _ => return None,
+    };
+    Some(error)
+}
+
+fn syntax_help(context: &RuleContext, cause: &Cause, line: &str) -> String {
+    // YAML reads an unquoted glob such as `*spot*` as an alias.
+    if *cause == Cause::Alias {
+        let pattern = line.trim().trim_start_matches("- ").trim();
+        if let Some(help) = glob::help(pattern) {
+            return help;
+        }
+    }
+    flaws::quoting_help(context, cause.help())
 }

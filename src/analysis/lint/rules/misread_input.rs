@@ -1,7 +1,18 @@
-use crate::analysis::lint::{Finding, Rule, RuleContext};
+//! Detects input that kops, kubectl or this tool does not read as its author meant it.
+//!
+//! Examples are a misspelled field, which kops silently ignores, and a template, whose result we
+//! cannot know. Without this rule, such input would pass as if it had been checked.
+//!
+//! Only placeholders are found in a payload. The other problems come up while the files are read,
+//! and [`file_findings`] turns them into findings.
+
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::finding::Finding;
+use crate::analysis::lint::flaws;
+use crate::analysis::lint::rule::{AppliesTo, Rule};
 use crate::model::cluster::Cluster;
 use crate::model::priorities::FlawKind;
-use crate::model::unchecked::UncheckedCause;
+use crate::model::unchecked::{Scope, UncheckedCause};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
@@ -9,40 +20,51 @@ pub static RULE: Rule = Rule {
     name: "misread-input",
     severity: Severity::Warning,
     summary: "input that is not read as it is meant",
-    about: "kops ignores a misspelt field and the first of two equal keys, and drops a document whose `---` has more \
-        on its line, all in silence. The finding is also for a file that you name and from which nothing is read (a \
-        note, if it seems unrelated), and for what may change the ConfigMap or the autoscaler's flags and [is not \
-        judged](input.md#what-is-judged), such as a template or a patch. A broken file is an error.",
+    about: "kops ignores a misspelt field and the first of two equal keys, and drops a document \
+        whose `---` has more on its line, all in silence. The finding is also for a file that you \
+        name and from which nothing is read (a note, if it seems unrelated), and for what may \
+        change the ConfigMap or the autoscaler's flags and [is not \
+        judged](input.md#what-is-judged), such as a template or a patch. A broken file is an \
+        error.",
     needs: None,
+    applies_to: AppliesTo::AnyCopy,
     check,
 };
 
-/// The rest are found while reading, before there is a payload to judge.
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    case.flaws(|flaw| {
-        let FlawKind::Placeholder { text } = flaw else {
-            return None;
-        };
-        let message = format!(
-            "this is an unrendered template: {} holds a placeholder that has not been filled in",
-            quote(text)
-        );
-        Some(Diagnostic::warning(message).help(
-            "check the rendered file, or the cluster's copy with `kops-priority check --fetch`",
-        ))
-    })
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    flaws::diagnose(context, describe_placeholder)
 }
 
-/// On the files that are misread, and on those that are only a step on the way.
-pub fn findings(cluster: &Cluster) -> Vec<Finding> {
-    let unfinished = cluster
+fn describe_placeholder(flaw: &FlawKind) -> Option<Diagnostic> {
+    let FlawKind::Placeholder { text } = flaw else {
+        return None;
+    };
+    let message = format!(
+        "this is an unrendered template: {} holds a placeholder that has not been filled in",
+        quote(text)
+    );
+    let help = "check the rendered file, or the cluster's copy with `kops-priority check --fetch`";
+    Some(Diagnostic::warning(message).help(help))
+}
+
+/// Returns the findings for files that are misread, and for those that another tool has yet to
+/// process, such as templates and patches. Broken files are left to the caller, as errors.
+pub(in crate::analysis::lint) fn file_findings(cluster: &Cluster) -> Vec<Finding> {
+    let mut diagnostics: Vec<Diagnostic> = cluster.misread().collect();
+    for file in &cluster.unchecked_files {
+        if file.cause == UncheckedCause::Unfinished {
+            diagnostics.push(file.diagnostic.clone().at_most(Severity::Warning));
+        }
+    }
+    RULE.findings(diagnostics, cluster)
+}
+
+/// Returns a finding for each file that could not be checked and that may define node groups.
+pub(in crate::analysis::lint) fn unchecked_manifests(cluster: &Cluster) -> Vec<Finding> {
+    cluster
         .unchecked_files
         .iter()
-        .filter(|gap| gap.cause == UncheckedCause::Unfinished)
-        .map(|gap| gap.diagnostic.clone().at_most(Severity::Warning));
-    cluster
-        .misread()
-        .chain(unfinished)
-        .map(|diagnostic| RULE.finding(diagnostic, cluster))
+        .filter(|file| file.scope == Scope::Manifests)
+        .map(|file| RULE.finding(file.diagnostic.clone(), cluster))
         .collect()
 }

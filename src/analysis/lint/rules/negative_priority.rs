@@ -1,33 +1,41 @@
-use crate::analysis::lint::{Rule, RuleContext};
-use crate::model::priorities::LOWEST_USEFUL;
+//! Detects a tier whose priority is below -1.
+//!
+//! The expander starts its search for the highest priority at -1. It therefore treats the groups
+//! of a lower tier as if no pattern matched them, and their order among each other is lost.
+
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::rule::{AppliesTo, Rule};
+use crate::model::priorities::{LOWEST_USEFUL, Tier};
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 pub static RULE: Rule = Rule {
     name: "negative-priority",
     severity: Severity::Warning,
     summary: "a priority below -1, which never wins",
-    about: "The expander looks for the highest priority from -1 upwards. Groups below that count as unmatched, and \
-        their order among each other is lost.",
+    about: "The expander looks for the highest priority from -1 upwards. Groups below that count \
+        as unmatched, and their order among each other is lost.",
     needs: None,
+    applies_to: AppliesTo::AnyCopy,
     check,
 };
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    let too_low = case
-        .config
-        .payload
-        .priorities
-        .tiers
-        .range(..LOWEST_USEFUL)
-        .filter(|(_, tier)| !tier.entries.is_empty());
-    too_low
-        .map(|(priority, tier)| {
-            Diagnostic::warning(format!(
-                "priority {priority} never wins: below {LOWEST_USEFUL}, a group counts as unmatched"
-            ))
-            .at(tier.place.clone())
-            .about(priority)
-            .help("renumber the tiers from 0 upwards")
-        })
-        .collect()
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    let tiers = &context.config.payload.priorities.tiers;
+    let mut diagnostics = Vec::new();
+    for (&priority, tier) in tiers.range(..LOWEST_USEFUL) {
+        if !tier.entries.is_empty() {
+            diagnostics.push(describe(priority, tier));
+        }
+    }
+    diagnostics
+}
+
+fn describe(priority: i64, tier: &Tier) -> Diagnostic {
+    let message = format!(
+        "priority {priority} never wins: below {LOWEST_USEFUL}, a group counts as unmatched"
+    );
+    Diagnostic::warning(message)
+        .at(tier.place.clone())
+        .about(priority)
+        .help("renumber the tiers from 0 upwards")
 }

@@ -1,87 +1,109 @@
+//! Detects a workload of `--pod` whose pods fit no node group.
+//!
+//! The expander chooses only among the groups that a pod fits. If there is none, the pods stay
+//! pending whatever the priorities are.
+
 use indexmap::IndexMap;
 
-use crate::analysis::lint::{CheckMode, Rule, RuleContext};
-use crate::analysis::pods::PodClass;
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::rule::{AppliesTo, Rule};
+use crate::analysis::pods::{PodClass, PodKind};
+use crate::model::cluster::Cluster;
 use crate::model::fit::{Host, Reason};
 use crate::model::manifests::Scaler;
 use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Severity};
-use crate::text::prose;
-use crate::text::prose::quote;
+use crate::text::prose::{self, quote};
 
 pub static RULE: Rule = Rule {
     name: "no-group-fits",
     severity: Severity::Warning,
     summary: "a workload of `--pod` that fits no group",
-    about: "Its pods stay pending, whatever the priorities. Groups that the autoscaler does not manage count too. \
-        Workloads that fail for the same reason share a finding.",
+    about: "Its pods stay pending, whatever the priorities. Groups that the autoscaler does not \
+        manage count too. Workloads that fail for the same reason share a finding.",
     needs: None,
+    applies_to: AppliesTo::CopyInEffectUnlessRendering,
     check,
 };
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    let (cluster, groups) = (case.cluster, &case.ranking.groups);
-    if case.role != CheckMode::InEffect
-        || cluster.pods.is_empty()
-        || case.may_lack_groups
-        || groups.is_empty()
-    {
+const MAX_LISTED_WORKLOADS: usize = 10;
+
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    let pods = &context.cluster.pods;
+    let groups = &context.ranking.groups;
+    if pods.is_empty() || groups.is_empty() || context.may_lack_groups {
         return Vec::new();
     }
-    let others = cluster
-        .manifests
+    let unmanaged_groups = unmanaged_groups(context.cluster);
+    let unmanaged_hosts: Vec<Host> = unmanaged_groups
         .iter()
-        .flat_map(|fleet| &fleet.groups)
-        .filter(|group| group.scaler != Scaler::Autoscaler);
-    let others: Vec<NodeGroup> = others.map(NodeGroup::unmanaged).collect();
-    let others: Vec<Host> = others
-        .iter()
-        .map(|group| Host::new(group, case.config.autoscaler, &cluster.pods))
+        .map(|group| Host::new(group, context.config.autoscaler, pods))
         .collect();
-    let mut by_reason: IndexMap<String, Vec<&PodClass>> = IndexMap::new();
-    for kind in case
-        .forecasts()
-        .iter()
-        .map(|forecast| &forecast.kind)
-        .filter(|kind| kind.groups.is_empty())
-    {
-        let PodClass::Given(position, _) = kind.demand else {
+
+    // Workloads that fail for the same reason share a finding.
+    let mut workloads_by_reason: IndexMap<String, Vec<&PodClass>> = IndexMap::new();
+    for forecast in context.forecasts() {
+        let placement = &forecast.kind;
+        let PodClass::Given(index, _) = placement.demand else {
             continue;
         };
-        if others
-            .iter()
-            .all(|host| host.fits(&cluster.pods[position]).node.is_no())
-        {
-            // The most telling group is one that the pod was meant for.
-            let reasons = kind
-                .fits
+        let pod = &pods[index];
+        let fits_nowhere = placement.groups.is_empty()
+            && unmanaged_hosts
                 .iter()
-                .filter_map(|(index, fits)| Some((groups[*index].id, fits.seen.reason()?)));
-            let nearest = reasons.min_by_key(|(_, reason)| {
-                (
-                    matches!(reason, Reason::Taint(_)),
-                    matches!(reason, Reason::Label(_)),
-                )
-            });
-            let first = nearest.map(|(id, reason)| format!("on {}, the pod {reason}", quote(id)));
-            by_reason
-                .entry(first.unwrap_or_default())
-                .or_default()
-                .push(&kind.demand);
+                .all(|host| host.fits(pod).node.is_no());
+        if fits_nowhere {
+            let reason = closest_miss(groups, placement).unwrap_or_default();
+            let workloads = workloads_by_reason.entry(reason).or_default();
+            workloads.push(&placement.demand);
         }
     }
-    let finding = |(reason, all): (String, Vec<&PodClass>)| {
-        let subjects: Vec<String> = all.iter().map(|demand| demand.name()).collect();
-        let warning = Diagnostic::warning(format!(
-            "no group fits {}: {reason}",
-            prose::list(subjects.iter().map(|name| quote(name)), 10)
-        ));
-        Diagnostic {
-            subjects,
-            ..warning
-                .at(case.place_of(all[0]))
-                .help("`kops-priority explain --pod` gives the reason for each group")
-        }
+
+    workloads_by_reason
+        .iter()
+        .map(|(reason, workloads)| describe(context, reason, workloads))
+        .collect()
+}
+
+/// Returns the groups that the autoscaler does not manage. Pods can run on their nodes too.
+fn unmanaged_groups(cluster: &Cluster) -> Vec<NodeGroup<'_>> {
+    let Some(manifests) = &cluster.manifests else {
+        return Vec::new();
     };
-    by_reason.into_iter().map(finding).collect()
+    manifests
+        .groups
+        .iter()
+        .filter(|group| group.scaler != Scaler::Autoscaler)
+        .map(NodeGroup::unmanaged)
+        .collect()
+}
+
+/// Explains why the pod does not fit the group that it was most likely meant for.
+fn closest_miss(groups: &[NodeGroup], placement: &PodKind) -> Option<String> {
+    let (index, reason) = placement
+        .fits
+        .iter()
+        .filter_map(|(index, fits)| Some((*index, fits.seen.reason()?)))
+        .min_by_key(|(_, reason)| distance(reason))?;
+    Some(format!("on {}, the pod {reason}", quote(groups[index].id)))
+}
+
+/// Ranks how far a pod is from fitting a group. A pod that only lacks resources was probably meant
+/// for the group, whereas a taint usually keeps it out on purpose.
+fn distance(reason: &Reason) -> u8 {
+    match reason {
+        Reason::Taint(_) => 2,
+        Reason::Label(_) => 1,
+        _ => 0,
+    }
+}
+
+fn describe(context: &RuleContext, reason: &str, workloads: &[&PodClass]) -> Diagnostic {
+    let names: Vec<String> = workloads.iter().map(|workload| workload.name()).collect();
+    let list = prose::list(names.iter().map(|name| quote(name)), MAX_LISTED_WORKLOADS);
+    let mut warning = Diagnostic::warning(format!("no group fits {list}: {reason}"))
+        .at(context.workload_place(workloads[0]))
+        .help("`kops-priority explain --pod` gives the reason for each group");
+    warning.subjects = names;
+    warning
 }

@@ -1,91 +1,115 @@
-use crate::analysis::lint::{CheckMode, Rule, RuleContext};
-use crate::analysis::priority_config::Origin;
+//! Detects a priority expander that has no patterns to work with, because the payload is empty of
+//! them or because the input has no ConfigMap for it.
+//!
+//! The expander then prefers no group to another, and the choice is left to chance.
+
+use crate::analysis::lint::context::{CheckMode, RuleContext};
+use crate::analysis::lint::rule::{AppliesTo, Rule};
+use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::model::autoscaler::Layer;
 use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::source::Place;
 
 pub static RULE: Rule = Rule {
     name: "no-patterns",
     severity: Severity::Warning,
     summary: "a payload that loads but holds nothing",
-    about: "A payload of comments or empty tiers loads, matches nothing, and leaves the choice to chance. The \
-        finding is also for an autoscaler with the priority expander that gets no priorities from the input; for \
-        that of kops, it is a note.",
+    about: "A payload of comments or empty tiers loads, matches nothing, and leaves the choice to \
+        chance. The finding is also for an autoscaler with the priority expander that gets no \
+        priorities from the input; for that of kops, it is a note.",
     needs: None,
+    applies_to: AppliesTo::AnyCopy,
     check,
 };
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    // Our rendering of manifests that set no priority stands for a ConfigMap that nobody writes.
-    let is_unwritten = case.role == CheckMode::InEffect
-        && !case.cluster.has_priorities()
-        && !case.cluster.kops_writes();
-    if is_unwritten || case.config.origin == Origin::Nothing {
-        return Vec::from_iter(without_configmap(case));
-    }
-    let payload = &case.config.payload;
-    if !payload.is_whole() || payload.priorities.entries().next().is_some() {
-        return Vec::new();
-    }
-    let first_tier = payload
-        .priorities
-        .tiers
-        .values()
-        .find_map(|tier| tier.place.clone());
-    let place = first_tier.or_else(|| {
-        case.config
-            .configmap?
-            .data
-            .first()
-            .map(|datum| datum.key.place.clone())
-    });
-    vec![
-        Diagnostic::warning("this payload has no patterns, so no group is preferred to another")
-            .at(place)
-            .help("add a tier, such as 10: with - .*spot.* under it"),
-    ]
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    let diagnostic = if lacks_configmap(context) {
+        check_missing_configmap(context)
+    } else {
+        check_payload(context.config)
+    };
+    diagnostic.into_iter().collect()
 }
 
-fn without_configmap(case: &RuleContext) -> Option<Diagnostic> {
-    let (cluster, autoscaler) = (case.cluster, case.config.autoscaler);
-    let chain = autoscaler.chain.as_ref()?;
-    if !autoscaler.uses_priorities() || !cluster.unchecked_files.is_empty() {
+fn lacks_configmap(context: &RuleContext) -> bool {
+    // If the manifests set no priority, our rendering of them stands in for a ConfigMap that
+    // nobody writes.
+    let is_never_written = context.mode == CheckMode::InEffect
+        && !context.cluster.has_priorities()
+        && !context.cluster.kops_writes();
+    is_never_written || context.config.origin == Origin::Nothing
+}
+
+/// Reports a payload that holds only comments or empty tiers.
+fn check_payload(config: &PriorityConfig) -> Option<Diagnostic> {
+    let payload = &config.payload;
+    if !payload.is_whole() || payload.priorities.entries().next().is_some() {
         return None;
     }
-    let (effect, help) = match chain.layer {
-        _ if cluster.manifests_set_priorities()
-            || (case.role == CheckMode::InEffect && case.config.origin == Origin::Nothing) =>
-        {
-            return None;
-        }
-        Layer::Helm => (
-            "so the chart writes no ConfigMap",
-            "add `expanderPriorities` or the ConfigMap; if it is kept elsewhere, give that file too",
-        ),
-        Layer::Deployment => (
-            "so no group is preferred to another",
-            "add the ConfigMap; if it is kept elsewhere, give that file too",
-        ),
-        Layer::Cluster => (
-            "so no group is preferred to another",
-            "set `autoscalePriority` on the groups; if the ConfigMap is kept elsewhere, give that file too",
-        ),
-        _ => return None,
+    let message = "this payload has no patterns, so no group is preferred to another";
+    let warning = Diagnostic::warning(message).at(payload_place(config));
+    Some(warning.help("add a tier, such as 10: with - .*spot.* under it"))
+}
+
+/// Returns the place of the lowest tier or, without any tier, of the ConfigMap's data key.
+fn payload_place(config: &PriorityConfig) -> Option<Place> {
+    let tiers = &config.payload.priorities.tiers;
+    if let Some(place) = tiers.values().find_map(|tier| tier.place.clone()) {
+        return Some(place);
+    }
+    let entry = config.configmap?.data.first()?;
+    Some(entry.key.place.clone())
+}
+
+/// Reports an autoscaler that uses the priority expander but gets no priorities from the input.
+fn check_missing_configmap(context: &RuleContext) -> Option<Diagnostic> {
+    let cluster = context.cluster;
+    let autoscaler = context.config.autoscaler;
+    let expanders = autoscaler.chain.as_ref()?;
+    if !autoscaler.uses_priorities() {
+        return None;
+    }
+    // The priorities may come from the manifests, or from a file that could not be checked.
+    if cluster.manifests_set_priorities() || !cluster.unchecked_files.is_empty() {
+        return None;
+    }
+    // The autoscaler manages no group of this cluster, so it needs no priorities.
+    if context.mode == CheckMode::InEffect && context.config.origin == Origin::Nothing {
+        return None;
+    }
+
+    let help = missing_configmap_help(expanders.layer)?;
+    let effect = if expanders.layer == Layer::Helm {
+        "so the chart writes no ConfigMap"
+    } else {
+        "so no group is preferred to another"
     };
-    // Beside a cluster that has its ConfigMap, one more autoscaler is more likely a leftover.
-    let is_mild =
-        chain.layer == Layer::Cluster || (cluster.manifests.is_some() && cluster.has_priorities());
+    // If the cluster has its priorities, one more autoscaler is more likely to be a leftover.
+    let is_likely_leftover = cluster.manifests.is_some() && cluster.has_priorities();
+    let severity = if expanders.layer == Layer::Cluster || is_likely_leftover {
+        Severity::Note
+    } else {
+        Severity::Warning
+    };
     let message =
         format!("the expander is `priority`, but the input has no priorities for it, {effect}");
-    Some(
-        Diagnostic::new(
-            if is_mild {
-                Severity::Note
-            } else {
-                Severity::Warning
-            },
-            message,
-        )
-        .at(chain.place.clone())
-        .help(help),
-    )
+    let diagnostic = Diagnostic::new(severity, message).at(expanders.place.clone());
+    Some(diagnostic.help(help))
+}
+
+/// Returns the remedy in terms of the file that sets the expander, or `None` if the rule does not
+/// cover settings from that source.
+fn missing_configmap_help(layer: Layer) -> Option<&'static str> {
+    match layer {
+        Layer::Helm => Some(
+            "add `expanderPriorities` or the ConfigMap; if it is kept elsewhere, give that file \
+             too",
+        ),
+        Layer::Deployment => Some("add the ConfigMap; if it is kept elsewhere, give that file too"),
+        Layer::Cluster => Some(
+            "set `autoscalePriority` on the groups; if the ConfigMap is kept elsewhere, give that \
+             file too",
+        ),
+        Layer::Flag | Layer::Running | Layer::HostedCluster => None,
+    }
 }

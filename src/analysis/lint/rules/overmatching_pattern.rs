@@ -1,140 +1,165 @@
+//! Detects a pattern that matches more groups than its author meant.
+//!
+//! Patterns are not anchored, and a group gets the highest priority that matches it. So `nodes` at
+//! priority 50 also *lifts* `gpu-nodes` to 50, even if a lower tier names that group, and the
+//! autoscaler may start expensive machines for pods that do not need them.
+
 use std::collections::BTreeMap;
 
-use crate::analysis::lint::{Need, Rule, RuleContext, glob};
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::glob;
+use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
 use crate::analysis::pods;
 use crate::model::ranking::{Match, Ranking};
 use crate::text::diagnostic::{Diagnostic, Severity};
-use crate::text::prose;
-use crate::text::prose::quote;
+use crate::text::prose::{self, quote};
 
 pub static RULE: Rule = Rule {
     name: "overmatching-pattern",
     severity: Severity::Warning,
     summary: "a pattern that lifts a group out of its lower tier",
-    about: "Patterns are not anchored, and the highest match counts, so `nodes` takes `gpu-nodes` and `.*-preemptible` \
-        takes `non-preemptible`. The finding is for a pattern that gives groups their priority although a lower tier \
-        has a narrower pattern for them, one that matches a strict subset of the same groups. It is also for a shell \
-        glob that takes more than it seems to: as a regexp, `spot*` takes `sports`. If each group that is lifted has \
+    about: "Patterns are not anchored, and the highest match counts, so `nodes` takes `gpu-nodes` \
+        and `.*-preemptible` takes `non-preemptible`. The finding is for a pattern that gives \
+        groups their priority although a lower tier has a narrower pattern for them, one that \
+        matches a strict subset of the same groups. It is also for a shell glob that takes more \
+        than it seems to: as a regexp, `spot*` takes `sports`. If each group that is lifted has \
         taints that no other has, the finding is a note.",
     needs: Some(Need::Groups),
+    applies_to: AppliesTo::AnyCopy,
     check,
 };
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    let ranking = &case.ranking;
-    let is_generated = case.generating_fleet().is_some();
-    // For each pattern that lifts: the groups that it lifts, and the priority that they would have had.
-    let mut lifted: BTreeMap<usize, BTreeMap<usize, i64>> = BTreeMap::new();
-    for lower in &ranking.matches {
-        for (lifter, group) in lifts(ranking, lower) {
-            lifted
-                .entry(lifter)
-                .or_default()
-                .entry(group)
-                .or_insert(lower.priority);
-        }
+const MAX_LISTED_GROUPS: usize = 3;
+
+/// The groups that one pattern lifts: each group's index, with the priority that it should have.
+type LiftedGroups = BTreeMap<usize, i64>;
+
+/// The lifted groups for each index into the ranking's matches.
+type LiftsByPattern = BTreeMap<usize, LiftedGroups>;
+
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    let ranking = context.ranking;
+    let mut lifts = lifts_from_lower_tiers(ranking);
+    if context.generated_from().is_some() {
+        add_lifts_above_manifests(ranking, &mut lifts);
     }
-    // A group that kops leaves out has no pattern of its own, but its manifest says what it wants.
-    if is_generated {
-        for (index, candidate) in ranking.groups.iter().enumerate() {
-            if let (Some(group), Some(lifter)) = (candidate.group, ranking.winner_index(index))
-                && group.priority() < ranking.matches[lifter].priority
-            {
-                lifted
-                    .entry(lifter)
-                    .or_default()
-                    .insert(index, group.priority());
+
+    let has_no_rival = pods::without_rivals(&ranking.groups);
+    let mut diagnostics = Vec::new();
+    for (&index, lifted) in &lifts {
+        let mut diagnostic = describe(context, &ranking.matches[index], lifted);
+        // The priority of a group decides nothing if no other group has its taints.
+        if lifted.keys().all(|&group| has_no_rival[group]) {
+            diagnostic.severity = Severity::Note;
+        }
+        diagnostics.push(diagnostic);
+    }
+    for pattern_match in &ranking.matches {
+        diagnostics.extend(check_glob(ranking, pattern_match));
+    }
+    diagnostics
+}
+
+/// Finds the groups that get their priority from a pattern although a lower tier has a narrower
+/// pattern for them. The narrower pattern shows what the author meant.
+fn lifts_from_lower_tiers(ranking: &Ranking) -> LiftsByPattern {
+    let mut lifts = LiftsByPattern::new();
+    for lower in &ranking.matches {
+        // Many groups have the same winning pattern, so each comparison is made only once.
+        let mut is_wider: BTreeMap<usize, bool> = BTreeMap::new();
+        for &group in &lower.groups {
+            let Some(index) = ranking.winner_index(group) else {
+                continue;
+            };
+            let winner = &ranking.matches[index];
+            if winner.priority <= lower.priority {
+                continue;
+            }
+            let is_lifted = *is_wider
+                .entry(index)
+                .or_insert_with(|| is_strict_superset(&winner.groups, &lower.groups));
+            if is_lifted {
+                // Matches come highest first, so the first priority is the one that would count.
+                let lifted = lifts.entry(index).or_default();
+                lifted.entry(group).or_insert(lower.priority);
             }
         }
     }
-
-    let is_alone = pods::without_rivals(&ranking.groups);
-    let describe = |(lifter, groups): (usize, BTreeMap<usize, i64>)| {
-        let severity = if groups.keys().all(|&group| is_alone[group]) {
-            Severity::Note
-        } else {
-            Severity::Warning
-        };
-        let Match {
-            priority, entry, ..
-        } = &ranking.matches[lifter];
-        let subjects = groups
-            .keys()
-            .map(|&group| ranking.groups[group].id.to_owned())
-            .collect();
-        let groups = prose::list(
-            groups
-                .iter()
-                .map(|(&group, from)| format!("{} from {from}", quote(ranking.groups[group].id))),
-            3,
-        );
-        let message = format!(
-            "{} matches too much: it lifts {groups} to {priority}",
-            quote(entry.pattern.text())
-        );
-        Diagnostic { subjects, ..Diagnostic::new(severity, message) }.at(entry.place.clone()).help(if is_generated {
-            "rename a group, or set createPriorityExpanderConfig: false and apply our rendering, which anchors this \
-             pattern"
-        } else {
-            "narrow it, for instance to ^ and the start of the ids that you mean"
-        })
-    };
-    let globs = ranking
-        .matches
-        .iter()
-        .filter_map(|found| stray_of_glob(ranking, found));
-    lifted.into_iter().map(describe).chain(globs).collect()
+    lifts
 }
 
-/// A group that a glob gives its priority only because the star makes the character before it optional.
-fn stray_of_glob(ranking: &Ranking, found: &Match) -> Option<Diagnostic> {
-    let text = found.entry.pattern.text();
-    let meant = glob::as_regexp(text)?;
-    if text.contains(['\\', '[', '(', '|']) {
+/// Compares two sorted lists of group indices.
+fn is_strict_superset(wider: &[usize], narrower: &[usize]) -> bool {
+    wider.len() > narrower.len()
+        && narrower
+            .iter()
+            .all(|group| wider.binary_search(group).is_ok())
+}
+
+/// Adds the groups that get a higher priority than their manifest asks for. A group that kops
+/// leaves out has no pattern of its own, so only its manifest shows what was meant.
+fn add_lifts_above_manifests(ranking: &Ranking, lifts: &mut LiftsByPattern) {
+    for (index, node_group) in ranking.groups.iter().enumerate() {
+        if let Some(manifest) = node_group.group
+            && let Some(winner) = ranking.winner_index(index)
+            && manifest.priority() < ranking.matches[winner].priority
+        {
+            let lifted = lifts.entry(winner).or_default();
+            lifted.insert(index, manifest.priority());
+        }
+    }
+}
+
+fn describe(context: &RuleContext, winner: &Match, lifted: &LiftedGroups) -> Diagnostic {
+    let mut ids = Vec::new();
+    let mut phrases = Vec::new();
+    for (&index, intended_priority) in lifted {
+        let id = context.ranking.groups[index].id;
+        ids.push(id.to_owned());
+        phrases.push(format!("{} from {intended_priority}", quote(id)));
+    }
+    let help = if context.generated_from().is_some() {
+        "rename a group, or set createPriorityExpanderConfig: false and apply our rendering, \
+         which anchors this pattern"
+    } else {
+        "narrow it, for instance to ^ and the start of the ids that you mean"
+    };
+    let mut warning = lift_warning(winner, &prose::list(phrases, MAX_LISTED_GROUPS)).help(help);
+    warning.subjects = ids;
+    warning
+}
+
+/// Reports a glob that lifts a group only because, in a regexp, the star makes the character
+/// before it optional. For example, `spot*` matches `sports`.
+fn check_glob(ranking: &Ranking, pattern_match: &Match) -> Option<Diagnostic> {
+    let pattern = pattern_match.entry.pattern.text();
+    let intended = glob::to_regexp(pattern)?;
+    // Someone who uses this syntax knows that the pattern is a regexp.
+    if pattern.contains(['\\', '[', '(', '|']) {
         return None;
     }
-    let is_meant = meant.matcher();
-    found
+
+    let is_intended = intended.matcher();
+    let works_as_glob = pattern_match
         .groups
         .iter()
-        .find(|&&group| is_meant(ranking.groups[group].id))?;
-    let stray = ranking
-        .won_by(found)
-        .map(|group| ranking.groups[group].id)
-        .find(|id| !is_meant(id))?;
-    let message = format!(
-        "{} matches too much: it lifts {} to {}",
-        quote(text),
-        quote(stray),
-        found.priority
-    );
-    Some(
-        Diagnostic::warning(message)
-            .at(found.entry.place.clone())
-            .about(stray)
-            .help(glob::help(text)?),
-    )
+        .any(|&index| is_intended(ranking.groups[index].id));
+    if !works_as_glob {
+        return None;
+    }
+    let unintended_id = ranking
+        .won_by(pattern_match)
+        .map(|index| ranking.groups[index].id)
+        .find(|id| !is_intended(id))?;
+    let warning = lift_warning(pattern_match, &quote(unintended_id));
+    Some(warning.about(unintended_id).help(glob::help(pattern)?))
 }
 
-/// The groups of `lower` that a wider pattern of a higher tier takes, each after that pattern's index.
-fn lifts(ranking: &Ranking, lower: &Match) -> Vec<(usize, usize)> {
-    let mut is_wider: BTreeMap<usize, bool> = BTreeMap::new();
-    let takers = lower
-        .groups
-        .iter()
-        .filter_map(|&group| Some((ranking.winner_index(group)?, group)));
-    takers
-        .filter(|&(index, _)| {
-            let higher = &ranking.matches[index];
-            let holds_all = || {
-                lower
-                    .groups
-                    .iter()
-                    .all(|group| higher.groups.binary_search(group).is_ok())
-            };
-            higher.priority > lower.priority
-                && higher.groups.len() > lower.groups.len()
-                && *is_wider.entry(index).or_insert_with(holds_all)
-        })
-        .collect()
+fn lift_warning(winner: &Match, groups: &str) -> Diagnostic {
+    let message = format!(
+        "{} matches too much: it lifts {groups} to {}",
+        quote(winner.entry.pattern.text()),
+        winner.priority
+    );
+    Diagnostic::warning(message).at(winner.entry.place.clone())
 }

@@ -1,9 +1,17 @@
+//! Detects a priority that is written as a string, such as `"10":`.
+//!
+//! Before 1.35 the autoscaler needs integer keys, and one quoted key makes it reject the whole
+//! payload. The quotes often come from a tool: JSON, Terraform's `yamlencode` and some versions of
+//! kops all quote their keys.
+
 use std::collections::HashSet;
 
-use crate::analysis::lint::{CheckMode, Rule, RuleContext};
+use crate::analysis::lint::context::{CheckMode, RuleContext};
+use crate::analysis::lint::flaws;
+use crate::analysis::lint::rule::{AppliesTo, Rule};
 use crate::analysis::priority_config::Origin;
 use crate::formats::installs::terraform;
-use crate::model::priorities::FlawKind;
+use crate::model::priorities::{FlawKind, Payload};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::edit::Edit;
 use crate::text::source::Place;
@@ -12,93 +20,150 @@ pub static RULE: Rule = Rule {
     name: "quoted-priority",
     severity: Severity::Error,
     summary: "a quoted key in a payload",
-    about: "Up to 1.34 the autoscaler rejects the whole payload if one key is a string; a payload written as JSON has \
-        only such keys. From 1.35 it loads, and the finding is a note. Keys in `customPriorityExpanderConfig` and in \
-        a Helm map may be quoted.\n\nkops 1.26.0 to 1.28.4 quote the keys themselves, so a Cluster on Kubernetes 1.28 \
-        or older whose ConfigMap kops writes gets a note.",
+    about: "Up to 1.34 the autoscaler rejects the whole payload if one key is a string; a payload \
+        written as JSON has only such keys. From 1.35 it loads, and the finding is a note. Keys in \
+        `customPriorityExpanderConfig` and in a Helm map may be quoted.\n\nkops 1.26.0 to 1.28.4 \
+        quote the keys themselves, so a Cluster on Kubernetes 1.28 or older whose ConfigMap kops \
+        writes gets a note.",
     needs: None,
+    applies_to: AppliesTo::AnyCopy,
     check,
 };
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    let mut found = case.flaws(|flaw| {
-        let FlawKind::QuotedKey { priority, rejected } = flaw else { return None };
-        let diagnostic = match (rejected, case.config.autoscaler.version().parsers()) {
-            (true, [_]) => case.voids("this quoted key is a string, and it needs an integer"),
-            (true, _) => Diagnostic::error(
-                "cluster-autoscaler before 1.35 will ignore this whole ConfigMap: this quoted key is a string, and \
-                 it needs an integer",
-            ),
-            (false, _) => Diagnostic::note(
-                "this quoted key loads, but cluster-autoscaler before 1.35 would ignore the whole ConfigMap",
-            ),
-        };
-        let is_unknown = case.config.autoscaler.is_in_doubt && case.config.autoscaler.version().parsers().len() > 1;
-        let diagnostic = if is_unknown { diagnostic.at_most(Severity::Note) } else { diagnostic };
-        Some(diagnostic.help(format!("write {priority}: without the quotes")))
-    });
+/// The newest Kubernetes minor version that a kops release with quoted keys supports.
+const LAST_MINOR_WITH_QUOTING_KOPS: u32 = 28;
 
-    // Of two tiers with one priority, the autoscaler drops the first, so someone has to choose.
-    let flaws = case.config.payload.flaws.iter().map(|flaw| &flaw.kind);
-    let shared: HashSet<String> = flaws
-        .filter(|flaw| matches!(flaw, FlawKind::Duplicate { .. }))
-        .map(FlawKind::subject)
-        .collect();
-    for diagnostic in &mut found {
-        if diagnostic
-            .place
-            .as_ref()
-            .is_some_and(terraform::is_encoded_key)
-        {
-            diagnostic.help = Some(
-                "yamlencode and jsonencode quote every key; write the payload as a heredoc"
-                    .to_owned(),
-            );
-        } else if case.config.origin == Origin::Input && !shared.contains(&diagnostic.subjects[0]) {
-            diagnostic.fix.extend(
-                diagnostic
-                    .place
-                    .as_ref()
-                    .and_then(|key| unquoted(key, &diagnostic.subjects[0])),
-            );
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    let mut diagnostics = flaws::diagnose(context, |flaw| describe(context, flaw));
+    let duplicates = duplicate_priorities(&context.config.payload);
+    for diagnostic in &mut diagnostics {
+        let Some(key) = &diagnostic.place else {
+            continue;
+        };
+        // The subject of this flaw is the priority as a plain number.
+        let priority = &diagnostic.subjects[0];
+        if terraform::is_encoded_key(key) {
+            let help = "yamlencode and jsonencode quote every key; write the payload as a heredoc";
+            diagnostic.help = Some(help.to_owned());
+        } else if context.config.origin == Origin::Input && !duplicates.contains(priority) {
+            diagnostic.fix.extend(remove_quotes(key, priority));
         }
     }
-    let fleet = if case.config.origin == Origin::Kops
-        && case.role == CheckMode::InEffect
-        && case.cluster.kops_writes()
-    {
-        case.cluster.manifests.as_ref()
-    } else {
-        None
-    };
-    let old = fleet
-        .and_then(|fleet| fleet.kops.as_ref()?.kubernetes_minor.as_ref())
-        .filter(|minor| minor.value <= 28);
-    found.extend(old.map(|minor| {
-        Diagnostic::note("kops before 1.28.5 quotes the keys of this ConfigMap, and then the autoscaler ignores it")
-            .at(minor.place.clone())
-            .help("run `kops-priority check --fetch` to see what the cluster has")
-    }));
-    found
+    diagnostics.extend(check_kops_version(context));
+    diagnostics
 }
 
-/// In a string, the key's quotes may be escaped or doubled.
-fn unquoted(key: &Place, priority: &str) -> Option<Edit> {
+fn describe(context: &RuleContext, flaw: &FlawKind) -> Option<Diagnostic> {
+    let FlawKind::QuotedKey { priority, rejected } = flaw else {
+        return None;
+    };
+    let autoscaler = context.config.autoscaler;
+    let may_be_either_parser = autoscaler.version().parsers().len() > 1;
+    let cause = "this quoted key is a string, and it needs an integer";
+
+    let mut diagnostic = if !rejected {
+        Diagnostic::note(
+            "this quoted key loads, but cluster-autoscaler before 1.35 would ignore the whole \
+             ConfigMap",
+        )
+    } else if may_be_either_parser {
+        Diagnostic::error(format!(
+            "cluster-autoscaler before 1.35 will ignore this whole ConfigMap: {cause}"
+        ))
+    } else {
+        flaws::rejection(context, cause)
+    };
+    // A file that could not be checked may select a version that accepts the key.
+    if autoscaler.is_in_doubt && may_be_either_parser {
+        diagnostic.severity = Severity::Note;
+    }
+    Some(diagnostic.help(format!("write {priority}: without the quotes")))
+}
+
+/// Returns the priorities that two tiers have. Their keys get no automatic fix, because the
+/// autoscaler would then drop the first tier, and a person has to choose what to keep.
+fn duplicate_priorities(payload: &Payload) -> HashSet<String> {
+    payload
+        .flaws
+        .iter()
+        .filter(|flaw| matches!(flaw.kind, FlawKind::Duplicate { .. }))
+        .map(|flaw| flaw.kind.subject())
+        .collect()
+}
+
+/// Returns the edit that replaces the quoted key at `key` with the plain `priority`.
+fn remove_quotes(key: &Place, priority: &str) -> Option<Edit> {
     let text = &key.source.text[key.span.start()..];
-    let inner = text.trim_start_matches(['\\', '"', '\'']);
-    let quote = Some(&text[..text.len() - inner.len()]).filter(|quote| !quote.is_empty())?;
-    let rest = inner
-        .trim_start_matches(|character: char| {
-            character.is_ascii_alphanumeric() || "+-_.".contains(character)
-        })
-        .strip_prefix(quote)?;
-    // Only after a quoted key may the space after the colon be left out.
-    let (rest, colon) = rest
-        .strip_prefix(':')
-        .filter(|value| value.starts_with('['))
-        .map_or((rest, ""), |value| (value, ": "));
-    Some(Edit::new(
-        key.source.place_of(&text[..text.len() - rest.len()]),
-        &format!("{priority}{colon}"),
-    ))
+    // If the payload is itself in a quoted string, the key's quotes are escaped or doubled.
+    let after_quote = text.trim_start_matches(['\\', '"', '\'']);
+    let quote = &text[..text.len() - after_quote.len()];
+    if quote.is_empty() {
+        return None;
+    }
+    let after_number = after_quote.trim_start_matches(can_be_in_number);
+    let after_key = after_number.strip_prefix(quote)?;
+    let key_length = text.len() - after_key.len();
+
+    // YAML lets only a quoted key omit the space after its colon, as in `"10":[`.
+    if after_key.starts_with(":[") {
+        let key_and_colon = key.source.place_of(&text[..=key_length]);
+        return Some(Edit::new(key_and_colon, &format!("{priority}: ")));
+    }
+    let quoted_key = key.source.place_of(&text[..key_length]);
+    Some(Edit::new(quoted_key, priority))
+}
+
+fn can_be_in_number(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "+-_.".contains(character)
+}
+
+/// Reports a cluster whose ConfigMap may be written by a kops release that quotes the keys. The
+/// manifests do not name the version of kops, so the Kubernetes version stands in for it.
+fn check_kops_version(context: &RuleContext) -> Option<Diagnostic> {
+    let is_written_by_kops = context.config.origin == Origin::Kops
+        && context.mode == CheckMode::InEffect
+        && context.cluster.kops_writes();
+    if !is_written_by_kops {
+        return None;
+    }
+    let manifests = context.cluster.manifests.as_ref()?;
+    let minor = manifests.kops.as_ref()?.kubernetes_minor.as_ref()?;
+    if minor.value > LAST_MINOR_WITH_QUOTING_KOPS {
+        return None;
+    }
+    let message =
+        "kops before 1.28.5 quotes the keys of this ConfigMap, and then the autoscaler ignores it";
+    let note = Diagnostic::note(message).at(minor.place.clone());
+    Some(note.help("run `kops-priority check --fetch` to see what the cluster has"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::source::{Source, Span};
+
+    /// Applies the fix to a text that starts with a key for priority 10.
+    fn fixed(text: &str) -> Option<String> {
+        let key = Source::remote("payload", text).place(Span::at(0));
+        let edit = remove_quotes(&key, "10")?;
+        Some(format!("{}{}", edit.text, &text[edit.place.span.end()..]))
+    }
+
+    #[test]
+    fn removes_plain_escaped_and_doubled_quotes() {
+        for text in [r#""10": [a]"#, r#"\"10\": [a]"#, "''10'': [a]"] {
+            assert_eq!(fixed(text).as_deref(), Some("10: [a]"), "{text}");
+        }
+    }
+
+    #[test]
+    fn adds_the_space_that_a_plain_key_needs() {
+        assert_eq!(fixed(r#""10":["a"]"#).as_deref(), Some(r#"10: ["a"]"#));
+    }
+
+    #[test]
+    fn offers_no_fix_for_other_spellings() {
+        assert_eq!(fixed("!!str 10: [a]"), None);
+        assert_eq!(fixed(r#""1\x30": [a]"#), None);
+    }
 }

@@ -1,6 +1,16 @@
+//! Detects a tier that can never decide a group's priority.
+//!
+//! A group gets the highest priority that matches it, so a tier is *shadowed* if higher tiers match
+//! everything that it does. The usual cause is the belief that priority 1 comes first, which puts
+//! the catch-all on top and makes all groups tie.
+//!
+//! A higher pattern can shadow a lower one in two ways. It *covers* the lower pattern if it matches
+//! every id that the lower one could ever match. Otherwise it may still win the known groups.
+
 use std::collections::HashMap;
 
-use crate::analysis::lint::{Rule, RuleContext};
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::rule::{AppliesTo, Rule};
 use crate::model::priorities::matching;
 use crate::model::ranking::{Match, Ranking};
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -10,121 +20,166 @@ pub static RULE: Rule = Rule {
     name: "shadowed-tier",
     severity: Severity::Warning,
     summary: "a tier that can never decide",
-    about: "The highest number wins, and a group has the highest priority that matches it. So a tier decides nothing \
-        if a higher one matches all that it does. The usual cause is the belief that 1 comes first, which puts the \
-        catch-all on top. A low catch-all, or a general pattern under special ones, is sound.",
+    about: "The highest number wins, and a group has the highest priority that matches it. So a \
+        tier decides nothing if a higher one matches all that it does. The usual cause is the \
+        belief that 1 comes first, which puts the catch-all on top. A low catch-all, or a general \
+        pattern under special ones, is sound.",
     needs: None,
+    applies_to: AppliesTo::AnyCopy,
     check,
 };
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    let ranking = &case.ranking;
-    let coverers = coverers(ranking);
-    let mut first = 0;
-    let mut found = Vec::new();
-    for tier in ranking.matches.chunk_by(|a, b| a.priority == b.priority) {
-        let covered = &coverers[first..first + tier.len()];
-        first += tier.len();
-        // A pattern that matches no group is for `unmatched-pattern`, and neither saves nor sinks its tier.
-        let in_play = tier
-            .iter()
-            .zip(covered)
-            .filter(|(matched, coverer)| coverer.is_some() || !matched.groups.is_empty());
-        let shadows: Option<Vec<&Match>> = in_play
-            .map(|(matched, coverer)| coverer.or_else(|| taker(ranking, matched)))
-            .collect();
-        let Some([shadow, ..]) = shadows.as_deref() else {
-            continue;
-        };
-
-        let (priority, pattern) = (tier[0].priority, &shadow.entry.pattern);
-        let help = if pattern.is_catch_all() {
-            "the highest number wins: give the catch-all the lowest"
-        } else {
-            "narrow the higher patterns, or remove this tier"
-        };
-        let message = format!(
-            "tier {priority} can never decide: all that it matches is taken higher up, as by {} at {}",
-            quote(pattern.text()),
-            shadow.priority
-        );
-        found.push(
-            Diagnostic::warning(message)
-                .at(case.config.payload.priorities.tiers[&priority]
-                    .place
-                    .clone())
-                .about(tier[0].entry.pattern.text())
-                .help(help),
-        );
-    }
-    found
+/// A pattern of the payload, and a higher one that covers it if there is any.
+struct Coverage<'a> {
+    lower: &'a Match,
+    covered_by: Option<&'a Match>,
 }
 
-/// A higher pattern that takes known groups of `own`, if all of them are taken and `own` is not
-/// simply a more general pattern that waits for groups to come.
-fn taker<'a>(ranking: &'a Ranking, matched: &Match) -> Option<&'a Match> {
-    let takers: Option<Vec<&Match>> = matched
-        .groups
+impl<'a> Coverage<'a> {
+    /// Records `higher` if it is the first pattern found to cover this one.
+    fn consider(&mut self, higher: &'a Match) {
+        if self.covered_by.is_none()
+            && higher.priority > self.lower.priority
+            && higher.entry.pattern.covers(&self.lower.entry.pattern)
+        {
+            self.covered_by = Some(higher);
+        }
+    }
+}
+
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    let coverages = find_coverages(context.ranking);
+    let mut diagnostics = Vec::new();
+    for tier in coverages.chunk_by(|left, right| left.lower.priority == right.lower.priority) {
+        if let Some(shadow) = tier_shadow(context.ranking, tier) {
+            diagnostics.push(describe(context, tier[0].lower, shadow));
+        }
+    }
+    diagnostics
+}
+
+/// If every pattern of a tier is shadowed, returns the higher pattern that shadows the first one.
+fn tier_shadow<'a>(ranking: &'a Ranking, tier: &[Coverage<'a>]) -> Option<&'a Match> {
+    let mut first_shadow = None;
+    for coverage in tier {
+        let shadow = match coverage.covered_by {
+            Some(higher) => higher,
+            // A pattern that matches no group counts neither way. `unmatched-pattern` reports it.
+            None if coverage.lower.groups.is_empty() => continue,
+            None => shadow_on_known_groups(ranking, coverage.lower)?,
+        };
+        first_shadow.get_or_insert(shadow);
+    }
+    first_shadow
+}
+
+/// If higher patterns win all known groups of `lower`, returns one of them.
+///
+/// Returns `None` if `lower` is simply more general than each of them. Such a pattern is a
+/// deliberate default for groups that do not exist yet.
+fn shadow_on_known_groups<'a>(ranking: &'a Ranking, lower: &Match) -> Option<&'a Match> {
+    let mut winners = Vec::new();
+    for &group in &lower.groups {
+        let winner = ranking.winner(group)?;
+        if winner.priority <= lower.priority {
+            return None;
+        }
+        winners.push(winner);
+    }
+    winners
+        .into_iter()
+        .find(|winner| !lower.entry.pattern.covers(&winner.entry.pattern))
+}
+
+/// Returns the coverage of each pattern, highest tier first.
+///
+/// Comparing all pairs would be too slow for a large payload, so this looks only for a catch-all,
+/// for the same pattern in a higher tier, and for a literal that is part of another.
+fn find_coverages<'a>(ranking: &'a Ranking) -> Vec<Coverage<'a>> {
+    let mut coverages: Vec<Coverage> = ranking
+        .matches
         .iter()
-        .map(|&group| {
-            ranking
-                .winner(group)
-                .filter(|taker| taker.priority > matched.priority)
+        .map(|lower| Coverage {
+            lower,
+            covered_by: None,
         })
         .collect();
-    takers?
-        .into_iter()
-        .find(|taker| !matched.entry.pattern.covers(&taker.entry.pattern))
+
+    // A pattern that wins a known group cannot be covered, which rules out most of them.
+    let mut suspects: Vec<&mut Coverage> = coverages
+        .iter_mut()
+        .filter(|coverage| ranking.won_by(coverage.lower).next().is_none())
+        .collect();
+    if !suspects.is_empty() {
+        cover_by_catch_all_or_repeat(&ranking.matches, &mut suspects);
+        cover_by_literals(&ranking.matches, &mut suspects);
+    }
+    coverages
 }
 
-/// For each entry, one in a higher tier that matches whatever it could match, known or not.
-fn coverers<'a>(ranking: &'a Ranking) -> Vec<Option<&'a Match>> {
-    let all = &ranking.matches;
-    let mut coverers: Vec<Option<&Match>> = vec![None; all.len()];
-    // A pattern that wins a known group is plainly not covered, and most do.
-    let suspects: Vec<usize> = (0..all.len())
-        .filter(|&index| ranking.won_by(&all[index]).next().is_none())
-        .collect();
-    if suspects.is_empty() {
-        return coverers;
+fn cover_by_catch_all_or_repeat<'a>(matches: &'a [Match], suspects: &mut [&mut Coverage<'a>]) {
+    let catch_all = matches
+        .iter()
+        .find(|pattern_match| pattern_match.entry.pattern.is_catch_all());
+    let mut highest_by_text: HashMap<&str, &Match> = HashMap::with_capacity(matches.len());
+    for pattern_match in matches {
+        let text = pattern_match.entry.pattern.text();
+        highest_by_text.entry(text).or_insert(pattern_match);
     }
-    let mut consider = |higher: &'a Match, index: usize| {
-        if higher.priority > all[index].priority
-            && higher.entry.pattern.covers(&all[index].entry.pattern)
-        {
-            coverers[index].get_or_insert(higher);
-        }
-    };
 
-    let catch_all = all.iter().find(|found| found.entry.pattern.is_catch_all());
-    let by_text: HashMap<&str, &Match> = all
-        .iter()
-        .rev()
-        .map(|found| (found.entry.pattern.text(), found))
-        .collect();
-    for &index in &suspects {
-        catch_all
-            .into_iter()
-            .chain([by_text[all[index].entry.pattern.text()]])
-            .for_each(|higher| consider(higher, index));
+    for suspect in suspects {
+        if let Some(catch_all) = catch_all {
+            suspect.consider(catch_all);
+        }
+        suspect.consider(highest_by_text[suspect.lower.entry.pattern.text()]);
     }
-    // Treating each literal as an id lets the index find the literals that may cover it.
-    let (indices, samples): (Vec<usize>, Vec<&str>) = suspects
-        .iter()
-        .filter_map(|&index| Some((index, all[index].entry.pattern.sample()?)))
-        .unzip();
-    let literals: Vec<&Match> = all
-        .iter()
-        .filter(|found| found.entry.pattern.sample().is_some())
-        .collect();
-    let patterns: Vec<_> = literals.iter().map(|found| &found.entry.pattern).collect();
-    for (higher, matched) in literals
-        .iter()
-        .zip(matching(&patterns, &samples).unwrap_or_default())
-    {
-        matched
-            .into_iter()
-            .for_each(|sample| consider(higher, indices[sample]));
+}
+
+/// Treats the text of each literal suspect as a group's id, so that the index behind [`matching`]
+/// finds the literals that may cover it.
+fn cover_by_literals<'a>(matches: &'a [Match], suspects: &mut [&mut Coverage<'a>]) {
+    let mut samples = Vec::new();
+    let mut literal_suspects = Vec::new();
+    for suspect in suspects {
+        if let Some(sample) = suspect.lower.entry.pattern.sample() {
+            samples.push(sample);
+            literal_suspects.push(suspect);
+        }
     }
-    coverers
+
+    let mut literals = Vec::new();
+    let mut patterns = Vec::new();
+    for pattern_match in matches {
+        if pattern_match.entry.pattern.sample().is_some() {
+            literals.push(pattern_match);
+            patterns.push(&pattern_match.entry.pattern);
+        }
+    }
+
+    let matched_samples = matching(&patterns, &samples).unwrap_or_default();
+    for (literal, indices) in literals.into_iter().zip(matched_samples) {
+        for index in indices {
+            literal_suspects[index].consider(literal);
+        }
+    }
+}
+
+/// Builds the diagnostic for the tier whose first pattern is `first`.
+fn describe(context: &RuleContext, first: &Match, shadow: &Match) -> Diagnostic {
+    let message = format!(
+        "tier {} can never decide: all that it matches is taken higher up, as by {} at {}",
+        first.priority,
+        quote(shadow.entry.pattern.text()),
+        shadow.priority
+    );
+    let help = if shadow.entry.pattern.is_catch_all() {
+        "the highest number wins: give the catch-all the lowest"
+    } else {
+        "narrow the higher patterns, or remove this tier"
+    };
+    let tier = &context.config.payload.priorities.tiers[&first.priority];
+    Diagnostic::warning(message)
+        .at(tier.place.clone())
+        .about(first.entry.pattern.text())
+        .help(help)
 }

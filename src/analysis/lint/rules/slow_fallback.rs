@@ -1,169 +1,225 @@
+//! Detects pods that would wait long, or forever, for a node if no Spot capacity were left.
+//!
+//! The autoscaler moves on to a lower tier only while every higher group is backed off. With many
+//! Spot groups, the first one's backoff expires before the last one has failed, so the autoscaler
+//! cycles through them and never tries On-Demand. The rule relies on a simulation of that outage,
+//! which gives a *forecast* for each class of pods.
+
 use std::time::Duration;
 
 use indexmap::IndexMap;
 
-use crate::analysis::lint::{Need, Rule, RuleContext};
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
 use crate::analysis::pods::PodClass;
 use crate::analysis::simulate::{Forecast, Hazard, Timing, Verdict};
 use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::go::duration;
-use crate::text::prose;
+use crate::text::prose::{self, quote};
 
 pub static RULE: Rule = Rule {
     name: "slow-fallback",
     severity: Severity::Warning,
     summary: "Spot groups that give way late or never",
-    about: "If all Spot groups run dry, no other group that takes the same pods is surely tried within 30 minutes. \
-        For ordinary pods, and for the workloads of `--pod`, it is a warning. For pods that need a taint's groups, a \
-        pool, an architecture or a zone, and where we are not sure that a pod fits, it is a note. A cluster that \
-        neither sets priorities nor uses the priority expander is left alone, as is a payload that does not load. \
-        See [simulate](simulate.md).",
+    about: "If all Spot groups run dry, no other group that takes the same pods is surely tried \
+        within 30 minutes. For ordinary pods, and for the workloads of `--pod`, it is a warning. \
+        For pods that need a taint's groups, a pool, an architecture or a zone, and where we are \
+        not sure that a pod fits, it is a note. A cluster that neither sets priorities nor uses \
+        the priority expander is left alone, as is a payload that does not load. See \
+        [simulate](simulate.md).",
     needs: Some(Need::Markets),
+    applies_to: AppliesTo::DecidingCopy,
     check,
 };
 
-const PATIENCE: Duration = Duration::from_mins(30);
+/// The longest wait for a fallback that is not reported.
+const ACCEPTABLE_WAIT: Duration = Duration::from_mins(30);
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    if !case.priorities_decide() {
-        return Vec::new();
-    }
-    let is_slow = |forecast: &&Forecast| {
-        forecast.is_distinct
-            && forecast.failing.iter().any(|group| group.is_spot())
-            && !forecast.outcome.is_within(Some(PATIENCE))
-    };
-    let (timing, kinds) = (
-        Timing::of(case.config.autoscaler),
-        std::cell::LazyCell::new(|| case.kinds()),
-    );
-    // Kinds that fare alike share one finding.
-    let mut alike: IndexMap<(Severity, String, String, bool), Vec<&Forecast>> = IndexMap::new();
-    for forecast in case.forecasts().iter().filter(is_slow) {
-        let demand = &forecast.kind.demand;
-        let is_for_another_rule = match demand {
-            // `template-mismatch` tells of a fallback that spans zones.
-            PodClass::Zone(_) => {
-                forecast.hazard.is_some()
-                    || (forecast.working.is_empty()
-                        && kinds
-                            .suited(demand)
-                            .iter()
-                            .map(|&index| &case.ranking.groups[index])
-                            .any(|group| !group.is_spot() && group.can_grow()))
-            }
-            // `spot-not-preferred` tells of large On-Demand groups on top.
-            PodClass::OnceFull(_, full) => {
-                room(
-                    case.ranking
-                        .groups
-                        .iter()
-                        .filter(|group| full.contains_key(group.id)),
-                ) >= room(forecast.failing.iter().copied())
-            }
-            _ => false,
-        };
-        let is_sure =
-            matches!(demand, PodClass::Ordinary | PodClass::Given(..)) && forecast.hazard.is_none();
-        let (effect, help) = describe(forecast, &timing);
-        if !is_for_another_rule {
-            let key = (
-                if is_sure {
-                    Severity::Warning
-                } else {
-                    Severity::Note
-                },
-                effect,
-                help,
-                *demand == PodClass::Ordinary,
-            );
-            alike.entry(key).or_default().push(forecast);
-        }
-    }
-    let finding = |((severity, effect, help, is_ordinary), all): (
-        (Severity, String, String, bool),
-        Vec<&Forecast>,
-    )| {
-        let (first, subjects) = (
-            &all[0].kind.demand,
-            Vec::from_iter(all.iter().map(|forecast| forecast.kind.demand.name())),
-        );
-        let mut others: String = subjects[1..]
-            .iter()
-            .take(5)
-            .map(|name| format!(" or {}", prose::quote(name)))
-            .collect();
-        if subjects.len() > 6 {
-            others += &format!(" or {} more", subjects.len() - 6);
-        }
-        let whose = if is_ordinary {
-            String::new()
-        } else {
-            format!("for {}{others}: ", first.describe().trim_end_matches(','))
-        };
-        let place = case.place_of(first).or(all[0].failing[0].priority_place());
-        Diagnostic {
-            subjects,
-            ..Diagnostic::new(severity, format!("{whose}if Spot runs dry, {effect}"))
-                .at(place)
-                .help(help)
-        }
-    };
-    alike.into_iter().map(finding).collect()
+/// How many classes of pods a message names after the first one.
+const MAX_OTHER_CLASSES: usize = 5;
+
+/// What goes wrong for a class of pods. Classes with the same problem share a finding.
+#[derive(PartialEq, Eq, Hash)]
+struct Problem {
+    severity: Severity,
+    effect: String,
+    help: String,
+    /// Ordinary pods get a finding of their own, whose message names no class.
+    is_for_ordinary_pods: bool,
 }
 
-fn room<'a>(groups: impl Iterator<Item = &'a NodeGroup<'a>>) -> i64 {
-    groups
-        .map(|group| {
-            i64::from(group.size.max.unwrap_or(0)) - i64::from(group.size.min.unwrap_or(0))
-        })
-        .sum()
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    let timing = Timing::of(context.config.autoscaler);
+    let mut forecasts_by_problem: IndexMap<Problem, Vec<&Forecast>> = IndexMap::new();
+    for forecast in context.forecasts() {
+        if !is_slow(forecast) || belongs_to_another_rule(context, forecast) {
+            continue;
+        }
+        let problem = Problem {
+            severity: severity(forecast),
+            effect: effect(forecast),
+            help: help(forecast, &timing),
+            is_for_ordinary_pods: forecast.kind.demand == PodClass::Ordinary,
+        };
+        let forecasts = forecasts_by_problem.entry(problem).or_default();
+        forecasts.push(forecast);
+    }
+    forecasts_by_problem
+        .into_iter()
+        .map(|(problem, forecasts)| describe(context, problem, &forecasts))
+        .collect()
 }
 
-/// What happens, and what to do.
-fn describe(forecast: &Forecast, timing: &Timing) -> (String, String) {
+fn is_slow(forecast: &Forecast) -> bool {
+    forecast.is_distinct
+        && forecast.failing.iter().any(|group| group.is_spot())
+        && !forecast.outcome.is_within(Some(ACCEPTABLE_WAIT))
+}
+
+fn belongs_to_another_rule(context: &RuleContext, forecast: &Forecast) -> bool {
+    let groups = &context.ranking.groups;
+    let class = &forecast.kind.demand;
+    match class {
+        // `template-mismatch` reports a fallback that spans several zones.
+        PodClass::Zone(_) => {
+            let suited = context.pod_classes().suited(class);
+            let is_fallback_hidden = forecast.working.is_empty()
+                && suited
+                    .iter()
+                    .any(|&index| !groups[index].is_spot() && groups[index].can_grow());
+            forecast.hazard.is_some() || is_fallback_hidden
+        }
+        // `spot-not-preferred` reports large On-Demand groups that rank above Spot.
+        PodClass::OnceFull(_, full) => {
+            let on_demand = groups.iter().filter(|group| full.contains_key(group.id));
+            let on_demand_headroom: i64 = on_demand.map(headroom).sum();
+            let spot_headroom: i64 = forecast.failing.iter().copied().map(headroom).sum();
+            on_demand_headroom >= spot_headroom
+        }
+        _ => false,
+    }
+}
+
+/// Returns how many nodes a group can add to its minimum size.
+fn headroom(group: &NodeGroup) -> i64 {
+    i64::from(group.size.max.unwrap_or(0)) - i64::from(group.size.min.unwrap_or(0))
+}
+
+/// Returns a warning only if such pods surely exist and the problem is certain.
+fn severity(forecast: &Forecast) -> Severity {
+    match forecast.kind.demand {
+        PodClass::Ordinary | PodClass::Given(..) if forecast.hazard.is_none() => Severity::Warning,
+        _ => Severity::Note,
+    }
+}
+
+/// Says what happens to the pods during the outage.
+fn effect(forecast: &Forecast) -> String {
     if let Some(hazard) = forecast.hazard {
-        let help = if matches!(hazard, Hazard::Misfit(_)) {
-            "`kops-priority explain` tells why"
-        } else {
-            "turn awsUseStaticInstanceList off"
-        };
-        return (
-            format!("the fallback is not sure: {hazard}"),
-            help.to_owned(),
-        );
+        return format!("the fallback is not sure: {hazard}");
     }
-    let spot = prose::count(forecast.failing.len(), "Spot group");
-    let effect = match (forecast.outcome.verdict, forecast.outcome.times) {
-        _ if forecast.working.is_empty() => {
-            "pods stay pending: there is no other group to fall back to".to_owned()
-        }
-        (Verdict::Always, Some(times)) => {
-            format!(
-                "the autoscaler goes round {spot} for up to {} before it falls back",
-                duration::format(times.max)
-            )
-        }
+    if forecast.working.is_empty() {
+        return "pods stay pending: there is no other group to fall back to".to_owned();
+    }
+    let spot_groups = prose::count(forecast.failing.len(), "Spot group");
+    match (forecast.outcome.verdict, forecast.outcome.times) {
+        (Verdict::Always, Some(times)) => format!(
+            "the autoscaler goes round {spot_groups} for up to {} before it falls back",
+            duration::format(times.max)
+        ),
         (Verdict::Never, _) => {
-            format!("the autoscaler goes round {spot} for ever, and never falls back")
+            format!("the autoscaler goes round {spot_groups} for ever, and never falls back")
         }
-        _ => format!("the autoscaler may go round {spot} without ever falling back"),
-    };
-    let help = match (forecast.hindered().find(|(group, _)| !group.is_spot()), forecast.kind.demand.pods()) {
-        _ if !forecast.working.is_empty() => format!(
-            "this takes a failure to be seen after {}; `kops-priority simulate` shows what would fix it",
+        _ => format!("the autoscaler may go round {spot_groups} without ever falling back"),
+    }
+}
+
+fn help(forecast: &Forecast, timing: &Timing) -> String {
+    match forecast.hazard {
+        Some(Hazard::Misfit(_)) => "`kops-priority explain` tells why".to_owned(),
+        Some(_) => "turn awsUseStaticInstanceList off".to_owned(),
+        None if forecast.working.is_empty() => missing_fallback_help(forecast),
+        None => format!(
+            "this takes a failure to be seen after {}; `kops-priority simulate` shows what would \
+             fix it",
             duration::format(timing.fails_after)
         ),
-        (Some((group, hindrance)), _) => format!("{} {hindrance}", prose::quote(group.id)),
-        (None, PodClass::Given(..)) => {
-            "add an On-Demand group that they fit; `kops-priority explain --pod` tells why the others do not".to_owned()
+    }
+}
+
+fn missing_fallback_help(forecast: &Forecast) -> String {
+    // A group that would be the fallback if it could grow is the most useful thing to point at.
+    if let Some((group, reason)) = forecast.hindered().find(|(group, _)| !group.is_spot()) {
+        return format!("{} {reason}", quote(group.id));
+    }
+    let help = match forecast.kind.demand.pods() {
+        PodClass::Given(..) => {
+            "add an On-Demand group that they fit; `kops-priority explain --pod` tells why the \
+             others do not"
         }
-        (None, PodClass::Ordinary | PodClass::Taints(_)) => {
-            "add an On-Demand group that these pods fit, at a lower priority; one with other taints does not count"
-                .to_owned()
+        PodClass::Ordinary | PodClass::Taints(_) => {
+            "add an On-Demand group that these pods fit, at a lower priority; one with other \
+             taints does not count"
         }
-        (None, _) => "add an On-Demand group for them, at a lower priority".to_owned(),
+        _ => "add an On-Demand group for them, at a lower priority",
     };
-    (effect, help)
+    help.to_owned()
+}
+
+fn describe(context: &RuleContext, problem: Problem, forecasts: &[&Forecast]) -> Diagnostic {
+    let first = forecasts[0];
+    let class_names: Vec<String> = forecasts
+        .iter()
+        .map(|forecast| forecast.kind.demand.name())
+        .collect();
+    let prefix = if problem.is_for_ordinary_pods {
+        String::new()
+    } else {
+        format!(
+            "for {}: ",
+            list_classes(&first.kind.demand, &class_names[1..])
+        )
+    };
+    let message = format!("{prefix}if Spot runs dry, {}", problem.effect);
+    let place = context
+        .workload_place(&first.kind.demand)
+        .or_else(|| first.failing[0].priority_place());
+
+    let mut diagnostic = Diagnostic::new(problem.severity, message)
+        .at(place)
+        .help(problem.help);
+    diagnostic.subjects = class_names;
+    diagnostic
+}
+
+/// Describes the first class of pods in full, and adds the names of the others.
+fn list_classes(first: &PodClass, other_names: &[String]) -> String {
+    let mut list = first.describe().trim_end_matches(',').to_owned();
+    for name in other_names.iter().take(MAX_OTHER_CLASSES) {
+        list += &format!(" or {}", quote(name));
+    }
+    if other_names.len() > MAX_OTHER_CLASSES {
+        list += &format!(" or {} more", other_names.len() - MAX_OTHER_CLASSES);
+    }
+    list
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_list_of_classes_is_cut_short() {
+        let first = PodClass::Zone("a".to_owned());
+        let others = ["b", "c", "d", "e", "f", "g", "h"].map(String::from);
+        assert_eq!(
+            list_classes(&first, &others[..5]),
+            "pods that need `a` or `b` or `c` or `d` or `e` or `f`"
+        );
+        assert_eq!(
+            list_classes(&first, &others),
+            "pods that need `a` or `b` or `c` or `d` or `e` or `f` or 2 more"
+        );
+    }
 }

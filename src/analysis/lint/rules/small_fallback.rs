@@ -1,137 +1,181 @@
-use crate::analysis::lint::{Need, Rule, RuleContext};
-use crate::analysis::pods::PodClass;
-use crate::analysis::simulate::Forecast;
+//! Detects a fallback that is too small to replace the Spot groups.
+//!
+//! If it has little *headroom*, which is the capacity between its minimum and maximum sizes, it
+//! fills up early in a Spot outage. If its machines are small, large pods do not fit it at all.
+
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
+use crate::analysis::pods::{PodClass, PodKind};
 use crate::model::machines::Machine;
 use crate::model::node_group::NodeGroup;
-use crate::model::resources;
-use crate::model::resources::{CPU, GPU, MEMORY, UNIT};
+use crate::model::ranking::Ranking;
+use crate::model::resources::{self, CPU, GPU, MEMORY, UNIT};
 use crate::text::diagnostic::{Diagnostic, Severity};
-use crate::text::prose;
-use crate::text::prose::quote;
+use crate::text::prose::{self, quote};
 
 pub static RULE: Rule = Rule {
     name: "small-fallback",
     severity: Severity::Note,
     summary: "a fallback with far less room, or far smaller machines, than Spot",
-    about: "The fallback has under a quarter of the Spot groups' room, which is `maxSize` less `minSize`, times CPUs \
-        where those are known. Or its largest machine has at most half their CPUs, memory or GPUs.",
+    about: "The fallback has under a quarter of the Spot groups' room, which is `maxSize` less \
+        `minSize`, times CPUs where those are known. Or its largest machine has at most half their \
+        CPUs, memory or GPUs.",
     needs: Some(Need::Markets),
+    applies_to: AppliesTo::DecidingCopyUnlessRendering,
     check,
 };
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    let is_pool = |forecast: &&Forecast| {
-        matches!(
+/// A fallback is reported if Spot has more than this many times its headroom.
+const HEADROOM_RATIO: u64 = 4;
+
+/// A fallback is reported if the largest Spot machine is at least this many times its largest.
+const MACHINE_RATIO: u64 = 2;
+
+const MAX_LISTED_GROUPS: usize = 3;
+
+/// The Spot groups and the fallback for one class of pods. Neither list is empty.
+struct Comparison<'a> {
+    class: &'a PodClass,
+    spot: Vec<&'a NodeGroup<'a>>,
+    fallback: Vec<&'a NodeGroup<'a>>,
+}
+
+#[derive(Clone, Copy)]
+enum Unit {
+    Cpus,
+    Nodes,
+}
+
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for forecast in context.forecasts() {
+        let is_pool = matches!(
             forecast.kind.demand,
             PodClass::Ordinary | PodClass::Taints(_) | PodClass::Pool(..)
-        )
-    };
-    if case.wants_advice() {
-        case.forecasts()
-            .iter()
-            .filter(is_pool)
-            .flat_map(|forecast| of(case, forecast))
-            .collect()
-    } else {
-        Vec::new()
+        );
+        if is_pool && let Some(comparison) = split_by_market(context.ranking, &forecast.kind) {
+            diagnostics.extend(check_headroom(&comparison));
+            diagnostics.extend(check_machine_size(&comparison));
+        }
     }
+    diagnostics
 }
 
-fn of(case: &RuleContext, Forecast { kind, .. }: &Forecast) -> Vec<Diagnostic> {
-    let ranking = &case.ranking;
-    let growing = || {
-        kind.groups
-            .iter()
-            .filter(|&&index| ranking.groups[index].can_grow())
-    };
-    let Some(&top) = growing().find(|&&index| ranking.groups[index].is_spot()) else {
-        return Vec::new();
-    };
-    let from_top = growing()
-        .filter(|&&index| ranking.rank(index) <= ranking.rank(top))
-        .map(|&index| &ranking.groups[index]);
-    let (spot, fallback): (Vec<&NodeGroup>, Vec<&NodeGroup>) =
-        from_top.partition(|group| group.is_spot());
-    let Some(first) = fallback.first() else {
-        return Vec::new();
-    };
-    let names = prose::list(fallback.iter().map(|group| quote(group.id)), 3);
-    let whose = if kind.demand == PodClass::Ordinary {
-        String::new()
-    } else {
-        format!("for {}: ", kind.demand.describe())
-    };
-    let note = |what: &str, text: String| {
-        let note = Diagnostic::note(format!("{whose}the fallback, {names}, {text}"));
-        note.at(first.place.cloned())
-            .about(format!("{} {what}", kind.demand.name()))
-    };
-
-    let in_cpus = room(&fallback, true)
-        .zip(room(&spot, true))
-        .map(|both| (both, "CPU"));
-    let rooms = in_cpus.or_else(|| Some((room(&fallback, false).zip(room(&spot, false))?, "node")));
-    let of_room =
-        rooms
-            .filter(|((ours, theirs), _)| ours * 4 < *theirs)
-            .map(|((ours, theirs), unit)| {
-                note(
-                    "room",
-                    format!(
-                        "can add {}, and Spot {theirs}",
-                        prose::count(ours as usize, unit)
-                    ),
-                )
-                .help("raise its `maxSize`")
-            });
-    let of_size = [MEMORY, CPU, GPU].into_iter().find_map(|resource| {
-        let (ours, theirs) = largest(&fallback, resource)
-            .zip(largest(&spot, resource))
-            .filter(|(ours, theirs)| *theirs > 0 && ours * 2 <= *theirs)?;
-        let [ours, theirs] = [ours, theirs].map(|amount| resources::format(resource, amount));
-        Some(
-            note(
-                "machines",
-                format!("has machines with at most {ours} of {resource}, and Spot with {theirs}"),
-            )
-            .help("large pods will not fit it; give it larger machines"),
-        )
-    });
-    of_room.into_iter().chain(of_size).collect()
-}
-
-/// `None` where a group takes any type that is large enough, or one that we do not know.
-fn machines(group: &NodeGroup) -> Option<Vec<Machine>> {
-    group
-        .nodes
-        .filter(|nodes| nodes.least.is_none())?
-        .machines()
-        .into_iter()
-        .collect()
-}
-
-fn room(groups: &[&NodeGroup], in_cpus: bool) -> Option<u64> {
-    let room = |group: &&NodeGroup| {
-        let nodes = u64::from(group.size.max?.abs_diff(group.size.min.unwrap_or(0)));
-        Some(
-            nodes
-                * if in_cpus {
-                    machines(group)?[0].cpu / UNIT
-                } else {
-                    1
-                },
-        )
-    };
-    groups.iter().map(room).sum()
-}
-
-fn largest(groups: &[&NodeGroup], resource: &str) -> Option<u64> {
-    let all: Vec<Vec<Machine>> = groups
+/// Splits the groups that a class of pods fits. Returns `None` without Spot or without a fallback.
+fn split_by_market<'a>(ranking: &'a Ranking<'a>, placement: &'a PodKind) -> Option<Comparison<'a>> {
+    let groups = &ranking.groups;
+    let best_spot = placement
+        .groups
         .iter()
-        .map(|group| machines(group))
-        .collect::<Option<_>>()?;
-    all.into_iter()
-        .flatten()
-        .filter_map(|machine| machine.amount(resource))
-        .max()
+        .find(|&&index| groups[index].can_grow() && groups[index].is_spot())?;
+
+    let mut spot = Vec::new();
+    let mut fallback = Vec::new();
+    for &index in &placement.groups {
+        let group = &groups[index];
+        // A group that ranks above all Spot groups is a first choice, not a fallback.
+        if !group.can_grow() || ranking.rank(index) > ranking.rank(*best_spot) {
+            continue;
+        }
+        if group.is_spot() {
+            spot.push(group);
+        } else {
+            fallback.push(group);
+        }
+    }
+    if fallback.is_empty() {
+        return None;
+    }
+    Some(Comparison {
+        class: &placement.demand,
+        spot,
+        fallback,
+    })
+}
+
+/// Compares the headroom in CPUs or, if the CPUs of some group are unknown, in nodes.
+fn check_headroom(comparison: &Comparison) -> Option<Diagnostic> {
+    for (unit, noun) in [(Unit::Cpus, "CPU"), (Unit::Nodes, "node")] {
+        let Some(fallback) = headroom(&comparison.fallback, unit) else {
+            continue;
+        };
+        let Some(spot) = headroom(&comparison.spot, unit) else {
+            continue;
+        };
+        if fallback * HEADROOM_RATIO >= spot {
+            return None;
+        }
+        let amount = prose::count(fallback as usize, noun);
+        let shortfall = format!("can add {amount}, and Spot {spot}");
+        return Some(describe(comparison, "room", &shortfall).help("raise its `maxSize`"));
+    }
+    None
+}
+
+/// Reports the first resource in which the fallback's largest machine is far smaller than Spot's.
+fn check_machine_size(comparison: &Comparison) -> Option<Diagnostic> {
+    for resource in [MEMORY, CPU, GPU] {
+        if let Some(fallback) = largest_amount(&comparison.fallback, resource)
+            && let Some(spot) = largest_amount(&comparison.spot, resource)
+            && spot > 0
+            && fallback * MACHINE_RATIO <= spot
+        {
+            let shortfall = format!(
+                "has machines with at most {} of {resource}, and Spot with {}",
+                resources::format(resource, fallback),
+                resources::format(resource, spot)
+            );
+            let note = describe(comparison, "machines", &shortfall);
+            return Some(note.help("large pods will not fit it; give it larger machines"));
+        }
+    }
+    None
+}
+
+/// Returns the total headroom of the groups, or `None` if that of any group is unknown.
+fn headroom(groups: &[&NodeGroup], unit: Unit) -> Option<u64> {
+    let mut total = 0;
+    for group in groups {
+        let nodes = group.size.max?.abs_diff(group.size.min.unwrap_or(0));
+        let per_node = match unit {
+            Unit::Cpus => known_machines(group)?[0].cpu / UNIT,
+            Unit::Nodes => 1,
+        };
+        total += u64::from(nodes) * per_node;
+    }
+    Some(total)
+}
+
+/// Returns the most of a resource that one machine has, or `None` if any machine is unknown.
+fn largest_amount(groups: &[&NodeGroup], resource: &str) -> Option<u64> {
+    let mut largest = None;
+    for group in groups {
+        for machine in known_machines(group)? {
+            largest = largest.max(machine.amount(resource));
+        }
+    }
+    largest
+}
+
+/// Returns a group's machine types. Returns `None` if we do not know one of them, or if the group
+/// accepts any type that meets its requirements.
+fn known_machines(group: &NodeGroup) -> Option<Vec<Machine>> {
+    let nodes = group.nodes?;
+    if nodes.least.is_some() {
+        return None;
+    }
+    nodes.machines().into_iter().collect()
+}
+
+/// Builds the note. `aspect` tells the two findings for one class of pods apart.
+fn describe(comparison: &Comparison, aspect: &str, shortfall: &str) -> Diagnostic {
+    let ids = comparison.fallback.iter().map(|group| quote(group.id));
+    let ids = prose::list(ids, MAX_LISTED_GROUPS);
+    let prefix = match comparison.class {
+        PodClass::Ordinary => String::new(),
+        class => format!("for {}: ", class.describe()),
+    };
+    Diagnostic::note(format!("{prefix}the fallback, {ids}, {shortfall}"))
+        .at(comparison.fallback[0].place.cloned())
+        .about(format!("{} {aspect}", comparison.class.name()))
 }

@@ -1,101 +1,129 @@
-use crate::analysis::lint::{Rule, RuleContext};
+//! Detects an On-Demand group that ranks as high as a Spot group for the same pods, or higher.
+//!
+//! The autoscaler then buys On-Demand machines while cheaper Spot capacity is available. The usual
+//! causes are a forgotten priority and the belief that the lowest number wins.
+
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::rule::{AppliesTo, Rule};
 use crate::analysis::pods::{PodClass, PodKind};
 use crate::model::nodes::Market;
-use crate::model::priorities::Priorities;
+use crate::model::priorities::{Entry, Priorities};
+use crate::model::ranking::Ranking;
 use crate::text::diagnostic::{Diagnostic, Severity};
-use crate::text::prose;
-use crate::text::prose::quote;
+use crate::text::prose::{self, quote};
 
 pub static RULE: Rule = Rule {
     name: "spot-not-preferred",
     severity: Severity::Note,
     summary: "On-Demand at or above Spot for the same pods",
-    about: "The highest number wins, and a group without a priority has 0. Where the input does not tell which groups \
-        are Spot, the rule goes by plain words in the patterns, such as `spot` and `on-demand`. If the order is meant, \
-        as for reserved instances, allow the rule.",
+    about: "The highest number wins, and a group without a priority has 0. Where the input does \
+        not tell which groups are Spot, the rule goes by plain words in the patterns, such as \
+        `spot` and `on-demand`. If the order is meant, as for reserved instances, allow the \
+        rule.",
     needs: None,
+    applies_to: AppliesTo::AnyCopy,
     check,
 };
 
-const HELP: &str = "the highest number wins: give Spot the higher priority, or allow this rule if the order is meant";
+const HELP: &str = "the highest number wins: give Spot the higher priority, or allow this rule if \
+    the order is meant";
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    match case
-        .ranking
-        .groups
-        .iter()
-        .any(|group| group.market().is_some())
-    {
-        true if case.priorities_decide() && case.cluster.has_priorities() => by_markets(case),
-        true => Vec::new(),
-        false => by_names(&case.config.payload.priorities)
-            .into_iter()
-            .collect(),
+const MAX_LISTED_GROUPS: usize = 3;
+
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    if !context.knows_markets() {
+        let priorities = &context.config.payload.priorities;
+        return check_pattern_names(priorities).into_iter().collect();
     }
+    if !context.priorities_decide() || !context.cluster.has_priorities() {
+        return Vec::new();
+    }
+
+    let mut diagnostics = Vec::new();
+    for forecast in context.forecasts() {
+        let placement = &forecast.kind;
+        if matches!(placement.demand, PodClass::Ordinary | PodClass::Taints(_)) {
+            diagnostics.extend(check_groups(context.ranking, placement));
+        }
+    }
+    diagnostics
 }
 
-fn by_markets(case: &RuleContext) -> Vec<Diagnostic> {
-    let ranking = &case.ranking;
-    let outranked = |kind: &PodKind| {
-        let growing = || {
-            kind.groups.iter().copied().filter(|&index| {
-                ranking.groups[index].can_grow() && kind.unsure.binary_search(&index).is_err()
-            })
-        };
-        let lowest_spot = growing().rfind(|&index| ranking.groups[index].is_spot())?;
-        let is_too_high = |&index: &usize| {
-            ranking.groups[index].market() == Some(Market::OnDemand)
-                && ranking.rank(index) >= ranking.rank(lowest_spot)
-        };
-        let on_demand: Vec<usize> = growing().filter(is_too_high).collect();
-        let rank = ranking.rank(*on_demand.last()?);
-        let spot = growing()
-            .find(|&index| ranking.groups[index].is_spot() && ranking.rank(index) <= rank)?;
-        let subjects: Vec<String> = on_demand
-            .iter()
-            .map(|&index| ranking.groups[index].id.to_owned())
-            .collect();
-        let (groups, relation) = match (subjects.len(), ranking.rank(spot) == rank) {
-            (1, true) => ("group", "ties with"),
-            (1, false) => ("group", "outranks"),
-            (_, true) => ("groups", "tie with or outrank"),
-            (_, false) => ("groups", "outrank"),
-        };
-        let (names, spot) = (
-            prose::list(subjects.iter().map(|id| quote(id)), 3),
-            &ranking.groups[spot],
-        );
-        let note = Diagnostic::note(format!(
-            "the On-Demand {groups} {names} {relation} the Spot group {}",
-            quote(spot.id)
-        ));
-        Some(Diagnostic {
-            subjects,
-            ..note.at(spot.priority_place()).help(HELP)
-        })
-    };
-    let kinds = case.forecasts().iter().map(|forecast| &forecast.kind);
-    kinds
-        .filter(|kind| matches!(kind.demand, PodClass::Ordinary | PodClass::Taints(_)))
-        .filter_map(outranked)
-        .collect()
+/// Compares the On-Demand and Spot groups that one class of pods fits.
+fn check_groups(ranking: &Ranking, placement: &PodKind) -> Option<Diagnostic> {
+    let groups = &ranking.groups;
+    // Both lists hold indices of groups, highest priority first.
+    let mut spot = Vec::new();
+    let mut on_demand = Vec::new();
+    for &index in &placement.groups {
+        let may_not_fit = placement.unsure.binary_search(&index).is_ok();
+        if may_not_fit || !groups[index].can_grow() {
+            continue;
+        }
+        if groups[index].is_spot() {
+            spot.push(index);
+        } else if groups[index].market() == Some(Market::OnDemand) {
+            on_demand.push(index);
+        }
+    }
+
+    let lowest_spot_rank = ranking.rank(*spot.last()?);
+    on_demand.retain(|&index| ranking.rank(index) >= lowest_spot_rank);
+
+    // The message names the best Spot group that beats none of these On-Demand groups.
+    let lowest_on_demand_rank = ranking.rank(*on_demand.last()?);
+    let outranked = spot
+        .into_iter()
+        .find(|&index| ranking.rank(index) <= lowest_on_demand_rank)?;
+    let is_tie = ranking.rank(outranked) == lowest_on_demand_rank;
+
+    let ids: Vec<String> = on_demand
+        .iter()
+        .map(|&index| groups[index].id.to_owned())
+        .collect();
+    let mut note = Diagnostic::note(groups_message(&ids, groups[outranked].id, is_tie))
+        .at(groups[outranked].priority_place())
+        .help(HELP);
+    note.subjects = ids;
+    Some(note)
 }
 
-/// Patterns tell nothing of pods, so only an order in which no Spot pattern comes first counts.
-fn by_names(priorities: &Priorities) -> Option<Diagnostic> {
-    let highest = |market: Market| {
-        priorities
-            .entries()
-            .find(|(_, entry)| Market::by_name(entry.pattern.text()) == Some(market))
+fn groups_message(on_demand_ids: &[String], spot_id: &str, is_tie: bool) -> String {
+    let list = prose::list(on_demand_ids.iter().map(|id| quote(id)), MAX_LISTED_GROUPS);
+    let claim = match on_demand_ids {
+        [_] if is_tie => format!("group {list} ties with"),
+        [_] => format!("group {list} outranks"),
+        _ if is_tie => format!("groups {list} tie with or outrank"),
+        _ => format!("groups {list} outrank"),
     };
-    let ((high, on_demand), (low, spot)) = highest(Market::OnDemand)
-        .zip(highest(Market::Spot))
-        .filter(|((high, _), (low, _))| high >= low)?;
-    let relation = if high == low { "ties with" } else { "outranks" };
+    format!("the On-Demand {claim} the Spot group {}", quote(spot_id))
+}
+
+/// Guesses the markets from words in the patterns, such as `spot`. Patterns do not tell which pods
+/// their groups serve, so this reports only an order in which no Spot pattern comes first.
+fn check_pattern_names(priorities: &Priorities) -> Option<Diagnostic> {
+    let (on_demand_priority, on_demand) = highest_pattern(priorities, Market::OnDemand)?;
+    let (spot_priority, spot) = highest_pattern(priorities, Market::Spot)?;
+    if on_demand_priority < spot_priority {
+        return None;
+    }
+    let relation = if on_demand_priority == spot_priority {
+        "ties with"
+    } else {
+        "outranks"
+    };
     let message = format!(
-        "by their names, On-Demand ({} at {high}) {relation} Spot ({} at {low})",
+        "by their names, On-Demand ({} at {on_demand_priority}) {relation} Spot ({} at \
+         {spot_priority})",
         quote(on_demand.pattern.text()),
         quote(spot.pattern.text())
     );
     Some(Diagnostic::note(message).at(spot.place.clone()).help(HELP))
+}
+
+/// Returns the highest pattern whose text suggests `market`, with its priority.
+fn highest_pattern(priorities: &Priorities, market: Market) -> Option<(i64, &Entry)> {
+    priorities
+        .entries()
+        .find(|(_, entry)| Market::by_name(entry.pattern.text()) == Some(market))
 }

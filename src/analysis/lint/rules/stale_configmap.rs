@@ -1,8 +1,14 @@
+//! Detects a ConfigMap in the input that orders the groups differently than their manifests do.
+//!
+//! This usually means that someone changed a priority and did not run `render` again, so the
+//! change never reaches the cluster.
+
 use crate::analysis::evaluation::Evaluation;
-use crate::analysis::lint::{Need, Rule, RuleContext};
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
 use crate::analysis::priority_config::{Origin, PriorityConfig};
-use crate::model::ranking;
-use crate::model::ranking::Ranking;
+use crate::model::configmap::ConfigMap;
+use crate::model::ranking::{self, Ranking};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
 
@@ -10,57 +16,70 @@ pub static RULE: Rule = Rule {
     name: "stale-configmap",
     severity: Severity::Note,
     summary: "a ConfigMap that ranks groups otherwise than their manifests do",
-    about: "Someone changed a priority, and nobody rendered. Only the order counts, not the numbers. For the \
-        `output` of a project file it is a warning.",
+    about: "Someone changed a priority, and nobody rendered. Only the order counts, not the \
+        numbers. For the `output` of a project file it is a warning.",
     needs: Some(Need::Groups),
-    check: |case: &RuleContext| Vec::from_iter(of(case)),
+    applies_to: AppliesTo::AnyCopy,
+    check,
 };
 
-pub fn of(case: &RuleContext) -> Option<Diagnostic> {
-    let (cluster, subject) = (case.cluster, case.config);
-    let configmap = subject.configmap?;
-    if subject.origin != Origin::Input || !subject.payload.is_whole() {
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    match find_stale(context) {
+        Some(configmap) => vec![describe(context, configmap)],
+        None => Vec::new(),
+    }
+}
+
+/// Returns the ConfigMap that is being checked, if it is known to be out of date.
+pub(super) fn find_stale<'a>(context: &RuleContext<'a>) -> Option<&'a ConfigMap> {
+    let cluster = context.cluster;
+    let config = context.config;
+    if config.origin != Origin::Input || !config.payload.is_whole() {
         return None;
     }
-    if !cluster.manifests_set_priorities() || case.may_lack_groups {
+    if !cluster.manifests_set_priorities() || context.may_lack_groups {
         return None;
     }
-    let desired = PriorityConfig::rendered(cluster).ok()?;
-    let desired = Evaluation::with_groups(cluster, desired, case.ranking.groups.clone()).ok()?;
-    let is_in_manifests = |index: &usize| case.ranking.groups[*index].group.is_some();
-    let places = |ranked: &Ranking| {
-        ranking::places(
-            (0..ranked.groups.len())
-                .filter(is_in_manifests)
-                .map(|index| ranked.rank(index)),
-        )
-    };
-    if places(desired.loaded_ranking()) == places(case.ranking) {
+
+    let rendered = PriorityConfig::rendered(cluster).ok()?;
+    let groups = context.ranking.groups.clone();
+    let desired = Evaluation::with_groups(cluster, rendered, groups).ok()?;
+    if relative_order(desired.loaded_ranking()) == relative_order(context.ranking) {
         return None;
     }
+    config.configmap
+}
+
+/// Returns the position in the ranking of each group that has a manifest. Two rankings with
+/// different numbers give the same result as long as their order is the same.
+fn relative_order(ranking: &Ranking) -> Vec<usize> {
+    let ranks = (0..ranking.groups.len())
+        .filter(|&index| ranking.groups[index].group.is_some())
+        .map(|index| ranking.rank(index));
+    ranking::places(ranks)
+}
+
+fn describe(context: &RuleContext, configmap: &ConfigMap) -> Diagnostic {
     let source = &configmap.place.source;
-    let is_output = cluster
-        .output
-        .as_deref()
-        .is_some_and(|output| source.path() == Some(output));
-    let command = if is_output {
+    // The project file's `output` is meant to be rendered, whereas any other ConfigMap may differ
+    // on purpose.
+    let output = context.cluster.output.as_deref();
+    let is_output = output.is_some_and(|output| source.path() == Some(output));
+    let severity = if is_output {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
+    let arguments = if is_output {
         "-A".to_owned()
     } else {
         format!("PATH... -o {}", prose::shell_word(&source.name))
     };
-    let message = format!(
-        "{} ranks the groups otherwise than their manifests do",
-        subject.label
-    );
-    let diagnostic = Diagnostic::new(
-        if is_output {
-            Severity::Warning
-        } else {
-            Severity::Note
-        },
-        message,
-    );
-    Some(diagnostic.at(configmap.place.clone()).help(format!(
-        "if the manifests are right, run `kops-priority render {command}`"
-    )))
+
+    let label = &context.config.label;
+    let message = format!("{label} ranks the groups otherwise than their manifests do");
+    let help = format!("if the manifests are right, run `kops-priority render {arguments}`");
+    Diagnostic::new(severity, message)
+        .at(configmap.place.clone())
+        .help(help)
 }

@@ -1,129 +1,180 @@
+//! Detects a group that looks different to the autoscaler while it is empty.
+//!
+//! Without a running node to look at, the autoscaler tries pods on a *template*, a node that it
+//! builds from the group's cloud tags and machine type. If the template differs from the real
+//! nodes, the group grows for pods that cannot run there, or does not grow for pods that could.
+
 use indexmap::IndexMap;
 
-use crate::analysis::lint::{Need, Rule, RuleContext};
-use crate::analysis::pods;
-use crate::analysis::pods::PodClass;
-use crate::model::fit::{Fit, Reason};
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
+use crate::analysis::pods::{self, PodClass};
+use crate::model::fit::{Fit, Fits, Reason};
 use crate::model::node_group::NodeGroup;
 use crate::model::nodes::{TEMPLATE_TAGS, Taint};
 use crate::text::diagnostic::{Diagnostic, Severity};
-use crate::text::prose;
-use crate::text::prose::quote;
+use crate::text::prose::{self, quote};
 
 pub static RULE: Rule = Rule {
     name: "template-mismatch",
     severity: Severity::Note,
     summary: "an empty group that looks to the autoscaler unlike its nodes",
-    about: "The autoscaler tries pods on a [template](fit.md) of a group that is empty. The finding is for a taint \
-        that the template lacks, a requirement of 0, and later zones whose pods lose their fallback. Any other \
-        difference counts only for a workload of `--pod`.",
+    about: "The autoscaler tries pods on a [template](fit.md) of a group that is empty. The \
+        finding is for a taint that the template lacks, a requirement of 0, and later zones whose \
+        pods lose their fallback. Any other difference counts only for a workload of `--pod`.",
     needs: Some(Need::Groups),
+    applies_to: AppliesTo::DecidingCopyUnlessRendering,
     check,
 };
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    if !case.wants_advice() {
-        return Vec::new();
-    }
-    let (groups, kinds) = (&case.ranking.groups, case.kinds());
-    let mut found: Vec<Diagnostic> = groups
-        .iter()
-        .filter(|group| group.can_be_empty() && group.can_grow())
-        .flat_map(in_itself)
-        .collect();
-    let (mut zones, mut workloads) = (
-        IndexMap::<usize, Vec<&str>>::new(),
-        IndexMap::<(usize, String), Vec<&PodClass>>::new(),
-    );
-    for forecast in case.forecasts() {
-        if let demand @ PodClass::Zone(zone) = &forecast.kind.demand
-            && forecast.working.is_empty()
-            && !forecast.failing.is_empty()
-        {
-            let is_hidden = |group: &NodeGroup| {
-                !group.is_spot() && group.can_grow() && !pods::has_zero_requirement(group)
-            };
-            kinds
-                .suited(demand)
-                .iter()
-                .filter(|&&index| is_hidden(&groups[index]))
-                .for_each(|&index| zones.entry(index).or_default().push(zone));
+/// How many zones or workloads a message names.
+const MAX_LISTED: usize = 5;
+
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for group in &context.ranking.groups {
+        if group.can_be_empty() && group.can_grow() {
+            diagnostics.extend(check_template(group));
         }
-        for (index, fits) in &forecast.kind.fits {
-            let is_told = matches!(fits.node, Fit::No(Reason::Taint(_)))
-                || pods::has_zero_requirement(&groups[*index]);
-            if fits.template.is_no() != fits.node.is_no() && !is_told {
-                workloads
-                    .entry((*index, fits.doubt().unwrap_or_default()))
-                    .or_default()
-                    .push(&forecast.kind.demand);
+    }
+    diagnostics.extend(check_zones(context));
+    diagnostics.extend(check_workloads(context));
+    diagnostics
+}
+
+/// Reports the differences that matter whatever the workloads are.
+fn check_template(group: &NodeGroup) -> Vec<Diagnostic> {
+    let Some(nodes) = group.nodes else {
+        return Vec::new();
+    };
+    let mut diagnostics = Vec::new();
+    for taint in &nodes.template.missing_taints {
+        diagnostics.push(describe_missing_taint(group, taint));
+    }
+    if pods::has_zero_requirement(group) {
+        let effect = "takes it to have no CPU or no memory, so no pod that asks for them fits";
+        let help = "give both `cpu.min` and `memory.min` under instanceRequirements";
+        diagnostics.push(while_empty(group, "instanceRequirements", effect).help(help));
+    }
+    diagnostics
+}
+
+fn describe_missing_taint(group: &NodeGroup, taint: &Taint) -> Diagnostic {
+    let effect = format!(
+        "does not see its taint {}, and grows it for pods that cannot run there",
+        quote(&taint.to_string())
+    );
+    let help = format!(
+        "write it in spec.taints as `{}={}:{}`, which kops makes a tag of",
+        taint.key, taint.value, taint.effect
+    );
+    while_empty(group, &taint.key, &effect).help(help)
+}
+
+/// Reports a fallback group that spans several zones. Its template has only the first zone, so
+/// pods that need one of the others are left without a fallback.
+fn check_zones(context: &RuleContext) -> Vec<Diagnostic> {
+    let groups = &context.ranking.groups;
+    let mut hidden_zones_by_group: IndexMap<usize, Vec<&str>> = IndexMap::new();
+    for forecast in context.forecasts() {
+        let class = &forecast.kind.demand;
+        let PodClass::Zone(zone) = class else {
+            continue;
+        };
+        let lacks_fallback = forecast.working.is_empty() && !forecast.failing.is_empty();
+        if !lacks_fallback {
+            continue;
+        }
+        for &index in context.pod_classes().suited(class) {
+            let group = &groups[index];
+            if !group.is_spot() && group.can_grow() && !pods::has_zero_requirement(group) {
+                hidden_zones_by_group.entry(index).or_default().push(zone);
             }
         }
     }
-    for (index, zones) in zones {
-        let first = groups[index]
-            .nodes
-            .and_then(|nodes| nodes.template.zone.as_deref())
-            .unwrap_or_default();
-        let effect = format!(
-            "sees only its first zone, {first} if AWS keeps their order, so pods that need {} have no fallback",
-            prose::list(zones, 5)
-        );
-        found.push(finding(&groups[index], "zones", &effect).help("make one group for each zone"));
-    }
-    for ((index, doubt), all) in workloads {
-        let names = prose::list(all.iter().map(|demand| quote(&demand.name())), 5);
-        let note = Diagnostic::note(format!(
-            "for {names}, the template of {} differs from its nodes: {doubt}",
-            quote(groups[index].id)
-        ));
-        let subjects = all
-            .iter()
-            .map(|demand| format!("{} {}", groups[index].id, demand.name()))
-            .collect();
-        let help = format!(
-            "keep a node in it with `minSize`, or describe its nodes in `cloudLabels` that start with {TEMPLATE_TAGS}"
-        );
-        found.push(Diagnostic {
-            subjects,
-            ..note.at(groups[index].place.cloned()).help(help)
-        });
-    }
-    found
-}
-
-fn in_itself(group: &NodeGroup) -> Vec<Diagnostic> {
-    let of_taint = |taint @ Taint { key, value, effect }: &Taint| {
-        let consequence = format!(
-            "does not see its taint {}, and grows it for pods that cannot run there",
-            quote(&taint.to_string())
-        );
-        finding(group, key, &consequence).help(format!(
-            "write it in spec.taints as `{key}={value}:{effect}`, which kops makes a tag of"
-        ))
-    };
-    let zero = pods::has_zero_requirement(group).then(|| {
-        let note = finding(
-            group,
-            "instanceRequirements",
-            "takes it to have no CPU or no memory, so no pod that asks for them fits",
-        );
-        note.help("give both `cpu.min` and `memory.min` under instanceRequirements")
-    });
-    group
-        .nodes
+    hidden_zones_by_group
         .iter()
-        .flat_map(|nodes| &nodes.template.missing_taints)
-        .map(of_taint)
-        .chain(zero)
+        .map(|(&index, zones)| describe_hidden_zones(&groups[index], zones))
         .collect()
 }
 
-fn finding(group: &NodeGroup, what: &str, effect: &str) -> Diagnostic {
-    let note = Diagnostic::note(format!(
+fn describe_hidden_zones(group: &NodeGroup, hidden_zones: &[&str]) -> Diagnostic {
+    let first_zone = group
+        .nodes
+        .and_then(|nodes| nodes.template.zone.as_deref())
+        .unwrap_or_default();
+    let effect = format!(
+        "sees only its first zone, {first_zone} if AWS keeps their order, so pods that need {} \
+         have no fallback",
+        prose::list(hidden_zones, MAX_LISTED)
+    );
+    while_empty(group, "zones", &effect).help("make one group for each zone")
+}
+
+/// A way in which one group's template differs from its nodes.
+#[derive(PartialEq, Eq, Hash)]
+struct Mismatch {
+    group_index: usize,
+    explanation: String,
+}
+
+/// Reports the workloads of `--pod` that fit either a group's template or its nodes, but not both.
+fn check_workloads(context: &RuleContext) -> Vec<Diagnostic> {
+    let groups = &context.ranking.groups;
+    let mut workloads_by_mismatch: IndexMap<Mismatch, Vec<String>> = IndexMap::new();
+    for forecast in context.forecasts() {
+        for (index, fits) in &forecast.kind.fits {
+            let is_mismatch = fits.template.is_no() != fits.node.is_no();
+            if !is_mismatch || is_reported_for_all_workloads(&groups[*index], fits) {
+                continue;
+            }
+            let mismatch = Mismatch {
+                group_index: *index,
+                explanation: fits.doubt().unwrap_or_default(),
+            };
+            let workloads = workloads_by_mismatch.entry(mismatch).or_default();
+            workloads.push(forecast.kind.demand.name());
+        }
+    }
+
+    let mut diagnostics = Vec::new();
+    for (mismatch, workloads) in &workloads_by_mismatch {
+        let group = &groups[mismatch.group_index];
+        diagnostics.push(describe_workloads(group, &mismatch.explanation, workloads));
+    }
+    diagnostics
+}
+
+/// Returns whether [`check_template`] reports the cause of this mismatch.
+fn is_reported_for_all_workloads(group: &NodeGroup, fits: &Fits) -> bool {
+    matches!(fits.node, Fit::No(Reason::Taint(_))) || pods::has_zero_requirement(group)
+}
+
+fn describe_workloads(group: &NodeGroup, explanation: &str, workloads: &[String]) -> Diagnostic {
+    let message = format!(
+        "for {}, the template of {} differs from its nodes: {explanation}",
+        prose::list(workloads.iter().map(|name| quote(name)), MAX_LISTED),
+        quote(group.id)
+    );
+    let help = format!(
+        "keep a node in it with `minSize`, or describe its nodes in `cloudLabels` that start with \
+         {TEMPLATE_TAGS}"
+    );
+    let mut note = Diagnostic::note(message).at(group.place.cloned());
+    for workload in workloads {
+        note = note.about(format!("{} {workload}", group.id));
+    }
+    note.help(help)
+}
+
+/// Builds a note on what the autoscaler does while `group` is empty. `aspect` tells the findings
+/// for one group apart.
+fn while_empty(group: &NodeGroup, aspect: &str, effect: &str) -> Diagnostic {
+    let message = format!(
         "while {} is empty, the autoscaler {effect}",
         quote(group.id)
-    ));
-    note.at(group.place.cloned())
-        .about(format!("{} {what}", group.id))
+    );
+    Diagnostic::note(message)
+        .at(group.place.cloned())
+        .about(format!("{} {aspect}", group.id))
 }

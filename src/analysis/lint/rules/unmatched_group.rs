@@ -1,4 +1,10 @@
-use crate::analysis::lint::{Need, Rule, RuleContext};
+//! Detects a node group that the autoscaler manages but that no pattern matches.
+//!
+//! The expander picks such a group only if no matched group can take the pods. The group was often
+//! added after the payload was written.
+
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
 use crate::analysis::pods;
 use crate::analysis::priority_config::Origin;
 use crate::model::node_group::NodeGroup;
@@ -9,53 +15,58 @@ pub static RULE: Rule = Rule {
     name: "unmatched-group",
     severity: Severity::Warning,
     summary: "a managed group that no pattern matches",
-    about: "Such a group is used only when no matched group can take the pods. It is often one that was added after \
-        the payload was written. For a group with taints that no other has, the finding is a note.",
+    about: "Such a group is used only when no matched group can take the pods. It is often one \
+        that was added after the payload was written. For a group with taints that no other has, \
+        the finding is a note.",
     needs: Some(Need::Groups),
+    applies_to: AppliesTo::AnyCopy,
     check,
 };
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    // With patterns missing we cannot tell, and with none at all `no-patterns` says it once.
-    if !case.config.payload.is_whole() || case.ranking.matches.is_empty() {
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    let ranking = context.ranking;
+    // A pattern that could not be read might match the group. If there are no patterns at all,
+    // `no-patterns` says so once rather than for each group.
+    if !context.config.payload.is_whole() || ranking.matches.is_empty() {
         return Vec::new();
     }
-    let describe = |candidate: &NodeGroup| {
-        let help = match candidate
-            .group
-            .filter(|_| case.generating_fleet().is_some())
-        {
-            Some(group) if !group.listed_by_kops && case.config.origin == Origin::Kops => {
-                "kops lists only groups that have the field `autoscale`: add `autoscale: true`"
-            }
-            Some(_) => {
-                "set createPriorityExpanderConfig: false, and apply our rendering in the default style"
-            }
-            None => "add a pattern for it, or a low catch-all such as 0: with - .* under it",
-        };
-        let message = format!(
-            "no pattern of {} matches {}, so it grows only when no other group can",
-            case.config.label,
-            quote(candidate.id)
-        );
-        Diagnostic::warning(message)
-            .at(candidate.place.cloned())
-            .about(candidate.id)
-            .help(help)
+
+    let has_no_rival = pods::without_rivals(&ranking.groups);
+    let mut diagnostics = Vec::new();
+    for (index, group) in ranking.groups.iter().enumerate() {
+        if ranking.priority(index).is_some() || !group.is_registered() {
+            continue;
+        }
+        let mut diagnostic = describe(context, group);
+        // The priority of a group decides nothing if no other group has its taints.
+        if has_no_rival[index] {
+            diagnostic.severity = Severity::Note;
+        }
+        diagnostics.push(diagnostic);
+    }
+    diagnostics
+}
+
+fn describe(context: &RuleContext, group: &NodeGroup) -> Diagnostic {
+    let message = format!(
+        "no pattern of {} matches {}, so it grows only when no other group can",
+        context.config.label,
+        quote(group.id)
+    );
+    Diagnostic::warning(message)
+        .at(group.place.cloned())
+        .about(group.id)
+        .help(help(context, group))
+}
+
+fn help(context: &RuleContext, group: &NodeGroup) -> &'static str {
+    let (Some(_), Some(manifest)) = (context.generated_from(), group.group) else {
+        return "add a pattern for it, or a low catch-all such as 0: with - .* under it";
     };
-    let groups = case
-        .ranking
-        .iter()
-        .zip(pods::without_rivals(&case.ranking.groups));
-    let unmatched =
-        groups.filter(|((candidate, priority), _)| priority.is_none() && candidate.is_registered());
-    unmatched
-        .map(|((candidate, _), is_alone)| {
-            describe(candidate).at_most(if is_alone {
-                Severity::Note
-            } else {
-                Severity::Warning
-            })
-        })
-        .collect()
+    // The patterns are generated, so the user has to change the manifests instead.
+    if context.config.origin == Origin::Kops && !manifest.listed_by_kops {
+        "kops lists only groups that have the field `autoscale`: add `autoscale: true`"
+    } else {
+        "set createPriorityExpanderConfig: false, and apply our rendering in the default style"
+    }
 }

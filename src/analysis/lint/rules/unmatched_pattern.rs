@@ -1,8 +1,15 @@
+//! Detects a pattern that matches no known node group.
+//!
+//! The autoscaler accepts such a pattern silently, and the group that it was meant for does not get
+//! its priority. Typical causes are a typo, a renamed group, a shell glob, and a pattern for a
+//! label or tag rather than for the group's id.
+
 use std::collections::HashMap;
 
-use crate::analysis::lint::{Need, Rule, RuleContext, glob};
+use crate::analysis::lint::context::RuleContext;
+use crate::analysis::lint::glob;
+use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
 use crate::generate::kops_spelling;
-use crate::model::cluster::InputConfigMap;
 use crate::model::manifests::{Group, Scaler};
 use crate::model::node_group::NodeGroup;
 use crate::model::priorities::Entry;
@@ -13,106 +20,150 @@ pub static RULE: Rule = Rule {
     name: "unmatched-pattern",
     severity: Severity::Warning,
     summary: "a pattern that matches no known group",
-    about: "A pattern is matched against the id that the autoscaler has for a group, never against its labels or \
-        tags. The finding names the nearest id. Where kops itself lists a group that the autoscaler does not manage, \
-        or several clusters share the ConfigMap, it is a note.",
+    about: "A pattern is matched against the id that the autoscaler has for a group, never against \
+        its labels or tags. The finding names the nearest id. Where kops itself lists a group that \
+        the autoscaler does not manage, or several clusters share the ConfigMap, it is a note.",
     needs: Some(Need::Groups),
+    applies_to: AppliesTo::AnyCopy,
     check,
 };
 
-/// Looking for the nearest id compares with every id, so it is done for this many pairs at most.
-const MOST_COMPARISONS: usize = 10_000;
+/// Suggesting an id compares the pattern with every id, so suggestions stop after this many
+/// comparisons.
+const MAX_COMPARISONS: usize = 10_000;
 
-fn check(case: &RuleContext) -> Vec<Diagnostic> {
-    if case.config.payload.placeholder().is_some() || case.may_lack_groups {
+/// Only this many bytes of a pattern are compared with the ids.
+const MAX_COMPARED_BYTES: usize = 200;
+
+fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    // In a template, or with groups missing, a pattern may match something that we cannot see.
+    if context.config.payload.placeholder().is_some() || context.may_lack_groups {
         return Vec::new();
     }
-    let groups = &case.ranking.groups;
-    let unmatched: Vec<&Entry> = case
-        .ranking
+    let ranking = context.ranking;
+    let unmatched: Vec<&Entry> = ranking
         .matches
         .iter()
-        .filter(|found| found.groups.is_empty())
-        .map(|found| &found.entry)
+        .filter(|pattern_match| pattern_match.groups.is_empty())
+        .map(|pattern_match| &pattern_match.entry)
         .collect();
-    let owners: HashMap<String, &Group> =
-        match case.generating_fleet().filter(|_| !unmatched.is_empty()) {
-            Some(fleet) => fleet
-                .groups
-                .iter()
-                .map(|group| (kops_spelling(fleet, group), group))
-                .collect(),
-            None => HashMap::new(),
-        };
+    if unmatched.is_empty() {
+        return Vec::new();
+    }
 
-    let is_subject = |written: &&InputConfigMap| {
-        case.config
-            .configmap
-            .is_some_and(|judged| std::ptr::eq(judged, &written.configmap))
-    };
-    let is_shared = !unmatched.is_empty()
-        && case
-            .cluster
-            .configmaps
-            .iter()
-            .find(is_subject)
-            .is_some_and(|written| written.is_shared);
-    let describe = |(index, entry): (usize, &Entry)| {
-        let text = entry.pattern.text();
-        let diagnostic = match owners.get(text) {
-            Some(owner) if owner.scaler == Scaler::Autoscaler => Diagnostic::warning(format!(
-                "kops writes {} for this group, which does not match its id {}",
-                quote(text),
-                quote(&owner.cloud_groups[0].id)
-            ))
-            .help("set createPriorityExpanderConfig: false, and apply our rendering in the default style"),
-            Some(_) => {
-                Diagnostic::note(format!("kops lists {}, but the autoscaler does not manage this group", quote(text)))
-                    .help("the entry does no harm; our default style leaves it out")
-            }
-            None => {
-                let nearest = (index * groups.len() < MOST_COMPARISONS).then(|| nearest(text, groups)).flatten();
-                let nearest = nearest.map_or("compare it with the ids that `explain` shows".to_owned(), |id| {
-                    format!("the nearest id is {id}")
-                });
-                let cause = match text.contains('=') {
-                    true => "patterns match ids, not labels or tags",
-                    false => "a pattern is a case-sensitive regexp, searched for in a group's id",
-                };
-                let is_mended =
-                    glob::as_regexp(text).is_some_and(|meant| groups.iter().map(|group| group.id).any(meant.matcher()));
-                let help = glob::help(text).filter(|_| is_mended).unwrap_or_else(|| cause.to_owned());
-                Diagnostic::warning(format!("{} matches no known group, so it has no effect", quote(text)))
-                    .help(format!("{help}; {nearest}"))
-            }
+    let groups_by_pattern = groups_by_kops_pattern(context);
+    let mut diagnostics = Vec::new();
+    for (index, entry) in unmatched.into_iter().enumerate() {
+        let pattern = entry.pattern.text();
+        let mut diagnostic = if let Some(group) = groups_by_pattern.get(pattern) {
+            describe_kops_pattern(pattern, group)
+        } else if index * ranking.groups.len() < MAX_COMPARISONS {
+            let ids = ranking.groups.iter().map(|group| group.id);
+            describe_user_pattern(pattern, &ranking.groups, nearest_id(pattern, ids))
+        } else {
+            describe_user_pattern(pattern, &ranking.groups, None)
         };
-        diagnostic
-            .at(entry.place.clone())
-            .about(text)
-            .at_most(if is_shared {
-                Severity::Note
-            } else {
-                Severity::Warning
-            })
-    };
-    unmatched.into_iter().enumerate().map(describe).collect()
+        // The pattern may be meant for another cluster that gets the same ConfigMap.
+        if context.is_shared {
+            diagnostic.severity = Severity::Note;
+        }
+        diagnostics.push(diagnostic.at(entry.place.clone()).about(pattern));
+    }
+    diagnostics
 }
 
-fn nearest<'a>(pattern: &str, groups: &[NodeGroup<'a>]) -> Option<&'a str> {
-    let words = pattern
+/// Maps the pattern that kops writes for each group to that group. The map is empty unless the
+/// payload is generated from the manifests.
+fn groups_by_kops_pattern<'a>(context: &RuleContext<'a>) -> HashMap<String, &'a Group> {
+    let Some(manifests) = context.generated_from() else {
+        return HashMap::new();
+    };
+    manifests
+        .groups
+        .iter()
+        .map(|group| (kops_spelling(manifests, group), group))
+        .collect()
+}
+
+fn describe_kops_pattern(pattern: &str, group: &Group) -> Diagnostic {
+    let pattern = quote(pattern);
+    if group.scaler != Scaler::Autoscaler {
+        let message =
+            format!("kops lists {pattern}, but the autoscaler does not manage this group");
+        let help = "the entry does no harm; our default style leaves it out";
+        return Diagnostic::note(message).help(help);
+    }
+    let id = quote(&group.cloud_groups[0].id);
+    let message = format!("kops writes {pattern} for this group, which does not match its id {id}");
+    let help =
+        "set createPriorityExpanderConfig: false, and apply our rendering in the default style";
+    Diagnostic::warning(message).help(help)
+}
+
+fn describe_user_pattern(pattern: &str, groups: &[NodeGroup], nearest: Option<&str>) -> Diagnostic {
+    let cause = likely_cause(pattern, groups);
+    let help = match nearest {
+        Some(id) => format!("{cause}; the nearest id is {id}"),
+        None => format!("{cause}; compare it with the ids that `explain` shows"),
+    };
+    let pattern = quote(pattern);
+    let message = format!("{pattern} matches no known group, so it has no effect");
+    Diagnostic::warning(message).help(help)
+}
+
+fn likely_cause(pattern: &str, groups: &[NodeGroup]) -> String {
+    if would_match_as_glob(pattern, groups)
+        && let Some(help) = glob::help(pattern)
+    {
+        help
+    } else if pattern.contains('=') {
+        "patterns match ids, not labels or tags".to_owned()
+    } else {
+        "a pattern is a case-sensitive regexp, searched for in a group's id".to_owned()
+    }
+}
+
+fn would_match_as_glob(pattern: &str, groups: &[NodeGroup]) -> bool {
+    let Some(intended) = glob::to_regexp(pattern) else {
+        return false;
+    };
+    let is_match = intended.matcher();
+    groups.iter().any(|group| is_match(group.id))
+}
+
+/// Returns the id that resembles `pattern` the most, and the first of them if several tie.
+fn nearest_id<'a>(pattern: &str, ids: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let letters = pattern
         .replace(['.', '*', '^', '$', '\\'], "")
         .to_lowercase();
-    // Shared pairs of letters count, wherever they stand, as a pattern is mostly part of an id.
-    let likeness = |id: &str| {
-        strsim::sorensen_dice(
-            &words[..words.floor_char_boundary(200)],
-            &id.replace('.', "").to_lowercase(),
-        )
-    };
-    groups
-        .iter()
-        .rev()
-        .map(|group| (likeness(group.id), group.id))
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, id)| id)
+    let letters = &letters[..letters.floor_char_boundary(MAX_COMPARED_BYTES)];
+
+    let mut nearest = None;
+    let mut best_similarity = f64::NEG_INFINITY;
+    for id in ids {
+        // This measure counts shared pairs of letters wherever they are. That suits a pattern,
+        // which is usually only part of an id.
+        let similarity = strsim::sorensen_dice(letters, &id.replace('.', "").to_lowercase());
+        if similarity > best_similarity {
+            best_similarity = similarity;
+            nearest = Some(id);
+        }
+    }
+    nearest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_id_ignores_case_and_regexp_syntax() {
+        let ids = ["on-demand.example.com", "spot-large.example.com"];
+        assert_eq!(nearest_id("^.*SPOT-lrage.*$", ids), Some(ids[1]));
+    }
+
+    #[test]
+    fn the_first_id_wins_a_tie() {
+        assert_eq!(nearest_id("gpu", ["nodes-a", "nodes-b"]), Some("nodes-a"));
+    }
 }

@@ -1,0 +1,149 @@
+//! Findings, and the order and number in which users see them.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::rule::Rule;
+use crate::model::cluster::Cluster;
+use crate::text::bounded::Bounded;
+use crate::text::diagnostic::Diagnostic;
+
+/// One mistake that a rule reports.
+#[derive(Clone)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub diagnostic: Diagnostic,
+    /// The cluster's name, or `None` if the finding is not about one particular cluster.
+    pub cluster: Option<String>,
+    /// The key of the cluster's entry in the project file, which may allow the rule.
+    // RENAME: project_entry
+    pub entry: Option<String>,
+}
+
+impl Rule {
+    /// Attributes a diagnostic to this rule and to `cluster`.
+    pub fn finding(&'static self, diagnostic: Diagnostic, cluster: &Cluster) -> Finding {
+        Finding {
+            rule: self,
+            diagnostic,
+            cluster: cluster.name.clone(),
+            entry: cluster.entry.clone(),
+        }
+    }
+
+    /// Attributes each diagnostic to this rule and to `cluster`.
+    pub(super) fn findings(
+        &'static self,
+        diagnostics: Vec<Diagnostic>,
+        cluster: &Cluster,
+    ) -> Vec<Finding> {
+        diagnostics
+            .into_iter()
+            .map(|diagnostic| self.finding(diagnostic, cluster))
+            .collect()
+    }
+}
+
+/// Sorts findings by file and position, the most severe first, and removes duplicates.
+pub fn sort(findings: &mut Vec<Finding>) {
+    findings.sort_by(|left, right| sort_key(left).cmp(&sort_key(right)));
+    findings.dedup_by(merge_if_duplicate);
+}
+
+fn sort_key(finding: &Finding) -> impl Ord {
+    let diagnostic = &finding.diagnostic;
+    (
+        &diagnostic.place,
+        Reverse(diagnostic.severity),
+        finding.rule.name,
+        &diagnostic.message,
+    )
+}
+
+/// Returns whether `next` repeats `kept`. Clusters that share a file each report its mistakes, and
+/// the merged finding then names none of them.
+fn merge_if_duplicate(next: &mut Finding, kept: &mut Finding) -> bool {
+    if next.rule.name != kept.rule.name || next.diagnostic != kept.diagnostic {
+        return false;
+    }
+    if next.cluster != kept.cluster {
+        kept.cluster = None;
+    }
+    true
+}
+
+/// Sorts findings like [`sort`], and keeps only as many for each rule and file as a person would
+/// read. One more finding says how many were left out.
+pub fn sort_and_truncate(mut findings: Vec<Finding>) -> Vec<Finding> {
+    sort(&mut findings);
+
+    let mut quotas: BTreeMap<&str, Quota> = BTreeMap::new();
+    findings.retain(|finding| {
+        let quota = quotas.entry(finding.rule.name).or_insert_with(|| Quota {
+            rule: finding.rule,
+            counter: Bounded::default(),
+        });
+        quota.counter.has_room_for(&finding.diagnostic)
+    });
+
+    for quota in quotas.into_values() {
+        for diagnostic in quota.counter.counts() {
+            findings.push(Finding {
+                rule: quota.rule,
+                diagnostic,
+                cluster: None,
+                entry: None,
+            });
+        }
+    }
+    sort(&mut findings);
+    findings
+}
+
+/// Counts the findings of one rule in each file.
+struct Quota {
+    rule: &'static Rule,
+    counter: Bounded,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::lint::rule::AppliesTo;
+    use crate::text::diagnostic::Severity;
+
+    static RULE: Rule = Rule {
+        name: "example",
+        severity: Severity::Warning,
+        summary: "",
+        about: "",
+        needs: None,
+        applies_to: AppliesTo::AnyCopy,
+        check: |_| Vec::new(),
+    };
+
+    fn finding(diagnostic: Diagnostic, cluster: &str) -> Finding {
+        Finding {
+            rule: &RULE,
+            diagnostic,
+            cluster: Some(cluster.to_owned()),
+            entry: None,
+        }
+    }
+
+    #[test]
+    fn a_merged_finding_names_its_cluster_only_if_there_is_one() {
+        let mut findings = vec![
+            finding(Diagnostic::note("only in prod"), "prod"),
+            finding(Diagnostic::error("in both"), "prod"),
+            finding(Diagnostic::note("only in prod"), "prod"),
+            finding(Diagnostic::error("in both"), "staging"),
+        ];
+        sort(&mut findings);
+        let sorted: Vec<_> = findings
+            .iter()
+            .map(|finding| (&*finding.diagnostic.message, finding.cluster.as_deref()))
+            .collect();
+        assert_eq!(sorted, [("in both", None), ("only in prod", Some("prod"))]);
+    }
+}

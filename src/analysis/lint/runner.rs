@@ -1,0 +1,83 @@
+//! Runs rules on one copy of the priorities.
+
+use super::context::{CheckMode, RuleContext};
+use super::finding::{Finding, sort, sort_and_truncate};
+use super::rule::{Need, Rule};
+use super::rules::{LOADING, expander_not_priority};
+use super::suppressions::Suppressions;
+use crate::analysis::evaluation::Evaluation;
+use crate::text::diagnostic::{Diagnostic, Severity};
+
+/// The result of [`run`].
+// RENAME: RunResult
+pub struct Outcome {
+    /// The findings that are not allowed, sorted.
+    pub findings: Vec<Finding>,
+    /// Warnings about allow comments that name an unknown rule.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Runs `rules` on one copy of the priorities.
+pub fn run(
+    evaluation: &Evaluation,
+    rules: &[&'static Rule],
+    mode: CheckMode,
+    suppressions: &Suppressions,
+) -> Outcome {
+    let context = RuleContext::new(evaluation, mode);
+    let mut findings = collect_findings(&context, rules);
+    let warnings = suppressions.apply(&mut findings);
+    sort(&mut findings);
+    Outcome { findings, warnings }
+}
+
+/// Returns the sorted errors that keep the autoscaler from loading a payload, or nothing if it
+/// loads. They cannot be suppressed, since allowing a rule does not make the payload load.
+pub fn load_errors(evaluation: &Evaluation) -> Vec<Finding> {
+    if evaluation.config.payload.loads() {
+        return Vec::new();
+    }
+    let context = RuleContext::new(evaluation, CheckMode::Other);
+    let mut errors = collect_findings(&context, LOADING);
+    errors.retain(|finding| finding.diagnostic.severity == Severity::Error);
+    sort_and_truncate(errors)
+}
+
+/// Runs each rule that applies and has what it needs. The result is neither suppressed nor sorted.
+pub(super) fn collect_findings(context: &RuleContext, rules: &[&'static Rule]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for &rule in rules {
+        if rule.applies_to.includes(context) && unmet_need(context, rule).is_none() {
+            let diagnostics = (rule.check)(context);
+            findings.extend(rule.findings(diagnostics, context.cluster));
+        }
+    }
+    findings
+}
+
+/// Returns what the user would have to supply for `rule` to run, if anything is missing.
+pub(super) fn unmet_need(context: &RuleContext, rule: &Rule) -> Option<Need> {
+    let need = rule.needs?;
+    if is_met(context, need) {
+        return None;
+    }
+    // A market is a property of a group, so the groups are the first thing to ask for.
+    if need == Need::Markets && !is_met(context, Need::Groups) {
+        return Some(Need::Groups);
+    }
+    Some(need)
+}
+
+fn is_met(context: &RuleContext, need: Need) -> bool {
+    let groups = &context.ranking.groups;
+    match need {
+        Need::Groups => !groups.is_empty(),
+        Need::Markets => context.knows_markets(),
+        // Helm values can be worth a finding even if they leave the expanders unknown.
+        Need::Settings => {
+            context.config.autoscaler.chain.is_some()
+                || expander_not_priority::check_helm_values(context).is_some()
+        }
+        Need::Status => groups.iter().any(|group| group.state.is_some()),
+    }
+}
