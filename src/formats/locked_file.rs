@@ -1,39 +1,60 @@
-//! A file whose real content is elsewhere, or locked. Nothing in it tells whether that content is ours.
+//! Recognizes *locked* files: those that are encrypted, and pointers to content stored elsewhere.
+//!
+//! Nothing in such a file shows whether its real content is relevant, so callers decide by the
+//! file's name or location whether to report it.
 
 use std::sync::Arc;
 
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::{Source, Span};
 
+/// The text with which every Git LFS pointer starts.
 pub const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/";
 
-/// How each starts, what it is, and how to get the real file.
-const KINDS: [(&str, &str, &str); 3] = [
-    (LFS_POINTER, "a Git LFS pointer", "run `git lfs pull`"),
-    (
-        "\0GITCRYPT\0",
-        "still locked by git-crypt",
-        "run `git-crypt unlock`",
-    ),
-    (
-        "$ANSIBLE_VAULT;",
-        "still locked by Ansible Vault",
-        "run `ansible-vault decrypt` on it",
-    ),
-];
-
-pub fn is_one(text: &str) -> bool {
-    KINDS.iter().any(|(start, ..)| text.starts_with(start))
+/// One way in which a file can be locked.
+struct Lock {
+    /// The text with which such a file starts.
+    prefix: &'static str,
+    /// Completes the sentence "the file is ...".
+    description: &'static str,
+    /// Tells the user how to get the real content.
+    help: &'static str,
 }
 
-/// The error for where the real content is needed; `None` for any other file.
+const LOCKS: &[Lock] = &[
+    Lock {
+        prefix: LFS_POINTER,
+        description: "a Git LFS pointer",
+        help: "run `git lfs pull`",
+    },
+    Lock {
+        prefix: "\0GITCRYPT\0",
+        description: "still locked by git-crypt",
+        help: "run `git-crypt unlock`",
+    },
+    Lock {
+        prefix: "$ANSIBLE_VAULT;",
+        description: "still locked by Ansible Vault",
+        help: "run `ansible-vault decrypt` on it",
+    },
+];
+
+// RENAME: is_locked
+pub fn is_one(text: &str) -> bool {
+    find_lock(text).is_some()
+}
+
+/// Returns the error to report if the file's content is needed, or `None` if it is not locked.
+// RENAME: error_if_locked
 pub fn read(source: &Arc<Source>) -> Option<Diagnostic> {
-    let (_, what, remedy) = KINDS
-        .iter()
-        .find(|(start, ..)| source.text.starts_with(start))?;
+    let lock = find_lock(&source.text)?;
     let error = Diagnostic::error(format!(
-        "{} is {what}, so what it holds cannot be read",
-        source.name
+        "{} is {}, so what it holds cannot be read",
+        source.name, lock.description
     ));
-    Some(error.at(source.place(Span::at(0))).help(*remedy))
+    Some(error.at(source.place(Span::at(0))).help(lock.help))
+}
+
+fn find_lock(text: &str) -> Option<&'static Lock> {
+    LOCKS.iter().find(|lock| text.starts_with(lock.prefix))
 }

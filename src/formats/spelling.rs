@@ -1,7 +1,8 @@
-//! Keys that look like a misspelling of a known field, and the fix that renames them.
+//! Finds keys that look like a misspelling of a known field, and offers to rename them.
 //!
-//! An unknown key is ignored, but a known field with a value of the wrong type keeps the whole manifest from loading.
-//! So a key is renamed only if its value has the type of the field.
+//! kops and Kubernetes ignore an unknown key, but a known field with a value of the wrong type
+//! keeps the whole manifest from loading. A key is therefore renamed only if its value has the type
+//! of the field.
 
 use std::collections::HashMap;
 
@@ -14,13 +15,17 @@ use crate::text::yaml::{self, Field, Value};
 /// The name of a field, and the type of its value.
 pub type KnownField = (&'static str, Type);
 
+/// The type that the value of a field must have.
+// RENAME: FieldType
 pub enum Type {
     Boolean,
     Int16,
     Int32,
     Int64,
     String,
+    /// One of the listed strings.
     OneOf(&'static [&'static str]),
+    /// A duration in Go's syntax, such as `15m`.
     Duration,
     /// An integer written as a string, as in an annotation.
     QuotedInteger,
@@ -28,14 +33,14 @@ pub enum Type {
     StringMap,
     /// A map from priorities to lists of patterns.
     Tiers,
-    /// The same, or a string that holds the payload.
+    /// A map like `Tiers`, or a string that holds the payload.
     TiersOrString,
     /// A map. Only the listed fields are checked.
     Struct(&'static [KnownField]),
 }
 
 impl Type {
-    /// A null counts as an absent field, as it does in Go.
+    /// Returns whether a value has this type. A null counts as an absent field, as it does in Go.
     fn accepts(&self, value: Field) -> bool {
         match self {
             Self::Boolean => value.boolean().is_ok(),
@@ -44,29 +49,23 @@ impl Type {
             Self::Int64 => value.integer::<i64>().is_ok(),
             Self::String => value.string().is_ok(),
             Self::OneOf(choices) => value.one_of(choices).is_ok(),
-            Self::Duration => value
-                .string()
-                .is_ok_and(|text| text.is_none_or(|text| duration::parse(text).is_ok())),
+            Self::Duration => match value.string() {
+                Ok(Some(text)) => duration::parse(text).is_ok(),
+                Ok(None) => true,
+                Err(_) => false,
+            },
             Self::QuotedInteger => {
                 matches!(value.string(), Ok(Some(text)) if text.parse::<i64>().is_ok())
             }
             Self::StringList => value.strings().is_ok(),
-            Self::StringMap => {
-                is_map(value) && value.entries().all(|entry| Self::String.accepts(entry))
-            }
-            Self::Tiers => {
-                is_map(value) && value.entries().all(|tier| Self::StringList.accepts(tier))
-            }
+            Self::StringMap => is_map_of(&Self::String, value),
+            Self::Tiers => is_map_of(&Self::StringList, value),
             Self::TiersOrString => Self::Tiers.accepts(value) || Self::String.accepts(value),
-            Self::Struct(fields) => {
-                is_map(value)
-                    && fields
-                        .iter()
-                        .all(|(name, kind)| kind.accepts(value.get(name)))
-            }
+            Self::Struct(fields) => is_struct_of(fields, value),
         }
     }
 
+    /// Completes the sentence "its value must be ...".
     fn description(&self) -> String {
         match self {
             Self::Boolean => "true or false".to_owned(),
@@ -86,70 +85,102 @@ impl Type {
     }
 }
 
-fn is_map(value: Field) -> bool {
+fn is_map_of(entry_type: &Type, value: Field) -> bool {
+    is_map_or_null(value) && value.entries().all(|entry| entry_type.accepts(entry))
+}
+
+fn is_struct_of(fields: &[KnownField], value: Field) -> bool {
+    is_map_or_null(value)
+        && fields
+            .iter()
+            .all(|(name, field_type)| field_type.accepts(value.get(name)))
+}
+
+fn is_map_or_null(value: Field) -> bool {
     value
         .node()
         .is_none_or(|node| matches!(node.value, Value::Map(_)))
 }
 
-pub fn misspelled_key(field: Field, meant: &str) -> Diagnostic {
+/// Returns the warning for a key that was probably meant to be `intended`. It has no fix.
+pub fn misspelled_key(field: Field, intended: &str) -> Diagnostic {
     Diagnostic::warning(format!(
         "{} is not a field, and is ignored in silence",
         prose::quote(field.name)
     ))
     .at(field.key_place())
     .about(field.name)
-    .help(format!("did you mean `{meant}`?"))
+    .help(format!("did you mean `{intended}`?"))
 }
 
-/// A warning for each key of `map` that looks like a misspelling of one of `known`, with the name that was meant.
+/// Returns a warning for each key of `map` that looks like a misspelling of a known field, together
+/// with the name of that field.
 pub fn misspelled_keys(
     map: Field,
-    known: &'static [KnownField],
+    known_fields: &'static [KnownField],
 ) -> Vec<(Diagnostic, &'static str)> {
-    let mut misspelt = Vec::new();
-    let mut spellings: HashMap<&str, usize> = HashMap::new();
+    let mut misspellings = Vec::new();
+    // This counts the keys that stand for each known field, whether or not they are spelled right.
+    let mut key_counts: HashMap<&str, usize> = HashMap::new();
     for field in map.entries() {
-        let exact = known.iter().find(|(name, _)| *name == field.name);
-        let Some((meant, kind)) = exact.or_else(|| similar_fields(field, known).next()) else {
-            continue;
-        };
-        *spellings.entry(meant).or_default() += 1;
-        if exact.is_none() {
-            misspelt.push((field, *meant, kind));
+        if known_fields.iter().any(|(name, _)| *name == field.name) {
+            *key_counts.entry(field.name).or_default() += 1;
+        } else if let Some((intended, field_type)) = similar_fields(field, known_fields).next() {
+            *key_counts.entry(intended).or_default() += 1;
+            misspellings.push(Misspelling {
+                field,
+                intended,
+                field_type,
+            });
         }
     }
 
     let mut warnings = Vec::new();
-    for (field, meant, kind) in misspelt {
-        let mut warning = misspelled_key(field, meant);
+    for misspelling in misspellings {
         // With two values for one field, or two fields for one key, the user has to choose.
-        let is_unambiguous = spellings[meant] == 1 && similar_fields(field, known).count() == 1;
-        if !kind.accepts(field) {
-            warning = warning.help(format!(
-                "did you mean `{meant}`? Its value must be {}",
-                kind.description()
-            ));
-        } else if is_unambiguous {
-            warning = warning.fixed_by(rename(field, meant));
-        }
-        warnings.push((warning, meant));
+        let is_unambiguous = key_counts[misspelling.intended] == 1
+            && similar_fields(misspelling.field, known_fields).count() == 1;
+        warnings.push((misspelling.warning(is_unambiguous), misspelling.intended));
     }
     warnings
 }
 
-fn similar_fields(
-    field: Field,
-    known: &'static [KnownField],
-) -> impl Iterator<Item = &'static KnownField> {
-    known
-        .iter()
-        .filter(move |(name, _)| yaml::is_typo(name, field.name))
+/// An entry with an unknown key, and the known field that the key resembles.
+struct Misspelling<'a> {
+    field: Field<'a>,
+    intended: &'static str,
+    field_type: &'static Type,
 }
 
-/// Keeps the key's quotes. `None` if the key is written with escapes.
-fn rename(field: Field, name: &str) -> Option<Edit> {
-    let key = field.key_place();
-    let written = key.text().matches(field.name).next()?;
-    Some(Edit::new(key.source.place_of(written), name))
+impl Misspelling<'_> {
+    fn warning(&self, is_unambiguous: bool) -> Diagnostic {
+        let warning = misspelled_key(self.field, self.intended);
+        if !self.field_type.accepts(self.field) {
+            return warning.help(format!(
+                "did you mean `{}`? Its value must be {}",
+                self.intended,
+                self.field_type.description()
+            ));
+        }
+        if is_unambiguous {
+            return warning.fixed_by(self.rename());
+        }
+        warning
+    }
+
+    /// Returns the edit that renames the key inside its quotes, or `None` if the key has escapes.
+    fn rename(&self) -> Option<Edit> {
+        let key = self.field.key_place();
+        let unquoted = key.text().matches(self.field.name).next()?;
+        Some(Edit::new(key.source.place_of(unquoted), self.intended))
+    }
+}
+
+fn similar_fields(
+    field: Field,
+    known_fields: &'static [KnownField],
+) -> impl Iterator<Item = &'static KnownField> {
+    known_fields
+        .iter()
+        .filter(move |(name, _)| yaml::is_typo(name, field.name))
 }
