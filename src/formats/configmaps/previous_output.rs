@@ -1,5 +1,7 @@
-//! The file that `render -o` is about to replace: the priorities in it, and the additions that users made to it and
-//! that the new file keeps (labels, annotations and a leading comment).
+//! Reads the file that `render -o` is about to replace.
+//!
+//! The priorities in that file show whether any would be lost. Users may also have added labels,
+//! annotations and a leading comment to it, which the new file keeps.
 
 use std::sync::Arc;
 
@@ -7,19 +9,19 @@ use indexmap::IndexMap;
 
 use super::{bare, configmap, rendered};
 use crate::formats::installs::helm::Values;
-use crate::formats::object;
-use crate::formats::object::Object;
+use crate::formats::object::{self, Object};
 use crate::model::configmap::{ConfigMap, ExtraMetadata};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::{Place, Source};
 use crate::text::yaml::Field;
 
-/// kubectl's record of the previous `apply`. It would be out of date in the new file.
+/// The annotation in which kubectl records the last `apply`. It would be stale in the new file.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
+/// An existing output file, which may be damaged or have merge conflicts.
 pub struct PreviousOutput {
     pub source: Arc<Source>,
-    /// The same text without merge conflict markers, so that a conflict hides neither a tier nor a label.
+    /// The same text without conflict markers, so that a conflict hides no priority and no label.
     parseable: Arc<Source>,
 }
 
@@ -28,50 +30,52 @@ impl PreviousOutput {
         // Markers become blank lines, which keeps the line numbers right.
         let mut text = String::new();
         for line in source.text.split_inclusive('\n') {
-            text += if rendered::is_conflict_marker(line) {
-                "\n"
+            if rendered::is_conflict_marker(line) {
+                text.push('\n');
             } else {
-                line
-            };
+                text.push_str(line);
+            }
         }
         let parseable = Source::new(&source.name, text, source.provenance.clone());
         Self { source, parseable }
     }
 
-    /// The priority ConfigMap in the file, whether it is an object, a bare payload or Helm values.
+    /// Returns the file's ConfigMap, whether that is an object, a bare payload or Helm values.
     pub fn configmap(&self) -> Option<ConfigMap> {
         if let Some(payload) = bare::read(&self.parseable) {
             return Some(payload);
         }
-        object::read_all(&self.parseable, configmap_of).ok()?.pop()
+        let mut configmaps = object::read_all(&self.parseable, parse_configmap).ok()?;
+        configmaps.pop()
     }
 
-    /// The labels and annotations to keep, in the order of the file.
+    /// Returns the labels and annotations to keep, in the order of the file.
     pub fn metadata(&self) -> ExtraMetadata {
         let mut kept = ExtraMetadata::default();
         for document in object::documents(&self.parseable).map_while(Result::ok) {
             for object in Object::all_in(document.root()).unwrap_or_default() {
                 let metadata = object.root.get("metadata");
-                kept.labels
-                    .extend(without_kops_ownership(string_map(metadata.get("labels"))));
-                kept.annotations
-                    .extend(string_map(metadata.get("annotations")));
+                let labels = string_map(metadata.get("labels"));
+                let annotations = string_map(metadata.get("annotations"));
+                kept.labels.extend(without_kops_ownership(labels));
+                kept.annotations.extend(annotations);
             }
         }
         kept.annotations.shift_remove(LAST_APPLIED);
         kept
     }
 
-    /// The comment above the first line of content, with any blank lines and `---` around it.
+    /// Returns the comment above the first line of content, with blank lines and `---` around it.
     pub fn leading_comment(&self) -> Option<Place> {
         let text = &self.parseable.text;
         let header = &text[..header_length(text)];
-        header
-            .contains('#')
-            .then(|| self.parseable.place_of(header))
+        if !header.contains('#') {
+            return None;
+        }
+        Some(self.parseable.place_of(header))
     }
 
-    /// A warning if the file has a comment further down, which the new file has no place for.
+    /// Returns a warning if there is a comment further down, since the new file cannot keep it.
     pub fn dropped_comment(&self) -> Option<Diagnostic> {
         let body = &self.parseable.text[header_length(&self.parseable.text)..];
         let comment = body
@@ -79,33 +83,35 @@ impl PreviousOutput {
             .find(|line| line.trim_start().starts_with('#'))?;
         let warning = Diagnostic::warning(
             "this comment is dropped, because only a comment at the top of the file is kept",
-        );
-        Some(
-            warning
-                .at(self.parseable.place_of(comment))
-                .help("move it to the top of the file, or into the manifests"),
         )
+        .at(self.parseable.place_of(comment))
+        .help("move it to the top of the file, or into the manifests");
+        Some(warning)
     }
 
-    /// Whether `text` has the same content in the same format, whatever the order and the quoting of its keys.
+    /// Returns whether `text` has the same data in the same format (JSON or YAML), regardless of
+    /// the order and the quoting of its keys.
     pub fn has_same_data(&self, text: &str) -> bool {
-        let is_same_format = self.source.text.starts_with('{') == text.starts_with('{');
-        match (
-            documents_as_json(&self.source),
-            documents_as_json(&Source::remote("", text)),
-        ) {
-            (Ok(old), Ok(new)) => is_same_format && old == new,
-            _ => false,
+        if is_json(&self.source.text) != is_json(text) {
+            return false;
         }
+        let Ok(old) = documents_as_json(&self.source) else {
+            return false;
+        };
+        documents_as_json(&Source::remote("", text)).is_ok_and(|new| new == old)
     }
 }
 
-fn configmap_of(object: Object) -> Result<Option<ConfigMap>> {
+fn is_json(text: &str) -> bool {
+    text.starts_with('{')
+}
+
+fn parse_configmap(object: Object) -> Result<Option<ConfigMap>> {
     if object.kind == "ConfigMap" {
         return Ok(Some(configmap::of_object(object)));
     }
     if Values::are_in(object.root) {
-        let (_, configmap) = Values::read(object.root)?.install(None)?;
+        let (_autoscaler, configmap) = Values::read(object.root)?.install(None)?;
         return Ok(configmap);
     }
     Ok(None)
@@ -118,17 +124,15 @@ fn documents_as_json(source: &Arc<Source>) -> Result<Vec<serde_json::Value>> {
 }
 
 fn string_map(map: Field) -> IndexMap<String, String> {
-    map.entries()
-        .map(|entry| {
-            (
-                entry.name.to_owned(),
-                entry.text().unwrap_or_default().to_owned(),
-            )
-        })
-        .collect()
+    let mut strings = IndexMap::new();
+    for entry in map.entries() {
+        let value = entry.text().unwrap_or_default();
+        strings.insert(entry.name.to_owned(), value.to_owned());
+    }
+    strings
 }
 
-/// The number of bytes before the first line that is not blank, a comment or `---`.
+/// Returns the number of bytes before the first line that is not blank, a comment or `---`.
 fn header_length(text: &str) -> usize {
     text.split_inclusive('\n')
         .take_while(|line| is_header_line(line))
@@ -143,18 +147,18 @@ fn is_header_line(line: &str) -> bool {
 
 /// Removes the labels by which kops claims an object, since kops may prune an object that has them.
 ///
-/// Users also set `app.kubernetes.io/name` and `k8s-app` themselves, so those two count as kops's only next to a label
-/// that names kops.
+/// Users also set `app.kubernetes.io/name` and `k8s-app` themselves, so those two are only removed
+/// along with a label that is specific to kops.
 fn without_kops_ownership(mut labels: IndexMap<String, String>) -> IndexMap<String, String> {
-    let count = labels.len();
-    labels.retain(|key, value| !names_kops(key, value));
-    if labels.len() < count {
+    let original_count = labels.len();
+    labels.retain(|key, value| !is_kops_label(key, value));
+    if labels.len() < original_count {
         labels.retain(|key, _| key != "app.kubernetes.io/name" && key != "k8s-app");
     }
     labels
 }
 
-fn names_kops(key: &str, value: &str) -> bool {
+fn is_kops_label(key: &str, value: &str) -> bool {
     match key {
         "app.kubernetes.io/managed-by" => value == "kops",
         "k8s-addon" => value.ends_with(".addons.k8s.io"),
