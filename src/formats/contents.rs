@@ -1,96 +1,61 @@
-//! What one file holds, with each document handed to the reader for its kind.
+//! Parses one input file into everything that it says about node groups and the autoscaler.
+//!
+//! [`Contents::read`] splits a file into objects and tries each [`Format`] on every object. The
+//! parsers return values and know nothing of this module; `Contents::add_as` collects them.
+//!
+//! Reading never fails. An object or a file that cannot be parsed is recorded as *unchecked*, so
+//! that it is not mistaken for one that is absent. A problem that does not prevent parsing is
+//! recorded as a *notice*.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use super::configmaps::{bare, configmap};
-use super::installs::deployment::Deployment;
-use super::installs::helm::{Release, Values};
-use super::installs::overlay::Overlay;
-use super::installs::{deployment, helm, mentions, overlay, terraform};
+use super::format::Format;
+use super::installs::helm::{self, Values};
+pub use super::installs::item::Item;
+use super::installs::overlay::{self, Overlay};
+use super::installs::terraform::{self, BlockContent};
+use super::installs::{deployment, mentions};
 use super::manifests::{hypershift, kops};
 use super::object::Object;
 use super::state::describe;
-use super::{guess, locked_file, object, template};
+use super::{
+    cluster_names, document, duplicate_keys, file_names, locked_file, notices, parse_error,
+    template, unreadable,
+};
 use crate::io::read::File;
+use crate::model::autoscaler::Layer;
 use crate::model::configmap::ConfigMap;
 use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::bounded::Bounded;
-use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
-use crate::text::edit::Edit;
-use crate::text::source::{Source, Span};
-use crate::text::words;
+use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::source::Source;
 use crate::text::yaml::Field;
 
-/// How one kind of document is found and read.
-pub struct Format {
-    /// A file in a directory is parsed only if it has one of the marks of some format.
-    pub marks: &'static [&'static str],
-    pub topic: Scope,
-    /// Adds what an object holds to its file's contents, and tells whether the object was of this format.
-    pub read: fn(Object, &mut Contents) -> Result<bool>,
-}
-
-const KOPS: Format = Format {
-    marks: &["kops", "InstanceGroup", "riorit"],
-    topic: Scope::Manifests,
-    read: |object, file| {
-        if kops::is_ours(object) {
-            file.kops.add(object, &mut file.notices).map(|()| true)
-        } else {
-            Ok(false)
-        }
-    },
-};
-
-const HYPERSHIFT: Format = Format {
-    marks: &["hypershift"],
-    topic: Scope::Manifests,
-    read: |object, file| {
-        if hypershift::is_ours(object) {
-            file.hypershift
-                .add(object, &mut file.notices)
-                .map(|()| true)
-        } else {
-            Ok(false)
-        }
-    },
-};
-
-/// The first that knows an object gets it.
-pub const FORMATS: [Format; 8] = [
-    KOPS,
-    HYPERSHIFT,
-    configmap::FORMAT,
-    deployment::FORMAT,
-    overlay::FORMAT,
-    helm::VALUES,
-    helm::RELEASES,
-    mentions::FORMAT,
-];
-
-/// Everything of ours in a file.
+/// Everything relevant in one file.
 pub struct Contents {
     pub source: Arc<Source>,
-    /// Is the source's text the whole file?
+    /// Whether `source` has the file's real and complete text. It does not if the file is locked,
+    /// too large or not decodable.
+    // RENAME: has_complete_text
     pub is_whole: bool,
     pub kops: kops::Manifests,
     pub hypershift: hypershift::Manifests,
     pub items: Vec<Item>,
     pub overlays: Vec<Overlay>,
+    /// The documents that are Helm values. Values written inside a release are in `items`.
     pub values: Vec<Values>,
-    /// What could not be judged, each with the clusters that it names.
-    pub unchecked: Vec<(UncheckedFile, Vec<String>)>,
-    /// What kops, kubectl or we do not read as it is meant.
+    pub unchecked: Vec<UncheckedPart>,
+    /// Reports of things that kops, kubectl or this program does not read as the author meant.
     pub notices: Vec<Diagnostic>,
 }
 
-/// Something that is applied to a cluster, perhaps after an overlay has changed it.
-#[derive(Clone)]
-pub enum Item {
-    ConfigMap(ConfigMap),
-    Deployment(Box<Deployment>),
-    Release(Release),
+/// An object, a block or a whole file that could not be checked.
+pub struct UncheckedPart {
+    pub file: UncheckedFile,
+    /// The clusters that it names. The list is empty if it is not known whom it belongs to.
+    pub cluster_names: Vec<String>,
 }
 
 impl Contents {
@@ -108,246 +73,284 @@ impl Contents {
         }
     }
 
-    pub fn read(File { source, damage }: File) -> Self {
-        if let Some(error) = locked_file::read(&source) {
-            let gap = (!source.is_found()).then(|| {
-                (
-                    UncheckedFile::of_error(&source, error, Scope::Manifests),
-                    Vec::new(),
-                )
-            });
+    /// Parses a file in any supported format.
+    pub fn read(file: File) -> Self {
+        let source = &file.source;
+        if let Some(error) = locked_file::read(source) {
+            return Self::locked(source, error);
+        }
+        if let Some(error) = file.damage {
             return Self {
                 is_whole: false,
-                unchecked: gap.into_iter().collect(),
-                ..Self::empty(&source)
+                ..Self::unreadable(source, error)
             };
         }
-        let (mut contents, is_whole) = (Self::empty(&source), damage.is_none());
-        match damage.map_or_else(|| contents.add_all(), Err) {
-            Ok(()) => contents,
-            Err(error) => Self {
-                is_whole,
-                unchecked: unreadable(&source, error).into_iter().collect(),
-                ..Self::empty(&source)
-            },
-        }
+        Self::parse(source).unwrap_or_else(|error| Self::unreadable(source, error))
     }
 
-    /// `None` if there is nothing of ours in it.
+    /// Returns what the file is about, or `None` if nothing in it is known to be relevant.
+    ///
+    /// Manifests take precedence in a file that also has configuration.
     pub fn scope(&self) -> Option<Scope> {
-        let (kops, hosted) = (&self.kops, &self.hypershift);
-        let manifests =
-            kops.clusters.len() + kops.groups.len() + hosted.clusters.len() + hosted.pools.len();
-        if manifests > 0
-            || self
-                .unchecked
-                .iter()
-                .any(|(gap, _)| gap.scope == Scope::Manifests)
-        {
+        if self.manifest_count() > 0 || self.has_unchecked_manifest() {
             return Some(Scope::Manifests);
         }
-        let is_ours =
-            |item: &Item| !matches!(item, Item::Release(release) if !release.is_surely_ours);
-        (self.items.iter().any(is_ours) || self.values.len() + self.unchecked.len() > 0)
-            .then_some(Scope::Configuration)
+        let has_configuration = self.items.iter().any(Item::is_known_to_be_relevant)
+            || !self.values.is_empty()
+            || !self.unchecked.is_empty();
+        has_configuration.then_some(Scope::Configuration)
     }
 
-    /// How many manifests, objects and sets of values were read.
+    /// Returns how many manifests, items, overlays and sets of values were parsed.
     pub fn resource_count(&self) -> usize {
-        let kops = self.kops.clusters.len() + self.kops.groups.len();
-        let hypershift = self.hypershift.clusters.len() + self.hypershift.pools.len();
-        kops + hypershift + self.items.len() + self.overlays.len() + self.values.len()
+        self.manifest_count() + self.items.len() + self.overlays.len() + self.values.len()
     }
 
-    /// For a file that was named.
+    /// Returns whether the user named this file although nothing in it was recognized.
+    // RENAME: is_named_but_unrecognized
     pub fn holds_nothing(&self) -> bool {
         self.notices
             .iter()
             .any(|notice| notice.kind == Kind::NothingRead)
     }
 
-    pub fn add_gap(&mut self, gap: UncheckedFile) {
-        self.unchecked.push((gap, Vec::new()));
+    fn manifest_count(&self) -> usize {
+        let kops = self.kops.clusters.len() + self.kops.groups.len();
+        let hypershift = self.hypershift.clusters.len() + self.hypershift.pools.len();
+        kops + hypershift
     }
 
-    /// Fails if the file as a whole cannot be read.
-    fn add_all(&mut self) -> Result<()> {
-        let source = &Arc::clone(&self.source);
+    fn has_unchecked_manifest(&self) -> bool {
+        self.unchecked
+            .iter()
+            .any(|part| part.file.scope == Scope::Manifests)
+    }
+
+    fn locked(source: &Arc<Source>, error: Diagnostic) -> Self {
+        let mut contents = Self::empty(source);
+        contents.is_whole = false;
+        // Whether a locked file in a directory matters depends on its neighbors, so that decision
+        // is left to discovery.
+        if !source.is_found() {
+            contents.add_unchecked(UncheckedFile::of_error(source, error, Scope::Manifests));
+        }
+        contents
+    }
+
+    fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Self {
+        let mut contents = Self::empty(source);
+        if let Some(file) = unreadable::to_unchecked(source, error) {
+            contents.unchecked.push(UncheckedPart {
+                file,
+                cluster_names: cluster_names::cluster_names(&source.text),
+            });
+        }
+        contents
+    }
+
+    /// Fails only if the file as a whole cannot be parsed.
+    fn parse(source: &Arc<Source>) -> Result<Self> {
         let path = source.path().unwrap_or(Path::new(""));
-        if terraform::is_named_like_one(path) {
-            return terraform::read(self);
+        if file_names::is_terraform(path) {
+            return Self::from_terraform(source);
         }
-        if let Some(described) = describe::read(source) {
-            self.items.extend(
-                described
-                    .into_iter()
-                    .filter(ConfigMap::is_ours)
-                    .map(Item::ConfigMap),
-            );
-            return Ok(());
+        if let Some(mut described) = describe::read(source) {
+            described.retain(ConfigMap::is_ours);
+            return Ok(Self::from_configmaps(source, described));
         }
-        if let Some(payload) = (!source.is_found() || guess::is_named_like_a_payload(path))
-            .then(|| bare::read(source))
-            .flatten()
-        {
-            self.items.push(Item::ConfigMap(payload));
-            return Ok(());
+        let may_be_payload = !source.is_found() || file_names::is_named_like_payload(path);
+        if may_be_payload && let Some(payload) = bare::read(source) {
+            return Ok(Self::from_configmaps(source, vec![payload]));
         }
-        self.add_documents(&source.text).or_else(|error| {
-            let Some(masked) = template::masked(&source.text, &error) else {
-                return Err(error);
-            };
-            *self = Self::empty(source);
-            self.add_documents(&masked).map_err(|_| error)
-        })
+        template::parse_or_mask(&source.text, |text| Self::from_documents(source, text))
     }
 
-    fn add_documents(&mut self, text: &str) -> Result<()> {
-        let source = &Arc::clone(&self.source);
-        let mut notices = Vec::new();
-        let mut bounded = Bounded::default();
+    fn from_configmaps(source: &Arc<Source>, configmaps: Vec<ConfigMap>) -> Self {
+        Self {
+            items: configmaps.into_iter().map(Item::ConfigMap).collect(),
+            ..Self::empty(source)
+        }
+    }
+
+    /// Parses `text`, which is the text of `source` or a masked copy of it, as YAML or JSON.
+    fn from_documents(source: &Arc<Source>, text: &str) -> Result<Self> {
+        let mut contents = Self::empty(source);
+        let mut kept_notices = Vec::new();
+        let mut limit = Bounded::default();
         let mut has_objects = false;
-        for (index, document) in object::documents_in(source, text).enumerate() {
+        for (index, document) in document::documents_from_text(source, text).enumerate() {
             let document = document?;
             for object in Object::all_in(document.root())? {
                 has_objects |= !object.kind.is_empty();
-                if index > 0 && kops::is_ours(object) {
-                    self.notices.extend(
-                        document
-                            .marker()
-                            .and_then(|marker| unseen_separator(source, marker)),
-                    );
+                if index > 0
+                    && kops::is_ours(object)
+                    && let Some(marker) = document.marker()
+                {
+                    let warning = notices::separator_ignored_by_kops(source, marker);
+                    contents.notices.extend(warning);
                 }
-                self.add(object);
-                for notice in self.notices.drain(..) {
-                    // `--fix` needs every fix, and no lost priority may hide in a count. Reports limit these later.
-                    if !notice.fix.is_empty()
-                        || notice.kind == Kind::LostPriority
-                        || bounded.has_room_for(&notice)
-                    {
-                        notices.push(notice);
+                contents.add_object(object);
+                // The limit is applied after each object, so that notices cannot pile up.
+                for notice in contents.notices.drain(..) {
+                    if is_exempt_from_limit(&notice) || limit.has_room_for(&notice) {
+                        kept_notices.push(notice);
                     }
                 }
             }
         }
-        notices.extend(bounded.counts());
-        self.notices = notices;
-        if !source.is_found()
-            && !has_objects
-            && self.scope().is_none()
-            && self.overlays.len() + self.notices.len() == 0
-        {
-            self.notices.push(nothing_read(source));
+        kept_notices.extend(limit.counts());
+        contents.notices = kept_notices;
+
+        if !source.is_found() && !has_objects && contents.is_empty() {
+            contents.notices.push(notices::nothing_read(source));
         }
-        Ok(())
+        Ok(contents)
     }
 
-    /// A fault in one object spoils no other.
-    pub fn add(&mut self, object: Object) {
-        for Format { read, topic, .. } in &FORMATS {
-            match read(object, self) {
-                Ok(false) => continue,
-                Ok(true) if self.scope().is_none() => {}
-                Ok(true) => {
-                    let has_rule = |map: Field, key: &str| {
-                        map.name == helm::KEY
-                            || (*topic == Scope::Manifests && kops::repeat_has_rule(map, key))
-                    };
-                    object::repeated_keys(object.root, &has_rule, &mut self.notices);
+    fn is_empty(&self) -> bool {
+        self.scope().is_none() && self.overlays.is_empty() && self.notices.is_empty()
+    }
+
+    fn from_terraform(source: &Arc<Source>) -> Result<Self> {
+        let file = terraform::parse(source)?;
+        let mut contents = Self::empty(source);
+        let mut unrecognized = file.attributes;
+        for block in file.blocks {
+            match contents.add_terraform_block(block.content) {
+                Ok(true) => {}
+                Ok(false) => unrecognized.push(block.place),
+                Err(error) => {
+                    let unchecked = parse_error::to_unchecked(source, error, Scope::Configuration);
+                    contents.add_unchecked(unchecked);
                 }
-                Err(error) => self.unchecked.push((
-                    terraform::gap(&self.source, error, *topic),
-                    Vec::from_iter(cluster_named_by(object)),
-                )),
+            }
+        }
+        let mentions = unrecognized.iter().filter_map(terraform::find_mention);
+        for unchecked in mentions.chain(file.kops_cluster) {
+            contents.add_unchecked(unchecked);
+        }
+        Ok(contents)
+    }
+
+    /// Adds what a block defines, and returns whether any of it was recognized.
+    fn add_terraform_block(&mut self, content: BlockContent) -> Result<bool> {
+        match content {
+            BlockContent::Release(release) => {
+                let is_recognized = release.is_surely_ours;
+                self.items.push(Item::Release(*release));
+                Ok(is_recognized)
+            }
+            BlockContent::Documents(documents) => {
+                let source = Arc::clone(&self.source);
+                let count_before = self.items.len() + self.unchecked.len();
+                for document in &documents {
+                    for object in Object::all_in(Field::root(&source, document))? {
+                        self.add_object(object);
+                    }
+                }
+                Ok(self.items.len() + self.unchecked.len() > count_before)
+            }
+            BlockContent::Unrelated => Ok(false),
+            BlockContent::Invalid(error) => Err(error),
+        }
+    }
+
+    /// Tries each format on an object until one claims it. An error affects only this object.
+    fn add_object(&mut self, object: Object) {
+        for format in Format::ALL {
+            match self.add_as(format, object) {
+                Ok(false) => continue,
+                Ok(true) => self.check_duplicate_keys(object, format.scope()),
+                Err(error) => self.unchecked.push(UncheckedPart {
+                    file: parse_error::to_unchecked(&self.source, error, format.scope()),
+                    cluster_names: cluster_names::from_object(object).into_iter().collect(),
+                }),
             }
             return;
         }
         if object.kind.is_empty() && bare::has_number_key(object.root) && self.scope().is_some() {
-            let warning = Diagnostic::warning(
-                "skipped this document: a bare payload must have a file to itself",
-            );
-            self.notices.push(
-                warning
-                    .at(object.root.place())
-                    .help("move it, or put it into a ConfigMap"),
-            );
+            let warning = notices::skipped_payload(object.root.place());
+            self.notices.push(warning);
+        }
+    }
+
+    /// Runs the parser for `format` and stores its result. Returns whether the format claims the
+    /// object, in which case no other format is tried.
+    fn add_as(&mut self, format: Format, object: Object) -> Result<bool> {
+        match format {
+            Format::Kops if kops::is_ours(object) => self.kops.add(object, &mut self.notices)?,
+            Format::HyperShift if hypershift::is_ours(object) => {
+                self.hypershift.add(object, &mut self.notices)?;
+            }
+            Format::ConfigMap if configmap::is_ours(object)? => {
+                let configmap = configmap::of_object(object);
+                self.items.push(Item::ConfigMap(configmap));
+            }
+            Format::HelmValues if object.kind.is_empty() && Values::are_in(object.root) => {
+                self.values.push(Values::read(object.root)?);
+                self.notices.extend(helm::spelling_warnings(object.root));
+            }
+            Format::Kops | Format::HyperShift | Format::ConfigMap | Format::HelmValues => {
+                return Ok(false);
+            }
+            Format::Deployment => match deployment::parse(object, Layer::Deployment)? {
+                Some(deployment) => self.items.push(Item::Deployment(Box::new(deployment))),
+                None => return Ok(false),
+            },
+            Format::Kustomization => match overlay::parse_kustomization(object) {
+                Some(overlay) => self.add_overlay(overlay),
+                None => return Ok(false),
+            },
+            Format::ArgoDirectory => {
+                for overlay in overlay::parse_argo_directories(object) {
+                    self.add_overlay(overlay);
+                }
+                // The same Application may also be a Helm release.
+                return Ok(false);
+            }
+            Format::HelmRelease => {
+                // Releases of any chart are kept, since a values file may yet show one to be the
+                // autoscaler's.
+                let releases = helm::releases(object)?;
+                let is_claimed = releases.iter().any(|release| release.is_surely_ours);
+                self.items.extend(releases.into_iter().map(Item::Release));
+                return Ok(is_claimed);
+            }
+            Format::Mention => match mentions::find_in_object(object) {
+                Some(unchecked) => self.add_unchecked(unchecked),
+                None => return Ok(false),
+            },
+        }
+        Ok(true)
+    }
+
+    fn add_overlay(&mut self, overlay: Overlay) {
+        for patch in &overlay.patches {
+            if let Some(unchecked) = patch.unchecked_manifest() {
+                self.add_unchecked(unchecked);
+            }
+        }
+        self.overlays.push(overlay);
+    }
+
+    fn add_unchecked(&mut self, file: UncheckedFile) {
+        self.unchecked.push(UncheckedPart {
+            file,
+            cluster_names: Vec::new(),
+        });
+    }
+
+    fn check_duplicate_keys(&mut self, object: Object, scope: Scope) {
+        // Every kustomization is parsed, and warnings about unrelated ones would be noise.
+        if self.scope().is_some() {
+            let warnings = duplicate_keys::find(object.root, scope);
+            self.notices.extend(warnings);
         }
     }
 }
 
-fn cluster_named_by(object: Object) -> Option<String> {
-    let name = match object.kind {
-        "Cluster" | "HostedCluster" => object.name(),
-        "NodePool" => object.root.get("spec").get("clusterName"),
-        _ => object
-            .root
-            .get("metadata")
-            .get("labels")
-            .get(kops::CLUSTER_LABEL),
-    };
-    name.object_name().ok().flatten().map(str::to_owned)
-}
-
-/// `None` for a file in a directory that shows no sign of being ours.
-fn unreadable(source: &Arc<Source>, error: Diagnostic) -> Option<(UncheckedFile, Vec<String>)> {
-    let text = &source.text;
-    let is_payload = || {
-        source.path().is_some_and(guess::is_named_like_a_payload) && bare::read(source).is_some()
-    };
-    let may_be_data = source.path().is_some_and(guess::is_named_like_data)
-        || text.contains(helm::KEY)
-        || text.contains("priorities: |");
-    let topic = if guess::mentions_manifest(text) {
-        Scope::Manifests
-    } else if !source.is_found() || (may_be_data && mentions::in_text(text)) || is_payload() {
-        Scope::Configuration
-    } else {
-        return None;
-    };
-    let placeholder = if matches!(error.kind, Kind::Syntax | Kind::Template) {
-        template::first_action(text)
-    } else {
-        None
-    };
-    let error = placeholder.map_or(error, |part| words::unrendered(source.place_of(part)));
-    Some((
-        UncheckedFile::of_error(source, error, topic),
-        guess::cluster_names(text),
-    ))
-}
-
-/// A shell's `*.yaml` names unrelated files too, and those get only a note.
-fn nothing_read(source: &Arc<Source>) -> Diagnostic {
-    let is_suspect = words::content_lines(&source.text).any(guess::has_mark)
-        || source.path().is_some_and(guess::is_named_like_a_payload);
-    let severity = if is_suspect {
-        Severity::Warning
-    } else {
-        Severity::Note
-    };
-    Diagnostic::new(
-        severity,
-        "nothing is read from this file: it holds no object, payload or Helm values",
-    )
-    .of_kind(Kind::NothingRead)
-    .at(source.place(Span::at(0)))
-    .help("an object needs its `kind`, and a payload needs numbers for keys")
-}
-
-/// kops splits a file only at lines that are exactly `---`.
-fn unseen_separator(source: &Arc<Source>, marker: Span) -> Option<Diagnostic> {
-    let rest = &source.text[marker.end()..];
-    let more = rest.trim_start_matches([' ', '\t']);
-    let blanks = source.place(Span::new(
-        marker.end(),
-        marker.end() + rest.len() - more.len(),
-    ));
-    (!rest.starts_with('\n') && !rest.starts_with("\r\n")).then(|| {
-        Diagnostic::warning(
-            "kops drops the document after this `---` in silence, as more follows it on the line; we read it",
-        )
-        .at(source.place(marker))
-        .help("leave `---` alone on its line, without even a space")
-        .fixed_by([Edit::new(blanks, if more.starts_with(['\r', '\n']) { "" } else { "\n" })])
-    })
+/// `--fix` needs every fix, and a lost priority must not be hidden in a count of omitted notices.
+/// The reports limit both kinds later.
+fn is_exempt_from_limit(notice: &Diagnostic) -> bool {
+    !notice.fix.is_empty() || notice.kind == Kind::LostPriority
 }

@@ -1,119 +1,126 @@
-//! The ConfigMap as a Kubernetes object: in a file, from the API server, and as `render` writes it.
+//! Reads the priority ConfigMap as a Kubernetes object, from a file or from the API server.
 
-use indexmap::IndexMap;
+use std::collections::BTreeMap;
+
 use k8s_openapi::api::core::v1 as core;
-use serde::Serialize;
 
-use crate::formats::contents::{Format, Item};
-use crate::formats::installs::terraform;
+pub use super::output::Rendered;
+use crate::formats::encoded_payload;
 use crate::formats::object::Object;
-use crate::model::configmap::{
-    ConfigMap, Content, DataEntry, ExtraMetadata, Form, KEY, Metadata, NAME, NAME_PART,
-};
-use crate::model::unchecked::Scope;
+use crate::model::configmap::{ConfigMap, Content, DataEntry, Form, KEY, Metadata, NAME_PART};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::{Located, Source, Span};
-use crate::text::yaml;
 use crate::text::yaml::{Excerpt, Field};
 
-pub const FORMAT: Format = Format {
-    marks: &["riorit"],
-    topic: Scope::Configuration,
-    read: |object, file| {
-        Ok(is_ours(object)?
-            .then(|| file.items.push(Item::ConfigMap(of_object(object))))
-            .is_some())
-    },
-};
-
-/// Is this a priority ConfigMap, or an attempt at one?
+/// Returns whether an object is the priority ConfigMap, or is meant to be.
+///
+/// Either the name or the data key is enough, so that a mistake in the other can be reported. An
+/// object that is damaged in a way that would make it pass for something unrelated is an error.
+// RENAME: is_priority_configmap
 pub fn is_ours(object: Object) -> Result<bool> {
-    let is_named = object
-        .name()
-        .text()
-        .is_some_and(|name| name.contains(NAME_PART));
+    let name = object.name();
+    let has_matching_name = name.text().is_some_and(|name| name.contains(NAME_PART));
     let has_payload = object.root.get("data").get(KEY).has_key();
+    if !has_matching_name && !has_payload {
+        return Ok(false);
+    }
+
     // kubectl prints the data first, so a copy that was cut off has neither a kind nor a name.
-    if has_payload && object.api_version == "v1" && !object.name().has_key() {
+    if has_payload && object.api_version == "v1" && !name.has_key() {
         let error = Diagnostic::error("this ConfigMap has no name, as if it were cut off")
-            .at(object.root.place());
-        return Err(
-            error.help("check that the command that wrote it worked, or add `metadata.name`")
-        );
+            .at(object.root.place())
+            .help("check that the command that wrote it worked, or add `metadata.name`");
+        return Err(error);
     }
-    // With both, only its kind can be wrong, and it must not pass for some other object.
-    if is_named && has_payload && !["ConfigMap", "Secret"].contains(&object.kind) {
-        object.root.get("kind").required()?;
-        object.root.get("kind").one_of(&["ConfigMap"])?;
+    if object.kind == "ConfigMap" {
+        name.object_name()?;
+        return Ok(true);
     }
-    if is_named && object.kind != "ConfigMap" && object.api_version == "v1" {
+
+    // If both the name and the data key match, the kind is the only thing that can be wrong.
+    if has_matching_name && has_payload && object.kind != "Secret" {
+        let kind = object.root.get("kind");
+        kind.required()?;
+        kind.one_of(&["ConfigMap"])?;
+    }
+    if has_matching_name && object.api_version == "v1" {
         object.checked_kind(&["ConfigMap"])?;
     }
-    if (is_named || has_payload) && object.kind == "ConfigMap" {
-        object.name().object_name()?;
-    }
-    Ok(object.kind == "ConfigMap" && (is_named || has_payload))
+    Ok(false)
 }
 
+/// Converts any ConfigMap object. Values of the wrong type are kept for the lint rules to report.
+// RENAME: from_object
 pub fn of_object(object: Object) -> ConfigMap {
-    let located = |field: Field| Located {
-        value: field.text().unwrap_or_default().to_owned(),
-        place: field.place(),
+    let name = object.name();
+    let metadata = object.root.get("metadata");
+    let namespace = metadata.get("namespace").located();
+    ConfigMap {
+        place: name.place(),
+        form: Form::Object(Metadata {
+            name: Located {
+                value: text_or_empty(name),
+                place: name.place(),
+            },
+            hashed: None,
+            namespace: namespace.filter(|namespace| !namespace.value.is_empty()),
+            labels: string_map(metadata.get("labels")),
+            annotations: string_map(metadata.get("annotations")),
+        }),
+        data: object.root.get("data").entries().map(data_entry).collect(),
+    }
+}
+
+fn data_entry(field: Field) -> DataEntry {
+    let content = match field.excerpt().or_else(|| encoded_payload::from_map(field)) {
+        Some(text) => Content::Text(text),
+        None => Content::Other(field.node().map_or("empty", |node| node.kind())),
     };
-    let pairs = |map: Field| {
-        map.entries()
-            .map(|field| (field.name.to_owned(), located(field).value))
-            .collect()
-    };
-    let datum = |field: Field| DataEntry {
+    DataEntry {
         key: Located {
             value: field.name.to_owned(),
             place: field.key_place(),
         },
-        content: field
-            .excerpt()
-            .or_else(|| terraform::encoded(field))
-            .map_or_else(
-                || Content::Other(field.node().map_or("empty", |node| node.kind())),
-                Content::Text,
-            ),
-    };
-    let fields = object.root.get("metadata");
-    let metadata = Metadata {
-        name: located(object.name()),
-        hashed: None,
-        namespace: fields
-            .get("namespace")
-            .located()
-            .filter(|namespace| !namespace.value.is_empty()),
-        labels: pairs(fields.get("labels")),
-        annotations: pairs(fields.get("annotations")),
-    };
-    ConfigMap {
-        place: object.name().place(),
-        form: Form::Object(metadata),
-        data: object.root.get("data").entries().map(datum).collect(),
+        content,
     }
 }
 
-/// The API server's answer; `None` if it is not the ConfigMap `name`. Places count from the start of each value.
-pub fn of_answer(answer: &Source, name: &str) -> Option<ConfigMap> {
-    let object: core::ConfigMap = serde_json::from_str(&answer.text).ok()?;
-    let own_name = object.metadata.name.filter(|actual| actual == name)?;
-    let place = Source::remote(&answer.name, name).place(Span::new(0, name.len()));
-    let datum = |(key, text): (String, String)| {
-        let source = Source::remote(&answer.name, text);
-        DataEntry {
+fn string_map(map: Field) -> BTreeMap<String, String> {
+    map.entries()
+        .map(|field| (field.name.to_owned(), text_or_empty(field)))
+        .collect()
+}
+
+fn text_or_empty(field: Field) -> String {
+    field.text().unwrap_or_default().to_owned()
+}
+
+/// Converts a response of the API server, or returns `None` if it is not the ConfigMap `name`.
+///
+/// Positions in the JSON would mean nothing to the user, so each value becomes a source of its own,
+/// whose lines count from the start of that value.
+// RENAME: from_api_response
+pub fn of_answer(response: &Source, name: &str) -> Option<ConfigMap> {
+    let object: core::ConfigMap = serde_json::from_str(&response.text).ok()?;
+    if object.metadata.name.as_deref() != Some(name) {
+        return None;
+    }
+
+    let mut data = Vec::new();
+    for (key, text) in object.data.unwrap_or_default() {
+        let source = Source::remote(&response.name, text);
+        data.push(DataEntry {
             key: Located {
                 value: key,
                 place: source.place(Span::at(0)),
             },
             content: Content::Text(Excerpt::whole(&source)),
-        }
-    };
+        });
+    }
+    let place = Source::remote(&response.name, name).place(Span::new(0, name.len()));
     let metadata = Metadata {
         name: Located {
-            value: own_name,
+            value: name.to_owned(),
             place: place.clone(),
         },
         hashed: None,
@@ -124,58 +131,6 @@ pub fn of_answer(answer: &Source, name: &str) -> Option<ConfigMap> {
     Some(ConfigMap {
         form: Form::Object(metadata),
         place,
-        data: object.data.into_iter().flatten().map(datum).collect(),
+        data,
     })
-}
-
-/// The object that `render` writes.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Rendered<'a> {
-    api_version: &'static str,
-    kind: &'static str,
-    metadata: RenderedMetadata<'a>,
-    data: IndexMap<&'static str, &'a str>,
-}
-
-#[derive(Serialize)]
-struct RenderedMetadata<'a> {
-    name: &'static str,
-    namespace: &'a str,
-    #[serde(flatten)]
-    extras: &'a ExtraMetadata,
-}
-
-impl<'a> Rendered<'a> {
-    pub fn new(payload: &'a str, namespace: &'a str, extras: &'a ExtraMetadata) -> Self {
-        let metadata = RenderedMetadata {
-            name: NAME,
-            namespace,
-            extras,
-        };
-        Self {
-            api_version: "v1",
-            kind: "ConfigMap",
-            metadata,
-            data: [(KEY, payload)].into(),
-        }
-    }
-
-    pub fn to_yaml(&self) -> serde_yaml::Result<String> {
-        yaml::write::document(self, Some(&format!("/data/{KEY}")))
-    }
-
-    /// The room that client-side `kubectl apply` needs among the annotations, where it keeps a copy.
-    pub fn annotation_bytes(&self) -> usize {
-        const OVERHEAD: usize =
-            "kubectl.kubernetes.io/last-applied-configuration\"annotations\":{},\n".len();
-        let annotations: usize = self
-            .metadata
-            .extras
-            .annotations
-            .iter()
-            .map(|(key, value)| key.len() + value.len())
-            .sum();
-        OVERHEAD + annotations + serde_json::to_vec(self).map_or(0, |copy| copy.len())
-    }
 }

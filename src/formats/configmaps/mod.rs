@@ -1,4 +1,11 @@
+//! Reads and writes the priority ConfigMap.
+//!
+//! - [`configmap`] handles it as a Kubernetes object, and [`bare`] as a file with only the payload.
+//! - [`rendered`] decides whether `render -o` may overwrite a file, and [`previous_output`] finds
+//!   what has to be carried over from that file.
+
 pub mod bare;
 pub mod configmap;
+mod output;
 pub mod previous_output;
 pub mod rendered;

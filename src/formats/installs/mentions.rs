@@ -1,87 +1,139 @@
-//! Priorities or an expander in a place where we do not read them. They must not pass for absent.
+//! Finds *mentions*: text that seems to set the priorities or the expander but is not parsed.
+//!
+//! Examples are the values inside an unknown custom resource, and a script that creates the
+//! ConfigMap. A mention is reported as unchecked, so that the setting does not pass for absent.
 
-use super::helm::KEY;
-use super::terraform;
-use crate::formats::contents::{Contents, Format};
-use crate::formats::guess;
+use super::chart;
 use crate::formats::object::Object;
+use crate::formats::{keywords, parse_error};
 use crate::model::configmap::{NAME, NAME_PART};
-use crate::model::unchecked;
-use crate::model::unchecked::{Scope, UncheckedFile};
-use crate::text::diagnostic::Result;
+use crate::model::unchecked::{self, UncheckedFile};
+use crate::text::source::Source;
 use crate::text::words;
 use crate::text::yaml::Field;
 
-pub const FORMAT: Format = Format {
-    marks: &["expander"],
-    topic: Scope::Configuration,
-    read,
-};
+/// Objects of these kinds describe settings or report on them, but do not set them.
+const DESCRIPTIVE_KINDS: [&str; 4] = ["CustomResourceDefinition", "Event", "Pod", "ReplicaSet"];
 
-fn read(object: Object, file: &mut Contents) -> Result<bool> {
-    // These describe values, or report on them.
-    let is_description = ["CustomResourceDefinition", "Event", "Pod", "ReplicaSet"]
-        .contains(&object.kind)
-        || object.root.get("$schema").has_key();
-    let Some(place) = first_in(object.root)
-        .filter(|_| object.root.is_collection() && !is_description)
-        .map(Field::key_place)
-    else {
-        return Ok(false);
-    };
-    let help = if file.source.name.ends_with(".tf.json") {
-        terraform::FETCH.to_owned()
+/// The text under these keys may quote a setting without setting it.
+const DESCRIPTIVE_KEYS: [&str; 2] = [
+    "description",
+    "kubectl.kubernetes.io/last-applied-configuration",
+];
+
+/// These strings set the priorities or the expander, in values, `--set`, a patch or a command line.
+const SETTING_SIGNATURES: [&str; 4] = [
+    chart::KEY,
+    "extraArgs.expander",
+    "extraArgs/expander",
+    "--expander=",
+];
+
+/// Reports the first mention in an object that no other parser has claimed.
+pub(in crate::formats) fn find_in_object(object: Object) -> Option<UncheckedFile> {
+    let root = object.root;
+    let is_descriptive = DESCRIPTIVE_KINDS.contains(&object.kind) || root.get("$schema").has_key();
+    if is_descriptive || !root.is_collection() {
+        return None;
+    }
+    let mention = find_in_field(root)?;
+    let help = if is_terraform_json(root.source) {
+        parse_error::FETCH_HELP.to_owned()
     } else {
         unchecked::pipe_in("helm template")
     };
-    file.add_gap(UncheckedFile::unsupported(
-        &place,
+    Some(UncheckedFile::unsupported(
+        &mention.key_place(),
         "this may set the priorities or the expander, in a place where we do not read them",
         &help,
-    ));
-    Ok(true)
+    ))
 }
 
-/// The first value under `root` that sets the priorities or the expander, or holds text that does.
-pub fn first_in(root: Field<'_>) -> Option<Field<'_>> {
-    root.descendants()
-        .find(|field| match (field.name, field.text()) {
-            (KEY, None) => field.entries().next().is_some(),
-            ("extraArgs", None) => field.get("expander").has_key(),
-            (KEY | "extraArgs.expander", Some(text)) => !text.is_empty(),
-            ("name", Some(text)) if text == NAME => root.source.name.ends_with(".tf.json"),
-            ("description" | "kubectl.kubernetes.io/last-applied-configuration", _) | (_, None) => {
-                false
-            }
-            (_, Some(text)) => text.contains("xpander") && sets_something(text),
-        })
+/// Returns the first field, `root` or any below it, that is a mention.
+pub(super) fn find_in_field(root: Field<'_>) -> Option<Field<'_>> {
+    root.descendants().find(|&field| is_mention(field))
 }
 
-/// The same for a text that does not parse, or that we do not evaluate.
+fn is_mention(field: Field) -> bool {
+    let Some(text) = field.text() else {
+        return match field.name {
+            chart::KEY => field.entries().next().is_some(),
+            "extraArgs" => field.get("expander").has_key(),
+            _ => false,
+        };
+    };
+    match field.name {
+        chart::KEY | "extraArgs.expander" => !text.is_empty(),
+        // Terraform's JSON syntax is not parsed, so a ConfigMap in it is only noticed by its name.
+        "name" if text == NAME => is_terraform_json(field.source),
+        key if DESCRIPTIVE_KEYS.contains(&key) => false,
+        // The first test is a cheap way to rule out nearly every string.
+        _ => text.contains("xpander") && sets_priorities_or_expander(text),
+    }
+}
+
+fn is_terraform_json(source: &Source) -> bool {
+    source.name.ends_with(".tf.json")
+}
+
+/// Returns whether a text has a mention. The text can be YAML or HCL, and does not have to parse.
+// RENAME: text_has_mention
 pub fn in_text(text: &str) -> bool {
-    let is_cut_off = |line: &str| line.trim_start().starts_with("priorities: |");
-    let is_ours = |line: &str| match words::key_and_value(&line.replace('=', ":")) {
-        Some(("name", value)) => value.ends_with(NAME_PART),
-        Some(("chart", value)) => super::helm::is_chart(value),
-        _ => false,
-    };
-    let lines: Vec<String> = guess::lines(text).collect();
-    lines.iter().any(|line| is_cut_off(line) || is_ours(line)) || sets_something(&lines.join("\n"))
+    let lines: Vec<String> = keywords::searchable_lines(text).collect();
+    lines.iter().any(|line| defines_configmap_or_release(line))
+        || sets_priorities_or_expander(&lines.join("\n"))
 }
 
-fn sets_something(text: &str) -> bool {
-    let has_key = |key: &str| {
-        text.split(key)
-            .skip(1)
-            .any(|rest| rest.trim_start_matches(['"', ' ']).starts_with([':', '=']))
-    };
-    let creates_configmap = |line: &str| {
-        line.contains(NAME) && ["create", "patch"].iter().any(|verb| line.contains(verb))
-    };
-    text.contains(KEY)
-        || ["extraArgs.expander", "extraArgs/expander", "--expander="]
-            .iter()
-            .any(|mark| text.contains(mark))
-        || (text.contains("extraArgs") && has_key("expander"))
-        || text.lines().any(creates_configmap)
+fn defines_configmap_or_release(line: &str) -> bool {
+    // A ConfigMap that was cut off may have nothing but the start of its data.
+    if line.trim_start().starts_with("priorities: |") {
+        return true;
+    }
+    // HCL has `=` where YAML has `:`.
+    match words::key_and_value(&line.replace('=', ":")) {
+        Some(("name", name)) => name.ends_with(NAME_PART),
+        Some(("chart", reference)) => chart::is_chart(reference),
+        _ => false,
+    }
+}
+
+fn sets_priorities_or_expander(text: &str) -> bool {
+    SETTING_SIGNATURES
+        .iter()
+        .any(|signature| text.contains(signature))
+        || (text.contains("extraArgs") && assigns_key(text, "expander"))
+        || text.lines().any(is_command_that_writes_configmap)
+}
+
+/// Returns whether `key` is followed by `:` or `=` anywhere in the text.
+fn assigns_key(text: &str, key: &str) -> bool {
+    text.split(key)
+        .skip(1)
+        .any(|rest| rest.trim_start_matches(['"', ' ']).starts_with([':', '=']))
+}
+
+fn is_command_that_writes_configmap(line: &str) -> bool {
+    line.contains(NAME) && (line.contains("create") || line.contains("patch"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn setting_is_a_mention_but_reading_is_not() {
+        for text in [
+            "extraArgs = { expander = var.expander }",
+            "chart: autoscaler/cluster-autoscaler",
+            "kubectl create configmap cluster-autoscaler-priority-expander",
+        ] {
+            assert!(in_text(text), "{text}");
+        }
+        for text in [
+            "# --expander=priority",
+            "kubectl get configmap cluster-autoscaler-priority-expander",
+        ] {
+            assert!(!in_text(text), "{text}");
+        }
+    }
 }

@@ -1,7 +1,24 @@
+//! Parses the ways in which users install the autoscaler and its ConfigMap: a plain Deployment, the
+//! Helm chart, kustomize and the tools built on it, and Terraform.
+//!
+//! No tool is run and no template is evaluated. The parsers read what is written literally, and
+//! record anything else that could change the result as unknown, so that it cannot lead to a false
+//! all-clear. Each parser sees a single file; `workspace::discovery` follows the references between
+//! files.
+//!
+//! A flag or a Helm value is *tracked* if some check depends on it. All others are ignored.
+
+mod argo;
+mod chart;
+mod container;
 pub mod deployment;
-pub mod flags;
+mod flags;
+mod generator;
 pub mod helm;
+pub(super) mod item;
 pub mod mentions;
 pub mod overlay;
 pub mod patch;
+mod patch_effects;
+mod settings;
 pub mod terraform;

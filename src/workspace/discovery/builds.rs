@@ -9,7 +9,7 @@ use super::files::Files;
 use super::parts::Resource;
 use crate::formats::contents::{Contents, Item};
 use crate::formats::installs::helm::Values;
-use crate::formats::installs::overlay::{Directory, Generator, Overlay};
+use crate::formats::installs::overlay::{Directory, Generator, GeneratorFile, Overlay};
 use crate::formats::installs::patch::{Body, Patch, Touch};
 use crate::formats::installs::{helm, mentions, overlay};
 use crate::io::read;
@@ -250,7 +250,7 @@ impl Build<'_> {
         self.others.extend(
             file.unchecked
                 .iter()
-                .map(|(gap, _)| Resource::of_gap(gap.clone())),
+                .map(|part| Resource::of_gap(part.file.clone())),
         );
         self.open.push(path.to_owned());
         let objects = file
@@ -273,7 +273,7 @@ impl Build<'_> {
         self.others.extend(
             file.unchecked
                 .iter()
-                .map(|(gap, _)| Resource::of_gap(gap.clone())),
+                .map(|part| Resource::of_gap(part.file.clone())),
         );
         file.items.iter().map(|item| (item.clone(), None)).collect()
     }
@@ -358,7 +358,7 @@ impl Build<'_> {
         objects: &mut Vec<Built>,
     ) {
         let mut configmap = configmap.clone();
-        for (key, path) in files {
+        for GeneratorFile { key, path } in files {
             let Some(file) = self.take(path).filter(|file| file.is_whole) else {
                 let error = Diagnostic::error("a file of this generator cannot be read")
                     .at(key.place.clone());

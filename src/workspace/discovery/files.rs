@@ -118,7 +118,7 @@ impl Files<'_> {
 /// A file as one layer of Helm values, whatever else it may be.
 pub(super) fn values_in(file: &Contents) -> Result<Values, Box<UncheckedFile>> {
     match (file.unchecked.first(), file.values.split_first()) {
-        (Some((gap, _)), _) => Err(gap.clone().into()),
+        (Some(part), _) => Err(part.file.clone().into()),
         (None, Some((first, others))) => Ok(others.iter().fold(first.clone(), Values::overlaid)),
         (None, None) => Ok(Values::of_file(&file.source)),
     }

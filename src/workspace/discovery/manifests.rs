@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::layout::ClusterInputs;
 use super::owners::Owners;
-use crate::formats::contents::Contents;
+use crate::formats::contents::{Contents, UncheckedPart};
 use crate::formats::guess;
 use crate::formats::installs::patch;
 use crate::formats::installs::patch::Body;
@@ -212,7 +212,10 @@ fn mark_patches(files: &mut [Contents]) {
         if file.source.path().is_some_and(|path| paths.contains(path)) {
             let gap = patch::gap_of_manifest(&file.source.place(Span::at(0)));
             *file = Contents {
-                unchecked: vec![(gap, guess::cluster_names(&file.source.text))],
+                unchecked: vec![UncheckedPart {
+                    file: gap,
+                    cluster_names: guess::cluster_names(&file.source.text),
+                }],
                 ..Contents::empty(&file.source)
             };
         }
@@ -319,9 +322,12 @@ fn by_hosted_cluster(all: hypershift::Manifests) -> BTreeMap<Key, hypershift::Ma
 /// Gives each gap in manifests to the clusters that it names, which may be known from it alone. Returns the rest.
 fn deal_named_gaps(files: &mut [Contents], piles: &mut Vec<ManifestSet>) -> Vec<UncheckedFile> {
     let (mut by_name, mut nameless) = (BTreeMap::<String, Vec<UncheckedFile>>::new(), Vec::new());
-    for (gap, names) in files.iter_mut().flat_map(|file| {
+    for UncheckedPart {
+        file: gap,
+        cluster_names: names,
+    } in files.iter_mut().flat_map(|file| {
         file.unchecked
-            .extract_if(.., |(gap, _)| gap.scope == Scope::Manifests)
+            .extract_if(.., |part| part.file.scope == Scope::Manifests)
     }) {
         if names.is_empty() {
             nameless.push(gap.clone());

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::formats::configmaps::rendered;
-use crate::formats::contents::Contents;
+use crate::formats::contents::{Contents, UncheckedPart};
 use crate::formats::{guess, locked_file};
 use crate::io::read;
 use crate::io::read::File;
@@ -68,10 +68,10 @@ pub(super) fn read_all(
 fn add_gap(file: &mut Contents, error: Diagnostic, clusters: &BTreeSet<String>) {
     file.notices
         .retain(|notice| notice.kind != Kind::NothingRead);
-    file.unchecked.push((
-        UncheckedFile::of_error(&file.source, error, Scope::Manifests),
-        clusters.iter().cloned().collect(),
-    ));
+    file.unchecked.push(UncheckedPart {
+        file: UncheckedFile::of_error(&file.source, error, Scope::Manifests),
+        cluster_names: clusters.iter().cloned().collect(),
+    });
 }
 
 /// The walk reports a broken link as a file that has an error and no text.

@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 use self::installations::Installation;
 use self::layout::{ClusterInputs, Layout};
-use crate::formats::installs::terraform;
+use crate::formats::parse_error;
 use crate::model::autoscaler::{Autoscaler, DEFAULT_NAMESPACE, Layer};
 use crate::model::cluster::PatternStyle;
 use crate::model::cluster::{Cluster, InputConfigMap};
@@ -332,6 +332,6 @@ fn settle_namespaces(
     Some(UncheckedFile::unsupported(
         &place,
         reason,
-        &format!("write it out, or {}", terraform::FETCH),
+        &format!("write it out, or {}", parse_error::FETCH_HELP),
     ))
 }

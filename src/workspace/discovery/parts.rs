@@ -7,8 +7,8 @@ use super::files::Files;
 use super::{builds, releases, stacks};
 use crate::formats::contents::Item;
 use crate::formats::installs::helm::Values;
-use crate::formats::installs::terraform;
 use crate::formats::manifests::kops;
+use crate::formats::parse_error;
 use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::model::configmap::ConfigMap;
 use crate::model::unchecked;
@@ -87,7 +87,7 @@ impl Resource {
         };
         let source = |place: Option<&Place>| Arc::clone(&place.unwrap_or(&values.place).source);
         let of_error = error.map(|error| {
-            terraform::gap(&source(error.place.as_ref()), error, Scope::Configuration)
+            parse_error::to_unchecked(&source(error.place.as_ref()), error, Scope::Configuration)
         });
         let gap = values.doubt.as_ref().map(|doubt| {
             UncheckedFile::unsupported(&doubt.place, &doubt.value, &unchecked::pipe_in(command))
@@ -157,7 +157,7 @@ pub(super) fn gather(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool)
     parts.extend(
         loose()
             .flat_map(|(_, file)| &file.unchecked)
-            .map(|(gap, _)| Resource::of_gap(gap.clone())),
+            .map(|part| Resource::of_gap(part.file.clone())),
     );
     parts
         .iter_mut()

@@ -1,21 +1,31 @@
-//! The cluster-autoscaler Helm chart: its values, and the tools that hand them to it.
+//! Models the cluster-autoscaler Helm chart without running Helm.
+//!
+//! - `values` holds the tracked values and merges them, `parse` reads them, and `install` predicts
+//!   what the chart renders from them.
+//! - `release` describes one installation of a chart, and `tools` reads releases from Flux, Argo CD
+//!   and helmfile.
+//!
+//! An *umbrella chart* is a chart that has this one as a dependency. Its values have those of this
+//! chart under the key `cluster-autoscaler`.
 
+mod install;
+mod parse;
 mod release;
+mod tools;
 mod values;
 
-pub use release::{FORMAT as RELEASES, Layer, Release, argo_sources, releases};
 use serde_json::json;
-pub use values::{FORMAT as VALUES, Values, followed_values};
 
+pub(in crate::formats) use self::parse::spelling_warnings;
+pub use self::release::{Layer, Release};
+pub use self::tools::releases;
+pub use self::values::Values;
+pub(super) use self::values::tracked_value_paths;
+pub use super::chart::{KEY, is_chart};
 use crate::text::yaml;
 
-pub const KEY: &str = "expanderPriorities";
-
+/// Returns a values file that sets nothing but the priorities.
+// RENAME: values_yaml
 pub fn write(payload: &str) -> serde_yaml::Result<String> {
     yaml::write::document(&json!({KEY: payload}), Some(&format!("/{KEY}")))
-}
-
-/// Is this the name, the path or the URL of the chart?
-pub fn is_chart(name: &str) -> bool {
-    name.contains("cluster-autoscaler")
 }

@@ -1,154 +1,174 @@
-//! Terraform's expressions as the same tree as YAML gives, with spans in the `.tf` file, so that the
-//! readers of objects and of Helm values serve here too.
+//! Converts HCL to the tree that the YAML parser produces, with spans that point into the HCL.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use hcl_edit::Span as _;
-use hcl_edit::expr::{Expression, ObjectKey};
+use hcl_edit::expr::{Expression, FuncCall, Object, ObjectKey};
 use hcl_edit::structure::Body;
 
 use crate::text::source::{Source, Span};
 use crate::text::yaml::{Entry, Node, Quoting, Scalar, Value};
 
-pub fn span(range: Option<std::ops::Range<usize>>) -> Span {
-    range.map_or(Span::default(), |range| Span::new(range.start, range.end))
+/// Converts the body of a block to a map.
+///
+/// A nested block can be repeated, so all nested blocks with the same name become one list.
+pub(super) fn from_body(body: &Body, source: &Source) -> Node<'static> {
+    let mut entries = Vec::new();
+    for attribute in body.attributes() {
+        let key = plain(attribute.key.as_str(), to_span(attribute.key.span()));
+        entries.push(entry(key, from_expression(&attribute.value, source)));
+    }
+
+    let mut blocks_by_name: BTreeMap<&str, Vec<Node>> = BTreeMap::new();
+    for block in body.blocks() {
+        let blocks = blocks_by_name.entry(block.ident.as_str()).or_default();
+        blocks.push(from_body(&block.body, source));
+    }
+    let span = to_span(body.span());
+    for (name, blocks) in blocks_by_name {
+        let list = Node {
+            span: blocks[0].span,
+            value: Value::List(blocks.into()),
+        };
+        entries.push(entry(plain(name, span), list));
+    }
+    map(entries, span)
 }
 
-pub fn scalar(text: &str, quoting: Quoting, span: Span) -> Node<'static> {
+fn from_expression(expression: &Expression, source: &Source) -> Node<'static> {
+    let span = to_span(expression.span());
+    let text = &source.text[span.range()];
+    match expression {
+        Expression::Null(_) | Expression::Bool(_) | Expression::Number(_) => plain(text, span),
+        Expression::String(string) => scalar(string.value(), Quoting::Double, span),
+        // In a template, each `${...}` stays as it is written, which makes it a placeholder.
+        Expression::StringTemplate(_) => scalar(text.trim_matches('"'), Quoting::Double, span),
+        Expression::HeredocTemplate(heredoc) => {
+            let content = heredoc_content(text, heredoc.indent().is_some());
+            scalar(&content, Quoting::Block, span)
+        }
+        Expression::Parenthesis(parenthesis) => from_expression(parenthesis.inner(), source),
+        Expression::Array(array) => {
+            let items = array.iter().map(|item| from_expression(item, source));
+            Node {
+                span,
+                value: Value::List(items.collect()),
+            }
+        }
+        Expression::Object(object) => map(object_entries(object, source), span),
+        Expression::FuncCall(call) => match encoded_map(call, source) {
+            // The span covers the whole call, by which `encoded_payload` recognizes such a map.
+            Some(value) => Node { span, value },
+            None => placeholder(text, span),
+        },
+        _ => placeholder(text, span),
+    }
+}
+
+fn object_entries(object: &Object, source: &Source) -> Vec<Entry<'static>> {
+    let mut entries = Vec::new();
+    for (key, value) in object.iter() {
+        let key = match key {
+            ObjectKey::Ident(name) => plain(name.as_str(), to_span(name.span())),
+            ObjectKey::Expression(expression) => from_expression(expression, source),
+        };
+        entries.push(entry(key, from_expression(value.expr(), source)));
+    }
+    entries
+}
+
+/// Returns the argument of `yamlencode` or `jsonencode`, provided that it is a literal map.
+fn encoded_map(call: &FuncCall, source: &Source) -> Option<Value<'static>> {
+    let is_encoder = matches!(call.name.name.as_str(), "yamlencode" | "jsonencode");
+    if !is_encoder || call.args.len() != 1 {
+        return None;
+    }
+    match from_expression(call.args.get(0)?, source).value {
+        map @ Value::Map(_) => Some(map),
+        _ => None,
+    }
+}
+
+/// Returns the lines between a heredoc's markers. `<<-` also removes their common indentation.
+fn heredoc_content(heredoc: &str, strips_indent: bool) -> String {
+    let mut lines: Vec<&str> = heredoc.lines().skip(1).collect();
+    lines.pop();
+    let indent = if strips_indent {
+        common_indent(&lines)
+    } else {
+        0
+    };
+    let mut content = String::new();
+    for line in lines {
+        content.push_str(line.get(indent..).unwrap_or_default());
+        content.push('\n');
+    }
+    content
+}
+
+fn common_indent(lines: &[&str]) -> usize {
+    lines
+        .iter()
+        .filter(|line| !line.trim().is_empty())
+        .map(|line| line.len() - line.trim_start_matches([' ', '\t']).len())
+        .min()
+        .unwrap_or(0)
+}
+
+/// Returns the placeholder for an expression that is not literal.
+///
+/// The same expression always gives the same placeholder, so two uses of one variable are equal.
+fn placeholder(expression: &str, span: Span) -> Node<'static> {
+    let name = expression.replace(
+        |character: char| !character.is_alphanumeric() && character != '.',
+        "_",
+    );
+    plain(&format!("${{{name}}}"), span)
+}
+
+pub(super) fn to_span(range: Option<Range<usize>>) -> Span {
+    match range {
+        Some(range) => Span::new(range.start, range.end),
+        None => Span::default(),
+    }
+}
+
+/// Builds an unquoted scalar.
+pub(super) fn plain(text: &str, span: Span) -> Node<'static> {
+    scalar(text, Quoting::Plain, span)
+}
+
+fn scalar(text: &str, quoting: Quoting, span: Span) -> Node<'static> {
     Node {
         span,
         value: Value::Scalar(Scalar::new(text.to_owned().into(), quoting)),
     }
 }
 
-/// A map of its attributes, and of a list for each kind of nested block.
-pub fn of_body(body: &Body, source: &Source) -> Node<'static> {
-    let key = |name: &str, range| scalar(name, Quoting::Plain, span(range));
-    let mut blocks: BTreeMap<&str, Vec<Node>> = BTreeMap::new();
-    for block in body.blocks() {
-        blocks
-            .entry(block.ident.as_str())
-            .or_default()
-            .push(of_body(&block.body, source));
+pub(super) fn entry(key: Node<'static>, value: Node<'static>) -> Entry<'static> {
+    Entry {
+        key,
+        value,
+        merged: false,
     }
-    let attributes = body.attributes().map(|attribute| {
-        (
-            key(attribute.key.as_str(), attribute.key.span()),
-            of_expression(&attribute.value, source),
-        )
-    });
-    let blocks = blocks.into_iter().map(|(name, all)| {
-        (
-            key(name, body.span()),
-            Node {
-                span: all[0].span,
-                value: Value::List(all.into()),
-            },
-        )
-    });
+}
+
+pub(super) fn map(entries: Vec<Entry<'static>>, span: Span) -> Node<'static> {
     Node {
-        span: span(body.span()),
-        value: Value::Map(
-            attributes
-                .chain(blocks)
-                .map(|(key, value)| Entry {
-                    key,
-                    value,
-                    merged: false,
-                })
-                .collect(),
-        ),
+        span,
+        value: Value::Map(entries.into()),
     }
 }
 
-fn of_expression(expression: &Expression, source: &Source) -> Node<'static> {
-    let whole = span(expression.span());
-    let value = match expression {
-        Expression::String(text) => return scalar(text.value(), Quoting::Double, whole),
-        Expression::Null(_) | Expression::Bool(_) | Expression::Number(_) => {
-            return scalar(&source.text[whole.range()], Quoting::Plain, whole);
-        }
-        Expression::HeredocTemplate(heredoc) => {
-            return scalar(
-                &heredoc_text(&source.text[whole.range()], heredoc.indent().is_some()),
-                Quoting::Block,
-                whole,
-            );
-        }
-        Expression::StringTemplate(_) => {
-            return scalar(
-                source.text[whole.range()].trim_matches('"'),
-                Quoting::Double,
-                whole,
-            );
-        }
-        Expression::Parenthesis(inner) => return of_expression(inner.inner(), source),
-        Expression::FuncCall(call)
-            if ["yamlencode", "jsonencode"].contains(&call.name.name.as_str())
-                && call.args.len() == 1 =>
-        {
-            match call
-                .args
-                .get(0)
-                .map(|argument| of_expression(argument, source).value)
-            {
-                Some(map @ Value::Map(_)) => map,
-                _ => return unknown(whole, source),
-            }
-        }
-        Expression::Array(items) => Value::List(
-            items
-                .iter()
-                .map(|item| of_expression(item, source))
-                .collect(),
-        ),
-        Expression::Object(entries) => {
-            let key = |key: &ObjectKey| match key {
-                ObjectKey::Ident(name) => scalar(name.as_str(), Quoting::Plain, span(name.span())),
-                ObjectKey::Expression(key) => of_expression(key, source),
-            };
-            Value::Map(
-                entries
-                    .iter()
-                    .map(|(key_span, value)| Entry {
-                        key: key(key_span),
-                        value: of_expression(value.expr(), source),
-                        merged: false,
-                    })
-                    .collect(),
-            )
-        }
-        _ => return unknown(whole, source),
-    };
-    Node { span: whole, value }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// The lines between a heredoc's markers. An interpolation stays as it is written, and so is a placeholder.
-fn heredoc_text(written: &str, is_indented: bool) -> String {
-    let mut lines: Vec<&str> = written.lines().skip(1).collect();
-    lines.pop();
-    let indents = lines
-        .iter()
-        .filter(|line| !line.trim().is_empty())
-        .map(|line| line.len() - line.trim_start_matches([' ', '\t']).len());
-    let indent = indents.min().filter(|_| is_indented).unwrap_or(0);
-    lines
-        .iter()
-        .flat_map(|line| [line.get(indent..).unwrap_or_default(), "\n"])
-        .collect()
-}
-
-/// What is not literal is a placeholder, which is the same for the same expression.
-fn unknown(expression: Span, source: &Source) -> Node<'static> {
-    let text: String = source.text[expression.range()]
-        .chars()
-        .map(|character| {
-            if character.is_alphanumeric() || "._".contains(character) {
-                character
-            } else {
-                '_'
-            }
-        })
-        .collect();
-    scalar(&format!("${{{text}}}"), Quoting::Plain, expression)
+    #[test]
+    fn an_indented_heredoc_loses_its_common_indentation() {
+        let heredoc = "<<-EOT\n    10:\n\n      - a\n  EOT";
+        assert_eq!(heredoc_content(heredoc, true), "10:\n\n  - a\n");
+        assert_eq!(heredoc_content(heredoc, false), "    10:\n\n      - a\n");
+    }
 }

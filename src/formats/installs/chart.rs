@@ -1,0 +1,14 @@
+//! The names by which the cluster-autoscaler Helm chart and its priorities are recognized.
+
+/// The name of the chart. An umbrella chart has the values for this chart under the same key.
+pub(super) const NAME: &str = "cluster-autoscaler";
+
+/// The key of the value from which the chart makes the priority ConfigMap.
+// RENAME: PRIORITIES_KEY
+pub const KEY: &str = "expanderPriorities";
+
+/// Returns whether a chart's name, path or URL refers to the autoscaler's chart.
+// RENAME: is_autoscaler_chart
+pub fn is_chart(reference: &str) -> bool {
+    reference.contains(NAME)
+}

@@ -1,0 +1,98 @@
+//! Parses the entries of a kustomization's `configMapGenerator` that make the priority ConfigMap.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::model::configmap::{ConfigMap, Content, DataEntry, Form, KEY, Metadata, NAME_PART};
+use crate::text::source::Located;
+use crate::text::yaml::Field;
+
+/// An entry of `configMapGenerator` that has the priority ConfigMap's name or its data key.
+pub struct Generator {
+    /// The ConfigMap with the data from `literals`. The data from `files` has yet to be added.
+    pub configmap: ConfigMap,
+    pub files: Vec<GeneratorFile>,
+    /// What happens to an earlier ConfigMap of the same name: `create`, `merge` or `replace`.
+    pub behavior: String,
+}
+
+/// A data key whose value is the content of a file.
+pub struct GeneratorFile {
+    pub key: Located<String>,
+    pub path: PathBuf,
+}
+
+impl Generator {
+    /// Parses an entry of `kustomization`, or returns `None` if it makes an unrelated ConfigMap.
+    pub(super) fn parse(entry: Field, kustomization: Field) -> Option<Self> {
+        let name = entry.get("name").located()?;
+        let literals = entry.get("literals").items();
+        let data: Vec<DataEntry> = literals.filter_map(parse_literal).collect();
+        let files: Vec<GeneratorFile> = entry.get("files").items().filter_map(parse_file).collect();
+        let is_relevant = name.value.contains(NAME_PART)
+            || data.iter().any(|literal| literal.key.value == KEY)
+            || files.iter().any(|file| file.key.value == KEY);
+        if !is_relevant {
+            return None;
+        }
+
+        let place = name.place.clone();
+        let has_hash_suffix = !disables_hash_suffix(entry.get("options"))
+            && !disables_hash_suffix(kustomization.get("generatorOptions"));
+        let metadata = Metadata {
+            name,
+            hashed: has_hash_suffix.then(|| place.clone()),
+            namespace: entry.get("namespace").located(),
+            labels: BTreeMap::new(),
+            annotations: BTreeMap::new(),
+        };
+        Some(Self {
+            configmap: ConfigMap {
+                form: Form::Object(metadata),
+                place,
+                data,
+            },
+            files,
+            behavior: entry.get("behavior").text().unwrap_or("create").to_owned(),
+        })
+    }
+}
+
+fn disables_hash_suffix(options: Field) -> bool {
+    options.get("disableNameSuffixHash").boolean() == Ok(Some(true))
+}
+
+/// Parses `key=value`.
+fn parse_literal(item: Field) -> Option<DataEntry> {
+    let excerpt = item.excerpt()?;
+    let (key, value) = excerpt.text.split_once('=')?;
+    Some(DataEntry {
+        key: Located {
+            value: key.to_owned(),
+            place: item.place(),
+        },
+        content: Content::Text(excerpt.part(unquote(value))),
+    })
+}
+
+/// Removes one pair of quotes, as kustomize does.
+fn unquote(value: &str) -> &str {
+    ['"', '\'']
+        .into_iter()
+        .find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote))
+        .unwrap_or(value)
+}
+
+/// Parses `key=path`, or a path alone, in which case the key is the name of the file.
+fn parse_file(item: Field) -> Option<GeneratorFile> {
+    let text = item.text()?;
+    let file_name = text.rsplit('/').next()?;
+    let (key, path) = text.split_once('=').unwrap_or((file_name, text));
+    Some(GeneratorFile {
+        key: Located {
+            value: key.to_owned(),
+            place: item.place(),
+        },
+        path: item.source.resolve(path),
+    })
+}

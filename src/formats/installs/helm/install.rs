@@ -1,0 +1,128 @@
+//! Predicts what the chart's templates render from a set of values.
+
+use super::values::{
+    CLOUD_PROVIDER, CLUSTER_API_MODE, CLUSTER_API_NAMESPACE, IMAGE_TAG, REPLICA_COUNT, Values,
+};
+use crate::formats::installs::settings;
+use crate::model::autoscaler::{Autoscaler, Chain, DEFAULT_NAMESPACE, Layer, Setting};
+use crate::model::configmap::{Chart, ConfigMap, Form};
+use crate::model::version::Version;
+use crate::text::diagnostic::Result;
+use crate::text::source::{Located, Place};
+use crate::text::words;
+
+/// The chart's default for `cloudProvider`.
+const DEFAULT_CLOUD_PROVIDER: &str = "aws";
+
+impl Values {
+    /// Returns the autoscaler's settings after installing the chart into `release_namespace`, and
+    /// the ConfigMap if the values have priorities.
+    // RENAME: chart_output
+    pub fn install(
+        &self,
+        release_namespace: Option<Located<String>>,
+    ) -> Result<(Autoscaler, Option<ConfigMap>)> {
+        let autoscaler = self.autoscaler(release_namespace.as_ref())?;
+        let configmap = self.configmap(&autoscaler, release_namespace);
+        Ok((autoscaler, configmap))
+    }
+
+    fn autoscaler(&self, release_namespace: Option<&Located<String>>) -> Result<Autoscaler> {
+        // An explicit flag overrides the one that the chart derives from other values.
+        let mut autoscaler = settings::from_flags(self.flags(), Layer::Helm)?;
+        if autoscaler.cloud.is_none() {
+            autoscaler.cloud = self.cloud_provider();
+        }
+        if autoscaler.namespace.is_none() {
+            autoscaler.namespace = self
+                .cluster_api_namespace()
+                .or_else(|| release_namespace.map(to_setting));
+        }
+        if autoscaler.chain.is_none() && self.is_main {
+            autoscaler.chain = Some(Layer::Helm.at(self.place_for_defaults(), Chain::Default));
+        }
+        autoscaler.runs = Some(match self.scalars.get(REPLICA_COUNT) {
+            Some(count) => Layer::Helm.at(count.place.clone(), count.value != "0"),
+            None => Layer::Helm.at(self.place_for_defaults(), true),
+        });
+        if let Some(tag) = self.scalars.get(IMAGE_TAG) {
+            let version = Version::of_tag(&tag.value);
+            autoscaler.version = Some(Layer::Helm.at(tag.place.clone(), version));
+        }
+        Ok(autoscaler)
+    }
+
+    /// Returns the place that a finding points at when it is about a value that is not set.
+    fn place_for_defaults(&self) -> Place {
+        match &self.priorities {
+            Some(priorities) => priorities.place.clone(),
+            None => self.place.clone(),
+        }
+    }
+
+    fn cloud_provider(&self) -> Option<Setting<String>> {
+        match self.scalars.get(CLOUD_PROVIDER) {
+            Some(provider) if words::placeholder(&provider.value).is_some() => None,
+            Some(provider) => Some(to_setting(provider)),
+            None if self.is_main => {
+                Some(Layer::Helm.at(self.place.clone(), DEFAULT_CLOUD_PROVIDER.to_owned()))
+            }
+            None => None,
+        }
+    }
+
+    /// In one mode of Cluster API, the autoscaler reads its ConfigMaps from another cluster, where
+    /// the namespace of the release does not apply. Returns the namespace for that mode.
+    fn cluster_api_namespace(&self) -> Option<Setting<String>> {
+        let provider = self.scalars.get(CLOUD_PROVIDER)?;
+        let mode = self.scalars.get(CLUSTER_API_MODE)?;
+        if provider.value != "clusterapi" || mode.value != "kubeconfig-incluster" {
+            return None;
+        }
+        Some(match self.scalars.get(CLUSTER_API_NAMESPACE) {
+            Some(namespace) if !namespace.value.is_empty() => to_setting(namespace),
+            _ => Layer::Helm.at(mode.place.clone(), DEFAULT_NAMESPACE.to_owned()),
+        })
+    }
+
+    fn configmap(
+        &self,
+        autoscaler: &Autoscaler,
+        namespace: Option<Located<String>>,
+    ) -> Option<ConfigMap> {
+        let priorities = self.non_empty_priorities()?.clone();
+        let chart = Chart {
+            writes: self.renders_configmap(autoscaler),
+            namespace,
+            lacks_groups: None,
+        };
+        Some(ConfigMap::with_payload(
+            Form::HelmValues(chart),
+            priorities.place,
+            priorities.value,
+        ))
+    }
+
+    /// Returns whether the chart renders the ConfigMap, or `None` if other values may decide that.
+    ///
+    /// The chart's template requires `priority` in `extraArgs.expander`. It does not look at
+    /// `customArgs`.
+    fn renders_configmap(&self, autoscaler: &Autoscaler) -> Option<Located<bool>> {
+        if let Some(expander) = self.extra_args.iter().rfind(|flag| flag.is_expander()) {
+            let chain = expander.value.as_deref().unwrap_or_default();
+            return Some(Located {
+                value: chain.split(',').any(|name| name == "priority"),
+                place: expander.place.clone(),
+            });
+        }
+        let place = autoscaler.chain.as_ref()?.place.clone()?;
+        Some(Located {
+            value: false,
+            place,
+        })
+    }
+}
+
+fn to_setting(text: &Located<String>) -> Setting<String> {
+    Layer::Helm.at(text.place.clone(), text.value.clone())
+}

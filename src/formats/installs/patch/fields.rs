@@ -1,0 +1,187 @@
+//! Lists the fields that a patch writes, in one notation for every kind of patch.
+//!
+//! A *field path* is a sequence of keys, each followed by a slash, with list positions left out:
+//! `spec/template/spec/containers/args/`. One field contains another exactly if its path is a
+//! prefix of the other's, and the empty path stands for the whole object.
+
+use crate::formats::installs::flags;
+use crate::text::yaml::Field;
+
+/// The objects that a patch applies to. A part that is `None` matches every object.
+#[derive(Clone)]
+pub struct Target {
+    pub(super) kind: Option<String>,
+    /// A name, or a regular expression for names.
+    name: Option<String>,
+}
+
+impl Target {
+    /// Parses the `target` of a patch or the `select` of a replacement, which may be absent.
+    pub(super) fn from_selector(selector: Field) -> Self {
+        let mut name = owned_text(selector.get("name"));
+        if name.is_none() && selector.has_key() {
+            name = Some(".*".to_owned());
+        }
+        Self {
+            kind: owned_text(selector.get("kind")),
+            name,
+        }
+    }
+
+    /// Without a selector, a patch applies to the object whose kind and name it has itself.
+    pub(super) fn completed_from(&self, patch: Field) -> Self {
+        let has_selector = self.name.is_some();
+        if has_selector {
+            return self.clone();
+        }
+        Self {
+            kind: owned_text(patch.get("kind")),
+            name: owned_text(patch.get("metadata").get("name")),
+        }
+    }
+
+    /// Returns whether the target may include an object. An empty `name` stands for any name.
+    ///
+    /// Regular expressions are assumed to match. Names only have to contain one another, since an
+    /// overlay may have added a prefix or a suffix.
+    pub fn may_match(&self, kind: &str, name: &str) -> bool {
+        let kind_matches = self
+            .kind
+            .as_deref()
+            .is_none_or(|target| target == kind || is_regex(target));
+        let name_matches = self.name.as_deref().is_none_or(|target| {
+            target.contains(name) || name.contains(target) || is_regex(target)
+        });
+        kind_matches && name_matches
+    }
+}
+
+fn is_regex(text: &str) -> bool {
+    text.contains(['*', '+', '|', '[', '?', '^', '$'])
+}
+
+/// One field that a patch writes or removes.
+// RENAME: PatchedField
+pub struct Touch {
+    pub(in crate::formats::installs) target: Target,
+    /// The field path, in the notation of this module.
+    pub(in crate::formats::installs) path: String,
+    /// The new value, if it is a scalar that the patch states.
+    pub(in crate::formats::installs) value: Option<String>,
+}
+
+impl Touch {
+    fn new(target: &Target, path: String, value: Option<&str>) -> Self {
+        Self {
+            target: target.clone(),
+            path,
+            value: value.map(str::to_owned),
+        }
+    }
+
+    pub(super) fn whole_object(target: &Target) -> Self {
+        Self::new(target, String::new(), None)
+    }
+}
+
+/// Returns the fields for the `fieldPaths` of a replacement, such as `spec.containers.0.image`.
+pub(super) fn from_dotted_paths(paths: &[String], target: &Target) -> Vec<Touch> {
+    paths
+        .iter()
+        .map(|path| Touch::new(target, field_path(path.split('.')), None))
+        .collect()
+}
+
+/// Returns the fields for a JSON patch, which is a list of operations.
+pub(super) fn from_json_patch(patch: Field, target: &Target) -> Vec<Touch> {
+    let mut patched = Vec::new();
+    for operation in patch.items() {
+        let verb = match operation.get("op").text() {
+            None | Some("test") => continue,
+            Some(verb) => verb,
+        };
+        let pointer = operation.get("path").text().unwrap_or_default();
+        let value = operation.get("value");
+        let path = field_path(pointer.split('/'));
+
+        // Adding an item to a list leaves the other items as they are, so only the new one counts.
+        let adds_item = verb == "add" && pointer.rsplit('/').next().is_some_and(is_list_position);
+        if !adds_item {
+            patched.push(Touch::new(target, path, value.text()));
+        } else if value.text().is_some_and(is_untracked_flag) {
+            continue;
+        } else {
+            collect_merged_fields(value, path, target, &mut patched);
+        }
+        if let Some(from) = operation.get("from").text() {
+            patched.push(Touch::new(target, field_path(from.split('/')), None));
+        }
+    }
+    patched
+}
+
+/// Returns the fields for a strategic merge patch, which is a partial object.
+pub(super) fn from_merge_patch(patch: Field, target: &Target) -> Vec<Touch> {
+    let mut patched = Vec::new();
+    for field in patch.entries() {
+        let path = match field.name {
+            // These only say which object is meant.
+            "apiVersion" | "kind" | "metadata" => continue,
+            // This directive deletes or replaces the whole object.
+            "$patch" => String::new(),
+            key => field_path([key]),
+        };
+        collect_merged_fields(field, path, target, &mut patched);
+    }
+    patched
+}
+
+/// Adds the fields that are written when `value` is merged into the field at `path`.
+fn collect_merged_fields(value: Field, path: String, target: &Target, patched: &mut Vec<Touch>) {
+    // A list whose items have names is merged item by item. Any other list is replaced.
+    if value.items().any(|item| item.get("name").has_key()) {
+        for item in value.items() {
+            collect_merged_fields(item, path.clone(), target, patched);
+        }
+        return;
+    }
+    let is_replaced = value.entries().next().is_none() || value.get("$patch").has_key();
+    if is_replaced {
+        patched.push(Touch::new(target, path, value.text()));
+        return;
+    }
+    for entry in value.entries() {
+        collect_merged_fields(entry, format!("{path}{}/", entry.name), target, patched);
+    }
+}
+
+fn field_path<'a>(segments: impl IntoIterator<Item = &'a str>) -> String {
+    let mut path = String::new();
+    for segment in segments {
+        if !is_list_position(segment) {
+            path.push_str(segment);
+            path.push('/');
+        }
+    }
+    path
+}
+
+/// Recognizes `0`, `-`, `*` and `[name=x]`, and also the empty segment that starts a JSON pointer.
+fn is_list_position(segment: &str) -> bool {
+    segment.starts_with(['[', '*'])
+        || segment
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'-')
+}
+
+fn is_untracked_flag(argument: &str) -> bool {
+    if !argument.starts_with("--") {
+        return false;
+    }
+    let name = argument.trim_start_matches('-').split('=').next();
+    !flags::may_be_tracked(name.unwrap_or_default())
+}
+
+fn owned_text(field: Field) -> Option<String> {
+    field.text().map(str::to_owned)
+}

@@ -1,0 +1,146 @@
+//! Interprets the autoscaler's flags as settings, and rejects values that it cannot start with.
+//!
+//! A value that comes from an environment variable and is not valid for its flag may be a secret.
+//! Such a value never reaches a message or a setting.
+
+use std::time::Duration;
+
+use super::flags::{BALANCE_SIMILAR, CLOUD_PROVIDER, EXPANDER, Flag, NAMESPACE, STATUS_CONFIGMAP};
+use crate::model::autoscaler::{
+    Autoscaler, BALANCING_IGNORE_LABEL, BALANCING_LABEL, Chain, Layer, STATIC_TYPES, Setting,
+    Timer, WhyUnused,
+};
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::go::duration;
+use crate::text::{prose, words};
+
+/// This is shown in place of a word that may be a secret.
+const REDACTED: &str = "<value from env>";
+
+/// Returns the settings that the flags make. If a flag is repeated, the last value applies.
+pub(super) fn from_flags<'a>(
+    flags: impl IntoIterator<Item = &'a Flag>,
+    layer: Layer,
+) -> Result<Autoscaler> {
+    let mut autoscaler = Autoscaler::default();
+    for flag in flags {
+        if flag.may_be_tracked() {
+            check_no_placeholder(flag)?;
+            apply(flag, layer, &mut autoscaler)?;
+        }
+    }
+    Ok(autoscaler)
+}
+
+fn check_no_placeholder(flag: &Flag) -> Result<()> {
+    // An unknown namespace is still useful, since the ConfigMap may have the same placeholder.
+    let has_unknown_value = words::placeholder(text(flag)).is_some() && flag.name != NAMESPACE;
+    if has_unknown_value || words::placeholder(&flag.name).is_some() {
+        return Err(words::unrendered(flag.place.clone()));
+    }
+    Ok(())
+}
+
+fn apply(flag: &Flag, layer: Layer, autoscaler: &mut Autoscaler) -> Result<()> {
+    let place = flag.place.clone();
+    match flag.name.as_str() {
+        EXPANDER => autoscaler.chain = Some(layer.at(place, parse_chain(flag, layer))),
+        BALANCE_SIMILAR => autoscaler.balances = Some(layer.at(place, parse_boolean(flag)?)),
+        NAMESPACE => autoscaler.namespace = Some(layer.at(place, parse_name(flag)?)),
+        STATUS_CONFIGMAP => autoscaler.status_name = Some(layer.at(place, parse_name(flag)?)),
+        CLOUD_PROVIDER => autoscaler.cloud = Some(layer.at(place, parse_name(flag)?)),
+        // These are kept as they are written, including every repetition.
+        BALANCING_LABEL | BALANCING_IGNORE_LABEL | STATIC_TYPES => {
+            let value = flag.value.as_deref().unwrap_or("true");
+            let others = autoscaler
+                .others
+                .get_or_insert_with(|| layer.at(place, Vec::new()));
+            others.value.push((flag.name.clone(), value.to_owned()));
+        }
+        name => {
+            let timer = Timer::ALL
+                .into_iter()
+                .find(|timer| timer.flag() == name)
+                .expect("every other tracked flag is a timer");
+            let setting = layer.at(place, parse_duration(flag)?);
+            autoscaler.timers.insert(timer, setting);
+        }
+    }
+    Ok(())
+}
+
+fn parse_chain(flag: &Flag, layer: Layer) -> Chain {
+    if !flag.is_from_env {
+        return Chain::parse(text(flag));
+    }
+    // Reports quote the chain, so any word that is not an expander has to be hidden.
+    let mut names = Vec::new();
+    for name in text(flag).split(',') {
+        let chain = layer.at(flag.place.clone(), Chain::parse(name));
+        if name.is_empty() || is_valid_chain(chain) {
+            names.push(name.to_owned());
+        } else {
+            names.push(REDACTED.to_owned());
+        }
+    }
+    Chain::Of(names)
+}
+
+fn is_valid_chain(chain: Setting<Chain>) -> bool {
+    let autoscaler = Autoscaler {
+        chain: Some(chain),
+        ..Autoscaler::default()
+    };
+    autoscaler
+        .why_unused()
+        .is_none_or(|reason| !matches!(reason.value, WhyUnused::Invalid(_)))
+}
+
+/// Accepts the same spellings as Go's `strconv.ParseBool`.
+fn parse_boolean(flag: &Flag) -> Result<bool> {
+    match flag.value.as_deref() {
+        None | Some("1" | "t" | "T" | "true" | "True" | "TRUE") => Ok(true),
+        Some("0" | "f" | "F" | "false" | "False" | "FALSE") => Ok(false),
+        Some(_) => Err(invalid_value(flag, "write true or false")),
+    }
+}
+
+fn parse_name(flag: &Flag) -> Result<String> {
+    let name = text(flag);
+    if flag.is_from_env && !may_be_object_name(name) {
+        let help = "a name has only lowercase letters, digits, dashes and dots";
+        return Err(invalid_value(flag, help));
+    }
+    Ok(name.to_owned())
+}
+
+/// Returns whether a text is a valid Kubernetes name, or has a `${NAME}` whose value is unknown.
+fn may_be_object_name(text: &str) -> bool {
+    text.contains("${")
+        || text
+            .chars()
+            .all(|character| matches!(character, 'a'..='z' | '0'..='9' | '-' | '.'))
+}
+
+fn parse_duration(flag: &Flag) -> Result<Duration> {
+    duration::parse(text(flag)).map_err(|error| invalid_value(flag, &error.to_string()))
+}
+
+fn invalid_value(flag: &Flag, help: &str) -> Diagnostic {
+    let value = if flag.is_from_env {
+        "the value from `env`".to_owned()
+    } else {
+        prose::quote(text(flag))
+    };
+    Diagnostic::error(format!(
+        "cluster-autoscaler cannot run with {value} for --{}",
+        flag.name
+    ))
+    .at(flag.place.clone())
+    .help(help)
+}
+
+/// Returns the flag's value, or an empty string if it has none.
+fn text(flag: &Flag) -> &str {
+    flag.value.as_deref().unwrap_or_default()
+}

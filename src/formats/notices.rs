@@ -1,0 +1,61 @@
+//! Notices about a file's structure, as opposed to the fields of any one object in it.
+
+use std::sync::Arc;
+
+use super::{file_names, keywords};
+use crate::text::diagnostic::{Diagnostic, Kind, Severity};
+use crate::text::edit::Edit;
+use crate::text::source::{Place, Source, Span};
+use crate::text::words;
+
+/// Reports that the user named a file in which nothing was recognized.
+pub(super) fn nothing_read(source: &Arc<Source>) -> Diagnostic {
+    let looks_relevant = words::content_lines(&source.text).any(keywords::contains_keyword)
+        || source.path().is_some_and(file_names::is_named_like_payload);
+    // A shell pattern such as `*.yaml` also names unrelated files, which only deserve a note.
+    let severity = if looks_relevant {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
+    Diagnostic::new(
+        severity,
+        "nothing is read from this file: it holds no object, payload or Helm values",
+    )
+    .of_kind(Kind::NothingRead)
+    .at(source.place(Span::at(0)))
+    .help("an object needs its `kind`, and a payload needs numbers for keys")
+}
+
+/// Reports a bare payload that shares a file with other relevant documents.
+pub(super) fn skipped_payload(place: Place) -> Diagnostic {
+    Diagnostic::warning("skipped this document: a bare payload must have a file to itself")
+        .at(place)
+        .help("move it, or put it into a ConfigMap")
+}
+
+/// Reports the `---` at `marker` if anything follows it on its line.
+///
+/// kops splits a file only at lines that are exactly `---`, so it would miss the next document.
+pub(super) fn separator_ignored_by_kops(source: &Arc<Source>, marker: Span) -> Option<Diagnostic> {
+    let after_marker = &source.text[marker.end()..];
+    if after_marker.starts_with('\n') || after_marker.starts_with("\r\n") {
+        return None;
+    }
+    let after_blanks = after_marker.trim_start_matches([' ', '\t']);
+    let blanks = Span::new(marker.end(), source.text.len() - after_blanks.len());
+    // The fix removes trailing blanks, and moves anything else to a line of its own.
+    let replacement = if after_blanks.starts_with(['\r', '\n']) {
+        ""
+    } else {
+        "\n"
+    };
+    let warning = Diagnostic::warning(
+        "kops drops the document after this `---` in silence, as more follows it on the line; \
+         we read it",
+    )
+    .at(source.place(marker))
+    .help("leave `---` alone on its line, without even a space")
+    .fixed_by([Edit::new(source.place(blanks), replacement)]);
+    Some(warning)
+}

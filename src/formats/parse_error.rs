@@ -1,0 +1,27 @@
+//! Turns a parser's error into the record of a file that could not be checked.
+
+use std::sync::Arc;
+
+use super::file_names;
+use crate::model::unchecked::{Scope, UncheckedFile};
+use crate::text::diagnostic::{Diagnostic, Kind};
+use crate::text::source::Source;
+
+/// The advice for input that cannot be rendered locally, so that only the cluster has the result.
+pub const FETCH_HELP: &str = "check the cluster's copy with `kops-priority check --fetch`";
+
+/// Records that `error` kept a part of `source` from being checked.
+///
+/// Parsers see a computed Terraform value as a placeholder, and report an unrendered template.
+/// That advice does not fit Terraform, so such an error is reworded here.
+pub fn to_unchecked(source: &Arc<Source>, error: Diagnostic, scope: Scope) -> UncheckedFile {
+    if error.kind == Kind::Template
+        && source.path().is_some_and(file_names::is_terraform)
+        && let Some(place) = &error.place
+    {
+        let reason = "the priorities or the settings in this Terraform are not literal, \
+            and we evaluate nothing";
+        return UncheckedFile::unsupported(place, reason, FETCH_HELP);
+    }
+    UncheckedFile::of_error(source, error, scope)
+}
