@@ -1,47 +1,55 @@
-//! The edits that give a manifest what it lacks. Each file is parsed once for all of them.
+//! Turns changes to manifests into edits of their text, for `import` and for the fixes of `check`.
+//!
+//! The model does not keep the parsed YAML, so the files are parsed again here. The functions take
+//! all of their work at once, which lets them parse each file only once.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::hypershift::ANNOTATION;
-use super::kops::{CUSTOM, PRIORITY};
-use crate::formats::object;
-use crate::formats::object::Object;
+use super::keys::{ANNOTATION, CUSTOM, PRIORITY};
+use crate::formats::object::{self, Object};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::edit::Edit;
 use crate::text::source::{Place, Source, Span};
-use crate::text::yaml::Editor;
+use crate::text::yaml::{Editor, Field};
 
+/// A change to one manifest.
 pub enum ManifestChange {
+    /// Updates a kops InstanceGroup or a HyperShift NodePool.
+    // RENAME: UpdateGroup
     Group {
+        /// The priority to set, or `None` to leave it as it is.
         priority: Option<i64>,
+        /// Whether to set `autoscale: true`, without which kops leaves a group out of its ConfigMap.
         needs_autoscale: bool,
     },
+    /// Removes `customPriorityExpanderConfig` from a kops Cluster.
+    // RENAME: RemoveCustomConfig
     NoCustomConfig,
 }
 
-/// The edits for each manifest, which is known by the place of its name.
-pub fn grant(wishes: &[(&Place, ManifestChange)]) -> Vec<Result<Vec<Edit>>> {
-    let not_found = |(place, _): &(&Place, ManifestChange)| {
-        Err(
-            Diagnostic::error("cannot edit this manifest where it stands")
-                .at((*place).clone())
-                .help("edit it by hand"),
-        )
-    };
-    let mut results: Vec<Result<Vec<Edit>>> = wishes.iter().map(not_found).collect();
-    for (source, indices) in by_file(wishes.iter().map(|(place, _)| *place)) {
-        let by_name: HashMap<Span, usize> = indices
-            .into_iter()
-            .map(|index| (wishes[index].0.span, index))
+/// Returns the edits for each of `changes`, in the same order. Each change comes with the place of
+/// its manifest's name.
+// RENAME: plan_changes
+pub fn grant(changes: &[(&Place, ManifestChange)]) -> Vec<Result<Vec<Edit>>> {
+    let places = changes.iter().map(|(place, _)| *place);
+    // Each of these errors is replaced when its manifest is found.
+    let mut results: Vec<_> = places.clone().map(|place| Err(not_found(place))).collect();
+
+    for file in group_by_file(places) {
+        let index_by_name: HashMap<Span, usize> = file
+            .places
+            .iter()
+            .map(|place| (place.span, place.index))
             .collect();
-        for document in object::documents(source).map_while(Result::ok) {
+        for document in object::documents(file.source).map_while(Result::ok) {
             let editor = Editor::new(document.root());
             for object in Object::all_in(document.root()).unwrap_or_default() {
-                if let Some(&index) = by_name.get(&object.name().place().span) {
-                    results[index] = edits(&editor, object, &wishes[index].1);
+                if let Some(&index) = index_by_name.get(&object.name().place().span) {
+                    let (_, change) = &changes[index];
+                    results[index] = plan_change(&editor, object, change);
                 }
             }
         }
@@ -49,96 +57,131 @@ pub fn grant(wishes: &[(&Place, ManifestChange)]) -> Vec<Result<Vec<Edit>>> {
     results
 }
 
-fn edits(editor: &Editor, object: Object, wish: &ManifestChange) -> Result<Vec<Edit>> {
-    let (metadata, spec) = (object.root.get("metadata"), object.root.get("spec"));
-    match *wish {
+fn not_found(place: &Place) -> Diagnostic {
+    Diagnostic::error("cannot edit this manifest where it stands")
+        .at(place.clone())
+        .help("edit it by hand")
+}
+
+fn plan_change(editor: &Editor, object: Object, change: &ManifestChange) -> Result<Vec<Edit>> {
+    let spec = object.root.get("spec");
+    match *change {
         ManifestChange::NoCustomConfig => {
-            Ok(vec![editor.remove(spec.get("clusterAutoscaler"), CUSTOM)?])
+            let edit = editor.remove(spec.get("clusterAutoscaler"), CUSTOM)?;
+            Ok(vec![edit])
         }
         ManifestChange::Group {
             priority: Some(priority),
             ..
-        } if object.kind == "NodePool" => match metadata.get("annotations") {
-            annotations if annotations.entries().next().is_some() => {
-                editor.set(annotations, &[(ANNOTATION, format!("\"{priority}\""))])
-            }
-            _ => editor.set(
-                metadata,
-                &[(
-                    "annotations",
-                    format!("{{\"{ANNOTATION}\": \"{priority}\"}}"),
-                )],
-            ),
-        },
+        } if object.kind == "NodePool" => {
+            set_priority_annotation(editor, object.root.get("metadata"), priority)
+        }
         ManifestChange::Group {
             priority,
             needs_autoscale,
         } => {
-            let autoscale = needs_autoscale.then(|| ("autoscale", "true".to_owned()));
-            editor.set(
-                spec,
-                &Vec::from_iter(
-                    autoscale
-                        .into_iter()
-                        .chain(priority.map(|number| (PRIORITY, number.to_string()))),
-                ),
-            )
+            let mut fields = Vec::new();
+            if needs_autoscale {
+                fields.push(("autoscale", "true".to_owned()));
+            }
+            if let Some(priority) = priority {
+                fields.push((PRIORITY, priority.to_string()));
+            }
+            editor.set(spec, &fields)
         }
     }
 }
 
-/// Takes away each fix that would reach another place too, through an alias or a merge key.
-pub fn withhold_shared(mut fixed: Vec<&mut Diagnostic>) {
-    fixed.retain(|finding| {
-        finding
-            .fix
-            .first()
-            .is_some_and(|edit| !edit.place.text().is_empty())
-    });
-    let places: Vec<Place> = fixed
+fn set_priority_annotation(editor: &Editor, metadata: Field, priority: i64) -> Result<Vec<Edit>> {
+    let annotations = metadata.get("annotations");
+    let value = format!("\"{priority}\"");
+    if annotations.entries().next().is_some() {
+        return editor.set(annotations, &[(ANNOTATION, value)]);
+    }
+    // The file may be YAML or JSON, and this spelling of a map is valid in both.
+    let map = format!("{{\"{ANNOTATION}\": {value}}}");
+    editor.set(metadata, &[("annotations", map)])
+}
+
+/// Removes the fix from each finding whose edit would also change another part of the document,
+/// through a YAML alias or merge key.
+// RENAME: drop_aliased_fixes
+pub fn withhold_shared(mut findings: Vec<&mut Diagnostic>) {
+    findings.retain(|finding| replaces_text(finding));
+    let places: Vec<Place> = findings
         .iter()
         .map(|finding| finding.fix[0].place.clone())
         .collect();
-    for (source, indices) in by_file(&places) {
-        if !source.text.contains('*') {
+
+    for file in group_by_file(&places) {
+        // Every alias starts with `*`, so most files need not be parsed.
+        if !file.source.text.contains('*') {
             continue;
         }
-        let documents = object::documents(source).map_while(Result::ok);
-        let editors: Vec<(usize, Editor)> = documents
-            .map(|document| {
-                (
-                    document.root().place().span.start(),
-                    Editor::new(document.root()),
-                )
-            })
-            .collect();
-        for index in indices {
-            let span = places[index].span;
-            if editors[..editors.partition_point(|(start, _)| *start <= span.start())]
-                .last()
-                .is_some_and(|(_, editor)| editor.is_shared(span))
-            {
-                fixed[index].fix.clear();
-                fixed[index]
-                    .help
-                    .iter_mut()
-                    .for_each(|help| *help += " (by hand, as an alias shares this with others)");
+        let editors = DocumentEditors::new(file.source);
+        for place in file.places {
+            if !editors.is_shared(place.span) {
+                continue;
+            }
+            let finding = &mut findings[place.index];
+            finding.fix.clear();
+            if let Some(help) = &mut finding.help {
+                *help += " (by hand, as an alias shares this with others)";
             }
         }
     }
 }
 
-/// Each file, with the positions of the places that are in it.
-fn by_file<'a>(
+/// Whether the finding has a fix that starts by replacing text, rather than by inserting some.
+fn replaces_text(finding: &Diagnostic) -> bool {
+    let first_edit = finding.fix.first();
+    first_edit.is_some_and(|edit| !edit.place.text().is_empty())
+}
+
+/// An editor for each document of a file, with the byte offset at which the document starts.
+struct DocumentEditors(Vec<(usize, Editor)>);
+
+impl DocumentEditors {
+    fn new(source: &Arc<Source>) -> Self {
+        let mut editors = Vec::new();
+        for document in object::documents(source).map_while(Result::ok) {
+            let root = document.root();
+            editors.push((root.place().span.start(), Editor::new(root)));
+        }
+        Self(editors)
+    }
+
+    /// Whether an alias refers to the text at `span`.
+    fn is_shared(&self, span: Span) -> bool {
+        let next_document = self.0.partition_point(|(start, _)| *start <= span.start());
+        let document = self.0[..next_document].last();
+        document.is_some_and(|(_, editor)| editor.is_shared(span))
+    }
+}
+
+/// Those places of a list that are in the same file.
+struct PlacesInFile<'a> {
+    source: &'a Arc<Source>,
+    places: Vec<IndexedSpan>,
+}
+
+/// The span of a place, and the index of that place in the original list.
+struct IndexedSpan {
+    index: usize,
+    span: Span,
+}
+
+fn group_by_file<'a>(
     places: impl IntoIterator<Item = &'a Place>,
-) -> impl Iterator<Item = (&'a Arc<Source>, Vec<usize>)> {
-    let mut files: IndexMap<&str, (&Arc<Source>, Vec<usize>)> = IndexMap::new();
-    for (index, Place { source, .. }) in places.into_iter().enumerate() {
-        files
-            .entry(&source.name)
-            .or_insert((source, Vec::new()))
-            .1
-            .push(index);
+) -> impl Iterator<Item = PlacesInFile<'a>> {
+    let mut files: IndexMap<&str, PlacesInFile> = IndexMap::new();
+    for (index, place) in places.into_iter().enumerate() {
+        let file = files.entry(&place.source.name).or_insert(PlacesInFile {
+            source: &place.source,
+            places: Vec::new(),
+        });
+        let span = place.span;
+        file.places.push(IndexedSpan { index, span });
     }
     files.into_values()
 }

@@ -1,17 +1,20 @@
-//! The fields of a manifest that we read, as they are spelled there. `review` lists those that change.
+//! Extracts the raw values of the manifest fields that influence our results.
+//!
+//! `review` compares these between two revisions, so that it can list each change with the name
+//! and the value that the user wrote.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::formats::object;
-use crate::formats::object::Object;
+use crate::formats::object::{self, Object};
 use crate::model::nodes::TEMPLATE_TAGS;
 use crate::text::source::{Located, Source, Span};
 use crate::text::yaml::Field;
 
-/// Under `spec`, for every kind of manifest. The autoscaler's settings and payloads are compared by their effect.
+/// The paths of the fields below `spec`, for all kinds of manifest together. Custom priorities and
+/// most autoscaler settings are not listed, because `review` compares them by their effect.
 const PATHS: &[&str] = &[
     "autoscalePriority",
     "autoscale",
@@ -59,50 +62,79 @@ const PATHS: &[&str] = &[
     "platform.azure.vmSize",
 ];
 
+/// The fields that one manifest sets, by their path below `spec`.
 pub type Fields = BTreeMap<&'static str, Located<Value>>;
 
-/// For each object in a file, by where its name is written.
+/// Returns the fields of each manifest in a file, by the span of the manifest's name.
 pub fn read(source: &Arc<Source>) -> HashMap<Span, Fields> {
-    let of_object = |object: Object| {
-        let field = |&path: &&'static str| {
-            let field = path.split('.').fold(object.root.get("spec"), Field::get);
-            Some((
-                path,
-                Located {
-                    value: value(field)?,
-                    place: field.key_place(),
-                },
-            ))
-        };
-        Ok(Some((
-            object.name().place().span,
-            PATHS.iter().filter_map(field).collect(),
-        )))
-    };
-    // The file has been read before, and any error told.
-    object::read_all(source, of_object)
-        .into_iter()
-        .flatten()
-        .collect()
+    let manifests = object::read_all(source, |object| {
+        let name_span = object.name().place().span;
+        Ok(Some((name_span, read_fields(object))))
+    });
+    // Any error was reported when the file was first read.
+    manifests.unwrap_or_default().into_iter().collect()
 }
 
-/// Without what we do not read, and without an order that means nothing.
-fn value(field: Field) -> Option<Value> {
-    let mut value = field.to_json();
-    match (field.name, &mut value) {
+fn read_fields(object: Object) -> Fields {
+    let spec = object.root.get("spec");
+    let mut fields = Fields::new();
+    for &path in PATHS {
+        let field = path.split('.').fold(spec, Field::get);
+        let value = normalize(field.name, field.to_json());
+        if !is_empty(&value) {
+            let place = field.key_place();
+            fields.insert(path, Located { value, place });
+        }
+    }
+    fields
+}
+
+/// Removes the differences that cannot affect our results from the value of the field `name`.
+fn normalize(name: &str, mut value: Value) -> Value {
+    match (name, &mut value) {
         ("taints", Value::Array(taints)) => taints.sort_by_key(Value::to_string),
         ("cloudLabels", Value::Object(tags)) => {
-            tags.retain(|key, _| key.starts_with(TEMPLATE_TAGS))
+            tags.retain(|key, _| key.starts_with(TEMPLATE_TAGS));
         }
         ("subnets", Value::Array(subnets)) => {
-            subnets
-                .iter_mut()
-                .filter_map(Value::as_object_mut)
-                .for_each(|subnet| subnet.retain(|key, _| key == "name" || key == "zone"));
+            for subnet in subnets.iter_mut().filter_map(Value::as_object_mut) {
+                subnet.retain(|key, _| key == "name" || key == "zone");
+            }
         }
         _ => {}
     }
-    let is_empty = value.as_array().is_some_and(Vec::is_empty)
-        || value.as_object().is_some_and(|map| map.is_empty());
-    (!is_empty && !value.is_null()).then_some(value)
+    value
+}
+
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::Array(items) => items.is_empty(),
+        Value::Object(entries) => entries.is_empty(),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_order_of_taints_is_ignored() {
+        assert_eq!(
+            normalize("taints", json!(["b:NoSchedule", "a:NoSchedule"])),
+            json!(["a:NoSchedule", "b:NoSchedule"])
+        );
+    }
+
+    #[test]
+    fn only_the_name_and_the_zone_of_a_subnet_count() {
+        let subnets = json!([{"name": "a", "zone": "us-east-1a", "cidr": "10.0.0.0/24"}]);
+        assert_eq!(
+            normalize("subnets", subnets),
+            json!([{"name": "a", "zone": "us-east-1a"}])
+        );
+    }
 }

@@ -1,4 +1,8 @@
-//! Karpenter's NodePools: the weights that kops's groups ask for, and those that a cluster has.
+//! Translates priorities into the weights of Karpenter NodePools, and reads existing weights.
+//!
+//! kops makes a NodePool of the same name for each InstanceGroup that has `manager: Karpenter`.
+//! Karpenter does not read the priority ConfigMap. It prefers the pool with the highest *weight*,
+//! which is the number from 1 to 100 in the pool's `spec.weight`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -11,120 +15,128 @@ use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 
 pub const API_VERSION: &str = "karpenter.sh/v1";
-const WEIGHTS: RangeInclusive<i64> = 1..=100;
 
-/// By pool name.
+const VALID_WEIGHTS: RangeInclusive<i64> = 1..=100;
+
+/// The oldest Kubernetes that kops 1.36 supports. Earlier versions of kops make no NodePools.
+const MIN_KUBERNETES_MINOR: u32 = 31;
+
+/// The weight that each pool should have, by the pool's name.
 pub type Weights = BTreeMap<String, i64>;
-/// The pools that exist, by name; a weight may be unset.
+
+/// The weight of each pool that exists in a cluster, by the pool's name. A weight may be unset.
 pub type LiveWeights = BTreeMap<String, Option<i64>>;
 
-/// The users' own numbers if they all fit; otherwise their ranks, which keeps order and ties.
-/// With them go notes on what was left out, changed or cannot work.
-pub fn weights(fleet: &ClusterManifests) -> Result<(Weights, Vec<Diagnostic>)> {
-    let (fixed, groups): (Vec<&Group>, Vec<&Group>) = fleet
-        .scaled_by(Scaler::Karpenter)
-        .partition(|group| group.size.min > Some(0));
-    let mut notes = Vec::from_iter(fixed.iter().map(|group| {
-        let message = format!(
-            "{} is left out: with `minSize` above 0 it is a static pool, which can have no weight",
-            prose::quote(&group.name)
-        );
-        Diagnostic::note(message).at(group.place.clone())
-    }));
-    if groups.is_empty() {
-        let error = Diagnostic::error(format!(
-            "{} has no Karpenter pool that can take a weight",
-            prose::quote(&fleet.name)
-        ));
-        return Err(
-            error.help("give a group of role Node `manager: Karpenter`, and no `minSize` above 0")
-        );
+/// Returns the weights that the groups' priorities call for, with notices about whatever was left
+/// out, was renumbered or cannot work.
+///
+/// The priorities themselves are used if all of them are valid weights. Otherwise they are replaced
+/// by their ranks, which preserves their order and their ties.
+// RENAME: desired_weights
+pub fn weights(manifests: &ClusterManifests) -> Result<(Weights, Vec<Diagnostic>)> {
+    let mut notices = Vec::new();
+    let mut groups = Vec::new();
+    for group in manifests.scaled_by(Scaler::Karpenter) {
+        if group.size.min.is_some_and(|min| min > 0) {
+            notices.push(static_pool_note(group));
+        } else {
+            groups.push(group);
+        }
     }
+    if groups.is_empty() {
+        let cluster = prose::quote(&manifests.name);
+        let message = format!("{cluster} has no Karpenter pool that can take a weight");
+        return Err(Diagnostic::error(message)
+            .help("give a group of role Node `manager: Karpenter`, and no `minSize` above 0"));
+    }
+    notices.extend(old_kubernetes_warning(manifests));
 
-    // The version of kops is in no manifest, but 1.36 runs no Kubernetes before 1.31.
-    let old = fleet
-        .kops
-        .as_ref()
-        .and_then(|kops| kops.kubernetes_minor.as_ref())
-        .filter(|minor| minor.value < 31);
-    notes.extend(old.map(|minor| {
-        Diagnostic::warning(
-            "these NodePools need kops 1.36 or later, which does not run this Kubernetes; an older kops makes none",
-        )
-        .at(minor.place.clone())
-        .help("upgrade the cluster before you apply the weights")
-    }));
-
-    let distinct: Vec<i64> = groups
-        .iter()
-        .map(|group| group.priority())
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect();
-    if distinct.len() > WEIGHTS.count() {
-        let message = format!(
-            "Karpenter has 100 weights, but these groups have {} distinct priorities",
-            distinct.len()
-        );
+    let priorities: BTreeSet<i64> = groups.iter().map(|group| group.priority()).collect();
+    if priorities.len() > VALID_WEIGHTS.count() {
+        let count = priorities.len();
+        let message =
+            format!("Karpenter has 100 weights, but these groups have {count} distinct priorities");
         return Err(Diagnostic::error(message).help("let groups share an `autoscalePriority`"));
     }
-    let all_fit = distinct.iter().all(|priority| WEIGHTS.contains(priority));
-    if !all_fit {
-        notes.push(Diagnostic::note(
+    let needs_ranks = priorities
+        .iter()
+        .any(|priority| !VALID_WEIGHTS.contains(priority));
+    if needs_ranks {
+        notices.push(Diagnostic::note(
             "not every priority is from 1 to 100, so the weights are their ranks, counted from 1",
         ));
     }
-    let weight = |priority: i64| {
-        if all_fit {
-            priority
+
+    let mut weights = Weights::new();
+    for group in groups {
+        let weight = if needs_ranks {
+            priorities.range(..=group.priority()).count() as i64
         } else {
-            distinct.partition_point(|&other| other <= priority) as i64
-        }
-    };
-    Ok((
-        groups
-            .iter()
-            .map(|group| (group.name.clone(), weight(group.priority())))
-            .collect(),
-        notes,
-    ))
+            group.priority()
+        };
+        weights.insert(group.name.clone(), weight);
+    }
+    Ok((weights, notices))
 }
 
-/// Only what we own, for server-side apply.
+fn static_pool_note(group: &Group) -> Diagnostic {
+    let name = prose::quote(&group.name);
+    let message = format!(
+        "{name} is left out: with `minSize` above 0 it is a static pool, which can have no weight"
+    );
+    Diagnostic::note(message).at(group.place.clone())
+}
+
+/// No manifest gives the version of kops, but an old Kubernetes version implies an old kops.
+fn old_kubernetes_warning(manifests: &ClusterManifests) -> Option<Diagnostic> {
+    let minor = manifests.kops.as_ref()?.kubernetes_minor.as_ref()?;
+    if minor.value >= MIN_KUBERNETES_MINOR {
+        return None;
+    }
+    let message = "these NodePools need kops 1.36 or later, which does not run this Kubernetes; \
+                   an older kops makes none";
+    let warning = Diagnostic::warning(message)
+        .at(minor.place.clone())
+        .help("upgrade the cluster before you apply the weights");
+    Some(warning)
+}
+
+/// Returns NodePools that have nothing but a name and a weight, so that a server-side apply takes
+/// ownership of no other field.
 pub fn partial_pools(weights: &Weights) -> Vec<Value> {
-    let pool = |(name, weight)| {
-        json!({
+    let mut pools = Vec::new();
+    for (name, weight) in weights {
+        pools.push(json!({
             "apiVersion": API_VERSION,
             "kind": "NodePool",
             "metadata": {"name": name},
             "spec": {"weight": weight},
-        })
-    };
-    weights.iter().map(pool).collect()
+        }));
+    }
+    pools
 }
 
-/// The weights of the NodePools among `objects`.
-pub fn read(objects: &[Object], weights: &mut LiveWeights) -> Result<()> {
-    let is_pool = |object: &&Object| {
-        object.api_group() == "karpenter.sh" && matches!(object.kind, "NodePool" | "Provisioner")
-    };
-    for pool in objects.iter().filter(is_pool) {
-        let (name, weight) = (
-            pool.name().required()?,
-            pool.root.section("spec")?.get("weight").integer()?,
-        );
-        if weights
-            .insert(name.to_owned(), weight)
-            .is_some_and(|earlier| earlier != weight)
-        {
-            let error = Diagnostic::error(format!(
-                "pool {} is here twice, with different weights",
-                prose::quote(name)
-            ));
-            return Err(error
-                .at(pool.name().place())
+/// Adds the weights of the NodePools among `objects` to `weights`.
+pub fn read_live_weights(objects: &[Object], weights: &mut LiveWeights) -> Result<()> {
+    for &object in objects {
+        if !is_node_pool(object) {
+            continue;
+        }
+        let name = object.name().required()?;
+        let weight = object.root.section("spec")?.get("weight").integer()?;
+        let earlier = weights.insert(name.to_owned(), weight);
+        if earlier.is_some_and(|earlier| earlier != weight) {
+            let name = prose::quote(name);
+            let message = format!("pool {name} is here twice, with different weights");
+            return Err(Diagnostic::error(message)
+                .at(object.name().place())
                 .help("save the pools of one cluster only"));
         }
     }
     Ok(())
+}
+
+/// Older versions of Karpenter's API call a NodePool a Provisioner.
+fn is_node_pool(object: Object) -> bool {
+    object.api_group() == "karpenter.sh" && matches!(object.kind, "NodePool" | "Provisioner")
 }

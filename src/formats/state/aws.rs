@@ -1,4 +1,6 @@
-//! The answer of `aws autoscaling describe-auto-scaling-groups`.
+//! Reads node groups from the output of `aws autoscaling describe-auto-scaling-groups`.
+//!
+//! The structs mirror the parts of that JSON which we use. serde quotes their names in its errors.
 
 use serde::Deserialize;
 
@@ -9,7 +11,9 @@ use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::yaml::Field;
 
-const TAGS: &str = "k8s.io/cluster-autoscaler/";
+/// The conventional tag by which the autoscaler discovers the groups that it manages.
+const DISCOVERY_TAG: &str = "k8s.io/cluster-autoscaler/enabled";
+const MAX_NAMES_IN_NOTE: usize = 3;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
@@ -55,95 +59,70 @@ struct Tag {
     value: String,
 }
 
-/// The groups in a list, each an object or just a name. Where some are tagged for the autoscaler
-/// to discover, the others are not its own, and a note says so.
-pub fn groups<'a>(
+/// Reads a list whose items are Auto Scaling groups, or only their names.
+///
+/// If some groups have the discovery tag, the others are assumed not to belong to the autoscaler.
+/// They are left out, and a note that says so is added to `notes`.
+pub(super) fn read_groups<'a>(
     items: impl Iterator<Item = Field<'a>>,
-) -> Result<(Vec<ListedGroup>, Option<Diagnostic>)> {
-    let (mut tagged, mut untagged) = (Vec::new(), Vec::new());
+    notes: &mut Vec<Diagnostic>,
+) -> Result<Vec<ListedGroup>> {
+    let mut tagged = Vec::new();
+    let mut untagged = Vec::new();
     for item in items {
-        let name = if item.is_collection() {
-            item.get("AutoScalingGroupName")
+        if !item.is_collection() {
+            untagged.push(read_name(item)?);
+            continue;
+        }
+        let mut group = read_name(item.get("AutoScalingGroupName"))?;
+        let details: AutoScalingGroup = item.deserialize()?;
+        group.size = Size {
+            min: details.min_size,
+            max: details.max_size,
+        };
+        group.target = details.desired_capacity;
+        group.nodes = details.nodes();
+        if details.tags.iter().any(|tag| tag.key == DISCOVERY_TAG) {
+            tagged.push(group);
         } else {
-            item
-        };
-        let id = name
-            .text()
-            .filter(|id| !id.is_empty())
-            .map_or_else(|| name.required(), Ok)?;
-        let parsed: AutoScalingGroup = if item.is_collection() {
-            item.deserialize()?
-        } else {
-            AutoScalingGroup::default()
-        };
-        let list = if parsed.tags(TAGS).any(|(key, _)| key == "enabled") {
-            &mut tagged
-        } else {
-            &mut untagged
-        };
-        let size = Size {
-            min: parsed.min_size,
-            max: parsed.max_size,
-        };
-        list.push(ListedGroup {
-            size,
-            target: parsed.desired_capacity,
-            nodes: parsed.nodes(),
-            ..ListedGroup::new(id, Some(name.place()))
-        });
+            untagged.push(group);
+        }
     }
     if tagged.is_empty() {
-        return Ok((untagged, None));
+        return Ok(untagged);
     }
-    let names = prose::list(untagged.iter().map(|group| prose::quote(&group.id)), 3);
-    let note = Diagnostic::note(format!(
-        "left out {names} of AWS's groups: the others have the tag {TAGS}enabled"
-    ));
-    Ok((
-        tagged,
-        (!untagged.is_empty()).then_some(
-            note.help("if the autoscaler manages one all the same, add it with --group"),
-        ),
-    ))
+    if !untagged.is_empty() {
+        notes.push(untagged_groups_note(&untagged));
+    }
+    Ok(tagged)
+}
+
+/// Returns a group of which only the name is known. A name that looks like a number is accepted.
+fn read_name(field: Field) -> Result<ListedGroup> {
+    let name = match field.text() {
+        Some(name) if !name.is_empty() => name,
+        _ => field.required()?,
+    };
+    Ok(ListedGroup::new(name, Some(field.place())))
+}
+
+fn untagged_groups_note(groups: &[ListedGroup]) -> Diagnostic {
+    let names = groups.iter().map(|group| prose::quote(&group.id));
+    let names = prose::list(names, MAX_NAMES_IN_NOTE);
+    let message =
+        format!("left out {names} of AWS's groups: the others have the tag {DISCOVERY_TAG}");
+    Diagnostic::note(message)
+        .help("if the autoscaler manages one all the same, add it with --group")
 }
 
 impl AutoScalingGroup {
-    /// The tags that start with `prefix`, without it.
-    fn tags(&self, prefix: &str) -> impl Iterator<Item = (&str, &str)> {
-        self.tags
-            .iter()
-            .filter_map(move |tag| Some((tag.key.strip_prefix(prefix)?, tag.value.as_str())))
-    }
-
-    /// Without a policy, the launch template decides the market, and it is not in this answer.
+    /// Describes the group's nodes, or returns `None` if it has neither a policy nor tags.
     fn nodes(&self) -> Option<Nodes> {
-        let policy = self.mixed_instances_policy.as_ref();
-        let overrides = policy
-            .iter()
-            .flat_map(|policy| &policy.launch_template.overrides);
-        let machine_types: Vec<String> = overrides
-            .filter_map(|entry| entry.instance_type.clone())
-            .collect();
-        let market = |Policy {
-                          instances_distribution: shares,
-                          ..
-                      }: &Policy| {
-            Market::of_policy(
-                shares.on_demand_base_capacity,
-                shares.on_demand_percentage_above_base_capacity,
-                self.max_size,
-            )
-        };
+        if self.mixed_instances_policy.is_none() && self.tags.is_empty() {
+            return None;
+        }
         let mut nodes = Nodes {
-            market: policy.map(market),
-            architecture: machine_types
-                .first()
-                .map(|machine| Architecture::of_machine(machine)),
-            machine_types,
             zones: self.availability_zones.clone(),
-            on_demand_base: policy
-                .and_then(|policy| policy.instances_distribution.on_demand_base_capacity)
-                .unwrap_or(0),
             template: Template {
                 is_of_aws: true,
                 zone: self.availability_zones.first().cloned(),
@@ -151,11 +130,25 @@ impl AutoScalingGroup {
             },
             ..Nodes::default()
         };
-        self.tags
-            .iter()
-            .for_each(|tag| nodes.add_tag(&tag.key, &tag.value));
-        // Only the tags tell of its taints, so its nodes are taken to have them too.
+        // Without a policy the launch template decides these, and it is not part of this output.
+        if let Some(policy) = &self.mixed_instances_policy {
+            let distribution = &policy.instances_distribution;
+            let base = distribution.on_demand_base_capacity;
+            let percent = distribution.on_demand_percentage_above_base_capacity;
+            nodes.market = Some(Market::of_policy(base, percent, self.max_size));
+            nodes.on_demand_base = base.unwrap_or(0);
+
+            for entry in &policy.launch_template.overrides {
+                nodes.machine_types.extend(entry.instance_type.clone());
+            }
+            let first_type = nodes.machine_types.first();
+            nodes.architecture = first_type.map(|name| Architecture::of_machine(name));
+        }
+        for tag in &self.tags {
+            nodes.add_tag(&tag.key, &tag.value);
+        }
+        // The tags are the only evidence of taints, so running nodes are assumed to have them too.
         nodes.template.extra_taints.clear();
-        (policy.is_some() || !self.tags.is_empty()).then_some(nodes)
+        Some(nodes)
     }
 }

@@ -1,95 +1,100 @@
-//! Node group ids from `--groups`: a plain list, AWS's answer, or the autoscaler's status ConfigMap.
+//! Reads the file given to `--groups`, which lists the node groups that a cluster really has.
+//!
+//! The file may be a plain list of ids, the output of the AWS CLI, or the autoscaler's status with
+//! or without its ConfigMap.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{aws, describe, status};
 use crate::formats::configmaps::configmap;
-use crate::formats::object;
-use crate::formats::object::Object;
-use crate::model::autoscaler;
+use crate::formats::object::{self, Object};
+use crate::model::autoscaler::DEFAULT_STATUS_NAME;
 use crate::model::node_group::ListedGroup;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::Source;
 use crate::text::yaml::Excerpt;
 use crate::text::{limits, words};
 
-/// The groups, and notes on any that are left out.
+/// Returns the groups in a file, and notes about any that were left out. A file without groups is
+/// an error.
 pub fn read(source: &Arc<Source>) -> Result<(Vec<ListedGroup>, Vec<Diagnostic>)> {
-    let first_line = words::content_lines(&source.text)
-        .next()
-        .unwrap_or_default()
-        .trim();
-    let is_structured = first_line.starts_with(['{', '[', '-'])
-        || first_line.ends_with(':')
-        || first_line.contains(": ");
-    let (groups, notes) = if let Some(described) = describe::read(source) {
-        (
-            described
-                .iter()
-                .map(status::of_configmap)
-                .collect::<Result<Vec<_>>>()?
-                .into_iter()
-                .flatten()
-                .collect(),
-            Vec::new(),
-        )
-    } else if status::is_text(&source.text) {
-        (status::of_text(&Excerpt::whole(source)), Vec::new())
-    } else if is_structured {
-        structured(source)?
-    } else {
-        (lines(source)?, Vec::new())
-    };
+    let mut notes = Vec::new();
+    let groups = read_any_format(source, &mut notes)?;
     if groups.is_empty() {
-        return Err(Diagnostic::error(format!("{} names no node group", source.name)).help(format!(
-            "give one id per line, the JSON of `aws autoscaling describe-auto-scaling-groups`, or the ConfigMap {}",
-            autoscaler::DEFAULT_STATUS_NAME
-        )));
+        let help = format!(
+            "give one id per line, the JSON of `aws autoscaling describe-auto-scaling-groups`, \
+             or the ConfigMap {DEFAULT_STATUS_NAME}"
+        );
+        return Err(Diagnostic::error(format!("{} names no node group", source.name)).help(help));
     }
     Ok((groups, notes))
 }
 
-/// One id per line. Tabs separate ids too, as in `aws --output text`.
-fn lines(source: &Arc<Source>) -> Result<Vec<ListedGroup>> {
-    let ids = words::content_lines(&source.text)
-        .flat_map(|line| line.split('\t'))
-        .map(str::trim)
-        .filter(|id| !id.is_empty());
-    let extra = |id: &str| {
-        let place = Some(source.place_of(id));
+fn read_any_format(source: &Arc<Source>, notes: &mut Vec<Diagnostic>) -> Result<Vec<ListedGroup>> {
+    if let Some(configmaps) = describe::read(source) {
+        let mut groups = Vec::new();
+        for configmap in &configmaps {
+            groups.extend(status::of_configmap(configmap)?);
+        }
+        Ok(groups)
+    } else if status::is_text_format(&source.text) {
+        Ok(status::groups_from_text(&Excerpt::whole(source)))
+    } else if looks_like_yaml_or_json(&source.text) {
+        read_documents(source, notes)
+    } else {
+        read_plain_list(source)
+    }
+}
+
+/// A colon alone proves nothing, because the id of a group on GCE is a URL.
+fn looks_like_yaml_or_json(text: &str) -> bool {
+    let first_line = words::content_lines(text).next().unwrap_or_default().trim();
+    first_line.starts_with(['{', '[', '-'])
+        || first_line.ends_with(':')
+        || first_line.contains(": ")
+}
+
+fn read_documents(source: &Arc<Source>, notes: &mut Vec<Diagnostic>) -> Result<Vec<ListedGroup>> {
+    let mut groups = Vec::new();
+    for document in object::documents(source) {
+        let document = document?;
+        let root = document.root();
+        groups.extend(status::groups_from_yaml(root)?);
+
+        // With `--query`, the AWS CLI prints a bare array of groups or of their names.
+        let aws_items = root.get("AutoScalingGroups").items().chain(root.items());
+        groups.extend(aws::read_groups(aws_items, notes)?);
+
+        for object in Object::all_in(root)? {
+            if object.kind == "ConfigMap" {
+                groups.extend(status::of_configmap(&configmap::of_object(object))?);
+            }
+        }
+    }
+    Ok(groups)
+}
+
+/// Reads ids that are separated by line breaks or, as `aws --output text` prints them, by tabs.
+fn read_plain_list(source: &Arc<Source>) -> Result<Vec<ListedGroup>> {
+    let cells = words::content_lines(&source.text).flat_map(|line| line.split('\t'));
+    let mut seen = HashSet::new();
+    let mut groups = Vec::new();
+    for id in cells.map(str::trim) {
+        if id.is_empty() || !seen.insert(id) {
+            continue;
+        }
+        let place = source.place_of(id);
         if id.contains(": ") {
             return Err(Diagnostic::error("this is no node group id")
                 .at(place)
                 .help("give one id per line"));
         }
-        Ok(ListedGroup::new(id, place))
-    };
-    let mut seen = HashSet::new();
-    // One past the limit is enough for it to be refused.
-    ids.filter(|&id| seen.insert(id))
-        .take(limits::GROUPS + 1)
-        .map(extra)
-        .collect()
-}
-
-fn structured(source: &Arc<Source>) -> Result<(Vec<ListedGroup>, Vec<Diagnostic>)> {
-    let (mut groups, mut notes) = (Vec::new(), Vec::new());
-    for document in object::documents(source) {
-        let document = document?;
-        let root = document.root();
-        groups.extend(status::of_yaml(root)?);
-        // A `--query` leaves an array of groups, or of their names.
-        let (of_aws, note) =
-            aws::groups(root.get("AutoScalingGroups").items().chain(root.items()))?;
-        groups.extend(of_aws);
-        notes.extend(note);
-        for object in Object::all_in(root)?
-            .into_iter()
-            .filter(|object| object.kind == "ConfigMap")
-        {
-            groups.extend(status::of_configmap(&configmap::of_object(object))?);
+        groups.push(ListedGroup::new(id, Some(place)));
+        // A list over the limit is rejected later, so the rest of it need not be read.
+        if groups.len() > limits::GROUPS {
+            break;
         }
     }
-    Ok((groups, notes))
+    Ok(groups)
 }

@@ -1,15 +1,16 @@
-//! What `--live` is given: an answer from the cluster that the user has saved.
+//! Reads the file given to `--live`: output that the user has saved from the cluster.
+//!
+//! The file is often a pipe from `kubectl`. If that command failed, its empty, truncated or
+//! unexpected output must be an error, and must never be taken to mean that the object is missing.
 
 use std::sync::Arc;
 
 use super::describe;
 use crate::formats::configmaps::{bare, configmap};
-use crate::formats::installs::helm::{Release, Values};
-use crate::formats::installs::{deployment, helm};
-use crate::formats::manifests::karpenter;
-use crate::formats::manifests::karpenter::LiveWeights;
-use crate::formats::object;
-use crate::formats::object::Object;
+use crate::formats::installs::deployment;
+use crate::formats::installs::helm::{self, Values};
+use crate::formats::manifests::karpenter::{self, LiveWeights};
+use crate::formats::object::{self, Object};
 use crate::model::autoscaler::Autoscaler;
 use crate::model::configmap::{ConfigMap, NAME};
 use crate::text::diagnostic::{Diagnostic, Result};
@@ -17,152 +18,206 @@ use crate::text::prose;
 use crate::text::source::Source;
 use crate::text::yaml::Field;
 
-/// The copy that the autoscaler would read; `None` if the answer shows that there is none.
-/// With it go warnings for copies that come close.
+// Error messages suggest these commands.
+const GET_CONFIGMAP: &str = "kubectl get configmap cluster-autoscaler-priority-expander -o yaml";
+const GET_NODE_POOLS: &str = "kubectl get nodepools.karpenter.sh -o yaml";
+
+/// Returns the priority ConfigMap that an autoscaler in `namespace` would read.
+///
+/// If the file shows that there is none, the result is `None`, with a warning for each ConfigMap
+/// that only has the wrong name or namespace.
+// RENAME: read_configmap
 pub fn configmap(
     source: &Arc<Source>,
     namespace: &str,
 ) -> Result<(Option<ConfigMap>, Vec<Diagnostic>)> {
-    let mut copies = describe::read(source)
-        .or_else(|| bare::read(source).map(|payload| vec![payload]))
-        .unwrap_or_default();
-    if copies.is_empty() {
-        each_document(
-            source,
-            "kubectl get configmap cluster-autoscaler-priority-expander -o yaml",
-            |root, objects| {
-                for &object in objects {
-                    if configmap::is_ours(object)? {
-                        copies.push(configmap::of_object(object));
-                    }
-                }
-                let mut values = Vec::from_iter(
-                    Values::are_in(root)
-                        .then(|| Values::read(root))
-                        .transpose()?,
-                );
-                for &object in objects {
-                    values.extend(
-                        helm::releases(object)?
-                            .iter()
-                            .filter(|release| release.is_surely_ours)
-                            .map(Release::inline_values),
-                    );
-                }
-                for values in &values {
-                    copies.extend(values.install(None)?.1);
-                }
-                Ok(!values.is_empty())
-            },
-        )?;
+    let mut matching = Vec::new();
+    let mut warnings = Vec::new();
+    for configmap in read_all_configmaps(source)? {
+        if !configmap.is_ours() {
+            continue;
+        }
+        if configmap.is_in_place(namespace) {
+            matching.push(configmap);
+        } else {
+            warnings.push(misplaced_warning(configmap, namespace));
+        }
     }
 
-    let (mut found, misplaced): (Vec<_>, Vec<_>) = copies
-        .into_iter()
-        .filter(ConfigMap::is_ours)
-        .partition(|copy| copy.is_in_place(namespace));
-    found.dedup_by(|a, b| a.text() == b.text());
-    match &found[..] {
-        [first, second, ..] => Err(Diagnostic::error(format!(
-            "this ConfigMap differs from the one at {}",
-            first.place
-        ))
-        .at(second.place.clone())
-        .help("give --live the answer of one cluster")),
-        [] => {
-            let warnings = Vec::from_iter(misplaced.into_iter().map(|copy| {
-                Diagnostic::warning(format!(
-                    "this is not the ConfigMap that the autoscaler reads, {namespace}/{}",
-                    NAME
-                ))
-                .at(copy.place)
-                .help("check its name and its namespace, or pass the autoscaler's --namespace")
-            }));
-            Ok((None, warnings))
-        }
-        [_] => Ok((found.pop(), Vec::new())),
+    matching.dedup_by(|a, b| a.text() == b.text());
+    if let [first, second, ..] = matching.as_slice() {
+        let message = format!("this ConfigMap differs from the one at {}", first.place);
+        return Err(Diagnostic::error(message)
+            .at(second.place.clone())
+            .help("give --live the answer of one cluster"));
+    }
+    match matching.pop() {
+        Some(configmap) => Ok((Some(configmap), Vec::new())),
+        None => Ok((None, warnings)),
     }
 }
 
-/// The settings of the autoscaler whose Deployment is saved with the ConfigMap, if there is one.
+fn misplaced_warning(configmap: ConfigMap, namespace: &str) -> Diagnostic {
+    let message =
+        format!("this is not the ConfigMap that the autoscaler reads, {namespace}/{NAME}");
+    Diagnostic::warning(message)
+        .at(configmap.place)
+        .help("check its name and its namespace, or pass the autoscaler's --namespace")
+}
+
+/// Accepts the output of `kubectl describe`, bare priorities, Kubernetes objects and Helm values.
+fn read_all_configmaps(source: &Arc<Source>) -> Result<Vec<ConfigMap>> {
+    if let Some(configmaps) = describe::read(source) {
+        return Ok(configmaps);
+    }
+    if let Some(configmap) = bare::read(source) {
+        return Ok(vec![configmap]);
+    }
+    let mut configmaps = Vec::new();
+    for_each_document(source, GET_CONFIGMAP, |root, objects| {
+        add_configmaps(root, objects, &mut configmaps)
+    })?;
+    Ok(configmaps)
+}
+
+fn add_configmaps(
+    root: Field,
+    objects: &[Object],
+    configmaps: &mut Vec<ConfigMap>,
+) -> Result<DocumentKind> {
+    for &object in objects {
+        if configmap::is_ours(object)? {
+            configmaps.push(configmap::of_object(object));
+        }
+    }
+    let all_values = read_helm_values(root, objects)?;
+    if all_values.is_empty() {
+        return Ok(DocumentKind::Objects);
+    }
+    for values in &all_values {
+        let (_, installed_configmap) = values.install(None)?;
+        configmaps.extend(installed_configmap);
+    }
+    Ok(DocumentKind::HelmValues)
+}
+
+/// Returns the values for the autoscaler's chart. The document may consist of them, or hold
+/// releases that embed them.
+fn read_helm_values(root: Field, objects: &[Object]) -> Result<Vec<Values>> {
+    let mut all_values = Vec::new();
+    if Values::are_in(root) {
+        all_values.push(Values::read(root)?);
+    }
+    for &object in objects {
+        for release in helm::releases(object)? {
+            if release.is_surely_ours {
+                all_values.push(release.inline_values());
+            }
+        }
+    }
+    Ok(all_values)
+}
+
+/// Returns the settings of the autoscaler if its Deployment was saved along with the ConfigMap.
+/// Otherwise all settings are unknown.
+// RENAME: read_autoscaler
 pub fn autoscaler(source: &Arc<Source>) -> Result<Autoscaler> {
     if describe::read(source).is_some() || !source.text.contains("Deployment") {
         return Ok(Autoscaler::default());
     }
-    match &deployment::all_in(source)?[..] {
+    match deployment::all_in(source)?.as_slice() {
         [] => Ok(Autoscaler::default()),
         [(only, _)] => Ok(only.autoscaler.clone()),
-        [(first, _), (second, _), ..] => Err(Diagnostic::error(format!(
-            "this is a second autoscaler, after the one at {}",
-            first.place
-        ))
-        .at(second.place.clone())
-        .help("give --live only the Deployment that you mean")),
+        [(first, _), (second, _), ..] => {
+            let message = format!(
+                "this is a second autoscaler, after the one at {}",
+                first.place
+            );
+            Err(Diagnostic::error(message)
+                .at(second.place.clone())
+                .help("give --live only the Deployment that you mean"))
+        }
     }
 }
 
+/// Returns the weights of the Karpenter NodePools in a file.
+// RENAME: read_node_pools
 pub fn node_pools(source: &Arc<Source>) -> Result<LiveWeights> {
     let mut weights = LiveWeights::new();
-    each_document(
-        source,
-        "kubectl get nodepools.karpenter.sh -o yaml",
-        |_, objects| karpenter::read(objects, &mut weights).map(|()| false),
-    )?;
+    for_each_document(source, GET_NODE_POOLS, |_, objects| {
+        karpenter::read_live_weights(objects, &mut weights)?;
+        Ok(DocumentKind::Objects)
+    })?;
     Ok(weights)
 }
 
-/// Visits each document and its objects, and fails unless they are Kubernetes objects or `visit`
-/// vouches for them: what a failed `kubectl` leaves in a pipe must not pass for "missing".
-fn each_document(
+/// What a document was read as.
+#[derive(PartialEq, Eq)]
+enum DocumentKind {
+    /// The document has to consist of complete Kubernetes objects.
+    Objects,
+    /// The document holds Helm values, which need no `kind` or `metadata`.
+    HelmValues,
+}
+
+/// Calls `visit` with the root and the objects of each document. Fails if the file looks like the
+/// output of a command that failed, and then suggests `example_command`.
+fn for_each_document(
     source: &Arc<Source>,
-    command: &str,
-    mut visit: impl FnMut(Field, &[Object]) -> Result<bool>,
+    example_command: &str,
+    mut visit: impl FnMut(Field, &[Object]) -> Result<DocumentKind>,
 ) -> Result<()> {
-    let refuse = |why: &str| {
-        Diagnostic::error(format!("{} {why}", source.name)).help(format!(
-            "check that the command that wrote it worked; it should be like `{command}`"
-        ))
-    };
     let mut is_empty = true;
     for document in object::documents(source) {
         let document = document?;
         let root = document.root();
-        if let Some((lost, _)) = root.overridden().first() {
-            return Err(object::joined(root, lost.name));
+        // A key that appears twice at the top means that two outputs were concatenated.
+        if let Some((overridden, _)) = root.overridden().first() {
+            return Err(object::joined(root, overridden.name));
         }
         let objects = Object::all_in(root)?;
-        if let Some(status) = objects
-            .iter()
-            .find(|object| object.kind == "Status" && !is_not_found(object.root))
-        {
-            return Err(refuse(&format!(
-                "is an error from the API server: {}",
-                prose::quote(status.root.get("message").text().unwrap_or_default())
-            )));
+        if let Some(error) = objects.iter().find(|&&object| is_api_error(object)) {
+            let message = prose::quote(error.root.get("message").text().unwrap_or_default());
+            let problem = format!("is an error from the API server: {message}");
+            return Err(bad_output(source, &problem, example_command));
         }
-        // A cut-off answer has lost its `kind` or its `metadata`, as kubectl prints those last.
-        let is_whole = |object: &Object| {
-            object.kind == "Status" || (!object.kind.is_empty() && object.name().has_key())
-        };
-        let has_whole_root =
-            root.get("kind").has_key() || (root.items().next().is_some() && !objects.is_empty());
-        let is_understood =
-            visit(root, &objects)? || (has_whole_root && objects.iter().all(is_whole));
-        if !is_understood {
-            return Err(refuse(
-                "holds something that is neither a Kubernetes object nor a payload",
-            ));
+        let kind = visit(root, &objects)?;
+        if kind == DocumentKind::Objects && !is_complete_document(root, &objects) {
+            let problem = "holds something that is neither a Kubernetes object nor a payload";
+            return Err(bad_output(source, problem, example_command));
         }
         is_empty = false;
     }
     if is_empty {
-        Err(refuse("is empty"))
-    } else {
-        Ok(())
+        return Err(bad_output(source, "is empty", example_command));
     }
+    Ok(())
 }
 
-fn is_not_found(status: Field) -> bool {
-    status.get("reason").text() == Some("NotFound")
-        && status.get("details").get("name").text() == Some(NAME)
+fn bad_output(source: &Source, problem: &str, example_command: &str) -> Diagnostic {
+    Diagnostic::error(format!("{} {problem}", source.name)).help(format!(
+        "check that the command that wrote it worked; it should be like `{example_command}`"
+    ))
+}
+
+/// Whether `object` is an error response. One that says that the priority ConfigMap does not exist
+/// is a valid answer instead.
+fn is_api_error(object: Object) -> bool {
+    if object.kind != "Status" {
+        return false;
+    }
+    let is_not_found = object.root.get("reason").text() == Some("NotFound");
+    let is_about_configmap = object.root.get("details").get("name").text() == Some(NAME);
+    !(is_not_found && is_about_configmap)
+}
+
+/// Truncated output lacks its `kind` or its `metadata`, because kubectl prints those last.
+fn is_complete_document(root: Field, objects: &[Object]) -> bool {
+    let is_array_of_objects = root.items().next().is_some() && !objects.is_empty();
+    let is_root_complete = root.get("kind").has_key() || is_array_of_objects;
+    is_root_complete && objects.iter().all(is_complete_object)
+}
+
+fn is_complete_object(object: &Object) -> bool {
+    object.kind == "Status" || (!object.kind.is_empty() && object.name().has_key())
 }

@@ -1,4 +1,18 @@
-//! The autoscaler's status, which is YAML from 1.30 and text before.
+//! Reads the *status* that the autoscaler publishes in a ConfigMap: the health of the cluster, and
+//! the size and state of each node group.
+//!
+//! From version 1.30 on the status is YAML, which the structs here mirror. Earlier versions write a
+//! text format:
+//!
+//! ```text
+//! Cluster-wide:
+//!   Health:      Healthy (ready=3 unready=0 ...)
+//!
+//! NodeGroups:
+//!   Name:        nodes.example.com
+//!   Health:      Healthy (ready=3 ... cloudProviderTarget=3 (minSize=1, maxSize=10))
+//!   ScaleUp:     NoActivity (ready=3 cloudProviderTarget=3)
+//! ```
 
 use serde::Deserialize;
 
@@ -10,7 +24,16 @@ use crate::text::diagnostic::Result;
 use crate::text::source::Span;
 use crate::text::yaml::{Excerpt, Field};
 
-pub const KEY: &str = "status";
+/// The key of the ConfigMap's data that holds the status.
+const DATA_KEY: &str = "status";
+/// The line that starts the list of groups in the text format.
+const GROUPS_HEADING: &str = "NodeGroups:";
+/// A status in either format contains at least one of these.
+const KEYWORDS: [&str; 3] = [
+    "autoscalerStatus",
+    "nodeGroups:",
+    "Cluster-autoscaler status",
+];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -40,133 +63,154 @@ struct BackoffInfo {
     error_code: Option<String>,
 }
 
-/// Is this the status ConfigMap, under whichever name?
-pub fn is_in(configmap: &ConfigMap) -> bool {
-    let status = configmap.get(KEY).and_then(|datum| datum.content.text());
-    status.is_some_and(|text| {
-        [
-            "autoscalerStatus",
-            "nodeGroups:",
-            "Cluster-autoscaler status",
-        ]
-        .iter()
-        .any(|mark| text.contains(mark))
-    })
+/// Whether a ConfigMap holds a status. Its name is no guide, because a flag can change that.
+pub(super) fn is_status_configmap(configmap: &ConfigMap) -> bool {
+    let Some(text) = configmap
+        .get(DATA_KEY)
+        .and_then(|entry| entry.content.text())
+    else {
+        return false;
+    };
+    KEYWORDS.iter().any(|keyword| text.contains(keyword))
 }
 
-pub fn of_configmap(configmap: &ConfigMap) -> Result<Vec<ListedGroup>> {
-    match configmap.get(KEY).map(|datum| &datum.content) {
-        Some(Content::Text(status)) if is_text(&status.text) => Ok(of_text(status)),
-        Some(Content::Text(status)) if status.text.contains("nodeGroups") => {
-            let Some(place) = status.place(Span::at(0)) else {
-                return Ok(Vec::new());
-            };
-            status.parse()?.first().map_or(Ok(Vec::new()), |root| {
-                of_yaml(Field::root(&place.source, root))
-            })
-        }
-        _ => Ok(Vec::new()),
+fn status_text(configmap: &ConfigMap) -> Option<&Excerpt> {
+    match &configmap.get(DATA_KEY)?.content {
+        Content::Text(status) => Some(status),
+        _ => None,
     }
 }
 
-pub fn of_yaml(status: Field) -> Result<Vec<ListedGroup>> {
-    let group = |item: Field| {
+/// Returns the groups that the status in a ConfigMap lists. Any other ConfigMap lists none.
+// RENAME: groups_from_configmap
+pub fn of_configmap(configmap: &ConfigMap) -> Result<Vec<ListedGroup>> {
+    let Some(status) = status_text(configmap) else {
+        return Ok(Vec::new());
+    };
+    if is_text_format(&status.text) {
+        return Ok(groups_from_text(status));
+    }
+    if status.text.contains("nodeGroups")
+        && let Some(place) = status.place(Span::at(0))
+        && let Some(root) = status.parse()?.first()
+    {
+        return groups_from_yaml(Field::root(&place.source, root));
+    }
+    Ok(Vec::new())
+}
+
+pub(super) fn groups_from_yaml(status: Field) -> Result<Vec<ListedGroup>> {
+    let mut groups = Vec::new();
+    for item in status.get("nodeGroups").items() {
         let NodeGroup { health, scale_up } = item.deserialize()?;
-        Ok(ListedGroup {
+        let name = item.get("name");
+        groups.push(ListedGroup {
             size: Size {
                 min: health.min_size,
                 max: health.max_size,
             },
             target: health.cloud_provider_target,
-            state: Some(state(&scale_up.status, scale_up.backoff_info.error_code)),
-            ..ListedGroup::new(item.get("name").required()?, Some(item.get("name").place()))
-        })
-    };
-    status.get("nodeGroups").items().map(group).collect()
+            state: Some(parse_state(
+                &scale_up.status,
+                scale_up.backoff_info.error_code,
+            )),
+            ..ListedGroup::new(name.required()?, Some(name.place()))
+        });
+    }
+    Ok(groups)
 }
 
-pub fn is_text(status: &str) -> bool {
-    status.lines().any(|line| line.trim_end() == "NodeGroups:")
+pub(super) fn is_text_format(status: &str) -> bool {
+    status.lines().any(|line| line.trim_end() == GROUPS_HEADING)
 }
 
-pub fn of_text(status: &Excerpt) -> Vec<ListedGroup> {
-    let mut groups: Vec<ListedGroup> = Vec::new();
-    let lines = status
-        .text
-        .lines()
-        .map(str::trim)
-        .skip_while(|line| *line != "NodeGroups:");
-    for (key, value) in lines
-        .filter_map(|line| line.split_once(':'))
-        .map(|(key, value)| (key, value.trim()))
-    {
-        let count = |name: &str| {
-            value
-                .split_once(name)?
-                .1
-                .split(|character: char| !character.is_ascii_digit())
-                .next()?
-                .parse()
-                .ok()
+pub(super) fn groups_from_text(status: &Excerpt) -> Vec<ListedGroup> {
+    let mut groups = Vec::new();
+    let lines = status.text.lines().map(str::trim);
+    for line in lines.skip_while(|line| *line != GROUPS_HEADING) {
+        let Some((key, value)) = line.split_once(':') else {
+            continue;
         };
-        match (key, groups.last_mut()) {
-            ("Name", _) => groups.push(ListedGroup {
+        let value = value.trim();
+        if key == "Name" {
+            let place = status.place(Span::of(value, &status.text));
+            groups.push(ListedGroup {
                 state: Some(State::Ready),
-                ..ListedGroup::new(value, status.place(Span::of(value, &status.text)))
-            }),
-            ("Health", Some(group)) => {
-                (group.size, group.target) = (
-                    Size {
-                        min: count("minSize="),
-                        max: count("maxSize="),
-                    },
-                    count("cloudProviderTarget="),
-                )
-            }
-            ("ScaleUp", Some(group)) => {
-                group.state = value.split(' ').next().map(|word| state(word, None))
-            }
-            _ => {}
+                ..ListedGroup::new(value, place)
+            });
+        } else if let Some(group) = groups.last_mut() {
+            update_group(group, key, value);
         }
     }
     groups
 }
 
-fn state(word: &str, error_code: Option<String>) -> State {
-    match word {
+/// Applies one of the lines below a group's name in the text format.
+fn update_group(group: &mut ListedGroup, key: &str, value: &str) {
+    match key {
+        "Health" => {
+            group.size = Size {
+                min: number_after(value, "minSize="),
+                max: number_after(value, "maxSize="),
+            };
+            group.target = number_after(value, "cloudProviderTarget=");
+        }
+        "ScaleUp" => {
+            let first_word = value.split(' ').next().unwrap_or_default();
+            group.state = Some(parse_state(first_word, None));
+        }
+        _ => {}
+    }
+}
+
+fn number_after(text: &str, label: &str) -> Option<i32> {
+    let (_, rest) = text.split_once(label)?;
+    let digit_count = rest.bytes().take_while(u8::is_ascii_digit).count();
+    rest[..digit_count].parse().ok()
+}
+
+fn parse_state(scale_up_status: &str, error_code: Option<String>) -> State {
+    match scale_up_status {
         "Backoff" => State::BackedOff(error_code),
         "Unhealthy" => State::Unhealthy,
         _ => State::Ready,
     }
 }
 
-/// The line which says that the cluster as a whole is unhealthy, in either form of the status.
-pub fn unhealthy(status: &Excerpt) -> Option<Observation> {
-    let mut lines = status
-        .text
-        .lines()
-        .map(str::trim)
-        .skip_while(|line| !line.starts_with("clusterWide:") && *line != "Cluster-wide:");
-    let health = lines
-        .find(|line| line.contains("status:") || line.starts_with("Health:"))
-        .filter(|line| line.contains("Unhealthy"))?;
-    let place = status.place(Span::of(health, &status.text))?;
-    let evidence = Evidence::new(
-        &place.source.name.as_str().into(),
-        place.position().line as u64,
-        None,
-        "the cluster's health is Unhealthy",
-    );
+/// Returns an observation if the status in a ConfigMap says that the whole cluster is unhealthy.
+// RENAME: find_unhealthy_cluster_in_configmap
+pub fn unhealthy_in(configmap: &ConfigMap) -> Option<Observation> {
+    find_unhealthy_cluster(status_text(configmap)?)
+}
+
+/// Returns an observation if a status, in either format, says that the whole cluster is unhealthy.
+pub(super) fn find_unhealthy_cluster(status: &Excerpt) -> Option<Observation> {
+    let lines = status.text.lines().map(str::trim);
+    let health_line = lines
+        .skip_while(|line| !line.starts_with("clusterWide:") && *line != "Cluster-wide:")
+        .find(|line| line.contains("status:") || line.starts_with("Health:"))?;
+    if !health_line.contains("Unhealthy") {
+        return None;
+    }
+    let place = status.place(Span::of(health_line, &status.text))?;
+    let file = place.source.name.as_str().into();
+    let line = place.position().line as u64;
     Some(Observation {
         fact: Fact::Limited,
-        evidence,
+        evidence: Evidence::new(&file, line, None, "the cluster's health is Unhealthy"),
     })
 }
 
-pub fn unhealthy_in(configmap: &ConfigMap) -> Option<Observation> {
-    if let Content::Text(status) = &configmap.get(KEY)?.content {
-        unhealthy(status)
-    } else {
-        None
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_ends_at_the_first_character_that_is_not_a_digit() {
+        let health = "Healthy (ready=2 cloudProviderTarget=3 (minSize=0, maxSize=12))";
+        assert_eq!(number_after(health, "cloudProviderTarget="), Some(3));
+        assert_eq!(number_after(health, "minSize="), Some(0));
+        assert_eq!(number_after(health, "maxSize="), Some(12));
+        assert_eq!(number_after(health, "unready="), None);
     }
 }

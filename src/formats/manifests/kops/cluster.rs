@@ -1,26 +1,28 @@
-//! A Cluster manifest.
+//! Reads a kops Cluster manifest: its cloud, its autoscaler settings and its custom priorities.
 
 use std::collections::BTreeMap;
 
-use super::ids::Cloud;
-use super::nodes::ClusterNodes;
-use crate::formats::manifests::manifest;
+use super::cloud::Cloud;
+use super::node_settings::ClusterNodeSettings;
+use crate::formats::manifests::keys::{CREATE, CUSTOM};
 use crate::formats::manifests::manifest::Manifest;
+use crate::formats::manifests::timers;
 use crate::formats::spelling::{KnownField, Type, misspelled_key, misspelled_keys};
 use crate::model::autoscaler::{Autoscaler, Chain, Layer, STATIC_TYPES};
 use crate::model::manifests::{Custom, Kops};
 use crate::model::priorities::{MapReader, Payload};
-use crate::model::version;
-use crate::model::version::Version;
+use crate::model::version::{self, Version};
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::source::Located;
-use crate::text::yaml::{Excerpt, Field};
-use crate::text::{words, yaml};
+use crate::text::words;
+use crate::text::yaml::{self, Excerpt, Field};
 
-pub const CUSTOM: &str = "customPriorityExpanderConfig";
-pub const CREATE: &str = "createPriorityExpanderConfig";
-const V1ALPHA2_FIELDS: &[KnownField] = &spec_fields(Type::String);
-const V1ALPHA3_FIELDS: &[KnownField] = &spec_fields(Type::Struct(&[]));
+const EXPANDERS: &[&str] = &["priority", "least-waste", "most-pods", "price", "random"];
+const DEFAULT_EXPANDER: &str = "random";
+
+// These tables list the fields whose misspellings are reported.
+const V1ALPHA2_SPEC_FIELDS: &[KnownField] = &spec_fields(Type::String);
+const V1ALPHA3_SPEC_FIELDS: &[KnownField] = &spec_fields(Type::Struct(&[]));
 const AUTOSCALER_FIELDS: &[KnownField] = &[
     ("enabled", Type::Boolean),
     ("expander", Type::OneOf(EXPANDERS)),
@@ -30,8 +32,8 @@ const AUTOSCALER_FIELDS: &[KnownField] = &[
     (CREATE, Type::Boolean),
     (CUSTOM, Type::Tiers),
 ];
-const EXPANDERS: &[&str] = &["priority", "least-waste", "most-pods", "price", "random"];
 
+/// The API versions differ only in the type of `cloudProvider`.
 const fn spec_fields(cloud_provider: Type) -> [KnownField; 3] {
     [
         ("cloudProvider", cloud_provider),
@@ -40,153 +42,198 @@ const fn spec_fields(cloud_provider: Type) -> [KnownField; 3] {
     ]
 }
 
+/// The parts of a Cluster's `spec` that we use.
 pub struct ClusterSpec {
-    pub cloud: Cloud,
-    pub autoscaler: Autoscaler,
-    pub kops: Kops,
-    pub nodes: ClusterNodes,
+    pub(super) cloud: Cloud,
+    pub(super) autoscaler: Autoscaler,
+    pub(super) kops: Kops,
+    pub(super) node_settings: ClusterNodeSettings,
+}
+
+impl ClusterSpec {
+    /// Returns the spec that is assumed when the input has groups but not their Cluster.
+    pub(super) fn assumed() -> Self {
+        Self {
+            cloud: Cloud::Aws,
+            autoscaler: Autoscaler::default(),
+            kops: Kops::default(),
+            node_settings: ClusterNodeSettings::default(),
+        }
+    }
+
+    pub(super) fn kubernetes_minor(&self) -> Option<u32> {
+        self.kops.kubernetes_minor.as_ref().map(|minor| minor.value)
+    }
 }
 
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<ClusterSpec>> {
-    Manifest::read(root, |spec| {
-        let settings = spec.section("clusterAutoscaler")?;
-        let is_v1alpha3 = root
-            .get("apiVersion")
-            .text()
-            .is_some_and(|version| version.ends_with("/v1alpha3"));
-        let of_spec = misspelled_keys(
-            spec,
-            if is_v1alpha3 {
-                V1ALPHA3_FIELDS
-            } else {
-                V1ALPHA2_FIELDS
-            },
-        );
-        for (warning, meant) in of_spec
-            .into_iter()
-            .chain(misspelled_keys(settings, AUTOSCALER_FIELDS))
-        {
-            warnings.push(warning.of_kind(if meant == CUSTOM {
-                Kind::LostPriority
-            } else {
-                Kind::Other
-            }));
+    Manifest::read(root, |spec| read_spec(root, spec, warnings))
+}
+
+fn read_spec(root: Field, spec: Field, warnings: &mut Vec<Diagnostic>) -> Result<ClusterSpec> {
+    let settings = spec.section("clusterAutoscaler")?;
+    warn_about_misspelled_keys(root, warnings);
+    warn_about_misplaced_custom_config(root, warnings);
+
+    let cloud = Cloud::read(spec)?;
+    let kubernetes_minor = read_kubernetes_minor(spec.get("kubernetesVersion"))?;
+    let autoscaler = read_autoscaler(spec, &cloud, kubernetes_minor.as_ref())?;
+
+    let create_config = settings.get(CREATE);
+    let may_create_config = create_config.boolean()?.unwrap_or(true);
+    let writes_configmap = if may_create_config && runs_priority_expander(&autoscaler) {
+        Some(create_config.key_place())
+    } else {
+        None
+    };
+    let kops = Kops {
+        writes_configmap,
+        kubernetes_minor,
+        custom: read_custom_config(settings.section(CUSTOM)?)?,
+    };
+    Ok(ClusterSpec {
+        cloud,
+        autoscaler,
+        kops,
+        node_settings: ClusterNodeSettings::read(spec)?,
+    })
+}
+
+fn runs_priority_expander(autoscaler: &Autoscaler) -> bool {
+    let is_enabled = autoscaler.runs.as_ref().is_some_and(|runs| runs.value);
+    is_enabled && autoscaler.expanders() == Some(vec!["priority"])
+}
+
+/// kops silently ignores the fields that it does not know.
+fn warn_about_misspelled_keys(root: Field, warnings: &mut Vec<Diagnostic>) {
+    let api_version = root.get("apiVersion").text().unwrap_or_default();
+    let spec_fields = if api_version.ends_with("/v1alpha3") {
+        V1ALPHA3_SPEC_FIELDS
+    } else {
+        V1ALPHA2_SPEC_FIELDS
+    };
+    let spec = root.get("spec");
+    let settings = spec.get("clusterAutoscaler");
+
+    let mut misspellings = misspelled_keys(spec, spec_fields);
+    misspellings.extend(misspelled_keys(settings, AUTOSCALER_FIELDS));
+    for (warning, intended_key) in misspellings {
+        if intended_key == CUSTOM {
+            warnings.push(warning.of_kind(Kind::LostPriority));
+        } else {
+            warnings.push(warning);
         }
-        for map in root.descendants().filter(|map| map.name != settings.name) {
-            for stray in map
-                .entries()
-                .filter(|field| yaml::is_typo(CUSTOM, field.name))
-            {
-                let meant = format!("spec.clusterAutoscaler.{CUSTOM}");
-                warnings.push(misspelled_key(stray, &meant).of_kind(Kind::LostPriority));
+    }
+}
+
+/// Looks for custom priorities outside `clusterAutoscaler`, where kops ignores them.
+fn warn_about_misplaced_custom_config(root: Field, warnings: &mut Vec<Diagnostic>) {
+    for map in root.descendants() {
+        if map.name == "clusterAutoscaler" {
+            continue;
+        }
+        for field in map.entries() {
+            if yaml::is_typo(CUSTOM, field.name) {
+                let intended_path = format!("spec.clusterAutoscaler.{CUSTOM}");
+                warnings.push(misspelled_key(field, &intended_path).of_kind(Kind::LostPriority));
             }
         }
-
-        let cloud = Cloud::read(spec)?;
-        let kubernetes_minor = kubernetes_minor(spec.get("kubernetesVersion"))?;
-        let autoscaler = autoscaler(spec, &cloud, kubernetes_minor.as_ref())?;
-        let create = settings.get(CREATE);
-        let writes = create.boolean()? != Some(false)
-            && autoscaler.runs.as_ref().is_some_and(|runs| runs.value)
-            && autoscaler.expanders() == Some(vec!["priority"]);
-        let kops = Kops {
-            writes_configmap: writes.then(|| create.key_place()),
-            kubernetes_minor,
-            custom: custom(settings.section(CUSTOM)?)?,
-        };
-        Ok(ClusterSpec {
-            cloud,
-            autoscaler,
-            kops,
-            nodes: ClusterNodes::read(spec)?,
-        })
-    })
+    }
 }
 
-fn autoscaler(
-    spec: Field,
-    cloud: &Cloud,
-    kubernetes_minor: Option<&Located<u32>>,
-) -> Result<Autoscaler> {
-    let layer = Layer::Cluster;
-    let settings = spec.get("clusterAutoscaler");
-    let [enabled, expander, image, balances] =
-        ["enabled", "expander", "image", "balanceSimilarNodeGroups"].map(|name| settings.get(name));
-    let static_types = settings.get("awsUseStaticInstanceList");
-    let has_static_types = static_types.text() == Some("true");
-    let version = match image.string()? {
-        Some(name) => Some(layer.at(image.place(), Version::of_image(name))),
-        None => kubernetes_minor
-            .map(|minor| layer.at(minor.place.clone(), Version::AtMost(minor.value))),
+fn read_kubernetes_minor(field: Field) -> Result<Option<Located<u32>>> {
+    let Some(text) = field.string()? else {
+        return Ok(None);
     };
-    Ok(Autoscaler {
-        runs: Some(layer.at(enabled.place(), enabled.boolean()? == Some(true))),
-        chain: Some(layer.at(
-            expander.place(),
-            Chain::parse(expander.one_of(EXPANDERS)?.unwrap_or("random")),
-        )),
-        version,
-        cloud: cloud
-            .name()
-            .map(|name| layer.at(spec.get("cloudProvider").place(), name.to_owned())),
-        balances: balances
-            .boolean()?
-            .map(|value| layer.at(balances.place(), value)),
-        others: has_static_types.then(|| {
-            layer.at(
-                static_types.place(),
-                vec![(STATIC_TYPES.to_owned(), "true".to_owned())],
-            )
-        }),
-        timers: manifest::timers(settings, layer)?,
-        ..Autoscaler::default()
-    })
-}
-
-/// The version may also be the URL of a build.
-fn kubernetes_minor(field: Field) -> Result<Option<Located<u32>>> {
-    let minor = field
-        .string()?
-        .and_then(|text| text.rsplit('/').find_map(version::minor_of));
+    // The field may also hold the URL of a build, with the version as one of its segments.
+    let minor = text.rsplit('/').find_map(version::minor_of);
     Ok(minor.map(|value| Located {
         value,
         place: field.place(),
     }))
 }
 
-fn custom(map: Field) -> Result<Option<Custom>> {
-    let mut tiers = BTreeMap::new();
-    for (tier, entry) in map
-        .entries()
-        .zip(map.node().into_iter().flat_map(|node| node.entries()))
-    {
+fn read_autoscaler(
+    spec: Field,
+    cloud: &Cloud,
+    kubernetes_minor: Option<&Located<u32>>,
+) -> Result<Autoscaler> {
+    let layer = Layer::Cluster;
+    let settings = spec.get("clusterAutoscaler");
+    let mut autoscaler = Autoscaler::default();
+
+    let image = settings.get("image");
+    if let Some(name) = image.string()? {
+        autoscaler.version = Some(layer.at(image.place(), Version::of_image(name)));
+    } else if let Some(minor) = kubernetes_minor {
+        // This is only an upper bound, since each kops release stops at the newest image it knows.
+        autoscaler.version = Some(layer.at(minor.place.clone(), Version::AtMost(minor.value)));
+    }
+
+    let enabled = settings.get("enabled");
+    autoscaler.runs = Some(layer.at(enabled.place(), enabled.boolean()?.unwrap_or(false)));
+
+    let expander = settings.get("expander");
+    let chain = Chain::parse(expander.one_of(EXPANDERS)?.unwrap_or(DEFAULT_EXPANDER));
+    autoscaler.chain = Some(layer.at(expander.place(), chain));
+
+    if let Some(name) = cloud.name() {
+        autoscaler.cloud = Some(layer.at(spec.get("cloudProvider").place(), name.to_owned()));
+    }
+
+    let balance = settings.get("balanceSimilarNodeGroups");
+    if let Some(value) = balance.boolean()? {
+        autoscaler.balances = Some(layer.at(balance.place(), value));
+    }
+
+    let static_list = settings.get("awsUseStaticInstanceList");
+    if static_list.text() == Some("true") {
+        let flags = vec![(STATIC_TYPES.to_owned(), "true".to_owned())];
+        autoscaler.others = Some(layer.at(static_list.place(), flags));
+    }
+
+    autoscaler.timers = timers::read(settings, layer)?;
+    Ok(autoscaler)
+}
+
+/// Reads `customPriorityExpanderConfig`. kops treats an empty one as absent.
+fn read_custom_config(config: Field) -> Result<Option<Custom>> {
+    let Some(as_kops_writes) = render_like_kops(config)? else {
+        return Ok(None);
+    };
+    Ok(Some(Custom {
+        place: config.key_place(),
+        payload: Payload::from_map(config, MapReader::Kops)?,
+        as_kops_writes,
+    }))
+}
+
+/// Returns the text that kops would put in the ConfigMap for a custom config, or `None` if the
+/// config is empty. kops sorts the priorities as strings and quotes nothing, so a valid config can
+/// still turn into text that the autoscaler cannot load.
+fn render_like_kops(config: Field) -> Result<Option<Excerpt>> {
+    let Some(node) = config.node() else {
+        return Ok(None);
+    };
+    let mut lines_by_priority = BTreeMap::new();
+    for (tier, entry) in config.entries().zip(node.entries()) {
         if words::placeholder(tier.name).is_some() {
             return Err(words::unrendered(tier.key_place()));
         }
-        let key = entry
-            .key
-            .scalar()
-            .map(|key| key.json_text())
-            .unwrap_or_default();
-        let mut lines = vec![(format!("{key}:"), tier.key_place())];
+        // kops converts the YAML to JSON first, which turns a key such as `010` into `8`.
+        let key = entry.key.scalar();
+        let priority = key.map(|key| key.json_text()).unwrap_or_default();
+
+        let mut lines = vec![(format!("{priority}:"), tier.key_place())];
         for item in tier.list()? {
-            lines.push((
-                format!(
-                    "- {}",
-                    item.named("a pattern").string()?.unwrap_or_default()
-                ),
-                item.place(),
-            ));
+            let pattern = item.named("a pattern").string()?.unwrap_or_default();
+            lines.push((format!("- {pattern}"), item.place()));
         }
-        tiers.insert(key, lines);
+        lines_by_priority.insert(priority, lines);
     }
-    if tiers.is_empty() {
+    if lines_by_priority.is_empty() {
         return Ok(None);
     }
-    let as_kops_writes = Excerpt::of_lines(tiers.into_values().flatten());
-    Ok(Some(Custom {
-        place: map.key_place(),
-        payload: Payload::from_map(map, MapReader::Kops)?,
-        as_kops_writes,
-    }))
+    let lines = lines_by_priority.into_values().flatten();
+    Ok(Some(Excerpt::of_lines(lines)))
 }

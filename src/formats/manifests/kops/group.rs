@@ -1,21 +1,39 @@
-//! An InstanceGroup manifest.
+//! Reads a kops InstanceGroup manifest.
+//!
+//! [`read`] extracts what the manifest says by itself. The group's ids and its nodes also depend on
+//! the Cluster, so [`resolve`] completes the group once that is known.
 
-use super::ids::Zoning;
-use super::nodes::GroupNodes;
-use super::{CLUSTER_LABEL, ClusterSpec};
+use super::cluster::ClusterSpec;
+use super::gce::Placement;
+use super::node_settings::GroupNodeSettings;
+use super::nodes;
+use crate::formats::manifests::keys::{CLUSTER_LABEL, PRIORITY, SCALER_FIELDS};
 use crate::formats::manifests::manifest::Manifest;
 use crate::formats::object::repeated_key;
 use crate::formats::spelling::{KnownField, Type, misspelled_key, misspelled_keys};
 use crate::model::manifests::{Group, Scaler, Size};
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::prose;
 use crate::text::source::{Located, Place};
-use crate::text::yaml::Field;
-use crate::text::{prose, yaml};
+use crate::text::yaml::{self, Field};
 
-pub const PRIORITY: &str = "autoscalePriority";
-/// The fields that decide whether the autoscaler manages a group.
-pub const SCALER_FIELDS: [&str; 2] = ["autoscale", "manager"];
-const FIELDS: &[KnownField] = &[
+/// The value that kops gives to an unset `minSize` or `maxSize` of a group of role Node.
+const DEFAULT_SIZE: i32 = 2;
+
+const MANAGERS: &[&str] = &["CloudGroup", "Karpenter"];
+const ROLES: &[&str] = &[
+    "Node",
+    "Master",
+    "ControlPlane",
+    "APIServer",
+    "Bastion",
+    "Etcd",
+    "Scheduler",
+    "KubeControllerManager",
+];
+
+// These tables list the fields whose misspellings are reported.
+const SPEC_FIELDS: &[KnownField] = &[
     (PRIORITY, Type::Int16),
     ("autoscale", Type::Boolean),
     ("role", Type::OneOf(ROLES)),
@@ -42,208 +60,217 @@ const POLICY_FIELDS: &[KnownField] = &[
     ("onDemandBase", Type::Int64),
     ("onDemandAboveBase", Type::Int64),
 ];
-const MANAGERS: &[&str] = &["CloudGroup", "Karpenter"];
-/// What kops makes of an unset `minSize` or `maxSize` of a Node group.
-const DEFAULT_SIZE: i32 = 2;
-const ROLES: &[&str] = &[
-    "Node",
-    "Master",
-    "ControlPlane",
-    "APIServer",
-    "Bastion",
-    "Etcd",
-    "Scheduler",
-    "KubeControllerManager",
-];
 
+/// The parts of an InstanceGroup that we use.
 pub struct InstanceGroup {
+    /// The name of the cluster, from the group's label.
     pub cluster: Option<String>,
-    place: Place,
-    pub(super) scaler: Scaler,
+    scaler: Scaler,
+    /// This is `None` for 0, which is what an unset priority means too.
     priority: Option<Located<i64>>,
+    /// Whether the priority is absent or null, as opposed to an explicit 0.
+    lacks_priority: bool,
+    /// Whether the group appears in the ConfigMap that kops itself generates.
     listed_by_kops: bool,
     size: Size,
     min_size_place: Place,
-    lacks_priority: bool,
-    nodes: GroupNodes,
+    node_settings: GroupNodeSettings,
 }
 
-impl Manifest<InstanceGroup> {
-    /// Its ids and its nodes depend on the Cluster too.
-    pub(super) fn into_group(self, cluster: &str, spec: &ClusterSpec) -> Result<Group> {
-        let InstanceGroup {
-            place,
-            scaler,
-            priority,
-            listed_by_kops,
-            size,
-            nodes,
-            min_size_place,
-            lacks_priority,
-            ..
-        } = self.body;
-        let first_zone = nodes.zones.first().cloned();
-        // No manifest gives kops's version, and it is at least that of Kubernetes.
-        let kops_minor = spec
-            .kops
-            .kubernetes_minor
-            .as_ref()
-            .map_or(0, |minor| minor.value)
-            .max(35);
-        let nodes = spec
-            .nodes
-            .of_group(&self.name, nodes, &spec.cloud, kops_minor);
-        let zoning = Zoning {
-            zones: &nodes.zones,
-            first_zone,
-            size,
-            kubernetes_minor: spec.kops.kubernetes_minor.as_ref().map(|minor| minor.value),
-        };
-        let members = spec.cloud.members(&self.name, cluster, &zoning);
-        if members.is_empty() && scaler == Scaler::Autoscaler {
-            let message = format!(
-                "group {} is in no zone, and on GCE its id holds one",
-                prose::quote(&self.name)
-            );
-            return Err(Diagnostic::error(message)
-                .at(place)
-                .help("add `spec.zones`"));
-        }
-        Ok(Group {
-            name: self.name,
-            place,
-            cloud_groups: members,
-            scaler,
-            priority,
-            listed_by_kops,
-            nodes,
-            size,
-            min_size_place,
-            lacks_priority,
-        })
+impl InstanceGroup {
+    pub(super) fn has_node_role(&self) -> bool {
+        self.scaler != Scaler::NotNodes
     }
 }
 
-pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<InstanceGroup>> {
-    let metadata = root.section("metadata")?;
-    Manifest::read(root, |spec| {
-        let of_policy = misspelled_keys(spec.get("mixedInstancesPolicy"), POLICY_FIELDS);
-        for (warning, meant) in misspelled_keys(spec, FIELDS).into_iter().chain(of_policy) {
-            warnings.push(match meant {
-                PRIORITY => warning.of_kind(Kind::LostPriority),
-                // The group's name lets `check` hold back the fix that would add `autoscale: true` to it.
-                _ if SCALER_FIELDS.contains(&meant) => {
-                    warning.about(metadata.get("name").required()?)
-                }
-                _ => warning,
-            });
-        }
-        let priority = spec.get(PRIORITY);
-        for field in misplaced_priorities(root) {
-            warnings
-                .push(misspelled_key(field, "spec.autoscalePriority").of_kind(Kind::LostPriority));
-        }
-        let repeats = spec
-            .overridden()
-            .into_iter()
-            .find(|(lost, _)| lost.name == PRIORITY);
-        warnings.extend(
-            repeats.map(|(lost, winner)| repeated_key(lost, winner).of_kind(Kind::LostPriority)),
-        );
+/// Completes a group with the settings of its Cluster.
+pub(super) fn resolve(
+    manifest: Manifest<InstanceGroup>,
+    cluster_name: &str,
+    cluster: &ClusterSpec,
+) -> Result<Group> {
+    let name = manifest.name;
+    let group = manifest.body;
 
-        spec.get("role").required()?;
-        let is_node = spec.get("role").one_of(ROLES)? == Some("Node");
-        let autoscale = spec.get("autoscale").boolean()?;
-        let scaler = match spec.get("manager").one_of(MANAGERS)? {
-            _ if !is_node => Scaler::NotNodes,
-            Some("Karpenter") => Scaler::Karpenter,
-            _ if autoscale == Some(false) => Scaler::TurnedOff,
-            _ => Scaler::Autoscaler,
-        };
-        let value = priority.integer::<i16>()?.filter(|&value| value != 0);
-        let size = size(spec, scaler)?;
-        warnings.extend(
-            size.min
-                .filter(|&min| scaler == Scaler::Autoscaler && Some(min) > size.max)
-                .map(|min| above_maximum(spec, min)),
-        );
-        Ok(InstanceGroup {
-            cluster: metadata
-                .section("labels")?
-                .get(CLUSTER_LABEL)
-                .object_name()?
-                .map(str::to_owned),
-            place: metadata.get("name").place(),
-            scaler,
-            priority: value.map(|value| Located {
-                value: value.into(),
-                place: priority.key_place(),
-            }),
-            listed_by_kops: is_node && autoscale.is_some(),
-            size,
-            min_size_place: spec.get("minSize").key_place(),
-            lacks_priority: priority.node().is_none(),
-            nodes: GroupNodes::read(spec, size)?,
-        })
+    let first_listed_zone = group.node_settings.zones.first().cloned();
+    let nodes = nodes::resolve(&name, group.node_settings, cluster);
+    let placement = Placement {
+        zones: &nodes.zones,
+        first_listed_zone: first_listed_zone.as_deref(),
+        size: group.size,
+        kubernetes_minor: cluster.kubernetes_minor(),
+    };
+    let cloud_groups = cluster.cloud.cloud_groups(&name, cluster_name, &placement);
+    if cloud_groups.is_empty() && group.scaler == Scaler::Autoscaler {
+        let name = prose::quote(&name);
+        let message = format!("group {name} is in no zone, and on GCE its id holds one");
+        return Err(Diagnostic::error(message)
+            .at(manifest.place)
+            .help("add `spec.zones`"));
+    }
+    Ok(Group {
+        name,
+        place: manifest.place,
+        cloud_groups,
+        scaler: group.scaler,
+        priority: group.priority,
+        listed_by_kops: group.listed_by_kops,
+        nodes,
+        size: group.size,
+        min_size_place: group.min_size_place,
+        lacks_priority: group.lacks_priority,
     })
 }
 
-/// The keys that were meant as the priority, and that are more than a typo away from `spec.autoscalePriority`.
-fn misplaced_priorities(root: Field<'_>) -> Vec<Field<'_>> {
-    let spec = root.get("spec");
-    let priority = spec.get(PRIORITY);
-    if priority.has_key() {
-        let elsewhere = [
-            spec.get("priority"),
-            root.get(PRIORITY),
-            root.get("metadata").get(PRIORITY),
-        ];
-        return elsewhere
-            .into_iter()
-            .filter(|field| field.has_key())
-            .collect();
-    }
-    // kops has no other field of `spec` with this word in its name.
-    let renamed = spec
-        .entries()
-        .filter(|field| field.name.to_lowercase().contains("priorit"));
-    let mut misplaced: Vec<Field> = renamed
-        .filter(|field| !yaml::is_typo(PRIORITY, field.name))
-        .collect();
-    for map in root.descendants().filter(|map| map.name != "spec") {
-        misplaced.extend(
-            map.entries()
-                .filter(|field| yaml::is_typo(PRIORITY, field.name)),
-        );
-    }
-    misplaced
+pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<InstanceGroup>> {
+    Manifest::read(root, |spec| read_group(root, spec, warnings))
 }
 
-fn size(spec: Field, scaler: Scaler) -> Result<Size> {
-    let default = matches!(scaler, Scaler::Autoscaler | Scaler::TurnedOff).then_some(DEFAULT_SIZE);
+fn read_group(root: Field, spec: Field, warnings: &mut Vec<Diagnostic>) -> Result<InstanceGroup> {
+    let metadata = root.get("metadata");
+    warn_about_misspelled_keys(spec, metadata.get("name").required()?, warnings);
+    warn_about_ignored_priorities(root, warnings);
+
+    let scaler = read_scaler(spec)?;
+    let priority = read_priority(spec.get(PRIORITY))?;
+    let size = read_size(spec, scaler)?;
+    if scaler == Scaler::Autoscaler
+        && let (Some(min), Some(max)) = (size.min, size.max)
+        && min > max
+    {
+        warnings.push(min_above_max_warning(spec, min));
+    }
+    let cluster_label = metadata.section("labels")?.get(CLUSTER_LABEL);
+    // kops lists every group of role Node that sets `autoscale`, even if it is set to false.
+    let listed_by_kops = scaler != Scaler::NotNodes && spec.get("autoscale").node().is_some();
+
+    Ok(InstanceGroup {
+        cluster: cluster_label.object_name()?.map(str::to_owned),
+        scaler,
+        priority,
+        lacks_priority: spec.get(PRIORITY).node().is_none(),
+        listed_by_kops,
+        size,
+        min_size_place: spec.get("minSize").key_place(),
+        node_settings: GroupNodeSettings::read(spec, size)?,
+    })
+}
+
+fn read_scaler(spec: Field) -> Result<Scaler> {
+    let role_field = spec.get("role");
+    role_field.required()?;
+    let role = role_field.one_of(ROLES)?;
+    let autoscale = spec.get("autoscale").boolean()?.unwrap_or(true);
+    let manager = spec.get("manager").one_of(MANAGERS)?;
+
+    Ok(if role != Some("Node") {
+        Scaler::NotNodes
+    } else if manager == Some("Karpenter") {
+        Scaler::Karpenter
+    } else if autoscale {
+        Scaler::Autoscaler
+    } else {
+        Scaler::TurnedOff
+    })
+}
+
+fn read_priority(field: Field) -> Result<Option<Located<i64>>> {
+    // kops declares the field as an int16, and refuses anything larger.
+    match field.integer::<i16>()? {
+        None | Some(0) => Ok(None),
+        Some(value) => Ok(Some(Located {
+            value: value.into(),
+            place: field.key_place(),
+        })),
+    }
+}
+
+fn read_size(spec: Field, scaler: Scaler) -> Result<Size> {
+    let default = match scaler {
+        Scaler::Autoscaler | Scaler::TurnedOff => Some(DEFAULT_SIZE),
+        Scaler::Karpenter | Scaler::NotNodes => None,
+    };
     Ok(Size {
         min: spec.get("minSize").integer()?.or(default),
         max: spec.get("maxSize").integer()?.or(default),
     })
 }
 
-fn above_maximum(spec: Field, min: i32) -> Diagnostic {
-    let [min_size, max_size] = ["minSize", "maxSize"].map(|name| spec.get(name));
-    let (message, place) = match (min_size.node(), max_size.text()) {
-        (_, None) => (
-            format!("`minSize` {min} is above kops's default `maxSize` of {DEFAULT_SIZE}"),
-            min_size,
-        ),
-        (None, Some(max)) => (
-            format!("`maxSize` {max} is below kops's default `minSize` of {DEFAULT_SIZE}"),
-            max_size,
-        ),
-        (_, Some(max)) => (
-            format!("`minSize` {min} is above `maxSize` {max}"),
-            min_size,
-        ),
+fn min_above_max_warning(spec: Field, min: i32) -> Diagnostic {
+    let min_size = spec.get("minSize");
+    let max_size = spec.get("maxSize");
+    let has_min_size = min_size.node().is_some();
+    let problem = match max_size.text() {
+        None => format!("`minSize` {min} is above kops's default `maxSize` of {DEFAULT_SIZE}"),
+        Some(max) if has_min_size => format!("`minSize` {min} is above `maxSize` {max}"),
+        Some(max) => format!("`maxSize` {max} is below kops's default `minSize` of {DEFAULT_SIZE}"),
     };
-    Diagnostic::warning(message + ", so this group cannot grow")
-        .at(place.key_place())
+    let field = if has_min_size { min_size } else { max_size };
+    Diagnostic::warning(format!("{problem}, so this group cannot grow"))
+        .at(field.key_place())
         .help("set both sizes, with `maxSize` the larger")
+}
+
+/// kops silently ignores the fields that it does not know.
+fn warn_about_misspelled_keys(spec: Field, group_name: &str, warnings: &mut Vec<Diagnostic>) {
+    let policy = spec.get("mixedInstancesPolicy");
+    let mut misspellings = misspelled_keys(spec, SPEC_FIELDS);
+    misspellings.extend(misspelled_keys(policy, POLICY_FIELDS));
+    for (warning, intended_key) in misspellings {
+        if intended_key == PRIORITY {
+            warnings.push(warning.of_kind(Kind::LostPriority));
+        } else if SCALER_FIELDS.contains(&intended_key) {
+            // The name lets `check` withhold the fix that would add `autoscale: true` to the group.
+            warnings.push(warning.about(group_name));
+        } else {
+            warnings.push(warning);
+        }
+    }
+}
+
+/// Reports priorities that kops ignores because they are misplaced or given twice.
+fn warn_about_ignored_priorities(root: Field, warnings: &mut Vec<Diagnostic>) {
+    for field in misplaced_priorities(root) {
+        let warning = misspelled_key(field, "spec.autoscalePriority");
+        warnings.push(warning.of_kind(Kind::LostPriority));
+    }
+    for (overridden, winner) in root.get("spec").overridden() {
+        if overridden.name == PRIORITY {
+            warnings.push(repeated_key(overridden, winner).of_kind(Kind::LostPriority));
+            break;
+        }
+    }
+}
+
+/// Returns the keys that were probably meant as the priority. Simple typos directly in `spec` are
+/// left to [`warn_about_misspelled_keys`].
+fn misplaced_priorities(root: Field<'_>) -> Vec<Field<'_>> {
+    let spec = root.get("spec");
+    if spec.get(PRIORITY).has_key() {
+        // The group has a priority, so only the most likely mistakes are worth a warning.
+        let mut fields = vec![
+            spec.get("priority"),
+            root.get(PRIORITY),
+            root.get("metadata").get(PRIORITY),
+        ];
+        fields.retain(|field| field.has_key());
+        return fields;
+    }
+
+    let mut fields = Vec::new();
+    for field in spec.entries() {
+        // kops has no other field in `spec` with this word in its name.
+        let mentions_priority = field.name.to_lowercase().contains("priorit");
+        if mentions_priority && !yaml::is_typo(PRIORITY, field.name) {
+            fields.push(field);
+        }
+    }
+    for map in root.descendants().filter(|map| map.name != "spec") {
+        for field in map.entries() {
+            if yaml::is_typo(PRIORITY, field.name) {
+                fields.push(field);
+            }
+        }
+    }
+    fields
 }

@@ -1,144 +1,137 @@
-//! kops's Cluster and InstanceGroup manifests to a `ClusterManifests`.
+//! Reads kops Cluster and InstanceGroup manifests, and combines them into a `ClusterManifests`.
+//!
+//! A Cluster holds the settings of the autoscaler and the defaults for all nodes. An InstanceGroup,
+//! or *group*, describes one set of similar nodes and holds their priority.
 
+mod cloud;
 mod cluster;
+mod gce;
 mod group;
-mod ids;
+mod node_settings;
 mod nodes;
 
-pub use self::cluster::{CREATE, CUSTOM, ClusterSpec};
-pub use self::group::{InstanceGroup, PRIORITY, SCALER_FIELDS};
-use self::ids::Cloud;
-use self::nodes::ClusterNodes;
-use super::manifest;
+pub use self::cluster::ClusterSpec;
+pub use self::group::InstanceGroup;
+use super::duplicates::Conflicts;
+pub use super::keys::{CLUSTER_LABEL, CREATE, CUSTOM, PRIORITY, SCALER_FIELDS};
 use super::manifest::Manifest;
 use crate::formats::object::Object;
-use crate::model::autoscaler::Autoscaler;
-use crate::model::manifests::{ClusterManifests, Kops, Scaler};
+use crate::model::manifests::ClusterManifests;
 use crate::model::unchecked::UncheckedFile;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::prose;
 use crate::text::yaml::Field;
 
-pub const CLUSTER_LABEL: &str = "kops.k8s.io/cluster";
-/// How SOPS starts each value that it has encrypted. It leaves the keys readable.
-const SOPS: &str = "ENC[";
 const API_VERSIONS: [&str; 3] = [
     "kops.k8s.io/v1alpha2",
     "kops/v1alpha2",
     "kops.k8s.io/v1alpha3",
 ];
+const KINDS: [&str; 2] = ["Cluster", "InstanceGroup"];
 
+/// SOPS starts each value that it has encrypted with this prefix. It leaves the keys readable.
+const SOPS_PREFIX: &str = "ENC[";
+
+/// Whether `object` is meant for kops. If its `apiVersion` is missing, wrong or encrypted, its
+/// fields decide, so that a damaged manifest is reported rather than skipped.
+// RENAME: is_manifest
+pub fn is_ours(object: Object) -> bool {
+    let spec = object.root.get("spec");
+    match (object.api_group(), object.kind) {
+        ("kops" | "kops.k8s.io", _) => true,
+        (_, kind) if kind.starts_with(SOPS_PREFIX) => has_any_key(spec, &["machineType", PRIORITY]),
+        (_, "InstanceGroup") => has_any_key(spec, &["role", PRIORITY]),
+        ("", "Cluster") => has_any_key(spec, &["cloudProvider", "clusterAutoscaler"]),
+        ("", "") => has_any_key(spec, &[PRIORITY]),
+        _ => false,
+    }
+}
+
+fn has_any_key(map: Field, keys: &[&str]) -> bool {
+    map.entries().any(|field| keys.contains(&field.name))
+}
+
+/// Whether a more specific check reports it when `key` appears twice in `map`. The general warning
+/// about duplicate keys would then be redundant.
+// RENAME: reports_duplicate_key
+pub fn repeat_has_rule(map: Field, key: &str) -> bool {
+    map.name == CUSTOM || (map.name == "spec" && key == PRIORITY)
+}
+
+/// A collection of kops manifests, such as those of one file or those of one cluster.
 #[derive(Default)]
 pub struct Manifests {
     pub clusters: Vec<Manifest<ClusterSpec>>,
     pub groups: Vec<Manifest<InstanceGroup>>,
 }
 
-/// Is this meant for kops? An object that has lost its `apiVersion` is, if its fields say so.
-pub fn is_ours(object: Object) -> bool {
-    let spec = object.root.get("spec");
-    let has_any = |names: [&str; 2]| spec.entries().any(|field| names.contains(&field.name));
-    match (object.api_group(), object.kind) {
-        ("kops" | "kops.k8s.io", _) => true,
-        (_, kind) if kind.starts_with(SOPS) => has_any(["machineType", group::PRIORITY]),
-        (_, "InstanceGroup") => has_any(["role", group::PRIORITY]),
-        ("", "Cluster") => has_any(["cloudProvider", "clusterAutoscaler"]),
-        ("", "") => spec.get(group::PRIORITY).has_key(),
-        _ => false,
-    }
-}
-
-/// Does a rule report this key, when it is given twice in `map`?
-pub fn repeat_has_rule(map: Field, key: &str) -> bool {
-    map.name == cluster::CUSTOM || (map.name == "spec" && key == group::PRIORITY)
-}
-
 impl Manifests {
+    /// Reads an object that is meant for kops, and adds it if it is a Cluster or an InstanceGroup.
     pub fn add(&mut self, object: Object, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-        if object.kind.starts_with(SOPS) {
-            let error = Diagnostic::error("this manifest is still locked by SOPS")
-                .at(object.root.get("kind").place());
-            return Err(error.help("pipe `sops decrypt` of it into `-`"));
+        let kind_field = object.root.get("kind");
+        if object.kind.starts_with(SOPS_PREFIX) {
+            return Err(Diagnostic::error("this manifest is still locked by SOPS")
+                .at(kind_field.place())
+                .help("pipe `sops decrypt` of it into `-`"));
         }
         if !API_VERSIONS.contains(&object.api_version) {
-            let version = object.root.get("apiVersion");
-            version.required()?;
-            version.one_of(&API_VERSIONS)?;
+            // One of these calls fails, with the error for a missing or an unknown version.
+            let version_field = object.root.get("apiVersion");
+            version_field.required()?;
+            version_field.one_of(&API_VERSIONS)?;
         }
-        match object.checked_kind(&["Cluster", "InstanceGroup"])? {
+        match object.checked_kind(&KINDS)? {
             "Cluster" => self.clusters.push(cluster::read(object.root, warnings)?),
             "InstanceGroup" => self.groups.push(group::read(object.root, warnings)?),
             "SSHCredential" | "Keyset" => {}
-            // A file that was cut off inside its kind has nothing more.
-            _ if !object.name().has_key() => drop(
-                object
-                    .root
-                    .get("kind")
-                    .one_of(&["Cluster", "InstanceGroup"])?,
-            ),
-            other => {
-                let warning = Diagnostic::warning(format!(
-                    "skipped this document: kops has no kind {}",
-                    prose::quote(other)
-                ));
-                let has_priority = object.root.get("spec").get(PRIORITY).has_key();
-                let warning = warning.of_kind(if has_priority {
-                    Kind::LostPriority
-                } else {
-                    Kind::Other
-                });
-                warnings.push(
-                    warning
-                        .at(object.root.get("kind").place())
-                        .help("write Cluster or InstanceGroup"),
-                );
+            _ if object.name().has_key() => warnings.push(unknown_kind_warning(object)),
+            // An unknown kind without a name is an error: the file may be truncated within `kind`.
+            _ => {
+                kind_field.one_of(&KINDS)?;
             }
         }
         Ok(())
     }
 
-    /// For the manifests of one cluster, of which there must be some.
+    /// Combines the manifests of the cluster `name`.
+    ///
+    /// # Panics
+    ///
+    /// Panics if the collection is empty.
+    // RENAME: into_cluster_manifests
     pub fn into_fleet(
         mut self,
         name: &str,
-        gaps: &mut Vec<UncheckedFile>,
+        unchecked: &mut Vec<UncheckedFile>,
         notices: &mut Vec<Diagnostic>,
     ) -> Result<ClusterManifests> {
-        let mut twins = manifest::unique(&mut self.clusters, "cluster", |_| true);
-        twins.extend(manifest::unique(&mut self.groups, "group", |group| {
-            group.scaler != Scaler::NotNodes
-        }));
-        manifest::report_twins(twins, gaps, notices);
-        let (place, spec, caveat) = match self.clusters.pop() {
-            Some(Manifest { place, body, .. }) => {
-                let caveat = body.cloud.caveat(&body.autoscaler, &place)?;
-                (place, body, caveat)
+        let mut conflicts = Conflicts::default();
+        conflicts.deduplicate(&mut self.clusters, "cluster", |_| true);
+        conflicts.deduplicate(&mut self.groups, "group", InstanceGroup::has_node_role);
+        conflicts.report(unchecked, notices);
+
+        let cluster = self.clusters.pop();
+        let assumption = match &cluster {
+            Some(Manifest { body, place, .. }) => {
+                body.cloud.check_support(&body.autoscaler, place)?
             }
-            None => {
-                let message = format!(
-                    "no Cluster document for {}: AWS is assumed, and a customPriorityExpanderConfig cannot be seen",
-                    prose::quote(name)
-                );
-                let caveat =
-                    Diagnostic::warning(message).help("add the file that holds the Cluster");
-                let spec = ClusterSpec {
-                    cloud: Cloud::Aws,
-                    autoscaler: Autoscaler::default(),
-                    kops: Kops::default(),
-                    nodes: ClusterNodes::default(),
-                };
-                (self.groups[0].place.clone(), spec, Some(caveat))
-            }
+            None => Some(missing_cluster_warning(name)),
         };
-        // What seems to be missing may be in the broken file.
-        if !gaps.iter().any(UncheckedFile::is_broken_manifest) {
-            notices.extend(caveat.map(|caveat| caveat.of_kind(Kind::Assumed)));
+        // Whatever seems to be missing may be in a manifest that could not be read.
+        if let Some(assumption) = assumption
+            && !unchecked.iter().any(UncheckedFile::is_broken_manifest)
+        {
+            notices.push(assumption.of_kind(Kind::Assumed));
         }
-        let groups = self
-            .groups
-            .into_iter()
-            .map(|group| group.into_group(name, &spec))
-            .collect::<Result<_>>()?;
+
+        let (place, spec) = match cluster {
+            Some(cluster) => (cluster.place, cluster.body),
+            None => (self.groups[0].place.clone(), ClusterSpec::assumed()),
+        };
+        let mut groups = Vec::with_capacity(self.groups.len());
+        for manifest in self.groups {
+            groups.push(group::resolve(manifest, name, &spec)?);
+        }
         Ok(ClusterManifests {
             name: name.to_owned(),
             place,
@@ -147,4 +140,25 @@ impl Manifests {
             autoscaler: spec.autoscaler,
         })
     }
+}
+
+fn unknown_kind_warning(object: Object) -> Diagnostic {
+    let kind = prose::quote(object.kind);
+    let warning = Diagnostic::warning(format!("skipped this document: kops has no kind {kind}"))
+        .at(object.root.get("kind").place())
+        .help("write Cluster or InstanceGroup");
+    if object.root.get("spec").get(PRIORITY).has_key() {
+        warning.of_kind(Kind::LostPriority)
+    } else {
+        warning
+    }
+}
+
+fn missing_cluster_warning(cluster_name: &str) -> Diagnostic {
+    let message = format!(
+        "no Cluster document for {}: AWS is assumed, and a customPriorityExpanderConfig cannot \
+         be seen",
+        prose::quote(cluster_name)
+    );
+    Diagnostic::warning(message).help("add the file that holds the Cluster")
 }

@@ -1,271 +1,94 @@
-//! What kops makes of a group's nodes, from its own manifest and its Cluster's.
+//! Merges the node settings of an InstanceGroup with those of its Cluster, as kops does.
+//!
+//! The result describes both the running nodes and the *template*, which is the node that the
+//! autoscaler imagines for a group that has none yet. The autoscaler builds the template from what
+//! the cloud reports (on AWS, the group's tags), so it can lack labels and taints of the real nodes.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use indexmap::IndexSet;
-
-use super::ids::Cloud;
-use crate::model::machines::Machine;
-use crate::model::manifests::Size;
-use crate::model::nodes::{Architecture, Market, Nodes, TEMPLATE_TAGS, Taint, Template};
-use crate::model::resources;
-use crate::model::resources::{CPU, GIB, GPU, MEMORY, MIB, Resources};
-use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::limits;
-use crate::text::yaml::Field;
+use super::cloud::Cloud;
+use super::cluster::ClusterSpec;
+use super::node_settings::{GroupNodeSettings, Labels, SpecTaint};
+use crate::model::nodes::{Nodes, Taint, Template};
+use crate::model::resources::GPU;
 
 const GPU_LABEL: &str = "kops.k8s.io/gpu";
 const GVISOR_LABEL: &str = "kops.k8s.io/gvisor";
 const GROUP_LABEL: &str = "kops.k8s.io/instancegroup";
-const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
-/// kops's default for a node, in GiB.
-const DISK: u64 = 128;
 
-/// What a Cluster says about the nodes of all its groups.
-#[derive(Default)]
-pub struct ClusterNodes {
-    kubelet: Kubelet,
-    /// By name.
-    subnet_zones: HashMap<String, String>,
-    /// Of a group that names no subnet.
-    default_zones: Vec<String>,
-}
+/// From this minor version on, kops also makes an AWS tag for a taint that has no `=`.
+const FIRST_MINOR_TAGGING_ALL_TAINTS: u32 = 36;
 
-/// What a Cluster and a group can both set.
-#[derive(Default)]
-struct Kubelet {
-    taints: Vec<Taint>,
-    labels: Vec<(String, String)>,
-    has_nvidia: bool,
-    has_gvisor: bool,
-    reserved: Resources,
-    /// Those of `cloudLabels` that are for the autoscaler.
-    tags: Vec<(String, String)>,
-}
+/// Returns the nodes of the group named `group_name`.
+pub(super) fn resolve(group_name: &str, group: GroupNodeSettings, cluster: &ClusterSpec) -> Nodes {
+    let cloud = &cluster.cloud;
+    let inherited = &cluster.node_settings.common;
+    let mut nodes = group.base;
 
-/// What a group says about its nodes.
-pub struct GroupNodes {
-    kubelet: Kubelet,
-    /// All that it tells by itself, but for labels and taints.
-    nodes: Nodes,
-    /// Those of `spec.taints`, each with whether it is written with `=`.
-    taints: Vec<(Taint, bool)>,
-    labels: Vec<(String, String)>,
-    has_gpu: bool,
-    pub zones: Vec<String>,
-    subnets: Vec<String>,
-}
+    nodes.zones = resolve_zones(group.subnets, group.zones, cluster);
+    nodes.template = Template {
+        is_of_aws: cloud.is_aws(),
+        zone: nodes.zones.first().cloned(),
+        // On GCE, kops describes every template as amd64.
+        is_amd64: cloud.is_gce(),
+        ..Template::default()
+    };
+    nodes.zones.sort();
+    nodes.zones.dedup();
 
-/// Public manifests have bare booleans here.
-fn pair(field: Field) -> (String, String) {
-    (
-        field.name.to_owned(),
-        field.text().unwrap_or_default().to_owned(),
-    )
-}
+    nodes.reserved = inherited.reserved.clone();
+    nodes.reserved.0.extend(group.common.reserved.0);
 
-impl Kubelet {
-    fn read(spec: Field) -> Result<Self> {
-        let (kubelet, runtime) = (spec.get("kubelet"), spec.get("containerd"));
-        let mut reserved = Resources::default();
-        for field in kubelet
-            .get("kubeReserved")
-            .entries()
-            .chain(kubelet.get("systemReserved").entries())
-        {
-            reserved.add(&Resources(
-                [(field.name.to_owned(), amount(field).unwrap_or(0))].into(),
-            ));
-        }
-        // Fit allows for kops's default of 100Mi anyway.
-        let thresholds = kubelet
-            .get("evictionHard")
-            .text()
-            .unwrap_or_default()
-            .split(',');
-        for threshold in thresholds.filter_map(|threshold| {
-            resources::parse(threshold.trim().strip_prefix("memory.available<")?)
-        }) {
-            reserved.add(&Resources(
-                [(MEMORY.to_owned(), threshold.saturating_sub(100 * MIB))].into(),
-            ));
-        }
-        Ok(Self {
-            taints: kubelet
-                .get("taints")
-                .strings()?
-                .iter()
-                .filter_map(|taint| Taint::parse(taint))
-                .collect(),
-            labels: kubelet.get("nodeLabels").entries().map(pair).collect(),
-            has_nvidia: runtime.get("nvidiaGPU").get("enabled").boolean()? == Some(true),
-            has_gvisor: runtime.get("gvisor").get("enabled").text() == Some("true"),
-            reserved,
-            tags: spec
-                .get("cloudLabels")
-                .entries()
-                .filter(|tag| tag.name.starts_with(TEMPLATE_TAGS))
-                .map(pair)
-                .collect(),
-        })
-    }
-}
-
-fn amount(field: Field) -> Option<u64> {
-    field.text().and_then(resources::parse)
-}
-
-impl ClusterNodes {
-    pub fn read(spec: Field) -> Result<Self> {
-        // v1alpha3 has the subnets under `networking`.
-        let list = Some(spec.get("networking").get("subnets"))
-            .filter(|list| list.has_key())
-            .unwrap_or(spec.get("subnets"));
-        let subnets: Vec<(&str, &str, Option<&str>)> = list
-            .list()?
-            .filter_map(|subnet| {
-                Some((
-                    subnet.get("name").text()?,
-                    subnet.get("zone").text()?,
-                    subnet.get("type").text(),
-                ))
-            })
-            .collect();
-        let zones_but = |types: &[&str]| -> IndexSet<String> {
-            subnets
-                .iter()
-                .filter(|(_, _, kind)| kind.is_none_or(|kind| !types.contains(&kind)))
-                .map(|(_, zone, _)| (*zone).to_owned())
-                .collect()
-        };
-        let default_zones = Some(zones_but(&["Utility", "DualStack"]))
-            .filter(|zones| !zones.is_empty())
-            .unwrap_or_else(|| zones_but(&["Utility"]));
-        let kubelet = Kubelet::read(spec)?;
-        // Each group gets a copy of these.
-        if default_zones.len() + kubelet.taints.len() + kubelet.labels.len() + kubelet.tags.len()
-            > limits::SHARED_BY_GROUPS
-        {
-            let message = format!(
-                "this Cluster passes the limit of {} zones, node labels and taints",
-                limits::SHARED_BY_GROUPS
-            );
-            return Err(Diagnostic::error(message)
-                .at(spec.key_place())
-                .help("set them on the groups that need them"));
-        }
-        let subnet_zones = subnets
-            .iter()
-            .map(|(name, zone, _)| ((*name).to_owned(), (*zone).to_owned()))
-            .collect();
-        Ok(Self {
-            kubelet,
-            subnet_zones,
-            default_zones: default_zones.into_iter().collect(),
-        })
+    // A later label replaces an earlier one with the same key.
+    nodes
+        .labels
+        .extend(inherited.kubelet_labels.iter().cloned());
+    nodes.labels.extend(group.common.kubelet_labels);
+    add_spec_labels(&mut nodes, group.labels, group_name, cloud);
+    if group.common.enables_gvisor || inherited.enables_gvisor {
+        nodes.labels.insert(GVISOR_LABEL.to_owned(), "1".to_owned());
     }
 
-    /// `kops_minor` is the version of kops, which decides which taints get a tag.
-    pub fn of_group(&self, name: &str, group: GroupNodes, cloud: &Cloud, kops_minor: u32) -> Nodes {
-        let GroupNodes {
-            kubelet,
-            mut nodes,
-            mut taints,
-            labels,
-            has_gpu,
-            zones,
-            subnets,
-        } = group;
-        let (is_aws, is_gce) = (
-            matches!(cloud, Cloud::Aws),
-            matches!(cloud, Cloud::Gce { .. }),
+    let mut spec_taints = group.taints;
+    let enables_nvidia = group.common.enables_nvidia || inherited.enables_nvidia;
+    if cloud.is_aws() && group.has_gpu && enables_nvidia {
+        nodes.labels.insert(GPU_LABEL.to_owned(), "1".to_owned());
+        add_gpu_taint(&mut spec_taints);
+    }
+    add_spec_taints(&mut nodes, spec_taints, cluster);
+    add_kubelet_taints(&mut nodes, &inherited.kubelet_taints, cloud);
+    add_kubelet_taints(&mut nodes, &group.common.kubelet_taints, cloud);
+
+    if cloud.is_aws() {
+        add_template_tags(
+            &mut nodes,
+            &inherited.template_tags,
+            &group.common.template_tags,
         );
-        let zone_of = |subnet: String| {
-            self.subnet_zones
-                .get(&subnet)
-                .cloned()
-                .or(Some(subnet).filter(|name| is_aws && is_aws_zone(name)))
-        };
-        nodes.zones = if zones.is_empty() && subnets.is_empty() {
-            self.default_zones.clone()
-        } else {
-            subnets
-                .into_iter()
-                .filter_map(zone_of)
-                .chain(zones)
-                .collect()
-        };
-        nodes.template = Template {
-            is_of_aws: is_aws,
-            zone: nodes.zones.first().cloned(),
-            is_amd64: is_gce,
-            ..Template::default()
-        };
-        nodes.zones.sort();
-        nodes.zones.dedup();
-        nodes.reserved = self.kubelet.reserved.clone();
-        nodes.reserved.0.extend(kubelet.reserved.0);
-
-        nodes
-            .labels
-            .extend(self.kubelet.labels.iter().cloned().chain(kubelet.labels));
-        if is_gce {
-            nodes.labels.insert(GROUP_LABEL.to_owned(), name.to_owned());
-            nodes.template.missing_labels = nodes
-                .labels
-                .keys()
-                .filter(|key| labels.iter().all(|label| label.0 != **key))
-                .cloned()
-                .collect();
-        }
-        nodes.labels.extend(labels);
-        if kubelet.has_gvisor || self.kubelet.has_gvisor {
-            nodes.labels.insert(GVISOR_LABEL.to_owned(), "1".to_owned());
-        }
-        if is_aws && has_gpu && (kubelet.has_nvidia || self.kubelet.has_nvidia) {
-            nodes.labels.insert(GPU_LABEL.to_owned(), "1".to_owned());
-            let has_own = taints.iter().any(|(taint, _)| taint.key.starts_with(GPU));
-            taints.extend(
-                Taint::new(GPU, "", "NoSchedule")
-                    .filter(|_| !has_own)
-                    .map(|taint| (taint, false)),
-            );
-        }
-
-        let is_tagged = |has_value: bool| !is_aws || has_value || kops_minor > 35;
-        let of_kubelet = self
-            .kubelet
-            .taints
-            .iter()
-            .cloned()
-            .chain(kubelet.taints)
-            .map(|taint| (taint, !is_aws && !is_gce));
-        for (taint, is_seen) in taints
-            .into_iter()
-            .map(|(taint, has_value)| (taint, is_tagged(has_value)))
-            .chain(of_kubelet)
-        {
-            if nodes.taints.insert(taint.clone()) && !is_seen {
-                nodes.template.missing_taints.push(taint);
-            }
-        }
-        if is_aws {
-            // The group's own tag wins.
-            let tags: BTreeMap<&String, &String> = self
-                .kubelet
-                .tags
-                .iter()
-                .chain(&kubelet.tags)
-                .map(|(key, value)| (key, value))
-                .collect();
-            tags.into_iter()
-                .for_each(|(key, value)| nodes.add_tag(key, value));
-        }
-        nodes
     }
+    nodes
 }
 
-/// kops names a subnet after its zone, such as `us-east-1a`, unless it is told otherwise.
+/// Returns the zones of a group's `subnets`, followed by the `zones` that it lists itself.
+fn resolve_zones(subnets: Vec<String>, zones: Vec<String>, cluster: &ClusterSpec) -> Vec<String> {
+    let settings = &cluster.node_settings;
+    if subnets.is_empty() && zones.is_empty() {
+        return settings.default_zones.clone();
+    }
+    let mut resolved = Vec::with_capacity(subnets.len() + zones.len());
+    for subnet in subnets {
+        if let Some(zone) = settings.zone_by_subnet.get(&subnet) {
+            resolved.push(zone.clone());
+        } else if cluster.cloud.is_aws() && is_aws_zone(&subnet) {
+            // kops names a subnet after its zone unless it is told otherwise.
+            resolved.push(subnet);
+        }
+    }
+    resolved.extend(zones);
+    resolved
+}
+
+/// Whether `name` has the form of an AWS availability zone, such as `us-east-1a`.
 fn is_aws_zone(name: &str) -> bool {
     matches!(
         name.as_bytes(),
@@ -273,81 +96,79 @@ fn is_aws_zone(name: &str) -> bool {
     )
 }
 
-impl GroupNodes {
-    pub fn read(spec: Field, size: Size) -> Result<Self> {
-        let policy = spec.section("mixedInstancesPolicy")?;
-        let has_price = spec
-            .get("maxPrice")
-            .string()?
-            .is_some_and(|price| !price.is_empty());
-        let is_spot = spec.get("gcpProvisioningModel").string()? == Some("SPOT")
-            || (has_price && policy.node().is_none());
-        let base = policy.get("onDemandBase").integer()?;
-        let by_policy =
-            Market::of_policy(base, policy.get("onDemandAboveBase").integer()?, size.max);
-        let (listed, machine_type) = (
-            policy.get("instances").strings()?,
-            spec.get("machineType").string()?.unwrap_or_default(),
-        );
-        let machine_types: Vec<String> = if listed.is_empty() {
-            machine_type
-                .split_terminator(',')
-                .map(str::to_owned)
-                .collect()
-        } else {
-            listed
-        };
-        let required = policy.get("instanceRequirements");
-        let least = |name: &'static str| amount(required.get(name).get("min")).unwrap_or(0);
-        let disk = spec
-            .get("rootVolumeSize")
-            .text()
-            .or(spec.get("rootVolume").get("size").text())
-            .and_then(|size| size.parse().ok());
-        let mut taints = spec.get("taints").strings()?;
-        let mut labels: Vec<(String, String)> =
-            spec.get("nodeLabels").entries().map(pair).collect();
-        if matches!(spec.get("role").text(), Some("Master" | "ControlPlane")) {
-            taints.push(format!("{CONTROL_PLANE}=:NoSchedule"));
-            labels.push((CONTROL_PLANE.to_owned(), String::new()));
+fn add_spec_labels(nodes: &mut Nodes, spec_labels: Labels, group_name: &str, cloud: &Cloud) {
+    if cloud.is_gce() {
+        let group_name = group_name.to_owned();
+        nodes.labels.insert(GROUP_LABEL.to_owned(), group_name);
+        // On GCE, the template has only the labels in `spec.nodeLabels`.
+        for key in nodes.labels.keys() {
+            if !spec_labels.iter().any(|(spec_key, _)| spec_key == key) {
+                nodes.template.missing_labels.push(key.clone());
+            }
         }
-        Ok(Self {
-            kubelet: Kubelet::read(spec)?,
-            taints: taints
-                .iter()
-                .filter_map(|text| Some((Taint::parse(text)?, text.contains('='))))
-                .collect(),
-            labels,
-            has_gpu: matches!(
-                machine_types
-                    .first()
-                    .filter(|_| machine_type.is_empty())
-                    .map_or(machine_type, String::as_str)
-                    .as_bytes(),
-                [b'g' | b'p', b'0'..=b'9' | b'r', ..]
-            ),
-            nodes: Nodes {
-                market: Some(if is_spot { Market::Spot } else { by_policy }),
-                architecture: machine_types
-                    .first()
-                    .map(|machine| Architecture::of_machine(machine)),
-                least: required.has_key().then(|| Machine {
-                    cpu: least(CPU),
-                    memory: least(MEMORY),
-                    gpus: 0,
-                }),
-                disk: Some(disk.unwrap_or(DISK).saturating_mul(GIB)),
-                on_demand_base: base.unwrap_or(0),
-                is_suspended: spec
-                    .get("suspendProcesses")
-                    .strings()?
-                    .iter()
-                    .any(|process| process == "Launch"),
-                machine_types,
-                ..Nodes::default()
-            },
-            zones: spec.get("zones").strings()?,
-            subnets: spec.get("subnets").strings()?,
-        })
+    }
+    nodes.labels.extend(spec_labels);
+}
+
+/// kops taints GPU nodes, unless the group has a GPU taint of its own.
+fn add_gpu_taint(taints: &mut Vec<SpecTaint>) {
+    if taints.iter().any(|entry| entry.taint.key.starts_with(GPU)) {
+        return;
+    }
+    if let Some(taint) = Taint::new(GPU, "", "NoSchedule") {
+        taints.push(SpecTaint {
+            taint,
+            has_equals_sign: false,
+        });
+    }
+}
+
+fn add_spec_taints(nodes: &mut Nodes, taints: Vec<SpecTaint>, cluster: &ClusterSpec) {
+    // No manifest gives the version of kops, but it is at least that of Kubernetes.
+    let tags_all_taints = cluster
+        .kubernetes_minor()
+        .is_some_and(|minor| minor >= FIRST_MINOR_TAGGING_ALL_TAINTS);
+    for entry in taints {
+        let is_new = nodes.taints.insert(entry.taint.clone());
+        let lacks_tag = cluster.cloud.is_aws() && !entry.has_equals_sign && !tags_all_taints;
+        if is_new && lacks_tag {
+            nodes.template.missing_taints.push(entry.taint);
+        }
+    }
+}
+
+/// On AWS and GCE, the taints in `kubelet.taints` reach the running nodes but not the template.
+fn add_kubelet_taints(nodes: &mut Nodes, taints: &[Taint], cloud: &Cloud) {
+    for taint in taints {
+        let is_new = nodes.taints.insert(taint.clone());
+        if is_new && (cloud.is_aws() || cloud.is_gce()) {
+            nodes.template.missing_taints.push(taint.clone());
+        }
+    }
+}
+
+/// A tag of the group replaces a tag of the Cluster with the same key.
+fn add_template_tags(nodes: &mut Nodes, cluster_tags: &Labels, group_tags: &Labels) {
+    let mut tags = BTreeMap::new();
+    for (key, value) in cluster_tags.iter().chain(group_tags) {
+        tags.insert(key, value);
+    }
+    for (key, value) in tags {
+        nodes.add_tag(key, value);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_subnet_named_after_a_zone_is_recognized() {
+        for name in ["us-east-1a", "ap-southeast-2c", "us-gov-west-1b"] {
+            assert!(is_aws_zone(name), "{name}");
+        }
+        for name in ["us-east-1", "utility-us-east-1a", "private", ""] {
+            assert!(!is_aws_zone(name), "{name}");
+        }
     }
 }

@@ -1,0 +1,75 @@
+//! Handles manifests of one cluster that have the same kind and name.
+//!
+//! Identical copies are harmless, since users often pass a file along with a copy of it. Two
+//! manifests that share a name but differ are a *conflict*: we cannot know which one is applied.
+
+use super::manifest::Manifest;
+use crate::model::unchecked::{Scope, UncheckedFile};
+use crate::text::diagnostic::{Diagnostic, Severity};
+use crate::text::prose;
+
+/// The conflicts among the manifests of one cluster.
+#[derive(Default)]
+pub(super) struct Conflicts {
+    /// The conflicts that may change a priority.
+    errors: Vec<Diagnostic>,
+    /// The other conflicts, such as one between two control plane groups.
+    warnings: Vec<Diagnostic>,
+}
+
+impl Conflicts {
+    /// Sorts `manifests` by name, keeps the first of each name, and records the conflicts.
+    /// Messages refer to a manifest as a `noun`, such as "group".
+    pub fn deduplicate<T>(
+        &mut self,
+        manifests: &mut Vec<Manifest<T>>,
+        noun: &str,
+        affects_priorities: fn(&T) -> bool,
+    ) {
+        manifests.sort_by(|a, b| (&a.name, &a.place).cmp(&(&b.name, &b.place)));
+        manifests.dedup_by(|a, b| a.name == b.name && a.fingerprint == b.fingerprint);
+        for [first, second] in manifests.array_windows() {
+            if first.name != second.name {
+                continue;
+            }
+            let error = conflict_error(noun, first, second);
+            if affects_priorities(&first.body) || affects_priorities(&second.body) {
+                self.errors.push(error);
+            } else {
+                self.warnings.push(error.at_most(Severity::Warning));
+            }
+        }
+        manifests.dedup_by(|a, b| a.name == b.name);
+    }
+
+    /// Adds the warnings to `notices` and the errors to `unchecked`. The errors are merged into
+    /// one, because they have a common cause, such as two variants of the same cluster.
+    pub fn report(self, unchecked: &mut Vec<UncheckedFile>, notices: &mut Vec<Diagnostic>) {
+        notices.extend(self.warnings);
+
+        let mut errors = self.errors.into_iter();
+        let Some(mut error) = errors.next() else {
+            return;
+        };
+        let others = errors.count();
+        if others > 0 {
+            error.message += &format!(", and {} too", prose::count(others, "other manifest"));
+        }
+        if let Some(place) = error.place.clone() {
+            let file = UncheckedFile::of_error(&place.source, error, Scope::Manifests);
+            unchecked.push(file);
+        }
+    }
+}
+
+fn conflict_error<T>(noun: &str, first: &Manifest<T>, second: &Manifest<T>) -> Diagnostic {
+    let name = prose::quote(&first.name);
+    let message = format!("{noun} {name} differs from the one at {}", first.place);
+    Diagnostic::error(message)
+        .at(second.place.clone())
+        .about(&first.name)
+        .help(
+            "if these are two variants of one cluster, give one at a time; if one is a copy, \
+             mend its name or its cluster's label",
+        )
+}

@@ -1,0 +1,68 @@
+//! Reads the autoscaler settings of a HyperShift HostedCluster manifest.
+
+use super::key::Key;
+use crate::formats::manifests::manifest::Manifest;
+use crate::formats::manifests::timers;
+use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting};
+use crate::text::diagnostic::Result;
+use crate::text::yaml::Field;
+
+/// Either of these annotations turns the autoscaler off, whatever its value is.
+const DISABLING_ANNOTATIONS: [&str; 2] = [
+    "hypershift.openshift.io/disable-cluster-autoscaler",
+    "hypershift.openshift.io/disable-machine-management",
+];
+const DEFAULT_EXPANDERS: &str = "priority,least-waste";
+
+/// The parts of a HostedCluster that we use.
+pub struct HostedCluster {
+    pub key: Key,
+    pub(super) autoscaler: Autoscaler,
+}
+
+pub(super) fn read(root: Field) -> Result<Manifest<HostedCluster>> {
+    Manifest::read(root, |spec| read_cluster(root, spec))
+}
+
+fn read_cluster(root: Field, spec: Field) -> Result<HostedCluster> {
+    let metadata = root.get("metadata");
+    let settings = spec.section("autoscaling")?;
+    let autoscaler = Autoscaler {
+        runs: Some(read_enabled(metadata.get("annotations"), settings)),
+        chain: Some(read_expanders(settings.get("expanders"))?),
+        timers: timers::read(settings, Layer::HostedCluster)?,
+        ..Autoscaler::default()
+    };
+    Ok(HostedCluster {
+        key: Key::read(root, metadata.get("name"))?,
+        autoscaler,
+    })
+}
+
+fn read_enabled(annotations: Field, settings: Field) -> Setting<bool> {
+    for name in DISABLING_ANNOTATIONS {
+        let annotation = annotations.get(name);
+        if annotation.has_key() {
+            return Layer::HostedCluster.at(annotation.key_place(), false);
+        }
+    }
+    Layer::HostedCluster.at(settings.key_place(), true)
+}
+
+/// Translates HyperShift's names for the expanders into those of the autoscaler's flag.
+fn read_expanders(field: Field) -> Result<Setting<Chain>> {
+    let mut names = Vec::new();
+    for item in field.list()? {
+        match item.one_of(&["Priority", "LeastWaste", "Random"])? {
+            Some("LeastWaste") => names.push("least-waste".to_owned()),
+            Some(name) => names.push(name.to_lowercase()),
+            None => {}
+        }
+    }
+    let chain = if names.is_empty() {
+        Chain::parse(DEFAULT_EXPANDERS)
+    } else {
+        Chain::parse(&names.join(","))
+    };
+    Ok(Layer::HostedCluster.at(field.key_place(), chain))
+}
