@@ -1,2 +1,9 @@
+//! Reads the files given to `--pod`, in order to work out which node groups a pod fits on.
+//!
+//! A *workload* is a Pod or any object that creates pods, such as a Deployment. Its *pod spec* is
+//! the map that holds `containers`. [`pod`] is the entry point.
+
 pub mod pod;
-pub mod workload;
+mod pod_spec;
+mod requests;
+mod validation;

@@ -1,182 +1,147 @@
-//! `--pod`: a Pod, or any workload with a pod template.
+//! Reads the pods that a file describes, with everything that restricts where they can run.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use k8s_openapi::api::core::v1::NodeSelectorRequirement;
+use k8s_openapi::api::core::v1::{NodeSelectorRequirement, NodeSelectorTerm};
 
-use super::workload;
-use super::workload::Workload;
+use super::pod_spec::{self, PodSpecs};
+use super::requests;
 use crate::formats::installs::terraform;
-use crate::formats::object::Object;
-use crate::formats::{guess, locked_file, object};
+use crate::formats::object::{self, Object};
+use crate::formats::{guess, locked_file};
 use crate::io::read::Interest;
 use crate::io::walk::Filter;
 use crate::model::pod::Pod;
-use crate::model::resources;
-use crate::model::resources::Resources;
 use crate::text::diagnostic::{Diagnostic, Result, Severity};
 use crate::text::source::{Source, Span};
 use crate::text::yaml::Field;
-use crate::text::{prose, words};
 
-const OPERATORS: [&str; 6] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
+const SELECTOR_OPERATORS: [&str; 6] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
 
-/// Which files of a directory may hold a workload.
+/// Selects the files of a directory that may hold a workload.
 pub const FILTER: Filter = Filter {
     may_hold_groups: |_| false,
-    by_name: |path| {
-        if guess::is_named_like_data(path) {
-            Interest::NotSoFar
-        } else {
-            Interest::Never
-        }
-    },
-    by_text: |path, text| {
-        let is_wanted = if terraform::is_named_like_one(path) {
-            text.contains("resource \"kubernetes_") && text.contains("container")
-        } else {
-            // A locked file is passed over, as that is how secrets are kept.
-            let is_object =
-                text.contains("spec") && (text.contains("kind") || text.contains("containers"));
-            is_object
-                || text.contains("patches:")
-                || text.contains("RuntimeClass")
-                || text.starts_with(locked_file::LFS_POINTER)
-        };
-        if is_wanted {
-            Interest::Wanted
-        } else {
-            Interest::NotSoFar
-        }
-    },
+    by_name: interest_by_name,
+    by_text: interest_by_text,
     is_named_like_data: guess::is_named_like_data,
 };
 
-/// The pods, and a warning for each object that may make some and is not read.
+fn interest_by_name(path: &Path) -> Interest {
+    if guess::is_named_like_data(path) {
+        Interest::NotSoFar
+    } else {
+        Interest::Never
+    }
+}
+
+fn interest_by_text(path: &Path, text: &str) -> Interest {
+    if may_affect_pods(path, text) {
+        Interest::Wanted
+    } else {
+        Interest::NotSoFar
+    }
+}
+
+fn may_affect_pods(path: &Path, text: &str) -> bool {
+    if terraform::is_named_like_one(path) {
+        return text.contains("resource \"kubernetes_") && text.contains("container");
+    }
+    let has_spec = text.contains("spec") && (text.contains("kind") || text.contains("containers"));
+    // A Git LFS pointer may stand for a workload. An encrypted file is skipped, because encryption
+    // is how repositories keep their Secrets.
+    has_spec
+        || text.contains("patches:")
+        || text.contains("RuntimeClass")
+        || text.starts_with(locked_file::LFS_POINTER)
+}
+
+/// Returns the pods in a file, and a warning for everything that may create or change pods but
+/// cannot be read.
 pub fn read(source: &Arc<Source>) -> Result<(Vec<Pod>, Vec<Diagnostic>)> {
-    if let Some(error) = locked_file::read(source) {
-        return Ok((Vec::new(), vec![error.at_most(Severity::Warning)]));
+    if let Some(warning) = unreadable_file_warning(source) {
+        return Ok((Vec::new(), vec![warning]));
     }
-    if source.path().is_some_and(terraform::is_named_like_one) {
-        let warning = Diagnostic::warning("this is not read: Terraform may make pods")
-            .at(source.place(Span::at(0)));
-        return Ok((
-            Vec::new(),
-            vec![warning.help("give them as `kubectl get pod -o yaml` prints them")],
-        ));
-    }
-    let (mut pods, mut unread) = (Vec::new(), Vec::new());
+    let mut pods = Vec::new();
+    let mut warnings = Vec::new();
     for document in object::documents(source) {
         for object in Object::all_in(document?.root())? {
-            match workload::of(object)? {
-                Workload::Pods(specs) => {
+            match pod_spec::find(object)? {
+                PodSpecs::Found(specs) => {
                     for spec in specs {
-                        pods.push(pod(object, spec)?);
+                        pods.push(read_pod(object, spec)?);
                     }
                 }
-                Workload::Unread(warning) => unread.push(warning),
-                Workload::No => {}
+                PodSpecs::Unsupported(warning) => warnings.push(warning),
+                PodSpecs::NotAWorkload => {}
             }
         }
     }
-    Ok((pods, unread))
+    Ok((pods, warnings))
 }
 
-fn pod(object: Object, spec: Field) -> Result<Pod> {
-    let selected = |field: Field| {
-        let values = Some(vec![field.string()?.unwrap_or_default().to_owned()]);
-        Ok(NodeSelectorRequirement {
-            key: field.name.to_owned(),
-            operator: "In".to_owned(),
-            values,
-        })
-    };
-    let term = |term: Field| {
-        for requirement in term.get("matchExpressions").items() {
-            requirement.get("operator").required()?;
-            requirement.get("operator").one_of(&OPERATORS)?;
-        }
-        term.deserialize()
-    };
-    let required = spec
+fn unreadable_file_warning(source: &Arc<Source>) -> Option<Diagnostic> {
+    if let Some(error) = locked_file::read(source) {
+        return Some(error.at_most(Severity::Warning));
+    }
+    if source.path().is_some_and(terraform::is_named_like_one) {
+        let warning = Diagnostic::warning("this is not read: Terraform may make pods")
+            .at(source.place(Span::at(0)))
+            .help("give them as `kubectl get pod -o yaml` prints them");
+        return Some(warning);
+    }
+    None
+}
+
+fn read_pod(workload: Object, spec: Field) -> Result<Pod> {
+    // A preferred affinity never keeps a pod off a node, so only the required one is read.
+    let required_affinity = spec
         .section("affinity")?
         .section("nodeAffinity")?
         .section("requiredDuringSchedulingIgnoredDuringExecution")?;
+    let requests = requests::read(spec)?;
+
+    let mut tolerations = Vec::new();
+    for toleration in spec.get("tolerations").list()? {
+        tolerations.push(toleration.deserialize()?);
+    }
+    let mut selector = Vec::new();
+    for label in spec.section("nodeSelector")?.entries() {
+        selector.push(read_selector_label(label)?);
+    }
+    let mut affinity = Vec::new();
+    for term in required_affinity.get("nodeSelectorTerms").list()? {
+        affinity.push(read_affinity_term(term)?);
+    }
+
+    let name = workload.name();
     Ok(Pod {
-        name: object.name().text().unwrap_or(&spec.source.name).to_owned(),
-        place: object.name().place(),
-        is_daemon: object.kind == "DaemonSet",
-        requests: requests(spec)?,
-        tolerations: spec
-            .get("tolerations")
-            .list()?
-            .map(Field::deserialize)
-            .collect::<Result<_>>()?,
-        selector: spec
-            .section("nodeSelector")?
-            .entries()
-            .map(selected)
-            .collect::<Result<_>>()?,
-        affinity: required
-            .get("nodeSelectorTerms")
-            .list()?
-            .map(term)
-            .collect::<Result<_>>()?,
+        name: name.text().unwrap_or(&spec.source.name).to_owned(),
+        place: name.place(),
+        is_daemon: workload.kind == "DaemonSet",
+        requests,
+        tolerations,
+        selector,
+        affinity,
     })
 }
 
-/// The most that the pod needs at any time. Init containers run one by one, beside the sidecars before them.
-fn requests(spec: Field) -> Result<Resources> {
-    let (mut running, mut starting) = (Resources::default(), Resources::default());
-    for container in spec.get("initContainers").list()? {
-        let mut needs = of_container(container)?;
-        needs.add(&running);
-        starting.raise_to(&needs);
-        if container.get("restartPolicy").text() == Some("Always") {
-            running = needs;
-        }
-    }
-    for container in spec.get("containers").list()? {
-        running.add(&of_container(container)?);
-    }
-    running.raise_to(&starting);
-    // What is asked for the pod as a whole replaces the sum.
-    let whole = spec.section("resources")?;
-    running.0 = amounts(whole.section("limits")?)?
-        .0
-        .into_iter()
-        .chain(running.0)
-        .chain(amounts(whole.section("requests")?)?.0)
-        .collect();
-    running.add(&amounts(spec.section("overhead")?)?);
-    Ok(running)
+/// Expresses an entry of `nodeSelector` as the equivalent requirement of a node affinity.
+fn read_selector_label(label: Field) -> Result<NodeSelectorRequirement> {
+    let value = label.string()?.unwrap_or_default();
+    Ok(NodeSelectorRequirement {
+        key: label.name.to_owned(),
+        operator: "In".to_owned(),
+        values: Some(vec![value.to_owned()]),
+    })
 }
 
-/// A limit stands for a missing request.
-fn of_container(container: Field) -> Result<Resources> {
-    let resources = container.section("resources")?;
-    let mut needs = amounts(resources.section("limits")?)?;
-    needs.0.extend(amounts(resources.section("requests")?)?.0);
-    Ok(needs)
-}
-
-fn amounts(map: Field) -> Result<Resources> {
-    let amount = |field: Field| {
-        let text = field.text().unwrap_or_default();
-        let error = || match words::placeholder(text) {
-            Some(_) => words::unrendered(field.place()),
-            None => Diagnostic::error(format!("{} is no quantity", prose::quote(text)))
-                .at(field.place())
-                .help("write it like 500m, 2, 512Mi or 12Gi"),
-        };
-        Ok((
-            field.name.to_owned(),
-            resources::parse(text).ok_or_else(error)?,
-        ))
-    };
-    map.entries()
-        .filter(|field| field.node().is_some())
-        .map(amount)
-        .collect::<Result<_>>()
-        .map(Resources)
+fn read_affinity_term(term: Field) -> Result<NodeSelectorTerm> {
+    // Deserialization would accept any string as an operator.
+    for requirement in term.get("matchExpressions").items() {
+        let operator = requirement.get("operator");
+        operator.required()?;
+        operator.one_of(&SELECTOR_OPERATORS)?;
+    }
+    term.deserialize()
 }
