@@ -1,112 +1,109 @@
-//! The objects that we read from a cluster.
+//! Fetches the objects that the commands need from a cluster.
+//!
+//! `api` knows how to talk to a server. This module knows the path of each resource, and what it
+//! means when a resource is missing.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::api;
-use super::api::{Connection, Lookup, Stream};
-use crate::formats::installs::deployment;
-use crate::formats::installs::deployment::{Container, Deployment, Pods};
-use crate::formats::manifests::karpenter;
-use crate::formats::manifests::karpenter::LiveWeights;
+use super::api::{Connection, Lookup, Stream, percent_encode};
+use crate::formats::configmaps::configmap;
+use crate::formats::installs::deployment::{self, Container, Deployment, Pods};
+use crate::formats::manifests::karpenter::{self, LiveWeights};
 use crate::formats::state::saved;
 use crate::model::configmap::ConfigMap;
 use crate::text::diagnostic::{Kind, Result};
 use crate::text::source::Source;
 
-/// `None` only if the API server says that this very ConfigMap does not exist.
+/// Fetches a ConfigMap. The result is `None` only if the API server says that this particular
+/// ConfigMap does not exist. Any other 404 is an error.
 pub async fn configmap(
     connection: &Connection,
     namespace: &str,
     name: &str,
 ) -> Result<Option<ConfigMap>> {
-    let (collection, label) = (
-        format!("/api/v1/namespaces/{namespace}/configmaps"),
-        format!("{namespace}/{name}"),
-    );
-    match connection
-        .object(&collection, name, &format!("the ConfigMap {label}"), &label)
-        .await?
-    {
-        Lookup::Found(answer) => crate::formats::configmaps::configmap::of_answer(&answer, name)
-            .map(Some)
-            .ok_or_else(|| connection.not_an_api_server("something that is not the ConfigMap")),
-        Lookup::NoObject => Ok(None),
-        Lookup::NoPath => Err(connection
-            .not_an_api_server("404 Not Found")
-            .of_kind(Kind::Withheld)),
+    let collection = format!("/api/v1/namespaces/{namespace}/configmaps");
+    let full_name = format!("{namespace}/{name}");
+    let description = format!("the ConfigMap {full_name}");
+    let lookup = connection.get(&collection, name, &description, &full_name);
+    match lookup.await? {
+        Lookup::Found(response) => match configmap::of_answer(&response, name) {
+            Some(configmap) => Ok(Some(configmap)),
+            None => Err(connection.unexpected_response("something that is not the ConfigMap")),
+        },
+        Lookup::ObjectNotFound => Ok(None),
+        Lookup::PathNotFound => {
+            let error = connection.unexpected_response("404 Not Found");
+            Err(error.of_kind(Kind::Withheld))
+        }
     }
 }
 
-/// The running autoscaler's Deployment, and where its pods are. It is looked for in `namespace`, then in all.
+/// Finds the autoscaler's Deployment, and the selector for its pods. It looks in `namespace` first,
+/// and then in all namespaces.
+// RENAME: autoscaler_deployment
 pub async fn deployment(
     connection: &Connection,
     namespace: &str,
 ) -> Result<Option<(Deployment, Pods)>> {
-    let answer = connection
-        .list(
-            &format!("/apis/apps/v1/namespaces/{namespace}/deployments"),
-            &format!("the Deployments in {namespace}"),
-            "deployments",
-        )
-        .await?;
-    let mut found = deployment::all_in(&answer)?;
-    if found.is_empty() {
-        // The right to list them everywhere is rare, and nothing is lost without it.
-        match connection
-            .list("/apis/apps/v1/deployments", "Deployments", "deployments")
-            .await
-        {
-            Ok(all) => found = deployment::all_in(&all)?,
-            Err(error) if error.kind == Kind::Withheld => {}
-            Err(error) => return Err(error),
-        }
+    let path = format!("/apis/apps/v1/namespaces/{namespace}/deployments");
+    let description = format!("the Deployments in {namespace}");
+    let response = connection.list(&path, &description, "deployments").await?;
+    let mut autoscalers = deployment::all_in(&response)?;
+    if autoscalers.is_empty() {
+        autoscalers = autoscalers_in_all_namespaces(connection).await?;
     }
-    if found.len() > 1 {
-        found.retain(|(deployment, _)| {
-            deployment
-                .autoscaler
-                .runs
-                .as_ref()
-                .is_some_and(|runs| runs.value)
-                && deployment.autoscaler.namespace() == namespace
-        });
-        if found.len() != 1 {
+
+    if autoscalers.len() > 1 {
+        autoscalers.retain(|(deployment, _)| is_active_for(deployment, namespace));
+        if autoscalers.len() != 1 {
             return Err(connection
-                .failure("it runs several autoscalers")
+                .error("it runs several autoscalers")
                 .help("pass --namespace for the one that you mean, or scale the other one to 0"));
         }
     }
-    Ok(found.pop())
+    Ok(autoscalers.pop())
 }
 
-/// The containers that run the autoscaler.
-pub async fn containers(
-    connection: &Connection,
-    Pods {
-        namespace,
-        selector,
-    }: &Pods,
-) -> Result<Vec<Container>> {
+async fn autoscalers_in_all_namespaces(connection: &Connection) -> Result<Vec<(Deployment, Pods)>> {
+    let path = "/apis/apps/v1/deployments";
+    match connection.list(path, "Deployments", "deployments").await {
+        Ok(response) => deployment::all_in(&response),
+        // Few accounts may list Deployments everywhere, and this search is only a convenience.
+        Err(error) if error.kind == Kind::Withheld => Ok(Vec::new()),
+        Err(error) => Err(error),
+    }
+}
+
+/// Whether this autoscaler is running and reads its ConfigMap from `namespace`.
+fn is_active_for(deployment: &Deployment, namespace: &str) -> bool {
+    let autoscaler = &deployment.autoscaler;
+    let is_running = autoscaler.runs.as_ref().is_some_and(|runs| runs.value);
+    is_running && autoscaler.namespace() == namespace
+}
+
+/// Lists the containers in `pods` that run the autoscaler.
+pub async fn containers(connection: &Connection, pods: &Pods) -> Result<Vec<Container>> {
     let path = format!(
         "/api/v1/namespaces/{}/pods?labelSelector={}",
-        api::escaped(namespace),
-        api::escaped(selector)
+        percent_encode(&pods.namespace),
+        percent_encode(&pods.selector)
     );
-    deployment::containers_in(
-        &connection
-            .list(&path, &format!("the pods in {namespace}"), "pods")
-            .await?,
-    )
+    let description = format!("the pods in {}", pods.namespace);
+    let response = connection.list(&path, &description, "pods").await?;
+    deployment::containers_in(&response)
 }
 
-/// Which run of a container a log is of.
+/// Selects the log of the running container, or the log from before its last restart.
 #[derive(Clone, Copy, PartialEq, Eq)]
+// RENAME: ContainerRun
 pub enum Run {
     Current,
     Previous,
 }
 
+/// Opens a container's log, in which each line starts with a timestamp. `since` limits how far back
+/// the log goes.
 pub async fn log<'a>(
     connection: &'a Connection,
     namespace: &str,
@@ -114,62 +111,60 @@ pub async fn log<'a>(
     run: Run,
     since: Option<Duration>,
 ) -> Result<Stream<'a>> {
-    let [namespace, pod, name] = [namespace, &container.pod, &container.name].map(api::escaped);
+    let namespace = percent_encode(namespace);
+    let pod = percent_encode(&container.pod);
+    let name = percent_encode(&container.name);
     let mut path =
         format!("/api/v1/namespaces/{namespace}/pods/{pod}/log?container={name}&timestamps=true");
     if run == Run::Previous {
         path += "&previous=true";
     }
-    path.extend(since.map(|since| format!("&sinceSeconds={}", since.as_secs().max(1))));
-    connection
-        .stream(&path, &format!("pods/log in {namespace}"))
-        .await
+    if let Some(since) = since {
+        // The API server rejects a value of zero.
+        path += &format!("&sinceSeconds={}", since.as_secs().max(1));
+    }
+    Stream::open(connection, &path, &format!("pods/log in {namespace}")).await
 }
 
-/// The autoscaler's events in one namespace, or in all.
+/// Lists the autoscaler's events in one namespace, or in all of them if `namespace` is `None`.
 pub async fn events(connection: &Connection, namespace: Option<&str>) -> Result<Arc<Source>> {
-    let scope = namespace
-        .map(|name| format!("/namespaces/{}", api::escaped(name)))
-        .unwrap_or_default();
-    let what = format!("the events in {}", namespace.unwrap_or("all namespaces"));
-    connection
-        .list(
-            &format!("/api/v1{scope}/events?fieldSelector=source%3Dcluster-autoscaler"),
-            &what,
-            "events",
-        )
-        .await
+    let collection = match namespace {
+        Some(namespace) => format!("/api/v1/namespaces/{}/events", percent_encode(namespace)),
+        None => "/api/v1/events".to_owned(),
+    };
+    let path = format!("{collection}?fieldSelector=source%3Dcluster-autoscaler");
+    let description = format!("the events in {}", namespace.unwrap_or("all namespaces"));
+    connection.list(&path, &description, "events").await
 }
 
-/// The weights of those of the named pools that exist.
+/// Fetches the weights of the named Karpenter NodePools. Pools that do not exist are left out.
 pub async fn node_pools<'a>(
     connection: &Connection,
     names: impl IntoIterator<Item = &'a String>,
 ) -> Result<LiveWeights> {
-    let (collection, mut weights) = (
-        format!("/apis/{}/nodepools", karpenter::API_VERSION),
-        LiveWeights::new(),
-    );
+    let api_version = karpenter::API_VERSION;
+    let collection = format!("/apis/{api_version}/nodepools");
+    let mut weights = LiveWeights::new();
     for name in names {
+        let description = format!("the NodePool {name}");
         match connection
-            .object(&collection, name, &format!("the NodePool {name}"), name)
+            .get(&collection, name, &description, name)
             .await?
         {
-            Lookup::Found(answer) => {
-                let pool = saved::node_pools(&answer)
-                    .ok()
-                    .filter(|pools| pools.contains_key(name));
-                weights.extend(pool.ok_or_else(|| {
-                    connection.not_an_api_server("something that is not the NodePool")
-                })?);
+            Lookup::Found(response) => {
+                let pools = saved::node_pools(&response).unwrap_or_default();
+                if !pools.contains_key(name) {
+                    return Err(
+                        connection.unexpected_response("something that is not the NodePool")
+                    );
+                }
+                weights.extend(pools);
             }
-            Lookup::NoObject => {}
-            Lookup::NoPath => {
-                let failure = connection.failure(format!(
-                    "the cluster has no CRD for NodePools of {}",
-                    karpenter::API_VERSION
-                ));
-                return Err(failure.help("install Karpenter, or check the context"));
+            Lookup::ObjectNotFound => {}
+            Lookup::PathNotFound => {
+                let cause = format!("the cluster has no CRD for NodePools of {api_version}");
+                let help = "install Karpenter, or check the context";
+                return Err(connection.error(cause).help(help));
             }
         }
     }

@@ -1,16 +1,18 @@
-//! Chooses the context through which a cluster is read when the user has not named one.
+//! Chooses the kubeconfig context for a cluster when the user has not named one.
 //!
-//! Reading the wrong cluster gives a confident wrong answer, so the choice fails rather than guesses.
+//! The *target* is the cluster that we want to read. Reading another one would give a confident but
+//! wrong answer, so the choice fails rather than guesses.
 
 use std::collections::BTreeSet;
 
 use http::Uri;
 
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::prose;
-use crate::text::prose::quote;
+use crate::text::prose::{self, quote};
 
-/// The parts of a kubeconfig that tell which cluster each context leads to.
+const MAX_CONTEXTS_IN_HELP: usize = 20;
+
+/// The parts of a kubeconfig that show which cluster each context leads to.
 pub struct Contexts<'a> {
     pub(super) all: Vec<Context<'a>>,
     pub(super) current: Option<&'a str>,
@@ -20,24 +22,27 @@ pub struct Contexts<'a> {
 
 pub(super) struct Context<'a> {
     pub name: &'a str,
-    /// The name of its cluster entry.
+    /// The name of the context's cluster entry.
     pub cluster: &'a str,
     pub server: Option<&'a str>,
 }
 
 /// The cluster to find a context for.
 pub struct Target<'a> {
-    /// The key of its entry in the project file, then the name in its manifests. Either may be missing.
+    /// The names that the cluster is known by, from the project file and from its manifests, in
+    /// order of preference. There may be none.
     pub names: Vec<&'a str>,
     pub kind: TargetKind,
-    /// False if the kubeconfig serves several clusters in this run, as its current context cannot fit them all.
+    /// Whether the current context may serve as a fallback. It may not if one kubeconfig is used for
+    /// several clusters in this run, because it cannot be right for all of them.
     pub may_use_current: bool,
 }
 
+/// The kind of manifests that define the target.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TargetKind {
     Kops,
-    /// A guest cluster's kubeconfig does not have the cluster's name anywhere.
+    /// The kubeconfig that HyperShift generates does not contain the cluster's name anywhere.
     HyperShift,
     NoManifests,
 }
@@ -45,124 +50,136 @@ pub enum TargetKind {
 #[derive(Debug)]
 pub struct Choice<'a> {
     pub context: &'a str,
+    /// This is set if the context may lead to another cluster.
     pub warning: Option<Diagnostic>,
 }
 
+impl<'a> Choice<'a> {
+    fn certain(context: &'a str) -> Self {
+        Self {
+            context,
+            warning: None,
+        }
+    }
+}
+
 impl<'a> Contexts<'a> {
+    /// Chooses a context that is named after the target, or else one whose cluster entry matches the
+    /// target, or else the current context.
     pub fn choose(&self, target: &Target) -> Result<Choice<'a>> {
-        if let Some(context) = target.names.iter().find_map(|name| self.named(name)) {
-            return Ok(Choice {
-                context: context.name,
-                warning: None,
-            });
+        if let Some(context) = target.names.iter().find_map(|name| self.find_by_name(name)) {
+            return Ok(Choice::certain(context.name));
         }
         if target.kind != TargetKind::HyperShift
-            && let Some(context) = self.leading_to(target)?
+            && let Some(name) = self.find_by_cluster_entry(target)?
         {
-            return Ok(Choice {
-                context,
-                warning: None,
-            });
+            return Ok(Choice::certain(name));
         }
-        if !target.may_use_current {
-            let help = "export one, or give --context or --kubeconfig with {cluster} in it";
-            return Err(Diagnostic::error(no_context_for(target)).help(help));
-        }
-        let Some(current) = self.current else {
-            return Err(Diagnostic::error("the kubeconfig has no current context")
-                .help(self.ask_for_context()));
-        };
-        if target.kind == TargetKind::Kops
-            && let Some(reason) = self.reason_to_distrust(current, target)
-        {
-            let message = format!("{}, and {reason}", no_context_for(target));
-            return Err(Diagnostic::error(message).help(format!(
-                "run `kops export kubeconfig` for this cluster, or {}",
-                self.ask_for_context()
-            )));
-        }
-        Ok(Choice {
-            context: current,
-            warning: self.warning_about(current, target),
-        })
+        self.fall_back_to_current(target)
     }
 
-    pub(super) fn ask_for_context(&self) -> String {
-        format!(
-            "pass --context with one of: {}",
-            prose::list(self.all.iter().map(|context| context.name), 20)
-        )
+    /// Returns the advice to name one of the contexts on the command line.
+    pub(super) fn context_option_help(&self) -> String {
+        suggest_contexts(&self.all)
     }
 
-    fn named(&self, name: &str) -> Option<&Context<'a>> {
+    fn find_by_name(&self, name: &str) -> Option<&Context<'a>> {
         self.all.iter().find(|context| context.name == name)
     }
 
-    /// Finds a context by the name or the server of its cluster entry.
-    fn leading_to(&self, target: &Target) -> Result<Option<&'a str>> {
-        let fitting: Vec<&Context> = self
+    /// Finds a context by the name or the server of its cluster entry. If several match, the current
+    /// one wins. Otherwise they must all lead to the same server.
+    fn find_by_cluster_entry(&self, target: &Target) -> Result<Option<&'a str>> {
+        let matching: Vec<&Context> = self
             .all
             .iter()
             .filter(|context| context.leads_to(target))
             .collect();
-        if let Some(current) = fitting
-            .iter()
-            .find(|context| Some(context.name) == self.current)
-        {
-            return Ok(Some(current.name));
-        }
-        let Some(first) = fitting.first() else {
+        let Some(first) = matching.first() else {
             return Ok(None);
         };
-        if fitting.iter().all(|context| context.server == first.server) {
+        if matching
+            .iter()
+            .any(|context| Some(context.name) == self.current)
+        {
+            return Ok(self.current);
+        }
+        if matching
+            .iter()
+            .all(|context| context.server == first.server)
+        {
             return Ok(Some(first.name));
         }
-        let message = format!(
-            "several contexts fit {}, and they lead to different servers",
-            quote(target.names[0])
-        );
-        let names = prose::list(fitting.iter().map(|context| context.name), 20);
-        Err(Diagnostic::error(message).help(format!("pass --context with one of: {names}")))
+        let name = quote(target.names[0]);
+        let message = format!("several contexts fit {name}, and they lead to different servers");
+        Err(Diagnostic::error(message).help(suggest_contexts(matching)))
     }
 
-    /// Why the current context may lead to a cluster other than the target.
-    fn reason_to_distrust(&self, current: &str, target: &Target) -> Option<String> {
-        if self.servers.len() > 1 {
-            let count = self.servers.len();
-            return Some(format!(
-                "its current context, {}, could be any of its {count} clusters",
-                quote(current)
-            ));
+    fn fall_back_to_current(&self, target: &Target) -> Result<Choice<'a>> {
+        if !target.may_use_current {
+            let help = "export one, or give --context or --kubeconfig with {cluster} in it";
+            return Err(Diagnostic::error(no_context_message(target)).help(help));
         }
-        // kops gives the cluster's name to both a context and its cluster entry. Other contexts may share that entry.
-        let entry = self.named(current)?.cluster;
-        let is_from_kops = is_dotted_dns_name(entry)
-            && self.named(entry).is_some_and(|twin| twin.cluster == entry);
-        let is_target = target
-            .names
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(entry));
-        (is_from_kops && !is_target).then(|| {
-            format!(
-                "its current context belongs to another cluster, {}",
-                quote(entry)
-            )
+        let Some(current) = self.current else {
+            return Err(Diagnostic::error("the kubeconfig has no current context")
+                .help(self.context_option_help()));
+        };
+        if target.kind == TargetKind::Kops
+            && let Some(reason) = self.reason_to_distrust(current, target)
+        {
+            let message = format!("{}, and {reason}", no_context_message(target));
+            let help = format!(
+                "run `kops export kubeconfig` for this cluster, or {}",
+                self.context_option_help()
+            );
+            return Err(Diagnostic::error(message).help(help));
+        }
+        Ok(Choice {
+            context: current,
+            warning: self.fallback_warning(current, target),
         })
     }
 
-    fn warning_about(&self, current: &str, target: &Target) -> Option<Diagnostic> {
-        let count = self.servers.len();
-        if count <= 1 {
+    /// Explains why the current context may lead to a cluster other than the target, if it may.
+    fn reason_to_distrust(&self, current: &str, target: &Target) -> Option<String> {
+        let server_count = self.servers.len();
+        if server_count > 1 {
+            let current = quote(current);
+            return Some(format!(
+                "its current context, {current}, could be any of its {server_count} clusters"
+            ));
+        }
+        let cluster = self.find_by_name(current)?.cluster;
+        let is_target = target
+            .names
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(cluster));
+        if is_target || !self.is_exported_by_kops(cluster) {
             return None;
         }
-        let reason = target
-            .names
-            .first()
-            .map(|name| format!(", as none is named {name}"))
-            .unwrap_or_default();
-        let message = format!(
-            "using the current context, {current}{reason}; the kubeconfig knows {count} servers"
-        );
+        let cluster = quote(cluster);
+        Some(format!(
+            "its current context belongs to another cluster, {cluster}"
+        ))
+    }
+
+    /// Whether the cluster entry named `cluster` looks like one that kops wrote. kops gives the
+    /// cluster's DNS name to both the entry and a context, though other contexts may share the entry.
+    fn is_exported_by_kops(&self, cluster: &str) -> bool {
+        let context = self.find_by_name(cluster);
+        is_dotted_dns_name(cluster) && context.is_some_and(|context| context.cluster == cluster)
+    }
+
+    fn fallback_warning(&self, current: &str, target: &Target) -> Option<Diagnostic> {
+        let server_count = self.servers.len();
+        if server_count <= 1 {
+            return None;
+        }
+        let mut message = format!("using the current context, {current}");
+        if let Some(name) = target.names.first() {
+            message += &format!(", as none is named {name}");
+        }
+        message += &format!("; the kubeconfig knows {server_count} servers");
         Some(Diagnostic::warning(message).help("pass --context to be sure of the cluster"))
     }
 }
@@ -186,7 +203,7 @@ fn is_api_host(host: &str, cluster: &str) -> bool {
         || host.eq_ignore_ascii_case(&format!("api.internal.{cluster}"))
 }
 
-/// True for `prod.example.com`, and false for `minikube`, an ARN, an IP address or `kind-1.33`.
+/// Returns true for `prod.example.com`, but not for `minikube`, an ARN, an IP address or `kind-1.33`.
 fn is_dotted_dns_name(name: &str) -> bool {
     let Some((_, top_level)) = name.rsplit_once('.') else {
         return false;
@@ -201,11 +218,15 @@ fn is_dns_label(label: &str) -> bool {
             .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
 }
 
-fn no_context_for(target: &Target) -> String {
-    format!(
-        "the kubeconfig has no context {}",
-        quote(target.names.first().unwrap_or(&""))
-    )
+fn no_context_message(target: &Target) -> String {
+    let name = target.names.first().copied().unwrap_or_default();
+    format!("the kubeconfig has no context {}", quote(name))
+}
+
+fn suggest_contexts<'a>(contexts: impl IntoIterator<Item = &'a Context<'a>>) -> String {
+    let names = contexts.into_iter().map(|context| context.name);
+    let names = prose::list(names, MAX_CONTEXTS_IN_HELP);
+    format!("pass --context with one of: {names}")
 }
 
 #[cfg(test)]

@@ -1,4 +1,8 @@
-//! Credential plugins. kube would run one several times, with no timeout and on our standard input.
+//! Runs *credential plugins*: the programs in a kubeconfig's `exec` sections, such as
+//! `aws eks get-token`, which print a token or a client certificate.
+//!
+//! kube can run them too, but it would do so several times, without a timeout, and with our
+//! standard input, which may be carrying manifests.
 
 use std::io::{self, IsTerminal};
 use std::pin::pin;
@@ -14,168 +18,183 @@ use serde_json::json;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{Child, Command};
 use tokio::sync::Mutex;
-use tokio::time;
 
+use super::runtime::with_timeout;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
 use crate::text::limits;
 
+/// How long to wait for the standard error of a plugin that has exited with a failure.
+const STDERR_GRACE_PERIOD: Duration = Duration::from_millis(200);
+
+/// Clusters are read concurrently, and this keeps their plugins from all prompting at once.
+static TERMINAL: Mutex<()> = Mutex::const_new(());
+
+/// The object that a plugin prints.
 #[derive(Deserialize)]
-struct Credential {
-    status: CredentialStatus,
+struct ExecCredential {
+    status: Credentials,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct CredentialStatus {
+struct Credentials {
     token: Option<String>,
     client_certificate_data: Option<String>,
     client_key_data: Option<String>,
 }
 
-/// Replaces a user's plugin with the credentials that it gives.
-pub(super) async fn log_in(
+/// Removes the plugin from `user`, if there is one, and fills in the credentials that it prints.
+pub(super) async fn resolve_credentials(
     user: &mut AuthInfo,
     cluster: &Cluster,
     timeout: Duration,
 ) -> Result<()> {
-    // As in kubectl, credentials that are already there win.
-    let has_own = user.token.is_some()
-        || user.client_certificate.is_some()
-        || user.client_certificate_data.is_some();
-    let Some(mut plugin) = user.exec.take().filter(|_| !has_own) else {
+    let Some(mut plugin) = user.exec.take() else {
         return Ok(());
     };
-    plugin.cluster = cluster
-        .try_into()
-        .ok()
-        .filter(|_| plugin.provide_cluster_info);
-
-    let program = plugin.command.as_deref().unwrap_or_default();
-    let failure =
-        |cause: String| Diagnostic::error(format!("the credential plugin {program} {cause}"));
-    let output = match run(&plugin, timeout).await {
-        Ok(Some(output)) => output,
-        Ok(None) => {
-            return Err(
-                failure(format!("timed out after {}", duration::format(timeout)))
-                    .help("log in first, or raise --request-timeout"),
-            );
-        }
-        Err(error) => {
-            return Err(failure(format!("cannot be run: {error}")).help(
-                plugin
-                    .install_hint
-                    .as_deref()
-                    .unwrap_or("install it, or check PATH"),
-            ));
-        }
-    };
-    if !output.status.success() {
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        let last_line = complaint
-            .trim()
-            .lines()
-            .last()
-            .map(|line| format!(": {line}"))
-            .unwrap_or_default();
-        return Err(failure(format!("failed ({}){last_line}", output.status)).help("log in again"));
+    // As in kubectl, credentials in the kubeconfig itself take precedence.
+    if user.token.is_some()
+        || user.client_certificate.is_some()
+        || user.client_certificate_data.is_some()
+    {
+        return Ok(());
     }
-    // Its output is never shown: even a broken one may hold a credential.
-    let credential = serde_json::from_slice::<Credential>(&output.stdout)
-        .map(|credential| credential.status)
-        .ok();
-    let credential =
-        credential.filter(|status| status.token.is_some() || status.client_key_data.is_some());
-    let credential = credential.ok_or_else(|| {
-        failure("did not print an ExecCredential".to_owned())
-            .help("check that kubectl works with this context")
-    })?;
-
-    let encoded = |pem: Option<String>| {
-        pem.filter(|pem| !pem.is_empty())
-            .map(|pem| BASE64_STANDARD.encode(pem))
-    };
-    user.token = credential
-        .token
-        .filter(|token| !token.is_empty())
-        .map(Into::into);
-    user.client_certificate_data = encoded(credential.client_certificate_data);
-    user.client_key_data = encoded(credential.client_key_data).map(Into::into);
-    Ok(())
-}
-
-/// `None` if it timed out. A plugin that may prompt gets the terminal, and all the time it needs.
-async fn run(plugin: &ExecConfig, timeout: Duration) -> io::Result<Option<Output>> {
-    let interactive =
-        plugin.interactive_mode != Some(ExecInteractiveMode::Never) && io::stdin().is_terminal();
-    // Clusters are read side by side, and their plugins must not all prompt at once.
-    static TERMINAL: Mutex<()> = Mutex::const_new(());
-    let _turn = if interactive {
-        Some(TERMINAL.lock().await)
+    plugin.cluster = if plugin.provide_cluster_info {
+        cluster.try_into().ok()
     } else {
         None
     };
-    let mut request = json!({"apiVersion": plugin.api_version, "kind": "ExecCredential", "spec": {"interactive": interactive}});
+
+    let credentials = request_credentials(&plugin, timeout).await?;
+    user.token = non_empty(credentials.token).map(Into::into);
+    user.client_certificate_data = encode_pem(credentials.client_certificate_data);
+    user.client_key_data = encode_pem(credentials.client_key_data).map(Into::into);
+    Ok(())
+}
+
+fn non_empty(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.is_empty())
+}
+
+/// A plugin prints plain PEM, whereas the fields of a kubeconfig hold it in base64.
+fn encode_pem(pem: Option<String>) -> Option<String> {
+    non_empty(pem).map(|pem| BASE64_STANDARD.encode(pem))
+}
+
+async fn request_credentials(plugin: &ExecConfig, timeout: Duration) -> Result<Credentials> {
+    let output = match run(plugin, timeout).await {
+        Ok(Some(output)) => output,
+        Ok(None) => {
+            let problem = format!("timed out after {}", duration::format(timeout));
+            let help = "log in first, or raise --request-timeout";
+            return Err(plugin_error(plugin, &problem).help(help));
+        }
+        Err(error) => {
+            let install_hint = plugin.install_hint.as_deref();
+            let help = install_hint.unwrap_or("install it, or check PATH");
+            return Err(plugin_error(plugin, &format!("cannot be run: {error}")).help(help));
+        }
+    };
+    if !output.status.success() {
+        let mut problem = format!("failed ({})", output.status);
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        if let Some(last_line) = stderr.trim().lines().last() {
+            problem += &format!(": {last_line}");
+        }
+        return Err(plugin_error(plugin, &problem).help("log in again"));
+    }
+    if let Ok(ExecCredential { status }) = serde_json::from_slice(&output.stdout)
+        && (status.token.is_some() || status.client_key_data.is_some())
+    {
+        return Ok(status);
+    }
+    // The standard output is never shown, because even malformed output may hold a credential.
+    Err(plugin_error(plugin, "did not print an ExecCredential")
+        .help("check that kubectl works with this context"))
+}
+
+fn plugin_error(plugin: &ExecConfig, problem: &str) -> Diagnostic {
+    let program = plugin.command.as_deref().unwrap_or_default();
+    Diagnostic::error(format!("the credential plugin {program} {problem}"))
+}
+
+/// Runs a plugin, and returns its output or `None` if it timed out. A plugin that may prompt the
+/// user gets the terminal and has no timeout.
+async fn run(plugin: &ExecConfig, timeout: Duration) -> io::Result<Option<Output>> {
+    let may_prompt = plugin.interactive_mode != Some(ExecInteractiveMode::Never);
+    let is_interactive = may_prompt && io::stdin().is_terminal();
+    let mut command = build_command(plugin, is_interactive);
+
+    if is_interactive {
+        let _terminal = TERMINAL.lock().await;
+        command.stdin(Stdio::inherit()).stderr(Stdio::inherit());
+        let output = collect_output(command.spawn()?).await?;
+        return Ok(Some(output));
+    }
+    command.stdin(Stdio::null()).stderr(Stdio::piped());
+    let output = with_timeout(timeout, collect_output(command.spawn()?)).await;
+    output.transpose()
+}
+
+fn build_command(plugin: &ExecConfig, is_interactive: bool) -> Command {
+    let mut exec_info = json!({
+        "apiVersion": plugin.api_version,
+        "kind": "ExecCredential",
+        "spec": {"interactive": is_interactive},
+    });
     if let Some(cluster) = &plugin.cluster {
-        request["spec"]["cluster"] = json!(cluster);
+        exec_info["spec"]["cluster"] = json!(cluster);
     }
-    let variables = plugin.env.iter().flatten().filter_map(|variable| {
-        Some((
-            variable.get("name")?,
-            variable.get("value").map_or("", String::as_str),
-        ))
-    });
-    let mut child = Command::new(plugin.command.as_deref().unwrap_or_default())
-        .args(plugin.args.iter().flatten())
-        .envs(variables)
-        .env("KUBERNETES_EXEC_INFO", request.to_string())
-        .stdin(if interactive {
-            Stdio::inherit()
-        } else {
-            Stdio::null()
-        })
-        .stderr(if interactive {
-            Stdio::inherit()
-        } else {
-            Stdio::piped()
-        })
-        .stdout(Stdio::piped())
-        .kill_on_drop(true)
-        .spawn()?;
-    let limit = if interactive { Duration::MAX } else { timeout };
-    time::timeout(limit, output_of(&mut child))
-        .await
-        .ok()
-        .transpose()
+
+    let mut command = Command::new(plugin.command.as_deref().unwrap_or_default());
+    command.args(plugin.args.iter().flatten());
+    for variable in plugin.env.iter().flatten() {
+        if let Some(name) = variable.get("name") {
+            command.env(name, variable.get("value").map_or("", String::as_str));
+        }
+    }
+    command.env("KUBERNETES_EXEC_INFO", exec_info.to_string());
+    command.stdout(Stdio::piped()).kill_on_drop(true);
+    command
 }
 
-/// Something that the plugin left running may keep its standard error open, so we do not wait for the end of that.
-async fn output_of(child: &mut Child) -> io::Result<Output> {
-    const PATIENCE: Duration = Duration::from_millis(200);
-    let complaint = pin!(drain(child.stderr.take()));
-    let answer = pin!(async {
-        let stdout = drain(child.stdout.take()).await;
-        child.wait().await.map(|status| Output {
-            status,
-            stdout,
-            stderr: Vec::new(),
-        })
-    });
-    match future::select(complaint, answer).await {
-        Either::Left((stderr, answer)) => Ok(Output {
-            stderr,
-            ..answer.await?
-        }),
-        Either::Right((Ok(output), complaint)) if !output.status.success() => Ok(Output {
-            stderr: time::timeout(PATIENCE, complaint).await.unwrap_or_default(),
-            ..output
-        }),
-        Either::Right((output, _)) => output,
+/// Waits for a plugin to exit, while reading both of its pipes so that neither fills up.
+///
+/// Unlike `wait_with_output`, this does not wait for the end of standard error. A process that the
+/// plugin leaves running may keep that pipe open.
+async fn collect_output(mut child: Child) -> io::Result<Output> {
+    let read_stderr = pin!(read_pipe(child.stderr.take()));
+    let exit = pin!(wait_with_stdout(&mut child));
+    match future::select(read_stderr, exit).await {
+        Either::Left((stderr, exit)) => {
+            let mut output = exit.await?;
+            output.stderr = stderr;
+            Ok(output)
+        }
+        Either::Right((output, read_stderr)) => {
+            let mut output = output?;
+            if !output.status.success() {
+                let stderr = with_timeout(STDERR_GRACE_PERIOD, read_stderr).await;
+                output.stderr = stderr.unwrap_or_default();
+            }
+            Ok(output)
+        }
     }
 }
 
-async fn drain(pipe: Option<impl AsyncRead + Unpin>) -> Vec<u8> {
+async fn wait_with_stdout(child: &mut Child) -> io::Result<Output> {
+    let stdout = read_pipe(child.stdout.take()).await;
+    Ok(Output {
+        status: child.wait().await?,
+        stdout,
+        stderr: Vec::new(),
+    })
+}
+
+/// Reads at most 1 MiB. After a read error it returns what has arrived, since the exit status and
+/// the parsing of the output reveal any problem.
+async fn read_pipe(pipe: Option<impl AsyncRead + Unpin>) -> Vec<u8> {
     let mut bytes = Vec::new();
     if let Some(pipe) = pipe {
         let _ = pipe.take(limits::MIB as u64).read_to_end(&mut bytes).await;

@@ -1,22 +1,41 @@
-//! Kubeconfigs, read as kubectl reads them.
+//! Loads and merges kubeconfig files, as kubectl does.
+//!
+//! A kubeconfig has three lists of named *entries*: clusters, users, and the contexts that pair a
+//! cluster with a user. The files hold credentials, so no error here quotes their contents.
 
 use std::collections::{HashMap, HashSet};
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use kube::config::{AuthInfo, Cluster};
+use kube::config::AuthInfo;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::access::Access;
 use super::context::{Context, Contexts};
+use super::errors::unusable_context;
 use crate::io::read;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::yaml::{Documents, Field};
 
-/// Entries stay untyped until they are used, so that a fault in one spoils no other context.
+const MAX_PATHS_IN_MESSAGE: usize = 10;
+
+/// JSON pointers to the settings that name a file.
+const PATH_SETTINGS: [&str; 4] = [
+    "/certificate-authority",
+    "/client-certificate",
+    "/client-key",
+    "/tokenFile",
+];
+/// JSON pointers to the settings that hold base64.
+const BASE64_SETTINGS: [&str; 3] = [
+    "/certificate-authority-data",
+    "/client-certificate-data",
+    "/client-key-data",
+];
+
+/// The merged contents of one or more files. Of the entries that share a name, the first one wins.
 #[derive(Default)]
 pub struct Kubeconfig {
     current_context: Option<String>,
@@ -25,234 +44,200 @@ pub struct Kubeconfig {
     users: Vec<Entry>,
 }
 
-struct Entry {
-    name: String,
-    settings: Value,
-    /// Of its file, from which its relative paths start.
-    directory: PathBuf,
-}
-
-/// A server, and who we are to it.
-pub struct Access {
-    pub context: String,
-    pub cluster: Cluster,
-    pub user: AuthInfo,
-}
-
 impl Kubeconfig {
-    /// As in kubectl, the first file to define something wins, and a listed file may be absent.
+    /// Loads the file at `path`, or else the files in `KUBECONFIG`, or else `~/.kube/config`. Files
+    /// that do not exist are skipped, but at least one must exist.
     pub fn load(path: Option<&Path>) -> Result<Self> {
-        let mut paths: Vec<PathBuf> = match (
-            path,
-            env::var_os("KUBECONFIG").filter(|list| !list.is_empty()),
-        ) {
-            (Some(path), _) => vec![path.to_owned()],
-            (None, Some(list)) => env::split_paths(&list).collect(),
-            (None, None) => env::home_dir()
-                .map(|home| home.join(".kube").join("config"))
-                .into_iter()
-                .collect(),
-        };
-        let looked_at = prose::list(paths.iter().map(|path| path.display()), 10);
-        paths.retain(|path| path.exists());
-        if paths.is_empty() {
-            let error = Diagnostic::error(format!("there is no kubeconfig at {looked_at}"));
-            return Err(
-                error.help("pass --kubeconfig or set KUBECONFIG; `kops-priority diff --live FILE` needs no cluster")
-            );
+        let paths = search_paths(path);
+        let existing: Vec<&PathBuf> = paths.iter().filter(|path| path.exists()).collect();
+        if existing.is_empty() {
+            return Err(not_found_error(&paths));
         }
-        let mut all = Self::default();
-        for path in paths {
-            // No line of the file is shown, as it may hold a token.
-            all.add(&path).map_err(|error| {
-                let at = error.place.as_ref().map(|place| place.position());
-                let cause = at.map_or(error.message, |at| {
-                    format!("it is not valid at line {}, column {}", at.line, at.column)
-                });
-                Diagnostic::error(format!(
-                    "cannot read the kubeconfig {}: {cause}",
-                    path.display()
-                ))
-                .help("mend it, or export a new one")
-            })?;
+        let mut kubeconfig = Self::default();
+        for path in existing {
+            if let Err(error) = kubeconfig.merge_file(path) {
+                return Err(redacted_error(path, error));
+            }
         }
-        Ok(all)
+        Ok(kubeconfig)
     }
 
-    fn add(&mut self, path: &Path) -> Result<()> {
+    fn merge_file(&mut self, path: &Path) -> Result<()> {
         let source = read::read(path)?;
+        let directory = path.parent().unwrap_or(path);
         for document in Documents::of_file(&source.text) {
             let document = document.map_err(|error| error.diagnostic(&source))?;
             let root = Field::root(&source, &document.root);
-            let current = root
-                .get("current-context")
-                .text()
-                .filter(|name| !name.is_empty());
-            self.current_context = self.current_context.take().or(current.map(str::to_owned));
-            for (entries, list, key) in [
-                (&mut self.contexts, "contexts", "context"),
-                (&mut self.clusters, "clusters", "cluster"),
-                (&mut self.users, "users", "user"),
-            ] {
-                entries.extend(root.get(list).list()?.map(|entry| Entry {
-                    name: entry.get("name").text().unwrap_or_default().to_owned(),
-                    settings: entry.get(key).to_json(),
-                    directory: path.parent().unwrap_or(path).to_owned(),
-                }));
+            if self.current_context.is_none()
+                && let Some(name) = root.get("current-context").text()
+                && !name.is_empty()
+            {
+                self.current_context = Some(name.to_owned());
+            }
+            for item in root.get("contexts").list()? {
+                self.contexts.push(Entry::read(item, "context", directory));
+            }
+            for item in root.get("clusters").list()? {
+                self.clusters.push(Entry::read(item, "cluster", directory));
+            }
+            for item in root.get("users").list()? {
+                self.users.push(Entry::read(item, "user", directory));
             }
         }
         Ok(())
     }
 
-    /// An entry that an earlier one of the same name hides is left out.
+    /// Returns the contexts to choose from, without those that an earlier entry hides.
     pub fn contexts(&self) -> Contexts<'_> {
-        let mut servers = HashMap::new();
-        for Entry { name, settings, .. } in &self.clusters {
-            let server = settings["server"]
-                .as_str()
-                .map(|server| server.trim_end_matches('/'));
-            servers.entry(name.as_str()).or_insert(server);
+        let mut server_by_cluster = HashMap::new();
+        for cluster in &self.clusters {
+            let server = cluster.settings["server"].as_str();
+            server_by_cluster
+                .entry(cluster.name.as_str())
+                .or_insert(server.map(|url| url.trim_end_matches('/')));
         }
+
         let mut seen = HashSet::new();
         let mut all = Vec::new();
-        for Entry { name, settings, .. } in self
-            .contexts
-            .iter()
-            .filter(|entry| seen.insert(&entry.name))
-        {
-            let cluster = settings["cluster"].as_str().unwrap_or_default();
+        for context in &self.contexts {
+            if !seen.insert(&context.name) {
+                continue;
+            }
+            let cluster = context.reference("cluster");
             all.push(Context {
-                name,
+                name: &context.name,
                 cluster,
-                server: servers.get(cluster).copied().flatten(),
+                server: server_by_cluster.get(cluster).copied().flatten(),
             });
         }
         Contexts {
             all,
             current: self.current_context.as_deref(),
-            servers: servers.into_values().flatten().collect(),
+            servers: server_by_cluster.into_values().flatten().collect(),
         }
     }
 
-    pub fn access(&self, context: &str) -> Result<Access> {
-        let Some(Entry { settings, .. }) = find(&self.contexts, context) else {
-            return Err(Diagnostic::error(format!(
-                "the kubeconfig has no context {}",
-                prose::quote(context)
-            ))
-            .help(self.contexts().ask_for_context()));
+    /// Returns the server and the credentials of the context `name`.
+    // RENAME: connection_settings
+    pub fn access(&self, name: &str) -> Result<Access> {
+        let Some(context) = find(&self.contexts, name) else {
+            let message = format!("the kubeconfig has no context {}", prose::quote(name));
+            return Err(Diagnostic::error(message).help(self.contexts().context_option_help()));
         };
-        let fault = |cause: &str| {
-            Diagnostic::error(format!("cannot use context {context}: {cause}"))
-                .help("check it in the kubeconfig")
+        let Some(cluster_entry) = find(&self.clusters, context.reference("cluster")) else {
+            return Err(invalid_context(name, "its cluster is not defined"));
         };
-        let named = |entries, key: &str| find(entries, settings[key].as_str().unwrap_or_default());
-        let cluster =
-            named(&self.clusters, "cluster").ok_or_else(|| fault("its cluster is not defined"))?;
-        // serde's own messages quote the value at fault, which may be a credential.
-        let cluster = cluster
-            .typed()
-            .ok_or_else(|| fault("a field of its cluster has the wrong type"))?;
-        let user = named(&self.users, "user").filter(|user| !user.settings.is_null());
-        let user = user
-            .map_or(Some(AuthInfo::default()), Entry::typed)
-            .ok_or_else(|| fault("a field of its user has the wrong type"))?;
+        let cluster = cluster_entry
+            .deserialize()
+            .ok_or_else(|| invalid_context(name, "a field of its cluster has the wrong type"))?;
+        let user = match find(&self.users, context.reference("user")) {
+            Some(entry) if !entry.settings.is_null() => entry
+                .deserialize()
+                .ok_or_else(|| invalid_context(name, "a field of its user has the wrong type"))?,
+            // A context without a user connects anonymously.
+            _ => AuthInfo::default(),
+        };
         Ok(Access {
-            context: context.to_owned(),
+            context: name.to_owned(),
             cluster,
             user,
         })
     }
 }
 
-fn find<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Entry> {
-    entries.iter().find(|entry| entry.name == name)
+fn search_paths(explicit_path: Option<&Path>) -> Vec<PathBuf> {
+    if let Some(path) = explicit_path {
+        return vec![path.to_owned()];
+    }
+    if let Some(list) = env::var_os("KUBECONFIG")
+        && !list.is_empty()
+    {
+        return env::split_paths(&list).collect();
+    }
+    match env::home_dir() {
+        Some(home) => vec![home.join(".kube").join("config")],
+        None => Vec::new(),
+    }
+}
+
+fn not_found_error(paths: &[PathBuf]) -> Diagnostic {
+    let paths = prose::list(
+        paths.iter().map(|path| path.display()),
+        MAX_PATHS_IN_MESSAGE,
+    );
+    Diagnostic::error(format!("there is no kubeconfig at {paths}")).help(
+        "pass --kubeconfig or set KUBECONFIG; `kops-priority diff --live FILE` needs no cluster",
+    )
+}
+
+/// Reduces an error in a file to its position, because the offending line may hold a token.
+fn redacted_error(path: &Path, error: Diagnostic) -> Diagnostic {
+    let cause = match error.place.map(|place| place.position()) {
+        Some(at) => format!("it is not valid at line {}, column {}", at.line, at.column),
+        None => error.message,
+    };
+    let path = path.display();
+    Diagnostic::error(format!("cannot read the kubeconfig {path}: {cause}"))
+        .help("mend it, or export a new one")
+}
+
+fn invalid_context(context: &str, cause: &str) -> Diagnostic {
+    unusable_context(context, cause).help("check it in the kubeconfig")
+}
+
+/// A cluster, a user or a context.
+struct Entry {
+    name: String,
+    /// These stay untyped until they are used, so that a mistake in one entry does not break the
+    /// contexts that do not need it.
+    settings: Value,
+    /// The directory of the entry's file, against which relative paths are resolved.
+    directory: PathBuf,
 }
 
 impl Entry {
-    /// With paths that work from anywhere, and base64 on one line.
-    fn typed<T: DeserializeOwned>(&self) -> Option<T> {
+    /// Reads an item of one of the three lists, which has its settings under `settings_key`.
+    fn read(item: Field, settings_key: &'static str, directory: &Path) -> Self {
+        Self {
+            name: item.get("name").text().unwrap_or_default().to_owned(),
+            settings: item.get(settings_key).to_json(),
+            directory: directory.to_owned(),
+        }
+    }
+
+    /// Returns the name of the cluster or the user that a context refers to under `key`.
+    fn reference(&self, key: &str) -> &str {
+        self.settings[key].as_str().unwrap_or_default()
+    }
+
+    /// Converts the settings to one of kube's types, with paths resolved and base64 unwrapped.
+    /// serde's error is discarded, because it quotes the value, which may be a credential.
+    fn deserialize<T: DeserializeOwned>(&self) -> Option<T> {
         let mut settings = self.settings.clone();
-        for pointer in [
-            "/certificate-authority",
-            "/client-certificate",
-            "/client-key",
-            "/tokenFile",
-            "/exec/command",
-        ] {
-            if let Some(Value::String(path)) = settings.pointer_mut(pointer)
-                && (pointer != "/exec/command" || path.contains('/'))
-            {
-                *path = self.directory.join(&path).display().to_string();
+        for pointer in PATH_SETTINGS {
+            if let Some(Value::String(path)) = settings.pointer_mut(pointer) {
+                *path = self.resolve_path(path);
             }
         }
-        for pointer in [
-            "/certificate-authority-data",
-            "/client-certificate-data",
-            "/client-key-data",
-        ] {
+        // A command without a slash is looked up in PATH instead.
+        if let Some(Value::String(command)) = settings.pointer_mut("/exec/command")
+            && command.contains('/')
+        {
+            *command = self.resolve_path(command);
+        }
+        for pointer in BASE64_SETTINGS {
             if let Some(Value::String(data)) = settings.pointer_mut(pointer) {
                 data.retain(|character| !character.is_whitespace());
             }
         }
         serde_json::from_value(settings).ok()
     }
+
+    fn resolve_path(&self, path: &str) -> String {
+        self.directory.join(path).display().to_string()
+    }
 }
 
-impl Access {
-    /// As the service account of the pod that we run in.
-    pub fn in_cluster() -> Result<Self> {
-        let [Ok(host), Ok(port)] =
-            ["KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"].map(env::var)
-        else {
-            let error = Diagnostic::error(
-                "--in-cluster needs a pod, and KUBERNETES_SERVICE_HOST or KUBERNETES_SERVICE_PORT is not set",
-            );
-            return Err(error.help("outside a pod, leave it out and use a kubeconfig"));
-        };
-        let directory = env::var("KOPS_PRIORITY_SERVICE_ACCOUNT")
-            .unwrap_or_else(|_| "/var/run/secrets/kubernetes.io/serviceaccount".to_owned());
-        let host = if host.contains(':') {
-            format!("[{host}]")
-        } else {
-            host
-        };
-        let cluster = Cluster {
-            server: Some(format!("https://{host}:{port}")),
-            certificate_authority: Some(format!("{directory}/ca.crt")),
-            ..Cluster::default()
-        };
-        let user = AuthInfo {
-            token_file: Some(format!("{directory}/token")),
-            ..AuthInfo::default()
-        };
-        Ok(Self {
-            context: "in-cluster".to_owned(),
-            cluster,
-            user,
-        })
-    }
-    /// The certificates that vouch for the server; `None` for the system's own.
-    pub(super) fn authorities(&self) -> Result<Option<Vec<Vec<u8>>>, String> {
-        let text = match (
-            &self.cluster.certificate_authority_data,
-            &self.cluster.certificate_authority,
-        ) {
-            (Some(data), _) => BASE64_STANDARD
-                .decode(data)
-                .map_err(|_| "its certificate-authority-data is not base64")?,
-            (None, Some(path)) => {
-                fs::read(path).map_err(|error| format!("cannot read {path}: {error}"))?
-            }
-            (None, None) => return Ok(None),
-        };
-        let blocks = pem::parse_many(text).map_err(|_| "its certificate authority is not PEM")?;
-        Ok(Some(
-            blocks
-                .into_iter()
-                .filter(|block| block.tag() == "CERTIFICATE")
-                .map(pem::Pem::into_contents)
-                .collect(),
-        ))
-    }
+fn find<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Entry> {
+    entries.iter().find(|entry| entry.name == name)
 }
