@@ -1,126 +1,119 @@
-//! One file's bytes to text.
+//! Reads one file, or standard input, as text.
+//!
+//! A file is UTF-8, or UTF-16 with a byte order mark. A file that is too large or cannot be decoded
+//! is still returned, together with the error, because it may turn out not to matter.
+//!
+//! Some functions take both a `path` and a `location`. The path is what the user calls the file,
+//! and the location is where its bytes are. They differ for a file in a copy of a git revision.
 
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
-use std::{fmt, fs, iter};
+use std::{fmt, fs};
 
+use super::paths::is_stdin;
+pub use super::paths::{STDIN, absolute, name_of, relative};
 use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::limits;
 use crate::text::source::{Provenance, Source, Span};
-use crate::text::{limits, source};
 
-/// The path that means standard input.
-pub const STDIN: &str = "-";
-
-/// Enough of a file to see that it is of no interest at all.
+/// How much of a file is read first. This is enough to reject a binary without reading all of it.
 const HEAD_BYTES: usize = 64 << 10;
 
-/// What could be read of a file.
+/// A file that has been read, as far as that was possible.
 #[derive(Clone)]
+// RENAME: InputFile
 pub struct File {
     pub source: Arc<Source>,
-    /// Why the text is not the whole file. It then only serves to tell whose the file is.
+    /// Why the text is not the file's true and complete content, if it is not. The text is then
+    /// only good for deciding which cluster the file belongs to.
+    // RENAME: read_error
     pub damage: Option<Diagnostic>,
 }
 
-/// What a part of a file says about the whole.
+/// What a file's name, or a part of its text, says about whether the file is worth parsing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Interest {
     Wanted,
+    /// Nothing relevant has been seen, but the rest of the file may change that.
+    // RENAME: Undecided
     NotSoFar,
+    /// The file is irrelevant, whatever the rest of it contains.
+    // RENAME: Unwanted
     Never,
 }
 
-/// The text of a file, before it is known by a name.
-pub(super) struct Text {
-    text: String,
-    is_undecodable: bool,
-    is_too_large: bool,
-}
-
-/// The whole text of a file that the user has named, or of standard input.
+/// Reads the whole text of a file that the user named, or of standard input.
 pub fn read(path: &Path) -> Result<Arc<Source>> {
     let provenance = Provenance::Named {
         path: absolute(path),
         position: 0,
     };
-    let File { source, damage } = whole(path, path, provenance)?;
-    damage.map_or(Ok(source), Err)
+    let file = read_file(path, path, provenance)?;
+    match file.damage {
+        Some(error) => Err(error),
+        None => Ok(file.source),
+    }
 }
 
-/// The file that is known as `path`, from where it really lies.
-pub(super) fn whole(path: &Path, location: &Path, provenance: Provenance) -> Result<File> {
-    let text =
-        open(path, location).and_then(|reader| text(reader, &mut Vec::new(), |_| Interest::Wanted));
-    let text = text.map_err(|error| unreadable(path, &error))?;
-    Ok(text
-        .expect("a wanted file has a text")
-        .into_file(path, provenance))
+/// Reads a file whatever it contains. This fails only if the operating system reports an error.
+pub(super) fn read_file(path: &Path, location: &Path, provenance: Provenance) -> Result<File> {
+    let reader = open(path, location).map_err(|error| unreadable(path, &error))?;
+    let text = read_if_wanted(reader, &mut Vec::new(), |_| Interest::Wanted)
+        .map_err(|error| unreadable(path, &error))?
+        .expect("a wanted file has a text");
+    Ok(text.into_file(path, provenance))
 }
 
+/// Opens the file at `location`, or standard input if `path` is `-`.
 pub fn open(path: &Path, location: &Path) -> io::Result<Box<dyn Read>> {
-    Ok(if path == Path::new(STDIN) {
-        Box::new(io::stdin())
-    } else {
-        Box::new(fs::File::open(location)?)
-    })
+    if is_stdin(path) {
+        return Ok(Box::new(io::stdin()));
+    }
+    Ok(Box::new(fs::File::open(location)?))
 }
 
+/// Returns the error to show for a file that cannot be read.
 pub fn unreadable(path: &Path, error: &impl fmt::Display) -> Diagnostic {
     Diagnostic::error(format!("cannot read {}: {error}", path.display()))
         .help("check the path and its permissions")
 }
 
-pub fn name_of(path: &Path) -> String {
-    if path == Path::new(STDIN) {
-        "<stdin>".to_owned()
-    } else {
-        path.strip_prefix(".").unwrap_or(path).display().to_string()
-    }
-}
-
-pub fn absolute(path: &Path) -> PathBuf {
-    source::normalized(&std::path::absolute(path).unwrap_or_default())
-}
-
-/// The way from the working directory to a path.
-pub fn relative(path: &Path) -> PathBuf {
-    let (path, here) = (absolute(path), absolute(Path::new(".")));
-    let ways = here
-        .ancestors()
-        .enumerate()
-        .find_map(|(up, ancestor)| Some((up, path.strip_prefix(ancestor).ok()?)));
-    ways.map_or_else(
-        || path.clone(),
-        |(up, down)| iter::repeat_n("..", up).collect::<PathBuf>().join(down),
-    )
-}
-
-/// `None` for a file that is not wanted. One past the limit is looked through part by part, so that
-/// it is never dropped for the size of what comes first.
-pub(super) fn text(
+/// Reads and decodes a file, or returns `None` if `interest_in` does not want it.
+///
+/// A file that is larger than the limit is searched one window at a time. If it has something
+/// relevant near its end, it is then reported as too large instead of being skipped silently.
+///
+/// `buffer` is scratch space, which a caller can reuse for many files.
+pub(super) fn read_if_wanted(
     mut reader: impl Read,
-    bytes: &mut Vec<u8>,
-    interest: impl Fn(&str) -> Interest,
-) -> io::Result<Option<Text>> {
-    let (mut length, mut is_too_large) = (HEAD_BYTES, false);
-    bytes.clear();
+    buffer: &mut Vec<u8>,
+    interest_in: impl Fn(&str) -> Interest,
+) -> io::Result<Option<DecodedText>> {
+    let mut window = HEAD_BYTES;
+    let mut is_too_large = false;
+    buffer.clear();
     loop {
-        reader
-            .by_ref()
-            .take((length + 1 - bytes.len()) as u64)
-            .read_to_end(bytes)?;
-        let has_more = bytes.len() > length;
-        is_too_large |= bytes.len() > limits::FILE_BYTES;
-        let (text, _, is_undecodable) = encoding_rs::UTF_8.decode(bytes);
-        match (interest(&text), has_more) {
-            (Interest::Never, _) | (Interest::NotSoFar, false) => return Ok(None),
-            (_, true) if length == HEAD_BYTES => length = limits::FILE_BYTES,
-            (Interest::NotSoFar, true) => drop(bytes.drain(..length - HEAD_BYTES)),
-            (Interest::Wanted, _) => {
-                return Ok(Some(Text {
+        // Reading one byte beyond the window shows whether the file goes on.
+        let missing = window + 1 - buffer.len();
+        reader.by_ref().take(missing as u64).read_to_end(buffer)?;
+        let has_more = buffer.len() > window;
+        is_too_large |= buffer.len() > limits::FILE_BYTES;
+
+        // This switches to UTF-16 if the bytes start with its byte order mark.
+        let (text, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(buffer);
+        match interest_in(&text) {
+            Interest::Never => return Ok(None),
+            Interest::NotSoFar if !has_more => return Ok(None),
+            _ if has_more && window == HEAD_BYTES => window = limits::FILE_BYTES,
+            Interest::NotSoFar => {
+                // The windows overlap, so that a word on the boundary is not missed.
+                buffer.drain(..window - HEAD_BYTES);
+            }
+            Interest::Wanted => {
+                return Ok(Some(DecodedText {
                     text: text.into_owned(),
-                    is_undecodable,
+                    has_invalid_bytes,
                     is_too_large,
                 }));
             }
@@ -128,37 +121,89 @@ pub(super) fn text(
     }
 }
 
-impl Text {
+/// The text of a file, before it has been given a name.
+pub(super) struct DecodedText {
+    text: String,
+    has_invalid_bytes: bool,
+    is_too_large: bool,
+}
+
+impl DecodedText {
     pub(super) fn len(&self) -> usize {
         self.text.len()
     }
 
     pub(super) fn into_file(self, path: &Path, provenance: Provenance) -> File {
-        // YAML takes a lone carriage return for a line break, and so must our line numbers.
+        // YAML treats a lone carriage return as a line break, and line numbers must agree with it.
         let text = if self.text.contains('\n') {
             self.text
         } else {
             self.text.replace('\r', "\n")
         };
         let source = Source::new(name_of(path), text, provenance);
-        let damage = if self.is_too_large {
-            let message = format!(
-                "{} is larger than the limit of {} MiB",
-                source.name,
-                limits::FILE_BYTES / limits::MIB
-            );
-            Some(Diagnostic::error(message).help("split it into several files"))
-        } else if self.is_undecodable {
-            let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-            let error = Diagnostic::error("this character is neither UTF-8 nor UTF-16");
-            Some(
-                error
-                    .at(source.place(Span::at(at)))
-                    .help("save the file as UTF-8"),
-            )
+        let read_error = if self.is_too_large {
+            Some(too_large_error(&source))
+        } else if self.has_invalid_bytes {
+            Some(encoding_error(&source))
         } else {
             None
         };
-        File { source, damage }
+        File {
+            source,
+            damage: read_error,
+        }
+    }
+}
+
+fn too_large_error(source: &Source) -> Diagnostic {
+    let message = format!(
+        "{} is larger than the limit of {} MiB",
+        source.name,
+        limits::FILE_BYTES / limits::MIB
+    );
+    Diagnostic::error(message).help("split it into several files")
+}
+
+fn encoding_error(source: &Arc<Source>) -> Diagnostic {
+    let offset = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+    Diagnostic::error("this character is neither UTF-8 nor UTF-16")
+        .at(source.place(Span::at(offset)))
+        .help("save the file as UTF-8")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wants_clusters(text: &str) -> Interest {
+        if text.starts_with("#!") {
+            Interest::Never
+        } else if text.contains("kind: Cluster") {
+            Interest::Wanted
+        } else {
+            Interest::NotSoFar
+        }
+    }
+
+    fn wanted_text(content: &str) -> Option<String> {
+        let decoded = read_if_wanted(content.as_bytes(), &mut Vec::new(), wants_clusters);
+        Some(decoded.unwrap()?.text)
+    }
+
+    #[test]
+    fn a_wanted_file_is_read_whole_wherever_the_relevant_part_is() {
+        let padding = "\n".repeat(2 * HEAD_BYTES);
+        for content in [
+            format!("kind: Cluster{padding}"),
+            format!("{padding}kind: Cluster"),
+        ] {
+            assert_eq!(wanted_text(&content), Some(content));
+        }
+    }
+
+    #[test]
+    fn other_files_are_skipped() {
+        assert_eq!(wanted_text("kind: Service"), None);
+        assert_eq!(wanted_text("#!/bin/sh\necho kind: Cluster"), None);
     }
 }

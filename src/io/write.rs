@@ -1,84 +1,112 @@
-//! Replacing a file, so that it is either the old one or the new one, whatever happens.
+//! Replaces a file atomically, so that it has either its old or its new contents whatever happens.
+//!
+//! The new contents are first *staged* in a temporary file beside the target, and then *committed*
+//! by renaming that file. A caller can stage several files before it commits any of them.
 
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use tempfile::{NamedTempFile, TempPath};
 
-use crate::text::source;
+pub use super::identity::{Identity, identity};
+use super::paths::follow_links;
 
-/// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+/// The leading dot hides a temporary file, so one that a crash leaves behind is not read as input.
+const TEMPORARY_PREFIX: &str = ".kops-priority-";
 
+const OWNER_ONLY_MODE: u32 = 0o600;
+/// The usual mode of a new file, before the umask is applied.
+const NEW_FILE_MODE: u32 = 0o666;
 const SET_USER_ID: u32 = 0o4000;
 const SET_GROUP_ID: u32 = 0o2000;
 
+/// Creates the directories that lead to a file.
+// RENAME: create_parent_directories
 pub fn make_parents(path: &Path) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)
+    match path.parent() {
+        Some(parent) => fs::create_dir_all(parent),
+        None => Ok(()),
+    }
 }
 
+/// Creates or replaces a file atomically.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     stage(path, bytes)?.commit()
 }
 
-/// New contents that lie beside their file. They are deleted unless they are committed.
+/// New contents in a temporary file, which is deleted if this is dropped without being committed.
 pub struct Staged {
     temporary: TempPath,
     target: PathBuf,
 }
 
 impl Staged {
+    /// Moves the new contents into place.
     pub fn commit(self) -> io::Result<()> {
         self.temporary
             .persist(&self.target)
-            .map_err(|error| error.error)
+            .map_err(|failure| failure.error)
     }
 }
 
+/// Writes the new contents for `path` to disk, without changing that file yet. If `path` is a
+/// symbolic link, the link is kept and its target is what gets replaced.
 pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
     let target = follow_links(path)?;
-    // A rename would replace even a read-only file, so ask for the right to write to it.
-    let old = match File::options().write(true).open(&target) {
-        Ok(old) => Some(old.metadata()?),
-        Err(error) if error.kind() == ErrorKind::NotFound => None,
-        Err(error) => return Err(error),
+    let old = metadata_if_writable(&target)?;
+
+    // A replacement stays private until it has the owner and the mode of the old file.
+    let mode = match old {
+        Some(_) => OWNER_ONLY_MODE,
+        None => NEW_FILE_MODE,
     };
-    // A replacement stays private until it has the old file's owner and mode. A new file gets the usual mode.
-    let mode = if old.is_some() { 0o600 } else { 0o666 };
-    let directory = target
-        .parent()
-        .filter(|parent| !parent.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
-    // The name is hidden, so one that a kill leaves behind is never read as input.
-    let mut temporary =
-        tempfile::Builder::new()
-            .prefix(".kops-priority-")
-            .make_in(directory, |path| {
-                File::options()
-                    .write(true)
-                    .create_new(true)
-                    .mode(mode)
-                    .open(path)
-            })?;
+    let mut temporary = create_temporary_beside(&target, mode)?;
     temporary.as_file_mut().write_all(bytes)?;
     if let Some(old) = old {
         copy_owner_and_mode(&old, temporary.as_file())?;
     }
     temporary.as_file().sync_all()?;
+
     Ok(Staged {
         temporary: temporary.into_temp_path(),
         target,
     })
 }
 
-/// Like `sed -i`, this keeps as much of the ownership as the user is allowed to set, and does not fail over the rest.
+/// Returns a file's metadata, or `None` if it does not exist. A file that the user may not write
+/// to is an error, because a rename would replace it regardless.
+fn metadata_if_writable(path: &Path) -> io::Result<Option<Metadata>> {
+    match File::options().write(true).open(path) {
+        Ok(file) => Ok(Some(file.metadata()?)),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// A rename is atomic only within one file system, so the file is created in the same directory.
+fn create_temporary_beside(target: &Path, mode: u32) -> io::Result<NamedTempFile> {
+    let directory = match target.parent() {
+        Some(parent) if !parent.as_os_str().is_empty() => parent,
+        _ => Path::new("."),
+    };
+    let mut options = File::options();
+    options.write(true).create_new(true).mode(mode);
+    tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .make_in(directory, |path| options.open(path))
+}
+
+/// Like `sed -i`, this keeps as much of the ownership as the user is allowed to set, and does not
+/// fail over the rest.
 fn copy_owner_and_mode(old: &Metadata, file: &File) -> io::Result<()> {
     if fchown(file, Some(old.uid()), Some(old.gid())).is_err() {
         let _ = fchown(file, None, Some(old.gid()));
     }
-    // The mode comes last, because it depends on who owns the file, and `fchown` clears the set-ID bits.
+
+    // The mode comes last, because it depends on who owns the file, and because `fchown` clears
+    // the set-ID bits.
     let new = file.metadata()?;
     let mut mode = old.mode();
     if new.uid() != old.uid() {
@@ -90,56 +118,14 @@ fn copy_owner_and_mode(old: &Metadata, file: &File) -> io::Result<()> {
     file.set_permissions(Permissions::from_mode(mode))
 }
 
-/// A change of group moves users between "group" and "others", so both get only the access that both had.
+/// A change of group moves users between "group" and "others", so both classes get only the access
+/// that both had.
 fn mode_for_another_group(mode: u32) -> u32 {
-    let shared = (mode >> 3) & mode & 0o7;
-    (mode & !(SET_GROUP_ID | 0o77)) | (shared << 3) | shared
-}
-
-/// Equal for two paths that lead to one file, even to one that is yet to be made.
-#[derive(PartialEq, Eq, Hash)]
-pub struct Identity {
-    /// The device and the inode of the file, or of the last directory on the way that exists.
-    existing: (u64, u64),
-    rest: PathBuf,
-}
-
-pub fn identity(path: &Path) -> io::Result<Identity> {
-    let mut way = PathBuf::from(".");
-    let mut parts = path.components();
-    while let Some(part) = parts.next() {
-        let next = follow_links(&way.join(part))?;
-        if !next.exists() {
-            let rest = next.join(parts.as_path());
-            // A link may point into a directory that is yet to be made too.
-            let existing = rest
-                .ancestors()
-                .find(|ancestor| ancestor.exists())
-                .unwrap_or(Path::new(""));
-            let rest = source::normalized(rest.strip_prefix(existing).unwrap_or(&rest));
-            return fs::metadata(existing).map(|found| Identity {
-                existing: (found.dev(), found.ino()),
-                rest,
-            });
-        }
-        way = next;
-    }
-    fs::metadata(way).map(|found| Identity {
-        existing: (found.dev(), found.ino()),
-        rest: PathBuf::new(),
-    })
-}
-
-/// Unlike `canonicalize`, this also follows a link to a file that is yet to be made.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
-        match fs::read_link(&path) {
-            Ok(target) => path = path.parent().unwrap_or(Path::new("")).join(target),
-            Err(_) => return Ok(path),
-        }
-    }
-    Err(io::Error::other("too many levels of symbolic links"))
+    let group_access = (mode >> 3) & 0o7;
+    let others_access = mode & 0o7;
+    let shared_access = group_access & others_access;
+    let unaffected_bits = mode & !(SET_GROUP_ID | 0o77);
+    unaffected_bits | (shared_access << 3) | shared_access
 }
 
 #[cfg(test)]

@@ -1,0 +1,70 @@
+//! Decides whether two paths lead to the same file, even if that file does not exist yet.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use super::paths::follow_links;
+use crate::text::source;
+
+/// A value that is equal for two paths that lead to the same file.
+#[derive(PartialEq, Eq, Hash)]
+// RENAME: FileIdentity
+pub struct Identity {
+    /// The device and inode of the file, or of the last directory on its path that exists.
+    device: u64,
+    inode: u64,
+    /// The part of the path that does not exist yet.
+    missing_part: PathBuf,
+}
+
+impl Identity {
+    fn new(existing: &Path, missing_part: PathBuf) -> io::Result<Self> {
+        let metadata = fs::metadata(existing)?;
+        Ok(Self {
+            device: metadata.dev(),
+            inode: metadata.ino(),
+            missing_part,
+        })
+    }
+}
+
+/// Returns the identity of the file that writing to `path` would create or replace.
+pub fn identity(path: &Path) -> io::Result<Identity> {
+    let mut resolved = PathBuf::from(".");
+    let mut components = path.components();
+    while let Some(component) = components.next() {
+        resolved = follow_links(&resolved.join(component))?;
+        if !resolved.exists() {
+            return identity_of_missing(&resolved.join(components.as_path()));
+        }
+    }
+    Identity::new(&resolved, PathBuf::new())
+}
+
+fn identity_of_missing(path: &Path) -> io::Result<Identity> {
+    // A link may point into a directory that does not exist either, so the search starts over.
+    let existing = path
+        .ancestors()
+        .find(|ancestor| ancestor.exists())
+        .unwrap_or(Path::new(""));
+    let missing_part = path.strip_prefix(existing).unwrap_or(path);
+    Identity::new(existing, source::normalized(missing_part))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_to_a_missing_file_has_that_files_identity() {
+        let directory = tempfile::tempdir().unwrap();
+        let file = directory.path().join("out/priorities.yaml");
+        let other_file = directory.path().join("out/other.yaml");
+        let link = directory.path().join("link.yaml");
+        std::os::unix::fs::symlink("out/priorities.yaml", &link).unwrap();
+
+        assert!(identity(&link).unwrap() == identity(&file).unwrap());
+        assert!(identity(&link).unwrap() != identity(&other_file).unwrap());
+    }
+}

@@ -1,0 +1,18 @@
+//! Access to the files that other files refer to, such as the base of a kustomization.
+
+use std::path::{Path, PathBuf};
+
+use crate::io::read::File;
+
+/// A view of files, such as the work tree, a git revision, or the work tree with pending edits.
+/// All paths are absolute.
+pub trait FileSystem {
+    /// Reads a file. Returns `None` if there is no regular file at `path`, or it cannot be read.
+    fn read(&self, path: &Path) -> Option<File>;
+
+    /// Returns whether a file or a directory exists at `path`.
+    fn has(&self, path: &Path) -> bool;
+
+    /// Returns the entries of a directory, except for those that are hidden or excluded.
+    fn list(&self, directory: &Path) -> Vec<PathBuf>;
+}
