@@ -1,4 +1,8 @@
-//! Many patterns against many ids, without trying every pair.
+//! Matches many patterns against many ids without trying every pair.
+//!
+//! Nearly every pattern contains plain text that a matching id must contain too. One such piece of
+//! each pattern is chosen as its *keyword*. A single pass over the ids finds all the keywords, and
+//! each pattern is then tried only on the ids that contain its keyword.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -6,89 +10,144 @@ use std::collections::HashMap;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use indexmap::IndexMap;
 
-use super::Pattern;
+use super::pattern::Pattern;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::{limits, prose};
 
-/// For each pattern, the indices of the ids that it matches, ascending.
+/// Returns, for each pattern, the indices of the ids that it matches in ascending order.
 ///
-/// Each pattern is tried only on the ids that hold its rarest piece of literal text.
+/// This fails if the work would exceed one of the limits.
+// RENAME: match_all
 pub fn matching(patterns: &[&Pattern], ids: &[&str]) -> Result<Vec<Vec<usize>>> {
     if ids.is_empty() {
         return Ok(vec![Vec::new(); patterns.len()]);
     }
-    let mut frequency: HashMap<&str, usize> = HashMap::new();
-    for clue in patterns.iter().flat_map(|pattern| pattern.clues()) {
-        *frequency.entry(clue).or_default() += 1;
-    }
-    // Each chosen clue, and how many patterns rely on it.
-    let mut clues: IndexMap<&str, usize> = IndexMap::new();
-    let chosen: Vec<Option<usize>> = (patterns.iter())
-        .map(|pattern| {
-            let clue = pattern
-                .clues()
-                .min_by_key(|clue| (frequency[clue], Reverse(clue.len())))?;
-            let entry = clues.entry(clue);
-            let index = entry.index();
-            *entry.or_default() += 1;
-            Some(index)
-        })
-        .collect();
+    let keywords = Keywords::choose(patterns);
+    let ids_by_keyword = keywords.find_in(ids)?;
+    let all_ids: Vec<usize> = (0..ids.len()).collect();
 
-    let mut comparisons = chosen.iter().filter(|clue| clue.is_none()).count() * ids.len();
-    let mut holders: Vec<Vec<usize>> = vec![Vec::new(); clues.len()];
-    let finder = AhoCorasick::builder()
-        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-        .prefilter(false)
-        .build(clues.keys());
-    let finder = finder.map_err(|_| too_many())?;
-    for (index, id) in ids.iter().enumerate() {
-        for clue in finder
-            .find_overlapping_iter(*id)
-            .map(|found| found.pattern().as_usize())
-        {
-            if holders[clue].last() != Some(&index) {
-                holders[clue].push(index);
-                comparisons += clues[clue];
-            }
-        }
-        if comparisons > limits::COMPARISONS {
-            return Err(too_many());
-        }
-    }
+    let mut steps = 0;
+    let mut matches = Vec::with_capacity(patterns.len());
+    for (pattern, keyword) in patterns.iter().zip(keywords.by_pattern) {
+        let ids_to_try = match keyword {
+            Some(keyword) => &ids_by_keyword[keyword],
+            None => &all_ids,
+        };
 
-    let everyone: Vec<usize> = (0..ids.len()).collect();
-    let mut steps: usize = 0;
-    let matches = patterns.iter().zip(chosen).map(|(pattern, clue)| {
-        let candidates = clue.map_or(&everyone, |clue| &holders[clue]);
-        steps += pattern.steps_per_byte()
-            * candidates
-                .iter()
-                .map(|&index| ids[index].len())
-                .sum::<usize>();
+        let bytes: usize = ids_to_try.iter().map(|&index| ids[index].len()).sum();
+        steps += pattern.steps_per_byte() * bytes;
         if steps > limits::MATCHING_STEPS {
-            let message = format!(
-                "matching {} passes the limit of {} steps",
-                prose::quote(pattern.text()),
-                limits::MATCHING_STEPS
-            );
-            return Err(Diagnostic::error(message)
-                .help("use fewer optional parts, such as .* in place of .{0,1000}"));
+            return Err(too_many_steps(pattern));
         }
+
         let is_match = pattern.matcher();
-        Ok(candidates
-            .iter()
-            .copied()
-            .filter(|&index| is_match(ids[index]))
-            .collect())
-    });
-    matches.collect()
+        let matched = ids_to_try.iter().filter(|&&index| is_match(ids[index]));
+        matches.push(matched.copied().collect());
+    }
+    Ok(matches)
 }
 
-fn too_many() -> Diagnostic {
-    Diagnostic::error(format!(
+/// The keywords of a list of patterns.
+struct Keywords<'a> {
+    /// Each distinct keyword, with the number of patterns that have it.
+    pattern_counts: IndexMap<&'a str, usize>,
+    /// For each pattern, the index of its keyword in `pattern_counts`, if it has one.
+    by_pattern: Vec<Option<usize>>,
+}
+
+impl<'a> Keywords<'a> {
+    /// Chooses the substring of each pattern that is likely to rule out the most ids: the one that
+    /// the fewest patterns share, and among those the longest. The cluster's name, for example, is
+    /// in every pattern and in every id, and would rule out nothing.
+    fn choose(patterns: &[&'a Pattern]) -> Self {
+        let mut frequency: HashMap<&str, usize> = HashMap::new();
+        for pattern in patterns {
+            for substring in pattern.required_substrings() {
+                *frequency.entry(substring).or_default() += 1;
+            }
+        }
+
+        let mut pattern_counts = IndexMap::new();
+        let mut by_pattern = Vec::with_capacity(patterns.len());
+        for pattern in patterns {
+            let rarest = pattern
+                .required_substrings()
+                .min_by_key(|substring| (frequency[substring], Reverse(substring.len())));
+            let Some(keyword) = rarest else {
+                by_pattern.push(None);
+                continue;
+            };
+            let entry = pattern_counts.entry(keyword);
+            by_pattern.push(Some(entry.index()));
+            *entry.or_default() += 1;
+        }
+        Self {
+            pattern_counts,
+            by_pattern,
+        }
+    }
+
+    /// Returns, for each keyword, the indices of the ids that contain it. This fails if too many
+    /// pairs of a pattern and an id are left to compare.
+    fn find_in(&self, ids: &[&str]) -> Result<Vec<Vec<usize>>> {
+        // The automaton is used once, so this is the kind that is quickest to build.
+        let searcher = AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+            .prefilter(false)
+            .build(self.pattern_counts.keys())
+            .map_err(|_| too_many_comparisons())?;
+
+        // A pattern without a keyword has to be tried on every id.
+        let without_keyword = self.by_pattern.iter().filter(|keyword| keyword.is_none());
+        let mut comparisons = without_keyword.count() * ids.len();
+
+        let mut ids_by_keyword: Vec<Vec<usize>> = vec![Vec::new(); self.pattern_counts.len()];
+        for (index, &id) in ids.iter().enumerate() {
+            for occurrence in searcher.find_overlapping_iter(id) {
+                let keyword = occurrence.pattern().as_usize();
+                // A keyword can occur more than once in an id.
+                if ids_by_keyword[keyword].last() != Some(&index) {
+                    ids_by_keyword[keyword].push(index);
+                    comparisons += self.pattern_counts[keyword];
+                }
+            }
+            if comparisons > limits::COMPARISONS {
+                return Err(too_many_comparisons());
+            }
+        }
+        Ok(ids_by_keyword)
+    }
+}
+
+fn too_many_comparisons() -> Diagnostic {
+    let message = format!(
         "matching these patterns takes more than the limit of {} comparisons",
         limits::COMPARISONS
-    ))
-    .help("use fewer patterns that could match any group")
+    );
+    Diagnostic::error(message).help("use fewer patterns that could match any group")
+}
+
+fn too_many_steps(pattern: &Pattern) -> Diagnostic {
+    let message = format!(
+        "matching {} passes the limit of {} steps",
+        prose::quote(pattern.text()),
+        limits::MATCHING_STEPS
+    );
+    Diagnostic::error(message).help("use fewer optional parts, such as .* in place of .{0,1000}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_pattern_gets_the_ids_that_it_matches() {
+        let ids = ["spot-a", "gpu", "spot-spot", "gpu-spot"];
+        let patterns = ["spot", "^spot-[a-c]$", "^gpu$|-a$", "arm"];
+        let patterns = patterns.map(|text| Pattern::new(text).unwrap());
+        assert_eq!(
+            matching(&patterns.each_ref(), &ids).unwrap(),
+            [vec![0, 2, 3], vec![0], vec![0, 1], vec![]]
+        );
+    }
 }

@@ -1,273 +1,164 @@
-//! One Go regexp. Most are nearly literal, and those need no regex engine.
+//! One pattern of a payload: a Go regular expression that is searched for anywhere in an id.
+//!
+//! Creating a pattern only parses it. Most patterns are a [`Literal`] and never need a regex
+//! engine. The others are compiled when they are first matched.
 
 use std::cell::LazyCell;
 
 use regex_automata::meta::Regex;
-use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
-use crate::text::diagnostic::Result;
-use crate::text::go::regexp;
+use super::hir;
+use super::literal::{Literal, WILDCARD};
+use crate::text::go::regexp::{self, Regexp};
 
-/// Stands for `.` in a literal, which holds only printable ASCII otherwise.
-const WILDCARD: char = '\x7F';
-
+/// A regular expression that is known to be valid in Go.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     text: String,
-    form: Form,
+    kind: PatternKind,
 }
 
 #[derive(Clone, Debug)]
-enum Form {
+enum PatternKind {
     Literal(Literal),
-    General {
-        size: usize,
-        /// How many of its parts may be skipped or repeated, with counted repeats written out.
-        optional_parts: usize,
-        is_catch_all: bool,
-        /// Its literal parts, with a `WILDCARD` between them.
-        required: String,
-    },
+    Regex(RegexSummary),
 }
 
-/// Characters and `.`, perhaps between `^` and `$` or `.*` and `.*`.
+/// What is remembered about a pattern that needs the regex engine. Its syntax tree is not kept,
+/// because a payload can have very many patterns.
 #[derive(Clone, Debug)]
-struct Literal {
-    body: String,
-    at_start: bool,
-    at_end: bool,
+struct RegexSummary {
+    /// The number of characters and class ranges, with counted repetitions written out.
+    size: usize,
+    /// The number of parts that may be skipped or repeated.
+    optional_parts: usize,
+    is_catch_all: bool,
+    /// The pieces of text that every match contains, each followed by a [`WILDCARD`] so that they
+    /// can be split like the body of a [`Literal`].
+    required_text: String,
+}
+
+impl RegexSummary {
+    fn new(regexp: &Regexp) -> Self {
+        let mut required_text = String::new();
+        for piece in hir::required_literals(&regexp.hir) {
+            required_text.push_str(piece);
+            required_text.push(WILDCARD);
+        }
+        Self {
+            size: regexp.size,
+            optional_parts: hir::count_optional_parts(&regexp.hir),
+            is_catch_all: hir::is_catch_all(&regexp.hir),
+            required_text,
+        }
+    }
 }
 
 impl Pattern {
+    /// Parses a regular expression in Go's syntax.
     pub fn new(text: &str) -> Result<Self, regexp::Error> {
-        let form = match Literal::parse(text) {
-            Some(literal) => Form::Literal(literal),
-            None => {
-                let regexp::Regexp { hir, size } = regexp::parse(text)?;
-                Form::General {
-                    size,
-                    optional_parts: optional_parts(&hir),
-                    is_catch_all: is_catch_all(&hir),
-                    required: required(&hir),
-                }
-            }
+        let kind = match Literal::parse(text) {
+            Some(literal) => PatternKind::Literal(literal),
+            None => PatternKind::Regex(RegexSummary::new(&regexp::parse(text)?)),
         };
         Ok(Self {
             text: text.to_owned(),
-            form,
+            kind,
         })
     }
 
-    /// The pattern that matches `id` and nothing else, but for `unknown`, a part that may be anything.
-    pub fn exactly(id: &str, unknown: &str) -> Result<Self, regexp::Error> {
-        Self::new(&format!(
-            "^{}$",
-            regexp::escape(id).replace(unknown, "[^/]+")
-        ))
+    /// Creates the pattern that matches `id` and nothing else. Where the id contains
+    /// `unknown_part`, the pattern accepts any text without a slash.
+    // RENAME: anchored
+    pub fn exactly(id: &str, unknown_part: &str) -> Result<Self, regexp::Error> {
+        let body = regexp::escape(id).replace(unknown_part, "[^/]+");
+        Self::new(&format!("^{body}$"))
     }
 
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// What it costs to compile; nothing for a literal.
-    pub(super) fn size(&self) -> usize {
-        match self.form {
-            Form::Literal(_) => 0,
-            Form::General { size, .. } => size,
-        }
-    }
-
-    /// What each byte of an id costs. The engine follows all optional parts at once, but a few are as good as free.
-    pub(super) fn steps_per_byte(&self) -> usize {
-        const FREE: usize = 32;
-        match self.form {
-            Form::Literal(_) => 0,
-            Form::General { optional_parts, .. } => optional_parts.saturating_sub(FREE),
-        }
-    }
-
-    /// Does it match every id that there could be?
-    pub fn is_catch_all(&self) -> bool {
-        match &self.form {
-            Form::Literal(Literal {
-                body,
-                at_start,
-                at_end,
-            }) => body.len() <= 1 && body.chars().all(|c| c == WILDCARD) && !(*at_start && *at_end),
-            Form::General { is_catch_all, .. } => *is_catch_all,
-        }
-    }
-
-    /// For a literal, a shortest text that it matches.
-    pub fn sample(&self) -> Option<&str> {
-        if let Form::Literal(literal) = &self.form {
-            Some(&literal.body)
-        } else {
-            None
-        }
-    }
-
-    /// Does it match everything that `other` does? False where that is hard to tell.
-    pub fn covers(&self, other: &Self) -> bool {
-        let as_literals = || match (&self.form, &other.form) {
-            (Form::Literal(wide), Form::Literal(narrow)) => {
-                wide.matches(&narrow.body)
-                    && (narrow.at_start || !wide.at_start)
-                    && (narrow.at_end || !wide.at_end)
-            }
-            _ => false,
-        };
-        self.is_catch_all() || self.text == other.text || as_literals()
-    }
-
-    /// Pieces of text that every matching id holds.
-    pub(super) fn clues(&self) -> impl Iterator<Item = &str> {
-        let (Form::Literal(Literal { body: required, .. }) | Form::General { required, .. }) =
-            &self.form;
-        required.split([WILDCARD]).filter(|piece| !piece.is_empty())
-    }
-
-    /// A test for ids, which compiles the pattern only if it has to.
+    /// Returns a function that tests an id. It compiles the pattern at most once, and only if it
+    /// has to.
     pub fn matcher(&self) -> impl Fn(&str) -> bool {
-        let regex = LazyCell::new(|| {
-            let hir = regexp::parse(&self.text)
-                .expect("a Pattern has parsed before")
-                .hir;
-            let config = Regex::config()
-                .nfa_size_limit(None)
-                .onepass(false)
-                .dfa(false);
-            Regex::builder()
-                .configure(config)
-                .build_from_hir(&hir)
-                .expect("our own limits are the tighter ones")
-        });
-        move |id| match &self.form {
-            Form::Literal(literal) if id.is_ascii() && !id.contains('\n') => literal.matches(id),
+        let regex = LazyCell::new(|| self.compile());
+        move |id| match &self.kind {
+            PatternKind::Literal(literal) if id.is_ascii() && !id.contains('\n') => {
+                literal.matches(id)
+            }
             _ => regex.is_match(id),
         }
     }
-}
 
-impl Literal {
-    fn parse(text: &str) -> Option<Self> {
-        let rest = text.strip_prefix('^').unwrap_or(text);
-        let at_start = rest.len() < text.len() && !rest.starts_with(".*");
-        let mut rest = rest.strip_prefix(".*").unwrap_or(rest).as_bytes();
-        let mut body = String::with_capacity(rest.len());
-        let at_end = loop {
-            rest = match rest {
-                [] | b".*" | b".*$" => break false,
-                b"$" => break true,
-                [b'.', tail @ ..] => {
-                    body.push(WILDCARD);
-                    tail
-                }
-                [b'\\', byte, tail @ ..] if byte.is_ascii_punctuation() => {
-                    body.push(char::from(*byte));
-                    tail
-                }
-                [byte @ b' '..=b'~', tail @ ..] if !regexp::is_special(char::from(*byte)) => {
-                    body.push(char::from(*byte));
-                    tail
-                }
-                _ => return None,
-            }
+    fn compile(&self) -> Regex {
+        let parsed = regexp::parse(&self.text).expect("a Pattern has parsed before");
+        // A pattern is tried on a few short ids, which would not repay building a DFA up front.
+        let config = Regex::config()
+            .nfa_size_limit(None)
+            .onepass(false)
+            .dfa(false);
+        Regex::builder()
+            .configure(config)
+            .build_from_hir(&parsed.hir)
+            .expect("our own limits are the tighter ones")
+    }
+
+    /// Returns whether the pattern surely matches every possible id.
+    pub fn is_catch_all(&self) -> bool {
+        match &self.kind {
+            PatternKind::Literal(literal) => literal.is_catch_all(),
+            PatternKind::Regex(summary) => summary.is_catch_all,
+        }
+    }
+
+    /// Returns whether this pattern surely matches everything that `other` matches. Where that is
+    /// hard to decide, the answer is `false`.
+    pub fn covers(&self, other: &Self) -> bool {
+        if self.is_catch_all() || self.text == other.text {
+            return true;
+        }
+        match (&self.kind, &other.kind) {
+            (PatternKind::Literal(wide), PatternKind::Literal(narrow)) => wide.covers(narrow),
+            _ => false,
+        }
+    }
+
+    /// Returns a shortest text that the pattern matches, if the pattern is a literal. The text has
+    /// a control character for each `.`, so it is not meant to be shown.
+    // RENAME: shortest_match
+    pub fn sample(&self) -> Option<&str> {
+        match &self.kind {
+            PatternKind::Literal(literal) => Some(literal.body()),
+            PatternKind::Regex(_) => None,
+        }
+    }
+
+    /// Returns pieces of text that every matching id contains.
+    pub(super) fn required_substrings(&self) -> impl Iterator<Item = &str> {
+        let text = match &self.kind {
+            PatternKind::Literal(literal) => literal.body(),
+            PatternKind::Regex(summary) => &summary.required_text,
         };
-        (text.len() <= crate::text::limits::PATTERN_BYTES).then_some(Self {
-            body,
-            at_start,
-            at_end,
-        })
+        text.split([WILDCARD]).filter(|piece| !piece.is_empty())
     }
 
-    /// Right for ASCII on one line, where `.` is any one byte.
-    fn matches(&self, id: &str) -> bool {
-        let Some(slack) = id.len().checked_sub(self.body.len()) else {
-            return false;
-        };
-        let mut offsets =
-            if self.at_end { slack } else { 0 }..=if self.at_start { 0 } else { slack };
-        offsets.any(|offset| {
-            self.body
-                .bytes()
-                .zip(&id.as_bytes()[offset..])
-                .all(|(want, &have)| want == have || want == WILDCARD as u8)
-        })
+    /// Returns the cost of compiling the pattern. A literal costs nothing.
+    pub(super) fn size(&self) -> usize {
+        match &self.kind {
+            PatternKind::Literal(_) => 0,
+            PatternKind::Regex(summary) => summary.size,
+        }
     }
-}
 
-fn parts(hir: &Hir) -> &[Hir] {
-    if let HirKind::Concat(parts) = hir.kind() {
-        parts
-    } else {
-        std::slice::from_ref(hir)
-    }
-}
-
-fn optional_parts(hir: &Hir) -> usize {
-    match hir.kind() {
-        HirKind::Concat(parts) => parts.iter().map(optional_parts).sum(),
-        // Each branch may have a `.*` at either end for free, as in a long list of names.
-        HirKind::Alternation(branches) => {
-            let is_empty = |branch: &Hir| usize::from(branch.properties().minimum_len() == Some(0));
-            branches
-                .iter()
-                .map(|branch| optional_parts(branch).saturating_sub(2) + is_empty(branch))
-                .sum()
+    /// Returns the cost of matching one byte of an id. The engine tracks all optional parts at
+    /// once, but a few of them cost next to nothing.
+    pub(super) fn steps_per_byte(&self) -> usize {
+        const FREE_PARTS: usize = 32;
+        match &self.kind {
+            PatternKind::Literal(_) => 0,
+            PatternKind::Regex(summary) => summary.optional_parts.saturating_sub(FREE_PARTS),
         }
-        HirKind::Repetition(repeat) => {
-            let copies = repeat.max.unwrap_or(repeat.min + 1) as usize;
-            copies * optional_parts(&repeat.sub) + (copies - repeat.min as usize)
-        }
-        _ => 0,
-    }
-}
-
-fn required(hir: &Hir) -> String {
-    let literal = |part: &Hir| match part.kind() {
-        HirKind::Literal(literal) => String::from_utf8(literal.0.to_vec()).ok(),
-        _ => None,
-    };
-    parts(hir)
-        .iter()
-        .filter_map(literal)
-        .map(|piece| format!("{piece}{WILDCARD}"))
-        .collect()
-}
-
-fn is_catch_all(hir: &Hir) -> bool {
-    let is_dot = |hir: &Hir| match hir.kind() {
-        HirKind::Class(Class::Unicode(class)) => class
-            .iter()
-            .any(|range| range.start() <= ' ' && range.end() == char::MAX),
-        _ => false,
-    };
-    let is_edge = |part: &Hir, look: Look| *part.kind() == HirKind::Look(look);
-    let mut inner = parts(hir);
-    inner = inner
-        .split_first()
-        .filter(|(first, _)| is_edge(first, Look::Start))
-        .map_or(inner, |(_, rest)| rest);
-    inner = inner
-        .split_last()
-        .filter(|(last, _)| is_edge(last, Look::End))
-        .map_or(inner, |(_, rest)| rest);
-    match (hir.kind(), inner) {
-        (HirKind::Alternation(branches), _) => branches.iter().any(is_catch_all),
-        _ if hir.properties().minimum_len() == Some(0)
-            && hir.properties().look_set().is_empty() =>
-        {
-            true
-        }
-        (_, [only]) => {
-            let HirKind::Repetition(repeat) = only.kind() else {
-                return false;
-            };
-            repeat.min <= 1 && repeat.max.is_none() && is_dot(&repeat.sub)
-        }
-        _ => false,
     }
 }
 
@@ -275,30 +166,50 @@ fn is_catch_all(hir: &Hir) -> bool {
 mod tests {
     use super::*;
 
+    fn pattern(text: &str) -> Pattern {
+        Pattern::new(text).unwrap()
+    }
+
     #[test]
     fn a_pattern_covers_only_what_it_surely_matches_too() {
-        let covers = |wide: &str, narrow: &str| {
-            Pattern::new(wide)
-                .unwrap()
-                .covers(&Pattern::new(narrow).unwrap())
-        };
-        for (wide, narrow) in [
-            (".*", "a|b"),
-            ("spot", "^spot-a$"),
-            ("^spot", "^spot-a"),
-            ("a.c", "abc"),
-            ("a+", "a+"),
+        for (wide, narrow, expected) in [
+            (".*", "a|b", true),
+            ("spot", "^spot-a$", true),
+            ("^spot", "^spot-a", true),
+            ("a.c", "abc", true),
+            ("a+", "a+", true),
+            ("^spot", "spot-a", false),
+            ("a$", "spot-a", false),
+            ("abc", "a.c", false),
+            ("spot-a", "spot", false),
+            ("a", "a|b", false),
         ] {
-            assert!(covers(wide, narrow), "{wide} {narrow}");
+            let covers = pattern(wide).covers(&pattern(narrow));
+            assert_eq!(covers, expected, "{wide} and {narrow}");
         }
-        for (wide, narrow) in [
-            ("^spot", "spot-a"),
-            ("a$", "spot-a"),
-            ("abc", "a.c"),
-            ("spot-a", "spot"),
-            ("a", "a|b"),
-        ] {
-            assert!(!covers(wide, narrow), "{wide} {narrow}");
+    }
+
+    #[test]
+    fn catch_all_patterns_are_recognized() {
+        for text in ["", ".", ".*", "^.*$", "^.+$", "a*", "spot|.+"] {
+            assert!(pattern(text).is_catch_all(), "{text}");
+        }
+        for text in ["^$", "^.$", "..", "^a*$", "spot.*"] {
+            assert!(!pattern(text).is_catch_all(), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_required_substrings_are_the_plain_text_outside_any_choice() {
+        let cases: [(&str, &[&str]); 3] = [
+            (r"^spot.example\.com$", &["spot", "example.com"]),
+            ("spot-[a-c]+-large", &["spot-", "-large"]),
+            ("spot|gpu", &[]),
+        ];
+        for (text, expected) in cases {
+            let pattern = pattern(text);
+            let substrings: Vec<&str> = pattern.required_substrings().collect();
+            assert_eq!(substrings, expected, "{text}");
         }
     }
 }
