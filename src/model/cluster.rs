@@ -1,4 +1,7 @@
-//! All that is known of one cluster, and the choice of which payload to judge.
+//! Everything that is known about one cluster. Every command works on a [`Cluster`].
+//!
+//! A cluster's priorities can be in three places at once: its *manifests*, a ConfigMap in the
+//! *input* (the files that the user gave), and the *live* ConfigMap that the cluster really has.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -8,65 +11,85 @@ use std::sync::Arc;
 use super::autoscaler::Autoscaler;
 use super::configmap::ConfigMap;
 use super::manifests::{ClusterManifests, Platform, Scaler};
-use super::node_group::{ListedGroup, NodeGroup};
+use super::node_group::{self, ListedGroup, NodeGroup};
 use super::pod::Pod;
 use super::unchecked::UncheckedFile;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::prose;
 use crate::text::source::{Located, Source};
 
+/// How many ConfigMaps a message lists before it only counts the rest.
+const MAX_LISTED_CONFIGMAPS: usize = 10;
+
+/// One cluster, with all the input that belongs to it.
 pub struct Cluster {
-    /// `None` for files that belong to no cluster with manifests.
+    /// The name, or `None` for the files that belong to no cluster with manifests.
     pub name: Option<String>,
-    /// The key of its entry in the project file.
+    /// The key of the cluster's entry in the project file.
+    // RENAME: project_entry
     pub entry: Option<String>,
     pub manifests: Option<ClusterManifests>,
     pub autoscaler: Autoscaler,
-    /// The ConfigMaps in the input.
+    /// The priority ConfigMaps in the input.
     pub configmaps: Vec<InputConfigMap>,
-    /// The autoscalers in the input that get none of those ConfigMaps, and where each is.
+    /// The autoscalers in the input that get none of those ConfigMaps.
     pub autoscalers_without_configmap: Vec<Located<Autoscaler>>,
+    /// The live ConfigMap, or `None` if it has not been looked up.
     pub live: Option<Live>,
+    /// The node groups that are known from another source than the manifests.
     pub listed_groups: Vec<ListedGroup>,
-    /// The workloads that the user asks about.
+    /// The pods of the workloads that the user asks about.
     pub pods: Rc<[Pod]>,
-    /// The files among the workloads that may make more pods.
+    /// The workload files that could not be fully read, and so may define more pods.
     pub unread_workloads: Vec<Arc<Source>>,
     pub style: PatternStyle,
-    /// The file that the project file has `render` write, by its absolute path.
+    /// The absolute path to which the project file tells `render` to write.
     pub output: Option<PathBuf>,
-    /// Its files that could not be judged.
+    /// The cluster's files that could not be checked.
     pub unchecked_files: Vec<UncheckedFile>,
-    /// What is not read as it is meant, and what we had to assume. Each one's kind tells which.
+    /// Diagnostics about input that is not read the way it was meant, and about what had to be
+    /// assumed. The [`Kind`] of each says which it is.
     pub notices: Vec<Diagnostic>,
 }
 
-/// How generated patterns are spelled.
+/// Which kind of pattern is generated for a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PatternStyle {
+    /// The pattern that kops writes where that is safe, and an anchored pattern elsewhere.
     Auto,
+    /// Always a pattern that matches one id and nothing else.
     Anchored,
+    /// Exactly what kops writes, even where that is wrong.
     Kops,
 }
 
-/// A ConfigMap in the input, and the autoscaler that it is for.
+/// A ConfigMap in the input, with the autoscaler that it is meant for.
 pub struct InputConfigMap {
     pub configmap: ConfigMap,
     pub autoscaler: Autoscaler,
-    /// Other clusters get it too.
+    /// Whether other clusters get this ConfigMap too.
     pub is_shared: bool,
 }
 
-/// What the cluster has.
+impl InputConfigMap {
+    fn is_found_by_autoscaler(&self) -> bool {
+        self.configmap.is_in_place(self.autoscaler.namespace())
+    }
+}
+
+/// The result of looking up the ConfigMap in a cluster.
 pub struct Live {
-    /// `None` if the cluster has none.
+    /// The ConfigMap, or `None` if the cluster has none.
     pub configmap: Option<ConfigMap>,
     pub from: LiveSource,
 }
 
+/// Where the live ConfigMap was looked up.
 #[derive(Clone)]
 pub enum LiveSource {
+    /// In a saved copy with this file name.
     File(String),
+    /// Through the kubeconfig context with this name.
     Context(String),
 }
 
@@ -80,14 +103,17 @@ impl fmt::Display for LiveSource {
 }
 
 impl Cluster {
+    /// Returns the node groups that the autoscaler is meant to manage, sorted by id.
     pub fn node_groups(&self) -> Result<Vec<NodeGroup<'_>>> {
-        super::node_group::candidates(self.manifests.as_ref(), &self.listed_groups)
+        node_group::candidates(self.manifests.as_ref(), &self.listed_groups)
     }
 
+    /// Returns whether kops writes the ConfigMap itself.
+    // RENAME: kops_writes_configmap
     pub fn kops_writes(&self) -> bool {
         self.manifests
             .as_ref()
-            .is_some_and(|fleet| fleet.kops_writes().is_some())
+            .is_some_and(|manifests| manifests.kops_writes().is_some())
     }
 
     pub fn manifests_set_priorities(&self) -> bool {
@@ -96,23 +122,24 @@ impl Cluster {
             .is_some_and(ClusterManifests::sets_priorities)
     }
 
-    /// Is a priority set anywhere?
+    /// Returns whether the manifests, the input or the live cluster has any priorities.
     pub fn has_priorities(&self) -> bool {
-        self.manifests_set_priorities()
-            || !self.configmaps.is_empty()
-            || self
-                .live
-                .as_ref()
-                .is_some_and(|live| live.configmap.is_some())
+        let has_live_configmap = self
+            .live
+            .as_ref()
+            .is_some_and(|live| live.configmap.is_some());
+        self.manifests_set_priorities() || !self.configmaps.is_empty() || has_live_configmap
     }
 
-    /// Is one of its manifests broken, and so missing from `fleet`?
+    /// Returns whether a manifest could not be read, so that `manifests` is incomplete.
     pub fn has_broken_manifest(&self) -> bool {
         self.unchecked_files
             .iter()
             .any(UncheckedFile::is_broken_manifest)
     }
 
+    /// Returns the notices of one kind.
+    // RENAME: notices_of_kind
     pub fn notices_of(&self, kind: Kind) -> impl Iterator<Item = Diagnostic> {
         self.notices
             .iter()
@@ -120,32 +147,31 @@ impl Cluster {
             .cloned()
     }
 
-    /// What kops, kubectl or we do not read as it is meant.
+    /// Returns the notices about input that kops, kubectl or this program does not read the way it
+    /// was meant.
+    // RENAME: misread_notices
     pub fn misread(&self) -> impl Iterator<Item = Diagnostic> {
-        let others = [Kind::Assumed, Kind::GuessedNamespace, Kind::LostPriority];
+        const REPORTED_SEPARATELY: [Kind; 3] =
+            [Kind::Assumed, Kind::GuessedNamespace, Kind::LostPriority];
         self.notices
             .iter()
-            .filter(move |notice| !others.contains(&notice.kind))
+            .filter(|notice| !REPORTED_SEPARATELY.contains(&notice.kind))
             .cloned()
     }
 
-    /// Adds settings that were learnt after the files were read.
+    /// Merges settings that were learned after the files were read into each of the cluster's
+    /// autoscalers.
     pub fn merge_settings(&mut self, settings: &Autoscaler) {
-        let autoscalers_without_configmap = self
-            .autoscalers_without_configmap
-            .iter_mut()
-            .map(|autoscalers_without_configmap| &mut autoscalers_without_configmap.value);
-        for autoscaler in self
-            .configmaps
-            .iter_mut()
-            .map(|written| &mut written.autoscaler)
-            .chain(autoscalers_without_configmap)
-            .chain([&mut self.autoscaler])
-        {
-            *autoscaler = autoscaler.merged(settings);
+        self.autoscaler = self.autoscaler.merged(settings);
+        for input in &mut self.configmaps {
+            input.autoscaler = input.autoscaler.merged(settings);
+        }
+        for autoscaler in &mut self.autoscalers_without_configmap {
+            autoscaler.value = autoscaler.value.merged(settings);
         }
     }
 
+    /// Returns the manifests, or the error for a command that cannot render without them.
     pub fn require_manifests(&self) -> Result<&ClusterManifests> {
         self.manifests.as_ref().ok_or_else(|| {
             Diagnostic::error("nothing to render: the input has no kops or HyperShift manifest")
@@ -153,61 +179,65 @@ impl Cluster {
         })
     }
 
-    /// Copies with one payload, such as Helm values and the chart's output, count as one.
+    /// Returns the input's ConfigMap, or `None` if it has none or several that differ.
+    ///
+    /// Copies with the same payload, such as Helm values and the chart's output, count as one.
+    /// Among them, a copy that the autoscaler would find is preferred.
     pub fn only_configmap(&self) -> Option<&InputConfigMap> {
-        let first = self.configmaps.iter().min_by_key(|written| {
-            !written
-                .configmap
-                .is_in_place(written.autoscaler.namespace())
-        })?;
-        self.configmaps
+        let first = self.configmaps.first()?;
+        for other in &self.configmaps {
+            if other.configmap.text() != first.configmap.text() {
+                return None;
+            }
+        }
+        let found = self
+            .configmaps
             .iter()
-            .all(|other| other.configmap.text() == first.configmap.text())
-            .then_some(first)
+            .find(|input| input.is_found_by_autoscaler());
+        Some(found.unwrap_or(first))
     }
 
+    /// Lists the places of the input's ConfigMaps, for use in a message.
     pub fn configmap_places(&self) -> String {
-        prose::list(
-            self.configmaps
-                .iter()
-                .map(|written| &written.configmap.place),
-            10,
-        )
+        let places = self.configmaps.iter().map(|input| &input.configmap.place);
+        prose::list(places, MAX_LISTED_CONFIGMAPS)
     }
 
-    /// Why there is no payload to work on.
+    /// Returns the error for a command that has no single payload to work on. The message starts
+    /// with "nothing to", followed by `verb`.
+    // RENAME: no_payload_error
     pub fn nothing_to(&self, verb: &str) -> Diagnostic {
-        let (cause, help) = match &self.manifests {
-            _ if !self.configmaps.is_empty() => (
-                format!(
-                    "the input has several ConfigMaps, at {}",
-                    self.configmap_places()
-                ),
-                "give only one of them",
-            ),
-            None => (
-                "the input has no manifest, priority ConfigMap, payload or Helm values".to_owned(),
-                "give the files of the Cluster and its InstanceGroups, or the ConfigMap",
-            ),
-            Some(fleet) => (
-                format!(
-                    "the autoscaler manages no group of {}",
-                    prose::quote(&fleet.name)
-                ),
-                match fleet.platform() {
-                    Platform::Kops if fleet.scaled_by(Scaler::Karpenter).next().is_some() => {
-                        "for the groups that Karpenter manages, use `render --format karpenter` and `diff --karpenter`"
-                    }
-                    Platform::Kops => {
-                        "give its InstanceGroups too; one counts if its role is Node, `autoscale` is not false and \
-                         Karpenter does not manage it"
-                    }
-                    Platform::HyperShift => {
-                        "give its NodePools too; one counts if it has `spec.autoScaling`"
-                    }
-                },
-            ),
+        if !self.configmaps.is_empty() {
+            let places = self.configmap_places();
+            let message =
+                format!("nothing to {verb}: the input has several ConfigMaps, at {places}");
+            return Diagnostic::error(message).help("give only one of them");
+        }
+        let Some(manifests) = &self.manifests else {
+            let message = format!(
+                "nothing to {verb}: the input has no manifest, priority ConfigMap, payload or \
+                 Helm values"
+            );
+            return Diagnostic::error(message)
+                .help("give the files of the Cluster and its InstanceGroups, or the ConfigMap");
         };
-        Diagnostic::error(format!("nothing to {verb}: {cause}")).help(help)
+        let name = prose::quote(&manifests.name);
+        let message = format!("nothing to {verb}: the autoscaler manages no group of {name}");
+        Diagnostic::error(message).help(help_without_autoscaled_groups(manifests))
+    }
+}
+
+fn help_without_autoscaled_groups(manifests: &ClusterManifests) -> &'static str {
+    let uses_karpenter = manifests.scaled_by(Scaler::Karpenter).next().is_some();
+    match manifests.platform() {
+        Platform::Kops if uses_karpenter => {
+            "for the groups that Karpenter manages, use `render --format karpenter` and \
+             `diff --karpenter`"
+        }
+        Platform::Kops => {
+            "give its InstanceGroups too; one counts if its role is Node, `autoscale` is not \
+             false and Karpenter does not manage it"
+        }
+        Platform::HyperShift => "give its NodePools too; one counts if it has `spec.autoScaling`",
     }
 }

@@ -1,4 +1,9 @@
-//! A cluster's node groups and their priorities, whichever kind of manifest they came from.
+//! What a cluster's manifests say about its groups and their priorities.
+//!
+//! The manifests are either a kops Cluster with its InstanceGroups, or a HyperShift HostedCluster
+//! with its NodePools. A [`Group`] is one InstanceGroup or NodePool. The cloud implements it as one
+//! or more [`CloudGroup`]s, such as an Auto Scaling group on AWS, and the autoscaler knows each of
+//! those by its *id*.
 
 use super::autoscaler::Autoscaler;
 use super::nodes::Nodes;
@@ -6,144 +11,170 @@ use super::priorities::Payload;
 use crate::text::source::{Located, Place};
 use crate::text::yaml::Excerpt;
 
-/// Stands in an id for a part that the manifests do not give.
+/// Stands for a part of an id that the manifests do not give, such as the GCE project.
 pub const UNKNOWN_PART: &str = "<unknown>";
 
+/// The manifests of one cluster.
 pub struct ClusterManifests {
     pub name: String,
     pub place: Place,
-    /// `None` for HyperShift.
+    /// The settings that only kops has. This is `None` for HyperShift.
     pub kops: Option<Kops>,
-    /// Sorted by name.
+    /// The groups, sorted by name.
     pub groups: Vec<Group>,
-    /// As far as the manifests set it.
+    /// Those of the autoscaler's settings that the manifests contain.
     pub autoscaler: Autoscaler,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Platform {
-    Kops,
-    HyperShift,
-}
-
-/// What only a kops cluster has.
-#[derive(Default)]
-pub struct Kops {
-    /// Set where kops writes the ConfigMap itself.
-    pub writes_configmap: Option<Place>,
-    pub kubernetes_minor: Option<Located<u32>>,
-    pub custom: Option<Custom>,
-}
-
-/// A non-empty `customPriorityExpanderConfig`.
-pub struct Custom {
-    pub place: Place,
-    pub payload: Payload,
-    pub as_kops_writes: Excerpt,
-}
-
-pub struct Group {
-    pub name: String,
-    pub place: Place,
-    /// What the autoscaler sees of it. On GCE there is one per zone.
-    pub cloud_groups: Vec<CloudGroup>,
-    pub scaler: Scaler,
-    /// `None` for 0, which is also what an unset priority means.
-    pub priority: Option<Located<i64>>,
-    /// kops's own payload lists only the Node groups that spell out `autoscale`.
-    pub listed_by_kops: bool,
-    /// Is the field absent, and not just 0?
-    pub lacks_priority: bool,
-    pub nodes: Nodes,
-    pub size: Size,
-    /// Where its minimum size is set, or would be.
-    pub min_size_place: Place,
-}
-
-/// One of the cloud's groups.
-pub struct CloudGroup {
-    pub id: String,
-    /// Set where the group is split by zone.
-    pub zone: Option<String>,
-    pub size: Size,
-    /// Is the autoscaler told of it?
-    pub is_registered: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Size {
-    pub min: Option<i32>,
-    pub max: Option<i32>,
-}
-
-/// What grows a group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scaler {
-    Autoscaler,
-    Karpenter,
-    TurnedOff,
-    NotNodes,
-}
-
-impl Group {
-    /// The group, as one of the cloud's by this id.
-    #[must_use]
-    pub fn known_as(self, id: String) -> Self {
-        Self {
-            cloud_groups: vec![CloudGroup {
-                id,
-                zone: None,
-                size: self.size,
-                is_registered: true,
-            }],
-            ..self
-        }
-    }
-
-    pub fn ids(&self) -> impl Iterator<Item = &str> {
-        self.cloud_groups.iter().map(|member| member.id.as_str())
-    }
-    pub fn priority(&self) -> i64 {
-        self.priority.as_ref().map_or(0, |priority| priority.value)
-    }
-
-    /// Where its priority is set or, failing that, its name.
-    pub fn priority_place(&self) -> Place {
-        self.priority
-            .as_ref()
-            .map_or(&self.place, |priority| &priority.place)
-            .clone()
-    }
 }
 
 impl ClusterManifests {
     pub fn platform(&self) -> Platform {
-        if self.kops.is_some() {
-            Platform::Kops
-        } else {
-            Platform::HyperShift
+        match self.kops {
+            Some(_) => Platform::Kops,
+            None => Platform::HyperShift,
         }
     }
 
+    /// Returns the Cluster's `customPriorityExpanderConfig`, unless it is missing or empty.
+    // RENAME: custom_config
     pub fn custom(&self) -> Option<&Custom> {
         self.kops.as_ref()?.custom.as_ref()
     }
 
-    /// Where kops is told to write the ConfigMap itself.
+    /// Returns the place of the setting that makes kops write the ConfigMap itself, if it does.
+    // RENAME: kops_writes_configmap
     pub fn kops_writes(&self) -> Option<&Place> {
         self.kops.as_ref()?.writes_configmap.as_ref()
     }
+
+    /// Returns the groups that have this scaler.
     pub fn scaled_by(&self, scaler: Scaler) -> impl Iterator<Item = &Group> {
         self.groups
             .iter()
             .filter(move |group| group.scaler == scaler)
     }
 
-    /// Do the manifests prefer any autoscaled group to another?
+    /// Returns whether there is a custom config, or an autoscaled group whose priority is not 0.
     pub fn sets_priorities(&self) -> bool {
-        self.custom().is_some()
-            || self
-                .scaled_by(Scaler::Autoscaler)
-                .any(|group| group.priority.is_some())
+        if self.custom().is_some() {
+            return true;
+        }
+        self.scaled_by(Scaler::Autoscaler)
+            .any(|group| group.priority.is_some())
     }
+}
+
+/// The tool that the manifests are written for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Platform {
+    Kops,
+    HyperShift,
+}
+
+/// The settings that only a kops Cluster has.
+#[derive(Default)]
+// RENAME: KopsSettings
+pub struct Kops {
+    /// The place of the setting that makes kops write the ConfigMap itself, if it does.
+    pub writes_configmap: Option<Place>,
+    /// The minor number of `kubernetesVersion`.
+    pub kubernetes_minor: Option<Located<u32>>,
+    // RENAME: custom_config
+    pub custom: Option<Custom>,
+}
+
+/// A `customPriorityExpanderConfig` that is not empty. It overrides the priorities of all groups.
+// RENAME: CustomConfig
+pub struct Custom {
+    pub place: Place,
+    /// The payload that the user means.
+    pub payload: Payload,
+    /// The text that kops writes for it. kops quotes nothing, so this may mean something else.
+    // RENAME: kops_text
+    pub as_kops_writes: Excerpt,
+}
+
+/// A kops InstanceGroup or a HyperShift NodePool.
+pub struct Group {
+    pub name: String,
+    /// The place of the group's name.
+    pub place: Place,
+    /// What the autoscaler sees of the group: one cloud group for each zone on GCE, and a single
+    /// one elsewhere.
+    pub cloud_groups: Vec<CloudGroup>,
+    pub scaler: Scaler,
+    /// The priority, or `None` if it is 0 or not set. Those two mean the same to the autoscaler.
+    pub priority: Option<Located<i64>>,
+    /// Whether the payload that kops writes includes this group. kops lists only the groups of
+    /// role Node that have an `autoscale` field, whatever its value.
+    pub listed_by_kops: bool,
+    /// Whether the priority is missing from the manifest, as opposed to being set to 0.
+    pub lacks_priority: bool,
+    pub nodes: Nodes,
+    pub size: Size,
+    /// The place where the minimum size is set, or would be set.
+    pub min_size_place: Place,
+}
+
+impl Group {
+    /// Makes the group consist of a single cloud group with this id.
+    #[must_use]
+    // RENAME: with_id
+    pub fn known_as(mut self, id: String) -> Self {
+        self.cloud_groups = vec![CloudGroup {
+            id,
+            zone: None,
+            size: self.size,
+            is_registered: true,
+        }];
+        self
+    }
+
+    /// Returns the ids of the group's cloud groups.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.cloud_groups
+            .iter()
+            .map(|cloud_group| cloud_group.id.as_str())
+    }
+
+    pub fn priority(&self) -> i64 {
+        self.priority.as_ref().map_or(0, |priority| priority.value)
+    }
+
+    /// Returns the place of the group's priority, or of its name if it has no priority.
+    pub fn priority_place(&self) -> Place {
+        match &self.priority {
+            Some(priority) => priority.place.clone(),
+            None => self.place.clone(),
+        }
+    }
+}
+
+/// A set of machines that the cloud scales as a unit.
+pub struct CloudGroup {
+    /// The text that the patterns are matched against.
+    pub id: String,
+    /// The zone, if the group is split into one cloud group for each zone.
+    pub zone: Option<String>,
+    pub size: Size,
+    /// Whether the autoscaler is told about this cloud group.
+    pub is_registered: bool,
+}
+
+/// The bounds on a group's number of nodes. A bound is `None` if it is not known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Size {
+    pub min: Option<i32>,
+    pub max: Option<i32>,
+}
+
+/// What adds nodes to a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scaler {
+    Autoscaler,
+    Karpenter,
+    /// Nothing does, because autoscaling is off for this group.
+    TurnedOff,
+    /// Nothing does, because the group has another role, such as the control plane or a bastion.
+    // RENAME: OtherRole
+    NotNodes,
 }

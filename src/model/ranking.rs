@@ -1,49 +1,55 @@
-//! Which pattern gives each group its priority.
+//! Applies priorities to node groups, as the priority expander does.
+//!
+//! A group's *priority* is the highest among the patterns that match its id. Its *effective
+//! priority* is the same, except that a priority too low ever to win counts as none. Groups are
+//! referred to by their index in [`Ranking::groups`].
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use super::node_group::NodeGroup;
-use super::priorities::{Entry, LOWEST_USEFUL, Priorities, matching};
+use super::priorities::{Entry, LOWEST_USEFUL, Pattern, Priorities, matching};
 use crate::text::diagnostic::Result;
 
-/// One entry, and the groups that it matches.
+/// One entry of a payload, with the groups that its pattern matches. There may be none.
+// RENAME: PatternMatches
 pub struct Match {
     pub priority: i64,
     pub entry: Entry,
-    /// Indices into the ranking's groups, ascending.
+    /// The indices of the matched groups, in ascending order.
     pub groups: Vec<usize>,
 }
 
+/// The result of matching every pattern against every node group.
 pub struct Ranking<'a> {
     pub groups: Vec<NodeGroup<'a>>,
-    /// Highest tier first.
+    /// One element for each entry of the payload, highest priority first.
     pub matches: Vec<Match>,
-    /// For each group, its first match.
+    /// For each group, the index of the first element of `matches` that includes it.
     winners: Vec<Option<usize>>,
 }
 
 impl<'a> Ranking<'a> {
+    /// Ranks the groups. This fails only if matching would exceed one of the limits.
     pub fn new(priorities: &Priorities, groups: Vec<NodeGroup<'a>>) -> Result<Self> {
-        let patterns: Vec<_> = priorities
+        let patterns: Vec<&Pattern> = priorities
             .entries()
             .map(|(_, entry)| &entry.pattern)
             .collect();
         let ids: Vec<&str> = groups.iter().map(|group| group.id).collect();
-        let found = priorities.entries().zip(matching(&patterns, &ids)?);
-        let matches: Vec<Match> = found
-            .map(|((priority, entry), groups)| Match {
+        let groups_by_pattern = matching(&patterns, &ids)?;
+
+        let mut matches = Vec::with_capacity(patterns.len());
+        let mut winners = vec![None; groups.len()];
+        for ((priority, entry), matched_groups) in priorities.entries().zip(groups_by_pattern) {
+            // The entries come highest priority first, so the first match of a group wins.
+            for &group in &matched_groups {
+                winners[group].get_or_insert(matches.len());
+            }
+            matches.push(Match {
                 priority,
                 entry: entry.clone(),
-                groups,
-            })
-            .collect();
-
-        let mut winners = vec![None; groups.len()];
-        for (index, found) in matches.iter().enumerate() {
-            for &group in &found.groups {
-                winners[group].get_or_insert(index);
-            }
+                groups: matched_groups,
+            });
         }
         Ok(Self {
             groups,
@@ -52,7 +58,7 @@ impl<'a> Ranking<'a> {
         })
     }
 
-    /// A ranking in which no pattern matches any group.
+    /// Creates a ranking in which no pattern matches any group.
     pub fn without_priorities(groups: Vec<NodeGroup<'a>>) -> Self {
         Self {
             winners: vec![None; groups.len()],
@@ -61,35 +67,40 @@ impl<'a> Ranking<'a> {
         }
     }
 
-    /// The match that gives a group its priority.
+    /// Returns the entry that gives a group its priority.
     pub fn winner(&self, group: usize) -> Option<&Match> {
         self.winners[group].map(|index| &self.matches[index])
     }
 
+    /// Returns the index in `matches` of the entry that gives a group its priority.
     pub fn winner_index(&self, group: usize) -> Option<usize> {
         self.winners[group]
     }
 
-    /// The groups that get their priority from `found`.
-    pub fn won_by(&self, found: &Match) -> impl Iterator<Item = usize> {
-        let is_won = |group: &usize| {
-            self.winner(*group)
-                .is_some_and(|winner| std::ptr::eq(winner, found))
-        };
-        found.groups.iter().copied().filter(is_won)
+    /// Returns the groups that get their priority from `entry`, which must be a reference into
+    /// this ranking's `matches`.
+    pub fn won_by(&self, entry: &Match) -> impl Iterator<Item = usize> {
+        // Two entries can have the same pattern and priority, so only identity tells them apart.
+        entry.groups.iter().copied().filter(|&group| {
+            self.winner(group)
+                .is_some_and(|winner| std::ptr::eq(winner, entry))
+        })
     }
 
+    /// Returns a group's priority, or `None` if no pattern matches it.
     pub fn priority(&self, group: usize) -> Option<i64> {
-        self.winner(group).map(|found| found.priority)
+        self.winner(group).map(|winner| winner.priority)
     }
 
-    /// What the expander goes by: a group whose priority can never win is as good as unmatched.
+    /// Returns the priority that the expander acts on. It treats a group whose priority can never
+    /// win like one that no pattern matches.
+    // RENAME: effective_priority
     pub fn rank(&self, group: usize) -> Option<i64> {
         self.priority(group)
             .filter(|&priority| priority >= LOWEST_USEFUL)
     }
 
-    /// The groups that the autoscaler knows of, in the order in which it prefers them.
+    /// Returns the groups that the autoscaler knows about, in the order in which it prefers them.
     pub fn best_first(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.groups.len())
             .filter(|&group| self.groups[group].is_registered())
@@ -98,11 +109,13 @@ impl<'a> Ranking<'a> {
         order
     }
 
+    /// Returns the relative order of all groups, as the function of the same name defines it.
+    // RENAME: relative_order
     pub fn places(&self) -> Vec<usize> {
         places((0..self.groups.len()).map(|group| self.rank(group)))
     }
 
-    /// Each group with its priority.
+    /// Returns each group with its priority.
     pub fn iter(&self) -> impl Iterator<Item = (&NodeGroup<'a>, Option<i64>)> {
         self.groups
             .iter()
@@ -111,10 +124,29 @@ impl<'a> Ranking<'a> {
     }
 }
 
-/// Each rank's place among the distinct ones, so that the numbers themselves do not count.
-pub fn places(ranks: impl Iterator<Item = Option<i64>> + Clone) -> Vec<usize> {
-    let distinct = Vec::from_iter(ranks.clone().collect::<BTreeSet<_>>());
-    ranks
-        .map(|rank| distinct.partition_point(|&other| other < rank))
+/// Replaces each priority with the number of distinct priorities below it.
+///
+/// Two lists of priorities get the same result if they order the groups in the same way, whatever
+/// the numbers are.
+// RENAME: relative_order
+pub fn places(priorities: impl Iterator<Item = Option<i64>> + Clone) -> Vec<usize> {
+    let mut distinct: Vec<Option<i64>> = priorities.clone().collect();
+    distinct.sort_unstable();
+    distinct.dedup();
+    priorities
+        .map(|priority| distinct.partition_point(|&other| other < priority))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_relative_order_does_not_depend_on_the_numbers() {
+        let sparse = [Some(50), None, Some(10), Some(50)];
+        let dense = [Some(3), Some(1), Some(2), Some(3)];
+        assert_eq!(places(sparse.into_iter()), [2, 0, 1, 2]);
+        assert_eq!(places(dense.into_iter()), [2, 0, 1, 2]);
+    }
 }

@@ -1,78 +1,80 @@
-//! A file that may be ours, and that we could not judge.
+//! Files that may affect the priorities but could not be checked.
+//!
+//! Such a file is recorded instead of being skipped, so that no command reports a cluster as fine
+//! after seeing only part of it.
 
 use std::sync::Arc;
 
 use crate::text::diagnostic::{Diagnostic, Kind};
 use crate::text::source::{Place, Provenance, Source};
 
+/// A file that could not be checked.
 #[derive(Clone)]
 pub struct UncheckedFile {
-    /// What it is, and what to do about it.
+    /// The message that says what is wrong with the file, and what to do about it.
     pub diagnostic: Diagnostic,
     pub source: Arc<Source>,
     pub cause: UncheckedCause,
     pub scope: Scope,
-    /// The other files that go unjudged because of it.
+    /// The other files that are not checked because of this one.
     pub affected_files: Vec<Arc<Source>>,
 }
 
+/// Why a file could not be checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UncheckedCause {
-    /// It may be sound, but is only a step on the way: a template, a patch, Terraform with unknown values.
+    /// The file may be valid, but another tool has yet to process it. Examples are a template, a
+    /// patch, and Terraform code with unknown values.
     Unfinished,
+    /// The file is not valid.
     Broken,
 }
 
+/// What an unchecked file may contain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
+    /// The manifests of a cluster or of its groups.
     Manifests,
-    /// A ConfigMap or the autoscaler's settings, on which the patterns that we generate do not depend.
+    /// A ConfigMap or the autoscaler's settings. The generated patterns do not depend on these.
     Configuration,
 }
 
 impl UncheckedFile {
+    /// Records a file as unchecked. Where it is safe, the help also says how to exclude the file.
     pub fn new(
         source: &Arc<Source>,
         mut diagnostic: Diagnostic,
         cause: UncheckedCause,
-        topic: Scope,
+        scope: Scope,
     ) -> Self {
-        // Excluding a manifest would render a ConfigMap without its groups, so we never suggest that.
+        // Excluding a manifest would render a ConfigMap without its groups, so that is never
+        // suggested.
         if let Provenance::Found { exclude, .. } = &source.provenance
-            && topic != Scope::Manifests
+            && scope != Scope::Manifests
         {
-            let way_out = format!(
-                "leave it out with --exclude '{}'",
-                exclude.replace('\'', r"'\''")
-            );
-            diagnostic.help = Some(match diagnostic.help {
-                Some(question) if question.ends_with('?') => {
-                    format!("{question} If not, {way_out}")
-                }
-                Some(help) => format!("{help}; or {way_out}"),
-                None => way_out,
-            });
+            diagnostic.help = Some(suggest_exclude(diagnostic.help.as_deref(), exclude));
         }
         Self {
             diagnostic,
             source: Arc::clone(source),
             cause,
-            scope: topic,
+            scope,
             affected_files: Vec::new(),
         }
     }
 
-    /// From a reader's error.
-    pub fn of_error(source: &Arc<Source>, error: Diagnostic, topic: Scope) -> Self {
-        let cause = if error.kind == Kind::Template {
-            UncheckedCause::Unfinished
-        } else {
-            UncheckedCause::Broken
+    /// Records a file for which a parser returned this error.
+    // RENAME: from_error
+    pub fn of_error(source: &Arc<Source>, error: Diagnostic, scope: Scope) -> Self {
+        let cause = match error.kind {
+            Kind::Template => UncheckedCause::Unfinished,
+            _ => UncheckedCause::Broken,
         };
-        Self::new(source, error, cause, topic)
+        Self::new(source, error, cause, scope)
     }
 
-    /// For something that may change the ConfigMap or the autoscaler's flags in a way that we do not follow.
+    /// Records a file that may change the ConfigMap or the autoscaler's flags in a way that this
+    /// program does not evaluate.
     pub fn unsupported(place: &Place, reason: &str, help: &str) -> Self {
         let error = Diagnostic::error(format!("not judged: {reason}"))
             .at(place.clone())
@@ -94,7 +96,19 @@ impl UncheckedFile {
     }
 }
 
-/// Help that names the command which prints what we would have to judge.
+/// Extends a help text with the suggestion to exclude `glob`.
+fn suggest_exclude(help: Option<&str>, glob: &str) -> String {
+    let escaped_for_shell = glob.replace('\'', r"'\''");
+    let suggestion = format!("leave it out with --exclude '{escaped_for_shell}'");
+    match help {
+        Some(question) if question.ends_with('?') => format!("{question} If not, {suggestion}"),
+        Some(help) => format!("{help}; or {suggestion}"),
+        None => suggestion,
+    }
+}
+
+/// Returns a help text that suggests checking the output of `command` instead of the file.
+// RENAME: suggest_pipe
 pub fn pipe_in(command: &str) -> String {
     format!("pipe `{command}` into `kops-priority check -`")
 }

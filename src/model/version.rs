@@ -1,56 +1,58 @@
-//! Which cluster-autoscaler is running, as far as we can know.
+//! The version of cluster-autoscaler, as far as the input reveals it.
+//!
+//! The major version is always 1, so a version is identified by its *minor* number: 33 means 1.33.
 
 use std::fmt;
 use std::str::FromStr;
 
-use crate::text::diagnostic::Result;
+/// The first minor version that parses payloads with `sigs.k8s.io/yaml`.
+const NEW_PARSER_SINCE: u32 = 35;
 
-/// The minor version from which payloads go through `sigs.k8s.io/yaml`.
-const NEW_PARSER: u32 = 35;
-
-/// Each number is a minor version: 33 is 1.33.
+/// What is known about the autoscaler's version.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Version {
-    /// With its patch level, if that is known.
+    /// The minor version, and the patch version if that is known.
     Exactly(u32, Option<u32>),
-    /// All that `kubernetesVersion` tells, since each kops release stops at the newest image it knows.
+    /// An upper bound on the minor version. This is all that a Cluster's `kubernetesVersion`
+    /// reveals, because each kops release stops at the newest image that it knows.
     AtMost(u32),
     #[default]
     Unknown,
 }
 
-/// The autoscaler's two ways to read a payload.
+/// The YAML library with which the autoscaler parses a payload. The two disagree on some input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Parser {
+    /// `gopkg.in/yaml.v2`, which is used up to 1.34.
+    // RENAME: YamlV2
     Until134,
+    /// `sigs.k8s.io/yaml`, which is used from 1.35. It converts the YAML to JSON first.
+    // RENAME: SigsYaml
     From135,
 }
 
 impl Version {
-    /// From an image's tag, such as `v1.33.4`.
+    /// Reads the version from an image tag, such as `v1.33.4`.
+    // RENAME: from_tag
     pub fn of_tag(tag: &str) -> Self {
-        let patch = tag
-            .split(['.', '-', '+', '@'])
-            .nth(2)
-            .and_then(|patch| patch.parse().ok());
-        minor_of(tag).map_or(Self::Unknown, |minor| Self::Exactly(minor, patch))
+        let Some(minor) = minor_of(tag) else {
+            return Self::Unknown;
+        };
+        let patch = tag.split(['.', '-', '+', '@']).nth(2);
+        Self::Exactly(minor, patch.and_then(|patch| patch.parse().ok()))
     }
 
+    /// Reads the version from an image reference, such as `registry/name:v1.33.4@sha256:...`.
+    // RENAME: from_image
     pub fn of_image(image: &str) -> Self {
-        image
-            .split('@')
-            .next()
-            .and_then(|name| name.rsplit_once(':'))
-            .map_or(Self::Unknown, |(_, tag)| Self::of_tag(tag))
+        let without_digest = image.split_once('@').map_or(image, |(name, _)| name);
+        match without_digest.rsplit_once(':') {
+            Some((_, tag)) => Self::of_tag(tag),
+            None => Self::Unknown,
+        }
     }
 
-    /// Is it known to scale up nothing at all while its payload is missing or void?
-    pub fn stops_without_payload(self) -> bool {
-        matches!(
-            self,
-            Self::Exactly(22 | 23, _) | Self::AtMost(22 | 23) | Self::Exactly(24 | 25, Some(0))
-        )
-    }
+    /// Returns the minor version, or its upper bound.
     pub fn minor(self) -> Option<u32> {
         match self {
             Self::Exactly(minor, _) | Self::AtMost(minor) => Some(minor),
@@ -58,43 +60,80 @@ impl Version {
         }
     }
 
-    /// The parsers that could be running, oldest first.
+    /// Returns whether the version is known to be older than this minor version.
+    pub(super) fn is_before(self, minor: u32) -> bool {
+        self.minor().is_some_and(|actual| actual < minor)
+    }
+
+    /// Returns whether this version is known to scale up nothing at all while its payload is
+    /// missing or invalid. Other versions carry on without priorities.
+    pub fn stops_without_payload(self) -> bool {
+        matches!(
+            self,
+            Self::Exactly(22 | 23, _) | Self::AtMost(22 | 23) | Self::Exactly(24 | 25, Some(0))
+        )
+    }
+
+    /// Returns the parsers that this version could have, oldest first.
     pub fn parsers(self) -> &'static [Parser] {
         match self {
-            Self::Exactly(NEW_PARSER.., _) => &[Parser::From135],
-            Self::AtMost(NEW_PARSER..) | Self::Unknown => &[Parser::Until134, Parser::From135],
-            _ => &[Parser::Until134],
+            Self::Exactly(NEW_PARSER_SINCE.., _) => &[Parser::From135],
+            Self::AtMost(NEW_PARSER_SINCE..) | Self::Unknown => {
+                &[Parser::Until134, Parser::From135]
+            }
+            Self::Exactly(..) | Self::AtMost(_) => &[Parser::Until134],
         }
     }
 }
 
-/// The 33 of `1.33`, `v1.33.4` or `1.33.0-beta.1`.
+/// Returns the minor number of a version: 33 for `1.33`, `v1.33.4` or `1.33.0-beta.1`.
+// RENAME: parse_minor
 pub fn minor_of(version: &str) -> Option<u32> {
-    version
-        .strip_prefix('v')
-        .unwrap_or(version)
-        .strip_prefix("1.")?
-        .split(['.', '-', '+'])
-        .next()?
-        .parse()
-        .ok()
+    let numbers = version.strip_prefix('v').unwrap_or(version);
+    let after_major = numbers.strip_prefix("1.")?;
+    let minor = after_major.split(['.', '-', '+']).next()?;
+    minor.parse().ok()
 }
 
 impl FromStr for Version {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Some(Self::of_tag(text))
-            .filter(|&version| version != Self::Unknown)
-            .ok_or("write it like 1.33")
+        match Self::of_tag(text) {
+            Self::Unknown => Err("write it like 1.33"),
+            version => Ok(version),
+        }
     }
 }
 
+/// Names the autoscaler in a message. The number is included only if it settles which parser runs.
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.minor(), self.parsers()) {
-            (Some(minor), [_]) => write!(f, "cluster-autoscaler 1.{minor}"),
+        match self.minor() {
+            Some(minor) if self.parsers().len() == 1 => write!(f, "cluster-autoscaler 1.{minor}"),
             _ => f.write_str("cluster-autoscaler"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_version_is_read_from_the_tag_of_an_image() {
+        for (image, expected) in [
+            ("autoscaler:v1.33.4", Version::Exactly(33, Some(4))),
+            ("autoscaler:1.33", Version::Exactly(33, None)),
+            ("autoscaler:v1.30.0-beta.1", Version::Exactly(30, Some(0))),
+            (
+                "host:5000/ca:v1.35.2@sha256:ab",
+                Version::Exactly(35, Some(2)),
+            ),
+            ("autoscaler@sha256:ab", Version::Unknown),
+            ("autoscaler:latest", Version::Unknown),
+        ] {
+            assert_eq!(Version::of_image(image), expected, "{image}");
         }
     }
 }

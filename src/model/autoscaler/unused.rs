@@ -1,0 +1,55 @@
+//! The reasons for which the priorities may have no say in which node group grows, and the words
+//! that messages use for them.
+
+use std::fmt;
+
+use super::setting::{Layer, Setting};
+use crate::text::prose::quote;
+
+/// Why the priorities do not decide which node group grows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum WhyUnused {
+    /// The autoscaler is turned off.
+    // RENAME: Disabled
+    Off,
+    /// The autoscaler's provider for this cloud cannot scale the groups that kops creates.
+    NoProvider(String),
+    /// The autoscaler refuses to start with its expanders, for this reason.
+    // RENAME: InvalidExpanders
+    Invalid(String),
+    /// The autoscaler uses these expanders, and `priority` is not among them.
+    // RENAME: OtherExpanders
+    Absent(String),
+    /// This expander comes first in the chain, so `priority` only breaks its ties.
+    NotFirst(String),
+}
+
+impl fmt::Display for Setting<WhyUnused> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.value {
+            WhyUnused::Off if self.layer == Layer::Cluster => {
+                write!(f, "this Cluster does not enable cluster-autoscaler")
+            }
+            WhyUnused::Off => {
+                let layer = self.layer.name();
+                write!(f, "cluster-autoscaler is turned off by {layer}")
+            }
+            WhyUnused::NoProvider(cloud) => write!(
+                f,
+                "cluster-autoscaler cannot scale these groups, as on {} it knows only that \
+                 vendor's managed pools",
+                quote(cloud)
+            ),
+            WhyUnused::Invalid(reason) => write!(
+                f,
+                "cluster-autoscaler does not start with these expanders, as {reason}"
+            ),
+            WhyUnused::Absent(names) => write!(f, "the expander is {}", quote(names)),
+            WhyUnused::NotFirst(first) => write!(
+                f,
+                "the expander {} comes first, so they only break its ties",
+                quote(first)
+            ),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Tries pods on one node group, by running the placement and capacity checks on both its template
+//! and a running node.
+
+use super::answer::{Fit, Fits};
+use super::capacity::Capacity;
+use super::node_kind::NodeKind;
+use super::placement::check_placement;
+use super::reason::Reason;
+use crate::model::autoscaler::{Autoscaler, STATIC_TYPES};
+use crate::model::machines;
+use crate::model::node_group::NodeGroup;
+use crate::model::pod::Pod;
+use crate::model::version::Version;
+
+/// Checks pods against one group. It holds the work that is the same for every pod.
+// RENAME: FitChecker
+pub struct Host<'a> {
+    pub group: &'a NodeGroup<'a>,
+    /// The machine type of the group's template, if the autoscaler may not know that type.
+    pub unlisted_type: Option<&'a str>,
+    capacity: Capacity<'a>,
+    version: Version,
+}
+
+impl<'a> Host<'a> {
+    /// Prepares to check pods against a group. The DaemonSet pods among `pods` that may run on the
+    /// group reduce its capacity.
+    pub fn new(group: &'a NodeGroup<'a>, autoscaler: &Autoscaler, pods: &'a [Pod]) -> Self {
+        let version = autoscaler.version();
+        let mut capacity = Capacity::new(group.nodes);
+        for pod in pods {
+            if pod.is_daemon && !check_placement(pod, group, NodeKind::Running, version).is_no() {
+                capacity.add_daemon(pod);
+            }
+        }
+        Self {
+            group,
+            unlisted_type: unlisted_type(group, autoscaler),
+            capacity,
+            version,
+        }
+    }
+
+    /// Returns whether a pod fits the group.
+    // RENAME: check
+    pub fn fits(&self, pod: &'a Pod) -> Fits<'a> {
+        let node = self.check_on(NodeKind::Running, pod);
+        let template = if self.group.can_be_empty() {
+            self.check_on_template(pod)
+        } else {
+            node
+        };
+        let current = if self.group.is_empty() {
+            template
+        } else {
+            node
+        };
+        Fits {
+            seen: current,
+            template,
+            node,
+        }
+    }
+
+    fn check_on_template(&self, pod: &'a Pod) -> Fit<'a> {
+        let fit = self.check_on(NodeKind::Template, pod);
+        match self.unlisted_type {
+            Some(machine_type) => fit.and(Fit::Maybe(Reason::UnlistedType(machine_type))),
+            None => fit,
+        }
+    }
+
+    fn check_on(&self, kind: NodeKind, pod: &'a Pod) -> Fit<'a> {
+        let mut fit = check_placement(pod, self.group, kind, self.version);
+        for (resource, &amount) in &pod.requests.0 {
+            if fit.is_no() {
+                break;
+            }
+            if amount > 0 {
+                fit = fit.and(self.capacity.check(resource, amount, kind));
+            }
+        }
+        fit
+    }
+}
+
+/// Returns the machine type of a group's template if the autoscaler may not know it.
+///
+/// That can only happen on AWS, to a group that can be empty, and when the autoscaler relies on its
+/// built-in list of types.
+pub fn unlisted_type<'a>(group: &NodeGroup<'a>, autoscaler: &Autoscaler) -> Option<&'a str> {
+    let uses_built_in_list = autoscaler.values_of(STATIC_TYPES).last() == Some("true");
+    if !uses_built_in_list || !group.can_be_empty() {
+        return None;
+    }
+    let nodes = group.nodes?;
+    // With `instanceRequirements`, the template is built from the minimum size and not from a type.
+    if !nodes.template.is_of_aws || nodes.least.is_some() {
+        return None;
+    }
+    let machine_type = nodes.machine_types.first()?;
+    if machines::may_be_unlisted(machine_type, autoscaler.version()) {
+        Some(machine_type)
+    } else {
+        None
+    }
+}

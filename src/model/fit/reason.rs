@@ -1,0 +1,126 @@
+//! The reasons for which a pod may not fit a group, and the words that messages use for them.
+
+use std::fmt;
+
+use k8s_openapi::api::core::v1::NodeSelectorRequirement;
+
+use crate::model::nodes::{TEMPLATE_TAGS, Taint};
+use crate::model::resources;
+
+/// Why a pod does not fit, or may not fit. It is displayed as words that follow "the pod".
+///
+/// In the variants about a resource, `needs` is the pod's request, `machine` is what messages call
+/// the machine, and `has` is that machine's nominal amount.
+#[derive(Clone, Copy)]
+pub enum Reason<'a> {
+    /// The pod does not tolerate this taint.
+    Taint(&'a Taint),
+    /// The node's labels do not meet this requirement. `None` stands for a node affinity that no
+    /// new node can meet, whatever its labels are.
+    Label(Option<&'a NodeSelectorRequirement>),
+    /// The request is more than the machine has left.
+    // RENAME: Insufficient
+    Short {
+        resource: &'a str,
+        needs: u64,
+        machine: &'a str,
+        has: u64,
+        /// The amount that DaemonSets, kube-proxy and the kubelet's reservations take.
+        taken: u64,
+    },
+    /// The request fits the machine's nominal size, but a running node has a little less.
+    // RENAME: NearCapacity
+    Tight {
+        resource: &'a str,
+        needs: u64,
+        machine: &'a str,
+        has: u64,
+    },
+    /// An AWS template has none of this resource, because no tag declares it.
+    Untagged { resource: &'a str, needs: u64 },
+    /// It is not known how much of this resource the machine has.
+    UnknownAmount {
+        resource: &'a str,
+        needs: u64,
+        machine: &'a str,
+    },
+    /// The autoscaler may not know this machine type, and then cannot build a template.
+    UnlistedType(&'a str),
+}
+
+impl fmt::Display for Reason<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Taint(taint) => write!(f, "does not tolerate {taint}"),
+            Self::Label(Some(requirement)) => write_requirement(f, requirement),
+            Self::Label(None) => write!(f, "has a node affinity that no new node can meet"),
+            Self::Short {
+                resource,
+                needs,
+                machine,
+                has,
+                taken,
+            } => {
+                write_request(f, resource, needs)?;
+                write!(f, "; {machine} has {}", resources::format(resource, has))?;
+                // The amount that is taken is only worth mentioning if it makes the difference.
+                if needs <= has {
+                    let taken = resources::format(resource, taken);
+                    write!(f, ", of which {taken} is taken")?;
+                }
+                Ok(())
+            }
+            Self::Tight {
+                resource,
+                needs,
+                machine,
+                has,
+            } => {
+                write_request(f, resource, needs)?;
+                let has = resources::format(resource, has);
+                write!(
+                    f,
+                    "; a running {machine} has a few per cent less than {has}"
+                )
+            }
+            Self::Untagged { resource, needs } => {
+                write_request(f, resource, needs)?;
+                let tag = format!("{TEMPLATE_TAGS}resources/{resource}");
+                write!(f, "; an empty group has none without the tag {tag}")
+            }
+            Self::UnknownAmount {
+                resource,
+                needs,
+                machine,
+            } => {
+                write_request(f, resource, needs)?;
+                write!(f, "; we do not know what {machine} has")
+            }
+            Self::UnlistedType(name) => write!(
+                f,
+                "may get no node, as the autoscaler's built-in list of types may lack {name}"
+            ),
+        }
+    }
+}
+
+fn write_request(f: &mut fmt::Formatter<'_>, resource: &str, amount: u64) -> fmt::Result {
+    let quantity = resources::format(resource, amount);
+    write!(f, "needs {quantity} of {resource}")
+}
+
+fn write_requirement(
+    f: &mut fmt::Formatter<'_>,
+    requirement: &NodeSelectorRequirement,
+) -> fmt::Result {
+    let key = &requirement.key;
+    let operator = &requirement.operator;
+    match requirement.values.as_deref().unwrap_or_default() {
+        [] => write!(f, "needs a node where {key} {operator}"),
+        [value] if operator == "In" => write!(f, "needs the label {key}={value}"),
+        values => {
+            let values = values.join(",");
+            write!(f, "needs a node where {key} {operator} {values}")
+        }
+    }
+}

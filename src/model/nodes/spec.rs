@@ -1,0 +1,145 @@
+//! The description of a group's nodes, and of the template that the autoscaler uses in their place
+//! while the group is empty.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::architecture::Architecture;
+use super::market::Market;
+use super::taint::Taint;
+use crate::model::autoscaler::{Autoscaler, BALANCING_IGNORE_LABEL, BALANCING_LABEL};
+use crate::model::machines::Machine;
+use crate::model::resources::{self, Resources};
+
+/// The prefix of the AWS tags from which the autoscaler builds a group's template.
+// RENAME: TEMPLATE_TAG_PREFIX
+pub const TEMPLATE_TAGS: &str = "k8s.io/cluster-autoscaler/node-template/";
+
+/// The labels in which two groups may differ and still count as similar for balancing.
+const IGNORED_IN_BALANCING: [&str; 5] = [
+    "kops.k8s.io/instancegroup",
+    "lifecycle",
+    "topology.kubernetes.io/zone",
+    "topology.ebs.csi.aws.com/zone",
+    "failure-domain.beta.kubernetes.io/zone",
+];
+
+/// What the nodes of one group are like.
+#[derive(Clone, Default)]
+pub struct Nodes {
+    /// How the machines are paid for, or `None` if the input does not say.
+    pub market: Option<Market>,
+    /// Whether AWS is told to launch nothing for the group. The autoscaler does not know that, and
+    /// tries the group like any other.
+    pub is_suspended: bool,
+    pub machine_types: Vec<String>,
+    pub architecture: Option<Architecture>,
+    /// The zones in which a node may start. This is empty if the input does not say.
+    pub zones: Vec<String>,
+    pub labels: BTreeMap<String, String>,
+    /// The taints that keep pods off, whether they are on the nodes, on the template, or on both.
+    pub taints: BTreeSet<Taint>,
+    /// The minimum size from `instanceRequirements`, if the group accepts any machine type that is
+    /// at least this large.
+    // RENAME: minimum_machine
+    pub least: Option<Machine>,
+    /// The resources that the kubelet withholds from pods.
+    pub reserved: Resources,
+    /// The size of the root volume, in the units of [`Resources`].
+    // RENAME: root_volume_size
+    pub disk: Option<u64>,
+    /// How many of the group's nodes are On-Demand, whatever its market is.
+    pub on_demand_base: i64,
+    pub template: Template,
+}
+
+/// How the autoscaler's template for an empty group differs from a running node.
+#[derive(Clone, Default)]
+// RENAME: NodeTemplate
+pub struct Template {
+    /// Whether the group is on AWS. There, the template has only the first machine type and the
+    /// first zone, and it has a custom label or resource only if a tag declares it.
+    // RENAME: is_on_aws
+    pub is_of_aws: bool,
+    /// The one zone that the template has on AWS.
+    pub zone: Option<String>,
+    /// Whether the template says amd64 regardless of the machines, as kops makes it do on GCE.
+    // RENAME: is_always_amd64
+    pub is_amd64: bool,
+    /// The keys of the labels that a running node has and the template lacks.
+    pub missing_labels: Vec<String>,
+    /// The taints that a running node has and the template lacks.
+    pub missing_taints: Vec<Taint>,
+    /// The taints that the template gets from tags, and that no running node has.
+    pub extra_taints: Vec<Taint>,
+    /// The resources that tags declare.
+    pub resources: Resources,
+}
+
+impl Nodes {
+    /// Returns the labels that must be equal for the autoscaler to balance between two groups.
+    pub fn balancing_labels(&self, autoscaler: &Autoscaler) -> Vec<(&String, &String)> {
+        self.labels
+            .iter()
+            .filter(|(key, _)| is_compared_in_balancing(key, autoscaler))
+            .collect()
+    }
+
+    /// Returns the size of each machine type that a node may have, with `None` for a size that is
+    /// not known. The list is never empty.
+    pub fn machines(&self) -> Vec<Option<Machine>> {
+        if let Some(minimum) = self.least {
+            return vec![Some(minimum)];
+        }
+        if self.machine_types.is_empty() {
+            return vec![None];
+        }
+        self.machine_types
+            .iter()
+            .map(|machine_type| Machine::named(machine_type))
+            .collect()
+    }
+
+    /// Applies one tag of an AWS Auto Scaling group. A tag that does not declare a label, a
+    /// resource or a taint to the autoscaler is ignored.
+    pub fn add_tag(&mut self, key: &str, value: &str) {
+        let Some(declaration) = key.strip_prefix(TEMPLATE_TAGS) else {
+            return;
+        };
+        match declaration.split_once('/') {
+            Some(("label", label)) if !self.labels.contains_key(label) => {
+                self.labels.insert(label.to_owned(), value.to_owned());
+            }
+            Some(("resources", name)) => {
+                if let Some(amount) = resources::parse(value) {
+                    self.template.resources.0.insert(name.to_owned(), amount);
+                }
+            }
+            Some(("taint", taint_key)) => {
+                if let Some(taint) = Taint::parse(&format!("{taint_key}={value}")) {
+                    self.add_template_taint(taint);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn add_template_taint(&mut self, taint: Taint) {
+        self.template
+            .missing_taints
+            .retain(|missing| *missing != taint);
+        let is_only_on_template = self.taints.insert(taint.clone());
+        if is_only_on_template {
+            self.template.extra_taints.push(taint);
+        }
+    }
+}
+
+fn is_compared_in_balancing(label: &str, autoscaler: &Autoscaler) -> bool {
+    // With `--balancing-label`, the autoscaler compares the labels that it names and no others.
+    let mut chosen = autoscaler.values_of(BALANCING_LABEL).peekable();
+    if chosen.peek().is_some() {
+        return chosen.any(|key| key == label);
+    }
+    let mut ignored = autoscaler.values_of(BALANCING_IGNORE_LABEL);
+    !IGNORED_IN_BALANCING.contains(&label) && !ignored.any(|key| key == label)
+}
