@@ -1,0 +1,125 @@
+//! The classes of pods, and their names in reports.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::model::nodes::Taint;
+use crate::text::prose::{self, quote};
+
+/// The name of a class lists at most this many full groups.
+const MAX_LISTED_GROUPS: usize = 3;
+
+/// A set of pods with the same scheduling requirements.
+///
+/// A class means the same in any cluster, so `review` can try it both before and after a change. Reports list classes
+/// in the order of these variants.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum PodClass {
+    /// Pods with no tolerations and no node selector.
+    Ordinary,
+    /// Pods that need the groups with exactly these taints.
+    Taints(BTreeSet<Taint>),
+    /// Pods that need an untainted node with this CPU architecture.
+    Architecture(&'static str),
+    /// Pods that need an untainted node in this zone.
+    Zone(String),
+    /// Pods that select a node label among the groups with the same taints. The fields are the taints, which may be
+    /// empty, and the label's key and value.
+    Pool(BTreeSet<Taint>, String, String),
+    /// The pods of a workload from `--pod`. The fields are its index among the workloads and its name.
+    // RENAME: Workload
+    Given(usize, String),
+    /// The pods of another class, once the On-Demand groups that rank above Spot have reached their maximum size. The
+    /// map goes from the id of each such group to its name.
+    OnceFull(Box<PodClass>, BTreeMap<String, String>),
+}
+
+impl PodClass {
+    /// Returns a short name for tables and JSON.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Ordinary => "ordinary".to_owned(),
+            Self::Taints(taints) => join_taints(taints),
+            Self::Architecture(name) => (*name).to_owned(),
+            Self::Zone(name) | Self::Given(_, name) => name.clone(),
+            Self::Pool(taints, key, value) if taints.is_empty() => format!("{key}={value}"),
+            Self::Pool(taints, key, value) => format!("{key}={value} on {}", join_taints(taints)),
+            Self::OnceFull(base, full) if **base == Self::Ordinary => once_full_clause(full),
+            Self::OnceFull(base, full) => format!("{} {}", base.name(), once_full_clause(full)),
+        }
+    }
+
+    /// Returns a plural noun phrase that can be the subject of a sentence.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Ordinary => "ordinary pods".to_owned(),
+            Self::Taints(_) => format!("pods that need the groups tainted {}", quote(&self.name())),
+            Self::Architecture(_) | Self::Zone(_) | Self::Pool(..) => {
+                format!("pods that need {}", quote(&self.name()))
+            }
+            Self::Given(_, name) => format!("the pods of {}", quote(name)),
+            Self::OnceFull(base, full) => {
+                format!("{}, {},", base.describe(), once_full_clause(full))
+            }
+        }
+    }
+
+    // RENAME: is_zone_or_architecture
+    pub fn is_placement(&self) -> bool {
+        matches!(self, Self::Architecture(_) | Self::Zone(_))
+    }
+
+    // RENAME: is_workload
+    pub fn is_given(&self) -> bool {
+        matches!(self, Self::Given(..))
+    }
+
+    /// Returns the class that a `OnceFull` class wraps. Any other class is its own base.
+    // RENAME: base_class
+    pub fn pods(&self) -> &Self {
+        match self {
+            Self::OnceFull(base, _) => base,
+            _ => self,
+        }
+    }
+}
+
+fn join_taints(taints: &BTreeSet<Taint>) -> String {
+    let texts: Vec<String> = taints.iter().map(Taint::to_string).collect();
+    texts.join(",")
+}
+
+fn once_full_clause(full_groups: &BTreeMap<String, String>) -> String {
+    let names = prose::list(full_groups.values(), MAX_LISTED_GROUPS);
+    let verb = if full_groups.len() == 1 { "is" } else { "are" };
+    format!("once {names} {verb} full")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn once_full(base: PodClass, names: &[&str]) -> PodClass {
+        let full_groups = names
+            .iter()
+            .map(|name| (format!("{name}.example.com"), name.to_string()));
+        PodClass::OnceFull(Box::new(base), full_groups.collect())
+    }
+
+    #[test]
+    fn ordinary_pods_are_named_only_by_the_full_groups() {
+        let class = once_full(PodClass::Ordinary, &["reserved"]);
+        assert_eq!(class.name(), "once reserved is full");
+        assert_eq!(class.describe(), "ordinary pods, once reserved is full,");
+    }
+
+    #[test]
+    fn other_classes_keep_their_name_when_groups_are_full() {
+        let pool = PodClass::Pool(BTreeSet::new(), "team".into(), "web".into());
+        let class = once_full(pool, &["a", "b"]);
+        assert_eq!(class.name(), "team=web once a and b are full");
+        assert_eq!(
+            class.describe(),
+            "pods that need `team=web`, once a and b are full,"
+        );
+    }
+}
