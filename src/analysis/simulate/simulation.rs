@@ -1,92 +1,120 @@
-//! All that `simulate` finds for one cluster.
+//! Everything that the `simulate` command finds for one cluster.
 
 use std::time::Duration;
 
-use super::{Forecast, Outage, Outcome, Timing, Verdict, WhatIf, what_ifs};
+use super::balancing;
+use super::forecast::Forecast;
+use super::outage::Outage;
+use super::outcome::{Outcome, Verdict};
+use super::remedy::{WhatIf, what_ifs};
+use super::timing::Timing;
 use crate::analysis::evaluation::Evaluation;
 use crate::analysis::priority_config::PriorityConfig;
 use crate::model::cluster::Cluster;
 use crate::model::node_group::NodeGroup;
 
-/// Without `--within`, a fallback that can take longer than this gets advice.
-const SLOW: Duration = Duration::from_mins(10);
+/// Without `--within`, we give advice on a fallback that can take longer than this.
+const SLOW_FALLBACK: Duration = Duration::from_mins(10);
 
+/// The result of simulating one outage in one cluster.
 pub struct Simulation<'a> {
     pub cluster: &'a Cluster,
+    // RENAME: config
     pub subject: &'a PriorityConfig<'a>,
     pub groups: &'a [NodeGroup<'a>],
     pub timing: Timing,
+    /// The longest acceptable time to fall back, from `--within`.
+    // RENAME: time_limit
     pub within: Option<Duration>,
-    /// Those that are worth a word.
+    /// The forecasts that are worth reporting.
     pub forecasts: Vec<Forecast<'a>>,
-    /// With balancing on, the outcome if there are enough pods for all similar groups.
+    /// If balancing is on, the outcome when there are enough pods for all similar groups.
     pub with_many_pods: Option<Outcome>,
     seed: u64,
 }
 
 impl<'a> Simulation<'a> {
-    pub fn new(evaluation: &'a Evaluation<'a>, outage: &Outage, within: Option<Duration>) -> Self {
-        let (cluster, subject, ranking) = (
-            evaluation.cluster,
-            &evaluation.config,
-            evaluation.effective_ranking(),
-        );
-        let forecasts = outage.answers(ranking, subject, &cluster.pods);
-        let with_many_pods = subject
-            .autoscaler
-            .balances()
-            .then(|| main(&forecasts).with_many_pods(outage, subject.autoscaler));
-        Self {
+    pub fn new(
+        evaluation: &'a Evaluation<'a>,
+        outage: &Outage,
+        time_limit: Option<Duration>,
+    ) -> Self {
+        let cluster = evaluation.cluster;
+        let config = &evaluation.config;
+        let ranking = evaluation.effective_ranking();
+        let mut simulation = Self {
             cluster,
-            subject,
+            subject: config,
             groups: &ranking.groups,
             timing: outage.timing,
-            within,
-            forecasts,
-            with_many_pods,
+            within: time_limit,
+            forecasts: outage.answers(ranking, config, &cluster.pods),
+            with_many_pods: None,
             seed: outage.seed,
+        };
+        if config.autoscaler.balances() {
+            let outcome =
+                balancing::outcome_with_many_pods(simulation.main(), outage, config.autoscaler);
+            simulation.with_many_pods = Some(outcome);
         }
+        simulation
     }
 
-    /// The forecast that decides the answer: that for ordinary pods or, of given pods, the worst.
+    /// Returns the forecast that decides the verdict: the worst among the workloads, or else that for ordinary pods.
+    // RENAME: deciding_forecast
     pub fn main(&self) -> &Forecast<'a> {
-        main(&self.forecasts)
+        // `max_by_key` returns the last of several equally bad workloads, and we want the first.
+        let worst_workload = self
+            .forecasts
+            .iter()
+            .rev()
+            .filter(|forecast| forecast.kind.demand.is_given())
+            .max_by_key(|forecast| forecast.outcome.badness());
+        worst_workload.unwrap_or(&self.forecasts[0])
     }
 
-    /// Priorities that do not count are no sure fallback, and neither is an expander that we do not model.
+    /// Whether the fallback is certain and within the time limit. It is never certain if the priorities are not in use,
+    /// since we do not model the other expanders.
+    // RENAME: passes
     pub fn is_well(&self) -> bool {
         self.subject.is_in_use() && self.main().outcome.is_within(self.within)
     }
 
-    /// What would make the answer better; none unless it is slow or unsure.
+    /// Simulates the changes that would improve the fallback. Returns `None` if there is no fallback to improve, or if
+    /// the timers make it neither slow nor uncertain.
     pub fn advice(&self) -> Option<Vec<WhatIf>> {
-        let main = self.main();
-        let is_late = main
-            .outcome
-            .times
-            .is_none_or(|times| times.max > self.within.unwrap_or(SLOW));
-        ((is_late || (main.outcome.verdict != Verdict::Always && main.hazard.is_none()))
-            && !main.working.is_empty())
-        .then(|| what_ifs(&main.shape, main.fewest_blockers(), &self.timing, self.seed))
+        let forecast = self.main();
+        if forecast.working.is_empty() {
+            return None;
+        }
+        let limit = self.within.unwrap_or(SLOW_FALLBACK);
+        let is_slow = forecast.outcome.times.is_none_or(|times| times.max > limit);
+        let is_uncertain_by_timing =
+            forecast.outcome.verdict != Verdict::Always && forecast.hazard.is_none();
+        if !is_slow && !is_uncertain_by_timing {
+            return None;
+        }
+        let merged_blockers = forecast.blockers_after_merging();
+        Some(what_ifs(
+            &forecast.shape,
+            merged_blockers,
+            &self.timing,
+            self.seed,
+        ))
     }
 
-    /// The outcome if machines start and never join, where that differs from the failure that is simulated.
+    /// Returns the outcome if machines start but never join the cluster, so that each attempt times out. Returns `None`
+    /// if that is already what was simulated, or if no group fails.
+    // RENAME: outcome_with_timeouts
     pub fn by_timeout(&self) -> Option<Outcome> {
+        let forecast = self.main();
+        if self.timing.is_timeout() || forecast.failing.is_empty() {
+            return None;
+        }
         let timing = Timing {
             fails_after: self.timing.provision_time,
             ..self.timing
         };
-        (!self.timing.is_timeout() && !self.main().failing.is_empty())
-            .then(|| Outcome::of(&self.main().shape, &timing, self.seed))
+        Some(Outcome::of(&forecast.shape, &timing, self.seed))
     }
-}
-
-fn main<'f, 'a>(forecasts: &'f [Forecast<'a>]) -> &'f Forecast<'a> {
-    let given = forecasts
-        .iter()
-        .rev()
-        .filter(|forecast| forecast.kind.demand.is_given());
-    given
-        .max_by_key(|forecast| forecast.outcome.badness())
-        .unwrap_or(&forecasts[0])
 }

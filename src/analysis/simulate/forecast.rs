@@ -1,0 +1,103 @@
+//! What an outage means for one class of pods: which groups are tried, which one is the fallback, and how sure that is.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use super::model::Shape;
+use super::outcome::Outcome;
+use crate::analysis::pods::PodKind;
+use crate::model::node_group::NodeGroup;
+use crate::model::nodes::Market;
+use crate::text::prose::quote;
+
+/// What happens to one class of pods during an outage.
+pub struct Forecast<'a> {
+    // RENAME: class_fit
+    pub kind: PodKind<'a>,
+    /// The groups that the pods fit, best first, including those that cannot grow.
+    pub fitting: Vec<&'a NodeGroup<'a>>,
+    /// The highest tier of groups that fit and can grow. The expander picks from these first.
+    pub first_choice: Vec<&'a NodeGroup<'a>>,
+    /// The groups that fail, best first, down to and including the tier of the fallback.
+    pub failing: Vec<&'a NodeGroup<'a>>,
+    /// The groups that get machines, in the highest tier that has any.
+    // RENAME: fallback
+    pub working: Vec<&'a NodeGroup<'a>>,
+    // RENAME: tier_counts
+    pub shape: Shape,
+    pub outcome: Outcome,
+    /// Why the verdict is only "sometimes", although every trial fell back.
+    // RENAME: risk
+    pub hazard: Option<Hazard<'a>>,
+    /// This is false for pods that need a zone or an architecture, if they get the same result as ordinary pods.
+    // RENAME: is_worth_reporting
+    pub is_distinct: bool,
+}
+
+impl<'a> Forecast<'a> {
+    // RENAME: first_choice_markets
+    pub fn markets(&self) -> BTreeSet<Market> {
+        self.first_choice
+            .iter()
+            .filter_map(|group| group.market())
+            .collect()
+    }
+
+    /// Returns each group that the pods fit but that cannot grow, with the reason.
+    // RENAME: groups_unable_to_grow
+    pub fn hindered(&self) -> impl Iterator<Item = (&'a NodeGroup<'a>, String)> {
+        self.fitting
+            .iter()
+            .filter_map(|&group| Some((group, group.hindrance()?)))
+    }
+
+    /// Returns how many groups would remain if the failing groups above the fallback were merged as far as possible.
+    ///
+    /// A group has one architecture and one set of taints, and while it is empty the autoscaler sees only one of its
+    /// zones. Groups that differ in any of these must therefore stay apart.
+    pub(super) fn blockers_after_merging(&self) -> usize {
+        let blockers = &self.failing[..self.shape.blockers()];
+        let distinct: BTreeSet<_> = blockers
+            .iter()
+            .map(|group| (group.architecture(), group.taints(), group.zones))
+            .collect();
+        distinct.len()
+    }
+}
+
+/// Something other than the timers that can keep pods from their fallback.
+#[derive(Clone, Copy)]
+// RENAME: FallbackRisk
+pub enum Hazard<'a> {
+    /// The pods may not fit the node that this fallback group boots.
+    // RENAME: PodsMayNotFit
+    Misfit(&'a NodeGroup<'a>),
+    /// If nodes of this Spot group are reclaimed, its `minSize` makes the autoscaler wait for their replacements.
+    // RENAME: BlockedAfterReclaim
+    Stuck(&'a NodeGroup<'a>),
+    /// An empty group has this machine type. If the autoscaler's built-in list lacks it, every scan fails.
+    UnlistedType(&'a str),
+}
+
+impl fmt::Display for Hazard<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Misfit(group) => write!(
+                f,
+                "the pods may not fit the node that {} boots",
+                quote(group.id)
+            ),
+            Self::Stuck(group) => write!(
+                f,
+                "if nodes of {} are reclaimed, its minSize keeps them counted as coming, and their pods wait (rule \
+                 spot-min-size)",
+                quote(group.id)
+            ),
+            Self::UnlistedType(machine_type) => write!(
+                f,
+                "the autoscaler's built-in list of types may lack {}, and then every scan fails",
+                quote(machine_type)
+            ),
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! An outage, in which some groups cannot get machines, and the forecasts that follow from it.
+//!
+//! For each class of pods, this module splits the groups that fit into those that fail and the fallback. It runs the
+//! model on their numbers, and then looks for risks that the model does not cover.
+
+use std::collections::{HashMap, HashSet};
+
+use super::forecast::{Forecast, Hazard};
+use super::model::Shape;
+use super::outcome::{Outcome, Verdict};
+use super::timing::Timing;
+use crate::analysis::pods::{Kinds, PodClass, PodKind};
+use crate::analysis::priority_config::PriorityConfig;
+use crate::model::autoscaler::Autoscaler;
+use crate::model::fit;
+use crate::model::node_group::NodeGroup;
+use crate::model::pod::Pod;
+use crate::model::ranking::Ranking;
+
+/// The trials are seeded, so that the same input always gives the same answer.
+pub const DEFAULT_SEED: u64 = 1;
+
+/// Up to this minor version of the autoscaler, one group without a template node can fail the whole scan.
+const LAST_MINOR_THAT_FAILS_SCANS: u32 = 33;
+
+/// The scenario to simulate.
+pub struct Outage<'a> {
+    /// Tells whether a group cannot get machines.
+    pub is_unavailable: &'a dyn Fn(&NodeGroup) -> bool,
+    /// The ids of the Spot groups for whose reclaimed nodes the autoscaler would wait forever. The rule
+    /// `spot-min-size` finds them.
+    // RENAME: blocked_after_reclaim
+    pub stuck: HashSet<String>,
+    pub timing: Timing,
+    pub seed: u64,
+}
+
+impl Outage<'_> {
+    /// Returns the outage in which every Spot group runs out of capacity.
+    // RENAME: spot
+    pub fn of_spot(autoscaler: &Autoscaler) -> Self {
+        Self {
+            is_unavailable: &|group| group.is_spot(),
+            stuck: HashSet::new(),
+            timing: Timing::of(autoscaler),
+            seed: DEFAULT_SEED,
+        }
+    }
+
+    /// Returns the forecasts that are worth reporting: for the workloads if there are any, and otherwise for the
+    /// standard pod classes.
+    // RENAME: forecasts_to_report
+    pub fn answers<'a>(
+        &self,
+        ranking: &'a Ranking<'a>,
+        config: &PriorityConfig,
+        workloads: &'a [Pod],
+    ) -> Vec<Forecast<'a>> {
+        let pod_classes = Kinds::new(ranking, config.autoscaler, workloads);
+        let classes = if workloads.is_empty() {
+            pod_classes.usual()
+        } else {
+            pod_classes.given()
+        };
+        let mut forecasts = self.forecasts(pod_classes.with_full(&classes), ranking, config);
+        forecasts.retain(|forecast| forecast.is_distinct);
+        forecasts
+    }
+
+    /// Returns one forecast for each class, in the same order.
+    pub fn forecasts<'a>(
+        &self,
+        class_fits: Vec<PodKind<'a>>,
+        ranking: &'a Ranking<'a>,
+        config: &PriorityConfig,
+    ) -> Vec<Forecast<'a>> {
+        let mut forecaster = Forecaster {
+            outage: self,
+            ranking,
+            can_scale_up: config.why_no_scale_up().is_none(),
+            unlisted_type: type_that_may_fail_scans(&ranking.groups, config.autoscaler),
+            outcomes: HashMap::new(),
+        };
+        let mut forecasts: Vec<Forecast> = class_fits
+            .into_iter()
+            .map(|class_fit| forecaster.forecast(class_fit))
+            .collect();
+        mark_repeats_of_ordinary_pods(&mut forecasts);
+        forecasts
+    }
+
+    /// A group whose launches are suspended fails in any outage.
+    fn gets_machines(&self, group: &NodeGroup) -> bool {
+        !(self.is_unavailable)(group) && !group.nodes.is_some_and(|nodes| nodes.is_suspended)
+    }
+
+    fn is_blocked_after_reclaim(&self, group: &NodeGroup) -> bool {
+        self.stuck.contains(group.id) && (self.is_unavailable)(group)
+    }
+}
+
+/// Makes the forecasts for one cluster, and holds what is the same for all of them.
+struct Forecaster<'o, 'a> {
+    outage: &'o Outage<'o>,
+    ranking: &'a Ranking<'a>,
+    /// This is false if the autoscaler scales up no group at all.
+    can_scale_up: bool,
+    unlisted_type: Option<&'a str>,
+    /// The trials are the costly part, and many classes have the same tier counts.
+    outcomes: HashMap<Shape, Outcome>,
+}
+
+/// The groups that the autoscaler goes through for one class, from its first choice down to the fallback.
+#[derive(Default)]
+struct FallbackPath<'a> {
+    first_choice: Vec<&'a NodeGroup<'a>>,
+    failing: Vec<&'a NodeGroup<'a>>,
+    failing_per_tier: Vec<usize>,
+    fallback: Vec<&'a NodeGroup<'a>>,
+    /// Whether the pods are certain to fit a new node of the fallback.
+    is_fit_certain: bool,
+}
+
+impl<'a> Forecaster<'_, 'a> {
+    fn forecast(&mut self, class_fit: PodKind<'a>) -> Forecast<'a> {
+        let fitting = self.groups_at(&class_fit.groups);
+        let path = self.fallback_path(&class_fit);
+        let risk = self.find_risk(&path, &fitting);
+        let tier_counts = Shape {
+            failing: path.failing_per_tier,
+            working: path.fallback.len(),
+        };
+        let mut forecast = Forecast {
+            kind: class_fit,
+            fitting,
+            first_choice: path.first_choice,
+            failing: path.failing,
+            working: path.fallback,
+            outcome: self.outcome(&tier_counts),
+            shape: tier_counts,
+            hazard: None,
+            is_distinct: true,
+        };
+        if forecast.outcome.verdict == Verdict::Always && risk.is_some() {
+            forecast.outcome.verdict = Verdict::Sometimes;
+            forecast.hazard = risk;
+        }
+        forecast
+    }
+
+    fn fallback_path(&self, class_fit: &PodKind) -> FallbackPath<'a> {
+        let mut path = FallbackPath::default();
+        if !self.can_scale_up {
+            return path;
+        }
+        let ranking = self.ranking;
+        let mut growable = class_fit.groups.clone();
+        growable.retain(|&index| ranking.groups[index].can_grow());
+        path.is_fit_certain = growable.iter().any(|&index| {
+            self.outage.gets_machines(&ranking.groups[index]) && !class_fit.is_uncertain(index)
+        });
+
+        for tier in growable.chunk_by(|&a, &b| ranking.rank(a) == ranking.rank(b)) {
+            if path.first_choice.is_empty() {
+                path.first_choice = self.groups_at(tier);
+            }
+            let mut failing_count = 0;
+            for &index in tier {
+                let group = &ranking.groups[index];
+                // On the way to a group that is certain to fit, one that may not fit is just another failure.
+                let may_waste_attempt = path.is_fit_certain && class_fit.is_uncertain(index);
+                if self.outage.gets_machines(group) && !may_waste_attempt {
+                    path.fallback.push(group);
+                } else {
+                    path.failing.push(group);
+                    failing_count += 1;
+                }
+            }
+            path.failing_per_tier.push(failing_count);
+            if !path.fallback.is_empty() {
+                break;
+            }
+        }
+        path
+    }
+
+    fn find_risk(
+        &self,
+        path: &FallbackPath<'a>,
+        fitting: &[&'a NodeGroup<'a>],
+    ) -> Option<Hazard<'a>> {
+        if !path.is_fit_certain
+            && let Some(group) = path.fallback.first()
+        {
+            return Some(Hazard::Misfit(group));
+        }
+        if let Some(machine_type) = self.unlisted_type {
+            return Some(Hazard::UnlistedType(machine_type));
+        }
+        let blocked = fitting
+            .iter()
+            .find(|group| self.outage.is_blocked_after_reclaim(group))?;
+        Some(Hazard::Stuck(blocked))
+    }
+
+    fn outcome(&mut self, tier_counts: &Shape) -> Outcome {
+        if let Some(&outcome) = self.outcomes.get(tier_counts) {
+            return outcome;
+        }
+        let outcome = Outcome::of(tier_counts, &self.outage.timing, self.outage.seed);
+        self.outcomes.insert(tier_counts.clone(), outcome);
+        outcome
+    }
+
+    fn groups_at(&self, indices: &[usize]) -> Vec<&'a NodeGroup<'a>> {
+        indices
+            .iter()
+            .map(|&index| &self.ranking.groups[index])
+            .collect()
+    }
+}
+
+/// Returns the machine type of an empty group, if the autoscaler may not know that type and would then fail every scan.
+fn type_that_may_fail_scans<'a>(
+    groups: &[NodeGroup<'a>],
+    autoscaler: &Autoscaler,
+) -> Option<&'a str> {
+    let minor = autoscaler.version().minor();
+    if minor.is_some_and(|minor| minor > LAST_MINOR_THAT_FAILS_SCANS) {
+        return None;
+    }
+    groups
+        .iter()
+        .filter(|group| group.is_empty())
+        .find_map(|group| fit::unlisted_type(group, autoscaler))
+}
+
+/// Every zone and architecture has a class, which would be noise in a report if its result is that of ordinary pods.
+fn mark_repeats_of_ordinary_pods(forecasts: &mut [Forecast]) {
+    let Some(ordinary) = forecasts
+        .iter()
+        .find(|forecast| forecast.kind.demand == PodClass::Ordinary)
+    else {
+        return;
+    };
+    let ordinary_verdict = ordinary.outcome.verdict;
+    let ordinary_markets = ordinary.markets();
+    for forecast in forecasts {
+        if forecast.kind.demand.is_placement() {
+            forecast.is_distinct = forecast.outcome.verdict != ordinary_verdict
+                || forecast.markets() != ordinary_markets;
+        }
+    }
+}
