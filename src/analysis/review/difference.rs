@@ -1,305 +1,210 @@
-//! One cluster, before and after.
+//! The review of one cluster: everything that differs between its base and its head, and whether that is worse.
 
-use std::collections::{BTreeSet, HashSet};
-use std::sync::Arc;
+use std::collections::HashSet;
 
-use indexmap::IndexMap;
-
-use super::State;
-use super::effects::{self, Answer, Effects, Key};
-use super::fields::{Comparer, FieldChange};
+use super::delta::Pair;
+use super::effects::{self, Effects, PriorityUse};
+use super::fields::{FieldChange, FieldComparer};
+use super::forecasts::{self, Answer};
+use super::pairing::ClusterPair;
 use crate::analysis::lint::{self, Finding};
-use crate::analysis::pods::PodClass;
-use crate::analysis::simulate::Verdict;
+use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Severity};
-use crate::text::source::Source;
 
+/// What the change does to one cluster.
+// RENAME: ClusterReview
 pub struct Difference {
+    /// This is `None` for files that belong to no known cluster.
     pub name: Option<String>,
     pub status: Status,
+    /// Whether some pods lose their fallback, the priorities go out of use, or a new finding is severe enough to fail.
     pub is_worse: bool,
-    /// Why the priorities no longer decide, if they did.
+    /// If the autoscaler uses the priorities in the base but not in the head, the reason.
+    // RENAME: why_priorities_unused
     pub out_of_use: Option<String>,
+    // RENAME: changed_fields
     pub fields: Vec<FieldChange>,
-    /// The groups whose priority changes.
+    /// The groups whose priority changes, by id.
+    // RENAME: changed_priorities
     pub groups: Vec<Pair<i64>>,
-    /// The kinds of pod whose answer changes.
+    /// The classes of pods whose first choice or fallback changes.
+    // RENAME: changed_forecasts
     pub pods: Vec<Pair<Answer>>,
-    /// The autoscaler's settings that change.
+    /// The autoscaler's settings that change, by the name of their flag.
+    // RENAME: changed_settings
     pub settings: Vec<Pair<String>>,
     pub new_findings: Vec<Finding>,
     pub fixed_findings: Vec<Finding>,
+    /// Whether the patterns in the ConfigMaps of the input change.
+    // RENAME: has_changed_patterns
     pub patterns_change: bool,
-    /// Has it no ConfigMap among its files any more?
+    /// Whether the base has a ConfigMap with patterns among its files, and the head has none.
     pub loses_configmap: bool,
-    /// What the change newly ignores, excludes or allows.
+    /// A sentence for each thing that the change newly ignores, excludes or allows.
+    // RENAME: new_exemptions
     pub silenced: Vec<String>,
-    /// The files that change and cannot be judged.
+    /// The names of the files that change and that we cannot check.
+    // RENAME: changed_unchecked_files
     pub unjudged: Vec<String>,
-    /// Has it files that cannot be judged, changed or not?
+    /// Whether the head has any files that we cannot check, changed or not.
+    // RENAME: has_unchecked_files
     pub is_partial: bool,
+    /// The errors that kept the head from being checked completely.
     pub errors: Vec<Diagnostic>,
-    /// Why the base could not be judged whole.
+    /// The first error that kept the base from being checked completely.
     pub base_error: Option<Diagnostic>,
-    /// The names of the files of its manifests and ConfigMaps.
-    pub(super) files: HashSet<String>,
+    /// The names of the files that hold the cluster's manifests and ConfigMaps in the head.
+    pub(super) file_names: HashSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME: ReviewStatus
 pub enum Status {
     Unchanged,
     Changed,
     Added,
     Removed,
+    /// We cannot tell, because the head has errors or a file that we cannot check has changed.
     Error,
 }
 
-pub struct Pair<T> {
-    pub name: String,
-    pub base: Option<T>,
-    pub head: Option<T>,
-}
-
-impl Pair<Answer> {
-    /// A pool that is gone altogether is taken to be retired. A workload that still needs it has an answer.
-    pub fn loses_fallback(&self) -> bool {
-        self.base.as_ref().is_some_and(|base| match &self.head {
-            Some(head) => {
-                base.prospect() <= Verdict::Sometimes && head.prospect() > base.prospect()
-            }
-            None => base.prospect() <= Verdict::Sometimes && base.demand == PodClass::Ordinary,
-        })
-    }
-}
-
 impl Difference {
-    /// Each side holds only the findings that the other lacks. If the change `leaves_out` files, those that are gone
-    /// may be among them.
+    /// Compares the two sides of a cluster. Each side must hold only the findings that the other lacks.
+    ///
+    /// `may_hide_files` says that the change adds an exemption, which may be why a file is missing from the head.
     pub(super) fn new(
-        name: Option<String>,
-        base: Option<State>,
-        head: Option<State>,
+        pair: ClusterPair,
         fail_on: Severity,
-        leaves_out: bool,
-        comparer: &mut Comparer,
+        may_hide_files: bool,
+        comparer: &mut FieldComparer,
     ) -> Self {
-        let (is_added, is_removed) = (base.is_none(), head.is_none());
-        let (mut base, mut head) = (base.unwrap_or_default(), head.unwrap_or_default());
-        // What is missing from a head that is broken is not known to be gone.
-        if !head.errors.is_empty()
-            && head
-                .cluster
-                .as_ref()
-                .is_none_or(|cluster| cluster.has_broken_manifest())
-        {
+        let is_added = pair.base.is_none();
+        let is_removed = pair.head.is_none();
+        let mut base = pair.base.unwrap_or_default();
+        let mut head = pair.head.unwrap_or_default();
+        // If the head is broken, we cannot tell whether what is missing from it was removed, so we compare nothing.
+        if !head.errors.is_empty() && head.intact_cluster().is_none() {
             base.cluster = None;
         }
-        let (before, after) = (base.effects(), head.effects());
-        let pods = pods(base.answers(&before, &after), head.answers(&after, &before));
-        let fleets = [&base, &head].map(|state| {
-            state
-                .cluster
-                .as_ref()
-                .filter(|cluster| !cluster.has_broken_manifest())
-                .and_then(|cluster| cluster.manifests.as_ref())
-        });
-        let fields = if let [Some(base), Some(head)] = fleets {
-            comparer.changes(base, head)
-        } else {
-            Vec::new()
+
+        let before = effects_or_record_error(base.cluster.as_ref(), &mut base.errors);
+        let after = effects_or_record_error(head.cluster.as_ref(), &mut head.errors);
+        let changed_fields = match (base.intact_manifests(), head.intact_manifests()) {
+            (Some(base), Some(head)) => comparer.changes(base, head),
+            _ => Vec::new(),
         };
-        let mut unjudged = lacking(&after, &before);
-        if unjudged.is_empty() && !leaves_out && !is_removed {
-            unjudged = lacking(&before, &after);
+        let changed_forecasts =
+            forecasts::changed_forecasts(before.evaluation.as_ref(), after.evaluation.as_ref());
+
+        let mut changed_unchecked_files = after.unchecked_files_missing_from(&before);
+        // Deleting such a file has unknown effects too, unless it is only excluded or goes away with its cluster.
+        if changed_unchecked_files.is_empty() && !may_hide_files && !is_removed {
+            changed_unchecked_files = before.unchecked_files_missing_from(&after);
         }
-        let out_of_use = match (&before.in_use, &after.in_use) {
-            (Some(Ok(())), Some(Err(reason))) => Some(reason.clone()),
-            // An autoscaler that is left without its ConfigMap has nothing to judge.
-            (Some(Ok(())), None)
-                if head.cluster.as_ref().is_some_and(|cluster| {
-                    !cluster.has_priorities() && cluster.unchecked_files.is_empty()
-                }) =>
-            {
-                Some("the ConfigMap is gone".to_owned())
-            }
-            _ => None,
-        };
-        let has_grave_finding = head
+
+        let why_unused = why_priorities_go_out_of_use(&before, &after, head.cluster.as_ref());
+        let has_failing_finding = head
             .findings
             .iter()
             .any(|finding| finding.diagnostic.severity >= fail_on);
-        let mut difference = Self {
-            name,
-            status: Status::Changed,
-            is_worse: has_grave_finding
-                || out_of_use.is_some()
-                || (!is_removed && pods.iter().any(Pair::loses_fallback)),
-            out_of_use,
-            fields,
-            groups: groups(&before, &after),
-            pods,
-            settings: settings(&before, &after),
-            files: head.files(),
+        let loses_fallback = !is_removed && changed_forecasts.iter().any(Pair::loses_fallback);
+        // A finding that disappears with its cluster, or from a head that was not fully checked, has not been fixed.
+        if is_removed || !head.errors.is_empty() {
+            base.findings.clear();
+        }
+
+        let mut review = Self {
+            name: pair.name,
+            status: Status::Unchanged,
+            is_worse: has_failing_finding || why_unused.is_some() || loses_fallback,
+            out_of_use: why_unused,
+            fields: changed_fields,
+            groups: effects::changed_priorities(&before, &after),
+            pods: changed_forecasts,
+            settings: effects::changed_settings(&before, &after),
             new_findings: lint::sort_and_truncate(head.findings),
-            fixed_findings: if head.errors.is_empty() && !is_removed {
-                lint::sort_and_truncate(base.findings)
-            } else {
-                Vec::new()
-            },
-            loses_configmap: !before.patterns.is_empty() && after.patterns.is_empty(),
+            fixed_findings: lint::sort_and_truncate(base.findings),
             patterns_change: before.patterns != after.patterns,
+            loses_configmap: !before.patterns.is_empty() && after.patterns.is_empty(),
             silenced: Vec::new(),
-            unjudged,
-            is_partial: !after.unjudged.is_empty(),
+            unjudged: changed_unchecked_files,
+            is_partial: after.has_unchecked_files(),
             errors: head.errors,
             base_error: base.errors.into_iter().next(),
+            file_names: head.cluster.as_ref().map(file_names).unwrap_or_default(),
         };
-        let changes = [
-            difference.fields.len(),
-            difference.groups.len(),
-            difference.pods.len(),
-            difference.settings.len(),
-            difference.new_findings.len(),
-            difference.fixed_findings.len(),
-        ];
-        if !difference.errors.is_empty() || !difference.unjudged.is_empty() {
-            difference.status = Status::Error;
-        } else if is_added || is_removed {
-            difference.status = if is_added {
-                Status::Added
-            } else {
-                Status::Removed
-            };
-        } else if changes == [0; 6]
-            && !difference.patterns_change
-            && !difference.is_worse
-            && difference.base_error.is_none()
-        {
-            difference.status = Status::Unchanged;
+        if !review.errors.is_empty() || !review.unjudged.is_empty() {
+            review.status = Status::Error;
+        } else if is_added {
+            review.status = Status::Added;
+        } else if is_removed {
+            review.status = Status::Removed;
+        } else if review.has_anything_to_report() {
+            review.status = Status::Changed;
         }
-        difference
+        review
+    }
+
+    fn has_anything_to_report(&self) -> bool {
+        self.is_worse
+            || self.patterns_change
+            || self.base_error.is_some()
+            || !self.fields.is_empty()
+            || !self.groups.is_empty()
+            || !self.pods.is_empty()
+            || !self.settings.is_empty()
+            || !self.new_findings.is_empty()
+            || !self.fixed_findings.is_empty()
     }
 }
 
-impl State {
-    fn effects(&mut self) -> Effects {
-        self.cluster
-            .as_ref()
-            .and_then(|cluster| {
-                Effects::of(cluster)
-                    .map_err(|error| self.errors.push(error))
-                    .ok()
-            })
-            .unwrap_or_default()
-    }
-
-    fn answers(&mut self, effects: &Effects, other: &Effects) -> IndexMap<Key, Answer> {
-        let answers = self
-            .cluster
-            .as_ref()
-            .map(|cluster| effects::answers(cluster, effects, other));
-        answers
-            .and_then(|answers| answers.map_err(|error| self.errors.push(error)).ok())
-            .unwrap_or_default()
-    }
-
-    fn files(&self) -> HashSet<String> {
-        let Some(cluster) = &self.cluster else {
-            return HashSet::new();
-        };
-        let manifests = cluster.manifests.iter().flat_map(|fleet| {
-            fleet
-                .groups
-                .iter()
-                .map(|group| &group.place)
-                .chain([&fleet.place])
-        });
-        manifests
-            .chain(
-                cluster
-                    .configmaps
-                    .iter()
-                    .map(|written| &written.configmap.place),
-            )
-            .map(|place| place.source.name.clone())
-            .collect()
-    }
-}
-
-fn groups(base: &Effects, head: &Effects) -> Vec<Pair<i64>> {
-    let ids: BTreeSet<&String> = base
-        .priorities
-        .keys()
-        .chain(head.priorities.keys())
-        .collect();
-    let pair = |id: &String| Pair {
-        name: id.clone(),
-        base: base.priorities.get(id).copied(),
-        head: head.priorities.get(id).copied(),
+/// An error in one cluster must not stop the review of the others, so it is added to `errors`.
+fn effects_or_record_error<'a>(
+    cluster: Option<&'a Cluster>,
+    errors: &mut Vec<Diagnostic>,
+) -> Effects<'a> {
+    let Some(cluster) = cluster else {
+        return Effects::default();
     };
-    ids.into_iter()
-        .map(pair)
-        .filter(|pair| pair.base != pair.head)
-        .collect()
-}
-
-/// Only those that both sides know.
-fn settings(base: &Effects, head: &Effects) -> Vec<Pair<String>> {
-    let pair = |(name, after): (&&str, &String)| {
-        let before = base.settings.get(name).filter(|before| *before != after)?;
-        Some(Pair {
-            name: (*name).to_owned(),
-            base: Some(before.clone()),
-            head: Some(after.clone()),
-        })
-    };
-    head.settings.iter().filter_map(pair).collect()
-}
-
-fn pods(mut base: IndexMap<Key, Answer>, head: IndexMap<Key, Answer>) -> Vec<Pair<Answer>> {
-    let mut pairs: Vec<Pair<Answer>> = head
-        .into_iter()
-        .map(|(key, answer)| Pair {
-            base: base.swap_remove(&key),
-            head: Some(answer),
-            name: key.0,
-        })
-        .collect();
-    pairs.extend(base.into_iter().map(|((name, ..), answer)| Pair {
-        name,
-        base: Some(answer),
-        head: None,
-    }));
-    pairs.retain(|Pair { base, head, .. }| {
-        base.iter().chain(head).any(|answer| answer.is_distinct)
-            && base
-                .as_ref()
-                .zip(head.as_ref())
-                .is_none_or(|(base, head)| !base.is_same(head))
-    });
-    pairs
-}
-
-/// The names of the unjudged files whose text the other side lacks or, if there are none, of those beneath them. A file
-/// that only moved is the same file.
-fn lacking(one: &Effects, other: &Effects) -> Vec<String> {
-    let known: HashSet<&str> = other
-        .unjudged
-        .iter()
-        .chain(&other.beneath)
-        .map(|source| source.text.as_str())
-        .collect();
-    let changed = |sources: &[Arc<Source>]| -> BTreeSet<String> {
-        sources
-            .iter()
-            .filter(|source| !known.contains(source.text.as_str()))
-            .map(|source| source.name.clone())
-            .collect()
-    };
-    let on_top = changed(&one.unjudged);
-    Vec::from_iter(if on_top.is_empty() {
-        changed(&one.beneath)
-    } else {
-        on_top
+    Effects::new(cluster).unwrap_or_else(|error| {
+        errors.push(error);
+        Effects::default()
     })
+}
+
+fn why_priorities_go_out_of_use(
+    before: &Effects,
+    after: &Effects,
+    head_cluster: Option<&Cluster>,
+) -> Option<String> {
+    if !matches!(before.priority_use(), PriorityUse::InUse) {
+        return None;
+    }
+    match after.priority_use() {
+        PriorityUse::InUse => None,
+        PriorityUse::Unused { reason } => Some(reason),
+        // An autoscaler that is left without its ConfigMap has no priorities to evaluate, but has clearly lost them.
+        PriorityUse::Unknown if head_cluster.is_some_and(certainly_lacks_priorities) => {
+            Some("the ConfigMap is gone".to_owned())
+        }
+        PriorityUse::Unknown => None,
+    }
+}
+
+fn certainly_lacks_priorities(cluster: &Cluster) -> bool {
+    !cluster.has_priorities() && cluster.unchecked_files.is_empty()
+}
+
+fn file_names(cluster: &Cluster) -> HashSet<String> {
+    let mut names = HashSet::new();
+    if let Some(manifests) = &cluster.manifests {
+        names.insert(manifests.place.source.name.clone());
+        for group in &manifests.groups {
+            names.insert(group.place.source.name.clone());
+        }
+    }
+    for input in &cluster.configmaps {
+        names.insert(input.configmap.place.source.name.clone());
+    }
+    names
 }

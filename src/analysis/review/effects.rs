@@ -1,251 +1,203 @@
-//! What a cluster's files make the autoscaler do, before or after the change.
+//! The *effects* of a cluster's files on one side of the change: the priorities and settings that the autoscaler ends
+//! up with, however the files spell them. A review compares effects, so reordering or moving files changes nothing.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-
+use super::delta::Pair;
 use crate::analysis::evaluation::Evaluation;
-use crate::analysis::pods::{Kinds, PodClass};
 use crate::analysis::priority_config::PriorityConfig;
-use crate::analysis::simulate::{Forecast, Outage, Outcome, Verdict};
 use crate::model::autoscaler::{Autoscaler, Timer};
 use crate::model::cluster::Cluster;
-use crate::model::nodes::Market;
 use crate::text::diagnostic::Result;
 use crate::text::go::duration;
 use crate::text::source::Source;
 
+/// The effects of one cluster on one side. The default stands for a cluster that is absent or could not be loaded.
 #[derive(Default)]
-pub(super) struct Effects {
-    pub priorities: BTreeMap<String, i64>,
-    /// Those that people wrote. They may change for groups that we do not know.
+pub(super) struct Effects<'a> {
+    /// This is `None` if the cluster gets no priorities, or if one of its manifests is broken.
+    pub evaluation: Option<Evaluation<'a>>,
+    /// The priority and text of each pattern in the ConfigMaps of the input. A change to these matters even if no known
+    /// group is affected, since there may be groups that we do not know.
     pub patterns: BTreeSet<(i64, String)>,
-    /// By the name of the autoscaler's flag.
-    pub settings: BTreeMap<&'static str, String>,
-    /// Its own kinds of pod, ordinary ones first.
-    pub demands: Vec<PodClass>,
-    /// Whether its priorities decide, or why not. `None` if that is not known.
-    pub in_use: Option<Result<(), String>>,
-    /// Templates, patches and the like.
-    pub unjudged: Vec<Arc<Source>>,
-    /// The files that those take in.
-    pub beneath: Vec<Arc<Source>>,
+    /// The autoscaler's settings, by the name of their flag.
+    settings: BTreeMap<&'static str, String>,
+    /// The files whose effects we cannot work out, such as templates and patches.
+    unchecked_files: Vec<Arc<Source>>,
+    /// The files that those include, and whose effects are therefore unknown too.
+    affected_files: Vec<Arc<Source>>,
 }
 
-/// What one kind of pod gets.
-#[derive(Clone)]
-pub struct Answer {
-    pub demand: PodClass,
-    pub first_choice: Vec<String>,
-    pub markets: BTreeSet<Market>,
-    /// If Spot runs dry.
-    pub outcome: Outcome,
-    pub priorities_decide: bool,
-    /// Does any Spot group take these pods?
-    pub has_spot: bool,
-    /// Would a group be their fallback, if it had a node in their zone for the autoscaler to see?
-    pub has_unseen_fallback: bool,
-    pub(super) is_distinct: bool,
+/// Whether the priorities decide which group grows.
+pub(super) enum PriorityUse {
+    InUse,
+    Unused { reason: String },
+    Unknown,
 }
 
-/// Tells a kind of pod from the others, on either side: its name, whether it is a workload, and its turn among
-/// namesakes.
-pub(super) type Key = (String, bool, usize);
-
-impl Effects {
-    pub fn of(cluster: &Cluster) -> Result<Self> {
-        let mut effects = Self {
-            settings: settings(&cluster.autoscaler),
-            ..Self::default()
-        };
-        let gaps = cluster
-            .unchecked_files
-            .iter()
-            .filter(|gap| !gap.is_broken());
-        effects.unjudged.extend(
-            gaps.clone()
-                .map(|gap| &gap.source)
-                .chain(&cluster.unread_workloads)
-                .cloned(),
-        );
-        effects
-            .beneath
-            .extend(gaps.flat_map(|gap| &gap.affected_files).cloned());
-        for written in &cluster.configmaps {
-            let payload = PriorityConfig::of_input(written)?.payload;
-            effects.patterns.extend(
-                payload
-                    .priorities
-                    .entries()
-                    .map(|(priority, entry)| (priority, entry.pattern.text().to_owned())),
-            );
-            effects.unjudged.extend(
-                payload
-                    .placeholder()
-                    .and_then(|flaw| flaw.place.clone())
-                    .map(|place| place.source),
-            );
+impl<'a> Effects<'a> {
+    pub fn new(cluster: &'a Cluster) -> Result<Self> {
+        let mut effects = Self::default();
+        for file in &cluster.unchecked_files {
+            // A broken file is reported as an error instead.
+            if !file.is_broken() {
+                effects.unchecked_files.push(Arc::clone(&file.source));
+                effects
+                    .affected_files
+                    .extend_from_slice(&file.affected_files);
+            }
         }
-        let Some(subject) = in_effect(cluster)? else {
-            return Ok(effects);
-        };
-        let evaluation = Evaluation::new(cluster, subject)?;
-        let (subject, ranking) = (&evaluation.config, evaluation.loaded_ranking());
-        effects.priorities = ranking
-            .iter()
-            .filter_map(|(group, priority)| Some((group.id.to_owned(), priority?)))
-            .collect();
-        let kinds = Kinds::new(ranking, subject.autoscaler, &cluster.pods);
-        effects.demands = kinds
-            .with_full(&[kinds.usual(), kinds.given()].concat())
-            .into_iter()
-            .map(|kind| kind.demand)
-            .collect();
-        effects.settings = settings(subject.autoscaler);
-        effects.in_use = match subject.why_unused() {
-            _ if subject.autoscaler.is_in_doubt => None,
-            Some(reason) => Some(Err(reason.to_string())),
-            None if !subject.payload.loads() => Some(Err("the ConfigMap does not load".to_owned())),
-            None if cluster.has_priorities() => Some(Ok(())),
-            None => cluster
-                .unchecked_files
-                .is_empty()
-                .then(|| Err("none is set any more".to_owned())),
-        };
+        effects
+            .unchecked_files
+            .extend_from_slice(&cluster.unread_workloads);
+
+        for input in &cluster.configmaps {
+            let payload = PriorityConfig::of_input(input)?.payload;
+            for (priority, entry) in payload.priorities.entries() {
+                effects
+                    .patterns
+                    .insert((priority, entry.pattern.text().to_owned()));
+            }
+            if let Some(placeholder) = payload.placeholder()
+                && let Some(place) = &placeholder.place
+            {
+                effects.unchecked_files.push(Arc::clone(&place.source));
+            }
+        }
+
+        match PriorityConfig::in_effect(cluster)? {
+            Some(config) if !cluster.has_broken_manifest() => {
+                effects.settings = settings(config.autoscaler);
+                effects.evaluation = Some(Evaluation::new(cluster, config)?);
+            }
+            _ => effects.settings = settings(&cluster.autoscaler),
+        }
         Ok(effects)
     }
-}
 
-fn in_effect(cluster: &Cluster) -> Result<Option<PriorityConfig<'_>>> {
-    Ok(PriorityConfig::in_effect(cluster)?.filter(|_| !cluster.has_broken_manifest()))
-}
-
-/// For a cluster's own kinds of pod and those of the other side. A pool that it lacks altogether gets no answer.
-pub(super) fn answers(
-    cluster: &Cluster,
-    effects: &Effects,
-    other: &Effects,
-) -> Result<IndexMap<Key, Answer>> {
-    let (groups, mut answers) = (cluster.node_groups()?, IndexMap::new());
-    let Some(subject) = in_effect(cluster)?.filter(|_| !groups.is_empty()) else {
-        return Ok(answers);
-    };
-    let evaluation = Evaluation::new(cluster, subject)?;
-    let (subject, ranking) = (&evaluation.config, evaluation.effective_ranking());
-    let kinds = Kinds::new(ranking, subject.autoscaler, &cluster.pods);
-    let known = BTreeSet::from_iter(&effects.demands);
-    let has_pool =
-        |demand: &PodClass| *demand == PodClass::Ordinary || !kinds.suited(demand).is_empty();
-    let others = other
-        .demands
-        .iter()
-        .filter(|demand| !known.contains(demand) && has_pool(demand.pods()));
-    let all = effects
-        .demands
-        .iter()
-        .chain(others)
-        .map(|demand| kinds.of(demand))
-        .collect();
-    for forecast in Outage::of_spot(subject.autoscaler).forecasts(all, ranking, subject) {
-        let mut key = (
-            forecast.kind.demand.name(),
-            forecast.kind.demand.pods().is_given(),
-            0,
-        );
-        while answers.contains_key(&key) {
-            key.2 += 1;
+    pub fn priority_use(&self) -> PriorityUse {
+        let Some(Evaluation {
+            cluster, config, ..
+        }) = &self.evaluation
+        else {
+            return PriorityUse::Unknown;
+        };
+        if config.autoscaler.is_in_doubt {
+            return PriorityUse::Unknown;
         }
-        let mut suited = kinds
-            .suited(&forecast.kind.demand)
-            .iter()
-            .map(|&index| &groups[index]);
-        let has_unseen_fallback =
-            forecast.working.is_empty() && suited.any(|group| group.can_grow() && !group.is_spot());
-        answers.insert(
-            key,
-            Answer {
-                has_unseen_fallback,
-                ..Answer::of(forecast, subject)
-            },
-        );
+        let reason = if let Some(reason) = config.why_unused() {
+            reason.to_string()
+        } else if !config.payload.loads() {
+            "the ConfigMap does not load".to_owned()
+        } else if cluster.has_priorities() {
+            return PriorityUse::InUse;
+        } else if cluster.unchecked_files.is_empty() {
+            "none is set any more".to_owned()
+        } else {
+            // A file that we could not check may set the priorities.
+            return PriorityUse::Unknown;
+        };
+        PriorityUse::Unused { reason }
     }
-    Ok(answers)
+
+    pub fn has_unchecked_files(&self) -> bool {
+        !self.unchecked_files.is_empty()
+    }
+
+    /// Returns the names of the unchecked files whose text the other side lacks. If there are none, it does the same
+    /// for the files that they include. Going by the text means that a file which only moved has not changed.
+    pub fn unchecked_files_missing_from(&self, other: &Effects) -> Vec<String> {
+        let other_files = other.unchecked_files.iter().chain(&other.affected_files);
+        let other_texts: HashSet<&str> = other_files.map(|source| source.text.as_str()).collect();
+        let names = names_with_other_text(&self.unchecked_files, &other_texts);
+        if names.is_empty() {
+            return names_with_other_text(&self.affected_files, &other_texts);
+        }
+        names
+    }
+
+    /// Returns the priority of each group that has one, by its id.
+    fn priorities(&self) -> BTreeMap<&str, i64> {
+        let Some(evaluation) = &self.evaluation else {
+            return BTreeMap::new();
+        };
+        evaluation
+            .loaded_ranking()
+            .iter()
+            .filter_map(|(group, priority)| Some((group.id, priority?)))
+            .collect()
+    }
 }
 
-/// The settings that bear on which group grows and when, even where Spot's usual way to fail does not show it.
+/// Returns the sorted names of the files whose text is not among `texts`.
+fn names_with_other_text(files: &[Arc<Source>], texts: &HashSet<&str>) -> Vec<String> {
+    let mut names: Vec<String> = files
+        .iter()
+        .filter(|file| !texts.contains(file.text.as_str()))
+        .map(|file| file.name.clone())
+        .collect();
+    names.sort();
+    names.dedup();
+    names
+}
+
+/// Returns the settings that affect which group grows and when. They are compared directly because a forecast, which
+/// assumes that Spot fails in its usual way, does not show all of them.
 fn settings(autoscaler: &Autoscaler) -> BTreeMap<&'static str, String> {
+    let mut settings = BTreeMap::new();
     if autoscaler.is_in_doubt {
-        return BTreeMap::new();
+        return settings;
     }
-    let timers = Timer::ALL.map(|timer| (timer.flag(), duration::format(autoscaler.timer(timer))));
-    let others = [
-        (
-            "balance-similar-node-groups",
-            autoscaler.balances().to_string(),
-        ),
-        ("namespace", autoscaler.namespace().to_owned()),
-    ];
-    let chain = autoscaler
-        .expanders()
-        .map(|names| ("expander", names.join(",")));
-    let version = autoscaler.version.as_ref().map(|version| {
-        (
-            "version",
-            version
-                .value
-                .minor()
-                .map_or("unknown".to_owned(), |minor| format!("1.{minor}")),
-        )
-    });
-    timers
-        .into_iter()
-        .chain(others)
-        .chain(chain)
-        .chain(version)
+    for timer in Timer::ALL {
+        settings.insert(timer.flag(), duration::format(autoscaler.timer(timer)));
+    }
+    settings.insert(
+        "balance-similar-node-groups",
+        autoscaler.balances().to_string(),
+    );
+    settings.insert("namespace", autoscaler.namespace().to_owned());
+    if let Some(expanders) = autoscaler.expanders() {
+        settings.insert("expander", expanders.join(","));
+    }
+    if let Some(version) = &autoscaler.version {
+        let text = match version.value.minor() {
+            Some(minor) => format!("1.{minor}"),
+            None => "unknown".to_owned(),
+        };
+        settings.insert("version", text);
+    }
+    settings
+}
+
+/// Returns the groups whose priority differs, sorted by id.
+pub(super) fn changed_priorities(base: &Effects, head: &Effects) -> Vec<Pair<i64>> {
+    let base = base.priorities();
+    let head = head.priorities();
+    let ids: BTreeSet<&str> = base.keys().chain(head.keys()).copied().collect();
+    ids.into_iter()
+        .filter(|id| base.get(id) != head.get(id))
+        .map(|id| Pair {
+            name: id.to_owned(),
+            base: base.get(id).copied(),
+            head: head.get(id).copied(),
+        })
         .collect()
 }
 
-impl Answer {
-    fn of(forecast: Forecast, subject: &PriorityConfig) -> Self {
-        Self {
-            first_choice: forecast
-                .first_choice
-                .iter()
-                .map(|group| group.id.to_owned())
-                .collect(),
-            markets: forecast.markets(),
-            outcome: forecast.outcome,
-            priorities_decide: subject.is_in_use(),
-            has_spot: forecast
-                .fitting
-                .iter()
-                .any(|group| group.is_spot() && group.can_grow()),
-            has_unseen_fallback: false,
-            is_distinct: forecast.is_distinct,
-            demand: forecast.kind.demand,
+/// Returns the settings that differ, among those that are known on both sides.
+pub(super) fn changed_settings(base: &Effects, head: &Effects) -> Vec<Pair<String>> {
+    let mut changed = Vec::new();
+    for (&name, head_value) in &head.settings {
+        if let Some(base_value) = base.settings.get(name)
+            && base_value != head_value
+        {
+            changed.push(Pair {
+                name: name.to_owned(),
+                base: Some(base_value.clone()),
+                head: Some(head_value.clone()),
+            });
         }
     }
-
-    /// A fallback that depends on where a node runs is one that may come.
-    pub(super) fn prospect(&self) -> Verdict {
-        if self.has_unseen_fallback {
-            Verdict::Sometimes
-        } else {
-            self.outcome.verdict
-        }
-    }
-
-    pub(super) fn is_same(&self, other: &Self) -> bool {
-        let gist = |answer: &Self| {
-            (
-                answer.outcome.verdict,
-                answer.outcome.times,
-                answer.priorities_decide,
-                answer.has_unseen_fallback,
-            )
-        };
-        (&self.first_choice, &self.markets, gist(self))
-            == (&other.first_choice, &other.markets, gist(other))
-    }
+    changed
 }

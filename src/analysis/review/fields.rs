@@ -1,112 +1,177 @@
-//! The fields that a change sets otherwise, which are the causes of its effects.
+//! Finds the manifest fields that a change edits. Reports show them as the causes of its effects.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::formats::manifests::fields;
-use crate::formats::manifests::fields::Fields;
+use crate::formats::manifests::fields::{self, Fields};
 use crate::model::manifests::ClusterManifests;
 use crate::text::source::{Place, Source, Span};
 
-/// The field that stands for a whole group that comes or goes.
+/// When a whole manifest is added or removed, that is reported as a change of this field.
+// RENAME: NAME_FIELD
 pub const NAME: &str = "metadata.name";
 
+/// One field whose value differs. A side that does not set the field has `None`.
 pub struct FieldChange {
-    /// Of the group, or the name of the cluster.
+    /// The id of the node group, or the name of the cluster for a field of the Cluster manifest.
     pub id: String,
     pub field: &'static str,
     pub base: Option<Value>,
     pub head: Option<Value>,
+    /// The field in the head if it is set there, and otherwise its manifest.
     pub place: Place,
 }
 
-/// Parses each file when it is first needed, and once for all the clusters in it.
+/// Compares the manifests of clusters.
+///
+/// One file can hold thousands of groups from many clusters. To keep the time linear, each file is compared and parsed
+/// only once, when it is first needed.
 #[derive(Default)]
-pub struct Comparer {
-    files: HashMap<*const Source, HashMap<Span, Fields>>,
-    is_same: HashMap<[*const Source; 2], bool>,
-    /// Keeps those addresses from being used again.
-    seen: Vec<Arc<Source>>,
+pub(super) struct FieldComparer {
+    /// Whether a file of the base has the same text as a file of the head.
+    same_text: HashMap<(FileKey, FileKey), bool>,
+    /// The fields of each manifest in a file, by the span of the manifest's name.
+    parsed: HashMap<FileKey, HashMap<Span, Fields>>,
 }
 
-impl Comparer {
+impl FieldComparer {
+    /// Returns the changes in the Cluster manifest, and then those in the groups by name.
     pub fn changes(
         &mut self,
         base: &ClusterManifests,
         head: &ClusterManifests,
     ) -> Vec<FieldChange> {
-        let (base, head, mut changes) = (manifests(base), manifests(head), Vec::new());
-        for name in BTreeSet::from_iter(base.keys().chain(head.keys())) {
-            match (base.get(name), head.get(name)) {
-                (Some((_, then)), Some((id, now))) => changes.extend(self.between(id, then, now)),
-                (then, now) => changes.extend(then.or(now).map(|&(id, place)| {
-                    let [base, head] =
-                        [then, now].map(|place| place.map(|_| name.unwrap_or(id).into()));
-                    FieldChange {
-                        id: id.to_owned(),
-                        field: NAME,
-                        base,
-                        head,
-                        place: place.clone(),
-                    }
-                })),
+        let base = manifests_by_key(base);
+        let head = manifests_by_key(head);
+        let keys: BTreeSet<&ManifestKey> = base.keys().chain(head.keys()).collect();
+        let mut changes = Vec::new();
+        for key in keys {
+            match (base.get(key), head.get(key)) {
+                (Some(old), Some(new)) => changes.extend(self.edited_fields(old, new)),
+                (Some(removed), None) => {
+                    changes.push(name_change(removed, Some(removed.name), None))
+                }
+                (None, Some(added)) => changes.push(name_change(added, None, Some(added.name))),
+                (None, None) => {}
             }
         }
         changes
     }
 
-    fn between(&mut self, id: &str, then: &Place, now: &Place) -> Vec<FieldChange> {
-        let is_same = self
-            .is_same
-            .entry([then, now].map(|place| Arc::as_ptr(&place.source)))
-            .or_insert_with(|| {
-                self.seen
-                    .extend([then, now].map(|place| Arc::clone(&place.source)));
-                then.source.text == now.source.text
-            });
-        if *is_same {
+    fn edited_fields(&mut self, base: &ManifestRef, head: &ManifestRef) -> Vec<FieldChange> {
+        if self.have_same_text(&base.place.source, &head.place.source) {
             return Vec::new();
         }
-        let [before, after] = [then, now].map(|Place { source, span }| {
-            self.files
-                .entry(Arc::as_ptr(source))
-                .or_insert_with(|| fields::read(source))
-                .get(span)
-                .cloned()
-                .unwrap_or_default()
-        });
-        let change = |&field: &&'static str| {
-            let [base, head] =
-                [&before, &after].map(|fields| fields.get(field).map(|entry| entry.value.clone()));
-            let place = after.get(field).map_or(now, |entry| &entry.place).clone();
-            (base != head).then(|| FieldChange {
-                id: id.to_owned(),
-                field,
-                base,
-                head,
-                place,
-            })
-        };
-        BTreeSet::from_iter(before.keys().chain(after.keys()))
-            .into_iter()
-            .filter_map(change)
-            .collect()
+        let base_fields = self.fields_at(base.place);
+        let head_fields = self.fields_at(head.place);
+        let paths: BTreeSet<&'static str> = base_fields
+            .keys()
+            .chain(head_fields.keys())
+            .copied()
+            .collect();
+
+        let mut changes = Vec::new();
+        for path in paths {
+            let head_field = head_fields.get(path);
+            let base_value = base_fields.get(path).map(|field| &field.value);
+            let head_value = head_field.map(|field| &field.value);
+            if base_value != head_value {
+                changes.push(FieldChange {
+                    id: head.id.to_owned(),
+                    field: path,
+                    base: base_value.cloned(),
+                    head: head_value.cloned(),
+                    place: head_field.map_or(head.place, |field| &field.place).clone(),
+                });
+            }
+        }
+        changes
+    }
+
+    fn have_same_text(&mut self, base: &Arc<Source>, head: &Arc<Source>) -> bool {
+        let key = (FileKey(Arc::clone(base)), FileKey(Arc::clone(head)));
+        *self
+            .same_text
+            .entry(key)
+            .or_insert_with(|| base.text == head.text)
+    }
+
+    fn fields_at(&mut self, place: &Place) -> Fields {
+        let manifests = self
+            .parsed
+            .entry(FileKey(Arc::clone(&place.source)))
+            .or_insert_with(|| fields::read(&place.source));
+        manifests.get(&place.span).cloned().unwrap_or_default()
     }
 }
 
-/// The id and the place of each group, by its name. The Cluster has no such name.
-fn manifests(fleet: &ClusterManifests) -> BTreeMap<Option<&str>, (&str, &Place)> {
-    let groups = fleet.groups.iter().map(|group| {
-        (
-            Some(group.name.as_str()),
-            (group.ids().next().unwrap_or(&group.name), &group.place),
-        )
-    });
-    // Without a document of its own, a cluster has the place of a group.
-    let has_own = fleet.groups.iter().all(|group| group.place != fleet.place);
-    groups
-        .chain(has_own.then_some((None, (fleet.name.as_str(), &fleet.place))))
-        .collect()
+/// A loaded file, compared by identity. Its name is not unique, since both sides use the same names, and its text is
+/// too long to hash for every group.
+struct FileKey(Arc<Source>);
+
+impl PartialEq for FileKey {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for FileKey {}
+
+impl Hash for FileKey {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}
+
+/// Identifies one of a cluster's manifests on either side.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum ManifestKey<'a> {
+    Cluster,
+    Group(&'a str),
+}
+
+struct ManifestRef<'a> {
+    name: &'a str,
+    /// The value for [`FieldChange::id`].
+    id: &'a str,
+    place: &'a Place,
+}
+
+fn manifests_by_key(manifests: &ClusterManifests) -> BTreeMap<ManifestKey<'_>, ManifestRef<'_>> {
+    let mut by_key = BTreeMap::new();
+    for group in &manifests.groups {
+        let manifest = ManifestRef {
+            name: &group.name,
+            id: group.ids().next().unwrap_or(&group.name),
+            place: &group.place,
+        };
+        by_key.insert(ManifestKey::Group(&group.name), manifest);
+    }
+    // If the input has no Cluster manifest, the cluster borrows the place of one of its groups.
+    let has_cluster_manifest = manifests
+        .groups
+        .iter()
+        .all(|group| group.place != manifests.place);
+    if has_cluster_manifest {
+        let manifest = ManifestRef {
+            name: &manifests.name,
+            id: &manifests.name,
+            place: &manifests.place,
+        };
+        by_key.insert(ManifestKey::Cluster, manifest);
+    }
+    by_key
+}
+
+fn name_change(manifest: &ManifestRef, base: Option<&str>, head: Option<&str>) -> FieldChange {
+    FieldChange {
+        id: manifest.id.to_owned(),
+        field: NAME,
+        base: base.map(Value::from),
+        head: head.map(Value::from),
+        place: manifest.place.clone(),
+    }
 }

@@ -1,73 +1,118 @@
-//! Which findings are the same before and after a change. Each is known by its rule and its subjects, so its file, its
-//! line and its words may all change.
+//! Decides which findings are new and which are fixed.
+//!
+//! A finding is identified by its cluster, its rule and its *subjects*, which are the groups, patterns or settings that
+//! it is about. Its file, line and wording may all change without making it a new finding.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::State;
+use super::snapshot::State;
 use crate::analysis::lint::Finding;
 use crate::text::diagnostic::Severity;
 
-/// The cluster, the rule and one subject.
-type Identity = (Option<String>, &'static str, String);
+/// A finding has one key for each of its subjects.
+#[derive(PartialEq, Eq, Hash)]
+struct FindingKey {
+    cluster: Option<String>,
+    rule: &'static str,
+    subject: String,
+}
 
-/// Leaves the fixed findings in `base` and the new ones in `head`.
-pub fn drop_common(base: &mut [State], head: &mut [State]) {
-    // A file that belongs to no one cluster is the only cluster's for as long as there is only one.
-    let is_one_scope = base.iter().chain(&*head).any(|state| state.name.is_none())
-        && base.len().min(head.len()) == 1;
-    let scope = |state: &State| state.name.clone().filter(|_| !is_one_scope);
-    let tally = |side: &[State]| {
-        let mut all: HashMap<Identity, Vec<Severity>> = HashMap::new();
-        for (state, finding) in side
-            .iter()
-            .flat_map(|state| state.findings.iter().map(move |finding| (state, finding)))
-        {
-            identities(scope(state), finding).for_each(|identity| {
-                all.entry(identity)
-                    .or_default()
-                    .push(finding.diagnostic.severity)
-            });
-        }
-        all.values_mut().for_each(|severities| severities.sort());
-        all
-    };
-    let (mut in_base, mut in_head) = (tally(base), tally(head));
-    for state in head {
-        let scope = scope(state);
-        state
-            .findings
-            .sort_by_key(|finding| std::cmp::Reverse(finding.diagnostic.severity));
-        state.findings.retain(|finding| {
-            let is_new = |identity: &Identity| {
-                in_base
-                    .get_mut(identity)
-                    .and_then(|old| old.pop_if(|old| *old >= finding.diagnostic.severity))
-                    .is_none()
-            };
-            identities(scope.clone(), finding).filter(is_new).count() > 0
+/// The findings of one side that have not yet been matched with one of the other side.
+struct UnmatchedFindings {
+    /// Each list is sorted, with the most severe last.
+    severities: HashMap<FindingKey, Vec<Severity>>,
+}
+
+/// Removes the findings that both sides have. That leaves the fixed findings in `base` and the new ones in `head`.
+pub(super) fn drop_common(base: &mut [State], head: &mut [State]) {
+    // A file that names no cluster counts toward the only cluster as long as there is just one. Its findings stay the
+    // same when the change adds a second cluster or removes it, so in that case we ignore the names.
+    let has_unnamed = base
+        .iter()
+        .chain(&*head)
+        .any(|snapshot| snapshot.name.is_none());
+    let ignore_names = has_unnamed && base.len().min(head.len()) == 1;
+    let mut in_base = UnmatchedFindings::new(base, ignore_names);
+    let mut in_head = UnmatchedFindings::new(head, ignore_names);
+
+    for snapshot in head {
+        let cluster = cluster_in_keys(snapshot, ignore_names);
+        let findings = &mut snapshot.findings;
+        // The most severe go first, so that a milder finding cannot use up the match that they need.
+        findings.sort_by_key(|finding| Reverse(finding.diagnostic.severity));
+        // A finding is new if any of its subjects is new, or if it has become more severe.
+        findings.retain(|finding| {
+            let keys = keys(&cluster, finding);
+            in_base.take_matches(&keys, finding.diagnostic.severity) < keys.len()
         });
     }
-    for state in base {
-        let scope = scope(state);
-        state.findings.retain(|finding| {
-            identities(scope.clone(), finding)
-                .filter_map(|identity| in_head.get_mut(&identity)?.pop())
-                .count()
-                == 0
-        });
+    for snapshot in base {
+        let cluster = cluster_in_keys(snapshot, ignore_names);
+        // A finding is fixed only if none of its subjects is still reported, even as a note.
+        snapshot
+            .findings
+            .retain(|finding| in_head.take_matches(&keys(&cluster, finding), Severity::Note) == 0);
     }
 }
 
-fn identities(
-    scope: Option<String>,
-    Finding {
-        rule, diagnostic, ..
-    }: &Finding,
-) -> impl Iterator<Item = Identity> {
-    let subjects = diagnostic
-        .subjects
-        .iter()
-        .cloned()
-        .chain(diagnostic.subjects.is_empty().then(String::new));
-    subjects.map(move |subject| (scope.clone(), rule.name, subject))
+impl UnmatchedFindings {
+    fn new(side: &[State], ignore_names: bool) -> Self {
+        let mut severities: HashMap<FindingKey, Vec<Severity>> = HashMap::new();
+        for snapshot in side {
+            let cluster = cluster_in_keys(snapshot, ignore_names);
+            for finding in &snapshot.findings {
+                for key in keys(&cluster, finding) {
+                    severities
+                        .entry(key)
+                        .or_default()
+                        .push(finding.diagnostic.severity);
+                }
+            }
+        }
+        for list in severities.values_mut() {
+            list.sort();
+        }
+        Self { severities }
+    }
+
+    /// For each key, uses up one finding that has at least this severity. Returns how many keys had such a match.
+    fn take_matches(&mut self, keys: &[FindingKey], min_severity: Severity) -> usize {
+        let mut matches = 0;
+        for key in keys {
+            if let Some(severities) = self.severities.get_mut(key)
+                && severities
+                    .last()
+                    .is_some_and(|&highest| highest >= min_severity)
+            {
+                severities.pop();
+                matches += 1;
+            }
+        }
+        matches
+    }
+}
+
+fn cluster_in_keys(snapshot: &State, ignore_names: bool) -> Option<String> {
+    if ignore_names {
+        None
+    } else {
+        snapshot.name.clone()
+    }
+}
+
+fn keys(cluster: &Option<String>, finding: &Finding) -> Vec<FindingKey> {
+    let mut subjects = finding.diagnostic.subjects.clone();
+    // A finding without subjects is identified by its cluster and rule alone.
+    if subjects.is_empty() {
+        subjects.push(String::new());
+    }
+    subjects
+        .into_iter()
+        .map(|subject| FindingKey {
+            cluster: cluster.clone(),
+            rule: finding.rule.name,
+            subject,
+        })
+        .collect()
 }
