@@ -1,126 +1,148 @@
-//! The ladder: every group in the order in which the expander prefers it.
+//! The result of `explain`: every node group in the order in which the priority expander prefers it, and the groups
+//! that each class of pods can use.
 
+use super::evaluation::Evaluation;
 use super::pods::PodClass;
+use super::priority_config::PriorityConfig;
 use super::simulate::{Forecast, Hazard, Outage};
-use crate::analysis::evaluation::Evaluation;
-use crate::analysis::priority_config::PriorityConfig;
 use crate::model::fit::Reason;
 use crate::model::node_group::NodeGroup;
+use crate::model::ranking::{Match, Ranking};
 
+/// How one copy of the priorities ranks the groups of one cluster.
 pub struct Explanation<'a> {
+    // RENAME: config
     pub subject: &'a PriorityConfig<'a>,
     pub groups: &'a [NodeGroup<'a>],
     pub cluster_name: Option<&'a str>,
-    /// Highest first, and unmatched groups last.
+    /// The registered groups. The highest priority comes first, and groups that no pattern matches come last.
+    // RENAME: ranked_groups
     pub rungs: Vec<RankedGroup<'a>>,
-    /// The groups that the autoscaler does not know of.
+    /// The groups that the autoscaler does not know about.
     pub unregistered: Vec<&'a NodeGroup<'a>>,
-    /// The patterns that give no known group its priority, highest first.
+    /// The priority and text of each pattern that gives no known group its priority, highest first.
+    // RENAME: unused_patterns
     pub idle: Vec<(i64, &'a str)>,
+    /// What happens to each class of pods if Spot capacity runs out.
+    // RENAME: forecasts
     pub pods: Vec<Forecast<'a>>,
 }
 
 pub struct RankedGroup<'a> {
     pub group: &'a NodeGroup<'a>,
-    /// Its priority, and the pattern that gives it.
+    /// The group's priority and the pattern that assigns it, or `None` if no pattern matches.
+    // RENAME: winning_pattern
     pub winner: Option<(i64, &'a str)>,
 }
 
 impl<'a> Explanation<'a> {
     pub fn new(evaluation: &'a Evaluation<'a>) -> Self {
-        let (cluster, subject, ranking) = (
-            evaluation.cluster,
-            &evaluation.config,
-            evaluation.loaded_ranking(),
-        );
-        let winner = |index: usize| {
-            ranking
-                .winner(index)
-                .map(|found| (found.priority, found.entry.pattern.text()))
-        };
-        let idle = ranking.matches.iter().filter(|found| {
-            // Of two patterns in one tier that match a group, neither is idle.
-            found
-                .groups
-                .iter()
-                .all(|&group| ranking.priority(group) != Some(found.priority))
-        });
-        let forecasts =
-            Outage::of_spot(subject.autoscaler).answers(ranking, subject, &cluster.pods);
+        let cluster = evaluation.cluster;
+        let config = &evaluation.config;
+        let ranking = evaluation.loaded_ranking();
+        let groups = &ranking.groups;
         Self {
-            subject,
-            groups: &ranking.groups,
+            subject: config,
+            groups,
             cluster_name: cluster.name.as_deref(),
-            rungs: ranking
-                .best_first()
-                .into_iter()
-                .map(|index| RankedGroup {
-                    group: &ranking.groups[index],
-                    winner: winner(index),
-                })
-                .collect(),
-            unregistered: ranking
-                .groups
+            rungs: ranked_groups(ranking),
+            unregistered: groups
                 .iter()
                 .filter(|group| !group.is_registered())
                 .collect(),
-            idle: idle
-                .map(|found| (found.priority, found.entry.pattern.text()))
-                .collect(),
-            pods: forecasts,
+            idle: unused_patterns(ranking),
+            pods: Outage::of_spot(config.autoscaler).answers(ranking, config, &cluster.pods),
         }
     }
 
-    /// The groups that some pods fit, best first. For a given workload, only those that can still grow count.
-    pub fn takers(&self, pods: &Forecast<'a>) -> Vec<&'a NodeGroup<'a>> {
-        pods.fitting
-            .iter()
-            .copied()
-            .filter(|group| group.can_grow() || !pods.kind.demand.is_given())
-            .collect()
-    }
-
-    /// The groups that do not take a given workload, each with the reason.
-    pub fn misfits(&self, pods: &Forecast<'a>) -> Vec<(&'a str, String)> {
-        let misfits = pods.kind.fits.iter().filter(|(_, fits)| fits.seen.is_no());
-        let misfits = misfits.filter_map(|(index, fits)| {
-            Some((self.groups[*index].id, fits.seen.reason()?.to_string()))
-        });
-        let full = pods
-            .hindered()
-            .filter(|_| pods.kind.demand.is_given())
-            .map(|(group, hindrance)| (group.id, format!("fits, but the group {hindrance}")));
-        misfits.chain(full).collect()
-    }
-
-    /// The groups for which the answer may be another, each with the reason.
-    pub fn unsure(&self, pods: &Forecast) -> Vec<(&'a str, String)> {
-        if let Some(Hazard::UnlistedType(name)) = pods.hazard {
-            let reason = format!("the pod {}", Reason::UnlistedType(name));
-            return pods
-                .kind
-                .groups
-                .iter()
-                .map(|&index| (self.groups[index].id, reason.clone()))
-                .collect();
+    /// Returns the groups that the pods fit, best first. For a workload, only groups that can still grow count.
+    // RENAME: eligible_groups
+    pub fn takers(&self, forecast: &Forecast<'a>) -> Vec<&'a NodeGroup<'a>> {
+        let mut groups = forecast.fitting.clone();
+        if forecast.kind.demand.is_given() {
+            groups.retain(|group| group.can_grow());
         }
-        if pods.kind.demand.is_given() {
-            return pods
-                .kind
+        groups
+    }
+
+    /// Returns the id of each group that cannot run a workload, with the reason.
+    // RENAME: ineligible_groups
+    pub fn misfits(&self, forecast: &Forecast<'a>) -> Vec<(&'a str, String)> {
+        let mut ineligible = Vec::new();
+        for (index, fits) in &forecast.kind.fits {
+            if fits.seen.is_no()
+                && let Some(reason) = fits.seen.reason()
+            {
+                ineligible.push((self.groups[*index].id, reason.to_string()));
+            }
+        }
+        if forecast.kind.demand.is_given() {
+            for (group, reason) in forecast.hindered() {
+                ineligible.push((group.id, format!("fits, but the group {reason}")));
+            }
+        }
+        ineligible
+    }
+
+    /// Returns the id of each group for which we cannot be sure whether the pods fit, with the reason.
+    // RENAME: uncertain_groups
+    pub fn unsure(&self, forecast: &Forecast) -> Vec<(&'a str, String)> {
+        let class_fit = &forecast.kind;
+        // One unlisted machine type can fail the whole scan, so it puts every group in doubt.
+        if let Some(Hazard::UnlistedType(machine_type)) = forecast.hazard {
+            let reason = format!("the pod {}", Reason::UnlistedType(machine_type));
+            return self.ids_with_reason(&class_fit.groups, &reason);
+        }
+        if class_fit.demand.is_given() {
+            return class_fit
                 .fits
                 .iter()
                 .filter_map(|(index, fits)| Some((self.groups[*index].id, fits.doubt()?)))
                 .collect();
         }
-        let reason = match pods.kind.demand.pods() {
+        let reason = match class_fit.demand.pods() {
             PodClass::Zone(_) => "a new node may be in another of its zones",
             PodClass::Given(..) => "a new node may not take the pod",
             _ => "its nodes have a taint that the autoscaler does not see while it is empty",
         };
-        pods.kind
-            .unsure
+        self.ids_with_reason(&class_fit.unsure, reason)
+    }
+
+    fn ids_with_reason(&self, indices: &[usize], reason: &str) -> Vec<(&'a str, String)> {
+        indices
             .iter()
             .map(|&index| (self.groups[index].id, reason.to_owned()))
             .collect()
     }
+}
+
+fn ranked_groups<'a>(ranking: &'a Ranking<'a>) -> Vec<RankedGroup<'a>> {
+    ranking
+        .best_first()
+        .into_iter()
+        .map(|index| RankedGroup {
+            group: &ranking.groups[index],
+            winner: ranking.winner(index).map(priority_and_pattern),
+        })
+        .collect()
+}
+
+fn unused_patterns<'a>(ranking: &'a Ranking) -> Vec<(i64, &'a str)> {
+    let mut unused = Vec::new();
+    for matched in &ranking.matches {
+        // We compare priorities rather than winners, so that two patterns in one tier that match the same group both
+        // count as used.
+        let is_used = matched
+            .groups
+            .iter()
+            .any(|&group| ranking.priority(group) == Some(matched.priority));
+        if !is_used {
+            unused.push(priority_and_pattern(matched));
+        }
+    }
+    unused
+}
+
+fn priority_and_pattern(matched: &Match) -> (i64, &str) {
+    (matched.priority, matched.entry.pattern.text())
 }

@@ -1,4 +1,14 @@
-//! Pure functions from a cluster to a result.
+//! The analyses behind the commands. Each takes a cluster that has already been loaded and returns a result, which
+//! `report` then prints.
+//!
+//! Three modules are shared by the others:
+//!
+//! - [`priority_config`] picks the copy of the priorities to work on.
+//! - [`evaluation`] matches that copy against the cluster's node groups.
+//! - [`pods`] works out which pods fit which groups.
+//!
+//! Each of the rest serves one command: [`lint`] serves `check`, and [`explain`], [`simulate`], [`review`] and [`why`]
+//! serve the commands of the same names.
 
 pub mod evaluation;
 pub mod explain;
