@@ -3,12 +3,12 @@
 mod attempts;
 mod causes;
 mod caveats;
+mod collector;
 mod errors;
-mod inquiry;
 mod misfit;
-mod order;
+mod preferences;
 mod record;
-mod rounds;
+mod retry_loop;
 mod stoppages;
 
 use std::collections::BTreeSet;
@@ -19,11 +19,11 @@ use jiff::Timestamp;
 pub use self::attempts::{Attempt, Outcome, between};
 use self::causes::CauseContext;
 pub use self::causes::{Cause, Kind};
-pub use self::inquiry::{LogCollector, Reading};
-use self::order::Order;
+pub use self::collector::{LogCollector, Reading};
+use self::preferences::Order;
 pub use self::record::Record;
 use self::record::{Choice, Symptom};
-pub use self::rounds::Remedies;
+pub use self::retry_loop::Remedies;
 use crate::analysis::evaluation::Evaluation;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::cluster::Cluster;
@@ -115,7 +115,7 @@ impl<'a> Diagnosis<'a> {
             attempts.sort_by_key(|attempt| attempt.time);
         }
 
-        let rounds = rounds::find(&attempts, order);
+        let rounds = retry_loop::find(&attempts, order);
         let grounds = CauseContext {
             record: &record,
             attempts: &attempts,

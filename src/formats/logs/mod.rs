@@ -1,8 +1,8 @@
 //! The autoscaler's log: as kubectl prints it, as a container runtime stores it, or as a collector exports it.
 
-mod clock;
+mod envelope;
 pub mod message;
-mod record;
+mod timestamps;
 
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
@@ -10,8 +10,8 @@ use std::sync::{Arc, LazyLock};
 
 use jiff::Timestamp;
 
-use self::clock::{Calendar, Stamp};
-use self::record::Unwrapper;
+use self::envelope::Unwrapper;
+use self::timestamps::{Calendar, Stamp};
 use crate::io::lines;
 use crate::io::lines::LineFinder;
 use crate::model::observation::{Evidence, Fact, Observation};
@@ -51,7 +51,7 @@ pub struct Log<'a> {
 
 /// A line that has none of these is passed over unread.
 pub fn phrases() -> Vec<&'static str> {
-    [&message::phrases()[..], &record::ESCAPES].concat()
+    [&message::phrases()[..], &envelope::ESCAPES].concat()
 }
 
 impl<'a> Log<'a> {

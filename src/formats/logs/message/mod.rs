@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::clock;
-use super::clock::Stamp;
+use super::timestamps;
+use super::timestamps::Stamp;
 use crate::model::observation::{Fact, Gravity, Id, Obstacle, shortened};
 use crate::model::version::Version;
 use crate::text::go::duration;
@@ -262,7 +262,7 @@ fn error(line: &str) -> Option<(Fact, Sides<'_>)> {
         line.find(".go:")
             .and_then(|file| Some(file + line[file..].find("] ")? + "] ".len()))?,
     );
-    let gravity = match clock::header(before)?.0 {
+    let gravity = match timestamps::header(before)?.0 {
         'F' => Gravity::Fatal,
         // This file has the loop, which gives up a scan at any error.
         'E' if before.contains(" static_autoscaler.go:") => Gravity::EndsScan,

@@ -7,9 +7,9 @@ use indexmap::IndexSet;
 
 use super::attempts::Attempt;
 use super::misfit;
-use super::order::Order;
+use super::preferences::Order;
 use super::record::{Choice, Record, Sighting, Symptom};
-use super::rounds::Rounds;
+use super::retry_loop::Rounds;
 use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::model::autoscaler::Autoscaler;
 use crate::model::node_group::{ListedGroup, State};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use indexmap::IndexSet;
 
 use super::attempts::{Attempt, Outcome};
-use super::order::Order;
+use super::preferences::Order;
 use super::record::Record;
 use crate::analysis::simulate::{self, DEFAULT_SEED, Shape, Timing, WhatIf};
 use crate::model::autoscaler::{Autoscaler, Timer};
