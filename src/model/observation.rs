@@ -1,4 +1,11 @@
-//! What the autoscaler says that it did, in its log, its events or its status.
+//! What the autoscaler reports about its own work, in its log, its events or its status ConfigMap.
+//!
+//! A *fact* is the meaning of one message, independent of how a particular version words it. Its
+//! *evidence* is the line that the message came from. An *observation* is the two together.
+//!
+//! A *scan* is one iteration of the autoscaler's main loop. In a scan that finds pending pods, the
+//! autoscaler makes a *decision*: it skips the node groups that cannot take the pods, and its
+//! expanders choose among the remaining *candidates*.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,126 +14,163 @@ use jiff::Timestamp;
 
 use super::version::Version;
 
-/// A group's id. One is shared by many records of a long log.
+/// Text from a log is truncated to this length, which is enough to recognize it.
+const MAX_TEXT_BYTES: usize = 240;
+
+/// The id of a node group. It is reference-counted because a long log repeats it many times.
+// RENAME: GroupId
 pub type Id = Arc<str>;
 
+/// A fact and the line that reports it.
 #[derive(Clone)]
 pub struct Observation {
     pub fact: Fact,
     pub evidence: Arc<Evidence>,
 }
 
-/// The line that shows a fact.
+/// A line of the input that a report can cite.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Evidence {
     pub file: Arc<str>,
     pub line: u64,
     pub time: Option<Timestamp>,
-    /// The autoscaler's own words, cut short if they are long.
+    /// The autoscaler's message, truncated if it is long.
     pub text: String,
 }
 
-/// In the order in which one scan tells them.
+/// The meaning of one message. The variants are roughly in the order in which a scan logs them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fact {
+    /// The autoscaler process started.
     Started(Version),
-    /// The value of its flag `--expander`.
-    Expanders(String),
-    /// It may not list ConfigMaps, which only the priority expander asks for.
-    Forbidden,
-    Scan,
-    Succeeded(Id),
-    /// With the time that the attempt had taken.
-    TimedOut(Id, Option<Duration>),
-    /// With the cloud's reason.
-    Failed(Id, String),
-    BackoffBegan {
+    /// The autoscaler printed the value of its `--expander` flag.
+    ExpanderFlag(String),
+    /// The autoscaler is not allowed to list ConfigMaps. Only the priority expander needs to.
+    ConfigMapsForbidden,
+    ScanStarted,
+    ScaleUpSucceeded(Id),
+    /// No node joined within the provision time.
+    ScaleUpTimedOut {
         group: Id,
-        length: Option<Duration>,
-        code: String,
+        waited: Option<Duration>,
     },
-    /// There are pending pods to find a group for.
-    Deciding,
-    PassedOver(Id, Obstacle),
-    NoCandidate,
-    /// A limit on the whole cluster, or its health, forbids a scale-up.
+    /// The cloud provider could not launch the machines.
+    ScaleUpFailed {
+        group: Id,
+        reason: String,
+    },
+    /// The autoscaler will skip the group for a while, because a scale-up failed.
+    BackoffStarted {
+        group: Id,
+        duration: Option<Duration>,
+        /// This is empty if the message has no code.
+        error_code: String,
+    },
+    /// There are pending pods, and the autoscaler starts to look for a group for them.
+    DecisionStarted,
+    /// The group is not a candidate in this decision.
+    GroupSkipped {
+        group: Id,
+        obstacle: Obstacle,
+    },
+    /// The decision ended without any candidate.
+    NoCandidates,
+    /// A cluster-wide limit, or the health of the cluster, prevents a scale-up.
+    // RENAME: ClusterLimited
     Limited,
-    /// A pod got no node, with what stood in the way, which is nothing if there is no group. It names none.
-    NotTriggered(Vec<Obstacle>),
-    Loaded,
-    Rejected(String),
-    /// More of the reason for a rejection, on a line of its own.
+    /// A pod did not trigger a scale-up. The message lists the obstacles without naming any group,
+    /// and the list is empty if the autoscaler has no groups.
+    ScaleUpNotTriggered(Vec<Obstacle>),
+    /// The priority expander loaded its ConfigMap.
+    PrioritiesLoaded,
+    /// The priority expander rejected its ConfigMap for this reason.
+    PrioritiesRejected(String),
+    /// The reason for a rejection continues on a line of its own.
     RejectionDetail(String),
-    Unmatched(Id),
-    NoneRanked,
-    /// One of the candidates with the highest priority.
-    Top(Id),
-    Winner(Id),
+    /// The candidate matches no pattern.
+    GroupUnmatched(Id),
+    /// No candidate has a priority that the expander can use.
+    NoCandidateRanked,
+    /// The group is one of the candidates with the highest priority.
+    InTopTier(Id),
+    /// The expanders chose this group.
+    GroupChosen(Id),
+    /// The scale-up is being split between groups that are similar to the chosen one.
     Balancing,
-    /// The groups that are to get nodes.
-    Plan(Vec<Id>),
-    Attempt(Id),
-    /// The call for the last attempt failed.
-    Refused(String),
-    /// The cloud's record of a failure in this group follows.
-    CloudRecord(Id),
-    /// The reason in that record.
-    CloudReason(String),
-    /// It may not read that record.
-    CloudRecordDenied,
-    /// With the reason, where there is one.
-    NoTemplate(Id, String),
-    /// A pod waits for a node that counts as coming.
-    Waiting(Id),
-    /// Machines that never came cannot be given up, as the group is at its minimum size.
-    Undeletable(Id),
-    /// An error that we have no name for.
-    Error(Gravity),
-    /// An event, which verbosity 4 logs again.
-    Echo(Box<Fact>),
-    /// It starts like a message that we know, and goes on otherwise.
-    Garbled,
-    /// A message in the form `"words" key="value"`.
+    /// These groups will get nodes. With balancing, the chosen group need not be among them.
+    ScaleUpPlanned(Vec<Id>),
+    /// The autoscaler is about to ask the cloud provider to resize the group.
+    ScaleUpStarted(Id),
+    /// The cloud provider refused the most recent resize request, for this reason.
+    ResizeRefused(String),
+    /// The following lines are AWS's record of a failed scaling activity in this group.
+    ScalingActivityFailed(Id),
+    /// The status message in that record.
+    ScalingActivityMessage(String),
+    /// The autoscaler is not allowed to read scaling activities.
+    ScalingActivitiesForbidden,
+    /// The autoscaler cannot predict what a new node of the group would look like.
+    NoTemplate {
+        group: Id,
+        /// This is empty if the message gives no reason.
+        reason: String,
+    },
+    /// A pod is waiting for a node of this group that has been requested and has not joined.
+    PodAwaitsNode(Id),
+    /// Machines that never joined cannot be removed, because the group is at its minimum size.
+    RemovalBlockedByMinSize(Id),
+    /// The autoscaler logged an error that no other variant describes.
+    Error(ErrorImpact),
+    /// The log repeats a Kubernetes event, as it does at verbosity 4.
+    LoggedEvent(Box<Fact>),
+    /// The message starts like a known one, but the rest cannot be parsed.
+    Malformed,
+    /// The message has the form `"message" key="value"`, which versions after 1.36 use.
     Structured,
 }
 
+/// How much an error disrupts the autoscaler, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gravity {
+pub enum ErrorImpact {
     Unknown,
-    EndsScan,
+    AbortsScan,
     Fatal,
 }
 
-/// Why a group was no candidate.
+/// The reason why a group was not a candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Obstacle {
     BackedOff,
     Unhealthy,
-    Full,
-    DoesNotFit,
-    Limited,
+    AtMaxSize,
+    PodDoesNotFit,
+    ClusterLimit,
     Other,
 }
 
 impl Fact {
-    /// Could only the autoscaler have written it?
+    /// Returns whether only the autoscaler could have written the message.
+    // RENAME: identifies_autoscaler
     pub fn is_distinctive(&self) -> bool {
         !matches!(
             self,
-            Self::Forbidden | Self::RejectionDetail(_) | Self::CloudReason(_) | Self::Error(_)
+            Self::ConfigMapsForbidden
+                | Self::RejectionDetail(_)
+                | Self::ScalingActivityMessage(_)
+                | Self::Error(_)
         )
     }
 
-    /// Is it told in a scan, and never before the first?
-    pub fn shows_work(&self) -> bool {
-        self.is_distinctive()
-            && !matches!(
-                self,
-                Self::Started(_)
-                    | Self::Expanders(_)
-                    | Self::CloudRecord(_)
-                    | Self::CloudRecordDenied
-            )
+    /// Returns whether the message proves that a scan ran, because it is never logged at startup.
+    pub fn implies_scan(&self) -> bool {
+        let can_precede_first_scan = matches!(
+            self,
+            Self::Started(_)
+                | Self::ExpanderFlag(_)
+                | Self::ScalingActivityFailed(_)
+                | Self::ScalingActivitiesForbidden
+        );
+        self.is_distinctive() && !can_precede_first_scan
     }
 }
 
@@ -136,18 +180,17 @@ impl Evidence {
             file: Arc::clone(file),
             line,
             time,
-            text: shortened(text),
+            text: truncate(text),
         })
     }
 }
 
-/// Enough of a text from a log to recognise it by.
-pub fn shortened(text: &str) -> String {
-    const MOST_BYTES: usize = 240;
+/// Trims text from a log, and replaces its end with `...` if it is too long to keep.
+pub fn truncate(text: &str) -> String {
     let text = text.trim();
-    if text.len() > MOST_BYTES {
-        [&text[..text.floor_char_boundary(MOST_BYTES)], "..."].concat()
-    } else {
-        text.to_owned()
+    if text.len() <= MAX_TEXT_BYTES {
+        return text.to_owned();
     }
+    let end = text.floor_char_boundary(MAX_TEXT_BYTES);
+    [&text[..end], "..."].concat()
 }

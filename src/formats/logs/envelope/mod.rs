@@ -1,159 +1,87 @@
-//! The messages in a line, whatever has been wrapped around them: colour codes, JSON or CSV.
+//! Removes the *envelope* from a line of a log: the color codes, JSON or CSV that a terminal, a
+//! container runtime or a log collector has put around the autoscaler's message.
 //!
-//! No collector is known by name. In any record, the message is the field that reads as one of the autoscaler's.
+//! No collector is recognized by name. In any record, the message is simply the field that looks
+//! like one of the autoscaler's messages.
 
-use std::borrow::Cow;
+mod color;
+mod csv;
+mod json;
 
-use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
-use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
 use serde_json::Value;
 
-use super::message;
+use self::csv::CsvParser;
 
-/// Colour codes and JSON's escapes may cut through any phrase, so a line with one of these is looked at too.
-pub const ESCAPES: [&str; 2] = ["\x1b[", "\\u00"];
-/// Docker's JSON may hold the autoscaler's, and a collector's may hold that.
-const MOST_LAYERS: usize = 4;
-/// So many lines must have the same columns for a log to be a table.
-const SAMPLE: usize = 10;
+/// A color code or a JSON escape can interrupt any phrase, so a line that contains one of these
+/// has to be unwrapped even if no phrase is found in it.
+pub const ESCAPE_SEQUENCES: [&str; 2] = ["\x1b[", "\\u00"];
 
+/// Extracts the messages from the lines of one log. The default handles everything except CSV.
 #[derive(Default)]
 pub struct Unwrapper {
-    table: Option<Reader>,
+    csv: Option<CsvParser>,
 }
 
 impl Unwrapper {
-    pub fn for_log(head: &str) -> Self {
-        // JSON that is cut short has commas too.
-        if head.starts_with('{') {
-            return Self::default();
-        }
-        let fits = |reader: &mut Reader| {
-            // A field may go on in the next line, which leaves a quote open in both.
-            let whole = head.lines().take(SAMPLE * 10).filter(|line| {
-                line.matches('"').count().is_multiple_of(2) && !line.starts_with([' ', '\t'])
-            });
-            let rows: Vec<Vec<String>> = whole
-                .take(SAMPLE)
-                .map(|line| fields(reader, line))
-                .collect();
-            let is_row = |row: &Vec<String>| {
-                row.len() == rows[0].len() && row.iter().all(|field| !field.starts_with(' '))
-            };
-            rows.first().is_some_and(|first| {
-                first.len() > 1 && (rows.len() > 1 || head.lines().count() > 1)
-            }) && rows.iter().all(is_row)
-        };
-        let mut readers = [b',', b';', b'\t']
-            .into_iter()
-            .map(|delimiter| ReaderBuilder::new().delimiter(delimiter).build());
-        let table = readers.find_map(|mut reader| fits(&mut reader).then_some(reader));
+    /// Creates an unwrapper for the log that starts with `head`.
+    pub fn detect(head: &str) -> Self {
         Self {
-            table: table.or_else(|| head.starts_with('"').then(Reader::new)),
+            csv: CsvParser::detect(head),
         }
     }
 
-    /// Gives each message as a line of text, after its time if the record has one. It may go on in further lines.
-    pub fn messages(&mut self, line: &str, take: &mut impl FnMut(&str)) {
-        let line = plain(line);
-        match json(&line).or_else(|| Some((Value::from(fields(self.table.as_mut()?, &line)), ""))) {
-            Some((record, prefix)) => visit(&record, prefix, MOST_LAYERS, take),
-            None => take(&line),
-        }
-    }
-}
-
-fn plain(text: &str) -> Cow<'_, str> {
-    if text.contains('\x1b') {
-        anstream::adapter::strip_str(text).to_string().into()
-    } else {
-        text.into()
-    }
-}
-
-fn fields(reader: &mut Reader, line: &str) -> Vec<String> {
-    let (mut rest, mut buffer, mut length, mut all) =
-        (line.as_bytes(), vec![0; line.len() + 1], 0, Vec::new());
-    reader.reset();
-    loop {
-        let (result, read, written) = reader.read_field(rest, &mut buffer[length..]);
-        (rest, length) = (&rest[read..], length + written);
-        match result {
-            ReadFieldResult::InputEmpty => {}
-            ReadFieldResult::Field { .. } => all
-                .push(String::from_utf8_lossy(&buffer[..std::mem::take(&mut length)]).into_owned()),
-            ReadFieldResult::End | ReadFieldResult::OutputFull => return all,
+    /// Calls `on_message` with each message in the line, in the form of a plain text log. If the
+    /// envelope has a timestamp, it precedes the message. A message may contain line breaks.
+    pub fn unwrap_line(&mut self, line: &str, on_message: &mut impl FnMut(&str)) {
+        let line = color::strip(line);
+        if let Some(record) = json::parse_line(&line) {
+            json::extract_messages(&record.value, record.prefix, on_message);
+        } else if let Some(csv) = &mut self.csv {
+            // A row is searched for its message and its time in the same way as a JSON array.
+            let row = Value::from(csv.parse_row(&line));
+            json::extract_messages(&row, "", on_message);
+        } else {
+            on_message(&line);
         }
     }
 }
 
-/// The record that a line ends with, and what stands before it. In indented JSON, a line is one field of a record.
-fn json(line: &str) -> Option<(Value, &str)> {
-    let line = line.trim_end().trim_end_matches(',');
-    let parse = |text: &str| serde_json::from_str::<Value>(text).ok();
-    if !line.ends_with(['}', ']', '"']) {
-        return None;
-    }
-    let after_prefix = || {
-        let (prefix, record) = line.split_at(line.find('{')?);
-        (message::count_in(prefix) == 0 && !prefix.contains(".go:"))
-            .then(|| Some((parse(record)?, prefix)))?
-    };
-    parse(line)
-        .or_else(|| parse(&format!("{{{line}}}")))
-        .map(|record| (record, ""))
-        .or_else(after_prefix)
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn visit(record: &Value, time: &str, layers: usize, take: &mut impl FnMut(&str)) {
-    let fields: Vec<&Value> = match record {
-        Value::Object(fields) => fields.values().collect(),
-        Value::Array(items) => items.iter().collect(),
-        other => vec![other],
-    };
-    // The autoscaler's own time comes first.
-    let own_time = record
-        .get("ts")
-        .into_iter()
-        .chain(fields.iter().copied())
-        .find_map(time_in)
-        .map(|stamp| stamp.to_string());
-    let time = own_time.as_deref().unwrap_or(time);
-    let texts = fields.iter().filter_map(|field| field.as_str()).map(plain);
-    let mut texts = texts
-        .filter(|text| message::count_in(text) > 0 || message::read(text).is_some())
-        .peekable();
-    if texts.peek().is_none() {
-        fields
-            .iter()
-            .filter(|field| field.is_object() || field.is_array())
-            .for_each(|field| visit(field, time, layers, take));
-    }
-    // A record may have its message in several fields, and a list has several messages.
-    for text in texts.take(if record.is_object() { 1 } else { usize::MAX }) {
-        match json(&text).filter(|(inner, _)| layers > 0 && inner.is_object()) {
-            Some((inner, _)) => visit(&inner, time, layers - 1, take),
-            None if record.get("iterationId").is_some() => take(&format!("{time} ] \"{text}\"")),
-            None => take(&format!("{time} ] {}", text.trim_end())),
+    fn unwrap_all(log: &str) -> Vec<String> {
+        let mut unwrapper = Unwrapper::detect(log);
+        let mut messages = Vec::new();
+        for line in log.lines() {
+            unwrapper.unwrap_line(line, &mut |text| messages.push(text.to_owned()));
         }
+        messages
     }
-}
 
-/// RFC 3339, the same without a zone, or a number of milliseconds since 1970 that is not before 2017.
-fn time_in(field: &Value) -> Option<Timestamp> {
-    let text = field.as_str().filter(|text| (13..40).contains(&text.len()));
-    let of_text = text.and_then(|text| {
-        text.parse().ok().or_else(|| {
-            Offset::UTC
-                .to_timestamp(text.parse::<DateTime>().ok()?)
-                .ok()
-        })
-    });
-    let milliseconds = field
-        .as_f64()
-        .or_else(|| text?.parse().ok())
-        .filter(|number| (1.5e12..1e13).contains(number));
-    of_text.or_else(|| Timestamp::from_microsecond((milliseconds? * 1000.0) as i64).ok())
+    #[test]
+    fn removes_color_codes() {
+        assert_eq!(
+            unwrap_all("Starting \x1b[31mmain\x1b[0m loop"),
+            ["Starting main loop"]
+        );
+    }
+
+    #[test]
+    fn prefers_the_time_of_the_innermost_json_record() {
+        let log = r#"{"time":"2026-01-01T00:00:09Z","log":"{\"ts\":1767225600000,\"msg\":\"Starting main loop\"}"}"#;
+        assert_eq!(
+            unwrap_all(log),
+            ["2026-01-01T00:00:00Z ] Starting main loop"]
+        );
+    }
+
+    #[test]
+    fn finds_the_time_and_the_message_in_a_csv_row() {
+        let log = "time;pod;message\n2026-01-01 10:00:00;autoscaler-1;Starting main loop\n";
+        assert_eq!(
+            unwrap_all(log),
+            ["2026-01-01T10:00:00Z ] Starting main loop"]
+        );
+    }
 }

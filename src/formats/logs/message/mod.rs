@@ -1,368 +1,298 @@
-//! The autoscaler's messages from 1.22 to 1.36, in its log and in its events.
+//! Recognizes the messages that autoscaler 1.22 to 1.36 writes to its log and to its events.
+//!
+//! Each message is identified by a *phrase*, which is a fixed part of its text. The source file and
+//! line in its header are of no use for that, because they change with every version.
+//! [`KNOWN_MESSAGES`] pairs each phrase with a function that parses the text around it.
+
+mod parsers;
+mod parts;
 
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::timestamps;
-use super::timestamps::Stamp;
-use crate::model::observation::{Fact, Gravity, Id, Obstacle, shortened};
-use crate::model::version::Version;
-use crate::text::go::duration;
-use crate::text::limits;
+pub use self::parts::Sides;
+use super::timestamps::KlogHeader;
+use crate::model::observation::{ErrorImpact, Fact};
 
-/// The text on either side of a phrase.
-pub struct Sides<'a> {
-    pub before: &'a str,
-    after: &'a str,
+/// This text separates a klog header from the message.
+pub(super) const HEADER_END: &str = "] ";
+/// The header of an error starts with `E` or `F`, followed by the first digit of the month.
+const ERROR_HEADER_STARTS: [&str; 4] = ["E0", "E1", "F0", "F1"];
+
+type Parser = fn(&Sides) -> Option<Fact>;
+
+struct KnownMessage {
+    phrase: &'static str,
+    parse: Parser,
+    /// Other messages contain the phrase too, so a line that does not parse is not malformed.
+    is_ambiguous: bool,
 }
 
-type Reader = fn(&Sides) -> Option<Fact>;
-
-/// Other messages have these phrases too, so it is no fault if the rest is not ours.
-const COMMON: &[&str] = &[
-    " other pods similar to ",
-    " is not ready for scaleup",
-    "Upcoming ",
-    "configmaps is forbidden",
-    "Event(v1.",
-    "panic: ",
-    "fatal error: ",
-    "unknown flag: ",
-    "flag provided but not defined: ",
-    "Cluster has no ",
-];
-
-/// The phrase by which each message is known. File names and line numbers change with the version.
-const MESSAGES: &[(&str, Reader)] = &[
-    ("Cluster Autoscaler 1.", |line| {
-        Some(Fact::Started(Version::of_tag(&format!("1.{}", line.after))))
-    }),
-    ("FLAG: --expander=", |line| {
-        Some(Fact::Expanders(shortened(line.after.trim_matches('"'))))
-    }),
-    ("configmaps is forbidden", |line| {
-        line.after
-            .contains("cannot list")
-            .then_some(Fact::Forbidden)
-    }),
-    ("Starting main loop", |_| Some(Fact::Scan)),
-    ("Scale up in group ", |line| {
-        line.id_before(" finished successfully")
-            .map(Fact::Succeeded)
-    }),
-    ("Scale-up timed out for node group ", |line| {
-        line.timed_out(" after ")
-    }),
-    ("Nodes added to group ", |line| {
-        line.timed_out(" failed to register within ")
-    }),
-    ("Failed adding ", |line| {
-        failed(line.after.split_once(" to group ")?.1, " due to ")
-    }),
-    ("Scale-up failed for group ", |line| {
-        failed(line.after, ": ")
-    }),
-    ("Disabling scale-up for node group ", backoff),
-    ("Upcoming ", |line| {
-        line.after
-            .strip_suffix(" nodes")?
-            .parse::<u32>()
-            .ok()
-            .map(|_| Fact::Deciding)
-    }),
-    (" is not ready for scaleup", |line| {
-        let obstacle = if line.after.starts_with(" - unhealthy") {
-            Obstacle::Unhealthy
-        } else {
-            Obstacle::BackedOff
-        };
-        Some(Fact::PassedOver(
-            id(line.before.rsplit_once("Node group ")?.1)?,
-            obstacle,
-        ))
-    }),
-    ("Skipping node group ", |line| {
-        let full = line
-            .id_before(" - max size reached")
-            .map(|group| Fact::PassedOver(group, Obstacle::Full));
-        full.or_else(|| {
-            [
-                "; maximal limit exceeded",
-                " quota exceeded",
-                "node count limit",
-            ]
-            .iter()
-            .any(|words| line.after.contains(words))
-            .then_some(Fact::Limited)
-        })
-    }),
-    ("Max total nodes in cluster reached", |_| {
-        Some(Fact::Limited)
-    }),
-    ("Cluster is not ready for autoscaling", |_| {
-        Some(Fact::Limited)
-    }),
-    ("Cluster has no ", |line| {
-        line.after
-            .trim_start_matches("ready ")
-            .starts_with("nodes")
-            .then_some(Fact::Limited)
-    }),
-    ("Cluster is unhealthy", |_| Some(Fact::Limited)),
-    (" can't be scheduled on ", |line| {
-        Some(Fact::PassedOver(
-            line.id_before(", predicate")?,
-            Obstacle::DoesNotFit,
-        ))
-    }),
-    (" other pods similar to ", |_| None),
-    ("No expansion options", |_| Some(Fact::NoCandidate)),
-    ("pod didn't trigger scale-up", |line| {
-        Some(Fact::NotTriggered(obstacles(line.after)))
-    }),
-    ("Successfully loaded priority configuration", |_| {
-        Some(Fact::Loaded)
-    }),
-    ("Wrong configuration for priority expander: ", |line| {
-        Some(Fact::Rejected(reason(line.after)))
-    }),
-    ("Wrong configmap for priority expander, ", |line| {
-        Some(Fact::Rejected(format!("it {}", reason(line.after))))
-    }),
-    ("cannot unmarshal ", |line| {
-        Some(Fact::RejectionDetail(format!(
-            "cannot unmarshal {}",
-            reason(line.after)
-        )))
-    }),
-    ("Priority expander: node group ", |line| {
-        line.id_before(" not found in priority")
-            .map(Fact::Unmatched)
-    }),
-    ("Priority expander: no priorities info found", |_| {
-        Some(Fact::NoneRanked)
-    }),
-    ("priority expander: ", |line| {
-        line.id_before(" chosen as the highest available")
-            .map(Fact::Top)
-    }),
-    ("Best option to resize: ", |line| {
-        last_id(line.after).map(Fact::Winner)
-    }),
-    ("Splitting scale-up between ", |_| Some(Fact::Balancing)),
-    ("Final scale-up plan: [", |line| {
-        line.after
-            .split('{')
-            .skip(1)
-            .map(planned)
-            .collect::<Option<_>>()
-            .map(Fact::Plan)
-    }),
-    ("Scale-up: setting group ", |line| {
-        line.id_before(" size to ").map(Fact::Attempt)
-    }),
-    ("failed to increase node group size: ", |line| {
-        Some(Fact::Refused(shortened(line.after)))
-    }),
-    (" scaling failed with ", |line| {
-        id(line.before.rsplit_once("ASG ")?.1).map(Fact::CloudRecord)
-    }),
-    ("StatusMessage: ", |line| {
-        Some(Fact::CloudReason(shortened(
-            line.after.trim_start_matches('"').split('"').next()?,
-        )))
-    }),
-    ("Could not check instance availability", |_| {
-        Some(Fact::CloudRecordDenied)
-    }),
-    ("Unable to build proper template node for ", |line| {
-        Some(Fact::NoTemplate(
-            line.id_before(": ")?,
-            shortened(line.after.rsplit(": ").next()?),
-        ))
-    }),
-    ("No node info for: ", |line| {
-        Some(Fact::NoTemplate(last_id(line.after)?, String::new()))
-    }),
-    (" can be moved to template-node-for-", |line| {
-        id(line.after.rsplit_once("-upcoming-")?.0.rsplit_once('-')?.0).map(Fact::Waiting)
-    }),
-    ("Error while trying to delete nodes from ", |line| {
-        line.id_before(": min size reached")
-            .map(Fact::Undeletable)
-            .or(Some(Fact::Error(Gravity::Unknown)))
-    }),
-    (" min size reached, skipping removal", |line| {
-        id(line.before.rsplit_once("Node group ")?.1).map(Fact::Undeletable)
-    }),
-    ("panic: ", died),
-    ("fatal error: ", died),
-    ("unknown flag: ", died),
-    ("flag provided but not defined: ", died),
-    ("Event(v1.", |line| {
-        Some(Fact::Echo(
-            read(line.after.split_once(" reason: '")?.1.split_once("' ")?.1)
-                .filter(|(_, sides)| sides.before.is_empty())?
-                .0
-                .into(),
-        ))
-    }),
-];
-
-/// Each line that can tell us anything has one of these. The last are how the header of an error starts.
-pub fn phrases() -> Vec<&'static str> {
-    MESSAGES
-        .iter()
-        .map(|(phrase, _)| *phrase)
-        .chain(["E0", "E1", "F0", "F1"])
-        .collect()
+const fn unique(phrase: &'static str, parse: Parser) -> KnownMessage {
+    KnownMessage {
+        phrase,
+        parse,
+        is_ambiguous: false,
+    }
 }
 
-static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+const fn ambiguous(phrase: &'static str, parse: Parser) -> KnownMessage {
+    KnownMessage {
+        phrase,
+        parse,
+        is_ambiguous: true,
+    }
+}
+
+/// A phrase that starts with a space is in the middle of its message.
+const KNOWN_MESSAGES: &[KnownMessage] = &[
+    unique("Cluster Autoscaler 1.", parsers::started),
+    unique("FLAG: --expander=", parsers::expander_flag),
+    ambiguous("configmaps is forbidden", parsers::configmaps_forbidden),
+    unique("Starting main loop", |_| Some(Fact::ScanStarted)),
+    unique("Scale up in group ", parsers::scale_up_succeeded),
+    unique(
+        "Scale-up timed out for node group ",
+        parsers::scale_up_timed_out,
+    ),
+    unique("Nodes added to group ", parsers::nodes_not_registered),
+    unique("Failed adding ", parsers::failed_adding_nodes),
+    unique("Scale-up failed for group ", parsers::scale_up_failed),
+    unique(
+        "Disabling scale-up for node group ",
+        parsers::backoff_started,
+    ),
+    ambiguous("Upcoming ", parsers::upcoming_nodes),
+    ambiguous(" is not ready for scaleup", parsers::group_not_ready),
+    unique("Skipping node group ", parsers::group_at_limit),
+    unique(
+        "Max total nodes in cluster reached",
+        parsers::cluster_limited,
+    ),
+    unique(
+        "Cluster is not ready for autoscaling",
+        parsers::cluster_limited,
+    ),
+    ambiguous("Cluster has no ", parsers::cluster_has_no_nodes),
+    unique("Cluster is unhealthy", parsers::cluster_limited),
+    unique(" can't be scheduled on ", parsers::pod_does_not_fit),
+    // This summary goes on with "can't be scheduled on". Matching it first makes us ignore it.
+    ambiguous(" other pods similar to ", |_| None),
+    unique("No expansion options", |_| Some(Fact::NoCandidates)),
+    unique("pod didn't trigger scale-up", parsers::not_triggered),
+    unique("Successfully loaded priority configuration", |_| {
+        Some(Fact::PrioritiesLoaded)
+    }),
+    unique(
+        "Wrong configuration for priority expander: ",
+        parsers::wrong_configuration,
+    ),
+    unique(
+        "Wrong configmap for priority expander, ",
+        parsers::wrong_configmap,
+    ),
+    unique("cannot unmarshal ", parsers::unmarshal_error),
+    unique("Priority expander: node group ", parsers::group_unmatched),
+    unique("Priority expander: no priorities info found", |_| {
+        Some(Fact::NoCandidateRanked)
+    }),
+    unique("priority expander: ", parsers::in_top_tier),
+    unique("Best option to resize: ", parsers::group_chosen),
+    unique("Splitting scale-up between ", |_| Some(Fact::Balancing)),
+    unique("Final scale-up plan: [", parsers::scale_up_planned),
+    unique("Scale-up: setting group ", parsers::scale_up_started),
+    unique(
+        "failed to increase node group size: ",
+        parsers::resize_refused,
+    ),
+    unique(" scaling failed with ", parsers::scaling_activity_failed),
+    unique("StatusMessage: ", parsers::scaling_activity_message),
+    unique("Could not check instance availability", |_| {
+        Some(Fact::ScalingActivitiesForbidden)
+    }),
+    unique(
+        "Unable to build proper template node for ",
+        parsers::template_failed,
+    ),
+    unique("No node info for: ", parsers::no_node_info),
+    unique(
+        " can be moved to template-node-for-",
+        parsers::pod_awaits_node,
+    ),
+    unique(
+        "Error while trying to delete nodes from ",
+        parsers::deletion_failed,
+    ),
+    unique(
+        " min size reached, skipping removal",
+        parsers::removal_skipped,
+    ),
+    ambiguous("panic: ", parsers::crash),
+    ambiguous("fatal error: ", parsers::crash),
+    ambiguous("unknown flag: ", parsers::crash),
+    ambiguous("flag provided but not defined: ", parsers::crash),
+    ambiguous("Event(v1.", parse_logged_event),
+];
+
+static PHRASE_FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
     AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostFirst)
-        .build(MESSAGES.iter().map(|(phrase, _)| phrase))
+        .build(KNOWN_MESSAGES.iter().map(|message| message.phrase))
         .expect("the phrases are few")
 });
 
-pub fn count_in(line: &str) -> usize {
-    FINDER.find_iter(line).count()
+/// Returns a list of phrases such that every line that can be parsed contains one of them.
+pub(super) fn phrases() -> Vec<&'static str> {
+    KNOWN_MESSAGES
+        .iter()
+        .map(|message| message.phrase)
+        .chain(ERROR_HEADER_STARTS)
+        .collect()
 }
 
-/// What a line says. Its first phrase decides, as what follows may quote anything.
+/// Counts the phrases of known messages in the line.
+pub(super) fn count_phrases(line: &str) -> usize {
+    PHRASE_FINDER.find_iter(line).count()
+}
+
+/// Parses a line into the fact that it reports and the text around the phrase that identified it.
+/// Returns `None` for a line that is neither a known message nor an error.
+// RENAME: parse
 pub fn read(line: &str) -> Option<(Fact, Sides<'_>)> {
-    match known(line) {
-        unread @ (None | Some((Fact::Garbled, _))) => error(line).or(unread),
-        read => read,
+    let known = parse_known_message(line);
+    match known {
+        None | Some((Fact::Malformed, _)) => parse_other_error(line).or(known),
+        Some(_) => known,
     }
 }
 
-fn known(line: &str) -> Option<(Fact, Sides<'_>)> {
-    let found = FINDER.find(line)?;
-    let (phrase, reader) = &MESSAGES[found.pattern().as_usize()];
-    let sides = Sides {
+fn parse_known_message(line: &str) -> Option<(Fact, Sides<'_>)> {
+    // The first phrase decides, because the rest of a message may quote any other message.
+    let found = PHRASE_FINDER.find(line)?;
+    let message = &KNOWN_MESSAGES[found.pattern().as_usize()];
+    let parts = Sides {
         before: &line[..found.start()],
         after: &line[found.end()..],
     };
-    let is_ours = || {
-        !COMMON.contains(phrase)
-            && (phrase.starts_with(' ') || sides.before.is_empty() || sides.before.ends_with("] "))
-    };
-    let fact = if sides.before.ends_with("] \"") {
-        Some(Fact::Structured)
-    } else {
-        reader(&sides).or_else(|| is_ours().then_some(Fact::Garbled))
-    };
-    Some((fact?, sides))
+    // A structured message opens with a quote, right after the header.
+    if parts.before.ends_with("] \"") {
+        return Some((Fact::Structured, parts));
+    }
+    match (message.parse)(&parts) {
+        Some(fact) => Some((fact, parts)),
+        None if message.should_have_parsed(&parts) => Some((Fact::Malformed, parts)),
+        None => None,
+    }
 }
 
-fn error(line: &str) -> Option<(Fact, Sides<'_>)> {
-    let (before, after) = line.split_at(
-        line.find(".go:")
-            .and_then(|file| Some(file + line[file..].find("] ")? + "] ".len()))?,
-    );
-    let gravity = match timestamps::header(before)?.0 {
-        'F' => Gravity::Fatal,
-        // This file has the loop, which gives up a scan at any error.
-        'E' if before.contains(" static_autoscaler.go:") => Gravity::EndsScan,
-        'E' => Gravity::Unknown,
+impl KnownMessage {
+    /// Returns whether the line must be this message, because the phrase is unique to it and is in
+    /// the expected position.
+    fn should_have_parsed(&self, parts: &Sides) -> bool {
+        if self.is_ambiguous {
+            return false;
+        }
+        let is_mid_message_phrase = self.phrase.starts_with(' ');
+        is_mid_message_phrase || parts.before.is_empty() || parts.before.ends_with(HEADER_END)
+    }
+}
+
+/// Parses any line whose klog header marks it as an error. The line is split after the header.
+fn parse_other_error(line: &str) -> Option<(Fact, Sides<'_>)> {
+    let source_file = line.find(".go:")?;
+    let header_length = source_file + line[source_file..].find(HEADER_END)? + HEADER_END.len();
+    let (before, after) = line.split_at(header_length);
+    let impact = match KlogHeader::find(before)?.severity {
+        'F' => ErrorImpact::Fatal,
+        // This file contains the main loop, which abandons a scan at any error.
+        'E' if before.contains(" static_autoscaler.go:") => ErrorImpact::AbortsScan,
+        'E' => ErrorImpact::Unknown,
         _ => return None,
     };
-    Some((Fact::Error(gravity), Sides { before, after }))
+    Some((Fact::Error(impact), Sides { before, after }))
 }
 
-impl Sides<'_> {
-    fn id_before(&self, end: &str) -> Option<Id> {
-        id(self.after.split_once(end)?.0)
+/// Parses `Event(v1.ObjectReference{...}): type: 'TYPE' reason: 'REASON' MESSAGE`.
+fn parse_logged_event(parts: &Sides) -> Option<Fact> {
+    let (_, reason_and_message) = parts.after.split_once(" reason: '")?;
+    let (_, event_message) = reason_and_message.split_once("' ")?;
+    let (fact, event_parts) = read(event_message)?;
+    // An event that merely quotes a known message does not count as that message.
+    if !event_parts.before.is_empty() {
+        return None;
+    }
+    Some(Fact::LoggedEvent(Box::new(fact)))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::model::observation::Obstacle;
+
+    fn parse_logged(severity: char, text: &str) -> Option<Fact> {
+        let line = format!("{severity}1225 16:15:00.0 1 main.go:1] {text}");
+        read(&line).map(|(fact, _)| fact)
     }
 
-    fn timed_out(&self, separator: &str) -> Option<Fact> {
-        let (group, time) = self.after.split_once(separator)?;
-        Some(Fact::TimedOut(
-            id(group)?,
-            duration::parse(time.split(' ').next()?).ok(),
-        ))
+    #[test]
+    fn a_backoff_lasts_from_the_header_until_the_given_time() {
+        let text = "Disabling scale-up for node group spot-a until 2026-12-25 16:20:00 +0000 UTC; \
+            errorClass=Other; errorCode=timeout";
+        let expected = Fact::BackoffStarted {
+            group: "spot-a".into(),
+            duration: Some(Duration::from_mins(5)),
+            error_code: "timeout".to_owned(),
+        };
+        assert_eq!(parse_logged('W', text), Some(expected));
     }
-}
 
-fn id(text: &str) -> Option<Id> {
-    let text = text.trim();
-    (1..=limits::ID_BYTES)
-        .contains(&text.len())
-        .then(|| text.into())
-}
+    #[test]
+    fn a_plan_lists_every_group() {
+        let text = "Final scale-up plan: [{spot-a 0->1 (max: 10)} {spot-b 2->3 (max: 10)}]";
+        let expected = Fact::ScaleUpPlanned(vec!["spot-a".into(), "spot-b".into()]);
+        assert_eq!(parse_logged('I', text), Some(expected));
+    }
 
-/// An id at the end of a message, without the remark that someone has added or the rest of a JSON string.
-fn last_id(text: &str) -> Option<Id> {
-    let words = text.split(['"', '\\']).next()?.split(' ');
-    id(&words
-        .take_while(|word| word.starts_with(char::is_alphanumeric))
-        .collect::<Vec<_>>()
-        .join(" "))
-}
+    #[test]
+    fn a_pod_without_a_scale_up_lists_its_obstacles() {
+        let text = "pod didn't trigger scale-up: 1 max node group size reached, 2 Insufficient cpu";
+        let obstacles = vec![
+            Obstacle::AtMaxSize,
+            Obstacle::PodDoesNotFit,
+            Obstacle::Other,
+        ];
+        assert_eq!(
+            parse_logged('I', text),
+            Some(Fact::ScaleUpNotTriggered(obstacles))
+        );
+        assert_eq!(
+            parse_logged('I', "pod didn't trigger scale-up: "),
+            Some(Fact::ScaleUpNotTriggered(Vec::new()))
+        );
+    }
 
-fn failed(text: &str, separator: &str) -> Option<Fact> {
-    let (group, reason) = text.split_once(separator)?;
-    Some(Fact::Failed(
-        id(group)?,
-        shortened(reason.split(';').next()?),
-    ))
-}
+    #[test]
+    fn only_a_unique_phrase_makes_a_line_malformed() {
+        assert_eq!(
+            parse_logged('I', "Scale-up: setting group spo"),
+            Some(Fact::Malformed)
+        );
+        assert_eq!(parse_logged('I', "Upcoming maintenance"), None);
+    }
 
-/// Go's runtime and the parser of flags write their last words without a header.
-fn died(line: &Sides) -> Option<Fact> {
-    let starts_message = line.before.is_empty() || line.before.ends_with(' ');
-    (starts_message && !line.before.contains(".go:")).then_some(Fact::Error(Gravity::Fatal))
-}
-
-fn backoff(line: &Sides) -> Option<Fact> {
-    let (group, rest) = line.after.split_once(" until ")?;
-    let length = Stamp::in_prefix(line.before).and_then(|stamp| stamp.time_until(rest));
-    let code = rest
-        .split_once("errorCode=")
-        .map(|(_, code)| shortened(code));
-    Some(Fact::BackoffBegan {
-        group: id(group)?,
-        length,
-        code: code.unwrap_or_default(),
-    })
-}
-
-/// One entry of a plan: `spot-a 0->1 (max: 10)}`.
-fn planned(entry: &str) -> Option<Id> {
-    id(entry.split_once("->")?.0.rsplit_once(' ')?.0)
-}
-
-fn reason(text: &str) -> String {
-    shortened(
-        text.trim_end_matches("Ignoring update.")
-            .trim_end()
-            .trim_end_matches('.'),
-    )
-}
-
-/// Of a list such as `1 max node group size reached, 2 Insufficient cpu`.
-fn obstacles(counts: &str) -> Vec<Obstacle> {
-    const WORDS: [(Obstacle, &[&str]); 5] = [
-        (
-            Obstacle::Limited,
-            &["max cluster ", "exceeded quota", "quota exceeded"],
-        ),
-        (Obstacle::BackedOff, &["in backoff"]),
-        (Obstacle::Unhealthy, &["not ready for scale-up"]),
-        (Obstacle::Full, &["max node group size reached"]),
-        (
-            Obstacle::DoesNotFit,
-            &["Insufficient ", "node(s) ", "Too many pods"],
-        ),
-    ];
-    let known = WORDS
-        .iter()
-        .filter(|(_, words)| words.iter().any(|word| counts.contains(word)))
-        .map(|(obstacle, _)| *obstacle);
-    let has_counts = counts
-        .rsplit_once(':')
-        .is_none_or(|(_, list)| !list.trim().is_empty());
-    known.chain(has_counts.then_some(Obstacle::Other)).collect()
+    #[test]
+    fn an_unknown_message_counts_only_if_it_is_an_error() {
+        assert_eq!(parse_logged('W', "no route"), None);
+        assert_eq!(
+            parse_logged('E', "no route"),
+            Some(Fact::Error(ErrorImpact::Unknown))
+        );
+        assert_eq!(
+            parse_logged('F', "no route"),
+            Some(Fact::Error(ErrorImpact::Fatal))
+        );
+    }
 }

@@ -1,0 +1,142 @@
+//! Opens one log and streams its observations in chronological order.
+
+use std::io::{self, Cursor, Read};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::envelope::Unwrapper;
+use super::head::{self, HeadTimes};
+use super::observer::Observer;
+use super::search;
+use super::timestamps::Calendar;
+use crate::io::lines;
+use crate::model::observation::Observation;
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::limits;
+
+/// A log that is ready to be read. The public fields describe only its head, which is the part
+/// that [`Log::open`] has inspected.
+pub struct Log<'a> {
+    pub name: Arc<str>,
+    /// The time of the first message.
+    pub start: Option<Timestamp>,
+    /// The log names source files of the autoscaler.
+    pub is_from_autoscaler: bool,
+    /// The log shows that at least one scan ran.
+    pub shows_scan: bool,
+    /// The year and the time zone are assumed, because the log does not show them.
+    pub is_undated: bool,
+    /// The log starts with JSON records whose ends have been cut off.
+    pub has_truncated_records: bool,
+    is_newest_first: bool,
+    calendar: Calendar,
+    unwrapper: Unwrapper,
+    /// The head, followed by the part that has not been read.
+    stream: io::Chain<Cursor<Vec<u8>>, Box<dyn Read + 'a>>,
+}
+
+impl<'a> Log<'a> {
+    /// Reads and inspects the head of a log. If it shows no year, the log is assumed to start in
+    /// the twelve months before `now`.
+    pub fn open(name: &str, reader: Box<dyn Read + 'a>, now: Timestamp) -> Result<Self> {
+        let mut reader =
+            lines::decompress_if_gzip(reader).map_err(|error| read_error(name, &error))?;
+        let mut head_bytes = Vec::new();
+        reader
+            .by_ref()
+            .take(limits::LOG_LINE_BYTES as u64)
+            .read_to_end(&mut head_bytes)
+            .map_err(|error| read_error(name, &error))?;
+        // Despite its name, this decoder also accepts UTF-16 with a byte order mark.
+        let (head_text, _, _) = encoding_rs::UTF_8.decode(&head_bytes);
+
+        let mut unwrapper = Unwrapper::detect(&head_text);
+        let times = HeadTimes::collect(&head_bytes, &mut unwrapper)
+            .map_err(|error| read_error(name, &error))?;
+        if head::is_event_list(&head_text) {
+            let message = format!("{name} holds events, and is no log");
+            return Err(Diagnostic::error(message).help("give it without --log"));
+        }
+
+        let mut calendar = times.calendar.unwrap_or_else(|| Calendar::assume(now));
+        let start = times.first().and_then(|time| calendar.resolve(time));
+        Ok(Self {
+            name: name.into(),
+            start,
+            is_from_autoscaler: head::is_from_autoscaler(&head_text),
+            shows_scan: head::shows_scan(&head_text),
+            is_undated: times.is_undated(),
+            has_truncated_records: head::has_truncated_records(&head_text),
+            is_newest_first: times.is_newest_first(),
+            calendar,
+            unwrapper,
+            stream: Cursor::new(head_bytes).chain(reader),
+        })
+    }
+
+    /// Calls `on_observation` for each observation, oldest first. Returns the number of lines in
+    /// the log. If reading fails partway, the lines before the failure are still observed.
+    pub fn read(mut self, on_observation: impl FnMut(Observation)) -> Result<u64> {
+        let mut observer = Observer::new(Arc::clone(&self.name), self.calendar, on_observation);
+        let mut buffer = MessageBuffer::default();
+        let line_count =
+            search::for_each_message(self.stream, &mut self.unwrapper, |line_number, text| {
+                if self.is_newest_first {
+                    buffer.push(line_number, text);
+                } else {
+                    observer.observe_message(line_number, text);
+                }
+            });
+
+        if buffer.has_overflowed() {
+            return Err(too_large_to_reverse(&self.name));
+        }
+        for message in buffer.messages.iter().rev() {
+            observer.observe_message(message.line_number, &message.text);
+        }
+        line_count.map_err(|error| read_error(&self.name, &error))
+    }
+}
+
+/// Holds the messages of a log that has its newest line first, so that they can be reversed.
+#[derive(Default)]
+struct MessageBuffer {
+    messages: Vec<BufferedMessage>,
+    /// This includes the messages that were dropped after an overflow.
+    total_bytes: usize,
+}
+
+struct BufferedMessage {
+    line_number: u64,
+    text: String,
+}
+
+impl MessageBuffer {
+    fn push(&mut self, line_number: u64, text: &str) {
+        self.total_bytes += text.len();
+        if !self.has_overflowed() {
+            self.messages.push(BufferedMessage {
+                line_number,
+                text: text.to_owned(),
+            });
+        }
+    }
+
+    fn has_overflowed(&self) -> bool {
+        self.total_bytes > limits::REVERSED_LOG_BYTES
+    }
+}
+
+fn too_large_to_reverse(name: &str) -> Diagnostic {
+    Diagnostic::error(format!(
+        "{name} has its newest line first, and its messages pass the limit of {} MiB for that",
+        limits::REVERSED_LOG_BYTES / limits::MIB
+    ))
+    .help("turn it round with `tac`")
+}
+
+fn read_error(name: &str, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot read {name}: {error}"))
+        .help("give the autoscaler's log whole, as text or gzip, with one message on each line")
+}

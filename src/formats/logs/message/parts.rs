@@ -1,0 +1,46 @@
+//! A line that is split at the phrase that identifies its message, and the group ids in its parts.
+
+use crate::model::observation::Id;
+use crate::text::limits;
+
+/// The text on either side of a phrase.
+// RENAME: LineParts
+pub struct Sides<'a> {
+    /// This includes the klog header, if the line has one.
+    pub before: &'a str,
+    pub(super) after: &'a str,
+}
+
+impl Sides<'_> {
+    /// Returns the group id between the phrase and the next `terminator`.
+    pub(super) fn id_until(&self, terminator: &str) -> Option<Id> {
+        let (id, _) = self.after.split_once(terminator)?;
+        parse_id(id)
+    }
+
+    /// Returns the group id between the last `label` and the phrase.
+    pub(super) fn id_labeled(&self, label: &str) -> Option<Id> {
+        let (_, id) = self.before.rsplit_once(label)?;
+        parse_id(id)
+    }
+
+    /// Returns the group id that follows the phrase and ends the message. It excludes the rest of
+    /// a JSON string, and any comment that someone has appended, such as `<-- wrong group`.
+    pub(super) fn trailing_id(&self) -> Option<Id> {
+        let text = self.after.split(['"', '\\']).next()?;
+        let words: Vec<&str> = text
+            .split(' ')
+            .take_while(|word| word.starts_with(char::is_alphanumeric))
+            .collect();
+        parse_id(&words.join(" "))
+    }
+}
+
+/// Accepts any text as a group id, unless it is blank or too long.
+pub(super) fn parse_id(text: &str) -> Option<Id> {
+    let id = text.trim();
+    if id.is_empty() || id.len() > limits::ID_BYTES {
+        return None;
+    }
+    Some(id.into())
+}

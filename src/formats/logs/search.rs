@@ -1,0 +1,53 @@
+//! Finds the lines of a log that may contain one of the autoscaler's messages.
+//!
+//! Most lines of a log are irrelevant. Searching for fixed phrases skips them much faster than
+//! parsing them would.
+
+use std::io::{self, Read};
+use std::sync::LazyLock;
+
+use super::envelope::{self, Unwrapper};
+use super::message;
+use super::timestamps::LineTime;
+use crate::io::lines::LineFinder;
+use crate::text::words;
+
+static LINE_FINDER: LazyLock<LineFinder> = LazyLock::new(|| LineFinder::new(&phrases()));
+
+/// Returns the phrases that make a line worth parsing.
+// RENAME: search_phrases
+pub fn phrases() -> Vec<&'static str> {
+    let mut phrases = message::phrases();
+    phrases.extend(envelope::ESCAPE_SEQUENCES);
+    phrases
+}
+
+/// Calls `on_message` with the line number and the unwrapped text of everything that may be a
+/// message. Returns the total number of lines in the stream.
+pub(super) fn for_each_message(
+    reader: impl Read,
+    unwrapper: &mut Unwrapper,
+    mut on_message: impl FnMut(u64, &str),
+) -> io::Result<u64> {
+    LINE_FINDER.search(reader, |line_number, line| {
+        unwrapper.unwrap_line(line, &mut |text| on_message(line_number, text));
+    })
+}
+
+/// Returns whether the text contains a message of the autoscaler with a timestamp.
+// RENAME: looks_like_log
+pub fn is_in(text: &str) -> bool {
+    let mut unwrapper = Unwrapper::default();
+    let mut found = false;
+    for line in words::content_lines(text) {
+        unwrapper.unwrap_line(line, &mut |text| found |= is_timestamped_message(text));
+    }
+    found
+}
+
+fn is_timestamped_message(text: &str) -> bool {
+    let Some((fact, parts)) = message::read(text) else {
+        return false;
+    };
+    fact.is_distinctive() && LineTime::from_prefix(parts.before).is_some()
+}
