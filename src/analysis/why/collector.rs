@@ -1,262 +1,349 @@
-//! Gathers logs, events and the status into one record.
+//! Collects logs, events and the status ConfigMap into one history.
+//!
+//! The collector decides which observations count: it applies `--since`, and drops the lines for a
+//! period that an earlier log has covered. It also notes what is missing from the input.
 
 use std::collections::HashSet;
 use std::io::Read;
+use std::mem;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::Record;
+use super::history::History;
 use crate::formats::logs::Log;
 use crate::formats::state::events::Saved;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::cluster::Cluster;
-use crate::model::node_group;
-use crate::model::node_group::ListedGroup;
+use crate::model::node_group::{self, ListedGroup};
 use crate::model::observation::{Fact, Observation};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
 use crate::text::{limits, prose};
 
+const MAX_LISTED_LOGS: usize = 5;
+const MAX_LISTED_GROUPS: usize = 3;
+
+/// Accumulates the input for one diagnosis. Open all logs, read them oldest first, add any saved
+/// events and status, and then call [`LogCollector::finish`].
 pub struct LogCollector {
+    /// Observations that are older than this are ignored.
     pub since: Option<Duration>,
-    /// Of the logs so far. `None` before the first.
+    /// The number of lines in the logs so far, or `None` before the first log.
+    // RENAME: line_count
     pub lines: Option<u64>,
-    /// Why there is less of the log than was asked for.
+    /// The reasons why less of the logs was read than the user asked for.
     pub doubts: Vec<String>,
-    shows_work: bool,
-    /// The events that the logs repeat. They count only where a log has nothing else, as grep may leave it.
-    echoes: Vec<Observation>,
     now: Timestamp,
-    record: Record,
+    history: History,
+    /// Events are held back until all logs have been read, because logs are the better source.
     events: Vec<Observation>,
-    is_recognised: bool,
-    /// The latest time that `since` has left out.
-    latest_too_old: Option<Timestamp>,
-    /// The times in which the logs so far show the autoscaler at work.
-    covered: Vec<RangeInclusive<Timestamp>>,
-    overlapping: Vec<String>,
-    undated: Vec<String>,
-    unrecognised: Vec<String>,
+    /// The events that the logs repeat. They count only if the logs show no decision of their own,
+    /// as can happen after filtering with grep.
+    logged_events: Vec<Observation>,
+    /// Some of the input is certainly from the autoscaler.
+    found_autoscaler: bool,
+    /// Some log shows that a scan ran.
+    found_scan: bool,
+    /// The time of the newest observation that was ignored because of `since`.
+    newest_ignored: Option<Timestamp>,
+    /// The periods in which the logs so far show the autoscaler working.
+    covered_periods: Vec<RangeInclusive<Timestamp>>,
+    overlapping_logs: Vec<String>,
+    undated_logs: Vec<String>,
+    unrecognized_logs: Vec<String>,
 }
 
-/// What was read.
+/// Everything that a [`LogCollector`] has gathered, ready to be diagnosed.
+// RENAME: CollectedInput
 pub struct Reading {
-    pub record: Record,
-    pub lines: Option<u64>,
-    /// What had to be assumed.
-    pub caveats: Vec<String>,
-    pub doubts: Vec<String>,
+    pub(super) history: History,
+    pub(super) line_count: Option<u64>,
+    pub(super) caveats: Vec<String>,
+    pub(super) doubts: Vec<String>,
+}
+
+/// What has been learned about the log that is being read.
+struct CurrentLog {
+    is_from_autoscaler: bool,
+    overlaps_earlier_log: bool,
+    /// The period in which this log shows the autoscaler working.
+    active_period: Option<RangeInclusive<Timestamp>>,
+}
+
+impl CurrentLog {
+    fn extend_active_period(&mut self, time: Timestamp) {
+        let start = match &self.active_period {
+            Some(period) => *period.start(),
+            None => time,
+        };
+        self.active_period = Some(start..=time);
+    }
 }
 
 impl LogCollector {
-    pub fn new(since: Option<Duration>) -> Self {
+    /// Creates an empty collector. `now` is the time from which `since` counts back, and it also
+    /// supplies the year for a log that shows none.
+    pub fn new(since: Option<Duration>, now: Timestamp) -> Self {
         Self {
             since,
             lines: None,
             doubts: Vec::new(),
-            shows_work: false,
-            echoes: Vec::new(),
-            now: Timestamp::now(),
-            record: Record::default(),
+            now,
+            history: History::default(),
             events: Vec::new(),
-            is_recognised: false,
-            latest_too_old: None,
-            covered: Vec::new(),
-            overlapping: Vec::new(),
-            undated: Vec::new(),
-            unrecognised: Vec::new(),
+            logged_events: Vec::new(),
+            found_autoscaler: false,
+            found_scan: false,
+            newest_ignored: None,
+            covered_periods: Vec::new(),
+            overlapping_logs: Vec::new(),
+            undated_logs: Vec::new(),
+            unrecognized_logs: Vec::new(),
         }
     }
 
+    /// Opens a log, and reads just enough of it to know when it starts.
+    // RENAME: open_log
     pub fn open<'a>(&self, name: &str, reader: Box<dyn Read + 'a>) -> Result<Log<'a>> {
         Log::open(name, reader, self.now)
     }
 
-    /// The oldest first, whichever way they were given.
+    /// Sorts logs into the order in which they must be read.
+    // RENAME: sort_oldest_first
     pub fn in_order(mut logs: Vec<Log>) -> Vec<Log> {
         logs.sort_by_key(|log| log.start);
         logs
     }
 
+    /// Reads a whole log into the history.
+    // RENAME: read_log
     pub fn read(&mut self, log: Log) -> Result<()> {
-        let (name, is_undated, mut is_recognised) =
-            (log.name.to_string(), log.is_undated, log.is_recognised);
-        self.shows_work |= log.shows_work;
-        if log.is_cut {
+        let name = log.name.to_string();
+        let is_undated = log.is_undated;
+        self.found_scan |= log.shows_scan;
+        if log.has_truncated_records {
             self.doubts
                 .push(format!("The records in {name} are cut short."));
         }
-        self.lines.get_or_insert(0);
-        let (mut active, mut overlaps): (Option<RangeInclusive<Timestamp>>, bool) = (None, false);
-        let lines = log.read(|observation| {
-            is_recognised |= observation.fact.is_distinctive();
-            // A replica that is not the leader logs its start while another one works.
-            let is_start = matches!(
-                observation.fact,
-                Fact::Started(_) | Fact::Expanders(_) | Fact::Error(_)
-            );
-            if let Some(time) = observation.evidence.time {
-                if self.covered.iter().any(|span| span.contains(&time)) {
-                    overlaps |= !is_start;
-                    return;
-                }
-                if !is_start {
-                    active = Some(active.as_ref().map_or(time, |span| *span.start())..=time);
-                }
-            }
-            self.shows_work |= observation.fact.shows_work();
-            match observation {
-                _ if !self.is_recent(&observation) => {}
-                Observation {
-                    fact: Fact::Echo(fact),
-                    evidence,
-                } => {
-                    if self.echoes.len() < limits::ATTEMPTS {
-                        self.echoes.push(Observation {
-                            fact: *fact,
-                            evidence,
-                        });
-                    }
-                }
-                _ => self.record.observe(observation),
-            }
-        })?;
-        self.lines = self.lines.map(|before| before + lines);
-        self.covered.extend(active);
-        if overlaps {
-            self.overlapping.push(name.clone());
+
+        // This is set before reading, so that a log that fails partway still counts as a log.
+        let earlier_lines = *self.lines.get_or_insert(0);
+        let mut current = CurrentLog {
+            is_from_autoscaler: log.is_from_autoscaler,
+            overlaps_earlier_log: false,
+            active_period: None,
+        };
+        let line_count = log.read(|observation| self.observe_line(observation, &mut current))?;
+
+        self.lines = Some(earlier_lines + line_count);
+        self.covered_periods.extend(current.active_period);
+        if current.overlaps_earlier_log {
+            self.overlapping_logs.push(name.clone());
         }
-        self.is_recognised |= is_recognised;
         if is_undated {
-            self.undated.push(name.clone());
+            self.undated_logs.push(name.clone());
         }
-        if !is_recognised {
-            self.unrecognised.push(name);
+        if current.is_from_autoscaler {
+            self.found_autoscaler = true;
+        } else {
+            self.unrecognized_logs.push(name);
         }
         Ok(())
     }
 
-    pub fn add(
-        &mut self,
-        Saved {
-            mut events,
-            groups,
-            has_status,
-            ..
-        }: Saved,
-        cluster: &mut Cluster,
-    ) {
-        self.is_recognised |= has_status || !events.is_empty();
-        events.retain(|event| self.is_recent(event));
-        self.events.extend(events);
-        cluster.listed_groups.extend(groups);
-    }
-
-    /// What has no time is kept.
-    fn is_recent(&mut self, observation: &Observation) -> bool {
-        let is_too_old = |time: &Timestamp| {
-            self.since.is_some_and(|since| {
-                self.now.duration_since(*time).as_secs_f64() > since.as_secs_f64()
-            })
-        };
-        let too_old = observation.evidence.time.filter(is_too_old);
-        self.latest_too_old = self.latest_too_old.max(too_old);
-        too_old.is_none()
-    }
-
-    /// The cluster learns the groups that it names.
-    pub fn finish(mut self, cluster: &mut Cluster) -> Result<Reading> {
-        if !self.record.has_decisions() {
-            self.events.append(&mut self.echoes);
+    fn observe_line(&mut self, observation: Observation, current: &mut CurrentLog) {
+        current.is_from_autoscaler |= observation.fact.is_distinctive();
+        if let Some(time) = observation.evidence.time {
+            // A standby replica logs its startup and its errors while the leader is working.
+            let is_from_leader = !matches!(
+                observation.fact,
+                Fact::Started(_) | Fact::ExpanderFlag(_) | Fact::Error(_)
+            );
+            if self.is_covered(time) {
+                current.overlaps_earlier_log |= is_from_leader;
+                return;
+            }
+            if is_from_leader {
+                current.extend_active_period(time);
+            }
         }
-        self.record.observe_events(self.events);
+        self.found_scan |= observation.fact.implies_scan();
+        if !self.apply_since(&observation) {
+            return;
+        }
+
+        let Fact::LoggedEvent(event) = observation.fact else {
+            self.history.observe(observation);
+            return;
+        };
+        if self.logged_events.len() < limits::ATTEMPTS {
+            self.logged_events.push(Observation {
+                fact: *event,
+                evidence: observation.evidence,
+            });
+        }
+    }
+
+    fn is_covered(&self, time: Timestamp) -> bool {
+        self.covered_periods
+            .iter()
+            .any(|period| period.contains(&time))
+    }
+
+    /// Returns whether the observation is recent enough to keep, and remembers its time if it is
+    /// not. An observation without a time is always kept.
+    fn apply_since(&mut self, observation: &Observation) -> bool {
+        if let Some(since) = self.since
+            && let Some(time) = observation.evidence.time
+            && self.now.duration_since(time).as_secs_f64() > since.as_secs_f64()
+        {
+            self.newest_ignored = self.newest_ignored.max(Some(time));
+            return false;
+        }
+        true
+    }
+
+    /// Adds saved events, and adds the groups from a saved status ConfigMap to the cluster.
+    // RENAME: add_saved_state
+    pub fn add(&mut self, saved: Saved, cluster: &mut Cluster) {
+        self.found_autoscaler |= saved.has_status || !saved.events.is_empty();
+        for event in saved.events {
+            if self.apply_since(&event) {
+                self.events.push(event);
+            }
+        }
+        cluster.listed_groups.extend(saved.groups);
+    }
+
+    /// Completes the history, and adds the groups that it names to the cluster. If the cluster's
+    /// manifests have none of those groups, the manifests are removed from it.
+    pub fn finish(mut self, cluster: &mut Cluster) -> Result<Reading> {
+        let mut events = mem::take(&mut self.events);
+        if !self.history.has_decisions() {
+            events.append(&mut self.logged_events);
+        }
+        self.history.observe_events(events);
+        self.require_usable_input(cluster)?;
+
+        let named_groups = self.history.named_groups();
+        let mut caveats = Vec::new();
+        caveats.extend(discard_unrelated_manifests(cluster, &named_groups)?);
+        caveats.extend(self.log_caveats());
+        cluster.listed_groups.extend(named_groups);
+
+        let doubt = self.missing_log_doubt();
+        self.doubts.extend(doubt);
+        Ok(Reading {
+            history: self.history,
+            line_count: self.lines,
+            caveats,
+            doubts: self.doubts,
+        })
+    }
+
+    /// Fails if there is nothing to diagnose.
+    fn require_usable_input(&self, cluster: &Cluster) -> Result<()> {
         let has_status = cluster
             .listed_groups
             .iter()
             .any(|group| group.state.is_some());
-        if let Some((since, latest)) = self.since.zip(self.latest_too_old)
-            && !self.record.has_facts
-            && !has_status
+        if has_status {
+            return Ok(());
+        }
+        if let Some(since) = self.since
+            && let Some(newest) = self.newest_ignored
+            && !self.history.has_autoscaler_messages
         {
-            let error = Diagnostic::error(format!(
+            let message = format!(
                 "the input shows nothing of the autoscaler in the last {}",
                 duration::format(since)
-            ));
-            return Err(error.help(format!(
-                "its last message is of {latest:.0}; --since counts back from now"
-            )));
-        }
-        if !self.is_recognised && !has_status && self.record.errors.is_empty() {
-            return Err(Diagnostic::error("the input shows nothing of the autoscaler")
-                .help("give its log with --log; or its events or its status ConfigMap as paths; or use --fetch"));
-        }
-        let (named, mut caveats, mut doubts) = (self.record.groups(), Vec::new(), self.doubts);
-        caveats.extend(set_aside_if_foreign(cluster, &named)?);
-        cluster.listed_groups.extend(named);
-        if !self.unrecognised.is_empty() {
-            doubts.push(format!(
-                "Nothing of the autoscaler is in {}.",
-                prose::list(self.unrecognised, 5)
-            ));
-        } else if self.lines.is_some() && !self.shows_work {
-            doubts.push(
-                "The log ends before the autoscaler's first scan, or is of a replica that is not the leader."
-                    .to_owned(),
             );
+            let help = format!("its last message is of {newest:.0}; --since counts back from now");
+            return Err(Diagnostic::error(message).help(help));
         }
-        if !self.undated.is_empty() {
-            caveats.push(format!(
-                "The year and the zone of {} are assumed.",
-                prose::list(self.undated, 5)
-            ));
+        if !self.found_autoscaler && self.history.errors.is_empty() {
+            let help = "give its log with --log; or its events or its status ConfigMap as paths; \
+                or use --fetch";
+            return Err(Diagnostic::error("the input shows nothing of the autoscaler").help(help));
         }
-        if !self.overlapping.is_empty() {
-            let names = prose::list(self.overlapping, 5);
+        Ok(())
+    }
+
+    /// Returns what was assumed about the logs, and what was left out of them.
+    fn log_caveats(&self) -> Vec<String> {
+        let mut caveats = Vec::new();
+        if !self.undated_logs.is_empty() {
+            let names = prose::list(&self.undated_logs, MAX_LISTED_LOGS);
+            caveats.push(format!("The year and the zone of {names} are assumed."));
+        }
+        if !self.overlapping_logs.is_empty() {
+            let names = prose::list(&self.overlapping_logs, MAX_LISTED_LOGS);
             caveats.push(format!(
                 "Lines of {names} are left out where an earlier log covers the same time."
             ));
         }
-        if self.lines.is_some() && !self.record.is_verbose {
-            caveats.push(
-                "No line of verbosity 4 is shown, so causes may be hidden. With --v=2 the autoscaler's log tells the \
-                 top tier and the pods that do not fit; with --v=4 also full groups and successes."
-                    .to_owned(),
-            );
+        if self.lines.is_some() && !self.history.has_verbosity_4 {
+            let caveat = "No line of verbosity 4 is shown, so causes may be hidden. With --v=2 the \
+                autoscaler's log tells the top tier and the pods that do not fit; with --v=4 also \
+                full groups and successes.";
+            caveats.push(caveat.to_owned());
         }
+        caveats
+    }
+
+    /// Returns a doubt if the log of a working autoscaler may be missing from the input.
+    fn missing_log_doubt(&self) -> Option<String> {
         if self.lines.is_none() {
-            doubts.push(
-                "Without a log, attempts and causes may be missing: events are thinned, and kept only for a while."
-                    .to_owned(),
-            );
+            let doubt = "Without a log, attempts and causes may be missing: events are thinned, \
+                and kept only for a while.";
+            return Some(doubt.to_owned());
         }
-        Ok(Reading {
-            record: self.record,
-            lines: self.lines,
-            caveats,
-            doubts,
-        })
+        if !self.unrecognized_logs.is_empty() {
+            let names = prose::list(&self.unrecognized_logs, MAX_LISTED_LOGS);
+            return Some(format!("Nothing of the autoscaler is in {names}."));
+        }
+        if !self.found_scan {
+            let doubt = "The log ends before the autoscaler's first scan, or is of a replica that \
+                is not the leader.";
+            return Some(doubt.to_owned());
+        }
+        None
     }
 }
 
-/// Manifests that have none of the groups that the autoscaler names would only mislead.
-fn set_aside_if_foreign(cluster: &mut Cluster, named: &[ListedGroup]) -> Result<Option<String>> {
-    let known: HashSet<&str> = node_group::candidates(cluster.manifests.as_ref(), named)?
+/// Removes the cluster's manifests if they define none of the groups that the autoscaler names,
+/// because they would only mislead. Returns a caveat that says so.
+fn discard_unrelated_manifests(
+    cluster: &mut Cluster,
+    named_groups: &[ListedGroup],
+) -> Result<Option<String>> {
+    let manifest_ids: HashSet<&str> =
+        node_group::candidates(cluster.manifests.as_ref(), named_groups)?
+            .iter()
+            .filter(|node_group| node_group.group.is_some())
+            .map(|node_group| node_group.id)
+            .collect();
+    let has_common_group = named_groups
         .iter()
-        .filter(|group| group.group.is_some())
-        .map(|group| group.id)
-        .collect();
-    let is_foreign = !known.is_empty()
-        && !named.is_empty()
-        && named.iter().all(|group| !known.contains(group.id.as_str()));
-    let Some(fleet) = cluster.manifests.take_if(|_| is_foreign) else {
+        .any(|group| manifest_ids.contains(group.id.as_str()));
+    if has_common_group || manifest_ids.is_empty() || named_groups.is_empty() {
+        return Ok(None);
+    }
+
+    let Some(manifests) = cluster.manifests.take() else {
         return Ok(None);
     };
-    (cluster.name, cluster.autoscaler) = (None, Autoscaler::default());
-    let names = prose::list(named.iter().map(|group| &group.id), 3);
+    cluster.name = None;
+    cluster.autoscaler = Autoscaler::default();
+    let names = prose::list(
+        named_groups.iter().map(|group| &group.id),
+        MAX_LISTED_GROUPS,
+    );
     Ok(Some(format!(
-        "The manifests are of another cluster, {}, and are left aside: none of their groups is among {names}.",
-        fleet.name
+        "The manifests are of another cluster, {}, and are left aside: none of their groups is \
+         among {names}.",
+        manifests.name
     )))
 }

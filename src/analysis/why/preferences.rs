@@ -1,8 +1,12 @@
-//! Which of two groups the user prefers.
+//! Tells which of two node groups the user prefers, and whether skipping a group made a difference.
+//!
+//! The input may be no more than a log, so many answers are an `Option<bool>`, in which `None`
+//! means that the input does not tell. Without priorities, Spot is assumed to be preferred over
+//! On-Demand.
 
 use std::collections::HashMap;
 
-use super::record::Choice;
+use super::history::Choice;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::fit::Host;
 use crate::model::node_group::NodeGroup;
@@ -11,140 +15,164 @@ use crate::model::observation::Obstacle;
 use crate::model::pod::Pod;
 use crate::model::ranking::{Match, Ranking};
 
-pub struct Order<'a> {
-    ranking: &'a Ranking<'a>,
-    positions: HashMap<&'a str, usize>,
-    /// Priorities that match no group may well be another cluster's.
+/// What is known about the node groups and their priorities, by group id.
+pub struct Preferences<'a> {
+    /// At least one pattern matches a group. Priorities that match no group at all are ignored,
+    /// because they may well belong to another cluster.
     pub has_priorities: bool,
-    /// Of any tier or group. `None` is that of a group that matches nothing.
-    lowest: Option<i64>,
+    ranking: &'a Ranking<'a>,
+    /// The index of each group in the ranking.
+    index_by_id: HashMap<&'a str, usize>,
+    /// The lowest rank of any tier or group. It is `None` if a group has no usable priority.
+    lowest_rank: Option<i64>,
     autoscaler: &'a Autoscaler,
+    /// The pods that the user passed with `--pod`.
     pods: &'a [Pod],
 }
 
-impl<'a> Order<'a> {
+impl<'a> Preferences<'a> {
     pub fn new(ranking: &'a Ranking<'a>, autoscaler: &'a Autoscaler, pods: &'a [Pod]) -> Self {
-        let tiers = ranking.matches.iter().map(|found| Some(found.priority));
+        let mut index_by_id = HashMap::with_capacity(ranking.groups.len());
+        for (index, group) in ranking.groups.iter().enumerate() {
+            index_by_id.insert(group.id, index);
+        }
+        let tier_ranks = ranking.matches.iter().map(|pattern| Some(pattern.priority));
+        let group_ranks = (0..ranking.groups.len()).map(|index| ranking.rank(index));
         Self {
+            has_priorities: ranking
+                .matches
+                .iter()
+                .any(|pattern| !pattern.groups.is_empty()),
+            ranking,
+            index_by_id,
+            lowest_rank: tier_ranks.chain(group_ranks).min().flatten(),
             autoscaler,
             pods,
-            ranking,
-            positions: ranking
-                .groups
-                .iter()
-                .enumerate()
-                .map(|(at, group)| (group.id, at))
-                .collect(),
-            has_priorities: ranking.matches.iter().any(|found| !found.groups.is_empty()),
-            lowest: tiers
-                .chain((0..ranking.groups.len()).map(|group| ranking.rank(group)))
-                .min()
-                .flatten(),
         }
-    }
-
-    pub fn priority(&self, id: &str) -> Option<i64> {
-        self.ranking.priority(*self.positions.get(id)?)
-    }
-
-    pub fn rank(&self, id: &str) -> Option<i64> {
-        self.ranking.rank(*self.positions.get(id)?)
     }
 
     pub fn group(&self, id: &str) -> Option<&NodeGroup<'a>> {
-        self.positions.get(id).map(|&at| &self.ranking.groups[at])
+        Some(&self.ranking.groups[*self.index_by_id.get(id)?])
     }
 
-    /// By the manifests, else by the plain words in its name.
+    /// Returns the priority of the highest pattern that matches the group.
+    pub fn priority(&self, id: &str) -> Option<i64> {
+        self.ranking.priority(*self.index_by_id.get(id)?)
+    }
+
+    /// Returns the group's priority if the expander can use it. `None` sorts below every priority,
+    /// just as the expander treats such a group.
+    pub fn rank(&self, id: &str) -> Option<i64> {
+        self.ranking.rank(*self.index_by_id.get(id)?)
+    }
+
+    /// Returns whether the group uses Spot instances, going by its manifest or else by its name.
     pub fn is_spot(&self, id: &str) -> Option<bool> {
-        self.group(id)
-            .and_then(NodeGroup::market)
-            .or_else(|| Market::by_name(id))
-            .map(Market::is_spot)
+        let declared = self.group(id).and_then(NodeGroup::market);
+        let market = declared.or_else(|| Market::by_name(id))?;
+        Some(market.is_spot())
     }
 
-    /// By the priorities. Without any, Spot is taken to be preferred to On-Demand, and of the rest nothing is known.
-    pub fn is_above(&self, one: &str, other: &str) -> Option<bool> {
+    /// Returns whether the user strictly prefers the group `id` over the group `other`.
+    pub fn prefers(&self, id: &str, other: &str) -> Option<bool> {
         if self.has_priorities {
-            return Some(self.rank(one) > self.rank(other));
+            return Some(self.rank(id) > self.rank(other));
         }
-        let (one, other) = (self.is_spot(one)?, self.is_spot(other)?);
-        (one != other).then_some(one)
+        let is_spot = self.is_spot(id)?;
+        if is_spot == self.is_spot(other)? {
+            return None;
+        }
+        Some(is_spot)
     }
 
-    /// Is there, or may there be, something below this group?
-    pub fn has_fallback(&self, id: &str) -> bool {
+    /// Returns whether there is, or may be, a less preferred group to fall back to.
+    pub fn may_have_fallback(&self, id: &str) -> bool {
         if self.has_priorities {
-            self.lowest < self.rank(id)
+            self.lowest_rank < self.rank(id)
         } else {
             self.is_spot(id) != Some(false)
         }
     }
 
-    /// The patterns above this priority that match no known group.
-    pub fn idle_above(&self, rank: Option<i64>) -> impl Iterator<Item = &Match> {
+    /// Returns the highest pattern above `rank` that matches no known group.
+    pub fn unmatched_pattern_above(&self, rank: Option<i64>) -> Option<&Match> {
         self.ranking
             .matches
             .iter()
-            .filter(move |found| Some(found.priority) > rank && found.groups.is_empty())
+            .find(|pattern| Some(pattern.priority) > rank && pattern.groups.is_empty())
     }
 
-    /// Would the group have been chosen but for the obstacle? `None` if the input does not tell.
-    pub fn would_have_won(
+    /// Returns whether the group would have been chosen if it had not been skipped for the
+    /// obstacle. `choice` is what the autoscaler chose instead, if the log shows that.
+    pub fn would_have_been_chosen(
         &self,
         id: &str,
         obstacle: Obstacle,
-        instead: Option<&Choice>,
+        choice: Option<&Choice>,
     ) -> Option<bool> {
-        if obstacle == Obstacle::Full && self.is_fixed(id) {
+        // The autoscaler skips a full group before it checks whether the pods would fit.
+        if obstacle == Obstacle::AtMaxSize && (self.has_fixed_size(id) || self.fits_no_pod(id)) {
             return Some(false);
         }
-        if obstacle == Obstacle::Full && self.takes_a_pod(id) == Some(false) {
-            return Some(false);
-        }
-        let Choice::Group(winner) = instead? else {
+        let Choice::Group(chosen) = choice? else {
             return Some(true);
         };
-        let has_other_machines = self
-            .has_gpus(id)
-            .zip(self.has_gpus(winner))
-            .is_some_and(|(one, other)| one != other);
-        let is_for_other_pods = match obstacle {
-            _ if !self.pods.is_empty() => false,
-            // A taint on the preferred group may be the very mistake.
-            Obstacle::DoesNotFit => {
-                has_other_machines || self.is_tainted(winner) && !self.is_tainted(id)
-            }
-            _ => has_other_machines || self.is_tainted(winner) != self.is_tainted(id),
+        let is_preferred = self.prefers(id, chosen)?;
+        if is_preferred && self.may_be_for_other_pods(id, obstacle, chosen) {
+            return None;
+        }
+        Some(is_preferred)
+    }
+
+    /// Returns whether the skipped group differs from the chosen one so much that it may be
+    /// meant for other workloads. This guess is only needed if the user passed no pods.
+    fn may_be_for_other_pods(&self, skipped: &str, obstacle: Obstacle, chosen: &str) -> bool {
+        if !self.pods.is_empty() {
+            return false;
+        }
+        if let Some(skipped_has_gpus) = self.has_gpus(skipped)
+            && let Some(chosen_has_gpus) = self.has_gpus(chosen)
+            && skipped_has_gpus != chosen_has_gpus
+        {
+            return true;
+        }
+        if obstacle == Obstacle::PodDoesNotFit {
+            // A taint on the preferred group may be the very mistake that the user is looking for.
+            self.is_tainted(chosen) && !self.is_tainted(skipped)
+        } else {
+            self.is_tainted(chosen) != self.is_tainted(skipped)
+        }
+    }
+
+    /// Returns whether the user passed pods, and none of them can run on the group's nodes.
+    fn fits_no_pod(&self, id: &str) -> bool {
+        if self.pods.is_empty() {
+            return false;
+        }
+        let Some(group) = self.group(id) else {
+            return false;
         };
-        self.is_above(id, winner)
-            .filter(|is_above| !(*is_above && is_for_other_pods))
+        let host = Host::new(group, self.autoscaler, self.pods);
+        self.pods
+            .iter()
+            .filter(|pod| !pod.is_daemon)
+            .all(|pod| host.fits(pod).node.is_no())
     }
 
-    /// `None` unless pods are given.
-    fn takes_a_pod(&self, id: &str) -> Option<bool> {
-        let host = Host::new(
-            self.group(id).filter(|_| !self.pods.is_empty())?,
-            self.autoscaler,
-            self.pods,
-        );
-        Some(
-            self.pods
-                .iter()
-                .any(|pod| !pod.is_daemon && !host.fits(pod).node.is_no()),
-        )
-    }
-
+    /// Returns whether the group's first machine type has GPUs.
     fn has_gpus(&self, id: &str) -> Option<bool> {
-        Some(self.group(id)?.nodes?.machines()[0]?.gpus > 0)
+        let nodes = self.group(id)?.nodes?;
+        let machine = nodes.machines()[0]?;
+        Some(machine.gpus > 0)
     }
 
-    /// Such a group is always at its maximum size.
-    fn is_fixed(&self, id: &str) -> bool {
-        let has_one_size = self
-            .group(id)
-            .is_some_and(|group| group.size.max > Some(0) && group.size.min == group.size.max);
-        has_one_size || id.contains(".masters.") || id.contains("control-plane")
+    /// Returns whether the group is never meant to grow, so that it is always at its maximum size.
+    fn has_fixed_size(&self, id: &str) -> bool {
+        let is_control_plane = id.contains(".masters.") || id.contains("control-plane");
+        is_control_plane
+            || self
+                .group(id)
+                .is_some_and(|group| group.size.max > Some(0) && group.size.min == group.size.max)
     }
 
     fn is_tainted(&self, id: &str) -> bool {

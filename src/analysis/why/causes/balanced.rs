@@ -1,0 +1,49 @@
+//! The cause `balanced`: the expander chose one group, and balancing gave nodes to a lower tier.
+//!
+//! With `--balance-similar-node-groups`, the autoscaler splits a scale-up between all groups whose
+//! nodes look like those of the chosen group, regardless of their priorities.
+
+use indexmap::IndexSet;
+
+use super::builder::{CauseBuilder, MAX_LISTED};
+use super::cause::{Cause, Kind};
+use super::context::CauseContext;
+use crate::analysis::why::history::Symptom;
+use crate::text::prose;
+
+const HELP: &str = "Give the tiers different node labels, so that they are not similar, or turn \
+    off --balance-similar-node-groups.";
+
+pub fn find(context: &CauseContext) -> Option<Cause> {
+    let mut cause = CauseBuilder::default();
+    let mut chosen_groups = IndexSet::new();
+    for (symptom, occurrence) in context.history.symptoms.iter() {
+        let Symptom::Balanced {
+            chosen,
+            receiver,
+            is_same_tier,
+        } = symptom
+        else {
+            continue;
+        };
+        // The log shows the tiers that were really in effect, so it overrides the given priorities.
+        let is_lower_tier = match is_same_tier {
+            Some(is_same_tier) => !is_same_tier,
+            None => context.preferences.prefers(chosen, receiver) == Some(true),
+        };
+        if is_lower_tier {
+            cause.add_group(receiver, &occurrence.evidence);
+            chosen_groups.insert(chosen);
+        }
+    }
+    if chosen_groups.is_empty() {
+        return None;
+    }
+
+    let message = format!(
+        "The autoscaler chose {}, but balancing gave nodes to {}, in a lower tier.",
+        prose::list(chosen_groups, MAX_LISTED),
+        cause.group_names()
+    );
+    Some(cause.build(Kind::Balanced, message, HELP))
+}

@@ -1,0 +1,87 @@
+//! Gathers the groups and the evidence of one cause, and keeps the evidence short.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::cause::{Cause, Kind};
+use crate::model::observation::{Evidence, Id};
+use crate::text::prose;
+use crate::text::source::Place;
+
+/// The message of a cause lists at most this many groups, reasons or errors.
+pub const MAX_LISTED: usize = 3;
+/// More lines of evidence than this would show nothing new.
+const MAX_EVIDENCE_LINES: usize = 4;
+
+#[derive(Default)]
+pub struct CauseBuilder {
+    pub groups: IndexSet<Id>,
+    evidence: Vec<Arc<Evidence>>,
+}
+
+impl CauseBuilder {
+    /// Starts a cause with exactly these lines of evidence.
+    pub fn with_evidence(evidence: Vec<Arc<Evidence>>) -> Self {
+        Self {
+            groups: IndexSet::new(),
+            evidence,
+        }
+    }
+
+    pub fn evidence(&self) -> &[Arc<Evidence>] {
+        &self.evidence
+    }
+
+    /// Adds an affected group. Only the first evidence for each group is used.
+    pub fn add_group(&mut self, group: &str, evidence: &[Arc<Evidence>]) {
+        if self.groups.insert(group.into()) {
+            self.add_evidence(evidence);
+        }
+    }
+
+    /// Adds the lines that are new. They only make sense together, so none is added unless there
+    /// is room for all of them.
+    pub fn add_evidence(&mut self, lines: &[Arc<Evidence>]) {
+        let new_lines: Vec<Arc<Evidence>> = lines
+            .iter()
+            .filter(|line| !self.evidence.contains(line))
+            .cloned()
+            .collect();
+        if self.evidence.len() + new_lines.len() <= MAX_EVIDENCE_LINES {
+            self.evidence.extend(new_lines);
+        }
+    }
+
+    /// Lists the groups for a message. Events do not name any, so the list may be just "a group".
+    pub fn group_names(&self) -> String {
+        if self.groups.is_empty() {
+            "a group".to_owned()
+        } else {
+            prose::list(&self.groups, MAX_LISTED)
+        }
+    }
+
+    /// Returns the verb that agrees with [`CauseBuilder::group_names`].
+    pub fn was_or_were(&self) -> &'static str {
+        if self.groups.len() > 1 { "were" } else { "was" }
+    }
+
+    pub fn build(mut self, kind: Kind, message: String, help: &str) -> Cause {
+        self.evidence
+            .sort_by(|left, right| (&left.file, left.line).cmp(&(&right.file, right.line)));
+        Cause {
+            kind,
+            message,
+            help: help.to_owned(),
+            groups: self.groups.into_iter().collect(),
+            evidence: self.evidence,
+        }
+    }
+}
+
+/// Creates evidence that points into a manifest or a ConfigMap rather than into a log.
+pub fn evidence_at(place: &Place, text: &str) -> Arc<Evidence> {
+    let file = Arc::from(place.source.name.as_str());
+    Evidence::new(&file, place.position().line as u64, None, text)
+}

@@ -1,0 +1,98 @@
+//! The input from which causes are found, and the queries that several causes share.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::builder::MAX_LISTED;
+use crate::analysis::priority_config::{Origin, PriorityConfig};
+use crate::analysis::why::history::{
+    Attempt, ClassifiedErrors, History, Occurrence, Outcome, Symptom,
+};
+use crate::analysis::why::preferences::Preferences;
+use crate::analysis::why::retry_loop::RetryLoop;
+use crate::model::autoscaler::Autoscaler;
+use crate::model::node_group::ListedGroup;
+use crate::model::observation::Id;
+use crate::model::pod::Pod;
+use crate::text::prose;
+
+/// Everything that a cause can be based on.
+pub struct CauseContext<'a> {
+    pub history: &'a History,
+    /// The attempts, oldest first. They have been moved out of the history.
+    pub attempts: &'a [Attempt],
+    pub retry_loop: Option<&'a RetryLoop<'a>>,
+    pub preferences: &'a Preferences<'a>,
+    /// The groups that the input names. Those from the status ConfigMap have a state.
+    pub listed_groups: &'a [ListedGroup],
+    /// The priorities that are in effect, if the input has them.
+    pub config: Option<&'a PriorityConfig<'a>>,
+    pub autoscaler: &'a Autoscaler,
+    /// The pods that the user passed with `--pod`.
+    pub pods: &'a [Pod],
+}
+
+impl CauseContext<'_> {
+    pub fn has_symptom(&self, symptom: &Symptom) -> bool {
+        self.history.symptoms.contains(symptom)
+    }
+
+    pub fn first_occurrence(&self, symptom: &Symptom) -> Option<&Occurrence> {
+        self.history.symptoms.get(symptom)
+    }
+
+    pub fn classify_errors(&self) -> ClassifiedErrors<'_> {
+        let has_success = self
+            .attempts
+            .iter()
+            .any(|attempt| attempt.outcome == Outcome::Succeeded);
+        self.history
+            .errors
+            .classify(self.history.scan_count, has_success)
+    }
+
+    /// Returns the ids of the groups that are at their maximum size according to the status.
+    pub fn full_groups(&self) -> impl Iterator<Item = &str> {
+        self.listed_groups
+            .iter()
+            .filter(|group| group.is_full())
+            .map(|group| group.id.as_str())
+    }
+
+    /// Returns the priorities from the live cluster, for explaining why they are not used. If the
+    /// log shows priorities in use, it predates the live state, and this returns `None`.
+    pub(super) fn live_config(&self) -> Option<&PriorityConfig<'_>> {
+        if self.history.shows_priorities_in_use {
+            return None;
+        }
+        self.config.filter(|config| config.origin == Origin::Live)
+    }
+
+    /// Returns whether the autoscaler keeps waiting for machines of the group that will never join.
+    pub(super) fn is_stuck(&self, group: &Id) -> bool {
+        let cannot_remove = self.has_symptom(&Symptom::RemovalBlockedByMinSize(Arc::clone(group)));
+        // Only verbosity 4, which logs the scans, shows whether a pod waits for those machines.
+        if self.history.scan_count == 0 {
+            return cannot_remove;
+        }
+        let has_waiting_pod = self.has_symptom(&Symptom::PodAwaitsNode(Arc::clone(group)));
+        let keeps_failing = self.has_symptom(&Symptom::FailureRepeats(Arc::clone(group)));
+        has_waiting_pod && (cannot_remove || keeps_failing)
+    }
+
+    /// Returns a sentence that quotes AWS's reasons for the failures of the groups, if it gave any.
+    pub(super) fn describe_aws_reasons(&self, groups: &IndexSet<Id>) -> Option<String> {
+        let mut reasons = IndexSet::new();
+        for group in groups {
+            let symptom = Symptom::ScalingActivityFailed(Arc::clone(group));
+            if let Some(occurrence) = self.first_occurrence(&symptom) {
+                reasons.insert(format!("`{}`", occurrence.detail));
+            }
+        }
+        if reasons.is_empty() {
+            return None;
+        }
+        Some(format!("AWS says {}.", prose::list(reasons, MAX_LISTED)))
+    }
+}

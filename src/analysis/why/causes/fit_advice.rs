@@ -1,0 +1,136 @@
+//! Writes the advice for the cause `does-not-fit`.
+//!
+//! If the user passed pods, the advice says exactly why they do not fit. Otherwise it is inferred
+//! from the scheduler's reason in the log. A common culprit on AWS is an empty group: with no node
+//! to copy, the autoscaler learns the group's labels and extra resources only from its tags.
+
+use std::sync::Arc;
+
+use crate::model::autoscaler::Autoscaler;
+use crate::model::fit::Host;
+use crate::model::machines::Machine;
+use crate::model::node_group::NodeGroup;
+use crate::model::nodes::TEMPLATE_TAGS;
+use crate::model::observation::Evidence;
+use crate::model::pod::Pod;
+use crate::text::prose;
+
+const MAX_REASONS: usize = 3;
+const GENERAL_ADVICE: &str = "The lines give the reason. Change the pod's tolerations, selector or \
+    requests, or the group's taints, labels or machines; the manifests and --pod would tell which.";
+
+/// Returns the most specific advice for the skipped groups. `groups` is empty if the evidence does
+/// not name any.
+pub fn advise(
+    groups: &[&NodeGroup],
+    evidence: &[Arc<Evidence>],
+    autoscaler: &Autoscaler,
+    pods: &[Pod],
+) -> String {
+    let reasons = reasons_for_pods(groups, autoscaler, pods);
+    if !reasons.is_empty() {
+        return reasons.join(" ");
+    }
+    advise_on_resources(groups, evidence)
+        .or_else(|| advise_on_labels(groups, evidence))
+        .unwrap_or_else(|| GENERAL_ADVICE.to_owned())
+}
+
+/// Returns a sentence for each of the first few combinations of a group and a pod that do not fit.
+fn reasons_for_pods(groups: &[&NodeGroup], autoscaler: &Autoscaler, pods: &[Pod]) -> Vec<String> {
+    let mut reasons = Vec::new();
+    for group in groups {
+        let host = Host::new(group, autoscaler, pods);
+        for pod in pods.iter().filter(|pod| !pod.is_daemon) {
+            if let Some(reason) = host.fits(pod).seen.reason() {
+                reasons.push(format!(
+                    "On {}, {} {reason}.",
+                    group.id,
+                    prose::quote(&pod.name)
+                ));
+            }
+            if reasons.len() == MAX_REASONS {
+                return reasons;
+            }
+        }
+    }
+    reasons
+}
+
+/// Suggests a tag for a resource that the autoscaler cannot derive from the machine type.
+fn advise_on_resources(groups: &[&NodeGroup], evidence: &[Arc<Evidence>]) -> Option<String> {
+    let resource = evidence
+        .iter()
+        .flat_map(|line| insufficient_resources(&line.text))
+        .find(|resource| may_lack_resource_tag(groups, resource))?;
+    Some(format!(
+        "On AWS, an empty group has no {resource} without the tag \
+         `{TEMPLATE_TAGS}resources/{resource}`. With kops, add that to the group's cloudLabels."
+    ))
+}
+
+/// Returns the name of each resource that the scheduler's message calls insufficient.
+fn insufficient_resources(message: &str) -> impl Iterator<Item = &str> {
+    message
+        .split("Insufficient ")
+        .skip(1)
+        .filter_map(|rest| rest.split([' ', ',', ';', ']', ')']).next())
+}
+
+fn may_lack_resource_tag(groups: &[&NodeGroup], resource: &str) -> bool {
+    let is_known_from_machine_type = Machine::default().amount(resource).is_some();
+    if is_known_from_machine_type {
+        return false;
+    }
+    groups.is_empty()
+        || groups
+            .iter()
+            .any(|group| may_depend_on_tags(group) && !advertises_resource(group, resource))
+}
+
+fn advertises_resource(group: &NodeGroup, resource: &str) -> bool {
+    group
+        .nodes
+        .is_some_and(|nodes| nodes.template.resources.get(resource) != 0)
+}
+
+/// Explains which labels the autoscaler cannot see on an empty group, if a selector did not match.
+fn advise_on_labels(groups: &[&NodeGroup], evidence: &[Arc<Evidence>]) -> Option<String> {
+    let is_about_labels = evidence
+        .iter()
+        .any(|line| line.text.contains("node affinity") || line.text.contains("node selector"));
+    if !is_about_labels || !groups.iter().any(|group| may_depend_on_tags(group)) {
+        return None;
+    }
+    let multi_zone_group = groups
+        .iter()
+        .find(|group| may_depend_on_tags(group) && group.zones.len() > 1);
+    if let Some(group) = multi_zone_group {
+        return Some(format!(
+            "While {} is empty, the autoscaler sees only its first zone. If the pod needs another, \
+             make one group for each zone; --pod would tell.",
+            group.id
+        ));
+    }
+    Some(format!(
+        "Compare the pod's selector with the group's labels. On AWS, an empty group has a label \
+         only with the tag `{TEMPLATE_TAGS}label/KEY`."
+    ))
+}
+
+/// Returns whether the group can be empty and is, or may be, on AWS.
+fn may_depend_on_tags(group: &NodeGroup) -> bool {
+    group.can_be_empty() && group.nodes.is_none_or(|nodes| nodes.template.is_of_aws)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_every_insufficient_resource() {
+        let message = "predicateReasons=[Insufficient cpu, Insufficient example.com/fpga]";
+        let resources: Vec<&str> = insufficient_resources(message).collect();
+        assert_eq!(resources, ["cpu", "example.com/fpga"]);
+    }
+}

@@ -1,0 +1,50 @@
+//! The cause `going-round`: the autoscaler retried a failed group instead of falling back to a
+//! lower tier. The module `retry_loop` detects this and explains how it happens.
+
+use std::sync::Arc;
+
+use super::builder::CauseBuilder;
+use super::cause::{Cause, Kind};
+use super::context::CauseContext;
+use crate::analysis::why::retry_loop::Cycle;
+use crate::model::observation::Evidence;
+
+const HELP: &str = "Make a backoff outlast the failures of all the other groups: keep fewer of \
+    them, shorten the provision time, or lengthen the backoff.";
+
+pub fn find(context: &CauseContext) -> Option<Cause> {
+    let retry_loop = context.retry_loop?;
+    let mut cause = CauseBuilder::with_evidence(cycle_evidence(&retry_loop.first_cycle));
+    for &group in &retry_loop.groups {
+        cause.groups.insert(Arc::clone(group));
+    }
+
+    let fallback = if context.preferences.has_priorities {
+        "a lower tier"
+    } else {
+        "any group outside these"
+    };
+    let mut sentences = vec![format!(
+        "The autoscaler went round {}. The backoff of {} ran out while the others failed, so it \
+         was tried again before {fallback}.",
+        cause.group_names(),
+        retry_loop.first_cycle.retry.group
+    )];
+    if retry_loop.cycle_count > 1 {
+        sentences.push(format!(
+            "It came back to a failed group {} times.",
+            retry_loop.cycle_count
+        ));
+    }
+    Some(cause.build(Kind::GoingRound, sentences.join(" "), HELP))
+}
+
+fn cycle_evidence(cycle: &Cycle) -> Vec<Arc<Evidence>> {
+    let mut evidence = vec![Arc::clone(&cycle.first_failure.start_evidence)];
+    evidence.extend(cycle.first_failure.end_evidence.clone());
+    evidence.extend(cycle.last_failure.end_evidence.clone());
+    evidence.push(Arc::clone(&cycle.retry.start_evidence));
+    // An attempt that is only known from its timeout starts and ends with the same line.
+    evidence.dedup();
+    evidence
+}

@@ -1,0 +1,36 @@
+//! The cause `payload-rejected`: the autoscaler cannot load the priorities in its ConfigMap.
+//!
+//! A single mistake makes it reject all of them, and it does not keep the previous priorities.
+
+use super::builder::{CauseBuilder, evidence_at};
+use super::cause::{Cause, Kind};
+use super::context::CauseContext;
+use crate::analysis::why::history::Symptom;
+
+const HELP: &str = "Run `kops-priority check` on the ConfigMap: it shows the line and the fix.";
+
+pub fn find(context: &CauseContext) -> Option<Cause> {
+    find_in_log(context).or_else(|| find_in_live_configmap(context))
+}
+
+fn find_in_log(context: &CauseContext) -> Option<Cause> {
+    let rejection = context.first_occurrence(&Symptom::PrioritiesRejected)?;
+    let message = format!(
+        "The autoscaler refused the priority ConfigMap, so no priority counted: {}.",
+        rejection.detail
+    );
+    let cause = CauseBuilder::with_evidence(rejection.evidence.clone());
+    Some(cause.build(Kind::PayloadRejected, message, HELP))
+}
+
+/// Checks the ConfigMap itself, because the autoscaler only logs a rejection during a scale-up.
+fn find_in_live_configmap(context: &CauseContext) -> Option<Cause> {
+    let config = context.live_config()?;
+    if config.payload.loads() {
+        return None;
+    }
+    let evidence = evidence_at(&config.configmap?.place, "the ConfigMap");
+    let message = "The priority ConfigMap in the cluster does not load, so no priority counts.";
+    let cause = CauseBuilder::with_evidence(vec![evidence]);
+    Some(cause.build(Kind::PayloadRejected, message.to_owned(), HELP))
+}

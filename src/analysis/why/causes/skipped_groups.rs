@@ -1,0 +1,95 @@
+//! The causes `at-max-size` and `does-not-fit`: a group that would have been chosen was skipped,
+//! because it was full or because a pod did not fit its nodes.
+//!
+//! The autoscaler skips groups for these reasons all the time. That only counts as a cause if the
+//! group is preferred over the one that was chosen, or if no group was chosen at all.
+
+use indexmap::IndexSet;
+
+use super::builder::{CauseBuilder, MAX_LISTED};
+use super::cause::{Cause, Kind};
+use super::context::CauseContext;
+use super::fit_advice;
+use crate::analysis::why::history::{Choice, Symptom};
+use crate::model::node_group::NodeGroup;
+use crate::model::observation::Obstacle;
+use crate::text::prose;
+
+const MAX_SIZE_HELP: &str = "Raise the group's maxSize, if the pods fit it: the autoscaler does \
+    not test that for a full group.";
+
+pub fn find_at_max_size(context: &CauseContext) -> Option<Cause> {
+    let SkippedGroups {
+        mut cause,
+        consequence,
+    } = find_skipped(context, Obstacle::AtMaxSize)?;
+    // A pod's event names no group, but the status may show which groups are full.
+    if cause.groups.is_empty() {
+        cause.groups.extend(context.full_groups().map(Into::into));
+    }
+    let message = format!(
+        "{} {} at the maximum size, and {consequence}.",
+        cause.group_names(),
+        cause.was_or_were()
+    );
+    Some(cause.build(Kind::AtMaxSize, message, MAX_SIZE_HELP))
+}
+
+pub fn find_does_not_fit(context: &CauseContext) -> Option<Cause> {
+    let SkippedGroups { cause, consequence } = find_skipped(context, Obstacle::PodDoesNotFit)?;
+    let message = format!(
+        "A pod did not fit {}, and {consequence}.",
+        cause.group_names()
+    );
+    let groups: Vec<&NodeGroup> = cause
+        .groups
+        .iter()
+        .filter_map(|id| context.preferences.group(id))
+        .collect();
+    let help = fit_advice::advise(&groups, cause.evidence(), context.autoscaler, context.pods);
+    Some(cause.build(Kind::DoesNotFit, message, &help))
+}
+
+struct SkippedGroups {
+    cause: CauseBuilder,
+    /// A clause that says what happened instead.
+    consequence: String,
+}
+
+/// Finds the groups that would have been chosen if they had not had the obstacle.
+fn find_skipped(context: &CauseContext, wanted: Obstacle) -> Option<SkippedGroups> {
+    let preferences = context.preferences;
+    let mut cause = CauseBuilder::default();
+    let mut chosen_groups = IndexSet::new();
+    for (symptom, occurrence) in context.history.symptoms.iter() {
+        if let Symptom::GroupSkipped {
+            group,
+            obstacle,
+            choice,
+        } = symptom
+            && *obstacle == wanted
+            && preferences.would_have_been_chosen(group, wanted, choice.as_ref()) == Some(true)
+        {
+            cause.add_group(group, &occurrence.evidence);
+            if let Some(Choice::Group(chosen)) = choice {
+                chosen_groups.insert(chosen);
+            }
+        }
+    }
+    if let Some(pod_event) = context.first_occurrence(&Symptom::ScaleUpNotTriggered(wanted)) {
+        cause.add_evidence(&pod_event.evidence);
+    }
+    if cause.evidence().is_empty() {
+        return None;
+    }
+
+    let consequence = if chosen_groups.is_empty() {
+        "no group could take the pods".to_owned()
+    } else {
+        format!(
+            "the autoscaler chose {}",
+            prose::list(chosen_groups, MAX_LISTED)
+        )
+    };
+    Some(SkippedGroups { cause, consequence })
+}

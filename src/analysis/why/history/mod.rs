@@ -1,0 +1,16 @@
+//! Condenses any number of observations into a *history* of bounded size.
+//!
+//! The history consists of the scale-up `attempts`, the `symptoms` that may point to a cause, and
+//! the unrecognized `errors`. It does not know the priorities, so it records what happened without
+//! deciding whether that was a problem.
+
+mod attempts;
+mod decision;
+mod errors;
+mod recorder;
+mod symptoms;
+
+pub use self::attempts::{Attempt, Outcome, between};
+pub use self::errors::ClassifiedErrors;
+pub use self::recorder::History;
+pub use self::symptoms::{Choice, Occurrence, Symptom};
