@@ -2,22 +2,22 @@
 //!
 //! The reader is our own because it must accept exactly what Go's `yaml.v2` accepts, which is
 //! neither YAML 1.2 nor today's libyaml; `docs/architecture.md` has the rest of the reasons.
-//! It goes `cursor` → `scalars` → `tokens` → `parser` → `tree`, and `field` reads that tree.
+//! It goes `cursor` → `scalars` → `scanner` → `parser` → `tree`, and `field` reads that tree.
 
 mod cursor;
-mod edit;
+mod editor;
 mod excerpt;
 mod field;
 mod parser;
 mod scalars;
 mod tag;
-mod tokens;
+mod scanner;
 mod tree;
 pub mod write;
 
 use std::sync::Arc;
 
-pub use edit::Editor;
+pub use editor::Editor;
 pub use excerpt::Excerpt;
 pub use field::{Field, is_typo};
 pub use parser::{Document, Documents};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::cursor::{Cursor, is_printable};
 use super::tag::{self, Directives};
-use super::tokens::{Kind, Token, Tokens};
+use super::scanner::{Kind, Token, Tokens};
 use super::{Cause, Dialect, Entry, Node, Parsed, Quoting, Scalar, SyntaxError, Value};
 use crate::text::limits;
 use crate::text::source::Span;

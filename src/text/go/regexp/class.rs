@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
-use super::escape::code_point;
+use super::character::code_point;
 use super::{Error, ErrorKind, consumed, eat, next};
 use crate::text::diagnostic::Result;
 use crate::text::limits;

@@ -4,7 +4,7 @@
 //! reaches `regex`'s parser. Only "does it match?" is kept: captures and laziness are dropped.
 
 mod class;
-mod escape;
+mod character;
 mod parse;
 
 use std::fmt;

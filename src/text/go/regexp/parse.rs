@@ -2,7 +2,7 @@
 
 use regex_syntax::hir::{Class, ClassUnicode, Dot, Hir, Look, Repetition};
 
-use super::escape::code_point;
+use super::character::code_point;
 use super::{Error, ErrorKind, Regexp, class, consumed, eat, next};
 use crate::text::diagnostic::Result;
 use crate::text::limits;
