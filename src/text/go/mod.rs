@@ -1,4 +1,4 @@
-//! Go's behaviour, where we must agree with it.
+//! Parsers that must agree with Go's libraries, because kops and the autoscaler are written in Go.
 
 pub mod duration;
 pub mod regexp;

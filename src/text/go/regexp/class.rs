@@ -1,187 +1,262 @@
-//! Sets of characters: `[a-z]`, `\d`, `[[:alpha:]]`, `\pL`.
+//! Parses character classes, which match one character out of a set.
+//!
+//! A class is *bracketed* (`[a-z]`), a *shorthand* (`\d`, `\pL`), or a *POSIX class* (`[:alpha:]`),
+//! which is valid only inside brackets. The tables of the named classes come from `regex_syntax`.
 
 use std::sync::LazyLock;
 
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
-use super::character::code_point;
-use super::{Error, ErrorKind, consumed, eat, next};
-use crate::text::diagnostic::Result;
+use super::character::parse_code_point;
+use super::error::{Error, ErrorKind};
+use super::input::{consumed, eat, next_char, take_until};
 use crate::text::limits;
 
-/// Each character that has another case, paired with each of those, and sorted. `regex` folds a
-/// range character by character, which takes milliseconds for a wide one.
-static OTHER_CASES: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
-    let characters = |class: &ClassUnicode| {
-        class
-            .iter()
-            .flat_map(|range| range.start()..=range.end())
-            .collect::<Vec<char>>()
-    };
-    let cased = lookup(r"\p{Changes_When_Casemapped}").expect("regex has Unicode's tables");
-    let pairs = |character: char| {
-        let mut class = ClassUnicode::new([ClassUnicodeRange::new(character, character)]);
-        class.case_fold_simple();
-        characters(&class)
-            .into_iter()
-            .filter(move |&other| other != character)
-            .map(move |other| (character, other))
-    };
-    characters(&cased).into_iter().flat_map(pairs).collect()
-});
+// In Go, `\d`, `\s` and `\w` match only ASCII.
+const DIGIT_RANGES: &[(char, char)] = &[('0', '9')];
+const SPACE_RANGES: &[(char, char)] = &[('\t', '\n'), ('\x0C', '\r'), (' ', ' ')];
+const WORD_RANGES: &[(char, char)] = &[('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')];
 
-/// Reads a class, from after its `[`.
-pub(super) fn bracketed(rest: &mut &str, ignore_case: bool) -> Result<ClassUnicode, Error> {
+const BEFORE_SURROGATES: char = '\u{D7FF}';
+const AFTER_SURROGATES: char = '\u{E000}';
+
+/// The scripts whose full name has four letters, and so looks like a script code.
+const FOUR_LETTER_SCRIPTS: [&str; 9] = [
+    "ahom", "cham", "kawi", "lisu", "miao", "modi", "newa", "thai", "toto",
+];
+
+/// Every character that has another case, paired with each of its other cases, in sorted order.
+///
+/// `regex_syntax` can add the other cases to a class itself, but it visits every character of a
+/// range, which takes milliseconds for a wide one.
+static CASE_PAIRS: LazyLock<Vec<CasePair>> = LazyLock::new(build_case_pairs);
+
+struct CasePair {
+    character: char,
+    other_case: char,
+}
+
+/// Parses a bracketed class whose `[` has been consumed.
+pub(super) fn parse_bracketed(rest: &mut &str, ignore_case: bool) -> Result<ClassUnicode, Error> {
     let negated = eat(rest, "^");
     let mut ranges: Vec<ClassUnicodeRange> = Vec::new();
-    // A `]` that comes first is a member.
+    // The first item is read before looking for the end, because a leading `]` is a literal.
     loop {
-        let member = match posix(rest, ignore_case)? {
-            Some(member) => member,
-            None => shorthand(rest, ignore_case)?.map_or_else(|| range(rest, ignore_case), Ok)?,
-        };
-        ranges.extend(member.iter());
+        ranges.extend(parse_bracketed_item(rest, ignore_case)?.iter());
         if ranges.len() > limits::PATTERN_SIZE {
-            return Err(ErrorKind::TooLarge.of(rest));
+            return Err(Error::new(ErrorKind::TooLarge, rest));
         }
         if eat(rest, "]") {
-            return Ok(finish(ClassUnicode::new(ranges), false, negated));
+            return Ok(negate_if(ClassUnicode::new(ranges), negated));
         }
     }
 }
 
-fn range(rest: &mut &str, ignore_case: bool) -> Result<ClassUnicode, Error> {
+fn parse_bracketed_item(rest: &mut &str, ignore_case: bool) -> Result<ClassUnicode, Error> {
+    if let Some(class) = parse_posix(rest, ignore_case)? {
+        return Ok(class);
+    }
+    if let Some(class) = parse_shorthand(rest, ignore_case)? {
+        return Ok(class);
+    }
+    parse_range(rest, ignore_case)
+}
+
+/// Parses a range such as `a-z`, or a single character.
+fn parse_range(rest: &mut &str, ignore_case: bool) -> Result<ClassUnicode, Error> {
     let start = *rest;
-    let low = code_point(rest)?;
-    let has_end = rest.len() > 1 && !rest.starts_with("-]") && eat(rest, "-");
-    let high = if has_end { code_point(rest)? } else { low };
-    if high < low {
-        return Err(ErrorKind::ClassRange.of(consumed(start, rest)));
+    let first = parse_code_point(rest)?;
+    // A dash at the end of the class is a literal.
+    let is_at_end = rest.len() <= 1 || rest.starts_with("-]");
+    let last = if !is_at_end && eat(rest, "-") {
+        parse_code_point(rest)?
+    } else {
+        first
+    };
+    if last < first {
+        return Err(Error::new(ErrorKind::ReversedRange, consumed(start, rest)));
     }
-    Ok(between(low, high, ignore_case))
+    Ok(from_range(first, last, ignore_case))
 }
 
-/// The characters from `low` to `high`. Surrogates are left out, as no text holds them.
-pub(super) fn between(low: u32, high: u32, ignore_case: bool) -> ClassUnicode {
-    let (low, high) = (
-        char::from_u32(low).unwrap_or('\u{E000}'),
-        char::from_u32(high).unwrap_or('\u{D7FF}'),
-    );
-    finish(
-        ClassUnicode::new((low <= high).then(|| ClassUnicodeRange::new(low, high))),
-        ignore_case,
-        false,
-    )
+/// Parses `[:name:]` or `[:^name:]`, if that comes next.
+fn parse_posix(rest: &mut &str, ignore_case: bool) -> Result<Option<ClassUnicode>, Error> {
+    let start = *rest;
+    let Some(inner) = start.strip_prefix("[:") else {
+        return Ok(None);
+    };
+    let Some((mut name, after)) = inner.split_once(":]") else {
+        return Ok(None);
+    };
+    *rest = after;
+    let negated = eat(&mut name, "^");
+    let Some(class) = posix_class(name) else {
+        return Err(Error::new(ErrorKind::UnknownClass, consumed(start, rest)));
+    };
+    Ok(Some(negate_if(fold_case_if(class, ignore_case), negated)))
 }
 
-fn finish(mut class: ClassUnicode, ignore_case: bool, negated: bool) -> ClassUnicode {
-    if ignore_case {
-        class.union(&ClassUnicode::new(class.iter().flat_map(other_cases)));
+fn posix_class(name: &str) -> Option<ClassUnicode> {
+    let letters = name.trim_start_matches('^');
+    if !letters.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return None;
     }
+    let class = lookup(&format!("[[:{name}:]]"))?;
+    // `regex_syntax` does not reject an unknown name, but reads it as a list of characters.
+    let as_characters = lookup(&format!("[:{name}]"));
+    if as_characters.as_ref() == Some(&class) {
+        return None;
+    }
+    Some(class)
+}
+
+/// Parses `\d`, `\s`, `\w` or `\p`, if one comes next. A capital letter negates the class.
+pub(super) fn parse_shorthand(
+    rest: &mut &str,
+    ignore_case: bool,
+) -> Result<Option<ClassUnicode>, Error> {
+    let start = *rest;
+    let &[b'\\', letter, ..] = start.as_bytes() else {
+        return Ok(None);
+    };
+    if !b"dswp".contains(&letter.to_ascii_lowercase()) {
+        return Ok(None);
+    }
+    *rest = &start[2..];
+
+    let mut negated = letter.is_ascii_uppercase();
+    let class = match letter.to_ascii_lowercase() {
+        b'd' => from_ranges(DIGIT_RANGES),
+        b's' => from_ranges(SPACE_RANGES),
+        b'w' => from_ranges(WORD_RANGES),
+        _ => {
+            let mut name = parse_unicode_name(rest).unwrap_or_default();
+            if eat(&mut name, "^") {
+                negated = !negated;
+            }
+            unicode_class(name)
+                .ok_or_else(|| Error::new(ErrorKind::UnknownClass, consumed(start, rest)))?
+        }
+    };
+    Ok(Some(negate_if(fold_case_if(class, ignore_case), negated)))
+}
+
+/// Parses what follows `\p`, which is either one letter or a name in braces.
+fn parse_unicode_name<'p>(rest: &mut &'p str) -> Option<&'p str> {
+    let start = *rest;
+    match next_char(rest)? {
+        '{' => take_until(rest, '}'),
+        _ => Some(consumed(start, rest)),
+    }
+}
+
+/// Looks up a Unicode general category or script.
+fn unicode_class(name: &str) -> Option<ClassUnicode> {
+    // Go ignores case, spaces, dashes and underscores in the name.
+    let name = name.replace([' ', '-', '_'], "").to_ascii_lowercase();
+    // `regex_syntax` would ignore the prefix `is`, but Go does not.
+    if name.starts_with("is") || !name.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return None;
+    }
+    // Go knows the category of surrogates, which no valid text contains.
+    if matches!(name.as_str(), "cs" | "surrogate") {
+        return Some(ClassUnicode::empty());
+    }
+    if let Some(category) = lookup(&format!(r"\p{{gc={name}}}")) {
+        return Some(category);
+    }
+    // `regex_syntax` also knows each script by a four-letter code such as `Grek`, but Go does not.
+    if name.len() == 4 && !FOUR_LETTER_SCRIPTS.contains(&name.as_str()) {
+        return None;
+    }
+    lookup(&format!(r"\p{{sc={name}}}"))
+}
+
+/// Gets a table from `regex_syntax` by parsing a pattern that consists of one class.
+fn lookup(pattern: &str) -> Option<ClassUnicode> {
+    match regex_syntax::parse(pattern).ok()?.into_kind() {
+        HirKind::Class(Class::Unicode(class)) => Some(class),
+        // A class with only one character is simplified to a literal.
+        HirKind::Literal(literal) => {
+            let character = str::from_utf8(&literal.0).ok()?.chars().next()?;
+            Some(from_ranges(&[(character, character)]))
+        }
+        _ => None,
+    }
+}
+
+/// Returns the class that matches one code point.
+pub(super) fn from_code_point(code_point: u32, ignore_case: bool) -> ClassUnicode {
+    from_range(code_point, code_point, ignore_case)
+}
+
+/// Returns the class of the code points from `first` through `last`. Surrogates are omitted,
+/// because no valid text contains them.
+fn from_range(first: u32, last: u32, ignore_case: bool) -> ClassUnicode {
+    let first = char::from_u32(first).unwrap_or(AFTER_SURROGATES);
+    let last = char::from_u32(last).unwrap_or(BEFORE_SURROGATES);
+    if first > last {
+        return ClassUnicode::empty();
+    }
+    fold_case_if(from_ranges(&[(first, last)]), ignore_case)
+}
+
+fn from_ranges(ranges: &[(char, char)]) -> ClassUnicode {
+    let ranges = ranges
+        .iter()
+        .map(|&(first, last)| ClassUnicodeRange::new(first, last));
+    ClassUnicode::new(ranges)
+}
+
+fn negate_if(mut class: ClassUnicode, negated: bool) -> ClassUnicode {
     if negated {
         class.negate();
     }
     class
 }
 
-/// The other cases of a range's characters, as far as they lie outside it.
-fn other_cases(range: &ClassUnicodeRange) -> impl Iterator<Item = ClassUnicodeRange> {
-    let (low, high) = (range.start(), range.end());
-    let inside = OTHER_CASES[OTHER_CASES.partition_point(|&(character, _)| character < low)..]
-        .iter()
-        .take_while(move |&&(character, _)| character <= high);
-    inside
-        .filter(move |(_, other)| !(low..=high).contains(other))
-        .map(|&(_, other)| ClassUnicodeRange::new(other, other))
-}
-
-fn posix(rest: &mut &str, ignore_case: bool) -> Result<Option<ClassUnicode>, Error> {
-    let Some((name, tail)) = rest
-        .strip_prefix("[:")
-        .and_then(|inner| inner.split_once(":]"))
-    else {
-        return Ok(None);
-    };
-    let is_word = name
-        .trim_start_matches('^')
-        .bytes()
-        .all(|byte| byte.is_ascii_lowercase());
-    let positive = name.strip_prefix('^').unwrap_or(name);
-    // `regex` reads a name that it does not know as a list of characters, with a colon among them.
-    let class = lookup(&format!("[[:{positive}:]]"))
-        .filter(|class| is_word && Some(class) != lookup(&format!("[:{positive}]")).as_ref());
-    let class = class.ok_or_else(|| ErrorKind::ClassName.of(consumed(rest, tail)))?;
-    *rest = tail;
-    Ok(Some(finish(class, ignore_case, positive != name)))
-}
-
-/// Reads `\d`, `\pL` and their kin, if one comes next. `\d`, `\s` and `\w` are ASCII in Go.
-pub(super) fn shorthand(rest: &mut &str, ignore_case: bool) -> Result<Option<ClassUnicode>, Error> {
-    let start = *rest;
-    let &[b'\\', letter, ..] = rest.as_bytes() else {
-        return Ok(None);
-    };
-    let mut negated = letter.is_ascii_uppercase();
-    let ranges: &[(char, char)] = match letter.to_ascii_lowercase() {
-        b'd' => &[('0', '9')],
-        b's' => &[('\t', '\n'), ('\x0C', '\r'), (' ', ' ')],
-        b'w' => &[('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')],
-        b'p' => &[],
-        _ => return Ok(None),
-    };
-    *rest = &rest[2..];
-    let mut class = ClassUnicode::new(
-        ranges
-            .iter()
-            .map(|&(low, high)| ClassUnicodeRange::new(low, high)),
-    );
-    if ranges.is_empty() {
-        let mut name = unicode_name(rest).unwrap_or_default();
-        negated ^= eat(&mut name, "^");
-        class = unicode(name).ok_or_else(|| ErrorKind::ClassName.of(consumed(start, rest)))?;
+/// Adds the other cases of each character to a class, if `ignore_case` is set.
+fn fold_case_if(mut class: ClassUnicode, ignore_case: bool) -> ClassUnicode {
+    if !ignore_case {
+        return class;
     }
-    Ok(Some(finish(class, ignore_case, negated)))
-}
-
-fn unicode_name<'p>(rest: &mut &'p str) -> Option<&'p str> {
-    let start = *rest;
-    if next(rest)? != '{' {
-        return Some(consumed(start, rest));
-    }
-    let (name, tail) = rest.split_once('}')?;
-    *rest = tail;
-    Some(name)
-}
-
-/// A general category or a script. Go ignores case, spaces, dashes and underscores in the name.
-fn unicode(name: &str) -> Option<ClassUnicode> {
-    let name = name.replace([' ', '-', '_'], "").to_ascii_lowercase();
-    if name.starts_with("is") || !name.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return None;
-    }
-    if matches!(name.as_str(), "cs" | "surrogate") {
-        return Some(ClassUnicode::empty());
-    }
-    // `regex` also knows each script by a four-letter code, which Go does not.
-    const FOUR_LETTER_SCRIPTS: [&str; 8] = [
-        "ahom", "cham", "kawi", "lisu", "miao", "modi", "newa", "thai",
-    ];
-    let is_code =
-        name.len() == 4 && name != "toto" && !FOUR_LETTER_SCRIPTS.contains(&name.as_str());
-    lookup(&format!(r"\p{{gc={name}}}"))
-        .or_else(|| lookup(&format!(r"\p{{sc={name}}}")).filter(|_| !is_code))
-}
-
-/// Borrows a table from `regex`, by a pattern of our own making.
-fn lookup(pattern: &str) -> Option<ClassUnicode> {
-    match regex_syntax::parse(pattern).ok()?.into_kind() {
-        HirKind::Class(Class::Unicode(class)) => Some(class),
-        HirKind::Literal(literal) => {
-            let point = str::from_utf8(&literal.0).ok()?.chars().next()?.into();
-            Some(between(point, point, false))
+    let mut additions = Vec::new();
+    for range in class.iter() {
+        let range = range.start()..=range.end();
+        let first = CASE_PAIRS.partition_point(|pair| pair.character < *range.start());
+        for pair in &CASE_PAIRS[first..] {
+            if !range.contains(&pair.character) {
+                break;
+            }
+            if !range.contains(&pair.other_case) {
+                additions.push(ClassUnicodeRange::new(pair.other_case, pair.other_case));
+            }
         }
-        _ => None,
     }
+    class.union(&ClassUnicode::new(additions));
+    class
+}
+
+fn build_case_pairs() -> Vec<CasePair> {
+    let cased = lookup(r"\p{Changes_When_Casemapped}").expect("regex has Unicode's tables");
+    let mut pairs = Vec::new();
+    for character in characters(&cased) {
+        let mut all_cases = from_ranges(&[(character, character)]);
+        all_cases.case_fold_simple();
+        for other_case in characters(&all_cases) {
+            if other_case != character {
+                pairs.push(CasePair {
+                    character,
+                    other_case,
+                });
+            }
+        }
+    }
+    pairs
+}
+
+fn characters(class: &ClassUnicode) -> impl Iterator<Item = char> {
+    class.iter().flat_map(|range| range.start()..=range.end())
 }
 
 #[cfg(test)]
@@ -189,11 +264,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn folding_agrees_with_regex_all_over_unicode() {
-        for low in (0..0x2_0000).step_by(37) {
-            let mut expected = between(low, low + 36, false);
+    fn case_folding_agrees_with_regex_syntax() {
+        for first in (0..0x2_0000).step_by(37) {
+            let last = first + 36;
+            let mut expected = from_range(first, last, false);
             expected.case_fold_simple();
-            assert_eq!(between(low, low + 36, true), expected, "from {low:X}");
+            assert_eq!(from_range(first, last, true), expected, "from {first:X}");
         }
     }
 }

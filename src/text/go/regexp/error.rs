@@ -1,0 +1,85 @@
+//! The reasons why a pattern is rejected.
+
+use std::fmt;
+
+use crate::text::{limits, prose};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub kind: ErrorKind,
+    /// The part of the pattern that caused the error.
+    pub fragment: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// A repeat operator has no operand, as in `*a`.
+    NothingToRepeat,
+    /// One repeat operator directly follows another, as in `a**`.
+    RepeatedRepeat,
+    /// A count is too high or its bounds are reversed, as in `a{1001}` or `a{2,1}`.
+    InvalidRepeatCount,
+    /// A `(` has no `)`.
+    UnclosedGroup,
+    /// A `)` has no `(`.
+    UnopenedGroup,
+    /// A `[` has no `]`.
+    UnclosedClass,
+    /// A range ends before it starts, as in `[z-a]`.
+    ReversedRange,
+    /// A named class does not exist, as in `[[:nope:]]` or `\p{Nope}`.
+    UnknownClass,
+    /// An escape sequence does not exist, as in `\y`.
+    InvalidEscape,
+    /// The pattern uses a backreference such as `\1`, which Go does not support.
+    Backreference,
+    /// The pattern uses lookahead or lookbehind such as `(?!a)`, which Go does not support.
+    Lookaround,
+    /// A `(?` is followed by neither valid flags nor a valid name.
+    InvalidGroup,
+    /// The pattern exceeds one of our own limits. Go may well accept it.
+    TooLarge,
+}
+
+impl Error {
+    pub(super) fn new(kind: ErrorKind, fragment: &str) -> Self {
+        Self {
+            kind,
+            fragment: fragment.to_owned(),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fragment = prose::quote(&self.fragment);
+        match self.kind {
+            ErrorKind::NothingToRepeat => write!(f, "{fragment} has nothing before it to repeat"),
+            ErrorKind::RepeatedRepeat => write!(f, "{fragment} repeats a repeat"),
+            ErrorKind::InvalidRepeatCount => write!(
+                f,
+                "{fragment} must count upwards, and to 1000 at most in all"
+            ),
+            ErrorKind::UnclosedGroup => write!(f, "a `(` is not closed"),
+            ErrorKind::UnopenedGroup => write!(f, "a `)` closes nothing"),
+            ErrorKind::UnclosedClass => write!(f, "a `[` is not closed"),
+            ErrorKind::ReversedRange => write!(f, "the range {fragment} runs backwards"),
+            ErrorKind::UnknownClass => write!(f, "Go has no class {fragment}"),
+            ErrorKind::InvalidEscape => write!(f, "Go has no escape {fragment}"),
+            ErrorKind::Backreference => write!(f, "Go has no backreferences such as {fragment}"),
+            ErrorKind::Lookaround => {
+                write!(f, "Go has no lookahead or lookbehind such as {fragment}")
+            }
+            ErrorKind::InvalidGroup => write!(f, "Go has no group or flag {fragment}"),
+            ErrorKind::TooLarge => write!(
+                f,
+                "it passes a limit: {} bytes, {} nested groups, or {} characters with repeats written out",
+                limits::PATTERN_BYTES,
+                limits::PATTERN_DEPTH,
+                limits::PATTERN_SIZE
+            ),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
