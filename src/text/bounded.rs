@@ -1,4 +1,6 @@
-//! A list of diagnostics that stays short, however many a file gives rise to.
+//! Limits the number of diagnostics for each file, so that one bad file cannot flood the output.
+//!
+//! The diagnostics past the limit are replaced by one *summary*, which says how many were omitted.
 
 use std::collections::BTreeMap;
 use std::mem;
@@ -6,18 +8,47 @@ use std::mem;
 use super::diagnostic::{Diagnostic, Kind};
 use super::limits;
 
-/// Keeps the first `limits::FINDINGS` of each file, and counts the rest.
+/// Keeps the first [`limits::FINDINGS_PER_FILE`] diagnostics of each file, and counts the rest.
+///
+/// Either add diagnostics with `extend` and finish with [`Self::into_vec`], or store them elsewhere
+/// and use [`Self::admit`] and [`Self::into_summaries`].
 #[derive(Default)]
+// RENAME: BoundedDiagnostics
 pub struct Bounded {
     kept: Vec<Diagnostic>,
-    by_file: BTreeMap<Option<String>, Tally>,
+    /// The key is the name of the file, or `None` for diagnostics without a place.
+    counts_by_file: BTreeMap<Option<String>, FileCount>,
 }
 
-#[derive(Default)]
-struct Tally {
-    seen: usize,
-    /// The first of the gravest that were left out. It stands for them all, so the exit code stays right.
-    gravest: Option<Diagnostic>,
+impl Bounded {
+    /// Counts a diagnostic, and returns whether it is within the limit for its file.
+    ///
+    /// A summary from an earlier pass is always admitted, and is not counted.
+    // RENAME: admit
+    pub fn has_room_for(&mut self, diagnostic: &Diagnostic) -> bool {
+        if diagnostic.kind == Kind::Surplus {
+            return true;
+        }
+        let place = diagnostic.place.as_ref();
+        let file_name = place.map(|place| place.source.name.clone());
+        let count = self.counts_by_file.entry(file_name).or_default();
+        count.admit(diagnostic)
+    }
+
+    /// Returns a summary for each file that had too many diagnostics.
+    // RENAME: into_summaries
+    pub fn counts(self) -> impl Iterator<Item = Diagnostic> {
+        self.counts_by_file
+            .into_values()
+            .filter_map(FileCount::into_summary)
+    }
+
+    /// Returns the diagnostics that were kept, followed by the summaries.
+    pub fn into_vec(mut self) -> Vec<Diagnostic> {
+        let mut diagnostics = mem::take(&mut self.kept);
+        diagnostics.extend(self.counts());
+        diagnostics
+    }
 }
 
 impl Extend<Diagnostic> for Bounded {
@@ -30,59 +61,66 @@ impl Extend<Diagnostic> for Bounded {
     }
 }
 
-impl Bounded {
-    /// Counts a diagnostic, and tells whether there is room for it. There always is for an earlier count.
-    pub fn has_room_for(&mut self, diagnostic: &Diagnostic) -> bool {
-        if diagnostic.kind == Kind::Surplus {
+#[derive(Default)]
+struct FileCount {
+    total: usize,
+    /// The first omitted diagnostic of the highest severity. The summary takes its severity, so
+    /// that omitting diagnostics never changes the exit code.
+    worst_omitted: Option<Diagnostic>,
+}
+
+impl FileCount {
+    fn admit(&mut self, diagnostic: &Diagnostic) -> bool {
+        self.total += 1;
+        if self.total <= limits::FINDINGS {
             return true;
         }
-        let tally = self
-            .by_file
-            .entry(
-                diagnostic
-                    .place
-                    .as_ref()
-                    .map(|place| place.source.name.clone()),
-            )
-            .or_default();
-        tally.seen += 1;
-        let has_room = tally.seen <= limits::FINDINGS;
-        if !has_room
-            && tally
-                .gravest
-                .as_ref()
-                .is_none_or(|gravest| gravest.severity < diagnostic.severity)
-        {
-            tally.gravest = Some(diagnostic.clone());
+        let is_worst = match &self.worst_omitted {
+            Some(worst) => diagnostic.severity > worst.severity,
+            None => true,
+        };
+        if is_worst {
+            self.worst_omitted = Some(diagnostic.clone());
         }
-        has_room
+        false
     }
 
-    /// For each file that had too many, a diagnostic that says how many.
-    pub fn counts(self) -> impl Iterator<Item = Diagnostic> {
-        self.by_file
-            .into_values()
-            .filter_map(|Tally { seen, gravest }| {
-                let Diagnostic {
-                    severity, place, ..
-                } = gravest?;
-                let message = format!(
-                    "{} more of this kind in this file are left out",
-                    seen - limits::FINDINGS
-                );
-                let count = Diagnostic::new(severity, message).of_kind(Kind::Surplus);
-                Some(count.at(place).help(format!(
-                    "the limit is {}; mend those, and run again",
-                    limits::FINDINGS
-                )))
-            })
+    fn into_summary(self) -> Option<Diagnostic> {
+        let worst = self.worst_omitted?;
+        let limit = limits::FINDINGS;
+        let omitted = self.total - limit;
+        let message = format!("{omitted} more of this kind in this file are left out");
+        let summary = Diagnostic::new(worst.severity, message)
+            .of_kind(Kind::Surplus)
+            .at(worst.place)
+            .help(format!("the limit is {limit}; mend those, and run again"));
+        Some(summary)
     }
+}
 
-    /// Those that were kept, then the counts.
-    pub fn into_vec(mut self) -> Vec<Diagnostic> {
-        mem::take(&mut self.kept)
-            .into_iter()
-            .chain(self.counts())
-            .collect()
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::diagnostic::Severity;
+
+    #[test]
+    fn the_summary_has_the_highest_omitted_severity() {
+        let mut bounded = Bounded::default();
+        bounded.extend(vec![Diagnostic::note("kept"); limits::FINDINGS]);
+        bounded.extend([
+            Diagnostic::note("omitted"),
+            Diagnostic::error("omitted"),
+            Diagnostic::warning("omitted"),
+        ]);
+
+        let diagnostics = bounded.into_vec();
+        let [summary] = &diagnostics[limits::FINDINGS..] else {
+            panic!("expected one summary");
+        };
+        assert_eq!(summary.severity, Severity::Error);
+        assert_eq!(
+            summary.message,
+            "3 more of this kind in this file are left out"
+        );
     }
 }

@@ -1,14 +1,17 @@
-//! What we tell users: what is wrong, where, and what to type.
+//! Messages for users that say what is wrong, where it is, and what to do about it.
+//!
+//! A [`Diagnostic`] is both the error type of the crate and the body of a warning or a finding.
 
 use std::fmt;
 
 use serde::Serialize;
 
-use super::edit::Edit;
-use crate::text::source::Place;
+use super::edit::{Conflict, Edit};
+use super::source::Place;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
+/// How serious a diagnostic is. The variants are ordered from least to most serious.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -27,39 +30,48 @@ impl Severity {
     }
 }
 
-/// What a diagnostic is about, for the code that acts on it. No code goes by the words of a message.
+/// Marks the diagnostics that some code treats specially, so that no code has to inspect the
+/// wording of a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME: DiagnosticKind
 pub enum Kind {
+    /// The diagnostic needs no special treatment.
     Other,
-    /// A placeholder stands where a value is needed.
+    /// A template's placeholder stands where a value is needed.
     Template,
-    /// The text is not valid in its language, which a template need not be.
+    /// The text has a syntax error, which may only mean that it is a template.
     Syntax,
-    /// It counts others that are left out.
+    /// The diagnostic says how many others were omitted.
+    // RENAME: OmittedCount
     Surplus,
-    /// The API server has no such thing, or does not let us see it.
+    /// The API server does not have the requested resource, or forbids reading it.
+    // RENAME: Unavailable
     Withheld,
-    /// It tells what we had to assume.
+    /// The diagnostic states something that had to be assumed.
+    // RENAME: Assumption
     Assumed,
-    /// The namespace that `render` would write rests on a guess.
+    /// The namespace that `render` would write is a guess.
     GuessedNamespace,
-    /// A priority never arrives, as its key is misspelt or given again.
+    /// A priority has no effect, because its key is misspelled or repeated.
     LostPriority,
-    /// A named file holds nothing that we read by itself.
+    /// A file that the user named contains nothing that can be read on its own.
     NothingRead,
 }
 
-/// An error, a warning or a note. Its text is raw: each report escapes it for its own format.
+/// An error, a warning or a note. Its text is not escaped; each output format does that itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     pub severity: Severity,
     pub kind: Kind,
+    /// What is wrong.
     pub message: String,
+    /// What the user can do about it.
     pub help: Option<String>,
     pub place: Option<Place>,
-    /// The groups, patterns or settings that it is about. They identify it when its place or its words change.
+    /// The names of the groups, patterns or settings that the diagnostic is about. They identify it
+    /// even when its place or its wording changes.
     pub subjects: Vec<String>,
-    /// The edits of its one remedy, if it has exactly one.
+    /// The edits that fix the problem. The list is empty unless there is exactly one way to fix it.
     pub fix: Vec<Edit>,
 }
 
@@ -89,53 +101,53 @@ impl Diagnostic {
     }
 
     #[must_use]
-    pub fn at(self, place: impl Into<Option<Place>>) -> Self {
-        Self {
-            place: place.into(),
-            ..self
-        }
+    pub fn at(mut self, place: impl Into<Option<Place>>) -> Self {
+        self.place = place.into();
+        self
     }
 
     #[must_use]
-    pub fn help(self, help: impl Into<String>) -> Self {
-        Self {
-            help: Some(help.into()),
-            ..self
-        }
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
     }
 
     #[must_use]
-    pub fn of_kind(self, kind: Kind) -> Self {
-        Self { kind, ..self }
+    // RENAME: with_kind
+    pub fn of_kind(mut self, kind: Kind) -> Self {
+        self.kind = kind;
+        self
     }
 
+    /// Adds one name to [`Self::subjects`].
     #[must_use]
+    // RENAME: with_subject
     pub fn about(mut self, subject: impl ToString) -> Self {
         self.subjects.push(subject.to_string());
         self
     }
 
     #[must_use]
-    pub fn fixed_by(self, edits: impl IntoIterator<Item = Edit>) -> Self {
-        Self {
-            fix: edits.into_iter().collect(),
-            ..self
-        }
+    // RENAME: with_fix
+    pub fn fixed_by(mut self, edits: impl IntoIterator<Item = Edit>) -> Self {
+        self.fix = edits.into_iter().collect();
+        self
     }
 
-    /// The message after its place, for formats that have one field for both.
-    pub fn located(&self) -> String {
-        self.place.as_ref().map_or_else(
-            || self.message.clone(),
-            |place| format!("{place}: {}", self.message),
-        )
-    }
-
+    /// Lowers the severity to `maximum` if it is higher.
     #[must_use]
-    pub fn at_most(self, severity: Severity) -> Self {
-        Self {
-            severity: self.severity.min(severity),
-            ..self
+    // RENAME: cap_severity
+    pub fn at_most(mut self, maximum: Severity) -> Self {
+        self.severity = self.severity.min(maximum);
+        self
+    }
+
+    /// Returns `place: message`, for output formats that have one field for both.
+    // RENAME: message_with_place
+    pub fn located(&self) -> String {
+        match &self.place {
+            Some(place) => format!("{place}: {}", self.message),
+            None => self.message.clone(),
         }
     }
 }
@@ -147,3 +159,11 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+impl From<Conflict> for Diagnostic {
+    fn from(conflict: Conflict) -> Self {
+        Self::error("this would have to be edited in two ways")
+            .at(conflict.place)
+            .help("if clusters share the file, give each its own")
+    }
+}

@@ -1,31 +1,29 @@
-//! Changes to a text that leave every other byte as it is.
+//! Changes to a file that leave every other byte as it is, so that comments and layout survive.
+//!
+//! Collect the [`Edit`]s of one file, pass them through [`reconcile`], and then [`apply`] them.
 
-use super::diagnostic::{Diagnostic, Result};
 use super::source::{Place, Span};
 
-/// Puts `text` in place of what is at `place`.
+/// Replaces the bytes at `place` with `text`. An empty place inserts, and an empty text deletes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edit {
     pub place: Place,
     pub text: String,
 }
 
+/// The error for two different edits of the same bytes. `?` converts it to a diagnostic.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Conflict {
+    /// The place of the later edit.
+    pub(super) place: Place,
+}
+
 impl Edit {
-    /// Line breaks in `text` become like those around `place`.
+    /// Creates an edit. Each `\n` in `text` becomes `\r\n` if the file uses that around `place`.
     pub fn new(place: Place, text: &str) -> Self {
-        // In minified JSON, the search for a line break would scan the whole file for each edit.
-        if !text.contains('\n') {
-            return Self {
-                place,
-                text: text.to_owned(),
-            };
-        }
-        let (before, after) = place.source.text.split_at(place.span.start());
-        let line = after
-            .find('\n')
-            .map(|end| &place.source.text[..before.len() + end])
-            .or(before.rfind('\n').map(|end| &before[..end]));
-        let text = if line.is_some_and(|line| line.ends_with('\r')) {
+        // The text is tested first because, in minified JSON, the search for a line break would
+        // scan the whole file for each edit.
+        let text = if text.contains('\n') && uses_crlf(&place) {
             text.replace('\n', "\r\n")
         } else {
             text.to_owned()
@@ -34,28 +32,84 @@ impl Edit {
     }
 }
 
-/// Sorts the edits of one text and drops repeats. Two that touch the same bytes are an error.
-pub fn reconcile(edits: &mut Vec<Edit>) -> Result<()> {
-    edits.sort_by_key(|edit| edit.place.span);
-    edits.dedup_by(|one, other| (one.place.span, &one.text) == (other.place.span, &other.text));
-    let clash = edits.array_windows().find(|[one, next]| {
-        one.place.span == next.place.span || one.place.span.end() > next.place.span.start()
-    });
-    clash.map_or(Ok(()), |[_, next]| {
-        Err(
-            Diagnostic::error("this would have to be edited in two ways")
-                .at(next.place.clone())
-                .help("if clusters share the file, give each its own"),
-        )
-    })
+/// Returns whether the next line break is `\r\n`. On the last line, the previous one decides.
+fn uses_crlf(place: &Place) -> bool {
+    let text = &place.source.text;
+    let start = place.span.start();
+    let newline = match text[start..].find('\n') {
+        Some(distance) => Some(start + distance),
+        None => text[..start].rfind('\n'),
+    };
+    newline.is_some_and(|newline| text[..newline].ends_with('\r'))
 }
 
-/// The part of `text` at `span`, with reconciled edits that all lie in it.
-pub fn apply(text: &str, span: Span, edits: &[Edit]) -> String {
-    let (mut out, mut done) = (String::with_capacity(span.range().len()), span.start());
-    for Edit { place, text: new } in edits {
-        out.extend([&text[done..place.span.start()], new]);
-        done = place.span.end();
+/// Sorts the edits of one file, removes duplicates, and checks that the rest do not overlap.
+pub fn reconcile(edits: &mut Vec<Edit>) -> Result<(), Conflict> {
+    edits.sort_by_key(|edit| edit.place.span);
+    edits.dedup_by(|a, b| a.place.span == b.place.span && a.text == b.text);
+    for [earlier, later] in edits.array_windows() {
+        // Two insertions at one offset do not overlap, but their order would be arbitrary.
+        let is_same_span = earlier.place.span == later.place.span;
+        if is_same_span || earlier.place.span.end() > later.place.span.start() {
+            return Err(Conflict {
+                place: later.place.clone(),
+            });
+        }
     }
-    out + &text[done..span.end()]
+    Ok(())
+}
+
+/// Returns the part of `text` at `span`, with `edits` applied.
+///
+/// The edits must be reconciled, and must all lie within `span`.
+pub fn apply(text: &str, span: Span, edits: &[Edit]) -> String {
+    let mut result = String::with_capacity(span.range().len());
+    let mut copied_until = span.start();
+    for edit in edits {
+        result.push_str(&text[copied_until..edit.place.span.start()]);
+        result.push_str(&edit.text);
+        copied_until = edit.place.span.end();
+    }
+    result.push_str(&text[copied_until..span.end()]);
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::Range;
+
+    use super::*;
+    use crate::text::source::Source;
+
+    /// Returns the edited text, or the span of the edit that conflicts with an earlier one.
+    fn edited(text: &str, changes: &[(Range<usize>, &str)]) -> Result<String, Span> {
+        let source = Source::remote("test", text);
+        let mut edits = Vec::new();
+        for (range, replacement) in changes {
+            let place = source.place(Span::new(range.start, range.end));
+            edits.push(Edit::new(place, replacement));
+        }
+        reconcile(&mut edits).map_err(|conflict| conflict.place.span)?;
+        Ok(apply(text, Span::new(0, text.len()), &edits))
+    }
+
+    #[test]
+    fn edits_apply_in_order_and_only_once() {
+        let result = edited("a b c", &[(4..5, "z"), (0..0, "x"), (4..5, "z")]);
+        assert_eq!(result.unwrap(), "xa b z");
+    }
+
+    #[test]
+    fn different_edits_of_the_same_bytes_conflict() {
+        let overlapping = edited("abc", &[(0..2, "x"), (1..3, "y")]);
+        assert_eq!(overlapping, Err(Span::new(1, 3)));
+        assert_eq!(edited("abc", &[(1..1, "x"), (1..1, "y")]), Err(Span::at(1)));
+    }
+
+    #[test]
+    fn new_line_breaks_match_the_file() {
+        assert_eq!(edited("a\r\n", &[(1..1, "\nb")]).unwrap(), "a\r\nb\r\n");
+        assert_eq!(edited("a\r\nb", &[(4..4, "\nc")]).unwrap(), "a\r\nb\r\nc");
+        assert_eq!(edited("a", &[(1..1, "\nb")]).unwrap(), "a\nb");
+    }
 }

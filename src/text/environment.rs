@@ -1,36 +1,47 @@
-//! Finds the lines that may hold the values of environment variables. These are often secrets, so no output shows them.
+//! Finds the lines that may contain the values of environment variables. Those values are often
+//! secrets, so no output shows them.
 //!
-//! An *environment block* starts at a line that names a container's `env` or a chart's `extraEnv`, and lasts until a
-//! line that clearly starts something else. The text is not parsed, so one rule covers YAML, JSON, Terraform, text
-//! embedded in a string and files with syntax errors. In doubt, a line counts as part of the block.
+//! An *environment block* starts at a line that names a container's `env` or a chart's `extraEnv`,
+//! and lasts until a line that clearly starts something else. The text is not parsed, so one rule
+//! covers YAML, JSON, Terraform, text embedded in a string, and files with syntax errors. When in
+//! doubt, a line counts as part of the block.
 
-/// For each line of `text`, whether it is in an environment block.
-pub fn lines_in_blocks(text: &str) -> Vec<bool> {
-    let mut lines = Vec::new();
-    let mut current: Option<Block> = None;
+/// The keys of one entry in a container's `env`.
+const VARIABLE_KEYS: [&str; 3] = ["name", "value", "valueFrom"];
+
+/// Returns, for each line of `text`, whether it is in an environment block.
+pub(super) fn mark_secret_lines(text: &str) -> Vec<bool> {
+    let mut is_secret = Vec::new();
+    let mut open_block: Option<Block> = None;
     for line in text.split('\n') {
-        current.take_if(|block| block.ends_before(line));
-        if let Some(block) = &mut current {
-            block.count_brackets(line);
-        } else if let Some(start) = block_start(line) {
-            let block = current.insert(Block {
-                column: content_column(line),
-                open_brackets: 0,
-            });
-            block.count_brackets(&line[start..]);
+        match &mut open_block {
+            Some(block) if !block.ends_before(line) => block.count_brackets(line),
+            _ => open_block = Block::start(line),
         }
-        lines.push(current.is_some());
+        is_secret.push(open_block.is_some());
     }
-    lines
+    is_secret
 }
 
+/// An environment block whose end has not been reached yet.
 struct Block {
-    /// Where the content of its first line starts.
+    /// The column at which the content of the block's first line starts.
     column: usize,
     open_brackets: usize,
 }
 
 impl Block {
+    /// Returns the block that starts on `line`, if there is one.
+    fn start(line: &str) -> Option<Self> {
+        let key_offset = find_environment_key(line)?;
+        let mut block = Self {
+            column: content_column(line),
+            open_brackets: 0,
+        };
+        block.count_brackets(&line[key_offset..]);
+        Some(block)
+    }
+
     fn count_brackets(&mut self, text: &str) {
         for byte in text.bytes() {
             match byte {
@@ -42,7 +53,7 @@ impl Block {
     }
 
     fn ends_before(&self, line: &str) -> bool {
-        if line.split_whitespace().next() == Some("---") && line.starts_with('-') {
+        if starts_document(line) {
             return true;
         }
         let column = content_column(line);
@@ -50,7 +61,12 @@ impl Block {
     }
 }
 
-/// Skips the indentation and the dashes of list items. A tab is not skipped, since its width is unknown.
+fn starts_document(line: &str) -> bool {
+    line.starts_with('-') && line.split_whitespace().next() == Some("---")
+}
+
+/// Returns the column after the indentation and the dashes of list items. A tab is not skipped,
+/// because its width is unknown.
 fn content_column(line: &str) -> usize {
     let mut content = line.trim_start_matches(' ');
     while let Some(item) = content.strip_prefix("- ") {
@@ -59,48 +75,65 @@ fn content_column(line: &str) -> usize {
     line.len() - content.len()
 }
 
-/// Does this start with a key that cannot be a badly indented part of a variable?
+/// Returns whether `content` starts with a key that cannot be a badly indented part of a variable.
 fn starts_other_field(content: &str) -> bool {
     let content = content.trim_start_matches(['"', '\'']);
-    let rest = content.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-./".contains(c));
-    let key = &content[..content.len() - rest.len()];
-    key.starts_with(|c: char| c.is_ascii_lowercase())
-        && !["name", "value", "valueFrom"].contains(&key)
-        && rest
-            .trim_start_matches(['"', '\'', ' '])
-            .starts_with([':', '=', '{'])
+    let after_key = content.trim_start_matches(is_key_character);
+    let key = &content[..content.len() - after_key.len()];
+
+    // A key in upper case may be the name of a variable under `extraEnv`.
+    let is_field_name =
+        key.starts_with(|first: char| first.is_ascii_lowercase()) && !VARIABLE_KEYS.contains(&key);
+    let has_separator = after_key
+        .trim_start_matches(['"', '\'', ' '])
+        .starts_with([':', '=', '{']);
+    is_field_name && has_separator
 }
 
-/// The offset of the word in `line` that starts an environment block.
-fn block_start(line: &str) -> Option<usize> {
-    // `kubectl describe` prints `Environment:`.
-    let words = line
-        .match_indices("env")
-        .chain(line.match_indices("Environment"));
-    let keys =
-        words.filter(|(at, word)| is_environment_key(&line[..*at], &line[at + word.len()..]));
-    keys.chain(line.match_indices("extraEnv"))
-        .map(|(at, _)| at)
-        .min()
+fn is_key_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "-./".contains(character)
 }
 
-/// Tells the key from a label such as `env: prod` or a name such as `test-env`, by the text around the word.
+/// Returns the offset of the first word in `line` that starts an environment block.
+fn find_environment_key(line: &str) -> Option<usize> {
+    let offsets = [
+        line.find("extraEnv"),
+        find_as_key(line, "env"),
+        // This is the heading that `kubectl describe` prints.
+        find_as_key(line, "Environment"),
+    ];
+    offsets.into_iter().flatten().min()
+}
+
+fn find_as_key(line: &str, word: &str) -> Option<usize> {
+    line.match_indices(word)
+        .map(|(offset, _)| offset)
+        .find(|&offset| is_environment_key(&line[..offset], &line[offset + word.len()..]))
+}
+
+/// Decides from the text around the word `env` whether it introduces variables, unlike the label
+/// `env: prod` or the name `test-env`.
 fn is_environment_key(before: &str, after: &str) -> bool {
-    if before.ends_with(|c: char| c.is_ascii_alphanumeric()) {
+    if before.ends_with(|last: char| last.is_ascii_alphanumeric()) {
         return false;
     }
-    let rest = after.trim_start_matches(['"', '\'', '\\', ' ', '\t', '\r']);
-    if let Some(value) = rest.strip_prefix([':', '=']) {
-        return !value
-            .trim_start()
-            .starts_with(|c: char| c.is_alphanumeric() || c == '"' || c == '\'');
+    let after = after.trim_start_matches(['"', '\'', '\\', ' ', '\t', '\r']);
+    if let Some(value) = after.strip_prefix([':', '=']) {
+        return !starts_string(value.trim_start());
     }
-    let is_patch_path = before.ends_with('/')
-        && before
-            .trim_end_matches('/')
-            .ends_with(|c: char| c.is_ascii_digit());
-    let lacks_colon = rest.is_empty() && before.trim().is_empty();
-    is_patch_path || lacks_colon || rest.starts_with(['{', '['])
+    let is_key_without_colon = after.is_empty() && before.trim().is_empty();
+    let opens_bracket = after.starts_with(['{', '[']);
+    ends_with_list_index(before) || is_key_without_colon || opens_bracket
+}
+
+fn starts_string(value: &str) -> bool {
+    value.starts_with(|first: char| first.is_alphanumeric() || matches!(first, '"' | '\''))
+}
+
+/// Returns whether `text` ends like `/spec/containers/0/`, which precedes `env` in a JSON patch.
+fn ends_with_list_index(text: &str) -> bool {
+    let trimmed = text.trim_end_matches('/');
+    text.ends_with('/') && trimmed.ends_with(|last: char| last.is_ascii_digit())
 }
 
 #[cfg(test)]
@@ -110,9 +143,10 @@ mod tests {
     /// Each line starts with `!` if it must be hidden, and with a space if it must not.
     #[track_caller]
     fn check(marked: &[&str]) {
-        let text = Vec::from_iter(marked.iter().map(|line| &line[1..])).join("\n");
-        let expected = Vec::from_iter(marked.iter().map(|line| line.starts_with('!')));
-        assert_eq!(lines_in_blocks(&text), expected, "{text}");
+        let lines: Vec<&str> = marked.iter().map(|line| &line[1..]).collect();
+        let expected: Vec<bool> = marked.iter().map(|line| line.starts_with('!')).collect();
+        let text = lines.join("\n");
+        assert_eq!(mark_secret_lines(&text), expected, "{text}");
     }
 
     #[test]

@@ -1,4 +1,11 @@
-//! Text and places in it, diagnostics, and the dialects of YAML and Go. Everything else builds on this.
+//! The lowest layer of the crate: text, locations in it, and messages about it.
+//!
+//! - [`source`] holds the text of an input and locates ranges in it.
+//! - [`diagnostic`] describes a problem at such a location, and [`edit`] a change to it.
+//!   [`bounded`] limits how many diagnostics one file produces, and [`prose`] helps to word them.
+//! - [`yaml`] and [`go`] parse text exactly as the Go libraries in kops and the autoscaler do.
+//! - [`words`] inspects text that may not parse, such as a template.
+//! - [`limits`] lists the size limits on all input.
 
 pub mod bounded;
 pub mod diagnostic;
@@ -6,7 +13,10 @@ pub mod edit;
 mod environment;
 pub mod go;
 pub mod limits;
+mod line_index;
+mod path;
 pub mod prose;
 pub mod source;
+mod span;
 pub mod words;
 pub mod yaml;

@@ -1,81 +1,46 @@
-//! Named text, and places in it.
+//! The text of an input, and locations in it.
+//!
+//! A *source* is the whole text of one input, such as a file or a response from the API server. A
+//! *span* is a range of bytes, and a *place* is a span together with its source. Parsed values keep
+//! their places, so that a message can point at them and a fix can edit them.
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::ops::Range;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::environment;
+use super::line_index::LineIndex;
+pub use super::line_index::Position;
+pub use super::path::normalized;
+pub use super::span::Span;
 
-/// A range of bytes. Input is limited to far less than 4 GiB.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Span {
-    start: u32,
-    end: u32,
-}
-
-impl Span {
-    pub fn new(start: usize, end: usize) -> Self {
-        Self {
-            start: start as u32,
-            end: end.max(start) as u32,
-        }
-    }
-
-    pub fn at(offset: usize) -> Self {
-        Self::new(offset, offset)
-    }
-
-    /// Where `part`, a slice of `whole`, lies in it.
-    pub fn of(part: &str, whole: &str) -> Self {
-        let start = part.as_ptr().addr() - whole.as_ptr().addr();
-        Self::new(start, start + part.len())
-    }
-
-    pub fn start(self) -> usize {
-        self.start as usize
-    }
-
-    pub fn end(self) -> usize {
-        self.end as usize
-    }
-
-    pub fn range(self) -> Range<usize> {
-        self.start()..self.end()
-    }
-}
-
+/// The whole text of one input.
 pub struct Source {
+    /// The name that messages use for this input.
     pub name: String,
     pub text: String,
     pub provenance: Provenance,
-    lines: OnceLock<Lines>,
+    // These tables are built on first use, because most sources never appear in a message.
+    line_index: OnceLock<LineIndex>,
     secret_lines: OnceLock<Vec<bool>>,
 }
 
-/// How a text came to be read. Each path is absolute, and is where the file lies in the work tree,
-/// even if the text is from a git revision.
+/// Where a source came from.
+///
+/// Each path is absolute and names the file in the work tree, even if the text was read from a git
+/// revision.
 #[derive(Clone)]
 pub enum Provenance {
-    /// By the user, as a file or standard input, at this position among the arguments.
+    /// The user named this file or standard input, at index `position` among the arguments.
+    // RENAME: Argument
     Named { path: PathBuf, position: usize },
-    /// In a directory, where unrelated files are expected. `exclude` is the glob that would leave it out.
+    /// The file was found in a directory, where unrelated files are expected. `exclude` is the glob
+    /// that would exclude it.
+    // RENAME: Discovered
     Found { path: PathBuf, exclude: String },
-    /// From a cluster, where there is no file to point at.
+    /// The text came from a cluster, so there is no file to point at.
     Remote,
-}
-
-struct Lines {
-    starts: Vec<u32>,
-    /// How many characters come before each block, so that a column far down a long line is quick to find.
-    characters: Vec<usize>,
-}
-
-const BLOCK: usize = 1024;
-
-fn count_characters(bytes: &[u8]) -> usize {
-    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
 impl Source {
@@ -88,11 +53,12 @@ impl Source {
             name: name.into(),
             text: text.into(),
             provenance,
-            lines: OnceLock::new(),
+            line_index: OnceLock::new(),
             secret_lines: OnceLock::new(),
         })
     }
 
+    /// Creates a source that has no file.
     pub fn remote(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
         Self::new(name, text, Provenance::Remote)
     }
@@ -104,17 +70,15 @@ impl Source {
         }
     }
 
-    /// Where a path that this file gives leads.
+    /// Resolves a path that is written in this file against the file's directory.
+    // RENAME: resolve_path
     pub fn resolve(&self, relative: &str) -> PathBuf {
-        normalized(
-            &self
-                .path()
-                .and_then(Path::parent)
-                .unwrap_or(Path::new(""))
-                .join(relative),
-        )
+        let directory = self.path().and_then(Path::parent).unwrap_or(Path::new(""));
+        normalized(&directory.join(relative))
     }
 
+    /// Returns whether this file was found in a directory, rather than named by the user.
+    // RENAME: is_discovered
     pub fn is_found(&self) -> bool {
         matches!(self.provenance, Provenance::Found { .. })
     }
@@ -126,51 +90,37 @@ impl Source {
         }
     }
 
-    /// The place of `part`, a slice of this text.
-    pub fn place_of(self: &Arc<Self>, part: &str) -> Place {
-        self.place(Span::of(part, &self.text))
+    /// Returns the place of `slice`, which must be borrowed from this source's text.
+    pub fn place_of(self: &Arc<Self>, slice: &str) -> Place {
+        self.place(Span::of(slice, &self.text))
     }
 
-    /// May the line at this index hold the value of an environment variable? If so, no output may show it.
+    /// Returns whether the line at this zero-based index may contain the value of an environment
+    /// variable. No output may show such a line.
     pub fn is_secret_line(&self, index: usize) -> bool {
-        self.secret_lines
-            .get_or_init(|| environment::lines_in_blocks(&self.text))[index]
+        let secret_lines = self
+            .secret_lines
+            .get_or_init(|| environment::mark_secret_lines(&self.text));
+        secret_lines[index]
     }
 
-    fn lines(&self) -> &Lines {
-        self.lines.get_or_init(|| {
-            let later = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
-            let mut characters = vec![0];
-            for block in self.text.as_bytes().chunks(BLOCK) {
-                characters.push(characters[characters.len() - 1] + count_characters(block));
-            }
-            Lines {
-                starts: [0].into_iter().chain(later).collect(),
-                characters,
-            }
-        })
+    fn line_index(&self) -> &LineIndex {
+        self.line_index.get_or_init(|| LineIndex::new(&self.text))
     }
 
-    fn characters_before(&self, offset: usize) -> usize {
-        self.lines().characters[offset / BLOCK]
-            + count_characters(&self.text.as_bytes()[offset / BLOCK * BLOCK..offset])
+    fn position_at(&self, offset: usize) -> Position {
+        self.line_index().position(&self.text, offset)
     }
 }
 
-/// Both count from 1; the column counts characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Position {
-    pub line: usize,
-    pub column: usize,
-}
-
+/// A range of bytes in a particular source. It is displayed as `name:line:column`.
 #[derive(Clone)]
 pub struct Place {
     pub source: Arc<Source>,
     pub span: Span,
 }
 
-/// A value, and where it is written.
+/// A value together with the place where it is written.
 #[derive(Clone, Debug)]
 pub struct Located<T> {
     pub value: T,
@@ -182,31 +132,26 @@ impl Place {
         &self.source.text[self.span.range()]
     }
 
+    /// Returns the line and column where this place starts.
     pub fn position(&self) -> Position {
-        let line = self.line_index();
-        let start = self.source.lines().starts[line] as usize;
-        let column =
-            self.source.characters_before(self.span.start()) - self.source.characters_before(start);
-        Position {
-            line: line + 1,
-            column: column + 1,
-        }
+        self.source.position_at(self.span.start())
     }
 
+    /// Returns the line and column just after this place.
+    // RENAME: end_position
     pub fn end(&self) -> Position {
-        self.source.place(Span::at(self.span.end())).position()
+        self.source.position_at(self.span.end())
     }
 
-    /// As much of this place's line as may be shown. Of a line that may hold a secret, that is the command-line flag
-    /// at this place, or else nothing.
+    /// Returns as much of this place's line as output may show.
+    ///
+    /// If the line may contain a secret, the result is this place alone when it is a command-line
+    /// flag, and an empty place otherwise.
+    // RENAME: displayable_line
     pub fn line(&self) -> Place {
         if !self.is_on_secret_line() {
-            return self.whole_line();
-        }
-        let text = self.text();
-        let is_flag = text.trim_start_matches(['"', '\'']).starts_with("--")
-            && !text.contains(char::is_whitespace);
-        if is_flag {
+            self.whole_line()
+        } else if is_single_flag(self.text()) {
             self.clone()
         } else {
             self.source.place(Span::at(self.span.start()))
@@ -214,34 +159,30 @@ impl Place {
     }
 
     pub fn is_on_secret_line(&self) -> bool {
-        self.source.is_secret_line(self.line_index())
+        let line = self.source.line_index().line_at(self.span.start());
+        self.source.is_secret_line(line)
     }
 
-    /// The whole line on which this place starts, without its line break. Use `line` for output.
+    /// Returns the line on which this place starts, without its line break.
+    ///
+    /// The line may contain a secret, so use [`Self::displayable_line`] for output.
     pub fn whole_line(&self) -> Place {
-        let (index, starts, text) = (
-            self.line_index(),
-            &self.source.lines().starts,
-            &self.source.text,
-        );
-        let end = starts
-            .get(index + 1)
-            .map_or(text.len(), |&next| next as usize);
-        self.source
-            .place_of(text[starts[index] as usize..end].trim_end_matches(['\r', '\n']))
+        let text = &self.source.text;
+        let range = self.source.line_index().line_range(text, self.span.start());
+        let line = text[range].trim_end_matches(['\r', '\n']);
+        self.source.place_of(line)
     }
 
-    fn line_index(&self) -> usize {
-        self.source
-            .lines()
-            .starts
-            .partition_point(|&start| start <= self.span.start)
-            - 1
-    }
-
+    /// Returns what places are compared by: the name of the source, and then the span.
+    // RENAME: sort_key
     pub fn key(&self) -> (&str, Span) {
         (&self.source.name, self.span)
     }
+}
+
+/// Returns whether `text` is one flag such as `--expander=priority`, with or without quotes.
+fn is_single_flag(text: &str) -> bool {
+    text.trim_start_matches(['"', '\'']).starts_with("--") && !text.contains(char::is_whitespace)
 }
 
 impl PartialEq for Place {
@@ -275,17 +216,4 @@ impl fmt::Debug for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
-}
-
-/// A path without `.` and `..`, worked out from its text alone.
-pub fn normalized(path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if result.file_name().is_some() => drop(result.pop()),
-            other => result.push(other),
-        }
-    }
-    result
 }

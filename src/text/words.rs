@@ -1,83 +1,105 @@
-//! What can be told of a text without parsing it: its comments, and the placeholders of templates.
+//! Inspects text without parsing it, which works even on templates and files with syntax errors.
+//!
+//! A *placeholder* is a part of a template that another tool fills in, such as `{{ .name }}` for
+//! Helm or `${name}` for Terraform. A file that still contains one is *unrendered*.
 
-use crate::text::diagnostic::{Diagnostic, Kind};
-use crate::text::source::Place;
+use super::diagnostic::{Diagnostic, Kind};
+use super::source::Place;
 
-/// Does this line hold more than blanks and a comment?
+/// The opening and closing delimiters of the placeholders whose end can be found.
+const PLACEHOLDER_DELIMITERS: [(&str, &str); 3] = [("{{", "}}"), ("${", "}"), ("$(", ")")];
+
+/// Returns whether a line contains anything besides whitespace and a comment.
+// RENAME: has_content
 pub fn is_content(line: &str) -> bool {
-    !without_comment(line).trim().is_empty()
+    !strip_comment(line).trim().is_empty()
 }
 
-/// The lines of a text that hold something, each without its comment.
+/// Returns the lines of `text` without their comments, and skips those that are then blank.
 pub fn content_lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines()
-        .map(without_comment)
+        .map(strip_comment)
         .filter(|line| !line.trim().is_empty())
 }
 
-fn without_comment(line: &str) -> &str {
-    let starts_comment = |&at: &usize| at == 0 || line[..at].ends_with([' ', '\t']);
-    &line[..line
-        .match_indices('#')
-        .map(|(at, _)| at)
-        .find(starts_comment)
-        .unwrap_or(line.len())]
+/// Removes a comment. As in YAML, a `#` inside a word does not start one.
+fn strip_comment(line: &str) -> &str {
+    for (offset, _) in line.match_indices('#') {
+        let before = &line[..offset];
+        if before.is_empty() || before.ends_with([' ', '\t']) {
+            return before;
+        }
+    }
+    line
 }
 
-/// The key and the value of a line of YAML or of indented JSON, without their quotes.
+/// Splits a line of YAML or indented JSON into its key and value, and trims the quotes and
+/// punctuation around both.
+// RENAME: split_key_value
 pub fn key_and_value(line: &str) -> Option<(&str, &str)> {
     let (key, value) = line.split_once(':')?;
-    Some((
-        key.trim_start_matches([' ', '\t', '-', '{', '"', '\''])
-            .trim_end_matches([' ', '"', '\'']),
-        value.trim_matches([' ', '\t', '"', '\'', ',', '}']),
-    ))
+    let key = key
+        .trim_start_matches([' ', '\t', '-', '{', '"', '\''])
+        .trim_end_matches([' ', '"', '\'']);
+    let value = value.trim_matches([' ', '\t', '"', '\'', ',', '}']);
+    Some((key, value))
 }
 
-/// The text from the first placeholder on: `{{ .name }}`, `${name}`, `%{ if }`, `$NAME` or `$(NAME)`.
-/// What makes sense in a regexp, such as `a$|b`, `\$A`, `[$A]` and `a{2}`, is none.
+/// Finds the first placeholder, and returns the text from there to the end.
+///
+/// The recognized forms are `{{ .name }}`, `${name}`, `%{ if }`, `{% if %}`, `$NAME` and `$(NAME)`.
+/// The text may be a regular expression, so anything that makes sense in one, such as `a$|b`,
+/// `\$A`, `[$A]` or `a{2}`, is not a placeholder.
+// RENAME: find_placeholder
 pub fn placeholder(text: &str) -> Option<&str> {
-    let mut in_class = false;
-    let mut bytes = text.bytes().enumerate();
-    while let Some((at, byte)) = bytes.next() {
-        match (byte, &text.as_bytes()[at + 1..]) {
-            (b'\\', _) => drop(bytes.next()),
-            (b'[', [b'^' | b'$', ..]) => in_class = true,
-            (b']', _) => in_class = false,
-            (b'{', [b'{', next, ..]) | (b'$' | b'%', [b'{', next, ..])
-                if !next.is_ascii_digit() =>
-            {
-                return Some(&text[at..]);
+    let mut in_character_class = false;
+    let mut offset = 0;
+    while offset < text.len() {
+        match &text.as_bytes()[offset..] {
+            // The escaped byte is skipped along with its backslash.
+            [b'\\', ..] => offset += 1,
+            // Other brackets may be a YAML list, in which `$NAME` is a placeholder.
+            [b'[', b'^' | b'$', ..] => in_character_class = true,
+            [b']', ..] => in_character_class = false,
+            // A digit after the brace makes it a repeat count.
+            [b'{' | b'$' | b'%', b'{', next, ..] if !next.is_ascii_digit() => {
+                return Some(&text[offset..]);
             }
-            (b'{', [b'%', b' ' | b'-', ..]) => return Some(&text[at..]),
-            (b'$', [b'A'..=b'Z', ..] | [b'(', b'A'..=b'Z', ..]) if !in_class => {
-                return Some(&text[at..]);
+            [b'{', b'%', b' ' | b'-', ..] => return Some(&text[offset..]),
+            [b'$', b'A'..=b'Z', ..] | [b'$', b'(', b'A'..=b'Z', ..] if !in_character_class => {
+                return Some(&text[offset..]);
             }
             _ => {}
         }
+        offset += 1;
     }
     None
 }
 
-/// The error for a placeholder at `place`.
+/// Splits `text` into what precedes the first placeholder, the placeholder, and what follows it.
+///
+/// Returns `None` unless that placeholder is enclosed in `{{ }}`, `${ }` or `$( )`.
+// RENAME: split_at_placeholder
+pub fn around_placeholder(text: &str) -> Option<(&str, &str, &str)> {
+    let rest = placeholder(text)?;
+    let before = &text[..text.len() - rest.len()];
+    let (_, closing) = PLACEHOLDER_DELIMITERS
+        .into_iter()
+        .find(|(opening, _)| rest.starts_with(opening))?;
+    let length = rest.find(closing)? + closing.len();
+    Some((before, &rest[..length], &rest[length..]))
+}
+
+/// Returns the error for a placeholder at `place`.
+// RENAME: unrendered_template_error
 pub fn unrendered(place: Place) -> Diagnostic {
     Diagnostic::error("this is an unrendered template: a placeholder has not been filled in")
         .of_kind(Kind::Template)
         .at(place)
         .help(
-            "render it first (with kops toolbox template, helm template, envsubst or Terraform), and pipe the result \
-             into `kops-priority check -`",
+            "render it first (with kops toolbox template, helm template, envsubst or Terraform), \
+             and pipe the result into `kops-priority check -`",
         )
-}
-
-/// What stands before the first placeholder in brackets, that placeholder, and what follows it.
-pub fn around_placeholder(text: &str) -> Option<(&str, &str, &str)> {
-    let rest = placeholder(text)?;
-    let (_, closer) = [("{{", "}}"), ("${", "}"), ("$(", ")")]
-        .into_iter()
-        .find(|(opener, _)| rest.starts_with(opener))?;
-    let (placeholder, after) = rest.split_at(rest.find(closer)? + closer.len());
-    Some((&text[..text.len() - rest.len()], placeholder, after))
 }
 
 #[cfg(test)]
@@ -85,18 +107,23 @@ mod tests {
     use super::*;
 
     #[test]
-    fn placeholders_are_told_from_regexps() {
-        for text in [
-            "${fleet}-a.*",
-            "a.$CLUSTER",
-            "$(NAME)",
-            "{{ .name }}",
-            "{{.name}}",
-            "%{ if a }",
-            "[a-z]${x}",
+    fn each_form_of_placeholder_is_found() {
+        for (text, expected) in [
+            ("${cluster}-a.*", "${cluster}-a.*"),
+            ("a.$CLUSTER", "$CLUSTER"),
+            ("$(NAME)", "$(NAME)"),
+            ("{{ .name }}", "{{ .name }}"),
+            ("{{.name}}", "{{.name}}"),
+            ("%{ if a }", "%{ if a }"),
+            ("{% if a %}", "{% if a %}"),
+            ("[a-z]${x}", "${x}"),
         ] {
-            assert!(placeholder(text).is_some(), "{text}");
+            assert_eq!(placeholder(text), Some(expected));
         }
+    }
+
+    #[test]
+    fn regular_expressions_are_not_placeholders() {
         for text in [
             "a$", "a$|B", "(a$)", r"\$HOME", "[$A]", "a${2}", "a{2}", "$b",
         ] {
@@ -105,10 +132,14 @@ mod tests {
     }
 
     #[test]
-    fn a_comment_starts_after_a_blank() {
-        assert_eq!(
-            content_lines("# a\nb#c # d\n\n  #e").collect::<Vec<_>>(),
-            ["b#c "]
-        );
+    fn only_a_delimited_placeholder_splits_the_text() {
+        assert_eq!(around_placeholder("a/${b}/c"), Some(("a/", "${b}", "/c")));
+        assert_eq!(around_placeholder("a/$NAME/c"), None);
+    }
+
+    #[test]
+    fn a_comment_starts_after_whitespace() {
+        let lines: Vec<&str> = content_lines("# a\nb#c # d\n\n  #e").collect();
+        assert_eq!(lines, ["b#c "]);
     }
 }
