@@ -1,50 +1,89 @@
-//! Every bound on what we read. `docs/limits.md` states them for users.
+//! Every limit on the size of the input. The limits bound the time and memory that any input can
+//! take, and `docs/limits.md` lists them for users.
 
-pub const MIB: usize = 1 << 20;
+pub const MIB: usize = 1024 * KIB;
+const KIB: usize = 1024;
 
+// Files
+
+/// The size of one file, or of one response from the API server.
 pub const FILE_BYTES: usize = 64 * MIB;
+/// The total size of all files that may be relevant.
 pub const INPUT_BYTES: usize = 256 * MIB;
+/// The depth to which directories are searched.
 pub const DIRECTORY_DEPTH: usize = 64;
-
-/// Those that one overlay takes in, each as often as it is reached.
+/// The number of files that one Kustomize overlay includes. A file counts each time it is included.
+// RENAME: FILES_PER_OVERLAY
 pub const BUILD_FILES: usize = 10_000;
-pub const YAML_DEPTH: usize = 100;
-pub const YAML_VALUES_PER_DOCUMENT: usize = 2_000_000;
-/// Counts values, and long text as several.
-pub const YAML_ALIASED_PER_FILE: usize = 1_000_000;
 
+// YAML
+
+/// The nesting depth of a document, with aliases expanded.
+pub const YAML_DEPTH: usize = 100;
+/// The number of values in one document, with aliases expanded. A long string counts as several.
+pub(super) const YAML_VALUES_PER_DOCUMENT: usize = 2_000_000;
+/// The number of values that all aliases in one file expand to. A long string counts as several.
+pub(super) const YAML_ALIASED_VALUES_PER_FILE: usize = 1_000_000;
+
+// Node groups
+
+/// The number of node groups in one cluster.
+// RENAME: NODE_GROUPS
 pub const GROUPS: usize = 100_000;
-/// Of a group's id, and of the name of a group or a cluster.
+/// The length of a node group's ID, and of the name of a node group or a cluster.
 pub const ID_BYTES: usize = 1024;
-/// The zones, node labels and taints that a Cluster gives to all its groups.
+/// The number of zones, node labels and taints that a Cluster passes on to all its groups.
+// RENAME: INHERITED_SETTINGS
 pub const SHARED_BY_GROUPS: usize = 100;
+
+// Patterns
+
+/// The number of patterns in one payload.
 pub const PATTERNS: usize = 100_000;
-pub const PATTERN_BYTES: usize = 64 << 10;
-pub const PATTERN_DEPTH: usize = 100;
-/// Characters and class ranges, with counted repeats written out.
-pub const PATTERN_SIZE: usize = 100_000;
-/// The sum of the sizes of the patterns that need a regex engine.
+/// The length of one pattern.
+pub const PATTERN_BYTES: usize = 64 * KIB;
+/// The nesting depth of parentheses in one pattern.
+pub(super) const PATTERN_DEPTH: usize = 100;
+/// The size of one pattern, which is the number of its characters and class ranges once counted
+/// repeats such as `a{3}` are written out.
+pub(super) const PATTERN_SIZE: usize = 100_000;
+/// The total size of the patterns in one payload that need a regex engine.
 pub const PAYLOAD_PATTERN_SIZE: usize = 5_000_000;
-/// Pairs of a pattern and a group that the index cannot rule out.
+/// The number of pairs of a pattern and a node group that the index cannot rule out.
+// RENAME: PATTERN_COMPARISONS
 pub const COMPARISONS: usize = 20_000_000;
-/// The optional parts of each pattern, times the bytes of the ids that it is tried on.
+/// The work of matching: the optional parts of each pattern times the bytes of the IDs that it is
+/// tried on.
 pub const MATCHING_STEPS: usize = 5_000_000;
 
-/// Past this, the findings of one rule in one file are only counted.
+// Output
+
+/// The number of findings that one rule reports for one file. Further ones are only counted.
+// RENAME: FINDINGS_PER_FILE
 pub const FINDINGS: usize = 100;
 
-/// The API server's limit for a ConfigMap's data.
-pub const PAYLOAD_BYTES: usize = MIB;
-/// The API server's limit for annotations, where client-side apply keeps a copy of the object.
-pub const ANNOTATION_BYTES: usize = 256 << 10;
+// Limits of the Kubernetes API server
 
-/// A log may be of any size, but each line must fit in memory.
+/// The size of a ConfigMap's data.
+pub const PAYLOAD_BYTES: usize = MIB;
+/// The size of an object's annotations, in which client-side apply keeps a copy of the object.
+pub const ANNOTATION_BYTES: usize = 256 * KIB;
+
+// Autoscaler logs
+
+/// The length of one line. A log is streamed and may have any size, but a line must fit in memory.
 pub const LOG_LINE_BYTES: usize = MIB;
-/// Of the lines that tell us anything, which are held in memory if the newest comes first.
+/// The total size of the relevant lines in a log that has its newest line first. Those lines are
+/// held in memory to be reversed.
 pub const REVERSED_LOG_BYTES: usize = 64 * MIB;
-/// Whose logs `why --fetch` reads. Only the leader among the replicas has anything to say.
+/// The number of autoscaler pods whose logs `why --fetch` reads. Of several replicas, only the
+/// leader logs anything relevant.
+// RENAME: AUTOSCALER_PODS
 pub const PODS: usize = 5;
-/// Earlier attempts in a log are only counted.
+/// The number of scale-up attempts that are kept from a log. Earlier ones are only counted.
+// RENAME: SCALE_UP_ATTEMPTS
 pub const ATTEMPTS: usize = 10_000;
-/// Different things that a log shows, such as one group being full while another is chosen.
+/// The number of distinct symptoms that are kept from a log, such as one node group being full
+/// while another is chosen.
+// RENAME: SYMPTOMS
 pub const SIGNS: usize = 20_000;

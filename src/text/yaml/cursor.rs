@@ -1,10 +1,22 @@
-//! A position in YAML text, and YAML 1.1's idea of blanks and line breaks.
+//! A reading position in YAML text.
+//!
+//! A *blank* is a space or a tab. A *line break* is `\n`, `\r\n` or `\r` and, as YAML 1.1 has it,
+//! also U+0085 (next line), U+2028 (line separator) or U+2029 (paragraph separator).
 
-pub(super) const BOM: &str = "\u{FEFF}";
+/// The byte that [`Cursor::peek`] returns past the end of the text. It is unambiguous because the
+/// parser rejects a text that contains a NUL before scanning it.
+pub(super) const END: u8 = 0;
+
+/// The column of the imaginary block around a document, which is left of every real column.
+pub(super) const OUTERMOST_COLUMN: isize = -1;
+
+const BYTE_ORDER_MARK: &str = "\u{FEFF}";
 
 pub(super) struct Cursor<'t> {
     pub text: &'t str,
+    /// The offset of the next byte to read.
     pub offset: usize,
+    /// The offset at which the current line starts.
     pub line_start: usize,
 }
 
@@ -17,35 +29,43 @@ impl<'t> Cursor<'t> {
         }
     }
 
-    /// The byte `ahead` of here. 0 is the end, since text with a NUL never gets this far.
-    pub fn byte(&self, ahead: usize) -> u8 {
-        self.text
-            .as_bytes()
-            .get(self.offset + ahead)
-            .copied()
-            .unwrap_or(0)
+    /// Returns the next byte without consuming it, or [`END`].
+    pub fn peek(&self) -> u8 {
+        self.peek_at(0)
+    }
+
+    /// Returns the byte that is `ahead` bytes after the next one, or [`END`].
+    pub fn peek_at(&self, ahead: usize) -> u8 {
+        let bytes = self.text.as_bytes();
+        bytes.get(self.offset + ahead).copied().unwrap_or(END)
     }
 
     pub fn rest(&self) -> &'t str {
         &self.text[self.offset..]
     }
 
+    /// Returns the text from the offset `start` up to the cursor.
     pub fn since(&self, start: usize) -> &'t str {
         &self.text[start..self.offset]
     }
 
-    /// In bytes, which is exact wherever a column matters: only ASCII can come before indentation.
+    /// Returns the zero-based column. It counts bytes, which is exact wherever a column matters,
+    /// because indentation consists of ASCII. It is signed for the sake of [`OUTERMOST_COLUMN`].
     pub fn column(&self) -> isize {
         (self.offset - self.line_start) as isize
     }
 
-    /// The length of the line break `ahead` of here, or 0.
-    fn break_len(&self, ahead: usize) -> usize {
-        match self.byte(ahead) {
-            b'\n' => 1,
-            b'\r' => 1 + usize::from(self.byte(ahead + 1) == b'\n'),
-            0xC2 if self.byte(ahead + 1) == 0x85 => 2,
-            0xE2 if self.byte(ahead + 1) == 0x80 && matches!(self.byte(ahead + 2), 0xA8 | 0xA9) => {
+    /// Returns the length in bytes of the line break that starts `ahead` bytes from here, or 0.
+    fn line_break_length(&self, ahead: usize) -> usize {
+        match self.peek_at(ahead) {
+            b'\r' if self.peek_at(ahead + 1) == b'\n' => 2,
+            b'\n' | b'\r' => 1,
+            // U+0085 in UTF-8.
+            0xC2 if self.peek_at(ahead + 1) == 0x85 => 2,
+            // U+2028 and U+2029 in UTF-8.
+            0xE2 if self.peek_at(ahead + 1) == 0x80
+                && matches!(self.peek_at(ahead + 2), 0xA8 | 0xA9) =>
+            {
                 3
             }
             _ => 0,
@@ -53,49 +73,62 @@ impl<'t> Cursor<'t> {
     }
 
     pub fn at_blank(&self) -> bool {
-        matches!(self.byte(0), b' ' | b'\t')
+        matches!(self.peek(), b' ' | b'\t')
     }
 
     pub fn at_line_end(&self) -> bool {
-        self.byte(0) == 0 || self.break_len(0) > 0
+        self.peek() == END || self.line_break_length(0) > 0
     }
 
-    /// Is there a blank, a line break or the end `ahead` of here?
-    pub fn ends_word(&self, ahead: usize) -> bool {
-        matches!(self.byte(ahead), 0 | b' ' | b'\t') || self.break_len(ahead) > 0
+    /// Returns whether a blank, a line break or the end of the text is `ahead` bytes from here.
+    pub fn is_separator_at(&self, ahead: usize) -> bool {
+        matches!(self.peek_at(ahead), END | b' ' | b'\t') || self.line_break_length(ahead) > 0
     }
 
-    /// At `---` or `...`?
+    /// Returns whether the cursor is at a `---` or `...` that starts or ends a document.
     pub fn at_document_marker(&self) -> bool {
         self.column() == 0
             && matches!(
-                [0, 1, 2].map(|ahead| self.byte(ahead)),
-                [b'-', b'-', b'-'] | [b'.', b'.', b'.']
+                &[self.peek(), self.peek_at(1), self.peek_at(2)],
+                b"---" | b"..."
             )
-            && self.ends_word(3)
+            && self.is_separator_at(3)
     }
 
-    /// Passes bytes of one line. `wanted` must treat all bytes past ASCII alike.
+    pub fn at_byte_order_mark(&self) -> bool {
+        // This runs before every token, and one byte is nearly always enough to rule it out.
+        self.peek() == BYTE_ORDER_MARK.as_bytes()[0] && self.rest().starts_with(BYTE_ORDER_MARK)
+    }
+
+    /// Consumes the byte order mark at the cursor. The mark does not count as indentation.
+    pub fn skip_byte_order_mark(&mut self) {
+        self.offset += BYTE_ORDER_MARK.len();
+        self.line_start = self.offset;
+    }
+
+    /// Consumes bytes while `predicate` accepts them. The predicate must reject line breaks, and
+    /// must treat all non-ASCII bytes alike so that the cursor never stops inside a character.
     #[inline]
-    pub fn skip(&mut self, wanted: impl Fn(u8) -> bool) {
+    pub fn skip_while(&mut self, predicate: impl Fn(u8) -> bool) {
         self.offset += self.text.as_bytes()[self.offset..]
             .iter()
-            .take_while(|&&byte| wanted(byte))
+            .take_while(|&&byte| predicate(byte))
             .count();
     }
 
-    /// Like `skip`, and gives what it passed.
-    pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'t str {
+    /// Works like [`Self::skip_while`], and returns the consumed text.
+    pub fn take_while(&mut self, predicate: impl Fn(u8) -> bool) -> &'t str {
         let start = self.offset;
-        self.skip(wanted);
+        self.skip_while(predicate);
         self.since(start)
     }
 
     pub fn skip_blanks(&mut self) {
-        self.skip(|byte| matches!(byte, b' ' | b'\t'));
+        self.skip_while(|byte| matches!(byte, b' ' | b'\t'));
     }
 
-    pub fn rest_of_line(&mut self) -> &'t str {
+    /// Consumes and returns the rest of the line, but not its line break.
+    pub fn take_rest_of_line(&mut self) -> &'t str {
         let start = self.offset;
         while !self.at_line_end() {
             self.offset += 1;
@@ -103,12 +136,13 @@ impl<'t> Cursor<'t> {
         self.since(start)
     }
 
-    /// Passes a line break, and gives the character that it stands for.
-    pub fn take_break(&mut self) -> Option<char> {
-        let length = self.break_len(0);
+    /// Consumes a line break, if one comes next, and returns the character that it stands for in a
+    /// scalar. The two Unicode separators are preserved, and every other line break becomes `\n`.
+    pub fn take_line_break(&mut self) -> Option<char> {
+        let length = self.line_break_length(0);
         let character = match length {
             0 => return None,
-            3 if self.byte(2) == 0xA8 => '\u{2028}',
+            3 if self.peek_at(2) == 0xA8 => '\u{2028}',
             3 => '\u{2029}',
             _ => '\n',
         };
@@ -118,7 +152,10 @@ impl<'t> Cursor<'t> {
     }
 }
 
-/// Can this character stand in a YAML file as itself?
+/// Returns whether YAML allows a character to appear without being escaped.
 pub(super) fn is_printable(character: char) -> bool {
-    matches!(character, '\t' | '\n' | '\r' | ' '..='~' | '\u{85}' | '\u{A0}'..='\u{FFFD}' | '\u{10000}'..)
+    matches!(
+        character,
+        '\t' | '\n' | '\r' | ' '..='~' | '\u{85}' | '\u{A0}'..='\u{FFFD}' | '\u{10000}'..
+    )
 }

@@ -1,76 +1,100 @@
-//! Tokens to one tree per document.
+//! A recursive descent parser that builds a tree from the scanner's tokens, one document at a time.
+//!
+//! The parser also applies tags and expands aliases and merge keys, so none of them remains in the
+//! tree.
 
 use std::collections::HashMap;
+use std::slice;
 
-use super::cursor::{Cursor, is_printable};
+use super::budget::{Budget, Cost};
+use super::cursor::is_printable;
+use super::dialect::Dialect;
+use super::error::{Cause, SyntaxError, SyntaxResult};
+use super::scanner::Scanner;
 use super::tag::{self, Directives};
-use super::scanner::{Kind, Token, Tokens};
-use super::{Cause, Dialect, Entry, Node, Parsed, Quoting, Scalar, SyntaxError, Value};
-use crate::text::limits;
+use super::token::{Token, TokenKind};
+use super::tree::{Entry, Node, Value};
 use crate::text::source::Span;
 
-/// Aliased text counts as one more value for each this many bytes.
-const BYTES_PER_VALUE: usize = 32;
+// YAML allows a node to be omitted, as in `key:`, and it is then null. Each of these lists names
+// the *terminators* of one position: the tokens that show that the node there was omitted.
+const ROOT_TERMINATORS: &[TokenKind] = &[
+    TokenKind::Directive,
+    TokenKind::DocumentStart,
+    TokenKind::DocumentEnd,
+    TokenKind::End,
+];
+const BLOCK_LIST_TERMINATORS: &[TokenKind] = &[
+    TokenKind::Dash,
+    TokenKind::Key,
+    TokenKind::Colon,
+    TokenKind::BlockEnd,
+];
+const BLOCK_MAP_TERMINATORS: &[TokenKind] =
+    &[TokenKind::Colon, TokenKind::Key, TokenKind::BlockEnd];
+const FLOW_LIST_TERMINATORS: &[TokenKind] =
+    &[TokenKind::Colon, TokenKind::Comma, TokenKind::FlowListEnd];
+const FLOW_MAP_TERMINATORS: &[TokenKind] =
+    &[TokenKind::Colon, TokenKind::Comma, TokenKind::FlowMapEnd];
 
 pub struct Document<'t> {
     pub root: Node<'t>,
-    /// Its `---`.
+    /// The span of the `---` that starts the document, if it has one.
     pub marker: Option<Span>,
 }
 
-/// The documents of a text, parsed one at a time. It ends after the first error.
+/// An iterator that parses the documents of a text one at a time. It ends after the first error.
 pub struct Documents<'t> {
     text: &'t str,
     dialect: Dialect,
-    tokens: Tokens<'t>,
+    scanner: Scanner<'t>,
     state: State,
+    budget: Budget,
     directives: Directives<'t>,
-    anchors: HashMap<&'t str, Anchored<'t>>,
-    /// The children of the open collections, so that each collection is allocated once.
-    items: Vec<Node<'t>>,
-    entries: Vec<Entry<'t>>,
-    depth: usize,
-    /// The greatest depth within the node that is being read, aliases expanded.
-    deepest: usize,
-    /// The weight of the document so far, aliases expanded.
-    weight: usize,
-    /// The weight that aliases have added to the whole text.
-    aliased: usize,
+    anchors: HashMap<&'t str, AnchoredNode<'t>>,
+    /// The items of all open lists, with those of the innermost list last. A list takes its items
+    /// from this stack when it ends, so that it is allocated only once.
+    item_stack: Vec<Node<'t>>,
+    /// The entries of all open maps, kept in the same way.
+    entry_stack: Vec<Entry<'t>>,
 }
 
-/// What an alias stands for, and what it adds towards the limits.
-#[derive(Clone)]
-struct Anchored<'t> {
+struct AnchoredNode<'t> {
     node: Node<'t>,
-    weight: usize,
-    levels: usize,
+    cost: Cost,
 }
 
+/// Where the parser stands between documents.
 #[derive(Clone, Copy, PartialEq)]
 enum State {
-    First,
+    /// Nothing has been read yet.
+    Start,
+    /// The next document may start without a `---`.
     MarkerOptional,
-    MarkerNeeded,
+    /// The next document must start with a `---`.
+    MarkerRequired,
+    /// The text has ended, or an error was found.
     Done,
 }
 
-/// What the next node may be.
+/// The surroundings of a node, which determine the styles of collection that it may use.
 #[derive(Clone, Copy, PartialEq)]
 enum Context {
+    /// Inside brackets, only flow collections are allowed.
     Flow,
     Block,
-    /// Under a key, a list's dashes may stand in that key's own column.
+    /// In an entry of a block map, the dashes of a list may also stand in the key's own column.
     BlockMap,
 }
 
 impl<'t> Iterator for Documents<'t> {
-    type Item = Parsed<Document<'t>>;
+    type Item = Result<Document<'t>, SyntaxError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         if self.state == State::Done {
             return None;
         }
-        let document = self.document().transpose();
+        let document = self.parse_document().transpose();
         if !matches!(document, Some(Ok(_))) {
             self.state = State::Done;
         }
@@ -79,405 +103,315 @@ impl<'t> Iterator for Documents<'t> {
 }
 
 impl<'t> Documents<'t> {
-    /// The documents of a file.
+    /// Parses the text of a YAML or JSON file, as opposed to a payload.
+    // RENAME: from_file_text
     pub fn of_file(text: &'t str) -> Self {
-        Self::new(
-            text,
-            if text.trim_start().starts_with(['{', '[']) {
-                Dialect::Json
-            } else {
-                Dialect::File
-            },
-        )
+        Self::new(text, Dialect::for_file(text))
     }
 
     pub fn new(text: &'t str, dialect: Dialect) -> Self {
         Self {
             text,
             dialect,
-            tokens: Tokens::new(Cursor::new(text), dialect),
-            state: State::First,
+            scanner: Scanner::new(text, dialect),
+            state: State::Start,
+            budget: Budget::default(),
             directives: Directives::default(),
             anchors: HashMap::new(),
-            items: Vec::new(),
-            entries: Vec::new(),
-            depth: 0,
-            deepest: 0,
-            weight: 0,
-            aliased: 0,
+            item_stack: Vec::new(),
+            entry_stack: Vec::new(),
         }
     }
 
-    fn document(&mut self) -> Parsed<Option<Document<'t>>> {
-        if self.state == State::First {
-            self.check_characters()?;
+    /// Parses the next document, or returns `None` at the end of the text.
+    fn parse_document(&mut self) -> SyntaxResult<Option<Document<'t>>> {
+        if self.state == State::Start {
+            check_characters(self.text, self.dialect)?;
         } else {
-            while self.eat(Kind::DocumentEnd)?.is_some() {
+            while self.eat(TokenKind::DocumentEnd)?.is_some() {
                 self.state = State::MarkerOptional;
             }
         }
-        if self.tokens.peek()?.kind == Kind::End {
+        if self.scanner.peek()?.kind == TokenKind::End {
             return Ok(None);
         }
-        self.directives = Directives::default();
         self.anchors.clear();
-        self.weight = 0;
-        while let Some(line) = self.eat(Kind::Directive)? {
-            self.directives
-                .add(&self.text[line.range()], self.dialect)
-                .map_err(|cause| cause.at(line.start()))?;
-            self.state = State::MarkerNeeded;
-        }
+        self.budget.start_document();
+        self.parse_directives()?;
 
-        let marker = self.eat(Kind::DocumentStart)?;
-        let is_json = matches!(self.tokens.peek()?.kind, Kind::FlowMap | Kind::FlowList);
+        let marker = self.eat(TokenKind::DocumentStart)?;
+        let is_json = self.at_opening_bracket()?;
         let root = match marker {
-            Some(marker) => self.node_unless(
-                &[
-                    Kind::Directive,
-                    Kind::DocumentStart,
-                    Kind::DocumentEnd,
-                    Kind::End,
-                ],
-                marker,
-                Context::Block,
-            )?,
-            None if self.state == State::MarkerNeeded => {
-                return Err(self.misplaced("the document has ended before this")?);
+            Some(marker) => self.parse_optional_node(ROOT_TERMINATORS, marker, Context::Block)?,
+            None if self.state == State::MarkerRequired => {
+                return self.fail_at_next_token("the document has ended before this");
             }
-            None => self.node(Context::Block)?,
+            None => self.parse_node(Context::Block)?,
         };
-        // Go reads one token past a document, and fails if that is broken.
-        let json_follows = matches!(self.tokens.peek()?.kind, Kind::FlowMap | Kind::FlowList);
+
+        // This look ahead must happen for every document, because Go also reads one token past a
+        // document and fails if that token is malformed.
+        let json_follows = self.at_opening_bracket()?;
+        // Tools such as `jq` print several JSON values in a row with nothing between them.
         self.state = if is_json && json_follows {
             State::MarkerOptional
         } else {
-            State::MarkerNeeded
+            State::MarkerRequired
         };
         Ok(Some(Document { root, marker }))
     }
 
-    fn check_characters(&self) -> Parsed<()> {
-        let is_allowed = |character| {
-            is_printable(character) || (self.dialect == Dialect::Json && character >= ' ')
-        };
-        let mut unusual = self
-            .text
-            .bytes()
-            .enumerate()
-            .filter(|(_, byte)| !matches!(byte, b' '..=b'~'));
-        let refused = unusual.find(|&(at, _)| {
-            self.text
-                .get(at..)
-                .is_some_and(|rest| !rest.starts_with(is_allowed))
-        });
-        refused.map_or(Ok(()), |(offset, _)| Err(Cause::Character.at(offset)))
-    }
-
-    fn take(&mut self) -> Parsed<Span> {
-        let span = self.tokens.peek()?.span;
-        self.tokens.advance();
-        Ok(span)
-    }
-
-    #[inline]
-    fn eat(&mut self, kind: Kind) -> Parsed<Option<Span>> {
-        Ok(if self.tokens.peek()?.kind == kind {
-            Some(self.take()?)
-        } else {
-            None
-        })
-    }
-
-    fn misplaced(&mut self, what: &'static str) -> Parsed<SyntaxError> {
-        Ok(Cause::Misplaced(what).at(self.tokens.peek()?.span.start()))
-    }
-
-    /// The next node, or a null placed at `lead` if one of `enders` comes first.
-    #[inline]
-    fn node_unless(&mut self, enders: &[Kind], lead: Span, context: Context) -> Parsed<Node<'t>> {
-        let Token { kind, span } = self.tokens.peek()?;
-        if kind == Kind::Scalar {
-            let node = Node {
-                span,
-                value: Value::Scalar(self.tokens.take_scalar()),
-            };
-            self.count(&node).map(|()| node)
-        } else if enders.contains(&kind) {
-            self.add_weight(1, lead).map(|()| empty(lead))
-        } else {
-            self.node(context)
+    fn parse_directives(&mut self) -> SyntaxResult<()> {
+        self.directives = Directives::default();
+        while let Some(line) = self.eat(TokenKind::Directive)? {
+            self.directives
+                .add(&self.text[line.range()], self.dialect)
+                .map_err(|cause| cause.at(line.start()))?;
+            self.state = State::MarkerRequired;
         }
+        Ok(())
     }
 
-    fn node(&mut self, context: Context) -> Parsed<Node<'t>> {
-        let start = self.tokens.peek()?.span;
-        let (mut anchor, mut tag) = (None, None);
+    /// Parses a node. If one of `terminators` comes instead, returns a null at `fallback_span`.
+    #[inline]
+    fn parse_optional_node(
+        &mut self,
+        terminators: &[TokenKind],
+        fallback_span: Span,
+        context: Context,
+    ) -> SyntaxResult<Node<'t>> {
+        let Token { kind, span } = self.scanner.peek()?;
+        // Most nodes are scalars without an anchor or a tag, and need nothing of `parse_node`.
+        let node = if kind == TokenKind::Scalar {
+            let value = Value::Scalar(self.scanner.take_scalar());
+            Node { span, value }
+        } else if terminators.contains(&kind) {
+            Node::null(fallback_span)
+        } else {
+            return self.parse_node(context);
+        };
+        self.budget.add_node(&node)?;
+        Ok(node)
+    }
+
+    /// Parses an alias, or a value with an optional anchor and tag in either order.
+    fn parse_node(&mut self, context: Context) -> SyntaxResult<Node<'t>> {
+        let first_token = self.scanner.peek()?;
+        if first_token.kind == TokenKind::Alias {
+            return self.parse_alias(first_token.span);
+        }
+        let mut anchor = None;
+        let mut tag = None;
         loop {
-            match self.tokens.peek()?.kind {
-                Kind::Alias if anchor.is_none() && tag.is_none() => return self.alias(),
-                Kind::Anchor if anchor.is_none() => anchor = Some(self.take_name()?),
-                Kind::Tag if tag.is_none() => tag = Some(self.take()?),
+            match self.scanner.peek()?.kind {
+                TokenKind::Anchor if anchor.is_none() => anchor = Some(self.take_anchor_name()?),
+                TokenKind::Tag if tag.is_none() => tag = Some(self.take()?),
                 _ => break,
             }
         }
-        // An alias inside its own anchor would be endless; this makes it unknown.
-        anchor.map(|name| self.anchors.remove(name));
+        // An alias inside the node that it names would expand forever. Forgetting any earlier
+        // anchor of this name makes such an alias an error.
+        if let Some(name) = anchor {
+            self.anchors.remove(name);
+        }
 
-        let weight_before = self.weight;
-        let deepest_before = std::mem::replace(&mut self.deepest, self.depth);
-        let mut node = match self.content(context)? {
+        let checkpoint = self.budget.start_measuring();
+        let mut node = match self.parse_value(context)? {
             Some(node) => node,
-            None if anchor.is_some() || tag.is_some() => empty(start),
-            None => return Err(self.misplaced("a value is missing here")?),
+            None if anchor.is_some() || tag.is_some() => Node::null(first_token.span),
+            None => return self.fail_at_next_token("a value is missing here"),
         };
-        self.count(&node)?;
+        self.budget.add_node(&node)?;
+        let cost = self.budget.finish_measuring(checkpoint);
+
         if let Some(tag) = tag {
-            let fail = |cause: Cause| cause.at(tag.start());
-            let name = self
-                .directives
-                .expand(&self.text[tag.range()])
-                .map_err(fail)?;
-            if let Value::Scalar(scalar) = &mut node.value {
-                tag::apply(&name, scalar).map_err(fail)?;
-            }
+            self.apply_tag(tag, &mut node)
+                .map_err(|cause| cause.at(tag.start()))?;
         }
         if let Some(name) = anchor {
-            let (weight, levels) = (self.weight - weight_before, self.deepest - self.depth);
-            self.anchors.entry(name).or_insert_with(|| Anchored {
+            // An anchor of the same name inside this node comes later in the text, so it wins.
+            self.anchors.entry(name).or_insert_with(|| AnchoredNode {
                 node: node.clone(),
-                weight,
-                levels,
+                cost,
             });
         }
-        self.deepest = self.deepest.max(deepest_before);
         Ok(node)
     }
 
-    fn content(&mut self, context: Context) -> Parsed<Option<Node<'t>>> {
-        let Token { kind, span } = self.tokens.peek()?;
-        let collection = match kind {
-            Kind::Scalar => {
-                return Ok(Some(Node {
-                    span,
-                    value: Value::Scalar(self.tokens.take_scalar()),
-                }));
+    /// Applies a tag to a scalar. On a collection, a valid tag has no effect.
+    fn apply_tag(&self, tag: Span, node: &mut Node) -> Result<(), Cause> {
+        let full_name = self.directives.expand(&self.text[tag.range()])?;
+        if let Value::Scalar(scalar) = &mut node.value {
+            tag::apply(&full_name, scalar)?;
+        }
+        Ok(())
+    }
+
+    fn parse_alias(&mut self, span: Span) -> SyntaxResult<Node<'t>> {
+        let name = self.take_anchor_name()?;
+        let Some(anchored) = self.anchors.get(name) else {
+            return Err(Cause::Alias.at(span.start()));
+        };
+        self.budget.add_alias(anchored.cost, span, self.dialect)?;
+        Ok(anchored.node.clone())
+    }
+
+    /// Parses a scalar or a collection, if one comes next.
+    fn parse_value(&mut self, context: Context) -> SyntaxResult<Option<Node<'t>>> {
+        let Token { kind, span } = self.scanner.peek()?;
+        let parse_collection = match kind {
+            TokenKind::Scalar => {
+                let value = Value::Scalar(self.scanner.take_scalar());
+                return Ok(Some(Node { span, value }));
             }
-            Kind::FlowList => Self::flow_list,
-            Kind::FlowMap => Self::flow_map,
-            Kind::BlockList if context != Context::Flow => Self::block_list,
-            Kind::BlockMap if context != Context::Flow => Self::block_map,
-            Kind::Dash if context == Context::BlockMap => Self::dashes,
+            TokenKind::FlowListStart => Self::parse_flow_list,
+            TokenKind::FlowMapStart => Self::parse_flow_map,
+            TokenKind::BlockListStart if context != Context::Flow => Self::parse_block_list,
+            TokenKind::BlockMapStart if context != Context::Flow => Self::parse_block_map,
+            // A list that is not indented under its key has no start and end tokens.
+            TokenKind::Dash if context == Context::BlockMap => Self::parse_block_items,
             _ => return Ok(None),
         };
-        self.depth += 1;
-        self.reach(self.depth, span)?;
-        let value = collection(self)?;
-        self.depth -= 1;
+        self.budget.enter_collection(span)?;
+        let value = parse_collection(self)?;
+        self.budget.leave_collection();
         Ok(Some(Node { span, value }))
     }
 
-    fn reach(&mut self, depth: usize, span: Span) -> Parsed<()> {
-        self.deepest = self.deepest.max(depth);
-        if depth > limits::YAML_DEPTH {
-            return Err(Cause::Limit("levels of nesting", limits::YAML_DEPTH).at(span.start()));
-        }
-        Ok(())
-    }
-
-    fn take_name(&mut self) -> Parsed<&'t str> {
-        let span = self.take()?;
-        Ok(&self.text[span.start() + 1..span.end()])
-    }
-
-    fn alias(&mut self) -> Parsed<Node<'t>> {
-        let span = self.tokens.peek()?.span;
-        let name = self.take_name()?;
-        let Anchored {
-            node,
-            weight,
-            levels,
-        } = self
-            .anchors
-            .get(name)
-            .cloned()
-            .ok_or(Cause::Alias.at(span.start()))?;
-        self.reach(self.depth + levels, span)?;
-        self.aliased += weight;
-        if self.aliased > limits::YAML_ALIASED_PER_FILE {
-            return Err(
-                Cause::Limit("values from aliases", limits::YAML_ALIASED_PER_FILE).at(span.start()),
-            );
-        }
-        self.add_weight(weight, span)?;
-        if self.dialect == Dialect::Payload
-            && self.weight > 1000
-            && self.aliased * 100 > self.weight * 99
-        {
-            return Err(Cause::Invalid(
-                "over 99% of it comes from aliases, which Go takes for an attack",
-            )
-            .at(span.start()));
-        }
-        Ok(node)
-    }
-
-    fn count(&mut self, node: &Node) -> Parsed<()> {
-        self.add_weight(
-            1 + node.text().map_or(0, |text| text.len() / BYTES_PER_VALUE),
-            node.span,
-        )
-    }
-
-    fn add_weight(&mut self, weight: usize, span: Span) -> Parsed<()> {
-        self.weight += weight;
-        if self.weight > limits::YAML_VALUES_PER_DOCUMENT {
-            return Err(
-                Cause::Limit("values in one document", limits::YAML_VALUES_PER_DOCUMENT)
-                    .at(span.start()),
-            );
-        }
-        Ok(())
-    }
-
-    fn block_list(&mut self) -> Parsed<Value<'t>> {
+    fn parse_block_list(&mut self) -> SyntaxResult<Value<'t>> {
         self.take()?;
-        let list = self.dashes()?;
-        self.block_end("this is in a list, but does not start with `- `")?;
+        let list = self.parse_block_items()?;
+        if self.eat(TokenKind::BlockEnd)?.is_none() {
+            return self.fail_at_next_token("this is in a list, but does not start with `- `");
+        }
         Ok(list)
     }
 
-    fn dashes(&mut self) -> Parsed<Value<'t>> {
-        let first = self.items.len();
-        while let Some(dash) = self.eat(Kind::Dash)? {
-            let item = self.node_unless(
-                &[Kind::Dash, Kind::Key, Kind::Colon, Kind::BlockEnd],
-                dash,
-                Context::Block,
-            )?;
-            self.items.push(item);
+    fn parse_block_items(&mut self) -> SyntaxResult<Value<'t>> {
+        let first_item = self.item_stack.len();
+        while let Some(dash) = self.eat(TokenKind::Dash)? {
+            let item = self.parse_optional_node(BLOCK_LIST_TERMINATORS, dash, Context::Block)?;
+            self.item_stack.push(item);
         }
-        Ok(Value::List(self.items.drain(first..).collect()))
+        Ok(self.finish_list(first_item))
     }
 
-    fn block_map(&mut self) -> Parsed<Value<'t>> {
+    fn parse_block_map(&mut self) -> SyntaxResult<Value<'t>> {
         self.take()?;
-        let first = self.entries.len();
-        while let Some(lead) = self.eat(Kind::Key)? {
-            self.pair(
-                lead,
-                &[Kind::Colon, Kind::Key, Kind::BlockEnd],
-                Context::BlockMap,
-            )?;
+        let first_entry = self.entry_stack.len();
+        while let Some(key_token) = self.eat(TokenKind::Key)? {
+            self.parse_entry(key_token, BLOCK_MAP_TERMINATORS, Context::BlockMap)?;
         }
-        self.block_end("this is in a map, but is no `key: value`")?;
-        Ok(self.map_from(first))
-    }
-
-    fn block_end(&mut self, otherwise: &'static str) -> Parsed<()> {
-        match self.eat(Kind::BlockEnd)? {
-            Some(_) => Ok(()),
-            None => Err(self.misplaced(otherwise)?),
+        if self.eat(TokenKind::BlockEnd)?.is_none() {
+            return self.fail_at_next_token("this is in a map, but is no `key: value`");
         }
+        Ok(self.finish_map(first_entry))
     }
 
-    fn flow_list(&mut self) -> Parsed<Value<'t>> {
-        let first = self.items.len();
-        self.bracketed('[', Kind::FlowListEnd, |this| {
-            let item = match this.eat(Kind::Key)? {
-                Some(span) => {
-                    let first = this.entries.len();
-                    this.pair(
-                        span,
-                        &[Kind::Colon, Kind::Comma, Kind::FlowListEnd],
-                        Context::Flow,
-                    )?;
-                    Node {
-                        span,
-                        value: this.map_from(first),
-                    }
-                }
-                None => this.node(Context::Flow)?,
-            };
-            this.items.push(item);
-            Ok(())
-        })?;
-        Ok(Value::List(self.items.drain(first..).collect()))
+    fn parse_flow_list(&mut self) -> SyntaxResult<Value<'t>> {
+        let first_item = self.item_stack.len();
+        self.parse_bracketed('[', TokenKind::FlowListEnd, Self::parse_flow_item)?;
+        Ok(self.finish_list(first_item))
     }
 
-    fn flow_map(&mut self) -> Parsed<Value<'t>> {
-        let first = self.entries.len();
-        self.bracketed('{', Kind::FlowMapEnd, |this| match this.eat(Kind::Key)? {
-            Some(lead) => this.pair(
-                lead,
-                &[Kind::Colon, Kind::Comma, Kind::FlowMapEnd],
-                Context::Flow,
-            ),
-            None => {
-                let key = this.node(Context::Flow)?;
-                let value = empty(key.span);
-                this.push_entry(key, value)
+    fn parse_flow_item(&mut self) -> SyntaxResult<()> {
+        let item = match self.eat(TokenKind::Key)? {
+            // `[a: b]` is short for `[{a: b}]`.
+            Some(span) => {
+                let first_entry = self.entry_stack.len();
+                self.parse_entry(span, FLOW_LIST_TERMINATORS, Context::Flow)?;
+                let value = self.finish_map(first_entry);
+                Node { span, value }
             }
-        })?;
-        Ok(self.map_from(first))
+            None => self.parse_node(Context::Flow)?,
+        };
+        self.item_stack.push(item);
+        Ok(())
     }
 
-    fn bracketed(
+    fn parse_flow_map(&mut self) -> SyntaxResult<Value<'t>> {
+        let first_entry = self.entry_stack.len();
+        self.parse_bracketed('{', TokenKind::FlowMapEnd, Self::parse_flow_entry)?;
+        Ok(self.finish_map(first_entry))
+    }
+
+    fn parse_flow_entry(&mut self) -> SyntaxResult<()> {
+        if let Some(key_token) = self.eat(TokenKind::Key)? {
+            return self.parse_entry(key_token, FLOW_MAP_TERMINATORS, Context::Flow);
+        }
+        // `{a}` is short for `{a: null}`.
+        let key = self.parse_node(Context::Flow)?;
+        let value = Node::null(key.span);
+        self.push_entry(key, value)
+    }
+
+    /// Parses a pair of brackets and the comma-separated elements between them.
+    fn parse_bracketed(
         &mut self,
-        opener: char,
-        closer: Kind,
-        element: impl Fn(&mut Self) -> Parsed<()>,
-    ) -> Parsed<()> {
-        let unclosed = Cause::Unclosed(opener).at(self.take()?.start());
-        let mut may_continue = true;
-        while self.eat(closer)?.is_none() {
-            if matches!(self.tokens.peek()?.kind, Kind::End | Kind::DocumentStart) {
-                return Err(unclosed);
+        opening: char,
+        closing: TokenKind,
+        parse_element: impl Fn(&mut Self) -> SyntaxResult<()>,
+    ) -> SyntaxResult<()> {
+        let start = self.take()?.start();
+        let mut element_allowed = true;
+        while self.eat(closing)?.is_none() {
+            if let TokenKind::End | TokenKind::DocumentStart = self.scanner.peek()?.kind {
+                return Err(Cause::Unclosed(opening).at(start));
             }
-            if !may_continue {
-                return Err(self.misplaced("a `,` or a closing bracket is missing before this")?);
+            if !element_allowed {
+                return self
+                    .fail_at_next_token("a `,` or a closing bracket is missing before this");
             }
-            element(self)?;
-            may_continue = self.eat(Kind::Comma)?.is_some();
+            parse_element(self)?;
+            element_allowed = self.eat(TokenKind::Comma)?.is_some();
         }
         Ok(())
     }
 
-    /// A key and its value, either of which is empty if one of `enders` comes in its place.
-    fn pair(&mut self, lead: Span, enders: &[Kind], context: Context) -> Parsed<()> {
-        let key = self.node_unless(enders, lead, context)?;
-        let value = match self.eat(Kind::Colon)? {
-            Some(_) => self.node_unless(enders, key.span, context)?,
-            None => empty(key.span),
+    /// Parses the key and the value after a `Key` token. Either of them may be omitted.
+    fn parse_entry(
+        &mut self,
+        key_token: Span,
+        terminators: &[TokenKind],
+        context: Context,
+    ) -> SyntaxResult<()> {
+        let key = self.parse_optional_node(terminators, key_token, context)?;
+        let value = match self.eat(TokenKind::Colon)? {
+            Some(_) => self.parse_optional_node(terminators, key.span, context)?,
+            None => Node::null(key.span),
         };
         self.push_entry(key, value)
     }
 
-    fn push_entry(&mut self, key: Node<'t>, value: Node<'t>) -> Parsed<()> {
+    fn push_entry(&mut self, key: Node<'t>, value: Node<'t>) -> SyntaxResult<()> {
         if key.scalar().is_none() {
             return Err(Cause::Invalid("a list or a map cannot be a key").at(key.span.start()));
         }
-        if !key.is_merge_key() {
-            self.entries.push(Entry {
-                key,
-                value,
-                merged: false,
-            });
-            return Ok(());
+        if key.is_merge_key() {
+            return self.push_merged_entries(key.span, &value);
         }
-        let maps = if let Value::List(maps) = &value.value {
-            maps
-        } else {
-            std::slice::from_ref(&value)
+        self.entry_stack.push(Entry {
+            key,
+            value,
+            merged: false,
+        });
+        Ok(())
+    }
+
+    /// Adds the entries of the map, or the list of maps, that is the value of a merge key.
+    fn push_merged_entries(&mut self, merge_key: Span, value: &Node<'t>) -> SyntaxResult<()> {
+        let maps = match &value.value {
+            Value::List(maps) => maps,
+            _ => slice::from_ref(value),
         };
-        // Of several merged maps the first wins, so it goes last.
+        // The first of several merged maps takes precedence. The last entry for a key is the one
+        // that counts, so the maps are added in reverse.
         for map in maps.iter().rev() {
             let Value::Map(entries) = &map.value else {
-                return Err(
-                    Cause::Invalid("`<<` merges a map or a list of maps").at(key.span.start())
-                );
+                let message = "`<<` merges a map or a list of maps";
+                return Err(Cause::Invalid(message).at(merge_key.start()));
             };
-            self.entries.extend(entries.iter().map(|entry| Entry {
+            self.entry_stack.extend(entries.iter().map(|entry| Entry {
                 merged: true,
                 ..entry.clone()
             }));
@@ -485,14 +419,106 @@ impl<'t> Documents<'t> {
         Ok(())
     }
 
-    fn map_from(&mut self, first: usize) -> Value<'t> {
-        Value::Map(self.entries.drain(first..).collect())
+    fn finish_list(&mut self, first_item: usize) -> Value<'t> {
+        Value::List(self.item_stack.drain(first_item..).collect())
+    }
+
+    fn finish_map(&mut self, first_entry: usize) -> Value<'t> {
+        Value::Map(self.entry_stack.drain(first_entry..).collect())
+    }
+
+    /// Consumes the next token and returns its span.
+    fn take(&mut self) -> SyntaxResult<Span> {
+        let span = self.scanner.peek()?.span;
+        self.scanner.advance();
+        Ok(span)
+    }
+
+    /// Consumes the next token and returns its span, but only if the token is of this kind.
+    #[inline]
+    fn eat(&mut self, kind: TokenKind) -> SyntaxResult<Option<Span>> {
+        let token = self.scanner.peek()?;
+        if token.kind != kind {
+            return Ok(None);
+        }
+        self.scanner.advance();
+        Ok(Some(token.span))
+    }
+
+    /// Consumes an anchor or an alias, and returns its name without the `&` or `*`.
+    fn take_anchor_name(&mut self) -> SyntaxResult<&'t str> {
+        let span = self.take()?;
+        Ok(&self.text[span.start() + 1..span.end()])
+    }
+
+    fn at_opening_bracket(&mut self) -> SyntaxResult<bool> {
+        Ok(matches!(
+            self.scanner.peek()?.kind,
+            TokenKind::FlowMapStart | TokenKind::FlowListStart
+        ))
+    }
+
+    fn fail_at_next_token<T>(&mut self, message: &'static str) -> SyntaxResult<T> {
+        let offset = self.scanner.peek()?.span.start();
+        Err(Cause::Misplaced(message).at(offset))
     }
 }
 
-fn empty<'t>(span: Span) -> Node<'t> {
-    Node {
-        span,
-        value: Value::Scalar(Scalar::new("".into(), Quoting::Plain)),
+/// Rejects a text that contains a character that the dialect does not allow.
+fn check_characters(text: &str, dialect: Dialect) -> SyntaxResult<()> {
+    for (offset, byte) in text.bytes().enumerate() {
+        // Nearly all input is printable ASCII, which needs no decoding.
+        if matches!(byte, b' '..=b'~') || !text.is_char_boundary(offset) {
+            continue;
+        }
+        if !text[offset..].starts_with(|character| is_allowed(character, dialect)) {
+            return Err(Cause::Character.at(offset));
+        }
+    }
+    Ok(())
+}
+
+fn is_allowed(character: char, dialect: Dialect) -> bool {
+    is_printable(character) || (dialect == Dialect::Json && character >= ' ')
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// Returns the documents of a file as a JSON array.
+    fn parse(text: &str) -> SyntaxResult<serde_json::Value> {
+        Documents::of_file(text)
+            .map(|document| Ok(document?.root.to_json()))
+            .collect()
+    }
+
+    #[test]
+    fn the_first_merged_map_takes_precedence() {
+        let yaml = "- &a {x: 1}\n- &b {x: 2, z: 2}\n- <<: [*a, *b]\n";
+        let expected = json!([[{"x": 1}, {"x": 2, "z": 2}, {"x": 1, "z": 2}]]);
+        assert_eq!(parse(yaml), Ok(expected));
+    }
+
+    #[test]
+    fn json_values_need_no_marker_between_them() {
+        let expected = json!([{"a": 1}, {"a": 2}]);
+        assert_eq!(parse("{\"a\": 1}\n{\"a\": 2}\n"), Ok(expected));
+    }
+
+    #[test]
+    fn quotes_and_tags_decide_the_type_of_a_scalar() {
+        let yaml = "[010, '010', !!str 010, !!float 1, !!binary YQ==]";
+        assert_eq!(parse(yaml), Ok(json!([[8, "010", "010", 1.0, "a"]])));
+    }
+
+    #[test]
+    fn an_error_has_the_offset_of_its_cause() {
+        assert_eq!(parse("a: [b"), Err(Cause::Unclosed('[').at(3)));
+        assert_eq!(parse("a:\n\t- b"), Err(Cause::Tab.at(3)));
+        assert_eq!(parse("a: &x [*x]"), Err(Cause::Alias.at(7)));
+        assert_eq!(parse("é: \x07"), Err(Cause::Character.at(4)));
     }
 }

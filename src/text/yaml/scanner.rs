@@ -1,109 +1,125 @@
-//! Text to tokens, with indentation turned into opening and closing tokens.
+//! Splits YAML text into tokens, and turns indentation into tokens that open and close blocks.
 //!
-//! This follows the algorithm of libyaml's scanner, as Go's does, so that both accept the same texts.
-//! A scalar turns out to be a key only when its `:` arrives, so tokens wait in a queue until no
-//! `Key` can be put in front of them any more.
+//! The algorithm is that of libyaml's scanner, which Go's library also follows, so that both accept
+//! the same texts.
+//!
+//! The difficulty is that a key looks like any other value until its `:` arrives. The scanner
+//! therefore remembers where a *possible key* starts (libyaml calls it a simple key), and holds
+//! tokens back in a queue. When the `:` arrives, it inserts a `Key` token at the remembered
+//! position, with a `BlockMapStart` before it if the map is new. A token is *ready* for the parser
+//! once nothing can be inserted before it any more.
 
 use std::collections::VecDeque;
 
-use super::cursor::{BOM, Cursor};
-use super::{Cause, Dialect, Parsed, Quoting, Scalar, scalars, tag};
+use super::cursor::{Cursor, END, OUTERMOST_COLUMN};
+use super::dialect::Dialect;
+use super::error::{Cause, SyntaxResult};
+use super::scalars::{block, plain, quoted};
+use super::tag::{self, Directive};
+use super::token::{Token, TokenKind};
+use super::tree::{Quoting, Scalar};
 use crate::text::source::Span;
 
-/// YAML looks this far ahead for a key's `:`.
-const LONGEST_KEY: usize = 1024;
+/// YAML looks at most this many characters ahead for the `:` after a key.
+const MAX_KEY_CHARACTERS: usize = 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    End,
-    Directive,
-    DocumentStart,
-    DocumentEnd,
-    BlockList,
-    BlockMap,
-    BlockEnd,
-    FlowList,
-    FlowListEnd,
-    FlowMap,
-    FlowMapEnd,
-    Comma,
-    Dash,
-    Key,
-    Colon,
-    Alias,
-    Anchor,
-    Tag,
-    Scalar,
-}
-
+/// The start of a node that becomes a key if a `:` follows it.
 #[derive(Clone, Copy)]
-pub(super) struct Token {
-    pub kind: Kind,
-    pub span: Span,
-}
-
-/// The start of a node that a `:` would make a key.
-#[derive(Clone, Copy)]
-struct MaybeKey {
-    token: usize,
+struct PossibleKey {
+    /// The number of tokens in the whole text before the node.
+    token_number: usize,
     offset: usize,
     line_start: usize,
-    /// It stands where only a key can.
-    required: bool,
-    /// Go does not wait for a `:` after `{}` or `[]`, so a payload may start with one and go on anyhow.
-    awaited: bool,
+    /// Whether the node stands where only a key can, so that a missing `:` is an error.
+    is_required: bool,
+    /// Whether the node's tokens wait in the queue for the `:`. Go does not wait after `{}` or
+    /// `[]`, so it accepts a payload that starts with one of those and continues with anything.
+    holds_back_tokens: bool,
 }
 
-pub(super) struct Tokens<'t> {
+impl PossibleKey {
+    /// Returns whether a `:` at the cursor could still belong to this key. If the key is required,
+    /// it is an error for the cursor to be too far away.
+    fn is_within_reach(&self, cursor: &Cursor) -> SyntaxResult<bool> {
+        if self.line_start == cursor.line_start && fits_in_key(cursor.since(self.offset)) {
+            return Ok(true);
+        }
+        abandon_key(Some(*self))?;
+        Ok(false)
+    }
+}
+
+fn fits_in_key(text: &str) -> bool {
+    // Characters are counted only when the length in bytes does not settle the question.
+    text.len() <= MAX_KEY_CHARACTERS || text.chars().nth(MAX_KEY_CHARACTERS).is_none()
+}
+
+/// Accepts that a possible key has no `:`, which is an error if the key is required.
+fn abandon_key(key: Option<PossibleKey>) -> SyntaxResult<()> {
+    match key {
+        Some(key) if key.is_required => {
+            let message = "this stands where a key belongs, but no `: ` follows it";
+            Err(Cause::Misplaced(message).at(key.offset))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) struct Scanner<'t> {
     cursor: Cursor<'t>,
     dialect: Dialect,
+    /// The tokens that have been scanned, but not yet consumed by the parser.
     queue: VecDeque<Token>,
-    /// The values of the `Scalar` tokens in the queue.
+    /// The values of the `Scalar` tokens in the queue. Keeping them apart keeps tokens small.
     scalars: VecDeque<Scalar<'t>>,
-    taken: usize,
-    /// How many tokens at the head of the queue are final.
-    settled: usize,
-    /// The column of each open block.
+    /// The number of tokens that the parser has consumed.
+    consumed: usize,
+    /// The number of tokens at the front of the queue that are ready.
+    ready: usize,
+    /// The column of each open block collection, from the outermost to the innermost.
     indents: Vec<isize>,
-    maybe_key: Option<MaybeKey>,
-    /// `maybe_key` as it was outside each open bracket.
-    brackets: Vec<Option<MaybeKey>>,
+    /// The possible key inside the innermost open bracket, or outside brackets if none is open.
+    possible_key: Option<PossibleKey>,
+    /// One entry for each open bracket, which holds the `possible_key` outside that bracket.
+    outer_keys: Vec<Option<PossibleKey>>,
+    /// Whether a key may start at the cursor. In block style, this also applies to a list item.
     key_allowed: bool,
 }
 
-impl<'t> Tokens<'t> {
-    pub fn new(cursor: Cursor<'t>, dialect: Dialect) -> Self {
+impl<'t> Scanner<'t> {
+    pub fn new(text: &'t str, dialect: Dialect) -> Self {
         Self {
-            cursor,
+            cursor: Cursor::new(text),
             dialect,
             queue: VecDeque::new(),
             scalars: VecDeque::new(),
-            taken: 0,
-            settled: 0,
+            consumed: 0,
+            ready: 0,
             indents: Vec::new(),
-            maybe_key: None,
-            brackets: Vec::new(),
+            possible_key: None,
+            outer_keys: Vec::new(),
             key_allowed: true,
         }
     }
 
+    /// Returns the next token without consuming it.
     #[inline]
-    pub fn peek(&mut self) -> Parsed<Token> {
-        if self.settled == 0 {
-            self.settle()?;
+    pub fn peek(&mut self) -> SyntaxResult<Token> {
+        if self.ready == 0 {
+            self.scan_until_ready()?;
         }
         Ok(self.queue[0])
     }
 
-    /// Passes the token that `peek` gave.
+    /// Consumes the token that [`Self::peek`] returned, which must not be a scalar.
     #[inline]
     pub fn advance(&mut self) {
         self.queue.pop_front();
-        self.taken += 1;
-        self.settled -= 1;
+        self.consumed += 1;
+        self.ready -= 1;
     }
 
-    /// Passes the scalar that `peek` gave.
+    /// Consumes the scalar token that [`Self::peek`] returned, and returns its value.
     pub fn take_scalar(&mut self) -> Scalar<'t> {
         self.advance();
         self.scalars
@@ -111,300 +127,367 @@ impl<'t> Tokens<'t> {
             .expect("each scalar token has a value")
     }
 
-    /// Scans until the head of the queue is final, and no further: Go never sees a fault past that.
-    fn settle(&mut self) -> Parsed<()> {
+    /// Scans until a token is ready. Scanning any further could find an error that Go never sees.
+    fn scan_until_ready(&mut self) -> SyntaxResult<()> {
         loop {
-            let is_pending = |key: &&MaybeKey| key.token >= self.taken && key.awaited;
-            let outer = self
-                .brackets
-                .iter()
-                .filter_map(Option::as_ref)
-                .find(is_pending);
-            self.settled = match outer.or(self.maybe_key.as_ref().filter(is_pending)) {
-                None => self.queue.len(),
-                Some(key) if key.token > self.taken => key.token - self.taken,
-                Some(key) => usize::from(!self.is_within_reach(key)?),
-            };
-            if self.settled > 0 {
+            self.ready = self.count_ready_tokens()?;
+            if self.ready > 0 {
                 return Ok(());
             }
-            self.scan()?;
+            self.scan_token()?;
         }
     }
 
-    fn is_within_reach(&self, key: &MaybeKey) -> Parsed<bool> {
-        let is_near = || {
-            let text = self.cursor.since(key.offset);
-            text.len() <= LONGEST_KEY || text.chars().nth(LONGEST_KEY).is_none()
+    fn count_ready_tokens(&self) -> SyntaxResult<usize> {
+        let Some(key) = self.first_waiting_key() else {
+            return Ok(self.queue.len());
         };
-        if key.line_start == self.cursor.line_start && is_near() {
-            return Ok(true);
+        if key.token_number > self.consumed {
+            Ok(key.token_number - self.consumed)
+        } else if key.is_within_reach(&self.cursor)? {
+            Ok(0)
+        } else {
+            // The first token can no longer become a key, though a later one still might.
+            Ok(1)
         }
-        give_up(Some(*key)).map(|()| false)
     }
 
+    /// Returns the earliest possible key that holds back tokens in the queue.
+    fn first_waiting_key(&self) -> Option<&PossibleKey> {
+        for key in self.outer_keys.iter().flatten() {
+            if self.is_waiting(key) {
+                return Some(key);
+            }
+        }
+        let innermost = self.possible_key.as_ref();
+        innermost.filter(|key| self.is_waiting(key))
+    }
+
+    fn is_waiting(&self, key: &PossibleKey) -> bool {
+        key.token_number >= self.consumed && key.holds_back_tokens
+    }
+
+    /// Returns whether the cursor is inside brackets, where indentation has no meaning.
     fn in_flow(&self) -> bool {
-        !self.brackets.is_empty()
+        !self.outer_keys.is_empty()
     }
 
+    /// Returns the column of the innermost open block collection.
     fn indent(&self) -> isize {
-        self.indents.last().copied().unwrap_or(-1)
+        self.indents.last().copied().unwrap_or(OUTERMOST_COLUMN)
     }
 
-    /// Queues the next token, and any that indentation implies before it.
-    fn scan(&mut self) -> Parsed<()> {
+    /// Queues the next token, after any tokens that its indentation implies.
+    fn scan_token(&mut self) -> SyntaxResult<()> {
         self.skip_to_token();
-        self.close_blocks(self.cursor.column());
+        self.close_blocks_deeper_than(self.cursor.column());
         let start = self.cursor.offset;
-        let is_indicator = self.in_flow() || self.cursor.ends_word(1);
-        let kind = match self.cursor.byte(0) {
-            0 => {
-                self.brackets
-                    .iter_mut()
-                    .try_for_each(|key| give_up(key.take()))?;
-                self.leave_document(Kind::End, 0)?
-            }
-            b'%' if self.cursor.column() == 0 => {
-                let kind = self.leave_document(Kind::Directive, 0)?;
-                tag::Directive::parse(self.cursor.rest_of_line())
-                    .map_err(|cause| cause.at(start))?;
-                self.cursor.take_break();
-                kind
-            }
+        let kind = match self.cursor.peek() {
+            END => self.scan_end()?,
+            b'%' if self.cursor.column() == 0 => self.scan_directive()?,
             b'-' if self.cursor.at_document_marker() => {
-                self.leave_document(Kind::DocumentStart, 3)?
+                self.scan_document_marker(TokenKind::DocumentStart)?
             }
             b'.' if self.cursor.at_document_marker() => {
-                self.leave_document(Kind::DocumentEnd, 3)?
+                self.scan_document_marker(TokenKind::DocumentEnd)?
             }
-            b'[' => self.open_bracket(Kind::FlowList)?,
-            b'{' => self.open_bracket(Kind::FlowMap)?,
-            b']' => self.close_bracket(Kind::FlowListEnd)?,
-            b'}' => self.close_bracket(Kind::FlowMapEnd)?,
-            b',' => self.indicator(Kind::Comma, true)?,
-            b'-' if self.cursor.ends_word(1) => {
-                self.open_block_here(Kind::BlockList, "a list cannot start here")?;
-                self.indicator(Kind::Dash, true)?
-            }
-            b'?' if is_indicator => {
-                self.open_block_here(Kind::BlockMap, "a `?` cannot stand here")?;
-                self.indicator(Kind::Key, !self.in_flow())?
-            }
-            b':' if is_indicator => self.colon()?,
-            b'|' | b'>' if !self.in_flow() => {
-                give_up(self.maybe_key.take())?;
-                self.key_allowed = true;
-                let indent = self.indent();
-                self.scalars.push_back(Scalar::new(
-                    scalars::block(&mut self.cursor, indent)?.into(),
-                    Quoting::Block,
-                ));
-                Kind::Scalar
-            }
+            b'[' => self.scan_opening_bracket(TokenKind::FlowListStart)?,
+            b'{' => self.scan_opening_bracket(TokenKind::FlowMapStart)?,
+            b']' => self.scan_closing_bracket(TokenKind::FlowListEnd)?,
+            b'}' => self.scan_closing_bracket(TokenKind::FlowMapEnd)?,
+            b',' => self.scan_comma()?,
+            b'-' if self.cursor.is_separator_at(1) => self.scan_dash()?,
+            b'?' if self.in_flow() || self.cursor.is_separator_at(1) => self.scan_explicit_key()?,
+            b':' if self.in_flow() || self.cursor.is_separator_at(1) => self.scan_colon()?,
+            b'|' | b'>' if !self.in_flow() => self.scan_block_scalar()?,
             b'\t' => return Err(Cause::Tab.at(start)),
             b'|' | b'>' | b'%' | b'@' | b'`' => {
                 return Err(Cause::Invalid("a value cannot start with this character").at(start));
             }
-            _ => return self.node_start(),
+            _ => return self.scan_node_start(),
         };
         self.push(kind, start, self.cursor.offset);
         Ok(())
     }
 
-    /// Queues an alias, an anchor, a tag or a scalar: the things that may start a key.
-    fn node_start(&mut self) -> Parsed<()> {
-        self.note_maybe_key()?;
+    /// Queues an alias, an anchor, a tag or a scalar. Each of these may be the start of a key.
+    fn scan_node_start(&mut self) -> SyntaxResult<()> {
+        self.remember_possible_key()?;
         self.key_allowed = false;
         let start = self.cursor.offset;
-        let kind = match self.cursor.byte(0) {
-            b'*' => self.name(Kind::Alias, Cause::Alias)?,
-            b'&' => self.name(
-                Kind::Anchor,
-                Cause::Invalid("`&` starts an anchor here, and this is no name for one"),
-            )?,
-            b'!' => tag::skip(&mut self.cursor).map(|()| Kind::Tag)?,
-            quote @ (b'\'' | b'"') => {
-                let quoting = if quote == b'"' {
-                    Quoting::Double
-                } else {
-                    Quoting::Single
-                };
-                self.scalars.push_back(Scalar::new(
-                    scalars::quoted(&mut self.cursor, self.dialect)?,
-                    quoting,
-                ));
-                Kind::Scalar
+        let kind = match self.cursor.peek() {
+            b'*' => {
+                self.skip_anchor_name(Cause::Alias)?;
+                TokenKind::Alias
             }
-            _ => return self.plain(),
+            b'&' => {
+                let message = "`&` starts an anchor here, and this is no name for one";
+                self.skip_anchor_name(Cause::Invalid(message))?;
+                TokenKind::Anchor
+            }
+            b'!' => {
+                tag::skip(&mut self.cursor)?;
+                TokenKind::Tag
+            }
+            b'\'' => self.scan_quoted_scalar(Quoting::Single)?,
+            b'"' => self.scan_quoted_scalar(Quoting::Double)?,
+            _ => return self.scan_plain_scalar(),
         };
         self.push(kind, start, self.cursor.offset);
         Ok(())
     }
 
-    fn plain(&mut self) -> Parsed<()> {
-        let (start, indent, in_flow) = (self.cursor.offset, self.indent(), self.in_flow());
-        let (text, end) = scalars::plain(&mut self.cursor, indent, in_flow)?;
+    fn push(&mut self, kind: TokenKind, start: usize, end: usize) {
+        let span = Span::new(start, end);
+        self.queue.push_back(Token { kind, span });
+    }
+
+    /// Inserts a token that has no text of its own at position `index` of the queue.
+    fn insert_implied(&mut self, index: usize, kind: TokenKind, offset: usize) {
+        let span = Span::at(offset);
+        self.queue.insert(index, Token { kind, span });
+    }
+
+    /// Consumes whitespace and comments.
+    fn skip_to_token(&mut self) {
+        loop {
+            if self.cursor.at_byte_order_mark() && self.allows_byte_order_mark() {
+                self.cursor.skip_byte_order_mark();
+            }
+            // Where a block could start, a tab would be indentation, which YAML forbids.
+            let tabs_allowed = self.in_flow() || !self.key_allowed;
+            self.cursor
+                .skip_while(|byte| byte == b' ' || (byte == b'\t' && tabs_allowed));
+            if self.cursor.peek() == b'#' {
+                self.cursor.take_rest_of_line();
+            }
+            if self.cursor.take_line_break().is_none() {
+                return;
+            }
+            if !self.in_flow() {
+                self.key_allowed = true;
+            }
+        }
+    }
+
+    fn allows_byte_order_mark(&self) -> bool {
+        // Files that were joined with `cat` each keep their mark, at the start of a line.
+        self.cursor.offset == 0 || (self.dialect != Dialect::Payload && self.cursor.column() == 0)
+    }
+
+    fn remember_possible_key(&mut self) -> SyntaxResult<()> {
+        if !self.key_allowed {
+            return Ok(());
+        }
+        let key = PossibleKey {
+            token_number: self.consumed + self.queue.len(),
+            offset: self.cursor.offset,
+            line_start: self.cursor.line_start,
+            is_required: !self.in_flow() && self.indent() == self.cursor.column(),
+            holds_back_tokens: true,
+        };
+        abandon_key(self.possible_key.replace(key))
+    }
+
+    fn scan_end(&mut self) -> SyntaxResult<TokenKind> {
+        for key in &mut self.outer_keys {
+            abandon_key(key.take())?;
+        }
+        self.close_document()?;
+        Ok(TokenKind::End)
+    }
+
+    fn scan_directive(&mut self) -> SyntaxResult<TokenKind> {
+        self.close_document()?;
+        let start = self.cursor.offset;
+        // The parser reads the directive again to use it. It is checked here because Go reports a
+        // malformed one while scanning, even after the only document that it reads.
+        Directive::parse(self.cursor.take_rest_of_line()).map_err(|cause| cause.at(start))?;
+        self.cursor.take_line_break();
+        Ok(TokenKind::Directive)
+    }
+
+    fn scan_document_marker(&mut self, kind: TokenKind) -> SyntaxResult<TokenKind> {
+        self.close_document()?;
+        self.cursor.offset += "---".len();
+        Ok(kind)
+    }
+
+    fn close_document(&mut self) -> SyntaxResult<()> {
+        self.close_blocks_deeper_than(OUTERMOST_COLUMN);
+        self.key_allowed = false;
+        abandon_key(self.possible_key.take())
+    }
+
+    /// Consumes one byte of punctuation, which ends any possible key before it.
+    fn skip_punctuation(&mut self) -> SyntaxResult<()> {
+        abandon_key(self.possible_key.take())?;
+        self.cursor.offset += 1;
+        Ok(())
+    }
+
+    fn scan_opening_bracket(&mut self, kind: TokenKind) -> SyntaxResult<TokenKind> {
+        // The collection as a whole may be a key.
+        self.remember_possible_key()?;
+        self.outer_keys.push(self.possible_key.take());
+        self.skip_punctuation()?;
+        self.key_allowed = true;
+        Ok(kind)
+    }
+
+    fn scan_closing_bracket(&mut self, kind: TokenKind) -> SyntaxResult<TokenKind> {
+        self.skip_punctuation()?;
+        self.key_allowed = false;
+        self.possible_key = self.outer_keys.pop().flatten();
+        if let Some(key) = &mut self.possible_key {
+            let is_empty = matches!(
+                self.queue.back().map(|token| token.kind),
+                Some(TokenKind::FlowListStart | TokenKind::FlowMapStart)
+            );
+            key.holds_back_tokens = !is_empty;
+        }
+        Ok(kind)
+    }
+
+    fn scan_comma(&mut self) -> SyntaxResult<TokenKind> {
+        self.skip_punctuation()?;
+        self.key_allowed = true;
+        Ok(TokenKind::Comma)
+    }
+
+    fn scan_dash(&mut self) -> SyntaxResult<TokenKind> {
+        self.open_block_here(TokenKind::BlockListStart, "a list cannot start here")?;
+        self.skip_punctuation()?;
+        self.key_allowed = true;
+        Ok(TokenKind::Dash)
+    }
+
+    fn scan_explicit_key(&mut self) -> SyntaxResult<TokenKind> {
+        self.open_block_here(TokenKind::BlockMapStart, "a `?` cannot stand here")?;
+        self.skip_punctuation()?;
+        self.key_allowed = !self.in_flow();
+        Ok(TokenKind::Key)
+    }
+
+    fn scan_colon(&mut self) -> SyntaxResult<TokenKind> {
+        if let Some(key) = self.possible_key.take()
+            && key.is_within_reach(&self.cursor)?
+        {
+            // A key that did not hold back its tokens may have left the queue already.
+            let index = key.token_number.checked_sub(self.consumed);
+            let index = index.unwrap_or(self.queue.len());
+            self.insert_implied(index, TokenKind::Key, key.offset);
+            self.open_block(TokenKind::BlockMapStart, key.offset, index);
+            self.key_allowed = false;
+        } else {
+            // This is valid after a key that was introduced with `?`.
+            self.open_block_here(TokenKind::BlockMapStart, "this `:` has no key of its own")?;
+            self.key_allowed = !self.in_flow();
+        }
+        self.skip_punctuation()?;
+        Ok(TokenKind::Colon)
+    }
+
+    /// Consumes `&name` or `*name`, and fails with `cause` if the name is invalid.
+    fn skip_anchor_name(&mut self, cause: Cause) -> SyntaxResult<()> {
+        let start = self.cursor.offset;
+        self.cursor.offset += 1;
+        let name = self.cursor.take_while(tag::is_name_byte);
+        let is_terminated =
+            self.cursor.is_separator_at(0) || b"?:,]}%@`".contains(&self.cursor.peek());
+        if name.is_empty() || !is_terminated {
+            return Err(cause.at(start));
+        }
+        Ok(())
+    }
+
+    fn scan_block_scalar(&mut self) -> SyntaxResult<TokenKind> {
+        abandon_key(self.possible_key.take())?;
+        self.key_allowed = true;
+        let indent = self.indent();
+        let text = block::scan(&mut self.cursor, indent)?;
+        let scalar = Scalar::new(text.into(), Quoting::Block);
+        self.scalars.push_back(scalar);
+        Ok(TokenKind::Scalar)
+    }
+
+    fn scan_quoted_scalar(&mut self, quoting: Quoting) -> SyntaxResult<TokenKind> {
+        let text = quoted::scan(&mut self.cursor, self.dialect)?;
+        self.scalars.push_back(Scalar::new(text, quoting));
+        Ok(TokenKind::Scalar)
+    }
+
+    /// Queues a plain scalar. Unlike the other tokens, it does not end at the cursor.
+    fn scan_plain_scalar(&mut self) -> SyntaxResult<()> {
+        let start = self.cursor.offset;
+        let indent = self.indent();
+        let in_flow = self.in_flow();
+        let plain::PlainScalar { text, end } = plain::scan(&mut self.cursor, indent, in_flow)?;
         self.scalars.push_back(Scalar::new(text, Quoting::Plain));
-        self.push(Kind::Scalar, start, end);
-        // The scalar has looked ahead, perhaps into the next line.
+        self.push(TokenKind::Scalar, start, end);
+        // Looking for the end of the scalar may have moved the cursor to a new line.
         self.key_allowed = self.cursor.line_start > end;
         Ok(())
     }
 
-    fn push(&mut self, kind: Kind, start: usize, end: usize) {
-        self.queue.push_back(Token {
-            kind,
-            span: Span::new(start, end),
-        });
-    }
-
-    fn skip_to_token(&mut self) {
-        loop {
-            let cursor = &mut self.cursor;
-            if cursor.byte(0) == BOM.as_bytes()[0] && cursor.rest().starts_with(BOM) {
-                // Files joined with `cat` keep a mark each.
-                if cursor.offset == 0 || (self.dialect != Dialect::Payload && cursor.column() == 0)
-                {
-                    cursor.offset += BOM.len();
-                    cursor.line_start = cursor.offset;
-                }
-            }
-            let tabs_allowed = !self.brackets.is_empty() || !self.key_allowed;
-            cursor.skip(|byte| byte == b' ' || (byte == b'\t' && tabs_allowed));
-            if cursor.byte(0) == b'#' {
-                cursor.rest_of_line();
-            }
-            if cursor.take_break().is_none() {
-                return;
-            }
-            self.key_allowed |= !self.in_flow();
-        }
-    }
-
-    fn note_maybe_key(&mut self) -> Parsed<()> {
-        if !self.key_allowed {
-            return Ok(());
-        }
-        let key = MaybeKey {
-            token: self.taken + self.queue.len(),
-            offset: self.cursor.offset,
-            line_start: self.cursor.line_start,
-            required: !self.in_flow() && self.indent() == self.cursor.column(),
-            awaited: true,
-        };
-        give_up(self.maybe_key.replace(key))
-    }
-
-    fn indicator(&mut self, kind: Kind, key_may_follow: bool) -> Parsed<Kind> {
-        give_up(self.maybe_key.take())?;
-        self.key_allowed = key_may_follow;
-        self.cursor.offset += 1;
-        Ok(kind)
-    }
-
-    fn colon(&mut self) -> Parsed<Kind> {
-        match self.maybe_key.take() {
-            Some(key) if self.is_within_reach(&key)? => {
-                let index = key
-                    .token
-                    .checked_sub(self.taken)
-                    .unwrap_or(self.queue.len());
-                self.queue.insert(
-                    index,
-                    Token {
-                        kind: Kind::Key,
-                        span: Span::at(key.offset),
-                    },
-                );
-                self.open_block(Kind::BlockMap, key.offset, index);
-                self.indicator(Kind::Colon, false)
-            }
-            _ => {
-                self.open_block_here(Kind::BlockMap, "this `:` has no key of its own")?;
-                self.indicator(Kind::Colon, !self.in_flow())
-            }
-        }
-    }
-
-    fn name(&mut self, kind: Kind, otherwise: Cause) -> Parsed<Kind> {
-        let start = self.cursor.offset;
-        self.cursor.offset += 1;
-        let name = self.cursor.take_while(tag::is_name_byte);
-        let ends = self.cursor.ends_word(0) || b"?:,]}%@`".contains(&self.cursor.byte(0));
-        if ends && !name.is_empty() {
-            Ok(kind)
-        } else {
-            Err(otherwise.at(start))
-        }
-    }
-
-    fn open_bracket(&mut self, kind: Kind) -> Parsed<Kind> {
-        self.note_maybe_key()?;
-        self.brackets.push(self.maybe_key.take());
-        self.indicator(kind, true)
-    }
-
-    fn close_bracket(&mut self, kind: Kind) -> Parsed<Kind> {
-        let kind = self.indicator(kind, false)?;
-        let is_empty = matches!(
-            self.queue.back(),
-            Some(Token {
-                kind: Kind::FlowList | Kind::FlowMap,
-                ..
-            })
-        );
-        self.maybe_key = self.brackets.pop().flatten().map(|key| MaybeKey {
-            awaited: !is_empty,
-            ..key
-        });
-        Ok(kind)
-    }
-
-    fn leave_document(&mut self, kind: Kind, length: usize) -> Parsed<Kind> {
-        self.close_blocks(-1);
-        give_up(self.maybe_key.take())?;
-        self.key_allowed = false;
-        self.cursor.offset += length;
-        Ok(kind)
-    }
-
-    fn open_block_here(&mut self, kind: Kind, otherwise: &'static str) -> Parsed<()> {
+    /// Calls [`Self::open_block`] at the cursor, or fails with `message` if no block may start
+    /// here.
+    fn open_block_here(&mut self, kind: TokenKind, message: &'static str) -> SyntaxResult<()> {
         if !self.in_flow() && !self.key_allowed {
-            return Err(Cause::Misplaced(otherwise).at(self.cursor.offset));
+            return Err(Cause::Misplaced(message).at(self.cursor.offset));
         }
         self.open_block(kind, self.cursor.offset, self.queue.len());
         Ok(())
     }
 
-    /// Opens a block at `offset`, on the current line, if that is deeper than the innermost one.
-    fn open_block(&mut self, kind: Kind, offset: usize, index: usize) {
+    /// Opens a block collection at `offset` on the current line, if that is indented further than
+    /// the innermost open one. Its start token is inserted at position `index` of the queue.
+    fn open_block(&mut self, kind: TokenKind, offset: usize, index: usize) {
         let column = (offset - self.cursor.line_start) as isize;
         if !self.in_flow() && column > self.indent() {
             self.indents.push(column);
-            self.queue.insert(
-                index,
-                Token {
-                    kind,
-                    span: Span::at(offset),
-                },
-            );
+            self.insert_implied(index, kind, offset);
         }
     }
 
-    fn close_blocks(&mut self, column: isize) {
+    fn close_blocks_deeper_than(&mut self, column: isize) {
         while !self.in_flow() && self.indent() > column {
             self.indents.pop();
-            self.push(Kind::BlockEnd, self.cursor.offset, self.cursor.offset);
+            self.push(TokenKind::BlockEnd, self.cursor.offset, self.cursor.offset);
         }
     }
 }
 
-fn give_up(key: Option<MaybeKey>) -> Parsed<()> {
-    match key {
-        Some(key) if key.required => Err(Cause::Misplaced(
-            "this stands where a key belongs, but no `: ` follows it",
-        )
-        .at(key.offset)),
-        _ => Ok(()),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn indentation_and_colons_imply_tokens() {
+        let mut scanner = Scanner::new("10:\n  - a\n", Dialect::Payload);
+        let mut kinds = Vec::new();
+        loop {
+            let kind = scanner.peek().unwrap().kind;
+            match kind {
+                TokenKind::End => break,
+                TokenKind::Scalar => drop(scanner.take_scalar()),
+                _ => scanner.advance(),
+            }
+            kinds.push(kind);
+        }
+        assert_eq!(
+            kinds,
+            [
+                TokenKind::BlockMapStart,
+                TokenKind::Key,
+                TokenKind::Scalar,
+                TokenKind::Colon,
+                TokenKind::BlockListStart,
+                TokenKind::Dash,
+                TokenKind::Scalar,
+                TokenKind::BlockEnd,
+                TokenKind::BlockEnd,
+            ]
+        );
     }
 }

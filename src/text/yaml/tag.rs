@@ -1,22 +1,32 @@
-//! Tags such as `!!int`, and the directives that define their handles.
+//! Tags, which give a value an explicit type, and the directives that affect them.
+//!
+//! A tag such as `!!int` consists of a *handle* (`!!`) and a *suffix* (`int`). The handle stands
+//! for a prefix, so the full name of this tag is `tag:yaml.org,2002:int`. A *directive* is a line
+//! before a document: `%TAG` defines a handle, and `%YAML` states the version of YAML.
 
 use std::collections::HashMap;
 
 use base64::Engine;
-use base64::engine::GeneralPurpose;
-use base64::engine::general_purpose::PAD;
+use base64::engine::{GeneralPurpose, general_purpose};
 use percent_encoding::percent_decode_str;
 
 use super::cursor::Cursor;
+use super::dialect::Dialect;
+use super::error::{Cause, SyntaxResult};
 use super::tree::{Scalar, Typing};
-use super::{Cause, Dialect, Parsed};
-use crate::text::diagnostic::Result;
-use crate::text::go::scalar;
-use crate::text::go::scalar::Resolved;
+use crate::text::go::scalar::{self, Resolved};
 
-const STANDARD: &str = "tag:yaml.org,2002:";
-const INVALID: Cause = Cause::Invalid("`!` starts a tag here, and this is no valid one");
+/// The prefix that the handle `!!` stands for by default.
+const STANDARD_PREFIX: &str = "tag:yaml.org,2002:";
 
+const INVALID_TAG: Cause = Cause::Invalid("`!` starts a tag here, and this is no valid one");
+const WRONG_TYPE: Cause = Cause::Invalid("this value is not of the type that its tag names");
+const INVALID_DIRECTIVE: Cause =
+    Cause::Invalid("`%` starts a directive here, and this is no valid one");
+const REJECTED_DIRECTIVE: Cause =
+    Cause::Invalid("this directive is a repeat, or names a YAML other than 1.1");
+
+/// Returns whether a byte may be part of the name of a handle or an anchor.
 pub(super) fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }
@@ -25,42 +35,52 @@ fn is_uri_byte(byte: u8) -> bool {
     is_name_byte(byte) || b";/?:@&=+$,.!~*'()[]%".contains(&byte)
 }
 
-/// Passes a tag, which is `!<uri>`, `!handle!suffix`, `!suffix` or `!`.
-pub(super) fn skip(cursor: &mut Cursor) -> Parsed<()> {
-    let start = cursor.offset;
-    let is_verbatim = cursor.byte(1) == b'<';
-    cursor.offset += 1 + usize::from(is_verbatim);
-    let uri = cursor.take_while(is_uri_byte);
-    let is_closed = is_verbatim && !uri.is_empty() && cursor.byte(0) == b'>';
-    cursor.offset += usize::from(is_closed);
-    if is_closed == is_verbatim && cursor.ends_word(0) && unescape(uri).is_some() {
-        Ok(())
-    } else {
-        Err(INVALID.at(start))
+/// Consumes a tag, which has the form `!<full name>`, `!handle!suffix`, `!suffix` or `!`.
+pub(super) fn skip(cursor: &mut Cursor) -> SyntaxResult<()> {
+    let invalid = INVALID_TAG.at(cursor.offset);
+    cursor.offset += 1;
+    let has_angle_brackets = cursor.peek() == b'<';
+    if has_angle_brackets {
+        cursor.offset += 1;
     }
+    let uri = cursor.take_while(is_uri_byte);
+    if has_angle_brackets {
+        if uri.is_empty() || cursor.peek() != b'>' {
+            return Err(invalid);
+        }
+        cursor.offset += 1;
+    }
+    if !cursor.is_separator_at(0) || percent_decode(uri).is_none() {
+        return Err(invalid);
+    }
+    Ok(())
 }
 
-fn unescape(uri: &str) -> Option<String> {
-    let is_hex_pair = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
-    let text = percent_decode_str(uri).decode_utf8().ok()?;
-    uri.split('%')
-        .skip(1)
-        .all(is_hex_pair)
-        .then(|| text.into_owned())
+/// Decodes escapes such as `%21`. Returns `None` if one is malformed or the result is not UTF-8.
+fn percent_decode(uri: &str) -> Option<String> {
+    // The library would leave a malformed escape as it is.
+    for after_percent in uri.split('%').skip(1) {
+        let digits = after_percent.as_bytes().get(..2)?;
+        if !digits.iter().all(u8::is_ascii_hexdigit) {
+            return None;
+        }
+    }
+    let decoded = percent_decode_str(uri).decode_utf8().ok()?;
+    Some(decoded.into_owned())
 }
 
-/// Splits `!handle!suffix`; any other tag has the handle `!`.
+/// Splits a tag into its handle and its suffix. Without a second `!`, the handle is `!`.
 fn split_handle(tag: &str) -> (&str, &str) {
-    let name = tag
+    let name_length = tag[1..]
         .bytes()
-        .skip(1)
         .take_while(|&byte| is_name_byte(byte))
         .count();
-    tag.split_at(if tag[1 + name..].starts_with('!') {
-        name + 2
+    let name_end = 1 + name_length;
+    if tag[name_end..].starts_with('!') {
+        tag.split_at(name_end + 1)
     } else {
-        1
-    })
+        tag.split_at(1)
+    }
 }
 
 pub(super) enum Directive<'t> {
@@ -74,108 +94,121 @@ impl<'t> Directive<'t> {
             .split_ascii_whitespace()
             .take_while(|word| !word.starts_with('#'))
             .collect();
-        let is_number =
-            |text: &str| matches!(text.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'9']);
-        let is_handle = |text: &str| text.starts_with('!') && split_handle(text).1.is_empty();
         match words[..] {
+            // A comment may follow the version without a space.
             ["%YAML", version, ..] if version.contains('#') => {
-                Self::parse(&line[..line.find('#').unwrap_or(0)])
+                let (before_comment, _) = line.split_once('#').unwrap_or_default();
+                Self::parse(before_comment)
             }
-            ["%YAML", version]
-                if version
-                    .split_once('.')
-                    .is_some_and(|(a, b)| is_number(a) && is_number(b)) =>
-            {
-                Ok(Self::Version(version))
-            }
+            ["%YAML", version] if is_version(version) => Ok(Self::Version(version)),
             ["%TAG", handle, prefix] if is_handle(handle) && prefix.bytes().all(is_uri_byte) => {
                 Ok(Self::Tag { handle, prefix })
             }
-            _ => Err(Cause::Invalid(
-                "`%` starts a directive here, and this is no valid one",
-            )),
+            _ => Err(INVALID_DIRECTIVE),
         }
     }
+}
+
+fn is_version(text: &str) -> bool {
+    match text.split_once('.') {
+        Some((major, minor)) => is_one_or_two_digits(major) && is_one_or_two_digits(minor),
+        None => false,
+    }
+}
+
+fn is_one_or_two_digits(text: &str) -> bool {
+    matches!(text.len(), 1 | 2) && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_handle(text: &str) -> bool {
+    if !text.starts_with('!') {
+        return false;
+    }
+    let (_, suffix) = split_handle(text);
+    suffix.is_empty()
 }
 
 /// The directives of one document.
 #[derive(Default)]
 pub(super) struct Directives<'t> {
     has_version: bool,
-    handles: HashMap<&'t str, &'t str>,
+    prefixes_by_handle: HashMap<&'t str, &'t str>,
 }
 
 impl<'t> Directives<'t> {
     pub fn add(&mut self, line: &'t str, dialect: Dialect) -> Result<(), Cause> {
         match Directive::parse(line)? {
-            Directive::Version(version)
-                if !self.has_version && (version == "1.1" || dialect != Dialect::Payload) =>
-            {
-                self.has_version = true
+            Directive::Version(version) => {
+                let is_supported = version == "1.1" || dialect != Dialect::Payload;
+                if self.has_version || !is_supported {
+                    return Err(REJECTED_DIRECTIVE);
+                }
+                self.has_version = true;
             }
-            Directive::Tag { handle, prefix } if self.prefix(handle).is_none() => {
-                self.handles.insert(handle, prefix);
-            }
-            _ => {
-                return Err(Cause::Invalid(
-                    "this directive is a repeat, or names a YAML other than 1.1",
-                ));
+            Directive::Tag { handle, prefix } => {
+                if self.prefixes_by_handle.contains_key(handle) {
+                    return Err(REJECTED_DIRECTIVE);
+                }
+                self.prefixes_by_handle.insert(handle, prefix);
             }
         }
         Ok(())
     }
 
-    fn prefix(&self, handle: &str) -> Option<&'t str> {
-        self.handles.get(handle).copied()
-    }
-
-    /// A tag's full name.
+    /// Returns the full name of a tag.
     pub fn expand(&self, tag: &str) -> Result<String, Cause> {
-        if let Some(verbatim) = tag.strip_prefix("!<") {
-            return unescape(verbatim.trim_end_matches('>')).ok_or(INVALID);
+        // A lone `!` has no handle that a directive could redefine.
+        if tag == "!" {
+            return Ok(tag.to_owned());
+        }
+        if let Some(full_name) = tag.strip_prefix("!<") {
+            return percent_decode(full_name.trim_end_matches('>')).ok_or(INVALID_TAG);
         }
         let (handle, suffix) = split_handle(tag);
-        let prefix = match (self.prefix(handle), handle, suffix) {
-            (_, "!", "") | (None, "!", _) => "!",
-            (_, _, "") => return Err(INVALID),
-            (Some(prefix), ..) => prefix,
-            (None, "!!", _) => STANDARD,
-            (None, ..) => return Err(INVALID),
+        if suffix.is_empty() {
+            return Err(INVALID_TAG);
+        }
+        let prefix = match self.prefixes_by_handle.get(handle) {
+            Some(prefix) => prefix,
+            None if handle == "!" => "!",
+            None if handle == "!!" => STANDARD_PREFIX,
+            None => return Err(INVALID_TAG),
         };
-        unescape(&format!("{prefix}{suffix}")).ok_or(INVALID)
+        percent_decode(&format!("{prefix}{suffix}")).ok_or(INVALID_TAG)
     }
 }
 
-/// Gives a scalar the type that its tag asks for. A tag that Go does not know makes it a string.
-pub(super) fn apply(tag: &str, scalar: &mut Scalar) -> Result<(), Cause> {
-    let mismatch = Cause::Invalid("this value is not of the type that its tag names");
-    scalar.typing = match (tag.strip_prefix(STANDARD), scalar::resolve(&scalar.text)) {
+/// Gives a scalar the type that the tag with this full name requests. A tag that Go does not know
+/// makes it a string.
+pub(super) fn apply(full_name: &str, scalar: &mut Scalar) -> Result<(), Cause> {
+    let standard_name = full_name.strip_prefix(STANDARD_PREFIX);
+    let allows_merge_key = standard_name == Some("merge") || full_name == "!";
+    scalar.typing = match (standard_name, scalar::resolve(&scalar.text)) {
         (Some("null"), Resolved::Null)
         | (Some("bool"), Resolved::Bool(_))
-        | (Some("int"), Resolved::Int(_)) => Typing::Implicit,
-        (Some("float"), Resolved::Float(_)) => Typing::Implicit,
+        | (Some("int"), Resolved::Int(_))
+        | (Some("float"), Resolved::Float(_)) => Typing::Implicit,
         (Some("float"), Resolved::Int(number)) if i64::try_from(number).is_ok() => Typing::Float,
         (Some("timestamp"), _) if scalar::is_timestamp(&scalar.text) => Typing::Text,
-        (Some("null" | "bool" | "int" | "float" | "timestamp"), _) => return Err(mismatch),
-        (Some("binary"), _) => {
-            let engine = GeneralPurpose::new(
-                &base64::alphabet::STANDARD,
-                PAD.with_decode_allow_trailing_bits(true),
-            );
-            let bytes = engine
-                .decode(scalar.text.replace(['\r', '\n'], ""))
-                .map_err(|_| mismatch)?;
-            scalar.text = String::from_utf8_lossy(&bytes).into_owned().into();
-            if str::from_utf8(&bytes).is_ok() {
-                Typing::Text
-            } else {
-                Typing::Bytes
-            }
-        }
-        (name, _) if scalar.text == "<<" && (name == Some("merge") || tag == "!") => {
-            Typing::Implicit
-        }
+        (Some("null" | "bool" | "int" | "float" | "timestamp"), _) => return Err(WRONG_TYPE),
+        (Some("binary"), _) => return decode_binary(scalar),
+        _ if allows_merge_key && scalar.text == "<<" => Typing::Implicit,
         _ => Typing::Text,
+    };
+    Ok(())
+}
+
+/// Replaces the base64 text of a `!!binary` scalar with what it encodes.
+fn decode_binary(scalar: &mut Scalar) -> Result<(), Cause> {
+    // Go's decoder ignores line breaks, and the unused bits of the last character.
+    let config = general_purpose::PAD.with_decode_allow_trailing_bits(true);
+    let bytes = GeneralPurpose::new(&base64::alphabet::STANDARD, config)
+        .decode(scalar.text.replace(['\r', '\n'], ""))
+        .map_err(|_| WRONG_TYPE)?;
+    scalar.text = String::from_utf8_lossy(&bytes).into_owned().into();
+    scalar.typing = match str::from_utf8(&bytes) {
+        Ok(_) => Typing::Text,
+        Err(_) => Typing::Bytes,
     };
     Ok(())
 }

@@ -1,4 +1,7 @@
-//! A parsed document. Aliases and merge keys are already expanded.
+//! The tree of a parsed YAML document, in which every node knows where it is written.
+//!
+//! Aliases and merge keys are already expanded, and a node that came from an alias has the span of
+//! the anchored original. The lifetime `'t` is that of the parsed text, from which scalars borrow.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -7,22 +10,22 @@ use std::rc::Rc;
 
 use fnv::FnvHasher;
 
-use crate::text::go::scalar;
-use crate::text::go::scalar::Resolved;
+use crate::text::go::scalar::{self, Resolved};
 use crate::text::source::Span;
 
 #[derive(Clone, Debug)]
 pub struct Node<'t> {
-    /// A scalar's whole text, or the first token of a collection.
+    /// The whole text of a scalar, or only the first token of a collection.
     pub span: Span,
     pub value: Value<'t>,
 }
 
+/// The contents of a node. Collections are reference-counted, so that an alias copies nothing.
 #[derive(Clone, Debug)]
 pub enum Value<'t> {
     Scalar(Scalar<'t>),
     List(Rc<[Node<'t>]>),
-    /// In order, repeats included. As in Go, the last entry for a key counts.
+    /// The entries in order, including duplicate keys. As in Go, the last entry for a key counts.
     Map(Rc<[Entry<'t>]>),
 }
 
@@ -30,49 +33,56 @@ pub enum Value<'t> {
 pub struct Entry<'t> {
     pub key: Node<'t>,
     pub value: Node<'t>,
-    /// It came in through `<<`, so overriding it is no mistake.
+    /// Whether the entry came from a merge key, in which case overriding it is not a mistake.
     pub merged: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Scalar<'t> {
+    /// The text without its quotes, and with escapes replaced and line breaks folded.
     pub text: Cow<'t, str>,
     pub quoting: Quoting,
     pub(super) typing: Typing,
 }
 
+/// The style in which a scalar is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quoting {
+    /// Without quotes.
     Plain,
     Single,
     Double,
+    /// On the lines below a `|` or `>`.
     Block,
 }
 
+/// How a scalar's type is determined. It follows from the quoting, unless the scalar has a tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Typing {
-    /// The text decides.
+    /// The text decides, so `10` is a number and `yes` is a boolean.
     Implicit,
+    /// The scalar is a string, whatever it looks like.
     Text,
-    /// A string under `!!binary` that is not UTF-8. The text has replacement characters.
+    /// The scalar is a `!!binary` string that is not UTF-8. Its text has replacement characters.
     Bytes,
-    /// An integer under `!!float`.
+    /// The scalar is written as an integer, but has the tag `!!float`.
     Float,
 }
 
 impl<'t> Scalar<'t> {
     pub fn new(text: Cow<'t, str>, quoting: Quoting) -> Self {
+        let typing = match quoting {
+            Quoting::Plain => Typing::Implicit,
+            Quoting::Single | Quoting::Double | Quoting::Block => Typing::Text,
+        };
         Self {
             text,
             quoting,
-            typing: if quoting == Quoting::Plain {
-                Typing::Implicit
-            } else {
-                Typing::Text
-            },
+            typing,
         }
     }
 
+    /// Returns the type and the value that Go reads from this scalar.
     pub fn resolve(&self) -> Resolved {
         if matches!(self.typing, Typing::Text | Typing::Bytes) {
             return Resolved::Text;
@@ -87,15 +97,55 @@ impl<'t> Scalar<'t> {
         self.typing != Typing::Bytes
     }
 
-    /// The string that Kubernetes' YAML-to-JSON step makes of it, where a string is wanted.
+    /// Returns the string that Kubernetes' conversion from YAML to JSON makes of this scalar where
+    /// a string is required. For example, `yes` becomes `true` and `010` becomes `8`.
+    // RENAME: coerce_to_string
     pub fn json_text(&self) -> Cow<'_, str> {
-        self.resolve()
-            .printed()
-            .map_or(Cow::Borrowed(&self.text), Cow::Owned)
+        match self.resolve().coerce_to_string() {
+            Some(converted) => Cow::Owned(converted),
+            None => Cow::Borrowed(&self.text),
+        }
+    }
+
+    fn to_static(&self) -> Scalar<'static> {
+        Scalar {
+            text: Cow::Owned(self.text.to_string()),
+            quoting: self.quoting,
+            typing: self.typing,
+        }
+    }
+
+    fn to_json(&self) -> serde_json::Value {
+        match self.resolve() {
+            Resolved::Null => serde_json::Value::Null,
+            Resolved::Bool(value) => value.into(),
+            Resolved::Int(number) => match i64::try_from(number) {
+                Ok(number) => number.into(),
+                Err(_) => (number as f64).into(),
+            },
+            Resolved::Float(number) => number.into(),
+            Resolved::Text => self.text.as_ref().into(),
+        }
+    }
+}
+
+impl<'t> Entry<'t> {
+    fn map_spans(&self, convert: &impl Fn(Span) -> Span) -> Entry<'static> {
+        Entry {
+            key: self.key.moved(convert),
+            value: self.value.moved(convert),
+            merged: self.merged,
+        }
     }
 }
 
 impl<'t> Node<'t> {
+    /// Creates the null that stands for an omitted key or value.
+    pub(super) fn null(span: Span) -> Self {
+        let value = Value::Scalar(Scalar::new(Cow::Borrowed(""), Quoting::Plain));
+        Self { span, value }
+    }
+
     pub fn scalar(&self) -> Option<&Scalar<'t>> {
         match &self.value {
             Value::Scalar(scalar) => Some(scalar),
@@ -103,11 +153,12 @@ impl<'t> Node<'t> {
         }
     }
 
-    /// A scalar's text, whatever its type.
+    /// Returns the text of a scalar of any type, or `None` for a collection.
     pub fn text(&self) -> Option<&str> {
-        self.scalar().map(|scalar| &*scalar.text)
+        self.scalar().map(|scalar| scalar.text.as_ref())
     }
 
+    /// Returns the items of a list. Any other node has none.
     pub fn items(&self) -> &[Node<'t>] {
         match &self.value {
             Value::List(items) => items,
@@ -115,6 +166,7 @@ impl<'t> Node<'t> {
         }
     }
 
+    /// Returns the entries of a map. Any other node has none.
     pub fn entries(&self) -> &[Entry<'t>] {
         match &self.value {
             Value::Map(entries) => entries,
@@ -133,7 +185,8 @@ impl<'t> Node<'t> {
             .is_some_and(|scalar| scalar.typing == Typing::Implicit && scalar.text == "<<")
     }
 
-    /// What kind of value this is, for a message.
+    /// Describes the node's type in words that can follow "it is" in a message.
+    // RENAME: describe_type
     pub fn kind(&self) -> &'static str {
         match &self.value {
             Value::List(_) => "a list",
@@ -147,58 +200,44 @@ impl<'t> Node<'t> {
         }
     }
 
-    /// A copy that owns its text, with each span replaced.
-    pub fn moved(&self, to: &impl Fn(Span) -> Span) -> Node<'static> {
-        let entry = |Entry { key, value, merged }: &Entry| Entry {
-            key: key.moved(to),
-            value: value.moved(to),
-            merged: *merged,
-        };
+    /// Returns a deep copy that owns its text, with every span passed through `convert`.
+    // RENAME: map_spans
+    pub fn moved(&self, convert: &impl Fn(Span) -> Span) -> Node<'static> {
         let value = match &self.value {
-            Value::Scalar(Scalar {
-                text,
-                quoting,
-                typing,
-            }) => Value::Scalar(Scalar {
-                text: text.to_string().into(),
-                quoting: *quoting,
-                typing: *typing,
-            }),
-            Value::List(items) => Value::List(items.iter().map(|item| item.moved(to)).collect()),
-            Value::Map(entries) => Value::Map(entries.iter().map(entry).collect()),
+            Value::Scalar(scalar) => Value::Scalar(scalar.to_static()),
+            Value::List(items) => {
+                let items = items.iter().map(|item| item.moved(convert));
+                Value::List(items.collect())
+            }
+            Value::Map(entries) => {
+                let entries = entries.iter().map(|entry| entry.map_spans(convert));
+                Value::Map(entries.collect())
+            }
         };
-        Node {
-            span: to(self.span),
-            value,
-        }
+        let span = convert(self.span);
+        Node { span, value }
     }
 
-    /// As Go's types take it, to which a null and an empty string are the same as no field at all.
+    /// Converts the node to JSON. Entries whose value is null or an empty string are omitted,
+    /// because a Go struct cannot tell them from a missing field.
     pub(super) fn to_json(&self) -> serde_json::Value {
         match &self.value {
-            Value::Scalar(scalar) => match scalar.resolve() {
-                Resolved::Null => serde_json::Value::Null,
-                Resolved::Bool(value) => value.into(),
-                Resolved::Int(number) => {
-                    i64::try_from(number).map_or((number as f64).into(), Into::into)
-                }
-                Resolved::Float(number) => number.into(),
-                Resolved::Text => scalar.text.as_ref().into(),
-            },
+            Value::Scalar(scalar) => scalar.to_json(),
             Value::List(items) => items.iter().map(Self::to_json).collect(),
             Value::Map(entries) => {
-                let is_set =
-                    |entry: &&Entry| !entry.value.is_null() && entry.value.text() != Some("");
-                entries
-                    .iter()
-                    .filter(is_set)
-                    .map(|entry| (entry.key.text().unwrap_or_default(), entry.value.to_json()))
-                    .collect()
+                let mut object = serde_json::Map::new();
+                for Entry { key, value, .. } in entries.iter() {
+                    if !value.is_null() && value.text() != Some("") {
+                        let name = key.text().unwrap_or_default();
+                        object.insert(name.to_owned(), value.to_json());
+                    }
+                }
+                object.into()
             }
         }
     }
 
-    /// Equal for equal data, whatever its layout, quoting and order of keys.
+    /// Returns a hash of the data that does not depend on layout, quoting or the order of keys.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = FnvHasher::default();
         self.hash_into(&mut hasher);
@@ -206,20 +245,23 @@ impl<'t> Node<'t> {
     }
 
     fn hash_into(&self, hasher: &mut FnvHasher) {
+        self.kind().hash(hasher);
         match &self.value {
-            Value::Scalar(scalar) => (self.kind(), scalar.json_text()).hash(hasher),
+            Value::Scalar(scalar) => scalar.json_text().hash(hasher),
             Value::List(items) => {
-                (self.kind(), items.len()).hash(hasher);
-                items.iter().for_each(|item| item.hash_into(hasher));
+                items.len().hash(hasher);
+                for item in items.iter() {
+                    item.hash_into(hasher);
+                }
             }
             Value::Map(entries) => {
-                // Of two entries with one key, only the later one is data.
-                let effective: BTreeMap<_, _> = entries
+                // The map sorts the keys, and keeps only the last entry for each.
+                let values_by_key: BTreeMap<_, _> = entries
                     .iter()
                     .map(|entry| (entry.key.text(), &entry.value))
                     .collect();
-                (self.kind(), effective.len()).hash(hasher);
-                for (key, value) in effective {
+                values_by_key.len().hash(hasher);
+                for (key, value) in values_by_key {
                     key.hash(hasher);
                     value.hash_into(hasher);
                 }

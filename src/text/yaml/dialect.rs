@@ -1,0 +1,24 @@
+//! The variants of YAML that the reader accepts.
+
+/// How strictly the reader follows Go's `yaml.v2`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Accepts exactly what the autoscaler accepts in its ConfigMap.
+    Payload,
+    /// Also accepts what other tools write into files: JSON's escape sequences, other YAML versions
+    /// in a directive, and a byte order mark at the start of any line.
+    File,
+    /// Is like `File`, but also accepts every character from the space upward, as JSON strings do.
+    Json,
+}
+
+impl Dialect {
+    /// Chooses between `File` and `Json` by how the text starts.
+    pub(super) fn for_file(text: &str) -> Self {
+        if text.trim_start().starts_with(['{', '[']) {
+            Self::Json
+        } else {
+            Self::File
+        }
+    }
+}

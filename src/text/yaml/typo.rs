@@ -1,0 +1,32 @@
+//! Recognizes misspelled keys.
+
+/// Returns whether `actual` is close enough to `expected` to be meant as that key. Case is ignored,
+/// and a key that is spelled correctly counts too.
+pub fn is_typo(expected: &str, actual: &str) -> bool {
+    // The shorter a key is, the more likely it is that a similar one is a different, valid key.
+    let max_edits = match expected.len() {
+        ..5 => 0,
+        5..16 => 1,
+        16..18 => 2,
+        _ => 3,
+    };
+    if expected.len().abs_diff(actual.len()) > max_edits {
+        return false;
+    }
+    let edits = strsim::osa_distance(&expected.to_ascii_lowercase(), &actual.to_ascii_lowercase());
+    edits <= max_edits
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn longer_keys_tolerate_more_mistakes() {
+        assert!(is_typo("spec", "Spec"));
+        assert!(!is_typo("spec", "spek"));
+        assert!(is_typo("maxSize", "maxSzie"));
+        assert!(!is_typo("maxSize", "minSize"));
+        assert!(is_typo("autoscalePriority", "autoscalerPriorty"));
+    }
+}
