@@ -168,12 +168,7 @@ fn copy_input(word: &str, dir: &Dir) {
     if !path.starts_with(char::is_alphabetic) {
         return;
     }
-    let source = project("testdata").join(path);
-    if source.is_dir() {
-        snapbox::dir::copy_template(source, dir.path(path)).unwrap();
-    } else if source.is_file() {
-        dir.write(path, fs::read(source).unwrap());
-    }
+    testdata::copy(&project("testdata").join(path), &dir.path(path));
 }
 
 /// The content of every file, by its relative path.

@@ -5,9 +5,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 pub fn recorded(run: &str, file: &str) -> String {
-    read(project(&format!(
-        "testdata/recorded/autoscaler/{run}/{file}"
-    )))
+    testdata::read(&format!("recorded/autoscaler/{run}/{file}"))
 }
 
 pub fn log(run: &str) -> String {

@@ -4,6 +4,7 @@ pub mod apiserver;
 mod manifests;
 pub mod mock;
 mod run;
+pub mod testdata;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -52,10 +53,11 @@ impl Dir {
         Self(tempfile::tempdir().unwrap())
     }
 
-    /// With a copy of a directory of the project.
+    /// Creates a copy of a directory in `testdata/`, including the files that `testdata/copies.txt` lists for it.
     pub fn like(path: &str) -> Self {
         let dir = Self::new();
-        snapbox::dir::copy_template(project(path), dir.path("")).unwrap();
+        let exists = testdata::copy(&project(path), &dir.path(""));
+        assert!(exists, "{path} is not a directory in testdata/");
         dir
     }
 
