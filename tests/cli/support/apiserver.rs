@@ -12,7 +12,7 @@ use std::time::Duration;
 use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, Issuer, KeyPair};
 use tempfile::TempDir;
 
-/// One start at a time, so that no two servers pick the same free port.
+/// Servers start one at a time, so that no two pick the same free port.
 static STARTING: Mutex<()> = Mutex::new(());
 
 /// Its kubeconfig has the contexts `prod.example.com` (the current one, an admin), `certificate`
@@ -30,29 +30,30 @@ impl ApiServer {
 
     /// Without `--client-ca-file`, the context `certificate` cannot log in.
     pub fn start_with(flags: &str) -> Self {
-        let _turn = STARTING.lock();
-        let ports = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-        let [etcd, peer, api] = ports.map(|listener| listener.local_addr().unwrap().port());
+        let _guard = STARTING.lock();
+        let [etcd_port, peer_port, api_port] = free_ports();
         let mut server = Self {
-            port: api,
+            port: api_port,
             processes: Vec::new(),
             directory: tempfile::tempdir().unwrap(),
         };
-        server.write_credentials(api);
+        server.write_service_account_keys();
+        server.write_client_credentials();
+        server.write_kubeconfig();
 
-        let etcd = format!("http://127.0.0.1:{etcd}");
+        let etcd = format!("http://127.0.0.1:{etcd_port}");
         server.spawn(
             "etcd",
             &format!(
                 "--data-dir etcd-data --unsafe-no-fsync --listen-client-urls {etcd} --advertise-client-urls {etcd}
-                --listen-peer-urls http://127.0.0.1:{peer}"
+                --listen-peer-urls http://127.0.0.1:{peer_port}"
             ),
         );
         server.spawn(
             "kube-apiserver",
             &format!(
                 "--etcd-servers {etcd} --cert-dir . --bind-address 127.0.0.1 --advertise-address 127.0.0.1
-                --secure-port {api} --endpoint-reconciler-type none --service-cluster-ip-range 10.0.0.0/24
+                --secure-port {api_port} --endpoint-reconciler-type none --service-cluster-ip-range 10.0.0.0/24
                 --authorization-mode RBAC --token-auth-file tokens.csv {flags}
                 --service-account-issuer https://issuer.example --service-account-key-file accounts.pub
                 --service-account-signing-key-file accounts.key"
@@ -70,12 +71,12 @@ impl ApiServer {
         );
     }
 
-    /// Of `kubeconfig`, `apiserver.crt`, `client.crt` or `client.key`.
+    /// Returns the path of `kubeconfig`, `apiserver.crt`, `client.crt` or `client.key`.
     pub fn path(&self, name: &str) -> PathBuf {
         self.directory.path().join(name)
     }
 
-    /// A shell command after which `--in-cluster` takes this server for the pod's own.
+    /// Returns a shell command after which `--in-cluster` connects to this server with `token`.
     #[allow(dead_code, reason = "the benchmark has no use for it")]
     pub fn as_a_pod(&self, token: &str) -> String {
         fs::write(self.path("token"), token).unwrap();
@@ -117,36 +118,42 @@ impl ApiServer {
         output.unwrap().status.success()
     }
 
-    fn write_credentials(&self, port: u16) {
-        let write = |name: &str, text: &str| fs::write(self.path(name), text).unwrap();
-        let [accounts, authority_key, client_key] = [(); 3].map(|()| KeyPair::generate().unwrap());
-        write("accounts.key", &accounts.serialize_pem());
-        write("accounts.pub", &accounts.public_key_pem());
-        write(
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    fn write_service_account_keys(&self) {
+        let key = KeyPair::generate().unwrap();
+        self.write("accounts.key", &key.serialize_pem());
+        self.write("accounts.pub", &key.public_key_pem());
+    }
+
+    fn write_client_credentials(&self) {
+        self.write(
             "tokens.csv",
             "admin-token,admin,1,system:masters\nci-token,ci,2\nnobody-token,nobody,3\n",
         );
 
-        let (mut authority, mut client) =
-            (CertificateParams::default(), CertificateParams::default());
+        let authority_key = KeyPair::generate().unwrap();
+        let mut authority = CertificateParams::default();
         authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        let authority_certificate = authority.self_signed(&authority_key).unwrap();
+        self.write("clients.crt", &authority_certificate.pem());
+
+        let client_key = KeyPair::generate().unwrap();
+        let mut client = CertificateParams::default();
         client
             .distinguished_name
             .push(DnType::OrganizationName, "system:masters");
-        write(
-            "clients.crt",
-            &authority.self_signed(&authority_key).unwrap().pem(),
-        );
-        write(
-            "client.crt",
-            &client
-                .signed_by(&client_key, &Issuer::new(authority, authority_key))
-                .unwrap()
-                .pem(),
-        );
-        write("client.key", &client_key.serialize_pem());
+        let issuer = Issuer::new(authority, authority_key);
+        let client_certificate = client.signed_by(&client_key, &issuer).unwrap();
+        self.write("client.crt", &client_certificate.pem());
+        self.write("client.key", &client_key.serialize_pem());
+    }
 
-        write(
+    fn write_kubeconfig(&self) {
+        let port = self.port;
+        self.write(
             "kubeconfig",
             &format!(
                 "apiVersion: v1
@@ -169,6 +176,12 @@ users:
             ),
         );
     }
+}
+
+/// All listeners are open at once, so the ports differ.
+fn free_ports() -> [u16; 3] {
+    let listeners = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+    listeners.map(|listener| listener.local_addr().unwrap().port())
 }
 
 impl Drop for ApiServer {

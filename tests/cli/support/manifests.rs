@@ -1,4 +1,4 @@
-//! Small documents, each starting with `---` so that they can be joined.
+//! Small manifests to use as input. Each YAML document starts with `---`, so they can be concatenated.
 
 pub const CONFIGMAP: &str = "cluster-autoscaler-priority-expander";
 
@@ -8,7 +8,7 @@ fn indented(text: &str, indent: &str) -> String {
         .collect()
 }
 
-/// The cluster `c.io` on AWS, whose ConfigMap kops leaves to us. It has 12 lines.
+/// The cluster `c.io` on AWS, for which kops does not create the ConfigMap. It has 12 lines.
 pub fn cluster() -> String {
     "---
 apiVersion: kops.k8s.io/v1alpha2
@@ -26,11 +26,12 @@ spec:
     .to_owned()
 }
 
-/// The same, where kops writes the ConfigMap.
+/// Like [`cluster`], but kops creates the ConfigMap.
 pub fn cluster_left_to_kops() -> String {
     cluster().replace("Config: false", "Config: true")
 }
 
+/// Like [`cluster`], with `tiers` as its `customPriorityExpanderConfig`.
 pub fn cluster_with_custom(tiers: &str) -> String {
     cluster() + "    customPriorityExpanderConfig:\n" + &indented(tiers, "      ")
 }
@@ -52,7 +53,7 @@ spec:
     )
 }
 
-/// An On-Demand group with room to grow, which kops's default sizes do not give.
+/// An On-Demand group that can grow. With kops's default sizes, a group cannot.
 pub fn sized(name: &str, priority: i64, spec: &str) -> String {
     group(
         name,
@@ -60,6 +61,7 @@ pub fn sized(name: &str, priority: i64, spec: &str) -> String {
     )
 }
 
+/// A Spot group that can grow.
 pub fn spot(name: &str, priority: i64, spec: &str) -> String {
     sized(name, priority, &format!("maxPrice: '1'\n{spec}"))
 }
@@ -87,6 +89,7 @@ spec:
     )
 }
 
+/// One group for each name and priority.
 pub fn groups(priorities: &[(&str, i64)]) -> String {
     priorities
         .iter()
@@ -101,7 +104,7 @@ pub fn fleet() -> String {
 
 pub const PAYLOAD: &str = "10:\n  - ondemand.c.io\n50:\n  - spot.c.io";
 
-/// The payload starts on line 9, column 5.
+/// The priority expander ConfigMap. Its payload starts on line 9, column 5.
 pub fn configmap(payload: &str) -> String {
     let head = format!(
         "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {CONFIGMAP}\n  namespace: kube-system\n"
@@ -109,13 +112,14 @@ pub fn configmap(payload: &str) -> String {
     head + "data:\n  priorities: |-\n" + &indented(payload, "    ")
 }
 
-/// For a payload that must arrive byte for byte.
+/// The ConfigMap as JSON, for a payload that must be preserved byte for byte.
 pub fn json_configmap(payload: &str) -> String {
     let metadata = serde_json::json!({"name": CONFIGMAP, "namespace": "kube-system"});
     serde_json::json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"priorities": payload}})
         .to_string()
 }
 
+/// Parses each document of a YAML stream.
 pub fn to_json(yaml: &str) -> Vec<serde_json::Value> {
     yaml.split("---\n")
         .filter(|text| !text.is_empty())

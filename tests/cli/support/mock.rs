@@ -1,4 +1,6 @@
-//! Servers on loopback that do what a real API server cannot be made to.
+//! Mock servers on loopback: misbehaving API servers, proxies, a kubelet and a code forge.
+//!
+//! The *head* of an HTTP request is its request line and headers.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
@@ -18,19 +20,20 @@ pub struct Mock {
 }
 
 impl Mock {
-    /// `handle` gets each connection, and a way to note what it was asked.
+    /// Calls `handle` with each connection, and with a channel on which to record requests.
     fn listen(handle: impl Fn(TcpStream, &Sender<String>) + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (address, (sender, requests)) = (listener.local_addr().unwrap(), mpsc::channel());
+        let address = listener.local_addr().unwrap();
+        let (sender, requests) = mpsc::channel();
         thread::spawn(move || {
-            listener
-                .incoming()
-                .flatten()
-                .for_each(|stream| handle(stream, &sender))
+            for stream in listener.incoming().flatten() {
+                handle(stream, &sender);
+            }
         });
         Self { address, requests }
     }
 
+    /// Records the head of each HTTP request, and passes it to `handle`.
     fn serve(handle: impl Fn(&str, TcpStream) + Send + 'static) -> Self {
         Self::listen(move |stream, sender| {
             handle(&read_head(BufReader::new(&stream), sender), stream)
@@ -40,69 +43,62 @@ impl Mock {
     /// Answers 429 with this `Retry-After`, and from then on with `body`.
     pub fn busy_once(seconds: u32, body: String) -> Self {
         let is_busy = AtomicBool::new(true);
-        Self::serve(
-            move |_, stream| match is_busy.swap(false, Ordering::Relaxed) {
-                true => answer(stream, &format!("429 X\r\nretry-after: {seconds}"), ""),
-                false => answer(stream, "200 X", &body),
-            },
-        )
-    }
-
-    /// A SOCKS5 proxy that wants a password, for IPv4 targets on loopback. It notes `user:password`.
-    pub fn socks() -> Self {
-        Self::listen(|mut client, sender| {
-            let reader = client.try_clone().unwrap();
-            let take = |count: u8| {
-                let mut bytes = vec![0; count.into()];
-                (&reader).read_exact(&mut bytes).map(|()| bytes).unwrap()
-            };
-            take(take(2)[1]);
-            client.write_all(&[5, 2]).unwrap();
-            let (user, password) = (take(take(2)[1]), take(take(1)[0]));
-            sender
-                .send(String::from_utf8([user, password].join(&b':')).unwrap())
-                .unwrap();
-            client.write_all(&[1, 0]).unwrap();
-            let [.., a, b, c, d, high, low] = take(10)[..] else {
-                unreachable!()
-            };
-            client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).unwrap();
-            relay(
-                client,
-                ([a, b, c, d], u16::from_be_bytes([high, low])).into(),
-            );
+        Self::serve(move |_, stream| {
+            if is_busy.swap(false, Ordering::Relaxed) {
+                answer(stream, &format!("429 X\r\nretry-after: {seconds}"), "");
+            } else {
+                answer(stream, "200 X", &body);
+            }
         })
     }
 
-    /// A TLS server whose certificate is a self-signed authority, and that certificate.
+    /// A SOCKS5 proxy that requires a password, for IPv4 targets on loopback. It records `user:password`.
+    pub fn socks() -> Self {
+        Self::listen(|mut client, sender| {
+            // The client lists its authentication methods, and the proxy chooses the password (RFC 1928).
+            let [_version] = read_bytes(&client);
+            let _methods = read_length_prefixed(&client);
+            client.write_all(&[5, 2]).unwrap();
+
+            // Any password is accepted (RFC 1929).
+            let [_version] = read_bytes(&client);
+            let user = String::from_utf8(read_length_prefixed(&client)).unwrap();
+            let password = String::from_utf8(read_length_prefixed(&client)).unwrap();
+            sender.send(format!("{user}:{password}")).unwrap();
+            client.write_all(&[1, 0]).unwrap();
+
+            let [_version, _command, _reserved, _address_type] = read_bytes(&client);
+            let address: [u8; 4] = read_bytes(&client);
+            let port = u16::from_be_bytes(read_bytes(&client));
+            client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).unwrap();
+            relay(client, (address, port).into());
+        })
+    }
+
+    /// Returns a TLS server whose certificate is a self-signed authority, and that certificate.
     pub fn as_its_own_authority() -> (Self, String) {
         let (config, certificate) = self_signed();
         let server = Self::listen(move |mut stream, _| {
-            drop(
-                ServerConnection::new(config.clone())
-                    .unwrap()
-                    .complete_io(&mut stream),
-            )
+            let mut connection = ServerConnection::new(config.clone()).unwrap();
+            // The handshake fails if the client rejects the certificate.
+            let _ = connection.complete_io(&mut stream);
         });
         (server, certificate)
     }
 
-    /// What an API server asks for a pod's log. It has that of the running container, and of the one before.
+    /// A kubelet that serves the logs of the running container and of the previous one.
     pub fn kubelet(current: String, previous: String) -> Self {
         let (config, _) = self_signed();
         Self::listen(move |stream, sender| {
-            let mut stream =
-                rustls::StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream);
+            let connection = ServerConnection::new(config.clone()).unwrap();
+            let mut stream = rustls::StreamOwned::new(connection, stream);
             let head = read_head(BufReader::new(&mut stream), sender);
-            answer(
-                stream,
-                "200 X",
-                if head.contains("previous=true") {
-                    &previous
-                } else {
-                    &current
-                },
-            );
+            let log = if head.contains("previous=true") {
+                &previous
+            } else {
+                &current
+            };
+            answer(stream, "200 X", log);
         })
     }
 
@@ -115,7 +111,7 @@ impl Mock {
     /// Answers each request with what `route` gives for its path.
     pub fn routing(route: impl Fn(&str) -> (u16, String) + Send + 'static) -> Self {
         Self::serve(move |head, stream| {
-            let (status, body) = route(head.split(' ').nth(1).unwrap());
+            let (status, body) = route(request_target(head));
             answer(stream, &format!("{status} X"), body)
         })
     }
@@ -123,24 +119,24 @@ impl Mock {
     /// Serves the files of a directory, under any path that ends in their name.
     pub fn files(directory: PathBuf) -> Self {
         Self::serve(move |head, stream| {
-            match fs::read(
-                directory.join(head.split(' ').nth(1).unwrap().rsplit('/').next().unwrap()),
-            ) {
+            let name = request_target(head).rsplit('/').next().unwrap();
+            match fs::read(directory.join(name)) {
                 Ok(bytes) => answer(stream, "200 X", bytes),
                 Err(_) => answer(stream, "404 X", ""),
             }
         })
     }
 
-    /// The comments of one pull request, as GitHub and GitLab list, add and edit them. The first is someone else's.
+    /// Lists, adds and edits the comments of one pull request, as GitHub and GitLab do. The first is someone else's.
     pub fn forge() -> (Self, Arc<Mutex<Vec<Value>>>) {
         let comments = Arc::new(Mutex::new(vec![json!({"id": 0, "body": "Looks good"})]));
-        let kept = Arc::clone(&comments);
+        let shared = Arc::clone(&comments);
         let server = Self::listen(move |stream, sender| {
-            let (mut reader, mut comments) = (BufReader::new(&stream), kept.lock().unwrap());
+            let mut reader = BufReader::new(&stream);
+            let mut comments = shared.lock().unwrap();
             let head = read_head(&mut reader, sender);
-            let mut request = head.split(' ');
-            let (method, path) = (request.next().unwrap(), request.next().unwrap());
+            let method = head.split(' ').next().unwrap();
+            let path = request_target(&head);
             if method != "GET" {
                 let mut comment =
                     Value::deserialize(&mut serde_json::Deserializer::from_reader(reader)).unwrap();
@@ -171,7 +167,7 @@ impl Mock {
     pub fn proxy() -> Self {
         Self::serve(|head, mut client| {
             client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
-            relay(client, head.split(' ').nth(1).unwrap().parse().unwrap());
+            relay(client, request_target(head).parse().unwrap());
         })
     }
 
@@ -184,10 +180,8 @@ impl Mock {
 /// A TLS setup whose certificate is a self-signed authority, and that certificate.
 #[expect(deprecated, reason = "ring is the provider that kube uses")]
 fn self_signed() -> (Arc<ServerConfig>, String) {
-    let (key, mut params) = (
-        rcgen::KeyPair::generate().unwrap(),
-        rcgen::CertificateParams::new(["127.0.0.1".into()]).unwrap(),
-    );
+    let key = rcgen::KeyPair::generate().unwrap();
+    let mut params = rcgen::CertificateParams::new(["127.0.0.1".into()]).unwrap();
     params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
     let certificate = params.self_signed(&key).unwrap();
     let config =
@@ -201,6 +195,24 @@ fn self_signed() -> (Arc<ServerConfig>, String) {
         key.serialize_der().try_into().unwrap(),
     );
     (Arc::new(config.unwrap()), certificate.pem())
+}
+
+fn read_bytes<const N: usize>(mut stream: &TcpStream) -> [u8; N] {
+    let mut bytes = [0; N];
+    stream.read_exact(&mut bytes).unwrap();
+    bytes
+}
+
+fn read_length_prefixed(mut stream: &TcpStream) -> Vec<u8> {
+    let [length] = read_bytes(stream);
+    let mut bytes = vec![0; length.into()];
+    stream.read_exact(&mut bytes).unwrap();
+    bytes
+}
+
+/// Returns the path of a request, or the address of a `CONNECT` request.
+fn request_target(head: &str) -> &str {
+    head.split(' ').nth(1).unwrap()
 }
 
 fn read_head(stream: impl BufRead, sender: &Sender<String>) -> String {
@@ -221,6 +233,7 @@ fn answer(mut stream: impl Write, status: &str, body: impl AsRef<[u8]>) {
     let _ = stream.write_all(&[head.as_bytes(), body.as_ref()].concat());
 }
 
+/// Forwards the traffic between `client` and `target` in both directions.
 fn relay(client: TcpStream, target: SocketAddr) {
     assert!(target.ip().is_loopback());
     let server = TcpStream::connect(target).unwrap();

@@ -1,4 +1,5 @@
-//! What the tests share: a directory to run in, the result of a run, and small manifests.
+//! Helpers for all tests: a temporary directory to run the binary in ([`Dir`]), assertions on the result ([`Run`]),
+//! small manifests, test data and servers.
 
 pub mod apiserver;
 mod manifests;
@@ -17,6 +18,7 @@ use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_kops-priority");
 
+/// Resolves a path against the root of the repository.
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -25,7 +27,7 @@ pub fn read(path: impl AsRef<Path>) -> String {
     fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()))
 }
 
-/// The entries of a directory, sorted. There must be some, so that no loop over them passes idly.
+/// Returns the sorted entries of a directory. Panics if there are none, since a loop over them would test nothing.
 pub fn entries(directory: impl AsRef<Path>) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(directory)
         .unwrap()
@@ -45,7 +47,7 @@ pub fn pipe(text: impl AsRef<[u8]>, arguments: &str) -> Run {
     Dir::new().pipe(text, arguments)
 }
 
-/// A temporary working directory, which is also the home of what runs in it.
+/// A temporary working directory, which is also the home directory of the commands that run in it.
 pub struct Dir(TempDir);
 
 impl Dir {
@@ -65,18 +67,21 @@ impl Dir {
         self.0.path().join(name)
     }
 
+    /// Writes a file, and creates its parent directories.
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
         self
     }
 
+    /// Writes an executable shell script.
     pub fn script(&self, name: &str, body: &str) -> &Self {
         self.write(name, format!("#!/bin/sh\n{body}\n"));
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
         self
     }
 
+    /// Creates a symbolic link.
     pub fn link(&self, name: &str, target: &str) -> &Self {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::os::unix::fs::symlink(target, self.path(name)).unwrap();
@@ -87,7 +92,7 @@ impl Dir {
         read(self.path(name))
     }
 
-    /// Nothing of the developer's reaches it, least of all a kubeconfig.
+    /// Prepares a command with an empty environment, so that it cannot find the developer's kubeconfig.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut path = vec![Path::new(BINARY).parent().unwrap().to_owned()];
         path.extend(std::env::var_os("KUBEBUILDER_ASSETS").map(PathBuf::from));
@@ -103,14 +108,17 @@ impl Dir {
         command
     }
 
+    /// Runs the binary. The arguments are split at spaces.
     pub fn run(&self, arguments: &str) -> Run {
         self.pipe("", arguments)
     }
 
+    /// Runs the binary with arguments that may contain spaces.
     pub fn run_with(&self, arguments: &[&str]) -> Run {
         Run::of(self.command(BINARY).args(arguments), b"")
     }
 
+    /// Runs the binary with `text` on standard input. The arguments are split at spaces.
     pub fn pipe(&self, text: impl AsRef<[u8]>, arguments: &str) -> Run {
         Run::of(
             self.command(BINARY).args(arguments.split_whitespace()),
@@ -118,7 +126,7 @@ impl Dir {
         )
     }
 
-    /// For the ignored tests, which may use other programs.
+    /// Runs a script with the binary on `PATH`. Only ignored tests may use this, since it needs another program.
     pub fn bash(&self, script: &str) -> Run {
         Run::of(
             self.command("bash")

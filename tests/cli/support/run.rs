@@ -1,4 +1,4 @@
-//! A finished process, and what tests ask of it.
+//! The result of a finished process, with assertions that can be chained.
 
 use std::io::{Seek, Write};
 use std::process::Command;
@@ -14,6 +14,7 @@ pub struct Run {
 }
 
 impl Run {
+    /// Runs a command to its end, with `input` on standard input.
     pub fn of(command: &mut Command, input: &[u8]) -> Self {
         let mut stdin = tempfile::tempfile().unwrap();
         stdin
@@ -33,7 +34,7 @@ impl Run {
     }
 
     #[track_caller]
-    fn expect(self, is_met: bool, wish: &str) -> Self {
+    fn expect(self, is_met: bool, expectation: &str) -> Self {
         let Self {
             code,
             stdout,
@@ -42,7 +43,7 @@ impl Run {
         } = &self;
         assert!(
             is_met,
-            "expected {wish}\n{command} exited {code:?}\n-- out:\n{stdout:.3000}\n-- err:\n{stderr:.3000}"
+            "expected {expectation}\n{command} exited {code:?}\n-- out:\n{stdout:.3000}\n-- err:\n{stderr:.3000}"
         );
         self
     }
@@ -53,32 +54,35 @@ impl Run {
         self.expect(is_met, &format!("exit code {code}"))
     }
 
+    /// Asserts that standard output contains `text`.
     #[track_caller]
     pub fn prints(self, text: &str) -> Self {
         let is_met = self.stdout.contains(text);
         self.expect(is_met, &format!("{text:?} on standard output"))
     }
 
+    /// Asserts that standard error contains `text`.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         let is_met = self.stderr.contains(text);
         self.expect(is_met, &format!("{text:?} on standard error"))
     }
 
+    /// Asserts that neither stream contains `text`.
     #[track_caller]
     pub fn hides(self, text: &str) -> Self {
         let is_met = !self.stdout.contains(text) && !self.stderr.contains(text);
         self.expect(is_met, &format!("no {text:?}"))
     }
 
-    /// Success, with nothing on standard error.
+    /// Asserts exit code 0 and an empty standard error.
     #[track_caller]
     pub fn quiet(self) -> Self {
         let is_met = self.stderr.is_empty();
         self.exits(0).expect(is_met, "nothing on standard error")
     }
 
-    /// Exit 2 for this cause, with no result.
+    /// Asserts exit code 2, `cause` on standard error and an empty standard output.
     #[track_caller]
     pub fn refuses(self, cause: &str) -> Self {
         let is_met = self.stdout.is_empty();
@@ -87,6 +91,7 @@ impl Run {
             .expect(is_met, "nothing on standard output")
     }
 
+    /// Parses standard output.
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
@@ -106,9 +111,21 @@ impl Run {
         })
     }
 
+    /// The rule of each finding of `check --format json`.
     #[track_caller]
     pub fn rules(&self) -> Vec<String> {
         self.rows("findings", |row| text(&row["rule"]))
+    }
+
+    /// Like [`Self::rules`], but without the notes.
+    #[track_caller]
+    pub fn rules_above_note(&self) -> Vec<String> {
+        let mut findings = self.rows("findings", Value::clone);
+        findings.retain(|finding| finding["severity"] != "note");
+        findings
+            .iter()
+            .map(|finding| text(&finding["rule"]))
+            .collect()
     }
 
     /// The groups of `explain --format json`, each as `id priority`.
@@ -119,6 +136,7 @@ impl Run {
         })
     }
 
+    /// Converts each element of the array under `key` in the JSON output.
     #[track_caller]
     pub fn rows<T>(&self, key: &str, convert: impl Fn(&Value) -> T) -> Vec<T> {
         self.json()[key]
