@@ -1,34 +1,40 @@
-//! `why --fetch` against a real kube-apiserver, which gets the log from a mock in place of a kubelet.
+//! `why --fetch` against a real kube-apiserver, which gets the autoscaler's log from a mock kubelet.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::cluster::start;
 use crate::docs::named_file;
 use crate::support::mock::Mock;
 use crate::support::*;
-use crate::why::{attempts, causes, log, recorded};
+use crate::why::{attempts, causes, filter_lines, log, recorded};
 
 const RUN: &str = "fallback-quick-1";
 
-/// Gives the cluster an autoscaler that has restarted once, and these logs for it.
+/// Creates an autoscaler pod that has restarted once. Returns the kubelet that serves its two logs.
 pub fn install_autoscaler(dir: &Dir, current: &str, previous: &str) -> Mock {
     let kubelet = Mock::kubelet(current.to_owned(), previous.to_owned());
-    let scaler = deployment("v1.30.0", "--expander=priority");
-    let mut pod = serde_yaml::from_str::<Value>(&scaler).unwrap()["spec"]["template"].clone();
-    (
-        pod["apiVersion"],
-        pod["kind"],
-        pod["metadata"]["name"],
-        pod["spec"]["nodeName"],
-    ) = (json!("v1"), json!("Pod"), json!("scaler-1"), json!("node"));
-    let status = json!({
-        "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
-        "daemonEndpoints": {"kubeletEndpoint": {"Port": kubelet.address.port()}},
+    let node = json!({
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {"name": "node"},
+        "status": {
+            "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
+            "daemonEndpoints": {"kubeletEndpoint": {"Port": kubelet.address.port()}},
+        },
     });
-    let node =
-        json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "node"}, "status": status});
-    let restarted = json!({"status": {"containerStatuses": [{"name": "main", "restartCount": 1, "ready": true, "image": "a", "imageID": "a"}]}});
-    dir.write(".objects", format!("{scaler}---\n{node}\n---\n{pod}\n"));
+
+    // No controllers run, so the pod and its service account are created here.
+    let deployment = deployment("v1.30.0", "--expander=priority");
+    let mut pod = to_json(&deployment)[0]["spec"]["template"].clone();
+    pod["apiVersion"] = json!("v1");
+    pod["kind"] = json!("Pod");
+    pod["metadata"]["name"] = json!("scaler-1");
+    pod["spec"]["nodeName"] = json!("node");
+    let container =
+        json!({"name": "main", "restartCount": 1, "ready": true, "image": "a", "imageID": "a"});
+    let restarted = json!({"status": {"containerStatuses": [container]}});
+
+    dir.write(".objects", format!("{deployment}---\n{node}\n---\n{pod}\n"));
     dir.bash(&format!(
         "kubectl -n kube-system create serviceaccount default
         kubectl -n kube-system create -f .objects
@@ -38,103 +44,114 @@ pub fn install_autoscaler(dir: &Dir, current: &str, previous: &str) -> Mock {
     kubelet
 }
 
-#[test]
-#[ignore = "needs KUBEBUILDER_ASSETS"]
-fn it_reads_the_log_the_events_and_both_configmaps_and_notes_what_it_may_not() {
-    let (_server, dir) = start(&format!("testdata/recorded/autoscaler/{RUN}"));
-    let fetch = |options: &str| dir.run(&format!("why --fetch --format json {options}"));
-    fetch("")
-        .refuses("shows nothing of the autoscaler")
-        .says("no pod in kube-system runs it");
+fn kubectl(dir: &Dir, verb: &str, objects: &str) {
+    dir.write(".object", objects);
+    dir.bash(&format!("kubectl {verb} -f .object")).exits(0);
+}
 
-    let text = log(RUN);
-    let (previous, current) = text.split_at(text.find("I1225 16:15:10").unwrap());
-    let kubelet = install_autoscaler(&dir, current, previous);
+/// Loads the log, the events and both ConfigMaps of [`RUN`] into the cluster.
+fn install_recorded_run(dir: &Dir) -> Mock {
+    let log = log(RUN);
+    let (previous, current) = log.split_at(log.find("I1225 16:15:10").unwrap());
+    let kubelet = install_autoscaler(dir, current, previous);
     for file in [
         "events.yaml",
         "priority-configmap.yaml",
         "status-configmap.yaml",
     ] {
-        let lines = recorded(RUN, file)
-            .lines()
-            .filter(|line| !line.contains("resourceVersion"))
-            .map(|line| format!("{line}\n"))
-            .collect::<String>();
-        dir.write(".object", lines)
-            .bash("kubectl create -f .object")
-            .exits(0);
+        // The API server rejects a new object that has a resource version.
+        let objects = filter_lines(&recorded(RUN, file), |line| {
+            !line.contains("resourceVersion")
+        });
+        kubectl(dir, "create", &objects);
     }
-    dir.write("reader.yaml", named_file("docs/why.md", "log-reader.yaml"))
-        .bash("kubectl apply -f reader.yaml")
-        .exits(0);
+    kubelet
+}
 
-    for context in ["prod.example.com", "ci"] {
-        let result = fetch(&format!("--context {context}"))
-            .exits(1)
-            .prints("pod/scaler-1 (previous)");
-        assert_eq!(result.stderr, "");
-        assert_eq!(
-            (causes(&result), attempts(&result)),
-            (
-                vec!["backed-off spot-a".into()],
-                vec!["spot-a failed".into(), "ondemand succeeded".into()]
-            )
-        );
-        assert_eq!(
-            result.rows("attempts", |own| own["priority"].clone()),
-            [50, 10]
-        );
-    }
-    assert_eq!(kubelet.requests().len(), 4);
-    fetch("--since 90m");
-    assert!(kubelet.requests()[0].contains("sinceSeconds=5400"));
-    fetch("--log autoscaler.log").exits(1).hides("pod/scaler-1");
-    assert!(kubelet.requests().is_empty());
+fn fetch(dir: &Dir, options: &str) -> Run {
+    dir.run(&format!("why --fetch --format json {options}"))
+}
 
+fn assert_everything_is_fetched(dir: &Dir, context: &str) {
+    let run = fetch(dir, &format!("--context {context}"))
+        .exits(1)
+        .prints("pod/scaler-1 (previous)");
+    assert_eq!(run.stderr, "");
+    assert_eq!(causes(&run), ["backed-off spot-a"]);
+    assert_eq!(attempts(&run), ["spot-a failed", "ondemand succeeded"]);
+    assert_eq!(
+        run.rows("attempts", |attempt| attempt["priority"].clone()),
+        [50, 10]
+    );
+}
+
+fn assert_access_to_events_alone_is_enough(dir: &Dir) {
     dir.bash(
         "kubectl -n kube-system create role events --verb list --resource events
         kubectl -n kube-system create rolebinding events --role events --user nobody",
     )
     .exits(0);
-    let result = fetch("--context nobody").exits(1);
-    assert_eq!(attempts(&result), ["spot-a failed", "ondemand unknown"]);
-    for part in [
+    let run = fetch(dir, "--context nobody").exits(1);
+    assert_eq!(attempts(&run), ["spot-a failed", "ondemand unknown"]);
+
+    let notes = filter_lines(&run.stderr, |line| {
+        line.starts_with("note: going on without")
+    });
+    for forbidden in [
         "settings",
         "the priority ConfigMap",
         "group ids",
         "other namespaces",
         "a log of the autoscaler",
     ] {
-        assert!(
-            result
-                .stderr
-                .lines()
-                .any(|line| line.starts_with("note: going on without") && line.contains(part)),
-            "{part}"
-        );
+        assert!(notes.contains(forbidden), "{forbidden}: {}", run.stderr);
     }
+}
+
+// These steps share one test because an API server is slow to start.
+#[test]
+#[ignore = "needs KUBEBUILDER_ASSETS"]
+fn fetch_reads_the_logs_events_and_configmaps_that_it_has_access_to() {
+    let (_server, dir) = start(&format!("testdata/recorded/autoscaler/{RUN}"));
+    fetch(&dir, "")
+        .refuses("shows nothing of the autoscaler")
+        .says("no pod in kube-system runs it");
+
+    let kubelet = install_recorded_run(&dir);
+    assert_everything_is_fetched(&dir, "prod.example.com");
+    // The role in the docs is sufficient.
+    kubectl(&dir, "apply", &named_file("docs/why.md", "log-reader.yaml"));
+    assert_everything_is_fetched(&dir, "ci");
+    // Each of the two runs asked for the current and the previous log.
+    assert_eq!(kubelet.requests().len(), 4);
+
+    fetch(&dir, "--since 90m");
+    assert!(kubelet.requests()[0].contains("sinceSeconds=5400"));
+
+    // A local log replaces the pod's.
+    fetch(&dir, "--log autoscaler.log")
+        .exits(1)
+        .hides("pod/scaler-1");
+    assert!(kubelet.requests().is_empty());
+
+    assert_access_to_events_alone_is_enough(&dir);
 }
 
 #[test]
 #[ignore = "needs KUBEBUILDER_ASSETS"]
-fn the_live_configmap_explains_a_quiet_log() {
+fn the_live_configmap_explains_a_log_that_shows_no_cause() {
     let (_server, dir) = start("testdata/example");
-    let _kubelet = install_autoscaler(
-        &dir,
-        "I0301 00:00:00.0 1 x.go:1] Scale-up: setting group a size to 1\n",
-        "",
-    );
+    let log = "I0301 00:00:00.0 1 x.go:1] Scale-up: setting group a size to 1\n";
+    let _kubelet = install_autoscaler(&dir, log, "");
     dir.run("why --fetch")
         .exits(1)
         .prints("priorities-unused")
         .prints("no priority");
-    dir.write(".object", configmap("\"1\": [a]"))
-        .bash("kubectl apply -f .object")
-        .exits(0);
+
+    kubectl(&dir, "apply", &configmap("\"1\": [a]"));
     dir.run("why --fetch").exits(1).prints("payload-rejected");
-    dir.write(".object", configmap("1: [a]"))
-        .bash("kubectl apply -f .object")
-        .exits(0);
+
+    kubectl(&dir, "apply", &configmap("1: [a]"));
     dir.run("why --fetch")
         .exits(2)
         .prints("Nothing of the autoscaler is in pod/scaler-1 (previous)");
