@@ -1,102 +1,114 @@
-//! Payloads and patterns load as they do in Go, by the recorded answers of its libraries.
+//! Payloads and patterns are parsed as Go's libraries parse them, according to those libraries' recorded answers.
+//!
+//! The autoscaler changed its YAML library in 1.35, so each payload has two answers.
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::support::*;
 
-fn recorded(name: &str) -> Value {
-    serde_json::from_str(&read(project("testdata/recorded").join(name))).unwrap()
+/// The rules whose errors mean that the autoscaler rejects the whole payload.
+const REJECTING_RULES: [&str; 3] = ["invalid-payload", "quoted-priority", "invalid-pattern"];
+
+fn recorded_answers(name: &str) -> Value {
+    serde_json::from_str(&testdata::read(&format!("recorded/{name}"))).unwrap()
 }
 
 fn is_rejected(payload: &str, version: &str) -> bool {
-    let run = pipe(
-        json_configmap(payload),
-        &format!("check --live - --format json --autoscaler-version {version}"),
-    );
-    let voids = |finding: &Value| {
-        let rule = finding["rule"].as_str().unwrap();
-        finding["severity"] == "error"
-            && ["invalid-payload", "quoted-priority", "invalid-pattern"].contains(&rule)
-    };
-    run.rows("findings", voids).contains(&true)
+    let arguments = format!("check --live - --format json --autoscaler-version {version}");
+    let run = pipe(json_configmap(payload), &arguments);
+    run.rows("findings", rejects_payload).contains(&true)
 }
 
-/// Each pattern's highest priority, which a diff against no ConfigMap lists.
-fn loaded(payload: &str, version: &str) -> BTreeMap<String, i64> {
+fn rejects_payload(finding: &Value) -> bool {
+    finding["severity"] == "error" && REJECTING_RULES.contains(&finding["rule"].as_str().unwrap())
+}
+
+/// Returns the highest priority of each pattern. A diff against a missing ConfigMap lists them all.
+fn our_priorities(payload: &str, version: &str) -> BTreeMap<String, i64> {
     let dir = Dir::new();
     dir.write("none", "apiVersion: v1\nkind: List\nitems: []");
-    let run = dir.pipe(
-        json_configmap(payload),
-        &format!("diff - --live none --format json --autoscaler-version {version}"),
-    );
-    let pair = |change: &Value| {
-        (
-            change["pattern"].as_str().unwrap().to_owned(),
-            change["desired"].as_i64().unwrap(),
-        )
-    };
-    run.rows("changes", pair).into_iter().collect()
+    let arguments = format!("diff - --live none --format json --autoscaler-version {version}");
+    let run = dir.pipe(json_configmap(payload), &arguments);
+
+    let mut priorities = BTreeMap::new();
+    for change in run.rows("changes", Value::clone) {
+        let pattern = change["pattern"].as_str().unwrap();
+        priorities.insert(pattern.to_owned(), change["desired"].as_i64().unwrap());
+    }
+    priorities
+}
+
+/// Returns the highest priority of each pattern, or `None` if Go rejected the payload.
+fn go_priorities(answer: &Value) -> Option<BTreeMap<String, i64>> {
+    let mut priorities = BTreeMap::new();
+    for (priority, patterns) in answer["tiers"].as_object()? {
+        let priority: i64 = priority.parse().unwrap();
+        // Go prints an empty tier as null.
+        for pattern in patterns.as_array().into_iter().flatten() {
+            let pattern = pattern.as_str().unwrap().to_owned();
+            let highest = priorities.entry(pattern).or_insert(priority);
+            *highest = priority.max(*highest);
+        }
+    }
+    Some(priorities)
+}
+
+fn sorted_strings(array: &Value) -> Vec<String> {
+    let mut strings: Vec<String> = serde_json::from_value(array.clone()).unwrap();
+    strings.sort();
+    strings
+}
+
+/// Returns the sorted ids of the groups to which `explain` gives priority 1.
+fn matched_ids(run: &Run) -> Vec<String> {
+    let mut groups = run.rows("groups", Value::clone);
+    groups.retain(|group| group["priority"] == 1);
+    sorted_strings(&groups.iter().map(|group| group["id"].clone()).collect())
 }
 
 #[test]
-fn every_recorded_payload_loads_as_in_both_generations() {
-    for case in recorded("payloads.json").as_array().unwrap() {
-        for (generation, version) in [("until_1_34", "1.34"), ("from_1_35", "1.35")] {
-            let (payload, answer) = (case["payload"].as_str().unwrap(), &case[generation]);
+fn every_recorded_payload_loads_as_it_does_with_both_yaml_libraries() {
+    for case in recorded_answers("payloads.json").as_array().unwrap() {
+        let payload = case["payload"].as_str().unwrap();
+        for (key, version) in [("until_1_34", "1.34"), ("from_1_35", "1.35")] {
+            let answer = &case[key];
             assert_eq!(
                 is_rejected(payload, version),
                 answer["loads"] == false,
                 "{version}: {case}"
             );
-
-            let Some(tiers) = answer["tiers"].as_object() else {
-                continue;
-            };
-            let mut expected = BTreeMap::new();
-            for (key, patterns) in tiers {
-                for pattern in patterns.as_array().into_iter().flatten() {
-                    let highest = expected
-                        .entry(pattern.as_str().unwrap().to_owned())
-                        .or_insert(i64::MIN);
-                    *highest = key.parse::<i64>().unwrap().max(*highest);
-                }
+            if let Some(expected) = go_priorities(answer) {
+                assert_eq!(
+                    our_priorities(payload, version),
+                    expected,
+                    "{version}: {case}"
+                );
             }
-            assert_eq!(loaded(payload, version), expected, "{version}: {case}");
         }
     }
 }
 
 #[test]
-fn every_recorded_pattern_matches_as_in_go() {
-    let recorded = recorded("regexps.json");
-    let sorted = |ids: &Value| {
-        let mut ids: Vec<String> = serde_json::from_value(ids.clone()).unwrap();
-        ids.sort();
-        ids
-    };
+fn every_recorded_pattern_matches_the_same_ids_as_in_go() {
+    let answers = recorded_answers("regexps.json");
+    let ids = sorted_strings(&answers["ids"]);
+    let group_options: Vec<String> = ids.iter().map(|id| format!("--group={id}")).collect();
+    let mut arguments = vec!["explain", "configmap.json", "--format", "json"];
+    arguments.extend(group_options.iter().map(String::as_str));
+
     let dir = Dir::new();
-    let ids: Vec<String> = sorted(&recorded["ids"])
-        .iter()
-        .map(|id| format!("--group={id}"))
-        .collect();
-    for case in recorded["cases"].as_array().unwrap() {
+    for case in answers["cases"].as_array().unwrap() {
         dir.write(
             "configmap.json",
             json_configmap(&format!("1: [{}]", case["pattern"])),
         );
-        let arguments = ["explain", "configmap.json", "--format", "json"]
-            .into_iter()
-            .chain(ids.iter().map(|id| &**id));
-        let run = dir.run_with(&arguments.collect::<Vec<_>>());
+        let run = dir.run_with(&arguments);
         if case["compiles"] == true {
-            let matched = run.exits(0).rows("groups", |group| {
-                (group["priority"] == 1).then(|| group["id"].clone())
-            });
             assert_eq!(
-                sorted(&matched.into_iter().flatten().collect()),
-                sorted(&case["matches"]),
+                matched_ids(&run.exits(0)),
+                sorted_strings(&case["matches"]),
                 "{case}"
             );
         } else {
@@ -105,26 +117,27 @@ fn every_recorded_pattern_matches_as_in_go() {
     }
 }
 
-/// One case of each kind on which we once disagreed with Go.
 #[test]
-fn rare_corners_load_as_in_go() {
-    for (payload, rejected) in [
-        ("{}:", false),
-        ("1: [a]\n%BAD", true),
-        ("1: [!!timestamp 2001-13-40]", true),
-    ] {
-        assert_eq!(is_rejected(payload, "1.34"), rejected, "{}", json!(payload));
-    }
+fn an_empty_flow_mapping_followed_by_a_colon_is_accepted() {
+    assert!(!is_rejected("{}:", "1.34"));
 }
 
 #[test]
-fn with_no_version_known_it_must_load_in_every_one() {
-    for (payload, rule) in [
-        ("\"10\": [a]", "quoted-priority"),
-        ("1.5: [a]", "invalid-payload"),
-    ] {
-        pipe(configmap(payload), "check -")
-            .exits(1)
-            .prints(&format!("error[{rule}]"));
-    }
+fn an_unknown_directive_after_the_document_is_rejected() {
+    assert!(is_rejected("1: [a]\n%BAD", "1.34"));
+}
+
+#[test]
+fn an_invalid_timestamp_is_rejected() {
+    assert!(is_rejected("1: [!!timestamp 2001-13-40]", "1.34"));
+}
+
+#[test]
+fn without_a_known_version_a_payload_must_load_in_every_version() {
+    pipe(configmap("\"10\": [a]"), "check -")
+        .exits(1)
+        .prints("error[quoted-priority]");
+    pipe(configmap("1.5: [a]"), "check -")
+        .exits(1)
+        .prints("error[invalid-payload]");
 }

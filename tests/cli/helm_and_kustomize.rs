@@ -1,81 +1,96 @@
-//! Where we follow Helm or kustomize, `check` of the sources agrees with `check` of what the real one prints, or says
-//! that it cannot judge them.
-
-use std::collections::BTreeSet;
+//! Compares `check` of Helm values and kustomize overlays with `check` of what the real tool renders from them.
+//!
+//! The two must agree, unless `check` reports that it cannot check the sources.
 
 use crate::support::*;
 
-/// Tells whether the sources were judged.
-fn agrees(dir: &Dir, sources: &str, render: &str) -> bool {
-    let alarms = |run: &Run| -> BTreeSet<String> {
-        run.findings()
-            .iter()
-            .filter(|own| !own.starts_with("note"))
-            .map(|own| own.split(' ').nth(1).unwrap().to_owned())
-            .collect()
-    };
-    let ours = dir.run(&format!("check {sources} --format json"));
-    let real = dir.pipe(dir.bash(render).exits(0).stdout, "check - --format json");
-    let is_judged = ours.json()["unjudged"][0].is_null();
-    assert!(
-        if is_judged {
-            alarms(&ours).is_superset(&alarms(&real)) && ours.code == real.code
-        } else {
-            ours.code != Some(0)
-        },
-        "{ours:#?}\n{real:#?}"
+#[derive(Debug, PartialEq)]
+enum Outcome {
+    Agrees,
+    NotChecked,
+}
+
+/// Panics if `check` claims to have checked the sources, but misses a problem in the rendered manifests.
+fn compare(dir: &Dir, sources: &str, render_command: &str) -> Outcome {
+    let of_sources = dir.run(&format!("check {sources} --format json"));
+    let rendered = dir.bash(render_command).exits(0).stdout;
+    let of_rendered = dir.pipe(rendered, "check - --format json");
+    let both = format!("{of_sources:#?}\n{of_rendered:#?}");
+
+    if !of_sources.json()["unjudged"][0].is_null() {
+        assert!(matches!(of_sources.code, Some(1 | 2)), "{both}");
+        return Outcome::NotChecked;
+    }
+    assert_eq!(of_sources.code, of_rendered.code, "{both}");
+    let reported = of_sources.rules_above_note();
+    for rule in of_rendered.rules_above_note() {
+        assert!(reported.contains(&rule), "{rule} is missing: {both}");
+    }
+    Outcome::Agrees
+}
+
+fn compare_overlay(overlay: &str) -> Outcome {
+    let base = configmap("1: [a]") + &deployment("v1.33.0", "--expander=priority,least-waste");
+    let dir = Dir::new();
+    dir.write("base/all.yaml", base);
+    dir.write("base/kustomization.yaml", "resources: [all.yaml]");
+    dir.write(
+        "prod/kustomization.yaml",
+        format!("resources: [../base]\n{overlay}"),
     );
-    is_judged
+    compare(&dir, ".", "kustomize build prod")
+}
+
+/// Returns an overlay that adds a value to the autoscaler's container.
+fn container_patch(path: &str, value: &str) -> String {
+    format!(
+        "patches:
+- target: {{kind: Deployment}}
+  patch: '- {{op: add, path: /spec/template/spec/containers/0/{path}, value: {value}}}'"
+    )
 }
 
 #[test]
 #[ignore = "needs kustomize"]
 fn overlays_agree_with_kustomize() {
-    let generator = |options: &str| {
-        format!(
-            "configMapGenerator: [{{name: {CONFIGMAP}, namespace: kube-system, behavior: replace, literals: ['priorities=\"5\": [a]']{options}}}]"
-        )
-    };
-    let patch = |path: &str, value: &str| {
-        format!(
-            "patches: [{{target: {{kind: Deployment}}, patch: '- {{op: add, path: /spec/template/spec/containers/0/{path}, value: {value}}}'}}]"
-        )
-    };
-    for (overlay, is_judged) in [
-        (String::new(), true),
-        ("namespace: other".to_owned(), true),
-        ("namePrefix: dev-".to_owned(), true),
-        ("replicas: [{name: scaler, count: 0}]".to_owned(), true),
-        (
-            "images: [{name: example.com/cluster-autoscaler, newTag: v1.22.0}]".to_owned(),
-            true,
-        ),
-        (generator(""), true),
-        (patch("resources", "{}"), true),
-        (patch("args/-", "--expander=random"), false),
+    let generator = r#"configMapGenerator:
+- name: cluster-autoscaler-priority-expander
+  namespace: kube-system
+  behavior: replace
+  literals: ['priorities="5": [a]']"#;
+    for overlay in [
+        "",
+        "namespace: other",
+        "namePrefix: dev-",
+        "replicas: [{name: scaler, count: 0}]",
+        "images: [{name: example.com/cluster-autoscaler, newTag: v1.22.0}]",
+        generator,
+        &container_patch("resources", "{}"),
     ] {
-        let dir = Dir::new();
-        dir.write(
-            "base/all.yaml",
-            configmap("1: [a]") + &deployment("v1.33.0", "--expander=priority,least-waste"),
-        );
-        dir.write("base/kustomization.yaml", "resources: [all.yaml]")
-            .write(
-                "prod/kustomization.yaml",
-                format!("resources: [../base]\n{overlay}"),
-            );
-        assert_eq!(
-            agrees(&dir, ".", "kustomize build prod"),
-            is_judged,
-            "{overlay}"
-        );
+        assert_eq!(compare_overlay(overlay), Outcome::Agrees, "{overlay}");
     }
 }
 
 #[test]
+#[ignore = "needs kustomize"]
+fn a_patch_of_the_autoscaler_flags_is_reported_as_not_checked() {
+    let overlay = container_patch("args/-", "--expander=random");
+    assert_eq!(compare_overlay(&overlay), Outcome::NotChecked);
+}
+
+#[test]
 #[ignore = "needs helm"]
-fn values_agree_with_helm() {
-    let common = "autoDiscovery: {clusterName: c.io}\nextraArgs: {expander: priority}\nexpanderPriorities: |-\n  1: [a]\n";
+fn layered_values_agree_with_helm() {
+    let common = "\
+autoDiscovery: {clusterName: c.io}
+extraArgs: {expander: priority}
+expanderPriorities: |-
+  1: [a]
+";
+    let render_command = format!(
+        "helm template scaler '{}' -n kube-system -f values.yaml -f values-prod.yaml",
+        project("testdata/chart").display()
+    );
     for layer in [
         "replicaCount: 2",
         "extraArgs: {expander: random}",
@@ -86,15 +101,9 @@ fn values_agree_with_helm() {
         "customArgs: [--expander=random]",
     ] {
         let dir = Dir::new();
-        dir.write("values.yaml", common)
-            .write("values-prod.yaml", layer);
-        let render = format!(
-            "helm template scaler '{}' -n kube-system -f values.yaml -f values-prod.yaml",
-            project("testdata/chart").display()
-        );
-        assert!(
-            agrees(&dir, "values.yaml values-prod.yaml", &render),
-            "{layer}"
-        );
+        dir.write("values.yaml", common);
+        dir.write("values-prod.yaml", layer);
+        let outcome = compare(&dir, "values.yaml values-prod.yaml", &render_command);
+        assert_eq!(outcome, Outcome::Agrees, "{layer}");
     }
 }

@@ -1,51 +1,74 @@
-//! The manifests of kops's own integration tests. They are not ours to ship, so `KOPS_MANIFESTS`
-//! names a directory of them, with what kops makes of `NAME.yaml` as `NAME.configmap.yaml`.
+//! `render`, `check` and `import` on the manifests of kops's own integration tests.
+//!
+//! The manifests are not part of this repository, so `KOPS_MANIFESTS` names a directory of them. There,
+//! `NAME.configmap.yaml` is the ConfigMap that kops generates from `NAME.yaml`.
 
 use std::path::PathBuf;
 
+use similar::{ChangeTag, TextDiff};
+
 use crate::support::*;
 
-/// What kops wrote, and the manifests.
-fn files() -> (Vec<PathBuf>, Vec<PathBuf>) {
+fn files_ending_in(suffix: &str) -> Vec<PathBuf> {
     let directory = std::env::var_os("KOPS_MANIFESTS").expect("KOPS_MANIFESTS names a directory");
     let mut files = entries(directory);
-    files.retain(|path| file_name(path).ends_with(".yaml"));
+    files.retain(|path| file_name(path).ends_with(suffix));
+    assert!(!files.is_empty(), "no file ends in {suffix}");
     files
-        .into_iter()
-        .partition(|path| file_name(path).ends_with(".configmap.yaml"))
+}
+
+fn manifest_files() -> Vec<PathBuf> {
+    let mut files = files_ending_in(".yaml");
+    files.retain(|path| !file_name(path).ends_with(".configmap.yaml"));
+    files
+}
+
+/// Returns the added and the removed lines, trimmed.
+fn changed_lines(before: &str, after: &str) -> Vec<String> {
+    TextDiff::from_lines(before, after)
+        .iter_all_changes()
+        .filter(|change| change.tag() != ChangeTag::Equal)
+        .map(|change| change.value().trim().to_owned())
+        .collect()
+}
+
+/// Returns the trimmed lines of `customPriorityExpanderConfig`, which has at most eight in these manifests.
+fn custom_config_lines(manifests: &str) -> Vec<&str> {
+    match manifests.split_once("customPriorityExpanderConfig") {
+        Some((_, rest)) => rest.lines().take(8).map(str::trim).collect(),
+        None => Vec::new(),
+    }
 }
 
 #[test]
 #[ignore = "needs KOPS_MANIFESTS"]
-fn style_kops_is_byte_for_byte_what_kops_writes() {
-    let (written, _) = files();
-    assert!(!written.is_empty());
-    for path in written {
+fn style_kops_renders_the_same_bytes_as_kops() {
+    for path in files_ending_in(".configmap.yaml") {
         let manifests = read(path.with_file_name(file_name(&path).replace(".configmap", "")));
+        let configmap = &to_json(&read(&path))[0];
         let run = pipe(manifests, "render - --style kops --format priorities").exits(0);
         assert_eq!(
             run.stdout,
-            to_json(&read(&path))[0]["data"]["priorities"]
-                .as_str()
-                .unwrap()
+            configmap["data"]["priorities"].as_str().unwrap()
         );
     }
 }
 
 #[test]
 #[ignore = "needs KOPS_MANIFESTS"]
-fn every_manifest_renders_and_gets_no_false_finding() {
-    for path in files().1 {
-        let text = read(&path);
-        pipe(&text, "render - --allow missing-priority").exits(0);
-        // One sets priorities beside a custom config, which does hide them.
-        let hidden = if text.contains("customPriorityExpanderConfig") {
-            text.matches("autoscalePriority").count()
-        } else {
-            0
-        };
-        // Most do not enable the autoscaler, and one leaves a group without a priority. Both are notes.
-        let mut findings = pipe(&text, "check - --format json").findings();
+fn every_manifest_renders() {
+    for path in manifest_files() {
+        pipe(read(&path), "render - --allow missing-priority").exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs KOPS_MANIFESTS"]
+fn no_manifest_gets_a_false_finding() {
+    for path in manifest_files() {
+        let manifests = read(&path);
+        let mut findings = pipe(&manifests, "check - --format json").findings();
+        // These notes are correct: most clusters do not enable the autoscaler, and one has a group without a priority.
         findings.retain(|finding| {
             !finding.starts_with("note expander-not-priority")
                 && !finding.starts_with("note missing-priority")
@@ -54,42 +77,42 @@ fn every_manifest_renders_and_gets_no_false_finding() {
             .iter()
             .map(|finding| finding.split(' ').nth(1).unwrap())
             .collect();
+
+        // One cluster has a custom config, which makes kops ignore the priorities of its groups.
+        let ignored_priorities = if manifests.contains("customPriorityExpanderConfig") {
+            manifests.matches("autoscalePriority").count()
+        } else {
+            0
+        };
         assert_eq!(
             rules,
-            vec!["ignored-priority"; hidden],
-            "{}",
-            file_name(&path)
+            vec!["ignored-priority"; ignored_priorities],
+            "{path:?}"
         );
     }
 }
 
 #[test]
 #[ignore = "needs KOPS_MANIFESTS"]
-fn import_changes_only_the_lines_that_it_must() {
-    for path in files().1 {
-        let (dir, old) = (Dir::new(), read(&path));
-        dir.write("m.yaml", &old)
-            .write("live", configmap("7: [.*]"))
-            .run("import m.yaml --live live --yes")
-            .exits(0);
-        let new = dir.read("m.yaml");
-        let diff = similar::TextDiff::from_lines(&old, &new);
-        let changed: Vec<&str> = diff
-            .iter_all_changes()
-            .filter(|own| own.tag() != similar::ChangeTag::Equal)
-            .map(|own| own.value().trim())
-            .collect();
-        let custom = old
-            .split_once("customPriorityExpanderConfig")
-            .map_or("", |(_, rest)| rest);
-        let is_needed = |line: &&str| {
-            line.starts_with("autoscale")
-                || line.starts_with("customPriority")
-                || custom.lines().take(8).any(|own| own.trim() == *line)
-        };
+fn import_changes_only_the_lines_about_priorities() {
+    for path in manifest_files() {
+        let before = read(&path);
+        let dir = Dir::new();
+        dir.write("m.yaml", &before);
+        dir.write("live", configmap("7: [.*]"));
+        dir.run("import m.yaml --live live --yes").exits(0);
+
+        let changed = changed_lines(&before, &dir.read("m.yaml"));
         assert!(
-            changed.contains(&"autoscalePriority: 7") && changed.iter().all(is_needed),
+            changed.iter().any(|line| line == "autoscalePriority: 7"),
             "{path:?}: {changed:?}"
         );
+        let custom_config = custom_config_lines(&before);
+        for line in &changed {
+            let is_about_priorities = line.starts_with("autoscale")
+                || line.starts_with("customPriority")
+                || custom_config.contains(&line.as_str());
+            assert!(is_about_priorities, "{path:?}: {line}");
+        }
     }
 }

@@ -1,103 +1,113 @@
-//! The model of `simulate` against runs of a real cluster-autoscaler 1.30.0.
+//! Compares `simulate` with the runs of a real cluster-autoscaler 1.30.0 in `testdata/recorded/autoscaler`.
+
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
 use crate::support::*;
-use crate::why::{log, recorded};
+use crate::why::{log, recorded, scaled_up_group};
 
 /// The autoscaler scanned once a second in these runs.
-const TWO_SCANS: f64 = 2.0;
+const TWO_SCANS_IN_SECONDS: f64 = 2.0;
 
-/// Seconds from the first attempt to the first one on the On-Demand group, and the number of Spot groups.
-fn real(run: &str) -> (Option<f64>, usize) {
-    let log = log(&format!("fallback-{run}"));
-    let attempts = log.lines().filter_map(|line| {
-        let group = line
-            .split_once("] Scale-up: setting group ")?
-            .1
-            .split(' ')
-            .next()?;
-        Some((
-            line[6..21]
-                .split(':')
-                .fold(0.0, |sum, part| sum * 60.0 + part.parse::<f64>().unwrap()),
-            group,
-        ))
-    });
-    let attempts: Vec<(f64, &str)> = attempts.collect();
-    let spot: std::collections::BTreeSet<_> = attempts
-        .iter()
-        .map(|own| own.1)
-        .filter(|id| id.contains("spot"))
+/// What the real autoscaler did in a run.
+struct Observed {
+    /// The time from the first attempt to the first attempt on the On-Demand group, if there was one.
+    seconds_to_fallback: Option<f64>,
+    spot_groups: usize,
+}
+
+fn observe(run: &str) -> Observed {
+    let log = log(run);
+    let mut first_attempt = None;
+    let mut seconds_to_fallback = None;
+    let mut spot_groups = BTreeSet::new();
+    for line in log.lines() {
+        let Some(group) = scaled_up_group(line) else {
+            continue;
+        };
+        let time = seconds_since_midnight(line);
+        let start = *first_attempt.get_or_insert(time);
+        if group.contains("spot") {
+            spot_groups.insert(group);
+        } else if group.contains("ondemand") {
+            seconds_to_fallback.get_or_insert(time - start);
+        }
+    }
+    Observed {
+        seconds_to_fallback,
+        spot_groups: spot_groups.len(),
+    }
+}
+
+/// Reads the time from a line that starts like `I1225 16:15:10.185468`.
+fn seconds_since_midnight(line: &str) -> f64 {
+    let time = line.split(' ').nth(1).unwrap();
+    let parts: Vec<f64> = time.split(':').map(|part| part.parse().unwrap()).collect();
+    parts[0] * 3600.0 + parts[1] * 60.0 + parts[2]
+}
+
+/// Simulates the failure of all Spot groups, with the autoscaler flags of a run.
+fn simulate(run: &str, spot_groups: usize, options: &str) -> Value {
+    let input =
+        configmap("50: [spot]\n10: [ondemand]") + &deployment("v1.30.0", &recorded(run, "flags"));
+    let groups: String = (0..spot_groups)
+        .map(|n| format!("--group spot-{n} "))
         .collect();
-    (
-        attempts
-            .iter()
-            .find(|own| own.1.contains("ondemand"))
-            .map(|own| own.0 - attempts[0].0),
-        spot.len(),
-    )
+    let arguments =
+        format!("simulate - {groups} --group ondemand --unavailable spot --format json {options}");
+    pipe(input, &arguments).json()
 }
 
-fn modelled(run: &str, count: usize, options: &str) -> Value {
-    let flags = recorded(&format!("fallback-{run}"), "flags");
-    let groups: String = (0..count).map(|n| format!("--group spot-{n} ")).collect();
-    let input = configmap("50: [spot]\n10: [ondemand]") + &deployment("v1.30.0", &flags);
-    pipe(
-        input,
-        &format!("simulate - {groups} --group ondemand --unavailable spot --format json {options}"),
-    )
-    .json()
-}
-
-fn assert_within(run: &str, seconds: f64, range: &Value) {
-    let [min, max] = ["min", "max"].map(|end| {
-        range[end]
-            .as_f64()
-            .unwrap_or_else(|| panic!("{run}: {range}"))
-    });
-    let slack = TWO_SCANS.max(0.05 * seconds);
+/// Allows the observed time to be outside the range by five percent or two scans, whichever is more.
+#[track_caller]
+fn assert_near_range(run: &str, observed: &Observed, range: &Value) {
+    let (Some(min), Some(max)) = (range["min"].as_f64(), range["max"].as_f64()) else {
+        panic!("{run}: {range} is not a range");
+    };
+    let seconds = observed.seconds_to_fallback.unwrap();
+    let tolerance = TWO_SCANS_IN_SECONDS.max(0.05 * seconds);
     assert!(
-        (min - slack..=max + slack).contains(&seconds),
+        (min - tolerance..=max + tolerance).contains(&seconds),
         "{run}: {seconds} s is not near {range}"
     );
 }
 
 #[test]
-fn real_times_lie_within_five_percent_or_two_scans_of_our_range() {
+fn real_fallback_times_are_near_the_simulated_range() {
     for (run, options) in [
-        ("timeout-1", ""),
-        ("timeout-1-default-v", ""),
-        ("grpc-timeout-1", ""),
-        ("no-machine-nonempty-1", ""),
-        ("timeout-3", ""),
-        ("advice-backoff-3", ""),
-        ("quick-1", "--fails-after 6s"),
-        ("quick-3", "--fails-after 6s"),
-        ("quick-3-mid-scan", "--fails-after 5.5s"),
-        ("refused-3", "--fails-after 1ms"),
+        ("fallback-timeout-1", ""),
+        ("fallback-timeout-1-default-v", ""),
+        ("fallback-grpc-timeout-1", ""),
+        ("fallback-no-machine-nonempty-1", ""),
+        ("fallback-timeout-3", ""),
+        ("fallback-advice-backoff-3", ""),
+        ("fallback-quick-1", "--fails-after 6s"),
+        ("fallback-quick-3", "--fails-after 6s"),
+        ("fallback-quick-3-mid-scan", "--fails-after 5.5s"),
+        ("fallback-refused-3", "--fails-after 1ms"),
     ] {
-        let (seconds, count) = real(run);
-        let result = modelled(run, count, options);
-        assert_eq!(result["falls_back"], "always", "{run}");
-        assert_within(run, seconds.unwrap(), &result["seconds"]);
+        let observed = observe(run);
+        let simulated = simulate(run, observed.spot_groups, options);
+        assert_eq!(simulated["falls_back"], "always", "{run}");
+        assert_near_range(run, &observed, &simulated["seconds"]);
     }
 }
 
 #[test]
-fn where_the_real_one_went_round_we_say_never() {
-    for run in ["never-3", "edge-3"] {
-        assert_eq!(real(run), (None, 3));
-        assert_eq!(modelled(run, 3, "")["falls_back"], "never", "{run}");
+fn simulate_says_never_where_the_real_autoscaler_kept_retrying_spot_groups() {
+    for run in ["fallback-never-3", "fallback-edge-3"] {
+        let observed = observe(run);
+        assert_eq!(observed.seconds_to_fallback, None, "{run}");
+        assert_eq!(observed.spot_groups, 3, "{run}");
+        assert_eq!(simulate(run, 3, "")["falls_back"], "never", "{run}");
     }
 }
 
 #[test]
 fn with_balancing_many_pods_fall_back_after_one_round() {
-    let (seconds, count) = real("balanced-3");
-    assert_within(
-        "balanced-3",
-        seconds.unwrap(),
-        &modelled("balanced-3", count, "")["with_many_pods"]["seconds"],
-    );
+    let run = "fallback-balanced-3";
+    let observed = observe(run);
+    let simulated = simulate(run, observed.spot_groups, "");
+    assert_near_range(run, &observed, &simulated["with_many_pods"]["seconds"]);
 }

@@ -19,53 +19,53 @@ use crate::support::*;
 const VISIBLE_ESCAPE: &str = "␛";
 
 #[test]
-fn render() {
+fn render_matches_its_transcript() {
     verify("render");
 }
 
 #[test]
-fn diff() {
+fn diff_matches_its_transcript() {
     verify("diff");
 }
 
 #[test]
-fn check() {
+fn check_matches_its_transcript() {
     verify("check");
 }
 
 #[test]
-fn explain() {
+fn explain_matches_its_transcript() {
     verify("explain");
 }
 
 #[test]
-fn simulate() {
+fn simulate_matches_its_transcript() {
     verify("simulate");
 }
 
 #[test]
-fn review() {
+fn review_matches_its_transcript() {
     verify("review");
 }
 
 #[test]
-fn why() {
+fn why_matches_its_transcript() {
     // A klog line has no year, so `why` takes the year from today's date.
     assert_snapshot("why.txt", &mask_years(&replay("why.txt")));
 }
 
 #[test]
-fn import() {
+fn import_matches_its_transcript() {
     verify("import");
 }
 
 #[test]
-fn init() {
+fn init_matches_its_transcript() {
     verify("init");
 }
 
 #[test]
-fn help() {
+fn help_matches_its_transcript() {
     verify("help");
 }
 
