@@ -1,13 +1,19 @@
-//! A cluster of any size.
+//! Generates the kops manifests of a cluster with any number of groups.
 
 const CLUSTER: &str = include_str!("../../testdata/example/cluster.yaml");
 
-/// A Cluster and `count` InstanceGroups of ordinary size, in 12 tiers.
+/// Returns a Cluster and `count` InstanceGroups of ordinary size, in 12 tiers.
 pub fn fleet(count: usize) -> String {
-    let group = |n: usize| {
-        let (zone, priority, team) = (["a", "b", "c"][n % 3], n * 7 % 12 * 10, n % 17);
-        format!(
-            "---
+    let groups: String = (0..count).map(instance_group).collect();
+    format!("{CLUSTER}{groups}")
+}
+
+fn instance_group(n: usize) -> String {
+    let zone = ["a", "b", "c"][n % 3];
+    let priority = n * 7 % 12 * 10;
+    let team = n % 17;
+    format!(
+        "---
 apiVersion: kops.k8s.io/v1alpha2
 kind: InstanceGroup
 metadata:
@@ -30,7 +36,5 @@ spec:
   subnets:
   - us-east-1{zone}
 "
-        )
-    };
-    CLUSTER.to_owned() + &(0..count).map(group).collect::<String>()
+    )
 }

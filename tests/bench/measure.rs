@@ -1,4 +1,4 @@
-//! Measures commands in a directory of their own.
+//! Measures the time and memory of commands, which run in a temporary directory.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -23,8 +23,8 @@ impl fmt::Display for Cost {
 }
 
 impl Cost {
-    /// How many times `other` this is.
-    pub fn over(self, other: Self) -> String {
+    /// Returns two table cells: the ratio to `other` in time, and in memory.
+    pub fn ratios_to(self, other: Self) -> String {
         format!(
             "{:.1}x | {:.1}x",
             self.milliseconds / other.milliseconds,
@@ -35,19 +35,19 @@ impl Cost {
 
 pub struct Bench {
     directory: TempDir,
-    /// Where the baseline is, then all else.
-    path: Vec<PathBuf>,
+    /// The directories of `PATH`. The first holds `yq-render`.
+    search_path: Vec<PathBuf>,
 }
 
 impl Bench {
     pub fn new() -> Self {
-        let mut path = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/bench")];
-        path.extend(env::var_os("KUBEBUILDER_ASSETS").map(PathBuf::from));
-        path.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+        let mut search_path = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/bench")];
+        search_path.extend(env::var_os("KUBEBUILDER_ASSETS").map(PathBuf::from));
+        search_path.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
 
         Self {
             directory: tempfile::tempdir().unwrap(),
-            path,
+            search_path,
         }
     }
 
@@ -72,11 +72,12 @@ impl Bench {
             .current_dir(&self.directory)
             .env_clear();
         command
-            .env("PATH", env::join_paths(&self.path).unwrap())
+            .env("PATH", env::join_paths(&self.search_path).unwrap())
             .env("HOME", self.directory.path());
         command
     }
 
+    /// Runs a command line, which is split at spaces and must exit with `code`. Returns its standard output.
     pub fn output(&self, line: &str, code: i32) -> String {
         let output = self
             .command(line)
@@ -91,26 +92,22 @@ impl Bench {
         String::from_utf8(output.stdout).unwrap()
     }
 
-    /// The median time, and the peak resident memory of one run, which must exit with `code`.
+    /// Measures the median time, and the peak resident memory of one run, which must exit with `code`.
     pub fn cost(&self, line: &str, code: i32) -> Cost {
         self.output(
             &format!("time --quiet --format %M,%e --output once {line}"),
             code,
         );
-        let once: Vec<f64> = self
-            .read("once")
-            .trim()
-            .split(',')
-            .map(|figure| figure.parse().unwrap())
-            .collect();
-        let seconds = if once[1] > SLOW_SECONDS {
-            once[1]
-        } else {
-            self.median_seconds(line)
-        };
+        let report = self.read("once");
+        let (kibibytes, seconds) = report.trim().split_once(',').unwrap();
+        let kibibytes: f64 = kibibytes.parse().unwrap();
+        let mut seconds: f64 = seconds.parse().unwrap();
+        if seconds <= SLOW_SECONDS {
+            seconds = self.median_seconds(line);
+        }
         Cost {
             milliseconds: seconds * 1000.0,
-            megabytes: once[0] * 1024.0 / 1e6,
+            megabytes: kibibytes * 1024.0 / 1e6,
         }
     }
 
@@ -119,8 +116,7 @@ impl Bench {
             "hyperfine --shell none --warmup 1 --max-runs 30 --output pipe --ignore-failure --export-json times",
         );
         assert!(hyperfine.arg(line).output().unwrap().status.success());
-        serde_json::from_str::<Value>(&self.read("times")).unwrap()["results"][0]["median"]
-            .as_f64()
-            .unwrap()
+        let report: Value = serde_json::from_str(&self.read("times")).unwrap();
+        report["results"][0]["median"].as_f64().unwrap()
     }
 }

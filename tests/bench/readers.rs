@@ -1,52 +1,112 @@
-//! Many of one thing for each reader, to see how its time grows.
+//! Generates many objects of each input format, to show how the time to read them grows.
 
 use crate::measure::Bench;
 
 const PAYLOAD: &str = "10: [.*]";
+const WORKLOADS_PER_FILE: usize = 10;
 
-/// The name of a file, and its text for each number.
-type Sample = (&'static str, &'static str, fn(usize) -> String);
+pub struct Sample {
+    pub description: &'static str,
+    pub file: &'static str,
+    /// Generates the object with this number.
+    pub object: fn(usize) -> String,
+}
 
 pub const SAMPLES: [Sample; 4] = [
-    ("Helm releases in Terraform", "main.tf", |n| {
-        let values = format!(
-            "autoDiscovery: {{clusterName: c{n}}}\nextraArgs: {{expander: priority}}\nexpanderPriorities: |\n  {PAYLOAD}"
-        );
-        format!(
-            "resource \"helm_release\" \"r{n}\" {{\n  chart = \"cluster-autoscaler\"\n  namespace = \"n{n}\"\n  values = [<<EOT\n{values}\nEOT\n  ]\n}}\n"
-        )
-    }),
-    ("Flux releases", "releases.yaml", |n| {
-        let values = format!(
-            "{{autoDiscovery: {{clusterName: c{n}}}, extraArgs: {{expander: priority}}, expanderPriorities: '{PAYLOAD}'}}"
-        );
-        format!(
-            "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {{name: r{n}, namespace: n{n}}}\nspec:\n  chart: {{spec: {{chart: cluster-autoscaler}}}}\n  values: {values}\n"
-        )
-    }),
-    ("ConfigMaps", "configmaps.yaml", |n| {
-        format!(
-            "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: cluster-autoscaler-priority-expander}}\ndata: {{priorities: '{n}: [.*]'}}\n"
-        )
-    }),
-    ("HyperShift pools", "pools.yaml", |n| {
-        format!(
-            "---\napiVersion: hypershift.openshift.io/v1beta1\nkind: NodePool\nmetadata: {{name: p{n}, namespace: clusters}}\nspec: {{clusterName: c, autoScaling: {{min: 1, max: 3}}}}\n"
-        )
-    }),
+    Sample {
+        description: "Helm releases in Terraform",
+        file: "main.tf",
+        object: terraform_release,
+    },
+    Sample {
+        description: "Flux releases",
+        file: "releases.yaml",
+        object: flux_release,
+    },
+    Sample {
+        description: "ConfigMaps",
+        file: "configmaps.yaml",
+        object: configmap,
+    },
+    Sample {
+        description: "HyperShift pools",
+        file: "pools.yaml",
+        object: hypershift_pool,
+    },
 ];
 
-/// Deployments of ordinary size, ten to a file, with different requests.
+fn terraform_release(n: usize) -> String {
+    format!(
+        r#"resource "helm_release" "r{n}" {{
+  chart = "cluster-autoscaler"
+  namespace = "n{n}"
+  values = [<<EOT
+autoDiscovery: {{clusterName: c{n}}}
+extraArgs: {{expander: priority}}
+expanderPriorities: |
+  {PAYLOAD}
+EOT
+  ]
+}}
+"#
+    )
+}
+
+fn flux_release(n: usize) -> String {
+    format!(
+        "---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {{name: r{n}, namespace: n{n}}}
+spec:
+  chart: {{spec: {{chart: cluster-autoscaler}}}}
+  values: {{autoDiscovery: {{clusterName: c{n}}}, extraArgs: {{expander: priority}}, expanderPriorities: '{PAYLOAD}'}}
+"
+    )
+}
+
+fn configmap(n: usize) -> String {
+    format!(
+        "---
+apiVersion: v1
+kind: ConfigMap
+metadata: {{name: cluster-autoscaler-priority-expander}}
+data: {{priorities: '{n}: [.*]'}}
+"
+    )
+}
+
+fn hypershift_pool(n: usize) -> String {
+    format!(
+        "---
+apiVersion: hypershift.openshift.io/v1beta1
+kind: NodePool
+metadata: {{name: p{n}, namespace: clusters}}
+spec: {{clusterName: c, autoScaling: {{min: 1, max: 3}}}}
+"
+    )
+}
+
+/// Writes Deployments of ordinary size, with different requests.
 pub fn write_workloads(bench: &Bench, root: &str, count: usize) {
-    let workload = |n: usize| {
-        let (cpu, memory, zone) = (100 + n % 2_900, 128 + n * 7 % 8_000, ["a", "b", "c"][n % 3]);
-        let selector = if n.is_multiple_of(4) {
-            format!("{{topology.kubernetes.io/zone: us-east-1{zone}}}")
-        } else {
-            "{}".to_owned()
-        };
-        format!(
-            "---
+    for file in 0..count / WORKLOADS_PER_FILE {
+        let first = file * WORKLOADS_PER_FILE;
+        let workloads: String = (first..first + WORKLOADS_PER_FILE).map(workload).collect();
+        bench.write(&format!("{root}/{file}.yaml"), &workloads);
+    }
+}
+
+fn workload(n: usize) -> String {
+    let cpu = 100 + n % 2_900;
+    let memory = 128 + n * 7 % 8_000;
+    let zone = ["a", "b", "c"][n % 3];
+    let selector = if n.is_multiple_of(4) {
+        format!("{{topology.kubernetes.io/zone: us-east-1{zone}}}")
+    } else {
+        "{}".to_owned()
+    };
+    format!(
+        "---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -68,14 +128,5 @@ spec:
             cpu: {cpu}m
             memory: {memory}Mi
 "
-        )
-    };
-    for file in 0..count / 10 {
-        bench.write(
-            &format!("{root}/{file}.yaml"),
-            &(file * 10..file * 10 + 10)
-                .map(workload)
-                .collect::<String>(),
-        );
-    }
+    )
 }

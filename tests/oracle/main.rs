@@ -1,6 +1,6 @@
 //! Compares our parsers with Go's own libraries on generated input. `oracle.go` answers for Go.
 //!
-//! There are too many cases to start the binary for each, so these call the library.
+//! There are too many cases to start the binary for each, so these tests call the library.
 
 mod generate;
 
@@ -14,62 +14,65 @@ use kops_priority::text::source::Source;
 use kops_priority::text::yaml::Excerpt;
 use serde_json::{Map, Value, json};
 
-fn rng() -> Rng {
+const MAX_DISAGREEMENTS_SHOWN: usize = 25;
+
+/// The key of each YAML library in the oracle's answer, and an autoscaler minor version that uses the library.
+const YAML_LIBRARIES: [(&str, u32); 2] = [("until_1_34", 34), ("from_1_35", 35)];
+
+fn seeded_rng() -> Rng {
     Rng::with_seed(std::env::var("ORACLE_SEED").map_or(1, |seed| seed.parse().unwrap()))
 }
 
-fn ask(questions: impl Iterator<Item = Value>) -> Vec<Value> {
+/// Runs the oracle once, and returns its answer to each question.
+fn ask_go(questions: impl Iterator<Item = Value>) -> Vec<Value> {
+    let lines: Vec<String> = questions.map(|question| format!("{question}\n")).collect();
     let mut input = tempfile::tempfile().unwrap();
-    input
-        .write_all(
-            questions
-                .map(|question| format!("{question}\n"))
-                .collect::<String>()
-                .as_bytes(),
-        )
-        .unwrap();
+    input.write_all(lines.concat().as_bytes()).unwrap();
     input.rewind().unwrap();
-    let output = Command::new(std::env::var("ORACLE").expect("ORACLE names the built oracle.go"))
-        .stdin(input)
-        .output()
-        .unwrap();
+
+    let oracle = std::env::var("ORACLE").expect("ORACLE names the built oracle.go");
+    let output = Command::new(oracle).stdin(input).output().unwrap();
     assert!(
         output.status.success(),
         "{}",
         String::from_utf8_lossy(&output.stderr)
     );
-    serde_json::Deserializer::from_slice(&output.stdout)
+
+    let answers: Vec<Value> = serde_json::Deserializer::from_slice(&output.stdout)
         .into_iter()
         .map(Result::unwrap)
-        .collect()
+        .collect();
+    assert_eq!(answers.len(), lines.len());
+    answers
 }
 
-fn conclude(summary: &str, disagreements: &[String]) {
+fn assert_no_disagreements(summary: &str, disagreements: &[String]) {
     println!("{summary}; {} disagree", disagreements.len());
-    assert!(
-        disagreements.is_empty(),
-        "{}",
-        disagreements[..disagreements.len().min(25)].join("\n")
-    );
+    let shown = &disagreements[..disagreements.len().min(MAX_DISAGREEMENTS_SHOWN)];
+    assert!(disagreements.is_empty(), "{}", shown.join("\n"));
+}
+
+fn matching_ids(pattern: &Pattern) -> Value {
+    let indices = &matching(&[pattern], &generate::IDS).unwrap()[0];
+    indices.iter().map(|&index| generate::IDS[index]).collect()
 }
 
 #[test]
 #[ignore = "needs ORACLE, a build of oracle.go"]
 fn patterns_agree_with_go() {
-    let mut rng = rng();
+    let mut rng = seeded_rng();
     let patterns: Vec<String> = (0..50_000).map(|_| generate::pattern(&mut rng)).collect();
-    let answers = ask(patterns
-        .iter()
-        .map(|pattern| json!({"pattern": pattern, "ids": generate::IDS})));
-    assert_eq!(answers.len(), patterns.len());
+    let answers = ask_go(
+        patterns
+            .iter()
+            .map(|pattern| json!({"pattern": pattern, "ids": generate::IDS})),
+    );
 
-    let (mut disagreements, mut too_large) = (Vec::new(), 0);
+    let mut disagreements = Vec::new();
+    let mut too_large = 0;
     for (text, answer) in patterns.iter().zip(&answers) {
         let ours = match Pattern::new(text) {
-            Ok(pattern) => matching(&[&pattern], &generate::IDS).unwrap()[0]
-                .iter()
-                .map(|&id| generate::IDS[id])
-                .collect(),
+            Ok(pattern) => matching_ids(&pattern),
             Err(error) if error.kind == kops_priority::text::go::regexp::ErrorKind::TooLarge => {
                 too_large += 1;
                 continue;
@@ -80,95 +83,82 @@ fn patterns_agree_with_go() {
             disagreements.push(format!("{text:?}: we say {ours}, Go says {answer}"));
         }
     }
+
+    let total = patterns.len();
     let compiled = answers
         .iter()
         .filter(|answer| answer["compiles"] == true)
         .count();
-    conclude(
-        &format!(
-            "{} patterns; {compiled} compile; {too_large} pass our size limit",
-            patterns.len()
-        ),
-        &disagreements,
-    );
+    let summary =
+        format!("{total} patterns; {compiled} compile; {too_large} exceed our size limit");
+    assert_no_disagreements(&summary, &disagreements);
 }
 
-/// The tiers, or null if the payload does not load.
+/// Returns the patterns of each priority, or null if the payload does not load.
 fn our_tiers(text: &str, minor: u32) -> Value {
     let payload = Payload::load(
         &Excerpt::whole(&Source::remote("payload", text)),
         Version::Exactly(minor, None),
     )
     .unwrap();
-    let tiers = payload.priorities.tiers.iter();
-    let tiers = tiers.map(|(priority, tier)| {
-        (
-            priority.to_string(),
-            tier.entries
-                .iter()
-                .map(|entry| entry.pattern.text())
-                .collect(),
-        )
-    });
-    if payload.loads() {
-        Value::Object(tiers.collect())
-    } else {
-        Value::Null
+    if !payload.loads() {
+        return Value::Null;
     }
+    let mut tiers = Map::new();
+    for (priority, tier) in &payload.priorities.tiers {
+        let patterns = tier.entries.iter().map(|entry| entry.pattern.text());
+        tiers.insert(priority.to_string(), patterns.collect());
+    }
+    Value::Object(tiers)
 }
 
+/// Converts Go's answer to the form of [`our_tiers`].
 fn go_tiers(answer: &Value) -> Value {
-    let list = |tier: &Value| {
-        if tier.is_null() {
-            json!([])
-        } else {
-            tier.clone()
-        }
+    let Some(mut tiers) = answer["tiers"].as_object().cloned() else {
+        return Value::Null;
     };
-    answer["tiers"].as_object().map_or(Value::Null, |tiers| {
-        tiers
-            .iter()
-            .map(|(key, tier)| (key.clone(), list(tier)))
-            .collect::<Map<_, _>>()
-            .into()
-    })
+    for patterns in tiers.values_mut() {
+        // Go prints an empty list as null.
+        if patterns.is_null() {
+            *patterns = json!([]);
+        }
+    }
+    Value::Object(tiers)
+}
+
+/// Where keys such as `10` and `"10"` collide, Go's answer is random, so ours only has to be one of its answers.
+fn go_sometimes_answers(tiers: &Value, payload: &str, library: &str) -> bool {
+    let answers = ask_go(std::iter::repeat_n(json!({"payload": payload}), 200));
+    answers
+        .iter()
+        .any(|answer| go_tiers(&answer[library]) == *tiers)
 }
 
 #[test]
 #[ignore = "needs ORACLE, a build of oracle.go"]
 fn payloads_agree_with_go() {
-    let mut rng = rng();
+    let mut rng = seeded_rng();
     let payloads: Vec<String> = (0..20_000).map(|_| generate::payload(&mut rng)).collect();
-    let answers = ask(payloads.iter().map(|payload| json!({"payload": payload})));
-    assert_eq!(answers.len(), payloads.len());
+    let answers = ask_go(payloads.iter().map(|payload| json!({"payload": payload})));
 
     let mut disagreements = Vec::new();
     for (text, answer) in payloads.iter().zip(&answers) {
-        for (generation, minor) in [("until_1_34", 34), ("from_1_35", 35)] {
+        for (library, minor) in YAML_LIBRARIES {
             let ours = our_tiers(text, minor);
-            // Where keys such as `10` and `"10"` collide, Go's answer is random, and ours must be one of them.
-            let is_ever_given = || {
-                ask((0..200).map(|_| json!({"payload": text})))
-                    .iter()
-                    .any(|again| go_tiers(&again[generation]) == ours)
-            };
-            if ours != go_tiers(&answer[generation]) && !is_ever_given() {
+            let theirs = &answer[library];
+            if ours != go_tiers(theirs) && !go_sometimes_answers(&ours, text, library) {
                 disagreements.push(format!(
-                    "{text:?} {generation}: we say {ours}, Go says {}",
-                    answer[generation]
+                    "{text:?} {library}: we say {ours}, Go says {theirs}"
                 ));
             }
         }
     }
+
+    let total = payloads.len();
     let loading = answers
         .iter()
         .filter(|answer| answer["until_1_34"]["loads"] == true)
         .count();
-    conclude(
-        &format!(
-            "{} payloads in both generations; {loading} load until 1.34",
-            payloads.len()
-        ),
-        &disagreements,
-    );
+    let summary = format!("{total} payloads with both YAML libraries; {loading} load until 1.34");
+    assert_no_disagreements(&summary, &disagreements);
 }
