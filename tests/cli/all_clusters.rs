@@ -1,11 +1,13 @@
-//! `-A`, `{cluster}` and `--in-cluster`.
+//! `-A` runs a command for every cluster, and `{cluster}` gives each one its own files and context.
 
 use std::sync::mpsc;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::cluster::start;
+use crate::input_files::two_clusters;
+use crate::kubeconfig::kubeconfig;
 use crate::support::mock::Mock;
 use crate::support::*;
 
@@ -152,10 +154,7 @@ fn each_cluster_has_a_row_and_the_exit_code_is_the_highest() {
 fn the_current_context_counts_only_in_a_clusters_own_kubeconfig() {
     let (dir, server) = (Dir::new(), Mock::answering(200, json_configmap(PAYLOAD)));
     add(&dir, "c.io", &fleet());
-    dir.write(
-        ".configs/c.io",
-        crate::servers::kubeconfig("other", server.address),
-    );
+    dir.write(".configs/c.io", kubeconfig("other", server.address));
     dir.run("diff . -A --kubeconfig .configs/c.io")
         .exits(2)
         .prints("no context `c.io`");
@@ -198,7 +197,7 @@ fn a_hanging_cluster_does_not_stall_the_others() {
         add(&dir, name, &fleet());
         dir.write(
             &format!(".configs/{name}"),
-            crate::servers::kubeconfig(name, server.address),
+            kubeconfig(name, server.address),
         );
     }
     let run = dir
@@ -212,10 +211,7 @@ fn a_hanging_cluster_does_not_stall_the_others() {
 fn a_terminal_shows_the_wait() {
     let (dir, server) = (Dir::new(), Mock::hanging(""));
     add(&dir, "c.io", &fleet());
-    dir.write(
-        ".kube/config",
-        crate::servers::kubeconfig("c.io", server.address),
-    );
+    dir.write(".kube/config", kubeconfig("c.io", server.address));
     let diff = "kops-priority diff . -A --request-timeout 1s";
     dir.bash(&format!("script -qec '{diff}' /dev/null"))
         .exits(2)
@@ -253,24 +249,35 @@ fn a_real_server_gives_each_cluster_its_own_status() {
 }
 
 #[test]
-#[ignore = "needs KUBEBUILDER_ASSETS"]
-fn in_cluster_uses_the_service_account_and_is_never_a_fallback() {
-    let (server, dir) = start("testdata/example");
-    dir.bash("kops-priority render . | kubectl apply -f -")
-        .exits(0);
-    let variables = server.as_a_pod("admin-token");
-    dir.bash(&format!(
-        "rm .kube/config; {variables}; kops-priority diff ."
-    ))
-    .refuses("there is no kubeconfig");
-    let run = dir
-        .bash(&format!(
-            "{variables}; kops-priority diff . --in-cluster --format json"
-        ))
-        .quiet();
-    assert_eq!(
-        (&run.json()["status"], &run.json()["context"]),
-        (&json!("in-sync"), &json!("in-cluster"))
-    );
-    dir.run("diff . --in-cluster").refuses("needs a pod");
+fn two_outputs_that_are_one_file_are_refused_before_any_is_written() {
+    let ways: [fn(&Dir); 5] = [
+        |dir| _ = dir.link("out/b.io/cm", "../a.io/cm"),
+        |dir| _ = dir.link("out/b.io", "a.io"),
+        |dir| _ = dir.write("out/a.io/cm", "").link("out/b.io", "a.io"),
+        |dir| {
+            _ = dir
+                .write("out/one", "")
+                .link("out/a.io/cm", "../one")
+                .link("out/b.io/cm", "../one")
+        },
+        |dir| {
+            std::fs::hard_link(
+                dir.write("out/a.io/cm", "")
+                    .write("out/b.io/x", "")
+                    .path("out/a.io/cm"),
+                dir.path("out/b.io/cm"),
+            )
+            .unwrap()
+        },
+    ];
+    for link in ways {
+        let dir = two_clusters();
+        link(&dir);
+        dir.run("render . -A -o out/{cluster}/cm")
+            .refuses("out/a.io/cm and out/b.io/cm are one file");
+        assert_eq!(
+            std::fs::read(dir.path("out/a.io/cm")).unwrap_or_default(),
+            b""
+        );
+    }
 }

@@ -1,14 +1,15 @@
-//! Against a real kube-apiserver.
+//! Reading from a real kube-apiserver: the states of the ConfigMap, permissions and ways to log in.
 
 use serde_json::json;
 
-use crate::groups::status_configmap;
+use crate::group_ids::status_configmap;
 use crate::support::apiserver::ApiServer;
 use crate::support::mock::Mock;
 use crate::support::*;
 
 const APPLY: &str =
     "kops-priority render cluster.yaml groups/ | kubectl --context prod.example.com apply -f -";
+
 const DIFF: &str = "diff cluster.yaml groups/";
 
 /// A server, and a copy of a directory whose default kubeconfig is that server's.
@@ -231,4 +232,27 @@ fn taking_over_from_kops_shows_only_where_its_list_was_wrong() {
         .says("conflict");
     dir.bash(APPLY).exits(0);
     dir.run(DIFF).quiet();
+}
+
+#[test]
+#[ignore = "needs KUBEBUILDER_ASSETS"]
+fn in_cluster_uses_the_service_account_and_is_never_a_fallback() {
+    let (server, dir) = start("testdata/example");
+    dir.bash("kops-priority render . | kubectl apply -f -")
+        .exits(0);
+    let variables = server.as_a_pod("admin-token");
+    dir.bash(&format!(
+        "rm .kube/config; {variables}; kops-priority diff ."
+    ))
+    .refuses("there is no kubeconfig");
+    let run = dir
+        .bash(&format!(
+            "{variables}; kops-priority diff . --in-cluster --format json"
+        ))
+        .quiet();
+    assert_eq!(
+        (&run.json()["status"], &run.json()["context"]),
+        (&json!("in-sync"), &json!("in-cluster"))
+    );
+    dir.run("diff . --in-cluster").refuses("needs a pod");
 }

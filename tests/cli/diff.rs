@@ -1,7 +1,8 @@
-//! `diff` against a saved copy.
+//! `diff` against a saved copy of the live ConfigMap: its statuses, comparison modes and reports.
 
 use serde_json::json;
 
+use crate::lost_priorities::repository;
 use crate::support::*;
 
 fn diff(live: impl AsRef<[u8]>, options: &str) -> Run {
@@ -163,4 +164,26 @@ fn markdown_has_the_verdict_the_diff_and_the_groups() {
         .prints("```diff\n")
         .prints("-60:\n+50:")
         .prints("| `spot.c.io` | 60 | 50 |");
+}
+
+#[test]
+fn diff_says_where_both_sides_came_from() {
+    let dir = repository();
+    dir.write(
+        ".kops-priority.yaml",
+        "clusters: {c.io: {files: [cluster.yaml, groups]}}",
+    );
+    dir.write(".live", configmap(PAYLOAD));
+    let run = dir
+        .pipe(
+            cluster() + &groups(&[("ondemand", 99)]),
+            "diff --live .live",
+        )
+        .quiet();
+    let expected = "\
+in sync: .live has the desired priorities
+  desired: cluster.yaml and groups (.kops-priority.yaml)
+  live:    .live
+";
+    assert_eq!(run.stdout, expected);
 }

@@ -1,4 +1,4 @@
-//! Users' text stays text in every format.
+//! File names and patterns stay text in every output format, whatever characters they contain.
 
 use serde_json::json;
 

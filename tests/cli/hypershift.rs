@@ -1,4 +1,4 @@
-//! HostedClusters and NodePools.
+//! HyperShift's HostedClusters and NodePools, whose priorities are in an annotation.
 
 use crate::support::*;
 

@@ -1,4 +1,4 @@
-//! Weights for Karpenter's NodePools.
+//! Rendering priorities as the weights of Karpenter's NodePools, and comparing those weights.
 
 use serde_json::json;
 

@@ -1,17 +1,15 @@
-//! `render` and `diff` stop, with exit code 2 and no output, when the ConfigMap would lose a priority or a group.
+//! `render` and `diff` stop, with exit code 2 and no output, when the ConfigMap would lose a
+//! priority.
 
-use std::fs::{self, File};
-
-use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
+use std::fs;
 
 use crate::support::*;
 
 const HAND_WRITTEN: &str = "100: [.*reserved.*]\n50: [.*spot.*]\n10: [.*ondemand.*]";
-const PAYLOAD_ONLY: &str = "render . --format priorities";
+pub const PAYLOAD_ONLY: &str = "render . --format priorities";
 
 /// `cluster.yaml`, and two groups in `groups/`. It renders as `PAYLOAD`.
-fn repository() -> Dir {
+pub fn repository() -> Dir {
     let dir = Dir::new();
     dir.write("cluster.yaml", cluster());
     dir.write(
@@ -228,17 +226,6 @@ fn the_suggested_fix_lets_a_misspelled_priority_render() {
 }
 
 #[test]
-fn a_typo_in_the_cluster_label_does_not_drop_the_group() {
-    let dir = repository();
-    dir.write(
-        "groups/spot.yaml",
-        group("spot", "autoscalePriority: 50").replace("c.io", "c.oi"),
-    );
-    dir.run("render . --cluster c.io")
-        .refuses("did you mean `c.io`?");
-}
-
-#[test]
 fn a_tier_of_the_custom_config_that_replaces_another_is_an_error() {
     let manifests = cluster_with_custom("10: [a]\n10: [b]") + &group("a", "") + &group("b", "");
     pipe(&manifests, "render -").refuses("error[duplicate-priority]");
@@ -247,138 +234,6 @@ fn a_tier_of_the_custom_config_that_replaces_another_is_an_error() {
         "render - --format priorities --allow duplicate-priority",
     );
     assert_eq!(run.exits(0).stdout, "10:\n  - b");
-}
-
-#[test]
-fn the_namespace_is_not_guessed_between_two_autoscalers() {
-    let other = deployment("v1.34.0", "--expander=priority --namespace=scaling")
-        .replace("name: scaler", "name: other");
-    let manifests = fleet() + &deployment("v1.34.0", "--expander=priority") + &other;
-    pipe(&manifests, "render -").refuses("cannot tell the namespace");
-    pipe(&manifests, "render - --namespace scaling")
-        .exits(0)
-        .prints("namespace: scaling");
-}
-
-#[test]
-fn a_broken_link_among_the_manifests_may_be_a_group() {
-    for link in [
-        "groups/gpu.yaml",
-        "gpu.yml",
-        "more-groups",
-        "linked/gpu.yaml",
-    ] {
-        let dir = repository();
-        dir.write(".live", configmap(PAYLOAD))
-            .link(link, "../moved/away");
-        for command in [
-            "render .",
-            "diff . --live .live",
-            "import . --live .live --yes",
-        ] {
-            dir.run(command)
-                .refuses(&format!("broken link {link}"))
-                .hides("--exclude");
-        }
-        dir.run("check .").exits(2);
-        assert_eq!(
-            dir.run(&format!("{PAYLOAD_ONLY} --exclude /{link}"))
-                .quiet()
-                .stdout,
-            PAYLOAD
-        );
-    }
-}
-
-#[test]
-fn review_cannot_tell_when_a_group_becomes_a_broken_link() {
-    let dir = repository();
-    dir.write(".base/all.yaml", fleet());
-    fs::remove_file(dir.path("groups/spot.yaml")).unwrap();
-    dir.link("groups/spot.yaml", "../shared/spot.yaml");
-    dir.run("review . --base-path .base")
-        .exits(2)
-        .says("broken link groups/spot.yaml");
-}
-
-#[test]
-fn a_broken_link_elsewhere_is_only_a_warning() {
-    let dir = repository();
-    dir.write("apps/web.yaml", "kind: Service")
-        .link("apps/db.yaml", "gone.yaml")
-        .link("groups/README.md", "gone.md");
-    assert_eq!(
-        dir.run(PAYLOAD_ONLY)
-            .exits(0)
-            .says("apps/db.yaml")
-            .says("groups/README.md")
-            .stdout,
-        PAYLOAD
-    );
-}
-
-#[test]
-fn an_empty_file_in_a_directory_of_groups_may_be_a_group() {
-    let dir = repository();
-    dir.write("groups/spot.yaml", "")
-        .write("groups/README.md", "Our groups.")
-        .write(".live", configmap(PAYLOAD));
-    for command in [
-        "render cluster.yaml groups",
-        "render cluster.yaml groups/ondemand.yaml groups/spot.yaml",
-        "diff . --live .live",
-        "import . --live .live --yes",
-    ] {
-        dir.run(command)
-            .refuses("groups/spot.yaml is empty")
-            .hides("--exclude");
-    }
-    dir.run("check .").exits(2);
-}
-
-#[test]
-fn an_empty_pipe_beside_other_manifests_may_be_a_group() {
-    repository()
-        .pipe("", "render cluster.yaml groups -")
-        .refuses("<stdin> is empty");
-}
-
-#[test]
-fn an_empty_file_beside_the_cluster_is_ignored() {
-    assert_eq!(
-        repository()
-            .write("empty.yaml", "")
-            .run(PAYLOAD_ONLY)
-            .quiet()
-            .stdout,
-        PAYLOAD
-    );
-}
-
-#[test]
-fn the_file_that_receives_the_output_is_never_a_missing_group() {
-    let dir = repository();
-    let expected = dir.run("render .").stdout;
-    let redirected = File::create(dir.path("groups/out.yaml")).unwrap();
-    assert!(
-        dir.command(BINARY)
-            .args(["render", "."])
-            .stdout(redirected)
-            .status()
-            .unwrap()
-            .success()
-    );
-    assert_eq!(dir.read("groups/out.yaml"), expected);
-
-    dir.write("groups/out.yaml", "")
-        .run("render . -o groups/out.yaml")
-        .quiet();
-    assert_eq!(dir.read("groups/out.yaml"), expected);
-
-    dir.link("groups/link.yaml", "../.new.yaml")
-        .run("render . -o groups/link.yaml")
-        .quiet();
-    assert_eq!(dir.read(".new.yaml"), expected);
 }
 
 #[test]
@@ -412,162 +267,4 @@ fn all_clusters_does_not_skip_one_whose_file_has_tiers() {
     dir.run("render a c -A -o out/{cluster}.yaml")
         .exits(0)
         .prints("c.io     skipped");
-}
-
-#[test]
-fn diff_says_where_both_sides_came_from() {
-    let dir = repository();
-    dir.write(
-        ".kops-priority.yaml",
-        "clusters: {c.io: {files: [cluster.yaml, groups]}}",
-    );
-    dir.write(".live", configmap(PAYLOAD));
-    let run = dir
-        .pipe(
-            cluster() + &groups(&[("ondemand", 99)]),
-            "diff --live .live",
-        )
-        .quiet();
-    let expected = "\
-in sync: .live has the desired priorities
-  desired: cluster.yaml and groups (.kops-priority.yaml)
-  live:    .live
-";
-    assert_eq!(run.stdout, expected);
-}
-
-/// Something that happens to one group of a valid repository.
-#[derive(Clone, Debug)]
-enum Damage {
-    /// Swaps two neighboring letters of `autoscalePriority`.
-    SwapLetters(usize),
-    DropLetter(usize),
-    IndentPriority,
-    OutdentPriority,
-    RepeatPriority,
-    /// The priority is only in a hand-written ConfigMap.
-    NotImported,
-    BrokenLink,
-    EmptyFile,
-    /// The project file lists the other groups' files.
-    NotListed,
-}
-
-fn damage() -> impl Strategy<Value = Damage> {
-    prop_oneof![
-        (0..FIELD.len() - 1).prop_map(Damage::SwapLetters),
-        (0..FIELD.len()).prop_map(Damage::DropLetter),
-        Just(Damage::IndentPriority),
-        Just(Damage::OutdentPriority),
-        Just(Damage::RepeatPriority),
-        Just(Damage::NotImported),
-        Just(Damage::BrokenLink),
-        Just(Damage::EmptyFile),
-        Just(Damage::NotListed),
-    ]
-}
-
-const FIELD: &str = "autoscalePriority";
-
-fn apply(damage: &Damage, dir: &Dir, name: &str, priority: i64) {
-    let file = format!("groups/{name}.yaml");
-    let mut key = FIELD.as_bytes().to_vec();
-    let manifest = match damage {
-        Damage::SwapLetters(at) => {
-            key.swap(*at, at + 1);
-            group(
-                name,
-                &format!("{}: {priority}", String::from_utf8(key).unwrap()),
-            )
-        }
-        Damage::DropLetter(at) => {
-            key.remove(*at);
-            group(
-                name,
-                &format!("{}: {priority}", String::from_utf8(key).unwrap()),
-            )
-        }
-        Damage::IndentPriority => group(name, &format!("kubelet:\n  {FIELD}: {priority}")),
-        Damage::OutdentPriority => group(name, "") + &format!("{FIELD}: {priority}\n"),
-        Damage::RepeatPriority => group(name, &format!("{FIELD}: {priority}\n{FIELD}: 1")),
-        Damage::NotImported => {
-            dir.write(
-                "priorities.yaml",
-                configmap(&format!("{priority}: ['^{name}']")),
-            );
-            group(name, "")
-        }
-        Damage::EmptyFile => String::new(),
-        Damage::BrokenLink => {
-            fs::remove_file(dir.path(&file)).unwrap();
-            dir.link(&file, "moved.yaml");
-            return;
-        }
-        Damage::NotListed => {
-            let others = entries(dir.path("groups"))
-                .into_iter()
-                .filter(|path| !path.ends_with(&file));
-            let listed: String = others
-                .map(|path| format!(", groups/{}", file_name(&path)))
-                .collect();
-            dir.write(
-                ".kops-priority.yaml",
-                format!("clusters: {{c.io: {{files: [cluster.yaml{listed}]}}}}"),
-            );
-            return;
-        }
-    };
-    dir.write(&file, manifest);
-}
-
-proptest! {
-    #![proptest_config(Config { cases: 120, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
-    #[test]
-    fn a_damaged_repository_is_refused_or_ranks_as_before(
-        priorities in proptest::collection::btree_map("[a-z]{2,6}-[a-c]", 1..100_i64, 2..6),
-        victim in any::<prop::sample::Index>(),
-        damage in damage(),
-    ) {
-        let dir = Dir::new();
-        dir.write("cluster.yaml", cluster());
-        for (name, priority) in &priorities {
-            dir.write(&format!("groups/{name}.yaml"), group(name, &format!("{FIELD}: {priority}")));
-        }
-        let before = dir.run(PAYLOAD_ONLY).exits(0).stdout;
-
-        let (name, priority) = priorities.iter().nth(victim.index(priorities.len())).unwrap();
-        apply(&damage, &dir, name, *priority);
-        let after = dir.run(PAYLOAD_ONLY);
-        let expected = if after.code == Some(0) { (Some(0), before) } else { (Some(2), String::new()) };
-        prop_assert_eq!((after.code, after.stdout), expected);
-    }
-}
-
-#[test]
-fn an_empty_output_of_the_project_file_is_never_a_missing_group() {
-    let dir = repository();
-    dir.write(
-        ".kops-priority.yaml",
-        "clusters: {c.io: {files: [cluster.yaml, groups], output: groups/out.yaml}}",
-    );
-    assert_eq!(
-        dir.write("groups/out.yaml", "")
-            .run(PAYLOAD_ONLY)
-            .quiet()
-            .stdout,
-        PAYLOAD
-    );
-}
-
-#[test]
-fn a_broken_link_beside_the_listed_groups_may_be_a_group() {
-    let dir = repository();
-    dir.write(
-        ".kops-priority.yaml",
-        "clusters: {c.io: {files: [cluster.yaml, groups/spot.yaml, groups/ondemand.yaml]}}",
-    );
-    dir.link("groups/gpu.yaml", "moved.yaml")
-        .run("render")
-        .refuses("groups/gpu.yaml");
 }

@@ -1,4 +1,4 @@
-//! The command line itself.
+//! The command line itself: usage errors, color, closed pipes, help and completions.
 
 use std::process::Stdio;
 

@@ -1,10 +1,12 @@
-//! Seeded property tests. The judge of a match is `regex_automata` itself, not our front end.
+//! A seeded property test: the rendered patterns give every group the priority in its manifest.
+//! It matches with `regex_automata` directly, so that a bug in our matching cannot hide one here.
 
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use regex_automata::meta::Regex;
+use serde_json::Value;
 
 use crate::support::*;
 

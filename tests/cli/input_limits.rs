@@ -1,9 +1,9 @@
-//! Past each limit, the answer is a clear refusal.
+//! Input that is too large, too deep or too expensive gets an error that names the limit.
 
 use crate::support::*;
 
 /// A file, the arguments to run on it, and the cause that must be named.
-fn past_the_limits() -> Vec<(String, &'static str, &'static str)> {
+pub fn past_the_limits() -> Vec<(String, &'static str, &'static str)> {
     let laughs: String = (1..30)
         .map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9)))
         .collect();
@@ -118,58 +118,6 @@ fn each_limit_is_named() {
 }
 
 #[test]
-#[ignore = "needs bash and timeout"]
-fn refusals_and_many_clusters_fit_in_little_memory() {
-    let dir = Dir::new();
-    dir.write("payload", "1: [a]");
-    let confined = |command: &str| {
-        dir.bash(&format!(
-            "ulimit -v 1048576; {}",
-            command.replace("RUN", "timeout 60 kops-priority")
-        ))
-    };
-    for (input, arguments, cause) in past_the_limits() {
-        dir.write("input", input);
-        confined(&format!("RUN {arguments}")).refuses(cause);
-    }
-    dir.write(
-        "input",
-        (0..3000)
-            .map(|n| fleet().replace("c.io", &format!("c{n}.io")))
-            .collect::<String>(),
-    );
-    confined("RUN check input").quiet();
-    confined("RUN render /dev/zero").refuses("limit of 64 MiB");
-    for (input, code) in [
-        (fleet() + &"  a: 1\n".repeat(900_000), 1),
-        (
-            format!("10: ['(?i){}']", r"[\x00-\x{10FFFF}]".repeat(3000)),
-            0,
-        ),
-        (
-            configmap("10: [a]\n10: [b]") + &"# kops-priority: allow no-patterns\n".repeat(200_000),
-            1,
-        ),
-        (
-            (0..200_000)
-                .map(|n| format!("%TAG !t{n}! x\n"))
-                .collect::<String>()
-                + &fleet(),
-            0,
-        ),
-    ] {
-        dir.write("input", input);
-        confined("RUN check input --format json").exits(code);
-    }
-    confined("RUN render - < <(yes)").refuses("limit of 64 MiB");
-    dir.write(
-        "input",
-        group("a", &format!("x: [{}]", "a,".repeat(2_000_000))),
-    );
-    confined("RUN render input").refuses("limit of 2000000");
-}
-
-#[test]
 fn a_payload_too_big_for_the_api_server_or_for_kubectl_is_said() {
     let render = |count: usize| {
         let many: String = (0..count)
@@ -180,4 +128,40 @@ fn a_payload_too_big_for_the_api_server_or_for_kubectl_is_said() {
     render(1_200).quiet();
     render(1_300).exits(0).says("--server-side");
     render(5_000).refuses("1 MiB");
+}
+
+#[test]
+fn padding_changes_no_answer() {
+    let wide = format!(
+        "---\na: &a [{}]\nb: [{}]\n",
+        "x,".repeat(1000),
+        "*a,".repeat(900)
+    );
+    for padding in [String::new(), "#".repeat(200_000)] {
+        pipe(fleet() + &format!("{padding}\n{wide}").repeat(4), "check -")
+            .refuses("values from aliases");
+        let separated =
+            fleet() + &padding + "\n---\n--- # spot\n" + &group("b", "autoscalePriority: 1")[4..];
+        assert_eq!(
+            pipe(separated, "check - --format json").rules(),
+            ["misread-input"]
+        );
+    }
+}
+
+#[test]
+fn findings_are_bounded_and_the_rest_are_counted() {
+    let repeated = pipe(fleet() + &"  a: 1\n".repeat(1001), "check - --format json")
+        .exits(1)
+        .prints("900 more");
+    assert_eq!(repeated.rules(), ["misread-input"; 101]);
+    let negative: String = (2..252).map(|n| format!("-{n}: [a{n}x]\n")).collect();
+    assert_eq!(
+        pipe(configmap(&negative), "check - --format json")
+            .exits(1)
+            .prints("150 more")
+            .rules()
+            .len(),
+        101
+    );
 }

@@ -1,4 +1,4 @@
-//! Ids from `--groups`.
+//! The formats from which `--groups` reads node group IDs and sizes.
 
 use serde_json::json;
 

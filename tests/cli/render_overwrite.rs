@@ -1,70 +1,11 @@
-//! `render -o FILE` and `--check`.
+//! Which existing files `render -o` may replace, and what it keeps from them.
 
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
-use std::time::SystemTime;
+use std::fs;
+use std::os::unix::fs::symlink;
 
+use crate::manifest_errors::recorded;
+use crate::render_to_file::{WRITE, with_fleet};
 use crate::support::*;
-
-const WRITE: &str = "render fleet.yaml -o out.yaml";
-const OLD: &str = "1: [old]";
-
-fn with_fleet() -> Dir {
-    let dir = Dir::new();
-    dir.write("fleet.yaml", fleet());
-    dir
-}
-
-#[test]
-fn writes_what_it_would_print() {
-    let dir = with_fleet();
-    assert_eq!(dir.run(WRITE).quiet().stdout, "");
-    assert_eq!(dir.read("out.yaml"), dir.run("render fleet.yaml").stdout);
-    assert_eq!(entries(dir.path("")).len(), 2);
-}
-
-#[test]
-fn does_not_touch_an_unchanged_file() {
-    let dir = with_fleet();
-    dir.run(WRITE).quiet();
-    File::open(dir.path("out.yaml"))
-        .unwrap()
-        .set_modified(SystemTime::UNIX_EPOCH)
-        .unwrap();
-    dir.run("render . -o out.yaml").quiet();
-    assert_eq!(
-        dir.path("out.yaml").metadata().unwrap().modified().unwrap(),
-        SystemTime::UNIX_EPOCH
-    );
-}
-
-#[test]
-fn keeps_the_mode_and_follows_a_link() {
-    let dir = with_fleet();
-    dir.write("real/file", OLD);
-    fs::set_permissions(dir.path("real/file"), Permissions::from_mode(0o640)).unwrap();
-    symlink("real/file", dir.path("out.yaml")).unwrap();
-    dir.run(WRITE).quiet();
-    assert!(dir.path("out.yaml").is_symlink() && dir.read("real/file").contains("spot.c.io"));
-    assert_eq!(
-        dir.path("real/file")
-            .metadata()
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o640
-    );
-}
-
-#[test]
-fn bad_input_leaves_the_old_file() {
-    let dir = Dir::new();
-    dir.write("fleet.yaml", cluster_with_custom("1: ['(']"))
-        .write("out.yaml", OLD);
-    dir.run(WRITE).refuses("invalid-pattern");
-    assert_eq!(dir.read("out.yaml"), OLD);
-}
 
 #[test]
 fn refuses_a_manifest_by_any_name_and_what_is_no_file() {
@@ -83,65 +24,6 @@ fn refuses_a_manifest_by_any_name_and_what_is_no_file() {
     symlink("loop", dir.path("loop")).unwrap();
     dir.run("render fleet.yaml -o loop")
         .refuses("symbolic links");
-}
-
-#[test]
-fn check_tells_absent_stale_and_fresh_and_writes_nothing() {
-    let (dir, check) = (with_fleet(), format!("{WRITE} --check"));
-    dir.run(&check).exits(1).prints("does not exist");
-    assert!(!dir.path("out.yaml").exists());
-
-    dir.run(WRITE).quiet();
-    let fresh = dir.read("out.yaml");
-    dir.run(&check).quiet();
-    dir.write("out.yaml", fresh.replace('\n', "\r\n"))
-        .run(&check)
-        .quiet();
-
-    let stale = fresh.replace("50:", "60:");
-    dir.write("out.yaml", &stale)
-        .run(&check)
-        .exits(1)
-        .prints("-    60:\n+    50:")
-        .prints("out of date");
-    assert_eq!(dir.read("out.yaml"), stale);
-}
-
-/// With no room for a single byte, the write fails if the signal is ignored, and kills us if not.
-#[test]
-#[ignore = "needs bash"]
-fn a_failed_or_killed_write_leaves_the_old_file() {
-    let dir = with_fleet();
-    dir.write("out.yaml", OLD);
-    dir.bash(&format!("trap '' XFSZ; ulimit -f 0; kops-priority {WRITE}"))
-        .refuses("left as it was");
-    assert_eq!(
-        (dir.read("out.yaml").as_str(), entries(dir.path("")).len()),
-        (OLD, 2)
-    );
-
-    assert_eq!(
-        dir.bash(&format!("ulimit -f 0 -c 0; exec kops-priority {WRITE}"))
-            .code,
-        None
-    );
-    assert_eq!(dir.read("out.yaml"), OLD);
-    dir.run("render . -o out.yaml").quiet();
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_full_disk_under_standard_output_is_an_error() {
-    let full = File::options().write(true).open("/dev/full").unwrap();
-    let dir = with_fleet();
-    let output = dir
-        .command(BINARY)
-        .args(["render", "fleet.yaml"])
-        .stdout(full)
-        .output()
-        .unwrap();
-    assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write to standard output"));
 }
 
 #[test]
@@ -280,4 +162,72 @@ fn refuses_a_format_that_has_no_place_for_what_users_added() {
     dir.run(&format!("{WRITE} --format json"))
         .refuses("no place for its comment");
     assert_eq!(dir.read("out.yaml"), old);
+}
+
+#[test]
+fn output_never_replaces_what_is_not_ours() {
+    let dir = recorded();
+    let ours = configmap("1: [a]");
+    dir.write("template", ours.replace("[a]", "[{{ .name }}]"))
+        .write("notes", format!("Apply {CONFIGMAP} by hand\n"));
+    dir.write("comment", "# to do\n")
+        .write("binary", b"\xFF\x00\x01")
+        .write("ports", "80: [http]\nhost: a");
+    dir.write("more-data", ours.clone() + "  other: x\n")
+        .write("broken-pair", ours + "---\nkind: Deployment\n\t}");
+    for name in [
+        "values.yaml",
+        "deployment-conflict.yaml",
+        "template",
+        "notes",
+        "comment",
+        "binary",
+        "ports",
+        "more-data",
+        "broken-pair",
+    ] {
+        let before = fs::read(dir.path(name)).unwrap();
+        dir.run(&format!("render base.yaml --format helm-values -o {name}"))
+            .refuses("refusing to overwrite");
+        assert_eq!(fs::read(dir.path(name)).unwrap(), before);
+    }
+}
+
+#[test]
+fn output_replaces_an_empty_broken_or_conflicted_file_of_ours() {
+    let dir = recorded();
+    let ours = dir.run("render base.yaml --label team=a").stdout;
+    let conflict = ours.replace(
+        "    10:\n",
+        "<<<<<<< HEAD\n    10:\n=======\n    20:\n>>>>>>> other\n",
+    );
+    let json = dir.run("render base.yaml --format json").stdout;
+    for old in [
+        "",
+        " \n",
+        &conflict,
+        &ours.replace("  namespace", "   namespace"),
+        &json[..json.len() - 12],
+    ] {
+        dir.write("out", old)
+            .run("render base.yaml --label team=a -o out")
+            .quiet();
+        assert_eq!(dir.read("out"), ours);
+    }
+}
+
+#[test]
+fn tiers_are_not_replaced_by_a_tie() {
+    let dir = Dir::like("testdata/recorded/faults/safety/overwrite");
+    let by_hand = dir.read("priority-expander.yaml");
+    for old in [
+        by_hand,
+        json_configmap("50: [a]"),
+        "expanderPriorities:\n  '50': [a]".to_owned(),
+    ] {
+        dir.write("out", &old)
+            .run("render m.yaml -o out")
+            .refuses("missing-priority");
+        assert_eq!(dir.read("out"), old);
+    }
 }
