@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::init::{HAND_WRITTEN, manifests};
+use crate::init::{HAND_WRITTEN, manifests_without_priorities};
 use crate::support::apiserver::ApiServer;
 use crate::support::*;
 
@@ -85,7 +85,7 @@ fn two_clusters_move_from_hand_written_configmaps_without_a_hand_edit() {
         let directory = target.directory();
         dir.write(
             &format!("{directory}/manifests.yaml"),
-            manifests(target.name),
+            manifests_without_priorities(target.name),
         );
         dir.write(
             &format!("{directory}/configmap.yaml"),

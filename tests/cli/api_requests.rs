@@ -1,18 +1,18 @@
 //! The requests that we send, through proxies too, and how failures are reported.
 //! Every server here is a mock on loopback.
 
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 
 use serde_json::json;
 
-use crate::kubeconfig::{SECRET, diff, kubeconfig};
+use crate::kubeconfig::{SECRET, diff_with_kubeconfig, kubeconfig};
 use crate::support::mock::Mock;
 use crate::support::*;
 
 #[test]
-fn it_sends_one_get_and_nothing_else() {
+fn diff_sends_one_get_request_and_no_token_over_plain_http() {
     let server = Mock::answering(200, json_configmap(PAYLOAD));
-    diff(&kubeconfig("a", server.address), "").quiet();
+    diff_with_kubeconfig(&kubeconfig("a", server.address), "").quiet();
     let [request] = &server.requests()[..] else {
         panic!("not one request")
     };
@@ -26,60 +26,60 @@ fn it_sends_one_get_and_nothing_else() {
 }
 
 #[test]
-fn a_busy_server_is_asked_again_within_the_timeout() {
-    let busy = |seconds: u32| Mock::busy_once(seconds, json_configmap(PAYLOAD));
-    diff(&kubeconfig("a", busy(0).address), "").quiet();
-    diff(&kubeconfig("a", busy(60).address), "").refuses("429");
+fn a_busy_server_is_retried_only_if_its_delay_is_within_the_timeout() {
+    let briefly_busy = Mock::busy_once(0, json_configmap(PAYLOAD));
+    diff_with_kubeconfig(&kubeconfig("a", briefly_busy.address), "").quiet();
+
+    let busy_for_a_minute = Mock::busy_once(60, json_configmap(PAYLOAD));
+    diff_with_kubeconfig(&kubeconfig("a", busy_for_a_minute.address), "").refuses("429");
+}
+
+fn diff_with_environment(config: &str, variables: &[(&str, &str)]) -> Run {
+    let dir = Dir::new();
+    dir.write(".kube/config", config);
+    let mut command = dir.command(BINARY);
+    command.args(["diff", "-"]).envs(variables.iter().copied());
+    Run::of(&mut command, fleet().as_bytes()).hides(SECRET)
+}
+
+fn kubeconfig_with_proxy(server: &Mock, proxy_url: &str) -> String {
+    kubeconfig("a", server.address)
+        .replace("{server:", &format!("{{proxy-url: '{proxy_url}', server:"))
 }
 
 #[test]
-fn proxies_are_chosen_as_in_kubectl() {
+fn a_proxy_in_the_kubeconfig_overrides_no_proxy_as_in_kubectl() {
     let server = Mock::answering(200, json_configmap(PAYLOAD));
-    let run = |config: &str, variables: &[(&str, &str)]| {
-        let dir = Dir::new();
-        let mut command = dir.write(".kube/config", config).command(BINARY);
-        Run::of(
-            command.args(["diff", "-"]).envs(variables.iter().copied()),
-            fleet().as_bytes(),
-        )
-        .hides(SECRET)
-    };
-    let through = |url: String| {
-        kubeconfig("a", server.address)
-            .replace("{server:", &format!("{{proxy-url: '{url}', server:"))
-    };
     let proxy = Mock::proxy();
-    run(
-        &through(format!("http://{}", proxy.address)),
-        &[("NO_PROXY", "127.0.0.1")],
-    )
-    .quiet();
+    let config = kubeconfig_with_proxy(&server, &format!("http://{}", proxy.address));
+    diff_with_environment(&config, &[("NO_PROXY", "127.0.0.1")]).quiet();
     assert_eq!(proxy.requests().len(), 1);
+}
 
-    let socks = Mock::socks();
-    run(
-        &through(format!("socks5://me:{SECRET}@{}", socks.address)),
-        &[],
-    )
-    .quiet();
-    assert_eq!(socks.requests(), [format!("me:{SECRET}")]);
+#[test]
+fn a_socks_proxy_gets_the_credentials_in_its_url() {
+    let server = Mock::answering(200, json_configmap(PAYLOAD));
+    let proxy = Mock::socks();
+    let config = kubeconfig_with_proxy(&server, &format!("socks5://me:{SECRET}@{}", proxy.address));
+    diff_with_environment(&config, &[]).quiet();
+    assert_eq!(proxy.requests(), [format!("me:{SECRET}")]);
+}
 
+#[test]
+fn https_proxy_is_used_for_a_host_that_no_proxy_does_not_list() {
     // This proxy refuses, so the name is never looked up.
-    let refusing = Mock::answering(502, "");
+    let proxy = Mock::answering(502, "");
     let variables = [
-        ("HTTPS_PROXY", &*refusing.address.to_string()),
+        ("HTTPS_PROXY", &*proxy.address.to_string()),
         ("NO_PROXY", "a.invalid, b.invalid ,"),
     ];
-    run(
-        &kubeconfig("a", "api.invalid").replace("http:", "https:"),
-        &variables,
-    )
-    .refuses("through the proxy");
-    assert!(refusing.requests()[0].starts_with("CONNECT api.invalid:443 "));
+    let config = kubeconfig("a", "api.invalid").replace("http:", "https:");
+    diff_with_environment(&config, &variables).refuses("through the proxy");
+    assert!(proxy.requests()[0].starts_with("CONNECT api.invalid:443 "));
 }
 
 #[test]
-fn a_server_that_is_its_own_authority_is_a_named_difference() {
+fn a_server_that_presents_its_ca_certificate_gets_an_error_with_a_workaround() {
     let (server, certificate) = Mock::as_its_own_authority();
     let dir = Dir::new();
     let config = kubeconfig("a", server.address).replace(
@@ -92,35 +92,43 @@ fn a_server_that_is_its_own_authority_is_a_named_difference() {
         .says("--live -");
 }
 
+/// Runs `diff` against a server that gives this answer.
+fn diff_with_answer(status: u16, body: &str) -> Run {
+    let server = Mock::answering(status, body);
+    diff_with_kubeconfig(&kubeconfig("a", server.address), "")
+}
+
+fn not_found(name: &str) -> String {
+    json!({"kind": "Status", "reason": "NotFound", "details": {"name": name}}).to_string()
+}
+
 #[test]
-fn only_a_real_not_found_is_missing() {
-    let status = |name: &str| {
-        format!(r#"{{"kind": "Status", "reason": "NotFound", "details": {{"name": "{name}"}}}}"#)
-    };
-    diff(
-        &kubeconfig("a", Mock::answering(404, status(CONFIGMAP)).address),
-        "",
-    )
-    .exits(1)
-    .prints("missing");
-    for (code, body, cause) in [
-        (404, status("other"), "which no API server would"),
-        (404, "<html>".into(), "which no API server would"),
-        (200, "<html>".into(), "not the ConfigMap"),
-        (200, "{}".into(), "not the ConfigMap"),
-        (401, SECRET.into(), "may have expired"),
-        (403, SECRET.into(), "no permission"),
-        (429, SECRET.into(), "429"),
-        (502, SECRET.into(), "502"),
-    ] {
-        diff(&kubeconfig("a", Mock::answering(code, body).address), "").refuses(cause);
-    }
+fn only_a_not_found_status_for_the_configmap_means_that_it_is_missing() {
+    diff_with_answer(404, &not_found(CONFIGMAP))
+        .exits(1)
+        .prints("missing");
+    diff_with_answer(404, &not_found("other")).refuses("which no API server would");
+    diff_with_answer(404, "<html>").refuses("which no API server would");
+}
+
+#[test]
+fn a_successful_answer_that_is_not_the_configmap_is_an_error() {
+    diff_with_answer(200, "<html>").refuses("not the ConfigMap");
+    diff_with_answer(200, "{}").refuses("not the ConfigMap");
+}
+
+#[test]
+fn an_error_status_is_explained_without_showing_the_body() {
+    diff_with_answer(401, SECRET).refuses("may have expired");
+    diff_with_answer(403, SECRET).refuses("no permission");
+    diff_with_answer(429, SECRET).refuses("429");
+    diff_with_answer(502, SECRET).refuses("502");
 }
 
 #[test]
 fn a_hanging_server_times_out() {
     for start in ["", "HTTP/1.1 200 OK\r\ncontent-length: 99\r\n\r\n{"] {
-        diff(
+        diff_with_kubeconfig(
             &kubeconfig("a", Mock::hanging(start).address),
             "--request-timeout 200ms",
         )
@@ -133,36 +141,53 @@ fn a_closed_port_is_unreachable() {
     // An accepted connection keeps the port ours after the listener has gone.
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();
-    let _ends = (
-        std::net::TcpStream::connect(address).unwrap(),
-        listener.accept().unwrap(),
-    );
+    let _client = TcpStream::connect(address).unwrap();
+    let _accepted = listener.accept().unwrap();
     drop(listener);
-    diff(&kubeconfig("a", format!("user:{SECRET}@{address}")), "")
+    diff_with_kubeconfig(&kubeconfig("a", format!("user:{SECRET}@{address}")), "")
         .refuses(&format!("{address} is unreachable"));
 }
 
+/// Runs `check --fetch` against a server that gives a broken answer for one path.
+fn check_with_failing_request(path_suffix: &'static str, status: u16) -> Run {
+    let server = Mock::routing(move |path| {
+        if path.ends_with(path_suffix) {
+            (status, "<html>".to_owned())
+        } else if path.ends_with(CONFIGMAP) {
+            (200, json_configmap(PAYLOAD))
+        } else if path.ends_with("deployments") {
+            (200, r#"{"kind": "DeploymentList", "items": []}"#.to_owned())
+        } else {
+            (403, String::new())
+        }
+    });
+    Dir::new()
+        .write(".kube/config", kubeconfig("c.io", server.address))
+        .pipe(fleet(), "check - --fetch")
+}
+
+/// The ends of the paths that `--fetch` requests besides the ConfigMap's.
+const OPTIONAL_REQUESTS: [&str; 3] = [
+    "kube-system/deployments",
+    "v1/deployments",
+    "cluster-autoscaler-status",
+];
+
 #[test]
-fn fetch_goes_round_only_what_is_forbidden_or_not_found() {
-    for failing in [
-        "kube-system/deployments",
-        "v1/deployments",
-        "cluster-autoscaler-status",
-    ] {
-        for (status, code) in [(403, 0), (404, 0), (401, 2), (429, 2), (500, 2), (200, 2)] {
-            let server = Mock::routing(move |path| match path {
-                _ if path.ends_with(failing) => (status, "<html>".to_owned()),
-                _ if path.ends_with(CONFIGMAP) => (200, json_configmap(PAYLOAD)),
-                _ if path.ends_with("deployments") => (
-                    200,
-                    json!({"kind": "DeploymentList", "items": []}).to_string(),
-                ),
-                _ => (403, String::new()),
-            });
-            let dir = Dir::new();
-            dir.write(".kube/config", kubeconfig("c.io", server.address))
-                .pipe(fleet(), "check - --fetch")
-                .exits(code);
+fn fetch_continues_if_an_optional_object_is_forbidden_or_not_found() {
+    for path in OPTIONAL_REQUESTS {
+        for status in [403, 404] {
+            check_with_failing_request(path, status).exits(0);
+        }
+    }
+}
+
+#[test]
+fn fetch_stops_at_any_other_failure() {
+    for path in OPTIONAL_REQUESTS {
+        // The answer with status 200 is a failure because its body is not JSON.
+        for status in [401, 429, 500, 200] {
+            check_with_failing_request(path, status).exits(2);
         }
     }
 }

@@ -12,9 +12,10 @@ const APPLY: &str =
 
 const DIFF: &str = "diff cluster.yaml groups/";
 
-/// A server, and a copy of a directory whose default kubeconfig is that server's.
+/// Starts a server, and copies a directory of the project with a kubeconfig for that server.
 pub fn start(directory: &str) -> (ApiServer, Dir) {
-    let (server, dir) = (ApiServer::start(), Dir::like(directory));
+    let server = ApiServer::start();
+    let dir = Dir::like(directory);
     dir.write(".kube/config", read(server.path("kubeconfig")));
     (server, dir)
 }
@@ -27,7 +28,7 @@ fn apply(dir: &Dir, object: &str) {
 
 #[test]
 #[ignore = "needs KUBEBUILDER_ASSETS"]
-fn diff_follows_the_configmap_through_its_life() {
+fn diff_reports_a_configmap_as_missing_in_sync_drifted_or_invalid() {
     let (_server, dir) = start("testdata/example");
     dir.run(DIFF)
         .exits(1)
@@ -49,23 +50,25 @@ fn diff_follows_the_configmap_through_its_life() {
         }
     }
 
-    let respelled = "50: ['spot-c.X', \"spot-b.X\", spot-a.X] \n40:\n- ondemand-a.X\n- ondemand-b.X\n- ondemand-c.X"
-        .replace('X', "prod.example.com");
+    // The same priorities, with different quoting, order and layout.
+    let respelled =
+        r#"50: ['spot-c.prod.example.com', "spot-b.prod.example.com", spot-a.prod.example.com]"#
+            .to_owned()
+            + " \n40:\n- ondemand-a.prod.example.com\n- ondemand-b.prod.example.com\n- ondemand-c.prod.example.com";
     apply(&dir, &configmap(&respelled));
     dir.run(DIFF).quiet();
 
     apply(&dir, &configmap(&respelled.replace("40:", "60:")));
     let report = dir.run(&format!("{DIFF} --format json")).exits(1).json();
-    assert_eq!(
-        (&report["status"], &report["context"]),
-        (&json!("drift"), &json!("prod.example.com"))
-    );
+    assert_eq!(report["status"], "drift");
+    assert_eq!(report["context"], "prod.example.com");
     assert_eq!(
         report["groups"],
-        json!(
-            ["a", "b", "c"]
-                .map(|zone| json!({"id": format!("ondemand-{zone}.prod.example.com"), "live": 60, "desired": 40}))
-        )
+        json!([
+            {"id": "ondemand-a.prod.example.com", "live": 60, "desired": 40},
+            {"id": "ondemand-b.prod.example.com", "live": 60, "desired": 40},
+            {"id": "ondemand-c.prod.example.com", "live": 60, "desired": 40},
+        ])
     );
 
     apply(&dir, &configmap(&respelled.replace("40:", "\"40\":")));
@@ -77,7 +80,7 @@ fn diff_follows_the_configmap_through_its_life() {
 
 #[test]
 #[ignore = "needs KUBEBUILDER_ASSETS"]
-fn get_on_the_one_configmap_is_all_that_it_needs() {
+fn diff_needs_only_permission_to_get_the_configmap() {
     let (_server, dir) = start("testdata/example");
     dir.bash(&format!(
         "{APPLY}
@@ -121,89 +124,108 @@ fn get_on_the_one_configmap_is_all_that_it_needs() {
         .hides("stale-token");
 }
 
+/// Runs `diff` with the server's kubeconfig, in which `from` is replaced by `to`.
+fn diff_with_kubeconfig_edit(server: &ApiServer, dir: &Dir, from: &str, to: &str) -> Run {
+    let original = read(server.path("kubeconfig"));
+    assert!(original.contains(from), "{from}");
+    dir.write(".kube/config", original.replace(from, to))
+        .run(DIFF)
+}
+
+/// Runs `diff` as a user who has these fields in place of a token.
+fn diff_as_user(server: &ApiServer, dir: &Dir, fields: &str) -> Run {
+    diff_with_kubeconfig_edit(server, dir, "token: admin-token", fields)
+}
+
+fn assert_tokens_work(server: &ApiServer, dir: &Dir) {
+    dir.write(".kube/token", "admin-token\n");
+    diff_as_user(server, dir, "tokenFile: token").quiet();
+
+    // An empty field counts as an absent one.
+    let with_empty_fields = "token: admin-token, client-certificate-data: '', \
+        client-key-data: '', client-key: '', tokenFile: '', username: '', password: ''";
+    diff_as_user(server, dir, with_empty_fields).quiet();
+}
+
+fn assert_credential_plugins_work(server: &ApiServer, dir: &Dir) {
+    let version = "client.authentication.k8s.io/v1beta1";
+    let plugin = format!(
+        "exec: {{apiVersion: {version}, command: ./plugin, provideClusterInfo: null, \
+         args: [a], env: [{{name: NAME, value: b}}]}}"
+    );
+    dir.script(".kube/plugin", "echo \"$1 $NAME\" >>.runs; cat .credential");
+    let certificate = json!({
+        "clientCertificateData": read(server.path("client.crt")),
+        "clientKeyData": read(server.path("client.key")),
+    });
+    for status in [json!({"token": "admin-token"}), certificate] {
+        let credential = json!({"apiVersion": version, "kind": "ExecCredential", "status": status});
+        dir.write(".credential", credential.to_string())
+            .write(".runs", "");
+        diff_as_user(server, dir, &plugin).quiet();
+        dir.run("check --fetch").exits(0);
+        // The plugin runs once for each of the two commands, however many requests they send.
+        assert_eq!(dir.read(".runs"), "a b\na b\n");
+    }
+}
+
+fn assert_certificate_authority_is_used(server: &ApiServer, dir: &Dir) {
+    let path = server.path("apiserver.crt");
+    // `base64` wraps its output over several lines.
+    let encoded = dir.bash(&format!("base64 '{}'", path.display())).stdout;
+    let as_file = format!("certificate-authority: {}", path.display());
+    let as_data = format!("certificate-authority-data: {}", json!(encoded));
+    diff_with_kubeconfig_edit(server, dir, &as_file, &as_data).quiet();
+    diff_with_kubeconfig_edit(server, dir, "apiserver.crt", "clients.crt").refuses("TLS");
+}
+
+fn assert_proxy_is_used(server: &ApiServer, dir: &Dir) {
+    let proxy = Mock::proxy();
+    let with_proxy = format!("{{proxy-url: 'http://{}', server:", proxy.address);
+    diff_with_kubeconfig_edit(server, dir, "{server:", &with_proxy).quiet();
+    assert!(proxy.requests()[0].starts_with("CONNECT 127.0.0.1:"));
+}
+
+/// These checks share one test because a server is slow to start.
 #[test]
 #[ignore = "needs KUBEBUILDER_ASSETS"]
-fn every_way_to_log_in_works() {
+fn every_way_to_connect_and_log_in_works() {
     let (server, dir) = start("testdata/example");
     dir.bash(APPLY).exits(0);
     dir.run(&format!("{DIFF} --context certificate")).quiet();
+    assert_tokens_work(&server, &dir);
+    assert_credential_plugins_work(&server, &dir);
+    assert_certificate_authority_is_used(&server, &dir);
+    assert_proxy_is_used(&server, &dir);
+}
 
-    let original = dir.read(".kube/config");
-    let with = |from: &str, to: &str| {
-        dir.write(".kube/config", original.replace(from, to))
-            .run(DIFF)
-    };
-    dir.write(".kube/token", "admin-token\n");
-    with("token: admin-token", "tokenFile: token").quiet();
-    let empty = "client-certificate-data: '', client-key-data: '', client-key: '', tokenFile: '', username: '', password: ''";
-    with(
-        "token: admin-token",
-        &format!("token: admin-token, {empty}"),
-    )
-    .quiet();
-
-    let version = "client.authentication.k8s.io/v1beta1";
-    let certificate = json!({"clientCertificateData": read(server.path("client.crt")), "clientKeyData": read(server.path("client.key"))});
-    for status in [json!({"token": "admin-token"}), certificate] {
-        dir.write(
-            ".credential",
-            json!({"apiVersion": version, "kind": "ExecCredential", "status": status}).to_string(),
-        );
-        dir.write(".runs", "")
-            .script(".kube/plugin", "echo \"$1 $NAME\" >>.runs; cat .credential");
-        let plugin = format!(
-            "exec: {{apiVersion: {version}, command: ./plugin, provideClusterInfo: null, args: [a], env: [{{name: NAME, value: b}}]}}"
-        );
-        with("token: admin-token", &plugin).quiet();
-        dir.run("check --fetch").exits(0);
-        assert_eq!(
-            dir.read(".runs"),
-            "a b\na b\n",
-            "once for each of the two commands"
-        );
+/// Renders `count` groups with long names into `.big`.
+fn render_many_groups(dir: &Dir, count: usize) -> Run {
+    let mut manifests = cluster();
+    for n in 0..count {
+        manifests += &groups(&[(&format!("g{n:047}"), 1)]);
     }
-
-    let wrapped = dir
-        .bash(&format!(
-            "base64 '{}'",
-            server.path("apiserver.crt").display()
-        ))
-        .stdout;
-    let authority = format!(
-        "certificate-authority: {}",
-        server.path("apiserver.crt").display()
-    );
-    with(
-        &authority,
-        &format!("certificate-authority-data: {}", json!(wrapped)),
-    )
-    .quiet();
-
-    let proxy = Mock::proxy();
-    with(
-        "{server:",
-        &format!("{{proxy-url: 'http://{}', server:", proxy.address),
-    )
-    .quiet();
-    assert!(proxy.requests()[0].starts_with("CONNECT 127.0.0.1:"));
-
-    with("apiserver.crt", "clients.crt").refuses("TLS");
+    dir.pipe(manifests, "render - -o .big").exits(0)
 }
 
 #[test]
 #[ignore = "needs KUBEBUILDER_ASSETS"]
-fn the_warning_about_size_is_there_when_client_side_apply_fails() {
+fn render_warns_about_size_when_client_side_apply_would_fail() {
     let (_server, dir) = start("testdata/example");
-    for (count, fits) in [(4_400, true), (4_600, false)] {
-        let many: String = (0..count)
-            .map(|n| groups(&[(&format!("g{n:047}"), 1)]))
-            .collect();
-        let run = dir.pipe(cluster() + &many, "render - -o .big").exits(0);
-        assert_eq!(run.stderr.contains("--server-side"), !fits);
-        assert_eq!(dir.bash("kubectl apply -f .big").code == Some(0), fits);
-    }
+    render_many_groups(&dir, 4_400).hides("--server-side");
+    dir.bash("kubectl apply -f .big").exits(0);
+
+    render_many_groups(&dir, 4_600).says("--server-side");
+    dir.bash("kubectl apply -f .big").exits(1);
     dir.bash("kubectl apply --server-side --force-conflicts -f .big; kops-priority diff .big")
         .exits(0);
+}
+
+fn apply_server_side(dir: &Dir, style: &str, field_manager: &str) -> Run {
+    dir.bash(&format!(
+        "kops-priority render . --style {style} | \
+         kubectl apply --server-side --field-manager {field_manager} -f -"
+    ))
 }
 
 #[test]
@@ -215,19 +237,15 @@ fn taking_over_from_kops_shows_only_where_its_list_was_wrong() {
         dir.read("groups/spot-c.yaml")
             .replace("  autoscale: true\n", ""),
     );
-    let server_side = |style: &str, manager: &str| {
-        dir.bash(&format!(
-            "kops-priority render . --style {style} | kubectl apply --server-side --field-manager {manager} -f -"
-        ))
-    };
-    server_side("kops", "kops").exits(0);
+    // kops leaves a group without `autoscale: true` out of its ConfigMap.
+    apply_server_side(&dir, "kops", "kops").exits(0);
     let report = dir.run(&format!("{DIFF} --format json")).exits(1).json();
     assert_eq!(
         report["groups"],
         json!([{"id": "spot-c.prod.example.com", "live": null, "desired": 50}])
     );
 
-    server_side("auto", "kops-priority")
+    apply_server_side(&dir, "auto", "kops-priority")
         .exits(1)
         .says("conflict");
     dir.bash(APPLY).exits(0);
@@ -250,9 +268,7 @@ fn in_cluster_uses_the_service_account_and_is_never_a_fallback() {
             "{variables}; kops-priority diff . --in-cluster --format json"
         ))
         .quiet();
-    assert_eq!(
-        (&run.json()["status"], &run.json()["context"]),
-        (&json!("in-sync"), &json!("in-cluster"))
-    );
+    assert_eq!(run.json()["status"], "in-sync");
+    assert_eq!(run.json()["context"], "in-cluster");
     dir.run("diff . --in-cluster").refuses("needs a pod");
 }

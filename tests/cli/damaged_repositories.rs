@@ -4,7 +4,6 @@ use std::fs;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use serde_json::Value;
 
 use crate::lost_priorities::PAYLOAD_ONLY;
 use crate::support::*;

@@ -20,7 +20,7 @@ fn one_line(yaml: &str) -> String {
 
 /// `check` reports `finding` for the file in every format, and no command shows the token.
 #[track_caller]
-fn keeps_the_token_secret(text: &str, code: i32, finding: &str) {
+fn assert_token_stays_secret(text: &str, code: i32, finding: &str) {
     let dir = Dir::new();
     dir.write("fleet.yaml", fleet()).write("input.yaml", text);
     for format in ["text", "json", "github", "gitlab", "sarif"] {
@@ -52,7 +52,7 @@ fn keeps_the_token_secret(text: &str, code: i32, finding: &str) {
 #[test]
 fn an_excerpt_of_a_deployment_on_one_line_shows_only_the_flag() {
     let json = one_line(&deployment_with_token("--expander=random"));
-    keeps_the_token_secret(&json, 1, "the expander is `random`");
+    assert_token_stays_secret(&json, 1, "the expander is `random`");
     let run = Dir::new()
         .write("fleet.yaml", fleet())
         .write("scaler.json", json)
@@ -95,7 +95,7 @@ fn the_evidence_of_why_shows_only_the_flag() {
 #[test]
 fn an_excerpt_of_block_yaml_shows_the_whole_line_outside_env() {
     let yaml = deployment_with_token("--v=4 --expander=random");
-    keeps_the_token_secret(&yaml, 1, "the expander is `random`");
+    assert_token_stays_secret(&yaml, 1, "the expander is `random`");
     pipe(fleet() + &yaml, "check -")
         .exits(1)
         .prints(r#"["--v=4","--expander=random"]"#);
@@ -138,9 +138,9 @@ fn an_error_on_a_line_of_the_environment_has_no_excerpt() {
         annotation,
         format!("extraArgs: {{expander: priority}}\nextraEnv:\n  A: b\n TOKEN: {TOKEN}\n"),
     ] {
-        keeps_the_token_secret(&broken, 2, "cannot read this as YAML");
+        assert_token_stays_secret(&broken, 2, "cannot read this as YAML");
     }
-    keeps_the_token_secret(
+    assert_token_stays_secret(
         &format!("{yaml}          value: {TOKEN}\n"),
         1,
         "is given twice",
@@ -150,7 +150,7 @@ fn an_error_on_a_line_of_the_environment_has_no_excerpt() {
 #[test]
 fn values_patches_and_workloads_keep_their_environment_secret() {
     let values = format!("{{extraArgs: {{expander: random}}, extraEnv: {{TOKEN: {TOKEN}}}}}\n");
-    keeps_the_token_secret(&values, 1, "the expander is `random`");
+    assert_token_stays_secret(&values, 1, "the expander is `random`");
 
     let variables = format!("env: [{{name: TOKEN, value: {TOKEN}}}]");
     let container = format!("{{name: main, args: [--expander=random], {variables}}}");
@@ -184,14 +184,14 @@ fn a_flag_that_is_filled_in_from_the_environment_is_not_quoted_unless_it_is_vali
         "--scan-interval $(TOKEN)",
         "--namespace=$(TOKEN)",
     ] {
-        keeps_the_token_secret(
+        assert_token_stays_secret(
             &deployment_with_token(flags),
             2,
             "cannot run with the value from `env` for --",
         );
     }
     let chain = deployment_with_token("--expander=priority,$(TOKEN)");
-    keeps_the_token_secret(&chain, 1, "there is no expander `<value from env>`");
+    assert_token_stays_secret(&chain, 1, "there is no expander `<value from env>`");
     pipe(deployment_with_token("--scan-interval=soon"), "check -")
         .exits(2)
         .says("cannot run with `soon`");

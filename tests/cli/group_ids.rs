@@ -28,12 +28,25 @@ NodeGroups:
   Health:      Healthy (ready=0 cloudProviderTarget=0 (minSize=0, maxSize=0))
 ";
 
+/// The ConfigMap in which the autoscaler publishes its status.
 pub fn status_configmap(status: &str) -> String {
-    configmap(status)
-        .replace("priority-expander", "status")
-        .replace("priorities", "status")
+    let mut text = "---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: cluster-autoscaler-status
+  namespace: kube-system
+data:
+  status: |-
+"
+    .to_owned();
+    for line in status.lines() {
+        text += &format!("    {line}\n");
+    }
+    text
 }
 
+/// Explains the payload `1: [a]` for the groups in this file.
 fn explain(groups: &str) -> Run {
     Dir::new()
         .write("payload", "1: [a]")
@@ -41,7 +54,7 @@ fn explain(groups: &str) -> Run {
 }
 
 #[test]
-fn lists_give_the_ids() {
+fn a_text_or_json_list_gives_the_ids() {
     for list in [
         "a\nb",
         "\u{FEFF}# ids\r\n a \r\n\r\nb # second\r\n",
@@ -56,22 +69,32 @@ fn lists_give_the_ids() {
     }
 }
 
+/// Checks that the file describes the groups `a` and `b`, with maximum sizes of 3 and 0.
+#[track_caller]
+fn assert_ids_and_sizes_are_read(file: &str) {
+    let sizes = explain(file)
+        .quiet()
+        .rows("groups", |group| json!([group["id"], group["max_size"]]));
+    assert_eq!(sizes, [json!(["a", 3]), json!(["b", 0])], "{file}");
+}
+
 #[test]
-fn aws_and_the_autoscaler_give_the_sizes_too() {
-    let aws = json!({"AutoScalingGroups": [
+fn the_output_of_the_aws_cli_gives_ids_and_sizes() {
+    let output = json!({"AutoScalingGroups": [
         {"AutoScalingGroupName": "a", "MaxSize": 3},
         {"AutoScalingGroupName": "b", "MaxSize": 0},
     ]});
-    let mut forms = vec![format!("{aws:#}"), aws["AutoScalingGroups"].to_string()];
+    assert_ids_and_sizes_are_read(&format!("{output:#}"));
+    assert_ids_and_sizes_are_read(&output["AutoScalingGroups"].to_string());
+}
+
+#[test]
+fn the_status_of_the_autoscaler_gives_ids_and_sizes() {
     for status in [STATUS_YAML, STATUS_TEXT] {
         let object = status_configmap(status);
-        forms.extend([status.to_owned(), to_json(&object)[0].to_string(), object]);
-    }
-    for form in forms {
-        let sizes = explain(&form)
-            .quiet()
-            .rows("groups", |group| json!([group["id"], group["max_size"]]));
-        assert_eq!(sizes, [json!(["a", 3]), json!(["b", 0])], "{form}");
+        assert_ids_and_sizes_are_read(status);
+        assert_ids_and_sizes_are_read(&object);
+        assert_ids_and_sizes_are_read(&to_json(&object)[0].to_string());
     }
 }
 
@@ -84,6 +107,10 @@ fn a_file_without_ids_is_an_error() {
     ] {
         explain(nothing).refuses("names no node group");
     }
+}
+
+#[test]
+fn an_aws_group_without_a_name_is_an_error() {
     explain(r#"[{"AutoScalingGroupName": "a"}, {"MaxSize": 3}]"#)
         .refuses("`AutoScalingGroupName` is missing");
 }

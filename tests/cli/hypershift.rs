@@ -2,9 +2,9 @@
 
 use crate::support::*;
 
-const SCALED: &str = "autoScaling: {min: 1, max: 5}";
+const AUTOSCALED: &str = "autoScaling: {min: 1, max: 5}";
 
-fn hosted(spec: &str) -> String {
+fn hosted_cluster(spec: &str) -> String {
     format!(
         "---
 apiVersion: hypershift.openshift.io/v1beta1
@@ -29,27 +29,40 @@ spec: {{clusterName: demo.eu, {spec}}}
     )
 }
 
+/// Two pools with similar names, one that is upgraded in place, and one of a fixed size.
+fn mixed_pools() -> String {
+    let in_place_without_priority = "---
+apiVersion: hypershift.openshift.io/v1beta1
+kind: NodePool
+metadata: {name: metal, namespace: clusters}
+spec:
+  clusterName: demo.eu
+  autoScaling: {min: 1, max: 5}
+  management: {upgradeType: InPlace}
+";
+    pool("workers", "50", AUTOSCALED)
+        + &pool("workers-spot", "10", AUTOSCALED)
+        + in_place_without_priority
+        + &pool("fixed", "0", "replicas: 2")
+}
+
 #[test]
-fn look_alike_pools_each_get_their_own_priority() {
-    let pools = pool("workers", "50", SCALED)
-        + &pool("workers-spot", "10", SCALED)
-        + &pool(
-            "metal",
-            "",
-            &format!("{SCALED}, management: {{upgradeType: InPlace}}"),
-        )
-        .replace("annotations", "# none")
-        + &pool("fixed", "0", "replicas: 2");
-    let expected = [
-        "MachineDeployment/clusters-demo-eu/workers 50",
-        "MachineDeployment/clusters-demo-eu/workers-spot 10",
-        "MachineSet/clusters-demo-eu/metal 0",
-    ];
-    for manifests in [hosted("") + &pools, pools] {
+fn each_autoscaled_pool_gets_its_own_priority_with_or_without_the_hosted_cluster() {
+    for manifests in [hosted_cluster("") + &mixed_pools(), mixed_pools()] {
         assert_eq!(
-            pipe(&manifests, "explain - --format json").quiet().ladder(),
-            expected
+            pipe(manifests, "explain - --format json").quiet().ladder(),
+            [
+                "MachineDeployment/clusters-demo-eu/workers 50",
+                "MachineDeployment/clusters-demo-eu/workers-spot 10",
+                "MachineSet/clusters-demo-eu/metal 0"
+            ]
         );
+    }
+}
+
+#[test]
+fn the_rendered_patterns_are_anchored_and_in_sync_with_the_pools() {
+    for manifests in [hosted_cluster("") + &mixed_pools(), mixed_pools()] {
         let rendered = pipe(&manifests, "render -")
             .quiet()
             .prints("- ^MachineDeployment/clusters-demo-eu/workers$");
@@ -63,34 +76,43 @@ fn look_alike_pools_each_get_their_own_priority() {
 #[test]
 fn a_priority_must_be_an_integer() {
     for bad in ["high", "1.5", ""] {
-        pipe(pool("a", bad, SCALED), "render -")
+        pipe(pool("a", bad, AUTOSCALED), "render -")
             .refuses("must be an integer")
             .says("<stdin>:7:");
     }
 }
 
+/// The rules that `check` reports for these manifests and one valid pool.
+fn reported_rules(manifests: String) -> Vec<String> {
+    pipe(
+        manifests + &pool("a", "5", AUTOSCALED),
+        "check - --format json",
+    )
+    .rules()
+}
+
 #[test]
-fn check_reads_the_expanders_and_finds_lost_priorities() {
-    let rules = |manifests: String| {
-        pipe(manifests + &pool("a", "5", SCALED), "check - --format json").rules()
-    };
-    assert!(rules(hosted("autoscaling: {expanders: [Priority, Random]}")).is_empty());
+fn check_reads_the_expanders_of_the_hosted_cluster() {
+    let with_priority = hosted_cluster("autoscaling: {expanders: [Priority, Random]}");
+    assert!(reported_rules(with_priority).is_empty());
+    let without_priority = hosted_cluster("autoscaling: {expanders: [LeastWaste]}");
+    assert_eq!(reported_rules(without_priority), ["expander-not-priority"]);
+}
+
+#[test]
+fn check_reports_a_priority_on_a_pool_of_a_fixed_size() {
     assert_eq!(
-        rules(hosted("autoscaling: {expanders: [LeastWaste]}")),
-        ["expander-not-priority"]
-    );
-    assert_eq!(
-        rules(pool("fixed", "5", "replicas: 2")),
+        reported_rules(pool("fixed", "5", "replicas: 2")),
         ["ignored-priority"]
     );
 }
 
 #[test]
-fn simulate_takes_the_spot_pools_and_the_provision_time() {
-    let spot = format!("{SCALED}, platform: {{aws: {{placement: {{marketType: Spot}}}}}}");
-    let manifests = hosted("autoscaling: {maxNodeProvisionTime: 4m}")
+fn simulate_reads_the_spot_pools_and_the_provision_time() {
+    let spot = format!("{AUTOSCALED}, platform: {{aws: {{placement: {{marketType: Spot}}}}}}");
+    let manifests = hosted_cluster("autoscaling: {maxNodeProvisionTime: 4m}")
         + &pool("a", "5", &spot)
-        + &pool("b", "1", SCALED);
+        + &pool("b", "1", AUTOSCALED);
     assert_eq!(
         pipe(manifests, "simulate - --format json --allow spot-min-size")
             .quiet()
@@ -100,8 +122,9 @@ fn simulate_takes_the_spot_pools_and_the_provision_time() {
 }
 
 #[test]
-fn namesakes_are_told_apart_by_namespace() {
-    let both = pool("a", "5", SCALED) + &pool("a", "5", SCALED).replace("clusters", "others");
+fn clusters_with_the_same_name_are_told_apart_by_namespace() {
+    let both =
+        pool("a", "5", AUTOSCALED) + &pool("a", "5", AUTOSCALED).replace("clusters", "others");
     pipe(&both, "render -").refuses("`clusters/demo.eu` and `others/demo.eu`");
     pipe(&both, "render - --cluster others/demo.eu")
         .quiet()
@@ -109,13 +132,18 @@ fn namesakes_are_told_apart_by_namespace() {
 }
 
 #[test]
-fn no_pool_or_priority_is_lost_in_silence() {
-    let good = pool("a", "5", SCALED);
-    pipe(good.replace("openshift.io", "openshift.com"), "render -")
+fn a_pool_with_a_wrong_or_missing_api_version_is_an_error() {
+    let valid = pool("a", "5", AUTOSCALED);
+    pipe(valid.replace("openshift.io", "openshift.com"), "render -")
         .refuses("`apiVersion` cannot be");
-    pipe(good.replace("apiVersion", "version"), "render -").refuses("`apiVersion` is missing");
-    for place in ["annotation", "labels", "<<"] {
-        pipe(good.replace("annotations", place), "check -")
+    pipe(valid.replace("apiVersion", "version"), "render -").refuses("`apiVersion` is missing");
+}
+
+#[test]
+fn a_priority_outside_the_annotations_is_reported() {
+    for key in ["annotation", "labels", "<<"] {
+        let misplaced = pool("a", "5", AUTOSCALED).replace("annotations", key);
+        pipe(misplaced, "check -")
             .exits(1)
             .prints("move it to `metadata.annotations`");
     }

@@ -1,7 +1,7 @@
 //! `import` copies existing priorities into the manifests: its sources, its edits and its report.
 //! The other `import_*` modules use the helpers in this one.
 
-use std::fs;
+use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
 use crate::group_ids::status_configmap;
@@ -9,45 +9,79 @@ use crate::kubeconfig::kubeconfig;
 use crate::support::mock::Mock;
 use crate::support::*;
 
-pub fn plain(names: &[&str]) -> String {
+pub fn groups_without_priority(names: &[&str]) -> String {
     names.iter().map(|name| group(name, "")).collect()
 }
 
-pub fn with(manifests: &str, payload: &str) -> Dir {
+/// A directory with the manifests in `m.yaml`, and a ConfigMap with this payload in `cm.yaml`.
+pub fn repository(manifests: &str, payload: &str) -> Dir {
     let dir = Dir::new();
     dir.write("m.yaml", manifests)
         .write("cm.yaml", configmap(payload));
     dir
 }
 
-/// Imports, and gives each group with its priority by the manifests alone.
+/// A Cluster with a custom config, from which kops creates the ConfigMap.
+fn kops_owned_with_custom(tiers: &str) -> String {
+    cluster_with_custom(tiers).replace("Config: false", "Config: true")
+}
+
+/// Imports, and returns the ranking that the manifests then give without the ConfigMap.
 #[track_caller]
-pub fn imported(dir: &Dir, options: &str) -> Vec<String> {
+pub fn import_and_rank(dir: &Dir, options: &str) -> Vec<String> {
     dir.run(&format!("import . --yes {options}")).exits(0);
     dir.run("explain m.yaml --format json").ladder()
 }
 
 #[test]
-fn it_shows_a_diff_and_writes_only_when_told() {
-    let manifests = cluster() + &plain(&["ondemand", "spot"]);
-    let dir = with(&manifests, "10: [.*]\n50: [spot]");
-    dir.run("import .")
-        .quiet()
-        .prints("@@ -18,6 +18,7 @@")
-        .prints(" spec:\n+  autoscalePriority: 10\n   role: Node\n")
-        .prints("--yes");
-    assert_eq!(dir.read("m.yaml"), manifests);
-    fs::set_permissions(dir.path("m.yaml"), fs::Permissions::from_mode(0o640)).unwrap();
-    assert_eq!(imported(&dir, ""), ["spot.c.io 50", "ondemand.c.io 10"]);
-    assert_eq!(
-        fs::metadata(dir.path("m.yaml"))
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o640
+fn without_yes_it_shows_a_diff_and_edits_nothing() {
+    let manifests = cluster() + &groups_without_priority(&["ondemand", "spot"]);
+    let dir = repository(&manifests, "10: [.*]\n50: [spot]");
+    snapbox::assert_data_eq!(
+        dir.run("import .").quiet().stdout,
+        snapbox::str![[r#"
+--- m.yaml
++++ m.yaml
+@@ -18,6 +18,7 @@
+   labels:
+     kops.k8s.io/cluster: c.io
+ spec:
++  autoscalePriority: 10
+   role: Node
+ ---
+ apiVersion: kops.k8s.io/v1alpha2
+@@ -27,4 +28,5 @@
+   labels:
+     kops.k8s.io/cluster: c.io
+ spec:
++  autoscalePriority: 50
+   role: Node
+Read the priorities from the ConfigMap in cm.yaml, and the manifests of c.io from m.yaml.
+Every group would rank as before. To edit 1 file, run this command again with --yes.
+
+"#]]
     );
-    dir.run("import . --yes")
+    assert_eq!(dir.read("m.yaml"), manifests);
+}
+
+#[test]
+fn with_yes_it_writes_the_priorities_and_keeps_the_file_mode() {
+    let manifests = cluster() + &groups_without_priority(&["ondemand", "spot"]);
+    let dir = repository(&manifests, "10: [.*]\n50: [spot]");
+    fs::set_permissions(dir.path("m.yaml"), Permissions::from_mode(0o640)).unwrap();
+    assert_eq!(
+        import_and_rank(&dir, ""),
+        ["spot.c.io 50", "ondemand.c.io 10"]
+    );
+    let mode = dir.path("m.yaml").metadata().unwrap().permissions().mode();
+    assert_eq!(mode & 0o777, 0o640);
+}
+
+#[test]
+fn it_has_nothing_to_edit_once_the_priorities_are_imported() {
+    let manifests = cluster() + &imported_groups(&[("ondemand", 10), ("spot", 50)]);
+    repository(&manifests, "10: [.*]\n50: [spot]")
+        .run("import . --yes")
         .quiet()
         .prints("already. Next: kops-priority diff . --compare groups")
         .hides("@@");
@@ -55,55 +89,97 @@ fn it_shows_a_diff_and_writes_only_when_told() {
 
 #[test]
 #[ignore = "needs git"]
-fn the_diff_is_a_patch() {
+fn git_can_apply_the_diff_as_a_patch() {
     let manifests = cluster_with_custom("'10': [.*]\n'50':\n- spot")
-        + &plain(&["a", "b", "spot"])
+        + &groups_without_priority(&["a", "b", "spot"])
         + &sized("c", 3, "");
     let dir = Dir::new();
     dir.write("m.yaml", manifests)
         .bash("cp m.yaml old; kops-priority import m.yaml | git apply -p0; mv m.yaml patched; mv old m.yaml")
         .exits(0);
-    imported(&dir, "--exclude patched");
+    import_and_rank(&dir, "--exclude patched");
     assert_eq!(dir.read("patched"), dir.read("m.yaml"));
 }
 
 #[test]
-fn every_source_serves() {
-    let (manifests, expected) = (cluster() + &plain(&["a", "b"]), ["b.c.io 7", "a.c.io 3"]);
+fn it_imports_from_helm_values() {
     let dir = Dir::new();
-    dir.write("m.yaml", &manifests).write(
+    dir.write("m.yaml", cluster() + &groups_without_priority(&["a", "b"]));
+    dir.write(
         "values.yaml",
         "extraArgs: {expander: priority}\nexpanderPriorities: {3: [^a], 7: [^b]}",
     );
-    assert_eq!(imported(&dir, ""), expected);
-    let dir = with(&manifests, "1: [.*]");
-    assert_eq!(
-        imported(
-            dir.write(".live", configmap("3: [^a]\n7: [^b]")),
-            "--live .live"
-        ),
-        expected
-    );
+    assert_eq!(import_and_rank(&dir, ""), ["b.c.io 7", "a.c.io 3"]);
+}
 
-    let custom = cluster_with_custom("# why\n'3': [^a]\n'7':\n- ^b # best")
-        .replace("Config: false", "Config: true");
-    let dir = Dir::new();
-    assert_eq!(
-        imported(dir.write("m.yaml", custom + &plain(&["a", "b"])), ""),
-        expected
+#[test]
+fn it_prefers_a_live_copy_to_the_configmap_in_the_repository() {
+    let dir = repository(
+        &(cluster() + &groups_without_priority(&["a", "b"])),
+        "1: [.*]",
     );
-    assert!(
-        dir.read("m.yaml")
-            .starts_with(&(cluster_left_to_kops() + "---"))
-            && dir.read("m.yaml").matches("autoscale: true").count() == 2
+    dir.write(".live", configmap("3: [^a]\n7: [^b]"));
+    assert_eq!(
+        import_and_rank(&dir, "--live .live"),
+        ["b.c.io 7", "a.c.io 3"]
+    );
+}
+
+#[test]
+fn it_replaces_a_custom_config_with_fields_that_kops_reads() {
+    let custom = kops_owned_with_custom("# why\n'3': [^a]\n'7':\n- ^b # best");
+    let dir = Dir::new();
+    dir.write("m.yaml", custom + &groups_without_priority(&["a", "b"]));
+    assert_eq!(import_and_rank(&dir, ""), ["b.c.io 7", "a.c.io 3"]);
+
+    // kops lists only the groups that set `autoscale: true`.
+    snapbox::assert_data_eq!(
+        dir.read("m.yaml"),
+        snapbox::str![[r#"
+---
+apiVersion: kops.k8s.io/v1alpha2
+kind: Cluster
+metadata:
+  name: c.io
+spec:
+  cloudProvider: aws
+  kubernetesVersion: 1.33.4
+  clusterAutoscaler:
+    enabled: true
+    expander: priority
+    createPriorityExpanderConfig: true
+---
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata:
+  name: a
+  labels:
+    kops.k8s.io/cluster: c.io
+spec:
+  autoscale: true
+  autoscalePriority: 3
+  role: Node
+---
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata:
+  name: b
+  labels:
+    kops.k8s.io/cluster: c.io
+spec:
+  autoscale: true
+  autoscalePriority: 7
+  role: Node
+
+"#]]
     );
     dir.run("import . --yes").quiet().prints("already");
 }
 
 #[test]
-fn it_says_what_will_not_be_as_it_was() {
-    let dir = with(
-        &(cluster() + &plain(&["a", "b", "c", "rest"])),
+fn it_warns_about_renumbered_priorities_unused_patterns_and_unmatched_groups() {
+    let dir = repository(
+        &(cluster() + &groups_without_priority(&["a", "b", "c", "rest"])),
         "0: [^a]\n40000: [^b]\n99999: [^c, gone]",
     );
     dir.run("import .")
@@ -112,24 +188,31 @@ fn it_says_what_will_not_be_as_it_was() {
         .says("`gone` at 99999")
         .says("`rest`");
     assert_eq!(
-        imported(&dir, ""),
+        import_and_rank(&dir, ""),
         ["c.c.io 32767", "b.c.io 32766", "a.c.io 0", "rest.c.io -1"]
     );
 }
 
+/// A HyperShift NodePool. `metadata` has the lines that follow its namespace.
+fn node_pool(name: &str, metadata: &str) -> String {
+    format!(
+        "---
+apiVersion: hypershift.openshift.io/v1beta1
+kind: NodePool
+metadata:
+  name: {name}
+  namespace: ns
+{metadata}spec: {{clusterName: c, autoScaling: {{min: 1, max: 3}}}}
+"
+    )
+}
+
 #[test]
-fn a_pool_of_hypershift_gets_its_annotation() {
-    let pool = |name: &str, more: &str| {
-        format!(
-            "---\napiVersion: hypershift.openshift.io/v1beta1\nkind: NodePool\nmetadata:\n  name: {name}\n  namespace: ns\n{more}spec: {{clusterName: c, autoScaling: {{min: 1, max: 3}}}}\n"
-        )
-    };
-    let dir = with(
-        &(pool("a", "") + &pool("b", "  annotations:\n    team: x\n")),
-        "3: [a$]\n7: [b$]",
-    );
+fn a_hypershift_pool_gets_its_priority_as_an_annotation() {
+    let pools = node_pool("a", "") + &node_pool("b", "  annotations:\n    team: x\n");
+    let dir = repository(&pools, "3: [a$]\n7: [b$]");
     assert_eq!(
-        imported(&dir, ""),
+        import_and_rank(&dir, ""),
         ["MachineDeployment/ns-c/b 7", "MachineDeployment/ns-c/a 3"]
     );
 }
@@ -142,7 +225,8 @@ fn summary(run: &Run) -> Vec<&str> {
         .collect()
 }
 
-/// A server with the payload `50: [spot]`, `10: [ondemand]` that gives this answer for the status ConfigMap.
+/// Starts a server with the payload `50: [spot]`, `10: [ondemand]`, and writes a kubeconfig for it.
+/// A request for the autoscaler's status gets the given answer.
 pub fn serve(dir: &Dir, status_code: u16, status: &str) -> Mock {
     let status = to_json(&status_configmap(status))[0].to_string();
     let server = Mock::routing(move |path| match path.rsplit('/').next().unwrap() {
@@ -158,7 +242,7 @@ pub fn serve(dir: &Dir, status_code: u16, status: &str) -> Mock {
 fn it_says_where_both_sides_came_from() {
     let dir = Dir::new();
     dir.write("cluster.yaml", cluster())
-        .write("m.yaml", plain(&["spot"]))
+        .write("m.yaml", groups_without_priority(&["spot"]))
         .write("cm.yaml", configmap("5: [spot]"));
     assert_eq!(
         summary(&dir.run("import .").quiet()),
@@ -180,24 +264,23 @@ fn it_says_where_both_sides_came_from() {
             "Edited 1 file; every group ranks as before. Next: kops-priority diff --compare groups"
         ]
     );
-    assert_eq!(dir.read("m.yaml"), prioritized(&[("spot", 50)]));
+    assert_eq!(dir.read("m.yaml"), imported_groups(&[("spot", 50)]));
 }
 
-/// Groups as `import` leaves them.
-pub fn prioritized(priorities: &[(&str, i64)]) -> String {
-    let edit = |&(name, priority): &(&str, i64)| {
-        group(name, "").replace(
-            "spec:\n",
-            &format!("spec:\n  autoscalePriority: {priority}\n"),
-        )
-    };
-    priorities.iter().map(edit).collect()
+/// Groups as `import` leaves them, with the priority as the first field of the spec.
+pub fn imported_groups(priorities: &[(&str, i64)]) -> String {
+    let mut text = String::new();
+    for (name, priority) in priorities {
+        let spec_start = format!("spec:\n  autoscalePriority: {priority}\n");
+        text += &group(name, "").replace("spec:\n", &spec_start);
+    }
+    text
 }
 
 #[test]
 fn it_warns_that_a_context_without_fetch_is_not_read() {
-    let manifests = cluster() + &plain(&["a"]);
-    let dir = with(&manifests, "5: [a]");
+    let manifests = cluster() + &groups_without_priority(&["a"]);
+    let dir = repository(&manifests, "5: [a]");
     let run = dir
         .run("import . --context prod")
         .exits(0)
@@ -209,11 +292,11 @@ fn it_warns_that_a_context_without_fetch_is_not_read() {
 
 #[test]
 fn unmatched_groups_still_tie_where_kops_lists_only_some_of_them() {
-    let custom = cluster_with_custom("'50': [spot.c.io]").replace("Config: false", "Config: true");
+    let custom = kops_owned_with_custom("'50': [spot.c.io]");
     let dir = Dir::new();
     dir.write(
         "m.yaml",
-        custom + &plain(&["batch", "spot"]) + &group("web", "autoscale: true"),
+        custom + &groups_without_priority(&["batch", "spot"]) + &group("web", "autoscale: true"),
     );
     dir.run("import . --yes")
         .exits(0)
@@ -227,7 +310,10 @@ fn unmatched_groups_still_tie_where_kops_lists_only_some_of_them() {
 #[test]
 fn the_suggested_command_carries_the_options_and_works() {
     let dir = Dir::new();
-    dir.write("m.yaml", cluster() + &plain(&["ondemand", "spot"]));
+    dir.write(
+        "m.yaml",
+        cluster() + &groups_without_priority(&["ondemand", "spot"]),
+    );
     dir.write("extra.tmpl.yaml", group("b", "maxSize: {{ .size }}"));
     dir.write(".kops-priority.yaml", "not a project file");
     let server = serve(&dir, 403, "");
@@ -247,8 +333,10 @@ fn the_suggested_command_carries_the_options_and_works() {
     );
     assert_eq!(
         dir.read("m.yaml"),
-        cluster() + &prioritized(&[("ondemand", 10), ("spot", 50)])
+        cluster() + &imported_groups(&[("ondemand", 10), ("spot", 50)])
     );
+
+    // Discard the requests of `import`, so that only those of `diff` remain.
     server.requests();
     dir.run(&command.replace('\'', ""))
         .exits(0)
@@ -259,7 +347,7 @@ fn the_suggested_command_carries_the_options_and_works() {
 #[test]
 fn the_suggested_command_keeps_a_pipe_only_if_it_held_manifests() {
     let dir = Dir::new();
-    dir.write("m.yaml", plain(&["a"]))
+    dir.write("m.yaml", groups_without_priority(&["a"]))
         .write("cluster.yaml", cluster())
         .write(".live", configmap("5: [a]"));
     dir.pipe(cluster(), "import - m.yaml --live .live --yes")
@@ -277,8 +365,11 @@ fn it_says_which_groups_replace_a_wildcard_that_it_deletes() {
         "cluster.yaml",
         cluster_with_custom("'50': [.*spot.*]\n'10': [ondemand.c.io]"),
     );
-    dir.write("m.yaml", plain(&["ondemand", "spot-a", "spot-b"]))
-        .write("left-out.yaml", plain(&["spot-c"]));
+    dir.write(
+        "m.yaml",
+        groups_without_priority(&["ondemand", "spot-a", "spot-b"]),
+    )
+    .write("left-out.yaml", groups_without_priority(&["spot-c"]));
     let run = dir.run("import cluster.yaml m.yaml --yes").exits(0).says(
         "warning: the pattern `.*spot.*` is replaced by a priority on `spot-a` and `spot-b`; any other group that it \
          matches loses priority 50",
@@ -296,33 +387,36 @@ fn it_says_which_groups_replace_a_wildcard_that_it_deletes() {
     assert_eq!(dir.read("cluster.yaml"), cluster());
     assert_eq!(
         dir.read("m.yaml"),
-        prioritized(&[("ondemand", 10), ("spot-a", 50), ("spot-b", 50)])
+        imported_groups(&[("ondemand", 10), ("spot-a", 50), ("spot-b", 50)])
     );
 }
 
 #[test]
-fn a_zero_is_written_where_render_would_take_its_absence_for_a_loss() {
-    let dir = with(
-        &(cluster() + &plain(&["a", "b", "rest"])),
+fn a_zero_is_written_where_render_would_report_a_lost_priority() {
+    let dir = repository(
+        &(cluster() + &groups_without_priority(&["a", "b", "rest"])),
         "-5: [^a]\n7: [^b]",
     );
     dir.run("import . --yes").exits(0);
     assert_eq!(
         dir.read("m.yaml"),
-        cluster() + &prioritized(&[("a", 0), ("b", 7)]) + &plain(&["rest"])
+        cluster() + &imported_groups(&[("a", 0), ("b", 7)]) + &groups_without_priority(&["rest"])
     );
     dir.run("render . -o cm.yaml").exits(0);
+}
 
+#[test]
+fn a_custom_config_that_ties_every_group_is_imported_as_zeros() {
     let dir = Dir::new();
     dir.write(
         "m.yaml",
-        cluster_with_custom("'0': [.*]") + &plain(&["a", "b"]),
+        cluster_with_custom("'0': [.*]") + &groups_without_priority(&["a", "b"]),
     )
     .run("import . --yes")
     .exits(0);
     assert_eq!(
         dir.read("m.yaml"),
-        cluster() + &prioritized(&[("a", 0), ("b", 0)])
+        cluster() + &imported_groups(&[("a", 0), ("b", 0)])
     );
     dir.run("import . --yes").quiet().prints("already");
     dir.run("render .").exits(0);

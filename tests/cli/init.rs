@@ -1,42 +1,65 @@
 //! `init` writes a project file that changes no finding, and with which `import` and `render` work.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde_json::Value;
 
+use crate::cluster_selection::fleet_of;
 use crate::support::*;
 
-const FILE: &str = ".kops-priority.yaml";
+const PROJECT_FILE: &str = ".kops-priority.yaml";
 pub const HAND_WRITTEN: &str = "10:\n  - .*ondemand.*\n50:\n  - .*spot.*";
 
 /// A cluster whose groups have no priorities yet.
-pub fn manifests(name: &str) -> String {
+pub fn manifests_without_priorities(name: &str) -> String {
     (cluster() + &group("ondemand", "") + &group("spot", "")).replace("c.io", name)
 }
 
-fn findings(dir: &Dir) -> (Option<i32>, BTreeSet<String>) {
-    let run = dir.run("check . --format json");
-    (run.code, run.findings().into_iter().collect())
+/// The exit code and the findings of `check`.
+#[derive(Debug, PartialEq)]
+struct CheckResult {
+    code: Option<i32>,
+    findings: BTreeSet<String>,
+}
+
+fn run_at(dir: &Dir, directory: &Path, arguments: &[&str]) -> Run {
+    Run::of(
+        dir.command(BINARY).current_dir(directory).args(arguments),
+        b"",
+    )
+}
+
+fn check_at(dir: &Dir, directory: &Path) -> CheckResult {
+    let run = run_at(dir, directory, &["check", ".", "--format", "json"]);
+    CheckResult {
+        code: run.code,
+        findings: run.findings().into_iter().collect(),
+    }
+}
+
+fn check(dir: &Dir) -> CheckResult {
+    check_at(dir, &dir.path(""))
 }
 
 /// Runs `init --yes`, `import -A --yes` and `render -A`, and returns the project file.
 #[track_caller]
 fn adopt(dir: &Dir) -> String {
-    let before = findings(dir);
+    let before = check(dir);
     dir.run("init --yes").exits(0);
-    assert_eq!(findings(dir), before);
+    assert_eq!(check(dir), before);
     dir.run("import -A --yes").exits(0);
     dir.run("render -A").exits(0);
     dir.run("render -A --check").exits(0);
     dir.run("check").hides("differ").hides("not listed");
-    assert_eq!(findings(dir).0, before.0);
-    dir.read(FILE)
+    assert_eq!(check(dir).code, before.code);
+    dir.read(PROJECT_FILE)
 }
 
 #[test]
 fn one_cluster_at_the_top_is_listed_as_a_whole_and_keeps_its_configmap_file() {
     let dir = Dir::new();
-    dir.write("m.yaml", manifests("c.io"))
+    dir.write("m.yaml", manifests_without_priorities("c.io"))
         .write("addons/cm.yaml", configmap(HAND_WRITTEN));
     assert_eq!(
         adopt(&dir),
@@ -51,7 +74,7 @@ fn one_cluster_at_the_top_is_listed_as_a_whole_and_keeps_its_configmap_file() {
 #[test]
 fn a_json_configmap_stays_json() {
     let dir = Dir::new();
-    dir.write("c/m.yaml", manifests("c.io"))
+    dir.write("c/m.yaml", manifests_without_priorities("c.io"))
         .write("cm.json", json_configmap(HAND_WRITTEN));
     assert_eq!(
         adopt(&dir),
@@ -80,9 +103,9 @@ fn a_cluster_without_a_configmap_gets_a_file_in_a_new_directory() {
 
 #[test]
 fn a_configmap_that_other_clusters_may_use_is_never_an_output() {
-    for other in [manifests("d.io"), fleet().replace("c.io", "d.io")] {
+    for other in [manifests_without_priorities("d.io"), fleet_of("d.io")] {
         let dir = Dir::new();
-        dir.write("c/m.yaml", manifests("c.io"))
+        dir.write("c/m.yaml", manifests_without_priorities("c.io"))
             .write("d/m.yaml", other)
             .write("cm.yaml", configmap(HAND_WRITTEN));
         adopt(&dir);
@@ -97,7 +120,7 @@ fn a_new_output_is_checked_once_it_is_the_only_configmap() {
     let dir = Dir::new();
     let secret = "---\napiVersion: v1\nkind: Secret\nmetadata: {name: other}\n";
     let bundle = configmap(HAND_WRITTEN) + secret;
-    dir.write("m.yaml", manifests("c.io"))
+    dir.write("m.yaml", manifests_without_priorities("c.io"))
         .write("bundle.yaml", &bundle);
     adopt(&dir);
     assert_eq!(dir.read("bundle.yaml"), bundle);
@@ -109,7 +132,7 @@ fn a_new_output_is_checked_once_it_is_the_only_configmap() {
 }
 
 #[test]
-fn a_cluster_that_kops_serves_gets_no_second_owner() {
+fn a_configmap_that_kops_creates_gets_no_second_owner() {
     let dir = Dir::new();
     dir.write(
         "m.yaml",
@@ -133,7 +156,7 @@ fn an_overlay_that_only_its_patterns_identify_is_listed_for_that_cluster_alone()
     for (name, overlay) in [("c.io", "blue"), ("d.io", "green")] {
         dir.write(
             &format!("kops/{name}/m.yaml"),
-            manifests(name).replace("enabled: true", "enabled: false"),
+            manifests_without_priorities(name).replace("enabled: true", "enabled: false"),
         );
         dir.write(
             &format!("addons/{overlay}/kustomization.yaml"),
@@ -157,50 +180,54 @@ fn an_overlay_that_only_its_patterns_identify_is_listed_for_that_cluster_alone()
     output: addons/green/cm.yaml
 ";
     dir.run("init --yes").exits(0);
-    assert_eq!(dir.read(FILE), expected);
+    assert_eq!(dir.read(PROJECT_FILE), expected);
     dir.run("import -A --yes").exits(0);
     dir.run("render -A").exits(0);
 }
 
 #[test]
-fn init_writes_only_when_told_and_never_over_a_file() {
+fn init_writes_the_file_only_with_yes() {
     let dir = Dir::new();
     dir.write("c/m.yaml", fleet());
-    let shown = dir.run("init").quiet().stdout;
-    assert!(!dir.path(FILE).exists());
+    let preview = dir.run("init").quiet().stdout;
+    assert!(!dir.path(PROJECT_FILE).exists());
+
     dir.run("init --yes").quiet();
-    assert_eq!(dir.read(FILE), shown);
-    dir.write(FILE, "mine").run("init --yes").refuses("already");
-    assert_eq!(dir.read(FILE), "mine");
+    assert_eq!(dir.read(PROJECT_FILE), preview);
 }
 
 #[test]
-fn what_init_writes_changes_no_finding() {
-    let all = Dir::like("testdata/layouts");
-    for layout in entries(all.path("")).iter().filter(|path| path.is_dir()) {
-        let run = |arguments: &[&str]| {
-            Run::of(all.command(BINARY).current_dir(layout).args(arguments), b"")
-        };
-        let gist = || {
-            let run = run(&["check", ".", "--format", "json"]);
-            (
-                run.code,
-                std::collections::BTreeSet::from_iter(run.findings()),
-            )
-        };
-        let inferred = gist();
-        if run(&["init", "--yes"]).code == Some(0) {
-            let (stated, text) = (gist(), read(layout.join(FILE)));
-            // An order that was in doubt is now stated, under a comment that says so.
-            let is_decided = text.contains("in which order")
-                && stated.0 == Some(i32::from(file_name(layout).ends_with("faulty")));
-            assert!(
-                stated == inferred || is_decided,
-                "{layout:?}: {stated:?}\n{text}"
-            );
-        } else {
-            assert_eq!(inferred.0, Some(2), "{layout:?}");
+fn init_never_overwrites_a_project_file() {
+    let dir = Dir::new();
+    dir.write("c/m.yaml", fleet()).write(PROJECT_FILE, "mine");
+    dir.run("init --yes").refuses("already");
+    assert_eq!(dir.read(PROJECT_FILE), "mine");
+}
+
+#[test]
+fn the_project_file_changes_no_finding_in_any_layout() {
+    let dir = Dir::like("testdata/layouts");
+    for layout in entries(dir.path("")).iter().filter(|path| path.is_dir()) {
+        let before = check_at(&dir, layout);
+        let init = run_at(&dir, layout, &["init", "--yes"]);
+        if init.code != Some(0) {
+            // `init` may reject only a layout that `check` rejects too.
+            init.exits(2);
+            assert_eq!(before.code, Some(2), "{layout:?}");
+            continue;
         }
+
+        let after = check_at(&dir, layout);
+        let project_file = read(layout.join(PROJECT_FILE));
+        // Where the order of files was in doubt, `init` chooses one and says so in a comment.
+        // `check` can then give the exit code that the layout's name calls for.
+        let expected_code = i32::from(file_name(layout).ends_with("faulty"));
+        let order_was_chosen =
+            project_file.contains("in which order") && after.code == Some(expected_code);
+        assert!(
+            after == before || order_was_chosen,
+            "{layout:?}: {after:?}\n{project_file}"
+        );
     }
 }
 

@@ -1,12 +1,14 @@
 //! Which files and directories are read, which are ignored, and which stop a command.
 
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 
-use crate::manifest_errors::recorded;
+use crate::cluster_selection::fleet_of;
+use crate::manifest_errors::recorded_faults;
 use crate::support::*;
 
 #[test]
-fn a_directory_may_hold_anything_else() {
+fn unrelated_files_in_a_directory_are_ignored() {
     let dir = Dir::new();
     dir.write("cluster.yaml", cluster())
         .write(
@@ -34,7 +36,7 @@ fn a_directory_may_hold_anything_else() {
         .write("logo.png", b"\x89PNG\0\0kops")
         .write("main.tf", "resource \"a\" \"b\" {\n  kops = true\n}\n")
         .write(".hidden/group.yaml", group("hidden", ""));
-    symlink("..", dir.path("deep/loop")).unwrap();
+    dir.link("deep/loop", "..");
     assert_eq!(
         dir.run("render . --format priorities").quiet().stdout,
         PAYLOAD
@@ -46,7 +48,7 @@ fn a_directory_may_hold_anything_else() {
 }
 
 #[test]
-fn a_broken_file_in_a_directory_is_never_passed_over_if_it_may_be_ours() {
+fn a_broken_configmap_in_a_directory_is_skipped_with_a_warning() {
     let dir = Dir::new();
     dir.write("fleet.yaml", fleet())
         .write("copy.yaml", configmap("1: [a]") + "\t}");
@@ -54,20 +56,32 @@ fn a_broken_file_in_a_directory_is_never_passed_over_if_it_may_be_ours() {
         .exits(0)
         .says("skipped this file")
         .says("copy.yaml:10:");
-    dir.write("broken.yaml", group("a", "\tmaxSize: ["))
-        .run("render .")
-        .refuses("broken.yaml:10:");
-    let without_mark: Vec<u8> = group("a", "")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
-    dir.write("broken.yaml", without_mark)
-        .run("render .")
-        .refuses("broken.yaml is not a text file");
+}
+
+/// Renders a directory that holds `fleet()` and this file, as `in/extra.yaml`.
+fn render_with_extra_file(content: impl AsRef<[u8]>) -> Run {
+    Dir::new()
+        .write("in/fleet.yaml", fleet())
+        .write("in/extra.yaml", content)
+        .run("render in")
 }
 
 #[test]
-fn a_state_store_counts_only_its_config_and_groups() {
+fn a_group_with_invalid_yaml_in_a_directory_is_an_error() {
+    render_with_extra_file(group("a", "\tmaxSize: [")).refuses("extra.yaml:10:");
+}
+
+#[test]
+fn a_group_in_utf_16_without_a_byte_order_mark_is_an_error() {
+    let bytes: Vec<u8> = group("a", "")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    render_with_extra_file(bytes).refuses("extra.yaml is not a text file");
+}
+
+#[test]
+fn only_the_config_and_the_groups_of_a_state_store_are_read() {
     let dir = Dir::new();
     dir.write("c.io/config", cluster())
         .write("c.io/instancegroup/ondemand", groups(&[("ondemand", 10)]))
@@ -84,14 +98,15 @@ fn a_state_store_counts_only_its_config_and_groups() {
 }
 
 #[test]
-fn the_order_of_files_does_not_count() {
+fn the_order_and_repetition_of_paths_do_not_matter() {
     let dir = Dir::new();
     dir.write("a", cluster_left_to_kops())
         .write("b", groups(&[("z", 5)]))
         .write("c", groups(&[("x", 5)]));
-    let [forth, back] =
-        ["render a b c", "render c b a b"].map(|arguments| dir.run(arguments).exits(0));
-    assert_eq!((forth.stdout, forth.stderr), (back.stdout, back.stderr));
+    let in_order = dir.run("render a b c").exits(0);
+    let shuffled = dir.run("render c b a b").exits(0);
+    assert_eq!(in_order.stdout, shuffled.stdout);
+    assert_eq!(in_order.stderr, shuffled.stderr);
 }
 
 #[test]
@@ -129,66 +144,97 @@ fn a_named_pipe_is_read_and_one_in_a_directory_is_not() {
     );
 }
 
-#[test]
-fn a_script_is_passed_over_and_a_broken_cluster_is_not_called_absent() {
-    let dir = Dir::new();
-    dir.write("all.yaml", fleet()).write(
-        "create",
-        format!("#!/bin/sh\ncat <<END\n{}END\n", group("$1", "")),
-    );
-    dir.run("render .").quiet();
-    dir.write(
-        "all.yaml",
-        fleet().replace("expander: priority", "expander: [priority]"),
-    );
-    assert!(
-        !dir.run("render .")
-            .exits(2)
-            .stderr
-            .contains("no Cluster document")
-    );
+/// A shell script that contains the text of a group.
+fn script_with_group() -> String {
+    format!("#!/bin/sh\ncat <<END\n{}END\n", group("$1", ""))
 }
 
-const STAND_INS: [(&[u8], &str); 3] = [
-    (
-        b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 312\n",
-        "git lfs pull",
-    ),
-    (b"\0GITCRYPT\0\x9f\x02\xff", "git-crypt unlock"),
-    (
-        b"$ANSIBLE_VAULT;1.1;AES256\n6162\n",
-        "ansible-vault decrypt",
-    ),
+#[test]
+fn a_script_that_contains_a_manifest_is_ignored() {
+    Dir::new()
+        .write("all.yaml", fleet())
+        .write("create", script_with_group())
+        .run("render .")
+        .quiet();
+}
+
+#[test]
+fn an_invalid_cluster_is_not_reported_as_absent() {
+    let invalid = fleet().replace("expander: priority", "expander: [priority]");
+    Dir::new()
+        .write("all.yaml", invalid)
+        .write("create", script_with_group())
+        .run("render .")
+        .exits(2)
+        .hides("no Cluster document");
+}
+
+/// What a checkout holds in place of a file that is encrypted or stored elsewhere.
+struct LockedFile {
+    content: &'static [u8],
+    remedy: &'static str,
+}
+
+const LOCKED_FILES: [LockedFile; 3] = [
+    LockedFile {
+        content: b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 312\n",
+        remedy: "git lfs pull",
+    },
+    LockedFile {
+        content: b"\0GITCRYPT\0\x9f\x02\xff",
+        remedy: "git-crypt unlock",
+    },
+    LockedFile {
+        content: b"$ANSIBLE_VAULT;1.1;AES256\n6162\n",
+        remedy: "ansible-vault decrypt",
+    },
 ];
 
-pub fn two_clusters() -> Dir {
+fn two_clusters() -> Dir {
     let dir = Dir::new();
-    dir.write("a/fleet.yaml", fleet().replace("c.io", "a.io"))
-        .write("b/fleet.yaml", fleet().replace("c.io", "b.io"));
+    dir.write("a/fleet.yaml", fleet_of("a.io"))
+        .write("b/fleet.yaml", fleet_of("b.io"));
     dir
 }
 
 #[test]
-fn a_locked_file_among_groups_stops_their_cluster_alone() {
-    for (content, remedy) in STAND_INS {
+fn a_locked_file_elsewhere_is_ignored_unless_it_is_named() {
+    for file in LOCKED_FILES {
         let dir = two_clusters();
-        dir.write("secrets/db.yaml", content)
-            .write("a/logo.png", content)
-            .run("render . --cluster a.io")
-            .quiet();
-        dir.write("a/gpu.yaml", content)
-            .run("render . --cluster a.io")
+        dir.write("secrets/db.yaml", file.content)
+            .write("a/logo.png", file.content);
+        dir.run("render . --cluster a.io").quiet();
+        dir.run("render b secrets/db.yaml").refuses(file.remedy);
+    }
+}
+
+#[test]
+fn a_locked_file_among_the_groups_stops_only_their_cluster() {
+    for file in LOCKED_FILES {
+        let dir = two_clusters();
+        for path in ["a/gpu.yaml", "a/logo.png", "secrets/db.yaml"] {
+            dir.write(path, file.content);
+        }
+        dir.run("render . --cluster a.io")
             .refuses("a/gpu.yaml")
-            .says(remedy);
-        dir.run("check .").exits(2).says(remedy);
+            .says(file.remedy);
+        dir.run("check .").exits(2).says(file.remedy);
         dir.run("render . --cluster b.io").quiet();
         dir.run("render . --cluster a.io --exclude a/gpu.yaml")
             .quiet();
-        dir.run("render b secrets/db.yaml").refuses(remedy);
     }
-    let sops = "apiVersion: ENC[AES256_GCM,data:a]\nkind: ENC[AES256_GCM,data:b]\nspec:\n  autoscalePriority: ENC[AES256_GCM,data:c]\n";
+}
+
+#[test]
+fn a_group_that_is_encrypted_with_sops_stops_its_cluster() {
+    let encrypted = "\
+apiVersion: ENC[AES256_GCM,data:a]
+kind: ENC[AES256_GCM,data:b]
+spec:
+  autoscalePriority: ENC[AES256_GCM,data:c]
+";
     two_clusters()
-        .write("a/gpu.yaml", sops)
+        .write("a/gpu.yaml", encrypted)
         .run("render . --cluster a.io")
         .refuses("locked by SOPS");
 }
@@ -225,7 +271,7 @@ fn an_ignore_file_that_is_a_pipe_is_refused() {
 
 #[test]
 #[ignore = "needs setpriv"]
-fn a_file_that_we_may_not_read_counts_only_if_it_may_be_ours() {
+fn an_unreadable_file_is_an_error_only_if_it_may_be_a_manifest() {
     // Root may read anything, unless it gives up that right.
     let render = "if [ $EUID = 0 ]; then as='setpriv --bounding-set -dac_override,-dac_read_search'; fi; ${as-} kops-priority render .";
     for (name, code) in [
@@ -235,64 +281,74 @@ fn a_file_that_we_may_not_read_counts_only_if_it_may_be_ours() {
         ("instancegroup/gpu", 2),
     ] {
         let dir = Dir::new();
-        std::fs::set_permissions(
-            dir.write("fleet.yaml", fleet()).write(name, "").path(name),
-            PermissionsExt::from_mode(0o0),
-        )
-        .unwrap();
+        dir.write("fleet.yaml", fleet()).write(name, "");
+        fs::set_permissions(dir.path(name), Permissions::from_mode(0o0)).unwrap();
         dir.bash(render).exits(code);
     }
 }
 
 #[test]
-fn a_file_of_ours_is_never_skipped_in_silence() {
-    let dir = recorded();
-    dir.run("render base.yaml list-kind-lower.yaml")
+fn a_list_with_a_lowercase_kind_is_an_error() {
+    recorded_faults()
+        .run("render base.yaml list-kind-lower.yaml")
         .refuses("did you mean `List`?");
-    dir.run("render same-name")
-        .refuses("differs from the one at");
-    assert!(
-        dir.run("check payload-comment --format json")
-            .exits(1)
-            .rules()
-            .contains(&"quoted-priority".to_owned())
-    );
+}
 
+#[test]
+fn different_groups_with_the_same_name_in_a_directory_are_an_error() {
+    recorded_faults()
+        .run("render same-name")
+        .refuses("differs from the one at");
+}
+
+#[test]
+fn a_payload_with_a_comment_in_a_directory_is_checked() {
+    let rules = recorded_faults()
+        .run("check payload-comment --format json")
+        .exits(1)
+        .rules();
+    assert!(rules.contains(&"quoted-priority".to_owned()), "{rules:?}");
+}
+
+#[test]
+fn a_broken_configmap_is_reported_alike_in_json_and_yaml() {
+    let dir = recorded_faults();
     let as_json = dir.run("check broken-json --format json").prints("cm.json");
-    let as_yaml = dir
-        .write("broken-json/cm.json", configmap("1: [a]") + "\t}")
-        .run("check broken-json --format json");
-    assert_eq!(
-        (as_json.code, as_json.rules()),
-        (as_yaml.code, as_yaml.rules())
-    );
     assert_eq!(as_json.rules(), ["misread-input"]);
 
-    for (text, cause) in [
-        (
-            ("# x\n".repeat(65 << 18) + &group("b", "")).into_bytes(),
-            "limit of 64 MiB",
-        ),
-        (
-            [group("b", "").as_bytes(), b"# caf\xE9\n"].concat(),
-            "neither UTF-8 nor UTF-16",
-        ),
-        (
-            b"apiVersion: kops.k8s.io/v1alpha2\nkind: Instan".to_vec(),
-            "Instan",
-        ),
-    ] {
-        dir.write("in/fleet.yaml", fleet())
-            .write("in/b.yaml", text)
-            .run("render in")
-            .says(cause);
-    }
-    dir.write(
-        "in/b.yaml",
-        "apiVersion: v1\ndata:\n  priorities: |-\n    10:\n",
-    )
-    .run("explain in")
-    .refuses("cut off");
+    dir.write("broken-json/cm.json", configmap("1: [a]") + "\t}");
+    let as_yaml = dir.run("check broken-json --format json");
+    assert_eq!(as_yaml.rules(), ["misread-input"]);
+    assert_eq!(as_json.code, as_yaml.code);
+}
+
+#[test]
+fn an_oversized_group_in_a_directory_is_reported() {
+    let comments = "# x\n".repeat(65 << 18);
+    render_with_extra_file(comments + &group("b", "")).says("limit of 64 MiB");
+}
+
+#[test]
+fn a_group_in_latin_1_in_a_directory_is_reported() {
+    let bytes = [group("b", "").as_bytes(), b"# caf\xE9\n"].concat();
+    render_with_extra_file(bytes).says("neither UTF-8 nor UTF-16");
+}
+
+#[test]
+fn a_truncated_group_in_a_directory_is_reported() {
+    render_with_extra_file("apiVersion: kops.k8s.io/v1alpha2\nkind: Instan").says("Instan");
+}
+
+#[test]
+fn a_truncated_configmap_in_a_directory_is_an_error() {
+    Dir::new()
+        .write("in/fleet.yaml", fleet())
+        .write(
+            "in/b.yaml",
+            "apiVersion: v1\ndata:\n  priorities: |-\n    10:\n",
+        )
+        .run("explain in")
+        .refuses("cut off");
 }
 
 #[test]

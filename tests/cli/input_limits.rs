@@ -2,155 +2,186 @@
 
 use crate::support::*;
 
-/// A file, the arguments to run on it, and the cause that must be named.
-pub fn past_the_limits() -> Vec<(String, &'static str, &'static str)> {
-    let laughs: String = (1..30)
-        .map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9)))
-        .collect();
-    let wide = format!(
+/// A file that exceeds a limit.
+pub struct OverLimit {
+    /// The content of the file `input`.
+    pub input: String,
+    /// These may also name the file `payload`, which is to hold a valid payload.
+    pub arguments: &'static str,
+    /// A phrase that the error must contain.
+    pub cause: &'static str,
+}
+
+/// Joins the text that `part` gives for each number below `count`.
+pub fn numbered(count: usize, part: impl Fn(usize) -> String) -> String {
+    (0..count).map(part).collect()
+}
+
+fn manifest_over_limit(input: String, cause: &'static str) -> OverLimit {
+    OverLimit {
+        input,
+        arguments: "render input",
+        cause,
+    }
+}
+
+fn payload_over_limit(payload: &str, cause: &'static str) -> OverLimit {
+    OverLimit {
+        input: configmap(payload),
+        arguments: "check input",
+        cause,
+    }
+}
+
+fn group_ids_over_limit(input: String, cause: &'static str) -> OverLimit {
+    OverLimit {
+        input,
+        arguments: "check payload --groups input",
+        cause,
+    }
+}
+
+/// Lists that are each within the depth limit, but that aliases nest inside one another.
+fn aliases_that_nest() -> String {
+    let open = "[".repeat(90);
+    let close = "]".repeat(90);
+    let lists = numbered(147, |n| format!("l{0}: &l{0} {open}*l{n}{close}\n", n + 1));
+    format!("l0: &l0 [x]\n{lists}")
+}
+
+/// Lists that each repeat the one before nine times, known as the "billion laughs".
+fn aliases_that_multiply() -> String {
+    let mut text = "a0: &a0 x\n".to_owned();
+    for n in 1..30 {
+        let items = format!("*a{}, ", n - 1).repeat(9);
+        text += &format!("a{n}: &a{n} [{items}]\n");
+    }
+    text
+}
+
+pub fn inputs_over_limits() -> Vec<OverLimit> {
+    let long_name = "a".repeat(200_000);
+    let deep_flow_list = format!("x: {}", "[".repeat(100_000));
+    let deep_block_list = format!("x:\n{}", "- ".repeat(100_000));
+    let many_aliases = format!(
         "a: &a {}\nb: [{}]",
         "x".repeat(50_000),
         "*a, ".repeat(50_000)
     );
-    let lines =
-        |count: usize, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();
-    let aliased = lines(147, &|n| {
-        format!(
-            "l{}: &l{0} {}*l{n}{}\n",
-            n + 1,
-            "[".repeat(90),
-            "]".repeat(90)
-        )
-    });
+
+    let long_pattern = format!("1: [{}]", "a".repeat(70_000));
+    let deep_pattern = format!("1: ['{}{}']", "(".repeat(500), ")".repeat(500));
+    let large_pattern = format!("1: ['{}']", "[a-z]{1000}".repeat(200));
+    let many_patterns = format!("1: [{}]", "a,".repeat(100_001));
+    let many_large_patterns =
+        "1:\n".to_owned() + &numbered(6000, |n| format!("- '{n}[a-z]{{1000}}'\n"));
+    let slow_pattern = format!("1: ['{}[#%]']", "(.?){1000}".repeat(99));
+
     vec![
-        (
-            group("a", &format!("l0: &l0 [x]\n{aliased}")),
-            "render input",
-            "limit of 100 levels",
-        ),
-        (
-            group(&"a".repeat(200_000), ""),
-            "render input",
-            "limit of 1024 bytes",
-        ),
-        (
-            format!("1: ['{}[#%]']", "(.?){1000}".repeat(99)),
-            "check input --group nodes-spot-us-east-1a.prod.example.com --group nodes-spot-us-east-1b.prod.example.com",
-            "limit of 5000000 steps",
-        ),
-        (
-            group("a", &format!("x: {}", "[".repeat(100_000))),
-            "render input",
-            "limit of 100 ",
-        ),
-        (
-            group("a", &format!("x:\n{}", "- ".repeat(100_000))),
-            "render input",
-            "limit of 100 ",
-        ),
-        (
-            group("a", &format!("a0: &a0 x\n{laughs}")),
-            "render input",
-            "limit of 1000000 ",
-        ),
-        (group("a", &wide), "render input", "limit of 1000000 "),
-        (
-            configmap(&format!("1: [{}]", "a".repeat(70_000))),
-            "check input",
-            "limit",
-        ),
-        (
-            configmap(&format!("1: ['{}{}']", "(".repeat(500), ")".repeat(500))),
-            "check input",
-            "limit",
-        ),
-        (
-            configmap(&format!("1: ['{}']", "[a-z]{1000}".repeat(200))),
-            "check input",
-            "limit",
-        ),
-        (
-            configmap(&format!("1: [{}]", "a,".repeat(100_001))),
-            "check input",
-            "limit of 100000",
-        ),
-        (
-            configmap(&format!(
-                "1:\n{}",
-                lines(6000, &|n| format!("- '{n}[a-z]{{1000}}'\n"))
-            )),
-            "check input",
-            "limit",
-        ),
-        (
-            lines(100_001, &|n| format!("g{n}\n")),
-            "check payload --groups input",
-            "limit of 100000",
-        ),
-        (
-            "g".repeat(1025),
-            "check payload --groups input",
-            "limit of 1024 bytes",
-        ),
+        manifest_over_limit(group(&long_name, ""), "limit of 1024 bytes"),
+        manifest_over_limit(group("a", &deep_flow_list), "limit of 100 "),
+        manifest_over_limit(group("a", &deep_block_list), "limit of 100 "),
+        manifest_over_limit(group("a", &aliases_that_nest()), "limit of 100 levels"),
+        manifest_over_limit(group("a", &aliases_that_multiply()), "limit of 1000000 "),
+        manifest_over_limit(group("a", &many_aliases), "limit of 1000000 "),
+        payload_over_limit(&long_pattern, "limit"),
+        payload_over_limit(&deep_pattern, "limit"),
+        payload_over_limit(&large_pattern, "limit"),
+        payload_over_limit(&many_patterns, "limit of 100000"),
+        payload_over_limit(&many_large_patterns, "limit"),
+        OverLimit {
+            input: slow_pattern,
+            arguments: "check input --group nodes-spot-us-east-1a.prod.example.com \
+                        --group nodes-spot-us-east-1b.prod.example.com",
+            cause: "limit of 5000000 steps",
+        },
+        group_ids_over_limit(numbered(100_001, |n| format!("g{n}\n")), "limit of 100000"),
+        group_ids_over_limit("g".repeat(1025), "limit of 1024 bytes"),
     ]
 }
 
 #[test]
-fn each_limit_is_named() {
+fn the_error_names_the_limit_that_a_file_exceeds() {
     let dir = Dir::new();
     dir.write("payload", "1: [a]");
-    for (input, arguments, cause) in past_the_limits() {
-        dir.write("input", input).run(arguments).refuses(cause);
+    for case in inputs_over_limits() {
+        dir.write("input", case.input)
+            .run(case.arguments)
+            .refuses(case.cause);
     }
-    dir.write(&format!("{}a.yaml", "d/".repeat(70)), fleet())
+}
+
+#[test]
+fn the_depth_of_directories_is_limited() {
+    let path = format!("{}a.yaml", "d/".repeat(70));
+    Dir::new()
+        .write(&path, fleet())
         .run("render d")
         .refuses("limit of 64 directories");
-    dir.write("input", format!("1: [{}]", ".,".repeat(5000)))
-        .write(
-            "ids",
-            (0..5000).map(|n| format!("{n}\n")).collect::<String>(),
-        );
+}
+
+#[test]
+fn the_number_of_patterns_times_the_number_of_groups_is_limited() {
+    let dir = Dir::new();
+    dir.write("input", format!("1: [{}]", ".,".repeat(5000)));
+    dir.write("ids", numbered(5000, |n| format!("{n}\n")));
     dir.run("check input --groups ids")
         .refuses("limit of 20000000 comparisons");
-    dir.write("input", fleet() + &"#".repeat(64 << 20))
+}
+
+#[test]
+fn the_size_of_a_file_is_limited() {
+    Dir::new()
+        .write("input", fleet() + &"#".repeat(64 << 20))
         .run("render input")
         .refuses("limit of 64 MiB");
 }
 
-#[test]
-fn a_payload_too_big_for_the_api_server_or_for_kubectl_is_said() {
-    let render = |count: usize| {
-        let many: String = (0..count)
-            .map(|n| groups(&[(&format!("g{n:0200}"), 1)]))
-            .collect();
-        pipe(cluster() + &many, "render -")
-    };
-    render(1_200).quiet();
-    render(1_300).exits(0).says("--server-side");
-    render(5_000).refuses("1 MiB");
+/// Renders `count` groups, each of which adds about 200 bytes to the payload.
+fn render_long_names(count: usize) -> Run {
+    let manifests = numbered(count, |n| groups(&[(&format!("g{n:0200}"), 1)]));
+    pipe(cluster() + &manifests, "render -")
 }
 
 #[test]
-fn padding_changes_no_answer() {
-    let wide = format!(
+fn a_payload_too_large_for_client_side_apply_gets_a_warning() {
+    render_long_names(1_200).quiet();
+    render_long_names(1_300).exits(0).says("--server-side");
+}
+
+#[test]
+fn a_payload_too_large_for_the_api_server_is_an_error() {
+    render_long_names(5_000).refuses("1 MiB");
+}
+
+#[test]
+fn the_limit_on_aliases_covers_the_whole_file_whatever_its_size() {
+    // One such document is within the limit, and four are not.
+    let document = format!(
         "---\na: &a [{}]\nb: [{}]\n",
         "x,".repeat(1000),
         "*a,".repeat(900)
     );
     for padding in [String::new(), "#".repeat(200_000)] {
-        pipe(fleet() + &format!("{padding}\n{wide}").repeat(4), "check -")
-            .refuses("values from aliases");
-        let separated =
-            fleet() + &padding + "\n---\n--- # spot\n" + &group("b", "autoscalePriority: 1")[4..];
+        let documents = format!("{padding}\n{document}").repeat(4);
+        pipe(fleet() + &documents, "check -").refuses("values from aliases");
+    }
+}
+
+#[test]
+fn a_separator_that_kops_misreads_is_reported_whatever_the_size_of_the_file() {
+    let last_group = group("b", "autoscalePriority: 1").replace("---\n", "--- # spot\n");
+    for padding in [String::new(), "#".repeat(200_000)] {
+        let manifests = fleet() + &padding + "\n---\n" + &last_group;
         assert_eq!(
-            pipe(separated, "check - --format json").rules(),
+            pipe(manifests, "check - --format json").rules(),
             ["misread-input"]
         );
     }
 }
 
 #[test]
-fn findings_are_bounded_and_the_rest_are_counted() {
+fn only_100_findings_of_a_rule_are_listed_and_the_rest_are_counted() {
     let repeated = pipe(fleet() + &"  a: 1\n".repeat(1001), "check - --format json")
         .exits(1)
         .prints("900 more");

@@ -1,6 +1,6 @@
 //! Rendering priorities as the weights of Karpenter's NodePools, and comparing those weights.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::cluster::start;
 use crate::docs::blocks;
@@ -9,19 +9,14 @@ use crate::support::*;
 const INSTALL_CRD: &str =
     "kubectl create -f crd.yaml; kubectl wait --for condition=Established -f crd.yaml";
 
+/// A cluster with one Karpenter group for each priority, named `p000`, `p001` and so on.
 fn pools(priorities: impl IntoIterator<Item = i64>) -> String {
-    let pool = |(n, priority)| {
-        group(
-            &format!("p{n:03}"),
-            &format!("manager: Karpenter\nautoscalePriority: {priority}"),
-        )
-    };
-    cluster()
-        + &priorities
-            .into_iter()
-            .enumerate()
-            .map(pool)
-            .collect::<String>()
+    let mut manifests = cluster();
+    for (n, priority) in priorities.into_iter().enumerate() {
+        let spec = format!("manager: Karpenter\nautoscalePriority: {priority}");
+        manifests += &group(&format!("p{n:03}"), &spec);
+    }
+    manifests
 }
 
 fn weights(manifests: &str) -> Vec<i64> {
@@ -48,10 +43,18 @@ fn a_pool_holds_only_its_name_and_weight() {
 }
 
 #[test]
-fn weights_keep_the_numbers_or_else_the_order_and_ties() {
+fn priorities_from_1_to_100_are_used_as_weights() {
     assert_eq!(weights(&pools([1, 100, 30, 30])), [1, 100, 30, 30]);
+}
+
+#[test]
+fn other_priorities_are_renumbered_with_the_same_order_and_ties() {
     assert_eq!(weights(&pools([0, 500, -7, 500, 30])), [2, 4, 1, 4, 3]);
     assert_eq!(weights(&pools(101..=200)), Vec::from_iter(1..=100));
+}
+
+#[test]
+fn more_than_100_distinct_priorities_are_an_error() {
     pipe(pools(0..=100), "render - --format karpenter").refuses("101 distinct priorities");
 }
 
@@ -60,61 +63,95 @@ fn a_static_pool_is_left_out() {
     let fixed = group("fixed", "manager: Karpenter\nminSize: 1");
     assert_eq!(weights(&(pools([7]) + &fixed)), [7]);
     pipe(pools([7]) + &fixed, "render - --format karpenter").says("note: `fixed` is left out");
-    pipe(fleet(), "render - --format karpenter").refuses("no Karpenter pool");
 }
 
 #[test]
-fn diff_compares_the_weights_alone() {
-    let dir = Dir::new();
-    dir.write("fleet.yaml", pools([30]));
-    let pool = |name: &str, spec: &str| {
-        format!(
-            "---\napiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {{name: {name}}}\nspec: {{{spec}}}\n"
-        )
-    };
-    let diff = |live: String| dir.pipe(live, "diff fleet.yaml --karpenter --live - --format json");
-    diff(pool("p000", "weight: 30, limits: {cpu: 1k}") + &pool("foreign", "weight: 1")).quiet();
-    for (live, status, weight) in [
-        (pool("p000", "weight: 31"), "drift", Some(31)),
-        (pool("p000", ""), "drift", None),
-        (pool("foreign", "weight: 30"), "missing", None),
-    ] {
-        let report = diff(live).exits(1).json();
-        assert_eq!(report["status"], status);
+fn a_cluster_without_karpenter_groups_is_an_error() {
+    pipe(fleet(), "render - --format karpenter").refuses("no Karpenter pool");
+}
+
+fn live_pool(name: &str, spec: &str) -> String {
+    format!(
+        "---
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata: {{name: {name}}}
+spec: {{{spec}}}
+"
+    )
+}
+
+/// Compares the pool `p000`, of priority 30, with these live pools.
+fn diff(live: &str) -> Run {
+    Dir::new()
+        .write("fleet.yaml", pools([30]))
+        .pipe(live, "diff fleet.yaml --karpenter --live - --format json")
+}
+
+#[test]
+fn diff_ignores_other_fields_and_other_pools() {
+    let live =
+        live_pool("p000", "weight: 30, limits: {cpu: 1k}") + &live_pool("foreign", "weight: 1");
+    diff(&live).quiet();
+}
+
+#[test]
+fn a_different_or_absent_weight_is_drift() {
+    for (spec, weight) in [("weight: 31", Some(31)), ("", None)] {
+        let report = diff(&live_pool("p000", spec)).exits(1).json();
+        assert_eq!(report["status"], "drift");
         assert_eq!(
             report["groups"],
             json!([{"id": "p000", "live": weight, "desired": 30}])
         );
     }
-    diff(String::new()).refuses("is empty");
+}
+
+#[test]
+fn a_pool_that_is_not_in_the_live_copy_is_missing() {
+    let report = diff(&live_pool("foreign", "weight: 30")).exits(1).json();
+    assert_eq!(report["status"], "missing");
+    assert_eq!(
+        report["groups"],
+        json!([{"id": "p000", "live": null, "desired": 30}])
+    );
+}
+
+#[test]
+fn an_empty_live_copy_is_an_error() {
+    diff("").refuses("is empty");
+}
+
+fn spec_of_spot_pool(dir: &Dir) -> Value {
+    let pool = dir
+        .bash("kubectl get nodepool spot -o json")
+        .exits(0)
+        .json();
+    pool["spec"].clone()
 }
 
 #[test]
 #[ignore = "needs KUBEBUILDER_ASSETS"]
-fn on_a_real_server_only_the_weight_is_ours() {
+fn on_a_real_server_only_the_weight_is_applied_and_compared() {
     let (_server, dir) = start("testdata/karpenter");
     let diff = "diff example --karpenter";
     dir.run(diff).refuses("no CRD");
 
-    let by_kops =
+    let apply_as_kops =
         "kubectl apply --server-side --force-conflicts --field-manager kops -f pools.yaml";
     dir.bash(INSTALL_CRD).exits(0);
     dir.run(diff).exits(1).prints("missing");
-    dir.bash(by_kops).exits(0);
+    dir.bash(apply_as_kops).exits(0);
     dir.run(diff).exits(1).prints("drift");
 
-    let spec = || {
-        dir.bash("kubectl get nodepool spot -o json")
-            .exits(0)
-            .json()["spec"]
-            .clone()
-    };
-    let mut expected = spec();
+    // Applying our output twice, and then kops's again, must change nothing but the weight.
+    let mut expected = spec_of_spot_pool(&dir);
     expected["weight"] = json!(50);
-    let ours = "kops-priority render example --format karpenter | kubectl apply --server-side --field-manager kops-priority -f -";
-    dir.bash(&[ours, ours, by_kops].join("\n")).exits(0);
+    let apply_weights = "kops-priority render example --format karpenter | kubectl apply --server-side --field-manager kops-priority -f -";
+    dir.bash(&[apply_weights, apply_weights, apply_as_kops].join("\n"))
+        .exits(0);
     dir.run(diff).quiet();
-    assert_eq!(spec(), expected);
+    assert_eq!(spec_of_spot_pool(&dir), expected);
 
     dir.bash(
         r#"kubectl patch nodepool spot --type merge -p '{"spec": {"limits": {"cpu": "1k"}}}'"#,

@@ -5,6 +5,7 @@ use crate::support::*;
 
 pub const SECRET: &str = "s3cr3t";
 
+/// A kubeconfig whose only context, cluster and user are all called `name`.
 pub fn kubeconfig(name: &str, server: impl std::fmt::Display) -> String {
     format!(
         "current-context: {name}
@@ -15,7 +16,8 @@ users: [{{name: {name}, user: {{token: {SECRET}}}}}]
     )
 }
 
-pub fn diff(kubeconfig: &str, options: &str) -> Run {
+/// Runs `diff` for `fleet()`, and checks that the output does not reveal the token.
+pub fn diff_with_kubeconfig(kubeconfig: &str, options: &str) -> Run {
     Dir::new()
         .write("config", kubeconfig)
         .pipe(fleet(), &format!("diff - --kubeconfig config {options}"))
@@ -26,18 +28,19 @@ pub fn diff(kubeconfig: &str, options: &str) -> Run {
 fn a_token_that_cannot_be_sent_is_a_clean_error() {
     let config = kubeconfig("a", Mock::answering(200, "").address).replace("http:", "https:");
     for token in [format!("\"{SECRET}\\n\""), format!("{SECRET}é")] {
-        diff(&config.replace(SECRET, &token), "").refuses("its token holds a line break");
+        diff_with_kubeconfig(&config.replace(SECRET, &token), "")
+            .refuses("its token holds a line break");
     }
 }
 
 #[test]
-fn a_fault_in_another_context_does_not_count() {
+fn an_invalid_context_that_is_not_used_is_ignored() {
     let server = Mock::answering(200, json_configmap(PAYLOAD));
     let config = kubeconfig("a", server.address).replace(
         "contexts: [",
         "contexts: [{name: old, context: {user: b}}, ",
     );
-    diff(
+    diff_with_kubeconfig(
         &config.replace("users: [", "users: [{name: b, user: {exec: 5}}, "),
         "",
     )
@@ -45,45 +48,56 @@ fn a_fault_in_another_context_does_not_count() {
 }
 
 #[test]
-fn a_bad_kubeconfig_is_named_and_not_quoted() {
+fn a_missing_kubeconfig_is_an_error() {
     pipe(fleet(), "diff -").refuses("there is no kubeconfig");
-    diff(
-        &format!("users: [{{name: a, user: {{token: {SECRET}}}}}\ncontexts: 5"),
-        "",
-    )
-    .refuses("not valid at line");
-    diff("apiVersion: v1\nkind: Config", "").refuses("no current context");
+}
+
+#[test]
+fn an_invalid_kubeconfig_is_reported_by_line_and_is_not_quoted() {
+    let config = format!("users: [{{name: a, user: {{token: {SECRET}}}}}\ncontexts: 5");
+    diff_with_kubeconfig(&config, "").refuses("not valid at line");
+}
+
+#[test]
+fn a_kubeconfig_without_a_context_is_an_error() {
+    diff_with_kubeconfig("apiVersion: v1\nkind: Config", "").refuses("no current context");
+}
+
+#[test]
+fn a_server_without_a_url_scheme_is_an_error() {
     let server = Mock::answering(200, "");
-    diff(&kubeconfig("a", server.address).replace("http://", ""), "")
-        .refuses("its server is no URL");
+    let config = kubeconfig("a", server.address).replace("http://", "");
+    diff_with_kubeconfig(&config, "").refuses("its server is no URL");
+}
+
+/// Runs `diff` with a credential plugin that must fail, so that no request is sent.
+/// Without a script, the plugin does not exist.
+fn diff_with_failing_plugin(script: Option<&str>) -> Run {
+    let server = Mock::answering(200, "");
+    let plugin = "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin}";
+    let config = kubeconfig("a", server.address)
+        .replace("http:", "https:")
+        .replace(&format!("token: {SECRET}"), plugin);
+    let dir = Dir::new();
+    dir.write("config", config);
+    if let Some(script) = script {
+        dir.script("plugin", script);
+    }
+    let run = dir.pipe(fleet(), "diff - --kubeconfig config --request-timeout 1s");
+    assert!(server.requests().is_empty());
+    run.hides(SECRET)
 }
 
 #[test]
 #[ignore = "needs sh"]
-fn a_failing_plugin_is_named_and_its_output_is_not_shown() {
-    let (dir, server) = (Dir::new(), Mock::answering(200, ""));
-    let plugin = "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin}";
-    dir.write(
-        "config",
-        kubeconfig("a", server.address)
-            .replace("http:", "https:")
-            .replace(&format!("token: {SECRET}"), plugin),
-    );
-    let diff = || {
-        dir.pipe(fleet(), "diff - --kubeconfig config --request-timeout 1s")
-            .hides(SECRET)
-    };
-    diff().refuses("cannot be run");
-    for (script, cause) in [
-        (
-            format!("echo {SECRET}; echo session ended >&2; exit 3"),
-            "session ended",
-        ),
-        (format!("echo {SECRET}"), "did not print an ExecCredential"),
-        ("exec sleep 60".to_owned(), "timed out after 1s"),
-    ] {
-        dir.script("plugin", &script);
-        diff().refuses(cause);
-    }
-    assert!(server.requests().is_empty());
+fn a_failing_plugin_is_reported_without_its_standard_output() {
+    diff_with_failing_plugin(None).refuses("cannot be run");
+
+    let exits_with_error = format!("echo {SECRET}; echo session ended >&2; exit 3");
+    diff_with_failing_plugin(Some(&exits_with_error)).refuses("session ended");
+
+    let prints_bare_token = format!("echo {SECRET}");
+    diff_with_failing_plugin(Some(&prints_bare_token)).refuses("did not print an ExecCredential");
+
+    diff_with_failing_plugin(Some("exec sleep 60")).refuses("timed out after 1s");
 }

@@ -3,6 +3,7 @@
 
 use std::fs;
 
+use crate::cluster_selection::fleet_of;
 use crate::support::*;
 
 const HAND_WRITTEN: &str = "100: [.*reserved.*]\n50: [.*spot.*]\n10: [.*ondemand.*]";
@@ -51,7 +52,11 @@ fn manifests_without_any_priority_are_not_rendered() {
             .says("kops-priority import . --fetch");
     }
     assert!(!dir.path("out").exists());
+}
 
+#[test]
+fn a_tie_is_rendered_if_it_is_allowed_or_stated() {
+    let dir = repository_without_priorities();
     let tie = "0:\n  - ondemand.c.io\n  - spot.c.io";
     assert_eq!(
         dir.run(&format!("{PAYLOAD_ONLY} --allow missing-priority"))
@@ -239,7 +244,7 @@ fn a_tier_of_the_custom_config_that_replaces_another_is_an_error() {
 #[test]
 fn all_clusters_does_not_skip_one_whose_file_has_tiers() {
     let dir = Dir::new();
-    dir.write("a/all.yaml", fleet().replace("c.io", "a.io"))
+    dir.write("a/all.yaml", fleet_of("a.io"))
         .write("c/all.yaml", fleet());
     dir.run("render a c -A -o out/{cluster}.yaml").exits(0);
     let rendered = dir.read("out/c.io.yaml");

@@ -2,88 +2,103 @@
 
 use serde_json::json;
 
-use crate::input_limits::past_the_limits;
+use crate::cluster_selection::fleet_of;
+use crate::input_limits::{inputs_over_limits, numbered};
 use crate::support::mock::Mock;
 use crate::support::*;
 
+/// Runs the binary with 1 GiB of address space. The timeout turns a hang into a failure.
+fn run_in_1_gib(dir: &Dir, arguments: &str) -> Run {
+    dir.bash(&format!(
+        "ulimit -v 1048576; timeout 60 kops-priority {arguments}"
+    ))
+}
+
+fn check_in_1_gib(input: String) -> Run {
+    run_in_1_gib(
+        Dir::new().write("input", input),
+        "check input --format json",
+    )
+}
+
 #[test]
 #[ignore = "needs bash and timeout"]
-fn refusals_and_many_clusters_fit_in_little_memory() {
+fn input_over_a_limit_is_rejected_in_little_memory() {
     let dir = Dir::new();
     dir.write("payload", "1: [a]");
-    let confined = |command: &str| {
-        dir.bash(&format!(
-            "ulimit -v 1048576; {}",
-            command.replace("RUN", "timeout 60 kops-priority")
-        ))
-    };
-    for (input, arguments, cause) in past_the_limits() {
-        dir.write("input", input);
-        confined(&format!("RUN {arguments}")).refuses(cause);
+    for case in inputs_over_limits() {
+        dir.write("input", case.input);
+        run_in_1_gib(&dir, case.arguments).refuses(case.cause);
     }
-    dir.write(
-        "input",
-        (0..3000)
-            .map(|n| fleet().replace("c.io", &format!("c{n}.io")))
-            .collect::<String>(),
-    );
-    confined("RUN check input").quiet();
-    confined("RUN render /dev/zero").refuses("limit of 64 MiB");
-    for (input, code) in [
-        (fleet() + &"  a: 1\n".repeat(900_000), 1),
-        (
-            format!("10: ['(?i){}']", r"[\x00-\x{10FFFF}]".repeat(3000)),
-            0,
-        ),
-        (
-            configmap("10: [a]\n10: [b]") + &"# kops-priority: allow no-patterns\n".repeat(200_000),
-            1,
-        ),
-        (
-            (0..200_000)
-                .map(|n| format!("%TAG !t{n}! x\n"))
-                .collect::<String>()
-                + &fleet(),
-            0,
-        ),
-    ] {
-        dir.write("input", input);
-        confined("RUN check input --format json").exits(code);
-    }
-    confined("RUN render - < <(yes)").refuses("limit of 64 MiB");
-    dir.write(
-        "input",
-        group("a", &format!("x: [{}]", "a,".repeat(2_000_000))),
-    );
-    confined("RUN render input").refuses("limit of 2000000");
+
+    let long_list = format!("x: [{}]", "a,".repeat(2_000_000));
+    dir.write("input", group("a", &long_list));
+    run_in_1_gib(&dir, "render input").refuses("limit of 2000000");
+}
+
+#[test]
+#[ignore = "needs bash and timeout"]
+fn endless_input_is_rejected_in_little_memory() {
+    let dir = Dir::new();
+    run_in_1_gib(&dir, "render /dev/zero").refuses("limit of 64 MiB");
+    run_in_1_gib(&dir, "render - < <(yes)").refuses("limit of 64 MiB");
+}
+
+#[test]
+#[ignore = "needs bash and timeout"]
+fn thousands_of_clusters_are_checked_in_little_memory() {
+    let dir = Dir::new();
+    dir.write("input", numbered(3000, |n| fleet_of(&format!("c{n}.io"))));
+    run_in_1_gib(&dir, "check input").quiet();
+}
+
+#[test]
+#[ignore = "needs bash and timeout"]
+fn repetitive_input_is_checked_in_little_memory() {
+    let duplicate_keys = fleet() + &"  a: 1\n".repeat(900_000);
+    check_in_1_gib(duplicate_keys).exits(1);
+
+    let unicode_classes = format!("10: ['(?i){}']", r"[\x00-\x{10FFFF}]".repeat(3000));
+    check_in_1_gib(unicode_classes).exits(0);
+
+    let allow_comments = "# kops-priority: allow no-patterns\n".repeat(200_000);
+    check_in_1_gib(configmap("10: [a]\n10: [b]") + &allow_comments).exits(1);
+
+    let tag_directives = numbered(200_000, |n| format!("%TAG !t{n}! x\n"));
+    check_in_1_gib(tag_directives + &fleet()).exits(0);
 }
 
 #[test]
 #[ignore = "needs bash"]
-fn many_clusters_need_little_memory_and_few_files() {
-    let (dir, server) = (Dir::new(), Mock::answering(200, json_configmap("1: [a]")));
+fn diff_of_many_clusters_needs_little_memory_and_few_open_files() {
+    let answering = Mock::answering(200, json_configmap("1: [a]"));
     let failing = Mock::answering(500, "");
-    let names: Vec<String> = (0..120).map(|n| format!("c{n}.io")).collect();
-    names
-        .iter()
-        .for_each(|name| _ = dir.write(&format!("{name}.yaml"), fleet().replace("c.io", name)));
-    let context = |name: &String| json!({"name": name, "context": {"cluster": if name.ends_with("00.io") { "failing" } else { "answering" }, "user": "a"}});
-    let clusters = [("answering", server.address), ("failing", failing.address)].map(
-        |(name, address)| json!({"name": name, "cluster": {"server": format!("http://localhost:{}", address.port())}}),
-    );
-    let contexts = Vec::from_iter(names.iter().map(context));
-    dir.write(
-        ".kube/config",
-        json!({"clusters": clusters, "contexts": contexts, "users": [{"name": "a", "user": {}}]})
-            .to_string(),
-    );
+    let dir = Dir::new();
+    let mut contexts = Vec::new();
+    for n in 0..120 {
+        let name = format!("c{n}.io");
+        dir.write(&format!("{name}.yaml"), fleet_of(&name));
+        let server = if n == 100 { "failing" } else { "answering" };
+        contexts.push(json!({"name": name, "context": {"cluster": server, "user": "a"}}));
+    }
+    // A host name has to be resolved, which uses more threads and files than an address does.
+    let answering_url = format!("http://localhost:{}", answering.address.port());
+    let failing_url = format!("http://localhost:{}", failing.address.port());
+    let config = json!({
+        "clusters": [
+            {"name": "answering", "cluster": {"server": answering_url}},
+            {"name": "failing", "cluster": {"server": failing_url}},
+        ],
+        "contexts": contexts,
+        "users": [{"name": "a", "user": {}}],
+    });
+    dir.write(".kube/config", config.to_string());
+
     let run = dir
         .bash("ulimit -v 500000 -n 256; kops-priority diff . -A --request-timeout 0 --format json")
         .exits(2);
     let mut errors = run.rows("clusters", |row| row["error"].clone());
     errors.retain(|error| !error.is_null());
-    assert!(
-        errors.len() == 1 && run.stdout.matches("\"drift\"").count() == 119,
-        "{errors:#?}"
-    );
+    assert_eq!(errors.len(), 1, "{errors:#?}");
+    assert_eq!(run.stdout.matches("\"drift\"").count(), 119);
 }

@@ -1,72 +1,110 @@
 //! Manifests that kops would reject or misread are reported with their location and cause.
 
-use crate::manifest_syntax::RENDER;
+use crate::manifest_syntax::RENDER_PAYLOAD;
 use crate::support::*;
 
 #[test]
-fn what_kops_would_misread_is_said() {
-    let misspelt = fleet().replace("autoscalePriority: 50", "autoScalePriority: 50");
-    pipe(misspelt, RENDER)
+fn a_misspelled_priority_is_an_error_that_suggests_the_field() {
+    let manifests =
+        cluster() + &groups(&[("ondemand", 10)]) + &group("spot", "autoScalePriority: 50");
+    pipe(manifests, RENDER_PAYLOAD)
         .refuses("did you mean `autoscalePriority`?")
         .says("<stdin>:32:3");
-    let twice = cluster() + &group("a", "autoscalePriority: 1\nautoscalePriority: 2");
-    pipe(twice, RENDER).refuses("given twice");
+}
+
+#[test]
+fn a_priority_that_is_given_twice_is_an_error() {
+    let manifests = cluster() + &group("a", "autoscalePriority: 1\nautoscalePriority: 2");
+    pipe(manifests, RENDER_PAYLOAD).refuses("given twice");
+}
+
+#[test]
+fn a_separator_that_kops_does_not_recognize_gets_a_warning() {
     for separator in ["--- # next\n", "--- \n"] {
-        pipe(fleet().replace("---\n", separator), RENDER)
+        pipe(fleet().replace("---\n", separator), RENDER_PAYLOAD)
             .exits(0)
             .prints(PAYLOAD)
             .says("kops drops the document");
     }
-    pipe(fleet().replace("---\n", ""), RENDER).refuses("a `---` is missing");
-    pipe(
-        fleet() + &group("x", "").replace("InstanceGroup", "NodeGroup"),
-        RENDER,
-    )
-    .exits(0)
-    .says("kops has no kind `NodeGroup`");
 }
 
 #[test]
-fn what_kops_refuses_is_an_error_with_place_and_remedy() {
-    for (spec, cause, column) in [
-        ("autoscalePriority: \"30\"", "in quotes is a string", 22),
-        ("autoscalePriority: 30.5", "must be a whole number", 22),
-        ("autoscalePriority: 40000", "out of range", 22),
-        ("autoscale: \"true\"", "must be true or false", 14),
-        ("manager: karpenter", "did you mean `Karpenter`?", 12),
-        ("maxSize: ${max}", "template", 12),
-        ("maxSize: {{ .max }}", "template", 12),
-        ("maxSize:\u{A0}3\nminSize: 1", "no-break space", 11),
-        ("subnets: [a", "not closed", 12),
-    ] {
-        pipe(group("a", spec), RENDER)
-            .refuses(cause)
-            .says(&format!("<stdin>:10:{column}"))
-            .says("help:");
-    }
-    pipe(group("a", "").replace("Node", "node"), RENDER).refuses("did you mean `Node`?");
-    pipe(group("a", "").replace("v1alpha2", "v9"), RENDER).refuses("`apiVersion` cannot be");
+fn manifests_without_separators_are_an_error() {
+    pipe(fleet().replace("---\n", ""), RENDER_PAYLOAD).refuses("a `---` is missing");
+}
+
+#[test]
+fn a_kind_that_kops_does_not_have_gets_a_warning() {
+    let unknown_kind = group("x", "").replace("InstanceGroup", "NodeGroup");
+    pipe(fleet() + &unknown_kind, RENDER_PAYLOAD)
+        .exits(0)
+        .says("kops has no kind `NodeGroup`");
+}
+
+/// Checks that a group with this spec gets an error at `line:column`, with a remedy.
+#[track_caller]
+fn assert_spec_is_rejected(spec: &str, position: &str, cause: &str) {
+    pipe(group("a", spec), RENDER_PAYLOAD)
+        .refuses(cause)
+        .says(&format!("<stdin>:{position}"))
+        .says("help:");
+}
+
+#[test]
+fn a_value_that_kops_rejects_is_an_error() {
+    assert_spec_is_rejected(
+        "autoscalePriority: \"30\"",
+        "10:22",
+        "in quotes is a string",
+    );
+    assert_spec_is_rejected("autoscalePriority: 30.5", "10:22", "must be a whole number");
+    assert_spec_is_rejected("autoscalePriority: 40000", "10:22", "out of range");
+    assert_spec_is_rejected("autoscale: \"true\"", "10:14", "must be true or false");
+    assert_spec_is_rejected("manager: karpenter", "10:12", "did you mean `Karpenter`?");
+}
+
+#[test]
+fn a_placeholder_in_a_value_is_an_error() {
+    assert_spec_is_rejected("maxSize: ${max}", "10:12", "template");
+    assert_spec_is_rejected("maxSize: {{ .max }}", "10:12", "template");
+}
+
+#[test]
+fn invalid_yaml_is_an_error() {
+    assert_spec_is_rejected("maxSize:\u{A0}3\nminSize: 1", "10:11", "no-break space");
+    assert_spec_is_rejected("subnets: [a", "10:12", "not closed");
+}
+
+#[test]
+fn a_wrong_role_api_version_or_kind_is_an_error() {
+    let valid = group("a", "");
+    pipe(valid.replace("Node", "node"), RENDER_PAYLOAD).refuses("did you mean `Node`?");
+    pipe(valid.replace("v1alpha2", "v9"), RENDER_PAYLOAD).refuses("`apiVersion` cannot be");
     pipe(
-        group("a", "").replace("InstanceGroup", "Instancegroup"),
-        RENDER,
+        valid.replace("InstanceGroup", "Instancegroup"),
+        RENDER_PAYLOAD,
     )
     .refuses("did you mean `InstanceGroup`?");
 }
 
 #[test]
 fn a_copy_of_a_group_counts_once_and_a_different_one_is_an_error() {
-    assert_eq!(pipe(fleet() + &fleet(), RENDER).quiet().stdout, PAYLOAD);
-    pipe(fleet() + &groups(&[("spot", 51)]), RENDER)
+    assert_eq!(
+        pipe(fleet() + &fleet(), RENDER_PAYLOAD).quiet().stdout,
+        PAYLOAD
+    );
+    pipe(fleet() + &groups(&[("spot", 51)]), RENDER_PAYLOAD)
         .refuses("differs from the one at <stdin>:27:9");
 }
 
-pub fn recorded() -> Dir {
+/// A copy of some recorded faulty files. `base.yaml` among them has valid manifests.
+pub fn recorded_faults() -> Dir {
     Dir::like("testdata/recorded/faults/safety")
 }
 
 #[test]
-fn joined_documents_are_an_error_wherever_we_read() {
-    let dir = recorded();
+fn a_missing_separator_is_an_error_in_every_kind_of_input() {
+    let dir = recorded_faults();
     dir.write("groups", "AutoScalingGroups: [a]\nAutoScalingGroups: [b]");
     dir.write(
         "values",
@@ -84,7 +122,7 @@ fn joined_documents_are_an_error_wherever_we_read() {
 }
 
 #[test]
-fn a_placeholder_is_called_a_template_and_a_dollar_is_not() {
+fn a_placeholder_in_a_name_is_reported_as_an_unrendered_template() {
     for name in ["$NAME", "${name}", "a-$name", "'{{ .name }}'"] {
         pipe(cluster() + &group(name, ""), "render -").refuses("unrendered template");
     }
@@ -93,7 +131,11 @@ fn a_placeholder_is_called_a_template_and_a_dollar_is_not() {
         "render -",
     )
     .refuses("unrendered template");
-    let dir = recorded();
+}
+
+#[test]
+fn a_placeholder_in_a_pattern_is_reported_as_an_unrendered_template() {
+    let dir = recorded_faults();
     let run = dir
         .run("check placeholder-as-text.yaml --group a-cheap --format json")
         .exits(1)
@@ -101,6 +143,10 @@ fn a_placeholder_is_called_a_template_and_a_dollar_is_not() {
     assert_eq!(run.rules(), ["misread-input"; 2]);
     dir.run("explain placeholder-as-text.yaml")
         .refuses("unrendered template");
+}
+
+#[test]
+fn a_dollar_sign_in_a_regular_expression_is_not_a_placeholder() {
     pipe(
         configmap("1: ['a$|b$', 'c[$A]?']"),
         "check - --group a --group c",

@@ -1,43 +1,73 @@
 //! `.kops-priority.yaml`: how it is found, what its entries mean, and which ones are rejected.
 //! The other `project_file_*` modules use the helpers in this one.
 
+use crate::cluster_selection::fleet_of;
 use crate::fit::{needs, workload};
 use crate::support::*;
 
-pub const FILE: &str = ".kops-priority.yaml";
+pub const PROJECT_FILE: &str = ".kops-priority.yaml";
 
+/// The clusters `c.io` in `c/` and `d.io` in `d/`, with this project file.
 pub fn two_clusters(project: &str) -> Dir {
     let dir = Dir::new();
     dir.write("c/m.yaml", fleet())
-        .write("d/m.yaml", fleet().replace("c.io", "d.io"))
-        .write(FILE, project);
+        .write("d/m.yaml", fleet_of("d.io"))
+        .write(PROJECT_FILE, project);
     dir
 }
 
+/// A project whose entry `prod` has an output and several settings.
+fn project_with_settings() -> Dir {
+    two_clusters(
+        "clusters:
+  prod:
+    files: [c]
+    output: out/c.yaml
+    labels: {team: a}
+    namespace: scaling
+    style: anchored
+  d.io:
+    files: [d]
+    output: d/cm.yaml
+",
+    )
+}
+
 #[test]
-fn an_entry_is_a_saved_command_line() {
-    let entry =
-        "{files: [c], output: out/c.yaml, labels: {team: a}, namespace: scaling, style: anchored}";
-    let dir = two_clusters(&format!(
-        "clusters:\n  prod: {entry}\n  d.io: {{files: [d], output: d/cm.yaml}}"
-    ));
+fn an_entry_renders_like_the_same_options_on_the_command_line() {
+    let dir = project_with_settings();
     dir.run("render -A --check").exits(1);
     dir.run("render -A").exits(0);
-    assert_eq!(
-        dir.read("out/c.yaml"),
-        dir.run("render c --label team=a -n scaling --style anchored")
-            .stdout
-    );
     dir.run("render -A --check").exits(0);
-    dir.run("check").exits(0).prints("no findings");
+    let with_options = dir.run("render c --label team=a -n scaling --style anchored");
+    assert_eq!(dir.read("out/c.yaml"), with_options.stdout);
+}
+
+#[test]
+fn the_command_line_overrides_ignores_or_names_the_project_file() {
+    let dir = project_with_settings();
+    dir.run("render -A").exits(0);
     dir.run("render --cluster prod -n other")
+        .exits(0)
         .prints("namespace: other");
     dir.run("render . --no-config --cluster c.io --exclude out")
+        .exits(0)
         .prints("namespace: kube-system");
     dir.run("render --config .kops-priority.yaml --cluster prod")
+        .exits(0)
         .prints("namespace: scaling");
+}
 
-    dir.write("c/m.yaml", fleet().replace(": 50", ": 5"));
+#[test]
+fn check_reports_an_output_that_is_out_of_date() {
+    let dir = project_with_settings();
+    dir.run("render -A").exits(0);
+    dir.run("check").exits(0).prints("no findings");
+
+    dir.write(
+        "c/m.yaml",
+        cluster() + &groups(&[("ondemand", 10), ("spot", 5)]),
+    );
     dir.run("check")
         .exits(1)
         .prints("warning[stale-configmap]")
@@ -45,23 +75,15 @@ fn an_entry_is_a_saved_command_line() {
 }
 
 #[test]
-fn it_is_found_from_below_as_far_as_the_repository_goes() {
+fn the_file_is_found_from_a_subdirectory_but_not_from_a_nested_repository() {
     let dir = two_clusters("clusters: {c.io: {files: [c]}, d.io: {files: [d]}}");
-    let from = |directory: &str| {
-        Run::of(
-            dir.command(BINARY)
-                .current_dir(dir.path(directory))
-                .arg("check"),
-            b"",
-        )
-    };
     dir.write(".git/HEAD", "").write("inner/.git/HEAD", "");
-    from("c").exits(0);
-    from("inner").refuses("no input");
+    run_in(&dir, "c", "check").exits(0);
+    run_in(&dir, "inner", "check").refuses("no input");
 }
 
 #[test]
-fn pods_and_allowances_are_those_of_the_entry() {
+fn each_entry_has_its_own_pods_and_allowed_rules() {
     let dir = two_clusters(
         "clusters: {c.io: {files: [c], pods: [apps]}, d.io: {files: [d], pods: [apps], allow: [no-group-fits]}}",
     );
@@ -72,13 +94,13 @@ fn pods_and_allowances_are_those_of_the_entry() {
     assert_eq!(
         dir.run("check --format json")
             .exits(1)
-            .rows("findings", |own| own["cluster"].clone()),
+            .rows("findings", |finding| finding["cluster"].clone()),
         ["c.io"]
     );
 }
 
 #[test]
-fn a_broken_one_is_refused_at_its_line_and_nothing_is_written() {
+fn an_invalid_entry_is_reported_at_its_line_and_nothing_is_written() {
     for (line, cause) in [
         ("file: [d]", "unknown field `file`"),
         ("pods: [absent]", "does not exist"),
@@ -99,7 +121,7 @@ fn a_broken_one_is_refused_at_its_line_and_nothing_is_written() {
 
 #[test]
 #[ignore = "needs mkfifo"]
-fn a_pipe_of_its_name_is_refused() {
+fn a_project_file_that_is_a_named_pipe_is_an_error() {
     Dir::new()
         .bash("mkfifo .kops-priority.yaml; timeout 10 kops-priority check .")
         .refuses("cannot read .kops-priority.yaml");
@@ -115,6 +137,7 @@ pub fn rendering(namespace: &str, metadata: &str) -> String {
     format!("{head}{metadata}{data}")
 }
 
+/// Runs the binary in a subdirectory.
 pub fn run_in(dir: &Dir, directory: &str, arguments: &str) -> Run {
     Run::of(
         dir.command(BINARY)
@@ -136,7 +159,11 @@ fn an_entry_overrides_the_defaults_and_adds_to_their_labels() {
         .quiet()
         .prints("namespace: shared")
         .prints("team: a");
-    dir.write(FILE, "defaults: {output: x.yaml}")
+}
+
+#[test]
+fn the_defaults_cannot_have_an_output() {
+    two_clusters("defaults: {output: x.yaml}")
         .run("render c")
         .refuses("unknown field `output`");
 }
@@ -149,7 +176,7 @@ fn a_misnamed_project_file_is_refused_with_the_right_name() {
     for command in ["render", "render .", "render m.yaml", "init --yes"] {
         dir.run(command).refuses("rename it to .kops-priority.yaml");
     }
-    assert!(!dir.path(FILE).exists());
+    assert!(!dir.path(PROJECT_FILE).exists());
     assert_eq!(
         dir.run("render m.yaml --config .kops-priority.yml")
             .quiet()
@@ -158,49 +185,64 @@ fn a_misnamed_project_file_is_refused_with_the_right_name() {
     );
 }
 
+/// Checks that a project in `repo/` with this output is rejected, and that nothing is written.
+#[track_caller]
+fn assert_output_is_rejected(output: &str, cause: &str) {
+    let dir = Dir::new();
+    dir.write("outside/kept.yaml", "")
+        .write("repo/m.yaml", fleet())
+        .write("repo/.git/hooks/kept", "");
+    dir.link("repo/directory", "../outside")
+        .link("repo/dangling-directory", "../outside/new")
+        .link("repo/file.yaml", "../outside/kept.yaml")
+        .link("repo/dangling.yaml", "../outside/new.yaml")
+        .link("repo/chain.yaml", "directory/../outside/new.yaml")
+        .link("repo/c.io", "../outside")
+        .link("repo/loop", "loop")
+        .link("repo/hooks", ".git/hooks");
+    dir.write(
+        "repo/.kops-priority.yaml",
+        format!("clusters:\n  c.io: {{files: [m.yaml], output: '{output}'}}"),
+    );
+
+    dir.run("render repo -A")
+        .refuses(cause)
+        .says(".kops-priority.yaml:2:");
+    assert_eq!(
+        entries(dir.path("outside")),
+        [dir.path("outside/kept.yaml")]
+    );
+    assert_eq!(dir.read("outside/kept.yaml"), "");
+    assert_eq!(
+        entries(dir.path("repo/.git/hooks")),
+        [dir.path("repo/.git/hooks/kept")]
+    );
+    assert!(!dir.path("repo/sub").exists());
+}
+
 #[test]
-fn no_output_leaves_the_project_or_lands_in_git() {
-    for (output, cause) in [
-        ("directory/cm.yaml", "symbolic link"),
-        ("dangling-directory/cm.yaml", "symbolic link"),
-        ("file.yaml", "symbolic link"),
-        ("dangling.yaml", "symbolic link"),
-        ("chain.yaml", "symbolic link"),
-        ("{cluster}/cm.yaml", "symbolic link"),
-        ("loop/cm.yaml", "too many"),
-        (".git/hooks/x", ".git"),
-        ("sub/.GiT/hooks/x", ".git"),
-        ("hooks/x", ".git"),
+fn an_output_cannot_leave_the_project_through_a_link() {
+    for output in [
+        "directory/cm.yaml",
+        "dangling-directory/cm.yaml",
+        "file.yaml",
+        "dangling.yaml",
+        "chain.yaml",
+        "{cluster}/cm.yaml",
     ] {
-        let dir = Dir::new();
-        dir.write("outside/kept.yaml", "")
-            .write("repo/m.yaml", fleet())
-            .write("repo/.git/hooks/kept", "");
-        dir.link("repo/directory", "../outside")
-            .link("repo/dangling-directory", "../outside/new");
-        dir.link("repo/file.yaml", "../outside/kept.yaml")
-            .link("repo/dangling.yaml", "../outside/new.yaml");
-        dir.link("repo/chain.yaml", "directory/../outside/new.yaml")
-            .link("repo/c.io", "../outside");
-        dir.link("repo/loop", "loop")
-            .link("repo/hooks", ".git/hooks");
-        dir.write(
-            "repo/.kops-priority.yaml",
-            format!("clusters:\n  c.io: {{files: [m.yaml], output: '{output}'}}"),
-        );
-        dir.run("render repo -A")
-            .refuses(cause)
-            .says(".kops-priority.yaml:2:");
-        assert_eq!(
-            entries(dir.path("outside")),
-            [dir.path("outside/kept.yaml")]
-        );
-        assert_eq!(dir.read("outside/kept.yaml"), "");
-        assert_eq!(
-            entries(dir.path("repo/.git/hooks")),
-            [dir.path("repo/.git/hooks/kept")]
-        );
-        assert!(!dir.path("repo/sub").exists());
+        assert_output_is_rejected(output, "symbolic link");
+    }
+}
+
+#[test]
+fn an_output_behind_a_loop_of_links_is_an_error() {
+    assert_output_is_rejected("loop/cm.yaml", "too many");
+}
+
+#[test]
+fn an_output_cannot_be_in_a_git_directory() {
+    for output in [".git/hooks/x", "sub/.GiT/hooks/x", "hooks/x"] {
+        assert_output_is_rejected(output, ".git");
     }
 }
 

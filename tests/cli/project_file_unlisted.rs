@@ -1,19 +1,22 @@
 //! Manifests that are in the repository, but that no entry of `.kops-priority.yaml` lists.
 
-use crate::cluster_selection::unlabeled;
-use crate::project_file::{FILE, rendering, two_clusters};
+use crate::cluster_selection::{fleet_of, unlabeled};
+use crate::project_file::{PROJECT_FILE, rendering, two_clusters};
 use crate::support::*;
 
 #[test]
-fn a_new_cluster_is_never_left_out_in_silence() {
+fn an_unlisted_cluster_is_reported_unless_it_is_excluded() {
     let dir = two_clusters("clusters: {c.io: {files: [c]}}");
     dir.run("check")
         .exits(1)
         .prints("[misread-input]")
         .prints("d/m.yaml");
-    dir.write(FILE, "exclude: [d/]\nclusters: {c.io: {files: [c]}}")
-        .run("check")
-        .exits(0);
+    dir.write(
+        PROJECT_FILE,
+        "exclude: [d/]\nclusters: {c.io: {files: [c]}}",
+    )
+    .run("check")
+    .exits(0);
 }
 
 /// Two clusters with fresh outputs. The entry `prod` lists its file, not its directory.
@@ -69,11 +72,11 @@ fn the_advice_for_an_unlisted_group_is_never_to_exclude_it() {
 }
 
 #[test]
-fn files_that_cannot_cost_a_listed_cluster_a_group_only_warn() {
+fn an_unlisted_file_that_adds_no_group_to_a_listed_cluster_is_only_a_warning() {
     for (path, text) in [
         ("examples/group.yaml", unlabeled("new")),
         ("c/copy.yaml", fleet()),
-        ("c/other.yaml", fleet().replace("c.io", "e.io")),
+        ("c/other.yaml", fleet_of("e.io")),
     ] {
         let dir = rendered_project();
         let run = dir

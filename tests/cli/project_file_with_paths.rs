@@ -2,7 +2,7 @@
 
 use crate::cluster_selection::unlabeled;
 use crate::fit::{needs, workload};
-use crate::project_file::{FILE, rendering, run_in, two_clusters};
+use crate::project_file::{PROJECT_FILE, rendering, run_in, two_clusters};
 use crate::support::*;
 
 #[test]
@@ -63,7 +63,7 @@ fn the_search_stops_at_the_repository_and_config_works_with_paths() {
 }
 
 #[test]
-fn pods_and_allowances_apply_with_paths() {
+fn pods_and_allowed_rules_apply_with_paths() {
     let dir = two_clusters(
         "defaults: {pods: [apps]}\nclusters: {a: {files: [c]}, b: {files: [d], allow: [no-group-fits]}}",
     );
@@ -74,7 +74,7 @@ fn pods_and_allowances_apply_with_paths() {
     assert_eq!(
         dir.run("check c d --format json")
             .exits(1)
-            .rows("findings", |own| own["cluster"].clone()),
+            .rows("findings", |finding| finding["cluster"].clone()),
         ["c.io"]
     );
     dir.run("check d").exits(0);
@@ -150,7 +150,7 @@ fn a_broken_entry_stops_a_command_with_paths_only_if_it_could_be_the_right_one()
         .prints("namespace: other");
 
     dir.write(
-        FILE,
+        PROJECT_FILE,
         "clusters: {prod: {files: [c], namespace: own}, x: {files: [gone], namespace: other}}",
     );
     assert_eq!(
@@ -160,7 +160,7 @@ fn a_broken_entry_stops_a_command_with_paths_only_if_it_could_be_the_right_one()
             .stdout,
         rendering("own", "")
     );
-    dir.write(FILE, "clusters: {x: {files: [gone]}}");
+    dir.write(PROJECT_FILE, "clusters: {x: {files: [gone]}}");
     assert_eq!(
         dir.run("render c").quiet().stdout,
         rendering("kube-system", "")
@@ -187,7 +187,7 @@ fn hosted_clusters_are_told_apart_by_their_namespace() {
     let dir = Dir::new();
     dir.write("one/a.yaml", node_pool("one", "a"))
         .write("two/a.yaml", node_pool("two", "a"));
-    dir.write(FILE, "clusters: {hosted: {files: [one], labels: {env: one}}, b: {files: [two], labels: {env: two}}}");
+    dir.write(PROJECT_FILE, "clusters: {hosted: {files: [one], labels: {env: one}}, b: {files: [two], labels: {env: two}}}");
     dir.run("render one").exits(0).prints("env: one");
     dir.run("render two").exits(0).prints("env: two");
 
@@ -232,7 +232,7 @@ fn review_reads_a_revision_with_its_own_project_file() {
     dir.bash("git init -q; git add .; git -c user.name=test -c user.email=test@example.com commit -qm base").exits(0);
     dir.run("review c --base HEAD").exits(0).prints("unchanged");
     dir.write(
-        FILE,
+        PROJECT_FILE,
         "clusters: {prod: {files: [c]}, d.io: {files: [d], allow: [slow-fallback]}}",
     );
     dir.run("review c --base HEAD")
@@ -240,7 +240,7 @@ fn review_reads_a_revision_with_its_own_project_file() {
         .prints("wrong-location")
         .hides("slow-fallback");
     dir.write(
-        FILE,
+        PROJECT_FILE,
         "defaults: {allow: [slow-fallback]}\nclusters: {prod: {files: [c], namespace: scaling}}",
     );
     dir.run("review c --base HEAD")
@@ -256,7 +256,10 @@ fn why_uses_the_entry_with_paths() {
         "ca.log",
         "I0102 10:00:00.000000       1 static_autoscaler.go:1] Starting main loop\n",
     );
-    dir.write(FILE, "clusters: {prod: {files: [c], namespace: scaling}}");
+    dir.write(
+        PROJECT_FILE,
+        "clusters: {prod: {files: [c], namespace: scaling}}",
+    );
     dir.run("why c --log ca.log").hides("wrong-location");
     dir.run("why c --log ca.log --no-config")
         .says("wrong-location");

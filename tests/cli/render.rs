@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::support::*;
 
+/// Renders the manifests, and returns the payload without the ConfigMap around it.
 pub fn payload(manifests: &str, options: &str) -> String {
     pipe(
         manifests,
@@ -14,15 +15,28 @@ pub fn payload(manifests: &str, options: &str) -> String {
 }
 
 #[test]
-fn writes_a_block_scalar_with_ascending_integer_keys() {
+fn the_payload_is_a_block_scalar_with_ascending_integer_keys() {
     let manifests =
         cluster() + &groups(&[("d", 100), ("c", 50), ("b", 50), ("a", -1)]) + &group("unset", "");
-    let expected =
-        "-1:\n  - a.c.io\n0:\n  - unset.c.io\n50:\n  - b.c.io\n  - c.c.io\n100:\n  - d.c.io";
-    assert_eq!(
-        pipe(manifests, "render -").quiet().stdout,
-        configmap(expected)["---\n".len()..]
-    );
+    let expected = "\
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: cluster-autoscaler-priority-expander
+  namespace: kube-system
+data:
+  priorities: |-
+    -1:
+      - a.c.io
+    0:
+      - unset.c.io
+    50:
+      - b.c.io
+      - c.c.io
+    100:
+      - d.c.io
+";
+    assert_eq!(pipe(manifests, "render -").quiet().stdout, expected);
 }
 
 #[test]
@@ -34,13 +48,33 @@ fn json_holds_the_same_object() {
 }
 
 #[test]
-fn metadata_stays_text() {
+fn metadata_that_looks_like_a_boolean_or_a_number_is_quoted() {
     let run = pipe(
         fleet(),
         "render - --namespace on --label a=yes --label b=1_000 --annotation x.io/c=k=010",
     );
-    let expected = "  namespace: 'on'\n  labels:\n    a: 'yes'\n    b: '1_000'\n  annotations:\n    x.io/c: k=010\n";
-    assert!(run.quiet().stdout.replace('"', "'").contains(expected));
+    snapbox::assert_data_eq!(
+        run.quiet().stdout,
+        snapbox::str![[r#"
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: cluster-autoscaler-priority-expander
+  namespace: 'on'
+  labels:
+    a: 'yes'
+    b: '1_000'
+  annotations:
+    x.io/c: k=010
+data:
+  priorities: |-
+    10:
+      - ondemand.c.io
+    50:
+      - spot.c.io
+
+"#]]
+    );
 }
 
 #[test]
@@ -51,7 +85,7 @@ fn a_label_that_the_api_server_would_refuse_gets_a_warning() {
 }
 
 #[test]
-fn lists_only_the_groups_that_the_autoscaler_manages() {
+fn only_the_groups_that_the_autoscaler_manages_are_listed() {
     let others = [
         group("fixed", "autoscale: false"),
         group("karpenter", "manager: Karpenter"),
@@ -63,7 +97,7 @@ fn lists_only_the_groups_that_the_autoscaler_manages() {
 }
 
 #[test]
-fn auto_anchors_only_what_would_lift_another_group() {
+fn the_auto_style_anchors_only_a_pattern_that_would_raise_another_group() {
     let lifting = cluster() + &groups(&[("nodes", 50), ("gpu-nodes", 10)]);
     assert_eq!(
         payload(&lifting, ""),
@@ -77,7 +111,7 @@ fn auto_anchors_only_what_would_lift_another_group() {
 }
 
 #[test]
-fn anchored_escapes_every_entry() {
+fn the_anchored_style_anchors_and_escapes_every_pattern() {
     assert_eq!(
         payload(&fleet(), "--style anchored"),
         "10:\n  - ^ondemand\\.c\\.io$\n50:\n  - ^spot\\.c\\.io$"
@@ -85,24 +119,25 @@ fn anchored_escapes_every_entry() {
 }
 
 #[test]
-fn style_kops_keeps_the_faults_of_kops_and_names_them() {
-    let listed = |name, priority| {
-        group(
-            name,
-            &format!("autoscale: true\nautoscalePriority: {priority}"),
-        )
-    };
-    let manifests =
-        cluster() + &listed("nodes", 100) + &listed("gpu-nodes", 50) + &groups(&[("spot", 70)]);
+fn the_kops_style_reproduces_the_faults_of_kops_and_warns_about_them() {
+    let manifests = cluster()
+        + &group("nodes", "autoscale: true\nautoscalePriority: 100")
+        + &group("gpu-nodes", "autoscale: true\nautoscalePriority: 50")
+        + &group("spot", "autoscalePriority: 70");
     let run = pipe(manifests, "render - --style kops --format priorities").exits(0);
+    // kops sorts the priorities as strings, and leaves out a group without `autoscale: true`.
     assert_eq!(run.stdout, "100:\n- nodes.c.io\n50:\n- gpu-nodes.c.io");
     run.says("overmatching-pattern")
         .says("priority 70 of `spot` has no effect");
+}
+
+#[test]
+fn the_kops_style_is_an_error_if_kops_would_list_no_group() {
     pipe(fleet(), "render - --style kops").refuses("its payload is empty");
 }
 
 #[test]
-fn a_custom_config_wins_with_its_patterns_in_order() {
+fn a_custom_config_overrides_the_groups_and_keeps_its_order_of_patterns() {
     let manifests = cluster_with_custom("\"100\": [spot, '[a-z]+demand', 'yes']\n010: [.*]")
         + &groups(&[("spot", 5)]);
     let run = pipe(manifests, "render - --format priorities")
@@ -129,13 +164,17 @@ fn a_custom_pattern_that_go_rejects_is_an_error_at_its_place() {
     pipe(cluster_with_custom("10:\n- ok\n- '*spot*'"), "render -")
         .refuses("<stdin>:16:")
         .says(".*spot.*");
+}
+
+#[test]
+fn a_custom_config_with_a_value_of_the_wrong_type_is_an_error() {
     pipe(cluster_with_custom("high: [a]"), "render -").refuses("`high` is no integer");
     pipe(cluster_with_custom("10: spot"), "render -").refuses("must be a list");
     pipe(cluster_with_custom("10: [5]"), "render -").refuses("must be a string");
 }
 
 #[test]
-fn awkward_custom_patterns_stay_in_a_block_and_read_back() {
+fn custom_patterns_with_special_characters_survive_a_round_trip() {
     for pattern in [
         "trailing ",
         "a\tb",
@@ -162,7 +201,7 @@ fn awkward_custom_patterns_stay_in_a_block_and_read_back() {
 }
 
 #[test]
-fn warns_and_still_renders() {
+fn a_problem_with_the_cluster_is_a_warning_that_does_not_stop_rendering() {
     let spot = groups(&[("spot", 50)]);
     for (manifests, warning) in [
         (cluster_left_to_kops() + &spot, "two-owners"),

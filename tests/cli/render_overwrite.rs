@@ -1,59 +1,63 @@
 //! Which existing files `render -o` may replace, and what it keeps from them.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 
-use crate::manifest_errors::recorded;
+use crate::manifest_errors::recorded_faults;
 use crate::render_to_file::{WRITE, with_fleet};
 use crate::support::*;
 
 #[test]
-fn refuses_a_manifest_by_any_name_and_what_is_no_file() {
+fn a_manifest_is_not_overwritten_under_any_of_its_names() {
     let dir = with_fleet();
-    symlink("fleet.yaml", dir.path("soft")).unwrap();
+    dir.link("soft", "fleet.yaml");
     fs::hard_link(dir.path("fleet.yaml"), dir.path("hard")).unwrap();
     for target in ["fleet.yaml", "soft", "hard"] {
         dir.pipe(fleet(), &format!("render - -o {target}"))
             .refuses("holds a manifest");
     }
     assert_eq!(dir.read("fleet.yaml"), fleet());
+}
+
+#[test]
+fn an_output_that_cannot_be_a_regular_file_is_an_error() {
+    let dir = with_fleet();
     dir.run("render fleet.yaml -o .")
         .refuses("not a regular file");
     dir.run("render fleet.yaml -o absent/out.yaml")
         .refuses("cannot write absent/out.yaml");
-    symlink("loop", dir.path("loop")).unwrap();
+    dir.link("loop", "loop");
     dir.run("render fleet.yaml -o loop")
         .refuses("symbolic links");
 }
 
-#[test]
-fn refuses_a_file_that_holds_other_work() {
+/// Checks that `render` does not overwrite a file with this content.
+#[track_caller]
+fn assert_is_not_overwritten(content: &str, cause: &str) {
     let dir = with_fleet();
-    for (text, loss) in [
-        (
-            "replicaCount: 2\nextraArgs: {expander: priority}".to_owned(),
-            "other Helm values",
-        ),
-        (
-            configmap("1: [a]") + "---\nkind: Deployment",
-            "other Kubernetes objects",
-        ),
-        (
-            configmap("1: [a]").replace(CONFIGMAP, "settings"),
-            "other Kubernetes objects",
-        ),
-        (
-            read(project("testdata/karpenter/pools.yaml")),
-            "other Kubernetes objects",
-        ),
-    ] {
-        dir.write("out.yaml", &text).run(WRITE).refuses(loss);
-        assert_eq!(dir.read("out.yaml"), text);
+    dir.write("out.yaml", content).run(WRITE).refuses(cause);
+    assert_eq!(dir.read("out.yaml"), content);
+}
+
+#[test]
+fn other_helm_values_are_not_overwritten() {
+    assert_is_not_overwritten(
+        "replicaCount: 2\nextraArgs: {expander: priority}",
+        "other Helm values",
+    );
+}
+
+#[test]
+fn other_kubernetes_objects_are_not_overwritten() {
+    let bundle = configmap("1: [a]") + "---\nkind: Deployment";
+    let other_configmap = configmap("1: [a]").replace(CONFIGMAP, "settings");
+    let complete_node_pools = read(project("testdata/karpenter/pools.yaml"));
+    for content in [bundle, other_configmap, complete_node_pools] {
+        assert_is_not_overwritten(&content, "other Kubernetes objects");
     }
 }
 
 #[test]
-fn replaces_its_own_output_in_any_format() {
+fn earlier_output_is_replaced_whatever_its_format() {
     let dir = Dir::new();
     dir.write("fleet.yaml", fleet() + &group("pool", "manager: Karpenter"));
     for format in [
@@ -71,7 +75,7 @@ fn replaces_its_own_output_in_any_format() {
 }
 
 #[test]
-fn refuses_a_file_that_only_looks_like_its_output() {
+fn a_file_that_only_resembles_earlier_output_is_not_overwritten() {
     let dir = with_fleet();
     for text in [
         "80: http\n443: https\n".to_owned(),
@@ -85,7 +89,7 @@ fn refuses_a_file_that_only_looks_like_its_output() {
 }
 
 #[test]
-fn keeps_the_labels_annotations_and_leading_comment_of_the_old_file() {
+fn the_labels_annotations_and_leading_comment_of_the_old_file_are_kept() {
     let old = "\
 # Owned by the platform team.
 ---
@@ -152,7 +156,7 @@ fn check_ignores_what_users_added_however_they_wrote_it() {
 }
 
 #[test]
-fn refuses_a_format_that_has_no_place_for_what_users_added() {
+fn a_format_that_would_drop_labels_or_comments_is_refused() {
     let dir = with_fleet();
     dir.run(&format!("{WRITE} --label team=a")).quiet();
     let old = format!("# Ours.\n{}", dir.read("out.yaml"));
@@ -165,16 +169,18 @@ fn refuses_a_format_that_has_no_place_for_what_users_added() {
 }
 
 #[test]
-fn output_never_replaces_what_is_not_ours() {
-    let dir = recorded();
-    let ours = configmap("1: [a]");
-    dir.write("template", ours.replace("[a]", "[{{ .name }}]"))
-        .write("notes", format!("Apply {CONFIGMAP} by hand\n"));
-    dir.write("comment", "# to do\n")
+fn a_file_that_is_not_earlier_output_is_not_overwritten() {
+    let dir = recorded_faults();
+    dir.write("template", configmap("1: [{{ .name }}]"))
+        .write("notes", format!("Apply {CONFIGMAP} by hand\n"))
+        .write("comment", "# to do\n")
         .write("binary", b"\xFF\x00\x01")
-        .write("ports", "80: [http]\nhost: a");
-    dir.write("more-data", ours.clone() + "  other: x\n")
-        .write("broken-pair", ours + "---\nkind: Deployment\n\t}");
+        .write("ports", "80: [http]\nhost: a")
+        .write("more-data", configmap("1: [a]") + "  other: x\n")
+        .write(
+            "broken-pair",
+            configmap("1: [a]") + "---\nkind: Deployment\n\t}",
+        );
     for name in [
         "values.yaml",
         "deployment-conflict.yaml",
@@ -194,25 +200,21 @@ fn output_never_replaces_what_is_not_ours() {
 }
 
 #[test]
-fn output_replaces_an_empty_broken_or_conflicted_file_of_ours() {
-    let dir = recorded();
-    let ours = dir.run("render base.yaml --label team=a").stdout;
-    let conflict = ours.replace(
+fn an_empty_file_or_damaged_earlier_output_is_replaced() {
+    let dir = recorded_faults();
+    let rendered = dir.run("render base.yaml --label team=a").stdout;
+    let conflicted = rendered.replace(
         "    10:\n",
         "<<<<<<< HEAD\n    10:\n=======\n    20:\n>>>>>>> other\n",
     );
+    let misindented = rendered.replace("  namespace", "   namespace");
     let json = dir.run("render base.yaml --format json").stdout;
-    for old in [
-        "",
-        " \n",
-        &conflict,
-        &ours.replace("  namespace", "   namespace"),
-        &json[..json.len() - 12],
-    ] {
+    let truncated_json = &json[..json.len() - 12];
+    for old in ["", " \n", &conflicted, &misindented, truncated_json] {
         dir.write("out", old)
             .run("render base.yaml --label team=a -o out")
             .quiet();
-        assert_eq!(dir.read("out"), ours);
+        assert_eq!(dir.read("out"), rendered);
     }
 }
 

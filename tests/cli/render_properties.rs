@@ -6,58 +6,81 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use regex_automata::meta::Regex;
-use serde_json::Value;
 
 use crate::support::*;
 
-/// Names from so few parts that one is often inside another, or differs only where a dot is.
-fn look_alikes() -> impl Strategy<Value = BTreeMap<String, i64>> {
+/// Group names with priorities. The names are made from so few parts that one often contains
+/// another, or differs from it only where that has a dot.
+fn similar_groups() -> impl Strategy<Value = BTreeMap<String, i64>> {
     let name =
-        proptest::string::string_regex("(gpu-|x)?(nodes|m5[.x-]large|a[.a]a)(-a|[.]c[.]io)?")
-            .unwrap();
-    proptest::collection::btree_map(name, prop_oneof![0..4_i64, -1..32_768_i64], 1..12)
+        prop::string::string_regex("(gpu-|x)?(nodes|m5[.x-]large|a[.a]a)(-a|[.]c[.]io)?").unwrap();
+    let priority = prop_oneof![0..4_i64, -1..32_768_i64];
+    prop::collection::btree_map(name, priority, 1..12)
 }
 
+fn gce_id(zone: &str, name: &str) -> String {
+    let zones = "https://www.googleapis.com/compute/v1/projects/p/zones";
+    let instance_group = format!("{zone}-{name}-c.io").replace('.', "-");
+    format!("{zones}/us-x1-{zone}/instanceGroups/{instance_group}")
+}
+
+/// The IDs under which the autoscaler knows a group.
 fn ids(cloud: &str, name: &str) -> Vec<String> {
-    let on_gce = |zone| {
-        let name = format!("{zone}-{name}-c.io").replace('.', "-");
-        format!(
-            "https://www.googleapis.com/compute/v1/projects/p/zones/us-x1-{zone}/instanceGroups/{name}"
-        )
-    };
     match cloud {
         "aws" => vec![format!("{name}.c.io")],
         "hetzner" => vec![name.to_owned()],
-        _ => ["a", "b"].map(on_gce).into(),
+        _ => vec![gce_id("a", name), gce_id("b", name)],
     }
+}
+
+fn manifests(cloud: &str, priorities: &BTreeMap<String, i64>) -> String {
+    let mut text = cluster().replace("aws", &format!("{cloud}\n  project: p"));
+    for (name, priority) in priorities {
+        let spec = format!("autoscalePriority: {priority}\nzones: [us-x1-a, us-x1-b]");
+        text += &group(name, &spec);
+    }
+    text
+}
+
+/// The compiled patterns of each priority in a rendered ConfigMap.
+fn compile_tiers(rendered: &str) -> BTreeMap<i64, Regex> {
+    let object = &to_json(rendered)[0];
+    let payload = object["data"]["priorities"].as_str().unwrap();
+    let tiers: BTreeMap<i64, Vec<String>> = serde_yaml::from_str(payload).unwrap();
+    tiers
+        .into_iter()
+        .map(|(priority, patterns)| (priority, Regex::new_many(&patterns).unwrap()))
+        .collect()
+}
+
+fn highest_match(tiers: &BTreeMap<i64, Regex>, id: &str) -> Option<i64> {
+    let (priority, _) = tiers.iter().rfind(|(_, patterns)| patterns.is_match(id))?;
+    Some(*priority)
 }
 
 proptest! {
     #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn each_group_gets_the_priority_that_it_asked_for(
-        mut wishes in look_alikes(),
+    fn each_group_gets_the_priority_in_its_manifest(
+        mut priorities in similar_groups(),
         cloud in prop::sample::select(&["aws", "gce", "hetzner"]),
         style in prop::sample::select(&["auto", "anchored"]),
     ) {
-        // GCE turns dots into dashes, and would refuse the second of two such groups.
-        wishes.retain(|name, _| cloud != "gce" || !name.contains("m5-"));
-        prop_assume!(!wishes.is_empty());
-        let spec = |priority| format!("autoscalePriority: {priority}\nzones: [us-x1-a, us-x1-b]");
-        let manifests = cluster().replace("aws", &format!("{cloud}\n  project: p"))
-            + &wishes.iter().map(|(name, priority)| group(name, &spec(priority))).collect::<String>();
+        // GCE turns dots into dashes, so `m5.large` and `m5-large` could not both exist.
+        priorities.retain(|name, _| cloud != "gce" || !name.contains("m5-"));
+        prop_assume!(!priorities.is_empty());
+        let manifests = manifests(cloud, &priorities);
 
         let rendered = pipe(&manifests, &format!("render - --style {style}")).exits(0).stdout;
-        let payload = to_json(&rendered)[0]["data"]["priorities"].as_str().unwrap().to_owned();
-        let tiers: BTreeMap<i64, Vec<String>> = serde_yaml::from_str(&payload).unwrap();
-        let tiers: Vec<_> = tiers.iter().map(|(key, patterns)| (key, Regex::new_many(patterns).unwrap())).collect();
-        for (name, wish) in &wishes {
+        let tiers = compile_tiers(&rendered);
+        for (name, &priority) in &priorities {
             for id in ids(cloud, name) {
-                let highest = tiers.iter().rfind(|(_, patterns)| patterns.is_match(&id)).map(|&(key, _)| key);
-                prop_assert_eq!(highest, Some(wish), "{} in\n{}", id, payload);
+                prop_assert_eq!(highest_match(&tiers, &id), Some(priority), "{} in\n{}", id, rendered);
             }
         }
-        pipe(manifests + "---\n" + &rendered, "check - --fail-on error --autoscaler-version 1.34").exits(0);
+
+        let repository = manifests + "---\n" + &rendered;
+        pipe(repository, "check - --fail-on error --autoscaler-version 1.34").exits(0);
     }
 }

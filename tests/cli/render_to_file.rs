@@ -1,13 +1,13 @@
 //! `render -o FILE` writes the file atomically, and `--check` reports whether it is up to date.
 
 use std::fs::{self, File, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::PermissionsExt;
 use std::time::SystemTime;
 
 use crate::support::*;
 
 pub const WRITE: &str = "render fleet.yaml -o out.yaml";
-const OLD: &str = "1: [old]";
+const OLD_PAYLOAD: &str = "1: [old]";
 
 pub fn with_fleet() -> Dir {
     let dir = Dir::new();
@@ -16,7 +16,7 @@ pub fn with_fleet() -> Dir {
 }
 
 #[test]
-fn writes_what_it_would_print() {
+fn the_file_gets_what_render_would_print() {
     let dir = with_fleet();
     assert_eq!(dir.run(WRITE).quiet().stdout, "");
     assert_eq!(dir.read("out.yaml"), dir.run("render fleet.yaml").stdout);
@@ -24,7 +24,7 @@ fn writes_what_it_would_print() {
 }
 
 #[test]
-fn does_not_touch_an_unchanged_file() {
+fn a_file_that_is_up_to_date_is_not_rewritten() {
     let dir = with_fleet();
     dir.run(WRITE).quiet();
     File::open(dir.path("out.yaml"))
@@ -39,52 +39,73 @@ fn does_not_touch_an_unchanged_file() {
 }
 
 #[test]
-fn keeps_the_mode_and_follows_a_link() {
+fn a_link_is_followed_and_its_target_keeps_its_mode() {
     let dir = with_fleet();
-    dir.write("real/file", OLD);
+    dir.write("real/file", OLD_PAYLOAD)
+        .link("out.yaml", "real/file");
     fs::set_permissions(dir.path("real/file"), Permissions::from_mode(0o640)).unwrap();
-    symlink("real/file", dir.path("out.yaml")).unwrap();
     dir.run(WRITE).quiet();
-    assert!(dir.path("out.yaml").is_symlink() && dir.read("real/file").contains("spot.c.io"));
+
+    assert!(dir.path("out.yaml").is_symlink());
     assert_eq!(
-        dir.path("real/file")
-            .metadata()
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o640
+        to_json(&dir.read("real/file")),
+        to_json(&configmap(PAYLOAD))
     );
+    let metadata = dir.path("real/file").metadata().unwrap();
+    assert_eq!(metadata.permissions().mode() & 0o777, 0o640);
 }
 
 #[test]
 fn bad_input_leaves_the_old_file() {
     let dir = Dir::new();
     dir.write("fleet.yaml", cluster_with_custom("1: ['(']"))
-        .write("out.yaml", OLD);
+        .write("out.yaml", OLD_PAYLOAD);
     dir.run(WRITE).refuses("invalid-pattern");
-    assert_eq!(dir.read("out.yaml"), OLD);
+    assert_eq!(dir.read("out.yaml"), OLD_PAYLOAD);
 }
 
 #[test]
-fn check_tells_absent_stale_and_fresh_and_writes_nothing() {
-    let (dir, check) = (with_fleet(), format!("{WRITE} --check"));
-    dir.run(&check).exits(1).prints("does not exist");
-    assert!(!dir.path("out.yaml").exists());
-
-    dir.run(WRITE).quiet();
-    let fresh = dir.read("out.yaml");
-    dir.run(&check).quiet();
-    dir.write("out.yaml", fresh.replace('\n', "\r\n"))
-        .run(&check)
-        .quiet();
-
-    let stale = fresh.replace("50:", "60:");
-    dir.write("out.yaml", &stale)
-        .run(&check)
+fn check_reports_an_absent_file_and_does_not_create_it() {
+    let dir = with_fleet();
+    dir.run(&format!("{WRITE} --check"))
         .exits(1)
-        .prints("-    60:\n+    50:")
-        .prints("out of date");
+        .prints("does not exist");
+    assert!(!dir.path("out.yaml").exists());
+}
+
+#[test]
+fn check_accepts_an_up_to_date_file_with_either_line_ending() {
+    let dir = with_fleet();
+    dir.run(WRITE).quiet();
+    dir.run(&format!("{WRITE} --check")).quiet();
+    dir.write("out.yaml", dir.read("out.yaml").replace('\n', "\r\n"));
+    dir.run(&format!("{WRITE} --check")).quiet();
+}
+
+#[test]
+fn check_shows_the_diff_of_a_stale_file_and_does_not_change_it() {
+    let dir = with_fleet();
+    dir.run(WRITE).quiet();
+    let stale = dir.read("out.yaml").replace("50:", "60:");
+    dir.write("out.yaml", &stale);
+    let run = dir.run(&format!("{WRITE} --check")).exits(1);
+    snapbox::assert_data_eq!(
+        run.stdout,
+        snapbox::str![[r#"
+--- out.yaml
++++ rendered
+@@ -7,5 +7,5 @@
+   priorities: |-
+     10:
+       - ondemand.c.io
+-    60:
++    50:
+       - spot.c.io
+
+stale: out.yaml is out of date; render it without --check
+
+"#]]
+    );
     assert_eq!(dir.read("out.yaml"), stale);
 }
 
@@ -93,20 +114,18 @@ fn check_tells_absent_stale_and_fresh_and_writes_nothing() {
 #[ignore = "needs bash"]
 fn a_failed_or_killed_write_leaves_the_old_file() {
     let dir = with_fleet();
-    dir.write("out.yaml", OLD);
+    dir.write("out.yaml", OLD_PAYLOAD);
     dir.bash(&format!("trap '' XFSZ; ulimit -f 0; kops-priority {WRITE}"))
         .refuses("left as it was");
-    assert_eq!(
-        (dir.read("out.yaml").as_str(), entries(dir.path("")).len()),
-        (OLD, 2)
-    );
+    assert_eq!(dir.read("out.yaml"), OLD_PAYLOAD);
+    assert_eq!(entries(dir.path("")).len(), 2);
 
     assert_eq!(
         dir.bash(&format!("ulimit -f 0 -c 0; exec kops-priority {WRITE}"))
             .code,
         None
     );
-    assert_eq!(dir.read("out.yaml"), OLD);
+    assert_eq!(dir.read("out.yaml"), OLD_PAYLOAD);
     dir.run("render . -o out.yaml").quiet();
 }
 

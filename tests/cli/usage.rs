@@ -9,7 +9,7 @@ pub const COMMANDS: [&str; 9] = [
 ];
 
 #[test]
-fn no_input_shows_an_example_and_leaves_standard_input_alone() {
+fn a_command_without_input_shows_an_example_and_does_not_read_standard_input() {
     for command in [
         "render",
         "diff",
@@ -26,39 +26,44 @@ fn no_input_shows_an_example_and_leaves_standard_input_alone() {
 }
 
 #[test]
-fn mistakes_get_a_pointer() {
-    for (arguments, pointer) in [
-        ("render - -o yaml", "--format yaml"),
-        ("explain - -o json", "use --format"),
-        ("diff - --live -", "only once"),
-        ("render - --check", "--output"),
-        ("render - --label team", "KEY=VALUE"),
-        ("render - --namespace ../x", "a namespace is"),
-        ("check - --autoscaler-version latest", "like 1.33"),
-        ("check - --fetch --live x", "cannot be used with"),
-    ] {
-        pipe(fleet(), arguments).refuses(pointer);
-    }
+fn a_mistake_in_the_arguments_gets_a_hint() {
+    pipe(fleet(), "render - -o yaml").refuses("--format yaml");
+    pipe(fleet(), "explain - -o json").refuses("use --format");
+    pipe(fleet(), "diff - --live -").refuses("only once");
+    pipe(fleet(), "render - --check").refuses("--output");
+    pipe(fleet(), "render - --label team").refuses("KEY=VALUE");
+    pipe(fleet(), "render - --namespace ../x").refuses("a namespace is");
+    pipe(fleet(), "check - --autoscaler-version latest").refuses("like 1.33");
+    pipe(fleet(), "check - --fetch --live x").refuses("cannot be used with");
 }
 
-#[test]
-fn colour_follows_the_flag_and_the_environment() {
+/// Whether `check` uses color with this `--color` and these environment variables set.
+fn is_colored(choice: &str, variables: &[&str]) -> bool {
     let dir = Dir::new();
     dir.write("a", configmap("1: a"));
-    let is_coloured = |choice: &str, variables: &[&str]| {
-        let mut command = dir.command(BINARY);
-        command
-            .args(["check", "a", "--color", choice])
-            .envs(variables.iter().map(|name| (name, "1")));
-        Run::of(&mut command, b"").exits(1).stdout.contains('\x1b')
-    };
-    assert!(is_coloured("always", &["NO_COLOR"]) && is_coloured("auto", &["CLICOLOR_FORCE"]));
-    assert!(!is_coloured("auto", &[]) && !is_coloured("never", &["CLICOLOR_FORCE"]));
-    assert!(!is_coloured("auto", &["CLICOLOR_FORCE", "NO_COLOR"]));
+    let mut command = dir.command(BINARY);
+    command.args(["check", "a", "--color", choice]);
+    for name in variables {
+        command.env(name, "1");
+    }
+    Run::of(&mut command, b"").exits(1).stdout.contains('\x1b')
 }
 
 #[test]
-fn a_closed_pipe_ends_quietly_with_the_verdict() {
+fn the_color_flag_overrides_the_environment() {
+    assert!(is_colored("always", &["NO_COLOR"]));
+    assert!(!is_colored("never", &["CLICOLOR_FORCE"]));
+}
+
+#[test]
+fn automatic_color_follows_the_environment() {
+    assert!(!is_colored("auto", &[]));
+    assert!(is_colored("auto", &["CLICOLOR_FORCE"]));
+    assert!(!is_colored("auto", &["CLICOLOR_FORCE", "NO_COLOR"]));
+}
+
+#[test]
+fn a_closed_pipe_causes_no_error_and_keeps_the_exit_code() {
     let dir = Dir::new();
     dir.write("fleet", fleet()).write("live", "1: [a]");
     for (arguments, code) in [
@@ -67,6 +72,7 @@ fn a_closed_pipe_ends_quietly_with_the_verdict() {
         ("completions bash", 0),
         ("man", 0),
     ] {
+        // The reading end is dropped at once, as when `head` has exited.
         let (_, writer) = std::io::pipe().unwrap();
         let output = dir
             .command(BINARY)
@@ -75,31 +81,43 @@ fn a_closed_pipe_ends_quietly_with_the_verdict() {
             .stdout(writer)
             .output()
             .unwrap();
-        assert_eq!(
-            (output.status.code(), &output.stderr[..]),
-            (Some(code), &[][..]),
-            "{arguments}"
-        );
+        assert_eq!(output.status.code(), Some(code), "{arguments}");
+        assert_eq!(String::from_utf8_lossy(&output.stderr), "", "{arguments}");
     }
 }
 
 #[test]
-fn it_describes_itself() {
-    let dir = Dir::new();
+fn version_prints_the_name_and_the_version() {
     assert_eq!(
-        dir.run("--version").quiet().stdout,
+        Dir::new().run("--version").quiet().stdout,
         concat!("kops-priority ", env!("CARGO_PKG_VERSION"), "\n")
     );
+}
+
+#[test]
+fn the_help_of_every_command_has_examples() {
     for command in COMMANDS {
-        dir.run(&format!("{command} --help"))
+        Dir::new()
+            .run(&format!("{command} --help"))
             .quiet()
             .prints(&format!("Examples:\n  kops-priority {command} "));
-        dir.run("man")
-            .quiet()
-            .prints(&format!(".SH {}\n", command.to_uppercase()));
     }
+}
+
+#[test]
+fn the_manual_has_a_section_for_every_command() {
+    let manual = Dir::new().run("man").quiet().stdout;
+    for command in COMMANDS {
+        let heading = format!(".SH {}\n", command.to_uppercase());
+        assert!(manual.contains(&heading), "{command}");
+    }
+}
+
+#[test]
+fn completions_for_every_shell_include_the_options_of_subcommands() {
     for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
-        dir.run(&format!("completions {shell}"))
+        Dir::new()
+            .run(&format!("completions {shell}"))
             .quiet()
             .prints("fails-after");
     }

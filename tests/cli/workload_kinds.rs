@@ -1,51 +1,82 @@
 //! `--pod` reads every object that has a pod template, and reports those that it cannot read.
 
+use serde_json::Value;
+
 use crate::support::*;
 
+/// Explains the Pod `web` and an object named `job`, whose other fields start on line 6.
+fn explain_with(fields: &str) -> Run {
+    let pods = format!(
+        "kind: Pod
+metadata: {{name: web}}
+spec: {{containers: [{{name: a}}]}}
+---
+metadata: {{name: job}}
+{fields}"
+    );
+    Dir::new()
+        .write("pods", pods)
+        .pipe(fleet(), "explain - --pod pods --format json")
+}
+
+fn pod_names(run: &Run) -> Vec<Value> {
+    run.rows("pods", |pod| pod["name"].clone())
+}
+
+#[track_caller]
+fn assert_deployment_is_rejected(spec: &str, cause: &str) {
+    explain_with(&format!("kind: Deployment\nspec: {spec}"))
+        .refuses(cause)
+        .says("pods:7:");
+}
+
 #[test]
-fn what_may_be_a_workload_is_read_or_named() {
-    let explain = |rest: &str| {
-        let pods = format!(
-            "kind: Pod\nmetadata: {{name: web}}\nspec: {{containers: [{{name: a}}]}}\n---\nmetadata: {{name: job}}\n{rest}"
-        );
-        Dir::new()
-            .write("pods", pods)
-            .pipe(fleet(), "explain - --pod pods --format json")
-    };
-    let template = "template: {spec: {containers: [{name: a}]}}";
-    let names = |run: Run| run.rows("pods", |pod| pod["name"].clone());
-    let keda = format!(
-        "apiVersion: keda.sh/v1alpha1\nkind: ScaledJob\nspec: {{jobTargetRef: {{{template}}}}}"
-    );
-    assert_eq!(names(explain(&keda).quiet()), ["web", "job"]);
-    assert_eq!(
-        names(explain("kind: Service\nspec: {selector: {a: b}}").quiet()),
-        ["web"]
-    );
-    explain("apiVersion: a.io/v1\nkind: Spark\nspec: {driver: {image: a}}")
+fn a_custom_resource_with_a_pod_template_is_read() {
+    let scaled_job = "\
+apiVersion: keda.sh/v1alpha1
+kind: ScaledJob
+spec: {jobTargetRef: {template: {spec: {containers: [{name: a}]}}}}";
+    assert_eq!(pod_names(&explain_with(scaled_job).quiet()), ["web", "job"]);
+}
+
+#[test]
+fn an_object_that_runs_no_pods_is_ignored() {
+    let service = "kind: Service\nspec: {selector: {a: b}}";
+    assert_eq!(pod_names(&explain_with(service).quiet()), ["web"]);
+}
+
+#[test]
+fn a_custom_resource_that_may_run_pods_is_reported_as_not_read() {
+    explain_with("apiVersion: a.io/v1\nkind: Spark\nspec: {driver: {image: a}}")
         .exits(0)
         .says("this `Spark` is not read");
-    for (spec, cause) in [
-        (
-            template.replace("template", "tempalte"),
-            "did you mean `template`?",
-        ),
-        ("replicas: 2".to_owned(), "has no `template`"),
-        (
-            template.replace("containers", "nodeselector: {a: b}, containers"),
-            "did you mean `nodeSelector`?",
-        ),
-        (
-            template.replace("name: a", "resources: {request: {cpu: 1}}"),
-            "did you mean `requests`?",
-        ),
-        (
-            format!("nodeSelector: {{a: b}}, {template}"),
-            "indent it like `containers`",
-        ),
-    ] {
-        explain(&format!("kind: Deployment\nspec: {{{spec}}}"))
-            .refuses(cause)
-            .says("pods:7:");
-    }
+}
+
+#[test]
+fn a_deployment_without_a_template_is_an_error() {
+    assert_deployment_is_rejected("{replicas: 2}", "has no `template`");
+}
+
+#[test]
+fn a_misspelled_field_in_a_deployment_is_an_error() {
+    assert_deployment_is_rejected(
+        "{tempalte: {spec: {containers: [{name: a}]}}}",
+        "did you mean `template`?",
+    );
+    assert_deployment_is_rejected(
+        "{template: {spec: {nodeselector: {a: b}, containers: [{name: a}]}}}",
+        "did you mean `nodeSelector`?",
+    );
+    assert_deployment_is_rejected(
+        "{template: {spec: {containers: [{resources: {request: {cpu: 1}}}]}}}",
+        "did you mean `requests`?",
+    );
+}
+
+#[test]
+fn a_node_selector_outside_the_pod_template_is_an_error() {
+    assert_deployment_is_rejected(
+        "{nodeSelector: {a: b}, template: {spec: {containers: [{name: a}]}}}",
+        "indent it like `containers`",
+    );
 }
