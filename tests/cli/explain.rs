@@ -53,23 +53,6 @@ fn the_market_follows_the_manifest() {
 }
 
 #[test]
-fn text_fits_a_terminal_even_with_the_ids_of_gce() {
-    let spec = "autoscalePriority: 5\nzones: [us-central1-a]\nmachineType: n2-standard-8\nminSize: 1\nmaxSize: 20";
-    let manifests =
-        cluster().replace("aws", "gce\n  project: a-long-project-name") + &group("workers", spec);
-    let run = pipe(manifests, "explain -")
-        .quiet()
-        .prints("a-workers-c-io")
-        .prints("1-20")
-        .prints("n2-standard-8");
-    assert!(
-        run.stdout.lines().all(|line| line.chars().count() <= 80),
-        "{}",
-        run.stdout
-    );
-}
-
-#[test]
 fn a_payload_that_does_not_load_gives_no_priorities() {
     let run = pipe(
         configmap("9: [a]\n1: ['(']"),

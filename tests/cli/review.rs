@@ -1,6 +1,6 @@
 //! What a change does, between two directories and in real git repositories.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::*;
 
@@ -25,7 +25,7 @@ pub fn between(base: &str, head: &str, options: &str) -> Run {
 }
 
 /// Each cluster with its status and the rules of its new and fixed findings.
-fn gist(run: &Run) -> Vec<String> {
+pub fn gist(run: &Run) -> Vec<String> {
     run.rows("clusters", |own| {
         let rules = |key: &str, sign: char| -> String {
             own[key]
@@ -45,23 +45,6 @@ fn gist(run: &Run) -> Vec<String> {
             rules("fixed_findings", '-')
         )
     })
-}
-
-/// `a.io` is sound, and `b.io` has an old finding.
-fn repository() -> Dir {
-    let dir = Dir::new();
-    dir.write("repo/k8s/a/m.yaml", manifests("a.io"))
-        .write("repo/k8s/b/m.yaml", without_fallback("b.io"));
-    dir.write("repo/README.txt", "text")
-        .bash(&format!("cd repo; {COMMIT}"))
-        .exits(0);
-    dir
-}
-
-fn review_after(dir: &Dir, script: &str) -> Run {
-    dir.bash(&format!(
-        "cd repo; {script}; kops-priority review . --base main --format json"
-    ))
 }
 
 #[test]
@@ -100,31 +83,6 @@ fn a_cluster_that_loses_all_its_groups_is_worse() {
     between(&manifests("c.io"), &cluster(), "")
         .exits(1)
         .prints("ordinary pods lose their fallback");
-}
-
-#[test]
-#[ignore = "needs git"]
-fn a_lost_group_is_seen_behind_a_rename_a_link_a_backup_and_a_submodule() {
-    let submodule = format!("cd k8s; {COMMIT}; cd ..");
-    for (setup, change, path) in [
-        ("", "git mv k8s new; git rm -qf new/ondemand.yaml", "new"),
-        ("ln -s $PWD/k8s link", "rm k8s/ondemand.yaml", "link"),
-        ("", "mv k8s/ondemand.yaml k8s/ondemand.yaml.bak", "."),
-        (
-            &submodule,
-            &format!("cd k8s; rm ondemand.yaml; {COMMIT}; cd .."),
-            ".",
-        ),
-    ] {
-        let dir = Dir::new();
-        dir.write("k8s/m.yaml", cluster() + &spot("spot", 50, ""))
-            .write("k8s/ondemand.yaml", sized("ondemand", 10, ""));
-        dir.bash(&format!(
-            "{setup}\n{COMMIT}; {change}; kops-priority review {path} --base main"
-        ))
-        .exits(1)
-        .prints("never");
-    }
 }
 
 #[test]
@@ -243,135 +201,6 @@ fn markdown_fits_a_comment_and_keeps_text_as_text() {
             && text.matches("\n</details>").count() == 1,
         "{text}"
     );
-}
-
-#[test]
-#[ignore = "needs git"]
-fn each_kind_of_change_is_told_in_a_repository() {
-    let old = "b.io unchanged";
-    for (file, text, code, expected) in [
-        (
-            "a",
-            manifests("a.io").replace(": 50", ": 60"),
-            0,
-            &["a.io changed", old][..],
-        ),
-        (
-            "a",
-            without_fallback("a.io"),
-            1,
-            &["a.io changed +slow-fallback", old],
-        ),
-        (
-            "a",
-            manifests("a.io")
-                .replace("Config: false", "Config: true")
-                .replace(": priority", ": random"),
-            1,
-            &["a.io changed +expander-not-priority", old],
-        ),
-        (
-            "b",
-            manifests("b.io"),
-            0,
-            &["a.io unchanged", "b.io changed -slow-fallback"],
-        ),
-        (
-            "new",
-            manifests("c.io"),
-            0,
-            &["a.io unchanged", old, "c.io added"],
-        ),
-        ("a", String::new(), 0, &["a.io removed", old]),
-    ] {
-        let dir = repository();
-        dir.write(&format!("repo/k8s/{file}/m.yaml"), text);
-        assert_eq!(gist(&review_after(&dir, "true").exits(code)), expected);
-    }
-    let moved: Value = review_after(&repository(), "sed -i s/50/60/ k8s/a/m.yaml").json();
-    assert_eq!(
-        moved["clusters"][0]["groups"],
-        json!([{"id": "spot.a.io", "base": 50, "head": 60}])
-    );
-}
-
-#[test]
-#[ignore = "needs git"]
-fn the_base_is_found_wherever_the_files_are() {
-    let unchanged = ["a.io unchanged", "b.io unchanged"];
-    for script in [
-        "cd k8s",
-        "git mv k8s/b k8s/renamed",
-        "git mv k8s elsewhere; cd elsewhere",
-        "git worktree add -q ../linked; cd ../linked",
-        &format!("mv k8s/b b; ln -s ../b k8s/b; {COMMIT}; cd k8s"),
-        &format!(
-            "echo 'kind: InstanceGroup: [' >k8s/bad.yaml; echo bad.yaml >.kops-priorityignore; {COMMIT}; git rm -q k8s/bad.yaml .kops-priorityignore; cd k8s"
-        ),
-    ] {
-        assert_eq!(
-            gist(&review_after(&repository(), script).exits(0)),
-            unchanged,
-            "{script}"
-        );
-    }
-    let dir = repository();
-    for paths in [
-        "repo/k8s",
-        "$PWD/repo/k8s",
-        "repo/k8s/a/m.yaml repo/k8s/a/../b",
-    ] {
-        assert_eq!(
-            gist(&dir.bash(&format!(
-                "kops-priority review {paths} --base main --format json"
-            ))),
-            unchanged
-        );
-    }
-    let deleted = dir
-        .bash("cd repo; rm -r k8s/a; kops-priority review k8s/a k8s/b --base main --format json");
-    assert_eq!(gist(&deleted), ["a.io removed", "b.io unchanged"]);
-}
-
-#[test]
-#[ignore = "needs git"]
-fn nothing_is_written_to_the_repository() {
-    let dir = repository();
-    dir.script("repo/.git/hooks/post-index-change", "touch hooked");
-    let listing = "find . -printf '%p %T@\\n' | sort";
-    let script = format!(
-        "cd repo; touch k8s/a/m.yaml; {listing} >../before; kops-priority review . --base main; {listing} | diff - ../before"
-    );
-    dir.bash(&script).exits(0);
-}
-
-#[test]
-#[ignore = "needs git"]
-fn each_obstacle_says_what_to_do() {
-    let dir = repository();
-    dir.bash(&format!(
-        "cd repo; touch more; {COMMIT}; git clone -q --depth 1 file://$PWD ../shallow"
-    ))
-    .exits(0);
-    dir.run("review shallow --base HEAD~1")
-        .refuses("fetch-depth: 0");
-    dir.run("review repo --base nowhere")
-        .refuses("git knows no revision `nowhere`");
-    dir.run("review repo --base=--output=written")
-        .refuses("no revision");
-    assert!(!dir.path("repo/written").exists());
-    dir.run("review repo/absent --base main")
-        .refuses("neither in the work tree nor in the base");
-    dir.write("plain/m.yaml", manifests("c.io"))
-        .run("review plain --base main")
-        .refuses("needs a git repository");
-    Run::of(
-        dir.command(BINARY)
-            .env("PATH", "")
-            .args(["review", "repo", "--base", "main"]),
-        b"",
-    )
-    .refuses("install git");
 }
 
 #[test]

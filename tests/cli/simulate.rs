@@ -232,3 +232,25 @@ fn a_cluster_with_spot_is_not_skipped_for_a_pattern_that_misses_it() {
         .exits(2)
         .says("d.io: --unavailable `spot` matches no group");
 }
+
+#[test]
+fn a_minimum_size_of_spot_makes_the_fallback_unsure_unless_it_is_allowed() {
+    let manifests = cluster()
+        + &spot("spot", 50, "").replace("minSize: 0", "minSize: 2")
+        + &sized("ondemand", 10, "");
+    for (options, verdict) in [
+        ("", "sometimes"),
+        ("--allow spot-min-size", "always"),
+        ("--autoscaler-version 1.36", "always"),
+    ] {
+        assert_eq!(
+            pipe(&manifests, &format!("simulate - --format json {options}")).json()["falls_back"],
+            verdict
+        );
+    }
+    assert_eq!(
+        pipe(&manifests, "check - --format json").exits(0).rules(),
+        ["spot-min-size"]
+    );
+    pipe(&manifests, "check - --fail-on note").exits(1);
+}

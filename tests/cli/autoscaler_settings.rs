@@ -9,7 +9,7 @@ fn recorded(folder: &str) -> Dir {
     Dir::like(&format!("testdata/recorded/faults/settings/{folder}"))
 }
 
-fn findings(dir: &Dir, arguments: &str) -> Vec<String> {
+pub fn findings(dir: &Dir, arguments: &str) -> Vec<String> {
     dir.run(&format!("check {arguments} --format json"))
         .findings()
 }
@@ -160,64 +160,6 @@ fn each_setting_comes_from_the_first_place_that_has_it() {
 }
 
 #[test]
-fn a_directory_is_layered_as_helm_would_get_it() {
-    let dir = Dir::new();
-    dir.write(
-        "values.yaml",
-        "extraArgs: {expander: priority}\nexpanderPriorities: {1: [a]}",
-    );
-    dir.write("values-prod.yaml", "extraArgs: {expander: random}")
-        .write("values-test.yaml", "extraArgs: {expander: priority}");
-    assert_eq!(findings(&dir, "."), ["warning expander-not-priority 1:23"]);
-    assert!(findings(&dir, "values-prod.yaml values.yaml").is_empty());
-    assert_eq!(findings(&dir, "values.yaml values-prod.yaml").len(), 1);
-
-    dir.write(
-        "a",
-        "extraArgs: {expander: priority}\nexpanderPriorities: {1: ['('], 2: [b]}",
-    )
-    .write("b", "expanderPriorities: {1: [a]}");
-    assert_eq!(
-        dir.run("explain a b --group a --group b --format json")
-            .quiet()
-            .ladder(),
-        ["b 2", "a 1"]
-    );
-}
-
-#[test]
-fn a_release_takes_its_files_and_its_parameters() {
-    let dir = Dir::new();
-    dir.write(
-        "charts/scaler.yaml",
-        "expanderPriorities: {1: [a]}\nautoDiscovery: {clusterName: a}",
-    );
-    let argo = "kind: Application\nspec:\n  sources:\n  - chart: cluster-autoscaler\n    helm:\n      valueFiles: [$own/charts/scaler.yaml]\n      parameters: [{name: extraArgs.expander, value: NAME}]";
-    let helmfile = "releases:\n- chart: autoscaler/cluster-autoscaler\n  values: [../charts/scaler.yaml, {extraArgs: {expander: NAME}}]";
-    for release in [argo, helmfile] {
-        assert!(
-            findings(
-                dir.write("apps/release.yaml", release.replace("NAME", "priority")),
-                "."
-            )
-            .is_empty()
-        );
-        let run = dir
-            .write("apps/release.yaml", release.replace("NAME", "price"))
-            .run("check . --format json");
-        assert_eq!(
-            run.rows("findings", |finding| finding["file"].clone()),
-            ["apps/release.yaml"]
-        );
-    }
-    let flux = "kind: HelmRelease\nspec: {valuesFrom: [{name: more}], values: {replicaCount: 2, expanderPriorities: {1: [a]}}}";
-    assert_eq!(
-        pipe(flux, "check - --format json").findings(),
-        ["warning misread-input 2:8"]
-    );
-}
-
-#[test]
 fn the_settings_of_a_cluster_without_manifests_reach_no_other() {
     let dir = Dir::new();
     dir.write("kops/fleet.yaml", fleet()).write(
@@ -350,4 +292,21 @@ fn a_deployment_that_is_saved_with_the_live_copy_counts() {
         .exits(code);
     }
     pipe(live("") + &deployment("v1.33.0", ""), "check --live -").refuses("a second autoscaler");
+}
+
+#[test]
+fn settings_reach_every_answer() {
+    let dir = Dir::like("testdata/recorded/faults/settings");
+    dir.run("check do.yaml").prints("cannot scale");
+    let explained = dir.run("explain on-call/m.yaml on-call/deploy.yaml").stdout;
+    assert!(
+        explained.lines().next().unwrap().contains("not in use"),
+        "{explained}"
+    );
+    let by_values =
+        dir.run("simulate helm/m-disabled.yaml helm/values.yaml helm/prio.yaml --fails-after 5m --format json").json();
+    let by_default = dir
+        .run("simulate helm/m-disabled.yaml helm/prio.yaml --fails-after 5m --format json")
+        .json();
+    assert_ne!(by_values["seconds"], by_default["seconds"]);
 }

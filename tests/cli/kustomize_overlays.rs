@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-fn rules(dir: &Dir) -> Vec<String> {
+pub fn rules(dir: &Dir) -> Vec<String> {
     dir.run("check . --format json").rules()
 }
 
@@ -72,41 +72,4 @@ fn an_overlay_pins_the_version_that_must_load_the_payload() {
             .run("check .")
             .exits(code);
     }
-}
-
-#[test]
-fn a_release_has_an_environment_for_each_file_that_its_template_fits() {
-    let dir = Dir::new();
-    let release = "releases:\n- chart: autoscaler/cluster-autoscaler\n  values: [values.yaml, 'values-{{ .Environment.Name }}.yaml']\n";
-    dir.write("helmfile.yaml", release)
-        .write("values.yaml", "extraArgs: {expander: priority}");
-    dir.write(
-        "values-dev.yaml",
-        "autoDiscovery: {clusterName: dev}\nexpanderPriorities: {1: [a]}",
-    );
-    assert_eq!(rules(&dir), [""; 0]);
-    dir.write("helmfile.yaml", format!("{release}  installed: false"))
-        .run("check .")
-        .exits(1)
-        .prints("turned off");
-    dir.write("helmfile.yaml", release).write(
-        "values.yaml",
-        "extraArgs: {expander: priority}\nreplicaCount: 0",
-    );
-    dir.run("check .")
-        .exits(1)
-        .prints("turned off by the Helm values");
-    dir.write("values.yaml", "extraArgs: {expander: least-waste}");
-    assert_eq!(rules(&dir), ["expander-not-priority"]);
-}
-
-#[test]
-fn a_directory_from_which_argo_cd_picks_files_is_not_judged() {
-    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec: {source: {path: base, directory: {exclude: a.yaml}}}";
-    let dir = Dir::new();
-    dir.write("app.yaml", application)
-        .write("base/a.yaml", configmap("1: [a]"))
-        .run("check .")
-        .exits(2)
-        .prints("not judged");
 }

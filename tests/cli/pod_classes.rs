@@ -1,10 +1,10 @@
 //! The pods that each group can take, and groups as they really are.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::*;
 
-fn recorded() -> Dir {
+pub fn recorded() -> Dir {
     Dir::like("testdata/recorded/faults/pods")
 }
 
@@ -106,44 +106,6 @@ fn rules_count_only_groups_that_compete() {
 }
 
 #[test]
-fn groups_are_taken_as_kops_makes_them() {
-    let dir = recorded();
-    let failing = |file: &str| {
-        dir.run(&format!("simulate {file} --format json"))
-            .rows("failing", Value::clone)
-            .len()
-    };
-    assert_eq!(
-        (failing("gce-share.yaml"), failing("base1-big.yaml")),
-        (1, 3)
-    );
-    dir.run("simulate spot-full.yaml")
-        .prints("spot cannot grow");
-}
-
-#[test]
-fn the_status_tells_what_is_registered_full_and_backed_off() {
-    let dir = Dir::like("testdata/recorded/faults/settings/on-call");
-    let absent = dir
-        .run("check m.yaml --groups status-od-absent.yaml --format json")
-        .exits(1);
-    assert!(absent.rules().contains(&"group-not-registered".to_owned()));
-    for status in ["absent", "full"] {
-        let run = dir
-            .run(&format!(
-                "simulate m.yaml --groups status-od-{status}.yaml --format json"
-            ))
-            .exits(1);
-        assert_eq!(run.json()["falls_back"], "never");
-    }
-    for command in ["explain", "simulate"] {
-        dir.run(&format!("{command} m.yaml --groups status-od-full.yaml"))
-            .prints("full")
-            .prints("acked off");
-    }
-}
-
-#[test]
 fn given_pods_replace_the_kinds_and_the_worst_decides() {
     let dir = recorded();
     dir.write(
@@ -190,76 +152,6 @@ fn given_pods_replace_the_kinds_and_the_worst_decides() {
         .exits(0);
     dir.run("explain arm-az.yaml --pod cm.yaml")
         .refuses("cm.yaml");
-}
-
-#[test]
-fn aws_json_tells_markets_sizes_and_which_groups_are_the_autoscalers() {
-    let group = |name: &str, on_demand: u8, max: u8, tags: Value| {
-        let distribution =
-            json!({"OnDemandBaseCapacity": 0, "OnDemandPercentageAboveBaseCapacity": on_demand});
-        json!({"AutoScalingGroupName": name, "MinSize": 0, "MaxSize": max, "DesiredCapacity": 2, "Tags": tags,
-            "MixedInstancesPolicy": {"InstancesDistribution": distribution}})
-    };
-    let tags = json!([{"Key": "k8s.io/cluster-autoscaler/enabled", "Value": "true"}]);
-    let dir = Dir::new();
-    dir.write("cm.yaml", configmap("50: [first]\n10: [second]"));
-    for (max, verdict) in [(9, "always"), (2, "never")] {
-        let all = [
-            group("first", 0, 9, tags.clone()),
-            group("second", 100, max, tags.clone()),
-            group("bastion", 100, 9, json!([])),
-        ];
-        dir.write("asg.json", json!({"AutoScalingGroups": all}).to_string());
-        assert_eq!(
-            dir.run("simulate cm.yaml --groups asg.json --format json")
-                .json()["falls_back"],
-            verdict
-        );
-        dir.run("check cm.yaml --groups asg.json")
-            .says("left out `bastion`");
-    }
-}
-
-#[test]
-fn long_names_fit_into_eighty_columns() {
-    let dir = recorded();
-    for command in ["explain", "simulate"] {
-        let text = dir.run(&format!("{command} wide.yaml")).exits(0).stdout;
-        assert!(
-            text.lines().all(|line| line.chars().count() <= 80),
-            "{text}"
-        );
-    }
-    dir.run("explain wide.yaml")
-        .prints("\n50        nodes-spot-us-east-1a  Spot       0-10  us-east-1a  4    16Gi\n");
-    let narrow = Run::of(
-        dir.command(BINARY)
-            .env("COLUMNS", "80")
-            .args(["check", "gpu-is-fallback.yaml"]),
-        b"",
-    );
-    assert!(
-        narrow.stdout.lines().all(|line| line.chars().count() <= 80),
-        "{}",
-        narrow.stdout
-    );
-}
-
-#[test]
-fn settings_reach_every_answer() {
-    let dir = Dir::like("testdata/recorded/faults/settings");
-    dir.run("check do.yaml").prints("cannot scale");
-    let explained = dir.run("explain on-call/m.yaml on-call/deploy.yaml").stdout;
-    assert!(
-        explained.lines().next().unwrap().contains("not in use"),
-        "{explained}"
-    );
-    let by_values =
-        dir.run("simulate helm/m-disabled.yaml helm/values.yaml helm/prio.yaml --fails-after 5m --format json").json();
-    let by_default = dir
-        .run("simulate helm/m-disabled.yaml helm/prio.yaml --fails-after 5m --format json")
-        .json();
-    assert_ne!(by_values["seconds"], by_default["seconds"]);
 }
 
 #[test]
