@@ -1,15 +1,16 @@
-//! The autoscaler's settings, from wherever people keep them.
+//! Reading the autoscaler's settings from flags, Deployments, Helm values and the Cluster.
 
-use serde_json::json;
+use serde_json::Value;
 
 use crate::cluster::start;
+use crate::review::manifests;
 use crate::support::*;
 
 fn recorded(folder: &str) -> Dir {
     Dir::like(&format!("testdata/recorded/faults/settings/{folder}"))
 }
 
-pub fn findings(dir: &Dir, arguments: &str) -> Vec<String> {
+fn findings(dir: &Dir, arguments: &str) -> Vec<String> {
     dir.run(&format!("check {arguments} --format json"))
         .findings()
 }
@@ -79,49 +80,76 @@ fn each_recorded_case_has_its_findings() {
     ] {
         assert_eq!(findings(&dir, arguments), expected, "{arguments}");
     }
-    dir.run("render karpenter-1.33.yaml --format karpenter")
+}
+
+#[test]
+fn rendering_karpenter_pools_warns_about_an_old_kops() {
+    recorded("")
+        .run("render karpenter-1.33.yaml --format karpenter")
         .exits(0)
         .says("need kops 1.36");
 }
 
+fn rules_with(deployment: &str) -> Vec<String> {
+    pipe(configmap("1: [a]") + deployment, "check - --format json").rules()
+}
+
 #[test]
-fn flags_are_read_as_the_autoscaler_reads_them() {
-    let rules =
-        |manifest: String| pipe(configmap("1: [a]") + &manifest, "check - --format json").rules();
+fn flags_may_be_separated_repeated_or_spelled_with_underscores() {
     for flags in [
         "--expander priority",
         "--expander=random --expander=priority,random",
         "--balance_similar_node_groups --expander=priority",
     ] {
-        assert!(rules(deployment("v1.33.0", flags)).is_empty(), "{flags}");
+        assert_eq!(
+            rules_with(&deployment("v1.33.0", flags)),
+            [""; 0],
+            "{flags}"
+        );
     }
+}
+
+#[test]
+fn an_expander_that_is_missing_has_one_dash_or_comes_second_is_reported() {
     for flags in [
         "--v=4",
         "-expander=priority",
         "--expander=least-waste,priority",
     ] {
         assert_eq!(
-            rules(deployment("v1.33.0", flags)),
+            rules_with(&deployment("v1.33.0", flags)),
             ["expander-not-priority"],
             "{flags}"
         );
     }
+}
+
+#[test]
+fn an_old_autoscaler_rejects_a_list_of_expanders() {
     assert_eq!(
-        rules(deployment("v1.22.2", "--expander=priority,random")),
+        rules_with(&deployment("v1.22.2", "--expander=priority,random")),
         ["invalid-expander"]
     );
-    let in_script = deployment("v1.33.0", "").replace(
+}
+
+#[test]
+fn flags_are_read_from_a_shell_command() {
+    let with_shell = deployment("v1.33.0", "").replace(
         "[./cluster-autoscaler]",
         "[sh, -c, 'exec /cluster-autoscaler --expander=price']",
     );
-    assert_eq!(rules(in_script), ["expander-not-priority"]);
-    assert!(
-        rules(
-            deployment("v1.33.0", "--expander=$(E)")
-                + "        env: [{name: E, value: priority}]\n"
-        )
-        .is_empty()
-    );
+    assert_eq!(rules_with(&with_shell), ["expander-not-priority"]);
+}
+
+#[test]
+fn environment_variables_are_expanded_in_flags() {
+    let with_variable =
+        deployment("v1.33.0", "--expander=$(E)") + "        env: [{name: E, value: priority}]\n";
+    assert_eq!(rules_with(&with_variable), [""; 0]);
+}
+
+#[test]
+fn a_duration_without_a_unit_is_an_error() {
     pipe(deployment("v1.33.0", "--scan-interval=5"), "check -").refuses("--scan-interval");
 }
 
@@ -151,16 +179,13 @@ fn each_setting_comes_from_the_first_place_that_has_it() {
         let setting = &dir
             .run(&format!("explain fleet {arguments} --format json"))
             .json()["settings"]["max-node-provision-time"];
-        assert_eq!(
-            (&setting["value"], &setting["from"]),
-            (&json!(value), &json!(from)),
-            "{arguments}"
-        );
+        assert_eq!(setting["value"], value, "{arguments}");
+        assert_eq!(setting["from"], from, "{arguments}");
     }
 }
 
 #[test]
-fn the_settings_of_a_cluster_without_manifests_reach_no_other() {
+fn the_values_of_a_cluster_without_manifests_do_not_affect_another_cluster() {
     let dir = Dir::new();
     dir.write("kops/fleet.yaml", fleet()).write(
         "eks/values.yaml",
@@ -168,19 +193,22 @@ fn the_settings_of_a_cluster_without_manifests_reach_no_other() {
     );
     dir.run("explain .").quiet();
     dir.run("check .").quiet().prints("no findings");
-
-    let dir = Dir::new();
-    dir.write("a/cm.yaml", configmap("1: [a]"))
-        .write("b/cm.yaml", configmap("1: [b]").replace("kube-system", "b"));
-    dir.write(
-        "b/deploy.yaml",
-        deployment("v1.33.0", "--expander=priority --namespace=b"),
-    );
-    assert!(findings(&dir, ".").is_empty());
 }
 
 #[test]
-fn some_versions_stop_altogether_without_a_payload() {
+fn a_deployment_does_not_affect_the_configmap_in_another_directory() {
+    let dir = Dir::new();
+    dir.write("a/cm.yaml", configmap("1: [a]"))
+        .write("b/cm.yaml", configmap("1: [b]").replace("kube-system", "b"))
+        .write(
+            "b/deploy.yaml",
+            deployment("v1.33.0", "--expander=priority --namespace=b"),
+        );
+    assert_eq!(findings(&dir, "."), [""; 0]);
+}
+
+#[test]
+fn an_invalid_payload_stops_all_scale_ups_in_some_versions() {
     for (version, stops) in [
         ("1.23", true),
         ("1.24.0", true),
@@ -202,7 +230,7 @@ fn some_versions_stop_altogether_without_a_payload() {
 
 #[test]
 #[ignore = "needs KUBEBUILDER_ASSETS"]
-fn fetch_reads_the_running_deployment_if_it_may() {
+fn fetch_reads_the_running_deployment_if_it_has_permission() {
     let (_server, dir) = start("testdata/example");
     dir.write(".running", deployment("v1.33.0", "--expander=least-waste"));
     dir.bash(&format!(
@@ -240,73 +268,84 @@ fn fetch_reads_the_running_deployment_if_it_may() {
     );
 }
 
-#[test]
-fn a_shared_deployment_does_not_overrule_a_cluster_that_runs_its_own() {
-    let manifests = cluster() + &spot("spot", 50, "") + &sized("ondemand", 10, "");
-    let check = |own: &str, shared: &str| {
-        let dir = Dir::new();
-        dir.write(
-            "a/m.yaml",
-            manifests
-                .replace("c.io", "a.io")
-                .replace("expander: priority", &format!("expander: {own}")),
-        );
-        dir.write(
-            "b/m.yaml",
-            manifests
-                .replace("c.io", "b.io")
-                .replace("enabled: true", "enabled: false"),
-        );
-        dir.write(
-            "base/d.yaml",
-            deployment("v1.33.0", &format!("--expander={shared}")),
-        );
-        dir.run("check . --format json")
-            .rows("findings", |finding| finding["cluster"].clone())
-    };
-    assert_eq!(check("least-waste", "priority"), ["a.io"]);
-    assert_eq!(check("priority", "least-waste"), ["b.io"]);
+/// The cluster of each finding, where `a.io` runs the kops addon and `b.io` a shared Deployment.
+fn clusters_with_findings(addon_expander: &str, shared_expander: &str) -> Vec<Value> {
+    let with_addon =
+        manifests("a.io").replace("expander: priority", &format!("expander: {addon_expander}"));
+    let without_addon = manifests("b.io").replace("enabled: true", "enabled: false");
+    let shared = deployment("v1.33.0", &format!("--expander={shared_expander}"));
+    Dir::new()
+        .write("a/m.yaml", with_addon)
+        .write("b/m.yaml", without_addon)
+        .write("base/d.yaml", shared)
+        .run("check . --format json")
+        .rows("findings", |finding| finding["cluster"].clone())
 }
 
 #[test]
-fn manifests_without_priorities_do_not_hide_that_there_are_none() {
+fn a_shared_deployment_does_not_override_a_cluster_that_runs_the_addon() {
+    assert_eq!(clusters_with_findings("least-waste", "priority"), ["a.io"]);
+    assert_eq!(clusters_with_findings("priority", "least-waste"), ["b.io"]);
+}
+
+#[test]
+fn the_priority_expander_without_any_priorities_is_reported() {
     let input = cluster() + &group("a", "") + &deployment("v1.33.0", "--expander=priority");
     pipe(&input, "check -").exits(1).prints("no-patterns");
     pipe(input + &configmap("1: [a]"), "check -").exits(0);
 }
 
-#[test]
-fn a_deployment_that_is_saved_with_the_live_copy_counts() {
-    let live = |flags: &str| configmap("1: [a]") + &deployment("v1.33.0", flags);
-    pipe(live("--expander=priority"), "check --live -").exits(0);
-    pipe(live("--expander=least-waste"), "check --live -")
-        .exits(1)
-        .prints("expander-not-priority");
-    let dir = Dir::new();
-    dir.write("desired", configmap("1: [a]"));
-    for (tag, code) in [("v1.33.0", 1), ("v1.35.0", 0)] {
-        dir.pipe(
-            configmap("'1': [a]") + &deployment(tag, "--expander=priority"),
-            "diff desired --live -",
-        )
-        .exits(code);
-    }
-    pipe(live("") + &deployment("v1.33.0", ""), "check --live -").refuses("a second autoscaler");
+fn live_copy(flags: &str) -> String {
+    configmap("1: [a]") + &deployment("v1.33.0", flags)
 }
 
 #[test]
-fn settings_reach_every_answer() {
-    let dir = Dir::like("testdata/recorded/faults/settings");
-    dir.run("check do.yaml").prints("cannot scale");
-    let explained = dir.run("explain on-call/m.yaml on-call/deploy.yaml").stdout;
-    assert!(
-        explained.lines().next().unwrap().contains("not in use"),
-        "{explained}"
+fn a_deployment_saved_with_the_live_copy_gives_the_expander() {
+    pipe(live_copy("--expander=priority"), "check --live -").exits(0);
+    pipe(live_copy("--expander=least-waste"), "check --live -")
+        .exits(1)
+        .prints("expander-not-priority");
+}
+
+#[test]
+fn a_deployment_saved_with_the_live_copy_gives_the_version() {
+    let dir = Dir::new();
+    dir.write("desired", configmap("1: [a]"));
+    // Only the newer version loads a quoted priority.
+    for (tag, exit_code) in [("v1.33.0", 1), ("v1.35.0", 0)] {
+        let live = configmap("'1': [a]") + &deployment(tag, "--expander=priority");
+        dir.pipe(live, "diff desired --live -").exits(exit_code);
+    }
+}
+
+#[test]
+fn two_deployments_saved_with_the_live_copy_are_an_error() {
+    pipe(live_copy("") + &deployment("v1.33.0", ""), "check --live -")
+        .refuses("a second autoscaler");
+}
+
+#[test]
+fn check_reports_a_cloud_that_the_autoscaler_cannot_scale() {
+    recorded("").run("check do.yaml").prints("cannot scale");
+}
+
+#[test]
+fn explain_says_first_that_the_priorities_are_not_in_use() {
+    let output = recorded("on-call").run("explain m.yaml deploy.yaml").stdout;
+    let headline = output.lines().next().unwrap();
+    assert!(headline.contains("not in use"), "{output}");
+}
+
+#[test]
+fn simulate_uses_the_timers_in_helm_values() {
+    let dir = recorded("helm");
+    let options = "--fails-after 5m --format json";
+    let with_values = dir.run(&format!(
+        "simulate m-disabled.yaml values.yaml prio.yaml {options}"
+    ));
+    let with_defaults = dir.run(&format!("simulate m-disabled.yaml prio.yaml {options}"));
+    assert_ne!(
+        with_values.json()["seconds"],
+        with_defaults.json()["seconds"]
     );
-    let by_values =
-        dir.run("simulate helm/m-disabled.yaml helm/values.yaml helm/prio.yaml --fails-after 5m --format json").json();
-    let by_default = dir
-        .run("simulate helm/m-disabled.yaml helm/prio.yaml --fails-after 5m --format json")
-        .json();
-    assert_ne!(by_values["seconds"], by_default["seconds"]);
 }

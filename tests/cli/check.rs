@@ -1,4 +1,4 @@
-//! What `check` judges, where it points, and how it is silenced.
+//! What `check` finds, where it points, and how each format reports it.
 
 use serde_json::json;
 
@@ -7,23 +7,18 @@ use crate::support::*;
 const CHECK: &str = "check - --format json";
 
 #[test]
-fn every_recorded_mistake_is_found_and_the_sound_setups_are_quiet() {
+fn each_recorded_setup_gets_the_finding_that_its_first_line_names() {
     for path in entries(project("testdata/recorded/mistakes")) {
         let text = read(&path);
-        let expected = text
-            .lines()
-            .next()
-            .unwrap()
-            .strip_prefix("# expect: ")
-            .unwrap();
-        let run = pipe(&text, CHECK).exits((expected != "nothing").into());
-        let rules = run.rules();
-        let is_right = if expected == "nothing" {
-            rules.is_empty()
+        let first_line = text.lines().next().unwrap();
+        let expected = first_line.strip_prefix("# expect: ").unwrap();
+        let run = pipe(&text, CHECK);
+        if expected == "nothing" {
+            assert_eq!(run.exits(0).rules(), [""; 0], "{path:?}");
         } else {
-            rules.contains(&expected.to_owned())
-        };
-        assert!(is_right, "{}: {rules:?}", file_name(&path));
+            let rules = run.exits(1).rules();
+            assert!(rules.contains(&expected.to_owned()), "{path:?}: {rules:?}");
+        }
     }
 }
 
@@ -43,130 +38,170 @@ fn one_run_reports_every_finding_at_its_place_in_the_file() {
 }
 
 #[test]
-fn a_glob_and_a_lookahead_get_their_remedies() {
-    pipe(configmap("1:\n- *spot*"), "check -")
-        .exits(1)
-        .prints(".*spot.*");
-    pipe(configmap("1: ['*spot*']"), "check -")
-        .exits(1)
-        .prints(".*spot.*");
-    pipe(configmap("1: ['^(?!spot)']"), "check -")
-        .exits(1)
-        .prints("cannot look ahead");
-    pipe(
-        configmap("1: [spot-b, .*]"),
-        "check - --group gpu --group spot-a",
-    )
-    .prints("the nearest id is spot-a");
-}
-
-#[test]
-fn quoted_keys_are_fine_in_a_custom_config_and_a_note_for_old_kops() {
-    assert!(
-        pipe(cluster_with_custom("\"10\": [.*]") + &group("a", ""), CHECK)
-            .exits(0)
-            .rules()
-            .is_empty()
-    );
-    let old = cluster_left_to_kops().replace("1.33.4", "1.28.3") + &group("a", "autoscale: true");
-    assert_eq!(
-        pipe(old, CHECK).exits(0).prints("--fetch").findings(),
-        ["note quoted-priority 8:22"]
-    );
-}
-
-#[test]
-fn each_way_to_lose_a_priority_is_named() {
-    let wish = |spec: &str| group("x", &format!("autoscalePriority: 5\n{spec}"));
-    for (manifests, cause) in [
-        (fleet() + &wish("autoscale: false"), "`autoscale` is false"),
-        (
-            fleet() + &wish("").replace("Node", "Bastion"),
-            "its role is not Node",
-        ),
-        (fleet() + &wish("manager: Karpenter"), "--format karpenter"),
-        (
-            fleet() + &group("x", "autoscalePriorty: 5"),
-            "did you mean `autoscalePriority`?",
-        ),
-        (
-            fleet() + &group("x", "nodeLabels:\n  autoscalePriority: 5"),
-            "did you mean `spec.autoscalePriority`?",
-        ),
-        (
-            cluster_with_custom("1: [.*]") + &wish(""),
-            "replaces every autoscalePriority",
-        ),
-        (
-            cluster_left_to_kops() + &group("a", "autoscale: true") + &wish(""),
-            "add `autoscale: true`",
-        ),
-    ] {
-        pipe(manifests, "check -")
+fn a_glob_gets_the_equivalent_regular_expression() {
+    for payload in ["1:\n- *spot*", "1: ['*spot*']"] {
+        pipe(configmap(payload), "check -")
             .exits(1)
-            .prints("warning[ignored-priority]")
-            .prints(cause);
+            .prints(".*spot.*");
     }
 }
 
 #[test]
-fn each_ci_format_has_the_rule_the_severity_and_the_place() {
-    let dir = Dir::new();
-    dir.write("a.yaml", configmap("-5: [a]"));
-    let run = |format: &str| dir.run(&format!("check a.yaml --format {format}")).exits(1);
-    assert!(
-        run("github")
-            .stdout
-            .starts_with("::warning file=a.yaml,line=9,col=5,title=negative-priority::priority")
-    );
+fn a_lookahead_is_reported_as_unsupported() {
+    pipe(configmap("1: ['^(?!spot)']"), "check -")
+        .exits(1)
+        .prints("cannot look ahead");
+}
 
-    let issue = &run("gitlab").json()[0];
-    assert_eq!(
-        (&issue["check_name"], &issue["severity"]),
-        (&json!("negative-priority"), &json!("minor"))
+#[test]
+fn a_pattern_that_matches_nothing_gets_the_nearest_group_id() {
+    pipe(
+        configmap("1: [spot-b, .*]"),
+        "check - --group gpu --group spot-a",
+    )
+    .exits(1)
+    .prints("the nearest id is spot-a");
+}
+
+#[test]
+fn quoted_priorities_are_valid_in_a_custom_config() {
+    let manifests = cluster_with_custom("\"10\": [.*]") + &group("a", "");
+    assert_eq!(pipe(manifests, CHECK).exits(0).findings(), [""; 0]);
+}
+
+#[test]
+fn an_old_kops_that_may_quote_priorities_gets_a_note() {
+    let old_cluster = cluster_left_to_kops().replace("1.33.4", "1.28.3");
+    let run = pipe(old_cluster + &group("a", "autoscale: true"), CHECK)
+        .exits(0)
+        .prints("--fetch");
+    assert_eq!(run.findings(), ["note quoted-priority 8:22"]);
+}
+
+#[track_caller]
+fn assert_priority_is_ignored(manifests: String, cause: &str) {
+    pipe(manifests, "check -")
+        .exits(1)
+        .prints("warning[ignored-priority]")
+        .prints(cause);
+}
+
+fn group_with_priority(spec: &str) -> String {
+    group("x", &format!("autoscalePriority: 5\n{spec}"))
+}
+
+#[test]
+fn the_priority_of_a_group_that_is_not_autoscaled_is_ignored() {
+    assert_priority_is_ignored(
+        fleet() + &group_with_priority("autoscale: false"),
+        "`autoscale` is false",
     );
+    assert_priority_is_ignored(
+        fleet() + &group_with_priority("manager: Karpenter"),
+        "--format karpenter",
+    );
+    let bastion = group_with_priority("").replace("role: Node", "role: Bastion");
+    assert_priority_is_ignored(fleet() + &bastion, "its role is not Node");
+}
+
+#[test]
+fn a_misspelled_or_misplaced_priority_is_ignored() {
+    assert_priority_is_ignored(
+        fleet() + &group("x", "autoscalePriorty: 5"),
+        "did you mean `autoscalePriority`?",
+    );
+    assert_priority_is_ignored(
+        fleet() + &group("x", "nodeLabels:\n  autoscalePriority: 5"),
+        "did you mean `spec.autoscalePriority`?",
+    );
+}
+
+#[test]
+fn priorities_are_ignored_beside_a_custom_config() {
+    assert_priority_is_ignored(
+        cluster_with_custom("1: [.*]") + &group_with_priority(""),
+        "replaces every autoscalePriority",
+    );
+}
+
+#[test]
+fn kops_ignores_the_priority_of_a_group_without_autoscale_true() {
+    assert_priority_is_ignored(
+        cluster_left_to_kops() + &group("a", "autoscale: true") + &group_with_priority(""),
+        "add `autoscale: true`",
+    );
+}
+
+/// Reports a negative priority at a.yaml:9:5.
+fn report_one_warning(format: &str) -> Run {
+    Dir::new()
+        .write("a.yaml", configmap("-5: [a]"))
+        .run(&format!("check a.yaml --format {format}"))
+        .exits(1)
+}
+
+#[test]
+fn a_github_annotation_has_the_rule_the_severity_and_the_location() {
+    snapbox::assert_data_eq!(
+        report_one_warning("github").stdout,
+        "::warning file=a.yaml,line=9,col=5,title=negative-priority::priority[..]\n..."
+    );
+}
+
+#[test]
+fn a_gitlab_issue_has_the_rule_the_severity_and_the_location() {
+    let issue = &report_one_warning("gitlab").json()[0];
+    assert_eq!(issue["check_name"], "negative-priority");
+    assert_eq!(issue["severity"], "minor");
     assert_eq!(
         issue["location"],
         json!({"path": "a.yaml", "lines": {"begin": 9}})
     );
-
-    let result = &run("sarif").json()["runs"][0]["results"][0];
-    assert_eq!(
-        (&result["ruleId"], &result["level"]),
-        (&json!("negative-priority"), &json!("warning"))
-    );
-    let place = json!({"artifactLocation": {"uri": "a.yaml"}, "region": {"startLine": 9, "startColumn": 5}});
-    assert_eq!(result["locations"][0]["physicalLocation"], place);
 }
 
 #[test]
-fn a_stale_rendering_gets_a_note() {
-    let reversed = fleet() + &configmap(&PAYLOAD.replace("50", "5"));
+fn a_sarif_result_has_the_rule_the_severity_and_the_location() {
+    let result = &report_one_warning("sarif").json()["runs"][0]["results"][0];
+    assert_eq!(result["ruleId"], "negative-priority");
+    assert_eq!(result["level"], "warning");
     assert_eq!(
-        pipe(&reversed, CHECK).exits(0).findings(),
+        result["locations"][0]["physicalLocation"],
+        json!({
+            "artifactLocation": {"uri": "a.yaml"},
+            "region": {"startLine": 9, "startColumn": 5},
+        })
+    );
+}
+
+#[test]
+fn a_configmap_in_another_order_than_the_manifests_is_stale() {
+    let input = fleet() + &configmap("10:\n  - ondemand.c.io\n5:\n  - spot.c.io");
+    assert_eq!(
+        pipe(input, CHECK).exits(0).findings(),
         ["note stale-configmap 37:9"]
     );
-    let renumbered = fleet() + &configmap(&PAYLOAD.replace("50", "60"));
+}
+
+#[test]
+fn a_configmap_in_the_same_order_with_other_numbers_only_overrides_a_priority() {
+    let input = fleet() + &configmap("10:\n  - ondemand.c.io\n60:\n  - spot.c.io");
     assert_eq!(
-        pipe(&renumbered, CHECK).exits(0).findings(),
+        pipe(&input, CHECK).exits(0).findings(),
         ["note ignored-priority 32:3"]
     );
-    pipe(&renumbered, "explain -")
+    pipe(&input, "explain -")
         .exits(0)
         .says("the ConfigMap in <stdin> gives it 60");
 }
 
 #[test]
-fn a_glob_that_compiles_is_found_when_it_takes_too_much() {
-    let rules = |other: &str| {
-        pipe(
-            configmap("1: [.*]\n5: [spot*]"),
-            &format!("{CHECK} --group spot-a --group {other}"),
-        )
-        .rules()
-    };
-    assert_eq!(rules("sports"), ["overmatching-pattern"]);
-    assert!(rules("ondemand").is_empty());
+fn a_glob_that_compiles_is_reported_only_if_it_matches_too_much() {
+    // As a regular expression, `spot*` matches every id that contains `spo`.
+    let input = configmap("1: [.*]\n5: [spot*]");
+    let run = pipe(&input, &format!("{CHECK} --group spot-a --group sports"));
+    assert_eq!(run.rules(), ["overmatching-pattern"]);
+    let run = pipe(&input, &format!("{CHECK} --group spot-a --group ondemand"));
+    assert_eq!(run.rules(), [""; 0]);
 }
 
 #[test]

@@ -2,41 +2,82 @@
 
 use crate::support::*;
 
+// Payloads that have one finding of each severity under autoscaler 1.35.
+const NOTE: &str = "\"1\": [a]";
+const WARNING: &str = "-5: [a]";
+const ERROR: &str = "1: a";
+
+const ALLOW: &str = "# kops-priority: allow negative-priority";
+
 #[test]
-fn the_exit_code_follows_the_threshold() {
-    let [note, warning, error] = ["\"1\": [a]", "-5: [a]", "1: a"].map(configmap);
-    for (text, by_default, on_error) in [(note, 0, 0), (warning, 1, 0), (error, 1, 1)] {
-        pipe(&text, "check - --autoscaler-version 1.35")
-            .exits(by_default)
-            .hides("no findings");
-        pipe(&text, "check - --autoscaler-version 1.35 --fail-on error").exits(on_error);
-    }
+fn by_default_warnings_and_errors_fail_the_check_but_notes_do_not() {
+    let check = "check - --autoscaler-version 1.35";
+    pipe(configmap(NOTE), check).exits(0).hides("no findings");
+    pipe(configmap(WARNING), check)
+        .exits(1)
+        .hides("no findings");
+    pipe(configmap(ERROR), check).exits(1).hides("no findings");
 }
 
 #[test]
-fn a_flag_or_a_comment_silences_one_rule() {
-    let comment = "# kops-priority: allow negative-priority";
-    let lines = |text: String| {
-        pipe(text, CHECK).rows("findings", |finding| finding["line"].as_u64().unwrap())
-    };
-    assert_eq!(lines(configmap("-5: [a]\n-6: [b]")), [9, 10]);
-    assert_eq!(
-        lines(configmap(&format!(
-            "-5: [a] {comment} for a reason\n-6: [b]"
-        ))),
-        [10]
-    );
-    assert_eq!(
-        lines(configmap(&format!("-5: [a]\n{comment}\n-6: [b]"))),
-        [9]
-    );
-    assert_eq!(
-        lines(format!("{comment}\n{}", configmap("-5: [a]\n-6: [yes]"))),
-        [11]
-    );
+fn fail_on_error_lets_warnings_pass() {
+    let check = "check - --autoscaler-version 1.35 --fail-on error";
+    pipe(configmap(NOTE), check).exits(0);
+    pipe(configmap(WARNING), check).exits(0);
+    pipe(configmap(ERROR), check).exits(1);
+}
 
-    pipe(configmap("-5: [a]"), "check - --allow negative-priority").exits(0);
-    pipe(configmap("-5: [a]"), "check - --allow negative").refuses("negative-priority");
+fn findings(text: String) -> Vec<String> {
+    pipe(text, "check - --format json").findings()
+}
+
+#[test]
+fn without_a_comment_every_line_is_reported() {
+    assert_eq!(
+        findings(configmap("-5: [a]\n-6: [b]")),
+        [
+            "warning negative-priority 9:5",
+            "warning negative-priority 10:5"
+        ]
+    );
+}
+
+#[test]
+fn a_comment_at_the_end_of_a_line_applies_to_that_line() {
+    let payload = format!("-5: [a] {ALLOW} for a reason\n-6: [b]");
+    assert_eq!(
+        findings(configmap(&payload)),
+        ["warning negative-priority 10:5"]
+    );
+}
+
+#[test]
+fn a_comment_on_its_own_line_applies_to_the_next_line() {
+    let payload = format!("-5: [a]\n{ALLOW}\n-6: [b]");
+    assert_eq!(
+        findings(configmap(&payload)),
+        ["warning negative-priority 9:5"]
+    );
+}
+
+#[test]
+fn a_comment_at_the_top_allows_one_rule_in_the_whole_file() {
+    let text = format!("{ALLOW}\n{}", configmap("-5: [a]\n-6: [yes]"));
+    assert_eq!(findings(text), ["warning surprising-scalar 11:10"]);
+}
+
+#[test]
+fn the_allow_flag_suppresses_a_rule() {
+    pipe(configmap(WARNING), "check - --allow negative-priority").exits(0);
+}
+
+#[test]
+fn an_unknown_rule_in_the_flag_is_an_error() {
+    pipe(configmap(WARNING), "check - --allow negative").refuses("negative-priority");
+}
+
+#[test]
+fn an_unknown_rule_in_a_comment_is_reported_and_suppresses_nothing() {
     pipe(
         configmap("-5: [a] # kops-priority: allow negative"),
         "check -",

@@ -1,4 +1,4 @@
-//! The ladder.
+//! `explain` lists the groups in the order in which the autoscaler prefers them.
 
 use serde_json::json;
 
@@ -10,23 +10,15 @@ fn the_highest_match_wins_and_unmatched_groups_come_last() {
         configmap("1: [a]\n9: [ab]\n5: [b]"),
         "explain - --format json --group z --group a --group ab",
     );
-    let expected = [
-        json!(["ab", 9, "ab"]),
-        json!(["a", 1, "a"]),
-        json!(["z", null, null]),
-    ];
+    assert_eq!(run.ladder(), ["ab 9", "a 1", "z null"]);
     assert_eq!(
-        run.rows("groups", |group| json!([
-            group["id"],
-            group["priority"],
-            group["pattern"]
-        ])),
-        expected
+        run.rows("groups", |group| group["pattern"].clone()),
+        [json!("ab"), json!("a"), json!(null)]
     );
 }
 
 #[test]
-fn the_market_follows_the_manifest() {
+fn the_manifest_decides_whether_a_group_is_spot_or_on_demand() {
     for (spec, market) in [
         ("", "on-demand"),
         ("maxPrice: ''", "on-demand"),

@@ -1,10 +1,15 @@
-//! Pods against machines: runs of cluster-autoscaler 1.30.0 with its own AWS provider, and cases read from its source.
+//! Whether the pods given with `--pod` fit the machines of each group.
 
 use crate::support::*;
 
+/// Cases whose expected results were derived from the autoscaler's source code.
+fn cases() -> Dir {
+    Dir::like("testdata/cases/fit")
+}
+
 #[test]
-fn each_case_has_its_right_result() {
-    let dir = Dir::like("testdata/cases/fit");
+fn taints_labels_and_scheduling_rules_decide_which_groups_fit() {
+    let dir = cases();
     for (case, groups) in [
         ("gpu-taint", "gpu-spot and ondemand"),
         ("kops-labels", "spot and ondemand"),
@@ -16,30 +21,62 @@ fn each_case_has_its_right_result() {
         .exits(0)
         .prints(&format!(": {groups}\n"));
     }
-    dir.run("check valueless-taint")
+}
+
+#[test]
+fn a_taint_without_a_value_is_a_template_mismatch() {
+    cases()
+        .run("check valueless-taint")
         .prints("[template-mismatch]")
         .prints("`batch=:NoSchedule`");
-    dir.run("check balancing-flags")
+}
+
+#[test]
+fn balancing_flags_can_join_groups_of_different_priorities() {
+    cases()
+        .run("check balancing-flags")
         .prints("[balanced-across-tiers]");
-    dir.run("simulate mixed-never-fails")
+}
+
+#[test]
+fn a_mixed_group_that_never_fails_is_not_a_certain_fallback() {
+    cases()
+        .run("simulate mixed-never-fails")
         .prints("no sure fallback");
-    dir.run("simulate advice-backoff-flag-old --fails-after 15m")
+}
+
+#[test]
+fn advice_omits_a_backoff_flag_that_an_old_autoscaler_lacks() {
+    cases()
+        .run("simulate advice-backoff-flag-old --fails-after 15m")
         .prints("Provision time")
         .hides("initial-node-group");
-    dir.run("simulate advice-mixed-policy --fails-after 15m --unavailable cheap")
+}
+
+#[test]
+fn advice_omits_a_mixed_instances_policy_where_it_does_not_apply() {
+    cases()
+        .run("simulate advice-mixed-policy --fails-after 15m --unavailable cheap")
         .prints("Fewer groups")
         .hides("mixedInstances");
-    dir.run("simulate advice-never-ready --fails-after 15m")
+}
+
+#[test]
+fn advice_omits_the_caveat_about_unready_nodes_where_it_does_not_apply() {
+    cases()
+        .run("simulate advice-never-ready --fails-after 15m")
         .prints("Provision time")
         .hides("still blocks");
 }
 
+/// A Deployment whose pod spec has these comma-separated fields.
 pub fn workload(name: &str, spec: &str) -> String {
     format!(
         "---\napiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: {name}}}\nspec:\n  template:\n    spec: {{{spec}}}\n"
     )
 }
 
+/// The fields of a pod spec with one container that has these requests.
 pub fn needs(requests: &str) -> String {
     format!("containers: [{{name: a, resources: {{requests: {{{requests}}}}}}}]")
 }
@@ -55,85 +92,91 @@ fn large_spot_small_fallback() -> Dir {
     dir
 }
 
-#[test]
-fn requests_count_as_the_scheduler_counts_them() {
-    let container =
-        |resources: &str, more: &str| format!("{{name: a, resources: {{{resources}}}{more}}}");
-    let (two, three) = (
-        container("requests: {cpu: 2}", ""),
-        container("requests: {cpu: 3}", ""),
-    );
-    let sidecar = container("requests: {cpu: 2}", ", restartPolicy: Always");
-    for (spec, fits) in [
-        (
-            format!("containers: [{three}], initContainers: [{three}]"),
-            true,
-        ),
-        (format!("containers: [{two}, {three}]"), false),
-        (
-            format!("containers: [{three}], initContainers: [{sidecar}]"),
-            false,
-        ),
-        (
-            format!("containers: [], initContainers: [{sidecar}, {three}]"),
-            false,
-        ),
-        (
-            format!("containers: [], initContainers: [{three}, {sidecar}]"),
-            true,
-        ),
-        (
-            format!("containers: [{three}], overhead: {{cpu: 1500m}}"),
-            false,
-        ),
-        (
-            format!("containers: [{}]", container("limits: {cpu: 5}", "")),
-            false,
-        ),
-        (
-            format!(
-                "containers: [{}]",
-                container("limits: {cpu: 5}, requests: {cpu: 1}", "")
-            ),
-            true,
-        ),
-    ] {
-        let run = large_spot_small_fallback().pipe(workload("a", &spec), "simulate c.yaml --pod -");
-        assert_eq!(run.code == Some(0), fits, "{spec}");
-    }
+const TWO_CPUS: &str = "{name: a, resources: {requests: {cpu: 2}}}";
+const THREE_CPUS: &str = "{name: a, resources: {requests: {cpu: 3}}}";
+const SIDECAR_OF_TWO_CPUS: &str =
+    "{name: a, resources: {requests: {cpu: 2}}, restartPolicy: Always}";
+
+/// Exits 0 if a pod with this spec fits the fallback's four CPUs, and 1 if it does not.
+fn simulate_pod(spec: &str) -> Run {
+    large_spot_small_fallback().pipe(workload("a", spec), "simulate c.yaml --pod -")
 }
 
 #[test]
-fn a_misfit_is_told_in_the_terms_of_the_pod() {
-    let dir = large_spot_small_fallback();
-    let ours = dir
-        .pipe(
-            workload("a", &needs("memory: 96Gi")),
-            "explain c.yaml --pod - --format json",
-        )
+fn the_requests_of_containers_add_up() {
+    simulate_pod(&format!("containers: [{TWO_CPUS}, {THREE_CPUS}]")).exits(1);
+}
+
+#[test]
+fn an_init_container_does_not_add_to_the_containers() {
+    simulate_pod(&format!(
+        "containers: [{THREE_CPUS}], initContainers: [{THREE_CPUS}]"
+    ))
+    .exits(0);
+}
+
+#[test]
+fn a_sidecar_adds_to_the_containers() {
+    simulate_pod(&format!(
+        "containers: [{THREE_CPUS}], initContainers: [{SIDECAR_OF_TWO_CPUS}]"
+    ))
+    .exits(1);
+}
+
+#[test]
+fn a_sidecar_adds_only_to_the_init_containers_after_it() {
+    simulate_pod(&format!(
+        "containers: [], initContainers: [{SIDECAR_OF_TWO_CPUS}, {THREE_CPUS}]"
+    ))
+    .exits(1);
+    simulate_pod(&format!(
+        "containers: [], initContainers: [{THREE_CPUS}, {SIDECAR_OF_TWO_CPUS}]"
+    ))
+    .exits(0);
+}
+
+#[test]
+fn overhead_adds_to_the_requests() {
+    simulate_pod(&format!(
+        "containers: [{THREE_CPUS}], overhead: {{cpu: 1500m}}"
+    ))
+    .exits(1);
+}
+
+#[test]
+fn a_limit_counts_only_if_there_is_no_request() {
+    simulate_pod("containers: [{name: a, resources: {limits: {cpu: 5}}}]").exits(1);
+    simulate_pod("containers: [{name: a, resources: {limits: {cpu: 5}, requests: {cpu: 1}}}]")
+        .exits(0);
+}
+
+#[test]
+fn explain_says_why_a_pod_does_not_fit() {
+    let pod = workload("a", &needs("memory: 96Gi"));
+    let report = large_spot_small_fallback()
+        .pipe(pod, "explain c.yaml --pod - --format json")
         .json();
     assert_eq!(
-        ours["pods"][0]["misfits"][0]["reason"],
+        report["pods"][0]["misfits"][0]["reason"],
         "needs 96Gi of memory; m6i.xlarge has 16Gi"
     );
-    assert_eq!(
-        [
-            &ours["groups"][1]["cpu"],
-            &ours["groups"][1]["memory_mib"],
-            &ours["groups"][1]["gpus"]
-        ],
-        [4, 16384, 0]
-    );
-    dir.pipe(
-        workload("a", &needs("memory: 12GB")),
-        "explain c.yaml --pod -",
-    )
-    .refuses("`12GB` is no quantity")
-    .says("<stdin>:7:");
+    let fallback = &report["groups"][1];
+    assert_eq!(fallback["cpu"], 4);
+    assert_eq!(fallback["memory_mib"], 16384);
+    assert_eq!(fallback["gpus"], 0);
 }
 
 #[test]
-fn a_directory_of_workloads_is_a_gate_and_those_that_fare_alike_share_a_line() {
+fn an_invalid_quantity_is_an_error() {
+    let pod = workload("a", &needs("memory: 12GB"));
+    large_spot_small_fallback()
+        .pipe(pod, "explain c.yaml --pod -")
+        .refuses("`12GB` is no quantity")
+        .says("<stdin>:7:");
+}
+
+#[test]
+fn workloads_with_the_same_problem_share_a_finding() {
     let dir = large_spot_small_fallback();
     for (name, memory) in [
         ("a", "1Gi"),
@@ -161,7 +204,7 @@ fn a_directory_of_workloads_is_a_gate_and_those_that_fare_alike_share_a_line() {
 }
 
 #[test]
-fn what_may_make_or_change_pods_is_named_as_not_read() {
+fn an_unread_file_that_may_create_or_change_pods_is_reported() {
     for (file, text) in [
         (
             "kustomization.yaml",
@@ -195,7 +238,7 @@ fn what_may_make_or_change_pods_is_named_as_not_read() {
 }
 
 #[test]
-fn the_node_that_boots_has_its_own_disk_and_eviction_threshold() {
+fn the_real_disk_size_and_eviction_threshold_limit_what_fits_a_running_node() {
     let tag = "k8s.io/cluster-autoscaler/node-template/resources/ephemeral-storage: 200Gi";
     for (fields, requests) in [
         (

@@ -1,11 +1,11 @@
 //! `check --fix` renames a misspelled key only if the file is valid afterwards.
 
-use crate::fix::mends;
+use crate::fix::assert_fixes;
 use crate::support::*;
 
 #[test]
-fn a_slip_in_a_short_or_a_nested_field_is_found_and_mended_if_it_is_clear() {
-    for (wrong, right) in [
+fn a_misspelled_short_or_nested_key_is_renamed() {
+    for (before, after) in [
         ("taint: ['a=b:NoSchedule']", "taints: ['a=b:NoSchedule']"),
         ("nodeLabel: {a: b}", "nodeLabels: {a: b}"),
         (
@@ -13,12 +13,17 @@ fn a_slip_in_a_short_or_a_nested_field_is_found_and_mended_if_it_is_clear() {
             "mixedInstancesPolicy: {onDemandAboveBase: 100}",
         ),
     ] {
-        mends(
+        assert_fixes(
             "m.yaml",
-            &(fleet() + &group("g", wrong)),
-            &(fleet() + &group("g", right)),
+            &(fleet() + &group("g", before)),
+            &(fleet() + &group("g", after)),
         );
     }
+}
+
+#[test]
+fn a_key_that_resembles_two_fields_is_not_renamed() {
+    // This could be `minSize` or `maxSize`.
     pipe(fleet() + &group("g", "mixSize: 3"), "check -")
         .exits(1)
         .prints("misread-input")
@@ -27,7 +32,7 @@ fn a_slip_in_a_short_or_a_nested_field_is_found_and_mended_if_it_is_clear() {
 
 /// `check` reports the key `misspelled` without a fix, and `--fix` leaves the file as it is.
 #[track_caller]
-fn offers_no_fix(text: &str, misspelled: &str) {
+fn assert_no_fix(text: &str, misspelled: &str) {
     let dir = Dir::new();
     dir.write("m.yaml", text);
     for arguments in ["check m.yaml", "check m.yaml --fix"] {
@@ -56,9 +61,9 @@ fn a_key_of_a_group_is_renamed_only_if_its_value_has_the_right_type() {
         ("machineTypes", "[m6i.large]"),
         ("mixedInstancePolicy", "{instances: m6i.large}"),
     ] {
-        offers_no_fix(&(fleet() + &group("g", &format!("{key}: {value}"))), key);
+        assert_no_fix(&(fleet() + &group("g", &format!("{key}: {value}"))), key);
     }
-    offers_no_fix(
+    assert_no_fix(
         &(fleet() + &group("g", "mixedInstancesPolicy: {instanceRequirement: 4}")),
         "instanceRequirement",
     );
@@ -71,20 +76,20 @@ fn a_key_of_a_cluster_or_of_helm_values_is_renamed_only_if_its_value_has_the_rig
         ("maxNodeProvisionTimes", "soon"),
         ("customPriorityExpandersConfig", "{'10': spot}"),
     ] {
-        offers_no_fix(
+        assert_no_fix(
             &format!("{}    {key}: {value}\n{}", cluster(), groups(&[("a", 1)])),
             key,
         );
     }
-    offers_no_fix(
+    assert_no_fix(
         &fleet().replace("kubernetesVersion: 1.33.4", "kubernetesversion: 1.33"),
         "kubernetesversion",
     );
-    offers_no_fix(
+    assert_no_fix(
         &fleet().replace("cloudProvider: aws", "cloudprovider: {aws: {}}"),
         "cloudprovider",
     );
-    offers_no_fix(
+    assert_no_fix(
         "extraArgs: {expander: priority}\nexpanderPriorites: [spot]\n",
         "expanderPriorites",
     );
@@ -92,7 +97,7 @@ fn a_key_of_a_cluster_or_of_helm_values_is_renamed_only_if_its_value_has_the_rig
     let v1alpha3 = fleet()
         .replace("v1alpha2", "v1alpha3")
         .replace("cloudProvider: aws", "cloudProvider: {aws: {}}");
-    mends(
+    assert_fixes(
         "m.yaml",
         &v1alpha3.replace("cloudProvider", "cloudprovider"),
         &v1alpha3,
@@ -116,17 +121,17 @@ spec: {{clusterName: demo, {spec}}}
 fn a_key_of_a_node_pool_is_renamed_only_if_the_result_is_valid() {
     let priority = "autoscale-priority: '5'";
     let scaling = "autoScaling: {min: 1, max: 5}";
-    offers_no_fix(
+    assert_no_fix(
         &node_pool("autoscale-priorty: 5", scaling),
         "autoscale-priorty",
     );
-    offers_no_fix(&node_pool(priority, "autoscaling: true"), "autoscaling");
-    offers_no_fix(
+    assert_no_fix(&node_pool(priority, "autoscaling: true"), "autoscaling");
+    assert_no_fix(
         &node_pool(priority, "autoscaling: {min: 1, max: 5}, replicas: 2"),
         "autoscaling",
     );
     let misspelled = node_pool("autoscale-priorty: '5'", "autoscaling: {min: 1, max: 5}");
-    mends("m.yaml", &misspelled, &node_pool(priority, scaling));
+    assert_fixes("m.yaml", &misspelled, &node_pool(priority, scaling));
 }
 
 #[test]
@@ -186,7 +191,7 @@ fn a_fix_that_would_break_its_file_does_not_stop_the_others_in_that_file() {
 }
 
 #[test]
-fn autoscale_is_not_added_against_a_misspelled_key() {
+fn autoscale_is_not_added_where_a_misspelled_key_may_contradict_it() {
     let doubtful = cluster_left_to_kops() + &group("a", "autoScale: 'false'\nautoscalePriority: 1");
     let dir = Dir::new();
     dir.write("a.yaml", &doubtful)
@@ -197,11 +202,14 @@ fn autoscale_is_not_added_against_a_misspelled_key() {
         .hides("--fix mends");
     assert_eq!(dir.read("a.yaml"), doubtful);
     assert!(dir.read("b.yaml").contains("autoscale: true"));
+}
 
+#[test]
+fn autoscale_is_not_added_where_renaming_a_key_makes_it_unnecessary() {
     // Once the key is renamed, kops does not write the ConfigMap, and the groups need no `autoscale`.
     let misspelled = fleet().replace("createPriority", "CreatePriority");
     pipe(&misspelled, "check -")
         .exits(1)
         .hides("+  autoscale: true");
-    mends("m.yaml", &misspelled, &fleet());
+    assert_fixes("m.yaml", &misspelled, &fleet());
 }

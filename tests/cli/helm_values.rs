@@ -1,11 +1,11 @@
-//! Values for the cluster-autoscaler chart.
+//! Reading and writing values for the cluster-autoscaler Helm chart.
 
 use crate::support::*;
 
 const EXPANDER: &str = "extraArgs:\n  expander: priority,least-waste\n";
 
 #[test]
-fn render_writes_the_string_form() {
+fn render_writes_the_priorities_as_a_string() {
     let values = pipe(fleet(), "render - --format helm-values")
         .quiet()
         .stdout;
@@ -16,7 +16,7 @@ fn render_writes_the_string_form() {
 }
 
 #[test]
-fn both_forms_are_read_by_every_command() {
+fn every_command_reads_priorities_as_a_string_or_as_a_mapping() {
     let dir = Dir::new();
     dir.write(
         "fleet.yaml",
@@ -43,21 +43,29 @@ fn both_forms_are_read_by_every_command() {
     }
 }
 
+fn check_priorities(priorities: &str) -> Run {
+    pipe(
+        format!("{EXPANDER}expanderPriorities: {priorities}"),
+        "check - --format json",
+    )
+}
+
 #[test]
-fn findings_are_at_the_lines_of_the_values_file() {
-    let findings = |form: &str| {
-        pipe(
-            format!("{EXPANDER}expanderPriorities: {form}"),
-            "check - --format json",
-        )
-        .findings()
-    };
+fn findings_in_a_string_point_into_the_values_file() {
     assert_eq!(
-        findings("|-\n  \"10\":\n  - (?!a)"),
+        check_priorities("|-\n  \"10\":\n  - (?!a)")
+            .exits(1)
+            .findings(),
         ["error quoted-priority 4:3", "error invalid-pattern 5:5"]
     );
+}
+
+#[test]
+fn a_mapping_may_have_quoted_priorities() {
     assert_eq!(
-        findings("\n  \"10\":\n  - (?!a)"),
+        check_priorities("\n  \"10\":\n  - (?!a)")
+            .exits(1)
+            .findings(),
         ["error invalid-pattern 5:5"]
     );
 }
@@ -96,27 +104,27 @@ fn the_expander_may_be_in_another_values_file() {
 #[test]
 fn values_are_found_inside_other_documents() {
     let values = "{autoDiscovery: {clusterName: a}, extraArgs: {expander: priority}, expanderPriorities: {1: ['(']}}";
-    for wrapper in [
-        "cluster-autoscaler: VALUES",
-        "kind: HelmRelease\nspec: {values: VALUES}",
-        "kind: Application\nspec: {source: {helm: {valuesObject: VALUES}}}",
+    for document in [
+        format!("cluster-autoscaler: {values}"),
+        format!("kind: HelmRelease\nspec:\n  values: {values}"),
+        format!("kind: Application\nspec:\n  source:\n    helm:\n      valuesObject: {values}"),
     ] {
-        assert_eq!(
-            pipe(wrapper.replace("VALUES", values), "check - --format json").rules(),
-            ["invalid-pattern"]
-        );
+        let run = pipe(&document, "check - --format json").exits(1);
+        assert_eq!(run.rules(), ["invalid-pattern"], "{document}");
     }
 }
 
 #[test]
-fn values_that_make_no_configmap_are_said_to() {
+fn a_misspelled_priorities_key_is_reported() {
     pipe(format!("{EXPANDER}expanderPriority: {{1: [a]}}"), "check -")
         .exits(1)
         .prints("did you mean `expanderPriorities`?");
-    let values = format!(
-        "extraArgs: {{expander: random}}\nexpanderPriorities: {}",
-        serde_json::json!(PAYLOAD)
-    );
+}
+
+#[test]
+fn diff_warns_that_the_chart_writes_no_configmap_for_another_expander() {
+    let payload = serde_json::json!(PAYLOAD);
+    let values = format!("extraArgs: {{expander: random}}\nexpanderPriorities: {payload}");
     Dir::new()
         .write("values", values)
         .pipe(fleet(), "diff - --live values")

@@ -1,10 +1,10 @@
-//! Each way to install what `.ci/dist` has built into the directory `DIST`.
+//! Tries each way to install the release that `.ci/dist` has built into the directory `DIST`.
 
 use std::path::PathBuf;
 use std::{env, fs};
 
 use crate::docs::{named_file, script};
-use crate::recipes::{add_staging, example_with_workloads, spoil, yaml};
+use crate::recipes::{add_staging, example_with_workloads, remove_fallback, yaml};
 use crate::review::COMMIT;
 use crate::support::mock::Mock;
 use crate::support::*;
@@ -21,9 +21,9 @@ fn dist() -> PathBuf {
 
 fn copy_of_dist() -> Dir {
     let dir = Dir::new();
-    entries(dist()).iter().fold(&dir, |dir, path| {
-        dir.write(file_name(path), fs::read(path).unwrap())
-    });
+    for path in entries(dist()) {
+        dir.write(file_name(&path), fs::read(&path).unwrap());
+    }
     dir
 }
 
@@ -36,34 +36,29 @@ fn file_in(dir: &Dir, ending: &str) -> PathBuf {
 
 #[test]
 #[ignore = "needs DIST, KUBEBUILDER_ASSETS and uv"]
-fn the_page_on_installing_works() {
-    let page = read(project("docs/install.md"));
-    for section in page
-        .split("\n## ")
-        .filter(|section| !script(section).is_empty())
-    {
-        let installs = section.starts_with("The ");
-        let then = if installs {
-            format!("{WITHOUT_OWN_BUILD}; ~/.local/bin/kops-priority --version")
+fn every_section_of_the_installation_page_works() {
+    for section in read(project("docs/install.md")).split("\n## ") {
+        let commands = script(section);
+        if commands.is_empty() {
+            continue;
+        }
+        let dir = copy_of_dist();
+        // The sections that install the binary are named after what they install it from.
+        if section.starts_with("The ") {
+            let verify = format!("{WITHOUT_OWN_BUILD}; ~/.local/bin/kops-priority --version");
+            dir.bash(&(commands + &verify)).exits(0).prints(VERSION);
         } else {
-            String::new()
-        };
-        copy_of_dist()
-            .bash(&(script(section) + &then))
-            .exits(0)
-            .prints(if installs { VERSION } else { "Usage:" });
+            dir.bash(&commands).exits(0).prints("Usage:");
+        }
     }
 }
 
-#[test]
-#[ignore = "needs DIST and curl"]
-fn the_action_installs_only_what_has_the_right_sum() {
-    let (files, dir) = (copy_of_dist(), Dir::like("testdata/example"));
-    let server = Mock::files(files.path(""));
+/// Runs the setup action against `server`, and then the binary that it installed.
+fn run_action(dir: &Dir, server: &Mock, version: &str) -> Run {
     let action: serde_json::Value =
         serde_yaml::from_str(&read(project(".github/actions/setup/action.yml"))).unwrap();
-    let install = |version: &str| {
-        dir.bash(&format!(
+
+    dir.bash(&format!(
             "{WITHOUT_OWN_BUILD}; mkdir -p .temp; : >.path
             export RUNNER_TEMP=$PWD/.temp GITHUB_PATH=.path GITHUB_ACTION_PATH='{}' RELEASES=http://{}/a/b VERSION='{version}'
             {}
@@ -72,13 +67,26 @@ fn the_action_installs_only_what_has_the_right_sum() {
             server.address,
             action["runs"]["steps"][0]["run"].as_str().unwrap(),
         ))
-    };
+}
+
+#[test]
+#[ignore = "needs DIST and curl"]
+fn the_github_action_installs_only_an_archive_with_the_right_checksum() {
+    let files = copy_of_dist();
+    let dir = Dir::like("testdata/example");
+    let server = Mock::files(files.path(""));
     for version in [VERSION.to_owned(), format!("v{VERSION}")] {
-        install(&version).exits(0).prints("no findings");
+        run_action(&dir, &server, &version)
+            .exits(0)
+            .prints("no findings");
         assert!(server.requests()[0].starts_with(&format!("GET /a/b/v{VERSION}/SHA256SUMS ")));
     }
-    install("9.9.9").exits(1).says("cannot download");
-    install("../x").exits(1).says("must be a number");
+    run_action(&dir, &server, "9.9.9")
+        .exits(1)
+        .says("cannot download");
+    run_action(&dir, &server, "../x")
+        .exits(1)
+        .says("must be a number");
 
     let sums = files.read("SHA256SUMS");
     for wrong in [
@@ -86,19 +94,28 @@ fn the_action_installs_only_what_has_the_right_sum() {
         sums.replace(&sums[..64], &"0".repeat(64)),
     ] {
         files.write("SHA256SUMS", wrong);
-        install(VERSION).exits(1).says("does not have the sum");
+        run_action(&dir, &server, VERSION)
+            .exits(1)
+            .says("does not have the sum");
         assert_eq!(dir.read(".path"), "");
     }
+}
+
+/// Runs the `script` or the `after_script` of a GitLab job.
+fn run_job(dir: &Dir, job: &serde_json::Value, variables: &str, part: &str) -> Run {
+    let lines: Vec<String> = serde_json::from_value(job[part].clone()).unwrap();
+    dir.bash(&format!(
+        "{WITHOUT_OWN_BUILD}; rm -rf .tools; {variables}\n{}",
+        lines.join("\n")
+    ))
 }
 
 #[test]
 #[ignore = "needs DIST, curl, jq and git"]
 fn the_gitlab_recipe_installs_reviews_and_keeps_one_comment() {
-    let (server, (forge, comments), job) = (
-        Mock::files(dist()),
-        Mock::forge(),
-        &yaml(".gitlab-ci.yml")["priorities"],
-    );
+    let server = Mock::files(dist());
+    let (forge, comments) = Mock::forge();
+    let job = &yaml(".gitlab-ci.yml")["priorities"];
     let variables = format!(
         "RELEASE=http://{} CI_API_V4_URL=http://{} ARCHIVE={} CI_MERGE_REQUEST_DIFF_BASE_SHA=HEAD
         CI_MERGE_REQUEST_PROJECT_ID=1 CI_MERGE_REQUEST_IID=7 TOKEN=t",
@@ -106,57 +123,50 @@ fn the_gitlab_recipe_installs_reviews_and_keeps_one_comment() {
     );
     let dir = example_with_workloads();
     dir.bash(COMMIT).exits(0);
-    let run = |part: &str| {
-        let lines: Vec<String> = serde_json::from_value(job[part].clone()).unwrap();
-        dir.bash(&format!(
-            "{WITHOUT_OWN_BUILD}; rm -rf .tools; {variables}\n{}",
-            lines.join("\n")
-        ))
-    };
-    run("script").exits(0);
-    run("after_script").exits(0);
-    spoil(&dir);
-    run("script").exits(1);
-    run("after_script").exits(0);
+    run_job(&dir, job, &variables, "script").exits(0);
+    run_job(&dir, job, &variables, "after_script").exits(0);
+    remove_fallback(&dir);
+    run_job(&dir, job, &variables, "script").exits(1);
+    run_job(&dir, job, &variables, "after_script").exits(0);
     let comments = comments.lock().unwrap();
-    assert!(
-        comments.len() == 2
-            && comments[1]["body"]
-                .to_string()
-                .contains("lose their fallback")
+    // The mock starts with one unrelated comment.
+    assert_eq!(comments.len(), 2);
+    let body = comments[1]["body"].as_str().unwrap();
+    assert!(body.contains("lose their fallback"), "{body}");
+}
+
+fn run_pre_commit(dir: &Dir) -> Run {
+    let mut command = dir.command("bash");
+    command.envs(env::vars().filter(|(name, _)| name.starts_with("PIP_")));
+    let script = format!(
+        "{WITHOUT_OWN_BUILD}; git init -q; git add .pre-commit-config.yaml *; pre-commit run --all-files"
     );
+    Run::of(command.args(["-c", &script]), b"")
 }
 
 #[test]
 #[ignore = "needs DIST, git, pre-commit, and a package index for pip"]
-fn pre_commit_takes_the_wheel() {
-    let (files, dir) = (copy_of_dist(), Dir::like("testdata/example"));
+fn pre_commit_installs_the_wheel() {
+    let files = copy_of_dist();
+    let dir = Dir::like("testdata/example");
     add_staging(&dir);
     let config = named_file("docs/recipes.md", ".pre-commit-config.yaml");
     dir.write(
         ".pre-commit-config.yaml",
         config.replace("WHEEL", file_in(&files, ".whl").to_str().unwrap()),
     );
-    let run = || {
-        let mut command = dir.command("bash");
-        command.envs(env::vars().filter(|(name, _)| name.starts_with("PIP_")));
-        let script = format!(
-            "{WITHOUT_OWN_BUILD}; git init -q; git add .pre-commit-config.yaml *; pre-commit run --all-files"
-        );
-        Run::of(command.args(["-c", &script]), b"")
-    };
-    run().exits(0);
+    run_pre_commit(&dir).exits(0);
     assert_eq!(
         dir.read("priorities/prod.example.com.yaml"),
         dir.run("render cluster.yaml groups/").stdout
     );
-    spoil(&dir);
-    run().exits(1).prints("slow-fallback");
+    remove_fallback(&dir);
+    run_pre_commit(&dir).exits(1).prints("slow-fallback");
 }
 
 #[test]
 #[ignore = "needs OLD_BSDTAR"]
-fn the_archive_is_made_with_the_tar_of_macos_too() {
+fn the_archive_can_be_built_with_the_tar_of_macos() {
     let dir = Dir::new();
     dir.link(
         "old/tar",

@@ -1,8 +1,8 @@
-//! What kustomizations and releases do to the files that they list.
+//! How kustomize overlays change the ConfigMap and the Deployment of their base.
 
 use crate::support::*;
 
-pub fn rules(dir: &Dir) -> Vec<String> {
+fn rules(dir: &Dir) -> Vec<String> {
     dir.run("check . --format json").rules()
 }
 
@@ -22,54 +22,74 @@ fn with_base(payload: &str, overlays: &[&str]) -> Dir {
     dir
 }
 
+fn rules_for_overlays(overlays: &[&str]) -> Vec<String> {
+    rules(&with_base("1: [a]", overlays))
+}
+
 #[test]
-fn an_overlay_renames_and_moves_the_configmap() {
-    for (overlays, expected) in [
-        (&["namespace: kube-system", ""][..], &[][..]),
-        (&["namePrefix: dev-"], &["wrong-location"]),
-        (
-            &["replicas: [{name: scaler, count: 0}]"],
-            &["expander-not-priority"],
-        ),
-        (&["", "nameSuffix: -dev"], &["wrong-location"]),
-        (
-            &["namespace: other", "namespace: other"],
-            &["wrong-location", "wrong-location"],
-        ),
-        (&["namespace: other", ""], &["wrong-location"]),
-    ] {
-        assert_eq!(
-            rules(&with_base("1: [a]", overlays)),
-            expected,
-            "{overlays:?}"
-        );
-    }
+fn overlays_that_keep_the_name_and_the_namespace_pass() {
+    assert_eq!(rules_for_overlays(&["namespace: kube-system", ""]), [""; 0]);
+}
+
+#[test]
+fn an_overlay_that_renames_the_configmap_is_reported() {
+    assert_eq!(
+        rules_for_overlays(&["namePrefix: dev-"]),
+        ["wrong-location"]
+    );
+    assert_eq!(
+        rules_for_overlays(&["", "nameSuffix: -dev"]),
+        ["wrong-location"]
+    );
+}
+
+#[test]
+fn each_overlay_that_moves_the_configmap_is_reported() {
+    assert_eq!(
+        rules_for_overlays(&["namespace: other", ""]),
+        ["wrong-location"]
+    );
+    assert_eq!(
+        rules_for_overlays(&["namespace: other", "namespace: other"]),
+        ["wrong-location", "wrong-location"]
+    );
+}
+
+#[test]
+fn an_overlay_that_scales_the_autoscaler_to_zero_is_reported() {
+    assert_eq!(
+        rules_for_overlays(&["replicas: [{name: scaler, count: 0}]"]),
+        ["expander-not-priority"]
+    );
+}
+
+#[test]
+fn the_namespace_of_an_overlay_overrides_that_of_its_base() {
     let dir = with_base("1: [a]", &["namespace: kube-system"]);
     dir.write(
         "base/kustomization.yaml",
         "namespace: other\nresources: [all.yaml]",
-    )
-    .run("check .")
-    .exits(0);
-    dir.write(
-        "base/kustomization.yaml",
-        "resources: [all.yaml, ../overlay-0, .]",
-    )
-    .run("check .")
-    .exits(1);
+    );
+    dir.run("check .").exits(0);
 }
 
 #[test]
-fn an_overlay_pins_the_version_that_must_load_the_payload() {
-    let pin =
-        |tag: &str| format!("images: [{{name: example.com/cluster-autoscaler, newTag: {tag}}}]");
-    for (overlays, code) in [
-        (["", ""], 0),
-        ([&pin("v1.36.0"), &pin("v1.36.0")], 0),
-        (["", &pin("v1.32.0")], 1),
-    ] {
-        with_base("\"1\": [a]", &overlays)
-            .run("check .")
-            .exits(code);
-    }
+fn a_cycle_of_kustomizations_fails_the_check() {
+    let dir = with_base("1: [a]", &["namespace: kube-system"]);
+    dir.write(
+        "base/kustomization.yaml",
+        "resources: [all.yaml, ../overlay-0, .]",
+    );
+    dir.run("check .").exits(1);
+}
+
+#[test]
+fn the_payload_must_load_in_the_version_that_each_overlay_pins() {
+    // The base runs 1.35, which accepts a quoted priority.
+    let payload = "\"1\": [a]";
+    let newer = "images: [{name: example.com/cluster-autoscaler, newTag: v1.36.0}]";
+    let older = "images: [{name: example.com/cluster-autoscaler, newTag: v1.32.0}]";
+    with_base(payload, &["", ""]).run("check .").exits(0);
+    with_base(payload, &[newer, newer]).run("check .").exits(0);
+    with_base(payload, &["", older]).run("check .").exits(1);
 }

@@ -1,4 +1,4 @@
-//! The pods that each group can take, and groups as they really are.
+//! Pods that can use different groups form different classes, and each class has its own fallback.
 
 use serde_json::json;
 
@@ -8,70 +8,77 @@ pub fn recorded() -> Dir {
     Dir::like("testdata/recorded/faults/pods")
 }
 
-/// Each kind of pod with its verdict.
+/// The name of each class of pods, and whether it falls back.
 fn verdicts(run: &Run) -> Vec<String> {
-    run.rows("pods", |kind| {
-        format!(
-            "{} {}",
-            kind["name"].as_str().unwrap(),
-            kind["falls_back"].as_str().unwrap()
-        )
+    run.rows("pods", |class| {
+        let name = class["name"].as_str().unwrap();
+        let falls_back = class["falls_back"].as_str().unwrap();
+        format!("{name} {falls_back}")
     })
 }
 
+fn simulate(arguments: &str) -> Run {
+    recorded().run(&format!("simulate {arguments} --format json"))
+}
+
 #[test]
-fn each_kind_of_pod_has_its_own_fallback() {
-    const GPU: &str = "nvidia.com/gpu=true:NoSchedule";
-    let dir = recorded();
-    for (arguments, code, expected) in [
-        (
-            "gpu-is-fallback.yaml",
-            1,
-            &["ordinary never", &format!("{GPU} always")][..],
-        ),
-        (
-            "gpu-spot-no-fallback.yaml",
-            0,
-            &["ordinary always", &format!("{GPU} never")],
-        ),
-        (
-            "arm-az.yaml",
-            0,
-            &[
-                "ordinary always",
-                "arm64 never",
-                "us-east-1b never",
-                "us-east-1c never",
-            ],
-        ),
-        ("default-sizes.yaml", 1, &["ordinary never"]),
-        (
-            "cm.yaml --groups status-at-max.yaml --unavailable spot",
-            1,
-            &["ordinary never"],
-        ),
-    ] {
-        assert_eq!(
-            verdicts(
-                &dir.run(&format!("simulate {arguments} --format json"))
-                    .exits(code)
-            ),
-            expected
-        );
-    }
+fn a_tainted_group_is_no_fallback_for_ordinary_pods() {
     assert_eq!(
-        dir.run("simulate gpu-on-top.yaml --fails-after 15m --format json")
-            .json()["falls_back"],
+        verdicts(&simulate("gpu-is-fallback.yaml").exits(1)),
+        ["ordinary never", "nvidia.com/gpu=true:NoSchedule always"]
+    );
+}
+
+#[test]
+fn a_tainted_group_on_top_does_not_help_ordinary_pods() {
+    assert_eq!(
+        simulate("gpu-on-top.yaml --fails-after 15m").json()["falls_back"],
         "never"
     );
+}
+
+#[test]
+fn a_taint_an_architecture_or_a_zone_without_a_fallback_is_listed_but_does_not_fail() {
+    assert_eq!(
+        verdicts(&simulate("gpu-spot-no-fallback.yaml").exits(0)),
+        ["ordinary always", "nvidia.com/gpu=true:NoSchedule never"]
+    );
+    assert_eq!(
+        verdicts(&simulate("arm-az.yaml").exits(0)),
+        [
+            "ordinary always",
+            "arm64 never",
+            "us-east-1b never",
+            "us-east-1c never"
+        ]
+    );
+}
+
+#[test]
+fn a_group_that_cannot_grow_is_no_fallback() {
+    for arguments in [
+        "default-sizes.yaml",
+        "cm.yaml --groups status-at-max.yaml --unavailable spot",
+    ] {
+        assert_eq!(
+            verdicts(&simulate(arguments).exits(1)),
+            ["ordinary never"],
+            "{arguments}"
+        );
+    }
+}
+
+#[test]
+fn advice_does_not_merge_groups_that_serve_different_pods() {
     // One group for all of them would take the Spot nodes of a zone or an architecture away.
-    dir.run("simulate arm-az.yaml --within 1m")
+    recorded()
+        .run("simulate arm-az.yaml --within 1m")
         .prints("a provision time of 2m")
         .hides("instead of 4");
 }
 
 #[test]
-fn rules_count_only_groups_that_compete() {
+fn rules_compare_only_groups_that_compete_for_the_same_pods() {
     let dir = recorded();
     for (file, expected) in [
         ("gpu-is-fallback", &["warning slow-fallback 27:3"][..]),
@@ -95,52 +102,64 @@ fn rules_count_only_groups_that_compete() {
             "{file}"
         );
     }
+}
+
+#[test]
+fn a_backwards_order_is_reported() {
+    let dir = recorded();
     assert!(
         dir.run("check order-backwards.yaml --format json")
             .rules()
             .contains(&"spot-not-preferred".to_owned())
     );
-    dir.run("check wide.yaml")
+}
+
+#[test]
+fn zones_with_the_same_problem_share_a_finding() {
+    recorded()
+        .run("check wide.yaml")
         .exits(0)
         .prints("`us-east-1b` or `us-east-1c`");
 }
 
-#[test]
-fn given_pods_replace_the_kinds_and_the_worst_decides() {
-    let dir = recorded();
-    dir.write(
-        "web.yaml",
-        "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec: {containers: []}\n",
-    );
-    let workload = |name: &str, spec: &str| {
-        format!(
-            "apiVersion: apps/v1\nkind: StatefulSet\nmetadata: {{name: {name}}}\nspec: {{template: {{spec: {spec}}}}}\n"
-        )
-    };
-    dir.write(
-        "arm.yaml",
-        workload(
-            "arm",
-            "{containers: [], nodeSelector: {kubernetes.io/arch: arm64}}",
-        ),
-    );
-    let term = "{matchExpressions: [{key: topology.kubernetes.io/zone, operator: NotIn, values: [us-east-1a]}]}";
-    let affinity = format!(
-        "{{nodeAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: {{nodeSelectorTerms: [{term}]}}}}}}"
-    );
-    dir.write(
-        "db.yaml",
-        workload("db", &format!("{{containers: [], affinity: {affinity}}}")),
-    );
-    dir.write(
-        "any.yaml",
-        workload("any", "{containers: [], tolerations: [{operator: Exists}]}"),
-    );
+fn stateful_set(name: &str, pod_field: &str) -> String {
+    format!(
+        "apiVersion: apps/v1
+kind: StatefulSet
+metadata: {{name: {name}}}
+spec:
+  template:
+    spec:
+      containers: []
+      {pod_field}
+"
+    )
+}
 
-    dir.run("simulate arm-az.yaml --pod web.yaml")
+const WEB_POD: &str = "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec: {containers: []}\n";
+
+#[test]
+fn a_given_pod_is_simulated_with_a_caveat_about_rules_between_pods() {
+    recorded()
+        .write("web.yaml", WEB_POD)
+        .run("simulate arm-az.yaml --pod web.yaml")
         .exits(0)
         .prints("rules between pods");
-    let run = dir
+}
+
+#[test]
+fn given_pods_replace_the_classes_and_the_worst_decides_the_exit_code() {
+    let on_arm = "nodeSelector: {kubernetes.io/arch: arm64}";
+    let outside_zone_a = "affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+            - matchExpressions:
+              - {key: topology.kubernetes.io/zone, operator: NotIn, values: [us-east-1a]}";
+    let run = recorded()
+        .write("web.yaml", WEB_POD)
+        .write("arm.yaml", stateful_set("arm", on_arm))
+        .write("db.yaml", stateful_set("db", outside_zone_a))
         .run("simulate arm-az.yaml --pod web.yaml --pod arm.yaml --pod db.yaml --format json")
         .exits(1);
     assert_eq!(verdicts(&run), ["web always", "arm never", "db never"]);
@@ -148,14 +167,28 @@ fn given_pods_replace_the_kinds_and_the_worst_decides() {
         run.json()["pods"][1]["groups"],
         json!(["arm-spot.c.example.com"])
     );
-    dir.run("simulate gpu-is-fallback.yaml --pod any.yaml")
+}
+
+#[test]
+fn a_pod_that_tolerates_everything_falls_back_to_a_tainted_group() {
+    recorded()
+        .write(
+            "any.yaml",
+            stateful_set("any", "tolerations: [{operator: Exists}]"),
+        )
+        .run("simulate gpu-is-fallback.yaml --pod any.yaml")
         .exits(0);
-    dir.run("explain arm-az.yaml --pod cm.yaml")
+}
+
+#[test]
+fn a_pod_file_without_pods_is_an_error() {
+    recorded()
+        .run("explain arm-az.yaml --pod cm.yaml")
         .refuses("cm.yaml");
 }
 
 #[test]
-fn the_headline_names_the_pods_that_have_no_fallback() {
+fn the_summary_mentions_pods_that_have_no_fallback() {
     let input = cluster()
         + &spot("spot", 50, "")
         + &sized("ondemand", 10, "")

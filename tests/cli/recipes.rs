@@ -1,4 +1,5 @@
-//! Runs each recipe of `docs/recipes.md`, as far as it can be run without GitHub, GitLab or Terraform.
+//! Runs each recipe of `docs/recipes.md` and the README, as far as that is possible without GitHub,
+//! GitLab or Terraform.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -11,7 +12,7 @@ use crate::support::*;
 
 const PAGE: &str = "docs/recipes.md";
 
-/// Writes the files of one section, and gives its commands.
+/// Writes the files of one section, and returns its commands.
 fn prepare(dir: &Dir, page: &str, heading: &str) -> String {
     let page = read(project(page));
     let section = page
@@ -24,59 +25,50 @@ fn prepare(dir: &Dir, page: &str, heading: &str) -> String {
     script(section)
 }
 
-fn follow(dir: &Dir, heading: &str) -> Run {
+fn run_recipe(dir: &Dir, heading: &str) -> Run {
     dir.bash(&prepare(dir, PAGE, heading)).exits(0)
 }
 
-/// The last document of a file.
+/// The last YAML document of a file that the page shows.
 pub fn yaml(name: &str) -> Value {
-    Value::deserialize(
-        serde_yaml::Deserializer::from_str(&named_file(PAGE, name))
-            .last()
-            .unwrap(),
-    )
-    .unwrap()
+    let text = named_file(PAGE, name);
+    let document = serde_yaml::Deserializer::from_str(&text).last().unwrap();
+    Value::deserialize(document).unwrap()
 }
 
-/// What a workflow's one job runs, once actionlint has passed it. Each step runs, and any may fail the job.
-fn job(dir: &Dir, page: &str, name: &str) -> String {
-    dir.write(name, named_file(page, name))
-        .bash(&format!("actionlint {name}"))
-        .exits(0);
+/// Checks a workflow with actionlint and turns it into a script. Every step runs, and any of them
+/// can fail the script.
+fn workflow_script(dir: &Dir, page: &str, name: &str) -> String {
+    dir.write(name, named_file(page, name));
+    dir.bash(&format!("actionlint {name}")).exits(0);
     let workflow: Value = serde_yaml::from_str(&dir.read(name)).unwrap();
-    let steps = workflow["jobs"]
-        .as_object()
-        .unwrap()
-        .values()
-        .flat_map(|job| job["steps"].as_array().unwrap());
-    let steps = steps.filter_map(|step| step["run"].as_str());
-    let steps: String = steps
-        .map(|step| format!("bash -eo pipefail <<'STEP' || status=$?\n{step}\nSTEP\n"))
-        .collect();
-    format!(
-        "export RUNNER_TEMP=.temp GITHUB_STEP_SUMMARY=.summary; mkdir -p .temp; : >.summary; status=0\n{steps}exit $status"
-    )
+    let mut script = "export RUNNER_TEMP=.temp GITHUB_STEP_SUMMARY=.summary
+        mkdir -p .temp
+        : >.summary
+        status=0\n"
+        .to_owned();
+    for job in workflow["jobs"].as_object().unwrap().values() {
+        for step in job["steps"].as_array().unwrap() {
+            if let Some(commands) = step["run"].as_str() {
+                script += &format!("bash -eo pipefail <<'STEP' || status=$?\n{commands}\nSTEP\n");
+            }
+        }
+    }
+    script + "exit $status"
 }
 
+/// Adds a copy of the example cluster, named `staging.example.com`.
 pub fn add_staging(dir: &Dir) {
-    let manifests = [
-        vec![project("testdata/example/cluster.yaml")],
-        entries(project("testdata/example/groups")),
-    ]
-    .concat();
+    let mut documents = vec![read(project("testdata/example/cluster.yaml"))];
+    documents.extend(entries(project("testdata/example/groups")).iter().map(read));
     dir.write(
         "staging/all.yaml",
-        manifests
-            .iter()
-            .map(read)
-            .collect::<Vec<_>>()
-            .join("---\n")
-            .replace("prod.", "staging."),
+        documents.join("---\n").replace("prod.", "staging."),
     );
 }
 
-/// Leaves the example's Spot groups no fallback.
-pub fn spoil(dir: &Dir) {
+/// Sets the maximum size of the example's On-Demand groups to zero.
+pub fn remove_fallback(dir: &Dir) {
     for file in ["a", "b", "c"].map(|zone| format!("groups/ondemand-{zone}.yaml")) {
         dir.write(&file, dir.read(&file).replace("maxSize: 10", "maxSize: 0"));
     }
@@ -93,9 +85,9 @@ pub fn example_with_workloads() -> Dir {
 
 #[test]
 #[ignore = "needs KUBEBUILDER_ASSETS and make"]
-fn a_makefile() {
+fn the_makefile_renders_checks_diffs_and_applies() {
     let (_server, dir) = start("testdata/example");
-    follow(&dir, "A Makefile");
+    run_recipe(&dir, "A Makefile");
     dir.bash("make check").exits(2).prints("does not exist");
     dir.bash("make render check").exits(0).prints("no findings");
     dir.bash("make diff").exits(2).prints("missing");
@@ -110,14 +102,19 @@ fn a_makefile() {
     dir.bash("make diff").exits(2).prints("drift");
 }
 
+fn configmap_and_deployment(payload: &str) -> String {
+    configmap(payload) + &deployment("v1.33.0", "--expander=priority")
+}
+
 #[test]
 #[ignore = "needs git, helm and kustomize"]
-fn rendered_output() {
+fn the_output_of_kops_helm_and_kustomize_can_be_checked() {
     let dir = Dir::like("testdata/example");
-    let objects =
-        |payload: &str| configmap(payload) + &deployment("v1.33.0", "--expander=priority");
     dir.write("overlay/kustomization.yaml", "resources: [all.yaml]")
-        .write("overlay/all.yaml", objects("40: [ondemand]\n50: [spot]"));
+        .write(
+            "overlay/all.yaml",
+            configmap_and_deployment("40: [ondemand]\n50: [spot]"),
+        );
     dir.write(
         "values.yaml",
         "extraArgs: {expander: priority}\nexpanderPriorities: '{40: [ondemand], 50: [spot]}'",
@@ -127,7 +124,7 @@ fn rendered_output() {
         project("testdata/chart").display()
     ))
     .exits(0);
-    // No package has kops.
+    // kops is not available as a package, so a function prints what `kops get` would.
     let kops = "kops() { for file in cluster.yaml groups/*; do echo ---; cat $file; done; }";
     let script = prepare(&dir, PAGE, "Rendered output");
     dir.bash(&format!("{kops}\n{script}"))
@@ -138,7 +135,10 @@ fn rendered_output() {
         dir.read("priority-expander.yaml"),
         dir.run("render cluster.yaml groups/").stdout
     );
-    dir.write("overlay/all.yaml", objects("40: [ondemand]\n'50': [spot]"));
+    dir.write(
+        "overlay/all.yaml",
+        configmap_and_deployment("40: [ondemand]\n'50': [spot]"),
+    );
     dir.bash(&script[script.find("rendered=").unwrap()..])
         .exits(1)
         .prints("quoted-priority");
@@ -146,15 +146,16 @@ fn rendered_output() {
 
 #[test]
 #[ignore = "needs git, curl, jq and actionlint"]
-fn pull_requests() {
-    let (dir, (forge, comments)) = (example_with_workloads(), Mock::forge());
+fn the_pull_request_workflow_fails_on_a_regression_and_keeps_one_comment() {
+    let dir = example_with_workloads();
+    let (forge, comments) = Mock::forge();
     let variables = format!(
         "export GITHUB_API_URL=http://{} GITHUB_REPOSITORY=a/b NUMBER=7 TOKEN=t",
         forge.address
     );
     let job = format!(
         "{COMMIT}\n{variables}\n{}",
-        job(&dir, PAGE, ".github/workflows/priorities.yml")
+        workflow_script(&dir, PAGE, ".github/workflows/priorities.yml")
     );
     dir.bash(COMMIT).exits(0);
     dir.bash(&job).exits(0);
@@ -163,17 +164,14 @@ fn pull_requests() {
             .to_string()
             .contains("nchanged")
     );
-    spoil(&dir);
+    remove_fallback(&dir);
     dir.bash(&job).exits(1);
     assert!(dir.read(".summary").contains("lose their fallback"));
     let comments = comments.lock().unwrap();
-    assert!(
-        comments.len() == 2
-            && comments[1]["body"]
-                .as_str()
-                .unwrap()
-                .ends_with(&dir.read(".summary"))
-    );
+    // The mock starts with one unrelated comment.
+    assert_eq!(comments.len(), 2);
+    let body = comments[1]["body"].as_str().unwrap();
+    assert!(body.ends_with(&dir.read(".summary")), "{body}");
 }
 
 #[test]
@@ -193,18 +191,18 @@ fn the_readme_leads_from_a_hand_written_configmap_to_a_required_check() {
 
     let job = format!(
         "{COMMIT}\n{}",
-        job(&dir, "README.md", ".github/workflows/review.yml")
+        workflow_script(&dir, "README.md", ".github/workflows/review.yml")
     );
     dir.bash(COMMIT).exits(0);
     dir.bash(&job).exits(0);
-    spoil(&dir);
+    remove_fallback(&dir);
     dir.bash(&job).exits(1);
     assert!(dir.read(".summary").contains("lose their fallback"));
 }
 
 #[test]
 #[ignore = "needs git"]
-fn the_questions_in_the_readme_get_those_answers() {
+fn the_commands_in_the_readme_table_print_the_answers_beside_them() {
     let readme = read(project("README.md"));
     let rows: Vec<&str> = readme
         .lines()
@@ -212,56 +210,52 @@ fn the_questions_in_the_readme_get_those_answers() {
         .collect();
     assert_eq!(rows.len(), 5);
     for row in rows {
-        let (dir, code) = (
-            Dir::like("testdata/example"),
-            Vec::from_iter(row.split('`')),
-        );
-        dir.write("job.yaml", read(project("testdata/workloads/shop.yaml")));
-        dir.write("autoscaler.log", crate::why::log("fallback-quick-1"))
-            .bash(COMMIT)
-            .exits(0);
-        match code[1].split(' ').next().unwrap() {
-            "check" => {
-                _ = dir.write(
-                    "priorities.yaml",
-                    read(project("testdata/quoted-keys.yaml")),
-                )
-            }
-            "review" => spoil(&dir),
-            _ => {}
+        // A row reads: | question? | `command` | `answer` |
+        let pieces: Vec<&str> = row.split('`').collect();
+        let command = pieces[1];
+        let answer = pieces[3];
+
+        let dir = Dir::like("testdata/example");
+        dir.write("job.yaml", read(project("testdata/workloads/shop.yaml")))
+            .write("autoscaler.log", crate::why::log("fallback-quick-1"));
+        dir.bash(COMMIT).exits(0);
+        if command.starts_with("check") {
+            dir.write(
+                "priorities.yaml",
+                read(project("testdata/quoted-keys.yaml")),
+            );
+        } else if command.starts_with("review") {
+            remove_fallback(&dir);
         }
-        let answer = dir
-            .run(code[1])
-            .stdout
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ");
-        assert!(answer.contains(code[3]), "{row}\n{answer}");
+
+        let output = dir.run(command).stdout;
+        let unwrapped = output.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(unwrapped.contains(answer), "{row}\n{output}");
     }
 }
 
 /// Both jobs run with no more rights than the recipe's Role gives.
 #[test]
 #[ignore = "needs KUBEBUILDER_ASSETS and actionlint"]
-fn nightly_drift() {
+fn the_nightly_workflow_and_the_cron_job_detect_drift() {
     let (server, dir) = start("testdata/example");
-    follow(&dir, "Nightly drift");
+    run_recipe(&dir, "Nightly drift");
     dir.write(
         ".ci",
         dir.read(".kube/config").replace("admin-token", "ci-token"),
     );
     let job = format!(
         "export KUBECONFIG_TEXT=$(cat .ci)\n{}",
-        job(&dir, PAGE, ".github/workflows/drift.yml")
+        workflow_script(&dir, PAGE, ".github/workflows/drift.yml")
     );
 
     let token = dir
         .bash("kubectl -n kube-system create token kops-priority")
         .exits(0)
         .stdout;
-    let arguments =
-        yaml("cronjob.yaml")["spec"]["jobTemplate"]["spec"]["template"]["spec"]["containers"][0]["args"].take();
-    let arguments: Vec<String> = serde_json::from_value(arguments).unwrap();
+    let manifest = yaml("cronjob.yaml");
+    let container = &manifest["spec"]["jobTemplate"]["spec"]["template"]["spec"]["containers"][0];
+    let arguments = Vec::<String>::deserialize(&container["args"]).unwrap();
     let cron_job = format!(
         "{}; kops-priority {}",
         server.as_a_pod(token.trim()),
@@ -284,9 +278,9 @@ fn nightly_drift() {
 
 #[test]
 #[ignore = "needs KUBEBUILDER_ASSETS"]
-fn kustomize() {
+fn the_kustomize_recipe_generates_the_rendered_configmap() {
     let dir = Dir::like("testdata/example");
-    follow(&dir, "kustomize").prints("addons/");
+    run_recipe(&dir, "kustomize").prints("addons/");
     dir.bash("kubectl kustomize addons | kops-priority diff cluster.yaml groups/ --live -")
         .quiet();
     dir.write(
@@ -299,13 +293,13 @@ fn kustomize() {
 
 #[test]
 #[ignore = "needs bash"]
-fn terraform() {
-    follow(&Dir::like("testdata/example"), "Terraform").prints("no findings");
+fn the_terraform_recipe_passes_the_check() {
+    run_recipe(&Dir::like("testdata/example"), "Terraform").prints("no findings");
 }
 
 #[test]
 #[ignore = "needs git and pre-commit"]
-fn the_hooks_of_this_repository() {
+fn the_pre_commit_hooks_render_check_and_fix() {
     let hooks = Dir::new();
     hooks
         .write(
@@ -330,10 +324,9 @@ fn the_hooks_of_this_repository() {
             serde_json::json!({"repos": [{"repo": hooks.path(""), "rev": "v", "hooks": ids}]})
                 .to_string(),
         );
-        let run = || {
-            dir.bash("git init -q; git add .pre-commit-config.yaml *; pre-commit run --all-files")
-        };
-        run().exits(0);
+        let pre_commit =
+            "git init -q; git add .pre-commit-config.yaml *; pre-commit run --all-files";
+        dir.bash(pre_commit).exits(0);
         assert_eq!(
             dir.read(file),
             dir.run("render cluster.yaml groups/").stdout
@@ -343,7 +336,7 @@ fn the_hooks_of_this_repository() {
             dir.read("groups/spot-a.yaml")
                 .replace("autoscalePriority", "autoScalePriority"),
         );
-        run()
+        dir.bash(pre_commit)
             .exits(1)
             .prints("files were modified")
             .prints("ignored-priority");

@@ -1,22 +1,28 @@
-//! What a change does, between two directories and in real git repositories.
+//! What `review` reports about the change between two directories, and when it fails.
 
 use serde_json::json;
 
 use crate::support::*;
 
+/// A script that commits everything in the working directory, creating the repository if necessary.
 pub const COMMIT: &str = "git init -qb main 2>/dev/null; git add -A; git -c user.name=test -c user.email=test@example.com commit --allow-empty -qm change";
 
+/// A cluster with a Spot group and an On-Demand fallback that can grow to `max_size` nodes.
+fn with_fallback_size(name: &str, max_size: u32) -> String {
+    let spec = format!("autoscalePriority: 10\nminSize: 0\nmaxSize: {max_size}");
+    let manifests = cluster() + &spot("spot", 50, "") + &group("ondemand", &spec);
+    manifests.replace("c.io", name)
+}
+
 pub fn manifests(name: &str) -> String {
-    (cluster() + &spot("spot", 50, "") + &sized("ondemand", 10, "")).replace("c.io", name)
+    with_fallback_size(name, 9)
 }
 
 pub fn without_fallback(name: &str) -> String {
-    manifests(name).replace(
-        "10\n  minSize: 0\n  maxSize: 9",
-        "10\n  minSize: 0\n  maxSize: 0",
-    )
+    with_fallback_size(name, 0)
 }
 
+/// Reviews the change from one manifest file to another.
 pub fn between(base: &str, head: &str, options: &str) -> Run {
     Dir::new()
         .write("base/m.yaml", base)
@@ -24,26 +30,18 @@ pub fn between(base: &str, head: &str, options: &str) -> Run {
         .run(&format!("review head --base-path base {options}"))
 }
 
-/// Each cluster with its status and the rules of its new and fixed findings.
-pub fn gist(run: &Run) -> Vec<String> {
-    run.rows("clusters", |own| {
-        let rules = |key: &str, sign: char| -> String {
-            own[key]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|finding| format!(" {sign}{}", finding["rule"].as_str().unwrap()))
-                .collect()
-        };
-        let (name, status) = (
-            own["cluster"].as_str().unwrap_or("-"),
-            own["status"].as_str().unwrap(),
-        );
-        format!(
-            "{name} {status}{}{}",
-            rules("new_findings", '+'),
-            rules("fixed_findings", '-')
-        )
+/// Each cluster of a JSON report as `name status +new-rule -fixed-rule`.
+pub fn summaries(run: &Run) -> Vec<String> {
+    run.rows("clusters", |cluster| {
+        let name = cluster["cluster"].as_str().unwrap_or("-");
+        let status = cluster["status"].as_str().unwrap();
+        let mut summary = format!("{name} {status}");
+        for (key, sign) in [("new_findings", '+'), ("fixed_findings", '-')] {
+            for finding in cluster[key].as_array().unwrap() {
+                summary += &format!(" {sign}{}", finding["rule"].as_str().unwrap());
+            }
+        }
+        summary
     })
 }
 
@@ -87,124 +85,136 @@ fn a_cluster_that_loses_all_its_groups_is_worse() {
 
 #[test]
 fn a_zone_that_loses_its_fallback_is_worse() {
-    let zones = |own: &str| {
-        cluster()
-            + &spot("spot", 50, "zones: [us-east-1a, us-east-1b]")
-            + &sized("ondemand", 10, &format!("zones: [{own}]"))
-    };
-    between(&zones("us-east-1a, us-east-1b"), &zones("us-east-1a"), "")
+    let with_spot = cluster() + &spot("spot", 50, "zones: [us-east-1a, us-east-1b]");
+    let base = with_spot.clone() + &sized("ondemand", 10, "zones: [us-east-1a, us-east-1b]");
+    let head = with_spot + &sized("ondemand", 10, "zones: [us-east-1a]");
+    between(&base, &head, "")
         .exits(1)
         .prints("pods that need `us-east-1b`");
 }
 
-#[test]
-fn only_new_findings_at_the_chosen_severity_fail() {
-    let (base, typo) = (
-        manifests("c.io"),
-        manifests("c.io") + &group("x", "autoScalePriority: 5"),
-    );
-    between(&base, &typo, "")
-        .exits(1)
-        .prints("new warning[ignored-priority]");
-    between(&base, &typo, "--fail-on error").exits(0);
-    let moved = between(&typo, &format!("# moved\n\n{typo}"), "--format json").exits(0);
-    assert_eq!(gist(&moved), ["c.io unchanged"]);
-    between(
-        &typo,
-        &(typo.clone() + &group("z", "autoScalePriority: 5")),
-        "",
-    )
-    .exits(1);
+fn with_typo() -> String {
+    manifests("c.io") + &group("x", "autoScalePriority: 5")
 }
 
 #[test]
-fn a_broken_base_is_no_obstacle_but_a_broken_head_is() {
-    let sound = manifests("c.io");
-    for broken in [
-        sound.clone() + "  a: [\n",
-        sound.clone() + &configmap("\"5\": [a]"),
+fn a_new_finding_fails_at_the_chosen_severity() {
+    let base = manifests("c.io");
+    between(&base, &with_typo(), "")
+        .exits(1)
+        .prints("new warning[ignored-priority]");
+    between(&base, &with_typo(), "--fail-on error").exits(0);
+}
+
+#[test]
+fn a_finding_that_moves_to_another_line_is_not_new() {
+    let head = format!("# moved\n\n{}", with_typo());
+    let run = between(&with_typo(), &head, "--format json").exits(0);
+    assert_eq!(summaries(&run), ["c.io unchanged"]);
+}
+
+#[test]
+fn the_same_mistake_in_another_group_is_new() {
+    let head = with_typo() + &group("z", "autoScalePriority: 5");
+    between(&with_typo(), &head, "").exits(1);
+}
+
+#[test]
+fn repairing_a_broken_base_passes() {
+    for base in [
+        manifests("c.io") + "  a: [\n",
+        manifests("c.io") + &configmap("\"5\": [a]"),
         "kind: InstanceGroup\n: [".to_owned(),
     ] {
-        assert_eq!(
-            between(&broken, &sound, "--format json").exits(0).json()["worse"],
-            false
-        );
+        let run = between(&base, &manifests("c.io"), "--format json").exits(0);
+        assert_eq!(run.json()["worse"], false);
     }
-    assert_eq!(
-        gist(&between(&sound, &(sound.clone() + "  a: [\n"), "--format json").exits(2)),
-        ["c.io error"]
-    );
+}
+
+#[test]
+fn a_broken_head_is_an_error() {
+    let head = manifests("c.io") + "  a: [\n";
+    let run = between(&manifests("c.io"), &head, "--format json").exits(2);
+    assert_eq!(summaries(&run), ["c.io error"]);
+}
+
+#[test]
+fn a_missing_base_is_an_error() {
     Dir::new()
-        .write("m.yaml", sound)
+        .write("m.yaml", manifests("c.io"))
         .run("review m.yaml --base-path absent")
         .refuses("cannot read absent");
+}
+
+#[test]
+fn input_with_nothing_to_review_is_an_error() {
     between("a: b", "a: c", "").refuses("nothing to review");
 }
 
 #[test]
-fn what_cannot_be_judged_is_never_called_unchanged() {
+fn a_changed_template_or_patch_is_never_called_unchanged() {
     let dir = Dir::new();
     for (side, size) in [("base", 1), ("head", 2)] {
-        dir.write(&format!("{side}/m.yaml"), manifests("c.io"));
-        dir.write(
-            &format!("{side}/t.yaml"),
-            group("t", &format!("maxSize: {size}\nminSize: {{{{ .size }}}}")),
-        );
+        let template = group("t", &format!("maxSize: {size}\nminSize: {{{{ .size }}}}"));
+        dir.write(&format!("{side}/m.yaml"), manifests("c.io"))
+            .write(&format!("{side}/t.yaml"), template);
     }
     dir.run("review head --base-path base")
         .exits(2)
         .prints("cannot tell, as `head/t.yaml` changes");
+
+    let kustomization = "resources: [c.yaml]\npatches: [{path: p.yaml, target: {kind: ConfigMap}}]";
     for side in ["base", "head"] {
-        dir.write(
-            &format!("{side}/kustomization.yaml"),
-            "resources: [c.yaml]\npatches: [{path: p.yaml, target: {kind: ConfigMap}}]",
-        );
-        dir.write(&format!("{side}/c.yaml"), configmap("1: [.*]"));
-        dir.write(
-            &format!("{side}/p.yaml"),
-            format!("- {{op: replace, path: /data/priorities, value: {side}}}"),
-        );
+        let patch = format!("- {{op: replace, path: /data/priorities, value: {side}}}");
+        dir.write(&format!("{side}/kustomization.yaml"), kustomization)
+            .write(&format!("{side}/c.yaml"), configmap("1: [.*]"))
+            .write(&format!("{side}/p.yaml"), patch);
     }
     dir.run("review head --base-path base")
         .exits(2)
         .prints("`head/p.yaml` changes, and cannot be judged");
+}
+
+#[test]
+fn a_changed_configmap_without_known_groups_is_reported() {
     between(&configmap("1: [a]"), &configmap("2: [a]"), "")
         .exits(0)
         .prints("the patterns in its files change");
 }
 
 #[test]
-fn markdown_fits_a_comment_and_keeps_text_as_text() {
-    let all = |make: fn(&str) -> String| {
-        (0..900)
-            .map(|n| make(&format!("c{n}.example.com")))
-            .collect::<String>()
-    };
-    let text = between(&all(manifests), &all(without_fallback), "--format markdown")
+fn markdown_is_truncated_to_the_size_of_a_github_comment() {
+    let mut base = String::new();
+    let mut head = String::new();
+    for n in 0..900 {
+        let name = format!("c{n}.example.com");
+        base += &manifests(&name);
+        head += &without_fallback(&name);
+    }
+    let text = between(&base, &head, "--format markdown")
         .exits(1)
+        .prints("do not fit here")
         .stdout;
-    assert!(
-        text.starts_with("**c0.example.com: ordinary pods lose their fallback**")
-            && text.contains("do not fit here")
-    );
+    assert!(text.starts_with("**c0.example.com: ordinary pods lose their fallback**"));
     assert!((60_000..=65_536).contains(&text.len()), "{}", text.len());
     assert_eq!(
         text.matches("<details>").count(),
         text.matches("</details>").count()
     );
-
-    let hostile = manifests("c.io") + &configmap("1: [.*]\n2: [\"```\\n</details>\\e[0m\"]");
-    let text = between(&manifests("c.io"), &hostile, "--format markdown").stdout;
-    assert!(
-        text.contains("- ````")
-            && !text.contains('\x1b')
-            && text.matches("\n</details>").count() == 1,
-        "{text}"
-    );
 }
 
 #[test]
-fn a_timer_that_changes_is_told() {
+fn markup_in_a_pattern_stays_text_in_markdown() {
+    let head = manifests("c.io") + &configmap("1: [.*]\n2: [\"```\\n</details>\\e[0m\"]");
+    let text = between(&manifests("c.io"), &head, "--format markdown")
+        .prints("- ````")
+        .hides("\x1b")
+        .stdout;
+    assert_eq!(text.matches("\n</details>").count(), 1, "{text}");
+}
+
+#[test]
+fn a_changed_timer_is_reported() {
     let slow = manifests("c.io").replace(
         "expander: priority",
         "expander: priority\n    maxNodeProvisionTime: 20m",

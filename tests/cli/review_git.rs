@@ -1,13 +1,13 @@
 //! `review --base`, which reads the base from a real git repository.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::fit::{needs, workload};
-use crate::review::{COMMIT, gist, manifests, without_fallback};
-use crate::review_regressions::{begins, example_with};
+use crate::review::{COMMIT, manifests, summaries, without_fallback};
+use crate::review_regressions::assert_headline;
 use crate::support::*;
 
-/// `a.io` is sound, and `b.io` has an old finding.
+/// `a.io` has no findings, and `b.io` already lacks a fallback.
 fn repository() -> Dir {
     let dir = Dir::new();
     dir.write("repo/k8s/a/m.yaml", manifests("a.io"))
@@ -24,54 +24,72 @@ fn review_after(dir: &Dir, script: &str) -> Run {
     ))
 }
 
+/// Reviews `repository()` with new manifests in one directory.
+fn review_with_manifests(directory: &str, text: &str) -> Run {
+    let dir = repository();
+    dir.write(&format!("repo/k8s/{directory}/m.yaml"), text);
+    review_after(&dir, "true")
+}
+
 #[test]
 #[ignore = "needs git"]
-fn each_kind_of_change_is_told_in_a_repository() {
-    let old = "b.io unchanged";
-    for (file, text, code, expected) in [
-        (
-            "a",
-            manifests("a.io").replace(": 50", ": 60"),
-            0,
-            &["a.io changed", old][..],
-        ),
-        (
-            "a",
-            without_fallback("a.io"),
-            1,
-            &["a.io changed +slow-fallback", old],
-        ),
-        (
-            "a",
-            manifests("a.io")
-                .replace("Config: false", "Config: true")
-                .replace(": priority", ": random"),
-            1,
-            &["a.io changed +expander-not-priority", old],
-        ),
-        (
-            "b",
-            manifests("b.io"),
-            0,
-            &["a.io unchanged", "b.io changed -slow-fallback"],
-        ),
-        (
-            "new",
-            manifests("c.io"),
-            0,
-            &["a.io unchanged", old, "c.io added"],
-        ),
-        ("a", String::new(), 0, &["a.io removed", old]),
-    ] {
-        let dir = repository();
-        dir.write(&format!("repo/k8s/{file}/m.yaml"), text);
-        assert_eq!(gist(&review_after(&dir, "true").exits(code)), expected);
-    }
-    let moved: Value = review_after(&repository(), "sed -i s/50/60/ k8s/a/m.yaml").json();
+fn a_changed_priority_is_reported() {
+    let run = review_after(&repository(), "sed -i s/50/60/ k8s/a/m.yaml").exits(0);
+    assert_eq!(summaries(&run), ["a.io changed", "b.io unchanged"]);
     assert_eq!(
-        moved["clusters"][0]["groups"],
+        run.json()["clusters"][0]["groups"],
         json!([{"id": "spot.a.io", "base": 50, "head": 60}])
     );
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_lost_fallback_is_a_new_finding() {
+    let run = review_with_manifests("a", &without_fallback("a.io")).exits(1);
+    assert_eq!(
+        summaries(&run),
+        ["a.io changed +slow-fallback", "b.io unchanged"]
+    );
+}
+
+#[test]
+#[ignore = "needs git"]
+fn another_expander_is_a_new_finding() {
+    let head = manifests("a.io")
+        .replace("Config: false", "Config: true")
+        .replace("expander: priority", "expander: random");
+    let run = review_with_manifests("a", &head).exits(1);
+    assert_eq!(
+        summaries(&run),
+        ["a.io changed +expander-not-priority", "b.io unchanged"]
+    );
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_restored_fallback_is_a_fixed_finding() {
+    let run = review_with_manifests("b", &manifests("b.io")).exits(0);
+    assert_eq!(
+        summaries(&run),
+        ["a.io unchanged", "b.io changed -slow-fallback"]
+    );
+}
+
+#[test]
+#[ignore = "needs git"]
+fn an_added_cluster_is_reported() {
+    let run = review_with_manifests("new", &manifests("c.io")).exits(0);
+    assert_eq!(
+        summaries(&run),
+        ["a.io unchanged", "b.io unchanged", "c.io added"]
+    );
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_removed_cluster_is_reported() {
+    let run = review_with_manifests("a", "").exits(0);
+    assert_eq!(summaries(&run), ["a.io removed", "b.io unchanged"]);
 }
 
 #[test]
@@ -89,7 +107,7 @@ fn the_base_is_found_wherever_the_files_are() {
         ),
     ] {
         assert_eq!(
-            gist(&review_after(&repository(), script).exits(0)),
+            summaries(&review_after(&repository(), script).exits(0)),
             unchanged,
             "{script}"
         );
@@ -101,7 +119,7 @@ fn the_base_is_found_wherever_the_files_are() {
         "repo/k8s/a/m.yaml repo/k8s/a/../b",
     ] {
         assert_eq!(
-            gist(&dir.bash(&format!(
+            summaries(&dir.bash(&format!(
                 "kops-priority review {paths} --base main --format json"
             ))),
             unchanged
@@ -109,7 +127,7 @@ fn the_base_is_found_wherever_the_files_are() {
     }
     let deleted = dir
         .bash("cd repo; rm -r k8s/a; kops-priority review k8s/a k8s/b --base main --format json");
-    assert_eq!(gist(&deleted), ["a.io removed", "b.io unchanged"]);
+    assert_eq!(summaries(&deleted), ["a.io removed", "b.io unchanged"]);
 }
 
 #[test]
@@ -126,7 +144,7 @@ fn nothing_is_written_to_the_repository() {
 
 #[test]
 #[ignore = "needs git"]
-fn each_obstacle_says_what_to_do() {
+fn a_base_that_cannot_be_read_is_an_error_with_a_remedy() {
     let dir = repository();
     dir.bash(&format!(
         "cd repo; touch more; {COMMIT}; git clone -q --depth 1 file://$PWD ../shallow"
@@ -179,14 +197,17 @@ fn a_lost_group_is_seen_behind_a_rename_a_link_a_backup_and_a_submodule() {
 }
 
 /// Reviews what `change` does to a repository whose fallback has a file of its own.
-fn after(setup: &str, change: &str, arguments: &str) -> Run {
+fn review_change(setup: &str, change: &str, arguments: &str) -> Run {
     let dir = Dir::new();
-    let of_size = "machineType: m6i.xlarge";
+    let machine_type = "machineType: m6i.xlarge";
     dir.write(
         "repo/k8s/m.yaml",
         cluster() + &spot("spot", 50, "machineType: m6i.2xlarge"),
     )
-    .write("repo/k8s/ondemand.yaml", sized("ondemand", 10, of_size));
+    .write(
+        "repo/k8s/ondemand.yaml",
+        sized("ondemand", 10, machine_type),
+    );
     dir.write("repo/other/m.yaml", manifests("d.io"))
         .write("repo/apps/web.yaml", workload("web", &needs("memory: 1Gi")));
     dir.bash(&format!(
@@ -194,54 +215,73 @@ fn after(setup: &str, change: &str, arguments: &str) -> Run {
     ))
 }
 
-const PROJECT: &str = "printf 'clusters:\n  c.io: {files: [k8s], pods: [apps]}\n  d.io: {files: [other]}\n' >.kops-priority.yaml";
+const WRITE_PROJECT_FILE: &str = "printf 'clusters:\n  c.io: {files: [k8s], pods: [apps]}\n  d.io: {files: [other]}\n' >.kops-priority.yaml";
+
+/// Asserts that `review` lists a suppression when it is added, but not once it is in the base.
+#[track_caller]
+fn assert_suppression_is_listed(setup: &str, change: &str, description: &str) {
+    assert_headline(
+        &review_change(setup, change, ".").prints(description),
+        "hides something",
+    );
+    review_change(setup, change, ". --format json")
+        .prints("\"silenced\": [\n")
+        .prints(description);
+    review_change(&format!("{setup}\n{change}"), "", ".")
+        .exits(0)
+        .hides("silenced");
+}
 
 #[test]
 #[ignore = "needs git"]
-fn what_a_change_silences_is_listed() {
-    for (setup, change, line) in [
-        (
-            "",
-            "echo other/ >.kops-priorityignore",
-            ".kops-priorityignore now ignores other/",
-        ),
-        (
-            "",
-            "sed -i '1i # kops-priority: allow slow-fallback' k8s/m.yaml",
-            "k8s/m.yaml now allows slow-fallback",
-        ),
-        (
-            PROJECT,
-            "echo 'exclude: [new/]' >>.kops-priority.yaml",
-            "now excludes new/",
-        ),
-        (
-            PROJECT,
-            "sed -i 's/pods:/allow: [slow-fallback], pods:/' .kops-priority.yaml",
-            "now allows slow-fallback for c.io",
-        ),
-    ] {
-        begins(after(setup, change, "."), "hides something").prints(line);
-        after(setup, change, ". --format json")
-            .prints("\"silenced\": [\n")
-            .prints(line);
-        after(&format!("{setup}\n{change}"), "", ".")
-            .exits(0)
-            .hides("silenced");
-    }
+fn a_new_ignore_pattern_is_listed() {
+    assert_suppression_is_listed(
+        "",
+        "echo other/ >.kops-priorityignore",
+        ".kops-priorityignore now ignores other/",
+    );
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_new_allow_comment_is_listed() {
+    assert_suppression_is_listed(
+        "",
+        "sed -i '1i # kops-priority: allow slow-fallback' k8s/m.yaml",
+        "k8s/m.yaml now allows slow-fallback",
+    );
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_new_exclusion_or_allowed_rule_in_the_project_file_is_listed() {
+    assert_suppression_is_listed(
+        WRITE_PROJECT_FILE,
+        "echo 'exclude: [new/]' >>.kops-priority.yaml",
+        "now excludes new/",
+    );
+    assert_suppression_is_listed(
+        WRITE_PROJECT_FILE,
+        "sed -i 's/pods:/allow: [slow-fallback], pods:/' .kops-priority.yaml",
+        "now allows slow-fallback for c.io",
+    );
 }
 
 #[test]
 #[ignore = "needs git"]
 fn each_side_has_its_own_project_file_and_workloads() {
-    after(PROJECT, "sed -i 's/1Gi/24Gi/' apps/web.yaml", "")
+    review_change(WRITE_PROJECT_FILE, "sed -i 's/1Gi/24Gi/' apps/web.yaml", "")
         .exits(1)
         .prints("the pods of `web` lose their fallback");
-    after(PROJECT, "sed -i 's/c.io:/prod:/' .kops-priority.yaml", "")
-        .exits(0)
-        .prints("2 clusters unchanged");
-    after(
-        PROJECT,
+    review_change(
+        WRITE_PROJECT_FILE,
+        "sed -i 's/c.io:/prod:/' .kops-priority.yaml",
+        "",
+    )
+    .exits(0)
+    .prints("2 clusters unchanged");
+    review_change(
+        WRITE_PROJECT_FILE,
         "sed -i 's,\\[k8s,[k8s/m.yaml,; 1i exclude: [ondemand.yaml]' .kops-priority.yaml",
         "",
     )
@@ -249,40 +289,61 @@ fn each_side_has_its_own_project_file_and_workloads() {
     .prints("lose their fallback");
 }
 
+/// A script that makes `k8s` a submodule whose changes git is told to ignore.
+fn ignored_submodule() -> String {
+    format!(
+        r#"cd k8s; {COMMIT}; cd ..
+        printf '[submodule "k8s"]\npath = k8s\nurl = ./k8s\nignore = all\n' >.gitmodules
+        git init -qb main
+        git add -f k8s 2>/dev/null"#
+    )
+}
+
 #[test]
 #[ignore = "needs git"]
-fn git_hides_nothing() {
-    let submodule = format!(
-        "cd k8s; {COMMIT}; cd ..; printf '[submodule \"k8s\"]\npath = k8s\nurl = ./k8s\nignore = all\n' >.gitmodules; git init -qb main; git add -f k8s 2>/dev/null"
-    );
-    after(
-        &submodule,
-        &format!("cd k8s; rm ondemand.yaml; {COMMIT}; cd .."),
-        ".",
-    )
-    .exits(1)
-    .prints("lose their fallback");
-    after(
-        &submodule,
-        &format!("cd k8s; rm -rf .git ondemand.yaml; {COMMIT}; cd .."),
-        ".",
-    )
-    .exits(2)
-    .says("its old files cannot be read");
-    after("", "git sparse-checkout set k8s", ".")
+fn a_change_in_an_ignored_submodule_is_reviewed() {
+    let change = format!("cd k8s; rm ondemand.yaml; {COMMIT}; cd ..");
+    review_change(&ignored_submodule(), &change, ".")
+        .exits(1)
+        .prints("lose their fallback");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_submodule_without_its_base_commit_is_an_error() {
+    let change = format!("cd k8s; rm -rf .git ondemand.yaml; {COMMIT}; cd ..");
+    review_change(&ignored_submodule(), &change, ".")
+        .exits(2)
+        .says("its old files cannot be read");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_cluster_outside_a_sparse_checkout_is_not_called_removed() {
+    review_change("", "git sparse-checkout set k8s", ".")
         .exits(0)
         .prints("1 cluster unchanged")
         .hides("removed");
-    after("", "git rm -q k8s/ondemand.yaml", "k8s/*.yaml")
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_deleted_file_that_a_shell_glob_misses_is_an_error() {
+    review_change("", "git rm -q k8s/ondemand.yaml", "k8s/*.yaml")
         .exits(2)
         .says("deletes or moves k8s/ondemand.yaml");
-    after("", "rm k8s/ondemand.yaml; export GIT_DIR=.git", "k8s")
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_relative_git_dir_does_not_hide_a_change() {
+    review_change("", "rm k8s/ondemand.yaml; export GIT_DIR=.git", "k8s")
         .exits(1)
         .prints("lose their fallback");
 }
 
 /// Commits the directory, changes it, and reviews that.
-fn changed(dir: &Dir, change: &str, arguments: &str) -> Run {
+fn commit_and_review(dir: &Dir, change: &str, arguments: &str) -> Run {
     dir.bash(&format!(
         "{COMMIT}; {change}; kops-priority review {arguments} --base main"
     ))
@@ -291,7 +352,7 @@ fn changed(dir: &Dir, change: &str, arguments: &str) -> Run {
 #[test]
 #[ignore = "needs git"]
 fn a_file_that_moves_out_of_a_glob_is_named() {
-    let run = changed(
+    let run = commit_and_review(
         &Dir::like("testdata/example"),
         "git mv groups/spot-a.yaml groups/a.yml",
         "cluster.yaml groups/*.yaml",
@@ -301,24 +362,22 @@ fn a_file_that_moves_out_of_a_glob_is_named() {
 
 #[test]
 #[ignore = "needs git"]
-fn a_template_changes_with_its_variables_and_with_no_others() {
-    for (file, code) in [("values.yaml", 2), ("other.yaml", 0)] {
-        let dir = example_with(|name, text| {
-            if name == "ondemand-a" {
-                text.replace("Size: 10", "Size: {{ .most }}")
-            } else {
-                text
-            }
-        });
-        dir.write("values.yaml", "most: 10\n")
+fn a_template_counts_as_changed_only_if_its_own_variables_change() {
+    for (changed_file, exit_code) in [("values.yaml", 2), ("other.yaml", 0)] {
+        let dir = Dir::like("testdata/example");
+        let template = dir
+            .read("groups/ondemand-a.yaml")
+            .replace("Size: 10", "Size: {{ .most }}");
+        dir.write("groups/ondemand-a.yaml", template)
+            .write("values.yaml", "most: 10\n")
             .write("other.yaml", "replicas: 10\n");
-        changed(&dir, &format!("sed -i s/10/0/ {file}"), ".").exits(code);
+        commit_and_review(&dir, &format!("sed -i s/10/0/ {changed_file}"), ".").exits(exit_code);
     }
 }
 
 #[test]
 #[ignore = "needs git"]
-fn workloads_do_not_slip_out_of_a_review() {
+fn unreadable_or_unlisted_workloads_are_reported() {
     let dir = Dir::like("testdata/example");
     let entry =
         "clusters:\n  prod.example.com:\n    files: [cluster.yaml, groups]\n    pods: [apps]\n";
@@ -328,9 +387,9 @@ fn workloads_do_not_slip_out_of_a_review() {
         "apps/db.yaml",
         "apiVersion: a.io/v1\nkind: Db\nspec: {resources: {requests: {cpu: 1}}}",
     );
-    changed(&dir, "sed -i s/1}/99}/ apps/db.yaml", "")
+    commit_and_review(&dir, "sed -i s/1}/99}/ apps/db.yaml", "")
         .exits(2)
         .prints("apps/db.yaml");
-    changed(&dir, "sed -i /pods/d .kops-priority.yaml", "")
+    commit_and_review(&dir, "sed -i /pods/d .kops-priority.yaml", "")
         .prints("leaves out the workloads in ./apps");
 }

@@ -1,12 +1,14 @@
 //! Properties of `review` that hold for randomly generated clusters.
 
+use std::collections::BTreeMap;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::review::between;
 use crate::support::*;
 
-/// The spec of a group, from so few values that groups compete.
+/// The spec of a group, drawn from few values so that groups often compete for the same pods.
 fn spec() -> impl Strategy<Value = Vec<&'static str>> {
     let choices: [&[&str]; 7] = [
         &[
@@ -46,42 +48,68 @@ fn documents(specs: &[Vec<&str>]) -> Vec<String> {
         .collect()
 }
 
-/// Each kind of pod, and whether it always falls back.
-fn sure_kinds(manifests: &str) -> Vec<(String, bool)> {
+/// For each class of pods, whether it always falls back.
+fn always_falls_back(manifests: &str) -> BTreeMap<String, bool> {
     let run = pipe(manifests, "simulate - --allow spot-min-size --format json");
+    // A generated cluster may have no Spot group, and then there is nothing to simulate.
     if run.code == Some(2) {
-        Vec::new()
-    } else {
-        run.rows("pods", |own| {
-            (own["name"].to_string(), own["falls_back"] == "always")
-        })
+        return BTreeMap::new();
     }
+    BTreeMap::from_iter(run.rows("pods", |class| {
+        (class["name"].to_string(), class["falls_back"] == "always")
+    }))
+}
+
+fn loses_a_fallback(base: &str, head: &str) -> bool {
+    let before = always_falls_back(base);
+    let after = always_falls_back(head);
+    before
+        .iter()
+        .any(|(class, always)| *always && after.get(class) == Some(&false))
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 120, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 120,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
-    fn whatever_simulate_loses_is_worse(base in prop::collection::vec(spec(), 2..6), changes in prop::collection::vec((0..6_usize, spec()), 1..3)) {
+    fn review_fails_whenever_simulate_loses_a_fallback(
+        base in prop::collection::vec(spec(), 2..6),
+        changes in prop::collection::vec((0..6_usize, spec()), 1..3),
+    ) {
         let mut head = base.clone();
-        for (at, spec) in changes {
-            head.splice(at.min(head.len())..(at + 1).min(head.len()), [spec]);
+        for (index, spec) in changes {
+            if index < head.len() {
+                head[index] = spec;
+            } else {
+                head.push(spec);
+            }
         }
-        let (base, head) = (documents(&base).concat(), documents(&head).concat());
-        let after = sure_kinds(&head);
-        if sure_kinds(&base).into_iter().any(|(name, is_sure)| is_sure && after.contains(&(name, false))) {
+        let base = documents(&base).concat();
+        let head = documents(&head).concat();
+        if loses_a_fallback(&base, &head) {
             between(&base, &head, "--fail-on error").exits(1);
         }
     }
 
     #[test]
-    fn order_format_and_files_change_nothing(mut specs in prop::collection::vec(spec(), 1..5)) {
+    fn reordering_reformatting_and_moving_manifests_is_no_change(
+        mut specs in prop::collection::vec(spec(), 1..5),
+    ) {
         let dir = Dir::new();
         dir.write("base/all.yaml", documents(&specs).concat());
-        specs.iter_mut().for_each(|spec| spec.reverse());
+        for spec in &mut specs {
+            spec.reverse();
+        }
         for (n, document) in documents(&specs).iter().rev().enumerate() {
             dir.write(&format!("head/moved/{n}.json"), to_json(document)[0].to_string());
         }
-        dir.run("review head --base-path base --fail-on note").exits(0).prints("1 cluster unchanged");
+        dir.run("review head --base-path base --fail-on note")
+            .exits(0)
+            .prints("1 cluster unchanged");
     }
 }

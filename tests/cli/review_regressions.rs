@@ -1,6 +1,4 @@
-//! `review` as a required check: what must fail it, and what it must say.
-
-use serde_json::json;
+//! Changes that make a cluster worse in less obvious ways, and the headline that `review` gives them.
 
 use crate::fit::{needs, workload};
 use crate::review::{between, manifests, without_fallback};
@@ -11,29 +9,38 @@ fn case(name: &str, options: &str) -> Run {
         .run(&format!("review head --base-path base {options}"))
 }
 
+/// Asserts that the first line contains `phrase` and does not call the change harmless.
 #[track_caller]
-pub fn begins(run: Run, line: &str) -> Run {
-    assert!(
-        run.stdout.lines().next().unwrap().contains(line) && !run.stdout.starts_with("No worse"),
-        "{}",
-        run.stdout
-    );
-    run
+pub fn assert_headline(run: &Run, phrase: &str) {
+    let headline = run.stdout.lines().next().unwrap();
+    assert!(headline.contains(phrase), "{}", run.stdout);
+    assert!(!headline.starts_with("No worse"), "{}", run.stdout);
 }
 
 #[test]
-fn each_case_has_its_right_result() {
-    begins(
-        case("reserved-hides-fallback", "").exits(1),
+fn a_reserved_group_does_not_hide_a_lost_fallback() {
+    let run = case("reserved-hides-fallback", "").exits(1);
+    assert_headline(
+        &run,
         "ordinary pods, once reserved is full, lose their fallback",
     );
-    begins(
-        case("label-pool-fallback", "").exits(1),
-        "pods that need `pool=highmem` lose their fallback",
-    );
+}
+
+#[test]
+fn a_labeled_pool_that_loses_its_fallback_is_worse() {
+    let run = case("label-pool-fallback", "").exits(1);
+    assert_headline(&run, "pods that need `pool=highmem` lose their fallback");
+}
+
+#[test]
+fn a_given_pod_that_loses_its_fallback_is_worse() {
     for name in ["label-pool-fallback", "shrunk-fallback"] {
         case(name, "--pod head/pod.yaml").exits(1);
     }
+}
+
+#[test]
+fn a_new_note_is_the_headline_but_fails_only_on_request() {
     for (name, rule) in [
         ("shrunk-fallback", "small-fallback"),
         ("fallback-max-size", "small-fallback"),
@@ -41,112 +48,111 @@ fn each_case_has_its_right_result() {
         ("forgotten-priority", "missing-priority"),
         ("stale-configmap-no-worse", "stale-configmap"),
     ] {
-        begins(case(name, "").exits(0), "c.example.com: ").prints(&format!("new note[{rule}]"));
+        let run = case(name, "").exits(0).prints(&format!("new note[{rule}]"));
+        assert_headline(&run, "c.example.com: ");
         case(name, "--fail-on note").exits(1);
     }
-    begins(
-        case("swap-no-worse", ""),
-        "c.example.com: On-Demand is now bought before Spot",
-    );
-    case("stale-configmap-no-worse", "").prints("kops-priority render");
-    case("moved-finding-is-new", "--fail-on note")
-        .exits(0)
-        .hides("note[");
-    case("one-fault-fewer", "").exits(0).prints("No worse");
-    Dir::like("testdata/cases/review/one-fault-fewer")
-        .run("review base --base-path head")
-        .exits(1);
 }
 
 #[test]
-fn the_cause_and_its_place_stand_outside_the_details() {
-    let field = &case("fallback-max-size", "--format json").json()["clusters"][0]["fields"][0];
-    assert_eq!(
-        json!([field["id"], field["field"], field["base"], field["head"]]),
-        json!(["ondemand.c.example.com", "maxSize", 40, 1])
+fn swapping_spot_and_on_demand_is_the_headline() {
+    assert_headline(
+        &case("swap-no-worse", ""),
+        "c.example.com: On-Demand is now bought before Spot",
     );
+}
+
+#[test]
+fn a_stale_configmap_gets_the_command_that_renews_it() {
+    case("stale-configmap-no-worse", "").prints("kops-priority render");
+}
+
+#[test]
+fn a_note_that_moves_is_not_new() {
+    case("moved-finding-is-new", "--fail-on note")
+        .exits(0)
+        .hides("note[");
+}
+
+#[test]
+fn fixing_one_of_several_mistakes_passes_and_undoing_that_fails() {
+    let dir = Dir::like("testdata/cases/review/one-fault-fewer");
+    dir.run("review head --base-path base")
+        .exits(0)
+        .prints("No worse");
+    dir.run("review base --base-path head").exits(1);
+}
+
+#[test]
+fn json_names_the_field_that_changed() {
+    let report = case("fallback-max-size", "--format json").json();
+    let field = &report["clusters"][0]["fields"][0];
+    assert_eq!(field["id"], "ondemand.c.example.com");
+    assert_eq!(field["field"], "maxSize");
+    assert_eq!(field["base"], 40);
+    assert_eq!(field["head"], 1);
+}
+
+#[test]
+fn markdown_shows_the_cause_and_its_location_above_the_details() {
     let comment = between(
         &manifests("c.io"),
         &without_fallback("c.io"),
         "--format markdown",
     )
     .stdout;
+    let visible = comment.split("<details>").next().unwrap();
     assert!(
-        comment
-            .split("<details>")
-            .next()
-            .unwrap()
-            .contains("- ondemand: `maxSize: 9 → 0` (head/m.yaml:37)"),
+        visible.contains("- ondemand: `maxSize: 9 → 0` (head/m.yaml:37)"),
         "{comment}"
     );
 }
 
 #[test]
-fn a_swap_is_seen_under_a_reserved_group() {
-    let base = manifests("c.io") + &sized("reserved", 100, "");
-    begins(
-        between(
-            &base,
-            &base.replace("Priority: 10\n", "Priority: 60\n"),
-            "--fail-on note",
-        )
-        .exits(1),
-        "On-Demand is now bought before Spot",
-    );
+fn a_swap_is_noticed_below_a_reserved_group() {
+    let unchanged = cluster() + &spot("spot", 50, "") + &sized("reserved", 100, "");
+    let base = unchanged.clone() + &sized("ondemand", 10, "");
+    let head = unchanged + &sized("ondemand", 60, "");
+    let run = between(&base, &head, "--fail-on note").exits(1);
+    assert_headline(&run, "On-Demand is now bought before Spot");
 }
 
 #[test]
 fn priorities_that_go_out_of_use_are_worse_whatever_is_allowed() {
-    let (base, options) = (
-        manifests("c.io"),
-        "--allow expander-not-priority,ignored-priority --fail-on error",
-    );
-    begins(
-        between(&base, &base.replace(": priority", ": random"), options).exits(1),
-        "the priorities go out of use",
-    );
-    begins(
-        between(&base, &base.replace("autoscalePriority", "#"), options).exits(1),
-        "the priorities go out of use",
-    );
+    let base = manifests("c.io");
+    let with_other_expander = base.replace("expander: priority", "expander: random");
+    let without_priorities = base.replace("autoscalePriority", "#");
+    let options = "--allow expander-not-priority,ignored-priority --fail-on error";
+    for head in [with_other_expander, without_priorities] {
+        let run = between(&base, &head, options).exits(1);
+        assert_headline(&run, "the priorities go out of use");
+    }
 }
 
 #[test]
-fn a_pool_that_is_gone_is_worse_only_for_a_workload() {
-    let pool = "nodeLabels: {pool: db}";
-    let (base, head) = (
-        manifests("c.io") + &spot("db-spot", 50, pool) + &sized("db-od", 10, pool),
-        manifests("c.io"),
-    );
+fn removing_a_pool_is_worse_only_if_a_workload_needs_it() {
+    let label = "nodeLabels: {pool: db}";
+    let head = manifests("c.io");
+    let base = head.clone() + &spot("db-spot", 50, label) + &sized("db-od", 10, label);
     between(&base, &head, "")
         .exits(0)
         .prints("pods that need `pool=db`: no group is left for them");
-    let dir = Dir::new();
-    dir.write("base", base).write("head", head).write(
-        "db",
-        workload("db", "containers: [], nodeSelector: {pool: db}"),
-    );
-    begins(
-        dir.run("review head --base-path base --pod db --allow no-group-fits")
-            .exits(1),
-        "`db` no longer fit",
-    );
+
+    let run = Dir::new()
+        .write("base", base)
+        .write("head", head)
+        .write(
+            "db",
+            workload("db", "containers: [], nodeSelector: {pool: db}"),
+        )
+        .run("review head --base-path base --pod db --allow no-group-fits");
+    assert_headline(&run.exits(1), "`db` no longer fit");
 }
 
-pub fn example_with(change: impl Fn(&str, String) -> String) -> Dir {
-    let dir = Dir::like("testdata/example");
-    for name in [
-        "spot-a",
-        "spot-b",
-        "spot-c",
-        "ondemand-a",
-        "ondemand-b",
-        "ondemand-c",
-    ] {
-        let file = format!("groups/{name}.yaml");
-        dir.write(&file, change(name, dir.read(&file)));
-    }
-    dir
+/// Adds fields to the end of the spec of one of the example's groups.
+fn extend_spec(dir: &Dir, group: &str, fields: &str) {
+    let file = format!("groups/{group}.yaml");
+    dir.write(&file, dir.read(&file) + fields);
 }
 
 fn review_of(base: &Dir, head: &Dir) -> Run {
@@ -154,38 +160,46 @@ fn review_of(base: &Dir, head: &Dir) -> Run {
 }
 
 #[test]
-fn a_group_that_may_not_launch_is_no_fallback() {
-    let head = example_with(|name, text| {
-        if name.starts_with("spot") {
-            text
-        } else {
-            text + "  suspendProcesses: [Launch]\n"
-        }
-    });
+fn a_group_whose_launches_are_suspended_is_no_fallback() {
+    let head = Dir::like("testdata/example");
+    for group in ["ondemand-a", "ondemand-b", "ondemand-c"] {
+        extend_spec(&head, group, "  suspendProcesses: [Launch]\n");
+    }
     head.run("simulate .").exits(1);
-    let run = review_of(&Dir::like("testdata/example"), &head).exits(1);
-    begins(run, "lose their fallback").prints("suspendProcesses: unset → [Launch]");
+    let run = review_of(&Dir::like("testdata/example"), &head)
+        .exits(1)
+        .prints("suspendProcesses: unset → [Launch]");
+    assert_headline(&run, "lose their fallback");
+}
+
+fn move_to_tainted_pool(dir: &Dir, group: &str, label: &str, machine_type: &str) {
+    let file = format!("groups/{group}.yaml");
+    dir.write(&file, dir.read(&file).replace("m6i.xlarge", machine_type));
+    let fields = format!("  taints: ['a=b:NoSchedule']\n  nodeLabels: {{for: {label}}}\n");
+    extend_spec(dir, group, &fields);
+}
+
+/// The example, with `spot-a` as a tainted GPU group and `ondemand-a` as its fallback.
+fn with_gpu_pool(fallback_label: &str, fallback_machine_type: &str) -> Dir {
+    let dir = Dir::like("testdata/example");
+    move_to_tainted_pool(&dir, "spot-a", "gpu", "g5.xlarge");
+    move_to_tainted_pool(&dir, "ondemand-a", fallback_label, fallback_machine_type);
+    dir
 }
 
 #[test]
-fn a_tainted_pool_needs_its_label_and_its_gpus_in_the_fallback() {
-    let with_pool = |fallback_label: &str, fallback_machine: &str| {
-        example_with(|name, text| {
-            let (label, machine) = match name {
-                "spot-a" => ("gpu", "g5.xlarge"),
-                "ondemand-a" => (fallback_label, fallback_machine),
-                _ => return text,
-            };
-            text.replace("m6i.xlarge", machine)
-                + &format!("  taints: ['a=b:NoSchedule']\n  nodeLabels: {{for: {label}}}\n")
-        })
-    };
-    let base = with_pool("gpu", "g5.xlarge");
+fn the_fallback_of_a_tainted_pool_needs_its_label() {
+    let base = with_gpu_pool("gpu", "g5.xlarge");
     base.run("check . --fail-on note").exits(0);
-    review_of(&base, &with_pool("other", "g5.xlarge"))
+    review_of(&base, &with_gpu_pool("other", "g5.xlarge"))
         .exits(1)
         .prints("`for=gpu on a=b:NoSchedule` lose their fallback");
-    review_of(&base, &with_pool("gpu", "m6i.xlarge"))
+}
+
+#[test]
+fn a_fallback_that_loses_its_gpus_gets_a_note() {
+    let base = with_gpu_pool("gpu", "g5.xlarge");
+    review_of(&base, &with_gpu_pool("gpu", "m6i.xlarge"))
         .exits(0)
         .prints("small-fallback")
         .prints("nvidia.com/gpu");
@@ -195,23 +209,15 @@ fn a_tainted_pool_needs_its_label_and_its_gpus_in_the_fallback() {
 fn a_deleted_configmap_is_the_headline() {
     let base = Dir::like("testdata/example");
     base.run("render . -o priority-expander.yaml").quiet();
-    begins(
-        review_of(&base, &Dir::like("testdata/example")).exits(0),
-        "no file holds",
-    );
+    let run = review_of(&base, &Dir::like("testdata/example")).exits(0);
+    assert_headline(&run, "no file holds");
 }
 
 #[test]
-fn a_workload_that_fits_nowhere_is_told_of_the_group_that_it_came_nearest_to() {
-    let dir = example_with(|name, text| {
-        if name == "spot-a" {
-            text + "  taints: ['a=b:NoSchedule']\n"
-        } else {
-            text
-        }
-    });
-    dir.write("pod.yaml", workload("big", &needs("memory: 96Gi")))
-        .run("check . --pod pod.yaml")
-        .exits(1)
-        .prints("96Gi");
+fn a_workload_that_fits_nowhere_gets_the_reason_of_the_closest_group() {
+    // The taint also rules out one group, but the memory is the useful reason.
+    let dir = Dir::like("testdata/example");
+    extend_spec(&dir, "spot-a", "  taints: ['a=b:NoSchedule']\n");
+    dir.write("pod.yaml", workload("big", &needs("memory: 96Gi")));
+    dir.run("check . --pod pod.yaml").exits(1).prints("96Gi");
 }

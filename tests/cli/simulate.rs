@@ -1,4 +1,4 @@
-//! Whether and when the autoscaler falls back.
+//! Whether and when `simulate` says that the autoscaler falls back from Spot to On-Demand.
 
 use serde_json::{Value, json};
 
@@ -15,43 +15,53 @@ fn simulate(manifests: &str, options: &str) -> Run {
     pipe(manifests, &format!("simulate - --format json {options}"))
 }
 
-fn times([min, median, max]: [u64; 3]) -> Value {
-    json!({"min": min, "median": median, "max": max})
+/// One Spot group and its fallback on this cloud, with more lines for `spec.clusterAutoscaler`.
+fn on_cloud(cloud: &str, settings: &str) -> String {
+    cluster().replace("aws", cloud) + settings + &spot("spot0", 50, "") + &sized("ondemand", 40, "")
 }
 
-#[test]
-fn the_table_in_the_docs_is_what_the_model_gives() {
-    let page = read(project("docs/simulate.md"));
-    let rows = page
-        .lines()
-        .skip_while(|line| !line.starts_with("| an attempt fails after"))
-        .skip(2);
-    let rows: Vec<Vec<&str>> = rows
-        .take_while(|line| line.starts_with('|'))
-        .map(|line| line.split('|').map(str::trim).collect())
-        .collect();
-    assert_eq!(rows.len(), 3);
-    for row in rows {
-        let cell = |count: usize| {
-            let result = simulate(&spot_groups(count), &format!("--fails-after {}", row[1])).json();
-            let (min, max) = (&result["seconds"]["min"], &result["seconds"]["max"]);
-            match result["falls_back"].as_str().unwrap() {
-                "always" if min == max => min.to_string(),
-                "always" => format!("{min} to {max}"),
-                other => other.to_owned(),
-            }
-        };
-        assert_eq!([1, 2, 3].map(cell), row[2..5]);
-        let first: usize = row[5].strip_prefix("n = ").unwrap().parse().unwrap();
-        assert!(
-            cell(first) == "never" && cell(first - 1) != "never",
-            "{row:?}"
-        );
+/// The simulated time to fall back, as the table in the docs writes it.
+fn table_cell(group_count: usize, fails_after: &str) -> String {
+    let report = simulate(
+        &spot_groups(group_count),
+        &format!("--fails-after {fails_after}"),
+    )
+    .json();
+    let min = &report["seconds"]["min"];
+    let max = &report["seconds"]["max"];
+    match report["falls_back"].as_str().unwrap() {
+        "always" if min == max => min.to_string(),
+        "always" => format!("{min} to {max}"),
+        other => other.to_owned(),
     }
 }
 
 #[test]
-fn a_fallback_may_be_unsure_or_undecided() {
+fn the_table_in_the_docs_matches_the_simulation() {
+    let page = read(project("docs/simulate.md"));
+    let table = page
+        .lines()
+        .skip_while(|line| !line.starts_with("| an attempt fails after"))
+        .take_while(|line| line.starts_with('|'));
+    let rows: Vec<&str> = table.skip(2).collect();
+    assert_eq!(rows.len(), 3);
+    for row in rows {
+        // The columns are the failure time, the results for one to three groups, and the smallest
+        // number of groups that never falls back.
+        let cells: Vec<&str> = row.split('|').skip(1).map(str::trim).collect();
+        let fails_after = cells[0];
+        assert_eq!(
+            [1, 2, 3].map(|count| table_cell(count, fails_after)),
+            cells[1..4]
+        );
+        let too_many: usize = cells[4].strip_prefix("n = ").unwrap().parse().unwrap();
+        assert_eq!(table_cell(too_many, fails_after), "never", "{row}");
+        assert_ne!(table_cell(too_many - 1, fails_after), "never", "{row}");
+    }
+}
+
+#[test]
+fn a_fallback_may_depend_on_chance_or_be_impossible_to_determine() {
     let options = "--fails-after 1m --node-group-backoff-reset-timeout 30m";
     assert_eq!(
         simulate(&spot_groups(20), options).exits(1).json()["falls_back"],
@@ -60,33 +70,33 @@ fn a_fallback_may_be_unsure_or_undecided() {
     simulate(&spot_groups(26), options).refuses("cannot tell");
 }
 
-#[test]
-fn the_failure_time_defaults_by_cloud_and_version() {
-    let (aws, timed) = (
-        spot_groups(1),
-        spot_groups(1).replace("    enabled", "    maxNodeProvisionTime: 7m\n    enabled"),
-    );
-    for (manifests, options, seconds) in [
-        (&aws, "", 60),
-        (&aws, "--autoscaler-version 1.23", 900),
-        (&aws.replace("aws", "hetzner"), "", 0),
-        (&aws.replace("aws", "azure"), "", 900),
-        (&timed.replace("aws", "azure"), "", 420),
-        (
-            &timed.replace("aws", "azure"),
-            "--max-node-provision-time 1m30s",
-            90,
-        ),
-    ] {
-        assert_eq!(
-            simulate(manifests, options).json()["fails_after_seconds"],
-            seconds
-        );
-    }
+fn failure_seconds(manifests: &str, options: &str) -> Value {
+    simulate(manifests, options).json()["fails_after_seconds"].take()
 }
 
 #[test]
-fn each_timer_counts() {
+fn the_default_failure_time_depends_on_the_cloud_and_the_version() {
+    assert_eq!(failure_seconds(&on_cloud("aws", ""), ""), 60);
+    assert_eq!(
+        failure_seconds(&on_cloud("aws", ""), "--autoscaler-version 1.23"),
+        900
+    );
+    assert_eq!(failure_seconds(&on_cloud("hetzner", ""), ""), 0);
+    assert_eq!(failure_seconds(&on_cloud("azure", ""), ""), 900);
+}
+
+#[test]
+fn on_azure_an_attempt_fails_after_the_provision_time() {
+    let manifests = on_cloud("azure", "    maxNodeProvisionTime: 7m\n");
+    assert_eq!(failure_seconds(&manifests, ""), 420);
+    assert_eq!(
+        failure_seconds(&manifests, "--max-node-provision-time 1m30s"),
+        90
+    );
+}
+
+#[test]
+fn each_timer_affects_the_result() {
     for (options, seconds) in [
         ("--scan-interval 1m", 5760),
         ("--initial-node-group-backoff-duration 16m", 1820),
@@ -109,50 +119,57 @@ fn each_timer_counts() {
 }
 
 #[test]
-fn candidates_are_chosen_as_in_the_autoscaler() {
-    let same_tier = simulate(&(spot_groups(1) + &sized("peer", 50, "")), "").json();
-    assert_eq!(
-        (&same_tier["seconds"]["min"], &same_tier["seconds"]["max"]),
-        (&json!(0), &json!(92))
-    );
+fn a_fallback_with_the_same_priority_may_be_chosen_at_once() {
+    let report = simulate(&(spot_groups(1) + &sized("peer", 50, "")), "").json();
+    assert_eq!(report["seconds"]["min"], 0);
+    assert_eq!(report["seconds"]["max"], 92);
+}
 
+#[test]
+fn a_group_that_cannot_grow_is_skipped() {
     for size in ["maxSize: 0", "minSize: 3\nmaxSize: 3"] {
-        let with_full = spot_groups(1) + &group("full", &format!("autoscalePriority: 99\n{size}"));
+        let full = group("full", &format!("autoscalePriority: 99\n{size}"));
+        let report = simulate(&(spot_groups(1) + &full), "").json();
         assert_eq!(
-            simulate(&with_full, "").json()["seconds"],
-            times([10, 70, 92])
+            report["seconds"],
+            json!({"min": 10, "median": 70, "max": 92})
         );
     }
+}
 
-    let unmatched = simulate(
-        &configmap("9: [a]\n1: [b]"),
-        "--group a --group b --group z --unavailable a|b --fails-after 1m",
-    );
+#[test]
+fn an_unmatched_group_is_the_last_resort() {
+    let options = "--group a --group b --group z --unavailable a|b --fails-after 1m";
+    let report = simulate(&configmap("9: [a]\n1: [b]"), options).json();
+    assert_eq!(report["fallback"], json!(["z"]));
     assert_eq!(
-        (&unmatched.json()["fallback"], &unmatched.json()["seconds"]),
-        (&json!(["z"]), &times([140, 160, 180]))
-    );
-    assert_eq!(
-        simulate(&spot_groups(1), "--unavailable .").exits(1).json()["falls_back"],
-        "never"
+        report["seconds"],
+        json!({"min": 140, "median": 160, "max": 180})
     );
 }
 
 #[test]
-fn within_fails_a_slower_fallback() {
+fn there_is_no_fallback_if_every_group_is_unavailable() {
+    let run = simulate(&spot_groups(1), "--unavailable .").exits(1);
+    assert_eq!(run.json()["falls_back"], "never");
+}
+
+#[test]
+fn a_fallback_slower_than_the_limit_fails() {
     simulate(&spot_groups(3), "--within 3m56s").exits(0);
     simulate(&spot_groups(3), "--within 3m55s").exits(1);
 }
 
+fn output_with_seed(seed: u32) -> String {
+    pipe(spot_groups(5), &format!("simulate - --seed {seed}"))
+        .exits(0)
+        .stdout
+}
+
 #[test]
-fn the_seed_decides_the_picture() {
-    let picture = |seed: u32| {
-        pipe(spot_groups(5), &format!("simulate - --seed {seed}"))
-            .exits(0)
-            .stdout
-    };
-    assert_eq!(picture(7), picture(7));
-    assert_ne!(picture(7), picture(8));
+fn the_seed_determines_the_example_run() {
+    assert_eq!(output_with_seed(7), output_with_seed(7));
+    assert_ne!(output_with_seed(7), output_with_seed(8));
 }
 
 #[test]
@@ -165,7 +182,7 @@ fn unavailable_groups_must_exist() {
 }
 
 #[test]
-fn absurd_durations_get_an_error_or_an_answer() {
+fn invalid_durations_are_errors_and_extreme_ones_are_simulated() {
     for flag in [
         "fails-after",
         "max-node-provision-time",
@@ -184,22 +201,25 @@ fn absurd_durations_get_an_error_or_an_answer() {
 }
 
 #[test]
-fn check_and_simulate_agree() {
-    let verdicts = (1..14).chain([27]).map(|count| {
-        let is_slow = simulate(&spot_groups(count), "--within 30m").code == Some(1);
+fn check_reports_a_slow_fallback_exactly_when_simulate_takes_over_30_minutes() {
+    let mut saw_slow = false;
+    let mut saw_fast = false;
+    for count in (1..14).chain([27]) {
         let rules = pipe(spot_groups(count), "check - --format json").rules();
-        assert_eq!(
-            rules.contains(&"slow-fallback".to_owned()),
-            is_slow,
-            "{count} groups"
-        );
-        is_slow
-    });
-    assert_eq!(verdicts.collect::<std::collections::BTreeSet<_>>().len(), 2);
+        let simulation = simulate(&spot_groups(count), "--within 30m");
+        if rules.contains(&"slow-fallback".to_owned()) {
+            simulation.exits(1);
+            saw_slow = true;
+        } else {
+            simulation.exits(0);
+            saw_fast = true;
+        }
+    }
+    assert!(saw_slow && saw_fast);
 }
 
 #[test]
-fn a_payload_that_does_not_load_is_no_sure_fallback() {
+fn a_payload_that_does_not_load_fails_the_simulation() {
     let input = spot_groups(27) + &configmap("\"50\": [spot]\n40: [.*]");
     assert_eq!(
         simulate(&input, "").exits(1).says("quoted-priority").json()["loads"],

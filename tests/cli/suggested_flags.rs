@@ -1,4 +1,4 @@
-//! A flag that a message suggests must be one that its command takes.
+//! A flag that a message suggests must be one that its command accepts.
 
 use std::path::Path;
 
@@ -8,8 +8,8 @@ use kops_priority::cli::arguments::Cli;
 use crate::support::*;
 use crate::usage::COMMANDS;
 
-/// Those of the autoscaler, kubectl, kops and Helm.
-const OF_OTHER_PROGRAMS: [&str; 7] = [
+/// Flags of the autoscaler, kubectl, kops and Helm.
+const FLAGS_OF_OTHER_PROGRAMS: [&str; 7] = [
     "--server-side",
     "--admin",
     "--v",
@@ -19,88 +19,115 @@ const OF_OTHER_PROGRAMS: [&str; 7] = [
     "--set",
 ];
 
-fn takes(command: &str, flag: &str) -> bool {
+fn accepts(command: &str, flag: &str) -> bool {
     let mut cli = Cli::command();
     cli.build();
-    cli.find_subcommand(command)
-        .unwrap()
-        .get_arguments()
-        .any(|argument| {
-            argument
-                .get_long()
-                .is_some_and(|long| flag == format!("--{long}"))
-                || argument
-                    .get_short()
-                    .is_some_and(|short| flag == format!("-{short}") && !argument.is_hide_set())
-        })
+    for argument in cli.find_subcommand(command).unwrap().get_arguments() {
+        let is_long = argument
+            .get_long()
+            .is_some_and(|long| flag == format!("--{long}"));
+        let is_short = argument
+            .get_short()
+            .is_some_and(|short| flag == format!("-{short}"));
+        if is_long || (is_short && !argument.is_hide_set()) {
+            return true;
+        }
+    }
+    false
 }
 
-/// Each flag in a text, with the command of ours that it is quoted with, if there is one.
-fn flags(text: &str) -> Vec<(Option<&str>, &str)> {
+/// A flag that a message mentions.
+struct Suggestion<'a> {
+    flag: &'a str,
+    /// The subcommand that it is quoted with, as in `check --fix`.
+    command: Option<&'a str>,
+}
+
+fn is_flag(word: &str) -> bool {
+    match word.strip_prefix("--") {
+        Some(name) => name.starts_with(char::is_lowercase),
+        None => word == "-A",
+    }
+}
+
+fn leading_subcommand(code: &str) -> Option<&str> {
+    let word = code
+        .trim_start_matches("kops-priority ")
+        .split(' ')
+        .next()?;
+    COMMANDS.contains(&word).then_some(word)
+}
+
+fn suggestions(message: &str) -> Vec<Suggestion<'_>> {
     let mut found = Vec::new();
-    for (index, part) in text.split('`').enumerate() {
-        let command = part
-            .trim_start_matches("kops-priority ")
-            .split(' ')
-            .next()
-            .filter(|word| index % 2 == 1 && COMMANDS.contains(word));
-        let is_foreign = index % 2 == 1 && command.is_none() && !part.starts_with('-');
-        let words = part.split(|c: char| c != '-' && !c.is_ascii_alphanumeric());
-        let is_flag = |word: &&str| {
-            *word == "-A"
-                || word
-                    .strip_prefix("--")
-                    .is_some_and(|name| name.starts_with(char::is_lowercase))
+    for (index, part) in message.split('`').enumerate() {
+        let is_quoted = index % 2 == 1;
+        let command = if is_quoted {
+            leading_subcommand(part)
+        } else {
+            None
         };
-        found.extend(
-            words
-                .filter(is_flag)
-                .filter(|word| !is_foreign && !OF_OTHER_PROGRAMS.contains(word))
-                .map(|flag| (command, flag)),
-        );
+        let is_other_program = is_quoted && command.is_none() && !part.starts_with('-');
+        if is_other_program {
+            continue;
+        }
+        for flag in part.split(|c: char| c != '-' && !c.is_ascii_alphanumeric()) {
+            if is_flag(flag) && !FLAGS_OF_OTHER_PROGRAMS.contains(&flag) {
+                found.push(Suggestion { flag, command });
+            }
+        }
     }
     found
 }
 
+/// The text of every source file, except those that pass flags to git.
 fn sources(directory: &Path) -> Vec<String> {
-    let of_entry = |path: std::path::PathBuf| {
-        if path.is_dir() {
-            sources(&path)
-        } else {
-            vec![read(&path)]
+    let mut texts = Vec::new();
+    for path in entries(directory) {
+        if matches!(file_name(&path), "git.rs" | "git") {
+            continue;
         }
-    };
-    entries(directory)
-        .into_iter()
-        .filter(|path| file_name(path) != "git.rs" && file_name(path) != "git")
-        .flat_map(of_entry)
-        .collect()
-}
-
-#[test]
-fn each_flag_in_a_message_exists() {
-    let all = sources(&project("src"));
-    let lines = all
-        .iter()
-        .flat_map(|text| text.split("#[cfg(test)]").next().unwrap().lines());
-    let texts = lines
-        .filter(|line| !line.trim_start().starts_with("//"))
-        .flat_map(|line| line.split('"').skip(1).step_by(2));
-    let found: Vec<_> = texts.flat_map(flags).collect();
-    assert!(found.len() > 50);
-    for (command, flag) in found {
-        assert!(
-            command.map_or_else(
-                || COMMANDS.iter().any(|any| takes(any, flag)),
-                |command| takes(command, flag)
-            ),
-            "{flag}"
-        );
+        if path.is_dir() {
+            texts.extend(sources(&path));
+        } else {
+            texts.push(read(&path));
+        }
     }
+    texts
+}
+
+/// The string literals that are outside comments and unit tests, line by line.
+fn string_literals(source: &str) -> Vec<&str> {
+    let code = source.split("#[cfg(test)]").next().unwrap();
+    let mut literals = Vec::new();
+    for line in code.lines() {
+        if !line.trim_start().starts_with("//") {
+            literals.extend(line.split('"').skip(1).step_by(2));
+        }
+    }
+    literals
 }
 
 #[test]
-fn a_message_that_commands_share_fits_each_of_them() {
+fn every_flag_in_a_message_exists() {
+    let mut count = 0;
+    for source in sources(&project("src")) {
+        for Suggestion { flag, command } in
+            string_literals(&source).into_iter().flat_map(suggestions)
+        {
+            let exists = match command {
+                Some(command) => accepts(command, flag),
+                None => COMMANDS.iter().any(|command| accepts(command, flag)),
+            };
+            assert!(exists, "a message suggests {flag}");
+            count += 1;
+        }
+    }
+    assert!(count > 50, "the search found only {count} flags");
+}
+
+#[test]
+fn a_shared_message_suggests_only_flags_of_the_running_command() {
     let inputs = [
         ("two.yaml", fleet() + &fleet().replace("c.io", "d.io")),
         (
@@ -135,14 +162,16 @@ fn a_message_that_commands_share_fits_each_of_them() {
                 _ => "",
             };
             let run = dir.run(&format!("{command} in {options}"));
-            for (quoted, flag) in (run.stdout + &run.stderr).lines().flat_map(flags) {
+            let output = run.stdout + &run.stderr;
+            for suggestion in output.lines().flat_map(suggestions) {
+                let flag = suggestion.flag;
                 assert!(
-                    takes(quoted.unwrap_or(command), flag),
+                    accepts(suggestion.command.unwrap_or(command), flag),
                     "{command} on {name} suggests {flag}"
                 );
                 count += 1;
             }
         }
     }
-    assert!(count > 20);
+    assert!(count > 20, "the commands suggested only {count} flags");
 }

@@ -3,44 +3,46 @@
 use crate::pod_classes::recorded;
 use crate::support::*;
 
-#[test]
-fn long_names_fit_into_eighty_columns() {
-    let dir = recorded();
-    for command in ["explain", "simulate"] {
-        let text = dir.run(&format!("{command} wide.yaml")).exits(0).stdout;
-        assert!(
-            text.lines().all(|line| line.chars().count() <= 80),
-            "{text}"
-        );
+#[track_caller]
+fn assert_fits_80_columns(run: &Run) {
+    for line in run.stdout.lines() {
+        assert!(line.chars().count() <= 80, "too long: {line}");
     }
-    dir.run("explain wide.yaml")
-        .prints("\n50        nodes-spot-us-east-1a  Spot       0-10  us-east-1a  4    16Gi\n");
-    let narrow = Run::of(
-        dir.command(BINARY)
-            .env("COLUMNS", "80")
-            .args(["check", "gpu-is-fallback.yaml"]),
-        b"",
-    );
-    assert!(
-        narrow.stdout.lines().all(|line| line.chars().count() <= 80),
-        "{}",
-        narrow.stdout
-    );
 }
 
 #[test]
-fn text_fits_a_terminal_even_with_the_ids_of_gce() {
-    let spec = "autoscalePriority: 5\nzones: [us-central1-a]\nmachineType: n2-standard-8\nminSize: 1\nmaxSize: 20";
-    let manifests =
-        cluster().replace("aws", "gce\n  project: a-long-project-name") + &group("workers", spec);
-    let run = pipe(manifests, "explain -")
-        .quiet()
-        .prints("a-workers-c-io")
+fn explain_fits_with_long_group_names() {
+    let run = recorded().run("explain wide.yaml").exits(0);
+    assert_fits_80_columns(&run);
+    run.prints("\n50        nodes-spot-us-east-1a  Spot       0-10  us-east-1a  4    16Gi\n");
+}
+
+#[test]
+fn simulate_fits_with_long_group_names() {
+    assert_fits_80_columns(&recorded().run("simulate wide.yaml").exits(0));
+}
+
+#[test]
+fn check_wraps_at_the_width_in_the_columns_variable() {
+    let dir = recorded();
+    let mut command = dir.command(BINARY);
+    command
+        .env("COLUMNS", "80")
+        .args(["check", "gpu-is-fallback.yaml"]);
+    assert_fits_80_columns(&Run::of(&mut command, b"").exits(1));
+}
+
+#[test]
+fn explain_fits_with_the_long_ids_of_gce() {
+    let on_gce = cluster().replace("aws", "gce\n  project: a-long-project-name");
+    let spec = "autoscalePriority: 5
+zones: [us-central1-a]
+machineType: n2-standard-8
+minSize: 1
+maxSize: 20";
+    let run = pipe(on_gce + &group("workers", spec), "explain -").quiet();
+    assert_fits_80_columns(&run);
+    run.prints("a-workers-c-io")
         .prints("1-20")
         .prints("n2-standard-8");
-    assert!(
-        run.stdout.lines().all(|line| line.chars().count() <= 80),
-        "{}",
-        run.stdout
-    );
 }

@@ -1,19 +1,31 @@
-//! The literal parts of Terraform files.
+//! Checking the literal parts of Terraform files, and reporting the parts that are computed.
 
 use crate::support::*;
 
 fn check(text: &str) -> Run {
     Dir::new()
         .write("main.tf", text)
-        .write(".own.yaml", "extraArgs: {expander: price}")
         .run("check . --format json")
 }
 
-/// Its value starts on line 7, column 18.
+/// A ConfigMap resource whose `priorities` value starts on line 7, column 18.
 fn with_payload(value: &str) -> String {
     format!(
-        "resource \"kubernetes_config_map\" \"a\" {{\n  metadata {{\n    name = \"{CONFIGMAP}\"\n namespace = \"kube-system\"\n}}\n  data = {{\n    priorities = {value}\n  }}\n}}\n"
+        r#"resource "kubernetes_config_map" "a" {{
+  metadata {{
+    name = "{CONFIGMAP}"
+    namespace = "kube-system"
+  }}
+  data = {{
+    priorities = {value}
+  }}
+}}
+"#
     )
+}
+
+fn valid_configmap() -> String {
+    with_payload(r#""10: [a]""#)
 }
 
 #[test]
@@ -40,129 +52,190 @@ fn a_literal_payload_has_findings_at_its_own_lines() {
 }
 
 #[test]
-fn what_is_not_literal_is_not_judged() {
+fn a_computed_payload_is_reported_once_as_unread() {
     for value in [
         "var.tiers",
         "yamlencode(local.tiers)",
-        "templatefile(\"a\", {})",
-        "\"10: [${var.a}]\"",
+        r#"templatefile("a", {})"#,
+        r#""10: [${var.a}]""#,
         "<<EOT\n10:\n- ${var.a}\nEOT",
     ] {
         assert_eq!(
-            check(&with_payload(value))
-                .rules()
-                .iter()
-                .filter(|rule| *rule == "misread-input")
-                .count(),
-            1,
+            check(&with_payload(value)).rules(),
+            ["misread-input"],
             "{value}"
         );
     }
+}
+
+#[test]
+fn priorities_that_are_passed_to_a_module_cannot_be_checked() {
     check("module \"a\" {\n  values = { expanderPriorities = var.a }\n}\n")
         .exits(2)
         .prints("not judged");
+}
+
+#[test]
+fn invalid_syntax_is_an_error() {
     check(&with_payload("["))
         .exits(2)
         .says("cannot read this as Terraform");
+}
+
+#[test]
+fn very_deep_nesting_is_an_error() {
     check(&with_payload(&"[".repeat(100_000)))
         .exits(2)
         .says("limit of 100");
 }
 
+/// A release of the chart whose `body` starts on line 3.
+fn release(body: &str) -> String {
+    format!(
+        r#"resource "helm_release" "a" {{
+  chart = "cluster-autoscaler"
+{body}
+  set {{
+    name = "autoDiscovery.clusterName"
+    value = var.a
+  }}
+}}
+"#
+    )
+}
+
+fn release_with_expander(expander: &str, body: &str) -> String {
+    release(&format!(
+        r#"{body}
+  set {{
+    name = "extraArgs.expander"
+    value = "{expander}"
+  }}"#
+    ))
+}
+
+const ENCODED_VALUES: &str = r#"yamlencode({ expanderPriorities = { 1 = ["a"] } })"#;
+
 #[test]
-fn the_values_of_a_release_are_read_in_each_form() {
-    let release = |body: &str| {
-        format!(
-            "resource \"helm_release\" \"a\" {{\n  chart = \"cluster-autoscaler\"\n{body}\nset {{\nname = \"autoDiscovery.clusterName\"\nvalue = var.a\n}}\n}}\n"
-        )
-    };
-    let set = "set {\nname = \"extraArgs.expander\"\nvalue = \"priority\"\n}";
-    let heredoc = "<<-EOT\n  expanderPriorities: |\n    1:\n    - (\nEOT\n";
+fn values_are_read_from_a_heredoc() {
+    let values = "values = [<<-EOT
+  expanderPriorities: |
+    1:
+    - (
+EOT
+]";
     assert_eq!(
-        check(&release(&format!("values = [{heredoc}]\n{set}"))).findings(),
+        check(&release_with_expander("priority", values)).findings(),
         ["error invalid-pattern 6:7"]
     );
-    let chain = set.replace("priority", r"priority\\,least-waste");
-    check(&release(&format!(
-        "values = [\"expanderPriorities: {{1: [a]}}\"]\n{chain}"
-    )))
-    .exits(0);
-    for unseen in [
+}
+
+#[test]
+fn an_escaped_comma_in_a_set_block_separates_expanders() {
+    let values = r#"values = ["expanderPriorities: {1: [a]}"]"#;
+    check(&release_with_expander(r"priority\\,least-waste", values)).exits(0);
+}
+
+#[test]
+fn computed_values_are_reported_as_unread() {
+    for body in [
         "values = [var.a]",
         "values = var.a",
         "dynamic \"set\" {\nfor_each = var.a\n}",
     ] {
         assert_eq!(
-            check(&release(&format!("{unseen}\n{set}"))).rules(),
+            check(&release_with_expander("priority", body)).rules(),
             ["misread-input"],
-            "{unseen}"
+            "{body}"
         );
     }
-    let encoded = "yamlencode({ expanderPriorities = { 1 = [\"a\"] } })";
-    assert!(
-        check(&release(&format!("values = [{encoded}]\n{set}")))
-            .exits(0)
-            .rules()
-            .is_empty()
-    );
-    assert_eq!(
-        check(&release(&format!(
-            "values = [{encoded}, file(\"${{path.module}}/.own.yaml\")]"
-        )))
-        .findings(),
-        ["warning expander-not-priority 1:23"]
-    );
 }
 
 #[test]
-fn the_help_for_an_encoded_payload_can_be_followed() {
-    let check = |payload: &str| {
-        let text = format!(
-            "resource \"kubernetes_config_map\" \"a\" {{\n  metadata {{ name = \"{CONFIGMAP}\" }}\n  data = {{\n priorities = {payload}\n}}\n}}\n"
-        );
-        Dir::new().write("a.tf", text).run("check a.tf").exits(1)
-    };
-    check("yamlencode({ 10 = [\"a\"] })").prints("as a heredoc");
-    check("<<E\n\"10\": [a]\nE").prints("without the quotes");
+fn values_are_read_from_yamlencode() {
+    let text = release_with_expander("priority", &format!("values = [{ENCODED_VALUES}]"));
+    assert_eq!(check(&text).exits(0).rules(), [""; 0]);
 }
 
 #[test]
-fn a_configmap_is_where_the_provider_puts_it() {
-    let sound = with_payload("\"10: [a]\"");
-    assert_eq!(
-        check(&sound.replace("namespace = \"kube-system\"", "")).rules(),
-        ["wrong-location"]
-    );
-    check(&sound.replace("  data =", "count = 0\ndata ="))
-        .exits(2)
-        .says("nothing to check");
-    let json = format!(
-        "{{\"resource\": {{\"kubernetes_config_map\": {{\"a\": {{\"name\": \"{CONFIGMAP}\"}}}}}}}}"
-    );
+fn values_are_read_from_a_file_of_the_module() {
+    // The file is hidden, so only the reference can lead to it.
+    let values = format!(r#"values = [{ENCODED_VALUES}, file("${{path.module}}/.own.yaml")]"#);
+    let run = Dir::new()
+        .write("main.tf", release(&values))
+        .write(".own.yaml", "extraArgs: {expander: price}")
+        .run("check . --format json");
+    assert_eq!(run.findings(), ["warning expander-not-priority 1:23"]);
+}
+
+#[test]
+fn the_advice_for_a_quoted_priority_depends_on_how_the_payload_is_written() {
+    for (value, advice) in [
+        (r#"yamlencode({ 10 = ["a"] })"#, "as a heredoc"),
+        ("<<E\n\"10\": [a]\nE", "without the quotes"),
+    ] {
+        Dir::new()
+            .write("a.tf", with_payload(value))
+            .run("check a.tf")
+            .exits(1)
+            .prints(advice);
+    }
+}
+
+#[test]
+fn a_configmap_without_a_namespace_is_in_the_wrong_one() {
+    let text = valid_configmap().replace(r#"namespace = "kube-system""#, "");
+    assert_eq!(check(&text).rules(), ["wrong-location"]);
+}
+
+#[test]
+fn a_configmap_with_a_count_of_zero_does_not_exist() {
+    let text = valid_configmap().replace("  data =", "  count = 0\n  data =");
+    check(&text).exits(2).says("nothing to check");
+}
+
+#[test]
+fn a_configmap_in_the_json_syntax_cannot_be_checked() {
+    let json =
+        serde_json::json!({"resource": {"kubernetes_config_map": {"a": {"name": CONFIGMAP}}}});
     Dir::new()
-        .write("main.tf.json", json)
+        .write("main.tf.json", json.to_string())
         .run("check .")
         .exits(2)
         .prints("--fetch");
 }
 
+fn rules_for_deployment(flag: &str) -> Vec<String> {
+    let deployment = format!(
+        r#"resource "kubernetes_deployment" "a" {{
+  spec {{
+    template {{
+      spec {{
+        container {{
+          command = ["./cluster-autoscaler", "--nodes=${{var.a}}", "{flag}"]
+        }}
+      }}
+    }}
+  }}
+}}
+"#
+    );
+    check(&(valid_configmap() + &deployment)).rules()
+}
+
 #[test]
-fn a_deployment_gives_the_settings() {
-    for (flag, expected) in [
-        ("\"--expander=priority\"", &[][..]),
-        ("\"--expander=random\"", &["expander-not-priority"]),
-        ("\"--expander=${var.a}\"", &["misread-input"]),
-    ] {
-        let container = format!(
-            "container {{\ncommand = [\"./cluster-autoscaler\", \"--nodes=${{var.a}}\", {flag}]\n}}"
-        );
-        let deployment = format!(
-            "resource \"kubernetes_deployment\" \"a\" {{\nspec {{\ntemplate {{\nspec {{\n{container}\n}}\n}}\n}}\n}}\n"
-        );
-        assert_eq!(
-            check(&(with_payload("\"10: [a]\"") + &deployment)).rules(),
-            expected,
-            "{flag}"
-        );
-    }
+fn the_expander_is_read_from_a_deployment() {
+    assert_eq!(rules_for_deployment("--expander=priority"), [""; 0]);
+    assert_eq!(
+        rules_for_deployment("--expander=random"),
+        ["expander-not-priority"]
+    );
+}
+
+#[test]
+fn a_computed_expander_is_reported_as_unread() {
+    assert_eq!(
+        rules_for_deployment("--expander=${var.a}"),
+        ["misread-input"]
+    );
 }
