@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::cluster::start;
+use crate::real_api_server::start;
 use crate::cluster_selection::fleet_of;
 use crate::kubeconfig::kubeconfig;
 use crate::support::mock::Mock;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::cluster::start;
+use crate::real_api_server::start;
 use crate::review::manifests;
 use crate::support::*;
 

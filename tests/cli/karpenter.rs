@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::cluster::start;
+use crate::real_api_server::start;
 use crate::docs::blocks;
 use crate::support::*;
 

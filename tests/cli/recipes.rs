@@ -4,7 +4,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::cluster::start;
+use crate::real_api_server::start;
 use crate::docs::{named_file, named_files, script};
 use crate::review::COMMIT;
 use crate::support::mock::Mock;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::cluster::start;
+use crate::real_api_server::start;
 use crate::docs::named_file;
 use crate::support::mock::Mock;
 use crate::support::*;
