@@ -1,39 +1,34 @@
-//! Result values to text: a folder per command, and in it a file per format.
+//! Turns the results of the commands into the text that the program prints.
 //!
-//! Users' text is escaped here and nowhere else.
+//! A result implements [`Report`], which describes it twice: as a [`Document`] for people, and as
+//! JSON for programs. [`Printed`] renders one of the two in the [`Format`] that the user chose.
+//! `check` has formats of its own, and `render` and `import` have only text, so their modules offer
+//! functions instead.
+//!
+//! Names, patterns, paths and log lines come from users and may contain anything. The reports pass
+//! them on unchanged. Only the renderers in `document` and the writers of JSON and of the CI formats
+//! escape them.
 
 pub mod check;
-pub mod diff;
-pub mod explain;
-pub mod patch;
+pub mod clusters;
+pub mod edits;
+pub mod project_file;
 pub mod render;
-pub mod review;
-pub mod rows;
-pub mod simulate;
 pub mod terminal;
-pub mod why;
 
+mod diff;
+mod document;
+mod explain;
 mod fallback;
-mod markdown;
+mod findings;
+mod json;
 mod names;
-mod timeline;
+mod printed;
+mod remedies;
+mod review;
+mod simulate;
+mod why;
 
-use serde::Serialize;
-
-/// JSON is printed to terminals and CI logs too, so what they would act on is written as an escape.
-pub fn json(value: &impl Serialize) -> String {
-    let text = serde_json::to_string_pretty(value).expect("our values have only strings for keys");
-    let mut out = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '\n' => out.push(character),
-            _ if terminal::is_active(character) => {
-                out += &format!("\\u{:04x}", u32::from(character))
-            }
-            _ => out.push(character),
-        }
-    }
-    out.replace("##[", "#\\u0023[")
-        .replace("##vso[", "#\\u0023vso[")
-        + "\n"
-}
+pub use self::document::Document;
+pub use self::printed::{Format, Printed, Report, Summary};
+pub use self::terminal::Terminal;

@@ -1,76 +1,134 @@
-//! Short names for groups, without the part that all their ids share.
+//! Short names for node groups and classes of pods.
+//!
+//! The ids of a cluster's node groups tend to share a prefix, such as a namespace, and a suffix,
+//! such as the cluster's name. A group's *short name* is its id without them.
 
-use super::terminal::escape;
+use crate::analysis::pods::PodClass;
 use crate::model::node_group::NodeGroup;
 use crate::text::prose;
 
-pub struct Names {
+/// Shortens the ids of one set of node groups. The default removes only the URL of a GCE id.
+#[derive(Default)]
+pub struct ShortNames {
     prefix: String,
     suffix: String,
 }
 
-impl Names {
-    pub fn new<'a>(ids: impl IntoIterator<Item = &'a str>, cluster: Option<&str>) -> Self {
-        let ids: Vec<&str> = ids.into_iter().map(after_url).collect();
-        let first = ids.first().copied().unwrap_or_default();
-        let prefix = first.rfind('/').map(|at| &first[..=at]).filter(|prefix| {
-            ids.iter()
-                .all(|id| id.len() > prefix.len() && id.starts_with(prefix))
-        });
-        // Without the cluster's name, it takes two ids to tell which part that is.
-        let of_cluster = cluster.map(|name| format!(".{name}"));
-        let of_ids = first
-            .match_indices('.')
-            .map(|(at, _)| first[at..].to_owned())
-            .filter(|_| ids.len() > 1);
-        let is_shared = |suffix: &String| {
-            ids.iter().all(|id| {
-                id.len() > suffix.len() + prefix.map_or(0, str::len) && id.ends_with(suffix)
-            })
-        };
+impl ShortNames {
+    pub fn new<'a>(ids: impl IntoIterator<Item = &'a str>, cluster_name: Option<&str>) -> Self {
+        let ids: Vec<&str> = ids.into_iter().map(strip_gce_url).collect();
+        let prefix = shared_prefix(&ids).unwrap_or_default();
+        let rests: Vec<&str> = ids.iter().map(|id| &id[prefix.len()..]).collect();
         Self {
-            prefix: prefix.unwrap_or_default().to_owned(),
-            suffix: of_cluster
-                .into_iter()
-                .chain(of_ids)
-                .find(is_shared)
-                .unwrap_or_default(),
+            prefix: prefix.to_owned(),
+            suffix: shared_suffix(&rests, cluster_name).unwrap_or_default(),
         }
     }
 
-    /// Printable.
-    pub fn of(&self, id: &str) -> String {
-        escape(self.raw(id)).into_owned()
-    }
-
-    pub fn raw<'a>(&self, id: &'a str) -> &'a str {
-        let name = after_url(id);
+    pub fn shorten<'a>(&self, id: &'a str) -> &'a str {
+        let name = strip_gce_url(id);
         let name = name.strip_prefix(&self.prefix).unwrap_or(name);
         name.strip_suffix(&self.suffix).unwrap_or(name)
     }
 
-    pub fn list<'a>(
-        &self,
-        groups: impl IntoIterator<Item = &'a &'a NodeGroup<'a>>,
-        most: usize,
-    ) -> String {
-        prose::list(groups.into_iter().map(|group| self.of(group.id)), most)
+    /// Lists the short names of up to `limit` groups, and counts the others.
+    pub fn list(&self, groups: &[&NodeGroup], limit: usize) -> String {
+        prose::list(groups.iter().map(|group| self.shorten(group.id)), limit)
     }
 
-    /// How to get from a name to its id, if they differ.
+    /// Returns a sentence that says how to get from a short name to its id, if they differ.
     pub fn legend(&self) -> Option<String> {
         let Self { prefix, suffix } = self;
-        (!prefix.is_empty() || !suffix.is_empty())
-            .then(|| escape(&format!("A group's id is {prefix}<name>{suffix}.")).into_owned())
+        if prefix.is_empty() && suffix.is_empty() {
+            return None;
+        }
+        Some(format!("A group's id is {prefix}<name>{suffix}."))
     }
 }
 
-/// Every id on GCE starts with a long URL.
-pub fn is_on_gce(id: &str) -> bool {
-    after_url(id) != id
+/// Returns the first id up to its last slash, if every id starts with that and has more after it.
+fn shared_prefix<'a>(ids: &[&'a str]) -> Option<&'a str> {
+    let first = ids.first()?;
+    let prefix = &first[..=first.rfind('/')?];
+    let is_shared = ids.iter().all(|id| id.starts_with(prefix) && *id != prefix);
+    is_shared.then_some(prefix)
 }
 
-fn after_url(id: &str) -> &str {
-    id.split_once("/instanceGroups/")
-        .map_or(id, |(_, name)| name)
+/// Returns a suffix that starts at a dot and that every id has, preferring the cluster's name.
+fn shared_suffix(ids: &[&str], cluster_name: Option<&str>) -> Option<String> {
+    if let Some(name) = cluster_name {
+        let suffix = format!(".{name}");
+        if is_shared_suffix(ids, &suffix) {
+            return Some(suffix);
+        }
+    }
+    // Without the cluster's name, it takes two ids to tell which part of them is shared.
+    let [first, _, ..] = ids else {
+        return None;
+    };
+    for (dot, _) in first.match_indices('.') {
+        if is_shared_suffix(ids, &first[dot..]) {
+            return Some(first[dot..].to_owned());
+        }
+    }
+    None
+}
+
+fn is_shared_suffix(ids: &[&str], suffix: &str) -> bool {
+    ids.iter().all(|id| id.ends_with(suffix) && *id != suffix)
+}
+
+/// Returns whether `id` is that of a GCE managed instance group, which starts with a long URL.
+pub fn is_gce_id(id: &str) -> bool {
+    strip_gce_url(id) != id
+}
+
+fn strip_gce_url(id: &str) -> &str {
+    match id.split_once("/instanceGroups/") {
+        Some((_url, name)) => name,
+        None => id,
+    }
+}
+
+/// Describes a class of pods for the end of a clause.
+///
+/// [`PodClass::describe`] is worded for the middle of a sentence, so it may end with a comma.
+pub fn describe_pods(class: &PodClass) -> String {
+    class.describe().trim_end_matches(',').to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shorten<'a>(ids: &[&'a str], cluster_name: Option<&str>) -> Vec<&'a str> {
+        let names = ShortNames::new(ids.iter().copied(), cluster_name);
+        ids.iter().map(|id| names.shorten(id)).collect()
+    }
+
+    #[test]
+    fn what_all_ids_share_is_removed() {
+        assert_eq!(shorten(&["a.k8s.local", "b.k8s.local"], None), ["a", "b"]);
+        assert_eq!(shorten(&["Pool/ns/a", "Pool/ns/b"], None), ["a", "b"]);
+        assert_eq!(shorten(&["https://gce/instanceGroups/a"], None), ["a"]);
+        assert_eq!(
+            shorten(&["x/a.one", "y/b.two"], None),
+            ["x/a.one", "y/b.two"]
+        );
+    }
+
+    #[test]
+    fn a_single_id_loses_only_the_name_of_its_cluster() {
+        assert_eq!(shorten(&["a.k8s.local"], None), ["a.k8s.local"]);
+        assert_eq!(shorten(&["a.k8s.local"], Some("k8s.local")), ["a"]);
+    }
+
+    #[test]
+    fn no_name_becomes_empty() {
+        assert_eq!(shorten(&["ns/", "ns/a"], None), ["ns/", "ns/a"]);
+        assert_eq!(
+            shorten(&[".prod", "a.prod"], Some("prod")),
+            [".prod", "a.prod"]
+        );
+    }
 }

@@ -1,26 +1,61 @@
-//! The report of `render --check`. The rendering itself is written by `formats`.
+//! What `render` prints. The rendered ConfigMap itself is written by `formats`.
 
-use super::terminal::{RED, Terminal, escape};
+use std::path::Path;
 
-/// A summary and the whole report, for a file that differs from the rendering or is absent.
-pub fn stale(name: &str, old: Option<&str>, rendered: &str, paint: Terminal) -> (String, String) {
-    let state = if old.is_some() {
-        "is out of date"
-    } else {
-        "does not exist"
+use super::document::{Block, Diff, Document, code, plain, text};
+use super::printed::{Body, Printed, Summary};
+use super::terminal::{RED, Terminal};
+
+/// Passes the rendering on to standard output. It is data for other programs, so it is not escaped.
+pub fn verbatim(text: String) -> Printed {
+    Printed {
+        is_success: true,
+        summary: Summary::default(),
+        body: Body::Text(text),
+    }
+}
+
+/// Reports that an output file is up to date, as in `written: PATH`. Only `-A` shows this.
+pub fn file_state(state: &str, path: &Path) -> Printed {
+    Printed {
+        is_success: true,
+        summary: Summary::new(state, path.display().to_string()),
+        body: Body::Text(String::new()),
+    }
+}
+
+/// Reports that `render --check` found a file that differs from the rendering `new`. `old` is the
+/// content of the file, or `None` if it does not exist.
+pub fn stale(path: &Path, old: Option<&str>, new: &str, terminal: Terminal) -> Printed {
+    let file = path.display().to_string();
+    let problem = match old {
+        Some(_) => " is out of date",
+        None => " does not exist",
     };
-    // Unless it is the difference, the last line break starts no further line.
-    let old_lines = old.map_or(Some(""), |old| old.strip_suffix('\n'));
-    let (old, rendered) = old_lines
-        .zip(rendered.strip_suffix('\n'))
-        .unwrap_or((old.unwrap_or_default(), rendered));
-    let diff = paint.unified((name, old), ("rendered", rendered));
-    let verdict = paint.with(RED.bold(), "stale");
-    (
-        format!("stale: {name} {state}"),
-        format!(
-            "{diff}\n{verdict}: {} {state}; render it without --check\n",
-            escape(name)
-        ),
-    )
+    let verdict = plain("stale").styled(RED.bold())
+        + ": "
+        + code(&file)
+        + problem
+        + "; render it without --check";
+    let document = Document::from(vec![
+        Block::Diff(file_diff(&file, old, new)),
+        Block::Line(verdict),
+    ]);
+    Printed {
+        is_success: false,
+        summary: Summary::new("stale", file + problem),
+        body: Body::Text(text::render(&document, terminal)),
+    }
+}
+
+fn file_diff(file: &str, old: Option<&str>, new: &str) -> Diff {
+    // A final line break shows as an empty last line, which is worth seeing only if one side lacks it.
+    let old_lines = match old {
+        Some(old) => old.strip_suffix('\n'),
+        None => Some(""),
+    };
+    match (old_lines, new.strip_suffix('\n')) {
+        (Some(old), Some(new)) => Diff::between(file, old, "rendered", new),
+        _ => Diff::between(file, old.unwrap_or_default(), "rendered", new),
+    }
 }

@@ -1,238 +1,195 @@
-//! What all output for a terminal shares: colour, escaping, diagnostics, diffs and tables.
+//! The basics of printing to a terminal or a CI log: colors, escaping, wrapping and diagnostics.
+//!
+//! A character is *active* if a terminal would act on it instead of showing it. A *runner command*
+//! is text that a CI runner would execute if it saw it in a log: `::` at the start of a line, and
+//! `##[` or `##vso[` anywhere. Text is *escaped* if it contains neither.
 
 use std::borrow::Cow;
-use std::fmt::{Display, Write};
 
+use annotate_snippets::renderer::DEFAULT_TERM_WIDTH;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
-use similar::{Algorithm, TextDiff};
+use textwrap::WordSplitter;
 
-use crate::analysis::lint::Finding;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::source::Place;
 
-/// Tables and pictures do not depend on the terminal, so they are made for a narrow one.
-pub const WIDTH: usize = 80;
-/// A longer line, such as minified JSON, is not shown.
-pub const LONGEST_SNIPPET: usize = 500;
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
+pub(super) const RED: Style = AnsiColor::Red.on_default();
+pub(super) const GREEN: Style = AnsiColor::Green.on_default();
+pub(super) const YELLOW: Style = AnsiColor::Yellow.on_default();
 
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
-pub const RED: Style = AnsiColor::Red.on_default();
-pub const GREEN: Style = AnsiColor::Green.on_default();
-pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+/// A source line with more bytes than this, such as minified JSON, is not quoted.
+pub(super) const MAX_SNIPPET_LENGTH: usize = 500;
+/// Messages get at least this many columns, however narrow the terminal is.
+const MIN_WRAP_WIDTH: usize = 30;
+/// What `annotate_snippets` prints before a help message, with the usual margin.
+const HELP_PREFIX: &str = "      = help: ";
 
+/// The capabilities of the stream that output goes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Terminal {
     pub is_colored: bool,
-    /// The width of the terminal, at which messages wrap. In a log or a pipe they stay on one line, for grep.
+    /// The width at which messages wrap. It is `None` for a log or a pipe, where a message stays on
+    /// one line so that `grep` finds it.
     pub columns: Option<usize>,
 }
 
-/// Users' text on one line, with nothing in it that a terminal or a CI runner would act on.
-pub fn escape(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_active) && !text.contains("::") && !text.contains("##") {
-        return text.into();
-    }
-    let escaped: String = text
-        .chars()
-        .map(|c| {
-            if is_active(c) {
-                c.escape_default().to_string()
-            } else {
-                c.to_string()
-            }
-        })
-        .collect();
-    // CI runners take `::` at the start of a line for a command, and wrapping can put any word there.
-    let word = |word: &str| {
-        word.strip_prefix("::")
-            .map_or_else(|| word.to_owned(), |rest| format!("\\u{{3a}}:{rest}"))
-    };
-    let escaped: String = escaped
-        .split_inclusive(char::is_whitespace)
-        .map(word)
-        .collect();
-    escaped
-        .replace("##[", "#\\u{23}[")
-        .replace("##vso[", "#\\u{23}vso[")
-        .into()
-}
-
-/// Control characters, and those that reorder the text around them.
-pub fn is_active(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-}
-
 impl Terminal {
+    /// A stream with no colors and no limit on its width.
     pub const PLAIN: Self = Self {
         is_colored: false,
         columns: None,
     };
-    pub fn with(self, style: Style, text: impl Display) -> String {
-        if self.is_colored {
-            format!("{style}{text}{style:#}")
-        } else {
-            text.to_string()
-        }
-    }
 
-    pub fn finding(self, finding: &Finding) -> String {
-        self.diagnostic(&finding.diagnostic, Some(finding.rule.name))
-    }
-
+    /// Renders a diagnostic in the style of rustc, with the name of its lint rule if it has one.
     pub fn diagnostic(self, diagnostic: &Diagnostic, rule: Option<&str>) -> String {
         let level = match diagnostic.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let lead =
-            diagnostic.severity.name().len() + rule.map_or(0, |rule| rule.len() + 2) + ": ".len();
+        // The message follows a prefix such as `warning[rule]: `.
+        let rule_width = rule.map_or(0, |rule| rule.len() + "[]".len());
+        let prefix_width = diagnostic.severity.name().len() + rule_width + ": ".len();
+        let message = self.wrap(&escape(&diagnostic.message), prefix_width);
+
         // Only a secondary title may have several lines.
-        let title = level.secondary_title(self.with(BOLD, self.wrapped(&diagnostic.message, lead)));
-        let mut group = Group::with_title(if let Some(rule) = rule {
-            title.id(rule)
-        } else {
-            title
-        });
+        let mut title = level.secondary_title(self.paint(BOLD, message));
+        if let Some(rule) = rule {
+            title = title.id(rule);
+        }
+        let mut group = Group::with_title(title);
         if let Some(place) = &diagnostic.place {
             group = with_excerpt(group, place);
         }
-        let group = group.elements(
-            diagnostic
-                .help
-                .iter()
-                .map(|help| Level::HELP.message(self.wrapped(help, "      = help: ".len()))),
-        );
+        if let Some(help) = &diagnostic.help {
+            let help = self.wrap(&escape(help), HELP_PREFIX.len());
+            group = group.element(Level::HELP.message(help));
+        }
+
         let renderer = if self.is_colored {
             Renderer::styled()
         } else {
             Renderer::plain()
         };
-        renderer
-            .term_width(
-                self.columns
-                    .unwrap_or(annotate_snippets::renderer::DEFAULT_TERM_WIDTH),
-            )
-            .render(&[group])
-            + "\n"
+        let width = self.columns.unwrap_or(DEFAULT_TERM_WIDTH);
+        renderer.term_width(width).render(&[group]) + "\n"
     }
 
-    /// Printable, in lines that fit the terminal after `lead` other characters.
-    pub fn wrapped(self, text: &str, lead: usize) -> String {
-        const NARROWEST: usize = 30;
-        let text = escape(text);
-        self.columns.map_or_else(
-            || text.to_string(),
-            |columns| fill(&text, columns.saturating_sub(lead).max(NARROWEST), ""),
-        )
+    /// Applies a style to escaped text, if the terminal shows colors.
+    pub(super) fn paint(self, style: Style, text: String) -> String {
+        if self.is_colored {
+            format!("{style}{text}{style:#}")
+        } else {
+            text
+        }
     }
 
-    /// A unified diff; empty if the lines are the same.
-    pub fn unified(self, (old_name, old): (&str, &str), (new_name, new): (&str, &str)) -> String {
-        fn lines(text: &str) -> Vec<&str> {
-            if text.is_empty() {
-                Vec::new()
-            } else {
-                text.split('\n').collect()
-            }
+    /// Breaks escaped text into lines that fit the terminal after a margin of `margin` columns.
+    pub(super) fn wrap(self, text: &str, margin: usize) -> String {
+        match self.columns {
+            Some(columns) => fill(text, columns.saturating_sub(margin).max(MIN_WRAP_WIDTH)),
+            None => text.to_owned(),
         }
-        let (old, new) = (lines(old), lines(new));
-        // Nearly every line is unique, which keeps this algorithm quick however many of them move.
-        let diff = TextDiff::configure()
-            .algorithm(Algorithm::Hunt)
-            .diff_slices(&old, &new);
-        let mut out = String::new();
-        for hunk in diff.unified_diff().iter_hunks() {
-            if out.is_empty() {
-                let _ = writeln!(out, "--- {}\n+++ {}", escape(old_name), escape(new_name));
-            }
-            let _ = writeln!(out, "{}", self.with(DIM, hunk.header()));
-            for change in hunk.iter_changes() {
-                let style = match change.tag() {
-                    similar::ChangeTag::Equal => Style::new(),
-                    similar::ChangeTag::Delete => RED,
-                    similar::ChangeTag::Insert => GREEN,
-                };
-                let _ = writeln!(
-                    out,
-                    "{}",
-                    self.with(
-                        style,
-                        format_args!("{}{}", change.tag(), escape(change.value()))
-                    )
-                );
-            }
-        }
-        out
     }
 }
 
-/// Adds the file, line and column of a place and, if it can be shown, its line with the place underlined.
+/// Adds the file, line and column of `place`. If its line can be shown, also quotes that line with
+/// the place underlined.
 fn with_excerpt<'a>(group: Group<'a>, place: &'a Place) -> Group<'a> {
-    let name = escape(&place.source.name);
+    let file = escape(&place.source.name);
     let position = place.position();
     let line = place.line();
     let text = line.text();
+
     let is_hidden = text.is_empty() && place.is_on_secret_line();
-    let is_too_long = place.whole_line().text().len() > LONGEST_SNIPPET;
-    if is_hidden || is_too_long || text.split('\t').any(|part| escape(part) != part) {
-        return group.element(
-            Origin::path(name)
-                .line(position.line)
-                .char_column(position.column),
-        );
+    let is_too_long = place.whole_line().text().len() > MAX_SNIPPET_LENGTH;
+    // Escaping would move the text away from its underline. The renderer handles tabs itself.
+    let needs_escaping = text.split('\t').any(|part| escape(part) != part);
+    if is_hidden || is_too_long || needs_escaping {
+        let origin = Origin::path(file)
+            .line(position.line)
+            .char_column(position.column);
+        return group.element(origin);
     }
+
     // Spaces replace a hidden start of the line, because the renderer counts the column itself.
     let padding = line.position().column - 1;
     let start = (place.span.start() - line.span.start()).min(text.len());
     let end = (place.span.end() - line.span.start()).min(text.len());
-    let mark = AnnotationKind::Primary.span(padding + start..padding + end);
-    group.element(
-        Snippet::source(" ".repeat(padding) + text)
-            .path(name)
-            .line_start(position.line)
-            .annotation(mark),
-    )
+    let snippet = Snippet::source(" ".repeat(padding) + text)
+        .path(file)
+        .line_start(position.line)
+        .annotation(AnnotationKind::Primary.span(padding + start..padding + end));
+    group.element(snippet)
 }
 
-/// Rows as lines, with their cells in columns.
-pub fn columns(rows: &[Vec<String>]) -> Vec<String> {
-    let count = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let width = |column: usize| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell| cell.chars().count())
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..count).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let mut line = String::new();
-        for (cell, width) in row.iter().zip(&widths) {
-            line.push_str(cell);
-            line.extend(std::iter::repeat_n(' ', width - cell.chars().count() + 2));
-        }
-        line.truncate(line.trim_end().len());
-        line
-    };
-    rows.iter().map(line).collect()
-}
-
-/// Our own prose, wrapped at spaces.
-pub fn paragraph(text: &str, indent: &str) -> String {
-    fill(text, WIDTH, indent) + "\n"
-}
-
-fn fill(text: &str, width: usize, indent: &str) -> String {
+/// Breaks text into lines of `width` columns. It breaks only at spaces, so names stay whole.
+pub(super) fn fill(text: &str, width: usize) -> String {
     let options = textwrap::Options::new(width)
-        .initial_indent(indent)
-        .subsequent_indent(indent)
-        .break_words(false);
-    textwrap::fill(
-        text,
-        options.word_splitter(textwrap::WordSplitter::NoHyphenation),
-    )
+        .break_words(false)
+        .word_splitter(WordSplitter::NoHyphenation);
+    textwrap::fill(text, options)
+}
+
+/// Returns `text` on one line, with its active characters and runner commands replaced by Rust
+/// escape sequences. Escaping the result again does not change it.
+pub fn escape(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_active) && !text.contains("::") && !text.contains("##") {
+        return Cow::Borrowed(text);
+    }
+    let mut visible = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_active(character) {
+            visible.extend(character.escape_default());
+        } else {
+            visible.push(character);
+        }
+    }
+
+    // `::` is a command only at the start of a line, but wrapping can put any word there.
+    let mut escaped = String::with_capacity(visible.len());
+    for word in visible.split_inclusive(char::is_whitespace) {
+        match word.strip_prefix("::") {
+            Some(rest) => escaped.extend(["\\u{3a}:", rest]),
+            None => escaped.push_str(word),
+        }
+    }
+    let escaped = escaped
+        .replace("##[", "#\\u{23}[")
+        .replace("##vso[", "#\\u{23}vso[");
+    Cow::Owned(escaped)
+}
+
+/// Returns whether `character` is a control character, a Unicode line separator, or a
+/// bidirectional mark that reorders the text around it.
+pub fn is_active(character: char) -> bool {
+    character.is_control()
+        || matches!(
+            character,
+            '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}'
+        )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn active_characters_and_runner_commands_are_escaped_once() {
+        for (text, expected) in [
+            ("arn:aws:iam::123 # note", "arn:aws:iam::123 # note"),
+            ("a\nb\x1b[31m\u{202E}", r"a\nb\u{1b}[31m\u{202e}"),
+            ("::error ::warning", r"\u{3a}:error \u{3a}:warning"),
+            (
+                "a##[group] ##vso[task]",
+                r"a#\u{23}[group] #\u{23}vso[task]",
+            ),
+        ] {
+            assert_eq!(escape(text), expected);
+            assert_eq!(escape(expected), expected);
+        }
+    }
 }

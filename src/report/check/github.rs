@@ -1,50 +1,60 @@
-//! Workflow commands, which GitHub Actions turns into annotations.
+//! Writes findings as workflow commands, which GitHub Actions turns into annotations.
+//!
+//! A command has the form `::warning file=a.yaml,line=1,col=1,title=rule::message`. The parts before
+//! the second `::` are its *properties*.
 
-use super::{Report, in_file, message_and_help};
 use crate::analysis::lint::Finding;
+use crate::report::findings::{Location, file_location, message_with_help};
 use crate::report::terminal::escape;
 use crate::text::diagnostic::Severity;
 
-pub fn write(report: &Report) -> String {
-    let line = |Finding {
-                    rule, diagnostic, ..
-                }: &Finding| {
-        let command = if diagnostic.severity == Severity::Note {
-            "notice"
-        } else {
-            diagnostic.severity.name()
-        };
-        let place = in_file(diagnostic).map(|(file, at)| {
-            format!(
-                "file={},line={},col={},",
-                property(file),
-                at.line,
-                at.column
-            )
-        });
-        format!(
-            "::{command} {}title={}::{}\n",
-            place.unwrap_or_default(),
-            rule.name,
-            data(&message_and_help(diagnostic))
-        )
+pub fn render(findings: &[Finding]) -> String {
+    findings.iter().map(workflow_command).collect()
+}
+
+fn workflow_command(finding: &Finding) -> String {
+    let diagnostic = &finding.diagnostic;
+    let command = match diagnostic.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Note => "notice",
     };
-    report.findings.iter().map(line).collect()
+    let location = match file_location(diagnostic) {
+        Some(Location { file, position }) => {
+            let file = escape_property(&file);
+            format!(
+                "file={file},line={},col={},",
+                position.line, position.column
+            )
+        }
+        None => String::new(),
+    };
+    let rule = finding.rule.name;
+    let message = escape_message(&message_with_help(diagnostic));
+    format!("::{command} {location}title={rule}::{message}\n")
 }
 
-fn data(text: &str) -> String {
-    escape(
-        &text
-            .replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A"),
-    )
-    .into_owned()
+fn escape_message(text: &str) -> String {
+    let encoded = text
+        .replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A");
+    escape(&encoded).into_owned()
 }
 
-fn property(text: &str) -> String {
-    // The leading `.` keeps `data` from escaping a `::` at the start in its own way.
-    data(&format!(".{text}"))[1..]
-        .replace(':', "%3A")
-        .replace(',', "%2C")
+fn escape_property(text: &str) -> String {
+    // A leading `::` must be percent-encoded, which GitHub decodes. The temporary dot keeps
+    // `escape` from replacing it first.
+    let escaped = escape_message(&format!(".{text}"));
+    escaped[1..].replace(':', "%3A").replace(',', "%2C")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_name_cannot_end_its_property() {
+        assert_eq!(escape_property("::a,b%\n.yaml"), "%3A%3Aa%2Cb%25%0A.yaml");
+    }
 }

@@ -1,4 +1,7 @@
-//! GitLab's Code Quality report.
+//! Writes findings as a GitLab Code Quality report.
+//!
+//! GitLab recognizes a finding across commits by its *fingerprint*, which must be unique within a
+//! report.
 
 use std::collections::HashMap;
 use std::hash::Hasher;
@@ -7,38 +10,47 @@ use std::path::Path;
 use fnv::FnvHasher;
 use serde_json::{Value, json};
 
-use super::{Report, in_checkout, message_and_help};
 use crate::analysis::lint::Finding;
+use crate::report::findings::{checkout_location, message_with_help};
+use crate::report::json;
 use crate::text::diagnostic::Severity;
 
-pub fn write(report: &Report, directory: &Path) -> String {
-    let mut seen: HashMap<u64, u64> = HashMap::new();
-    let issue = |Finding {
-                     rule, diagnostic, ..
-                 }: &Finding| {
-        let (path, at) = in_checkout(diagnostic, directory);
-        // Without the line, so that GitLab knows a finding again after the file has shifted.
-        let mut hasher = FnvHasher::default();
-        hasher.write(
-            [rule.name, &path, &diagnostic.message]
-                .join("\0")
-                .as_bytes(),
-        );
-        let repeat = seen
-            .entry(hasher.finish())
-            .and_modify(|count| *count += 1)
-            .or_default();
-        json!({
-            "description": message_and_help(diagnostic),
-            "check_name": rule.name,
-            "fingerprint": format!("{:016x}", hasher.finish().wrapping_add(*repeat)),
-            "severity": match diagnostic.severity {
-                Severity::Error => "major",
-                Severity::Warning => "minor",
-                Severity::Note => "info",
-            },
-            "location": {"path": path, "lines": {"begin": at.line}},
-        })
-    };
-    crate::report::json(&report.findings.iter().map(issue).collect::<Vec<Value>>())
+pub fn render(findings: &[Finding], checkout: &Path) -> String {
+    let mut occurrences: HashMap<u64, u64> = HashMap::new();
+    let mut issues = Vec::new();
+    for finding in findings {
+        let diagnostic = &finding.diagnostic;
+        let location = checkout_location(diagnostic, checkout);
+
+        // Findings that differ only in their line get consecutive fingerprints.
+        let hash = hash_finding(finding, &location.file);
+        let earlier = occurrences.entry(hash).or_default();
+        let fingerprint = hash.wrapping_add(*earlier);
+        *earlier += 1;
+
+        issues.push(json!({
+            "description": message_with_help(diagnostic),
+            "check_name": finding.rule.name,
+            "fingerprint": format!("{fingerprint:016x}"),
+            "severity": severity_name(diagnostic.severity),
+            "location": {"path": location.file, "lines": {"begin": location.position.line}},
+        }));
+    }
+    json::render(&Value::Array(issues))
+}
+
+/// The hash leaves out the line, so that GitLab recognizes a finding after its lines have moved.
+fn hash_finding(finding: &Finding, file: &str) -> u64 {
+    let identity = [finding.rule.name, file, &finding.diagnostic.message].join("\0");
+    let mut hasher = FnvHasher::default();
+    hasher.write(identity.as_bytes());
+    hasher.finish()
+}
+
+fn severity_name(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "major",
+        Severity::Warning => "minor",
+        Severity::Note => "info",
+    }
 }

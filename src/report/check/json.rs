@@ -1,64 +1,28 @@
+//! The output of `check --format json`.
+
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Report, in_file};
-use crate::analysis::lint::Finding;
-use crate::text::edit::Edit;
+use super::results::CheckReport;
+use crate::report::{findings, json};
 
-pub fn write(report: &Report) -> String {
-    let unjudged = report
-        .unjudged
-        .iter()
-        .map(|(file, reason)| json!({"file": file, "reason": reason}));
-    let errors = report
-        .errors
-        .iter()
-        .map(|(cluster, error)| json!({"cluster": cluster, "error": error.located()}));
-    crate::report::json(&json!({
-        "findings": findings(&report.findings),
+pub fn render(report: &CheckReport) -> String {
+    let mut unchecked_files = Vec::new();
+    for (file, reason) in &report.unjudged {
+        unchecked_files.push(json!({"file": file, "reason": reason}));
+    }
+    let mut errors = Vec::new();
+    for (cluster, error) in &report.errors {
+        errors.push(json!({"cluster": cluster, "error": error.located()}));
+    }
+    let skipped_rules: BTreeSet<&str> = report.skipped.iter().map(|(_, rule)| *rule).collect();
+    json::render(&json!({
+        "findings": findings::to_json(&report.findings),
         "judged": report.judged,
         "also_checked": report.also_checked,
-        "unjudged": Vec::from_iter(unjudged),
-        "skipped": report.skipped.iter().map(|(_, rule)| rule).collect::<BTreeSet<_>>(),
-        "errors": Vec::from_iter(errors),
+        "unjudged": unchecked_files,
+        "skipped": skipped_rules,
+        "errors": errors,
     }))
-}
-
-pub fn findings(findings: &[Finding]) -> Vec<Value> {
-    let finding = |Finding {
-                       rule,
-                       diagnostic,
-                       cluster,
-                       ..
-                   }: &Finding| {
-        let (file, position) = in_file(diagnostic).unzip();
-        json!({
-            "cluster": cluster,
-            "rule": rule.name,
-            "severity": diagnostic.severity,
-            "message": diagnostic.message,
-            "help": diagnostic.help,
-            "fix": (!diagnostic.fix.is_empty()).then(|| json!({
-                "edits": Vec::from_iter(diagnostic.fix.iter().map(edit)),
-            })),
-            "file": file,
-            "line": position.map(|position| position.line),
-            "column": position.map(|position| position.column),
-            "location": diagnostic.place.as_ref().map(ToString::to_string),
-        })
-    };
-    findings.iter().map(finding).collect()
-}
-
-fn edit(Edit { place, text }: &Edit) -> Value {
-    let (start, end) = (place.position(), place.end());
-    json!({
-        "file": place.source.name,
-        "line": start.line,
-        "column": start.column,
-        "end_line": end.line,
-        "end_column": end.column,
-        "text": text,
-    })
 }

@@ -1,88 +1,121 @@
-//! SARIF 2.1.0, for code scanning.
+//! Writes findings as SARIF 2.1.0, the format that code scanning services import.
 
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Report, in_checkout, message_and_help};
 use crate::analysis::lint::{Finding, RULES, Rule};
+use crate::report::findings::{checkout_location, message_with_help};
+use crate::report::json;
 use crate::text::edit::Edit;
 
-const URI_PATH: &AsciiSet = &NON_ALPHANUMERIC
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+/// The characters of a path that are percent-encoded in a URI.
+const ENCODED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
     .remove(b'.')
     .remove(b'-')
     .remove(b'_');
 
-pub fn write(report: &Report, directory: &Path) -> String {
-    crate::report::json(&json!({
-        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+pub fn render(findings: &[Finding], checkout: &Path) -> String {
+    let rules: Value = RULES.iter().copied().map(rule_json).collect();
+    let results: Value = findings
+        .iter()
+        .map(|finding| result_json(finding, checkout))
+        .collect();
+    json::render(&json!({
+        "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {
                 "name": env!("CARGO_PKG_NAME"),
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": RULES.iter().copied().map(rule).collect::<Vec<Value>>(),
+                "rules": rules,
             }},
             "columnKind": "unicodeCodePoints",
-            "results": report.findings.iter().map(|finding| result(finding, directory)).collect::<Vec<Value>>(),
+            "results": results,
         }],
     }))
 }
 
-fn rule(rule: &Rule) -> Value {
+fn rule_json(rule: &Rule) -> Value {
+    let first_paragraph = rule.about.split("\n\n").next();
     json!({
         "id": rule.name,
         "shortDescription": {"text": rule.summary},
-        "fullDescription": {"text": rule.about.split("\n\n").next()},
+        "fullDescription": {"text": first_paragraph},
         "help": {"text": rule.about, "markdown": rule.about},
         "defaultConfiguration": {"level": rule.severity},
     })
 }
 
-fn result(
-    Finding {
-        rule, diagnostic, ..
-    }: &Finding,
-    directory: &Path,
-) -> Value {
-    let (file, at) = in_checkout(diagnostic, directory);
-    let scheme = if file.starts_with('/') { "file://" } else { "" };
-    let artifact = json!({"uri": format!("{scheme}{}", utf8_percent_encode(&file, URI_PATH))});
+fn result_json(finding: &Finding, checkout: &Path) -> Value {
+    let diagnostic = &finding.diagnostic;
+    let location = checkout_location(diagnostic, checkout);
+    let artifact = json!({"uri": file_uri(&location.file)});
     let mut result = json!({
-        "ruleId": rule.name,
+        "ruleId": finding.rule.name,
         "level": diagnostic.severity,
-        "message": {"text": as_text(&message_and_help(diagnostic))},
+        "message": {"text": escape_message(&message_with_help(diagnostic))},
         "locations": [{"physicalLocation": {
             "artifactLocation": artifact,
-            "region": {"startLine": at.line, "startColumn": at.column},
+            "region": {
+                "startLine": location.position.line,
+                "startColumn": location.position.column,
+            },
         }}],
     });
     if !diagnostic.fix.is_empty() {
+        let description = diagnostic.help.as_deref().unwrap_or(finding.rule.summary);
+        let replacements: Value = diagnostic.fix.iter().map(replacement_json).collect();
         result["fixes"] = json!([{
-            "description": {"text": as_text(diagnostic.help.as_deref().unwrap_or(rule.summary))},
-            "artifactChanges": [{
-                "artifactLocation": artifact,
-                "replacements": Vec::from_iter(diagnostic.fix.iter().map(replacement)),
-            }],
+            "description": {"text": escape_message(description)},
+            "artifactChanges": [{"artifactLocation": artifact, "replacements": replacements}],
         }]);
     }
     result
 }
 
-fn replacement(Edit { place, text }: &Edit) -> Value {
-    let (start, end) = (place.position(), place.end());
-    let region = json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column});
-    json!({"deletedRegion": region, "insertedContent": {"text": text}})
+fn replacement_json(edit: &Edit) -> Value {
+    let start = edit.place.position();
+    let end = edit.place.end();
+    json!({
+        "deletedRegion": {
+            "startLine": start.line,
+            "startColumn": start.column,
+            "endLine": end.line,
+            "endColumn": end.column,
+        },
+        "insertedContent": {"text": edit.text},
+    })
 }
 
-/// In a message, SARIF reads `{0}` as an argument and `[text](target)` as a link.
-fn as_text(text: &str) -> String {
+/// Returns a relative URI for a relative path, and a `file:` URI for an absolute one.
+fn file_uri(path: &str) -> String {
+    let scheme = if path.starts_with('/') { "file://" } else { "" };
+    format!("{scheme}{}", utf8_percent_encode(path, ENCODED_IN_URI))
+}
+
+/// Keeps SARIF from reading `{0}` as a placeholder and `[text](target)` as a link.
+fn escape_message(text: &str) -> String {
     let text = text.replace('{', "{{").replace('}', "}}");
     if text.contains("](") {
         text.replace('[', "\\[").replace(']', "\\]")
     } else {
         text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn brackets_are_escaped_only_where_they_could_form_a_link() {
+        assert_eq!(escape_message("[a-z]{2}"), "[a-z]{{2}}");
+        assert_eq!(escape_message("[a-z](b|c)"), r"\[a-z\](b|c)");
     }
 }

@@ -1,22 +1,28 @@
+//! The output of `diff --format json`.
+
 use serde::Serialize;
 use serde_json::{Value, json};
 
+<<<<<<< HEAD
 use super::Comparison;
 use crate::diff::Change;
 use crate::model::cluster::LiveSource;
 use crate::report::check;
+=======
+use crate::diff::{Change, Comparison};
+use crate::model::cluster::LiveOrigin;
+use crate::report::findings;
+>>>>>>> d5c1fac (Build text and Markdown reports from one document model)
 
-pub fn write(
-    Comparison {
-        drift,
-        desired,
-        live,
-        problems,
-        ..
-    }: &Comparison,
-) -> Value {
+pub fn to_json(comparison: &Comparison) -> Value {
+    let drift = &comparison.drift;
+    let context = match &comparison.live {
+        LiveOrigin::Context(name) => Some(name),
+        LiveOrigin::File(_) => None,
+    };
     json!({
         "status": drift.status,
+<<<<<<< HEAD
         "context": if let LiveSource::Context(name) = live { Some(name) } else { None },
         "desired_from": desired,
         "live_from": live.to_string(),
@@ -25,12 +31,23 @@ pub fn write(
         "labels": changes("key", &drift.labels),
         "annotations": changes("key", &drift.annotations),
         "problems": check::json::findings(problems),
+=======
+        "context": context,
+        "desired_from": comparison.desired,
+        "live_from": comparison.live.to_string(),
+        "changes": changes_json("pattern", &drift.patterns),
+        "groups": changes_json("id", &drift.groups),
+        "labels": changes_json("key", &drift.labels),
+        "annotations": changes_json("key", &drift.annotations),
+        "problems": findings::to_json(&comparison.problems),
+>>>>>>> d5c1fac (Build text and Markdown reports from one document model)
     })
 }
 
-fn changes(key: &str, changes: &[Change<impl Serialize>]) -> Vec<Value> {
+/// Returns an object for each change, with the name of what changed in the field `name_field`.
+fn changes_json(name_field: &str, changes: &[Change<impl Serialize>]) -> Value {
     changes
         .iter()
-        .map(|change| json!({key: change.name, "live": change.live, "desired": change.desired}))
+        .map(|change| json!({name_field: change.name, "live": change.live, "desired": change.desired}))
         .collect()
 }

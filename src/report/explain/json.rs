@@ -1,59 +1,48 @@
-use serde_json::{Value, json};
+//! The output of `explain --format json`.
 
-use super::Shown;
+use serde_json::{Map, Value, json};
+
+use super::{groups, settings};
 use crate::analysis::explain::{Explanation, RankedGroup};
-use crate::model::node_group::{NodeGroup, State};
+use crate::analysis::simulate::Forecast;
+use crate::model::autoscaler::Autoscaler;
+use crate::model::node_group::State;
 use crate::model::resources::{MIB, UNIT};
+use crate::report::json::group_ids;
 
-pub fn write(ladder: &Explanation) -> Value {
-    let ids = |groups: &[&NodeGroup]| {
-        groups
-            .iter()
-            .map(|group| json!(group.id))
-            .collect::<Vec<Value>>()
-    };
-    let reasons = |all: Vec<(&str, String)>| {
-        Vec::from_iter(
-            all.into_iter()
-                .map(|(id, reason)| json!({"id": id, "reason": reason})),
-        )
-    };
-    let setting = |Shown { name, value, from }: Shown| {
-        let (layer, place) = from.unzip();
-        let from = layer.map_or(json!("default"), |layer| json!(layer));
-        (
-            name.to_owned(),
-            json!({"value": value, "from": from, "location": place.flatten().map(ToString::to_string)}),
-        )
-    };
-    let idle = ladder
-        .idle
-        .iter()
-        .map(|(priority, pattern)| json!({"pattern": pattern, "priority": priority}));
+pub fn to_json(explanation: &Explanation) -> Value {
+    let config = explanation.subject;
+    let groups: Value = explanation.rungs.iter().map(group_json).collect();
+    let mut idle_patterns = Vec::new();
+    for (priority, pattern) in &explanation.idle {
+        idle_patterns.push(json!({"pattern": pattern, "priority": priority}));
+    }
+    let mut pods = Vec::new();
+    for forecast in &explanation.pods {
+        pods.push(pods_json(explanation, forecast));
+    }
     json!({
-        "groups": ladder.rungs.iter().map(group).collect::<Vec<Value>>(),
-        "idle_patterns": Vec::from_iter(idle),
-        "judged": ladder.subject.label,
-        "not_in_use": ladder.subject.autoscaler.why_unused().map(|reason| reason.to_string()),
-        "unregistered": ids(&ladder.unregistered),
-        "pods": ladder.pods.iter().map(|forecast| json!({
-            "name": forecast.kind.demand.name(),
-            "groups": ids(&ladder.takers(forecast)),
-            "misfits": reasons(ladder.misfits(forecast)),
-            "unsure": reasons(ladder.unsure(forecast)),
-        })).collect::<Vec<Value>>(),
-        "settings": Value::from_iter(super::settings(ladder.subject.autoscaler).into_iter().map(setting)),
+        "groups": groups,
+        "idle_patterns": idle_patterns,
+        "judged": config.label,
+        "not_in_use": config.autoscaler.why_unused().map(|reason| reason.to_string()),
+        "unregistered": group_ids(&explanation.unregistered),
+        "pods": pods,
+        "settings": settings_json(config.autoscaler),
     })
 }
 
-fn group(RankedGroup { group, winner }: &RankedGroup) -> Value {
-    let ((priority, pattern), machine) = (winner.unzip(), super::machine(group));
+fn group_json(ranked: &RankedGroup) -> Value {
+    let group = ranked.group;
+    let (priority, pattern) = ranked.winner.unzip();
+    let machine = groups::template_machine(group);
+    let taints: Vec<String> = group.taints().iter().map(ToString::to_string).collect();
     json!({
         "id": group.id,
         "priority": priority,
         "pattern": pattern,
         "market": group.market(),
-        "machine_types": group.nodes.map_or(&[][..], |nodes| &nodes.machine_types),
+        "machine_types": groups::machine_types(group),
         "cpu": machine.map(|machine| machine.cpu / UNIT),
         "memory_mib": machine.map(|machine| machine.memory / MIB),
         "gpus": machine.map(|machine| machine.gpus / UNIT),
@@ -61,8 +50,38 @@ fn group(RankedGroup { group, winner }: &RankedGroup) -> Value {
         "max_size": group.size.max,
         "target_size": group.target,
         "backed_off": group.state.map(|state| *state != State::Ready),
-        "taints": group.taints().iter().map(ToString::to_string).collect::<Vec<String>>(),
+        "taints": taints,
         "zones": group.zones,
         "architecture": group.architecture(),
     })
+}
+
+fn pods_json<'a>(explanation: &Explanation<'a>, forecast: &Forecast<'a>) -> Value {
+    json!({
+        "name": forecast.kind.demand.name(),
+        "groups": group_ids(&explanation.takers(forecast)),
+        "misfits": reasons_json(&explanation.misfits(forecast)),
+        "unsure": reasons_json(&explanation.unsure(forecast)),
+    })
+}
+
+fn reasons_json(reasons: &[(&str, String)]) -> Value {
+    reasons
+        .iter()
+        .map(|(id, reason)| json!({"id": id, "reason": reason}))
+        .collect()
+}
+
+fn settings_json(autoscaler: &Autoscaler) -> Value {
+    let mut by_name = Map::new();
+    for row in settings::all(autoscaler) {
+        let from = match row.layer {
+            Some(layer) => json!(layer),
+            None => json!("default"),
+        };
+        let location = row.place.map(ToString::to_string);
+        let setting = json!({"value": row.value, "from": from, "location": location});
+        by_name.insert(row.name.to_owned(), setting);
+    }
+    Value::Object(by_name)
 }

@@ -1,323 +1,181 @@
-//! What `explain` prints.
+//! What `explain` prints: the node groups in the order in which the priority expander prefers them,
+//! the pods that fit each one, and the autoscaler's settings.
+//!
+//! Text has to fit 80 columns, so it uses short names and leaves out details. Markdown has room for
+//! whole ids and for every column.
 
-pub mod json;
-pub mod markdown;
-pub mod text;
+mod groups;
+mod json;
+mod pods;
+mod settings;
 
-use std::collections::BTreeSet;
+use serde_json::Value;
 
-use super::names::Names;
-use super::terminal;
-use crate::analysis::explain::{Explanation, RankedGroup};
-use crate::analysis::pods::PodClass;
-use crate::analysis::simulate::Forecast;
-use crate::model::autoscaler::{Autoscaler, Layer, Setting, Timer};
-use crate::model::machines::Machine;
-use crate::model::manifests::Size;
-use crate::model::node_group::{NodeGroup, Registration, State};
-use crate::model::nodes::{Architecture, Market};
+use super::document::{Block, Document, Inline, code, message, plain};
+use super::names::ShortNames;
+use super::printed::{Format, Report, Summary};
+use super::terminal::{BOLD, RED};
+use crate::analysis::explain::Explanation;
+use crate::model::autoscaler::Autoscaler;
+use crate::model::node_group::Registration;
 use crate::model::priorities::LOWEST_USEFUL;
-use crate::model::resources;
-use crate::model::version::Version;
-use crate::text::go::duration;
-use crate::text::prose;
-use crate::text::source::Place;
 
-/// One of the autoscaler's settings, for showing.
-struct Shown<'a> {
-    /// The autoscaler's flag, where there is one.
-    name: &'static str,
-    /// `None` if it is not known.
-    value: Option<String>,
-    /// `None` for a default.
-    from: Option<(Layer, Option<&'a Place>)>,
-}
+const MAX_GROUPS_IN_SUMMARY: usize = 3;
+const MAX_GROUPS_IN_NOTE: usize = 5;
 
-pub fn summary(ladder: &Explanation) -> String {
-    match ladder.subject.autoscaler.why_unused() {
-        _ if !ladder.subject.payload.loads() => {
-            "no priorities: the payload is missing or does not load".to_owned()
-        }
-        Some(reason) => format!("not in use: {reason}"),
-        None if ladder.pods[0].first_choice.is_empty() => "first choice: none can grow".to_owned(),
-        None => format!(
-            "first choice: {}",
-            names(ladder).list(&ladder.pods[0].first_choice, 3)
-        ),
+impl Report for Explanation<'_> {
+    fn is_success(&self) -> bool {
+        self.subject.payload.loads()
     }
-}
 
-/// Which groups the autoscaler's status shows as set aside, in a sentence.
-pub(super) fn present_state(groups: &[&NodeGroup], names: &Names) -> Option<String> {
-    let aside: Vec<&NodeGroup> = groups
-        .iter()
-        .copied()
-        .filter(|group| matches!(group.state, Some(State::BackedOff(_) | State::Unhealthy)))
-        .collect();
-    let codes: BTreeSet<&str> = aside
-        .iter()
-        .filter_map(|group| {
-            if let Some(State::BackedOff(code)) = group.state {
-                code.as_deref()
-            } else {
-                None
-            }
-        })
-        .collect();
-    let codes = if codes.is_empty() {
-        String::new()
-    } else {
-        format!(" ({})", terminal::escape(&prose::list(codes, 3)))
-    };
-    (!aside.is_empty()).then(|| format!("Backed off now{codes}: {}.", names.list(&aside, 5)))
-}
+    fn summary(&self) -> Summary {
+        if !self.subject.payload.loads() {
+            return Summary::new("no priorities", "the payload is missing or does not load");
+        }
+        if let Some(reason) = self.subject.autoscaler.why_unused() {
+            return Summary::new("not in use", reason.to_string());
+        }
+        let first_choice = &self.pods[0].first_choice;
+        if first_choice.is_empty() {
+            return Summary::new("first choice", "none can grow");
+        }
+        let groups = short_names(self).list(first_choice, MAX_GROUPS_IN_SUMMARY);
+        Summary::new("first choice", groups)
+    }
 
-fn names(ladder: &Explanation) -> Names {
-    Names::new(
-        ladder.rungs.iter().map(|rung| rung.group.id),
-        ladder.cluster_name,
-    )
-}
-
-fn settings(autoscaler: &Autoscaler) -> Vec<Shown<'_>> {
-    fn shown<'a, T>(
-        name: &'static str,
-        setting: Option<&'a Setting<T>>,
-        value: impl Into<Option<String>>,
-    ) -> Shown<'a> {
-        Shown {
-            name,
-            value: value.into(),
-            from: setting.map(|setting| (setting.layer, setting.place.as_ref())),
+    fn document(&self, format: Format) -> Document {
+        match format {
+            Format::Markdown => markdown_document(self),
+            Format::Text | Format::Json => text_document(self),
         }
     }
-    let version = match autoscaler.version() {
-        Version::Exactly(minor, _) => Some(format!("1.{minor}")),
-        Version::AtMost(minor) => Some(format!("1.{minor} at most")),
-        Version::Unknown => None,
-    };
-    let general = [
-        shown(
-            "expander",
-            autoscaler.chain.as_ref(),
-            autoscaler.expanders().map(|names| names.join(",")),
-        ),
-        shown("version", autoscaler.version.as_ref(), version),
-        shown(
-            "namespace",
-            autoscaler.namespace.as_ref(),
-            autoscaler.namespace().to_owned(),
-        ),
-        shown(
-            "balance-similar-node-groups",
-            autoscaler.balances.as_ref(),
-            autoscaler.balances().to_string(),
-        ),
-        shown(
-            "status-config-map-name",
-            autoscaler.status_name.as_ref(),
-            autoscaler.status_name().to_owned(),
-        ),
-    ];
-    let timers = Timer::ALL.map(|timer| {
-        shown(
-            timer.flag(),
-            autoscaler.timers.get(&timer),
-            duration::format(autoscaler.timer(timer)),
-        )
-    });
-    general.into_iter().chain(timers).collect()
-}
 
-/// Those that always matter, and the others where they are set: each as its name, its value and where it is from.
-fn setting_rows(ladder: &Explanation) -> Vec<[String; 3]> {
-    let matters = |shown: &Shown| {
-        shown.from.is_some()
-            || [
-                "expander",
-                "version",
-                "namespace",
-                Timer::ProvisionTime.flag(),
-            ]
-            .contains(&shown.name)
-    };
-    let row = |Shown { name, value, from }: Shown| {
-        let from = match from {
-            Some((layer, Some(place))) if place.source.path().is_some() => {
-                format!(
-                    "{}, {}:{}",
-                    layer.name(),
-                    place.source.name,
-                    place.position().line
-                )
-            }
-            Some((layer, _)) => layer.name().to_owned(),
-            None if value.is_some() => "the default".to_owned(),
-            None => "not in the input".to_owned(),
-        };
-        [name.to_owned(), value.unwrap_or("unknown".to_owned()), from]
-    };
-    settings(ladder.subject.autoscaler)
-        .into_iter()
-        .filter(matters)
-        .map(row)
-        .collect()
-}
-
-fn has_details(ladder: &Explanation) -> bool {
-    ladder
-        .rungs
-        .iter()
-        .any(|rung| rung.group.nodes.is_some() || rung.group.size.max.is_some())
-}
-
-fn has_kinds(ladder: &Explanation) -> bool {
-    ladder
-        .pods
-        .iter()
-        .any(|forecast| forecast.kind.demand != PodClass::Ordinary)
-}
-
-fn priority(rung: &RankedGroup) -> String {
-    rung.winner
-        .map_or("none".to_owned(), |(priority, _)| priority.to_string())
-}
-
-fn market(group: &NodeGroup) -> String {
-    group.market().map_or("", Market::name).to_owned()
-}
-
-/// That of its first type, as on its template.
-fn machine(group: &NodeGroup) -> Option<Machine> {
-    group.nodes?.machines()[0]
-}
-
-fn amount(group: &NodeGroup, resource: &str) -> String {
-    machine(group)
-        .and_then(|machine| machine.amount(resource))
-        .map_or(String::new(), |amount| resources::format(resource, amount))
-}
-
-/// For each group that a kind of pod does not surely fit, its id and why.
-fn reasons<'a>(ladder: &Explanation<'a>, pods: &Forecast<'a>) -> Vec<(&'a str, String)> {
-    let (misfits, mut unsure) = (ladder.misfits(pods), ladder.unsure(pods));
-    let is_unsure = |id: &str| unsure.iter().any(|(other, _)| *other == id);
-    let mut all: Vec<(&str, String)> = misfits
-        .iter()
-        .map(|(id, reason)| {
-            (
-                *id,
-                format!(
-                    "{}: {reason}",
-                    if is_unsure(id) {
-                        "not as it is now"
-                    } else {
-                        "no"
-                    }
-                ),
-            )
-        })
-        .collect();
-    unsure.retain(|(id, _)| misfits.iter().all(|(other, _)| other != id));
-    all.extend(
-        unsure
-            .into_iter()
-            .map(|(id, reason)| (id, format!("unsure: {reason}"))),
-    );
-    all
-}
-
-fn size(group: &NodeGroup) -> String {
-    let bound = |size: Option<i32>| size.map_or("?".to_owned(), |size| size.to_string());
-    if group.size == Size::default() {
-        String::new()
-    } else {
-        format!("{}-{}", bound(group.size.min), bound(group.size.max))
+    fn json(&self) -> Value {
+        json::to_json(self)
     }
 }
 
-/// What keeps a group from being picked as its priority suggests.
-fn remarks(RankedGroup { group, winner }: &RankedGroup) -> String {
-    let all = [
-        (
-            winner.is_none_or(|(priority, _)| priority < LOWEST_USEFUL),
-            "unmatched",
-        ),
-        (!group.taints().is_empty(), "tainted"),
-        (group.architecture() == Some(Architecture::Arm64), "arm64"),
-        (
-            !group.can_grow(),
-            if group.size.min < group.size.max {
-                "full"
-            } else {
-                "cannot grow"
-            },
-        ),
-        (
-            matches!(group.state, Some(State::BackedOff(_))),
-            "backed off",
-        ),
-        (group.state == Some(&State::Unhealthy), "unhealthy"),
-    ];
-    all.into_iter()
-        .filter_map(|(applies, word)| applies.then_some(word))
-        .collect::<Vec<&str>>()
-        .join(", ")
+fn text_document(explanation: &Explanation) -> Document {
+    let config = explanation.subject;
+    let names = short_names(explanation);
+    let mut blocks = Vec::new();
+    if let Some(reason) = config.autoscaler.why_unused() {
+        let warning = plain("The priorities are not in use: ") + code(reason.to_string()) + ".";
+        blocks.push(Block::Paragraph(warning.styled(RED.bold())));
+    }
+    blocks.push(Block::Paragraph(
+        plain("Priorities by ") + code(&config.label),
+    ));
+    if !explanation.rungs.is_empty() {
+        blocks.extend(groups::narrow_table(&explanation.rungs, &names));
+    }
+    if pods::has_special_classes(explanation) {
+        blocks.push(pods::outline(explanation, &names));
+    }
+    if !explanation.idle.is_empty() {
+        let patterns = groups::pattern_lines(explanation.idle.iter().copied());
+        blocks.push(Block::Section(vec![
+            idle_patterns_title(explanation),
+            patterns,
+        ]));
+    }
+    blocks.push(settings::narrow_table(config.autoscaler));
+
+    let mut notes = notes(explanation, &names);
+    if !explanation.rungs.is_empty() {
+        notes.extend(names.legend().map(message));
+    }
+    blocks.push(Block::Paragraph(Inline::join(notes, " ")));
+    blocks.into()
 }
 
-fn idle_title(ladder: &Explanation) -> &'static str {
-    if ladder.rungs.is_empty() {
+fn markdown_document(explanation: &Explanation) -> Document {
+    let config = explanation.subject;
+    let mut blocks = Vec::new();
+    if let Some(reason) = config.autoscaler.why_unused() {
+        let warning = plain("The priorities are not in use").styled(BOLD);
+        blocks.push(Block::Paragraph(warning + ": " + code(reason.to_string())));
+    }
+    let title = plain("Priorities").styled(BOLD) + " by " + code(&config.label);
+    blocks.push(Block::Paragraph(title));
+    if !explanation.rungs.is_empty() {
+        blocks.push(groups::full_table(&explanation.rungs));
+    }
+    if pods::has_special_classes(explanation) {
+        blocks.extend(pods::tables(explanation));
+    }
+    if !explanation.idle.is_empty() {
+        blocks.push(idle_patterns_title(explanation));
+        blocks.push(groups::pattern_table(&explanation.idle));
+    }
+    blocks.push(settings::full_table(config.autoscaler));
+
+    let notes = notes(explanation, &short_names(explanation));
+    blocks.push(Block::Paragraph(Inline::join(notes, " ")));
+    blocks.into()
+}
+
+fn short_names(explanation: &Explanation) -> ShortNames {
+    let ids = explanation.rungs.iter().map(|ranked| ranked.group.id);
+    ShortNames::new(ids, explanation.cluster_name)
+}
+
+/// Introduces the patterns that give no known group its priority.
+fn idle_patterns_title(explanation: &Explanation) -> Block {
+    let title = if explanation.rungs.is_empty() {
         "No group is known, so here are the tiers alone; add manifests, --group or --groups:"
     } else {
         "Patterns that decide for no known group:"
+    };
+    Block::Paragraph(plain(title))
+}
+
+/// Returns the sentences that say how to read the ranking.
+fn notes(explanation: &Explanation, names: &ShortNames) -> Vec<Inline> {
+    let autoscaler = explanation.subject.autoscaler;
+    let ranking = &explanation.rungs;
+    let mut notes = Vec::new();
+    if autoscaler.why_unused().is_none() {
+        notes.push(plain(
+            "Of the groups that fit the pending pods, the highest priority wins.",
+        ));
+        notes.push(tie_note(autoscaler));
+    }
+    if ranking.iter().any(|ranked| ranked.winner.is_none()) {
+        notes.push(plain(
+            "An unmatched group grows only when no matched group can.",
+        ));
+    }
+    let mut priorities = ranking.iter().filter_map(groups::priority);
+    if priorities.any(|priority| priority < LOWEST_USEFUL) {
+        notes.push(plain("A priority below -1 counts as unmatched."));
+    }
+    if autoscaler.balances() {
+        notes.push(plain(
+            "Balancing is on, so a scale-up may also spread to similar groups of any priority.",
+        ));
+    }
+    if pods::has_special_classes(explanation) && !explanation.pods[0].kind.demand.is_given() {
+        notes.push(plain("To try a pod's CPU and memory, give it with --pod."));
+    }
+    notes.extend(unregistered_notes(explanation, names));
+    notes
+}
+
+fn tie_note(autoscaler: &Autoscaler) -> Inline {
+    match autoscaler.expanders().as_deref() {
+        Some(["priority"] | ["priority", "random"]) => plain("Ties are broken at random."),
+        Some(["priority", next, ..]) => {
+            plain("Ties go to ") + code(*next) + ", and then to chance."
+        }
+        _ => plain("Ties go to the next expander in the chain, and then to chance."),
     }
 }
 
-/// How to read the ladder. `quote` sets off users' text.
-fn notes(ladder: &Explanation, quote: impl Fn(&str) -> String) -> Vec<String> {
-    let autoscaler = ladder.subject.autoscaler;
-    let ties = match autoscaler.expanders().as_deref() {
-        Some(["priority"] | ["priority", "random"]) => "Ties are broken at random.".to_owned(),
-        Some(["priority", next, ..]) => format!("Ties go to {}, and then to chance.", quote(next)),
-        _ => "Ties go to the next expander in the chain, and then to chance.".to_owned(),
-    };
+/// Names the groups that are missing from the ranking because the autoscaler does not know them.
+fn unregistered_notes(explanation: &Explanation, names: &ShortNames) -> Vec<Inline> {
+    let unregistered = &explanation.unregistered;
     let mut notes = Vec::new();
-    if autoscaler.why_unused().is_none() {
-        notes.push(format!(
-            "Of the groups that fit the pending pods, the highest priority wins. {ties}"
-        ));
-    }
-    let has = |test: fn(Option<i64>) -> bool| {
-        ladder
-            .rungs
-            .iter()
-            .any(|rung| test(rung.winner.map(|(priority, _)| priority)))
-    };
-    let others = [
-        (
-            has(|priority| priority.is_none()),
-            "An unmatched group grows only when no matched group can.",
-        ),
-        (
-            has(|priority| priority.is_some_and(|priority| priority < LOWEST_USEFUL)),
-            "A priority below -1 counts as unmatched.",
-        ),
-        (
-            autoscaler.balances(),
-            "Balancing is on, so a scale-up may also spread to similar groups of any priority.",
-        ),
-        (
-            has_kinds(ladder) && !ladder.pods[0].kind.demand.is_given(),
-            "To try a pod's CPU and memory, give it with --pod.",
-        ),
-    ];
-    notes.extend(
-        others
-            .into_iter()
-            .filter(|(applies, _)| *applies)
-            .map(|(_, note)| note.to_owned()),
-    );
-    let names = names(ladder);
     for (registration, reason) in [
         (
             Registration::MissingFromStatus,
@@ -325,25 +183,20 @@ fn notes(ladder: &Explanation, quote: impl Fn(&str) -> String) -> Vec<String> {
         ),
         (Registration::LeftOutByKops, "kops does not register"),
     ] {
-        let left_out: Vec<String> = ladder
-            .unregistered
+        let groups: Vec<Inline> = unregistered
             .iter()
             .filter(|group| group.registration == registration)
-            .map(|group| quote(names.raw(group.id)))
+            .map(|group| code(names.shorten(group.id)))
             .collect();
-        if !left_out.is_empty() {
-            notes.push(format!(
-                "Left out, as {reason} them: {}.",
-                prose::list(left_out, 5)
-            ));
+        if !groups.is_empty() {
+            let groups = Inline::list(groups, MAX_GROUPS_IN_NOTE);
+            notes.push(plain("Left out, as ") + reason + " them: " + groups + ".");
         }
     }
-    let is_by_version = ladder
-        .unregistered
-        .iter()
-        .any(|group| group.needs_newer_kops());
-    if is_by_version {
-        notes.push("That takes kops to be older than 1.36, as Kubernetes is.".to_owned());
+    if unregistered.iter().any(|group| group.needs_newer_kops()) {
+        notes.push(plain(
+            "That takes kops to be older than 1.36, as Kubernetes is.",
+        ));
     }
     notes
 }

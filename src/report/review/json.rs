@@ -1,62 +1,81 @@
+//! The output of `review --format json`.
+
 use serde_json::{Value, json};
 
+use super::cluster::status_name;
+use crate::analysis::review::fields::FieldChange;
 use crate::analysis::review::{Answer, Difference, Pair, Review};
-use crate::report::check::json::findings;
-use crate::report::fallback;
+use crate::report::{fallback, findings};
 
-pub fn write(review: &Review) -> String {
-    let clusters: Vec<Value> = review.clusters.iter().map(cluster).collect();
-    crate::report::json(&json!({"worse": review.is_worse(), "clusters": clusters}))
+pub fn to_json(review: &Review) -> Value {
+    let clusters: Value = review.clusters.iter().map(cluster_json).collect();
+    json!({"worse": review.is_worse(), "clusters": clusters})
 }
 
-fn cluster(difference: &Difference) -> Value {
-    let group =
-        |Pair { name, base, head }: &Pair<i64>| json!({"id": name, "base": base, "head": head});
-    let pods = |Pair { name, base, head }: &Pair<Answer>| {
-        json!({
-            "name": name,
-            "base": base.as_ref().map(answer),
-            "head": head.as_ref().map(answer),
-        })
-    };
-    let unjudged = difference
-        .unjudged
-        .first()
-        .map(|file| format!("{file} changes, and cannot be judged"));
+fn cluster_json(difference: &Difference) -> Value {
+    let fields: Value = difference.fields.iter().map(field_json).collect();
+    let groups: Value = difference.groups.iter().map(group_json).collect();
+    let pods: Value = difference.pods.iter().map(pods_json).collect();
+    let settings: Value = difference.settings.iter().map(setting_json).collect();
     json!({
         "cluster": difference.name,
-        "status": difference.status.name(),
+        "status": status_name(difference.status),
         "worse": difference.is_worse,
-        "fields": Vec::from_iter(difference.fields.iter().map(|change| json!({
-            "id": change.id,
-            "field": change.field,
-            "base": change.base,
-            "head": change.head,
-            "location": change.place.to_string(),
-        }))),
+        "fields": fields,
         "silenced": difference.silenced,
         "out_of_use": difference.out_of_use,
-        "groups": difference.groups.iter().map(group).collect::<Vec<Value>>(),
-        "pods": difference.pods.iter().map(pods).collect::<Vec<Value>>(),
-        "settings": difference.settings.iter().map(|pair| json!({
-            "name": pair.name,
-            "base": pair.base,
-            "head": pair.head,
-        })).collect::<Vec<Value>>(),
-        "new_findings": findings(&difference.new_findings),
-        "fixed_findings": findings(&difference.fixed_findings),
+        "groups": groups,
+        "pods": pods,
+        "settings": settings,
+        "new_findings": findings::to_json(&difference.new_findings),
+        "fixed_findings": findings::to_json(&difference.fixed_findings),
         "unjudged": difference.unjudged,
-        "error": difference.errors.first().map(|error| error.located()).or(unjudged),
+        "error": first_error(difference),
         "base_error": difference.base_error.as_ref().map(|error| error.located()),
     })
 }
 
-fn answer(answer: &Answer) -> Value {
+/// Returns the first reason why the change to a cluster could not be reviewed in full.
+fn first_error(difference: &Difference) -> Option<String> {
+    if let Some(error) = difference.errors.first() {
+        return Some(error.located());
+    }
+    let file = difference.unjudged.first()?;
+    Some(format!("{file} changes, and cannot be judged"))
+}
+
+fn field_json(change: &FieldChange) -> Value {
+    json!({
+        "id": change.id,
+        "field": change.field,
+        "base": change.base,
+        "head": change.head,
+        "location": change.place.to_string(),
+    })
+}
+
+fn group_json(pair: &Pair<i64>) -> Value {
+    json!({"id": pair.name, "base": pair.base, "head": pair.head})
+}
+
+fn setting_json(pair: &Pair<String>) -> Value {
+    json!({"name": pair.name, "base": pair.base, "head": pair.head})
+}
+
+fn pods_json(pair: &Pair<Answer>) -> Value {
+    json!({
+        "name": pair.name,
+        "base": pair.base.as_ref().map(answer_json),
+        "head": pair.head.as_ref().map(answer_json),
+    })
+}
+
+fn answer_json(answer: &Answer) -> Value {
     json!({
         "first_choice": answer.first_choice,
         "markets": answer.markets,
         "falls_back": answer.outcome.verdict,
-        "seconds": fallback::times(&answer.outcome),
+        "seconds": fallback::times_json(&answer.outcome),
         "priorities_decide": answer.priorities_decide,
     })
 }

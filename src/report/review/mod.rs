@@ -1,89 +1,184 @@
-//! What `review` prints.
+//! What `review` prints: a section for each cluster that a change affects, and an overall verdict.
+//!
+//! The *base* is the repository before the change, and the *head* is the repository after it.
 
-pub mod json;
-pub mod markdown;
-mod story;
-pub mod text;
+mod cluster;
+mod json;
+mod pods;
 
-use self::story::ClusterSummary;
-use crate::analysis::review::{Difference, Review, Status};
+use serde_json::Value;
+
+use self::cluster::{ClusterSummary, status_name};
+use super::document::{Block, Document, code, markdown, message, plain};
+use super::printed::{Format, Report, Summary};
+use super::terminal::{BOLD, GREEN, RED};
+use crate::analysis::review::{Review, Status};
 use crate::text::prose;
 
-impl Status {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Unchanged => "unchanged",
-            Self::Changed => "changed",
-            Self::Added => "added",
-            Self::Removed => "removed",
-            Self::Error => "error",
+/// GitHub allows 65,536 characters in a comment. The remainder is room for the closing lines.
+const MAX_COMMENT_BYTES: usize = 65_000;
+
+impl Report for Review {
+    fn is_success(&self) -> bool {
+        !self.is_worse() && self.count(Status::Error) == 0
+    }
+
+    fn summary(&self) -> Summary {
+        Summary {
+            label: failure_verdict(self).unwrap_or_else(|| count_statuses(self)),
+            detail: None,
         }
+    }
+
+    fn document(&self, format: Format) -> Document {
+        let clusters = changed_clusters(self);
+        let has_notable_cluster = clusters.iter().any(|cluster| cluster.is_notable);
+        let mut verdict = plain(verdict(self, has_notable_cluster));
+
+        let sections = clusters.into_iter().map(cluster_section);
+        let mut blocks: Vec<Block>;
+        if format == Format::Markdown {
+            blocks = fit_into_comment(sections);
+        } else {
+            blocks = sections.map(Block::Section).collect();
+            let color = if self.is_success() { GREEN } else { RED };
+            verdict = verdict.styled(color.bold());
+        }
+
+        // The first line should be what matters most, which is the verdict if no cluster stands out.
+        if has_notable_cluster {
+            blocks.push(Block::Line(verdict));
+        } else {
+            blocks.insert(0, Block::Line(verdict));
+        }
+        blocks.into()
+    }
+
+    fn json(&self) -> Value {
+        json::to_json(self)
     }
 }
 
-/// The clusters that change, the worst first.
-fn stories(review: &Review) -> Vec<ClusterSummary<'_>> {
-    let mut stories: Vec<ClusterSummary> = review
-        .clusters
-        .iter()
-        .filter(|difference| difference.status != Status::Unchanged)
-        .map(ClusterSummary::of)
-        .collect();
-    stories.sort_by_key(|story| {
+/// Summarizes the clusters that change. Those that get worse come first, then those with errors,
+/// and then other notable ones.
+fn changed_clusters(review: &Review) -> Vec<ClusterSummary<'_>> {
+    let mut clusters = Vec::new();
+    for difference in &review.clusters {
+        if difference.status != Status::Unchanged {
+            clusters.push(ClusterSummary::new(difference));
+        }
+    }
+    clusters.sort_by_key(|cluster| {
+        let difference = cluster.difference;
         (
-            !story.cluster.is_worse,
-            story.cluster.status != Status::Error,
-            !story.is_notable,
+            !difference.is_worse,
+            difference.status != Status::Error,
+            !cluster.is_notable,
         )
     });
-    stories
+    clusters
 }
 
-/// The whole in a sentence. It comes first only if no cluster has more to say.
-fn verdict(review: &Review, stories: &[ClusterSummary]) -> String {
-    let count = |is_counted: &dyn Fn(&Difference) -> bool| {
-        review
-            .clusters
-            .iter()
-            .filter(|difference| is_counted(difference))
-            .count()
-    };
-    let (worse, errors, all) = (
-        count(&|cluster| cluster.is_worse),
-        count(&|cluster| !cluster.is_worse && cluster.status == Status::Error),
-        review.clusters.len(),
-    );
-    let of_all = |number: usize| {
-        if all == 1 {
-            String::new()
-        } else {
-            format!(" for {number} of {all} clusters")
+/// Returns the blocks about one cluster, from the most important to the least.
+fn cluster_section(cluster: ClusterSummary) -> Vec<Block> {
+    let title = message(cluster.name()) + ": " + message(cluster.headline);
+    vec![
+        Block::Line(title.styled(BOLD)),
+        Block::List(cluster.reasons.into_iter().map(message).collect()),
+        Block::Details(cluster.details.into_iter().map(message).collect()),
+    ]
+}
+
+/// Keeps as much of the start of each cluster's section as a pull request comment has room for.
+fn fit_into_comment(sections: impl Iterator<Item = Vec<Block>>) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    let mut room = MAX_COMMENT_BYTES;
+    let mut truncated_sections = 0;
+    for section in sections {
+        for block in section {
+            let size = markdown::size(&block);
+            if size > room {
+                truncated_sections += 1;
+                break;
+            }
+            room -= size;
+            blocks.push(block);
         }
+    }
+    if truncated_sections > 0 {
+        let clusters = prose::count(truncated_sections, "cluster");
+        let notice = plain(format!("The details of {clusters} do not fit here; "))
+            + code("--format text")
+            + " has them.";
+        blocks.push(Block::Line(notice));
+    }
+    blocks
+}
+
+/// Sums up the whole review in one sentence.
+fn verdict(review: &Review, has_notable_cluster: bool) -> String {
+    if let Some(verdict) = failure_verdict(review) {
+        return verdict;
+    }
+    let statuses = count_statuses(review);
+    if has_notable_cluster {
+        format!("Worth a look, though nothing fails: {statuses}.")
+    } else if review.clusters.iter().any(|cluster| cluster.is_partial) {
+        format!("No worse in the files that can be judged: {statuses}.")
+    } else {
+        format!("No worse: {statuses}.")
+    }
+}
+
+/// Returns the verdict if any cluster gets worse or could not be reviewed.
+fn failure_verdict(review: &Review) -> Option<String> {
+    let mut worse = 0;
+    let mut unknown = 0;
+    for cluster in &review.clusters {
+        if cluster.is_worse {
+            worse += 1;
+        } else if cluster.status == Status::Error {
+            unknown += 1;
+        }
+    }
+    let total = review.clusters.len();
+    let verdict = match (worse, unknown) {
+        (0, 0) => return None,
+        (0, _) => format!("Cannot tell{}.", for_share(unknown, total)),
+        (_, 0) => format!("Worse{}.", for_share(worse, total)),
+        _ => format!(
+            "Worse{}, and cannot tell for {unknown}.",
+            for_share(worse, total)
+        ),
     };
-    let others = [
+    Some(verdict)
+}
+
+/// Says how many clusters a verdict applies to. It is empty if there is only one cluster.
+fn for_share(count: usize, total: usize) -> String {
+    if total == 1 {
+        return String::new();
+    }
+    format!(" for {count} of {total} clusters")
+}
+
+/// Counts the clusters by their status, as in `1 cluster changed and 2 clusters unchanged`.
+fn count_statuses(review: &Review) -> String {
+    let mut counts = Vec::new();
+    for status in [
         Status::Changed,
         Status::Added,
         Status::Removed,
         Status::Unchanged,
-    ]
-    .map(|status| (review.count(status), status.name()));
-    let others = prose::list(
-        others
-            .iter()
-            .filter(|(number, _)| *number > 0)
-            .map(|&(number, what)| format!("{} {what}", prose::count(number, "cluster"))),
-        4,
-    );
-    match (worse, errors) {
-        (0, 0) if stories.iter().any(|story| story.is_notable) => {
-            format!("Worth a look, though nothing fails: {others}.")
+    ] {
+        let count = review.count(status);
+        if count > 0 {
+            counts.push(format!(
+                "{} {}",
+                prose::count(count, "cluster"),
+                status_name(status)
+            ));
         }
-        (0, 0) if count(&|cluster| cluster.is_partial) > 0 => {
-            format!("No worse in the files that can be judged: {others}.")
-        }
-        (0, 0) => format!("No worse: {others}."),
-        (0, _) => format!("Cannot tell{}.", of_all(errors)),
-        (_, 0) => format!("Worse{}.", of_all(worse)),
-        _ => format!("Worse{}, and cannot tell for {errors}.", of_all(worse)),
     }
+    prose::list(counts, usize::MAX)
 }

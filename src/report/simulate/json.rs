@@ -1,40 +1,41 @@
+//! The output of `simulate --format json`.
+
 use serde_json::{Value, json};
 
-use crate::analysis::simulate::{Forecast, Simulation};
-use crate::model::node_group::NodeGroup;
-use crate::report::fallback::{seconds, times};
+use super::limitations;
+use crate::analysis::simulate::{Forecast, Outcome, Simulation};
+use crate::report::fallback::{seconds_json, times_json};
+use crate::report::json::group_ids;
 
-pub fn write(simulation: &Simulation) -> Value {
-    let ids = |groups: &[&NodeGroup]| {
-        groups
-            .iter()
-            .map(|group| json!(group.id))
-            .collect::<Vec<Value>>()
-    };
-    let pod = |forecast: &Forecast| {
-        json!({
-            "name": forecast.kind.demand.name(),
-            "groups": ids(&forecast.fitting),
-            "falls_back": forecast.outcome.verdict,
-            "seconds": times(&forecast.outcome),
-        })
-    };
-    let (main, subject) = (simulation.main(), simulation.subject);
+pub fn to_json(simulation: &Simulation) -> Value {
+    let main = simulation.main();
+    let config = simulation.subject;
+    let pods: Value = simulation.forecasts.iter().map(forecast_json).collect();
     json!({
         "falls_back": main.outcome.verdict,
-        "seconds": times(&main.outcome),
-        "fails_after_seconds": seconds(simulation.timing.fails_after),
+        "seconds": times_json(&main.outcome),
+        "fails_after_seconds": seconds_json(simulation.timing.fails_after),
         "not_sure_because": main.hazard.map(|hazard| hazard.to_string()),
-        "failing": ids(&main.failing),
-        "fallback": ids(&main.working),
-        "judged": subject.label,
-        "loads": subject.payload.loads(),
-        "not_in_use": subject.autoscaler.why_unused().map(|reason| reason.to_string()),
-        "pods": simulation.forecasts.iter().map(pod).collect::<Vec<Value>>(),
-        "with_many_pods": simulation.with_many_pods.map(|outcome| json!({
-            "falls_back": outcome.verdict,
-            "seconds": times(&outcome),
-        })),
-        "left_out": super::left_out(simulation),
+        "failing": group_ids(&main.failing),
+        "fallback": group_ids(&main.working),
+        "judged": config.label,
+        "loads": config.payload.loads(),
+        "not_in_use": config.autoscaler.why_unused().map(|reason| reason.to_string()),
+        "pods": pods,
+        "with_many_pods": simulation.with_many_pods.as_ref().map(outcome_json),
+        "left_out": limitations::list(simulation),
     })
+}
+
+fn forecast_json(forecast: &Forecast) -> Value {
+    json!({
+        "name": forecast.kind.demand.name(),
+        "groups": group_ids(&forecast.fitting),
+        "falls_back": forecast.outcome.verdict,
+        "seconds": times_json(&forecast.outcome),
+    })
+}
+
+fn outcome_json(outcome: &Outcome) -> Value {
+    json!({"falls_back": outcome.verdict, "seconds": times_json(outcome)})
 }

@@ -1,37 +1,51 @@
+//! The output of `why --format json`.
+
 use serde_json::{Value, json};
 
+use super::advice;
 use crate::analysis::why::{Attempt, Cause, Diagnosis};
 
-pub fn write(account: &Diagnosis) -> String {
-    let attempt = |(attempt, priority): &(Attempt, Option<i64>)| {
-        json!({
-            "time": attempt.time,
-            "group": *attempt.group,
-            "priority": priority,
-            "outcome": attempt.outcome,
-            "reason": attempt.reason,
-        })
-    };
-    let cause = |cause: &Cause| {
-        let evidence = cause
-            .evidence
-            .iter()
-            .map(|line| json!({"file": *line.file, "line": line.line, "text": line.text}));
-        json!({
-            "cause": cause.kind.name(),
-            "message": cause.message,
-            "help": super::help(account, cause).join(" "),
-            "groups": cause.groups.iter().map(|id| &**id).collect::<Vec<&str>>(),
-            "evidence": evidence.collect::<Vec<Value>>(),
-        })
-    };
-    let (from, to) = account.span.unzip();
-    crate::report::json(&json!({
-        "cluster": account.cluster,
-        "attempts": account.attempts.iter().map(attempt).collect::<Vec<Value>>(),
-        "causes": account.causes.iter().map(cause).collect::<Vec<Value>>(),
-        "notes": Vec::from_iter(super::notes(account)),
-        "doubts": account.doubts,
-        "read": {"lines": account.lines, "scans": account.scans, "from": from, "to": to},
-    }))
+pub fn to_json(diagnosis: &Diagnosis) -> Value {
+    let mut attempts = Vec::new();
+    for (attempt, priority) in &diagnosis.attempts {
+        attempts.push(attempt_json(attempt, *priority));
+    }
+    let mut causes = Vec::new();
+    for cause in &diagnosis.causes {
+        causes.push(cause_json(diagnosis, cause));
+    }
+    let (from, to) = diagnosis.span.unzip();
+    json!({
+        "cluster": diagnosis.cluster,
+        "attempts": attempts,
+        "causes": causes,
+        "notes": advice::notes(diagnosis),
+        "doubts": diagnosis.doubts,
+        "read": {"lines": diagnosis.lines, "scans": diagnosis.scans, "from": from, "to": to},
+    })
+}
+
+fn attempt_json(attempt: &Attempt, priority: Option<i64>) -> Value {
+    json!({
+        "time": attempt.time,
+        "group": *attempt.group,
+        "priority": priority,
+        "outcome": attempt.outcome,
+        "reason": attempt.reason,
+    })
+}
+
+fn cause_json(diagnosis: &Diagnosis, cause: &Cause) -> Value {
+    let groups: Vec<&str> = cause.groups.iter().map(AsRef::as_ref).collect();
+    let mut lines = Vec::new();
+    for evidence in &cause.evidence {
+        lines.push(json!({"file": *evidence.file, "line": evidence.line, "text": evidence.text}));
+    }
+    json!({
+        "cause": cause.kind.name(),
+        "message": cause.message,
+        "help": advice::help(diagnosis, cause).join(" "),
+        "groups": groups,
+        "evidence": lines,
+    })
 }

@@ -12,9 +12,7 @@ use kops_priority::formats::state::events;
 use kops_priority::io::walk::{FoundFiles, Tree};
 use kops_priority::model::autoscaler::Autoscaler;
 use kops_priority::model::cluster::PatternStyle;
-use kops_priority::report::terminal;
-use kops_priority::report::terminal::Terminal;
-use kops_priority::report::why::{json, markdown, text};
+use kops_priority::report::{Format, Printed, Terminal, terminal};
 use kops_priority::text::source::Source;
 use kops_priority::workspace::discovery;
 use kops_priority::workspace::discovery::layout::Layout;
@@ -46,7 +44,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     } else {
         Box::new(bytes)
     };
-    let mut inquiry = LogCollector::new(None);
+    let mut inquiry = LogCollector::new(None, "2027-01-01T00:00:00Z".parse().unwrap());
     if let Ok(log) = inquiry.open("log", reader) {
         inquiry.read(log).unwrap();
     }
@@ -69,11 +67,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             .flat_map(|cause| &cause.evidence)
             .all(|own| lines.contains(&own.line))
     );
-    for report in [
-        text::write(&account, Terminal::PLAIN),
-        markdown::write(&account),
-        json::write(&account),
-    ] {
+    for format in [Format::Text, Format::Markdown, Format::Json] {
+        let report = Printed::new(&account, format, Terminal::PLAIN).into_string();
         assert!(!report.replace('\n', "").contains(terminal::is_active));
     }
 });

@@ -1,0 +1,100 @@
+//! The combined results of `check` for all clusters.
+
+use std::collections::BTreeSet;
+
+use crate::analysis::lint::{CheckResult, Finding, Need};
+use crate::text::diagnostic::Diagnostic;
+use crate::text::prose;
+
+/// The short description of the scope names this many copies of each kind, and counts the rest.
+const MAX_LABELS: usize = 2;
+
+#[derive(Default)]
+pub struct CheckReport {
+    pub findings: Vec<Finding>,
+    /// The labels of the copies of the priorities that were taken to be in effect in a cluster.
+    // RENAME: in_effect
+    pub judged: Vec<String>,
+    /// The labels of the other copies that were checked.
+    pub also_checked: Vec<String>,
+    /// The names of the rules that could not run, each after the input that it lacked.
+    // RENAME: skipped_rules
+    pub skipped: BTreeSet<(Need, &'static str)>,
+    /// The name of each file that was not checked, with the reason.
+    // RENAME: unchecked_files
+    pub unjudged: BTreeSet<(String, String)>,
+    /// The errors that kept something from being checked, each after the name of its cluster.
+    pub errors: Vec<(Option<String>, Diagnostic)>,
+    /// The names of all clusters, including those with no findings.
+    pub clusters: Vec<String>,
+}
+
+impl CheckReport {
+    /// Adds the result of one cluster.
+    pub fn add(&mut self, result: CheckResult) {
+        self.findings.extend(result.findings);
+        self.judged.extend(result.judged);
+        self.also_checked.extend(result.also_checked);
+        self.skipped.extend(result.skipped);
+        self.unjudged.extend(result.unjudged);
+    }
+
+    /// Says what was checked, in one line at most. If `verbose` is set, each copy of the priorities
+    /// gets a line, and so does each reason for skipping rules.
+    // RENAME: describe_scope
+    pub fn scope(&self, verbose: bool) -> Vec<String> {
+        if verbose {
+            self.verbose_scope()
+        } else {
+            self.short_scope().into_iter().collect()
+        }
+    }
+
+    fn short_scope(&self) -> Option<String> {
+        let mut clauses = Vec::new();
+        if !self.judged.is_empty() {
+            clauses.push(format!("judged {}", prose::list(&self.judged, MAX_LABELS)));
+        }
+        if !self.also_checked.is_empty() {
+            let labels = prose::list(&self.also_checked, MAX_LABELS);
+            clauses.push(format!("also checked {labels}"));
+        }
+        if clauses.is_empty() {
+            return None;
+        }
+        Some(clauses.join("; "))
+    }
+
+    fn verbose_scope(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for label in &self.judged {
+            lines.push(format!("judged {label}"));
+        }
+        for label in &self.also_checked {
+            lines.push(format!("also checked {label}"));
+        }
+        let skipped: Vec<_> = self.skipped.iter().collect();
+        for same_need in skipped.chunk_by(|(need, _), (next_need, _)| need == next_need) {
+            let (need, _) = same_need[0];
+            let rules = prose::list(same_need.iter().map(|(_, rule)| rule), usize::MAX);
+            lines.push(explain_skipped(&rules, need));
+        }
+        lines
+    }
+}
+
+/// Tells users which input would let the skipped `rules` run.
+fn explain_skipped(rules: &str, need: &Need) -> String {
+    match need {
+        Need::Groups => {
+            format!("skipped {rules}: give the groups, as manifests or with --group or --groups")
+        }
+        Need::Markets => {
+            format!("skipped {rules}: give manifests or AWS's JSON, which tell Spot from On-Demand")
+        }
+        Need::Settings => format!(
+            "skipped {rules}: give the Cluster, the Deployment or Helm values, or use --fetch"
+        ),
+        Need::Status => format!("{rules} runs only with the autoscaler's status, as from --fetch"),
+    }
+}

@@ -1,0 +1,139 @@
+//! The part of `explain` that says which node groups each class of pods fits.
+//!
+//! A *class* is a set of pods that fit the same groups, such as those that need one zone, or the
+//! pods of a workload that was given with `--pod`.
+
+use indexmap::IndexMap;
+
+use crate::analysis::explain::Explanation;
+use crate::analysis::pods::PodClass;
+use crate::analysis::simulate::Forecast;
+use crate::report::document::{Block, HeaderStyle, Inline, Table, code, message, plain};
+use crate::report::names::ShortNames;
+use crate::text::prose;
+
+/// A line of the outline names this many groups or classes, and counts the rest.
+const MAX_NAMES: usize = 10;
+
+/// Returns whether there is any class besides ordinary pods, for which the ranking says it all.
+pub fn has_special_classes(explanation: &Explanation) -> bool {
+    explanation
+        .pods
+        .iter()
+        .any(|forecast| forecast.kind.demand != PodClass::Ordinary)
+}
+
+/// What the outline says about a class of pods.
+#[derive(PartialEq, Eq, Hash)]
+struct Entry {
+    fitting_groups: String,
+    objections: Vec<String>,
+}
+
+/// Lists the groups that each class fits, with the objections to other groups indented below.
+/// Classes with the same groups and objections share an entry.
+pub fn outline(explanation: &Explanation, names: &ShortNames) -> Block {
+    let mut classes_by_entry: IndexMap<Entry, Vec<String>> = IndexMap::new();
+    for forecast in &explanation.pods {
+        let entry = outline_entry(explanation, forecast, names);
+        let classes = classes_by_entry.entry(entry).or_default();
+        classes.push(forecast.kind.demand.name());
+    }
+
+    let mut entries = Vec::new();
+    for (entry, classes) in classes_by_entry {
+        let classes = message(prose::list(classes, MAX_NAMES));
+        entries.push(Block::Paragraph(
+            classes + ": " + message(entry.fitting_groups),
+        ));
+        let objections = entry.objections.into_iter().map(message);
+        entries.push(Block::Indented(objections.map(Block::Paragraph).collect()));
+    }
+    Block::Section(vec![
+        Block::Line(plain("The groups that each kind of pod fits, best first:")),
+        Block::Indented(entries),
+    ])
+}
+
+fn outline_entry<'a>(
+    explanation: &Explanation<'a>,
+    forecast: &Forecast<'a>,
+    names: &ShortNames,
+) -> Entry {
+    let groups = explanation.takers(forecast);
+    let fitting_groups = if groups.is_empty() {
+        "none".to_owned()
+    } else {
+        names.list(&groups, MAX_NAMES)
+    };
+
+    // Groups with the same objection share a line.
+    let mut groups_by_objection: IndexMap<String, Vec<&str>> = IndexMap::new();
+    for objection in objections(explanation, forecast) {
+        let groups = groups_by_objection.entry(objection.text).or_default();
+        groups.push(names.shorten(objection.group_id));
+    }
+    let mut objections = Vec::new();
+    for (text, groups) in groups_by_objection {
+        objections.push(format!("{}, {text}", prose::list(groups, MAX_NAMES)));
+    }
+    Entry {
+        fitting_groups,
+        objections,
+    }
+}
+
+/// Returns a table of the groups that each class fits, and one of the objections if there are any.
+pub fn tables(explanation: &Explanation) -> Vec<Block> {
+    let style = HeaderStyle::BoldUppercase;
+    let mut fit_table = Table::new(&["pods", "groups, best first"], style);
+    let mut objection_table = Table::new(&["pods", "group", "does it fit?"], style);
+    for forecast in &explanation.pods {
+        let class = code(forecast.kind.demand.name());
+        for Objection { group_id, text } in objections(explanation, forecast) {
+            objection_table.push_row(vec![class.clone(), code(group_id), code(text)]);
+        }
+        let groups = explanation.takers(forecast);
+        let ids = Inline::join(groups.iter().map(|group| code(group.id)), ", ");
+        fit_table.push_row(vec![class, ids]);
+    }
+
+    let mut blocks = vec![Block::Table(fit_table)];
+    if !objection_table.is_empty() {
+        blocks.push(Block::Table(objection_table));
+    }
+    blocks
+}
+
+/// The reason why a class of pods does not fit a group, or might not.
+struct Objection<'a> {
+    group_id: &'a str,
+    /// The answer to "does it fit?", followed by the reason.
+    text: String,
+}
+
+fn objections<'a>(explanation: &Explanation<'a>, forecast: &Forecast<'a>) -> Vec<Objection<'a>> {
+    let misfits = explanation.misfits(forecast);
+    let uncertain = explanation.unsure(forecast);
+    let mut objections = Vec::new();
+    for (group_id, reason) in &misfits {
+        let answer = if mentions(&uncertain, group_id) {
+            "not as it is now"
+        } else {
+            "no"
+        };
+        let text = format!("{answer}: {reason}");
+        objections.push(Objection { group_id, text });
+    }
+    for (group_id, reason) in uncertain {
+        if !mentions(&misfits, group_id) {
+            let text = format!("unsure: {reason}");
+            objections.push(Objection { group_id, text });
+        }
+    }
+    objections
+}
+
+fn mentions(reasons: &[(&str, String)], group_id: &str) -> bool {
+    reasons.iter().any(|(id, _)| *id == group_id)
+}

@@ -1,0 +1,154 @@
+//! Describes the remedies for a slow fallback, for `simulate` and `why`.
+//!
+//! A *remedy* is a change to the node groups or to the autoscaler's timers. The analysis simulates
+//! each one. This module shows the results, and says how to make each change.
+
+use std::time::Duration;
+
+use super::document::{Block, HeaderStyle, Table, plain};
+use super::{fallback, names};
+use crate::analysis::simulate::{Change, NOT_READY_TIME, Timing, WhatIf};
+use crate::model::autoscaler::{Autoscaler, Layer};
+use crate::text::go::duration;
+use crate::text::prose;
+
+/// Returns a table of the time to fall back, with a row for each remedy and a column for each time
+/// that a failure may take to show. `failing_groups` is the number of groups above the fallback.
+pub fn table(remedies: &[WhatIf], failing_groups: usize, timing: &Timing) -> Block {
+    let mut header = vec!["Time to fall back, if failures are seen".to_owned()];
+    for failure_time in timing.failure_times() {
+        header.push(column_title(failure_time, timing));
+    }
+    let mut table = Table::new(&header, HeaderStyle::AsWritten);
+    for remedy in remedies {
+        let change = describe_change(remedy.change, failing_groups);
+        let mut row = vec![plain(format!("  with {change}"))];
+        for outcome in &remedy.outcomes {
+            row.push(plain(fallback::describe(outcome)));
+        }
+        table.push_row(row);
+    }
+    Block::Table(table)
+}
+
+fn column_title(failure_time: Duration, timing: &Timing) -> String {
+    if failure_time == timing.provision_time {
+        format!("by timeout ({})", duration::format(failure_time))
+    } else if failure_time.is_zero() {
+        "at once".to_owned()
+    } else {
+        format!("after {}", duration::format(failure_time))
+    }
+}
+
+/// Describes a change in words that can follow "with".
+fn describe_change(change: Change, failing_groups: usize) -> String {
+    match change {
+        Change::Nothing => "things as they are".to_owned(),
+        Change::FewerGroups(count) => {
+            let fewer = prose::count(count, "failing group");
+            format!("{fewer} instead of {failing_groups}")
+        }
+        Change::ProvisionTime(time) => format!("a provision time of {}", duration::format(time)),
+        Change::InitialBackoff(time, None) => {
+            format!("an initial backoff of {}", duration::format(time))
+        }
+        Change::InitialBackoff(time, Some(_)) => {
+            format!("initial backoff and reset of {}", duration::format(time))
+        }
+    }
+}
+
+/// Says how to apply each remedy, in a sentence or two.
+///
+/// `failing_id` is the id of any failing group. Its form shows which kind of cloud this is.
+pub fn instructions(
+    remedies: &[WhatIf],
+    autoscaler: &Autoscaler,
+    failing_id: &str,
+    timing: &Timing,
+) -> Vec<String> {
+    let installer = Installer::detect(autoscaler);
+    let mut instructions = Vec::new();
+    for remedy in remedies {
+        instructions.push(match remedy.change {
+            Change::Nothing => continue,
+            Change::FewerGroups(_) => how_to_reduce_groups(failing_id, autoscaler).to_owned(),
+            Change::ProvisionTime(time) => how_to_set_provision_time(installer, time, timing),
+            Change::InitialBackoff(..) => how_to_set_initial_backoff(installer).to_owned(),
+        });
+    }
+    instructions
+}
+
+/// What installs the autoscaler, which determines where its settings can be changed.
+#[derive(Clone, Copy)]
+enum Installer {
+    Kops,
+    HyperShift,
+    /// A Deployment, a Helm chart or something unknown, where users set the flags themselves.
+    Other,
+}
+
+impl Installer {
+    fn detect(autoscaler: &Autoscaler) -> Self {
+        match autoscaler.runs.as_ref().map(|setting| setting.layer) {
+            Some(Layer::Cluster) => Self::Kops,
+            Some(Layer::HostedCluster) => Self::HyperShift,
+            _ => Self::Other,
+        }
+    }
+}
+
+fn how_to_reduce_groups(failing_id: &str, autoscaler: &Autoscaler) -> &'static str {
+    // Cluster API names a group as in `MachineDeployment/namespace/name`.
+    let is_cluster_api = failing_id.starts_with("Machine") && failing_id.contains('/');
+    if names::is_gce_id(failing_id) {
+        "Fewer groups: on GCE each zone of a group counts as one, so keep fewer of either."
+    } else if is_cluster_api {
+        "Fewer groups: these pools have no mixed-instances policy, so keep fewer Spot pools."
+    } else if autoscaler.cloud() == Some("aws") {
+        "Fewer groups: of those with the same zones, one architecture and the same taints, keep \
+         one, with all their machine types in its mixedInstancesPolicy."
+    } else {
+        "Fewer groups: keep only one for each zone, architecture and set of taints."
+    }
+}
+
+fn how_to_set_provision_time(installer: Installer, time: Duration, timing: &Timing) -> String {
+    let setting = match installer {
+        Installer::Kops => "spec.clusterAutoscaler.maxNodeProvisionTime",
+        Installer::HyperShift => "spec.autoscaling.maxNodeProvisionTime",
+        Installer::Other => "--max-node-provision-time",
+    };
+    let mut text =
+        format!("Provision time: set {setting}; a healthy node must still join within it.");
+
+    // From 1.36, the autoscaler stops waiting for the nodes of a scale-up that has timed out.
+    let minor_version = timing.version.minor();
+    if minor_version.is_some_and(|minor| minor >= 36) {
+        return text;
+    }
+    text += " A node that joins and is never Ready still blocks for ";
+    text += &duration::format(NOT_READY_TIME);
+    if minor_version == Some(35) {
+        text += ", or the autoscaler's max-node-startup-time";
+    }
+    if time + timing.initial_backoff <= NOT_READY_TIME {
+        text += ", and by then its group is tried again";
+    }
+    text + "."
+}
+
+fn how_to_set_initial_backoff(installer: Installer) -> &'static str {
+    match installer {
+        Installer::Kops => {
+            "Initial backoff: kops cannot set this; it is the autoscaler's flag \
+             --initial-node-group-backoff-duration."
+        }
+        Installer::HyperShift => {
+            "Initial backoff: HyperShift cannot set --initial-node-group-backoff-duration."
+        }
+        Installer::Other => "Initial backoff: set --initial-node-group-backoff-duration.",
+    }
+}

@@ -1,0 +1,296 @@
+//! Puts into words what a change does to one cluster.
+//!
+//! An *effect* is a change in what the autoscaler will do, such as pods losing their fallback. The
+//! summary leads with the most serious effect, and follows it with the edits and findings behind it.
+//! Every line may contain users' text.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::pods::{self, before_and_after};
+use crate::analysis::lint::{Finding, RULES};
+use crate::analysis::review::fields::{self, FieldChange};
+use crate::analysis::review::{Difference, Status};
+use crate::report::clusters::OTHER_FILES;
+use crate::report::names::ShortNames;
+use crate::text::prose::quote;
+
+/// A cluster shows at most this many lines of each kind. The JSON output has them all.
+const MAX_LINES: usize = 20;
+
+pub struct ClusterSummary<'a> {
+    pub difference: &'a Difference,
+    /// What matters most, or the cluster's status if nothing stands out.
+    pub headline: String,
+    /// Whether the headline deserves a look, even if the cluster gets no worse.
+    pub is_notable: bool,
+    /// The other effects, and their causes with the places where they are.
+    pub reasons: Vec<String>,
+    /// The changes to priorities and to each class of pods, and the findings that are fixed.
+    pub details: Vec<String>,
+}
+
+impl<'a> ClusterSummary<'a> {
+    pub fn new(difference: &'a Difference) -> Self {
+        let names = short_names(difference);
+        let new_findings = most_serious_first(&difference.new_findings);
+        let mut effects = effects(difference);
+        let headline = take_headline(difference, &mut effects, &new_findings);
+        let finding_lines = new_findings
+            .iter()
+            .map(|finding| describe_new_finding(finding, headline.as_deref()));
+
+        let mut reasons = effects;
+        reasons.extend(obstacles(difference));
+        reasons.extend(edits(difference, &names));
+        reasons.extend(limit(finding_lines));
+        reasons.extend(caveats(difference));
+
+        Self {
+            difference,
+            is_notable: headline.is_some(),
+            headline: headline.unwrap_or_else(|| status_name(difference.status).to_owned()),
+            reasons,
+            details: details(difference, &names),
+        }
+    }
+
+    pub fn name(&self) -> &'a str {
+        self.difference.name.as_deref().unwrap_or(OTHER_FILES)
+    }
+}
+
+pub fn status_name(status: Status) -> &'static str {
+    match status {
+        Status::Unchanged => "unchanged",
+        Status::Changed => "changed",
+        Status::Added => "added",
+        Status::Removed => "removed",
+        Status::Error => "error",
+    }
+}
+
+/// Shortens the ids of all the groups that the summary can mention.
+fn short_names(difference: &Difference) -> ShortNames {
+    let mut ids: Vec<&str> = Vec::new();
+    ids.extend(difference.groups.iter().map(|group| group.name.as_str()));
+    for class in &difference.pods {
+        for answer in class.base.iter().chain(&class.head) {
+            ids.extend(answer.first_choice.iter().map(String::as_str));
+        }
+    }
+    ids.extend(difference.fields.iter().map(|change| change.id.as_str()));
+
+    // A change to a field of the Cluster has the cluster's name in place of a group's id.
+    let cluster_name = difference.name.as_deref();
+    ids.retain(|&id| Some(id) != cluster_name);
+    ShortNames::new(ids, cluster_name)
+}
+
+/// Sorts findings by their severity, and then in the order of the rules.
+fn most_serious_first(findings: &[Finding]) -> Vec<&Finding> {
+    let mut sorted: Vec<&Finding> = findings.iter().collect();
+    sorted.sort_by_key(|finding| {
+        let rule_index = RULES.iter().position(|rule| rule.name == finding.rule.name);
+        (Reverse(finding.diagnostic.severity), rule_index)
+    });
+    sorted
+}
+
+/// Lists the effects of the change, the most serious first.
+fn effects(difference: &Difference) -> Vec<String> {
+    let mut effects = Vec::new();
+    if let Some(reason) = &difference.out_of_use {
+        effects.push(format!("the priorities go out of use: {reason}"));
+    }
+    if difference.status != Status::Removed {
+        effects.extend(pods::lost_fallbacks(&difference.pods));
+    }
+    effects.extend(difference.pods.iter().find_map(pods::shift_to_on_demand));
+    if difference.loses_configmap
+        && difference.out_of_use.is_none()
+        && difference.status == Status::Changed
+    {
+        effects.push(
+            "no file holds the priorities' ConfigMap any more, so something else must apply it"
+                .to_owned(),
+        );
+    }
+    effects
+}
+
+/// Chooses the headline, if anything is notable. An effect that becomes the headline is removed
+/// from `effects`, so that it is not repeated.
+fn take_headline(
+    difference: &Difference,
+    effects: &mut Vec<String>,
+    new_findings: &[&Finding],
+) -> Option<String> {
+    if !difference.errors.is_empty() && !difference.is_worse {
+        return Some("cannot tell, as the change cannot be read whole".to_owned());
+    }
+    if let Some(file) = difference.unjudged.first()
+        && (!difference.is_worse || effects.is_empty())
+    {
+        return Some(format!(
+            "cannot tell, as {} changes and cannot be judged",
+            quote(file)
+        ));
+    }
+    if !effects.is_empty() {
+        return Some(effects.remove(0));
+    }
+    if let Some(finding) = new_findings.first() {
+        return Some(finding.diagnostic.message.clone());
+    }
+    if !difference.silenced.is_empty() {
+        return Some("the change hides something from its review".to_owned());
+    }
+    None
+}
+
+/// Lists what keeps the change from being reviewed.
+fn obstacles(difference: &Difference) -> Vec<String> {
+    let errors = difference.errors.iter();
+    let mut lines = limit(errors.map(|error| format!("error: {}", error.located())));
+    lines.extend(limit(difference.unjudged.iter().map(|file| {
+        let file = quote(file);
+        format!("{file} changes, and cannot be judged; review what it renders to")
+    })));
+    lines
+}
+
+/// Lists the fields of the manifests and the settings of the autoscaler that change.
+fn edits(difference: &Difference, names: &ShortNames) -> Vec<String> {
+    let fields = difference.fields.iter();
+    let mut lines = limit(fields.map(|change| describe_field_change(change, names)));
+    lines.extend(limit(difference.settings.iter().map(|setting| {
+        let values = before_and_after(setting, String::clone);
+        format!("{}: {values}", setting.name)
+    })));
+    lines
+}
+
+/// Lists the reasons why the findings may be incomplete or misleading.
+fn caveats(difference: &Difference) -> Vec<String> {
+    let silenced = difference.silenced.iter();
+    let mut lines = limit(silenced.map(|what| format!("silenced: {what}")));
+    if let Some(error) = &difference.base_error {
+        let error = error.located();
+        lines.push(format!(
+            "the base has an error, so old findings may show as new: {error}"
+        ));
+    }
+    lines
+}
+
+fn details(difference: &Difference, names: &ShortNames) -> Vec<String> {
+    if difference.status == Status::Removed {
+        return Vec::new();
+    }
+    let mut lines = limit(priority_changes(difference, names));
+    if difference.patterns_change
+        && difference.groups.is_empty()
+        && difference.status == Status::Changed
+    {
+        lines.push(
+            "the patterns in its files change, but not the priority of any known group".to_owned(),
+        );
+    }
+    lines.extend(limit(pods::details(&difference.pods, names)));
+    lines.extend(limit(
+        difference.fixed_findings.iter().map(describe_fixed_finding),
+    ));
+    lines
+}
+
+/// Lists the groups whose priority changes, apart from those whose edited field already says so.
+fn priority_changes(difference: &Difference, names: &ShortNames) -> Vec<String> {
+    let edited: BTreeSet<&String> = difference
+        .fields
+        .iter()
+        .filter(|change| change.field == "autoscalePriority")
+        .map(|change| &change.id)
+        .collect();
+    let mut lines = Vec::new();
+    for group in &difference.groups {
+        if !edited.contains(&group.name) {
+            let priorities = before_and_after(group, i64::to_string);
+            lines.push(format!(
+                "priority of {}: {priorities}",
+                names.shorten(&group.name)
+            ));
+        }
+    }
+    lines
+}
+
+/// Keeps the first [`MAX_LINES`] lines, and counts the rest in a further line.
+fn limit(lines: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut lines = lines.into_iter();
+    let mut kept: Vec<String> = lines.by_ref().take(MAX_LINES).collect();
+    let omitted = lines.count();
+    if omitted > 0 {
+        kept.push(format!("and {omitted} more lines like these"));
+    }
+    kept
+}
+
+/// Describes a new finding. Its message is left out if the headline already gives it.
+fn describe_new_finding(finding: &Finding, headline: Option<&str>) -> String {
+    let diagnostic = &finding.diagnostic;
+    let mut parts = Vec::new();
+    if headline != Some(&diagnostic.message) {
+        parts.push(diagnostic.message.as_str());
+    }
+    parts.extend(diagnostic.help.as_deref());
+    format!("new {}: {}", finding_label(finding), parts.join("; "))
+}
+
+fn describe_fixed_finding(finding: &Finding) -> String {
+    format!(
+        "fixed {}: {}",
+        finding_label(finding),
+        finding.diagnostic.message
+    )
+}
+
+/// Identifies a finding, as in `warning[slow-fallback] at cluster.yaml:3:1`.
+fn finding_label(finding: &Finding) -> String {
+    let label = format!(
+        "{}[{}]",
+        finding.diagnostic.severity.name(),
+        finding.rule.name
+    );
+    match &finding.diagnostic.place {
+        Some(place) => format!("{label} at {place}"),
+        None => label,
+    }
+}
+
+fn describe_field_change(change: &FieldChange, names: &ShortNames) -> String {
+    let what = match (change.field, &change.head) {
+        (fields::NAME, Some(_)) => "added".to_owned(),
+        (fields::NAME, None) => "removed".to_owned(),
+        (field, _) => {
+            let base = describe_value(change.base.as_ref());
+            let head = describe_value(change.head.as_ref());
+            quote(&format!("{field}: {base} → {head}"))
+        }
+    };
+    let group = names.shorten(&change.id);
+    let file = &change.place.source.name;
+    let line = change.place.position().line;
+    format!("{group}: {what} ({file}:{line})")
+}
+
+/// Formats the value of a field roughly as YAML's flow style would, as in `[a, b]`.
+fn describe_value(value: Option<&Value>) -> String {
+    match value {
+        None => "unset".to_owned(),
+        Some(Value::String(text)) => text.clone(),
+        Some(other) => other.to_string().replace('"', "").replace(',', ", "),
+    }
+}

@@ -1,0 +1,181 @@
+//! Puts into words how a change affects each class of pods.
+//!
+//! An [`Answer`] says which groups a class of pods gets first, and whether it has a fallback if Spot
+//! capacity runs out. A [`Pair`] holds the answers before and after the change.
+
+use crate::analysis::pods::PodClass;
+use crate::analysis::review::{Answer, Pair};
+use crate::model::nodes::Market;
+use crate::report::fallback;
+use crate::report::names::{ShortNames, describe_pods};
+use crate::text::prose;
+
+const MAX_GROUPS: usize = 4;
+const MAX_MARKETS: usize = 3;
+
+/// The ways in which pods can lose their fallback, in the order in which they are reported.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Loss {
+    NoFallback,
+    /// A given workload has no group at all that it can go to.
+    NoGroup,
+    /// The autoscaler still falls back in some trials.
+    UncertainFallback,
+}
+
+impl Loss {
+    const ALL: [Self; 3] = [Self::NoFallback, Self::NoGroup, Self::UncertainFallback];
+
+    fn classify(pair: &Pair<Answer>) -> Option<Self> {
+        if !pair.loses_fallback() {
+            return None;
+        }
+        Some(match &pair.head {
+            Some(head) if head.outcome.times.is_some() => Self::UncertainFallback,
+            Some(head) if head.demand.is_given() && head.first_choice.is_empty() => Self::NoGroup,
+            _ => Self::NoFallback,
+        })
+    }
+
+    /// Returns the rest of a sentence whose subject is the pods.
+    fn predicate(self) -> &'static str {
+        match self {
+            Self::NoFallback => "lose their fallback",
+            Self::NoGroup => "no longer fit a group that can grow",
+            Self::UncertainFallback => "lose their sure fallback",
+        }
+    }
+}
+
+/// Returns a sentence for each way in which some pods lose their fallback.
+pub fn lost_fallbacks(pairs: &[Pair<Answer>]) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for loss in Loss::ALL {
+        let affected: Vec<&Answer> = pairs
+            .iter()
+            .filter(|pair| Loss::classify(pair) == Some(loss))
+            .filter_map(|pair| pair.base.as_ref())
+            .collect();
+        let pods = match affected[..] {
+            [] => continue,
+            [only] => only.demand.describe(),
+            [first, ..] => {
+                let others = prose::count(affected.len() - 1, "other kind");
+                format!("{} and {others} of pod", describe_pods(&first.demand))
+            }
+        };
+        sentences.push(format!("{pods} {}", loss.predicate()));
+    }
+    sentences
+}
+
+/// Returns a sentence if On-Demand groups gain on the Spot groups that these pods used to get first.
+pub fn shift_to_on_demand(pair: &Pair<Answer>) -> Option<String> {
+    let base = pair.base.as_ref()?;
+    let head = pair.head.as_ref()?;
+    if !starts_with_spot(base) || !starts_with_on_demand(head) {
+        return None;
+    }
+    let relation = if starts_with_spot(head) {
+        if starts_with_on_demand(base) {
+            // The two were tied before the change as well.
+            return None;
+        }
+        "as readily as"
+    } else if head.has_spot {
+        "before"
+    } else {
+        "in place of"
+    };
+    let mut sentence = format!("On-Demand is now bought {relation} Spot");
+    if head.demand != PodClass::Ordinary {
+        sentence += &format!(" for {}", describe_pods(&head.demand));
+    }
+    Some(sentence)
+}
+
+fn starts_with_spot(answer: &Answer) -> bool {
+    answer.markets.iter().any(|market| market.is_spot())
+}
+
+fn starts_with_on_demand(answer: &Answer) -> bool {
+    answer.markets.contains(&Market::OnDemand)
+}
+
+/// Lists the first choice and the fallback of each class, starting with those that lose a fallback.
+pub fn details(pairs: &[Pair<Answer>], names: &ShortNames) -> Vec<String> {
+    let mut sorted: Vec<&Pair<Answer>> = pairs.iter().collect();
+    sorted.sort_by_key(|pair| !pair.loses_fallback());
+    sorted
+        .into_iter()
+        .flat_map(|pair| class_details(pair, names))
+        .collect()
+}
+
+fn class_details(pair: &Pair<Answer>, names: &ShortNames) -> Vec<String> {
+    match (&pair.base, &pair.head) {
+        (None, None) => Vec::new(),
+        (None, Some(head)) => vec![format!(
+            "new, {}: first choice {}; fallback {}",
+            describe_pods(&head.demand),
+            describe_first_choice(head, names),
+            describe_fallback(head)
+        )],
+        (Some(base), None) => {
+            let fate = if base.demand.pods().is_given() {
+                "no longer among the workloads"
+            } else {
+                "no group is left for them"
+            };
+            vec![format!("{}: {fate}", describe_pods(&base.demand))]
+        }
+        (Some(_), Some(head)) => {
+            let first_choice =
+                before_and_after(pair, |answer| describe_first_choice(answer, names));
+            vec![
+                format!("{}:", describe_pods(&head.demand)),
+                format!("  first choice: {first_choice}"),
+                format!("  fallback: {}", before_and_after(pair, describe_fallback)),
+            ]
+        }
+    }
+}
+
+/// Names the groups that the pods get first, after their markets if those are known.
+fn describe_first_choice(answer: &Answer, names: &ShortNames) -> String {
+    let groups = answer.first_choice.iter().map(|id| names.shorten(id));
+    let groups = prose::list(groups, MAX_GROUPS);
+    if groups.is_empty() {
+        return "none".to_owned();
+    }
+    if answer.markets.is_empty() {
+        return groups;
+    }
+    let markets = answer.markets.iter().map(|market| market.name());
+    format!("{} ({groups})", prose::list(markets, MAX_MARKETS))
+}
+
+fn describe_fallback(answer: &Answer) -> String {
+    let is_immediate = answer
+        .outcome
+        .times
+        .is_some_and(|times| times.max.is_zero());
+    if is_immediate && !starts_with_spot(answer) {
+        "not needed".to_owned()
+    } else if answer.has_unseen_fallback {
+        "only with a running node to go by".to_owned()
+    } else {
+        fallback::describe(&answer.outcome)
+    }
+}
+
+/// Formats a pair as `base → head`, or as one value if both sides read the same.
+pub fn before_and_after<T>(pair: &Pair<T>, describe: impl Fn(&T) -> String) -> String {
+    let base = pair.base.as_ref().map_or("none".to_owned(), &describe);
+    let head = pair.head.as_ref().map_or("none".to_owned(), &describe);
+    if base == head {
+        format!("{head}, as before")
+    } else {
+        format!("{base} → {head}")
+    }
+}

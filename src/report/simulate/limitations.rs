@@ -1,0 +1,46 @@
+//! Lists what the simulation does not model, so that nobody takes its result for a guarantee.
+
+use crate::analysis::simulate::Simulation;
+use crate::model::node_group::NodeGroup;
+use crate::model::nodes::Market;
+
+/// The expanders whose choices the simulation reproduces.
+const MODELED_EXPANDERS: [&str; 2] = ["priority", "random"];
+
+/// Returns what the model leaves out or has to assume for this cluster.
+pub fn list(simulation: &Simulation) -> Vec<&'static str> {
+    let main = simulation.main();
+    let autoscaler = simulation.subject.autoscaler;
+    let mut limitations = Vec::new();
+    if main.kind.demand.is_given() {
+        limitations.push("rules between pods, the zones of volumes");
+    } else {
+        limitations.push("CPU and memory (give --pod)");
+    }
+    limitations.push("partial capacity");
+    limitations.push("nodes that are never Ready");
+    if main.fitting.iter().any(|group| group.nodes.is_none()) {
+        limitations.push("the taints of groups known only by id");
+    }
+    if main
+        .working
+        .iter()
+        .any(|group| group.market() == Some(Market::Mixed))
+    {
+        limitations.push("the Spot share of a mixed fallback");
+    }
+    let expanders = autoscaler.expanders().unwrap_or_default();
+    if expanders
+        .iter()
+        .any(|name| !MODELED_EXPANDERS.contains(name))
+    {
+        limitations.push("how other expanders choose");
+    }
+    if autoscaler.chain.is_none() {
+        limitations.push("the autoscaler's own settings");
+    }
+    if simulation.groups.iter().any(NodeGroup::needs_newer_kops) {
+        limitations.push("zones that kops registers only from 1.36");
+    }
+    limitations
+}

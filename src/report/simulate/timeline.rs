@@ -1,0 +1,65 @@
+//! Charts one run of the simulation, which is called a *trial*.
+
+use std::time::Duration;
+
+use crate::analysis::simulate::{Simulation, Verdict};
+use crate::report::document::{Activity, Interval, Timeline, TimelineRow};
+use crate::report::names::ShortNames;
+use crate::text::go::duration;
+
+const MAX_ATTEMPTS: usize = 10_000;
+/// In a trial that may never end, this many attempts show a group's backoff at its longest.
+const ENDLESS_ATTEMPTS_PER_GROUP: usize = 5;
+const MAX_WORKING_GROUPS: usize = 3;
+
+/// Charts the median trial of the main forecast, which must have a group to fall back to.
+pub fn typical_trial(simulation: &Simulation, names: &ShortNames) -> Timeline {
+    let main = simulation.main();
+    let max_attempts = if main.outcome.verdict == Verdict::Always {
+        MAX_ATTEMPTS
+    } else {
+        (main.failing.len() * ENDLESS_ATTEMPTS_PER_GROUP).min(MAX_ATTEMPTS)
+    };
+    let (attempts, falls_back) =
+        main.outcome
+            .typical_attempts(&main.shape, &simulation.timing, max_attempts);
+
+    // The failing groups come first, so an attempt's group is also the index of its row.
+    let working = main.working.iter().take(MAX_WORKING_GROUPS);
+    let mut rows = Vec::new();
+    for group in main.failing.iter().chain(working) {
+        rows.push(TimelineRow {
+            name: names.shorten(group.id).to_owned(),
+            intervals: Vec::new(),
+        });
+    }
+    for attempt in &attempts {
+        rows[attempt.group].intervals.extend([
+            Interval::new(Activity::Trying, attempt.start, attempt.failure),
+            Interval::new(
+                Activity::BackedOff,
+                attempt.failure,
+                attempt.backed_off_until,
+            ),
+        ]);
+    }
+
+    let end = attempts.last().map_or(Duration::ZERO, |last| last.failure);
+    let mut end_label = duration::format(end);
+    if falls_back {
+        let first_working = &mut rows[main.failing.len()];
+        first_working
+            .intervals
+            .push(Interval::new(Activity::Success, end, end));
+    } else {
+        end_label += " ...";
+    }
+    Timeline {
+        rows,
+        length: end,
+        start_label: "0".to_owned(),
+        end_label,
+        steps: attempts.len(),
+        success_label: "chosen",
+    }
+}
