@@ -1,3 +1,130 @@
+//! `render`: from a cluster's manifests to the text of its ConfigMap.
+//!
+//! `generate` turns the groups' priorities into a payload. This module makes sure that the payload loads and loses no
+//! priority, wraps it in the requested format, and keeps what users have added to the old output file.
+
 pub mod guards;
-pub mod lost_priorities;
 pub mod output_file;
+
+mod lost_priorities;
+mod text;
+
+use std::path::Path;
+
+use self::guards::ImportCommand;
+use self::text::Rendering;
+pub use self::text::karpenter_weights;
+use crate::analysis::warnings::Warnings;
+use crate::formats::configmaps::previous_output::PreviousOutput;
+use crate::io::read;
+use crate::model::cluster::{Cluster, PatternStyle};
+use crate::model::configmap::ExtraMetadata;
+use crate::model::manifests::Scaler;
+use crate::text::diagnostic::Result;
+use crate::workspace::project::RenderFormat;
+
+/// What the user asks for, by options or in the project file.
+pub struct Request<'a> {
+    pub format: RenderFormat,
+    pub metadata: ExtraMetadata,
+    pub import_command: ImportCommand<'a>,
+}
+
+/// How an output file compares with the rendering.
+pub enum FileState {
+    UpToDate,
+    Outdated {
+        /// `None` if the file does not exist.
+        old_text: Option<String>,
+        new_text: String,
+    },
+}
+
+/// Renders for standard output.
+pub fn to_text(cluster: &Cluster, request: &Request, warnings: &mut Warnings) -> Result<String> {
+    let rendering = Rendering::new(cluster, request.format, &request.metadata, warnings)?;
+    require_no_loss(cluster, request, None, warnings)?;
+    warnings.warn_of(rendering.findings);
+    Ok(rendering.text)
+}
+
+/// Renders for a file, and fails if that file may not be replaced. Nothing is written here.
+pub fn for_file(
+    path: &Path,
+    cluster: &Cluster,
+    request: &Request,
+    warnings: &mut Warnings,
+) -> Result<FileState> {
+    let Some(previous) = output_file::read_previous(path)? else {
+        return Ok(FileState::Outdated {
+            old_text: None,
+            new_text: to_text(cluster, request, warnings)?,
+        });
+    };
+    let comment = output_file::comment_to_keep(path, &previous, request.format)?;
+    let mut metadata = ExtraMetadata::default();
+    if request.format.has_metadata() {
+        metadata = previous.metadata();
+    }
+    metadata.extend(&request.metadata);
+    let rendering = Rendering::new(cluster, request.format, &metadata, warnings)?;
+
+    // The line endings of a Windows checkout do not count, and neither does the way users wrote their additions.
+    let has_additions = !comment.is_empty() || metadata != request.metadata;
+    let old_text = previous.source.text.replace("\r\n", "\n");
+    let new_text = comment + &rendering.text;
+    if old_text == new_text || (has_additions && previous.has_same_data(&new_text)) {
+        warnings.warn_of(rendering.findings);
+        return Ok(FileState::UpToDate);
+    }
+
+    output_file::require_replaceable(path, &previous, request.format)?;
+    require_no_loss(cluster, request, Some(&previous), warnings)?;
+    warnings.warn_of(rendering.findings);
+    warnings.extend(previous.dropped_comment());
+    Ok(FileState::Outdated {
+        old_text: Some(old_text),
+        new_text,
+    })
+}
+
+/// Whether the manifests prefer some group of those that this format is about.
+pub fn has_priorities(cluster: &Cluster, format: RenderFormat) -> bool {
+    if format != RenderFormat::Karpenter {
+        return cluster.manifests_set_priorities();
+    }
+    let mut pools = cluster
+        .manifests
+        .iter()
+        .flat_map(|manifests| manifests.scaled_by(Scaler::Karpenter));
+    pools.any(|pool| pool.priority.is_some())
+}
+
+/// Fails if applying the rendering could take a priority away from a group.
+fn require_no_loss(
+    cluster: &Cluster,
+    request: &Request,
+    previous: Option<&PreviousOutput>,
+    warnings: &mut Warnings,
+) -> Result<()> {
+    if request.format != RenderFormat::Karpenter && cluster.style != PatternStyle::Kops {
+        guards::require_some_priority(cluster, previous, request.import_command, warnings)?;
+        return guards::require_hand_written_imported(
+            cluster,
+            previous,
+            request.import_command,
+            warnings,
+        );
+    }
+    // These two show what kops would write and what the NodePools weigh, even if no priority is set. Only a file that
+    // has tiers is protected from them.
+    if cluster.manifests_set_priorities() || has_priorities(cluster, request.format) {
+        return Ok(());
+    }
+    match previous.and_then(|previous| previous.source.path()) {
+        Some(path) => {
+            guards::require_no_tiers_in(&read::relative(path), cluster, request.import_command)
+        }
+        None => Ok(()),
+    }
+}

@@ -10,6 +10,7 @@
 //! Each of the rest serves one command: [`lint`] serves `check`, and [`explain`], [`simulate`], [`review`] and [`why`]
 //! serve the commands of the same names.
 
+pub mod check;
 pub mod evaluation;
 pub mod explain;
 pub mod lint;
@@ -17,5 +18,6 @@ pub mod pods;
 pub mod priority_config;
 pub mod review;
 pub mod simulate;
+pub mod unavailable;
 pub mod warnings;
 pub mod why;

@@ -1,169 +1,224 @@
-//! What there is to say about a cluster beside the result. It goes to standard error.
+//! What a command has to tell the user about one cluster besides its result, and the checks that stop the command.
+//!
+//! The messages are collected, not printed, because several clusters may be in progress at once.
 
 use super::evaluation::Evaluation;
-use super::lint;
 use super::lint::rules::{ignored_priority, misread_input};
-use super::lint::{Finding, Suppressions};
-use super::priority_config::PriorityConfig;
+use super::lint::{self, CheckMode, Finding, Rule, Suppressions};
+use super::priority_config::{Origin, PriorityConfig};
 use crate::model::cluster::Cluster;
 use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
+use crate::text::words;
+
+/// A message for standard error.
+pub struct Message {
+    pub diagnostic: Diagnostic,
+    /// The name of the rule that found it, if one did.
+    pub rule: Option<&'static str>,
+}
+
+impl From<Diagnostic> for Message {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self {
+            diagnostic,
+            rule: None,
+        }
+    }
+}
+
+impl From<Finding> for Message {
+    fn from(finding: Finding) -> Self {
+        Self {
+            diagnostic: finding.diagnostic,
+            rule: Some(finding.rule.name),
+        }
+    }
+}
 
 pub struct Warnings<'a> {
     pub suppressions: &'a Suppressions,
-    /// Each with the name of its rule, if it has one.
-    pub list: Vec<(Diagnostic, Option<&'static str>)>,
-}
-
-impl Extend<Diagnostic> for Warnings<'_> {
-    fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
-        self.list
-            .extend(diagnostics.into_iter().map(|diagnostic| (diagnostic, None)));
-    }
+    pub messages: Vec<Message>,
 }
 
 impl<'a> Warnings<'a> {
     pub fn new(suppressions: &'a Suppressions) -> Self {
         Self {
             suppressions,
-            list: Vec::new(),
+            messages: Vec::new(),
         }
     }
 
-    pub fn push(&mut self, diagnostic: Diagnostic) {
-        self.extend([diagnostic]);
+    pub fn push(&mut self, message: impl Into<Message>) {
+        self.messages.push(message.into());
     }
 
-    /// Findings that stop the command.
-    pub fn errors(&mut self, findings: Vec<Finding>) {
-        self.list.extend(
-            findings
-                .into_iter()
-                .map(|finding| (finding.diagnostic, Some(finding.rule.name))),
-        );
+    pub fn extend(&mut self, messages: impl IntoIterator<Item = impl Into<Message>>) {
+        self.messages.extend(messages.into_iter().map(Into::into));
     }
 
-    /// Findings that do not stop the command. Errors are shown as warnings.
-    pub fn warnings(&mut self, mut findings: Vec<Finding>) {
-        self.extend(self.suppressions.apply(&mut findings));
-        for Finding {
-            rule, diagnostic, ..
-        } in lint::sort_and_truncate(findings)
-        {
-            self.list
-                .push((diagnostic.at_most(Severity::Warning), Some(rule.name)));
-        }
+    /// Runs some rules, and returns the findings that are not allowed.
+    pub fn run_rules(
+        &mut self,
+        evaluation: &Evaluation,
+        rules: &[&'static Rule],
+        mode: CheckMode,
+    ) -> Vec<Finding> {
+        let outcome = lint::run(evaluation, rules, mode, self.suppressions);
+        self.extend(outcome.warnings);
+        outcome.findings
     }
 
-    /// Says what is amiss in a cluster's files, and fails if one that could not be judged may change the answer.
-    /// A ConfigMap or settings can only if the command `reads` them, and unless `misread-input` is allowed there.
-    pub fn require_judged(&mut self, cluster: &Cluster, reads: Scope) -> Result<()> {
-        let finding = |diagnostic: Diagnostic| misread_input::RULE.finding(diagnostic, cluster);
-        let of = |topic: Scope| {
-            cluster
-                .unchecked_files
-                .iter()
-                .filter(move |gap| gap.scope == topic)
-                .map(|gap| finding(gap.diagnostic.clone()))
-        };
-        let (mut stopping, mut others): (Vec<Finding>, Vec<Finding>) = (
-            of(Scope::Manifests).collect(),
-            of(Scope::Configuration).collect(),
-        );
-        self.extend(self.suppressions.apply(&mut others));
-        if reads == Scope::Configuration {
-            stopping.append(&mut others);
-        }
-        for skipped in &mut others {
-            skipped
-                .diagnostic
-                .message
-                .insert_str(0, "skipped this file: ");
-        }
-        self.warnings(cluster.misread().map(finding).chain(others).collect());
-
-        let mut errors: Vec<Diagnostic> = lint::sort_and_truncate(stopping)
-            .into_iter()
-            .map(|finding| finding.diagnostic)
-            .collect();
-        let last = errors.pop();
-        self.extend(errors);
-        last.map_or(Ok(()), Err)
-    }
-
-    /// Fails if a priority is misspelled, misplaced or repeated, since we know that the result is not what was meant.
-    pub fn require_readable_priorities(&mut self, cluster: &Cluster) -> Result<()> {
-        let mut findings = Vec::new();
-        for mut notice in cluster.notices_of(Kind::LostPriority) {
-            let by_fix = if notice.fix.is_empty() {
-                ""
-            } else {
-                " `kops-priority check --fix` corrects it."
-            };
-            let remedy = notice.help.take().unwrap_or_default();
-            let stop = if remedy.ends_with('?') { "" } else { "." };
-            let help = format!(
-                "{remedy}{stop}{by_fix} To go on without this priority, pass --allow ignored-priority"
-            );
-            findings.push(ignored_priority::RULE.finding(notice.help(help), cluster));
-        }
-        self.stop_at(findings)
-    }
-
-    pub fn not_allowed(&mut self, mut findings: Vec<Finding>) -> Vec<Finding> {
+    pub fn without_allowed(&mut self, mut findings: Vec<Finding>) -> Vec<Finding> {
         self.extend(self.suppressions.apply(&mut findings));
         findings
     }
 
-    /// Shows the findings that are not allowed as errors, and fails if there is one.
+    /// Reports the findings that are not allowed. The command goes on, so errors are shown as warnings.
+    pub fn warn_of(&mut self, findings: Vec<Finding>) {
+        for mut finding in lint::sort_and_truncate(self.without_allowed(findings)) {
+            finding.diagnostic = finding.diagnostic.at_most(Severity::Warning);
+            self.push(finding);
+        }
+    }
+
+    /// Reports the findings that are not allowed as errors, and fails if there is one.
     pub fn stop_at(&mut self, findings: Vec<Finding>) -> Result<()> {
-        let mut findings = lint::sort_and_truncate(self.not_allowed(findings));
+        let findings = lint::sort_and_truncate(self.without_allowed(findings));
         if findings.is_empty() {
             return Ok(());
         }
-        for finding in &mut findings {
+        for mut finding in findings {
             finding.diagnostic.severity = Severity::Error;
+            self.push(finding);
         }
-        self.errors(findings);
         Err(Diagnostic::error(
             "stopped, because a group could lose its priority",
         ))
     }
 
-    /// Stops unless a payload that we are to write or to compare with loads.
-    pub fn insist_it_loads(&mut self, cluster: &Cluster, subject: &PriorityConfig) -> Result<()> {
-        if subject.payload.loads() {
+    /// Fails with the last of the errors, if there is one, and reports the others.
+    pub fn fail_with(&mut self, mut errors: Vec<Diagnostic>) -> Result<()> {
+        let Some(last) = errors.pop() else {
+            return Ok(());
+        };
+        self.extend(errors);
+        Err(last)
+    }
+
+    /// Reports problems in the cluster's files, and fails if a file that was not checked could change the result.
+    ///
+    /// An unchecked manifest always could. An unchecked ConfigMap or autoscaler counts only if the command `needs`
+    /// the configuration, and `misread-input` is not allowed for that file.
+    pub fn require_checked_files(&mut self, cluster: &Cluster, needs: Scope) -> Result<()> {
+        let mut blocking = unchecked_files(cluster, Scope::Manifests);
+        let mut skipped = self.without_allowed(unchecked_files(cluster, Scope::Configuration));
+        if needs == Scope::Configuration {
+            blocking.append(&mut skipped);
+        }
+        for finding in &mut skipped {
+            finding
+                .diagnostic
+                .message
+                .insert_str(0, "skipped this file: ");
+        }
+        let misread = cluster
+            .misread()
+            .map(|notice| misread_input::RULE.finding(notice, cluster));
+        self.warn_of(misread.chain(skipped).collect());
+
+        let errors = lint::sort_and_truncate(blocking)
+            .into_iter()
+            .map(|finding| finding.diagnostic);
+        self.fail_with(errors.collect())
+    }
+
+    /// Fails if a priority is misspelled, misplaced or repeated, since we know that the result is not what was meant.
+    pub fn require_readable_priorities(&mut self, cluster: &Cluster) -> Result<()> {
+        let mut findings = Vec::new();
+        for notice in cluster.notices_of(Kind::LostPriority) {
+            let help = help_for_lost_priority(&notice);
+            findings.push(ignored_priority::RULE.finding(notice.help(help), cluster));
+        }
+        self.stop_at(findings)
+    }
+
+    /// Fails, with the reasons, unless the autoscaler would load the payload.
+    pub fn require_payload_loads(&mut self, evaluation: &Evaluation) -> Result<()> {
+        if evaluation.config.payload.loads() {
             return Ok(());
         }
-        self.errors(load_errors(cluster, subject)?);
+        self.extend(lint::load_errors(evaluation));
         Err(Diagnostic::error(format!(
             "{} would not load",
-            subject.label
+            evaluation.config.label
         )))
+    }
+
+    /// Evaluates the priorities that the cluster gets, and reports why they may not be in use. `None` if it gets none.
+    pub fn evaluate_in_effect<'c>(
+        &mut self,
+        cluster: &'c Cluster,
+    ) -> Result<Option<Evaluation<'c>>> {
+        let Some(config) = PriorityConfig::in_effect(cluster)? else {
+            return Ok(None);
+        };
+        refuse_template(&config)?;
+        self.extend(config.note_on_choice(cluster));
+        self.extend(config.autoscaler.note_on_age());
+
+        let mut evaluation = Evaluation::new(cluster, config)?;
+        let errors = lint::load_errors(&evaluation);
+        let mut findings = self.run_rules(&evaluation, lint::ESSENTIAL, CheckMode::InEffect);
+        findings.retain(|finding| {
+            errors
+                .iter()
+                .all(|error| error.diagnostic != finding.diagnostic)
+        });
+        self.warn_of(findings);
+        if !errors.is_empty() {
+            let config = &mut evaluation.config;
+            let is_missing = config.origin == Origin::Live && config.configmap.is_none();
+            config.label += if is_missing {
+                ", which is missing"
+            } else {
+                ", which does not load"
+            };
+        }
+        self.extend(errors);
+        Ok(Some(evaluation))
     }
 }
 
-pub fn run_rules(
-    cluster: &Cluster,
-    config: &PriorityConfig,
-    groups: &[crate::model::node_group::NodeGroup],
-    mode: lint::CheckMode,
-    rules: &[&'static lint::Rule],
-) -> Result<Vec<Finding>> {
-    let evaluation = Evaluation::with_groups(cluster, config.clone(), groups.to_vec())?;
-    Ok(lint::run(
-        &evaluation,
-        rules,
-        mode,
-        &Suppressions::new(&[], Default::default()),
-    )
-    .findings)
+/// Fails if the payload still has a template's placeholder, which could stand for any pattern.
+pub fn refuse_template(config: &PriorityConfig) -> Result<()> {
+    match config
+        .payload
+        .placeholder()
+        .and_then(|flaw| flaw.place.clone())
+    {
+        Some(place) => Err(words::unrendered(place)),
+        None => Ok(()),
+    }
 }
 
-pub fn load_errors(cluster: &Cluster, config: &PriorityConfig) -> Result<Vec<Finding>> {
-    Ok(lint::load_errors(&Evaluation::with_groups(
-        cluster,
-        config.clone(),
-        Vec::new(),
-    )?))
+fn unchecked_files(cluster: &Cluster, scope: Scope) -> Vec<Finding> {
+    let files = cluster
+        .unchecked_files
+        .iter()
+        .filter(|file| file.scope == scope);
+    files
+        .map(|file| misread_input::RULE.finding(file.diagnostic.clone(), cluster))
+        .collect()
+}
+
+fn help_for_lost_priority(notice: &Diagnostic) -> String {
+    let mut help = notice.help.clone().unwrap_or_default();
+    if !help.ends_with('?') {
+        help.push('.');
+    }
+    if !notice.fix.is_empty() {
+        help += " `kops-priority check --fix` corrects it.";
+    }
+    help + " To go on without this priority, pass --allow ignored-priority"
 }

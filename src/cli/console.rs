@@ -1,4 +1,4 @@
-//! Results go to standard output, and everything else to standard error.
+//! The two output streams. Results go to standard output, and everything else to standard error.
 
 use std::env;
 use std::io::{self, ErrorKind, IsTerminal, Write};
@@ -6,85 +6,93 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use anstream::AutoStream;
 use anyhow::{Context, Result};
 use clap::ColorChoice;
-use terminal_size::{Width, terminal_size_of};
+use terminal_size::{Height, Width, terminal_size_of};
 
-use crate::report::terminal::Terminal;
+use crate::analysis::warnings::Message;
+use crate::report::Terminal;
 use crate::text::diagnostic::Diagnostic;
 
+/// Returns to the start of the line, and erases it.
+const CLEAR_LINE: &str = "\r\x1b[K";
+
 pub struct Console {
-    /// For standard output.
-    pub paint: Terminal,
-    pub error_paint: Terminal,
+    pub stdout: Terminal,
+    pub stderr: Terminal,
 }
 
 impl Console {
     pub fn new(color: ColorChoice) -> Self {
-        let columns = env::var("COLUMNS")
-            .ok()
-            .and_then(|columns| columns.parse().ok());
-        let paint = |automatic: anstream::ColorChoice, size: Option<(Width, _)>| Terminal {
-            is_colored: !matches!(
-                (color, automatic),
-                (ColorChoice::Never, _) | (ColorChoice::Auto, anstream::ColorChoice::Never)
-            ),
-            columns: columns.or(size.map(|(Width(columns), _)| columns.into())),
-        };
         Self {
-            paint: paint(
+            stdout: terminal(
+                color,
                 AutoStream::choice(&io::stdout()),
                 terminal_size_of(io::stdout()),
             ),
-            error_paint: paint(
+            stderr: terminal(
+                color,
                 AutoStream::choice(&io::stderr()),
                 terminal_size_of(io::stderr()),
             ),
         }
     }
 
-    /// A reader that has seen enough, such as `head`, is no error.
     pub fn print(&self, text: &str) -> Result<()> {
         let mut stdout = io::stdout().lock();
         match stdout
             .write_all(text.as_bytes())
             .and_then(|()| stdout.flush())
         {
+            // A reader that has seen enough, such as `head`, is not an error.
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
             result => result.context("cannot write to standard output"),
         }
     }
 
-    /// For text that is printable already.
-    pub fn tell(&self, text: &str) {
-        complain(text);
+    pub fn eprint(&self, messages: impl IntoIterator<Item = impl Into<Message>>) {
+        let mut text = String::new();
+        for message in messages {
+            let Message { diagnostic, rule } = message.into();
+            text += &self.stderr.diagnostic(&diagnostic, rule);
+        }
+        self.eprint_text(&text);
     }
 
-    pub fn say(&self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
-        self.remark(
-            &diagnostics
-                .into_iter()
-                .map(|diagnostic| (diagnostic, None))
-                .collect::<Vec<_>>(),
-        );
+    /// For text that a report has escaped already.
+    pub fn eprint_text(&self, text: &str) {
+        // If standard error is gone, there is nowhere left to say so.
+        let _ = io::stderr().write_all(text.as_bytes());
     }
 
-    pub fn remark(&self, remarks: &[(Diagnostic, Option<&str>)]) {
-        complain(
-            &remarks
-                .iter()
-                .map(|(diagnostic, rule)| self.error_paint.diagnostic(diagnostic, *rule))
-                .collect::<String>(),
-        );
-    }
-
-    /// On a terminal, shows this in place of the last progress.
-    pub fn progress(&self, text: &str) {
+    /// On a terminal, shows this in place of the previous progress line.
+    pub fn show_progress(&self, text: &str) {
         if io::stderr().is_terminal() {
-            complain(&format!("\r\x1b[K{text}"));
+            self.eprint_text(&format!("{CLEAR_LINE}{text}"));
         }
     }
 }
 
-/// If standard error is gone, there is nowhere left to say so.
-fn complain(text: &str) {
-    let _ = io::stderr().write_all(text.as_bytes());
+/// An error that is not a `Diagnostic`, such as one from the file system, gets the chain of its causes as its message.
+pub fn to_diagnostic(error: anyhow::Error) -> Diagnostic {
+    error
+        .downcast()
+        .unwrap_or_else(|error| Diagnostic::error(format!("{error:#}")))
+}
+
+fn terminal(
+    requested: ColorChoice,
+    detected: anstream::ColorChoice,
+    size: Option<(Width, Height)>,
+) -> Terminal {
+    let is_colored = match requested {
+        ColorChoice::Always => true,
+        ColorChoice::Never => false,
+        ColorChoice::Auto => detected != anstream::ColorChoice::Never,
+    };
+    let stated_width = env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse().ok());
+    Terminal {
+        is_colored,
+        columns: stated_width.or(size.map(|(Width(width), _)| width.into())),
+    }
 }

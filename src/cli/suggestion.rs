@@ -8,7 +8,9 @@ use clap::{Arg, ArgMatches, CommandFactory};
 
 use crate::cli::arguments::Cli;
 use crate::io::read::{self, STDIN};
+use crate::model::cluster::Cluster;
 use crate::text::prose::shell_word;
+use crate::workspace::InputOptions;
 
 /// Repeats the user's paths, and each of the user's options that `diff` has too. `manifest_files` has the names of
 /// the files that hold manifests.
@@ -16,7 +18,7 @@ pub fn diff_command(paths: &[PathBuf], manifest_files: &HashSet<String>) -> Stri
     let mut words = vec!["kops-priority diff".to_owned()];
     for path in paths {
         // A pipe that only supplied the old priorities is not needed again.
-        if !is_pipe(path) || manifest_files.contains(&read::name_of(path)) {
+        if !read::is_pipe(path) || manifest_files.contains(&read::name_of(path)) {
             words.push(path_word(path));
         }
     }
@@ -27,10 +29,10 @@ pub fn diff_command(paths: &[PathBuf], manifest_files: &HashSet<String>) -> Stri
 
 /// The `import` command for one cluster, without a source for the priorities. It cannot edit a pipe, so the user has to
 /// fill in the files.
-pub fn import_command(paths: &[PathBuf], cluster: Option<&str>) -> String {
+pub fn import_command(options: &InputOptions, cluster: &Cluster) -> String {
     let mut words = vec!["kops-priority import".to_owned()];
-    words.extend(paths.iter().map(|path| {
-        if is_pipe(path) {
+    words.extend(options.paths.iter().map(|path| {
+        if read::is_pipe(path) {
             "FILE...".to_owned()
         } else {
             path_word(path)
@@ -40,7 +42,15 @@ pub fn import_command(paths: &[PathBuf], cluster: Option<&str>) -> String {
         "import",
         &["all_clusters", "cluster_name", "live"],
     ));
-    words.extend(cluster.map(|name| format!("--cluster {}", shell_word(name))));
+    let name = if options.all_clusters {
+        &cluster.name
+    } else {
+        &options.cluster_name
+    };
+    words.extend(
+        name.iter()
+            .map(|name| format!("--cluster {}", shell_word(name))),
+    );
     words.join(" ")
 }
 
@@ -83,7 +93,7 @@ fn option_words(option: &Arg, given: &ArgMatches) -> Vec<String> {
     let mut words = Vec::new();
     for value in given.get_raw(id).into_iter().flatten() {
         // What was piped in has been used up. Without it, `diff` asks the cluster.
-        if matches!(long, "live" | "groups") && is_pipe(Path::new(value)) {
+        if matches!(long, "live" | "groups") && read::is_pipe(Path::new(value)) {
             continue;
         }
         let value = value.to_string_lossy();
@@ -104,12 +114,4 @@ fn path_word(path: &Path) -> String {
     } else {
         shell_word(&text)
     }
-}
-
-/// Standard input, or what a shell makes of `<(command)`.
-fn is_pipe(path: &Path) -> bool {
-    path == Path::new(STDIN)
-        || path
-            .metadata()
-            .is_ok_and(|found| !found.is_file() && !found.is_dir())
 }

@@ -5,8 +5,9 @@
 
 use std::collections::BTreeSet;
 
-use super::finding;
+use crate::analysis::evaluation::Evaluation;
 use crate::analysis::lint::Finding;
+use crate::analysis::lint::rules::{two_owners, unmatched_pattern};
 use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::model::cluster::Cluster;
 use crate::model::manifests::{ClusterManifests, Custom};
@@ -17,6 +18,7 @@ use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::prose::quote;
 
+/// The consequences of deleting the custom config.
 #[derive(Default)]
 pub struct Removal {
     /// These stop the import unless they are allowed.
@@ -27,35 +29,32 @@ pub struct Removal {
 }
 
 impl Removal {
-    /// `subject` is the payload that is imported. `has_every_manifest` is true if no group can be missing from the
+    /// `today` has the priorities that are imported. `has_every_manifest` is true if no group can be missing from the
     /// input.
-    pub fn new(
-        cluster: &Cluster,
-        subject: &PriorityConfig,
-        has_every_manifest: bool,
-    ) -> Result<Self> {
+    pub fn new(today: &Evaluation, has_every_manifest: bool) -> Result<Self> {
+        let cluster = today.cluster;
         let mut removal = Self::default();
-        let fleet = cluster.require_manifests()?;
-        let Some(custom) = fleet.custom() else {
+        let manifests = cluster.require_manifests()?;
+        let Some(custom) = manifests.custom() else {
             return Ok(removal);
         };
-        let candidates = cluster.node_groups()?;
-        let ranking = Ranking::new(&custom.payload.priorities, candidates.clone())?;
-        if ranking.places()
-            != Ranking::new(&subject.payload.priorities, candidates.clone())?.places()
-        {
-            removal.add_disagreement(cluster, custom, subject);
+        let node_groups = today.groups();
+        let ranking = Ranking::new(&custom.payload.priorities, node_groups.to_vec())?;
+        if ranking.places() != today.loaded_ranking().places() {
+            removal.add_disagreement(cluster, custom, &today.config);
         }
         // The autoscaler's status lists every group, and the proof covers them all.
-        if has_every_manifest || candidates.iter().any(|candidate| candidate.state.is_some()) {
+        if has_every_manifest
+            || node_groups
+                .iter()
+                .any(|node_group| node_group.state.is_some())
+        {
             return Ok(removal);
         }
-        for unmatched in matching_no_group(fleet, &ranking)? {
-            removal.findings.push(finding(
-                "unmatched-pattern",
-                for_missing_group(unmatched),
-                cluster,
-            ));
+        for unmatched in matching_no_group(manifests, &ranking)? {
+            removal
+                .findings
+                .push(unmatched_pattern::RULE.finding(for_missing_group(unmatched), cluster));
             removal.may_affect_unknown_groups = true;
         }
         let mut warnings = Bounded::default();
@@ -71,12 +70,12 @@ impl Removal {
         Ok(removal)
     }
 
-    fn add_disagreement(&mut self, cluster: &Cluster, custom: &Custom, subject: &PriorityConfig) {
+    fn add_disagreement(&mut self, cluster: &Cluster, custom: &Custom, config: &PriorityConfig) {
         let difference = format!(
             "customPriorityExpanderConfig ranks the groups differently from {}",
-            subject.label
+            config.label
         );
-        match subject.origin {
+        match config.origin {
             Origin::Input => {
                 let error = Diagnostic::error(format!("{difference}, and either may be in the cluster"))
                     .at(custom.place.clone())
@@ -84,7 +83,7 @@ impl Removal {
                         "import the cluster's copy with --fetch, the Cluster's priorities by leaving that file out, \
                          or the file's with --allow two-owners",
                     );
-                self.findings.push(finding("two-owners", error, cluster));
+                self.findings.push(two_owners::RULE.finding(error, cluster));
             }
             // The live copy is what ranks the groups today, so none of them loses a priority that it has.
             Origin::Live => self.warnings.push(
@@ -100,14 +99,21 @@ impl Removal {
 }
 
 /// Leaves out the patterns for groups that have a manifest but are not autoscaled, since those are not missing.
-fn matching_no_group<'a>(fleet: &ClusterManifests, ranking: &'a Ranking) -> Result<Vec<&'a Match>> {
+fn matching_no_group<'a>(
+    manifests: &ClusterManifests,
+    ranking: &'a Ranking,
+) -> Result<Vec<&'a Match>> {
     let unmatched: Vec<&Match> = ranking
         .matches
         .iter()
         .filter(|found| found.groups.is_empty())
         .collect();
     let patterns: Vec<_> = unmatched.iter().map(|found| &found.entry.pattern).collect();
-    let ids: Vec<&str> = fleet.groups.iter().flat_map(|group| group.ids()).collect();
+    let ids: Vec<&str> = manifests
+        .groups
+        .iter()
+        .flat_map(|group| group.ids())
+        .collect();
     let matched_ids = matching(&patterns, &ids)?;
     Ok(unmatched
         .into_iter()

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{counts, finding};
+use super::ranked::rank_matters;
+use crate::analysis::evaluation::Evaluation;
 use crate::analysis::lint::Finding;
+use crate::analysis::lint::rules::unmatched_group;
 use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::generate::kops_spelling;
 use crate::model::cluster::Cluster;
@@ -30,15 +32,15 @@ type Order = BTreeMap<String, usize>;
 impl Baseline {
     pub fn new(cluster: &Cluster, ranking: &Ranking) -> Self {
         let mut without_manifest = BTreeMap::new();
-        for (index, candidate) in ranking.groups.iter().enumerate() {
-            if candidate.group.is_none() {
-                without_manifest.insert(candidate.id.to_owned(), ranking.rank(index));
+        for (index, node_group) in ranking.groups.iter().enumerate() {
+            if node_group.group.is_none() {
+                without_manifest.insert(node_group.id.to_owned(), ranking.rank(index));
             }
         }
         Self {
             listed_groups: cluster.listed_groups.clone(),
             manifest_groups: order(ranking, has_manifest),
-            all_groups: order(ranking, counts),
+            all_groups: order(ranking, rank_matters),
             without_manifest,
         }
     }
@@ -46,32 +48,31 @@ impl Baseline {
     /// Fails if a group with a manifest would rank differently. If only groups without one would, that is a finding,
     /// which the user may allow.
     pub fn compare(&self, edited: &Cluster) -> Result<Option<Finding>> {
-        let subject = if edited.kops_writes() {
+        let config = if edited.kops_writes() {
             PriorityConfig::rendered_by_kops(edited)?
         } else {
             PriorityConfig::rendered(edited)?
         };
-        let candidates = node_group::candidates(edited.manifests.as_ref(), &self.listed_groups)?;
-        let ranking = Ranking::new(&subject.payload.priorities, candidates.clone())?;
-        let after = order(&ranking, has_manifest);
-        if after != self.manifest_groups || !subject.payload.loads() {
-            return Err(self.manifest_groups_moved(&after, edited, &subject, &ranking));
+        let node_groups = node_group::candidates(edited.manifests.as_ref(), &self.listed_groups)?;
+        let evaluation = Evaluation::with_groups(edited, config, node_groups)?;
+        let ranking = evaluation.loaded_ranking();
+        let after = order(ranking, has_manifest);
+        if after != self.manifest_groups || !evaluation.config.payload.loads() {
+            return Err(self.manifest_groups_moved(&after, edited, &evaluation.config, ranking));
         }
-        if order(&ranking, counts) == self.all_groups {
+        if order(ranking, rank_matters) == self.all_groups {
             return Ok(None);
         }
-        Ok(Some(finding(
-            "unmatched-group",
-            self.other_groups_moved(&ranking),
-            edited,
-        )))
+        Ok(Some(
+            unmatched_group::RULE.finding(self.other_groups_moved(ranking), edited),
+        ))
     }
 
     fn manifest_groups_moved(
         &self,
         after: &Order,
         edited: &Cluster,
-        subject: &PriorityConfig,
+        config: &PriorityConfig,
         ranking: &Ranking,
     ) -> Diagnostic {
         let moved = self
@@ -79,24 +80,24 @@ impl Baseline {
             .iter()
             .filter(|(id, position)| after.get(*id) != Some(position));
         let moved = prose::list(moved.map(|(id, _)| quote(id)), 5);
-        let error = Diagnostic::error(if subject.payload.loads() {
+        let error = Diagnostic::error(if config.payload.loads() {
             format!(
                 "the ranking cannot be kept: in {}, {moved} would rank differently",
-                subject.label
+                config.label
             )
         } else {
             format!(
                 "the ranking cannot be kept: {} would not load",
-                subject.label
+                config.label
             )
         });
-        if subject.origin != Origin::Kops {
+        if config.origin != Origin::Kops {
             return error.help("set the priorities by hand");
         }
         let place = edited
             .manifests
             .as_ref()
-            .and_then(|fleet| fleet.kops_writes())
+            .and_then(|manifests| manifests.kops_writes())
             .cloned();
         let remedy = match place {
             Some(_) => "set createPriorityExpanderConfig: false, and import again",
@@ -110,15 +111,15 @@ impl Baseline {
 
     fn other_groups_moved(&self, ranking: &Ranking) -> Diagnostic {
         let mut changed = Vec::new();
-        for (index, candidate) in ranking.groups.iter().enumerate() {
-            let Some(&before) = self.without_manifest.get(candidate.id) else {
+        for (index, node_group) in ranking.groups.iter().enumerate() {
+            let Some(&before) = self.without_manifest.get(node_group.id) else {
                 continue;
             };
             let after = ranking.rank(index);
             if before != after {
                 changed.push(format!(
                     "{} (from {} to {})",
-                    quote(candidate.id),
+                    quote(node_group.id),
                     describe(before),
                     describe(after)
                 ));
@@ -136,8 +137,8 @@ impl Baseline {
     }
 }
 
-fn has_manifest(candidate: &NodeGroup) -> bool {
-    candidate.group.is_some() && counts(candidate)
+fn has_manifest(node_group: &NodeGroup) -> bool {
+    node_group.group.is_some() && rank_matters(node_group)
 }
 
 fn order(ranking: &Ranking, includes: fn(&NodeGroup) -> bool) -> Order {
@@ -160,12 +161,12 @@ fn describe(rank: Option<i64>) -> String {
 
 /// Explains why kops's own payload gives some group a priority other than the one in its manifest.
 fn fault_in_kops_patterns(edited: &Cluster, ranking: &Ranking) -> Option<String> {
-    let fleet = edited.manifests.as_ref()?;
-    for (index, candidate) in ranking.groups.iter().enumerate() {
-        let Some(group) = candidate.group.filter(|_| counts(candidate)) else {
+    let manifests = edited.manifests.as_ref()?;
+    for (index, node_group) in ranking.groups.iter().enumerate() {
+        let Some(group) = node_group.group.filter(|_| rank_matters(node_group)) else {
             continue;
         };
-        let id = quote(candidate.id);
+        let id = quote(node_group.id);
         if let Some(winner) = ranking
             .winner(index)
             .filter(|winner| winner.priority > group.priority())
@@ -179,7 +180,7 @@ fn fault_in_kops_patterns(edited: &Cluster, ranking: &Ranking) -> Option<String>
             continue;
         }
         if group.listed_by_kops {
-            let pattern = quote(&kops_spelling(fleet, group));
+            let pattern = quote(&kops_spelling(manifests, group));
             return Some(format!(
                 "kops's pattern {pattern} does not match the group's id, which is {id}"
             ));

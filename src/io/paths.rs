@@ -16,6 +16,14 @@ pub(super) fn is_stdin(path: &Path) -> bool {
     path == Path::new(STDIN)
 }
 
+/// Whether a path is standard input, or what a shell makes of `<(command)`. It can be read only once.
+pub fn is_pipe(path: &Path) -> bool {
+    is_stdin(path)
+        || path
+            .metadata()
+            .is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
 /// Returns what messages call the file at this path.
 // RENAME: display_name
 pub fn name_of(path: &Path) -> String {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::{fmt, fs};
 
 use super::paths::is_stdin;
-pub use super::paths::{STDIN, absolute, name_of, relative};
+pub use super::paths::{STDIN, absolute, is_pipe, name_of, relative};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
 use crate::text::source::{Provenance, Source, Span};

@@ -1,90 +1,104 @@
-//! What `why --fetch` reads from a cluster. Each part that is withheld from it is a note.
+//! What `why --fetch` reads from a cluster: the autoscaler's logs and events, as well as its current state. Each part
+//! that we may not read is left out with a note.
 
-use super::api::Connection;
-use super::fetch::Run;
-use super::source::{going_on_without, unless_withheld};
-use super::{api, fetch, source};
+use std::sync::Arc;
+
+use super::api::{self, Connection};
+use super::fetch::{self, Run};
+use super::source::{self, LiveSource, going_on_without, optional};
 use crate::analysis::warnings::Warnings;
 use crate::analysis::why::LogCollector;
-use crate::formats::installs::deployment::Pods;
-use crate::formats::state::events::Saved;
-use crate::formats::state::{events, status};
+use crate::formats::installs::deployment::{Container, Pods};
+use crate::formats::logs::Log;
+use crate::formats::state::events::{self, Saved};
+use crate::formats::state::status;
 use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Kind, Result};
 use crate::text::limits;
+use crate::text::source::Source;
 
 const LOG: &str = "a log of the autoscaler";
 
-pub fn add(
-    connection: &Connection,
-    inquiry: &mut LogCollector,
+/// This function is not `async`, because the collector reads each log as a blocking stream.
+pub fn fetch(
+    live: &LiveSource,
+    collector: &mut LogCollector,
     cluster: &mut Cluster,
-    remarks: &mut Warnings,
+    warnings: &mut Warnings,
 ) -> Result<()> {
-    let (pods, events) = api::wait(objects(connection, cluster, remarks))??;
-    inquiry.add(events, cluster);
-    if inquiry.lines.is_none() {
-        let errors = unless_withheld(read_logs(connection, &pods, inquiry), LOG, remarks)?;
-        for error in errors.into_iter().flatten() {
-            inquiry
-                .doubts
-                .push("A log of the autoscaler could not be read whole.".to_owned());
-            remarks.push(going_on_without(LOG, error));
-        }
-        inquiry.doubts.dedup();
+    let connection = api::wait(live.connect(cluster, warnings))??;
+    let (pods, events) = api::wait(fetch_objects(&connection, cluster, warnings))??;
+    collector.add(events, cluster);
+
+    // A log that the user gave takes the place of the cluster's.
+    if collector.lines.is_some() {
+        return Ok(());
     }
+    let errors =
+        optional(read_logs(&connection, &pods, collector), LOG, warnings)?.unwrap_or_default();
+    if !errors.is_empty() {
+        collector
+            .doubts
+            .push("A log of the autoscaler could not be read whole.".to_owned());
+    }
+    warnings.extend(errors.into_iter().map(|error| going_on_without(LOG, error)));
     Ok(())
 }
 
-/// All but the logs.
-async fn objects(
+/// Adds the current state to the cluster, and returns where the autoscaler's pods are and its events.
+async fn fetch_objects(
     connection: &Connection,
     cluster: &mut Cluster,
-    remarks: &mut Warnings<'_>,
+    warnings: &mut Warnings<'_>,
 ) -> Result<(Pods, Saved)> {
-    let pods = source::fetch_settings(connection, cluster, remarks).await?;
-    let namespace = cluster.autoscaler.namespace().to_owned();
-    cluster.live = unless_withheld(
-        source::fetched_copy(connection, cluster).await,
-        "the priority ConfigMap",
-        remarks,
-    )?;
-    let status = source::fetch_status(connection, cluster, remarks).await?;
+    let pods = source::add_running_settings(connection, cluster, warnings).await?;
+    let configmap = source::fetch_configmap(connection, cluster).await;
+    cluster.live = optional(configmap, "the priority ConfigMap", warnings)?;
+    let status = source::add_status(connection, cluster, warnings).await?;
 
-    let list = match fetch::events(connection, None).await {
-        Err(error) if error.kind == Kind::Withheld => fetch::events(connection, Some(&namespace))
-            .await
-            .inspect(|_| {
-                remarks.push(going_on_without(
-                    "the events of pods in other namespaces",
-                    error,
-                ))
-            }),
-        everywhere => everywhere,
+    let namespace = cluster.autoscaler.namespace().to_owned();
+    let list = fetch_events(connection, &namespace, warnings).await;
+    let mut saved = match optional(list, "the autoscaler's events", warnings)? {
+        Some(list) => events::read(&list)?,
+        None => Saved::default(),
     };
-    let list = unless_withheld(list, "the autoscaler's events", remarks)?;
-    let mut events = list
-        .as_ref()
-        .map(events::read)
-        .transpose()?
-        .unwrap_or_default();
-    events
+    saved
         .events
         .extend(status.as_ref().and_then(status::unhealthy_in));
+    // Without the Deployment, any pod in the namespace may be the autoscaler.
     Ok((
         pods.unwrap_or(Pods {
             namespace,
             selector: String::new(),
         }),
-        events,
+        saved,
     ))
 }
 
-/// Reads each log that it can, and gives the errors of the others.
+/// Events about pending pods are in those pods' namespaces, so we ask for all namespaces first.
+async fn fetch_events(
+    connection: &Connection,
+    namespace: &str,
+    warnings: &mut Warnings<'_>,
+) -> Result<Arc<Source>> {
+    match fetch::events(connection, None).await {
+        Err(error) if error.kind == Kind::Withheld => {
+            let list = fetch::events(connection, Some(namespace)).await?;
+            warnings.push(going_on_without(
+                "the events of pods in other namespaces",
+                error,
+            ));
+            Ok(list)
+        }
+        result => result,
+    }
+}
+
+/// Reads every log that it can, and returns the errors of the others.
 fn read_logs(
     connection: &Connection,
     pods: &Pods,
-    inquiry: &mut LogCollector,
+    collector: &mut LogCollector,
 ) -> Result<Vec<Diagnostic>> {
     let containers = api::wait(fetch::containers(connection, pods))??;
     if containers.is_empty() {
@@ -94,7 +108,7 @@ fn read_logs(
                 .help("name its namespace with --namespace, or give its log with --log"),
         );
     }
-    let (mut logs, mut errors) = (Vec::new(), Vec::new());
+    let mut errors = Vec::new();
     if containers.len() > limits::PODS {
         errors.push(Diagnostic::error(format!(
             "only {} of its {} pods are read",
@@ -102,40 +116,45 @@ fn read_logs(
             containers.len()
         )));
     }
+
+    let mut logs = Vec::new();
     for container in containers.iter().take(limits::PODS) {
-        for run in container
-            .has_restarted
-            .then_some(Run::Previous)
-            .into_iter()
-            .chain([Run::Current])
-        {
-            let name = format!(
-                "pod/{}{}",
-                container.pod,
-                if run == Run::Previous {
-                    " (previous)"
-                } else {
-                    ""
-                }
-            );
-            let stream = api::wait(fetch::log(
-                connection,
-                &pods.namespace,
-                container,
-                run,
-                inquiry.since,
-            ))?;
-            match stream.and_then(|stream| inquiry.open(&name, Box::new(stream))) {
+        let runs: &[Run] = if container.has_restarted {
+            &[Run::Previous, Run::Current]
+        } else {
+            &[Run::Current]
+        };
+        for &run in runs {
+            match open_log(connection, &pods.namespace, container, run, collector) {
                 Ok(log) => logs.push(log),
                 Err(error) => errors.push(error),
             }
         }
     }
-    errors.extend(
-        LogCollector::in_order(logs)
-            .into_iter()
-            .filter_map(|log| inquiry.read(log).err()),
-    );
+    for log in LogCollector::in_order(logs) {
+        errors.extend(collector.read(log).err());
+    }
     errors.dedup();
     Ok(errors)
+}
+
+fn open_log<'a>(
+    connection: &'a Connection,
+    namespace: &str,
+    container: &Container,
+    run: Run,
+    collector: &LogCollector,
+) -> Result<Log<'a>> {
+    let name = match run {
+        Run::Current => format!("pod/{}", container.pod),
+        Run::Previous => format!("pod/{} (previous)", container.pod),
+    };
+    let stream = api::wait(fetch::log(
+        connection,
+        namespace,
+        container,
+        run,
+        collector.since,
+    ))??;
+    collector.open(&name, Box::new(stream))
 }

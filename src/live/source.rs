@@ -1,212 +1,228 @@
-//! What the options add to a cluster's files: a live copy, the running settings, and more groups.
+//! Adds the live state to a cluster: its ConfigMap, the running autoscaler's settings, and the groups that it knows.
 
 use std::cell::OnceCell;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::api::{Access, Connection, Kubeconfig, Target, TargetKind};
 use super::fetch;
+use super::options::LiveOptions;
 use crate::analysis::warnings::Warnings;
-use crate::cli::arguments::{AccessOptions, ClusterOptions, Input};
-use crate::cli::each_cluster::{CLUSTER, fill_in, is_for_each};
 use crate::formats::installs::deployment::Pods;
+use crate::formats::manifests::karpenter::LiveWeights;
 use crate::formats::state::{groups, saved, status};
 use crate::io::read;
 use crate::model::autoscaler::{Autoscaler, Layer};
-use crate::model::cluster::{Cluster, Live, LiveSource};
+use crate::model::cluster::{Cluster, Live, LiveOrigin};
 use crate::model::configmap::{ConfigMap, NAME};
 use crate::model::manifests::{ClusterManifests, Platform};
 use crate::model::node_group::ListedGroup;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
-use crate::text::source::Source;
+use crate::workspace::{Workspace, placeholder};
 
-/// What the status ConfigMap provides, for messages.
-pub const GROUP_IDS: &str = "the autoscaler's own group ids";
-
-/// Opens connections, one for each cluster.
-pub struct Connector<'a> {
-    options: &'a AccessOptions,
-    input: &'a Input,
-    /// Read once, unless each cluster has its own.
-    shared: OnceCell<Result<Kubeconfig>>,
+pub struct LiveSource<'a> {
+    pub options: LiveOptions,
+    workspace: &'a Workspace,
+    /// Read when the first cluster needs it, unless each cluster has its own.
+    shared_kubeconfig: OnceCell<Result<Kubeconfig>>,
 }
 
-impl<'a> Connector<'a> {
-    pub fn new(options: &'a AccessOptions, input: &'a Input) -> Self {
-        Self {
-            options,
-            input,
-            shared: OnceCell::new(),
+impl<'a> LiveSource<'a> {
+    pub fn new(options: LiveOptions, workspace: &'a Workspace) -> Result<Self> {
+        if workspace.options.all_clusters {
+            options.require_one_per_cluster()?;
         }
+        Ok(Self {
+            options,
+            workspace,
+            shared_kubeconfig: OnceCell::new(),
+        })
     }
 
-    pub async fn connect(
+    /// Adds everything that the options ask for.
+    pub async fn add_to(&self, cluster: &mut Cluster, warnings: &mut Warnings<'_>) -> Result<()> {
+        self.add_saved_state(cluster, warnings)?;
+        if self.options.fetch {
+            let connection = self.connect(cluster, warnings).await?;
+            add_running_settings(&connection, cluster, warnings).await?;
+            cluster.live = Some(fetch_configmap(&connection, cluster).await?);
+            add_status(&connection, cluster, warnings).await?;
+        }
+        Ok(())
+    }
+
+    /// Adds the part that needs no connection: `--groups`, `--group` and `--live`.
+    pub fn add_saved_state(&self, cluster: &mut Cluster, warnings: &mut Warnings) -> Result<()> {
+        for path in &self.options.group_files {
+            add_group_file(path, cluster, warnings)?;
+        }
+        cluster.listed_groups.extend(
+            self.options
+                .group_ids
+                .iter()
+                .map(|id| ListedGroup::new(id, None)),
+        );
+
+        let Some(path) = &self.options.saved_copy else {
+            return Ok(());
+        };
+        let source = read::read(&placeholder::fill_in(path, cluster)?)?;
+        // A saved Deployment says in which namespace to look for the ConfigMap, so it comes first.
+        cluster.merge_settings(&saved::autoscaler(&source)?);
+        let (configmap, near_misses) = saved::configmap(&source, cluster.autoscaler.namespace())?;
+        warnings.extend(near_misses);
+        cluster.live = Some(Live {
+            configmap,
+            from: LiveOrigin::File(source.name.clone()),
+        });
+        Ok(())
+    }
+
+    /// Fetches the ConfigMap alone, which is all that the role of `diff` may read.
+    pub async fn fetch_configmap(
         &self,
         cluster: &Cluster,
-        remarks: &mut Warnings<'_>,
-    ) -> Result<Connection> {
-        let AccessOptions {
-            kubeconfig: path,
-            context,
-            in_cluster,
-            request_timeout,
-        } = self.options;
-        if *in_cluster {
-            return Connection::open(&Access::in_cluster()?, *request_timeout).await;
+        warnings: &mut Warnings<'_>,
+    ) -> Result<Live> {
+        fetch_configmap(&self.connect(cluster, warnings).await?, cluster).await
+    }
+
+    /// The weights of those of Karpenter's NodePools that exist, and where they were read.
+    pub async fn node_pools(
+        &self,
+        names: impl IntoIterator<Item = &String>,
+        cluster: &Cluster,
+        warnings: &mut Warnings<'_>,
+    ) -> Result<(LiveWeights, LiveOrigin)> {
+        if let Some(path) = &self.options.saved_copy {
+            let source = read::read(&placeholder::fill_in(path, cluster)?)?;
+            return Ok((
+                saved::node_pools(&source)?,
+                LiveOrigin::File(source.name.clone()),
+            ));
         }
-        let chosen = path
+        let connection = self.connect(cluster, warnings).await?;
+        Ok((
+            fetch::node_pools(&connection, names).await?,
+            LiveOrigin::Context(connection.context.clone()),
+        ))
+    }
+
+    pub(super) async fn connect(
+        &self,
+        cluster: &Cluster,
+        warnings: &mut Warnings<'_>,
+    ) -> Result<Connection> {
+        Connection::open(
+            &self.access(cluster, warnings)?,
+            self.options.access.request_timeout,
+        )
+        .await
+    }
+
+    fn access(&self, cluster: &Cluster, warnings: &mut Warnings) -> Result<Access> {
+        let options = &self.options.access;
+        if options.in_cluster {
+            return Access::in_cluster();
+        }
+        if let Some(path) = options
+            .kubeconfig
             .as_deref()
-            .filter(|path| is_for_each(path))
-            .map(|path| Kubeconfig::load(Some(&fill_in(path, cluster)?)))
-            .transpose()?;
-        let kubeconfig = match &chosen {
-            Some(chosen) => chosen,
-            None => self
-                .shared
-                .get_or_init(|| Kubeconfig::load(path.as_deref()))
-                .as_ref()
-                .map_err(Clone::clone)?,
-        };
-        let context = context.as_ref().or(self
-            .input
-            .entry(cluster.entry.as_deref())
-            .and_then(|entry| entry.context.as_ref()));
-        let context = match context {
-            Some(context) => fill_in(Path::new(context), cluster)?.display().to_string(),
-            None => {
-                // A kubeconfig with `{cluster}` in its path is this cluster's alone, even with -A.
-                let may_use_current = !self.input.all_clusters || chosen.is_some();
-                let choice = kubeconfig
-                    .contexts()
-                    .choose(&target(cluster, may_use_current))?;
-                remarks.extend(choice.warning);
-                choice.context.to_owned()
-            }
-        };
-        Connection::open(&kubeconfig.access(&context)?, *request_timeout).await
+            .filter(|path| placeholder::is_in(path))
+        {
+            // This kubeconfig is for this cluster alone, so its current context is a candidate even with -A.
+            let kubeconfig = Kubeconfig::load(Some(&placeholder::fill_in(path, cluster)?))?;
+            return self.access_in(&kubeconfig, &target(cluster, true), cluster, warnings);
+        }
+        let shared = self
+            .shared_kubeconfig
+            .get_or_init(|| Kubeconfig::load(options.kubeconfig.as_deref()));
+        let kubeconfig = shared.as_ref().map_err(Clone::clone)?;
+        self.access_in(
+            kubeconfig,
+            &target(cluster, !self.workspace.options.all_clusters),
+            cluster,
+            warnings,
+        )
+    }
+
+    fn access_in(
+        &self,
+        kubeconfig: &Kubeconfig,
+        target: &Target,
+        cluster: &Cluster,
+        warnings: &mut Warnings,
+    ) -> Result<Access> {
+        let stated = self.options.access.context.as_ref().or(self
+            .workspace
+            .entry(cluster)
+            .context
+            .as_ref());
+        if let Some(context) = stated {
+            return kubeconfig
+                .access(&placeholder::fill_in(Path::new(context), cluster)?.to_string_lossy());
+        }
+        let choice = kubeconfig.contexts().choose(target)?;
+        warnings.extend(choice.warning);
+        kubeconfig.access(choice.context)
     }
 }
 
+/// What the choice of a context goes by.
 fn target(cluster: &Cluster, may_use_current: bool) -> Target<'_> {
-    let fleet = cluster.manifests.as_ref();
+    let manifests = cluster.manifests.as_ref();
     let names = cluster
         .name
         .iter()
-        .chain(fleet.map(|fleet| &fleet.name))
+        .chain(manifests.map(|manifests| &manifests.name))
         .chain(&cluster.entry);
-    let names = names.map(String::as_str).collect();
-    let kind = match fleet.map(ClusterManifests::platform) {
+    let kind = match manifests.map(ClusterManifests::platform) {
         Some(Platform::Kops) => TargetKind::Kops,
         Some(Platform::HyperShift) => TargetKind::HyperShift,
         None => TargetKind::NoManifests,
     };
     Target {
-        names,
+        names: names.map(String::as_str).collect(),
         kind,
         may_use_current,
     }
 }
 
-impl AccessOptions {
-    /// For a run that connects to no cluster, in case the options suggest that the user expects it to.
-    pub fn warning_if_unused(&self, help: &str) -> Option<Diagnostic> {
-        self.names_a_cluster()
-            .then(|| Diagnostic::warning("the cluster is not read").help(help))
+fn add_group_file(path: &Path, cluster: &mut Cluster, warnings: &mut Warnings) -> Result<()> {
+    let (groups, notes) = groups::read(&read::read(&placeholder::fill_in(path, cluster)?)?)?;
+    warnings.extend(notes);
+    // Only AWS's answer describes nodes, so such a group shows which cloud this is.
+    if let Some(place) = groups
+        .iter()
+        .find(|group| group.nodes.is_some())
+        .and_then(|group| group.place.clone())
+    {
+        let cloud = Some(Layer::Cluster.at(place, "aws".to_owned()));
+        cluster.merge_settings(&Autoscaler {
+            cloud,
+            ..Autoscaler::default()
+        });
     }
+    cluster.listed_groups.extend(groups);
+    Ok(())
 }
 
-impl ClusterOptions {
-    /// Refuses options that would hold every cluster against what is one cluster's.
-    pub fn check(&self, input: &Input) -> Result<()> {
-        crate::workspace::options::refuse_stdin_twice(
-            input.paths.iter().chain(&self.live).chain(&self.groups),
-        )?;
-        let AccessOptions {
-            kubeconfig,
-            context,
-            ..
-        } = &self.access;
-        let is_one_context = context.as_ref().is_some_and(|name| !name.contains(CLUSTER))
-            && !kubeconfig.as_deref().is_some_and(is_for_each);
-        if !input.all_clusters {
-            return Ok(());
-        }
-        let option = if self.live.as_deref().is_some_and(|path| !is_for_each(path)) {
-            "--live"
-        } else if !self.groups.iter().all(|path| is_for_each(path)) {
-            "--groups"
-        } else if is_one_context {
-            "--context"
-        } else if self.group.is_empty() {
-            return Ok(());
-        } else {
-            return Err(
-                Diagnostic::error("--group is about one cluster, so it cannot go with -A")
-                    .help(format!("use --groups with {CLUSTER} in it")),
-            );
-        };
-        Err(Diagnostic::error(format!(
-            "with -A, {option} needs {CLUSTER} in it, or every cluster would get the same one"
-        ))
-        .help(format!("{CLUSTER} stands for each cluster's name")))
-    }
-
-    pub fn add_groups(&self, cluster: &mut Cluster, remarks: &mut Warnings) -> Result<()> {
-        for path in &self.groups {
-            let (groups, notes) = groups::read(&read::read(&fill_in(path, cluster)?)?)?;
-            remarks.extend(notes);
-            // Only AWS's answer describes nodes.
-            let of_aws = groups
-                .iter()
-                .find(|group| group.nodes.is_some())
-                .and_then(|group| group.place.clone());
-            cluster.merge_settings(&Autoscaler {
-                cloud: of_aws.map(|place| Layer::Cluster.at(place, "aws".to_owned())),
-                ..Autoscaler::default()
-            });
-            cluster.listed_groups.extend(groups);
-        }
-        cluster
-            .listed_groups
-            .extend(self.group.iter().map(|id| ListedGroup::new(id, None)));
-        Ok(())
-    }
-
-    /// The file that `--live` gives.
-    pub fn saved_answer(&self, cluster: &Cluster) -> Result<Option<Arc<Source>>> {
-        self.live
-            .as_ref()
-            .map(|path| read::read(&fill_in(path, cluster)?))
-            .transpose()
-    }
-}
-
-pub fn saved_copy(source: &Arc<Source>, cluster: &Cluster, remarks: &mut Warnings) -> Result<Live> {
-    let (configmap, warnings) = saved::configmap(source, cluster.autoscaler.namespace())?;
-    remarks.extend(warnings);
-    Ok(Live {
-        configmap,
-        from: LiveSource::File(source.name.clone()),
-    })
-}
-
-pub async fn fetched_copy(connection: &Connection, cluster: &Cluster) -> Result<Live> {
+pub(super) async fn fetch_configmap(connection: &Connection, cluster: &Cluster) -> Result<Live> {
     let configmap = fetch::configmap(connection, cluster.autoscaler.namespace(), NAME).await?;
     Ok(Live {
         configmap,
-        from: LiveSource::Context(connection.context.clone()),
+        from: LiveOrigin::Context(connection.context.clone()),
     })
 }
 
-/// Adds the running Deployment's settings, and tells where its pods are.
-pub async fn fetch_settings(
+/// Adds the settings of the running Deployment, and returns where its pods are.
+pub(super) async fn add_running_settings(
     connection: &Connection,
     cluster: &mut Cluster,
-    remarks: &mut Warnings<'_>,
+    warnings: &mut Warnings<'_>,
 ) -> Result<Option<Pods>> {
-    let found = fetch::deployment(connection, cluster.autoscaler.namespace()).await;
-    let Some((deployment, pods)) =
-        unless_withheld(found, "the running autoscaler's settings", remarks)?.flatten()
+    let result = fetch::deployment(connection, cluster.autoscaler.namespace()).await;
+    let Some(Some((deployment, pods))) =
+        optional(result, "the running autoscaler's settings", warnings)?
     else {
         return Ok(None);
     };
@@ -214,51 +230,55 @@ pub async fn fetch_settings(
     Ok(Some(pods))
 }
 
-/// Adds the groups in the autoscaler's status, and gives that status.
-pub async fn fetch_status(
+/// Adds the groups in the autoscaler's status ConfigMap, and returns that ConfigMap.
+pub(super) async fn add_status(
     connection: &Connection,
     cluster: &mut Cluster,
-    remarks: &mut Warnings<'_>,
+    warnings: &mut Warnings<'_>,
 ) -> Result<Option<ConfigMap>> {
-    let (namespace, name) = (
-        cluster.autoscaler.namespace(),
-        cluster.autoscaler.status_name(),
-    );
-    let found = fetch::configmap(connection, namespace, name)
-        .await
-        .and_then(|status| {
-            let groups = status
-                .as_ref()
-                .map_or(Ok(Vec::new()), status::of_configmap)?;
-            if groups.is_empty() {
-                return Err(Diagnostic::error(format!(
-                    "{namespace}/{name} is absent or names no group"
-                ))
-                .of_kind(Kind::Withheld));
-            }
-            Ok((groups, status))
-        });
-    let (groups, status) = unless_withheld(found, GROUP_IDS, remarks)?.unwrap_or_default();
+    let result = fetch_status(connection, cluster).await;
+    let Some((status, groups)) = optional(result, "the autoscaler's own group ids", warnings)?
+    else {
+        return Ok(None);
+    };
     cluster.listed_groups.extend(groups);
-    Ok(status)
+    Ok(Some(status))
 }
 
-/// Goes on, with a note, without what is forbidden or not there. Any other failure may hide a fault.
-pub fn unless_withheld<T>(
+async fn fetch_status(
+    connection: &Connection,
+    cluster: &Cluster,
+) -> Result<(ConfigMap, Vec<ListedGroup>)> {
+    let namespace = cluster.autoscaler.namespace();
+    let name = cluster.autoscaler.status_name();
+    if let Some(status) = fetch::configmap(connection, namespace, name).await? {
+        let groups = status::of_configmap(&status)?;
+        if !groups.is_empty() {
+            return Ok((status, groups));
+        }
+    }
+    Err(
+        Diagnostic::error(format!("{namespace}/{name} is absent or names no group"))
+            .of_kind(Kind::Withheld),
+    )
+}
+
+/// Goes on, with a note, without an object that is forbidden or absent. Any other failure may hide a problem.
+pub(super) fn optional<T>(
     result: Result<T>,
     what: &str,
-    remarks: &mut Warnings,
+    warnings: &mut Warnings,
 ) -> Result<Option<T>> {
     match result {
         Err(error) if error.kind == Kind::Withheld => {
-            remarks.push(going_on_without(what, error));
+            warnings.push(going_on_without(what, error));
             Ok(None)
         }
         other => other.map(Some),
     }
 }
 
-pub fn going_on_without(what: &str, error: Diagnostic) -> Diagnostic {
+pub(super) fn going_on_without(what: &str, error: Diagnostic) -> Diagnostic {
     Diagnostic {
         message: format!("going on without {what}: {error}"),
         ..error.at_most(Severity::Note)

@@ -53,13 +53,18 @@ pub struct Cluster {
 }
 
 /// Which kind of pattern is generated for a group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[cfg_attr(
+    test,
+    derive(schemars::JsonSchema),
+    schemars(rename_all = "kebab-case")
+)]
 pub enum PatternStyle {
-    /// The pattern that kops writes where that is safe, and an anchored pattern elsewhere.
+    // The pattern that kops writes where that is safe, and an anchored pattern elsewhere.
     Auto,
-    /// Always a pattern that matches one id and nothing else.
+    // Always a pattern that matches one id and nothing else.
     Anchored,
-    /// Exactly what kops writes, even where that is wrong.
+    // Exactly what kops writes, even where that is wrong.
     Kops,
 }
 
@@ -81,19 +86,19 @@ impl InputConfigMap {
 pub struct Live {
     /// The ConfigMap, or `None` if the cluster has none.
     pub configmap: Option<ConfigMap>,
-    pub from: LiveSource,
+    pub from: LiveOrigin,
 }
 
 /// Where the live ConfigMap was looked up.
 #[derive(Clone)]
-pub enum LiveSource {
+pub enum LiveOrigin {
     /// In a saved copy with this file name.
     File(String),
     /// Through the kubeconfig context with this name.
     Context(String),
 }
 
-impl fmt::Display for LiveSource {
+impl fmt::Display for LiveOrigin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::File(name) => f.write_str(name),

@@ -5,12 +5,11 @@
 use std::path::Path;
 
 use super::lost_priorities;
+use crate::analysis::evaluation::Evaluation;
 use crate::analysis::lint::rules::duplicate_priority;
 use crate::analysis::lint::{CheckMode, Finding};
-use crate::analysis::priority_config::{Origin, PriorityConfig};
+use crate::analysis::priority_config::Origin;
 use crate::analysis::warnings::Warnings;
-use crate::cli::arguments::Input;
-use crate::cli::suggestion;
 use crate::formats::configmaps::previous_output::PreviousOutput;
 use crate::formats::configmaps::rendered;
 use crate::io::read;
@@ -18,78 +17,82 @@ use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 
+/// Builds the `import` command to suggest for a cluster, with the user's own paths and options.
+pub type ImportCommand<'a> = &'a dyn Fn(&Cluster) -> String;
+
 const WAY_THROUGH: &str = "if 0 is what you want, pass --allow missing-priority";
 
 /// Fails if no group has a priority at all.
-pub fn require_some_priority(
-    input: &Input,
+pub(super) fn require_some_priority(
     cluster: &Cluster,
     previous: Option<&PreviousOutput>,
-    remarks: &mut Warnings,
+    import_command: ImportCommand,
+    warnings: &mut Warnings,
 ) -> Result<()> {
-    let mut findings = remarks.not_allowed(lost_priorities::when_none_is_set(cluster));
-    if findings.is_empty() {
+    let Some(mut finding) = lost_priorities::when_none_is_set(cluster, warnings) else {
         return Ok(());
-    }
-    // They all have the same message.
-    findings.truncate(1);
-    let source = match previous {
+    };
+    let source_option = match previous {
         _ if !cluster.configmaps.is_empty() => String::new(),
-        Some(previous) if rendered::has_tiers(&previous.source.text) => live_option(previous),
+        Some(previous) if rendered::has_tiers(&previous.source.text) => {
+            live_option(&previous.source.name)
+        }
         _ => " --fetch".to_owned(),
     };
-    let help = format!(
-        "to copy today's priorities into the manifests, run `{}{source}`, or set them by hand; {WAY_THROUGH}",
-        import_command(input, cluster)
-    );
-    remarks.stop_at(with_help(findings, &help))
+    finding.diagnostic.help = Some(format!(
+        "to copy today's priorities into the manifests, run `{}{source_option}`, or set them by hand; {WAY_THROUGH}",
+        import_command(cluster)
+    ));
+    warnings.stop_at(vec![finding])
 }
 
 /// Fails if a hand-written ConfigMap, in the input or in the output file, has a priority that the manifests lack.
 pub fn require_hand_written_imported(
-    input: &Input,
     cluster: &Cluster,
     previous: Option<&PreviousOutput>,
-    remarks: &mut Warnings,
+    import_command: ImportCommand,
+    warnings: &mut Warnings,
 ) -> Result<()> {
-    let mut stop_at = |findings: Vec<Finding>, source: &str| {
-        if findings.is_empty() {
-            return Ok(());
-        }
-        let import = import_command(input, cluster);
-        let help = format!(
-            "to copy the priorities into the manifests, run `{import}{source}`; {WAY_THROUGH}"
-        );
-        remarks.stop_at(with_help(findings, &help))
-    };
-    for written in &cluster.configmaps {
-        stop_at(
-            lost_priorities::in_hand_written(&written.configmap, cluster)?,
-            "",
-        )?;
+    for input in &cluster.configmaps {
+        let findings = lost_priorities::in_hand_written(&input.configmap, cluster)?;
+        warnings.stop_at(suggest_import(findings, cluster, import_command, ""))?;
     }
     if let Some(previous) = previous
         && let Some(configmap) = previous.configmap()
     {
-        stop_at(
-            lost_priorities::in_hand_written(&configmap, cluster)?,
-            &live_option(previous),
-        )?;
+        let findings = lost_priorities::in_hand_written(&configmap, cluster)?;
+        warnings.stop_at(suggest_import(
+            findings,
+            cluster,
+            import_command,
+            &live_option(&previous.source.name),
+        ))?;
     }
+    // A damaged output file has been looked at above, and `render` is how the user repairs it.
     let output_path = previous.and_then(|previous| previous.source.path());
-    for gap in cluster
+    for file in cluster
         .unchecked_files
         .iter()
-        .filter(|gap| gap.source.path() != output_path)
+        .filter(|file| file.source.path() != output_path)
     {
-        stop_at(lost_priorities::in_unreadable(gap, cluster), " --fetch")?;
+        let findings = lost_priorities::in_unreadable(file, cluster);
+        warnings.stop_at(suggest_import(
+            findings,
+            cluster,
+            import_command,
+            " --fetch",
+        ))?;
     }
     Ok(())
 }
 
-/// Fails if the manifests set no priority and the cluster's file has tiers. `-A` would skip such a cluster, and a skip
+/// Fails if a file has tiers, for a cluster whose manifests set no priority. `-A` would skip such a cluster, and a skip
 /// must not pass for an all-clear.
-pub fn require_no_tiers_in(path: &Path, input: &Input, cluster: &Cluster) -> Result<()> {
+pub fn require_no_tiers_in(
+    path: &Path,
+    cluster: &Cluster,
+    import_command: ImportCommand,
+) -> Result<()> {
     if !path.is_file() || !rendered::has_tiers(&read::read(path)?.text) {
         return Ok(());
     }
@@ -97,53 +100,52 @@ pub fn require_no_tiers_in(path: &Path, input: &Input, cluster: &Cluster) -> Res
     let is_in_input = cluster
         .configmaps
         .iter()
-        .any(|written| written.configmap.place.source.name == name);
-    let source = if is_in_input {
+        .any(|input| input.configmap.place.source.name == name);
+    let source_option = if is_in_input {
         String::new()
     } else {
-        format!(" --live {}", prose::shell_word(&name))
+        live_option(&name)
     };
     let help = format!(
-        "to copy them into the manifests, run `{}{source}`; if the cluster needs no priorities, delete the file",
-        import_command(input, cluster)
+        "to copy them into the manifests, run `{}{source_option}`; if the cluster needs no priorities, delete the file",
+        import_command(cluster)
     );
     Err(Diagnostic::error(format!("{name} has priorities, but the manifests set none")).help(help))
 }
 
-/// Fails if one tier of a custom config replaces another that has the same number. `--style kops` shows what kops does.
-pub fn require_no_lost_tier(
-    cluster: &Cluster,
-    subject: &PriorityConfig,
-    remarks: &mut Warnings,
-) -> Result<()> {
-    if subject.origin != Origin::Rendered {
+/// Fails if one tier of a custom config replaces another that has the same number. `--style kops` is exempt, since it
+/// shows what kops does.
+pub fn require_no_lost_tier(evaluation: &Evaluation, warnings: &mut Warnings) -> Result<()> {
+    if evaluation.config.origin != Origin::Rendered {
         return Ok(());
     }
-    remarks.stop_at(crate::analysis::warnings::run_rules(
-        cluster,
-        subject,
-        &[],
-        CheckMode::Rendering,
+    let findings = warnings.run_rules(
+        evaluation,
         &[&duplicate_priority::RULE],
-    )?)
+        CheckMode::Rendering,
+    );
+    warnings.stop_at(findings)
 }
 
-fn with_help(mut findings: Vec<Finding>, help: &str) -> Vec<Finding> {
+fn suggest_import(
+    mut findings: Vec<Finding>,
+    cluster: &Cluster,
+    import_command: ImportCommand,
+    source_option: &str,
+) -> Vec<Finding> {
+    if findings.is_empty() {
+        return findings;
+    }
+    let command = import_command(cluster);
+    let help = format!(
+        "to copy the priorities into the manifests, run `{command}{source_option}`; {WAY_THROUGH}"
+    );
     for finding in &mut findings {
-        finding.diagnostic.help = Some(help.to_owned());
+        finding.diagnostic.help = Some(help.clone());
     }
     findings
 }
 
-fn live_option(previous: &PreviousOutput) -> String {
-    format!(" --live {}", prose::shell_word(&previous.source.name))
-}
-
-fn import_command(input: &Input, cluster: &Cluster) -> String {
-    let name = if input.all_clusters {
-        &cluster.name
-    } else {
-        &input.cluster_name
-    };
-    suggestion::import_command(&input.paths, name.as_deref())
+fn live_option(file_name: &str) -> String {
+    format!(" --live {}", prose::shell_word(file_name))
 }

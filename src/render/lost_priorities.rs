@@ -6,6 +6,7 @@ use std::collections::HashSet;
 
 use crate::analysis::lint::Finding;
 use crate::analysis::lint::rules::missing_priority;
+use crate::analysis::warnings::Warnings;
 use crate::formats::installs::helm;
 use crate::formats::manifests::hypershift;
 use crate::generate;
@@ -18,50 +19,51 @@ use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose::quote;
 
 /// The manifests, unless a custom config takes the place of the groups' own priorities.
-fn fleet_without_custom_config(cluster: &Cluster) -> Option<&ClusterManifests> {
+fn manifests_without_custom_config(cluster: &Cluster) -> Option<&ClusterManifests> {
     cluster
         .manifests
         .as_ref()
-        .filter(|fleet| fleet.custom().is_none())
+        .filter(|manifests| manifests.custom().is_none())
 }
 
 /// The field that holds a group's priority.
-pub fn priority_field(fleet: &ClusterManifests) -> &'static str {
-    match fleet.platform() {
+fn priority_field(manifests: &ClusterManifests) -> &'static str {
+    match manifests.platform() {
         Platform::Kops => "autoscalePriority",
         Platform::HyperShift => hypershift::ANNOTATION,
     }
 }
 
-/// A finding for every group if none of them has a priority, not even an explicit 0.
-pub fn when_none_is_set(cluster: &Cluster) -> Vec<Finding> {
-    let Some(fleet) = fleet_without_custom_config(cluster) else {
-        return Vec::new();
-    };
-    if fleet
+/// A finding at the first group for which the rule is not allowed, if no group has a priority, not even an explicit 0.
+pub fn when_none_is_set(cluster: &Cluster, warnings: &mut Warnings) -> Option<Finding> {
+    let manifests = manifests_without_custom_config(cluster)?;
+    if manifests
         .scaled_by(Scaler::Autoscaler)
         .any(|group| !group.lacks_priority)
     {
-        return Vec::new();
+        return None;
     }
     let message = format!(
         "no group of {} has `{}`, so this ConfigMap would replace the cluster's priorities with 0",
-        quote(&fleet.name),
-        priority_field(fleet)
+        quote(&manifests.name),
+        priority_field(manifests)
     );
-    fleet
+    let findings = manifests
         .scaled_by(Scaler::Autoscaler)
-        .map(|group| finding(&message, group, cluster))
-        .collect()
+        .map(|group| finding(&message, group, cluster));
+    warnings
+        .without_allowed(findings.collect())
+        .into_iter()
+        .next()
 }
 
 /// A finding for each group that has no priority in its manifest and gets one from a hand-written pattern.
 pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<Finding>> {
-    let Some(fleet) = fleet_without_custom_config(cluster) else {
+    let Some(manifests) = manifests_without_custom_config(cluster) else {
         return Ok(Vec::new());
     };
     let mut groups = cluster.node_groups()?;
-    groups.retain(|candidate| candidate.group.is_some_and(|group| group.lacks_priority));
+    groups.retain(|node_group| node_group.group.is_some_and(|group| group.lacks_priority));
     if groups.is_empty() {
         return Ok(Vec::new());
     }
@@ -79,7 +81,7 @@ pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<F
             };
             let decides = ranking.priority(index) == Some(found.priority);
             if !decides
-                || generate::could_generate(pattern, fleet, group)
+                || generate::could_generate(pattern, manifests, group)
                 || !reported.insert(&group.name)
             {
                 continue;
@@ -90,7 +92,7 @@ pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<F
                 found.priority,
                 quote(pattern),
                 configmap.place.source.name,
-                priority_field(fleet)
+                priority_field(manifests)
             );
             findings.push(finding(&message, group, cluster));
         }
@@ -99,26 +101,26 @@ pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<F
 }
 
 /// A finding for each group without a priority, if a file that we could not read seems to hold a priority ConfigMap.
-pub fn in_unreadable(gap: &UncheckedFile, cluster: &Cluster) -> Vec<Finding> {
-    let Some(fleet) = fleet_without_custom_config(cluster) else {
+pub fn in_unreadable(file: &UncheckedFile, cluster: &Cluster) -> Vec<Finding> {
+    let Some(manifests) = manifests_without_custom_config(cluster) else {
         return Vec::new();
     };
-    let text = &gap.source.text;
+    let text = &file.source.text;
     let holds_priorities =
         text.contains(helm::KEY) || (text.contains(NAME_PART) && text.contains("priorities"));
-    if gap.scope != Scope::Configuration || !holds_priorities {
+    if file.scope != Scope::Configuration || !holds_priorities {
         return Vec::new();
     }
     let mut findings = Vec::new();
-    for group in fleet
+    for group in manifests
         .scaled_by(Scaler::Autoscaler)
         .filter(|group| group.lacks_priority)
     {
         let message = format!(
             "{} may lose its priority: its manifest has no `{}`, and the priorities in {} could not be checked",
             quote(&group.name),
-            priority_field(fleet),
-            gap.source.name
+            priority_field(manifests),
+            file.source.name
         );
         findings.push(finding(&message, group, cluster));
     }

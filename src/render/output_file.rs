@@ -1,117 +1,104 @@
-//! `render -o FILE`: which files it may replace, writing them, and `--check`.
+//! The file that `render -o` writes: reading what it holds now, deciding whether it may be replaced, and replacing it.
 
 use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::Context;
 
-use crate::cli::each_cluster::Reply;
 use crate::formats::configmaps::previous_output::PreviousOutput;
+use crate::formats::configmaps::rendered;
 use crate::io::{read, write};
-use crate::model::unchecked::UncheckedFile;
-use crate::report::render;
-use crate::report::rows::Body;
-use crate::report::terminal::Terminal;
-use crate::text::diagnostic::Diagnostic;
-use crate::workspace::discovery::Assembly;
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::workspace::project::RenderFormat;
 
-/// Two clusters must not share an output, or one would get the other's priorities.
-pub fn refuse_shared(paths: &[PathBuf]) -> Result<()> {
+/// Fails if two clusters share an output, since one would get the other's priorities.
+pub fn require_distinct(paths: &[PathBuf]) -> Result<()> {
     let mut seen = HashMap::new();
-    // A path that leads nowhere fails when it is written, and only for its own cluster.
-    for (identity, path) in paths
-        .iter()
-        .filter_map(|path| Some((write::identity(path).ok()?, path)))
-    {
+    for path in paths {
+        // A path that leads nowhere fails when it is written, and only for its own cluster.
+        let Ok(identity) = write::identity(path) else {
+            continue;
+        };
         if let Some(first) = seen.insert(identity, path) {
             let message = format!(
                 "refusing to write: {} and {} are one file",
                 first.display(),
                 path.display()
             );
-            bail!(
-                Diagnostic::error(message)
-                    .help("give each cluster a file of its own, and no link to another's")
-            );
+            return Err(Diagnostic::error(message)
+                .help("give each cluster a file of its own, and no link to another's"));
         }
     }
     Ok(())
 }
 
-/// An empty file or a broken link among the groups is no missing group if we are about to write to it.
-pub fn forget_empty_outputs(assembly: &mut Assembly, outputs: &[PathBuf]) {
-    for cluster in assembly.clusters.iter_mut().flatten() {
-        cluster
-            .unchecked_files
-            .retain(|gap| !is_empty_output(gap, outputs));
-    }
-}
-
-fn is_empty_output(gap: &UncheckedFile, outputs: &[PathBuf]) -> bool {
-    let Some(path) = gap.source.path().filter(|_| gap.source.text.is_empty()) else {
-        return false;
-    };
-    let Ok(identity) = write::identity(path) else {
-        return false;
-    };
-    outputs
-        .iter()
-        .any(|output| write::identity(output).is_ok_and(|other| other == identity))
-}
-
-pub fn refusal(path: &Path, cause: &str) -> Diagnostic {
-    Diagnostic::error(format!("refusing to overwrite {}: {cause}", path.display()))
-}
-
-/// Reads the file that is to be replaced, if there is one.
-pub fn read_previous(path: &Path) -> Result<Option<PreviousOutput>> {
-    match path.metadata() {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        Ok(kind) if !kind.is_file() => {
-            bail!(
-                refusal(path, "it is not a regular file")
-                    .help("name a file, or leave out -o to use standard output")
-            )
-        }
-        _ => {}
-    }
-    let source = read::read(path).map_err(|error| Diagnostic {
-        message: refusal(path, &error.message).message,
-        ..error
-    })?;
-    Ok(Some(PreviousOutput::new(source)))
-}
-
-pub fn report_stale(
-    path: &Path,
-    previous: Option<&PreviousOutput>,
-    text: &str,
-    paint: Terminal,
-) -> Reply {
-    let old = previous.map(|previous| previous.source.text.replace("\r\n", "\n"));
-    let (summary, body) = render::stale(&path.display().to_string(), old.as_deref(), text, paint);
-    Reply::Given {
-        is_well: false,
-        summary,
-        body: Body::Text(body),
-    }
-}
-
-pub fn write(path: &Path, text: &str, makes_directories: bool) -> Result<Reply> {
-    if makes_directories {
+/// Replaces the file atomically.
+pub fn write(path: &Path, text: &str, creates_directories: bool) -> anyhow::Result<()> {
+    if creates_directories {
         write::make_parents(path)
             .with_context(|| format!("cannot make the directory of {}", path.display()))?;
     }
     write::replace(path, text.as_bytes())
-        .with_context(|| format!("cannot write {}, so it is left as it was", path.display()))?;
-    Ok(success("written", path))
+        .with_context(|| format!("cannot write {}, so it is left as it was", path.display()))
 }
 
-pub fn success(state: &str, path: &Path) -> Reply {
-    Reply::Given {
-        is_well: true,
-        summary: format!("{state}: {}", path.display()),
-        body: Body::Text(String::new()),
+/// `None` if the file does not exist.
+pub(super) fn read_previous(path: &Path) -> Result<Option<PreviousOutput>> {
+    match path.metadata() {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Ok(metadata) if !metadata.is_file() => {
+            return Err(refusal(path, "it is not a regular file")
+                .help("name a file, or leave out -o to use standard output"));
+        }
+        _ => {}
     }
+    match read::read(path) {
+        Ok(source) => Ok(Some(PreviousOutput::new(source))),
+        Err(error) => Err(Diagnostic {
+            message: refusal(path, &error.message).message,
+            ..error
+        }),
+    }
+}
+
+/// The comment at the top of the old file, or an empty string.
+pub(super) fn comment_to_keep(
+    path: &Path,
+    previous: &PreviousOutput,
+    format: RenderFormat,
+) -> Result<String> {
+    let Some(comment) = previous.leading_comment() else {
+        return Ok(String::new());
+    };
+    if format == RenderFormat::Json {
+        return Err(refusal(path, "JSON has no place for its comment")
+            .at(comment)
+            .help("delete the comment, or use another file"));
+    }
+    Ok(comment.text().replace("\r\n", "\n"))
+}
+
+/// Fails if the old file holds something that the rendering would destroy.
+pub(super) fn require_replaceable(
+    path: &Path,
+    previous: &PreviousOutput,
+    format: RenderFormat,
+) -> Result<()> {
+    // Going by content also covers a hard link to a manifest, and a manifest that came through standard input.
+    if let Some(loss) = rendered::other_work(&previous.source) {
+        return Err(refusal(path, &format!("it holds {loss}")).help("give -o a file of its own"));
+    }
+    if !format.has_metadata() && !previous.metadata().is_empty() {
+        return Err(refusal(
+            path,
+            "this format has no place for its labels and annotations",
+        )
+        .help("delete them from the file, or use another file"));
+    }
+    Ok(())
+}
+
+fn refusal(path: &Path, cause: &str) -> Diagnostic {
+    Diagnostic::error(format!("refusing to overwrite {}: {cause}", path.display()))
 }

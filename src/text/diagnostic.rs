@@ -12,7 +12,7 @@ use super::source::Place;
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// How serious a diagnostic is. The variants are ordered from least to most serious.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Note,

@@ -1,4 +1,4 @@
-//! The one place where users' files are edited, for `import` and `check --fix`.
+//! Applies edits to files. This is the one place where users' files are edited, for `import` and `check --fix`.
 
 use std::collections::{BTreeMap, HashSet};
 use std::io;
@@ -7,10 +7,9 @@ use std::sync::Arc;
 
 use crate::formats::contents::Contents;
 use crate::io::read::{File, STDIN};
+use crate::io::walk::FoundFiles;
 use crate::io::walk::{FileSystem, Tree};
 use crate::io::{read, rewrite, write};
-use crate::report::patch;
-use crate::report::terminal::Terminal;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::edit::Edit;
 use crate::text::source::{Source, Span};
@@ -38,6 +37,21 @@ enum WriteOrder {
 }
 
 impl Change {
+    /// The edits are all of one file, and there is at least one.
+    fn new(mut edits: Vec<Edit>) -> Result<Self> {
+        edit::reconcile(&mut edits)?;
+        let old = Arc::clone(&edits[0].place.source);
+        let new = edit::apply(&old.text, Span::new(0, old.text.len()), &edits);
+        Ok(Self { old, edits, new })
+    }
+
+    fn stage(&self, path: &Path) -> io::Result<write::Staged> {
+        if path == read::absolute(Path::new(STDIN)) {
+            return Err(io::Error::other("standard input is never edited"));
+        }
+        write::stage(path, &rewrite::bytes(path, &self.old.text, &self.new)?)
+    }
+
     fn is_valid(&self) -> bool {
         let before = parse(&self.old);
         let after = parse(&Source::new(
@@ -78,64 +92,73 @@ fn parse(source: &Arc<Source>) -> Contents {
     })
 }
 
-/// The files as they would be.
-pub struct Preview<'a>(pub &'a Tree, pub &'a Changes);
+/// The files on disk as they would be after the changes.
+pub struct Preview<'a> {
+    pub tree: &'a Tree,
+    pub changes: &'a Changes,
+}
 
+/// The file's path without symbolic links.
 pub fn real_path(source: &Source) -> PathBuf {
     let path = source.path().unwrap_or(Path::new(STDIN));
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 impl Changes {
+    /// Fails if two edits touch the same bytes.
     pub fn new(edits: impl IntoIterator<Item = Edit>) -> Result<Self> {
         let mut by_name: BTreeMap<String, Vec<Edit>> = BTreeMap::new();
-        edits.into_iter().for_each(|edit| {
+        for edit in edits {
             by_name
                 .entry(edit.place.source.name.clone())
                 .or_default()
-                .push(edit)
-        });
+                .push(edit);
+        }
         // Links may give one file several names.
-        let mut by_file: BTreeMap<PathBuf, Vec<Edit>> = BTreeMap::new();
-        by_name.into_values().for_each(|edits| {
-            by_file
+        let mut by_path: BTreeMap<PathBuf, Vec<Edit>> = BTreeMap::new();
+        for edits in by_name.into_values() {
+            by_path
                 .entry(real_path(&edits[0].place.source))
                 .or_default()
-                .extend(edits)
-        });
-        let change = |(path, mut edits): (PathBuf, Vec<Edit>)| {
-            edit::reconcile(&mut edits)?;
-            let old = Arc::clone(&edits[0].place.source);
-            let new = edit::apply(&old.text, Span::of(&old.text, &old.text), &edits);
-            Ok((path, Change { old, edits, new }))
-        };
-        by_file
-            .into_iter()
-            .map(change)
-            .collect::<Result<_>>()
-            .map(Self)
-    }
-
-    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.values().map(|change| change.old.name.as_str())
-    }
-
-    /// A file as it would be.
-    pub fn on(&self, file: File) -> File {
-        let Some(Change { new, .. }) = self.0.get(&real_path(&file.source)) else {
-            return file;
-        };
-        File {
-            source: Source::new(&file.source.name, new, file.source.provenance.clone()),
-            ..file
+                .extend(edits);
         }
+        let mut changes = BTreeMap::new();
+        for (path, edits) in by_path {
+            changes.insert(path, Change::new(edits)?);
+        }
+        Ok(Self(changes))
     }
 
-    pub fn diff(&self, paint: Terminal) -> String {
+    pub fn file_names(&self) -> Vec<&str> {
         self.0
             .values()
-            .map(|change| patch::unified(&change.edits, paint))
+            .map(|change| change.old.name.as_str())
             .collect()
+    }
+
+    pub fn edits_by_file(&self) -> impl Iterator<Item = &[Edit]> {
+        self.0.values().map(|change| change.edits.as_slice())
+    }
+
+    /// The files as they would be after the changes.
+    pub fn apply_to_all(&self, mut found: FoundFiles) -> FoundFiles {
+        found.files = found
+            .files
+            .into_iter()
+            .map(|file| self.apply_to(file))
+            .collect();
+        found
+    }
+
+    fn apply_to(&self, mut file: File) -> File {
+        if let Some(change) = self.0.get(&real_path(&file.source)) {
+            file.source = Source::new(
+                &file.source.name,
+                &change.new,
+                file.source.provenance.clone(),
+            );
+        }
+        file
     }
 
     /// Parses each new text, and tells whether all that could be read before can still be read.
@@ -143,63 +166,63 @@ impl Changes {
         self.0.values().all(Change::is_valid)
     }
 
-    fn in_write_order(&self) -> Vec<(&PathBuf, &Change)> {
-        let mut files = Vec::from_iter(&self.0);
-        files.sort_by_cached_key(|(_, change)| change.write_order());
-        files
-    }
-
-    /// No file is replaced until the new contents of all lie ready beside them.
+    /// Replaces the files. None is replaced until the new contents of all have been written next to them.
     pub fn write(&self) -> Result<()> {
         let files = self.in_write_order();
         let names: Vec<&str> = files
             .iter()
             .map(|(_, change)| change.old.name.as_str())
             .collect();
-        let failure = |name: &str, written: usize, error: io::Error| {
-            let [written, left] = [&names[..written], &names[written..]].map(|listed| {
-                if listed.is_empty() {
-                    "none".to_owned()
-                } else {
-                    prose::list(listed, usize::MAX)
-                }
-            });
-            Diagnostic::error(format!("cannot write {name}: {error}"))
-                .help(format!("written: {written}; not written: {left}"))
-        };
-        let stage = |(path, Change { old, new, .. }): (&PathBuf, &Change)| {
-            let bytes = if *path == read::absolute(Path::new(STDIN)) {
-                Err(io::Error::other("standard input is never edited"))
-            } else {
-                rewrite::bytes(path, &old.text, new)
-            };
-            bytes
-                .and_then(|bytes| write::stage(path, &bytes))
-                .map_err(|error| failure(&old.name, 0, error))
-        };
-        let staged: Vec<write::Staged> = files.into_iter().map(stage).collect::<Result<_>>()?;
-        staged
-            .into_iter()
-            .enumerate()
-            .try_for_each(|(index, staged)| {
-                staged
-                    .commit()
-                    .map_err(|error| failure(names[index], index, error))
-            })
+        let mut staged = Vec::new();
+        for (path, change) in files {
+            staged.push(
+                change
+                    .stage(path)
+                    .map_err(|error| write_error(&change.old.name, &error, &[], &names))?,
+            );
+        }
+        for (index, file) in staged.into_iter().enumerate() {
+            let (written, left) = names.split_at(index);
+            file.commit()
+                .map_err(|error| write_error(names[index], &error, written, left))?;
+        }
+        Ok(())
+    }
+
+    fn in_write_order(&self) -> Vec<(&PathBuf, &Change)> {
+        let mut files: Vec<(&PathBuf, &Change)> = self.0.iter().collect();
+        files.sort_by_cached_key(|(_, change)| change.write_order());
+        files
+    }
+}
+
+fn write_error(name: &str, error: &io::Error, written: &[&str], left: &[&str]) -> Diagnostic {
+    Diagnostic::error(format!("cannot write {name}: {error}")).help(format!(
+        "written: {}; not written: {}",
+        list_or_none(written),
+        list_or_none(left)
+    ))
+}
+
+fn list_or_none(names: &[&str]) -> String {
+    if names.is_empty() {
+        "none".to_owned()
+    } else {
+        prose::list(names, usize::MAX)
     }
 }
 
 impl FileSystem for Preview<'_> {
     fn read(&self, path: &Path) -> Option<File> {
-        self.0.read(path).map(|file| self.1.on(file))
+        self.tree.read(path).map(|file| self.changes.apply_to(file))
     }
 
     fn has(&self, path: &Path) -> bool {
-        self.0.has(path)
+        self.tree.has(path)
     }
 
     fn list(&self, directory: &Path) -> Vec<PathBuf> {
-        self.0.list(directory)
+        self.tree.list(directory)
     }
 }
 

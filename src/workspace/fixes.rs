@@ -1,75 +1,11 @@
-//! `check --fix`, up to the point where it checks again, and the choice of the fixes that can be made.
+//! Decides which of the findings' fixes can be made without breaking a file.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-
-use super::editor;
-use super::editor::Changes;
-use crate::analysis::lint;
-use crate::analysis::lint::Finding;
-use crate::cli::arguments::JudgeOptions;
-use crate::cli::commands::check;
-use crate::cli::console::Console;
-use crate::io::read;
-use crate::text::diagnostic::Diagnostic;
+use super::editor::{self, Changes};
+use crate::analysis::lint::{self, Finding};
 use crate::text::edit::Edit;
-use crate::text::prose;
-
-/// One fix may reveal the next, such as a misspelled key inside a misspelled section. Such chains are short.
-const MOST_ROUNDS: usize = 10;
-
-pub fn run(judged: &JudgeOptions, console: &Console) -> Result<()> {
-    let JudgeOptions {
-        input,
-        cluster,
-        pod,
-        ..
-    } = judged;
-    let mut paths = input
-        .paths
-        .iter()
-        .chain(&cluster.live)
-        .chain(&cluster.groups)
-        .chain(pod);
-    if let Some(stream) = paths.find(|path| {
-        path.as_os_str() == read::STDIN || (path.exists() && !path.is_file() && !path.is_dir())
-    }) {
-        let error = Diagnostic::error(format!(
-            "--fix edits files and reads them again, and {} is no file",
-            read::name_of(stream)
-        ));
-        bail!(error.help("give the files themselves; without --fix, each finding shows its fix"));
-    }
-    for _ in 0..MOST_ROUNDS {
-        // Comments are found by their position, which each round moves.
-        let suppressions = input.suppressions(input.open_project()?);
-        let (all, _) = check::examine_all(judged, &suppressions, console)?;
-        let mut findings: Vec<Finding> = all
-            .into_iter()
-            .flat_map(|examination| examination.result)
-            .flat_map(|examined| examined.checked.findings)
-            .collect();
-        suppressions.apply(&mut findings);
-        withhold_invalid(&mut findings);
-        let changes = Changes::new(
-            findings
-                .into_iter()
-                .flat_map(|finding| finding.diagnostic.fix),
-        )?;
-        if changes.names().len() == 0 {
-            break;
-        }
-        changes.write()?;
-        console.tell(&changes.diff(console.error_paint));
-        console.say([Diagnostic::note(format!(
-            "fixed {}",
-            prose::list(changes.names(), 10)
-        ))]);
-    }
-    Ok(())
-}
 
 /// Sorts the findings, and removes each fix that would break its file or that conflicts with an earlier fix.
 ///

@@ -1,138 +1,170 @@
-//! From the files that were read to clusters, each with its settings from the command line and the project file.
+//! Turns the files that were read into clusters, each with its settings from the command line and the project file.
+//!
+//! There are three cases. Without a project file, discovery infers the clusters. If the project file lists the files,
+//! each entry is a cluster. If the command line gives paths too, discovery infers the clusters and each is then matched
+//! with an entry.
 
 use std::collections::HashMap;
 use std::mem;
 use std::path::PathBuf;
 
+use super::all_clusters;
 use super::discovery;
 use super::discovery::entries::{ClusterId, Entries, EntryPaths, is_called};
-use super::discovery::layout::{ClusterInputs, Layout};
+use super::discovery::inputs::ClusterInputs;
+use super::discovery::layout::Layout;
 use super::discovery::{Assembly, Options, Selection, Stopped, entries};
+use super::options::InputOptions;
 use super::project::{Entry, Lookup, Project, Walk};
-use crate::cli::arguments::{Input, SettingFlags, StyleName};
-use crate::cli::each_cluster;
 use crate::io::read;
 use crate::io::walk::{FileSystem, FoundFiles};
-use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting, Timer};
+use crate::io::write;
+use crate::model::autoscaler::Setting;
 use crate::model::cluster::PatternStyle;
-use crate::render::output_file;
+use crate::model::unchecked::UncheckedFile;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 use crate::text::prose::quote;
 
 pub struct Loader<'a> {
-    pub input: &'a Input,
+    pub options: &'a InputOptions,
     pub selection: Selection,
-    pub settings: Option<&'a SettingFlags>,
     pub file_system: &'a dyn FileSystem,
     /// For the files of entries, if the command line does not name them.
     pub walk: Walk<'a>,
 }
 
 impl Loader<'_> {
-    pub fn load(&self, walked: FoundFiles, project: Option<&Project>) -> Result<Assembly> {
+    pub fn load(&self, found: FoundFiles, project: Option<&Project>) -> Result<Assembly> {
         match project {
-            Some(project) if project.lists_files => self.load_entries(walked, project),
-            Some(project) => self.load_paths(walked, project),
+            Some(project) if project.lists_files => self.load_entries(found, project),
+            Some(project) => self.load_paths(found, project),
             None => {
-                let layout = Layout::infer(walked, self.file_system, self.selection.name());
+                let layout = Layout::infer(found, self.file_system, self.selection.name());
                 discovery::assemble(
                     layout,
-                    &self.options(self.selection.clone(), &Entry::default()),
+                    &self.discovery_options(self.selection.clone(), &Entry::default()),
                 )
             }
         }
     }
 
     /// One cluster for each entry, from the files that it lists.
-    fn load_entries(&self, walked: FoundFiles, project: &Project) -> Result<Assembly> {
-        let keys: Vec<&str> = project.clusters.keys().map(String::as_str).collect();
+    fn load_entries(&self, found: FoundFiles, project: &Project) -> Result<Assembly> {
+        let mut keys: Vec<&str> = project.clusters.keys().map(String::as_str).collect();
         self.selection.check(
             &keys,
             keys.iter().filter(|key| self.is_selected(key)).count(),
         )?;
-        let mut sorted = Vec::from_iter(&project.clusters);
-        sorted.sort_by_key(|(key, _)| *key);
+        keys.sort_unstable();
 
-        let mut entries = Entries::new(walked, self.file_system);
-        let mut all = Assembly {
+        let mut entries = Entries::new(found, self.file_system);
+        let mut assembly = Assembly {
             clusters: Vec::new(),
             warnings: Vec::new(),
         };
-        for (key, entry) in sorted {
-            let output = entry.output.as_deref().map(read::absolute);
-            let paths = EntryPaths {
-                files: &entry.files,
-                pods: &entry.pods,
-                output: output.as_deref(),
-                is_output_excluded: output
-                    .as_ref()
-                    .is_some_and(|path| project.excludes.covers(path)),
-            };
-            // Even an entry that is not selected decides which files count as listed.
-            let layout = entries.layout(key, &paths);
-            if !self.is_selected(key) {
-                continue;
-            }
-            let options = self.options(Selection::Named(key.clone()), entry);
-            match layout.and_then(|layout| discovery::assemble(layout, &options)) {
-                Ok(mut assembly) => {
-                    for cluster in assembly.clusters.iter_mut().flatten() {
-                        cluster.entry = Some(key.clone());
-                        cluster.output.clone_from(&output);
-                    }
-                    all.clusters.append(&mut assembly.clusters);
-                    all.warnings.append(&mut assembly.warnings);
+        for key in keys {
+            match self.load_entry(key, project, &mut entries) {
+                Ok(None) => {}
+                Ok(Some(loaded)) => {
+                    assembly.clusters.extend(loaded.clusters);
+                    assembly.warnings.extend(loaded.warnings);
                 }
-                Err(error) => all.clusters.push(Err(Stopped {
-                    name: Some(key.clone()),
+                Err(error) => assembly.clusters.push(Err(Stopped {
+                    name: Some(key.to_owned()),
                     errors: vec![error],
                 })),
             }
         }
-
-        let listed = entries.cluster_names();
-        let mut unlisted = entries.unlisted(&project.path);
-        for cluster in all.clusters.iter_mut().flatten() {
-            // A group's label that names another listed cluster is no typo.
-            cluster.notices.retain(|notice| {
-                notice.kind != Kind::LostPriority
-                    || !notice.subjects.iter().any(|name| listed.contains(name))
-            });
-            cluster.unchecked_files.extend(
-                cluster
-                    .name
-                    .as_ref()
-                    .and_then(|key| unlisted.by_entry.remove(key))
-                    .unwrap_or_default(),
-            );
-        }
+        self.add_unlisted_files(&mut assembly, entries, project)?;
         let outputs: Vec<PathBuf> = project
             .clusters
             .values()
             .filter_map(|entry| entry.output.clone())
             .collect();
-        output_file::forget_empty_outputs(&mut all, &outputs);
+        forget_empty_outputs(&mut assembly, &outputs);
+        Ok(assembly)
+    }
+
+    /// `None` if the entry is not selected.
+    fn load_entry(
+        &self,
+        key: &str,
+        project: &Project,
+        entries: &mut Entries,
+    ) -> Result<Option<Assembly>> {
+        let entry = &project.clusters[key];
+        let output = entry.output.as_deref().map(read::absolute);
+        let paths = EntryPaths {
+            files: &entry.files,
+            pods: &entry.pods,
+            output: output.as_deref(),
+            is_output_excluded: output
+                .as_ref()
+                .is_some_and(|path| project.excludes.covers(path)),
+        };
+        // Even an entry that is not selected decides which files count as listed.
+        let layout = entries.layout(key, &paths);
+        if !self.is_selected(key) {
+            return Ok(None);
+        }
+        let options = self.discovery_options(Selection::Named(key.to_owned()), entry);
+        let mut assembly = discovery::assemble(layout?, &options)?;
+        for cluster in assembly.clusters.iter_mut().flatten() {
+            cluster.entry = Some(key.to_owned());
+            cluster.output.clone_from(&output);
+        }
+        Ok(Some(assembly))
+    }
+
+    /// An unlisted manifest becomes an unchecked file of its cluster. Other unlisted files are reported on their own.
+    fn add_unlisted_files(
+        &self,
+        assembly: &mut Assembly,
+        entries: Entries,
+        project: &Project,
+    ) -> Result<()> {
+        let listed_names = entries.cluster_names();
+        let mut unlisted = entries.unlisted(&project.path);
+        for cluster in assembly.clusters.iter_mut().flatten() {
+            // A group's label that names another listed cluster is not a typo.
+            cluster.notices.retain(|notice| {
+                notice.kind != Kind::LostPriority
+                    || !notice
+                        .subjects
+                        .iter()
+                        .any(|name| listed_names.contains(name))
+            });
+            if let Some(files) = cluster
+                .entry
+                .as_ref()
+                .and_then(|key| unlisted.by_entry.remove(key))
+            {
+                cluster.unchecked_files.extend(files);
+            }
+        }
+
         let rest = discovery::assemble(
             unlisted.rest,
-            &self.options(Selection::All, &Entry::default()),
+            &self.discovery_options(Selection::All, &Entry::default()),
         )?;
-        all.warnings.extend(rest.warnings);
-        for rest in rest
+        assembly.warnings.extend(rest.warnings);
+        for leftover in rest
             .clusters
             .into_iter()
             .flatten()
-            .filter(|rest| !rest.unchecked_files.is_empty())
+            .filter(|leftover| !leftover.unchecked_files.is_empty())
         {
-            match self.selection {
-                Selection::All => all.clusters.push(Ok(rest)),
-                _ => all.warnings.extend(
-                    rest.unchecked_files
-                        .into_iter()
-                        .map(|gap| gap.diagnostic.at_most(Severity::Warning)),
-                ),
+            if matches!(self.selection, Selection::All) {
+                assembly.clusters.push(Ok(leftover));
+            } else {
+                let warnings = leftover
+                    .unchecked_files
+                    .into_iter()
+                    .map(|file| file.diagnostic.at_most(Severity::Warning));
+                assembly.warnings.extend(warnings);
             }
         }
-        Ok(all)
+        Ok(())
     }
 
     fn is_selected(&self, key: &str) -> bool {
@@ -140,20 +172,20 @@ impl Loader<'_> {
     }
 
     /// The clusters in the command line's paths. One that has an entry gets its settings.
-    fn load_paths(&self, mut walked: FoundFiles, project: &Project) -> Result<Assembly> {
-        project.excludes.apply(&mut walked);
+    fn load_paths(&self, mut found: FoundFiles, project: &Project) -> Result<Assembly> {
+        project.excludes.apply(&mut found);
         let file_system = project.excludes.filter(self.file_system);
         let mut lookup = Lookup::new(project, &file_system, self.walk);
         let mut assembly = match self.selection.name() {
             Some(key) if project.clusters.contains_key(key) => {
-                let layout = layout_for_key(key, walked, &file_system, &mut lookup)?;
+                let layout = layout_for_key(key, found, &file_system, &mut lookup)?;
                 discovery::assemble(
                     layout,
-                    &self.options(self.selection.clone(), project.entry(Some(key))),
+                    &self.discovery_options(self.selection.clone(), project.entry(Some(key))),
                 )?
             }
             name => {
-                let layout = Layout::infer(walked, &file_system, name);
+                let layout = Layout::infer(found, &file_system, name);
                 if matches!(self.selection, Selection::All) && layout.clusters.len() > 1 {
                     self.assemble_several(layout, project, &mut lookup)
                 } else {
@@ -168,16 +200,16 @@ impl Loader<'_> {
                 .clone()
                 .filter(|key| project.clusters.contains_key(key));
             // Adding a project file must not change what `{cluster}` stands for on an existing command line.
-            if let Some(fleet) = cluster
+            if let Some(manifests) = cluster
                 .manifests
                 .as_ref()
                 .filter(|_| cluster.name.as_deref() != self.selection.name())
             {
-                cluster.name = Some(fleet.name.clone());
+                cluster.name = Some(manifests.name.clone());
             }
         }
         assembly.clusters.sort_by_key(|cluster| {
-            let name = each_cluster::name_of(cluster);
+            let name = all_clusters::name_of(cluster);
             (name.is_none(), name)
         });
         Ok(assembly)
@@ -191,9 +223,9 @@ impl Loader<'_> {
     ) -> Result<Assembly> {
         select(&mut layout, &self.selection)?;
         let name = match (layout.clusters.first_mut(), self.selection.name()) {
-            (Some(share), _) => {
-                name_after_entry(share, project, lookup)?;
-                share.name.clone()
+            (Some(inputs), _) => {
+                name_after_entry(inputs, project, lookup)?;
+                inputs.name.clone()
             }
             (None, Some(name)) => Some(
                 lookup
@@ -209,7 +241,7 @@ impl Loader<'_> {
         };
         discovery::assemble(
             layout,
-            &self.options(selection, project.entry(name.as_deref())),
+            &self.discovery_options(selection, project.entry(name.as_deref())),
         )
     }
 
@@ -221,48 +253,61 @@ impl Loader<'_> {
         lookup: &mut Lookup,
     ) -> Assembly {
         let mut errors = HashMap::new();
-        for share in &mut layout.clusters {
-            if let Err(error) = name_after_entry(share, project, lookup) {
-                errors.insert(share.full_name.clone(), error);
+        for inputs in &mut layout.clusters {
+            if let Err(error) = name_after_entry(inputs, project, lookup) {
+                errors.insert(inputs.full_name.clone(), error);
             }
         }
         layout.clusters.sort_by(|a, b| a.name.cmp(&b.name));
-        entries::assemble_each(layout, |share| match errors.remove(&share.full_name) {
+        entries::assemble_each(layout, |inputs| match errors.remove(&inputs.full_name) {
             Some(error) => Err(error),
-            None => Ok(self.options(Selection::All, project.entry(share.name.as_deref()))),
+            None => {
+                Ok(self.discovery_options(Selection::All, project.entry(inputs.name.as_deref())))
+            }
         })
     }
 
-    /// The flags win over an entry.
-    fn options(&self, selection: Selection, entry: &Entry) -> Options {
-        let style = match self.input.style.or(entry.style) {
-            None | Some(StyleName::Auto) => PatternStyle::Auto,
-            Some(StyleName::Anchored) => PatternStyle::Anchored,
-            Some(StyleName::Kops) => PatternStyle::Kops,
-        };
-        let flags = Autoscaler {
-            namespace: self
-                .input
-                .namespace
-                .clone()
-                .or(entry.namespace.clone())
-                .map(flag),
-            version: self
-                .input
-                .autoscaler_version
-                .or(entry.autoscaler_version)
-                .map(flag),
-            ..self
-                .settings
-                .map(SettingFlags::autoscaler)
-                .unwrap_or_default()
-        };
+    /// The command line wins over an entry.
+    fn discovery_options(&self, selection: Selection, entry: &Entry) -> Options {
+        let mut flags = self.options.autoscaler.clone();
+        flags.namespace = flags
+            .namespace
+            .or(entry.namespace.clone().map(Setting::from_flag));
+        flags.version = flags
+            .version
+            .or(entry.autoscaler_version.map(Setting::from_flag));
+        let style = self
+            .options
+            .style
+            .or(entry.style)
+            .unwrap_or(PatternStyle::Auto);
         Options {
             selection,
             style,
             flags,
         }
     }
+}
+
+/// An empty file or a broken link among the groups is not a missing group if we are about to write to it.
+pub fn forget_empty_outputs(assembly: &mut Assembly, outputs: &[PathBuf]) {
+    for cluster in assembly.clusters.iter_mut().flatten() {
+        cluster
+            .unchecked_files
+            .retain(|file| !is_empty_output(file, outputs));
+    }
+}
+
+fn is_empty_output(file: &UncheckedFile, outputs: &[PathBuf]) -> bool {
+    if !file.source.text.is_empty() {
+        return false;
+    }
+    let Some(Ok(identity)) = file.source.path().map(write::identity) else {
+        return false;
+    };
+    outputs
+        .iter()
+        .any(|output| write::identity(output).is_ok_and(|other| other == identity))
 }
 
 /// Leaves only the selected cluster in the layout, if it has any.
@@ -273,10 +318,10 @@ fn select(layout: &mut Layout, selection: &Selection) -> Result<()> {
     let names: Vec<String> = layout
         .clusters
         .iter()
-        .map(|share| share.full_name.clone())
+        .map(|inputs| inputs.full_name.clone())
         .collect();
     if let Some(name) = selection.name() {
-        layout.clusters.retain(|share| is_called(share, name));
+        layout.clusters.retain(|inputs| is_called(inputs, name));
     }
     selection.check(
         &Vec::from_iter(names.iter().map(String::as_str)),
@@ -285,18 +330,18 @@ fn select(layout: &mut Layout, selection: &Selection) -> Result<()> {
 }
 
 fn name_after_entry(
-    share: &mut ClusterInputs,
+    inputs: &mut ClusterInputs,
     project: &Project,
     lookup: &mut Lookup,
 ) -> Result<()> {
-    let Some(cluster) = ClusterId::of(share) else {
+    let Some(cluster) = ClusterId::of(inputs) else {
         return Ok(());
     };
     if let Some(key) = lookup.key_for(&cluster)? {
-        share.name = Some(key.to_owned());
+        inputs.name = Some(key.to_owned());
     } else if project.clusters.contains_key(&cluster.name) {
         // That key belongs to a hosted cluster of the same name in another namespace.
-        share.name = Some(cluster.full_name);
+        inputs.name = Some(cluster.full_name);
     }
     Ok(())
 }
@@ -304,23 +349,23 @@ fn name_after_entry(
 /// For `--cluster KEY`: a layout in which the entry's cluster goes by that key.
 fn layout_for_key(
     key: &str,
-    mut walked: FoundFiles,
+    mut found: FoundFiles,
     file_system: &dyn FileSystem,
     lookup: &mut Lookup,
 ) -> Result<Layout> {
-    let warnings = mem::take(&mut walked.warnings);
+    let warnings = mem::take(&mut found.warnings);
     let copy = FoundFiles {
-        files: walked.files.clone(),
-        directories: walked.directories.clone(),
+        files: found.files.clone(),
+        directories: found.directories.clone(),
         ..FoundFiles::default()
     };
     let mut layout = Layout::infer(copy, file_system, None);
-    if !layout.clusters.iter().any(|share| is_called(share, key)) {
+    if !layout.clusters.iter().any(|inputs| is_called(inputs, key)) {
         let cluster = lookup.cluster_of(key).ok().flatten();
         if layout.clusters.is_empty() {
             // Groups without a cluster label need the Cluster's name in their patterns, not the key.
             layout = Layout::infer(
-                walked,
+                found,
                 file_system,
                 Some(cluster.as_ref().map_or(key, |cluster| &cluster.name)),
             );
@@ -336,8 +381,8 @@ fn layout_for_key(
                 })?
             }
         }
-        for share in &mut layout.clusters {
-            share.name = Some(key.to_owned());
+        for inputs in &mut layout.clusters {
+            inputs.name = Some(key.to_owned());
         }
     }
     layout.warnings.extend(warnings);
@@ -349,7 +394,7 @@ fn keep_cluster(layout: &mut Layout, cluster: &ClusterId, key: &str) -> Result<(
     let had_clusters = !layout.clusters.is_empty();
     layout
         .clusters
-        .retain(|share| ClusterId::of(share).is_some_and(|other| other.is_same(cluster)));
+        .retain(|inputs| ClusterId::of(inputs).is_some_and(|other| other.is_same(cluster)));
     if had_clusters && layout.clusters.is_empty() {
         let message = format!(
             "the entry {} is for the cluster {}, which is not in the input",
@@ -360,37 +405,4 @@ fn keep_cluster(layout: &mut Layout, cluster: &ClusterId, key: &str) -> Result<(
             .help("give that cluster's files, or pick another entry with --cluster"));
     }
     Ok(())
-}
-
-impl SettingFlags {
-    fn autoscaler(&self) -> Autoscaler {
-        let timers = [
-            (Timer::ProvisionTime, self.max_node_provision_time),
-            (Timer::ScanInterval, self.scan_interval),
-            (
-                Timer::InitialBackoff,
-                self.initial_node_group_backoff_duration,
-            ),
-            (Timer::MaxBackoff, self.max_node_group_backoff_duration),
-            (Timer::BackoffReset, self.node_group_backoff_reset_timeout),
-        ];
-        Autoscaler {
-            chain: self.expander.as_deref().map(Chain::parse).map(flag),
-            balances: self.balance_similar_node_groups.map(flag),
-            status_name: self.status_config_map_name.clone().map(flag),
-            timers: timers
-                .into_iter()
-                .filter_map(|(timer, time)| Some((timer, flag(time?))))
-                .collect(),
-            ..Autoscaler::default()
-        }
-    }
-}
-
-fn flag<T>(value: T) -> Setting<T> {
-    Setting {
-        value,
-        layer: Layer::Flag,
-        place: None,
-    }
 }

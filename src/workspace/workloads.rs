@@ -1,151 +1,181 @@
-//! `--pod`, and `pods` in the project file.
+//! Reads the workloads that the user asks about, from `--pod` or from `pods` in the project file.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::slice;
 use std::sync::Arc;
 
-use super::project::Project;
-use crate::cli::arguments::Input;
+use super::open::Workspace;
 use crate::formats::workloads::pod;
-use crate::io::read;
-use crate::io::read::File;
+use crate::io::read::{self, File};
 use crate::io::walk::{FileSystem, FoundFiles, Tree};
 use crate::model::cluster::Cluster;
 use crate::model::pod::Pod;
 use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
 
-/// The pods, and a warning for each thing that may make some and is not read.
-type Read = (Rc<[Pod]>, Vec<Diagnostic>);
-
-/// Reads each path once, for all the clusters that have it.
-pub struct Workloads<'a> {
-    input: &'a Input,
-    flag: &'a [PathBuf],
-    walked: RefCell<HashMap<PathBuf, Rc<FoundFiles>>>,
-    /// By the paths, and by whether they are read as they were before a change.
-    read: RefCell<HashMap<(Vec<PathBuf>, bool), Read>>,
+/// Many clusters may share their workloads, and standard input can be read only once, so each result is kept.
+pub struct Workloads {
+    /// The values of `--pod`, which win over the project file.
+    flag_paths: Vec<PathBuf>,
+    excludes: Vec<String>,
+    walks: RefCell<HashMap<PathBuf, Rc<FoundFiles>>>,
+    results: RefCell<HashMap<Request, PodSet>>,
 }
 
-impl<'a> Workloads<'a> {
-    /// A fault in what the flag gives is no one cluster's, so it comes at once.
-    pub fn new(input: &'a Input, flag: &'a [PathBuf]) -> Result<Self> {
+#[derive(PartialEq, Eq, Hash)]
+struct Request {
+    paths: Vec<PathBuf>,
+    is_before_change: bool,
+}
+
+#[derive(Clone)]
+struct PodSet {
+    pods: Rc<[Pod]>,
+    /// One for each file or object that may make pods, and that we could not read.
+    warnings: Vec<Diagnostic>,
+}
+
+impl Workloads {
+    /// Reads `--pod` at once, because an error in it is not about any one cluster.
+    pub fn new(workspace: &Workspace, flag_paths: &[PathBuf]) -> Result<Self> {
+        let mut excludes = workspace
+            .project
+            .as_ref()
+            .map(|project| project.exclude.clone())
+            .unwrap_or_default();
+        excludes.extend_from_slice(&workspace.options.exclude);
         let workloads = Self {
-            input,
-            flag,
-            walked: RefCell::default(),
-            read: RefCell::default(),
+            flag_paths: flag_paths.to_vec(),
+            excludes,
+            walks: RefCell::default(),
+            results: RefCell::default(),
         };
-        workloads.of(flag, None)?;
+        workloads.pods_in(flag_paths, None)?;
         Ok(workloads)
     }
 
-    /// `project` is that of `Input::project`. Without it, the settings of the project file still apply.
+    /// Gives a cluster its workloads. If `before_change` is set, the files are read from there.
     pub fn add_to(
         &self,
         cluster: &mut Cluster,
-        project: Option<&Project>,
-        past: Option<&dyn FileSystem>,
+        workspace: &Workspace,
+        before_change: Option<&dyn FileSystem>,
     ) -> Result<()> {
-        self.add_from(project.or(self.input.project_file()), cluster, past)
-    }
-
-    /// Adds the flag's workloads, or else those of this project file. `past` has the files as they were before a change.
-    pub fn add_from(
-        &self,
-        project: Option<&Project>,
-        cluster: &mut Cluster,
-        past: Option<&dyn FileSystem>,
-    ) -> Result<()> {
-        let paths = match project {
-            // The files that the entries do not list are no cluster, so they run no workloads.
-            Some(project) if project.lists_files && cluster.name.is_none() => self.flag,
-            Some(project) if self.flag.is_empty() => &project.entry(cluster.entry.as_deref()).pods,
-            _ => self.flag,
+        // The files that the project file does not list are no cluster, so its defaults do not apply to them.
+        let is_unlisted = workspace.listing_project().is_some() && cluster.name.is_none();
+        let paths = if self.flag_paths.is_empty() && !is_unlisted {
+            &workspace.entry(cluster).pods
+        } else {
+            &self.flag_paths
         };
-        let (pods, warnings) = self.of(paths, past)?;
+        let PodSet { pods, warnings } = self.pods_in(paths, before_change)?;
         cluster.pods = pods;
         cluster.unread_workloads = warnings
             .iter()
-            .filter_map(|warning| Some(Arc::clone(&warning.place.as_ref()?.source)))
+            .filter_map(|warning| warning.place.as_ref())
+            .map(|place| Arc::clone(&place.source))
             .collect();
         cluster.notices.extend(warnings);
         Ok(())
     }
 
-    fn of(&self, paths: &[PathBuf], past: Option<&dyn FileSystem>) -> Result<Read> {
-        Ok(
-            match self
-                .read
-                .borrow_mut()
-                .entry((paths.to_vec(), past.is_some()))
-            {
-                Entry::Occupied(known) => known.get().clone(),
-                Entry::Vacant(new) => new.insert(self.load(paths, past)?).clone(),
-            },
-        )
-    }
-
-    fn walk(&self, path: &PathBuf) -> Result<Rc<FoundFiles>> {
-        let of_project = self
-            .input
-            .project_file()
-            .into_iter()
-            .flat_map(|project| &project.exclude);
-        let excludes = Vec::from_iter(of_project.chain(&self.input.exclude).cloned());
-        Ok(match self.walked.borrow_mut().entry(path.clone()) {
-            Entry::Occupied(known) => Rc::clone(known.get()),
-            Entry::Vacant(new) => Rc::clone(
-                new.insert(
-                    Tree::new(PathBuf::new(), &excludes, pod::FILTER)?
-                        .walk(slice::from_ref(path))?
-                        .into(),
-                ),
-            ),
-        })
-    }
-
-    fn load(&self, paths: &[PathBuf], past: Option<&dyn FileSystem>) -> Result<Read> {
-        let (mut pods, mut warnings) = (Vec::new(), Vec::new());
+    fn pods_in(&self, paths: &[PathBuf], before_change: Option<&dyn FileSystem>) -> Result<PodSet> {
+        let request = Request {
+            paths: paths.to_vec(),
+            is_before_change: before_change.is_some(),
+        };
+        if let Some(known) = self.results.borrow().get(&request) {
+            return Ok(known.clone());
+        }
+        let mut pods = Vec::new();
+        let mut warnings = Vec::new();
         for path in paths {
-            let walked = self.walk(path)?;
-            // A path that the base lacks is tried on both sides as it is now.
-            let old: Vec<File> = walked
-                .files
-                .iter()
-                .filter_map(|file| past?.read(file.source.path()?))
-                .collect();
-            let (before, mut unread) = (pods.len(), walked.warnings.clone());
-            for File { source, damage } in if old.is_empty() { &walked.files } else { &old } {
-                match damage.clone().map_or_else(|| pod::read(source), Err) {
-                    Ok((read, others)) => {
-                        pods.extend(read);
-                        unread.extend(others);
-                    }
-                    Err(_) if source.is_found() && !source.text.contains("ontainers") => {}
-                    Err(error) if source.is_found() && error.kind == Kind::Template => {
-                        unread.push(error.at_most(Severity::Warning))
-                    }
-                    Err(error) => return Err(error),
-                }
+            self.read_path(path, before_change, &mut pods, &mut warnings)?;
+        }
+        // A DaemonSet is overhead for the other workloads. If there are no others, it is what the user asks about.
+        if pods.iter().all(|pod| pod.is_daemon) {
+            for pod in &mut pods {
+                pod.is_daemon = false;
             }
-            if pods.len() == before && old.is_empty() {
-                let none = Diagnostic::error(format!("{} holds no pod", read::name_of(path)))
-                    .help("give a Pod, or a workload such as a Deployment or a CronJob");
-                return Err(unread.pop().map_or(none, |warning| Diagnostic {
+        }
+        let set = PodSet {
+            pods: pods.into(),
+            warnings,
+        };
+        self.results.borrow_mut().insert(request, set.clone());
+        Ok(set)
+    }
+
+    fn read_path(
+        &self,
+        path: &Path,
+        before_change: Option<&dyn FileSystem>,
+        pods: &mut Vec<Pod>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<()> {
+        let found = self.walk(path)?;
+        let old_files: Vec<File> = found
+            .files
+            .iter()
+            .filter_map(|file| before_change?.read(file.source.path()?))
+            .collect();
+        // A path that the change adds is tried on both sides as it is now.
+        let files = if old_files.is_empty() {
+            &found.files
+        } else {
+            &old_files
+        };
+
+        let earlier_count = pods.len();
+        let mut unread = found.warnings.clone();
+        for file in files {
+            read_file(file, pods, &mut unread)?;
+        }
+        if pods.len() == earlier_count && old_files.is_empty() {
+            return Err(match unread.pop() {
+                Some(warning) => Diagnostic {
                     severity: Severity::Error,
                     ..warning
-                }));
-            }
-            warnings.append(&mut unread);
+                },
+                None => Diagnostic::error(format!("{} holds no pod", read::name_of(path)))
+                    .help("give a Pod, or a workload such as a Deployment or a CronJob"),
+            });
         }
-        // DaemonSets are overhead for the others, if there are others.
-        if pods.iter().all(|pod| pod.is_daemon) {
-            pods.iter_mut().for_each(|pod| pod.is_daemon = false);
-        }
-        Ok((pods.into(), warnings))
+        warnings.append(&mut unread);
+        Ok(())
     }
+
+    fn walk(&self, path: &Path) -> Result<Rc<FoundFiles>> {
+        if let Some(known) = self.walks.borrow().get(path) {
+            return Ok(Rc::clone(known));
+        }
+        let tree = Tree::new(PathBuf::new(), &self.excludes, pod::FILTER)?;
+        let found = Rc::new(tree.walk(&[path.to_owned()])?);
+        self.walks
+            .borrow_mut()
+            .insert(path.to_owned(), Rc::clone(&found));
+        Ok(found)
+    }
+}
+
+fn read_file(file: &File, pods: &mut Vec<Pod>, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+    let source = &file.source;
+    let result = match &file.damage {
+        Some(error) => Err(error.clone()),
+        None => pod::read(source),
+    };
+    match result {
+        Ok((read, unread)) => {
+            pods.extend(read);
+            warnings.extend(unread);
+        }
+        // A broken file in a directory matters only if it has `containers` or `initContainers`.
+        Err(_) if source.is_found() && !source.text.contains("ontainers") => {}
+        Err(error) if source.is_found() && error.kind == Kind::Template => {
+            warnings.push(error.at_most(Severity::Warning))
+        }
+        Err(error) => return Err(error),
+    }
+    Ok(())
 }

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::real_api_server::start;
 use crate::cluster_selection::fleet_of;
 use crate::kubeconfig::kubeconfig;
+use crate::real_api_server::start;
 use crate::support::mock::Mock;
 use crate::support::*;
 

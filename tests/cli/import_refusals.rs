@@ -172,12 +172,13 @@ fn fetch_adds_the_groups_in_the_status_if_it_can_be_read() {
         "`spot-legacy` (from priority 50 to no priority)",
     );
 
-    for code in [403, 500] {
-        let _server = serve(&dir, code, "");
-        dir.run("import . --fetch")
-            .exits(0)
-            .says("going on without the autoscaler's own group ids");
-    }
+    let _server = serve(&dir, 403, "");
+    dir.run("import . --fetch")
+        .exits(0)
+        .says("going on without the autoscaler's own group ids");
+    let _server = serve(&dir, 500, "");
+    dir.run("import . --fetch")
+        .refuses("500 Internal Server Error");
 
     // A group that the autoscaler does not list yet still gets its priority.
     let _server = serve(&dir, 200, "nodeGroups:\n- name: ondemand.c.io");

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::real_api_server::start;
 use crate::docs::blocks;
+use crate::real_api_server::start;
 use crate::support::*;
 
 const INSTALL_CRD: &str =

@@ -4,8 +4,8 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::real_api_server::start;
 use crate::docs::{named_file, named_files, script};
+use crate::real_api_server::start;
 use crate::review::COMMIT;
 use crate::support::mock::Mock;
 use crate::support::*;

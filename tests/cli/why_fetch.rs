@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::real_api_server::start;
 use crate::docs::named_file;
+use crate::real_api_server::start;
 use crate::support::mock::Mock;
 use crate::support::*;
 use crate::why::{attempts, causes, filter_lines, log, recorded};

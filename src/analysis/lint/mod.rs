@@ -32,5 +32,5 @@ pub use finding::{Finding, sort, sort_and_truncate};
 pub use rule::{Need, Rule};
 pub use rules::ignored_priority::beside_karpenter;
 pub use rules::{ESSENTIAL, RULES};
-pub use runner::{Outcome, load_errors, run};
+pub use runner::{Outcome, groups_with_spot_min_size, load_errors, run};
 pub use suppressions::Suppressions;

@@ -1,9 +1,11 @@
 //! Runs rules on one copy of the priorities.
 
+use std::collections::HashSet;
+
 use super::context::{CheckMode, RuleContext};
 use super::finding::{Finding, sort, sort_and_truncate};
 use super::rule::{Need, Rule};
-use super::rules::{LOADING, expander_not_priority};
+use super::rules::{LOADING, expander_not_priority, spot_min_size};
 use super::suppressions::Suppressions;
 use crate::analysis::evaluation::Evaluation;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -41,6 +43,22 @@ pub fn load_errors(evaluation: &Evaluation) -> Vec<Finding> {
     let mut errors = collect_findings(&context, LOADING);
     errors.retain(|finding| finding.diagnostic.severity == Severity::Error);
     sort_and_truncate(errors)
+}
+
+/// Returns the ids of the groups that `spot-min-size` reports and for which the user has not allowed it. `simulate`
+/// assumes that these groups can block the fallback.
+pub fn groups_with_spot_min_size(
+    evaluation: &Evaluation,
+    suppressions: &Suppressions,
+) -> HashSet<String> {
+    let diagnostics =
+        spot_min_size::check_groups(evaluation.config.autoscaler, evaluation.groups());
+    let mut findings = spot_min_size::RULE.findings(diagnostics, evaluation.cluster);
+    suppressions.apply(&mut findings);
+    findings
+        .into_iter()
+        .flat_map(|finding| finding.diagnostic.subjects)
+        .collect()
 }
 
 /// Runs each rule that applies and has what it needs. The result is neither suppressed nor sorted.

@@ -1,187 +1,229 @@
+//! `kops-priority check`
+
 use std::{env, mem};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use crate::analysis::lint;
-use crate::analysis::lint::rules::misread_input;
-use crate::analysis::lint::{CheckResult, Finding, Suppressions};
-use crate::analysis::warnings::Warnings;
-use crate::cli::arguments::{Check, CheckFormat, FailOn, JudgeOptions};
+use super::inspection::{self, Inspection};
+use crate::analysis::check::ClusterCheck;
+use crate::analysis::lint::{self, Finding};
+use crate::cli::arguments::{CheckArgs, InspectArgs};
 use crate::cli::console::Console;
-use crate::cli::each_cluster::Done;
-use crate::cli::{Answer, each_cluster};
-use crate::model::cluster::Cluster;
-use crate::model::unchecked::{Scope, UncheckedCause};
-use crate::report::check::{Report, github, gitlab, json, sarif, text};
+use crate::cli::each_cluster::{self, ClusterResult};
+use crate::cli::exit::Exit;
+use crate::io::read;
+use crate::report;
+use crate::report::check::{CheckFormat, CheckReport, PrintOptions};
 use crate::text::diagnostic::{Diagnostic, Severity};
-use crate::workspace::fixes;
+use crate::text::prose;
+use crate::workspace::editor::Changes;
+use crate::workspace::{Workspace, fixes};
 
-/// One cluster's findings, and its files that are broken.
-pub struct Examined {
-    pub checked: CheckResult,
-    pub broken: Vec<Finding>,
-    /// Why there was nothing to check.
-    pub idle: Option<Diagnostic>,
+/// One fix may reveal the next, such as a misspelled key inside a misspelled section. Such chains are short.
+const MOST_FIX_ROUNDS: usize = 10;
+
+/// One pass over the input.
+struct Pass {
+    clusters: Vec<ClusterResult<ClusterCheck>>,
+    /// The warnings that are not about any one cluster.
+    warnings: Vec<Diagnostic>,
 }
 
-impl FailOn {
-    pub fn severity(self) -> Severity {
-        match self {
-            Self::Note => Severity::Note,
-            Self::Warning => Severity::Warning,
-            Self::Error => Severity::Error,
-        }
-    }
+/// The results of all clusters together.
+#[derive(Default)]
+struct Totals {
+    report: CheckReport,
+    broken_files: Vec<Finding>,
+    /// For each cluster that had nothing to check, the reason.
+    empty_clusters: Vec<Diagnostic>,
 }
 
-pub fn run(
-    Check {
-        judged,
-        fail_on,
-        format,
-        fix,
-        verbose,
-    }: &Check,
-    console: &Console,
-) -> Result<Answer> {
-    if *fix {
-        fixes::run(judged, console)?;
+pub fn run(args: &CheckArgs, console: &Console) -> Result<Exit> {
+    let workspace = inspection::open_workspace(&args.inspect)?;
+    if args.fix {
+        apply_fixes(&args.inspect, &workspace, console)?;
     }
-    let input = &judged.input;
-    let suppressions = input.suppressions(input.open_project()?);
-    let (all, warnings) = examine_all(judged, &suppressions, console)?;
-    console.say(warnings);
-    let (mut report, mut broken, mut idle) = (Report::default(), Vec::new(), Vec::new());
-    let is_only = all.len() == 1;
-    for Done {
-        name,
-        remarks,
-        result,
-    } in all
-    {
-        console.remark(&remarks);
-        report.clusters.extend(name.clone());
-        match result {
-            Ok(mut examined) => {
-                console.say(examined.checked.notes.drain(..));
-                broken.extend(examined.broken);
-                idle.extend(examined.idle.filter(|_| is_only || name.is_some()));
-                report.add(examined.checked);
-            }
-            Err(error) => {
-                console.say([error.clone()]);
-                report.errors.push((name, error));
-            }
-        }
-    }
-    let broken = lint::sort_and_truncate(broken);
-    console.say(broken.iter().map(|finding| finding.diagnostic.clone()));
-    report.errors.extend(
-        broken
-            .iter()
-            .map(|finding| (finding.cluster.clone(), finding.diagnostic.clone())),
-    );
-    console.say(suppressions.apply(&mut report.findings));
+    let Totals {
+        mut report,
+        broken_files,
+        mut empty_clusters,
+    } = add_up(check_all(&args.inspect, &workspace, console)?, console);
+
     fixes::withhold_invalid(&mut report.findings);
+    let suppressions = workspace.suppressions();
     report
         .skipped
         .retain(|(_, rule)| !suppressions.allows_everywhere(rule));
-    // A broken file is in the report for programs too, so that a code host shows it on its line.
-    report
-        .findings
-        .extend(broken.into_iter().filter(|_| *format != CheckFormat::Text));
+    // The formats for programs list a broken file as a finding too, so that a code host shows it on its line.
+    if args.format != CheckFormat::Text {
+        report.findings.extend(broken_files);
+    }
     report.findings = lint::sort_and_truncate(report.findings);
 
-    let is_idle = report.judged.is_empty() && report.also_checked.is_empty();
-    if is_idle && *format == CheckFormat::Text && report.unjudged.is_empty() {
-        console.remark(&Vec::from_iter(
-            report
-                .findings
-                .drain(..)
-                .map(|finding| (finding.diagnostic, Some(finding.rule.name))),
-        ));
+    if report.judged.is_empty() && report.also_checked.is_empty() {
+        report_nothing_checked(&mut report, &mut empty_clusters, args.format, console);
+        if args.format != CheckFormat::Json && report.findings.is_empty() {
+            return Ok(Exit::CannotTell);
+        }
     }
-    if is_idle && report.errors.is_empty() {
-        let error = idle.pop().unwrap_or_else(|| {
-            Diagnostic::error("nothing to check: no file in the input can be judged")
-        });
-        console.say([error.clone()]);
-        report.errors.push((None, error));
-    }
-    if is_idle && *format != CheckFormat::Json && report.findings.is_empty() {
-        return Ok(Answer::CannotTell);
-    }
-    console.say(
-        idle.into_iter()
+    console.eprint(
+        empty_clusters
+            .into_iter()
             .map(|reason| reason.at_most(Severity::Warning)),
     );
-    if *format != CheckFormat::Text {
-        console.say(report.scope(*verbose).into_iter().map(Diagnostic::note));
+    print(&report, args, console)?;
+    if !report.errors.is_empty() {
+        return Ok(Exit::CannotTell);
     }
-    console.print(&match format {
-        CheckFormat::Text if input.all_clusters => {
-            text::rows(&report, console.paint) + &text::write(&report, *verbose, console.paint)
-        }
-        CheckFormat::Text => text::write(&report, *verbose, console.paint),
-        CheckFormat::Json => json::write(&report),
-        CheckFormat::Github => github::write(&report),
-        CheckFormat::Gitlab => gitlab::write(&report, &env::current_dir()?),
-        CheckFormat::Sarif => sarif::write(&report, &env::current_dir()?),
-    })?;
-    let is_well = report
-        .findings
-        .iter()
-        .all(|finding| finding.diagnostic.severity < fail_on.severity());
-    Ok(if report.errors.is_empty() {
-        Answer::of(is_well)
-    } else {
-        Answer::CannotTell
-    })
-}
-
-/// Each cluster's findings, and the warnings that are about no one cluster.
-pub fn examine_all(
-    judged: &JudgeOptions,
-    suppressions: &Suppressions,
-    console: &Console,
-) -> Result<(Vec<Done<Examined>>, Vec<Diagnostic>)> {
-    let selection = if judged.adds_to_cluster() {
-        judged.input.selection()
-    } else {
-        judged.input.selection_or_all()
-    };
-    let (mut assembly, completer) = judged.load("check", selection)?;
-    let warnings = mem::take(&mut assembly.warnings);
-    let work = async |cluster: Cluster, remarks: &mut Warnings| {
-        Ok(examine(
-            &completer.complete(cluster, remarks).await?,
-            suppressions,
-        )?)
-    };
-    Ok((
-        each_cluster::run(assembly, suppressions, console, work)?,
-        warnings,
+    Ok(Exit::success_if(
+        report
+            .findings
+            .iter()
+            .all(|finding| finding.diagnostic.severity < args.fail_on),
     ))
 }
 
-pub fn examine(cluster: &Cluster, suppressions: &Suppressions) -> Result<Examined, Diagnostic> {
-    let mut checked = lint::check(cluster, suppressions)?;
-    let broken = |topic: Scope| {
-        let gaps = cluster
-            .unchecked_files
-            .iter()
-            .filter(|gap| gap.cause == UncheckedCause::Broken && gap.scope == topic);
-        gaps.map(|gap| misread_input::RULE.finding(gap.diagnostic.clone(), cluster))
-            .collect::<Vec<Finding>>()
+fn check_all(args: &InspectArgs, workspace: &Workspace, console: &Console) -> Result<Pass> {
+    let inspection = Inspection::new(args, workspace, "check")?;
+    // Live state is one cluster's, so with it the user has to say which one.
+    let selection = if inspection.live.options.has_state() {
+        workspace.options.selection()
+    } else {
+        workspace.options.selection_or_all()
     };
-    // A broken manifest cannot be allowed, since a group would be lost with it.
-    let mut allowable = broken(Scope::Configuration);
-    checked.notes.extend(suppressions.apply(&mut allowable));
-    let idle =
-        (checked.is_idle() && checked.unjudged.is_empty()).then(|| cluster.nothing_to("check"));
-    Ok(Examined {
-        checked,
-        broken: [broken(Scope::Manifests), allowable].concat(),
-        idle,
-    })
+    let mut assembly = inspection.load(selection)?;
+    let warnings = mem::take(&mut assembly.warnings);
+    let clusters = each_cluster::run(
+        assembly,
+        &workspace.suppressions(),
+        console,
+        async |mut cluster, warnings| {
+            inspection.complete(&mut cluster, warnings).await?;
+            Ok(ClusterCheck::new(&cluster, warnings.suppressions)?)
+        },
+    )?;
+    Ok(Pass { clusters, warnings })
+}
+
+/// Prints the warnings and errors of a pass, and collects its findings.
+fn add_up(pass: Pass, console: &Console) -> Totals {
+    console.eprint(pass.warnings);
+    let mut totals = Totals::default();
+    let is_only_cluster = pass.clusters.len() == 1;
+    for ClusterResult {
+        name,
+        messages,
+        result,
+    } in pass.clusters
+    {
+        console.eprint(messages);
+        totals.report.clusters.extend(name.clone());
+        match result {
+            Ok(mut check) => {
+                console.eprint(check.result.notes.drain(..));
+                totals.broken_files.extend(check.broken_files);
+                // Files that belong to no cluster are expected to hold nothing of interest.
+                if is_only_cluster || name.is_some() {
+                    totals.empty_clusters.extend(check.nothing_to_check);
+                }
+                totals.report.add(check.result);
+            }
+            Err(error) => {
+                console.eprint([error.clone()]);
+                totals.report.errors.push((name, error));
+            }
+        }
+    }
+    totals.broken_files = lint::sort_and_truncate(totals.broken_files);
+    for finding in &totals.broken_files {
+        console.eprint([finding.diagnostic.clone()]);
+        totals
+            .report
+            .errors
+            .push((finding.cluster.clone(), finding.diagnostic.clone()));
+    }
+    totals
+}
+
+/// Exit code 0 must mean that something was checked, so this adds an error if there is none yet.
+fn report_nothing_checked(
+    report: &mut CheckReport,
+    reasons: &mut Vec<Diagnostic>,
+    format: CheckFormat,
+    console: &Console,
+) {
+    // No report follows, so the findings are shown as the causes of the error.
+    if format == CheckFormat::Text && report.unjudged.is_empty() {
+        console.eprint(report.findings.drain(..));
+    }
+    if report.errors.is_empty() {
+        let error = reasons.pop().unwrap_or_else(|| {
+            Diagnostic::error("nothing to check: no file in the input can be judged")
+        });
+        console.eprint([error.clone()]);
+        report.errors.push((None, error));
+    }
+}
+
+fn print(report: &CheckReport, args: &CheckArgs, console: &Console) -> Result<()> {
+    // Only the text report has a place for what was checked.
+    if args.format != CheckFormat::Text {
+        console.eprint(report.scope(args.verbose).into_iter().map(Diagnostic::note));
+    }
+    let options = PrintOptions {
+        format: args.format,
+        verbose: args.verbose,
+        has_cluster_rows: args.inspect.input.all_clusters,
+        terminal: console.stdout,
+        working_directory: env::current_dir()?,
+    };
+    console.print(&report::check::print(report, &options))
+}
+
+fn apply_fixes(args: &InspectArgs, workspace: &Workspace, console: &Console) -> Result<()> {
+    const MOST_NAMES: usize = 10;
+    let mut paths = args
+        .input
+        .paths
+        .iter()
+        .chain(&args.live.live)
+        .chain(&args.live.groups)
+        .chain(&args.pod);
+    if let Some(pipe) = paths.find(|path| read::is_pipe(path)) {
+        let message = format!(
+            "--fix edits files and reads them again, and {} is no file",
+            read::name_of(pipe)
+        );
+        bail!(
+            Diagnostic::error(message)
+                .help("give the files themselves; without --fix, each finding shows its fix")
+        );
+    }
+    for _ in 0..MOST_FIX_ROUNDS {
+        let checks = check_all(args, workspace, console)?
+            .clusters
+            .into_iter()
+            .flat_map(|cluster| cluster.result);
+        let mut findings: Vec<Finding> = checks.flat_map(|check| check.result.findings).collect();
+        fixes::withhold_invalid(&mut findings);
+        let changes = Changes::new(
+            findings
+                .into_iter()
+                .flat_map(|finding| finding.diagnostic.fix),
+        )?;
+        if changes.file_names().is_empty() {
+            break;
+        }
+        changes.write()?;
+        console.eprint_text(&report::edits::print(
+            changes.edits_by_file(),
+            &[],
+            console.stderr,
+        ));
+        console.eprint([Diagnostic::note(format!(
+            "fixed {}",
+            prose::list(changes.file_names(), MOST_NAMES)
+        ))]);
+    }
+    Ok(())
 }

@@ -1,51 +1,40 @@
-use std::path::PathBuf;
+//! `kops-priority diff`
 
 use anyhow::Result;
 
-use super::render;
-use crate::analysis::lint;
-use crate::analysis::lint::CheckMode;
-use crate::analysis::priority_config::{Origin, PriorityConfig};
-use crate::analysis::warnings::Warnings;
-use crate::cli::arguments::{CompareName, Diff, Input, ReportFormat};
+use crate::cli::arguments::DiffArgs;
 use crate::cli::console::Console;
-use crate::cli::each_cluster::Reply;
-use crate::cli::{Answer, each_cluster};
-use crate::diff;
-use crate::diff::{Compare, Compared, Comparison, Status};
-use crate::formats::state::saved;
+use crate::cli::exit::Exit;
+use crate::cli::{each_cluster, suggestion};
+use crate::diff::{self, Request};
 use crate::io::read;
-use crate::live::source::Connector;
-use crate::live::{fetch, source};
-use crate::model::cluster::{Cluster, LiveSource};
-use crate::model::configmap::{Chart, ConfigMap, Form};
+use crate::live::LiveSource;
+use crate::model::autoscaler::Autoscaler;
+use crate::model::cluster::Cluster;
 use crate::model::unchecked::Scope;
-use crate::render::guards;
-use crate::report::diff::{json, markdown, text};
-use crate::report::rows::Body;
+use crate::render::{self, guards};
+use crate::report::Printed;
+use crate::report::clusters::Outcome;
 use crate::text::diagnostic::Diagnostic;
-use crate::text::prose;
-use crate::text::source::Located;
+use crate::workspace::project::RenderFormat;
+use crate::workspace::{self, Workspace, placeholder};
 
-pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
-    let Diff {
-        input,
-        cluster: options,
-        format,
-        ..
-    } = arguments;
-    input.require("diff")?;
-    options.check(input)?;
-    let assembly = input.load(input.selection(), None)?;
-    let connector = Connector::new(&options.access, input);
-    each_cluster::answer(
+pub fn run(args: &DiffArgs, console: &Console) -> Result<Exit> {
+    let workspace = Workspace::open(args.input.options(Autoscaler::default()))?;
+    workspace.require_input("diff")?;
+    let live_options = args.live.options(args.live.live.is_none());
+    workspace::refuse_stdin_twice(args.input.paths.iter().chain(live_options.files()))?;
+    let live = LiveSource::new(live_options, &workspace)?;
+    let assembly = workspace.load(workspace.options.selection())?;
+
+    each_cluster::report(
         assembly,
-        input,
-        *format,
+        &workspace,
+        args.format,
         console,
-        async |mut cluster, remarks| {
-            let is_from_manifests = arguments.karpenter || cluster.manifests_set_priorities();
-            remarks.require_judged(
+        async |cluster, warnings| {
+            let is_from_manifests = args.karpenter || cluster.manifests_set_priorities();
+            warnings.require_checked_files(
                 &cluster,
                 if is_from_manifests {
                     Scope::Manifests
@@ -53,174 +42,46 @@ pub fn run(arguments: &Diff, console: &Console) -> Result<Answer> {
                     Scope::Configuration
                 },
             )?;
-            remarks.require_readable_priorities(&cluster)?;
-            let has_desire = if arguments.karpenter {
-                render::weighs_pools(&cluster)
-            } else {
-                cluster.has_priorities()
+            warnings.require_readable_priorities(&cluster)?;
+            let request = Request {
+                compare: args.compare,
+                metadata: args.metadata.on_top_of(workspace.entry(&cluster)),
+                manifest_paths: workspace.describe_paths(&cluster),
+                import_command: &|cluster| suggestion::import_command(&workspace.options, cluster),
             };
-            if input.all_clusters && !has_desire {
-                for path in cluster
-                    .output
-                    .iter()
-                    .map(|path| read::relative(path))
-                    .chain(options.live.clone())
-                {
-                    if let Ok(path) = each_cluster::fill_in(&path, &cluster) {
-                        guards::require_no_tiers_in(&path, input, &cluster)?;
-                    }
-                }
-                return Ok(Reply::NotApplicable(Diagnostic::error(
-                    "it sets no priority, and has no ConfigMap in the input",
-                )));
+            if args.input.all_clusters && !has_desired_copy(args, &cluster) {
+                return skip(args, &cluster, &request);
             }
-            options.add_groups(&mut cluster, remarks)?;
-            let report = if arguments.karpenter {
-                node_pools(arguments, &cluster, &connector, remarks).await?
+            let name = cluster.name.clone();
+            let comparison = if args.karpenter {
+                diff::compare_node_pools(&cluster, &live, request, warnings).await?
             } else {
-                configmap(arguments, &mut cluster, &connector, remarks).await?
+                diff::compare_configmaps(cluster, &live, request, warnings).await?
             };
-            let body = match format {
-                ReportFormat::Text => Body::Text(text::write(&report, console.paint)),
-                ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&report)),
-                ReportFormat::Markdown => Body::Text(markdown::write(&report)),
-            };
-            Ok(Reply::Given {
-                is_well: report.drift.status == Status::InSync,
-                summary: report.summary(),
-                body,
-            })
+            Ok(Outcome::Reported(
+                Printed::new(&comparison, args.format, console.stdout).for_cluster(name.as_deref()),
+            ))
         },
     )
 }
 
-async fn configmap(
-    arguments: &Diff,
-    cluster: &mut Cluster,
-    connector: &Connector<'_>,
-    remarks: &mut Warnings<'_>,
-) -> Result<Comparison> {
-    let saved = arguments.cluster.saved_answer(cluster)?;
-    if let Some(source) = &saved {
-        cluster.merge_settings(&saved::autoscaler(source)?);
-    }
-    let desired = PriorityConfig::desired(cluster)?;
-    remarks.insist_it_loads(cluster, &desired)?;
-    guards::require_no_lost_tier(cluster, &desired, remarks)?;
-    // Without any priority in the manifests, the hand-written ConfigMap is itself the desired copy.
-    if desired.origin == Origin::Rendered && cluster.manifests_set_priorities() {
-        guards::require_hand_written_imported(&arguments.input, cluster, None, remarks)?;
-    }
-    remarks.warnings(crate::analysis::warnings::run_rules(
-        cluster,
-        &desired,
-        &[],
-        CheckMode::InEffect,
-        lint::ESSENTIAL,
-    )?);
-
-    let live = match saved {
-        Some(source) => source::saved_copy(&source, cluster, remarks)?,
-        None => source::fetched_copy(&connector.connect(cluster, remarks).await?, cluster).await?,
-    };
-    let subject = PriorityConfig::live(cluster, &live)?;
-    // Helm values stand for a ConfigMap only if the chart would write it.
-    if matches!(
-        live.configmap,
-        Some(ConfigMap {
-            form: Form::HelmValues(Chart {
-                writes: Some(Located { value: false, .. }),
-                ..
-            }),
-            ..
-        })
-    ) {
-        remarks.warnings(crate::analysis::warnings::run_rules(
-            cluster,
-            &subject,
-            &[],
-            CheckMode::Other,
-            lint::ESSENTIAL,
-        )?);
-    }
-    let compare = match arguments.compare {
-        CompareName::Rules => Compare::Rules,
-        CompareName::Groups => Compare::Groups,
-        CompareName::Text => Compare::Text,
-    };
-    let drift = diff::payloads(
-        &subject,
-        &desired,
-        &cluster.node_groups()?,
-        &arguments
-            .metadata
-            .extras(arguments.input.entry(cluster.entry.as_deref())),
-        compare,
-    )?;
-    let problems = if drift.status == Status::Invalid {
-        crate::analysis::warnings::load_errors(cluster, &subject)?
+fn has_desired_copy(args: &DiffArgs, cluster: &Cluster) -> bool {
+    if args.karpenter {
+        render::has_priorities(cluster, RenderFormat::Karpenter)
     } else {
-        Vec::new()
-    };
-    let desired = match desired.configmap {
-        Some(_) => desired.label,
-        None => manifests_source(&arguments.input, cluster),
-    };
-    Ok(Comparison {
-        drift,
-        desired,
-        live: live.from.clone(),
-        compared: Compared::ConfigMap,
-        problems,
-    })
+        cluster.has_priorities()
+    }
 }
 
-async fn node_pools(
-    arguments: &Diff,
-    cluster: &Cluster,
-    connector: &Connector<'_>,
-    remarks: &mut Warnings<'_>,
-) -> Result<Comparison> {
-    let desired = render::weights(cluster, remarks)?;
-    let (weights, live) = if let Some(source) = arguments.cluster.saved_answer(cluster)? {
-        (
-            saved::node_pools(&source)?,
-            LiveSource::File(source.name.clone()),
-        )
-    } else {
-        let connection = connector.connect(cluster, remarks).await?;
-        (
-            fetch::node_pools(&connection, desired.keys()).await?,
-            LiveSource::Context(connection.context.clone()),
-        )
-    };
-    Ok(Comparison {
-        drift: diff::weights(&weights, &desired),
-        desired: manifests_source(&arguments.input, cluster),
-        live,
-        compared: Compared::NodePools,
-        problems: Vec::new(),
-    })
-}
-
-/// Where a cluster's manifests came from: the paths on the command line, or those of its entry in the project file.
-fn manifests_source(input: &Input, cluster: &Cluster) -> String {
-    const MOST_PATHS: usize = 3;
-    let names = |paths: &[PathBuf]| {
-        let shown = paths
-            .iter()
-            .map(|path| read::name_of(path))
-            .map(|name| if name.is_empty() { ".".into() } else { name });
-        prose::list(shown, MOST_PATHS)
-    };
-    match (input.project(), input.entry(cluster.entry.as_deref())) {
-        (Some(project), Some(entry)) => {
-            format!(
-                "{} ({})",
-                names(&entry.files),
-                read::name_of(&read::relative(&project.path))
-            )
+/// Skips a cluster that has no priorities, unless its output file or its saved copy shows that it should have some.
+fn skip(args: &DiffArgs, cluster: &Cluster, request: &Request) -> Result<Outcome> {
+    let output = cluster.output.as_deref().map(read::relative);
+    for path in output.iter().chain(&args.live.live) {
+        if let Ok(path) = placeholder::fill_in(path, cluster) {
+            guards::require_no_tiers_in(&path, cluster, request.import_command)?;
         }
-        _ => names(&input.paths),
     }
+    Ok(Outcome::Skipped(Diagnostic::error(
+        "it sets no priority, and has no ConfigMap in the input",
+    )))
 }

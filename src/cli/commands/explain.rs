@@ -1,38 +1,37 @@
+//! `kops-priority explain`
+
 use anyhow::Result;
 
-use crate::analysis::evaluation::Evaluation;
+use super::inspection::{self, Inspection};
 use crate::analysis::explain::Explanation;
-use crate::cli::arguments::{Explain, ReportFormat};
+use crate::cli::arguments::ExplainArgs;
 use crate::cli::console::Console;
-use crate::cli::each_cluster::Reply;
-use crate::cli::{Answer, each_cluster, judged};
+use crate::cli::each_cluster;
+use crate::cli::exit::Exit;
 use crate::model::unchecked::Scope;
-use crate::report::explain::{json, markdown, summary, text};
-use crate::report::rows::Body;
+use crate::report::Printed;
+use crate::report::clusters::Outcome;
 
-pub fn run(Explain { judged, format }: &Explain, console: &Console) -> Result<Answer> {
-    let (assembly, completer) = judged.load("explain", judged.input.selection())?;
-    each_cluster::answer(
+pub fn run(args: &ExplainArgs, console: &Console) -> Result<Exit> {
+    let workspace = inspection::open_workspace(&args.inspect)?;
+    let inspection = Inspection::new(&args.inspect, &workspace, "explain")?;
+    let assembly = inspection.load(workspace.options.selection())?;
+
+    each_cluster::report(
         assembly,
-        &judged.input,
-        *format,
+        &workspace,
+        args.format,
         console,
-        async |cluster, remarks| {
-            let cluster = completer.complete(cluster, remarks).await?;
-            remarks.require_judged(&cluster, Scope::Configuration)?;
-            let subject = judged::in_effect("explain", &cluster, remarks)?;
-            let evaluation = Evaluation::new(&cluster, subject.clone())?;
-            let ladder = Explanation::new(&evaluation);
-            let body = match format {
-                ReportFormat::Text => Body::Text(text::write(&ladder, console.paint)),
-                ReportFormat::Json => Body::json(cluster.name.as_deref(), json::write(&ladder)),
-                ReportFormat::Markdown => Body::Text(markdown::write(&ladder)),
-            };
-            Ok(Reply::Given {
-                is_well: subject.payload.loads(),
-                summary: summary(&ladder),
-                body,
-            })
+        async |mut cluster, warnings| {
+            inspection.complete(&mut cluster, warnings).await?;
+            warnings.require_checked_files(&cluster, Scope::Configuration)?;
+            let evaluation = warnings
+                .evaluate_in_effect(&cluster)?
+                .ok_or_else(|| cluster.nothing_to("explain"))?;
+            let printed = Printed::new(&Explanation::new(&evaluation), args.format, console.stdout);
+            Ok(Outcome::Reported(
+                printed.for_cluster(cluster.name.as_deref()),
+            ))
         },
     )
 }

@@ -1,15 +1,15 @@
-//! Completions and the manual page, both made from the definitions in `cli`.
+//! `kops-priority completions` and `kops-priority man`. Both are generated from the definitions of the arguments.
 
 use anyhow::Result;
-use clap::CommandFactory;
+use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use crate::cli::Answer;
 use crate::cli::arguments::Cli;
 use crate::cli::console::Console;
+use crate::cli::exit::Exit;
 
-pub fn completions(shell: Shell, console: &Console) -> Result<Answer> {
+pub fn completions(shell: Shell, console: &Console) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(
         shell,
@@ -17,32 +17,42 @@ pub fn completions(shell: Shell, console: &Console) -> Result<Answer> {
         env!("CARGO_PKG_NAME"),
         &mut script,
     );
-    console
-        .print(&String::from_utf8(script)?)
-        .map(|()| Answer::Yes)
+    console.print(&String::from_utf8(script)?)?;
+    Ok(Exit::Success)
 }
 
-/// One page, with a section for each command.
-pub fn man(console: &Console) -> Result<Answer> {
+/// clap_mangen makes a page for each command. We join them into one page, with a section for each.
+pub fn man(console: &Console) -> Result<Exit> {
     let mut root = Cli::command().disable_help_subcommand(true);
     root.build();
-    let mut page = Vec::new();
-    let man = Man::new(root.clone());
-    man.render_title(&mut page)?;
-    man.render_name_section(&mut page)?;
-    man.render_synopsis_section(&mut page)?;
-    man.render_extra_section(&mut page)?;
-    let mut page = String::from_utf8(page)?.replace(".SH EXTRA", ".SH DESCRIPTION\n.nf") + ".fi\n";
-
+    let mut page = introduction(&root)?;
     for command in root.get_subcommands() {
-        let (man, mut section) = (Man::new(command.clone()), Vec::new());
-        man.render_description_section(&mut section)?;
-        man.render_synopsis_section(&mut section)?;
-        man.render_options_section(&mut section)?;
-        page += &format!(".SH {}\n", command.get_name().to_uppercase());
-        page += &String::from_utf8(section)?
-            .replace(".SH DESCRIPTION\n", "")
-            .replace(".SH ", ".SS ");
+        page += &section(command)?;
     }
-    console.print(&page).map(|()| Answer::Yes)
+    console.print(&page)?;
+    Ok(Exit::Success)
+}
+
+fn introduction(root: &Command) -> Result<String> {
+    let man = Man::new(root.clone());
+    let mut roff = Vec::new();
+    man.render_title(&mut roff)?;
+    man.render_name_section(&mut roff)?;
+    man.render_synopsis_section(&mut roff)?;
+    man.render_extra_section(&mut roff)?;
+    // The extra section has the examples, so `.nf` keeps its line breaks until `.fi`.
+    Ok(String::from_utf8(roff)?.replace(".SH EXTRA", ".SH DESCRIPTION\n.nf") + ".fi\n")
+}
+
+fn section(command: &Command) -> Result<String> {
+    let man = Man::new(command.clone());
+    let mut roff = Vec::new();
+    man.render_description_section(&mut roff)?;
+    man.render_synopsis_section(&mut roff)?;
+    man.render_options_section(&mut roff)?;
+    // The command's headings (`.SH`) become subheadings (`.SS`) under its name.
+    let body = String::from_utf8(roff)?
+        .replace(".SH DESCRIPTION\n", "")
+        .replace(".SH ", ".SS ");
+    Ok(format!(".SH {}\n{body}", command.get_name().to_uppercase()))
 }

@@ -6,7 +6,7 @@ use crate::io::read::File;
 use crate::text::diagnostic::Diagnostic;
 
 /// The files that a walk has read, and what else it saw on the way.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct FoundFiles {
     /// The wanted files, each once, in an order that does not depend on that of the arguments.
     pub files: Vec<File>,

@@ -14,6 +14,15 @@ pub struct Setting<T> {
 }
 
 impl<T> Setting<T> {
+    /// Returns a value from one of our own options, which wins over every file.
+    pub fn from_flag(value: T) -> Self {
+        Self {
+            value,
+            layer: Layer::Flag,
+            place: None,
+        }
+    }
+
     /// Returns another value with the same source as this one.
     pub(super) fn with_value<U>(&self, value: U) -> Setting<U> {
         Setting {

@@ -3,16 +3,9 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-<<<<<<< HEAD
-use super::Comparison;
-use crate::diff::Change;
-use crate::model::cluster::LiveSource;
-use crate::report::check;
-=======
 use crate::diff::{Change, Comparison};
 use crate::model::cluster::LiveOrigin;
 use crate::report::findings;
->>>>>>> d5c1fac (Build text and Markdown reports from one document model)
 
 pub fn to_json(comparison: &Comparison) -> Value {
     let drift = &comparison.drift;
@@ -22,16 +15,6 @@ pub fn to_json(comparison: &Comparison) -> Value {
     };
     json!({
         "status": drift.status,
-<<<<<<< HEAD
-        "context": if let LiveSource::Context(name) = live { Some(name) } else { None },
-        "desired_from": desired,
-        "live_from": live.to_string(),
-        "changes": changes("pattern", &drift.patterns),
-        "groups": changes("id", &drift.groups),
-        "labels": changes("key", &drift.labels),
-        "annotations": changes("key", &drift.annotations),
-        "problems": check::json::findings(problems),
-=======
         "context": context,
         "desired_from": comparison.desired,
         "live_from": comparison.live.to_string(),
@@ -40,7 +23,6 @@ pub fn to_json(comparison: &Comparison) -> Value {
         "labels": changes_json("key", &drift.labels),
         "annotations": changes_json("key", &drift.annotations),
         "problems": findings::to_json(&comparison.problems),
->>>>>>> d5c1fac (Build text and Markdown reports from one document model)
     })
 }
 

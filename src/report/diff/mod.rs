@@ -2,11 +2,6 @@
 
 mod json;
 
-<<<<<<< HEAD
-use crate::diff::{Change, Drift, Status};
-use crate::diff::{Compared, Comparison};
-use crate::model::cluster::LiveSource;
-=======
 use serde_json::Value;
 
 use super::document::{Block, Diff, Document, HeaderStyle, Inline, Table, code, plain};
@@ -14,7 +9,6 @@ use super::printed::{Format, Report, Summary};
 use super::terminal::{GREEN, RED};
 use crate::diff::{Change, Compared, Comparison, Status};
 use crate::model::cluster::LiveOrigin;
->>>>>>> d5c1fac (Build text and Markdown reports from one document model)
 use crate::text::prose;
 
 impl Report for Comparison {
@@ -22,18 +16,10 @@ impl Report for Comparison {
         self.drift.status == Status::InSync
     }
 
-<<<<<<< HEAD
-    /// The verdict's word and the rest of its line. `quote` sets off the user's name for the live side.
-    fn verdict(&self, quote: impl Fn(&str) -> String) -> (&'static str, String) {
-        let live = match &self.live {
-            LiveSource::File(name) => quote(name),
-            LiveSource::Context(name) => format!("context {}", quote(name)),
-=======
     fn summary(&self) -> Summary {
         let detail = match self.drift.status {
             Status::InSync => format!("{} matches {}", self.live, self.desired),
             _ => explain_status(self).to_unescaped(),
->>>>>>> d5c1fac (Build text and Markdown reports from one document model)
         };
         Summary::new(status_label(self.drift.status), detail)
     }

@@ -139,7 +139,7 @@ fn build(root: &Overlay, directory: Option<(PathBuf, bool)>, files: &Files) -> V
         others.push(Resource::of_gap(unjudged(&root.place, &reason)));
     }
     let of_object = |(item, gap): Built| {
-        Resource::of_item(&item, files)
+        super::releases::resources_of(&item, files)
             .into_iter()
             .map(move |part| (part, gap.clone()))
     };

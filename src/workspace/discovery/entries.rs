@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 pub use self::configmaps::{ConfigMapFiles, has_configmap_source};
-use super::layout::{ClusterInputs, Layout};
+use super::inputs::ClusterInputs;
+use super::layout::Layout;
 use super::{Assembly, Options, Stopped};
 use crate::io::read;
 use crate::io::read::File;

@@ -6,17 +6,15 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::files::Files;
+use super::inputs::ClusterInputs;
 use super::manifests::Assignment;
 use super::owners::{Claims, Owners};
 use super::parts::Resource;
-use super::{manifests, missing_groups, parts};
+use super::{manifests, missing_groups};
 use crate::io::walk::{FileSystem, FoundFiles};
-use crate::model::autoscaler::DEFAULT_NAMESPACE;
-use crate::model::manifests::ClusterManifests;
-use crate::model::unchecked::UncheckedFile;
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::diagnostic::{Diagnostic, Kind};
 use crate::text::source::Source;
-use crate::text::{prose, words};
+use crate::text::words;
 
 pub struct Layout {
     /// By name.
@@ -28,20 +26,6 @@ pub struct Layout {
     /// The files that others point to.
     pub used: HashSet<PathBuf>,
     pub warnings: Vec<Diagnostic>,
-}
-
-/// One cluster's part of the input.
-#[derive(Default)]
-pub struct ClusterInputs {
-    pub name: Option<String>,
-    /// `--cluster` takes this too, for hosted clusters that share a name.
-    pub full_name: String,
-    pub fleet: Option<Result<ClusterManifests>>,
-    pub manifest_files: Vec<Arc<Source>>,
-    /// One that several clusters get is counted for each.
-    pub parts: Vec<Rc<Resource>>,
-    pub gaps: Vec<UncheckedFile>,
-    pub notices: Vec<Diagnostic>,
 }
 
 impl Layout {
@@ -77,7 +61,7 @@ impl Layout {
             let claims = owners.of(&[source], None);
             shares.len() > 1 && claims.clusters.len() == 1 && claims.guessed_among.is_empty()
         };
-        let parts = parts::gather(&files, &is_of_one_cluster);
+        let parts = super::gather::gather(&files, &is_of_one_cluster);
         let unclaimed = ClusterInputs {
             gaps,
             ..ClusterInputs::default()
@@ -180,62 +164,5 @@ impl Layout {
                 self.unclaimed.parts.push(part);
             }
         }
-    }
-}
-
-impl ClusterInputs {
-    fn fleet(&self) -> Option<&ClusterManifests> {
-        self.fleet.as_ref()?.as_ref().ok()
-    }
-
-    fn needs_autoscaler(&self) -> bool {
-        let runs_addon = self
-            .fleet()
-            .and_then(|fleet| fleet.autoscaler.runs.as_ref())
-            .is_some_and(|runs| runs.value);
-        !runs_addon && self.parts.iter().all(|part| part.autoscaler.is_none())
-    }
-
-    fn needs_configmap(&self) -> bool {
-        let has_own = self
-            .fleet()
-            .is_some_and(|fleet| fleet.sets_priorities() || fleet.kops_writes().is_some());
-        !has_own && self.parts.iter().all(|part| part.configmap.is_none())
-    }
-
-    /// For a part that a word in its path gave to this cluster, or kept from it.
-    fn note_guess(&mut self, part: &Resource, is_given: bool) {
-        let (file, name) = (&part.anchors[0].name, prose::quote(&self.full_name));
-        let help = "say whose it is in .kops-priority.yaml, which `kops-priority init` starts";
-        if is_given {
-            let warning = Diagnostic::warning(format!(
-                "we take {file} to be for {name}, by a part of a name in its path"
-            ));
-            self.notices.push(warning.of_kind(Kind::Assumed).help(help));
-        }
-        let namespace = part
-            .autoscaler
-            .as_ref()
-            .and_then(|settings| settings.value.namespace.as_ref());
-        if let Some(namespace) = namespace.filter(|namespace| namespace.value != DEFAULT_NAMESPACE)
-        {
-            let error = Diagnostic::error(format!(
-                "cannot tell the namespace: only a part of a name tells whether {file} is for {name}"
-            ));
-            self.notices.push(
-                error
-                    .of_kind(Kind::GuessedNamespace)
-                    .at(namespace.place.clone())
-                    .help(format!("pass --namespace, or {help}")),
-            );
-        }
-    }
-
-    /// Is there anything to judge, or to say? Settings alone are of no interest beside other clusters.
-    pub fn is_empty(&self) -> bool {
-        self.parts
-            .iter()
-            .all(|part| part.configmap.is_none() && part.gap.is_none())
-            && self.gaps.len() + self.notices.len() == 0
     }
 }

@@ -5,7 +5,7 @@ use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::layout::ClusterInputs;
+use super::inputs::ClusterInputs;
 use super::owners::Owners;
 use crate::formats::contents::{Contents, UncheckedPart};
 use crate::formats::guess;

@@ -4,6 +4,8 @@
 mod builds;
 pub mod entries;
 mod files;
+mod gather;
+pub mod inputs;
 pub mod installations;
 pub mod layout;
 mod manifests;
@@ -16,8 +18,9 @@ mod stacks;
 
 use std::rc::Rc;
 
+use self::inputs::ClusterInputs;
 use self::installations::Installation;
-use self::layout::{ClusterInputs, Layout};
+use self::layout::Layout;
 use crate::formats::parse_error;
 use crate::model::autoscaler::{Autoscaler, DEFAULT_NAMESPACE, Layer};
 use crate::model::cluster::PatternStyle;

@@ -1,13 +1,8 @@
 //! All that is not a manifest, as the tools would hand it to a cluster.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use super::files::Files;
-use super::{builds, releases, stacks};
-use crate::formats::contents::Item;
 use crate::formats::installs::helm::Values;
-use crate::formats::manifests::kops;
 use crate::formats::parse_error;
 use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::model::configmap::ConfigMap;
@@ -43,34 +38,6 @@ impl Resource {
             gap: Some(gap.clone()),
             paths: Vec::new(),
             ..Self::in_file(&gap.source)
-        }
-    }
-
-    pub(super) fn of_item(item: &Item, files: &Files) -> Vec<Self> {
-        match item {
-            Item::ConfigMap(configmap) => {
-                let cluster_name = configmap
-                    .metadata()
-                    .and_then(|metadata| metadata.labels.get(kops::CLUSTER_LABEL))
-                    .cloned();
-                vec![Self {
-                    configmap: Some(configmap.clone()),
-                    cluster_name,
-                    ..Self::in_file(&configmap.place.source)
-                }]
-            }
-            Item::Deployment(deployment) => {
-                let autoscaler = Some(Located {
-                    value: deployment.autoscaler.clone(),
-                    place: deployment.place.clone(),
-                });
-                vec![Self {
-                    autoscaler,
-                    cluster_name: deployment.cluster_name.clone(),
-                    ..Self::in_file(&deployment.place.source)
-                }]
-            }
-            Item::Release(release) => releases::parts(release, files),
         }
     }
 
@@ -134,44 +101,4 @@ impl Resource {
             ..self
         }
     }
-}
-
-/// `is_of_one_cluster` tells whether a file's path sets it apart as one cluster's.
-pub(super) fn gather(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) -> Vec<Resource> {
-    let mut parts = builds::parts(files);
-    let loose = || {
-        files
-            .given
-            .iter()
-            .filter(|(path, _)| files.is_loose(path) && !is_vendored_template(path, files))
-    };
-    let items: Vec<&Item> = loose().flat_map(|(_, file)| &file.items).collect();
-    for item in items {
-        parts.extend(
-            Resource::of_item(item, files)
-                .into_iter()
-                .chain(builds::unlisted(item, files).map(Resource::of_gap)),
-        );
-    }
-    // By now, the releases have taken their values files.
-    parts.extend(
-        loose()
-            .flat_map(|(_, file)| &file.unchecked)
-            .map(|part| Resource::of_gap(part.file.clone())),
-    );
-    parts
-        .iter_mut()
-        .filter_map(|part| part.gap.as_mut())
-        .for_each(|gap| stacks::take_beneath(gap, files));
-    parts.extend(stacks::parts(files, is_of_one_cluster));
-    parts
-}
-
-fn is_vendored_template(path: &Path, files: &Files) -> bool {
-    let templates = path
-        .ancestors()
-        .find(|ancestor| ancestor.ends_with("templates"));
-    templates
-        .and_then(Path::parent)
-        .is_some_and(|chart| stacks::chart_in(chart, files) == Some(stacks::Chart::Vendored))
 }

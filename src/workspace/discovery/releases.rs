@@ -7,8 +7,10 @@ use std::sync::Arc;
 use super::files;
 use super::files::Files;
 use super::parts::Resource;
+use crate::formats::contents::Item;
 use crate::formats::installs::helm::{Layer, Release, Values};
 use crate::formats::installs::patch::Touch;
+use crate::formats::manifests::kops;
 use crate::model::configmap::{Chart, ConfigMap, Form};
 use crate::text::source::Located;
 use crate::text::words;
@@ -191,5 +193,34 @@ fn in_environment(
             .chain(of_environment)
             .collect(),
         ..part
+    }
+}
+
+/// The resources that one ConfigMap, Deployment or release stands for.
+pub(super) fn resources_of(item: &Item, files: &Files) -> Vec<Resource> {
+    match item {
+        Item::ConfigMap(configmap) => {
+            let cluster_name = configmap
+                .metadata()
+                .and_then(|metadata| metadata.labels.get(kops::CLUSTER_LABEL))
+                .cloned();
+            vec![Resource {
+                configmap: Some(configmap.clone()),
+                cluster_name,
+                ..Resource::in_file(&configmap.place.source)
+            }]
+        }
+        Item::Deployment(deployment) => {
+            let autoscaler = Some(Located {
+                value: deployment.autoscaler.clone(),
+                place: deployment.place.clone(),
+            });
+            vec![Resource {
+                autoscaler,
+                cluster_name: deployment.cluster_name.clone(),
+                ..Resource::in_file(&deployment.place.source)
+            }]
+        }
+        Item::Release(release) => parts(release, files),
     }
 }

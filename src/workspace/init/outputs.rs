@@ -4,22 +4,15 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Entry;
-use crate::cli::each_cluster;
+use super::entry::{Entry, Output};
 use crate::formats::configmaps::rendered;
 use crate::io::read;
 use crate::text::source::Source;
+use crate::workspace::placeholder;
 use crate::workspace::project::check_output;
 
 const DIRECTORY: &str = "priorities";
 const SECOND_CONFIGMAP: &str = "The output is excluded from checks for as long as kops or another file provides the ConfigMap.";
-
-pub struct Output {
-    pub path: PathBuf,
-    pub is_json: bool,
-    /// Set for a new file that `check` would otherwise read as a second ConfigMap.
-    pub is_excluded: bool,
-}
 
 /// Gives each cluster with groups its own ConfigMap file if `render` may replace that, and else a new file.
 pub fn choose(entries: &mut BTreeMap<String, Entry>) {
@@ -37,7 +30,7 @@ pub fn choose(entries: &mut BTreeMap<String, Entry>) {
             .configmap
             .as_ref()
             .filter(|source| uses[&source.name] == 1)
-            .and_then(replacing);
+            .and_then(reuse_file);
         let output = existing.unwrap_or_else(|| Output {
             path: directory.join(file_name(key, &mut names)),
             is_json: false,
@@ -52,11 +45,12 @@ pub fn choose(entries: &mut BTreeMap<String, Entry>) {
     }
 }
 
-fn replacing(source: &Arc<Source>) -> Option<Output> {
+/// The output for an existing ConfigMap file, if `render` may replace that file.
+fn reuse_file(source: &Arc<Source>) -> Option<Output> {
     let absolute = source.path()?;
     let path = read::relative(absolute);
     let is_allowed = check_output(absolute, &read::absolute(Path::new("."))).is_ok()
-        && !each_cluster::is_for_each(&path);
+        && !placeholder::is_in(&path);
     if !is_allowed || rendered::other_work(source).is_some() {
         return None;
     }

@@ -1,10 +1,10 @@
 //! The `files` of each entry that `init` writes. A directory is better than its files, since it picks up new groups.
 
+use super::entry::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::Entry;
-
+/// Knows which directories hold the files of only one cluster. A cluster is identified by its first manifest.
 pub struct Directories<'a> {
     /// For each directory, the first manifest of the one cluster that has files in it, or `None` if there are others.
     owners: HashMap<&'a Path, Option<&'a Path>>,

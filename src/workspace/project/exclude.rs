@@ -16,7 +16,7 @@ pub struct Excludes {
     globs: Gitignore,
 }
 
-/// A shelf whose directory listings lack the excluded files.
+/// A file system whose directory listings lack the excluded files.
 struct Filtered<'a> {
     file_system: &'a dyn FileSystem,
     excludes: &'a Excludes,
@@ -43,9 +43,9 @@ impl Excludes {
     }
 
     /// Drops the excluded files. A file or a directory that the user named is always read.
-    pub fn apply(&self, walked: &mut FoundFiles) {
-        let named: HashSet<&Path> = walked.directories.iter().map(PathBuf::as_path).collect();
-        walked.files.retain(|File { source, .. }| {
+    pub fn apply(&self, found: &mut FoundFiles) {
+        let named: HashSet<&Path> = found.directories.iter().map(PathBuf::as_path).collect();
+        found.files.retain(|File { source, .. }| {
             !source.is_found()
                 || source
                     .path()

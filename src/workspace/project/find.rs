@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::FILE_NAME;
+use super::file::FILE_NAME;
 use crate::io::read;
 use crate::io::read::STDIN;
 use crate::io::walk::FileSystem;
@@ -10,6 +10,7 @@ use crate::text::diagnostic::{Diagnostic, Result};
 
 const MISNAMED: &str = ".kops-priority.yml";
 
+/// Where a project file is, and how it applies.
 pub struct Location {
     /// Absolute.
     pub path: PathBuf,
@@ -18,7 +19,7 @@ pub struct Location {
 }
 
 /// The project file for a command's paths and its `--config`.
-pub fn find(
+pub(super) fn locate(
     paths: &[PathBuf],
     config: Option<&Path>,
     file_system: &dyn FileSystem,

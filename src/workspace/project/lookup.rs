@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::slice;
 
-use super::{Entry, Project};
+use super::file::{Entry, Project};
 use crate::formats::guess;
 use crate::io::read;
 use crate::io::walk::{FileSystem, FoundFiles, Tree};
@@ -190,8 +190,8 @@ impl<'a> Lookup<'a> {
             .iter()
             .cloned()
             .partition(|path| self.file_system.has(&read::absolute(path)));
-        let mut walked = match (self.walk)(&present) {
-            Ok(walked) => walked,
+        let mut found = match (self.walk)(&present) {
+            Ok(found) => found,
             Err(error) => {
                 return Scan {
                     problem: Some(error.message),
@@ -199,14 +199,15 @@ impl<'a> Lookup<'a> {
                 };
             }
         };
-        self.project.excludes.apply(&mut walked);
-        let layout = Layout::infer(walked, self.file_system, None);
+        self.project.excludes.apply(&mut found);
+        let layout = Layout::infer(found, self.file_system, None);
         let problem = match missing.first() {
             Some(path) => Some(format!("{} does not exist", read::name_of(path))),
             None => {
-                let mut gaps = layout.unclaimed.gaps.iter();
-                gaps.find(|gap| gap.scope == Scope::Manifests)
-                    .map(|gap| gap.diagnostic.located())
+                let mut unchecked = layout.unclaimed.gaps.iter();
+                unchecked
+                    .find(|file| file.scope == Scope::Manifests)
+                    .map(|file| file.diagnostic.located())
             }
         };
         Scan {

@@ -1,143 +1,14 @@
-//! `.kops-priority.yaml`. Each entry is a saved command line. The doc comments are in the schema for editors.
+//! The project file, `.kops-priority.yaml`. It has an *entry* for each cluster, which is a saved command line: the
+//! cluster's files, and the settings to use for it. An entry is known by its *key* under `clusters`.
 
 mod exclude;
+mod file;
 mod find;
 mod lookup;
 mod output;
 mod parse;
 
-use std::path::{Component, Path, PathBuf};
-
-use indexmap::IndexMap;
-
-pub use self::exclude::Excludes;
-pub use self::find::{Location, find, find_above, in_only_path, refuse_misnamed, repository_root};
+pub use self::file::{Entry, FILE_NAME, Project, RenderFormat};
+pub use self::find::{Location, find_above, in_only_path, refuse_misnamed, repository_root};
 pub use self::lookup::{Lookup, Walk, walk_work_tree};
 pub use self::output::check_output;
-use crate::cli::arguments::{RenderFormat, StyleName};
-use crate::io::read;
-use crate::model::version::Version;
-
-pub const FILE_NAME: &str = ".kops-priority.yaml";
-
-/// The files and settings of each cluster, for kops-priority.
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
-pub struct Project {
-    /// What to leave out of directories, written as in .gitignore.
-    #[cfg_attr(test, schemars(default))]
-    pub exclude: Vec<String>,
-    /// Settings for every cluster. An entry overrides them, and adds to `allow`, `labels` and `annotations`.
-    #[cfg_attr(test, schemars(default, schema_with = "tests::defaults_schema"))]
-    pub defaults: Entry,
-    /// By the name for reports, --cluster and {cluster}.
-    #[cfg_attr(test, schemars(default))]
-    pub clusters: IndexMap<String, Entry>,
-    #[cfg_attr(test, schemars(skip))]
-    pub path: PathBuf,
-    /// Whether the entries say which files to read. If not, the command line does, and only the settings apply.
-    #[cfg_attr(test, schemars(skip))]
-    pub lists_files: bool,
-    /// `exclude`, compiled.
-    #[cfg_attr(test, schemars(skip))]
-    pub excludes: Excludes,
-}
-
-#[derive(Clone, Default, PartialEq)]
-#[cfg_attr(
-    test,
-    derive(schemars::JsonSchema),
-    schemars(deny_unknown_fields, rename_all = "kebab-case")
-)]
-pub struct Entry {
-    /// Files and directories, in the order of a command line.
-    pub files: Vec<PathBuf>,
-    /// Workloads to answer for, as with --pod.
-    #[cfg_attr(test, schemars(default))]
-    pub pods: Vec<PathBuf>,
-    /// The file that `render -A` writes.
-    pub output: Option<PathBuf>,
-    /// The context in the kubeconfig.
-    pub context: Option<String>,
-    /// For the ConfigMap.
-    #[cfg_attr(test, schemars(default))]
-    pub labels: IndexMap<String, String>,
-    /// For the ConfigMap.
-    #[cfg_attr(test, schemars(default))]
-    pub annotations: IndexMap<String, String>,
-    /// What `render` writes.
-    pub format: Option<RenderFormat>,
-    /// How generated patterns are spelled.
-    pub style: Option<StyleName>,
-    /// Of the autoscaler, and so of the ConfigMap.
-    pub namespace: Option<String>,
-    /// Such as 1.33.
-    #[cfg_attr(test, schemars(with = "Option<String>", extend("type" = ["string", "number", "null"])))]
-    pub autoscaler_version: Option<Version>,
-    /// Rules whose findings are silenced.
-    #[cfg_attr(test, schemars(default))]
-    pub allow: Vec<String>,
-}
-
-impl Project {
-    /// The settings of a cluster, which goes by its entry's key if it has an entry. They include the defaults.
-    pub fn entry(&self, cluster: Option<&str>) -> &Entry {
-        cluster
-            .and_then(|key| self.clusters.get(key))
-            .unwrap_or(&self.defaults)
-    }
-
-    /// The file's name in messages.
-    pub fn name(&self) -> String {
-        read::name_of(&read::relative(&self.path))
-    }
-
-    /// What to walk: all that is under its directory, and the hidden directories that entries name.
-    pub fn roots(&self) -> Vec<PathBuf> {
-        let listed = self.clusters.values().flat_map(|entry| &entry.files);
-        listed
-            .filter(|path| is_hidden_directory(path))
-            .cloned()
-            .chain([self.directory()])
-            .collect()
-    }
-
-    pub fn directory(&self) -> PathBuf {
-        Path::new(".").join(read::relative(self.path.parent().unwrap_or(&self.path)))
-    }
-}
-
-fn is_hidden_directory(path: &Path) -> bool {
-    path.is_dir()
-        && path
-            .components()
-            .any(|step| matches!(step, Component::Normal(name) if name.to_string_lossy().starts_with('.')))
-}
-
-#[cfg(test)]
-mod tests {
-    use schemars::{JsonSchema, Schema, SchemaGenerator};
-
-    use super::parse::ONLY_IN_ENTRIES;
-
-    pub fn defaults_schema(generator: &mut SchemaGenerator) -> Schema {
-        let mut schema = super::Entry::json_schema(generator);
-        schema.remove("required");
-        let properties = schema
-            .get_mut("properties")
-            .unwrap()
-            .as_object_mut()
-            .unwrap();
-        properties.retain(|key, _| !ONLY_IN_ENTRIES.contains(&key.as_str()));
-        schema
-    }
-
-    #[test]
-    fn the_schema_for_editors_is_that_of_these_types() {
-        let schema =
-            serde_json::to_string_pretty(&schemars::schema_for!(super::Project)).unwrap() + "\n";
-        snapbox::assert_data_eq!(
-            schema,
-            snapbox::file!["../../../docs/project.schema.json": Text].raw()
-        );
-    }
-}

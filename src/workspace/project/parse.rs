@@ -6,10 +6,11 @@ use std::path::{Component, Path, PathBuf};
 use clap::ValueEnum;
 use indexmap::IndexMap;
 
-use super::{Entry, Excludes, Location, Project, check_output};
+use super::exclude::Excludes;
+use super::file::{Entry, ONLY_IN_ENTRIES, Project};
+use super::find::{self, Location};
+use super::output::check_output;
 use crate::analysis::lint::RULES;
-use crate::cli::arguments;
-use crate::cli::each_cluster::CLUSTER;
 use crate::formats::object;
 use crate::io::read;
 use crate::io::walk::FileSystem;
@@ -18,9 +19,10 @@ use crate::text::prose::quote;
 use crate::text::source;
 use crate::text::source::Span;
 use crate::text::yaml::{Field, Value};
+use crate::workspace::names;
+use crate::workspace::placeholder::{self, CLUSTER};
 
 const TOP_LEVEL_KEYS: [&str; 3] = ["exclude", "defaults", "clusters"];
-pub(super) const ONLY_IN_ENTRIES: [&str; 2] = ["files", "output"];
 const SETTINGS: [&str; 9] = [
     "pods",
     "context",
@@ -40,6 +42,18 @@ struct Parser<'a> {
 }
 
 impl Project {
+    /// Finds and reads the project file for a command's paths and its `--config`.
+    pub fn find(
+        paths: &[PathBuf],
+        config: Option<&Path>,
+        file_system: &dyn FileSystem,
+    ) -> Result<Option<Self>> {
+        let location = find::locate(paths, config, file_system)?;
+        location
+            .map(|location| Self::read(location, file_system))
+            .transpose()
+    }
+
     /// Its paths come out as seen from the working directory.
     pub fn read(
         Location { path, lists_files }: Location,
@@ -51,7 +65,9 @@ impl Project {
                 &"it is not a file that we may read",
             ));
         };
-        damage.map_or(Ok(()), Err)?;
+        if let Some(error) = damage {
+            return Err(error);
+        }
         let documents: Vec<object::Document> = object::documents(&source).collect::<Result<_>>()?;
         let root = match &documents[..] {
             [only] => only.root(),
@@ -143,7 +159,8 @@ impl Parser<'_> {
             .or(entry.format)
             .filter(|_| self.lists_files);
         entry.style = choice(field.get("style"))?.or(entry.style);
-        entry.namespace = parsed(field.get("namespace"), arguments::namespace)?.or(entry.namespace);
+        entry.namespace =
+            parsed(field.get("namespace"), names::parse_namespace)?.or(entry.namespace);
         entry.autoscaler_version =
             parsed(field.get("autoscaler-version"), str::parse)?.or(entry.autoscaler_version);
         entry.labels.extend(metadata(field.get("labels"))?);
@@ -178,7 +195,7 @@ impl Parser<'_> {
             return Ok(None);
         };
         // The checks must see the path that will be written. `render` refuses any other key in a path.
-        let text = if is_plain_name(key) {
+        let text = if placeholder::is_safe_in_path(key) {
             text.replace(CLUSTER, key)
         } else {
             text.to_owned()
@@ -196,13 +213,6 @@ impl Parser<'_> {
         })?;
         Ok(Some(from_working_directory(&path)))
     }
-}
-
-fn is_plain_name(name: &str) -> bool {
-    !name.starts_with(['.', '-'])
-        && name
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte))
 }
 
 /// The absolute path for a field's text.
@@ -261,7 +271,7 @@ fn map_entries(map: Field<'_>) -> Result<Vec<Field<'_>>> {
 fn metadata(map: Field) -> Result<Vec<(String, String)>> {
     let mut pairs = Vec::new();
     for field in map_entries(map)? {
-        if let Err(help) = arguments::pair(&format!("{}=", field.name)) {
+        if let Err(help) = names::check_metadata_key(field.name) {
             return Err(invalid(field, "is not valid here", help));
         }
         pairs.push((

@@ -4,13 +4,9 @@
 //! the group below `minSize`. It keeps counting the missing nodes as upcoming, so it starts no
 //! other group for their pods.
 
-use std::collections::HashSet;
-
 use crate::analysis::lint::context::RuleContext;
 use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
-use crate::analysis::lint::suppressions::Suppressions;
 use crate::model::autoscaler::Autoscaler;
-use crate::model::cluster::Cluster;
 use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
@@ -35,7 +31,7 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
     check_groups(context.config.autoscaler, &context.ranking.groups)
 }
 
-fn check_groups(autoscaler: &Autoscaler, groups: &[NodeGroup]) -> Vec<Diagnostic> {
+pub fn check_groups(autoscaler: &Autoscaler, groups: &[NodeGroup]) -> Vec<Diagnostic> {
     if autoscaler.version().minor() >= Some(FIXED_IN_MINOR) {
         return Vec::new();
     }
@@ -64,21 +60,4 @@ fn check_group(group: &NodeGroup) -> Option<Diagnostic> {
     };
     let note = Diagnostic::note(message).at(place.cloned()).about(group.id);
     Some(note.help("set it to 0, or move to autoscaler 1.36"))
-}
-
-/// Returns the ids of the groups that this rule reports and for which the user has not allowed it.
-/// `simulate` assumes that these groups can block the fallback.
-// RENAME: blocking_groups
-pub fn unallowed(
-    cluster: &Cluster,
-    autoscaler: &Autoscaler,
-    groups: &[NodeGroup],
-    suppressions: &Suppressions,
-) -> HashSet<String> {
-    let mut findings = RULE.findings(check_groups(autoscaler, groups), cluster);
-    suppressions.apply(&mut findings);
-    findings
-        .into_iter()
-        .flat_map(|finding| finding.diagnostic.subjects)
-        .collect()
 }

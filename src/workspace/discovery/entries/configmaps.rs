@@ -7,7 +7,8 @@ use crate::io::write;
 use crate::io::write::Identity;
 use crate::model::configmap::Form;
 use crate::text::source::Source;
-use crate::workspace::discovery::layout::{ClusterInputs, Layout};
+use crate::workspace::discovery::inputs::ClusterInputs;
+use crate::workspace::discovery::layout::Layout;
 use crate::workspace::discovery::owners::Owners;
 use crate::workspace::discovery::parts::Resource;
 

@@ -14,7 +14,8 @@ use crate::model::unchecked::{Scope, UncheckedCause, UncheckedFile};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::prose::quote;
 use crate::text::source::{Source, Span};
-use crate::workspace::discovery::layout::{ClusterInputs, Layout};
+use crate::workspace::discovery::inputs::ClusterInputs;
+use crate::workspace::discovery::layout::Layout;
 
 pub struct Unlisted {
     /// By an entry's key, a gap for each manifest of its cluster.

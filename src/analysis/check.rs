@@ -1,0 +1,44 @@
+//! What `check` and `review` find in one cluster: the rules' findings, and the files that are too broken to check.
+
+use super::lint::rules::misread_input;
+use super::lint::{self, CheckResult, Finding, Suppressions};
+use crate::model::cluster::Cluster;
+use crate::model::unchecked::Scope;
+use crate::text::diagnostic::{Diagnostic, Result};
+
+pub struct ClusterCheck {
+    pub result: CheckResult,
+    /// An error for each broken file. With one, the result is incomplete.
+    pub broken_files: Vec<Finding>,
+    /// Set if the cluster had nothing to check, with the reason.
+    pub nothing_to_check: Option<Diagnostic>,
+}
+
+impl ClusterCheck {
+    pub fn new(cluster: &Cluster, suppressions: &Suppressions) -> Result<Self> {
+        let mut result = lint::check(cluster, suppressions)?;
+
+        // A broken manifest cannot be allowed, since a group would be lost with it.
+        let mut broken_files = broken_files_in(cluster, Scope::Manifests);
+        let mut allowable = broken_files_in(cluster, Scope::Configuration);
+        result.notes.extend(suppressions.apply(&mut allowable));
+        broken_files.append(&mut allowable);
+
+        let is_empty = result.is_idle() && result.unjudged.is_empty();
+        Ok(Self {
+            result,
+            broken_files,
+            nothing_to_check: is_empty.then(|| cluster.nothing_to("check")),
+        })
+    }
+}
+
+fn broken_files_in(cluster: &Cluster, scope: Scope) -> Vec<Finding> {
+    let files = cluster
+        .unchecked_files
+        .iter()
+        .filter(|file| file.is_broken() && file.scope == scope);
+    files
+        .map(|file| misread_input::RULE.finding(file.diagnostic.clone(), cluster))
+        .collect()
+}

@@ -1,0 +1,50 @@
+//! Which node groups cannot get machines in a simulation.
+
+use std::collections::HashSet;
+
+use crate::model::node_group::NodeGroup;
+use crate::model::priorities::Pattern;
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::prose;
+
+/// The ids that match the patterns of `--unavailable` or, without any, those of the Spot groups. Fails if a pattern
+/// matches nothing, since a simulation in which nothing fails would always succeed.
+pub fn group_ids<'a>(patterns: &[Pattern], groups: &[NodeGroup<'a>]) -> Result<HashSet<&'a str>> {
+    if groups.is_empty() {
+        return Err(Diagnostic::error("no node group is known")
+            .help("give the manifests, --group ID or --groups FILE"));
+    }
+    if patterns.is_empty() {
+        return spot_ids(groups);
+    }
+    let all_ids: Vec<&str> = groups.iter().map(|group| group.id).collect();
+    let mut ids = HashSet::new();
+    for pattern in patterns {
+        let is_match = pattern.matcher();
+        let matching: Vec<&str> = all_ids.iter().copied().filter(|id| is_match(id)).collect();
+        if matching.is_empty() {
+            let message = format!(
+                "--unavailable {} matches no group",
+                prose::quote(pattern.text())
+            );
+            return Err(Diagnostic::error(message)
+                .help(format!("the ids are {}", prose::list(&all_ids, 10))));
+        }
+        ids.extend(matching);
+    }
+    Ok(ids)
+}
+
+fn spot_ids<'a>(groups: &[NodeGroup<'a>]) -> Result<HashSet<&'a str>> {
+    let ids: HashSet<&str> = groups
+        .iter()
+        .filter(|group| group.is_spot())
+        .map(|group| group.id)
+        .collect();
+    if ids.is_empty() {
+        let message = "the input shows no Spot group; one that is half On-Demand or more past its base does not count";
+        return Err(Diagnostic::error(message)
+            .help("name the groups that cannot get machines with --unavailable REGEX"));
+    }
+    Ok(ids)
+}

@@ -1,0 +1,23 @@
+//! `kops-priority init`
+
+use anyhow::Result;
+
+use crate::cli::arguments::InitArgs;
+use crate::cli::console::Console;
+use crate::cli::exit::Exit;
+use crate::report;
+use crate::workspace::init::{self, Draft};
+use crate::workspace::project::FILE_NAME;
+
+pub fn run(args: &InitArgs, console: &Console) -> Result<Exit> {
+    let draft = Draft::infer(&args.paths, &args.exclude)?;
+    let text = report::project_file::print(&draft);
+    console.eprint(draft.warnings);
+    if args.yes {
+        init::create_project_file(&text)?;
+        console.print(&format!("wrote {FILE_NAME}; look it over, and commit it\n"))?;
+    } else {
+        console.print(&text)?;
+    }
+    Ok(Exit::Success)
+}

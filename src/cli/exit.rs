@@ -1,0 +1,22 @@
+//! The exit codes, which mean the same for every command.
+
+/// With several clusters, the highest code counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    /// All is well, and the input was understood.
+    Success = 0,
+    /// The answer is no: there is drift, a finding, no fallback, and so on.
+    Failure = 1,
+    /// The usage or the input is wrong, or the cluster did not answer.
+    CannotTell = 2,
+}
+
+impl Exit {
+    pub fn success_if(condition: bool) -> Self {
+        if condition {
+            Self::Success
+        } else {
+            Self::Failure
+        }
+    }
+}

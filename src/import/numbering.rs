@@ -1,0 +1,57 @@
+//! The numbers that `import` writes. A ConfigMap can hold any integer and leave a group unmatched, but a manifest
+//! holds a 16-bit integer, and every group has one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::model::priorities::LOWEST_USEFUL;
+
+/// kops holds a priority in an int16.
+pub const HIGHEST: i64 = i16::MAX as i64;
+
+/// A group's priority today. It is `None` if no pattern gives the group a priority that can win.
+pub type Rank = Option<i64>;
+
+/// For each rank, the nearest number that kops can hold, that can win, and that keeps the order.
+pub fn numbers(ranks: BTreeSet<Rank>) -> BTreeMap<Rank, i64> {
+    let for_unmatched = match ranks.iter().flatten().next() {
+        Some(lowest) => (lowest - 1).min(0),
+        None => 0,
+    };
+    // The first pass raises numbers that are too low, and the second lowers those that are too high.
+    let mut numbers = BTreeMap::new();
+    let mut floor = LOWEST_USEFUL;
+    for rank in ranks {
+        let number = rank.unwrap_or(for_unmatched).max(floor);
+        numbers.insert(rank, number);
+        floor = number.saturating_add(1);
+    }
+    let mut ceiling = HIGHEST;
+    for number in numbers.values_mut().rev() {
+        *number = ceiling.min(*number);
+        ceiling = *number - 1;
+    }
+    numbers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_change_only_where_they_must() {
+        for (ranks, expected) in [
+            (&[None, Some(10), Some(50)][..], &[0, 10, 50][..]),
+            (&[None, Some(0)], &[-1, 0]),
+            (&[None, Some(-1), Some(0), Some(9)], &[-1, 0, 1, 9]),
+            (
+                &[Some(5), Some(32_767), Some(i64::MAX - 1), Some(i64::MAX)],
+                &[5, 32_765, 32_766, 32_767],
+            ),
+        ] {
+            assert_eq!(
+                Vec::from_iter(numbers(ranks.iter().copied().collect()).into_values()),
+                expected
+            );
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! The edits that give each group of one cluster the priority that it has today.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::numbering::{self, HIGHEST, Rank};
+use super::proof::Baseline;
+use super::ranked::rank_matters;
+use crate::analysis::evaluation::Evaluation;
+use crate::formats::manifests::edits::{self, ManifestChange};
+use crate::model::manifests::{ClusterManifests, Scaler};
+use crate::model::priorities::LOWEST_USEFUL;
+use crate::model::ranking::Ranking;
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::edit::Edit;
+use crate::text::prose::{self, quote};
+use crate::text::source::Place;
+
+const MOST_LISTED: usize = 10;
+
+pub struct Plan {
+    pub edits: Vec<Edit>,
+    /// What will be different afterwards, although the order of the groups stays.
+    pub remarks: Vec<Diagnostic>,
+    pub baseline: Baseline,
+}
+
+/// Today's rank of each group, and the number that replaces each rank.
+struct NewPriorities<'a> {
+    ranks_by_group: BTreeMap<&'a str, Rank>,
+    numbers: BTreeMap<Rank, i64>,
+}
+
+impl Plan {
+    /// Today's payload must load.
+    pub fn new(today: &Evaluation) -> Result<Self> {
+        let ranking = today.loaded_ranking();
+        let ranks_by_group = ranks_by_group(today)?;
+        let priorities = NewPriorities {
+            numbers: numbering::numbers(ranks_by_group.values().copied().collect()),
+            ranks_by_group,
+        };
+
+        let mut edits = Vec::new();
+        for of_manifest in
+            edits::grant(&priorities.changes(today.cluster.require_manifests()?, ranking))
+        {
+            edits.extend(of_manifest?);
+        }
+        let remarks = if edits.is_empty() {
+            Vec::new()
+        } else {
+            priorities.remarks(ranking)
+        };
+        Ok(Self {
+            edits,
+            remarks,
+            baseline: Baseline::new(today.cluster, ranking),
+        })
+    }
+}
+
+impl NewPriorities<'_> {
+    /// The change to each manifest, which is identified by the place of its name.
+    fn changes<'m>(
+        &self,
+        manifests: &'m ClusterManifests,
+        ranking: &Ranking,
+    ) -> Vec<(&'m Place, ManifestChange)> {
+        let needs_explicit_zero = self.groups_needing_explicit_zero(ranking);
+        // kops ranks a group that it lists above one that it does not, so unmatched groups tie only if all or none of
+        // them are listed.
+        let lists_unmatched = manifests.groups.iter().any(|group| {
+            group.listed_by_kops && self.ranks_by_group.get(group.name.as_str()) == Some(&None)
+        });
+
+        let mut changes = Vec::new();
+        for group in manifests.scaled_by(Scaler::Autoscaler) {
+            let Some(rank) = self.ranks_by_group.get(group.name.as_str()) else {
+                continue;
+            };
+            let number = self.numbers[rank];
+            let needs_priority = number != group.priority()
+                || (group.lacks_priority && needs_explicit_zero.contains(group.name.as_str()));
+            let must_be_listed = rank.is_some() || number != 0 || lists_unmatched;
+            let needs_autoscale =
+                manifests.kops_writes().is_some() && !group.listed_by_kops && must_be_listed;
+            if needs_priority || needs_autoscale {
+                let priority = needs_priority.then_some(number);
+                changes.push((
+                    &group.place,
+                    ManifestChange::Group {
+                        priority,
+                        needs_autoscale,
+                    },
+                ));
+            }
+        }
+        // A custom config would win over the groups' own priorities.
+        if manifests.custom().is_some() {
+            changes.push((&manifests.place, ManifestChange::NoCustomConfig));
+        }
+        changes
+    }
+
+    /// The groups whose manifests need the field even if it is 0. Without it, `render` could not tell that they have
+    /// been imported, and would refuse to replace the old priorities.
+    fn groups_needing_explicit_zero<'r>(&self, ranking: &'r Ranking) -> BTreeSet<&'r str> {
+        let are_all_zero = self.numbers.values().all(|&number| number == 0);
+        let mut names = BTreeSet::new();
+        for (node_group, priority) in ranking.iter() {
+            if are_all_zero || priority.is_some_and(|priority| priority != 0) {
+                names.extend(node_group.group.map(|group| group.name.as_str()));
+            }
+        }
+        names
+    }
+
+    fn remarks(&self, ranking: &Ranking) -> Vec<Diagnostic> {
+        let mut remarks = patterns_not_imported(ranking);
+        remarks.extend(self.note_on_renumbering());
+        remarks.extend(self.note_on_unmatched_groups());
+        remarks
+    }
+
+    fn note_on_renumbering(&self) -> Option<Diagnostic> {
+        let mut changes = Vec::new();
+        for (rank, number) in &self.numbers {
+            if let Some(old) = rank
+                && old != number
+            {
+                changes.push(format!("{old} becomes {number}"));
+            }
+        }
+        if changes.is_empty() {
+            return None;
+        }
+        let changes = prose::list(changes, MOST_LISTED);
+        Some(Diagnostic::note(format!(
+            "renumbered in their order, to lie between {LOWEST_USEFUL} and {HIGHEST}: {changes}"
+        )))
+    }
+
+    fn note_on_unmatched_groups(&self) -> Option<Diagnostic> {
+        let number = self.numbers.get(&None)?;
+        let unmatched = self
+            .ranks_by_group
+            .iter()
+            .filter(|(_, rank)| rank.is_none());
+        let names = prose::list(unmatched.map(|(name, _)| quote(name)), MOST_LISTED);
+        Some(Diagnostic::note(format!(
+            "no pattern gives {names} a priority that can win; at {number}, that is still the last place"
+        )))
+    }
+}
+
+fn ranks_by_group<'a>(today: &'a Evaluation) -> Result<BTreeMap<&'a str, Rank>> {
+    let mut ranks = BTreeMap::new();
+    for (index, node_group) in today.groups().iter().enumerate() {
+        let Some(group) = node_group.group else {
+            continue;
+        };
+        if !rank_matters(node_group) {
+            continue;
+        }
+        // On GCE, one manifest makes a node group in each of its zones.
+        let rank = today.loaded_ranking().rank(index);
+        if *ranks.entry(group.name.as_str()).or_insert(rank) != rank {
+            let message = format!(
+                "the ranking cannot be kept: the zones of {} have different priorities",
+                quote(&group.name)
+            );
+            return Err(Diagnostic::error(message)
+                .at(group.place.clone())
+                .help("a manifest has one priority, so make one group for each zone"));
+        }
+    }
+    if ranks.values().all(Option::is_none) {
+        let message = format!(
+            "nothing to import: {} gives no group of the manifests a priority",
+            today.config.label
+        );
+        return Err(Diagnostic::error(message).help(
+            "check that both are of one cluster; `kops-priority explain` shows the groups' ids",
+        ));
+    }
+    Ok(ranks)
+}
+
+fn patterns_not_imported(ranking: &Ranking) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for found in &ranking.matches {
+        if found
+            .groups
+            .iter()
+            .any(|&index| ranking.groups[index].group.is_some())
+        {
+            continue;
+        }
+        let message = format!(
+            "the pattern {} at {} matches no group in the manifests, so it is not imported",
+            quote(found.entry.pattern.text()),
+            found.priority
+        );
+        let help =
+            "if it is for a group that is not among the paths, give that group's manifest too";
+        warnings.push(
+            Diagnostic::warning(message)
+                .at(found.entry.place.clone())
+                .help(help),
+        );
+    }
+    warnings
+}

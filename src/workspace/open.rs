@@ -1,0 +1,177 @@
+//! The `Workspace`: the input options and the project file, which are resolved once at the start of a command.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::discovery::{Assembly, Selection};
+use super::loader::Loader;
+use super::options::InputOptions;
+use super::project::{self, Entry, FILE_NAME, Project, Walk};
+use crate::analysis::lint::Suppressions;
+use crate::formats::guess;
+use crate::io::read;
+use crate::io::walk::{FileSystem, FoundFiles, Tree};
+use crate::model::cluster::Cluster;
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::prose;
+
+pub struct Workspace {
+    pub options: InputOptions,
+    /// The project file. Its settings apply even if the command line says which files to read.
+    pub project: Option<Project>,
+    /// The settings of every cluster if there is no project file.
+    empty_entry: Entry,
+}
+
+impl Workspace {
+    /// Finds and reads the project file.
+    pub fn open(options: InputOptions) -> Result<Self> {
+        let work_tree = Tree::new(PathBuf::new(), &options.exclude, guess::FILTER)?;
+        let project = if options.no_config {
+            None
+        } else {
+            Project::find(&options.paths, options.config.as_deref(), &work_tree)?
+        };
+        Ok(Self {
+            options,
+            project,
+            empty_entry: Entry::default(),
+        })
+    }
+
+    /// The same options with another project file, as for the files before a change.
+    pub fn with_project(&self, project: Option<Project>) -> Self {
+        Self {
+            options: self.options.clone(),
+            project,
+            empty_entry: Entry::default(),
+        }
+    }
+
+    /// Fails if neither the command line nor the project file names a file. `command` starts the example in the help.
+    pub fn require_input(&self, command: &str) -> Result<()> {
+        if self.listing_project().is_some() || !self.options.paths.is_empty() {
+            return Ok(());
+        }
+        if let Some(project) = &self.project {
+            return Err(Diagnostic::error(format!(
+                "no input: {} lists no cluster",
+                project.name()
+            ))
+            .help("give files, directories or -, or add entries under `clusters`"));
+        }
+        Err(Diagnostic::error("no input").help(format!(
+            "give files, directories or -, as in: kops-priority {command} cluster.yaml groups/; or write {FILE_NAME} \
+             with `kops-priority init`"
+        )))
+    }
+
+    /// The project file, if its entries say which files to read.
+    pub fn listing_project(&self) -> Option<&Project> {
+        self.project.as_ref().filter(|project| project.lists_files)
+    }
+
+    /// What the project file sets for a cluster, including its defaults.
+    pub fn entry(&self, cluster: &Cluster) -> &Entry {
+        match &self.project {
+            Some(project) => project.entry(cluster.entry.as_deref()),
+            None => &self.empty_entry,
+        }
+    }
+
+    /// The rules that `--allow`, the project file and comments allow.
+    pub fn suppressions(&self) -> Suppressions {
+        let mut everywhere = self.options.allow.clone();
+        let mut by_entry = HashMap::new();
+        if let Some(project) = &self.project {
+            everywhere.extend_from_slice(&project.defaults.allow);
+            for (key, entry) in &project.clusters {
+                by_entry.insert(key.clone(), entry.allow.clone());
+            }
+        }
+        Suppressions::new(&everywhere, by_entry)
+    }
+
+    /// The paths to walk.
+    pub fn roots(&self) -> Vec<PathBuf> {
+        match self.listing_project() {
+            Some(project) => project.roots(),
+            None => self.options.paths.clone(),
+        }
+    }
+
+    /// The files on disk, without those that the user has excluded.
+    pub fn work_tree(&self) -> Result<Tree> {
+        self.tree_at(PathBuf::new())
+    }
+
+    /// The same for a copy of the working directory at `root`.
+    pub(super) fn tree_at(&self, root: PathBuf) -> Result<Tree> {
+        // The project file's globs start at its own directory. If the walk starts elsewhere, the loader applies them.
+        let mut excludes = self
+            .listing_project()
+            .map(|project| project.exclude.clone())
+            .unwrap_or_default();
+        excludes.extend_from_slice(&self.options.exclude);
+        Tree::new(root, &excludes, guess::FILTER)
+    }
+
+    /// Reads the files, and sorts them into clusters.
+    pub fn load(&self, selection: Selection) -> Result<Assembly> {
+        let tree = self.work_tree()?;
+        self.load_files(tree.walk(&self.roots())?, &tree, selection)
+    }
+
+    /// Sorts files that have been read already into clusters. `file_system` has the files that they refer to.
+    pub fn load_files(
+        &self,
+        found: FoundFiles,
+        file_system: &dyn FileSystem,
+        selection: Selection,
+    ) -> Result<Assembly> {
+        self.load_version(found, file_system, &project::walk_work_tree, selection)
+    }
+
+    /// The same for any version of the repository, whose directories `walk` reads.
+    pub(super) fn load_version(
+        &self,
+        found: FoundFiles,
+        file_system: &dyn FileSystem,
+        walk: Walk,
+        selection: Selection,
+    ) -> Result<Assembly> {
+        let loader = Loader {
+            options: &self.options,
+            selection,
+            file_system,
+            walk,
+        };
+        loader.load(found, self.project.as_ref())
+    }
+
+    /// Says where a cluster's files came from: the paths on the command line, or those of its entry.
+    pub fn describe_paths(&self, cluster: &Cluster) -> String {
+        match self.listing_project() {
+            Some(project) => format!(
+                "{} ({})",
+                list_paths(&self.entry(cluster).files),
+                project.name()
+            ),
+            None => list_paths(&self.options.paths),
+        }
+    }
+}
+
+fn list_paths(paths: &[PathBuf]) -> String {
+    const MOST_PATHS: usize = 3;
+    let mut names = Vec::new();
+    for path in paths {
+        let name = read::name_of(path);
+        names.push(if name.is_empty() {
+            ".".to_owned()
+        } else {
+            name
+        });
+    }
+    prose::list(names, MOST_PATHS)
+}

@@ -1,0 +1,46 @@
+//! `{cluster}` in a path or a context name, which stands for each cluster's name.
+
+use std::path::{Path, PathBuf};
+
+use crate::model::cluster::Cluster;
+use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::prose;
+
+pub const CLUSTER: &str = "{cluster}";
+
+pub fn is_in(path: &Path) -> bool {
+    path.to_string_lossy().contains(CLUSTER)
+}
+
+/// Replaces `{cluster}` with the cluster's name.
+pub fn fill_in(path: &Path, cluster: &Cluster) -> Result<PathBuf> {
+    let Some(text) = path.to_str().filter(|text| text.contains(CLUSTER)) else {
+        return Ok(path.to_owned());
+    };
+    let Some(name) = &cluster.name else {
+        return Err(Diagnostic::error(format!(
+            "{CLUSTER} needs a cluster's name, and the input has none"
+        ))
+        .help("name it with --cluster"));
+    };
+    if !is_safe_in_path(name) {
+        return Err(Diagnostic::error(format!(
+            "the name {} cannot stand for {CLUSTER}",
+            prose::quote(name)
+        ))
+        .at(cluster
+            .manifests
+            .as_ref()
+            .map(|manifests| manifests.place.clone()))
+        .help("a cluster's name has only letters, digits, dots and dashes"));
+    }
+    Ok(text.replace(CLUSTER, name).into())
+}
+
+/// A name comes from a manifest, so it must not be able to lead into another directory, as `../x` would.
+pub fn is_safe_in_path(name: &str) -> bool {
+    !name.starts_with(['.', '-'])
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte))
+}

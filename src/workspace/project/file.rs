@@ -1,0 +1,157 @@
+//! The contents of the project file. The doc comments of the public fields also go into the JSON Schema for editors.
+
+use std::path::{Component, Path, PathBuf};
+
+use clap::ValueEnum;
+use indexmap::IndexMap;
+
+use super::exclude::Excludes;
+use crate::io::read;
+use crate::model::cluster::PatternStyle;
+use crate::model::version::Version;
+
+pub const FILE_NAME: &str = ".kops-priority.yaml";
+/// The keys that an entry may have and `defaults` may not.
+pub(super) const ONLY_IN_ENTRIES: [&str; 2] = ["files", "output"];
+
+/// The files and settings of each cluster, for kops-priority.
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
+pub struct Project {
+    /// What to leave out of directories, written as in .gitignore.
+    #[cfg_attr(test, schemars(default))]
+    pub exclude: Vec<String>,
+    /// Settings for every cluster. An entry overrides them, and adds to `allow`, `labels` and `annotations`.
+    #[cfg_attr(test, schemars(default, schema_with = "tests::defaults_schema"))]
+    pub defaults: Entry,
+    /// By the name for reports, --cluster and {cluster}.
+    #[cfg_attr(test, schemars(default))]
+    pub clusters: IndexMap<String, Entry>,
+    #[cfg_attr(test, schemars(skip))]
+    pub path: PathBuf,
+    /// Whether the entries say which files to read. If not, the command line does, and only the settings apply.
+    #[cfg_attr(test, schemars(skip))]
+    pub lists_files: bool,
+    /// `exclude`, compiled.
+    #[cfg_attr(test, schemars(skip))]
+    pub excludes: Excludes,
+}
+
+#[derive(Clone, Default, PartialEq)]
+#[cfg_attr(
+    test,
+    derive(schemars::JsonSchema),
+    schemars(deny_unknown_fields, rename_all = "kebab-case")
+)]
+pub struct Entry {
+    /// Files and directories, in the order of a command line.
+    pub files: Vec<PathBuf>,
+    /// Workloads to answer for, as with --pod.
+    #[cfg_attr(test, schemars(default))]
+    pub pods: Vec<PathBuf>,
+    /// The file that `render -A` writes.
+    pub output: Option<PathBuf>,
+    /// The context in the kubeconfig.
+    pub context: Option<String>,
+    /// For the ConfigMap.
+    #[cfg_attr(test, schemars(default))]
+    pub labels: IndexMap<String, String>,
+    /// For the ConfigMap.
+    #[cfg_attr(test, schemars(default))]
+    pub annotations: IndexMap<String, String>,
+    /// What `render` writes.
+    pub format: Option<RenderFormat>,
+    /// How generated patterns are spelled.
+    pub style: Option<PatternStyle>,
+    /// Of the autoscaler, and so of the ConfigMap.
+    pub namespace: Option<String>,
+    /// Such as 1.33.
+    #[cfg_attr(test, schemars(with = "Option<String>", extend("type" = ["string", "number", "null"])))]
+    pub autoscaler_version: Option<Version>,
+    /// Rules whose findings are silenced.
+    #[cfg_attr(test, schemars(default))]
+    pub allow: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[cfg_attr(
+    test,
+    derive(schemars::JsonSchema),
+    schemars(rename_all = "kebab-case")
+)]
+pub enum RenderFormat {
+    Yaml,
+    Json,
+    Priorities,
+    HelmValues,
+    Karpenter,
+}
+
+impl RenderFormat {
+    /// Whether this format is a whole ConfigMap, with a namespace, labels and annotations.
+    pub fn has_metadata(self) -> bool {
+        matches!(self, Self::Yaml | Self::Json)
+    }
+}
+
+impl Project {
+    /// The entry with this key, which includes the defaults. Without one, only the defaults apply.
+    pub fn entry(&self, key: Option<&str>) -> &Entry {
+        key.and_then(|key| self.clusters.get(key))
+            .unwrap_or(&self.defaults)
+    }
+
+    /// The file's name in messages.
+    pub fn name(&self) -> String {
+        read::name_of(&read::relative(&self.path))
+    }
+
+    /// What to walk: all that is under its directory, and the hidden directories that entries name.
+    pub fn roots(&self) -> Vec<PathBuf> {
+        let listed = self.clusters.values().flat_map(|entry| &entry.files);
+        listed
+            .filter(|path| is_hidden_directory(path))
+            .cloned()
+            .chain([self.directory()])
+            .collect()
+    }
+
+    pub fn directory(&self) -> PathBuf {
+        Path::new(".").join(read::relative(self.path.parent().unwrap_or(&self.path)))
+    }
+}
+
+fn is_hidden_directory(path: &Path) -> bool {
+    path.is_dir()
+        && path
+            .components()
+            .any(|step| matches!(step, Component::Normal(name) if name.to_string_lossy().starts_with('.')))
+}
+
+#[cfg(test)]
+mod tests {
+    use schemars::{JsonSchema, Schema, SchemaGenerator};
+
+    use super::ONLY_IN_ENTRIES;
+
+    pub fn defaults_schema(generator: &mut SchemaGenerator) -> Schema {
+        let mut schema = super::Entry::json_schema(generator);
+        schema.remove("required");
+        let properties = schema
+            .get_mut("properties")
+            .unwrap()
+            .as_object_mut()
+            .unwrap();
+        properties.retain(|key, _| !ONLY_IN_ENTRIES.contains(&key.as_str()));
+        schema
+    }
+
+    #[test]
+    fn the_schema_for_editors_is_that_of_these_types() {
+        let schema =
+            serde_json::to_string_pretty(&schemars::schema_for!(super::Project)).unwrap() + "\n";
+        snapbox::assert_data_eq!(
+            schema,
+            snapbox::file!["../../../docs/project.schema.json": Text].raw()
+        );
+    }
+}

@@ -1,0 +1,75 @@
+//! `review --base-path`: the base is another set of files on disk.
+
+use std::path::PathBuf;
+
+use super::side::{SideFiles, Sides};
+use crate::io::read;
+use crate::io::walk::FoundFiles;
+use crate::text::diagnostic::Result;
+use crate::workspace::open::Workspace;
+use crate::workspace::project::{self, Location, Project};
+use crate::workspace::workloads::Workloads;
+
+pub fn read_with_copy(
+    base_paths: &[PathBuf],
+    head: &Workspace,
+    workloads: &Workloads,
+) -> Result<Sides> {
+    // A path that cannot be read is a usage error. A base that cannot be understood is not, as the change may fix it.
+    let base = match project_of_copy(base_paths, head) {
+        Ok(project) => {
+            let mut base = head.with_project(project);
+            base.options.paths = base_paths.to_vec();
+            load(&base, base.work_tree()?.walk(&base.roots())?, workloads)
+        }
+        Err(error) => Err(error),
+    };
+    let head = load(head, head.work_tree()?.walk(&head.roots())?, workloads)?;
+    Ok(Sides {
+        base,
+        head,
+        hidden_changes: Vec::new(),
+    })
+}
+
+fn load(workspace: &Workspace, found: FoundFiles, workloads: &Workloads) -> Result<SideFiles> {
+    let mut side = SideFiles::load(
+        workspace,
+        found,
+        &workspace.work_tree()?,
+        &project::walk_work_tree,
+    )?;
+    side.add_workloads(workloads, workspace, None);
+    Ok(side)
+}
+
+fn project_of_copy(paths: &[PathBuf], head: &Workspace) -> Result<Option<Project>> {
+    if head.options.no_config {
+        return Ok(None);
+    }
+    let files = head.with_project(None).work_tree()?;
+    if let Some(location) = project::in_only_path(paths, &files)? {
+        return Project::read(location, &files).map(Some);
+    }
+    let Some(head_project) = &head.project else {
+        return Ok(None);
+    };
+    let mut path = None;
+    if head.options.config.is_none() {
+        path = project::find_above(&read::absolute(&paths[0]), &files)?;
+    }
+    // Loose copies of some files have no project file, and different settings would show up as changes.
+    if path.is_none() && !head_project.lists_files {
+        path = Some(head_project.path.clone());
+    }
+    path.map(|path| {
+        Project::read(
+            Location {
+                path,
+                lists_files: false,
+            },
+            &files,
+        )
+    })
+    .transpose()
+}

@@ -1,0 +1,261 @@
+//! One side of a review: its clusters, what it ignores or allows, and its findings.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::PathBuf;
+
+use crate::analysis::check::ClusterCheck;
+use crate::analysis::lint::{self, Suppressions};
+use crate::analysis::review::{Review, Side, Silencer, State};
+use crate::io::read;
+use crate::io::walk::{FileSystem, FoundFiles};
+use crate::model::cluster::Cluster;
+use crate::text::diagnostic::{Diagnostic, Result, Severity};
+use crate::text::words;
+use crate::workspace::discovery::{Assembly, Stopped};
+use crate::workspace::open::Workspace;
+use crate::workspace::project::{Project, Walk};
+use crate::workspace::workloads::Workloads;
+
+pub struct Sides {
+    /// An error here does not stop the review, since the change may be its fix.
+    pub(super) base: Result<SideFiles>,
+    pub(super) head: SideFiles,
+    /// An error for each change that we cannot see.
+    pub(super) hidden_changes: Vec<Diagnostic>,
+}
+
+pub(super) struct SideFiles {
+    pub assembly: Assembly,
+    suppressions: Suppressions,
+    /// The lines that keep something from being read or reported. A change must not add one unseen.
+    silencers: Vec<Silencer>,
+}
+
+impl Sides {
+    /// Checks and compares both sides. The head's warnings and errors are added to `messages`.
+    pub fn review(self, fail_on: Severity, messages: &mut Vec<Diagnostic>) -> Review {
+        let mut head = self.head.check(messages);
+        if head.states.is_empty() && !self.hidden_changes.is_empty() {
+            head.states.push(State::default());
+        }
+        for state in &mut head.states {
+            state.errors.extend_from_slice(&self.hidden_changes);
+            messages.extend_from_slice(&state.errors);
+        }
+        messages.dedup();
+
+        let base = match self.base {
+            Ok(base) => base.check(&mut Vec::new()),
+            Err(error) => Side {
+                states: vec![State {
+                    errors: vec![error],
+                    ..State::default()
+                }],
+                ..Side::default()
+            },
+        };
+        Review::new(base, head, fail_on)
+    }
+}
+
+impl SideFiles {
+    pub fn load(
+        workspace: &Workspace,
+        found: FoundFiles,
+        file_system: &dyn FileSystem,
+        walk: Walk,
+    ) -> Result<Self> {
+        let mut silencers = silencers_in_files(&found);
+        let assembly = workspace.load_version(
+            found,
+            file_system,
+            walk,
+            workspace.options.selection_or_all(),
+        )?;
+        if let Some(project) = &workspace.project {
+            silencers.extend(silencers_in_project(project, &assembly));
+        }
+        Ok(Self {
+            assembly,
+            suppressions: workspace.suppressions(),
+            silencers,
+        })
+    }
+
+    /// A cluster whose workloads cannot be read is stopped.
+    pub fn add_workloads(
+        &mut self,
+        workloads: &Workloads,
+        workspace: &Workspace,
+        before_change: Option<&dyn FileSystem>,
+    ) {
+        for result in &mut self.assembly.clusters {
+            if let Ok(cluster) = result
+                && let Err(error) = workloads.add_to(cluster, workspace, before_change)
+            {
+                *result = Err(Stopped {
+                    name: cluster.name.clone(),
+                    errors: vec![error],
+                });
+            }
+        }
+    }
+
+    /// Removing workloads from an entry hides what the change does to them.
+    pub fn note_dropped_workloads(&mut self, base: &Workspace, head: &Workspace) {
+        let (Some(old), Some(new)) = (&base.project, &head.project) else {
+            return;
+        };
+        for cluster in self.assembly.clusters.iter().flatten() {
+            let Some(name) = &cluster.name else { continue };
+            let key = cluster.entry.as_ref().unwrap_or(name);
+            let kept = &new.entry(Some(key)).pods;
+            for path in old
+                .entry(Some(key))
+                .pods
+                .iter()
+                .filter(|path| !kept.contains(path))
+            {
+                let what = format!("leaves out the workloads in {}", path.display());
+                self.silencers.push(silencer(what, &new.name(), Some(name)));
+            }
+        }
+    }
+
+    fn check(self, messages: &mut Vec<Diagnostic>) -> Side {
+        messages.extend(self.assembly.warnings);
+        let mut states = Vec::new();
+        for cluster in self.assembly.clusters {
+            states.extend(match cluster {
+                Ok(cluster) => check_cluster(cluster, &self.suppressions, messages),
+                Err(Stopped { name, errors }) => Some(State {
+                    name,
+                    errors,
+                    ..State::default()
+                }),
+            });
+        }
+        Side {
+            states,
+            silencers: self.silencers,
+        }
+    }
+}
+
+/// `None` if the cluster has nothing to review.
+fn check_cluster(
+    cluster: Cluster,
+    suppressions: &Suppressions,
+    messages: &mut Vec<Diagnostic>,
+) -> Option<State> {
+    let name = cluster.name.clone();
+    let check = match ClusterCheck::new(&cluster, suppressions) {
+        Ok(check) => check,
+        Err(error) => {
+            return Some(State {
+                name,
+                errors: vec![error],
+                ..State::default()
+            });
+        }
+    };
+    messages.extend(check.result.notes);
+    let findings = check.result.findings;
+    let has_input =
+        cluster.manifests.is_some() || !cluster.autoscalers_without_configmap.is_empty();
+    if check.nothing_to_check.is_some() && findings.is_empty() && !has_input {
+        return None;
+    }
+    let errors = lint::sort_and_truncate(check.broken_files)
+        .into_iter()
+        .map(|finding| finding.diagnostic)
+        .collect();
+    Some(State {
+        name,
+        findings,
+        errors,
+        cluster: Some(cluster),
+    })
+}
+
+fn silencer(what: String, file: &str, cluster: Option<&String>) -> Silencer {
+    Silencer {
+        what,
+        file: file.to_owned(),
+        cluster: cluster.cloned(),
+    }
+}
+
+/// The patterns in ignore files, and the `allow` comments.
+fn silencers_in_files(found: &FoundFiles) -> Vec<Silencer> {
+    let mut silencers = Vec::new();
+    let ignore_files: BTreeSet<PathBuf> = found
+        .ignore_files
+        .iter()
+        .map(|path| read::absolute(path))
+        .collect();
+    for path in ignore_files {
+        let name = read::name_of(&read::relative(&path));
+        let text = fs::read_to_string(&path).unwrap_or_default();
+        for line in words::content_lines(&text).filter(|line| !line.starts_with('!')) {
+            silencers.push(silencer(format!("ignores {}", line.trim()), &name, None));
+        }
+    }
+    for file in &found.files {
+        for (rule, line) in lint::allow_comments(&file.source) {
+            silencers.push(silencer(
+                format!("allows {rule} at `{line}`"),
+                &file.source.name,
+                None,
+            ));
+        }
+    }
+    silencers
+}
+
+fn silencers_in_project(project: &Project, assembly: &Assembly) -> Vec<Silencer> {
+    let file = project.name();
+    let mut silencers = Vec::new();
+    for glob in &project.exclude {
+        silencers.push(silencer(format!("excludes {glob}"), &file, None));
+    }
+    for rule in &project.defaults.allow {
+        silencers.push(silencer(
+            format!("allows {rule} for every cluster"),
+            &file,
+            None,
+        ));
+    }
+    for (key, name) in entries_in_use(project, assembly) {
+        for rule in project.clusters[key]
+            .allow
+            .iter()
+            .filter(|rule| !project.defaults.allow.contains(rule))
+        {
+            silencers.push(silencer(
+                format!("allows {rule} for {key}"),
+                &file,
+                Some(name),
+            ));
+        }
+    }
+    silencers
+}
+
+/// The keys of the entries that concern the review, each with its cluster's name. If the command line gives paths,
+/// those are the entries of the clusters in the paths.
+fn entries_in_use<'a>(
+    project: &'a Project,
+    assembly: &'a Assembly,
+) -> Vec<(&'a String, &'a String)> {
+    if project.lists_files {
+        return project.clusters.keys().map(|key| (key, key)).collect();
+    }
+    assembly
+        .clusters
+        .iter()
+        .flatten()
+        .filter_map(|cluster| cluster.entry.as_ref().zip(cluster.name.as_ref()))
+        .collect()
+}
