@@ -63,7 +63,7 @@ pub async fn compare_configmaps(
         .as_ref()
         .is_some_and(is_ignored_by_chart)
     {
-        let findings = warnings.run_rules(&live, lint::ESSENTIAL, CheckMode::Other);
+        let findings = warnings.run_rules(&live, lint::ESSENTIAL, CheckMode::OtherCopy);
         warnings.warn_of(findings);
     }
     let drift = Drift::between_configmaps(&live, &desired, &request.metadata, request.compare)?;
@@ -122,7 +122,10 @@ fn evaluate_desired<'a>(
 /// Saved Helm values stand for a ConfigMap only if the chart would write one from them.
 fn is_ignored_by_chart(configmap: &ConfigMap) -> bool {
     match &configmap.form {
-        Form::HelmValues(chart) => chart.writes.as_ref().is_some_and(|writes| !writes.value),
+        Form::HelmValues(chart) => chart
+            .writes_configmap
+            .as_ref()
+            .is_some_and(|writes| !writes.value),
         Form::Object(_) | Form::Bare => false,
     }
 }

@@ -35,8 +35,10 @@
 use std::collections::BTreeMap;
 
 use crate::model::cluster::PatternStyle;
-use crate::model::manifests::{ClusterManifests, Custom, Group, Platform, Scaler, UNKNOWN_PART};
-use crate::model::priorities::{Entry, FlawKind, Pattern, Payload, Priorities, matching};
+use crate::model::manifests::{
+    ClusterManifests, CustomConfig, Group, Platform, Scaler, UNKNOWN_PART,
+};
+use crate::model::priorities::{Entry, FlawKind, Pattern, Payload, Priorities, match_all};
 use crate::model::version::Version;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::yaml::Excerpt;
@@ -56,7 +58,7 @@ pub fn generate(
         return Err(Diagnostic::error(message).help("leave out --style"));
     }
 
-    if let Some(custom) = manifests.custom() {
+    if let Some(custom) = manifests.custom_config() {
         let payload = match style {
             PatternStyle::Auto | PatternStyle::Anchored => custom.payload.clone(),
             PatternStyle::Kops => kops_payload_from_custom(custom, version)?,
@@ -78,14 +80,13 @@ pub fn generate(
 
 /// Returns the pattern that kops writes for a group. On every cloud it is `<group>.<cluster>`,
 /// neither escaped nor anchored.
-// RENAME: kops_pattern
-pub fn kops_spelling(manifests: &ClusterManifests, group: &Group) -> String {
+pub fn kops_pattern(manifests: &ClusterManifests, group: &Group) -> String {
     [&group.name, ".", &manifests.name].concat()
 }
 
 /// Returns whether some style generates `pattern` for this group.
 pub fn could_generate(pattern: &str, manifests: &ClusterManifests, group: &Group) -> bool {
-    if pattern == kops_spelling(manifests, group) {
+    if pattern == kops_pattern(manifests, group) {
         return true;
     }
     group
@@ -99,7 +100,7 @@ fn anchored_payload(groups: &[&Group]) -> Result<Payload> {
     for group in groups {
         add_anchored_patterns(&mut priorities, group)?;
     }
-    Ok(Payload::of(priorities))
+    Ok(Payload::from_priorities(priorities))
 }
 
 /// Lists each group under its kops pattern where that is safe, and under anchored patterns
@@ -113,7 +114,7 @@ fn auto_payload(manifests: &ClusterManifests, groups: &[&Group]) -> Result<Paylo
             None => add_anchored_patterns(&mut priorities, group)?,
         }
     }
-    Ok(Payload::of(priorities))
+    Ok(Payload::from_priorities(priorities))
 }
 
 /// Adds one anchored pattern for each id of a group. On GCE, a group has an id in each zone.
@@ -125,7 +126,7 @@ fn add_anchored_patterns(priorities: &mut Priorities, group: &Group) -> Result<(
 }
 
 fn anchored_pattern(id: &str, group: &Group) -> Result<Pattern> {
-    Pattern::exactly(id, UNKNOWN_PART).map_err(|error| {
+    Pattern::anchored(id, UNKNOWN_PART).map_err(|error| {
         Diagnostic::error(format!("no pattern can name this group: {error}"))
             .at(group.place.clone())
     })
@@ -150,7 +151,7 @@ fn safe_kops_patterns(
     // kops does not escape the name of a group, so its pattern may not even compile.
     let mut patterns: Vec<Option<Pattern>> = groups
         .iter()
-        .map(|group| Pattern::new(&kops_spelling(manifests, group)).ok())
+        .map(|group| Pattern::new(&kops_pattern(manifests, group)).ok())
         .collect();
 
     // `ids[n]` belongs to the group `groups[owners[n]]`.
@@ -165,7 +166,7 @@ fn safe_kops_patterns(
 
     // Matching all patterns in one call avoids trying every pattern on every id.
     let compiled: Vec<&Pattern> = patterns.iter().flatten().collect();
-    let mut matches = matching(&compiled, &ids)?.into_iter();
+    let mut matches = match_all(&compiled, &ids)?.into_iter();
 
     for (index, pattern) in patterns.iter_mut().enumerate() {
         if pattern.is_none() {
@@ -211,8 +212,10 @@ fn kops_payload_from_groups(manifests: &ClusterManifests, version: Version) -> R
         }
     }
     if tiers.is_empty() {
-        let place = manifests.kops_writes().unwrap_or(&manifests.place);
-        return Ok(Payload::absent(FlawKind::Empty, Some(place.clone())));
+        let place = manifests
+            .kops_writes_configmap()
+            .unwrap_or(&manifests.place);
+        return Ok(Payload::from_flaw(FlawKind::Empty, Some(place.clone())));
     }
 
     // kops quotes nothing, so the text has to be parsed to learn what the autoscaler makes of it.
@@ -220,17 +223,17 @@ fn kops_payload_from_groups(manifests: &ClusterManifests, version: Version) -> R
     for (priority, groups) in tiers {
         lines.push((format!("{priority}:"), groups[0].priority_place()));
         for group in groups {
-            let pattern = kops_spelling(manifests, group);
+            let pattern = kops_pattern(manifests, group);
             lines.push((format!("- {pattern}"), group.place.clone()));
         }
     }
-    Payload::load(&Excerpt::of_lines(lines), version)
+    Payload::load(&Excerpt::from_lines(lines), version)
 }
 
 /// Reproduces the payload that kops writes from a `customPriorityExpanderConfig`, mistakes
 /// included. The autoscaler may not be able to load it.
-fn kops_payload_from_custom(custom: &Custom, version: Version) -> Result<Payload> {
-    let mut payload = Payload::load(&custom.as_kops_writes, version)?;
+fn kops_payload_from_custom(custom: &CustomConfig, version: Version) -> Result<Payload> {
+    let mut payload = Payload::load(&custom.kops_text, version)?;
     let has_syntax_error = payload
         .flaws
         .iter()
@@ -240,7 +243,7 @@ fn kops_payload_from_custom(custom: &Custom, version: Version) -> Result<Payload
     for flaw in &custom.payload.flaws {
         let is_hidden = match flaw.kind {
             // kops resolves the keys before it writes them.
-            FlawKind::Duplicate { .. } | FlawKind::OddKey { .. } => true,
+            FlawKind::Duplicate { .. } | FlawKind::SurprisingKey { .. } => true,
             // After a syntax error, no pattern is compiled.
             FlawKind::BadPattern { .. } => has_syntax_error,
             _ => false,
@@ -256,7 +259,7 @@ fn kops_payload_from_custom(custom: &Custom, version: Version) -> Result<Payload
 mod tests {
     use super::*;
     use crate::model::autoscaler::Autoscaler;
-    use crate::model::manifests::{Kops, Size};
+    use crate::model::manifests::{KopsSettings, Size};
     use crate::model::nodes::Nodes;
     use crate::text::source::{Located, Place, Source, Span};
 
@@ -280,7 +283,7 @@ mod tests {
             size: Size::default(),
             min_size_place: place(),
         };
-        group.known_as(id.to_owned())
+        group.with_id(id.to_owned())
     }
 
     fn aws_group(name: &str, priority: i64) -> Group {
@@ -291,7 +294,7 @@ mod tests {
         ClusterManifests {
             name: "example.com".to_owned(),
             place: place(),
-            kops: Some(Kops::default()),
+            kops: Some(KopsSettings::default()),
             groups,
             autoscaler: Autoscaler::default(),
         }

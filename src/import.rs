@@ -137,7 +137,7 @@ pub fn manifest_files(cluster: &Cluster) -> IndexSet<String> {
 
 /// The copy that decides today. `None` if the manifests' own priorities are all that there is.
 fn priorities_to_import(cluster: &Cluster) -> Result<Option<PriorityConfig<'_>>> {
-    let has_custom_config = cluster.require_manifests()?.custom().is_some();
+    let has_custom_config = cluster.require_manifests()?.custom_config().is_some();
     if let Some(live) = &cluster.live {
         return PriorityConfig::live(cluster, live).map(Some);
     }
@@ -148,7 +148,7 @@ fn priorities_to_import(cluster: &Cluster) -> Result<Option<PriorityConfig<'_>>>
             Ok(None)
         };
     };
-    if has_custom_config && cluster.kops_writes() {
+    if has_custom_config && cluster.kops_writes_configmap() {
         let message = "both this ConfigMap and customPriorityExpanderConfig have priorities, and either may be in the cluster";
         return Err(Diagnostic::error(message)
             .at(first.configmap.place.clone())
@@ -156,7 +156,7 @@ fn priorities_to_import(cluster: &Cluster) -> Result<Option<PriorityConfig<'_>>>
     }
     let only = cluster
         .only_configmap()
-        .ok_or_else(|| cluster.nothing_to("import"))?;
+        .ok_or_else(|| cluster.no_payload_error("import"))?;
     PriorityConfig::of_input(only).map(Some)
 }
 
@@ -165,7 +165,7 @@ fn require_read_as_written(today: &Evaluation, warnings: &mut Warnings) -> Resul
     warnings.require_payload_loads(today)?;
     let mut blocking = Vec::new();
     let mut others = Vec::new();
-    for mut finding in warnings.run_rules(today, lint::ESSENTIAL, CheckMode::Other) {
+    for mut finding in warnings.run_rules(today, lint::ESSENTIAL, CheckMode::OtherCopy) {
         let rule = finding.rule.name;
         if rule != wrong_location::RULE.name && rule != duplicate_priority::RULE.name {
             others.push(finding);
@@ -186,7 +186,7 @@ fn require_read_as_written(today: &Evaluation, warnings: &mut Warnings) -> Resul
 fn describe_sources(today: &Evaluation, workspace: &Workspace) -> Result<String> {
     const MOST_FILES: usize = 5;
     let manifests = today.cluster.require_manifests()?;
-    let priorities = match (today.config.origin, manifests.custom()) {
+    let priorities = match (today.config.origin, manifests.custom_config()) {
         (Origin::Kops | Origin::Rendered, Some(custom)) => format!(
             "customPriorityExpanderConfig in {}",
             custom.place.source.name

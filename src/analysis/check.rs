@@ -24,11 +24,11 @@ impl ClusterCheck {
         result.notes.extend(suppressions.apply(&mut allowable));
         broken_files.append(&mut allowable);
 
-        let is_empty = result.is_idle() && result.unjudged.is_empty();
+        let is_empty = result.checked_nothing() && result.unchecked_files.is_empty();
         Ok(Self {
             result,
             broken_files,
-            nothing_to_check: is_empty.then(|| cluster.nothing_to("check")),
+            nothing_to_check: is_empty.then(|| cluster.no_payload_error("check")),
         })
     }
 }

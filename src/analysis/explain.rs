@@ -4,35 +4,30 @@
 use super::evaluation::Evaluation;
 use super::pods::PodClass;
 use super::priority_config::PriorityConfig;
-use super::simulate::{Forecast, Hazard, Outage};
+use super::simulate::{FallbackRisk, Forecast, Outage};
 use crate::model::fit::Reason;
 use crate::model::node_group::NodeGroup;
-use crate::model::ranking::{Match, Ranking};
+use crate::model::ranking::{PatternMatches, Ranking};
 
 /// How one copy of the priorities ranks the groups of one cluster.
 pub struct Explanation<'a> {
-    // RENAME: config
-    pub subject: &'a PriorityConfig<'a>,
+    pub config: &'a PriorityConfig<'a>,
     pub groups: &'a [NodeGroup<'a>],
     pub cluster_name: Option<&'a str>,
     /// The registered groups. The highest priority comes first, and groups that no pattern matches come last.
-    // RENAME: ranked_groups
-    pub rungs: Vec<RankedGroup<'a>>,
+    pub ranked_groups: Vec<RankedGroup<'a>>,
     /// The groups that the autoscaler does not know about.
     pub unregistered: Vec<&'a NodeGroup<'a>>,
     /// The priority and text of each pattern that gives no known group its priority, highest first.
-    // RENAME: unused_patterns
-    pub idle: Vec<(i64, &'a str)>,
+    pub unused_patterns: Vec<(i64, &'a str)>,
     /// What happens to each class of pods if Spot capacity runs out.
-    // RENAME: forecasts
-    pub pods: Vec<Forecast<'a>>,
+    pub forecasts: Vec<Forecast<'a>>,
 }
 
 pub struct RankedGroup<'a> {
     pub group: &'a NodeGroup<'a>,
     /// The group's priority and the pattern that assigns it, or `None` if no pattern matches.
-    // RENAME: winning_pattern
-    pub winner: Option<(i64, &'a str)>,
+    pub winning_pattern: Option<(i64, &'a str)>,
 }
 
 impl<'a> Explanation<'a> {
@@ -42,42 +37,44 @@ impl<'a> Explanation<'a> {
         let ranking = evaluation.loaded_ranking();
         let groups = &ranking.groups;
         Self {
-            subject: config,
+            config: config,
             groups,
             cluster_name: cluster.name.as_deref(),
-            rungs: ranked_groups(ranking),
+            ranked_groups: ranked_groups(ranking),
             unregistered: groups
                 .iter()
                 .filter(|group| !group.is_registered())
                 .collect(),
-            idle: unused_patterns(ranking),
-            pods: Outage::of_spot(config.autoscaler).answers(ranking, config, &cluster.pods),
+            unused_patterns: unused_patterns(ranking),
+            forecasts: Outage::spot(config.autoscaler).forecasts_to_report(
+                ranking,
+                config,
+                &cluster.pods,
+            ),
         }
     }
 
     /// Returns the groups that the pods fit, best first. For a workload, only groups that can still grow count.
-    // RENAME: eligible_groups
-    pub fn takers(&self, forecast: &Forecast<'a>) -> Vec<&'a NodeGroup<'a>> {
+    pub fn eligible_groups(&self, forecast: &Forecast<'a>) -> Vec<&'a NodeGroup<'a>> {
         let mut groups = forecast.fitting.clone();
-        if forecast.kind.demand.is_given() {
+        if forecast.class_fit.class.is_workload() {
             groups.retain(|group| group.can_grow());
         }
         groups
     }
 
     /// Returns the id of each group that cannot run a workload, with the reason.
-    // RENAME: ineligible_groups
-    pub fn misfits(&self, forecast: &Forecast<'a>) -> Vec<(&'a str, String)> {
+    pub fn ineligible_groups(&self, forecast: &Forecast<'a>) -> Vec<(&'a str, String)> {
         let mut ineligible = Vec::new();
-        for (index, fits) in &forecast.kind.fits {
-            if fits.seen.is_no()
-                && let Some(reason) = fits.seen.reason()
+        for (index, fits) in &forecast.class_fit.imperfect_fits {
+            if fits.current.is_no()
+                && let Some(reason) = fits.current.reason()
             {
                 ineligible.push((self.groups[*index].id, reason.to_string()));
             }
         }
-        if forecast.kind.demand.is_given() {
-            for (group, reason) in forecast.hindered() {
+        if forecast.class_fit.class.is_workload() {
+            for (group, reason) in forecast.groups_unable_to_grow() {
                 ineligible.push((group.id, format!("fits, but the group {reason}")));
             }
         }
@@ -85,27 +82,26 @@ impl<'a> Explanation<'a> {
     }
 
     /// Returns the id of each group for which we cannot be sure whether the pods fit, with the reason.
-    // RENAME: uncertain_groups
-    pub fn unsure(&self, forecast: &Forecast) -> Vec<(&'a str, String)> {
-        let class_fit = &forecast.kind;
+    pub fn uncertain_groups(&self, forecast: &Forecast) -> Vec<(&'a str, String)> {
+        let class_fit = &forecast.class_fit;
         // One unlisted machine type can fail the whole scan, so it puts every group in doubt.
-        if let Some(Hazard::UnlistedType(machine_type)) = forecast.hazard {
+        if let Some(FallbackRisk::UnlistedType(machine_type)) = forecast.risk {
             let reason = format!("the pod {}", Reason::UnlistedType(machine_type));
             return self.ids_with_reason(&class_fit.groups, &reason);
         }
-        if class_fit.demand.is_given() {
+        if class_fit.class.is_workload() {
             return class_fit
-                .fits
+                .imperfect_fits
                 .iter()
-                .filter_map(|(index, fits)| Some((self.groups[*index].id, fits.doubt()?)))
+                .filter_map(|(index, fits)| Some((self.groups[*index].id, fits.caveat()?)))
                 .collect();
         }
-        let reason = match class_fit.demand.pods() {
+        let reason = match class_fit.class.base_class() {
             PodClass::Zone(_) => "a new node may be in another of its zones",
-            PodClass::Given(..) => "a new node may not take the pod",
+            PodClass::Workload(..) => "a new node may not take the pod",
             _ => "its nodes have a taint that the autoscaler does not see while it is empty",
         };
-        self.ids_with_reason(&class_fit.unsure, reason)
+        self.ids_with_reason(&class_fit.uncertain_groups, reason)
     }
 
     fn ids_with_reason(&self, indices: &[usize], reason: &str) -> Vec<(&'a str, String)> {
@@ -122,7 +118,7 @@ fn ranked_groups<'a>(ranking: &'a Ranking<'a>) -> Vec<RankedGroup<'a>> {
         .into_iter()
         .map(|index| RankedGroup {
             group: &ranking.groups[index],
-            winner: ranking.winner(index).map(priority_and_pattern),
+            winning_pattern: ranking.winner(index).map(priority_and_pattern),
         })
         .collect()
 }
@@ -143,6 +139,6 @@ fn unused_patterns<'a>(ranking: &'a Ranking) -> Vec<(i64, &'a str)> {
     unused
 }
 
-fn priority_and_pattern(matched: &Match) -> (i64, &str) {
+fn priority_and_pattern(matched: &PatternMatches) -> (i64, &str) {
     (matched.priority, matched.entry.pattern.text())
 }

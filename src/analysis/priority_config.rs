@@ -38,7 +38,7 @@ impl<'a> PriorityConfig<'a> {
         if let Some(live) = &cluster.live {
             return Self::live(cluster, live).map(Some);
         }
-        if cluster.kops_writes()
+        if cluster.kops_writes_configmap()
             && let Some(config) = Self::generated(cluster, PatternStyle::Kops)?
         {
             return Ok(Some(config));
@@ -52,11 +52,12 @@ impl<'a> PriorityConfig<'a> {
     /// The copy that `render` writes.
     pub fn rendered(cluster: &'a Cluster) -> Result<Self> {
         cluster.require_manifests()?;
-        Self::generated(cluster, cluster.style)?.ok_or_else(|| cluster.nothing_to("render"))
+        Self::generated(cluster, cluster.style)?.ok_or_else(|| cluster.no_payload_error("render"))
     }
 
     pub fn rendered_by_kops(cluster: &'a Cluster) -> Result<Self> {
-        Self::generated(cluster, PatternStyle::Kops)?.ok_or_else(|| cluster.nothing_to("render"))
+        Self::generated(cluster, PatternStyle::Kops)?
+            .ok_or_else(|| cluster.no_payload_error("render"))
     }
 
     /// The copy that `diff` expects in the cluster: our rendering or, if the manifests set no priority, the
@@ -67,13 +68,13 @@ impl<'a> PriorityConfig<'a> {
         } else {
             cluster.only_configmap().map(Self::of_input).transpose()?
         };
-        config.ok_or_else(|| cluster.nothing_to("compare"))
+        config.ok_or_else(|| cluster.no_payload_error("compare"))
     }
 
     pub fn live(cluster: &'a Cluster, live: &'a Live) -> Result<Self> {
         let payload = match &live.configmap {
             Some(configmap) => configmap.load(cluster.autoscaler.version())?,
-            None => Payload::absent(FlawKind::NoConfigMap, None),
+            None => Payload::from_flaw(FlawKind::NoConfigMap, None),
         };
         Ok(Self {
             origin: Origin::Live,
@@ -159,7 +160,7 @@ impl<'a> PriorityConfig<'a> {
         match self.why_unused() {
             // Another expander decides, so groups still grow.
             Some(Setting {
-                value: WhyUnused::Absent(_) | WhyUnused::NotFirst(_),
+                value: WhyUnused::OtherExpanders(_) | WhyUnused::NotFirst(_),
                 ..
             }) => None,
             Some(reason) => Some(reason.to_string()),

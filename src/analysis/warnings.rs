@@ -8,7 +8,7 @@ use super::lint::{self, CheckMode, Finding, Rule, Suppressions};
 use super::priority_config::{Origin, PriorityConfig};
 use crate::model::cluster::Cluster;
 use crate::model::unchecked::Scope;
-use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
 use crate::text::words;
 
 /// A message for standard error.
@@ -77,7 +77,7 @@ impl<'a> Warnings<'a> {
     /// Reports the findings that are not allowed. The command goes on, so errors are shown as warnings.
     pub fn warn_of(&mut self, findings: Vec<Finding>) {
         for mut finding in lint::sort_and_truncate(self.without_allowed(findings)) {
-            finding.diagnostic = finding.diagnostic.at_most(Severity::Warning);
+            finding.diagnostic = finding.diagnostic.cap_severity(Severity::Warning);
             self.push(finding);
         }
     }
@@ -123,7 +123,7 @@ impl<'a> Warnings<'a> {
                 .insert_str(0, "skipped this file: ");
         }
         let misread = cluster
-            .misread()
+            .misread_notices()
             .map(|notice| misread_input::RULE.finding(notice, cluster));
         self.warn_of(misread.chain(skipped).collect());
 
@@ -136,7 +136,7 @@ impl<'a> Warnings<'a> {
     /// Fails if a priority is misspelled, misplaced or repeated, since we know that the result is not what was meant.
     pub fn require_readable_priorities(&mut self, cluster: &Cluster) -> Result<()> {
         let mut findings = Vec::new();
-        for notice in cluster.notices_of(Kind::LostPriority) {
+        for notice in cluster.notices_of_kind(DiagnosticKind::LostPriority) {
             let help = help_for_lost_priority(&notice);
             findings.push(ignored_priority::RULE.finding(notice.help(help), cluster));
         }
@@ -165,7 +165,7 @@ impl<'a> Warnings<'a> {
         };
         refuse_template(&config)?;
         self.extend(config.note_on_choice(cluster));
-        self.extend(config.autoscaler.note_on_age());
+        self.extend(config.autoscaler.old_version_note());
 
         let mut evaluation = Evaluation::new(cluster, config)?;
         let errors = lint::load_errors(&evaluation);
@@ -197,7 +197,7 @@ pub fn refuse_template(config: &PriorityConfig) -> Result<()> {
         .placeholder()
         .and_then(|flaw| flaw.place.clone())
     {
-        Some(place) => Err(words::unrendered(place)),
+        Some(place) => Err(words::unrendered_template_error(place)),
         None => Ok(()),
     }
 }

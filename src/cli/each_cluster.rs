@@ -14,7 +14,7 @@ use crate::live::api;
 use crate::model::cluster::Cluster;
 use crate::report::clusters::{self, Outcome, Row};
 use crate::report::{Format, Printed};
-use crate::text::diagnostic::{Diagnostic, Kind};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::text::prose;
 use crate::workspace::Workspace;
 use crate::workspace::all_clusters;
@@ -75,7 +75,7 @@ pub fn run<T>(
         .enumerate()
         .map(|(index, cluster)| run_one(index, cluster, suppressions, &work))
         .buffer_unordered(MOST_CONNECTIONS);
-    api::wait(collect_in_order(results, count, console))
+    api::block_on(collect_in_order(results, count, console))
 }
 
 /// Reports what discovery had to assume about a cluster. Fails if its files could not be read.
@@ -85,7 +85,7 @@ pub fn start(
 ) -> Result<Cluster, Diagnostic> {
     match cluster {
         Ok(cluster) => {
-            warnings.extend(cluster.notices_of(Kind::Assumed));
+            warnings.extend(cluster.notices_of_kind(DiagnosticKind::Assumption));
             Ok(cluster)
         }
         Err(stopped) => Err(warnings

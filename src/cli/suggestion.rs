@@ -9,7 +9,7 @@ use clap::{Arg, ArgMatches, CommandFactory};
 use crate::cli::arguments::Cli;
 use crate::io::read::{self, STDIN};
 use crate::model::cluster::Cluster;
-use crate::text::prose::shell_word;
+use crate::text::prose::shell_quote;
 use crate::workspace::InputOptions;
 
 /// Repeats the user's paths, and each of the user's options that `diff` has too. `manifest_files` has the names of
@@ -18,7 +18,7 @@ pub fn diff_command(paths: &[PathBuf], manifest_files: &HashSet<String>) -> Stri
     let mut words = vec!["kops-priority diff".to_owned()];
     for path in paths {
         // A pipe that only supplied the old priorities is not needed again.
-        if !read::is_pipe(path) || manifest_files.contains(&read::name_of(path)) {
+        if !read::is_pipe(path) || manifest_files.contains(&read::display_name(path)) {
             words.push(path_word(path));
         }
     }
@@ -49,7 +49,7 @@ pub fn import_command(options: &InputOptions, cluster: &Cluster) -> String {
     };
     words.extend(
         name.iter()
-            .map(|name| format!("--cluster {}", shell_word(name))),
+            .map(|name| format!("--cluster {}", shell_quote(name))),
     );
     words.join(" ")
 }
@@ -102,7 +102,7 @@ fn option_words(option: &Arg, given: &ArgMatches) -> Vec<String> {
         } else {
             ' '
         };
-        words.push(format!("--{long}{separator}{}", shell_word(&value)));
+        words.push(format!("--{long}{separator}{}", shell_quote(&value)));
     }
     words
 }
@@ -110,8 +110,8 @@ fn option_words(option: &Arg, given: &ArgMatches) -> Vec<String> {
 fn path_word(path: &Path) -> String {
     let text = path.to_string_lossy();
     if text.starts_with('-') && text != STDIN {
-        shell_word(&format!("./{text}"))
+        shell_quote(&format!("./{text}"))
     } else {
-        shell_word(&text)
+        shell_quote(&text)
     }
 }

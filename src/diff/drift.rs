@@ -131,8 +131,8 @@ impl Drift {
             &no_tiers
         };
 
-        let live_rules = live_tiers.effective();
-        let desired_rules = desired_payload.priorities.effective();
+        let live_rules = live_tiers.priority_by_pattern();
+        let desired_rules = desired_payload.priorities.priority_by_pattern();
         let patterns: BTreeSet<&str> = live_rules
             .keys()
             .chain(desired_rules.keys())
@@ -156,8 +156,8 @@ impl Drift {
             self.live_text = live_payload.text.clone();
             self.desired_text = desired_payload.text.clone();
         } else {
-            self.live_text = live_tiers.normalized();
-            self.desired_text = desired_payload.priorities.normalized();
+            self.live_text = live_tiers.to_normalized_yaml();
+            self.desired_text = desired_payload.priorities.to_normalized_yaml();
         }
     }
 
@@ -184,12 +184,14 @@ impl Drift {
 fn has_same_priorities(live: &Evaluation, desired: &Evaluation, compare: Compare) -> bool {
     let live_payload = &live.config.payload;
     let desired_payload = &desired.config.payload;
-    let has_same_rules =
-        live_payload.priorities.effective() == desired_payload.priorities.effective();
+    let has_same_rules = live_payload.priorities.priority_by_pattern()
+        == desired_payload.priorities.priority_by_pattern();
     match compare {
         Compare::Rules => has_same_rules,
         Compare::Text => has_same_rules && live_payload.text == desired_payload.text,
-        Compare::Groups => live.loaded_ranking().places() == desired.loaded_ranking().places(),
+        Compare::Groups => {
+            live.loaded_ranking().relative_order() == desired.loaded_ranking().relative_order()
+        }
     }
 }
 

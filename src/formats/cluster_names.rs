@@ -22,8 +22,7 @@ pub(super) fn from_object(object: Object) -> Option<String> {
 }
 
 /// Returns the sorted names of the clusters in a text, which does not have to be valid YAML.
-// RENAME: cluster_names_in_text
-pub fn cluster_names(text: &str) -> Vec<String> {
+pub fn cluster_names_in_text(text: &str) -> Vec<String> {
     // A last line without a line break may have been cut off in the middle of a name.
     let Some((complete_lines, _)) = text.rsplit_once('\n') else {
         return Vec::new();
@@ -87,6 +86,9 @@ metadata:
     kops.k8s.io/cluster: 'dev.example.com'
     kops.k8s.io/cluster: {{ .name }}
     kops.k8s.io/cluster: cut.exam";
-        assert_eq!(cluster_names(text), ["dev.example.com", "prod.example.com"]);
+        assert_eq!(
+            cluster_names_in_text(text),
+            ["dev.example.com", "prod.example.com"]
+        );
     }
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use super::configmaps::{bare, configmap};
 use super::format::Format;
 use super::installs::helm::{self, Values};
-pub use super::installs::item::Item;
+pub use super::installs::item::ConfigItem;
 use super::installs::overlay::{self, Overlay};
 use super::installs::terraform::{self, BlockContent};
 use super::installs::{deployment, mentions};
@@ -24,12 +24,12 @@ use super::{
     cluster_names, document, duplicate_keys, file_names, locked_file, notices, parse_error,
     template, unreadable,
 };
-use crate::io::read::File;
+use crate::io::read::InputFile;
 use crate::model::autoscaler::Layer;
 use crate::model::configmap::ConfigMap;
 use crate::model::unchecked::{Scope, UncheckedFile};
-use crate::text::bounded::Bounded;
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::bounded::BoundedDiagnostics;
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::source::Source;
 use crate::text::yaml::Field;
 
@@ -38,11 +38,10 @@ pub struct Contents {
     pub source: Arc<Source>,
     /// Whether `source` has the file's real and complete text. It does not if the file is locked,
     /// too large or not decodable.
-    // RENAME: has_complete_text
-    pub is_whole: bool,
+    pub has_complete_text: bool,
     pub kops: kops::Manifests,
     pub hypershift: hypershift::Manifests,
-    pub items: Vec<Item>,
+    pub items: Vec<ConfigItem>,
     pub overlays: Vec<Overlay>,
     /// The documents that are Helm values. Values written inside a release are in `items`.
     pub values: Vec<Values>,
@@ -62,7 +61,7 @@ impl Contents {
     pub fn empty(source: &Arc<Source>) -> Self {
         Self {
             source: Arc::clone(source),
-            is_whole: true,
+            has_complete_text: true,
             kops: kops::Manifests::default(),
             hypershift: hypershift::Manifests::default(),
             items: Vec::new(),
@@ -74,14 +73,14 @@ impl Contents {
     }
 
     /// Parses a file in any supported format.
-    pub fn read(file: File) -> Self {
+    pub fn read(file: InputFile) -> Self {
         let source = &file.source;
-        if let Some(error) = locked_file::read(source) {
+        if let Some(error) = locked_file::error_if_locked(source) {
             return Self::locked(source, error);
         }
-        if let Some(error) = file.damage {
+        if let Some(error) = file.read_error {
             return Self {
-                is_whole: false,
+                has_complete_text: false,
                 ..Self::unreadable(source, error)
             };
         }
@@ -95,7 +94,7 @@ impl Contents {
         if self.manifest_count() > 0 || self.has_unchecked_manifest() {
             return Some(Scope::Manifests);
         }
-        let has_configuration = self.items.iter().any(Item::is_known_to_be_relevant)
+        let has_configuration = self.items.iter().any(ConfigItem::is_known_to_be_relevant)
             || !self.values.is_empty()
             || !self.unchecked.is_empty();
         has_configuration.then_some(Scope::Configuration)
@@ -107,11 +106,10 @@ impl Contents {
     }
 
     /// Returns whether the user named this file although nothing in it was recognized.
-    // RENAME: is_named_but_unrecognized
-    pub fn holds_nothing(&self) -> bool {
+    pub fn is_named_but_unrecognized(&self) -> bool {
         self.notices
             .iter()
-            .any(|notice| notice.kind == Kind::NothingRead)
+            .any(|notice| notice.kind == DiagnosticKind::NothingRead)
     }
 
     fn manifest_count(&self) -> usize {
@@ -128,11 +126,11 @@ impl Contents {
 
     fn locked(source: &Arc<Source>, error: Diagnostic) -> Self {
         let mut contents = Self::empty(source);
-        contents.is_whole = false;
+        contents.has_complete_text = false;
         // Whether a locked file in a directory matters depends on its neighbors, so that decision
         // is left to discovery.
-        if !source.is_found() {
-            contents.add_unchecked(UncheckedFile::of_error(source, error, Scope::Manifests));
+        if !source.is_discovered() {
+            contents.add_unchecked(UncheckedFile::from_error(source, error, Scope::Manifests));
         }
         contents
     }
@@ -142,7 +140,7 @@ impl Contents {
         if let Some(file) = unreadable::to_unchecked(source, error) {
             contents.unchecked.push(UncheckedPart {
                 file,
-                cluster_names: cluster_names::cluster_names(&source.text),
+                cluster_names: cluster_names::cluster_names_in_text(&source.text),
             });
         }
         contents
@@ -155,10 +153,10 @@ impl Contents {
             return Self::from_terraform(source);
         }
         if let Some(mut described) = describe::read(source) {
-            described.retain(ConfigMap::is_ours);
+            described.retain(ConfigMap::is_priority_configmap);
             return Ok(Self::from_configmaps(source, described));
         }
-        let may_be_payload = !source.is_found() || file_names::is_named_like_payload(path);
+        let may_be_payload = !source.is_discovered() || file_names::is_named_like_payload(path);
         if may_be_payload && let Some(payload) = bare::read(source) {
             return Ok(Self::from_configmaps(source, vec![payload]));
         }
@@ -167,7 +165,7 @@ impl Contents {
 
     fn from_configmaps(source: &Arc<Source>, configmaps: Vec<ConfigMap>) -> Self {
         Self {
-            items: configmaps.into_iter().map(Item::ConfigMap).collect(),
+            items: configmaps.into_iter().map(ConfigItem::ConfigMap).collect(),
             ..Self::empty(source)
         }
     }
@@ -176,14 +174,14 @@ impl Contents {
     fn from_documents(source: &Arc<Source>, text: &str) -> Result<Self> {
         let mut contents = Self::empty(source);
         let mut kept_notices = Vec::new();
-        let mut limit = Bounded::default();
+        let mut limit = BoundedDiagnostics::default();
         let mut has_objects = false;
         for (index, document) in document::documents_from_text(source, text).enumerate() {
             let document = document?;
-            for object in Object::all_in(document.root())? {
+            for object in Object::from_document(document.root())? {
                 has_objects |= !object.kind.is_empty();
                 if index > 0
-                    && kops::is_ours(object)
+                    && kops::is_manifest(object)
                     && let Some(marker) = document.marker()
                 {
                     let warning = notices::separator_ignored_by_kops(source, marker);
@@ -192,16 +190,16 @@ impl Contents {
                 contents.add_object(object);
                 // The limit is applied after each object, so that notices cannot pile up.
                 for notice in contents.notices.drain(..) {
-                    if is_exempt_from_limit(&notice) || limit.has_room_for(&notice) {
+                    if is_exempt_from_limit(&notice) || limit.admit(&notice) {
                         kept_notices.push(notice);
                     }
                 }
             }
         }
-        kept_notices.extend(limit.counts());
+        kept_notices.extend(limit.into_summaries());
         contents.notices = kept_notices;
 
-        if !source.is_found() && !has_objects && contents.is_empty() {
+        if !source.is_discovered() && !has_objects && contents.is_empty() {
             contents.notices.push(notices::nothing_read(source));
         }
         Ok(contents)
@@ -236,15 +234,15 @@ impl Contents {
     fn add_terraform_block(&mut self, content: BlockContent) -> Result<bool> {
         match content {
             BlockContent::Release(release) => {
-                let is_recognized = release.is_surely_ours;
-                self.items.push(Item::Release(*release));
+                let is_recognized = release.is_known_autoscaler;
+                self.items.push(ConfigItem::Release(*release));
                 Ok(is_recognized)
             }
             BlockContent::Documents(documents) => {
                 let source = Arc::clone(&self.source);
                 let count_before = self.items.len() + self.unchecked.len();
                 for document in &documents {
-                    for object in Object::all_in(Field::root(&source, document))? {
+                    for object in Object::from_document(Field::root(&source, document))? {
                         self.add_object(object);
                     }
                 }
@@ -278,15 +276,19 @@ impl Contents {
     /// object, in which case no other format is tried.
     fn add_as(&mut self, format: Format, object: Object) -> Result<bool> {
         match format {
-            Format::Kops if kops::is_ours(object) => self.kops.add(object, &mut self.notices)?,
-            Format::HyperShift if hypershift::is_ours(object) => {
+            Format::Kops if kops::is_manifest(object) => {
+                self.kops.add(object, &mut self.notices)?
+            }
+            Format::HyperShift if hypershift::is_manifest(object) => {
                 self.hypershift.add(object, &mut self.notices)?;
             }
-            Format::ConfigMap if configmap::is_ours(object)? => {
-                let configmap = configmap::of_object(object);
-                self.items.push(Item::ConfigMap(configmap));
+            Format::ConfigMap if configmap::is_priority_configmap(object)? => {
+                let configmap = configmap::from_object(object);
+                self.items.push(ConfigItem::ConfigMap(configmap));
             }
-            Format::HelmValues if object.kind.is_empty() && Values::are_in(object.root) => {
+            Format::HelmValues
+                if object.kind.is_empty() && Values::are_recognized_in(object.root) =>
+            {
                 self.values.push(Values::read(object.root)?);
                 self.notices.extend(helm::spelling_warnings(object.root));
             }
@@ -294,7 +296,9 @@ impl Contents {
                 return Ok(false);
             }
             Format::Deployment => match deployment::parse(object, Layer::Deployment)? {
-                Some(deployment) => self.items.push(Item::Deployment(Box::new(deployment))),
+                Some(deployment) => self
+                    .items
+                    .push(ConfigItem::Deployment(Box::new(deployment))),
                 None => return Ok(false),
             },
             Format::Kustomization => match overlay::parse_kustomization(object) {
@@ -311,9 +315,10 @@ impl Contents {
             Format::HelmRelease => {
                 // Releases of any chart are kept, since a values file may yet show one to be the
                 // autoscaler's.
-                let releases = helm::releases(object)?;
-                let is_claimed = releases.iter().any(|release| release.is_surely_ours);
-                self.items.extend(releases.into_iter().map(Item::Release));
+                let releases = helm::parse_releases(object)?;
+                let is_claimed = releases.iter().any(|release| release.is_known_autoscaler);
+                self.items
+                    .extend(releases.into_iter().map(ConfigItem::Release));
                 return Ok(is_claimed);
             }
             Format::Mention => match mentions::find_in_object(object) {
@@ -352,5 +357,5 @@ impl Contents {
 /// `--fix` needs every fix, and a lost priority must not be hidden in a count of omitted notices.
 /// The reports limit both kinds later.
 fn is_exempt_from_limit(notice: &Diagnostic) -> bool {
-    !notice.fix.is_empty() || notice.kind == Kind::LostPriority
+    !notice.fix.is_empty() || notice.kind == DiagnosticKind::LostPriority
 }

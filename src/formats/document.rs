@@ -48,7 +48,7 @@ pub(super) fn documents_from_text<'t>(
     source: &'t Arc<Source>,
     text: &'t str,
 ) -> impl Iterator<Item = Result<Document<'t>>> {
-    Documents::of_file(text).filter_map(move |parsed| match parsed {
+    Documents::from_file_text(text).filter_map(move |parsed| match parsed {
         Ok(parsed) if parsed.root.is_null() => None,
         Ok(parsed) => Some(validate(Document { source, parsed })),
         Err(error) => Some(Err(syntax_error(source, &error))),
@@ -67,7 +67,7 @@ fn validate(document: Document<'_>) -> Result<Document<'_>> {
 
 fn check_not_joined(map: Field) -> Result<()> {
     let duplicates: Vec<&str> = map
-        .overridden()
+        .overridden_entries()
         .iter()
         .map(|(overridden, _)| overridden.name)
         .filter(|key| LIST_KEYS.contains(key) || OBJECT_KEYS.contains(key))
@@ -76,7 +76,7 @@ fn check_not_joined(map: Field) -> Result<()> {
         [] => Ok(()),
         // A single duplicate in an object may be an ordinary mistake, which only gets a warning.
         [key] if OBJECT_KEYS.contains(&key) => Ok(()),
-        [key, ..] => Err(joined(map, key)),
+        [key, ..] => Err(missing_separator_error(map, key)),
     }
 }
 
@@ -86,19 +86,18 @@ fn syntax_error(source: &Arc<Source>, error: &SyntaxError) -> Diagnostic {
         .nearby_lines(source)
         .into_iter()
         .flat_map(words::content_lines)
-        .find_map(words::placeholder);
+        .find_map(words::find_placeholder);
     if let Some(placeholder) = placeholder
         && !matches!(error.cause, Cause::Limit(..))
         && !template::is_in_block_scalar(&source.text, placeholder)
     {
-        return words::unrendered(source.place_of(placeholder));
+        return words::unrendered_template_error(source.place_of(placeholder));
     }
-    error.diagnostic(source)
+    error.to_diagnostic(source)
 }
 
 /// Returns the error for a map that has `key` twice because it is really two documents.
-// RENAME: missing_separator_error
-pub fn joined(map: Field, key: &str) -> Diagnostic {
+pub fn missing_separator_error(map: Field, key: &str) -> Diagnostic {
     let second = map.entries().filter(|field| field.name == key).nth(1);
     Diagnostic::error(format!(
         "a `---` is missing: {} is given twice, so only the last document would count",
@@ -109,15 +108,14 @@ pub fn joined(map: Field, key: &str) -> Diagnostic {
 }
 
 /// Returns the warning for an entry that is overridden by a later entry with the same key.
-// RENAME: duplicate_key_warning
-pub fn repeated_key(overridden: Field, effective: Field) -> Diagnostic {
+pub fn duplicate_key_warning(overridden: Field, effective: Field) -> Diagnostic {
     let line = effective.key_place().position().line;
     Diagnostic::warning(format!(
         "{} is given twice, and only the one on line {line} counts",
         prose::quote(overridden.name)
     ))
     .at(overridden.key_place())
-    .about(overridden.name)
+    .with_subject(overridden.name)
     .help("remove one of them")
 }
 

@@ -4,11 +4,15 @@ use super::document;
 use super::installs::helm;
 use super::manifests::{hypershift, kops};
 use crate::model::unchecked::Scope;
-use crate::text::diagnostic::{Diagnostic, Kind};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::text::yaml::Field;
 
 /// The keys under which manifests hold priorities.
-const PRIORITY_KEYS: [&str; 3] = [kops::PRIORITY, kops::CUSTOM, hypershift::ANNOTATION];
+const PRIORITY_KEYS: [&str; 3] = [
+    kops::PRIORITY,
+    kops::CUSTOM_CONFIG,
+    hypershift::PRIORITY_ANNOTATION,
+];
 
 /// Returns a warning for each duplicate key at any depth of an object of the given scope.
 pub(super) fn find(root: Field, scope: Scope) -> Vec<Diagnostic> {
@@ -18,13 +22,13 @@ pub(super) fn find(root: Field, scope: Scope) -> Vec<Diagnostic> {
 }
 
 fn collect_warnings(field: Field, scope: Scope, warnings: &mut Vec<Diagnostic>) {
-    for (overridden, effective) in field.overridden() {
+    for (overridden, effective) in field.overridden_entries() {
         if is_reported_by_lint_rule(field, overridden.name, scope) {
             continue;
         }
-        let mut warning = document::repeated_key(overridden, effective);
+        let mut warning = document::duplicate_key_warning(overridden, effective);
         if contains_priority(overridden) {
-            warning = warning.of_kind(Kind::LostPriority);
+            warning = warning.with_kind(DiagnosticKind::LostPriority);
         }
         warnings.push(warning);
     }
@@ -36,7 +40,8 @@ fn collect_warnings(field: Field, scope: Scope, warnings: &mut Vec<Diagnostic>) 
 }
 
 fn is_reported_by_lint_rule(map: Field, key: &str, scope: Scope) -> bool {
-    map.name == helm::KEY || (scope == Scope::Manifests && kops::repeat_has_rule(map, key))
+    map.name == helm::PRIORITIES_KEY
+        || (scope == Scope::Manifests && kops::reports_duplicate_key(map, key))
 }
 
 fn contains_priority(field: Field) -> bool {

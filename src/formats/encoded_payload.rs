@@ -26,5 +26,5 @@ pub(super) fn from_map(map: Field) -> Option<Excerpt> {
             lines.push((format!("- {}", json!(pattern.text())), pattern.place()));
         }
     }
-    Some(Excerpt::of_lines(lines))
+    Some(Excerpt::from_lines(lines))
 }

@@ -5,18 +5,18 @@
 
 use std::path::Path;
 
-pub use super::cluster_names::cluster_names;
+pub use super::cluster_names::cluster_names_in_text;
 pub use super::file_names::is_named_like_data;
-pub use super::keywords::{marks, mentions_manifest};
+pub use super::keywords::{all_keywords, mentions_manifest};
 use super::{file_names, keywords, locked_file};
 use crate::io::read::Interest;
-use crate::io::walk::Filter;
+use crate::io::walk::FileFilter;
 
 /// A file is treated as binary if it has a NUL among this many bytes at its start.
 const HEAD_BYTES: usize = 1024;
 
 /// Selects the files to parse during a directory walk.
-pub const FILTER: Filter = Filter {
+pub const FILTER: FileFilter = FileFilter {
     by_name: interest_by_name,
     by_text: interest_by_text,
     is_named_like_data,
@@ -25,16 +25,16 @@ pub const FILTER: Filter = Filter {
 
 fn interest_by_name(path: &Path) -> Interest {
     if file_names::is_prose_code_or_backup(path) || file_names::is_generated_by_kops(path) {
-        Interest::Never
+        Interest::Unwanted
     } else if file_names::is_named_like_payload(path) || file_names::is_kustomization(path) {
         Interest::Wanted
     } else {
-        Interest::NotSoFar
+        Interest::Undecided
     }
 }
 
 fn interest_by_text(path: &Path, text: &str) -> Interest {
-    if locked_file::is_one(text) {
+    if locked_file::is_locked(text) {
         return wanted_only_if(is_named_like_data(path));
     }
     let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
@@ -44,11 +44,11 @@ fn interest_by_text(path: &Path, text: &str) -> Interest {
         return wanted_only_if(keywords::contains_keyword(&head.replace('\0', "")));
     }
     if head.starts_with("#!/") {
-        Interest::Never
+        Interest::Unwanted
     } else if keywords::contains_keyword(text) {
         Interest::Wanted
     } else {
-        Interest::NotSoFar
+        Interest::Undecided
     }
 }
 
@@ -57,6 +57,6 @@ fn wanted_only_if(is_wanted: bool) -> Interest {
     if is_wanted {
         Interest::Wanted
     } else {
-        Interest::Never
+        Interest::Unwanted
     }
 }

@@ -20,8 +20,7 @@ const MANIFEST_SIGNATURES: [&str; 4] = [
 ];
 
 /// Returns the keywords of all formats.
-// RENAME: all_keywords
-pub fn marks() -> BTreeSet<&'static str> {
+pub fn all_keywords() -> BTreeSet<&'static str> {
     Format::ALL
         .into_iter()
         .flat_map(Format::keywords)
@@ -31,7 +30,7 @@ pub fn marks() -> BTreeSet<&'static str> {
 
 pub(super) fn contains_keyword(text: &str) -> bool {
     static SEARCHER: LazyLock<AhoCorasick> =
-        LazyLock::new(|| AhoCorasick::new(marks()).expect("there are only a few keywords"));
+        LazyLock::new(|| AhoCorasick::new(all_keywords()).expect("there are only a few keywords"));
     SEARCHER.is_match(text)
 }
 

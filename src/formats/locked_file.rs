@@ -39,14 +39,12 @@ const LOCKS: &[Lock] = &[
     },
 ];
 
-// RENAME: is_locked
-pub fn is_one(text: &str) -> bool {
+pub fn is_locked(text: &str) -> bool {
     find_lock(text).is_some()
 }
 
 /// Returns the error to report if the file's content is needed, or `None` if it is not locked.
-// RENAME: error_if_locked
-pub fn read(source: &Arc<Source>) -> Option<Diagnostic> {
+pub fn error_if_locked(source: &Arc<Source>) -> Option<Diagnostic> {
     let lock = find_lock(&source.text)?;
     let error = Diagnostic::error(format!(
         "{} is {}, so what it holds cannot be read",

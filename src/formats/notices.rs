@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{file_names, keywords};
-use crate::text::diagnostic::{Diagnostic, Kind, Severity};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Severity};
 use crate::text::edit::Edit;
 use crate::text::source::{Place, Source, Span};
 use crate::text::words;
@@ -22,7 +22,7 @@ pub(super) fn nothing_read(source: &Arc<Source>) -> Diagnostic {
         severity,
         "nothing is read from this file: it holds no object, payload or Helm values",
     )
-    .of_kind(Kind::NothingRead)
+    .with_kind(DiagnosticKind::NothingRead)
     .at(source.place(Span::at(0)))
     .help("an object needs its `kind`, and a payload needs numbers for keys")
 }
@@ -56,6 +56,6 @@ pub(super) fn separator_ignored_by_kops(source: &Arc<Source>, marker: Span) -> O
     )
     .at(source.place(marker))
     .help("leave `---` alone on its line, without even a space")
-    .fixed_by([Edit::new(source.place(blanks), replacement)]);
+    .with_fix([Edit::new(source.place(blanks), replacement)]);
     Some(warning)
 }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-pub use super::document::{Document, documents, joined, repeated_key};
+pub use super::document::{Document, documents, duplicate_key_warning, missing_separator_error};
 use crate::text::diagnostic::Result;
 use crate::text::source::Source;
 use crate::text::yaml::{Field, Value};
@@ -25,8 +25,7 @@ pub struct Object<'a> {
 
 impl<'a> Object<'a> {
     /// Returns the objects in a document, with any lists flattened.
-    // RENAME: from_document
-    pub fn all_in(root: Field<'a>) -> Result<Vec<Self>> {
+    pub fn from_document(root: Field<'a>) -> Result<Vec<Self>> {
         let mut objects = Vec::new();
         collect_objects(root, ImpliedType::NONE, &mut objects)?;
         Ok(objects)
@@ -53,7 +52,7 @@ impl<'a> Object<'a> {
         let field = self.root.get("kind");
         let is_implied_by_list = !self.kind.is_empty() && !field.has_key();
         if !is_implied_by_list {
-            field.required()?;
+            field.required_string()?;
         }
         if !known_kinds.contains(&self.kind) && looks_misspelled(self.kind, known_kinds) {
             field.one_of(known_kinds)?;
@@ -63,14 +62,13 @@ impl<'a> Object<'a> {
 }
 
 /// Calls `parse` on every object in a file, and returns the results that are not `None`.
-// RENAME: parse_each
-pub fn read_all<T>(
+pub fn parse_each<T>(
     source: &Arc<Source>,
     parse: impl Fn(Object) -> Result<Option<T>>,
 ) -> Result<Vec<T>> {
     let mut results = Vec::new();
     for document in documents(source) {
-        for object in Object::all_in(document?.root())? {
+        for object in Object::from_document(document?.root())? {
             results.extend(parse(object)?);
         }
     }
@@ -107,7 +105,7 @@ fn collect_objects<'a>(
     let kind = root.get("kind").text().unwrap_or(implied.kind);
     let items = root.get("items");
     if kind == "List" && !items.has_key() {
-        items.required()?;
+        items.required_string()?;
     } else if kind == "List" || (kind.is_empty() && items.is_collection()) {
         collect_items(items, ImpliedType::NONE, objects)?;
     } else if let Some(kind) = kind.strip_suffix("List")
@@ -153,7 +151,7 @@ mod tests {
     use super::*;
 
     fn types(text: &str) -> Vec<String> {
-        read_all(&Source::remote("test", text), |object| {
+        parse_each(&Source::remote("test", text), |object| {
             Ok(Some(format!("{} {}", object.api_version, object.kind)))
         })
         .unwrap()

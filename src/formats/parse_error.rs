@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::file_names;
 use crate::model::unchecked::{Scope, UncheckedFile};
-use crate::text::diagnostic::{Diagnostic, Kind};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::text::source::Source;
 
 /// The advice for input that cannot be rendered locally, so that only the cluster has the result.
@@ -15,7 +15,7 @@ pub const FETCH_HELP: &str = "check the cluster's copy with `kops-priority check
 /// Parsers see a computed Terraform value as a placeholder, and report an unrendered template.
 /// That advice does not fit Terraform, so such an error is reworded here.
 pub fn to_unchecked(source: &Arc<Source>, error: Diagnostic, scope: Scope) -> UncheckedFile {
-    if error.kind == Kind::Template
+    if error.kind == DiagnosticKind::Template
         && source.path().is_some_and(file_names::is_terraform)
         && let Some(place) = &error.place
     {
@@ -23,5 +23,5 @@ pub fn to_unchecked(source: &Arc<Source>, error: Diagnostic, scope: Scope) -> Un
             and we evaluate nothing";
         return UncheckedFile::unsupported(place, reason, FETCH_HELP);
     }
-    UncheckedFile::of_error(source, error, scope)
+    UncheckedFile::from_error(source, error, scope)
 }

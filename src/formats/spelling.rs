@@ -13,11 +13,10 @@ use crate::text::prose;
 use crate::text::yaml::{self, Field, Value};
 
 /// The name of a field, and the type of its value.
-pub type KnownField = (&'static str, Type);
+pub type KnownField = (&'static str, FieldType);
 
 /// The type that the value of a field must have.
-// RENAME: FieldType
-pub enum Type {
+pub enum FieldType {
     Boolean,
     Int16,
     Int32,
@@ -39,7 +38,7 @@ pub enum Type {
     Struct(&'static [KnownField]),
 }
 
-impl Type {
+impl FieldType {
     /// Returns whether a value has this type. A null counts as an absent field, as it does in Go.
     fn accepts(&self, value: Field) -> bool {
         match self {
@@ -85,7 +84,7 @@ impl Type {
     }
 }
 
-fn is_map_of(entry_type: &Type, value: Field) -> bool {
+fn is_map_of(entry_type: &FieldType, value: Field) -> bool {
     is_map_or_null(value) && value.entries().all(|entry| entry_type.accepts(entry))
 }
 
@@ -109,7 +108,7 @@ pub fn misspelled_key(field: Field, intended: &str) -> Diagnostic {
         prose::quote(field.name)
     ))
     .at(field.key_place())
-    .about(field.name)
+    .with_subject(field.name)
     .help(format!("did you mean `{intended}`?"))
 }
 
@@ -149,7 +148,7 @@ pub fn misspelled_keys(
 struct Misspelling<'a> {
     field: Field<'a>,
     intended: &'static str,
-    field_type: &'static Type,
+    field_type: &'static FieldType,
 }
 
 impl Misspelling<'_> {
@@ -163,7 +162,7 @@ impl Misspelling<'_> {
             ));
         }
         if is_unambiguous {
-            return warning.fixed_by(self.rename());
+            return warning.with_fix(self.rename());
         }
         warning
     }

@@ -18,21 +18,24 @@ use crate::text::words;
 pub(super) fn to_unchecked(source: &Arc<Source>, error: Diagnostic) -> Option<UncheckedFile> {
     let scope = if keywords::mentions_manifest(&source.text) {
         Scope::Manifests
-    } else if !source.is_found() || looks_like_configuration(source) || looks_like_payload(source) {
+    } else if !source.is_discovered()
+        || looks_like_configuration(source)
+        || looks_like_payload(source)
+    {
         Scope::Configuration
     } else {
         return None;
     };
     let error = blame_template(source, error);
-    Some(UncheckedFile::of_error(source, error, scope))
+    Some(UncheckedFile::from_error(source, error, scope))
 }
 
 fn looks_like_configuration(source: &Source) -> bool {
     let text = &source.text;
     let may_be_data = source.path().is_some_and(file_names::is_named_like_data)
-        || text.contains(helm::KEY)
+        || text.contains(helm::PRIORITIES_KEY)
         || text.contains("priorities: |");
-    may_be_data && mentions::in_text(text)
+    may_be_data && mentions::text_has_mention(text)
 }
 
 fn looks_like_payload(source: &Arc<Source>) -> bool {
@@ -44,7 +47,7 @@ fn blame_template(source: &Arc<Source>, error: Diagnostic) -> Diagnostic {
     if template::may_have_caused(&error)
         && let Some(action) = template::first_action(&source.text)
     {
-        return words::unrendered(source.place_of(action));
+        return words::unrendered_template_error(source.place_of(action));
     }
     error
 }

@@ -10,10 +10,10 @@ use crate::analysis::lint::Finding;
 use crate::analysis::lint::rules::{two_owners, unmatched_pattern};
 use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::model::cluster::Cluster;
-use crate::model::manifests::{ClusterManifests, Custom};
-use crate::model::priorities::matching;
-use crate::model::ranking::{Match, Ranking};
-use crate::text::bounded::Bounded;
+use crate::model::manifests::{ClusterManifests, CustomConfig};
+use crate::model::priorities::match_all;
+use crate::model::ranking::{PatternMatches, Ranking};
+use crate::text::bounded::BoundedDiagnostics;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::prose::quote;
@@ -35,12 +35,12 @@ impl Removal {
         let cluster = today.cluster;
         let mut removal = Self::default();
         let manifests = cluster.require_manifests()?;
-        let Some(custom) = manifests.custom() else {
+        let Some(custom) = manifests.custom_config() else {
             return Ok(removal);
         };
         let node_groups = today.groups();
         let ranking = Ranking::new(&custom.payload.priorities, node_groups.to_vec())?;
-        if ranking.places() != today.loaded_ranking().places() {
+        if ranking.relative_order() != today.loaded_ranking().relative_order() {
             removal.add_disagreement(cluster, custom, &today.config);
         }
         // The autoscaler's status lists every group, and the proof covers them all.
@@ -57,7 +57,7 @@ impl Removal {
                 .push(unmatched_pattern::RULE.finding(for_missing_group(unmatched), cluster));
             removal.may_affect_unknown_groups = true;
         }
-        let mut warnings = Bounded::default();
+        let mut warnings = BoundedDiagnostics::default();
         for wildcard in ranking
             .matches
             .iter()
@@ -70,7 +70,12 @@ impl Removal {
         Ok(removal)
     }
 
-    fn add_disagreement(&mut self, cluster: &Cluster, custom: &Custom, config: &PriorityConfig) {
+    fn add_disagreement(
+        &mut self,
+        cluster: &Cluster,
+        custom: &CustomConfig,
+        config: &PriorityConfig,
+    ) {
         let difference = format!(
             "customPriorityExpanderConfig ranks the groups differently from {}",
             config.label
@@ -102,8 +107,8 @@ impl Removal {
 fn matching_no_group<'a>(
     manifests: &ClusterManifests,
     ranking: &'a Ranking,
-) -> Result<Vec<&'a Match>> {
-    let unmatched: Vec<&Match> = ranking
+) -> Result<Vec<&'a PatternMatches>> {
+    let unmatched: Vec<&PatternMatches> = ranking
         .matches
         .iter()
         .filter(|found| found.groups.is_empty())
@@ -114,7 +119,7 @@ fn matching_no_group<'a>(
         .iter()
         .flat_map(|group| group.ids())
         .collect();
-    let matched_ids = matching(&patterns, &ids)?;
+    let matched_ids = match_all(&patterns, &ids)?;
     Ok(unmatched
         .into_iter()
         .zip(matched_ids)
@@ -123,7 +128,7 @@ fn matching_no_group<'a>(
         .collect())
 }
 
-fn for_missing_group(unmatched: &Match) -> Diagnostic {
+fn for_missing_group(unmatched: &PatternMatches) -> Diagnostic {
     Diagnostic::error(format!(
         "the pattern {} matches no group in the input, so the group that it is for would lose priority {}",
         quote(unmatched.entry.pattern.text()),
@@ -134,18 +139,18 @@ fn for_missing_group(unmatched: &Match) -> Diagnostic {
 }
 
 /// A pattern that does not spell out a whole id may match other groups too, even if it is as plain as `spot`.
-fn is_wildcard(found: &Match, ranking: &Ranking) -> bool {
-    let literal_length = found.entry.pattern.sample().map(str::len);
+fn is_wildcard(found: &PatternMatches, ranking: &Ranking) -> bool {
+    let literal_length = found.entry.pattern.shortest_match().map(str::len);
     found
         .groups
         .iter()
         .any(|&index| literal_length != Some(ranking.groups[index].id.len()))
 }
 
-fn replacement_of(wildcard: &Match, ranking: &Ranking) -> Diagnostic {
+fn replacement_of(wildcard: &PatternMatches, ranking: &Ranking) -> Diagnostic {
     let groups = ranking
         .won_by(wildcard)
-        .filter_map(|index| ranking.groups[index].group);
+        .filter_map(|index| ranking.groups[index].manifest);
     let names: BTreeSet<&str> = groups.map(|group| group.name.as_str()).collect();
     let replacement = if names.is_empty() {
         "is removed, and decides the priority of no group in the input".to_owned()

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::priorities::LOWEST_USEFUL;
+use crate::model::priorities::LOWEST_EFFECTIVE_PRIORITY;
 
 /// kops holds a priority in an int16.
 pub const HIGHEST: i64 = i16::MAX as i64;
@@ -19,7 +19,7 @@ pub fn numbers(ranks: BTreeSet<Rank>) -> BTreeMap<Rank, i64> {
     };
     // The first pass raises numbers that are too low, and the second lowers those that are too high.
     let mut numbers = BTreeMap::new();
-    let mut floor = LOWEST_USEFUL;
+    let mut floor = LOWEST_EFFECTIVE_PRIORITY;
     for rank in ranks {
         let number = rank.unwrap_or(for_unmatched).max(floor);
         numbers.insert(rank, number);

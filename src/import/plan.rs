@@ -8,7 +8,7 @@ use super::ranked::rank_matters;
 use crate::analysis::evaluation::Evaluation;
 use crate::formats::manifests::edits::{self, ManifestChange};
 use crate::model::manifests::{ClusterManifests, Scaler};
-use crate::model::priorities::LOWEST_USEFUL;
+use crate::model::priorities::LOWEST_EFFECTIVE_PRIORITY;
 use crate::model::ranking::Ranking;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::edit::Edit;
@@ -42,7 +42,7 @@ impl Plan {
 
         let mut edits = Vec::new();
         for of_manifest in
-            edits::grant(&priorities.changes(today.cluster.require_manifests()?, ranking))
+            edits::plan_changes(&priorities.changes(today.cluster.require_manifests()?, ranking))
         {
             edits.extend(of_manifest?);
         }
@@ -82,13 +82,14 @@ impl NewPriorities<'_> {
             let needs_priority = number != group.priority()
                 || (group.lacks_priority && needs_explicit_zero.contains(group.name.as_str()));
             let must_be_listed = rank.is_some() || number != 0 || lists_unmatched;
-            let needs_autoscale =
-                manifests.kops_writes().is_some() && !group.listed_by_kops && must_be_listed;
+            let needs_autoscale = manifests.kops_writes_configmap().is_some()
+                && !group.listed_by_kops
+                && must_be_listed;
             if needs_priority || needs_autoscale {
                 let priority = needs_priority.then_some(number);
                 changes.push((
                     &group.place,
-                    ManifestChange::Group {
+                    ManifestChange::UpdateGroup {
                         priority,
                         needs_autoscale,
                     },
@@ -96,8 +97,8 @@ impl NewPriorities<'_> {
             }
         }
         // A custom config would win over the groups' own priorities.
-        if manifests.custom().is_some() {
-            changes.push((&manifests.place, ManifestChange::NoCustomConfig));
+        if manifests.custom_config().is_some() {
+            changes.push((&manifests.place, ManifestChange::RemoveCustomConfig));
         }
         changes
     }
@@ -109,7 +110,7 @@ impl NewPriorities<'_> {
         let mut names = BTreeSet::new();
         for (node_group, priority) in ranking.iter() {
             if are_all_zero || priority.is_some_and(|priority| priority != 0) {
-                names.extend(node_group.group.map(|group| group.name.as_str()));
+                names.extend(node_group.manifest.map(|group| group.name.as_str()));
             }
         }
         names
@@ -136,7 +137,7 @@ impl NewPriorities<'_> {
         }
         let changes = prose::list(changes, MOST_LISTED);
         Some(Diagnostic::note(format!(
-            "renumbered in their order, to lie between {LOWEST_USEFUL} and {HIGHEST}: {changes}"
+            "renumbered in their order, to lie between {LOWEST_EFFECTIVE_PRIORITY} and {HIGHEST}: {changes}"
         )))
     }
 
@@ -156,14 +157,14 @@ impl NewPriorities<'_> {
 fn ranks_by_group<'a>(today: &'a Evaluation) -> Result<BTreeMap<&'a str, Rank>> {
     let mut ranks = BTreeMap::new();
     for (index, node_group) in today.groups().iter().enumerate() {
-        let Some(group) = node_group.group else {
+        let Some(group) = node_group.manifest else {
             continue;
         };
         if !rank_matters(node_group) {
             continue;
         }
         // On GCE, one manifest makes a node group in each of its zones.
-        let rank = today.loaded_ranking().rank(index);
+        let rank = today.loaded_ranking().effective_priority(index);
         if *ranks.entry(group.name.as_str()).or_insert(rank) != rank {
             let message = format!(
                 "the ranking cannot be kept: the zones of {} have different priorities",
@@ -192,7 +193,7 @@ fn patterns_not_imported(ranking: &Ranking) -> Vec<Diagnostic> {
         if found
             .groups
             .iter()
-            .any(|&index| ranking.groups[index].group.is_some())
+            .any(|&index| ranking.groups[index].manifest.is_some())
         {
             continue;
         }

@@ -7,7 +7,7 @@ use crate::analysis::evaluation::Evaluation;
 use crate::analysis::lint::Finding;
 use crate::analysis::lint::rules::unmatched_group;
 use crate::analysis::priority_config::{Origin, PriorityConfig};
-use crate::generate::kops_spelling;
+use crate::generate::kops_pattern;
 use crate::model::cluster::Cluster;
 use crate::model::node_group::{ListedGroup, NodeGroup};
 use crate::model::ranking::Ranking;
@@ -33,8 +33,9 @@ impl Baseline {
     pub fn new(cluster: &Cluster, ranking: &Ranking) -> Self {
         let mut without_manifest = BTreeMap::new();
         for (index, node_group) in ranking.groups.iter().enumerate() {
-            if node_group.group.is_none() {
-                without_manifest.insert(node_group.id.to_owned(), ranking.rank(index));
+            if node_group.manifest.is_none() {
+                without_manifest
+                    .insert(node_group.id.to_owned(), ranking.effective_priority(index));
             }
         }
         Self {
@@ -48,12 +49,13 @@ impl Baseline {
     /// Fails if a group with a manifest would rank differently. If only groups without one would, that is a finding,
     /// which the user may allow.
     pub fn compare(&self, edited: &Cluster) -> Result<Option<Finding>> {
-        let config = if edited.kops_writes() {
+        let config = if edited.kops_writes_configmap() {
             PriorityConfig::rendered_by_kops(edited)?
         } else {
             PriorityConfig::rendered(edited)?
         };
-        let node_groups = node_group::candidates(edited.manifests.as_ref(), &self.listed_groups)?;
+        let node_groups =
+            node_group::autoscaled_groups(edited.manifests.as_ref(), &self.listed_groups)?;
         let evaluation = Evaluation::with_groups(edited, config, node_groups)?;
         let ranking = evaluation.loaded_ranking();
         let after = order(ranking, has_manifest);
@@ -97,7 +99,7 @@ impl Baseline {
         let place = edited
             .manifests
             .as_ref()
-            .and_then(|manifests| manifests.kops_writes())
+            .and_then(|manifests| manifests.kops_writes_configmap())
             .cloned();
         let remedy = match place {
             Some(_) => "set createPriorityExpanderConfig: false, and import again",
@@ -115,7 +117,7 @@ impl Baseline {
             let Some(&before) = self.without_manifest.get(node_group.id) else {
                 continue;
             };
-            let after = ranking.rank(index);
+            let after = ranking.effective_priority(index);
             if before != after {
                 changed.push(format!(
                     "{} (from {} to {})",
@@ -138,14 +140,18 @@ impl Baseline {
 }
 
 fn has_manifest(node_group: &NodeGroup) -> bool {
-    node_group.group.is_some() && rank_matters(node_group)
+    node_group.manifest.is_some() && rank_matters(node_group)
 }
 
 fn order(ranking: &Ranking, includes: fn(&NodeGroup) -> bool) -> Order {
     let included: Vec<usize> = (0..ranking.groups.len())
         .filter(|&index| includes(&ranking.groups[index]))
         .collect();
-    let positions = ranking::places(included.iter().map(|&index| ranking.rank(index)));
+    let positions = ranking::relative_order(
+        included
+            .iter()
+            .map(|&index| ranking.effective_priority(index)),
+    );
     included
         .iter()
         .map(|&index| ranking.groups[index].id.to_owned())
@@ -163,7 +169,7 @@ fn describe(rank: Option<i64>) -> String {
 fn fault_in_kops_patterns(edited: &Cluster, ranking: &Ranking) -> Option<String> {
     let manifests = edited.manifests.as_ref()?;
     for (index, node_group) in ranking.groups.iter().enumerate() {
-        let Some(group) = node_group.group.filter(|_| rank_matters(node_group)) else {
+        let Some(group) = node_group.manifest.filter(|_| rank_matters(node_group)) else {
             continue;
         };
         let id = quote(node_group.id);
@@ -180,7 +186,7 @@ fn fault_in_kops_patterns(edited: &Cluster, ranking: &Ranking) -> Option<String>
             continue;
         }
         if group.listed_by_kops {
-            let pattern = quote(&kops_spelling(manifests, group));
+            let pattern = quote(&kops_pattern(manifests, group));
             return Some(format!(
                 "kops's pattern {pattern} does not match the group's id, which is {id}"
             ));

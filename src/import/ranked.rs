@@ -11,6 +11,6 @@ pub fn rank_matters(node_group: &NodeGroup) -> bool {
         return true;
     }
     node_group
-        .group
+        .manifest
         .is_some_and(|group| group.cloud_groups.iter().all(|zone| !zone.is_registered))
 }

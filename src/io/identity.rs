@@ -9,8 +9,7 @@ use crate::text::source;
 
 /// A value that is equal for two paths that lead to the same file.
 #[derive(PartialEq, Eq, Hash)]
-// RENAME: FileIdentity
-pub struct Identity {
+pub struct FileIdentity {
     /// The device and inode of the file, or of the last directory on its path that exists.
     device: u64,
     inode: u64,
@@ -18,7 +17,7 @@ pub struct Identity {
     missing_part: PathBuf,
 }
 
-impl Identity {
+impl FileIdentity {
     fn new(existing: &Path, missing_part: PathBuf) -> io::Result<Self> {
         let metadata = fs::metadata(existing)?;
         Ok(Self {
@@ -30,7 +29,7 @@ impl Identity {
 }
 
 /// Returns the identity of the file that writing to `path` would create or replace.
-pub fn identity(path: &Path) -> io::Result<Identity> {
+pub fn identity(path: &Path) -> io::Result<FileIdentity> {
     let mut resolved = PathBuf::from(".");
     let mut components = path.components();
     while let Some(component) = components.next() {
@@ -39,17 +38,17 @@ pub fn identity(path: &Path) -> io::Result<Identity> {
             return identity_of_missing(&resolved.join(components.as_path()));
         }
     }
-    Identity::new(&resolved, PathBuf::new())
+    FileIdentity::new(&resolved, PathBuf::new())
 }
 
-fn identity_of_missing(path: &Path) -> io::Result<Identity> {
+fn identity_of_missing(path: &Path) -> io::Result<FileIdentity> {
     // A link may point into a directory that does not exist either, so the search starts over.
     let existing = path
         .ancestors()
         .find(|ancestor| ancestor.exists())
         .unwrap_or(Path::new(""));
     let missing_part = path.strip_prefix(existing).unwrap_or(path);
-    Identity::new(existing, source::normalized(missing_part))
+    FileIdentity::new(existing, source::normalize_path(missing_part))
 }
 
 #[cfg(test)]

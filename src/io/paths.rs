@@ -25,8 +25,7 @@ pub fn is_pipe(path: &Path) -> bool {
 }
 
 /// Returns what messages call the file at this path.
-// RENAME: display_name
-pub fn name_of(path: &Path) -> String {
+pub fn display_name(path: &Path) -> String {
     if is_stdin(path) {
         return "<stdin>".to_owned();
     }
@@ -35,7 +34,7 @@ pub fn name_of(path: &Path) -> String {
 
 /// Returns a path as an absolute one without `.` and `..`. Symbolic links are not followed.
 pub fn absolute(path: &Path) -> PathBuf {
-    source::normalized(&std::path::absolute(path).unwrap_or_default())
+    source::normalize_path(&std::path::absolute(path).unwrap_or_default())
 }
 
 /// Returns a path relative to the working directory.

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::{fmt, fs};
 
 use super::paths::is_stdin;
-pub use super::paths::{STDIN, absolute, is_pipe, name_of, relative};
+pub use super::paths::{STDIN, absolute, display_name, is_pipe, relative};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
 use crate::text::source::{Provenance, Source, Span};
@@ -22,13 +22,11 @@ const HEAD_BYTES: usize = 64 << 10;
 
 /// A file that has been read, as far as that was possible.
 #[derive(Clone)]
-// RENAME: InputFile
-pub struct File {
+pub struct InputFile {
     pub source: Arc<Source>,
     /// Why the text is not the file's true and complete content, if it is not. The text is then
     /// only good for deciding which cluster the file belongs to.
-    // RENAME: read_error
-    pub damage: Option<Diagnostic>,
+    pub read_error: Option<Diagnostic>,
 }
 
 /// What a file's name, or a part of its text, says about whether the file is worth parsing.
@@ -36,28 +34,26 @@ pub struct File {
 pub enum Interest {
     Wanted,
     /// Nothing relevant has been seen, but the rest of the file may change that.
-    // RENAME: Undecided
-    NotSoFar,
+    Undecided,
     /// The file is irrelevant, whatever the rest of it contains.
-    // RENAME: Unwanted
-    Never,
+    Unwanted,
 }
 
 /// Reads the whole text of a file that the user named, or of standard input.
 pub fn read(path: &Path) -> Result<Arc<Source>> {
-    let provenance = Provenance::Named {
+    let provenance = Provenance::Argument {
         path: absolute(path),
         position: 0,
     };
     let file = read_file(path, path, provenance)?;
-    match file.damage {
+    match file.read_error {
         Some(error) => Err(error),
         None => Ok(file.source),
     }
 }
 
 /// Reads a file whatever it contains. This fails only if the operating system reports an error.
-pub(super) fn read_file(path: &Path, location: &Path, provenance: Provenance) -> Result<File> {
+pub(super) fn read_file(path: &Path, location: &Path, provenance: Provenance) -> Result<InputFile> {
     let reader = open(path, location).map_err(|error| unreadable(path, &error))?;
     let text = read_if_wanted(reader, &mut Vec::new(), |_| Interest::Wanted)
         .map_err(|error| unreadable(path, &error))?
@@ -103,10 +99,10 @@ pub(super) fn read_if_wanted(
         // This switches to UTF-16 if the bytes start with its byte order mark.
         let (text, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(buffer);
         match interest_in(&text) {
-            Interest::Never => return Ok(None),
-            Interest::NotSoFar if !has_more => return Ok(None),
+            Interest::Unwanted => return Ok(None),
+            Interest::Undecided if !has_more => return Ok(None),
             _ if has_more && window == HEAD_BYTES => window = limits::FILE_BYTES,
-            Interest::NotSoFar => {
+            Interest::Undecided => {
                 // The windows overlap, so that a word on the boundary is not missed.
                 buffer.drain(..window - HEAD_BYTES);
             }
@@ -133,14 +129,14 @@ impl DecodedText {
         self.text.len()
     }
 
-    pub(super) fn into_file(self, path: &Path, provenance: Provenance) -> File {
+    pub(super) fn into_file(self, path: &Path, provenance: Provenance) -> InputFile {
         // YAML treats a lone carriage return as a line break, and line numbers must agree with it.
         let text = if self.text.contains('\n') {
             self.text
         } else {
             self.text.replace('\r', "\n")
         };
-        let source = Source::new(name_of(path), text, provenance);
+        let source = Source::new(display_name(path), text, provenance);
         let read_error = if self.is_too_large {
             Some(too_large_error(&source))
         } else if self.has_invalid_bytes {
@@ -148,9 +144,9 @@ impl DecodedText {
         } else {
             None
         };
-        File {
+        InputFile {
             source,
-            damage: read_error,
+            read_error: read_error,
         }
     }
 }
@@ -177,11 +173,11 @@ mod tests {
 
     fn wants_clusters(text: &str) -> Interest {
         if text.starts_with("#!") {
-            Interest::Never
+            Interest::Unwanted
         } else if text.contains("kind: Cluster") {
             Interest::Wanted
         } else {
-            Interest::NotSoFar
+            Interest::Undecided
         }
     }
 

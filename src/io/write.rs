@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
 
-pub use super::identity::{Identity, identity};
+pub use super::identity::{FileIdentity, identity};
 use super::paths::follow_links;
 
 /// The leading dot hides a temporary file, so one that a crash leaves behind is not read as input.
@@ -23,8 +23,7 @@ const SET_USER_ID: u32 = 0o4000;
 const SET_GROUP_ID: u32 = 0o2000;
 
 /// Creates the directories that lead to a file.
-// RENAME: create_parent_directories
-pub fn make_parents(path: &Path) -> io::Result<()> {
+pub fn create_parent_directories(path: &Path) -> io::Result<()> {
     match path.parent() {
         Some(parent) => fs::create_dir_all(parent),
         None => Ok(()),

@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use super::api::{Connection, Lookup, Stream, percent_encode};
 use crate::formats::configmaps::configmap;
-use crate::formats::installs::deployment::{self, Container, Deployment, Pods};
+use crate::formats::installs::deployment::{self, Container, Deployment, PodSelector};
 use crate::formats::manifests::karpenter::{self, LiveWeights};
 use crate::formats::state::saved;
 use crate::model::configmap::ConfigMap;
-use crate::text::diagnostic::{Kind, Result};
+use crate::text::diagnostic::{DiagnosticKind, Result};
 use crate::text::source::Source;
 
 /// Fetches a ConfigMap. The result is `None` only if the API server says that this particular
@@ -27,29 +27,28 @@ pub async fn configmap(
     let description = format!("the ConfigMap {full_name}");
     let lookup = connection.get(&collection, name, &description, &full_name);
     match lookup.await? {
-        Lookup::Found(response) => match configmap::of_answer(&response, name) {
+        Lookup::Found(response) => match configmap::from_api_response(&response, name) {
             Some(configmap) => Ok(Some(configmap)),
             None => Err(connection.unexpected_response("something that is not the ConfigMap")),
         },
         Lookup::ObjectNotFound => Ok(None),
         Lookup::PathNotFound => {
             let error = connection.unexpected_response("404 Not Found");
-            Err(error.of_kind(Kind::Withheld))
+            Err(error.with_kind(DiagnosticKind::Unavailable))
         }
     }
 }
 
 /// Finds the autoscaler's Deployment, and the selector for its pods. It looks in `namespace` first,
 /// and then in all namespaces.
-// RENAME: autoscaler_deployment
-pub async fn deployment(
+pub async fn autoscaler_deployment(
     connection: &Connection,
     namespace: &str,
-) -> Result<Option<(Deployment, Pods)>> {
+) -> Result<Option<(Deployment, PodSelector)>> {
     let path = format!("/apis/apps/v1/namespaces/{namespace}/deployments");
     let description = format!("the Deployments in {namespace}");
     let response = connection.list(&path, &description, "deployments").await?;
-    let mut autoscalers = deployment::all_in(&response)?;
+    let mut autoscalers = deployment::find_running(&response)?;
     if autoscalers.is_empty() {
         autoscalers = autoscalers_in_all_namespaces(connection).await?;
     }
@@ -65,12 +64,14 @@ pub async fn deployment(
     Ok(autoscalers.pop())
 }
 
-async fn autoscalers_in_all_namespaces(connection: &Connection) -> Result<Vec<(Deployment, Pods)>> {
+async fn autoscalers_in_all_namespaces(
+    connection: &Connection,
+) -> Result<Vec<(Deployment, PodSelector)>> {
     let path = "/apis/apps/v1/deployments";
     match connection.list(path, "Deployments", "deployments").await {
-        Ok(response) => deployment::all_in(&response),
+        Ok(response) => deployment::find_running(&response),
         // Few accounts may list Deployments everywhere, and this search is only a convenience.
-        Err(error) if error.kind == Kind::Withheld => Ok(Vec::new()),
+        Err(error) if error.kind == DiagnosticKind::Unavailable => Ok(Vec::new()),
         Err(error) => Err(error),
     }
 }
@@ -78,12 +79,12 @@ async fn autoscalers_in_all_namespaces(connection: &Connection) -> Result<Vec<(D
 /// Whether this autoscaler is running and reads its ConfigMap from `namespace`.
 fn is_active_for(deployment: &Deployment, namespace: &str) -> bool {
     let autoscaler = &deployment.autoscaler;
-    let is_running = autoscaler.runs.as_ref().is_some_and(|runs| runs.value);
+    let is_running = autoscaler.enabled.as_ref().is_some_and(|runs| runs.value);
     is_running && autoscaler.namespace() == namespace
 }
 
 /// Lists the containers in `pods` that run the autoscaler.
-pub async fn containers(connection: &Connection, pods: &Pods) -> Result<Vec<Container>> {
+pub async fn containers(connection: &Connection, pods: &PodSelector) -> Result<Vec<Container>> {
     let path = format!(
         "/api/v1/namespaces/{}/pods?labelSelector={}",
         percent_encode(&pods.namespace),
@@ -91,13 +92,12 @@ pub async fn containers(connection: &Connection, pods: &Pods) -> Result<Vec<Cont
     );
     let description = format!("the pods in {}", pods.namespace);
     let response = connection.list(&path, &description, "pods").await?;
-    deployment::containers_in(&response)
+    deployment::find_containers(&response)
 }
 
 /// Selects the log of the running container, or the log from before its last restart.
 #[derive(Clone, Copy, PartialEq, Eq)]
-// RENAME: ContainerRun
-pub enum Run {
+pub enum ContainerRun {
     Current,
     Previous,
 }
@@ -108,7 +108,7 @@ pub async fn log<'a>(
     connection: &'a Connection,
     namespace: &str,
     container: &Container,
-    run: Run,
+    run: ContainerRun,
     since: Option<Duration>,
 ) -> Result<Stream<'a>> {
     let namespace = percent_encode(namespace);
@@ -116,7 +116,7 @@ pub async fn log<'a>(
     let name = percent_encode(&container.name);
     let mut path =
         format!("/api/v1/namespaces/{namespace}/pods/{pod}/log?container={name}&timestamps=true");
-    if run == Run::Previous {
+    if run == ContainerRun::Previous {
         path += "&previous=true";
     }
     if let Some(since) = since {
@@ -152,7 +152,7 @@ pub async fn node_pools<'a>(
             .await?
         {
             Lookup::Found(response) => {
-                let pools = saved::node_pools(&response).unwrap_or_default();
+                let pools = saved::read_node_pools(&response).unwrap_or_default();
                 if !pools.contains_key(name) {
                     return Err(
                         connection.unexpected_response("something that is not the NodePool")

@@ -4,16 +4,16 @@
 use std::sync::Arc;
 
 use super::api::{self, Connection};
-use super::fetch::{self, Run};
+use super::fetch::{self, ContainerRun};
 use super::source::{self, LiveSource, going_on_without, optional};
 use crate::analysis::warnings::Warnings;
 use crate::analysis::why::LogCollector;
-use crate::formats::installs::deployment::{Container, Pods};
+use crate::formats::installs::deployment::{Container, PodSelector};
 use crate::formats::logs::Log;
-use crate::formats::state::events::{self, Saved};
+use crate::formats::state::events::{self, Activity};
 use crate::formats::state::status;
 use crate::model::cluster::Cluster;
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::limits;
 use crate::text::source::Source;
 
@@ -26,12 +26,12 @@ pub fn fetch(
     cluster: &mut Cluster,
     warnings: &mut Warnings,
 ) -> Result<()> {
-    let connection = api::wait(live.connect(cluster, warnings))??;
-    let (pods, events) = api::wait(fetch_objects(&connection, cluster, warnings))??;
-    collector.add(events, cluster);
+    let connection = api::block_on(live.connect(cluster, warnings))??;
+    let (pods, events) = api::block_on(fetch_objects(&connection, cluster, warnings))??;
+    collector.add_saved_state(events, cluster);
 
     // A log that the user gave takes the place of the cluster's.
-    if collector.lines.is_some() {
+    if collector.line_count.is_some() {
         return Ok(());
     }
     let errors =
@@ -50,7 +50,7 @@ async fn fetch_objects(
     connection: &Connection,
     cluster: &mut Cluster,
     warnings: &mut Warnings<'_>,
-) -> Result<(Pods, Saved)> {
+) -> Result<(PodSelector, Activity)> {
     let pods = source::add_running_settings(connection, cluster, warnings).await?;
     let configmap = source::fetch_configmap(connection, cluster).await;
     cluster.live = optional(configmap, "the priority ConfigMap", warnings)?;
@@ -60,14 +60,16 @@ async fn fetch_objects(
     let list = fetch_events(connection, &namespace, warnings).await;
     let mut saved = match optional(list, "the autoscaler's events", warnings)? {
         Some(list) => events::read(&list)?,
-        None => Saved::default(),
+        None => Activity::default(),
     };
-    saved
-        .events
-        .extend(status.as_ref().and_then(status::unhealthy_in));
+    saved.events.extend(
+        status
+            .as_ref()
+            .and_then(status::find_unhealthy_cluster_in_configmap),
+    );
     // Without the Deployment, any pod in the namespace may be the autoscaler.
     Ok((
-        pods.unwrap_or(Pods {
+        pods.unwrap_or(PodSelector {
             namespace,
             selector: String::new(),
         }),
@@ -82,7 +84,7 @@ async fn fetch_events(
     warnings: &mut Warnings<'_>,
 ) -> Result<Arc<Source>> {
     match fetch::events(connection, None).await {
-        Err(error) if error.kind == Kind::Withheld => {
+        Err(error) if error.kind == DiagnosticKind::Unavailable => {
             let list = fetch::events(connection, Some(namespace)).await?;
             warnings.push(going_on_without(
                 "the events of pods in other namespaces",
@@ -97,32 +99,32 @@ async fn fetch_events(
 /// Reads every log that it can, and returns the errors of the others.
 fn read_logs(
     connection: &Connection,
-    pods: &Pods,
+    pods: &PodSelector,
     collector: &mut LogCollector,
 ) -> Result<Vec<Diagnostic>> {
-    let containers = api::wait(fetch::containers(connection, pods))??;
+    let containers = api::block_on(fetch::containers(connection, pods))??;
     if containers.is_empty() {
         return Err(
             Diagnostic::error(format!("no pod in {} runs it", pods.namespace))
-                .of_kind(Kind::Withheld)
+                .with_kind(DiagnosticKind::Unavailable)
                 .help("name its namespace with --namespace, or give its log with --log"),
         );
     }
     let mut errors = Vec::new();
-    if containers.len() > limits::PODS {
+    if containers.len() > limits::AUTOSCALER_PODS {
         errors.push(Diagnostic::error(format!(
             "only {} of its {} pods are read",
-            limits::PODS,
+            limits::AUTOSCALER_PODS,
             containers.len()
         )));
     }
 
     let mut logs = Vec::new();
-    for container in containers.iter().take(limits::PODS) {
-        let runs: &[Run] = if container.has_restarted {
-            &[Run::Previous, Run::Current]
+    for container in containers.iter().take(limits::AUTOSCALER_PODS) {
+        let runs: &[ContainerRun] = if container.has_restarted {
+            &[ContainerRun::Previous, ContainerRun::Current]
         } else {
-            &[Run::Current]
+            &[ContainerRun::Current]
         };
         for &run in runs {
             match open_log(connection, &pods.namespace, container, run, collector) {
@@ -131,8 +133,8 @@ fn read_logs(
             }
         }
     }
-    for log in LogCollector::in_order(logs) {
-        errors.extend(collector.read(log).err());
+    for log in LogCollector::sort_oldest_first(logs) {
+        errors.extend(collector.read_log(log).err());
     }
     errors.dedup();
     Ok(errors)
@@ -142,19 +144,19 @@ fn open_log<'a>(
     connection: &'a Connection,
     namespace: &str,
     container: &Container,
-    run: Run,
+    run: ContainerRun,
     collector: &LogCollector,
 ) -> Result<Log<'a>> {
     let name = match run {
-        Run::Current => format!("pod/{}", container.pod),
-        Run::Previous => format!("pod/{} (previous)", container.pod),
+        ContainerRun::Current => format!("pod/{}", container.pod),
+        ContainerRun::Previous => format!("pod/{} (previous)", container.pod),
     };
-    let stream = api::wait(fetch::log(
+    let stream = api::block_on(fetch::log(
         connection,
         namespace,
         container,
         run,
         collector.since,
     ))??;
-    collector.open(&name, Box::new(stream))
+    collector.open_log(&name, Box::new(stream))
 }

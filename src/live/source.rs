@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 use std::path::Path;
 
-use super::api::{Access, Connection, Kubeconfig, Target, TargetKind};
+use super::api::{Connection, ConnectionSettings, Kubeconfig, Target, TargetKind};
 use super::fetch;
 use super::options::LiveOptions;
 use crate::analysis::warnings::Warnings;
-use crate::formats::installs::deployment::Pods;
+use crate::formats::installs::deployment::PodSelector;
 use crate::formats::manifests::karpenter::LiveWeights;
 use crate::formats::state::{groups, saved, status};
 use crate::io::read;
@@ -16,7 +16,7 @@ use crate::model::cluster::{Cluster, Live, LiveOrigin};
 use crate::model::configmap::{ConfigMap, NAME};
 use crate::model::manifests::{ClusterManifests, Platform};
 use crate::model::node_group::ListedGroup;
-use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
 use crate::workspace::{Workspace, placeholder};
 
 pub struct LiveSource<'a> {
@@ -67,8 +67,9 @@ impl<'a> LiveSource<'a> {
         };
         let source = read::read(&placeholder::fill_in(path, cluster)?)?;
         // A saved Deployment says in which namespace to look for the ConfigMap, so it comes first.
-        cluster.merge_settings(&saved::autoscaler(&source)?);
-        let (configmap, near_misses) = saved::configmap(&source, cluster.autoscaler.namespace())?;
+        cluster.merge_settings(&saved::read_autoscaler(&source)?);
+        let (configmap, near_misses) =
+            saved::read_configmap(&source, cluster.autoscaler.namespace())?;
         warnings.extend(near_misses);
         cluster.live = Some(Live {
             configmap,
@@ -96,7 +97,7 @@ impl<'a> LiveSource<'a> {
         if let Some(path) = &self.options.saved_copy {
             let source = read::read(&placeholder::fill_in(path, cluster)?)?;
             return Ok((
-                saved::node_pools(&source)?,
+                saved::read_node_pools(&source)?,
                 LiveOrigin::File(source.name.clone()),
             ));
         }
@@ -119,10 +120,10 @@ impl<'a> LiveSource<'a> {
         .await
     }
 
-    fn access(&self, cluster: &Cluster, warnings: &mut Warnings) -> Result<Access> {
+    fn access(&self, cluster: &Cluster, warnings: &mut Warnings) -> Result<ConnectionSettings> {
         let options = &self.options.access;
         if options.in_cluster {
-            return Access::in_cluster();
+            return ConnectionSettings::in_cluster();
         }
         if let Some(path) = options
             .kubeconfig
@@ -151,19 +152,20 @@ impl<'a> LiveSource<'a> {
         target: &Target,
         cluster: &Cluster,
         warnings: &mut Warnings,
-    ) -> Result<Access> {
+    ) -> Result<ConnectionSettings> {
         let stated = self.options.access.context.as_ref().or(self
             .workspace
             .entry(cluster)
             .context
             .as_ref());
         if let Some(context) = stated {
-            return kubeconfig
-                .access(&placeholder::fill_in(Path::new(context), cluster)?.to_string_lossy());
+            return kubeconfig.connection_settings(
+                &placeholder::fill_in(Path::new(context), cluster)?.to_string_lossy(),
+            );
         }
         let choice = kubeconfig.contexts().choose(target)?;
         warnings.extend(choice.warning);
-        kubeconfig.access(choice.context)
+        kubeconfig.connection_settings(choice.context)
     }
 }
 
@@ -174,7 +176,7 @@ fn target(cluster: &Cluster, may_use_current: bool) -> Target<'_> {
         .name
         .iter()
         .chain(manifests.map(|manifests| &manifests.name))
-        .chain(&cluster.entry);
+        .chain(&cluster.project_entry);
     let kind = match manifests.map(ClusterManifests::platform) {
         Some(Platform::Kops) => TargetKind::Kops,
         Some(Platform::HyperShift) => TargetKind::HyperShift,
@@ -196,7 +198,7 @@ fn add_group_file(path: &Path, cluster: &mut Cluster, warnings: &mut Warnings) -
         .find(|group| group.nodes.is_some())
         .and_then(|group| group.place.clone())
     {
-        let cloud = Some(Layer::Cluster.at(place, "aws".to_owned()));
+        let cloud = Some(Layer::Cluster.setting_at(place, "aws".to_owned()));
         cluster.merge_settings(&Autoscaler {
             cloud,
             ..Autoscaler::default()
@@ -219,8 +221,8 @@ pub(super) async fn add_running_settings(
     connection: &Connection,
     cluster: &mut Cluster,
     warnings: &mut Warnings<'_>,
-) -> Result<Option<Pods>> {
-    let result = fetch::deployment(connection, cluster.autoscaler.namespace()).await;
+) -> Result<Option<PodSelector>> {
+    let result = fetch::autoscaler_deployment(connection, cluster.autoscaler.namespace()).await;
     let Some(Some((deployment, pods))) =
         optional(result, "the running autoscaler's settings", warnings)?
     else {
@@ -252,14 +254,14 @@ async fn fetch_status(
     let namespace = cluster.autoscaler.namespace();
     let name = cluster.autoscaler.status_name();
     if let Some(status) = fetch::configmap(connection, namespace, name).await? {
-        let groups = status::of_configmap(&status)?;
+        let groups = status::groups_from_configmap(&status)?;
         if !groups.is_empty() {
             return Ok((status, groups));
         }
     }
     Err(
         Diagnostic::error(format!("{namespace}/{name} is absent or names no group"))
-            .of_kind(Kind::Withheld),
+            .with_kind(DiagnosticKind::Unavailable),
     )
 }
 
@@ -270,7 +272,7 @@ pub(super) fn optional<T>(
     warnings: &mut Warnings,
 ) -> Result<Option<T>> {
     match result {
-        Err(error) if error.kind == Kind::Withheld => {
+        Err(error) if error.kind == DiagnosticKind::Unavailable => {
             warnings.push(going_on_without(what, error));
             Ok(None)
         }
@@ -281,6 +283,6 @@ pub(super) fn optional<T>(
 pub(super) fn going_on_without(what: &str, error: Diagnostic) -> Diagnostic {
     Diagnostic {
         message: format!("going on without {what}: {error}"),
-        ..error.at_most(Severity::Note)
+        ..error.cap_severity(Severity::Note)
     }
 }

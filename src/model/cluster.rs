@@ -14,7 +14,7 @@ use super::manifests::{ClusterManifests, Platform, Scaler};
 use super::node_group::{self, ListedGroup, NodeGroup};
 use super::pod::Pod;
 use super::unchecked::UncheckedFile;
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::prose;
 use crate::text::source::{Located, Source};
 
@@ -26,8 +26,7 @@ pub struct Cluster {
     /// The name, or `None` for the files that belong to no cluster with manifests.
     pub name: Option<String>,
     /// The key of the cluster's entry in the project file.
-    // RENAME: project_entry
-    pub entry: Option<String>,
+    pub project_entry: Option<String>,
     pub manifests: Option<ClusterManifests>,
     pub autoscaler: Autoscaler,
     /// The priority ConfigMaps in the input.
@@ -78,7 +77,7 @@ pub struct InputConfigMap {
 
 impl InputConfigMap {
     fn is_found_by_autoscaler(&self) -> bool {
-        self.configmap.is_in_place(self.autoscaler.namespace())
+        self.configmap.is_found_in(self.autoscaler.namespace())
     }
 }
 
@@ -110,15 +109,14 @@ impl fmt::Display for LiveOrigin {
 impl Cluster {
     /// Returns the node groups that the autoscaler is meant to manage, sorted by id.
     pub fn node_groups(&self) -> Result<Vec<NodeGroup<'_>>> {
-        node_group::candidates(self.manifests.as_ref(), &self.listed_groups)
+        node_group::autoscaled_groups(self.manifests.as_ref(), &self.listed_groups)
     }
 
     /// Returns whether kops writes the ConfigMap itself.
-    // RENAME: kops_writes_configmap
-    pub fn kops_writes(&self) -> bool {
+    pub fn kops_writes_configmap(&self) -> bool {
         self.manifests
             .as_ref()
-            .is_some_and(|manifests| manifests.kops_writes().is_some())
+            .is_some_and(|manifests| manifests.kops_writes_configmap().is_some())
     }
 
     pub fn manifests_set_priorities(&self) -> bool {
@@ -144,8 +142,7 @@ impl Cluster {
     }
 
     /// Returns the notices of one kind.
-    // RENAME: notices_of_kind
-    pub fn notices_of(&self, kind: Kind) -> impl Iterator<Item = Diagnostic> {
+    pub fn notices_of_kind(&self, kind: DiagnosticKind) -> impl Iterator<Item = Diagnostic> {
         self.notices
             .iter()
             .filter(move |notice| notice.kind == kind)
@@ -154,10 +151,12 @@ impl Cluster {
 
     /// Returns the notices about input that kops, kubectl or this program does not read the way it
     /// was meant.
-    // RENAME: misread_notices
-    pub fn misread(&self) -> impl Iterator<Item = Diagnostic> {
-        const REPORTED_SEPARATELY: [Kind; 3] =
-            [Kind::Assumed, Kind::GuessedNamespace, Kind::LostPriority];
+    pub fn misread_notices(&self) -> impl Iterator<Item = Diagnostic> {
+        const REPORTED_SEPARATELY: [DiagnosticKind; 3] = [
+            DiagnosticKind::Assumption,
+            DiagnosticKind::GuessedNamespace,
+            DiagnosticKind::LostPriority,
+        ];
         self.notices
             .iter()
             .filter(|notice| !REPORTED_SEPARATELY.contains(&notice.kind))
@@ -191,7 +190,7 @@ impl Cluster {
     pub fn only_configmap(&self) -> Option<&InputConfigMap> {
         let first = self.configmaps.first()?;
         for other in &self.configmaps {
-            if other.configmap.text() != first.configmap.text() {
+            if other.configmap.payload_text() != first.configmap.payload_text() {
                 return None;
             }
         }
@@ -210,8 +209,7 @@ impl Cluster {
 
     /// Returns the error for a command that has no single payload to work on. The message starts
     /// with "nothing to", followed by `verb`.
-    // RENAME: no_payload_error
-    pub fn nothing_to(&self, verb: &str) -> Diagnostic {
+    pub fn no_payload_error(&self, verb: &str) -> Diagnostic {
         if !self.configmaps.is_empty() {
             let places = self.configmap_places();
             let message =

@@ -47,8 +47,7 @@ pub enum Form {
 pub struct Metadata {
     pub name: Located<String>,
     /// The place of the generator, if kustomize will append a hash to the name.
-    // RENAME: hash_suffix
-    pub hashed: Option<Place>,
+    pub hash_suffix: Option<Place>,
     pub namespace: Option<Located<String>>,
     pub labels: BTreeMap<String, String>,
     pub annotations: BTreeMap<String, String>,
@@ -59,14 +58,12 @@ pub struct Metadata {
 pub struct Chart {
     /// Whether the chart writes the ConfigMap, which it does only if the expander in the values
     /// includes `priority`. This is `None` if that depends on values that are not known.
-    // RENAME: writes_configmap
-    pub writes: Option<Located<bool>>,
+    pub writes_configmap: Option<Located<bool>>,
     /// The namespace of the release, which is where the ConfigMap goes.
     pub namespace: Option<Located<String>>,
     /// The place of the release, if it names no groups to scale. The chart then creates no
     /// Deployment.
-    // RENAME: release_without_groups
-    pub lacks_groups: Option<Place>,
+    pub release_without_groups: Option<Place>,
 }
 
 /// One key and value of a ConfigMap's `data`.
@@ -83,8 +80,7 @@ pub enum Content {
     /// The payload that a tool such as Helm makes from a YAML map.
     Loaded(Payload),
     /// A value that should have been text. This holds what it is instead, such as "a list".
-    // RENAME: NotText
-    Other(&'static str),
+    NotText(&'static str),
 }
 
 impl Content {
@@ -92,7 +88,7 @@ impl Content {
         match self {
             Self::Text(excerpt) => Some(&excerpt.text),
             Self::Loaded(payload) => Some(&payload.text),
-            Self::Other(_) => None,
+            Self::NotText(_) => None,
         }
     }
 }
@@ -141,14 +137,12 @@ impl ConfigMap {
     }
 
     /// Returns the text of the payload, without parsing it.
-    // RENAME: payload_text
-    pub fn text(&self) -> Option<&str> {
+    pub fn payload_text(&self) -> Option<&str> {
         self.get(KEY)?.content.text()
     }
 
     /// Returns whether this is meant as the priority ConfigMap, even if its name or key is wrong.
-    // RENAME: is_priority_configmap
-    pub fn is_ours(&self) -> bool {
+    pub fn is_priority_configmap(&self) -> bool {
         if self.get(KEY).is_some() {
             return true;
         }
@@ -158,11 +152,10 @@ impl ConfigMap {
 
     /// Returns whether an autoscaler that looks in `namespace` would find this ConfigMap. A name or
     /// a namespace that the input does not give is assumed to be right.
-    // RENAME: is_found_in
-    pub fn is_in_place(&self, namespace: &str) -> bool {
+    pub fn is_found_in(&self, namespace: &str) -> bool {
         let has_right_name = self
             .metadata()
-            .is_none_or(|metadata| metadata.name.value == NAME && metadata.hashed.is_none());
+            .is_none_or(|metadata| metadata.name.value == NAME && metadata.hash_suffix.is_none());
         let has_right_namespace = self
             .namespace()
             .is_none_or(|actual| actual.value == namespace);
@@ -175,14 +168,14 @@ impl ConfigMap {
     pub fn load(&self, version: Version) -> Result<Payload> {
         let Some(entry) = self.get(KEY).or_else(|| self.likely_payload_entry()) else {
             let kind = FlawKind::NoKey { found: None };
-            return Ok(Payload::absent(kind, Some(self.place.clone())));
+            return Ok(Payload::from_flaw(kind, Some(self.place.clone())));
         };
         let key = &entry.key;
         let mut payload = match &entry.content {
             Content::Text(excerpt) => Payload::load(excerpt, version)?,
             Content::Loaded(payload) => payload.clone(),
-            Content::Other(found) => {
-                Payload::absent(FlawKind::NotText { found }, Some(key.place.clone()))
+            Content::NotText(found) => {
+                Payload::from_flaw(FlawKind::NotText { found }, Some(key.place.clone()))
             }
         };
         if key.value != KEY {

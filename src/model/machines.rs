@@ -27,8 +27,7 @@ pub struct Machine {
 
 impl Machine {
     /// Looks up a machine type, such as `m5.large`.
-    // RENAME: from_type
-    pub fn named(name: &str) -> Option<Self> {
+    pub fn from_type(name: &str) -> Option<Self> {
         TABLE.get(name).copied()
     }
 
@@ -62,7 +61,7 @@ fn parse_row(line: &str) -> Option<(&str, Machine)> {
 /// Returns whether the list that is built into this version of the autoscaler may lack a machine
 /// type. When in doubt, the answer is yes.
 pub(super) fn may_be_unlisted(machine_type: &str, version: Version) -> bool {
-    if Machine::named(machine_type).is_none() {
+    if Machine::from_type(machine_type).is_none() {
         return true;
     }
     let Some(listed_since) = surely_listed_since(machine_type) else {

@@ -19,7 +19,7 @@ pub struct ClusterManifests {
     pub name: String,
     pub place: Place,
     /// The settings that only kops has. This is `None` for HyperShift.
-    pub kops: Option<Kops>,
+    pub kops: Option<KopsSettings>,
     /// The groups, sorted by name.
     pub groups: Vec<Group>,
     /// Those of the autoscaler's settings that the manifests contain.
@@ -35,14 +35,12 @@ impl ClusterManifests {
     }
 
     /// Returns the Cluster's `customPriorityExpanderConfig`, unless it is missing or empty.
-    // RENAME: custom_config
-    pub fn custom(&self) -> Option<&Custom> {
-        self.kops.as_ref()?.custom.as_ref()
+    pub fn custom_config(&self) -> Option<&CustomConfig> {
+        self.kops.as_ref()?.custom_config.as_ref()
     }
 
     /// Returns the place of the setting that makes kops write the ConfigMap itself, if it does.
-    // RENAME: kops_writes_configmap
-    pub fn kops_writes(&self) -> Option<&Place> {
+    pub fn kops_writes_configmap(&self) -> Option<&Place> {
         self.kops.as_ref()?.writes_configmap.as_ref()
     }
 
@@ -55,7 +53,7 @@ impl ClusterManifests {
 
     /// Returns whether there is a custom config, or an autoscaled group whose priority is not 0.
     pub fn sets_priorities(&self) -> bool {
-        if self.custom().is_some() {
+        if self.custom_config().is_some() {
             return true;
         }
         self.scaled_by(Scaler::Autoscaler)
@@ -72,25 +70,21 @@ pub enum Platform {
 
 /// The settings that only a kops Cluster has.
 #[derive(Default)]
-// RENAME: KopsSettings
-pub struct Kops {
+pub struct KopsSettings {
     /// The place of the setting that makes kops write the ConfigMap itself, if it does.
     pub writes_configmap: Option<Place>,
     /// The minor number of `kubernetesVersion`.
     pub kubernetes_minor: Option<Located<u32>>,
-    // RENAME: custom_config
-    pub custom: Option<Custom>,
+    pub custom_config: Option<CustomConfig>,
 }
 
 /// A `customPriorityExpanderConfig` that is not empty. It overrides the priorities of all groups.
-// RENAME: CustomConfig
-pub struct Custom {
+pub struct CustomConfig {
     pub place: Place,
     /// The payload that the user means.
     pub payload: Payload,
     /// The text that kops writes for it. kops quotes nothing, so this may mean something else.
-    // RENAME: kops_text
-    pub as_kops_writes: Excerpt,
+    pub kops_text: Excerpt,
 }
 
 /// A kops InstanceGroup or a HyperShift NodePool.
@@ -118,8 +112,7 @@ pub struct Group {
 impl Group {
     /// Makes the group consist of a single cloud group with this id.
     #[must_use]
-    // RENAME: with_id
-    pub fn known_as(mut self, id: String) -> Self {
+    pub fn with_id(mut self, id: String) -> Self {
         self.cloud_groups = vec![CloudGroup {
             id,
             zone: None,
@@ -175,6 +168,5 @@ pub enum Scaler {
     /// Nothing does, because autoscaling is off for this group.
     TurnedOff,
     /// Nothing does, because the group has another role, such as the control plane or a bastion.
-    // RENAME: OtherRole
-    NotNodes,
+    OtherRole,
 }

@@ -18,8 +18,7 @@ use super::version::Version;
 const MAX_TEXT_BYTES: usize = 240;
 
 /// The id of a node group. It is reference-counted because a long log repeats it many times.
-// RENAME: GroupId
-pub type Id = Arc<str>;
+pub type GroupId = Arc<str>;
 
 /// A fact and the line that reports it.
 #[derive(Clone)]
@@ -48,20 +47,20 @@ pub enum Fact {
     /// The autoscaler is not allowed to list ConfigMaps. Only the priority expander needs to.
     ConfigMapsForbidden,
     ScanStarted,
-    ScaleUpSucceeded(Id),
+    ScaleUpSucceeded(GroupId),
     /// No node joined within the provision time.
     ScaleUpTimedOut {
-        group: Id,
+        group: GroupId,
         waited: Option<Duration>,
     },
     /// The cloud provider could not launch the machines.
     ScaleUpFailed {
-        group: Id,
+        group: GroupId,
         reason: String,
     },
     /// The autoscaler will skip the group for a while, because a scale-up failed.
     BackoffStarted {
-        group: Id,
+        group: GroupId,
         duration: Option<Duration>,
         /// This is empty if the message has no code.
         error_code: String,
@@ -70,14 +69,13 @@ pub enum Fact {
     DecisionStarted,
     /// The group is not a candidate in this decision.
     GroupSkipped {
-        group: Id,
+        group: GroupId,
         obstacle: Obstacle,
     },
     /// The decision ended without any candidate.
     NoCandidates,
     /// A cluster-wide limit, or the health of the cluster, prevents a scale-up.
-    // RENAME: ClusterLimited
-    Limited,
+    ClusterLimited,
     /// A pod did not trigger a scale-up. The message lists the obstacles without naming any group,
     /// and the list is empty if the autoscaler has no groups.
     ScaleUpNotTriggered(Vec<Obstacle>),
@@ -88,37 +86,37 @@ pub enum Fact {
     /// The reason for a rejection continues on a line of its own.
     RejectionDetail(String),
     /// The candidate matches no pattern.
-    GroupUnmatched(Id),
+    GroupUnmatched(GroupId),
     /// No candidate has a priority that the expander can use.
     NoCandidateRanked,
     /// The group is one of the candidates with the highest priority.
-    InTopTier(Id),
+    InTopTier(GroupId),
     /// The expanders chose this group.
-    GroupChosen(Id),
+    GroupChosen(GroupId),
     /// The scale-up is being split between groups that are similar to the chosen one.
     Balancing,
     /// These groups will get nodes. With balancing, the chosen group need not be among them.
-    ScaleUpPlanned(Vec<Id>),
+    ScaleUpPlanned(Vec<GroupId>),
     /// The autoscaler is about to ask the cloud provider to resize the group.
-    ScaleUpStarted(Id),
+    ScaleUpStarted(GroupId),
     /// The cloud provider refused the most recent resize request, for this reason.
     ResizeRefused(String),
     /// The following lines are AWS's record of a failed scaling activity in this group.
-    ScalingActivityFailed(Id),
+    ScalingActivityFailed(GroupId),
     /// The status message in that record.
     ScalingActivityMessage(String),
     /// The autoscaler is not allowed to read scaling activities.
     ScalingActivitiesForbidden,
     /// The autoscaler cannot predict what a new node of the group would look like.
     NoTemplate {
-        group: Id,
+        group: GroupId,
         /// This is empty if the message gives no reason.
         reason: String,
     },
     /// A pod is waiting for a node of this group that has been requested and has not joined.
-    PodAwaitsNode(Id),
+    PodAwaitsNode(GroupId),
     /// Machines that never joined cannot be removed, because the group is at its minimum size.
-    RemovalBlockedByMinSize(Id),
+    RemovalBlockedByMinSize(GroupId),
     /// The autoscaler logged an error that no other variant describes.
     Error(ErrorImpact),
     /// The log repeats a Kubernetes event, as it does at verbosity 4.
@@ -150,8 +148,7 @@ pub enum Obstacle {
 
 impl Fact {
     /// Returns whether only the autoscaler could have written the message.
-    // RENAME: identifies_autoscaler
-    pub fn is_distinctive(&self) -> bool {
+    pub fn identifies_autoscaler(&self) -> bool {
         !matches!(
             self,
             Self::ConfigMapsForbidden
@@ -170,7 +167,7 @@ impl Fact {
                 | Self::ScalingActivityFailed(_)
                 | Self::ScalingActivitiesForbidden
         );
-        self.is_distinctive() && !can_precede_first_scan
+        self.identifies_autoscaler() && !can_precede_first_scan
     }
 }
 

@@ -7,12 +7,11 @@
 use std::cmp::Reverse;
 
 use super::node_group::NodeGroup;
-use super::priorities::{Entry, LOWEST_USEFUL, Pattern, Priorities, matching};
+use super::priorities::{Entry, LOWEST_EFFECTIVE_PRIORITY, Pattern, Priorities, match_all};
 use crate::text::diagnostic::Result;
 
 /// One entry of a payload, with the groups that its pattern matches. There may be none.
-// RENAME: PatternMatches
-pub struct Match {
+pub struct PatternMatches {
     pub priority: i64,
     pub entry: Entry,
     /// The indices of the matched groups, in ascending order.
@@ -23,7 +22,7 @@ pub struct Match {
 pub struct Ranking<'a> {
     pub groups: Vec<NodeGroup<'a>>,
     /// One element for each entry of the payload, highest priority first.
-    pub matches: Vec<Match>,
+    pub matches: Vec<PatternMatches>,
     /// For each group, the index of the first element of `matches` that includes it.
     winners: Vec<Option<usize>>,
 }
@@ -36,7 +35,7 @@ impl<'a> Ranking<'a> {
             .map(|(_, entry)| &entry.pattern)
             .collect();
         let ids: Vec<&str> = groups.iter().map(|group| group.id).collect();
-        let groups_by_pattern = matching(&patterns, &ids)?;
+        let groups_by_pattern = match_all(&patterns, &ids)?;
 
         let mut matches = Vec::with_capacity(patterns.len());
         let mut winners = vec![None; groups.len()];
@@ -45,7 +44,7 @@ impl<'a> Ranking<'a> {
             for &group in &matched_groups {
                 winners[group].get_or_insert(matches.len());
             }
-            matches.push(Match {
+            matches.push(PatternMatches {
                 priority,
                 entry: entry.clone(),
                 groups: matched_groups,
@@ -68,7 +67,7 @@ impl<'a> Ranking<'a> {
     }
 
     /// Returns the entry that gives a group its priority.
-    pub fn winner(&self, group: usize) -> Option<&Match> {
+    pub fn winner(&self, group: usize) -> Option<&PatternMatches> {
         self.winners[group].map(|index| &self.matches[index])
     }
 
@@ -79,7 +78,7 @@ impl<'a> Ranking<'a> {
 
     /// Returns the groups that get their priority from `entry`, which must be a reference into
     /// this ranking's `matches`.
-    pub fn won_by(&self, entry: &Match) -> impl Iterator<Item = usize> {
+    pub fn won_by(&self, entry: &PatternMatches) -> impl Iterator<Item = usize> {
         // Two entries can have the same pattern and priority, so only identity tells them apart.
         entry.groups.iter().copied().filter(|&group| {
             self.winner(group)
@@ -94,10 +93,9 @@ impl<'a> Ranking<'a> {
 
     /// Returns the priority that the expander acts on. It treats a group whose priority can never
     /// win like one that no pattern matches.
-    // RENAME: effective_priority
-    pub fn rank(&self, group: usize) -> Option<i64> {
+    pub fn effective_priority(&self, group: usize) -> Option<i64> {
         self.priority(group)
-            .filter(|&priority| priority >= LOWEST_USEFUL)
+            .filter(|&priority| priority >= LOWEST_EFFECTIVE_PRIORITY)
     }
 
     /// Returns the groups that the autoscaler knows about, in the order in which it prefers them.
@@ -105,14 +103,13 @@ impl<'a> Ranking<'a> {
         let mut order: Vec<usize> = (0..self.groups.len())
             .filter(|&group| self.groups[group].is_registered())
             .collect();
-        order.sort_by_key(|&group| Reverse(self.rank(group)));
+        order.sort_by_key(|&group| Reverse(self.effective_priority(group)));
         order
     }
 
     /// Returns the relative order of all groups, as the function of the same name defines it.
-    // RENAME: relative_order
-    pub fn places(&self) -> Vec<usize> {
-        places((0..self.groups.len()).map(|group| self.rank(group)))
+    pub fn relative_order(&self) -> Vec<usize> {
+        relative_order((0..self.groups.len()).map(|group| self.effective_priority(group)))
     }
 
     /// Returns each group with its priority.
@@ -128,8 +125,7 @@ impl<'a> Ranking<'a> {
 ///
 /// Two lists of priorities get the same result if they order the groups in the same way, whatever
 /// the numbers are.
-// RENAME: relative_order
-pub fn places(priorities: impl Iterator<Item = Option<i64>> + Clone) -> Vec<usize> {
+pub fn relative_order(priorities: impl Iterator<Item = Option<i64>> + Clone) -> Vec<usize> {
     let mut distinct: Vec<Option<i64>> = priorities.clone().collect();
     distinct.sort_unstable();
     distinct.dedup();
@@ -146,7 +142,7 @@ mod tests {
     fn the_relative_order_does_not_depend_on_the_numbers() {
         let sparse = [Some(50), None, Some(10), Some(50)];
         let dense = [Some(3), Some(1), Some(2), Some(3)];
-        assert_eq!(places(sparse.into_iter()), [2, 0, 1, 2]);
-        assert_eq!(places(dense.into_iter()), [2, 0, 1, 2]);
+        assert_eq!(relative_order(sparse.into_iter()), [2, 0, 1, 2]);
+        assert_eq!(relative_order(dense.into_iter()), [2, 0, 1, 2]);
     }
 }

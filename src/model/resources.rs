@@ -67,8 +67,7 @@ impl Resources {
 }
 
 /// Parses a quantity such as `500m`, `1.5Gi` or `1e3`. Returns `None` if it is invalid or negative.
-// RENAME: parse_quantity
-pub fn parse(text: &str) -> Option<u64> {
+pub fn parse_quantity(text: &str) -> Option<u64> {
     let text = text.strip_prefix('+').unwrap_or(text);
     let suffix = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
     let number: f64 = text[..text.len() - suffix.len()].parse().ok()?;
@@ -89,8 +88,7 @@ fn suffix_amount(suffix: &str) -> Option<f64> {
 }
 
 /// Formats an amount of a resource the way people write it, such as `3900m`, `4` or `96Gi`.
-// RENAME: format_quantity
-pub fn format(resource: &str, amount: u64) -> String {
+pub fn format_quantity(resource: &str, amount: u64) -> String {
     if amount >= GIB && amount.is_multiple_of(GIB) {
         format!("{}Gi", amount / GIB)
     } else if amount >= MIB && resource != CPU {
@@ -116,18 +114,18 @@ mod tests {
             ("8G", 8_000_000_000_000),
             ("12e3", 12_000_000),
         ] {
-            assert_eq!(parse(text), Some(amount), "{text}");
+            assert_eq!(parse_quantity(text), Some(amount), "{text}");
         }
         for text in ["", "12GB", "1 Gi", "1gi", "1K", "-1", "Mi", "1.2.3", "1e"] {
-            assert_eq!(parse(text), None, "{text}");
+            assert_eq!(parse_quantity(text), None, "{text}");
         }
     }
 
     #[test]
     fn amounts_are_formatted_in_the_usual_units() {
-        assert_eq!(format(CPU, 3900), "3900m");
-        assert_eq!(format(CPU, 4 * UNIT), "4");
-        assert_eq!(format(MEMORY, 96 * GIB), "96Gi");
-        assert_eq!(format(MEMORY, 1536 * MIB), "1536Mi");
+        assert_eq!(format_quantity(CPU, 3900), "3900m");
+        assert_eq!(format_quantity(CPU, 4 * UNIT), "4");
+        assert_eq!(format_quantity(MEMORY, 96 * GIB), "96Gi");
+        assert_eq!(format_quantity(MEMORY, 1536 * MIB), "1536Mi");
     }
 }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::text::diagnostic::{Diagnostic, Kind};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::text::source::{Place, Provenance, Source};
 
 /// A file that could not be checked.
@@ -49,7 +49,7 @@ impl UncheckedFile {
     ) -> Self {
         // Excluding a manifest would render a ConfigMap without its groups, so that is never
         // suggested.
-        if let Provenance::Found { exclude, .. } = &source.provenance
+        if let Provenance::Discovered { exclude, .. } = &source.provenance
             && scope != Scope::Manifests
         {
             diagnostic.help = Some(suggest_exclude(diagnostic.help.as_deref(), exclude));
@@ -64,10 +64,9 @@ impl UncheckedFile {
     }
 
     /// Records a file for which a parser returned this error.
-    // RENAME: from_error
-    pub fn of_error(source: &Arc<Source>, error: Diagnostic, scope: Scope) -> Self {
+    pub fn from_error(source: &Arc<Source>, error: Diagnostic, scope: Scope) -> Self {
         let cause = match error.kind {
-            Kind::Template => UncheckedCause::Unfinished,
+            DiagnosticKind::Template => UncheckedCause::Unfinished,
             _ => UncheckedCause::Broken,
         };
         Self::new(source, error, cause, scope)
@@ -108,7 +107,6 @@ fn suggest_exclude(help: Option<&str>, glob: &str) -> String {
 }
 
 /// Returns a help text that suggests checking the output of `command` instead of the file.
-// RENAME: suggest_pipe
-pub fn pipe_in(command: &str) -> String {
+pub fn suggest_pipe(command: &str) -> String {
     format!("pipe `{command}` into `kops-priority check -`")
 }

@@ -24,18 +24,15 @@ pub enum Version {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Parser {
     /// `gopkg.in/yaml.v2`, which is used up to 1.34.
-    // RENAME: YamlV2
-    Until134,
+    YamlV2,
     /// `sigs.k8s.io/yaml`, which is used from 1.35. It converts the YAML to JSON first.
-    // RENAME: SigsYaml
-    From135,
+    SigsYaml,
 }
 
 impl Version {
     /// Reads the version from an image tag, such as `v1.33.4`.
-    // RENAME: from_tag
-    pub fn of_tag(tag: &str) -> Self {
-        let Some(minor) = minor_of(tag) else {
+    pub fn from_tag(tag: &str) -> Self {
+        let Some(minor) = parse_minor(tag) else {
             return Self::Unknown;
         };
         let patch = tag.split(['.', '-', '+', '@']).nth(2);
@@ -43,11 +40,10 @@ impl Version {
     }
 
     /// Reads the version from an image reference, such as `registry/name:v1.33.4@sha256:...`.
-    // RENAME: from_image
-    pub fn of_image(image: &str) -> Self {
+    pub fn from_image(image: &str) -> Self {
         let without_digest = image.split_once('@').map_or(image, |(name, _)| name);
         match without_digest.rsplit_once(':') {
-            Some((_, tag)) => Self::of_tag(tag),
+            Some((_, tag)) => Self::from_tag(tag),
             None => Self::Unknown,
         }
     }
@@ -77,18 +73,15 @@ impl Version {
     /// Returns the parsers that this version could have, oldest first.
     pub fn parsers(self) -> &'static [Parser] {
         match self {
-            Self::Exactly(NEW_PARSER_SINCE.., _) => &[Parser::From135],
-            Self::AtMost(NEW_PARSER_SINCE..) | Self::Unknown => {
-                &[Parser::Until134, Parser::From135]
-            }
-            Self::Exactly(..) | Self::AtMost(_) => &[Parser::Until134],
+            Self::Exactly(NEW_PARSER_SINCE.., _) => &[Parser::SigsYaml],
+            Self::AtMost(NEW_PARSER_SINCE..) | Self::Unknown => &[Parser::YamlV2, Parser::SigsYaml],
+            Self::Exactly(..) | Self::AtMost(_) => &[Parser::YamlV2],
         }
     }
 }
 
 /// Returns the minor number of a version: 33 for `1.33`, `v1.33.4` or `1.33.0-beta.1`.
-// RENAME: parse_minor
-pub fn minor_of(version: &str) -> Option<u32> {
+pub fn parse_minor(version: &str) -> Option<u32> {
     let numbers = version.strip_prefix('v').unwrap_or(version);
     let after_major = numbers.strip_prefix("1.")?;
     let minor = after_major.split(['.', '-', '+']).next()?;
@@ -99,7 +92,7 @@ impl FromStr for Version {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match Self::of_tag(text) {
+        match Self::from_tag(text) {
             Self::Unknown => Err("write it like 1.33"),
             version => Ok(version),
         }
@@ -133,7 +126,7 @@ mod tests {
             ("autoscaler@sha256:ab", Version::Unknown),
             ("autoscaler:latest", Version::Unknown),
         ] {
-            assert_eq!(Version::of_image(image), expected, "{image}");
+            assert_eq!(Version::from_image(image), expected, "{image}");
         }
     }
 }

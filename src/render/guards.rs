@@ -34,7 +34,7 @@ pub(super) fn require_some_priority(
     };
     let source_option = match previous {
         _ if !cluster.configmaps.is_empty() => String::new(),
-        Some(previous) if rendered::has_tiers(&previous.source.text) => {
+        Some(previous) if rendered::has_preferences(&previous.source.text) => {
             live_option(&previous.source.name)
         }
         _ => " --fetch".to_owned(),
@@ -93,10 +93,10 @@ pub fn require_no_tiers_in(
     cluster: &Cluster,
     import_command: ImportCommand,
 ) -> Result<()> {
-    if !path.is_file() || !rendered::has_tiers(&read::read(path)?.text) {
+    if !path.is_file() || !rendered::has_preferences(&read::read(path)?.text) {
         return Ok(());
     }
-    let name = read::name_of(path);
+    let name = read::display_name(path);
     let is_in_input = cluster
         .configmaps
         .iter()
@@ -147,5 +147,5 @@ fn suggest_import(
 }
 
 fn live_option(file_name: &str) -> String {
-    format!(" --live {}", prose::shell_word(file_name))
+    format!(" --live {}", prose::shell_quote(file_name))
 }

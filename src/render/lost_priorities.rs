@@ -23,14 +23,14 @@ fn manifests_without_custom_config(cluster: &Cluster) -> Option<&ClusterManifest
     cluster
         .manifests
         .as_ref()
-        .filter(|manifests| manifests.custom().is_none())
+        .filter(|manifests| manifests.custom_config().is_none())
 }
 
 /// The field that holds a group's priority.
 fn priority_field(manifests: &ClusterManifests) -> &'static str {
     match manifests.platform() {
         Platform::Kops => "autoscalePriority",
-        Platform::HyperShift => hypershift::ANNOTATION,
+        Platform::HyperShift => hypershift::PRIORITY_ANNOTATION,
     }
 }
 
@@ -63,7 +63,11 @@ pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<F
         return Ok(Vec::new());
     };
     let mut groups = cluster.node_groups()?;
-    groups.retain(|node_group| node_group.group.is_some_and(|group| group.lacks_priority));
+    groups.retain(|node_group| {
+        node_group
+            .manifest
+            .is_some_and(|group| group.lacks_priority)
+    });
     if groups.is_empty() {
         return Ok(Vec::new());
     }
@@ -76,7 +80,7 @@ pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<F
     for found in ranking.matches.iter().filter(|found| found.priority != 0) {
         let pattern = found.entry.pattern.text();
         for &index in &found.groups {
-            let Some(group) = groups[index].group else {
+            let Some(group) = groups[index].manifest else {
                 continue;
             };
             let decides = ranking.priority(index) == Some(found.priority);
@@ -106,8 +110,8 @@ pub fn in_unreadable(file: &UncheckedFile, cluster: &Cluster) -> Vec<Finding> {
         return Vec::new();
     };
     let text = &file.source.text;
-    let holds_priorities =
-        text.contains(helm::KEY) || (text.contains(NAME_PART) && text.contains("priorities"));
+    let holds_priorities = text.contains(helm::PRIORITIES_KEY)
+        || (text.contains(NAME_PART) && text.contains("priorities"));
     if file.scope != Scope::Configuration || !holds_priorities {
         return Vec::new();
     }
@@ -131,7 +135,7 @@ fn finding(message: &str, group: &Group, cluster: &Cluster) -> Finding {
     missing_priority::RULE.finding(
         Diagnostic::error(message)
             .at(group.place.clone())
-            .about(&group.name),
+            .with_subject(&group.name),
         cluster,
     )
 }

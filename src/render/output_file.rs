@@ -36,7 +36,7 @@ pub fn require_distinct(paths: &[PathBuf]) -> Result<()> {
 /// Replaces the file atomically.
 pub fn write(path: &Path, text: &str, creates_directories: bool) -> anyhow::Result<()> {
     if creates_directories {
-        write::make_parents(path)
+        write::create_parent_directories(path)
             .with_context(|| format!("cannot make the directory of {}", path.display()))?;
     }
     write::replace(path, text.as_bytes())
@@ -86,7 +86,7 @@ pub(super) fn require_replaceable(
     format: RenderFormat,
 ) -> Result<()> {
     // Going by content also covers a hard link to a manifest, and a manifest that came through standard input.
-    if let Some(loss) = rendered::other_work(&previous.source) {
+    if let Some(loss) = rendered::foreign_content(&previous.source) {
         return Err(refusal(path, &format!("it holds {loss}")).help("give -o a file of its own"));
     }
     if !format.has_metadata() && !previous.metadata().is_empty() {

@@ -5,12 +5,12 @@ use crate::analysis::evaluation::Evaluation;
 use crate::analysis::lint::{self, CheckMode, Finding};
 use crate::analysis::priority_config::PriorityConfig;
 use crate::analysis::warnings::Warnings;
-use crate::formats::configmaps::configmap::Rendered;
+use crate::formats::configmaps::configmap::RenderedConfigMap;
 use crate::formats::installs::helm;
 use crate::formats::manifests::karpenter::{self, Weights};
 use crate::model::cluster::Cluster;
 use crate::model::configmap::ExtraMetadata;
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::{limits, yaml};
 use crate::workspace::names;
 use crate::workspace::project::RenderFormat;
@@ -39,7 +39,9 @@ impl Rendering {
         }
         // A ConfigMap in the wrong namespace has no effect, so we do not write one that we had to guess.
         if format.has_metadata()
-            && let Some(error) = cluster.notices_of(Kind::GuessedNamespace).next()
+            && let Some(error) = cluster
+                .notices_of_kind(DiagnosticKind::GuessedNamespace)
+                .next()
         {
             return Err(error);
         }
@@ -53,9 +55,9 @@ impl Rendering {
         let payload = evaluation.config.payload.text;
         let text = match format {
             RenderFormat::Priorities => payload,
-            RenderFormat::HelmValues => helm::write(&payload).expect(SERIALIZES),
+            RenderFormat::HelmValues => helm::values_yaml(&payload).expect(SERIALIZES),
             _ => configmap_text(
-                &Rendered::new(&payload, cluster.autoscaler.namespace(), metadata),
+                &RenderedConfigMap::new(&payload, cluster.autoscaler.namespace(), metadata),
                 format,
                 warnings,
             ),
@@ -67,8 +69,8 @@ impl Rendering {
 /// The weights that the manifests ask for on Karpenter's NodePools.
 pub fn karpenter_weights(cluster: &Cluster, warnings: &mut Warnings) -> Result<Weights> {
     let manifests = cluster.require_manifests()?;
-    warnings.warn_of(lint::beside_karpenter(cluster));
-    let (weights, notes) = karpenter::weights(manifests)?;
+    warnings.warn_of(lint::ignored_despite_karpenter_weights(cluster));
+    let (weights, notes) = karpenter::desired_weights(manifests)?;
     warnings.extend(notes);
     Ok(weights)
 }
@@ -91,7 +93,11 @@ fn warn_of_metadata(metadata: &ExtraMetadata, format: RenderFormat, warnings: &m
     }
 }
 
-fn configmap_text(configmap: &Rendered, format: RenderFormat, warnings: &mut Warnings) -> String {
+fn configmap_text(
+    configmap: &RenderedConfigMap,
+    format: RenderFormat,
+    warnings: &mut Warnings,
+) -> String {
     if configmap.annotation_bytes() > limits::ANNOTATION_BYTES {
         let warning = Diagnostic::warning(
             "this ConfigMap is too big for client-side `kubectl apply`, which keeps a copy in an annotation",

@@ -92,7 +92,7 @@ fn to_json(rows: Vec<Row>) -> Value {
                 skipped.push(json!({"cluster": cluster, "reason": reason.message}));
             }
             Outcome::Failed(error) => {
-                let error = error.located();
+                let error = error.message_with_place();
                 clusters.push(json!({"cluster": cluster, "status": "error", "error": error}));
             }
         }

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::analysis::simulate::{Outcome, Times, Verdict};
+use crate::analysis::simulate::{FallbackOutcome, FallbackTimes, Verdict};
 use crate::text::go::duration;
 
 /// Says in a few words whether the autoscaler falls back, and when.
-pub fn describe(outcome: &Outcome) -> String {
+pub fn describe(outcome: &FallbackOutcome) -> String {
     match (outcome.verdict, outcome.times) {
         (Verdict::Always, Some(times)) if times.max.is_zero() => "at once".to_owned(),
         (Verdict::Always, Some(times)) => time_range(times),
@@ -22,7 +22,7 @@ pub fn describe(outcome: &Outcome) -> String {
 }
 
 /// Formats the shortest and the longest time, or one time if they are equal.
-pub fn time_range(times: Times) -> String {
+pub fn time_range(times: FallbackTimes) -> String {
     let min = duration::format(times.min);
     if times.min == times.max {
         return min;
@@ -31,7 +31,7 @@ pub fn time_range(times: Times) -> String {
 }
 
 /// Returns the times until the fallback in seconds, or `null` if it never happened.
-pub fn times_json(outcome: &Outcome) -> Value {
+pub fn times_json(outcome: &FallbackOutcome) -> Value {
     let Some(times) = outcome.times else {
         return Value::Null;
     };

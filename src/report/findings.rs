@@ -34,7 +34,7 @@ pub fn checkout_location(diagnostic: &Diagnostic, checkout: &Path) -> Location {
         file: configmap::NAME.to_owned(),
         position: Position { line: 1, column: 1 },
     });
-    let absolute = source::normalized(&checkout.join(&location.file));
+    let absolute = source::normalize_path(&checkout.join(&location.file));
     let relative = absolute.strip_prefix(checkout).unwrap_or(&absolute);
     Location {
         file: relative.display().to_string(),
@@ -83,7 +83,7 @@ fn fix_json(edits: &[Edit]) -> Value {
 
 fn edit_json(edit: &Edit) -> Value {
     let start = edit.place.position();
-    let end = edit.place.end();
+    let end = edit.place.end_position();
     json!({
         "file": edit.place.source.name,
         "line": start.line,

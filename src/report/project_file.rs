@@ -1,7 +1,7 @@
 //! The project file that `init` prints. It is written by hand, not by a serializer, because it has comments.
 
 use super::terminal::escape;
-use crate::text::yaml::write::pattern as scalar;
+use crate::text::yaml::write::payload_pattern as scalar;
 use crate::workspace::init::{Draft, DraftEntry};
 
 pub fn print(draft: &Draft) -> String {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::document::{Block, HeaderStyle, Table, plain};
 use super::{fallback, names};
-use crate::analysis::simulate::{Change, NOT_READY_TIME, Timing, WhatIf};
+use crate::analysis::simulate::{Mitigation, NOT_READY_TIME, Timing, WhatIf};
 use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::text::go::duration;
 use crate::text::prose;
@@ -21,7 +21,7 @@ pub fn table(remedies: &[WhatIf], failing_groups: usize, timing: &Timing) -> Blo
     }
     let mut table = Table::new(&header, HeaderStyle::AsWritten);
     for remedy in remedies {
-        let change = describe_change(remedy.change, failing_groups);
+        let change = describe_change(remedy.mitigation, failing_groups);
         let mut row = vec![plain(format!("  with {change}"))];
         for outcome in &remedy.outcomes {
             row.push(plain(fallback::describe(outcome)));
@@ -42,18 +42,20 @@ fn column_title(failure_time: Duration, timing: &Timing) -> String {
 }
 
 /// Describes a change in words that can follow "with".
-fn describe_change(change: Change, failing_groups: usize) -> String {
+fn describe_change(change: Mitigation, failing_groups: usize) -> String {
     match change {
-        Change::Nothing => "things as they are".to_owned(),
-        Change::FewerGroups(count) => {
+        Mitigation::Nothing => "things as they are".to_owned(),
+        Mitigation::FewerGroups(count) => {
             let fewer = prose::count(count, "failing group");
             format!("{fewer} instead of {failing_groups}")
         }
-        Change::ProvisionTime(time) => format!("a provision time of {}", duration::format(time)),
-        Change::InitialBackoff(time, None) => {
+        Mitigation::ProvisionTime(time) => {
+            format!("a provision time of {}", duration::format(time))
+        }
+        Mitigation::InitialBackoff(time, None) => {
             format!("an initial backoff of {}", duration::format(time))
         }
-        Change::InitialBackoff(time, Some(_)) => {
+        Mitigation::InitialBackoff(time, Some(_)) => {
             format!("initial backoff and reset of {}", duration::format(time))
         }
     }
@@ -71,11 +73,11 @@ pub fn instructions(
     let installer = Installer::detect(autoscaler);
     let mut instructions = Vec::new();
     for remedy in remedies {
-        instructions.push(match remedy.change {
-            Change::Nothing => continue,
-            Change::FewerGroups(_) => how_to_reduce_groups(failing_id, autoscaler).to_owned(),
-            Change::ProvisionTime(time) => how_to_set_provision_time(installer, time, timing),
-            Change::InitialBackoff(..) => how_to_set_initial_backoff(installer).to_owned(),
+        instructions.push(match remedy.mitigation {
+            Mitigation::Nothing => continue,
+            Mitigation::FewerGroups(_) => how_to_reduce_groups(failing_id, autoscaler).to_owned(),
+            Mitigation::ProvisionTime(time) => how_to_set_provision_time(installer, time, timing),
+            Mitigation::InitialBackoff(..) => how_to_set_initial_backoff(installer).to_owned(),
         });
     }
     instructions
@@ -92,7 +94,7 @@ enum Installer {
 
 impl Installer {
     fn detect(autoscaler: &Autoscaler) -> Self {
-        match autoscaler.runs.as_ref().map(|setting| setting.layer) {
+        match autoscaler.enabled.as_ref().map(|setting| setting.layer) {
             Some(Layer::Cluster) => Self::Kops,
             Some(Layer::HostedCluster) => Self::HyperShift,
             _ => Self::Other,

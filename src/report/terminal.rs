@@ -101,7 +101,7 @@ impl Terminal {
 fn with_excerpt<'a>(group: Group<'a>, place: &'a Place) -> Group<'a> {
     let file = escape(&place.source.name);
     let position = place.position();
-    let line = place.line();
+    let line = place.displayable_line();
     let text = line.text();
 
     let is_hidden = text.is_empty() && place.is_on_secret_line();

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use super::diagnostic::{Diagnostic, Kind};
+use super::diagnostic::{Diagnostic, DiagnosticKind};
 use super::limits;
 
 /// Keeps the first [`limits::FINDINGS_PER_FILE`] diagnostics of each file, and counts the rest.
@@ -13,20 +13,18 @@ use super::limits;
 /// Either add diagnostics with `extend` and finish with [`Self::into_vec`], or store them elsewhere
 /// and use [`Self::admit`] and [`Self::into_summaries`].
 #[derive(Default)]
-// RENAME: BoundedDiagnostics
-pub struct Bounded {
+pub struct BoundedDiagnostics {
     kept: Vec<Diagnostic>,
     /// The key is the name of the file, or `None` for diagnostics without a place.
     counts_by_file: BTreeMap<Option<String>, FileCount>,
 }
 
-impl Bounded {
+impl BoundedDiagnostics {
     /// Counts a diagnostic, and returns whether it is within the limit for its file.
     ///
     /// A summary from an earlier pass is always admitted, and is not counted.
-    // RENAME: admit
-    pub fn has_room_for(&mut self, diagnostic: &Diagnostic) -> bool {
-        if diagnostic.kind == Kind::Surplus {
+    pub fn admit(&mut self, diagnostic: &Diagnostic) -> bool {
+        if diagnostic.kind == DiagnosticKind::OmittedCount {
             return true;
         }
         let place = diagnostic.place.as_ref();
@@ -36,8 +34,7 @@ impl Bounded {
     }
 
     /// Returns a summary for each file that had too many diagnostics.
-    // RENAME: into_summaries
-    pub fn counts(self) -> impl Iterator<Item = Diagnostic> {
+    pub fn into_summaries(self) -> impl Iterator<Item = Diagnostic> {
         self.counts_by_file
             .into_values()
             .filter_map(FileCount::into_summary)
@@ -46,15 +43,15 @@ impl Bounded {
     /// Returns the diagnostics that were kept, followed by the summaries.
     pub fn into_vec(mut self) -> Vec<Diagnostic> {
         let mut diagnostics = mem::take(&mut self.kept);
-        diagnostics.extend(self.counts());
+        diagnostics.extend(self.into_summaries());
         diagnostics
     }
 }
 
-impl Extend<Diagnostic> for Bounded {
+impl Extend<Diagnostic> for BoundedDiagnostics {
     fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
         for diagnostic in diagnostics {
-            if self.has_room_for(&diagnostic) {
+            if self.admit(&diagnostic) {
                 self.kept.push(diagnostic);
             }
         }
@@ -72,7 +69,7 @@ struct FileCount {
 impl FileCount {
     fn admit(&mut self, diagnostic: &Diagnostic) -> bool {
         self.total += 1;
-        if self.total <= limits::FINDINGS {
+        if self.total <= limits::FINDINGS_PER_FILE {
             return true;
         }
         let is_worst = match &self.worst_omitted {
@@ -87,11 +84,11 @@ impl FileCount {
 
     fn into_summary(self) -> Option<Diagnostic> {
         let worst = self.worst_omitted?;
-        let limit = limits::FINDINGS;
+        let limit = limits::FINDINGS_PER_FILE;
         let omitted = self.total - limit;
         let message = format!("{omitted} more of this kind in this file are left out");
         let summary = Diagnostic::new(worst.severity, message)
-            .of_kind(Kind::Surplus)
+            .with_kind(DiagnosticKind::OmittedCount)
             .at(worst.place)
             .help(format!("the limit is {limit}; mend those, and run again"));
         Some(summary)
@@ -105,8 +102,8 @@ mod tests {
 
     #[test]
     fn the_summary_has_the_highest_omitted_severity() {
-        let mut bounded = Bounded::default();
-        bounded.extend(vec![Diagnostic::note("kept"); limits::FINDINGS]);
+        let mut bounded = BoundedDiagnostics::default();
+        bounded.extend(vec![Diagnostic::note("kept"); limits::FINDINGS_PER_FILE]);
         bounded.extend([
             Diagnostic::note("omitted"),
             Diagnostic::error("omitted"),
@@ -114,7 +111,7 @@ mod tests {
         ]);
 
         let diagnostics = bounded.into_vec();
-        let [summary] = &diagnostics[limits::FINDINGS..] else {
+        let [summary] = &diagnostics[limits::FINDINGS_PER_FILE..] else {
             panic!("expected one summary");
         };
         assert_eq!(summary.severity, Severity::Error);

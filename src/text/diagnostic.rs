@@ -33,8 +33,7 @@ impl Severity {
 /// Marks the diagnostics that some code treats specially, so that no code has to inspect the
 /// wording of a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME: DiagnosticKind
-pub enum Kind {
+pub enum DiagnosticKind {
     /// The diagnostic needs no special treatment.
     Other,
     /// A template's placeholder stands where a value is needed.
@@ -42,14 +41,11 @@ pub enum Kind {
     /// The text has a syntax error, which may only mean that it is a template.
     Syntax,
     /// The diagnostic says how many others were omitted.
-    // RENAME: OmittedCount
-    Surplus,
+    OmittedCount,
     /// The API server does not have the requested resource, or forbids reading it.
-    // RENAME: Unavailable
-    Withheld,
+    Unavailable,
     /// The diagnostic states something that had to be assumed.
-    // RENAME: Assumption
-    Assumed,
+    Assumption,
     /// The namespace that `render` would write is a guess.
     GuessedNamespace,
     /// A priority has no effect, because its key is misspelled or repeated.
@@ -62,7 +58,7 @@ pub enum Kind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     pub severity: Severity,
-    pub kind: Kind,
+    pub kind: DiagnosticKind,
     /// What is wrong.
     pub message: String,
     /// What the user can do about it.
@@ -79,7 +75,7 @@ impl Diagnostic {
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
         Self {
             severity,
-            kind: Kind::Other,
+            kind: DiagnosticKind::Other,
             message: message.into(),
             help: None,
             place: None,
@@ -113,38 +109,33 @@ impl Diagnostic {
     }
 
     #[must_use]
-    // RENAME: with_kind
-    pub fn of_kind(mut self, kind: Kind) -> Self {
+    pub fn with_kind(mut self, kind: DiagnosticKind) -> Self {
         self.kind = kind;
         self
     }
 
     /// Adds one name to [`Self::subjects`].
     #[must_use]
-    // RENAME: with_subject
-    pub fn about(mut self, subject: impl ToString) -> Self {
+    pub fn with_subject(mut self, subject: impl ToString) -> Self {
         self.subjects.push(subject.to_string());
         self
     }
 
     #[must_use]
-    // RENAME: with_fix
-    pub fn fixed_by(mut self, edits: impl IntoIterator<Item = Edit>) -> Self {
+    pub fn with_fix(mut self, edits: impl IntoIterator<Item = Edit>) -> Self {
         self.fix = edits.into_iter().collect();
         self
     }
 
     /// Lowers the severity to `maximum` if it is higher.
     #[must_use]
-    // RENAME: cap_severity
-    pub fn at_most(mut self, maximum: Severity) -> Self {
+    pub fn cap_severity(mut self, maximum: Severity) -> Self {
         self.severity = self.severity.min(maximum);
         self
     }
 
     /// Returns `place: message`, for output formats that have one field for both.
-    // RENAME: message_with_place
-    pub fn located(&self) -> String {
+    pub fn message_with_place(&self) -> String {
         match &self.place {
             Some(place) => format!("{place}: {}", self.message),
             None => self.message.clone(),

@@ -13,8 +13,7 @@ pub const INPUT_BYTES: usize = 256 * MIB;
 /// The depth to which directories are searched.
 pub const DIRECTORY_DEPTH: usize = 64;
 /// The number of files that one Kustomize overlay includes. A file counts each time it is included.
-// RENAME: FILES_PER_OVERLAY
-pub const BUILD_FILES: usize = 10_000;
+pub const FILES_PER_OVERLAY: usize = 10_000;
 
 // YAML
 
@@ -28,13 +27,11 @@ pub(super) const YAML_ALIASED_VALUES_PER_FILE: usize = 1_000_000;
 // Node groups
 
 /// The number of node groups in one cluster.
-// RENAME: NODE_GROUPS
-pub const GROUPS: usize = 100_000;
+pub const NODE_GROUPS: usize = 100_000;
 /// The length of a node group's ID, and of the name of a node group or a cluster.
 pub const ID_BYTES: usize = 1024;
 /// The number of zones, node labels and taints that a Cluster passes on to all its groups.
-// RENAME: INHERITED_SETTINGS
-pub const SHARED_BY_GROUPS: usize = 100;
+pub const INHERITED_SETTINGS: usize = 100;
 
 // Patterns
 
@@ -50,8 +47,7 @@ pub(super) const PATTERN_SIZE: usize = 100_000;
 /// The total size of the patterns in one payload that need a regex engine.
 pub const PAYLOAD_PATTERN_SIZE: usize = 5_000_000;
 /// The number of pairs of a pattern and a node group that the index cannot rule out.
-// RENAME: PATTERN_COMPARISONS
-pub const COMPARISONS: usize = 20_000_000;
+pub const PATTERN_COMPARISONS: usize = 20_000_000;
 /// The work of matching: the optional parts of each pattern times the bytes of the IDs that it is
 /// tried on.
 pub const MATCHING_STEPS: usize = 5_000_000;
@@ -59,8 +55,7 @@ pub const MATCHING_STEPS: usize = 5_000_000;
 // Output
 
 /// The number of findings that one rule reports for one file. Further ones are only counted.
-// RENAME: FINDINGS_PER_FILE
-pub const FINDINGS: usize = 100;
+pub const FINDINGS_PER_FILE: usize = 100;
 
 // Limits of the Kubernetes API server
 
@@ -78,12 +73,9 @@ pub const LOG_LINE_BYTES: usize = MIB;
 pub const REVERSED_LOG_BYTES: usize = 64 * MIB;
 /// The number of autoscaler pods whose logs `why --fetch` reads. Of several replicas, only the
 /// leader logs anything relevant.
-// RENAME: AUTOSCALER_PODS
-pub const PODS: usize = 5;
+pub const AUTOSCALER_PODS: usize = 5;
 /// The number of scale-up attempts that are kept from a log. Earlier ones are only counted.
-// RENAME: SCALE_UP_ATTEMPTS
-pub const ATTEMPTS: usize = 10_000;
+pub const SCALE_UP_ATTEMPTS: usize = 10_000;
 /// The number of distinct symptoms that are kept from a log, such as one node group being full
 /// while another is chosen.
-// RENAME: SYMPTOMS
-pub const SIGNS: usize = 20_000;
+pub const SYMPTOMS: usize = 20_000;

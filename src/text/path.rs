@@ -5,8 +5,7 @@ use std::path::{Component, Path, PathBuf};
 /// Removes each `.` from a path, and each `..` together with the name before it.
 ///
 /// Symbolic links are not followed, so the path does not have to exist.
-// RENAME: normalize_path
-pub fn normalized(path: &Path) -> PathBuf {
+pub fn normalize_path(path: &Path) -> PathBuf {
     let mut result = PathBuf::new();
     for component in path.components() {
         match component {
@@ -26,7 +25,7 @@ mod tests {
 
     #[test]
     fn a_parent_component_cancels_only_a_name() {
-        assert_eq!(normalized(Path::new("/a/./b/../c")), Path::new("/a/c"));
-        assert_eq!(normalized(Path::new("a/../../b")), Path::new("../b"));
+        assert_eq!(normalize_path(Path::new("/a/./b/../c")), Path::new("/a/c"));
+        assert_eq!(normalize_path(Path::new("a/../../b")), Path::new("../b"));
     }
 }

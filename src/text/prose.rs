@@ -39,8 +39,7 @@ pub fn quote(text: &str) -> String {
 }
 
 /// Quotes users' text, where necessary, so that a POSIX shell reads it as one argument.
-// RENAME: shell_quote
-pub fn shell_word(text: &str) -> String {
+pub fn shell_quote(text: &str) -> String {
     if text.chars().all(is_safe_in_shell) {
         text.to_owned()
     } else {
@@ -65,7 +64,7 @@ mod tests {
 
     #[test]
     fn shell_arguments_are_quoted_only_when_necessary() {
-        assert_eq!(shell_word("clusters/a.yaml"), "clusters/a.yaml");
-        assert_eq!(shell_word("it's $HOME"), r"'it'\''s $HOME'");
+        assert_eq!(shell_quote("clusters/a.yaml"), "clusters/a.yaml");
+        assert_eq!(shell_quote("it's $HOME"), r"'it'\''s $HOME'");
     }
 }

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 use super::environment;
 use super::line_index::LineIndex;
 pub use super::line_index::Position;
-pub use super::path::normalized;
+pub use super::path::normalize_path;
 pub use super::span::Span;
 
 /// The whole text of one input.
@@ -33,12 +33,10 @@ pub struct Source {
 #[derive(Clone)]
 pub enum Provenance {
     /// The user named this file or standard input, at index `position` among the arguments.
-    // RENAME: Argument
-    Named { path: PathBuf, position: usize },
+    Argument { path: PathBuf, position: usize },
     /// The file was found in a directory, where unrelated files are expected. `exclude` is the glob
     /// that would exclude it.
-    // RENAME: Discovered
-    Found { path: PathBuf, exclude: String },
+    Discovered { path: PathBuf, exclude: String },
     /// The text came from a cluster, so there is no file to point at.
     Remote,
 }
@@ -65,22 +63,20 @@ impl Source {
 
     pub fn path(&self) -> Option<&Path> {
         match &self.provenance {
-            Provenance::Named { path, .. } | Provenance::Found { path, .. } => Some(path),
+            Provenance::Argument { path, .. } | Provenance::Discovered { path, .. } => Some(path),
             Provenance::Remote => None,
         }
     }
 
     /// Resolves a path that is written in this file against the file's directory.
-    // RENAME: resolve_path
-    pub fn resolve(&self, relative: &str) -> PathBuf {
+    pub fn resolve_path(&self, relative: &str) -> PathBuf {
         let directory = self.path().and_then(Path::parent).unwrap_or(Path::new(""));
-        normalized(&directory.join(relative))
+        normalize_path(&directory.join(relative))
     }
 
     /// Returns whether this file was found in a directory, rather than named by the user.
-    // RENAME: is_discovered
-    pub fn is_found(&self) -> bool {
-        matches!(self.provenance, Provenance::Found { .. })
+    pub fn is_discovered(&self) -> bool {
+        matches!(self.provenance, Provenance::Discovered { .. })
     }
 
     pub fn place(self: &Arc<Self>, span: Span) -> Place {
@@ -92,7 +88,7 @@ impl Source {
 
     /// Returns the place of `slice`, which must be borrowed from this source's text.
     pub fn place_of(self: &Arc<Self>, slice: &str) -> Place {
-        self.place(Span::of(slice, &self.text))
+        self.place(Span::from_slice(slice, &self.text))
     }
 
     /// Returns whether the line at this zero-based index may contain the value of an environment
@@ -138,8 +134,7 @@ impl Place {
     }
 
     /// Returns the line and column just after this place.
-    // RENAME: end_position
-    pub fn end(&self) -> Position {
+    pub fn end_position(&self) -> Position {
         self.source.position_at(self.span.end())
     }
 
@@ -147,8 +142,7 @@ impl Place {
     ///
     /// If the line may contain a secret, the result is this place alone when it is a command-line
     /// flag, and an empty place otherwise.
-    // RENAME: displayable_line
-    pub fn line(&self) -> Place {
+    pub fn displayable_line(&self) -> Place {
         if !self.is_on_secret_line() {
             self.whole_line()
         } else if is_single_flag(self.text()) {
@@ -174,8 +168,7 @@ impl Place {
     }
 
     /// Returns what places are compared by: the name of the source, and then the span.
-    // RENAME: sort_key
-    pub fn key(&self) -> (&str, Span) {
+    pub fn sort_key(&self) -> (&str, Span) {
         (&self.source.name, self.span)
     }
 }
@@ -187,7 +180,7 @@ fn is_single_flag(text: &str) -> bool {
 
 impl PartialEq for Place {
     fn eq(&self, other: &Self) -> bool {
-        self.key() == other.key()
+        self.sort_key() == other.sort_key()
     }
 }
 
@@ -201,7 +194,7 @@ impl PartialOrd for Place {
 
 impl Ord for Place {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.key().cmp(&other.key())
+        self.sort_key().cmp(&other.sort_key())
     }
 }
 

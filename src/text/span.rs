@@ -29,8 +29,7 @@ impl Span {
     /// Returns the range that `slice` occupies in `text`.
     ///
     /// `slice` must be borrowed from `text`, because the range is computed from their addresses.
-    // RENAME: from_slice
-    pub fn of(slice: &str, text: &str) -> Self {
+    pub fn from_slice(slice: &str, text: &str) -> Self {
         let start = slice.as_ptr().addr() - text.as_ptr().addr();
         Self::new(start, start + slice.len())
     }

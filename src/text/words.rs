@@ -3,15 +3,14 @@
 //! A *placeholder* is a part of a template that another tool fills in, such as `{{ .name }}` for
 //! Helm or `${name}` for Terraform. A file that still contains one is *unrendered*.
 
-use super::diagnostic::{Diagnostic, Kind};
+use super::diagnostic::{Diagnostic, DiagnosticKind};
 use super::source::Place;
 
 /// The opening and closing delimiters of the placeholders whose end can be found.
 const PLACEHOLDER_DELIMITERS: [(&str, &str); 3] = [("{{", "}}"), ("${", "}"), ("$(", ")")];
 
 /// Returns whether a line contains anything besides whitespace and a comment.
-// RENAME: has_content
-pub fn is_content(line: &str) -> bool {
+pub fn has_content(line: &str) -> bool {
     !strip_comment(line).trim().is_empty()
 }
 
@@ -35,8 +34,7 @@ fn strip_comment(line: &str) -> &str {
 
 /// Splits a line of YAML or indented JSON into its key and value, and trims the quotes and
 /// punctuation around both.
-// RENAME: split_key_value
-pub fn key_and_value(line: &str) -> Option<(&str, &str)> {
+pub fn split_key_value(line: &str) -> Option<(&str, &str)> {
     let (key, value) = line.split_once(':')?;
     let key = key
         .trim_start_matches([' ', '\t', '-', '{', '"', '\''])
@@ -50,8 +48,7 @@ pub fn key_and_value(line: &str) -> Option<(&str, &str)> {
 /// The recognized forms are `{{ .name }}`, `${name}`, `%{ if }`, `{% if %}`, `$NAME` and `$(NAME)`.
 /// The text may be a regular expression, so anything that makes sense in one, such as `a$|b`,
 /// `\$A`, `[$A]` or `a{2}`, is not a placeholder.
-// RENAME: find_placeholder
-pub fn placeholder(text: &str) -> Option<&str> {
+pub fn find_placeholder(text: &str) -> Option<&str> {
     let mut in_character_class = false;
     let mut offset = 0;
     while offset < text.len() {
@@ -79,9 +76,8 @@ pub fn placeholder(text: &str) -> Option<&str> {
 /// Splits `text` into what precedes the first placeholder, the placeholder, and what follows it.
 ///
 /// Returns `None` unless that placeholder is enclosed in `{{ }}`, `${ }` or `$( )`.
-// RENAME: split_at_placeholder
-pub fn around_placeholder(text: &str) -> Option<(&str, &str, &str)> {
-    let rest = placeholder(text)?;
+pub fn split_at_placeholder(text: &str) -> Option<(&str, &str, &str)> {
+    let rest = find_placeholder(text)?;
     let before = &text[..text.len() - rest.len()];
     let (_, closing) = PLACEHOLDER_DELIMITERS
         .into_iter()
@@ -91,10 +87,9 @@ pub fn around_placeholder(text: &str) -> Option<(&str, &str, &str)> {
 }
 
 /// Returns the error for a placeholder at `place`.
-// RENAME: unrendered_template_error
-pub fn unrendered(place: Place) -> Diagnostic {
+pub fn unrendered_template_error(place: Place) -> Diagnostic {
     Diagnostic::error("this is an unrendered template: a placeholder has not been filled in")
-        .of_kind(Kind::Template)
+        .with_kind(DiagnosticKind::Template)
         .at(place)
         .help(
             "render it first (with kops toolbox template, helm template, envsubst or Terraform), \
@@ -118,7 +113,7 @@ mod tests {
             ("{% if a %}", "{% if a %}"),
             ("[a-z]${x}", "${x}"),
         ] {
-            assert_eq!(placeholder(text), Some(expected));
+            assert_eq!(find_placeholder(text), Some(expected));
         }
     }
 
@@ -127,14 +122,14 @@ mod tests {
         for text in [
             "a$", "a$|B", "(a$)", r"\$HOME", "[$A]", "a${2}", "a{2}", "$b",
         ] {
-            assert_eq!(placeholder(text), None, "{text}");
+            assert_eq!(find_placeholder(text), None, "{text}");
         }
     }
 
     #[test]
     fn only_a_delimited_placeholder_splits_the_text() {
-        assert_eq!(around_placeholder("a/${b}/c"), Some(("a/", "${b}", "/c")));
-        assert_eq!(around_placeholder("a/$NAME/c"), None);
+        assert_eq!(split_at_placeholder("a/${b}/c"), Some(("a/", "${b}", "/c")));
+        assert_eq!(split_at_placeholder("a/$NAME/c"), None);
     }
 
     #[test]

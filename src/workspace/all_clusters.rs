@@ -59,7 +59,7 @@ fn warnings_about(leftover: Cluster) -> Vec<Diagnostic> {
         leftover
             .unchecked_files
             .into_iter()
-            .map(|file| file.diagnostic.at_most(Severity::Warning)),
+            .map(|file| file.diagnostic.cap_severity(Severity::Warning)),
     );
     warnings.extend(leftover.notices);
     warnings

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::formats::contents::Contents;
-use crate::io::read::{File, STDIN};
+use crate::io::read::{InputFile, STDIN};
 use crate::io::walk::FoundFiles;
-use crate::io::walk::{FileSystem, Tree};
+use crate::io::walk::{FileSystem, FileTree};
 use crate::io::{read, rewrite, write};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::edit::Edit;
@@ -49,7 +49,10 @@ impl Change {
         if path == read::absolute(Path::new(STDIN)) {
             return Err(io::Error::other("standard input is never edited"));
         }
-        write::stage(path, &rewrite::bytes(path, &self.old.text, &self.new)?)
+        write::stage(
+            path,
+            &rewrite::encode_edit(path, &self.old.text, &self.new)?,
+        )
     }
 
     fn is_valid(&self) -> bool {
@@ -86,15 +89,15 @@ impl Change {
 }
 
 fn parse(source: &Arc<Source>) -> Contents {
-    Contents::read(File {
+    Contents::read(InputFile {
         source: Arc::clone(source),
-        damage: None,
+        read_error: None,
     })
 }
 
 /// The files on disk as they would be after the changes.
 pub struct Preview<'a> {
-    pub tree: &'a Tree,
+    pub tree: &'a FileTree,
     pub changes: &'a Changes,
 }
 
@@ -150,7 +153,7 @@ impl Changes {
         found
     }
 
-    fn apply_to(&self, mut file: File) -> File {
+    fn apply_to(&self, mut file: InputFile) -> InputFile {
         if let Some(change) = self.0.get(&real_path(&file.source)) {
             file.source = Source::new(
                 &file.source.name,
@@ -213,7 +216,7 @@ fn list_or_none(names: &[&str]) -> String {
 }
 
 impl FileSystem for Preview<'_> {
-    fn read(&self, path: &Path) -> Option<File> {
+    fn read(&self, path: &Path) -> Option<InputFile> {
         self.tree.read(path).map(|file| self.changes.apply_to(file))
     }
 
@@ -248,7 +251,7 @@ mod tests {
         let source = Source::new(
             name,
             text,
-            Provenance::Named {
+            Provenance::Argument {
                 path: name.into(),
                 position: 0,
             },

@@ -6,7 +6,7 @@ use super::discovery::{Assembly, Selection};
 use super::open::Workspace;
 use crate::analysis::why::LogCollector;
 use crate::formats::logs;
-use crate::formats::state::events::{self, Saved};
+use crate::formats::state::events::{self, Activity};
 use crate::io::read;
 use crate::io::walk::FoundFiles;
 use crate::model::cluster::Cluster;
@@ -14,7 +14,7 @@ use crate::text::diagnostic::{Diagnostic, Result};
 
 pub struct SavedEvidence {
     logs: Vec<PathBuf>,
-    objects: Vec<Saved>,
+    objects: Vec<Activity>,
 }
 
 /// Loads the one cluster in the input, and finds the evidence among its paths. `log_options` are the values of `--log`.
@@ -58,13 +58,13 @@ impl SavedEvidence {
         let mut logs = Vec::new();
         for path in &self.logs {
             let reader = read::open(path, path).map_err(|error| read::unreadable(path, &error))?;
-            logs.push(collector.open(&read::name_of(path), reader)?);
+            logs.push(collector.open_log(&read::display_name(path), reader)?);
         }
-        for log in LogCollector::in_order(logs) {
-            collector.read(log)?;
+        for log in LogCollector::sort_oldest_first(logs) {
+            collector.read_log(log)?;
         }
         for saved in self.objects {
-            collector.add(saved, cluster);
+            collector.add_saved_state(saved, cluster);
         }
         Ok(())
     }
@@ -91,23 +91,23 @@ fn logs_directly_in(directories: &[PathBuf], found: &FoundFiles) -> Vec<PathBuf>
 }
 
 /// Reads the events and status ConfigMaps, and removes the files that hold nothing else.
-fn take_saved_objects(found: &mut FoundFiles, only_named_files: bool) -> Result<Vec<Saved>> {
+fn take_saved_objects(found: &mut FoundFiles, only_named_files: bool) -> Result<Vec<Activity>> {
     let mut objects = Vec::new();
     for file in std::mem::take(&mut found.files) {
         let source = &file.source;
-        let saved = if file.damage.is_none() {
+        let saved = if file.read_error.is_none() {
             events::read(source)?
         } else {
-            Saved::default()
+            Activity::default()
         };
         let has_evidence = !saved.events.is_empty() || !saved.groups.is_empty();
-        let has_other_objects = !saved.holds_nothing_else;
-        if !has_evidence && !source.is_found() && logs::is_in(&source.text) {
+        let has_other_objects = !saved.has_no_objects;
+        if !has_evidence && !source.is_discovered() && logs::looks_like_log(&source.text) {
             return Err(
                 Diagnostic::error(format!("{} is a log", source.name)).help("give it with --log")
             );
         }
-        if has_evidence && only_named_files && source.is_found() {
+        if has_evidence && only_named_files && source.is_discovered() {
             let note = Diagnostic::note(format!(
                 "skipped {}, as it does not say which cluster it is of",
                 source.name

@@ -22,7 +22,7 @@ use crate::io::write;
 use crate::model::autoscaler::Setting;
 use crate::model::cluster::PatternStyle;
 use crate::model::unchecked::UncheckedFile;
-use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
 use crate::text::prose::quote;
 
 pub struct Loader<'a> {
@@ -110,7 +110,7 @@ impl Loader<'_> {
         let options = self.discovery_options(Selection::Named(key.to_owned()), entry);
         let mut assembly = discovery::assemble(layout?, &options)?;
         for cluster in assembly.clusters.iter_mut().flatten() {
-            cluster.entry = Some(key.to_owned());
+            cluster.project_entry = Some(key.to_owned());
             cluster.output.clone_from(&output);
         }
         Ok(Some(assembly))
@@ -128,14 +128,14 @@ impl Loader<'_> {
         for cluster in assembly.clusters.iter_mut().flatten() {
             // A group's label that names another listed cluster is not a typo.
             cluster.notices.retain(|notice| {
-                notice.kind != Kind::LostPriority
+                notice.kind != DiagnosticKind::LostPriority
                     || !notice
                         .subjects
                         .iter()
                         .any(|name| listed_names.contains(name))
             });
             if let Some(files) = cluster
-                .entry
+                .project_entry
                 .as_ref()
                 .and_then(|key| unlisted.by_entry.remove(key))
             {
@@ -160,7 +160,7 @@ impl Loader<'_> {
                 let warnings = leftover
                     .unchecked_files
                     .into_iter()
-                    .map(|file| file.diagnostic.at_most(Severity::Warning));
+                    .map(|file| file.diagnostic.cap_severity(Severity::Warning));
                 assembly.warnings.extend(warnings);
             }
         }
@@ -195,7 +195,7 @@ impl Loader<'_> {
         };
         assembly.warnings.append(&mut lookup.warnings);
         for cluster in assembly.clusters.iter_mut().flatten() {
-            cluster.entry = cluster
+            cluster.project_entry = cluster
                 .name
                 .clone()
                 .filter(|key| project.clusters.contains_key(key));

@@ -10,7 +10,7 @@ use super::project::{self, Entry, FILE_NAME, Project, Walk};
 use crate::analysis::lint::Suppressions;
 use crate::formats::guess;
 use crate::io::read;
-use crate::io::walk::{FileSystem, FoundFiles, Tree};
+use crate::io::walk::{FileSystem, FileTree, FoundFiles};
 use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
@@ -26,7 +26,7 @@ pub struct Workspace {
 impl Workspace {
     /// Finds and reads the project file.
     pub fn open(options: InputOptions) -> Result<Self> {
-        let work_tree = Tree::new(PathBuf::new(), &options.exclude, guess::FILTER)?;
+        let work_tree = FileTree::new(PathBuf::new(), &options.exclude, guess::FILTER)?;
         let project = if options.no_config {
             None
         } else {
@@ -74,7 +74,7 @@ impl Workspace {
     /// What the project file sets for a cluster, including its defaults.
     pub fn entry(&self, cluster: &Cluster) -> &Entry {
         match &self.project {
-            Some(project) => project.entry(cluster.entry.as_deref()),
+            Some(project) => project.entry(cluster.project_entry.as_deref()),
             None => &self.empty_entry,
         }
     }
@@ -101,19 +101,19 @@ impl Workspace {
     }
 
     /// The files on disk, without those that the user has excluded.
-    pub fn work_tree(&self) -> Result<Tree> {
+    pub fn work_tree(&self) -> Result<FileTree> {
         self.tree_at(PathBuf::new())
     }
 
     /// The same for a copy of the working directory at `root`.
-    pub(super) fn tree_at(&self, root: PathBuf) -> Result<Tree> {
+    pub(super) fn tree_at(&self, root: PathBuf) -> Result<FileTree> {
         // The project file's globs start at its own directory. If the walk starts elsewhere, the loader applies them.
         let mut excludes = self
             .listing_project()
             .map(|project| project.exclude.clone())
             .unwrap_or_default();
         excludes.extend_from_slice(&self.options.exclude);
-        Tree::new(root, &excludes, guess::FILTER)
+        FileTree::new(root, &excludes, guess::FILTER)
     }
 
     /// Reads the files, and sorts them into clusters.
@@ -166,7 +166,7 @@ fn list_paths(paths: &[PathBuf]) -> String {
     const MOST_PATHS: usize = 3;
     let mut names = Vec::new();
     for path in paths {
-        let name = read::name_of(path);
+        let name = read::display_name(path);
         names.push(if name.is_empty() {
             ".".to_owned()
         } else {

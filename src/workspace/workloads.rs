@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use super::open::Workspace;
 use crate::formats::workloads::pod;
-use crate::io::read::{self, File};
-use crate::io::walk::{FileSystem, FoundFiles, Tree};
+use crate::io::read::{self, InputFile};
+use crate::io::walk::{FileSystem, FileTree, FoundFiles};
 use crate::model::cluster::Cluster;
 use crate::model::pod::Pod;
-use crate::text::diagnostic::{Diagnostic, Kind, Result, Severity};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
 
 /// Many clusters may share their workloads, and standard input can be read only once, so each result is kept.
 pub struct Workloads {
@@ -115,7 +115,7 @@ impl Workloads {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<()> {
         let found = self.walk(path)?;
-        let old_files: Vec<File> = found
+        let old_files: Vec<InputFile> = found
             .files
             .iter()
             .filter_map(|file| before_change?.read(file.source.path()?))
@@ -138,7 +138,7 @@ impl Workloads {
                     severity: Severity::Error,
                     ..warning
                 },
-                None => Diagnostic::error(format!("{} holds no pod", read::name_of(path)))
+                None => Diagnostic::error(format!("{} holds no pod", read::display_name(path)))
                     .help("give a Pod, or a workload such as a Deployment or a CronJob"),
             });
         }
@@ -150,7 +150,7 @@ impl Workloads {
         if let Some(known) = self.walks.borrow().get(path) {
             return Ok(Rc::clone(known));
         }
-        let tree = Tree::new(PathBuf::new(), &self.excludes, pod::FILTER)?;
+        let tree = FileTree::new(PathBuf::new(), &self.excludes, pod::FILTER)?;
         let found = Rc::new(tree.walk(&[path.to_owned()])?);
         self.walks
             .borrow_mut()
@@ -159,9 +159,9 @@ impl Workloads {
     }
 }
 
-fn read_file(file: &File, pods: &mut Vec<Pod>, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+fn read_file(file: &InputFile, pods: &mut Vec<Pod>, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     let source = &file.source;
-    let result = match &file.damage {
+    let result = match &file.read_error {
         Some(error) => Err(error.clone()),
         None => pod::read(source),
     };
@@ -171,9 +171,9 @@ fn read_file(file: &File, pods: &mut Vec<Pod>, warnings: &mut Vec<Diagnostic>) -
             warnings.extend(unread);
         }
         // A broken file in a directory matters only if it has `containers` or `initContainers`.
-        Err(_) if source.is_found() && !source.text.contains("ontainers") => {}
-        Err(error) if source.is_found() && error.kind == Kind::Template => {
-            warnings.push(error.at_most(Severity::Warning))
+        Err(_) if source.is_discovered() && !source.text.contains("ontainers") => {}
+        Err(error) if source.is_discovered() && error.kind == DiagnosticKind::Template => {
+            warnings.push(error.cap_severity(Severity::Warning))
         }
         Err(error) => return Err(error),
     }

@@ -16,7 +16,7 @@ use std::net::TcpListener;
 
 use apiserver::ApiServer;
 use kops_priority::formats::guess;
-use kops_priority::formats::logs::phrases;
+use kops_priority::formats::logs::search_phrases;
 use measure::{Bench, Cost};
 use monorepo::cluster_name;
 use serde_json::{Value, json};
@@ -143,7 +143,7 @@ fn live_diff(bench: &Bench, server: &ApiServer, credentials: &str) {
 fn large_repository(bench: &Bench) {
     const CLUSTERS: usize = 50;
     monorepo::write(bench, "large", CLUSTERS, 20_000);
-    bench.write("marks", &Vec::from_iter(guess::marks()).join("\n"));
+    bench.write("marks", &Vec::from_iter(guess::all_keywords()).join("\n"));
     let check = "kops-priority check large --fail-on error";
     let ripgrep = "rg -l -F -f marks large";
     print_comparison(
@@ -288,7 +288,7 @@ fn workloads_and_import(bench: &Bench) {
 
 fn long_log(bench: &Bench) {
     log::write(&bench.path("long.log"), 1_000_000_000);
-    bench.write("messages", &phrases().join("\n"));
+    bench.write("messages", &search_phrases().join("\n"));
     print_comparison(
         "`why`, a log of 1 GB, against `rg -c`",
         bench.cost("kops-priority why --log long.log", 1),

@@ -8,7 +8,7 @@ use std::io::{Seek, Write};
 use std::process::Command;
 
 use fastrand::Rng;
-use kops_priority::model::priorities::{Pattern, Payload, matching};
+use kops_priority::model::priorities::{Pattern, Payload, match_all};
 use kops_priority::model::version::Version;
 use kops_priority::text::source::Source;
 use kops_priority::text::yaml::Excerpt;
@@ -53,7 +53,7 @@ fn assert_no_disagreements(summary: &str, disagreements: &[String]) {
 }
 
 fn matching_ids(pattern: &Pattern) -> Value {
-    let indices = &matching(&[pattern], &generate::IDS).unwrap()[0];
+    let indices = &match_all(&[pattern], &generate::IDS).unwrap()[0];
     indices.iter().map(|&index| generate::IDS[index]).collect()
 }
 
@@ -97,7 +97,7 @@ fn patterns_agree_with_go() {
 /// Returns the patterns of each priority, or null if the payload does not load.
 fn our_tiers(text: &str, minor: u32) -> Value {
     let payload = Payload::load(
-        &Excerpt::whole(&Source::remote("payload", text)),
+        &Excerpt::from_source(&Source::remote("payload", text)),
         Version::Exactly(minor, None),
     )
     .unwrap();

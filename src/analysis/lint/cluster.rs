@@ -26,25 +26,21 @@ pub struct CheckResult {
     /// The findings that are not allowed, sorted.
     pub findings: Vec<Finding>,
     /// The label of the copy in effect, if it could be checked.
-    // RENAME: in_effect
-    pub judged: Option<String>,
+    pub in_effect: Option<String>,
     /// The labels of the other copies that were checked.
     pub also_checked: Vec<String>,
     /// The rules that could not run, as pairs of what was missing and the rule's name.
-    // RENAME: skipped_rules
-    pub skipped: BTreeSet<(Need, &'static str)>,
+    pub skipped_rules: BTreeSet<(Need, &'static str)>,
     /// The files that could not be checked, as pairs of the file's name and the reason.
-    // RENAME: unchecked_files
-    pub unjudged: BTreeSet<(String, String)>,
+    pub unchecked_files: BTreeSet<(String, String)>,
     /// The assumptions that we had to make, and warnings about allow comments.
     pub notes: Vec<Diagnostic>,
 }
 
 impl CheckResult {
     /// Returns whether the input had no copy of the priorities and no settings to check.
-    // RENAME: checked_nothing
-    pub fn is_idle(&self) -> bool {
-        self.judged.is_none() && self.also_checked.is_empty()
+    pub fn checked_nothing(&self) -> bool {
+        self.in_effect.is_none() && self.also_checked.is_empty()
     }
 }
 
@@ -66,12 +62,12 @@ pub fn check(cluster: &Cluster, suppressions: &Suppressions) -> Result<CheckResu
     for (index, input) in cluster.configmaps.iter().enumerate() {
         if Some(index) != index_in_effect {
             let config = PriorityConfig::of_input(input)?;
-            checker.check_copy(config, CheckMode::Other, Some(input))?;
+            checker.check_copy(config, CheckMode::OtherCopy, Some(input))?;
         }
     }
 
     for config in settings_only(cluster, has_copy_in_effect) {
-        checker.check_copy(config, CheckMode::Other, None)?;
+        checker.check_copy(config, CheckMode::OtherCopy, None)?;
     }
     Ok(checker.finish(suppressions))
 }
@@ -109,7 +105,7 @@ impl<'a> Checker<'a> {
         for file in &self.cluster.unchecked_files {
             let name = file.source.name.clone();
             let reason = file.diagnostic.message.clone();
-            self.result.unjudged.insert((name, reason));
+            self.result.unchecked_files.insert((name, reason));
         }
 
         // A user who allows the finding for an unchecked manifest accepts the known groups as
@@ -146,7 +142,7 @@ impl<'a> Checker<'a> {
     fn record_coverage(&mut self, context: &RuleContext) {
         for rule in RULES {
             if let Some(need) = unmet_need(context, rule) {
-                self.result.skipped.insert((need, rule.name));
+                self.result.skipped_rules.insert((need, rule.name));
             }
         }
 
@@ -155,7 +151,7 @@ impl<'a> Checker<'a> {
         {
             let name = place.source.name.clone();
             let reason = "this is an unrendered template".to_owned();
-            self.result.unjudged.insert((name, reason));
+            self.result.unchecked_files.insert((name, reason));
             // A template counts as checked only if some of its patterns could be read.
             if context.ranking.matches.is_empty() {
                 return;
@@ -165,7 +161,7 @@ impl<'a> Checker<'a> {
         let label = &context.config.label;
         let is_new = self.labels.insert(label.clone());
         if context.mode == CheckMode::InEffect {
-            self.result.judged = Some(label.clone());
+            self.result.in_effect = Some(label.clone());
         } else if is_new {
             self.result.also_checked.push(label.clone());
         }
@@ -177,10 +173,12 @@ impl<'a> Checker<'a> {
         let findings = &mut result.findings;
 
         let diagnostics = findings.iter_mut().map(|finding| &mut finding.diagnostic);
-        edits::withhold_shared(diagnostics.collect());
+        edits::drop_aliased_fixes(diagnostics.collect());
         ignored_priority::withhold_doubtful_fixes(self.cluster, findings);
 
-        result.notes.extend(self.cluster.autoscaler.note_on_age());
+        result
+            .notes
+            .extend(self.cluster.autoscaler.old_version_note());
         result.notes.extend(suppressions.apply(findings));
         sort(findings);
         result
@@ -197,10 +195,10 @@ fn index_in_input(cluster: &Cluster, in_effect: &PriorityConfig) -> Option<usize
         return None;
     }
     let configmap = in_effect.configmap?;
-    let is_findable = configmap.is_in_place(in_effect.autoscaler.namespace());
+    let is_findable = configmap.is_found_in(in_effect.autoscaler.namespace());
     cluster.configmaps.iter().position(|input| {
         input.configmap.place == configmap.place
-            && input.configmap.is_in_place(input.autoscaler.namespace()) == is_findable
+            && input.configmap.is_found_in(input.autoscaler.namespace()) == is_findable
     })
 }
 
@@ -211,7 +209,7 @@ fn manifests_only(cluster: &Cluster) -> Option<PriorityConfig<'_>> {
     let has_group_to_check = manifests
         .groups
         .iter()
-        .any(|group| group.scaler != Scaler::NotNodes || group.priority.is_some());
+        .any(|group| group.scaler != Scaler::OtherRole || group.priority.is_some());
     if !has_group_to_check {
         return None;
     }
@@ -237,7 +235,7 @@ fn settings_only(cluster: &Cluster, has_copy_in_effect: bool) -> Vec<PriorityCon
 
     let mut configs = Vec::new();
     for autoscaler in autoscalers {
-        if autoscaler.value.chain.is_some() {
+        if autoscaler.value.expander_chain.is_some() {
             let file = &autoscaler.place.source.name;
             let label = format!("the autoscaler's settings in {file}");
             configs.push(PriorityConfig::without_payload(label, &autoscaler.value));

@@ -43,7 +43,7 @@ impl AllowedRanges {
             for name in rule_names(line) {
                 if let Some(rule) = RULES.iter().find(|rule| rule.name == name) {
                     allowed.add(rule.name, &outline, index);
-                } else if unknown_names < limits::FINDINGS {
+                } else if unknown_names < limits::FINDINGS_PER_FILE {
                     unknown_names += 1;
                     warnings.push(unknown_rule(source.place_of(name)));
                 }
@@ -91,7 +91,7 @@ pub fn allow_comments(source: &Source) -> impl Iterator<Item = (&str, &str)> {
     if text.contains(MARKER) {
         for line in text.lines() {
             for name in rule_names(line) {
-                let rest = &text[Span::of(line, text).start()..];
+                let rest = &text[Span::from_slice(line, text).start()..];
                 let target = words::content_lines(rest).next().unwrap_or_default();
                 comments.push((name, target.trim()));
             }
@@ -135,7 +135,7 @@ impl<'a> Outline<'a> {
     fn new(text: &'a str) -> Self {
         let lines: Vec<&str> = text.lines().collect();
         let content_lines = (0..lines.len())
-            .filter(|&index| words::is_content(lines[index]))
+            .filter(|&index| words::has_content(lines[index]))
             .collect();
         Self {
             text,
@@ -145,7 +145,7 @@ impl<'a> Outline<'a> {
     }
 
     fn span(&self, line: usize) -> Span {
-        Span::of(self.lines[line], self.text)
+        Span::from_slice(self.lines[line], self.text)
     }
 
     /// Returns the index of the last line that a comment on `comment_line` covers.

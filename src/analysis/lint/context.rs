@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use crate::analysis::evaluation::Evaluation;
-use crate::analysis::pods::{Kinds, PodClass};
+use crate::analysis::pods::{PodClass, PodClasses};
 use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::analysis::simulate::{Forecast, Outage};
 use crate::model::cluster::Cluster;
@@ -19,8 +19,7 @@ pub enum CheckMode {
     /// `render` is about to write this copy, so it is treated as the copy in effect.
     Rendering,
     /// This is an additional copy, on which the rules about the cluster as a whole do not run.
-    // RENAME: OtherCopy
-    Other,
+    OtherCopy,
 }
 
 /// Everything that a rule may look at.
@@ -35,7 +34,7 @@ pub(super) struct RuleContext<'a> {
     /// Whether this copy is a ConfigMap in the input that other clusters get too.
     pub is_shared: bool,
     // These are expensive and several rules need them, so they are computed once, on first use.
-    pod_classes: OnceCell<Kinds<'a>>,
+    pod_classes: OnceCell<PodClasses<'a>>,
     forecasts: OnceCell<Vec<Forecast<'a>>>,
 }
 
@@ -56,7 +55,7 @@ impl<'a> RuleContext<'a> {
     /// Returns whether this copy is known to decide which group grows: the cluster gets it, the
     /// autoscaler uses it, and nothing that we could not read may change the outcome.
     pub fn priorities_decide(&self) -> bool {
-        if self.mode == CheckMode::Other {
+        if self.mode == CheckMode::OtherCopy {
             return false;
         }
         let autoscaler = self.config.autoscaler;
@@ -65,9 +64,9 @@ impl<'a> RuleContext<'a> {
     }
 
     fn is_fully_known(&self) -> bool {
-        self.config.payload.is_whole()
+        self.config.payload.has_all_patterns()
             && !self.may_lack_groups
-            && !self.config.autoscaler.is_in_doubt
+            && !self.config.autoscaler.has_unknown_flags
             && !self.priorities_may_be_in_unchecked_file()
     }
 
@@ -75,7 +74,7 @@ impl<'a> RuleContext<'a> {
     /// is in a file that could not be checked.
     fn priorities_may_be_in_unchecked_file(&self) -> bool {
         !self.cluster.has_priorities()
-            && !self.cluster.kops_writes()
+            && !self.cluster.kops_writes_configmap()
             && !self.cluster.unchecked_files.is_empty()
     }
 
@@ -92,16 +91,17 @@ impl<'a> RuleContext<'a> {
             return None;
         }
         let manifests = self.cluster.manifests.as_ref()?;
-        if manifests.custom().is_some() {
+        if manifests.custom_config().is_some() {
             return None;
         }
         Some(manifests)
     }
 
     /// Returns the index that tells which node groups suit each class of pods.
-    pub fn pod_classes(&self) -> &Kinds<'a> {
-        self.pod_classes
-            .get_or_init(|| Kinds::new(self.ranking, self.config.autoscaler, &self.cluster.pods))
+    pub fn pod_classes(&self) -> &PodClasses<'a> {
+        self.pod_classes.get_or_init(|| {
+            PodClasses::new(self.ranking, self.config.autoscaler, &self.cluster.pods)
+        })
     }
 
     /// Returns what happens to each class of pods if no Spot capacity is left. The classes that
@@ -112,16 +112,16 @@ impl<'a> RuleContext<'a> {
 
     fn simulate_spot_outage(&self) -> Vec<Forecast<'a>> {
         let pod_classes = self.pod_classes();
-        let mut classes = pod_classes.usual();
-        classes.extend(pod_classes.given());
-        let outage = Outage::of_spot(self.config.autoscaler);
-        outage.forecasts(pod_classes.with_full(&classes), self.ranking, self.config)
+        let mut classes = pod_classes.standard();
+        classes.extend(pod_classes.workloads());
+        let outage = Outage::spot(self.config.autoscaler);
+        outage.forecasts(pod_classes.fit_all(&classes), self.ranking, self.config)
     }
 
     /// Returns where the workload is defined, if `class` stands for a workload of `--pod`.
     pub fn workload_place(&self, class: &PodClass) -> Option<Place> {
-        match class.pods() {
-            PodClass::Given(index, _) => Some(self.cluster.pods[*index].place.clone()),
+        match class.base_class() {
+            PodClass::Workload(index, _) => Some(self.cluster.pods[*index].place.clone()),
             _ => None,
         }
     }

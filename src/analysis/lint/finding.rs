@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::rule::Rule;
 use crate::model::cluster::Cluster;
-use crate::text::bounded::Bounded;
+use crate::text::bounded::BoundedDiagnostics;
 use crate::text::diagnostic::Diagnostic;
 
 /// One mistake that a rule reports.
@@ -16,8 +16,7 @@ pub struct Finding {
     /// The cluster's name, or `None` if the finding is not about one particular cluster.
     pub cluster: Option<String>,
     /// The key of the cluster's entry in the project file, which may allow the rule.
-    // RENAME: project_entry
-    pub entry: Option<String>,
+    pub project_entry: Option<String>,
 }
 
 impl Rule {
@@ -27,7 +26,7 @@ impl Rule {
             rule: self,
             diagnostic,
             cluster: cluster.name.clone(),
-            entry: cluster.entry.clone(),
+            project_entry: cluster.project_entry.clone(),
         }
     }
 
@@ -81,18 +80,18 @@ pub fn sort_and_truncate(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.retain(|finding| {
         let quota = quotas.entry(finding.rule.name).or_insert_with(|| Quota {
             rule: finding.rule,
-            counter: Bounded::default(),
+            counter: BoundedDiagnostics::default(),
         });
-        quota.counter.has_room_for(&finding.diagnostic)
+        quota.counter.admit(&finding.diagnostic)
     });
 
     for quota in quotas.into_values() {
-        for diagnostic in quota.counter.counts() {
+        for diagnostic in quota.counter.into_summaries() {
             findings.push(Finding {
                 rule: quota.rule,
                 diagnostic,
                 cluster: None,
-                entry: None,
+                project_entry: None,
             });
         }
     }
@@ -103,7 +102,7 @@ pub fn sort_and_truncate(mut findings: Vec<Finding>) -> Vec<Finding> {
 /// Counts the findings of one rule in each file.
 struct Quota {
     rule: &'static Rule,
-    counter: Bounded,
+    counter: BoundedDiagnostics,
 }
 
 #[cfg(test)]
@@ -116,7 +115,7 @@ mod tests {
         name: "example",
         severity: Severity::Warning,
         summary: "",
-        about: "",
+        description: "",
         needs: None,
         applies_to: AppliesTo::AnyCopy,
         check: |_| Vec::new(),
@@ -127,7 +126,7 @@ mod tests {
             rule: &RULE,
             diagnostic,
             cluster: Some(cluster.to_owned()),
-            entry: None,
+            project_entry: None,
         }
     }
 

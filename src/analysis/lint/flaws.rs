@@ -18,7 +18,11 @@ pub(super) fn diagnose(
     let mut diagnostics = Vec::new();
     for flaw in &context.config.payload.flaws {
         if let Some(diagnostic) = describe(&flaw.kind) {
-            diagnostics.push(diagnostic.at(flaw.place.clone()).about(flaw.kind.subject()));
+            diagnostics.push(
+                diagnostic
+                    .at(flaw.place.clone())
+                    .with_subject(flaw.kind.subject()),
+            );
         }
     }
     diagnostics

@@ -12,8 +12,7 @@ pub struct Rule {
     /// A phrase that says what the rule finds.
     pub summary: &'static str,
     /// The rule's section in `docs/rules.md`, as Markdown.
-    // RENAME: description
-    pub about: &'static str,
+    pub description: &'static str,
     /// The information without which the rule is skipped. `check` reports skipped rules, because
     /// the user can supply what is missing.
     pub needs: Option<Need>,
@@ -56,7 +55,7 @@ impl AppliesTo {
     pub(super) fn includes(self, context: &RuleContext) -> bool {
         match self {
             Self::AnyCopy => true,
-            Self::CopyInEffect => context.mode != CheckMode::Other,
+            Self::CopyInEffect => context.mode != CheckMode::OtherCopy,
             Self::CopyInEffectUnlessRendering => context.mode == CheckMode::InEffect,
             Self::DecidingCopy => context.priorities_decide(),
             Self::DecidingCopyUnlessRendering => {

@@ -11,8 +11,7 @@ use crate::analysis::evaluation::Evaluation;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 /// The result of [`run`].
-// RENAME: RunResult
-pub struct Outcome {
+pub struct RunResult {
     /// The findings that are not allowed, sorted.
     pub findings: Vec<Finding>,
     /// Warnings about allow comments that name an unknown rule.
@@ -25,12 +24,12 @@ pub fn run(
     rules: &[&'static Rule],
     mode: CheckMode,
     suppressions: &Suppressions,
-) -> Outcome {
+) -> RunResult {
     let context = RuleContext::new(evaluation, mode);
     let mut findings = collect_findings(&context, rules);
     let warnings = suppressions.apply(&mut findings);
     sort(&mut findings);
-    Outcome { findings, warnings }
+    RunResult { findings, warnings }
 }
 
 /// Returns the sorted errors that keep the autoscaler from loading a payload, or nothing if it
@@ -39,7 +38,7 @@ pub fn load_errors(evaluation: &Evaluation) -> Vec<Finding> {
     if evaluation.config.payload.loads() {
         return Vec::new();
     }
-    let context = RuleContext::new(evaluation, CheckMode::Other);
+    let context = RuleContext::new(evaluation, CheckMode::OtherCopy);
     let mut errors = collect_findings(&context, LOADING);
     errors.retain(|finding| finding.diagnostic.severity == Severity::Error);
     sort_and_truncate(errors)
@@ -93,7 +92,7 @@ fn is_met(context: &RuleContext, need: Need) -> bool {
         Need::Markets => context.knows_markets(),
         // Helm values can be worth a finding even if they leave the expanders unknown.
         Need::Settings => {
-            context.config.autoscaler.chain.is_some()
+            context.config.autoscaler.expander_chain.is_some()
                 || expander_not_priority::check_helm_values(context).is_some()
         }
         Need::Status => groups.iter().any(|group| group.state.is_some()),

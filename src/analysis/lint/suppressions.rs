@@ -47,7 +47,7 @@ impl Suppressions {
     }
 
     fn is_allowed_for_cluster(&self, finding: &Finding) -> bool {
-        let Some(key) = &finding.entry else {
+        let Some(key) = &finding.project_entry else {
             return false;
         };
         let Some(rules) = self.by_cluster.get(key) else {

@@ -26,8 +26,7 @@ pub enum PodClass {
     /// empty, and the label's key and value.
     Pool(BTreeSet<Taint>, String, String),
     /// The pods of a workload from `--pod`. The fields are its index among the workloads and its name.
-    // RENAME: Workload
-    Given(usize, String),
+    Workload(usize, String),
     /// The pods of another class, once the On-Demand groups that rank above Spot have reached their maximum size. The
     /// map goes from the id of each such group to its name.
     OnceFull(Box<PodClass>, BTreeMap<String, String>),
@@ -40,7 +39,7 @@ impl PodClass {
             Self::Ordinary => "ordinary".to_owned(),
             Self::Taints(taints) => join_taints(taints),
             Self::Architecture(name) => (*name).to_owned(),
-            Self::Zone(name) | Self::Given(_, name) => name.clone(),
+            Self::Zone(name) | Self::Workload(_, name) => name.clone(),
             Self::Pool(taints, key, value) if taints.is_empty() => format!("{key}={value}"),
             Self::Pool(taints, key, value) => format!("{key}={value} on {}", join_taints(taints)),
             Self::OnceFull(base, full) if **base == Self::Ordinary => once_full_clause(full),
@@ -56,26 +55,23 @@ impl PodClass {
             Self::Architecture(_) | Self::Zone(_) | Self::Pool(..) => {
                 format!("pods that need {}", quote(&self.name()))
             }
-            Self::Given(_, name) => format!("the pods of {}", quote(name)),
+            Self::Workload(_, name) => format!("the pods of {}", quote(name)),
             Self::OnceFull(base, full) => {
                 format!("{}, {},", base.describe(), once_full_clause(full))
             }
         }
     }
 
-    // RENAME: is_zone_or_architecture
-    pub fn is_placement(&self) -> bool {
+    pub fn is_zone_or_architecture(&self) -> bool {
         matches!(self, Self::Architecture(_) | Self::Zone(_))
     }
 
-    // RENAME: is_workload
-    pub fn is_given(&self) -> bool {
-        matches!(self, Self::Given(..))
+    pub fn is_workload(&self) -> bool {
+        matches!(self, Self::Workload(..))
     }
 
     /// Returns the class that a `OnceFull` class wraps. Any other class is its own base.
-    // RENAME: base_class
-    pub fn pods(&self) -> &Self {
+    pub fn base_class(&self) -> &Self {
         match self {
             Self::OnceFull(base, _) => base,
             _ => self,

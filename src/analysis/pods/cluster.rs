@@ -7,44 +7,39 @@ use std::collections::BTreeMap;
 use super::class::PodClass;
 use super::standard;
 use crate::model::autoscaler::Autoscaler;
-use crate::model::fit::{Fits, Host};
+use crate::model::fit::{FitChecker, GroupFit};
 use crate::model::pod::Pod;
 use crate::model::ranking::Ranking;
 
 /// A pod class and the groups that it fits.
-// RENAME: ClassFit
-pub struct PodKind<'a> {
-    // RENAME: class
-    pub demand: PodClass,
+pub struct ClassFit<'a> {
+    pub class: PodClass,
     /// The groups that the autoscaler expects the pods to fit, best first.
     pub groups: Vec<usize>,
     /// The groups among those whose new nodes may reject the pods after all, sorted by index.
-    // RENAME: uncertain_groups
-    pub unsure: Vec<usize>,
+    pub uncertain_groups: Vec<usize>,
     /// For a workload, the details for each group that it does not clearly fit. Other classes have none.
-    // RENAME: imperfect_fits
-    pub fits: Vec<(usize, Fits<'a>)>,
+    pub imperfect_fits: Vec<(usize, GroupFit<'a>)>,
 }
 
-impl PodKind<'_> {
+impl ClassFit<'_> {
     fn without_groups(class: &PodClass) -> Self {
         Self {
-            demand: class.clone(),
+            class: class.clone(),
             groups: Vec::new(),
-            unsure: Vec::new(),
-            fits: Vec::new(),
+            uncertain_groups: Vec::new(),
+            imperfect_fits: Vec::new(),
         }
     }
 
     /// Whether the pods may not fit a new node of a group that the autoscaler expects them to fit.
     pub fn is_uncertain(&self, group: usize) -> bool {
-        self.unsure.binary_search(&group).is_ok()
+        self.uncertain_groups.binary_search(&group).is_ok()
     }
 }
 
 /// The pod classes of one cluster. It can also fit a class that comes from another cluster.
-// RENAME: PodClasses
-pub struct Kinds<'a> {
+pub struct PodClasses<'a> {
     ranking: &'a Ranking<'a>,
     /// The registered groups, in the order in which the expander prefers them.
     best_first: Vec<usize>,
@@ -52,17 +47,17 @@ pub struct Kinds<'a> {
     suitable: BTreeMap<PodClass, Vec<usize>>,
     workloads: &'a [Pod],
     /// One host for each group. They are needed only to fit workloads, so there are none without workloads.
-    hosts: Vec<Host<'a>>,
+    hosts: Vec<FitChecker<'a>>,
 }
 
-impl<'a> Kinds<'a> {
+impl<'a> PodClasses<'a> {
     pub fn new(ranking: &'a Ranking<'a>, autoscaler: &Autoscaler, workloads: &'a [Pod]) -> Self {
         let best_first = ranking.best_first();
         let suitable = standard::suitable_groups_by_class(&ranking.groups, &best_first);
         let mut hosts = Vec::new();
         if !workloads.is_empty() {
             let groups = ranking.groups.iter();
-            hosts.extend(groups.map(|group| Host::new(group, autoscaler, workloads)));
+            hosts.extend(groups.map(|group| FitChecker::new(group, autoscaler, workloads)));
         }
         Self {
             ranking,
@@ -74,8 +69,7 @@ impl<'a> Kinds<'a> {
     }
 
     /// Returns the standard classes, starting with ordinary pods.
-    // RENAME: standard
-    pub fn usual(&self) -> Vec<PodClass> {
+    pub fn standard(&self) -> Vec<PodClass> {
         let untainted_count = self
             .best_first
             .iter()
@@ -88,7 +82,8 @@ impl<'a> Kinds<'a> {
                 let count_with_same_taints = if taints.is_empty() {
                     untainted_count
                 } else {
-                    self.suited(&PodClass::Taints(taints.clone())).len()
+                    self.suitable_groups(&PodClass::Taints(taints.clone()))
+                        .len()
                 };
                 // Selecting a label that all of those groups have makes no difference.
                 if groups.len() >= count_with_same_taints {
@@ -101,40 +96,37 @@ impl<'a> Kinds<'a> {
     }
 
     /// Returns a class for each workload from `--pod`. DaemonSets get none, since they count only as overhead.
-    // RENAME: workloads
-    pub fn given(&self) -> Vec<PodClass> {
+    pub fn workloads(&self) -> Vec<PodClass> {
         self.workloads
             .iter()
             .enumerate()
             .filter(|(_, pod)| !pod.is_daemon)
-            .map(|(index, pod)| PodClass::Given(index, pod.name.clone()))
+            .map(|(index, pod)| PodClass::Workload(index, pod.name.clone()))
             .collect()
     }
 
     /// Returns the groups that a standard class would fit if the autoscaler saw running nodes rather than templates.
-    // RENAME: suitable_groups
-    pub fn suited(&self, class: &PodClass) -> &[usize] {
+    pub fn suitable_groups(&self, class: &PodClass) -> &[usize] {
         self.suitable.get(class).map_or(&[], Vec::as_slice)
     }
 
     /// Fits each class. Where On-Demand groups rank above Spot, the class is followed by its `OnceFull` variant.
-    // RENAME: fit_all
-    pub fn with_full(&self, classes: &[PodClass]) -> Vec<PodKind<'a>> {
+    pub fn fit_all(&self, classes: &[PodClass]) -> Vec<ClassFit<'a>> {
         let mut class_fits = Vec::new();
         for class in classes {
-            let class_fit = self.of(class);
+            let class_fit = self.fit(class);
             let once_full = self.once_full_class(&class_fit);
             class_fits.push(class_fit);
             if let Some(once_full) = once_full {
-                class_fits.push(self.of(&once_full));
+                class_fits.push(self.fit(&once_full));
             }
         }
         class_fits
     }
 
     /// Returns the class for the same pods after the On-Demand groups above Spot have filled up, if there are any.
-    fn once_full_class(&self, class_fit: &PodKind) -> Option<PodClass> {
-        if class_fit.demand.is_placement() {
+    fn once_full_class(&self, class_fit: &ClassFit) -> Option<PodClass> {
+        if class_fit.class.is_zone_or_architecture() {
             return None;
         }
         let groups = &self.ranking.groups;
@@ -144,13 +136,15 @@ impl<'a> Kinds<'a> {
             .copied()
             .filter(|&index| groups[index].can_grow());
         let best_spot = growable.clone().find(|&index| groups[index].is_spot())?;
-        let spot_rank = self.ranking.rank(best_spot);
+        let spot_rank = self.ranking.effective_priority(best_spot);
 
         let mut names_by_id = BTreeMap::new();
-        for index in growable.take_while(|&index| self.ranking.rank(index) > spot_rank) {
+        for index in
+            growable.take_while(|&index| self.ranking.effective_priority(index) > spot_rank)
+        {
             let group = &groups[index];
             if group.market().is_some() {
-                let name = group.group.map_or(group.id, |manifest| &manifest.name);
+                let name = group.manifest.map_or(group.id, |manifest| &manifest.name);
                 names_by_id.insert(group.id.to_owned(), name.to_owned());
             }
         }
@@ -158,20 +152,19 @@ impl<'a> Kinds<'a> {
             return None;
         }
         Some(PodClass::OnceFull(
-            Box::new(class_fit.demand.clone()),
+            Box::new(class_fit.class.clone()),
             names_by_id,
         ))
     }
 
     /// Finds the groups that one class fits.
-    // RENAME: fit
-    pub fn of(&self, class: &PodClass) -> PodKind<'a> {
+    pub fn fit(&self, class: &PodClass) -> ClassFit<'a> {
         let mut class_fit = match class {
             PodClass::OnceFull(base, full_groups) => self.fit_once_full(class, base, full_groups),
-            PodClass::Given(workload_index, _) => self.fit_workload(class, *workload_index),
+            PodClass::Workload(workload_index, _) => self.fit_workload(class, *workload_index),
             _ => self.fit_standard(class),
         };
-        class_fit.unsure.sort_unstable();
+        class_fit.uncertain_groups.sort_unstable();
         class_fit
     }
 
@@ -180,46 +173,46 @@ impl<'a> Kinds<'a> {
         class: &PodClass,
         base: &PodClass,
         full_groups: &BTreeMap<String, String>,
-    ) -> PodKind<'a> {
-        let mut base_fit = self.of(base);
+    ) -> ClassFit<'a> {
+        let mut base_fit = self.fit(base);
         base_fit
             .groups
             .retain(|&index| !full_groups.contains_key(self.ranking.groups[index].id));
-        PodKind {
+        ClassFit {
             groups: base_fit.groups,
-            unsure: base_fit.unsure,
-            ..PodKind::without_groups(class)
+            uncertain_groups: base_fit.uncertain_groups,
+            ..ClassFit::without_groups(class)
         }
     }
 
-    fn fit_workload(&self, class: &PodClass, workload_index: usize) -> PodKind<'a> {
-        let mut class_fit = PodKind::without_groups(class);
+    fn fit_workload(&self, class: &PodClass, workload_index: usize) -> ClassFit<'a> {
+        let mut class_fit = ClassFit::without_groups(class);
         let Some(pod) = self.workloads.get(workload_index) else {
             return class_fit;
         };
         for &index in &self.best_first {
-            let fits = self.hosts[index].fits(pod);
-            if !fits.seen.is_no() {
+            let fits = self.hosts[index].check(pod);
+            if !fits.current.is_no() {
                 class_fit.groups.push(index);
-                if !fits.seen.is_yes() || !fits.node.is_yes() {
-                    class_fit.unsure.push(index);
+                if !fits.current.is_yes() || !fits.node.is_yes() {
+                    class_fit.uncertain_groups.push(index);
                 }
             }
             if !fits.template.is_yes() || !fits.node.is_yes() {
-                class_fit.fits.push((index, fits));
+                class_fit.imperfect_fits.push((index, fits));
             }
         }
         class_fit
     }
 
-    fn fit_standard(&self, class: &PodClass) -> PodKind<'a> {
-        let mut class_fit = PodKind::without_groups(class);
-        for &index in self.suited(class) {
+    fn fit_standard(&self, class: &PodClass) -> ClassFit<'a> {
+        let mut class_fit = ClassFit::without_groups(class);
+        for &index in self.suitable_groups(class) {
             let group = &self.ranking.groups[index];
             if standard::autoscaler_sees_fit(group, class) {
                 class_fit.groups.push(index);
                 if standard::new_node_may_not_fit(group, class) {
-                    class_fit.unsure.push(index);
+                    class_fit.uncertain_groups.push(index);
                 }
             }
         }

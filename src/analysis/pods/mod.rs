@@ -15,5 +15,5 @@ mod cluster;
 mod standard;
 
 pub use self::class::PodClass;
-pub use self::cluster::{Kinds, PodKind};
-pub use self::standard::{has_zero_requirement, without_rivals};
+pub use self::cluster::{ClassFit, PodClasses};
+pub use self::standard::{has_zero_sized_template, uniquely_tainted};

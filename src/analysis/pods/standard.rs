@@ -65,7 +65,9 @@ fn pools(group: &NodeGroup) -> impl Iterator<Item = PodClass> {
 /// A label that only repeats the group's name, zone or market does not define a pool.
 fn is_pool_label(key: &str, value: &str, group: &NodeGroup) -> bool {
     let repeats_name = key.ends_with("/instancegroup")
-        || group.group.is_some_and(|manifest| manifest.name == value);
+        || group
+            .manifest
+            .is_some_and(|manifest| manifest.name == value);
     let repeats_zone = key.ends_with("zone") || group.zones.iter().any(|zone| zone == value);
     !repeats_name && !repeats_zone && !is_market_label(key, value)
 }
@@ -73,18 +75,18 @@ fn is_pool_label(key: &str, value: &str, group: &NodeGroup) -> bool {
 fn is_market_label(key: &str, value: &str) -> bool {
     key.to_lowercase().contains("lifecycle")
         || key.ends_with("capacity-type")
-        || Market::by_name(key).is_some()
-        || Market::by_name(value).is_some()
+        || Market::guess_from_name(key).is_some()
+        || Market::guess_from_name(value).is_some()
 }
 
 /// Whether the autoscaler sees that a suitable group fits a class. We assume that the pods request a little CPU and
 /// memory.
 pub(super) fn autoscaler_sees_fit(group: &NodeGroup, class: &PodClass) -> bool {
     if let Some(nodes) = group.nodes
-        && nodes.template.is_of_aws
+        && nodes.template.is_on_aws
         && group.is_empty()
     {
-        if has_zero_requirement(group) {
+        if has_zero_sized_template(group) {
             return false;
         }
         // On AWS, the template is in only one of the group's zones.
@@ -122,22 +124,22 @@ fn has_template_taints(group: &NodeGroup) -> bool {
 
 /// Whether the group's template has no CPU or no memory, so that no pod with requests fits it. That happens if its
 /// `instanceRequirements` allow a minimum of zero and no tag gives the amount.
-// RENAME: has_zero_sized_template
-pub fn has_zero_requirement(group: &NodeGroup) -> bool {
+pub fn has_zero_sized_template(group: &NodeGroup) -> bool {
     group
         .nodes
         .is_some_and(|nodes| template_lacks(nodes, CPU) || template_lacks(nodes, MEMORY))
 }
 
 fn template_lacks(nodes: &Nodes, resource: &str) -> bool {
-    let minimum = nodes.least.and_then(|machine| machine.amount(resource));
+    let minimum = nodes
+        .minimum_machine
+        .and_then(|machine| machine.amount(resource));
     minimum == Some(0) && nodes.template.resources.get(resource) == 0
 }
 
 /// Returns, for each group, whether it has a set of taints that no other group has. Such a group competes with no
 /// other, so its priority decides nothing.
-// RENAME: uniquely_tainted
-pub fn without_rivals(groups: &[NodeGroup]) -> Vec<bool> {
+pub fn uniquely_tainted(groups: &[NodeGroup]) -> Vec<bool> {
     let mut counts: HashMap<&BTreeSet<Taint>, usize> = HashMap::new();
     for group in groups {
         if !group.taints().is_empty() {

@@ -2,53 +2,43 @@
 
 use std::collections::HashSet;
 
-use super::delta::Pair;
+use super::delta::Delta;
 use super::effects::{self, Effects, PriorityUse};
 use super::fields::{FieldChange, FieldComparer};
-use super::forecasts::{self, Answer};
+use super::forecasts::{self, ForecastSummary};
 use super::pairing::ClusterPair;
 use crate::analysis::lint::{self, Finding};
 use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 /// What the change does to one cluster.
-// RENAME: ClusterReview
-pub struct Difference {
+pub struct ClusterReview {
     /// This is `None` for files that belong to no known cluster.
     pub name: Option<String>,
-    pub status: Status,
+    pub status: ReviewStatus,
     /// Whether some pods lose their fallback, the priorities go out of use, or a new finding is severe enough to fail.
     pub is_worse: bool,
     /// If the autoscaler uses the priorities in the base but not in the head, the reason.
-    // RENAME: why_priorities_unused
-    pub out_of_use: Option<String>,
-    // RENAME: changed_fields
-    pub fields: Vec<FieldChange>,
+    pub why_priorities_unused: Option<String>,
+    pub changed_fields: Vec<FieldChange>,
     /// The groups whose priority changes, by id.
-    // RENAME: changed_priorities
-    pub groups: Vec<Pair<i64>>,
+    pub changed_priorities: Vec<Delta<i64>>,
     /// The classes of pods whose first choice or fallback changes.
-    // RENAME: changed_forecasts
-    pub pods: Vec<Pair<Answer>>,
+    pub changed_forecasts: Vec<Delta<ForecastSummary>>,
     /// The autoscaler's settings that change, by the name of their flag.
-    // RENAME: changed_settings
-    pub settings: Vec<Pair<String>>,
+    pub changed_settings: Vec<Delta<String>>,
     pub new_findings: Vec<Finding>,
     pub fixed_findings: Vec<Finding>,
     /// Whether the patterns in the ConfigMaps of the input change.
-    // RENAME: has_changed_patterns
-    pub patterns_change: bool,
+    pub has_changed_patterns: bool,
     /// Whether the base has a ConfigMap with patterns among its files, and the head has none.
     pub loses_configmap: bool,
     /// A sentence for each thing that the change newly ignores, excludes or allows.
-    // RENAME: new_exemptions
-    pub silenced: Vec<String>,
+    pub new_exemptions: Vec<String>,
     /// The names of the files that change and that we cannot check.
-    // RENAME: changed_unchecked_files
-    pub unjudged: Vec<String>,
+    pub changed_unchecked_files: Vec<String>,
     /// Whether the head has any files that we cannot check, changed or not.
-    // RENAME: has_unchecked_files
-    pub is_partial: bool,
+    pub has_unchecked_files: bool,
     /// The errors that kept the head from being checked completely.
     pub errors: Vec<Diagnostic>,
     /// The first error that kept the base from being checked completely.
@@ -58,8 +48,7 @@ pub struct Difference {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME: ReviewStatus
-pub enum Status {
+pub enum ReviewStatus {
     Unchanged,
     Changed,
     Added,
@@ -68,7 +57,7 @@ pub enum Status {
     Error,
 }
 
-impl Difference {
+impl ClusterReview {
     /// Compares the two sides of a cluster. Each side must hold only the findings that the other lacks.
     ///
     /// `may_hide_files` says that the change adds an exemption, which may be why a file is missing from the head.
@@ -107,7 +96,7 @@ impl Difference {
             .findings
             .iter()
             .any(|finding| finding.diagnostic.severity >= fail_on);
-        let loses_fallback = !is_removed && changed_forecasts.iter().any(Pair::loses_fallback);
+        let loses_fallback = !is_removed && changed_forecasts.iter().any(Delta::loses_fallback);
         // A finding that disappears with its cluster, or from a head that was not fully checked, has not been fixed.
         if is_removed || !head.errors.is_empty() {
             base.findings.clear();
@@ -115,44 +104,44 @@ impl Difference {
 
         let mut review = Self {
             name: pair.name,
-            status: Status::Unchanged,
+            status: ReviewStatus::Unchanged,
             is_worse: has_failing_finding || why_unused.is_some() || loses_fallback,
-            out_of_use: why_unused,
-            fields: changed_fields,
-            groups: effects::changed_priorities(&before, &after),
-            pods: changed_forecasts,
-            settings: effects::changed_settings(&before, &after),
+            why_priorities_unused: why_unused,
+            changed_fields: changed_fields,
+            changed_priorities: effects::changed_priorities(&before, &after),
+            changed_forecasts: changed_forecasts,
+            changed_settings: effects::changed_settings(&before, &after),
             new_findings: lint::sort_and_truncate(head.findings),
             fixed_findings: lint::sort_and_truncate(base.findings),
-            patterns_change: before.patterns != after.patterns,
+            has_changed_patterns: before.patterns != after.patterns,
             loses_configmap: !before.patterns.is_empty() && after.patterns.is_empty(),
-            silenced: Vec::new(),
-            unjudged: changed_unchecked_files,
-            is_partial: after.has_unchecked_files(),
+            new_exemptions: Vec::new(),
+            changed_unchecked_files: changed_unchecked_files,
+            has_unchecked_files: after.has_unchecked_files(),
             errors: head.errors,
             base_error: base.errors.into_iter().next(),
             file_names: head.cluster.as_ref().map(file_names).unwrap_or_default(),
         };
-        if !review.errors.is_empty() || !review.unjudged.is_empty() {
-            review.status = Status::Error;
+        if !review.errors.is_empty() || !review.changed_unchecked_files.is_empty() {
+            review.status = ReviewStatus::Error;
         } else if is_added {
-            review.status = Status::Added;
+            review.status = ReviewStatus::Added;
         } else if is_removed {
-            review.status = Status::Removed;
+            review.status = ReviewStatus::Removed;
         } else if review.has_anything_to_report() {
-            review.status = Status::Changed;
+            review.status = ReviewStatus::Changed;
         }
         review
     }
 
     fn has_anything_to_report(&self) -> bool {
         self.is_worse
-            || self.patterns_change
+            || self.has_changed_patterns
             || self.base_error.is_some()
-            || !self.fields.is_empty()
-            || !self.groups.is_empty()
-            || !self.pods.is_empty()
-            || !self.settings.is_empty()
+            || !self.changed_fields.is_empty()
+            || !self.changed_priorities.is_empty()
+            || !self.changed_forecasts.is_empty()
+            || !self.changed_settings.is_empty()
             || !self.new_findings.is_empty()
             || !self.fixed_findings.is_empty()
     }

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::delta::Pair;
+use super::delta::Delta;
 use crate::analysis::evaluation::Evaluation;
 use crate::analysis::priority_config::PriorityConfig;
 use crate::model::autoscaler::{Autoscaler, Timer};
@@ -83,7 +83,7 @@ impl<'a> Effects<'a> {
         else {
             return PriorityUse::Unknown;
         };
-        if config.autoscaler.is_in_doubt {
+        if config.autoscaler.has_unknown_flags {
             return PriorityUse::Unknown;
         }
         let reason = if let Some(reason) = config.why_unused() {
@@ -146,7 +146,7 @@ fn names_with_other_text(files: &[Arc<Source>], texts: &HashSet<&str>) -> Vec<St
 /// assumes that Spot fails in its usual way, does not show all of them.
 fn settings(autoscaler: &Autoscaler) -> BTreeMap<&'static str, String> {
     let mut settings = BTreeMap::new();
-    if autoscaler.is_in_doubt {
+    if autoscaler.has_unknown_flags {
         return settings;
     }
     for timer in Timer::ALL {
@@ -171,13 +171,13 @@ fn settings(autoscaler: &Autoscaler) -> BTreeMap<&'static str, String> {
 }
 
 /// Returns the groups whose priority differs, sorted by id.
-pub(super) fn changed_priorities(base: &Effects, head: &Effects) -> Vec<Pair<i64>> {
+pub(super) fn changed_priorities(base: &Effects, head: &Effects) -> Vec<Delta<i64>> {
     let base = base.priorities();
     let head = head.priorities();
     let ids: BTreeSet<&str> = base.keys().chain(head.keys()).copied().collect();
     ids.into_iter()
         .filter(|id| base.get(id) != head.get(id))
-        .map(|id| Pair {
+        .map(|id| Delta {
             name: id.to_owned(),
             base: base.get(id).copied(),
             head: head.get(id).copied(),
@@ -186,13 +186,13 @@ pub(super) fn changed_priorities(base: &Effects, head: &Effects) -> Vec<Pair<i64
 }
 
 /// Returns the settings that differ, among those that are known on both sides.
-pub(super) fn changed_settings(base: &Effects, head: &Effects) -> Vec<Pair<String>> {
+pub(super) fn changed_settings(base: &Effects, head: &Effects) -> Vec<Delta<String>> {
     let mut changed = Vec::new();
     for (&name, head_value) in &head.settings {
         if let Some(base_value) = base.settings.get(name)
             && base_value != head_value
         {
-            changed.push(Pair {
+            changed.push(Delta {
                 name: name.to_owned(),
                 base: Some(base_value.clone()),
                 head: Some(head_value.clone()),

@@ -2,18 +2,18 @@
 
 use std::collections::HashMap;
 
-use super::difference::{Difference, Status};
-use super::snapshot::Silencer;
+use super::difference::{ClusterReview, ReviewStatus};
+use super::snapshot::Exemption;
 
 /// Returns the exemptions that the head has and the base lacks. One that only moves is not new, but another copy is.
-pub(super) fn newly_added(base: &[Silencer], head: Vec<Silencer>) -> Vec<Silencer> {
+pub(super) fn newly_added(base: &[Exemption], head: Vec<Exemption>) -> Vec<Exemption> {
     let mut unmatched_in_base: HashMap<&str, usize> = HashMap::new();
     for exemption in base {
-        *unmatched_in_base.entry(&exemption.what).or_default() += 1;
+        *unmatched_in_base.entry(&exemption.description).or_default() += 1;
     }
     let mut added = Vec::new();
     for exemption in head {
-        match unmatched_in_base.get_mut(exemption.what.as_str()) {
+        match unmatched_in_base.get_mut(exemption.description.as_str()) {
             Some(count) if *count > 0 => *count -= 1,
             _ => added.push(exemption),
         }
@@ -23,9 +23,10 @@ pub(super) fn newly_added(base: &[Silencer], head: Vec<Silencer>) -> Vec<Silence
 
 /// Lists each exemption under the clusters that it belongs to. If it belongs to none, it is listed under the clusters
 /// that change in some other way or, failing that, under all of them.
-pub(super) fn attach_to_clusters(exemptions: &[Silencer], clusters: &mut [Difference]) {
-    let mut default_targets =
-        indices_where(clusters, |cluster| cluster.status != Status::Unchanged);
+pub(super) fn attach_to_clusters(exemptions: &[Exemption], clusters: &mut [ClusterReview]) {
+    let mut default_targets = indices_where(clusters, |cluster| {
+        cluster.status != ReviewStatus::Unchanged
+    });
     if default_targets.is_empty() {
         default_targets = (0..clusters.len()).collect();
     }
@@ -39,21 +40,24 @@ pub(super) fn attach_to_clusters(exemptions: &[Silencer], clusters: &mut [Differ
         for &index in targets {
             let cluster = &mut clusters[index];
             cluster
-                .silenced
-                .push(format!("{} now {}", exemption.file, exemption.what));
-            if cluster.status == Status::Unchanged {
-                cluster.status = Status::Changed;
+                .new_exemptions
+                .push(format!("{} now {}", exemption.file, exemption.description));
+            if cluster.status == ReviewStatus::Unchanged {
+                cluster.status = ReviewStatus::Changed;
             }
         }
     }
 }
 
-fn belongs_to(exemption: &Silencer, cluster: &Difference) -> bool {
+fn belongs_to(exemption: &Exemption, cluster: &ClusterReview) -> bool {
     let names_cluster = exemption.cluster.is_some() && exemption.cluster == cluster.name;
     names_cluster || cluster.file_names.contains(&exemption.file)
 }
 
-fn indices_where(clusters: &[Difference], predicate: impl Fn(&Difference) -> bool) -> Vec<usize> {
+fn indices_where(
+    clusters: &[ClusterReview],
+    predicate: impl Fn(&ClusterReview) -> bool,
+) -> Vec<usize> {
     (0..clusters.len())
         .filter(|&index| predicate(&clusters[index]))
         .collect()
@@ -63,9 +67,9 @@ fn indices_where(clusters: &[Difference], predicate: impl Fn(&Difference) -> boo
 mod tests {
     use super::*;
 
-    fn allow_in(file: &str) -> Silencer {
-        Silencer {
-            what: "allows slow-fallback".to_owned(),
+    fn allow_in(file: &str) -> Exemption {
+        Exemption {
+            description: "allows slow-fallback".to_owned(),
             file: file.to_owned(),
             cluster: None,
         }

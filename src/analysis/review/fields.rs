@@ -11,8 +11,7 @@ use crate::model::manifests::ClusterManifests;
 use crate::text::source::{Place, Source, Span};
 
 /// When a whole manifest is added or removed, that is reported as a change of this field.
-// RENAME: NAME_FIELD
-pub const NAME: &str = "metadata.name";
+pub const NAME_FIELD: &str = "metadata.name";
 
 /// One field whose value differs. A side that does not set the field has `None`.
 pub struct FieldChange {
@@ -169,7 +168,7 @@ fn manifests_by_key(manifests: &ClusterManifests) -> BTreeMap<ManifestKey<'_>, M
 fn name_change(manifest: &ManifestRef, base: Option<&str>, head: Option<&str>) -> FieldChange {
     FieldChange {
         id: manifest.id.to_owned(),
-        field: NAME,
+        field: NAME_FIELD,
         base: base.map(Value::from),
         head: head.map(Value::from),
         place: manifest.place.clone(),

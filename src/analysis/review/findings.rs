@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::snapshot::State;
+use super::snapshot::ClusterSnapshot;
 use crate::analysis::lint::Finding;
 use crate::text::diagnostic::Severity;
 
@@ -25,7 +25,7 @@ struct UnmatchedFindings {
 }
 
 /// Removes the findings that both sides have. That leaves the fixed findings in `base` and the new ones in `head`.
-pub(super) fn drop_common(base: &mut [State], head: &mut [State]) {
+pub(super) fn drop_common(base: &mut [ClusterSnapshot], head: &mut [ClusterSnapshot]) {
     // A file that names no cluster counts toward the only cluster as long as there is just one. Its findings stay the
     // same when the change adds a second cluster or removes it, so in that case we ignore the names.
     let has_unnamed = base
@@ -57,7 +57,7 @@ pub(super) fn drop_common(base: &mut [State], head: &mut [State]) {
 }
 
 impl UnmatchedFindings {
-    fn new(side: &[State], ignore_names: bool) -> Self {
+    fn new(side: &[ClusterSnapshot], ignore_names: bool) -> Self {
         let mut severities: HashMap<FindingKey, Vec<Severity>> = HashMap::new();
         for snapshot in side {
             let cluster = cluster_in_keys(snapshot, ignore_names);
@@ -93,7 +93,7 @@ impl UnmatchedFindings {
     }
 }
 
-fn cluster_in_keys(snapshot: &State, ignore_names: bool) -> Option<String> {
+fn cluster_in_keys(snapshot: &ClusterSnapshot, ignore_names: bool) -> Option<String> {
     if ignore_names {
         None
     } else {

@@ -8,40 +8,34 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use super::delta::Pair;
+use super::delta::Delta;
 use crate::analysis::evaluation::Evaluation;
-use crate::analysis::pods::{Kinds, PodClass};
-use crate::analysis::simulate::{Forecast, Outage, Outcome, Verdict};
+use crate::analysis::pods::{PodClass, PodClasses};
+use crate::analysis::simulate::{FallbackOutcome, Forecast, Outage, Verdict};
 use crate::model::nodes::Market;
 
 /// The parts of a [`Forecast`] that a review compares and reports.
 #[derive(Clone)]
-// RENAME: ForecastSummary
-pub struct Answer {
-    // RENAME: class
-    pub demand: PodClass,
+pub struct ForecastSummary {
+    pub class: PodClass,
     /// The ids of the groups that the expander picks from first.
     pub first_choice: Vec<String>,
-    // RENAME: first_choice_markets
-    pub markets: BTreeSet<Market>,
-    pub outcome: Outcome,
-    // RENAME: priorities_in_use
-    pub priorities_decide: bool,
+    pub first_choice_markets: BTreeSet<Market>,
+    pub outcome: FallbackOutcome,
+    pub priorities_in_use: bool,
     /// Whether the pods fit any Spot group that can grow.
-    // RENAME: fits_spot
-    pub has_spot: bool,
+    pub fits_spot: bool,
     /// Whether the pods lack a fallback only because a group is empty. The group would be their fallback if it had a
     /// running node, such as one in their zone, for the autoscaler to go by.
-    // RENAME: fallback_needs_running_node
-    pub has_unseen_fallback: bool,
+    pub fallback_needs_running_node: bool,
     is_worth_reporting: bool,
 }
 
-impl Answer {
-    fn new(forecast: Forecast, evaluation: &Evaluation, pod_classes: &Kinds) -> Self {
+impl ForecastSummary {
+    fn new(forecast: Forecast, evaluation: &Evaluation, pod_classes: &PodClasses) -> Self {
         let groups = evaluation.groups();
         let has_suitable_fallback = pod_classes
-            .suited(&forecast.kind.demand)
+            .suitable_groups(&forecast.class_fit.class)
             .iter()
             .any(|&index| groups[index].can_grow() && !groups[index].is_spot());
         Self {
@@ -50,22 +44,22 @@ impl Answer {
                 .iter()
                 .map(|group| group.id.to_owned())
                 .collect(),
-            markets: forecast.markets(),
+            first_choice_markets: forecast.first_choice_markets(),
             outcome: forecast.outcome,
-            priorities_decide: evaluation.config.is_in_use(),
-            has_spot: forecast
+            priorities_in_use: evaluation.config.is_in_use(),
+            fits_spot: forecast
                 .fitting
                 .iter()
                 .any(|group| group.is_spot() && group.can_grow()),
-            has_unseen_fallback: forecast.working.is_empty() && has_suitable_fallback,
-            is_worth_reporting: forecast.is_distinct,
-            demand: forecast.kind.demand,
+            fallback_needs_running_node: forecast.fallback.is_empty() && has_suitable_fallback,
+            is_worth_reporting: forecast.is_worth_reporting,
+            class: forecast.class_fit.class,
         }
     }
 
     /// Returns the verdict, where a fallback that depends on a running node counts as "sometimes".
     fn optimistic_verdict(&self) -> Verdict {
-        if self.has_unseen_fallback {
+        if self.fallback_needs_running_node {
             Verdict::Sometimes
         } else {
             self.outcome.verdict
@@ -74,15 +68,15 @@ impl Answer {
 
     fn has_same_result(&self, other: &Self) -> bool {
         self.first_choice == other.first_choice
-            && self.markets == other.markets
+            && self.first_choice_markets == other.first_choice_markets
             && self.outcome.verdict == other.outcome.verdict
             && self.outcome.times == other.outcome.times
-            && self.priorities_decide == other.priorities_decide
-            && self.has_unseen_fallback == other.has_unseen_fallback
+            && self.priorities_in_use == other.priorities_in_use
+            && self.fallback_needs_running_node == other.fallback_needs_running_node
     }
 }
 
-impl Pair<Answer> {
+impl Delta<ForecastSummary> {
     /// Whether the pods had a fallback, and the change removes it or makes it less certain.
     pub fn loses_fallback(&self) -> bool {
         let Some(base) = &self.base else {
@@ -98,7 +92,7 @@ impl Pair<Answer> {
             Some(head) => head.optimistic_verdict() > base.optimistic_verdict(),
             // We assume that a pool with no groups left was retired on purpose. A workload that still needs it has a
             // forecast of its own in the head.
-            None => base.demand == PodClass::Ordinary,
+            None => base.class == PodClass::Ordinary,
         }
     }
 
@@ -126,7 +120,7 @@ struct ClassKey {
 pub(super) fn changed_forecasts(
     base: Option<&Evaluation>,
     head: Option<&Evaluation>,
-) -> Vec<Pair<Answer>> {
+) -> Vec<Delta<ForecastSummary>> {
     let base_classes = base.map(list_classes).unwrap_or_default();
     let head_classes = head.map(list_classes).unwrap_or_default();
     let mut base_summaries = summarize(base, &base_classes, &head_classes);
@@ -134,38 +128,38 @@ pub(super) fn changed_forecasts(
 
     let mut deltas = Vec::new();
     for (key, summary) in head_summaries {
-        deltas.push(Pair {
+        deltas.push(Delta {
             base: base_summaries.swap_remove(&key),
             head: Some(summary),
             name: key.name,
         });
     }
     for (key, summary) in base_summaries {
-        deltas.push(Pair {
+        deltas.push(Delta {
             name: key.name,
             base: Some(summary),
             head: None,
         });
     }
-    deltas.retain(Pair::is_reportable_change);
+    deltas.retain(Delta::is_reportable_change);
     deltas
 }
 
 /// Returns the standard classes and the workloads of one side, starting with ordinary pods.
 fn list_classes(evaluation: &Evaluation) -> Vec<PodClass> {
     let autoscaler = evaluation.config.autoscaler;
-    let pod_classes = Kinds::new(
+    let pod_classes = PodClasses::new(
         evaluation.loaded_ranking(),
         autoscaler,
         &evaluation.cluster.pods,
     );
-    let mut classes = pod_classes.usual();
-    classes.extend(pod_classes.given());
+    let mut classes = pod_classes.standard();
+    classes.extend(pod_classes.workloads());
     // This adds the `OnceFull` variants.
-    let class_fits = pod_classes.with_full(&classes);
+    let class_fits = pod_classes.fit_all(&classes);
     class_fits
         .into_iter()
-        .map(|class_fit| class_fit.demand)
+        .map(|class_fit| class_fit.class)
         .collect()
 }
 
@@ -174,7 +168,7 @@ fn summarize(
     evaluation: Option<&Evaluation>,
     classes: &[PodClass],
     other_classes: &[PodClass],
-) -> IndexMap<ClassKey, Answer> {
+) -> IndexMap<ClassKey, ForecastSummary> {
     let mut summaries = IndexMap::new();
     let Some(evaluation) = evaluation else {
         return summaries;
@@ -184,30 +178,33 @@ fn summarize(
     }
     let config = &evaluation.config;
     let ranking = evaluation.effective_ranking();
-    let pod_classes = Kinds::new(ranking, config.autoscaler, &evaluation.cluster.pods);
+    let pod_classes = PodClasses::new(ranking, config.autoscaler, &evaluation.cluster.pods);
 
-    let mut class_fits: Vec<_> = classes.iter().map(|class| pod_classes.of(class)).collect();
+    let mut class_fits: Vec<_> = classes.iter().map(|class| pod_classes.fit(class)).collect();
     let already_fitted: BTreeSet<&PodClass> = classes.iter().collect();
     for class in other_classes {
-        let base_class = class.pods();
-        let applies_here =
-            *base_class == PodClass::Ordinary || !pod_classes.suited(base_class).is_empty();
+        let base_class = class.base_class();
+        let applies_here = *base_class == PodClass::Ordinary
+            || !pod_classes.suitable_groups(base_class).is_empty();
         if applies_here && !already_fitted.contains(class) {
-            class_fits.push(pod_classes.of(class));
+            class_fits.push(pod_classes.fit(class));
         }
     }
 
-    for forecast in Outage::of_spot(config.autoscaler).forecasts(class_fits, ranking, config) {
-        let class = &forecast.kind.demand;
+    for forecast in Outage::spot(config.autoscaler).forecasts(class_fits, ranking, config) {
+        let class = &forecast.class_fit.class;
         let mut key = ClassKey {
             name: class.name(),
-            is_workload: class.pods().is_given(),
+            is_workload: class.base_class().is_workload(),
             occurrence: 0,
         };
         while summaries.contains_key(&key) {
             key.occurrence += 1;
         }
-        summaries.insert(key, Answer::new(forecast, evaluation, &pod_classes));
+        summaries.insert(
+            key,
+            ForecastSummary::new(forecast, evaluation, &pod_classes),
+        );
     }
     summaries
 }

@@ -18,31 +18,35 @@ mod forecasts;
 mod pairing;
 mod snapshot;
 
-pub use self::delta::Pair;
-pub use self::difference::{Difference, Status};
+pub use self::delta::Delta;
+pub use self::difference::{ClusterReview, ReviewStatus};
 use self::fields::FieldComparer;
-pub use self::forecasts::Answer;
-pub use self::snapshot::{Side, Silencer, State};
+pub use self::forecasts::ForecastSummary;
+pub use self::snapshot::{ClusterSnapshot, Exemption, RepositorySnapshot};
 use crate::text::diagnostic::Severity;
 
 /// The result of comparing the base with the head.
 pub struct Review {
     /// The clusters are sorted by name. Files that belong to no cluster come last.
-    pub clusters: Vec<Difference>,
+    pub clusters: Vec<ClusterReview>,
 }
 
 impl Review {
     /// Compares two sides. A new finding makes a cluster worse if it is at least as severe as `fail_on`.
-    pub fn new(mut base: Side, mut head: Side, fail_on: Severity) -> Self {
-        let new_exemptions = exemptions::newly_added(&base.silencers, head.silencers);
-        pairing::follow_renames(&mut base.states, &head.states);
-        findings::drop_common(&mut base.states, &mut head.states);
+    pub fn new(
+        mut base: RepositorySnapshot,
+        mut head: RepositorySnapshot,
+        fail_on: Severity,
+    ) -> Self {
+        let new_exemptions = exemptions::newly_added(&base.exemptions, head.exemptions);
+        pairing::follow_renames(&mut base.clusters, &head.clusters);
+        findings::drop_common(&mut base.clusters, &mut head.clusters);
 
         let may_hide_files = !new_exemptions.is_empty();
         let mut comparer = FieldComparer::default();
-        let mut clusters: Vec<Difference> = pairing::pair_clusters(base.states, head.states)
+        let mut clusters: Vec<ClusterReview> = pairing::pair_clusters(base.clusters, head.clusters)
             .into_iter()
-            .map(|pair| Difference::new(pair, fail_on, may_hide_files, &mut comparer))
+            .map(|pair| ClusterReview::new(pair, fail_on, may_hide_files, &mut comparer))
             .collect();
         exemptions::attach_to_clusters(&new_exemptions, &mut clusters);
         Self { clusters }
@@ -53,7 +57,7 @@ impl Review {
     }
 
     /// Returns the number of clusters with this status.
-    pub fn count(&self, status: Status) -> usize {
+    pub fn count(&self, status: ReviewStatus) -> usize {
         self.clusters
             .iter()
             .filter(|cluster| cluster.status == status)

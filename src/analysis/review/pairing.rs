@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::snapshot::State;
+use super::snapshot::ClusterSnapshot;
 use crate::text::diagnostic::Diagnostic;
 
 /// One cluster on both sides. It has no base if the change adds it, and no head if the change removes it.
 pub(super) struct ClusterPair {
     pub name: Option<String>,
-    pub base: Option<State>,
-    pub head: Option<State>,
+    pub base: Option<ClusterSnapshot>,
+    pub head: Option<ClusterSnapshot>,
 }
 
 /// Identifies a cluster on either side. The derived order sorts clusters by name, with the unnamed ones last.
@@ -22,8 +22,8 @@ struct ClusterKey {
 }
 
 /// If the change renames a cluster's entry in the project file, gives the cluster its new name in the base too.
-pub(super) fn follow_renames(base: &mut [State], head: &[State]) {
-    let mut added: Vec<&State> = head
+pub(super) fn follow_renames(base: &mut [ClusterSnapshot], head: &[ClusterSnapshot]) {
+    let mut added: Vec<&ClusterSnapshot> = head
         .iter()
         .filter(|new| !has_name(base, &new.name))
         .collect();
@@ -45,16 +45,19 @@ pub(super) fn follow_renames(base: &mut [State], head: &[State]) {
     }
 }
 
-fn has_name(side: &[State], name: &Option<String>) -> bool {
+fn has_name(side: &[ClusterSnapshot], name: &Option<String>) -> bool {
     side.iter().any(|snapshot| snapshot.name == *name)
 }
 
-fn name_in_manifests(snapshot: &State) -> Option<&str> {
+fn name_in_manifests(snapshot: &ClusterSnapshot) -> Option<&str> {
     Some(&snapshot.cluster.as_ref()?.manifests.as_ref()?.name)
 }
 
 /// Pairs the clusters by name, and returns them in that order.
-pub(super) fn pair_clusters(base: Vec<State>, head: Vec<State>) -> Vec<ClusterPair> {
+pub(super) fn pair_clusters(
+    base: Vec<ClusterSnapshot>,
+    head: Vec<ClusterSnapshot>,
+) -> Vec<ClusterPair> {
     let base_errors = errors_without_cluster(&base);
     let head_errors = errors_without_cluster(&head);
 
@@ -80,7 +83,7 @@ pub(super) fn pair_clusters(base: Vec<State>, head: Vec<State>) -> Vec<ClusterPa
     result
 }
 
-fn with_keys(side: Vec<State>) -> Vec<(ClusterKey, State)> {
+fn with_keys(side: Vec<ClusterSnapshot>) -> Vec<(ClusterKey, ClusterSnapshot)> {
     let mut counts: HashMap<Option<String>, usize> = HashMap::new();
     let mut keyed = Vec::new();
     for snapshot in side {
@@ -104,7 +107,7 @@ fn empty_pair(key: &ClusterKey) -> ClusterPair {
     }
 }
 
-fn errors_without_cluster(side: &[State]) -> Vec<Diagnostic> {
+fn errors_without_cluster(side: &[ClusterSnapshot]) -> Vec<Diagnostic> {
     side.iter()
         .filter(|snapshot| snapshot.name.is_none())
         .flat_map(|snapshot| snapshot.errors.iter().cloned())
@@ -112,13 +115,13 @@ fn errors_without_cluster(side: &[State]) -> Vec<Diagnostic> {
 }
 
 /// Returns a stand-in for a cluster that these errors may have hidden, or `None` if there are no errors.
-fn unreadable_cluster(errors: &[Diagnostic]) -> Option<State> {
+fn unreadable_cluster(errors: &[Diagnostic]) -> Option<ClusterSnapshot> {
     if errors.is_empty() {
         return None;
     }
-    Some(State {
+    Some(ClusterSnapshot {
         errors: errors.to_vec(),
-        ..State::default()
+        ..ClusterSnapshot::default()
     })
 }
 
@@ -126,21 +129,21 @@ fn unreadable_cluster(errors: &[Diagnostic]) -> Option<State> {
 mod tests {
     use super::*;
 
-    fn cluster(name: &str) -> State {
-        State {
+    fn cluster(name: &str) -> ClusterSnapshot {
+        ClusterSnapshot {
             name: Some(name.to_owned()),
-            ..State::default()
+            ..ClusterSnapshot::default()
         }
     }
 
-    fn broken_file() -> State {
-        State {
+    fn broken_file() -> ClusterSnapshot {
+        ClusterSnapshot {
             errors: vec![Diagnostic::error("invalid YAML")],
-            ..State::default()
+            ..ClusterSnapshot::default()
         }
     }
 
-    fn describe_side(side: &Option<State>) -> &'static str {
+    fn describe_side(side: &Option<ClusterSnapshot>) -> &'static str {
         match side {
             None => "absent",
             Some(snapshot) if snapshot.errors.is_empty() => "present",
@@ -148,7 +151,7 @@ mod tests {
         }
     }
 
-    fn describe_pairs(base: Vec<State>, head: Vec<State>) -> Vec<String> {
+    fn describe_pairs(base: Vec<ClusterSnapshot>, head: Vec<ClusterSnapshot>) -> Vec<String> {
         let mut lines = Vec::new();
         for ClusterPair { name, base, head } in pair_clusters(base, head) {
             let name = name.as_deref().unwrap_or("unnamed");

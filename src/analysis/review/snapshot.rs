@@ -7,18 +7,14 @@ use crate::text::diagnostic::Diagnostic;
 
 /// The repository before or after the change.
 #[derive(Default)]
-// RENAME: RepositorySnapshot
-pub struct Side {
-    // RENAME: clusters
-    pub states: Vec<State>,
-    // RENAME: exemptions
-    pub silencers: Vec<Silencer>,
+pub struct RepositorySnapshot {
+    pub clusters: Vec<ClusterSnapshot>,
+    pub exemptions: Vec<Exemption>,
 }
 
 /// One cluster before or after the change.
 #[derive(Default)]
-// RENAME: ClusterSnapshot
-pub struct State {
+pub struct ClusterSnapshot {
     /// This is `None` for files that belong to no known cluster.
     pub name: Option<String>,
     /// This is `None` if the cluster could not be loaded.
@@ -29,7 +25,7 @@ pub struct State {
     pub errors: Vec<Diagnostic>,
 }
 
-impl State {
+impl ClusterSnapshot {
     /// Returns the cluster, unless it could not be loaded or one of its manifests is broken.
     pub(super) fn intact_cluster(&self) -> Option<&Cluster> {
         self.cluster
@@ -44,12 +40,10 @@ impl State {
 
 /// A line that keeps a file from being read or a finding from being reported, such as an ignore pattern, an `exclude`
 /// setting or an `allow` comment.
-// RENAME: Exemption
-pub struct Silencer {
+pub struct Exemption {
     /// What the line does, as a phrase that follows the name of its file. It does not depend on where the line is, so
     /// it also identifies the exemption on both sides.
-    // RENAME: description
-    pub what: String,
+    pub description: String,
     pub file: String,
     /// The cluster that the line applies to, if it names one.
     pub cluster: Option<String>,

@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::forecast::Forecast;
-use super::model::Shape;
+use super::model::TierCounts;
 use super::outage::Outage;
-use super::outcome::{Outcome, Verdict};
+use super::outcome::{FallbackOutcome, Verdict};
 use crate::model::autoscaler::Autoscaler;
 use crate::model::node_group::NodeGroup;
 
@@ -34,9 +34,9 @@ pub(super) fn outcome_with_many_pods(
     forecast: &Forecast,
     outage: &Outage,
     autoscaler: &Autoscaler,
-) -> Outcome {
+) -> FallbackOutcome {
     let tier_counts = merge_similar_groups(forecast, autoscaler);
-    let mut outcome = Outcome::of(&tier_counts, &outage.timing, outage.seed);
+    let mut outcome = FallbackOutcome::simulate(&tier_counts, &outage.timing, outage.seed);
 
     // A working group that shares the first scale-up gets a node at once, but only if there are more pods than the
     // failing groups take. That can improve the best case, but it guarantees nothing.
@@ -48,7 +48,7 @@ pub(super) fn outcome_with_many_pods(
             outcome.verdict = Verdict::Sometimes;
         }
     }
-    if forecast.hazard.is_some() && outcome.verdict == Verdict::Always {
+    if forecast.risk.is_some() && outcome.verdict == Verdict::Always {
         outcome.verdict = Verdict::Sometimes;
     }
     outcome
@@ -56,20 +56,20 @@ pub(super) fn outcome_with_many_pods(
 
 /// Counts each set of similar failing groups once, in the highest tier where it appears. Groups about which nothing is
 /// known are assumed to be similar to each other.
-fn merge_similar_groups(forecast: &Forecast, autoscaler: &Autoscaler) -> Shape {
+fn merge_similar_groups(forecast: &Forecast, autoscaler: &Autoscaler) -> TierCounts {
     let mut seen = BTreeSet::new();
     let mut failing_groups = forecast.failing.iter();
     let mut failing = Vec::new();
-    for &count in &forecast.shape.failing {
+    for &count in &forecast.tier_counts.failing {
         let seen_in_higher_tiers = seen.len();
         for group in failing_groups.by_ref().take(count) {
             seen.insert(similarity_key(group, autoscaler));
         }
         failing.push(seen.len() - seen_in_higher_tiers);
     }
-    Shape {
+    TierCounts {
         failing,
-        working: forecast.shape.working,
+        working: forecast.tier_counts.working,
     }
 }
 

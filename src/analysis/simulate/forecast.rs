@@ -3,17 +3,16 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use super::model::Shape;
-use super::outcome::Outcome;
-use crate::analysis::pods::PodKind;
+use super::model::TierCounts;
+use super::outcome::FallbackOutcome;
+use crate::analysis::pods::ClassFit;
 use crate::model::node_group::NodeGroup;
 use crate::model::nodes::Market;
 use crate::text::prose::quote;
 
 /// What happens to one class of pods during an outage.
 pub struct Forecast<'a> {
-    // RENAME: class_fit
-    pub kind: PodKind<'a>,
+    pub class_fit: ClassFit<'a>,
     /// The groups that the pods fit, best first, including those that cannot grow.
     pub fitting: Vec<&'a NodeGroup<'a>>,
     /// The highest tier of groups that fit and can grow. The expander picks from these first.
@@ -21,22 +20,17 @@ pub struct Forecast<'a> {
     /// The groups that fail, best first, down to and including the tier of the fallback.
     pub failing: Vec<&'a NodeGroup<'a>>,
     /// The groups that get machines, in the highest tier that has any.
-    // RENAME: fallback
-    pub working: Vec<&'a NodeGroup<'a>>,
-    // RENAME: tier_counts
-    pub shape: Shape,
-    pub outcome: Outcome,
+    pub fallback: Vec<&'a NodeGroup<'a>>,
+    pub tier_counts: TierCounts,
+    pub outcome: FallbackOutcome,
     /// Why the verdict is only "sometimes", although every trial fell back.
-    // RENAME: risk
-    pub hazard: Option<Hazard<'a>>,
+    pub risk: Option<FallbackRisk<'a>>,
     /// This is false for pods that need a zone or an architecture, if they get the same result as ordinary pods.
-    // RENAME: is_worth_reporting
-    pub is_distinct: bool,
+    pub is_worth_reporting: bool,
 }
 
 impl<'a> Forecast<'a> {
-    // RENAME: first_choice_markets
-    pub fn markets(&self) -> BTreeSet<Market> {
+    pub fn first_choice_markets(&self) -> BTreeSet<Market> {
         self.first_choice
             .iter()
             .filter_map(|group| group.market())
@@ -44,11 +38,10 @@ impl<'a> Forecast<'a> {
     }
 
     /// Returns each group that the pods fit but that cannot grow, with the reason.
-    // RENAME: groups_unable_to_grow
-    pub fn hindered(&self) -> impl Iterator<Item = (&'a NodeGroup<'a>, String)> {
+    pub fn groups_unable_to_grow(&self) -> impl Iterator<Item = (&'a NodeGroup<'a>, String)> {
         self.fitting
             .iter()
-            .filter_map(|&group| Some((group, group.hindrance()?)))
+            .filter_map(|&group| Some((group, group.why_cannot_grow()?)))
     }
 
     /// Returns how many groups would remain if the failing groups above the fallback were merged as far as possible.
@@ -56,7 +49,7 @@ impl<'a> Forecast<'a> {
     /// A group has one architecture and one set of taints, and while it is empty the autoscaler sees only one of its
     /// zones. Groups that differ in any of these must therefore stay apart.
     pub(super) fn blockers_after_merging(&self) -> usize {
-        let blockers = &self.failing[..self.shape.blockers()];
+        let blockers = &self.failing[..self.tier_counts.blockers()];
         let distinct: BTreeSet<_> = blockers
             .iter()
             .map(|group| (group.architecture(), group.taints(), group.zones))
@@ -67,27 +60,24 @@ impl<'a> Forecast<'a> {
 
 /// Something other than the timers that can keep pods from their fallback.
 #[derive(Clone, Copy)]
-// RENAME: FallbackRisk
-pub enum Hazard<'a> {
+pub enum FallbackRisk<'a> {
     /// The pods may not fit the node that this fallback group boots.
-    // RENAME: PodsMayNotFit
-    Misfit(&'a NodeGroup<'a>),
+    PodsMayNotFit(&'a NodeGroup<'a>),
     /// If nodes of this Spot group are reclaimed, its `minSize` makes the autoscaler wait for their replacements.
-    // RENAME: BlockedAfterReclaim
-    Stuck(&'a NodeGroup<'a>),
+    BlockedAfterReclaim(&'a NodeGroup<'a>),
     /// An empty group has this machine type. If the autoscaler's built-in list lacks it, every scan fails.
     UnlistedType(&'a str),
 }
 
-impl fmt::Display for Hazard<'_> {
+impl fmt::Display for FallbackRisk<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Misfit(group) => write!(
+            Self::PodsMayNotFit(group) => write!(
                 f,
                 "the pods may not fit the node that {} boots",
                 quote(group.id)
             ),
-            Self::Stuck(group) => write!(
+            Self::BlockedAfterReclaim(group) => write!(
                 f,
                 "if nodes of {} are reclaimed, its minSize keeps them counted as coming, and their pods wait (rule \
                  spot-min-size)",

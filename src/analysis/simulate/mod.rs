@@ -25,10 +25,10 @@ mod remedy;
 mod simulation;
 mod timing;
 
-pub use self::forecast::{Forecast, Hazard};
-pub use self::model::Shape;
+pub use self::forecast::{FallbackRisk, Forecast};
+pub use self::model::TierCounts;
 pub use self::outage::{DEFAULT_SEED, Outage};
-pub use self::outcome::{Attempt, Outcome, Times, Verdict};
-pub use self::remedy::{Change, WhatIf, what_ifs};
+pub use self::outcome::{FallbackOutcome, FallbackTimes, SimulatedAttempt, Verdict};
+pub use self::remedy::{Mitigation, WhatIf, what_ifs};
 pub use self::simulation::Simulation;
 pub use self::timing::{NOT_READY_TIME, Timing};

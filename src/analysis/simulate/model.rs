@@ -19,15 +19,14 @@ const SEARCH_BUDGET: usize = 2_000_000;
 
 /// How many groups fail and how many work, from the highest tier down to that of the fallback.
 #[derive(Clone, PartialEq, Eq, Hash)]
-// RENAME: TierCounts
-pub struct Shape {
+pub struct TierCounts {
     /// The number of failing groups in each tier, highest first.
     pub failing: Vec<usize>,
     /// The number of working groups. All of them are in the last tier.
     pub working: usize,
 }
 
-impl Shape {
+impl TierCounts {
     /// Returns the number of *blockers*: the failing groups in the tiers above the fallback. All of them must be backed
     /// off at the same time before the fallback can be picked.
     pub fn blockers(&self) -> usize {
@@ -146,7 +145,7 @@ struct GroupHistory {
 /// One run of the loop, in its state just before a pick.
 #[derive(Clone)]
 pub(super) struct Trial<'a> {
-    tier_counts: &'a Shape,
+    tier_counts: &'a TierCounts,
     clock: &'a Clock,
     /// The number of rounds that have passed.
     rounds: u64,
@@ -161,7 +160,7 @@ pub(super) struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(tier_counts: &'a Shape, clock: &'a Clock) -> Self {
+    pub fn new(tier_counts: &'a TierCounts, clock: &'a Clock) -> Self {
         let mut ready = Vec::with_capacity(tier_counts.failing.len());
         let mut group_count = 0;
         for &count in &tier_counts.failing {
@@ -317,7 +316,7 @@ mod tests {
             backoffs: backoffs.collect(),
             reset_rounds,
         };
-        let tier_counts = Shape {
+        let tier_counts = TierCounts {
             failing: vec![blockers, 0],
             working: 1,
         };
@@ -353,7 +352,7 @@ mod tests {
 
     #[test]
     fn groups_in_the_tier_of_the_fallback_are_not_blockers() {
-        let mut tier_counts = Shape {
+        let mut tier_counts = TierCounts {
             failing: vec![2, 3, 4],
             working: 1,
         };

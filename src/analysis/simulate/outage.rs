@@ -5,11 +5,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::forecast::{Forecast, Hazard};
-use super::model::Shape;
-use super::outcome::{Outcome, Verdict};
+use super::forecast::{FallbackRisk, Forecast};
+use super::model::TierCounts;
+use super::outcome::{FallbackOutcome, Verdict};
 use super::timing::Timing;
-use crate::analysis::pods::{Kinds, PodClass, PodKind};
+use crate::analysis::pods::{ClassFit, PodClass, PodClasses};
 use crate::analysis::priority_config::PriorityConfig;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::fit;
@@ -29,48 +29,45 @@ pub struct Outage<'a> {
     pub is_unavailable: &'a dyn Fn(&NodeGroup) -> bool,
     /// The ids of the Spot groups for whose reclaimed nodes the autoscaler would wait forever. The rule
     /// `spot-min-size` finds them.
-    // RENAME: blocked_after_reclaim
-    pub stuck: HashSet<String>,
+    pub blocked_after_reclaim: HashSet<String>,
     pub timing: Timing,
     pub seed: u64,
 }
 
 impl Outage<'_> {
     /// Returns the outage in which every Spot group runs out of capacity.
-    // RENAME: spot
-    pub fn of_spot(autoscaler: &Autoscaler) -> Self {
+    pub fn spot(autoscaler: &Autoscaler) -> Self {
         Self {
             is_unavailable: &|group| group.is_spot(),
-            stuck: HashSet::new(),
-            timing: Timing::of(autoscaler),
+            blocked_after_reclaim: HashSet::new(),
+            timing: Timing::from_autoscaler(autoscaler),
             seed: DEFAULT_SEED,
         }
     }
 
     /// Returns the forecasts that are worth reporting: for the workloads if there are any, and otherwise for the
     /// standard pod classes.
-    // RENAME: forecasts_to_report
-    pub fn answers<'a>(
+    pub fn forecasts_to_report<'a>(
         &self,
         ranking: &'a Ranking<'a>,
         config: &PriorityConfig,
         workloads: &'a [Pod],
     ) -> Vec<Forecast<'a>> {
-        let pod_classes = Kinds::new(ranking, config.autoscaler, workloads);
+        let pod_classes = PodClasses::new(ranking, config.autoscaler, workloads);
         let classes = if workloads.is_empty() {
-            pod_classes.usual()
+            pod_classes.standard()
         } else {
-            pod_classes.given()
+            pod_classes.workloads()
         };
-        let mut forecasts = self.forecasts(pod_classes.with_full(&classes), ranking, config);
-        forecasts.retain(|forecast| forecast.is_distinct);
+        let mut forecasts = self.forecasts(pod_classes.fit_all(&classes), ranking, config);
+        forecasts.retain(|forecast| forecast.is_worth_reporting);
         forecasts
     }
 
     /// Returns one forecast for each class, in the same order.
     pub fn forecasts<'a>(
         &self,
-        class_fits: Vec<PodKind<'a>>,
+        class_fits: Vec<ClassFit<'a>>,
         ranking: &'a Ranking<'a>,
         config: &PriorityConfig,
     ) -> Vec<Forecast<'a>> {
@@ -95,7 +92,7 @@ impl Outage<'_> {
     }
 
     fn is_blocked_after_reclaim(&self, group: &NodeGroup) -> bool {
-        self.stuck.contains(group.id) && (self.is_unavailable)(group)
+        self.blocked_after_reclaim.contains(group.id) && (self.is_unavailable)(group)
     }
 }
 
@@ -107,7 +104,7 @@ struct Forecaster<'o, 'a> {
     can_scale_up: bool,
     unlisted_type: Option<&'a str>,
     /// The trials are the costly part, and many classes have the same tier counts.
-    outcomes: HashMap<Shape, Outcome>,
+    outcomes: HashMap<TierCounts, FallbackOutcome>,
 }
 
 /// The groups that the autoscaler goes through for one class, from its first choice down to the fallback.
@@ -122,33 +119,33 @@ struct FallbackPath<'a> {
 }
 
 impl<'a> Forecaster<'_, 'a> {
-    fn forecast(&mut self, class_fit: PodKind<'a>) -> Forecast<'a> {
+    fn forecast(&mut self, class_fit: ClassFit<'a>) -> Forecast<'a> {
         let fitting = self.groups_at(&class_fit.groups);
         let path = self.fallback_path(&class_fit);
         let risk = self.find_risk(&path, &fitting);
-        let tier_counts = Shape {
+        let tier_counts = TierCounts {
             failing: path.failing_per_tier,
             working: path.fallback.len(),
         };
         let mut forecast = Forecast {
-            kind: class_fit,
+            class_fit: class_fit,
             fitting,
             first_choice: path.first_choice,
             failing: path.failing,
-            working: path.fallback,
+            fallback: path.fallback,
             outcome: self.outcome(&tier_counts),
-            shape: tier_counts,
-            hazard: None,
-            is_distinct: true,
+            tier_counts: tier_counts,
+            risk: None,
+            is_worth_reporting: true,
         };
         if forecast.outcome.verdict == Verdict::Always && risk.is_some() {
             forecast.outcome.verdict = Verdict::Sometimes;
-            forecast.hazard = risk;
+            forecast.risk = risk;
         }
         forecast
     }
 
-    fn fallback_path(&self, class_fit: &PodKind) -> FallbackPath<'a> {
+    fn fallback_path(&self, class_fit: &ClassFit) -> FallbackPath<'a> {
         let mut path = FallbackPath::default();
         if !self.can_scale_up {
             return path;
@@ -160,7 +157,9 @@ impl<'a> Forecaster<'_, 'a> {
             self.outage.gets_machines(&ranking.groups[index]) && !class_fit.is_uncertain(index)
         });
 
-        for tier in growable.chunk_by(|&a, &b| ranking.rank(a) == ranking.rank(b)) {
+        for tier in growable
+            .chunk_by(|&a, &b| ranking.effective_priority(a) == ranking.effective_priority(b))
+        {
             if path.first_choice.is_empty() {
                 path.first_choice = self.groups_at(tier);
             }
@@ -188,26 +187,26 @@ impl<'a> Forecaster<'_, 'a> {
         &self,
         path: &FallbackPath<'a>,
         fitting: &[&'a NodeGroup<'a>],
-    ) -> Option<Hazard<'a>> {
+    ) -> Option<FallbackRisk<'a>> {
         if !path.is_fit_certain
             && let Some(group) = path.fallback.first()
         {
-            return Some(Hazard::Misfit(group));
+            return Some(FallbackRisk::PodsMayNotFit(group));
         }
         if let Some(machine_type) = self.unlisted_type {
-            return Some(Hazard::UnlistedType(machine_type));
+            return Some(FallbackRisk::UnlistedType(machine_type));
         }
         let blocked = fitting
             .iter()
             .find(|group| self.outage.is_blocked_after_reclaim(group))?;
-        Some(Hazard::Stuck(blocked))
+        Some(FallbackRisk::BlockedAfterReclaim(blocked))
     }
 
-    fn outcome(&mut self, tier_counts: &Shape) -> Outcome {
+    fn outcome(&mut self, tier_counts: &TierCounts) -> FallbackOutcome {
         if let Some(&outcome) = self.outcomes.get(tier_counts) {
             return outcome;
         }
-        let outcome = Outcome::of(tier_counts, &self.outage.timing, self.outage.seed);
+        let outcome = FallbackOutcome::simulate(tier_counts, &self.outage.timing, self.outage.seed);
         self.outcomes.insert(tier_counts.clone(), outcome);
         outcome
     }
@@ -239,16 +238,16 @@ fn type_that_may_fail_scans<'a>(
 fn mark_repeats_of_ordinary_pods(forecasts: &mut [Forecast]) {
     let Some(ordinary) = forecasts
         .iter()
-        .find(|forecast| forecast.kind.demand == PodClass::Ordinary)
+        .find(|forecast| forecast.class_fit.class == PodClass::Ordinary)
     else {
         return;
     };
     let ordinary_verdict = ordinary.outcome.verdict;
-    let ordinary_markets = ordinary.markets();
+    let ordinary_markets = ordinary.first_choice_markets();
     for forecast in forecasts {
-        if forecast.kind.demand.is_placement() {
-            forecast.is_distinct = forecast.outcome.verdict != ordinary_verdict
-                || forecast.markets() != ordinary_markets;
+        if forecast.class_fit.class.is_zone_or_architecture() {
+            forecast.is_worth_reporting = forecast.outcome.verdict != ordinary_verdict
+                || forecast.first_choice_markets() != ordinary_markets;
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use serde::Serialize;
 
-use super::model::{Clock, Shape, Trial};
+use super::model::{Clock, TierCounts, Trial};
 use super::timing::Timing;
 
 const TRIALS_PER_PACE: usize = 1000;
@@ -32,39 +32,34 @@ pub enum Verdict {
 
 /// Whether the autoscaler falls back, and how long that takes.
 #[derive(Clone, Copy, Debug)]
-// RENAME: FallbackOutcome
-pub struct Outcome {
+pub struct FallbackOutcome {
     pub verdict: Verdict,
     /// This covers only the trials that fell back, and is `None` if none did.
-    pub times: Option<Times>,
+    pub times: Option<FallbackTimes>,
     /// The seed of the median trial at the usual pace, from which that trial can be replayed.
     typical_seed: u64,
 }
 
 /// The time from the first scale-up until a working group is first tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME: FallbackTimes
-pub struct Times {
+pub struct FallbackTimes {
     pub min: Duration,
     pub median: Duration,
     pub max: Duration,
 }
 
 /// One failed scale-up in a trial. Its times count from the start of the trial.
-// RENAME: SimulatedAttempt
-pub struct Attempt {
+pub struct SimulatedAttempt {
     /// An index into the failing groups.
     pub group: usize,
     pub start: Duration,
-    // RENAME: failed_at
-    pub failure: Duration,
+    pub failed_at: Duration,
     pub backed_off_until: Duration,
 }
 
-impl Outcome {
+impl FallbackOutcome {
     /// Runs the trials at every pace. The verdicts "always" and "never" are given only if they hold at all of them.
-    // RENAME: simulate
-    pub fn of(tier_counts: &Shape, timing: &Timing, seed: u64) -> Self {
+    pub fn simulate(tier_counts: &TierCounts, timing: &Timing, seed: u64) -> Self {
         let paces = timing.paces();
         let mut outcome = simulate_one_pace(tier_counts, &Clock::new(timing, paces.usual), seed);
         for pace in [paces.fastest, paces.slowest] {
@@ -104,8 +99,7 @@ impl Outcome {
     }
 
     /// Whether the autoscaler always falls back, and does so within the limit if there is one.
-    // RENAME: always_falls_back_within
-    pub fn is_within(&self, limit: Option<Duration>) -> bool {
+    pub fn always_falls_back_within(&self, limit: Option<Duration>) -> bool {
         if self.verdict != Verdict::Always {
             return false;
         }
@@ -124,10 +118,10 @@ impl Outcome {
     /// them.
     pub fn typical_attempts(
         &self,
-        tier_counts: &Shape,
+        tier_counts: &TierCounts,
         timing: &Timing,
         max_attempts: usize,
-    ) -> (Vec<Attempt>, bool) {
+    ) -> (Vec<SimulatedAttempt>, bool) {
         let clock = Clock::new(timing, timing.paces().usual);
         let mut trial = Trial::new(tier_counts, &clock);
         let mut rng = Rng::with_seed(self.typical_seed);
@@ -136,10 +130,10 @@ impl Outcome {
             if attempts.len() == max_attempts {
                 return (attempts, false);
             }
-            attempts.push(Attempt {
+            attempts.push(SimulatedAttempt {
                 group: failure.group,
                 start: clock.time_after(failure.round - 1),
-                failure: clock.time_after(failure.round),
+                failed_at: clock.time_after(failure.round),
                 backed_off_until: clock.end_of_backoff(failure),
             });
         }
@@ -147,9 +141,9 @@ impl Outcome {
     }
 }
 
-fn simulate_one_pace(tier_counts: &Shape, clock: &Clock, seed: u64) -> Outcome {
+fn simulate_one_pace(tier_counts: &TierCounts, clock: &Clock, seed: u64) -> FallbackOutcome {
     if tier_counts.working == 0 || tier_counts.blockers() as u64 > clock.longest_backoff_picks() {
-        return Outcome::without_times(Verdict::Never, seed);
+        return FallbackOutcome::without_times(Verdict::Never, seed);
     }
 
     let TrialResults {
@@ -163,17 +157,17 @@ fn simulate_one_pace(tier_counts: &Shape, clock: &Clock, seed: u64) -> Outcome {
             Some(false) => Verdict::Never,
             None => Verdict::Undecided,
         };
-        return Outcome::without_times(verdict, seed);
+        return FallbackOutcome::without_times(verdict, seed);
     };
 
     let median = &successes[successes.len() / 2];
-    Outcome {
+    FallbackOutcome {
         verdict: if abandoned == 0 {
             Verdict::Always
         } else {
             Verdict::Sometimes
         },
-        times: Some(Times {
+        times: Some(FallbackTimes {
             min: clock.time_after(fastest.rounds),
             median: clock.time_after(median.rounds),
             max: clock.time_after(slowest.rounds),
@@ -195,7 +189,7 @@ struct SuccessfulTrial {
     seed: u64,
 }
 
-fn run_trials(tier_counts: &Shape, clock: &Clock, seed: u64) -> TrialResults {
+fn run_trials(tier_counts: &TierCounts, clock: &Clock, seed: u64) -> TrialResults {
     let failing_groups = tier_counts.total_failing() as u64;
     let round_limit = BASE_ROUND_LIMIT + EXTRA_ROUNDS_PER_GROUP * failing_groups;
     let mut seeds = Rng::with_seed(seed);
@@ -229,7 +223,7 @@ fn run_trials(tier_counts: &Shape, clock: &Clock, seed: u64) -> TrialResults {
 }
 
 /// If each blocker fails only once, and no group fails in the tier of the fallback, all trials take the same time.
-fn trials_needed(tier_counts: &Shape, clock: &Clock) -> usize {
+fn trials_needed(tier_counts: &TierCounts, clock: &Clock) -> usize {
     let one_pass_is_enough = tier_counts.blockers() as u64 <= clock.first_backoff_picks();
     if one_pass_is_enough && tier_counts.failing.last() == Some(&0) {
         1
@@ -253,24 +247,24 @@ mod tests {
             (Never, Undecided, Undecided),
             (Never, Never, Never),
         ] {
-            let mut outcome = Outcome::without_times(first, 1);
-            outcome.merge(Outcome::without_times(second, 1));
+            let mut outcome = FallbackOutcome::without_times(first, 1);
+            outcome.merge(FallbackOutcome::without_times(second, 1));
             assert_eq!(outcome.verdict, expected, "{first:?} and {second:?}");
         }
     }
 
     #[test]
     fn the_range_of_times_covers_every_pace() {
-        let tier_counts = Shape {
+        let tier_counts = TierCounts {
             failing: vec![2, 0],
             working: 1,
         };
-        let outcome = Outcome::of(
+        let outcome = FallbackOutcome::simulate(
             &tier_counts,
             &Timing::aws_defaults(Duration::from_mins(1)),
             1,
         );
-        let expected = Times {
+        let expected = FallbackTimes {
             min: Duration::from_secs(70),
             median: Duration::from_secs(140),
             max: Duration::from_secs(164),
@@ -281,11 +275,11 @@ mod tests {
 
     #[test]
     fn three_groups_that_time_out_never_fall_back_with_the_default_timers() {
-        let tier_counts = Shape {
+        let tier_counts = TierCounts {
             failing: vec![3, 0],
             working: 1,
         };
-        let outcome = Outcome::of(
+        let outcome = FallbackOutcome::simulate(
             &tier_counts,
             &Timing::aws_defaults(Duration::from_mins(15)),
             1,

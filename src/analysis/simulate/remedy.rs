@@ -5,8 +5,8 @@
 
 use std::time::Duration;
 
-use super::model::Shape;
-use super::outcome::Outcome;
+use super::model::TierCounts;
+use super::outcome::FallbackOutcome;
 use super::timing::Timing;
 
 /// The provision times that we suggest, longest first. A shorter one would leave a healthy node no time to join.
@@ -22,8 +22,7 @@ const FIRST_MINOR_WITH_BACKOFF_FLAGS: u32 = 25;
 
 /// A change to the groups or to the autoscaler's flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME: Mitigation
-pub enum Change {
+pub enum Mitigation {
     /// Nothing changes. This is the baseline for the others.
     Nothing,
     /// The failing groups above the fallback are merged into this many.
@@ -36,16 +35,15 @@ pub enum Change {
 
 /// A mitigation and its simulated result.
 pub struct WhatIf {
-    // RENAME: mitigation
-    pub change: Change,
+    pub mitigation: Mitigation,
     /// One outcome for each of [`Timing::failure_times`].
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<FallbackOutcome>,
 }
 
 /// Simulates the baseline, and then each mitigation that applies. `merged_blockers` is the smallest number of groups
 /// that could replace the failing groups above the fallback.
 pub fn what_ifs(
-    tier_counts: &Shape,
+    tier_counts: &TierCounts,
     merged_blockers: usize,
     timing: &Timing,
     seed: u64,
@@ -60,18 +58,18 @@ pub fn what_ifs(
                 ..*timing
             };
             mitigation.apply(&mut tier_counts, &mut timing);
-            outcomes.push(Outcome::of(&tier_counts, &timing, seed));
+            outcomes.push(FallbackOutcome::simulate(&tier_counts, &timing, seed));
         }
         what_ifs.push(WhatIf {
-            change: mitigation,
+            mitigation: mitigation,
             outcomes,
         });
     }
     what_ifs
 }
 
-impl Change {
-    fn apply(self, tier_counts: &mut Shape, timing: &mut Timing) {
+impl Mitigation {
+    fn apply(self, tier_counts: &mut TierCounts, timing: &mut Timing) {
         match self {
             Self::Nothing => {}
             Self::FewerGroups(blockers) => {
@@ -90,13 +88,17 @@ impl Change {
     }
 }
 
-fn mitigations(tier_counts: &Shape, merged_blockers: usize, timing: &Timing) -> Vec<Change> {
-    let mut mitigations = vec![Change::Nothing];
+fn mitigations(
+    tier_counts: &TierCounts,
+    merged_blockers: usize,
+    timing: &Timing,
+) -> Vec<Mitigation> {
+    let mut mitigations = vec![Mitigation::Nothing];
     if tier_counts.working == 0 || tier_counts.blockers() == 0 {
         return mitigations;
     }
     if tier_counts.blockers() > merged_blockers {
-        mitigations.push(Change::FewerGroups(merged_blockers));
+        mitigations.push(Mitigation::FewerGroups(merged_blockers));
     }
     mitigations.extend(shorter_provision_time(tier_counts.total_failing(), timing));
     mitigations.extend(longer_initial_backoff(tier_counts.total_failing(), timing));
@@ -104,13 +106,13 @@ fn mitigations(tier_counts: &Shape, merged_blockers: usize, timing: &Timing) -> 
 }
 
 /// Suggests the longest provision time with which one pass is enough, or else the shortest that we suggest at all.
-fn shorter_provision_time(failing_groups: usize, timing: &Timing) -> Option<Change> {
+fn shorter_provision_time(failing_groups: usize, timing: &Timing) -> Option<Mitigation> {
     let mut suggestion = None;
     for time in SUGGESTED_PROVISION_TIMES {
         if time >= timing.provision_time {
             continue;
         }
-        suggestion = Some(Change::ProvisionTime(time));
+        suggestion = Some(Mitigation::ProvisionTime(time));
         if backoff_for_one_pass(failing_groups, time, timing) <= timing.initial_backoff {
             break;
         }
@@ -119,7 +121,7 @@ fn shorter_provision_time(failing_groups: usize, timing: &Timing) -> Option<Chan
 }
 
 /// Suggests an initial backoff, in whole minutes, with which one pass is enough even if every attempt times out.
-fn longer_initial_backoff(failing_groups: usize, timing: &Timing) -> Option<Change> {
+fn longer_initial_backoff(failing_groups: usize, timing: &Timing) -> Option<Mitigation> {
     let minor = timing.version.minor();
     if minor.is_some_and(|minor| minor < FIRST_MINOR_WITH_BACKOFF_FLAGS) {
         return None;
@@ -140,7 +142,7 @@ fn longer_initial_backoff(failing_groups: usize, timing: &Timing) -> Option<Chan
     } else {
         None
     };
-    Some(Change::InitialBackoff(
+    Some(Mitigation::InitialBackoff(
         backoff.max(timing.initial_backoff),
         reset,
     ))
@@ -162,8 +164,8 @@ fn backoff_for_one_pass(failing_groups: usize, timeout: Duration, timing: &Timin
 mod tests {
     use super::*;
 
-    fn mitigations_with_default_timers(blockers: usize) -> Vec<Change> {
-        let tier_counts = Shape {
+    fn mitigations_with_default_timers(blockers: usize) -> Vec<Mitigation> {
+        let tier_counts = TierCounts {
             failing: vec![blockers, 0],
             working: 1,
         };
@@ -179,10 +181,10 @@ mod tests {
         assert_eq!(
             mitigations_with_default_timers(2),
             [
-                Change::Nothing,
-                Change::FewerGroups(1),
-                Change::ProvisionTime(Duration::from_mins(3)),
-                Change::InitialBackoff(Duration::from_mins(18), None),
+                Mitigation::Nothing,
+                Mitigation::FewerGroups(1),
+                Mitigation::ProvisionTime(Duration::from_mins(3)),
+                Mitigation::InitialBackoff(Duration::from_mins(18), None),
             ]
         );
     }
@@ -193,16 +195,16 @@ mod tests {
         assert_eq!(
             mitigations_with_default_timers(13),
             [
-                Change::Nothing,
-                Change::FewerGroups(1),
-                Change::ProvisionTime(Duration::from_mins(2)),
-                Change::InitialBackoff(backoff, Some(backoff)),
+                Mitigation::Nothing,
+                Mitigation::FewerGroups(1),
+                Mitigation::ProvisionTime(Duration::from_mins(2)),
+                Mitigation::InitialBackoff(backoff, Some(backoff)),
             ]
         );
     }
 
     #[test]
     fn nothing_is_suggested_if_no_group_blocks_the_fallback() {
-        assert_eq!(mitigations_with_default_timers(0), [Change::Nothing]);
+        assert_eq!(mitigations_with_default_timers(0), [Mitigation::Nothing]);
     }
 }

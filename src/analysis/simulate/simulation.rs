@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::balancing;
 use super::forecast::Forecast;
 use super::outage::Outage;
-use super::outcome::{Outcome, Verdict};
+use super::outcome::{FallbackOutcome, Verdict};
 use super::remedy::{WhatIf, what_ifs};
 use super::timing::Timing;
 use crate::analysis::evaluation::Evaluation;
@@ -19,17 +19,15 @@ const SLOW_FALLBACK: Duration = Duration::from_mins(10);
 /// The result of simulating one outage in one cluster.
 pub struct Simulation<'a> {
     pub cluster: &'a Cluster,
-    // RENAME: config
-    pub subject: &'a PriorityConfig<'a>,
+    pub config: &'a PriorityConfig<'a>,
     pub groups: &'a [NodeGroup<'a>],
     pub timing: Timing,
     /// The longest acceptable time to fall back, from `--within`.
-    // RENAME: time_limit
-    pub within: Option<Duration>,
+    pub time_limit: Option<Duration>,
     /// The forecasts that are worth reporting.
     pub forecasts: Vec<Forecast<'a>>,
     /// If balancing is on, the outcome when there are enough pods for all similar groups.
-    pub with_many_pods: Option<Outcome>,
+    pub with_many_pods: Option<FallbackOutcome>,
     seed: u64,
 }
 
@@ -44,59 +42,64 @@ impl<'a> Simulation<'a> {
         let ranking = evaluation.effective_ranking();
         let mut simulation = Self {
             cluster,
-            subject: config,
+            config: config,
             groups: &ranking.groups,
             timing: outage.timing,
-            within: time_limit,
-            forecasts: outage.answers(ranking, config, &cluster.pods),
+            time_limit: time_limit,
+            forecasts: outage.forecasts_to_report(ranking, config, &cluster.pods),
             with_many_pods: None,
             seed: outage.seed,
         };
         if config.autoscaler.balances() {
-            let outcome =
-                balancing::outcome_with_many_pods(simulation.main(), outage, config.autoscaler);
+            let outcome = balancing::outcome_with_many_pods(
+                simulation.deciding_forecast(),
+                outage,
+                config.autoscaler,
+            );
             simulation.with_many_pods = Some(outcome);
         }
         simulation
     }
 
     /// Returns the forecast that decides the verdict: the worst among the workloads, or else that for ordinary pods.
-    // RENAME: deciding_forecast
-    pub fn main(&self) -> &Forecast<'a> {
+    pub fn deciding_forecast(&self) -> &Forecast<'a> {
         // `max_by_key` returns the last of several equally bad workloads, and we want the first.
         let worst_workload = self
             .forecasts
             .iter()
             .rev()
-            .filter(|forecast| forecast.kind.demand.is_given())
+            .filter(|forecast| forecast.class_fit.class.is_workload())
             .max_by_key(|forecast| forecast.outcome.badness());
         worst_workload.unwrap_or(&self.forecasts[0])
     }
 
     /// Whether the fallback is certain and within the time limit. It is never certain if the priorities are not in use,
     /// since we do not model the other expanders.
-    // RENAME: passes
-    pub fn is_well(&self) -> bool {
-        self.subject.is_in_use() && self.main().outcome.is_within(self.within)
+    pub fn passes(&self) -> bool {
+        self.config.is_in_use()
+            && self
+                .deciding_forecast()
+                .outcome
+                .always_falls_back_within(self.time_limit)
     }
 
     /// Simulates the changes that would improve the fallback. Returns `None` if there is no fallback to improve, or if
     /// the timers make it neither slow nor uncertain.
     pub fn advice(&self) -> Option<Vec<WhatIf>> {
-        let forecast = self.main();
-        if forecast.working.is_empty() {
+        let forecast = self.deciding_forecast();
+        if forecast.fallback.is_empty() {
             return None;
         }
-        let limit = self.within.unwrap_or(SLOW_FALLBACK);
+        let limit = self.time_limit.unwrap_or(SLOW_FALLBACK);
         let is_slow = forecast.outcome.times.is_none_or(|times| times.max > limit);
         let is_uncertain_by_timing =
-            forecast.outcome.verdict != Verdict::Always && forecast.hazard.is_none();
+            forecast.outcome.verdict != Verdict::Always && forecast.risk.is_none();
         if !is_slow && !is_uncertain_by_timing {
             return None;
         }
         let merged_blockers = forecast.blockers_after_merging();
         Some(what_ifs(
-            &forecast.shape,
+            &forecast.tier_counts,
             merged_blockers,
             &self.timing,
             self.seed,
@@ -105,16 +108,19 @@ impl<'a> Simulation<'a> {
 
     /// Returns the outcome if machines start but never join the cluster, so that each attempt times out. Returns `None`
     /// if that is already what was simulated, or if no group fails.
-    // RENAME: outcome_with_timeouts
-    pub fn by_timeout(&self) -> Option<Outcome> {
-        let forecast = self.main();
-        if self.timing.is_timeout() || forecast.failing.is_empty() {
+    pub fn outcome_with_timeouts(&self) -> Option<FallbackOutcome> {
+        let forecast = self.deciding_forecast();
+        if self.timing.fails_by_timeout() || forecast.failing.is_empty() {
             return None;
         }
         let timing = Timing {
             fails_after: self.timing.provision_time,
             ..self.timing
         };
-        Some(Outcome::of(&forecast.shape, &timing, self.seed))
+        Some(FallbackOutcome::simulate(
+            &forecast.tier_counts,
+            &timing,
+            self.seed,
+        ))
     }
 }

@@ -44,8 +44,7 @@ pub struct Timing {
     pub backoff_reset: Duration,
     pub version: Version,
     /// Whether failures are noticed only when the provider polls the cloud, out of step with the scans, as on AWS.
-    // RENAME: polls_cloud
-    pub is_polled: bool,
+    pub polls_cloud: bool,
 }
 
 /// One assumption about the length of the rounds.
@@ -106,8 +105,7 @@ enum PollEffect {
 
 impl Timing {
     /// Takes the autoscaler's timers, and assumes that launches are refused rather than left to time out.
-    // RENAME: from_autoscaler
-    pub fn of(autoscaler: &Autoscaler) -> Self {
+    pub fn from_autoscaler(autoscaler: &Autoscaler) -> Self {
         let provision_time = autoscaler.timer(Timer::ProvisionTime);
         let fails_after = time_to_notice_refusal(autoscaler).unwrap_or(provision_time);
         Self {
@@ -120,13 +118,12 @@ impl Timing {
             max_backoff: autoscaler.timer(Timer::MaxBackoff),
             backoff_reset: autoscaler.timer(Timer::BackoffReset),
             version: autoscaler.version(),
-            is_polled: autoscaler.cloud() == Some("aws"),
+            polls_cloud: autoscaler.cloud() == Some("aws"),
         }
     }
 
     /// Whether an attempt fails by reaching the provision time, rather than by being refused.
-    // RENAME: fails_by_timeout
-    pub fn is_timeout(&self) -> bool {
+    pub fn fails_by_timeout(&self) -> bool {
         self.fails_after >= self.provision_time
     }
 
@@ -192,9 +189,9 @@ impl Timing {
     }
 
     fn poll_effect(&self) -> PollEffect {
-        if !self.is_polled || self.fails_after < CLOUD_POLL_INTERVAL {
+        if !self.polls_cloud || self.fails_after < CLOUD_POLL_INTERVAL {
             PollEffect::None
-        } else if self.fails_after > CLOUD_POLL_INTERVAL || self.is_timeout() {
+        } else if self.fails_after > CLOUD_POLL_INTERVAL || self.fails_by_timeout() {
             PollEffect::DelayOfUpToOnePoll
         } else {
             PollEffect::RefusalAtNextPoll
@@ -203,10 +200,10 @@ impl Timing {
 
     fn lag_scans(&self) -> LagScans {
         // A call to the cloud that fails is over before the next scan.
-        if self.fails_after < self.scan_interval && !self.is_timeout() {
+        if self.fails_after < self.scan_interval && !self.fails_by_timeout() {
             return LagScans::default();
         }
-        let first_minor_without_lag = if self.is_timeout() {
+        let first_minor_without_lag = if self.fails_by_timeout() {
             FIRST_MINOR_WITHOUT_LAG_AFTER_TIMEOUT
         } else {
             FIRST_MINOR_WITHOUT_LAG_AFTER_REFUSAL
@@ -270,7 +267,7 @@ impl Timing {
             max_backoff: Duration::from_mins(30),
             backoff_reset: Duration::from_hours(3),
             version: Version::Exactly(33, None),
-            is_polled: true,
+            polls_cloud: true,
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::causes::{Cause, CauseContext, Kind};
+use super::causes::{Cause, CauseContext, CauseKind};
 use super::history::Symptom;
 use crate::model::observation::Obstacle;
 use crate::text::{limits, prose};
@@ -72,7 +72,7 @@ fn log_contradicts_priorities(context: &CauseContext) -> Option<String> {
 fn groups_without_manifests(context: &CauseContext, causes: &[Cause]) -> Option<String> {
     let mut groups: BTreeSet<&str> = BTreeSet::new();
     for cause in causes {
-        if !matches!(cause.kind, Kind::AtMaxSize | Kind::DoesNotFit) {
+        if !matches!(cause.kind, CauseKind::AtMaxSize | CauseKind::DoesNotFit) {
             continue;
         }
         for id in &cause.groups {
@@ -170,7 +170,7 @@ fn dropped_attempts(context: &CauseContext) -> Option<String> {
     }
     Some(format!(
         "Only the last {} attempts are looked at, and not the {dropped} before them.",
-        limits::ATTEMPTS
+        limits::SCALE_UP_ATTEMPTS
     ))
 }
 

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 
 use super::history::History;
 use crate::formats::logs::Log;
-use crate::formats::state::events::Saved;
+use crate::formats::state::events::Activity;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::cluster::Cluster;
 use crate::model::node_group::{self, ListedGroup};
@@ -31,8 +31,7 @@ pub struct LogCollector {
     /// Observations that are older than this are ignored.
     pub since: Option<Duration>,
     /// The number of lines in the logs so far, or `None` before the first log.
-    // RENAME: line_count
-    pub lines: Option<u64>,
+    pub line_count: Option<u64>,
     /// The reasons why less of the logs was read than the user asked for.
     pub doubts: Vec<String>,
     now: Timestamp,
@@ -56,8 +55,7 @@ pub struct LogCollector {
 }
 
 /// Everything that a [`LogCollector`] has gathered, ready to be diagnosed.
-// RENAME: CollectedInput
-pub struct Reading {
+pub struct CollectedInput {
     pub(super) history: History,
     pub(super) line_count: Option<u64>,
     pub(super) caveats: Vec<String>,
@@ -88,7 +86,7 @@ impl LogCollector {
     pub fn new(since: Option<Duration>, now: Timestamp) -> Self {
         Self {
             since,
-            lines: None,
+            line_count: None,
             doubts: Vec::new(),
             now,
             history: History::default(),
@@ -105,21 +103,18 @@ impl LogCollector {
     }
 
     /// Opens a log, and reads just enough of it to know when it starts.
-    // RENAME: open_log
-    pub fn open<'a>(&self, name: &str, reader: Box<dyn Read + 'a>) -> Result<Log<'a>> {
+    pub fn open_log<'a>(&self, name: &str, reader: Box<dyn Read + 'a>) -> Result<Log<'a>> {
         Log::open(name, reader, self.now)
     }
 
     /// Sorts logs into the order in which they must be read.
-    // RENAME: sort_oldest_first
-    pub fn in_order(mut logs: Vec<Log>) -> Vec<Log> {
+    pub fn sort_oldest_first(mut logs: Vec<Log>) -> Vec<Log> {
         logs.sort_by_key(|log| log.start);
         logs
     }
 
     /// Reads a whole log into the history.
-    // RENAME: read_log
-    pub fn read(&mut self, log: Log) -> Result<()> {
+    pub fn read_log(&mut self, log: Log) -> Result<()> {
         let name = log.name.to_string();
         let is_undated = log.is_undated;
         self.found_scan |= log.shows_scan;
@@ -129,7 +124,7 @@ impl LogCollector {
         }
 
         // This is set before reading, so that a log that fails partway still counts as a log.
-        let earlier_lines = *self.lines.get_or_insert(0);
+        let earlier_lines = *self.line_count.get_or_insert(0);
         let mut current = CurrentLog {
             is_from_autoscaler: log.is_from_autoscaler,
             overlaps_earlier_log: false,
@@ -137,7 +132,7 @@ impl LogCollector {
         };
         let line_count = log.read(|observation| self.observe_line(observation, &mut current))?;
 
-        self.lines = Some(earlier_lines + line_count);
+        self.line_count = Some(earlier_lines + line_count);
         self.covered_periods.extend(current.active_period);
         if current.overlaps_earlier_log {
             self.overlapping_logs.push(name.clone());
@@ -154,7 +149,7 @@ impl LogCollector {
     }
 
     fn observe_line(&mut self, observation: Observation, current: &mut CurrentLog) {
-        current.is_from_autoscaler |= observation.fact.is_distinctive();
+        current.is_from_autoscaler |= observation.fact.identifies_autoscaler();
         if let Some(time) = observation.evidence.time {
             // A standby replica logs its startup and its errors while the leader is working.
             let is_from_leader = !matches!(
@@ -178,7 +173,7 @@ impl LogCollector {
             self.history.observe(observation);
             return;
         };
-        if self.logged_events.len() < limits::ATTEMPTS {
+        if self.logged_events.len() < limits::SCALE_UP_ATTEMPTS {
             self.logged_events.push(Observation {
                 fact: *event,
                 evidence: observation.evidence,
@@ -206,8 +201,7 @@ impl LogCollector {
     }
 
     /// Adds saved events, and adds the groups from a saved status ConfigMap to the cluster.
-    // RENAME: add_saved_state
-    pub fn add(&mut self, saved: Saved, cluster: &mut Cluster) {
+    pub fn add_saved_state(&mut self, saved: Activity, cluster: &mut Cluster) {
         self.found_autoscaler |= saved.has_status || !saved.events.is_empty();
         for event in saved.events {
             if self.apply_since(&event) {
@@ -219,7 +213,7 @@ impl LogCollector {
 
     /// Completes the history, and adds the groups that it names to the cluster. If the cluster's
     /// manifests have none of those groups, the manifests are removed from it.
-    pub fn finish(mut self, cluster: &mut Cluster) -> Result<Reading> {
+    pub fn finish(mut self, cluster: &mut Cluster) -> Result<CollectedInput> {
         let mut events = mem::take(&mut self.events);
         if !self.history.has_decisions() {
             events.append(&mut self.logged_events);
@@ -235,9 +229,9 @@ impl LogCollector {
 
         let doubt = self.missing_log_doubt();
         self.doubts.extend(doubt);
-        Ok(Reading {
+        Ok(CollectedInput {
             history: self.history,
-            line_count: self.lines,
+            line_count: self.line_count,
             caveats,
             doubts: self.doubts,
         })
@@ -284,7 +278,7 @@ impl LogCollector {
                 "Lines of {names} are left out where an earlier log covers the same time."
             ));
         }
-        if self.lines.is_some() && !self.history.has_verbosity_4 {
+        if self.line_count.is_some() && !self.history.has_verbosity_4 {
             let caveat = "No line of verbosity 4 is shown, so causes may be hidden. With --v=2 the \
                 autoscaler's log tells the top tier and the pods that do not fit; with --v=4 also \
                 full groups and successes.";
@@ -295,7 +289,7 @@ impl LogCollector {
 
     /// Returns a doubt if the log of a working autoscaler may be missing from the input.
     fn missing_log_doubt(&self) -> Option<String> {
-        if self.lines.is_none() {
+        if self.line_count.is_none() {
             let doubt = "Without a log, attempts and causes may be missing: events are thinned, \
                 and kept only for a while.";
             return Some(doubt.to_owned());
@@ -320,9 +314,9 @@ fn discard_unrelated_manifests(
     named_groups: &[ListedGroup],
 ) -> Result<Option<String>> {
     let manifest_ids: HashSet<&str> =
-        node_group::candidates(cluster.manifests.as_ref(), named_groups)?
+        node_group::autoscaled_groups(cluster.manifests.as_ref(), named_groups)?
             .iter()
-            .filter(|node_group| node_group.group.is_some())
+            .filter(|node_group| node_group.manifest.is_some())
             .map(|node_group| node_group.id)
             .collect();
     let has_common_group = named_groups

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::causes::{self, Cause, CauseContext};
-use super::collector::Reading;
+use super::collector::CollectedInput;
 use super::history::Attempt;
 use super::preferences::Preferences;
 use super::remedies::Remedies;
@@ -17,8 +17,7 @@ use crate::text::diagnostic::Result;
 
 /// What the autoscaler did in one cluster, and why.
 pub struct Diagnosis<'a> {
-    // RENAME: cluster_name
-    pub cluster: Option<&'a str>,
+    pub cluster_name: Option<&'a str>,
     pub autoscaler: &'a Autoscaler,
     /// The scale-up attempts, oldest first, each with the priority of its group.
     pub attempts: Vec<(Attempt, Option<i64>)>,
@@ -27,17 +26,14 @@ pub struct Diagnosis<'a> {
     /// The changes that would end the retry loop, if the causes include `going-round`.
     pub remedies: Option<Remedies>,
     /// The earliest and the latest time in the input.
-    // RENAME: time_range
-    pub span: Option<(Timestamp, Timestamp)>,
+    pub time_range: Option<(Timestamp, Timestamp)>,
     /// Hints and assumptions, which do not affect the exit code.
     pub caveats: Vec<String>,
     /// The reasons why the input cannot prove that there is no cause.
     pub doubts: Vec<String>,
     /// The number of lines in all logs, or `None` if there was no log.
-    // RENAME: line_count
-    pub lines: Option<u64>,
-    // RENAME: scan_count
-    pub scans: u64,
+    pub line_count: Option<u64>,
+    pub scan_count: u64,
 }
 
 impl<'a> Diagnosis<'a> {
@@ -45,7 +41,7 @@ impl<'a> Diagnosis<'a> {
     /// `LogCollector::finish`, which adds the groups that the input names. `evaluation` is `None`
     /// if the cluster's priorities are unknown.
     pub fn new(
-        input: Reading,
+        input: CollectedInput,
         cluster: &'a Cluster,
         evaluation: Option<&'a Evaluation<'a>>,
     ) -> Result<Self> {
@@ -77,16 +73,16 @@ impl<'a> Diagnosis<'a> {
         doubts.extend(input.doubts);
 
         Ok(Self {
-            cluster: cluster.name.as_deref(),
+            cluster_name: cluster.name.as_deref(),
             autoscaler,
             attempts: with_priorities(attempts, &preferences),
             causes,
             remedies,
-            span: history.time_range,
+            time_range: history.time_range,
             caveats,
             doubts,
-            lines: input.line_count,
-            scans: history.scan_count,
+            line_count: input.line_count,
+            scan_count: history.scan_count,
         })
     }
 }

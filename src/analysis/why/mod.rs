@@ -21,8 +21,8 @@ mod preferences;
 mod remedies;
 mod retry_loop;
 
-pub use self::causes::{Cause, Kind};
-pub use self::collector::{LogCollector, Reading};
+pub use self::causes::{Cause, CauseKind};
+pub use self::collector::{CollectedInput, LogCollector};
 pub use self::diagnosis::Diagnosis;
-pub use self::history::{Attempt, Outcome, between};
+pub use self::history::{Attempt, Outcome, time_between};
 pub use self::remedies::Remedies;

@@ -8,12 +8,12 @@ use std::collections::HashMap;
 
 use super::history::Choice;
 use crate::model::autoscaler::Autoscaler;
-use crate::model::fit::Host;
+use crate::model::fit::FitChecker;
 use crate::model::node_group::NodeGroup;
 use crate::model::nodes::Market;
 use crate::model::observation::Obstacle;
 use crate::model::pod::Pod;
-use crate::model::ranking::{Match, Ranking};
+use crate::model::ranking::{PatternMatches, Ranking};
 
 /// What is known about the node groups and their priorities, by group id.
 pub struct Preferences<'a> {
@@ -37,7 +37,7 @@ impl<'a> Preferences<'a> {
             index_by_id.insert(group.id, index);
         }
         let tier_ranks = ranking.matches.iter().map(|pattern| Some(pattern.priority));
-        let group_ranks = (0..ranking.groups.len()).map(|index| ranking.rank(index));
+        let group_ranks = (0..ranking.groups.len()).map(|index| ranking.effective_priority(index));
         Self {
             has_priorities: ranking
                 .matches
@@ -63,13 +63,13 @@ impl<'a> Preferences<'a> {
     /// Returns the group's priority if the expander can use it. `None` sorts below every priority,
     /// just as the expander treats such a group.
     pub fn rank(&self, id: &str) -> Option<i64> {
-        self.ranking.rank(*self.index_by_id.get(id)?)
+        self.ranking.effective_priority(*self.index_by_id.get(id)?)
     }
 
     /// Returns whether the group uses Spot instances, going by its manifest or else by its name.
     pub fn is_spot(&self, id: &str) -> Option<bool> {
         let declared = self.group(id).and_then(NodeGroup::market);
-        let market = declared.or_else(|| Market::by_name(id))?;
+        let market = declared.or_else(|| Market::guess_from_name(id))?;
         Some(market.is_spot())
     }
 
@@ -95,7 +95,7 @@ impl<'a> Preferences<'a> {
     }
 
     /// Returns the highest pattern above `rank` that matches no known group.
-    pub fn unmatched_pattern_above(&self, rank: Option<i64>) -> Option<&Match> {
+    pub fn unmatched_pattern_above(&self, rank: Option<i64>) -> Option<&PatternMatches> {
         self.ranking
             .matches
             .iter()
@@ -152,11 +152,11 @@ impl<'a> Preferences<'a> {
         let Some(group) = self.group(id) else {
             return false;
         };
-        let host = Host::new(group, self.autoscaler, self.pods);
+        let host = FitChecker::new(group, self.autoscaler, self.pods);
         self.pods
             .iter()
             .filter(|pod| !pod.is_daemon)
-            .all(|pod| host.fits(pod).node.is_no())
+            .all(|pod| host.check(pod).node.is_no())
     }
 
     /// Returns whether the group's first machine type has GPUs.

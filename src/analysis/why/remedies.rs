@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use super::causes::CauseContext;
 use super::history::{Attempt, Outcome};
-use crate::analysis::simulate::{self, DEFAULT_SEED, Shape, Timing, WhatIf};
+use crate::analysis::simulate::{self, DEFAULT_SEED, TierCounts, Timing, WhatIf};
 use crate::model::autoscaler::Timer;
-use crate::model::observation::Id;
+use crate::model::observation::GroupId;
 
 /// The simulation tries reducing the failing groups to this number.
 const FEWEST_GROUPS: usize = 1;
@@ -18,8 +18,7 @@ const FEWEST_GROUPS: usize = 1;
 pub struct Remedies {
     pub what_ifs: Vec<WhatIf>,
     /// The number of groups in the retry loop.
-    // RENAME: failing_groups
-    pub failing: usize,
+    pub failing_groups: usize,
     pub timing: Timing,
 }
 
@@ -34,20 +33,20 @@ impl Remedies {
             .collect();
         let timing = infer_timing(&failures, context)?;
         // The failing groups form the top tier, and the tier below has one group that works.
-        let shape = Shape {
+        let shape = TierCounts {
             failing: vec![groups.len(), 0],
             working: 1,
         };
         Some(Self {
             what_ifs: simulate::what_ifs(&shape, FEWEST_GROUPS, &timing, DEFAULT_SEED),
-            failing: groups.len(),
+            failing_groups: groups.len(),
             timing,
         })
     }
 }
 
 fn infer_timing(failures: &[&Attempt], context: &CauseContext) -> Option<Timing> {
-    let configured = Timing::of(context.autoscaler);
+    let configured = Timing::from_autoscaler(context.autoscaler);
     let is_interval_configured = context.autoscaler.timers.contains_key(&Timer::ScanInterval);
     let scan_interval = match context.history.scan_interval {
         Some(observed) if !is_interval_configured => Duration::from_secs(observed.as_secs()),
@@ -98,7 +97,7 @@ fn round_down(duration: Duration, step: Duration) -> Duration {
 }
 
 struct Backoff<'a> {
-    group: &'a Id,
+    group: &'a GroupId,
     duration: Duration,
 }
 
@@ -147,7 +146,7 @@ mod tests {
 
     /// Returns the maximum for one group's backoffs, in minutes, when 30 are configured.
     fn max_backoff(minutes: &[u64]) -> u64 {
-        let group = Id::from("spot-a");
+        let group = GroupId::from("spot-a");
         let mut backoffs = Vec::new();
         for &minutes in minutes {
             backoffs.push(Backoff {

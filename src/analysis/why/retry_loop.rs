@@ -11,14 +11,14 @@ use indexmap::IndexSet;
 
 use super::history::Attempt;
 use super::preferences::Preferences;
-use crate::model::observation::Id;
+use crate::model::observation::GroupId;
 
 /// All cycles in the input.
 pub struct RetryLoop<'a> {
     pub first_cycle: Cycle<'a>,
     pub cycle_count: usize,
     /// The groups that failed in any cycle, in the order in which they were tried.
-    pub groups: IndexSet<&'a Id>,
+    pub groups: IndexSet<&'a GroupId>,
 }
 
 /// A return to a group that has already failed.
@@ -65,7 +65,7 @@ fn add_cycles<'a>(
     preferences: &Preferences,
     retry_loop: &mut Option<RetryLoop<'a>>,
 ) {
-    let mut latest_index_by_group: HashMap<&Id, usize> = HashMap::new();
+    let mut latest_index_by_group: HashMap<&GroupId, usize> = HashMap::new();
     // Cycles overlap, so this keeps the attempts before it from being visited again and again.
     let mut first_unlisted = 0;
     for (index, &attempt) in run.iter().enumerate() {
@@ -103,7 +103,7 @@ fn add_cycles<'a>(
 /// Returns whether `earlier` had failed by the time that `later` started on another group. This
 /// excludes balancing, which tries several groups at once.
 fn failed_before(earlier: &Attempt, later: &Attempt) -> bool {
-    let overlaps = match (earlier.end(), later.time) {
+    let overlaps = match (earlier.end_time(), later.start_time) {
         (Some(end), Some(start)) => end > start,
         _ => false,
     };

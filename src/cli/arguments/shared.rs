@@ -9,7 +9,7 @@ use clap::Args;
 
 use super::values;
 use crate::live::{AccessOptions, LiveOptions};
-use crate::model::autoscaler::{Autoscaler, Chain, Setting, Timer};
+use crate::model::autoscaler::{Autoscaler, ExpanderChain, Setting, Timer};
 use crate::model::cluster::PatternStyle;
 use crate::model::configmap::ExtraMetadata;
 use crate::model::version::Version;
@@ -196,10 +196,10 @@ impl InputArgs {
 impl SettingArgs {
     pub fn autoscaler(&self) -> Autoscaler {
         let mut autoscaler = Autoscaler {
-            chain: self
+            expander_chain: self
                 .expander
                 .as_deref()
-                .map(Chain::parse)
+                .map(ExpanderChain::parse)
                 .map(Setting::from_flag),
             balances: self.balance_similar_node_groups.map(Setting::from_flag),
             status_name: self.status_config_map_name.clone().map(Setting::from_flag),

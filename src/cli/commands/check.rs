@@ -52,7 +52,7 @@ pub fn run(args: &CheckArgs, console: &Console) -> Result<Exit> {
     fixes::withhold_invalid(&mut report.findings);
     let suppressions = workspace.suppressions();
     report
-        .skipped
+        .skipped_rules
         .retain(|(_, rule)| !suppressions.allows_everywhere(rule));
     // The formats for programs list a broken file as a finding too, so that a code host shows it on its line.
     if args.format != CheckFormat::Text {
@@ -60,7 +60,7 @@ pub fn run(args: &CheckArgs, console: &Console) -> Result<Exit> {
     }
     report.findings = lint::sort_and_truncate(report.findings);
 
-    if report.judged.is_empty() && report.also_checked.is_empty() {
+    if report.in_effect.is_empty() && report.also_checked.is_empty() {
         report_nothing_checked(&mut report, &mut empty_clusters, args.format, console);
         if args.format != CheckFormat::Json && report.findings.is_empty() {
             return Ok(Exit::CannotTell);
@@ -69,7 +69,7 @@ pub fn run(args: &CheckArgs, console: &Console) -> Result<Exit> {
     console.eprint(
         empty_clusters
             .into_iter()
-            .map(|reason| reason.at_most(Severity::Warning)),
+            .map(|reason| reason.cap_severity(Severity::Warning)),
     );
     print(&report, args, console)?;
     if !report.errors.is_empty() {
@@ -153,7 +153,7 @@ fn report_nothing_checked(
     console: &Console,
 ) {
     // No report follows, so the findings are shown as the causes of the error.
-    if format == CheckFormat::Text && report.unjudged.is_empty() {
+    if format == CheckFormat::Text && report.unchecked_files.is_empty() {
         console.eprint(report.findings.drain(..));
     }
     if report.errors.is_empty() {
@@ -168,7 +168,12 @@ fn report_nothing_checked(
 fn print(report: &CheckReport, args: &CheckArgs, console: &Console) -> Result<()> {
     // Only the text report has a place for what was checked.
     if args.format != CheckFormat::Text {
-        console.eprint(report.scope(args.verbose).into_iter().map(Diagnostic::note));
+        console.eprint(
+            report
+                .describe_scope(args.verbose)
+                .into_iter()
+                .map(Diagnostic::note),
+        );
     }
     let options = PrintOptions {
         format: args.format,
@@ -192,7 +197,7 @@ fn apply_fixes(args: &InspectArgs, workspace: &Workspace, console: &Console) -> 
     if let Some(pipe) = paths.find(|path| read::is_pipe(path)) {
         let message = format!(
             "--fix edits files and reads them again, and {} is no file",
-            read::name_of(pipe)
+            read::display_name(pipe)
         );
         bail!(
             Diagnostic::error(message)

@@ -27,7 +27,7 @@ pub fn run(args: &ExplainArgs, console: &Console) -> Result<Exit> {
             warnings.require_checked_files(&cluster, Scope::Configuration)?;
             let evaluation = warnings
                 .evaluate_in_effect(&cluster)?
-                .ok_or_else(|| cluster.nothing_to("explain"))?;
+                .ok_or_else(|| cluster.no_payload_error("explain"))?;
             let printed = Printed::new(&Explanation::new(&evaluation), args.format, console.stdout);
             Ok(Outcome::Reported(
                 printed.for_cluster(cluster.name.as_deref()),

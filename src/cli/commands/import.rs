@@ -201,7 +201,10 @@ fn next_steps(args: &ImportArgs, edited: &Assembly) -> String {
         .flat_map(|cluster| import::manifest_files(cluster))
         .collect();
     let diff = suggestion::diff_command(&args.input.paths, &manifest_files);
-    if clusters.iter().any(|cluster| cluster.kops_writes()) {
+    if clusters
+        .iter()
+        .any(|cluster| cluster.kops_writes_configmap())
+    {
         return format!("`kops replace` and `kops update cluster`, then {diff}");
     }
     diff

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use crate::analysis::review::Status;
+use crate::analysis::review::ReviewStatus;
 use crate::cli::arguments::ReviewArgs;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
@@ -37,7 +37,7 @@ pub fn run(args: &ReviewArgs, console: &Console) -> Result<Exit> {
         bail!(Diagnostic::error(message).help("give the directory that holds them"));
     }
     console.print(&Printed::new(&review, args.format, console.stdout).into_string())?;
-    if review.count(Status::Error) > 0 {
+    if review.count(ReviewStatus::Error) > 0 {
         return Ok(Exit::CannotTell);
     }
     Ok(Exit::success_if(!review.is_worse()))

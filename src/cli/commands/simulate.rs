@@ -32,7 +32,7 @@ pub fn run(args: &SimulateArgs, console: &Console) -> Result<Exit> {
             warnings.require_checked_files(&cluster, Scope::Configuration)?;
             let evaluation = warnings
                 .evaluate_in_effect(&cluster)?
-                .ok_or_else(|| cluster.nothing_to("simulate"))?;
+                .ok_or_else(|| cluster.no_payload_error("simulate"))?;
             simulate(args, &evaluation, warnings.suppressions, console)
         },
     )
@@ -52,18 +52,18 @@ fn simulate(
         Err(error) if groups.iter().any(NodeGroup::is_spot) => bail!(error),
         Err(reason) => return Ok(Outcome::Skipped(reason)),
     };
-    let mut timing = Timing::of(autoscaler);
+    let mut timing = Timing::from_autoscaler(autoscaler);
     if let Some(fails_after) = args.fails_after {
         timing.fails_after = fails_after;
     }
     let outage = Outage {
         is_unavailable: &|group| unavailable_ids.contains(group.id),
-        stuck: lint::groups_with_spot_min_size(evaluation, suppressions),
+        blocked_after_reclaim: lint::groups_with_spot_min_size(evaluation, suppressions),
         timing,
         seed: args.seed,
     };
     let simulation = Simulation::new(evaluation, &outage, args.within);
-    if simulation.main().outcome.verdict == Verdict::Undecided {
+    if simulation.deciding_forecast().outcome.verdict == Verdict::Undecided {
         let message =
             "cannot tell: no trial fell back, but there are too many states to prove that none can";
         let help = "count on no fallback; a longer --node-group-backoff-reset-timeout lets the backoffs grow";

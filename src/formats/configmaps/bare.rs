@@ -17,7 +17,7 @@ pub fn read(source: &Arc<Source>) -> Option<ConfigMap> {
         return None;
     }
     let start = source.place(Span::at(0));
-    let content = Content::Text(Excerpt::whole(source));
+    let content = Content::Text(Excerpt::from_source(source));
     Some(ConfigMap::with_payload(Form::Bare, start, content))
 }
 
@@ -35,7 +35,7 @@ pub(in crate::formats) fn has_number_key(map: Field) -> bool {
 
 /// A file is a payload if its first document has a number for a key, and none is an object.
 fn is_payload(source: &Arc<Source>) -> bool {
-    let mut documents = Documents::of_file(&source.text);
+    let mut documents = Documents::from_file_text(&source.text);
     let first = match documents.next() {
         Some(Ok(document)) => document,
         // Invalid YAML is a common mistake in a payload, and has to be reported as such.
@@ -58,7 +58,7 @@ fn is_kubernetes_object(root: Field) -> bool {
 /// Recognizes a payload that does not parse: its first key is a number, and no key is `kind`.
 fn has_keys_of_payload(text: &str) -> bool {
     let mut keys = words::content_lines(text)
-        .filter_map(words::key_and_value)
+        .filter_map(words::split_key_value)
         .map(|(key, _value)| key);
     keys.next().is_some_and(is_number) && !keys.any(|key| key == "kind")
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1 as core;
 
-pub use super::output::Rendered;
+pub use super::output::RenderedConfigMap;
 use crate::formats::encoded_payload;
 use crate::formats::object::Object;
 use crate::model::configmap::{ConfigMap, Content, DataEntry, Form, KEY, Metadata, NAME_PART};
@@ -16,8 +16,7 @@ use crate::text::yaml::{Excerpt, Field};
 ///
 /// Either the name or the data key is enough, so that a mistake in the other can be reported. An
 /// object that is damaged in a way that would make it pass for something unrelated is an error.
-// RENAME: is_priority_configmap
-pub fn is_ours(object: Object) -> Result<bool> {
+pub fn is_priority_configmap(object: Object) -> Result<bool> {
     let name = object.name();
     let has_matching_name = name.text().is_some_and(|name| name.contains(NAME_PART));
     let has_payload = object.root.get("data").get(KEY).has_key();
@@ -40,7 +39,7 @@ pub fn is_ours(object: Object) -> Result<bool> {
     // If both the name and the data key match, the kind is the only thing that can be wrong.
     if has_matching_name && has_payload && object.kind != "Secret" {
         let kind = object.root.get("kind");
-        kind.required()?;
+        kind.required_string()?;
         kind.one_of(&["ConfigMap"])?;
     }
     if has_matching_name && object.api_version == "v1" {
@@ -50,11 +49,10 @@ pub fn is_ours(object: Object) -> Result<bool> {
 }
 
 /// Converts any ConfigMap object. Values of the wrong type are kept for the lint rules to report.
-// RENAME: from_object
-pub fn of_object(object: Object) -> ConfigMap {
+pub fn from_object(object: Object) -> ConfigMap {
     let name = object.name();
     let metadata = object.root.get("metadata");
-    let namespace = metadata.get("namespace").located();
+    let namespace = metadata.get("namespace").located_text();
     ConfigMap {
         place: name.place(),
         form: Form::Object(Metadata {
@@ -62,7 +60,7 @@ pub fn of_object(object: Object) -> ConfigMap {
                 value: text_or_empty(name),
                 place: name.place(),
             },
-            hashed: None,
+            hash_suffix: None,
             namespace: namespace.filter(|namespace| !namespace.value.is_empty()),
             labels: string_map(metadata.get("labels")),
             annotations: string_map(metadata.get("annotations")),
@@ -74,7 +72,7 @@ pub fn of_object(object: Object) -> ConfigMap {
 fn data_entry(field: Field) -> DataEntry {
     let content = match field.excerpt().or_else(|| encoded_payload::from_map(field)) {
         Some(text) => Content::Text(text),
-        None => Content::Other(field.node().map_or("empty", |node| node.kind())),
+        None => Content::NotText(field.node().map_or("empty", |node| node.describe_type())),
     };
     DataEntry {
         key: Located {
@@ -99,8 +97,7 @@ fn text_or_empty(field: Field) -> String {
 ///
 /// Positions in the JSON would mean nothing to the user, so each value becomes a source of its own,
 /// whose lines count from the start of that value.
-// RENAME: from_api_response
-pub fn of_answer(response: &Source, name: &str) -> Option<ConfigMap> {
+pub fn from_api_response(response: &Source, name: &str) -> Option<ConfigMap> {
     let object: core::ConfigMap = serde_json::from_str(&response.text).ok()?;
     if object.metadata.name.as_deref() != Some(name) {
         return None;
@@ -114,7 +111,7 @@ pub fn of_answer(response: &Source, name: &str) -> Option<ConfigMap> {
                 value: key,
                 place: source.place(Span::at(0)),
             },
-            content: Content::Text(Excerpt::whole(&source)),
+            content: Content::Text(Excerpt::from_source(&source)),
         });
     }
     let place = Source::remote(&response.name, name).place(Span::new(0, name.len()));
@@ -123,7 +120,7 @@ pub fn of_answer(response: &Source, name: &str) -> Option<ConfigMap> {
             value: name.to_owned(),
             place: place.clone(),
         },
-        hashed: None,
+        hash_suffix: None,
         namespace: None,
         labels: object.metadata.labels.unwrap_or_default(),
         annotations: object.metadata.annotations.unwrap_or_default(),

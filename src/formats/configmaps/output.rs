@@ -14,8 +14,7 @@ const LAST_APPLIED_OVERHEAD: usize =
 /// The ConfigMap object, with its fields in the order in which they are written.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-// RENAME: RenderedConfigMap
-pub struct Rendered<'a> {
+pub struct RenderedConfigMap<'a> {
     api_version: &'static str,
     kind: &'static str,
     metadata: Metadata<'a>,
@@ -30,7 +29,7 @@ struct Metadata<'a> {
     extra: &'a ExtraMetadata,
 }
 
-impl<'a> Rendered<'a> {
+impl<'a> RenderedConfigMap<'a> {
     pub fn new(payload: &'a str, namespace: &'a str, extra: &'a ExtraMetadata) -> Self {
         Self {
             api_version: "v1",

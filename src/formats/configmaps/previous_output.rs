@@ -45,7 +45,7 @@ impl PreviousOutput {
         if let Some(payload) = bare::read(&self.parseable) {
             return Some(payload);
         }
-        let mut configmaps = object::read_all(&self.parseable, parse_configmap).ok()?;
+        let mut configmaps = object::parse_each(&self.parseable, parse_configmap).ok()?;
         configmaps.pop()
     }
 
@@ -53,7 +53,7 @@ impl PreviousOutput {
     pub fn metadata(&self) -> ExtraMetadata {
         let mut kept = ExtraMetadata::default();
         for document in object::documents(&self.parseable).map_while(Result::ok) {
-            for object in Object::all_in(document.root()).unwrap_or_default() {
+            for object in Object::from_document(document.root()).unwrap_or_default() {
                 let metadata = object.root.get("metadata");
                 let labels = string_map(metadata.get("labels"));
                 let annotations = string_map(metadata.get("annotations"));
@@ -108,10 +108,10 @@ fn is_json(text: &str) -> bool {
 
 fn parse_configmap(object: Object) -> Result<Option<ConfigMap>> {
     if object.kind == "ConfigMap" {
-        return Ok(Some(configmap::of_object(object)));
+        return Ok(Some(configmap::from_object(object)));
     }
-    if Values::are_in(object.root) {
-        let (_autoscaler, configmap) = Values::read(object.root)?.install(None)?;
+    if Values::are_recognized_in(object.root) {
+        let (_autoscaler, configmap) = Values::read(object.root)?.chart_output(None)?;
         return Ok(configmap);
     }
     Ok(None)

@@ -26,7 +26,7 @@ const OUTPUT_KEYS: [&str; 12] = [
     "annotations",
     "data",
     configmap::KEY,
-    helm::KEY,
+    helm::PRIORITIES_KEY,
     "spec",
     "weight",
 ];
@@ -37,8 +37,7 @@ const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "=======", "|||||||", ">>>>>>>"]
 const UNKNOWN_CONTENT: &str = "something that is not our output";
 
 /// Describes the foreign content of a file, or returns `None` if the file may be overwritten.
-// RENAME: foreign_content
-pub fn other_work(source: &Arc<Source>) -> Option<&'static str> {
+pub fn foreign_content(source: &Arc<Source>) -> Option<&'static str> {
     if source.text.trim().is_empty() {
         return None;
     }
@@ -52,7 +51,7 @@ pub fn other_work(source: &Arc<Source>) -> Option<&'static str> {
         let Ok(document) = document else {
             return foreign_content_in_invalid_text(&source.text);
         };
-        let Ok(objects) = Object::all_in(document.root()) else {
+        let Ok(objects) = Object::from_document(document.root()) else {
             return foreign_content_in_invalid_text(&source.text);
         };
         has_documents = true;
@@ -78,17 +77,19 @@ pub fn other_work(source: &Arc<Source>) -> Option<&'static str> {
 
 fn has_placeholder(line: &str) -> bool {
     // The JSON in kubectl's last-applied annotation can look like a placeholder.
-    !line.contains("last-applied") && words::placeholder(line).is_some()
+    !line.contains("last-applied") && words::find_placeholder(line).is_some()
 }
 
 fn foreign_content_in_object(object: Object) -> Option<&'static str> {
-    if kops::is_ours(object) || hypershift::is_ours(object) {
+    if kops::is_manifest(object) || hypershift::is_manifest(object) {
         return Some("a manifest");
     }
     let root = object.root;
     match object.kind {
-        "" if Values::are_in(root) && has_only_keys(root, &[helm::KEY]) => None,
-        "" if Values::are_in(root) => Some("other Helm values"),
+        "" if Values::are_recognized_in(root) && has_only_keys(root, &[helm::PRIORITIES_KEY]) => {
+            None
+        }
+        "" if Values::are_recognized_in(root) => Some("other Helm values"),
         "" if is_plain_payload(root) => None,
         "" => Some(UNKNOWN_CONTENT),
         "ConfigMap" if is_plain_priority_configmap(object) => None,
@@ -138,7 +139,7 @@ fn is_damaged_output(text: &str) -> bool {
         if free_form_indent.is_some_and(|outer| indent > outer) {
             continue;
         }
-        let (key, value) = words::key_and_value(line).unwrap_or_default();
+        let (key, value) = words::split_key_value(line).unwrap_or_default();
         free_form_indent = matches!(key, "labels" | "annotations").then_some(indent);
 
         // The last line may have been cut off before its colon.
@@ -166,7 +167,10 @@ fn could_be_output_line(line: &str, key: &str, value: &str) -> bool {
 
 fn is_specific_to_output(key: &str, value: &str) -> bool {
     let starts_tier = bare::is_number(key) && value.is_empty();
-    starts_tier || value.contains(configmap::NAME_PART) || key == helm::KEY || key == "weight"
+    starts_tier
+        || value.contains(configmap::NAME_PART)
+        || key == helm::PRIORITIES_KEY
+        || key == "weight"
 }
 
 pub(super) fn is_conflict_marker(line: &str) -> bool {
@@ -177,8 +181,7 @@ pub(super) fn is_conflict_marker(line: &str) -> bool {
 
 /// Returns whether earlier output prefers any node group to another: that is, whether it has a
 /// priority other than 0 or a weight other than 1. The text does not have to parse.
-// RENAME: has_preferences
-pub fn has_tiers(text: &str) -> bool {
+pub fn has_preferences(text: &str) -> bool {
     // JSON has the whole payload in one string, so each key is first put on a line of its own.
     let text = text
         .replace("\\n", "\n")
@@ -187,7 +190,7 @@ pub fn has_tiers(text: &str) -> bool {
         .replace("priorities:", "\n")
         .replace(',', "\n");
     words::content_lines(&text)
-        .filter_map(words::key_and_value)
+        .filter_map(words::split_key_value)
         .any(|(key, value)| match key {
             "weight" => value != "1",
             _ => bare::is_number(key) && key != "0",
@@ -210,14 +213,14 @@ mod tests {
             ("kind: Pod\n", Some("other Kubernetes objects or data")),
         ] {
             let source = Source::remote("test", text);
-            assert_eq!(other_work(&source), expected, "{text}");
+            assert_eq!(foreign_content(&source), expected, "{text}");
         }
     }
 
     #[test]
     fn the_default_priority_and_weight_prefer_nothing() {
-        assert!(!has_tiers("0:\n- .*\n"));
-        assert!(!has_tiers("spec:\n  weight: 1\n"));
-        assert!(has_tiers(r#"{"data": {"priorities": "10:\n- a\n"}}"#));
+        assert!(!has_preferences("0:\n- .*\n"));
+        assert!(!has_preferences("spec:\n  weight: 1\n"));
+        assert!(has_preferences(r#"{"data": {"priorities": "10:\n- a\n"}}"#));
     }
 }

@@ -4,11 +4,9 @@
 pub(super) const NAME: &str = "cluster-autoscaler";
 
 /// The key of the value from which the chart makes the priority ConfigMap.
-// RENAME: PRIORITIES_KEY
-pub const KEY: &str = "expanderPriorities";
+pub const PRIORITIES_KEY: &str = "expanderPriorities";
 
 /// Returns whether a chart's name, path or URL refers to the autoscaler's chart.
-// RENAME: is_autoscaler_chart
-pub fn is_chart(reference: &str) -> bool {
+pub fn is_autoscaler_chart(reference: &str) -> bool {
     reference.contains(NAME)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::flags::{self, Flag};
 use super::{container, settings};
 use crate::formats::object::{self, Object};
-use crate::model::autoscaler::{Autoscaler, Chain, Layer};
+use crate::model::autoscaler::{Autoscaler, ExpanderChain, Layer};
 use crate::model::version::Version;
 use crate::text::diagnostic::Result;
 use crate::text::source::{Place, Source};
@@ -22,16 +22,14 @@ pub struct Deployment {
     /// Whether a tracked flag refers to an environment variable, so that a patch to `env` matters.
     pub(super) uses_variables: bool,
     /// Whether `--namespace` is set to the namespace that the Deployment itself is in.
-    // RENAME: watches_own_namespace
-    pub looks_in_own_namespace: bool,
+    pub watches_own_namespace: bool,
     pub autoscaler: Autoscaler,
     /// The cluster that its flags name, if any.
     pub cluster_name: Option<String>,
 }
 
 /// Where to look for the pods of a Deployment.
-// RENAME: PodSelector
-pub struct Pods {
+pub struct PodSelector {
     pub namespace: String,
     /// The labels, in the syntax of kubectl's `--selector`. An empty selector matches every pod.
     pub selector: String,
@@ -60,20 +58,20 @@ pub(in crate::formats) fn parse(object: Object, layer: Layer) -> Result<Option<D
 
     let looks_in_own_namespace = autoscaler.namespace() == container::POD_NAMESPACE;
     if looks_in_own_namespace
-        && let Some(namespace) = object.root.get("metadata").get("namespace").located()
+        && let Some(namespace) = object.root.get("metadata").get("namespace").located_text()
     {
-        autoscaler.namespace = Some(layer.at(namespace.place, namespace.value));
+        autoscaler.namespace = Some(layer.setting_at(namespace.place, namespace.value));
     }
     let replicas = spec.get("replicas");
-    autoscaler.runs = Some(layer.at(replicas.place(), replicas.text() != Some("0")));
+    autoscaler.enabled = Some(layer.setting_at(replicas.place(), replicas.text() != Some("0")));
     // A Deployment shows every flag, so without `--expander` the default is known to apply.
-    if autoscaler.chain.is_none() {
+    if autoscaler.expander_chain.is_none() {
         let place = container.get("command").key_place();
-        autoscaler.chain = Some(layer.at(place, Chain::Default));
+        autoscaler.expander_chain = Some(layer.setting_at(place, ExpanderChain::Default));
     }
     let image = container.get("image");
     if let Some(reference) = image.text() {
-        autoscaler.version = Some(layer.at(image.place(), Version::of_image(reference)));
+        autoscaler.version = Some(layer.setting_at(image.place(), Version::from_image(reference)));
     }
 
     Ok(Some(Deployment {
@@ -81,7 +79,7 @@ pub(in crate::formats) fn parse(object: Object, layer: Layer) -> Result<Option<D
         name: object.name().text().unwrap_or_default().to_owned(),
         image: without_tag_or_digest(image.text().unwrap_or_default()).to_owned(),
         uses_variables: flags.iter().any(is_tracked_and_uses_variable),
-        looks_in_own_namespace,
+        watches_own_namespace: looks_in_own_namespace,
         autoscaler,
         cluster_name: flags::cluster_name(&flags),
     }))
@@ -100,40 +98,38 @@ fn is_tracked_and_uses_variable(flag: &Flag) -> bool {
 }
 
 /// Returns the autoscalers in a list of Deployments from the API server.
-// RENAME: find_running
-pub fn all_in(list: &Arc<Source>) -> Result<Vec<(Deployment, Pods)>> {
-    object::read_all(list, |object| {
+pub fn find_running(list: &Arc<Source>) -> Result<Vec<(Deployment, PodSelector)>> {
+    object::parse_each(list, |object| {
         let deployment = parse(object, Layer::Running)?;
         Ok(deployment.map(|deployment| (deployment, pod_selector(object.root))))
     })
 }
 
-fn pod_selector(deployment: Field) -> Pods {
+fn pod_selector(deployment: Field) -> PodSelector {
     let namespace = deployment.get("metadata").get("namespace");
     let match_labels = deployment.get("spec").get("selector").get("matchLabels");
     let requirements: Vec<String> = match_labels
         .entries()
         .map(|label| format!("{}={}", label.name, label.text().unwrap_or_default()))
         .collect();
-    Pods {
+    PodSelector {
         namespace: namespace.text().unwrap_or_default().to_owned(),
         selector: requirements.join(","),
     }
 }
 
 /// Returns the autoscaler's containers in a list of pods from the API server.
-// RENAME: find_containers
-pub fn containers_in(list: &Arc<Source>) -> Result<Vec<Container>> {
-    object::read_all(list, parse_pod)
+pub fn find_containers(list: &Arc<Source>) -> Result<Vec<Container>> {
+    object::parse_each(list, parse_pod)
 }
 
 fn parse_pod(pod: Object) -> Result<Option<Container>> {
     let Some(container) = container::find_autoscaler(pod.root.get("spec")) else {
         return Ok(None);
     };
-    let name = container.get("name").required()?;
+    let name = container.get("name").required_string()?;
     Ok(Some(Container {
-        pod: pod.name().required()?.to_owned(),
+        pod: pod.name().required_string()?.to_owned(),
         name: name.to_owned(),
         has_restarted: has_restarted(pod.root, name),
     }))

@@ -3,7 +3,9 @@
 //! A Deployment spells the command line out, and the Helm chart builds it from values. Both end up
 //! as [`Flag`]s, which `settings` then interprets.
 
-use crate::model::autoscaler::{BALANCING_IGNORE_LABEL, BALANCING_LABEL, STATIC_TYPES, Timer};
+use crate::model::autoscaler::{
+    BALANCING_IGNORE_LABEL_FLAG, BALANCING_LABEL_FLAG, STATIC_INSTANCE_LIST_FLAG, Timer,
+};
 use crate::text::source::{Located, Place};
 use crate::text::words;
 
@@ -46,9 +48,9 @@ pub(super) fn tracked_names() -> impl Iterator<Item = &'static str> {
         NAMESPACE,
         STATUS_CONFIGMAP,
         CLOUD_PROVIDER,
-        BALANCING_LABEL,
-        BALANCING_IGNORE_LABEL,
-        STATIC_TYPES,
+        BALANCING_LABEL_FLAG,
+        BALANCING_IGNORE_LABEL_FLAG,
+        STATIC_INSTANCE_LIST_FLAG,
     ];
     names.into_iter().chain(Timer::ALL.map(Timer::flag))
 }
@@ -56,7 +58,7 @@ pub(super) fn tracked_names() -> impl Iterator<Item = &'static str> {
 /// Returns whether a name is that of a tracked flag, or has a placeholder and so could be any.
 pub(super) fn may_be_tracked(name: &str) -> bool {
     let normalized = name.replace('_', "-");
-    tracked_names().any(|tracked| tracked == normalized) || words::placeholder(name).is_some()
+    tracked_names().any(|tracked| tracked == normalized) || words::find_placeholder(name).is_some()
 }
 
 /// Returns the flags among a program's arguments, written as `--name=value` or `--name value`.
@@ -66,7 +68,7 @@ pub(super) fn parse(arguments: &[Located<String>]) -> Vec<Flag> {
         let is_value = index > 0 && is_flag_without_value(&arguments[index - 1].value);
         let word = argument.value.as_str();
         // A placeholder that is not the value of a flag could expand to any flag.
-        let is_unknown_flag = !is_value && words::placeholder(word) == Some(word);
+        let is_unknown_flag = !is_value && words::find_placeholder(word) == Some(word);
         let text = match word.strip_prefix("--") {
             Some(text) => text,
             None if is_unknown_flag => word,
@@ -97,7 +99,7 @@ fn is_flag_without_value(argument: &str) -> bool {
 }
 
 fn is_boolean(name: &str) -> bool {
-    name == BALANCE_SIMILAR || name == STATIC_TYPES
+    name == BALANCE_SIMILAR || name == STATIC_INSTANCE_LIST_FLAG
 }
 
 /// Returns the cluster that the flags name, directly or in a tag by which groups are discovered.

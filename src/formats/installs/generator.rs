@@ -25,7 +25,7 @@ pub struct GeneratorFile {
 impl Generator {
     /// Parses an entry of `kustomization`, or returns `None` if it makes an unrelated ConfigMap.
     pub(super) fn parse(entry: Field, kustomization: Field) -> Option<Self> {
-        let name = entry.get("name").located()?;
+        let name = entry.get("name").located_text()?;
         let literals = entry.get("literals").items();
         let data: Vec<DataEntry> = literals.filter_map(parse_literal).collect();
         let files: Vec<GeneratorFile> = entry.get("files").items().filter_map(parse_file).collect();
@@ -41,8 +41,8 @@ impl Generator {
             && !disables_hash_suffix(kustomization.get("generatorOptions"));
         let metadata = Metadata {
             name,
-            hashed: has_hash_suffix.then(|| place.clone()),
-            namespace: entry.get("namespace").located(),
+            hash_suffix: has_hash_suffix.then(|| place.clone()),
+            namespace: entry.get("namespace").located_text(),
             labels: BTreeMap::new(),
             annotations: BTreeMap::new(),
         };
@@ -71,7 +71,7 @@ fn parse_literal(item: Field) -> Option<DataEntry> {
             value: key.to_owned(),
             place: item.place(),
         },
-        content: Content::Text(excerpt.part(unquote(value))),
+        content: Content::Text(excerpt.slice(unquote(value))),
     })
 }
 
@@ -93,6 +93,6 @@ fn parse_file(item: Field) -> Option<GeneratorFile> {
             value: key.to_owned(),
             place: item.place(),
         },
-        path: item.source.resolve(path),
+        path: item.source.resolve_path(path),
     })
 }

@@ -6,19 +6,18 @@ use crate::model::configmap::ConfigMap;
 
 /// A piece of configuration, as it is written before any overlay has changed it.
 #[derive(Clone)]
-// RENAME: ConfigItem
-pub enum Item {
+pub enum ConfigItem {
     ConfigMap(ConfigMap),
     Deployment(Box<Deployment>),
     Release(Release),
 }
 
-impl Item {
+impl ConfigItem {
     /// Returns false for a release that may turn out to be of some other chart.
     pub(in crate::formats) fn is_known_to_be_relevant(&self) -> bool {
         match self {
             Self::ConfigMap(_) | Self::Deployment(_) => true,
-            Self::Release(release) => release.is_surely_ours,
+            Self::Release(release) => release.is_known_autoscaler,
         }
     }
 }

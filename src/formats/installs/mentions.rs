@@ -23,7 +23,7 @@ const DESCRIPTIVE_KEYS: [&str; 2] = [
 
 /// These strings set the priorities or the expander, in values, `--set`, a patch or a command line.
 const SETTING_SIGNATURES: [&str; 4] = [
-    chart::KEY,
+    chart::PRIORITIES_KEY,
     "extraArgs.expander",
     "extraArgs/expander",
     "--expander=",
@@ -40,7 +40,7 @@ pub(in crate::formats) fn find_in_object(object: Object) -> Option<UncheckedFile
     let help = if is_terraform_json(root.source) {
         parse_error::FETCH_HELP.to_owned()
     } else {
-        unchecked::pipe_in("helm template")
+        unchecked::suggest_pipe("helm template")
     };
     Some(UncheckedFile::unsupported(
         &mention.key_place(),
@@ -57,13 +57,13 @@ pub(super) fn find_in_field(root: Field<'_>) -> Option<Field<'_>> {
 fn is_mention(field: Field) -> bool {
     let Some(text) = field.text() else {
         return match field.name {
-            chart::KEY => field.entries().next().is_some(),
+            chart::PRIORITIES_KEY => field.entries().next().is_some(),
             "extraArgs" => field.get("expander").has_key(),
             _ => false,
         };
     };
     match field.name {
-        chart::KEY | "extraArgs.expander" => !text.is_empty(),
+        chart::PRIORITIES_KEY | "extraArgs.expander" => !text.is_empty(),
         // Terraform's JSON syntax is not parsed, so a ConfigMap in it is only noticed by its name.
         "name" if text == NAME => is_terraform_json(field.source),
         key if DESCRIPTIVE_KEYS.contains(&key) => false,
@@ -77,8 +77,7 @@ fn is_terraform_json(source: &Source) -> bool {
 }
 
 /// Returns whether a text has a mention. The text can be YAML or HCL, and does not have to parse.
-// RENAME: text_has_mention
-pub fn in_text(text: &str) -> bool {
+pub fn text_has_mention(text: &str) -> bool {
     let lines: Vec<String> = keywords::searchable_lines(text).collect();
     lines.iter().any(|line| defines_configmap_or_release(line))
         || sets_priorities_or_expander(&lines.join("\n"))
@@ -90,9 +89,9 @@ fn defines_configmap_or_release(line: &str) -> bool {
         return true;
     }
     // HCL has `=` where YAML has `:`.
-    match words::key_and_value(&line.replace('=', ":")) {
+    match words::split_key_value(&line.replace('=', ":")) {
         Some(("name", name)) => name.ends_with(NAME_PART),
-        Some(("chart", reference)) => chart::is_chart(reference),
+        Some(("chart", reference)) => chart::is_autoscaler_chart(reference),
         _ => false,
     }
 }
@@ -127,13 +126,13 @@ mod tests {
             "chart: autoscaler/cluster-autoscaler",
             "kubectl create configmap cluster-autoscaler-priority-expander",
         ] {
-            assert!(in_text(text), "{text}");
+            assert!(text_has_mention(text), "{text}");
         }
         for text in [
             "# --expander=priority",
             "kubectl get configmap cluster-autoscaler-priority-expander",
         ] {
-            assert!(!in_text(text), "{text}");
+            assert!(!text_has_mention(text), "{text}");
         }
     }
 }

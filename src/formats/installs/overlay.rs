@@ -164,7 +164,10 @@ fn parse_patches(root: Field) -> Vec<Patch> {
 
 /// Returns whether an entry of `helmCharts` is the autoscaler's, by its name or by its values.
 fn is_autoscaler_entry(entry: &Field) -> bool {
-    entry.get("name").text().is_some_and(chart::is_chart)
+    entry
+        .get("name")
+        .text()
+        .is_some_and(chart::is_autoscaler_chart)
         || mentions::find_in_field(*entry).is_some()
 }
 
@@ -198,9 +201,9 @@ fn replica_counts(list: Field) -> BTreeMap<String, Located<String>> {
 }
 
 fn strings(list: Field) -> Vec<Located<String>> {
-    list.items().filter_map(Field::located).collect()
+    list.items().filter_map(Field::located_text).collect()
 }
 
 fn non_empty(field: Field) -> Option<Located<String>> {
-    field.located().filter(|text| !text.value.is_empty())
+    field.located_text().filter(|text| !text.value.is_empty())
 }

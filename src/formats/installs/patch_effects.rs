@@ -7,8 +7,8 @@
 
 use super::deployment::Deployment;
 use super::helm::{self, Release};
-use super::item::Item;
-use super::patch::Touch;
+use super::item::ConfigItem;
+use super::patch::PatchedField;
 
 const CONFIGMAP_FIELDS: [&str; 3] = ["data/", "metadata/name/", "metadata/namespace/"];
 
@@ -47,23 +47,21 @@ const ARGO_RELEASE_FIELDS: [&str; 4] = [
 /// Matches a target with any name, for an object whose name is not known.
 const ANY_NAME: &str = "";
 
-impl Touch {
+impl PatchedField {
     /// Returns whether writing this field may change what is checked about `item`.
-    // RENAME: may_change
-    pub fn changes(&self, item: &Item) -> bool {
+    pub fn may_change(&self, item: &ConfigItem) -> bool {
         match item {
-            Item::ConfigMap(configmap) => match configmap.metadata() {
+            ConfigItem::ConfigMap(configmap) => match configmap.metadata() {
                 Some(metadata) => self.may_change_configmap(&metadata.name.value),
                 None => self.may_change_configmap(ANY_NAME),
             },
-            Item::Deployment(deployment) => self.may_change_deployment(deployment),
-            Item::Release(release) => self.may_change_release(release),
+            ConfigItem::Deployment(deployment) => self.may_change_deployment(deployment),
+            ConfigItem::Release(release) => self.may_change_release(release),
         }
     }
 
     /// Returns whether this may change the Deployment or the ConfigMap that the chart renders.
-    // RENAME: may_change_chart_output
-    pub fn changes_chart_output(&self) -> bool {
+    pub fn may_change_chart_output(&self) -> bool {
         let may_change_deployment = self.target.may_match("Deployment", ANY_NAME)
             && (self.overlaps_any(&COMMAND_AND_IMAGE_FIELDS) || self.overlaps(REPLICAS_FIELD));
         may_change_deployment || self.may_change_configmap(ANY_NAME)
@@ -74,12 +72,11 @@ impl Touch {
         self.path.contains("expander")
             || self.path.ends_with("patches/")
             || self.path.contains("/helm/")
-            || self.changes_chart_output()
+            || self.may_change_chart_output()
     }
 
     /// Returns whether this is a Helm value that tells the autoscaler which groups to scale.
-    // RENAME: selects_groups
-    pub fn names_groups(&self) -> bool {
+    pub fn selects_groups(&self) -> bool {
         self.path.contains("autoDiscovery/") || self.path.contains("autoscalingGroups/")
     }
 
@@ -98,7 +95,7 @@ impl Touch {
 
     /// The number of replicas only matters if it may go from zero or to zero.
     fn may_start_or_stop(&self, deployment: &Deployment) -> bool {
-        let runs = deployment.autoscaler.runs.as_ref();
+        let runs = deployment.autoscaler.enabled.as_ref();
         let runs_before = runs.is_some_and(|runs| runs.value);
         let runs_after = self.value.as_ref().is_some_and(|count| count != "0");
         self.overlaps(REPLICAS_FIELD) && !(runs_before && runs_after)

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use super::flags::{BALANCE_SIMILAR, CLOUD_PROVIDER, EXPANDER, Flag, NAMESPACE, STATUS_CONFIGMAP};
 use crate::model::autoscaler::{
-    Autoscaler, BALANCING_IGNORE_LABEL, BALANCING_LABEL, Chain, Layer, STATIC_TYPES, Setting,
-    Timer, WhyUnused,
+    Autoscaler, BALANCING_IGNORE_LABEL_FLAG, BALANCING_LABEL_FLAG, ExpanderChain, Layer,
+    STATIC_INSTANCE_LIST_FLAG, Setting, Timer, WhyUnused,
 };
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
@@ -34,9 +34,9 @@ pub(super) fn from_flags<'a>(
 
 fn check_no_placeholder(flag: &Flag) -> Result<()> {
     // An unknown namespace is still useful, since the ConfigMap may have the same placeholder.
-    let has_unknown_value = words::placeholder(text(flag)).is_some() && flag.name != NAMESPACE;
-    if has_unknown_value || words::placeholder(&flag.name).is_some() {
-        return Err(words::unrendered(flag.place.clone()));
+    let has_unknown_value = words::find_placeholder(text(flag)).is_some() && flag.name != NAMESPACE;
+    if has_unknown_value || words::find_placeholder(&flag.name).is_some() {
+        return Err(words::unrendered_template_error(flag.place.clone()));
     }
     Ok(())
 }
@@ -44,17 +44,23 @@ fn check_no_placeholder(flag: &Flag) -> Result<()> {
 fn apply(flag: &Flag, layer: Layer, autoscaler: &mut Autoscaler) -> Result<()> {
     let place = flag.place.clone();
     match flag.name.as_str() {
-        EXPANDER => autoscaler.chain = Some(layer.at(place, parse_chain(flag, layer))),
-        BALANCE_SIMILAR => autoscaler.balances = Some(layer.at(place, parse_boolean(flag)?)),
-        NAMESPACE => autoscaler.namespace = Some(layer.at(place, parse_name(flag)?)),
-        STATUS_CONFIGMAP => autoscaler.status_name = Some(layer.at(place, parse_name(flag)?)),
-        CLOUD_PROVIDER => autoscaler.cloud = Some(layer.at(place, parse_name(flag)?)),
+        EXPANDER => {
+            autoscaler.expander_chain = Some(layer.setting_at(place, parse_chain(flag, layer)))
+        }
+        BALANCE_SIMILAR => {
+            autoscaler.balances = Some(layer.setting_at(place, parse_boolean(flag)?))
+        }
+        NAMESPACE => autoscaler.namespace = Some(layer.setting_at(place, parse_name(flag)?)),
+        STATUS_CONFIGMAP => {
+            autoscaler.status_name = Some(layer.setting_at(place, parse_name(flag)?))
+        }
+        CLOUD_PROVIDER => autoscaler.cloud = Some(layer.setting_at(place, parse_name(flag)?)),
         // These are kept as they are written, including every repetition.
-        BALANCING_LABEL | BALANCING_IGNORE_LABEL | STATIC_TYPES => {
+        BALANCING_LABEL_FLAG | BALANCING_IGNORE_LABEL_FLAG | STATIC_INSTANCE_LIST_FLAG => {
             let value = flag.value.as_deref().unwrap_or("true");
             let others = autoscaler
-                .others
-                .get_or_insert_with(|| layer.at(place, Vec::new()));
+                .other_flags
+                .get_or_insert_with(|| layer.setting_at(place, Vec::new()));
             others.value.push((flag.name.clone(), value.to_owned()));
         }
         name => {
@@ -62,38 +68,38 @@ fn apply(flag: &Flag, layer: Layer, autoscaler: &mut Autoscaler) -> Result<()> {
                 .into_iter()
                 .find(|timer| timer.flag() == name)
                 .expect("every other tracked flag is a timer");
-            let setting = layer.at(place, parse_duration(flag)?);
+            let setting = layer.setting_at(place, parse_duration(flag)?);
             autoscaler.timers.insert(timer, setting);
         }
     }
     Ok(())
 }
 
-fn parse_chain(flag: &Flag, layer: Layer) -> Chain {
+fn parse_chain(flag: &Flag, layer: Layer) -> ExpanderChain {
     if !flag.is_from_env {
-        return Chain::parse(text(flag));
+        return ExpanderChain::parse(text(flag));
     }
     // Reports quote the chain, so any word that is not an expander has to be hidden.
     let mut names = Vec::new();
     for name in text(flag).split(',') {
-        let chain = layer.at(flag.place.clone(), Chain::parse(name));
+        let chain = layer.setting_at(flag.place.clone(), ExpanderChain::parse(name));
         if name.is_empty() || is_valid_chain(chain) {
             names.push(name.to_owned());
         } else {
             names.push(REDACTED.to_owned());
         }
     }
-    Chain::Of(names)
+    ExpanderChain::Explicit(names)
 }
 
-fn is_valid_chain(chain: Setting<Chain>) -> bool {
+fn is_valid_chain(chain: Setting<ExpanderChain>) -> bool {
     let autoscaler = Autoscaler {
-        chain: Some(chain),
+        expander_chain: Some(chain),
         ..Autoscaler::default()
     };
     autoscaler
         .why_unused()
-        .is_none_or(|reason| !matches!(reason.value, WhyUnused::Invalid(_)))
+        .is_none_or(|reason| !matches!(reason.value, WhyUnused::InvalidExpanders(_)))
 }
 
 /// Accepts the same spellings as Go's `strconv.ParseBool`.

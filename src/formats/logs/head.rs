@@ -68,7 +68,7 @@ impl HeadTimes {
     }
 
     fn add(&mut self, text: &str) {
-        let Some((fact, parts)) = message::read(text) else {
+        let Some((fact, parts)) = message::parse(text) else {
             return;
         };
         self.times.extend(LineTime::from_prefix(parts.before));

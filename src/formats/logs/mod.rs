@@ -19,4 +19,4 @@ mod search;
 mod timestamps;
 
 pub use self::log::Log;
-pub use self::search::{is_in, phrases};
+pub use self::search::{looks_like_log, search_phrases};

@@ -36,7 +36,7 @@ impl<F: FnMut(Observation)> Observer<F> {
     }
 
     fn observe_line(&mut self, line_number: u64, line: &str) {
-        let Some((fact, parts)) = message::read(line) else {
+        let Some((fact, parts)) = message::parse(line) else {
             return;
         };
         let line_time = LineTime::from_prefix(parts.before);

@@ -12,11 +12,10 @@ use super::timestamps::LineTime;
 use crate::io::lines::LineFinder;
 use crate::text::words;
 
-static LINE_FINDER: LazyLock<LineFinder> = LazyLock::new(|| LineFinder::new(&phrases()));
+static LINE_FINDER: LazyLock<LineFinder> = LazyLock::new(|| LineFinder::new(&search_phrases()));
 
 /// Returns the phrases that make a line worth parsing.
-// RENAME: search_phrases
-pub fn phrases() -> Vec<&'static str> {
+pub fn search_phrases() -> Vec<&'static str> {
     let mut phrases = message::phrases();
     phrases.extend(envelope::ESCAPE_SEQUENCES);
     phrases
@@ -35,8 +34,7 @@ pub(super) fn for_each_message(
 }
 
 /// Returns whether the text contains a message of the autoscaler with a timestamp.
-// RENAME: looks_like_log
-pub fn is_in(text: &str) -> bool {
+pub fn looks_like_log(text: &str) -> bool {
     let mut unwrapper = Unwrapper::default();
     let mut found = false;
     for line in words::content_lines(text) {
@@ -46,8 +44,8 @@ pub fn is_in(text: &str) -> bool {
 }
 
 fn is_timestamped_message(text: &str) -> bool {
-    let Some((fact, parts)) = message::read(text) else {
+    let Some((fact, parts)) = message::parse(text) else {
         return false;
     };
-    fact.is_distinctive() && LineTime::from_prefix(parts.before).is_some()
+    fact.identifies_autoscaler() && LineTime::from_prefix(parts.before).is_some()
 }

@@ -36,7 +36,7 @@ impl Conflicts {
             if affects_priorities(&first.body) || affects_priorities(&second.body) {
                 self.errors.push(error);
             } else {
-                self.warnings.push(error.at_most(Severity::Warning));
+                self.warnings.push(error.cap_severity(Severity::Warning));
             }
         }
         manifests.dedup_by(|a, b| a.name == b.name);
@@ -56,7 +56,7 @@ impl Conflicts {
             error.message += &format!(", and {} too", prose::count(others, "other manifest"));
         }
         if let Some(place) = error.place.clone() {
-            let file = UncheckedFile::of_error(&place.source, error, Scope::Manifests);
+            let file = UncheckedFile::from_error(&place.source, error, Scope::Manifests);
             unchecked.push(file);
         }
     }
@@ -67,7 +67,7 @@ fn conflict_error<T>(noun: &str, first: &Manifest<T>, second: &Manifest<T>) -> D
     let message = format!("{noun} {name} differs from the one at {}", first.place);
     Diagnostic::error(message)
         .at(second.place.clone())
-        .about(&first.name)
+        .with_subject(&first.name)
         .help(
             "if these are two variants of one cluster, give one at a time; if one is a copy, \
              mend its name or its cluster's label",

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::keys::{ANNOTATION, CUSTOM, PRIORITY};
+use super::keys::{CUSTOM_CONFIG, PRIORITY, PRIORITY_ANNOTATION};
 use crate::formats::object::{self, Object};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::edit::Edit;
@@ -18,22 +18,19 @@ use crate::text::yaml::{Editor, Field};
 /// A change to one manifest.
 pub enum ManifestChange {
     /// Updates a kops InstanceGroup or a HyperShift NodePool.
-    // RENAME: UpdateGroup
-    Group {
+    UpdateGroup {
         /// The priority to set, or `None` to leave it as it is.
         priority: Option<i64>,
         /// Whether to set `autoscale: true`, without which kops leaves a group out of its ConfigMap.
         needs_autoscale: bool,
     },
     /// Removes `customPriorityExpanderConfig` from a kops Cluster.
-    // RENAME: RemoveCustomConfig
-    NoCustomConfig,
+    RemoveCustomConfig,
 }
 
 /// Returns the edits for each of `changes`, in the same order. Each change comes with the place of
 /// its manifest's name.
-// RENAME: plan_changes
-pub fn grant(changes: &[(&Place, ManifestChange)]) -> Vec<Result<Vec<Edit>>> {
+pub fn plan_changes(changes: &[(&Place, ManifestChange)]) -> Vec<Result<Vec<Edit>>> {
     let places = changes.iter().map(|(place, _)| *place);
     // Each of these errors is replaced when its manifest is found.
     let mut results: Vec<_> = places.clone().map(|place| Err(not_found(place))).collect();
@@ -46,7 +43,7 @@ pub fn grant(changes: &[(&Place, ManifestChange)]) -> Vec<Result<Vec<Edit>>> {
             .collect();
         for document in object::documents(file.source).map_while(Result::ok) {
             let editor = Editor::new(document.root());
-            for object in Object::all_in(document.root()).unwrap_or_default() {
+            for object in Object::from_document(document.root()).unwrap_or_default() {
                 if let Some(&index) = index_by_name.get(&object.name().place().span) {
                     let (_, change) = &changes[index];
                     results[index] = plan_change(&editor, object, change);
@@ -66,17 +63,17 @@ fn not_found(place: &Place) -> Diagnostic {
 fn plan_change(editor: &Editor, object: Object, change: &ManifestChange) -> Result<Vec<Edit>> {
     let spec = object.root.get("spec");
     match *change {
-        ManifestChange::NoCustomConfig => {
-            let edit = editor.remove(spec.get("clusterAutoscaler"), CUSTOM)?;
+        ManifestChange::RemoveCustomConfig => {
+            let edit = editor.remove(spec.get("clusterAutoscaler"), CUSTOM_CONFIG)?;
             Ok(vec![edit])
         }
-        ManifestChange::Group {
+        ManifestChange::UpdateGroup {
             priority: Some(priority),
             ..
         } if object.kind == "NodePool" => {
             set_priority_annotation(editor, object.root.get("metadata"), priority)
         }
-        ManifestChange::Group {
+        ManifestChange::UpdateGroup {
             priority,
             needs_autoscale,
         } => {
@@ -96,17 +93,16 @@ fn set_priority_annotation(editor: &Editor, metadata: Field, priority: i64) -> R
     let annotations = metadata.get("annotations");
     let value = format!("\"{priority}\"");
     if annotations.entries().next().is_some() {
-        return editor.set(annotations, &[(ANNOTATION, value)]);
+        return editor.set(annotations, &[(PRIORITY_ANNOTATION, value)]);
     }
     // The file may be YAML or JSON, and this spelling of a map is valid in both.
-    let map = format!("{{\"{ANNOTATION}\": {value}}}");
+    let map = format!("{{\"{PRIORITY_ANNOTATION}\": {value}}}");
     editor.set(metadata, &[("annotations", map)])
 }
 
 /// Removes the fix from each finding whose edit would also change another part of the document,
 /// through a YAML alias or merge key.
-// RENAME: drop_aliased_fixes
-pub fn withhold_shared(mut findings: Vec<&mut Diagnostic>) {
+pub fn drop_aliased_fixes(mut findings: Vec<&mut Diagnostic>) {
     findings.retain(|finding| replaces_text(finding));
     let places: Vec<Place> = findings
         .iter()

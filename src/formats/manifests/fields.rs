@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::formats::object::{self, Object};
-use crate::model::nodes::TEMPLATE_TAGS;
+use crate::model::nodes::TEMPLATE_TAG_PREFIX;
 use crate::text::source::{Located, Source, Span};
 use crate::text::yaml::Field;
 
@@ -67,7 +67,7 @@ pub type Fields = BTreeMap<&'static str, Located<Value>>;
 
 /// Returns the fields of each manifest in a file, by the span of the manifest's name.
 pub fn read(source: &Arc<Source>) -> HashMap<Span, Fields> {
-    let manifests = object::read_all(source, |object| {
+    let manifests = object::parse_each(source, |object| {
         let name_span = object.name().place().span;
         Ok(Some((name_span, read_fields(object))))
     });
@@ -94,7 +94,7 @@ fn normalize(name: &str, mut value: Value) -> Value {
     match (name, &mut value) {
         ("taints", Value::Array(taints)) => taints.sort_by_key(Value::to_string),
         ("cloudLabels", Value::Object(tags)) => {
-            tags.retain(|key, _| key.starts_with(TEMPLATE_TAGS));
+            tags.retain(|key, _| key.starts_with(TEMPLATE_TAG_PREFIX));
         }
         ("subnets", Value::Array(subnets)) => {
             for subnet in subnets.iter_mut().filter_map(Value::as_object_mut) {

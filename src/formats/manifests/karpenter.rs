@@ -32,8 +32,7 @@ pub type LiveWeights = BTreeMap<String, Option<i64>>;
 ///
 /// The priorities themselves are used if all of them are valid weights. Otherwise they are replaced
 /// by their ranks, which preserves their order and their ties.
-// RENAME: desired_weights
-pub fn weights(manifests: &ClusterManifests) -> Result<(Weights, Vec<Diagnostic>)> {
+pub fn desired_weights(manifests: &ClusterManifests) -> Result<(Weights, Vec<Diagnostic>)> {
     let mut notices = Vec::new();
     let mut groups = Vec::new();
     for group in manifests.scaled_by(Scaler::Karpenter) {
@@ -122,8 +121,8 @@ pub fn read_live_weights(objects: &[Object], weights: &mut LiveWeights) -> Resul
         if !is_node_pool(object) {
             continue;
         }
-        let name = object.name().required()?;
-        let weight = object.root.section("spec")?.get("weight").integer()?;
+        let name = object.name().required_string()?;
+        let weight = object.root.get_map("spec")?.get("weight").integer()?;
         let earlier = weights.insert(name.to_owned(), weight);
         if earlier.is_some_and(|earlier| earlier != weight) {
             let name = prose::quote(name);

@@ -11,13 +11,10 @@ pub const CLUSTER_LABEL: &str = "kops.k8s.io/cluster";
 
 /// The field of a Cluster's `spec.clusterAutoscaler` that spells out all priorities and their
 /// patterns. If it is not empty, kops ignores the priorities of the groups.
-// RENAME: CUSTOM_CONFIG
-pub const CUSTOM: &str = "customPriorityExpanderConfig";
+pub const CUSTOM_CONFIG: &str = "customPriorityExpanderConfig";
 
 /// The field of a Cluster's `spec.clusterAutoscaler` that lets kops write the ConfigMap itself.
-// RENAME: CREATE_CONFIG
-pub const CREATE: &str = "createPriorityExpanderConfig";
+pub const CREATE_CONFIG: &str = "createPriorityExpanderConfig";
 
 /// The annotation that holds the priority of a HyperShift NodePool, which has no field for one.
-// RENAME: PRIORITY_ANNOTATION
-pub const ANNOTATION: &str = "kops-priority/autoscale-priority";
+pub const PRIORITY_ANNOTATION: &str = "kops-priority/autoscale-priority";

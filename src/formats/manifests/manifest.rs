@@ -19,9 +19,9 @@ pub struct Manifest<T> {
 impl<T> Manifest<T> {
     /// Reads the manifest at `root`, and passes its `spec` to `read_body`.
     pub(super) fn read(root: Field, read_body: impl FnOnce(Field) -> Result<T>) -> Result<Self> {
-        let name_field = root.section("metadata")?.get("name");
+        let name_field = root.get_map("metadata")?.get("name");
         let name = name_field.required_name()?.to_owned();
-        let spec = root.section("spec")?;
+        let spec = root.get_map("spec")?;
         let body = read_body(spec)?;
         Ok(Self {
             name,

@@ -21,6 +21,6 @@ pub(super) fn read(settings: Field, layer: Layer) -> Result<BTreeMap<Timer, Sett
             .at(field.place())
             .help("write it like 15m")
     })?;
-    let setting = layer.at(field.place(), time);
+    let setting = layer.setting_at(field.place(), time);
     Ok(BTreeMap::from([(Timer::ProvisionTime, setting)]))
 }

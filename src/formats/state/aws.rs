@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::model::manifests::Size;
 use crate::model::node_group::ListedGroup;
-use crate::model::nodes::{Architecture, Market, Nodes, Template};
+use crate::model::nodes::{Architecture, Market, NodeTemplate, Nodes};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::yaml::Field;
@@ -80,7 +80,7 @@ pub(super) fn read_groups<'a>(
             min: details.min_size,
             max: details.max_size,
         };
-        group.target = details.desired_capacity;
+        group.target_size = details.desired_capacity;
         group.nodes = details.nodes();
         if details.tags.iter().any(|tag| tag.key == DISCOVERY_TAG) {
             tagged.push(group);
@@ -101,7 +101,7 @@ pub(super) fn read_groups<'a>(
 fn read_name(field: Field) -> Result<ListedGroup> {
     let name = match field.text() {
         Some(name) if !name.is_empty() => name,
-        _ => field.required()?,
+        _ => field.required_string()?,
     };
     Ok(ListedGroup::new(name, Some(field.place())))
 }
@@ -123,10 +123,10 @@ impl AutoScalingGroup {
         }
         let mut nodes = Nodes {
             zones: self.availability_zones.clone(),
-            template: Template {
-                is_of_aws: true,
+            template: NodeTemplate {
+                is_on_aws: true,
                 zone: self.availability_zones.first().cloned(),
-                ..Template::default()
+                ..NodeTemplate::default()
             },
             ..Nodes::default()
         };
@@ -135,14 +135,14 @@ impl AutoScalingGroup {
             let distribution = &policy.instances_distribution;
             let base = distribution.on_demand_base_capacity;
             let percent = distribution.on_demand_percentage_above_base_capacity;
-            nodes.market = Some(Market::of_policy(base, percent, self.max_size));
+            nodes.market = Some(Market::from_policy(base, percent, self.max_size));
             nodes.on_demand_base = base.unwrap_or(0);
 
             for entry in &policy.launch_template.overrides {
                 nodes.machine_types.extend(entry.instance_type.clone());
             }
             let first_type = nodes.machine_types.first();
-            nodes.architecture = first_type.map(|name| Architecture::of_machine(name));
+            nodes.architecture = first_type.map(|name| Architecture::from_machine_type(name));
         }
         for tag in &self.tags {
             nodes.add_tag(&tag.key, &tag.value);

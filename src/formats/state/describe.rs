@@ -94,7 +94,7 @@ fn read_configmap(source: &Arc<Source>, lines: &[&str]) -> Option<ConfigMap> {
 
     let metadata = Metadata {
         name: header_value(source, header.first()?)?,
-        hashed: None,
+        hash_suffix: None,
         namespace: header_value(source, header.get(1)?),
         labels: read_header_map(header, "Labels:", '='),
         annotations: read_header_map(header, "Annotations:", ':'),
@@ -130,14 +130,14 @@ fn read_data_entry(source: &Arc<Source>, lines: &[&str]) -> DataEntry {
     // kubectl adds blank lines after each value, and the value's own cannot be told from those.
     let value_span = match value_lines.iter().rfind(|line| !line.trim().is_empty()) {
         Some(last_line) => Span::new(
-            Span::of(value_lines[0], &source.text).start(),
-            Span::of(last_line, &source.text).end(),
+            Span::from_slice(value_lines[0], &source.text).start(),
+            Span::from_slice(last_line, &source.text).end(),
         ),
-        None => Span::at(Span::of(key_line, &source.text).start()),
+        None => Span::at(Span::from_slice(key_line, &source.text).start()),
     };
     DataEntry {
         key: locate(source, key_line.trim_end().trim_end_matches(':')),
-        content: Content::Text(Excerpt::verbatim(source.place(value_span))),
+        content: Content::Text(Excerpt::from_place(source.place(value_span))),
     }
 }
 

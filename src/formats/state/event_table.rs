@@ -30,7 +30,7 @@ pub(super) fn has_header(text: &str) -> bool {
 pub(super) fn read(file: &Arc<str>, text: &str) -> Vec<Observation> {
     let mut rows = Vec::new();
     for (line, line_number) in text.lines().zip(1..) {
-        if words::is_content(line) && EVENT_TYPES.iter().any(|name| line.contains(name)) {
+        if words::has_content(line) && EVENT_TYPES.iter().any(|name| line.contains(name)) {
             rows.extend(read_row(file, line_number, line));
         }
     }

@@ -30,8 +30,7 @@ const KEYWORDS: [&str; 5] = [
 
 /// What one file says about the autoscaler's activity.
 #[derive(Clone, Default)]
-// RENAME: Activity
-pub struct Saved {
+pub struct Activity {
     pub events: Vec<Observation>,
     /// The node groups that the status lists.
     pub groups: Vec<ListedGroup>,
@@ -39,15 +38,14 @@ pub struct Saved {
     pub has_status: bool,
     /// Whether the file is a table or a bare status. It then holds no Kubernetes objects, and is of
     /// no use to other readers.
-    // RENAME: has_no_objects
-    pub holds_nothing_else: bool,
+    pub has_no_objects: bool,
 }
 
 /// Returns the events and the status in a file. The result is empty for an unrelated file.
-pub fn read(source: &Arc<Source>) -> Result<Saved> {
+pub fn read(source: &Arc<Source>) -> Result<Activity> {
     let text = &source.text;
     let file: Arc<str> = source.name.as_str().into();
-    let mut activity = Saved::default();
+    let mut activity = Activity::default();
 
     // The output of `kubectl describe` ends in a table too, so this is not one of the cases below.
     let has_yaml_objects = words::content_lines(text).any(|line| line.starts_with("apiVersion:"));
@@ -60,32 +58,32 @@ pub fn read(source: &Arc<Source>) -> Result<Saved> {
             activity.add_configmap(configmap)?;
         }
     } else if status::is_text_format(text) {
-        activity.add_bare_status(status::groups_from_text(&Excerpt::whole(source)));
+        activity.add_bare_status(status::groups_from_text(&Excerpt::from_source(source)));
     } else if event_table::has_header(text) || !activity.events.is_empty() {
-        activity.holds_nothing_else = true;
+        activity.has_no_objects = true;
     } else if KEYWORDS.iter().any(|keyword| text.contains(keyword)) {
         for document in object::documents(source) {
             activity.add_document(&file, document?.root())?;
         }
     }
 
-    let is_bare_status = activity.has_status && activity.holds_nothing_else;
+    let is_bare_status = activity.has_status && activity.has_no_objects;
     if is_bare_status {
-        let unhealthy = status::find_unhealthy_cluster(&Excerpt::whole(source));
+        let unhealthy = status::find_unhealthy_cluster(&Excerpt::from_source(source));
         activity.events.extend(unhealthy);
     }
     Ok(activity)
 }
 
-impl Saved {
+impl Activity {
     fn add_document(&mut self, file: &Arc<str>, root: Field) -> Result<()> {
         if root.get("autoscalerStatus").has_key() {
             self.add_bare_status(status::groups_from_yaml(root)?);
         }
-        for object in Object::all_in(root)? {
+        for object in Object::from_document(root)? {
             match object.kind {
                 "Event" => self.add_event(file, object.root)?,
-                "ConfigMap" => self.add_configmap(&configmap::of_object(object))?,
+                "ConfigMap" => self.add_configmap(&configmap::from_object(object))?,
                 _ => {}
             }
         }
@@ -96,13 +94,15 @@ impl Saved {
     fn add_bare_status(&mut self, groups: Vec<ListedGroup>) {
         self.groups.extend(groups);
         self.has_status = true;
-        self.holds_nothing_else = true;
+        self.has_no_objects = true;
     }
 
     fn add_configmap(&mut self, configmap: &ConfigMap) -> Result<()> {
         self.has_status |= status::is_status_configmap(configmap);
-        self.events.extend(status::unhealthy_in(configmap));
-        self.groups.extend(status::of_configmap(configmap)?);
+        self.events
+            .extend(status::find_unhealthy_cluster_in_configmap(configmap));
+        self.groups
+            .extend(status::groups_from_configmap(configmap)?);
         Ok(())
     }
 

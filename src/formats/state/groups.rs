@@ -35,11 +35,11 @@ fn read_any_format(source: &Arc<Source>, notes: &mut Vec<Diagnostic>) -> Result<
     if let Some(configmaps) = describe::read(source) {
         let mut groups = Vec::new();
         for configmap in &configmaps {
-            groups.extend(status::of_configmap(configmap)?);
+            groups.extend(status::groups_from_configmap(configmap)?);
         }
         Ok(groups)
     } else if status::is_text_format(&source.text) {
-        Ok(status::groups_from_text(&Excerpt::whole(source)))
+        Ok(status::groups_from_text(&Excerpt::from_source(source)))
     } else if looks_like_yaml_or_json(&source.text) {
         read_documents(source, notes)
     } else {
@@ -66,9 +66,11 @@ fn read_documents(source: &Arc<Source>, notes: &mut Vec<Diagnostic>) -> Result<V
         let aws_items = root.get("AutoScalingGroups").items().chain(root.items());
         groups.extend(aws::read_groups(aws_items, notes)?);
 
-        for object in Object::all_in(root)? {
+        for object in Object::from_document(root)? {
             if object.kind == "ConfigMap" {
-                groups.extend(status::of_configmap(&configmap::of_object(object))?);
+                groups.extend(status::groups_from_configmap(&configmap::from_object(
+                    object,
+                ))?);
             }
         }
     }
@@ -92,7 +94,7 @@ fn read_plain_list(source: &Arc<Source>) -> Result<Vec<ListedGroup>> {
         }
         groups.push(ListedGroup::new(id, Some(place)));
         // A list over the limit is rejected later, so the rest of it need not be read.
-        if groups.len() > limits::GROUPS {
+        if groups.len() > limits::NODE_GROUPS {
             break;
         }
     }

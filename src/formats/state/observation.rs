@@ -19,9 +19,9 @@ pub(super) fn from_event_message(
     text: &str,
 ) -> Option<Observation> {
     let text = text.trim().trim_start_matches(COMBINED_PREFIX);
-    let (fact, surroundings) = message::read(text)?;
+    let (fact, surroundings) = message::parse(text)?;
     // Events of other programs may quote the autoscaler's words, but they do not start with them.
-    if !surroundings.before.is_empty() || !fact.is_distinctive() {
+    if !surroundings.before.is_empty() || !fact.identifies_autoscaler() {
         return None;
     }
     Some(Observation {

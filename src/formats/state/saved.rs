@@ -26,25 +26,24 @@ const GET_NODE_POOLS: &str = "kubectl get nodepools.karpenter.sh -o yaml";
 ///
 /// If the file shows that there is none, the result is `None`, with a warning for each ConfigMap
 /// that only has the wrong name or namespace.
-// RENAME: read_configmap
-pub fn configmap(
+pub fn read_configmap(
     source: &Arc<Source>,
     namespace: &str,
 ) -> Result<(Option<ConfigMap>, Vec<Diagnostic>)> {
     let mut matching = Vec::new();
     let mut warnings = Vec::new();
     for configmap in read_all_configmaps(source)? {
-        if !configmap.is_ours() {
+        if !configmap.is_priority_configmap() {
             continue;
         }
-        if configmap.is_in_place(namespace) {
+        if configmap.is_found_in(namespace) {
             matching.push(configmap);
         } else {
             warnings.push(misplaced_warning(configmap, namespace));
         }
     }
 
-    matching.dedup_by(|a, b| a.text() == b.text());
+    matching.dedup_by(|a, b| a.payload_text() == b.payload_text());
     if let [first, second, ..] = matching.as_slice() {
         let message = format!("this ConfigMap differs from the one at {}", first.place);
         return Err(Diagnostic::error(message)
@@ -86,8 +85,8 @@ fn add_configmaps(
     configmaps: &mut Vec<ConfigMap>,
 ) -> Result<DocumentKind> {
     for &object in objects {
-        if configmap::is_ours(object)? {
-            configmaps.push(configmap::of_object(object));
+        if configmap::is_priority_configmap(object)? {
+            configmaps.push(configmap::from_object(object));
         }
     }
     let all_values = read_helm_values(root, objects)?;
@@ -95,7 +94,7 @@ fn add_configmaps(
         return Ok(DocumentKind::Objects);
     }
     for values in &all_values {
-        let (_, installed_configmap) = values.install(None)?;
+        let (_, installed_configmap) = values.chart_output(None)?;
         configmaps.extend(installed_configmap);
     }
     Ok(DocumentKind::HelmValues)
@@ -105,12 +104,12 @@ fn add_configmaps(
 /// releases that embed them.
 fn read_helm_values(root: Field, objects: &[Object]) -> Result<Vec<Values>> {
     let mut all_values = Vec::new();
-    if Values::are_in(root) {
+    if Values::are_recognized_in(root) {
         all_values.push(Values::read(root)?);
     }
     for &object in objects {
-        for release in helm::releases(object)? {
-            if release.is_surely_ours {
+        for release in helm::parse_releases(object)? {
+            if release.is_known_autoscaler {
                 all_values.push(release.inline_values());
             }
         }
@@ -120,12 +119,11 @@ fn read_helm_values(root: Field, objects: &[Object]) -> Result<Vec<Values>> {
 
 /// Returns the settings of the autoscaler if its Deployment was saved along with the ConfigMap.
 /// Otherwise all settings are unknown.
-// RENAME: read_autoscaler
-pub fn autoscaler(source: &Arc<Source>) -> Result<Autoscaler> {
+pub fn read_autoscaler(source: &Arc<Source>) -> Result<Autoscaler> {
     if describe::read(source).is_some() || !source.text.contains("Deployment") {
         return Ok(Autoscaler::default());
     }
-    match deployment::all_in(source)?.as_slice() {
+    match deployment::find_running(source)?.as_slice() {
         [] => Ok(Autoscaler::default()),
         [(only, _)] => Ok(only.autoscaler.clone()),
         [(first, _), (second, _), ..] => {
@@ -141,8 +139,7 @@ pub fn autoscaler(source: &Arc<Source>) -> Result<Autoscaler> {
 }
 
 /// Returns the weights of the Karpenter NodePools in a file.
-// RENAME: read_node_pools
-pub fn node_pools(source: &Arc<Source>) -> Result<LiveWeights> {
+pub fn read_node_pools(source: &Arc<Source>) -> Result<LiveWeights> {
     let mut weights = LiveWeights::new();
     for_each_document(source, GET_NODE_POOLS, |_, objects| {
         karpenter::read_live_weights(objects, &mut weights)?;
@@ -172,10 +169,10 @@ fn for_each_document(
         let document = document?;
         let root = document.root();
         // A key that appears twice at the top means that two outputs were concatenated.
-        if let Some((overridden, _)) = root.overridden().first() {
-            return Err(object::joined(root, overridden.name));
+        if let Some((overridden, _)) = root.overridden_entries().first() {
+            return Err(object::missing_separator_error(root, overridden.name));
         }
-        let objects = Object::all_in(root)?;
+        let objects = Object::from_document(root)?;
         if let Some(error) = objects.iter().find(|&&object| is_api_error(object)) {
             let message = prose::quote(error.root.get("message").text().unwrap_or_default());
             let problem = format!("is an error from the API server: {message}");

@@ -82,8 +82,7 @@ fn status_text(configmap: &ConfigMap) -> Option<&Excerpt> {
 }
 
 /// Returns the groups that the status in a ConfigMap lists. Any other ConfigMap lists none.
-// RENAME: groups_from_configmap
-pub fn of_configmap(configmap: &ConfigMap) -> Result<Vec<ListedGroup>> {
+pub fn groups_from_configmap(configmap: &ConfigMap) -> Result<Vec<ListedGroup>> {
     let Some(status) = status_text(configmap) else {
         return Ok(Vec::new());
     };
@@ -109,12 +108,12 @@ pub(super) fn groups_from_yaml(status: Field) -> Result<Vec<ListedGroup>> {
                 min: health.min_size,
                 max: health.max_size,
             },
-            target: health.cloud_provider_target,
+            target_size: health.cloud_provider_target,
             state: Some(parse_state(
                 &scale_up.status,
                 scale_up.backoff_info.error_code,
             )),
-            ..ListedGroup::new(name.required()?, Some(name.place()))
+            ..ListedGroup::new(name.required_string()?, Some(name.place()))
         });
     }
     Ok(groups)
@@ -133,7 +132,7 @@ pub(super) fn groups_from_text(status: &Excerpt) -> Vec<ListedGroup> {
         };
         let value = value.trim();
         if key == "Name" {
-            let place = status.place(Span::of(value, &status.text));
+            let place = status.place(Span::from_slice(value, &status.text));
             groups.push(ListedGroup {
                 state: Some(State::Ready),
                 ..ListedGroup::new(value, place)
@@ -153,7 +152,7 @@ fn update_group(group: &mut ListedGroup, key: &str, value: &str) {
                 min: number_after(value, "minSize="),
                 max: number_after(value, "maxSize="),
             };
-            group.target = number_after(value, "cloudProviderTarget=");
+            group.target_size = number_after(value, "cloudProviderTarget=");
         }
         "ScaleUp" => {
             let first_word = value.split(' ').next().unwrap_or_default();
@@ -178,8 +177,7 @@ fn parse_state(scale_up_status: &str, error_code: Option<String>) -> State {
 }
 
 /// Returns an observation if the status in a ConfigMap says that the whole cluster is unhealthy.
-// RENAME: find_unhealthy_cluster_in_configmap
-pub fn unhealthy_in(configmap: &ConfigMap) -> Option<Observation> {
+pub fn find_unhealthy_cluster_in_configmap(configmap: &ConfigMap) -> Option<Observation> {
     find_unhealthy_cluster(status_text(configmap)?)
 }
 
@@ -192,11 +190,11 @@ pub(super) fn find_unhealthy_cluster(status: &Excerpt) -> Option<Observation> {
     if !health_line.contains("Unhealthy") {
         return None;
     }
-    let place = status.place(Span::of(health_line, &status.text))?;
+    let place = status.place(Span::from_slice(health_line, &status.text))?;
     let file = place.source.name.as_str().into();
     let line = place.position().line as u64;
     Some(Observation {
-        fact: Fact::Limited,
+        fact: Fact::ClusterLimited,
         evidence: Evidence::new(&file, line, None, "the cluster's health is Unhealthy"),
     })
 }

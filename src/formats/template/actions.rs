@@ -5,7 +5,7 @@
 //! rest of the file can still be checked.
 
 use crate::formats::keywords;
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::source::Span;
 use crate::text::words;
 
@@ -36,7 +36,10 @@ pub fn parse_or_mask<T>(text: &str, parse: impl Fn(&str) -> Result<T>) -> Result
 
 /// Returns whether an error is of a kind that an unrendered template can cause.
 pub fn may_have_caused(error: &Diagnostic) -> bool {
-    matches!(error.kind, Kind::Syntax | Kind::Template)
+    matches!(
+        error.kind,
+        DiagnosticKind::Syntax | DiagnosticKind::Template
+    )
 }
 
 /// Replaces each `{{...}}` with a `$(X...)` of the same length, so that all offsets stay valid.
@@ -87,8 +90,9 @@ pub fn first_action(text: &str) -> Option<&str> {
 /// Returns whether `part`, a slice of `text`, is inside a block scalar (`|` or `>`). A placeholder
 /// there is ordinary text and cannot cause a syntax error.
 pub fn is_in_block_scalar(text: &str, part: &str) -> bool {
-    let offset = Span::of(part, text).start();
-    !lines_outside_block_scalars(text).any(|line| Span::of(line, text).range().contains(&offset))
+    let offset = Span::from_slice(part, text).start();
+    !lines_outside_block_scalars(text)
+        .any(|line| Span::from_slice(line, text).range().contains(&offset))
 }
 
 fn lines_outside_block_scalars(text: &str) -> impl Iterator<Item = &str> {

@@ -13,8 +13,7 @@ const REFERENCE_PREFIXES: [&str; 3] = ["{{", "var.", "local."];
 /// Returns the variables whose values may differ between two versions of a file of variables.
 ///
 /// Those are the keys at the top level of the new version, and the keys on its new lines.
-// RENAME: variables_changed
-pub fn variables_touched<'a>(old: &str, new: &'a str) -> HashSet<&'a str> {
+pub fn variables_changed<'a>(old: &str, new: &'a str) -> HashSet<&'a str> {
     let mut names = HashSet::new();
     if old == new || is_kubernetes_object(new) {
         return names;
@@ -59,7 +58,7 @@ mod tests {
     fn top_level_keys_and_keys_on_new_lines_may_have_changed() {
         let old = "spot:\n  min: 1\n  max: 2\n";
         let new = "spot:\n  min: 1\n  max: 3\n";
-        assert_eq!(variables_touched(old, new), HashSet::from(["spot", "max"]));
+        assert_eq!(variables_changed(old, new), HashSet::from(["spot", "max"]));
     }
 
     #[test]

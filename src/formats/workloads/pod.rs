@@ -11,7 +11,7 @@ use crate::formats::installs::terraform;
 use crate::formats::object::{self, Object};
 use crate::formats::{guess, locked_file};
 use crate::io::read::Interest;
-use crate::io::walk::Filter;
+use crate::io::walk::FileFilter;
 use crate::model::pod::Pod;
 use crate::text::diagnostic::{Diagnostic, Result, Severity};
 use crate::text::source::{Source, Span};
@@ -20,7 +20,7 @@ use crate::text::yaml::Field;
 const SELECTOR_OPERATORS: [&str; 6] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
 
 /// Selects the files of a directory that may hold a workload.
-pub const FILTER: Filter = Filter {
+pub const FILTER: FileFilter = FileFilter {
     may_hold_groups: |_| false,
     by_name: interest_by_name,
     by_text: interest_by_text,
@@ -29,9 +29,9 @@ pub const FILTER: Filter = Filter {
 
 fn interest_by_name(path: &Path) -> Interest {
     if guess::is_named_like_data(path) {
-        Interest::NotSoFar
+        Interest::Undecided
     } else {
-        Interest::Never
+        Interest::Unwanted
     }
 }
 
@@ -39,7 +39,7 @@ fn interest_by_text(path: &Path, text: &str) -> Interest {
     if may_affect_pods(path, text) {
         Interest::Wanted
     } else {
-        Interest::NotSoFar
+        Interest::Undecided
     }
 }
 
@@ -65,7 +65,7 @@ pub fn read(source: &Arc<Source>) -> Result<(Vec<Pod>, Vec<Diagnostic>)> {
     let mut pods = Vec::new();
     let mut warnings = Vec::new();
     for document in object::documents(source) {
-        for object in Object::all_in(document?.root())? {
+        for object in Object::from_document(document?.root())? {
             match pod_spec::find(object)? {
                 PodSpecs::Found(specs) => {
                     for spec in specs {
@@ -81,8 +81,8 @@ pub fn read(source: &Arc<Source>) -> Result<(Vec<Pod>, Vec<Diagnostic>)> {
 }
 
 fn unreadable_file_warning(source: &Arc<Source>) -> Option<Diagnostic> {
-    if let Some(error) = locked_file::read(source) {
-        return Some(error.at_most(Severity::Warning));
+    if let Some(error) = locked_file::error_if_locked(source) {
+        return Some(error.cap_severity(Severity::Warning));
     }
     if source.path().is_some_and(terraform::is_named_like_one) {
         let warning = Diagnostic::warning("this is not read: Terraform may make pods")
@@ -96,9 +96,9 @@ fn unreadable_file_warning(source: &Arc<Source>) -> Option<Diagnostic> {
 fn read_pod(workload: Object, spec: Field) -> Result<Pod> {
     // A preferred affinity never keeps a pod off a node, so only the required one is read.
     let required_affinity = spec
-        .section("affinity")?
-        .section("nodeAffinity")?
-        .section("requiredDuringSchedulingIgnoredDuringExecution")?;
+        .get_map("affinity")?
+        .get_map("nodeAffinity")?
+        .get_map("requiredDuringSchedulingIgnoredDuringExecution")?;
     let requests = requests::read(spec)?;
 
     let mut tolerations = Vec::new();
@@ -106,7 +106,7 @@ fn read_pod(workload: Object, spec: Field) -> Result<Pod> {
         tolerations.push(toleration.deserialize()?);
     }
     let mut selector = Vec::new();
-    for label in spec.section("nodeSelector")?.entries() {
+    for label in spec.get_map("nodeSelector")?.entries() {
         selector.push(read_selector_label(label)?);
     }
     let mut affinity = Vec::new();
@@ -140,7 +140,7 @@ fn read_affinity_term(term: Field) -> Result<NodeSelectorTerm> {
     // Deserialization would accept any string as an operator.
     for requirement in term.get("matchExpressions").items() {
         let operator = requirement.get("operator");
-        operator.required()?;
+        operator.required_string()?;
         operator.one_of(&SELECTOR_OPERATORS)?;
     }
     term.deserialize()

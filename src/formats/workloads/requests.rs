@@ -11,13 +11,13 @@ pub(super) fn read(spec: Field) -> Result<Resources> {
 
     // A request for the pod as a whole replaces that of its containers. A limit for the whole pod
     // counts only for a resource that nothing requests.
-    let pod_resources = spec.section("resources")?;
-    let mut requests = read_quantities(pod_resources.section("limits")?)?;
-    let pod_requests = read_quantities(pod_resources.section("requests")?)?;
+    let pod_resources = spec.get_map("resources")?;
+    let mut requests = read_quantities(pod_resources.get_map("limits")?)?;
+    let pod_requests = read_quantities(pod_resources.get_map("requests")?)?;
     requests.0.extend(container_requests.0);
     requests.0.extend(pod_requests.0);
 
-    requests.add(&read_quantities(spec.section("overhead")?)?);
+    requests.add(&read_quantities(spec.get_map("overhead")?)?);
     Ok(requests)
 }
 
@@ -45,9 +45,9 @@ fn peak_container_requests(spec: Field) -> Result<Resources> {
 
 /// Kubernetes uses a container's limit in place of a missing request.
 fn container_requests(container: Field) -> Result<Resources> {
-    let resources = container.section("resources")?;
-    let mut effective = read_quantities(resources.section("limits")?)?;
-    let requests = read_quantities(resources.section("requests")?)?;
+    let resources = container.get_map("resources")?;
+    let mut effective = read_quantities(resources.get_map("limits")?)?;
+    let requests = read_quantities(resources.get_map("requests")?)?;
     effective.0.extend(requests.0);
     Ok(effective)
 }
@@ -65,11 +65,11 @@ fn read_quantities(map: Field) -> Result<Resources> {
 
 fn read_quantity(field: Field) -> Result<u64> {
     let text = field.text().unwrap_or_default();
-    if let Some(amount) = resources::parse(text) {
+    if let Some(amount) = resources::parse_quantity(text) {
         return Ok(amount);
     }
-    if words::placeholder(text).is_some() {
-        return Err(words::unrendered(field.place()));
+    if words::find_placeholder(text).is_some() {
+        return Err(words::unrendered_template_error(field.place()));
     }
     let message = format!("{} is no quantity", prose::quote(text));
     Err(Diagnostic::error(message)

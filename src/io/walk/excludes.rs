@@ -43,7 +43,7 @@ fn invalid_glob(error: ignore::Error) -> Diagnostic {
 /// Returns the provenance of a file that was found and not named. It includes the glob that would
 /// exclude the file, so that a message can suggest it.
 pub(super) fn found_provenance(path: &Path, named_directory: &Path) -> Provenance {
-    Provenance::Found {
+    Provenance::Discovered {
         path: paths::absolute(path),
         exclude: glob_for_file(path, named_directory),
     }
@@ -53,9 +53,9 @@ pub(super) fn found_provenance(path: &Path, named_directory: &Path) -> Provenanc
 fn glob_for_file(path: &Path, named_directory: &Path) -> String {
     let is_under_working_directory = path.is_relative() && !path.starts_with("..");
     let name = if is_under_working_directory {
-        paths::name_of(path)
+        paths::display_name(path)
     } else {
-        paths::name_of(path.strip_prefix(named_directory).unwrap_or(path))
+        paths::display_name(path.strip_prefix(named_directory).unwrap_or(path))
     };
 
     let mut glob = String::with_capacity(name.len() + 1);

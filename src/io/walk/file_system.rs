@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::io::read::File;
+use crate::io::read::InputFile;
 
 /// A view of files, such as the work tree, a git revision, or the work tree with pending edits.
 /// All paths are absolute.
 pub trait FileSystem {
     /// Reads a file. Returns `None` if there is no regular file at `path`, or it cannot be read.
-    fn read(&self, path: &Path) -> Option<File>;
+    fn read(&self, path: &Path) -> Option<InputFile>;
 
     /// Returns whether a file or a directory exists at `path`.
     fn has(&self, path: &Path) -> bool;

@@ -6,8 +6,7 @@ use crate::io::read::Interest;
 
 /// The caller supplies these tests, because this module knows nothing about file formats.
 #[derive(Clone, Copy)]
-// RENAME: FileFilter
-pub struct Filter {
+pub struct FileFilter {
     /// Decides from the path alone, before the file is opened.
     pub by_name: fn(&Path) -> Interest,
     /// Decides from the text, or a part of it, when `by_name` is undecided.

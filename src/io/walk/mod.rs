@@ -17,7 +17,7 @@ mod search;
 mod tree;
 
 pub use file_system::FileSystem;
-pub use filter::Filter;
+pub use filter::FileFilter;
 pub use found_files::FoundFiles;
 pub use ignore_files::IGNORE_FILE;
-pub use tree::Tree;
+pub use tree::FileTree;

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fmt, fs};
 
-use super::filter::Filter;
-use crate::io::read::{self, DecodedText, File, Interest};
+use super::filter::FileFilter;
+use crate::io::read::{self, DecodedText, InputFile, Interest};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
 use crate::text::source::Provenance;
@@ -14,12 +14,12 @@ use crate::text::source::Provenance;
 pub(super) struct Reader {
     /// The directory that relative paths start from.
     root: PathBuf,
-    pub filter: Filter,
+    pub filter: FileFilter,
     total_bytes: AtomicUsize,
 }
 
 impl Reader {
-    pub(super) fn new(root: PathBuf, filter: Filter) -> Self {
+    pub(super) fn new(root: PathBuf, filter: FileFilter) -> Self {
         Self {
             root,
             filter,
@@ -33,7 +33,7 @@ impl Reader {
     }
 
     /// Reads a file without consulting the filter.
-    pub(super) fn read(&self, path: &Path, provenance: Provenance) -> Result<File> {
+    pub(super) fn read(&self, path: &Path, provenance: Provenance) -> Result<InputFile> {
         let file = read::read_file(path, &self.location(path), provenance)?;
         self.count_bytes(file.source.text.len())?;
         Ok(file)
@@ -46,7 +46,7 @@ impl Reader {
         buffer: &mut Vec<u8>,
     ) -> Result<Option<DecodedText>> {
         let by_name = (self.filter.by_name)(path);
-        if by_name == Interest::Never {
+        if by_name == Interest::Unwanted {
             return Ok(None);
         }
         let result = fs::File::open(self.location(path)).and_then(|file| {

@@ -12,7 +12,7 @@ use super::ignore_files;
 use super::reader::Reader;
 use super::scan::{Scan, Scanned};
 use crate::io::paths;
-use crate::io::read::{self, DecodedText, File};
+use crate::io::read::{self, DecodedText, InputFile};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::Source;
 
@@ -131,7 +131,7 @@ impl Search<'_> {
     /// Records a broken link. One that may have led to manifests becomes a file without text,
     /// because the files around it decide whether it matters. Any other is only a warning.
     fn add_broken_link(&mut self, link: &Path, error: &io::Error) {
-        let name = paths::name_of(link);
+        let name = paths::display_name(link);
         let target = fs::read_link(self.reader.location(link)).unwrap_or_default();
         let message = format!(
             "cannot follow the broken link {name} to {}: {error}",
@@ -144,9 +144,9 @@ impl Search<'_> {
             return;
         }
         let error = Diagnostic::error(message).help("restore its target, or delete the link");
-        self.found.files.push(File {
+        self.found.files.push(InputFile {
             source: Source::new(name, "", found_provenance(link, self.named_directory)),
-            damage: Some(error),
+            read_error: Some(error),
         });
     }
 

@@ -8,29 +8,28 @@ use std::path::{Path, PathBuf};
 
 use super::excludes::{Excludes, found_provenance};
 use super::file_system::FileSystem;
-use super::filter::Filter;
+use super::filter::FileFilter;
 use super::found_files::FoundFiles;
 use super::ignore_files;
 use super::reader::Reader;
 use super::search::search_directory;
 use crate::io::paths;
-use crate::io::read::File;
+use crate::io::read::InputFile;
 use crate::text::diagnostic::Result;
 use crate::text::source::Provenance;
 
 /// The work tree, or a copy of a git revision, as a source of input files.
-// RENAME: FileTree
-pub struct Tree {
+pub struct FileTree {
     reader: Reader,
     excludes: Excludes,
 }
 
-impl Tree {
+impl FileTree {
     /// Creates a tree in which relative paths start from `root`. That is the empty path for the
     /// working directory itself, or the working directory's counterpart in a copy of a revision.
     ///
     /// This fails if one of the globs in `excludes` is invalid.
-    pub fn new(root: PathBuf, excludes: &[String], filter: Filter) -> Result<Self> {
+    pub fn new(root: PathBuf, excludes: &[String], filter: FileFilter) -> Result<Self> {
         Ok(Self {
             reader: Reader::new(root, filter),
             excludes: Excludes::new(excludes)?,
@@ -46,7 +45,7 @@ impl Tree {
                 directories.push(path);
                 continue;
             }
-            let provenance = Provenance::Named {
+            let provenance = Provenance::Argument {
                 path: paths::absolute(path),
                 position,
             };
@@ -65,8 +64,7 @@ impl Tree {
     }
 
     /// Returns whether `--exclude` covers this absolute path, or a directory above it.
-    // RENAME: is_excluded
-    pub fn excludes(&self, path: &Path) -> bool {
+    pub fn is_excluded(&self, path: &Path) -> bool {
         let path = paths::relative(path);
         path.ancestors().any(|ancestor| {
             let is_directory = ancestor != path || ancestor.is_dir();
@@ -75,8 +73,8 @@ impl Tree {
     }
 }
 
-impl FileSystem for Tree {
-    fn read(&self, path: &Path) -> Option<File> {
+impl FileSystem for FileTree {
+    fn read(&self, path: &Path) -> Option<InputFile> {
         let path = paths::relative(path);
         if !self.reader.location(&path).is_file() {
             return None;
@@ -118,17 +116,17 @@ fn relative_from_dot(path: &Path) -> PathBuf {
 }
 
 /// Sorts files by path and keeps one of each. A file that is both named and found counts as named.
-fn sort_and_deduplicate(files: &mut Vec<File>) {
+fn sort_and_deduplicate(files: &mut Vec<InputFile>) {
     files.sort_by(|a, b| {
         let by_path = a.source.path().cmp(&b.source.path());
-        by_path.then(a.source.is_found().cmp(&b.source.is_found()))
+        by_path.then(a.source.is_discovered().cmp(&b.source.is_discovered()))
     });
     files.dedup_by(|a, b| a.source.path() == b.source.path());
 }
 
 /// Returns whether a file is empty because this program's output is redirected to it. In
 /// `render . > FILE`, the shell truncates the file before the program starts.
-fn is_emptied_by_redirection(file: &File) -> bool {
+fn is_emptied_by_redirection(file: &InputFile) -> bool {
     if !file.source.text.is_empty() {
         return false;
     }

@@ -13,15 +13,14 @@ use crate::text::diagnostic::{Diagnostic, Result};
 const SERVICE_ACCOUNT_DIRECTORY: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /// The address of an API server, and the credentials to present to it.
-// RENAME: ConnectionSettings
-pub struct Access {
+pub struct ConnectionSettings {
     /// The name of the context that the settings come from.
     pub(super) context: String,
     pub(super) cluster: Cluster,
     pub(super) user: AuthInfo,
 }
 
-impl Access {
+impl ConnectionSettings {
     /// Returns the settings for the service account of the pod in which this program runs.
     pub fn in_cluster() -> Result<Self> {
         let Some(server) = in_cluster_server() else {

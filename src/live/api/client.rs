@@ -17,7 +17,7 @@ use kube::{Client, Config};
 use secrecy::ExposeSecret;
 use tower::{BoxError, Service, ServiceBuilder};
 
-use super::access::Access;
+use super::access::ConnectionSettings;
 use super::errors::{root_cause, unusable_context};
 use super::{exec, proxy};
 use crate::text::diagnostic::{Diagnostic, Result};
@@ -29,7 +29,10 @@ pub(super) struct ApiClient {
 }
 
 /// Builds a client. This may run a credential plugin, which is limited by `plugin_timeout`.
-pub(super) async fn build(access: &Access, plugin_timeout: Duration) -> Result<ApiClient> {
+pub(super) async fn build(
+    access: &ConnectionSettings,
+    plugin_timeout: Duration,
+) -> Result<ApiClient> {
     let config = build_config(access, plugin_timeout).await?;
     let mut server = host_and_port(&config.cluster_url).to_owned();
 
@@ -50,7 +53,7 @@ pub(super) async fn build(access: &Access, plugin_timeout: Duration) -> Result<A
     }
 }
 
-async fn build_config(access: &Access, plugin_timeout: Duration) -> Result<Config> {
+async fn build_config(access: &ConnectionSettings, plugin_timeout: Duration) -> Result<Config> {
     let cluster = &access.cluster;
     let mut config = Config::new(server_url(access)?);
     config.root_cert = access.root_certificates()?;
@@ -70,7 +73,7 @@ async fn build_config(access: &Access, plugin_timeout: Duration) -> Result<Confi
     Ok(config)
 }
 
-fn server_url(access: &Access) -> Result<Uri> {
+fn server_url(access: &ConnectionSettings) -> Result<Uri> {
     if let Some(server) = &access.cluster.server
         && let Ok(url) = server.parse::<Uri>()
         && url.scheme().is_some()

@@ -16,11 +16,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use tower::BoxError;
 
-use super::access::Access;
+use super::access::ConnectionSettings;
 use super::client::{self, ApiClient};
 use super::errors::root_cause;
 use super::runtime::with_timeout;
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::go::duration;
 use crate::text::limits;
 use crate::text::source::Source;
@@ -60,7 +60,7 @@ impl Connection {
     ///
     /// `timeout` applies separately to the credential plugin and to each request. Zero means that
     /// there is no limit.
-    pub async fn open(access: &Access, timeout: Duration) -> Result<Self> {
+    pub async fn open(access: &ConnectionSettings, timeout: Duration) -> Result<Self> {
         let timeout = if timeout.is_zero() {
             Duration::MAX
         } else {
@@ -214,13 +214,13 @@ impl Connection {
                 .error(format!(
                     "this account has no permission to {verb} {description} (403 Forbidden)"
                 ))
-                .of_kind(Kind::Withheld)
+                .with_kind(DiagnosticKind::Unavailable)
                 .help(format!("grant it `{verb}` on that")),
             StatusCode::NOT_FOUND => self
                 .error(format!(
                     "{server} does not serve {description} (404 Not Found)"
                 ))
-                .of_kind(Kind::Withheld)
+                .with_kind(DiagnosticKind::Unavailable)
                 .help("check the context's server"),
             _ => self
                 .error(format!("{server} answered {status}"))

@@ -11,7 +11,7 @@ use kube::config::AuthInfo;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::access::Access;
+use super::access::ConnectionSettings;
 use super::context::{Context, Contexts};
 use super::errors::unusable_context;
 use crate::io::read;
@@ -65,8 +65,8 @@ impl Kubeconfig {
     fn merge_file(&mut self, path: &Path) -> Result<()> {
         let source = read::read(path)?;
         let directory = path.parent().unwrap_or(path);
-        for document in Documents::of_file(&source.text) {
-            let document = document.map_err(|error| error.diagnostic(&source))?;
+        for document in Documents::from_file_text(&source.text) {
+            let document = document.map_err(|error| error.to_diagnostic(&source))?;
             let root = Field::root(&source, &document.root);
             if self.current_context.is_none()
                 && let Some(name) = root.get("current-context").text()
@@ -118,8 +118,7 @@ impl Kubeconfig {
     }
 
     /// Returns the server and the credentials of the context `name`.
-    // RENAME: connection_settings
-    pub fn access(&self, name: &str) -> Result<Access> {
+    pub fn connection_settings(&self, name: &str) -> Result<ConnectionSettings> {
         let Some(context) = find(&self.contexts, name) else {
             let message = format!("the kubeconfig has no context {}", prose::quote(name));
             return Err(Diagnostic::error(message).help(self.contexts().context_option_help()));
@@ -137,7 +136,7 @@ impl Kubeconfig {
             // A context without a user connects anonymously.
             _ => AuthInfo::default(),
         };
-        Ok(Access {
+        Ok(ConnectionSettings {
             context: name.to_owned(),
             cluster,
             user,

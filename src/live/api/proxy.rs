@@ -6,14 +6,14 @@ use std::net::IpAddr;
 use http::Uri;
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 
-use super::access::Access;
+use super::access::ConnectionSettings;
 use super::errors::unusable_context;
 use crate::text::diagnostic::{Diagnostic, Result};
 
 const HTTPS_PORT: u16 = 443;
 
 /// Returns the proxy for `server`. A `proxy-url` in the kubeconfig overrides the environment.
-pub(super) fn select(access: &Access, server: &Uri) -> Result<Option<Intercept>> {
+pub(super) fn select(access: &ConnectionSettings, server: &Uri) -> Result<Option<Intercept>> {
     let Some(proxy_url) = &access.cluster.proxy_url else {
         return Ok(from_environment(server));
     };

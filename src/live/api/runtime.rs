@@ -21,8 +21,7 @@ static RUNTIME: LazyLock<io::Result<Runtime>> = LazyLock::new(|| {
 });
 
 /// Runs `future` to completion. This fails only if the runtime cannot be started.
-// RENAME: block_on
-pub fn wait<T>(future: impl Future<Output = T>) -> Result<T> {
+pub fn block_on<T>(future: impl Future<Output = T>) -> Result<T> {
     match &*RUNTIME {
         Ok(runtime) => Ok(runtime.block_on(future)),
         Err(error) => Err(Diagnostic::error(format!(
@@ -45,12 +44,12 @@ mod tests {
     #[test]
     fn a_finished_future_gives_its_output() {
         let future = with_timeout(Duration::MAX, future::ready(7));
-        assert_eq!(wait(future), Ok(Some(7)));
+        assert_eq!(block_on(future), Ok(Some(7)));
     }
 
     #[test]
     fn a_future_that_never_finishes_times_out() {
         let future = with_timeout(Duration::ZERO, future::pending::<()>());
-        assert_eq!(wait(future), Ok(None));
+        assert_eq!(block_on(future), Ok(None));
     }
 }

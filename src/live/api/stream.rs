@@ -42,7 +42,7 @@ impl<'a> Stream<'a> {
     /// Waits for the next chunk, which may be empty. Returns `None` at the end of the body.
     fn receive_chunk(&mut self) -> Result<Option<Bytes>> {
         let next_frame = async { Ok(self.body.frame().await.transpose()?) };
-        let frame = runtime::wait(self.connection.run_with_timeout(next_frame))??;
+        let frame = runtime::block_on(self.connection.run_with_timeout(next_frame))??;
         Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
     }
 }

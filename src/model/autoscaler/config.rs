@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::expanders::{Chain, PRIORITY};
+use super::expanders::{ExpanderChain, PRIORITY};
 use super::setting::{Layer, Setting};
 use super::timer::Timer;
 use super::unused::WhyUnused;
@@ -17,14 +17,11 @@ pub const DEFAULT_NAMESPACE: &str = "kube-system";
 pub const DEFAULT_STATUS_NAME: &str = "cluster-autoscaler-status";
 
 /// The flag that names the only labels that balancing compares.
-// RENAME: BALANCING_LABEL_FLAG
-pub const BALANCING_LABEL: &str = "balancing-label";
+pub const BALANCING_LABEL_FLAG: &str = "balancing-label";
 /// The flag that names a label that balancing does not compare.
-// RENAME: BALANCING_IGNORE_LABEL_FLAG
-pub const BALANCING_IGNORE_LABEL: &str = "balancing-ignore-label";
+pub const BALANCING_IGNORE_LABEL_FLAG: &str = "balancing-ignore-label";
 /// The flag that makes the autoscaler use its built-in list of EC2 types instead of asking AWS.
-// RENAME: STATIC_INSTANCE_LIST_FLAG
-pub const STATIC_TYPES: &str = "aws-use-static-instance-list";
+pub const STATIC_INSTANCE_LIST_FLAG: &str = "aws-use-static-instance-list";
 
 /// On these clouds the autoscaler scales only the vendor's managed pools, and so no kops group.
 const CLOUDS_WITHOUT_PROVIDER: [&str; 3] = ["digitalocean", "scaleway", "linode"];
@@ -38,11 +35,9 @@ const OLDEST_MODELED_MINOR: u32 = 22;
 #[derive(Clone, Default)]
 pub struct Autoscaler {
     /// Whether the tool that installs the autoscaler runs it at all.
-    // RENAME: enabled
-    pub runs: Option<Setting<bool>>,
+    pub enabled: Option<Setting<bool>>,
     /// The value of `--expander`.
-    // RENAME: expander_chain
-    pub chain: Option<Setting<Chain>>,
+    pub expander_chain: Option<Setting<ExpanderChain>>,
     /// The value of `--namespace`.
     pub namespace: Option<Setting<String>>,
     pub version: Option<Setting<Version>>,
@@ -54,12 +49,10 @@ pub struct Autoscaler {
     pub status_name: Option<Setting<String>>,
     pub timers: BTreeMap<Timer, Setting<Duration>>,
     /// The other flags that matter here, as pairs of name and value. A flag may be repeated.
-    // RENAME: other_flags
-    pub others: Option<Setting<Vec<(String, String)>>>,
+    pub other_flags: Option<Setting<Vec<(String, String)>>>,
     /// Whether a file that was not checked may change the flags or the image. If so, a missing
     /// setting cannot be assumed to have its default.
-    // RENAME: has_unknown_flags
-    pub is_in_doubt: bool,
+    pub has_unknown_flags: bool,
 }
 
 impl Autoscaler {
@@ -67,8 +60,12 @@ impl Autoscaler {
     /// if the layers are the same.
     #[must_use]
     pub fn merged(&self, other: &Self) -> Self {
-        let enabled = stronger(self.runs.as_ref(), other.runs.as_ref(), Layer::WEAKEST);
-        let has_unknown_flags = self.is_in_doubt || other.is_in_doubt;
+        let enabled = stronger(
+            self.enabled.as_ref(),
+            other.enabled.as_ref(),
+            Layer::WEAKEST,
+        );
+        let has_unknown_flags = self.has_unknown_flags || other.has_unknown_flags;
         let is_addon_disabled = self.is_disabled() || other.is_disabled();
 
         // The layer that installs the autoscaler decides which layers can still supply a flag.
@@ -90,8 +87,12 @@ impl Autoscaler {
         }
 
         Self {
-            runs: enabled,
-            chain: stronger(self.chain.as_ref(), other.chain.as_ref(), weakest),
+            enabled: enabled,
+            expander_chain: stronger(
+                self.expander_chain.as_ref(),
+                other.expander_chain.as_ref(),
+                weakest,
+            ),
             namespace: stronger(self.namespace.as_ref(), other.namespace.as_ref(), weakest),
             balances: stronger(self.balances.as_ref(), other.balances.as_ref(), weakest),
             status_name: stronger(
@@ -99,7 +100,11 @@ impl Autoscaler {
                 other.status_name.as_ref(),
                 weakest,
             ),
-            others: stronger(self.others.as_ref(), other.others.as_ref(), weakest),
+            other_flags: stronger(
+                self.other_flags.as_ref(),
+                other.other_flags.as_ref(),
+                weakest,
+            ),
             timers,
             // These two have no default to fall back on, so any layer may supply them.
             version: stronger(
@@ -109,30 +114,31 @@ impl Autoscaler {
             ),
             cloud: stronger(self.cloud.as_ref(), other.cloud.as_ref(), Layer::WEAKEST),
             // The running Deployment shows the outcome of every file, checked or not.
-            is_in_doubt: has_unknown_flags && weakest != Layer::Running,
+            has_unknown_flags: has_unknown_flags && weakest != Layer::Running,
         }
     }
 
     /// Forgets the settings that a file which was not checked may change. All that remains is that
     /// the autoscaler runs, and its namespace.
     #[must_use]
-    // RENAME: with_unknown_flags
-    pub fn in_doubt(self) -> Self {
+    pub fn with_unknown_flags(self) -> Self {
         let enabled = Setting {
             value: true,
-            layer: self.runs.map_or(Layer::Deployment, |enabled| enabled.layer),
+            layer: self
+                .enabled
+                .map_or(Layer::Deployment, |enabled| enabled.layer),
             place: None,
         };
         Self {
-            runs: Some(enabled),
+            enabled: Some(enabled),
             namespace: self.namespace,
-            is_in_doubt: true,
+            has_unknown_flags: true,
             ..Self::default()
         }
     }
 
     fn is_disabled(&self) -> bool {
-        self.runs.as_ref().is_some_and(|enabled| !enabled.value)
+        self.enabled.as_ref().is_some_and(|enabled| !enabled.value)
     }
 
     /// Returns the namespace in which the autoscaler looks for its ConfigMaps.
@@ -175,9 +181,8 @@ impl Autoscaler {
     }
 
     /// Returns every value that is given for one of the `other_flags`, in order.
-    // RENAME: flag_values
-    pub fn values_of(&self, flag: &'static str) -> impl Iterator<Item = &str> {
-        let flags = self.others.iter().flat_map(|setting| &setting.value);
+    pub fn flag_values(&self, flag: &'static str) -> impl Iterator<Item = &str> {
+        let flags = self.other_flags.iter().flat_map(|setting| &setting.value);
         flags
             .filter(move |(name, _)| name == flag)
             .map(|(_, value)| value.as_str())
@@ -185,16 +190,15 @@ impl Autoscaler {
 
     /// Returns the names of the expanders, if they are known.
     pub fn expanders(&self) -> Option<Vec<&str>> {
-        let chain = self.chain.as_ref()?;
+        let chain = self.expander_chain.as_ref()?;
         Some(chain.value.names(self.version()))
     }
 
     /// Returns a key that is equal for two autoscalers that behave the same, wherever their
     /// settings came from. It is not meant to be shown.
-    // RENAME: behavior_key
-    pub fn gist(&self) -> String {
+    pub fn behavior_key(&self) -> String {
         let behavior = (
-            self.runs.as_ref().map(|enabled| enabled.value),
+            self.enabled.as_ref().map(|enabled| enabled.value),
             self.expanders(),
             self.namespace(),
             self.version(),
@@ -205,8 +209,7 @@ impl Autoscaler {
     }
 
     /// Returns a note for the user if the version is older than any that this program models.
-    // RENAME: old_version_note
-    pub fn note_on_age(&self) -> Option<Diagnostic> {
+    pub fn old_version_note(&self) -> Option<Diagnostic> {
         let version = self.version.as_ref()?;
         if !version.value.is_before(OLDEST_MODELED_MINOR) {
             return None;
@@ -229,16 +232,16 @@ impl Autoscaler {
 
     /// Returns whether the priorities are known to decide which group grows.
     pub fn uses_priorities(&self) -> bool {
-        self.chain.is_some() && self.why_unused().is_none()
+        self.expander_chain.is_some() && self.why_unused().is_none()
     }
 
     /// Returns why the priorities do not decide which group grows, with the source of the setting
     /// that is responsible. `None` means that they decide, as far as is known.
     pub fn why_unused(&self) -> Option<Setting<WhyUnused>> {
-        if let Some(enabled) = &self.runs
+        if let Some(enabled) = &self.enabled
             && !enabled.value
         {
-            return Some(enabled.with_value(WhyUnused::Off));
+            return Some(enabled.with_value(WhyUnused::Disabled));
         }
         if let Some(cloud) = &self.cloud
             && self.lacks_provider()
@@ -246,15 +249,15 @@ impl Autoscaler {
             return Some(cloud.with_value(WhyUnused::NoProvider(cloud.value.clone())));
         }
 
-        let chain = self.chain.as_ref()?;
+        let chain = self.expander_chain.as_ref()?;
         if let Some(error) = chain.value.startup_error(self.version()) {
-            return Some(chain.with_value(WhyUnused::Invalid(error)));
+            return Some(chain.with_value(WhyUnused::InvalidExpanders(error)));
         }
         let names = chain.value.names(self.version());
         let reason = match names.iter().position(|&name| name == PRIORITY) {
             Some(0) => return None,
             Some(_) => WhyUnused::NotFirst(names[0].to_owned()),
-            None => WhyUnused::Absent(names.join(",")),
+            None => WhyUnused::OtherExpanders(names.join(",")),
         };
         Some(chain.with_value(reason))
     }
@@ -263,7 +266,7 @@ impl Autoscaler {
     /// an autoscaler that was installed in another way, and that uses the priorities.
     pub fn why_surely_unused(&self) -> Option<Setting<WhyUnused>> {
         let reason = self.why_unused()?;
-        if reason.value == WhyUnused::Off && reason.layer == Layer::Cluster {
+        if reason.value == WhyUnused::Disabled && reason.layer == Layer::Cluster {
             return None;
         }
         Some(reason)
@@ -298,14 +301,14 @@ mod tests {
 
     fn installed_by(layer: Layer) -> Autoscaler {
         Autoscaler {
-            runs: setting(layer, true),
+            enabled: setting(layer, true),
             ..Autoscaler::default()
         }
     }
 
     fn with_expanders(layer: Layer, flag: &str) -> Autoscaler {
         Autoscaler {
-            chain: setting(layer, Chain::parse(flag)),
+            expander_chain: setting(layer, ExpanderChain::parse(flag)),
             ..installed_by(layer)
         }
     }
@@ -327,9 +330,17 @@ mod tests {
 
     #[test]
     fn only_the_running_deployment_settles_unknown_flags() {
-        let patched = installed_by(Layer::Helm).in_doubt();
-        assert!(patched.merged(&installed_by(Layer::Deployment)).is_in_doubt);
-        assert!(!patched.merged(&installed_by(Layer::Running)).is_in_doubt);
+        let patched = installed_by(Layer::Helm).with_unknown_flags();
+        assert!(
+            patched
+                .merged(&installed_by(Layer::Deployment))
+                .has_unknown_flags
+        );
+        assert!(
+            !patched
+                .merged(&installed_by(Layer::Running))
+                .has_unknown_flags
+        );
     }
 
     #[test]
@@ -337,7 +348,10 @@ mod tests {
         for (flag, expected) in [
             ("priority,random", None),
             ("price,priority", Some(WhyUnused::NotFirst("price".into()))),
-            ("least-waste", Some(WhyUnused::Absent("least-waste".into()))),
+            (
+                "least-waste",
+                Some(WhyUnused::OtherExpanders("least-waste".into())),
+            ),
         ] {
             let reason = with_expanders(Layer::Helm, flag).why_unused();
             assert_eq!(reason.map(|reason| reason.value), expected);

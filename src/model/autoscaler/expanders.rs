@@ -26,33 +26,31 @@ const LEAST_WASTE_DEFAULT_SINCE: u32 = 33;
 
 /// The value of the `--expander` flag.
 #[derive(Clone, Debug, PartialEq, Eq)]
-// RENAME: ExpanderChain
-pub enum Chain {
+pub enum ExpanderChain {
     /// The flag is not set. The default depends on the version, but it is never `priority`.
     Default,
     /// The flag names these expanders, which may not be valid.
-    // RENAME: Explicit
-    Of(Vec<String>),
+    Explicit(Vec<String>),
 }
 
-impl Chain {
+impl ExpanderChain {
     /// Splits the flag at its commas. The autoscaler trims nothing, so a space after a comma is
     /// part of the next name.
     pub fn parse(text: &str) -> Self {
-        Self::Of(text.split(',').map(str::to_owned).collect())
+        Self::Explicit(text.split(',').map(str::to_owned).collect())
     }
 
     /// Returns the names of the expanders in order, as messages show them.
     pub fn names(&self, version: Version) -> Vec<&str> {
         match self {
-            Self::Of(names) => names.iter().map(String::as_str).collect(),
+            Self::Explicit(names) => names.iter().map(String::as_str).collect(),
             Self::Default => vec![default_expander(version)],
         }
     }
 
     /// Returns the reason that the autoscaler refuses to start with this chain, if it does.
     pub(super) fn startup_error(&self, version: Version) -> Option<String> {
-        let Self::Of(names) = self else {
+        let Self::Explicit(names) = self else {
             return None;
         };
         for (index, name) in names.iter().enumerate() {
@@ -106,7 +104,7 @@ mod tests {
     use super::*;
 
     fn startup_error(flag: &str, version: &str) -> Option<String> {
-        Chain::parse(flag).startup_error(version.parse().unwrap())
+        ExpanderChain::parse(flag).startup_error(version.parse().unwrap())
     }
 
     #[test]

@@ -11,10 +11,10 @@ mod timer;
 mod unused;
 
 pub use config::{
-    Autoscaler, BALANCING_IGNORE_LABEL, BALANCING_LABEL, DEFAULT_NAMESPACE, DEFAULT_STATUS_NAME,
-    STATIC_TYPES,
+    Autoscaler, BALANCING_IGNORE_LABEL_FLAG, BALANCING_LABEL_FLAG, DEFAULT_NAMESPACE,
+    DEFAULT_STATUS_NAME, STATIC_INSTANCE_LIST_FLAG,
 };
-pub use expanders::Chain;
+pub use expanders::ExpanderChain;
 pub use setting::{Layer, Setting};
 pub use timer::Timer;
 pub use unused::WhyUnused;

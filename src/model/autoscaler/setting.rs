@@ -56,8 +56,7 @@ impl Layer {
     pub(super) const WEAKEST: Self = Self::HostedCluster;
 
     /// Creates a setting of this layer.
-    // RENAME: setting_at
-    pub fn at<T>(self, place: Place, value: T) -> Setting<T> {
+    pub fn setting_at<T>(self, place: Place, value: T) -> Setting<T> {
         Setting {
             value,
             layer: self,

@@ -10,16 +10,13 @@ use crate::text::prose::quote;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum WhyUnused {
     /// The autoscaler is turned off.
-    // RENAME: Disabled
-    Off,
+    Disabled,
     /// The autoscaler's provider for this cloud cannot scale the groups that kops creates.
     NoProvider(String),
     /// The autoscaler refuses to start with its expanders, for this reason.
-    // RENAME: InvalidExpanders
-    Invalid(String),
+    InvalidExpanders(String),
     /// The autoscaler uses these expanders, and `priority` is not among them.
-    // RENAME: OtherExpanders
-    Absent(String),
+    OtherExpanders(String),
     /// This expander comes first in the chain, so `priority` only breaks its ties.
     NotFirst(String),
 }
@@ -27,10 +24,10 @@ pub enum WhyUnused {
 impl fmt::Display for Setting<WhyUnused> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.value {
-            WhyUnused::Off if self.layer == Layer::Cluster => {
+            WhyUnused::Disabled if self.layer == Layer::Cluster => {
                 write!(f, "this Cluster does not enable cluster-autoscaler")
             }
-            WhyUnused::Off => {
+            WhyUnused::Disabled => {
                 let layer = self.layer.name();
                 write!(f, "cluster-autoscaler is turned off by {layer}")
             }
@@ -40,11 +37,11 @@ impl fmt::Display for Setting<WhyUnused> {
                  vendor's managed pools",
                 quote(cloud)
             ),
-            WhyUnused::Invalid(reason) => write!(
+            WhyUnused::InvalidExpanders(reason) => write!(
                 f,
                 "cluster-autoscaler does not start with these expanders, as {reason}"
             ),
-            WhyUnused::Absent(names) => write!(f, "the expander is {}", quote(names)),
+            WhyUnused::OtherExpanders(names) => write!(f, "the expander is {}", quote(names)),
             WhyUnused::NotFirst(first) => write!(
                 f,
                 "the expander {} comes first, so they only break its ties",

@@ -55,23 +55,20 @@ impl<'a> Fit<'a> {
 
 /// Whether a pod fits one group, both on its template and on a running node.
 #[derive(Clone, Copy)]
-// RENAME: GroupFit
-pub struct Fits<'a> {
+pub struct GroupFit<'a> {
     /// The answer that the autoscaler gets at the group's current size: `template` if the group is
     /// empty, and `node` if it is not.
-    // RENAME: current
-    pub seen: Fit<'a>,
+    pub current: Fit<'a>,
     /// The answer for the template. For a group that is never empty, this is the same as `node`.
     pub template: Fit<'a>,
     /// The answer for a running node.
     pub node: Fit<'a>,
 }
 
-impl Fits<'_> {
+impl GroupFit<'_> {
     /// Explains what the answer depends on, unless the template and a running node give the same
     /// certain answer.
-    // RENAME: caveat
-    pub fn doubt(&self) -> Option<String> {
+    pub fn caveat(&self) -> Option<String> {
         match (self.template, self.node) {
             (Fit::Yes, Fit::Yes) | (Fit::No(_), Fit::No(_)) => None,
             (Fit::No(reason), _) => Some(format!("while the group is empty, the pod {reason}")),

@@ -56,7 +56,7 @@ impl<'a> Capacity<'a> {
     /// Checks the template, which has the group's first machine type.
     fn check_template(&self, resource: &'a str, needs: u64) -> Fit<'a> {
         let machine = self.machine_name(0);
-        let is_on_aws = self.nodes.is_some_and(|nodes| nodes.template.is_of_aws);
+        let is_on_aws = self.nodes.is_some_and(|nodes| nodes.template.is_on_aws);
 
         // A tag overrides the machine type. An AWS template knows nothing of the root volume.
         let mut nominal = self
@@ -82,7 +82,7 @@ impl<'a> Capacity<'a> {
         if needs <= has.saturating_sub(taken) {
             return Fit::Yes;
         }
-        Fit::No(Reason::Short {
+        Fit::No(Reason::Insufficient {
             resource,
             needs,
             machine,
@@ -116,14 +116,14 @@ impl<'a> Capacity<'a> {
             return Fit::Yes;
         }
 
-        let insufficient = Reason::Short {
+        let insufficient = Reason::Insufficient {
             resource,
             needs,
             machine,
             has,
             taken,
         };
-        let near_capacity = Reason::Tight {
+        let near_capacity = Reason::NearCapacity {
             resource,
             needs,
             machine,
@@ -142,7 +142,8 @@ impl<'a> Capacity<'a> {
     }
 
     fn has_instance_requirements(&self) -> bool {
-        self.nodes.is_some_and(|nodes| nodes.least.is_some())
+        self.nodes
+            .is_some_and(|nodes| nodes.minimum_machine.is_some())
     }
 
     /// Returns what messages call the machine at `index`.
@@ -168,7 +169,7 @@ impl<'a> Capacity<'a> {
         if resource != EPHEMERAL_STORAGE {
             return None;
         }
-        self.nodes?.disk
+        self.nodes?.root_volume_size
     }
 }
 
@@ -201,10 +202,10 @@ mod tests {
     fn aws_nodes(machine_types: &[&str]) -> Nodes {
         let mut nodes = Nodes {
             machine_types: machine_types.iter().map(ToString::to_string).collect(),
-            disk: Some(128 * GIB),
+            root_volume_size: Some(128 * GIB),
             ..Nodes::default()
         };
-        nodes.template.is_of_aws = true;
+        nodes.template.is_on_aws = true;
         nodes
     }
 

@@ -1,20 +1,19 @@
 //! Tries pods on one node group, by running the placement and capacity checks on both its template
 //! and a running node.
 
-use super::answer::{Fit, Fits};
+use super::answer::{Fit, GroupFit};
 use super::capacity::Capacity;
 use super::node_kind::NodeKind;
 use super::placement::check_placement;
 use super::reason::Reason;
-use crate::model::autoscaler::{Autoscaler, STATIC_TYPES};
+use crate::model::autoscaler::{Autoscaler, STATIC_INSTANCE_LIST_FLAG};
 use crate::model::machines;
 use crate::model::node_group::NodeGroup;
 use crate::model::pod::Pod;
 use crate::model::version::Version;
 
 /// Checks pods against one group. It holds the work that is the same for every pod.
-// RENAME: FitChecker
-pub struct Host<'a> {
+pub struct FitChecker<'a> {
     pub group: &'a NodeGroup<'a>,
     /// The machine type of the group's template, if the autoscaler may not know that type.
     pub unlisted_type: Option<&'a str>,
@@ -22,7 +21,7 @@ pub struct Host<'a> {
     version: Version,
 }
 
-impl<'a> Host<'a> {
+impl<'a> FitChecker<'a> {
     /// Prepares to check pods against a group. The DaemonSet pods among `pods` that may run on the
     /// group reduce its capacity.
     pub fn new(group: &'a NodeGroup<'a>, autoscaler: &Autoscaler, pods: &'a [Pod]) -> Self {
@@ -42,8 +41,7 @@ impl<'a> Host<'a> {
     }
 
     /// Returns whether a pod fits the group.
-    // RENAME: check
-    pub fn fits(&self, pod: &'a Pod) -> Fits<'a> {
+    pub fn check(&self, pod: &'a Pod) -> GroupFit<'a> {
         let node = self.check_on(NodeKind::Running, pod);
         let template = if self.group.can_be_empty() {
             self.check_on_template(pod)
@@ -55,8 +53,8 @@ impl<'a> Host<'a> {
         } else {
             node
         };
-        Fits {
-            seen: current,
+        GroupFit {
+            current: current,
             template,
             node,
         }
@@ -89,13 +87,14 @@ impl<'a> Host<'a> {
 /// That can only happen on AWS, to a group that can be empty, and when the autoscaler relies on its
 /// built-in list of types.
 pub fn unlisted_type<'a>(group: &NodeGroup<'a>, autoscaler: &Autoscaler) -> Option<&'a str> {
-    let uses_built_in_list = autoscaler.values_of(STATIC_TYPES).last() == Some("true");
+    let uses_built_in_list =
+        autoscaler.flag_values(STATIC_INSTANCE_LIST_FLAG).last() == Some("true");
     if !uses_built_in_list || !group.can_be_empty() {
         return None;
     }
     let nodes = group.nodes?;
     // With `instanceRequirements`, the template is built from the minimum size and not from a type.
-    if !nodes.template.is_of_aws || nodes.least.is_some() {
+    if !nodes.template.is_on_aws || nodes.minimum_machine.is_some() {
         return None;
     }
     let machine_type = nodes.machine_types.first()?;

@@ -47,7 +47,7 @@ impl<'a> NodeLabels<'a> {
     fn well_known(&self, key: &str) -> LabelValue<'a> {
         let is_template = self.kind == NodeKind::Template;
         match key {
-            "kubernetes.io/arch" if is_template && self.nodes.template.is_amd64 => {
+            "kubernetes.io/arch" if is_template && self.nodes.template.is_always_amd64 => {
                 LabelValue::Known("amd64")
             }
             "kubernetes.io/arch" | "beta.kubernetes.io/arch" => match self.nodes.architecture {
@@ -81,7 +81,7 @@ impl<'a> NodeLabels<'a> {
     }
 
     fn is_aws_spot(&self) -> bool {
-        self.nodes.template.is_of_aws && self.nodes.market.is_some_and(Market::is_spot)
+        self.nodes.template.is_on_aws && self.nodes.market.is_some_and(Market::is_spot)
     }
 }
 

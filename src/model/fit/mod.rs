@@ -17,6 +17,6 @@ mod placement;
 mod reason;
 mod selector;
 
-pub use answer::{Fit, Fits};
-pub use checker::{Host, unlisted_type};
+pub use answer::{Fit, GroupFit};
+pub use checker::{FitChecker, unlisted_type};
 pub use reason::Reason;

@@ -14,6 +14,6 @@ impl NodeKind {
     /// Returns whether this is the template of a group on AWS. It has only the group's first zone
     /// and machine type, and what the group's tags declare.
     pub(super) fn is_aws_template(self, nodes: &Nodes) -> bool {
-        self == Self::Template && nodes.template.is_of_aws
+        self == Self::Template && nodes.template.is_on_aws
     }
 }

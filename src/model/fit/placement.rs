@@ -65,7 +65,7 @@ fn possible_zones<'a>(group: &NodeGroup<'a>, nodes: &'a Nodes, kind: NodeKind) -
 
 fn possible_machine_types(nodes: &Nodes, kind: NodeKind) -> &[String] {
     // With `instanceRequirements`, AWS chooses the type.
-    if nodes.least.is_some() {
+    if nodes.minimum_machine.is_some() {
         return &[];
     }
     if kind.is_aws_template(nodes) {

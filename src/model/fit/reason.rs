@@ -4,7 +4,7 @@ use std::fmt;
 
 use k8s_openapi::api::core::v1::NodeSelectorRequirement;
 
-use crate::model::nodes::{TEMPLATE_TAGS, Taint};
+use crate::model::nodes::{TEMPLATE_TAG_PREFIX, Taint};
 use crate::model::resources;
 
 /// Why a pod does not fit, or may not fit. It is displayed as words that follow "the pod".
@@ -19,8 +19,7 @@ pub enum Reason<'a> {
     /// new node can meet, whatever its labels are.
     Label(Option<&'a NodeSelectorRequirement>),
     /// The request is more than the machine has left.
-    // RENAME: Insufficient
-    Short {
+    Insufficient {
         resource: &'a str,
         needs: u64,
         machine: &'a str,
@@ -29,8 +28,7 @@ pub enum Reason<'a> {
         taken: u64,
     },
     /// The request fits the machine's nominal size, but a running node has a little less.
-    // RENAME: NearCapacity
-    Tight {
+    NearCapacity {
         resource: &'a str,
         needs: u64,
         machine: &'a str,
@@ -54,7 +52,7 @@ impl fmt::Display for Reason<'_> {
             Self::Taint(taint) => write!(f, "does not tolerate {taint}"),
             Self::Label(Some(requirement)) => write_requirement(f, requirement),
             Self::Label(None) => write!(f, "has a node affinity that no new node can meet"),
-            Self::Short {
+            Self::Insufficient {
                 resource,
                 needs,
                 machine,
@@ -62,22 +60,26 @@ impl fmt::Display for Reason<'_> {
                 taken,
             } => {
                 write_request(f, resource, needs)?;
-                write!(f, "; {machine} has {}", resources::format(resource, has))?;
+                write!(
+                    f,
+                    "; {machine} has {}",
+                    resources::format_quantity(resource, has)
+                )?;
                 // The amount that is taken is only worth mentioning if it makes the difference.
                 if needs <= has {
-                    let taken = resources::format(resource, taken);
+                    let taken = resources::format_quantity(resource, taken);
                     write!(f, ", of which {taken} is taken")?;
                 }
                 Ok(())
             }
-            Self::Tight {
+            Self::NearCapacity {
                 resource,
                 needs,
                 machine,
                 has,
             } => {
                 write_request(f, resource, needs)?;
-                let has = resources::format(resource, has);
+                let has = resources::format_quantity(resource, has);
                 write!(
                     f,
                     "; a running {machine} has a few per cent less than {has}"
@@ -85,7 +87,7 @@ impl fmt::Display for Reason<'_> {
             }
             Self::Untagged { resource, needs } => {
                 write_request(f, resource, needs)?;
-                let tag = format!("{TEMPLATE_TAGS}resources/{resource}");
+                let tag = format!("{TEMPLATE_TAG_PREFIX}resources/{resource}");
                 write!(f, "; an empty group has none without the tag {tag}")
             }
             Self::UnknownAmount {
@@ -105,7 +107,7 @@ impl fmt::Display for Reason<'_> {
 }
 
 fn write_request(f: &mut fmt::Formatter<'_>, resource: &str, amount: u64) -> fmt::Result {
-    let quantity = resources::format(resource, amount);
+    let quantity = resources::format_quantity(resource, amount);
     write!(f, "needs {quantity} of {resource}")
 }
 

@@ -12,8 +12,7 @@ use crate::text::source::Place;
 pub struct NodeGroup<'a> {
     pub id: &'a str,
     /// The InstanceGroup or NodePool that defines the group, if the manifests have it.
-    // RENAME: manifest
-    pub group: Option<&'a Group>,
+    pub manifest: Option<&'a Group>,
     /// The place where the input names the group.
     pub place: Option<&'a Place>,
     pub nodes: Option<&'a Nodes>,
@@ -21,8 +20,7 @@ pub struct NodeGroup<'a> {
     pub zones: &'a [String],
     pub size: Size,
     /// How many nodes the group is currently meant to have.
-    // RENAME: target_size
-    pub target: Option<i32>,
+    pub target_size: Option<i32>,
     pub state: Option<&'a State>,
     pub registration: Registration,
 }
@@ -42,12 +40,12 @@ impl<'a> NodeGroup<'a> {
     pub(super) fn new(id: &'a str, place: Option<&'a Place>) -> Self {
         Self {
             id,
-            group: None,
+            manifest: None,
             place,
             nodes: None,
             zones: &[],
             size: Size::default(),
-            target: None,
+            target_size: None,
             state: None,
             registration: Registration::Registered,
         }
@@ -65,7 +63,7 @@ impl<'a> NodeGroup<'a> {
             Registration::LeftOutByKops
         };
         Self {
-            group: Some(manifest),
+            manifest: Some(manifest),
             nodes: Some(&manifest.nodes),
             zones,
             size: cloud_group.size,
@@ -80,7 +78,7 @@ impl<'a> NodeGroup<'a> {
     /// one node, so that pods are tried on a running node.
     pub fn unmanaged(manifest: &'a Group) -> Self {
         Self {
-            group: Some(manifest),
+            manifest: Some(manifest),
             nodes: Some(&manifest.nodes),
             zones: &manifest.nodes.zones,
             size: Size {
@@ -103,7 +101,7 @@ impl<'a> NodeGroup<'a> {
 
     /// Returns the place of the group's priority, or of its name if it has no priority.
     pub fn priority_place(&self) -> Option<Place> {
-        match self.group {
+        match self.manifest {
             Some(manifest) => Some(manifest.priority_place()),
             None => self.place.cloned(),
         }
@@ -111,7 +109,7 @@ impl<'a> NodeGroup<'a> {
 
     /// Returns the current number of nodes if that is known, and otherwise the minimum.
     fn assumed_size(&self) -> i32 {
-        self.target.or(self.size.min).unwrap_or(0)
+        self.target_size.or(self.size.min).unwrap_or(0)
     }
 
     /// Returns whether the group has no nodes. If its current size is not known, it is assumed to
@@ -132,8 +130,7 @@ impl<'a> NodeGroup<'a> {
     }
 
     /// Returns why the group cannot grow, in words that can follow its name in a sentence.
-    // RENAME: why_cannot_grow
-    pub fn hindrance(&self) -> Option<String> {
+    pub fn why_cannot_grow(&self) -> Option<String> {
         if self.can_grow() {
             return None;
         }
@@ -141,7 +138,7 @@ impl<'a> NodeGroup<'a> {
             return Some("is not registered with the autoscaler".to_owned());
         }
         let max = self.size.max?;
-        if let Some(target) = self.target
+        if let Some(target) = self.target_size
             && self.size.min.is_none_or(|min| min < max)
         {
             return Some(format!("is full now, at {target} of {max} nodes"));

@@ -11,8 +11,7 @@ pub struct ListedGroup {
     pub place: Option<Place>,
     pub size: Size,
     /// How many nodes the group is currently meant to have.
-    // RENAME: target_size
-    pub target: Option<i32>,
+    pub target_size: Option<i32>,
     pub nodes: Option<Nodes>,
     /// The group's state, if the autoscaler's status lists the group.
     pub state: Option<State>,
@@ -34,7 +33,7 @@ impl ListedGroup {
             id: id.to_owned(),
             place,
             size: Size::default(),
-            target: None,
+            target_size: None,
             nodes: None,
             state: None,
         }
@@ -47,6 +46,6 @@ impl ListedGroup {
             return false;
         };
         let is_resizable = self.size.min.is_none_or(|min| min < max);
-        is_resizable && self.target.is_some_and(|target| target >= max)
+        is_resizable && self.target_size.is_some_and(|target| target >= max)
     }
 }

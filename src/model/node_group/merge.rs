@@ -9,8 +9,7 @@ use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
 
 /// Returns every node group that the autoscaler is meant to manage, sorted by id.
-// RENAME: autoscaled_groups
-pub fn candidates<'a>(
+pub fn autoscaled_groups<'a>(
     manifests: Option<&'a ClusterManifests>,
     listed_groups: &'a [ListedGroup],
 ) -> Result<Vec<NodeGroup<'a>>> {
@@ -76,7 +75,7 @@ fn merge_listed<'a>(group: &mut NodeGroup<'a>, listed: &'a ListedGroup) {
     // Sizes can be changed outside the manifests, so the reported ones win.
     group.size.min = listed.size.min.or(group.size.min);
     group.size.max = listed.size.max.or(group.size.max);
-    group.target = listed.target.or(group.target);
+    group.target_size = listed.target_size.or(group.target_size);
     group.state = listed.state.as_ref().or(group.state);
 }
 
@@ -95,7 +94,7 @@ fn update_registrations_from_status(groups: &mut [NodeGroup]) {
 /// A group without a manifest is assumed to be autoscaled, since it was listed.
 fn is_autoscaled(group: &NodeGroup) -> bool {
     group
-        .group
+        .manifest
         .is_none_or(|manifest| manifest.scaler == Scaler::Autoscaler)
 }
 
@@ -111,11 +110,11 @@ fn check_limits(groups: &[NodeGroup]) -> Result<()> {
                 .help("check that it is an id; no cloud allows one that long"));
         }
     }
-    if groups.len() > limits::GROUPS {
+    if groups.len() > limits::NODE_GROUPS {
         let message = format!(
             "{} groups are more than the limit of {}",
             groups.len(),
-            limits::GROUPS
+            limits::NODE_GROUPS
         );
         return Err(Diagnostic::error(message).help("give the groups of one cluster only"));
     }
@@ -137,7 +136,7 @@ mod tests {
                 ..ListedGroup::new("spot", None)
             },
         ];
-        let groups = candidates(None, &listed).unwrap();
+        let groups = autoscaled_groups(None, &listed).unwrap();
         let registrations: Vec<_> = groups
             .iter()
             .map(|group| (group.id, group.registration))

@@ -10,4 +10,4 @@ mod merge;
 
 pub use group::{NodeGroup, Registration};
 pub use listed::{ListedGroup, State};
-pub use merge::candidates;
+pub use merge::autoscaled_groups;

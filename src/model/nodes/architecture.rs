@@ -16,8 +16,7 @@ pub enum Architecture {
 
 impl Architecture {
     /// Infers the architecture from the name of a machine type on any cloud.
-    // RENAME: from_machine_type
-    pub fn of_machine(machine_type: &str) -> Self {
+    pub fn from_machine_type(machine_type: &str) -> Self {
         if is_arm(machine_type) {
             Self::Arm64
         } else {
@@ -74,7 +73,7 @@ mod tests {
             ("cpx21", "amd64"),
             ("Standard_D2s_v5", "amd64"),
         ] {
-            let architecture = Architecture::of_machine(machine_type);
+            let architecture = Architecture::from_machine_type(machine_type);
             assert_eq!(architecture.name(), expected, "{machine_type}");
         }
     }

@@ -15,8 +15,7 @@ pub enum Market {
     Spot,
     /// There is an On-Demand base, and every machine above it is Spot.
     #[serde(rename = "mixed")]
-    // RENAME: SpotAboveBase
-    SpotPastBase,
+    SpotAboveBase,
     /// More than half of the machines above the base are Spot.
     #[serde(rename = "mixed")]
     MostlySpot,
@@ -27,8 +26,7 @@ pub enum Market {
 
 impl Market {
     /// Classifies an AWS mixed instances policy.
-    // RENAME: from_policy
-    pub fn of_policy(
+    pub fn from_policy(
         on_demand_base: Option<i64>,
         on_demand_percent: Option<i64>,
         max_size: Option<i32>,
@@ -39,15 +37,14 @@ impl Market {
             100 => Self::OnDemand,
             0 if base == 0 => Self::Spot,
             _ if stays_within_base => Self::OnDemand,
-            0 => Self::SpotPastBase,
+            0 => Self::SpotAboveBase,
             ..50 => Self::MostlySpot,
             _ => Self::Mixed,
         }
     }
 
     /// Guesses the market from the words in a name or a pattern, for when nothing else reveals it.
-    // RENAME: guess_from_name
-    pub fn by_name(name: &str) -> Option<Self> {
+    pub fn guess_from_name(name: &str) -> Option<Self> {
         let name = name.to_lowercase().replace(['-', '_'], "");
         let says_spot = SPOT_WORDS.iter().any(|word| name.contains(word));
         let says_on_demand = name.contains("ondemand");
@@ -64,14 +61,14 @@ impl Market {
 
     /// Returns whether the group grows mostly by adding Spot machines.
     pub fn is_spot(self) -> bool {
-        matches!(self, Self::Spot | Self::SpotPastBase | Self::MostlySpot)
+        matches!(self, Self::Spot | Self::SpotAboveBase | Self::MostlySpot)
     }
 
     /// Returns what reports call this market.
     pub fn name(self) -> &'static str {
         match self {
             Self::Spot => "Spot",
-            Self::SpotPastBase => "base+Spot",
+            Self::SpotAboveBase => "base+Spot",
             Self::MostlySpot | Self::Mixed => "mixed",
             Self::OnDemand => "On-Demand",
         }
@@ -88,12 +85,12 @@ mod tests {
         for (base, percent, expected) in [
             (None, None, Market::OnDemand),
             (None, Some(0), Market::Spot),
-            (Some(2), Some(0), Market::SpotPastBase),
+            (Some(2), Some(0), Market::SpotAboveBase),
             (Some(10), Some(0), Market::OnDemand),
             (None, Some(49), Market::MostlySpot),
             (None, Some(50), Market::Mixed),
         ] {
-            assert_eq!(Market::of_policy(base, percent, max_size), expected);
+            assert_eq!(Market::from_policy(base, percent, max_size), expected);
         }
     }
 
@@ -106,7 +103,7 @@ mod tests {
             ("spot-or-on-demand", None),
             ("nodes", None),
         ] {
-            assert_eq!(Market::by_name(name), expected, "{name}");
+            assert_eq!(Market::guess_from_name(name), expected, "{name}");
         }
     }
 }

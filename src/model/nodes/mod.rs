@@ -12,5 +12,5 @@ mod taint;
 
 pub use architecture::Architecture;
 pub use market::Market;
-pub use spec::{Nodes, TEMPLATE_TAGS, Template};
+pub use spec::{NodeTemplate, Nodes, TEMPLATE_TAG_PREFIX};
 pub use taint::Taint;

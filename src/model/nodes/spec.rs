@@ -6,13 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::architecture::Architecture;
 use super::market::Market;
 use super::taint::Taint;
-use crate::model::autoscaler::{Autoscaler, BALANCING_IGNORE_LABEL, BALANCING_LABEL};
+use crate::model::autoscaler::{Autoscaler, BALANCING_IGNORE_LABEL_FLAG, BALANCING_LABEL_FLAG};
 use crate::model::machines::Machine;
 use crate::model::resources::{self, Resources};
 
 /// The prefix of the AWS tags from which the autoscaler builds a group's template.
-// RENAME: TEMPLATE_TAG_PREFIX
-pub const TEMPLATE_TAGS: &str = "k8s.io/cluster-autoscaler/node-template/";
+pub const TEMPLATE_TAG_PREFIX: &str = "k8s.io/cluster-autoscaler/node-template/";
 
 /// The labels in which two groups may differ and still count as similar for balancing.
 const IGNORED_IN_BALANCING: [&str; 5] = [
@@ -40,31 +39,26 @@ pub struct Nodes {
     pub taints: BTreeSet<Taint>,
     /// The minimum size from `instanceRequirements`, if the group accepts any machine type that is
     /// at least this large.
-    // RENAME: minimum_machine
-    pub least: Option<Machine>,
+    pub minimum_machine: Option<Machine>,
     /// The resources that the kubelet withholds from pods.
     pub reserved: Resources,
     /// The size of the root volume, in the units of [`Resources`].
-    // RENAME: root_volume_size
-    pub disk: Option<u64>,
+    pub root_volume_size: Option<u64>,
     /// How many of the group's nodes are On-Demand, whatever its market is.
     pub on_demand_base: i64,
-    pub template: Template,
+    pub template: NodeTemplate,
 }
 
 /// How the autoscaler's template for an empty group differs from a running node.
 #[derive(Clone, Default)]
-// RENAME: NodeTemplate
-pub struct Template {
+pub struct NodeTemplate {
     /// Whether the group is on AWS. There, the template has only the first machine type and the
     /// first zone, and it has a custom label or resource only if a tag declares it.
-    // RENAME: is_on_aws
-    pub is_of_aws: bool,
+    pub is_on_aws: bool,
     /// The one zone that the template has on AWS.
     pub zone: Option<String>,
     /// Whether the template says amd64 regardless of the machines, as kops makes it do on GCE.
-    // RENAME: is_always_amd64
-    pub is_amd64: bool,
+    pub is_always_amd64: bool,
     /// The keys of the labels that a running node has and the template lacks.
     pub missing_labels: Vec<String>,
     /// The taints that a running node has and the template lacks.
@@ -87,7 +81,7 @@ impl Nodes {
     /// Returns the size of each machine type that a node may have, with `None` for a size that is
     /// not known. The list is never empty.
     pub fn machines(&self) -> Vec<Option<Machine>> {
-        if let Some(minimum) = self.least {
+        if let Some(minimum) = self.minimum_machine {
             return vec![Some(minimum)];
         }
         if self.machine_types.is_empty() {
@@ -95,14 +89,14 @@ impl Nodes {
         }
         self.machine_types
             .iter()
-            .map(|machine_type| Machine::named(machine_type))
+            .map(|machine_type| Machine::from_type(machine_type))
             .collect()
     }
 
     /// Applies one tag of an AWS Auto Scaling group. A tag that does not declare a label, a
     /// resource or a taint to the autoscaler is ignored.
     pub fn add_tag(&mut self, key: &str, value: &str) {
-        let Some(declaration) = key.strip_prefix(TEMPLATE_TAGS) else {
+        let Some(declaration) = key.strip_prefix(TEMPLATE_TAG_PREFIX) else {
             return;
         };
         match declaration.split_once('/') {
@@ -110,7 +104,7 @@ impl Nodes {
                 self.labels.insert(label.to_owned(), value.to_owned());
             }
             Some(("resources", name)) => {
-                if let Some(amount) = resources::parse(value) {
+                if let Some(amount) = resources::parse_quantity(value) {
                     self.template.resources.0.insert(name.to_owned(), amount);
                 }
             }
@@ -136,10 +130,10 @@ impl Nodes {
 
 fn is_compared_in_balancing(label: &str, autoscaler: &Autoscaler) -> bool {
     // With `--balancing-label`, the autoscaler compares the labels that it names and no others.
-    let mut chosen = autoscaler.values_of(BALANCING_LABEL).peekable();
+    let mut chosen = autoscaler.flag_values(BALANCING_LABEL_FLAG).peekable();
     if chosen.peek().is_some() {
         return chosen.any(|key| key == label);
     }
-    let mut ignored = autoscaler.values_of(BALANCING_IGNORE_LABEL);
+    let mut ignored = autoscaler.flag_values(BALANCING_IGNORE_LABEL_FLAG);
     !IGNORED_IN_BALANCING.contains(&label) && !ignored.any(|key| key == label)
 }

@@ -48,12 +48,10 @@ pub enum FlawKind {
         winner: Option<Place>,
     },
     /// A key is not a plain decimal number. For example, `010` is read as priority 8.
-    // RENAME: SurprisingKey
-    OddKey { text: String, priority: i64 },
+    SurprisingKey { text: String, priority: i64 },
     /// The two parsers read an entry differently. For example, the text `yes` has the reading
     /// `true` from 1.35.
-    // RENAME: SurprisingEntry
-    OddEntry { text: String, reading: String },
+    SurprisingEntry { text: String, reading: String },
     /// An entry is empty or null, so it matches every group.
     EmptyEntry,
     /// An entry is indented under the previous one, so YAML joins the two into one pattern.
@@ -73,11 +71,11 @@ impl FlawKind {
         match self {
             Self::QuotedKey { priority, .. }
             | Self::Duplicate { priority, .. }
-            | Self::OddKey { priority, .. } => priority.to_string(),
+            | Self::SurprisingKey { priority, .. } => priority.to_string(),
             Self::Syntax { line: text, .. }
             | Self::BadKey { text }
             | Self::BadPattern { text, .. }
-            | Self::OddEntry { text, .. }
+            | Self::SurprisingEntry { text, .. }
             | Self::FoldedEntry { text }
             | Self::ControlCharacter { text }
             | Self::Placeholder { text } => text.trim().to_owned(),
@@ -101,8 +99,8 @@ impl FlawKind {
             | Self::BadKey { .. }
             | Self::BadPattern { .. } => true,
             Self::Duplicate { .. }
-            | Self::OddKey { .. }
-            | Self::OddEntry { .. }
+            | Self::SurprisingKey { .. }
+            | Self::SurprisingEntry { .. }
             | Self::EmptyEntry
             | Self::FoldedEntry { .. }
             | Self::ControlCharacter { .. }

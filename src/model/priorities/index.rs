@@ -17,8 +17,7 @@ use crate::text::{limits, prose};
 /// Returns, for each pattern, the indices of the ids that it matches in ascending order.
 ///
 /// This fails if the work would exceed one of the limits.
-// RENAME: match_all
-pub fn matching(patterns: &[&Pattern], ids: &[&str]) -> Result<Vec<Vec<usize>>> {
+pub fn match_all(patterns: &[&Pattern], ids: &[&str]) -> Result<Vec<Vec<usize>>> {
     if ids.is_empty() {
         return Ok(vec![Vec::new(); patterns.len()]);
     }
@@ -111,7 +110,7 @@ impl<'a> Keywords<'a> {
                     comparisons += self.pattern_counts[keyword];
                 }
             }
-            if comparisons > limits::COMPARISONS {
+            if comparisons > limits::PATTERN_COMPARISONS {
                 return Err(too_many_comparisons());
             }
         }
@@ -122,7 +121,7 @@ impl<'a> Keywords<'a> {
 fn too_many_comparisons() -> Diagnostic {
     let message = format!(
         "matching these patterns takes more than the limit of {} comparisons",
-        limits::COMPARISONS
+        limits::PATTERN_COMPARISONS
     );
     Diagnostic::error(message).help("use fewer patterns that could match any group")
 }
@@ -146,7 +145,7 @@ mod tests {
         let patterns = ["spot", "^spot-[a-c]$", "^gpu$|-a$", "arm"];
         let patterns = patterns.map(|text| Pattern::new(text).unwrap());
         assert_eq!(
-            matching(&patterns.each_ref(), &ids).unwrap(),
+            match_all(&patterns.each_ref(), &ids).unwrap(),
             [vec![0, 2, 3], vec![0], vec![0, 1], vec![]]
         );
     }

@@ -24,14 +24,14 @@ pub(super) fn read_key(key: &Scalar, parser: Parser, reader: Option<MapReader>) 
     match (reader, parser) {
         (Some(MapReader::Kops), _) => read_as_kops(key),
         (Some(MapReader::Helm), _) => Some(read_as_helm(key)),
-        (None, Parser::Until134) => read_as_yaml_v2(key),
-        (None, Parser::From135) => key.json_text().parse().ok(),
+        (None, Parser::YamlV2) => read_as_yaml_v2(key),
+        (None, Parser::SigsYaml) => key.coerce_to_string().parse().ok(),
     }
 }
 
 /// kops writes the key without quotes, so it is resolved as YAML a second time.
 fn read_as_kops(key: &Scalar) -> Option<i64> {
-    match scalar::resolve(&key.json_text()) {
+    match scalar::resolve(&key.coerce_to_string()) {
         Resolved::Int(number) => number.try_into().ok(),
         Resolved::Float(number) if number.fract() == 0.0 && number.abs() < TWO_TO_THE_63 => {
             Some(number as i64)
@@ -42,7 +42,7 @@ fn read_as_kops(key: &Scalar) -> Option<i64> {
 
 /// The chart passes the key to the template function `int`, which returns 0 for invalid input.
 fn read_as_helm(key: &Scalar) -> i64 {
-    match scalar::integer(&key.json_text()) {
+    match scalar::parse_integer(&key.coerce_to_string()) {
         Some(number) => number.try_into().unwrap_or(0),
         None => 0,
     }
@@ -69,10 +69,10 @@ mod tests {
     fn readings(text: &str, quoting: Quoting) -> [Option<i64>; 4] {
         let key = Scalar::new(text.into(), quoting);
         [
-            read_key(&key, Parser::Until134, None),
-            read_key(&key, Parser::From135, None),
-            read_key(&key, Parser::From135, Some(MapReader::Kops)),
-            read_key(&key, Parser::From135, Some(MapReader::Helm)),
+            read_key(&key, Parser::YamlV2, None),
+            read_key(&key, Parser::SigsYaml, None),
+            read_key(&key, Parser::SigsYaml, Some(MapReader::Kops)),
+            read_key(&key, Parser::SigsYaml, Some(MapReader::Helm)),
         ]
     }
 

@@ -40,7 +40,7 @@ pub(super) fn load_text(excerpt: &Excerpt, parsers: &'static [Parser]) -> Result
 /// Loads a map that kops or Helm turns into a payload.
 pub(super) fn load_map(map: Field, reader: MapReader) -> Result<Loaded> {
     // Both tools convert their input to JSON, as the newer parser does.
-    let parsers = &[Parser::From135];
+    let parsers = &[Parser::SigsYaml];
     let mut loader = Loader::new(parsers, Some(reader), |span| Some(map.source.place(span)));
     if let Some(root) = map.node() {
         loader.read_tiers(root)?;
@@ -118,7 +118,12 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
 
     fn read_tiers(&mut self, root: &Node) -> Result<()> {
         if !matches!(root.value, Value::Map(_)) && !root.is_null() {
-            self.add_flaw(FlawKind::NotMap { found: root.kind() }, root.span);
+            self.add_flaw(
+                FlawKind::NotMap {
+                    found: root.describe_type(),
+                },
+                root.span,
+            );
         }
 
         let mut by_priority: BTreeMap<i64, Vec<Definition>> = BTreeMap::new();
@@ -131,7 +136,7 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
                 self.read_entries(&entry.value)?;
                 continue;
             };
-            let json_key = key.json_text().into_owned();
+            let json_key = key.coerce_to_string().into_owned();
             let definitions = by_priority.entry(priority).or_default();
             definitions.push(Definition { json_key, entry });
         }
@@ -145,7 +150,7 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
     /// Reads the last definition of a priority, and reports the others as duplicates.
     fn read_tier(&mut self, priority: i64, mut definitions: Vec<Definition>) -> Result<()> {
         // The conversion to JSON sorts the keys as text, which can change which one is last.
-        let is_converted_to_json = self.parsers == [Parser::From135];
+        let is_converted_to_json = self.parsers == [Parser::SigsYaml];
         if is_converted_to_json {
             definitions.sort_by(|a, b| a.json_key.cmp(&b.json_key));
         }
@@ -198,7 +203,7 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
         match priority {
             Some(priority) if !rejected => {
                 if as_decimal != Some(priority) {
-                    self.add_flaw(FlawKind::OddKey { text, priority }, span);
+                    self.add_flaw(FlawKind::SurprisingKey { text, priority }, span);
                 }
                 Some(priority)
             }
@@ -211,11 +216,21 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
 
     fn check_is_list_of_scalars(&mut self, list: &Node) {
         if !matches!(list.value, Value::List(_)) && !list.is_null() {
-            self.add_flaw(FlawKind::NotList { found: list.kind() }, list.span);
+            self.add_flaw(
+                FlawKind::NotList {
+                    found: list.describe_type(),
+                },
+                list.span,
+            );
         }
         for item in list.items() {
             if item.scalar().is_none() {
-                self.add_flaw(FlawKind::NotPattern { found: item.kind() }, item.span);
+                self.add_flaw(
+                    FlawKind::NotPattern {
+                        found: item.describe_type(),
+                    },
+                    item.span,
+                );
             }
         }
     }
@@ -237,12 +252,12 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
 
     /// Returns the pattern that an entry stands for in the oldest parser in which it compiles.
     fn read_pattern(&mut self, scalar: &Scalar, span: Span) -> Result<Option<Pattern>> {
-        if !scalar.is_utf8() && self.parsers.contains(&Parser::Until134) {
+        if !scalar.is_utf8() && self.parsers.contains(&Parser::YamlV2) {
             let found = "bytes that are not UTF-8";
             self.add_flaw(FlawKind::NotPattern { found }, span);
         }
 
-        let as_json = scalar.json_text();
+        let as_json = scalar.coerce_to_string();
         let as_typed: &str = match scalar.resolve() {
             Resolved::Null => "",
             _ => &scalar.text,
@@ -255,8 +270,8 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
         let mut previous_text = None;
         for parser in self.parsers {
             let text = match parser {
-                Parser::Until134 => as_typed,
-                Parser::From135 => &as_json,
+                Parser::YamlV2 => as_typed,
+                Parser::SigsYaml => &as_json,
             };
             // Compiling the same text twice would report its flaw twice.
             if previous_text != Some(text) {
@@ -336,7 +351,7 @@ fn likely_mistake(as_typed: &str, as_json: &str, quoting: Quoting) -> Option<Fla
         return Some(FlawKind::EmptyEntry);
     }
     if as_typed != as_json {
-        return Some(FlawKind::OddEntry {
+        return Some(FlawKind::SurprisingEntry {
             text: as_typed.to_owned(),
             reading: as_json.to_owned(),
         });

@@ -24,8 +24,8 @@ mod placeholders;
 mod tiers;
 
 pub use flaw::{Flaw, FlawKind};
-pub use index::matching;
+pub use index::match_all;
 pub use keys::MapReader;
 pub use pattern::Pattern;
 pub use payload::Payload;
-pub use tiers::{Entry, LOWEST_USEFUL, Priorities, Tier};
+pub use tiers::{Entry, LOWEST_EFFECTIVE_PRIORITY, Priorities, Tier};

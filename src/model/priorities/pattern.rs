@@ -69,8 +69,7 @@ impl Pattern {
 
     /// Creates the pattern that matches `id` and nothing else. Where the id contains
     /// `unknown_part`, the pattern accepts any text without a slash.
-    // RENAME: anchored
-    pub fn exactly(id: &str, unknown_part: &str) -> Result<Self, regexp::Error> {
+    pub fn anchored(id: &str, unknown_part: &str) -> Result<Self, regexp::Error> {
         let body = regexp::escape(id).replace(unknown_part, "[^/]+");
         Self::new(&format!("^{body}$"))
     }
@@ -126,8 +125,7 @@ impl Pattern {
 
     /// Returns a shortest text that the pattern matches, if the pattern is a literal. The text has
     /// a control character for each `.`, so it is not meant to be shown.
-    // RENAME: shortest_match
-    pub fn sample(&self) -> Option<&str> {
+    pub fn shortest_match(&self) -> Option<&str> {
         match &self.kind {
             PatternKind::Literal(literal) => Some(literal.body()),
             PatternKind::Regex(_) => None,

@@ -49,14 +49,12 @@ impl Payload {
     }
 
     /// Writes priorities as a payload.
-    // RENAME: from_priorities
-    pub fn of(priorities: Priorities) -> Self {
+    pub fn from_priorities(priorities: Priorities) -> Self {
         Self::write(priorities, Vec::new(), KeyOrder::Numeric)
     }
 
     /// Creates a payload that has no content, with the flaw that says why.
-    // RENAME: from_flaw
-    pub fn absent(kind: FlawKind, place: Option<Place>) -> Self {
+    pub fn from_flaw(kind: FlawKind, place: Option<Place>) -> Self {
         Self {
             flaws: vec![Flaw { kind, place }],
             ..Self::default()
@@ -81,8 +79,7 @@ impl Payload {
     /// Merges the maps of two Helm values files as Helm does: a tier of `later` replaces the tier
     /// with the same priority in `self`.
     #[must_use]
-    // RENAME: overlaid_with
-    pub fn overlaid(mut self, later: Self) -> Self {
+    pub fn overlaid_with(mut self, later: Self) -> Self {
         // The flaws of a tier that is replaced go away with it.
         let tier_starts = TierStarts::new(&self.priorities);
         self.flaws
@@ -117,8 +114,7 @@ impl Payload {
     }
 
     /// Returns whether `priorities` has every pattern that the author intended.
-    // RENAME: has_all_patterns
-    pub fn is_whole(&self) -> bool {
+    pub fn has_all_patterns(&self) -> bool {
         !self.flaws.iter().any(|flaw| flaw.kind.hides_patterns())
     }
 }
@@ -131,7 +127,7 @@ impl<'a> TierStarts<'a> {
         let mut starts = BTreeMap::new();
         for (&priority, tier) in &priorities.tiers {
             if let Some(place) = &tier.place {
-                starts.insert(place.key(), priority);
+                starts.insert(place.sort_key(), priority);
             }
         }
         Self(starts)
@@ -139,7 +135,7 @@ impl<'a> TierStarts<'a> {
 
     /// Returns the priority of the tier that a flaw is in, which is the last to start before it.
     fn priority_at(&self, flaw: &Flaw) -> Option<i64> {
-        let position = flaw.place.as_ref()?.key();
+        let position = flaw.place.as_ref()?.sort_key();
         let (_, &priority) = self.0.range(..=position).next_back()?;
         Some(priority)
     }
@@ -151,7 +147,7 @@ mod tests {
     use crate::text::source::Source;
 
     fn load(text: &str, version: &str) -> Payload {
-        let excerpt = Excerpt::whole(&Source::remote("priorities.yaml", text));
+        let excerpt = Excerpt::from_source(&Source::remote("priorities.yaml", text));
         Payload::load(&excerpt, version.parse().unwrap()).unwrap()
     }
 
@@ -163,7 +159,7 @@ mod tests {
     fn loading_continues_after_a_fatal_flaw() {
         let payload = load("high: [gpu]\n10: nodes\n50: [spot]", "1.33");
         assert!(!payload.loads());
-        assert_eq!(payload.priorities.normalized(), "50:\n  - spot");
+        assert_eq!(payload.priorities.to_normalized_yaml(), "50:\n  - spot");
         let subjects: Vec<String> = flaw_kinds(payload).iter().map(FlawKind::subject).collect();
         assert_eq!(subjects, ["high", "the payload"]);
     }
@@ -178,7 +174,7 @@ mod tests {
     fn the_last_tier_with_a_priority_wins() {
         let payload = load("10: [nodes]\n10: [spot]", "1.33");
         assert!(payload.loads());
-        assert_eq!(payload.priorities.normalized(), "10:\n  - spot");
+        assert_eq!(payload.priorities.to_normalized_yaml(), "10:\n  - spot");
     }
 
     #[test]
@@ -198,7 +194,7 @@ mod tests {
     #[test]
     fn an_overlay_replaces_a_tier_together_with_its_flaws() {
         let base = load("10: [nodes]\n50: ['*spot*']", "1.35");
-        let merged = base.overlaid(load("50: [spot]", "1.35"));
+        let merged = base.overlaid_with(load("50: [spot]", "1.35"));
         assert_eq!(merged.text, "10:\n  - nodes\n50:\n  - spot");
         assert_eq!(flaw_kinds(merged), []);
     }

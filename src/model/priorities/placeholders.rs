@@ -53,7 +53,7 @@ fn placeholder_in_flaw(flaw: &Flaw) -> Option<Flaw> {
 }
 
 fn placeholder_in(text: &str) -> Option<FlawKind> {
-    words::placeholder(text)?;
+    words::find_placeholder(text)?;
     Some(FlawKind::Placeholder {
         text: text.trim().to_owned(),
     })

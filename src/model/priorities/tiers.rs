@@ -8,8 +8,7 @@ use crate::text::source::Place;
 use crate::text::yaml;
 
 /// The lowest priority that can win. The expander starts its search for the maximum at this value.
-// RENAME: LOWEST_EFFECTIVE_PRIORITY
-pub const LOWEST_USEFUL: i64 = -1;
+pub const LOWEST_EFFECTIVE_PRIORITY: i64 = -1;
 
 /// The tiers of a payload, by priority.
 ///
@@ -44,8 +43,7 @@ impl Priorities {
     }
 
     /// Returns the priority of each pattern. A pattern that is in several tiers has the highest.
-    // RENAME: priority_by_pattern
-    pub fn effective(&self) -> BTreeMap<&str, i64> {
+    pub fn priority_by_pattern(&self) -> BTreeMap<&str, i64> {
         let mut priorities = BTreeMap::new();
         for (priority, entry) in self.entries() {
             priorities.entry(entry.pattern.text()).or_insert(priority);
@@ -55,10 +53,9 @@ impl Priorities {
 
     /// Returns YAML in which the patterns are sorted, and repeated patterns and empty tiers are
     /// dropped. Two payloads that give each pattern the same priority get the same text.
-    // RENAME: to_normalized_yaml
-    pub fn normalized(&self) -> String {
+    pub fn to_normalized_yaml(&self) -> String {
         let mut tiers: BTreeMap<i64, Vec<&str>> = BTreeMap::new();
-        for (pattern, priority) in self.effective() {
+        for (pattern, priority) in self.priority_by_pattern() {
             tiers.entry(priority).or_default().push(pattern);
         }
         let mut text = String::new();
@@ -107,7 +104,7 @@ fn append_tier<'a>(
     }
     for pattern in patterns {
         text.push_str("\n  - ");
-        text.push_str(&yaml::write::pattern(pattern));
+        text.push_str(&yaml::write::payload_pattern(pattern));
     }
 }
 
@@ -139,6 +136,6 @@ mod tests {
     #[test]
     fn the_normalized_form_has_each_pattern_once_at_its_highest_priority() {
         let tiers = priorities(&[(10, &["spot"]), (50, &["spot", "gpu"])]);
-        assert_eq!(tiers.normalized(), "50:\n  - gpu\n  - spot");
+        assert_eq!(tiers.to_normalized_yaml(), "50:\n  - gpu\n  - spot");
     }
 }

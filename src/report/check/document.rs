@@ -74,7 +74,7 @@ fn fix_preview(fix: &[Edit]) -> Vec<Block> {
 /// Says what was checked, and ends with the totals.
 pub fn conclusion(report: &CheckReport, verbose: bool) -> Block {
     let mut blocks = Vec::new();
-    for line in report.scope(verbose) {
+    for line in report.describe_scope(verbose) {
         blocks.push(Block::LogLine(message(line)));
     }
     blocks.push(Block::Line(plain(totals(report)).styled(BOLD)));
@@ -102,7 +102,11 @@ fn totals(report: &CheckReport) -> String {
         ));
     }
     // A file can be listed with several reasons.
-    let unchecked: BTreeSet<&String> = report.unjudged.iter().map(|(file, _)| file).collect();
+    let unchecked: BTreeSet<&String> = report
+        .unchecked_files
+        .iter()
+        .map(|(file, _)| file)
+        .collect();
     if !unchecked.is_empty() {
         clauses.push(format!(
             "{} not judged",

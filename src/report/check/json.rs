@@ -9,17 +9,18 @@ use crate::report::{findings, json};
 
 pub fn render(report: &CheckReport) -> String {
     let mut unchecked_files = Vec::new();
-    for (file, reason) in &report.unjudged {
+    for (file, reason) in &report.unchecked_files {
         unchecked_files.push(json!({"file": file, "reason": reason}));
     }
     let mut errors = Vec::new();
     for (cluster, error) in &report.errors {
-        errors.push(json!({"cluster": cluster, "error": error.located()}));
+        errors.push(json!({"cluster": cluster, "error": error.message_with_place()}));
     }
-    let skipped_rules: BTreeSet<&str> = report.skipped.iter().map(|(_, rule)| *rule).collect();
+    let skipped_rules: BTreeSet<&str> =
+        report.skipped_rules.iter().map(|(_, rule)| *rule).collect();
     json::render(&json!({
         "findings": findings::to_json(&report.findings),
-        "judged": report.judged,
+        "judged": report.in_effect,
         "also_checked": report.also_checked,
         "unjudged": unchecked_files,
         "skipped": skipped_rules,

@@ -13,16 +13,13 @@ const MAX_LABELS: usize = 2;
 pub struct CheckReport {
     pub findings: Vec<Finding>,
     /// The labels of the copies of the priorities that were taken to be in effect in a cluster.
-    // RENAME: in_effect
-    pub judged: Vec<String>,
+    pub in_effect: Vec<String>,
     /// The labels of the other copies that were checked.
     pub also_checked: Vec<String>,
     /// The names of the rules that could not run, each after the input that it lacked.
-    // RENAME: skipped_rules
-    pub skipped: BTreeSet<(Need, &'static str)>,
+    pub skipped_rules: BTreeSet<(Need, &'static str)>,
     /// The name of each file that was not checked, with the reason.
-    // RENAME: unchecked_files
-    pub unjudged: BTreeSet<(String, String)>,
+    pub unchecked_files: BTreeSet<(String, String)>,
     /// The errors that kept something from being checked, each after the name of its cluster.
     pub errors: Vec<(Option<String>, Diagnostic)>,
     /// The names of all clusters, including those with no findings.
@@ -33,16 +30,15 @@ impl CheckReport {
     /// Adds the result of one cluster.
     pub fn add(&mut self, result: CheckResult) {
         self.findings.extend(result.findings);
-        self.judged.extend(result.judged);
+        self.in_effect.extend(result.in_effect);
         self.also_checked.extend(result.also_checked);
-        self.skipped.extend(result.skipped);
-        self.unjudged.extend(result.unjudged);
+        self.skipped_rules.extend(result.skipped_rules);
+        self.unchecked_files.extend(result.unchecked_files);
     }
 
     /// Says what was checked, in one line at most. If `verbose` is set, each copy of the priorities
     /// gets a line, and so does each reason for skipping rules.
-    // RENAME: describe_scope
-    pub fn scope(&self, verbose: bool) -> Vec<String> {
+    pub fn describe_scope(&self, verbose: bool) -> Vec<String> {
         if verbose {
             self.verbose_scope()
         } else {
@@ -52,8 +48,11 @@ impl CheckReport {
 
     fn short_scope(&self) -> Option<String> {
         let mut clauses = Vec::new();
-        if !self.judged.is_empty() {
-            clauses.push(format!("judged {}", prose::list(&self.judged, MAX_LABELS)));
+        if !self.in_effect.is_empty() {
+            clauses.push(format!(
+                "judged {}",
+                prose::list(&self.in_effect, MAX_LABELS)
+            ));
         }
         if !self.also_checked.is_empty() {
             let labels = prose::list(&self.also_checked, MAX_LABELS);
@@ -67,13 +66,13 @@ impl CheckReport {
 
     fn verbose_scope(&self) -> Vec<String> {
         let mut lines = Vec::new();
-        for label in &self.judged {
+        for label in &self.in_effect {
             lines.push(format!("judged {label}"));
         }
         for label in &self.also_checked {
             lines.push(format!("also checked {label}"));
         }
-        let skipped: Vec<_> = self.skipped.iter().collect();
+        let skipped: Vec<_> = self.skipped_rules.iter().collect();
         for same_need in skipped.chunk_by(|(need, _), (next_need, _)| need == next_need) {
             let (need, _) = same_need[0];
             let rules = prose::list(same_need.iter().map(|(_, rule)| rule), usize::MAX);

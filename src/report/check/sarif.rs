@@ -42,12 +42,12 @@ pub fn render(findings: &[Finding], checkout: &Path) -> String {
 }
 
 fn rule_json(rule: &Rule) -> Value {
-    let first_paragraph = rule.about.split("\n\n").next();
+    let first_paragraph = rule.description.split("\n\n").next();
     json!({
         "id": rule.name,
         "shortDescription": {"text": rule.summary},
         "fullDescription": {"text": first_paragraph},
-        "help": {"text": rule.about, "markdown": rule.about},
+        "help": {"text": rule.description, "markdown": rule.description},
         "defaultConfiguration": {"level": rule.severity},
     })
 }
@@ -81,7 +81,7 @@ fn result_json(finding: &Finding, checkout: &Path) -> Value {
 
 fn replacement_json(edit: &Edit) -> Value {
     let start = edit.place.position();
-    let end = edit.place.end();
+    let end = edit.place.end_position();
     json!({
         "deletedRegion": {
             "startLine": start.line,

@@ -7,7 +7,7 @@ use crate::model::machines::Machine;
 use crate::model::manifests::Size;
 use crate::model::node_group::{NodeGroup, State};
 use crate::model::nodes::{Architecture, Market};
-use crate::model::priorities::LOWEST_USEFUL;
+use crate::model::priorities::LOWEST_EFFECTIVE_PRIORITY;
 use crate::model::resources::{self, CPU, MEMORY};
 use crate::report::document::text::{self, COLUMN_GAP, PAGE_WIDTH};
 use crate::report::document::{Block, HeaderStyle, Inline, Table, code, plain};
@@ -156,7 +156,7 @@ fn to_table(columns: Vec<Column>, row_count: usize) -> Block {
 
 /// Returns the group's priority, or `None` if no pattern matches it.
 pub fn priority(ranked: &RankedGroup) -> Option<i64> {
-    ranked.winner.map(|(priority, _)| priority)
+    ranked.winning_pattern.map(|(priority, _)| priority)
 }
 
 pub fn machine_types<'a>(group: &NodeGroup<'a>) -> &'a [String] {
@@ -199,7 +199,7 @@ fn size_bound(bound: Option<i32>) -> String {
 
 fn resource_cell(ranked: &RankedGroup, resource: &str) -> Inline {
     match template_machine(ranked.group).and_then(|machine| machine.amount(resource)) {
-        Some(amount) => plain(resources::format(resource, amount)),
+        Some(amount) => plain(resources::format_quantity(resource, amount)),
         None => Inline::default(),
     }
 }
@@ -221,7 +221,7 @@ fn code_list(values: &[String]) -> Inline {
 fn note_cell(ranked: &RankedGroup) -> Inline {
     let group = ranked.group;
     let mut notes = Vec::new();
-    if priority(ranked).is_none_or(|priority| priority < LOWEST_USEFUL) {
+    if priority(ranked).is_none_or(|priority| priority < LOWEST_EFFECTIVE_PRIORITY) {
         notes.push("unmatched");
     }
     if !group.taints().is_empty() {
@@ -243,7 +243,7 @@ fn note_cell(ranked: &RankedGroup) -> Inline {
 }
 
 fn pattern_cell(ranked: &RankedGroup) -> Inline {
-    match ranked.winner {
+    match ranked.winning_pattern {
         Some((_, pattern)) => code(pattern),
         None => plain("unmatched"),
     }
@@ -258,7 +258,7 @@ fn informative_pattern_cell(ranked: &RankedGroup) -> Inline {
 
 /// Returns the group's priority and pattern, unless the pattern only repeats the group's name.
 fn informative_pattern<'a>(ranked: &RankedGroup<'a>) -> Option<(i64, &'a str)> {
-    let (priority, pattern) = ranked.winner?;
+    let (priority, pattern) = ranked.winning_pattern?;
     if !pattern.is_empty() && spells_out_id(pattern, ranked.group.id) {
         return None;
     }

@@ -11,14 +11,14 @@ use crate::model::resources::{MIB, UNIT};
 use crate::report::json::group_ids;
 
 pub fn to_json(explanation: &Explanation) -> Value {
-    let config = explanation.subject;
-    let groups: Value = explanation.rungs.iter().map(group_json).collect();
+    let config = explanation.config;
+    let groups: Value = explanation.ranked_groups.iter().map(group_json).collect();
     let mut idle_patterns = Vec::new();
-    for (priority, pattern) in &explanation.idle {
+    for (priority, pattern) in &explanation.unused_patterns {
         idle_patterns.push(json!({"pattern": pattern, "priority": priority}));
     }
     let mut pods = Vec::new();
-    for forecast in &explanation.pods {
+    for forecast in &explanation.forecasts {
         pods.push(pods_json(explanation, forecast));
     }
     json!({
@@ -34,7 +34,7 @@ pub fn to_json(explanation: &Explanation) -> Value {
 
 fn group_json(ranked: &RankedGroup) -> Value {
     let group = ranked.group;
-    let (priority, pattern) = ranked.winner.unzip();
+    let (priority, pattern) = ranked.winning_pattern.unzip();
     let machine = groups::template_machine(group);
     let taints: Vec<String> = group.taints().iter().map(ToString::to_string).collect();
     json!({
@@ -48,7 +48,7 @@ fn group_json(ranked: &RankedGroup) -> Value {
         "gpus": machine.map(|machine| machine.gpus / UNIT),
         "min_size": group.size.min,
         "max_size": group.size.max,
-        "target_size": group.target,
+        "target_size": group.target_size,
         "backed_off": group.state.map(|state| *state != State::Ready),
         "taints": taints,
         "zones": group.zones,
@@ -58,10 +58,10 @@ fn group_json(ranked: &RankedGroup) -> Value {
 
 fn pods_json<'a>(explanation: &Explanation<'a>, forecast: &Forecast<'a>) -> Value {
     json!({
-        "name": forecast.kind.demand.name(),
-        "groups": group_ids(&explanation.takers(forecast)),
-        "misfits": reasons_json(&explanation.misfits(forecast)),
-        "unsure": reasons_json(&explanation.unsure(forecast)),
+        "name": forecast.class_fit.class.name(),
+        "groups": group_ids(&explanation.eligible_groups(forecast)),
+        "misfits": reasons_json(&explanation.ineligible_groups(forecast)),
+        "unsure": reasons_json(&explanation.uncertain_groups(forecast)),
     })
 }
 

@@ -18,24 +18,24 @@ use super::terminal::{BOLD, RED};
 use crate::analysis::explain::Explanation;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::node_group::Registration;
-use crate::model::priorities::LOWEST_USEFUL;
+use crate::model::priorities::LOWEST_EFFECTIVE_PRIORITY;
 
 const MAX_GROUPS_IN_SUMMARY: usize = 3;
 const MAX_GROUPS_IN_NOTE: usize = 5;
 
 impl Report for Explanation<'_> {
     fn is_success(&self) -> bool {
-        self.subject.payload.loads()
+        self.config.payload.loads()
     }
 
     fn summary(&self) -> Summary {
-        if !self.subject.payload.loads() {
+        if !self.config.payload.loads() {
             return Summary::new("no priorities", "the payload is missing or does not load");
         }
-        if let Some(reason) = self.subject.autoscaler.why_unused() {
+        if let Some(reason) = self.config.autoscaler.why_unused() {
             return Summary::new("not in use", reason.to_string());
         }
-        let first_choice = &self.pods[0].first_choice;
+        let first_choice = &self.forecasts[0].first_choice;
         if first_choice.is_empty() {
             return Summary::new("first choice", "none can grow");
         }
@@ -56,7 +56,7 @@ impl Report for Explanation<'_> {
 }
 
 fn text_document(explanation: &Explanation) -> Document {
-    let config = explanation.subject;
+    let config = explanation.config;
     let names = short_names(explanation);
     let mut blocks = Vec::new();
     if let Some(reason) = config.autoscaler.why_unused() {
@@ -66,14 +66,14 @@ fn text_document(explanation: &Explanation) -> Document {
     blocks.push(Block::Paragraph(
         plain("Priorities by ") + code(&config.label),
     ));
-    if !explanation.rungs.is_empty() {
-        blocks.extend(groups::narrow_table(&explanation.rungs, &names));
+    if !explanation.ranked_groups.is_empty() {
+        blocks.extend(groups::narrow_table(&explanation.ranked_groups, &names));
     }
     if pods::has_special_classes(explanation) {
         blocks.push(pods::outline(explanation, &names));
     }
-    if !explanation.idle.is_empty() {
-        let patterns = groups::pattern_lines(explanation.idle.iter().copied());
+    if !explanation.unused_patterns.is_empty() {
+        let patterns = groups::pattern_lines(explanation.unused_patterns.iter().copied());
         blocks.push(Block::Section(vec![
             idle_patterns_title(explanation),
             patterns,
@@ -82,7 +82,7 @@ fn text_document(explanation: &Explanation) -> Document {
     blocks.push(settings::narrow_table(config.autoscaler));
 
     let mut notes = notes(explanation, &names);
-    if !explanation.rungs.is_empty() {
+    if !explanation.ranked_groups.is_empty() {
         notes.extend(names.legend().map(message));
     }
     blocks.push(Block::Paragraph(Inline::join(notes, " ")));
@@ -90,7 +90,7 @@ fn text_document(explanation: &Explanation) -> Document {
 }
 
 fn markdown_document(explanation: &Explanation) -> Document {
-    let config = explanation.subject;
+    let config = explanation.config;
     let mut blocks = Vec::new();
     if let Some(reason) = config.autoscaler.why_unused() {
         let warning = plain("The priorities are not in use").styled(BOLD);
@@ -98,15 +98,15 @@ fn markdown_document(explanation: &Explanation) -> Document {
     }
     let title = plain("Priorities").styled(BOLD) + " by " + code(&config.label);
     blocks.push(Block::Paragraph(title));
-    if !explanation.rungs.is_empty() {
-        blocks.push(groups::full_table(&explanation.rungs));
+    if !explanation.ranked_groups.is_empty() {
+        blocks.push(groups::full_table(&explanation.ranked_groups));
     }
     if pods::has_special_classes(explanation) {
         blocks.extend(pods::tables(explanation));
     }
-    if !explanation.idle.is_empty() {
+    if !explanation.unused_patterns.is_empty() {
         blocks.push(idle_patterns_title(explanation));
-        blocks.push(groups::pattern_table(&explanation.idle));
+        blocks.push(groups::pattern_table(&explanation.unused_patterns));
     }
     blocks.push(settings::full_table(config.autoscaler));
 
@@ -116,13 +116,16 @@ fn markdown_document(explanation: &Explanation) -> Document {
 }
 
 fn short_names(explanation: &Explanation) -> ShortNames {
-    let ids = explanation.rungs.iter().map(|ranked| ranked.group.id);
+    let ids = explanation
+        .ranked_groups
+        .iter()
+        .map(|ranked| ranked.group.id);
     ShortNames::new(ids, explanation.cluster_name)
 }
 
 /// Introduces the patterns that give no known group its priority.
 fn idle_patterns_title(explanation: &Explanation) -> Block {
-    let title = if explanation.rungs.is_empty() {
+    let title = if explanation.ranked_groups.is_empty() {
         "No group is known, so here are the tiers alone; add manifests, --group or --groups:"
     } else {
         "Patterns that decide for no known group:"
@@ -132,8 +135,8 @@ fn idle_patterns_title(explanation: &Explanation) -> Block {
 
 /// Returns the sentences that say how to read the ranking.
 fn notes(explanation: &Explanation, names: &ShortNames) -> Vec<Inline> {
-    let autoscaler = explanation.subject.autoscaler;
-    let ranking = &explanation.rungs;
+    let autoscaler = explanation.config.autoscaler;
+    let ranking = &explanation.ranked_groups;
     let mut notes = Vec::new();
     if autoscaler.why_unused().is_none() {
         notes.push(plain(
@@ -141,13 +144,16 @@ fn notes(explanation: &Explanation, names: &ShortNames) -> Vec<Inline> {
         ));
         notes.push(tie_note(autoscaler));
     }
-    if ranking.iter().any(|ranked| ranked.winner.is_none()) {
+    if ranking
+        .iter()
+        .any(|ranked| ranked.winning_pattern.is_none())
+    {
         notes.push(plain(
             "An unmatched group grows only when no matched group can.",
         ));
     }
     let mut priorities = ranking.iter().filter_map(groups::priority);
-    if priorities.any(|priority| priority < LOWEST_USEFUL) {
+    if priorities.any(|priority| priority < LOWEST_EFFECTIVE_PRIORITY) {
         notes.push(plain("A priority below -1 counts as unmatched."));
     }
     if autoscaler.balances() {
@@ -155,7 +161,9 @@ fn notes(explanation: &Explanation, names: &ShortNames) -> Vec<Inline> {
             "Balancing is on, so a scale-up may also spread to similar groups of any priority.",
         ));
     }
-    if pods::has_special_classes(explanation) && !explanation.pods[0].kind.demand.is_given() {
+    if pods::has_special_classes(explanation)
+        && !explanation.forecasts[0].class_fit.class.is_workload()
+    {
         notes.push(plain("To try a pod's CPU and memory, give it with --pod."));
     }
     notes.extend(unregistered_notes(explanation, names));

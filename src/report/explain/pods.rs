@@ -18,9 +18,9 @@ const MAX_NAMES: usize = 10;
 /// Returns whether there is any class besides ordinary pods, for which the ranking says it all.
 pub fn has_special_classes(explanation: &Explanation) -> bool {
     explanation
-        .pods
+        .forecasts
         .iter()
-        .any(|forecast| forecast.kind.demand != PodClass::Ordinary)
+        .any(|forecast| forecast.class_fit.class != PodClass::Ordinary)
 }
 
 /// What the outline says about a class of pods.
@@ -34,10 +34,10 @@ struct Entry {
 /// Classes with the same groups and objections share an entry.
 pub fn outline(explanation: &Explanation, names: &ShortNames) -> Block {
     let mut classes_by_entry: IndexMap<Entry, Vec<String>> = IndexMap::new();
-    for forecast in &explanation.pods {
+    for forecast in &explanation.forecasts {
         let entry = outline_entry(explanation, forecast, names);
         let classes = classes_by_entry.entry(entry).or_default();
-        classes.push(forecast.kind.demand.name());
+        classes.push(forecast.class_fit.class.name());
     }
 
     let mut entries = Vec::new();
@@ -60,7 +60,7 @@ fn outline_entry<'a>(
     forecast: &Forecast<'a>,
     names: &ShortNames,
 ) -> Entry {
-    let groups = explanation.takers(forecast);
+    let groups = explanation.eligible_groups(forecast);
     let fitting_groups = if groups.is_empty() {
         "none".to_owned()
     } else {
@@ -88,12 +88,12 @@ pub fn tables(explanation: &Explanation) -> Vec<Block> {
     let style = HeaderStyle::BoldUppercase;
     let mut fit_table = Table::new(&["pods", "groups, best first"], style);
     let mut objection_table = Table::new(&["pods", "group", "does it fit?"], style);
-    for forecast in &explanation.pods {
-        let class = code(forecast.kind.demand.name());
+    for forecast in &explanation.forecasts {
+        let class = code(forecast.class_fit.class.name());
         for Objection { group_id, text } in objections(explanation, forecast) {
             objection_table.push_row(vec![class.clone(), code(group_id), code(text)]);
         }
-        let groups = explanation.takers(forecast);
+        let groups = explanation.eligible_groups(forecast);
         let ids = Inline::join(groups.iter().map(|group| code(group.id)), ", ");
         fit_table.push_row(vec![class, ids]);
     }
@@ -113,8 +113,8 @@ struct Objection<'a> {
 }
 
 fn objections<'a>(explanation: &Explanation<'a>, forecast: &Forecast<'a>) -> Vec<Objection<'a>> {
-    let misfits = explanation.misfits(forecast);
-    let uncertain = explanation.unsure(forecast);
+    let misfits = explanation.ineligible_groups(forecast);
+    let uncertain = explanation.uncertain_groups(forecast);
     let mut objections = Vec::new();
     for (group_id, reason) in &misfits {
         let answer = if mentions(&uncertain, group_id) {

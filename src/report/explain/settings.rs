@@ -34,7 +34,7 @@ pub fn all(autoscaler: &Autoscaler) -> Vec<SettingRow<'_>> {
     let balances = Some(autoscaler.balances().to_string());
     let status_name = Some(autoscaler.status_name().to_owned());
     let mut rows = vec![
-        SettingRow::new("expander", expanders, autoscaler.chain.as_ref()),
+        SettingRow::new("expander", expanders, autoscaler.expander_chain.as_ref()),
         SettingRow::new("version", version, autoscaler.version.as_ref()),
         SettingRow::new("namespace", namespace, autoscaler.namespace.as_ref()),
         SettingRow::new(

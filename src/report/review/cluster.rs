@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::pods::{self, before_and_after};
 use crate::analysis::lint::{Finding, RULES};
 use crate::analysis::review::fields::{self, FieldChange};
-use crate::analysis::review::{Difference, Status};
+use crate::analysis::review::{ClusterReview, ReviewStatus};
 use crate::report::clusters::OTHER_FILES;
 use crate::report::names::ShortNames;
 use crate::text::prose::quote;
@@ -21,7 +21,7 @@ use crate::text::prose::quote;
 const MAX_LINES: usize = 20;
 
 pub struct ClusterSummary<'a> {
-    pub difference: &'a Difference,
+    pub difference: &'a ClusterReview,
     /// What matters most, or the cluster's status if nothing stands out.
     pub headline: String,
     /// Whether the headline deserves a look, even if the cluster gets no worse.
@@ -33,7 +33,7 @@ pub struct ClusterSummary<'a> {
 }
 
 impl<'a> ClusterSummary<'a> {
-    pub fn new(difference: &'a Difference) -> Self {
+    pub fn new(difference: &'a ClusterReview) -> Self {
         let names = short_names(difference);
         let new_findings = most_serious_first(&difference.new_findings);
         let mut effects = effects(difference);
@@ -62,26 +62,36 @@ impl<'a> ClusterSummary<'a> {
     }
 }
 
-pub fn status_name(status: Status) -> &'static str {
+pub fn status_name(status: ReviewStatus) -> &'static str {
     match status {
-        Status::Unchanged => "unchanged",
-        Status::Changed => "changed",
-        Status::Added => "added",
-        Status::Removed => "removed",
-        Status::Error => "error",
+        ReviewStatus::Unchanged => "unchanged",
+        ReviewStatus::Changed => "changed",
+        ReviewStatus::Added => "added",
+        ReviewStatus::Removed => "removed",
+        ReviewStatus::Error => "error",
     }
 }
 
 /// Shortens the ids of all the groups that the summary can mention.
-fn short_names(difference: &Difference) -> ShortNames {
+fn short_names(difference: &ClusterReview) -> ShortNames {
     let mut ids: Vec<&str> = Vec::new();
-    ids.extend(difference.groups.iter().map(|group| group.name.as_str()));
-    for class in &difference.pods {
+    ids.extend(
+        difference
+            .changed_priorities
+            .iter()
+            .map(|group| group.name.as_str()),
+    );
+    for class in &difference.changed_forecasts {
         for answer in class.base.iter().chain(&class.head) {
             ids.extend(answer.first_choice.iter().map(String::as_str));
         }
     }
-    ids.extend(difference.fields.iter().map(|change| change.id.as_str()));
+    ids.extend(
+        difference
+            .changed_fields
+            .iter()
+            .map(|change| change.id.as_str()),
+    );
 
     // A change to a field of the Cluster has the cluster's name in place of a group's id.
     let cluster_name = difference.name.as_deref();
@@ -100,18 +110,23 @@ fn most_serious_first(findings: &[Finding]) -> Vec<&Finding> {
 }
 
 /// Lists the effects of the change, the most serious first.
-fn effects(difference: &Difference) -> Vec<String> {
+fn effects(difference: &ClusterReview) -> Vec<String> {
     let mut effects = Vec::new();
-    if let Some(reason) = &difference.out_of_use {
+    if let Some(reason) = &difference.why_priorities_unused {
         effects.push(format!("the priorities go out of use: {reason}"));
     }
-    if difference.status != Status::Removed {
-        effects.extend(pods::lost_fallbacks(&difference.pods));
+    if difference.status != ReviewStatus::Removed {
+        effects.extend(pods::lost_fallbacks(&difference.changed_forecasts));
     }
-    effects.extend(difference.pods.iter().find_map(pods::shift_to_on_demand));
+    effects.extend(
+        difference
+            .changed_forecasts
+            .iter()
+            .find_map(pods::shift_to_on_demand),
+    );
     if difference.loses_configmap
-        && difference.out_of_use.is_none()
-        && difference.status == Status::Changed
+        && difference.why_priorities_unused.is_none()
+        && difference.status == ReviewStatus::Changed
     {
         effects.push(
             "no file holds the priorities' ConfigMap any more, so something else must apply it"
@@ -124,14 +139,14 @@ fn effects(difference: &Difference) -> Vec<String> {
 /// Chooses the headline, if anything is notable. An effect that becomes the headline is removed
 /// from `effects`, so that it is not repeated.
 fn take_headline(
-    difference: &Difference,
+    difference: &ClusterReview,
     effects: &mut Vec<String>,
     new_findings: &[&Finding],
 ) -> Option<String> {
     if !difference.errors.is_empty() && !difference.is_worse {
         return Some("cannot tell, as the change cannot be read whole".to_owned());
     }
-    if let Some(file) = difference.unjudged.first()
+    if let Some(file) = difference.changed_unchecked_files.first()
         && (!difference.is_worse || effects.is_empty())
     {
         return Some(format!(
@@ -145,28 +160,30 @@ fn take_headline(
     if let Some(finding) = new_findings.first() {
         return Some(finding.diagnostic.message.clone());
     }
-    if !difference.silenced.is_empty() {
+    if !difference.new_exemptions.is_empty() {
         return Some("the change hides something from its review".to_owned());
     }
     None
 }
 
 /// Lists what keeps the change from being reviewed.
-fn obstacles(difference: &Difference) -> Vec<String> {
+fn obstacles(difference: &ClusterReview) -> Vec<String> {
     let errors = difference.errors.iter();
-    let mut lines = limit(errors.map(|error| format!("error: {}", error.located())));
-    lines.extend(limit(difference.unjudged.iter().map(|file| {
-        let file = quote(file);
-        format!("{file} changes, and cannot be judged; review what it renders to")
-    })));
+    let mut lines = limit(errors.map(|error| format!("error: {}", error.message_with_place())));
+    lines.extend(limit(difference.changed_unchecked_files.iter().map(
+        |file| {
+            let file = quote(file);
+            format!("{file} changes, and cannot be judged; review what it renders to")
+        },
+    )));
     lines
 }
 
 /// Lists the fields of the manifests and the settings of the autoscaler that change.
-fn edits(difference: &Difference, names: &ShortNames) -> Vec<String> {
-    let fields = difference.fields.iter();
+fn edits(difference: &ClusterReview, names: &ShortNames) -> Vec<String> {
+    let fields = difference.changed_fields.iter();
     let mut lines = limit(fields.map(|change| describe_field_change(change, names)));
-    lines.extend(limit(difference.settings.iter().map(|setting| {
+    lines.extend(limit(difference.changed_settings.iter().map(|setting| {
         let values = before_and_after(setting, String::clone);
         format!("{}: {values}", setting.name)
     })));
@@ -174,11 +191,11 @@ fn edits(difference: &Difference, names: &ShortNames) -> Vec<String> {
 }
 
 /// Lists the reasons why the findings may be incomplete or misleading.
-fn caveats(difference: &Difference) -> Vec<String> {
-    let silenced = difference.silenced.iter();
+fn caveats(difference: &ClusterReview) -> Vec<String> {
+    let silenced = difference.new_exemptions.iter();
     let mut lines = limit(silenced.map(|what| format!("silenced: {what}")));
     if let Some(error) = &difference.base_error {
-        let error = error.located();
+        let error = error.message_with_place();
         lines.push(format!(
             "the base has an error, so old findings may show as new: {error}"
         ));
@@ -186,20 +203,20 @@ fn caveats(difference: &Difference) -> Vec<String> {
     lines
 }
 
-fn details(difference: &Difference, names: &ShortNames) -> Vec<String> {
-    if difference.status == Status::Removed {
+fn details(difference: &ClusterReview, names: &ShortNames) -> Vec<String> {
+    if difference.status == ReviewStatus::Removed {
         return Vec::new();
     }
     let mut lines = limit(priority_changes(difference, names));
-    if difference.patterns_change
-        && difference.groups.is_empty()
-        && difference.status == Status::Changed
+    if difference.has_changed_patterns
+        && difference.changed_priorities.is_empty()
+        && difference.status == ReviewStatus::Changed
     {
         lines.push(
             "the patterns in its files change, but not the priority of any known group".to_owned(),
         );
     }
-    lines.extend(limit(pods::details(&difference.pods, names)));
+    lines.extend(limit(pods::details(&difference.changed_forecasts, names)));
     lines.extend(limit(
         difference.fixed_findings.iter().map(describe_fixed_finding),
     ));
@@ -207,15 +224,15 @@ fn details(difference: &Difference, names: &ShortNames) -> Vec<String> {
 }
 
 /// Lists the groups whose priority changes, apart from those whose edited field already says so.
-fn priority_changes(difference: &Difference, names: &ShortNames) -> Vec<String> {
+fn priority_changes(difference: &ClusterReview, names: &ShortNames) -> Vec<String> {
     let edited: BTreeSet<&String> = difference
-        .fields
+        .changed_fields
         .iter()
         .filter(|change| change.field == "autoscalePriority")
         .map(|change| &change.id)
         .collect();
     let mut lines = Vec::new();
-    for group in &difference.groups {
+    for group in &difference.changed_priorities {
         if !edited.contains(&group.name) {
             let priorities = before_and_after(group, i64::to_string);
             lines.push(format!(
@@ -272,8 +289,8 @@ fn finding_label(finding: &Finding) -> String {
 
 fn describe_field_change(change: &FieldChange, names: &ShortNames) -> String {
     let what = match (change.field, &change.head) {
-        (fields::NAME, Some(_)) => "added".to_owned(),
-        (fields::NAME, None) => "removed".to_owned(),
+        (fields::NAME_FIELD, Some(_)) => "added".to_owned(),
+        (fields::NAME_FIELD, None) => "removed".to_owned(),
         (field, _) => {
             let base = describe_value(change.base.as_ref());
             let head = describe_value(change.head.as_ref());

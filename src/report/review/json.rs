@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::cluster::status_name;
 use crate::analysis::review::fields::FieldChange;
-use crate::analysis::review::{Answer, Difference, Pair, Review};
+use crate::analysis::review::{ClusterReview, Delta, ForecastSummary, Review};
 use crate::report::{fallback, findings};
 
 pub fn to_json(review: &Review) -> Value {
@@ -12,35 +12,43 @@ pub fn to_json(review: &Review) -> Value {
     json!({"worse": review.is_worse(), "clusters": clusters})
 }
 
-fn cluster_json(difference: &Difference) -> Value {
-    let fields: Value = difference.fields.iter().map(field_json).collect();
-    let groups: Value = difference.groups.iter().map(group_json).collect();
-    let pods: Value = difference.pods.iter().map(pods_json).collect();
-    let settings: Value = difference.settings.iter().map(setting_json).collect();
+fn cluster_json(difference: &ClusterReview) -> Value {
+    let fields: Value = difference.changed_fields.iter().map(field_json).collect();
+    let groups: Value = difference
+        .changed_priorities
+        .iter()
+        .map(group_json)
+        .collect();
+    let pods: Value = difference.changed_forecasts.iter().map(pods_json).collect();
+    let settings: Value = difference
+        .changed_settings
+        .iter()
+        .map(setting_json)
+        .collect();
     json!({
         "cluster": difference.name,
         "status": status_name(difference.status),
         "worse": difference.is_worse,
         "fields": fields,
-        "silenced": difference.silenced,
-        "out_of_use": difference.out_of_use,
+        "silenced": difference.new_exemptions,
+        "out_of_use": difference.why_priorities_unused,
         "groups": groups,
         "pods": pods,
         "settings": settings,
         "new_findings": findings::to_json(&difference.new_findings),
         "fixed_findings": findings::to_json(&difference.fixed_findings),
-        "unjudged": difference.unjudged,
+        "unjudged": difference.changed_unchecked_files,
         "error": first_error(difference),
-        "base_error": difference.base_error.as_ref().map(|error| error.located()),
+        "base_error": difference.base_error.as_ref().map(|error| error.message_with_place()),
     })
 }
 
 /// Returns the first reason why the change to a cluster could not be reviewed in full.
-fn first_error(difference: &Difference) -> Option<String> {
+fn first_error(difference: &ClusterReview) -> Option<String> {
     if let Some(error) = difference.errors.first() {
-        return Some(error.located());
+        return Some(error.message_with_place());
     }
-    let file = difference.unjudged.first()?;
+    let file = difference.changed_unchecked_files.first()?;
     Some(format!("{file} changes, and cannot be judged"))
 }
 
@@ -54,15 +62,15 @@ fn field_json(change: &FieldChange) -> Value {
     })
 }
 
-fn group_json(pair: &Pair<i64>) -> Value {
+fn group_json(pair: &Delta<i64>) -> Value {
     json!({"id": pair.name, "base": pair.base, "head": pair.head})
 }
 
-fn setting_json(pair: &Pair<String>) -> Value {
+fn setting_json(pair: &Delta<String>) -> Value {
     json!({"name": pair.name, "base": pair.base, "head": pair.head})
 }
 
-fn pods_json(pair: &Pair<Answer>) -> Value {
+fn pods_json(pair: &Delta<ForecastSummary>) -> Value {
     json!({
         "name": pair.name,
         "base": pair.base.as_ref().map(answer_json),
@@ -70,12 +78,12 @@ fn pods_json(pair: &Pair<Answer>) -> Value {
     })
 }
 
-fn answer_json(answer: &Answer) -> Value {
+fn answer_json(answer: &ForecastSummary) -> Value {
     json!({
         "first_choice": answer.first_choice,
-        "markets": answer.markets,
+        "markets": answer.first_choice_markets,
         "falls_back": answer.outcome.verdict,
         "seconds": fallback::times_json(&answer.outcome),
-        "priorities_decide": answer.priorities_decide,
+        "priorities_decide": answer.priorities_in_use,
     })
 }

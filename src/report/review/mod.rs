@@ -12,7 +12,7 @@ use self::cluster::{ClusterSummary, status_name};
 use super::document::{Block, Document, code, markdown, message, plain};
 use super::printed::{Format, Report, Summary};
 use super::terminal::{BOLD, GREEN, RED};
-use crate::analysis::review::{Review, Status};
+use crate::analysis::review::{Review, ReviewStatus};
 use crate::text::prose;
 
 /// GitHub allows 65,536 characters in a comment. The remainder is room for the closing lines.
@@ -20,7 +20,7 @@ const MAX_COMMENT_BYTES: usize = 65_000;
 
 impl Report for Review {
     fn is_success(&self) -> bool {
-        !self.is_worse() && self.count(Status::Error) == 0
+        !self.is_worse() && self.count(ReviewStatus::Error) == 0
     }
 
     fn summary(&self) -> Summary {
@@ -64,7 +64,7 @@ impl Report for Review {
 fn changed_clusters(review: &Review) -> Vec<ClusterSummary<'_>> {
     let mut clusters = Vec::new();
     for difference in &review.clusters {
-        if difference.status != Status::Unchanged {
+        if difference.status != ReviewStatus::Unchanged {
             clusters.push(ClusterSummary::new(difference));
         }
     }
@@ -72,7 +72,7 @@ fn changed_clusters(review: &Review) -> Vec<ClusterSummary<'_>> {
         let difference = cluster.difference;
         (
             !difference.is_worse,
-            difference.status != Status::Error,
+            difference.status != ReviewStatus::Error,
             !cluster.is_notable,
         )
     });
@@ -123,7 +123,11 @@ fn verdict(review: &Review, has_notable_cluster: bool) -> String {
     let statuses = count_statuses(review);
     if has_notable_cluster {
         format!("Worth a look, though nothing fails: {statuses}.")
-    } else if review.clusters.iter().any(|cluster| cluster.is_partial) {
+    } else if review
+        .clusters
+        .iter()
+        .any(|cluster| cluster.has_unchecked_files)
+    {
         format!("No worse in the files that can be judged: {statuses}.")
     } else {
         format!("No worse: {statuses}.")
@@ -137,7 +141,7 @@ fn failure_verdict(review: &Review) -> Option<String> {
     for cluster in &review.clusters {
         if cluster.is_worse {
             worse += 1;
-        } else if cluster.status == Status::Error {
+        } else if cluster.status == ReviewStatus::Error {
             unknown += 1;
         }
     }
@@ -166,10 +170,10 @@ fn for_share(count: usize, total: usize) -> String {
 fn count_statuses(review: &Review) -> String {
     let mut counts = Vec::new();
     for status in [
-        Status::Changed,
-        Status::Added,
-        Status::Removed,
-        Status::Unchanged,
+        ReviewStatus::Changed,
+        ReviewStatus::Added,
+        ReviewStatus::Removed,
+        ReviewStatus::Unchanged,
     ] {
         let count = review.count(status);
         if count > 0 {

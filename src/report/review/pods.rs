@@ -4,7 +4,7 @@
 //! capacity runs out. A [`Pair`] holds the answers before and after the change.
 
 use crate::analysis::pods::PodClass;
-use crate::analysis::review::{Answer, Pair};
+use crate::analysis::review::{Delta, ForecastSummary};
 use crate::model::nodes::Market;
 use crate::report::fallback;
 use crate::report::names::{ShortNames, describe_pods};
@@ -26,13 +26,13 @@ enum Loss {
 impl Loss {
     const ALL: [Self; 3] = [Self::NoFallback, Self::NoGroup, Self::UncertainFallback];
 
-    fn classify(pair: &Pair<Answer>) -> Option<Self> {
+    fn classify(pair: &Delta<ForecastSummary>) -> Option<Self> {
         if !pair.loses_fallback() {
             return None;
         }
         Some(match &pair.head {
             Some(head) if head.outcome.times.is_some() => Self::UncertainFallback,
-            Some(head) if head.demand.is_given() && head.first_choice.is_empty() => Self::NoGroup,
+            Some(head) if head.class.is_workload() && head.first_choice.is_empty() => Self::NoGroup,
             _ => Self::NoFallback,
         })
     }
@@ -48,20 +48,20 @@ impl Loss {
 }
 
 /// Returns a sentence for each way in which some pods lose their fallback.
-pub fn lost_fallbacks(pairs: &[Pair<Answer>]) -> Vec<String> {
+pub fn lost_fallbacks(pairs: &[Delta<ForecastSummary>]) -> Vec<String> {
     let mut sentences = Vec::new();
     for loss in Loss::ALL {
-        let affected: Vec<&Answer> = pairs
+        let affected: Vec<&ForecastSummary> = pairs
             .iter()
             .filter(|pair| Loss::classify(pair) == Some(loss))
             .filter_map(|pair| pair.base.as_ref())
             .collect();
         let pods = match affected[..] {
             [] => continue,
-            [only] => only.demand.describe(),
+            [only] => only.class.describe(),
             [first, ..] => {
                 let others = prose::count(affected.len() - 1, "other kind");
-                format!("{} and {others} of pod", describe_pods(&first.demand))
+                format!("{} and {others} of pod", describe_pods(&first.class))
             }
         };
         sentences.push(format!("{pods} {}", loss.predicate()));
@@ -70,7 +70,7 @@ pub fn lost_fallbacks(pairs: &[Pair<Answer>]) -> Vec<String> {
 }
 
 /// Returns a sentence if On-Demand groups gain on the Spot groups that these pods used to get first.
-pub fn shift_to_on_demand(pair: &Pair<Answer>) -> Option<String> {
+pub fn shift_to_on_demand(pair: &Delta<ForecastSummary>) -> Option<String> {
     let base = pair.base.as_ref()?;
     let head = pair.head.as_ref()?;
     if !starts_with_spot(base) || !starts_with_on_demand(head) {
@@ -82,29 +82,32 @@ pub fn shift_to_on_demand(pair: &Pair<Answer>) -> Option<String> {
             return None;
         }
         "as readily as"
-    } else if head.has_spot {
+    } else if head.fits_spot {
         "before"
     } else {
         "in place of"
     };
     let mut sentence = format!("On-Demand is now bought {relation} Spot");
-    if head.demand != PodClass::Ordinary {
-        sentence += &format!(" for {}", describe_pods(&head.demand));
+    if head.class != PodClass::Ordinary {
+        sentence += &format!(" for {}", describe_pods(&head.class));
     }
     Some(sentence)
 }
 
-fn starts_with_spot(answer: &Answer) -> bool {
-    answer.markets.iter().any(|market| market.is_spot())
+fn starts_with_spot(answer: &ForecastSummary) -> bool {
+    answer
+        .first_choice_markets
+        .iter()
+        .any(|market| market.is_spot())
 }
 
-fn starts_with_on_demand(answer: &Answer) -> bool {
-    answer.markets.contains(&Market::OnDemand)
+fn starts_with_on_demand(answer: &ForecastSummary) -> bool {
+    answer.first_choice_markets.contains(&Market::OnDemand)
 }
 
 /// Lists the first choice and the fallback of each class, starting with those that lose a fallback.
-pub fn details(pairs: &[Pair<Answer>], names: &ShortNames) -> Vec<String> {
-    let mut sorted: Vec<&Pair<Answer>> = pairs.iter().collect();
+pub fn details(pairs: &[Delta<ForecastSummary>], names: &ShortNames) -> Vec<String> {
+    let mut sorted: Vec<&Delta<ForecastSummary>> = pairs.iter().collect();
     sorted.sort_by_key(|pair| !pair.loses_fallback());
     sorted
         .into_iter()
@@ -112,28 +115,28 @@ pub fn details(pairs: &[Pair<Answer>], names: &ShortNames) -> Vec<String> {
         .collect()
 }
 
-fn class_details(pair: &Pair<Answer>, names: &ShortNames) -> Vec<String> {
+fn class_details(pair: &Delta<ForecastSummary>, names: &ShortNames) -> Vec<String> {
     match (&pair.base, &pair.head) {
         (None, None) => Vec::new(),
         (None, Some(head)) => vec![format!(
             "new, {}: first choice {}; fallback {}",
-            describe_pods(&head.demand),
+            describe_pods(&head.class),
             describe_first_choice(head, names),
             describe_fallback(head)
         )],
         (Some(base), None) => {
-            let fate = if base.demand.pods().is_given() {
+            let fate = if base.class.base_class().is_workload() {
                 "no longer among the workloads"
             } else {
                 "no group is left for them"
             };
-            vec![format!("{}: {fate}", describe_pods(&base.demand))]
+            vec![format!("{}: {fate}", describe_pods(&base.class))]
         }
         (Some(_), Some(head)) => {
             let first_choice =
                 before_and_after(pair, |answer| describe_first_choice(answer, names));
             vec![
-                format!("{}:", describe_pods(&head.demand)),
+                format!("{}:", describe_pods(&head.class)),
                 format!("  first choice: {first_choice}"),
                 format!("  fallback: {}", before_and_after(pair, describe_fallback)),
             ]
@@ -142,27 +145,30 @@ fn class_details(pair: &Pair<Answer>, names: &ShortNames) -> Vec<String> {
 }
 
 /// Names the groups that the pods get first, after their markets if those are known.
-fn describe_first_choice(answer: &Answer, names: &ShortNames) -> String {
+fn describe_first_choice(answer: &ForecastSummary, names: &ShortNames) -> String {
     let groups = answer.first_choice.iter().map(|id| names.shorten(id));
     let groups = prose::list(groups, MAX_GROUPS);
     if groups.is_empty() {
         return "none".to_owned();
     }
-    if answer.markets.is_empty() {
+    if answer.first_choice_markets.is_empty() {
         return groups;
     }
-    let markets = answer.markets.iter().map(|market| market.name());
+    let markets = answer
+        .first_choice_markets
+        .iter()
+        .map(|market| market.name());
     format!("{} ({groups})", prose::list(markets, MAX_MARKETS))
 }
 
-fn describe_fallback(answer: &Answer) -> String {
+fn describe_fallback(answer: &ForecastSummary) -> String {
     let is_immediate = answer
         .outcome
         .times
         .is_some_and(|times| times.max.is_zero());
     if is_immediate && !starts_with_spot(answer) {
         "not needed".to_owned()
-    } else if answer.has_unseen_fallback {
+    } else if answer.fallback_needs_running_node {
         "only with a running node to go by".to_owned()
     } else {
         fallback::describe(&answer.outcome)
@@ -170,7 +176,7 @@ fn describe_fallback(answer: &Answer) -> String {
 }
 
 /// Formats a pair as `base → head`, or as one value if both sides read the same.
-pub fn before_and_after<T>(pair: &Pair<T>, describe: impl Fn(&T) -> String) -> String {
+pub fn before_and_after<T>(pair: &Delta<T>, describe: impl Fn(&T) -> String) -> String {
     let base = pair.base.as_ref().map_or("none".to_owned(), &describe);
     let head = pair.head.as_ref().map_or("none".to_owned(), &describe);
     if base == head {

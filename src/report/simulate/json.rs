@@ -3,21 +3,21 @@
 use serde_json::{Value, json};
 
 use super::limitations;
-use crate::analysis::simulate::{Forecast, Outcome, Simulation};
+use crate::analysis::simulate::{FallbackOutcome, Forecast, Simulation};
 use crate::report::fallback::{seconds_json, times_json};
 use crate::report::json::group_ids;
 
 pub fn to_json(simulation: &Simulation) -> Value {
-    let main = simulation.main();
-    let config = simulation.subject;
+    let main = simulation.deciding_forecast();
+    let config = simulation.config;
     let pods: Value = simulation.forecasts.iter().map(forecast_json).collect();
     json!({
         "falls_back": main.outcome.verdict,
         "seconds": times_json(&main.outcome),
         "fails_after_seconds": seconds_json(simulation.timing.fails_after),
-        "not_sure_because": main.hazard.map(|hazard| hazard.to_string()),
+        "not_sure_because": main.risk.map(|hazard| hazard.to_string()),
         "failing": group_ids(&main.failing),
-        "fallback": group_ids(&main.working),
+        "fallback": group_ids(&main.fallback),
         "judged": config.label,
         "loads": config.payload.loads(),
         "not_in_use": config.autoscaler.why_unused().map(|reason| reason.to_string()),
@@ -29,13 +29,13 @@ pub fn to_json(simulation: &Simulation) -> Value {
 
 fn forecast_json(forecast: &Forecast) -> Value {
     json!({
-        "name": forecast.kind.demand.name(),
+        "name": forecast.class_fit.class.name(),
         "groups": group_ids(&forecast.fitting),
         "falls_back": forecast.outcome.verdict,
         "seconds": times_json(&forecast.outcome),
     })
 }
 
-fn outcome_json(outcome: &Outcome) -> Value {
+fn outcome_json(outcome: &FallbackOutcome) -> Value {
     json!({"falls_back": outcome.verdict, "seconds": times_json(outcome)})
 }

@@ -9,10 +9,10 @@ const MODELED_EXPANDERS: [&str; 2] = ["priority", "random"];
 
 /// Returns what the model leaves out or has to assume for this cluster.
 pub fn list(simulation: &Simulation) -> Vec<&'static str> {
-    let main = simulation.main();
-    let autoscaler = simulation.subject.autoscaler;
+    let main = simulation.deciding_forecast();
+    let autoscaler = simulation.config.autoscaler;
     let mut limitations = Vec::new();
-    if main.kind.demand.is_given() {
+    if main.class_fit.class.is_workload() {
         limitations.push("rules between pods, the zones of volumes");
     } else {
         limitations.push("CPU and memory (give --pod)");
@@ -23,7 +23,7 @@ pub fn list(simulation: &Simulation) -> Vec<&'static str> {
         limitations.push("the taints of groups known only by id");
     }
     if main
-        .working
+        .fallback
         .iter()
         .any(|group| group.market() == Some(Market::Mixed))
     {
@@ -36,7 +36,7 @@ pub fn list(simulation: &Simulation) -> Vec<&'static str> {
     {
         limitations.push("how other expanders choose");
     }
-    if autoscaler.chain.is_none() {
+    if autoscaler.expander_chain.is_none() {
         limitations.push("the autoscaler's own settings");
     }
     if simulation.groups.iter().any(NodeGroup::needs_newer_kops) {

@@ -19,7 +19,7 @@ use super::names::ShortNames;
 use super::printed::{Format, Report, Summary};
 use super::terminal::BOLD;
 use super::{fallback, remedies};
-use crate::analysis::simulate::{Forecast, Outcome, Simulation, Verdict};
+use crate::analysis::simulate::{FallbackOutcome, Forecast, Simulation, Verdict};
 use crate::model::node_group::{NodeGroup, State};
 use crate::text::go::duration;
 use crate::text::prose;
@@ -31,12 +31,12 @@ const MAX_CLASSES_IN_ROW: usize = 2;
 
 impl Report for Simulation<'_> {
     fn is_success(&self) -> bool {
-        self.is_well()
+        self.passes()
     }
 
     fn summary(&self) -> Summary {
-        let mut detail = fallback::describe(&self.main().outcome);
-        if !self.subject.is_in_use() {
+        let mut detail = fallback::describe(&self.deciding_forecast().outcome);
+        if !self.config.is_in_use() {
             detail += ", but by no priority";
         }
         if let Some(pods) = verdict::other_pods_at_risk(self) {
@@ -46,13 +46,13 @@ impl Report for Simulation<'_> {
     }
 
     fn document(&self, _format: Format) -> Document {
-        let main = self.main();
+        let main = self.deciding_forecast();
         let ids = self.groups.iter().map(|group| group.id);
         let names = ShortNames::new(ids, self.cluster.name.as_deref());
 
         let headline = message(verdict::headline(self)).styled(BOLD);
         let mut blocks = vec![Block::Paragraph(headline), obstacles(main, &names)];
-        if !main.failing.is_empty() && !main.working.is_empty() {
+        if !main.failing.is_empty() && !main.fallback.is_empty() {
             blocks.push(Block::Timeline(timeline::typical_trial(self, &names)));
         }
         if self.forecasts.len() > 1 {
@@ -72,7 +72,7 @@ impl Report for Simulation<'_> {
 /// Names the groups that fit the pods but cannot take them at present.
 fn obstacles(forecast: &Forecast, names: &ShortNames) -> Block {
     let mut sentences = Vec::new();
-    for (group, hindrance) in forecast.hindered().take(MAX_OBSTACLE_GROUPS) {
+    for (group, hindrance) in forecast.groups_unable_to_grow().take(MAX_OBSTACLE_GROUPS) {
         let sentence = code(names.shorten(group.id)) + " " + message(format!("{hindrance}."));
         sentences.push(Block::Paragraph(sentence));
     }
@@ -118,10 +118,10 @@ fn class_table(forecasts: &[Forecast], names: &ShortNames) -> Block {
     for forecast in forecasts {
         let fallback = Fallback {
             time: fallback::describe(&forecast.outcome),
-            groups: names.list(&forecast.working, 1),
+            groups: names.list(&forecast.fallback, 1),
         };
         let classes = classes_by_fallback.entry(fallback).or_default();
-        classes.push(forecast.kind.demand.name());
+        classes.push(forecast.class_fit.class.name());
     }
 
     let omitted = classes_by_fallback.len().saturating_sub(MAX_CLASS_ROWS);
@@ -141,7 +141,7 @@ fn class_table(forecasts: &[Forecast], names: &ShortNames) -> Block {
     Block::Section(blocks)
 }
 
-fn balancing_note(outcome: &Outcome) -> Block {
+fn balancing_note(outcome: &FallbackOutcome) -> Block {
     Block::Paragraph(plain(format!(
         "Balancing is on. With many pods, similar groups are tried together, and {}. One pod's \
          node may go to a similar group of a lower tier.",
@@ -152,9 +152,9 @@ fn balancing_note(outcome: &Outcome) -> Block {
 /// Says what would give the pods a fallback or a faster one. If theirs is fast already, says how a
 /// slower kind of failure would change that.
 fn advice(simulation: &Simulation) -> Vec<Block> {
-    let main = simulation.main();
+    let main = simulation.deciding_forecast();
     let timing = &simulation.timing;
-    if main.working.is_empty() && simulation.subject.why_no_scale_up().is_none() {
+    if main.fallback.is_empty() && simulation.config.why_no_scale_up().is_none() {
         return vec![Block::Paragraph(plain(
             "What would fix it: a group that these pods fit and that can get machines, such as an \
              On-Demand one, at a lower priority and with room to grow.",
@@ -164,20 +164,20 @@ fn advice(simulation: &Simulation) -> Vec<Block> {
         return timeout_note(simulation).into_iter().collect();
     };
 
-    let autoscaler = simulation.subject.autoscaler;
+    let autoscaler = simulation.config.autoscaler;
     let failing_id = main.failing.first().map_or("", |group| group.id);
     let mut instructions = Vec::new();
     for instruction in remedies::instructions(&changes, autoscaler, failing_id, timing) {
         instructions.push(Block::Paragraph(plain(instruction)));
     }
     vec![
-        remedies::table(&changes, main.shape.blockers(), timing),
+        remedies::table(&changes, main.tier_counts.blockers(), timing),
         Block::Section(instructions),
     ]
 }
 
 fn timeout_note(simulation: &Simulation) -> Option<Block> {
-    let outcome = simulation.by_timeout()?;
+    let outcome = simulation.outcome_with_timeouts()?;
     Some(Block::Paragraph(plain(format!(
         "A machine that starts and never joins fails only after {}. If they all do, {}.",
         duration::format(simulation.timing.provision_time),
@@ -186,7 +186,7 @@ fn timeout_note(simulation: &Simulation) -> Option<Block> {
 }
 
 /// Describes an outcome in a clause about the autoscaler that can end a sentence.
-fn outcome_clause(outcome: &Outcome) -> String {
+fn outcome_clause(outcome: &FallbackOutcome) -> String {
     match (outcome.verdict, outcome.times) {
         (Verdict::Always, Some(times)) if !times.max.is_zero() => {
             format!("it falls back after {}", fallback::time_range(times))
@@ -198,7 +198,7 @@ fn outcome_clause(outcome: &Outcome) -> String {
 }
 
 fn disclaimer(simulation: &Simulation) -> Block {
-    let input = code(&simulation.subject.label);
+    let input = code(&simulation.config.label);
     let limitations = prose::list(limitations::list(simulation), usize::MAX);
     Block::Section(vec![
         Block::Paragraph(plain("This is a model, run on ") + input + "."),

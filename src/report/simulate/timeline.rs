@@ -14,7 +14,7 @@ const MAX_WORKING_GROUPS: usize = 3;
 
 /// Charts the median trial of the main forecast, which must have a group to fall back to.
 pub fn typical_trial(simulation: &Simulation, names: &ShortNames) -> Timeline {
-    let main = simulation.main();
+    let main = simulation.deciding_forecast();
     let max_attempts = if main.outcome.verdict == Verdict::Always {
         MAX_ATTEMPTS
     } else {
@@ -22,10 +22,10 @@ pub fn typical_trial(simulation: &Simulation, names: &ShortNames) -> Timeline {
     };
     let (attempts, falls_back) =
         main.outcome
-            .typical_attempts(&main.shape, &simulation.timing, max_attempts);
+            .typical_attempts(&main.tier_counts, &simulation.timing, max_attempts);
 
     // The failing groups come first, so an attempt's group is also the index of its row.
-    let working = main.working.iter().take(MAX_WORKING_GROUPS);
+    let working = main.fallback.iter().take(MAX_WORKING_GROUPS);
     let mut rows = Vec::new();
     for group in main.failing.iter().chain(working) {
         rows.push(TimelineRow {
@@ -35,16 +35,18 @@ pub fn typical_trial(simulation: &Simulation, names: &ShortNames) -> Timeline {
     }
     for attempt in &attempts {
         rows[attempt.group].intervals.extend([
-            Interval::new(Activity::Trying, attempt.start, attempt.failure),
+            Interval::new(Activity::Trying, attempt.start, attempt.failed_at),
             Interval::new(
                 Activity::BackedOff,
-                attempt.failure,
+                attempt.failed_at,
                 attempt.backed_off_until,
             ),
         ]);
     }
 
-    let end = attempts.last().map_or(Duration::ZERO, |last| last.failure);
+    let end = attempts
+        .last()
+        .map_or(Duration::ZERO, |last| last.failed_at);
     let mut end_label = duration::format(end);
     if falls_back {
         let first_working = &mut rows[main.failing.len()];

@@ -1,6 +1,6 @@
 //! The sentences that open the report of `simulate`, and that say whether the autoscaler falls back.
 
-use crate::analysis::simulate::{Outcome, Simulation, Verdict};
+use crate::analysis::simulate::{FallbackOutcome, Simulation, Verdict};
 use crate::model::node_group::NodeGroup;
 use crate::report::fallback;
 use crate::report::names::{self, ShortNames};
@@ -12,7 +12,7 @@ const MAX_TARGETS: usize = 3;
 
 /// Returns the verdict with its caveats. The result contains users' text.
 pub fn headline(simulation: &Simulation) -> String {
-    let config = simulation.subject;
+    let config = simulation.config;
     let mut sentences = Vec::new();
     if let Some(cause) = config.why_no_scale_up() {
         sentences.push(format!(
@@ -34,13 +34,13 @@ pub fn headline(simulation: &Simulation) -> String {
 
 /// Lists the classes of pods that may not fall back, although those of the main forecast always do.
 pub fn other_pods_at_risk(simulation: &Simulation) -> Option<String> {
-    if simulation.main().outcome.verdict != Verdict::Always {
+    if simulation.deciding_forecast().outcome.verdict != Verdict::Always {
         return None;
     }
     let mut classes = Vec::new();
     for forecast in &simulation.forecasts {
         if forecast.outcome.verdict != Verdict::Always {
-            classes.push(names::describe_pods(&forecast.kind.demand));
+            classes.push(names::describe_pods(&forecast.class_fit.class));
         }
     }
     if classes.is_empty() {
@@ -50,9 +50,9 @@ pub fn other_pods_at_risk(simulation: &Simulation) -> Option<String> {
 }
 
 fn main_verdict(simulation: &Simulation) -> String {
-    let main = simulation.main();
+    let main = simulation.deciding_forecast();
     let for_pods = for_pods(simulation);
-    if main.working.is_empty() {
+    if main.fallback.is_empty() {
         let reason = if main.fitting.is_empty() {
             "no group fits"
         } else {
@@ -61,18 +61,18 @@ fn main_verdict(simulation: &Simulation) -> String {
         return format!("The autoscaler never falls back{for_pods}: {reason}.");
     }
 
-    let target = describe_target(&main.working);
+    let target = describe_target(&main.fallback);
     let premise = premise(simulation);
     let after_time = after_time(&main.outcome);
     let failing_groups = prose::count(main.failing.len(), "failing group");
-    if let Some(hazard) = main.hazard {
+    if let Some(hazard) = main.risk {
         return format!(
             "{premise} only sometimes falls back to {target}{for_pods}{after_time}: {hazard}."
         );
     }
     match main.outcome.verdict {
         Verdict::Always if main.failing.is_empty() => {
-            let reason = if main.hindered().next().is_some() {
+            let reason = if main.groups_unable_to_grow().next().is_some() {
                 ", as it passes over each group that cannot grow"
             } else {
                 ": nothing that fails ranks as high"
@@ -119,8 +119,8 @@ fn premise(simulation: &Simulation) -> String {
 
 /// Says which pods the verdict is about. It is empty if there are only ordinary pods.
 fn for_pods(simulation: &Simulation) -> String {
-    let class = &simulation.main().kind.demand;
-    if simulation.forecasts.len() > 1 || class.is_given() {
+    let class = &simulation.deciding_forecast().class_fit.class;
+    if simulation.forecasts.len() > 1 || class.is_workload() {
         format!(" for {}", class.describe())
     } else {
         String::new()
@@ -128,7 +128,7 @@ fn for_pods(simulation: &Simulation) -> String {
 }
 
 /// Says how long the fallback takes. It is empty if no trial fell back.
-fn after_time(outcome: &Outcome) -> String {
+fn after_time(outcome: &FallbackOutcome) -> String {
     let Some(times) = outcome.times else {
         return String::new();
     };
@@ -145,8 +145,13 @@ fn after_time(outcome: &Outcome) -> String {
 
 /// Says that the fallback misses the limit of `--within`. It is empty otherwise.
 fn too_late(simulation: &Simulation) -> String {
-    match simulation.within {
-        Some(limit) if !simulation.main().outcome.is_within(Some(limit)) => {
+    match simulation.time_limit {
+        Some(limit)
+            if !simulation
+                .deciding_forecast()
+                .outcome
+                .always_falls_back_within(Some(limit)) =>
+        {
             format!(", which is not within {}", duration::format(limit))
         }
         _ => String::new(),

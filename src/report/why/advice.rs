@@ -1,6 +1,6 @@
 //! What `why` recommends for a cause, and what it says about the limits of its diagnosis.
 
-use crate::analysis::why::{Cause, Diagnosis, Kind, Remedies};
+use crate::analysis::why::{Cause, CauseKind, Diagnosis, Remedies};
 use crate::report::document::{Block, message, plain};
 use crate::report::remedies;
 use crate::text::go::duration;
@@ -37,7 +37,7 @@ pub fn notes<'a>(diagnosis: &'a Diagnosis) -> Vec<&'a String> {
 
 /// Remedies are simulated only for an autoscaler that keeps cycling through failing groups.
 fn simulated_remedies<'a>(diagnosis: &'a Diagnosis, cause: &Cause) -> Option<&'a Remedies> {
-    if cause.kind == Kind::GoingRound {
+    if cause.kind == CauseKind::GoingRound {
         diagnosis.remedies.as_ref()
     } else {
         None
@@ -55,6 +55,6 @@ fn remedy_table(simulated: &Remedies) -> Block {
     );
     Block::Code(vec![Block::Section(vec![
         Block::Line(plain(assumptions)),
-        remedies::table(&simulated.what_ifs, simulated.failing, timing),
+        remedies::table(&simulated.what_ifs, simulated.failing_groups, timing),
     ])])
 }

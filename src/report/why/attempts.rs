@@ -8,7 +8,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
-use crate::analysis::why::{Attempt, Diagnosis, Outcome, between};
+use crate::analysis::why::{Attempt, Diagnosis, Outcome, time_between};
 use crate::report::document::{Activity, Interval, Timeline, TimelineRow};
 use crate::report::names::ShortNames;
 use crate::text::prose;
@@ -64,7 +64,10 @@ struct Group<'a> {
 /// unless those attempts cover some length of time.
 pub fn timeline(diagnosis: &Diagnosis) -> Option<Timeline> {
     let attempts = diagnosis.attempts.iter().map(|(attempt, _)| attempt);
-    let start = attempts.clone().filter_map(|attempt| attempt.time).min()?;
+    let start = attempts
+        .clone()
+        .filter_map(|attempt| attempt.start_time)
+        .min()?;
     let end = attempts.filter_map(end_time).max()?;
     if end <= start {
         return None;
@@ -72,7 +75,7 @@ pub fn timeline(diagnosis: &Diagnosis) -> Option<Timeline> {
 
     let mut intervals_by_group: IndexMap<Group, Vec<Interval>> = IndexMap::new();
     for (attempt, priority) in &diagnosis.attempts {
-        if attempt.time.is_some() {
+        if attempt.start_time.is_some() {
             let group = Group {
                 id: &attempt.group,
                 priority: *priority,
@@ -83,7 +86,7 @@ pub fn timeline(diagnosis: &Diagnosis) -> Option<Timeline> {
     intervals_by_group.sort_by_cached_key(|group, _| Reverse(group.priority));
 
     let ids = intervals_by_group.keys().map(|group| group.id);
-    let names = ShortNames::new(ids, diagnosis.cluster);
+    let names = ShortNames::new(ids, diagnosis.cluster_name);
     let mut rows = Vec::new();
     for (group, intervals) in intervals_by_group {
         let mut name = names.shorten(group.id).to_owned();
@@ -114,13 +117,13 @@ fn day_and_time(time: Timestamp) -> String {
 
 /// Returns when an attempt with a known start ended, or its start if the end is not known.
 fn end_time(attempt: &Attempt) -> Option<Timestamp> {
-    let start = attempt.time?;
-    Some(attempt.end().unwrap_or(start))
+    let start = attempt.start_time?;
+    Some(attempt.end_time().unwrap_or(start))
 }
 
 /// Adds an attempt and what followed it to a row of a timeline that begins at `origin`.
 fn push_intervals(attempt: &Attempt, origin: Timestamp, row: &mut Vec<Interval>) {
-    let start = offset(origin, attempt.time);
+    let start = offset(origin, attempt.start_time);
     let end = offset(origin, end_time(attempt));
     row.push(Interval::new(Activity::Trying, start, end));
     if let Some(backoff) = attempt.backoff {
@@ -132,7 +135,7 @@ fn push_intervals(attempt: &Attempt, origin: Timestamp, row: &mut Vec<Interval>)
 }
 
 fn offset(origin: Timestamp, time: Option<Timestamp>) -> Duration {
-    between(Some(origin), time).unwrap_or(Duration::ZERO)
+    time_between(Some(origin), time).unwrap_or(Duration::ZERO)
 }
 
 #[cfg(test)]

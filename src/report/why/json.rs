@@ -14,20 +14,20 @@ pub fn to_json(diagnosis: &Diagnosis) -> Value {
     for cause in &diagnosis.causes {
         causes.push(cause_json(diagnosis, cause));
     }
-    let (from, to) = diagnosis.span.unzip();
+    let (from, to) = diagnosis.time_range.unzip();
     json!({
-        "cluster": diagnosis.cluster,
+        "cluster": diagnosis.cluster_name,
         "attempts": attempts,
         "causes": causes,
         "notes": advice::notes(diagnosis),
         "doubts": diagnosis.doubts,
-        "read": {"lines": diagnosis.lines, "scans": diagnosis.scans, "from": from, "to": to},
+        "read": {"lines": diagnosis.line_count, "scans": diagnosis.scan_count, "from": from, "to": to},
     })
 }
 
 fn attempt_json(attempt: &Attempt, priority: Option<i64>) -> Value {
     json!({
-        "time": attempt.time,
+        "time": attempt.start_time,
         "group": *attempt.group,
         "priority": priority,
         "outcome": attempt.outcome,

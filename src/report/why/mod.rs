@@ -59,12 +59,12 @@ impl Report for Diagnosis<'_> {
 /// Counts the causes, the input that was read and the attempts.
 fn headline(diagnosis: &Diagnosis) -> String {
     let mut headline = count_causes(diagnosis);
-    if let Some(lines) = diagnosis.lines {
+    if let Some(lines) = diagnosis.line_count {
         let lines = prose::count(lines as usize, "line");
-        let scans = prose::count(diagnosis.scans as usize, "scan");
+        let scans = prose::count(diagnosis.scan_count as usize, "scan");
         headline += &format!(". Read {lines} and {scans}");
     }
-    if let Some((first, last)) = diagnosis.span {
+    if let Some((first, last)) = diagnosis.time_range {
         headline += &format!(", {}", attempts::describe_period(first, last));
     }
     headline.push('.');

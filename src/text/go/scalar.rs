@@ -91,7 +91,7 @@ fn parse_number(text: &str) -> Option<Resolved> {
         Cow::Borrowed(text)
     };
 
-    if let Some(number) = integer(&text) {
+    if let Some(number) = parse_integer(&text) {
         return Some(Resolved::Int(number));
     }
     // Rust also parses `inf` and `nan`, and overflows to infinity. For Go, those are all strings.
@@ -118,8 +118,7 @@ fn is_digit(character: char) -> bool {
 /// Parses an integer as it is written in Go source, including `0x10`, `0o10`, `010` and `0b10`.
 ///
 /// A number with a sign must fit in an `int64`, and one without a sign in a `uint64`.
-// RENAME: parse_integer
-pub fn integer(text: &str) -> Option<i128> {
+pub fn parse_integer(text: &str) -> Option<i128> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let (radix, digits) = match unsigned.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &unsigned[2..]),

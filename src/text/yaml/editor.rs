@@ -236,7 +236,7 @@ mod tests {
         change: impl Fn(&Editor, Field) -> Result<Vec<Edit>>,
     ) -> Result<String> {
         let source = Source::remote("file", yaml);
-        let document = Documents::of_file(yaml).next().unwrap().unwrap();
+        let document = Documents::from_file_text(yaml).next().unwrap().unwrap();
         let root = Field::root(&source, &document.root);
         let mut edits = change(&Editor::new(root), root.get("spec"))?;
         edit::reconcile(&mut edits)?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::text::diagnostic::{Diagnostic, Kind};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::text::source::{Source, Span};
 
 const NO_BREAK_SPACE: char = '\u{A0}';
@@ -22,14 +22,11 @@ pub enum Cause {
     /// A tab is used for indentation.
     Tab,
     /// The text contains a character that YAML does not allow.
-    // RENAME: ControlCharacter
-    Character,
+    ControlCharacter,
     /// A double-quoted scalar contains an unknown escape sequence.
-    // RENAME: InvalidEscape
-    Escape,
+    InvalidEscape,
     /// A `*` is not followed by the name of an earlier anchor.
-    // RENAME: UnknownAlias
-    Alias,
+    UnknownAlias,
     /// This opening quote or bracket is never closed.
     Unclosed(char),
     /// A token is not allowed where it stands, often because of indentation. The text is the
@@ -53,9 +50,9 @@ impl Cause {
     pub fn message(self) -> String {
         match self {
             Self::Tab => "a tab where YAML needs spaces".into(),
-            Self::Character => "a control character".into(),
-            Self::Escape => "an escape that double quotes do not allow".into(),
-            Self::Alias => "`*` starts an alias here, and no such anchor is defined".into(),
+            Self::ControlCharacter => "a control character".into(),
+            Self::InvalidEscape => "an escape that double quotes do not allow".into(),
+            Self::UnknownAlias => "`*` starts an alias here, and no such anchor is defined".into(),
             Self::Unclosed(opener) => format!("this `{opener}` is not closed"),
             Self::Misplaced(message) | Self::Invalid(message) => message.into(),
             Self::Limit(unit, limit) => format!("it passes the limit of {limit} {unit}"),
@@ -65,11 +62,13 @@ impl Cause {
     pub fn help(self) -> &'static str {
         match self {
             Self::Tab => "use spaces",
-            Self::Character => "remove it",
-            Self::Escape => {
+            Self::ControlCharacter => "remove it",
+            Self::InvalidEscape => {
                 "use single quotes, where a backslash is itself, or double the backslash"
             }
-            Self::Alias | Self::Invalid(_) => "if this is meant as text, put it in single quotes",
+            Self::UnknownAlias | Self::Invalid(_) => {
+                "if this is meant as text, put it in single quotes"
+            }
             Self::Unclosed(_) => "close it, or put the whole value in single quotes",
             Self::Misplaced(_) => {
                 "check the indentation here, and quote a value that holds `: ` or starts with punctuation"
@@ -81,8 +80,7 @@ impl Cause {
 
 impl SyntaxError {
     /// Describes the error for users. `source` must hold the text that was parsed.
-    // RENAME: to_diagnostic
-    pub fn diagnostic(&self, source: &Arc<Source>) -> Diagnostic {
+    pub fn to_diagnostic(&self, source: &Arc<Source>) -> Diagnostic {
         let place = source.place(Span::at(self.offset));
         if source.text[self.offset..].starts_with('\0') {
             return Diagnostic::error(format!("{} is not a text file", source.name))
@@ -95,16 +93,16 @@ impl SyntaxError {
             && let Some(space) = self.find_no_break_space(source)
         {
             return unreadable("this is a no-break space")
-                .of_kind(Kind::Syntax)
+                .with_kind(DiagnosticKind::Syntax)
                 .at(source.place_of(space))
                 .help("type a plain space");
         }
         let kind = match self.cause {
-            Cause::Limit(..) => Kind::Other,
-            _ => Kind::Syntax,
+            Cause::Limit(..) => DiagnosticKind::Other,
+            _ => DiagnosticKind::Syntax,
         };
         unreadable(&self.cause.message())
-            .of_kind(kind)
+            .with_kind(kind)
             .at(place)
             .help(self.cause.help())
     }

@@ -61,8 +61,7 @@ struct Line {
 
 impl Excerpt {
     /// Creates an excerpt of exactly the bytes at `place`.
-    // RENAME: from_place
-    pub fn verbatim(place: Place) -> Self {
+    pub fn from_place(place: Place) -> Self {
         let runs = vec![Run {
             text_offset: 0,
             file_offset: place.span.start(),
@@ -74,9 +73,8 @@ impl Excerpt {
     }
 
     /// Creates an excerpt of a whole file.
-    // RENAME: from_source
-    pub fn whole(source: &Arc<Source>) -> Self {
-        Self::verbatim(source.place_of(&source.text))
+    pub fn from_source(source: &Arc<Source>) -> Self {
+        Self::from_place(source.place_of(&source.text))
     }
 
     /// Creates an excerpt of `value`, which is the value of the scalar that is written at `place`.
@@ -89,8 +87,7 @@ impl Excerpt {
     }
 
     /// Joins generated lines, each of which stands for a place in a file.
-    // RENAME: from_lines
-    pub fn of_lines(lines: impl IntoIterator<Item = (String, Place)>) -> Self {
+    pub fn from_lines(lines: impl IntoIterator<Item = (String, Place)>) -> Self {
         let mut text = String::new();
         let mut located_lines = Vec::new();
         for (line, place) in lines {
@@ -109,12 +106,11 @@ impl Excerpt {
 
     /// Creates an excerpt of `slice`, which must be borrowed from this excerpt's text. The result
     /// locates only whole lines.
-    // RENAME: slice
-    pub fn part(&self, slice: &str) -> Self {
+    pub fn slice(&self, slice: &str) -> Self {
         let mut lines = Vec::new();
         for line in slice.split('\n') {
-            if let Some(place) = self.place(Span::of(line, &self.text)) {
-                let text_offset = Span::of(line, slice).start();
+            if let Some(place) = self.place(Span::from_slice(line, &self.text)) {
+                let text_offset = Span::from_slice(line, slice).start();
                 lines.push(Line { text_offset, place });
             }
         }
@@ -128,9 +124,9 @@ impl Excerpt {
     /// file.
     pub fn parse(&self) -> Result<Vec<Node<'static>>> {
         let mut roots = Vec::new();
-        for document in Documents::of_file(&self.text) {
+        for document in Documents::from_file_text(&self.text) {
             let document = document.map_err(|error| self.describe_error(&error))?;
-            roots.push(document.root.moved(&|span| self.file_span(span)));
+            roots.push(document.root.map_spans(&|span| self.file_span(span)));
         }
         Ok(roots)
     }
@@ -142,7 +138,9 @@ impl Excerpt {
     fn describe_error(&self, error: &SyntaxError) -> Diagnostic {
         let line = line_at(&self.text, error.offset);
         match self.place(Span::at(error.offset)) {
-            Some(place) if words::placeholder(line).is_some() => words::unrendered(place),
+            Some(place) if words::find_placeholder(line).is_some() => {
+                words::unrendered_template_error(place)
+            }
             place => {
                 let reason = error.cause.message();
                 Diagnostic::error(format!("cannot read this string as YAML: {reason}"))
@@ -265,7 +263,11 @@ mod tests {
     /// written.
     fn locate_spot(yaml: &str) -> String {
         let source = Source::remote("file", yaml);
-        let root = Documents::of_file(yaml).next().unwrap().unwrap().root;
+        let root = Documents::from_file_text(yaml)
+            .next()
+            .unwrap()
+            .unwrap()
+            .root;
         let scalar = root.scalar().unwrap();
         let excerpt = Excerpt::from_scalar(&scalar.text, scalar.quoting, source.place(root.span));
 

@@ -49,8 +49,7 @@ impl<'a> Field<'a> {
 
     /// Returns the same value with another name for messages.
     #[must_use]
-    // RENAME: with_name
-    pub fn named(self, name: &'a str) -> Self {
+    pub fn with_name(self, name: &'a str) -> Self {
         Self { name, ..self }
     }
 
@@ -112,8 +111,7 @@ impl<'a> Field<'a> {
     }
 
     /// Returns [`Self::text`] together with its place.
-    // RENAME: located_text
-    pub fn located(self) -> Option<Located<String>> {
+    pub fn located_text(self) -> Option<Located<String>> {
         Some(Located {
             value: self.text()?.to_owned(),
             place: self.place(),
@@ -137,8 +135,7 @@ impl<'a> Field<'a> {
     ///
     /// Each pair holds such an entry and the entry that takes effect instead, in the order of the
     /// file. Entries from a merge key are not reported, because they are meant to be overridden.
-    // RENAME: overridden_entries
-    pub fn overridden(self) -> Vec<(Self, Self)> {
+    pub fn overridden_entries(self) -> Vec<(Self, Self)> {
         let mut entries: Vec<&Entry> = self.raw_entries().iter().collect();
         // The sort is stable, so entries with the same key stay in order.
         entries.sort_by_key(|entry| entry.key.text());

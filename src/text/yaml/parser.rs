@@ -104,8 +104,7 @@ impl<'t> Iterator for Documents<'t> {
 
 impl<'t> Documents<'t> {
     /// Parses the text of a YAML or JSON file, as opposed to a payload.
-    // RENAME: from_file_text
-    pub fn of_file(text: &'t str) -> Self {
+    pub fn from_file_text(text: &'t str) -> Self {
         Self::new(text, Dialect::for_file(text))
     }
 
@@ -250,7 +249,7 @@ impl<'t> Documents<'t> {
     fn parse_alias(&mut self, span: Span) -> SyntaxResult<Node<'t>> {
         let name = self.take_anchor_name()?;
         let Some(anchored) = self.anchors.get(name) else {
-            return Err(Cause::Alias.at(span.start()));
+            return Err(Cause::UnknownAlias.at(span.start()));
         };
         self.budget.add_alias(anchored.cost, span, self.dialect)?;
         Ok(anchored.node.clone())
@@ -472,7 +471,7 @@ fn check_characters(text: &str, dialect: Dialect) -> SyntaxResult<()> {
             continue;
         }
         if !text[offset..].starts_with(|character| is_allowed(character, dialect)) {
-            return Err(Cause::Character.at(offset));
+            return Err(Cause::ControlCharacter.at(offset));
         }
     }
     Ok(())
@@ -490,7 +489,7 @@ mod tests {
 
     /// Returns the documents of a file as a JSON array.
     fn parse(text: &str) -> SyntaxResult<serde_json::Value> {
-        Documents::of_file(text)
+        Documents::from_file_text(text)
             .map(|document| Ok(document?.root.to_json()))
             .collect()
     }
@@ -518,7 +517,7 @@ mod tests {
     fn an_error_has_the_offset_of_its_cause() {
         assert_eq!(parse("a: [b"), Err(Cause::Unclosed('[').at(3)));
         assert_eq!(parse("a:\n\t- b"), Err(Cause::Tab.at(3)));
-        assert_eq!(parse("a: &x [*x]"), Err(Cause::Alias.at(7)));
-        assert_eq!(parse("é: \x07"), Err(Cause::Character.at(4)));
+        assert_eq!(parse("a: &x [*x]"), Err(Cause::UnknownAlias.at(7)));
+        assert_eq!(parse("é: \x07"), Err(Cause::ControlCharacter.at(4)));
     }
 }

@@ -217,7 +217,7 @@ impl<'t> Scanner<'t> {
         let start = self.cursor.offset;
         let kind = match self.cursor.peek() {
             b'*' => {
-                self.skip_anchor_name(Cause::Alias)?;
+                self.skip_anchor_name(Cause::UnknownAlias)?;
                 TokenKind::Alias
             }
             b'&' => {

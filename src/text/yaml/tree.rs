@@ -99,8 +99,7 @@ impl<'t> Scalar<'t> {
 
     /// Returns the string that Kubernetes' conversion from YAML to JSON makes of this scalar where
     /// a string is required. For example, `yes` becomes `true` and `010` becomes `8`.
-    // RENAME: coerce_to_string
-    pub fn json_text(&self) -> Cow<'_, str> {
+    pub fn coerce_to_string(&self) -> Cow<'_, str> {
         match self.resolve().coerce_to_string() {
             Some(converted) => Cow::Owned(converted),
             None => Cow::Borrowed(&self.text),
@@ -132,8 +131,8 @@ impl<'t> Scalar<'t> {
 impl<'t> Entry<'t> {
     fn map_spans(&self, convert: &impl Fn(Span) -> Span) -> Entry<'static> {
         Entry {
-            key: self.key.moved(convert),
-            value: self.value.moved(convert),
+            key: self.key.map_spans(convert),
+            value: self.value.map_spans(convert),
             merged: self.merged,
         }
     }
@@ -186,8 +185,7 @@ impl<'t> Node<'t> {
     }
 
     /// Describes the node's type in words that can follow "it is" in a message.
-    // RENAME: describe_type
-    pub fn kind(&self) -> &'static str {
+    pub fn describe_type(&self) -> &'static str {
         match &self.value {
             Value::List(_) => "a list",
             Value::Map(_) => "a map",
@@ -201,12 +199,11 @@ impl<'t> Node<'t> {
     }
 
     /// Returns a deep copy that owns its text, with every span passed through `convert`.
-    // RENAME: map_spans
-    pub fn moved(&self, convert: &impl Fn(Span) -> Span) -> Node<'static> {
+    pub fn map_spans(&self, convert: &impl Fn(Span) -> Span) -> Node<'static> {
         let value = match &self.value {
             Value::Scalar(scalar) => Value::Scalar(scalar.to_static()),
             Value::List(items) => {
-                let items = items.iter().map(|item| item.moved(convert));
+                let items = items.iter().map(|item| item.map_spans(convert));
                 Value::List(items.collect())
             }
             Value::Map(entries) => {
@@ -245,9 +242,9 @@ impl<'t> Node<'t> {
     }
 
     fn hash_into(&self, hasher: &mut FnvHasher) {
-        self.kind().hash(hasher);
+        self.describe_type().hash(hasher);
         match &self.value {
-            Value::Scalar(scalar) => scalar.json_text().hash(hasher),
+            Value::Scalar(scalar) => scalar.coerce_to_string().hash(hasher),
             Value::List(items) => {
                 items.len().hash(hasher);
                 for item in items.iter() {

@@ -37,8 +37,7 @@ impl fmt::Display for Expected {
 
 impl<'a> Field<'a> {
     /// Looks up a key like [`Self::get`], and checks that its value is a map or absent.
-    // RENAME: get_map
-    pub fn section(self, name: &'a str) -> Result<Self> {
+    pub fn get_map(self, name: &'a str) -> Result<Self> {
         let field = self.get(name);
         match field.node().map(|node| &node.value) {
             None | Some(Value::Map(_)) => Ok(field),
@@ -73,7 +72,7 @@ impl<'a> Field<'a> {
         };
         if let Some(scalar) = node.scalar()
             && scalar.resolve() == Resolved::Text
-            && words::placeholder(&scalar.text).is_none()
+            && words::find_placeholder(&scalar.text).is_none()
         {
             return Ok(Some(&scalar.text));
         }
@@ -92,8 +91,7 @@ impl<'a> Field<'a> {
     }
 
     /// Reads a string that must be present and not empty.
-    // RENAME: required_string
-    pub fn required(self) -> Result<&'a str> {
+    pub fn required_string(self) -> Result<&'a str> {
         match self.string()? {
             None | Some("") => Err(self.missing_error()),
             Some(text) => Ok(text),
@@ -105,7 +103,7 @@ impl<'a> Field<'a> {
         match self.string()? {
             None | Some("") => Ok(None),
             // No valid name contains a `$`, so it must start a placeholder, whatever follows it.
-            Some(name) if name.contains('$') => Err(words::unrendered(self.place())),
+            Some(name) if name.contains('$') => Err(words::unrendered_template_error(self.place())),
             Some(name) if name.len() > limits::ID_BYTES => {
                 let limit = limits::ID_BYTES;
                 let message = format!("this name is longer than the limit of {limit} bytes");
@@ -193,10 +191,10 @@ impl<'a> Field<'a> {
 
     fn type_error(self, expected: Expected) -> Diagnostic {
         let place = self.place();
-        if self.text().and_then(words::placeholder).is_some() {
-            return words::unrendered(place);
+        if self.text().and_then(words::find_placeholder).is_some() {
+            return words::unrendered_template_error(place);
         }
-        let actual_type = self.node().map_or("empty", Node::kind);
+        let actual_type = self.node().map_or("empty", Node::describe_type);
         let has_quotes = place.text().starts_with(['"', '\'']);
         let (problem, help) = match self.text().map(prose::quote) {
             Some(value) if expected == Expected::String => (

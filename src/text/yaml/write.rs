@@ -105,8 +105,7 @@ fn custom_spelling(text: &str) -> Result<Option<String>, Error> {
 
 /// Spells a pattern as a list item of a payload. The pattern is quoted unless the YAML libraries of
 /// all autoscaler versions read it back unchanged without quotes.
-// RENAME: payload_pattern
-pub fn pattern(text: &str) -> String {
+pub fn payload_pattern(text: &str) -> String {
     if is_simple_pattern(text) || reads_back(text, text, survives_coercion) {
         text.to_owned()
     } else {
@@ -130,7 +129,7 @@ fn is_string(scalar: &Scalar) -> bool {
 /// Returns whether a scalar keeps its text when Go converts it to a string, as `10` does and `010`
 /// does not.
 fn survives_coercion(scalar: &Scalar) -> bool {
-    scalar.resolve() != Resolved::Null && scalar.json_text() == scalar.text
+    scalar.resolve() != Resolved::Null && scalar.coerce_to_string() == scalar.text
 }
 
 /// Returns whether `spelling`, as a list item, parses to a scalar that has this `text` and
@@ -191,7 +190,7 @@ mod tests {
             ("*it's", "'*it''s'"),
             ("a\tb", r#""a\u0009b""#),
         ] {
-            assert_eq!(pattern(text), expected);
+            assert_eq!(payload_pattern(text), expected);
         }
     }
 

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use super::files::Files;
 use super::parts::Resource;
-use crate::formats::contents::{Contents, Item};
+use crate::formats::contents::{ConfigItem, Contents};
 use crate::formats::installs::helm::Values;
 use crate::formats::installs::overlay::{Directory, Generator, GeneratorFile, Overlay};
-use crate::formats::installs::patch::{Body, Patch, Touch};
+use crate::formats::installs::patch::{Patch, PatchBody, PatchedField};
 use crate::formats::installs::{helm, mentions, overlay};
 use crate::io::read;
 use crate::model::autoscaler::{Autoscaler, Layer};
@@ -24,7 +24,7 @@ use crate::text::yaml::Excerpt;
 use crate::text::{limits, prose};
 
 /// An object, and the first thing that may have changed it unseen.
-type Built = (Item, Option<UncheckedFile>);
+type Built = (ConfigItem, Option<UncheckedFile>);
 
 struct Build<'a> {
     files: &'a Files<'a>,
@@ -76,12 +76,12 @@ pub(super) fn parts(files: &Files) -> Vec<Resource> {
     let listed =
         overlays().flat_map(|(_, overlay)| overlay.resources.iter().chain(&overlay.components));
     let listed: HashSet<PathBuf> = listed
-        .map(|entry| entry.place.source.resolve(&entry.value))
+        .map(|entry| entry.place.source.resolve_path(&entry.value))
         .collect();
     let is_root = |(path, overlay): &(&PathBuf, &Overlay)| {
         overlay.directory.is_none()
             && files.is_loose(path)
-            && !listed.contains(&overlay.place.source.resolve(""))
+            && !listed.contains(&overlay.place.source.resolve_path(""))
     };
     let roots: Vec<(&PathBuf, &Overlay)> = overlays().filter(is_root).collect();
     parts.extend(
@@ -93,15 +93,15 @@ pub(super) fn parts(files: &Files) -> Vec<Resource> {
 }
 
 /// For a ConfigMap beside a kustomization that does not take it in.
-pub(super) fn unlisted(item: &Item, files: &Files) -> Option<UncheckedFile> {
-    let Item::ConfigMap(configmap) = item else {
+pub(super) fn unlisted(item: &ConfigItem, files: &Files) -> Option<UncheckedFile> {
+    let ConfigItem::ConfigMap(configmap) = item else {
         return None;
     };
     let source = &configmap.place.source;
-    let is_beside = source.is_found()
+    let is_beside = source.is_discovered()
         && overlay::FILE_NAMES
             .iter()
-            .any(|name| files.given.contains_key(&source.resolve(name)));
+            .any(|name| files.given.contains_key(&source.resolve_path(name)));
     let reason = "the kustomization beside this file does not list it, so it may never be applied";
     is_beside.then(|| {
         UncheckedFile::unsupported(
@@ -131,10 +131,10 @@ fn build(root: &Overlay, directory: Option<(PathBuf, bool)>, files: &Files) -> V
         mut others,
         ..
     } = build;
-    if sources.len() >= limits::BUILD_FILES {
+    if sources.len() >= limits::FILES_PER_OVERLAY {
         let reason = format!(
             "this build passes the limit of {} files",
-            limits::BUILD_FILES
+            limits::FILES_PER_OVERLAY
         );
         others.push(Resource::of_gap(unjudged(&root.place, &reason)));
     }
@@ -180,15 +180,15 @@ fn unjudged(place: &Place, reason: &str) -> UncheckedFile {
 
 /// With the command that builds the overlay in this file.
 fn help(source: &Source) -> String {
-    let directory = Path::new(".").join(read::relative(&source.resolve("")));
-    unchecked::pipe_in(&if source.text.contains("toolkit.fluxcd.io/v") {
+    let directory = Path::new(".").join(read::relative(&source.resolve_path("")));
+    unchecked::suggest_pipe(&if source.text.contains("toolkit.fluxcd.io/v") {
         "flux build kustomization NAME".to_owned()
     } else if source.text.contains("argoproj.io/v") {
         "argocd app manifests APP".to_owned()
     } else {
         format!(
             "kustomize build {}",
-            prose::shell_word(&directory.components().as_path().display().to_string())
+            prose::shell_quote(&directory.components().as_path().display().to_string())
         )
     })
 }
@@ -196,7 +196,7 @@ fn help(source: &Source) -> String {
 impl Build<'_> {
     fn take(&mut self, path: &Path) -> Option<Rc<Contents>> {
         let file = self.files.take(path)?;
-        if self.sources.len() >= limits::BUILD_FILES {
+        if self.sources.len() >= limits::FILES_PER_OVERLAY {
             return None;
         }
         self.sources.push(Arc::clone(&file.source));
@@ -281,13 +281,13 @@ impl Build<'_> {
     /// In kustomize's order. A component gets the `objects` that there are so far.
     fn apply(&mut self, overlay: &Overlay, mut objects: Vec<Built>) -> Vec<Built> {
         for Located { value, place } in &overlay.resources {
-            let path = place.source.resolve(value);
+            let path = place.source.resolve_path(value);
             let is_remote = value.contains("://") || value.contains(".com/");
             match self.kustomization_in(&path) {
                 Some(kustomization) => {
                     objects.extend(self.kustomization(&kustomization, Vec::new()))
                 }
-                None if is_remote && helm::is_chart(value) => {
+                None if is_remote && helm::is_autoscaler_chart(value) => {
                     self.unseen(place, "this autoscaler comes from elsewhere")
                 }
                 None => objects.extend(self.objects(&path)),
@@ -303,7 +303,7 @@ impl Build<'_> {
             .for_each(|place| self.unseen(place, "we do not follow `helmCharts`"));
         for component in &overlay.components {
             if let Some(path) =
-                self.kustomization_in(&component.place.source.resolve(&component.value))
+                self.kustomization_in(&component.place.source.resolve_path(&component.value))
             {
                 objects = self.kustomization(&path, objects);
             }
@@ -313,7 +313,7 @@ impl Build<'_> {
             .iter()
             .for_each(|patch| self.patch(patch, &mut objects));
         for Located { value, place } in &overlay.transformers {
-            let file = self.take(&place.source.resolve(value));
+            let file = self.take(&place.source.resolve_path(value));
             let text = file.as_ref().map_or(value, |file| &file.source.text);
             let mut kinds = text
                 .lines()
@@ -359,10 +359,10 @@ impl Build<'_> {
     ) {
         let mut configmap = configmap.clone();
         for GeneratorFile { key, path } in files {
-            let Some(file) = self.take(path).filter(|file| file.is_whole) else {
+            let Some(file) = self.take(path).filter(|file| file.has_complete_text) else {
                 let error = Diagnostic::error("a file of this generator cannot be read")
                     .at(key.place.clone());
-                let gap = UncheckedFile::of_error(
+                let gap = UncheckedFile::from_error(
                     &key.place.source,
                     error.help("check its path"),
                     Scope::Configuration,
@@ -371,7 +371,7 @@ impl Build<'_> {
             };
             configmap.data.push(DataEntry {
                 key: key.clone(),
-                content: Content::Text(Excerpt::whole(&file.source)),
+                content: Content::Text(Excerpt::from_source(&file.source)),
             });
         }
         let Form::Object(new) = &mut configmap.form else {
@@ -379,34 +379,36 @@ impl Build<'_> {
         };
         if behavior != "create" {
             for (item, _) in objects.iter_mut() {
-                if let Item::ConfigMap(old) = item
+                if let ConfigItem::ConfigMap(old) = item
                     && let Form::Object(metadata) = &mut old.form
                     && metadata.name.value.contains(&new.name.value)
                 {
-                    metadata.hashed = new.hashed.clone().and(metadata.hashed.take());
+                    metadata.hash_suffix = new.hash_suffix.clone().and(metadata.hash_suffix.take());
                     old.data.retain(|_| behavior == "merge");
                     return old.data.extend(configmap.data);
                 }
             }
         }
-        new.hashed.take_if(|_| behavior != "create");
-        objects.push((Item::ConfigMap(configmap), None));
+        new.hash_suffix.take_if(|_| behavior != "create");
+        objects.push((ConfigItem::ConfigMap(configmap), None));
     }
 
     fn patch(&mut self, patch: &Patch, objects: &mut [Built]) {
         let text = match &patch.body {
-            Body::File(path) if self.files.is_excluded(path) => return,
-            Body::File(path) if objects.is_empty() && !self.files.given.contains_key(path) => {
+            PatchBody::File(path) if self.files.is_excluded(path) => return,
+            PatchBody::File(path) if objects.is_empty() && !self.files.given.contains_key(path) => {
                 return;
             }
-            Body::File(path) => self.take(path).map(|file| Excerpt::whole(&file.source)),
-            Body::Text(text) => Some(text.clone()),
-            Body::Fields(_) => None,
+            PatchBody::File(path) => self
+                .take(path)
+                .map(|file| Excerpt::from_source(&file.source)),
+            PatchBody::Text(text) => Some(text.clone()),
+            PatchBody::Fields(_) => None,
         };
         // A patch in a file of its own is the file to leave out, or to allow the finding in.
         let start = text
             .as_ref()
-            .filter(|_| matches!(patch.body, Body::File(_)))
+            .filter(|_| matches!(patch.body, PatchBody::File(_)))
             .and_then(|text| text.place(Span::at(0)));
         let reason = "this kustomize patch may change the ConfigMap or the autoscaler's flags";
         let gap = || {
@@ -416,24 +418,24 @@ impl Build<'_> {
                 &help(&patch.place.source),
             )
         };
-        let (touches, mut has_target) = (patch.touches(text.as_ref()), false);
+        let (touches, mut has_target) = (patch.patched_fields(text.as_ref()), false);
         for (item, doubt) in objects {
-            if touches.iter().any(|touch| touch.changes(item)) {
+            if touches.iter().any(|touch| touch.may_change(item)) {
                 (*doubt, has_target) = (doubt.take().or(Some(gap())), true);
-            } else if let Item::Release(release) = item
-                && touches.iter().any(Touch::names_groups)
+            } else if let ConfigItem::Release(release) = item
+                && touches.iter().any(PatchedField::selects_groups)
             {
                 let mut values = Values::empty(release.place.clone());
-                values.names_groups = true;
-                release.layers.push(values.into());
+                values.selects_groups = true;
+                release.values_sources.push(values.into());
             }
         }
         // It is for an object that we do not see.
         if !has_target
             && text
                 .as_ref()
-                .is_some_and(|text| mentions::in_text(&text.text))
-            && touches.iter().any(Touch::may_set_priorities)
+                .is_some_and(|text| mentions::text_has_mention(&text.text))
+            && touches.iter().any(PatchedField::may_set_priorities)
         {
             self.others.push(Resource::of_gap(gap()));
         }
@@ -441,7 +443,7 @@ impl Build<'_> {
 }
 
 /// The edits that are one plain field each.
-fn edit(item: &mut Item, overlay: &Overlay) {
+fn edit(item: &mut ConfigItem, overlay: &Overlay) {
     let namespace = |written: Option<Located<String>>| {
         overlay
             .namespace
@@ -450,7 +452,7 @@ fn edit(item: &mut Item, overlay: &Overlay) {
             .or(overlay.default_namespace.clone())
     };
     match item {
-        Item::ConfigMap(configmap) => {
+        ConfigItem::ConfigMap(configmap) => {
             let Form::Object(metadata) = &mut configmap.form else {
                 return;
             };
@@ -464,19 +466,20 @@ fn edit(item: &mut Item, overlay: &Overlay) {
                 };
             }
         }
-        Item::Deployment(deployment) => {
+        ConfigItem::Deployment(deployment) => {
             let setting = |given: &Located<String>| {
-                Layer::Deployment.at(given.place.clone(), given.value.clone())
+                Layer::Deployment.setting_at(given.place.clone(), given.value.clone())
             };
             if let Some(count) = overlay.replicas.get(&deployment.name) {
-                deployment.autoscaler.runs =
-                    Some(Layer::Deployment.at(count.place.clone(), count.value != "0"));
+                deployment.autoscaler.enabled =
+                    Some(Layer::Deployment.setting_at(count.place.clone(), count.value != "0"));
             }
             if let Some(tag) = overlay.tags.get(&deployment.image) {
-                deployment.autoscaler.version =
-                    Some(Layer::Deployment.at(tag.place.clone(), Version::of_tag(&tag.value)));
+                deployment.autoscaler.version = Some(
+                    Layer::Deployment.setting_at(tag.place.clone(), Version::from_tag(&tag.value)),
+                );
             }
-            if deployment.looks_in_own_namespace
+            if deployment.watches_own_namespace
                 && let Some(new) = overlay.namespace.as_ref().or(overlay
                     .default_namespace
                     .as_ref()
@@ -485,9 +488,9 @@ fn edit(item: &mut Item, overlay: &Overlay) {
                 deployment.autoscaler.namespace = Some(setting(new));
             }
         }
-        Item::Release(release) if release.follows_object => {
+        ConfigItem::Release(release) if release.inherits_namespace => {
             release.namespace = namespace(release.namespace.take())
         }
-        Item::Release(_) => {}
+        ConfigItem::Release(_) => {}
     }
 }

@@ -11,7 +11,7 @@ use super::inputs::ClusterInputs;
 use super::layout::Layout;
 use super::{Assembly, Options, Stopped};
 use crate::io::read;
-use crate::io::read::File;
+use crate::io::read::InputFile;
 use crate::io::walk::{FileSystem, FoundFiles};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
@@ -35,7 +35,7 @@ pub struct EntryPaths<'a> {
 }
 
 pub struct Entries<'a> {
-    found: BTreeMap<PathBuf, File>,
+    found: BTreeMap<PathBuf, InputFile>,
     file_system: &'a dyn FileSystem,
     /// The files in some entry's `files` or `output`.
     listed: HashSet<PathBuf>,
@@ -172,7 +172,10 @@ impl<'a> Entries<'a> {
         listed
             .extend(output.and_then(|path| Some((path.to_owned(), self.file_system.read(path)?))));
         for (position, path) in files.iter().map(|path| read::absolute(path)).enumerate() {
-            if let Some(File { source, damage }) = self
+            if let Some(InputFile {
+                source,
+                read_error: damage,
+            }) = self
                 .found
                 .get(&path)
                 .cloned()
@@ -181,12 +184,18 @@ impl<'a> Entries<'a> {
                 let source = Source::new(
                     &source.name,
                     &source.text,
-                    Provenance::Named {
+                    Provenance::Argument {
                         path: path.clone(),
                         position,
                     },
                 );
-                listed.insert(path, File { source, damage });
+                listed.insert(
+                    path,
+                    InputFile {
+                        source,
+                        read_error: damage,
+                    },
+                );
             } else {
                 for (path, file) in self.under(&path) {
                     listed.entry(path.clone()).or_insert_with(|| file.clone());
@@ -203,7 +212,7 @@ impl<'a> Entries<'a> {
         Layout::infer(walked, self.file_system, Some(key))
     }
 
-    fn under(&self, path: &Path) -> impl Iterator<Item = (&PathBuf, &File)> {
+    fn under(&self, path: &Path) -> impl Iterator<Item = (&PathBuf, &InputFile)> {
         self.found
             .range(path.to_owned()..)
             .take_while(move |(found, _)| found.starts_with(path))

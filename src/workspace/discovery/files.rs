@@ -85,7 +85,7 @@ impl Files<'_> {
             .skip(1)
             .filter(|top| top.parent().is_some());
         let mut candidates =
-            tops.map(|top| source::normalized(&top.join(path.trim_start_matches('/'))));
+            tops.map(|top| source::normalize_path(&top.join(path.trim_start_matches('/'))));
         candidates.find(|candidate| {
             self.file_system.has(candidate) || !self.environments(candidate).is_empty()
         })
@@ -94,7 +94,7 @@ impl Files<'_> {
     /// The paths that one such as `values-{{ .Environment.Name }}.yaml` stands for, by the name of the environment.
     pub fn environments(&self, pattern: &Path) -> BTreeMap<String, PathBuf> {
         let text = pattern.to_string_lossy();
-        let Some((before, placeholder, after)) = words::around_placeholder(&text) else {
+        let Some((before, placeholder, after)) = words::split_at_placeholder(&text) else {
             return BTreeMap::new();
         };
         let (directory, start) = before.rsplit_once('/').unwrap_or_default();
@@ -119,7 +119,7 @@ impl Files<'_> {
 pub(super) fn values_in(file: &Contents) -> Result<Values, Box<UncheckedFile>> {
     match (file.unchecked.first(), file.values.split_first()) {
         (Some(part), _) => Err(part.file.clone().into()),
-        (None, Some((first, others))) => Ok(others.iter().fold(first.clone(), Values::overlaid)),
-        (None, None) => Ok(Values::of_file(&file.source)),
+        (None, Some((first, others))) => Ok(others.iter().fold(first.clone(), Values::merged_with)),
+        (None, None) => Ok(Values::from_file(&file.source)),
     }
 }

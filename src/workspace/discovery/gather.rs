@@ -3,7 +3,7 @@
 use super::files::Files;
 use super::parts::Resource;
 use super::{builds, releases, stacks};
-use crate::formats::contents::Item;
+use crate::formats::contents::ConfigItem;
 use crate::text::source::Source;
 use std::path::Path;
 
@@ -16,7 +16,7 @@ pub(super) fn gather(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool)
             .iter()
             .filter(|(path, _)| files.is_loose(path) && !is_vendored_template(path, files))
     };
-    let items: Vec<&Item> = loose().flat_map(|(_, file)| &file.items).collect();
+    let items: Vec<&ConfigItem> = loose().flat_map(|(_, file)| &file.items).collect();
     for item in items {
         parts.extend(
             releases::resources_of(item, files)

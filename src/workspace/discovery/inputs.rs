@@ -4,7 +4,7 @@ use super::parts::Resource;
 use crate::model::autoscaler::DEFAULT_NAMESPACE;
 use crate::model::manifests::ClusterManifests;
 use crate::model::unchecked::UncheckedFile;
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::prose;
 use crate::text::source::Source;
 use std::rc::Rc;
@@ -32,15 +32,15 @@ impl ClusterInputs {
     pub(super) fn needs_autoscaler(&self) -> bool {
         let runs_addon = self
             .fleet()
-            .and_then(|fleet| fleet.autoscaler.runs.as_ref())
+            .and_then(|fleet| fleet.autoscaler.enabled.as_ref())
             .is_some_and(|runs| runs.value);
         !runs_addon && self.parts.iter().all(|part| part.autoscaler.is_none())
     }
 
     pub(super) fn needs_configmap(&self) -> bool {
-        let has_own = self
-            .fleet()
-            .is_some_and(|fleet| fleet.sets_priorities() || fleet.kops_writes().is_some());
+        let has_own = self.fleet().is_some_and(|fleet| {
+            fleet.sets_priorities() || fleet.kops_writes_configmap().is_some()
+        });
         !has_own && self.parts.iter().all(|part| part.configmap.is_none())
     }
 
@@ -52,7 +52,8 @@ impl ClusterInputs {
             let warning = Diagnostic::warning(format!(
                 "we take {file} to be for {name}, by a part of a name in its path"
             ));
-            self.notices.push(warning.of_kind(Kind::Assumed).help(help));
+            self.notices
+                .push(warning.with_kind(DiagnosticKind::Assumption).help(help));
         }
         let namespace = part
             .autoscaler
@@ -65,7 +66,7 @@ impl ClusterInputs {
             ));
             self.notices.push(
                 error
-                    .of_kind(Kind::GuessedNamespace)
+                    .with_kind(DiagnosticKind::GuessedNamespace)
                     .at(namespace.place.clone())
                     .help(format!("pass --namespace, or {help}")),
             );

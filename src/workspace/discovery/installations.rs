@@ -132,7 +132,7 @@ fn nearest<'a>(
                         || seen.insert(
                             part.autoscaler
                                 .as_ref()
-                                .map(|settings| settings.value.gist()),
+                                .map(|settings| settings.value.behavior_key()),
                         )
                 })
                 .collect();

@@ -12,7 +12,7 @@ use super::owners::{Claims, Owners};
 use super::parts::Resource;
 use super::{manifests, missing_groups};
 use crate::io::walk::{FileSystem, FoundFiles};
-use crate::text::diagnostic::{Diagnostic, Kind};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::text::source::Source;
 use crate::text::words;
 
@@ -78,7 +78,7 @@ impl Layout {
             for notice in file
                 .notices
                 .iter()
-                .filter(|notice| !is_layer || notice.kind != Kind::NothingRead)
+                .filter(|notice| !is_layer || notice.kind != DiagnosticKind::NothingRead)
             {
                 let share = if let [only] = owners.of_file(&file.source)[..] {
                     &mut layout.clusters[only]
@@ -99,14 +99,14 @@ impl Layout {
             let tagged = part
                 .cluster_name
                 .as_ref()
-                .filter(|name| words::placeholder(name).is_none())
+                .filter(|name| words::find_placeholder(name).is_none())
                 .map(|name| owners.tagged(name));
             let anchors: Vec<&Source> = part.anchors.iter().map(Arc::as_ref).collect();
             let is_found = part
                 .paths
                 .iter()
                 .chain(&part.anchors)
-                .all(|source| source.is_found());
+                .all(|source| source.is_discovered());
             let claims = match tagged {
                 Some(clusters) if !clusters.is_empty() => Claims {
                     clusters,
@@ -120,7 +120,7 @@ impl Layout {
                     &anchors,
                     part.configmap
                         .as_ref()
-                        .and_then(|configmap| configmap.text()),
+                        .and_then(|configmap| configmap.payload_text()),
                 ),
             };
             match claims.clusters[..] {

@@ -10,13 +10,13 @@ use super::owners::Owners;
 use crate::formats::contents::{Contents, UncheckedPart};
 use crate::formats::guess;
 use crate::formats::installs::patch;
-use crate::formats::installs::patch::Body;
+use crate::formats::installs::patch::PatchBody;
 use crate::formats::manifests::hypershift::Key;
 use crate::formats::manifests::kops::InstanceGroup;
 use crate::formats::manifests::manifest::Manifest;
 use crate::formats::manifests::{hypershift, kops};
 use crate::model::unchecked::{Scope, UncheckedFile};
-use crate::text::diagnostic::{Diagnostic, Kind, Severity};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Severity};
 use crate::text::prose;
 use crate::text::source::{Source, Span};
 
@@ -80,7 +80,7 @@ pub(super) fn deal(files: &mut [Contents], chosen: Option<&str>) -> Assignment {
             } else {
                 ""
             };
-            nameless.push(UncheckedFile::of_error(
+            nameless.push(UncheckedFile::from_error(
                 &group.place.source,
                 problem.help(format!("add the label{or_flag}")),
                 Scope::Manifests,
@@ -168,13 +168,13 @@ impl ManifestSet {
             mut notices,
         } = self;
         let fleet = match manifests {
-            Manifests::Kops(manifests) => Some(manifests.into_fleet(
+            Manifests::Kops(manifests) => Some(manifests.into_cluster_manifests(
                 name.as_deref().unwrap_or_default(),
                 &mut gaps,
                 &mut notices,
             )),
             Manifests::HyperShift(key, manifests) => {
-                Some(manifests.into_fleet(&key, &mut gaps, &mut notices))
+                Some(manifests.into_cluster_manifests(&key, &mut gaps, &mut notices))
             }
             Manifests::None => None,
         };
@@ -198,7 +198,7 @@ fn mark_patches(files: &mut [Contents]) {
         .flat_map(|overlay| &overlay.patches);
     let paths: HashSet<PathBuf> = patches
         .filter_map(|patch| {
-            if let Body::File(path) = &patch.body {
+            if let PatchBody::File(path) = &patch.body {
                 Some(path.clone())
             } else {
                 None
@@ -207,14 +207,14 @@ fn mark_patches(files: &mut [Contents]) {
         .collect();
     for file in files
         .iter_mut()
-        .filter(|file| file.source.is_found() && file.scope() == Some(Scope::Manifests))
+        .filter(|file| file.source.is_discovered() && file.scope() == Some(Scope::Manifests))
     {
         if file.source.path().is_some_and(|path| paths.contains(path)) {
-            let gap = patch::gap_of_manifest(&file.source.place(Span::at(0)));
+            let gap = patch::unchecked_manifest_patch(&file.source.place(Span::at(0)));
             *file = Contents {
                 unchecked: vec![UncheckedPart {
                     file: gap,
-                    cluster_names: guess::cluster_names(&file.source.text),
+                    cluster_names: guess::cluster_names_in_text(&file.source.text),
                 }],
                 ..Contents::empty(&file.source)
             };
@@ -384,8 +384,8 @@ fn deal_notices(
 
 fn assumed(problem: Diagnostic, name: &str) -> Diagnostic {
     problem
-        .at_most(Severity::Warning)
-        .of_kind(Kind::Assumed)
+        .cap_severity(Severity::Warning)
+        .with_kind(DiagnosticKind::Assumption)
         .help(format!("add the label; we took it to be `{name}`"))
 }
 
@@ -428,14 +428,14 @@ fn report_misspelled_labels(piles: &mut [ManifestSet]) -> Vec<Diagnostic> {
             prose::quote(&name)
         ))
         .at(group.place.clone())
-        .about(&name)
+        .with_subject(&name)
         .help(format!("did you mean `{}`?", piles[meant].full_name()));
         if real.groups.iter().any(|other| other.name == group.name) {
             warnings.push(warning);
         } else {
             piles[meant]
                 .notices
-                .push(warning.of_kind(Kind::LostPriority));
+                .push(warning.with_kind(DiagnosticKind::LostPriority));
         }
     }
     warnings

@@ -9,10 +9,10 @@ use crate::formats::configmaps::rendered;
 use crate::formats::contents::{Contents, UncheckedPart};
 use crate::formats::{guess, locked_file};
 use crate::io::read;
-use crate::io::read::File;
+use crate::io::read::InputFile;
 use crate::io::walk::FileSystem;
 use crate::model::unchecked::{Scope, UncheckedFile};
-use crate::text::diagnostic::{Diagnostic, Kind, Severity};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Severity};
 use crate::text::source::Source;
 
 /// The clusters that the manifests in each directory belong to.
@@ -21,7 +21,7 @@ type ClustersByDirectory = HashMap<PathBuf, BTreeSet<String>>;
 /// Reads the files, and adds a gap to each one that may stand for a group. Also returns a warning for each broken link
 /// that is not among the manifests.
 pub(super) fn read_all(
-    files: Vec<File>,
+    files: Vec<InputFile>,
     file_system: &dyn FileSystem,
 ) -> (Vec<Contents>, Vec<Diagnostic>) {
     let link_errors: Vec<Option<Diagnostic>> = files.iter().map(broken_link_error).collect();
@@ -32,11 +32,11 @@ pub(super) fn read_all(
 
     let mut warnings = Vec::new();
     for (file, link_error) in contents.iter_mut().zip(link_errors) {
-        let directory = file.source.resolve("");
+        let directory = file.source.resolve_path("");
         if let Some(error) = link_error {
             match clusters_around_link(&directory, &with_manifests, file_system) {
                 Some(clusters) => add_gap(file, error, clusters),
-                None => warnings.push(error.at_most(Severity::Warning)),
+                None => warnings.push(error.cap_severity(Severity::Warning)),
             }
         } else if is_empty_stream(&file.source, file_system) && !with_manifests.is_empty() {
             let error = Diagnostic::error(format!(
@@ -49,7 +49,8 @@ pub(super) fn read_all(
                 &BTreeSet::new(),
             );
         } else if let Some(clusters) = with_groups.get(&directory) {
-            if let Some(error) = locked_file::read(&file.source).filter(|_| file.source.is_found())
+            if let Some(error) =
+                locked_file::error_if_locked(&file.source).filter(|_| file.source.is_discovered())
             {
                 // An encrypted file among groups may be one more group. Anywhere else it is more likely a secret.
                 add_gap(file, error, clusters);
@@ -67,16 +68,18 @@ pub(super) fn read_all(
 
 fn add_gap(file: &mut Contents, error: Diagnostic, clusters: &BTreeSet<String>) {
     file.notices
-        .retain(|notice| notice.kind != Kind::NothingRead);
+        .retain(|notice| notice.kind != DiagnosticKind::NothingRead);
     file.unchecked.push(UncheckedPart {
-        file: UncheckedFile::of_error(&file.source, error, Scope::Manifests),
+        file: UncheckedFile::from_error(&file.source, error, Scope::Manifests),
         cluster_names: clusters.iter().cloned().collect(),
     });
 }
 
 /// The walk reports a broken link as a file that has an error and no text.
-fn broken_link_error(file: &File) -> Option<Diagnostic> {
-    file.damage.clone().filter(|_| file.source.text.is_empty())
+fn broken_link_error(file: &InputFile) -> Option<Diagnostic> {
+    file.read_error
+        .clone()
+        .filter(|_| file.source.text.is_empty())
 }
 
 /// The clusters whose manifests a broken link lies among. If every group of a directory is a link and their targets
@@ -103,7 +106,9 @@ fn is_empty_stream(source: &Source, file_system: &dyn FileSystem) -> bool {
         return false;
     };
     let is_stdin = path == read::absolute(Path::new(read::STDIN));
-    source.text.is_empty() && !source.is_found() && (is_stdin || file_system.read(path).is_none())
+    source.text.is_empty()
+        && !source.is_discovered()
+        && (is_stdin || file_system.read(path).is_none())
 }
 
 fn is_empty_yaml(source: &Source) -> bool {
@@ -130,7 +135,7 @@ fn has_only_groups(directory: &Path, file_system: &dyn FileSystem) -> bool {
                 !file.kops.clusters.is_empty() || !file.hypershift.clusters.is_empty();
             !has_cluster
                 && (clusters_of_groups(&file).is_some()
-                    || rendered::other_work(&file.source).is_none())
+                    || rendered::foreign_content(&file.source).is_none())
         })
 }
 
@@ -142,7 +147,7 @@ fn clusters_by_directory(
     for file in files {
         if let Some(clusters) = clusters_of(file) {
             by_directory
-                .entry(file.source.resolve(""))
+                .entry(file.source.resolve_path(""))
                 .or_default()
                 .extend(clusters);
         }

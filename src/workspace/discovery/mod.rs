@@ -27,8 +27,8 @@ use crate::model::cluster::PatternStyle;
 use crate::model::cluster::{Cluster, InputConfigMap};
 use crate::model::configmap::{ConfigMap, Form};
 use crate::model::unchecked::UncheckedFile;
-use crate::text::bounded::Bounded;
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::bounded::BoundedDiagnostics;
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::source::Located;
 use crate::text::{prose, words};
 
@@ -207,7 +207,7 @@ fn cluster(
         }
     }
     if gaps.iter().any(is_unreadable_named_file) {
-        let mut errors = Bounded::default();
+        let mut errors = BoundedDiagnostics::default();
         errors.extend(gaps.into_iter().map(|gap| gap.diagnostic));
         return Err(Stopped {
             name,
@@ -235,7 +235,7 @@ fn cluster(
         ));
         notices.push(
             warning
-                .of_kind(Kind::Assumed)
+                .with_kind(DiagnosticKind::Assumption)
                 .help("leave the others out with --exclude"),
         );
     }
@@ -251,15 +251,17 @@ fn cluster(
         ));
         notices.push(
             error
-                .of_kind(Kind::GuessedNamespace)
+                .with_kind(DiagnosticKind::GuessedNamespace)
                 .at(other.place.clone())
                 .help("pass --namespace"),
         );
     }
-    notices.retain(|notice| notice.kind != Kind::GuessedNamespace || flags.namespace.is_none());
+    notices.retain(|notice| {
+        notice.kind != DiagnosticKind::GuessedNamespace || flags.namespace.is_none()
+    });
     Ok(Cluster {
         name,
-        entry: None,
+        project_entry: None,
         manifests: fleet,
         autoscaler,
         configmaps: written,
@@ -278,8 +280,8 @@ fn cluster(
 /// The user has asked for a named file to be read, so there is no going on without it. An empty one is left to the
 /// command, since a shell's glob may have named its own output.
 fn is_unreadable_named_file(gap: &UncheckedFile) -> bool {
-    let is_unreadable = gap.is_broken() || gap.diagnostic.kind == Kind::Template;
-    is_unreadable && !gap.source.is_found() && !gap.source.text.is_empty()
+    let is_unreadable = gap.is_broken() || gap.diagnostic.kind == DiagnosticKind::Template;
+    is_unreadable && !gap.source.is_discovered() && !gap.source.text.is_empty()
 }
 
 /// Takes away each namespace that is not known. That is a gap, unless one release or one expression gives it to both.
@@ -287,7 +289,7 @@ fn settle_namespaces(
     configmap: Option<&mut ConfigMap>,
     autoscaler: &mut Autoscaler,
 ) -> Option<UncheckedFile> {
-    let is_unknown = |namespace: &str| words::placeholder(namespace).is_some();
+    let is_unknown = |namespace: &str| words::find_placeholder(namespace).is_some();
     let is_stated = autoscaler
         .namespace
         .as_ref()
@@ -311,7 +313,10 @@ fn settle_namespaces(
         ));
     }
     let actual = configmap.namespace()?.clone();
-    if unknown.is_none() && !is_unknown(&actual.value) && (is_stated || !autoscaler.is_in_doubt) {
+    if unknown.is_none()
+        && !is_unknown(&actual.value)
+        && (is_stated || !autoscaler.has_unknown_flags)
+    {
         return None;
     }
     configmap.set_namespace(None);
@@ -319,7 +324,7 @@ fn settle_namespaces(
         || actual.value.contains("Release.Namespace")
         || actual.value.starts_with("${helm_release.");
     if is_stated
-        || autoscaler.is_in_doubt
+        || autoscaler.has_unknown_flags
         || of_release
         || unknown
             .as_ref()

@@ -48,7 +48,7 @@ impl Resource {
         files: &[Arc<Source>],
         command: &str,
     ) -> Self {
-        let (installed, error) = match values.install(namespace) {
+        let (installed, error) = match values.chart_output(namespace) {
             Ok(installed) => (installed, None),
             Err(error) => (Default::default(), Some(error)),
         };
@@ -56,8 +56,12 @@ impl Resource {
         let of_error = error.map(|error| {
             parse_error::to_unchecked(&source(error.place.as_ref()), error, Scope::Configuration)
         });
-        let gap = values.doubt.as_ref().map(|doubt| {
-            UncheckedFile::unsupported(&doubt.place, &doubt.value, &unchecked::pipe_in(command))
+        let gap = values.unknown_reason.as_ref().map(|doubt| {
+            UncheckedFile::unsupported(
+                &doubt.place,
+                &doubt.value,
+                &unchecked::suggest_pipe(command),
+            )
         });
         let part = Self {
             autoscaler: Some(Located {
@@ -80,7 +84,7 @@ impl Resource {
     pub(super) fn is_chart(&self) -> bool {
         self.autoscaler
             .as_ref()
-            .and_then(|settings| settings.value.runs.as_ref())
+            .and_then(|settings| settings.value.enabled.as_ref())
             .is_some_and(|runs| runs.layer == Layer::Helm)
     }
 
@@ -91,7 +95,7 @@ impl Resource {
         };
         gap.affected_files.extend(files.iter().cloned());
         let autoscaler = self.autoscaler.map(|Located { value, place }| Located {
-            value: value.in_doubt(),
+            value: value.with_unknown_flags(),
             place,
         });
         Self {

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::files;
 use super::files::Files;
 use super::parts::Resource;
-use crate::formats::contents::Item;
-use crate::formats::installs::helm::{Layer, Release, Values};
-use crate::formats::installs::patch::Touch;
+use crate::formats::contents::ConfigItem;
+use crate::formats::installs::helm::{Release, Values, ValuesSource};
+use crate::formats::installs::patch::PatchedField;
 use crate::formats::manifests::kops;
 use crate::model::configmap::{Chart, ConfigMap, Form};
 use crate::text::source::Located;
@@ -18,7 +18,7 @@ use crate::text::words;
 /// Nothing, for a release of another chart.
 pub(super) fn parts(release: &Release, files: &Files) -> Vec<Resource> {
     let paths: Vec<Option<PathBuf>> = release
-        .layers
+        .values_sources
         .iter()
         .map(|layer| path_of(layer, files))
         .collect();
@@ -33,7 +33,7 @@ pub(super) fn parts(release: &Release, files: &Files) -> Vec<Resource> {
             .get(path)
             .is_some_and(|file| file.values.len() + file.unchecked.len() > 0)
     };
-    if !release.is_surely_ours
+    if !release.is_known_autoscaler
         && !paths
             .iter()
             .flatten()
@@ -47,7 +47,7 @@ pub(super) fn parts(release: &Release, files: &Files) -> Vec<Resource> {
         files
             .given
             .get(path)
-            .is_some_and(|file| !file.source.is_found())
+            .is_some_and(|file| !file.source.is_discovered())
     };
     let has_named = fitting.iter().any(|(_, path)| is_named(path));
     let is_environment = |path: &PathBuf| {
@@ -71,16 +71,20 @@ pub(super) fn parts(release: &Release, files: &Files) -> Vec<Resource> {
     parts
 }
 
-fn path_of(layer: &Layer, files: &Files) -> Option<PathBuf> {
+fn path_of(layer: &ValuesSource, files: &Files) -> Option<PathBuf> {
     let plain = |path: &str| {
         path.replace("${path.module}", ".")
             .replace("${path.root}", ".")
     };
     match layer {
-        Layer::Inline(_) => None,
-        Layer::File(Located { value, place }) => Some(place.source.resolve(&plain(value))),
-        Layer::InRepository(Located { value, place }) => files.locate(&place.source, value),
-        Layer::OfChart(Located { value, place }) => {
+        ValuesSource::Inline(_) => None,
+        ValuesSource::File(Located { value, place }) => {
+            Some(place.source.resolve_path(&plain(value)))
+        }
+        ValuesSource::RepositoryFile(Located { value, place }) => {
+            files.locate(&place.source, value)
+        }
+        ValuesSource::ChartDefaults(Located { value, place }) => {
             let chart = files.locate(&place.source, &(plain(value) + "/Chart.yaml"))?;
             Some(chart.with_file_name("values.yaml"))
                 .filter(|path| files.file_system.has(path) || !files.environments(path).is_empty())
@@ -94,26 +98,29 @@ fn in_environment(
     name: Option<&str>,
     files: &Files,
 ) -> Resource {
-    let (mut values, mut gap) = (Values::of_release(release.place.clone()), None);
+    let (mut values, mut gap) = (Values::base_for_release(release.place.clone()), None);
     let (mut sources, mut of_environment, mut placeholders) = (
         vec![Arc::clone(&release.place.source)],
         None,
         BTreeSet::new(),
     );
-    for (layer, path) in release.layers.iter().zip(paths) {
+    for (layer, path) in release.values_sources.iter().zip(paths) {
         let place = match layer {
-            Layer::Inline(inline) => {
-                values = values.overlaid(inline);
+            ValuesSource::Inline(inline) => {
+                values = values.merged_with(inline);
                 continue;
             }
-            Layer::OfChart(_) if path.is_none() => continue,
-            Layer::File(file) | Layer::InRepository(file) | Layer::OfChart(file) => &file.place,
+            ValuesSource::ChartDefaults(_) if path.is_none() => continue,
+            ValuesSource::File(file)
+            | ValuesSource::RepositoryFile(file)
+            | ValuesSource::ChartDefaults(file) => &file.place,
         };
         let text = path
             .as_ref()
             .map(|path| path.to_string_lossy().into_owned())
             .unwrap_or_default();
-        let placeholder = words::around_placeholder(&text).map(|(_, marker, _)| marker.to_owned());
+        let placeholder =
+            words::split_at_placeholder(&text).map(|(_, marker, _)| marker.to_owned());
         let path = placeholder
             .as_ref()
             .zip(name)
@@ -130,7 +137,7 @@ fn in_environment(
                     .ok()
             }
             None if release.skips_missing_files => None,
-            None => Some(Values::unread(
+            None => Some(Values::unknown(
                 place.clone(),
                 "this values file is not in the input",
             )),
@@ -138,7 +145,7 @@ fn in_environment(
         placeholders.extend(placeholder);
         let is_ambiguous = placeholders.len() > 1;
         let ambiguous = is_ambiguous.then(|| {
-            Values::unread(
+            Values::unknown(
                 place.clone(),
                 "we cannot tell which of these files go together",
             )
@@ -146,14 +153,15 @@ fn in_environment(
         values = layer
             .iter()
             .chain(&ambiguous)
-            .fold(values, Values::overlaid);
+            .fold(values, Values::merged_with);
     }
-    if let Some(patch) = release
-        .patches
-        .iter()
-        .find(|patch| patch.touches(None).iter().any(Touch::changes_chart_output))
-    {
-        values = values.overlaid(&Values::unread(
+    if let Some(patch) = release.patches.iter().find(|patch| {
+        patch
+            .patched_fields(None)
+            .iter()
+            .any(PatchedField::may_change_chart_output)
+    }) {
+        values = values.merged_with(&Values::unknown(
             patch.place.clone(),
             "this patch may change the ConfigMap or the autoscaler's flags",
         ));
@@ -167,11 +175,15 @@ fn in_environment(
     )
     .beneath(gap, &sources);
     if let Some(ConfigMap {
-        form: Form::HelmValues(Chart { lacks_groups, .. }),
+        form:
+            Form::HelmValues(Chart {
+                release_without_groups: lacks_groups,
+                ..
+            }),
         ..
     }) = &mut part.configmap
     {
-        *lacks_groups = (!values.names_groups).then(|| release.place.clone());
+        *lacks_groups = (!values.selects_groups).then(|| release.place.clone());
     }
     part.anchors.splice(
         ..0,
@@ -181,7 +193,7 @@ fn in_environment(
             .cloned(),
     );
     // Only its values show that a release of an unknown chart is ours.
-    let needed = if release.is_surely_ours {
+    let needed = if release.is_known_autoscaler {
         1
     } else {
         sources.len()
@@ -197,9 +209,9 @@ fn in_environment(
 }
 
 /// The resources that one ConfigMap, Deployment or release stands for.
-pub(super) fn resources_of(item: &Item, files: &Files) -> Vec<Resource> {
+pub(super) fn resources_of(item: &ConfigItem, files: &Files) -> Vec<Resource> {
     match item {
-        Item::ConfigMap(configmap) => {
+        ConfigItem::ConfigMap(configmap) => {
             let cluster_name = configmap
                 .metadata()
                 .and_then(|metadata| metadata.labels.get(kops::CLUSTER_LABEL))
@@ -210,7 +222,7 @@ pub(super) fn resources_of(item: &Item, files: &Files) -> Vec<Resource> {
                 ..Resource::in_file(&configmap.place.source)
             }]
         }
-        Item::Deployment(deployment) => {
+        ConfigItem::Deployment(deployment) => {
             let autoscaler = Some(Located {
                 value: deployment.autoscaler.clone(),
                 place: deployment.place.clone(),
@@ -221,6 +233,6 @@ pub(super) fn resources_of(item: &Item, files: &Files) -> Vec<Resource> {
                 ..Resource::in_file(&deployment.place.source)
             }]
         }
-        Item::Release(release) => parts(release, files),
+        ConfigItem::Release(release) => parts(release, files),
     }
 }

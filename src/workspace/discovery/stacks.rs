@@ -38,13 +38,13 @@ pub(super) enum Chart {
 pub(super) fn chart_in(directory: &Path, files: &Files) -> Option<Chart> {
     let file = files
         .get(&directory.join("Chart.yaml"))
-        .filter(|file| helm::is_chart(&file.source.text))?;
+        .filter(|file| helm::is_autoscaler_chart(&file.source.text))?;
     let (_, dependencies) = file
         .source
         .text
         .split_once("dependencies:")
         .unwrap_or_default();
-    Some(if helm::is_chart(dependencies) {
+    Some(if helm::is_autoscaler_chart(dependencies) {
         Chart::Umbrella
     } else {
         Chart::Vendored
@@ -57,17 +57,17 @@ pub(super) fn take_beneath(gap: &mut UncheckedFile, files: &Files) {
     for source in [&gap.source]
         .into_iter()
         .chain(&gap.affected_files)
-        .filter(|source| source.is_found())
+        .filter(|source| source.is_discovered())
     {
         let is_release = Arc::ptr_eq(source, &gap.source)
             && words::content_lines(&source.text).any(|line| line.to_lowercase().contains("chart"));
-        let directory = source.resolve("");
+        let directory = source.resolve_path("");
         let under = files
             .given
             .range(directory.clone()..)
             .take_while(|(path, _)| path.starts_with(&directory));
         for (path, file) in under.filter(|(path, file)| {
-            !file.values.is_empty() && file.source.is_found() && files.is_loose(path)
+            !file.values.is_empty() && file.source.is_discovered() && files.is_loose(path)
         }) {
             if is_release || source.text.contains(name(path)) {
                 taken.extend(files.take(path).map(|_| Arc::clone(&file.source)));
@@ -83,7 +83,7 @@ pub(super) fn parts(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) 
     let found = found(files);
     let is_own = |path: &Path, candidate: &Stack| {
         !SHARED.contains(&stem(path))
-            && (candidate.values.names_groups || is_of_one_cluster(candidate.top()))
+            && (candidate.values.selects_groups || is_of_one_cluster(candidate.top()))
     };
     let names_differ: HashSet<&Path> = found
         .iter()
@@ -112,7 +112,7 @@ pub(super) fn parts(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) 
             .filter_map(|base| Stack::of(base, files))
             .fold(candidate.clone(), |top, base| base.under(&top));
         covered.extend(bases);
-        let is_whole = stack.values.names_groups || is_of_one_cluster(candidate.top());
+        let is_whole = stack.values.selects_groups || is_of_one_cluster(candidate.top());
         // `values-prod.yaml` may be an environment, or lie under `values-prod-eu.yaml`.
         let start = path.with_file_name(format!("{}-", stem(path)));
         let is_middle = found
@@ -129,7 +129,7 @@ pub(super) fn parts(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) 
         if is_environment && (is_middle || stands_out) && !candidate.values.settings().is_empty() {
             stack.values = stack
                 .values
-                .overlaid(&Values::unread(candidate.values.place.clone(), NO_ORDER));
+                .merged_with(&Values::unknown(candidate.values.place.clone(), NO_ORDER));
             layers.push(stack);
         } else if is_whole || (is_environment && (!stands_out || stack.is_enough())) {
             releases.push(stack);
@@ -165,7 +165,7 @@ fn attach(layers: Vec<Stack>, mut releases: Vec<Stack>) -> Vec<Stack> {
     for (targets, mut layers) in by_targets {
         if targets.iter().all(|&target| releases[target].is_enough()) {
             releases.extend(layers.extract_if(.., |layer| {
-                layer.is_enough() && layer.values.doubt.is_none()
+                layer.is_enough() && layer.values.unknown_reason.is_none()
             }));
         }
         let Some(layer) = layers.into_iter().reduce(|all, next| all.beside(&next)) else {
@@ -182,8 +182,8 @@ fn attach(layers: Vec<Stack>, mut releases: Vec<Stack>) -> Vec<Stack> {
 fn named(files: &Files) -> Option<Stack> {
     let mut all = BTreeMap::new();
     for (path, file) in files.given.iter().filter(|(path, _)| files.is_loose(path)) {
-        if let Provenance::Named { position, .. } = file.source.provenance
-            && (!file.values.is_empty() || file.holds_nothing())
+        if let Provenance::Argument { position, .. } = file.source.provenance
+            && (!file.values.is_empty() || file.is_named_but_unrecognized())
         {
             all.insert(position, (path, !file.values.is_empty()));
         }
@@ -254,7 +254,7 @@ fn found(files: &Files) -> BTreeMap<PathBuf, Stack> {
 fn bases(path: &Path, files: &Files) -> Vec<PathBuf> {
     let is_layer = |base: &PathBuf| {
         let is_ours = files.given.get(base).is_some_and(|file| {
-            file.source.is_found() && file.values.len() + file.unchecked.len() > 0
+            file.source.is_discovered() && file.values.len() + file.unchecked.len() > 0
         });
         let is_beside = base.parent() == path.parent() && environment(path).is_some();
         base != path
@@ -303,7 +303,7 @@ impl Stack {
     fn of(path: &Path, files: &Files) -> Option<Self> {
         let file = files.get(path)?;
         let unread = |gap: Box<UncheckedFile>| {
-            Values::unread(
+            Values::unknown(
                 gap.diagnostic
                     .place
                     .unwrap_or(file.source.place(Default::default())),
@@ -330,7 +330,7 @@ impl Stack {
             .retain(|file| !top.files.iter().any(|other| Arc::ptr_eq(file, other)));
         self.files.extend(top.files.iter().cloned());
         Self {
-            values: self.values.overlaid(&top.values),
+            values: self.values.merged_with(&top.values),
             ..self
         }
     }
@@ -347,20 +347,20 @@ impl Stack {
             self.values = self
                 .values
                 .clone()
-                .overlaid(&Values::unread(self.values.place.clone(), NO_ORDER));
+                .merged_with(&Values::unknown(self.values.place.clone(), NO_ORDER));
         }
         self.under(other)
     }
 
     fn into_part(mut self, files: &Files) -> Resource {
         if self.values.is_nested == Some(false)
-            && chart_in(&self.top().resolve(""), files) == Some(Chart::Umbrella)
+            && chart_in(&self.top().resolve_path(""), files) == Some(Chart::Umbrella)
         {
             let reason = "in an umbrella chart, the autoscaler's values belong under its name";
             self.values = self
                 .values
                 .clone()
-                .overlaid(&Values::unread(self.values.place.clone(), reason));
+                .merged_with(&Values::unknown(self.values.place.clone(), reason));
         }
         Resource::of_values(&self.values, None, &self.files, COMMAND)
     }

@@ -60,22 +60,22 @@ impl Revision {
 
     /// Returns the counterpart of `path` in the copy. The copy mirrors the layout of the whole file
     /// system, so that relative paths with `..` resolve as they do in the work tree.
-    // RENAME: path_in_copy
-    pub fn location(&self, path: &Path) -> PathBuf {
+    pub fn path_in_copy(&self, path: &Path) -> PathBuf {
         let relative_path = path.strip_prefix("/").unwrap_or(path);
         self.temp_dir.path().join("files").join(relative_path)
     }
 
     /// Whether the revision has `file`, and it is uncopied.
-    // RENAME: has_uncopied
-    pub fn has(&self, file: &Path) -> bool {
+    pub fn has_uncopied(&self, file: &Path) -> bool {
         self.listing.entries.contains_key(file)
     }
 
     /// Returns the uncopied files that the work tree has modified or deleted.
-    // RENAME: uncopied_changes
-    pub fn changed(&self) -> impl Iterator<Item = &PathBuf> {
-        self.listing.changed.iter().filter(|file| self.has(file))
+    pub fn uncopied_changes(&self) -> impl Iterator<Item = &PathBuf> {
+        self.listing
+            .changed
+            .iter()
+            .filter(|file| self.has_uncopied(file))
     }
 
     /// Returns the files under `paths` that differ in the work tree, whether copied or not.
@@ -87,7 +87,7 @@ impl Revision {
     /// Whether `file` is uncopied and can be read from the work tree instead. A symlink cannot,
     /// because its target may have changed.
     pub fn is_unchanged(&self, file: &Path) -> bool {
-        self.has(file) && !self.listing.changed.contains(file) && !file.is_symlink()
+        self.has_uncopied(file) && !self.listing.changed.contains(file) && !file.is_symlink()
     }
 
     /// Whether the revision's `file` has been renamed to somewhere under `paths`.
@@ -109,8 +109,7 @@ impl Revision {
     ///
     /// `unrelated` holds the files of the work tree that are known to be irrelevant. Those that have
     /// not changed are not copied, because they make up most of a large repository.
-    // RENAME: copy_paths
-    pub fn copy(
+    pub fn copy_paths(
         &mut self,
         paths: &[PathBuf],
         unrelated: &HashSet<PathBuf>,
@@ -123,7 +122,7 @@ impl Revision {
         }
         renames::follow(&mut self.listing, paths);
         // Relative paths start from the working directory, so it has to exist in the copy.
-        fs::create_dir_all(self.location(&read::absolute(Path::new("."))))?;
+        fs::create_dir_all(self.path_in_copy(&read::absolute(Path::new("."))))?;
 
         let mut hidden_changes = self.changes_outside_sparse_checkout(paths);
         // Each round copies the targets of the symlinks from the round before. An entry is copied
@@ -206,7 +205,7 @@ impl Revision {
         let mut checkout_index = self.git.command(&self.root, &arguments);
         checkout_index.env("GIT_INDEX_FILE", &index_file);
         // The prefix names a directory only if it ends in a slash, which `join("")` adds.
-        checkout_index.arg(self.location(&self.root).join(""));
+        checkout_index.arg(self.path_in_copy(&self.root).join(""));
         command::run(&mut checkout_index)?;
 
         // Git may not have written an index if there were no files.
@@ -219,16 +218,16 @@ impl Revision {
     /// Returns the target of a symlink that has been copied. If the target is an absolute path into
     /// the work tree, the link is changed to point into the copy.
     fn redirect_symlink(&self, link: &Path) -> Result<PathBuf> {
-        let copied_link = self.location(link);
+        let copied_link = self.path_in_copy(link);
         let Ok(target) = fs::read_link(&copied_link) else {
             // With `core.symlinks` off, git writes a plain file instead of a link.
             return Ok(link.to_owned());
         };
         if target.starts_with(&self.root) {
             fs::remove_file(&copied_link)?;
-            symlink(self.location(&target), &copied_link)?;
+            symlink(self.path_in_copy(&target), &copied_link)?;
         }
-        Ok(source::normalized(&link.with_file_name(target)))
+        Ok(source::normalize_path(&link.with_file_name(target)))
     }
 
     /// Adds the submodule at `path` to the copy, as a symlink to a copy of its old commit. If it has
@@ -245,14 +244,14 @@ impl Revision {
             // The environment's variables locate the outer repository, so they must not be used.
             match Self::open_with(Git::default(), &entry.object_id(), path) {
                 Ok(mut submodule) => {
-                    target = submodule.location(path);
-                    hidden_changes = submodule.copy(&[path.to_owned()], unrelated)?;
+                    target = submodule.path_in_copy(path);
+                    hidden_changes = submodule.copy_paths(&[path.to_owned()], unrelated)?;
                     self.submodules.push(submodule);
                 }
                 Err(cause) => hidden_changes.push(unreadable_submodule(path, &cause)),
             }
         }
-        let link = self.location(path);
+        let link = self.path_in_copy(path);
         fs::create_dir_all(link.parent().unwrap_or(&link))?;
         symlink(target, link)?;
         Ok(hidden_changes)

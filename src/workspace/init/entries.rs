@@ -11,7 +11,7 @@ use super::entry::Entry;
 use crate::formats::installs::overlay;
 use crate::io::read;
 use crate::model::unchecked::UncheckedFile;
-use crate::text::diagnostic::Kind;
+use crate::text::diagnostic::DiagnosticKind;
 use crate::text::source::Source;
 use crate::workspace::discovery::entries::{ConfigMapFiles, has_configmap_source};
 use crate::workspace::discovery::inputs::ClusterInputs;
@@ -169,7 +169,7 @@ fn path_to_list(configmap: &Arc<Source>, inputs: &ClusterInputs) -> Option<PathB
     }
     let is_beside_kustomization = overlay::FILE_NAMES
         .iter()
-        .any(|name| configmap.resolve(name).exists());
+        .any(|name| configmap.resolve_path(name).exists());
     let directory = path.parent()?;
     (is_beside_kustomization && directory != Path::new("")).then(|| directory.to_owned())
 }
@@ -183,7 +183,7 @@ fn comments(inputs: &ClusterInputs) -> BTreeSet<String> {
     for guess in inputs
         .notices
         .iter()
-        .filter(|notice| notice.kind == Kind::Assumed)
+        .filter(|notice| notice.kind == DiagnosticKind::Assumption)
     {
         comments.insert(format!("A guess: {guess}."));
     }

@@ -51,7 +51,7 @@ fn reuse_file(source: &Arc<Source>) -> Option<Output> {
     let path = read::relative(absolute);
     let is_allowed = check_output(absolute, &read::absolute(Path::new("."))).is_ok()
         && !placeholder::is_in(&path);
-    if !is_allowed || rendered::other_work(source).is_some() {
+    if !is_allowed || rendered::foreign_content(source).is_some() {
         return None;
     }
     let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&source.text).is_ok();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::io::read::File;
+use crate::io::read::InputFile;
 use crate::io::walk::{FileSystem, FoundFiles};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::yaml::Field;
@@ -32,7 +32,7 @@ impl Excludes {
         }
         let globs = builder.build().map_err(|error| invalid(list, &error))?;
         Ok(Self {
-            directory: list.source.resolve(""),
+            directory: list.source.resolve_path(""),
             globs,
         })
     }
@@ -45,8 +45,8 @@ impl Excludes {
     /// Drops the excluded files. A file or a directory that the user named is always read.
     pub fn apply(&self, found: &mut FoundFiles) {
         let named: HashSet<&Path> = found.directories.iter().map(PathBuf::as_path).collect();
-        found.files.retain(|File { source, .. }| {
-            !source.is_found()
+        found.files.retain(|InputFile { source, .. }| {
+            !source.is_discovered()
                 || source
                     .path()
                     .is_none_or(|path| !self.covers_below(path, &named))
@@ -83,7 +83,7 @@ fn invalid(field: Field, error: &ignore::Error) -> Diagnostic {
 }
 
 impl FileSystem for Filtered<'_> {
-    fn read(&self, path: &Path) -> Option<File> {
+    fn read(&self, path: &Path) -> Option<InputFile> {
         self.file_system.read(path)
     }
 

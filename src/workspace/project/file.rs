@@ -102,7 +102,7 @@ impl Project {
 
     /// The file's name in messages.
     pub fn name(&self) -> String {
-        read::name_of(&read::relative(&self.path))
+        read::display_name(&read::relative(&self.path))
     }
 
     /// What to walk: all that is under its directory, and the hidden directories that entries name.

@@ -78,7 +78,7 @@ pub fn refuse_misnamed(directory: &Path, file_system: &dyn FileSystem) -> Result
     if !file_system.has(&path) {
         return Ok(());
     }
-    let name = read::name_of(&read::relative(&path));
+    let name = read::display_name(&read::relative(&path));
     let error = Diagnostic::error(format!(
         "{name} is not read, because a project file must be named {FILE_NAME}"
     ));

@@ -8,7 +8,7 @@ use std::slice;
 use super::file::{Entry, Project};
 use crate::formats::guess;
 use crate::io::read;
-use crate::io::walk::{FileSystem, FoundFiles, Tree};
+use crate::io::walk::{FileSystem, FileTree, FoundFiles};
 use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
@@ -20,7 +20,7 @@ use crate::workspace::discovery::layout::Layout;
 pub type Walk<'a> = &'a dyn Fn(&[PathBuf]) -> Result<FoundFiles>;
 
 pub fn walk_work_tree(paths: &[PathBuf]) -> Result<FoundFiles> {
-    Tree::new(PathBuf::new(), &[], guess::FILTER)?.walk(paths)
+    FileTree::new(PathBuf::new(), &[], guess::FILTER)?.walk(paths)
 }
 
 pub struct Lookup<'a> {
@@ -202,12 +202,12 @@ impl<'a> Lookup<'a> {
         self.project.excludes.apply(&mut found);
         let layout = Layout::infer(found, self.file_system, None);
         let problem = match missing.first() {
-            Some(path) => Some(format!("{} does not exist", read::name_of(path))),
+            Some(path) => Some(format!("{} does not exist", read::display_name(path))),
             None => {
                 let mut unchecked = layout.unclaimed.gaps.iter();
                 unchecked
                     .find(|file| file.scope == Scope::Manifests)
-                    .map(|file| file.diagnostic.located())
+                    .map(|file| file.diagnostic.message_with_place())
             }
         };
         Scan {

@@ -59,7 +59,11 @@ impl Project {
         Location { path, lists_files }: Location,
         file_system: &dyn FileSystem,
     ) -> Result<Self> {
-        let Some(read::File { source, damage }) = file_system.read(&path) else {
+        let Some(read::InputFile {
+            source,
+            read_error: damage,
+        }) = file_system.read(&path)
+        else {
             return Err(read::unreadable(
                 &read::relative(&path),
                 &"it is not a file that we may read",
@@ -85,11 +89,11 @@ impl Project {
         };
         if let Some((lost, winner)) = root
             .descendants()
-            .find_map(|field| field.overridden().first().copied())
+            .find_map(|field| field.overridden_entries().first().copied())
         {
             return Err(Diagnostic {
                 severity: Severity::Error,
-                ..object::repeated_key(lost, winner)
+                ..object::duplicate_key_warning(lost, winner)
             });
         }
         check_keys(root, &TOP_LEVEL_KEYS)?;
@@ -204,7 +208,7 @@ impl Parser<'_> {
         if !self.lists_files {
             return Ok(None);
         }
-        check_output(&path, &field.source.resolve("")).map_err(|cause| {
+        check_output(&path, &field.source.resolve_path("")).map_err(|cause| {
             invalid(
                 field,
                 cause,
@@ -217,8 +221,8 @@ impl Parser<'_> {
 
 /// The absolute path for a field's text.
 fn resolve(field: Field, text: &str) -> Result<PathBuf> {
-    match source::normalized(Path::new(text)).components().next() {
-        None | Some(Component::Normal(_)) => Ok(field.source.resolve(text)),
+    match source::normalize_path(Path::new(text)).components().next() {
+        None | Some(Component::Normal(_)) => Ok(field.source.resolve_path(text)),
         _ => Err(invalid(
             field,
             "leads out of the project file's directory",

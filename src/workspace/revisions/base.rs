@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::formats::guess;
-use crate::io::read::{self, File};
-use crate::io::walk::{FileSystem, FoundFiles, Tree};
+use crate::io::read::{self, InputFile};
+use crate::io::walk::{FileSystem, FileTree, FoundFiles};
 use crate::text::diagnostic::Result;
 use crate::workspace::git::Revision;
 use crate::workspace::open::Workspace;
@@ -14,13 +14,17 @@ use crate::workspace::project;
 /// A file that has not changed is read from the work tree, and any other from a temporary copy of the revision.
 pub struct BaseFiles<'a> {
     pub revision: &'a Revision,
-    pub copy: Tree,
-    pub work_tree: &'a Tree,
+    pub copy: FileTree,
+    pub work_tree: &'a FileTree,
 }
 
 impl<'a> BaseFiles<'a> {
-    pub fn new(revision: &'a Revision, workspace: &Workspace, work_tree: &'a Tree) -> Result<Self> {
-        let copy = workspace.tree_at(revision.location(&read::absolute(Path::new("."))))?;
+    pub fn new(
+        revision: &'a Revision,
+        workspace: &Workspace,
+        work_tree: &'a FileTree,
+    ) -> Result<Self> {
+        let copy = workspace.tree_at(revision.path_in_copy(&read::absolute(Path::new("."))))?;
         Ok(Self {
             revision,
             copy,
@@ -57,7 +61,7 @@ impl<'a> BaseFiles<'a> {
 }
 
 impl FileSystem for BaseFiles<'_> {
-    fn read(&self, path: &Path) -> Option<File> {
+    fn read(&self, path: &Path) -> Option<InputFile> {
         if self.revision.is_unchanged(path) {
             return self.work_tree.read(path);
         }
@@ -66,7 +70,7 @@ impl FileSystem for BaseFiles<'_> {
     }
 
     fn has(&self, path: &Path) -> bool {
-        self.revision.has(path) || self.copy.has(path) || path.is_dir()
+        self.revision.has_uncopied(path) || self.copy.has(path) || path.is_dir()
     }
 
     fn list(&self, directory: &Path) -> Vec<PathBuf> {
@@ -74,7 +78,7 @@ impl FileSystem for BaseFiles<'_> {
         paths.retain(|path| self.has(path));
         let deleted = self
             .revision
-            .changed()
+            .uncopied_changes()
             .filter(|file| file.parent() == Some(directory) && !file.exists());
         paths.extend(deleted.cloned());
         paths.extend(self.copy.list(directory));

@@ -14,7 +14,7 @@ use super::side::{SideFiles, Sides};
 use crate::formats::contents::Contents;
 use crate::formats::{guess, template};
 use crate::io::read::{self, STDIN};
-use crate::io::walk::{FileSystem, FoundFiles, Tree};
+use crate::io::walk::{FileSystem, FileTree, FoundFiles};
 use crate::model::unchecked::UncheckedFile;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::workspace::git::Revision;
@@ -86,8 +86,8 @@ fn as_git_sees_it(path: &Path) -> PathBuf {
     }
 }
 
-fn may_be_relevant(path: &Path, work_tree: &Tree) -> bool {
-    !work_tree.excludes(path) && (path.is_dir() || guess::is_named_like_data(path))
+fn may_be_relevant(path: &Path, work_tree: &FileTree) -> bool {
+    !work_tree.is_excluded(path) && (path.is_dir() || guess::is_named_like_data(path))
 }
 
 /// Copies the base's files out of git, and returns an error for each relevant one that git cannot give us.
@@ -95,19 +95,19 @@ fn copy_base(
     revision: &mut Revision,
     paths: &[PathBuf],
     found: &FoundFiles,
-    work_tree: &Tree,
+    work_tree: &FileTree,
 ) -> anyhow::Result<Vec<Diagnostic>> {
     let here = read::absolute(Path::new("."));
     let unrelated: HashSet<PathBuf> = found.unrelated.iter().map(|path| here.join(path)).collect();
     let mut errors = Vec::new();
-    for (path, error) in revision.copy(paths, &unrelated)? {
+    for (path, error) in revision.copy_paths(paths, &unrelated)? {
         if may_be_relevant(&path, work_tree) {
             errors.push(error);
         }
     }
     match paths
         .iter()
-        .find(|path| !path.exists() && !revision.location(path).exists())
+        .find(|path| !path.exists() && !revision.path_in_copy(path).exists())
     {
         Some(path) => bail!(read::unreadable(
             &read::relative(path),
@@ -159,7 +159,7 @@ fn load_base(
     let mut roots = Vec::new();
     for path in paths
         .iter()
-        .filter(|path| base.revision.location(path).exists())
+        .filter(|path| base.revision.path_in_copy(path).exists())
     {
         roots.push(Path::new(".").join(read::relative(path)));
     }
@@ -209,13 +209,15 @@ fn deletions_outside(paths: &[PathBuf], base: &BaseFiles) -> Vec<Diagnostic> {
         globs.extend(paths.iter().map(|path| Glob::by_subdirectory(path)));
     }
     let mut missed = BTreeSet::new();
-    for file in base.revision.changed() {
+    for file in base.revision.uncopied_changes() {
         let mut deleted = file.ancestors().take_while(|path| !path.exists());
         let was_named = deleted.any(|path| {
             globs.contains(&Glob::by_extension(path))
                 || globs.contains(&Glob::by_subdirectory(path))
         });
-        if was_named && !base.revision.has_moved_into(file, paths) && !base.work_tree.excludes(file)
+        if was_named
+            && !base.revision.has_moved_into(file, paths)
+            && !base.work_tree.is_excluded(file)
         {
             missed.insert(file);
         }
@@ -266,7 +268,7 @@ fn link_templates_to_variables<'a>(
         };
         let old = base.read(path);
         let old_text = old.as_ref().map_or("", |file| &file.source.text);
-        let touched = template::variables_touched(old_text, &new.source.text);
+        let touched = template::variables_changed(old_text, &new.source.text);
         for (template, used) in templates.iter_mut().zip(&used) {
             if !touched.is_disjoint(used) {
                 template.affected_files.push(Arc::clone(&new.source));

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::analysis::check::ClusterCheck;
 use crate::analysis::lint::{self, Suppressions};
-use crate::analysis::review::{Review, Side, Silencer, State};
+use crate::analysis::review::{ClusterSnapshot, Exemption, RepositorySnapshot, Review};
 use crate::io::read;
 use crate::io::walk::{FileSystem, FoundFiles};
 use crate::model::cluster::Cluster;
@@ -29,17 +29,17 @@ pub(super) struct SideFiles {
     pub assembly: Assembly,
     suppressions: Suppressions,
     /// The lines that keep something from being read or reported. A change must not add one unseen.
-    silencers: Vec<Silencer>,
+    silencers: Vec<Exemption>,
 }
 
 impl Sides {
     /// Checks and compares both sides. The head's warnings and errors are added to `messages`.
     pub fn review(self, fail_on: Severity, messages: &mut Vec<Diagnostic>) -> Review {
         let mut head = self.head.check(messages);
-        if head.states.is_empty() && !self.hidden_changes.is_empty() {
-            head.states.push(State::default());
+        if head.clusters.is_empty() && !self.hidden_changes.is_empty() {
+            head.clusters.push(ClusterSnapshot::default());
         }
-        for state in &mut head.states {
+        for state in &mut head.clusters {
             state.errors.extend_from_slice(&self.hidden_changes);
             messages.extend_from_slice(&state.errors);
         }
@@ -47,12 +47,12 @@ impl Sides {
 
         let base = match self.base {
             Ok(base) => base.check(&mut Vec::new()),
-            Err(error) => Side {
-                states: vec![State {
+            Err(error) => RepositorySnapshot {
+                clusters: vec![ClusterSnapshot {
                     errors: vec![error],
-                    ..State::default()
+                    ..ClusterSnapshot::default()
                 }],
-                ..Side::default()
+                ..RepositorySnapshot::default()
             },
         };
         Review::new(base, head, fail_on)
@@ -109,7 +109,7 @@ impl SideFiles {
         };
         for cluster in self.assembly.clusters.iter().flatten() {
             let Some(name) = &cluster.name else { continue };
-            let key = cluster.entry.as_ref().unwrap_or(name);
+            let key = cluster.project_entry.as_ref().unwrap_or(name);
             let kept = &new.entry(Some(key)).pods;
             for path in old
                 .entry(Some(key))
@@ -123,22 +123,22 @@ impl SideFiles {
         }
     }
 
-    fn check(self, messages: &mut Vec<Diagnostic>) -> Side {
+    fn check(self, messages: &mut Vec<Diagnostic>) -> RepositorySnapshot {
         messages.extend(self.assembly.warnings);
         let mut states = Vec::new();
         for cluster in self.assembly.clusters {
             states.extend(match cluster {
                 Ok(cluster) => check_cluster(cluster, &self.suppressions, messages),
-                Err(Stopped { name, errors }) => Some(State {
+                Err(Stopped { name, errors }) => Some(ClusterSnapshot {
                     name,
                     errors,
-                    ..State::default()
+                    ..ClusterSnapshot::default()
                 }),
             });
         }
-        Side {
-            states,
-            silencers: self.silencers,
+        RepositorySnapshot {
+            clusters: states,
+            exemptions: self.silencers,
         }
     }
 }
@@ -148,15 +148,15 @@ fn check_cluster(
     cluster: Cluster,
     suppressions: &Suppressions,
     messages: &mut Vec<Diagnostic>,
-) -> Option<State> {
+) -> Option<ClusterSnapshot> {
     let name = cluster.name.clone();
     let check = match ClusterCheck::new(&cluster, suppressions) {
         Ok(check) => check,
         Err(error) => {
-            return Some(State {
+            return Some(ClusterSnapshot {
                 name,
                 errors: vec![error],
-                ..State::default()
+                ..ClusterSnapshot::default()
             });
         }
     };
@@ -171,7 +171,7 @@ fn check_cluster(
         .into_iter()
         .map(|finding| finding.diagnostic)
         .collect();
-    Some(State {
+    Some(ClusterSnapshot {
         name,
         findings,
         errors,
@@ -179,16 +179,16 @@ fn check_cluster(
     })
 }
 
-fn silencer(what: String, file: &str, cluster: Option<&String>) -> Silencer {
-    Silencer {
-        what,
+fn silencer(what: String, file: &str, cluster: Option<&String>) -> Exemption {
+    Exemption {
+        description: what,
         file: file.to_owned(),
         cluster: cluster.cloned(),
     }
 }
 
 /// The patterns in ignore files, and the `allow` comments.
-fn silencers_in_files(found: &FoundFiles) -> Vec<Silencer> {
+fn silencers_in_files(found: &FoundFiles) -> Vec<Exemption> {
     let mut silencers = Vec::new();
     let ignore_files: BTreeSet<PathBuf> = found
         .ignore_files
@@ -196,7 +196,7 @@ fn silencers_in_files(found: &FoundFiles) -> Vec<Silencer> {
         .map(|path| read::absolute(path))
         .collect();
     for path in ignore_files {
-        let name = read::name_of(&read::relative(&path));
+        let name = read::display_name(&read::relative(&path));
         let text = fs::read_to_string(&path).unwrap_or_default();
         for line in words::content_lines(&text).filter(|line| !line.starts_with('!')) {
             silencers.push(silencer(format!("ignores {}", line.trim()), &name, None));
@@ -214,7 +214,7 @@ fn silencers_in_files(found: &FoundFiles) -> Vec<Silencer> {
     silencers
 }
 
-fn silencers_in_project(project: &Project, assembly: &Assembly) -> Vec<Silencer> {
+fn silencers_in_project(project: &Project, assembly: &Assembly) -> Vec<Exemption> {
     let file = project.name();
     let mut silencers = Vec::new();
     for glob in &project.exclude {
@@ -256,6 +256,6 @@ fn entries_in_use<'a>(
         .clusters
         .iter()
         .flatten()
-        .filter_map(|cluster| cluster.entry.as_ref().zip(cluster.name.as_ref()))
+        .filter_map(|cluster| cluster.project_entry.as_ref().zip(cluster.name.as_ref()))
         .collect()
 }

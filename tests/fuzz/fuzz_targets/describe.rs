@@ -7,7 +7,7 @@ use kops_priority::text::source::Source;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let source = Source::remote("saved", text);
-    if let Ok((Some(configmap), _)) = saved::configmap(&source, "kube-system") {
+    if let Ok((Some(configmap), _)) = saved::read_configmap(&source, "kube-system") {
         let flaws = configmap
             .load(Version::Unknown)
             .map(|payload| payload.flaws)

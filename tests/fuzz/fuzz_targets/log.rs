@@ -9,7 +9,7 @@ use flate2::read::GzEncoder;
 use kops_priority::analysis::why::{Diagnosis, LogCollector};
 use kops_priority::formats::guess;
 use kops_priority::formats::state::events;
-use kops_priority::io::walk::{FoundFiles, Tree};
+use kops_priority::io::walk::{FileTree, FoundFiles};
 use kops_priority::model::autoscaler::Autoscaler;
 use kops_priority::model::cluster::PatternStyle;
 use kops_priority::report::{Format, Printed, Terminal, terminal};
@@ -21,7 +21,7 @@ use kops_priority::workspace::discovery::{Options, Selection};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let layout = Layout::infer(
         FoundFiles::default(),
-        &Tree::new(PathBuf::new(), &[], guess::FILTER).unwrap(),
+        &FileTree::new(PathBuf::new(), &[], guess::FILTER).unwrap(),
         None,
     );
     let options = Options {
@@ -45,10 +45,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         Box::new(bytes)
     };
     let mut inquiry = LogCollector::new(None, "2027-01-01T00:00:00Z".parse().unwrap());
-    if let Ok(log) = inquiry.open("log", reader) {
-        inquiry.read(log).unwrap();
+    if let Ok(log) = inquiry.open_log("log", reader) {
+        inquiry.read_log(log).unwrap();
     }
-    inquiry.add(
+    inquiry.add_saved_state(
         events::read(&Source::remote("events", String::from_utf8_lossy(bytes))).unwrap_or_default(),
         &mut cluster,
     );

@@ -9,7 +9,11 @@ use kops_priority::text::source::Source;
 use kops_priority::text::yaml::Excerpt;
 
 fn load(text: &str, version: Version) -> Option<Payload> {
-    Payload::load(&Excerpt::whole(&Source::remote("payload", text)), version).ok()
+    Payload::load(
+        &Excerpt::from_source(&Source::remote("payload", text)),
+        version,
+    )
+    .ok()
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -19,13 +23,16 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for flaw in payload.flaws.iter().take(10) {
         Terminal::PLAIN.diagnostic(&Diagnostic::error("flaw").at(flaw.place.clone()), None);
     }
-    let written = Payload::of(payload.priorities);
+    let written = Payload::from_priorities(payload.priorities);
     if written.priorities.tiers.is_empty() || !written.loads() {
         return;
     }
     for minor in [34, 35] {
         let again = load(&written.text, Version::Exactly(minor, None)).unwrap();
         assert!(again.loads());
-        assert_eq!(again.priorities.effective(), written.priorities.effective());
+        assert_eq!(
+            again.priorities.priority_by_pattern(),
+            written.priorities.priority_by_pattern()
+        );
     }
 });

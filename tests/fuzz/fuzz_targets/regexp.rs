@@ -1,7 +1,7 @@
 //! A pattern that parses also compiles, and the shortcuts agree with the regex engine.
 #![no_main]
 
-use kops_priority::model::priorities::{Pattern, matching};
+use kops_priority::model::priorities::{Pattern, match_all};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (text, id) = text
@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let is_match = pattern.matcher()(id);
     assert_eq!(
         is_match,
-        !matching(&[&pattern], &[id]).unwrap()[0].is_empty()
+        !match_all(&[&pattern], &[id]).unwrap()[0].is_empty()
     );
     // In a group, no pattern takes the literal shortcut.
     if let Ok(grouped) = Pattern::new(&format!("(?:{text})")) {

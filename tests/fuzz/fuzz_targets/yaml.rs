@@ -26,10 +26,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for document in Documents::new(&source.text, Dialect::File) {
         match document {
             Ok(document) => visit(Field::root(&source, &document.root)),
-            Err(error) => drop(Terminal::PLAIN.diagnostic(&error.diagnostic(&source), None)),
+            Err(error) => drop(Terminal::PLAIN.diagnostic(&error.to_diagnostic(&source), None)),
         }
     }
-    rendered::other_work(&source);
+    rendered::foreign_content(&source);
 
     let written =
         yaml::write::document(&std::collections::BTreeMap::from([("key", text)]), None).unwrap();
@@ -38,5 +38,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         .unwrap()
         .unwrap();
     let value = &document.root.entries()[0].value;
-    assert_eq!((value.text(), value.kind()), (Some(text), "a string"));
+    assert_eq!(
+        (value.text(), value.describe_type()),
+        (Some(text), "a string")
+    );
 });

@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
     name: "balanced-across-tiers",
     severity: Severity::Note,
     summary: "similar groups in different tiers, with balancing on",
-    about: "Balancing acts after the expander: it may spread a scale-up over groups like the \
+    description: "Balancing acts after the expander: it may spread a scale-up over groups like the \
         chosen one, whatever their priority. In kops it is `balanceSimilarNodeGroups`; in \
         HyperShift it is always on. Groups count as similar if they share a machine type, and have \
         the same taints and the same node labels, but for `kops.k8s.io/instancegroup`, `lifecycle` \
@@ -37,7 +37,7 @@ struct Similarity<'a> {
 }
 
 fn check(context: &RuleContext) -> Vec<Diagnostic> {
-    if !context.config.autoscaler.balances() || !context.config.payload.is_whole() {
+    if !context.config.autoscaler.balances() || !context.config.payload.has_all_patterns() {
         return Vec::new();
     }
     let ranking = context.ranking;
@@ -45,13 +45,16 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
     let mut reported_pairs = BTreeSet::new();
     for (similarity, indices) in similar_groups(context) {
         let indices = indices.iter().copied();
-        let lowest = indices.clone().min_by_key(|&index| ranking.rank(index));
-        let highest = indices.min_by_key(|&index| Reverse(ranking.rank(index)));
+        let lowest = indices
+            .clone()
+            .min_by_key(|&index| ranking.effective_priority(index));
+        let highest = indices.min_by_key(|&index| Reverse(ranking.effective_priority(index)));
         let (Some(lowest), Some(highest)) = (lowest, highest) else {
             continue;
         };
         // Two groups that share several machine types are reported only once.
-        if ranking.rank(lowest) < ranking.rank(highest) && reported_pairs.insert((lowest, highest))
+        if ranking.effective_priority(lowest) < ranking.effective_priority(highest)
+            && reported_pairs.insert((lowest, highest))
         {
             diagnostics.push(describe(
                 &ranking.groups[highest],
@@ -94,6 +97,6 @@ fn describe(higher: &NodeGroup, lower: &NodeGroup, machine_type: &str) -> Diagno
     );
     Diagnostic::note(message)
         .at(lower.place.cloned())
-        .about(lower.id)
+        .with_subject(lower.id)
         .help("give the two a node label that differs, and they are not balanced")
 }

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     name: "duplicate-priority",
     severity: Severity::Error,
     summary: "a tier lost to a later one with the same key",
-    about: "Tiers with the same number are not merged: one replaces the other, and the payload \
+    description: "Tiers with the same number are not merged: one replaces the other, and the payload \
         loads without a word. `8` and `010` are the same number.",
     needs: None,
     applies_to: AppliesTo::AnyCopy,

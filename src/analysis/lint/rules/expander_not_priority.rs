@@ -8,7 +8,7 @@
 use crate::analysis::lint::context::{CheckMode, RuleContext};
 use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
 use crate::analysis::priority_config::Origin;
-use crate::model::autoscaler::{Chain, Layer, Setting, WhyUnused};
+use crate::model::autoscaler::{ExpanderChain, Layer, Setting, WhyUnused};
 use crate::model::configmap::Form;
 use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
     name: "expander-not-priority",
     severity: Severity::Warning,
     summary: "priorities for an autoscaler that is off or uses another expander",
-    about: "The priorities decide only if `priority` is the first expander. The rule goes by [the \
+    description: "The priorities decide only if `priority` is the first expander. The rule goes by [the \
         autoscaler's settings](settings.md): a Deployment, Helm values, a kops Cluster or a \
         HostedCluster. It is a note where no priority is set anywhere, and for a values file that \
         holds nothing but the priorities.",
@@ -44,7 +44,7 @@ pub(in crate::analysis::lint) fn check_helm_values(context: &RuleContext) -> Opt
     let Form::HelmValues(chart) = &configmap.form else {
         return None;
     };
-    let Some(writes_configmap) = &chart.writes else {
+    let Some(writes_configmap) = &chart.writes_configmap else {
         let message = "the chart writes the ConfigMap only if other values put `priority` into \
                        extraArgs.expander";
         let note = Diagnostic::note(message).at(configmap.place.clone());
@@ -57,15 +57,15 @@ pub(in crate::analysis::lint) fn check_helm_values(context: &RuleContext) -> Opt
         return Some(warning.help(helm_values_help(context)));
     }
 
-    let release = chart.lacks_groups.clone()?;
+    let release = chart.release_without_groups.clone()?;
     let message = "this release makes no Deployment, as its values name no groups to scale";
     let note = Diagnostic::note(message).at(release);
     Some(note.help("set autoDiscovery.clusterName, or autoscalingGroups"))
 }
 
 fn helm_values_help(context: &RuleContext) -> String {
-    match &context.config.autoscaler.chain {
-        Some(chain) if chain.value == Chain::Default => {
+    match &context.config.autoscaler.expander_chain {
+        Some(chain) if chain.value == ExpanderChain::Default => {
             format!("{HELM_HELP}; if another values file does, check that one release lists both")
         }
         _ => HELM_HELP.to_owned(),
@@ -105,13 +105,13 @@ fn why_unused(context: &RuleContext) -> Option<Setting<WhyUnused>> {
 /// list of expanders, which `invalid-expander` reports.
 fn settings_help(reason: &Setting<WhyUnused>) -> Option<&'static str> {
     let help = match (&reason.value, reason.layer) {
-        (WhyUnused::Invalid(_), _) => return None,
+        (WhyUnused::InvalidExpanders(_), _) => return None,
         (WhyUnused::NoProvider(_), _) => {
             "size these groups by hand, or move them to a cloud that the autoscaler supports \
              under kops"
         }
-        (WhyUnused::Off, Layer::HostedCluster) => "remove this annotation",
-        (WhyUnused::Off, Layer::Deployment | Layer::Running | Layer::Helm) => {
+        (WhyUnused::Disabled, Layer::HostedCluster) => "remove this annotation",
+        (WhyUnused::Disabled, Layer::Deployment | Layer::Running | Layer::Helm) => {
             "install it, with one replica at least"
         }
         (_, Layer::Cluster) => {
@@ -137,7 +137,7 @@ fn are_priorities_expected(context: &RuleContext, reason: &Setting<WhyUnused>) -
     // With another expander the chart writes no ConfigMap. If the user passes us the chart's
     // output, its Deployment is therefore the only trace of the priorities.
     let is_deployment_passed_explicitly = match (&reason.place, reason.layer) {
-        (Some(place), Layer::Deployment) => !place.source.is_found(),
+        (Some(place), Layer::Deployment) => !place.source.is_discovered(),
         _ => false,
     };
     let has_only_settings = cluster.manifests.is_none() && cluster.configmaps.is_empty();

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     name: "group-not-registered",
     severity: Severity::Warning,
     summary: "a managed group that the autoscaler's own status does not list",
-    about: "The autoscaler never grows a group that it does not know of, whatever its priority. \
+    description: "The autoscaler never grows a group that it does not know of, whatever its priority. \
         kops tells it of a new group only at the next update of the cluster, and discovery by tags \
         misses a group that lacks them.",
     needs: Some(Need::Status),
@@ -37,6 +37,6 @@ fn describe(group: &NodeGroup) -> Diagnostic {
     );
     Diagnostic::warning(message)
         .at(group.place.cloned())
-        .about(group.id)
+        .with_subject(group.id)
         .help("update the cluster, or give the group the tags by which the autoscaler discovers it")
 }

@@ -15,7 +15,7 @@ use crate::formats::manifests::edits::{self, ManifestChange};
 use crate::formats::manifests::kops;
 use crate::model::cluster::Cluster;
 use crate::model::manifests::{ClusterManifests, Group, Platform, Scaler};
-use crate::text::diagnostic::{Diagnostic, Kind, Severity};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Severity};
 use crate::text::prose::quote;
 use crate::text::yaml::is_typo;
 
@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
     name: "ignored-priority",
     severity: Severity::Warning,
     summary: "a priority in a manifest that has no effect",
-    about: "A priority is lost under a misspelt or repeated key, beside a \
+    description: "A priority is lost under a misspelt or repeated key, beside a \
         `customPriorityExpanderConfig`, and on a group that the autoscaler does not manage. Where \
         kops writes the ConfigMap, it is also lost on a group without the field `autoscale`, and \
         on one whose id the pattern of kops misses. For a group that Karpenter manages, see \
@@ -48,7 +48,7 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
     };
     let mut diagnostics = lost_in_manifests(cluster, KarpenterWeights::NotRendered);
     // A custom config replaces every priority, so they have all been reported.
-    if manifests.custom().is_some() {
+    if manifests.custom_config().is_some() {
         return diagnostics;
     }
 
@@ -57,7 +57,9 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
             diagnostics.extend(not_listed_by_kops(context));
             diagnostics.extend(missed_by_kops_pattern(context));
         }
-        Origin::Live if cluster.kops_writes() => diagnostics.extend(not_listed_by_kops(context)),
+        Origin::Live if cluster.kops_writes_configmap() => {
+            diagnostics.extend(not_listed_by_kops(context))
+        }
         _ => diagnostics.extend(overridden_by_configmap(context)),
     }
     diagnostics
@@ -65,8 +67,7 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
 
 /// Returns the findings for the priorities that have no effect even though Karpenter's NodePools
 /// get their weights from us. They are neither suppressed nor sorted.
-// RENAME: ignored_despite_karpenter_weights
-pub fn beside_karpenter(cluster: &Cluster) -> Vec<Finding> {
+pub fn ignored_despite_karpenter_weights(cluster: &Cluster) -> Vec<Finding> {
     let diagnostics = lost_in_manifests(cluster, KarpenterWeights::Rendered);
     RULE.findings(diagnostics, cluster)
 }
@@ -77,7 +78,9 @@ fn lost_in_manifests(cluster: &Cluster, weights: KarpenterWeights) -> Vec<Diagno
         return Vec::new();
     };
     // Misspelled and repeated keys were noticed when the manifests were read.
-    let mut diagnostics: Vec<Diagnostic> = cluster.notices_of(Kind::LostPriority).collect();
+    let mut diagnostics: Vec<Diagnostic> = cluster
+        .notices_of_kind(DiagnosticKind::LostPriority)
+        .collect();
     for group in &manifests.groups {
         diagnostics.extend(check_manifest(manifests, group, weights));
     }
@@ -100,7 +103,7 @@ fn check_manifest(
             "Karpenter manages it, and kops gives its NodePool no weight",
             "apply `kops-priority render --format karpenter`, then allow this rule here",
         ),
-        Scaler::NotNodes => describe(group, "its role is not Node", "remove the priority"),
+        Scaler::OtherRole => describe(group, "its role is not Node", "remove the priority"),
         Scaler::TurnedOff => match manifests.platform() {
             Platform::Kops => describe(
                 group,
@@ -113,7 +116,7 @@ fn check_manifest(
                 "add `spec.autoScaling`, or remove the priority",
             ),
         },
-        Scaler::Autoscaler if manifests.custom().is_some() => describe(
+        Scaler::Autoscaler if manifests.custom_config().is_some() => describe(
             group,
             "the Cluster's customPriorityExpanderConfig replaces every autoscalePriority",
             "remove one of the two",
@@ -128,10 +131,10 @@ fn not_listed_by_kops(context: &RuleContext) -> Vec<Diagnostic> {
     let mut groups = Vec::new();
     let mut changes = Vec::new();
     for node_group in &context.ranking.groups {
-        if let Some(group) = node_group.group
+        if let Some(group) = node_group.manifest
             && !group.listed_by_kops
         {
-            let add_autoscale = ManifestChange::Group {
+            let add_autoscale = ManifestChange::UpdateGroup {
                 priority: None,
                 needs_autoscale: true,
             };
@@ -141,7 +144,7 @@ fn not_listed_by_kops(context: &RuleContext) -> Vec<Diagnostic> {
     }
 
     let mut diagnostics = Vec::new();
-    for (group, fix) in groups.into_iter().zip(edits::grant(&changes)) {
+    for (group, fix) in groups.into_iter().zip(edits::plan_changes(&changes)) {
         let cause = "kops lists only groups that have the field `autoscale`";
         let help = if fix.is_ok() {
             "add `autoscale: true`"
@@ -149,7 +152,7 @@ fn not_listed_by_kops(context: &RuleContext) -> Vec<Diagnostic> {
             "add `autoscale: true` by hand, as an alias shares its spec with others"
         };
         if let Some(diagnostic) = describe(group, cause, help) {
-            diagnostics.push(diagnostic.fixed_by(fix.unwrap_or_default()));
+            diagnostics.push(diagnostic.with_fix(fix.unwrap_or_default()));
         }
     }
     diagnostics
@@ -157,12 +160,12 @@ fn not_listed_by_kops(context: &RuleContext) -> Vec<Diagnostic> {
 
 /// Reports the groups that kops lists with a pattern that does not match their id.
 fn missed_by_kops_pattern(context: &RuleContext) -> Vec<Diagnostic> {
-    if !context.config.payload.is_whole() {
+    if !context.config.payload.has_all_patterns() {
         return Vec::new();
     }
     let mut diagnostics = Vec::new();
     for (node_group, actual_priority) in context.ranking.iter() {
-        if let Some(group) = node_group.group
+        if let Some(group) = node_group.manifest
             && group.listed_by_kops
             && actual_priority < Some(group.priority())
         {
@@ -180,7 +183,7 @@ fn missed_by_kops_pattern(context: &RuleContext) -> Vec<Diagnostic> {
 /// unless `stale-configmap` already reports the disagreement.
 fn overridden_by_configmap(context: &RuleContext) -> Option<Diagnostic> {
     let config = context.config;
-    if config.configmap.is_none() || !config.payload.loads() || !config.payload.is_whole() {
+    if config.configmap.is_none() || !config.payload.loads() || !config.payload.has_all_patterns() {
         return None;
     }
     if stale_configmap::find_stale(context).is_some() {
@@ -188,7 +191,7 @@ fn overridden_by_configmap(context: &RuleContext) -> Option<Diagnostic> {
     }
 
     for (node_group, actual_priority) in context.ranking.iter() {
-        let Some(group) = node_group.group else {
+        let Some(group) = node_group.manifest else {
             continue;
         };
         let cause = match actual_priority {
@@ -198,7 +201,7 @@ fn overridden_by_configmap(context: &RuleContext) -> Option<Diagnostic> {
         };
         let help = "if the manifests are right, render that copy again";
         if let Some(diagnostic) = describe(group, &cause, help) {
-            return Some(diagnostic.at_most(Severity::Note));
+            return Some(diagnostic.cap_severity(Severity::Note));
         }
     }
     None
@@ -213,7 +216,7 @@ fn describe(group: &Group, cause: &str, help: &str) -> Option<Diagnostic> {
         quote(&group.name)
     );
     let warning = Diagnostic::warning(message).at(priority.place.clone());
-    Some(warning.about(&group.name).help(help))
+    Some(warning.with_subject(&group.name).help(help))
 }
 
 /// Removes the fix that adds `autoscale: true` wherever a misspelled key, such as
@@ -227,7 +230,7 @@ pub(in crate::analysis::lint) fn withhold_doubtful_fixes(
     for notice in &cluster.notices {
         // The subjects of a notice about a key are that key and, in a group, the group's name.
         match notice.subjects.as_slice() {
-            [key] if is_typo(kops::CREATE, key) || is_typo(kops::CUSTOM, key) => {
+            [key] if is_typo(kops::CREATE_CONFIG, key) || is_typo(kops::CUSTOM_CONFIG, key) => {
                 is_cluster_in_doubt = true;
             }
             [key, group] if kops::SCALER_FIELDS.iter().any(|field| is_typo(field, key)) => {
@@ -240,7 +243,7 @@ pub(in crate::analysis::lint) fn withhold_doubtful_fixes(
     for finding in findings {
         let diagnostic = &mut finding.diagnostic;
         // This rule's other fix corrects the spelling of a priority's key, and it stays.
-        if finding.rule.name != RULE.name || diagnostic.kind == Kind::LostPriority {
+        if finding.rule.name != RULE.name || diagnostic.kind == DiagnosticKind::LostPriority {
             continue;
         }
         let groups = &diagnostic.subjects;

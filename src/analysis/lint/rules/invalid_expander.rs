@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     name: "invalid-expander",
     severity: Severity::Error,
     summary: "a chain of expanders with which the autoscaler does not start",
-    about: "The autoscaler exits at once on an unknown name, a repeat, or anything after `random`. \
+    description: "The autoscaler exits at once on an unknown name, a repeat, or anything after `random`. \
         It trims no space after a comma. Chains exist from 1.23, `priority` from 1.14, `grpc` from \
         1.24, and `least-nodes` from 1.31 (and in 1.28.7, 1.29.5 and 1.30.3).",
     needs: Some(Need::Settings),
@@ -25,7 +25,7 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
         return Vec::new();
     };
     // `expander-not-priority` reports the other reasons.
-    if !matches!(reason.value, WhyUnused::Invalid(_)) {
+    if !matches!(reason.value, WhyUnused::InvalidExpanders(_)) {
         return Vec::new();
     }
     let error = Diagnostic::error(reason.to_string())

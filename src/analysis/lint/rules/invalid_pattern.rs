@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     name: "invalid-pattern",
     severity: Severity::Error,
     summary: "a pattern that Go's regexp rejects",
-    about: "Patterns are regexps in the RE2 syntax of Go, searched for anywhere in the id of a \
+    description: "Patterns are regexps in the RE2 syntax of Go, searched for anywhere in the id of a \
         group. They are not shell globs, and have no lookaround and no backreferences. One bad \
         pattern voids the whole payload.",
     needs: None,

@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
     name: "invalid-payload",
     severity: Severity::Error,
     summary: "YAML or a shape that the autoscaler rejects",
-    about: "The payload must be a map from integers to lists of strings, of 1 MiB at most. On any \
+    description: "The payload must be a map from integers to lists of strings, of 1 MiB at most. On any \
         other, the autoscaler keeps no last good copy: it drops all priorities and only emits the \
         event `PriorityConfigMapInvalid`.",
     needs: None,
@@ -92,7 +92,7 @@ fn rejected_by_autoscaler(context: &RuleContext, flaw: &FlawKind) -> Option<Diag
 
 fn syntax_help(context: &RuleContext, cause: &Cause, line: &str) -> String {
     // YAML reads an unquoted glob such as `*spot*` as an alias.
-    if *cause == Cause::Alias {
+    if *cause == Cause::UnknownAlias {
         let pattern = line.trim().trim_start_matches("- ").trim();
         if let Some(help) = glob::help(pattern) {
             return help;

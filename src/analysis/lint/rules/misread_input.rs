@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
     name: "misread-input",
     severity: Severity::Warning,
     summary: "input that is not read as it is meant",
-    about: "kops ignores a misspelt field and the first of two equal keys, and drops a document \
+    description: "kops ignores a misspelt field and the first of two equal keys, and drops a document \
         whose `---` has more on its line, all in silence. The finding is also for a file that you \
         name and from which nothing is read (a note, if it seems unrelated), and for what may \
         change the ConfigMap or the autoscaler's flags and [is not \
@@ -50,10 +50,10 @@ fn describe_placeholder(flaw: &FlawKind) -> Option<Diagnostic> {
 /// Returns the findings for files that are misread, and for those that another tool has yet to
 /// process, such as templates and patches. Broken files are left to the caller, as errors.
 pub(in crate::analysis::lint) fn file_findings(cluster: &Cluster) -> Vec<Finding> {
-    let mut diagnostics: Vec<Diagnostic> = cluster.misread().collect();
+    let mut diagnostics: Vec<Diagnostic> = cluster.misread_notices().collect();
     for file in &cluster.unchecked_files {
         if file.cause == UncheckedCause::Unfinished {
-            diagnostics.push(file.diagnostic.clone().at_most(Severity::Warning));
+            diagnostics.push(file.diagnostic.clone().cap_severity(Severity::Warning));
         }
     }
     RULE.findings(diagnostics, cluster)

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     name: "missing-priority",
     severity: Severity::Note,
     summary: "a group without a priority among groups that have one",
-    about: "It gets 0, and so comes last. That is often a new group whose priority was forgotten. \
+    description: "It gets 0, and so comes last. That is often a new group whose priority was forgotten. \
         A group counts only if one with the same taints has a priority.",
     needs: None,
     applies_to: AppliesTo::DecidingCopyUnlessRendering,
@@ -26,7 +26,7 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
         return Vec::new();
     };
     // A custom config replaces the priorities of all groups.
-    if manifests.custom().is_some() {
+    if manifests.custom_config().is_some() {
         return Vec::new();
     }
 
@@ -51,6 +51,6 @@ fn describe(group: &Group) -> Diagnostic {
     );
     Diagnostic::note(message)
         .at(group.place.clone())
-        .about(&group.name)
+        .with_subject(&group.name)
         .help("give it one; write 0 if that is meant")
 }

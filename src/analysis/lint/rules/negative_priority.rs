@@ -5,14 +5,14 @@
 
 use crate::analysis::lint::context::RuleContext;
 use crate::analysis::lint::rule::{AppliesTo, Rule};
-use crate::model::priorities::{LOWEST_USEFUL, Tier};
+use crate::model::priorities::{LOWEST_EFFECTIVE_PRIORITY, Tier};
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 pub static RULE: Rule = Rule {
     name: "negative-priority",
     severity: Severity::Warning,
     summary: "a priority below -1, which never wins",
-    about: "The expander looks for the highest priority from -1 upwards. Groups below that count \
+    description: "The expander looks for the highest priority from -1 upwards. Groups below that count \
         as unmatched, and their order among each other is lost.",
     needs: None,
     applies_to: AppliesTo::AnyCopy,
@@ -22,7 +22,7 @@ pub static RULE: Rule = Rule {
 fn check(context: &RuleContext) -> Vec<Diagnostic> {
     let tiers = &context.config.payload.priorities.tiers;
     let mut diagnostics = Vec::new();
-    for (&priority, tier) in tiers.range(..LOWEST_USEFUL) {
+    for (&priority, tier) in tiers.range(..LOWEST_EFFECTIVE_PRIORITY) {
         if !tier.entries.is_empty() {
             diagnostics.push(describe(priority, tier));
         }
@@ -32,10 +32,10 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
 
 fn describe(priority: i64, tier: &Tier) -> Diagnostic {
     let message = format!(
-        "priority {priority} never wins: below {LOWEST_USEFUL}, a group counts as unmatched"
+        "priority {priority} never wins: below {LOWEST_EFFECTIVE_PRIORITY}, a group counts as unmatched"
     );
     Diagnostic::warning(message)
         .at(tier.place.clone())
-        .about(priority)
+        .with_subject(priority)
         .help("renumber the tiers from 0 upwards")
 }

@@ -7,9 +7,9 @@ use indexmap::IndexMap;
 
 use crate::analysis::lint::context::RuleContext;
 use crate::analysis::lint::rule::{AppliesTo, Rule};
-use crate::analysis::pods::{PodClass, PodKind};
+use crate::analysis::pods::{ClassFit, PodClass};
 use crate::model::cluster::Cluster;
-use crate::model::fit::{Host, Reason};
+use crate::model::fit::{FitChecker, Reason};
 use crate::model::manifests::Scaler;
 use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
     name: "no-group-fits",
     severity: Severity::Warning,
     summary: "a workload of `--pod` that fits no group",
-    about: "Its pods stay pending, whatever the priorities. Groups that the autoscaler does not \
+    description: "Its pods stay pending, whatever the priorities. Groups that the autoscaler does not \
         manage count too. Workloads that fail for the same reason share a finding.",
     needs: None,
     applies_to: AppliesTo::CopyInEffectUnlessRendering,
@@ -35,27 +35,27 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let unmanaged_groups = unmanaged_groups(context.cluster);
-    let unmanaged_hosts: Vec<Host> = unmanaged_groups
+    let unmanaged_hosts: Vec<FitChecker> = unmanaged_groups
         .iter()
-        .map(|group| Host::new(group, context.config.autoscaler, pods))
+        .map(|group| FitChecker::new(group, context.config.autoscaler, pods))
         .collect();
 
     // Workloads that fail for the same reason share a finding.
     let mut workloads_by_reason: IndexMap<String, Vec<&PodClass>> = IndexMap::new();
     for forecast in context.forecasts() {
-        let placement = &forecast.kind;
-        let PodClass::Given(index, _) = placement.demand else {
+        let placement = &forecast.class_fit;
+        let PodClass::Workload(index, _) = placement.class else {
             continue;
         };
         let pod = &pods[index];
         let fits_nowhere = placement.groups.is_empty()
             && unmanaged_hosts
                 .iter()
-                .all(|host| host.fits(pod).node.is_no());
+                .all(|host| host.check(pod).node.is_no());
         if fits_nowhere {
             let reason = closest_miss(groups, placement).unwrap_or_default();
             let workloads = workloads_by_reason.entry(reason).or_default();
-            workloads.push(&placement.demand);
+            workloads.push(&placement.class);
         }
     }
 
@@ -79,11 +79,11 @@ fn unmanaged_groups(cluster: &Cluster) -> Vec<NodeGroup<'_>> {
 }
 
 /// Explains why the pod does not fit the group that it was most likely meant for.
-fn closest_miss(groups: &[NodeGroup], placement: &PodKind) -> Option<String> {
+fn closest_miss(groups: &[NodeGroup], placement: &ClassFit) -> Option<String> {
     let (index, reason) = placement
-        .fits
+        .imperfect_fits
         .iter()
-        .filter_map(|(index, fits)| Some((*index, fits.seen.reason()?)))
+        .filter_map(|(index, fits)| Some((*index, fits.current.reason()?)))
         .min_by_key(|(_, reason)| distance(reason))?;
     Some(format!("on {}, the pod {reason}", quote(groups[index].id)))
 }

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     name: "no-patterns",
     severity: Severity::Warning,
     summary: "a payload that loads but holds nothing",
-    about: "A payload of comments or empty tiers loads, matches nothing, and leaves the choice to \
+    description: "A payload of comments or empty tiers loads, matches nothing, and leaves the choice to \
         chance. The finding is also for an autoscaler with the priority expander that gets no \
         priorities from the input; for that of kops, it is a note.",
     needs: None,
@@ -36,14 +36,14 @@ fn lacks_configmap(context: &RuleContext) -> bool {
     // nobody writes.
     let is_never_written = context.mode == CheckMode::InEffect
         && !context.cluster.has_priorities()
-        && !context.cluster.kops_writes();
+        && !context.cluster.kops_writes_configmap();
     is_never_written || context.config.origin == Origin::Nothing
 }
 
 /// Reports a payload that holds only comments or empty tiers.
 fn check_payload(config: &PriorityConfig) -> Option<Diagnostic> {
     let payload = &config.payload;
-    if !payload.is_whole() || payload.priorities.entries().next().is_some() {
+    if !payload.has_all_patterns() || payload.priorities.entries().next().is_some() {
         return None;
     }
     let message = "this payload has no patterns, so no group is preferred to another";
@@ -65,7 +65,7 @@ fn payload_place(config: &PriorityConfig) -> Option<Place> {
 fn check_missing_configmap(context: &RuleContext) -> Option<Diagnostic> {
     let cluster = context.cluster;
     let autoscaler = context.config.autoscaler;
-    let expanders = autoscaler.chain.as_ref()?;
+    let expanders = autoscaler.expander_chain.as_ref()?;
     if !autoscaler.uses_priorities() {
         return None;
     }

@@ -10,7 +10,7 @@ use crate::analysis::lint::context::RuleContext;
 use crate::analysis::lint::glob;
 use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
 use crate::analysis::pods;
-use crate::model::ranking::{Match, Ranking};
+use crate::model::ranking::{PatternMatches, Ranking};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::{self, quote};
 
@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
     name: "overmatching-pattern",
     severity: Severity::Warning,
     summary: "a pattern that lifts a group out of its lower tier",
-    about: "Patterns are not anchored, and the highest match counts, so `nodes` takes `gpu-nodes` \
+    description: "Patterns are not anchored, and the highest match counts, so `nodes` takes `gpu-nodes` \
         and `.*-preemptible` takes `non-preemptible`. The finding is for a pattern that gives \
         groups their priority although a lower tier has a narrower pattern for them, one that \
         matches a strict subset of the same groups. It is also for a shell glob that takes more \
@@ -44,7 +44,7 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
         add_lifts_above_manifests(ranking, &mut lifts);
     }
 
-    let has_no_rival = pods::without_rivals(&ranking.groups);
+    let has_no_rival = pods::uniquely_tainted(&ranking.groups);
     let mut diagnostics = Vec::new();
     for (&index, lifted) in &lifts {
         let mut diagnostic = describe(context, &ranking.matches[index], lifted);
@@ -100,7 +100,7 @@ fn is_strict_superset(wider: &[usize], narrower: &[usize]) -> bool {
 /// leaves out has no pattern of its own, so only its manifest shows what was meant.
 fn add_lifts_above_manifests(ranking: &Ranking, lifts: &mut LiftsByPattern) {
     for (index, node_group) in ranking.groups.iter().enumerate() {
-        if let Some(manifest) = node_group.group
+        if let Some(manifest) = node_group.manifest
             && let Some(winner) = ranking.winner_index(index)
             && manifest.priority() < ranking.matches[winner].priority
         {
@@ -110,7 +110,7 @@ fn add_lifts_above_manifests(ranking: &Ranking, lifts: &mut LiftsByPattern) {
     }
 }
 
-fn describe(context: &RuleContext, winner: &Match, lifted: &LiftedGroups) -> Diagnostic {
+fn describe(context: &RuleContext, winner: &PatternMatches, lifted: &LiftedGroups) -> Diagnostic {
     let mut ids = Vec::new();
     let mut phrases = Vec::new();
     for (&index, intended_priority) in lifted {
@@ -131,7 +131,7 @@ fn describe(context: &RuleContext, winner: &Match, lifted: &LiftedGroups) -> Dia
 
 /// Reports a glob that lifts a group only because, in a regexp, the star makes the character
 /// before it optional. For example, `spot*` matches `sports`.
-fn check_glob(ranking: &Ranking, pattern_match: &Match) -> Option<Diagnostic> {
+fn check_glob(ranking: &Ranking, pattern_match: &PatternMatches) -> Option<Diagnostic> {
     let pattern = pattern_match.entry.pattern.text();
     let intended = glob::to_regexp(pattern)?;
     // Someone who uses this syntax knows that the pattern is a regexp.
@@ -152,10 +152,14 @@ fn check_glob(ranking: &Ranking, pattern_match: &Match) -> Option<Diagnostic> {
         .map(|index| ranking.groups[index].id)
         .find(|id| !is_intended(id))?;
     let warning = lift_warning(pattern_match, &quote(unintended_id));
-    Some(warning.about(unintended_id).help(glob::help(pattern)?))
+    Some(
+        warning
+            .with_subject(unintended_id)
+            .help(glob::help(pattern)?),
+    )
 }
 
-fn lift_warning(winner: &Match, groups: &str) -> Diagnostic {
+fn lift_warning(winner: &PatternMatches, groups: &str) -> Diagnostic {
     let message = format!(
         "{} matches too much: it lifts {groups} to {}",
         quote(winner.entry.pattern.text()),

@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
     name: "quoted-priority",
     severity: Severity::Error,
     summary: "a quoted key in a payload",
-    about: "Up to 1.34 the autoscaler rejects the whole payload if one key is a string; a payload \
+    description: "Up to 1.34 the autoscaler rejects the whole payload if one key is a string; a payload \
         written as JSON has only such keys. From 1.35 it loads, and the finding is a note. Keys in \
         `customPriorityExpanderConfig` and in a Helm map may be quoted.\n\nkops 1.26.0 to 1.28.4 \
         quote the keys themselves, so a Cluster on Kubernetes 1.28 or older whose ConfigMap kops \
@@ -74,7 +74,7 @@ fn describe(context: &RuleContext, flaw: &FlawKind) -> Option<Diagnostic> {
         flaws::rejection(context, cause)
     };
     // A file that could not be checked may select a version that accepts the key.
-    if autoscaler.is_in_doubt && may_be_either_parser {
+    if autoscaler.has_unknown_flags && may_be_either_parser {
         diagnostic.severity = Severity::Note;
     }
     Some(diagnostic.help(format!("write {priority}: without the quotes")))
@@ -122,7 +122,7 @@ fn can_be_in_number(character: char) -> bool {
 fn check_kops_version(context: &RuleContext) -> Option<Diagnostic> {
     let is_written_by_kops = context.config.origin == Origin::Kops
         && context.mode == CheckMode::InEffect
-        && context.cluster.kops_writes();
+        && context.cluster.kops_writes_configmap();
     if !is_written_by_kops {
         return None;
     }

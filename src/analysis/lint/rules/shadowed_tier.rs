@@ -11,8 +11,8 @@ use std::collections::HashMap;
 
 use crate::analysis::lint::context::RuleContext;
 use crate::analysis::lint::rule::{AppliesTo, Rule};
-use crate::model::priorities::matching;
-use crate::model::ranking::{Match, Ranking};
+use crate::model::priorities::match_all;
+use crate::model::ranking::{PatternMatches, Ranking};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
     name: "shadowed-tier",
     severity: Severity::Warning,
     summary: "a tier that can never decide",
-    about: "The highest number wins, and a group has the highest priority that matches it. So a \
+    description: "The highest number wins, and a group has the highest priority that matches it. So a \
         tier decides nothing if a higher one matches all that it does. The usual cause is the \
         belief that 1 comes first, which puts the catch-all on top. A low catch-all, or a general \
         pattern under special ones, is sound.",
@@ -31,13 +31,13 @@ pub static RULE: Rule = Rule {
 
 /// A pattern of the payload, and a higher one that covers it if there is any.
 struct Coverage<'a> {
-    lower: &'a Match,
-    covered_by: Option<&'a Match>,
+    lower: &'a PatternMatches,
+    covered_by: Option<&'a PatternMatches>,
 }
 
 impl<'a> Coverage<'a> {
     /// Records `higher` if it is the first pattern found to cover this one.
-    fn consider(&mut self, higher: &'a Match) {
+    fn consider(&mut self, higher: &'a PatternMatches) {
         if self.covered_by.is_none()
             && higher.priority > self.lower.priority
             && higher.entry.pattern.covers(&self.lower.entry.pattern)
@@ -59,7 +59,7 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
 }
 
 /// If every pattern of a tier is shadowed, returns the higher pattern that shadows the first one.
-fn tier_shadow<'a>(ranking: &'a Ranking, tier: &[Coverage<'a>]) -> Option<&'a Match> {
+fn tier_shadow<'a>(ranking: &'a Ranking, tier: &[Coverage<'a>]) -> Option<&'a PatternMatches> {
     let mut first_shadow = None;
     for coverage in tier {
         let shadow = match coverage.covered_by {
@@ -77,7 +77,10 @@ fn tier_shadow<'a>(ranking: &'a Ranking, tier: &[Coverage<'a>]) -> Option<&'a Ma
 ///
 /// Returns `None` if `lower` is simply more general than each of them. Such a pattern is a
 /// deliberate default for groups that do not exist yet.
-fn shadow_on_known_groups<'a>(ranking: &'a Ranking, lower: &Match) -> Option<&'a Match> {
+fn shadow_on_known_groups<'a>(
+    ranking: &'a Ranking,
+    lower: &PatternMatches,
+) -> Option<&'a PatternMatches> {
     let mut winners = Vec::new();
     for &group in &lower.groups {
         let winner = ranking.winner(group)?;
@@ -117,11 +120,14 @@ fn find_coverages<'a>(ranking: &'a Ranking) -> Vec<Coverage<'a>> {
     coverages
 }
 
-fn cover_by_catch_all_or_repeat<'a>(matches: &'a [Match], suspects: &mut [&mut Coverage<'a>]) {
+fn cover_by_catch_all_or_repeat<'a>(
+    matches: &'a [PatternMatches],
+    suspects: &mut [&mut Coverage<'a>],
+) {
     let catch_all = matches
         .iter()
         .find(|pattern_match| pattern_match.entry.pattern.is_catch_all());
-    let mut highest_by_text: HashMap<&str, &Match> = HashMap::with_capacity(matches.len());
+    let mut highest_by_text: HashMap<&str, &PatternMatches> = HashMap::with_capacity(matches.len());
     for pattern_match in matches {
         let text = pattern_match.entry.pattern.text();
         highest_by_text.entry(text).or_insert(pattern_match);
@@ -137,11 +143,11 @@ fn cover_by_catch_all_or_repeat<'a>(matches: &'a [Match], suspects: &mut [&mut C
 
 /// Treats the text of each literal suspect as a group's id, so that the index behind [`matching`]
 /// finds the literals that may cover it.
-fn cover_by_literals<'a>(matches: &'a [Match], suspects: &mut [&mut Coverage<'a>]) {
+fn cover_by_literals<'a>(matches: &'a [PatternMatches], suspects: &mut [&mut Coverage<'a>]) {
     let mut samples = Vec::new();
     let mut literal_suspects = Vec::new();
     for suspect in suspects {
-        if let Some(sample) = suspect.lower.entry.pattern.sample() {
+        if let Some(sample) = suspect.lower.entry.pattern.shortest_match() {
             samples.push(sample);
             literal_suspects.push(suspect);
         }
@@ -150,13 +156,13 @@ fn cover_by_literals<'a>(matches: &'a [Match], suspects: &mut [&mut Coverage<'a>
     let mut literals = Vec::new();
     let mut patterns = Vec::new();
     for pattern_match in matches {
-        if pattern_match.entry.pattern.sample().is_some() {
+        if pattern_match.entry.pattern.shortest_match().is_some() {
             literals.push(pattern_match);
             patterns.push(&pattern_match.entry.pattern);
         }
     }
 
-    let matched_samples = matching(&patterns, &samples).unwrap_or_default();
+    let matched_samples = match_all(&patterns, &samples).unwrap_or_default();
     for (literal, indices) in literals.into_iter().zip(matched_samples) {
         for index in indices {
             literal_suspects[index].consider(literal);
@@ -165,7 +171,7 @@ fn cover_by_literals<'a>(matches: &'a [Match], suspects: &mut [&mut Coverage<'a>
 }
 
 /// Builds the diagnostic for the tier whose first pattern is `first`.
-fn describe(context: &RuleContext, first: &Match, shadow: &Match) -> Diagnostic {
+fn describe(context: &RuleContext, first: &PatternMatches, shadow: &PatternMatches) -> Diagnostic {
     let message = format!(
         "tier {} can never decide: all that it matches is taken higher up, as by {} at {}",
         first.priority,
@@ -180,6 +186,6 @@ fn describe(context: &RuleContext, first: &Match, shadow: &Match) -> Diagnostic 
     let tier = &context.config.payload.priorities.tiers[&first.priority];
     Diagnostic::warning(message)
         .at(tier.place.clone())
-        .about(first.entry.pattern.text())
+        .with_subject(first.entry.pattern.text())
         .help(help)
 }

@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use crate::analysis::lint::context::RuleContext;
 use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
 use crate::analysis::pods::PodClass;
-use crate::analysis::simulate::{Forecast, Hazard, Timing, Verdict};
+use crate::analysis::simulate::{FallbackRisk, Forecast, Timing, Verdict};
 use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::go::duration;
@@ -22,7 +22,7 @@ pub static RULE: Rule = Rule {
     name: "slow-fallback",
     severity: Severity::Warning,
     summary: "Spot groups that give way late or never",
-    about: "If all Spot groups run dry, no other group that takes the same pods is surely tried \
+    description: "If all Spot groups run dry, no other group that takes the same pods is surely tried \
         within 30 minutes. For ordinary pods, and for the workloads of `--pod`, it is a warning. \
         For pods that need a taint's groups, a pool, an architecture or a zone, and where we are \
         not sure that a pod fits, it is a note. A cluster that neither sets priorities nor uses \
@@ -50,7 +50,7 @@ struct Problem {
 }
 
 fn check(context: &RuleContext) -> Vec<Diagnostic> {
-    let timing = Timing::of(context.config.autoscaler);
+    let timing = Timing::from_autoscaler(context.config.autoscaler);
     let mut forecasts_by_problem: IndexMap<Problem, Vec<&Forecast>> = IndexMap::new();
     for forecast in context.forecasts() {
         if !is_slow(forecast) || belongs_to_another_rule(context, forecast) {
@@ -60,7 +60,7 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
             severity: severity(forecast),
             effect: effect(forecast),
             help: help(forecast, &timing),
-            is_for_ordinary_pods: forecast.kind.demand == PodClass::Ordinary,
+            is_for_ordinary_pods: forecast.class_fit.class == PodClass::Ordinary,
         };
         let forecasts = forecasts_by_problem.entry(problem).or_default();
         forecasts.push(forecast);
@@ -72,23 +72,25 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
 }
 
 fn is_slow(forecast: &Forecast) -> bool {
-    forecast.is_distinct
+    forecast.is_worth_reporting
         && forecast.failing.iter().any(|group| group.is_spot())
-        && !forecast.outcome.is_within(Some(ACCEPTABLE_WAIT))
+        && !forecast
+            .outcome
+            .always_falls_back_within(Some(ACCEPTABLE_WAIT))
 }
 
 fn belongs_to_another_rule(context: &RuleContext, forecast: &Forecast) -> bool {
     let groups = &context.ranking.groups;
-    let class = &forecast.kind.demand;
+    let class = &forecast.class_fit.class;
     match class {
         // `template-mismatch` reports a fallback that spans several zones.
         PodClass::Zone(_) => {
-            let suited = context.pod_classes().suited(class);
-            let is_fallback_hidden = forecast.working.is_empty()
+            let suited = context.pod_classes().suitable_groups(class);
+            let is_fallback_hidden = forecast.fallback.is_empty()
                 && suited
                     .iter()
                     .any(|&index| !groups[index].is_spot() && groups[index].can_grow());
-            forecast.hazard.is_some() || is_fallback_hidden
+            forecast.risk.is_some() || is_fallback_hidden
         }
         // `spot-not-preferred` reports large On-Demand groups that rank above Spot.
         PodClass::OnceFull(_, full) => {
@@ -108,18 +110,18 @@ fn headroom(group: &NodeGroup) -> i64 {
 
 /// Returns a warning only if such pods surely exist and the problem is certain.
 fn severity(forecast: &Forecast) -> Severity {
-    match forecast.kind.demand {
-        PodClass::Ordinary | PodClass::Given(..) if forecast.hazard.is_none() => Severity::Warning,
+    match forecast.class_fit.class {
+        PodClass::Ordinary | PodClass::Workload(..) if forecast.risk.is_none() => Severity::Warning,
         _ => Severity::Note,
     }
 }
 
 /// Says what happens to the pods during the outage.
 fn effect(forecast: &Forecast) -> String {
-    if let Some(hazard) = forecast.hazard {
+    if let Some(hazard) = forecast.risk {
         return format!("the fallback is not sure: {hazard}");
     }
-    if forecast.working.is_empty() {
+    if forecast.fallback.is_empty() {
         return "pods stay pending: there is no other group to fall back to".to_owned();
     }
     let spot_groups = prose::count(forecast.failing.len(), "Spot group");
@@ -136,10 +138,10 @@ fn effect(forecast: &Forecast) -> String {
 }
 
 fn help(forecast: &Forecast, timing: &Timing) -> String {
-    match forecast.hazard {
-        Some(Hazard::Misfit(_)) => "`kops-priority explain` tells why".to_owned(),
+    match forecast.risk {
+        Some(FallbackRisk::PodsMayNotFit(_)) => "`kops-priority explain` tells why".to_owned(),
         Some(_) => "turn awsUseStaticInstanceList off".to_owned(),
-        None if forecast.working.is_empty() => missing_fallback_help(forecast),
+        None if forecast.fallback.is_empty() => missing_fallback_help(forecast),
         None => format!(
             "this takes a failure to be seen after {}; `kops-priority simulate` shows what would \
              fix it",
@@ -150,11 +152,14 @@ fn help(forecast: &Forecast, timing: &Timing) -> String {
 
 fn missing_fallback_help(forecast: &Forecast) -> String {
     // A group that would be the fallback if it could grow is the most useful thing to point at.
-    if let Some((group, reason)) = forecast.hindered().find(|(group, _)| !group.is_spot()) {
+    if let Some((group, reason)) = forecast
+        .groups_unable_to_grow()
+        .find(|(group, _)| !group.is_spot())
+    {
         return format!("{} {reason}", quote(group.id));
     }
-    let help = match forecast.kind.demand.pods() {
-        PodClass::Given(..) => {
+    let help = match forecast.class_fit.class.base_class() {
+        PodClass::Workload(..) => {
             "add an On-Demand group that they fit; `kops-priority explain --pod` tells why the \
              others do not"
         }
@@ -171,19 +176,19 @@ fn describe(context: &RuleContext, problem: Problem, forecasts: &[&Forecast]) ->
     let first = forecasts[0];
     let class_names: Vec<String> = forecasts
         .iter()
-        .map(|forecast| forecast.kind.demand.name())
+        .map(|forecast| forecast.class_fit.class.name())
         .collect();
     let prefix = if problem.is_for_ordinary_pods {
         String::new()
     } else {
         format!(
             "for {}: ",
-            list_classes(&first.kind.demand, &class_names[1..])
+            list_classes(&first.class_fit.class, &class_names[1..])
         )
     };
     let message = format!("{prefix}if Spot runs dry, {}", problem.effect);
     let place = context
-        .workload_place(&first.kind.demand)
+        .workload_place(&first.class_fit.class)
         .or_else(|| first.failing[0].priority_place());
 
     let mut diagnostic = Diagnostic::new(problem.severity, message)

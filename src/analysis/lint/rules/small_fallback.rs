@@ -5,7 +5,7 @@
 
 use crate::analysis::lint::context::RuleContext;
 use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
-use crate::analysis::pods::{PodClass, PodKind};
+use crate::analysis::pods::{ClassFit, PodClass};
 use crate::model::machines::Machine;
 use crate::model::node_group::NodeGroup;
 use crate::model::ranking::Ranking;
@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
     name: "small-fallback",
     severity: Severity::Note,
     summary: "a fallback with far less room, or far smaller machines, than Spot",
-    about: "The fallback has under a quarter of the Spot groups' room, which is `maxSize` less \
+    description: "The fallback has under a quarter of the Spot groups' room, which is `maxSize` less \
         `minSize`, times CPUs where those are known. Or its largest machine has at most half their \
         CPUs, memory or GPUs.",
     needs: Some(Need::Markets),
@@ -50,10 +50,10 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     for forecast in context.forecasts() {
         let is_pool = matches!(
-            forecast.kind.demand,
+            forecast.class_fit.class,
             PodClass::Ordinary | PodClass::Taints(_) | PodClass::Pool(..)
         );
-        if is_pool && let Some(comparison) = split_by_market(context.ranking, &forecast.kind) {
+        if is_pool && let Some(comparison) = split_by_market(context.ranking, &forecast.class_fit) {
             diagnostics.extend(check_headroom(&comparison));
             diagnostics.extend(check_machine_size(&comparison));
         }
@@ -62,7 +62,10 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
 }
 
 /// Splits the groups that a class of pods fits. Returns `None` without Spot or without a fallback.
-fn split_by_market<'a>(ranking: &'a Ranking<'a>, placement: &'a PodKind) -> Option<Comparison<'a>> {
+fn split_by_market<'a>(
+    ranking: &'a Ranking<'a>,
+    placement: &'a ClassFit,
+) -> Option<Comparison<'a>> {
     let groups = &ranking.groups;
     let best_spot = placement
         .groups
@@ -74,7 +77,9 @@ fn split_by_market<'a>(ranking: &'a Ranking<'a>, placement: &'a PodKind) -> Opti
     for &index in &placement.groups {
         let group = &groups[index];
         // A group that ranks above all Spot groups is a first choice, not a fallback.
-        if !group.can_grow() || ranking.rank(index) > ranking.rank(*best_spot) {
+        if !group.can_grow()
+            || ranking.effective_priority(index) > ranking.effective_priority(*best_spot)
+        {
             continue;
         }
         if group.is_spot() {
@@ -87,7 +92,7 @@ fn split_by_market<'a>(ranking: &'a Ranking<'a>, placement: &'a PodKind) -> Opti
         return None;
     }
     Some(Comparison {
-        class: &placement.demand,
+        class: &placement.class,
         spot,
         fallback,
     })
@@ -122,8 +127,8 @@ fn check_machine_size(comparison: &Comparison) -> Option<Diagnostic> {
         {
             let shortfall = format!(
                 "has machines with at most {} of {resource}, and Spot with {}",
-                resources::format(resource, fallback),
-                resources::format(resource, spot)
+                resources::format_quantity(resource, fallback),
+                resources::format_quantity(resource, spot)
             );
             let note = describe(comparison, "machines", &shortfall);
             return Some(note.help("large pods will not fit it; give it larger machines"));
@@ -161,7 +166,7 @@ fn largest_amount(groups: &[&NodeGroup], resource: &str) -> Option<u64> {
 /// accepts any type that meets its requirements.
 fn known_machines(group: &NodeGroup) -> Option<Vec<Machine>> {
     let nodes = group.nodes?;
-    if nodes.least.is_some() {
+    if nodes.minimum_machine.is_some() {
         return None;
     }
     nodes.machines().into_iter().collect()
@@ -177,5 +182,5 @@ fn describe(comparison: &Comparison, aspect: &str, shortfall: &str) -> Diagnosti
     };
     Diagnostic::note(format!("{prefix}the fallback, {ids}, {shortfall}"))
         .at(comparison.fallback[0].place.cloned())
-        .about(format!("{} {aspect}", comparison.class.name()))
+        .with_subject(format!("{} {aspect}", comparison.class.name()))
 }

@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     name: "spot-min-size",
     severity: Severity::Note,
     summary: "a Spot group whose minimum size can block the fallback",
-    about: "Before autoscaler 1.36, reclaimed nodes that cannot be removed below `minSize` count \
+    description: "Before autoscaler 1.36, reclaimed nodes that cannot be removed below `minSize` count \
         as coming, so their pods get no fallback. kops's default is 2. Unless this rule is \
         allowed, `simulate` says `sometimes` for such a cluster; `slow-fallback` and `review` \
         judge as if it were.",
@@ -54,10 +54,12 @@ fn check_group(group: &NodeGroup) -> Option<Diagnostic> {
          fallback",
         quote(group.id)
     );
-    let place = match group.group {
+    let place = match group.manifest {
         Some(manifest) => Some(&manifest.min_size_place),
         None => group.place,
     };
-    let note = Diagnostic::note(message).at(place.cloned()).about(group.id);
+    let note = Diagnostic::note(message)
+        .at(place.cloned())
+        .with_subject(group.id);
     Some(note.help("set it to 0, or move to autoscaler 1.36"))
 }

@@ -5,7 +5,7 @@
 
 use crate::analysis::lint::context::RuleContext;
 use crate::analysis::lint::rule::{AppliesTo, Rule};
-use crate::analysis::pods::{PodClass, PodKind};
+use crate::analysis::pods::{ClassFit, PodClass};
 use crate::model::nodes::Market;
 use crate::model::priorities::{Entry, Priorities};
 use crate::model::ranking::Ranking;
@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
     name: "spot-not-preferred",
     severity: Severity::Note,
     summary: "On-Demand at or above Spot for the same pods",
-    about: "The highest number wins, and a group without a priority has 0. Where the input does \
+    description: "The highest number wins, and a group without a priority has 0. Where the input does \
         not tell which groups are Spot, the rule goes by plain words in the patterns, such as \
         `spot` and `on-demand`. If the order is meant, as for reserved instances, allow the \
         rule.",
@@ -41,8 +41,8 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
 
     let mut diagnostics = Vec::new();
     for forecast in context.forecasts() {
-        let placement = &forecast.kind;
-        if matches!(placement.demand, PodClass::Ordinary | PodClass::Taints(_)) {
+        let placement = &forecast.class_fit;
+        if matches!(placement.class, PodClass::Ordinary | PodClass::Taints(_)) {
             diagnostics.extend(check_groups(context.ranking, placement));
         }
     }
@@ -50,13 +50,13 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
 }
 
 /// Compares the On-Demand and Spot groups that one class of pods fits.
-fn check_groups(ranking: &Ranking, placement: &PodKind) -> Option<Diagnostic> {
+fn check_groups(ranking: &Ranking, placement: &ClassFit) -> Option<Diagnostic> {
     let groups = &ranking.groups;
     // Both lists hold indices of groups, highest priority first.
     let mut spot = Vec::new();
     let mut on_demand = Vec::new();
     for &index in &placement.groups {
-        let may_not_fit = placement.unsure.binary_search(&index).is_ok();
+        let may_not_fit = placement.uncertain_groups.binary_search(&index).is_ok();
         if may_not_fit || !groups[index].can_grow() {
             continue;
         }
@@ -67,15 +67,15 @@ fn check_groups(ranking: &Ranking, placement: &PodKind) -> Option<Diagnostic> {
         }
     }
 
-    let lowest_spot_rank = ranking.rank(*spot.last()?);
-    on_demand.retain(|&index| ranking.rank(index) >= lowest_spot_rank);
+    let lowest_spot_rank = ranking.effective_priority(*spot.last()?);
+    on_demand.retain(|&index| ranking.effective_priority(index) >= lowest_spot_rank);
 
     // The message names the best Spot group that beats none of these On-Demand groups.
-    let lowest_on_demand_rank = ranking.rank(*on_demand.last()?);
+    let lowest_on_demand_rank = ranking.effective_priority(*on_demand.last()?);
     let outranked = spot
         .into_iter()
-        .find(|&index| ranking.rank(index) <= lowest_on_demand_rank)?;
-    let is_tie = ranking.rank(outranked) == lowest_on_demand_rank;
+        .find(|&index| ranking.effective_priority(index) <= lowest_on_demand_rank)?;
+    let is_tie = ranking.effective_priority(outranked) == lowest_on_demand_rank;
 
     let ids: Vec<String> = on_demand
         .iter()
@@ -125,5 +125,5 @@ fn check_pattern_names(priorities: &Priorities) -> Option<Diagnostic> {
 fn highest_pattern(priorities: &Priorities, market: Market) -> Option<(i64, &Entry)> {
     priorities
         .entries()
-        .find(|(_, entry)| Market::by_name(entry.pattern.text()) == Some(market))
+        .find(|(_, entry)| Market::guess_from_name(entry.pattern.text()) == Some(market))
 }

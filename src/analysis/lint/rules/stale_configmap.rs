@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
     name: "stale-configmap",
     severity: Severity::Note,
     summary: "a ConfigMap that ranks groups otherwise than their manifests do",
-    about: "Someone changed a priority, and nobody rendered. Only the order counts, not the \
+    description: "Someone changed a priority, and nobody rendered. Only the order counts, not the \
         numbers. For the `output` of a project file it is a warning.",
     needs: Some(Need::Groups),
     applies_to: AppliesTo::AnyCopy,
@@ -34,7 +34,7 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
 pub(super) fn find_stale<'a>(context: &RuleContext<'a>) -> Option<&'a ConfigMap> {
     let cluster = context.cluster;
     let config = context.config;
-    if config.origin != Origin::Input || !config.payload.is_whole() {
+    if config.origin != Origin::Input || !config.payload.has_all_patterns() {
         return None;
     }
     if !cluster.manifests_set_priorities() || context.may_lack_groups {
@@ -54,9 +54,9 @@ pub(super) fn find_stale<'a>(context: &RuleContext<'a>) -> Option<&'a ConfigMap>
 /// different numbers give the same result as long as their order is the same.
 fn relative_order(ranking: &Ranking) -> Vec<usize> {
     let ranks = (0..ranking.groups.len())
-        .filter(|&index| ranking.groups[index].group.is_some())
-        .map(|index| ranking.rank(index));
-    ranking::places(ranks)
+        .filter(|&index| ranking.groups[index].manifest.is_some())
+        .map(|index| ranking.effective_priority(index));
+    ranking::relative_order(ranks)
 }
 
 fn describe(context: &RuleContext, configmap: &ConfigMap) -> Diagnostic {
@@ -73,7 +73,7 @@ fn describe(context: &RuleContext, configmap: &ConfigMap) -> Diagnostic {
     let arguments = if is_output {
         "-A".to_owned()
     } else {
-        format!("PATH... -o {}", prose::shell_word(&source.name))
+        format!("PATH... -o {}", prose::shell_quote(&source.name))
     };
 
     let label = &context.config.label;

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     name: "surprising-scalar",
     severity: Severity::Warning,
     summary: "a key or an entry that YAML reads as something else",
-    about: "The key `010` is octal 8. From autoscaler 1.35 the entries `yes` and `1.10` become \
+    description: "The key `010` is octal 8. From autoscaler 1.35 the entries `yes` and `1.10` become \
         `true` and `1.1`. An empty entry matches every group. An entry that is indented under the \
         one before it is folded into that one. `\\b` in double quotes is a backspace. Whatever \
         follows a second `---` is never read.",
@@ -29,11 +29,11 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
 
 fn describe(context: &RuleContext, flaw: &FlawKind) -> Option<Diagnostic> {
     let warning = match flaw {
-        FlawKind::OddKey { text, priority } => {
+        FlawKind::SurprisingKey { text, priority } => {
             let message = format!("the key {} is read as priority {priority}", quote(text));
             Diagnostic::warning(message).help("write the number that you mean in plain decimal")
         }
-        FlawKind::OddEntry { text, reading } => {
+        FlawKind::SurprisingEntry { text, reading } => {
             let message = format!(
                 "YAML does not take {} for text, so from cluster-autoscaler 1.35 on, or through \
                  Helm, the pattern is {}",

@@ -9,9 +9,9 @@ use indexmap::IndexMap;
 use crate::analysis::lint::context::RuleContext;
 use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
 use crate::analysis::pods::{self, PodClass};
-use crate::model::fit::{Fit, Fits, Reason};
+use crate::model::fit::{Fit, GroupFit, Reason};
 use crate::model::node_group::NodeGroup;
-use crate::model::nodes::{TEMPLATE_TAGS, Taint};
+use crate::model::nodes::{TEMPLATE_TAG_PREFIX, Taint};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::{self, quote};
 
@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
     name: "template-mismatch",
     severity: Severity::Note,
     summary: "an empty group that looks to the autoscaler unlike its nodes",
-    about: "The autoscaler tries pods on a [template](fit.md) of a group that is empty. The \
+    description: "The autoscaler tries pods on a [template](fit.md) of a group that is empty. The \
         finding is for a taint that the template lacks, a requirement of 0, and later zones whose \
         pods lose their fallback. Any other difference counts only for a workload of `--pod`.",
     needs: Some(Need::Groups),
@@ -51,7 +51,7 @@ fn check_template(group: &NodeGroup) -> Vec<Diagnostic> {
     for taint in &nodes.template.missing_taints {
         diagnostics.push(describe_missing_taint(group, taint));
     }
-    if pods::has_zero_requirement(group) {
+    if pods::has_zero_sized_template(group) {
         let effect = "takes it to have no CPU or no memory, so no pod that asks for them fits";
         let help = "give both `cpu.min` and `memory.min` under instanceRequirements";
         diagnostics.push(while_empty(group, "instanceRequirements", effect).help(help));
@@ -77,17 +77,17 @@ fn check_zones(context: &RuleContext) -> Vec<Diagnostic> {
     let groups = &context.ranking.groups;
     let mut hidden_zones_by_group: IndexMap<usize, Vec<&str>> = IndexMap::new();
     for forecast in context.forecasts() {
-        let class = &forecast.kind.demand;
+        let class = &forecast.class_fit.class;
         let PodClass::Zone(zone) = class else {
             continue;
         };
-        let lacks_fallback = forecast.working.is_empty() && !forecast.failing.is_empty();
+        let lacks_fallback = forecast.fallback.is_empty() && !forecast.failing.is_empty();
         if !lacks_fallback {
             continue;
         }
-        for &index in context.pod_classes().suited(class) {
+        for &index in context.pod_classes().suitable_groups(class) {
             let group = &groups[index];
-            if !group.is_spot() && group.can_grow() && !pods::has_zero_requirement(group) {
+            if !group.is_spot() && group.can_grow() && !pods::has_zero_sized_template(group) {
                 hidden_zones_by_group.entry(index).or_default().push(zone);
             }
         }
@@ -123,17 +123,17 @@ fn check_workloads(context: &RuleContext) -> Vec<Diagnostic> {
     let groups = &context.ranking.groups;
     let mut workloads_by_mismatch: IndexMap<Mismatch, Vec<String>> = IndexMap::new();
     for forecast in context.forecasts() {
-        for (index, fits) in &forecast.kind.fits {
+        for (index, fits) in &forecast.class_fit.imperfect_fits {
             let is_mismatch = fits.template.is_no() != fits.node.is_no();
             if !is_mismatch || is_reported_for_all_workloads(&groups[*index], fits) {
                 continue;
             }
             let mismatch = Mismatch {
                 group_index: *index,
-                explanation: fits.doubt().unwrap_or_default(),
+                explanation: fits.caveat().unwrap_or_default(),
             };
             let workloads = workloads_by_mismatch.entry(mismatch).or_default();
-            workloads.push(forecast.kind.demand.name());
+            workloads.push(forecast.class_fit.class.name());
         }
     }
 
@@ -146,8 +146,8 @@ fn check_workloads(context: &RuleContext) -> Vec<Diagnostic> {
 }
 
 /// Returns whether [`check_template`] reports the cause of this mismatch.
-fn is_reported_for_all_workloads(group: &NodeGroup, fits: &Fits) -> bool {
-    matches!(fits.node, Fit::No(Reason::Taint(_))) || pods::has_zero_requirement(group)
+fn is_reported_for_all_workloads(group: &NodeGroup, fits: &GroupFit) -> bool {
+    matches!(fits.node, Fit::No(Reason::Taint(_))) || pods::has_zero_sized_template(group)
 }
 
 fn describe_workloads(group: &NodeGroup, explanation: &str, workloads: &[String]) -> Diagnostic {
@@ -158,11 +158,11 @@ fn describe_workloads(group: &NodeGroup, explanation: &str, workloads: &[String]
     );
     let help = format!(
         "keep a node in it with `minSize`, or describe its nodes in `cloudLabels` that start with \
-         {TEMPLATE_TAGS}"
+         {TEMPLATE_TAG_PREFIX}"
     );
     let mut note = Diagnostic::note(message).at(group.place.cloned());
     for workload in workloads {
-        note = note.about(format!("{} {workload}", group.id));
+        note = note.with_subject(format!("{} {workload}", group.id));
     }
     note.help(help)
 }
@@ -176,5 +176,5 @@ fn while_empty(group: &NodeGroup, aspect: &str, effect: &str) -> Diagnostic {
     );
     Diagnostic::note(message)
         .at(group.place.cloned())
-        .about(format!("{} {aspect}", group.id))
+        .with_subject(format!("{} {aspect}", group.id))
 }

@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     name: "two-owners",
     severity: Severity::Warning,
     summary: "a ConfigMap that kops writes too",
-    about: "Unless `createPriorityExpanderConfig` is false, kops applies its own ConfigMap with \
+    description: "Unless `createPriorityExpanderConfig` is false, kops applies its own ConfigMap with \
         force whenever the addon changes, and yours is gone. See [moving over from \
         kops](migrating.md).",
     needs: None,
@@ -24,7 +24,7 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
     let Some(manifests) = &context.cluster.manifests else {
         return Vec::new();
     };
-    let Some(kops_setting) = manifests.kops_writes() else {
+    let Some(kops_setting) = manifests.kops_writes_configmap() else {
         return Vec::new();
     };
     let Some(label) = user_copy_label(context) else {

@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     name: "unmatched-group",
     severity: Severity::Warning,
     summary: "a managed group that no pattern matches",
-    about: "Such a group is used only when no matched group can take the pods. It is often one \
+    description: "Such a group is used only when no matched group can take the pods. It is often one \
         that was added after the payload was written. For a group with taints that no other has, \
         the finding is a note.",
     needs: Some(Need::Groups),
@@ -27,11 +27,11 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
     let ranking = context.ranking;
     // A pattern that could not be read might match the group. If there are no patterns at all,
     // `no-patterns` says so once rather than for each group.
-    if !context.config.payload.is_whole() || ranking.matches.is_empty() {
+    if !context.config.payload.has_all_patterns() || ranking.matches.is_empty() {
         return Vec::new();
     }
 
-    let has_no_rival = pods::without_rivals(&ranking.groups);
+    let has_no_rival = pods::uniquely_tainted(&ranking.groups);
     let mut diagnostics = Vec::new();
     for (index, group) in ranking.groups.iter().enumerate() {
         if ranking.priority(index).is_some() || !group.is_registered() {
@@ -55,12 +55,12 @@ fn describe(context: &RuleContext, group: &NodeGroup) -> Diagnostic {
     );
     Diagnostic::warning(message)
         .at(group.place.cloned())
-        .about(group.id)
+        .with_subject(group.id)
         .help(help(context, group))
 }
 
 fn help(context: &RuleContext, group: &NodeGroup) -> &'static str {
-    let (Some(_), Some(manifest)) = (context.generated_from(), group.group) else {
+    let (Some(_), Some(manifest)) = (context.generated_from(), group.manifest) else {
         return "add a pattern for it, or a low catch-all such as 0: with - .* under it";
     };
     // The patterns are generated, so the user has to change the manifests instead.

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use crate::analysis::lint::context::RuleContext;
 use crate::analysis::lint::glob;
 use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
-use crate::generate::kops_spelling;
+use crate::generate::kops_pattern;
 use crate::model::manifests::{Group, Scaler};
 use crate::model::node_group::NodeGroup;
 use crate::model::priorities::Entry;
@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
     name: "unmatched-pattern",
     severity: Severity::Warning,
     summary: "a pattern that matches no known group",
-    about: "A pattern is matched against the id that the autoscaler has for a group, never against \
+    description: "A pattern is matched against the id that the autoscaler has for a group, never against \
         its labels or tags. The finding names the nearest id. Where kops itself lists a group that \
         the autoscaler does not manage, or several clusters share the ConfigMap, it is a note.",
     needs: Some(Need::Groups),
@@ -67,7 +67,7 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
         if context.is_shared {
             diagnostic.severity = Severity::Note;
         }
-        diagnostics.push(diagnostic.at(entry.place.clone()).about(pattern));
+        diagnostics.push(diagnostic.at(entry.place.clone()).with_subject(pattern));
     }
     diagnostics
 }
@@ -81,7 +81,7 @@ fn groups_by_kops_pattern<'a>(context: &RuleContext<'a>) -> HashMap<String, &'a 
     manifests
         .groups
         .iter()
-        .map(|group| (kops_spelling(manifests, group), group))
+        .map(|group| (kops_pattern(manifests, group), group))
         .collect()
 }
 

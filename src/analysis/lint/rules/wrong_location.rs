@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
     name: "wrong-location",
     severity: Severity::Error,
     summary: "a name, namespace or data key that the autoscaler won't look at",
-    about: "The autoscaler reads the key `priorities` of `cluster-autoscaler-priority-expander` in \
+    description: "The autoscaler reads the key `priorities` of `cluster-autoscaler-priority-expander` in \
         its own namespace, and nothing else. A kustomize hash or a Helm release prefix hides the \
         ConfigMap. With `--live` or `--fetch`, a cluster that has no such ConfigMap gets this \
         finding too.",
@@ -72,7 +72,7 @@ fn check_name(configmap: &ConfigMap) -> Option<Diagnostic> {
     }
 
     // The name is right as written, but a kustomize generator may still append a hash to it.
-    let generator = metadata.hashed.clone()?;
+    let generator = metadata.hash_suffix.clone()?;
     let message =
         "the autoscaler will never see this ConfigMap: the generator adds a hash to its name";
     let error = Diagnostic::error(message).at(generator);
@@ -94,5 +94,5 @@ fn check_namespace(configmap: &ConfigMap, autoscaler: &Autoscaler) -> Option<Dia
         actual.value
     );
     let error = Diagnostic::error(message).at(actual.place.clone());
-    Some(error.about("namespace").help(help))
+    Some(error.with_subject("namespace").help(help))
 }

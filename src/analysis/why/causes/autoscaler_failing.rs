@@ -1,7 +1,7 @@
 //! The cause `autoscaler-failing`: the autoscaler crashed, or its scans keep ending in an error.
 
 use super::builder::{CauseBuilder, MAX_LISTED};
-use super::cause::{Cause, Kind};
+use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
 use crate::text::prose;
 
@@ -24,5 +24,5 @@ pub fn find(context: &CauseContext) -> Option<Cause> {
         .take(MAX_LISTED)
         .map(|error| error.first_evidence.clone())
         .collect();
-    Some(CauseBuilder::with_evidence(evidence).build(Kind::AutoscalerFailing, message, HELP))
+    Some(CauseBuilder::with_evidence(evidence).build(CauseKind::AutoscalerFailing, message, HELP))
 }

@@ -6,11 +6,11 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 
 use super::builder::{CauseBuilder, MAX_LISTED, evidence_at};
-use super::cause::{Cause, Kind};
+use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
 use crate::analysis::why::history::{Attempt, Choice, Symptom};
 use crate::model::node_group::State;
-use crate::model::observation::{Id, Obstacle};
+use crate::model::observation::{GroupId, Obstacle};
 use crate::text::prose;
 
 const UNHEALTHY_REASON: &str = "too many nodes are not Ready";
@@ -29,7 +29,7 @@ pub fn find(context: &CauseContext) -> Option<Cause> {
     let mut sentences = vec![describe_failure(&cause, &reasons)];
     sentences.extend(aws_reasons);
     sentences.extend(describe_next_attempt(context.attempts, &cause.groups));
-    Some(cause.build(Kind::BackedOff, sentences.join(" "), help))
+    Some(cause.build(CauseKind::BackedOff, sentences.join(" "), help))
 }
 
 /// The distinct reasons why groups were set aside.
@@ -152,7 +152,10 @@ fn describe_failure(cause: &CauseBuilder, reasons: &Reasons) -> String {
 }
 
 /// Says which other group the autoscaler tried in reaction to the failures, or that it tried none.
-fn describe_next_attempt(attempts: &[Attempt], failed_groups: &IndexSet<Id>) -> Option<String> {
+fn describe_next_attempt(
+    attempts: &[Attempt],
+    failed_groups: &IndexSet<GroupId>,
+) -> Option<String> {
     let first_failure = attempts.iter().position(Attempt::has_failed)?;
     let on_other_groups: Vec<&Attempt> = attempts[first_failure..]
         .iter()

@@ -6,7 +6,7 @@
 use indexmap::IndexSet;
 
 use super::builder::{CauseBuilder, MAX_LISTED};
-use super::cause::{Cause, Kind};
+use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
 use crate::analysis::why::history::Symptom;
 use crate::text::prose;
@@ -45,5 +45,5 @@ pub fn find(context: &CauseContext) -> Option<Cause> {
         prose::list(chosen_groups, MAX_LISTED),
         cause.group_names()
     );
-    Some(cause.build(Kind::Balanced, message, HELP))
+    Some(cause.build(CauseKind::Balanced, message, HELP))
 }

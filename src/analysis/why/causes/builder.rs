@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::cause::{Cause, Kind};
-use crate::model::observation::{Evidence, Id};
+use super::cause::{Cause, CauseKind};
+use crate::model::observation::{Evidence, GroupId};
 use crate::text::prose;
 use crate::text::source::Place;
 
@@ -16,7 +16,7 @@ const MAX_EVIDENCE_LINES: usize = 4;
 
 #[derive(Default)]
 pub struct CauseBuilder {
-    pub groups: IndexSet<Id>,
+    pub groups: IndexSet<GroupId>,
     evidence: Vec<Arc<Evidence>>,
 }
 
@@ -67,7 +67,7 @@ impl CauseBuilder {
         if self.groups.len() > 1 { "were" } else { "was" }
     }
 
-    pub fn build(mut self, kind: Kind, message: String, help: &str) -> Cause {
+    pub fn build(mut self, kind: CauseKind, message: String, help: &str) -> Cause {
         self.evidence
             .sort_by(|left, right| (&left.file, left.line).cmp(&(&right.file, right.line)));
         Cause {

@@ -2,26 +2,25 @@
 
 use std::sync::Arc;
 
-use crate::model::observation::{Evidence, Id};
+use crate::model::observation::{Evidence, GroupId};
 
 /// One reason why pods did not get nodes from the preferred group.
 pub struct Cause {
-    pub kind: Kind,
+    pub kind: CauseKind,
     /// What happened.
     pub message: String,
     /// What the user can do about it.
     pub help: String,
     /// The affected groups. This is empty if the cause concerns the whole cluster, or if the input
     /// does not name them.
-    pub groups: Vec<Id>,
+    pub groups: Vec<GroupId>,
     /// The lines that show the cause, sorted by file and line number.
     pub evidence: Vec<Arc<Evidence>>,
 }
 
 /// The kinds of causes. The module that finds each one explains it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-// RENAME: CauseKind
-pub enum Kind {
+pub enum CauseKind {
     AutoscalerFailing,
     NoTemplate,
     NoGroups,
@@ -37,7 +36,7 @@ pub enum Kind {
     GroupUnmatched,
 }
 
-impl Kind {
+impl CauseKind {
     /// Returns the name that appears in reports and in the documentation.
     pub fn name(self) -> &'static str {
         match self {

@@ -1,7 +1,7 @@
 //! The cause `cluster-limit`: a cluster-wide limit, or too many unready nodes, stops all scale-ups.
 
 use super::builder::CauseBuilder;
-use super::cause::{Cause, Kind};
+use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
 use crate::analysis::why::history::Symptom;
 use crate::model::observation::Obstacle;
@@ -20,5 +20,5 @@ pub fn find(context: &CauseContext) -> Option<Cause> {
         prose::quote(&evidence.text)
     );
     let cause = CauseBuilder::with_evidence(vec![evidence.clone()]);
-    Some(cause.build(Kind::ClusterLimit, message, HELP))
+    Some(cause.build(CauseKind::ClusterLimit, message, HELP))
 }

@@ -13,7 +13,7 @@ use crate::analysis::why::preferences::Preferences;
 use crate::analysis::why::retry_loop::RetryLoop;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::node_group::ListedGroup;
-use crate::model::observation::Id;
+use crate::model::observation::GroupId;
 use crate::model::pod::Pod;
 use crate::text::prose;
 
@@ -70,7 +70,7 @@ impl CauseContext<'_> {
     }
 
     /// Returns whether the autoscaler keeps waiting for machines of the group that will never join.
-    pub(super) fn is_stuck(&self, group: &Id) -> bool {
+    pub(super) fn is_stuck(&self, group: &GroupId) -> bool {
         let cannot_remove = self.has_symptom(&Symptom::RemovalBlockedByMinSize(Arc::clone(group)));
         // Only verbosity 4, which logs the scans, shows whether a pod waits for those machines.
         if self.history.scan_count == 0 {
@@ -82,7 +82,7 @@ impl CauseContext<'_> {
     }
 
     /// Returns a sentence that quotes AWS's reasons for the failures of the groups, if it gave any.
-    pub(super) fn describe_aws_reasons(&self, groups: &IndexSet<Id>) -> Option<String> {
+    pub(super) fn describe_aws_reasons(&self, groups: &IndexSet<GroupId>) -> Option<String> {
         let mut reasons = IndexSet::new();
         for group in groups {
             let symptom = Symptom::ScalingActivityFailed(Arc::clone(group));

@@ -7,10 +7,10 @@
 use std::sync::Arc;
 
 use crate::model::autoscaler::Autoscaler;
-use crate::model::fit::Host;
+use crate::model::fit::FitChecker;
 use crate::model::machines::Machine;
 use crate::model::node_group::NodeGroup;
-use crate::model::nodes::TEMPLATE_TAGS;
+use crate::model::nodes::TEMPLATE_TAG_PREFIX;
 use crate::model::observation::Evidence;
 use crate::model::pod::Pod;
 use crate::text::prose;
@@ -40,9 +40,9 @@ pub fn advise(
 fn reasons_for_pods(groups: &[&NodeGroup], autoscaler: &Autoscaler, pods: &[Pod]) -> Vec<String> {
     let mut reasons = Vec::new();
     for group in groups {
-        let host = Host::new(group, autoscaler, pods);
+        let host = FitChecker::new(group, autoscaler, pods);
         for pod in pods.iter().filter(|pod| !pod.is_daemon) {
-            if let Some(reason) = host.fits(pod).seen.reason() {
+            if let Some(reason) = host.check(pod).current.reason() {
                 reasons.push(format!(
                     "On {}, {} {reason}.",
                     group.id,
@@ -65,7 +65,7 @@ fn advise_on_resources(groups: &[&NodeGroup], evidence: &[Arc<Evidence>]) -> Opt
         .find(|resource| may_lack_resource_tag(groups, resource))?;
     Some(format!(
         "On AWS, an empty group has no {resource} without the tag \
-         `{TEMPLATE_TAGS}resources/{resource}`. With kops, add that to the group's cloudLabels."
+         `{TEMPLATE_TAG_PREFIX}resources/{resource}`. With kops, add that to the group's cloudLabels."
     ))
 }
 
@@ -114,13 +114,13 @@ fn advise_on_labels(groups: &[&NodeGroup], evidence: &[Arc<Evidence>]) -> Option
     }
     Some(format!(
         "Compare the pod's selector with the group's labels. On AWS, an empty group has a label \
-         only with the tag `{TEMPLATE_TAGS}label/KEY`."
+         only with the tag `{TEMPLATE_TAG_PREFIX}label/KEY`."
     ))
 }
 
 /// Returns whether the group can be empty and is, or may be, on AWS.
 fn may_depend_on_tags(group: &NodeGroup) -> bool {
-    group.can_be_empty() && group.nodes.is_none_or(|nodes| nodes.template.is_of_aws)
+    group.can_be_empty() && group.nodes.is_none_or(|nodes| nodes.template.is_on_aws)
 }
 
 #[cfg(test)]

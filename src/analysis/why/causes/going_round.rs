@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::builder::CauseBuilder;
-use super::cause::{Cause, Kind};
+use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
 use crate::analysis::why::retry_loop::Cycle;
 use crate::model::observation::Evidence;
@@ -36,7 +36,7 @@ pub fn find(context: &CauseContext) -> Option<Cause> {
             retry_loop.cycle_count
         ));
     }
-    Some(cause.build(Kind::GoingRound, sentences.join(" "), HELP))
+    Some(cause.build(CauseKind::GoingRound, sentences.join(" "), HELP))
 }
 
 fn cycle_evidence(cycle: &Cycle) -> Vec<Arc<Evidence>> {

@@ -1,7 +1,7 @@
 //! The cause `group-unmatched`: the log says that a candidate matched none of the patterns.
 
 use super::builder::CauseBuilder;
-use super::cause::{Cause, Kind};
+use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
 use crate::analysis::why::history::Symptom;
 
@@ -29,7 +29,7 @@ pub fn find(context: &CauseContext) -> Option<Cause> {
         "By the log, {} matched no pattern. {consequence}",
         cause.group_names()
     );
-    Some(cause.build(Kind::GroupUnmatched, message, HELP))
+    Some(cause.build(CauseKind::GroupUnmatched, message, HELP))
 }
 
 /// Returns whether the warning should be distrusted. Old versions of the autoscaler also log it for

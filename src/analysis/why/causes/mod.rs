@@ -21,7 +21,7 @@ mod priorities_unused;
 mod skipped_groups;
 mod stuck_upcoming;
 
-pub use self::cause::{Cause, Kind};
+pub use self::cause::{Cause, CauseKind};
 pub use self::context::CauseContext;
 
 /// Returns the causes that the input shows, most serious first.

@@ -1,7 +1,7 @@
 //! The cause `no-groups`: pods are pending, and the autoscaler does not seem to know any group.
 
 use super::builder::CauseBuilder;
-use super::cause::{Cause, Kind};
+use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
 use crate::analysis::why::history::Symptom;
 
@@ -16,7 +16,7 @@ pub fn find(context: &CauseContext) -> Option<Cause> {
         return None;
     }
     let cause = CauseBuilder::with_evidence(occurrence.evidence.clone());
-    Some(cause.build(Kind::NoGroups, MESSAGE.to_owned(), HELP))
+    Some(cause.build(CauseKind::NoGroups, MESSAGE.to_owned(), HELP))
 }
 
 /// Returns whether another symptom or the status shows that the autoscaler does have groups.

@@ -4,7 +4,7 @@
 //! tell whether a pod fits an empty group.
 
 use super::builder::CauseBuilder;
-use super::cause::{Cause, Kind};
+use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
 use crate::analysis::why::history::Symptom;
 
@@ -41,5 +41,5 @@ pub fn find(context: &CauseContext) -> Option<Cause> {
         Some(reason) if reason.contains("unknown EC2 instance type") => UNKNOWN_TYPE_HELP,
         _ => GENERAL_HELP,
     };
-    Some(cause.build(Kind::NoTemplate, message, help))
+    Some(cause.build(CauseKind::NoTemplate, message, help))
 }

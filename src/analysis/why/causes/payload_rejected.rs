@@ -3,7 +3,7 @@
 //! A single mistake makes it reject all of them, and it does not keep the previous priorities.
 
 use super::builder::{CauseBuilder, evidence_at};
-use super::cause::{Cause, Kind};
+use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
 use crate::analysis::why::history::Symptom;
 
@@ -20,7 +20,7 @@ fn find_in_log(context: &CauseContext) -> Option<Cause> {
         rejection.detail
     );
     let cause = CauseBuilder::with_evidence(rejection.evidence.clone());
-    Some(cause.build(Kind::PayloadRejected, message, HELP))
+    Some(cause.build(CauseKind::PayloadRejected, message, HELP))
 }
 
 /// Checks the ConfigMap itself, because the autoscaler only logs a rejection during a scale-up.
@@ -32,5 +32,5 @@ fn find_in_live_configmap(context: &CauseContext) -> Option<Cause> {
     let evidence = evidence_at(&config.configmap?.place, "the ConfigMap");
     let message = "The priority ConfigMap in the cluster does not load, so no priority counts.";
     let cause = CauseBuilder::with_evidence(vec![evidence]);
-    Some(cause.build(Kind::PayloadRejected, message.to_owned(), HELP))
+    Some(cause.build(CauseKind::PayloadRejected, message.to_owned(), HELP))
 }

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::builder::{CauseBuilder, evidence_at};
-use super::cause::{Cause, Kind};
+use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
 use crate::analysis::why::history::Symptom;
 use crate::model::observation::Evidence;
@@ -49,7 +49,7 @@ fn disabled_by_settings(context: &CauseContext) -> Option<Cause> {
     let setting = context.autoscaler.why_surely_unused()?;
     let mut evidence = Vec::new();
     if let Some(place) = &setting.place {
-        evidence.push(evidence_at(place, place.line().text()));
+        evidence.push(evidence_at(place, place.displayable_line().text()));
     }
     evidence.extend(silent_decision_evidence(context));
     Some(build_cause(
@@ -103,5 +103,5 @@ fn silent_decision_evidence(context: &CauseContext) -> Vec<Arc<Evidence>> {
 
 fn build_cause(reason: &str, help: &str, evidence: Vec<Arc<Evidence>>) -> Cause {
     let message = format!("The autoscaler does not use the priorities: {reason}.");
-    CauseBuilder::with_evidence(evidence).build(Kind::PrioritiesUnused, message, help)
+    CauseBuilder::with_evidence(evidence).build(CauseKind::PrioritiesUnused, message, help)
 }

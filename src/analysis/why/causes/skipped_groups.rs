@@ -7,7 +7,7 @@
 use indexmap::IndexSet;
 
 use super::builder::{CauseBuilder, MAX_LISTED};
-use super::cause::{Cause, Kind};
+use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
 use super::fit_advice;
 use crate::analysis::why::history::{Choice, Symptom};
@@ -32,7 +32,7 @@ pub fn find_at_max_size(context: &CauseContext) -> Option<Cause> {
         cause.group_names(),
         cause.was_or_were()
     );
-    Some(cause.build(Kind::AtMaxSize, message, MAX_SIZE_HELP))
+    Some(cause.build(CauseKind::AtMaxSize, message, MAX_SIZE_HELP))
 }
 
 pub fn find_does_not_fit(context: &CauseContext) -> Option<Cause> {
@@ -47,7 +47,7 @@ pub fn find_does_not_fit(context: &CauseContext) -> Option<Cause> {
         .filter_map(|id| context.preferences.group(id))
         .collect();
     let help = fit_advice::advise(&groups, cause.evidence(), context.autoscaler, context.pods);
-    Some(cause.build(Kind::DoesNotFit, message, &help))
+    Some(cause.build(CauseKind::DoesNotFit, message, &help))
 }
 
 struct SkippedGroups {

@@ -5,7 +5,7 @@
 //! but up to 1.35 it cannot do so if that would take the group below its minimum size.
 
 use super::builder::CauseBuilder;
-use super::cause::{Cause, Kind};
+use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
 use crate::analysis::why::history::Symptom;
 
@@ -51,7 +51,7 @@ pub fn find(context: &CauseContext) -> Option<Cause> {
     } else {
         GENERAL_HELP
     };
-    Some(cause.build(Kind::StuckUpcoming, sentences.join(" "), help))
+    Some(cause.build(CauseKind::StuckUpcoming, sentences.join(" "), help))
 }
 
 fn describe_min_size(context: &CauseContext, id: &str) -> String {

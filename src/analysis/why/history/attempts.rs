@@ -12,7 +12,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::model::observation::{Evidence, Id};
+use crate::model::observation::{Evidence, GroupId};
 use crate::text::limits;
 
 /// A failure that does not say how long it took is not attributed to an attempt older than this.
@@ -28,9 +28,8 @@ const MAX_IDLE_SCANS_IN_STREAK: u8 = 2;
 
 /// One request for more nodes in one group.
 pub struct Attempt {
-    pub group: Id,
-    // RENAME: start_time
-    pub time: Option<Timestamp>,
+    pub group: GroupId,
+    pub start_time: Option<Timestamp>,
     pub outcome: Outcome,
     /// The cloud provider's reason for a failure.
     pub reason: Option<String>,
@@ -69,13 +68,12 @@ impl Attempt {
         matches!(self.outcome, Outcome::TimedOut | Outcome::Failed)
     }
 
-    // RENAME: end_time
-    pub fn end(&self) -> Option<Timestamp> {
+    pub fn end_time(&self) -> Option<Timestamp> {
         self.end_evidence.as_ref()?.time
     }
 
     pub fn duration(&self) -> Option<Duration> {
-        between(self.time, self.end())
+        time_between(self.start_time, self.end_time())
     }
 
     fn is_open(&self) -> bool {
@@ -92,7 +90,7 @@ pub struct Attempts {
     /// If successes are not logged, an attempt that seems open may have succeeded long ago.
     pub(super) successes_are_logged: bool,
     /// The serial number of the latest attempt on each group.
-    latest_by_group: HashMap<Id, usize>,
+    latest_by_group: HashMap<GroupId, usize>,
     last_failure: Option<LastFailure>,
 }
 
@@ -116,21 +114,21 @@ impl Attempts {
     /// in the order of the input otherwise.
     pub fn take_chronological(&mut self) -> Vec<Attempt> {
         let mut attempts = Vec::from(mem::take(&mut self.recent));
-        if attempts.iter().all(|attempt| attempt.time.is_some()) {
-            attempts.sort_by_key(|attempt| attempt.time);
+        if attempts.iter().all(|attempt| attempt.start_time.is_some()) {
+            attempts.sort_by_key(|attempt| attempt.start_time);
         }
         attempts
     }
 
     /// Returns the group of the most recent attempt.
-    pub(super) fn last_group(&self) -> Option<Id> {
+    pub(super) fn last_group(&self) -> Option<GroupId> {
         Some(Arc::clone(&self.recent.back()?.group))
     }
 
     /// Adds an open attempt.
     pub(super) fn start(
         &mut self,
-        group: &Id,
+        group: &GroupId,
         time: Option<Timestamp>,
         evidence: &Arc<Evidence>,
         trigger: Trigger,
@@ -149,7 +147,7 @@ impl Attempts {
 
         self.recent.push_back(Attempt {
             group: Arc::clone(group),
-            time,
+            start_time: time,
             outcome: Outcome::Unknown,
             reason: None,
             backoff: None,
@@ -158,7 +156,7 @@ impl Attempts {
             streak,
             merged_with,
         });
-        if self.recent.len() > limits::ATTEMPTS {
+        if self.recent.len() > limits::SCALE_UP_ATTEMPTS {
             self.drop_oldest();
         }
     }
@@ -208,7 +206,7 @@ impl Attempts {
         }
     }
 
-    pub(super) fn succeed(&mut self, group: &Id, evidence: &Arc<Evidence>) {
+    pub(super) fn succeed(&mut self, group: &GroupId, evidence: &Arc<Evidence>) {
         self.close_open_attempts(group, Outcome::Succeeded, evidence);
     }
 
@@ -216,14 +214,14 @@ impl Attempts {
     /// Returns the attempt whose failure the line reports, even if an earlier line has ended it.
     pub(super) fn fail(
         &mut self,
-        group: &Id,
+        group: &GroupId,
         outcome: Outcome,
         evidence: &Arc<Evidence>,
         max_age: Duration,
     ) -> Option<&mut Attempt> {
         let serial = *self.latest_by_group.get(group)?;
         let attempt = self.get(serial)?;
-        if attempt.is_open() && is_within(attempt.time, evidence.time, max_age) {
+        if attempt.is_open() && is_within(attempt.start_time, evidence.time, max_age) {
             self.last_failure = Some(LastFailure {
                 streak: attempt.streak,
                 time: evidence.time,
@@ -233,7 +231,8 @@ impl Attempts {
         }
 
         let attempt = self.get_mut(serial)?;
-        if attempt.has_failed() && is_within(attempt.end(), evidence.time, SAME_FAILURE_WINDOW) {
+        if attempt.has_failed() && is_within(attempt.end_time(), evidence.time, SAME_FAILURE_WINDOW)
+        {
             Some(attempt)
         } else {
             None
@@ -241,7 +240,7 @@ impl Attempts {
     }
 
     /// Gives the outcome to the group's latest attempt, and to all that were merged with it.
-    fn close_open_attempts(&mut self, group: &Id, outcome: Outcome, evidence: &Arc<Evidence>) {
+    fn close_open_attempts(&mut self, group: &GroupId, outcome: Outcome, evidence: &Arc<Evidence>) {
         let mut next = self.latest_by_group.get(group).copied();
         while let Some(serial) = next {
             match self.get_mut(serial) {
@@ -265,14 +264,13 @@ impl Attempts {
 }
 
 /// Returns the time from `start` to `end`, or `None` if either is unknown or `end` is earlier.
-// RENAME: time_between
-pub fn between(start: Option<Timestamp>, end: Option<Timestamp>) -> Option<Duration> {
+pub fn time_between(start: Option<Timestamp>, end: Option<Timestamp>) -> Option<Duration> {
     start?.duration_until(end?).try_into().ok()
 }
 
 /// Returns true unless `end` is known to be more than `limit` after `start`.
 fn is_within(start: Option<Timestamp>, end: Option<Timestamp>, limit: Duration) -> bool {
-    between(start, end).is_none_or(|elapsed| elapsed <= limit)
+    time_between(start, end).is_none_or(|elapsed| elapsed <= limit)
 }
 
 #[cfg(test)]

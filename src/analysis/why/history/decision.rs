@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::attempts::{Attempts, Trigger};
 use super::symptoms::{Choice, Symptom, Symptoms};
-use crate::model::observation::{Evidence, Fact, Id, Obstacle};
+use crate::model::observation::{Evidence, Fact, GroupId, Obstacle};
 use crate::text::limits;
 
 /// At verbosity 4, a decision opens with two lines: `Starting main loop` and `Upcoming N nodes`.
@@ -19,9 +19,9 @@ const OPENING_LINES: u8 = 2;
 #[derive(Default)]
 pub struct Decision {
     opening_lines_seen: u8,
-    skipped_groups: HashMap<Id, Skip>,
+    skipped_groups: HashMap<GroupId, Skip>,
     has_priority_expander_message: bool,
-    top_tier: HashSet<Id>,
+    top_tier: HashSet<GroupId>,
     chosen: Option<ChosenGroup>,
     /// The line that announces balancing.
     balancing: Option<Arc<Evidence>>,
@@ -35,12 +35,12 @@ struct Skip {
 }
 
 struct ChosenGroup {
-    group: Id,
+    group: GroupId,
     evidence: Arc<Evidence>,
 }
 
 struct Plan {
-    groups: Vec<Id>,
+    groups: Vec<GroupId>,
     evidence: Arc<Evidence>,
 }
 
@@ -51,7 +51,7 @@ impl Decision {
 
     /// Returns whether the decision has no room for another skipped group.
     pub fn is_at_size_limit(&self) -> bool {
-        self.skipped_groups.len() >= limits::SIGNS
+        self.skipped_groups.len() >= limits::SYMPTOMS
     }
 
     /// Returns whether the fact cannot belong to this decision. No message marks the end of one.
@@ -86,18 +86,18 @@ impl Decision {
         self.opening_lines_seen = self.opening_lines_seen.saturating_add(1);
     }
 
-    pub fn skip_group(&mut self, group: Id, obstacle: Obstacle, evidence: Arc<Evidence>) {
+    pub fn skip_group(&mut self, group: GroupId, obstacle: Obstacle, evidence: Arc<Evidence>) {
         self.skipped_groups
             .insert(group, Skip { obstacle, evidence });
     }
 
-    pub fn add_to_top_tier(&mut self, group: Id) {
-        if self.top_tier.len() < limits::SIGNS {
+    pub fn add_to_top_tier(&mut self, group: GroupId) {
+        if self.top_tier.len() < limits::SYMPTOMS {
             self.top_tier.insert(group);
         }
     }
 
-    pub fn set_chosen_group(&mut self, group: Id, evidence: Arc<Evidence>) {
+    pub fn set_chosen_group(&mut self, group: GroupId, evidence: Arc<Evidence>) {
         self.chosen = Some(ChosenGroup { group, evidence });
     }
 
@@ -105,12 +105,12 @@ impl Decision {
         self.balancing = Some(evidence);
     }
 
-    pub fn set_plan(&mut self, groups: Vec<Id>, evidence: Arc<Evidence>) {
+    pub fn set_plan(&mut self, groups: Vec<GroupId>, evidence: Arc<Evidence>) {
         self.plan = Some(Plan { groups, evidence });
     }
 
     /// Notes an attempt on the group, and returns how it relates to the previous attempt.
-    pub fn register_attempt(&mut self, group: &Id) -> Trigger {
+    pub fn register_attempt(&mut self, group: &GroupId) -> Trigger {
         let is_planned = self
             .plan
             .as_ref()
@@ -171,7 +171,7 @@ impl Decision {
         choice_evidence: Option<&Arc<Evidence>>,
         symptoms: &mut Symptoms,
     ) {
-        let mut skipped_groups: Vec<(Id, Skip)> = self.skipped_groups.drain().collect();
+        let mut skipped_groups: Vec<(GroupId, Skip)> = self.skipped_groups.drain().collect();
         skipped_groups.sort_by_key(|(_, skip)| (skip.evidence.time, skip.evidence.line));
         for (group, skip) in skipped_groups {
             // A group that one pod does not fit can still be a candidate for another pod.

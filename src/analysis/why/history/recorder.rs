@@ -10,12 +10,12 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::attempts::{Attempt, Attempts, MAX_ATTEMPT_DURATION, Outcome, Trigger, between};
+use super::attempts::{Attempt, Attempts, MAX_ATTEMPT_DURATION, Outcome, Trigger, time_between};
 use super::decision::Decision;
 use super::errors::Errors;
 use super::symptoms::{Symptom, Symptoms};
 use crate::model::node_group::ListedGroup;
-use crate::model::observation::{Evidence, Fact, Id, Observation, Obstacle};
+use crate::model::observation::{Evidence, Fact, GroupId, Observation, Obstacle};
 use crate::model::version::Version;
 use crate::text::limits;
 
@@ -59,9 +59,9 @@ pub struct History {
     /// The line number of the rejection whose reason may continue on a later line.
     open_rejection_line: Option<u64>,
     /// The group whose failed scaling activity is being printed.
-    open_scaling_activity: Option<Id>,
+    open_scaling_activity: Option<GroupId>,
     /// How often a failure of each group has been reported since the last attempt on any group.
-    failure_reports: HashMap<Id, u8>,
+    failure_reports: HashMap<GroupId, u8>,
 }
 
 struct ExpanderFlag {
@@ -83,7 +83,7 @@ impl History {
     /// Returns the groups that the history names, so that they can be ranked together with the
     /// groups from the manifests.
     pub fn named_groups(&self) -> Vec<ListedGroup> {
-        let mut ids: BTreeSet<&Id> = self.symptoms.named_groups();
+        let mut ids: BTreeSet<&GroupId> = self.symptoms.named_groups();
         ids.extend(self.attempts.iter().map(|attempt| &attempt.group));
         ids.into_iter()
             .map(|id| ListedGroup::new(id, None))
@@ -135,7 +135,7 @@ impl History {
     /// Adds the next observation. Observations must arrive in chronological order.
     pub fn observe(&mut self, observation: Observation) {
         let Observation { fact, evidence } = observation;
-        self.has_autoscaler_messages |= fact.is_distinctive();
+        self.has_autoscaler_messages |= fact.identifies_autoscaler();
         self.has_verbosity_4 |= matches!(
             fact,
             Fact::ScanStarted | Fact::DecisionStarted | Fact::PrioritiesLoaded
@@ -147,7 +147,7 @@ impl History {
             self.time_range = Some((first.min(time), last.max(time)));
         }
 
-        let pause = between(self.previous_line_time, evidence.time);
+        let pause = time_between(self.previous_line_time, evidence.time);
         self.previous_line_time = evidence.time;
         if pause > Some(MAX_PAUSE_IN_DECISION) || self.decision.is_ended_by(&fact) {
             self.finish_decision();
@@ -235,7 +235,7 @@ impl History {
                 self.symptoms.add(Symptom::GroupUnmatched(group), &evidence)
             }
             Fact::NoCandidateRanked => self.symptoms.add(Symptom::NoCandidateRanked, &evidence),
-            Fact::Limited => self.symptoms.add(Symptom::ClusterLimited, &evidence),
+            Fact::ClusterLimited => self.symptoms.add(Symptom::ClusterLimited, &evidence),
             Fact::Malformed => self.symptoms.add(Symptom::MalformedMessage, &evidence),
             Fact::Structured => self.symptoms.add(Symptom::StructuredMessage, &evidence),
         }
@@ -271,7 +271,7 @@ impl History {
     }
 
     fn record_scan(&mut self, time: Option<Timestamp>) {
-        if let Some(interval) = between(self.previous_scan_time, time)
+        if let Some(interval) = time_between(self.previous_scan_time, time)
             && interval.as_secs() > 0
             && self
                 .scan_interval
@@ -284,7 +284,12 @@ impl History {
         self.decision.mark_scan_start();
     }
 
-    fn record_skipped_group(&mut self, group: Id, obstacle: Obstacle, evidence: Arc<Evidence>) {
+    fn record_skipped_group(
+        &mut self,
+        group: GroupId,
+        obstacle: Obstacle,
+        evidence: Arc<Evidence>,
+    ) {
         // In an excerpt of a log, this may be the only line that shows that an attempt failed.
         if obstacle == Obstacle::BackedOff {
             self.attempts
@@ -326,14 +331,19 @@ impl History {
         }
     }
 
-    fn record_attempt(&mut self, group: &Id, evidence: &Arc<Evidence>) {
+    fn record_attempt(&mut self, group: &GroupId, evidence: &Arc<Evidence>) {
         self.failure_reports.clear();
         self.confirm_wrong_expander();
         let trigger = self.decision.register_attempt(group);
         self.attempts.start(group, evidence.time, evidence, trigger);
     }
 
-    fn record_timeout(&mut self, group: &Id, waited: Option<Duration>, evidence: &Arc<Evidence>) {
+    fn record_timeout(
+        &mut self,
+        group: &GroupId,
+        waited: Option<Duration>,
+        evidence: &Arc<Evidence>,
+    ) {
         let max_age = match waited {
             Some(waited) => waited.saturating_add(TIMEOUT_TOLERANCE),
             None => MAX_ATTEMPT_DURATION,
@@ -357,7 +367,7 @@ impl History {
 
     fn record_backoff(
         &mut self,
-        group: &Id,
+        group: &GroupId,
         duration: Option<Duration>,
         error_code: &str,
         evidence: &Arc<Evidence>,
@@ -391,7 +401,7 @@ impl History {
     /// Records that a scale-up of the group failed. Returns the attempt, if the input shows it.
     fn record_failure(
         &mut self,
-        group: &Id,
+        group: &GroupId,
         outcome: Outcome,
         reason: &str,
         evidence: &Arc<Evidence>,
@@ -407,14 +417,14 @@ impl History {
         Some(attempt)
     }
 
-    fn count_failure_report(&mut self, group: Id, evidence: &Arc<Evidence>) {
+    fn count_failure_report(&mut self, group: GroupId, evidence: &Arc<Evidence>) {
         let earlier_reports = self.failure_reports.get(&group).copied().unwrap_or(0);
         let reports = earlier_reports.saturating_add(1);
         if reports > MAX_REPORTS_PER_FAILURE && self.scan_count > 0 {
             self.symptoms
                 .add(Symptom::FailureRepeats(Arc::clone(&group)), evidence);
         }
-        if self.failure_reports.len() < limits::SIGNS {
+        if self.failure_reports.len() < limits::SYMPTOMS {
             self.failure_reports.insert(group, reports);
         }
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::model::observation::{Evidence, Id, Obstacle};
+use crate::model::observation::{Evidence, GroupId, Obstacle};
 use crate::text::limits;
 
 /// Something that may point to a cause. Where a `Fact` has the same name, it has the same meaning.
@@ -22,11 +22,11 @@ pub enum Symptom {
     /// The log shows a complete decision without any message from the priority expander.
     PriorityExpanderSilent,
     NoCandidateRanked,
-    GroupUnmatched(Id),
+    GroupUnmatched(GroupId),
     /// A scale-up of the group failed or timed out.
-    ScaleUpFailed(Id),
+    ScaleUpFailed(GroupId),
     GroupSkipped {
-        group: Id,
+        group: GroupId,
         obstacle: Obstacle,
         /// The result of the decision, or `None` if the log does not show it.
         choice: Option<Choice>,
@@ -35,20 +35,20 @@ pub enum Symptom {
     ClusterLimited,
     /// Pods were pending, and the autoscaler did not look at a single group.
     NoGroupConsidered,
-    NoTemplate(Id),
+    NoTemplate(GroupId),
     /// AWS gave a reason for a failure in the group, which is the detail of the occurrence.
-    ScalingActivityFailed(Id),
+    ScalingActivityFailed(GroupId),
     ScalingActivitiesForbidden,
-    PodAwaitsNode(Id),
-    RemovalBlockedByMinSize(Id),
+    PodAwaitsNode(GroupId),
+    RemovalBlockedByMinSize(GroupId),
     /// The same machines were reported as failed in scan after scan, with no attempt in between.
-    FailureRepeats(Id),
+    FailureRepeats(GroupId),
     MalformedMessage,
     StructuredMessage,
     /// Balancing gave nodes to a group other than the chosen one.
     Balanced {
-        chosen: Id,
-        receiver: Id,
+        chosen: GroupId,
+        receiver: GroupId,
         /// Whether both groups were in the top tier. The log shows this from verbosity 2.
         is_same_tier: Option<bool>,
     },
@@ -57,7 +57,7 @@ pub enum Symptom {
 /// The result of a decision.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Choice {
-    Group(Id),
+    Group(GroupId),
     NoGroup,
 }
 
@@ -95,7 +95,7 @@ impl Symptoms {
     }
 
     /// Returns the groups that were skipped, chosen or in trouble according to the symptoms.
-    pub fn named_groups(&self) -> BTreeSet<&Id> {
+    pub fn named_groups(&self) -> BTreeSet<&GroupId> {
         let mut groups = BTreeSet::new();
         for symptom in self.occurrences.keys() {
             match symptom {
@@ -150,7 +150,7 @@ impl Symptoms {
         evidence: impl IntoIterator<Item = &'a Arc<Evidence>>,
         detail: &str,
     ) {
-        if self.occurrences.len() >= limits::SIGNS {
+        if self.occurrences.len() >= limits::SYMPTOMS {
             self.is_incomplete |= !self.contains(&symptom);
             return;
         }

@@ -4,7 +4,7 @@ use super::values::{
     CLOUD_PROVIDER, CLUSTER_API_MODE, CLUSTER_API_NAMESPACE, IMAGE_TAG, REPLICA_COUNT, Values,
 };
 use crate::formats::installs::settings;
-use crate::model::autoscaler::{Autoscaler, Chain, DEFAULT_NAMESPACE, Layer, Setting};
+use crate::model::autoscaler::{Autoscaler, DEFAULT_NAMESPACE, ExpanderChain, Layer, Setting};
 use crate::model::configmap::{Chart, ConfigMap, Form};
 use crate::model::version::Version;
 use crate::text::diagnostic::Result;
@@ -17,8 +17,7 @@ const DEFAULT_CLOUD_PROVIDER: &str = "aws";
 impl Values {
     /// Returns the autoscaler's settings after installing the chart into `release_namespace`, and
     /// the ConfigMap if the values have priorities.
-    // RENAME: chart_output
-    pub fn install(
+    pub fn chart_output(
         &self,
         release_namespace: Option<Located<String>>,
     ) -> Result<(Autoscaler, Option<ConfigMap>)> {
@@ -38,16 +37,17 @@ impl Values {
                 .cluster_api_namespace()
                 .or_else(|| release_namespace.map(to_setting));
         }
-        if autoscaler.chain.is_none() && self.is_main {
-            autoscaler.chain = Some(Layer::Helm.at(self.place_for_defaults(), Chain::Default));
+        if autoscaler.expander_chain.is_none() && self.is_main {
+            autoscaler.expander_chain =
+                Some(Layer::Helm.setting_at(self.place_for_defaults(), ExpanderChain::Default));
         }
-        autoscaler.runs = Some(match self.scalars.get(REPLICA_COUNT) {
-            Some(count) => Layer::Helm.at(count.place.clone(), count.value != "0"),
-            None => Layer::Helm.at(self.place_for_defaults(), true),
+        autoscaler.enabled = Some(match self.scalars.get(REPLICA_COUNT) {
+            Some(count) => Layer::Helm.setting_at(count.place.clone(), count.value != "0"),
+            None => Layer::Helm.setting_at(self.place_for_defaults(), true),
         });
         if let Some(tag) = self.scalars.get(IMAGE_TAG) {
-            let version = Version::of_tag(&tag.value);
-            autoscaler.version = Some(Layer::Helm.at(tag.place.clone(), version));
+            let version = Version::from_tag(&tag.value);
+            autoscaler.version = Some(Layer::Helm.setting_at(tag.place.clone(), version));
         }
         Ok(autoscaler)
     }
@@ -62,10 +62,10 @@ impl Values {
 
     fn cloud_provider(&self) -> Option<Setting<String>> {
         match self.scalars.get(CLOUD_PROVIDER) {
-            Some(provider) if words::placeholder(&provider.value).is_some() => None,
+            Some(provider) if words::find_placeholder(&provider.value).is_some() => None,
             Some(provider) => Some(to_setting(provider)),
             None if self.is_main => {
-                Some(Layer::Helm.at(self.place.clone(), DEFAULT_CLOUD_PROVIDER.to_owned()))
+                Some(Layer::Helm.setting_at(self.place.clone(), DEFAULT_CLOUD_PROVIDER.to_owned()))
             }
             None => None,
         }
@@ -81,7 +81,7 @@ impl Values {
         }
         Some(match self.scalars.get(CLUSTER_API_NAMESPACE) {
             Some(namespace) if !namespace.value.is_empty() => to_setting(namespace),
-            _ => Layer::Helm.at(mode.place.clone(), DEFAULT_NAMESPACE.to_owned()),
+            _ => Layer::Helm.setting_at(mode.place.clone(), DEFAULT_NAMESPACE.to_owned()),
         })
     }
 
@@ -92,9 +92,9 @@ impl Values {
     ) -> Option<ConfigMap> {
         let priorities = self.non_empty_priorities()?.clone();
         let chart = Chart {
-            writes: self.renders_configmap(autoscaler),
+            writes_configmap: self.renders_configmap(autoscaler),
             namespace,
-            lacks_groups: None,
+            release_without_groups: None,
         };
         Some(ConfigMap::with_payload(
             Form::HelmValues(chart),
@@ -115,7 +115,7 @@ impl Values {
                 place: expander.place.clone(),
             });
         }
-        let place = autoscaler.chain.as_ref()?.place.clone()?;
+        let place = autoscaler.expander_chain.as_ref()?.place.clone()?;
         Some(Located {
             value: false,
             place,
@@ -124,5 +124,5 @@ impl Values {
 }
 
 fn to_setting(text: &Located<String>) -> Setting<String> {
-    Layer::Helm.at(text.place.clone(), text.value.clone())
+    Layer::Helm.setting_at(text.place.clone(), text.value.clone())
 }

@@ -17,15 +17,17 @@ mod values;
 use serde_json::json;
 
 pub(in crate::formats) use self::parse::spelling_warnings;
-pub use self::release::{Layer, Release};
-pub use self::tools::releases;
+pub use self::release::{Release, ValuesSource};
+pub use self::tools::parse_releases;
 pub use self::values::Values;
 pub(super) use self::values::tracked_value_paths;
-pub use super::chart::{KEY, is_chart};
+pub use super::chart::{PRIORITIES_KEY, is_autoscaler_chart};
 use crate::text::yaml;
 
 /// Returns a values file that sets nothing but the priorities.
-// RENAME: values_yaml
-pub fn write(payload: &str) -> serde_yaml::Result<String> {
-    yaml::write::document(&json!({KEY: payload}), Some(&format!("/{KEY}")))
+pub fn values_yaml(payload: &str) -> serde_yaml::Result<String> {
+    yaml::write::document(
+        &json!({PRIORITIES_KEY: payload}),
+        Some(&format!("/{PRIORITIES_KEY}")),
+    )
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::values::{TRACKED_SCALARS, Values};
-use crate::formats::installs::chart::{self, KEY};
+use crate::formats::installs::chart::{self, PRIORITIES_KEY};
 use crate::formats::installs::flags::{self, Flag};
 use crate::formats::installs::mentions;
-use crate::formats::spelling::{self, KnownField, Type};
+use crate::formats::spelling::{self, FieldType, KnownField};
 use crate::formats::{document, encoded_payload, template};
 use crate::model::configmap::Content;
 use crate::model::priorities::{MapReader, Payload};
@@ -25,10 +25,9 @@ const OLDEST_MINOR_VERSION: u32 = 14;
 
 impl Values {
     /// Returns whether a map holds values for the autoscaler's chart rather than for another.
-    // RENAME: are_recognized_in
-    pub fn are_in(root: Field) -> bool {
+    pub fn are_recognized_in(root: Field) -> bool {
         let section = chart_section(root);
-        section.get(KEY).has_key()
+        section.get(PRIORITIES_KEY).has_key()
             || has_group_key(section)
             || extra_args(section).any(|flag| is_specific_to_autoscaler(&flag))
             || custom_args(section).iter().any(is_specific_to_autoscaler)
@@ -41,7 +40,7 @@ impl Values {
             return Ok(unknown);
         }
         let section = chart_section(root);
-        let priorities = section.get(KEY);
+        let priorities = section.get(PRIORITIES_KEY);
         let mut values = Self::empty(root.place());
 
         if priorities.has_key() {
@@ -59,25 +58,24 @@ impl Values {
         }
         values.scalars = tracked_scalars(section);
         values.cluster_name = cluster_name(section);
-        values.names_groups = selects_groups(section);
+        values.selects_groups = selects_groups(section);
 
         // A file with nothing but the priorities, as `render` writes it, supplements another file.
         values.is_main =
             has_group_key(section) || (priorities.has_key() && section.entries().count() > 1);
-        if values.has_priorities() || values.has_expander() || values.names_groups {
+        if values.has_priorities() || values.has_expander() || values.selects_groups {
             values.is_nested = Some(is_umbrella(root));
         }
         Ok(values)
     }
 
     /// Parses a file that is known to be a values file, even if nothing in it shows that.
-    // RENAME: from_file
-    pub fn of_file(source: &Arc<Source>) -> Self {
+    pub fn from_file(source: &Arc<Source>) -> Self {
         match template::parse_or_mask(&source.text, |text| merge_documents(source, text)) {
             Ok(values) => values,
             Err(_) => {
                 let start = source.place(Span::at(0));
-                Self::unread(start, "these values cannot be read as they stand")
+                Self::unknown(start, "these values cannot be read as they stand")
             }
         }
     }
@@ -86,7 +84,7 @@ impl Values {
     pub(super) fn from_parameter(name: &str, value: Field) -> Self {
         let name = name.strip_prefix("cluster-autoscaler.").unwrap_or(name);
         let mut values = Self::empty(value.place());
-        values.names_groups = GROUP_KEYS.iter().any(|key| name.starts_with(key));
+        values.selects_groups = GROUP_KEYS.iter().any(|key| name.starts_with(key));
 
         if let Some(key) = name.strip_prefix("extraArgs.") {
             let mut flag = extra_arg(key, value);
@@ -94,12 +92,12 @@ impl Values {
             flag.value = flag.value.map(|text| text.replace("\\,", ","));
             values.extra_args.push(flag);
         } else if let Some(scalar) = TRACKED_SCALARS.into_iter().find(|scalar| *scalar == name) {
-            if let Some(text) = value.located() {
+            if let Some(text) = value.located_text() {
                 values.scalars.insert(scalar, text);
             }
         } else if name == "autoDiscovery.clusterName" {
             values.cluster_name = value.text().map(str::to_owned);
-        } else if name == KEY
+        } else if name == PRIORITIES_KEY
             && value.text().is_some()
             && let Ok(content) = parse_priorities(value)
         {
@@ -109,7 +107,7 @@ impl Values {
             });
         } else if may_set_priorities_or_flags(name) {
             let reason = "we do not follow values that are set this way";
-            return Self::unread(value.place(), reason);
+            return Self::unknown(value.place(), reason);
         }
         values
     }
@@ -117,7 +115,7 @@ impl Values {
 
 /// Returns a warning for each key that looks like a misspelling of `expanderPriorities`.
 pub fn spelling_warnings(root: Field) -> Vec<Diagnostic> {
-    const FIELDS: &[KnownField] = &[(KEY, Type::TiersOrString)];
+    const FIELDS: &[KnownField] = &[(PRIORITIES_KEY, FieldType::TiersOrString)];
     spelling::misspelled_keys(chart_section(root), FIELDS)
         .into_iter()
         .map(|(warning, _intended)| warning)
@@ -154,14 +152,18 @@ fn sets_autoscaler_image(root: Field) -> bool {
     let Some(tag) = image.get("tag").text() else {
         return false;
     };
-    if Version::of_tag(tag).minor() < Some(OLDEST_MINOR_VERSION) {
+    if Version::from_tag(tag).minor() < Some(OLDEST_MINOR_VERSION) {
         return false;
     }
-    let is_named_file_with_only_tag =
-        !root.source.is_found() && section.entries().count() == 1 && image.entries().count() == 1;
+    let is_named_file_with_only_tag = !root.source.is_discovered()
+        && section.entries().count() == 1
+        && image.entries().count() == 1;
     is_named_file_with_only_tag
         || is_umbrella(root)
-        || image.get("repository").text().is_some_and(chart::is_chart)
+        || image
+            .get("repository")
+            .text()
+            .is_some_and(chart::is_autoscaler_chart)
 }
 
 /// Returns unknown values, with the reason, if the map cannot be taken at face value.
@@ -171,13 +173,13 @@ fn find_unknown_values(root: Field) -> Option<Values> {
     }
     if let Some(mention) = find_misplaced_setting(root) {
         let reason = "the chart does not read this here, but a template or an alias may";
-        return Some(Values::unread(mention.key_place(), reason));
+        return Some(Values::unknown(mention.key_place(), reason));
     }
     // By convention, an umbrella chart makes a dependency conditional on its `enabled` value.
     let enabled = root.get(chart::NAME).get("enabled");
     if enabled.boolean() == Ok(Some(false)) {
         let reason = "this may turn the chart off";
-        return Some(Values::unread(enabled.place(), reason));
+        return Some(Values::unknown(enabled.place(), reason));
     }
     None
 }
@@ -198,7 +200,7 @@ fn find_computed_field(root: Field<'_>) -> Option<Field<'_>> {
 }
 
 fn has_placeholder_key(field: &Field) -> bool {
-    words::placeholder(field.name).is_some()
+    words::find_placeholder(field.name).is_some()
 }
 
 /// Finds priorities or an expander under a key at which the chart does not look for them.
@@ -206,7 +208,7 @@ fn find_misplaced_setting(root: Field<'_>) -> Option<Field<'_>> {
     let expected_keys: &[&str] = if is_umbrella(root) {
         &[chart::NAME, "extraEnv"]
     } else {
-        &[KEY, "extraArgs", "customArgs", "extraEnv"]
+        &[PRIORITIES_KEY, "extraArgs", "customArgs", "extraEnv"]
     };
     root.entries()
         .filter(|field| !expected_keys.contains(&field.name))
@@ -222,15 +224,15 @@ fn parse_priorities(field: Field) -> Result<Content> {
     let length = payload.text.trim_end_matches('\n').len();
     payload.text.truncate(length);
     if starts_with_placeholder(&payload.text) {
-        return Err(words::unrendered(field.place()));
+        return Err(words::unrendered_template_error(field.place()));
     }
     Ok(Content::Text(payload))
 }
 
 fn parse_priorities_map(map: Field) -> Result<Content> {
     for tier in map.entries() {
-        if tier.text().and_then(words::placeholder).is_some() {
-            return Err(words::unrendered(tier.place()));
+        if tier.text().and_then(words::find_placeholder).is_some() {
+            return Err(words::unrendered_template_error(tier.place()));
         }
     }
     Payload::from_map(map, MapReader::Helm).map(Content::Loaded)
@@ -247,7 +249,7 @@ fn extra_arg(key: &str, value: Field) -> Flag {
     let scalar = value.node().and_then(|node| node.scalar());
     Flag {
         name: name.to_owned(),
-        value: scalar.map(|scalar| scalar.json_text().into_owned()),
+        value: scalar.map(|scalar| scalar.coerce_to_string().into_owned()),
         place: value.place(),
         is_from_env: false,
     }
@@ -255,7 +257,7 @@ fn extra_arg(key: &str, value: Field) -> Flag {
 
 fn custom_args(section: Field) -> Vec<Flag> {
     let items = section.get("customArgs").items();
-    let arguments: Vec<Located<String>> = items.filter_map(Field::located).collect();
+    let arguments: Vec<Located<String>> = items.filter_map(Field::located_text).collect();
     flags::parse(&arguments)
 }
 
@@ -263,7 +265,7 @@ fn tracked_scalars(section: Field) -> BTreeMap<&'static str, Located<String>> {
     let mut scalars = BTreeMap::new();
     for name in TRACKED_SCALARS {
         let field = name.split('.').fold(section, Field::get);
-        if let Some(text) = field.located() {
+        if let Some(text) = field.located_text() {
             scalars.insert(name, text);
         }
     }
@@ -301,20 +303,20 @@ fn is_explicit_null(field: Field) -> bool {
 fn merge_documents(source: &Arc<Source>, text: &str) -> Result<Values> {
     let mut merged = Values::empty(source.place(Span::at(0)));
     for document in document::documents_from_text(source, text) {
-        merged = merged.overlaid(&Values::read(document?.root())?);
+        merged = merged.merged_with(&Values::read(document?.root())?);
     }
     Ok(merged)
 }
 
 fn may_set_priorities_or_flags(parameter: &str) -> bool {
-    const KEYS: [&str; 3] = [KEY, "extraArgs.expander", "customArgs"];
+    const KEYS: [&str; 3] = [PRIORITIES_KEY, "extraArgs.expander", "customArgs"];
     parameter == "extraArgs"
         || KEYS.iter().any(|key| parameter.contains(key))
         || starts_with_placeholder(parameter)
 }
 
 fn starts_with_placeholder(text: &str) -> bool {
-    words::placeholder(text) == Some(text)
+    words::find_placeholder(text) == Some(text)
 }
 
 #[cfg(test)]
@@ -322,7 +324,7 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> Values {
-        Values::of_file(&Source::remote("test", text))
+        Values::from_file(&Source::remote("test", text))
     }
 
     fn settings(text: &str) -> Vec<String> {
@@ -359,7 +361,7 @@ extraArgs: {expander: priority}
 cluster-autoscaler: {extraArgs: {expander: random}}
 ";
         assert_eq!(
-            parse(text).doubt.unwrap().value,
+            parse(text).unknown_reason.unwrap().value,
             "only some of the values are under `cluster-autoscaler`"
         );
     }

@@ -18,15 +18,12 @@ pub struct Release {
     pub(in crate::formats::installs) name: String,
     /// Whether the chart's name or the inline values show that this is the autoscaler. If they do
     /// not, a values file still may.
-    // RENAME: is_known_autoscaler
-    pub is_surely_ours: bool,
+    pub is_known_autoscaler: bool,
     pub namespace: Option<Located<String>>,
     /// Whether `namespace` is just that of the declaring object, which an overlay may change.
-    // RENAME: inherits_namespace
-    pub follows_object: bool,
+    pub inherits_namespace: bool,
     /// The sources of the values, in the order in which Helm merges them.
-    // RENAME: values_sources
-    pub layers: Vec<Layer>,
+    pub values_sources: Vec<ValuesSource>,
     /// Whether the tool ignores a values file that does not exist.
     pub skips_missing_files: bool,
     /// The patches that are applied to the chart's output.
@@ -37,18 +34,15 @@ pub struct Release {
 
 /// One source of a release's values. Any path may have a placeholder for the environment.
 #[derive(Clone)]
-// RENAME: ValuesSource
-pub enum Layer {
+pub enum ValuesSource {
     /// Values that are written in the release itself.
     Inline(Box<Values>),
     /// A values file, by its path from the file that declares the release.
     File(Located<String>),
     /// A values file, by its path from the root of some repository.
-    // RENAME: RepositoryFile
-    InRepository(Located<String>),
+    RepositoryFile(Located<String>),
     /// The chart's own `values.yaml`, provided that this is the path of a chart in the repository.
-    // RENAME: ChartDefaults
-    OfChart(Located<String>),
+    ChartDefaults(Located<String>),
 }
 
 impl Release {
@@ -56,25 +50,27 @@ impl Release {
     pub(in crate::formats::installs) fn new(
         chart: Field,
         namespace: Field,
-        mut sources: Vec<Layer>,
+        mut sources: Vec<ValuesSource>,
         command: &'static str,
     ) -> Self {
         // Argo CD's `path` may be a plain directory, whose name says nothing about any chart.
         let is_directory = chart.name == "path";
-        if let Some(reference) = chart.located()
+        if let Some(reference) = chart.located_text()
             && (is_directory || reference.value.contains('/'))
         {
-            sources.insert(0, Layer::OfChart(reference));
+            sources.insert(0, ValuesSource::ChartDefaults(reference));
         }
-        let names_autoscaler = !is_directory && chart.text().is_some_and(chart::is_chart);
+        let names_autoscaler =
+            !is_directory && chart.text().is_some_and(chart::is_autoscaler_chart);
         Self {
             place: chart.place(),
             kind: String::new(),
             name: String::new(),
-            is_surely_ours: names_autoscaler || sources.iter().any(Layer::configures_expander),
-            namespace: namespace.located(),
-            follows_object: false,
-            layers: sources,
+            is_known_autoscaler: names_autoscaler
+                || sources.iter().any(ValuesSource::configures_expander),
+            namespace: namespace.located_text(),
+            inherits_namespace: false,
+            values_sources: sources,
             skips_missing_files: false,
             patches: Vec::new(),
             command,
@@ -83,23 +79,23 @@ impl Release {
 
     /// Merges the inline values, and ignores any values files.
     pub fn inline_values(&self) -> Values {
-        let mut merged = Values::of_release(self.place.clone());
-        for source in &self.layers {
-            if let Layer::Inline(values) = source {
-                merged = merged.overlaid(values);
+        let mut merged = Values::base_for_release(self.place.clone());
+        for source in &self.values_sources {
+            if let ValuesSource::Inline(values) = source {
+                merged = merged.merged_with(values);
             }
         }
         merged
     }
 }
 
-impl From<Values> for Layer {
+impl From<Values> for ValuesSource {
     fn from(values: Values) -> Self {
         Self::Inline(Box::new(values))
     }
 }
 
-impl Layer {
+impl ValuesSource {
     /// Parses values that are written as a map or as YAML in a string. They may be absent.
     pub(in crate::formats::installs) fn parse_inline(field: Field) -> Result<Option<Self>> {
         if let Some(text) = field.excerpt() {
@@ -133,13 +129,13 @@ impl Layer {
             return None;
         }
         let reason = format!("we do not read `{}`", field.name);
-        Some(Values::unread(field.key_place(), &reason).into())
+        Some(Values::unknown(field.key_place(), &reason).into())
     }
 
     fn configures_expander(&self) -> bool {
         match self {
             Self::Inline(values) => values.has_priorities() || values.has_expander(),
-            Self::File(_) | Self::InRepository(_) | Self::OfChart(_) => false,
+            Self::File(_) | Self::RepositoryFile(_) | Self::ChartDefaults(_) => false,
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Each parser lists the sources of a release's values in the order in which its tool merges them.
 
-use super::release::{Layer, Release};
+use super::release::{Release, ValuesSource};
 use super::values::Values;
 use crate::formats::installs::argo::{self, ApplicationSource};
 use crate::formats::installs::patch::Patch;
@@ -23,8 +23,7 @@ const UNSUPPORTED_HELMFILE_KEYS: [&str; 7] = [
 ];
 
 /// Returns the releases, of any chart, that an object declares.
-// RENAME: parse_releases
-pub fn releases(object: Object) -> Result<Vec<Release>> {
+pub fn parse_releases(object: Object) -> Result<Vec<Release>> {
     let mut releases = Vec::new();
     match object.kind {
         "HelmRelease" => releases.push(parse_flux_release(object.root)?),
@@ -64,12 +63,12 @@ fn parse_flux_release(root: Field) -> Result<Release> {
     };
 
     let mut sources = Vec::new();
-    sources.extend(Layer::unsupported(spec.get("valuesFrom")));
-    sources.extend(Layer::unsupported(chart_spec.get("valuesFiles")));
-    sources.extend(Layer::parse_inline(spec.get("values"))?);
+    sources.extend(ValuesSource::unsupported(spec.get("valuesFrom")));
+    sources.extend(ValuesSource::unsupported(chart_spec.get("valuesFiles")));
+    sources.extend(ValuesSource::parse_inline(spec.get("values"))?);
 
     let mut release = Release::new(chart, namespace, sources, "helm get manifest RELEASE");
-    release.follows_object = !target_namespace.has_key();
+    release.inherits_namespace = !target_namespace.has_key();
     for renderer in spec.get("postRenderers").items() {
         let patches = renderer.get("kustomize").get("patches").items();
         release.patches.extend(patches.map(Patch::parse));
@@ -93,15 +92,19 @@ fn parse_argo_release(source: &ApplicationSource) -> Result<Release> {
     };
 
     let mut sources = Vec::new();
-    for file in helm.get("valueFiles").items().filter_map(Field::located) {
-        sources.push(Layer::InRepository(Located {
+    for file in helm
+        .get("valueFiles")
+        .items()
+        .filter_map(Field::located_text)
+    {
+        sources.push(ValuesSource::RepositoryFile(Located {
             value: argo_values_path(&file.value, path.text().unwrap_or(".")),
             place: file.place,
         }));
     }
-    sources.extend(Layer::parse_inline(inline_values)?);
-    sources.extend(Layer::parse_parameters(helm.get("parameters")));
-    sources.extend(Layer::unsupported(helm.get("fileParameters")));
+    sources.extend(ValuesSource::parse_inline(inline_values)?);
+    sources.extend(ValuesSource::parse_parameters(helm.get("parameters")));
+    sources.extend(ValuesSource::unsupported(helm.get("fileParameters")));
 
     let mut release = Release::new(chart, source.namespace, sources, "argocd app manifests APP");
     release.skips_missing_files = helm.get("ignoreMissingValueFiles").text() == Some("true");
@@ -127,15 +130,15 @@ fn parse_helmfile_release(entry: Field, helm_defaults: Field) -> Result<Release>
     // The keys in a file of secrets are not encrypted, which is enough to see what it sets.
     let secrets = entry.get("secrets").items();
     for item in entry.get("values").items().chain(secrets) {
-        match item.located() {
-            Some(path) => sources.push(Layer::File(path)),
-            None => sources.extend(Layer::parse_inline(item)?),
+        match item.located_text() {
+            Some(path) => sources.push(ValuesSource::File(path)),
+            None => sources.extend(ValuesSource::parse_inline(item)?),
         }
     }
-    sources.extend(Layer::parse_parameters(entry.get("set")));
-    sources.extend(Layer::parse_parameters(entry.get("setString")));
+    sources.extend(ValuesSource::parse_parameters(entry.get("set")));
+    sources.extend(ValuesSource::parse_parameters(entry.get("setString")));
     for key in UNSUPPORTED_HELMFILE_KEYS {
-        sources.extend(Layer::unsupported(entry.get(key)));
+        sources.extend(ValuesSource::unsupported(entry.get(key)));
     }
     let arguments = helm_defaults.get("args");
     if arguments
@@ -143,7 +146,7 @@ fn parse_helmfile_release(entry: Field, helm_defaults: Field) -> Result<Release>
         .filter_map(Field::text)
         .any(affects_output)
     {
-        sources.extend(Layer::unsupported(arguments));
+        sources.extend(ValuesSource::unsupported(arguments));
     }
     let installed = entry.get("installed");
     if installed.boolean() == Ok(Some(false)) {

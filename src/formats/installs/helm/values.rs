@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::formats::installs::chart::{self, KEY};
+use crate::formats::installs::chart::{self, PRIORITIES_KEY};
 use crate::formats::installs::flags::{self, Flag};
 use crate::model::configmap::Content;
 use crate::text::source::{Located, Place};
@@ -39,8 +39,7 @@ pub struct Values {
     /// The value of `autoDiscovery.clusterName`.
     pub cluster_name: Option<String>,
     /// Whether the values say which groups to scale. Without that, the chart renders no Deployment.
-    // RENAME: selects_groups
-    pub names_groups: bool,
+    pub selects_groups: bool,
     /// Whether these seem to be the main values of a release. If so, a value that they lack has its
     /// default; otherwise it may be set in a file that is not in the input.
     pub(super) is_main: bool,
@@ -48,8 +47,7 @@ pub struct Values {
     /// priorities, the expander and the groups.
     pub is_nested: Option<bool>,
     /// The reason why some of the values are unknown, if any are.
-    // RENAME: unknown_reason
-    pub doubt: Option<Located<String>>,
+    pub unknown_reason: Option<Located<String>>,
 }
 
 impl Values {
@@ -62,16 +60,15 @@ impl Values {
             custom_args: None,
             scalars: BTreeMap::new(),
             cluster_name: None,
-            names_groups: false,
+            selects_groups: false,
             is_main: false,
             is_nested: None,
-            doubt: None,
+            unknown_reason: None,
         }
     }
 
     /// Returns the values to start merging from, for a release that lists all its sources.
-    // RENAME: base_for_release
-    pub fn of_release(place: Place) -> Self {
+    pub fn base_for_release(place: Place) -> Self {
         Self {
             is_main: true,
             ..Self::empty(place)
@@ -79,21 +76,20 @@ impl Values {
     }
 
     /// Stands for values that exist but cannot be known, for the given reason.
-    // RENAME: unknown
-    pub fn unread(place: Place, reason: &str) -> Self {
+    pub fn unknown(place: Place, reason: &str) -> Self {
         let reason = Located {
             value: reason.to_owned(),
             place: place.clone(),
         };
         Self {
-            doubt: Some(reason),
+            unknown_reason: Some(reason),
             ..Self::empty(place)
         }
     }
 
     /// Stands for values that a template or a Terraform expression computes.
     pub(in crate::formats::installs) fn computed(place: Place) -> Self {
-        Self::unread(place, "these values are computed, and we evaluate nothing")
+        Self::unknown(place, "these values are computed, and we evaluate nothing")
     }
 
     /// Returns values under which no autoscaler runs, to model a release that is not installed.
@@ -110,8 +106,7 @@ impl Values {
 
     /// Merges `later` on top as Helm does: maps are merged by key, and anything else is replaced.
     #[must_use]
-    // RENAME: merged_with
-    pub fn overlaid(mut self, later: &Self) -> Self {
+    pub fn merged_with(mut self, later: &Self) -> Self {
         if later.clears_extra_args {
             self.extra_args.clear();
         }
@@ -129,10 +124,13 @@ impl Values {
             custom_args: later.custom_args.clone().or(self.custom_args),
             scalars: self.scalars,
             cluster_name: later.cluster_name.clone().or(self.cluster_name),
-            names_groups: self.names_groups || later.names_groups,
+            selects_groups: self.selects_groups || later.selects_groups,
             is_main: self.is_main || later.is_main,
             is_nested: self.is_nested.or(later.is_nested),
-            doubt: self.doubt.or(later.doubt.clone()).or(nesting_conflict),
+            unknown_reason: self
+                .unknown_reason
+                .or(later.unknown_reason.clone())
+                .or(nesting_conflict),
         }
     }
 
@@ -163,7 +161,7 @@ impl Values {
         }
         if let Some(priorities) = self.non_empty_priorities() {
             let payload = priorities.value.text().unwrap_or_default();
-            settings.insert(KEY.to_owned(), payload.to_owned());
+            settings.insert(PRIORITIES_KEY.to_owned(), payload.to_owned());
         }
         for (&name, scalar) in &self.scalars {
             settings.insert(name.to_owned(), scalar.value.clone());
@@ -205,7 +203,9 @@ fn merge_priorities(
         return earlier;
     };
     let value = match (earlier.map(|earlier| earlier.value), later.value) {
-        (Some(Content::Loaded(base)), Content::Loaded(top)) => Content::Loaded(base.overlaid(top)),
+        (Some(Content::Loaded(base)), Content::Loaded(top)) => {
+            Content::Loaded(base.overlaid_with(top))
+        }
         (_, replacement) => replacement,
     };
     Some(Located {
@@ -216,7 +216,9 @@ fn merge_priorities(
 
 /// Returns the path of each tracked value, with a slash after each key, such as `image/tag/`.
 pub fn tracked_value_paths() -> impl Iterator<Item = String> {
-    let names = [KEY, "customArgs"].into_iter().chain(TRACKED_SCALARS);
+    let names = [PRIORITIES_KEY, "customArgs"]
+        .into_iter()
+        .chain(TRACKED_SCALARS);
     let plain_paths = names.map(|name| name.replace('.', "/") + "/");
     let flag_paths = flags::tracked_names().map(|flag| format!("extraArgs/{flag}/"));
     plain_paths.chain(flag_paths)

@@ -61,8 +61,7 @@ fn is_regex(text: &str) -> bool {
 }
 
 /// One field that a patch writes or removes.
-// RENAME: PatchedField
-pub struct Touch {
+pub struct PatchedField {
     pub(in crate::formats::installs) target: Target,
     /// The field path, in the notation of this module.
     pub(in crate::formats::installs) path: String,
@@ -70,7 +69,7 @@ pub struct Touch {
     pub(in crate::formats::installs) value: Option<String>,
 }
 
-impl Touch {
+impl PatchedField {
     fn new(target: &Target, path: String, value: Option<&str>) -> Self {
         Self {
             target: target.clone(),
@@ -85,15 +84,15 @@ impl Touch {
 }
 
 /// Returns the fields for the `fieldPaths` of a replacement, such as `spec.containers.0.image`.
-pub(super) fn from_dotted_paths(paths: &[String], target: &Target) -> Vec<Touch> {
+pub(super) fn from_dotted_paths(paths: &[String], target: &Target) -> Vec<PatchedField> {
     paths
         .iter()
-        .map(|path| Touch::new(target, field_path(path.split('.')), None))
+        .map(|path| PatchedField::new(target, field_path(path.split('.')), None))
         .collect()
 }
 
 /// Returns the fields for a JSON patch, which is a list of operations.
-pub(super) fn from_json_patch(patch: Field, target: &Target) -> Vec<Touch> {
+pub(super) fn from_json_patch(patch: Field, target: &Target) -> Vec<PatchedField> {
     let mut patched = Vec::new();
     for operation in patch.items() {
         let verb = match operation.get("op").text() {
@@ -107,21 +106,21 @@ pub(super) fn from_json_patch(patch: Field, target: &Target) -> Vec<Touch> {
         // Adding an item to a list leaves the other items as they are, so only the new one counts.
         let adds_item = verb == "add" && pointer.rsplit('/').next().is_some_and(is_list_position);
         if !adds_item {
-            patched.push(Touch::new(target, path, value.text()));
+            patched.push(PatchedField::new(target, path, value.text()));
         } else if value.text().is_some_and(is_untracked_flag) {
             continue;
         } else {
             collect_merged_fields(value, path, target, &mut patched);
         }
         if let Some(from) = operation.get("from").text() {
-            patched.push(Touch::new(target, field_path(from.split('/')), None));
+            patched.push(PatchedField::new(target, field_path(from.split('/')), None));
         }
     }
     patched
 }
 
 /// Returns the fields for a strategic merge patch, which is a partial object.
-pub(super) fn from_merge_patch(patch: Field, target: &Target) -> Vec<Touch> {
+pub(super) fn from_merge_patch(patch: Field, target: &Target) -> Vec<PatchedField> {
     let mut patched = Vec::new();
     for field in patch.entries() {
         let path = match field.name {
@@ -137,7 +136,12 @@ pub(super) fn from_merge_patch(patch: Field, target: &Target) -> Vec<Touch> {
 }
 
 /// Adds the fields that are written when `value` is merged into the field at `path`.
-fn collect_merged_fields(value: Field, path: String, target: &Target, patched: &mut Vec<Touch>) {
+fn collect_merged_fields(
+    value: Field,
+    path: String,
+    target: &Target,
+    patched: &mut Vec<PatchedField>,
+) {
     // A list whose items have names is merged item by item. Any other list is replaced.
     if value.items().any(|item| item.get("name").has_key()) {
         for item in value.items() {
@@ -147,7 +151,7 @@ fn collect_merged_fields(value: Field, path: String, target: &Target, patched: &
     }
     let is_replaced = value.entries().next().is_none() || value.get("$patch").has_key();
     if is_replaced {
-        patched.push(Touch::new(target, path, value.text()));
+        patched.push(PatchedField::new(target, path, value.text()));
         return;
     }
     for entry in value.entries() {

@@ -7,8 +7,8 @@ mod fields;
 
 use std::path::PathBuf;
 
+pub use self::fields::PatchedField;
 use self::fields::Target;
-pub use self::fields::Touch;
 use crate::formats::keywords;
 use crate::model::unchecked::{self, Scope, UncheckedCause, UncheckedFile};
 use crate::text::diagnostic::Diagnostic;
@@ -21,13 +21,12 @@ pub struct Patch {
     /// Where the kustomization lists it.
     pub place: Place,
     target: Target,
-    pub body: Body,
+    pub body: PatchBody,
 }
 
 /// What a patch does, or where that is written.
 #[derive(Clone)]
-// RENAME: PatchBody
-pub enum Body {
+pub enum PatchBody {
     /// The patch is written inline.
     Text(Excerpt),
     /// The patch is in a file of its own.
@@ -42,10 +41,10 @@ impl Patch {
         // An entry of `patchesStrategicMerge` is a string: a path, or a whole patch on many lines.
         let single_line = entry.text().filter(|text| !text.contains('\n'));
         let body = match entry.get("path").text().or(single_line) {
-            Some(path) => Body::File(entry.source.resolve(path)),
+            Some(path) => PatchBody::File(entry.source.resolve_path(path)),
             None => {
                 let text = entry.get("patch").excerpt().or_else(|| entry.excerpt());
-                Body::Text(text.unwrap_or_default())
+                PatchBody::Text(text.unwrap_or_default())
             }
         };
         Self {
@@ -61,7 +60,7 @@ impl Patch {
             return vec![Self {
                 place: entry.place(),
                 target: Target::from_selector(entry.get("select")),
-                body: Body::File(entry.source.resolve(path)),
+                body: PatchBody::File(entry.source.resolve_path(path)),
             }];
         }
         let mut patches = Vec::new();
@@ -70,7 +69,7 @@ impl Patch {
             patches.push(Self {
                 place: target.place(),
                 target: Target::from_selector(target.get("select")),
-                body: Body::Fields(paths.map(str::to_owned).collect()),
+                body: PatchBody::Fields(paths.map(str::to_owned).collect()),
             });
         }
         patches
@@ -80,15 +79,14 @@ impl Patch {
     ///
     /// For a patch in a file of its own, the caller passes the text of that file. A patch that is
     /// missing or does not parse counts as writing the whole object.
-    // RENAME: patched_fields
-    pub fn touches(&self, file_text: Option<&Excerpt>) -> Vec<Touch> {
+    pub fn patched_fields(&self, file_text: Option<&Excerpt>) -> Vec<PatchedField> {
         let text = match &self.body {
-            Body::Fields(paths) => return fields::from_dotted_paths(paths, &self.target),
-            Body::Text(text) => Some(text),
-            Body::File(_) => file_text,
+            PatchBody::Fields(paths) => return fields::from_dotted_paths(paths, &self.target),
+            PatchBody::Text(text) => Some(text),
+            PatchBody::File(_) => file_text,
         };
         let Some(Ok(documents)) = text.map(Excerpt::parse) else {
-            return vec![Touch::whole_object(&self.target)];
+            return vec![PatchedField::whole_object(&self.target)];
         };
 
         let mut patched = Vec::new();
@@ -106,23 +104,23 @@ impl Patch {
     /// Reports the patch if the kustomization itself shows that it changes a manifest.
     pub(in crate::formats) fn unchecked_manifest(&self) -> Option<UncheckedFile> {
         let inline_text = match &self.body {
-            Body::Text(excerpt) => excerpt.text.as_str(),
-            Body::File(_) | Body::Fields(_) => "",
+            PatchBody::Text(excerpt) => excerpt.text.as_str(),
+            PatchBody::File(_) | PatchBody::Fields(_) => "",
         };
         let changes_manifest = self.target.kind.as_deref() == Some("InstanceGroup")
             || keywords::mentions_manifest(inline_text)
             || inline_text.contains("clusterAutoscaler");
-        changes_manifest.then(|| gap_of_manifest(&self.place))
+        changes_manifest.then(|| unchecked_manifest_patch(&self.place))
     }
 }
 
 /// Returns the fields for a file of replacements, which holds either one or a list of them.
-fn fields_from_replacements(root: Field) -> Vec<Touch> {
+fn fields_from_replacements(root: Field) -> Vec<PatchedField> {
     let mut patched = Vec::new();
     for entry in root.items().chain([root]) {
         if entry.get("targets").has_key() {
             for patch in Patch::from_replacement(entry) {
-                patched.extend(patch.touches(None));
+                patched.extend(patch.patched_fields(None));
             }
         }
     }
@@ -130,11 +128,10 @@ fn fields_from_replacements(root: Field) -> Vec<Touch> {
 }
 
 /// Reports that a manifest cannot be checked, because the patch at `place` changes it.
-// RENAME: unchecked_manifest_patch
-pub fn gap_of_manifest(place: &Place) -> UncheckedFile {
+pub fn unchecked_manifest_patch(place: &Place) -> UncheckedFile {
     let error = Diagnostic::error("this is a kustomize patch, which cannot be judged by itself")
         .at(place.clone())
-        .help(unchecked::pipe_in("kustomize build"));
+        .help(unchecked::suggest_pipe("kustomize build"));
     UncheckedFile::new(
         &place.source,
         error,
@@ -152,7 +149,7 @@ mod tests {
     fn patched_paths(entry: &str) -> Vec<String> {
         let source = Source::remote("test", entry);
         let document = object::documents(&source).next().unwrap().unwrap();
-        let fields = Patch::parse(document.root()).touches(None);
+        let fields = Patch::parse(document.root()).patched_fields(None);
         fields.into_iter().map(|field| field.path).collect()
     }
 

@@ -11,7 +11,7 @@ use crate::formats::installs::helm::Release;
 use crate::formats::installs::mentions;
 use crate::formats::parse_error;
 use crate::model::unchecked::{self, Scope, UncheckedCause, UncheckedFile};
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::source::{Place, Source, Span};
 use crate::text::words;
 use crate::text::yaml::{Field, Node};
@@ -73,7 +73,7 @@ fn parse_hcl(source: &Arc<Source>) -> Result<Body> {
         let offset = source.text.floor_char_boundary(error.location().offset());
         let message = format!("cannot read this as Terraform: {}", error.message());
         Diagnostic::error(message)
-            .of_kind(Kind::Syntax)
+            .with_kind(DiagnosticKind::Syntax)
             .at(source.place(Span::at(offset)))
             .help("run `terraform validate`")
     })
@@ -126,7 +126,7 @@ fn find_kops_cluster(module: &Body, source: &Arc<Source>) -> Option<UncheckedFil
         "not judged: this cluster is described in Terraform, and we read only its manifests",
     )
     .at(source.place(tree::to_span(block.ident.span())))
-    .help(unchecked::pipe_in("kops get all -o yaml"));
+    .help(unchecked::suggest_pipe("kops get all -o yaml"));
     Some(UncheckedFile::new(
         source,
         error,
@@ -141,10 +141,10 @@ fn is_kops_resource(block: &hcl::Block) -> bool {
 
 /// Reports an unrecognized block or attribute if it seems to set the priorities or the expander.
 pub fn find_mention(place: &Place) -> Option<UncheckedFile> {
-    if !mentions::in_text(&without_slash_comments(place.text())) {
+    if !mentions::text_has_mention(&without_slash_comments(place.text())) {
         return None;
     }
-    let error = words::unrendered(place.clone());
+    let error = words::unrendered_template_error(place.clone());
     Some(parse_error::to_unchecked(
         &place.source,
         error,

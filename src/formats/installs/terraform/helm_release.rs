@@ -4,7 +4,7 @@ use hcl_edit::Span as _;
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::Body;
 
-use crate::formats::installs::helm::{Layer, Release, Values};
+use crate::formats::installs::helm::{Release, Values, ValuesSource};
 use crate::text::diagnostic::Result;
 use crate::text::source::Located;
 use crate::text::yaml::Field;
@@ -19,12 +19,12 @@ const PARAMETER_KEYS: [&str; 4] = ["set", "set_sensitive", "set_list", "set_wo"]
 pub(super) fn parse(resource: Field, body: &Body, module: &Body) -> Result<Release> {
     let mut sources = listed_values(resource.get("values"), body, module)?;
     for key in PARAMETER_KEYS {
-        sources.extend(Layer::parse_parameters(resource.get(key)));
+        sources.extend(ValuesSource::parse_parameters(resource.get(key)));
     }
     for field in computed_fields(resource) {
         sources.push(Values::computed(field.place()).into());
     }
-    sources.extend(Layer::unsupported(resource.get("postrender")));
+    sources.extend(ValuesSource::unsupported(resource.get("postrender")));
 
     let chart = resource.get("chart");
     let namespace = resource.get("namespace");
@@ -39,7 +39,7 @@ pub(super) fn parse(resource: Field, body: &Body, module: &Body) -> Result<Relea
 }
 
 /// Returns a source for each item of `values`, provided that it is written as a list.
-fn listed_values(values: Field, body: &Body, module: &Body) -> Result<Vec<Layer>> {
+fn listed_values(values: Field, body: &Body, module: &Body) -> Result<Vec<ValuesSource>> {
     let mut sources = Vec::new();
     let attribute = body.get_attribute("values");
     let Some(expressions) = attribute.and_then(|attribute| attribute.value.as_array()) else {
@@ -47,11 +47,11 @@ fn listed_values(values: Field, body: &Body, module: &Body) -> Result<Vec<Layer>
     };
     for (expression, item) in expressions.iter().zip(values.items()) {
         match values_file_path(expression, module, &values.source.text) {
-            Some(path) => sources.push(Layer::File(Located {
+            Some(path) => sources.push(ValuesSource::File(Located {
                 value: path.to_owned(),
                 place: item.place(),
             })),
-            None => sources.extend(Layer::parse_inline(item)?),
+            None => sources.extend(ValuesSource::parse_inline(item)?),
         }
     }
     Ok(sources)

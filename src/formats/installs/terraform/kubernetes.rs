@@ -41,8 +41,8 @@ fn to_configmap(resource: Field) -> Result<Option<Node<'static>>> {
         return Ok(None);
     }
     for field in [data, data.get(KEY)] {
-        if field.text().and_then(words::placeholder).is_some() {
-            return Err(words::unrendered(field.place()));
+        if field.text().and_then(words::find_placeholder).is_some() {
+            return Err(words::unrendered_template_error(field.place()));
         }
     }
 
@@ -74,7 +74,7 @@ fn to_deployment(resource: Field) -> Result<Option<Node<'static>>> {
     for list in [autoscaler.get("command"), autoscaler.get("args")] {
         // A scalar in place of the list is the placeholder for an expression.
         if list.text().is_some() {
-            return Err(words::unrendered(list.place()));
+            return Err(words::unrendered_template_error(list.place()));
         }
     }
 
@@ -103,7 +103,7 @@ fn nested_block<'a>(parent: Field<'a>, name: &'a str) -> Field<'a> {
 
 /// Returns an owned copy of a field's value, or `None` if it is absent or null.
 fn copy(field: Field) -> Option<Node<'static>> {
-    Some(field.node()?.moved(&|span| span))
+    Some(field.node()?.map_spans(&|span| span))
 }
 
 /// Builds a map of those fields that have a value. The map and its keys all point at `span`.

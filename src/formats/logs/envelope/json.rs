@@ -93,7 +93,7 @@ fn visit(record: &Value, outer_time: &str, depth_left: usize, on_message: &mut i
 }
 
 fn looks_like_message(text: &str) -> bool {
-    message::count_phrases(text) > 0 || message::read(text).is_some()
+    message::count_phrases(text) > 0 || message::parse(text).is_some()
 }
 
 fn format_as_line(record: &Value, time: &str, text: &str) -> String {

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-pub use self::parts::Sides;
+pub use self::parts::LineParts;
 use super::timestamps::KlogHeader;
 use crate::model::observation::{ErrorImpact, Fact};
 
@@ -20,7 +20,7 @@ pub(super) const HEADER_END: &str = "] ";
 /// The header of an error starts with `E` or `F`, followed by the first digit of the month.
 const ERROR_HEADER_STARTS: [&str; 4] = ["E0", "E1", "F0", "F1"];
 
-type Parser = fn(&Sides) -> Option<Fact>;
+type Parser = fn(&LineParts) -> Option<Fact>;
 
 struct KnownMessage {
     phrase: &'static str,
@@ -158,8 +158,7 @@ pub(super) fn count_phrases(line: &str) -> usize {
 
 /// Parses a line into the fact that it reports and the text around the phrase that identified it.
 /// Returns `None` for a line that is neither a known message nor an error.
-// RENAME: parse
-pub fn read(line: &str) -> Option<(Fact, Sides<'_>)> {
+pub fn parse(line: &str) -> Option<(Fact, LineParts<'_>)> {
     let known = parse_known_message(line);
     match known {
         None | Some((Fact::Malformed, _)) => parse_other_error(line).or(known),
@@ -167,11 +166,11 @@ pub fn read(line: &str) -> Option<(Fact, Sides<'_>)> {
     }
 }
 
-fn parse_known_message(line: &str) -> Option<(Fact, Sides<'_>)> {
+fn parse_known_message(line: &str) -> Option<(Fact, LineParts<'_>)> {
     // The first phrase decides, because the rest of a message may quote any other message.
     let found = PHRASE_FINDER.find(line)?;
     let message = &KNOWN_MESSAGES[found.pattern().as_usize()];
-    let parts = Sides {
+    let parts = LineParts {
         before: &line[..found.start()],
         after: &line[found.end()..],
     };
@@ -189,7 +188,7 @@ fn parse_known_message(line: &str) -> Option<(Fact, Sides<'_>)> {
 impl KnownMessage {
     /// Returns whether the line must be this message, because the phrase is unique to it and is in
     /// the expected position.
-    fn should_have_parsed(&self, parts: &Sides) -> bool {
+    fn should_have_parsed(&self, parts: &LineParts) -> bool {
         if self.is_ambiguous {
             return false;
         }
@@ -199,7 +198,7 @@ impl KnownMessage {
 }
 
 /// Parses any line whose klog header marks it as an error. The line is split after the header.
-fn parse_other_error(line: &str) -> Option<(Fact, Sides<'_>)> {
+fn parse_other_error(line: &str) -> Option<(Fact, LineParts<'_>)> {
     let source_file = line.find(".go:")?;
     let header_length = source_file + line[source_file..].find(HEADER_END)? + HEADER_END.len();
     let (before, after) = line.split_at(header_length);
@@ -210,14 +209,14 @@ fn parse_other_error(line: &str) -> Option<(Fact, Sides<'_>)> {
         'E' => ErrorImpact::Unknown,
         _ => return None,
     };
-    Some((Fact::Error(impact), Sides { before, after }))
+    Some((Fact::Error(impact), LineParts { before, after }))
 }
 
 /// Parses `Event(v1.ObjectReference{...}): type: 'TYPE' reason: 'REASON' MESSAGE`.
-fn parse_logged_event(parts: &Sides) -> Option<Fact> {
+fn parse_logged_event(parts: &LineParts) -> Option<Fact> {
     let (_, reason_and_message) = parts.after.split_once(" reason: '")?;
     let (_, event_message) = reason_and_message.split_once("' ")?;
-    let (fact, event_parts) = read(event_message)?;
+    let (fact, event_parts) = parse(event_message)?;
     // An event that merely quotes a known message does not count as that message.
     if !event_parts.before.is_empty() {
         return None;
@@ -234,7 +233,7 @@ mod tests {
 
     fn parse_logged(severity: char, text: &str) -> Option<Fact> {
         let line = format!("{severity}1225 16:15:00.0 1 main.go:1] {text}");
-        read(&line).map(|(fact, _)| fact)
+        parse(&line).map(|(fact, _)| fact)
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use super::key::Key;
 use crate::formats::manifests::manifest::Manifest;
 use crate::formats::manifests::timers;
-use crate::model::autoscaler::{Autoscaler, Chain, Layer, Setting};
+use crate::model::autoscaler::{Autoscaler, ExpanderChain, Layer, Setting};
 use crate::text::diagnostic::Result;
 use crate::text::yaml::Field;
 
@@ -26,10 +26,10 @@ pub(super) fn read(root: Field) -> Result<Manifest<HostedCluster>> {
 
 fn read_cluster(root: Field, spec: Field) -> Result<HostedCluster> {
     let metadata = root.get("metadata");
-    let settings = spec.section("autoscaling")?;
+    let settings = spec.get_map("autoscaling")?;
     let autoscaler = Autoscaler {
-        runs: Some(read_enabled(metadata.get("annotations"), settings)),
-        chain: Some(read_expanders(settings.get("expanders"))?),
+        enabled: Some(read_enabled(metadata.get("annotations"), settings)),
+        expander_chain: Some(read_expanders(settings.get("expanders"))?),
         timers: timers::read(settings, Layer::HostedCluster)?,
         ..Autoscaler::default()
     };
@@ -43,14 +43,14 @@ fn read_enabled(annotations: Field, settings: Field) -> Setting<bool> {
     for name in DISABLING_ANNOTATIONS {
         let annotation = annotations.get(name);
         if annotation.has_key() {
-            return Layer::HostedCluster.at(annotation.key_place(), false);
+            return Layer::HostedCluster.setting_at(annotation.key_place(), false);
         }
     }
-    Layer::HostedCluster.at(settings.key_place(), true)
+    Layer::HostedCluster.setting_at(settings.key_place(), true)
 }
 
 /// Translates HyperShift's names for the expanders into those of the autoscaler's flag.
-fn read_expanders(field: Field) -> Result<Setting<Chain>> {
+fn read_expanders(field: Field) -> Result<Setting<ExpanderChain>> {
     let mut names = Vec::new();
     for item in field.list()? {
         match item.one_of(&["Priority", "LeastWaste", "Random"])? {
@@ -60,9 +60,9 @@ fn read_expanders(field: Field) -> Result<Setting<Chain>> {
         }
     }
     let chain = if names.is_empty() {
-        Chain::parse(DEFAULT_EXPANDERS)
+        ExpanderChain::parse(DEFAULT_EXPANDERS)
     } else {
-        Chain::parse(&names.join(","))
+        ExpanderChain::parse(&names.join(","))
     };
-    Ok(Layer::HostedCluster.at(field.key_place(), chain))
+    Ok(Layer::HostedCluster.setting_at(field.key_place(), chain))
 }

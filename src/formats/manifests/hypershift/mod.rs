@@ -12,7 +12,7 @@ pub use self::cluster::HostedCluster;
 pub use self::key::Key;
 pub use self::pool::NodePool;
 use super::duplicates::Conflicts;
-pub use super::keys::ANNOTATION;
+pub use super::keys::PRIORITY_ANNOTATION;
 use super::manifest::Manifest;
 use crate::formats::object::Object;
 use crate::model::autoscaler::{Autoscaler, Layer, Setting};
@@ -25,8 +25,7 @@ const API_VERSION: &str = "hypershift.openshift.io/v1beta1";
 
 /// Whether `object` is meant for HyperShift. A NodePool with a missing or misspelled `apiVersion`
 /// is recognized by its fields, so that it is reported rather than skipped.
-// RENAME: is_manifest
-pub fn is_ours(object: Object) -> bool {
+pub fn is_manifest(object: Object) -> bool {
     let api_group = object.api_group();
     if api_group == API_GROUP {
         return true;
@@ -51,7 +50,7 @@ impl Manifests {
         if object.api_group() != API_GROUP {
             // One of these calls fails, with the error for a missing or an unknown version.
             let version_field = object.root.get("apiVersion");
-            version_field.required()?;
+            version_field.required_string()?;
             version_field.one_of(&[API_VERSION])?;
         }
         match object.checked_kind(&["HostedCluster", "NodePool"])? {
@@ -67,8 +66,7 @@ impl Manifests {
     /// # Panics
     ///
     /// Panics if the collection is empty.
-    // RENAME: into_cluster_manifests
-    pub fn into_fleet(
+    pub fn into_cluster_manifests(
         mut self,
         key: &Key,
         unchecked: &mut Vec<UncheckedFile>,

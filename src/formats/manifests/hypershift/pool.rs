@@ -1,22 +1,22 @@
 //! Reads a HyperShift NodePool manifest: its priority, its size and its nodes.
 
 use super::key::Key;
-use crate::formats::manifests::keys::ANNOTATION;
+use crate::formats::manifests::keys::PRIORITY_ANNOTATION;
 use crate::formats::manifests::manifest::Manifest;
-use crate::formats::spelling::{KnownField, Type, misspelled_keys};
+use crate::formats::spelling::{FieldType, KnownField, misspelled_keys};
 use crate::model::manifests::{Group, Scaler, Size};
 use crate::model::nodes::{Architecture, Market, Nodes, Taint};
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::go::scalar::Resolved;
 use crate::text::prose;
 use crate::text::source::Located;
 use crate::text::yaml::Field;
 
 // These tables list the keys whose misspellings are reported.
-const KNOWN_ANNOTATIONS: &[KnownField] = &[(ANNOTATION, Type::QuotedInteger)];
+const KNOWN_ANNOTATIONS: &[KnownField] = &[(PRIORITY_ANNOTATION, FieldType::QuotedInteger)];
 const SPEC_FIELDS: &[KnownField] = &[(
     "autoScaling",
-    Type::Struct(&[("min", Type::Int32), ("max", Type::Int32)]),
+    FieldType::Struct(&[("min", FieldType::Int32), ("max", FieldType::Int32)]),
 )];
 
 /// The parts of a NodePool that we use.
@@ -33,13 +33,13 @@ impl NodePool {
     pub(super) fn into_group(self, control_plane_namespace: &str) -> Group {
         let kind = self.scaled_kind;
         let id = format!("{kind}/{control_plane_namespace}/{}", self.group.name);
-        self.group.known_as(id)
+        self.group.with_id(id)
     }
 }
 
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<NodePool>> {
-    let annotations = root.section("metadata")?.section("annotations")?;
-    let priority = read_priority(annotations.get(ANNOTATION), warnings)?;
+    let annotations = root.get_map("metadata")?.get_map("annotations")?;
+    let priority = read_priority(annotations.get(PRIORITY_ANNOTATION), warnings)?;
     let mut manifest = Manifest::read(root, |spec| {
         warn_about_ignored_priorities(root, warnings);
         warn_about_misspelled_keys(spec, warnings);
@@ -52,12 +52,12 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
 }
 
 fn read_pool(root: Field, spec: Field, priority: Option<Located<i64>>) -> Result<NodePool> {
-    let scaling = spec.section("autoScaling")?;
+    let scaling = spec.get_map("autoScaling")?;
     let scaler = match scaling.node() {
         Some(_) => Scaler::Autoscaler,
         None => Scaler::TurnedOff,
     };
-    let upgrade_type = spec.section("management")?.get("upgradeType");
+    let upgrade_type = spec.get_map("management")?.get("upgradeType");
     let scaled_kind = match upgrade_type.one_of(&["Replace", "InPlace"])? {
         Some("InPlace") => "MachineSet",
         _ => "MachineDeployment",
@@ -66,13 +66,16 @@ fn read_pool(root: Field, spec: Field, priority: Option<Located<i64>>) -> Result
     let metadata = root.get("metadata");
     let name = metadata.get("name");
     let group = Group {
-        name: name.required()?.to_owned(),
+        name: name.required_string()?.to_owned(),
         place: name.place(),
         cloud_groups: Vec::new(),
         scaler,
         priority,
         listed_by_kops: false,
-        lacks_priority: !metadata.get("annotations").get(ANNOTATION).has_key(),
+        lacks_priority: !metadata
+            .get("annotations")
+            .get(PRIORITY_ANNOTATION)
+            .has_key(),
         min_size_place: scaling.get("min").key_place(),
         nodes: read_nodes(spec)?,
         size: Size {
@@ -98,7 +101,7 @@ fn read_priority(
     let text = annotation.text().unwrap_or_default();
     let Ok(value) = text.parse() else {
         let text = prose::quote(text);
-        let message = format!("`{ANNOTATION}` must be an integer, but it is {text}");
+        let message = format!("`{PRIORITY_ANNOTATION}` must be an integer, but it is {text}");
         return Err(Diagnostic::error(message)
             .at(annotation.place())
             .help("write a whole number in quotes, as in \"50\""));
@@ -121,15 +124,15 @@ fn read_priority(
 fn warn_about_ignored_priorities(root: Field, warnings: &mut Vec<Diagnostic>) {
     let metadata = root.get("metadata");
     for (warning, _) in misspelled_keys(metadata.get("annotations"), KNOWN_ANNOTATIONS) {
-        warnings.push(warning.of_kind(Kind::LostPriority));
+        warnings.push(warning.with_kind(DiagnosticKind::LostPriority));
     }
 
     let siblings = metadata.entries().filter(|map| map.name != "annotations");
     for map in siblings.chain([metadata, root.get("spec"), root]) {
-        let misplaced = map.get(ANNOTATION);
+        let misplaced = map.get(PRIORITY_ANNOTATION);
         if misplaced.has_key() {
             let warning = Diagnostic::warning("in this place, the priority is ignored")
-                .of_kind(Kind::LostPriority)
+                .with_kind(DiagnosticKind::LostPriority)
                 .at(misplaced.key_place())
                 .help("move it to `metadata.annotations`");
             warnings.push(warning);
@@ -150,7 +153,7 @@ fn warn_about_misspelled_keys(spec: Field, warnings: &mut Vec<Diagnostic>) {
 }
 
 fn read_nodes(spec: Field) -> Result<Nodes> {
-    let platform = spec.section("platform")?;
+    let platform = spec.get_map("platform")?;
     let architecture = match spec.get("arch").text() {
         Some("arm64") => Architecture::Arm64,
         _ => Architecture::Amd64,

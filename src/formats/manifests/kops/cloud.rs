@@ -94,7 +94,7 @@ impl Cloud {
         if autoscaler.lacks_provider() {
             return Ok(None);
         }
-        let is_enabled = autoscaler.runs.as_ref().is_some_and(|runs| runs.value);
+        let is_enabled = autoscaler.enabled.as_ref().is_some_and(|runs| runs.value);
         if is_enabled && self.name() == Some("openstack") {
             let message =
                 "kops does not run cluster-autoscaler on OpenStack, and refuses this Cluster";

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use super::cloud::Cloud;
 use super::node_settings::ClusterNodeSettings;
-use crate::formats::manifests::keys::{CREATE, CUSTOM};
+use crate::formats::manifests::keys::{CREATE_CONFIG, CUSTOM_CONFIG};
 use crate::formats::manifests::manifest::Manifest;
 use crate::formats::manifests::timers;
-use crate::formats::spelling::{KnownField, Type, misspelled_key, misspelled_keys};
-use crate::model::autoscaler::{Autoscaler, Chain, Layer, STATIC_TYPES};
-use crate::model::manifests::{Custom, Kops};
+use crate::formats::spelling::{FieldType, KnownField, misspelled_key, misspelled_keys};
+use crate::model::autoscaler::{Autoscaler, ExpanderChain, Layer, STATIC_INSTANCE_LIST_FLAG};
+use crate::model::manifests::{CustomConfig, KopsSettings};
 use crate::model::priorities::{MapReader, Payload};
 use crate::model::version::{self, Version};
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::source::Located;
 use crate::text::words;
 use crate::text::yaml::{self, Excerpt, Field};
@@ -21,24 +21,24 @@ const EXPANDERS: &[&str] = &["priority", "least-waste", "most-pods", "price", "r
 const DEFAULT_EXPANDER: &str = "random";
 
 // These tables list the fields whose misspellings are reported.
-const V1ALPHA2_SPEC_FIELDS: &[KnownField] = &spec_fields(Type::String);
-const V1ALPHA3_SPEC_FIELDS: &[KnownField] = &spec_fields(Type::Struct(&[]));
+const V1ALPHA2_SPEC_FIELDS: &[KnownField] = &spec_fields(FieldType::String);
+const V1ALPHA3_SPEC_FIELDS: &[KnownField] = &spec_fields(FieldType::Struct(&[]));
 const AUTOSCALER_FIELDS: &[KnownField] = &[
-    ("enabled", Type::Boolean),
-    ("expander", Type::OneOf(EXPANDERS)),
-    ("image", Type::String),
-    ("balanceSimilarNodeGroups", Type::Boolean),
-    ("maxNodeProvisionTime", Type::Duration),
-    (CREATE, Type::Boolean),
-    (CUSTOM, Type::Tiers),
+    ("enabled", FieldType::Boolean),
+    ("expander", FieldType::OneOf(EXPANDERS)),
+    ("image", FieldType::String),
+    ("balanceSimilarNodeGroups", FieldType::Boolean),
+    ("maxNodeProvisionTime", FieldType::Duration),
+    (CREATE_CONFIG, FieldType::Boolean),
+    (CUSTOM_CONFIG, FieldType::Tiers),
 ];
 
 /// The API versions differ only in the type of `cloudProvider`.
-const fn spec_fields(cloud_provider: Type) -> [KnownField; 3] {
+const fn spec_fields(cloud_provider: FieldType) -> [KnownField; 3] {
     [
         ("cloudProvider", cloud_provider),
-        ("clusterAutoscaler", Type::Struct(AUTOSCALER_FIELDS)),
-        ("kubernetesVersion", Type::String),
+        ("clusterAutoscaler", FieldType::Struct(AUTOSCALER_FIELDS)),
+        ("kubernetesVersion", FieldType::String),
     ]
 }
 
@@ -46,7 +46,7 @@ const fn spec_fields(cloud_provider: Type) -> [KnownField; 3] {
 pub struct ClusterSpec {
     pub(super) cloud: Cloud,
     pub(super) autoscaler: Autoscaler,
-    pub(super) kops: Kops,
+    pub(super) kops: KopsSettings,
     pub(super) node_settings: ClusterNodeSettings,
 }
 
@@ -56,7 +56,7 @@ impl ClusterSpec {
         Self {
             cloud: Cloud::Aws,
             autoscaler: Autoscaler::default(),
-            kops: Kops::default(),
+            kops: KopsSettings::default(),
             node_settings: ClusterNodeSettings::default(),
         }
     }
@@ -71,7 +71,7 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
 }
 
 fn read_spec(root: Field, spec: Field, warnings: &mut Vec<Diagnostic>) -> Result<ClusterSpec> {
-    let settings = spec.section("clusterAutoscaler")?;
+    let settings = spec.get_map("clusterAutoscaler")?;
     warn_about_misspelled_keys(root, warnings);
     warn_about_misplaced_custom_config(root, warnings);
 
@@ -79,17 +79,17 @@ fn read_spec(root: Field, spec: Field, warnings: &mut Vec<Diagnostic>) -> Result
     let kubernetes_minor = read_kubernetes_minor(spec.get("kubernetesVersion"))?;
     let autoscaler = read_autoscaler(spec, &cloud, kubernetes_minor.as_ref())?;
 
-    let create_config = settings.get(CREATE);
+    let create_config = settings.get(CREATE_CONFIG);
     let may_create_config = create_config.boolean()?.unwrap_or(true);
     let writes_configmap = if may_create_config && runs_priority_expander(&autoscaler) {
         Some(create_config.key_place())
     } else {
         None
     };
-    let kops = Kops {
+    let kops = KopsSettings {
         writes_configmap,
         kubernetes_minor,
-        custom: read_custom_config(settings.section(CUSTOM)?)?,
+        custom_config: read_custom_config(settings.get_map(CUSTOM_CONFIG)?)?,
     };
     Ok(ClusterSpec {
         cloud,
@@ -100,7 +100,7 @@ fn read_spec(root: Field, spec: Field, warnings: &mut Vec<Diagnostic>) -> Result
 }
 
 fn runs_priority_expander(autoscaler: &Autoscaler) -> bool {
-    let is_enabled = autoscaler.runs.as_ref().is_some_and(|runs| runs.value);
+    let is_enabled = autoscaler.enabled.as_ref().is_some_and(|runs| runs.value);
     is_enabled && autoscaler.expanders() == Some(vec!["priority"])
 }
 
@@ -118,8 +118,8 @@ fn warn_about_misspelled_keys(root: Field, warnings: &mut Vec<Diagnostic>) {
     let mut misspellings = misspelled_keys(spec, spec_fields);
     misspellings.extend(misspelled_keys(settings, AUTOSCALER_FIELDS));
     for (warning, intended_key) in misspellings {
-        if intended_key == CUSTOM {
-            warnings.push(warning.of_kind(Kind::LostPriority));
+        if intended_key == CUSTOM_CONFIG {
+            warnings.push(warning.with_kind(DiagnosticKind::LostPriority));
         } else {
             warnings.push(warning);
         }
@@ -133,9 +133,11 @@ fn warn_about_misplaced_custom_config(root: Field, warnings: &mut Vec<Diagnostic
             continue;
         }
         for field in map.entries() {
-            if yaml::is_typo(CUSTOM, field.name) {
-                let intended_path = format!("spec.clusterAutoscaler.{CUSTOM}");
-                warnings.push(misspelled_key(field, &intended_path).of_kind(Kind::LostPriority));
+            if yaml::is_typo(CUSTOM_CONFIG, field.name) {
+                let intended_path = format!("spec.clusterAutoscaler.{CUSTOM_CONFIG}");
+                warnings.push(
+                    misspelled_key(field, &intended_path).with_kind(DiagnosticKind::LostPriority),
+                );
             }
         }
     }
@@ -146,7 +148,7 @@ fn read_kubernetes_minor(field: Field) -> Result<Option<Located<u32>>> {
         return Ok(None);
     };
     // The field may also hold the URL of a build, with the version as one of its segments.
-    let minor = text.rsplit('/').find_map(version::minor_of);
+    let minor = text.rsplit('/').find_map(version::parse_minor);
     Ok(minor.map(|value| Located {
         value,
         place: field.place(),
@@ -164,32 +166,35 @@ fn read_autoscaler(
 
     let image = settings.get("image");
     if let Some(name) = image.string()? {
-        autoscaler.version = Some(layer.at(image.place(), Version::of_image(name)));
+        autoscaler.version = Some(layer.setting_at(image.place(), Version::from_image(name)));
     } else if let Some(minor) = kubernetes_minor {
         // This is only an upper bound, since each kops release stops at the newest image it knows.
-        autoscaler.version = Some(layer.at(minor.place.clone(), Version::AtMost(minor.value)));
+        autoscaler.version =
+            Some(layer.setting_at(minor.place.clone(), Version::AtMost(minor.value)));
     }
 
     let enabled = settings.get("enabled");
-    autoscaler.runs = Some(layer.at(enabled.place(), enabled.boolean()?.unwrap_or(false)));
+    autoscaler.enabled =
+        Some(layer.setting_at(enabled.place(), enabled.boolean()?.unwrap_or(false)));
 
     let expander = settings.get("expander");
-    let chain = Chain::parse(expander.one_of(EXPANDERS)?.unwrap_or(DEFAULT_EXPANDER));
-    autoscaler.chain = Some(layer.at(expander.place(), chain));
+    let chain = ExpanderChain::parse(expander.one_of(EXPANDERS)?.unwrap_or(DEFAULT_EXPANDER));
+    autoscaler.expander_chain = Some(layer.setting_at(expander.place(), chain));
 
     if let Some(name) = cloud.name() {
-        autoscaler.cloud = Some(layer.at(spec.get("cloudProvider").place(), name.to_owned()));
+        autoscaler.cloud =
+            Some(layer.setting_at(spec.get("cloudProvider").place(), name.to_owned()));
     }
 
     let balance = settings.get("balanceSimilarNodeGroups");
     if let Some(value) = balance.boolean()? {
-        autoscaler.balances = Some(layer.at(balance.place(), value));
+        autoscaler.balances = Some(layer.setting_at(balance.place(), value));
     }
 
     let static_list = settings.get("awsUseStaticInstanceList");
     if static_list.text() == Some("true") {
-        let flags = vec![(STATIC_TYPES.to_owned(), "true".to_owned())];
-        autoscaler.others = Some(layer.at(static_list.place(), flags));
+        let flags = vec![(STATIC_INSTANCE_LIST_FLAG.to_owned(), "true".to_owned())];
+        autoscaler.other_flags = Some(layer.setting_at(static_list.place(), flags));
     }
 
     autoscaler.timers = timers::read(settings, layer)?;
@@ -197,14 +202,14 @@ fn read_autoscaler(
 }
 
 /// Reads `customPriorityExpanderConfig`. kops treats an empty one as absent.
-fn read_custom_config(config: Field) -> Result<Option<Custom>> {
+fn read_custom_config(config: Field) -> Result<Option<CustomConfig>> {
     let Some(as_kops_writes) = render_like_kops(config)? else {
         return Ok(None);
     };
-    Ok(Some(Custom {
+    Ok(Some(CustomConfig {
         place: config.key_place(),
         payload: Payload::from_map(config, MapReader::Kops)?,
-        as_kops_writes,
+        kops_text: as_kops_writes,
     }))
 }
 
@@ -217,16 +222,16 @@ fn render_like_kops(config: Field) -> Result<Option<Excerpt>> {
     };
     let mut lines_by_priority = BTreeMap::new();
     for (tier, entry) in config.entries().zip(node.entries()) {
-        if words::placeholder(tier.name).is_some() {
-            return Err(words::unrendered(tier.key_place()));
+        if words::find_placeholder(tier.name).is_some() {
+            return Err(words::unrendered_template_error(tier.key_place()));
         }
         // kops converts the YAML to JSON first, which turns a key such as `010` into `8`.
         let key = entry.key.scalar();
-        let priority = key.map(|key| key.json_text()).unwrap_or_default();
+        let priority = key.map(|key| key.coerce_to_string()).unwrap_or_default();
 
         let mut lines = vec![(format!("{priority}:"), tier.key_place())];
         for item in tier.list()? {
-            let pattern = item.named("a pattern").string()?.unwrap_or_default();
+            let pattern = item.with_name("a pattern").string()?.unwrap_or_default();
             lines.push((format!("- {pattern}"), item.place()));
         }
         lines_by_priority.insert(priority, lines);
@@ -235,5 +240,5 @@ fn render_like_kops(config: Field) -> Result<Option<Excerpt>> {
         return Ok(None);
     }
     let lines = lines_by_priority.into_values().flatten();
-    Ok(Some(Excerpt::of_lines(lines)))
+    Ok(Some(Excerpt::from_lines(lines)))
 }

@@ -9,10 +9,10 @@ use super::node_settings::GroupNodeSettings;
 use super::nodes;
 use crate::formats::manifests::keys::{CLUSTER_LABEL, PRIORITY, SCALER_FIELDS};
 use crate::formats::manifests::manifest::Manifest;
-use crate::formats::object::repeated_key;
-use crate::formats::spelling::{KnownField, Type, misspelled_key, misspelled_keys};
+use crate::formats::object::duplicate_key_warning;
+use crate::formats::spelling::{FieldType, KnownField, misspelled_key, misspelled_keys};
 use crate::model::manifests::{Group, Scaler, Size};
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::prose;
 use crate::text::source::{Located, Place};
 use crate::text::yaml::{self, Field};
@@ -34,31 +34,34 @@ const ROLES: &[&str] = &[
 
 // These tables list the fields whose misspellings are reported.
 const SPEC_FIELDS: &[KnownField] = &[
-    (PRIORITY, Type::Int16),
-    ("autoscale", Type::Boolean),
-    ("role", Type::OneOf(ROLES)),
-    ("manager", Type::OneOf(MANAGERS)),
-    ("minSize", Type::Int32),
-    ("maxSize", Type::Int32),
-    ("maxPrice", Type::String),
-    ("machineType", Type::String),
-    ("mixedInstancesPolicy", Type::Struct(POLICY_FIELDS)),
-    ("gcpProvisioningModel", Type::String),
-    ("zones", Type::StringList),
-    ("subnets", Type::StringList),
-    ("taints", Type::StringList),
-    ("nodeLabels", Type::StringMap),
-    ("cloudLabels", Type::StringMap),
-    ("suspendProcesses", Type::StringList),
+    (PRIORITY, FieldType::Int16),
+    ("autoscale", FieldType::Boolean),
+    ("role", FieldType::OneOf(ROLES)),
+    ("manager", FieldType::OneOf(MANAGERS)),
+    ("minSize", FieldType::Int32),
+    ("maxSize", FieldType::Int32),
+    ("maxPrice", FieldType::String),
+    ("machineType", FieldType::String),
+    ("mixedInstancesPolicy", FieldType::Struct(POLICY_FIELDS)),
+    ("gcpProvisioningModel", FieldType::String),
+    ("zones", FieldType::StringList),
+    ("subnets", FieldType::StringList),
+    ("taints", FieldType::StringList),
+    ("nodeLabels", FieldType::StringMap),
+    ("cloudLabels", FieldType::StringMap),
+    ("suspendProcesses", FieldType::StringList),
 ];
 const POLICY_FIELDS: &[KnownField] = &[
-    ("instances", Type::StringList),
+    ("instances", FieldType::StringList),
     (
         "instanceRequirements",
-        Type::Struct(&[("cpu", Type::Struct(&[])), ("memory", Type::Struct(&[]))]),
+        FieldType::Struct(&[
+            ("cpu", FieldType::Struct(&[])),
+            ("memory", FieldType::Struct(&[])),
+        ]),
     ),
-    ("onDemandBase", Type::Int64),
-    ("onDemandAboveBase", Type::Int64),
+    ("onDemandBase", FieldType::Int64),
+    ("onDemandAboveBase", FieldType::Int64),
 ];
 
 /// The parts of an InstanceGroup that we use.
@@ -79,7 +82,7 @@ pub struct InstanceGroup {
 
 impl InstanceGroup {
     pub(super) fn has_node_role(&self) -> bool {
-        self.scaler != Scaler::NotNodes
+        self.scaler != Scaler::OtherRole
     }
 }
 
@@ -128,7 +131,7 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
 
 fn read_group(root: Field, spec: Field, warnings: &mut Vec<Diagnostic>) -> Result<InstanceGroup> {
     let metadata = root.get("metadata");
-    warn_about_misspelled_keys(spec, metadata.get("name").required()?, warnings);
+    warn_about_misspelled_keys(spec, metadata.get("name").required_string()?, warnings);
     warn_about_ignored_priorities(root, warnings);
 
     let scaler = read_scaler(spec)?;
@@ -140,9 +143,9 @@ fn read_group(root: Field, spec: Field, warnings: &mut Vec<Diagnostic>) -> Resul
     {
         warnings.push(min_above_max_warning(spec, min));
     }
-    let cluster_label = metadata.section("labels")?.get(CLUSTER_LABEL);
+    let cluster_label = metadata.get_map("labels")?.get(CLUSTER_LABEL);
     // kops lists every group of role Node that sets `autoscale`, even if it is set to false.
-    let listed_by_kops = scaler != Scaler::NotNodes && spec.get("autoscale").node().is_some();
+    let listed_by_kops = scaler != Scaler::OtherRole && spec.get("autoscale").node().is_some();
 
     Ok(InstanceGroup {
         cluster: cluster_label.object_name()?.map(str::to_owned),
@@ -158,13 +161,13 @@ fn read_group(root: Field, spec: Field, warnings: &mut Vec<Diagnostic>) -> Resul
 
 fn read_scaler(spec: Field) -> Result<Scaler> {
     let role_field = spec.get("role");
-    role_field.required()?;
+    role_field.required_string()?;
     let role = role_field.one_of(ROLES)?;
     let autoscale = spec.get("autoscale").boolean()?.unwrap_or(true);
     let manager = spec.get("manager").one_of(MANAGERS)?;
 
     Ok(if role != Some("Node") {
-        Scaler::NotNodes
+        Scaler::OtherRole
     } else if manager == Some("Karpenter") {
         Scaler::Karpenter
     } else if autoscale {
@@ -188,7 +191,7 @@ fn read_priority(field: Field) -> Result<Option<Located<i64>>> {
 fn read_size(spec: Field, scaler: Scaler) -> Result<Size> {
     let default = match scaler {
         Scaler::Autoscaler | Scaler::TurnedOff => Some(DEFAULT_SIZE),
-        Scaler::Karpenter | Scaler::NotNodes => None,
+        Scaler::Karpenter | Scaler::OtherRole => None,
     };
     Ok(Size {
         min: spec.get("minSize").integer()?.or(default),
@@ -218,10 +221,10 @@ fn warn_about_misspelled_keys(spec: Field, group_name: &str, warnings: &mut Vec<
     misspellings.extend(misspelled_keys(policy, POLICY_FIELDS));
     for (warning, intended_key) in misspellings {
         if intended_key == PRIORITY {
-            warnings.push(warning.of_kind(Kind::LostPriority));
+            warnings.push(warning.with_kind(DiagnosticKind::LostPriority));
         } else if SCALER_FIELDS.contains(&intended_key) {
             // The name lets `check` withhold the fix that would add `autoscale: true` to the group.
-            warnings.push(warning.about(group_name));
+            warnings.push(warning.with_subject(group_name));
         } else {
             warnings.push(warning);
         }
@@ -232,11 +235,13 @@ fn warn_about_misspelled_keys(spec: Field, group_name: &str, warnings: &mut Vec<
 fn warn_about_ignored_priorities(root: Field, warnings: &mut Vec<Diagnostic>) {
     for field in misplaced_priorities(root) {
         let warning = misspelled_key(field, "spec.autoscalePriority");
-        warnings.push(warning.of_kind(Kind::LostPriority));
+        warnings.push(warning.with_kind(DiagnosticKind::LostPriority));
     }
-    for (overridden, winner) in root.get("spec").overridden() {
+    for (overridden, winner) in root.get("spec").overridden_entries() {
         if overridden.name == PRIORITY {
-            warnings.push(repeated_key(overridden, winner).of_kind(Kind::LostPriority));
+            warnings.push(
+                duplicate_key_warning(overridden, winner).with_kind(DiagnosticKind::LostPriority),
+            );
             break;
         }
     }

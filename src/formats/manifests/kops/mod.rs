@@ -13,12 +13,12 @@ mod nodes;
 pub use self::cluster::ClusterSpec;
 pub use self::group::InstanceGroup;
 use super::duplicates::Conflicts;
-pub use super::keys::{CLUSTER_LABEL, CREATE, CUSTOM, PRIORITY, SCALER_FIELDS};
+pub use super::keys::{CLUSTER_LABEL, CREATE_CONFIG, CUSTOM_CONFIG, PRIORITY, SCALER_FIELDS};
 use super::manifest::Manifest;
 use crate::formats::object::Object;
 use crate::model::manifests::ClusterManifests;
 use crate::model::unchecked::UncheckedFile;
-use crate::text::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::prose;
 use crate::text::yaml::Field;
 
@@ -34,8 +34,7 @@ const SOPS_PREFIX: &str = "ENC[";
 
 /// Whether `object` is meant for kops. If its `apiVersion` is missing, wrong or encrypted, its
 /// fields decide, so that a damaged manifest is reported rather than skipped.
-// RENAME: is_manifest
-pub fn is_ours(object: Object) -> bool {
+pub fn is_manifest(object: Object) -> bool {
     let spec = object.root.get("spec");
     match (object.api_group(), object.kind) {
         ("kops" | "kops.k8s.io", _) => true,
@@ -53,9 +52,8 @@ fn has_any_key(map: Field, keys: &[&str]) -> bool {
 
 /// Whether a more specific check reports it when `key` appears twice in `map`. The general warning
 /// about duplicate keys would then be redundant.
-// RENAME: reports_duplicate_key
-pub fn repeat_has_rule(map: Field, key: &str) -> bool {
-    map.name == CUSTOM || (map.name == "spec" && key == PRIORITY)
+pub fn reports_duplicate_key(map: Field, key: &str) -> bool {
+    map.name == CUSTOM_CONFIG || (map.name == "spec" && key == PRIORITY)
 }
 
 /// A collection of kops manifests, such as those of one file or those of one cluster.
@@ -77,7 +75,7 @@ impl Manifests {
         if !API_VERSIONS.contains(&object.api_version) {
             // One of these calls fails, with the error for a missing or an unknown version.
             let version_field = object.root.get("apiVersion");
-            version_field.required()?;
+            version_field.required_string()?;
             version_field.one_of(&API_VERSIONS)?;
         }
         match object.checked_kind(&KINDS)? {
@@ -98,8 +96,7 @@ impl Manifests {
     /// # Panics
     ///
     /// Panics if the collection is empty.
-    // RENAME: into_cluster_manifests
-    pub fn into_fleet(
+    pub fn into_cluster_manifests(
         mut self,
         name: &str,
         unchecked: &mut Vec<UncheckedFile>,
@@ -121,7 +118,7 @@ impl Manifests {
         if let Some(assumption) = assumption
             && !unchecked.iter().any(UncheckedFile::is_broken_manifest)
         {
-            notices.push(assumption.of_kind(Kind::Assumed));
+            notices.push(assumption.with_kind(DiagnosticKind::Assumption));
         }
 
         let (place, spec) = match cluster {
@@ -148,7 +145,7 @@ fn unknown_kind_warning(object: Object) -> Diagnostic {
         .at(object.root.get("kind").place())
         .help("write Cluster or InstanceGroup");
     if object.root.get("spec").get(PRIORITY).has_key() {
-        warning.of_kind(Kind::LostPriority)
+        warning.with_kind(DiagnosticKind::LostPriority)
     } else {
         warning
     }

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use crate::model::machines::Machine;
 use crate::model::manifests::Size;
-use crate::model::nodes::{Architecture, Market, Nodes, TEMPLATE_TAGS, Taint};
+use crate::model::nodes::{Architecture, Market, Nodes, TEMPLATE_TAG_PREFIX, Taint};
 use crate::model::resources::{self, CPU, GIB, MEMORY, MIB, Resources};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
@@ -42,7 +42,7 @@ impl CommonSettings {
         let containerd = spec.get("containerd");
         let taints = kubelet.get("taints").strings()?;
         let tags = spec.get("cloudLabels").entries();
-        let template_tags = tags.filter(|tag| tag.name.starts_with(TEMPLATE_TAGS));
+        let template_tags = tags.filter(|tag| tag.name.starts_with(TEMPLATE_TAG_PREFIX));
         Ok(Self {
             kubelet_taints: taints
                 .iter()
@@ -73,7 +73,7 @@ fn read_reserved(kubelet: Field) -> Resources {
     let thresholds = kubelet.get("evictionHard").text().unwrap_or_default();
     for threshold in thresholds.split(',') {
         if let Some(quantity) = threshold.trim().strip_prefix("memory.available<")
-            && let Some(amount) = resources::parse(quantity)
+            && let Some(amount) = resources::parse_quantity(quantity)
         {
             // The code that fits pods on nodes already allows for the default threshold.
             let excess = amount.saturating_sub(DEFAULT_EVICTION_THRESHOLD);
@@ -89,7 +89,10 @@ fn reserve(reserved: &mut Resources, name: &str, amount: u64) {
 }
 
 fn quantity_or_zero(field: Field) -> u64 {
-    field.text().and_then(resources::parse).unwrap_or(0)
+    field
+        .text()
+        .and_then(resources::parse_quantity)
+        .unwrap_or(0)
 }
 
 /// What a Cluster says about the nodes of all its groups.
@@ -112,10 +115,10 @@ impl ClusterNodeSettings {
             + common.kubelet_taints.len()
             + common.kubelet_labels.len()
             + common.template_tags.len();
-        if inherited > limits::SHARED_BY_GROUPS {
+        if inherited > limits::INHERITED_SETTINGS {
             let message = format!(
                 "this Cluster passes the limit of {} zones, node labels and taints",
-                limits::SHARED_BY_GROUPS
+                limits::INHERITED_SETTINGS
             );
             return Err(Diagnostic::error(message)
                 .at(spec.key_place())
@@ -212,7 +215,7 @@ impl SpecTaint {
 
 impl GroupNodeSettings {
     pub fn read(spec: Field, size: Size) -> Result<Self> {
-        let policy = spec.section("mixedInstancesPolicy")?;
+        let policy = spec.get_map("mixedInstancesPolicy")?;
         let market = read_market(spec, policy, size)?;
 
         let mut machine_types = policy.get("instances").strings()?;
@@ -239,9 +242,9 @@ impl GroupNodeSettings {
         let suspended_processes = spec.get("suspendProcesses").strings()?;
         let base = Nodes {
             market: Some(market),
-            architecture: first_type.map(Architecture::of_machine),
-            least: read_minimum_machine(policy.get("instanceRequirements")),
-            disk: Some(read_disk_gib(spec).saturating_mul(GIB)),
+            architecture: first_type.map(Architecture::from_machine_type),
+            minimum_machine: read_minimum_machine(policy.get("instanceRequirements")),
+            root_volume_size: Some(read_disk_gib(spec).saturating_mul(GIB)),
             on_demand_base: policy.get("onDemandBase").integer()?.unwrap_or(0),
             is_suspended: suspended_processes.iter().any(|name| name == "Launch"),
             machine_types,
@@ -273,7 +276,7 @@ fn read_market(spec: Field, policy: Field, size: Size) -> Result<Market> {
     if is_aws_spot || provisioning_model == Some("SPOT") {
         return Ok(Market::Spot);
     }
-    Ok(Market::of_policy(
+    Ok(Market::from_policy(
         on_demand_base,
         on_demand_percent,
         size.max,

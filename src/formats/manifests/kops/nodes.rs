@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use super::cloud::Cloud;
 use super::cluster::ClusterSpec;
 use super::node_settings::{GroupNodeSettings, Labels, SpecTaint};
-use crate::model::nodes::{Nodes, Taint, Template};
+use crate::model::nodes::{NodeTemplate, Nodes, Taint};
 use crate::model::resources::GPU;
 
 const GPU_LABEL: &str = "kops.k8s.io/gpu";
@@ -26,12 +26,12 @@ pub(super) fn resolve(group_name: &str, group: GroupNodeSettings, cluster: &Clus
     let mut nodes = group.base;
 
     nodes.zones = resolve_zones(group.subnets, group.zones, cluster);
-    nodes.template = Template {
-        is_of_aws: cloud.is_aws(),
+    nodes.template = NodeTemplate {
+        is_on_aws: cloud.is_aws(),
         zone: nodes.zones.first().cloned(),
         // On GCE, kops describes every template as amd64.
-        is_amd64: cloud.is_gce(),
-        ..Template::default()
+        is_always_amd64: cloud.is_gce(),
+        ..NodeTemplate::default()
     };
     nodes.zones.sort();
     nodes.zones.dedup();

@@ -72,7 +72,7 @@ pub fn scan_escape(cursor: &mut Cursor, dialect: Dialect) -> SyntaxResult<Option
     }
     match scan_escaped_character(cursor, dialect) {
         Some(character) => Ok(Some(character)),
-        None => Err(Cause::Escape.at(start)),
+        None => Err(Cause::InvalidEscape.at(start)),
     }
 }
 

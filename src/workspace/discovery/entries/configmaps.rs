@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::io::write;
-use crate::io::write::Identity;
+use crate::io::write::FileIdentity;
 use crate::model::configmap::Form;
 use crate::text::source::Source;
 use crate::workspace::discovery::inputs::ClusterInputs;
@@ -16,7 +16,7 @@ use crate::workspace::discovery::parts::Resource;
 pub struct ConfigMapFiles {
     owners: Owners,
     /// How many ConfigMaps each file is part of, or may be part of.
-    uses: HashMap<Identity, usize>,
+    uses: HashMap<FileIdentity, usize>,
     /// The names of the files that lead to a cluster's ConfigMap, such as the kustomization of its overlay.
     roots: HashSet<String>,
 }
@@ -87,20 +87,20 @@ impl ConfigMapFiles {
             .all(|datum| Arc::ptr_eq(&datum.key.place.source, source));
         // A file that several clusters have a claim to goes to those without priorities, but all of them may apply it.
         let anchors: Vec<&Source> = part.anchors.iter().map(Arc::as_ref).collect();
-        let claims = self.owners.of(&anchors, configmap.text());
+        let claims = self.owners.of(&anchors, configmap.payload_text());
         let is_certain = part.cluster_name.is_some()
             || (claims.clusters.len() == 1 && claims.guessed_among.is_empty());
         (has_data && is_certain && self.uses.get(&identity(source)?) == Some(&1)).then_some(source)
     }
 }
 
-fn identity(source: &Source) -> Option<Identity> {
+fn identity(source: &Source) -> Option<FileIdentity> {
     write::identity(source.path()?).ok()
 }
 
 /// Whether kops or one of the cluster's files provides its ConfigMap, or may do so.
 pub fn has_configmap_source(share: &ClusterInputs) -> bool {
-    matches!(&share.fleet, Some(Ok(fleet)) if fleet.kops_writes().is_some())
+    matches!(&share.fleet, Some(Ok(fleet)) if fleet.kops_writes_configmap().is_some())
         || share
             .parts
             .iter()

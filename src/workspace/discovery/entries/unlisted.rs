@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{ClusterId, Entries, ListedCluster};
 use crate::formats::{guess, locked_file};
 use crate::io::read;
-use crate::io::read::File;
+use crate::io::read::InputFile;
 use crate::io::walk::FoundFiles;
 use crate::model::unchecked::{Scope, UncheckedCause, UncheckedFile};
 use crate::text::diagnostic::Diagnostic;
@@ -186,7 +186,7 @@ impl Entries<'_> {
         self.listed.contains(path) || self.referenced.contains(path)
     }
 
-    fn infer_from<'a>(&self, files: impl Iterator<Item = &'a File>) -> Layout {
+    fn infer_from<'a>(&self, files: impl Iterator<Item = &'a InputFile>) -> Layout {
         Layout::infer(
             FoundFiles {
                 files: files.cloned().collect(),
@@ -248,11 +248,16 @@ fn sources(share: &ClusterInputs) -> impl Iterator<Item = (&Arc<Source>, Scope)>
 }
 
 /// A quick test that spares a fully listed repository from being parsed twice.
-fn may_be_manifest(File { source, damage }: &File) -> bool {
+fn may_be_manifest(
+    InputFile {
+        source,
+        read_error: damage,
+    }: &InputFile,
+) -> bool {
     let text = &source.text;
     damage.is_some()
         || text.is_empty()
-        || locked_file::is_one(text)
+        || locked_file::is_locked(text)
         || guess::mentions_manifest(text)
         || ["InstanceGroup", "NodePool"]
             .iter()
@@ -262,7 +267,7 @@ fn may_be_manifest(File { source, damage }: &File) -> bool {
 fn missing_gap(source: &Arc<Source>, key: &str, project: &Path) -> UncheckedFile {
     let message = format!(
         "this file is not listed in {} for {}, so that cluster may be missing a group",
-        read::name_of(&read::relative(project)),
+        read::display_name(&read::relative(project)),
         quote(key)
     );
     let help = format!(
@@ -278,7 +283,7 @@ fn missing_gap(source: &Arc<Source>, key: &str, project: &Path) -> UncheckedFile
 fn other_gap(source: &Arc<Source>, topic: Scope, project: &Path) -> UncheckedFile {
     let message = format!(
         "this file is not listed in {}, so it is not checked",
-        read::name_of(&read::relative(project))
+        read::display_name(&read::relative(project))
     );
     let help = format!(
         "add {} or its directory to an entry's `files`",
