@@ -11,8 +11,8 @@ use crate::analysis::warnings::Warnings;
 use crate::live::LiveSource;
 use crate::model::cluster::{Cluster, LiveOrigin};
 use crate::model::configmap::{ConfigMap, ExtraMetadata, Form};
-use crate::render;
 use crate::render::guards::{self, ImportCommand};
+use crate::render::{self};
 use crate::text::diagnostic::Result;
 
 /// What the user asks for, by options or in the project file.

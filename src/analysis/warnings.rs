@@ -9,7 +9,7 @@ use super::priority_config::{Origin, PriorityConfig};
 use crate::model::cluster::Cluster;
 use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
-use crate::text::words;
+use crate::text::heuristics;
 
 /// A message for standard error.
 pub struct Message {
@@ -197,7 +197,7 @@ pub fn refuse_template(config: &PriorityConfig) -> Result<()> {
         .placeholder()
         .and_then(|flaw| flaw.place.clone())
     {
-        Some(place) => Err(words::unrendered_template_error(place)),
+        Some(place) => Err(heuristics::unrendered_template_error(place)),
         None => Ok(()),
     }
 }

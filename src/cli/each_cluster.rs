@@ -16,9 +16,8 @@ use crate::report::clusters::{self, Outcome, Row};
 use crate::report::{Format, Printed};
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::text::prose;
-use crate::workspace::Workspace;
-use crate::workspace::all_clusters;
 use crate::workspace::discovery::{Assembly, Stopped};
+use crate::workspace::{Workspace, all_clusters};
 
 /// How many clusters are in progress at once. Each needs up to four open files, and macOS allows 256.
 const MOST_CONNECTIONS: usize = 48;

@@ -28,8 +28,8 @@ use crate::io::read::InputFile;
 use crate::model::autoscaler::Layer;
 use crate::model::configmap::ConfigMap;
 use crate::model::unchecked::{Scope, UncheckedFile};
-use crate::text::bounded::BoundedDiagnostics;
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
+use crate::text::diagnostic_limit::BoundedDiagnostics;
 use crate::text::source::Source;
 use crate::text::yaml::Field;
 

@@ -10,7 +10,7 @@ use super::template;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::{Source, Span};
 use crate::text::yaml::{self, Cause, Documents, Field, SyntaxError};
-use crate::text::{prose, words};
+use crate::text::{heuristics, prose};
 
 /// The keys under which kubectl, the AWS CLI and the autoscaler's status list their entries.
 const LIST_KEYS: [&str; 3] = ["items", "AutoScalingGroups", "nodeGroups"];
@@ -85,13 +85,13 @@ fn syntax_error(source: &Arc<Source>, error: &SyntaxError) -> Diagnostic {
     let placeholder = error
         .nearby_lines(source)
         .into_iter()
-        .flat_map(words::content_lines)
-        .find_map(words::find_placeholder);
+        .flat_map(heuristics::content_lines)
+        .find_map(heuristics::find_placeholder);
     if let Some(placeholder) = placeholder
         && !matches!(error.cause, Cause::Limit(..))
         && !template::is_in_block_scalar(&source.text, placeholder)
     {
-        return words::unrendered_template_error(source.place_of(placeholder));
+        return heuristics::unrendered_template_error(source.place_of(placeholder));
     }
     error.to_diagnostic(source)
 }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 
 use super::format::Format;
-use crate::text::words;
+use crate::text::heuristics;
 
 /// Strings that show a file to contain a kops or HyperShift manifest.
 const MANIFEST_SIGNATURES: [&str; 4] = [
@@ -40,7 +40,7 @@ pub(super) fn contains_keyword(text: &str) -> bool {
 pub(super) fn searchable_lines(text: &str) -> impl Iterator<Item = String> {
     let is_relevant = contains_keyword(&text.replace('\0', ""));
     let text = if is_relevant { text } else { "" };
-    words::content_lines(text).map(|line| line.replace('\0', ""))
+    heuristics::content_lines(text).map(|line| line.replace('\0', ""))
 }
 
 /// Returns whether a text seems to contain a kops or HyperShift manifest outside its comments.

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::{file_names, keywords};
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Severity};
 use crate::text::edit::Edit;
+use crate::text::heuristics;
 use crate::text::source::{Place, Source, Span};
-use crate::text::words;
 
 /// Reports that the user named a file in which nothing was recognized.
 pub(super) fn nothing_read(source: &Arc<Source>) -> Diagnostic {
-    let looks_relevant = words::content_lines(&source.text).any(keywords::contains_keyword)
+    let looks_relevant = heuristics::content_lines(&source.text).any(keywords::contains_keyword)
         || source.path().is_some_and(file_names::is_named_like_payload);
     // A shell pattern such as `*.yaml` also names unrelated files, which only deserve a note.
     let severity = if looks_relevant {

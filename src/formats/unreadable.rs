@@ -11,8 +11,8 @@ use super::installs::{helm, mentions};
 use super::{file_names, keywords, template};
 use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::Diagnostic;
+use crate::text::heuristics;
 use crate::text::source::Source;
-use crate::text::words;
 
 /// Records that `error` kept the file from being parsed, or returns `None` if it looks unrelated.
 pub(super) fn to_unchecked(source: &Arc<Source>, error: Diagnostic) -> Option<UncheckedFile> {
@@ -47,7 +47,7 @@ fn blame_template(source: &Arc<Source>, error: Diagnostic) -> Diagnostic {
     if template::may_have_caused(&error)
         && let Some(action) = template::first_action(&source.text)
     {
-        return words::unrendered_template_error(source.place_of(action));
+        return heuristics::unrendered_template_error(source.place_of(action));
     }
     error
 }

@@ -13,10 +13,9 @@ use crate::model::cluster::Cluster;
 use crate::model::manifests::{ClusterManifests, CustomConfig};
 use crate::model::priorities::match_all;
 use crate::model::ranking::{PatternMatches, Ranking};
-use crate::text::bounded::BoundedDiagnostics;
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::prose;
-use crate::text::prose::quote;
+use crate::text::diagnostic_limit::BoundedDiagnostics;
+use crate::text::prose::{self, quote};
 
 /// The consequences of deleting the custom config.
 #[derive(Default)]

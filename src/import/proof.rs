@@ -9,12 +9,10 @@ use crate::analysis::lint::rules::unmatched_group;
 use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::generate::kops_pattern;
 use crate::model::cluster::Cluster;
-use crate::model::node_group::{ListedGroup, NodeGroup};
-use crate::model::ranking::Ranking;
-use crate::model::{node_group, ranking};
+use crate::model::node_group::{self, ListedGroup, NodeGroup};
+use crate::model::ranking::{self, Ranking};
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::prose;
-use crate::text::prose::quote;
+use crate::text::prose::{self, quote};
 
 /// How the groups rank today.
 pub struct Baseline {

@@ -10,8 +10,8 @@ use crate::analysis::lint::rules::duplicate_priority;
 use crate::analysis::lint::{CheckMode, Finding};
 use crate::analysis::priority_config::Origin;
 use crate::analysis::warnings::Warnings;
+use crate::formats::configmaps::overwrite;
 use crate::formats::configmaps::previous_output::PreviousOutput;
-use crate::formats::configmaps::rendered;
 use crate::io::read;
 use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Result};
@@ -34,7 +34,7 @@ pub(super) fn require_some_priority(
     };
     let source_option = match previous {
         _ if !cluster.configmaps.is_empty() => String::new(),
-        Some(previous) if rendered::has_preferences(&previous.source.text) => {
+        Some(previous) if overwrite::has_preferences(&previous.source.text) => {
             live_option(&previous.source.name)
         }
         _ => " --fetch".to_owned(),
@@ -93,7 +93,7 @@ pub fn require_no_tiers_in(
     cluster: &Cluster,
     import_command: ImportCommand,
 ) -> Result<()> {
-    if !path.is_file() || !rendered::has_preferences(&read::read(path)?.text) {
+    if !path.is_file() || !overwrite::has_preferences(&read::read(path)?.text) {
         return Ok(());
     }
     let name = read::display_name(path);

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+use crate::formats::configmaps::overwrite;
 use crate::formats::configmaps::previous_output::PreviousOutput;
-use crate::formats::configmaps::rendered;
 use crate::io::{read, write};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::workspace::project::RenderFormat;
@@ -86,7 +86,7 @@ pub(super) fn require_replaceable(
     format: RenderFormat,
 ) -> Result<()> {
     // Going by content also covers a hard link to a manifest, and a manifest that came through standard input.
-    if let Some(loss) = rendered::foreign_content(&previous.source) {
+    if let Some(loss) = overwrite::foreign_content(&previous.source) {
         return Err(refusal(path, &format!("it holds {loss}")).help("give -o a file of its own"));
     }
     if !format.has_metadata() && !previous.metadata().is_empty() {

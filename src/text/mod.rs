@@ -7,16 +7,16 @@
 //! - [`words`] inspects text that may not parse, such as a template.
 //! - [`limits`] lists the size limits on all input.
 
-pub mod bounded;
 pub mod diagnostic;
+pub mod diagnostic_limit;
 pub mod edit;
 mod environment;
 pub mod go;
+pub mod heuristics;
 pub mod limits;
 mod line_index;
 mod path;
 pub mod prose;
 pub mod source;
 mod span;
-pub mod words;
 pub mod yaml;

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::formats::contents::Contents;
-use crate::io::read::{InputFile, STDIN};
-use crate::io::walk::FoundFiles;
-use crate::io::walk::{FileSystem, FileTree};
-use crate::io::{read, rewrite, write};
+use crate::io::read::{self, InputFile, STDIN};
+use crate::io::walk::{FileSystem, FileTree, FoundFiles};
+use crate::io::{rewrite, write};
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::edit::Edit;
+use crate::text::edit::{self, Edit};
+use crate::text::prose;
 use crate::text::source::{Source, Span};
-use crate::text::{edit, prose};
 
 /// New contents that are yet to be written, by each file's real path.
 pub struct Changes(BTreeMap<PathBuf, Change>);

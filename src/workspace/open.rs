@@ -8,7 +8,7 @@ use super::loader::Loader;
 use super::options::InputOptions;
 use super::project::{self, Entry, FILE_NAME, Project, Walk};
 use crate::analysis::lint::Suppressions;
-use crate::formats::guess;
+use crate::formats::file_filter;
 use crate::io::read;
 use crate::io::walk::{FileSystem, FileTree, FoundFiles};
 use crate::model::cluster::Cluster;
@@ -26,7 +26,7 @@ pub struct Workspace {
 impl Workspace {
     /// Finds and reads the project file.
     pub fn open(options: InputOptions) -> Result<Self> {
-        let work_tree = FileTree::new(PathBuf::new(), &options.exclude, guess::FILTER)?;
+        let work_tree = FileTree::new(PathBuf::new(), &options.exclude, file_filter::FILTER)?;
         let project = if options.no_config {
             None
         } else {
@@ -113,7 +113,7 @@ impl Workspace {
             .map(|project| project.exclude.clone())
             .unwrap_or_default();
         excludes.extend_from_slice(&self.options.exclude);
-        FileTree::new(root, &excludes, guess::FILTER)
+        FileTree::new(root, &excludes, file_filter::FILTER)
     }
 
     /// Reads the files, and sorts them into clusters.

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use super::rules::RULES;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::{Place, Source, Span};
-use crate::text::{limits, prose, words};
+use crate::text::{heuristics, limits, prose};
 
 const MARKER: &str = "kops-priority:";
 
@@ -92,7 +92,7 @@ pub fn allow_comments(source: &Source) -> impl Iterator<Item = (&str, &str)> {
         for line in text.lines() {
             for name in rule_names(line) {
                 let rest = &text[Span::from_slice(line, text).start()..];
-                let target = words::content_lines(rest).next().unwrap_or_default();
+                let target = heuristics::content_lines(rest).next().unwrap_or_default();
                 comments.push((name, target.trim()));
             }
         }
@@ -135,7 +135,7 @@ impl<'a> Outline<'a> {
     fn new(text: &'a str) -> Self {
         let lines: Vec<&str> = text.lines().collect();
         let content_lines = (0..lines.len())
-            .filter(|&index| words::has_content(lines[index]))
+            .filter(|&index| heuristics::has_content(lines[index]))
             .collect();
         Self {
             text,

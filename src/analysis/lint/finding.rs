@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use super::rule::Rule;
 use crate::model::cluster::Cluster;
-use crate::text::bounded::BoundedDiagnostics;
 use crate::text::diagnostic::Diagnostic;
+use crate::text::diagnostic_limit::BoundedDiagnostics;
 
 /// One mistake that a rule reports.
 #[derive(Clone)]

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::model::configmap::{ConfigMap, Content, Form};
 use crate::text::go::scalar::{self, Resolved};
+use crate::text::heuristics;
 use crate::text::source::{Source, Span};
-use crate::text::words;
 use crate::text::yaml::{Documents, Excerpt, Field};
 
 /// Returns the file as a ConfigMap, or `None` if it does not look like a bare payload.
@@ -57,8 +57,8 @@ fn is_kubernetes_object(root: Field) -> bool {
 
 /// Recognizes a payload that does not parse: its first key is a number, and no key is `kind`.
 fn has_keys_of_payload(text: &str) -> bool {
-    let mut keys = words::content_lines(text)
-        .filter_map(words::split_key_value)
+    let mut keys = heuristics::content_lines(text)
+        .filter_map(heuristics::split_key_value)
         .map(|(key, _value)| key);
     keys.next().is_some_and(is_number) && !keys.any(|key| key == "kind")
 }

@@ -7,5 +7,5 @@
 pub mod bare;
 pub mod configmap;
 mod output;
+pub mod overwrite;
 pub mod previous_output;
-pub mod rendered;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{bare, configmap, rendered};
+use super::{bare, configmap, overwrite};
 use crate::formats::installs::helm::Values;
 use crate::formats::object::{self, Object};
 use crate::model::configmap::{ConfigMap, ExtraMetadata};
@@ -30,7 +30,7 @@ impl PreviousOutput {
         // Markers become blank lines, which keeps the line numbers right.
         let mut text = String::new();
         for line in source.text.split_inclusive('\n') {
-            if rendered::is_conflict_marker(line) {
+            if overwrite::is_conflict_marker(line) {
                 text.push('\n');
             } else {
                 text.push_str(line);

@@ -6,8 +6,8 @@
 use crate::model::autoscaler::{
     BALANCING_IGNORE_LABEL_FLAG, BALANCING_LABEL_FLAG, STATIC_INSTANCE_LIST_FLAG, Timer,
 };
+use crate::text::heuristics;
 use crate::text::source::{Located, Place};
-use crate::text::words;
 
 pub(super) const EXPANDER: &str = "expander";
 pub(super) const BALANCE_SIMILAR: &str = "balance-similar-node-groups";
@@ -58,7 +58,8 @@ pub(super) fn tracked_names() -> impl Iterator<Item = &'static str> {
 /// Returns whether a name is that of a tracked flag, or has a placeholder and so could be any.
 pub(super) fn may_be_tracked(name: &str) -> bool {
     let normalized = name.replace('_', "-");
-    tracked_names().any(|tracked| tracked == normalized) || words::find_placeholder(name).is_some()
+    tracked_names().any(|tracked| tracked == normalized)
+        || heuristics::find_placeholder(name).is_some()
 }
 
 /// Returns the flags among a program's arguments, written as `--name=value` or `--name value`.
@@ -68,7 +69,7 @@ pub(super) fn parse(arguments: &[Located<String>]) -> Vec<Flag> {
         let is_value = index > 0 && is_flag_without_value(&arguments[index - 1].value);
         let word = argument.value.as_str();
         // A placeholder that is not the value of a flag could expand to any flag.
-        let is_unknown_flag = !is_value && words::find_placeholder(word) == Some(word);
+        let is_unknown_flag = !is_value && heuristics::find_placeholder(word) == Some(word);
         let text = match word.strip_prefix("--") {
             Some(text) => text,
             None if is_unknown_flag => word,

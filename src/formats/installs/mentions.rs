@@ -8,8 +8,8 @@ use crate::formats::object::Object;
 use crate::formats::{keywords, parse_error};
 use crate::model::configmap::{NAME, NAME_PART};
 use crate::model::unchecked::{self, UncheckedFile};
+use crate::text::heuristics;
 use crate::text::source::Source;
-use crate::text::words;
 use crate::text::yaml::Field;
 
 /// Objects of these kinds describe settings or report on them, but do not set them.
@@ -89,7 +89,7 @@ fn defines_configmap_or_release(line: &str) -> bool {
         return true;
     }
     // HCL has `=` where YAML has `:`.
-    match words::split_key_value(&line.replace('=', ":")) {
+    match heuristics::split_key_value(&line.replace('=', ":")) {
         Some(("name", name)) => name.ends_with(NAME_PART),
         Some(("chart", reference)) => chart::is_autoscaler_chart(reference),
         _ => false,

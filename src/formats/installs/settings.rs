@@ -12,7 +12,7 @@ use crate::model::autoscaler::{
 };
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
-use crate::text::{prose, words};
+use crate::text::{heuristics, prose};
 
 /// This is shown in place of a word that may be a secret.
 const REDACTED: &str = "<value from env>";
@@ -34,9 +34,10 @@ pub(super) fn from_flags<'a>(
 
 fn check_no_placeholder(flag: &Flag) -> Result<()> {
     // An unknown namespace is still useful, since the ConfigMap may have the same placeholder.
-    let has_unknown_value = words::find_placeholder(text(flag)).is_some() && flag.name != NAMESPACE;
-    if has_unknown_value || words::find_placeholder(&flag.name).is_some() {
-        return Err(words::unrendered_template_error(flag.place.clone()));
+    let has_unknown_value =
+        heuristics::find_placeholder(text(flag)).is_some() && flag.name != NAMESPACE;
+    if has_unknown_value || heuristics::find_placeholder(&flag.name).is_some() {
+        return Err(heuristics::unrendered_template_error(flag.place.clone()));
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ use super::envelope::{self, Unwrapper};
 use super::message;
 use super::timestamps::LineTime;
 use crate::io::lines::LineFinder;
-use crate::text::words;
+use crate::text::heuristics;
 
 static LINE_FINDER: LazyLock<LineFinder> = LazyLock::new(|| LineFinder::new(&search_phrases()));
 
@@ -37,7 +37,7 @@ pub(super) fn for_each_message(
 pub fn looks_like_log(text: &str) -> bool {
     let mut unwrapper = Unwrapper::default();
     let mut found = false;
-    for line in words::content_lines(text) {
+    for line in heuristics::content_lines(text) {
         unwrapper.unwrap_line(line, &mut |text| found |= is_timestamped_message(text));
     }
     found

@@ -26,8 +26,8 @@ use std::iter;
 use std::sync::Arc;
 
 use crate::model::configmap::{ConfigMap, Content, DataEntry, Form, Metadata};
+use crate::text::heuristics;
 use crate::text::source::{Located, Source, Span};
-use crate::text::words;
 use crate::text::yaml::Excerpt;
 
 const SECTION_UNDERLINE: &str = "====";
@@ -37,7 +37,7 @@ const HEADING_LINES: usize = 2;
 
 /// Returns the ConfigMaps that a file describes, or `None` if the file is in another format.
 pub fn read(source: &Arc<Source>) -> Option<Vec<ConfigMap>> {
-    let first_line = words::content_lines(&source.text).next()?;
+    let first_line = heuristics::content_lines(&source.text).next()?;
     if !first_line.starts_with("Name:") {
         return None;
     }

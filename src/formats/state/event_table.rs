@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::observation;
 use crate::model::observation::Observation;
 use crate::text::go::duration;
-use crate::text::words;
+use crate::text::heuristics;
 
 /// The values of the TYPE column.
 const EVENT_TYPES: [&str; 2] = ["Normal", "Warning"];
@@ -21,7 +21,7 @@ const NO_BREAK_SPACE: char = '\u{a0}';
 /// Whether `text` starts with the column headings of `kubectl get events`, or has them on its
 /// second line.
 pub(super) fn has_header(text: &str) -> bool {
-    words::content_lines(text)
+    heuristics::content_lines(text)
         .take(2)
         .any(|line| line.contains("LAST SEEN") && line.contains("REASON"))
 }
@@ -30,7 +30,7 @@ pub(super) fn has_header(text: &str) -> bool {
 pub(super) fn read(file: &Arc<str>, text: &str) -> Vec<Observation> {
     let mut rows = Vec::new();
     for (line, line_number) in text.lines().zip(1..) {
-        if words::has_content(line) && EVENT_TYPES.iter().any(|name| line.contains(name)) {
+        if heuristics::has_content(line) && EVENT_TYPES.iter().any(|name| line.contains(name)) {
             rows.extend(read_row(file, line_number, line));
         }
     }

@@ -15,8 +15,8 @@ use crate::model::configmap::ConfigMap;
 use crate::model::node_group::ListedGroup;
 use crate::model::observation::Observation;
 use crate::text::diagnostic::Result;
+use crate::text::heuristics;
 use crate::text::source::{Source, Span};
-use crate::text::words;
 use crate::text::yaml::{Excerpt, Field};
 
 /// A file that has none of these words holds neither an Event nor a status, and is not parsed.
@@ -48,7 +48,8 @@ pub fn read(source: &Arc<Source>) -> Result<Activity> {
     let mut activity = Activity::default();
 
     // The output of `kubectl describe` ends in a table too, so this is not one of the cases below.
-    let has_yaml_objects = words::content_lines(text).any(|line| line.starts_with("apiVersion:"));
+    let has_yaml_objects =
+        heuristics::content_lines(text).any(|line| line.starts_with("apiVersion:"));
     if !has_yaml_objects {
         activity.events = event_table::read(&file, text);
     }

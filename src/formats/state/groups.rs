@@ -14,7 +14,7 @@ use crate::model::node_group::ListedGroup;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::Source;
 use crate::text::yaml::Excerpt;
-use crate::text::{limits, words};
+use crate::text::{heuristics, limits};
 
 /// Returns the groups in a file, and notes about any that were left out. A file without groups is
 /// an error.
@@ -49,7 +49,10 @@ fn read_any_format(source: &Arc<Source>, notes: &mut Vec<Diagnostic>) -> Result<
 
 /// A colon alone proves nothing, because the id of a group on GCE is a URL.
 fn looks_like_yaml_or_json(text: &str) -> bool {
-    let first_line = words::content_lines(text).next().unwrap_or_default().trim();
+    let first_line = heuristics::content_lines(text)
+        .next()
+        .unwrap_or_default()
+        .trim();
     first_line.starts_with(['{', '[', '-'])
         || first_line.ends_with(':')
         || first_line.contains(": ")
@@ -79,7 +82,7 @@ fn read_documents(source: &Arc<Source>, notes: &mut Vec<Diagnostic>) -> Result<V
 
 /// Reads ids that are separated by line breaks or, as `aws --output text` prints them, by tabs.
 fn read_plain_list(source: &Arc<Source>) -> Result<Vec<ListedGroup>> {
-    let cells = words::content_lines(&source.text).flat_map(|line| line.split('\t'));
+    let cells = heuristics::content_lines(&source.text).flat_map(|line| line.split('\t'));
     let mut seen = HashSet::new();
     let mut groups = Vec::new();
     for id in cells.map(str::trim) {

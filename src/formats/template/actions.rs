@@ -6,8 +6,8 @@
 
 use crate::formats::keywords;
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
+use crate::text::heuristics;
 use crate::text::source::Span;
-use crate::text::words;
 
 /// An action that starts with one of these words can add or remove whole lines.
 const CONTROL_WORDS: [&str; 8] = [
@@ -98,7 +98,7 @@ pub fn is_in_block_scalar(text: &str, part: &str) -> bool {
 fn lines_outside_block_scalars(text: &str) -> impl Iterator<Item = &str> {
     // A block scalar continues while the lines are indented more than the line that opened it.
     let mut opening_indent = None;
-    words::content_lines(text).filter(move |line| {
+    heuristics::content_lines(text).filter(move |line| {
         let indent = line.len() - line.trim_start().len();
         if opening_indent.is_some_and(|opening| indent > opening) {
             return false;

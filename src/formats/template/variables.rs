@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use crate::text::words;
+use crate::text::heuristics;
 
 /// The strings that start a reference in a Go template or in Terraform.
 const REFERENCE_PREFIXES: [&str; 3] = ["{{", "var.", "local."];
@@ -19,7 +19,7 @@ pub fn variables_changed<'a>(old: &str, new: &'a str) -> HashSet<&'a str> {
         return names;
     }
     let old_lines: HashSet<&str> = old.lines().collect();
-    for line in words::content_lines(new) {
+    for line in heuristics::content_lines(new) {
         let is_top_level = !line.starts_with([' ', '\t']);
         if is_top_level || !old_lines.contains(line) {
             let key = line.split([':', '=']).next().unwrap_or_default();

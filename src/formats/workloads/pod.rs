@@ -9,7 +9,7 @@ use super::pod_spec::{self, PodSpecs};
 use super::requests;
 use crate::formats::installs::terraform;
 use crate::formats::object::{self, Object};
-use crate::formats::{guess, locked_file};
+use crate::formats::{file_filter, locked_file};
 use crate::io::read::Interest;
 use crate::io::walk::FileFilter;
 use crate::model::pod::Pod;
@@ -24,11 +24,11 @@ pub const FILTER: FileFilter = FileFilter {
     may_hold_groups: |_| false,
     by_name: interest_by_name,
     by_text: interest_by_text,
-    is_named_like_data: guess::is_named_like_data,
+    is_named_like_data: file_filter::is_named_like_data,
 };
 
 fn interest_by_name(path: &Path) -> Interest {
-    if guess::is_named_like_data(path) {
+    if file_filter::is_named_like_data(path) {
         Interest::Undecided
     } else {
         Interest::Unwanted

@@ -3,7 +3,7 @@
 use crate::model::resources::{self, Resources};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::yaml::Field;
-use crate::text::{prose, words};
+use crate::text::{heuristics, prose};
 
 /// Returns the resources that a node must have free for a pod with this `spec`.
 pub(super) fn read(spec: Field) -> Result<Resources> {
@@ -68,8 +68,8 @@ fn read_quantity(field: Field) -> Result<u64> {
     if let Some(amount) = resources::parse_quantity(text) {
         return Ok(amount);
     }
-    if words::find_placeholder(text).is_some() {
-        return Err(words::unrendered_template_error(field.place()));
+    if heuristics::find_placeholder(text).is_some() {
+        return Err(heuristics::unrendered_template_error(field.place()));
     }
     let message = format!("{} is no quantity", prose::quote(text));
     Err(Diagnostic::error(message)

@@ -6,7 +6,7 @@
 
 use super::flaw::{Flaw, FlawKind};
 use super::tiers::Priorities;
-use crate::text::words;
+use crate::text::heuristics;
 
 /// Adds a flaw for each placeholder in a payload, and removes the flaws that placeholders explain.
 pub(super) fn report(text: &str, priorities: &Priorities, flaws: &mut Vec<Flaw>) {
@@ -31,7 +31,7 @@ fn find_all(text: &str, priorities: &Priorities, flaws: &[Flaw]) -> Vec<Flaw> {
     // A placeholder can also break the structure on another line than its own.
     if placeholders.is_empty()
         && let Some(flaw) = flaws.iter().find(|flaw| is_structural(flaw))
-        && let Some(kind) = words::content_lines(text).find_map(placeholder_in)
+        && let Some(kind) = heuristics::content_lines(text).find_map(placeholder_in)
     {
         let place = flaw.place.clone();
         placeholders.push(Flaw { kind, place });
@@ -47,13 +47,13 @@ fn placeholder_in_flaw(flaw: &Flaw) -> Option<Flaw> {
         _ => return None,
     };
     Some(Flaw {
-        kind: words::content_lines(text).find_map(placeholder_in)?,
+        kind: heuristics::content_lines(text).find_map(placeholder_in)?,
         place: flaw.place.clone(),
     })
 }
 
 fn placeholder_in(text: &str) -> Option<FlawKind> {
-    words::find_placeholder(text)?;
+    heuristics::find_placeholder(text)?;
     Some(FlawKind::Placeholder {
         text: text.trim().to_owned(),
     })

@@ -13,8 +13,8 @@ use super::parser::Documents;
 use super::scalars::quoted;
 use super::tree::{Node, Quoting};
 use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::heuristics;
 use crate::text::source::{Place, Source, Span};
-use crate::text::words;
 
 /// A text that can locate each of its parts in the file that it came from.
 #[derive(Clone, Debug, Default)]
@@ -138,8 +138,8 @@ impl Excerpt {
     fn describe_error(&self, error: &SyntaxError) -> Diagnostic {
         let line = line_at(&self.text, error.offset);
         match self.place(Span::at(error.offset)) {
-            Some(place) if words::find_placeholder(line).is_some() => {
-                words::unrendered_template_error(place)
+            Some(place) if heuristics::find_placeholder(line).is_some() => {
+                heuristics::unrendered_template_error(place)
             }
             place => {
                 let reason = error.cause.message();

@@ -11,7 +11,7 @@ use super::field::Field;
 use super::tree::{Node, Value};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::scalar::Resolved;
-use crate::text::{limits, prose, words};
+use crate::text::{heuristics, limits, prose};
 
 /// The type that a field should have had.
 #[derive(Clone, Copy, PartialEq)]
@@ -72,7 +72,7 @@ impl<'a> Field<'a> {
         };
         if let Some(scalar) = node.scalar()
             && scalar.resolve() == Resolved::Text
-            && words::find_placeholder(&scalar.text).is_none()
+            && heuristics::find_placeholder(&scalar.text).is_none()
         {
             return Ok(Some(&scalar.text));
         }
@@ -103,7 +103,9 @@ impl<'a> Field<'a> {
         match self.string()? {
             None | Some("") => Ok(None),
             // No valid name contains a `$`, so it must start a placeholder, whatever follows it.
-            Some(name) if name.contains('$') => Err(words::unrendered_template_error(self.place())),
+            Some(name) if name.contains('$') => {
+                Err(heuristics::unrendered_template_error(self.place()))
+            }
             Some(name) if name.len() > limits::ID_BYTES => {
                 let limit = limits::ID_BYTES;
                 let message = format!("this name is longer than the limit of {limit} bytes");
@@ -191,8 +193,8 @@ impl<'a> Field<'a> {
 
     fn type_error(self, expected: Expected) -> Diagnostic {
         let place = self.place();
-        if self.text().and_then(words::find_placeholder).is_some() {
-            return words::unrendered_template_error(place);
+        if self.text().and_then(heuristics::find_placeholder).is_some() {
+            return heuristics::unrendered_template_error(place);
         }
         let actual_type = self.node().map_or("empty", Node::describe_type);
         let has_quotes = place.text().starts_with(['"', '\'']);

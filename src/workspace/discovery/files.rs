@@ -9,8 +9,8 @@ use crate::formats::contents::Contents;
 use crate::formats::installs::helm::Values;
 use crate::io::walk::FileSystem;
 use crate::model::unchecked::UncheckedFile;
-use crate::text::source::Source;
-use crate::text::{source, words};
+use crate::text::heuristics;
+use crate::text::source::{self, Source};
 
 pub(super) struct Files<'a> {
     pub given: BTreeMap<PathBuf, Rc<Contents>>,
@@ -94,7 +94,7 @@ impl Files<'_> {
     /// The paths that one such as `values-{{ .Environment.Name }}.yaml` stands for, by the name of the environment.
     pub fn environments(&self, pattern: &Path) -> BTreeMap<String, PathBuf> {
         let text = pattern.to_string_lossy();
-        let Some((before, placeholder, after)) = words::split_at_placeholder(&text) else {
+        let Some((before, placeholder, after)) = heuristics::split_at_placeholder(&text) else {
             return BTreeMap::new();
         };
         let (directory, start) = before.rsplit_once('/').unwrap_or_default();

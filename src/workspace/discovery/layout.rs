@@ -7,14 +7,14 @@ use std::sync::Arc;
 
 use super::files::Files;
 use super::inputs::ClusterInputs;
-use super::manifests::Assignment;
+use super::manifests::{self, Assignment};
+use super::missing_groups;
 use super::owners::{Claims, Owners};
 use super::parts::Resource;
-use super::{manifests, missing_groups};
 use crate::io::walk::{FileSystem, FoundFiles};
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind};
+use crate::text::heuristics;
 use crate::text::source::Source;
-use crate::text::words;
 
 pub struct Layout {
     /// By name.
@@ -99,7 +99,7 @@ impl Layout {
             let tagged = part
                 .cluster_name
                 .as_ref()
-                .filter(|name| words::find_placeholder(name).is_none())
+                .filter(|name| heuristics::find_placeholder(name).is_none())
                 .map(|name| owners.tagged(name));
             let anchors: Vec<&Source> = part.anchors.iter().map(Arc::as_ref).collect();
             let is_found = part

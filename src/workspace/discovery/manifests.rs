@@ -8,13 +8,11 @@ use std::sync::Arc;
 use super::inputs::ClusterInputs;
 use super::owners::Owners;
 use crate::formats::contents::{Contents, UncheckedPart};
-use crate::formats::guess;
-use crate::formats::installs::patch;
-use crate::formats::installs::patch::PatchBody;
-use crate::formats::manifests::hypershift::Key;
-use crate::formats::manifests::kops::InstanceGroup;
+use crate::formats::file_filter;
+use crate::formats::installs::patch::{self, PatchBody};
+use crate::formats::manifests::hypershift::{self, Key};
+use crate::formats::manifests::kops::{self, InstanceGroup};
 use crate::formats::manifests::manifest::Manifest;
-use crate::formats::manifests::{hypershift, kops};
 use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Severity};
 use crate::text::prose;
@@ -214,7 +212,7 @@ fn mark_patches(files: &mut [Contents]) {
             *file = Contents {
                 unchecked: vec![UncheckedPart {
                     file: gap,
-                    cluster_names: guess::cluster_names_in_text(&file.source.text),
+                    cluster_names: file_filter::cluster_names_in_text(&file.source.text),
                 }],
                 ..Contents::empty(&file.source)
             };

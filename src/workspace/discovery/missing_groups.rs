@@ -5,11 +5,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use crate::formats::configmaps::rendered;
+use crate::formats::configmaps::overwrite;
 use crate::formats::contents::{Contents, UncheckedPart};
-use crate::formats::{guess, locked_file};
-use crate::io::read;
-use crate::io::read::InputFile;
+use crate::formats::{file_filter, locked_file};
+use crate::io::read::{self, InputFile};
 use crate::io::walk::FileSystem;
 use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Severity};
@@ -96,7 +95,7 @@ fn clusters_around_link<'a>(
     let has_other_data = file_system
         .list(directory)
         .iter()
-        .any(|path| guess::is_named_like_data(path) && file_system.has(path));
+        .any(|path| file_filter::is_named_like_data(path) && file_system.has(path));
     (!has_other_data).then_some(clusters)
 }
 
@@ -112,7 +111,7 @@ fn is_empty_stream(source: &Source, file_system: &dyn FileSystem) -> bool {
 }
 
 fn is_empty_yaml(source: &Source) -> bool {
-    source.text.is_empty() && source.path().is_some_and(guess::is_named_like_data)
+    source.text.is_empty() && source.path().is_some_and(file_filter::is_named_like_data)
 }
 
 fn empty_file_error(source: &Source) -> Diagnostic {
@@ -125,7 +124,7 @@ fn has_only_groups(directory: &Path, file_system: &dyn FileSystem) -> bool {
     let paths = file_system.list(directory);
     let files = paths
         .iter()
-        .filter(|path| guess::is_named_like_data(path))
+        .filter(|path| file_filter::is_named_like_data(path))
         .filter_map(|path| file_system.read(path));
     files
         .filter(|file| !file.source.text.is_empty())
@@ -135,7 +134,7 @@ fn has_only_groups(directory: &Path, file_system: &dyn FileSystem) -> bool {
                 !file.kops.clusters.is_empty() || !file.hypershift.clusters.is_empty();
             !has_cluster
                 && (clusters_of_groups(&file).is_some()
-                    || rendered::foreign_content(&file.source).is_none())
+                    || overwrite::foreign_content(&file.source).is_none())
         })
 }
 

@@ -23,14 +23,13 @@ use self::installations::Installation;
 use self::layout::Layout;
 use crate::formats::parse_error;
 use crate::model::autoscaler::{Autoscaler, DEFAULT_NAMESPACE, Layer};
-use crate::model::cluster::PatternStyle;
-use crate::model::cluster::{Cluster, InputConfigMap};
+use crate::model::cluster::{Cluster, InputConfigMap, PatternStyle};
 use crate::model::configmap::{ConfigMap, Form};
 use crate::model::unchecked::UncheckedFile;
-use crate::text::bounded::BoundedDiagnostics;
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
+use crate::text::diagnostic_limit::BoundedDiagnostics;
 use crate::text::source::Located;
-use crate::text::{prose, words};
+use crate::text::{heuristics, prose};
 
 pub struct Options {
     pub selection: Selection,
@@ -289,7 +288,7 @@ fn settle_namespaces(
     configmap: Option<&mut ConfigMap>,
     autoscaler: &mut Autoscaler,
 ) -> Option<UncheckedFile> {
-    let is_unknown = |namespace: &str| words::find_placeholder(namespace).is_some();
+    let is_unknown = |namespace: &str| heuristics::find_placeholder(namespace).is_some();
     let is_stated = autoscaler
         .namespace
         .as_ref()

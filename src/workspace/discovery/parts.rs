@@ -6,8 +6,7 @@ use crate::formats::installs::helm::Values;
 use crate::formats::parse_error;
 use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::model::configmap::ConfigMap;
-use crate::model::unchecked;
-use crate::model::unchecked::{Scope, UncheckedFile};
+use crate::model::unchecked::{self, Scope, UncheckedFile};
 use crate::text::source::{Located, Place, Source};
 
 /// One object of one build, one release in one environment, or the reason why we do not know one.

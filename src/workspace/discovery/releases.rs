@@ -4,16 +4,15 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::files;
-use super::files::Files;
+use super::files::{self, Files};
 use super::parts::Resource;
 use crate::formats::contents::ConfigItem;
 use crate::formats::installs::helm::{Release, Values, ValuesSource};
 use crate::formats::installs::patch::PatchedField;
 use crate::formats::manifests::kops;
 use crate::model::configmap::{Chart, ConfigMap, Form};
+use crate::text::heuristics;
 use crate::text::source::Located;
-use crate::text::words;
 
 /// Nothing, for a release of another chart.
 pub(super) fn parts(release: &Release, files: &Files) -> Vec<Resource> {
@@ -120,7 +119,7 @@ fn in_environment(
             .map(|path| path.to_string_lossy().into_owned())
             .unwrap_or_default();
         let placeholder =
-            words::split_at_placeholder(&text).map(|(_, marker, _)| marker.to_owned());
+            heuristics::split_at_placeholder(&text).map(|(_, marker, _)| marker.to_owned());
         let path = placeholder
             .as_ref()
             .zip(name)

@@ -4,15 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::files;
-use super::files::Files;
+use super::files::{self, Files};
 use super::nearest::Nearest;
 use super::parts::Resource;
-use crate::formats::installs::helm;
-use crate::formats::installs::helm::Values;
+use crate::formats::installs::helm::{self, Values};
 use crate::model::unchecked::UncheckedFile;
+use crate::text::heuristics;
 use crate::text::source::{Provenance, Source};
-use crate::text::words;
 
 const COMMAND: &str = "helm template RELEASE CHART -f FILE...";
 const BASES: [&str; 2] = ["values.yaml", "values.yml"];
@@ -60,7 +58,8 @@ pub(super) fn take_beneath(gap: &mut UncheckedFile, files: &Files) {
         .filter(|source| source.is_discovered())
     {
         let is_release = Arc::ptr_eq(source, &gap.source)
-            && words::content_lines(&source.text).any(|line| line.to_lowercase().contains("chart"));
+            && heuristics::content_lines(&source.text)
+                .any(|line| line.to_lowercase().contains("chart"));
         let directory = source.resolve_path("");
         let under = files
             .given

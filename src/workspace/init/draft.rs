@@ -8,7 +8,7 @@ use anyhow::{Context, bail};
 use super::entry::Output;
 use super::paths::Directories;
 use super::{entries, outputs};
-use crate::formats::guess;
+use crate::formats::file_filter;
 use crate::io::walk::FileTree;
 use crate::io::{read, write};
 use crate::text::diagnostic::{Diagnostic, Result};
@@ -39,7 +39,7 @@ impl Draft {
             paths
         };
         require_under_working_directory(paths)?;
-        let tree = FileTree::new(PathBuf::new(), exclude, guess::FILTER)?;
+        let tree = FileTree::new(PathBuf::new(), exclude, file_filter::FILTER)?;
         let layout = Layout::infer(tree.walk(paths)?, &tree, None);
 
         let mut entries = entries::for_layout(&layout);
@@ -86,7 +86,7 @@ pub fn create_project_file(text: &str) -> anyhow::Result<()> {
                 .help("leave out --yes to see what we would write")
         );
     }
-    let files = FileTree::new(PathBuf::new(), &[], guess::FILTER)?;
+    let files = FileTree::new(PathBuf::new(), &[], file_filter::FILTER)?;
     project::refuse_misnamed(&read::absolute(Path::new(".")), &files)?;
     write::replace(path, text.as_bytes()).with_context(|| format!("cannot write {FILE_NAME}"))
 }

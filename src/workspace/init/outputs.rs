@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::entry::{Entry, Output};
-use crate::formats::configmaps::rendered;
+use crate::formats::configmaps::overwrite;
 use crate::io::read;
 use crate::text::source::Source;
 use crate::workspace::placeholder;
@@ -51,7 +51,7 @@ fn reuse_file(source: &Arc<Source>) -> Option<Output> {
     let path = read::relative(absolute);
     let is_allowed = check_output(absolute, &read::absolute(Path::new("."))).is_ok()
         && !placeholder::is_in(&path);
-    if !is_allowed || rendered::foreign_content(source).is_some() {
+    if !is_allowed || overwrite::foreign_content(source).is_some() {
         return None;
     }
     let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&source.text).is_ok();

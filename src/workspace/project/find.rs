@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::file::FILE_NAME;
-use crate::io::read;
-use crate::io::read::STDIN;
+use crate::io::read::{self, STDIN};
 use crate::io::walk::FileSystem;
 use crate::text::diagnostic::{Diagnostic, Result};
 

@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use super::file::{Entry, Project};
-use crate::formats::guess;
+use crate::formats::file_filter;
 use crate::io::read;
 use crate::io::walk::{FileSystem, FileTree, FoundFiles};
 use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::text::prose;
-use crate::text::prose::quote;
+use crate::text::prose::{self, quote};
 use crate::workspace::discovery::entries::ClusterId;
 use crate::workspace::discovery::layout::Layout;
 
@@ -20,7 +19,7 @@ use crate::workspace::discovery::layout::Layout;
 pub type Walk<'a> = &'a dyn Fn(&[PathBuf]) -> Result<FoundFiles>;
 
 pub fn walk_work_tree(paths: &[PathBuf]) -> Result<FoundFiles> {
-    FileTree::new(PathBuf::new(), &[], guess::FILTER)?.walk(paths)
+    FileTree::new(PathBuf::new(), &[], file_filter::FILTER)?.walk(paths)
 }
 
 pub struct Lookup<'a> {

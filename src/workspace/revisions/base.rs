@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::formats::guess;
+use crate::formats::file_filter;
 use crate::io::read::{self, InputFile};
 use crate::io::walk::{FileSystem, FileTree, FoundFiles};
 use crate::text::diagnostic::Result;
@@ -44,7 +44,7 @@ impl<'a> BaseFiles<'a> {
             .filter_map(|file| file.source.path())
             .collect();
         for path in self.revision.changed_under(&absolute) {
-            if guess::is_named_like_data(path) {
+            if file_filter::is_named_like_data(path) {
                 candidates.insert(path);
             }
         }

@@ -12,7 +12,7 @@ use anyhow::bail;
 use super::base::BaseFiles;
 use super::side::{SideFiles, Sides};
 use crate::formats::contents::Contents;
-use crate::formats::{guess, template};
+use crate::formats::{file_filter, template};
 use crate::io::read::{self, STDIN};
 use crate::io::walk::{FileSystem, FileTree, FoundFiles};
 use crate::model::unchecked::UncheckedFile;
@@ -87,7 +87,7 @@ fn as_git_sees_it(path: &Path) -> PathBuf {
 }
 
 fn may_be_relevant(path: &Path, work_tree: &FileTree) -> bool {
-    !work_tree.is_excluded(path) && (path.is_dir() || guess::is_named_like_data(path))
+    !work_tree.is_excluded(path) && (path.is_dir() || file_filter::is_named_like_data(path))
 }
 
 /// Copies the base's files out of git, and returns an error for each relevant one that git cannot give us.

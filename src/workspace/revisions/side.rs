@@ -11,7 +11,7 @@ use crate::io::read;
 use crate::io::walk::{FileSystem, FoundFiles};
 use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Result, Severity};
-use crate::text::words;
+use crate::text::heuristics;
 use crate::workspace::discovery::{Assembly, Stopped};
 use crate::workspace::open::Workspace;
 use crate::workspace::project::{Project, Walk};
@@ -198,7 +198,7 @@ fn silencers_in_files(found: &FoundFiles) -> Vec<Exemption> {
     for path in ignore_files {
         let name = read::display_name(&read::relative(&path));
         let text = fs::read_to_string(&path).unwrap_or_default();
-        for line in words::content_lines(&text).filter(|line| !line.starts_with('!')) {
+        for line in heuristics::content_lines(&text).filter(|line| !line.starts_with('!')) {
             silencers.push(silencer(format!("ignores {}", line.trim()), &name, None));
         }
     }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use flate2::Compression;
 use flate2::read::GzEncoder;
 use kops_priority::analysis::why::{Diagnosis, LogCollector};
-use kops_priority::formats::guess;
+use kops_priority::formats::file_filter;
 use kops_priority::formats::state::events;
 use kops_priority::io::walk::{FileTree, FoundFiles};
 use kops_priority::model::autoscaler::Autoscaler;
@@ -21,7 +21,7 @@ use kops_priority::workspace::discovery::{Options, Selection};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let layout = Layout::infer(
         FoundFiles::default(),
-        &FileTree::new(PathBuf::new(), &[], guess::FILTER).unwrap(),
+        &FileTree::new(PathBuf::new(), &[], file_filter::FILTER).unwrap(),
         None,
     );
     let options = Options {

@@ -1,7 +1,7 @@
 //! Any text gives a tree or an error, with places that can be shown; and what we write reads back.
 #![no_main]
 
-use kops_priority::formats::configmaps::rendered;
+use kops_priority::formats::configmaps::overwrite;
 use kops_priority::report::terminal::Terminal;
 use kops_priority::text::source::{Source, Span};
 use kops_priority::text::yaml;
@@ -29,7 +29,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             Err(error) => drop(Terminal::PLAIN.diagnostic(&error.to_diagnostic(&source), None)),
         }
     }
-    rendered::foreign_content(&source);
+    overwrite::foreign_content(&source);
 
     let written =
         yaml::write::document(&std::collections::BTreeMap::from([("key", text)]), None).unwrap();

@@ -8,8 +8,8 @@ use crate::model::autoscaler::{Autoscaler, DEFAULT_NAMESPACE, ExpanderChain, Lay
 use crate::model::configmap::{Chart, ConfigMap, Form};
 use crate::model::version::Version;
 use crate::text::diagnostic::Result;
+use crate::text::heuristics;
 use crate::text::source::{Located, Place};
-use crate::text::words;
 
 /// The chart's default for `cloudProvider`.
 const DEFAULT_CLOUD_PROVIDER: &str = "aws";
@@ -62,7 +62,7 @@ impl Values {
 
     fn cloud_provider(&self) -> Option<Setting<String>> {
         match self.scalars.get(CLOUD_PROVIDER) {
-            Some(provider) if words::find_placeholder(&provider.value).is_some() => None,
+            Some(provider) if heuristics::find_placeholder(&provider.value).is_some() => None,
             Some(provider) => Some(to_setting(provider)),
             None if self.is_main => {
                 Some(Layer::Helm.setting_at(self.place.clone(), DEFAULT_CLOUD_PROVIDER.to_owned()))

@@ -13,8 +13,8 @@ use crate::model::configmap::Content;
 use crate::model::priorities::{MapReader, Payload};
 use crate::model::version::Version;
 use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::heuristics;
 use crate::text::source::{Located, Source, Span};
-use crate::text::words;
 use crate::text::yaml::Field;
 
 /// The values that tell the autoscaler which groups to scale.
@@ -200,7 +200,7 @@ fn find_computed_field(root: Field<'_>) -> Option<Field<'_>> {
 }
 
 fn has_placeholder_key(field: &Field) -> bool {
-    words::find_placeholder(field.name).is_some()
+    heuristics::find_placeholder(field.name).is_some()
 }
 
 /// Finds priorities or an expander under a key at which the chart does not look for them.
@@ -224,15 +224,15 @@ fn parse_priorities(field: Field) -> Result<Content> {
     let length = payload.text.trim_end_matches('\n').len();
     payload.text.truncate(length);
     if starts_with_placeholder(&payload.text) {
-        return Err(words::unrendered_template_error(field.place()));
+        return Err(heuristics::unrendered_template_error(field.place()));
     }
     Ok(Content::Text(payload))
 }
 
 fn parse_priorities_map(map: Field) -> Result<Content> {
     for tier in map.entries() {
-        if tier.text().and_then(words::find_placeholder).is_some() {
-            return Err(words::unrendered_template_error(tier.place()));
+        if tier.text().and_then(heuristics::find_placeholder).is_some() {
+            return Err(heuristics::unrendered_template_error(tier.place()));
         }
     }
     Payload::from_map(map, MapReader::Helm).map(Content::Loaded)
@@ -316,7 +316,7 @@ fn may_set_priorities_or_flags(parameter: &str) -> bool {
 }
 
 fn starts_with_placeholder(text: &str) -> bool {
-    words::find_placeholder(text) == Some(text)
+    heuristics::find_placeholder(text) == Some(text)
 }
 
 #[cfg(test)]

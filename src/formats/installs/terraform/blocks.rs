@@ -12,8 +12,8 @@ use crate::formats::installs::mentions;
 use crate::formats::parse_error;
 use crate::model::unchecked::{self, Scope, UncheckedCause, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
+use crate::text::heuristics;
 use crate::text::source::{Place, Source, Span};
-use crate::text::words;
 use crate::text::yaml::{Field, Node};
 
 /// The resources with which the kops provider describes a cluster.
@@ -144,7 +144,7 @@ pub fn find_mention(place: &Place) -> Option<UncheckedFile> {
     if !mentions::text_has_mention(&without_slash_comments(place.text())) {
         return None;
     }
-    let error = words::unrendered_template_error(place.clone());
+    let error = heuristics::unrendered_template_error(place.clone());
     Some(parse_error::to_unchecked(
         &place.source,
         error,

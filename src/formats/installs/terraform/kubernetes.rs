@@ -6,8 +6,8 @@
 use super::tree;
 use crate::model::configmap::{KEY, NAME_PART};
 use crate::text::diagnostic::Result;
+use crate::text::heuristics;
 use crate::text::source::Span;
-use crate::text::words;
 use crate::text::yaml::{Field, Node};
 
 /// Returns the documents that a resource applies. There are none if it is unrelated.
@@ -41,8 +41,12 @@ fn to_configmap(resource: Field) -> Result<Option<Node<'static>>> {
         return Ok(None);
     }
     for field in [data, data.get(KEY)] {
-        if field.text().and_then(words::find_placeholder).is_some() {
-            return Err(words::unrendered_template_error(field.place()));
+        if field
+            .text()
+            .and_then(heuristics::find_placeholder)
+            .is_some()
+        {
+            return Err(heuristics::unrendered_template_error(field.place()));
         }
     }
 
@@ -74,7 +78,7 @@ fn to_deployment(resource: Field) -> Result<Option<Node<'static>>> {
     for list in [autoscaler.get("command"), autoscaler.get("args")] {
         // A scalar in place of the list is the placeholder for an expression.
         if list.text().is_some() {
-            return Err(words::unrendered_template_error(list.place()));
+            return Err(heuristics::unrendered_template_error(list.place()));
         }
     }
 

@@ -13,8 +13,8 @@ use crate::model::manifests::{CustomConfig, KopsSettings};
 use crate::model::priorities::{MapReader, Payload};
 use crate::model::version::{self, Version};
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
+use crate::text::heuristics;
 use crate::text::source::Located;
-use crate::text::words;
 use crate::text::yaml::{self, Excerpt, Field};
 
 const EXPANDERS: &[&str] = &["priority", "least-waste", "most-pods", "price", "random"];
@@ -222,8 +222,8 @@ fn render_like_kops(config: Field) -> Result<Option<Excerpt>> {
     };
     let mut lines_by_priority = BTreeMap::new();
     for (tier, entry) in config.entries().zip(node.entries()) {
-        if words::find_placeholder(tier.name).is_some() {
-            return Err(words::unrendered_template_error(tier.key_place()));
+        if heuristics::find_placeholder(tier.name).is_some() {
+            return Err(heuristics::unrendered_template_error(tier.key_place()));
         }
         // kops converts the YAML to JSON first, which turns a key such as `010` into `8`.
         let key = entry.key.scalar();

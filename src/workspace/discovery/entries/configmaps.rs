@@ -3,8 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::io::write;
-use crate::io::write::FileIdentity;
+use crate::io::write::{self, FileIdentity};
 use crate::model::configmap::Form;
 use crate::text::source::Source;
 use crate::workspace::discovery::inputs::ClusterInputs;

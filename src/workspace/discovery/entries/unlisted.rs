@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{ClusterId, Entries, ListedCluster};
-use crate::formats::{guess, locked_file};
-use crate::io::read;
-use crate::io::read::InputFile;
+use crate::formats::{file_filter, locked_file};
+use crate::io::read::{self, InputFile};
 use crate::io::walk::FoundFiles;
 use crate::model::unchecked::{Scope, UncheckedCause, UncheckedFile};
 use crate::text::diagnostic::Diagnostic;
@@ -258,7 +257,7 @@ fn may_be_manifest(
     damage.is_some()
         || text.is_empty()
         || locked_file::is_locked(text)
-        || guess::mentions_manifest(text)
+        || file_filter::mentions_manifest(text)
         || ["InstanceGroup", "NodePool"]
             .iter()
             .any(|kind| text.contains(kind))

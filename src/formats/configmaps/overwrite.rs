@@ -11,8 +11,8 @@ use crate::formats::installs::helm::{self, Values};
 use crate::formats::manifests::{hypershift, kops};
 use crate::formats::object::{self, Object};
 use crate::model::configmap;
+use crate::text::heuristics;
 use crate::text::source::Source;
-use crate::text::words;
 use crate::text::yaml::Field;
 
 /// The keys in all output formats, apart from priorities and the keys of labels and annotations.
@@ -41,7 +41,7 @@ pub fn foreign_content(source: &Arc<Source>) -> Option<&'static str> {
     if source.text.trim().is_empty() {
         return None;
     }
-    if words::content_lines(&source.text).any(has_placeholder) {
+    if heuristics::content_lines(&source.text).any(has_placeholder) {
         return Some("a template");
     }
 
@@ -77,7 +77,7 @@ pub fn foreign_content(source: &Arc<Source>) -> Option<&'static str> {
 
 fn has_placeholder(line: &str) -> bool {
     // The JSON in kubectl's last-applied annotation can look like a placeholder.
-    !line.contains("last-applied") && words::find_placeholder(line).is_some()
+    !line.contains("last-applied") && heuristics::find_placeholder(line).is_some()
 }
 
 fn foreign_content_in_object(object: Object) -> Option<&'static str> {
@@ -131,7 +131,7 @@ fn is_damaged_output(text: &str) -> bool {
     let mut is_identified = false;
     // This is the indentation of `labels:` or `annotations:`, under which any key is allowed.
     let mut free_form_indent = None;
-    let mut lines = words::content_lines(text)
+    let mut lines = heuristics::content_lines(text)
         .filter(|line| !is_conflict_marker(line))
         .peekable();
     while let Some(line) = lines.next() {
@@ -139,7 +139,7 @@ fn is_damaged_output(text: &str) -> bool {
         if free_form_indent.is_some_and(|outer| indent > outer) {
             continue;
         }
-        let (key, value) = words::split_key_value(line).unwrap_or_default();
+        let (key, value) = heuristics::split_key_value(line).unwrap_or_default();
         free_form_indent = matches!(key, "labels" | "annotations").then_some(indent);
 
         // The last line may have been cut off before its colon.
@@ -189,8 +189,8 @@ pub fn has_preferences(text: &str) -> bool {
         .replace("priorities\":", "\n")
         .replace("priorities:", "\n")
         .replace(',', "\n");
-    words::content_lines(&text)
-        .filter_map(words::split_key_value)
+    heuristics::content_lines(&text)
+        .filter_map(heuristics::split_key_value)
         .any(|(key, value)| match key {
             "weight" => value != "1",
             _ => bare::is_number(key) && key != "0",
