@@ -3,7 +3,7 @@
 
 mod drift;
 
-pub use self::drift::{Change, Compare, Drift, Status};
+pub(crate) use self::drift::{Change, Compare, Drift, Status};
 use crate::analysis::evaluation::Evaluation;
 use crate::analysis::lint::{self, CheckMode, Finding};
 use crate::analysis::priority_config::{Origin, PriorityConfig};
@@ -16,7 +16,7 @@ use crate::render::{self};
 use crate::text::diagnostic::Result;
 
 /// What the user asks for, by options or in the project file.
-pub struct Request<'a> {
+pub(crate) struct Request<'a> {
     pub compare: Compare,
     /// The labels and annotations that the live copy must have.
     pub metadata: ExtraMetadata,
@@ -26,7 +26,7 @@ pub struct Request<'a> {
 }
 
 /// The result of `diff` for one cluster.
-pub struct Comparison {
+pub(crate) struct Comparison {
     pub drift: Drift,
     /// Says where the desired copy came from.
     pub desired: String,
@@ -37,12 +37,12 @@ pub struct Comparison {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Compared {
+pub(crate) enum Compared {
     ConfigMap,
     NodePools,
 }
 
-pub async fn compare_configmaps(
+pub(crate) async fn compare_configmaps(
     mut cluster: Cluster,
     source: &LiveSource<'_>,
     request: Request<'_>,
@@ -84,7 +84,7 @@ pub async fn compare_configmaps(
     })
 }
 
-pub async fn compare_node_pools(
+pub(crate) async fn compare_node_pools(
     cluster: &Cluster,
     source: &LiveSource<'_>,
     request: Request<'_>,

@@ -47,7 +47,7 @@ use crate::text::yaml::Excerpt;
 ///
 /// `version` is the autoscaler's. It only matters for [`PatternStyle::Kops`], because some of what
 /// kops writes loads in one version and not in another.
-pub fn generate(
+pub(crate) fn generate(
     manifests: &ClusterManifests,
     style: PatternStyle,
     version: Version,
@@ -80,12 +80,12 @@ pub fn generate(
 
 /// Returns the pattern that kops writes for a group. On every cloud it is `<group>.<cluster>`,
 /// neither escaped nor anchored.
-pub fn kops_pattern(manifests: &ClusterManifests, group: &Group) -> String {
+pub(crate) fn kops_pattern(manifests: &ClusterManifests, group: &Group) -> String {
     [&group.name, ".", &manifests.name].concat()
 }
 
 /// Returns whether some style generates `pattern` for this group.
-pub fn could_generate(pattern: &str, manifests: &ClusterManifests, group: &Group) -> bool {
+pub(crate) fn could_generate(pattern: &str, manifests: &ClusterManifests, group: &Group) -> bool {
     if pattern == kops_pattern(manifests, group) {
         return true;
     }

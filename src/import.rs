@@ -30,14 +30,14 @@ use crate::workspace::Workspace;
 use crate::workspace::discovery::Assembly;
 
 /// What there is to do for one cluster.
-pub enum Task {
+pub(crate) enum Task {
     Import(Box<ClusterImport>),
     /// The manifests have priorities, and there are no others.
     AlreadyImported,
     NoPriorities,
 }
 
-pub struct ClusterImport {
+pub(crate) struct ClusterImport {
     plan: Plan,
     /// A sentence that says where the priorities and the manifests came from.
     pub sources: String,
@@ -46,16 +46,20 @@ pub struct ClusterImport {
 }
 
 /// The imports of one run, by the name of the cluster.
-pub type Imports = BTreeMap<Option<String>, ClusterImport>;
+pub(crate) type Imports = BTreeMap<Option<String>, ClusterImport>;
 
 impl ClusterImport {
-    pub fn edits(&self) -> &[Edit] {
+    pub(crate) fn edits(&self) -> &[Edit] {
         &self.plan.edits
     }
 }
 
 /// Plans the edits for a cluster, whose live state has been added if the user asked for it.
-pub fn plan(cluster: &Cluster, workspace: &Workspace, warnings: &mut Warnings) -> Result<Task> {
+pub(crate) fn plan(
+    cluster: &Cluster,
+    workspace: &Workspace,
+    warnings: &mut Warnings,
+) -> Result<Task> {
     let needs = if cluster.live.is_some() {
         Scope::Manifests
     } else {
@@ -93,7 +97,7 @@ pub fn plan(cluster: &Cluster, workspace: &Workspace, warnings: &mut Warnings) -
 
 /// Fails unless, in the `edited` files, the groups with a manifest rank as before. Returns a finding for each cluster
 /// in which a group without one does not.
-pub fn prove(imports: &mut Imports, edited: &Assembly) -> Result<Vec<Finding>> {
+pub(crate) fn prove(imports: &mut Imports, edited: &Assembly) -> Result<Vec<Finding>> {
     let mut unproved: HashSet<Option<String>> = imports.keys().cloned().collect();
     let mut findings = Vec::new();
     for cluster in edited
@@ -121,7 +125,7 @@ pub fn prove(imports: &mut Imports, edited: &Assembly) -> Result<Vec<Finding>> {
 }
 
 /// The names of the files that hold the cluster's manifests, starting with that of the Cluster.
-pub fn manifest_files(cluster: &Cluster) -> IndexSet<String> {
+pub(crate) fn manifest_files(cluster: &Cluster) -> IndexSet<String> {
     let Some(manifests) = &cluster.manifests else {
         return IndexSet::new();
     };

@@ -1,5 +1,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    kops_priority::cli::main()
+    kops_priority::main()
 }

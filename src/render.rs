@@ -3,8 +3,8 @@
 //! `generate` turns the groups' priorities into a payload. This module makes sure that the payload loads and loses no
 //! priority, wraps it in the requested format, and keeps what users have added to the old output file.
 
-pub mod guards;
-pub mod output_file;
+pub(crate) mod guards;
+pub(crate) mod output_file;
 
 mod lost_priorities;
 mod text;
@@ -13,7 +13,7 @@ use std::path::Path;
 
 use self::guards::ImportCommand;
 use self::text::Rendering;
-pub use self::text::karpenter_weights;
+pub(crate) use self::text::karpenter_weights;
 use crate::analysis::warnings::Warnings;
 use crate::formats::configmaps::previous_output::PreviousOutput;
 use crate::io::read;
@@ -24,14 +24,14 @@ use crate::text::diagnostic::Result;
 use crate::workspace::project::RenderFormat;
 
 /// What the user asks for, by options or in the project file.
-pub struct Request<'a> {
+pub(crate) struct Request<'a> {
     pub format: RenderFormat,
     pub metadata: ExtraMetadata,
     pub import_command: ImportCommand<'a>,
 }
 
 /// How an output file compares with the rendering.
-pub enum FileState {
+pub(crate) enum FileState {
     UpToDate,
     Outdated {
         /// `None` if the file does not exist.
@@ -41,7 +41,11 @@ pub enum FileState {
 }
 
 /// Renders for standard output.
-pub fn to_text(cluster: &Cluster, request: &Request, warnings: &mut Warnings) -> Result<String> {
+pub(crate) fn to_text(
+    cluster: &Cluster,
+    request: &Request,
+    warnings: &mut Warnings,
+) -> Result<String> {
     let rendering = Rendering::new(cluster, request.format, &request.metadata, warnings)?;
     require_no_loss(cluster, request, None, warnings)?;
     warnings.warn_of(rendering.findings);
@@ -49,7 +53,7 @@ pub fn to_text(cluster: &Cluster, request: &Request, warnings: &mut Warnings) ->
 }
 
 /// Renders for a file, and fails if that file may not be replaced. Nothing is written here.
-pub fn for_file(
+pub(crate) fn for_file(
     path: &Path,
     cluster: &Cluster,
     request: &Request,
@@ -89,7 +93,7 @@ pub fn for_file(
 }
 
 /// Whether the manifests prefer some group of those that this format is about.
-pub fn has_priorities(cluster: &Cluster, format: RenderFormat) -> bool {
+pub(crate) fn has_priorities(cluster: &Cluster, format: RenderFormat) -> bool {
     if format != RenderFormat::Karpenter {
         return cluster.manifests_set_priorities();
     }

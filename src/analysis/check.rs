@@ -6,7 +6,7 @@ use crate::model::cluster::Cluster;
 use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Result};
 
-pub struct ClusterCheck {
+pub(crate) struct ClusterCheck {
     pub result: CheckResult,
     /// An error for each broken file. With one, the result is incomplete.
     pub broken_files: Vec<Finding>,
@@ -15,7 +15,7 @@ pub struct ClusterCheck {
 }
 
 impl ClusterCheck {
-    pub fn new(cluster: &Cluster, suppressions: &Suppressions) -> Result<Self> {
+    pub(crate) fn new(cluster: &Cluster, suppressions: &Suppressions) -> Result<Self> {
         let mut result = lint::check(cluster, suppressions)?;
 
         // A broken manifest cannot be allowed, since a group would be lost with it.

@@ -10,7 +10,7 @@ use crate::model::node_group::NodeGroup;
 use crate::model::ranking::{PatternMatches, Ranking};
 
 /// How one copy of the priorities ranks the groups of one cluster.
-pub struct Explanation<'a> {
+pub(crate) struct Explanation<'a> {
     pub config: &'a PriorityConfig<'a>,
     pub groups: &'a [NodeGroup<'a>],
     pub cluster_name: Option<&'a str>,
@@ -24,20 +24,20 @@ pub struct Explanation<'a> {
     pub forecasts: Vec<Forecast<'a>>,
 }
 
-pub struct RankedGroup<'a> {
+pub(crate) struct RankedGroup<'a> {
     pub group: &'a NodeGroup<'a>,
     /// The group's priority and the pattern that assigns it, or `None` if no pattern matches.
     pub winning_pattern: Option<(i64, &'a str)>,
 }
 
 impl<'a> Explanation<'a> {
-    pub fn new(evaluation: &'a Evaluation<'a>) -> Self {
+    pub(crate) fn new(evaluation: &'a Evaluation<'a>) -> Self {
         let cluster = evaluation.cluster;
         let config = &evaluation.config;
         let ranking = evaluation.loaded_ranking();
         let groups = &ranking.groups;
         Self {
-            config: config,
+            config,
             groups,
             cluster_name: cluster.name.as_deref(),
             ranked_groups: ranked_groups(ranking),
@@ -55,7 +55,7 @@ impl<'a> Explanation<'a> {
     }
 
     /// Returns the groups that the pods fit, best first. For a workload, only groups that can still grow count.
-    pub fn eligible_groups(&self, forecast: &Forecast<'a>) -> Vec<&'a NodeGroup<'a>> {
+    pub(crate) fn eligible_groups(&self, forecast: &Forecast<'a>) -> Vec<&'a NodeGroup<'a>> {
         let mut groups = forecast.fitting.clone();
         if forecast.class_fit.class.is_workload() {
             groups.retain(|group| group.can_grow());
@@ -64,7 +64,7 @@ impl<'a> Explanation<'a> {
     }
 
     /// Returns the id of each group that cannot run a workload, with the reason.
-    pub fn ineligible_groups(&self, forecast: &Forecast<'a>) -> Vec<(&'a str, String)> {
+    pub(crate) fn ineligible_groups(&self, forecast: &Forecast<'a>) -> Vec<(&'a str, String)> {
         let mut ineligible = Vec::new();
         for (index, fits) in &forecast.class_fit.imperfect_fits {
             if fits.current.is_no()
@@ -82,7 +82,7 @@ impl<'a> Explanation<'a> {
     }
 
     /// Returns the id of each group for which we cannot be sure whether the pods fit, with the reason.
-    pub fn uncertain_groups(&self, forecast: &Forecast) -> Vec<(&'a str, String)> {
+    pub(crate) fn uncertain_groups(&self, forecast: &Forecast) -> Vec<(&'a str, String)> {
         let class_fit = &forecast.class_fit;
         // One unlisted machine type can fail the whole scan, so it puts every group in doubt.
         if let Some(FallbackRisk::UnlistedType(machine_type)) = forecast.risk {

@@ -10,14 +10,14 @@
 //! Each of the rest serves one command: [`lint`] serves `check`, and [`explain`], [`simulate`], [`review`] and [`why`]
 //! serve the commands of the same names.
 
-pub mod check;
-pub mod evaluation;
-pub mod explain;
-pub mod lint;
-pub mod pods;
-pub mod priority_config;
-pub mod review;
-pub mod simulate;
-pub mod unavailable;
-pub mod warnings;
-pub mod why;
+pub(crate) mod check;
+pub(crate) mod evaluation;
+pub(crate) mod explain;
+pub(crate) mod lint;
+pub(crate) mod pods;
+pub(crate) mod priority_config;
+pub(crate) mod review;
+pub(crate) mod simulate;
+pub(crate) mod unavailable;
+pub(crate) mod warnings;
+pub(crate) mod why;

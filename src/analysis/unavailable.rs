@@ -9,7 +9,10 @@ use crate::text::prose;
 
 /// The ids that match the patterns of `--unavailable` or, without any, those of the Spot groups. Fails if a pattern
 /// matches nothing, since a simulation in which nothing fails would always succeed.
-pub fn group_ids<'a>(patterns: &[Pattern], groups: &[NodeGroup<'a>]) -> Result<HashSet<&'a str>> {
+pub(crate) fn group_ids<'a>(
+    patterns: &[Pattern],
+    groups: &[NodeGroup<'a>],
+) -> Result<HashSet<&'a str>> {
     if groups.is_empty() {
         return Err(Diagnostic::error("no node group is known")
             .help("give the manifests, --group ID or --groups FILE"));

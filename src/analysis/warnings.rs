@@ -12,7 +12,7 @@ use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
 use crate::text::heuristics;
 
 /// A message for standard error.
-pub struct Message {
+pub(crate) struct Message {
     pub diagnostic: Diagnostic,
     /// The name of the rule that found it, if one did.
     pub rule: Option<&'static str>,
@@ -36,29 +36,29 @@ impl From<Finding> for Message {
     }
 }
 
-pub struct Warnings<'a> {
+pub(crate) struct Warnings<'a> {
     pub suppressions: &'a Suppressions,
     pub messages: Vec<Message>,
 }
 
 impl<'a> Warnings<'a> {
-    pub fn new(suppressions: &'a Suppressions) -> Self {
+    pub(crate) fn new(suppressions: &'a Suppressions) -> Self {
         Self {
             suppressions,
             messages: Vec::new(),
         }
     }
 
-    pub fn push(&mut self, message: impl Into<Message>) {
+    pub(crate) fn push(&mut self, message: impl Into<Message>) {
         self.messages.push(message.into());
     }
 
-    pub fn extend(&mut self, messages: impl IntoIterator<Item = impl Into<Message>>) {
+    pub(crate) fn extend(&mut self, messages: impl IntoIterator<Item = impl Into<Message>>) {
         self.messages.extend(messages.into_iter().map(Into::into));
     }
 
     /// Runs some rules, and returns the findings that are not allowed.
-    pub fn run_rules(
+    pub(crate) fn run_rules(
         &mut self,
         evaluation: &Evaluation,
         rules: &[&'static Rule],
@@ -69,13 +69,13 @@ impl<'a> Warnings<'a> {
         outcome.findings
     }
 
-    pub fn without_allowed(&mut self, mut findings: Vec<Finding>) -> Vec<Finding> {
+    pub(crate) fn without_allowed(&mut self, mut findings: Vec<Finding>) -> Vec<Finding> {
         self.extend(self.suppressions.apply(&mut findings));
         findings
     }
 
     /// Reports the findings that are not allowed. The command goes on, so errors are shown as warnings.
-    pub fn warn_of(&mut self, findings: Vec<Finding>) {
+    pub(crate) fn warn_of(&mut self, findings: Vec<Finding>) {
         for mut finding in lint::sort_and_truncate(self.without_allowed(findings)) {
             finding.diagnostic = finding.diagnostic.cap_severity(Severity::Warning);
             self.push(finding);
@@ -83,7 +83,7 @@ impl<'a> Warnings<'a> {
     }
 
     /// Reports the findings that are not allowed as errors, and fails if there is one.
-    pub fn stop_at(&mut self, findings: Vec<Finding>) -> Result<()> {
+    pub(crate) fn stop_at(&mut self, findings: Vec<Finding>) -> Result<()> {
         let findings = lint::sort_and_truncate(self.without_allowed(findings));
         if findings.is_empty() {
             return Ok(());
@@ -98,7 +98,7 @@ impl<'a> Warnings<'a> {
     }
 
     /// Fails with the last of the errors, if there is one, and reports the others.
-    pub fn fail_with(&mut self, mut errors: Vec<Diagnostic>) -> Result<()> {
+    pub(crate) fn fail_with(&mut self, mut errors: Vec<Diagnostic>) -> Result<()> {
         let Some(last) = errors.pop() else {
             return Ok(());
         };
@@ -110,7 +110,7 @@ impl<'a> Warnings<'a> {
     ///
     /// An unchecked manifest always could. An unchecked ConfigMap or autoscaler counts only if the command `needs`
     /// the configuration, and `misread-input` is not allowed for that file.
-    pub fn require_checked_files(&mut self, cluster: &Cluster, needs: Scope) -> Result<()> {
+    pub(crate) fn require_checked_files(&mut self, cluster: &Cluster, needs: Scope) -> Result<()> {
         let mut blocking = unchecked_files(cluster, Scope::Manifests);
         let mut skipped = self.without_allowed(unchecked_files(cluster, Scope::Configuration));
         if needs == Scope::Configuration {
@@ -134,7 +134,7 @@ impl<'a> Warnings<'a> {
     }
 
     /// Fails if a priority is misspelled, misplaced or repeated, since we know that the result is not what was meant.
-    pub fn require_readable_priorities(&mut self, cluster: &Cluster) -> Result<()> {
+    pub(crate) fn require_readable_priorities(&mut self, cluster: &Cluster) -> Result<()> {
         let mut findings = Vec::new();
         for notice in cluster.notices_of_kind(DiagnosticKind::LostPriority) {
             let help = help_for_lost_priority(&notice);
@@ -144,7 +144,7 @@ impl<'a> Warnings<'a> {
     }
 
     /// Fails, with the reasons, unless the autoscaler would load the payload.
-    pub fn require_payload_loads(&mut self, evaluation: &Evaluation) -> Result<()> {
+    pub(crate) fn require_payload_loads(&mut self, evaluation: &Evaluation) -> Result<()> {
         if evaluation.config.payload.loads() {
             return Ok(());
         }
@@ -156,7 +156,7 @@ impl<'a> Warnings<'a> {
     }
 
     /// Evaluates the priorities that the cluster gets, and reports why they may not be in use. `None` if it gets none.
-    pub fn evaluate_in_effect<'c>(
+    pub(crate) fn evaluate_in_effect<'c>(
         &mut self,
         cluster: &'c Cluster,
     ) -> Result<Option<Evaluation<'c>>> {
@@ -191,7 +191,7 @@ impl<'a> Warnings<'a> {
 }
 
 /// Fails if the payload still has a template's placeholder, which could stand for any pattern.
-pub fn refuse_template(config: &PriorityConfig) -> Result<()> {
+pub(crate) fn refuse_template(config: &PriorityConfig) -> Result<()> {
     match config
         .payload
         .placeholder()

@@ -15,13 +15,13 @@ use crate::text::diagnostic::Diagnostic;
 /// Returns to the start of the line, and erases it.
 const CLEAR_LINE: &str = "\r\x1b[K";
 
-pub struct Console {
+pub(crate) struct Console {
     pub stdout: Terminal,
     pub stderr: Terminal,
 }
 
 impl Console {
-    pub fn new(color: ColorChoice) -> Self {
+    pub(crate) fn new(color: ColorChoice) -> Self {
         Self {
             stdout: terminal(
                 color,
@@ -36,7 +36,7 @@ impl Console {
         }
     }
 
-    pub fn print(&self, text: &str) -> Result<()> {
+    pub(crate) fn print(&self, text: &str) -> Result<()> {
         let mut stdout = io::stdout().lock();
         match stdout
             .write_all(text.as_bytes())
@@ -48,7 +48,7 @@ impl Console {
         }
     }
 
-    pub fn eprint(&self, messages: impl IntoIterator<Item = impl Into<Message>>) {
+    pub(crate) fn eprint(&self, messages: impl IntoIterator<Item = impl Into<Message>>) {
         let mut text = String::new();
         for message in messages {
             let Message { diagnostic, rule } = message.into();
@@ -58,13 +58,13 @@ impl Console {
     }
 
     /// For text that a report has escaped already.
-    pub fn eprint_text(&self, text: &str) {
+    pub(crate) fn eprint_text(&self, text: &str) {
         // If standard error is gone, there is nowhere left to say so.
         let _ = io::stderr().write_all(text.as_bytes());
     }
 
     /// On a terminal, shows this in place of the previous progress line.
-    pub fn show_progress(&self, text: &str) {
+    pub(crate) fn show_progress(&self, text: &str) {
         if io::stderr().is_terminal() {
             self.eprint_text(&format!("{CLEAR_LINE}{text}"));
         }
@@ -72,7 +72,7 @@ impl Console {
 }
 
 /// An error that is not a `Diagnostic`, such as one from the file system, gets the chain of its causes as its message.
-pub fn to_diagnostic(error: anyhow::Error) -> Diagnostic {
+pub(crate) fn to_diagnostic(error: anyhow::Error) -> Diagnostic {
     error
         .downcast()
         .unwrap_or_else(|error| Diagnostic::error(format!("{error:#}")))

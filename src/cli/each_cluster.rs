@@ -25,7 +25,7 @@ const MOST_CONNECTIONS: usize = 48;
 const PROGRESS_DELAY: Duration = Duration::from_millis(250);
 
 /// What came of the work on one cluster.
-pub struct ClusterResult<T> {
+pub(crate) struct ClusterResult<T> {
     pub name: Option<String>,
     pub messages: Vec<Message>,
     pub result: Result<T, Diagnostic>,
@@ -34,7 +34,7 @@ pub struct ClusterResult<T> {
 /// Runs the work, prints its reports, and returns the exit code.
 ///
 /// The work may skip a cluster that the command does not apply to. That is an error unless the user asked for all.
-pub fn report(
+pub(crate) fn report(
     mut assembly: Assembly,
     workspace: &Workspace,
     format: Format,
@@ -62,7 +62,7 @@ pub fn report(
 
 /// Returns the results in the order of the clusters. While one cluster waits for its server the next is started, and
 /// one that fails stops no other.
-pub fn run<T>(
+pub(crate) fn run<T>(
     assembly: Assembly,
     suppressions: &Suppressions,
     console: &Console,
@@ -78,7 +78,7 @@ pub fn run<T>(
 }
 
 /// Reports what discovery had to assume about a cluster. Fails if its files could not be read.
-pub fn start(
+pub(crate) fn start(
     cluster: Result<Cluster, Stopped>,
     warnings: &mut Warnings,
 ) -> Result<Cluster, Diagnostic> {
@@ -94,12 +94,12 @@ pub fn start(
 }
 
 /// Starts a message with the name of its cluster, for when there are several.
-pub fn with_cluster_name(name: &str, mut diagnostic: Diagnostic) -> Diagnostic {
+pub(crate) fn with_cluster_name(name: &str, mut diagnostic: Diagnostic) -> Diagnostic {
     diagnostic.message = format!("{name}: {}", diagnostic.message);
     diagnostic
 }
 
-pub fn eprint_for_cluster(name: &str, messages: Vec<Message>, console: &Console) {
+pub(crate) fn eprint_for_cluster(name: &str, messages: Vec<Message>, console: &Console) {
     console.eprint(messages.into_iter().map(|message| Message {
         diagnostic: with_cluster_name(name, message.diagnostic),
         rule: message.rule,

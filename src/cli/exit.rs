@@ -2,7 +2,7 @@
 
 /// With several clusters, the highest code counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Exit {
+pub(crate) enum Exit {
     /// All is well, and the input was understood.
     Success = 0,
     /// The answer is no: there is drift, a finding, no fallback, and so on.
@@ -12,7 +12,7 @@ pub enum Exit {
 }
 
 impl Exit {
-    pub fn success_if(condition: bool) -> Self {
+    pub(crate) fn success_if(condition: bool) -> Self {
         if condition {
             Self::Success
         } else {

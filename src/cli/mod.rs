@@ -1,7 +1,7 @@
 //! The command line: arguments in, exit code out. Each command opens the workspace, calls the code that does its work,
 //! and prints the result.
 
-pub mod arguments;
+pub(crate) mod arguments;
 
 mod commands;
 mod console;

@@ -14,7 +14,7 @@ use crate::workspace::InputOptions;
 
 /// Repeats the user's paths, and each of the user's options that `diff` has too. `manifest_files` has the names of
 /// the files that hold manifests.
-pub fn diff_command(paths: &[PathBuf], manifest_files: &HashSet<String>) -> String {
+pub(crate) fn diff_command(paths: &[PathBuf], manifest_files: &HashSet<String>) -> String {
     let mut words = vec!["kops-priority diff".to_owned()];
     for path in paths {
         // A pipe that only supplied the old priorities is not needed again.
@@ -29,7 +29,7 @@ pub fn diff_command(paths: &[PathBuf], manifest_files: &HashSet<String>) -> Stri
 
 /// The `import` command for one cluster, without a source for the priorities. It cannot edit a pipe, so the user has to
 /// fill in the files.
-pub fn import_command(options: &InputOptions, cluster: &Cluster) -> String {
+pub(crate) fn import_command(options: &InputOptions, cluster: &Cluster) -> String {
     let mut words = vec!["kops-priority import".to_owned()];
     words.extend(options.paths.iter().map(|path| {
         if read::is_pipe(path) {

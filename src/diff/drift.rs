@@ -22,7 +22,7 @@ pub enum Compare {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Status {
+pub(crate) enum Status {
     #[default]
     InSync,
     Drift,
@@ -33,7 +33,7 @@ pub enum Status {
 
 /// Each list holds only what differs.
 #[derive(Default)]
-pub struct Drift {
+pub(crate) struct Drift {
     pub status: Status,
     pub patterns: Vec<Change<i64>>,
     pub groups: Vec<Change<i64>>,
@@ -45,7 +45,7 @@ pub struct Drift {
 }
 
 /// A pattern, group, label or annotation whose value differs. `None` means that one side lacks it.
-pub struct Change<T> {
+pub(crate) struct Change<T> {
     pub name: String,
     pub live: Option<T>,
     pub desired: Option<T>,
@@ -63,7 +63,7 @@ impl<T: PartialEq> Change<T> {
 
 impl Drift {
     /// The desired copy must load.
-    pub fn between_configmaps(
+    pub(crate) fn between_configmaps(
         live: &Evaluation,
         desired: &Evaluation,
         metadata: &ExtraMetadata,
@@ -98,7 +98,7 @@ impl Drift {
     }
 
     /// NodePools that the manifests do not describe are ignored.
-    pub fn between_weights(live: &LiveWeights, desired: &Weights) -> Self {
+    pub(crate) fn between_weights(live: &LiveWeights, desired: &Weights) -> Self {
         let mut groups = Vec::new();
         for (name, &weight) in desired {
             groups.extend(Change::if_different(

@@ -22,7 +22,7 @@ pub(super) fn from_object(object: Object) -> Option<String> {
 }
 
 /// Returns the sorted names of the clusters in a text, which does not have to be valid YAML.
-pub fn cluster_names_in_text(text: &str) -> Vec<String> {
+pub(crate) fn cluster_names_in_text(text: &str) -> Vec<String> {
     // A last line without a line break may have been cut off in the middle of a name.
     let Some((complete_lines, _)) = text.rsplit_once('\n') else {
         return Vec::new();

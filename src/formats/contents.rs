@@ -13,7 +13,7 @@ use std::sync::Arc;
 use super::configmaps::{bare, configmap};
 use super::format::Format;
 use super::installs::helm::{self, Values};
-pub use super::installs::item::ConfigItem;
+pub(crate) use super::installs::item::ConfigItem;
 use super::installs::overlay::{self, Overlay};
 use super::installs::terraform::{self, BlockContent};
 use super::installs::{deployment, mentions};
@@ -34,7 +34,7 @@ use crate::text::source::Source;
 use crate::text::yaml::Field;
 
 /// Everything relevant in one file.
-pub struct Contents {
+pub(crate) struct Contents {
     pub source: Arc<Source>,
     /// Whether `source` has the file's real and complete text. It does not if the file is locked,
     /// too large or not decodable.
@@ -51,14 +51,14 @@ pub struct Contents {
 }
 
 /// An object, a block or a whole file that could not be checked.
-pub struct UncheckedPart {
+pub(crate) struct UncheckedPart {
     pub file: UncheckedFile,
     /// The clusters that it names. The list is empty if it is not known whom it belongs to.
     pub cluster_names: Vec<String>,
 }
 
 impl Contents {
-    pub fn empty(source: &Arc<Source>) -> Self {
+    pub(crate) fn empty(source: &Arc<Source>) -> Self {
         Self {
             source: Arc::clone(source),
             has_complete_text: true,
@@ -73,7 +73,7 @@ impl Contents {
     }
 
     /// Parses a file in any supported format.
-    pub fn read(file: InputFile) -> Self {
+    pub(crate) fn read(file: InputFile) -> Self {
         let source = &file.source;
         if let Some(error) = locked_file::error_if_locked(source) {
             return Self::locked(source, error);
@@ -90,7 +90,7 @@ impl Contents {
     /// Returns what the file is about, or `None` if nothing in it is known to be relevant.
     ///
     /// Manifests take precedence in a file that also has configuration.
-    pub fn scope(&self) -> Option<Scope> {
+    pub(crate) fn scope(&self) -> Option<Scope> {
         if self.manifest_count() > 0 || self.has_unchecked_manifest() {
             return Some(Scope::Manifests);
         }
@@ -101,12 +101,12 @@ impl Contents {
     }
 
     /// Returns how many manifests, items, overlays and sets of values were parsed.
-    pub fn resource_count(&self) -> usize {
+    pub(crate) fn resource_count(&self) -> usize {
         self.manifest_count() + self.items.len() + self.overlays.len() + self.values.len()
     }
 
     /// Returns whether the user named this file although nothing in it was recognized.
-    pub fn is_named_but_unrecognized(&self) -> bool {
+    pub(crate) fn is_named_but_unrecognized(&self) -> bool {
         self.notices
             .iter()
             .any(|notice| notice.kind == DiagnosticKind::NothingRead)

@@ -19,24 +19,24 @@ const LIST_KEYS: [&str; 3] = ["items", "AutoScalingGroups", "nodeGroups"];
 const OBJECT_KEYS: [&str; 5] = ["apiVersion", "kind", "metadata", "spec", "data"];
 
 /// One parsed document, together with the file that it is in.
-pub struct Document<'t> {
+pub(crate) struct Document<'t> {
     source: &'t Arc<Source>,
     parsed: yaml::Document<'t>,
 }
 
 impl Document<'_> {
-    pub fn root(&self) -> Field<'_> {
+    pub(crate) fn root(&self) -> Field<'_> {
         Field::root(self.source, &self.parsed.root)
     }
 
     /// Returns the span of the `---` before the document, if there is one.
-    pub fn marker(&self) -> Option<Span> {
+    pub(crate) fn marker(&self) -> Option<Span> {
         self.parsed.marker
     }
 }
 
 /// Parses the documents of a file one by one, skipping the empty ones.
-pub fn documents(source: &Arc<Source>) -> impl Iterator<Item = Result<Document<'_>>> {
+pub(crate) fn documents(source: &Arc<Source>) -> impl Iterator<Item = Result<Document<'_>>> {
     documents_from_text(source, &source.text)
 }
 
@@ -97,7 +97,7 @@ fn syntax_error(source: &Arc<Source>, error: &SyntaxError) -> Diagnostic {
 }
 
 /// Returns the error for a map that has `key` twice because it is really two documents.
-pub fn missing_separator_error(map: Field, key: &str) -> Diagnostic {
+pub(crate) fn missing_separator_error(map: Field, key: &str) -> Diagnostic {
     let second = map.entries().filter(|field| field.name == key).nth(1);
     Diagnostic::error(format!(
         "a `---` is missing: {} is given twice, so only the last document would count",
@@ -108,7 +108,7 @@ pub fn missing_separator_error(map: Field, key: &str) -> Diagnostic {
 }
 
 /// Returns the warning for an entry that is overridden by a later entry with the same key.
-pub fn duplicate_key_warning(overridden: Field, effective: Field) -> Diagnostic {
+pub(crate) fn duplicate_key_warning(overridden: Field, effective: Field) -> Diagnostic {
     let line = effective.key_place().position().line;
     Diagnostic::warning(format!(
         "{} is given twice, and only the one on line {line} counts",

@@ -5,9 +5,10 @@
 
 use std::path::Path;
 
-pub use super::cluster_names::cluster_names_in_text;
-pub use super::file_names::is_named_like_data;
-pub use super::keywords::{all_keywords, mentions_manifest};
+pub(crate) use super::cluster_names::cluster_names_in_text;
+pub(crate) use super::file_names::is_named_like_data;
+pub use super::keywords::all_keywords;
+pub(crate) use super::keywords::mentions_manifest;
 use super::{file_names, keywords, locked_file};
 use crate::io::read::Interest;
 use crate::io::walk::FileFilter;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 /// The names under which kustomize looks for a kustomization.
-pub const KUSTOMIZATION_FILES: [&str; 3] =
+pub(crate) const KUSTOMIZATION_FILES: [&str; 3] =
     ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 pub(super) fn is_kustomization(path: &Path) -> bool {
@@ -12,7 +12,7 @@ pub(super) fn is_kustomization(path: &Path) -> bool {
 }
 
 /// Returns whether a file is written in HCL, for Terraform, OpenTofu or Terragrunt.
-pub fn is_terraform(path: &Path) -> bool {
+pub(crate) fn is_terraform(path: &Path) -> bool {
     const EXTENSIONS: [&str; 4] = ["tf", "tofu", "tfvars", "hcl"];
     path.extension()
         .is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known))
@@ -28,7 +28,7 @@ pub(super) fn is_named_like_payload(path: &Path) -> bool {
 /// Returns whether the name suggests a manifest or a configuration file.
 ///
 /// Any extension counts, not only the last, so `nodes.yaml.tmpl` qualifies.
-pub fn is_named_like_data(path: &Path) -> bool {
+pub(crate) fn is_named_like_data(path: &Path) -> bool {
     const EXTENSIONS: [&str; 5] = ["yaml", "yml", "json", "tf", "tofu"];
     let name = file_name(path).to_lowercase();
     let mut extensions = name.split('.').skip(1);

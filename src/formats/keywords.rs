@@ -44,7 +44,7 @@ pub(super) fn searchable_lines(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// Returns whether a text seems to contain a kops or HyperShift manifest outside its comments.
-pub fn mentions_manifest(text: &str) -> bool {
+pub(crate) fn mentions_manifest(text: &str) -> bool {
     searchable_lines(text).any(|line| {
         MANIFEST_SIGNATURES
             .iter()

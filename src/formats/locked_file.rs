@@ -9,7 +9,7 @@ use crate::text::diagnostic::Diagnostic;
 use crate::text::source::{Source, Span};
 
 /// The text with which every Git LFS pointer starts.
-pub const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/";
+pub(crate) const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/";
 
 /// One way in which a file can be locked.
 struct Lock {
@@ -39,12 +39,12 @@ const LOCKS: &[Lock] = &[
     },
 ];
 
-pub fn is_locked(text: &str) -> bool {
+pub(crate) fn is_locked(text: &str) -> bool {
     find_lock(text).is_some()
 }
 
 /// Returns the error to report if the file's content is needed, or `None` if it is not locked.
-pub fn error_if_locked(source: &Arc<Source>) -> Option<Diagnostic> {
+pub(crate) fn error_if_locked(source: &Arc<Source>) -> Option<Diagnostic> {
     let lock = find_lock(&source.text)?;
     let error = Diagnostic::error(format!(
         "{} is {}, so what it holds cannot be read",

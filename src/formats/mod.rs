@@ -13,24 +13,24 @@
 //!   `${name}`.
 
 mod cluster_names;
-pub mod configmaps;
-pub mod contents;
+pub(crate) mod configmaps;
+pub(crate) mod contents;
 mod document;
 mod duplicate_keys;
 mod encoded_payload;
-pub mod file_filter;
+pub(crate) mod file_filter;
 mod file_names;
 mod format;
-pub mod installs;
+pub(crate) mod installs;
 mod keywords;
-pub mod locked_file;
-pub mod logs;
-pub mod manifests;
+pub(crate) mod locked_file;
+pub(crate) mod logs;
+pub(crate) mod manifests;
 mod notices;
-pub mod object;
-pub mod parse_error;
+pub(crate) mod object;
+pub(crate) mod parse_error;
 mod spelling;
-pub mod state;
-pub mod template;
+pub(crate) mod state;
+pub(crate) mod template;
 mod unreadable;
-pub mod workloads;
+pub(crate) mod workloads;

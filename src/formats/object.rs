@@ -5,7 +5,9 @@
 
 use std::sync::Arc;
 
-pub use super::document::{Document, documents, duplicate_key_warning, missing_separator_error};
+pub(crate) use super::document::{
+    Document, documents, duplicate_key_warning, missing_separator_error,
+};
 use crate::text::diagnostic::Result;
 use crate::text::source::Source;
 use crate::text::yaml::{Field, Value};
@@ -15,7 +17,7 @@ const MAX_TYPO_DISTANCE: usize = 2;
 
 /// A Kubernetes object, or any other value that stands where one could, such as Helm values.
 #[derive(Clone, Copy)]
-pub struct Object<'a> {
+pub(crate) struct Object<'a> {
     /// The `apiVersion`, or an empty string if there is none.
     pub api_version: &'a str,
     /// The `kind`, or an empty string if there is none.
@@ -25,14 +27,14 @@ pub struct Object<'a> {
 
 impl<'a> Object<'a> {
     /// Returns the objects in a document, with any lists flattened.
-    pub fn from_document(root: Field<'a>) -> Result<Vec<Self>> {
+    pub(crate) fn from_document(root: Field<'a>) -> Result<Vec<Self>> {
         let mut objects = Vec::new();
         collect_objects(root, ImpliedType::NONE, &mut objects)?;
         Ok(objects)
     }
 
     /// Returns the part of `apiVersion` before the slash, which is empty for the core group.
-    pub fn api_group(self) -> &'a str {
+    pub(crate) fn api_group(self) -> &'a str {
         match self.api_version.split_once('/') {
             Some((group, _version)) => group,
             None => "",
@@ -40,7 +42,7 @@ impl<'a> Object<'a> {
     }
 
     /// Returns the field `metadata.name`.
-    pub fn name(self) -> Field<'a> {
+    pub(crate) fn name(self) -> Field<'a> {
         self.root.get("metadata").get("name")
     }
 
@@ -48,7 +50,7 @@ impl<'a> Object<'a> {
     ///
     /// This is for objects whose `apiVersion` shows that they are relevant. The caller skips kinds
     /// that it does not know, so a misspelled kind would otherwise make an object disappear.
-    pub fn checked_kind(self, known_kinds: &[&str]) -> Result<&'a str> {
+    pub(crate) fn checked_kind(self, known_kinds: &[&str]) -> Result<&'a str> {
         let field = self.root.get("kind");
         let is_implied_by_list = !self.kind.is_empty() && !field.has_key();
         if !is_implied_by_list {
@@ -62,7 +64,7 @@ impl<'a> Object<'a> {
 }
 
 /// Calls `parse` on every object in a file, and returns the results that are not `None`.
-pub fn parse_each<T>(
+pub(crate) fn parse_each<T>(
     source: &Arc<Source>,
     parse: impl Fn(Object) -> Result<Option<T>>,
 ) -> Result<Vec<T>> {

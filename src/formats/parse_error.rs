@@ -8,13 +8,13 @@ use crate::text::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::text::source::Source;
 
 /// The advice for input that cannot be rendered locally, so that only the cluster has the result.
-pub const FETCH_HELP: &str = "check the cluster's copy with `kops-priority check --fetch`";
+pub(crate) const FETCH_HELP: &str = "check the cluster's copy with `kops-priority check --fetch`";
 
 /// Records that `error` kept a part of `source` from being checked.
 ///
 /// Parsers see a computed Terraform value as a placeholder, and report an unrendered template.
 /// That advice does not fit Terraform, so such an error is reworded here.
-pub fn to_unchecked(source: &Arc<Source>, error: Diagnostic, scope: Scope) -> UncheckedFile {
+pub(crate) fn to_unchecked(source: &Arc<Source>, error: Diagnostic, scope: Scope) -> UncheckedFile {
     if error.kind == DiagnosticKind::Template
         && source.path().is_some_and(file_names::is_terraform)
         && let Some(place) = &error.place

@@ -13,10 +13,10 @@ use crate::text::prose;
 use crate::text::yaml::{self, Field, Value};
 
 /// The name of a field, and the type of its value.
-pub type KnownField = (&'static str, FieldType);
+pub(crate) type KnownField = (&'static str, FieldType);
 
 /// The type that the value of a field must have.
-pub enum FieldType {
+pub(crate) enum FieldType {
     Boolean,
     Int16,
     Int32,
@@ -102,7 +102,7 @@ fn is_map_or_null(value: Field) -> bool {
 }
 
 /// Returns the warning for a key that was probably meant to be `intended`. It has no fix.
-pub fn misspelled_key(field: Field, intended: &str) -> Diagnostic {
+pub(crate) fn misspelled_key(field: Field, intended: &str) -> Diagnostic {
     Diagnostic::warning(format!(
         "{} is not a field, and is ignored in silence",
         prose::quote(field.name)
@@ -114,7 +114,7 @@ pub fn misspelled_key(field: Field, intended: &str) -> Diagnostic {
 
 /// Returns a warning for each key of `map` that looks like a misspelling of a known field, together
 /// with the name of that field.
-pub fn misspelled_keys(
+pub(crate) fn misspelled_keys(
     map: Field,
     known_fields: &'static [KnownField],
 ) -> Vec<(Diagnostic, &'static str)> {

@@ -19,7 +19,7 @@ use crate::text::prose::{self, quote};
 
 /// The consequences of deleting the custom config.
 #[derive(Default)]
-pub struct Removal {
+pub(crate) struct Removal {
     /// These stop the import unless they are allowed.
     pub findings: Vec<Finding>,
     pub warnings: Vec<Diagnostic>,
@@ -30,7 +30,7 @@ pub struct Removal {
 impl Removal {
     /// `today` has the priorities that are imported. `has_every_manifest` is true if no group can be missing from the
     /// input.
-    pub fn new(today: &Evaluation, has_every_manifest: bool) -> Result<Self> {
+    pub(crate) fn new(today: &Evaluation, has_every_manifest: bool) -> Result<Self> {
         let cluster = today.cluster;
         let mut removal = Self::default();
         let manifests = cluster.require_manifests()?;

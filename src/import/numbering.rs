@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::model::priorities::LOWEST_EFFECTIVE_PRIORITY;
 
 /// kops holds a priority in an int16.
-pub const HIGHEST: i64 = i16::MAX as i64;
+pub(crate) const HIGHEST: i64 = i16::MAX as i64;
 
 /// A group's priority today. It is `None` if no pattern gives the group a priority that can win.
-pub type Rank = Option<i64>;
+pub(crate) type Rank = Option<i64>;
 
 /// For each rank, the nearest number that kops can hold, that can win, and that keeps the order.
-pub fn numbers(ranks: BTreeSet<Rank>) -> BTreeMap<Rank, i64> {
+pub(crate) fn numbers(ranks: BTreeSet<Rank>) -> BTreeMap<Rank, i64> {
     let for_unmatched = match ranks.iter().flatten().next() {
         Some(lowest) => (lowest - 1).min(0),
         None => 0,

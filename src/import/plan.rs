@@ -17,7 +17,7 @@ use crate::text::source::Place;
 
 const MOST_LISTED: usize = 10;
 
-pub struct Plan {
+pub(crate) struct Plan {
     pub edits: Vec<Edit>,
     /// What will be different afterwards, although the order of the groups stays.
     pub remarks: Vec<Diagnostic>,
@@ -32,7 +32,7 @@ struct NewPriorities<'a> {
 
 impl Plan {
     /// Today's payload must load.
-    pub fn new(today: &Evaluation) -> Result<Self> {
+    pub(crate) fn new(today: &Evaluation) -> Result<Self> {
         let ranking = today.loaded_ranking();
         let ranks_by_group = ranks_by_group(today)?;
         let priorities = NewPriorities {

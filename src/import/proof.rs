@@ -15,7 +15,7 @@ use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose::{self, quote};
 
 /// How the groups rank today.
-pub struct Baseline {
+pub(crate) struct Baseline {
     /// The groups from `--group`, `--groups` and the autoscaler's status, which the edited files do not give.
     listed_groups: Vec<ListedGroup>,
     manifest_groups: Order,
@@ -28,7 +28,7 @@ pub struct Baseline {
 type Order = BTreeMap<String, usize>;
 
 impl Baseline {
-    pub fn new(cluster: &Cluster, ranking: &Ranking) -> Self {
+    pub(crate) fn new(cluster: &Cluster, ranking: &Ranking) -> Self {
         let mut without_manifest = BTreeMap::new();
         for (index, node_group) in ranking.groups.iter().enumerate() {
             if node_group.manifest.is_none() {
@@ -46,7 +46,7 @@ impl Baseline {
 
     /// Fails if a group with a manifest would rank differently. If only groups without one would, that is a finding,
     /// which the user may allow.
-    pub fn compare(&self, edited: &Cluster) -> Result<Option<Finding>> {
+    pub(crate) fn compare(&self, edited: &Cluster) -> Result<Option<Finding>> {
         let config = if edited.kops_writes_configmap() {
             PriorityConfig::rendered_by_kops(edited)?
         } else {

@@ -6,7 +6,7 @@ use crate::model::node_group::{NodeGroup, Registration};
 ///
 /// That of a zone which kops does not register does not, unless the group has no other zones. A group that the
 /// autoscaler's status lacks may only be new, so it still gets its priority.
-pub fn rank_matters(node_group: &NodeGroup) -> bool {
+pub(crate) fn rank_matters(node_group: &NodeGroup) -> bool {
     if node_group.registration != Registration::LeftOutByKops {
         return true;
     }

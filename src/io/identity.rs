@@ -9,7 +9,7 @@ use crate::text::source;
 
 /// A value that is equal for two paths that lead to the same file.
 #[derive(PartialEq, Eq, Hash)]
-pub struct FileIdentity {
+pub(crate) struct FileIdentity {
     /// The device and inode of the file, or of the last directory on its path that exists.
     device: u64,
     inode: u64,
@@ -29,7 +29,7 @@ impl FileIdentity {
 }
 
 /// Returns the identity of the file that writing to `path` would create or replace.
-pub fn identity(path: &Path) -> io::Result<FileIdentity> {
+pub(crate) fn identity(path: &Path) -> io::Result<FileIdentity> {
     let mut resolved = PathBuf::from(".");
     let mut components = path.components();
     while let Some(component) = components.next() {

@@ -13,12 +13,12 @@ use crate::text::limits;
 const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
 
 /// Finds the lines that contain at least one of a fixed set of phrases.
-pub struct LineFinder {
+pub(crate) struct LineFinder {
     matcher: RegexMatcher,
 }
 
 impl LineFinder {
-    pub fn new(phrases: &[&str]) -> Self {
+    pub(crate) fn new(phrases: &[&str]) -> Self {
         let matcher = RegexMatcherBuilder::new()
             .fixed_strings(true)
             .line_terminator(Some(b'\n'))
@@ -29,7 +29,7 @@ impl LineFinder {
 
     /// Calls `on_match` with the number and the text of each matching line. Returns the total
     /// number of lines in the stream, whether they match or not.
-    pub fn search(
+    pub(crate) fn search(
         &self,
         reader: impl Read,
         mut on_match: impl FnMut(u64, &str),
@@ -99,7 +99,9 @@ impl<R: Read> Read for LineCounter<R> {
 }
 
 /// Wraps the stream in a decoder if it is compressed with gzip. Any other stream is passed through.
-pub fn decompress_if_gzip<'a>(mut reader: Box<dyn Read + 'a>) -> io::Result<Box<dyn Read + 'a>> {
+pub(crate) fn decompress_if_gzip<'a>(
+    mut reader: Box<dyn Read + 'a>,
+) -> io::Result<Box<dyn Read + 'a>> {
     let mut magic = Vec::new();
     reader
         .by_ref()

@@ -6,9 +6,9 @@
 //!   atomically.
 
 mod identity;
-pub mod lines;
+pub(crate) mod lines;
 mod paths;
-pub mod read;
-pub mod rewrite;
-pub mod walk;
-pub mod write;
+pub(crate) mod read;
+pub(crate) mod rewrite;
+pub(crate) mod walk;
+pub(crate) mod write;

@@ -7,7 +7,7 @@ use std::{fs, io};
 use crate::text::source;
 
 /// The path that stands for standard input.
-pub const STDIN: &str = "-";
+pub(crate) const STDIN: &str = "-";
 
 /// The number of symbolic links that Linux follows before it gives up.
 const MAX_LINKS: usize = 40;
@@ -17,7 +17,7 @@ pub(super) fn is_stdin(path: &Path) -> bool {
 }
 
 /// Whether a path is standard input, or what a shell makes of `<(command)`. It can be read only once.
-pub fn is_pipe(path: &Path) -> bool {
+pub(crate) fn is_pipe(path: &Path) -> bool {
     is_stdin(path)
         || path
             .metadata()
@@ -25,7 +25,7 @@ pub fn is_pipe(path: &Path) -> bool {
 }
 
 /// Returns what messages call the file at this path.
-pub fn display_name(path: &Path) -> String {
+pub(crate) fn display_name(path: &Path) -> String {
     if is_stdin(path) {
         return "<stdin>".to_owned();
     }
@@ -33,12 +33,12 @@ pub fn display_name(path: &Path) -> String {
 }
 
 /// Returns a path as an absolute one without `.` and `..`. Symbolic links are not followed.
-pub fn absolute(path: &Path) -> PathBuf {
+pub(crate) fn absolute(path: &Path) -> PathBuf {
     source::normalize_path(&std::path::absolute(path).unwrap_or_default())
 }
 
 /// Returns a path relative to the working directory.
-pub fn relative(path: &Path) -> PathBuf {
+pub(crate) fn relative(path: &Path) -> PathBuf {
     relative_to(&absolute(path), &absolute(Path::new(".")))
 }
 

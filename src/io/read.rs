@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::{fmt, fs};
 
 use super::paths::is_stdin;
-pub use super::paths::{STDIN, absolute, display_name, is_pipe, relative};
+pub(crate) use super::paths::{STDIN, absolute, display_name, is_pipe, relative};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
 use crate::text::source::{Provenance, Source, Span};
@@ -40,7 +40,7 @@ pub enum Interest {
 }
 
 /// Reads the whole text of a file that the user named, or of standard input.
-pub fn read(path: &Path) -> Result<Arc<Source>> {
+pub(crate) fn read(path: &Path) -> Result<Arc<Source>> {
     let provenance = Provenance::Argument {
         path: absolute(path),
         position: 0,
@@ -62,7 +62,7 @@ pub(super) fn read_file(path: &Path, location: &Path, provenance: Provenance) ->
 }
 
 /// Opens the file at `location`, or standard input if `path` is `-`.
-pub fn open(path: &Path, location: &Path) -> io::Result<Box<dyn Read>> {
+pub(crate) fn open(path: &Path, location: &Path) -> io::Result<Box<dyn Read>> {
     if is_stdin(path) {
         return Ok(Box::new(io::stdin()));
     }
@@ -70,7 +70,7 @@ pub fn open(path: &Path, location: &Path) -> io::Result<Box<dyn Read>> {
 }
 
 /// Returns the error to show for a file that cannot be read.
-pub fn unreadable(path: &Path, error: &impl fmt::Display) -> Diagnostic {
+pub(crate) fn unreadable(path: &Path, error: &impl fmt::Display) -> Diagnostic {
     Diagnostic::error(format!("cannot read {}: {error}", path.display()))
         .help("check the path and its permissions")
 }
@@ -146,7 +146,7 @@ impl DecodedText {
         };
         InputFile {
             source,
-            read_error: read_error,
+            read_error,
         }
     }
 }

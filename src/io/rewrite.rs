@@ -11,7 +11,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 /// Returns the bytes that change the text of the file at `path` from `old` to `new`.
 ///
 /// This fails if the file's text is not `old`, so that someone else's changes are not lost.
-pub fn encode_edit(path: &Path, old: &str, new: &str) -> io::Result<Vec<u8>> {
+pub(crate) fn encode_edit(path: &Path, old: &str, new: &str) -> io::Result<Vec<u8>> {
     if !path.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }

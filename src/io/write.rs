@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
 
-pub use super::identity::{FileIdentity, identity};
+pub(crate) use super::identity::{FileIdentity, identity};
 use super::paths::follow_links;
 
 /// The leading dot hides a temporary file, so one that a crash leaves behind is not read as input.
@@ -23,7 +23,7 @@ const SET_USER_ID: u32 = 0o4000;
 const SET_GROUP_ID: u32 = 0o2000;
 
 /// Creates the directories that lead to a file.
-pub fn create_parent_directories(path: &Path) -> io::Result<()> {
+pub(crate) fn create_parent_directories(path: &Path) -> io::Result<()> {
     match path.parent() {
         Some(parent) => fs::create_dir_all(parent),
         None => Ok(()),
@@ -31,19 +31,19 @@ pub fn create_parent_directories(path: &Path) -> io::Result<()> {
 }
 
 /// Creates or replaces a file atomically.
-pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     stage(path, bytes)?.commit()
 }
 
 /// New contents in a temporary file, which is deleted if this is dropped without being committed.
-pub struct Staged {
+pub(crate) struct Staged {
     temporary: TempPath,
     target: PathBuf,
 }
 
 impl Staged {
     /// Moves the new contents into place.
-    pub fn commit(self) -> io::Result<()> {
+    pub(crate) fn commit(self) -> io::Result<()> {
         self.temporary
             .persist(&self.target)
             .map_err(|failure| failure.error)
@@ -52,7 +52,7 @@ impl Staged {
 
 /// Writes the new contents for `path` to disk, without changing that file yet. If `path` is a
 /// symbolic link, the link is kept and its target is what gets replaced.
-pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
+pub(crate) fn stage(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
     let target = follow_links(path)?;
     let old = metadata_if_writable(&target)?;
 

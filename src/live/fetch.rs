@@ -17,7 +17,7 @@ use crate::text::source::Source;
 
 /// Fetches a ConfigMap. The result is `None` only if the API server says that this particular
 /// ConfigMap does not exist. Any other 404 is an error.
-pub async fn configmap(
+pub(crate) async fn configmap(
     connection: &Connection,
     namespace: &str,
     name: &str,
@@ -41,7 +41,7 @@ pub async fn configmap(
 
 /// Finds the autoscaler's Deployment, and the selector for its pods. It looks in `namespace` first,
 /// and then in all namespaces.
-pub async fn autoscaler_deployment(
+pub(crate) async fn autoscaler_deployment(
     connection: &Connection,
     namespace: &str,
 ) -> Result<Option<(Deployment, PodSelector)>> {
@@ -84,7 +84,10 @@ fn is_active_for(deployment: &Deployment, namespace: &str) -> bool {
 }
 
 /// Lists the containers in `pods` that run the autoscaler.
-pub async fn containers(connection: &Connection, pods: &PodSelector) -> Result<Vec<Container>> {
+pub(crate) async fn containers(
+    connection: &Connection,
+    pods: &PodSelector,
+) -> Result<Vec<Container>> {
     let path = format!(
         "/api/v1/namespaces/{}/pods?labelSelector={}",
         percent_encode(&pods.namespace),
@@ -97,14 +100,14 @@ pub async fn containers(connection: &Connection, pods: &PodSelector) -> Result<V
 
 /// Selects the log of the running container, or the log from before its last restart.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ContainerRun {
+pub(crate) enum ContainerRun {
     Current,
     Previous,
 }
 
 /// Opens a container's log, in which each line starts with a timestamp. `since` limits how far back
 /// the log goes.
-pub async fn log<'a>(
+pub(crate) async fn log<'a>(
     connection: &'a Connection,
     namespace: &str,
     container: &Container,
@@ -127,7 +130,10 @@ pub async fn log<'a>(
 }
 
 /// Lists the autoscaler's events in one namespace, or in all of them if `namespace` is `None`.
-pub async fn events(connection: &Connection, namespace: Option<&str>) -> Result<Arc<Source>> {
+pub(crate) async fn events(
+    connection: &Connection,
+    namespace: Option<&str>,
+) -> Result<Arc<Source>> {
     let collection = match namespace {
         Some(namespace) => format!("/api/v1/namespaces/{}/events", percent_encode(namespace)),
         None => "/api/v1/events".to_owned(),
@@ -138,7 +144,7 @@ pub async fn events(connection: &Connection, namespace: Option<&str>) -> Result<
 }
 
 /// Fetches the weights of the named Karpenter NodePools. Pools that do not exist are left out.
-pub async fn node_pools<'a>(
+pub(crate) async fn node_pools<'a>(
     connection: &Connection,
     names: impl IntoIterator<Item = &'a String>,
 ) -> Result<LiveWeights> {

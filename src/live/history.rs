@@ -20,7 +20,7 @@ use crate::text::source::Source;
 const LOG: &str = "a log of the autoscaler";
 
 /// This function is not `async`, because the collector reads each log as a blocking stream.
-pub fn fetch(
+pub(crate) fn fetch(
     live: &LiveSource,
     collector: &mut LogCollector,
     cluster: &mut Cluster,

@@ -19,7 +19,7 @@ use crate::model::node_group::ListedGroup;
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
 use crate::workspace::{Workspace, placeholder};
 
-pub struct LiveSource<'a> {
+pub(crate) struct LiveSource<'a> {
     pub options: LiveOptions,
     workspace: &'a Workspace,
     /// Read when the first cluster needs it, unless each cluster has its own.
@@ -27,7 +27,7 @@ pub struct LiveSource<'a> {
 }
 
 impl<'a> LiveSource<'a> {
-    pub fn new(options: LiveOptions, workspace: &'a Workspace) -> Result<Self> {
+    pub(crate) fn new(options: LiveOptions, workspace: &'a Workspace) -> Result<Self> {
         if workspace.options.all_clusters {
             options.require_one_per_cluster()?;
         }
@@ -39,7 +39,11 @@ impl<'a> LiveSource<'a> {
     }
 
     /// Adds everything that the options ask for.
-    pub async fn add_to(&self, cluster: &mut Cluster, warnings: &mut Warnings<'_>) -> Result<()> {
+    pub(crate) async fn add_to(
+        &self,
+        cluster: &mut Cluster,
+        warnings: &mut Warnings<'_>,
+    ) -> Result<()> {
         self.add_saved_state(cluster, warnings)?;
         if self.options.fetch {
             let connection = self.connect(cluster, warnings).await?;
@@ -51,7 +55,11 @@ impl<'a> LiveSource<'a> {
     }
 
     /// Adds the part that needs no connection: `--groups`, `--group` and `--live`.
-    pub fn add_saved_state(&self, cluster: &mut Cluster, warnings: &mut Warnings) -> Result<()> {
+    pub(crate) fn add_saved_state(
+        &self,
+        cluster: &mut Cluster,
+        warnings: &mut Warnings,
+    ) -> Result<()> {
         for path in &self.options.group_files {
             add_group_file(path, cluster, warnings)?;
         }
@@ -79,7 +87,7 @@ impl<'a> LiveSource<'a> {
     }
 
     /// Fetches the ConfigMap alone, which is all that the role of `diff` may read.
-    pub async fn fetch_configmap(
+    pub(crate) async fn fetch_configmap(
         &self,
         cluster: &Cluster,
         warnings: &mut Warnings<'_>,
@@ -88,7 +96,7 @@ impl<'a> LiveSource<'a> {
     }
 
     /// The weights of those of Karpenter's NodePools that exist, and where they were read.
-    pub async fn node_pools(
+    pub(crate) async fn node_pools(
         &self,
         names: impl IntoIterator<Item = &String>,
         cluster: &Cluster,

@@ -16,11 +16,11 @@ use crate::text::source::{Located, Place};
 use crate::text::yaml::Excerpt;
 
 /// The only name under which the autoscaler finds the ConfigMap.
-pub const NAME: &str = "cluster-autoscaler-priority-expander";
+pub(crate) const NAME: &str = "cluster-autoscaler-priority-expander";
 /// The data key that holds the payload.
-pub const KEY: &str = "priorities";
+pub(crate) const KEY: &str = "priorities";
 /// The part of [`NAME`] by which a misnamed copy is still recognized.
-pub const NAME_PART: &str = "priority-expander";
+pub(crate) const NAME_PART: &str = "priority-expander";
 
 /// A ConfigMap, or something that a tool turns into one.
 #[derive(Clone)]

@@ -12,7 +12,7 @@ use crate::text::source::{Located, Place};
 use crate::text::yaml::Excerpt;
 
 /// Stands for a part of an id that the manifests do not give, such as the GCE project.
-pub const UNKNOWN_PART: &str = "<unknown>";
+pub(crate) const UNKNOWN_PART: &str = "<unknown>";
 
 /// The manifests of one cluster.
 pub struct ClusterManifests {

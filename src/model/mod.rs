@@ -7,18 +7,18 @@
 //! - Which node group the autoscaler prefers: [`priorities`], [`node_group`] and [`ranking`].
 //! - Which node groups can run a pod: [`nodes`], [`machines`], [`resources`], [`pod`] and [`fit`].
 
-pub mod autoscaler;
-pub mod cluster;
-pub mod configmap;
-pub mod fit;
-pub mod machines;
-pub mod manifests;
-pub mod node_group;
-pub mod nodes;
-pub mod observation;
-pub mod pod;
-pub mod priorities;
-pub mod ranking;
-pub mod resources;
-pub mod unchecked;
-pub mod version;
+pub(crate) mod autoscaler;
+pub(crate) mod cluster;
+pub(crate) mod configmap;
+pub(crate) mod fit;
+pub(crate) mod machines;
+pub(crate) mod manifests;
+pub(crate) mod node_group;
+pub(crate) mod nodes;
+pub(crate) mod observation;
+pub(crate) mod pod;
+pub(crate) mod priorities;
+pub(crate) mod ranking;
+pub(crate) mod resources;
+pub(crate) mod unchecked;
+pub(crate) mod version;

@@ -18,7 +18,7 @@ use super::version::Version;
 const MAX_TEXT_BYTES: usize = 240;
 
 /// The id of a node group. It is reference-counted because a long log repeats it many times.
-pub type GroupId = Arc<str>;
+pub(crate) type GroupId = Arc<str>;
 
 /// A fact and the line that reports it.
 #[derive(Clone)]
@@ -183,7 +183,7 @@ impl Evidence {
 }
 
 /// Trims text from a log, and replaces its end with `...` if it is too long to keep.
-pub fn truncate(text: &str) -> String {
+pub(crate) fn truncate(text: &str) -> String {
     let text = text.trim();
     if text.len() <= MAX_TEXT_BYTES {
         return text.to_owned();

@@ -125,7 +125,7 @@ impl<'a> Ranking<'a> {
 ///
 /// Two lists of priorities get the same result if they order the groups in the same way, whatever
 /// the numbers are.
-pub fn relative_order(priorities: impl Iterator<Item = Option<i64>> + Clone) -> Vec<usize> {
+pub(crate) fn relative_order(priorities: impl Iterator<Item = Option<i64>> + Clone) -> Vec<usize> {
     let mut distinct: Vec<Option<i64>> = priorities.clone().collect();
     distinct.sort_unstable();
     distinct.dedup();

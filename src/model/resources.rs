@@ -5,15 +5,15 @@
 
 use std::collections::BTreeMap;
 
-pub const CPU: &str = "cpu";
-pub const MEMORY: &str = "memory";
-pub const GPU: &str = "nvidia.com/gpu";
+pub(crate) const CPU: &str = "cpu";
+pub(crate) const MEMORY: &str = "memory";
+pub(crate) const GPU: &str = "nvidia.com/gpu";
 pub(super) const EPHEMERAL_STORAGE: &str = "ephemeral-storage";
 
 /// The amount that stands for one CPU, one GPU or one byte.
-pub const UNIT: u64 = 1000;
-pub const MIB: u64 = UNIT << 20;
-pub const GIB: u64 = UNIT << 30;
+pub(crate) const UNIT: u64 = 1000;
+pub(crate) const MIB: u64 = UNIT << 20;
+pub(crate) const GIB: u64 = UNIT << 30;
 
 /// The suffixes of a quantity that are powers of 1024, with their exponents.
 const BINARY_SUFFIXES: [(&str, i32); 6] = [
@@ -67,7 +67,7 @@ impl Resources {
 }
 
 /// Parses a quantity such as `500m`, `1.5Gi` or `1e3`. Returns `None` if it is invalid or negative.
-pub fn parse_quantity(text: &str) -> Option<u64> {
+pub(crate) fn parse_quantity(text: &str) -> Option<u64> {
     let text = text.strip_prefix('+').unwrap_or(text);
     let suffix = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
     let number: f64 = text[..text.len() - suffix.len()].parse().ok()?;
@@ -88,7 +88,7 @@ fn suffix_amount(suffix: &str) -> Option<f64> {
 }
 
 /// Formats an amount of a resource the way people write it, such as `3900m`, `4` or `96Gi`.
-pub fn format_quantity(resource: &str, amount: u64) -> String {
+pub(crate) fn format_quantity(resource: &str, amount: u64) -> String {
     if amount >= GIB && amount.is_multiple_of(GIB) {
         format!("{}Gi", amount / GIB)
     } else if amount >= MIB && resource != CPU {

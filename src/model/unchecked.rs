@@ -107,6 +107,6 @@ fn suggest_exclude(help: Option<&str>, glob: &str) -> String {
 }
 
 /// Returns a help text that suggests checking the output of `command` instead of the file.
-pub fn suggest_pipe(command: &str) -> String {
+pub(crate) fn suggest_pipe(command: &str) -> String {
     format!("pipe `{command}` into `kops-priority check -`")
 }

@@ -81,7 +81,7 @@ impl Version {
 }
 
 /// Returns the minor number of a version: 33 for `1.33`, `v1.33.4` or `1.33.0-beta.1`.
-pub fn parse_minor(version: &str) -> Option<u32> {
+pub(crate) fn parse_minor(version: &str) -> Option<u32> {
     let numbers = version.strip_prefix('v').unwrap_or(version);
     let after_major = numbers.strip_prefix("1.")?;
     let minor = after_major.split(['.', '-', '+']).next()?;

@@ -18,7 +18,7 @@ use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 
 /// Builds the `import` command to suggest for a cluster, with the user's own paths and options.
-pub type ImportCommand<'a> = &'a dyn Fn(&Cluster) -> String;
+pub(crate) type ImportCommand<'a> = &'a dyn Fn(&Cluster) -> String;
 
 const WAY_THROUGH: &str = "if 0 is what you want, pass --allow missing-priority";
 
@@ -47,7 +47,7 @@ pub(super) fn require_some_priority(
 }
 
 /// Fails if a hand-written ConfigMap, in the input or in the output file, has a priority that the manifests lack.
-pub fn require_hand_written_imported(
+pub(crate) fn require_hand_written_imported(
     cluster: &Cluster,
     previous: Option<&PreviousOutput>,
     import_command: ImportCommand,
@@ -88,7 +88,7 @@ pub fn require_hand_written_imported(
 
 /// Fails if a file has tiers, for a cluster whose manifests set no priority. `-A` would skip such a cluster, and a skip
 /// must not pass for an all-clear.
-pub fn require_no_tiers_in(
+pub(crate) fn require_no_tiers_in(
     path: &Path,
     cluster: &Cluster,
     import_command: ImportCommand,
@@ -115,7 +115,7 @@ pub fn require_no_tiers_in(
 
 /// Fails if one tier of a custom config replaces another that has the same number. `--style kops` is exempt, since it
 /// shows what kops does.
-pub fn require_no_lost_tier(evaluation: &Evaluation, warnings: &mut Warnings) -> Result<()> {
+pub(crate) fn require_no_lost_tier(evaluation: &Evaluation, warnings: &mut Warnings) -> Result<()> {
     if evaluation.config.origin != Origin::Rendered {
         return Ok(());
     }

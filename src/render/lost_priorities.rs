@@ -35,7 +35,7 @@ fn priority_field(manifests: &ClusterManifests) -> &'static str {
 }
 
 /// A finding at the first group for which the rule is not allowed, if no group has a priority, not even an explicit 0.
-pub fn when_none_is_set(cluster: &Cluster, warnings: &mut Warnings) -> Option<Finding> {
+pub(crate) fn when_none_is_set(cluster: &Cluster, warnings: &mut Warnings) -> Option<Finding> {
     let manifests = manifests_without_custom_config(cluster)?;
     if manifests
         .scaled_by(Scaler::Autoscaler)
@@ -58,7 +58,7 @@ pub fn when_none_is_set(cluster: &Cluster, warnings: &mut Warnings) -> Option<Fi
 }
 
 /// A finding for each group that has no priority in its manifest and gets one from a hand-written pattern.
-pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<Finding>> {
+pub(crate) fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<Finding>> {
     let Some(manifests) = manifests_without_custom_config(cluster) else {
         return Ok(Vec::new());
     };
@@ -105,7 +105,7 @@ pub fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<F
 }
 
 /// A finding for each group without a priority, if a file that we could not read seems to hold a priority ConfigMap.
-pub fn in_unreadable(file: &UncheckedFile, cluster: &Cluster) -> Vec<Finding> {
+pub(crate) fn in_unreadable(file: &UncheckedFile, cluster: &Cluster) -> Vec<Finding> {
     let Some(manifests) = manifests_without_custom_config(cluster) else {
         return Vec::new();
     };

@@ -13,7 +13,7 @@ use crate::text::diagnostic::{Diagnostic, Result};
 use crate::workspace::project::RenderFormat;
 
 /// Fails if two clusters share an output, since one would get the other's priorities.
-pub fn require_distinct(paths: &[PathBuf]) -> Result<()> {
+pub(crate) fn require_distinct(paths: &[PathBuf]) -> Result<()> {
     let mut seen = HashMap::new();
     for path in paths {
         // A path that leads nowhere fails when it is written, and only for its own cluster.
@@ -34,7 +34,7 @@ pub fn require_distinct(paths: &[PathBuf]) -> Result<()> {
 }
 
 /// Replaces the file atomically.
-pub fn write(path: &Path, text: &str, creates_directories: bool) -> anyhow::Result<()> {
+pub(crate) fn write(path: &Path, text: &str, creates_directories: bool) -> anyhow::Result<()> {
     if creates_directories {
         write::create_parent_directories(path)
             .with_context(|| format!("cannot make the directory of {}", path.display()))?;

@@ -24,7 +24,7 @@ pub(super) struct Rendering {
 }
 
 impl Rendering {
-    pub fn new(
+    pub(crate) fn new(
         cluster: &Cluster,
         format: RenderFormat,
         metadata: &ExtraMetadata,
@@ -67,7 +67,7 @@ impl Rendering {
 }
 
 /// The weights that the manifests ask for on Karpenter's NodePools.
-pub fn karpenter_weights(cluster: &Cluster, warnings: &mut Warnings) -> Result<Weights> {
+pub(crate) fn karpenter_weights(cluster: &Cluster, warnings: &mut Warnings) -> Result<Weights> {
     let manifests = cluster.require_manifests()?;
     warnings.warn_of(lint::ignored_despite_karpenter_weights(cluster));
     let (weights, notes) = karpenter::desired_weights(manifests)?;

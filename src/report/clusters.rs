@@ -12,13 +12,13 @@ use crate::text::diagnostic::Diagnostic;
 /// Stands in place of a cluster's name for the files that belong to no cluster.
 pub(super) const OTHER_FILES: &str = "(other files)";
 
-pub struct Row {
+pub(crate) struct Row {
     pub cluster: String,
     pub outcome: Outcome,
 }
 
 /// What came of running a command on one cluster.
-pub enum Outcome {
+pub(crate) enum Outcome {
     Reported(Printed),
     /// The command does not apply to this cluster, for the given reason.
     Skipped(Diagnostic),
@@ -26,7 +26,7 @@ pub enum Outcome {
 }
 
 /// Combines the clusters' reports, each of which must have been printed in `format`.
-pub fn print(rows: Vec<Row>, format: Format, terminal: Terminal) -> String {
+pub(crate) fn print(rows: Vec<Row>, format: Format, terminal: Terminal) -> String {
     match format {
         Format::Text => text::render(&document(rows, format), terminal),
         Format::Markdown => markdown::render(&document(rows, format)),

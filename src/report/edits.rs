@@ -19,7 +19,7 @@ const CONTEXT_LINES: usize = 3;
 const HIDDEN_LINE: &str = "(line hidden: it may hold environment variables)";
 
 /// Prints a unified diff for each file's edits, and then each sentence on a line of its own.
-pub fn print<'a>(
+pub(crate) fn print<'a>(
     files: impl Iterator<Item = &'a [Edit]>,
     sentences: &[String],
     terminal: Terminal,

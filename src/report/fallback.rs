@@ -11,7 +11,7 @@ use crate::analysis::simulate::{FallbackOutcome, FallbackTimes, Verdict};
 use crate::text::go::duration;
 
 /// Says in a few words whether the autoscaler falls back, and when.
-pub fn describe(outcome: &FallbackOutcome) -> String {
+pub(crate) fn describe(outcome: &FallbackOutcome) -> String {
     match (outcome.verdict, outcome.times) {
         (Verdict::Always, Some(times)) if times.max.is_zero() => "at once".to_owned(),
         (Verdict::Always, Some(times)) => time_range(times),
@@ -22,7 +22,7 @@ pub fn describe(outcome: &FallbackOutcome) -> String {
 }
 
 /// Formats the shortest and the longest time, or one time if they are equal.
-pub fn time_range(times: FallbackTimes) -> String {
+pub(crate) fn time_range(times: FallbackTimes) -> String {
     let min = duration::format(times.min);
     if times.min == times.max {
         return min;
@@ -31,7 +31,7 @@ pub fn time_range(times: FallbackTimes) -> String {
 }
 
 /// Returns the times until the fallback in seconds, or `null` if it never happened.
-pub fn times_json(outcome: &FallbackOutcome) -> Value {
+pub(crate) fn times_json(outcome: &FallbackOutcome) -> Value {
     let Some(times) = outcome.times else {
         return Value::Null;
     };
@@ -43,7 +43,7 @@ pub fn times_json(outcome: &FallbackOutcome) -> Value {
 }
 
 /// Returns a duration in seconds, as an integer if it has no fraction.
-pub fn seconds_json(duration: Duration) -> Value {
+pub(crate) fn seconds_json(duration: Duration) -> Value {
     if duration.subsec_nanos() == 0 {
         duration.as_secs().into()
     } else {

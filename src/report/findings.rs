@@ -11,13 +11,13 @@ use crate::text::edit::Edit;
 use crate::text::source::{self, Position};
 
 /// A position in a file on disk.
-pub struct Location {
+pub(crate) struct Location {
     pub file: String,
     pub position: Position,
 }
 
 /// Returns where a diagnostic points, or `None` if that is not a file, as for a live ConfigMap.
-pub fn file_location(diagnostic: &Diagnostic) -> Option<Location> {
+pub(crate) fn file_location(diagnostic: &Diagnostic) -> Option<Location> {
     let place = diagnostic.place.as_ref()?;
     place.source.path()?;
     Some(Location {
@@ -29,7 +29,7 @@ pub fn file_location(diagnostic: &Diagnostic) -> Option<Location> {
 /// Returns where a diagnostic points, with a path relative to `checkout` if the file is inside it.
 ///
 /// Code hosts drop or reject a finding that has no file, so the ConfigMap's name stands in for one.
-pub fn checkout_location(diagnostic: &Diagnostic, checkout: &Path) -> Location {
+pub(crate) fn checkout_location(diagnostic: &Diagnostic, checkout: &Path) -> Location {
     let location = file_location(diagnostic).unwrap_or_else(|| Location {
         file: configmap::NAME.to_owned(),
         position: Position { line: 1, column: 1 },
@@ -43,7 +43,7 @@ pub fn checkout_location(diagnostic: &Diagnostic, checkout: &Path) -> Location {
 }
 
 /// Joins the message and the help, for the formats that have one field for both.
-pub fn message_with_help(diagnostic: &Diagnostic) -> String {
+pub(crate) fn message_with_help(diagnostic: &Diagnostic) -> String {
     match &diagnostic.help {
         Some(help) => format!("{}. Help: {help}", diagnostic.message),
         None => diagnostic.message.clone(),
@@ -51,7 +51,7 @@ pub fn message_with_help(diagnostic: &Diagnostic) -> String {
 }
 
 /// Returns the array of findings that the JSON of `check`, `diff` and `review` contains.
-pub fn to_json(findings: &[Finding]) -> Value {
+pub(crate) fn to_json(findings: &[Finding]) -> Value {
     findings.iter().map(finding_json).collect()
 }
 

@@ -9,7 +9,7 @@ use super::terminal::is_active;
 use crate::model::node_group::NodeGroup;
 
 /// Returns `value` as indented JSON that ends with a line break.
-pub fn render(value: &Value) -> String {
+pub(crate) fn render(value: &Value) -> String {
     let json = serde_json::to_string_pretty(value).expect("a JSON value can always be serialized");
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {
@@ -27,7 +27,7 @@ pub fn render(value: &Value) -> String {
 }
 
 /// Returns an array of the groups' ids.
-pub fn group_ids(groups: &[&NodeGroup]) -> Value {
+pub(crate) fn group_ids(groups: &[&NodeGroup]) -> Value {
     groups.iter().map(|group| group.id).collect()
 }
 

@@ -9,12 +9,12 @@
 //! them on unchanged. Only the renderers in `document` and the writers of JSON and of the CI formats
 //! escape them.
 
-pub mod check;
-pub mod clusters;
-pub mod edits;
-pub mod project_file;
-pub mod render;
-pub mod terminal;
+pub(crate) mod check;
+pub(crate) mod clusters;
+pub(crate) mod edits;
+pub(crate) mod project_file;
+pub(crate) mod render;
+pub(crate) mod terminal;
 
 mod diff;
 mod document;
@@ -29,6 +29,5 @@ mod review;
 mod simulate;
 mod why;
 
-pub use self::document::Document;
-pub use self::printed::{Format, Printed, Report, Summary};
+pub use self::printed::{Format, Printed};
 pub use self::terminal::Terminal;

@@ -9,13 +9,16 @@ use crate::text::prose;
 
 /// Shortens the ids of one set of node groups. The default removes only the URL of a GCE id.
 #[derive(Default)]
-pub struct ShortNames {
+pub(crate) struct ShortNames {
     prefix: String,
     suffix: String,
 }
 
 impl ShortNames {
-    pub fn new<'a>(ids: impl IntoIterator<Item = &'a str>, cluster_name: Option<&str>) -> Self {
+    pub(crate) fn new<'a>(
+        ids: impl IntoIterator<Item = &'a str>,
+        cluster_name: Option<&str>,
+    ) -> Self {
         let ids: Vec<&str> = ids.into_iter().map(strip_gce_url).collect();
         let prefix = shared_prefix(&ids).unwrap_or_default();
         let rests: Vec<&str> = ids.iter().map(|id| &id[prefix.len()..]).collect();
@@ -25,19 +28,19 @@ impl ShortNames {
         }
     }
 
-    pub fn shorten<'a>(&self, id: &'a str) -> &'a str {
+    pub(crate) fn shorten<'a>(&self, id: &'a str) -> &'a str {
         let name = strip_gce_url(id);
         let name = name.strip_prefix(&self.prefix).unwrap_or(name);
         name.strip_suffix(&self.suffix).unwrap_or(name)
     }
 
     /// Lists the short names of up to `limit` groups, and counts the others.
-    pub fn list(&self, groups: &[&NodeGroup], limit: usize) -> String {
+    pub(crate) fn list(&self, groups: &[&NodeGroup], limit: usize) -> String {
         prose::list(groups.iter().map(|group| self.shorten(group.id)), limit)
     }
 
     /// Returns a sentence that says how to get from a short name to its id, if they differ.
-    pub fn legend(&self) -> Option<String> {
+    pub(crate) fn legend(&self) -> Option<String> {
         let Self { prefix, suffix } = self;
         if prefix.is_empty() && suffix.is_empty() {
             return None;
@@ -79,7 +82,7 @@ fn is_shared_suffix(ids: &[&str], suffix: &str) -> bool {
 }
 
 /// Returns whether `id` is that of a GCE managed instance group, which starts with a long URL.
-pub fn is_gce_id(id: &str) -> bool {
+pub(crate) fn is_gce_id(id: &str) -> bool {
     strip_gce_url(id) != id
 }
 
@@ -93,7 +96,7 @@ fn strip_gce_url(id: &str) -> &str {
 /// Describes a class of pods for the end of a clause.
 ///
 /// [`PodClass::describe`] is worded for the middle of a sentence, so it may end with a comma.
-pub fn describe_pods(class: &PodClass) -> String {
+pub(crate) fn describe_pods(class: &PodClass) -> String {
     class.describe().trim_end_matches(',').to_owned()
 }
 

@@ -4,7 +4,7 @@ use super::terminal::escape;
 use crate::text::yaml::write::payload_pattern as scalar;
 use crate::workspace::init::{Draft, DraftEntry};
 
-pub fn print(draft: &Draft) -> String {
+pub(crate) fn print(draft: &Draft) -> String {
     let mut lines = Vec::new();
     if !draft.exclude.is_empty() {
         lines.push("exclude:".to_owned());

@@ -14,7 +14,7 @@ use crate::text::prose;
 
 /// Returns a table of the time to fall back, with a row for each remedy and a column for each time
 /// that a failure may take to show. `failing_groups` is the number of groups above the fallback.
-pub fn table(remedies: &[WhatIf], failing_groups: usize, timing: &Timing) -> Block {
+pub(crate) fn table(remedies: &[WhatIf], failing_groups: usize, timing: &Timing) -> Block {
     let mut header = vec!["Time to fall back, if failures are seen".to_owned()];
     for failure_time in timing.failure_times() {
         header.push(column_title(failure_time, timing));
@@ -64,7 +64,7 @@ fn describe_change(change: Mitigation, failing_groups: usize) -> String {
 /// Says how to apply each remedy, in a sentence or two.
 ///
 /// `failing_id` is the id of any failing group. Its form shows which kind of cloud this is.
-pub fn instructions(
+pub(crate) fn instructions(
     remedies: &[WhatIf],
     autoscaler: &Autoscaler,
     failing_id: &str,

@@ -7,7 +7,7 @@ use super::printed::{Body, Printed, Summary};
 use super::terminal::{RED, Terminal};
 
 /// Passes the rendering on to standard output. It is data for other programs, so it is not escaped.
-pub fn verbatim(text: String) -> Printed {
+pub(crate) fn verbatim(text: String) -> Printed {
     Printed {
         is_success: true,
         summary: Summary::default(),
@@ -16,7 +16,7 @@ pub fn verbatim(text: String) -> Printed {
 }
 
 /// Reports that an output file is up to date, as in `written: PATH`. Only `-A` shows this.
-pub fn file_state(state: &str, path: &Path) -> Printed {
+pub(crate) fn file_state(state: &str, path: &Path) -> Printed {
     Printed {
         is_success: true,
         summary: Summary::new(state, path.display().to_string()),
@@ -26,7 +26,7 @@ pub fn file_state(state: &str, path: &Path) -> Printed {
 
 /// Reports that `render --check` found a file that differs from the rendering `new`. `old` is the
 /// content of the file, or `None` if it does not exist.
-pub fn stale(path: &Path, old: Option<&str>, new: &str, terminal: Terminal) -> Printed {
+pub(crate) fn stale(path: &Path, old: Option<&str>, new: &str, terminal: Terminal) -> Printed {
     let file = path.display().to_string();
     let problem = match old {
         Some(_) => " is out of date",

@@ -136,7 +136,7 @@ pub(super) fn fill(text: &str, width: usize) -> String {
 
 /// Returns `text` on one line, with its active characters and runner commands replaced by Rust
 /// escape sequences. Escaping the result again does not change it.
-pub fn escape(text: &str) -> Cow<'_, str> {
+pub(crate) fn escape(text: &str) -> Cow<'_, str> {
     if !text.contains(is_active) && !text.contains("::") && !text.contains("##") {
         return Cow::Borrowed(text);
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::edit::{Conflict, Edit};
 use super::source::Place;
 
-pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// How serious a diagnostic is. The variants are ordered from least to most serious.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]

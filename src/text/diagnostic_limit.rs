@@ -13,7 +13,7 @@ use super::limits;
 /// Either add diagnostics with `extend` and finish with [`Self::into_vec`], or store them elsewhere
 /// and use [`Self::admit`] and [`Self::into_summaries`].
 #[derive(Default)]
-pub struct BoundedDiagnostics {
+pub(crate) struct BoundedDiagnostics {
     kept: Vec<Diagnostic>,
     /// The key is the name of the file, or `None` for diagnostics without a place.
     counts_by_file: BTreeMap<Option<String>, FileCount>,
@@ -23,7 +23,7 @@ impl BoundedDiagnostics {
     /// Counts a diagnostic, and returns whether it is within the limit for its file.
     ///
     /// A summary from an earlier pass is always admitted, and is not counted.
-    pub fn admit(&mut self, diagnostic: &Diagnostic) -> bool {
+    pub(crate) fn admit(&mut self, diagnostic: &Diagnostic) -> bool {
         if diagnostic.kind == DiagnosticKind::OmittedCount {
             return true;
         }
@@ -34,14 +34,14 @@ impl BoundedDiagnostics {
     }
 
     /// Returns a summary for each file that had too many diagnostics.
-    pub fn into_summaries(self) -> impl Iterator<Item = Diagnostic> {
+    pub(crate) fn into_summaries(self) -> impl Iterator<Item = Diagnostic> {
         self.counts_by_file
             .into_values()
             .filter_map(FileCount::into_summary)
     }
 
     /// Returns the diagnostics that were kept, followed by the summaries.
-    pub fn into_vec(mut self) -> Vec<Diagnostic> {
+    pub(crate) fn into_vec(mut self) -> Vec<Diagnostic> {
         let mut diagnostics = mem::take(&mut self.kept);
         diagnostics.extend(self.into_summaries());
         diagnostics

@@ -44,7 +44,7 @@ fn uses_crlf(place: &Place) -> bool {
 }
 
 /// Sorts the edits of one file, removes duplicates, and checks that the rest do not overlap.
-pub fn reconcile(edits: &mut Vec<Edit>) -> Result<(), Conflict> {
+pub(crate) fn reconcile(edits: &mut Vec<Edit>) -> Result<(), Conflict> {
     edits.sort_by_key(|edit| edit.place.span);
     edits.dedup_by(|a, b| a.place.span == b.place.span && a.text == b.text);
     for [earlier, later] in edits.array_windows() {
@@ -62,7 +62,7 @@ pub fn reconcile(edits: &mut Vec<Edit>) -> Result<(), Conflict> {
 /// Returns the part of `text` at `span`, with `edits` applied.
 ///
 /// The edits must be reconciled, and must all lie within `span`.
-pub fn apply(text: &str, span: Span, edits: &[Edit]) -> String {
+pub(crate) fn apply(text: &str, span: Span, edits: &[Edit]) -> String {
     let mut result = String::with_capacity(span.range().len());
     let mut copied_until = span.start();
     for edit in edits {

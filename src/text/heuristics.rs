@@ -10,12 +10,12 @@ use super::source::Place;
 const PLACEHOLDER_DELIMITERS: [(&str, &str); 3] = [("{{", "}}"), ("${", "}"), ("$(", ")")];
 
 /// Returns whether a line contains anything besides whitespace and a comment.
-pub fn has_content(line: &str) -> bool {
+pub(crate) fn has_content(line: &str) -> bool {
     !strip_comment(line).trim().is_empty()
 }
 
 /// Returns the lines of `text` without their comments, and skips those that are then blank.
-pub fn content_lines(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn content_lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines()
         .map(strip_comment)
         .filter(|line| !line.trim().is_empty())
@@ -34,7 +34,7 @@ fn strip_comment(line: &str) -> &str {
 
 /// Splits a line of YAML or indented JSON into its key and value, and trims the quotes and
 /// punctuation around both.
-pub fn split_key_value(line: &str) -> Option<(&str, &str)> {
+pub(crate) fn split_key_value(line: &str) -> Option<(&str, &str)> {
     let (key, value) = line.split_once(':')?;
     let key = key
         .trim_start_matches([' ', '\t', '-', '{', '"', '\''])
@@ -48,7 +48,7 @@ pub fn split_key_value(line: &str) -> Option<(&str, &str)> {
 /// The recognized forms are `{{ .name }}`, `${name}`, `%{ if }`, `{% if %}`, `$NAME` and `$(NAME)`.
 /// The text may be a regular expression, so anything that makes sense in one, such as `a$|b`,
 /// `\$A`, `[$A]` or `a{2}`, is not a placeholder.
-pub fn find_placeholder(text: &str) -> Option<&str> {
+pub(crate) fn find_placeholder(text: &str) -> Option<&str> {
     let mut in_character_class = false;
     let mut offset = 0;
     while offset < text.len() {
@@ -76,7 +76,7 @@ pub fn find_placeholder(text: &str) -> Option<&str> {
 /// Splits `text` into what precedes the first placeholder, the placeholder, and what follows it.
 ///
 /// Returns `None` unless that placeholder is enclosed in `{{ }}`, `${ }` or `$( )`.
-pub fn split_at_placeholder(text: &str) -> Option<(&str, &str, &str)> {
+pub(crate) fn split_at_placeholder(text: &str) -> Option<(&str, &str, &str)> {
     let rest = find_placeholder(text)?;
     let before = &text[..text.len() - rest.len()];
     let (_, closing) = PLACEHOLDER_DELIMITERS
@@ -87,7 +87,7 @@ pub fn split_at_placeholder(text: &str) -> Option<(&str, &str, &str)> {
 }
 
 /// Returns the error for a placeholder at `place`.
-pub fn unrendered_template_error(place: Place) -> Diagnostic {
+pub(crate) fn unrendered_template_error(place: Place) -> Diagnostic {
     Diagnostic::error("this is an unrendered template: a placeholder has not been filled in")
         .with_kind(DiagnosticKind::Template)
         .at(place)

@@ -21,7 +21,7 @@ pub(super) struct LineIndex {
 }
 
 impl LineIndex {
-    pub fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         let mut line_starts = vec![0];
         for (newline, _) in text.match_indices('\n') {
             line_starts.push(newline as u32 + 1);
@@ -41,7 +41,7 @@ impl LineIndex {
     }
 
     /// Returns the zero-based index of the line that contains `offset`.
-    pub fn line_at(&self, offset: usize) -> usize {
+    pub(crate) fn line_at(&self, offset: usize) -> usize {
         let lines_started = self
             .line_starts
             .partition_point(|&start| start as usize <= offset);
@@ -49,7 +49,7 @@ impl LineIndex {
     }
 
     /// Returns the bytes of the line that contains `offset`, including its line break.
-    pub fn line_range(&self, text: &str, offset: usize) -> Range<usize> {
+    pub(crate) fn line_range(&self, text: &str, offset: usize) -> Range<usize> {
         let line = self.line_at(offset);
         let start = self.line_starts[line] as usize;
         match self.line_starts.get(line + 1) {
@@ -58,7 +58,7 @@ impl LineIndex {
         }
     }
 
-    pub fn position(&self, text: &str, offset: usize) -> Position {
+    pub(crate) fn position(&self, text: &str, offset: usize) -> Position {
         let line = self.line_at(offset);
         let line_start = self.line_starts[line] as usize;
         let column =

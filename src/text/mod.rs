@@ -7,16 +7,16 @@
 //! - [`words`] inspects text that may not parse, such as a template.
 //! - [`limits`] lists the size limits on all input.
 
-pub mod diagnostic;
-pub mod diagnostic_limit;
-pub mod edit;
+pub(crate) mod diagnostic;
+pub(crate) mod diagnostic_limit;
+pub(crate) mod edit;
 mod environment;
-pub mod go;
-pub mod heuristics;
-pub mod limits;
+pub(crate) mod go;
+pub(crate) mod heuristics;
+pub(crate) mod limits;
 mod line_index;
 mod path;
-pub mod prose;
-pub mod source;
+pub(crate) mod prose;
+pub(crate) mod source;
 mod span;
-pub mod yaml;
+pub(crate) mod yaml;

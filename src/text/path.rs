@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 /// Removes each `.` from a path, and each `..` together with the name before it.
 ///
 /// Symbolic links are not followed, so the path does not have to exist.
-pub fn normalize_path(path: &Path) -> PathBuf {
+pub(crate) fn normalize_path(path: &Path) -> PathBuf {
     let mut result = PathBuf::new();
     for component in path.components() {
         match component {

@@ -6,14 +6,14 @@ use std::fmt::Display;
 const MAX_QUOTED_CHARACTERS: usize = 200;
 
 /// Formats a number with a noun that has a regular plural: `1 group` or `2 groups`.
-pub fn count(number: usize, noun: &str) -> String {
+pub(crate) fn count(number: usize, noun: &str) -> String {
     let suffix = if number == 1 { "" } else { "s" };
     format!("{number} {noun}{suffix}")
 }
 
 /// Joins items as `a`, `a and b` or `a, b and c`. Items past `max_shown` are only counted, as in
 /// `a, b and 7 more`.
-pub fn list(items: impl IntoIterator<Item = impl Display>, max_shown: usize) -> String {
+pub(crate) fn list(items: impl IntoIterator<Item = impl Display>, max_shown: usize) -> String {
     let mut items = items.into_iter();
     let mut parts = Vec::new();
     for item in items.by_ref().take(max_shown) {
@@ -31,7 +31,7 @@ pub fn list(items: impl IntoIterator<Item = impl Display>, max_shown: usize) -> 
 }
 
 /// Puts users' text in backticks, and shortens it if it is very long.
-pub fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     match text.char_indices().nth(MAX_QUOTED_CHARACTERS) {
         Some((end, _)) => format!("`{}...`", &text[..end]),
         None => format!("`{text}`"),
@@ -39,7 +39,7 @@ pub fn quote(text: &str) -> String {
 }
 
 /// Quotes users' text, where necessary, so that a POSIX shell reads it as one argument.
-pub fn shell_quote(text: &str) -> String {
+pub(crate) fn shell_quote(text: &str) -> String {
     if text.chars().all(is_safe_in_shell) {
         text.to_owned()
     } else {

@@ -11,8 +11,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::environment;
 use super::line_index::LineIndex;
-pub use super::line_index::Position;
-pub use super::path::normalize_path;
+pub(crate) use super::line_index::Position;
+pub(crate) use super::path::normalize_path;
 pub use super::span::Span;
 
 /// The whole text of one input.

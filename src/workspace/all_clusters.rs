@@ -4,7 +4,7 @@ use super::discovery::{Assembly, Stopped};
 use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Result, Severity};
 
-pub fn name_of(cluster: &Result<Cluster, Stopped>) -> Option<String> {
+pub(crate) fn name_of(cluster: &Result<Cluster, Stopped>) -> Option<String> {
     match cluster {
         Ok(cluster) => cluster.name.clone(),
         Err(stopped) => stopped.name.clone(),
@@ -12,7 +12,7 @@ pub fn name_of(cluster: &Result<Cluster, Stopped>) -> Option<String> {
 }
 
 /// Replaces the files that belong to no cluster with warnings, and stops the clusters that share a name.
-pub fn keep_named(assembly: &mut Assembly) -> Result<()> {
+pub(crate) fn keep_named(assembly: &mut Assembly) -> Result<()> {
     let unnamed = assembly.clusters.extract_if(.., |cluster| {
         cluster.as_ref().is_ok_and(|cluster| cluster.name.is_none())
     });

@@ -15,7 +15,7 @@ use crate::text::prose;
 use crate::text::source::{Source, Span};
 
 /// New contents that are yet to be written, by each file's real path.
-pub struct Changes(BTreeMap<PathBuf, Change>);
+pub(crate) struct Changes(BTreeMap<PathBuf, Change>);
 
 struct Change {
     old: Arc<Source>,
@@ -95,20 +95,20 @@ fn parse(source: &Arc<Source>) -> Contents {
 }
 
 /// The files on disk as they would be after the changes.
-pub struct Preview<'a> {
+pub(crate) struct Preview<'a> {
     pub tree: &'a FileTree,
     pub changes: &'a Changes,
 }
 
 /// The file's path without symbolic links.
-pub fn real_path(source: &Source) -> PathBuf {
+pub(crate) fn real_path(source: &Source) -> PathBuf {
     let path = source.path().unwrap_or(Path::new(STDIN));
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 impl Changes {
     /// Fails if two edits touch the same bytes.
-    pub fn new(edits: impl IntoIterator<Item = Edit>) -> Result<Self> {
+    pub(crate) fn new(edits: impl IntoIterator<Item = Edit>) -> Result<Self> {
         let mut by_name: BTreeMap<String, Vec<Edit>> = BTreeMap::new();
         for edit in edits {
             by_name
@@ -131,19 +131,19 @@ impl Changes {
         Ok(Self(changes))
     }
 
-    pub fn file_names(&self) -> Vec<&str> {
+    pub(crate) fn file_names(&self) -> Vec<&str> {
         self.0
             .values()
             .map(|change| change.old.name.as_str())
             .collect()
     }
 
-    pub fn edits_by_file(&self) -> impl Iterator<Item = &[Edit]> {
+    pub(crate) fn edits_by_file(&self) -> impl Iterator<Item = &[Edit]> {
         self.0.values().map(|change| change.edits.as_slice())
     }
 
     /// The files as they would be after the changes.
-    pub fn apply_to_all(&self, mut found: FoundFiles) -> FoundFiles {
+    pub(crate) fn apply_to_all(&self, mut found: FoundFiles) -> FoundFiles {
         found.files = found
             .files
             .into_iter()
@@ -164,12 +164,12 @@ impl Changes {
     }
 
     /// Parses each new text, and tells whether all that could be read before can still be read.
-    pub fn are_valid(&self) -> bool {
+    pub(crate) fn are_valid(&self) -> bool {
         self.0.values().all(Change::is_valid)
     }
 
     /// Replaces the files. None is replaced until the new contents of all have been written next to them.
-    pub fn write(&self) -> Result<()> {
+    pub(crate) fn write(&self) -> Result<()> {
         let files = self.in_write_order();
         let names: Vec<&str> = files
             .iter()

@@ -12,13 +12,13 @@ use crate::io::walk::FoundFiles;
 use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Result};
 
-pub struct SavedEvidence {
+pub(crate) struct SavedEvidence {
     logs: Vec<PathBuf>,
     objects: Vec<Activity>,
 }
 
 /// Loads the one cluster in the input, and finds the evidence among its paths. `log_options` are the values of `--log`.
-pub fn load(
+pub(crate) fn load(
     workspace: &Workspace,
     log_options: &[PathBuf],
     will_fetch: bool,
@@ -54,7 +54,11 @@ pub fn load(
 }
 
 impl SavedEvidence {
-    pub fn read_into(self, collector: &mut LogCollector, cluster: &mut Cluster) -> Result<()> {
+    pub(crate) fn read_into(
+        self,
+        collector: &mut LogCollector,
+        cluster: &mut Cluster,
+    ) -> Result<()> {
         let mut logs = Vec::new();
         for path in &self.logs {
             let reader = read::open(path, path).map_err(|error| read::unreadable(path, &error))?;

@@ -10,7 +10,7 @@ use crate::text::edit::Edit;
 /// Sorts the findings, and removes each fix that would break its file or that conflicts with an earlier fix.
 ///
 /// `check` and `check --fix` both call this, so the fixes that one offers are those that the other makes.
-pub fn withhold_invalid(findings: &mut Vec<Finding>) {
+pub(crate) fn withhold_invalid(findings: &mut Vec<Finding>) {
     lint::sort(findings);
     let mut real_paths: HashMap<String, PathBuf> = HashMap::new();
     let mut by_file: BTreeMap<PathBuf, Vec<&mut Vec<Edit>>> = BTreeMap::new();

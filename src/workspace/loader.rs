@@ -23,7 +23,7 @@ use crate::model::unchecked::UncheckedFile;
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
 use crate::text::prose::quote;
 
-pub struct Loader<'a> {
+pub(crate) struct Loader<'a> {
     pub options: &'a InputOptions,
     pub selection: Selection,
     pub file_system: &'a dyn FileSystem,
@@ -32,7 +32,7 @@ pub struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    pub fn load(&self, found: FoundFiles, project: Option<&Project>) -> Result<Assembly> {
+    pub(crate) fn load(&self, found: FoundFiles, project: Option<&Project>) -> Result<Assembly> {
         match project {
             Some(project) if project.lists_files => self.load_entries(found, project),
             Some(project) => self.load_paths(found, project),
@@ -288,7 +288,7 @@ impl Loader<'_> {
 }
 
 /// An empty file or a broken link among the groups is not a missing group if we are about to write to it.
-pub fn forget_empty_outputs(assembly: &mut Assembly, outputs: &[PathBuf]) {
+pub(crate) fn forget_empty_outputs(assembly: &mut Assembly, outputs: &[PathBuf]) {
     for cluster in assembly.clusters.iter_mut().flatten() {
         cluster
             .unchecked_files

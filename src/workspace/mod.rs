@@ -3,23 +3,23 @@
 //! A `Workspace` is what one command works on: its input options and the project file. It walks the paths, and the
 //! `loader` has `discovery` sort the files that were found into clusters.
 
-pub mod all_clusters;
-pub mod discovery;
-pub mod editor;
-pub mod evidence;
-pub mod fixes;
-pub mod init;
-pub mod names;
-pub mod placeholder;
-pub mod project;
-pub mod revisions;
-pub mod workloads;
+pub(crate) mod all_clusters;
+pub(crate) mod discovery;
+pub(crate) mod editor;
+pub(crate) mod evidence;
+pub(crate) mod fixes;
+pub(crate) mod init;
+pub(crate) mod names;
+pub(crate) mod placeholder;
+pub(crate) mod project;
+pub(crate) mod revisions;
+pub(crate) mod workloads;
 
 mod git;
 mod loader;
 mod open;
 mod options;
 
-pub use self::loader::forget_empty_outputs;
-pub use self::open::Workspace;
-pub use self::options::{InputOptions, refuse_stdin_twice};
+pub(crate) use self::loader::forget_empty_outputs;
+pub(crate) use self::open::Workspace;
+pub(crate) use self::options::{InputOptions, refuse_stdin_twice};

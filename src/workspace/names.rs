@@ -3,7 +3,7 @@
 const MAX_NAME_LENGTH: usize = 63;
 const MAX_PREFIX_LENGTH: usize = 253;
 
-pub fn parse_namespace(text: &str) -> Result<String, &'static str> {
+pub(crate) fn parse_namespace(text: &str) -> Result<String, &'static str> {
     if !is_name(text, MAX_NAME_LENGTH, "-") || text != text.to_lowercase() {
         return Err("a namespace is up to 63 lower-case letters, digits and dashes");
     }
@@ -11,7 +11,7 @@ pub fn parse_namespace(text: &str) -> Result<String, &'static str> {
 }
 
 /// Checks the key of a label or an annotation, which may have a prefix such as `example.com/`.
-pub fn check_metadata_key(key: &str) -> Result<(), &'static str> {
+pub(crate) fn check_metadata_key(key: &str) -> Result<(), &'static str> {
     let is_valid = match key.split_once('/') {
         Some((prefix, name)) => is_name(prefix, MAX_PREFIX_LENGTH, "-.") && is_label_name(name),
         None => is_label_name(key),
@@ -23,7 +23,7 @@ pub fn check_metadata_key(key: &str) -> Result<(), &'static str> {
     }
 }
 
-pub fn is_label_value(text: &str) -> bool {
+pub(crate) fn is_label_value(text: &str) -> bool {
     text.is_empty() || is_label_name(text)
 }
 

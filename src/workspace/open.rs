@@ -15,7 +15,7 @@ use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 
-pub struct Workspace {
+pub(crate) struct Workspace {
     pub options: InputOptions,
     /// The project file. Its settings apply even if the command line says which files to read.
     pub project: Option<Project>,
@@ -25,7 +25,7 @@ pub struct Workspace {
 
 impl Workspace {
     /// Finds and reads the project file.
-    pub fn open(options: InputOptions) -> Result<Self> {
+    pub(crate) fn open(options: InputOptions) -> Result<Self> {
         let work_tree = FileTree::new(PathBuf::new(), &options.exclude, file_filter::FILTER)?;
         let project = if options.no_config {
             None
@@ -40,7 +40,7 @@ impl Workspace {
     }
 
     /// The same options with another project file, as for the files before a change.
-    pub fn with_project(&self, project: Option<Project>) -> Self {
+    pub(crate) fn with_project(&self, project: Option<Project>) -> Self {
         Self {
             options: self.options.clone(),
             project,
@@ -49,7 +49,7 @@ impl Workspace {
     }
 
     /// Fails if neither the command line nor the project file names a file. `command` starts the example in the help.
-    pub fn require_input(&self, command: &str) -> Result<()> {
+    pub(crate) fn require_input(&self, command: &str) -> Result<()> {
         if self.listing_project().is_some() || !self.options.paths.is_empty() {
             return Ok(());
         }
@@ -67,12 +67,12 @@ impl Workspace {
     }
 
     /// The project file, if its entries say which files to read.
-    pub fn listing_project(&self) -> Option<&Project> {
+    pub(crate) fn listing_project(&self) -> Option<&Project> {
         self.project.as_ref().filter(|project| project.lists_files)
     }
 
     /// What the project file sets for a cluster, including its defaults.
-    pub fn entry(&self, cluster: &Cluster) -> &Entry {
+    pub(crate) fn entry(&self, cluster: &Cluster) -> &Entry {
         match &self.project {
             Some(project) => project.entry(cluster.project_entry.as_deref()),
             None => &self.empty_entry,
@@ -80,7 +80,7 @@ impl Workspace {
     }
 
     /// The rules that `--allow`, the project file and comments allow.
-    pub fn suppressions(&self) -> Suppressions {
+    pub(crate) fn suppressions(&self) -> Suppressions {
         let mut everywhere = self.options.allow.clone();
         let mut by_entry = HashMap::new();
         if let Some(project) = &self.project {
@@ -93,7 +93,7 @@ impl Workspace {
     }
 
     /// The paths to walk.
-    pub fn roots(&self) -> Vec<PathBuf> {
+    pub(crate) fn roots(&self) -> Vec<PathBuf> {
         match self.listing_project() {
             Some(project) => project.roots(),
             None => self.options.paths.clone(),
@@ -101,7 +101,7 @@ impl Workspace {
     }
 
     /// The files on disk, without those that the user has excluded.
-    pub fn work_tree(&self) -> Result<FileTree> {
+    pub(crate) fn work_tree(&self) -> Result<FileTree> {
         self.tree_at(PathBuf::new())
     }
 
@@ -117,13 +117,13 @@ impl Workspace {
     }
 
     /// Reads the files, and sorts them into clusters.
-    pub fn load(&self, selection: Selection) -> Result<Assembly> {
+    pub(crate) fn load(&self, selection: Selection) -> Result<Assembly> {
         let tree = self.work_tree()?;
         self.load_files(tree.walk(&self.roots())?, &tree, selection)
     }
 
     /// Sorts files that have been read already into clusters. `file_system` has the files that they refer to.
-    pub fn load_files(
+    pub(crate) fn load_files(
         &self,
         found: FoundFiles,
         file_system: &dyn FileSystem,
@@ -150,7 +150,7 @@ impl Workspace {
     }
 
     /// Says where a cluster's files came from: the paths on the command line, or those of its entry.
-    pub fn describe_paths(&self, cluster: &Cluster) -> String {
+    pub(crate) fn describe_paths(&self, cluster: &Cluster) -> String {
         match self.listing_project() {
             Some(project) => format!(
                 "{} ({})",

@@ -44,7 +44,7 @@ impl InputOptions {
 }
 
 /// Fails if more than one of a command's files is `-`.
-pub fn refuse_stdin_twice<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+pub(crate) fn refuse_stdin_twice<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     if paths
         .into_iter()
         .filter(|path| *path == Path::new(STDIN))

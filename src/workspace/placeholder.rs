@@ -6,14 +6,14 @@ use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 
-pub const CLUSTER: &str = "{cluster}";
+pub(crate) const CLUSTER: &str = "{cluster}";
 
-pub fn is_in(path: &Path) -> bool {
+pub(crate) fn is_in(path: &Path) -> bool {
     path.to_string_lossy().contains(CLUSTER)
 }
 
 /// Replaces `{cluster}` with the cluster's name.
-pub fn fill_in(path: &Path, cluster: &Cluster) -> Result<PathBuf> {
+pub(crate) fn fill_in(path: &Path, cluster: &Cluster) -> Result<PathBuf> {
     let Some(text) = path.to_str().filter(|text| text.contains(CLUSTER)) else {
         return Ok(path.to_owned());
     };
@@ -38,7 +38,7 @@ pub fn fill_in(path: &Path, cluster: &Cluster) -> Result<PathBuf> {
 }
 
 /// A name comes from a manifest, so it must not be able to lead into another directory, as `../x` would.
-pub fn is_safe_in_path(name: &str) -> bool {
+pub(crate) fn is_safe_in_path(name: &str) -> bool {
     !name.starts_with(['.', '-'])
         && name
             .bytes()

@@ -15,7 +15,7 @@ use crate::model::pod::Pod;
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
 
 /// Many clusters may share their workloads, and standard input can be read only once, so each result is kept.
-pub struct Workloads {
+pub(crate) struct Workloads {
     /// The values of `--pod`, which win over the project file.
     flag_paths: Vec<PathBuf>,
     excludes: Vec<String>,
@@ -38,7 +38,7 @@ struct PodSet {
 
 impl Workloads {
     /// Reads `--pod` at once, because an error in it is not about any one cluster.
-    pub fn new(workspace: &Workspace, flag_paths: &[PathBuf]) -> Result<Self> {
+    pub(crate) fn new(workspace: &Workspace, flag_paths: &[PathBuf]) -> Result<Self> {
         let mut excludes = workspace
             .project
             .as_ref()
@@ -56,7 +56,7 @@ impl Workloads {
     }
 
     /// Gives a cluster its workloads. If `before_change` is set, the files are read from there.
-    pub fn add_to(
+    pub(crate) fn add_to(
         &self,
         cluster: &mut Cluster,
         workspace: &Workspace,

@@ -15,8 +15,7 @@ use std::fs;
 use std::net::TcpListener;
 
 use apiserver::ApiServer;
-use kops_priority::formats::file_filter;
-use kops_priority::formats::logs::search_phrases;
+use kops_priority::internals::{all_keywords, search_phrases};
 use measure::{Bench, Cost};
 use monorepo::cluster_name;
 use serde_json::{Value, json};
@@ -143,10 +142,7 @@ fn live_diff(bench: &Bench, server: &ApiServer, credentials: &str) {
 fn large_repository(bench: &Bench) {
     const CLUSTERS: usize = 50;
     monorepo::write(bench, "large", CLUSTERS, 20_000);
-    bench.write(
-        "marks",
-        &Vec::from_iter(file_filter::all_keywords()).join("\n"),
-    );
+    bench.write("marks", &Vec::from_iter(all_keywords()).join("\n"));
     let check = "kops-priority check large --fail-on error";
     let ripgrep = "rg -l -F -f marks large";
     print_comparison(

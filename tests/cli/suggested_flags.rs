@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::CommandFactory;
-use kops_priority::cli::arguments::Cli;
+use kops_priority::internals::Cli;
 
 use crate::support::*;
 use crate::usage::COMMANDS;

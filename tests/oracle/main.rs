@@ -8,10 +8,9 @@ use std::io::{Seek, Write};
 use std::process::Command;
 
 use fastrand::Rng;
-use kops_priority::model::priorities::{Pattern, Payload, match_all};
-use kops_priority::model::version::Version;
-use kops_priority::text::source::Source;
-use kops_priority::text::yaml::Excerpt;
+use kops_priority::internals::{
+    Excerpt, Pattern, Payload, RegexpErrorKind, Source, Version, match_all,
+};
 use serde_json::{Map, Value, json};
 
 const MAX_DISAGREEMENTS_SHOWN: usize = 25;
@@ -73,7 +72,7 @@ fn patterns_agree_with_go() {
     for (text, answer) in patterns.iter().zip(&answers) {
         let ours = match Pattern::new(text) {
             Ok(pattern) => matching_ids(&pattern),
-            Err(error) if error.kind == kops_priority::text::go::regexp::ErrorKind::TooLarge => {
+            Err(error) if error.kind == RegexpErrorKind::TooLarge => {
                 too_large += 1;
                 continue;
             }

@@ -22,7 +22,7 @@ use crate::text::diagnostic::{Diagnostic, Result};
 
 /// The result of [`check`].
 #[derive(Default)]
-pub struct CheckResult {
+pub(crate) struct CheckResult {
     /// The findings that are not allowed, sorted.
     pub findings: Vec<Finding>,
     /// The label of the copy in effect, if it could be checked.
@@ -39,13 +39,13 @@ pub struct CheckResult {
 
 impl CheckResult {
     /// Returns whether the input had no copy of the priorities and no settings to check.
-    pub fn checked_nothing(&self) -> bool {
+    pub(crate) fn checked_nothing(&self) -> bool {
         self.in_effect.is_none() && self.also_checked.is_empty()
     }
 }
 
 /// Runs every rule on every copy of the priorities of `cluster`.
-pub fn check(cluster: &Cluster, suppressions: &Suppressions) -> Result<CheckResult> {
+pub(crate) fn check(cluster: &Cluster, suppressions: &Suppressions) -> Result<CheckResult> {
     let mut checker = Checker::new(cluster)?;
     checker.check_files(suppressions);
 

@@ -31,7 +31,7 @@ pub(super) struct AllowedRanges {
 
 impl AllowedRanges {
     /// Reads the comments of a file, and adds a warning for each name that is not a rule.
-    pub fn scan(source: &Arc<Source>, warnings: &mut Vec<Diagnostic>) -> Self {
+    pub(crate) fn scan(source: &Arc<Source>, warnings: &mut Vec<Diagnostic>) -> Self {
         let mut allowed = Self::default();
         if !source.text.contains(MARKER) {
             return allowed;
@@ -64,7 +64,7 @@ impl AllowedRanges {
     }
 
     /// Returns whether a comment allows `rule` at the given byte offset.
-    pub fn allows(&self, rule: &str, offset: usize) -> bool {
+    pub(crate) fn allows(&self, rule: &str, offset: usize) -> bool {
         let Some(ranges) = self.by_rule.get(rule) else {
             return false;
         };
@@ -85,7 +85,7 @@ fn unknown_rule(name: Place) -> Diagnostic {
 
 /// Returns each rule name in a file's allow comments, paired with the text of the line that the
 /// comment is on or above. That text identifies the comment across revisions of the file.
-pub fn allow_comments(source: &Source) -> impl Iterator<Item = (&str, &str)> {
+pub(crate) fn allow_comments(source: &Source) -> impl Iterator<Item = (&str, &str)> {
     let text = source.text.as_str();
     let mut comments = Vec::new();
     if text.contains(MARKER) {

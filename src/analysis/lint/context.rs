@@ -13,7 +13,7 @@ use crate::text::source::Place;
 
 /// The part that the checked copy of the priorities plays in its cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CheckMode {
+pub(crate) enum CheckMode {
     /// The cluster gets this copy.
     InEffect,
     /// `render` is about to write this copy, so it is treated as the copy in effect.
@@ -39,7 +39,7 @@ pub(super) struct RuleContext<'a> {
 }
 
 impl<'a> RuleContext<'a> {
-    pub fn new(evaluation: &'a Evaluation<'a>, mode: CheckMode) -> Self {
+    pub(crate) fn new(evaluation: &'a Evaluation<'a>, mode: CheckMode) -> Self {
         Self {
             cluster: evaluation.cluster,
             config: &evaluation.config,
@@ -54,7 +54,7 @@ impl<'a> RuleContext<'a> {
 
     /// Returns whether this copy is known to decide which group grows: the cluster gets it, the
     /// autoscaler uses it, and nothing that we could not read may change the outcome.
-    pub fn priorities_decide(&self) -> bool {
+    pub(crate) fn priorities_decide(&self) -> bool {
         if self.mode == CheckMode::OtherCopy {
             return false;
         }
@@ -79,14 +79,14 @@ impl<'a> RuleContext<'a> {
     }
 
     /// Returns whether any node group is known to be Spot or On-Demand.
-    pub fn knows_markets(&self) -> bool {
+    pub(crate) fn knows_markets(&self) -> bool {
         let groups = &self.ranking.groups;
         groups.iter().any(|group| group.market().is_some())
     }
 
     /// Returns the manifests if this copy's patterns were generated from their groups, and `None`
     /// if someone wrote the patterns.
-    pub fn generated_from(&self) -> Option<&'a ClusterManifests> {
+    pub(crate) fn generated_from(&self) -> Option<&'a ClusterManifests> {
         if !matches!(self.config.origin, Origin::Kops | Origin::Rendered) {
             return None;
         }
@@ -98,7 +98,7 @@ impl<'a> RuleContext<'a> {
     }
 
     /// Returns the index that tells which node groups suit each class of pods.
-    pub fn pod_classes(&self) -> &PodClasses<'a> {
+    pub(crate) fn pod_classes(&self) -> &PodClasses<'a> {
         self.pod_classes.get_or_init(|| {
             PodClasses::new(self.ranking, self.config.autoscaler, &self.cluster.pods)
         })
@@ -106,7 +106,7 @@ impl<'a> RuleContext<'a> {
 
     /// Returns what happens to each class of pods if no Spot capacity is left. The classes that
     /// the node groups imply come first, followed by the workloads of `--pod`.
-    pub fn forecasts(&self) -> &[Forecast<'a>] {
+    pub(crate) fn forecasts(&self) -> &[Forecast<'a>] {
         self.forecasts.get_or_init(|| self.simulate_spot_outage())
     }
 
@@ -119,7 +119,7 @@ impl<'a> RuleContext<'a> {
     }
 
     /// Returns where the workload is defined, if `class` stands for a workload of `--pod`.
-    pub fn workload_place(&self, class: &PodClass) -> Option<Place> {
+    pub(crate) fn workload_place(&self, class: &PodClass) -> Option<Place> {
         match class.base_class() {
             PodClass::Workload(index, _) => Some(self.cluster.pods[*index].place.clone()),
             _ => None,

@@ -44,7 +44,7 @@ impl Rule {
 }
 
 /// Sorts findings by file and position, the most severe first, and removes duplicates.
-pub fn sort(findings: &mut Vec<Finding>) {
+pub(crate) fn sort(findings: &mut Vec<Finding>) {
     findings.sort_by(|left, right| sort_key(left).cmp(&sort_key(right)));
     findings.dedup_by(merge_if_duplicate);
 }
@@ -73,7 +73,7 @@ fn merge_if_duplicate(next: &mut Finding, kept: &mut Finding) -> bool {
 
 /// Sorts findings like [`sort`], and keeps only as many for each rule and file as a person would
 /// read. One more finding says how many were left out.
-pub fn sort_and_truncate(mut findings: Vec<Finding>) -> Vec<Finding> {
+pub(crate) fn sort_and_truncate(mut findings: Vec<Finding>) -> Vec<Finding> {
     sort(&mut findings);
 
     let mut quotas: BTreeMap<&str, Quota> = BTreeMap::new();

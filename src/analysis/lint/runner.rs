@@ -11,7 +11,7 @@ use crate::analysis::evaluation::Evaluation;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 /// The result of [`run`].
-pub struct RunResult {
+pub(crate) struct RunResult {
     /// The findings that are not allowed, sorted.
     pub findings: Vec<Finding>,
     /// Warnings about allow comments that name an unknown rule.
@@ -19,7 +19,7 @@ pub struct RunResult {
 }
 
 /// Runs `rules` on one copy of the priorities.
-pub fn run(
+pub(crate) fn run(
     evaluation: &Evaluation,
     rules: &[&'static Rule],
     mode: CheckMode,
@@ -34,7 +34,7 @@ pub fn run(
 
 /// Returns the sorted errors that keep the autoscaler from loading a payload, or nothing if it
 /// loads. They cannot be suppressed, since allowing a rule does not make the payload load.
-pub fn load_errors(evaluation: &Evaluation) -> Vec<Finding> {
+pub(crate) fn load_errors(evaluation: &Evaluation) -> Vec<Finding> {
     if evaluation.config.payload.loads() {
         return Vec::new();
     }
@@ -46,7 +46,7 @@ pub fn load_errors(evaluation: &Evaluation) -> Vec<Finding> {
 
 /// Returns the ids of the groups that `spot-min-size` reports and for which the user has not allowed it. `simulate`
 /// assumes that these groups can block the fallback.
-pub fn groups_with_spot_min_size(
+pub(crate) fn groups_with_spot_min_size(
     evaluation: &Evaluation,
     suppressions: &Suppressions,
 ) -> HashSet<String> {

@@ -11,7 +11,7 @@ use super::finding::Finding;
 use crate::text::diagnostic::Diagnostic;
 
 /// The rules that the user has allowed, and where.
-pub struct Suppressions {
+pub(crate) struct Suppressions {
     everywhere: Vec<String>,
     /// The allowed rules for each key of a cluster's entry in the project file.
     by_cluster: HashMap<String, Vec<String>>,
@@ -21,7 +21,7 @@ pub struct Suppressions {
 }
 
 impl Suppressions {
-    pub fn new(everywhere: &[String], by_cluster: HashMap<String, Vec<String>>) -> Self {
+    pub(crate) fn new(everywhere: &[String], by_cluster: HashMap<String, Vec<String>>) -> Self {
         Self {
             everywhere: everywhere.to_vec(),
             by_cluster,
@@ -29,13 +29,13 @@ impl Suppressions {
         }
     }
 
-    pub fn allows_everywhere(&self, rule: &str) -> bool {
+    pub(crate) fn allows_everywhere(&self, rule: &str) -> bool {
         self.everywhere.iter().any(|name| name == rule)
     }
 
     /// Removes the findings that are allowed. Returns a warning for each unknown rule in the allow
     /// comments of the files that this call is the first to scan.
-    pub fn apply(&self, findings: &mut Vec<Finding>) -> Vec<Diagnostic> {
+    pub(crate) fn apply(&self, findings: &mut Vec<Finding>) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
         findings.retain(|finding| {
             let is_allowed = self.allows_everywhere(finding.rule.name)

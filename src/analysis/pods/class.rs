@@ -13,7 +13,7 @@ const MAX_LISTED_GROUPS: usize = 3;
 /// A class means the same in any cluster, so `review` can try it both before and after a change. Reports list classes
 /// in the order of these variants.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum PodClass {
+pub(crate) enum PodClass {
     /// Pods with no tolerations and no node selector.
     Ordinary,
     /// Pods that need the groups with exactly these taints.
@@ -34,7 +34,7 @@ pub enum PodClass {
 
 impl PodClass {
     /// Returns a short name for tables and JSON.
-    pub fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         match self {
             Self::Ordinary => "ordinary".to_owned(),
             Self::Taints(taints) => join_taints(taints),
@@ -48,7 +48,7 @@ impl PodClass {
     }
 
     /// Returns a plural noun phrase that can be the subject of a sentence.
-    pub fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         match self {
             Self::Ordinary => "ordinary pods".to_owned(),
             Self::Taints(_) => format!("pods that need the groups tainted {}", quote(&self.name())),
@@ -62,16 +62,16 @@ impl PodClass {
         }
     }
 
-    pub fn is_zone_or_architecture(&self) -> bool {
+    pub(crate) fn is_zone_or_architecture(&self) -> bool {
         matches!(self, Self::Architecture(_) | Self::Zone(_))
     }
 
-    pub fn is_workload(&self) -> bool {
+    pub(crate) fn is_workload(&self) -> bool {
         matches!(self, Self::Workload(..))
     }
 
     /// Returns the class that a `OnceFull` class wraps. Any other class is its own base.
-    pub fn base_class(&self) -> &Self {
+    pub(crate) fn base_class(&self) -> &Self {
         match self {
             Self::OnceFull(base, _) => base,
             _ => self,

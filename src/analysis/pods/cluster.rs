@@ -12,7 +12,7 @@ use crate::model::pod::Pod;
 use crate::model::ranking::Ranking;
 
 /// A pod class and the groups that it fits.
-pub struct ClassFit<'a> {
+pub(crate) struct ClassFit<'a> {
     pub class: PodClass,
     /// The groups that the autoscaler expects the pods to fit, best first.
     pub groups: Vec<usize>,
@@ -33,13 +33,13 @@ impl ClassFit<'_> {
     }
 
     /// Whether the pods may not fit a new node of a group that the autoscaler expects them to fit.
-    pub fn is_uncertain(&self, group: usize) -> bool {
+    pub(crate) fn is_uncertain(&self, group: usize) -> bool {
         self.uncertain_groups.binary_search(&group).is_ok()
     }
 }
 
 /// The pod classes of one cluster. It can also fit a class that comes from another cluster.
-pub struct PodClasses<'a> {
+pub(crate) struct PodClasses<'a> {
     ranking: &'a Ranking<'a>,
     /// The registered groups, in the order in which the expander prefers them.
     best_first: Vec<usize>,
@@ -51,7 +51,11 @@ pub struct PodClasses<'a> {
 }
 
 impl<'a> PodClasses<'a> {
-    pub fn new(ranking: &'a Ranking<'a>, autoscaler: &Autoscaler, workloads: &'a [Pod]) -> Self {
+    pub(crate) fn new(
+        ranking: &'a Ranking<'a>,
+        autoscaler: &Autoscaler,
+        workloads: &'a [Pod],
+    ) -> Self {
         let best_first = ranking.best_first();
         let suitable = standard::suitable_groups_by_class(&ranking.groups, &best_first);
         let mut hosts = Vec::new();
@@ -69,7 +73,7 @@ impl<'a> PodClasses<'a> {
     }
 
     /// Returns the standard classes, starting with ordinary pods.
-    pub fn standard(&self) -> Vec<PodClass> {
+    pub(crate) fn standard(&self) -> Vec<PodClass> {
         let untainted_count = self
             .best_first
             .iter()
@@ -96,7 +100,7 @@ impl<'a> PodClasses<'a> {
     }
 
     /// Returns a class for each workload from `--pod`. DaemonSets get none, since they count only as overhead.
-    pub fn workloads(&self) -> Vec<PodClass> {
+    pub(crate) fn workloads(&self) -> Vec<PodClass> {
         self.workloads
             .iter()
             .enumerate()
@@ -106,12 +110,12 @@ impl<'a> PodClasses<'a> {
     }
 
     /// Returns the groups that a standard class would fit if the autoscaler saw running nodes rather than templates.
-    pub fn suitable_groups(&self, class: &PodClass) -> &[usize] {
+    pub(crate) fn suitable_groups(&self, class: &PodClass) -> &[usize] {
         self.suitable.get(class).map_or(&[], Vec::as_slice)
     }
 
     /// Fits each class. Where On-Demand groups rank above Spot, the class is followed by its `OnceFull` variant.
-    pub fn fit_all(&self, classes: &[PodClass]) -> Vec<ClassFit<'a>> {
+    pub(crate) fn fit_all(&self, classes: &[PodClass]) -> Vec<ClassFit<'a>> {
         let mut class_fits = Vec::new();
         for class in classes {
             let class_fit = self.fit(class);
@@ -158,7 +162,7 @@ impl<'a> PodClasses<'a> {
     }
 
     /// Finds the groups that one class fits.
-    pub fn fit(&self, class: &PodClass) -> ClassFit<'a> {
+    pub(crate) fn fit(&self, class: &PodClass) -> ClassFit<'a> {
         let mut class_fit = match class {
             PodClass::OnceFull(base, full_groups) => self.fit_once_full(class, base, full_groups),
             PodClass::Workload(workload_index, _) => self.fit_workload(class, *workload_index),

@@ -14,6 +14,6 @@ mod class;
 mod cluster;
 mod standard;
 
-pub use self::class::PodClass;
-pub use self::cluster::{ClassFit, PodClasses};
-pub use self::standard::{has_zero_sized_template, uniquely_tainted};
+pub(crate) use self::class::PodClass;
+pub(crate) use self::cluster::{ClassFit, PodClasses};
+pub(crate) use self::standard::{has_zero_sized_template, uniquely_tainted};

@@ -124,7 +124,7 @@ fn has_template_taints(group: &NodeGroup) -> bool {
 
 /// Whether the group's template has no CPU or no memory, so that no pod with requests fits it. That happens if its
 /// `instanceRequirements` allow a minimum of zero and no tag gives the amount.
-pub fn has_zero_sized_template(group: &NodeGroup) -> bool {
+pub(crate) fn has_zero_sized_template(group: &NodeGroup) -> bool {
     group
         .nodes
         .is_some_and(|nodes| template_lacks(nodes, CPU) || template_lacks(nodes, MEMORY))
@@ -139,7 +139,7 @@ fn template_lacks(nodes: &Nodes, resource: &str) -> bool {
 
 /// Returns, for each group, whether it has a set of taints that no other group has. Such a group competes with no
 /// other, so its priority decides nothing.
-pub fn uniquely_tainted(groups: &[NodeGroup]) -> Vec<bool> {
+pub(crate) fn uniquely_tainted(groups: &[NodeGroup]) -> Vec<bool> {
     let mut counts: HashMap<&BTreeSet<Taint>, usize> = HashMap::new();
     for group in groups {
         if !group.taints().is_empty() {

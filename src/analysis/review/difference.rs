@@ -12,7 +12,7 @@ use crate::model::cluster::Cluster;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 /// What the change does to one cluster.
-pub struct ClusterReview {
+pub(crate) struct ClusterReview {
     /// This is `None` for files that belong to no known cluster.
     pub name: Option<String>,
     pub status: ReviewStatus,
@@ -48,7 +48,7 @@ pub struct ClusterReview {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ReviewStatus {
+pub(crate) enum ReviewStatus {
     Unchanged,
     Changed,
     Added,
@@ -107,16 +107,16 @@ impl ClusterReview {
             status: ReviewStatus::Unchanged,
             is_worse: has_failing_finding || why_unused.is_some() || loses_fallback,
             why_priorities_unused: why_unused,
-            changed_fields: changed_fields,
+            changed_fields,
             changed_priorities: effects::changed_priorities(&before, &after),
-            changed_forecasts: changed_forecasts,
+            changed_forecasts,
             changed_settings: effects::changed_settings(&before, &after),
             new_findings: lint::sort_and_truncate(head.findings),
             fixed_findings: lint::sort_and_truncate(base.findings),
             has_changed_patterns: before.patterns != after.patterns,
             loses_configmap: !before.patterns.is_empty() && after.patterns.is_empty(),
             new_exemptions: Vec::new(),
-            changed_unchecked_files: changed_unchecked_files,
+            changed_unchecked_files,
             has_unchecked_files: after.has_unchecked_files(),
             errors: head.errors,
             base_error: base.errors.into_iter().next(),

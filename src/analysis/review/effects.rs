@@ -37,7 +37,7 @@ pub(super) enum PriorityUse {
 }
 
 impl<'a> Effects<'a> {
-    pub fn new(cluster: &'a Cluster) -> Result<Self> {
+    pub(crate) fn new(cluster: &'a Cluster) -> Result<Self> {
         let mut effects = Self::default();
         for file in &cluster.unchecked_files {
             // A broken file is reported as an error instead.
@@ -76,7 +76,7 @@ impl<'a> Effects<'a> {
         Ok(effects)
     }
 
-    pub fn priority_use(&self) -> PriorityUse {
+    pub(crate) fn priority_use(&self) -> PriorityUse {
         let Some(Evaluation {
             cluster, config, ..
         }) = &self.evaluation
@@ -101,13 +101,13 @@ impl<'a> Effects<'a> {
         PriorityUse::Unused { reason }
     }
 
-    pub fn has_unchecked_files(&self) -> bool {
+    pub(crate) fn has_unchecked_files(&self) -> bool {
         !self.unchecked_files.is_empty()
     }
 
     /// Returns the names of the unchecked files whose text the other side lacks. If there are none, it does the same
     /// for the files that they include. Going by the text means that a file which only moved has not changed.
-    pub fn unchecked_files_missing_from(&self, other: &Effects) -> Vec<String> {
+    pub(crate) fn unchecked_files_missing_from(&self, other: &Effects) -> Vec<String> {
         let other_files = other.unchecked_files.iter().chain(&other.affected_files);
         let other_texts: HashSet<&str> = other_files.map(|source| source.text.as_str()).collect();
         let names = names_with_other_text(&self.unchecked_files, &other_texts);

@@ -11,10 +11,10 @@ use crate::model::manifests::ClusterManifests;
 use crate::text::source::{Place, Source, Span};
 
 /// When a whole manifest is added or removed, that is reported as a change of this field.
-pub const NAME_FIELD: &str = "metadata.name";
+pub(crate) const NAME_FIELD: &str = "metadata.name";
 
 /// One field whose value differs. A side that does not set the field has `None`.
-pub struct FieldChange {
+pub(crate) struct FieldChange {
     /// The id of the node group, or the name of the cluster for a field of the Cluster manifest.
     pub id: String,
     pub field: &'static str,
@@ -38,7 +38,7 @@ pub(super) struct FieldComparer {
 
 impl FieldComparer {
     /// Returns the changes in the Cluster manifest, and then those in the groups by name.
-    pub fn changes(
+    pub(crate) fn changes(
         &mut self,
         base: &ClusterManifests,
         head: &ClusterManifests,

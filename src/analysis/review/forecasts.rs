@@ -16,7 +16,7 @@ use crate::model::nodes::Market;
 
 /// The parts of a [`Forecast`] that a review compares and reports.
 #[derive(Clone)]
-pub struct ForecastSummary {
+pub(crate) struct ForecastSummary {
     pub class: PodClass,
     /// The ids of the groups that the expander picks from first.
     pub first_choice: Vec<String>,
@@ -78,7 +78,7 @@ impl ForecastSummary {
 
 impl Delta<ForecastSummary> {
     /// Whether the pods had a fallback, and the change removes it or makes it less certain.
-    pub fn loses_fallback(&self) -> bool {
+    pub(crate) fn loses_fallback(&self) -> bool {
         let Some(base) = &self.base else {
             return false;
         };

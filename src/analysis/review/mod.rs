@@ -12,28 +12,28 @@ mod delta;
 mod difference;
 mod effects;
 mod exemptions;
-pub mod fields;
+pub(crate) mod fields;
 mod findings;
 mod forecasts;
 mod pairing;
 mod snapshot;
 
-pub use self::delta::Delta;
-pub use self::difference::{ClusterReview, ReviewStatus};
+pub(crate) use self::delta::Delta;
+pub(crate) use self::difference::{ClusterReview, ReviewStatus};
 use self::fields::FieldComparer;
-pub use self::forecasts::ForecastSummary;
-pub use self::snapshot::{ClusterSnapshot, Exemption, RepositorySnapshot};
+pub(crate) use self::forecasts::ForecastSummary;
+pub(crate) use self::snapshot::{ClusterSnapshot, Exemption, RepositorySnapshot};
 use crate::text::diagnostic::Severity;
 
 /// The result of comparing the base with the head.
-pub struct Review {
+pub(crate) struct Review {
     /// The clusters are sorted by name. Files that belong to no cluster come last.
     pub clusters: Vec<ClusterReview>,
 }
 
 impl Review {
     /// Compares two sides. A new finding makes a cluster worse if it is at least as severe as `fail_on`.
-    pub fn new(
+    pub(crate) fn new(
         mut base: RepositorySnapshot,
         mut head: RepositorySnapshot,
         fail_on: Severity,
@@ -52,12 +52,12 @@ impl Review {
         Self { clusters }
     }
 
-    pub fn is_worse(&self) -> bool {
+    pub(crate) fn is_worse(&self) -> bool {
         self.clusters.iter().any(|cluster| cluster.is_worse)
     }
 
     /// Returns the number of clusters with this status.
-    pub fn count(&self, status: ReviewStatus) -> usize {
+    pub(crate) fn count(&self, status: ReviewStatus) -> usize {
         self.clusters
             .iter()
             .filter(|cluster| cluster.status == status)

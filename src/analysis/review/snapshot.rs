@@ -7,14 +7,14 @@ use crate::text::diagnostic::Diagnostic;
 
 /// The repository before or after the change.
 #[derive(Default)]
-pub struct RepositorySnapshot {
+pub(crate) struct RepositorySnapshot {
     pub clusters: Vec<ClusterSnapshot>,
     pub exemptions: Vec<Exemption>,
 }
 
 /// One cluster before or after the change.
 #[derive(Default)]
-pub struct ClusterSnapshot {
+pub(crate) struct ClusterSnapshot {
     /// This is `None` for files that belong to no known cluster.
     pub name: Option<String>,
     /// This is `None` if the cluster could not be loaded.
@@ -40,7 +40,7 @@ impl ClusterSnapshot {
 
 /// A line that keeps a file from being read or a finding from being reported, such as an ignore pattern, an `exclude`
 /// setting or an `allow` comment.
-pub struct Exemption {
+pub(crate) struct Exemption {
     /// What the line does, as a phrase that follows the name of its file. It does not depend on where the line is, so
     /// it also identifies the exemption on both sides.
     pub description: String,

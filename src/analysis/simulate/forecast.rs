@@ -11,7 +11,7 @@ use crate::model::nodes::Market;
 use crate::text::prose::quote;
 
 /// What happens to one class of pods during an outage.
-pub struct Forecast<'a> {
+pub(crate) struct Forecast<'a> {
     pub class_fit: ClassFit<'a>,
     /// The groups that the pods fit, best first, including those that cannot grow.
     pub fitting: Vec<&'a NodeGroup<'a>>,
@@ -30,7 +30,7 @@ pub struct Forecast<'a> {
 }
 
 impl<'a> Forecast<'a> {
-    pub fn first_choice_markets(&self) -> BTreeSet<Market> {
+    pub(crate) fn first_choice_markets(&self) -> BTreeSet<Market> {
         self.first_choice
             .iter()
             .filter_map(|group| group.market())
@@ -38,7 +38,9 @@ impl<'a> Forecast<'a> {
     }
 
     /// Returns each group that the pods fit but that cannot grow, with the reason.
-    pub fn groups_unable_to_grow(&self) -> impl Iterator<Item = (&'a NodeGroup<'a>, String)> {
+    pub(crate) fn groups_unable_to_grow(
+        &self,
+    ) -> impl Iterator<Item = (&'a NodeGroup<'a>, String)> {
         self.fitting
             .iter()
             .filter_map(|&group| Some((group, group.why_cannot_grow()?)))
@@ -60,7 +62,7 @@ impl<'a> Forecast<'a> {
 
 /// Something other than the timers that can keep pods from their fallback.
 #[derive(Clone, Copy)]
-pub enum FallbackRisk<'a> {
+pub(crate) enum FallbackRisk<'a> {
     /// The pods may not fit the node that this fallback group boots.
     PodsMayNotFit(&'a NodeGroup<'a>),
     /// If nodes of this Spot group are reclaimed, its `minSize` makes the autoscaler wait for their replacements.

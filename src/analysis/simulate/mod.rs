@@ -25,10 +25,10 @@ mod remedy;
 mod simulation;
 mod timing;
 
-pub use self::forecast::{FallbackRisk, Forecast};
-pub use self::model::TierCounts;
-pub use self::outage::{DEFAULT_SEED, Outage};
-pub use self::outcome::{FallbackOutcome, FallbackTimes, SimulatedAttempt, Verdict};
-pub use self::remedy::{Mitigation, WhatIf, what_ifs};
-pub use self::simulation::Simulation;
-pub use self::timing::{NOT_READY_TIME, Timing};
+pub(crate) use self::forecast::{FallbackRisk, Forecast};
+pub(crate) use self::model::TierCounts;
+pub(crate) use self::outage::{DEFAULT_SEED, Outage};
+pub(crate) use self::outcome::{FallbackOutcome, FallbackTimes, Verdict};
+pub(crate) use self::remedy::{Mitigation, WhatIf, what_ifs};
+pub(crate) use self::simulation::Simulation;
+pub(crate) use self::timing::{NOT_READY_TIME, Timing};

@@ -57,7 +57,7 @@ struct Backoff {
 }
 
 impl Clock {
-    pub fn new(timing: &Timing, pace: Pace) -> Self {
+    pub(crate) fn new(timing: &Timing, pace: Pace) -> Self {
         let reset_rounds = pace.whole_rounds_in(timing.backoff_reset);
         let mut backoffs = Vec::new();
         let mut nominal = timing.initial_backoff;
@@ -89,7 +89,7 @@ impl Clock {
     }
 
     /// Returns the time from the first pick to the end of this many rounds.
-    pub fn time_after(&self, rounds: u64) -> Duration {
+    pub(crate) fn time_after(&self, rounds: u64) -> Duration {
         if rounds == 0 {
             return Duration::ZERO;
         }
@@ -98,19 +98,19 @@ impl Clock {
     }
 
     /// Returns the time at which the backoff for a failure ends. It began one lag before the end of the round.
-    pub fn end_of_backoff(&self, failure: Failure) -> Duration {
+    pub(crate) fn end_of_backoff(&self, failure: Failure) -> Duration {
         let duration = self.backoffs[failure.level].duration;
         self.time_after(failure.round) + duration.saturating_sub(self.pace.lag)
     }
 
     /// Returns how many groups can fail for the first time, one after another, before the first is picked again.
-    pub fn first_backoff_picks(&self) -> u64 {
+    pub(crate) fn first_backoff_picks(&self) -> u64 {
         self.backoffs[0].skipped_picks
     }
 
     /// Returns the most picks that any backoff skips. Only one group fails in each round, so no more groups than this
     /// are ever backed off at once.
-    pub fn longest_backoff_picks(&self) -> u64 {
+    pub(crate) fn longest_backoff_picks(&self) -> u64 {
         let picks = self.backoffs.iter().map(|backoff| backoff.skipped_picks);
         picks.max().unwrap_or(0)
     }
@@ -160,7 +160,7 @@ pub(super) struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(tier_counts: &'a TierCounts, clock: &'a Clock) -> Self {
+    pub(crate) fn new(tier_counts: &'a TierCounts, clock: &'a Clock) -> Self {
         let mut ready = Vec::with_capacity(tier_counts.failing.len());
         let mut group_count = 0;
         for &count in &tier_counts.failing {
@@ -180,12 +180,12 @@ impl<'a> Trial<'a> {
         trial
     }
 
-    pub fn rounds(&self) -> u64 {
+    pub(crate) fn rounds(&self) -> u64 {
         self.rounds
     }
 
     /// Picks a group at random and returns its failure. Returns `None` if the group works, or if there is none to pick.
-    pub fn pick(&mut self, rng: &mut Rng) -> Option<Failure> {
+    pub(crate) fn pick(&mut self, rng: &mut Rng) -> Option<Failure> {
         let failing = self.failing_choices();
         let choices = (failing + self.working_choices()).max(1);
         let choice = rng.u64(..choices as u64) as usize;
@@ -267,7 +267,7 @@ impl<'a> Trial<'a> {
 
     /// Searches every sequence of picks for one that reaches a working group. Returns `None` if there are too many
     /// states to tell.
-    pub fn can_fall_back(self) -> Option<bool> {
+    pub(crate) fn can_fall_back(self) -> Option<bool> {
         let mut budget = SEARCH_BUDGET;
         let mut visited = HashSet::new();
         let mut pending = vec![self];

@@ -18,13 +18,13 @@ use crate::model::pod::Pod;
 use crate::model::ranking::Ranking;
 
 /// The trials are seeded, so that the same input always gives the same answer.
-pub const DEFAULT_SEED: u64 = 1;
+pub(crate) const DEFAULT_SEED: u64 = 1;
 
 /// Up to this minor version of the autoscaler, one group without a template node can fail the whole scan.
 const LAST_MINOR_THAT_FAILS_SCANS: u32 = 33;
 
 /// The scenario to simulate.
-pub struct Outage<'a> {
+pub(crate) struct Outage<'a> {
     /// Tells whether a group cannot get machines.
     pub is_unavailable: &'a dyn Fn(&NodeGroup) -> bool,
     /// The ids of the Spot groups for whose reclaimed nodes the autoscaler would wait forever. The rule
@@ -36,7 +36,7 @@ pub struct Outage<'a> {
 
 impl Outage<'_> {
     /// Returns the outage in which every Spot group runs out of capacity.
-    pub fn spot(autoscaler: &Autoscaler) -> Self {
+    pub(crate) fn spot(autoscaler: &Autoscaler) -> Self {
         Self {
             is_unavailable: &|group| group.is_spot(),
             blocked_after_reclaim: HashSet::new(),
@@ -47,7 +47,7 @@ impl Outage<'_> {
 
     /// Returns the forecasts that are worth reporting: for the workloads if there are any, and otherwise for the
     /// standard pod classes.
-    pub fn forecasts_to_report<'a>(
+    pub(crate) fn forecasts_to_report<'a>(
         &self,
         ranking: &'a Ranking<'a>,
         config: &PriorityConfig,
@@ -65,7 +65,7 @@ impl Outage<'_> {
     }
 
     /// Returns one forecast for each class, in the same order.
-    pub fn forecasts<'a>(
+    pub(crate) fn forecasts<'a>(
         &self,
         class_fits: Vec<ClassFit<'a>>,
         ranking: &'a Ranking<'a>,
@@ -128,13 +128,13 @@ impl<'a> Forecaster<'_, 'a> {
             working: path.fallback.len(),
         };
         let mut forecast = Forecast {
-            class_fit: class_fit,
+            class_fit,
             fitting,
             first_choice: path.first_choice,
             failing: path.failing,
             fallback: path.fallback,
             outcome: self.outcome(&tier_counts),
-            tier_counts: tier_counts,
+            tier_counts,
             risk: None,
             is_worth_reporting: true,
         };

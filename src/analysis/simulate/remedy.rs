@@ -42,7 +42,7 @@ pub struct WhatIf {
 
 /// Simulates the baseline, and then each mitigation that applies. `merged_blockers` is the smallest number of groups
 /// that could replace the failing groups above the fallback.
-pub fn what_ifs(
+pub(crate) fn what_ifs(
     tier_counts: &TierCounts,
     merged_blockers: usize,
     timing: &Timing,
@@ -61,7 +61,7 @@ pub fn what_ifs(
             outcomes.push(FallbackOutcome::simulate(&tier_counts, &timing, seed));
         }
         what_ifs.push(WhatIf {
-            mitigation: mitigation,
+            mitigation,
             outcomes,
         });
     }

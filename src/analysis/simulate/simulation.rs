@@ -17,7 +17,7 @@ use crate::model::node_group::NodeGroup;
 const SLOW_FALLBACK: Duration = Duration::from_mins(10);
 
 /// The result of simulating one outage in one cluster.
-pub struct Simulation<'a> {
+pub(crate) struct Simulation<'a> {
     pub cluster: &'a Cluster,
     pub config: &'a PriorityConfig<'a>,
     pub groups: &'a [NodeGroup<'a>],
@@ -32,7 +32,7 @@ pub struct Simulation<'a> {
 }
 
 impl<'a> Simulation<'a> {
-    pub fn new(
+    pub(crate) fn new(
         evaluation: &'a Evaluation<'a>,
         outage: &Outage,
         time_limit: Option<Duration>,
@@ -42,10 +42,10 @@ impl<'a> Simulation<'a> {
         let ranking = evaluation.effective_ranking();
         let mut simulation = Self {
             cluster,
-            config: config,
+            config,
             groups: &ranking.groups,
             timing: outage.timing,
-            time_limit: time_limit,
+            time_limit,
             forecasts: outage.forecasts_to_report(ranking, config, &cluster.pods),
             with_many_pods: None,
             seed: outage.seed,
@@ -62,7 +62,7 @@ impl<'a> Simulation<'a> {
     }
 
     /// Returns the forecast that decides the verdict: the worst among the workloads, or else that for ordinary pods.
-    pub fn deciding_forecast(&self) -> &Forecast<'a> {
+    pub(crate) fn deciding_forecast(&self) -> &Forecast<'a> {
         // `max_by_key` returns the last of several equally bad workloads, and we want the first.
         let worst_workload = self
             .forecasts
@@ -75,7 +75,7 @@ impl<'a> Simulation<'a> {
 
     /// Whether the fallback is certain and within the time limit. It is never certain if the priorities are not in use,
     /// since we do not model the other expanders.
-    pub fn passes(&self) -> bool {
+    pub(crate) fn passes(&self) -> bool {
         self.config.is_in_use()
             && self
                 .deciding_forecast()
@@ -85,7 +85,7 @@ impl<'a> Simulation<'a> {
 
     /// Simulates the changes that would improve the fallback. Returns `None` if there is no fallback to improve, or if
     /// the timers make it neither slow nor uncertain.
-    pub fn advice(&self) -> Option<Vec<WhatIf>> {
+    pub(crate) fn advice(&self) -> Option<Vec<WhatIf>> {
         let forecast = self.deciding_forecast();
         if forecast.fallback.is_empty() {
             return None;
@@ -108,7 +108,7 @@ impl<'a> Simulation<'a> {
 
     /// Returns the outcome if machines start but never join the cluster, so that each attempt times out. Returns `None`
     /// if that is already what was simulated, or if no group fails.
-    pub fn outcome_with_timeouts(&self) -> Option<FallbackOutcome> {
+    pub(crate) fn outcome_with_timeouts(&self) -> Option<FallbackOutcome> {
         let forecast = self.deciding_forecast();
         if self.timing.fails_by_timeout() || forecast.failing.is_empty() {
             return None;

@@ -13,7 +13,7 @@ use crate::model::autoscaler::{Autoscaler, Timer};
 use crate::model::version::Version;
 
 /// A node that joins but never becomes Ready counts as upcoming for this long, whatever the provision time.
-pub const NOT_READY_TIME: Duration = Duration::from_mins(15);
+pub(crate) const NOT_READY_TIME: Duration = Duration::from_mins(15);
 
 /// The AWS and GCE providers refresh their cache about this often, so a refused launch takes this long to be noticed.
 const CLOUD_POLL_INTERVAL: Duration = Duration::from_mins(1);
@@ -62,7 +62,7 @@ pub(super) struct Pace {
 
 impl Pace {
     /// Returns a pace at which all rounds are equally long and nothing drifts.
-    pub fn steady(round: Duration, lag: Duration) -> Self {
+    pub(crate) fn steady(round: Duration, lag: Duration) -> Self {
         Self {
             first_round: round,
             round,
@@ -71,7 +71,7 @@ impl Pace {
         }
     }
 
-    pub fn whole_rounds_in(&self, duration: Duration) -> u64 {
+    pub(crate) fn whole_rounds_in(&self, duration: Duration) -> u64 {
         (duration.as_nanos() / self.round_with_drift.as_nanos()) as u64
     }
 }

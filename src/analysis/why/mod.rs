@@ -21,8 +21,8 @@ mod preferences;
 mod remedies;
 mod retry_loop;
 
-pub use self::causes::{Cause, CauseKind};
-pub use self::collector::{CollectedInput, LogCollector};
+pub(crate) use self::causes::{Cause, CauseKind};
+pub use self::collector::LogCollector;
 pub use self::diagnosis::Diagnosis;
-pub use self::history::{Attempt, Outcome, time_between};
-pub use self::remedies::Remedies;
+pub(crate) use self::history::{Attempt, Outcome, time_between};
+pub(crate) use self::remedies::Remedies;

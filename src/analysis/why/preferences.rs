@@ -16,7 +16,7 @@ use crate::model::pod::Pod;
 use crate::model::ranking::{PatternMatches, Ranking};
 
 /// What is known about the node groups and their priorities, by group id.
-pub struct Preferences<'a> {
+pub(crate) struct Preferences<'a> {
     /// At least one pattern matches a group. Priorities that match no group at all are ignored,
     /// because they may well belong to another cluster.
     pub has_priorities: bool,
@@ -31,7 +31,11 @@ pub struct Preferences<'a> {
 }
 
 impl<'a> Preferences<'a> {
-    pub fn new(ranking: &'a Ranking<'a>, autoscaler: &'a Autoscaler, pods: &'a [Pod]) -> Self {
+    pub(crate) fn new(
+        ranking: &'a Ranking<'a>,
+        autoscaler: &'a Autoscaler,
+        pods: &'a [Pod],
+    ) -> Self {
         let mut index_by_id = HashMap::with_capacity(ranking.groups.len());
         for (index, group) in ranking.groups.iter().enumerate() {
             index_by_id.insert(group.id, index);
@@ -51,30 +55,30 @@ impl<'a> Preferences<'a> {
         }
     }
 
-    pub fn group(&self, id: &str) -> Option<&NodeGroup<'a>> {
+    pub(crate) fn group(&self, id: &str) -> Option<&NodeGroup<'a>> {
         Some(&self.ranking.groups[*self.index_by_id.get(id)?])
     }
 
     /// Returns the priority of the highest pattern that matches the group.
-    pub fn priority(&self, id: &str) -> Option<i64> {
+    pub(crate) fn priority(&self, id: &str) -> Option<i64> {
         self.ranking.priority(*self.index_by_id.get(id)?)
     }
 
     /// Returns the group's priority if the expander can use it. `None` sorts below every priority,
     /// just as the expander treats such a group.
-    pub fn rank(&self, id: &str) -> Option<i64> {
+    pub(crate) fn rank(&self, id: &str) -> Option<i64> {
         self.ranking.effective_priority(*self.index_by_id.get(id)?)
     }
 
     /// Returns whether the group uses Spot instances, going by its manifest or else by its name.
-    pub fn is_spot(&self, id: &str) -> Option<bool> {
+    pub(crate) fn is_spot(&self, id: &str) -> Option<bool> {
         let declared = self.group(id).and_then(NodeGroup::market);
         let market = declared.or_else(|| Market::guess_from_name(id))?;
         Some(market.is_spot())
     }
 
     /// Returns whether the user strictly prefers the group `id` over the group `other`.
-    pub fn prefers(&self, id: &str, other: &str) -> Option<bool> {
+    pub(crate) fn prefers(&self, id: &str, other: &str) -> Option<bool> {
         if self.has_priorities {
             return Some(self.rank(id) > self.rank(other));
         }
@@ -86,7 +90,7 @@ impl<'a> Preferences<'a> {
     }
 
     /// Returns whether there is, or may be, a less preferred group to fall back to.
-    pub fn may_have_fallback(&self, id: &str) -> bool {
+    pub(crate) fn may_have_fallback(&self, id: &str) -> bool {
         if self.has_priorities {
             self.lowest_rank < self.rank(id)
         } else {
@@ -95,7 +99,7 @@ impl<'a> Preferences<'a> {
     }
 
     /// Returns the highest pattern above `rank` that matches no known group.
-    pub fn unmatched_pattern_above(&self, rank: Option<i64>) -> Option<&PatternMatches> {
+    pub(crate) fn unmatched_pattern_above(&self, rank: Option<i64>) -> Option<&PatternMatches> {
         self.ranking
             .matches
             .iter()
@@ -104,7 +108,7 @@ impl<'a> Preferences<'a> {
 
     /// Returns whether the group would have been chosen if it had not been skipped for the
     /// obstacle. `choice` is what the autoscaler chose instead, if the log shows that.
-    pub fn would_have_been_chosen(
+    pub(crate) fn would_have_been_chosen(
         &self,
         id: &str,
         obstacle: Obstacle,

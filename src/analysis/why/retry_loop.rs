@@ -14,7 +14,7 @@ use super::preferences::Preferences;
 use crate::model::observation::GroupId;
 
 /// All cycles in the input.
-pub struct RetryLoop<'a> {
+pub(crate) struct RetryLoop<'a> {
     pub first_cycle: Cycle<'a>,
     pub cycle_count: usize,
     /// The groups that failed in any cycle, in the order in which they were tried.
@@ -23,7 +23,7 @@ pub struct RetryLoop<'a> {
 
 /// A return to a group that has already failed.
 #[derive(Clone, Copy)]
-pub struct Cycle<'a> {
+pub(crate) struct Cycle<'a> {
     pub first_failure: &'a Attempt,
     /// The last of the attempts on other groups that failed in the meantime.
     pub last_failure: &'a Attempt,
@@ -33,7 +33,7 @@ pub struct Cycle<'a> {
 
 impl<'a> RetryLoop<'a> {
     /// Looks for cycles in attempts that are in chronological order.
-    pub fn find(attempts: &'a [Attempt], preferences: &Preferences) -> Option<Self> {
+    pub(crate) fn find(attempts: &'a [Attempt], preferences: &Preferences) -> Option<Self> {
         let mut by_streak: Vec<&Attempt> = attempts.iter().collect();
         by_streak.sort_by_key(|attempt| attempt.streak);
 

@@ -5,9 +5,10 @@ mod root;
 mod shared;
 mod values;
 
-pub use self::commands::{
+pub(crate) use self::commands::{
     CheckArgs, DiffArgs, ExplainArgs, ImportArgs, InitArgs, RenderArgs, ReviewArgs, SimulateArgs,
     WhyArgs,
 };
-pub use self::root::{Cli, Command};
-pub use self::shared::InspectArgs;
+pub use self::root::Cli;
+pub(crate) use self::root::Command;
+pub(crate) use self::shared::InspectArgs;

@@ -38,7 +38,7 @@ struct Totals {
     empty_clusters: Vec<Diagnostic>,
 }
 
-pub fn run(args: &CheckArgs, console: &Console) -> Result<Exit> {
+pub(crate) fn run(args: &CheckArgs, console: &Console) -> Result<Exit> {
     let workspace = inspection::open_workspace(&args.inspect)?;
     if args.fix {
         apply_fixes(&args.inspect, &workspace, console)?;

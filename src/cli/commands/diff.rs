@@ -19,7 +19,7 @@ use crate::text::diagnostic::Diagnostic;
 use crate::workspace::project::RenderFormat;
 use crate::workspace::{self, Workspace, placeholder};
 
-pub fn run(args: &DiffArgs, console: &Console) -> Result<Exit> {
+pub(crate) fn run(args: &DiffArgs, console: &Console) -> Result<Exit> {
     let workspace = Workspace::open(args.input.options(Autoscaler::default()))?;
     workspace.require_input("diff")?;
     let live_options = args.live.options(args.live.live.is_none());

@@ -12,7 +12,7 @@ use crate::model::unchecked::Scope;
 use crate::report::Printed;
 use crate::report::clusters::Outcome;
 
-pub fn run(args: &ExplainArgs, console: &Console) -> Result<Exit> {
+pub(crate) fn run(args: &ExplainArgs, console: &Console) -> Result<Exit> {
     let workspace = inspection::open_workspace(&args.inspect)?;
     let inspection = Inspection::new(&args.inspect, &workspace, "explain")?;
     let assembly = inspection.load(workspace.options.selection())?;

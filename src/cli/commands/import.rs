@@ -21,7 +21,7 @@ use crate::workspace::discovery::Assembly;
 use crate::workspace::editor::{Changes, Preview};
 use crate::workspace::{self, Workspace, all_clusters};
 
-pub fn run(args: &ImportArgs, console: &Console) -> Result<Exit> {
+pub(crate) fn run(args: &ImportArgs, console: &Console) -> Result<Exit> {
     let workspace = Workspace::open(args.input.options(Autoscaler::default()))?;
     workspace.require_input("import")?;
     let live_options = args.live.options(args.fetch);

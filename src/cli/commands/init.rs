@@ -9,7 +9,7 @@ use crate::report;
 use crate::workspace::init::{self, Draft};
 use crate::workspace::project::FILE_NAME;
 
-pub fn run(args: &InitArgs, console: &Console) -> Result<Exit> {
+pub(crate) fn run(args: &InitArgs, console: &Console) -> Result<Exit> {
     let draft = Draft::infer(&args.paths, &args.exclude)?;
     let text = report::project_file::print(&draft);
     console.eprint(draft.warnings);

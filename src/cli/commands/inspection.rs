@@ -9,18 +9,18 @@ use crate::workspace::discovery::{Assembly, Selection};
 use crate::workspace::workloads::Workloads;
 use crate::workspace::{self, Workspace};
 
-pub struct Inspection<'a> {
+pub(crate) struct Inspection<'a> {
     workspace: &'a Workspace,
     pub live: LiveSource<'a>,
     workloads: Workloads,
 }
 
-pub fn open_workspace(args: &InspectArgs) -> Result<Workspace> {
+pub(crate) fn open_workspace(args: &InspectArgs) -> Result<Workspace> {
     Workspace::open(args.input.options(args.settings.autoscaler()))
 }
 
 impl<'a> Inspection<'a> {
-    pub fn new(args: &InspectArgs, workspace: &'a Workspace, command: &str) -> Result<Self> {
+    pub(crate) fn new(args: &InspectArgs, workspace: &'a Workspace, command: &str) -> Result<Self> {
         let live_options = args.live.options(args.fetch);
         workspace::refuse_stdin_twice(
             args.input
@@ -41,7 +41,7 @@ impl<'a> Inspection<'a> {
     }
 
     /// The clusters in the files.
-    pub fn load(&self, selection: Selection) -> Result<Assembly> {
+    pub(crate) fn load(&self, selection: Selection) -> Result<Assembly> {
         let mut assembly = self.workspace.load(selection)?;
         if !self.live.options.has_configmap() {
             assembly.warnings.extend(
@@ -54,7 +54,11 @@ impl<'a> Inspection<'a> {
     }
 
     /// Adds the workloads and the live state to a cluster.
-    pub async fn complete(&self, cluster: &mut Cluster, warnings: &mut Warnings<'_>) -> Result<()> {
+    pub(crate) async fn complete(
+        &self,
+        cluster: &mut Cluster,
+        warnings: &mut Warnings<'_>,
+    ) -> Result<()> {
         // With -A, the files that belong to no cluster have no live copy.
         if cluster.name.is_none() && self.workspace.options.all_clusters {
             return Ok(());

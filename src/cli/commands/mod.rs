@@ -1,14 +1,14 @@
 //! One file for each command. Each has a `run` function that takes the command's arguments and returns its exit code.
 
-pub mod check;
-pub mod diff;
-pub mod explain;
-pub mod import;
-pub mod init;
-pub mod render;
-pub mod review;
-pub mod shell;
-pub mod simulate;
-pub mod why;
+pub(crate) mod check;
+pub(crate) mod diff;
+pub(crate) mod explain;
+pub(crate) mod import;
+pub(crate) mod init;
+pub(crate) mod render;
+pub(crate) mod review;
+pub(crate) mod shell;
+pub(crate) mod simulate;
+pub(crate) mod why;
 
 mod inspection;

@@ -22,7 +22,7 @@ use crate::workspace::placeholder::{self, CLUSTER};
 use crate::workspace::project::RenderFormat;
 use crate::workspace::{self, Workspace};
 
-pub fn run(args: &RenderArgs, console: &Console) -> Result<Exit> {
+pub(crate) fn run(args: &RenderArgs, console: &Console) -> Result<Exit> {
     let workspace = Workspace::open(args.input.options(Autoscaler::default()))?;
     workspace.require_input("render")?;
     workspace::refuse_stdin_twice(&args.input.paths)?;

@@ -12,7 +12,7 @@ use crate::text::diagnostic::Diagnostic;
 use crate::workspace::workloads::Workloads;
 use crate::workspace::{self, Workspace, revisions};
 
-pub fn run(args: &ReviewArgs, console: &Console) -> Result<Exit> {
+pub(crate) fn run(args: &ReviewArgs, console: &Console) -> Result<Exit> {
     let workspace = Workspace::open(args.input.options(Autoscaler::default()))?;
     workspace.require_input("review --base main")?;
     workspace::refuse_stdin_twice(

@@ -9,7 +9,7 @@ use crate::cli::arguments::Cli;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 
-pub fn completions(shell: Shell, console: &Console) -> Result<Exit> {
+pub(crate) fn completions(shell: Shell, console: &Console) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(
         shell,
@@ -22,7 +22,7 @@ pub fn completions(shell: Shell, console: &Console) -> Result<Exit> {
 }
 
 /// clap_mangen makes a page for each command. We join them into one page, with a section for each.
-pub fn man(console: &Console) -> Result<Exit> {
+pub(crate) fn man(console: &Console) -> Result<Exit> {
     let mut root = Cli::command().disable_help_subcommand(true);
     root.build();
     let mut page = introduction(&root)?;

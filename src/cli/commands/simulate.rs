@@ -17,7 +17,7 @@ use crate::report::Printed;
 use crate::report::clusters::Outcome;
 use crate::text::diagnostic::Diagnostic;
 
-pub fn run(args: &SimulateArgs, console: &Console) -> Result<Exit> {
+pub(crate) fn run(args: &SimulateArgs, console: &Console) -> Result<Exit> {
     let workspace = inspection::open_workspace(&args.inspect)?;
     let inspection = Inspection::new(&args.inspect, &workspace, "simulate")?;
     let assembly = inspection.load(workspace.options.selection())?;

@@ -23,7 +23,7 @@ use crate::workspace::evidence::{self, SavedEvidence};
 use crate::workspace::workloads::Workloads;
 use crate::workspace::{self, Workspace};
 
-pub fn run(args: &WhyArgs, console: &Console) -> Result<Exit> {
+pub(crate) fn run(args: &WhyArgs, console: &Console) -> Result<Exit> {
     if args.input.all_clusters {
         bail!(
             Diagnostic::error("a log is of one cluster, so why cannot go with -A")

@@ -12,7 +12,7 @@ use crate::text::yaml::{Documents, Excerpt, Field};
 /// Returns the file as a ConfigMap, or `None` if it does not look like a bare payload.
 ///
 /// The payload is not validated here. The lint rules do that later, as they do for any ConfigMap.
-pub fn read(source: &Arc<Source>) -> Option<ConfigMap> {
+pub(crate) fn read(source: &Arc<Source>) -> Option<ConfigMap> {
     if !is_payload(source) {
         return None;
     }

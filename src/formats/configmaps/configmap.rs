@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1 as core;
 
-pub use super::output::RenderedConfigMap;
+pub(crate) use super::output::RenderedConfigMap;
 use crate::formats::encoded_payload;
 use crate::formats::object::Object;
 use crate::model::configmap::{ConfigMap, Content, DataEntry, Form, KEY, Metadata, NAME_PART};
@@ -16,7 +16,7 @@ use crate::text::yaml::{Excerpt, Field};
 ///
 /// Either the name or the data key is enough, so that a mistake in the other can be reported. An
 /// object that is damaged in a way that would make it pass for something unrelated is an error.
-pub fn is_priority_configmap(object: Object) -> Result<bool> {
+pub(crate) fn is_priority_configmap(object: Object) -> Result<bool> {
     let name = object.name();
     let has_matching_name = name.text().is_some_and(|name| name.contains(NAME_PART));
     let has_payload = object.root.get("data").get(KEY).has_key();
@@ -49,7 +49,7 @@ pub fn is_priority_configmap(object: Object) -> Result<bool> {
 }
 
 /// Converts any ConfigMap object. Values of the wrong type are kept for the lint rules to report.
-pub fn from_object(object: Object) -> ConfigMap {
+pub(crate) fn from_object(object: Object) -> ConfigMap {
     let name = object.name();
     let metadata = object.root.get("metadata");
     let namespace = metadata.get("namespace").located_text();
@@ -97,7 +97,7 @@ fn text_or_empty(field: Field) -> String {
 ///
 /// Positions in the JSON would mean nothing to the user, so each value becomes a source of its own,
 /// whose lines count from the start of that value.
-pub fn from_api_response(response: &Source, name: &str) -> Option<ConfigMap> {
+pub(crate) fn from_api_response(response: &Source, name: &str) -> Option<ConfigMap> {
     let object: core::ConfigMap = serde_json::from_str(&response.text).ok()?;
     if object.metadata.name.as_deref() != Some(name) {
         return None;

@@ -4,8 +4,8 @@
 //! - [`rendered`] decides whether `render -o` may overwrite a file, and [`previous_output`] finds
 //!   what has to be carried over from that file.
 
-pub mod bare;
-pub mod configmap;
+pub(crate) mod bare;
+pub(crate) mod configmap;
 mod output;
-pub mod overwrite;
-pub mod previous_output;
+pub(crate) mod overwrite;
+pub(crate) mod previous_output;

@@ -14,7 +14,7 @@ const LAST_APPLIED_OVERHEAD: usize =
 /// The ConfigMap object, with its fields in the order in which they are written.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct RenderedConfigMap<'a> {
+pub(crate) struct RenderedConfigMap<'a> {
     api_version: &'static str,
     kind: &'static str,
     metadata: Metadata<'a>,
@@ -30,7 +30,7 @@ struct Metadata<'a> {
 }
 
 impl<'a> RenderedConfigMap<'a> {
-    pub fn new(payload: &'a str, namespace: &'a str, extra: &'a ExtraMetadata) -> Self {
+    pub(crate) fn new(payload: &'a str, namespace: &'a str, extra: &'a ExtraMetadata) -> Self {
         Self {
             api_version: "v1",
             kind: "ConfigMap",
@@ -44,13 +44,13 @@ impl<'a> RenderedConfigMap<'a> {
     }
 
     /// Returns the object as YAML, with the payload as a block scalar.
-    pub fn to_yaml(&self) -> serde_yaml::Result<String> {
+    pub(crate) fn to_yaml(&self) -> serde_yaml::Result<String> {
         yaml::write::document(self, Some(&format!("/data/{KEY}")))
     }
 
     /// Returns the total size of the annotations after a client-side `kubectl apply`, which keeps a
     /// copy of the whole object in one of them. Kubernetes limits that size.
-    pub fn annotation_bytes(&self) -> usize {
+    pub(crate) fn annotation_bytes(&self) -> usize {
         let mut bytes = LAST_APPLIED_OVERHEAD;
         bytes += serde_json::to_vec(self).map_or(0, |copy| copy.len());
         for (key, value) in &self.metadata.extra.annotations {

@@ -181,7 +181,7 @@ pub(super) fn is_conflict_marker(line: &str) -> bool {
 
 /// Returns whether earlier output prefers any node group to another: that is, whether it has a
 /// priority other than 0 or a weight other than 1. The text does not have to parse.
-pub fn has_preferences(text: &str) -> bool {
+pub(crate) fn has_preferences(text: &str) -> bool {
     // JSON has the whole payload in one string, so each key is first put on a line of its own.
     let text = text
         .replace("\\n", "\n")

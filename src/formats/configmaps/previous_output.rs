@@ -19,14 +19,14 @@ use crate::text::yaml::Field;
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// An existing output file, which may be damaged or have merge conflicts.
-pub struct PreviousOutput {
+pub(crate) struct PreviousOutput {
     pub source: Arc<Source>,
     /// The same text without conflict markers, so that a conflict hides no priority and no label.
     parseable: Arc<Source>,
 }
 
 impl PreviousOutput {
-    pub fn new(source: Arc<Source>) -> Self {
+    pub(crate) fn new(source: Arc<Source>) -> Self {
         // Markers become blank lines, which keeps the line numbers right.
         let mut text = String::new();
         for line in source.text.split_inclusive('\n') {
@@ -41,7 +41,7 @@ impl PreviousOutput {
     }
 
     /// Returns the file's ConfigMap, whether that is an object, a bare payload or Helm values.
-    pub fn configmap(&self) -> Option<ConfigMap> {
+    pub(crate) fn configmap(&self) -> Option<ConfigMap> {
         if let Some(payload) = bare::read(&self.parseable) {
             return Some(payload);
         }
@@ -50,7 +50,7 @@ impl PreviousOutput {
     }
 
     /// Returns the labels and annotations to keep, in the order of the file.
-    pub fn metadata(&self) -> ExtraMetadata {
+    pub(crate) fn metadata(&self) -> ExtraMetadata {
         let mut kept = ExtraMetadata::default();
         for document in object::documents(&self.parseable).map_while(Result::ok) {
             for object in Object::from_document(document.root()).unwrap_or_default() {
@@ -66,7 +66,7 @@ impl PreviousOutput {
     }
 
     /// Returns the comment above the first line of content, with blank lines and `---` around it.
-    pub fn leading_comment(&self) -> Option<Place> {
+    pub(crate) fn leading_comment(&self) -> Option<Place> {
         let text = &self.parseable.text;
         let header = &text[..header_length(text)];
         if !header.contains('#') {
@@ -76,7 +76,7 @@ impl PreviousOutput {
     }
 
     /// Returns a warning if there is a comment further down, since the new file cannot keep it.
-    pub fn dropped_comment(&self) -> Option<Diagnostic> {
+    pub(crate) fn dropped_comment(&self) -> Option<Diagnostic> {
         let body = &self.parseable.text[header_length(&self.parseable.text)..];
         let comment = body
             .lines()
@@ -91,7 +91,7 @@ impl PreviousOutput {
 
     /// Returns whether `text` has the same data in the same format (JSON or YAML), regardless of
     /// the order and the quoting of its keys.
-    pub fn has_same_data(&self, text: &str) -> bool {
+    pub(crate) fn has_same_data(&self, text: &str) -> bool {
         if is_json(&self.source.text) != is_json(text) {
             return false;
         }

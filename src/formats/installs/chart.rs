@@ -4,9 +4,9 @@
 pub(super) const NAME: &str = "cluster-autoscaler";
 
 /// The key of the value from which the chart makes the priority ConfigMap.
-pub const PRIORITIES_KEY: &str = "expanderPriorities";
+pub(crate) const PRIORITIES_KEY: &str = "expanderPriorities";
 
 /// Returns whether a chart's name, path or URL refers to the autoscaler's chart.
-pub fn is_autoscaler_chart(reference: &str) -> bool {
+pub(crate) fn is_autoscaler_chart(reference: &str) -> bool {
     reference.contains(NAME)
 }

@@ -13,7 +13,7 @@ use crate::text::yaml::Field;
 
 /// A Deployment that runs the autoscaler.
 #[derive(Clone)]
-pub struct Deployment {
+pub(crate) struct Deployment {
     /// Where its name is written.
     pub place: Place,
     pub name: String,
@@ -29,14 +29,14 @@ pub struct Deployment {
 }
 
 /// Where to look for the pods of a Deployment.
-pub struct PodSelector {
+pub(crate) struct PodSelector {
     pub namespace: String,
     /// The labels, in the syntax of kubectl's `--selector`. An empty selector matches every pod.
     pub selector: String,
 }
 
 /// The autoscaler's container in a running pod.
-pub struct Container {
+pub(crate) struct Container {
     pub pod: String,
     pub name: String,
     pub has_restarted: bool,
@@ -98,7 +98,7 @@ fn is_tracked_and_uses_variable(flag: &Flag) -> bool {
 }
 
 /// Returns the autoscalers in a list of Deployments from the API server.
-pub fn find_running(list: &Arc<Source>) -> Result<Vec<(Deployment, PodSelector)>> {
+pub(crate) fn find_running(list: &Arc<Source>) -> Result<Vec<(Deployment, PodSelector)>> {
     object::parse_each(list, |object| {
         let deployment = parse(object, Layer::Running)?;
         Ok(deployment.map(|deployment| (deployment, pod_selector(object.root))))
@@ -119,7 +119,7 @@ fn pod_selector(deployment: Field) -> PodSelector {
 }
 
 /// Returns the autoscaler's containers in a list of pods from the API server.
-pub fn find_containers(list: &Arc<Source>) -> Result<Vec<Container>> {
+pub(crate) fn find_containers(list: &Arc<Source>) -> Result<Vec<Container>> {
     object::parse_each(list, parse_pod)
 }
 

@@ -8,7 +8,7 @@ use crate::text::source::Located;
 use crate::text::yaml::Field;
 
 /// An entry of `configMapGenerator` that has the priority ConfigMap's name or its data key.
-pub struct Generator {
+pub(crate) struct Generator {
     /// The ConfigMap with the data from `literals`. The data from `files` has yet to be added.
     pub configmap: ConfigMap,
     pub files: Vec<GeneratorFile>,
@@ -17,7 +17,7 @@ pub struct Generator {
 }
 
 /// A data key whose value is the content of a file.
-pub struct GeneratorFile {
+pub(crate) struct GeneratorFile {
     pub key: Located<String>,
     pub path: PathBuf,
 }

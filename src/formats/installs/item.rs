@@ -6,7 +6,7 @@ use crate::model::configmap::ConfigMap;
 
 /// A piece of configuration, as it is written before any overlay has changed it.
 #[derive(Clone)]
-pub enum ConfigItem {
+pub(crate) enum ConfigItem {
     ConfigMap(ConfigMap),
     Deployment(Box<Deployment>),
     Release(Release),

@@ -77,7 +77,7 @@ fn is_terraform_json(source: &Source) -> bool {
 }
 
 /// Returns whether a text has a mention. The text can be YAML or HCL, and does not have to parse.
-pub fn text_has_mention(text: &str) -> bool {
+pub(crate) fn text_has_mention(text: &str) -> bool {
     let lines: Vec<String> = keywords::searchable_lines(text).collect();
     lines.iter().any(|line| defines_configmap_or_release(line))
         || sets_priorities_or_expander(&lines.join("\n"))

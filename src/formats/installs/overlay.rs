@@ -9,16 +9,16 @@
 use std::collections::BTreeMap;
 
 use super::argo::{self, ApplicationSource};
-pub use super::generator::{Generator, GeneratorFile};
+pub(crate) use super::generator::{Generator, GeneratorFile};
 use super::patch::Patch;
 use super::{chart, mentions};
 use crate::formats::file_names;
-pub use crate::formats::file_names::KUSTOMIZATION_FILES as FILE_NAMES;
+pub(crate) use crate::formats::file_names::KUSTOMIZATION_FILES as FILE_NAMES;
 use crate::formats::object::Object;
 use crate::text::source::{Located, Place};
 use crate::text::yaml::Field;
 
-pub struct Overlay {
+pub(crate) struct Overlay {
     pub place: Place,
     /// The directory that Flux or Argo CD deploys. A kustomization file has none.
     pub directory: Option<Directory>,
@@ -45,7 +45,7 @@ pub struct Overlay {
     pub replicas: BTreeMap<String, Located<String>>,
 }
 
-pub struct Directory {
+pub(crate) struct Directory {
     /// The path from the root of the repository.
     pub path: String,
     pub is_recursive: bool,

@@ -49,7 +49,7 @@ const ANY_NAME: &str = "";
 
 impl PatchedField {
     /// Returns whether writing this field may change what is checked about `item`.
-    pub fn may_change(&self, item: &ConfigItem) -> bool {
+    pub(crate) fn may_change(&self, item: &ConfigItem) -> bool {
         match item {
             ConfigItem::ConfigMap(configmap) => match configmap.metadata() {
                 Some(metadata) => self.may_change_configmap(&metadata.name.value),
@@ -61,14 +61,14 @@ impl PatchedField {
     }
 
     /// Returns whether this may change the Deployment or the ConfigMap that the chart renders.
-    pub fn may_change_chart_output(&self) -> bool {
+    pub(crate) fn may_change_chart_output(&self) -> bool {
         let may_change_deployment = self.target.may_match("Deployment", ANY_NAME)
             && (self.overlaps_any(&COMMAND_AND_IMAGE_FIELDS) || self.overlaps(REPLICAS_FIELD));
         may_change_deployment || self.may_change_configmap(ANY_NAME)
     }
 
     /// Returns whether this may set the priorities or the expander of an object outside the input.
-    pub fn may_set_priorities(&self) -> bool {
+    pub(crate) fn may_set_priorities(&self) -> bool {
         self.path.contains("expander")
             || self.path.ends_with("patches/")
             || self.path.contains("/helm/")
@@ -76,7 +76,7 @@ impl PatchedField {
     }
 
     /// Returns whether this is a Helm value that tells the autoscaler which groups to scale.
-    pub fn selects_groups(&self) -> bool {
+    pub(crate) fn selects_groups(&self) -> bool {
         self.path.contains("autoDiscovery/") || self.path.contains("autoscalingGroups/")
     }
 

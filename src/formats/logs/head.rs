@@ -25,23 +25,23 @@ const EVENT_MARKERS: &[&str] = &["involvedObject", "LAST SEEN"];
 const TRUNCATION_SAMPLE_LINES: usize = 10;
 
 /// Returns whether the head shows that the autoscaler wrote the log.
-pub fn is_from_autoscaler(head: &str) -> bool {
+pub(crate) fn is_from_autoscaler(head: &str) -> bool {
     shows_scan(head) || contains_any(head, STARTUP_SOURCE_FILES)
 }
 
 /// Returns whether the head shows that a scan ran.
-pub fn shows_scan(head: &str) -> bool {
+pub(crate) fn shows_scan(head: &str) -> bool {
     contains_any(head, SCAN_SOURCE_FILES)
 }
 
 /// Returns whether the file is a list of Kubernetes events rather than a log. A log may quote
 /// events, but it also names Go source files.
-pub fn is_event_list(head: &str) -> bool {
+pub(crate) fn is_event_list(head: &str) -> bool {
     contains_any(head, EVENT_MARKERS) && !head.contains(".go:")
 }
 
 /// Returns whether the log starts with JSON records whose ends have been cut off.
-pub fn has_truncated_records(head: &str) -> bool {
+pub(crate) fn has_truncated_records(head: &str) -> bool {
     head.lines()
         .take(TRUNCATION_SAMPLE_LINES)
         .any(|line| line.starts_with("{\"") && !line.contains('}'))
@@ -53,7 +53,7 @@ fn contains_any(text: &str, markers: &[&str]) -> bool {
 
 /// The times of the messages in the head.
 #[derive(Default)]
-pub struct HeadTimes {
+pub(crate) struct HeadTimes {
     /// These are in the order of the file.
     times: Vec<LineTime>,
     /// The year and the time zone, from the first message that has a full date.
@@ -61,7 +61,7 @@ pub struct HeadTimes {
 }
 
 impl HeadTimes {
-    pub fn collect(head: &[u8], unwrapper: &mut Unwrapper) -> io::Result<Self> {
+    pub(crate) fn collect(head: &[u8], unwrapper: &mut Unwrapper) -> io::Result<Self> {
         let mut times = Self::default();
         search::for_each_message(head, unwrapper, |_, text| times.add(text))?;
         Ok(times)
@@ -80,17 +80,17 @@ impl HeadTimes {
         }
     }
 
-    pub fn first(&self) -> Option<LineTime> {
+    pub(crate) fn first(&self) -> Option<LineTime> {
         self.times.first().copied()
     }
 
     /// Returns whether the times need a year and a time zone that the head does not show.
-    pub fn is_undated(&self) -> bool {
+    pub(crate) fn is_undated(&self) -> bool {
         self.calendar.is_none() && matches!(self.first(), Some(LineTime::Klog { .. }))
     }
 
     /// Returns whether time mostly runs backward, as it does in the exports of some collectors.
-    pub fn is_newest_first(&self) -> bool {
+    pub(crate) fn is_newest_first(&self) -> bool {
         let mut backward_steps = 0;
         let mut forward_steps = 0;
         for [previous, next] in self.times.array_windows() {

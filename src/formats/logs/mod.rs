@@ -13,10 +13,11 @@
 mod envelope;
 mod head;
 mod log;
-pub mod message;
+pub(crate) mod message;
 mod observer;
 mod search;
 mod timestamps;
 
-pub use self::log::Log;
-pub use self::search::{looks_like_log, search_phrases};
+pub(crate) use self::log::Log;
+pub(crate) use self::search::looks_like_log;
+pub use self::search::search_phrases;

@@ -10,7 +10,7 @@ use crate::model::observation::{Evidence, Fact, Observation};
 const MAX_PHRASES_PER_MESSAGE: usize = 3;
 
 /// Receives messages in chronological order, and passes their observations to a callback.
-pub struct Observer<F> {
+pub(crate) struct Observer<F> {
     file: Arc<str>,
     calendar: Calendar,
     previous: PreviousLine,
@@ -18,7 +18,7 @@ pub struct Observer<F> {
 }
 
 impl<F: FnMut(Observation)> Observer<F> {
-    pub fn new(file: Arc<str>, calendar: Calendar, on_observation: F) -> Self {
+    pub(crate) fn new(file: Arc<str>, calendar: Calendar, on_observation: F) -> Self {
         Self {
             file,
             calendar,
@@ -29,7 +29,7 @@ impl<F: FnMut(Observation)> Observer<F> {
 
     /// Observes the message from one line of the file. A message that was wrapped in JSON can
     /// contain several lines of text, which all share that line number.
-    pub fn observe_message(&mut self, line_number: u64, text: &str) {
+    pub(crate) fn observe_message(&mut self, line_number: u64, text: &str) {
         for line in text.lines() {
             self.observe_line(line_number, line);
         }

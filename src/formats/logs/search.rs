@@ -34,7 +34,7 @@ pub(super) fn for_each_message(
 }
 
 /// Returns whether the text contains a message of the autoscaler with a timestamp.
-pub fn looks_like_log(text: &str) -> bool {
+pub(crate) fn looks_like_log(text: &str) -> bool {
     let mut unwrapper = Unwrapper::default();
     let mut found = false;
     for line in heuristics::content_lines(text) {

@@ -26,7 +26,7 @@ const MIN_TIMESTAMP_LENGTH: usize = "2026-01-01T00:00Z".len();
 
 /// The time of a line, as it is written there.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum LineTime {
+pub(crate) enum LineTime {
     /// The local time from a klog header. A [`Calendar`] turns it into a timestamp.
     Klog {
         month: i8,
@@ -38,7 +38,7 @@ pub enum LineTime {
 
 impl LineTime {
     /// Returns the time in the klog header if there is one, and otherwise the added timestamp.
-    pub fn from_prefix(prefix: &str) -> Option<Self> {
+    pub(crate) fn from_prefix(prefix: &str) -> Option<Self> {
         match KlogHeader::find(prefix) {
             Some(header) => Some(header.time),
             None => find_timestamp(prefix).map(Self::Absolute),
@@ -46,7 +46,7 @@ impl LineTime {
     }
 
     /// Returns the time from this line until the Go time with which `text` starts.
-    pub fn duration_until(self, text: &str) -> Option<Duration> {
+    pub(crate) fn duration_until(self, text: &str) -> Option<Duration> {
         let end = GoTime::parse(text)?;
         let duration = match self {
             // Only the times of day are compared, so a negative result has crossed midnight.
@@ -65,14 +65,14 @@ impl LineTime {
 }
 
 /// The start of a klog header, such as `I1225 16:15:01.372527`.
-pub struct KlogHeader {
+pub(crate) struct KlogHeader {
     /// This is `I` for information, `W` for a warning, `E` for an error or `F` for a fatal error.
     pub severity: char,
     time: LineTime,
 }
 
 impl KlogHeader {
-    pub fn find(prefix: &str) -> Option<Self> {
+    pub(crate) fn find(prefix: &str) -> Option<Self> {
         // A line that was copied from a web page has no-break spaces, which are not ASCII.
         let mut words = prefix.split_whitespace();
         let (severity, date) = words.find_map(parse_severity_and_date)?;
@@ -126,7 +126,7 @@ impl GoTime {
 
 /// Supplies the year and the time zone for the klog headers of one log, line by line.
 #[derive(Clone, Copy)]
-pub struct Calendar {
+pub(crate) struct Calendar {
     /// The local time of the previous line, or an estimate before the first line.
     previous: DateTime,
     offset: Offset,
@@ -134,7 +134,7 @@ pub struct Calendar {
 
 impl Calendar {
     /// Assumes that the log is in UTC and starts in the twelve months before `now`.
-    pub fn assume(now: Timestamp) -> Self {
+    pub(crate) fn assume(now: Timestamp) -> Self {
         Self {
             // The first line gets the year that puts it within half a year of this, on either side.
             previous: Offset::UTC.to_datetime(now).saturating_sub(HALF_A_YEAR),
@@ -143,7 +143,7 @@ impl Calendar {
     }
 
     /// Takes the year and the time zone from a message that says until when a group is backed off.
-    pub fn from_backoff_message(text: &str) -> Option<Self> {
+    pub(crate) fn from_backoff_message(text: &str) -> Option<Self> {
         let (_, until) = text.split_once(" until ")?;
         let end = GoTime::parse(until)?;
         Some(Self {
@@ -153,7 +153,7 @@ impl Calendar {
     }
 
     /// Infers the year and the time zone from a prefix that has both a timestamp and a klog header.
-    pub fn from_prefix(prefix: &str) -> Option<Self> {
+    pub(crate) fn from_prefix(prefix: &str) -> Option<Self> {
         let timestamp = find_timestamp(prefix)?;
         let header = KlogHeader::find(prefix)?;
         let mut calendar = Self {
@@ -169,7 +169,7 @@ impl Calendar {
 
     /// Converts the time of the next line into a timestamp. A klog time gets the year that puts it
     /// closest to the previous line, so a log can run past New Year.
-    pub fn resolve(&mut self, line_time: LineTime) -> Option<Timestamp> {
+    pub(crate) fn resolve(&mut self, line_time: LineTime) -> Option<Timestamp> {
         let (month, day, time) = match line_time {
             LineTime::Klog { month, day, time } => (month, day, time),
             LineTime::Absolute(timestamp) => return Some(timestamp),

@@ -20,7 +20,7 @@ pub(super) struct Conflicts {
 impl Conflicts {
     /// Sorts `manifests` by name, keeps the first of each name, and records the conflicts.
     /// Messages refer to a manifest as a `noun`, such as "group".
-    pub fn deduplicate<T>(
+    pub(crate) fn deduplicate<T>(
         &mut self,
         manifests: &mut Vec<Manifest<T>>,
         noun: &str,
@@ -44,7 +44,7 @@ impl Conflicts {
 
     /// Adds the warnings to `notices` and the errors to `unchecked`. The errors are merged into
     /// one, because they have a common cause, such as two variants of the same cluster.
-    pub fn report(self, unchecked: &mut Vec<UncheckedFile>, notices: &mut Vec<Diagnostic>) {
+    pub(crate) fn report(self, unchecked: &mut Vec<UncheckedFile>, notices: &mut Vec<Diagnostic>) {
         notices.extend(self.warnings);
 
         let mut errors = self.errors.into_iter();

@@ -16,7 +16,7 @@ use crate::text::source::{Place, Source, Span};
 use crate::text::yaml::{Editor, Field};
 
 /// A change to one manifest.
-pub enum ManifestChange {
+pub(crate) enum ManifestChange {
     /// Updates a kops InstanceGroup or a HyperShift NodePool.
     UpdateGroup {
         /// The priority to set, or `None` to leave it as it is.
@@ -30,7 +30,7 @@ pub enum ManifestChange {
 
 /// Returns the edits for each of `changes`, in the same order. Each change comes with the place of
 /// its manifest's name.
-pub fn plan_changes(changes: &[(&Place, ManifestChange)]) -> Vec<Result<Vec<Edit>>> {
+pub(crate) fn plan_changes(changes: &[(&Place, ManifestChange)]) -> Vec<Result<Vec<Edit>>> {
     let places = changes.iter().map(|(place, _)| *place);
     // Each of these errors is replaced when its manifest is found.
     let mut results: Vec<_> = places.clone().map(|place| Err(not_found(place))).collect();
@@ -102,7 +102,7 @@ fn set_priority_annotation(editor: &Editor, metadata: Field, priority: i64) -> R
 
 /// Removes the fix from each finding whose edit would also change another part of the document,
 /// through a YAML alias or merge key.
-pub fn drop_aliased_fixes(mut findings: Vec<&mut Diagnostic>) {
+pub(crate) fn drop_aliased_fixes(mut findings: Vec<&mut Diagnostic>) {
     findings.retain(|finding| replaces_text(finding));
     let places: Vec<Place> = findings
         .iter()

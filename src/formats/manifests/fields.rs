@@ -63,10 +63,10 @@ const PATHS: &[&str] = &[
 ];
 
 /// The fields that one manifest sets, by their path below `spec`.
-pub type Fields = BTreeMap<&'static str, Located<Value>>;
+pub(crate) type Fields = BTreeMap<&'static str, Located<Value>>;
 
 /// Returns the fields of each manifest in a file, by the span of the manifest's name.
-pub fn read(source: &Arc<Source>) -> HashMap<Span, Fields> {
+pub(crate) fn read(source: &Arc<Source>) -> HashMap<Span, Fields> {
     let manifests = object::parse_each(source, |object| {
         let name_span = object.name().place().span;
         Ok(Some((name_span, read_fields(object))))

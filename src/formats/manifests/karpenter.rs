@@ -14,7 +14,7 @@ use crate::model::manifests::{ClusterManifests, Group, Scaler};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 
-pub const API_VERSION: &str = "karpenter.sh/v1";
+pub(crate) const API_VERSION: &str = "karpenter.sh/v1";
 
 const VALID_WEIGHTS: RangeInclusive<i64> = 1..=100;
 
@@ -22,17 +22,17 @@ const VALID_WEIGHTS: RangeInclusive<i64> = 1..=100;
 const MIN_KUBERNETES_MINOR: u32 = 31;
 
 /// The weight that each pool should have, by the pool's name.
-pub type Weights = BTreeMap<String, i64>;
+pub(crate) type Weights = BTreeMap<String, i64>;
 
 /// The weight of each pool that exists in a cluster, by the pool's name. A weight may be unset.
-pub type LiveWeights = BTreeMap<String, Option<i64>>;
+pub(crate) type LiveWeights = BTreeMap<String, Option<i64>>;
 
 /// Returns the weights that the groups' priorities call for, with notices about whatever was left
 /// out, was renumbered or cannot work.
 ///
 /// The priorities themselves are used if all of them are valid weights. Otherwise they are replaced
 /// by their ranks, which preserves their order and their ties.
-pub fn desired_weights(manifests: &ClusterManifests) -> Result<(Weights, Vec<Diagnostic>)> {
+pub(crate) fn desired_weights(manifests: &ClusterManifests) -> Result<(Weights, Vec<Diagnostic>)> {
     let mut notices = Vec::new();
     let mut groups = Vec::new();
     for group in manifests.scaled_by(Scaler::Karpenter) {
@@ -102,7 +102,7 @@ fn old_kubernetes_warning(manifests: &ClusterManifests) -> Option<Diagnostic> {
 
 /// Returns NodePools that have nothing but a name and a weight, so that a server-side apply takes
 /// ownership of no other field.
-pub fn partial_pools(weights: &Weights) -> Vec<Value> {
+pub(crate) fn partial_pools(weights: &Weights) -> Vec<Value> {
     let mut pools = Vec::new();
     for (name, weight) in weights {
         pools.push(json!({
@@ -116,7 +116,7 @@ pub fn partial_pools(weights: &Weights) -> Vec<Value> {
 }
 
 /// Adds the weights of the NodePools among `objects` to `weights`.
-pub fn read_live_weights(objects: &[Object], weights: &mut LiveWeights) -> Result<()> {
+pub(crate) fn read_live_weights(objects: &[Object], weights: &mut LiveWeights) -> Result<()> {
     for &object in objects {
         if !is_node_pool(object) {
             continue;

@@ -1,20 +1,20 @@
 //! The names of the manifest fields, labels and annotations that several modules refer to.
 
 /// The field of an InstanceGroup's `spec` that holds its priority.
-pub const PRIORITY: &str = "autoscalePriority";
+pub(crate) const PRIORITY: &str = "autoscalePriority";
 
 /// The fields of an InstanceGroup's `spec` that decide whether the autoscaler manages it.
-pub const SCALER_FIELDS: [&str; 2] = ["autoscale", "manager"];
+pub(crate) const SCALER_FIELDS: [&str; 2] = ["autoscale", "manager"];
 
 /// The label by which an InstanceGroup names its cluster.
-pub const CLUSTER_LABEL: &str = "kops.k8s.io/cluster";
+pub(crate) const CLUSTER_LABEL: &str = "kops.k8s.io/cluster";
 
 /// The field of a Cluster's `spec.clusterAutoscaler` that spells out all priorities and their
 /// patterns. If it is not empty, kops ignores the priorities of the groups.
-pub const CUSTOM_CONFIG: &str = "customPriorityExpanderConfig";
+pub(crate) const CUSTOM_CONFIG: &str = "customPriorityExpanderConfig";
 
 /// The field of a Cluster's `spec.clusterAutoscaler` that lets kops write the ConfigMap itself.
-pub const CREATE_CONFIG: &str = "createPriorityExpanderConfig";
+pub(crate) const CREATE_CONFIG: &str = "createPriorityExpanderConfig";
 
 /// The annotation that holds the priority of a HyperShift NodePool, which has no field for one.
-pub const PRIORITY_ANNOTATION: &str = "kops-priority/autoscale-priority";
+pub(crate) const PRIORITY_ANNOTATION: &str = "kops-priority/autoscale-priority";

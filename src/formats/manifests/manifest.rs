@@ -5,7 +5,7 @@ use crate::text::source::Place;
 use crate::text::yaml::Field;
 
 /// A manifest that has been read. `T` holds whatever is specific to its kind.
-pub struct Manifest<T> {
+pub(crate) struct Manifest<T> {
     pub name: String,
     /// Where the name is written. Other modules identify the manifest by this place.
     pub place: Place,

@@ -6,11 +6,11 @@
 //! caller has sorted these by cluster, they combine each cluster's into a `ClusterManifests`.
 
 mod duplicates;
-pub mod edits;
-pub mod fields;
-pub mod hypershift;
-pub mod karpenter;
-pub mod keys;
-pub mod kops;
-pub mod manifest;
+pub(crate) mod edits;
+pub(crate) mod fields;
+pub(crate) mod hypershift;
+pub(crate) mod karpenter;
+pub(crate) mod keys;
+pub(crate) mod kops;
+pub(crate) mod manifest;
 mod timers;

@@ -36,7 +36,7 @@ const KEY_UNDERLINE: &str = "----";
 const HEADING_LINES: usize = 2;
 
 /// Returns the ConfigMaps that a file describes, or `None` if the file is in another format.
-pub fn read(source: &Arc<Source>) -> Option<Vec<ConfigMap>> {
+pub(crate) fn read(source: &Arc<Source>) -> Option<Vec<ConfigMap>> {
     let first_line = heuristics::content_lines(&source.text).next()?;
     if !first_line.starts_with("Name:") {
         return None;

@@ -9,10 +9,10 @@
 //! Each of them detects the format of its input. The other modules parse one format each.
 
 mod aws;
-pub mod describe;
+pub(crate) mod describe;
 mod event_table;
-pub mod events;
-pub mod groups;
+pub(crate) mod events;
+pub(crate) mod groups;
 mod observation;
-pub mod saved;
-pub mod status;
+pub(crate) mod saved;
+pub(crate) mod status;

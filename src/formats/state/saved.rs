@@ -119,7 +119,7 @@ fn read_helm_values(root: Field, objects: &[Object]) -> Result<Vec<Values>> {
 
 /// Returns the settings of the autoscaler if its Deployment was saved along with the ConfigMap.
 /// Otherwise all settings are unknown.
-pub fn read_autoscaler(source: &Arc<Source>) -> Result<Autoscaler> {
+pub(crate) fn read_autoscaler(source: &Arc<Source>) -> Result<Autoscaler> {
     if describe::read(source).is_some() || !source.text.contains("Deployment") {
         return Ok(Autoscaler::default());
     }
@@ -139,7 +139,7 @@ pub fn read_autoscaler(source: &Arc<Source>) -> Result<Autoscaler> {
 }
 
 /// Returns the weights of the Karpenter NodePools in a file.
-pub fn read_node_pools(source: &Arc<Source>) -> Result<LiveWeights> {
+pub(crate) fn read_node_pools(source: &Arc<Source>) -> Result<LiveWeights> {
     let mut weights = LiveWeights::new();
     for_each_document(source, GET_NODE_POOLS, |_, objects| {
         karpenter::read_live_weights(objects, &mut weights)?;

@@ -82,7 +82,7 @@ fn status_text(configmap: &ConfigMap) -> Option<&Excerpt> {
 }
 
 /// Returns the groups that the status in a ConfigMap lists. Any other ConfigMap lists none.
-pub fn groups_from_configmap(configmap: &ConfigMap) -> Result<Vec<ListedGroup>> {
+pub(crate) fn groups_from_configmap(configmap: &ConfigMap) -> Result<Vec<ListedGroup>> {
     let Some(status) = status_text(configmap) else {
         return Ok(Vec::new());
     };
@@ -177,7 +177,7 @@ fn parse_state(scale_up_status: &str, error_code: Option<String>) -> State {
 }
 
 /// Returns an observation if the status in a ConfigMap says that the whole cluster is unhealthy.
-pub fn find_unhealthy_cluster_in_configmap(configmap: &ConfigMap) -> Option<Observation> {
+pub(crate) fn find_unhealthy_cluster_in_configmap(configmap: &ConfigMap) -> Option<Observation> {
     find_unhealthy_cluster(status_text(configmap)?)
 }
 

@@ -17,7 +17,7 @@ const CONTROL_WORDS: [&str; 8] = [
 /// Calls `parse` on the text, and again on a masked copy if a template may be why that failed.
 ///
 /// If both attempts fail, the error is that of the first.
-pub fn parse_or_mask<T>(text: &str, parse: impl Fn(&str) -> Result<T>) -> Result<T> {
+pub(crate) fn parse_or_mask<T>(text: &str, parse: impl Fn(&str) -> Result<T>) -> Result<T> {
     let error = match parse(text) {
         Ok(parsed) => return Ok(parsed),
         Err(error) => error,
@@ -35,7 +35,7 @@ pub fn parse_or_mask<T>(text: &str, parse: impl Fn(&str) -> Result<T>) -> Result
 }
 
 /// Returns whether an error is of a kind that an unrendered template can cause.
-pub fn may_have_caused(error: &Diagnostic) -> bool {
+pub(crate) fn may_have_caused(error: &Diagnostic) -> bool {
     matches!(
         error.kind,
         DiagnosticKind::Syntax | DiagnosticKind::Template
@@ -78,7 +78,7 @@ fn mask_byte(byte: u8) -> char {
 }
 
 /// Finds the first `{{` that can have kept a text from parsing, and returns its line from there on.
-pub fn first_action(text: &str) -> Option<&str> {
+pub(crate) fn first_action(text: &str) -> Option<&str> {
     for line in lines_outside_block_scalars(text) {
         if let Some(start) = line.find("{{") {
             return Some(&line[start..]);
@@ -89,7 +89,7 @@ pub fn first_action(text: &str) -> Option<&str> {
 
 /// Returns whether `part`, a slice of `text`, is inside a block scalar (`|` or `>`). A placeholder
 /// there is ordinary text and cannot cause a syntax error.
-pub fn is_in_block_scalar(text: &str, part: &str) -> bool {
+pub(crate) fn is_in_block_scalar(text: &str, part: &str) -> bool {
     let offset = Span::from_slice(part, text).start();
     !lines_outside_block_scalars(text)
         .any(|line| Span::from_slice(line, text).range().contains(&offset))

@@ -4,4 +4,4 @@ mod actions;
 mod variables;
 
 pub(super) use actions::{first_action, is_in_block_scalar, may_have_caused, parse_or_mask};
-pub use variables::{variables_changed, variables_used};
+pub(crate) use variables::{variables_changed, variables_used};

@@ -13,7 +13,7 @@ const REFERENCE_PREFIXES: [&str; 3] = ["{{", "var.", "local."];
 /// Returns the variables whose values may differ between two versions of a file of variables.
 ///
 /// Those are the keys at the top level of the new version, and the keys on its new lines.
-pub fn variables_changed<'a>(old: &str, new: &'a str) -> HashSet<&'a str> {
+pub(crate) fn variables_changed<'a>(old: &str, new: &'a str) -> HashSet<&'a str> {
     let mut names = HashSet::new();
     if old == new || is_kubernetes_object(new) {
         return names;
@@ -30,7 +30,7 @@ pub fn variables_changed<'a>(old: &str, new: &'a str) -> HashSet<&'a str> {
 }
 
 /// Returns the names that a Go template or a Terraform file refers to.
-pub fn variables_used(text: &str) -> HashSet<&str> {
+pub(crate) fn variables_used(text: &str) -> HashSet<&str> {
     let mut names = HashSet::new();
     for prefix in REFERENCE_PREFIXES {
         for after_prefix in text.split(prefix).skip(1) {

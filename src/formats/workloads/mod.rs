@@ -3,7 +3,7 @@
 //! A *workload* is a Pod or any object that creates pods, such as a Deployment. Its *pod spec* is
 //! the map that holds `containers`. [`pod`] is the entry point.
 
-pub mod pod;
+pub(crate) mod pod;
 mod pod_spec;
 mod requests;
 mod validation;

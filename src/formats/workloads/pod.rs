@@ -20,7 +20,7 @@ use crate::text::yaml::Field;
 const SELECTOR_OPERATORS: [&str; 6] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
 
 /// Selects the files of a directory that may hold a workload.
-pub const FILTER: FileFilter = FileFilter {
+pub(crate) const FILTER: FileFilter = FileFilter {
     may_hold_groups: |_| false,
     by_name: interest_by_name,
     by_text: interest_by_text,
@@ -58,7 +58,7 @@ fn may_affect_pods(path: &Path, text: &str) -> bool {
 
 /// Returns the pods in a file, and a warning for everything that may create or change pods but
 /// cannot be read.
-pub fn read(source: &Arc<Source>) -> Result<(Vec<Pod>, Vec<Diagnostic>)> {
+pub(crate) fn read(source: &Arc<Source>) -> Result<(Vec<Pod>, Vec<Diagnostic>)> {
     if let Some(warning) = unreadable_file_warning(source) {
         return Ok((Vec::new(), vec![warning]));
     }

@@ -9,7 +9,7 @@ use ignore::WalkBuilder;
 use crate::io::paths;
 use crate::text::diagnostic::{Diagnostic, Result};
 
-pub const IGNORE_FILE: &str = ".kops-priorityignore";
+pub(crate) const IGNORE_FILE: &str = ".kops-priorityignore";
 
 /// Creates a walker that skips hidden files and applies the ignore files in and above `directory`.
 /// It does not apply `.gitignore`, and it does not follow symbolic links.

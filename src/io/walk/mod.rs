@@ -16,8 +16,8 @@ mod scan;
 mod search;
 mod tree;
 
-pub use file_system::FileSystem;
-pub use filter::FileFilter;
+pub(crate) use file_system::FileSystem;
+pub(crate) use filter::FileFilter;
 pub use found_files::FoundFiles;
-pub use ignore_files::IGNORE_FILE;
+pub(crate) use ignore_files::IGNORE_FILE;
 pub use tree::FileTree;

@@ -13,7 +13,7 @@ use crate::text::diagnostic::{Diagnostic, Result};
 const SERVICE_ACCOUNT_DIRECTORY: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /// The address of an API server, and the credentials to present to it.
-pub struct ConnectionSettings {
+pub(crate) struct ConnectionSettings {
     /// The name of the context that the settings come from.
     pub(super) context: String,
     pub(super) cluster: Cluster,
@@ -22,7 +22,7 @@ pub struct ConnectionSettings {
 
 impl ConnectionSettings {
     /// Returns the settings for the service account of the pod in which this program runs.
-    pub fn in_cluster() -> Result<Self> {
+    pub(crate) fn in_cluster() -> Result<Self> {
         let Some(server) = in_cluster_server() else {
             let message = "--in-cluster needs a pod, and KUBERNETES_SERVICE_HOST or \
                            KUBERNETES_SERVICE_PORT is not set";

@@ -30,7 +30,7 @@ const MAX_RETRIES: usize = 10;
 const USER_AGENT: &str = concat!("kops-priority/", env!("CARGO_PKG_VERSION"));
 
 /// A client for the API server of one kubeconfig context.
-pub struct Connection {
+pub(crate) struct Connection {
     /// The name of the context.
     pub context: String,
     /// Describes the server in messages.
@@ -40,7 +40,7 @@ pub struct Connection {
 }
 
 /// The result of requesting one object.
-pub enum Lookup {
+pub(crate) enum Lookup {
     Found(Arc<Source>),
     /// The API server knows the kind, but has no such object.
     ObjectNotFound,
@@ -60,7 +60,7 @@ impl Connection {
     ///
     /// `timeout` applies separately to the credential plugin and to each request. Zero means that
     /// there is no limit.
-    pub async fn open(access: &ConnectionSettings, timeout: Duration) -> Result<Self> {
+    pub(crate) async fn open(access: &ConnectionSettings, timeout: Duration) -> Result<Self> {
         let timeout = if timeout.is_zero() {
             Duration::MAX
         } else {
@@ -251,7 +251,7 @@ impl Connection {
 }
 
 /// Escapes `text` for use as one segment of a URL's path, or as one value in its query.
-pub fn percent_encode(text: &str) -> String {
+pub(crate) fn percent_encode(text: &str) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
     utf8_percent_encode(text, ESCAPED).to_string()
 }

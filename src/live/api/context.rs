@@ -13,7 +13,7 @@ use crate::text::prose::{self, quote};
 const MAX_CONTEXTS_IN_HELP: usize = 20;
 
 /// The parts of a kubeconfig that show which cluster each context leads to.
-pub struct Contexts<'a> {
+pub(crate) struct Contexts<'a> {
     pub(super) all: Vec<Context<'a>>,
     pub(super) current: Option<&'a str>,
     /// The servers of all cluster entries, including those that no context uses.
@@ -28,7 +28,7 @@ pub(super) struct Context<'a> {
 }
 
 /// The cluster to find a context for.
-pub struct Target<'a> {
+pub(crate) struct Target<'a> {
     /// The names that the cluster is known by, from the project file and from its manifests, in
     /// order of preference. There may be none.
     pub names: Vec<&'a str>,
@@ -40,7 +40,7 @@ pub struct Target<'a> {
 
 /// The kind of manifests that define the target.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum TargetKind {
+pub(crate) enum TargetKind {
     Kops,
     /// The kubeconfig that HyperShift generates does not contain the cluster's name anywhere.
     HyperShift,
@@ -48,7 +48,7 @@ pub enum TargetKind {
 }
 
 #[derive(Debug)]
-pub struct Choice<'a> {
+pub(crate) struct Choice<'a> {
     pub context: &'a str,
     /// This is set if the context may lead to another cluster.
     pub warning: Option<Diagnostic>,
@@ -66,7 +66,7 @@ impl<'a> Choice<'a> {
 impl<'a> Contexts<'a> {
     /// Chooses a context that is named after the target, or else one whose cluster entry matches the
     /// target, or else the current context.
-    pub fn choose(&self, target: &Target) -> Result<Choice<'a>> {
+    pub(crate) fn choose(&self, target: &Target) -> Result<Choice<'a>> {
         if let Some(context) = target.names.iter().find_map(|name| self.find_by_name(name)) {
             return Ok(Choice::certain(context.name));
         }

@@ -37,7 +37,7 @@ const BASE64_SETTINGS: [&str; 3] = [
 
 /// The merged contents of one or more files. Of the entries that share a name, the first one wins.
 #[derive(Default)]
-pub struct Kubeconfig {
+pub(crate) struct Kubeconfig {
     current_context: Option<String>,
     contexts: Vec<Entry>,
     clusters: Vec<Entry>,
@@ -47,7 +47,7 @@ pub struct Kubeconfig {
 impl Kubeconfig {
     /// Loads the file at `path`, or else the files in `KUBECONFIG`, or else `~/.kube/config`. Files
     /// that do not exist are skipped, but at least one must exist.
-    pub fn load(path: Option<&Path>) -> Result<Self> {
+    pub(crate) fn load(path: Option<&Path>) -> Result<Self> {
         let paths = search_paths(path);
         let existing: Vec<&PathBuf> = paths.iter().filter(|path| path.exists()).collect();
         if existing.is_empty() {
@@ -88,7 +88,7 @@ impl Kubeconfig {
     }
 
     /// Returns the contexts to choose from, without those that an earlier entry hides.
-    pub fn contexts(&self) -> Contexts<'_> {
+    pub(crate) fn contexts(&self) -> Contexts<'_> {
         let mut server_by_cluster = HashMap::new();
         for cluster in &self.clusters {
             let server = cluster.settings["server"].as_str();
@@ -118,7 +118,7 @@ impl Kubeconfig {
     }
 
     /// Returns the server and the credentials of the context `name`.
-    pub fn connection_settings(&self, name: &str) -> Result<ConnectionSettings> {
+    pub(crate) fn connection_settings(&self, name: &str) -> Result<ConnectionSettings> {
         let Some(context) = find(&self.contexts, name) else {
             let message = format!("the kubeconfig has no context {}", prose::quote(name));
             return Err(Diagnostic::error(message).help(self.contexts().context_option_help()));

@@ -16,10 +16,10 @@ mod proxy;
 mod runtime;
 mod stream;
 
-pub use self::access::ConnectionSettings;
-pub use self::connection::Connection;
+pub(crate) use self::access::ConnectionSettings;
+pub(crate) use self::connection::Connection;
 pub(super) use self::connection::{Lookup, percent_encode};
-pub use self::context::{Target, TargetKind};
-pub use self::kubeconfig::Kubeconfig;
-pub use self::runtime::{block_on, with_timeout};
-pub use self::stream::Stream;
+pub(crate) use self::context::{Target, TargetKind};
+pub(crate) use self::kubeconfig::Kubeconfig;
+pub(crate) use self::runtime::{block_on, with_timeout};
+pub(crate) use self::stream::Stream;

@@ -21,7 +21,7 @@ static RUNTIME: LazyLock<io::Result<Runtime>> = LazyLock::new(|| {
 });
 
 /// Runs `future` to completion. This fails only if the runtime cannot be started.
-pub fn block_on<T>(future: impl Future<Output = T>) -> Result<T> {
+pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> Result<T> {
     match &*RUNTIME {
         Ok(runtime) => Ok(runtime.block_on(future)),
         Err(error) => Err(Diagnostic::error(format!(
@@ -31,7 +31,7 @@ pub fn block_on<T>(future: impl Future<Output = T>) -> Result<T> {
 }
 
 /// Returns the output of `future`, or cancels it and returns `None` once `limit` has passed.
-pub async fn with_timeout<T>(limit: Duration, future: impl Future<Output = T>) -> Option<T> {
+pub(crate) async fn with_timeout<T>(limit: Duration, future: impl Future<Output = T>) -> Option<T> {
     tokio::time::timeout(limit, future).await.ok()
 }
 

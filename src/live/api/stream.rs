@@ -14,7 +14,7 @@ use crate::text::diagnostic::Result;
 ///
 /// The connection's timeout applies to each chunk, so a long log may take longer as a whole. Reading
 /// blocks on the runtime, so it must not be done from asynchronous code.
-pub struct Stream<'a> {
+pub(crate) struct Stream<'a> {
     connection: &'a Connection,
     body: Body,
     /// The chunk that was received last, and how much of it has been read.

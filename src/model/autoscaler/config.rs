@@ -12,16 +12,16 @@ use crate::model::version::Version;
 use crate::text::diagnostic::Diagnostic;
 
 /// The default of `--namespace`, which is where the autoscaler looks for its ConfigMaps.
-pub const DEFAULT_NAMESPACE: &str = "kube-system";
+pub(crate) const DEFAULT_NAMESPACE: &str = "kube-system";
 /// The default of `--status-config-map-name`.
-pub const DEFAULT_STATUS_NAME: &str = "cluster-autoscaler-status";
+pub(crate) const DEFAULT_STATUS_NAME: &str = "cluster-autoscaler-status";
 
 /// The flag that names the only labels that balancing compares.
-pub const BALANCING_LABEL_FLAG: &str = "balancing-label";
+pub(crate) const BALANCING_LABEL_FLAG: &str = "balancing-label";
 /// The flag that names a label that balancing does not compare.
-pub const BALANCING_IGNORE_LABEL_FLAG: &str = "balancing-ignore-label";
+pub(crate) const BALANCING_IGNORE_LABEL_FLAG: &str = "balancing-ignore-label";
 /// The flag that makes the autoscaler use its built-in list of EC2 types instead of asking AWS.
-pub const STATIC_INSTANCE_LIST_FLAG: &str = "aws-use-static-instance-list";
+pub(crate) const STATIC_INSTANCE_LIST_FLAG: &str = "aws-use-static-instance-list";
 
 /// On these clouds the autoscaler scales only the vendor's managed pools, and so no kops group.
 const CLOUDS_WITHOUT_PROVIDER: [&str; 3] = ["digitalocean", "scaleway", "linode"];
@@ -87,7 +87,7 @@ impl Autoscaler {
         }
 
         Self {
-            enabled: enabled,
+            enabled,
             expander_chain: stronger(
                 self.expander_chain.as_ref(),
                 other.expander_chain.as_ref(),

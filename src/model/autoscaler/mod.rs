@@ -10,11 +10,12 @@ mod setting;
 mod timer;
 mod unused;
 
-pub use config::{
-    Autoscaler, BALANCING_IGNORE_LABEL_FLAG, BALANCING_LABEL_FLAG, DEFAULT_NAMESPACE,
-    DEFAULT_STATUS_NAME, STATIC_INSTANCE_LIST_FLAG,
+pub use config::Autoscaler;
+pub(crate) use config::{
+    BALANCING_IGNORE_LABEL_FLAG, BALANCING_LABEL_FLAG, DEFAULT_NAMESPACE, DEFAULT_STATUS_NAME,
+    STATIC_INSTANCE_LIST_FLAG,
 };
-pub use expanders::ExpanderChain;
-pub use setting::{Layer, Setting};
-pub use timer::Timer;
-pub use unused::WhyUnused;
+pub(crate) use expanders::ExpanderChain;
+pub(crate) use setting::{Layer, Setting};
+pub(crate) use timer::Timer;
+pub(crate) use unused::WhyUnused;

@@ -4,7 +4,7 @@ use super::reason::Reason;
 
 /// Whether a pod fits one kind of node.
 #[derive(Clone, Copy)]
-pub enum Fit<'a> {
+pub(crate) enum Fit<'a> {
     Yes,
     /// The answer differs between the group's nodes, or depends on something that is not known.
     Maybe(Reason<'a>),
@@ -13,18 +13,18 @@ pub enum Fit<'a> {
 
 impl<'a> Fit<'a> {
     /// Returns why the pod does not fit, or may not fit.
-    pub fn reason(self) -> Option<Reason<'a>> {
+    pub(crate) fn reason(self) -> Option<Reason<'a>> {
         match self {
             Self::Yes => None,
             Self::Maybe(reason) | Self::No(reason) => Some(reason),
         }
     }
 
-    pub fn is_yes(self) -> bool {
+    pub(crate) fn is_yes(self) -> bool {
         matches!(self, Self::Yes)
     }
 
-    pub fn is_no(self) -> bool {
+    pub(crate) fn is_no(self) -> bool {
         matches!(self, Self::No(_))
     }
 
@@ -55,7 +55,7 @@ impl<'a> Fit<'a> {
 
 /// Whether a pod fits one group, both on its template and on a running node.
 #[derive(Clone, Copy)]
-pub struct GroupFit<'a> {
+pub(crate) struct GroupFit<'a> {
     /// The answer that the autoscaler gets at the group's current size: `template` if the group is
     /// empty, and `node` if it is not.
     pub current: Fit<'a>,
@@ -68,7 +68,7 @@ pub struct GroupFit<'a> {
 impl GroupFit<'_> {
     /// Explains what the answer depends on, unless the template and a running node give the same
     /// certain answer.
-    pub fn caveat(&self) -> Option<String> {
+    pub(crate) fn caveat(&self) -> Option<String> {
         match (self.template, self.node) {
             (Fit::Yes, Fit::Yes) | (Fit::No(_), Fit::No(_)) => None,
             (Fit::No(reason), _) => Some(format!("while the group is empty, the pod {reason}")),

@@ -13,7 +13,7 @@ use crate::model::pod::Pod;
 use crate::model::version::Version;
 
 /// Checks pods against one group. It holds the work that is the same for every pod.
-pub struct FitChecker<'a> {
+pub(crate) struct FitChecker<'a> {
     pub group: &'a NodeGroup<'a>,
     /// The machine type of the group's template, if the autoscaler may not know that type.
     pub unlisted_type: Option<&'a str>,
@@ -24,7 +24,7 @@ pub struct FitChecker<'a> {
 impl<'a> FitChecker<'a> {
     /// Prepares to check pods against a group. The DaemonSet pods among `pods` that may run on the
     /// group reduce its capacity.
-    pub fn new(group: &'a NodeGroup<'a>, autoscaler: &Autoscaler, pods: &'a [Pod]) -> Self {
+    pub(crate) fn new(group: &'a NodeGroup<'a>, autoscaler: &Autoscaler, pods: &'a [Pod]) -> Self {
         let version = autoscaler.version();
         let mut capacity = Capacity::new(group.nodes);
         for pod in pods {
@@ -41,7 +41,7 @@ impl<'a> FitChecker<'a> {
     }
 
     /// Returns whether a pod fits the group.
-    pub fn check(&self, pod: &'a Pod) -> GroupFit<'a> {
+    pub(crate) fn check(&self, pod: &'a Pod) -> GroupFit<'a> {
         let node = self.check_on(NodeKind::Running, pod);
         let template = if self.group.can_be_empty() {
             self.check_on_template(pod)
@@ -54,7 +54,7 @@ impl<'a> FitChecker<'a> {
             node
         };
         GroupFit {
-            current: current,
+            current,
             template,
             node,
         }
@@ -86,7 +86,7 @@ impl<'a> FitChecker<'a> {
 ///
 /// That can only happen on AWS, to a group that can be empty, and when the autoscaler relies on its
 /// built-in list of types.
-pub fn unlisted_type<'a>(group: &NodeGroup<'a>, autoscaler: &Autoscaler) -> Option<&'a str> {
+pub(crate) fn unlisted_type<'a>(group: &NodeGroup<'a>, autoscaler: &Autoscaler) -> Option<&'a str> {
     let uses_built_in_list =
         autoscaler.flag_values(STATIC_INSTANCE_LIST_FLAG).last() == Some("true");
     if !uses_built_in_list || !group.can_be_empty() {

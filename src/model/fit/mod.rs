@@ -17,6 +17,6 @@ mod placement;
 mod reason;
 mod selector;
 
-pub use answer::{Fit, GroupFit};
-pub use checker::{FitChecker, unlisted_type};
-pub use reason::Reason;
+pub(crate) use answer::{Fit, GroupFit};
+pub(crate) use checker::{FitChecker, unlisted_type};
+pub(crate) use reason::Reason;

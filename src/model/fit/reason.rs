@@ -12,7 +12,7 @@ use crate::model::resources;
 /// In the variants about a resource, `needs` is the pod's request, `machine` is what messages call
 /// the machine, and `has` is that machine's nominal amount.
 #[derive(Clone, Copy)]
-pub enum Reason<'a> {
+pub(crate) enum Reason<'a> {
     /// The pod does not tolerate this taint.
     Taint(&'a Taint),
     /// The node's labels do not meet this requirement. `None` stands for a node affinity that no

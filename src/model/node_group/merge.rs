@@ -9,7 +9,7 @@ use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
 
 /// Returns every node group that the autoscaler is meant to manage, sorted by id.
-pub fn autoscaled_groups<'a>(
+pub(crate) fn autoscaled_groups<'a>(
     manifests: Option<&'a ClusterManifests>,
     listed_groups: &'a [ListedGroup],
 ) -> Result<Vec<NodeGroup<'a>>> {

@@ -8,6 +8,6 @@ mod group;
 mod listed;
 mod merge;
 
-pub use group::{NodeGroup, Registration};
-pub use listed::{ListedGroup, State};
-pub use merge::autoscaled_groups;
+pub(crate) use group::{NodeGroup, Registration};
+pub(crate) use listed::{ListedGroup, State};
+pub(crate) use merge::autoscaled_groups;

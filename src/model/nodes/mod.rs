@@ -10,7 +10,7 @@ mod market;
 mod spec;
 mod taint;
 
-pub use architecture::Architecture;
-pub use market::Market;
-pub use spec::{NodeTemplate, Nodes, TEMPLATE_TAG_PREFIX};
-pub use taint::Taint;
+pub(crate) use architecture::Architecture;
+pub(crate) use market::Market;
+pub(crate) use spec::{NodeTemplate, Nodes, TEMPLATE_TAG_PREFIX};
+pub(crate) use taint::Taint;

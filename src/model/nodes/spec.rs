@@ -11,7 +11,7 @@ use crate::model::machines::Machine;
 use crate::model::resources::{self, Resources};
 
 /// The prefix of the AWS tags from which the autoscaler builds a group's template.
-pub const TEMPLATE_TAG_PREFIX: &str = "k8s.io/cluster-autoscaler/node-template/";
+pub(crate) const TEMPLATE_TAG_PREFIX: &str = "k8s.io/cluster-autoscaler/node-template/";
 
 /// The labels in which two groups may differ and still count as similar for balancing.
 const IGNORED_IN_BALANCING: [&str; 5] = [

@@ -23,9 +23,9 @@ mod payload;
 mod placeholders;
 mod tiers;
 
-pub use flaw::{Flaw, FlawKind};
+pub(crate) use flaw::{Flaw, FlawKind};
 pub use index::match_all;
-pub use keys::MapReader;
+pub(crate) use keys::MapReader;
 pub use pattern::Pattern;
 pub use payload::Payload;
-pub use tiers::{Entry, LOWEST_EFFECTIVE_PRIORITY, Priorities, Tier};
+pub(crate) use tiers::{Entry, LOWEST_EFFECTIVE_PRIORITY, Priorities, Tier};

@@ -8,7 +8,7 @@ use crate::text::source::Place;
 use crate::text::yaml;
 
 /// The lowest priority that can win. The expander starts its search for the maximum at this value.
-pub const LOWEST_EFFECTIVE_PRIORITY: i64 = -1;
+pub(crate) const LOWEST_EFFECTIVE_PRIORITY: i64 = -1;
 
 /// The tiers of a payload, by priority.
 ///

@@ -14,7 +14,7 @@ use crate::text::edit::Edit;
 use crate::text::prose;
 
 /// Returns a table with the number of findings in each cluster.
-pub fn cluster_table(report: &CheckReport) -> Block {
+pub(crate) fn cluster_table(report: &CheckReport) -> Block {
     // The key `None` stands for the files that belong to no cluster.
     let mut counts: HashMap<Option<&str>, Counts> = HashMap::new();
     for finding in &report.findings {
@@ -49,7 +49,7 @@ pub fn cluster_table(report: &CheckReport) -> Block {
 }
 
 /// Shows a finding and, if it has a fix, the lines that `--fix` would change.
-pub fn finding_with_fix(finding: &Finding) -> Block {
+pub(crate) fn finding_with_fix(finding: &Finding) -> Block {
     let fix = &finding.diagnostic.fix;
     if fix.is_empty() {
         return finding.into();
@@ -72,7 +72,7 @@ fn fix_preview(fix: &[Edit]) -> Vec<Block> {
 }
 
 /// Says what was checked, and ends with the totals.
-pub fn conclusion(report: &CheckReport, verbose: bool) -> Block {
+pub(crate) fn conclusion(report: &CheckReport, verbose: bool) -> Block {
     let mut blocks = Vec::new();
     for line in report.describe_scope(verbose) {
         blocks.push(Block::LogLine(message(line)));

@@ -8,7 +8,7 @@ use crate::report::findings::{Location, file_location, message_with_help};
 use crate::report::terminal::escape;
 use crate::text::diagnostic::Severity;
 
-pub fn render(findings: &[Finding]) -> String {
+pub(crate) fn render(findings: &[Finding]) -> String {
     findings.iter().map(workflow_command).collect()
 }
 

@@ -15,7 +15,7 @@ use crate::report::findings::{checkout_location, message_with_help};
 use crate::report::json;
 use crate::text::diagnostic::Severity;
 
-pub fn render(findings: &[Finding], checkout: &Path) -> String {
+pub(crate) fn render(findings: &[Finding], checkout: &Path) -> String {
     let mut occurrences: HashMap<u64, u64> = HashMap::new();
     let mut issues = Vec::new();
     for finding in findings {

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::results::CheckReport;
 use crate::report::{findings, json};
 
-pub fn render(report: &CheckReport) -> String {
+pub(crate) fn render(report: &CheckReport) -> String {
     let mut unchecked_files = Vec::new();
     for (file, reason) in &report.unchecked_files {
         unchecked_files.push(json!({"file": file, "reason": reason}));

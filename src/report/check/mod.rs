@@ -9,7 +9,7 @@ mod sarif;
 
 use std::path::PathBuf;
 
-pub use self::results::CheckReport;
+pub(crate) use self::results::CheckReport;
 use super::document::text;
 use super::terminal::Terminal;
 
@@ -23,7 +23,7 @@ pub enum CheckFormat {
     Sarif,
 }
 
-pub struct PrintOptions {
+pub(crate) struct PrintOptions {
     pub format: CheckFormat,
     /// Whether the text lists everything that was checked, and the rules that were skipped.
     pub verbose: bool,
@@ -34,7 +34,7 @@ pub struct PrintOptions {
     pub working_directory: PathBuf,
 }
 
-pub fn print(report: &CheckReport, options: &PrintOptions) -> String {
+pub(crate) fn print(report: &CheckReport, options: &PrintOptions) -> String {
     let findings = &report.findings;
     match options.format {
         CheckFormat::Text => {

@@ -10,7 +10,7 @@ use crate::text::prose;
 const MAX_LABELS: usize = 2;
 
 #[derive(Default)]
-pub struct CheckReport {
+pub(crate) struct CheckReport {
     pub findings: Vec<Finding>,
     /// The labels of the copies of the priorities that were taken to be in effect in a cluster.
     pub in_effect: Vec<String>,
@@ -28,7 +28,7 @@ pub struct CheckReport {
 
 impl CheckReport {
     /// Adds the result of one cluster.
-    pub fn add(&mut self, result: CheckResult) {
+    pub(crate) fn add(&mut self, result: CheckResult) {
         self.findings.extend(result.findings);
         self.in_effect.extend(result.in_effect);
         self.also_checked.extend(result.also_checked);
@@ -38,7 +38,7 @@ impl CheckReport {
 
     /// Says what was checked, in one line at most. If `verbose` is set, each copy of the priorities
     /// gets a line, and so does each reason for skipping rules.
-    pub fn describe_scope(&self, verbose: bool) -> Vec<String> {
+    pub(crate) fn describe_scope(&self, verbose: bool) -> Vec<String> {
         if verbose {
             self.verbose_scope()
         } else {

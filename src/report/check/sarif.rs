@@ -20,7 +20,7 @@ const ENCODED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_');
 
-pub fn render(findings: &[Finding], checkout: &Path) -> String {
+pub(crate) fn render(findings: &[Finding], checkout: &Path) -> String {
     let rules: Value = RULES.iter().copied().map(rule_json).collect();
     let results: Value = findings
         .iter()

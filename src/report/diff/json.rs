@@ -7,7 +7,7 @@ use crate::diff::{Change, Comparison};
 use crate::model::cluster::LiveOrigin;
 use crate::report::findings;
 
-pub fn to_json(comparison: &Comparison) -> Value {
+pub(crate) fn to_json(comparison: &Comparison) -> Value {
     let drift = &comparison.drift;
     let context = match &comparison.live {
         LiveOrigin::Context(name) => Some(name),

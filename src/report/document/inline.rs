@@ -23,19 +23,19 @@ pub(super) enum Span {
 
 /// Marks our own words, or numbers. Markdown gets them as they are, so they must not contain
 /// users' text.
-pub fn plain(text: impl Into<String>) -> Inline {
+pub(crate) fn plain(text: impl Into<String>) -> Inline {
     Inline::from_span(Span::Plain(text.into()))
 }
 
 /// Marks a value that came from users, such as a name, a path or a pattern. Markdown shows it as
 /// code.
-pub fn code(text: impl Into<String>) -> Inline {
+pub(crate) fn code(text: impl Into<String>) -> Inline {
     Inline::from_span(Span::Code(text.into()))
 }
 
 /// Marks a sentence that may contain users' text anywhere, such as the message of a diagnostic.
 /// Markdown shows as code what it quotes in backticks, and every other word that could be markup.
-pub fn message(text: impl Into<String>) -> Inline {
+pub(crate) fn message(text: impl Into<String>) -> Inline {
     Inline::from_span(Span::Message(text.into()))
 }
 

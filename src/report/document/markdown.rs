@@ -15,12 +15,12 @@ use crate::report::terminal::escape;
 /// The punctuation that a word of a message may contain and still be shown as prose.
 const HARMLESS_PUNCTUATION: &str = ".,:;-/()[]'=→";
 
-pub fn render(document: &Document) -> String {
+pub(crate) fn render(document: &Document) -> String {
     render_blocks(&document.blocks)
 }
 
 /// Returns the number of bytes that `block` adds to a document, including the blank line after it.
-pub fn size(block: &Block) -> usize {
+pub(crate) fn size(block: &Block) -> usize {
     match render_block(block).len() {
         0 => 0,
         length => length + 1,

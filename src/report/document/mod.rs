@@ -4,15 +4,15 @@
 //! an [`Inline`], which records which parts are our own words and which came from users. A document
 //! holds unescaped text only. [`text`] and [`markdown`] lay it out and escape it.
 
-pub mod markdown;
-pub mod text;
+pub(crate) mod markdown;
+pub(crate) mod text;
 
 mod block;
 mod diff;
 mod inline;
 mod timeline;
 
-pub use self::block::{Block, Document, HeaderStyle, Table};
-pub use self::diff::{Diff, DiffLine};
-pub use self::inline::{Inline, code, message, plain};
-pub use self::timeline::{Activity, Interval, Timeline, TimelineRow};
+pub(crate) use self::block::{Block, Document, HeaderStyle, Table};
+pub(crate) use self::diff::{Diff, DiffLine};
+pub(crate) use self::inline::{Inline, code, message, plain};
+pub(crate) use self::timeline::{Activity, Interval, Timeline, TimelineRow};

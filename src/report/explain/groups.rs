@@ -18,7 +18,7 @@ const PATTERN_COLUMN: &str = "pattern";
 const OPTIONAL_COLUMNS: [&str; 4] = [PATTERN_COLUMN, "machines", "zones", "size"];
 
 /// Returns a table that fits the page if it can. If the patterns do not fit in it, they follow it.
-pub fn narrow_table(groups: &[RankedGroup], names: &ShortNames) -> Vec<Block> {
+pub(crate) fn narrow_table(groups: &[RankedGroup], names: &ShortNames) -> Vec<Block> {
     let mut columns = vec![
         Column::new("priority", groups, priority_cell),
         Column::new("group", groups, |ranked| {
@@ -52,7 +52,7 @@ pub fn narrow_table(groups: &[RankedGroup], names: &ShortNames) -> Vec<Block> {
 }
 
 /// Returns a table with whole ids, and with every detail if any are known.
-pub fn full_table(groups: &[RankedGroup]) -> Block {
+pub(crate) fn full_table(groups: &[RankedGroup]) -> Block {
     let mut columns = vec![
         Column::new("priority", groups, priority_cell),
         Column::new("group", groups, |ranked| code(ranked.group.id)),
@@ -78,7 +78,7 @@ pub fn full_table(groups: &[RankedGroup]) -> Block {
 }
 
 /// Lists patterns after their priorities. A pattern is never wrapped, so that it can be copied.
-pub fn pattern_lines<'a>(patterns: impl Iterator<Item = (i64, &'a str)>) -> Block {
+pub(crate) fn pattern_lines<'a>(patterns: impl Iterator<Item = (i64, &'a str)>) -> Block {
     let mut lines = Vec::new();
     for (priority, pattern) in patterns {
         lines.push(Block::Line(
@@ -88,7 +88,7 @@ pub fn pattern_lines<'a>(patterns: impl Iterator<Item = (i64, &'a str)>) -> Bloc
     Block::Section(lines)
 }
 
-pub fn pattern_table(patterns: &[(i64, &str)]) -> Block {
+pub(crate) fn pattern_table(patterns: &[(i64, &str)]) -> Block {
     let mut table = Table::new(&["priority", "pattern"], HeaderStyle::BoldUppercase);
     for &(priority, pattern) in patterns {
         table.push_row(vec![plain(priority.to_string()), code(pattern)]);
@@ -155,11 +155,11 @@ fn to_table(columns: Vec<Column>, row_count: usize) -> Block {
 }
 
 /// Returns the group's priority, or `None` if no pattern matches it.
-pub fn priority(ranked: &RankedGroup) -> Option<i64> {
+pub(crate) fn priority(ranked: &RankedGroup) -> Option<i64> {
     ranked.winning_pattern.map(|(priority, _)| priority)
 }
 
-pub fn machine_types<'a>(group: &NodeGroup<'a>) -> &'a [String] {
+pub(crate) fn machine_types<'a>(group: &NodeGroup<'a>) -> &'a [String] {
     match group.nodes {
         Some(nodes) => &nodes.machine_types,
         None => &[],
@@ -167,7 +167,7 @@ pub fn machine_types<'a>(group: &NodeGroup<'a>) -> &'a [String] {
 }
 
 /// Returns the group's first machine type, which the autoscaler builds its template node from.
-pub fn template_machine(group: &NodeGroup) -> Option<Machine> {
+pub(crate) fn template_machine(group: &NodeGroup) -> Option<Machine> {
     group.nodes?.machines()[0]
 }
 

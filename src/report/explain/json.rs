@@ -10,7 +10,7 @@ use crate::model::node_group::State;
 use crate::model::resources::{MIB, UNIT};
 use crate::report::json::group_ids;
 
-pub fn to_json(explanation: &Explanation) -> Value {
+pub(crate) fn to_json(explanation: &Explanation) -> Value {
     let config = explanation.config;
     let groups: Value = explanation.ranked_groups.iter().map(group_json).collect();
     let mut idle_patterns = Vec::new();

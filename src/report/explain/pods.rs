@@ -16,7 +16,7 @@ use crate::text::prose;
 const MAX_NAMES: usize = 10;
 
 /// Returns whether there is any class besides ordinary pods, for which the ranking says it all.
-pub fn has_special_classes(explanation: &Explanation) -> bool {
+pub(crate) fn has_special_classes(explanation: &Explanation) -> bool {
     explanation
         .forecasts
         .iter()
@@ -32,7 +32,7 @@ struct Entry {
 
 /// Lists the groups that each class fits, with the objections to other groups indented below.
 /// Classes with the same groups and objections share an entry.
-pub fn outline(explanation: &Explanation, names: &ShortNames) -> Block {
+pub(crate) fn outline(explanation: &Explanation, names: &ShortNames) -> Block {
     let mut classes_by_entry: IndexMap<Entry, Vec<String>> = IndexMap::new();
     for forecast in &explanation.forecasts {
         let entry = outline_entry(explanation, forecast, names);
@@ -84,7 +84,7 @@ fn outline_entry<'a>(
 }
 
 /// Returns a table of the groups that each class fits, and one of the objections if there are any.
-pub fn tables(explanation: &Explanation) -> Vec<Block> {
+pub(crate) fn tables(explanation: &Explanation) -> Vec<Block> {
     let style = HeaderStyle::BoldUppercase;
     let mut fit_table = Table::new(&["pods", "groups, best first"], style);
     let mut objection_table = Table::new(&["pods", "group", "does it fit?"], style);

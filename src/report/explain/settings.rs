@@ -12,7 +12,7 @@ const HEADER: [&str; 3] = ["setting", "value", "from"];
 const MIN_ORIGIN_WIDTH: usize = 20;
 
 /// One of the autoscaler's settings, with its value as text.
-pub struct SettingRow<'a> {
+pub(crate) struct SettingRow<'a> {
     /// The name of the autoscaler's flag, if the setting has one.
     pub name: &'static str,
     /// The value in effect, or `None` if it is not known.
@@ -23,7 +23,7 @@ pub struct SettingRow<'a> {
 }
 
 /// Returns every setting, including those that have their default values.
-pub fn all(autoscaler: &Autoscaler) -> Vec<SettingRow<'_>> {
+pub(crate) fn all(autoscaler: &Autoscaler) -> Vec<SettingRow<'_>> {
     let expanders = autoscaler.expanders().map(|names| names.join(","));
     let version = match autoscaler.version() {
         Version::Exactly(minor, _) => Some(format!("1.{minor}")),
@@ -72,12 +72,12 @@ fn relevant(autoscaler: &Autoscaler) -> Vec<SettingRow<'_>> {
     rows
 }
 
-pub fn full_table(autoscaler: &Autoscaler) -> Block {
+pub(crate) fn full_table(autoscaler: &Autoscaler) -> Block {
     table(&relevant(autoscaler), usize::MAX)
 }
 
 /// Returns a table whose last column is shortened to fit the page.
-pub fn narrow_table(autoscaler: &Autoscaler) -> Block {
+pub(crate) fn narrow_table(autoscaler: &Autoscaler) -> Block {
     let rows = relevant(autoscaler);
     let mut name_width = HEADER[0].len();
     let mut value_width = HEADER[1].len();

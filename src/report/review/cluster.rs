@@ -20,7 +20,7 @@ use crate::text::prose::quote;
 /// A cluster shows at most this many lines of each kind. The JSON output has them all.
 const MAX_LINES: usize = 20;
 
-pub struct ClusterSummary<'a> {
+pub(crate) struct ClusterSummary<'a> {
     pub difference: &'a ClusterReview,
     /// What matters most, or the cluster's status if nothing stands out.
     pub headline: String,
@@ -33,7 +33,7 @@ pub struct ClusterSummary<'a> {
 }
 
 impl<'a> ClusterSummary<'a> {
-    pub fn new(difference: &'a ClusterReview) -> Self {
+    pub(crate) fn new(difference: &'a ClusterReview) -> Self {
         let names = short_names(difference);
         let new_findings = most_serious_first(&difference.new_findings);
         let mut effects = effects(difference);
@@ -57,12 +57,12 @@ impl<'a> ClusterSummary<'a> {
         }
     }
 
-    pub fn name(&self) -> &'a str {
+    pub(crate) fn name(&self) -> &'a str {
         self.difference.name.as_deref().unwrap_or(OTHER_FILES)
     }
 }
 
-pub fn status_name(status: ReviewStatus) -> &'static str {
+pub(crate) fn status_name(status: ReviewStatus) -> &'static str {
     match status {
         ReviewStatus::Unchanged => "unchanged",
         ReviewStatus::Changed => "changed",

@@ -7,7 +7,7 @@ use crate::analysis::review::fields::FieldChange;
 use crate::analysis::review::{ClusterReview, Delta, ForecastSummary, Review};
 use crate::report::{fallback, findings};
 
-pub fn to_json(review: &Review) -> Value {
+pub(crate) fn to_json(review: &Review) -> Value {
     let clusters: Value = review.clusters.iter().map(cluster_json).collect();
     json!({"worse": review.is_worse(), "clusters": clusters})
 }

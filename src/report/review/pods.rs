@@ -48,7 +48,7 @@ impl Loss {
 }
 
 /// Returns a sentence for each way in which some pods lose their fallback.
-pub fn lost_fallbacks(pairs: &[Delta<ForecastSummary>]) -> Vec<String> {
+pub(crate) fn lost_fallbacks(pairs: &[Delta<ForecastSummary>]) -> Vec<String> {
     let mut sentences = Vec::new();
     for loss in Loss::ALL {
         let affected: Vec<&ForecastSummary> = pairs
@@ -70,7 +70,7 @@ pub fn lost_fallbacks(pairs: &[Delta<ForecastSummary>]) -> Vec<String> {
 }
 
 /// Returns a sentence if On-Demand groups gain on the Spot groups that these pods used to get first.
-pub fn shift_to_on_demand(pair: &Delta<ForecastSummary>) -> Option<String> {
+pub(crate) fn shift_to_on_demand(pair: &Delta<ForecastSummary>) -> Option<String> {
     let base = pair.base.as_ref()?;
     let head = pair.head.as_ref()?;
     if !starts_with_spot(base) || !starts_with_on_demand(head) {
@@ -106,7 +106,7 @@ fn starts_with_on_demand(answer: &ForecastSummary) -> bool {
 }
 
 /// Lists the first choice and the fallback of each class, starting with those that lose a fallback.
-pub fn details(pairs: &[Delta<ForecastSummary>], names: &ShortNames) -> Vec<String> {
+pub(crate) fn details(pairs: &[Delta<ForecastSummary>], names: &ShortNames) -> Vec<String> {
     let mut sorted: Vec<&Delta<ForecastSummary>> = pairs.iter().collect();
     sorted.sort_by_key(|pair| !pair.loses_fallback());
     sorted
@@ -176,7 +176,7 @@ fn describe_fallback(answer: &ForecastSummary) -> String {
 }
 
 /// Formats a pair as `base → head`, or as one value if both sides read the same.
-pub fn before_and_after<T>(pair: &Delta<T>, describe: impl Fn(&T) -> String) -> String {
+pub(crate) fn before_and_after<T>(pair: &Delta<T>, describe: impl Fn(&T) -> String) -> String {
     let base = pair.base.as_ref().map_or("none".to_owned(), &describe);
     let head = pair.head.as_ref().map_or("none".to_owned(), &describe);
     if base == head {

@@ -7,7 +7,7 @@ use crate::analysis::simulate::{FallbackOutcome, Forecast, Simulation};
 use crate::report::fallback::{seconds_json, times_json};
 use crate::report::json::group_ids;
 
-pub fn to_json(simulation: &Simulation) -> Value {
+pub(crate) fn to_json(simulation: &Simulation) -> Value {
     let main = simulation.deciding_forecast();
     let config = simulation.config;
     let pods: Value = simulation.forecasts.iter().map(forecast_json).collect();

@@ -8,7 +8,7 @@ use crate::model::nodes::Market;
 const MODELED_EXPANDERS: [&str; 2] = ["priority", "random"];
 
 /// Returns what the model leaves out or has to assume for this cluster.
-pub fn list(simulation: &Simulation) -> Vec<&'static str> {
+pub(crate) fn list(simulation: &Simulation) -> Vec<&'static str> {
     let main = simulation.deciding_forecast();
     let autoscaler = simulation.config.autoscaler;
     let mut limitations = Vec::new();

@@ -13,7 +13,7 @@ const ENDLESS_ATTEMPTS_PER_GROUP: usize = 5;
 const MAX_WORKING_GROUPS: usize = 3;
 
 /// Charts the median trial of the main forecast, which must have a group to fall back to.
-pub fn typical_trial(simulation: &Simulation, names: &ShortNames) -> Timeline {
+pub(crate) fn typical_trial(simulation: &Simulation, names: &ShortNames) -> Timeline {
     let main = simulation.deciding_forecast();
     let max_attempts = if main.outcome.verdict == Verdict::Always {
         MAX_ATTEMPTS

@@ -11,7 +11,7 @@ const MAX_CLASSES: usize = 2;
 const MAX_TARGETS: usize = 3;
 
 /// Returns the verdict with its caveats. The result contains users' text.
-pub fn headline(simulation: &Simulation) -> String {
+pub(crate) fn headline(simulation: &Simulation) -> String {
     let config = simulation.config;
     let mut sentences = Vec::new();
     if let Some(cause) = config.why_no_scale_up() {
@@ -33,7 +33,7 @@ pub fn headline(simulation: &Simulation) -> String {
 }
 
 /// Lists the classes of pods that may not fall back, although those of the main forecast always do.
-pub fn other_pods_at_risk(simulation: &Simulation) -> Option<String> {
+pub(crate) fn other_pods_at_risk(simulation: &Simulation) -> Option<String> {
     if simulation.deciding_forecast().outcome.verdict != Verdict::Always {
         return None;
     }

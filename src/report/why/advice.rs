@@ -6,7 +6,7 @@ use crate::report::remedies;
 use crate::text::go::duration;
 
 /// Returns the help for a cause, followed by a table of its remedies if it has any.
-pub fn section(diagnosis: &Diagnosis, cause: &Cause) -> Block {
+pub(crate) fn section(diagnosis: &Diagnosis, cause: &Cause) -> Block {
     let mut blocks = Vec::new();
     for paragraph in help(diagnosis, cause) {
         blocks.push(Block::Paragraph(message(paragraph)));
@@ -16,7 +16,7 @@ pub fn section(diagnosis: &Diagnosis, cause: &Cause) -> Block {
 }
 
 /// Says what to change, in a sentence or two for each option.
-pub fn help(diagnosis: &Diagnosis, cause: &Cause) -> Vec<String> {
+pub(crate) fn help(diagnosis: &Diagnosis, cause: &Cause) -> Vec<String> {
     let mut help = vec![cause.help.clone()];
     if let Some(simulated) = simulated_remedies(diagnosis, cause) {
         let failing_id = cause.groups.first().map_or("", |id| id);
@@ -31,7 +31,7 @@ pub fn help(diagnosis: &Diagnosis, cause: &Cause) -> Vec<String> {
 }
 
 /// Returns what the input cannot show. The reasons why a cause may have been missed come first.
-pub fn notes<'a>(diagnosis: &'a Diagnosis) -> Vec<&'a String> {
+pub(crate) fn notes<'a>(diagnosis: &'a Diagnosis) -> Vec<&'a String> {
     diagnosis.doubts.iter().chain(&diagnosis.caveats).collect()
 }
 

@@ -14,7 +14,7 @@ use crate::report::names::ShortNames;
 use crate::text::prose;
 
 /// Counts the attempts by their outcome, as in `1 succeeded and 4 timed out`.
-pub fn count_outcomes(diagnosis: &Diagnosis) -> String {
+pub(crate) fn count_outcomes(diagnosis: &Diagnosis) -> String {
     let mut counts = Vec::new();
     for (outcome, words) in [
         (Outcome::Succeeded, "succeeded"),
@@ -34,7 +34,7 @@ pub fn count_outcomes(diagnosis: &Diagnosis) -> String {
 }
 
 /// Formats a period without repeating what its two ends have in common.
-pub fn describe_period(first: Timestamp, last: Timestamp) -> String {
+pub(crate) fn describe_period(first: Timestamp, last: Timestamp) -> String {
     let start = format!("{} {}", date(first), time_of_day(first));
     if date(first) != date(last) {
         format!("{start} to {} {} UTC", date(last), time_of_day(last))
@@ -49,7 +49,7 @@ fn date(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d").to_string()
 }
 
-pub fn time_of_day(time: Timestamp) -> String {
+pub(crate) fn time_of_day(time: Timestamp) -> String {
     time.strftime("%H:%M:%S").to_string()
 }
 
@@ -62,7 +62,7 @@ struct Group<'a> {
 
 /// Charts the attempts whose time is known, with the preferred groups at the top. There is no chart
 /// unless those attempts cover some length of time.
-pub fn timeline(diagnosis: &Diagnosis) -> Option<Timeline> {
+pub(crate) fn timeline(diagnosis: &Diagnosis) -> Option<Timeline> {
     let attempts = diagnosis.attempts.iter().map(|(attempt, _)| attempt);
     let start = attempts
         .clone()

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::advice;
 use crate::analysis::why::{Attempt, Cause, Diagnosis};
 
-pub fn to_json(diagnosis: &Diagnosis) -> Value {
+pub(crate) fn to_json(diagnosis: &Diagnosis) -> Value {
     let mut attempts = Vec::new();
     for (attempt, priority) in &diagnosis.attempts {
         attempts.push(attempt_json(attempt, *priority));

@@ -1,5 +1,5 @@
 //! Parsers that must agree with Go's libraries, because kops and the autoscaler are written in Go.
 
-pub mod duration;
-pub mod regexp;
-pub mod scalar;
+pub(crate) mod duration;
+pub(crate) mod regexp;
+pub(crate) mod scalar;

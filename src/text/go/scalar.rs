@@ -60,7 +60,7 @@ pub(in crate::text) fn is_null(text: &str) -> bool {
 }
 
 /// Resolves the text of a scalar that has neither quotes nor a tag.
-pub fn resolve(text: &str) -> Resolved {
+pub(crate) fn resolve(text: &str) -> Resolved {
     if is_null(text) {
         return Resolved::Null;
     }
@@ -118,7 +118,7 @@ fn is_digit(character: char) -> bool {
 /// Parses an integer as it is written in Go source, including `0x10`, `0o10`, `010` and `0b10`.
 ///
 /// A number with a sign must fit in an `int64`, and one without a sign in a `uint64`.
-pub fn parse_integer(text: &str) -> Option<i128> {
+pub(crate) fn parse_integer(text: &str) -> Option<i128> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let (radix, digits) = match unsigned.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &unsigned[2..]),

@@ -52,12 +52,12 @@ pub(super) struct Cost {
 }
 
 impl Budget {
-    pub fn start_document(&mut self) {
+    pub(crate) fn start_document(&mut self) {
         self.weight = 0;
     }
 
     /// Starts to measure a node. Pass the result to [`Self::finish_measuring`] after the node.
-    pub fn start_measuring(&mut self) -> Checkpoint {
+    pub(crate) fn start_measuring(&mut self) -> Checkpoint {
         let checkpoint = Checkpoint {
             weight: self.weight,
             deepest: self.deepest,
@@ -66,7 +66,7 @@ impl Budget {
         checkpoint
     }
 
-    pub fn finish_measuring(&mut self, checkpoint: Checkpoint) -> Cost {
+    pub(crate) fn finish_measuring(&mut self, checkpoint: Checkpoint) -> Cost {
         let cost = Cost {
             weight: self.weight - checkpoint.weight,
             levels: self.deepest - self.depth,
@@ -76,24 +76,29 @@ impl Budget {
         cost
     }
 
-    pub fn enter_collection(&mut self, span: Span) -> SyntaxResult<()> {
+    pub(crate) fn enter_collection(&mut self, span: Span) -> SyntaxResult<()> {
         self.depth += 1;
         self.reach_depth(self.depth, span)
     }
 
-    pub fn leave_collection(&mut self) {
+    pub(crate) fn leave_collection(&mut self) {
         self.depth -= 1;
     }
 
     /// Counts one node, but not its children, which were counted when they were parsed.
     #[inline]
-    pub fn add_node(&mut self, node: &Node) -> SyntaxResult<()> {
+    pub(crate) fn add_node(&mut self, node: &Node) -> SyntaxResult<()> {
         let text_bytes = node.text().map_or(0, str::len);
         self.add_weight(1 + text_bytes / BYTES_PER_VALUE, node.span)
     }
 
     /// Counts the alias at `span`, which repeats a node of the given cost.
-    pub fn add_alias(&mut self, cost: Cost, span: Span, dialect: Dialect) -> SyntaxResult<()> {
+    pub(crate) fn add_alias(
+        &mut self,
+        cost: Cost,
+        span: Span,
+        dialect: Dialect,
+    ) -> SyntaxResult<()> {
         self.reach_depth(self.depth + cost.levels, span)?;
         self.aliased_weight += cost.weight;
         if self.aliased_weight > limits::YAML_ALIASED_VALUES_PER_FILE {

@@ -21,7 +21,7 @@ pub(super) struct Cursor<'t> {
 }
 
 impl<'t> Cursor<'t> {
-    pub fn new(text: &'t str) -> Self {
+    pub(crate) fn new(text: &'t str) -> Self {
         Self {
             text,
             offset: 0,
@@ -30,28 +30,28 @@ impl<'t> Cursor<'t> {
     }
 
     /// Returns the next byte without consuming it, or [`END`].
-    pub fn peek(&self) -> u8 {
+    pub(crate) fn peek(&self) -> u8 {
         self.peek_at(0)
     }
 
     /// Returns the byte that is `ahead` bytes after the next one, or [`END`].
-    pub fn peek_at(&self, ahead: usize) -> u8 {
+    pub(crate) fn peek_at(&self, ahead: usize) -> u8 {
         let bytes = self.text.as_bytes();
         bytes.get(self.offset + ahead).copied().unwrap_or(END)
     }
 
-    pub fn rest(&self) -> &'t str {
+    pub(crate) fn rest(&self) -> &'t str {
         &self.text[self.offset..]
     }
 
     /// Returns the text from the offset `start` up to the cursor.
-    pub fn since(&self, start: usize) -> &'t str {
+    pub(crate) fn since(&self, start: usize) -> &'t str {
         &self.text[start..self.offset]
     }
 
     /// Returns the zero-based column. It counts bytes, which is exact wherever a column matters,
     /// because indentation consists of ASCII. It is signed for the sake of [`OUTERMOST_COLUMN`].
-    pub fn column(&self) -> isize {
+    pub(crate) fn column(&self) -> isize {
         (self.offset - self.line_start) as isize
     }
 
@@ -72,21 +72,21 @@ impl<'t> Cursor<'t> {
         }
     }
 
-    pub fn at_blank(&self) -> bool {
+    pub(crate) fn at_blank(&self) -> bool {
         matches!(self.peek(), b' ' | b'\t')
     }
 
-    pub fn at_line_end(&self) -> bool {
+    pub(crate) fn at_line_end(&self) -> bool {
         self.peek() == END || self.line_break_length(0) > 0
     }
 
     /// Returns whether a blank, a line break or the end of the text is `ahead` bytes from here.
-    pub fn is_separator_at(&self, ahead: usize) -> bool {
+    pub(crate) fn is_separator_at(&self, ahead: usize) -> bool {
         matches!(self.peek_at(ahead), END | b' ' | b'\t') || self.line_break_length(ahead) > 0
     }
 
     /// Returns whether the cursor is at a `---` or `...` that starts or ends a document.
-    pub fn at_document_marker(&self) -> bool {
+    pub(crate) fn at_document_marker(&self) -> bool {
         self.column() == 0
             && matches!(
                 &[self.peek(), self.peek_at(1), self.peek_at(2)],
@@ -95,13 +95,13 @@ impl<'t> Cursor<'t> {
             && self.is_separator_at(3)
     }
 
-    pub fn at_byte_order_mark(&self) -> bool {
+    pub(crate) fn at_byte_order_mark(&self) -> bool {
         // This runs before every token, and one byte is nearly always enough to rule it out.
         self.peek() == BYTE_ORDER_MARK.as_bytes()[0] && self.rest().starts_with(BYTE_ORDER_MARK)
     }
 
     /// Consumes the byte order mark at the cursor. The mark does not count as indentation.
-    pub fn skip_byte_order_mark(&mut self) {
+    pub(crate) fn skip_byte_order_mark(&mut self) {
         self.offset += BYTE_ORDER_MARK.len();
         self.line_start = self.offset;
     }
@@ -109,7 +109,7 @@ impl<'t> Cursor<'t> {
     /// Consumes bytes while `predicate` accepts them. The predicate must reject line breaks, and
     /// must treat all non-ASCII bytes alike so that the cursor never stops inside a character.
     #[inline]
-    pub fn skip_while(&mut self, predicate: impl Fn(u8) -> bool) {
+    pub(crate) fn skip_while(&mut self, predicate: impl Fn(u8) -> bool) {
         self.offset += self.text.as_bytes()[self.offset..]
             .iter()
             .take_while(|&&byte| predicate(byte))
@@ -117,18 +117,18 @@ impl<'t> Cursor<'t> {
     }
 
     /// Works like [`Self::skip_while`], and returns the consumed text.
-    pub fn take_while(&mut self, predicate: impl Fn(u8) -> bool) -> &'t str {
+    pub(crate) fn take_while(&mut self, predicate: impl Fn(u8) -> bool) -> &'t str {
         let start = self.offset;
         self.skip_while(predicate);
         self.since(start)
     }
 
-    pub fn skip_blanks(&mut self) {
+    pub(crate) fn skip_blanks(&mut self) {
         self.skip_while(|byte| matches!(byte, b' ' | b'\t'));
     }
 
     /// Consumes and returns the rest of the line, but not its line break.
-    pub fn take_rest_of_line(&mut self) -> &'t str {
+    pub(crate) fn take_rest_of_line(&mut self) -> &'t str {
         let start = self.offset;
         while !self.at_line_end() {
             self.offset += 1;
@@ -138,7 +138,7 @@ impl<'t> Cursor<'t> {
 
     /// Consumes a line break, if one comes next, and returns the character that it stands for in a
     /// scalar. The two Unicode separators are preserved, and every other line break becomes `\n`.
-    pub fn take_line_break(&mut self) -> Option<char> {
+    pub(crate) fn take_line_break(&mut self) -> Option<char> {
         let length = self.line_break_length(0);
         let character = match length {
             0 => return None,

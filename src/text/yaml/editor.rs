@@ -13,13 +13,13 @@ use crate::text::edit::Edit;
 use crate::text::source::Span;
 
 /// Computes edits for one document.
-pub struct Editor {
+pub(crate) struct Editor {
     /// The spans of the shared keys and scalars.
     shared: BTreeSet<Span>,
 }
 
 impl Editor {
-    pub fn new(root: Field) -> Self {
+    pub(crate) fn new(root: Field) -> Self {
         // Each appearance of a shared node has the span of the original, so that span occurs twice.
         let mut seen = HashSet::new();
         let mut shared = BTreeSet::new();
@@ -37,7 +37,7 @@ impl Editor {
     }
 
     /// Returns whether `span` starts inside a shared key or scalar.
-    pub fn is_shared(&self, span: Span) -> bool {
+    pub(crate) fn is_shared(&self, span: Span) -> bool {
         let mut started = self.shared.range(..Span::at(span.start() + 1));
         let nearest = started.next_back();
         nearest.is_some_and(|shared| shared.end() > span.start())
@@ -50,7 +50,7 @@ impl Editor {
     /// Returns the edits that give each key of `map` its value, and that add the keys it lacks.
     ///
     /// The values are inserted as they are, so they must be valid in both YAML and JSON.
-    pub fn set(&self, map: Field, pairs: &[(&str, String)]) -> Result<Vec<Edit>> {
+    pub(crate) fn set(&self, map: Field, pairs: &[(&str, String)]) -> Result<Vec<Edit>> {
         let mut edits = Vec::new();
         let mut new_pairs = Vec::new();
         for (key, value) in pairs {
@@ -78,7 +78,7 @@ impl Editor {
     }
 
     /// Returns the edit that removes `key` and its value from `map`.
-    pub fn remove(&self, map: Field, key: &str) -> Result<Edit> {
+    pub(crate) fn remove(&self, map: Field, key: &str) -> Result<Edit> {
         let mut entries = map.raw_entries().iter();
         let index = entries.rposition(|entry| entry.key.text() == Some(key));
         let mut contents = map.get(key).descendants();

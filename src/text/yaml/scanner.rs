@@ -87,7 +87,7 @@ pub(super) struct Scanner<'t> {
 }
 
 impl<'t> Scanner<'t> {
-    pub fn new(text: &'t str, dialect: Dialect) -> Self {
+    pub(crate) fn new(text: &'t str, dialect: Dialect) -> Self {
         Self {
             cursor: Cursor::new(text),
             dialect,
@@ -104,7 +104,7 @@ impl<'t> Scanner<'t> {
 
     /// Returns the next token without consuming it.
     #[inline]
-    pub fn peek(&mut self) -> SyntaxResult<Token> {
+    pub(crate) fn peek(&mut self) -> SyntaxResult<Token> {
         if self.ready == 0 {
             self.scan_until_ready()?;
         }
@@ -113,14 +113,14 @@ impl<'t> Scanner<'t> {
 
     /// Consumes the token that [`Self::peek`] returned, which must not be a scalar.
     #[inline]
-    pub fn advance(&mut self) {
+    pub(crate) fn advance(&mut self) {
         self.queue.pop_front();
         self.consumed += 1;
         self.ready -= 1;
     }
 
     /// Consumes the scalar token that [`Self::peek`] returned, and returns its value.
-    pub fn take_scalar(&mut self) -> Scalar<'t> {
+    pub(crate) fn take_scalar(&mut self) -> Scalar<'t> {
         self.advance();
         self.scalars
             .pop_front()

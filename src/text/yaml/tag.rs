@@ -89,7 +89,7 @@ pub(super) enum Directive<'t> {
 }
 
 impl<'t> Directive<'t> {
-    pub fn parse(line: &'t str) -> Result<Self, Cause> {
+    pub(crate) fn parse(line: &'t str) -> Result<Self, Cause> {
         let words: Vec<&str> = line
             .split_ascii_whitespace()
             .take_while(|word| !word.starts_with('#'))
@@ -136,7 +136,7 @@ pub(super) struct Directives<'t> {
 }
 
 impl<'t> Directives<'t> {
-    pub fn add(&mut self, line: &'t str, dialect: Dialect) -> Result<(), Cause> {
+    pub(crate) fn add(&mut self, line: &'t str, dialect: Dialect) -> Result<(), Cause> {
         match Directive::parse(line)? {
             Directive::Version(version) => {
                 let is_supported = version == "1.1" || dialect != Dialect::Payload;
@@ -156,7 +156,7 @@ impl<'t> Directives<'t> {
     }
 
     /// Returns the full name of a tag.
-    pub fn expand(&self, tag: &str) -> Result<String, Cause> {
+    pub(crate) fn expand(&self, tag: &str) -> Result<String, Cause> {
         // A lone `!` has no handle that a directive could redefine.
         if tag == "!" {
             return Ok(tag.to_owned());

@@ -2,7 +2,7 @@
 
 /// Returns whether `actual` is close enough to `expected` to be meant as that key. Case is ignored,
 /// and a key that is spelled correctly counts too.
-pub fn is_typo(expected: &str, actual: &str) -> bool {
+pub(crate) fn is_typo(expected: &str, actual: &str) -> bool {
     // The shorter a key is, the more likely it is that a similar one is a different, valid key.
     let max_edits = match expected.len() {
         ..5 => 0,

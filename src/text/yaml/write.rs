@@ -105,7 +105,7 @@ fn custom_spelling(text: &str) -> Result<Option<String>, Error> {
 
 /// Spells a pattern as a list item of a payload. The pattern is quoted unless the YAML libraries of
 /// all autoscaler versions read it back unchanged without quotes.
-pub fn payload_pattern(text: &str) -> String {
+pub(crate) fn payload_pattern(text: &str) -> String {
     if is_simple_pattern(text) || reads_back(text, text, survives_coercion) {
         text.to_owned()
     } else {

@@ -6,7 +6,7 @@ mod unlisted;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-pub use self::configmaps::{ConfigMapFiles, has_configmap_source};
+pub(crate) use self::configmaps::{ConfigMapFiles, has_configmap_source};
 use super::inputs::ClusterInputs;
 use super::layout::Layout;
 use super::{Assembly, Options, Stopped};
@@ -18,13 +18,13 @@ use crate::text::source::{Provenance, Source};
 
 /// The name that a cluster's manifests give it.
 #[derive(Clone)]
-pub struct ClusterId {
+pub(crate) struct ClusterId {
     pub name: String,
     /// With the namespace of a hosted cluster, if that is known.
     pub full_name: String,
 }
 
-pub struct EntryPaths<'a> {
+pub(crate) struct EntryPaths<'a> {
     pub files: &'a [PathBuf],
     pub pods: &'a [PathBuf],
     /// Absolute.
@@ -33,7 +33,7 @@ pub struct EntryPaths<'a> {
     pub is_output_excluded: bool,
 }
 
-pub struct Entries<'a> {
+pub(crate) struct Entries<'a> {
     found: BTreeMap<PathBuf, InputFile>,
     file_system: &'a dyn FileSystem,
     /// The files in some entry's `files` or `output`.
@@ -54,7 +54,7 @@ struct ListedCluster {
 }
 
 impl ClusterId {
-    pub fn of(share: &ClusterInputs) -> Option<Self> {
+    pub(crate) fn of(share: &ClusterInputs) -> Option<Self> {
         Some(Self {
             name: share.name.clone()?,
             full_name: share.full_name.clone(),
@@ -62,7 +62,7 @@ impl ClusterId {
     }
 
     /// From `NAME` or `NAMESPACE/NAME`.
-    pub fn named(full_name: &str) -> Self {
+    pub(crate) fn named(full_name: &str) -> Self {
         let name = full_name
             .rsplit_once('/')
             .map_or(full_name, |(_, name)| name);
@@ -72,18 +72,18 @@ impl ClusterId {
         }
     }
 
-    pub fn is_called(&self, name: &str) -> bool {
+    pub(crate) fn is_called(&self, name: &str) -> bool {
         self.name == name || self.full_name == name
     }
 
     /// A namespace counts only if both have one.
-    pub fn is_same(&self, other: &Self) -> bool {
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
         self.is_called(&other.full_name) || other.is_called(&self.full_name)
     }
 }
 
 impl<'a> Entries<'a> {
-    pub fn new(walked: FoundFiles, file_system: &'a dyn FileSystem) -> Self {
+    pub(crate) fn new(walked: FoundFiles, file_system: &'a dyn FileSystem) -> Self {
         Self {
             found: walked
                 .files
@@ -100,7 +100,7 @@ impl<'a> Entries<'a> {
     }
 
     /// The layout of one entry, which has at most one cluster, named after the entry's key.
-    pub fn layout(&mut self, key: &str, paths: &EntryPaths) -> Result<Layout> {
+    pub(crate) fn layout(&mut self, key: &str, paths: &EntryPaths) -> Result<Layout> {
         for path in paths.pods {
             let workloads: Vec<PathBuf> = self
                 .under(&read::absolute(path))
@@ -219,7 +219,7 @@ impl<'a> Entries<'a> {
 }
 
 /// Whether `--cluster` picks the share by this name.
-pub fn is_called(share: &ClusterInputs, name: &str) -> bool {
+pub(crate) fn is_called(share: &ClusterInputs, name: &str) -> bool {
     share.name.as_deref() == Some(name) || share.full_name == name
 }
 
@@ -231,7 +231,7 @@ fn own_share<'a>(layout: &'a Layout, key: &str) -> Option<&'a ClusterInputs> {
 }
 
 /// Assembles all of several clusters, each with its own options. An error stops only that cluster.
-pub fn assemble_each(
+pub(crate) fn assemble_each(
     layout: Layout,
     mut options_for: impl FnMut(&ClusterInputs) -> Result<Options>,
 ) -> Assembly {

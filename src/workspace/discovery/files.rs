@@ -24,7 +24,7 @@ pub(super) struct Files<'a> {
 }
 
 impl Files<'_> {
-    pub fn get(&self, path: &Path) -> Option<Rc<Contents>> {
+    pub(crate) fn get(&self, path: &Path) -> Option<Rc<Contents>> {
         let read = || {
             self.file_system
                 .read(path)
@@ -40,13 +40,13 @@ impl Files<'_> {
     }
 
     /// The same, for a file that becomes part of something.
-    pub fn take(&self, path: &Path) -> Option<Rc<Contents>> {
+    pub(crate) fn take(&self, path: &Path) -> Option<Rc<Contents>> {
         self.used.borrow_mut().insert(path.to_owned());
         self.get(path)
     }
 
     /// Spares us reading again what the walk has found to be unrelated.
-    pub fn may_be_ours(&self, path: &Path) -> bool {
+    pub(crate) fn may_be_ours(&self, path: &Path) -> bool {
         self.given.contains_key(path)
             || !self
                 .directories
@@ -54,11 +54,11 @@ impl Files<'_> {
                 .any(|directory| path.starts_with(directory))
     }
 
-    pub fn is_loose(&self, path: &Path) -> bool {
+    pub(crate) fn is_loose(&self, path: &Path) -> bool {
         !self.used.borrow().contains(path)
     }
 
-    pub fn list(&self, directory: &Path) -> Rc<BTreeSet<PathBuf>> {
+    pub(crate) fn list(&self, directory: &Path) -> Rc<BTreeSet<PathBuf>> {
         let list = || Rc::new(self.file_system.list(directory).into_iter().collect());
         Rc::clone(
             self.listings
@@ -69,7 +69,7 @@ impl Files<'_> {
     }
 
     /// Has the user asked us to leave it out?
-    pub fn is_excluded(&self, path: &Path) -> bool {
+    pub(crate) fn is_excluded(&self, path: &Path) -> bool {
         let is_listed = path
             .parent()
             .is_some_and(|parent| self.list(parent).contains(path));
@@ -78,7 +78,7 @@ impl Files<'_> {
 
     /// A path from the top of the repository that holds `from`: the nearest directory above it where it leads to
     /// something.
-    pub fn locate(&self, from: &Source, path: &str) -> Option<PathBuf> {
+    pub(crate) fn locate(&self, from: &Source, path: &str) -> Option<PathBuf> {
         let tops = from
             .path()?
             .ancestors()
@@ -92,7 +92,7 @@ impl Files<'_> {
     }
 
     /// The paths that one such as `values-{{ .Environment.Name }}.yaml` stands for, by the name of the environment.
-    pub fn environments(&self, pattern: &Path) -> BTreeMap<String, PathBuf> {
+    pub(crate) fn environments(&self, pattern: &Path) -> BTreeMap<String, PathBuf> {
         let text = pattern.to_string_lossy();
         let Some((before, placeholder, after)) = heuristics::split_at_placeholder(&text) else {
             return BTreeMap::new();

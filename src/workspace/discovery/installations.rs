@@ -12,7 +12,7 @@ const MOST_VARIANTS: usize = 20;
 
 /// At least one of these is there. A chart may be its own ConfigMap.
 #[derive(Clone, Copy, Default)]
-pub struct Installation<'a> {
+pub(crate) struct Installation<'a> {
     pub configmap: Option<&'a Rc<Resource>>,
     pub deployment: Option<&'a Rc<Resource>>,
     pub chart: Option<&'a Rc<Resource>>,
@@ -20,13 +20,17 @@ pub struct Installation<'a> {
 
 /// What becomes of autoscalers that act alike.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Alike {
+pub(crate) enum Alike {
     First,
     Each,
 }
 
 /// Each ConfigMap with each of the nearest autoscalers, and then the autoscalers that get none.
-pub fn pair(parts: &[Rc<Resource>], is_one_cluster: bool, alike: Alike) -> Vec<Installation<'_>> {
+pub(crate) fn pair(
+    parts: &[Rc<Resource>],
+    is_one_cluster: bool,
+    alike: Alike,
+) -> Vec<Installation<'_>> {
     let configmaps: Vec<&Rc<Resource>> = parts
         .iter()
         .filter(|part| part.configmap.is_some())

@@ -2,17 +2,17 @@
 //! files' contents, wherever those came from, and nothing of one cluster reaches another.
 
 mod builds;
-pub mod entries;
+pub(crate) mod entries;
 mod files;
 mod gather;
-pub mod inputs;
-pub mod installations;
-pub mod layout;
+pub(crate) mod inputs;
+pub(crate) mod installations;
+pub(crate) mod layout;
 mod manifests;
 mod missing_groups;
 mod nearest;
 mod owners;
-pub mod parts;
+pub(crate) mod parts;
 mod releases;
 mod stacks;
 

@@ -12,7 +12,7 @@ pub(super) struct Nearest {
 }
 
 impl Nearest {
-    pub fn new<'a>(items: impl IntoIterator<Item = (usize, &'a Source)>) -> Self {
+    pub(crate) fn new<'a>(items: impl IntoIterator<Item = (usize, &'a Source)>) -> Self {
         let distinct: BTreeSet<(usize, &Path)> = items
             .into_iter()
             .filter_map(|(item, source)| Some((item, source.path()?)))
@@ -30,14 +30,14 @@ impl Nearest {
     }
 
     /// The items that share the longest start of their path with `source`, and that start.
-    pub fn around<'a>(&self, source: &'a Source) -> Option<(&[usize], &'a Path)> {
+    pub(crate) fn around<'a>(&self, source: &'a Source) -> Option<(&[usize], &'a Path)> {
         source
             .path()?
             .ancestors()
             .find_map(|ancestor| Some((self.under.get(ancestor)?.as_slice(), ancestor)))
     }
 
-    pub fn to(&self, source: &Source) -> &[usize] {
+    pub(crate) fn to(&self, source: &Source) -> &[usize] {
         self.around(source).map_or(&[], |(items, _)| items)
     }
 }

@@ -34,7 +34,7 @@ pub(super) struct Claims {
 
 impl Owners {
     /// From each cluster's name and files.
-    pub fn new(clusters: &[(&str, Vec<&Source>)]) -> Self {
+    pub(crate) fn new(clusters: &[(&str, Vec<&Source>)]) -> Self {
         let (mut by_name, mut by_label, mut by_word) = (
             HashMap::<_, Vec<_>>::new(),
             HashMap::<_, BTreeSet<_>>::new(),
@@ -78,7 +78,7 @@ impl Owners {
     }
 
     /// The clusters that a tag may mean: it is often the first label of the name.
-    pub fn tagged(&self, tag: &str) -> Vec<usize> {
+    pub(crate) fn tagged(&self, tag: &str) -> Vec<usize> {
         let sharing = self
             .by_label
             .get(&label(tag))
@@ -93,13 +93,13 @@ impl Owners {
         }
     }
 
-    pub fn of_file(&self, source: &Source) -> Vec<usize> {
+    pub(crate) fn of_file(&self, source: &Source) -> Vec<usize> {
         self.of(&[source], None).clusters
     }
 
     /// The claims, strongest first: the first file or its directory has the cluster's name; the cluster is nearest to
     /// it; a step in some file's path is the cluster's label; the `patterns` spell out its name; a word agrees.
-    pub fn of(&self, sources: &[&Source], patterns: Option<&str>) -> Claims {
+    pub(crate) fn of(&self, sources: &[&Source], patterns: Option<&str>) -> Claims {
         let sure = |clusters: Vec<usize>| Claims {
             clusters,
             guessed_among: Vec::new(),

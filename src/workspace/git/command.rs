@@ -37,7 +37,7 @@ pub(super) struct Git {
 impl Git {
     /// Takes the location variables from our own environment. A git hook receives them as relative
     /// paths, which have to be made absolute because we run git in other directories.
-    pub fn from_environment() -> Self {
+    pub(crate) fn from_environment() -> Self {
         let mut variables = BTreeMap::new();
         for name in LOCATION_VARIABLES {
             if let Some(value) = env::var_os(name) {
@@ -52,7 +52,7 @@ impl Git {
     }
 
     /// Returns a command that runs git with `arguments` in `directory`.
-    pub fn command(&self, directory: &Path, arguments: &[&str]) -> Command {
+    pub(crate) fn command(&self, directory: &Path, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
         command.arg("-C").arg(directory);
         for setting in READ_ONLY_SETTINGS {
@@ -69,12 +69,12 @@ impl Git {
     }
 
     /// Runs git with `arguments` in `directory`, and returns its standard output.
-    pub fn output(&self, directory: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
+    pub(crate) fn output(&self, directory: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
         run(&mut self.command(directory, arguments))
     }
 
     /// Returns the root of the work tree that contains `path`, which need not exist.
-    pub fn find_root(&self, path: &Path) -> Result<PathBuf> {
+    pub(crate) fn find_root(&self, path: &Path) -> Result<PathBuf> {
         let directory = path.ancestors().find(|path| path.is_dir()).unwrap_or(path);
         let output = self
             .output(directory, &["rev-parse", "--show-toplevel"])
@@ -84,7 +84,7 @@ impl Git {
     }
 
     /// Returns the id of the tree of `revision`, in the repository at `root`.
-    pub fn resolve_tree(&self, root: &Path, revision: &str) -> Result<String> {
+    pub(crate) fn resolve_tree(&self, root: &Path, revision: &str) -> Result<String> {
         // This takes two steps because a revision such as `:/text` would swallow the suffix.
         if let Ok(id) = self.resolve(root, revision)
             && let Ok(tree) = self.resolve(root, &format!("{id}^{{tree}}"))

@@ -23,22 +23,22 @@ const TRACKED_TAG: u8 = b'H';
 pub(super) struct TreeEntry(Vec<u8>);
 
 impl TreeEntry {
-    pub fn is_symlink(&self) -> bool {
+    pub(crate) fn is_symlink(&self) -> bool {
         self.0.starts_with(SYMLINK_MODE)
     }
 
-    pub fn is_submodule(&self) -> bool {
+    pub(crate) fn is_submodule(&self) -> bool {
         self.0.starts_with(SUBMODULE_MODE)
     }
 
     /// For a submodule, this is the id of the commit that it points to.
-    pub fn object_id(&self) -> String {
+    pub(crate) fn object_id(&self) -> String {
         let id = self.0.rsplit(|&byte| byte == b' ').next();
         String::from_utf8_lossy(id.unwrap_or_default()).into_owned()
     }
 
     /// Appends the record with which `git update-index -z --index-info` adds this entry to an index.
-    pub fn write_index_record(&self, relative_path: &Path, records: &mut Vec<u8>) {
+    pub(crate) fn write_index_record(&self, relative_path: &Path, records: &mut Vec<u8>) {
         records.extend_from_slice(&self.0);
         records.push(b'\t');
         records.extend_from_slice(relative_path.as_os_str().as_bytes());
@@ -67,7 +67,7 @@ pub(super) struct Listing {
 
 impl Listing {
     /// Lists the tree with the id `tree`, in the repository whose work tree is at `root`.
-    pub fn read(git: &Git, root: &Path, tree: &str) -> Result<Self> {
+    pub(crate) fn read(git: &Git, root: &Path, tree: &str) -> Result<Self> {
         let ls_tree = ["ls-tree", "-r", "-z", tree];
         let diff_index = [
             "diff-index",

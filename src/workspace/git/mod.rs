@@ -8,4 +8,4 @@ mod listing;
 mod renames;
 mod revision;
 
-pub use self::revision::Revision;
+pub(crate) use self::revision::Revision;

@@ -26,7 +26,7 @@ type HiddenChange = (PathBuf, Diagnostic);
 /// A git revision, and the copy of its files. The copy is deleted when this is dropped.
 ///
 /// The methods identify a file by the absolute path that it has, or would have, in the work tree.
-pub struct Revision {
+pub(crate) struct Revision {
     git: Git,
     /// The root of the work tree.
     root: PathBuf,
@@ -41,7 +41,7 @@ pub struct Revision {
 
 impl Revision {
     /// Opens the revision `name` of the repository that contains `path`. Nothing is copied yet.
-    pub fn open(name: &str, path: &Path) -> Result<Self> {
+    pub(crate) fn open(name: &str, path: &Path) -> Result<Self> {
         Self::open_with(Git::from_environment(), name, path)
     }
 
@@ -60,18 +60,18 @@ impl Revision {
 
     /// Returns the counterpart of `path` in the copy. The copy mirrors the layout of the whole file
     /// system, so that relative paths with `..` resolve as they do in the work tree.
-    pub fn path_in_copy(&self, path: &Path) -> PathBuf {
+    pub(crate) fn path_in_copy(&self, path: &Path) -> PathBuf {
         let relative_path = path.strip_prefix("/").unwrap_or(path);
         self.temp_dir.path().join("files").join(relative_path)
     }
 
     /// Whether the revision has `file`, and it is uncopied.
-    pub fn has_uncopied(&self, file: &Path) -> bool {
+    pub(crate) fn has_uncopied(&self, file: &Path) -> bool {
         self.listing.entries.contains_key(file)
     }
 
     /// Returns the uncopied files that the work tree has modified or deleted.
-    pub fn uncopied_changes(&self) -> impl Iterator<Item = &PathBuf> {
+    pub(crate) fn uncopied_changes(&self) -> impl Iterator<Item = &PathBuf> {
         self.listing
             .changed
             .iter()
@@ -79,25 +79,28 @@ impl Revision {
     }
 
     /// Returns the files under `paths` that differ in the work tree, whether copied or not.
-    pub fn changed_under<'a>(&'a self, paths: &'a [PathBuf]) -> impl Iterator<Item = &'a PathBuf> {
+    pub(crate) fn changed_under<'a>(
+        &'a self,
+        paths: &'a [PathBuf],
+    ) -> impl Iterator<Item = &'a PathBuf> {
         let changed = self.listing.changed.iter();
         changed.filter(|file| is_under(file, paths))
     }
 
     /// Whether `file` is uncopied and can be read from the work tree instead. A symlink cannot,
     /// because its target may have changed.
-    pub fn is_unchanged(&self, file: &Path) -> bool {
+    pub(crate) fn is_unchanged(&self, file: &Path) -> bool {
         self.has_uncopied(file) && !self.listing.changed.contains(file) && !file.is_symlink()
     }
 
     /// Whether the revision's `file` has been renamed to somewhere under `paths`.
-    pub fn has_moved_into(&self, file: &Path, paths: &[PathBuf]) -> bool {
+    pub(crate) fn has_moved_into(&self, file: &Path, paths: &[PathBuf]) -> bool {
         let mut renames = self.listing.renames.iter();
         renames.any(|rename| rename.old == file && is_under(&rename.new, paths))
     }
 
     /// Copies a single file, if the revision has it.
-    pub fn copy_file(&self, file: &Path) -> Result<()> {
+    pub(crate) fn copy_file(&self, file: &Path) -> Result<()> {
         match self.listing.entries.get(file) {
             Some(entry) => self.check_out([(file, entry)]),
             None => Ok(()),
@@ -109,7 +112,7 @@ impl Revision {
     ///
     /// `unrelated` holds the files of the work tree that are known to be irrelevant. Those that have
     /// not changed are not copied, because they make up most of a large repository.
-    pub fn copy_paths(
+    pub(crate) fn copy_paths(
         &mut self,
         paths: &[PathBuf],
         unrelated: &HashSet<PathBuf>,

@@ -15,14 +15,14 @@ use crate::text::diagnostic::{Diagnostic, Result};
 use crate::workspace::discovery::layout::Layout;
 use crate::workspace::project::{self, FILE_NAME};
 
-pub struct Draft {
+pub(crate) struct Draft {
     pub exclude: Vec<String>,
     /// Sorted by key.
     pub entries: Vec<DraftEntry>,
     pub warnings: Vec<Diagnostic>,
 }
 
-pub struct DraftEntry {
+pub(crate) struct DraftEntry {
     pub key: String,
     /// One for each guess, and for each file that could not be checked.
     pub comments: BTreeSet<String>,
@@ -32,7 +32,7 @@ pub struct DraftEntry {
 
 impl Draft {
     /// Without paths, it looks through the working directory.
-    pub fn infer(paths: &[PathBuf], exclude: &[String]) -> Result<Self> {
+    pub(crate) fn infer(paths: &[PathBuf], exclude: &[String]) -> Result<Self> {
         let paths = if paths.is_empty() {
             &[PathBuf::from(".")]
         } else {
@@ -78,7 +78,7 @@ impl Draft {
 }
 
 /// Writes the project file into the working directory, but never over an existing one.
-pub fn create_project_file(text: &str) -> anyhow::Result<()> {
+pub(crate) fn create_project_file(text: &str) -> anyhow::Result<()> {
     let path = Path::new(FILE_NAME);
     if path.symlink_metadata().is_ok() {
         bail!(

@@ -30,7 +30,7 @@ struct Variant {
 type Variants = BTreeMap<Vec<PathBuf>, Variant>;
 
 /// The entries by key, without their outputs.
-pub fn for_layout(layout: &Layout) -> BTreeMap<String, Entry> {
+pub(crate) fn for_layout(layout: &Layout) -> BTreeMap<String, Entry> {
     let configmap_files = ConfigMapFiles::new(layout);
     let mut entries = BTreeMap::new();
     for inputs in &layout.clusters {

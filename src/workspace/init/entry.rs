@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::text::source::Source;
 
 /// All paths are relative to the working directory.
-pub struct Entry {
+pub(crate) struct Entry {
     pub manifests: Vec<PathBuf>,
     /// The files of the autoscaler and of its ConfigMap, in order.
     pub others: Vec<PathBuf>,
@@ -20,7 +20,7 @@ pub struct Entry {
     pub output: Option<Output>,
 }
 
-pub struct Output {
+pub(crate) struct Output {
     pub path: PathBuf,
     pub is_json: bool,
     /// Set for a new file that `check` would otherwise read as a second ConfigMap.

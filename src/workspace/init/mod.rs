@@ -6,4 +6,4 @@ mod entry;
 mod outputs;
 mod paths;
 
-pub use self::draft::{Draft, DraftEntry, create_project_file};
+pub(crate) use self::draft::{Draft, DraftEntry, create_project_file};

@@ -15,7 +15,7 @@ const DIRECTORY: &str = "priorities";
 const SECOND_CONFIGMAP: &str = "The output is excluded from checks for as long as kops or another file provides the ConfigMap.";
 
 /// Gives each cluster with groups its own ConfigMap file if `render` may replace that, and else a new file.
-pub fn choose(entries: &mut BTreeMap<String, Entry>) {
+pub(crate) fn choose(entries: &mut BTreeMap<String, Entry>) {
     let mut uses: HashMap<String, usize> = HashMap::new();
     for source in entries
         .values()

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 /// Knows which directories hold the files of only one cluster. A cluster is identified by its first manifest.
-pub struct Directories<'a> {
+pub(crate) struct Directories<'a> {
     /// For each directory, the first manifest of the one cluster that has files in it, or `None` if there are others.
     owners: HashMap<&'a Path, Option<&'a Path>>,
     /// The paths that `init` was given. Nothing is known of the directories above them.
@@ -15,7 +15,7 @@ pub struct Directories<'a> {
 
 impl<'a> Directories<'a> {
     /// All paths are relative, and the working directory is the empty path.
-    pub fn new(entries: &'a BTreeMap<String, Entry>, given: &'a [PathBuf]) -> Self {
+    pub(crate) fn new(entries: &'a BTreeMap<String, Entry>, given: &'a [PathBuf]) -> Self {
         let mut entry_counts: HashMap<Option<&Path>, usize> = HashMap::new();
         for entry in entries.values() {
             *entry_counts.entry(owner(entry)).or_default() += 1;
@@ -51,7 +51,7 @@ impl<'a> Directories<'a> {
         }
     }
 
-    pub fn files_of(&self, entry: &Entry) -> Vec<PathBuf> {
+    pub(crate) fn files_of(&self, entry: &Entry) -> Vec<PathBuf> {
         let top = Path::new("");
         let is_at_top = entry
             .manifests

@@ -11,7 +11,7 @@ use crate::io::walk::{FileSystem, FoundFiles};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::yaml::Field;
 
-pub struct Excludes {
+pub(crate) struct Excludes {
     directory: PathBuf,
     globs: Gitignore,
 }
@@ -38,12 +38,12 @@ impl Excludes {
     }
 
     /// Whether a file, or a directory above it, is excluded. The path is absolute.
-    pub fn covers(&self, file: &Path) -> bool {
+    pub(crate) fn covers(&self, file: &Path) -> bool {
         self.covers_below(file, &HashSet::new())
     }
 
     /// Drops the excluded files. A file or a directory that the user named is always read.
-    pub fn apply(&self, found: &mut FoundFiles) {
+    pub(crate) fn apply(&self, found: &mut FoundFiles) {
         let named: HashSet<&Path> = found.directories.iter().map(PathBuf::as_path).collect();
         found.files.retain(|InputFile { source, .. }| {
             !source.is_discovered()
@@ -53,7 +53,7 @@ impl Excludes {
         });
     }
 
-    pub fn filter<'a>(&'a self, file_system: &'a dyn FileSystem) -> impl FileSystem {
+    pub(crate) fn filter<'a>(&'a self, file_system: &'a dyn FileSystem) -> impl FileSystem {
         Filtered {
             file_system,
             excludes: self,

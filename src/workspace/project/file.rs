@@ -10,13 +10,13 @@ use crate::io::read;
 use crate::model::cluster::PatternStyle;
 use crate::model::version::Version;
 
-pub const FILE_NAME: &str = ".kops-priority.yaml";
+pub(crate) const FILE_NAME: &str = ".kops-priority.yaml";
 /// The keys that an entry may have and `defaults` may not.
 pub(super) const ONLY_IN_ENTRIES: [&str; 2] = ["files", "output"];
 
 /// The files and settings of each cluster, for kops-priority.
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
-pub struct Project {
+pub(crate) struct Project {
     /// What to leave out of directories, written as in .gitignore.
     #[cfg_attr(test, schemars(default))]
     pub exclude: Vec<String>,
@@ -95,18 +95,18 @@ impl RenderFormat {
 
 impl Project {
     /// The entry with this key, which includes the defaults. Without one, only the defaults apply.
-    pub fn entry(&self, key: Option<&str>) -> &Entry {
+    pub(crate) fn entry(&self, key: Option<&str>) -> &Entry {
         key.and_then(|key| self.clusters.get(key))
             .unwrap_or(&self.defaults)
     }
 
     /// The file's name in messages.
-    pub fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         read::display_name(&read::relative(&self.path))
     }
 
     /// What to walk: all that is under its directory, and the hidden directories that entries name.
-    pub fn roots(&self) -> Vec<PathBuf> {
+    pub(crate) fn roots(&self) -> Vec<PathBuf> {
         let listed = self.clusters.values().flat_map(|entry| &entry.files);
         listed
             .filter(|path| is_hidden_directory(path))
@@ -115,7 +115,7 @@ impl Project {
             .collect()
     }
 
-    pub fn directory(&self) -> PathBuf {
+    pub(crate) fn directory(&self) -> PathBuf {
         Path::new(".").join(read::relative(self.path.parent().unwrap_or(&self.path)))
     }
 }

@@ -10,7 +10,7 @@ use crate::text::diagnostic::{Diagnostic, Result};
 const MISNAMED: &str = ".kops-priority.yml";
 
 /// Where a project file is, and how it applies.
-pub struct Location {
+pub(crate) struct Location {
     /// Absolute.
     pub path: PathBuf,
     /// Whether the command line leaves the choice of files to the entries.
@@ -44,7 +44,10 @@ pub(super) fn locate(
 }
 
 /// The project file in the directory that is a command's only path.
-pub fn in_only_path(paths: &[PathBuf], file_system: &dyn FileSystem) -> Result<Option<Location>> {
+pub(crate) fn in_only_path(
+    paths: &[PathBuf],
+    file_system: &dyn FileSystem,
+) -> Result<Option<Location>> {
     let Some(directory) = only_path(paths) else {
         return Ok(None);
     };
@@ -55,7 +58,7 @@ pub fn in_only_path(paths: &[PathBuf], file_system: &dyn FileSystem) -> Result<O
 }
 
 /// The nearest project file at or above an absolute path, without leaving its repository.
-pub fn find_above(start: &Path, file_system: &dyn FileSystem) -> Result<Option<PathBuf>> {
+pub(crate) fn find_above(start: &Path, file_system: &dyn FileSystem) -> Result<Option<PathBuf>> {
     let root = repository_root(start);
     for directory in start.ancestors() {
         let found = in_directory(directory, file_system)?;
@@ -66,13 +69,13 @@ pub fn find_above(start: &Path, file_system: &dyn FileSystem) -> Result<Option<P
     Ok(None)
 }
 
-pub fn repository_root(path: &Path) -> Option<&Path> {
+pub(crate) fn repository_root(path: &Path) -> Option<&Path> {
     path.ancestors()
         .find(|directory| directory.join(".git").exists())
 }
 
 /// Going on without the settings in a misnamed project file could put the ConfigMap in the wrong namespace.
-pub fn refuse_misnamed(directory: &Path, file_system: &dyn FileSystem) -> Result<()> {
+pub(crate) fn refuse_misnamed(directory: &Path, file_system: &dyn FileSystem) -> Result<()> {
     let path = directory.join(MISNAMED);
     if !file_system.has(&path) {
         return Ok(());

@@ -16,13 +16,13 @@ use crate::workspace::discovery::entries::ClusterId;
 use crate::workspace::discovery::layout::Layout;
 
 /// Reads the files under some paths, from the same version of the repository as the project file.
-pub type Walk<'a> = &'a dyn Fn(&[PathBuf]) -> Result<FoundFiles>;
+pub(crate) type Walk<'a> = &'a dyn Fn(&[PathBuf]) -> Result<FoundFiles>;
 
-pub fn walk_work_tree(paths: &[PathBuf]) -> Result<FoundFiles> {
+pub(crate) fn walk_work_tree(paths: &[PathBuf]) -> Result<FoundFiles> {
     FileTree::new(PathBuf::new(), &[], file_filter::FILTER)?.walk(paths)
 }
 
-pub struct Lookup<'a> {
+pub(crate) struct Lookup<'a> {
     project: &'a Project,
     file_system: &'a dyn FileSystem,
     walk: Walk<'a>,
@@ -41,7 +41,11 @@ struct Scan {
 }
 
 impl<'a> Lookup<'a> {
-    pub fn new(project: &'a Project, file_system: &'a dyn FileSystem, walk: Walk<'a>) -> Self {
+    pub(crate) fn new(
+        project: &'a Project,
+        file_system: &'a dyn FileSystem,
+        walk: Walk<'a>,
+    ) -> Self {
         let mut keys_by_path: BTreeMap<PathBuf, Vec<&str>> = BTreeMap::new();
         for (key, entry) in &project.clusters {
             for path in &entry.files {
@@ -62,7 +66,7 @@ impl<'a> Lookup<'a> {
     }
 
     /// The key of the cluster's entry, if it has one.
-    pub fn key_for(&mut self, cluster: &ClusterId) -> Result<Option<&'a str>> {
+    pub(crate) fn key_for(&mut self, cluster: &ClusterId) -> Result<Option<&'a str>> {
         let keys = match self.key_named_after(cluster) {
             Some(key) => self.with_variants(key, cluster),
             None => self.search(cluster)?,
@@ -81,7 +85,7 @@ impl<'a> Lookup<'a> {
     }
 
     /// The cluster in an entry's files. The error says why that is not known.
-    pub fn cluster_of(&mut self, key: &str) -> Result<Option<ClusterId>, String> {
+    pub(crate) fn cluster_of(&mut self, key: &str) -> Result<Option<ClusterId>, String> {
         let scan = self.scan(&self.project.clusters[key].files);
         match &scan.clusters[..] {
             [] => scan.problem.clone().map_or(Ok(None), Err),

@@ -8,7 +8,7 @@ mod lookup;
 mod output;
 mod parse;
 
-pub use self::file::{Entry, FILE_NAME, Project, RenderFormat};
-pub use self::find::{Location, find_above, in_only_path, refuse_misnamed, repository_root};
-pub use self::lookup::{Lookup, Walk, walk_work_tree};
-pub use self::output::check_output;
+pub(crate) use self::file::{Entry, FILE_NAME, Project, RenderFormat};
+pub(crate) use self::find::{Location, find_above, in_only_path, refuse_misnamed, repository_root};
+pub(crate) use self::lookup::{Lookup, Walk, walk_work_tree};
+pub(crate) use self::output::check_output;

@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 const MOST_LINKS: usize = 40;
 
 /// Both paths are absolute. The error completes a sentence about the output.
-pub fn check_output(output: &Path, project_directory: &Path) -> Result<(), &'static str> {
+pub(crate) fn check_output(output: &Path, project_directory: &Path) -> Result<(), &'static str> {
     let real_output = real_path(output).ok_or("leads through too many symbolic links")?;
     let real_directory =
         real_path(project_directory).ok_or("leads through too many symbolic links")?;

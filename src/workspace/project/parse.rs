@@ -42,7 +42,7 @@ struct Parser<'a> {
 
 impl Project {
     /// Finds and reads the project file for a command's paths and its `--config`.
-    pub fn find(
+    pub(crate) fn find(
         paths: &[PathBuf],
         config: Option<&Path>,
         file_system: &dyn FileSystem,
@@ -54,7 +54,7 @@ impl Project {
     }
 
     /// Its paths come out as seen from the working directory.
-    pub fn read(
+    pub(crate) fn read(
         Location { path, lists_files }: Location,
         file_system: &dyn FileSystem,
     ) -> Result<Self> {

@@ -12,14 +12,14 @@ use crate::workspace::open::Workspace;
 use crate::workspace::project;
 
 /// A file that has not changed is read from the work tree, and any other from a temporary copy of the revision.
-pub struct BaseFiles<'a> {
+pub(crate) struct BaseFiles<'a> {
     pub revision: &'a Revision,
     pub copy: FileTree,
     pub work_tree: &'a FileTree,
 }
 
 impl<'a> BaseFiles<'a> {
-    pub fn new(
+    pub(crate) fn new(
         revision: &'a Revision,
         workspace: &Workspace,
         work_tree: &'a FileTree,
@@ -33,7 +33,7 @@ impl<'a> BaseFiles<'a> {
     }
 
     /// The files that were under some paths, even if those paths have not been copied.
-    pub fn walk(&self, paths: &[PathBuf]) -> Result<FoundFiles> {
+    pub(crate) fn walk(&self, paths: &[PathBuf]) -> Result<FoundFiles> {
         let existing: Vec<PathBuf> = paths.iter().filter(|path| path.exists()).cloned().collect();
         let current = project::walk_work_tree(&existing)?;
         let absolute: Vec<PathBuf> = paths.iter().map(|path| read::absolute(path)).collect();

@@ -22,7 +22,7 @@ use crate::workspace::open::Workspace;
 use crate::workspace::project::{self, Project};
 use crate::workspace::workloads::Workloads;
 
-pub fn read_since(
+pub(crate) fn read_since(
     revision_name: &str,
     head: &Workspace,
     workloads: &Workloads,

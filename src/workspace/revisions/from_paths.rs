@@ -10,7 +10,7 @@ use crate::workspace::open::Workspace;
 use crate::workspace::project::{self, Location, Project};
 use crate::workspace::workloads::Workloads;
 
-pub fn read_with_copy(
+pub(crate) fn read_with_copy(
     base_paths: &[PathBuf],
     head: &Workspace,
     workloads: &Workloads,

@@ -6,6 +6,5 @@ mod from_git;
 mod from_paths;
 mod side;
 
-pub use self::from_git::read_since;
-pub use self::from_paths::read_with_copy;
-pub use self::side::Sides;
+pub(crate) use self::from_git::read_since;
+pub(crate) use self::from_paths::read_with_copy;

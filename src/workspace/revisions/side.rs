@@ -17,7 +17,7 @@ use crate::workspace::open::Workspace;
 use crate::workspace::project::{Project, Walk};
 use crate::workspace::workloads::Workloads;
 
-pub struct Sides {
+pub(crate) struct Sides {
     /// An error here does not stop the review, since the change may be its fix.
     pub(super) base: Result<SideFiles>,
     pub(super) head: SideFiles,
@@ -34,7 +34,7 @@ pub(super) struct SideFiles {
 
 impl Sides {
     /// Checks and compares both sides. The head's warnings and errors are added to `messages`.
-    pub fn review(self, fail_on: Severity, messages: &mut Vec<Diagnostic>) -> Review {
+    pub(crate) fn review(self, fail_on: Severity, messages: &mut Vec<Diagnostic>) -> Review {
         let mut head = self.head.check(messages);
         if head.clusters.is_empty() && !self.hidden_changes.is_empty() {
             head.clusters.push(ClusterSnapshot::default());
@@ -60,7 +60,7 @@ impl Sides {
 }
 
 impl SideFiles {
-    pub fn load(
+    pub(crate) fn load(
         workspace: &Workspace,
         found: FoundFiles,
         file_system: &dyn FileSystem,
@@ -84,7 +84,7 @@ impl SideFiles {
     }
 
     /// A cluster whose workloads cannot be read is stopped.
-    pub fn add_workloads(
+    pub(crate) fn add_workloads(
         &mut self,
         workloads: &Workloads,
         workspace: &Workspace,
@@ -103,7 +103,7 @@ impl SideFiles {
     }
 
     /// Removing workloads from an entry hides what the change does to them.
-    pub fn note_dropped_workloads(&mut self, base: &Workspace, head: &Workspace) {
+    pub(crate) fn note_dropped_workloads(&mut self, base: &Workspace, head: &Workspace) {
         let (Some(old), Some(new)) = (&base.project, &head.project) else {
             return;
         };

@@ -1,13 +1,11 @@
 //! `kubectl describe` text, and all else that `--live` and `--groups` take, never panics.
 #![no_main]
 
-use kops_priority::formats::state::{groups, saved};
-use kops_priority::model::version::Version;
-use kops_priority::text::source::Source;
+use kops_priority::internals::{Source, Version, read_configmap, read_groups};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let source = Source::remote("saved", text);
-    if let Ok((Some(configmap), _)) = saved::read_configmap(&source, "kube-system") {
+    if let Ok((Some(configmap), _)) = read_configmap(&source, "kube-system") {
         let flaws = configmap
             .load(Version::Unknown)
             .map(|payload| payload.flaws)
@@ -16,5 +14,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             assert!(place.text().len() <= text.len() && place.position().column > 0);
         }
     }
-    let _ = groups::read(&source);
+    let _ = read_groups(&source);
 });

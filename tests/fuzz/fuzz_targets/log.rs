@@ -6,22 +6,15 @@ use std::path::PathBuf;
 
 use flate2::Compression;
 use flate2::read::GzEncoder;
-use kops_priority::analysis::why::{Diagnosis, LogCollector};
-use kops_priority::formats::file_filter;
-use kops_priority::formats::state::events;
-use kops_priority::io::walk::{FileTree, FoundFiles};
-use kops_priority::model::autoscaler::Autoscaler;
-use kops_priority::model::cluster::PatternStyle;
-use kops_priority::report::{Format, Printed, Terminal, terminal};
-use kops_priority::text::source::Source;
-use kops_priority::workspace::discovery;
-use kops_priority::workspace::discovery::layout::Layout;
-use kops_priority::workspace::discovery::{Options, Selection};
+use kops_priority::internals::{
+    Autoscaler, Diagnosis, FILTER, FileTree, Format, FoundFiles, Layout, LogCollector, Options,
+    PatternStyle, Printed, Selection, Source, Terminal, assemble, is_active, read_events,
+};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let layout = Layout::infer(
         FoundFiles::default(),
-        &FileTree::new(PathBuf::new(), &[], file_filter::FILTER).unwrap(),
+        &FileTree::new(PathBuf::new(), &[], FILTER).unwrap(),
         None,
     );
     let options = Options {
@@ -29,11 +22,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         style: PatternStyle::Auto,
         flags: Autoscaler::default(),
     };
-    let Ok(mut cluster) = discovery::assemble(layout, &options)
-        .unwrap()
-        .clusters
-        .remove(0)
-    else {
+    let Ok(mut cluster) = assemble(layout, &options).unwrap().clusters.remove(0) else {
         unreachable!()
     };
 
@@ -49,7 +38,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         inquiry.read_log(log).unwrap();
     }
     inquiry.add_saved_state(
-        events::read(&Source::remote("events", String::from_utf8_lossy(bytes))).unwrap_or_default(),
+        read_events(&Source::remote("events", String::from_utf8_lossy(bytes))).unwrap_or_default(),
         &mut cluster,
     );
     let Ok(account) = inquiry
@@ -69,6 +58,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     );
     for format in [Format::Text, Format::Markdown, Format::Json] {
         let report = Printed::new(&account, format, Terminal::PLAIN).into_string();
-        assert!(!report.replace('\n', "").contains(terminal::is_active));
+        assert!(!report.replace('\n', "").contains(is_active));
     }
 });

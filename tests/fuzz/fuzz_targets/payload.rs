@@ -1,12 +1,7 @@
 //! Every flaw can be shown, and whatever we could read is written as a payload that loads the same.
 #![no_main]
 
-use kops_priority::model::priorities::Payload;
-use kops_priority::model::version::Version;
-use kops_priority::report::terminal::Terminal;
-use kops_priority::text::diagnostic::Diagnostic;
-use kops_priority::text::source::Source;
-use kops_priority::text::yaml::Excerpt;
+use kops_priority::internals::{Diagnostic, Excerpt, Payload, Source, Terminal, Version};
 
 fn load(text: &str, version: Version) -> Option<Payload> {
     Payload::load(

@@ -1,7 +1,7 @@
 //! A pattern that parses also compiles, and the shortcuts agree with the regex engine.
 #![no_main]
 
-use kops_priority::model::priorities::{Pattern, match_all};
+use kops_priority::internals::{Pattern, match_all};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (text, id) = text

@@ -1,11 +1,9 @@
 //! Any text gives a tree or an error, with places that can be shown; and what we write reads back.
 #![no_main]
 
-use kops_priority::formats::configmaps::overwrite;
-use kops_priority::report::terminal::Terminal;
-use kops_priority::text::source::{Source, Span};
-use kops_priority::text::yaml;
-use kops_priority::text::yaml::{Dialect, Documents, Field};
+use kops_priority::internals::{
+    Dialect, Documents, Field, Source, Span, Terminal, foreign_content, write_yaml,
+};
 
 fn visit(field: Field) {
     field.place().text();
@@ -29,10 +27,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             Err(error) => drop(Terminal::PLAIN.diagnostic(&error.to_diagnostic(&source), None)),
         }
     }
-    overwrite::foreign_content(&source);
+    foreign_content(&source);
 
-    let written =
-        yaml::write::document(&std::collections::BTreeMap::from([("key", text)]), None).unwrap();
+    let written = write_yaml(&std::collections::BTreeMap::from([("key", text)]), None).unwrap();
     let document = Documents::new(&written, Dialect::Payload)
         .next()
         .unwrap()

@@ -14,7 +14,7 @@ use crate::model::nodes::Taint;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "balanced-across-tiers",
     severity: Severity::Note,
     summary: "similar groups in different tiers, with balancing on",

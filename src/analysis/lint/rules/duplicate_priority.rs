@@ -9,7 +9,7 @@ use crate::analysis::lint::rule::{AppliesTo, Rule};
 use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "duplicate-priority",
     severity: Severity::Error,
     summary: "a tier lost to a later one with the same key",

@@ -13,7 +13,7 @@ use crate::model::configmap::Form;
 use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "expander-not-priority",
     severity: Severity::Warning,
     summary: "priorities for an autoscaler that is off or uses another expander",

@@ -9,7 +9,7 @@ use crate::model::node_group::{NodeGroup, Registration};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "group-not-registered",
     severity: Severity::Warning,
     summary: "a managed group that the autoscaler's own status does not list",

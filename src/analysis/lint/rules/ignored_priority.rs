@@ -19,7 +19,7 @@ use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Severity};
 use crate::text::prose::quote;
 use crate::text::yaml::is_typo;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "ignored-priority",
     severity: Severity::Warning,
     summary: "a priority in a manifest that has no effect",
@@ -67,7 +67,7 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
 
 /// Returns the findings for the priorities that have no effect even though Karpenter's NodePools
 /// get their weights from us. They are neither suppressed nor sorted.
-pub fn ignored_despite_karpenter_weights(cluster: &Cluster) -> Vec<Finding> {
+pub(crate) fn ignored_despite_karpenter_weights(cluster: &Cluster) -> Vec<Finding> {
     let diagnostics = lost_in_manifests(cluster, KarpenterWeights::Rendered);
     RULE.findings(diagnostics, cluster)
 }

@@ -8,7 +8,7 @@ use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
 use crate::model::autoscaler::WhyUnused;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "invalid-expander",
     severity: Severity::Error,
     summary: "a chain of expanders with which the autoscaler does not start",

@@ -11,7 +11,7 @@ use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::go::regexp::{self, ErrorKind};
 use crate::text::prose::quote;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "invalid-pattern",
     severity: Severity::Error,
     summary: "a pattern that Go's regexp rejects",

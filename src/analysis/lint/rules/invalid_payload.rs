@@ -14,7 +14,7 @@ use crate::text::limits;
 use crate::text::prose::quote;
 use crate::text::yaml::Cause;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "invalid-payload",
     severity: Severity::Error,
     summary: "YAML or a shape that the autoscaler rejects",

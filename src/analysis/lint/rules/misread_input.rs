@@ -16,7 +16,7 @@ use crate::model::unchecked::{Scope, UncheckedCause};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "misread-input",
     severity: Severity::Warning,
     summary: "input that is not read as it is meant",

@@ -10,7 +10,7 @@ use crate::model::manifests::{Group, Scaler};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "missing-priority",
     severity: Severity::Note,
     summary: "a group without a priority among groups that have one",

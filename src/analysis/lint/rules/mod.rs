@@ -12,33 +12,33 @@
 //! - A group's *market* is Spot or On-Demand. The *fallback* is the set of groups that the
 //!   autoscaler turns to when the Spot groups cannot get machines.
 
-pub mod balanced_across_tiers;
-pub mod duplicate_priority;
-pub mod expander_not_priority;
-pub mod group_not_registered;
-pub mod ignored_priority;
-pub mod invalid_expander;
-pub mod invalid_pattern;
-pub mod invalid_payload;
-pub mod misread_input;
-pub mod missing_priority;
-pub mod negative_priority;
-pub mod no_group_fits;
-pub mod no_patterns;
-pub mod overmatching_pattern;
-pub mod quoted_priority;
-pub mod shadowed_tier;
-pub mod slow_fallback;
-pub mod small_fallback;
-pub mod spot_min_size;
-pub mod spot_not_preferred;
-pub mod stale_configmap;
-pub mod surprising_scalar;
-pub mod template_mismatch;
-pub mod two_owners;
-pub mod unmatched_group;
-pub mod unmatched_pattern;
-pub mod wrong_location;
+pub(crate) mod balanced_across_tiers;
+pub(crate) mod duplicate_priority;
+pub(crate) mod expander_not_priority;
+pub(crate) mod group_not_registered;
+pub(crate) mod ignored_priority;
+pub(crate) mod invalid_expander;
+pub(crate) mod invalid_pattern;
+pub(crate) mod invalid_payload;
+pub(crate) mod misread_input;
+pub(crate) mod missing_priority;
+pub(crate) mod negative_priority;
+pub(crate) mod no_group_fits;
+pub(crate) mod no_patterns;
+pub(crate) mod overmatching_pattern;
+pub(crate) mod quoted_priority;
+pub(crate) mod shadowed_tier;
+pub(crate) mod slow_fallback;
+pub(crate) mod small_fallback;
+pub(crate) mod spot_min_size;
+pub(crate) mod spot_not_preferred;
+pub(crate) mod stale_configmap;
+pub(crate) mod surprising_scalar;
+pub(crate) mod template_mismatch;
+pub(crate) mod two_owners;
+pub(crate) mod unmatched_group;
+pub(crate) mod unmatched_pattern;
+pub(crate) mod wrong_location;
 
 use super::rule::Rule;
 
@@ -75,7 +75,7 @@ pub const RULES: &[&Rule] = &[
 
 /// The rules that every command runs, because their findings mean that the command's answer is
 /// not the one that the user is after.
-pub const ESSENTIAL: &[&Rule] = &[
+pub(crate) const ESSENTIAL: &[&Rule] = &[
     &wrong_location::RULE,
     &duplicate_priority::RULE,
     &ignored_priority::RULE,

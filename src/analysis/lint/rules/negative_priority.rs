@@ -8,7 +8,7 @@ use crate::analysis::lint::rule::{AppliesTo, Rule};
 use crate::model::priorities::{LOWEST_EFFECTIVE_PRIORITY, Tier};
 use crate::text::diagnostic::{Diagnostic, Severity};
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "negative-priority",
     severity: Severity::Warning,
     summary: "a priority below -1, which never wins",

@@ -15,7 +15,7 @@ use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::{self, quote};
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "no-group-fits",
     severity: Severity::Warning,
     summary: "a workload of `--pod` that fits no group",

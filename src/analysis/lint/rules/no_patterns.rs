@@ -10,7 +10,7 @@ use crate::model::autoscaler::Layer;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::source::Place;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "no-patterns",
     severity: Severity::Warning,
     summary: "a payload that loads but holds nothing",

@@ -14,7 +14,7 @@ use crate::model::ranking::{PatternMatches, Ranking};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::{self, quote};
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "overmatching-pattern",
     severity: Severity::Warning,
     summary: "a pattern that lifts a group out of its lower tier",

@@ -16,7 +16,7 @@ use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::edit::Edit;
 use crate::text::source::Place;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "quoted-priority",
     severity: Severity::Error,
     summary: "a quoted key in a payload",

@@ -16,7 +16,7 @@ use crate::model::ranking::{PatternMatches, Ranking};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "shadowed-tier",
     severity: Severity::Warning,
     summary: "a tier that can never decide",

@@ -18,7 +18,7 @@ use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::go::duration;
 use crate::text::prose::{self, quote};
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "slow-fallback",
     severity: Severity::Warning,
     summary: "Spot groups that give way late or never",

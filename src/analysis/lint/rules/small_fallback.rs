@@ -13,7 +13,7 @@ use crate::model::resources::{self, CPU, GPU, MEMORY, UNIT};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::{self, quote};
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "small-fallback",
     severity: Severity::Note,
     summary: "a fallback with far less room, or far smaller machines, than Spot",

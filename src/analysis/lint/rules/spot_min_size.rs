@@ -11,7 +11,7 @@ use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "spot-min-size",
     severity: Severity::Note,
     summary: "a Spot group whose minimum size can block the fallback",
@@ -31,7 +31,7 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
     check_groups(context.config.autoscaler, &context.ranking.groups)
 }
 
-pub fn check_groups(autoscaler: &Autoscaler, groups: &[NodeGroup]) -> Vec<Diagnostic> {
+pub(crate) fn check_groups(autoscaler: &Autoscaler, groups: &[NodeGroup]) -> Vec<Diagnostic> {
     if autoscaler.version().minor() >= Some(FIXED_IN_MINOR) {
         return Vec::new();
     }

@@ -12,7 +12,7 @@ use crate::model::ranking::Ranking;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::{self, quote};
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "spot-not-preferred",
     severity: Severity::Note,
     summary: "On-Demand at or above Spot for the same pods",

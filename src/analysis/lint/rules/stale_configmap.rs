@@ -12,7 +12,7 @@ use crate::model::ranking::{self, Ranking};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "stale-configmap",
     severity: Severity::Note,
     summary: "a ConfigMap that ranks groups otherwise than their manifests do",

@@ -10,7 +10,7 @@ use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "surprising-scalar",
     severity: Severity::Warning,
     summary: "a key or an entry that YAML reads as something else",

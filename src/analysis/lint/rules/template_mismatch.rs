@@ -15,7 +15,7 @@ use crate::model::nodes::{TEMPLATE_TAG_PREFIX, Taint};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::{self, quote};
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "template-mismatch",
     severity: Severity::Note,
     summary: "an empty group that looks to the autoscaler unlike its nodes",

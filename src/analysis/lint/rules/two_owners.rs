@@ -8,7 +8,7 @@ use crate::analysis::lint::rule::{AppliesTo, Rule};
 use crate::analysis::priority_config::Origin;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "two-owners",
     severity: Severity::Warning,
     summary: "a ConfigMap that kops writes too",

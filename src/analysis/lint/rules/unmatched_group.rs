@@ -11,7 +11,7 @@ use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "unmatched-group",
     severity: Severity::Warning,
     summary: "a managed group that no pattern matches",

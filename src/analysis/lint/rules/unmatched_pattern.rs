@@ -16,7 +16,7 @@ use crate::model::priorities::Entry;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "unmatched-pattern",
     severity: Severity::Warning,
     summary: "a pattern that matches no known group",

@@ -12,7 +12,7 @@ use crate::model::priorities::FlawKind;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
-pub static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     name: "wrong-location",
     severity: Severity::Error,
     summary: "a name, namespace or data key that the autoscaler won't look at",

@@ -8,7 +8,7 @@ use crate::text::prose;
 const HELP: &str = "Mend this first, as no priority helps while it lasts. A refusal by the cloud \
     is most often for its role, a quota or capacity.";
 
-pub fn find(context: &CauseContext) -> Option<Cause> {
+pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
     let errors = context.classify_errors().serious;
     let worst = errors.first()?;
     let problem = if worst.is_fatal() {

@@ -15,7 +15,7 @@ use crate::text::prose;
 
 const UNHEALTHY_REASON: &str = "too many nodes are not Ready";
 
-pub fn find(context: &CauseContext) -> Option<Cause> {
+pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
     let mut cause = CauseBuilder::default();
     let mut reasons = Reasons::from_attempts(context.attempts);
     add_from_symptoms(context, &mut cause, &mut reasons);

@@ -14,7 +14,7 @@ use crate::text::prose;
 const HELP: &str = "Give the tiers different node labels, so that they are not similar, or turn \
     off --balance-similar-node-groups.";
 
-pub fn find(context: &CauseContext) -> Option<Cause> {
+pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
     let mut cause = CauseBuilder::default();
     let mut chosen_groups = IndexSet::new();
     for (symptom, occurrence) in context.history.symptoms.iter() {

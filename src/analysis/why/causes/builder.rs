@@ -10,31 +10,31 @@ use crate::text::prose;
 use crate::text::source::Place;
 
 /// The message of a cause lists at most this many groups, reasons or errors.
-pub const MAX_LISTED: usize = 3;
+pub(crate) const MAX_LISTED: usize = 3;
 /// More lines of evidence than this would show nothing new.
 const MAX_EVIDENCE_LINES: usize = 4;
 
 #[derive(Default)]
-pub struct CauseBuilder {
+pub(crate) struct CauseBuilder {
     pub groups: IndexSet<GroupId>,
     evidence: Vec<Arc<Evidence>>,
 }
 
 impl CauseBuilder {
     /// Starts a cause with exactly these lines of evidence.
-    pub fn with_evidence(evidence: Vec<Arc<Evidence>>) -> Self {
+    pub(crate) fn with_evidence(evidence: Vec<Arc<Evidence>>) -> Self {
         Self {
             groups: IndexSet::new(),
             evidence,
         }
     }
 
-    pub fn evidence(&self) -> &[Arc<Evidence>] {
+    pub(crate) fn evidence(&self) -> &[Arc<Evidence>] {
         &self.evidence
     }
 
     /// Adds an affected group. Only the first evidence for each group is used.
-    pub fn add_group(&mut self, group: &str, evidence: &[Arc<Evidence>]) {
+    pub(crate) fn add_group(&mut self, group: &str, evidence: &[Arc<Evidence>]) {
         if self.groups.insert(group.into()) {
             self.add_evidence(evidence);
         }
@@ -42,7 +42,7 @@ impl CauseBuilder {
 
     /// Adds the lines that are new. They only make sense together, so none is added unless there
     /// is room for all of them.
-    pub fn add_evidence(&mut self, lines: &[Arc<Evidence>]) {
+    pub(crate) fn add_evidence(&mut self, lines: &[Arc<Evidence>]) {
         let new_lines: Vec<Arc<Evidence>> = lines
             .iter()
             .filter(|line| !self.evidence.contains(line))
@@ -54,7 +54,7 @@ impl CauseBuilder {
     }
 
     /// Lists the groups for a message. Events do not name any, so the list may be just "a group".
-    pub fn group_names(&self) -> String {
+    pub(crate) fn group_names(&self) -> String {
         if self.groups.is_empty() {
             "a group".to_owned()
         } else {
@@ -63,11 +63,11 @@ impl CauseBuilder {
     }
 
     /// Returns the verb that agrees with [`CauseBuilder::group_names`].
-    pub fn was_or_were(&self) -> &'static str {
+    pub(crate) fn was_or_were(&self) -> &'static str {
         if self.groups.len() > 1 { "were" } else { "was" }
     }
 
-    pub fn build(mut self, kind: CauseKind, message: String, help: &str) -> Cause {
+    pub(crate) fn build(mut self, kind: CauseKind, message: String, help: &str) -> Cause {
         self.evidence
             .sort_by(|left, right| (&left.file, left.line).cmp(&(&right.file, right.line)));
         Cause {
@@ -81,7 +81,7 @@ impl CauseBuilder {
 }
 
 /// Creates evidence that points into a manifest or a ConfigMap rather than into a log.
-pub fn evidence_at(place: &Place, text: &str) -> Arc<Evidence> {
+pub(crate) fn evidence_at(place: &Place, text: &str) -> Arc<Evidence> {
     let file = Arc::from(place.source.name.as_str());
     Evidence::new(&file, place.position().line as u64, None, text)
 }

@@ -10,7 +10,7 @@ use crate::text::prose;
 const HELP: &str = "For a limit, raise the autoscaler's --max-nodes-total, cores-total or \
     memory-total. For health, mend or remove the nodes that are not Ready: it stops at 45% of them.";
 
-pub fn find(context: &CauseContext) -> Option<Cause> {
+pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
     let from_autoscaler = context.first_occurrence(&Symptom::ClusterLimited);
     let from_pod_event =
         context.first_occurrence(&Symptom::ScaleUpNotTriggered(Obstacle::ClusterLimit));

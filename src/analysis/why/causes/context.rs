@@ -18,7 +18,7 @@ use crate::model::pod::Pod;
 use crate::text::prose;
 
 /// Everything that a cause can be based on.
-pub struct CauseContext<'a> {
+pub(crate) struct CauseContext<'a> {
     pub history: &'a History,
     /// The attempts, oldest first. They have been moved out of the history.
     pub attempts: &'a [Attempt],
@@ -34,15 +34,15 @@ pub struct CauseContext<'a> {
 }
 
 impl CauseContext<'_> {
-    pub fn has_symptom(&self, symptom: &Symptom) -> bool {
+    pub(crate) fn has_symptom(&self, symptom: &Symptom) -> bool {
         self.history.symptoms.contains(symptom)
     }
 
-    pub fn first_occurrence(&self, symptom: &Symptom) -> Option<&Occurrence> {
+    pub(crate) fn first_occurrence(&self, symptom: &Symptom) -> Option<&Occurrence> {
         self.history.symptoms.get(symptom)
     }
 
-    pub fn classify_errors(&self) -> ClassifiedErrors<'_> {
+    pub(crate) fn classify_errors(&self) -> ClassifiedErrors<'_> {
         let has_success = self
             .attempts
             .iter()
@@ -53,7 +53,7 @@ impl CauseContext<'_> {
     }
 
     /// Returns the ids of the groups that are at their maximum size according to the status.
-    pub fn full_groups(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn full_groups(&self) -> impl Iterator<Item = &str> {
         self.listed_groups
             .iter()
             .filter(|group| group.is_full())

@@ -21,7 +21,7 @@ const GENERAL_ADVICE: &str = "The lines give the reason. Change the pod's tolera
 
 /// Returns the most specific advice for the skipped groups. `groups` is empty if the evidence does
 /// not name any.
-pub fn advise(
+pub(crate) fn advise(
     groups: &[&NodeGroup],
     evidence: &[Arc<Evidence>],
     autoscaler: &Autoscaler,

@@ -12,7 +12,7 @@ use crate::model::observation::Evidence;
 const HELP: &str = "Make a backoff outlast the failures of all the other groups: keep fewer of \
     them, shorten the provision time, or lengthen the backoff.";
 
-pub fn find(context: &CauseContext) -> Option<Cause> {
+pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
     let retry_loop = context.retry_loop?;
     let mut cause = CauseBuilder::with_evidence(cycle_evidence(&retry_loop.first_cycle));
     for &group in &retry_loop.groups {

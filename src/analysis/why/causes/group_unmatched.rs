@@ -7,7 +7,7 @@ use crate::analysis::why::history::Symptom;
 
 const HELP: &str = "Add a pattern that matches the whole id, or a lowest tier with `.*`.";
 
-pub fn find(context: &CauseContext) -> Option<Cause> {
+pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
     let mut cause = CauseBuilder::default();
     for (symptom, occurrence) in context.history.symptoms.iter() {
         if let Symptom::GroupUnmatched(group) = symptom

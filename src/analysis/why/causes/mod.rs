@@ -21,11 +21,11 @@ mod priorities_unused;
 mod skipped_groups;
 mod stuck_upcoming;
 
-pub use self::cause::{Cause, CauseKind};
-pub use self::context::CauseContext;
+pub(crate) use self::cause::{Cause, CauseKind};
+pub(crate) use self::context::CauseContext;
 
 /// Returns the causes that the input shows, most serious first.
-pub fn find_all(context: &CauseContext) -> Vec<Cause> {
+pub(crate) fn find_all(context: &CauseContext) -> Vec<Cause> {
     let causes = [
         // With these, the autoscaler does not get as far as choosing a group.
         autoscaler_failing::find(context),

@@ -10,7 +10,7 @@ const MESSAGE: &str =
 const HELP: &str = "Compare its --nodes or --node-group-auto-discovery with the groups' names, \
     tags and region. With kops, a group needs the role Node, and `autoscale` not false.";
 
-pub fn find(context: &CauseContext) -> Option<Cause> {
+pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
     let occurrence = context.first_occurrence(&Symptom::NoGroupConsidered)?;
     if knows_some_group(context) {
         return None;

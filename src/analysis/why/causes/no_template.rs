@@ -13,7 +13,7 @@ const UNKNOWN_TYPE_HELP: &str = "Its built-in list lacks this machine type. Turn
 const GENERAL_HELP: &str = "Check that the group's machine type exists, and that the autoscaler's \
     role may describe its launch template and machine types.";
 
-pub fn find(context: &CauseContext) -> Option<Cause> {
+pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
     let mut cause = CauseBuilder::default();
     let mut first_reason = None;
     for (symptom, occurrence) in context.history.symptoms.iter() {

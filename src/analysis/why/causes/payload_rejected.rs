@@ -9,7 +9,7 @@ use crate::analysis::why::history::Symptom;
 
 const HELP: &str = "Run `kops-priority check` on the ConfigMap: it shows the line and the fix.";
 
-pub fn find(context: &CauseContext) -> Option<Cause> {
+pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
     find_in_log(context).or_else(|| find_in_live_configmap(context))
 }
 

@@ -14,7 +14,7 @@ use crate::text::prose;
 const SET_EXPANDER_HELP: &str = "Put `priority` first in the autoscaler's --expander; with kops, \
     that is spec.clusterAutoscaler.expander.";
 
-pub fn find(context: &CauseContext) -> Option<Cause> {
+pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
     other_expander_in_log(context)
         .or_else(|| configmaps_forbidden(context))
         .or_else(|| disabled_by_settings(context))

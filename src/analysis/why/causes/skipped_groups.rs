@@ -18,7 +18,7 @@ use crate::text::prose;
 const MAX_SIZE_HELP: &str = "Raise the group's maxSize, if the pods fit it: the autoscaler does \
     not test that for a full group.";
 
-pub fn find_at_max_size(context: &CauseContext) -> Option<Cause> {
+pub(crate) fn find_at_max_size(context: &CauseContext) -> Option<Cause> {
     let SkippedGroups {
         mut cause,
         consequence,
@@ -35,7 +35,7 @@ pub fn find_at_max_size(context: &CauseContext) -> Option<Cause> {
     Some(cause.build(CauseKind::AtMaxSize, message, MAX_SIZE_HELP))
 }
 
-pub fn find_does_not_fit(context: &CauseContext) -> Option<Cause> {
+pub(crate) fn find_does_not_fit(context: &CauseContext) -> Option<Cause> {
     let SkippedGroups { cause, consequence } = find_skipped(context, Obstacle::PodDoesNotFit)?;
     let message = format!(
         "A pod did not fit {}, and {consequence}.",

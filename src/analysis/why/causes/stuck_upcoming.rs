@@ -14,7 +14,7 @@ const MIN_SIZE_HELP: &str = "Set the group's minSize to 0, or move to autoscaler
 const GENERAL_HELP: &str = "Lower the group's desired size in the cloud to the number of machines \
     that run, and check that the autoscaler's role may do so itself.";
 
-pub fn find(context: &CauseContext) -> Option<Cause> {
+pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
     let mut cause = CauseBuilder::default();
     let mut group_at_min_size = None;
     for (symptom, occurrence) in context.history.symptoms.iter() {

@@ -16,7 +16,7 @@ use crate::model::observation::{Evidence, GroupId};
 use crate::text::limits;
 
 /// A failure that does not say how long it took is not attributed to an attempt older than this.
-pub const MAX_ATTEMPT_DURATION: Duration = Duration::from_hours(1);
+pub(crate) const MAX_ATTEMPT_DURATION: Duration = Duration::from_hours(1);
 /// Several lines report the same failure, and they all appear within this time.
 const SAME_FAILURE_WINDOW: Duration = Duration::from_secs(5);
 /// If nothing is tried for longer than this after a failure, no pod was waiting, and the next
@@ -57,7 +57,7 @@ pub enum Outcome {
 
 /// How an attempt relates to the one before it.
 #[derive(Clone, Copy)]
-pub enum Trigger {
+pub(crate) enum Trigger {
     NewDecision,
     /// Balancing split one scale-up between several groups, and this is not the first of them.
     SamePlan,
@@ -83,7 +83,7 @@ impl Attempt {
 
 /// The most recent attempts. Each has a serial number, which stays valid as old ones are dropped.
 #[derive(Default)]
-pub struct Attempts {
+pub(crate) struct Attempts {
     recent: VecDeque<Attempt>,
     /// The number of old attempts that were dropped, which is the serial number of the first left.
     pub dropped_count: usize,
@@ -102,17 +102,17 @@ struct LastFailure {
 }
 
 impl Attempts {
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.recent.is_empty()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Attempt> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Attempt> {
         self.recent.iter()
     }
 
     /// Removes and returns the attempts. They are sorted by time if all of them have one, and stay
     /// in the order of the input otherwise.
-    pub fn take_chronological(&mut self) -> Vec<Attempt> {
+    pub(crate) fn take_chronological(&mut self) -> Vec<Attempt> {
         let mut attempts = Vec::from(mem::take(&mut self.recent));
         if attempts.iter().all(|attempt| attempt.start_time.is_some()) {
             attempts.sort_by_key(|attempt| attempt.start_time);
@@ -264,7 +264,7 @@ impl Attempts {
 }
 
 /// Returns the time from `start` to `end`, or `None` if either is unknown or `end` is earlier.
-pub fn time_between(start: Option<Timestamp>, end: Option<Timestamp>) -> Option<Duration> {
+pub(crate) fn time_between(start: Option<Timestamp>, end: Option<Timestamp>) -> Option<Duration> {
     start?.duration_until(end?).try_into().ok()
 }
 

@@ -17,7 +17,7 @@ const OPENING_LINES: u8 = 2;
 
 /// What the log has shown of the current decision so far.
 #[derive(Default)]
-pub struct Decision {
+pub(crate) struct Decision {
     opening_lines_seen: u8,
     skipped_groups: HashMap<GroupId, Skip>,
     has_priority_expander_message: bool,
@@ -45,17 +45,17 @@ struct Plan {
 }
 
 impl Decision {
-    pub fn has_chosen_group(&self) -> bool {
+    pub(crate) fn has_chosen_group(&self) -> bool {
         self.chosen.is_some()
     }
 
     /// Returns whether the decision has no room for another skipped group.
-    pub fn is_at_size_limit(&self) -> bool {
+    pub(crate) fn is_at_size_limit(&self) -> bool {
         self.skipped_groups.len() >= limits::SYMPTOMS
     }
 
     /// Returns whether the fact cannot belong to this decision. No message marks the end of one.
-    pub fn is_ended_by(&self, fact: &Fact) -> bool {
+    pub(crate) fn is_ended_by(&self, fact: &Fact) -> bool {
         match fact {
             Fact::ScanStarted => true,
             // These follow the choice of a group.
@@ -67,7 +67,7 @@ impl Decision {
     }
 
     /// Remembers if the fact shows that the priority expander took part in the decision.
-    pub fn track_priority_expander(&mut self, fact: &Fact) {
+    pub(crate) fn track_priority_expander(&mut self, fact: &Fact) {
         self.has_priority_expander_message |= matches!(
             fact,
             Fact::PrioritiesLoaded
@@ -78,39 +78,44 @@ impl Decision {
         );
     }
 
-    pub fn mark_scan_start(&mut self) {
+    pub(crate) fn mark_scan_start(&mut self) {
         self.opening_lines_seen = 1;
     }
 
-    pub fn count_opening_line(&mut self) {
+    pub(crate) fn count_opening_line(&mut self) {
         self.opening_lines_seen = self.opening_lines_seen.saturating_add(1);
     }
 
-    pub fn skip_group(&mut self, group: GroupId, obstacle: Obstacle, evidence: Arc<Evidence>) {
+    pub(crate) fn skip_group(
+        &mut self,
+        group: GroupId,
+        obstacle: Obstacle,
+        evidence: Arc<Evidence>,
+    ) {
         self.skipped_groups
             .insert(group, Skip { obstacle, evidence });
     }
 
-    pub fn add_to_top_tier(&mut self, group: GroupId) {
+    pub(crate) fn add_to_top_tier(&mut self, group: GroupId) {
         if self.top_tier.len() < limits::SYMPTOMS {
             self.top_tier.insert(group);
         }
     }
 
-    pub fn set_chosen_group(&mut self, group: GroupId, evidence: Arc<Evidence>) {
+    pub(crate) fn set_chosen_group(&mut self, group: GroupId, evidence: Arc<Evidence>) {
         self.chosen = Some(ChosenGroup { group, evidence });
     }
 
-    pub fn set_balancing(&mut self, evidence: Arc<Evidence>) {
+    pub(crate) fn set_balancing(&mut self, evidence: Arc<Evidence>) {
         self.balancing = Some(evidence);
     }
 
-    pub fn set_plan(&mut self, groups: Vec<GroupId>, evidence: Arc<Evidence>) {
+    pub(crate) fn set_plan(&mut self, groups: Vec<GroupId>, evidence: Arc<Evidence>) {
         self.plan = Some(Plan { groups, evidence });
     }
 
     /// Notes an attempt on the group, and returns how it relates to the previous attempt.
-    pub fn register_attempt(&mut self, group: &GroupId) -> Trigger {
+    pub(crate) fn register_attempt(&mut self, group: &GroupId) -> Trigger {
         let is_planned = self
             .plan
             .as_ref()
@@ -125,7 +130,11 @@ impl Decision {
     }
 
     /// Ends a decision in which the autoscaler found no candidate.
-    pub fn finish_without_candidates(mut self, evidence: &Arc<Evidence>, symptoms: &mut Symptoms) {
+    pub(crate) fn finish_without_candidates(
+        mut self,
+        evidence: &Arc<Evidence>,
+        symptoms: &mut Symptoms,
+    ) {
         if self.is_fully_logged() && self.skipped_groups.is_empty() {
             symptoms.add(Symptom::NoGroupConsidered, evidence);
         }
@@ -133,7 +142,7 @@ impl Decision {
     }
 
     /// Ends the decision, and records the symptoms and the attempts that it implies.
-    pub fn finish(mut self, symptoms: &mut Symptoms, attempts: &mut Attempts) {
+    pub(crate) fn finish(mut self, symptoms: &mut Symptoms, attempts: &mut Attempts) {
         let Some(chosen) = self.chosen.take() else {
             self.report_skipped_groups(None, None, symptoms);
             return;

@@ -20,12 +20,12 @@ const STEADY_SCANS: u64 = 3;
 const RECURRING_SCANS: u64 = 2;
 
 #[derive(Default)]
-pub struct Errors {
+pub(crate) struct Errors {
     by_fingerprint: IndexMap<String, RepeatedError>,
 }
 
 /// All occurrences of one error.
-pub struct RepeatedError {
+pub(crate) struct RepeatedError {
     pub first_evidence: Arc<Evidence>,
     impact: ErrorImpact,
     count: u64,
@@ -39,7 +39,7 @@ pub struct RepeatedError {
 }
 
 /// Both lists are sorted by impact and then by frequency, in descending order.
-pub struct ClassifiedErrors<'a> {
+pub(crate) struct ClassifiedErrors<'a> {
     /// These errors show that the autoscaler is failing.
     pub serious: Vec<&'a RepeatedError>,
     pub minor: Vec<&'a RepeatedError>,
@@ -59,12 +59,12 @@ impl Errors {
             .count_occurrence(scan);
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.by_fingerprint.is_empty()
     }
 
     /// Classifies the errors, given the total number of scans and whether any scale-up succeeded.
-    pub fn classify(&self, scan_count: u64, has_success: bool) -> ClassifiedErrors<'_> {
+    pub(crate) fn classify(&self, scan_count: u64, has_success: bool) -> ClassifiedErrors<'_> {
         let mut errors: Vec<&RepeatedError> = self.by_fingerprint.values().collect();
         errors.sort_by_key(|error| Reverse((error.impact, error.count)));
         let (serious, minor) = errors
@@ -127,12 +127,12 @@ impl RepeatedError {
         }
     }
 
-    pub fn is_fatal(&self) -> bool {
+    pub(crate) fn is_fatal(&self) -> bool {
         self.impact == ErrorImpact::Fatal
     }
 
     /// Quotes the first occurrence, and says how many there were.
-    pub fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         let text = &self.first_evidence.text;
         match self.count {
             1 => format!("`{text}` (once)"),

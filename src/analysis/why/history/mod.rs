@@ -10,7 +10,7 @@ mod errors;
 mod recorder;
 mod symptoms;
 
-pub use self::attempts::{Attempt, Outcome, time_between};
-pub use self::errors::ClassifiedErrors;
-pub use self::recorder::History;
-pub use self::symptoms::{Choice, Occurrence, Symptom};
+pub(crate) use self::attempts::{Attempt, Outcome, time_between};
+pub(crate) use self::errors::ClassifiedErrors;
+pub(crate) use self::recorder::History;
+pub(crate) use self::symptoms::{Choice, Occurrence, Symptom};

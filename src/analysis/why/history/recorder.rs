@@ -32,7 +32,7 @@ const MAX_LINES_TO_REJECTION_DETAIL: u64 = 3;
 
 /// Everything that the input shows about the autoscaler.
 #[derive(Default)]
-pub struct History {
+pub(crate) struct History {
     pub attempts: Attempts,
     pub symptoms: Symptoms,
     pub errors: Errors,
@@ -72,7 +72,7 @@ struct ExpanderFlag {
 impl History {
     /// Returns the version of the autoscaler if its messages may be worded differently than the
     /// parsers expect.
-    pub fn unsupported_version(&self) -> Option<Version> {
+    pub(crate) fn unsupported_version(&self) -> Option<Version> {
         let version = self.version?;
         if SUPPORTED_MINOR_VERSIONS.contains(&version.minor()?) {
             return None;
@@ -82,7 +82,7 @@ impl History {
 
     /// Returns the groups that the history names, so that they can be ranked together with the
     /// groups from the manifests.
-    pub fn named_groups(&self) -> Vec<ListedGroup> {
+    pub(crate) fn named_groups(&self) -> Vec<ListedGroup> {
         let mut ids: BTreeSet<&GroupId> = self.symptoms.named_groups();
         ids.extend(self.attempts.iter().map(|attempt| &attempt.group));
         ids.into_iter()
@@ -91,7 +91,7 @@ impl History {
     }
 
     /// Returns whether the autoscaler has been seen to choose or skip any group.
-    pub fn has_decisions(&self) -> bool {
+    pub(crate) fn has_decisions(&self) -> bool {
         !self.attempts.is_empty()
             || self.decision.has_chosen_group()
             || self
@@ -103,7 +103,7 @@ impl History {
     ///
     /// Symptoms are taken from every source. Attempts are taken only from the best source that has
     /// any, so that none is counted twice: a log, then events with times, then events without.
-    pub fn observe_events(&mut self, mut events: Vec<Observation>) {
+    pub(crate) fn observe_events(&mut self, mut events: Vec<Observation>) {
         self.finish_decision();
         self.confirm_wrong_expander();
 
@@ -133,7 +133,7 @@ impl History {
     }
 
     /// Adds the next observation. Observations must arrive in chronological order.
-    pub fn observe(&mut self, observation: Observation) {
+    pub(crate) fn observe(&mut self, observation: Observation) {
         let Observation { fact, evidence } = observation;
         self.has_autoscaler_messages |= fact.identifies_autoscaler();
         self.has_verbosity_4 |= matches!(

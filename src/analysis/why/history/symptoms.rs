@@ -14,7 +14,7 @@ use crate::text::limits;
 
 /// Something that may point to a cause. Where a `Fact` has the same name, it has the same meaning.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Symptom {
+pub(crate) enum Symptom {
     PrioritiesRejected,
     ConfigMapsForbidden,
     /// The `--expander` flag does not start with `priority`.
@@ -56,13 +56,13 @@ pub enum Symptom {
 
 /// The result of a decision.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Choice {
+pub(crate) enum Choice {
     Group(GroupId),
     NoGroup,
 }
 
 /// The first occurrence of a symptom.
-pub struct Occurrence {
+pub(crate) struct Occurrence {
     /// This has at least one line.
     pub evidence: Vec<Arc<Evidence>>,
     /// The autoscaler's reason, which is empty if it gave none.
@@ -71,31 +71,31 @@ pub struct Occurrence {
 
 /// A set of symptoms, in the order of their first occurrences.
 #[derive(Default)]
-pub struct Symptoms {
+pub(crate) struct Symptoms {
     occurrences: IndexMap<Symptom, Occurrence>,
     /// Some symptoms were dropped because the set had reached its size limit.
     pub is_incomplete: bool,
 }
 
 impl Symptoms {
-    pub fn get(&self, symptom: &Symptom) -> Option<&Occurrence> {
+    pub(crate) fn get(&self, symptom: &Symptom) -> Option<&Occurrence> {
         self.occurrences.get(symptom)
     }
 
-    pub fn contains(&self, symptom: &Symptom) -> bool {
+    pub(crate) fn contains(&self, symptom: &Symptom) -> bool {
         self.occurrences.contains_key(symptom)
     }
 
-    pub fn any(&self, predicate: impl Fn(&Symptom) -> bool) -> bool {
+    pub(crate) fn any(&self, predicate: impl Fn(&Symptom) -> bool) -> bool {
         self.occurrences.keys().any(predicate)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&Symptom, &Occurrence)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Symptom, &Occurrence)> {
         self.occurrences.iter()
     }
 
     /// Returns the groups that were skipped, chosen or in trouble according to the symptoms.
-    pub fn named_groups(&self) -> BTreeSet<&GroupId> {
+    pub(crate) fn named_groups(&self) -> BTreeSet<&GroupId> {
         let mut groups = BTreeSet::new();
         for symptom in self.occurrences.keys() {
             match symptom {

@@ -17,7 +17,7 @@ const DEFAULT_CLOUD_PROVIDER: &str = "aws";
 impl Values {
     /// Returns the autoscaler's settings after installing the chart into `release_namespace`, and
     /// the ConfigMap if the values have priorities.
-    pub fn chart_output(
+    pub(crate) fn chart_output(
         &self,
         release_namespace: Option<Located<String>>,
     ) -> Result<(Autoscaler, Option<ConfigMap>)> {

@@ -17,15 +17,15 @@ mod values;
 use serde_json::json;
 
 pub(in crate::formats) use self::parse::spelling_warnings;
-pub use self::release::{Release, ValuesSource};
-pub use self::tools::parse_releases;
-pub use self::values::Values;
+pub(crate) use self::release::{Release, ValuesSource};
+pub(crate) use self::tools::parse_releases;
+pub(crate) use self::values::Values;
 pub(super) use self::values::tracked_value_paths;
-pub use super::chart::{PRIORITIES_KEY, is_autoscaler_chart};
+pub(crate) use super::chart::{PRIORITIES_KEY, is_autoscaler_chart};
 use crate::text::yaml;
 
 /// Returns a values file that sets nothing but the priorities.
-pub fn values_yaml(payload: &str) -> serde_yaml::Result<String> {
+pub(crate) fn values_yaml(payload: &str) -> serde_yaml::Result<String> {
     yaml::write::document(
         &json!({PRIORITIES_KEY: payload}),
         Some(&format!("/{PRIORITIES_KEY}")),

@@ -25,7 +25,7 @@ const OLDEST_MINOR_VERSION: u32 = 14;
 
 impl Values {
     /// Returns whether a map holds values for the autoscaler's chart rather than for another.
-    pub fn are_recognized_in(root: Field) -> bool {
+    pub(crate) fn are_recognized_in(root: Field) -> bool {
         let section = chart_section(root);
         section.get(PRIORITIES_KEY).has_key()
             || has_group_key(section)
@@ -35,7 +35,7 @@ impl Values {
     }
 
     /// Parses a map of values, which may be those of an umbrella chart.
-    pub fn read(root: Field) -> Result<Self> {
+    pub(crate) fn read(root: Field) -> Result<Self> {
         if let Some(unknown) = find_unknown_values(root) {
             return Ok(unknown);
         }
@@ -70,7 +70,7 @@ impl Values {
     }
 
     /// Parses a file that is known to be a values file, even if nothing in it shows that.
-    pub fn from_file(source: &Arc<Source>) -> Self {
+    pub(crate) fn from_file(source: &Arc<Source>) -> Self {
         match template::parse_or_mask(&source.text, |text| merge_documents(source, text)) {
             Ok(values) => values,
             Err(_) => {
@@ -114,7 +114,7 @@ impl Values {
 }
 
 /// Returns a warning for each key that looks like a misspelling of `expanderPriorities`.
-pub fn spelling_warnings(root: Field) -> Vec<Diagnostic> {
+pub(crate) fn spelling_warnings(root: Field) -> Vec<Diagnostic> {
     const FIELDS: &[KnownField] = &[(PRIORITIES_KEY, FieldType::TiersOrString)];
     spelling::misspelled_keys(chart_section(root), FIELDS)
         .into_iter()

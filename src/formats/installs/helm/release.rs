@@ -9,7 +9,7 @@ use crate::text::yaml::Field;
 
 /// One installation of a chart, which is not necessarily the autoscaler's.
 #[derive(Clone)]
-pub struct Release {
+pub(crate) struct Release {
     /// Where the chart is named.
     pub place: Place,
     /// The kind of the object that declares the release. It is empty for helmfile and Terraform.
@@ -34,7 +34,7 @@ pub struct Release {
 
 /// One source of a release's values. Any path may have a placeholder for the environment.
 #[derive(Clone)]
-pub enum ValuesSource {
+pub(crate) enum ValuesSource {
     /// Values that are written in the release itself.
     Inline(Box<Values>),
     /// A values file, by its path from the file that declares the release.
@@ -78,7 +78,7 @@ impl Release {
     }
 
     /// Merges the inline values, and ignores any values files.
-    pub fn inline_values(&self) -> Values {
+    pub(crate) fn inline_values(&self) -> Values {
         let mut merged = Values::base_for_release(self.place.clone());
         for source in &self.values_sources {
             if let ValuesSource::Inline(values) = source {

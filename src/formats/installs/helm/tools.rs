@@ -23,7 +23,7 @@ const UNSUPPORTED_HELMFILE_KEYS: [&str; 7] = [
 ];
 
 /// Returns the releases, of any chart, that an object declares.
-pub fn parse_releases(object: Object) -> Result<Vec<Release>> {
+pub(crate) fn parse_releases(object: Object) -> Result<Vec<Release>> {
     let mut releases = Vec::new();
     match object.kind {
         "HelmRelease" => releases.push(parse_flux_release(object.root)?),

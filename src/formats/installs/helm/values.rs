@@ -24,7 +24,7 @@ pub(super) const TRACKED_SCALARS: [&str; 5] = [
 
 /// The tracked values from one source, or from several sources that have been merged.
 #[derive(Clone)]
-pub struct Values {
+pub(crate) struct Values {
     pub place: Place,
     /// The value of `expanderPriorities`.
     pub(super) priorities: Option<Located<Content>>,
@@ -51,7 +51,7 @@ pub struct Values {
 }
 
 impl Values {
-    pub fn empty(place: Place) -> Self {
+    pub(crate) fn empty(place: Place) -> Self {
         Self {
             place,
             priorities: None,
@@ -68,7 +68,7 @@ impl Values {
     }
 
     /// Returns the values to start merging from, for a release that lists all its sources.
-    pub fn base_for_release(place: Place) -> Self {
+    pub(crate) fn base_for_release(place: Place) -> Self {
         Self {
             is_main: true,
             ..Self::empty(place)
@@ -76,7 +76,7 @@ impl Values {
     }
 
     /// Stands for values that exist but cannot be known, for the given reason.
-    pub fn unknown(place: Place, reason: &str) -> Self {
+    pub(crate) fn unknown(place: Place, reason: &str) -> Self {
         let reason = Located {
             value: reason.to_owned(),
             place: place.clone(),
@@ -106,7 +106,7 @@ impl Values {
 
     /// Merges `later` on top as Helm does: maps are merged by key, and anything else is replaced.
     #[must_use]
-    pub fn merged_with(mut self, later: &Self) -> Self {
+    pub(crate) fn merged_with(mut self, later: &Self) -> Self {
         if later.clears_extra_args {
             self.extra_args.clear();
         }
@@ -151,7 +151,7 @@ impl Values {
 
     /// Returns everything that the values set as text. Two sets of values have a key in common
     /// exactly where one would override the other.
-    pub fn settings(&self) -> BTreeMap<String, String> {
+    pub(crate) fn settings(&self) -> BTreeMap<String, String> {
         let mut settings = BTreeMap::new();
         if self.clears_extra_args {
             settings.insert(flags::EXPANDER.to_owned(), String::new());
@@ -169,11 +169,11 @@ impl Values {
         settings
     }
 
-    pub fn has_priorities(&self) -> bool {
+    pub(crate) fn has_priorities(&self) -> bool {
         self.non_empty_priorities().is_some()
     }
 
-    pub fn has_expander(&self) -> bool {
+    pub(crate) fn has_expander(&self) -> bool {
         self.flags().any(Flag::is_expander)
     }
 
@@ -215,7 +215,7 @@ fn merge_priorities(
 }
 
 /// Returns the path of each tracked value, with a slash after each key, such as `image/tag/`.
-pub fn tracked_value_paths() -> impl Iterator<Item = String> {
+pub(crate) fn tracked_value_paths() -> impl Iterator<Item = String> {
     let names = [PRIORITIES_KEY, "customArgs"]
         .into_iter()
         .chain(TRACKED_SCALARS);

@@ -9,7 +9,7 @@ use crate::text::yaml::Field;
 
 /// The objects that a patch applies to. A part that is `None` matches every object.
 #[derive(Clone)]
-pub struct Target {
+pub(crate) struct Target {
     pub(super) kind: Option<String>,
     /// A name, or a regular expression for names.
     name: Option<String>,
@@ -44,7 +44,7 @@ impl Target {
     ///
     /// Regular expressions are assumed to match. Names only have to contain one another, since an
     /// overlay may have added a prefix or a suffix.
-    pub fn may_match(&self, kind: &str, name: &str) -> bool {
+    pub(crate) fn may_match(&self, kind: &str, name: &str) -> bool {
         let kind_matches = self
             .kind
             .as_deref()
@@ -61,7 +61,7 @@ fn is_regex(text: &str) -> bool {
 }
 
 /// One field that a patch writes or removes.
-pub struct PatchedField {
+pub(crate) struct PatchedField {
     pub(in crate::formats::installs) target: Target,
     /// The field path, in the notation of this module.
     pub(in crate::formats::installs) path: String,

@@ -7,7 +7,7 @@ mod fields;
 
 use std::path::PathBuf;
 
-pub use self::fields::PatchedField;
+pub(crate) use self::fields::PatchedField;
 use self::fields::Target;
 use crate::formats::keywords;
 use crate::model::unchecked::{self, Scope, UncheckedCause, UncheckedFile};
@@ -17,7 +17,7 @@ use crate::text::yaml::{Excerpt, Field};
 
 /// A strategic merge patch, a JSON patch, or one target of a replacement.
 #[derive(Clone)]
-pub struct Patch {
+pub(crate) struct Patch {
     /// Where the kustomization lists it.
     pub place: Place,
     target: Target,
@@ -26,7 +26,7 @@ pub struct Patch {
 
 /// What a patch does, or where that is written.
 #[derive(Clone)]
-pub enum PatchBody {
+pub(crate) enum PatchBody {
     /// The patch is written inline.
     Text(Excerpt),
     /// The patch is in a file of its own.
@@ -79,7 +79,7 @@ impl Patch {
     ///
     /// For a patch in a file of its own, the caller passes the text of that file. A patch that is
     /// missing or does not parse counts as writing the whole object.
-    pub fn patched_fields(&self, file_text: Option<&Excerpt>) -> Vec<PatchedField> {
+    pub(crate) fn patched_fields(&self, file_text: Option<&Excerpt>) -> Vec<PatchedField> {
         let text = match &self.body {
             PatchBody::Fields(paths) => return fields::from_dotted_paths(paths, &self.target),
             PatchBody::Text(text) => Some(text),
@@ -128,7 +128,7 @@ fn fields_from_replacements(root: Field) -> Vec<PatchedField> {
 }
 
 /// Reports that a manifest cannot be checked, because the patch at `place` changes it.
-pub fn unchecked_manifest_patch(place: &Place) -> UncheckedFile {
+pub(crate) fn unchecked_manifest_patch(place: &Place) -> UncheckedFile {
     let error = Diagnostic::error("this is a kustomize patch, which cannot be judged by itself")
         .at(place.clone())
         .help(unchecked::suggest_pipe("kustomize build"));

@@ -19,7 +19,7 @@ use crate::text::yaml::{Field, Node};
 /// The resources with which the kops provider describes a cluster.
 const KOPS_RESOURCE_TYPES: [&str; 2] = ["kops_cluster", "kops_instance_group"];
 
-pub struct TerraformFile {
+pub(crate) struct TerraformFile {
     /// The blocks that can have an effect on a cluster.
     pub blocks: Vec<Block>,
     /// The top-level attributes, such as Terragrunt's `inputs` or the variables in `.tfvars`.
@@ -29,13 +29,13 @@ pub struct TerraformFile {
     pub kops_cluster: Option<UncheckedFile>,
 }
 
-pub struct Block {
+pub(crate) struct Block {
     pub place: Place,
     pub content: BlockContent,
 }
 
 /// What a block defines.
-pub enum BlockContent {
+pub(crate) enum BlockContent {
     /// A release of any Helm chart.
     Release(Box<Release>),
     /// Documents of Kubernetes objects, in the form that they would have in a YAML file.
@@ -47,7 +47,7 @@ pub enum BlockContent {
 }
 
 /// Parses a file. This fails only if the file as a whole is not valid HCL.
-pub fn parse(source: &Arc<Source>) -> Result<TerraformFile> {
+pub(crate) fn parse(source: &Arc<Source>) -> Result<TerraformFile> {
     let module = parse_hcl(source)?;
     let mut blocks = Vec::new();
     for block in module.blocks().filter(|block| may_have_effect(block)) {
@@ -140,7 +140,7 @@ fn is_kops_resource(block: &hcl::Block) -> bool {
 }
 
 /// Reports an unrecognized block or attribute if it seems to set the priorities or the expander.
-pub fn find_mention(place: &Place) -> Option<UncheckedFile> {
+pub(crate) fn find_mention(place: &Place) -> Option<UncheckedFile> {
     if !mentions::text_has_mention(&without_slash_comments(place.text())) {
         return None;
     }

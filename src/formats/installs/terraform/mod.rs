@@ -11,12 +11,12 @@ mod nesting;
 mod tree;
 
 pub(in crate::formats) use self::blocks::{BlockContent, find_mention, parse};
-pub use crate::formats::file_names::is_terraform as is_named_like_one;
+pub(crate) use crate::formats::file_names::is_terraform as is_named_like_one;
 use crate::text::source::Place;
 
 /// Returns whether a key of a payload is written as the key of a Terraform map, as in
 /// `yamlencode({ 10 = [...] })`, rather than inside a string.
-pub fn is_encoded_key(key: &Place) -> bool {
+pub(crate) fn is_encoded_key(key: &Place) -> bool {
     let after_key = key.source.text[key.span.end()..].trim_start_matches(['"', ' ']);
     key.source.path().is_some_and(is_named_like_one) && after_key.starts_with('=')
 }

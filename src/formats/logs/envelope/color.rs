@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Returns the text without ANSI escape sequences. Text that has none is not copied.
-pub fn strip(text: &str) -> Cow<'_, str> {
+pub(crate) fn strip(text: &str) -> Cow<'_, str> {
     if text.contains('\x1b') {
         Cow::Owned(anstream::adapter::strip_str(text).to_string())
     } else {

@@ -8,13 +8,13 @@ const SAMPLE_ROWS: usize = 10;
 /// Those rows are taken from this many lines at the start of the log.
 const SAMPLE_LINES: usize = 100;
 
-pub struct CsvParser {
+pub(crate) struct CsvParser {
     reader: Reader,
 }
 
 impl CsvParser {
     /// Returns a parser with the right delimiter if the log that starts with `head` is CSV.
-    pub fn detect(head: &str) -> Option<Self> {
+    pub(crate) fn detect(head: &str) -> Option<Self> {
         // Truncated JSON contains commas too, and must not be mistaken for CSV.
         if head.starts_with('{') {
             return None;
@@ -56,7 +56,7 @@ impl CsvParser {
     }
 
     /// Splits one line into its fields, and removes their quotes.
-    pub fn parse_row(&mut self, line: &str) -> Vec<String> {
+    pub(crate) fn parse_row(&mut self, line: &str) -> Vec<String> {
         let mut fields = Vec::new();
         let mut input = line.as_bytes();
         let mut buffer = vec![0; line.len() + 1];

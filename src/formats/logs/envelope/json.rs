@@ -19,14 +19,14 @@ const TIME_LENGTHS: Range<usize> = 13..40;
 const PLAUSIBLE_MILLISECONDS: Range<f64> = 1.5e12..1e13;
 
 /// The JSON at the end of a line.
-pub struct Record<'a> {
+pub(crate) struct Record<'a> {
     /// The text before the JSON, which may contain a timestamp.
     pub prefix: &'a str,
     pub value: Value,
 }
 
 /// Parses the JSON with which the line ends, if there is any.
-pub fn parse_line(line: &str) -> Option<Record<'_>> {
+pub(crate) fn parse_line(line: &str) -> Option<Record<'_>> {
     let line = line.trim_end().trim_end_matches(',');
     if !line.ends_with(['}', ']', '"']) {
         return None;
@@ -50,7 +50,7 @@ pub fn parse_line(line: &str) -> Option<Record<'_>> {
 
 /// Calls `on_message` with each message in the record, formatted as `TIME ] MESSAGE` so that it
 /// parses like a line with a klog header. If the record has no time, `prefix` takes its place.
-pub fn extract_messages(record: &Value, prefix: &str, on_message: &mut impl FnMut(&str)) {
+pub(crate) fn extract_messages(record: &Value, prefix: &str, on_message: &mut impl FnMut(&str)) {
     visit(record, prefix, MAX_NESTED_RECORDS, on_message);
 }
 

@@ -14,17 +14,17 @@ use self::csv::CsvParser;
 
 /// A color code or a JSON escape can interrupt any phrase, so a line that contains one of these
 /// has to be unwrapped even if no phrase is found in it.
-pub const ESCAPE_SEQUENCES: [&str; 2] = ["\x1b[", "\\u00"];
+pub(crate) const ESCAPE_SEQUENCES: [&str; 2] = ["\x1b[", "\\u00"];
 
 /// Extracts the messages from the lines of one log. The default handles everything except CSV.
 #[derive(Default)]
-pub struct Unwrapper {
+pub(crate) struct Unwrapper {
     csv: Option<CsvParser>,
 }
 
 impl Unwrapper {
     /// Creates an unwrapper for the log that starts with `head`.
-    pub fn detect(head: &str) -> Self {
+    pub(crate) fn detect(head: &str) -> Self {
         Self {
             csv: CsvParser::detect(head),
         }
@@ -32,7 +32,7 @@ impl Unwrapper {
 
     /// Calls `on_message` with each message in the line, in the form of a plain text log. If the
     /// envelope has a timestamp, it precedes the message. A message may contain line breaks.
-    pub fn unwrap_line(&mut self, line: &str, on_message: &mut impl FnMut(&str)) {
+    pub(crate) fn unwrap_line(&mut self, line: &str, on_message: &mut impl FnMut(&str)) {
         let line = color::strip(line);
         if let Some(record) = json::parse_line(&line) {
             json::extract_messages(&record.value, record.prefix, on_message);

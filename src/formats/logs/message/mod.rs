@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-pub use self::parts::LineParts;
+pub(crate) use self::parts::LineParts;
 use super::timestamps::KlogHeader;
 use crate::model::observation::{ErrorImpact, Fact};
 
@@ -158,7 +158,7 @@ pub(super) fn count_phrases(line: &str) -> usize {
 
 /// Parses a line into the fact that it reports and the text around the phrase that identified it.
 /// Returns `None` for a line that is neither a known message nor an error.
-pub fn parse(line: &str) -> Option<(Fact, LineParts<'_>)> {
+pub(crate) fn parse(line: &str) -> Option<(Fact, LineParts<'_>)> {
     let known = parse_known_message(line);
     match known {
         None | Some((Fact::Malformed, _)) => parse_other_error(line).or(known),

@@ -33,18 +33,18 @@ const OBSTACLE_MARKERS: [(Obstacle, &[&str]); 5] = [
 ];
 
 /// Parses `Cluster Autoscaler 1.MINOR.PATCH`.
-pub fn started(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn started(parts: &LineParts) -> Option<Fact> {
     let tag = format!("1.{}", parts.after);
     Some(Fact::Started(Version::from_tag(&tag)))
 }
 
 /// Parses `FLAG: --expander="EXPANDERS"`.
-pub fn expander_flag(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn expander_flag(parts: &LineParts) -> Option<Fact> {
     Some(Fact::ExpanderFlag(truncate(parts.after.trim_matches('"'))))
 }
 
 /// Parses `configmaps is forbidden: User "USER" cannot list ...`.
-pub fn configmaps_forbidden(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn configmaps_forbidden(parts: &LineParts) -> Option<Fact> {
     if !parts.after.contains("cannot list") {
         return None;
     }
@@ -52,19 +52,19 @@ pub fn configmaps_forbidden(parts: &LineParts) -> Option<Fact> {
 }
 
 /// Parses `Scale up in group GROUP finished successfully in DURATION`.
-pub fn scale_up_succeeded(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn scale_up_succeeded(parts: &LineParts) -> Option<Fact> {
     let group = parts.id_until(" finished successfully")?;
     Some(Fact::ScaleUpSucceeded(group))
 }
 
 /// Parses `Scale-up timed out for node group GROUP after DURATION`.
-pub fn scale_up_timed_out(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn scale_up_timed_out(parts: &LineParts) -> Option<Fact> {
     let (group, waited) = parts.after.split_once(" after ")?;
     timeout(group, waited)
 }
 
 /// Parses the event `Nodes added to group GROUP failed to register within DURATION`.
-pub fn nodes_not_registered(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn nodes_not_registered(parts: &LineParts) -> Option<Fact> {
     let (group, waited) = parts.after.split_once(" failed to register within ")?;
     timeout(group, waited)
 }
@@ -78,14 +78,14 @@ fn timeout(group: &str, waited: &str) -> Option<Fact> {
 }
 
 /// Parses `Failed adding N nodes (N unseen previously) to group GROUP due to REASON; DETAILS`.
-pub fn failed_adding_nodes(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn failed_adding_nodes(parts: &LineParts) -> Option<Fact> {
     let (_, group_and_reason) = parts.after.split_once(" to group ")?;
     let (group, reason) = group_and_reason.split_once(" due to ")?;
     failure(group, reason)
 }
 
 /// Parses the event `Scale-up failed for group GROUP: REASON`.
-pub fn scale_up_failed(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn scale_up_failed(parts: &LineParts) -> Option<Fact> {
     let (group, reason) = parts.after.split_once(": ")?;
     failure(group, reason)
 }
@@ -99,7 +99,7 @@ fn failure(group: &str, reason: &str) -> Option<Fact> {
 }
 
 /// Parses `Disabling scale-up for node group GROUP until TIME; errorClass=CLASS; errorCode=CODE`.
-pub fn backoff_started(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn backoff_started(parts: &LineParts) -> Option<Fact> {
     let (group, rest) = parts.after.split_once(" until ")?;
     let start = LineTime::from_prefix(parts.before);
     let error_code = match rest.split_once("errorCode=") {
@@ -114,14 +114,14 @@ pub fn backoff_started(parts: &LineParts) -> Option<Fact> {
 }
 
 /// Parses `Upcoming N nodes`, which the autoscaler logs before it looks at the groups.
-pub fn upcoming_nodes(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn upcoming_nodes(parts: &LineParts) -> Option<Fact> {
     let count = parts.after.strip_suffix(" nodes")?;
     count.parse::<u32>().ok()?;
     Some(Fact::DecisionStarted)
 }
 
 /// Parses `Node group GROUP is not ready for scaleup - unhealthy`, or `... - backoff`.
-pub fn group_not_ready(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn group_not_ready(parts: &LineParts) -> Option<Fact> {
     let group = parts.id_labeled("Node group ")?;
     let obstacle = if parts.after.starts_with(" - unhealthy") {
         Obstacle::Unhealthy
@@ -132,7 +132,7 @@ pub fn group_not_ready(parts: &LineParts) -> Option<Fact> {
 }
 
 /// Parses `Skipping node group GROUP - max size reached`, and the variants for cluster-wide limits.
-pub fn group_at_limit(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn group_at_limit(parts: &LineParts) -> Option<Fact> {
     if let Some(group) = parts.id_until(" - max size reached") {
         return Some(Fact::GroupSkipped {
             group,
@@ -146,12 +146,12 @@ pub fn group_at_limit(parts: &LineParts) -> Option<Fact> {
 }
 
 /// Accepts the messages whose phrase alone says that the whole cluster cannot scale up.
-pub fn cluster_limited(_: &LineParts) -> Option<Fact> {
+pub(crate) fn cluster_limited(_: &LineParts) -> Option<Fact> {
     Some(Fact::ClusterLimited)
 }
 
 /// Parses `Cluster has no nodes` and `Cluster has no ready nodes`.
-pub fn cluster_has_no_nodes(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn cluster_has_no_nodes(parts: &LineParts) -> Option<Fact> {
     let missing = parts.after.trim_start_matches("ready ");
     if !missing.starts_with("nodes") {
         return None;
@@ -160,7 +160,7 @@ pub fn cluster_has_no_nodes(parts: &LineParts) -> Option<Fact> {
 }
 
 /// Parses `Pod POD can't be scheduled on GROUP, predicate checking error: REASON`.
-pub fn pod_does_not_fit(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn pod_does_not_fit(parts: &LineParts) -> Option<Fact> {
     Some(Fact::GroupSkipped {
         group: parts.id_until(", predicate")?,
         obstacle: Obstacle::PodDoesNotFit,
@@ -169,7 +169,7 @@ pub fn pod_does_not_fit(parts: &LineParts) -> Option<Fact> {
 
 /// Parses the event `pod didn't trigger scale-up: 1 max node group size reached, 2 Insufficient
 /// cpu`, which counts the groups that had each obstacle.
-pub fn not_triggered(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn not_triggered(parts: &LineParts) -> Option<Fact> {
     let mut obstacles = Vec::new();
     for (obstacle, markers) in OBSTACLE_MARKERS {
         if contains_any(parts.after, markers) {
@@ -186,18 +186,18 @@ pub fn not_triggered(parts: &LineParts) -> Option<Fact> {
 }
 
 /// Parses `Wrong configuration for priority expander: REASON. Ignoring update.`
-pub fn wrong_configuration(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn wrong_configuration(parts: &LineParts) -> Option<Fact> {
     Some(Fact::PrioritiesRejected(rejection_reason(parts.after)))
 }
 
 /// Parses `Wrong configmap for priority expander, doesn't contain priorities key.`
-pub fn wrong_configmap(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn wrong_configmap(parts: &LineParts) -> Option<Fact> {
     let reason = rejection_reason(parts.after);
     Some(Fact::PrioritiesRejected(format!("it {reason}")))
 }
 
 /// Parses `line N: cannot unmarshal DETAILS`, with which a YAML error continues on the next line.
-pub fn unmarshal_error(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn unmarshal_error(parts: &LineParts) -> Option<Fact> {
     let details = rejection_reason(parts.after);
     Some(Fact::RejectionDetail(format!("cannot unmarshal {details}")))
 }
@@ -208,24 +208,24 @@ fn rejection_reason(text: &str) -> String {
 }
 
 /// Parses `Priority expander: node group GROUP not found in priority expander configuration.`
-pub fn group_unmatched(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn group_unmatched(parts: &LineParts) -> Option<Fact> {
     let group = parts.id_until(" not found in priority")?;
     Some(Fact::GroupUnmatched(group))
 }
 
 /// Parses `priority expander: GROUP chosen as the highest available`.
-pub fn in_top_tier(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn in_top_tier(parts: &LineParts) -> Option<Fact> {
     let group = parts.id_until(" chosen as the highest available")?;
     Some(Fact::InTopTier(group))
 }
 
 /// Parses `Best option to resize: GROUP`.
-pub fn group_chosen(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn group_chosen(parts: &LineParts) -> Option<Fact> {
     Some(Fact::GroupChosen(parts.trailing_id()?))
 }
 
 /// Parses `Final scale-up plan: [{GROUP 0->1 (max: 10)} {GROUP 2->3 (max: 10)}]`.
-pub fn scale_up_planned(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn scale_up_planned(parts: &LineParts) -> Option<Fact> {
     let mut groups = Vec::new();
     for entry in parts.after.split('{').skip(1) {
         let (group_and_size, _) = entry.split_once("->")?;
@@ -236,28 +236,28 @@ pub fn scale_up_planned(parts: &LineParts) -> Option<Fact> {
 }
 
 /// Parses `Scale-up: setting group GROUP size to N`.
-pub fn scale_up_started(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn scale_up_started(parts: &LineParts) -> Option<Fact> {
     Some(Fact::ScaleUpStarted(parts.id_until(" size to ")?))
 }
 
 /// Parses `Failed to scale up: failed to increase node group size: REASON`.
-pub fn resize_refused(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn resize_refused(parts: &LineParts) -> Option<Fact> {
     Some(Fact::ResizeRefused(truncate(parts.after)))
 }
 
 /// Parses `ASG GROUP scaling failed with {`, which opens a record of several lines.
-pub fn scaling_activity_failed(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn scaling_activity_failed(parts: &LineParts) -> Option<Fact> {
     Some(Fact::ScalingActivityFailed(parts.id_labeled("ASG ")?))
 }
 
 /// Parses `StatusMessage: "MESSAGE",`, which is a line of that record.
-pub fn scaling_activity_message(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn scaling_activity_message(parts: &LineParts) -> Option<Fact> {
     let message = parts.after.trim_start_matches('"').split('"').next()?;
     Some(Fact::ScalingActivityMessage(truncate(message)))
 }
 
 /// Parses `Unable to build proper template node for GROUP: CONTEXT: REASON`.
-pub fn template_failed(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn template_failed(parts: &LineParts) -> Option<Fact> {
     let innermost_error = parts.after.rsplit(": ").next()?;
     Some(Fact::NoTemplate {
         group: parts.id_until(": ")?,
@@ -266,7 +266,7 @@ pub fn template_failed(parts: &LineParts) -> Option<Fact> {
 }
 
 /// Parses `No node info for: GROUP`.
-pub fn no_node_info(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn no_node_info(parts: &LineParts) -> Option<Fact> {
     Some(Fact::NoTemplate {
         group: parts.trailing_id()?,
         reason: String::new(),
@@ -274,14 +274,14 @@ pub fn no_node_info(parts: &LineParts) -> Option<Fact> {
 }
 
 /// Parses `Pod POD can be moved to template-node-for-GROUP-N-upcoming-N`.
-pub fn pod_awaits_node(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn pod_awaits_node(parts: &LineParts) -> Option<Fact> {
     let (group_and_number, _) = parts.after.rsplit_once("-upcoming-")?;
     let (group, _) = group_and_number.rsplit_once('-')?;
     Some(Fact::PodAwaitsNode(parse_id(group)?))
 }
 
 /// Parses `Error while trying to delete nodes from GROUP: REASON`.
-pub fn deletion_failed(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn deletion_failed(parts: &LineParts) -> Option<Fact> {
     match parts.id_until(": min size reached") {
         Some(group) => Some(Fact::RemovalBlockedByMinSize(group)),
         None => Some(Fact::Error(ErrorImpact::Unknown)),
@@ -289,14 +289,14 @@ pub fn deletion_failed(parts: &LineParts) -> Option<Fact> {
 }
 
 /// Parses `Node group GROUP min size reached, skipping removal ...`.
-pub fn removal_skipped(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn removal_skipped(parts: &LineParts) -> Option<Fact> {
     let group = parts.id_labeled("Node group ")?;
     Some(Fact::RemovalBlockedByMinSize(group))
 }
 
 /// Parses what Go's runtime or the flag parser prints before the process exits. Neither uses klog,
 /// so a line with a klog header only mentions the phrase.
-pub fn crash(parts: &LineParts) -> Option<Fact> {
+pub(crate) fn crash(parts: &LineParts) -> Option<Fact> {
     let starts_word = parts.before.is_empty() || parts.before.ends_with(' ');
     if !starts_word || parts.before.contains(".go:") {
         return None;

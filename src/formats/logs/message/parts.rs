@@ -4,7 +4,7 @@ use crate::model::observation::GroupId;
 use crate::text::limits;
 
 /// The text on either side of a phrase.
-pub struct LineParts<'a> {
+pub(crate) struct LineParts<'a> {
     /// This includes the klog header, if the line has one.
     pub before: &'a str,
     pub(super) after: &'a str,

@@ -15,7 +15,7 @@ const DISABLING_ANNOTATIONS: [&str; 2] = [
 const DEFAULT_EXPANDERS: &str = "priority,least-waste";
 
 /// The parts of a HostedCluster that we use.
-pub struct HostedCluster {
+pub(crate) struct HostedCluster {
     pub key: Key,
     pub(super) autoscaler: Autoscaler,
 }

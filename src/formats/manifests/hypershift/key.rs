@@ -5,7 +5,7 @@ use crate::text::yaml::Field;
 
 /// The name and the namespace of a HostedCluster.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Key {
+pub(crate) struct Key {
     pub name: String,
     /// This is `None` if the manifest leaves the namespace to `kubectl`.
     pub namespace: Option<String>,

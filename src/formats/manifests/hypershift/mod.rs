@@ -8,11 +8,11 @@ mod cluster;
 mod key;
 mod pool;
 
-pub use self::cluster::HostedCluster;
-pub use self::key::Key;
-pub use self::pool::NodePool;
+pub(crate) use self::cluster::HostedCluster;
+pub(crate) use self::key::Key;
+pub(crate) use self::pool::NodePool;
 use super::duplicates::Conflicts;
-pub use super::keys::PRIORITY_ANNOTATION;
+pub(crate) use super::keys::PRIORITY_ANNOTATION;
 use super::manifest::Manifest;
 use crate::formats::object::Object;
 use crate::model::autoscaler::{Autoscaler, Layer, Setting};
@@ -25,7 +25,7 @@ const API_VERSION: &str = "hypershift.openshift.io/v1beta1";
 
 /// Whether `object` is meant for HyperShift. A NodePool with a missing or misspelled `apiVersion`
 /// is recognized by its fields, so that it is reported rather than skipped.
-pub fn is_manifest(object: Object) -> bool {
+pub(crate) fn is_manifest(object: Object) -> bool {
     let api_group = object.api_group();
     if api_group == API_GROUP {
         return true;
@@ -38,7 +38,7 @@ pub fn is_manifest(object: Object) -> bool {
 
 /// A collection of HyperShift manifests, such as those of one file or those of one cluster.
 #[derive(Default)]
-pub struct Manifests {
+pub(crate) struct Manifests {
     pub clusters: Vec<Manifest<HostedCluster>>,
     pub pools: Vec<Manifest<NodePool>>,
 }
@@ -46,7 +46,7 @@ pub struct Manifests {
 impl Manifests {
     /// Reads an object that is meant for HyperShift, and adds it if it is a HostedCluster or a
     /// NodePool.
-    pub fn add(&mut self, object: Object, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+    pub(crate) fn add(&mut self, object: Object, warnings: &mut Vec<Diagnostic>) -> Result<()> {
         if object.api_group() != API_GROUP {
             // One of these calls fails, with the error for a missing or an unknown version.
             let version_field = object.root.get("apiVersion");
@@ -66,7 +66,7 @@ impl Manifests {
     /// # Panics
     ///
     /// Panics if the collection is empty.
-    pub fn into_cluster_manifests(
+    pub(crate) fn into_cluster_manifests(
         mut self,
         key: &Key,
         unchecked: &mut Vec<UncheckedFile>,

@@ -20,7 +20,7 @@ const SPEC_FIELDS: &[KnownField] = &[(
 )];
 
 /// The parts of a NodePool that we use.
-pub struct NodePool {
+pub(crate) struct NodePool {
     pub cluster: Key,
     /// The kind of the Cluster API object that the autoscaler scales.
     scaled_kind: &'static str,

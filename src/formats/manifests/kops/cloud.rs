@@ -37,7 +37,7 @@ pub(super) enum Cloud {
 
 impl Cloud {
     /// Reads the cloud from the `spec` of a Cluster.
-    pub fn read(spec: Field) -> Result<Self> {
+    pub(crate) fn read(spec: Field) -> Result<Self> {
         let provider = spec.get("cloudProvider");
         let (name, settings) = match provider.entries().next() {
             // v1alpha3 has `cloudProvider: {gce: {project: ...}}`.
@@ -60,7 +60,7 @@ impl Cloud {
         })
     }
 
-    pub fn name(&self) -> Option<&str> {
+    pub(crate) fn name(&self) -> Option<&str> {
         match self {
             Self::Aws => Some("aws"),
             Self::Gce { .. } => Some("gce"),
@@ -70,17 +70,17 @@ impl Cloud {
         }
     }
 
-    pub fn is_aws(&self) -> bool {
+    pub(crate) fn is_aws(&self) -> bool {
         matches!(self, Self::Aws)
     }
 
-    pub fn is_gce(&self) -> bool {
+    pub(crate) fn is_gce(&self) -> bool {
         matches!(self, Self::Gce { .. })
     }
 
     /// Returns a warning if the ids on this cloud are a guess, and fails if kops refuses to run the
     /// autoscaler there. Both point to `place`.
-    pub fn check_support(
+    pub(crate) fn check_support(
         &self,
         autoscaler: &Autoscaler,
         place: &Place,
@@ -110,7 +110,7 @@ impl Cloud {
     }
 
     /// Returns the cloud groups that kops makes for the InstanceGroup named `group`.
-    pub fn cloud_groups(
+    pub(crate) fn cloud_groups(
         &self,
         group: &str,
         cluster: &str,

@@ -43,7 +43,7 @@ const fn spec_fields(cloud_provider: FieldType) -> [KnownField; 3] {
 }
 
 /// The parts of a Cluster's `spec` that we use.
-pub struct ClusterSpec {
+pub(crate) struct ClusterSpec {
     pub(super) cloud: Cloud,
     pub(super) autoscaler: Autoscaler,
     pub(super) kops: KopsSettings,

@@ -65,7 +65,7 @@ const POLICY_FIELDS: &[KnownField] = &[
 ];
 
 /// The parts of an InstanceGroup that we use.
-pub struct InstanceGroup {
+pub(crate) struct InstanceGroup {
     /// The name of the cluster, from the group's label.
     pub cluster: Option<String>,
     scaler: Scaler,

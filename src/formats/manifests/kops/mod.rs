@@ -10,10 +10,12 @@ mod group;
 mod node_settings;
 mod nodes;
 
-pub use self::cluster::ClusterSpec;
-pub use self::group::InstanceGroup;
+pub(crate) use self::cluster::ClusterSpec;
+pub(crate) use self::group::InstanceGroup;
 use super::duplicates::Conflicts;
-pub use super::keys::{CLUSTER_LABEL, CREATE_CONFIG, CUSTOM_CONFIG, PRIORITY, SCALER_FIELDS};
+pub(crate) use super::keys::{
+    CLUSTER_LABEL, CREATE_CONFIG, CUSTOM_CONFIG, PRIORITY, SCALER_FIELDS,
+};
 use super::manifest::Manifest;
 use crate::formats::object::Object;
 use crate::model::manifests::ClusterManifests;
@@ -34,7 +36,7 @@ const SOPS_PREFIX: &str = "ENC[";
 
 /// Whether `object` is meant for kops. If its `apiVersion` is missing, wrong or encrypted, its
 /// fields decide, so that a damaged manifest is reported rather than skipped.
-pub fn is_manifest(object: Object) -> bool {
+pub(crate) fn is_manifest(object: Object) -> bool {
     let spec = object.root.get("spec");
     match (object.api_group(), object.kind) {
         ("kops" | "kops.k8s.io", _) => true,
@@ -52,20 +54,20 @@ fn has_any_key(map: Field, keys: &[&str]) -> bool {
 
 /// Whether a more specific check reports it when `key` appears twice in `map`. The general warning
 /// about duplicate keys would then be redundant.
-pub fn reports_duplicate_key(map: Field, key: &str) -> bool {
+pub(crate) fn reports_duplicate_key(map: Field, key: &str) -> bool {
     map.name == CUSTOM_CONFIG || (map.name == "spec" && key == PRIORITY)
 }
 
 /// A collection of kops manifests, such as those of one file or those of one cluster.
 #[derive(Default)]
-pub struct Manifests {
+pub(crate) struct Manifests {
     pub clusters: Vec<Manifest<ClusterSpec>>,
     pub groups: Vec<Manifest<InstanceGroup>>,
 }
 
 impl Manifests {
     /// Reads an object that is meant for kops, and adds it if it is a Cluster or an InstanceGroup.
-    pub fn add(&mut self, object: Object, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+    pub(crate) fn add(&mut self, object: Object, warnings: &mut Vec<Diagnostic>) -> Result<()> {
         let kind_field = object.root.get("kind");
         if object.kind.starts_with(SOPS_PREFIX) {
             return Err(Diagnostic::error("this manifest is still locked by SOPS")
@@ -96,7 +98,7 @@ impl Manifests {
     /// # Panics
     ///
     /// Panics if the collection is empty.
-    pub fn into_cluster_manifests(
+    pub(crate) fn into_cluster_manifests(
         mut self,
         name: &str,
         unchecked: &mut Vec<UncheckedFile>,

@@ -105,7 +105,7 @@ pub(super) struct ClusterNodeSettings {
 }
 
 impl ClusterNodeSettings {
-    pub fn read(spec: Field) -> Result<Self> {
+    pub(crate) fn read(spec: Field) -> Result<Self> {
         let subnets = read_subnets(spec)?;
         let default_zones = default_zones(&subnets);
         let common = CommonSettings::read(spec)?;
@@ -214,7 +214,7 @@ impl SpecTaint {
 }
 
 impl GroupNodeSettings {
-    pub fn read(spec: Field, size: Size) -> Result<Self> {
+    pub(crate) fn read(spec: Field, size: Size) -> Result<Self> {
         let policy = spec.get_map("mixedInstancesPolicy")?;
         let market = read_market(spec, policy, size)?;
 

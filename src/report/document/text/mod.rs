@@ -12,16 +12,16 @@ use super::inline::{Inline, Span};
 use crate::report::terminal::{BOLD, DIM, GREEN, RED, Terminal, escape, fill};
 
 /// Paragraphs, tables and charts look the same on every terminal, so they are made for a narrow one.
-pub const PAGE_WIDTH: usize = 80;
+pub(crate) const PAGE_WIDTH: usize = 80;
 /// The number of spaces between the columns of a table.
-pub const COLUMN_GAP: usize = 2;
+pub(crate) const COLUMN_GAP: usize = 2;
 
 const INDENT: &str = "  ";
 /// The indentation of the lines that continue a list item.
 const HANGING_INDENT: &str = "      ";
 const ELLIPSIS: &str = "...";
 
-pub fn render(document: &Document, terminal: Terminal) -> String {
+pub(crate) fn render(document: &Document, terminal: Terminal) -> String {
     Renderer::new(terminal).separated(&document.blocks)
 }
 
@@ -31,13 +31,13 @@ pub(super) fn render_plain(blocks: &[Block]) -> String {
 }
 
 /// Returns the number of characters that `inline` takes up when it is rendered.
-pub fn width(inline: &Inline) -> usize {
+pub(crate) fn width(inline: &Inline) -> usize {
     let rendered = Renderer::new(Terminal::PLAIN).inline(inline);
     rendered.chars().count()
 }
 
 /// Replaces the start of `text` with `...` if it would take up more than `max_width` characters.
-pub fn shorten_start(text: &str, max_width: usize) -> String {
+pub(crate) fn shorten_start(text: &str, max_width: usize) -> String {
     let text = escape(text);
     let excess = text.chars().count().saturating_sub(max_width);
     if excess == 0 {

@@ -13,7 +13,7 @@ const MIN_CELLS: usize = 20;
 /// A row also needs two spaces after its name, and one cell for what happens at the very end.
 const ROW_OVERHEAD: usize = 3;
 
-pub fn draw(timeline: &Timeline, page_width: usize, terminal: Terminal) -> String {
+pub(crate) fn draw(timeline: &Timeline, page_width: usize, terminal: Terminal) -> String {
     let rows = visible_rows(&timeline.rows);
     let name_widths = rows.iter().map(|row| escape(&row.name).chars().count());
     let name_width = name_widths.max().unwrap_or(0);

@@ -1,7 +1,7 @@
 //! Turns literal text into a pattern, like Go's `regexp.QuoteMeta`.
 
 /// Returns whether a character has a special meaning outside a character class.
-pub fn is_special(character: char) -> bool {
+pub(crate) fn is_special(character: char) -> bool {
     matches!(
         character,
         '\\' | '.' | '+' | '*' | '?' | '(' | ')' | '|' | '[' | ']' | '{' | '}' | '^' | '$'
@@ -9,7 +9,7 @@ pub fn is_special(character: char) -> bool {
 }
 
 /// Returns a pattern that matches `text` literally.
-pub fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     let mut pattern = String::with_capacity(text.len());
     for character in text.chars() {
         if is_special(character) {

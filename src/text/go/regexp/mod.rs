@@ -12,6 +12,7 @@ mod escape;
 mod input;
 mod parse;
 
-pub use error::{Error, ErrorKind};
-pub use escape::{escape, is_special};
-pub use parse::{Regexp, parse};
+pub(crate) use error::Error;
+pub use error::ErrorKind;
+pub(crate) use escape::{escape, is_special};
+pub(crate) use parse::{Regexp, parse};

@@ -23,14 +23,14 @@ const MAX_STACKED_DEPTH: usize = limits::PATTERN_DEPTH / 10;
 const LOOKAROUND_OPENERS: [&str; 4] = ["(?=", "(?!", "(?<=", "(?<!"];
 
 /// A parsed pattern.
-pub struct Regexp {
+pub(crate) struct Regexp {
     pub hir: Hir,
     /// The number of characters and class ranges once counted repeats are written out. This is a
     /// rough measure of what it costs to compile the pattern.
     pub size: usize,
 }
 
-pub fn parse(pattern: &str) -> Result<Regexp, Error> {
+pub(crate) fn parse(pattern: &str) -> Result<Regexp, Error> {
     if pattern.len() > limits::PATTERN_BYTES {
         return Err(Error::new(ErrorKind::TooLarge, pattern));
     }

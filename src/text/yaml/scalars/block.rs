@@ -30,7 +30,7 @@ struct EmptyLines {
 }
 
 /// Scans a block scalar. `parent_indent` is the column of the enclosing block collection.
-pub fn scan(cursor: &mut Cursor, parent_indent: isize) -> SyntaxResult<String> {
+pub(crate) fn scan(cursor: &mut Cursor, parent_indent: isize) -> SyntaxResult<String> {
     let header = scan_header(cursor)?;
     let explicit_indent = header
         .relative_indent

@@ -6,7 +6,7 @@ use super::folding::{fold, take_line_breaks};
 use crate::text::yaml::cursor::{Cursor, END};
 use crate::text::yaml::error::{Cause, SyntaxResult};
 
-pub struct PlainScalar<'t> {
+pub(crate) struct PlainScalar<'t> {
     pub text: Cow<'t, str>,
     /// The offset just after the scalar. The cursor is further on, because it has to pass the
     /// whitespace after the scalar to learn that the scalar has ended.
@@ -14,7 +14,7 @@ pub struct PlainScalar<'t> {
 }
 
 /// Scans a plain scalar. `parent_indent` is the column of the enclosing block collection.
-pub fn scan<'t>(
+pub(crate) fn scan<'t>(
     cursor: &mut Cursor<'t>,
     parent_indent: isize,
     in_flow: bool,

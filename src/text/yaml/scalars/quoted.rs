@@ -9,7 +9,7 @@ use crate::text::yaml::dialect::Dialect;
 use crate::text::yaml::error::{Cause, SyntaxResult};
 
 /// Scans a scalar from its opening quote through its closing quote.
-pub fn scan<'t>(cursor: &mut Cursor<'t>, dialect: Dialect) -> SyntaxResult<Cow<'t, str>> {
+pub(crate) fn scan<'t>(cursor: &mut Cursor<'t>, dialect: Dialect) -> SyntaxResult<Cow<'t, str>> {
     let quote = cursor.peek();
     let unclosed = Cause::Unclosed(quote.into()).at(cursor.offset);
     cursor.offset += 1;
@@ -64,7 +64,7 @@ fn at_whitespace(cursor: &Cursor, dialect: Dialect) -> bool {
 
 /// Scans an escape sequence from its backslash, and returns the character that it stands for. An
 /// escaped line break stands for nothing.
-pub fn scan_escape(cursor: &mut Cursor, dialect: Dialect) -> SyntaxResult<Option<char>> {
+pub(crate) fn scan_escape(cursor: &mut Cursor, dialect: Dialect) -> SyntaxResult<Option<char>> {
     let start = cursor.offset;
     cursor.offset += 1;
     if cursor.take_line_break().is_some() {

@@ -12,7 +12,7 @@ use crate::workspace::discovery::owners::Owners;
 use crate::workspace::discovery::parts::Resource;
 
 /// Tells which ConfigMap files only one cluster uses.
-pub struct ConfigMapFiles {
+pub(crate) struct ConfigMapFiles {
     owners: Owners,
     /// How many ConfigMaps each file is part of, or may be part of.
     uses: HashMap<FileIdentity, usize>,
@@ -21,7 +21,7 @@ pub struct ConfigMapFiles {
 }
 
 impl ConfigMapFiles {
-    pub fn new(layout: &Layout) -> Self {
+    pub(crate) fn new(layout: &Layout) -> Self {
         let mut clusters = Vec::new();
         for share in &layout.clusters {
             let manifests = share.manifest_files.iter().map(Arc::as_ref).collect();
@@ -66,14 +66,14 @@ impl ConfigMapFiles {
     }
 
     /// Whether listing a part's files would also bring in some cluster's ConfigMap.
-    pub fn comes_with_configmap(&self, part: &Resource) -> bool {
+    pub(crate) fn comes_with_configmap(&self, part: &Resource) -> bool {
         part.paths
             .first()
             .is_some_and(|source| self.roots.contains(&source.name))
     }
 
     /// The file with a part's whole ConfigMap object, if it is certain that no other cluster gets it.
-    pub fn exclusive<'a>(&self, part: &'a Resource) -> Option<&'a Arc<Source>> {
+    pub(crate) fn exclusive<'a>(&self, part: &'a Resource) -> Option<&'a Arc<Source>> {
         let configmap = part
             .configmap
             .as_ref()
@@ -98,7 +98,7 @@ fn identity(source: &Source) -> Option<FileIdentity> {
 }
 
 /// Whether kops or one of the cluster's files provides its ConfigMap, or may do so.
-pub fn has_configmap_source(share: &ClusterInputs) -> bool {
+pub(crate) fn has_configmap_source(share: &ClusterInputs) -> bool {
     matches!(&share.fleet, Some(Ok(fleet)) if fleet.kops_writes_configmap().is_some())
         || share
             .parts

@@ -16,7 +16,7 @@ use crate::text::source::{Source, Span};
 use crate::workspace::discovery::inputs::ClusterInputs;
 use crate::workspace::discovery::layout::Layout;
 
-pub struct Unlisted {
+pub(crate) struct Unlisted {
     /// By an entry's key, a gap for each manifest of its cluster.
     pub by_entry: HashMap<String, Vec<UncheckedFile>>,
     /// Nothing but a gap for each of the other files.
@@ -31,7 +31,7 @@ struct Missing<'a> {
 
 impl Entries<'_> {
     /// The names of the clusters in the entries' files.
-    pub fn cluster_names(&self) -> HashSet<String> {
+    pub(crate) fn cluster_names(&self) -> HashSet<String> {
         self.clusters
             .iter()
             .map(|cluster| cluster.id.name.clone())
@@ -39,7 +39,7 @@ impl Entries<'_> {
     }
 
     /// Call it after `layout` has seen every entry. `project` is the absolute path of the project file.
-    pub fn unlisted(self, project: &Path) -> Unlisted {
+    pub(crate) fn unlisted(self, project: &Path) -> Unlisted {
         let mut by_entry: HashMap<String, Vec<UncheckedFile>> = HashMap::new();
         let mut reported = HashSet::new();
         for Missing { source, key } in self.missing_manifests() {
