@@ -133,7 +133,7 @@ mod tests {
 
     use super::ONLY_IN_ENTRIES;
 
-    pub fn defaults_schema(generator: &mut SchemaGenerator) -> Schema {
+    pub(crate) fn defaults_schema(generator: &mut SchemaGenerator) -> Schema {
         let mut schema = super::Entry::json_schema(generator);
         schema.remove("required");
         let properties = schema
