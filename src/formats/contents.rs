@@ -53,7 +53,7 @@ pub(crate) struct Contents {
 /// An object, a block or a whole file that could not be checked.
 pub(crate) struct UncheckedPart {
     pub file: UncheckedFile,
-    /// The clusters that it names. The list is empty if it is not known whom it belongs to.
+    /// The clusters that it names. The list is empty if its cluster is unknown.
     pub cluster_names: Vec<String>,
 }
 
@@ -354,8 +354,9 @@ impl Contents {
     }
 }
 
-/// `--fix` needs every fix, and a lost priority must not be hidden in a count of omitted notices.
-/// The reports limit both kinds later.
+/// Returns whether a notice is kept however many others there are. `--fix` needs every fix, and a
+/// lost priority must not be hidden in a count of omitted notices. The reports limit both kinds
+/// later.
 fn is_exempt_from_limit(notice: &Diagnostic) -> bool {
     !notice.fix.is_empty() || notice.kind == DiagnosticKind::LostPriority
 }

@@ -1,7 +1,7 @@
 //! Guesses which files in a directory are worth parsing, first by name and then by content.
 //!
 //! The guesses themselves are in `file_names`, `keywords` and `cluster_names`. This module combines
-//! them into the filter for the directory walk, and re-exports those that other folders need.
+//! them into the filter for the directory walk, and re-exports those that other modules need.
 
 use std::path::Path;
 

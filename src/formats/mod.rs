@@ -2,13 +2,13 @@
 //!
 //! Start reading at [`contents`], which passes each object in a file to the parser for its format
 //! and collects what the parsers return. [`object`] finds the Kubernetes objects in a file, and
-//! [`guess`] decides which files in a directory are worth parsing at all.
+//! [`file_filter`] decides which files in a directory are worth parsing at all.
 //!
 //! Three terms recur in these modules:
 //!
 //! - The *payload* is the YAML text under the ConfigMap's `priorities` key.
-//! - A file is *named* if the user passed it as an argument, and *found* if it turned up in a
-//!   directory. A found file may be unrelated, so it is only reported if it looks relevant.
+//! - A file is *named* if the user passed it as an argument, and *discovered* if it was found in
+//!   a directory. A discovered file may be unrelated, so it is only reported if it looks relevant.
 //! - A *placeholder* is a part of a template that has not been filled in, such as `{{ .name }}` or
 //!   `${name}`.
 

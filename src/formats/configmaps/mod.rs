@@ -1,7 +1,7 @@
 //! Reads and writes the priority ConfigMap.
 //!
 //! - [`configmap`] handles it as a Kubernetes object, and [`bare`] as a file with only the payload.
-//! - [`rendered`] decides whether `render -o` may overwrite a file, and [`previous_output`] finds
+//! - [`overwrite`] decides whether `render -o` may overwrite a file, and [`previous_output`] finds
 //!   what has to be carried over from that file.
 
 pub(crate) mod bare;

@@ -1,4 +1,5 @@
-//! Parses the entries of a kustomization's `configMapGenerator` that make the priority ConfigMap.
+//! Parses the entries of a kustomization's `configMapGenerator` that make the priority ConfigMap,
+//! from which the autoscaler's priority expander reads its configuration.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -9,7 +10,8 @@ use crate::text::yaml::Field;
 
 /// An entry of `configMapGenerator` that has the priority ConfigMap's name or its data key.
 pub(crate) struct Generator {
-    /// The ConfigMap with the data from `literals`. The data from `files` has yet to be added.
+    /// The ConfigMap with the data from `literals`. The caller adds the data from `files`, because
+    /// a parser sees only one file.
     pub configmap: ConfigMap,
     pub files: Vec<GeneratorFile>,
     /// What happens to an earlier ConfigMap of the same name: `create`, `merge` or `replace`.
@@ -23,12 +25,14 @@ pub(crate) struct GeneratorFile {
 }
 
 impl Generator {
-    /// Parses an entry of `kustomization`, or returns `None` if it makes an unrelated ConfigMap.
+    /// Parses an entry of `configMapGenerator`, or returns `None` if it makes an unrelated
+    /// ConfigMap. The enclosing `kustomization` supplies the `generatorOptions`.
     pub(super) fn parse(entry: Field, kustomization: Field) -> Option<Self> {
         let name = entry.get("name").located_text()?;
         let literals = entry.get("literals").items();
         let data: Vec<DataEntry> = literals.filter_map(parse_literal).collect();
         let files: Vec<GeneratorFile> = entry.get("files").items().filter_map(parse_file).collect();
+        // Either the name or the key is enough, so that a mistake in the other can be reported.
         let is_relevant = name.value.contains(NAME_PART)
             || data.iter().any(|literal| literal.key.value == KEY)
             || files.iter().any(|file| file.key.value == KEY);
@@ -62,7 +66,7 @@ fn disables_hash_suffix(options: Field) -> bool {
     options.get("disableNameSuffixHash").boolean() == Ok(Some(true))
 }
 
-/// Parses `key=value`.
+/// Parses an item of `literals`, which has the form `key=value`.
 fn parse_literal(item: Field) -> Option<DataEntry> {
     let excerpt = item.excerpt()?;
     let (key, value) = excerpt.text.split_once('=')?;
@@ -83,7 +87,8 @@ fn unquote(value: &str) -> &str {
         .unwrap_or(value)
 }
 
-/// Parses `key=path`, or a path alone, in which case the key is the name of the file.
+/// Parses an item of `files`. It is either `key=path` or a path alone, in which case the key is the
+/// name of the file.
 fn parse_file(item: Field) -> Option<GeneratorFile> {
     let text = item.text()?;
     let file_name = text.rsplit('/').next()?;

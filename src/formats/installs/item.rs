@@ -1,4 +1,4 @@
-//! The things that end up applied to a cluster, and that an overlay can change on the way.
+//! Defines the pieces of configuration that are applied to a cluster, possibly through an overlay.
 
 use super::deployment::Deployment;
 use super::helm::Release;

@@ -93,7 +93,8 @@ impl PatchedField {
             || self.may_start_or_stop(deployment)
     }
 
-    /// The number of replicas only matters if it may go from zero or to zero.
+    /// Returns whether this may turn the autoscaler on or off. The number of replicas only matters
+    /// if it may go from zero or to zero.
     fn may_start_or_stop(&self, deployment: &Deployment) -> bool {
         let runs = deployment.autoscaler.enabled.as_ref();
         let runs_before = runs.is_some_and(|runs| runs.value);

@@ -54,7 +54,7 @@ fn contains_any(text: &str, markers: &[&str]) -> bool {
 /// The times of the messages in the head.
 #[derive(Default)]
 pub(crate) struct HeadTimes {
-    /// These are in the order of the file.
+    /// The times, in the order of the file.
     times: Vec<LineTime>,
     /// The year and the time zone, from the first message that has a full date.
     pub calendar: Option<Calendar>,

@@ -1,4 +1,5 @@
-//! Opens one log and streams its observations in chronological order.
+//! Opens one log and streams its observations in chronological order. An *observation* is a fact
+//! that a message reports, together with the line and the time of that message.
 
 use std::io::{self, Cursor, Read};
 use std::sync::Arc;
@@ -15,19 +16,19 @@ use crate::model::observation::Observation;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
 
-/// A log that is ready to be read. The public fields describe only its head, which is the part
-/// that [`Log::open`] has inspected.
+/// A log that is ready to be read. The public fields describe only its head, which is the first
+/// mebibyte that [`Log::open`] has inspected.
 pub struct Log<'a> {
     pub name: Arc<str>,
     /// The time of the first message.
     pub start: Option<Timestamp>,
-    /// The log names source files of the autoscaler.
+    /// Whether the log names any of the autoscaler's Go source files.
     pub is_from_autoscaler: bool,
-    /// The log shows that at least one scan ran.
+    /// Whether the log shows a *scan*, which is one iteration of the autoscaler's main loop.
     pub shows_scan: bool,
-    /// The year and the time zone are assumed, because the log does not show them.
+    /// Whether the year and the time zone are assumed, because the log does not show them.
     pub is_undated: bool,
-    /// The log starts with JSON records whose ends have been cut off.
+    /// Whether the log starts with JSON records whose ends have been cut off.
     pub has_truncated_records: bool,
     is_newest_first: bool,
     calendar: Calendar,
@@ -48,7 +49,7 @@ impl<'a> Log<'a> {
             .take(limits::LOG_LINE_BYTES as u64)
             .read_to_end(&mut head_bytes)
             .map_err(|error| read_error(name, &error))?;
-        // Despite its name, this decoder also accepts UTF-16 with a byte order mark.
+        // `decode` switches from UTF-8 to UTF-16 if a byte order mark calls for it.
         let (head_text, _, _) = encoding_rs::UTF_8.decode(&head_bytes);
 
         let mut unwrapper = Unwrapper::detect(&head_text);
@@ -80,7 +81,7 @@ impl<'a> Log<'a> {
     pub fn read(mut self, on_observation: impl FnMut(Observation)) -> Result<u64> {
         let mut observer = Observer::new(Arc::clone(&self.name), self.calendar, on_observation);
         let mut buffer = MessageBuffer::default();
-        let line_count =
+        let search_result =
             search::for_each_message(self.stream, &mut self.unwrapper, |line_number, text| {
                 if self.is_newest_first {
                     buffer.push(line_number, text);
@@ -92,10 +93,11 @@ impl<'a> Log<'a> {
         if buffer.has_overflowed() {
             return Err(too_large_to_reverse(&self.name));
         }
+        // The buffer is empty unless the log has its newest line first.
         for message in buffer.messages.iter().rev() {
             observer.observe_message(message.line_number, &message.text);
         }
-        line_count.map_err(|error| read_error(&self.name, &error))
+        search_result.map_err(|error| read_error(&self.name, &error))
     }
 }
 
@@ -103,7 +105,7 @@ impl<'a> Log<'a> {
 #[derive(Default)]
 struct MessageBuffer {
     messages: Vec<BufferedMessage>,
-    /// This includes the messages that were dropped after an overflow.
+    /// The size of all messages so far, including those that were dropped for exceeding the limit.
     total_bytes: usize,
 }
 

@@ -66,7 +66,8 @@ impl LineTime {
 
 /// The start of a klog header, such as `I1225 16:15:01.372527`.
 pub(crate) struct KlogHeader {
-    /// This is `I` for information, `W` for a warning, `E` for an error or `F` for a fatal error.
+    /// The severity: `I` for information, `W` for a warning, `E` for an error or `F` for a fatal
+    /// error.
     pub severity: char,
     time: LineTime,
 }

@@ -21,7 +21,8 @@ pub(crate) enum ManifestChange {
     UpdateGroup {
         /// The priority to set, or `None` to leave it as it is.
         priority: Option<i64>,
-        /// Whether to set `autoscale: true`, without which kops leaves a group out of its ConfigMap.
+        /// Whether to set `autoscale: true`, without which kops leaves a group out of its
+        /// ConfigMap.
         needs_autoscale: bool,
     },
     /// Removes `customPriorityExpanderConfig` from a kops Cluster.

@@ -86,7 +86,8 @@ fn static_pool_note(group: &Group) -> Diagnostic {
     Diagnostic::note(message).at(group.place.clone())
 }
 
-/// No manifest gives the version of kops, but an old Kubernetes version implies an old kops.
+/// Warns if kops is too old to make NodePools. No manifest gives the version of kops, but an old
+/// Kubernetes version implies an old kops.
 fn old_kubernetes_warning(manifests: &ClusterManifests) -> Option<Diagnostic> {
     let minor = manifests.kops.as_ref()?.kubernetes_minor.as_ref()?;
     if minor.value >= MIN_KUBERNETES_MINOR {

@@ -115,7 +115,7 @@ fn header_value(source: &Arc<Source>, line: &str) -> Option<Located<String>> {
     Some(locate(source, value.trim()))
 }
 
-/// `text` must be a slice of the source's text.
+/// Pairs `text` with its place in the file. `text` must be a slice of the source's text.
 fn locate(source: &Arc<Source>, text: &str) -> Located<String> {
     Located {
         value: text.to_owned(),

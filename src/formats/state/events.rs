@@ -47,7 +47,8 @@ pub fn read(source: &Arc<Source>) -> Result<Activity> {
     let file: Arc<str> = source.name.as_str().into();
     let mut activity = Activity::default();
 
-    // The output of `kubectl describe` ends in a table too, so this is not one of the cases below.
+    // The output of `kubectl describe` ends in a table of events too, so tables are read in
+    // addition to whichever format is detected below.
     let has_yaml_objects =
         heuristics::content_lines(text).any(|line| line.starts_with("apiVersion:"));
     if !has_yaml_objects {

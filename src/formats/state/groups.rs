@@ -47,7 +47,8 @@ fn read_any_format(source: &Arc<Source>, notes: &mut Vec<Diagnostic>) -> Result<
     }
 }
 
-/// A colon alone proves nothing, because the id of a group on GCE is a URL.
+/// Guesses the format from the first line. A colon alone proves nothing, because the id of a group
+/// on GCE is a URL.
 fn looks_like_yaml_or_json(text: &str) -> bool {
     let first_line = heuristics::content_lines(text)
         .next()

@@ -208,7 +208,8 @@ fn is_api_error(object: Object) -> bool {
     !(is_not_found && is_about_configmap)
 }
 
-/// Truncated output lacks its `kind` or its `metadata`, because kubectl prints those last.
+/// Returns whether a document was saved in full. Truncated output lacks its `kind` or its
+/// `metadata`, because kubectl prints those last.
 fn is_complete_document(root: Field, objects: &[Object]) -> bool {
     let is_array_of_objects = root.items().next().is_some() && !objects.is_empty();
     let is_root_complete = root.get("kind").has_key() || is_array_of_objects;

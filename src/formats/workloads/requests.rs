@@ -43,7 +43,8 @@ fn peak_container_requests(spec: Field) -> Result<Resources> {
     Ok(running)
 }
 
-/// Kubernetes uses a container's limit in place of a missing request.
+/// Returns the requests of one container. Kubernetes uses a container's limit in place of a missing
+/// request.
 fn container_requests(container: Field) -> Result<Resources> {
     let resources = container.get_map("resources")?;
     let mut effective = read_quantities(resources.get_map("limits")?)?;

@@ -145,7 +145,8 @@ fn is_specific_to_autoscaler(flag: &Flag) -> bool {
     !is_generic && flags::tracked_names().any(|name| name == flag.name)
 }
 
-/// Nearly every chart has `image.tag`, so a plausible tag needs other evidence to go with it.
+/// Returns whether the values set the tag of the autoscaler's image. Nearly every chart has
+/// `image.tag`, so a plausible tag needs other evidence to go with it.
 fn sets_autoscaler_image(root: Field) -> bool {
     let section = chart_section(root);
     let image = section.get("image");

@@ -138,7 +138,8 @@ impl Values {
         self.extra_args.iter().any(|flag| flag.name == name)
     }
 
-    /// If only one of two sets is nested, the chart ignores one of them, and it is unclear which.
+    /// Returns why the merged values are unknown if only one of the two sets is under an umbrella
+    /// chart's key. The chart then ignores one of them, and it is unclear which.
     fn nesting_conflict(&self, later: &Self) -> Option<Located<String>> {
         if self.is_nested? == later.is_nested? {
             return None;
@@ -149,8 +150,8 @@ impl Values {
         })
     }
 
-    /// Returns everything that the values set as text. Two sets of values have a key in common
-    /// exactly where one would override the other.
+    /// Returns each setting in the values, by name, with its value as text. Two sets of values have
+    /// a key in common exactly where one would override the other.
     pub(crate) fn settings(&self) -> BTreeMap<String, String> {
         let mut settings = BTreeMap::new();
         if self.clears_extra_args {

@@ -28,7 +28,8 @@ impl Target {
         }
     }
 
-    /// Without a selector, a patch applies to the object whose kind and name it has itself.
+    /// Returns the target of one patch document. Without a selector, a patch applies to the object
+    /// whose kind and name it has itself.
     pub(super) fn completed_from(&self, patch: Field) -> Self {
         let has_selector = self.name.is_some();
         if has_selector {

@@ -93,7 +93,8 @@ impl Patch {
         for document in &documents {
             let root = Field::root(&self.place.source, document);
             let target = self.target.completed_from(root);
-            // Only the shape of a document shows its kind. Each of these ignores the other shapes.
+            // Only the shape of a document shows which kind of patch it is, so all three parsers
+            // run. Each returns nothing for the other two kinds.
             patched.extend(fields_from_replacements(root));
             patched.extend(fields::from_json_patch(root, &target));
             patched.extend(fields::from_merge_patch(root, &target));

@@ -25,7 +25,8 @@ pub(crate) struct TerraformFile {
     /// The top-level attributes, such as Terragrunt's `inputs` or the variables in `.tfvars`.
     /// They are passed to a module that is not visible from here.
     pub attributes: Vec<Place>,
-    /// This is set if the file describes a cluster with the kops provider, which is not supported.
+    /// The error to report if the file describes a cluster with the kops provider, which is not
+    /// supported.
     pub kops_cluster: Option<UncheckedFile>,
 }
 
@@ -114,7 +115,8 @@ fn resource_type(block: &hcl::Block) -> Option<&str> {
     Some(block.labels.first()?.as_str())
 }
 
-/// Terraform merges the blocks of an override file into those of other files, so they are partial.
+/// Returns whether this is an override file. Terraform merges its blocks into those of other files,
+/// so they are incomplete by themselves.
 fn is_override_file(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     stem == "override" || stem.ends_with("_override")

@@ -70,7 +70,8 @@ fn computed_fields(resource: Field<'_>) -> Vec<Field<'_>> {
     computed
 }
 
-/// Where a list or a map is expected, a scalar is the placeholder for an expression.
+/// Returns whether a field that should be a list or a map is computed. An expression appears in the
+/// tree as a placeholder, which is a scalar.
 fn is_expression(collection: &Field) -> bool {
     collection.text().is_some()
 }

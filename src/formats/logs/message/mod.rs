@@ -25,7 +25,8 @@ type Parser = fn(&LineParts) -> Option<Fact>;
 struct KnownMessage {
     phrase: &'static str,
     parse: Parser,
-    /// Other messages contain the phrase too, so a line that does not parse is not malformed.
+    /// Whether other messages contain the phrase too. If so, a line that does not parse is not
+    /// malformed.
     is_ambiguous: bool,
 }
 
@@ -45,7 +46,7 @@ const fn ambiguous(phrase: &'static str, parse: Parser) -> KnownMessage {
     }
 }
 
-/// A phrase that starts with a space is in the middle of its message.
+/// The recognized messages. A phrase that starts with a space is in the middle of its message.
 const KNOWN_MESSAGES: &[KnownMessage] = &[
     unique("Cluster Autoscaler 1.", parsers::started),
     unique("FLAG: --expander=", parsers::expander_flag),
@@ -77,7 +78,8 @@ const KNOWN_MESSAGES: &[KnownMessage] = &[
     ambiguous("Cluster has no ", parsers::cluster_has_no_nodes),
     unique("Cluster is unhealthy", parsers::cluster_limited),
     unique(" can't be scheduled on ", parsers::pod_does_not_fit),
-    // This summary goes on with "can't be scheduled on". Matching it first makes us ignore it.
+    // This summary also contains "can't be scheduled on". The leftmost phrase in a line wins, so
+    // this entry keeps the summary from being parsed as that message.
     ambiguous(" other pods similar to ", |_| None),
     unique("No expansion options", |_| Some(Fact::NoCandidates)),
     unique("pod didn't trigger scale-up", parsers::not_triggered),

@@ -1,11 +1,12 @@
-//! A line that is split at the phrase that identifies its message, and the group ids in its parts.
+//! Extracts node group ids from the text around a *phrase*, which is the fixed text that identifies
+//! a log message, such as `Best option to resize: `.
 
 use crate::model::observation::GroupId;
 use crate::text::limits;
 
 /// The text on either side of a phrase.
 pub(crate) struct LineParts<'a> {
-    /// This includes the klog header, if the line has one.
+    /// The text before the phrase, including the klog header, if the line has one.
     pub before: &'a str,
     pub(super) after: &'a str,
 }
@@ -17,14 +18,16 @@ impl LineParts<'_> {
         parse_id(id)
     }
 
-    /// Returns the group id between the last `label` and the phrase.
+    /// Returns the group id between the last `label` and the phrase. The label is the text that
+    /// introduces the id, such as `Node group `.
     pub(super) fn id_labeled(&self, label: &str) -> Option<GroupId> {
         let (_, id) = self.before.rsplit_once(label)?;
         parse_id(id)
     }
 
-    /// Returns the group id that follows the phrase and ends the message. It excludes the rest of
-    /// a JSON string, and any comment that someone has appended, such as `<-- wrong group`.
+    /// Returns the group id that follows the phrase and ends the message. The id stops at a quote
+    /// or a backslash, in case the line is unparsed JSON. It also stops at a word that starts with
+    /// punctuation, in case someone has appended a comment such as `<-- wrong group`.
     pub(super) fn trailing_id(&self) -> Option<GroupId> {
         let text = self.after.split(['"', '\\']).next()?;
         let words: Vec<&str> = text

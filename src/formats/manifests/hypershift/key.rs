@@ -7,7 +7,7 @@ use crate::text::yaml::Field;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key {
     pub name: String,
-    /// This is `None` if the manifest leaves the namespace to `kubectl`.
+    /// The namespace, or `None` if the manifest leaves it to `kubectl`.
     pub namespace: Option<String>,
 }
 

@@ -1,8 +1,9 @@
 //! Reads HyperShift HostedCluster and NodePool manifests, and combines them into a
 //! `ClusterManifests`.
 //!
-//! A HostedCluster holds the settings of the autoscaler. A NodePool, or *pool*, describes one set of
-//! similar nodes. It has no field for a priority, so users set ours as an annotation.
+//! A HostedCluster holds the settings of the autoscaler. A NodePool, or *pool*, describes one set
+//! of similar nodes. It has no field for a priority, so users set one in an annotation that this
+//! program defines.
 
 mod cluster;
 mod key;

@@ -1,8 +1,8 @@
 //! The cloud provider of a kops cluster, which decides the ids of its groups.
 //!
 //! The autoscaler does not know InstanceGroups. It scales *cloud groups*, such as AWS Auto Scaling
-//! groups, and matches the patterns of the ConfigMap against their *ids*. kops makes one cloud group
-//! for each InstanceGroup, except on GCE, where it makes one for each zone.
+//! groups, and matches the patterns of the ConfigMap against their *ids*. kops makes one cloud
+//! group for each InstanceGroup, except on GCE, where it makes one for each zone.
 
 use super::gce::{self, Placement};
 use crate::model::autoscaler::Autoscaler;

@@ -33,7 +33,7 @@ const AUTOSCALER_FIELDS: &[KnownField] = &[
     (CUSTOM_CONFIG, FieldType::Tiers),
 ];
 
-/// The API versions differ only in the type of `cloudProvider`.
+/// Returns the known fields of `spec`. The API versions differ only in the type of `cloudProvider`.
 const fn spec_fields(cloud_provider: FieldType) -> [KnownField; 3] {
     [
         ("cloudProvider", cloud_provider),
@@ -104,7 +104,7 @@ fn runs_priority_expander(autoscaler: &Autoscaler) -> bool {
     is_enabled && autoscaler.expanders() == Some(vec!["priority"])
 }
 
-/// kops silently ignores the fields that it does not know.
+/// Warns about likely typos, because kops silently ignores the fields that it does not know.
 fn warn_about_misspelled_keys(root: Field, warnings: &mut Vec<Diagnostic>) {
     let api_version = root.get("apiVersion").text().unwrap_or_default();
     let spec_fields = if api_version.ends_with("/v1alpha3") {
@@ -203,13 +203,13 @@ fn read_autoscaler(
 
 /// Reads `customPriorityExpanderConfig`. kops treats an empty one as absent.
 fn read_custom_config(config: Field) -> Result<Option<CustomConfig>> {
-    let Some(as_kops_writes) = render_like_kops(config)? else {
+    let Some(kops_text) = render_like_kops(config)? else {
         return Ok(None);
     };
     Ok(Some(CustomConfig {
         place: config.key_place(),
         payload: Payload::from_map(config, MapReader::Kops)?,
-        kops_text: as_kops_writes,
+        kops_text,
     }))
 }
 

@@ -19,7 +19,8 @@ pub(super) struct Placement<'a> {
     pub first_listed_zone: Option<&'a str>,
     /// The size of the whole group.
     pub size: Size,
-    /// This stands in for the version of kops, which no manifest gives.
+    /// The minor version of Kubernetes. It stands in for the version of kops, which no manifest
+    /// gives.
     pub kubernetes_minor: Option<u32>,
 }
 
@@ -82,7 +83,8 @@ pub(super) fn cloud_groups(
     cloud_groups
 }
 
-/// kops shortens a name that is too long for GCE, and appends a hash to keep it unique.
+/// Returns the name of the managed instance group in `zone`. kops shortens a name that is too long
+/// for GCE, and appends a hash to keep it unique.
 fn managed_group_name(zone: &str, group: &str, cluster: &str) -> String {
     let zone_letter = zone.rsplit('-').next().unwrap_or(zone);
     let name = format!("{zone_letter}-{group}-{cluster}").replace('.', "-");

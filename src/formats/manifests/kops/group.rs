@@ -69,7 +69,7 @@ pub(crate) struct InstanceGroup {
     /// The name of the cluster, from the group's label.
     pub cluster: Option<String>,
     scaler: Scaler,
-    /// This is `None` for 0, which is what an unset priority means too.
+    /// The priority, or `None` if it is unset or 0. kops treats those two alike.
     priority: Option<Located<i64>>,
     /// Whether the priority is absent or null, as opposed to an explicit 0.
     lacks_priority: bool,
@@ -214,7 +214,7 @@ fn min_above_max_warning(spec: Field, min: i32) -> Diagnostic {
         .help("set both sizes, with `maxSize` the larger")
 }
 
-/// kops silently ignores the fields that it does not know.
+/// Warns about likely typos, because kops silently ignores the fields that it does not know.
 fn warn_about_misspelled_keys(spec: Field, group_name: &str, warnings: &mut Vec<Diagnostic>) {
     let policy = spec.get("mixedInstancesPolicy");
     let mut misspellings = misspelled_keys(spec, SPEC_FIELDS);

@@ -163,7 +163,8 @@ fn read_subnets(spec: Field<'_>) -> Result<Vec<Subnet<'_>>> {
     Ok(subnets)
 }
 
-/// By default kops never puts nodes in Utility subnets, and uses DualStack ones as a last resort.
+/// Returns the zones for a group that lists none. By default kops never puts nodes in Utility
+/// subnets, and uses DualStack ones as a last resort.
 fn default_zones(subnets: &[Subnet]) -> Vec<String> {
     let zones = zones_excluding(subnets, &["Utility", "DualStack"]);
     if zones.is_empty() {
@@ -185,7 +186,8 @@ fn zones_excluding(subnets: &[Subnet], excluded_kinds: &[&str]) -> Vec<String> {
 /// What an InstanceGroup says about its nodes.
 pub(super) struct GroupNodeSettings {
     pub common: CommonSettings,
-    /// The properties that do not depend on the Cluster, such as the machine types and the market.
+    /// The properties that do not depend on the Cluster, such as the machine types and the market
+    /// (Spot or On-Demand).
     pub base: Nodes,
     /// The contents of `spec.taints`, and the taint that comes with the group's role.
     pub taints: Vec<SpecTaint>,

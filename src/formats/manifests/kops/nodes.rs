@@ -2,7 +2,8 @@
 //!
 //! The result describes both the running nodes and the *template*, which is the node that the
 //! autoscaler imagines for a group that has none yet. The autoscaler builds the template from what
-//! the cloud reports (on AWS, the group's tags), so it can lack labels and taints of the real nodes.
+//! the cloud reports (on AWS, the group's tags), so it can lack labels and taints of the real
+//! nodes.
 
 use std::collections::BTreeMap;
 
@@ -110,7 +111,7 @@ fn add_spec_labels(nodes: &mut Nodes, spec_labels: Labels, group_name: &str, clo
     nodes.labels.extend(spec_labels);
 }
 
-/// kops taints GPU nodes, unless the group has a GPU taint of its own.
+/// Adds the taint that kops puts on GPU nodes, unless the group has a GPU taint of its own.
 fn add_gpu_taint(taints: &mut Vec<SpecTaint>) {
     if taints.iter().any(|entry| entry.taint.key.starts_with(GPU)) {
         return;
@@ -147,7 +148,8 @@ fn add_kubelet_taints(nodes: &mut Nodes, taints: &[Taint], cloud: &Cloud) {
     }
 }
 
-/// A tag of the group replaces a tag of the Cluster with the same key.
+/// Applies the AWS tags that describe the template. A tag of the group replaces a tag of the
+/// Cluster with the same key.
 fn add_template_tags(nodes: &mut Nodes, cluster_tags: &Labels, group_tags: &Labels) {
     let mut tags = BTreeMap::new();
     for (key, value) in cluster_tags.iter().chain(group_tags) {
