@@ -30,6 +30,7 @@ impl FileIdentity {
 
 /// Returns the identity of the file that writing to `path` would create or replace.
 pub(crate) fn identity(path: &Path) -> io::Result<FileIdentity> {
+    // `fs::canonicalize` fails on a missing file, so links are followed one component at a time.
     let mut resolved = PathBuf::from(".");
     let mut components = path.components();
     while let Some(component) = components.next() {
@@ -41,8 +42,10 @@ pub(crate) fn identity(path: &Path) -> io::Result<FileIdentity> {
     FileIdentity::new(&resolved, PathBuf::new())
 }
 
+/// Identifies a file that does not exist by its nearest existing ancestor and the rest of its path.
 fn identity_of_missing(path: &Path) -> io::Result<FileIdentity> {
-    // A link may point into a directory that does not exist either, so the search starts over.
+    // The caller may have followed a link into a directory that does not exist either, so the last
+    // directory that it visited is not necessarily the nearest existing ancestor.
     let existing = path
         .ancestors()
         .find(|ancestor| ancestor.exists())

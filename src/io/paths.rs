@@ -16,12 +16,13 @@ pub(super) fn is_stdin(path: &Path) -> bool {
     path == Path::new(STDIN)
 }
 
-/// Whether a path is standard input, or what a shell makes of `<(command)`. It can be read only once.
+/// Returns whether a path is standard input or a special file, such as the pipe that a shell
+/// creates for `<(command)`. Such input can be read only once.
 pub(crate) fn is_pipe(path: &Path) -> bool {
     is_stdin(path)
         || path
             .metadata()
-            .is_ok_and(|found| !found.is_file() && !found.is_dir())
+            .is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
 /// Returns what messages call the file at this path.

@@ -101,6 +101,7 @@ pub(super) fn read_if_wanted(
         match interest_in(&text) {
             Interest::Unwanted => return Ok(None),
             Interest::Undecided if !has_more => return Ok(None),
+            // The head did not rule the file out, so read on up to the size limit.
             _ if has_more && window == HEAD_BYTES => window = limits::FILE_BYTES,
             Interest::Undecided => {
                 // The windows overlap, so that a word on the boundary is not missed.
@@ -144,10 +145,7 @@ impl DecodedText {
         } else {
             None
         };
-        InputFile {
-            source,
-            read_error,
-        }
+        InputFile { source, read_error }
     }
 }
 

@@ -35,7 +35,7 @@ pub struct Cluster {
     pub autoscalers_without_configmap: Vec<Located<Autoscaler>>,
     /// The live ConfigMap, or `None` if it has not been looked up.
     pub live: Option<Live>,
-    /// The node groups that are known from another source than the manifests.
+    /// The node groups that are known from a source other than the manifests.
     pub listed_groups: Vec<ListedGroup>,
     /// The pods of the workloads that the user asks about.
     pub pods: Rc<[Pod]>,
@@ -47,7 +47,7 @@ pub struct Cluster {
     /// The cluster's files that could not be checked.
     pub unchecked_files: Vec<UncheckedFile>,
     /// Diagnostics about input that is not read the way it was meant, and about what had to be
-    /// assumed. The [`Kind`] of each says which it is.
+    /// assumed. The [`DiagnosticKind`] of each says which it is.
     pub notices: Vec<Diagnostic>,
 }
 

@@ -36,7 +36,8 @@ impl Pod {
     }
 }
 
-/// Returns whether a toleration covers a taint. One without a key or an effect covers any.
+/// Returns whether a toleration covers a taint. A toleration without a key matches every key, and
+/// one without an effect matches every effect.
 fn matches_taint(toleration: &Toleration, taint: &Taint) -> bool {
     let key = toleration.key.as_deref();
     let effect = toleration.effect.as_deref();

@@ -107,7 +107,7 @@ impl<'a> Ranking<'a> {
         order
     }
 
-    /// Returns the relative order of all groups, as the function of the same name defines it.
+    /// Returns the relative order of all groups, as [`relative_order`] defines it.
     pub fn relative_order(&self) -> Vec<usize> {
         relative_order((0..self.groups.len()).map(|group| self.effective_priority(group)))
     }

@@ -35,20 +35,22 @@ pub enum UncheckedCause {
 pub enum Scope {
     /// The manifests of a cluster or of its groups.
     Manifests,
-    /// A ConfigMap or the autoscaler's settings. The generated patterns do not depend on these.
+    /// A ConfigMap or the autoscaler's settings. The patterns that are generated from the manifests
+    /// do not depend on these.
     Configuration,
 }
 
 impl UncheckedFile {
-    /// Records a file as unchecked. Where it is safe, the help also says how to exclude the file.
+    /// Records a file as unchecked. If the file was found by searching a directory and holds no
+    /// manifests, the diagnostic's help text also says how to exclude it.
     pub fn new(
         source: &Arc<Source>,
         mut diagnostic: Diagnostic,
         cause: UncheckedCause,
         scope: Scope,
     ) -> Self {
-        // Excluding a manifest would render a ConfigMap without its groups, so that is never
-        // suggested.
+        // Excluding a manifest is never suggested, because its groups would then be missing from
+        // the generated ConfigMap.
         if let Provenance::Discovered { exclude, .. } = &source.provenance
             && scope != Scope::Manifests
         {
@@ -86,10 +88,12 @@ impl UncheckedFile {
         )
     }
 
+    /// Returns whether the file is invalid, as opposed to waiting for another tool to process it.
     pub fn is_broken(&self) -> bool {
         self.cause == UncheckedCause::Broken
     }
 
+    /// Returns whether the file is invalid and may define a cluster or some of its groups.
     pub fn is_broken_manifest(&self) -> bool {
         self.scope == Scope::Manifests && self.is_broken()
     }

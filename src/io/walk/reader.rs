@@ -65,8 +65,9 @@ impl Reader {
     }
 
     fn interest(&self, path: &Path, by_name: Interest, text: &str) -> Interest {
-        let may_have_lost_groups = text.is_empty() && (self.filter.may_hold_groups)(path);
-        if by_name == Interest::Wanted || may_have_lost_groups {
+        // An empty file is kept if its name suggests a manifest, because its groups may be missing.
+        let is_empty_manifest = text.is_empty() && (self.filter.may_hold_groups)(path);
+        if by_name == Interest::Wanted || is_empty_manifest {
             return Interest::Wanted;
         }
         (self.filter.by_text)(path, text)

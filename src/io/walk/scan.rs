@@ -39,8 +39,8 @@ impl Scan<'_> {
         let (sender, receiver) = mpsc::channel();
         let mut walker = ignore_files::walker(location);
 
-        // The walker opens a directory's ignore file before it visits the directory, so only a
-        // filter runs early enough to check that file.
+        // The walker opens a directory's ignore file before it visits the directory, so only
+        // `filter_entry` runs early enough to reject an ignore file that is a pipe or a device.
         let filter_sender = sender.clone();
         walker.filter_entry(move |entry| check_ignore_file(entry, &filter_sender));
 

@@ -33,14 +33,16 @@ pub(super) fn search_directory(
         found,
     };
     for link in search.scan(named_directory, &real_directory)? {
-        // Two clusters may link to the same directory, and each must get its files. So each link
-        // in the named directory starts afresh, and only the links beyond it are followed once.
+        // Two clusters may link to the same directory, and each must get its files. The record of
+        // visited directories is therefore reset for each link in the named directory. It only
+        // prevents cycles and repeats among the links that are reached through that one.
         search.linked_directories.clear();
         search.follow_link(link)?;
     }
     Ok(())
 }
 
+/// The state of a search of one *named directory*, which is one that the user gave as an argument.
 struct Search<'a> {
     reader: &'a Reader,
     excludes: &'a Excludes,
@@ -95,7 +97,7 @@ impl Search<'_> {
             .linked_directories
             .iter()
             .any(|entered| target.starts_with(entered));
-        if self.leads_back_up(link, &target)? || is_already_entered {
+        if self.points_to_own_ancestor(link, &target)? || is_already_entered {
             return Ok(());
         }
 
@@ -108,7 +110,7 @@ impl Search<'_> {
     }
 
     /// Returns whether a link points to one of its own ancestors within the named directory.
-    fn leads_back_up(&self, link: &Path, target: &Path) -> Result<bool> {
+    fn points_to_own_ancestor(&self, link: &Path, target: &Path) -> Result<bool> {
         if !target.starts_with(self.real_named_directory) {
             return Ok(false);
         }
@@ -128,8 +130,9 @@ impl Search<'_> {
         }
     }
 
-    /// Records a broken link. One that may have led to manifests becomes a file without text,
-    /// because the files around it decide whether it matters. Any other is only a warning.
+    /// Records a broken link. If it may have led to manifests, it is recorded as an empty file with
+    /// a read error, because only the caller can tell from the other files whether it matters. Any
+    /// other broken link is only a warning.
     fn add_broken_link(&mut self, link: &Path, error: &io::Error) {
         let name = paths::display_name(link);
         let target = fs::read_link(self.reader.location(link)).unwrap_or_default();
@@ -151,7 +154,8 @@ impl Search<'_> {
     }
 
     /// Returns whether a file is in a copy of a kops state store without being one of its
-    /// manifests. The store also holds completed specs, backups and addons, which repeat them.
+    /// manifests. The store also holds completed specs, backups and addons, which are derived from
+    /// the manifests and would duplicate them.
     fn is_derived_file_in_state_store(&self, path: &Path) -> bool {
         let mut entry = path;
         while let Some(parent) = entry.parent()

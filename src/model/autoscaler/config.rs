@@ -72,8 +72,8 @@ impl Autoscaler {
         let weakest = match enabled.as_ref().map(|enabled| enabled.layer) {
             // A Deployment shows every flag, so a flag that it lacks has its default.
             Some(layer @ (Layer::Running | Layer::Deployment)) => layer,
-            // An addon that is disabled sets no flags, and a Cluster cannot stand in for Helm
-            // values that are unknown.
+            // The kops Cluster's flags are ignored if its autoscaler addon is disabled, or if Helm
+            // values that were not checked may override them.
             Some(Layer::Helm) if is_addon_disabled || has_unknown_flags => Layer::Helm,
             _ => Layer::WEAKEST,
         };

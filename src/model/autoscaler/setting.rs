@@ -14,7 +14,7 @@ pub struct Setting<T> {
 }
 
 impl<T> Setting<T> {
-    /// Returns a value from one of our own options, which wins over every file.
+    /// Creates a setting from an option of `kops-priority` itself, which wins over every file.
     pub fn from_flag(value: T) -> Self {
         Self {
             value,

@@ -42,6 +42,7 @@ impl<'a> Fit<'a> {
         answers.reduce(Self::either).unwrap_or(Self::Yes)
     }
 
+    /// Combines the answers for two nodes, either of which the group may launch.
     fn either(self, other: Self) -> Self {
         if self.is_no() && other.is_no() {
             return self;

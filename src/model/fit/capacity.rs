@@ -67,8 +67,9 @@ impl<'a> Capacity<'a> {
         }
 
         let Some(has) = nominal else {
-            let depends_on_type = Machine::default().amount(resource).is_some();
-            if is_on_aws && !depends_on_type {
+            // `amount` returns `Some` for CPU, memory and GPUs, whatever the machine's size is.
+            let is_set_by_machine_type = Machine::default().amount(resource).is_some();
+            if is_on_aws && !is_set_by_machine_type {
                 return Fit::No(Reason::Untagged { resource, needs });
             }
             return Fit::Maybe(Reason::UnknownAmount {
@@ -95,7 +96,8 @@ impl<'a> Capacity<'a> {
     fn check_running(&self, index: usize, resource: &'a str, needs: u64) -> Fit<'a> {
         let machine = self.machine_name(index);
 
-        // A tag does not change a real machine, but it is the only hint about other resources.
+        // A tag does not change a real machine, so it counts only for a resource whose amount
+        // neither the machine type nor the root volume reveals.
         let nominal = self
             .amount_from_type(index, resource)
             .or_else(|| self.amount_from_volume(resource))

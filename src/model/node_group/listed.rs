@@ -1,4 +1,4 @@
-//! Node groups that are known from another source than the manifests.
+//! Node groups that are known from a source other than the manifests.
 
 use crate::model::manifests::Size;
 use crate::model::nodes::Nodes;

@@ -56,8 +56,8 @@ fn add_listed_groups<'a>(groups: &mut Vec<NodeGroup<'a>>, listed_groups: &'a [Li
     }
 }
 
-/// Returns a GCE id from its zone on, and any other id unchanged. The manifests may not name the
-/// project, so it cannot take part in comparing ids.
+/// Returns the part of a GCE id after `/zones/`, and any other id unchanged. The manifests may omit
+/// the GCE project, so ids are compared without it.
 fn without_gce_project(id: &str) -> &str {
     id.split_once("/zones/").map_or(id, |(_, rest)| rest)
 }

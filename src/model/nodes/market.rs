@@ -1,4 +1,4 @@
-//! Whether a group's machines are Spot, On-Demand or a mix of the two.
+//! A node group's *market*: whether its machines are Spot, On-Demand or a mix of the two.
 //!
 //! An AWS mixed instances policy has a *base*, which is a number of machines that are always
 //! On-Demand, and a percentage of On-Demand machines among those above the base.
@@ -25,7 +25,8 @@ pub enum Market {
 }
 
 impl Market {
-    /// Classifies an AWS mixed instances policy.
+    /// Classifies an AWS mixed instances policy. As in AWS, the base defaults to 0 and the
+    /// percentage to 100. A group whose `max_size` is within the base never gets a Spot machine.
     pub fn from_policy(
         on_demand_base: Option<i64>,
         on_demand_percent: Option<i64>,
@@ -44,6 +45,7 @@ impl Market {
     }
 
     /// Guesses the market from the words in a name or a pattern, for when nothing else reveals it.
+    /// Returns `None` if the name mentions both Spot and On-Demand, or neither.
     pub fn guess_from_name(name: &str) -> Option<Self> {
         let name = name.to_lowercase().replace(['-', '_'], "");
         let says_spot = SPOT_WORDS.iter().any(|word| name.contains(word));

@@ -3,7 +3,7 @@
 //!
 //! [`Nodes`] describes a running node. While a group is empty, the autoscaler has no such node to
 //! look at, and builds a *template* from the cloud's description of the group instead.
-//! [`Template`] records where the two differ.
+//! [`NodeTemplate`] records where the two differ.
 
 mod architecture;
 mod market;

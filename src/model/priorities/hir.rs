@@ -17,7 +17,7 @@ pub(super) fn required_literals(hir: &Hir) -> impl Iterator<Item = &str> {
 pub(super) fn count_optional_parts(hir: &Hir) -> usize {
     match hir.kind() {
         HirKind::Concat(parts) => parts.iter().map(count_optional_parts).sum(),
-        HirKind::Alternation(branches) => branches.iter().map(count_in_branch).sum(),
+        HirKind::Alternation(branches) => branches.iter().map(count_optional_parts_in_branch).sum(),
         HirKind::Repetition(repetition) => {
             // An unbounded repetition is its required copies, followed by one that loops.
             let copies = repetition.max.unwrap_or(repetition.min + 1) as usize;
@@ -28,7 +28,7 @@ pub(super) fn count_optional_parts(hir: &Hir) -> usize {
     }
 }
 
-fn count_in_branch(branch: &Hir) -> usize {
+fn count_optional_parts_in_branch(branch: &Hir) -> usize {
     // A `.*` at each end is not counted, so that a long list like `.*a.*|.*b.*` is accepted.
     const FREE_PARTS: usize = 2;
     let can_be_empty = branch.properties().minimum_len() == Some(0);

@@ -1,6 +1,6 @@
 //! Converts the key of a tier to a priority.
 //!
-//! Four programs can get to read a key, and each has its own rules: the autoscaler's two parsers,
+//! Any of four programs may read a key, and each has its own rules: the autoscaler's two parsers,
 //! kops, and the Helm chart. Each function here returns `None` if its program rejects the key.
 
 use crate::model::version::Parser;

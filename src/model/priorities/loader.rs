@@ -214,6 +214,8 @@ impl<L: Fn(Span) -> Option<Place>> Loader<L> {
         }
     }
 
+    /// Records a flaw if a tier's value is neither a list nor null, and one for each item that is
+    /// not a scalar.
     fn check_is_list_of_scalars(&mut self, list: &Node) {
         if !matches!(list.value, Value::List(_)) && !list.is_null() {
             self.add_flaw(
