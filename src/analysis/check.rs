@@ -1,4 +1,5 @@
-//! What `check` and `review` find in one cluster: the rules' findings, and the files that are too broken to check.
+//! What `check` and `review` find in one cluster: the rules' findings, and the files that are too
+//! broken to check.
 
 use super::lint::rules::misread_input;
 use super::lint::{self, CheckResult, Finding, Suppressions};
@@ -8,9 +9,9 @@ use crate::text::diagnostic::{Diagnostic, Result};
 
 pub(crate) struct ClusterCheck {
     pub result: CheckResult,
-    /// An error for each broken file. With one, the result is incomplete.
+    /// An error for each broken file. If there is any, `result` is incomplete.
     pub broken_files: Vec<Finding>,
-    /// Set if the cluster had nothing to check, with the reason.
+    /// The reason why the cluster had nothing to check, if that is the case.
     pub nothing_to_check: Option<Diagnostic>,
 }
 
@@ -18,7 +19,8 @@ impl ClusterCheck {
     pub(crate) fn new(cluster: &Cluster, suppressions: &Suppressions) -> Result<Self> {
         let mut result = lint::check(cluster, suppressions)?;
 
-        // A broken manifest cannot be allowed, since a group would be lost with it.
+        // The error for a broken manifest cannot be suppressed, because the groups that it defines
+        // would silently go missing.
         let mut broken_files = broken_files_in(cluster, Scope::Manifests);
         let mut allowable = broken_files_in(cluster, Scope::Configuration);
         result.notes.extend(suppressions.apply(&mut allowable));

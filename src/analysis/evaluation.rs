@@ -1,5 +1,5 @@
-//! One copy of the priorities, matched against a cluster's node groups. Every analysis starts from this, so the
-//! commands cannot disagree about which group has which priority.
+//! One copy of the priorities, matched against a cluster's node groups. Every analysis starts from
+//! this, so the commands cannot disagree about which group has which priority.
 
 use super::priority_config::PriorityConfig;
 use crate::model::cluster::Cluster;
@@ -20,7 +20,8 @@ impl<'a> Evaluation<'a> {
         Self::with_groups(cluster, config, cluster.node_groups()?)
     }
 
-    /// For a caller that knows other groups than the cluster's, or that must not rely on any.
+    /// Matches the priorities against `groups` instead of the cluster's own groups. The list may be
+    /// empty if the groups are not reliably known.
     pub fn with_groups(
         cluster: &'a Cluster,
         config: PriorityConfig<'a>,
@@ -40,12 +41,14 @@ impl<'a> Evaluation<'a> {
         &self.as_written.groups
     }
 
-    /// The ranking that the author meant, from the tiers that could be read even if the payload does not load.
+    /// Returns the ranking that the author meant. It uses the tiers that could be read, even if the
+    /// payload does not load.
     pub fn ranking_as_written(&self) -> &Ranking<'a> {
         &self.as_written
     }
 
-    /// The ranking that the priority expander has. A payload that does not load gives no group a priority.
+    /// Returns the ranking that the priority expander loads. A payload that does not load gives no
+    /// group a priority.
     pub fn loaded_ranking(&self) -> &Ranking<'a> {
         if self.config.payload.loads() {
             &self.as_written
@@ -54,7 +57,8 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    /// The ranking that decides scale-ups. All groups also tie if another expander comes first.
+    /// Returns the ranking that decides scale-ups. All groups tie if the payload does not load or
+    /// if the autoscaler does not use it, for example because another expander comes first.
     pub fn effective_ranking(&self) -> &Ranking<'a> {
         self.unranked.as_ref().unwrap_or(&self.as_written)
     }

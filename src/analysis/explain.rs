@@ -1,5 +1,5 @@
-//! The result of `explain`: every node group in the order in which the priority expander prefers it, and the groups
-//! that each class of pods can use.
+//! The result of `explain`: every node group in the order in which the priority expander prefers
+//! it, and the groups that each class of pods can use.
 
 use super::evaluation::Evaluation;
 use super::pods::PodClass;
@@ -14,7 +14,8 @@ pub(crate) struct Explanation<'a> {
     pub config: &'a PriorityConfig<'a>,
     pub groups: &'a [NodeGroup<'a>],
     pub cluster_name: Option<&'a str>,
-    /// The registered groups. The highest priority comes first, and groups that no pattern matches come last.
+    /// The registered groups. The highest priority comes first, and groups that no pattern matches
+    /// come last.
     pub ranked_groups: Vec<RankedGroup<'a>>,
     /// The groups that the autoscaler does not know about.
     pub unregistered: Vec<&'a NodeGroup<'a>>,
@@ -54,7 +55,8 @@ impl<'a> Explanation<'a> {
         }
     }
 
-    /// Returns the groups that the pods fit, best first. For a workload, only groups that can still grow count.
+    /// Returns the groups that the pods fit, best first. For a workload, only groups that can still
+    /// grow count.
     pub(crate) fn eligible_groups(&self, forecast: &Forecast<'a>) -> Vec<&'a NodeGroup<'a>> {
         let mut groups = forecast.fitting.clone();
         if forecast.class_fit.class.is_workload() {
@@ -81,7 +83,8 @@ impl<'a> Explanation<'a> {
         ineligible
     }
 
-    /// Returns the id of each group for which we cannot be sure whether the pods fit, with the reason.
+    /// Returns the id of each group for which we cannot be sure whether the pods fit, with the
+    /// reason.
     pub(crate) fn uncertain_groups(&self, forecast: &Forecast) -> Vec<(&'a str, String)> {
         let class_fit = &forecast.class_fit;
         // One unlisted machine type can fail the whole scan, so it puts every group in doubt.
@@ -126,8 +129,8 @@ fn ranked_groups<'a>(ranking: &'a Ranking<'a>) -> Vec<RankedGroup<'a>> {
 fn unused_patterns<'a>(ranking: &'a Ranking) -> Vec<(i64, &'a str)> {
     let mut unused = Vec::new();
     for matched in &ranking.matches {
-        // We compare priorities rather than winners, so that two patterns in one tier that match the same group both
-        // count as used.
+        // We compare priorities rather than winners, so that two patterns in one tier that match
+        // the same group both count as used.
         let is_used = matched
             .groups
             .iter()

@@ -1,5 +1,5 @@
-//! The analyses behind the commands. Each takes a cluster that has already been loaded and returns a result, which
-//! `report` then prints.
+//! The analyses behind the commands. Each takes a cluster that has already been loaded and returns
+//! a result, which `report` then prints.
 //!
 //! Three modules are shared by the others:
 //!
@@ -7,8 +7,8 @@
 //! - [`evaluation`] matches that copy against the cluster's node groups.
 //! - [`pods`] works out which pods fit which groups.
 //!
-//! Each of the rest serves one command: [`lint`] serves `check`, and [`explain`], [`simulate`], [`review`] and [`why`]
-//! serve the commands of the same names.
+//! Each of the rest serves one command: [`lint`] serves `check`, and [`explain`], [`simulate`],
+//! [`review`] and [`why`] serve the commands of the same names.
 
 pub(crate) mod check;
 pub(crate) mod evaluation;

@@ -1,5 +1,6 @@
-//! The priorities to work on. A cluster can have several copies of them: the live ConfigMap, ConfigMaps in the input,
-//! and the payload that we or kops would generate from the manifests. This module loads each, and picks among them.
+//! Loads and selects the priorities to work on. A cluster can have several copies of them: the live
+//! ConfigMap, ConfigMaps in the input, and the payload that we or kops would generate from the
+//! manifests. The *payload* is the YAML text under the ConfigMap's `priorities` key.
 
 use crate::generate;
 use crate::model::autoscaler::{Autoscaler, Setting, WhyUnused};
@@ -14,7 +15,8 @@ pub struct PriorityConfig<'a> {
     pub origin: Origin,
     /// Names this copy in messages, such as "the ConfigMap in a.yaml".
     pub label: String,
-    /// `None` for a generated payload, and for a live ConfigMap that does not exist.
+    /// The ConfigMap that holds the payload. This is `None` for a generated payload, and for a live
+    /// ConfigMap that does not exist.
     pub configmap: Option<&'a ConfigMap>,
     pub autoscaler: &'a Autoscaler,
     pub payload: Payload,
@@ -22,7 +24,9 @@ pub struct PriorityConfig<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
+    /// The ConfigMap in the running cluster.
     Live,
+    /// A ConfigMap, bare payload or Helm values file among the user's files.
     Input,
     /// What kops would write, which is also what `--style kops` renders.
     Kops,
@@ -33,7 +37,8 @@ pub enum Origin {
 }
 
 impl<'a> PriorityConfig<'a> {
-    /// The copy that the cluster really gets. `None` if nothing in the input would make a payload.
+    /// Returns the copy that the cluster really gets, or `None` if nothing in the input would make
+    /// a payload.
     pub fn in_effect(cluster: &'a Cluster) -> Result<Option<Self>> {
         if let Some(live) = &cluster.live {
             return Self::live(cluster, live).map(Some);
@@ -49,7 +54,7 @@ impl<'a> PriorityConfig<'a> {
         }
     }
 
-    /// The copy that `render` writes.
+    /// Returns the copy that `render` writes.
     pub fn rendered(cluster: &'a Cluster) -> Result<Self> {
         cluster.require_manifests()?;
         Self::generated(cluster, cluster.style)?.ok_or_else(|| cluster.no_payload_error("render"))
@@ -60,8 +65,8 @@ impl<'a> PriorityConfig<'a> {
             .ok_or_else(|| cluster.no_payload_error("render"))
     }
 
-    /// The copy that `diff` expects in the cluster: our rendering or, if the manifests set no priority, the
-    /// hand-written ConfigMap.
+    /// Returns the copy that `diff` expects in the cluster: our rendering or, if the manifests set
+    /// no priority, the hand-written ConfigMap.
     pub fn desired(cluster: &'a Cluster) -> Result<Self> {
         let config = if cluster.manifests_set_priorities() || cluster.configmaps.is_empty() {
             Self::generated(cluster, cluster.style)?
@@ -112,7 +117,8 @@ impl<'a> PriorityConfig<'a> {
         }
     }
 
-    /// `None` if the cluster has no manifests, or no group that the autoscaler manages.
+    /// Generates a copy from the manifests. Returns `None` if the cluster has no manifests, or no
+    /// group that the autoscaler manages.
     fn generated(cluster: &'a Cluster, style: PatternStyle) -> Result<Option<Self>> {
         let Some(manifests) = &cluster.manifests else {
             return Ok(None);
@@ -134,7 +140,8 @@ impl<'a> PriorityConfig<'a> {
         }))
     }
 
-    /// A note for the user if `in_effect` chose our rendering only because the ConfigMaps in the input disagree.
+    /// Returns a note for the user if `in_effect` chose our rendering only because the ConfigMaps
+    /// in the input disagree.
     pub fn note_on_choice(&self, cluster: &Cluster) -> Option<Diagnostic> {
         if self.origin != Origin::Rendered || cluster.configmaps.is_empty() {
             return None;
@@ -145,7 +152,8 @@ impl<'a> PriorityConfig<'a> {
         )))
     }
 
-    /// Whether these priorities decide which group grows: the payload loads, and the priority expander comes first.
+    /// Returns whether these priorities decide which group grows: the payload loads, and the
+    /// priority expander comes first.
     pub fn is_in_use(&self) -> bool {
         self.payload.loads() && self.why_unused().is_none()
     }
@@ -154,7 +162,7 @@ impl<'a> PriorityConfig<'a> {
         self.autoscaler.why_surely_unused()
     }
 
-    /// The reason why the autoscaler would scale up no group at all, if there is one.
+    /// Returns the reason why the autoscaler would scale up no group at all, if there is one.
     pub fn why_no_scale_up(&self) -> Option<String> {
         let version = self.autoscaler.version();
         match self.why_unused() {

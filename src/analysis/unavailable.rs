@@ -1,4 +1,4 @@
-//! Which node groups cannot get machines in a simulation.
+//! Selects the node groups that cannot get machines in a simulation.
 
 use std::collections::HashSet;
 
@@ -7,8 +7,9 @@ use crate::model::priorities::Pattern;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 
-/// The ids that match the patterns of `--unavailable` or, without any, those of the Spot groups. Fails if a pattern
-/// matches nothing, since a simulation in which nothing fails would always succeed.
+/// Returns the ids of the groups that match a pattern of `--unavailable`. If there are no patterns,
+/// returns the ids of the Spot groups. Fails if a pattern matches nothing or if no group is
+/// selected, since a simulation in which nothing fails would always succeed.
 pub(crate) fn group_ids<'a>(
     patterns: &[Pattern],
     groups: &[NodeGroup<'a>],
@@ -38,6 +39,8 @@ pub(crate) fn group_ids<'a>(
     Ok(ids)
 }
 
+/// Returns the ids of the Spot groups, and fails if there are none. A group that mixes markets
+/// counts only if less than half of the capacity above its On-Demand base is On-Demand.
 fn spot_ids<'a>(groups: &[NodeGroup<'a>]) -> Result<HashSet<&'a str>> {
     let ids: HashSet<&str> = groups
         .iter()

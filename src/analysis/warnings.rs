@@ -1,4 +1,5 @@
-//! What a command has to tell the user about one cluster besides its result, and the checks that stop the command.
+//! Collects the warnings that a command prints for one cluster, and runs the checks that stop the
+//! command.
 //!
 //! The messages are collected, not printed, because several clusters may be in progress at once.
 
@@ -57,7 +58,7 @@ impl<'a> Warnings<'a> {
         self.messages.extend(messages.into_iter().map(Into::into));
     }
 
-    /// Runs some rules, and returns the findings that are not allowed.
+    /// Runs `rules`, and returns the findings that the user has not allowed (suppressed).
     pub(crate) fn run_rules(
         &mut self,
         evaluation: &Evaluation,
@@ -74,7 +75,8 @@ impl<'a> Warnings<'a> {
         findings
     }
 
-    /// Reports the findings that are not allowed. The command goes on, so errors are shown as warnings.
+    /// Reports the findings that are not allowed. The command goes on, so errors are shown as
+    /// warnings.
     pub(crate) fn warn_of(&mut self, findings: Vec<Finding>) {
         for mut finding in lint::sort_and_truncate(self.without_allowed(findings)) {
             finding.diagnostic = finding.diagnostic.cap_severity(Severity::Warning);
@@ -106,10 +108,11 @@ impl<'a> Warnings<'a> {
         Err(last)
     }
 
-    /// Reports problems in the cluster's files, and fails if a file that was not checked could change the result.
+    /// Reports problems in the cluster's files, and fails if a file that was not checked could
+    /// change the result.
     ///
-    /// An unchecked manifest always could. An unchecked ConfigMap or autoscaler counts only if the command `needs`
-    /// the configuration, and `misread-input` is not allowed for that file.
+    /// An unchecked manifest always could. An unchecked ConfigMap or autoscaler counts only if the
+    /// command `needs` the configuration, and `misread-input` is not allowed for that file.
     pub(crate) fn require_checked_files(&mut self, cluster: &Cluster, needs: Scope) -> Result<()> {
         let mut blocking = unchecked_files(cluster, Scope::Manifests);
         let mut skipped = self.without_allowed(unchecked_files(cluster, Scope::Configuration));
@@ -133,7 +136,8 @@ impl<'a> Warnings<'a> {
         self.fail_with(errors.collect())
     }
 
-    /// Fails if a priority is misspelled, misplaced or repeated, since we know that the result is not what was meant.
+    /// Fails if a priority is misspelled, misplaced or repeated, since we know that the result is
+    /// not what was meant.
     pub(crate) fn require_readable_priorities(&mut self, cluster: &Cluster) -> Result<()> {
         let mut findings = Vec::new();
         for notice in cluster.notices_of_kind(DiagnosticKind::LostPriority) {
@@ -155,7 +159,8 @@ impl<'a> Warnings<'a> {
         )))
     }
 
-    /// Evaluates the priorities that the cluster gets, and reports why they may not be in use. `None` if it gets none.
+    /// Evaluates the priorities that the cluster gets, and reports why they may not be in use.
+    /// Returns `None` if the cluster gets no priorities.
     pub(crate) fn evaluate_in_effect<'c>(
         &mut self,
         cluster: &'c Cluster,

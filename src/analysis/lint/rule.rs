@@ -37,6 +37,7 @@ pub enum Need {
 /// The copies of the priorities that a rule runs on.
 #[derive(Clone, Copy)]
 pub(super) enum AppliesTo {
+    /// Every copy, whether or not the cluster gets it.
     AnyCopy,
     /// The copy in effect, including one that `render` is writing. Rules about the cluster as a
     /// whole use this, so that they report a mistake once rather than once for each copy.

@@ -44,8 +44,8 @@ pub(crate) fn load_errors(evaluation: &Evaluation) -> Vec<Finding> {
     sort_and_truncate(errors)
 }
 
-/// Returns the ids of the groups that `spot-min-size` reports and for which the user has not allowed it. `simulate`
-/// assumes that these groups can block the fallback.
+/// Returns the ids of the groups that `spot-min-size` reports and for which the user has not
+/// allowed it. `simulate` assumes that these groups can block the fallback.
 pub(crate) fn groups_with_spot_min_size(
     evaluation: &Evaluation,
     suppressions: &Suppressions,

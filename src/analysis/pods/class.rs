@@ -10,8 +10,8 @@ const MAX_LISTED_GROUPS: usize = 3;
 
 /// A set of pods with the same scheduling requirements.
 ///
-/// A class means the same in any cluster, so `review` can try it both before and after a change. Reports list classes
-/// in the order of these variants.
+/// A class means the same in any cluster, so `review` can try it both before and after a change.
+/// Reports list classes in the order of these variants.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum PodClass {
     /// Pods with no tolerations and no node selector.
@@ -22,13 +22,14 @@ pub(crate) enum PodClass {
     Architecture(&'static str),
     /// Pods that need an untainted node in this zone.
     Zone(String),
-    /// Pods that select a node label among the groups with the same taints. The fields are the taints, which may be
-    /// empty, and the label's key and value.
+    /// Pods that select a node label among the groups with the same taints. The fields are the
+    /// taints, which may be empty, and the label's key and value.
     Pool(BTreeSet<Taint>, String, String),
-    /// The pods of a workload from `--pod`. The fields are its index among the workloads and its name.
+    /// The pods of a workload from `--pod`. The fields are its index among the workloads and its
+    /// name.
     Workload(usize, String),
-    /// The pods of another class, once the On-Demand groups that rank above Spot have reached their maximum size. The
-    /// map goes from the id of each such group to its name.
+    /// The pods of another class, once the On-Demand groups that rank above Spot have reached their
+    /// maximum size. The map goes from the id of each such group to its name.
     OnceFull(Box<PodClass>, BTreeMap<String, String>),
 }
 

@@ -16,9 +16,10 @@ pub(crate) struct ClassFit<'a> {
     pub class: PodClass,
     /// The groups that the autoscaler expects the pods to fit, best first.
     pub groups: Vec<usize>,
-    /// The groups among those whose new nodes may reject the pods after all, sorted by index.
+    /// The members of `groups` whose new nodes may reject the pods after all, sorted by index.
     pub uncertain_groups: Vec<usize>,
-    /// For a workload, the details for each group that it does not clearly fit. Other classes have none.
+    /// For a workload, the details for each group that it does not clearly fit. Other classes have
+    /// none.
     pub imperfect_fits: Vec<(usize, GroupFit<'a>)>,
 }
 
@@ -32,7 +33,8 @@ impl ClassFit<'_> {
         }
     }
 
-    /// Whether the pods may not fit a new node of a group that the autoscaler expects them to fit.
+    /// Returns whether the pods may not fit a new node of a group that the autoscaler expects them
+    /// to fit.
     pub(crate) fn is_uncertain(&self, group: usize) -> bool {
         self.uncertain_groups.binary_search(&group).is_ok()
     }
@@ -46,7 +48,7 @@ pub(crate) struct PodClasses<'a> {
     /// For each standard class, the groups whose running nodes could take its pods, best first.
     suitable: BTreeMap<PodClass, Vec<usize>>,
     workloads: &'a [Pod],
-    /// One host for each group. They are needed only to fit workloads, so there are none without workloads.
+    /// One checker for each group. Only workloads need them, so this is empty without workloads.
     hosts: Vec<FitChecker<'a>>,
 }
 
@@ -99,7 +101,8 @@ impl<'a> PodClasses<'a> {
         classes
     }
 
-    /// Returns a class for each workload from `--pod`. DaemonSets get none, since they count only as overhead.
+    /// Returns a class for each workload from `--pod`. DaemonSets get none, since they count only
+    /// as overhead.
     pub(crate) fn workloads(&self) -> Vec<PodClass> {
         self.workloads
             .iter()
@@ -109,12 +112,14 @@ impl<'a> PodClasses<'a> {
             .collect()
     }
 
-    /// Returns the groups that a standard class would fit if the autoscaler saw running nodes rather than templates.
+    /// Returns the groups that a standard class would fit if the autoscaler saw running nodes
+    /// rather than templates.
     pub(crate) fn suitable_groups(&self, class: &PodClass) -> &[usize] {
         self.suitable.get(class).map_or(&[], Vec::as_slice)
     }
 
-    /// Fits each class. Where On-Demand groups rank above Spot, the class is followed by its `OnceFull` variant.
+    /// Fits each class. Where On-Demand groups rank above Spot, the class is followed by its
+    /// `OnceFull` variant.
     pub(crate) fn fit_all(&self, classes: &[PodClass]) -> Vec<ClassFit<'a>> {
         let mut class_fits = Vec::new();
         for class in classes {
@@ -128,7 +133,8 @@ impl<'a> PodClasses<'a> {
         class_fits
     }
 
-    /// Returns the class for the same pods after the On-Demand groups above Spot have filled up, if there are any.
+    /// Returns the class for the same pods after the On-Demand groups above Spot have filled up, if
+    /// there are any.
     fn once_full_class(&self, class_fit: &ClassFit) -> Option<PodClass> {
         if class_fit.class.is_zone_or_architecture() {
             return None;

@@ -1,7 +1,9 @@
-//! Derives the standard pod classes from the taints, labels, architectures and zones of the node groups.
+//! Derives the standard pod classes from the taints, labels, architectures and zones of the node
+//! groups.
 //!
-//! A group *suits* a class if its running nodes could take those pods. The autoscaler does not always see that: while a
-//! group is empty it goes by a *template* node, which can differ from the node that will boot.
+//! A group *suits* a class if its running nodes could take those pods. The autoscaler does not
+//! always see that: while a group is empty it goes by a *template* node, which can differ from the
+//! node that will boot.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -10,14 +12,16 @@ use crate::model::node_group::NodeGroup;
 use crate::model::nodes::{Market, Nodes, Taint};
 use crate::model::resources::{CPU, MEMORY};
 
-/// Maps each standard class to the indices of the groups that suit it. Ordinary pods always have an entry.
+/// Maps each standard class to the indices of the groups that suit it. Ordinary pods always have an
+/// entry.
 ///
 /// Only the groups in `best_first` are considered, and each list keeps that order.
 pub(super) fn suitable_groups_by_class(
     groups: &[NodeGroup],
     best_first: &[usize],
 ) -> BTreeMap<PodClass, Vec<usize>> {
-    // If the zone or architecture of one untainted group is unknown, we can say nothing about the pods that need one.
+    // If the zone or architecture of one untainted group is unknown, we can say nothing about the
+    // pods that need one.
     let mut knows_architectures = true;
     let mut knows_zones = true;
     for &index in best_first {
@@ -62,7 +66,8 @@ fn pools(group: &NodeGroup) -> impl Iterator<Item = PodClass> {
         .map(|(key, value)| PodClass::Pool(group.taints().clone(), key.clone(), value.clone()))
 }
 
-/// A label that only repeats the group's name, zone or market does not define a pool.
+/// Returns whether a label defines a *pool*, a set of groups that pods may select. A label that
+/// only repeats the group's name, zone or market (Spot or On-Demand) does not.
 fn is_pool_label(key: &str, value: &str, group: &NodeGroup) -> bool {
     let repeats_name = key.ends_with("/instancegroup")
         || group
@@ -79,8 +84,8 @@ fn is_market_label(key: &str, value: &str) -> bool {
         || Market::guess_from_name(value).is_some()
 }
 
-/// Whether the autoscaler sees that a suitable group fits a class. We assume that the pods request a little CPU and
-/// memory.
+/// Returns whether the autoscaler sees that a suitable group fits a class. We assume that the pods
+/// request a little CPU and memory.
 pub(super) fn autoscaler_sees_fit(group: &NodeGroup, class: &PodClass) -> bool {
     if let Some(nodes) = group.nodes
         && nodes.template.is_on_aws
@@ -101,7 +106,8 @@ pub(super) fn autoscaler_sees_fit(group: &NodeGroup, class: &PodClass) -> bool {
     }
 }
 
-/// Whether the node that a group boots may reject the pods, although the autoscaler expects them to fit.
+/// Returns whether the node that a group boots may reject the pods, although the autoscaler expects
+/// them to fit.
 pub(super) fn new_node_may_not_fit(group: &NodeGroup, class: &PodClass) -> bool {
     match class {
         PodClass::Ordinary => has_node_taints(group),
@@ -122,8 +128,9 @@ fn has_template_taints(group: &NodeGroup) -> bool {
         .is_some_and(|nodes| nodes.taints.len() > nodes.template.missing_taints.len())
 }
 
-/// Whether the group's template has no CPU or no memory, so that no pod with requests fits it. That happens if its
-/// `instanceRequirements` allow a minimum of zero and no tag gives the amount.
+/// Returns whether the group's template has no CPU or no memory, so that no pod with requests fits
+/// it. That happens if its `instanceRequirements` allow a minimum of zero and no tag gives the
+/// amount.
 pub(crate) fn has_zero_sized_template(group: &NodeGroup) -> bool {
     group
         .nodes
@@ -137,8 +144,8 @@ fn template_lacks(nodes: &Nodes, resource: &str) -> bool {
     minimum == Some(0) && nodes.template.resources.get(resource) == 0
 }
 
-/// Returns, for each group, whether it has a set of taints that no other group has. Such a group competes with no
-/// other, so its priority decides nothing.
+/// Returns, for each group, whether it has a set of taints that no other group has. Such a group
+/// competes with no other, so its priority decides nothing.
 pub(crate) fn uniquely_tainted(groups: &[NodeGroup]) -> Vec<bool> {
     let mut counts: HashMap<&BTreeSet<Taint>, usize> = HashMap::new();
     for group in groups {

@@ -1,6 +1,7 @@
 //! A value before and after the change.
 
-/// The values of one named thing, such as a group's priority, on both sides. A side that lacks it has `None`.
+/// The values of one named thing, such as a group's priority, on both sides. A side that lacks it
+/// has `None`.
 pub(crate) struct Delta<T> {
     pub name: String,
     pub base: Option<T>,

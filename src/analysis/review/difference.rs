@@ -1,4 +1,5 @@
-//! The review of one cluster: everything that differs between its base and its head, and whether that is worse.
+//! The review of one cluster: everything that differs between its base and its head, and whether
+//! that is worse.
 
 use std::collections::HashSet;
 
@@ -16,7 +17,8 @@ pub(crate) struct ClusterReview {
     /// This is `None` for files that belong to no known cluster.
     pub name: Option<String>,
     pub status: ReviewStatus,
-    /// Whether some pods lose their fallback, the priorities go out of use, or a new finding is severe enough to fail.
+    /// Whether some pods lose their fallback, the priorities go out of use, or a new finding is
+    /// severe enough to fail.
     pub is_worse: bool,
     /// If the autoscaler uses the priorities in the base but not in the head, the reason.
     pub why_priorities_unused: Option<String>,
@@ -58,9 +60,11 @@ pub(crate) enum ReviewStatus {
 }
 
 impl ClusterReview {
-    /// Compares the two sides of a cluster. Each side must hold only the findings that the other lacks.
+    /// Compares the two sides of a cluster. Each side must hold only the findings that the other
+    /// lacks.
     ///
-    /// `may_hide_files` says that the change adds an exemption, which may be why a file is missing from the head.
+    /// `may_hide_files` says that the change adds an exemption, which may be why a file is missing
+    /// from the head.
     pub(super) fn new(
         pair: ClusterPair,
         fail_on: Severity,
@@ -71,7 +75,8 @@ impl ClusterReview {
         let is_removed = pair.head.is_none();
         let mut base = pair.base.unwrap_or_default();
         let mut head = pair.head.unwrap_or_default();
-        // If the head is broken, we cannot tell whether what is missing from it was removed, so we compare nothing.
+        // If the head is broken, we cannot tell whether what is missing from it was removed, so we
+        // compare nothing.
         if !head.errors.is_empty() && head.intact_cluster().is_none() {
             base.cluster = None;
         }
@@ -86,7 +91,8 @@ impl ClusterReview {
             forecasts::changed_forecasts(before.evaluation.as_ref(), after.evaluation.as_ref());
 
         let mut changed_unchecked_files = after.unchecked_files_missing_from(&before);
-        // Deleting such a file has unknown effects too, unless it is only excluded or goes away with its cluster.
+        // Deleting such a file has unknown effects too, unless it is only excluded or goes away
+        // with its cluster.
         if changed_unchecked_files.is_empty() && !may_hide_files && !is_removed {
             changed_unchecked_files = before.unchecked_files_missing_from(&after);
         }
@@ -97,7 +103,8 @@ impl ClusterReview {
             .iter()
             .any(|finding| finding.diagnostic.severity >= fail_on);
         let loses_fallback = !is_removed && changed_forecasts.iter().any(Delta::loses_fallback);
-        // A finding that disappears with its cluster, or from a head that was not fully checked, has not been fixed.
+        // A finding that disappears with its cluster, or from a head that was not fully checked,
+        // has not been fixed.
         if is_removed || !head.errors.is_empty() {
             base.findings.clear();
         }
@@ -147,7 +154,8 @@ impl ClusterReview {
     }
 }
 
-/// An error in one cluster must not stop the review of the others, so it is added to `errors`.
+/// Returns the cluster's effects. An error is added to `errors` instead of being returned, so that
+/// it does not stop the review of the other clusters.
 fn effects_or_record_error<'a>(
     cluster: Option<&'a Cluster>,
     errors: &mut Vec<Diagnostic>,
@@ -172,7 +180,8 @@ fn why_priorities_go_out_of_use(
     match after.priority_use() {
         PriorityUse::InUse => None,
         PriorityUse::Unused { reason } => Some(reason),
-        // An autoscaler that is left without its ConfigMap has no priorities to evaluate, but has clearly lost them.
+        // An autoscaler that is left without its ConfigMap has no priorities to evaluate, but has
+        // clearly lost them.
         PriorityUse::Unknown if head_cluster.is_some_and(certainly_lacks_priorities) => {
             Some("the ConfigMap is gone".to_owned())
         }

@@ -1,5 +1,6 @@
-//! The *effects* of a cluster's files on one side of the change: the priorities and settings that the autoscaler ends
-//! up with, however the files spell them. A review compares effects, so reordering or moving files changes nothing.
+//! The *effects* of a cluster's files on one side of the change: the priorities and settings that
+//! the autoscaler ends up with, however the files spell them. A review compares effects, so
+//! reordering or moving files changes nothing.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
@@ -13,19 +14,20 @@ use crate::text::diagnostic::Result;
 use crate::text::go::duration;
 use crate::text::source::Source;
 
-/// The effects of one cluster on one side. The default stands for a cluster that is absent or could not be loaded.
+/// The effects of one cluster on one side. The default stands for a cluster that is absent or could
+/// not be loaded.
 #[derive(Default)]
 pub(super) struct Effects<'a> {
     /// This is `None` if the cluster gets no priorities, or if one of its manifests is broken.
     pub evaluation: Option<Evaluation<'a>>,
-    /// The priority and text of each pattern in the ConfigMaps of the input. A change to these matters even if no known
-    /// group is affected, since there may be groups that we do not know.
+    /// The priority and text of each pattern in the ConfigMaps of the input. A change to these
+    /// matters even if no known group is affected, since there may be groups that we do not know.
     pub patterns: BTreeSet<(i64, String)>,
     /// The autoscaler's settings, by the name of their flag.
     settings: BTreeMap<&'static str, String>,
     /// The files whose effects we cannot work out, such as templates and patches.
     unchecked_files: Vec<Arc<Source>>,
-    /// The files that those include, and whose effects are therefore unknown too.
+    /// The files that the unchecked files include, and whose effects are therefore unknown too.
     affected_files: Vec<Arc<Source>>,
 }
 
@@ -105,8 +107,9 @@ impl<'a> Effects<'a> {
         !self.unchecked_files.is_empty()
     }
 
-    /// Returns the names of the unchecked files whose text the other side lacks. If there are none, it does the same
-    /// for the files that they include. Going by the text means that a file which only moved has not changed.
+    /// Returns the names of the unchecked files whose text the other side lacks. If there are none,
+    /// it does the same for the files that they include. Going by the text means that a file which
+    /// only moved has not changed.
     pub(crate) fn unchecked_files_missing_from(&self, other: &Effects) -> Vec<String> {
         let other_files = other.unchecked_files.iter().chain(&other.affected_files);
         let other_texts: HashSet<&str> = other_files.map(|source| source.text.as_str()).collect();
@@ -142,8 +145,8 @@ fn names_with_other_text(files: &[Arc<Source>], texts: &HashSet<&str>) -> Vec<St
     names
 }
 
-/// Returns the settings that affect which group grows and when. They are compared directly because a forecast, which
-/// assumes that Spot fails in its usual way, does not show all of them.
+/// Returns the settings that affect which group grows and when. They are compared directly because
+/// a forecast, which assumes that Spot fails in its usual way, does not show all of them.
 fn settings(autoscaler: &Autoscaler) -> BTreeMap<&'static str, String> {
     let mut settings = BTreeMap::new();
     if autoscaler.has_unknown_flags {

@@ -1,11 +1,13 @@
-//! Reports the exemptions that a change adds, since they can hide the rest of that change from the review.
+//! Reports the exemptions that a change adds, since they can hide the rest of that change from the
+//! review.
 
 use std::collections::HashMap;
 
 use super::difference::{ClusterReview, ReviewStatus};
 use super::snapshot::Exemption;
 
-/// Returns the exemptions that the head has and the base lacks. One that only moves is not new, but another copy is.
+/// Returns the exemptions that the head has and the base lacks. An exemption that only moves is not
+/// new, but a duplicate of an existing one is.
 pub(super) fn newly_added(base: &[Exemption], head: Vec<Exemption>) -> Vec<Exemption> {
     let mut unmatched_in_base: HashMap<&str, usize> = HashMap::new();
     for exemption in base {
@@ -21,8 +23,8 @@ pub(super) fn newly_added(base: &[Exemption], head: Vec<Exemption>) -> Vec<Exemp
     added
 }
 
-/// Lists each exemption under the clusters that it belongs to. If it belongs to none, it is listed under the clusters
-/// that change in some other way or, failing that, under all of them.
+/// Lists each exemption under the clusters that it belongs to. If it belongs to none, it is listed
+/// under the clusters that change in some other way or, failing that, under all of them.
 pub(super) fn attach_to_clusters(exemptions: &[Exemption], clusters: &mut [ClusterReview]) {
     let mut default_targets = indices_where(clusters, |cluster| {
         cluster.status != ReviewStatus::Unchanged

@@ -26,8 +26,8 @@ pub(crate) struct FieldChange {
 
 /// Compares the manifests of clusters.
 ///
-/// One file can hold thousands of groups from many clusters. To keep the time linear, each file is compared and parsed
-/// only once, when it is first needed.
+/// One file can hold thousands of groups from many clusters. To keep the time linear, each file is
+/// compared and parsed only once, when it is first needed.
 #[derive(Default)]
 pub(super) struct FieldComparer {
     /// Whether a file of the base has the same text as a file of the head.
@@ -107,8 +107,8 @@ impl FieldComparer {
     }
 }
 
-/// A loaded file, compared by identity. Its name is not unique, since both sides use the same names, and its text is
-/// too long to hash for every group.
+/// A loaded file, compared by identity. Its name is not unique, since both sides use the same
+/// names, and its text is too long to hash for every group.
 struct FileKey(Arc<Source>);
 
 impl PartialEq for FileKey {

@@ -1,7 +1,8 @@
 //! Decides which findings are new and which are fixed.
 //!
-//! A finding is identified by its cluster, its rule and its *subjects*, which are the groups, patterns or settings that
-//! it is about. Its file, line and wording may all change without making it a new finding.
+//! A finding is identified by its cluster, its rule and its *subjects*, which are the groups,
+//! patterns or settings that it is about. Its file, line and wording may all change without making
+//! it a new finding.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -24,10 +25,12 @@ struct UnmatchedFindings {
     severities: HashMap<FindingKey, Vec<Severity>>,
 }
 
-/// Removes the findings that both sides have. That leaves the fixed findings in `base` and the new ones in `head`.
+/// Removes the findings that both sides have. That leaves the fixed findings in `base` and the new
+/// ones in `head`.
 pub(super) fn drop_common(base: &mut [ClusterSnapshot], head: &mut [ClusterSnapshot]) {
-    // A file that names no cluster counts toward the only cluster as long as there is just one. Its findings stay the
-    // same when the change adds a second cluster or removes it, so in that case we ignore the names.
+    // A file that names no cluster counts toward the only cluster as long as there is just one. Its
+    // findings stay the same when the change adds a second cluster or removes it, so in that case
+    // we ignore the names.
     let has_unnamed = base
         .iter()
         .chain(&*head)
@@ -39,7 +42,8 @@ pub(super) fn drop_common(base: &mut [ClusterSnapshot], head: &mut [ClusterSnaps
     for snapshot in head {
         let cluster = cluster_in_keys(snapshot, ignore_names);
         let findings = &mut snapshot.findings;
-        // The most severe go first, so that a milder finding cannot use up the match that they need.
+        // The most severe go first, so that a milder finding cannot use up the match that they
+        // need.
         findings.sort_by_key(|finding| Reverse(finding.diagnostic.severity));
         // A finding is new if any of its subjects is new, or if it has become more severe.
         findings.retain(|finding| {
@@ -76,7 +80,8 @@ impl UnmatchedFindings {
         Self { severities }
     }
 
-    /// For each key, uses up one finding that has at least this severity. Returns how many keys had such a match.
+    /// For each key, uses up one finding that has at least this severity. Returns how many keys had
+    /// such a match.
     fn take_matches(&mut self, keys: &[FindingKey], min_severity: Severity) -> usize {
         let mut matches = 0;
         for key in keys {

@@ -1,8 +1,8 @@
-//! Compares what each class of pods gets before and after the change: its first choice, and its fallback if Spot
-//! capacity runs out.
+//! Compares what each class of pods gets before and after the change: its first choice, and its
+//! fallback if Spot capacity runs out.
 //!
-//! The pod classes are derived from the groups, so a change can add or remove some. Each side is therefore simulated
-//! for the classes of both sides.
+//! The pod classes are derived from the groups, so a change can add or remove some. Each side is
+//! therefore simulated for the classes of both sides.
 
 use std::collections::BTreeSet;
 
@@ -25,8 +25,8 @@ pub(crate) struct ForecastSummary {
     pub priorities_in_use: bool,
     /// Whether the pods fit any Spot group that can grow.
     pub fits_spot: bool,
-    /// Whether the pods lack a fallback only because a group is empty. The group would be their fallback if it had a
-    /// running node, such as one in their zone, for the autoscaler to go by.
+    /// Whether the pods lack a fallback only because a group is empty. The group would be their
+    /// fallback if it had a running node, such as one in their zone, for the autoscaler to go by.
     pub fallback_needs_running_node: bool,
     is_worth_reporting: bool,
 }
@@ -77,7 +77,7 @@ impl ForecastSummary {
 }
 
 impl Delta<ForecastSummary> {
-    /// Whether the pods had a fallback, and the change removes it or makes it less certain.
+    /// Returns whether the pods had a fallback, and the change removes it or makes it less certain.
     pub(crate) fn loses_fallback(&self) -> bool {
         let Some(base) = &self.base else {
             return false;
@@ -90,8 +90,8 @@ impl Delta<ForecastSummary> {
         }
         match &self.head {
             Some(head) => head.optimistic_verdict() > base.optimistic_verdict(),
-            // We assume that a pool with no groups left was retired on purpose. A workload that still needs it has a
-            // forecast of its own in the head.
+            // We assume that a pool with no groups left was retired on purpose. A workload that
+            // still needs it has a forecast of its own in the head.
             None => base.class == PodClass::Ordinary,
         }
     }
@@ -107,7 +107,8 @@ impl Delta<ForecastSummary> {
     }
 }
 
-/// Identifies a class on either side. The `PodClass` itself would not do, since a workload's index can change.
+/// Identifies a class on either side. The `PodClass` itself would not do, since a workload's index
+/// can change.
 #[derive(PartialEq, Eq, Hash)]
 struct ClassKey {
     name: String,
@@ -163,7 +164,8 @@ fn list_classes(evaluation: &Evaluation) -> Vec<PodClass> {
         .collect()
 }
 
-/// Simulates a Spot outage on one side, for its own classes and for those of the other side that it has a group for.
+/// Simulates a Spot outage on one side, for its own classes and for those of the other side that it
+/// has a group for.
 fn summarize(
     evaluation: Option<&Evaluation>,
     classes: &[PodClass],

@@ -1,12 +1,16 @@
 //! Works out what a change does to each cluster, and whether that makes it worse.
 //!
-//! As in a pull request, the *base* is the repository before the change and the *head* is the repository after it. Each
-//! of the two is a *side*. The caller loads and checks both sides, and [`Review::new`] compares them:
+//! As in a pull request, the *base* is the repository before the change and the *head* is the
+//! repository after it. Each of the two is a *side*. The caller loads and checks both sides, and
+//! [`Review::new`] compares them:
 //!
-//! 1. `pairing` finds the base and the head of each cluster, and `findings` drops the findings that both have.
+//! 1. `pairing` finds the base and the head of each cluster, and `findings` drops the findings that
+//!    both have.
 //! 2. `effects` and `forecasts` work out what each side makes the autoscaler do.
-//! 3. `difference` compares those, and `fields` finds the manifest fields that caused the differences.
-//! 4. `exemptions` lists what the change newly ignores or allows, so that it cannot silence its own review unnoticed.
+//! 3. `difference` compares those, and `fields` finds the manifest fields that caused the
+//!    differences.
+//! 4. `exemptions` lists what the change newly ignores or allows, so that it cannot silence its own
+//!    review unnoticed.
 
 mod delta;
 mod difference;
@@ -32,7 +36,8 @@ pub(crate) struct Review {
 }
 
 impl Review {
-    /// Compares two sides. A new finding makes a cluster worse if it is at least as severe as `fail_on`.
+    /// Compares two sides. A new finding makes a cluster worse if it is at least as severe as
+    /// `fail_on`.
     pub(crate) fn new(
         mut base: RepositorySnapshot,
         mut head: RepositorySnapshot,

@@ -5,14 +5,16 @@ use std::collections::{BTreeMap, HashMap};
 use super::snapshot::ClusterSnapshot;
 use crate::text::diagnostic::Diagnostic;
 
-/// One cluster on both sides. It has no base if the change adds it, and no head if the change removes it.
+/// One cluster on both sides. It has no base if the change adds it, and no head if the change
+/// removes it.
 pub(super) struct ClusterPair {
     pub name: Option<String>,
     pub base: Option<ClusterSnapshot>,
     pub head: Option<ClusterSnapshot>,
 }
 
-/// Identifies a cluster on either side. The derived order sorts clusters by name, with the unnamed ones last.
+/// Identifies a cluster on either side. The derived order sorts clusters by name, with the unnamed
+/// ones last.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct ClusterKey {
     is_unnamed: bool,
@@ -21,7 +23,8 @@ struct ClusterKey {
     occurrence: usize,
 }
 
-/// If the change renames a cluster's entry in the project file, gives the cluster its new name in the base too.
+/// If the change renames a cluster's entry in the project file, gives the cluster its new name in
+/// the base too.
 pub(super) fn follow_renames(base: &mut [ClusterSnapshot], head: &[ClusterSnapshot]) {
     let mut added: Vec<&ClusterSnapshot> = head
         .iter()
@@ -75,7 +78,8 @@ pub(super) fn pair_clusters(
         if pair.name.is_none() && pair.head.is_none() && !base_errors.is_empty() {
             continue;
         }
-        // A broken file that names no cluster may belong to any cluster that seems to be missing from its side.
+        // A broken file that names no cluster may belong to any cluster that seems to be missing
+        // from its side.
         pair.base = pair.base.or_else(|| unreadable_cluster(&base_errors));
         pair.head = pair.head.or_else(|| unreadable_cluster(&head_errors));
         result.push(pair);
@@ -114,7 +118,8 @@ fn errors_without_cluster(side: &[ClusterSnapshot]) -> Vec<Diagnostic> {
         .collect()
 }
 
-/// Returns a stand-in for a cluster that these errors may have hidden, or `None` if there are no errors.
+/// Returns a stand-in for a cluster that these errors may have hidden, or `None` if there are no
+/// errors.
 fn unreadable_cluster(errors: &[Diagnostic]) -> Option<ClusterSnapshot> {
     if errors.is_empty() {
         return None;

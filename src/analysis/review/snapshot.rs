@@ -38,11 +38,11 @@ impl ClusterSnapshot {
     }
 }
 
-/// A line that keeps a file from being read or a finding from being reported, such as an ignore pattern, an `exclude`
-/// setting or an `allow` comment.
+/// A line that keeps a file from being read or a finding from being reported, such as an ignore
+/// pattern, an `exclude` setting or an `allow` comment.
 pub(crate) struct Exemption {
-    /// What the line does, as a phrase that follows the name of its file. It does not depend on where the line is, so
-    /// it also identifies the exemption on both sides.
+    /// What the line does, as a phrase that follows the name of its file. It does not depend on
+    /// where the line is, so it also identifies the exemption on both sides.
     pub description: String,
     pub file: String,
     /// The cluster that the line applies to, if it names one.

@@ -1,7 +1,8 @@
-//! The fallback when `--balance-similar-node-groups` is on and many pods are pending.
+//! Predicts the fallback when `--balance-similar-node-groups` is on and many pods are pending.
 //!
-//! The autoscaler then splits a scale-up among all groups that are *similar* to the one it picked, whatever their
-//! priority. Given a pod for each of them, similar groups fail together, and so count as one group in the model.
+//! The autoscaler then splits a scale-up among all groups that are *similar* to the one it picked,
+//! whatever their priority. Given a pod for each of them, similar groups fail together, and so
+//! count as one group in the model.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -20,7 +21,7 @@ struct SimilarityKey<'a> {
     labels: Vec<(&'a String, &'a String)>,
 }
 
-/// Returns `None` if nothing is known about the group's nodes.
+/// Returns the group's key, or `None` if nothing is known about its nodes.
 fn similarity_key<'a>(group: &NodeGroup<'a>, autoscaler: &Autoscaler) -> Option<SimilarityKey<'a>> {
     let nodes = group.nodes?;
     Some(SimilarityKey {
@@ -38,8 +39,9 @@ pub(super) fn outcome_with_many_pods(
     let tier_counts = merge_similar_groups(forecast, autoscaler);
     let mut outcome = FallbackOutcome::simulate(&tier_counts, &outage.timing, outage.seed);
 
-    // A working group that shares the first scale-up gets a node at once, but only if there are more pods than the
-    // failing groups take. That can improve the best case, but it guarantees nothing.
+    // A working group that shares the first scale-up gets a node at once, but only if there are
+    // more pods than the failing groups take. That can improve the best case, but it guarantees
+    // nothing.
     if working_group_shares_first_scale_up(forecast, outage, autoscaler) {
         if let Some(times) = &mut outcome.times {
             times.min = Duration::ZERO;
@@ -54,8 +56,8 @@ pub(super) fn outcome_with_many_pods(
     outcome
 }
 
-/// Counts each set of similar failing groups once, in the highest tier where it appears. Groups about which nothing is
-/// known are assumed to be similar to each other.
+/// Counts each set of similar failing groups once, in the highest tier where it appears. Groups
+/// about which nothing is known are assumed to be similar to each other.
 fn merge_similar_groups(forecast: &Forecast, autoscaler: &Autoscaler) -> TierCounts {
     let mut seen = BTreeSet::new();
     let mut failing_groups = forecast.failing.iter();
@@ -73,7 +75,8 @@ fn merge_similar_groups(forecast: &Forecast, autoscaler: &Autoscaler) -> TierCou
     }
 }
 
-/// Whether the first choices with a known machine type are all similar, both to each other and to a working group.
+/// Returns whether the first choices with a known machine type are all similar, both to each other
+/// and to a working group.
 fn working_group_shares_first_scale_up(
     forecast: &Forecast,
     outage: &Outage,

@@ -1,4 +1,5 @@
-//! What an outage means for one class of pods: which groups are tried, which one is the fallback, and how sure that is.
+//! What an outage means for one class of pods: which groups are tried, which one is the fallback,
+//! and how sure that is.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -25,7 +26,8 @@ pub(crate) struct Forecast<'a> {
     pub outcome: FallbackOutcome,
     /// Why the verdict is only "sometimes", although every trial fell back.
     pub risk: Option<FallbackRisk<'a>>,
-    /// This is false for pods that need a zone or an architecture, if they get the same result as ordinary pods.
+    /// This is false for pods that need a zone or an architecture, if they get the same result as
+    /// ordinary pods.
     pub is_worth_reporting: bool,
 }
 
@@ -46,10 +48,11 @@ impl<'a> Forecast<'a> {
             .filter_map(|&group| Some((group, group.why_cannot_grow()?)))
     }
 
-    /// Returns how many groups would remain if the failing groups above the fallback were merged as far as possible.
+    /// Returns how many groups would remain if the failing groups above the fallback were merged as
+    /// far as possible.
     ///
-    /// A group has one architecture and one set of taints, and while it is empty the autoscaler sees only one of its
-    /// zones. Groups that differ in any of these must therefore stay apart.
+    /// A group has one architecture and one set of taints, and while it is empty the autoscaler
+    /// sees only one of its zones. Groups that differ in any of these must therefore stay apart.
     pub(super) fn blockers_after_merging(&self) -> usize {
         let blockers = &self.failing[..self.tier_counts.blockers()];
         let distinct: BTreeSet<_> = blockers
@@ -65,9 +68,11 @@ impl<'a> Forecast<'a> {
 pub(crate) enum FallbackRisk<'a> {
     /// The pods may not fit the node that this fallback group boots.
     PodsMayNotFit(&'a NodeGroup<'a>),
-    /// If nodes of this Spot group are reclaimed, its `minSize` makes the autoscaler wait for their replacements.
+    /// If nodes of this Spot group are reclaimed, its `minSize` makes the autoscaler wait for their
+    /// replacements.
     BlockedAfterReclaim(&'a NodeGroup<'a>),
-    /// An empty group has this machine type. If the autoscaler's built-in list lacks it, every scan fails.
+    /// An empty group has this machine type. If the autoscaler's built-in list lacks it, every scan
+    /// fails.
     UnlistedType(&'a str),
 }
 

@@ -1,9 +1,10 @@
-//! Predicts whether the autoscaler gives up on groups that cannot get machines, and how long that takes.
+//! Predicts whether the autoscaler gives up on groups that cannot get machines, and how long that
+//! takes.
 //!
-//! The autoscaler tries one group at a time. When a scale-up fails, it *backs off* from that group for a while. It
-//! reaches a lower priority only at a moment when every group above is backed off, so if the first backoff ends before
-//! the last group has failed, it can cycle through the failing groups forever. The first group that it reaches and
-//! that does get machines is the *fallback*.
+//! The autoscaler tries one group at a time. When a scale-up fails, it *backs off* from that group
+//! for a while. It reaches a lower priority only at a moment when every group above is backed off,
+//! so if the first backoff ends before the last group has failed, it can cycle through the failing
+//! groups forever. The first group that it reaches and that does get machines is the *fallback*.
 //!
 //! From the top down:
 //!
@@ -14,7 +15,8 @@
 //! - `model` is one trial of the autoscaler's loop.
 //! - `timing` turns the autoscaler's timers into the speed of that loop.
 //!
-//! `docs/simulate.md` describes the model for users, and compares it with runs of a real autoscaler.
+//! `docs/simulate.md` describes the model for users, and compares it with runs of a real
+//! autoscaler.
 
 mod balancing;
 mod forecast;

@@ -1,10 +1,12 @@
 //! A model of the autoscaler's scale-up loop during an outage.
 //!
-//! Time passes in *rounds*. In each round the expander *picks* a group at random from the highest tier that has one
-//! which is not backed off. If that group works, the *trial* is over. Otherwise it fails at the end of the round and is
-//! backed off. Picks are exactly one round apart, so a backoff comes down to a number of picks that the group skips.
+//! Time passes in *rounds*. In each round the expander *picks* a group at random from the highest
+//! tier that has one which is not backed off. If that group works, the *trial* is over. Otherwise
+//! it fails at the end of the round and is backed off. Picks are exactly one round apart, so a
+//! backoff comes down to a number of picks that the group skips.
 //!
-//! The model needs to know only how many groups fail in each tier. It numbers them from 0, highest tier first.
+//! The model needs to know only how many groups fail in each tier. It numbers them from 0, highest
+//! tier first.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
@@ -14,7 +16,8 @@ use fastrand::Rng;
 
 use super::timing::{Pace, Timing};
 
-/// The exhaustive search gives up after looking at this many groups, summed over all the states that it visits.
+/// The exhaustive search gives up after looking at this many groups, summed over all the states
+/// that it visits.
 const SEARCH_BUDGET: usize = 2_000_000;
 
 /// How many groups fail and how many work, from the highest tier down to that of the fallback.
@@ -27,8 +30,8 @@ pub struct TierCounts {
 }
 
 impl TierCounts {
-    /// Returns the number of *blockers*: the failing groups in the tiers above the fallback. All of them must be backed
-    /// off at the same time before the fallback can be picked.
+    /// Returns the number of *blockers*: the failing groups in the tiers above the fallback. All of
+    /// them must be backed off at the same time before the fallback can be picked.
     pub fn blockers(&self) -> usize {
         match self.failing.split_last() {
             Some((_, higher_tiers)) if self.working > 0 => higher_tiers.iter().sum(),
@@ -44,8 +47,8 @@ impl TierCounts {
 /// The autoscaler's timers, converted to rounds at one pace.
 pub(super) struct Clock {
     pace: Pace,
-    /// The backoff after a group's first failure, after its second, and so on. An index into this list is a *level*.
-    /// It has only the levels that a group can reach, and the last one repeats.
+    /// The backoff after a group's first failure, after its second, and so on. An index into this
+    /// list is a *level*. It has only the levels that a group can reach, and the last one repeats.
     backoffs: Vec<Backoff>,
     /// A failure lengthens the group's next backoff only if that begins within this many rounds.
     reset_rounds: u64,
@@ -73,8 +76,8 @@ impl Clock {
                 skipped_picks,
             });
 
-            // The group fails again one round after the skipped picks at the earliest. If this failure is forgotten by
-            // then, no higher level can be reached.
+            // The group fails again one round after the skipped picks at the earliest. If this
+            // failure is forgotten by then, no higher level can be reached.
             let next = (nominal * 2).min(timing.max_backoff);
             if next == nominal || skipped_picks + 1 > reset_rounds {
                 break;
@@ -97,19 +100,21 @@ impl Clock {
         self.pace.first_round + Duration::from_nanos_u128(later_rounds)
     }
 
-    /// Returns the time at which the backoff for a failure ends. It began one lag before the end of the round.
+    /// Returns the time at which the backoff for a failure ends. It began one lag before the end of
+    /// the round.
     pub(crate) fn end_of_backoff(&self, failure: Failure) -> Duration {
         let duration = self.backoffs[failure.level].duration;
         self.time_after(failure.round) + duration.saturating_sub(self.pace.lag)
     }
 
-    /// Returns how many groups can fail for the first time, one after another, before the first is picked again.
+    /// Returns how many groups can fail for the first time, one after another, before the first is
+    /// picked again.
     pub(crate) fn first_backoff_picks(&self) -> u64 {
         self.backoffs[0].skipped_picks
     }
 
-    /// Returns the most picks that any backoff skips. Only one group fails in each round, so no more groups than this
-    /// are ever backed off at once.
+    /// Returns the most picks that any backoff skips. Only one group fails in each round, so no
+    /// more groups than this are ever backed off at once.
     pub(crate) fn longest_backoff_picks(&self) -> u64 {
         let picks = self.backoffs.iter().map(|backoff| backoff.skipped_picks);
         picks.max().unwrap_or(0)
@@ -184,7 +189,8 @@ impl<'a> Trial<'a> {
         self.rounds
     }
 
-    /// Picks a group at random and returns its failure. Returns `None` if the group works, or if there is none to pick.
+    /// Picks a group at random and returns its failure. Returns `None` if the group works, or if
+    /// there is none to pick.
     pub(crate) fn pick(&mut self, rng: &mut Rng) -> Option<Failure> {
         let failing = self.failing_choices();
         let choices = (failing + self.working_choices()).max(1);
@@ -252,7 +258,8 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// Returns `None` if the group has never failed, or if the autoscaler has forgotten its last failure.
+    /// Returns the age and backoff level of the group's last failure. Returns `None` if the group
+    /// has never failed, or if the autoscaler has forgotten its last failure.
     fn history(&self, group: usize) -> Option<GroupHistory> {
         let failure = self.last_failures[group]?;
         let rounds_since_failure = self.rounds - failure.round;
@@ -265,8 +272,8 @@ impl<'a> Trial<'a> {
         })
     }
 
-    /// Searches every sequence of picks for one that reaches a working group. Returns `None` if there are too many
-    /// states to tell.
+    /// Searches every sequence of picks for one that reaches a working group. Returns `None` if
+    /// there are too many states to tell.
     pub(crate) fn can_fall_back(self) -> Option<bool> {
         let mut budget = SEARCH_BUDGET;
         let mut visited = HashSet::new();
@@ -287,8 +294,8 @@ impl<'a> Trial<'a> {
         Some(false)
     }
 
-    /// Returns a key that is equal for states with the same future. The groups of a tier are interchangeable, so the
-    /// key is sorted within each tier.
+    /// Returns a key that is equal for states with the same future. The groups of a tier are
+    /// interchangeable, so the key is sorted within each tier.
     fn state_key(&self) -> Vec<Option<GroupHistory>> {
         let groups = 0..self.last_failures.len();
         let mut key: Vec<_> = groups.map(|group| self.history(group)).collect();
@@ -305,7 +312,8 @@ impl<'a> Trial<'a> {
 mod tests {
     use super::*;
 
-    /// Searches for a fallback below `blockers` failing groups, whose successive backoffs skip these numbers of picks.
+    /// Searches for a fallback below `blockers` failing groups, whose successive backoffs skip
+    /// these numbers of picks.
     fn can_fall_back(blockers: usize, skipped_picks: &[u64], reset_rounds: u64) -> Option<bool> {
         let backoffs = skipped_picks.iter().map(|&skipped_picks| Backoff {
             duration: Duration::ZERO,

@@ -1,7 +1,8 @@
 //! An outage, in which some groups cannot get machines, and the forecasts that follow from it.
 //!
-//! For each class of pods, this module splits the groups that fit into those that fail and the fallback. It runs the
-//! model on their numbers, and then looks for risks that the model does not cover.
+//! For each class of pods, this module splits the groups that fit into those that fail and the
+//! fallback. It runs the model on their numbers, and then looks for risks that the model does not
+//! cover.
 
 use std::collections::{HashMap, HashSet};
 
@@ -20,15 +21,16 @@ use crate::model::ranking::Ranking;
 /// The trials are seeded, so that the same input always gives the same answer.
 pub(crate) const DEFAULT_SEED: u64 = 1;
 
-/// Up to this minor version of the autoscaler, one group without a template node can fail the whole scan.
+/// Up to this minor version of the autoscaler, one group without a template node can fail the whole
+/// scan.
 const LAST_MINOR_THAT_FAILS_SCANS: u32 = 33;
 
 /// The scenario to simulate.
 pub(crate) struct Outage<'a> {
     /// Tells whether a group cannot get machines.
     pub is_unavailable: &'a dyn Fn(&NodeGroup) -> bool,
-    /// The ids of the Spot groups for whose reclaimed nodes the autoscaler would wait forever. The rule
-    /// `spot-min-size` finds them.
+    /// The ids of the Spot groups for whose reclaimed nodes the autoscaler would wait forever. The
+    /// rule `spot-min-size` finds them.
     pub blocked_after_reclaim: HashSet<String>,
     pub timing: Timing,
     pub seed: u64,
@@ -45,8 +47,8 @@ impl Outage<'_> {
         }
     }
 
-    /// Returns the forecasts that are worth reporting: for the workloads if there are any, and otherwise for the
-    /// standard pod classes.
+    /// Returns the forecasts that are worth reporting: for the workloads if there are any, and
+    /// otherwise for the standard pod classes.
     pub(crate) fn forecasts_to_report<'a>(
         &self,
         ranking: &'a Ranking<'a>,
@@ -86,7 +88,8 @@ impl Outage<'_> {
         forecasts
     }
 
-    /// A group whose launches are suspended fails in any outage.
+    /// Returns whether a scale-up of the group succeeds. A group whose launches are suspended fails
+    /// in any outage.
     fn gets_machines(&self, group: &NodeGroup) -> bool {
         !(self.is_unavailable)(group) && !group.nodes.is_some_and(|nodes| nodes.is_suspended)
     }
@@ -107,7 +110,8 @@ struct Forecaster<'o, 'a> {
     outcomes: HashMap<TierCounts, FallbackOutcome>,
 }
 
-/// The groups that the autoscaler goes through for one class, from its first choice down to the fallback.
+/// The groups that the autoscaler goes through for one class, from its first choice down to the
+/// fallback.
 #[derive(Default)]
 struct FallbackPath<'a> {
     first_choice: Vec<&'a NodeGroup<'a>>,
@@ -166,7 +170,8 @@ impl<'a> Forecaster<'_, 'a> {
             let mut failing_count = 0;
             for &index in tier {
                 let group = &ranking.groups[index];
-                // On the way to a group that is certain to fit, one that may not fit is just another failure.
+                // On the way to a group that is certain to fit, one that may not fit is just
+                // another failure.
                 let may_waste_attempt = path.is_fit_certain && class_fit.is_uncertain(index);
                 if self.outage.gets_machines(group) && !may_waste_attempt {
                     path.fallback.push(group);
@@ -219,7 +224,8 @@ impl<'a> Forecaster<'_, 'a> {
     }
 }
 
-/// Returns the machine type of an empty group, if the autoscaler may not know that type and would then fail every scan.
+/// Returns the machine type of an empty group, if the autoscaler may not know that type and would
+/// then fail every scan.
 fn type_that_may_fail_scans<'a>(
     groups: &[NodeGroup<'a>],
     autoscaler: &Autoscaler,
@@ -234,7 +240,8 @@ fn type_that_may_fail_scans<'a>(
         .find_map(|group| fit::unlisted_type(group, autoscaler))
 }
 
-/// Every zone and architecture has a class, which would be noise in a report if its result is that of ordinary pods.
+/// Marks the forecast for a zone or an architecture as not worth reporting if it has the same
+/// result as the one for ordinary pods, since it would only add noise.
 fn mark_repeats_of_ordinary_pods(forecasts: &mut [Forecast]) {
     let Some(ordinary) = forecasts
         .iter()

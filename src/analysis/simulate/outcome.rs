@@ -1,4 +1,5 @@
-//! Runs many random trials of the model, at each pace, and reduces them to one verdict and a range of times.
+//! Runs many random trials of the model, at each pace, and reduces them to one verdict and a range
+//! of times.
 
 use std::time::Duration;
 
@@ -9,10 +10,11 @@ use super::model::{Clock, TierCounts, Trial};
 use super::timing::Timing;
 
 const TRIALS_PER_PACE: usize = 1000;
-/// At each pace, no further trial starts once this much work is done. A trial costs one unit for each of its rounds and
-/// for each failing group.
+/// At each pace, no further trial starts once this much work is done. A trial costs one unit for
+/// each of its rounds and for each failing group.
 const WORK_BUDGET: u64 = 2_000_000;
-/// A trial is abandoned after this many rounds, plus `EXTRA_ROUNDS_PER_GROUP` for each failing group.
+/// A trial is abandoned after this many rounds, plus `EXTRA_ROUNDS_PER_GROUP` for each failing
+/// group.
 const BASE_ROUND_LIMIT: u64 = 10_000;
 const EXTRA_ROUNDS_PER_GROUP: u64 = 100;
 
@@ -58,7 +60,8 @@ pub struct SimulatedAttempt {
 }
 
 impl FallbackOutcome {
-    /// Runs the trials at every pace. The verdicts "always" and "never" are given only if they hold at all of them.
+    /// Runs the trials at every pace. The verdicts "always" and "never" are given only if they hold
+    /// at all of them.
     pub fn simulate(tier_counts: &TierCounts, timing: &Timing, seed: u64) -> Self {
         let paces = timing.paces();
         let mut outcome = simulate_one_pace(tier_counts, &Clock::new(timing, paces.usual), seed);
@@ -74,7 +77,8 @@ impl FallbackOutcome {
         outcome
     }
 
-    /// Takes in the outcome at another pace. The median stays that of the first pace at which a trial fell back.
+    /// Merges in the outcome at another pace. The median stays that of the first pace at which a
+    /// trial fell back.
     fn merge(&mut self, other: Self) {
         self.verdict = match (self.verdict, other.verdict) {
             (first, second) if first == second => first,
@@ -98,7 +102,8 @@ impl FallbackOutcome {
         }
     }
 
-    /// Whether the autoscaler always falls back, and does so within the limit if there is one.
+    /// Returns whether the autoscaler always falls back, and does so within the limit if there is
+    /// one.
     pub fn always_falls_back_within(&self, limit: Option<Duration>) -> bool {
         if self.verdict != Verdict::Always {
             return false;
@@ -114,8 +119,8 @@ impl FallbackOutcome {
         (self.verdict, self.times.map(|times| times.max))
     }
 
-    /// Replays the typical trial. Returns up to `max_attempts` of its attempts, and whether it falls back right after
-    /// them.
+    /// Replays the typical trial. Returns up to `max_attempts` of its attempts, and whether it
+    /// falls back right after them.
     pub fn typical_attempts(
         &self,
         tier_counts: &TierCounts,
@@ -222,7 +227,8 @@ fn run_trials(tier_counts: &TierCounts, clock: &Clock, seed: u64) -> TrialResult
     }
 }
 
-/// If each blocker fails only once, and no group fails in the tier of the fallback, all trials take the same time.
+/// Returns how many trials to run. If each blocker fails only once, and no group fails in the tier
+/// of the fallback, all trials take the same time, so one is enough.
 fn trials_needed(tier_counts: &TierCounts, clock: &Clock) -> usize {
     let one_pass_is_enough = tier_counts.blockers() as u64 <= clock.first_backoff_picks();
     if one_pass_is_enough && tier_counts.failing.last() == Some(&0) {

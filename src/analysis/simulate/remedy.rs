@@ -1,7 +1,8 @@
 //! Finds changes that would make a fallback faster, and simulates the result of each.
 //!
-//! A fallback is fastest if it needs only *one pass*: each failing group fails once, and the first is still backed off
-//! when the last has failed. Fewer groups, faster failures and longer backoffs all work toward that.
+//! A fallback is fastest if it needs only *one pass*: each failing group fails once, and the first
+//! is still backed off when the last has failed. Fewer groups, faster failures and longer backoffs
+//! all work toward that.
 
 use std::time::Duration;
 
@@ -9,7 +10,8 @@ use super::model::TierCounts;
 use super::outcome::FallbackOutcome;
 use super::timing::Timing;
 
-/// The provision times that we suggest, longest first. A shorter one would leave a healthy node no time to join.
+/// The provision times that we suggest, longest first. A shorter one would leave a healthy node no
+/// time to join.
 const SUGGESTED_PROVISION_TIMES: [Duration; 4] = [
     Duration::from_mins(10),
     Duration::from_mins(5),
@@ -29,7 +31,8 @@ pub enum Mitigation {
     FewerGroups(usize),
     /// `--max-node-provision-time` is lowered to this.
     ProvisionTime(Duration),
-    /// The initial backoff is raised to the first value. The second is a new reset timeout, if that must grow too.
+    /// The initial backoff is raised to the first value. The second is a new reset timeout, if that
+    /// must grow too.
     InitialBackoff(Duration, Option<Duration>),
 }
 
@@ -40,8 +43,8 @@ pub struct WhatIf {
     pub outcomes: Vec<FallbackOutcome>,
 }
 
-/// Simulates the baseline, and then each mitigation that applies. `merged_blockers` is the smallest number of groups
-/// that could replace the failing groups above the fallback.
+/// Simulates the baseline, and then each mitigation that applies. `merged_blockers` is the smallest
+/// number of groups that could replace the failing groups above the fallback.
 pub(crate) fn what_ifs(
     tier_counts: &TierCounts,
     merged_blockers: usize,
@@ -105,7 +108,8 @@ fn mitigations(
     mitigations
 }
 
-/// Suggests the longest provision time with which one pass is enough, or else the shortest that we suggest at all.
+/// Suggests the longest provision time with which one pass is enough, or else the shortest that we
+/// suggest at all.
 fn shorter_provision_time(failing_groups: usize, timing: &Timing) -> Option<Mitigation> {
     let mut suggestion = None;
     for time in SUGGESTED_PROVISION_TIMES {
@@ -120,7 +124,8 @@ fn shorter_provision_time(failing_groups: usize, timing: &Timing) -> Option<Miti
     suggestion
 }
 
-/// Suggests an initial backoff, in whole minutes, with which one pass is enough even if every attempt times out.
+/// Suggests an initial backoff, in whole minutes, with which one pass is enough even if every
+/// attempt times out.
 fn longer_initial_backoff(failing_groups: usize, timing: &Timing) -> Option<Mitigation> {
     let minor = timing.version.minor();
     if minor.is_some_and(|minor| minor < FIRST_MINOR_WITH_BACKOFF_FLAGS) {
@@ -148,7 +153,8 @@ fn longer_initial_backoff(failing_groups: usize, timing: &Timing) -> Option<Miti
     ))
 }
 
-/// Returns the shortest backoff that lasts for one pass at the slowest pace, if each attempt ends with this timeout.
+/// Returns the shortest backoff that lasts for one pass at the slowest pace, if each attempt ends
+/// with this timeout.
 fn backoff_for_one_pass(failing_groups: usize, timeout: Duration, timing: &Timing) -> Duration {
     let timing = Timing {
         fails_after: timeout,

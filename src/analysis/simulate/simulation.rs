@@ -61,7 +61,8 @@ impl<'a> Simulation<'a> {
         simulation
     }
 
-    /// Returns the forecast that decides the verdict: the worst among the workloads, or else that for ordinary pods.
+    /// Returns the forecast that decides the verdict: the worst among the workloads, or else that
+    /// for ordinary pods.
     pub(crate) fn deciding_forecast(&self) -> &Forecast<'a> {
         // `max_by_key` returns the last of several equally bad workloads, and we want the first.
         let worst_workload = self
@@ -73,8 +74,8 @@ impl<'a> Simulation<'a> {
         worst_workload.unwrap_or(&self.forecasts[0])
     }
 
-    /// Whether the fallback is certain and within the time limit. It is never certain if the priorities are not in use,
-    /// since we do not model the other expanders.
+    /// Returns whether the fallback is certain and within the time limit. It is never certain if
+    /// the priorities are not in use, since we do not model the other expanders.
     pub(crate) fn passes(&self) -> bool {
         self.config.is_in_use()
             && self
@@ -83,8 +84,8 @@ impl<'a> Simulation<'a> {
                 .always_falls_back_within(self.time_limit)
     }
 
-    /// Simulates the changes that would improve the fallback. Returns `None` if there is no fallback to improve, or if
-    /// the timers make it neither slow nor uncertain.
+    /// Simulates the changes that would improve the fallback. Returns `None` if there is no
+    /// fallback to improve, or if the timers make it neither slow nor uncertain.
     pub(crate) fn advice(&self) -> Option<Vec<WhatIf>> {
         let forecast = self.deciding_forecast();
         if forecast.fallback.is_empty() {
@@ -106,8 +107,8 @@ impl<'a> Simulation<'a> {
         ))
     }
 
-    /// Returns the outcome if machines start but never join the cluster, so that each attempt times out. Returns `None`
-    /// if that is already what was simulated, or if no group fails.
+    /// Returns the outcome if machines start but never join the cluster, so that each attempt times
+    /// out. Returns `None` if that is already what was simulated, or if no group fails.
     pub(crate) fn outcome_with_timeouts(&self) -> Option<FallbackOutcome> {
         let forecast = self.deciding_forecast();
         if self.timing.fails_by_timeout() || forecast.failing.is_empty() {

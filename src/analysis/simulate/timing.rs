@@ -1,27 +1,31 @@
 //! The autoscaler's timers, and the speeds at which its loop can run with them.
 //!
-//! The autoscaler acts only during a *scan*, which runs once in each scan interval. A *round* lasts from one scale-up
-//! attempt to the next. It consists of the time until a scan notices the failure, and then a *lag* of up to two more
-//! scans until the next group is picked.
+//! The autoscaler acts only during a *scan*, which runs once in each scan interval. A *round* lasts
+//! from one scale-up attempt to the next. It consists of the time until a scan notices the failure,
+//! and then a *lag* of up to two more scans until the next group is picked.
 //!
-//! The length of a round is not exact, because scans drift and because AWS is polled on a schedule of its own. A
-//! [`Pace`] is one assumption about all of that, and the model runs at three of them.
+//! The length of a round is not exact, because scans drift and because AWS is polled on a schedule
+//! of its own. A [`Pace`] is one assumption about all of that, and the model runs at three of them.
 
 use std::time::Duration;
 
 use crate::model::autoscaler::{Autoscaler, Timer};
 use crate::model::version::Version;
 
-/// A node that joins but never becomes Ready counts as upcoming for this long, whatever the provision time.
+/// A node that joins but never becomes Ready counts as upcoming for this long, whatever the
+/// provision time.
 pub(crate) const NOT_READY_TIME: Duration = Duration::from_mins(15);
 
-/// The AWS and GCE providers refresh their cache about this often, so a refused launch takes this long to be noticed.
+/// The AWS and GCE providers refresh their cache about this often, so a refused launch takes this
+/// long to be noticed.
 const CLOUD_POLL_INTERVAL: Duration = Duration::from_mins(1);
 
-/// The work of a scan delays the next one. In recorded runs, scans drift by up to this share of the interval.
+/// The work of a scan delays the next one. In recorded runs, scans drift by up to this share of the
+/// interval.
 const MAX_DRIFT: f64 = 0.2;
 
-/// Before this minor version, the AWS provider does not notice a refused launch, so every failure is a timeout.
+/// Before this minor version, the AWS provider does not notice a refused launch, so every failure
+/// is a timeout.
 const FIRST_MINOR_THAT_SEES_AWS_REFUSALS: u32 = 24;
 /// From this minor version, the scan that notices a refused launch also picks the next group.
 const FIRST_MINOR_WITHOUT_LAG_AFTER_REFUSAL: u32 = 31;
@@ -35,15 +39,17 @@ pub struct Timing {
     pub provision_time: Duration,
     /// The time from the start of a scale-up until its failure can be noticed.
     pub fails_after: Duration,
-    /// This must not be zero.
+    /// The time between scans. It must not be zero, because other durations are divided by it.
     pub scan_interval: Duration,
-    /// The backoff after a group's first failure. It doubles with each further failure, up to `max_backoff`.
+    /// The backoff after a group's first failure. It doubles with each further failure, up to
+    /// `max_backoff`.
     pub initial_backoff: Duration,
     pub max_backoff: Duration,
     /// The autoscaler forgets a group's failures after this long without one.
     pub backoff_reset: Duration,
     pub version: Version,
-    /// Whether failures are noticed only when the provider polls the cloud, out of step with the scans, as on AWS.
+    /// Whether failures are noticed only when the provider polls the cloud, out of step with the
+    /// scans, as on AWS.
     pub polls_cloud: bool,
 }
 
@@ -76,7 +82,8 @@ impl Pace {
     }
 }
 
-/// The paces at which the model runs. A real run lies somewhere between the fastest and the slowest.
+/// The paces at which the model runs. A real run lies somewhere between the fastest and the
+/// slowest.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Paces {
     pub usual: Pace,
@@ -104,7 +111,8 @@ enum PollEffect {
 }
 
 impl Timing {
-    /// Takes the autoscaler's timers, and assumes that launches are refused rather than left to time out.
+    /// Takes the autoscaler's timers, and assumes that launches are refused rather than left to
+    /// time out.
     pub fn from_autoscaler(autoscaler: &Autoscaler) -> Self {
         let provision_time = autoscaler.timer(Timer::ProvisionTime);
         let fails_after = time_to_notice_refusal(autoscaler).unwrap_or(provision_time);
@@ -122,13 +130,14 @@ impl Timing {
         }
     }
 
-    /// Whether an attempt fails by reaching the provision time, rather than by being refused.
+    /// Returns whether an attempt fails by reaching the provision time, rather than by being
+    /// refused.
     pub fn fails_by_timeout(&self) -> bool {
         self.fails_after >= self.provision_time
     }
 
-    /// Returns the failure time that decides the verdict, followed by that of the other kind of failure (a refusal or a
-    /// timeout) if it differs. Reports show the two side by side.
+    /// Returns the failure time that decides the verdict, followed by that of the other kind of
+    /// failure (a refusal or a timeout) if it differs. Reports show the two side by side.
     pub fn failure_times(&self) -> Vec<Duration> {
         let other = if self.fails_after == self.provision_time {
             CLOUD_POLL_INTERVAL.min(self.provision_time)
@@ -154,8 +163,8 @@ impl Timing {
         let lag = self.scan_interval * lag_scans;
         let earliest_notice = self.first_scan_at_or_after_failure();
         if self.poll_effect() == PollEffect::RefusalAtNextPoll {
-            // At best, a poll comes right after the first attempt. Each later attempt starts just after a poll, and so
-            // waits for the next one.
+            // At best, a poll comes right after the first attempt. Each later attempt starts just
+            // after a poll, and so waits for the next one.
             let round = earliest_notice.max(self.scan_interval + lag);
             return Pace {
                 first_round: self.scan_interval,
@@ -224,12 +233,14 @@ impl Timing {
         }
     }
 
-    /// If scans run on time, the first one strictly after a failure notices it.
+    /// Returns the time of the first scan strictly after a failure, which is the one that notices
+    /// it if scans run on time.
     fn first_scan_after_failure(&self) -> Duration {
         self.time_of_scan(self.fails_after.as_nanos() / self.scan_interval.as_nanos() + 1)
     }
 
-    /// If scans drift, even one that is due at the very moment of a failure may notice it.
+    /// Returns the time of the first scan at or after a failure. If scans drift, even one that is
+    /// due at the very moment of a failure may notice it.
     fn first_scan_at_or_after_failure(&self) -> Duration {
         self.time_of_scan(
             self.fails_after
@@ -243,7 +254,8 @@ impl Timing {
     }
 }
 
-/// Returns `None` if the autoscaler does not notice that this cloud refuses a launch, or if we do not know.
+/// Returns how long the autoscaler takes to notice that the cloud has refused a launch. Returns
+/// `None` if it never notices, or if we do not know.
 fn time_to_notice_refusal(autoscaler: &Autoscaler) -> Option<Duration> {
     let minor = autoscaler.version().minor();
     match autoscaler.cloud()? {

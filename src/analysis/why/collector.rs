@@ -41,9 +41,9 @@ pub struct LogCollector {
     /// The events that the logs repeat. They count only if the logs show no decision of their own,
     /// as can happen after filtering with grep.
     logged_events: Vec<Observation>,
-    /// Some of the input is certainly from the autoscaler.
+    /// Whether some of the input is certainly from the autoscaler.
     found_autoscaler: bool,
-    /// Some log shows that a scan ran.
+    /// Whether any log shows that a scan ran.
     found_scan: bool,
     /// The time of the newest observation that was ignored because of `since`.
     newest_ignored: Option<Timestamp>,

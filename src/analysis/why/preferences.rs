@@ -17,8 +17,8 @@ use crate::model::ranking::{PatternMatches, Ranking};
 
 /// What is known about the node groups and their priorities, by group id.
 pub(crate) struct Preferences<'a> {
-    /// At least one pattern matches a group. Priorities that match no group at all are ignored,
-    /// because they may well belong to another cluster.
+    /// Whether at least one pattern matches a group. Priorities that match no group at all are
+    /// ignored, because they may well belong to another cluster.
     pub has_priorities: bool,
     ranking: &'a Ranking<'a>,
     /// The index of each group in the ranking.
@@ -156,11 +156,11 @@ impl<'a> Preferences<'a> {
         let Some(group) = self.group(id) else {
             return false;
         };
-        let host = FitChecker::new(group, self.autoscaler, self.pods);
+        let checker = FitChecker::new(group, self.autoscaler, self.pods);
         self.pods
             .iter()
             .filter(|pod| !pod.is_daemon)
-            .all(|pod| host.check(pod).node.is_no())
+            .all(|pod| checker.check(pod).node.is_no())
     }
 
     /// Returns whether the group's first machine type has GPUs.

@@ -33,12 +33,12 @@ impl Remedies {
             .collect();
         let timing = infer_timing(&failures, context)?;
         // The failing groups form the top tier, and the tier below has one group that works.
-        let shape = TierCounts {
+        let tier_counts = TierCounts {
             failing: vec![groups.len(), 0],
             working: 1,
         };
         Some(Self {
-            what_ifs: simulate::what_ifs(&shape, FEWEST_GROUPS, &timing, DEFAULT_SEED),
+            what_ifs: simulate::what_ifs(&tier_counts, FEWEST_GROUPS, &timing, DEFAULT_SEED),
             failing_groups: groups.len(),
             timing,
         })

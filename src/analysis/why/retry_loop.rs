@@ -66,7 +66,8 @@ fn add_cycles<'a>(
     retry_loop: &mut Option<RetryLoop<'a>>,
 ) {
     let mut latest_index_by_group: HashMap<&GroupId, usize> = HashMap::new();
-    // Cycles overlap, so this keeps the attempts before it from being visited again and again.
+    // The groups of the attempts before this index have been handled. Cycles overlap, so without it
+    // the same attempts would be visited repeatedly.
     let mut first_unlisted = 0;
     for (index, &attempt) in run.iter().enumerate() {
         // Retrying is all that the autoscaler can do if there is nothing to fall back to.

@@ -1,7 +1,8 @@
-//! Detects a tier whose priority is below -1.
+//! Detects a tier (a priority with its list of patterns) whose priority is below -1.
 //!
-//! The expander starts its search for the highest priority at -1. It therefore treats the groups
-//! of a lower tier as if no pattern matched them, and their order among each other is lost.
+//! The autoscaler's priority expander starts its search for the highest priority at -1. It
+//! therefore treats the groups of a lower tier as if no pattern matched them, and their order among
+//! each other is lost.
 
 use crate::analysis::lint::context::RuleContext;
 use crate::analysis::lint::rule::{AppliesTo, Rule};

@@ -43,19 +43,19 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
     // Workloads that fail for the same reason share a finding.
     let mut workloads_by_reason: IndexMap<String, Vec<&PodClass>> = IndexMap::new();
     for forecast in context.forecasts() {
-        let placement = &forecast.class_fit;
-        let PodClass::Workload(index, _) = placement.class else {
+        let class_fit = &forecast.class_fit;
+        let PodClass::Workload(index, _) = class_fit.class else {
             continue;
         };
         let pod = &pods[index];
-        let fits_nowhere = placement.groups.is_empty()
+        let fits_nowhere = class_fit.groups.is_empty()
             && unmanaged_hosts
                 .iter()
                 .all(|host| host.check(pod).node.is_no());
         if fits_nowhere {
-            let reason = closest_miss(groups, placement).unwrap_or_default();
+            let reason = closest_miss(groups, class_fit).unwrap_or_default();
             let workloads = workloads_by_reason.entry(reason).or_default();
-            workloads.push(&placement.class);
+            workloads.push(&class_fit.class);
         }
     }
 
@@ -79,8 +79,8 @@ fn unmanaged_groups(cluster: &Cluster) -> Vec<NodeGroup<'_>> {
 }
 
 /// Explains why the pod does not fit the group that it was most likely meant for.
-fn closest_miss(groups: &[NodeGroup], placement: &ClassFit) -> Option<String> {
-    let (index, reason) = placement
+fn closest_miss(groups: &[NodeGroup], class_fit: &ClassFit) -> Option<String> {
+    let (index, reason) = class_fit
         .imperfect_fits
         .iter()
         .filter_map(|(index, fits)| Some((*index, fits.current.reason()?)))

@@ -141,7 +141,7 @@ fn cover_by_catch_all_or_repeat<'a>(
     }
 }
 
-/// Treats the text of each literal suspect as a group's id, so that the index behind [`matching`]
+/// Treats the text of each literal suspect as a group's id, so that the index behind [`match_all`]
 /// finds the literals that may cover it.
 fn cover_by_literals<'a>(matches: &'a [PatternMatches], suspects: &mut [&mut Coverage<'a>]) {
     let mut samples = Vec::new();

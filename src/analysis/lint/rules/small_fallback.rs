@@ -64,17 +64,17 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
 /// Splits the groups that a class of pods fits. Returns `None` without Spot or without a fallback.
 fn split_by_market<'a>(
     ranking: &'a Ranking<'a>,
-    placement: &'a ClassFit,
+    class_fit: &'a ClassFit,
 ) -> Option<Comparison<'a>> {
     let groups = &ranking.groups;
-    let best_spot = placement
+    let best_spot = class_fit
         .groups
         .iter()
         .find(|&&index| groups[index].can_grow() && groups[index].is_spot())?;
 
     let mut spot = Vec::new();
     let mut fallback = Vec::new();
-    for &index in &placement.groups {
+    for &index in &class_fit.groups {
         let group = &groups[index];
         // A group that ranks above all Spot groups is a first choice, not a fallback.
         if !group.can_grow()
@@ -92,7 +92,7 @@ fn split_by_market<'a>(
         return None;
     }
     Some(Comparison {
-        class: &placement.class,
+        class: &class_fit.class,
         spot,
         fallback,
     })

@@ -41,22 +41,22 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
 
     let mut diagnostics = Vec::new();
     for forecast in context.forecasts() {
-        let placement = &forecast.class_fit;
-        if matches!(placement.class, PodClass::Ordinary | PodClass::Taints(_)) {
-            diagnostics.extend(check_groups(context.ranking, placement));
+        let class_fit = &forecast.class_fit;
+        if matches!(class_fit.class, PodClass::Ordinary | PodClass::Taints(_)) {
+            diagnostics.extend(check_groups(context.ranking, class_fit));
         }
     }
     diagnostics
 }
 
 /// Compares the On-Demand and Spot groups that one class of pods fits.
-fn check_groups(ranking: &Ranking, placement: &ClassFit) -> Option<Diagnostic> {
+fn check_groups(ranking: &Ranking, class_fit: &ClassFit) -> Option<Diagnostic> {
     let groups = &ranking.groups;
     // Both lists hold indices of groups, highest priority first.
     let mut spot = Vec::new();
     let mut on_demand = Vec::new();
-    for &index in &placement.groups {
-        let may_not_fit = placement.uncertain_groups.binary_search(&index).is_ok();
+    for &index in &class_fit.groups {
+        let may_not_fit = class_fit.uncertain_groups.binary_search(&index).is_ok();
         if may_not_fit || !groups[index].can_grow() {
             continue;
         }

@@ -11,9 +11,11 @@ use crate::text::source::Place;
 
 /// The message of a cause lists at most this many groups, reasons or errors.
 pub(crate) const MAX_LISTED: usize = 3;
-/// More lines of evidence than this would show nothing new.
+/// [`CauseBuilder::add_evidence`] keeps at most this many lines, since more would mostly repeat
+/// them.
 const MAX_EVIDENCE_LINES: usize = 4;
 
+/// A [`Cause`] under construction. Its *evidence* is the lines of input that the report quotes.
 #[derive(Default)]
 pub(crate) struct CauseBuilder {
     pub groups: IndexSet<GroupId>,
@@ -33,7 +35,8 @@ impl CauseBuilder {
         &self.evidence
     }
 
-    /// Adds an affected group. Only the first evidence for each group is used.
+    /// Adds an affected group. If the group was already added, `evidence` is ignored, so that one
+    /// group's repeated failures do not crowd out the others.
     pub(crate) fn add_group(&mut self, group: &str, evidence: &[Arc<Evidence>]) {
         if self.groups.insert(group.into()) {
             self.add_evidence(evidence);
@@ -53,7 +56,8 @@ impl CauseBuilder {
         }
     }
 
-    /// Lists the groups for a message. Events do not name any, so the list may be just "a group".
+    /// Lists the groups for a message. Returns "a group" if none is known, which happens when the
+    /// only evidence is a pod's Kubernetes event, since that names no group.
     pub(crate) fn group_names(&self) -> String {
         if self.groups.is_empty() {
             "a group".to_owned()
@@ -67,6 +71,7 @@ impl CauseBuilder {
         if self.groups.len() > 1 { "were" } else { "was" }
     }
 
+    /// Finishes the cause, and sorts its evidence so that it reads in the order of each file.
     pub(crate) fn build(mut self, kind: CauseKind, message: String, help: &str) -> Cause {
         self.evidence
             .sort_by(|left, right| (&left.file, left.line).cmp(&(&right.file, right.line)));

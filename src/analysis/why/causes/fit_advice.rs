@@ -40,9 +40,9 @@ pub(crate) fn advise(
 fn reasons_for_pods(groups: &[&NodeGroup], autoscaler: &Autoscaler, pods: &[Pod]) -> Vec<String> {
     let mut reasons = Vec::new();
     for group in groups {
-        let host = FitChecker::new(group, autoscaler, pods);
+        let checker = FitChecker::new(group, autoscaler, pods);
         for pod in pods.iter().filter(|pod| !pod.is_daemon) {
-            if let Some(reason) = host.check(pod).current.reason() {
+            if let Some(reason) = checker.check(pod).current.reason() {
                 reasons.push(format!(
                     "On {}, {} {reason}.",
                     group.id,

@@ -85,9 +85,11 @@ impl Attempt {
 #[derive(Default)]
 pub(crate) struct Attempts {
     recent: VecDeque<Attempt>,
-    /// The number of old attempts that were dropped, which is the serial number of the first left.
+    /// The number of old attempts that were dropped, which is also the serial number of the oldest
+    /// remaining one.
     pub dropped_count: usize,
-    /// If successes are not logged, an attempt that seems open may have succeeded long ago.
+    /// Whether the log is verbose enough to show successes. If not, an attempt that seems open may
+    /// have succeeded long ago.
     pub(super) successes_are_logged: bool,
     /// The serial number of the latest attempt on each group.
     latest_by_group: HashMap<GroupId, usize>,

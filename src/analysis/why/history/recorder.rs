@@ -42,11 +42,11 @@ pub(crate) struct History {
     pub scan_count: u64,
     /// The shortest time between two scans, ignoring those less than a second apart.
     pub scan_interval: Option<Duration>,
-    /// At least one message could only have come from the autoscaler.
+    /// Whether at least one message could only have come from the autoscaler.
     pub has_autoscaler_messages: bool,
-    /// At least one message is only logged with `--v=4` or more.
+    /// Whether at least one message is only logged with `--v=4` or more.
     pub has_verbosity_4: bool,
-    /// The priority expander has loaded its ConfigMap or ranked a group.
+    /// Whether the priority expander has loaded its ConfigMap or ranked a group.
     pub shows_priorities_in_use: bool,
 
     // The remaining fields connect messages that span several lines.

@@ -63,7 +63,7 @@ pub(crate) enum Choice {
 
 /// The first occurrence of a symptom.
 pub(crate) struct Occurrence {
-    /// This has at least one line.
+    /// The lines that show the symptom. There is at least one.
     pub evidence: Vec<Arc<Evidence>>,
     /// The autoscaler's reason, which is empty if it gave none.
     pub detail: String,
@@ -73,7 +73,7 @@ pub(crate) struct Occurrence {
 #[derive(Default)]
 pub(crate) struct Symptoms {
     occurrences: IndexMap<Symptom, Occurrence>,
-    /// Some symptoms were dropped because the set had reached its size limit.
+    /// Whether some symptoms were dropped because the set had reached its size limit.
     pub is_incomplete: bool,
 }
 
