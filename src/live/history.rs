@@ -1,5 +1,5 @@
-//! What `why --fetch` reads from a cluster: the autoscaler's logs and events, as well as its current state. Each part
-//! that we may not read is left out with a note.
+//! What `why --fetch` reads from a cluster: the autoscaler's logs and events, as well as its
+//! current state. Each part that we may not read is left out with a note.
 
 use std::sync::Arc;
 
@@ -19,6 +19,8 @@ use crate::text::source::Source;
 
 const LOG: &str = "a log of the autoscaler";
 
+/// Adds the current state to `cluster`, and the autoscaler's events and logs to `collector`.
+///
 /// This function is not `async`, because the collector reads each log as a blocking stream.
 pub(crate) fn fetch(
     live: &LiveSource,
@@ -45,7 +47,8 @@ pub(crate) fn fetch(
     Ok(())
 }
 
-/// Adds the current state to the cluster, and returns where the autoscaler's pods are and its events.
+/// Adds the current state to the cluster, and returns where the autoscaler's pods are and its
+/// events.
 async fn fetch_objects(
     connection: &Connection,
     cluster: &mut Cluster,

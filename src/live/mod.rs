@@ -1,4 +1,5 @@
-//! The state of a running cluster, from its API server or from files in which the user has saved it. We only ever read.
+//! The state of a running cluster, from its API server or from files in which the user has saved
+//! it. We only ever read.
 
 pub(crate) mod api;
 pub(crate) mod history;

@@ -9,9 +9,9 @@ use crate::workspace::placeholder::{self, CLUSTER};
 pub struct LiveOptions {
     /// `--live`: a file with the cluster's ConfigMap, and perhaps the autoscaler's Deployment.
     pub saved_copy: Option<PathBuf>,
-    /// `--group`.
+    /// The node group IDs from `--group`.
     pub group_ids: Vec<String>,
-    /// `--groups`.
+    /// The files from `--groups`, which list node groups.
     pub group_files: Vec<PathBuf>,
     /// Whether to ask the API server.
     pub fetch: bool,

@@ -1,4 +1,6 @@
-//! Adds the live state to a cluster: its ConfigMap, the running autoscaler's settings, and the groups that it knows.
+//! Adds the *live state* to a cluster: the priority ConfigMap that is deployed, the settings of the
+//! running autoscaler, and the node groups that the autoscaler knows. The state comes from the API
+//! server, or from files in which the user has saved it.
 
 use std::cell::OnceCell;
 use std::path::Path;
@@ -19,10 +21,12 @@ use crate::model::node_group::ListedGroup;
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
 use crate::workspace::{Workspace, placeholder};
 
+/// Reads the live state of clusters from wherever the command line's options say.
 pub(crate) struct LiveSource<'a> {
     pub options: LiveOptions,
     workspace: &'a Workspace,
-    /// Read when the first cluster needs it, unless each cluster has its own.
+    /// The kubeconfig for all clusters, which is loaded on first use. It is not used if
+    /// `--kubeconfig` contains `{cluster}`, since each cluster then has its own file.
     shared_kubeconfig: OnceCell<Result<Kubeconfig>>,
 }
 
@@ -86,7 +90,7 @@ impl<'a> LiveSource<'a> {
         Ok(())
     }
 
-    /// Fetches the ConfigMap alone, which is all that the role of `diff` may read.
+    /// Fetches only the priority ConfigMap, so that `diff` needs no other RBAC permission.
     pub(crate) async fn fetch_configmap(
         &self,
         cluster: &Cluster,
@@ -95,7 +99,7 @@ impl<'a> LiveSource<'a> {
         fetch_configmap(&self.connect(cluster, warnings).await?, cluster).await
     }
 
-    /// The weights of those of Karpenter's NodePools that exist, and where they were read.
+    /// Returns the weights of the Karpenter NodePools that exist, and where they were read from.
     pub(crate) async fn node_pools(
         &self,
         names: impl IntoIterator<Item = &String>,
@@ -122,13 +126,17 @@ impl<'a> LiveSource<'a> {
         warnings: &mut Warnings<'_>,
     ) -> Result<Connection> {
         Connection::open(
-            &self.access(cluster, warnings)?,
+            &self.connection_settings(cluster, warnings)?,
             self.options.access.request_timeout,
         )
         .await
     }
 
-    fn access(&self, cluster: &Cluster, warnings: &mut Warnings) -> Result<ConnectionSettings> {
+    fn connection_settings(
+        &self,
+        cluster: &Cluster,
+        warnings: &mut Warnings,
+    ) -> Result<ConnectionSettings> {
         let options = &self.options.access;
         if options.in_cluster {
             return ConnectionSettings::in_cluster();
@@ -138,35 +146,43 @@ impl<'a> LiveSource<'a> {
             .as_deref()
             .filter(|path| placeholder::is_in(path))
         {
-            // This kubeconfig is for this cluster alone, so its current context is a candidate even with -A.
+            // This kubeconfig is for this cluster alone, so its current context is a candidate even
+            // with -A.
             let kubeconfig = Kubeconfig::load(Some(&placeholder::fill_in(path, cluster)?))?;
-            return self.access_in(&kubeconfig, &target(cluster, true), cluster, warnings);
+            return self.connection_settings_in(
+                &kubeconfig,
+                &context_target(cluster, true),
+                cluster,
+                warnings,
+            );
         }
         let shared = self
             .shared_kubeconfig
             .get_or_init(|| Kubeconfig::load(options.kubeconfig.as_deref()));
         let kubeconfig = shared.as_ref().map_err(Clone::clone)?;
-        self.access_in(
+        self.connection_settings_in(
             kubeconfig,
-            &target(cluster, !self.workspace.options.all_clusters),
+            &context_target(cluster, !self.workspace.options.all_clusters),
             cluster,
             warnings,
         )
     }
 
-    fn access_in(
+    /// Returns the settings of the context that `--context` or the cluster's entry in the project
+    /// file names. If neither names one, a context is chosen for `target`.
+    fn connection_settings_in(
         &self,
         kubeconfig: &Kubeconfig,
         target: &Target,
         cluster: &Cluster,
         warnings: &mut Warnings,
     ) -> Result<ConnectionSettings> {
-        let stated = self.options.access.context.as_ref().or(self
+        let named_context = self.options.access.context.as_ref().or(self
             .workspace
             .entry(cluster)
             .context
             .as_ref());
-        if let Some(context) = stated {
+        if let Some(context) = named_context {
             return kubeconfig.connection_settings(
                 &placeholder::fill_in(Path::new(context), cluster)?.to_string_lossy(),
             );
@@ -177,8 +193,8 @@ impl<'a> LiveSource<'a> {
     }
 }
 
-/// What the choice of a context goes by.
-fn target(cluster: &Cluster, may_use_current: bool) -> Target<'_> {
+/// Describes `cluster` for the purpose of choosing its kubeconfig context.
+fn context_target(cluster: &Cluster, may_use_current: bool) -> Target<'_> {
     let manifests = cluster.manifests.as_ref();
     let names = cluster
         .name
@@ -200,7 +216,8 @@ fn target(cluster: &Cluster, may_use_current: bool) -> Target<'_> {
 fn add_group_file(path: &Path, cluster: &mut Cluster, warnings: &mut Warnings) -> Result<()> {
     let (groups, notes) = groups::read(&read::read(&placeholder::fill_in(path, cluster)?)?)?;
     warnings.extend(notes);
-    // Only AWS's answer describes nodes, so such a group shows which cloud this is.
+    // Only a listing from AWS describes a group's nodes, so such a group shows that the cluster
+    // runs on AWS.
     if let Some(place) = groups
         .iter()
         .find(|group| group.nodes.is_some())
@@ -273,7 +290,8 @@ async fn fetch_status(
     )
 }
 
-/// Goes on, with a note, without an object that is forbidden or absent. Any other failure may hide a problem.
+/// Turns the error for a forbidden or absent object into a note about `what`, and returns `None`.
+/// Any other error is returned, because ignoring it could hide a problem.
 pub(super) fn optional<T>(
     result: Result<T>,
     what: &str,
@@ -288,6 +306,7 @@ pub(super) fn optional<T>(
     }
 }
 
+/// Turns `error` into a note which says that the command continues without `what`.
 pub(super) fn going_on_without(what: &str, error: Diagnostic) -> Diagnostic {
     Diagnostic {
         message: format!("going on without {what}: {error}"),

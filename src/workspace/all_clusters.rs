@@ -1,4 +1,5 @@
-//! Prepares the clusters for `-A`, where each needs a name of its own for its row, its file and its context.
+//! Prepares the clusters for `--all-clusters` (`-A`). Each needs a unique name, which identifies
+//! its row in a report, its output file and its kubeconfig context.
 
 use super::discovery::{Assembly, Stopped};
 use crate::model::cluster::Cluster;
@@ -11,7 +12,8 @@ pub(crate) fn name_of(cluster: &Result<Cluster, Stopped>) -> Option<String> {
     }
 }
 
-/// Replaces the files that belong to no cluster with warnings, and stops the clusters that share a name.
+/// Replaces the files that belong to no cluster with warnings, and stops the clusters that share a
+/// name.
 pub(crate) fn keep_named(assembly: &mut Assembly) -> Result<()> {
     let unnamed = assembly.clusters.extract_if(.., |cluster| {
         cluster.as_ref().is_ok_and(|cluster| cluster.name.is_none())

@@ -1,4 +1,5 @@
-//! Applies edits to files. This is the one place where users' files are edited, for `import` and `check --fix`.
+//! Applies edits to files. This is the one place where users' files are edited, for `import` and
+//! `check --fix`.
 
 use std::collections::{BTreeMap, HashSet};
 use std::io;
@@ -25,8 +26,9 @@ struct Change {
 
 /// When a file is written, relative to the others.
 ///
-/// `import` removes `customPriorityExpanderConfig` from a Cluster. Until every group has its priority, that is the
-/// only copy of the priorities, and a second run needs it to finish an interrupted job.
+/// `import` removes `customPriorityExpanderConfig` from a Cluster. Until every group has its
+/// priority, that is the only copy of the priorities, and a second run needs it to finish an
+/// interrupted job.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum WriteOrder {
     NoCluster,
@@ -36,7 +38,7 @@ enum WriteOrder {
 }
 
 impl Change {
-    /// The edits are all of one file, and there is at least one.
+    /// Applies `edits` in memory. There must be at least one, and all must be for the same file.
     fn new(mut edits: Vec<Edit>) -> Result<Self> {
         edit::reconcile(&mut edits)?;
         let old = Arc::clone(&edits[0].place.source);
@@ -54,6 +56,8 @@ impl Change {
         )
     }
 
+    /// Whether the new text has no more unreadable parts, and no fewer resources, than the old
+    /// text.
     fn is_valid(&self) -> bool {
         let before = parse(&self.old);
         let after = parse(&Source::new(
@@ -168,7 +172,8 @@ impl Changes {
         self.0.values().all(Change::is_valid)
     }
 
-    /// Replaces the files. None is replaced until the new contents of all have been written next to them.
+    /// Replaces the files. None is replaced until the new contents of all have been written next to
+    /// them.
     pub(crate) fn write(&self) -> Result<()> {
         let files = self.in_write_order();
         let names: Vec<&str> = files

@@ -1,4 +1,5 @@
-//! The files that `why` reads besides the manifests: the autoscaler's logs, and saved events and status ConfigMaps.
+//! The files that `why` reads besides the manifests: the autoscaler's logs, and saved events and
+//! status ConfigMaps.
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +18,8 @@ pub(crate) struct SavedEvidence {
     objects: Vec<Activity>,
 }
 
-/// Loads the one cluster in the input, and finds the evidence among its paths. `log_options` are the values of `--log`.
+/// Loads the one cluster in the input, and finds the evidence among its paths. `log_options` are
+/// the values of `--log`.
 pub(crate) fn load(
     workspace: &Workspace,
     log_options: &[PathBuf],
@@ -36,7 +38,8 @@ pub(crate) fn load(
         paths.clone()
     };
     let mut found = tree.walk(&roots)?;
-    // With several clusters, a file that we only came across could be about any of them.
+    // `--cluster` suggests that the input has several clusters. A file that was found in a
+    // directory, rather than named by the user, could then be about any of them.
     let has_several_clusters = options.cluster_name.is_some();
     let objects = take_saved_objects(&mut found, has_several_clusters)?;
     if logs.is_empty() && !will_fetch && !has_several_clusters {

@@ -7,9 +7,11 @@ use super::editor::{self, Changes};
 use crate::analysis::lint::{self, Finding};
 use crate::text::edit::Edit;
 
-/// Sorts the findings, and removes each fix that would break its file or that conflicts with an earlier fix.
+/// Sorts the findings, and removes each fix that would break its file or that conflicts with an
+/// earlier fix.
 ///
-/// `check` and `check --fix` both call this, so the fixes that one offers are those that the other makes.
+/// `check` and `check --fix` both call this, so the fixes that one offers are those that the other
+/// makes.
 pub(crate) fn withhold_invalid(findings: &mut Vec<Finding>) {
     lint::sort(findings);
     let mut real_paths: HashMap<String, PathBuf> = HashMap::new();

@@ -1,8 +1,9 @@
-//! Turns the files that were read into clusters, each with its settings from the command line and the project file.
+//! Turns the files that were read into clusters, each with its settings from the command line and
+//! the project file.
 //!
-//! There are three cases. Without a project file, discovery infers the clusters. If the project file lists the files,
-//! each entry is a cluster. If the command line gives paths too, discovery infers the clusters and each is then matched
-//! with an entry.
+//! There are three cases. Without a project file, discovery infers the clusters. If the project
+//! file lists the files, each entry is a cluster. If the command line gives paths too, discovery
+//! infers the clusters and each is then matched with an entry.
 
 use std::collections::HashMap;
 use std::mem;
@@ -27,7 +28,7 @@ pub(crate) struct Loader<'a> {
     pub options: &'a InputOptions,
     pub selection: Selection,
     pub file_system: &'a dyn FileSystem,
-    /// For the files of entries, if the command line does not name them.
+    /// Reads the files that entries list, which may lie outside the command line's paths.
     pub walk: Walk<'a>,
 }
 
@@ -46,7 +47,7 @@ impl Loader<'_> {
         }
     }
 
-    /// One cluster for each entry, from the files that it lists.
+    /// Loads one cluster for each entry, from the files that the entry lists.
     fn load_entries(&self, found: FoundFiles, project: &Project) -> Result<Assembly> {
         let mut keys: Vec<&str> = project.clusters.keys().map(String::as_str).collect();
         self.selection.check(
@@ -83,7 +84,7 @@ impl Loader<'_> {
         Ok(assembly)
     }
 
-    /// `None` if the entry is not selected.
+    /// Loads the cluster of the entry `key`, or returns `None` if the entry is not selected.
     fn load_entry(
         &self,
         key: &str,
@@ -114,7 +115,8 @@ impl Loader<'_> {
         Ok(Some(assembly))
     }
 
-    /// An unlisted manifest becomes an unchecked file of its cluster. Other unlisted files are reported on their own.
+    /// An unlisted manifest becomes an unchecked file of its cluster. Other unlisted files are
+    /// reported on their own.
     fn add_unlisted_files(
         &self,
         assembly: &mut Assembly,
@@ -169,7 +171,8 @@ impl Loader<'_> {
         self.selection.name().is_none_or(|selected| selected == key)
     }
 
-    /// The clusters in the command line's paths. One that has an entry gets its settings.
+    /// Loads the clusters in the command line's paths. A cluster that has an entry gets the entry's
+    /// settings.
     fn load_paths(&self, mut found: FoundFiles, project: &Project) -> Result<Assembly> {
         project.excludes.apply(&mut found);
         let file_system = project.excludes.filter(self.file_system);
@@ -197,7 +200,8 @@ impl Loader<'_> {
                 .name
                 .clone()
                 .filter(|key| project.clusters.contains_key(key));
-            // Adding a project file must not change what `{cluster}` stands for on an existing command line.
+            // Adding a project file must not change what `{cluster}` stands for on an existing
+            // command line.
             if let Some(manifests) = cluster
                 .manifests
                 .as_ref()
@@ -243,7 +247,8 @@ impl Loader<'_> {
         )
     }
 
-    /// A cluster whose entry is in doubt stops no other.
+    /// Assembles every cluster in `layout`. If the entry of one cannot be determined, only that
+    /// cluster fails.
     fn assemble_several(
         &self,
         mut layout: Layout,
@@ -265,7 +270,7 @@ impl Loader<'_> {
         })
     }
 
-    /// The command line wins over an entry.
+    /// Merges the settings of the command line and of `entry`. The command line takes precedence.
     fn discovery_options(&self, selection: Selection, entry: &Entry) -> Options {
         let mut flags = self.options.autoscaler.clone();
         flags.namespace = flags
@@ -287,7 +292,8 @@ impl Loader<'_> {
     }
 }
 
-/// An empty file or a broken link among the groups is not a missing group if we are about to write to it.
+/// Stops treating the empty files among `outputs` as unchecked. An empty file or a broken link
+/// normally suggests a missing node group, but not if we are about to write to it.
 pub(crate) fn forget_empty_outputs(assembly: &mut Assembly, outputs: &[PathBuf]) {
     for cluster in assembly.clusters.iter_mut().flatten() {
         cluster
@@ -344,7 +350,7 @@ fn name_after_entry(
     Ok(())
 }
 
-/// For `--cluster KEY`: a layout in which the entry's cluster goes by that key.
+/// Infers the layout for `--cluster KEY`, in which the entry's cluster is named after the key.
 fn layout_for_key(
     key: &str,
     mut found: FoundFiles,
@@ -361,7 +367,8 @@ fn layout_for_key(
     if !layout.clusters.iter().any(|inputs| is_called(inputs, key)) {
         let cluster = lookup.cluster_of(key).ok().flatten();
         if layout.clusters.is_empty() {
-            // Groups without a cluster label need the Cluster's name in their patterns, not the key.
+            // Groups without a cluster label need the Cluster's name in their patterns, not the
+            // key.
             layout = Layout::infer(
                 found,
                 file_system,
@@ -387,7 +394,8 @@ fn layout_for_key(
     Ok(layout)
 }
 
-/// Refuses to give one cluster the settings of another.
+/// Removes every cluster but `cluster` from the layout. Fails if the layout has only other
+/// clusters, since they must not get this entry's settings.
 fn keep_cluster(layout: &mut Layout, cluster: &ClusterId, key: &str) -> Result<()> {
     let had_clusters = !layout.clusters.is_empty();
     layout

@@ -1,7 +1,7 @@
-//! The user's files, from the arguments to clusters and back to edited files.
+//! Loads clusters from the user's files, and writes edits back to those files.
 //!
-//! A `Workspace` is what one command works on: its input options and the project file. It walks the paths, and the
-//! `loader` has `discovery` sort the files that were found into clusters.
+//! A `Workspace` is what one command works on: its input options and the project file. It walks the
+//! paths, and `loader` then uses `discovery` to sort the files that were found into clusters.
 
 pub(crate) mod all_clusters;
 pub(crate) mod discovery;

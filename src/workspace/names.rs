@@ -1,4 +1,5 @@
-//! The names that Kubernetes accepts for namespaces, labels and annotations. Options and the project file both give them.
+//! The names that Kubernetes accepts for namespaces, labels and annotations. Options and the
+//! project file both give them.
 
 const MAX_NAME_LENGTH: usize = 63;
 const MAX_PREFIX_LENGTH: usize = 253;
@@ -31,7 +32,8 @@ fn is_label_name(text: &str) -> bool {
     is_name(text, MAX_NAME_LENGTH, "-_.")
 }
 
-/// Whether the text starts and ends with a letter or a digit, and has only those and `punctuation` in between.
+/// Whether the text starts and ends with a letter or a digit, and has only those and `punctuation`
+/// in between.
 fn is_name(text: &str, max_length: usize, punctuation: &str) -> bool {
     text.len() <= max_length
         && text.starts_with(|first: char| first.is_ascii_alphanumeric())

@@ -1,4 +1,5 @@
-//! The `Workspace`: the input options and the project file, which are resolved once at the start of a command.
+//! The `Workspace`: the input options and the project file, which are resolved once at the start of
+//! a command.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -39,7 +40,8 @@ impl Workspace {
         })
     }
 
-    /// The same options with another project file, as for the files before a change.
+    /// Returns a workspace with the same options and another project file, such as the version from
+    /// before a change.
     pub(crate) fn with_project(&self, project: Option<Project>) -> Self {
         Self {
             options: self.options.clone(),
@@ -48,7 +50,8 @@ impl Workspace {
         }
     }
 
-    /// Fails if neither the command line nor the project file names a file. `command` starts the example in the help.
+    /// Fails if neither the command line nor the project file names a file. `command` starts the
+    /// example in the help.
     pub(crate) fn require_input(&self, command: &str) -> Result<()> {
         if self.listing_project().is_some() || !self.options.paths.is_empty() {
             return Ok(());
@@ -105,9 +108,10 @@ impl Workspace {
         self.tree_at(PathBuf::new())
     }
 
-    /// The same for a copy of the working directory at `root`.
+    /// Like `work_tree`, but for a copy of the working directory at `root`.
     pub(super) fn tree_at(&self, root: PathBuf) -> Result<FileTree> {
-        // The project file's globs start at its own directory. If the walk starts elsewhere, the loader applies them.
+        // The project file's globs start at its own directory. If the walk starts elsewhere, the
+        // loader applies them.
         let mut excludes = self
             .listing_project()
             .map(|project| project.exclude.clone())
@@ -122,7 +126,8 @@ impl Workspace {
         self.load_files(tree.walk(&self.roots())?, &tree, selection)
     }
 
-    /// Sorts files that have been read already into clusters. `file_system` has the files that they refer to.
+    /// Sorts files that have been read already into clusters. `file_system` has the files that they
+    /// refer to.
     pub(crate) fn load_files(
         &self,
         found: FoundFiles,
@@ -132,7 +137,8 @@ impl Workspace {
         self.load_version(found, file_system, &project::walk_work_tree, selection)
     }
 
-    /// The same for any version of the repository, whose directories `walk` reads.
+    /// Like `load_files`, but for any version of the repository. `walk` reads the directories of
+    /// that version.
     pub(super) fn load_version(
         &self,
         found: FoundFiles,
@@ -149,7 +155,8 @@ impl Workspace {
         loader.load(found, self.project.as_ref())
     }
 
-    /// Says where a cluster's files came from: the paths on the command line, or those of its entry.
+    /// Says where a cluster's files came from: the paths on the command line, or those of its
+    /// entry.
     pub(crate) fn describe_paths(&self, cluster: &Cluster) -> String {
         match self.listing_project() {
             Some(project) => format!(

@@ -1,4 +1,5 @@
-//! The command line's options about which files to read, and which settings to assume for their clusters.
+//! The command line's options about which files to read, and which settings to assume for their
+//! clusters.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,7 @@ use crate::text::diagnostic::{Diagnostic, Result};
 #[derive(Clone)]
 pub struct InputOptions {
     pub paths: Vec<PathBuf>,
-    /// `--cluster`.
+    /// The value of `--cluster`.
     pub cluster_name: Option<String>,
     pub all_clusters: bool,
     pub exclude: Vec<String>,
@@ -34,7 +35,7 @@ impl InputOptions {
         }
     }
 
-    /// The same for a command that works on every cluster by default.
+    /// Like `selection`, but for a command that works on every cluster by default.
     pub fn selection_or_all(&self) -> Selection {
         match &self.cluster_name {
             Some(name) => Selection::Named(name.clone()),

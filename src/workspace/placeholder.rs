@@ -1,4 +1,5 @@
-//! `{cluster}` in a path or a context name, which stands for each cluster's name.
+//! Expands the placeholder `{cluster}`, which stands for each cluster's name in a path or a context
+//! name.
 
 use std::path::{Path, PathBuf};
 
@@ -8,6 +9,7 @@ use crate::text::prose;
 
 pub(crate) const CLUSTER: &str = "{cluster}";
 
+/// Whether `path` contains the placeholder.
 pub(crate) fn is_in(path: &Path) -> bool {
     path.to_string_lossy().contains(CLUSTER)
 }
@@ -37,7 +39,8 @@ pub(crate) fn fill_in(path: &Path, cluster: &Cluster) -> Result<PathBuf> {
     Ok(text.replace(CLUSTER, name).into())
 }
 
-/// A name comes from a manifest, so it must not be able to lead into another directory, as `../x` would.
+/// Whether `name` can be used in a path. A name comes from a manifest, so it must not be able to
+/// lead into another directory, as `../x` would.
 pub(crate) fn is_safe_in_path(name: &str) -> bool {
     !name.starts_with(['.', '-'])
         && name

@@ -14,7 +14,8 @@ use crate::model::cluster::Cluster;
 use crate::model::pod::Pod;
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
 
-/// Many clusters may share their workloads, and standard input can be read only once, so each result is kept.
+/// Reads and caches workloads. Many clusters may share their workloads, and standard input can be
+/// read only once.
 pub(crate) struct Workloads {
     /// The values of `--pod`, which win over the project file.
     flag_paths: Vec<PathBuf>,
@@ -62,7 +63,8 @@ impl Workloads {
         workspace: &Workspace,
         before_change: Option<&dyn FileSystem>,
     ) -> Result<()> {
-        // The files that the project file does not list are no cluster, so its defaults do not apply to them.
+        // The files that no entry lists are gathered in an unnamed cluster. It is not a real
+        // cluster, so the project file's defaults do not apply to it.
         let is_unlisted = workspace.listing_project().is_some() && cluster.name.is_none();
         let paths = if self.flag_paths.is_empty() && !is_unlisted {
             &workspace.entry(cluster).pods
@@ -93,7 +95,8 @@ impl Workloads {
         for path in paths {
             self.read_path(path, before_change, &mut pods, &mut warnings)?;
         }
-        // A DaemonSet is overhead for the other workloads. If there are no others, it is what the user asks about.
+        // A DaemonSet is overhead for the other workloads. If there are no others, it is what the
+        // user asks about.
         if pods.iter().all(|pod| pod.is_daemon) {
             for pod in &mut pods {
                 pod.is_daemon = false;
@@ -120,7 +123,8 @@ impl Workloads {
             .iter()
             .filter_map(|file| before_change?.read(file.source.path()?))
             .collect();
-        // A path that the change adds is tried on both sides as it is now.
+        // A path that the change adds has no old files, so its current workloads are used for both
+        // sides of the comparison.
         let files = if old_files.is_empty() {
             &found.files
         } else {
@@ -171,6 +175,7 @@ fn read_file(file: &InputFile, pods: &mut Vec<Pod>, warnings: &mut Vec<Diagnosti
             warnings.extend(unread);
         }
         // A broken file in a directory matters only if it has `containers` or `initContainers`.
+        // Leaving out the first letter matches both.
         Err(_) if source.is_discovered() && !source.text.contains("ontainers") => {}
         Err(error) if source.is_discovered() && error.kind == DiagnosticKind::Template => {
             warnings.push(error.cap_severity(Severity::Warning))

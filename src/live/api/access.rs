@@ -30,6 +30,7 @@ impl ConnectionSettings {
                 Diagnostic::error(message).help("outside a pod, leave it out and use a kubeconfig")
             );
         };
+        // The variable overrides the directory, for credentials that are not at the usual path.
         let directory = env::var("KOPS_PRIORITY_SERVICE_ACCOUNT")
             .unwrap_or_else(|_| SERVICE_ACCOUNT_DIRECTORY.to_owned());
         Ok(Self {

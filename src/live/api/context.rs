@@ -33,8 +33,8 @@ pub(crate) struct Target<'a> {
     /// order of preference. There may be none.
     pub names: Vec<&'a str>,
     pub kind: TargetKind,
-    /// Whether the current context may serve as a fallback. It may not if one kubeconfig is used for
-    /// several clusters in this run, because it cannot be right for all of them.
+    /// Whether the current context may serve as a fallback. It may not if one kubeconfig is used
+    /// for several clusters in this run, because it cannot be right for all of them.
     pub may_use_current: bool,
 }
 
@@ -64,8 +64,8 @@ impl<'a> Choice<'a> {
 }
 
 impl<'a> Contexts<'a> {
-    /// Chooses a context that is named after the target, or else one whose cluster entry matches the
-    /// target, or else the current context.
+    /// Chooses a context that is named after the target, or else one whose cluster entry matches
+    /// the target, or else the current context.
     pub(crate) fn choose(&self, target: &Target) -> Result<Choice<'a>> {
         if let Some(context) = target.names.iter().find_map(|name| self.find_by_name(name)) {
             return Ok(Choice::certain(context.name));
@@ -87,8 +87,8 @@ impl<'a> Contexts<'a> {
         self.all.iter().find(|context| context.name == name)
     }
 
-    /// Finds a context by the name or the server of its cluster entry. If several match, the current
-    /// one wins. Otherwise they must all lead to the same server.
+    /// Finds a context by the name or the server of its cluster entry. If several match, the
+    /// current one wins. Otherwise they must all lead to the same server.
     fn find_by_cluster_entry(&self, target: &Target) -> Result<Option<&'a str>> {
         let matching: Vec<&Context> = self
             .all
@@ -164,7 +164,8 @@ impl<'a> Contexts<'a> {
     }
 
     /// Whether the cluster entry named `cluster` looks like one that kops wrote. kops gives the
-    /// cluster's DNS name to both the entry and a context, though other contexts may share the entry.
+    /// cluster's DNS name to both the entry and a context, though other contexts may share the
+    /// entry.
     fn is_exported_by_kops(&self, cluster: &str) -> bool {
         let context = self.find_by_name(cluster);
         is_dotted_dns_name(cluster) && context.is_some_and(|context| context.cluster == cluster)
@@ -203,7 +204,8 @@ fn is_api_host(host: &str, cluster: &str) -> bool {
         || host.eq_ignore_ascii_case(&format!("api.internal.{cluster}"))
 }
 
-/// Returns true for `prod.example.com`, but not for `minikube`, an ARN, an IP address or `kind-1.33`.
+/// Returns true for `prod.example.com`, but not for `minikube`, an ARN, an IP address or
+/// `kind-1.33`.
 fn is_dotted_dns_name(name: &str) -> bool {
     let Some((_, top_level)) = name.rsplit_once('.') else {
         return false;

@@ -1,8 +1,8 @@
-//! Runs *credential plugins*: the programs in a kubeconfig's `exec` sections, such as
-//! `aws eks get-token`, which print a token or a client certificate.
+//! Runs *credential plugins*: the programs in a kubeconfig's `exec` sections, such as `aws eks
+//! get-token`, which print a token or a client certificate.
 //!
-//! kube can run them too, but it would do so several times, without a timeout, and with our
-//! standard input, which may be carrying manifests.
+//! The `kube` crate can run them too, but it would do so several times, without a timeout, and with
+//! our standard input, which may be carrying manifests.
 
 use std::io::{self, IsTerminal};
 use std::pin::pin;

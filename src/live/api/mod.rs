@@ -1,7 +1,8 @@
 //! A read-only client for the Kubernetes API. This is the only module that uses kube and tokio.
 //!
-//! To read from a cluster, load a [`Kubeconfig`], choose a context, look up the [`Access`] for that
-//! context, and open a [`Connection`] with it. Synchronous code runs the futures with `block_on`.
+//! To read from a cluster, load a [`Kubeconfig`], choose a context, look up the
+//! [`ConnectionSettings`] for that context, and open a [`Connection`] with them. Synchronous code
+//! runs the futures with `block_on`.
 //!
 //! Two rules hold throughout: only GET requests are sent, and no message contains a credential.
 

@@ -12,8 +12,8 @@ use crate::text::diagnostic::Result;
 
 /// The body of a response, which is received as it is read.
 ///
-/// The connection's timeout applies to each chunk, so a long log may take longer as a whole. Reading
-/// blocks on the runtime, so it must not be done from asynchronous code.
+/// The connection's timeout applies to each chunk, so a long log may take longer as a whole.
+/// Reading blocks on the runtime, so it must not be done from asynchronous code.
 pub(crate) struct Stream<'a> {
     connection: &'a Connection,
     body: Body,

@@ -37,7 +37,8 @@ impl TreeEntry {
         String::from_utf8_lossy(id.unwrap_or_default()).into_owned()
     }
 
-    /// Appends the record with which `git update-index -z --index-info` adds this entry to an index.
+    /// Appends the record with which `git update-index -z --index-info` adds this entry to an
+    /// index.
     pub(crate) fn write_index_record(&self, relative_path: &Path, records: &mut Vec<u8>) {
         records.extend_from_slice(&self.0);
         records.push(b'\t');

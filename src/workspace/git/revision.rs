@@ -1,4 +1,5 @@
-//! Checks out files of a revision into the temporary copy, following symlinks and submodules.
+//! Checks out files of a git revision into a temporary directory, the *copy*, following symlinks
+//! and submodules.
 //!
 //! A *hidden change* is one that git reports but whose two sides cannot be compared, such as a
 //! change outside a sparse checkout. It is returned with its path, so that the caller can fail if
@@ -30,11 +31,11 @@ pub(crate) struct Revision {
     git: Git,
     /// The root of the work tree.
     root: PathBuf,
-    /// Entries are removed from the listing as they are copied in bulk. Those that remain are
-    /// called *uncopied*.
+    /// The revision's files. `copy_paths` removes the entries that it copies, and those that remain
+    /// are called *uncopied*. `copy_file` does not remove its entry.
     listing: Listing,
-    /// The changed submodules at their old commits. The copy links to their own copies, which exist
-    /// only as long as they are kept here.
+    /// The changed submodules at their old commits. Each has a copy of its own, to which this copy
+    /// has a symlink. They are kept here because dropping one would delete its copy.
     submodules: Vec<Revision>,
     temp_dir: TempDir,
 }
@@ -107,11 +108,11 @@ impl Revision {
         }
     }
 
-    /// Copies everything under `paths`, along with the ignore files and the targets of symlinks, and
-    /// returns the hidden changes.
+    /// Copies everything under `paths`, along with the ignore files and the targets of symlinks,
+    /// and returns the hidden changes.
     ///
-    /// `unrelated` holds the files of the work tree that are known to be irrelevant. Those that have
-    /// not changed are not copied, because they make up most of a large repository.
+    /// `unrelated` holds the files of the work tree that are known to be irrelevant. Those that
+    /// have not changed are not copied, because they make up most of a large repository.
     pub(crate) fn copy_paths(
         &mut self,
         paths: &[PathBuf],
@@ -163,7 +164,7 @@ impl Revision {
         hidden_changes
     }
 
-    /// Removes the entries that are needed in order to read `paths` from the listing.
+    /// Removes from the listing, and returns, the entries that are needed to read `paths`.
     fn take_needed_entries(
         &mut self,
         paths: &[PathBuf],
@@ -233,8 +234,8 @@ impl Revision {
         Ok(source::normalize_path(&link.with_file_name(target)))
     }
 
-    /// Adds the submodule at `path` to the copy, as a symlink to a copy of its old commit. If it has
-    /// not changed, or its old commit is unavailable, the link leads to the work tree instead.
+    /// Adds the submodule at `path` to the copy, as a symlink to a copy of its old commit. If it
+    /// has not changed, or its old commit is unavailable, the link leads to the work tree instead.
     fn link_submodule(
         &mut self,
         path: &Path,

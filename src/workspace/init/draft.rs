@@ -1,4 +1,4 @@
-//! The drafted project file, and writing it.
+//! Drafts a project file, and writes it to disk.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -31,7 +31,8 @@ pub(crate) struct DraftEntry {
 }
 
 impl Draft {
-    /// Without paths, it looks through the working directory.
+    /// Drafts entries for the clusters under `paths`, or under the working directory if there are
+    /// no paths.
     pub(crate) fn infer(paths: &[PathBuf], exclude: &[String]) -> Result<Self> {
         let paths = if paths.is_empty() {
             &[PathBuf::from(".")]

@@ -1,7 +1,7 @@
 //! The entries for the clusters that discovery found.
 //!
-//! A cluster gets one entry for each *variant*: a way in which its autoscaler is installed, such as one overlay or one
-//! environment's Helm values.
+//! A cluster gets one entry for each *variant*: a way in which its autoscaler is installed, such as
+//! one overlay or one environment's Helm values.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -22,11 +22,11 @@ use crate::workspace::discovery::layout::Layout;
 struct Variant {
     /// The files that tell it from the other variants, followed by those of its ConfigMaps.
     files: Vec<PathBuf>,
-    /// For each of its ConfigMaps, the file if no other cluster gets it.
+    /// The file of each of its ConfigMaps, or `None` for one that another cluster also uses.
     configmaps: Vec<Option<Arc<Source>>>,
 }
 
-/// By the files that tell one from another.
+/// The variants of a cluster, keyed by the files that distinguish them.
 type Variants = BTreeMap<Vec<PathBuf>, Variant>;
 
 /// The entries by key, without their outputs.
@@ -105,7 +105,8 @@ fn variants(inputs: &ClusterInputs, configmap_files: &ConfigMapFiles) -> Variant
 
     let mut variants = Variants::new();
     for installation in installations {
-        // When only its patterns show which cluster an overlay is for, every cluster has a claim to its Deployment.
+        // If only the patterns in an overlay's ConfigMap show which cluster it is for, its
+        // Deployment is offered to every cluster. Skip it where the ConfigMap went to another one.
         let is_other_clusters = installation.configmap.is_none()
             && installation
                 .deployment
@@ -161,7 +162,8 @@ fn autoscaler_paths(installation: &Installation) -> Vec<PathBuf> {
     paths
 }
 
-/// Naming a ConfigMap that may never be applied would hide that doubt, so its overlay's directory is listed instead.
+/// Returns the path under which an entry lists a ConfigMap. Naming the file of a ConfigMap that may
+/// never be applied would hide that doubt, so its overlay's directory is listed instead.
 fn path_to_list(configmap: &Arc<Source>, inputs: &ClusterInputs) -> Option<PathBuf> {
     let path = relative_path(configmap)?;
     if unchecked_resources(inputs).all(|file| file.source.path() != configmap.path()) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::text::source::Source;
 
-/// All paths are relative to the working directory.
+/// An entry that is being drafted. All paths are relative to the working directory.
 pub(crate) struct Entry {
     pub manifests: Vec<PathBuf>,
     /// The files of the autoscaler and of its ConfigMap, in order.

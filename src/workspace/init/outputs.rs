@@ -14,7 +14,8 @@ use crate::workspace::project::check_output;
 const DIRECTORY: &str = "priorities";
 const SECOND_CONFIGMAP: &str = "The output is excluded from checks for as long as kops or another file provides the ConfigMap.";
 
-/// Gives each cluster with groups its own ConfigMap file if `render` may replace that, and else a new file.
+/// Chooses the output of each entry that has node groups. It is the file of the entry's ConfigMap
+/// if `render` may replace that file, and otherwise a new file.
 pub(crate) fn choose(entries: &mut BTreeMap<String, Entry>) {
     let mut uses: HashMap<String, usize> = HashMap::new();
     for source in entries
@@ -39,7 +40,8 @@ pub(crate) fn choose(entries: &mut BTreeMap<String, Entry>) {
         if output.is_excluded {
             entry.comments.insert(SECOND_CONFIGMAP.to_owned());
         }
-        // An output is read without being listed. Listed, it would have to exist and be valid for `render` to run.
+        // An output is read even if `files` does not list it. If it were listed, it would have to
+        // exist and be valid before `render` could run.
         entry.others.retain(|path| *path != output.path);
         entry.output = Some(output);
     }
@@ -62,7 +64,8 @@ fn reuse_file(source: &Arc<Source>) -> Option<Output> {
     })
 }
 
-/// Whatever applies or lists an existing directory would pick up our files too.
+/// Returns a directory for outputs that does not exist yet. A tool that applies or lists an
+/// existing directory would pick up our files too.
 fn new_directory() -> PathBuf {
     let mut directory = PathBuf::from(DIRECTORY);
     let mut number = 1;
@@ -73,7 +76,8 @@ fn new_directory() -> PathBuf {
     directory
 }
 
-/// `taken` is in lower case, since some file systems ignore case.
+/// Returns an unused file name for `key`, and adds it to `taken`. The names in `taken` are
+/// lowercase, since some file systems ignore case.
 fn file_name(key: &str, taken: &mut HashSet<String>) -> String {
     let plain = key.replace(
         |character: char| !character.is_ascii_alphanumeric() && character != '.',

@@ -1,12 +1,15 @@
-//! The `files` of each entry that `init` writes. A directory is better than its files, since it picks up new groups.
+//! Chooses the `files` of each entry that `init` writes. A directory is preferred to its files,
+//! since it also covers node groups that are added later.
 
 use super::entry::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-/// Knows which directories hold the files of only one cluster. A cluster is identified by its first manifest.
+/// Knows which directories hold the files of only one cluster. A cluster is identified by its first
+/// manifest.
 pub(crate) struct Directories<'a> {
-    /// For each directory, the first manifest of the one cluster that has files in it, or `None` if there are others.
+    /// For each directory, the first manifest of the one cluster that has files in it, or `None` if
+    /// there are others.
     owners: HashMap<&'a Path, Option<&'a Path>>,
     /// The paths that `init` was given. Nothing is known of the directories above them.
     walked: HashSet<&'a Path>,
@@ -42,6 +45,8 @@ impl<'a> Directories<'a> {
         directories
     }
 
+    /// Records that `owner` has a file in each directory above `path`. A directory that is claimed
+    /// by different owners has none.
     fn claim(&mut self, path: &'a Path, owner: Option<&'a Path>) {
         for directory in path.ancestors() {
             self.owners
@@ -84,7 +89,8 @@ impl<'a> Directories<'a> {
         paths.into_iter().map(Path::to_owned).collect()
     }
 
-    /// The highest directory around a manifest that holds no other cluster's files, or else the file itself.
+    /// The highest directory around a manifest that holds no other cluster's files, or else the
+    /// file itself.
     fn widest<'p>(&self, manifest: &'p Path) -> &'p Path {
         manifest
             .ancestors()

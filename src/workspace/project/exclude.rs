@@ -1,5 +1,5 @@
-//! The project file's `exclude`, for paths from the command line. Its globs start at the project file's directory,
-//! wherever the command runs.
+//! Applies the project file's `exclude` globs to the files that are found under the command line's
+//! paths. The globs are relative to the project file's directory, wherever the command runs.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -11,6 +11,7 @@ use crate::io::walk::{FileSystem, FoundFiles};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::yaml::Field;
 
+/// The compiled `exclude` globs, and the directory that they are relative to.
 pub(crate) struct Excludes {
     directory: PathBuf,
     globs: Gitignore,
@@ -37,7 +38,7 @@ impl Excludes {
         })
     }
 
-    /// Whether a file, or a directory above it, is excluded. The path is absolute.
+    /// Whether `file`, or a directory above it, is excluded. The path must be absolute.
     pub(crate) fn covers(&self, file: &Path) -> bool {
         self.covers_below(file, &HashSet::new())
     }
@@ -53,6 +54,7 @@ impl Excludes {
         });
     }
 
+    /// Returns a view of `file_system` whose directory listings omit the excluded files.
     pub(crate) fn filter<'a>(&'a self, file_system: &'a dyn FileSystem) -> impl FileSystem {
         Filtered {
             file_system,
@@ -60,12 +62,15 @@ impl Excludes {
         }
     }
 
+    /// Whether `file`, or a directory above it, is excluded. The search stops at the first
+    /// directory that the user `named`, because naming a directory overrides its exclusion.
     fn covers_below(&self, file: &Path, named: &HashSet<&Path>) -> bool {
         file.ancestors()
             .take_while(|path| !named.contains(path))
             .any(|path| self.matches(path, path != file))
     }
 
+    /// Whether the globs exclude `path` itself, regardless of the directories above it.
     fn matches(&self, path: &Path, is_directory: bool) -> bool {
         match path.strip_prefix(&self.directory) {
             Ok(inside) if inside != Path::new("") => {

@@ -1,4 +1,4 @@
-//! Which project file a command uses.
+//! Finds the project file that a command uses.
 
 use std::path::{Path, PathBuf};
 
@@ -11,13 +11,13 @@ const MISNAMED: &str = ".kops-priority.yml";
 
 /// Where a project file is, and how it applies.
 pub(crate) struct Location {
-    /// Absolute.
+    /// The absolute path of the project file.
     pub path: PathBuf,
     /// Whether the command line leaves the choice of files to the entries.
     pub lists_files: bool,
 }
 
-/// The project file for a command's paths and its `--config`.
+/// Finds the project file for a command's paths and its `--config`.
 pub(super) fn locate(
     paths: &[PathBuf],
     config: Option<&Path>,
@@ -31,7 +31,8 @@ pub(super) fn locate(
         return Ok(Some(location));
     }
     let here = read::absolute(Path::new("."));
-    // Without paths the file decides what is read and written, so outside a repository it has to be right here.
+    // Without paths the file decides what is read and written, so outside a repository it has to be
+    // right here.
     let path = if paths.is_empty() && repository_root(&here).is_none() {
         in_directory(&here, file_system)?
     } else {
@@ -74,7 +75,8 @@ pub(crate) fn repository_root(path: &Path) -> Option<&Path> {
         .find(|directory| directory.join(".git").exists())
 }
 
-/// Going on without the settings in a misnamed project file could put the ConfigMap in the wrong namespace.
+/// Fails if `directory` has a project file that ends in `.yml`. Ignoring its settings could put the
+/// ConfigMap in the wrong namespace.
 pub(crate) fn refuse_misnamed(directory: &Path, file_system: &dyn FileSystem) -> Result<()> {
     let path = directory.join(MISNAMED);
     if !file_system.has(&path) {

@@ -1,5 +1,6 @@
-//! Which entry has the settings for a cluster whose files are on the command line: the one whose key is the cluster's
-//! name, or whose files hold that cluster. Entries' files are read only when the keys cannot decide.
+//! Finds the entry for a cluster whose files are given on the command line. That is the entry whose
+//! key is the cluster's name, or whose files hold the cluster. The files of entries are read only
+//! when the keys do not settle the question.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -36,7 +37,7 @@ pub(crate) struct Lookup<'a> {
 #[derive(Default)]
 struct Scan {
     clusters: Vec<ClusterId>,
-    /// Why there may be more.
+    /// The reason that `clusters` may be incomplete, such as a file that could not be read.
     problem: Option<String>,
 }
 
@@ -84,7 +85,8 @@ impl<'a> Lookup<'a> {
         Ok(keys.first().copied())
     }
 
-    /// The cluster in an entry's files. The error says why that is not known.
+    /// Returns the cluster that an entry's files define. The error says why it cannot be
+    /// determined.
     pub(crate) fn cluster_of(&mut self, key: &str) -> Result<Option<ClusterId>, String> {
         let scan = self.scan(&self.project.clusters[key].files);
         match &scan.clusters[..] {
@@ -109,7 +111,8 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    /// The entry, and the others that share the cluster's manifests with it. Only shared paths are read at first.
+    /// Returns `key` and the keys of the other entries for the same cluster. To avoid reading every
+    /// entry's files, only entries that share a path with this one are considered.
     fn with_variants(&mut self, key: &'a str, cluster: &ClusterId) -> Vec<&'a str> {
         let mut others = BTreeSet::new();
         for path in &self.project.clusters[key].files {
@@ -131,7 +134,8 @@ impl<'a> Lookup<'a> {
         [key].into_iter().chain(others).collect()
     }
 
-    /// Each part of a path that entries list, with their keys.
+    /// Returns the parts of `path` that entries list, each with the keys of those entries. An entry
+    /// that lists a directory above `path` counts as listing all of `path`.
     fn overlaps(&self, path: &Path) -> Vec<(PathBuf, Vec<&'a str>)> {
         let above = path
             .ancestors()
@@ -146,7 +150,7 @@ impl<'a> Lookup<'a> {
         overlaps
     }
 
-    /// The entries whose files hold the cluster.
+    /// Returns the keys of the entries whose files hold the cluster.
     fn search(&mut self, cluster: &ClusterId) -> Result<Vec<&'a str>> {
         let mut keys = Vec::new();
         let mut doubts = Vec::new();

@@ -1,5 +1,6 @@
-//! The project file, `.kops-priority.yaml`. It has an *entry* for each cluster, which is a saved command line: the
-//! cluster's files, and the settings to use for it. An entry is known by its *key* under `clusters`.
+//! The project file, `.kops-priority.yaml`. It has an *entry* for each cluster, which is a saved
+//! command line: the cluster's files, and the settings to use for it. An entry is known by its
+//! *key* under `clusters`.
 
 mod exclude;
 mod file;

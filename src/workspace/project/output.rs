@@ -1,13 +1,15 @@
-//! Where an entry's `output` may lead. A project file can come from a pull request, so it must not be able to make
-//! `render -A` write outside the project or install a git hook.
+//! Checks that an entry's `output` is a safe path to write to. A project file can come from a pull
+//! request, so it must not be able to make `render --all-clusters` write outside the project or
+//! install a git hook.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-/// As many as Linux follows.
+/// The maximum number of symbolic links to follow in one path, which is the same as in Linux.
 const MOST_LINKS: usize = 40;
 
-/// Both paths are absolute. The error completes a sentence about the output.
+/// Fails if `output` leads out of `project_directory` or into a `.git` directory. Both paths must
+/// be absolute. The error is a phrase that follows the output's name in a message.
 pub(crate) fn check_output(output: &Path, project_directory: &Path) -> Result<(), &'static str> {
     let real_output = real_path(output).ok_or("leads through too many symbolic links")?;
     let real_directory =
@@ -25,12 +27,14 @@ pub(crate) fn check_output(output: &Path, project_directory: &Path) -> Result<()
     Ok(())
 }
 
-/// The file systems of macOS and Windows ignore letter case.
+/// Whether any component of `path` is `.git`. Case is ignored, as it is by the file systems of
+/// macOS and Windows.
 fn is_in_git_directory(path: &Path) -> bool {
     path.iter().any(|name| name.eq_ignore_ascii_case(".git"))
 }
 
-/// Unlike `canonicalize`, this works for a file that does not exist yet, and follows dangling links.
+/// Resolves the symbolic links in `path`, or returns `None` if there are too many. Unlike
+/// `canonicalize`, this works for a file that does not exist yet, and follows dangling links.
 fn real_path(path: &Path) -> Option<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..=MOST_LINKS {
@@ -46,6 +50,7 @@ fn real_path(path: &Path) -> Option<PathBuf> {
                 break target;
             }
         };
+        // Replace the link with its target and start over, since the target may contain links too.
         real.pop();
         path = real.join(target).components().chain(components).collect();
     }

@@ -1,5 +1,5 @@
-//! From the project file's text to its entries. It goes through our own YAML reader, which expands merge keys and
-//! can point at each value.
+//! Parses the project file. This uses our own YAML reader, which expands merge keys and records the
+//! position of each value for error messages.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -36,7 +36,8 @@ const SETTINGS: [&str; 9] = [
 
 struct Parser<'a> {
     file_system: &'a dyn FileSystem,
-    /// If the entries do not list the files, another cluster's missing file is no reason to stop.
+    /// Whether the entries decide which files are read. If they do not, their paths need not exist,
+    /// so that another cluster's missing file does not stop the command.
     lists_files: bool,
 }
 
@@ -53,22 +54,18 @@ impl Project {
             .transpose()
     }
 
-    /// Its paths come out as seen from the working directory.
+    /// Reads a project file. The paths in its entries are made relative to the working directory.
     pub(crate) fn read(
         Location { path, lists_files }: Location,
         file_system: &dyn FileSystem,
     ) -> Result<Self> {
-        let Some(read::InputFile {
-            source,
-            read_error: damage,
-        }) = file_system.read(&path)
-        else {
+        let Some(read::InputFile { source, read_error }) = file_system.read(&path) else {
             return Err(read::unreadable(
                 &read::relative(&path),
                 &"it is not a file that we may read",
             ));
         };
-        if let Some(error) = damage {
+        if let Some(error) = read_error {
             return Err(error);
         }
         let documents: Vec<object::Document> = object::documents(&source).collect::<Result<_>>()?;
@@ -197,7 +194,8 @@ impl Parser<'_> {
         let Some(text) = text(field)? else {
             return Ok(None);
         };
-        // The checks must see the path that will be written. `render` refuses any other key in a path.
+        // The checks must see the path that will be written, so `{cluster}` is filled in first. An
+        // unsafe key is not filled in, and `render` refuses it later.
         let text = if placeholder::is_safe_in_path(key) {
             text.replace(CLUSTER, key)
         } else {
@@ -270,7 +268,7 @@ fn map_entries(map: Field<'_>) -> Result<Vec<Field<'_>>> {
     Ok(effective.into_values().collect())
 }
 
-/// Labels or annotations.
+/// Parses a map of labels or annotations.
 fn metadata(map: Field) -> Result<Vec<(String, String)>> {
     let mut pairs = Vec::new();
     for field in map_entries(map)? {
@@ -305,7 +303,7 @@ fn parsed<T>(field: Field, parse: fn(&str) -> Result<T, &'static str>) -> Result
         .map_err(|help| invalid(field, "is not valid here", help))
 }
 
-/// One of the values that the option of the same name accepts.
+/// Parses one of the values that the command-line option of the same name accepts.
 fn choice<T: ValueEnum>(field: Field) -> Result<Option<T>> {
     let Some(text) = text(field)? else {
         return Ok(None);

@@ -11,7 +11,8 @@ use crate::workspace::git::Revision;
 use crate::workspace::open::Workspace;
 use crate::workspace::project;
 
-/// A file that has not changed is read from the work tree, and any other from a temporary copy of the revision.
+/// The files of the base revision. A file that has not changed is read from the work tree, and any
+/// other from a temporary copy of the revision.
 pub(crate) struct BaseFiles<'a> {
     pub revision: &'a Revision,
     pub copy: FileTree,

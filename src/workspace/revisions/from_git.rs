@@ -1,5 +1,5 @@
-//! `review --base`: the base is the same paths at a git revision. A path may be missing on one side, since the change
-//! may add or delete it.
+//! `review --base`: the base is the same paths at a git revision. A path may be missing on one
+//! side, since the change may add or delete it.
 
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
@@ -78,7 +78,9 @@ pub(crate) fn read_since(
     })
 }
 
-/// Git knows its work tree by the real path. The working directory is a real path already.
+/// Returns `path` as an absolute path that can be compared with git's. Git resolves the symbolic
+/// links that lead to its work tree. A relative path needs no resolving, because it starts from the
+/// working directory, which has none.
 fn as_git_sees_it(path: &Path) -> PathBuf {
     match path.canonicalize() {
         Ok(real) if path.is_absolute() => real,
@@ -90,7 +92,8 @@ fn may_be_relevant(path: &Path, work_tree: &FileTree) -> bool {
     !work_tree.is_excluded(path) && (path.is_dir() || file_filter::is_named_like_data(path))
 }
 
-/// Copies the base's files out of git, and returns an error for each relevant one that git cannot give us.
+/// Copies the base's files out of git, and returns an error for each relevant one that git cannot
+/// give us.
 fn copy_base(
     revision: &mut Revision,
     paths: &[PathBuf],
@@ -201,8 +204,8 @@ impl<'a> Glob<'a> {
     }
 }
 
-/// An error for each relevant file that the change deletes, and that a glob such as `groups/*.yaml` would have named.
-/// The shell no longer passes it to us, so its loss would go unnoticed.
+/// An error for each relevant file that the change deletes, and that a glob such as `groups/*.yaml`
+/// would have named. The shell no longer passes it to us, so its loss would go unnoticed.
 fn deletions_outside(paths: &[PathBuf], base: &BaseFiles) -> Vec<Diagnostic> {
     let mut globs: HashSet<Glob> = paths.iter().map(|path| Glob::by_extension(path)).collect();
     if paths.len() > 1 {
@@ -241,7 +244,8 @@ fn deletions_outside(paths: &[PathBuf], base: &BaseFiles) -> Vec<Diagnostic> {
     errors
 }
 
-/// A template changes with the files that set its variables, so each such changed file counts as affected by it.
+/// Adds to each template's `affected_files` the changed files that alter a variable it uses,
+/// because such a change alters the template's output.
 fn link_templates_to_variables<'a>(
     head: &mut SideFiles,
     changed: impl Iterator<Item = &'a PathBuf>,

@@ -15,7 +15,8 @@ pub(crate) fn read_with_copy(
     head: &Workspace,
     workloads: &Workloads,
 ) -> Result<Sides> {
-    // A path that cannot be read is a usage error. A base that cannot be understood is not, as the change may fix it.
+    // A path that cannot be read is a usage error. A base that cannot be understood is not, as the
+    // change may fix it.
     let base = match project_of_copy(base_paths, head) {
         Ok(project) => {
             let mut base = head.with_project(project);
@@ -58,7 +59,8 @@ fn project_of_copy(paths: &[PathBuf], head: &Workspace) -> Result<Option<Project
     if head.options.config.is_none() {
         path = project::find_above(&read::absolute(&paths[0]), &files)?;
     }
-    // Loose copies of some files have no project file, and different settings would show up as changes.
+    // Loose copies of some files have no project file, and different settings would show up as
+    // changes.
     if path.is_none() && !head_project.lists_files {
         path = Some(head_project.path.clone());
     }

@@ -1,5 +1,5 @@
-//! The two sides that `review` compares: the *base* is the files before a change, and the *head* those after it. Each
-//! side is read with its own project file.
+//! The two sides that `review` compares: the *base* is the files before a change, and the *head*
+//! those after it. Each side is read with its own project file.
 
 mod base;
 mod from_git;

@@ -28,7 +28,8 @@ pub(crate) struct Sides {
 pub(super) struct SideFiles {
     pub assembly: Assembly,
     suppressions: Suppressions,
-    /// The lines that keep something from being read or reported. A change must not add one unseen.
+    /// The lines that keep something from being read or reported. They are tracked so that a change
+    /// cannot add one unnoticed.
     silencers: Vec<Exemption>,
 }
 
@@ -39,9 +40,9 @@ impl Sides {
         if head.clusters.is_empty() && !self.hidden_changes.is_empty() {
             head.clusters.push(ClusterSnapshot::default());
         }
-        for state in &mut head.clusters {
-            state.errors.extend_from_slice(&self.hidden_changes);
-            messages.extend_from_slice(&state.errors);
+        for snapshot in &mut head.clusters {
+            snapshot.errors.extend_from_slice(&self.hidden_changes);
+            messages.extend_from_slice(&snapshot.errors);
         }
         messages.dedup();
 
@@ -66,7 +67,7 @@ impl SideFiles {
         file_system: &dyn FileSystem,
         walk: Walk,
     ) -> Result<Self> {
-        let mut silencers = silencers_in_files(&found);
+        let mut exemptions = exemptions_in_files(&found);
         let assembly = workspace.load_version(
             found,
             file_system,
@@ -74,12 +75,12 @@ impl SideFiles {
             workspace.options.selection_or_all(),
         )?;
         if let Some(project) = &workspace.project {
-            silencers.extend(silencers_in_project(project, &assembly));
+            exemptions.extend(exemptions_in_project(project, &assembly));
         }
         Ok(Self {
             assembly,
             suppressions: workspace.suppressions(),
-            silencers,
+            silencers: exemptions,
         })
     }
 
@@ -102,7 +103,8 @@ impl SideFiles {
         }
     }
 
-    /// Removing workloads from an entry hides what the change does to them.
+    /// Records an exemption for each workload path that the change removes from an entry, because
+    /// removing it hides what the change does to those workloads.
     pub(crate) fn note_dropped_workloads(&mut self, base: &Workspace, head: &Workspace) {
         let (Some(old), Some(new)) = (&base.project, &head.project) else {
             return;
@@ -118,16 +120,17 @@ impl SideFiles {
                 .filter(|path| !kept.contains(path))
             {
                 let what = format!("leaves out the workloads in {}", path.display());
-                self.silencers.push(silencer(what, &new.name(), Some(name)));
+                self.silencers
+                    .push(exemption(what, &new.name(), Some(name)));
             }
         }
     }
 
     fn check(self, messages: &mut Vec<Diagnostic>) -> RepositorySnapshot {
         messages.extend(self.assembly.warnings);
-        let mut states = Vec::new();
+        let mut snapshots = Vec::new();
         for cluster in self.assembly.clusters {
-            states.extend(match cluster {
+            snapshots.extend(match cluster {
                 Ok(cluster) => check_cluster(cluster, &self.suppressions, messages),
                 Err(Stopped { name, errors }) => Some(ClusterSnapshot {
                     name,
@@ -137,13 +140,13 @@ impl SideFiles {
             });
         }
         RepositorySnapshot {
-            clusters: states,
+            clusters: snapshots,
             exemptions: self.silencers,
         }
     }
 }
 
-/// `None` if the cluster has nothing to review.
+/// Checks one cluster, or returns `None` if it has nothing to review.
 fn check_cluster(
     cluster: Cluster,
     suppressions: &Suppressions,
@@ -179,7 +182,7 @@ fn check_cluster(
     })
 }
 
-fn silencer(what: String, file: &str, cluster: Option<&String>) -> Exemption {
+fn exemption(what: String, file: &str, cluster: Option<&String>) -> Exemption {
     Exemption {
         description: what,
         file: file.to_owned(),
@@ -188,8 +191,8 @@ fn silencer(what: String, file: &str, cluster: Option<&String>) -> Exemption {
 }
 
 /// The patterns in ignore files, and the `allow` comments.
-fn silencers_in_files(found: &FoundFiles) -> Vec<Exemption> {
-    let mut silencers = Vec::new();
+fn exemptions_in_files(found: &FoundFiles) -> Vec<Exemption> {
+    let mut exemptions = Vec::new();
     let ignore_files: BTreeSet<PathBuf> = found
         .ignore_files
         .iter()
@@ -199,29 +202,29 @@ fn silencers_in_files(found: &FoundFiles) -> Vec<Exemption> {
         let name = read::display_name(&read::relative(&path));
         let text = fs::read_to_string(&path).unwrap_or_default();
         for line in heuristics::content_lines(&text).filter(|line| !line.starts_with('!')) {
-            silencers.push(silencer(format!("ignores {}", line.trim()), &name, None));
+            exemptions.push(exemption(format!("ignores {}", line.trim()), &name, None));
         }
     }
     for file in &found.files {
         for (rule, line) in lint::allow_comments(&file.source) {
-            silencers.push(silencer(
+            exemptions.push(exemption(
                 format!("allows {rule} at `{line}`"),
                 &file.source.name,
                 None,
             ));
         }
     }
-    silencers
+    exemptions
 }
 
-fn silencers_in_project(project: &Project, assembly: &Assembly) -> Vec<Exemption> {
+fn exemptions_in_project(project: &Project, assembly: &Assembly) -> Vec<Exemption> {
     let file = project.name();
-    let mut silencers = Vec::new();
+    let mut exemptions = Vec::new();
     for glob in &project.exclude {
-        silencers.push(silencer(format!("excludes {glob}"), &file, None));
+        exemptions.push(exemption(format!("excludes {glob}"), &file, None));
     }
     for rule in &project.defaults.allow {
-        silencers.push(silencer(
+        exemptions.push(exemption(
             format!("allows {rule} for every cluster"),
             &file,
             None,
@@ -233,18 +236,18 @@ fn silencers_in_project(project: &Project, assembly: &Assembly) -> Vec<Exemption
             .iter()
             .filter(|rule| !project.defaults.allow.contains(rule))
         {
-            silencers.push(silencer(
+            exemptions.push(exemption(
                 format!("allows {rule} for {key}"),
                 &file,
                 Some(name),
             ));
         }
     }
-    silencers
+    exemptions
 }
 
-/// The keys of the entries that concern the review, each with its cluster's name. If the command line gives paths,
-/// those are the entries of the clusters in the paths.
+/// The keys of the entries that concern the review, each with its cluster's name. If the command
+/// line gives paths, those are the entries of the clusters in the paths.
 fn entries_in_use<'a>(
     project: &'a Project,
     assembly: &'a Assembly,
