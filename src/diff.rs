@@ -1,5 +1,5 @@
-//! `diff`: compares the priorities that a cluster should have (the *desired* copy) with those that it has (the *live*
-//! copy).
+//! `diff`: compares the priorities that a cluster should have (the *desired* copy) with those that
+//! it has (the *live* copy).
 
 mod drift;
 
@@ -101,7 +101,8 @@ pub(crate) async fn compare_node_pools(
     })
 }
 
-/// "In sync" with a copy that `render` would refuse to write would be a false all-clear, so the same guards apply.
+/// Evaluates the desired copy under the same checks as `render`. It would be misleading to report a
+/// cluster as in sync with a ConfigMap that `render` refuses to write.
 fn evaluate_desired<'a>(
     cluster: &'a Cluster,
     import_command: ImportCommand,
@@ -119,7 +120,7 @@ fn evaluate_desired<'a>(
     Ok(desired)
 }
 
-/// Saved Helm values stand for a ConfigMap only if the chart would write one from them.
+/// Returns whether `configmap` comes from Helm values for which the chart writes no ConfigMap.
 fn is_ignored_by_chart(configmap: &ConfigMap) -> bool {
     match &configmap.form {
         Form::HelmValues(chart) => chart

@@ -1,7 +1,8 @@
-//! `import`: moves today's priorities, from a ConfigMap or a custom config, into the groups' manifests.
+//! Moves a cluster's existing priorities into the manifests of its groups. They come from a
+//! ConfigMap or from the *custom config*, the Cluster's `customPriorityExpanderConfig`.
 //!
-//! It plans the edits for each cluster, applies them to a preview of the files, and proves on that preview that every
-//! group ranks as before. Only then may they be written.
+//! This module plans the edits for each cluster. The command applies them in memory, and writes
+//! them only after [`prove`] has confirmed that the groups rank as before.
 
 mod custom_config;
 mod numbering;
@@ -32,11 +33,12 @@ use crate::workspace::discovery::Assembly;
 /// What there is to do for one cluster.
 pub(crate) enum Task {
     Import(Box<ClusterImport>),
-    /// The manifests have priorities, and there are no others.
+    /// The manifests have priorities, and the input has no other source of them.
     AlreadyImported,
     NoPriorities,
 }
 
+/// The planned import for one cluster.
 pub(crate) struct ClusterImport {
     plan: Plan,
     /// A sentence that says where the priorities and the manifests came from.
@@ -60,12 +62,12 @@ pub(crate) fn plan(
     workspace: &Workspace,
     warnings: &mut Warnings,
 ) -> Result<Task> {
-    let needs = if cluster.live.is_some() {
+    let required_scope = if cluster.live.is_some() {
         Scope::Manifests
     } else {
         Scope::Configuration
     };
-    warnings.require_checked_files(cluster, needs)?;
+    warnings.require_checked_files(cluster, required_scope)?;
     warnings.require_readable_priorities(cluster)?;
     if workspace.options.all_clusters && cluster.manifests.is_none() {
         return Ok(Task::NoPriorities);
@@ -79,24 +81,25 @@ pub(crate) fn plan(
         });
     };
     warnings::refuse_template(&config)?;
-    let today = Evaluation::new(cluster, config)?;
-    require_read_as_written(&today, warnings)?;
+    let current = Evaluation::new(cluster, config)?;
+    require_read_as_written(&current, warnings)?;
 
-    let plan = Plan::new(&today)?;
-    // With a project file, a group that it does not list has stopped the import already.
-    let removal = Removal::new(&today, workspace.listing_project().is_some())?;
+    let plan = Plan::new(&current)?;
+    // If a project file lists the manifests, none can be missing here, because an unlisted group
+    // has already caused an error.
+    let removal = Removal::new(&current, workspace.listing_project().is_some())?;
     warnings.stop_at(removal.findings)?;
     warnings.extend(removal.warnings);
     warnings.extend(plan.remarks.iter().cloned());
     Ok(Task::Import(Box::new(ClusterImport {
         plan,
-        sources: describe_sources(&today, workspace)?,
+        sources: describe_sources(&current, workspace)?,
         covers_every_group: !removal.may_affect_unknown_groups,
     })))
 }
 
-/// Fails unless, in the `edited` files, the groups with a manifest rank as before. Returns a finding for each cluster
-/// in which a group without one does not.
+/// Fails unless, in the `edited` files, the groups with a manifest rank as before. Returns a
+/// finding for each cluster in which a group without one does not.
 pub(crate) fn prove(imports: &mut Imports, edited: &Assembly) -> Result<Vec<Finding>> {
     let mut unproved: HashSet<Option<String>> = imports.keys().cloned().collect();
     let mut findings = Vec::new();
@@ -139,7 +142,8 @@ pub(crate) fn manifest_files(cluster: &Cluster) -> IndexSet<String> {
     names
 }
 
-/// The copy that decides today. `None` if the manifests' own priorities are all that there is.
+/// Returns the priorities to import, preferring the live ConfigMap to those in the input. Returns
+/// `None` if only the groups' manifests could have priorities.
 fn priorities_to_import(cluster: &Cluster) -> Result<Option<PriorityConfig<'_>>> {
     let has_custom_config = cluster.require_manifests()?.custom_config().is_some();
     if let Some(live) = &cluster.live {
@@ -164,12 +168,13 @@ fn priorities_to_import(cluster: &Cluster) -> Result<Option<PriorityConfig<'_>>>
     PriorityConfig::of_input(only).map(Some)
 }
 
-/// Fails if the payload does not give the groups the priorities that it seems to. Importing it would make that permanent.
-fn require_read_as_written(today: &Evaluation, warnings: &mut Warnings) -> Result<()> {
-    warnings.require_payload_loads(today)?;
+/// Fails if the autoscaler would not read the priorities as they are written, for example because a
+/// duplicate key hides some patterns. Importing them would make the mistake permanent.
+fn require_read_as_written(current: &Evaluation, warnings: &mut Warnings) -> Result<()> {
+    warnings.require_payload_loads(current)?;
     let mut blocking = Vec::new();
     let mut others = Vec::new();
-    for mut finding in warnings.run_rules(today, lint::ESSENTIAL, CheckMode::OtherCopy) {
+    for mut finding in warnings.run_rules(current, lint::ESSENTIAL, CheckMode::OtherCopy) {
         let rule = finding.rule.name;
         if rule != wrong_location::RULE.name && rule != duplicate_priority::RULE.name {
             others.push(finding);
@@ -187,19 +192,19 @@ fn require_read_as_written(today: &Evaluation, warnings: &mut Warnings) -> Resul
     warnings.stop_at(blocking)
 }
 
-fn describe_sources(today: &Evaluation, workspace: &Workspace) -> Result<String> {
+fn describe_sources(current: &Evaluation, workspace: &Workspace) -> Result<String> {
     const MOST_FILES: usize = 5;
-    let manifests = today.cluster.require_manifests()?;
-    let priorities = match (today.config.origin, manifests.custom_config()) {
+    let manifests = current.cluster.require_manifests()?;
+    let priorities = match (current.config.origin, manifests.custom_config()) {
         (Origin::Kops | Origin::Rendered, Some(custom)) => format!(
             "customPriorityExpanderConfig in {}",
             custom.place.source.name
         ),
-        _ => today.config.label.clone(),
+        _ => current.config.label.clone(),
     };
     let files = match workspace.listing_project() {
         Some(project) => format!("the files listed in {}", project.name()),
-        None => prose::list(manifest_files(today.cluster), MOST_FILES),
+        None => prose::list(manifest_files(current.cluster), MOST_FILES),
     };
     Ok(format!(
         "Read the priorities from {priorities}, and the manifests of {} from {files}.",

@@ -1,7 +1,9 @@
-//! `render`: from a cluster's manifests to the text of its ConfigMap.
+//! Renders a cluster's manifests as the text of its priority expander ConfigMap.
 //!
-//! `generate` turns the groups' priorities into a payload. This module makes sure that the payload loads and loses no
-//! priority, wraps it in the requested format, and keeps what users have added to the old output file.
+//! [`crate::generate`] turns the groups' priorities into a *payload*, the YAML under the
+//! ConfigMap's `priorities` key. This module checks that the autoscaler can load the payload and
+//! that no priority is lost, wraps it in the requested format, and keeps what users added to the
+//! old output file.
 
 pub(crate) mod guards;
 pub(crate) mod output_file;
@@ -73,7 +75,8 @@ pub(crate) fn for_file(
     metadata.extend(&request.metadata);
     let rendering = Rendering::new(cluster, request.format, &metadata, warnings)?;
 
-    // The line endings of a Windows checkout do not count, and neither does the way users wrote their additions.
+    // A file is not outdated merely because it has Windows line endings, or because the user's own
+    // comment and metadata are formatted differently.
     let has_additions = !comment.is_empty() || metadata != request.metadata;
     let old_text = previous.source.text.replace("\r\n", "\n");
     let new_text = comment + &rendering.text;
@@ -92,7 +95,7 @@ pub(crate) fn for_file(
     })
 }
 
-/// Whether the manifests prefer some group of those that this format is about.
+/// Returns whether the manifests set a priority for any group that this format covers.
 pub(crate) fn has_priorities(cluster: &Cluster, format: RenderFormat) -> bool {
     if format != RenderFormat::Karpenter {
         return cluster.manifests_set_priorities();
@@ -120,8 +123,9 @@ fn require_no_loss(
             warnings,
         );
     }
-    // These two show what kops would write and what the NodePools weigh, even if no priority is set. Only a file that
-    // has tiers is protected from them.
+    // `--style kops` and `--format karpenter` show what kops would write and what the NodePools
+    // weigh, so they work even if no priority is set. In that case, they only refuse to overwrite a
+    // file that has priorities.
     if cluster.manifests_set_priorities() || has_priorities(cluster, request.format) {
         return Ok(());
     }

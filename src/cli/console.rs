@@ -57,13 +57,13 @@ impl Console {
         self.eprint_text(&text);
     }
 
-    /// For text that a report has escaped already.
+    /// Prints text to standard error as it is. The caller must have escaped it already.
     pub(crate) fn eprint_text(&self, text: &str) {
         // If standard error is gone, there is nowhere left to say so.
         let _ = io::stderr().write_all(text.as_bytes());
     }
 
-    /// On a terminal, shows this in place of the previous progress line.
+    /// Replaces the previous progress line with `text`, if standard error is a terminal.
     pub(crate) fn show_progress(&self, text: &str) {
         if io::stderr().is_terminal() {
             self.eprint_text(&format!("{CLEAR_LINE}{text}"));
@@ -71,7 +71,8 @@ impl Console {
     }
 }
 
-/// An error that is not a `Diagnostic`, such as one from the file system, gets the chain of its causes as its message.
+/// An error that is not a `Diagnostic`, such as one from the file system, gets the chain of its
+/// causes as its message.
 pub(crate) fn to_diagnostic(error: anyhow::Error) -> Diagnostic {
     error
         .downcast()

@@ -1,4 +1,5 @@
-//! The loop over clusters. It runs a command's work on each, and prints either the one report or, for `-A`, a table.
+//! Runs a command's work on each cluster, and prints either a single report or, with
+//! `--all-clusters`, a table.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -19,12 +20,13 @@ use crate::text::prose;
 use crate::workspace::discovery::{Assembly, Stopped};
 use crate::workspace::{Workspace, all_clusters};
 
-/// How many clusters are in progress at once. Each needs up to four open files, and macOS allows 256.
+/// How many clusters are in progress at once. Each needs up to four open files, and macOS allows
+/// 256.
 const MOST_CONNECTIONS: usize = 48;
-/// A quicker run shows no progress.
+/// How long a run must take before progress is shown.
 const PROGRESS_DELAY: Duration = Duration::from_millis(250);
 
-/// What came of the work on one cluster.
+/// The result of the work on one cluster, with the messages that it produced.
 pub(crate) struct ClusterResult<T> {
     pub name: Option<String>,
     pub messages: Vec<Message>,
@@ -33,7 +35,8 @@ pub(crate) struct ClusterResult<T> {
 
 /// Runs the work, prints its reports, and returns the exit code.
 ///
-/// The work may skip a cluster that the command does not apply to. That is an error unless the user asked for all.
+/// The work may skip a cluster that the command does not apply to. That is an error unless
+/// `--all-clusters` is given.
 pub(crate) fn report(
     mut assembly: Assembly,
     workspace: &Workspace,
@@ -60,8 +63,8 @@ pub(crate) fn report(
     }
 }
 
-/// Returns the results in the order of the clusters. While one cluster waits for its server the next is started, and
-/// one that fails stops no other.
+/// Runs the work on the clusters concurrently, and returns the results in the order of the
+/// clusters. A failure in one cluster does not stop the others.
 pub(crate) fn run<T>(
     assembly: Assembly,
     suppressions: &Suppressions,
@@ -189,7 +192,7 @@ fn print_table(
         rows.push(Row { cluster, outcome });
     }
     console.print(&clusters::print(rows, format, console.stdout))?;
-    // If every cluster was skipped, nothing has been shown to be well.
+    // If every cluster was skipped, nothing was verified, so the run must not succeed.
     Ok(exits.into_iter().max().unwrap_or(Exit::CannotTell))
 }
 

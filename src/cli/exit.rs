@@ -1,6 +1,6 @@
 //! The exit codes, which mean the same for every command.
 
-/// With several clusters, the highest code counts.
+/// An exit code. With several clusters, the command exits with the highest of their codes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Exit {
     /// All is well, and the input was understood.

@@ -1,5 +1,5 @@
-//! The command line: arguments in, exit code out. Each command opens the workspace, calls the code that does its work,
-//! and prints the result.
+//! The command-line interface. Each command opens the workspace, calls the code that does its work,
+//! prints the result, and returns an exit code.
 
 pub(crate) mod arguments;
 

@@ -37,7 +37,8 @@ fn run(command: &Command, console: &Console) -> Result<Exit> {
     }
 }
 
-/// kops users type `-o json` by habit.
+/// Adds a hint about `--format` to the error for an unknown `-o`, because kops users type `-o json`
+/// by habit.
 fn suggest_format_option(mut error: clap::Error) -> clap::Error {
     let argument = error
         .get(ContextKind::InvalidArg)

@@ -1,4 +1,5 @@
-//! The commands that we suggest as the next step. Each carries the options that the user gave to this one.
+//! The commands that we suggest as the next step. Each carries the options that the user gave to
+//! this one.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -12,8 +13,8 @@ use crate::model::cluster::Cluster;
 use crate::text::prose::shell_quote;
 use crate::workspace::InputOptions;
 
-/// Repeats the user's paths, and each of the user's options that `diff` has too. `manifest_files` has the names of
-/// the files that hold manifests.
+/// Returns the `diff` command that verifies an import. It repeats the user's paths and each option
+/// that `diff` also accepts. `manifest_files` names the files that hold manifests.
 pub(crate) fn diff_command(paths: &[PathBuf], manifest_files: &HashSet<String>) -> String {
     let mut words = vec!["kops-priority diff".to_owned()];
     for path in paths {
@@ -27,8 +28,8 @@ pub(crate) fn diff_command(paths: &[PathBuf], manifest_files: &HashSet<String>) 
     words.join(" ")
 }
 
-/// The `import` command for one cluster, without a source for the priorities. It cannot edit a pipe, so the user has to
-/// fill in the files.
+/// Returns the `import` command for one cluster, to which the caller appends the source of the
+/// priorities. `import` cannot edit a pipe, so `FILE...` takes the place of one.
 pub(crate) fn import_command(options: &InputOptions, cluster: &Cluster) -> String {
     let mut words = vec!["kops-priority import".to_owned()];
     words.extend(options.paths.iter().map(|path| {
@@ -56,7 +57,8 @@ pub(crate) fn import_command(options: &InputOptions, cluster: &Cluster) -> Strin
 
 /// The options on our command line that `command` has too, apart from those with the `omitted` ids.
 fn user_options(command: &str, omitted: &[&str]) -> Vec<String> {
-    // The parsed arguments have lost the user's spelling, and do not tell a default from a given value.
+    // The parsed arguments have lost the user's spelling, and do not tell a default from a given
+    // value.
     let cli = Cli::command();
     let matches = cli.clone().get_matches();
     let (_, given) = matches.subcommand().expect("a command is running");
@@ -75,6 +77,7 @@ fn user_options(command: &str, omitted: &[&str]) -> Vec<String> {
     words
 }
 
+/// Returns the shell words that repeat an option, or none if the user did not type it.
 fn option_words(option: &Arg, given: &ArgMatches) -> Vec<String> {
     let id = option.get_id().as_str();
     let Some(long) = option.get_long() else {
@@ -92,7 +95,7 @@ fn option_words(option: &Arg, given: &ArgMatches) -> Vec<String> {
     }
     let mut words = Vec::new();
     for value in given.get_raw(id).into_iter().flatten() {
-        // What was piped in has been used up. Without it, `diff` asks the cluster.
+        // A pipe cannot be read again. Without the option, `diff` asks the cluster.
         if matches!(long, "live" | "groups") && read::is_pipe(Path::new(value)) {
             continue;
         }
@@ -107,6 +110,7 @@ fn option_words(option: &Arg, given: &ArgMatches) -> Vec<String> {
     words
 }
 
+/// Quotes a path for the shell, adding `./` if it would be mistaken for an option.
 fn path_word(path: &Path) -> String {
     let text = path.to_string_lossy();
     if text.starts_with('-') && text != STDIN {

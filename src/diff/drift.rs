@@ -31,7 +31,7 @@ pub(crate) enum Status {
     Invalid,
 }
 
-/// Each list holds only what differs.
+/// The differences between the live and the desired copy. Each list holds only what differs.
 #[derive(Default)]
 pub(crate) struct Drift {
     pub status: Status,
@@ -62,7 +62,8 @@ impl<T: PartialEq> Change<T> {
 }
 
 impl Drift {
-    /// The desired copy must load.
+    /// Compares two ConfigMaps. The caller must have checked that the autoscaler can load
+    /// `desired`.
     pub(crate) fn between_configmaps(
         live: &Evaluation,
         desired: &Evaluation,
@@ -97,7 +98,8 @@ impl Drift {
         Ok(drift)
     }
 
-    /// NodePools that the manifests do not describe are ignored.
+    /// Compares the weights of Karpenter's NodePools, ignoring those that the manifests do not
+    /// describe.
     pub(crate) fn between_weights(live: &LiveWeights, desired: &Weights) -> Self {
         let mut groups = Vec::new();
         for (name, &weight) in desired {

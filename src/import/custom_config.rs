@@ -1,7 +1,7 @@
 //! What can be lost when `import` deletes the Cluster's `customPriorityExpanderConfig`.
 //!
-//! A ConfigMap stays where it is, but these patterns are gone afterwards. So is the priority of any group that they
-//! match and whose manifest is not in the input.
+//! An imported ConfigMap is left in place, but the custom config is deleted. A group that its
+//! patterns match loses its priority if the group's manifest is not in the input.
 
 use std::collections::BTreeSet;
 
@@ -28,21 +28,22 @@ pub(crate) struct Removal {
 }
 
 impl Removal {
-    /// `today` has the priorities that are imported. `has_every_manifest` is true if no group can be missing from the
-    /// input.
-    pub(crate) fn new(today: &Evaluation, has_every_manifest: bool) -> Result<Self> {
-        let cluster = today.cluster;
+    /// `current` holds the priorities being imported. `has_every_manifest` is true if no group can
+    /// be missing from the input.
+    pub(crate) fn new(current: &Evaluation, has_every_manifest: bool) -> Result<Self> {
+        let cluster = current.cluster;
         let mut removal = Self::default();
         let manifests = cluster.require_manifests()?;
         let Some(custom) = manifests.custom_config() else {
             return Ok(removal);
         };
-        let node_groups = today.groups();
+        let node_groups = current.groups();
         let ranking = Ranking::new(&custom.payload.priorities, node_groups.to_vec())?;
-        if ranking.relative_order() != today.loaded_ranking().relative_order() {
-            removal.add_disagreement(cluster, custom, &today.config);
+        if ranking.relative_order() != current.loaded_ranking().relative_order() {
+            removal.add_disagreement(cluster, custom, &current.config);
         }
-        // The autoscaler's status lists every group, and the proof covers them all.
+        // No group can be unknown if the input has every manifest, or if the groups have a `state`.
+        // That comes from the autoscaler's status, which lists every group.
         if has_every_manifest
             || node_groups
                 .iter()
@@ -53,7 +54,7 @@ impl Removal {
         for unmatched in matching_no_group(manifests, &ranking)? {
             removal
                 .findings
-                .push(unmatched_pattern::RULE.finding(for_missing_group(unmatched), cluster));
+                .push(unmatched_pattern::RULE.finding(missing_group_error(unmatched), cluster));
             removal.may_affect_unknown_groups = true;
         }
         let mut warnings = BoundedDiagnostics::default();
@@ -62,7 +63,7 @@ impl Removal {
             .iter()
             .filter(|found| is_wildcard(found, &ranking))
         {
-            warnings.extend([replacement_of(wildcard, &ranking)]);
+            warnings.extend([replaced_wildcard_warning(wildcard, &ranking)]);
             removal.may_affect_unknown_groups = true;
         }
         removal.warnings.extend(warnings.into_vec());
@@ -89,7 +90,8 @@ impl Removal {
                     );
                 self.findings.push(two_owners::RULE.finding(error, cluster));
             }
-            // The live copy is what ranks the groups today, so none of them loses a priority that it has.
+            // The live copy is what ranks the groups today, so none of them loses a priority that
+            // it has.
             Origin::Live => self.warnings.push(
                 Diagnostic::warning(format!(
                     "{difference}, and is removed without being imported"
@@ -102,7 +104,8 @@ impl Removal {
     }
 }
 
-/// Leaves out the patterns for groups that have a manifest but are not autoscaled, since those are not missing.
+/// Returns the patterns that match no known group. A group that has a manifest counts as known even
+/// if it is not autoscaled.
 fn matching_no_group<'a>(
     manifests: &ClusterManifests,
     ranking: &'a Ranking,
@@ -127,7 +130,7 @@ fn matching_no_group<'a>(
         .collect())
 }
 
-fn for_missing_group(unmatched: &PatternMatches) -> Diagnostic {
+fn missing_group_error(unmatched: &PatternMatches) -> Diagnostic {
     Diagnostic::error(format!(
         "the pattern {} matches no group in the input, so the group that it is for would lose priority {}",
         quote(unmatched.entry.pattern.text()),
@@ -137,7 +140,8 @@ fn for_missing_group(unmatched: &PatternMatches) -> Diagnostic {
     .help("add that group's manifest to the input; if there is no such group, pass --allow unmatched-pattern")
 }
 
-/// A pattern that does not spell out a whole id may match other groups too, even if it is as plain as `spot`.
+/// Returns whether a pattern matches a group without spelling out its whole id. Such a pattern may
+/// match unknown groups too, even if it is as plain as `spot`.
 fn is_wildcard(found: &PatternMatches, ranking: &Ranking) -> bool {
     let literal_length = found.entry.pattern.shortest_match().map(str::len);
     found
@@ -146,7 +150,7 @@ fn is_wildcard(found: &PatternMatches, ranking: &Ranking) -> bool {
         .any(|&index| literal_length != Some(ranking.groups[index].id.len()))
 }
 
-fn replacement_of(wildcard: &PatternMatches, ranking: &Ranking) -> Diagnostic {
+fn replaced_wildcard_warning(wildcard: &PatternMatches, ranking: &Ranking) -> Diagnostic {
     let groups = ranking
         .won_by(wildcard)
         .filter_map(|index| ranking.groups[index].manifest);

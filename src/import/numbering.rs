@@ -1,5 +1,5 @@
-//! The numbers that `import` writes. A ConfigMap can hold any integer and leave a group unmatched, but a manifest
-//! holds a 16-bit integer, and every group has one.
+//! The numbers that `import` writes. A ConfigMap can hold any integer and leave a group unmatched,
+//! but a manifest holds a 16-bit integer, and every group has one.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,16 +8,19 @@ use crate::model::priorities::LOWEST_EFFECTIVE_PRIORITY;
 /// kops holds a priority in an int16.
 pub(crate) const HIGHEST: i64 = i16::MAX as i64;
 
-/// A group's priority today. It is `None` if no pattern gives the group a priority that can win.
+/// A group's priority before the import. It is `None` if no pattern matches the group with a
+/// priority of at least [`LOWEST_EFFECTIVE_PRIORITY`].
 pub(crate) type Rank = Option<i64>;
 
-/// For each rank, the nearest number that kops can hold, that can win, and that keeps the order.
+/// Maps each rank to the nearest number from [`LOWEST_EFFECTIVE_PRIORITY`] to [`HIGHEST`] that
+/// preserves the order of the ranks.
 pub(crate) fn numbers(ranks: BTreeSet<Rank>) -> BTreeMap<Rank, i64> {
     let for_unmatched = match ranks.iter().flatten().next() {
         Some(lowest) => (lowest - 1).min(0),
         None => 0,
     };
-    // The first pass raises numbers that are too low, and the second lowers those that are too high.
+    // The first pass raises numbers that are too low, and the second lowers those that are too
+    // high.
     let mut numbers = BTreeMap::new();
     let mut floor = LOWEST_EFFECTIVE_PRIORITY;
     for rank in ranks {

@@ -1,4 +1,7 @@
-//! The edits that give each group of one cluster the priority that it has today.
+//! Plans the edits that write each group's current priority into its manifest.
+//!
+//! A group's *rank* is its priority before the import, if it has one. Its *number* is the priority
+//! that goes into the manifest. The two differ where a manifest cannot express the rank.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,8 +18,10 @@ use crate::text::edit::Edit;
 use crate::text::prose::{self, quote};
 use crate::text::source::Place;
 
+/// The maximum number of items that a message lists.
 const MOST_LISTED: usize = 10;
 
+/// The edits for one cluster, and the ranking that they must preserve.
 pub(crate) struct Plan {
     pub edits: Vec<Edit>,
     /// What will be different afterwards, although the order of the groups stays.
@@ -24,27 +29,27 @@ pub(crate) struct Plan {
     pub baseline: Baseline,
 }
 
-/// Today's rank of each group, and the number that replaces each rank.
+/// The current rank of each group, and the number that replaces each rank.
 struct NewPriorities<'a> {
     ranks_by_group: BTreeMap<&'a str, Rank>,
     numbers: BTreeMap<Rank, i64>,
 }
 
 impl Plan {
-    /// Today's payload must load.
-    pub(crate) fn new(today: &Evaluation) -> Result<Self> {
-        let ranking = today.loaded_ranking();
-        let ranks_by_group = ranks_by_group(today)?;
+    /// Plans the edits. The caller must have checked that the autoscaler can load `current`.
+    pub(crate) fn new(current: &Evaluation) -> Result<Self> {
+        let ranking = current.loaded_ranking();
+        let ranks_by_group = ranks_by_group(current)?;
         let priorities = NewPriorities {
             numbers: numbering::numbers(ranks_by_group.values().copied().collect()),
             ranks_by_group,
         };
 
         let mut edits = Vec::new();
-        for of_manifest in
-            edits::plan_changes(&priorities.changes(today.cluster.require_manifests()?, ranking))
+        for manifest_edits in
+            edits::plan_changes(&priorities.changes(current.cluster.require_manifests()?, ranking))
         {
-            edits.extend(of_manifest?);
+            edits.extend(manifest_edits?);
         }
         let remarks = if edits.is_empty() {
             Vec::new()
@@ -54,7 +59,7 @@ impl Plan {
         Ok(Self {
             edits,
             remarks,
-            baseline: Baseline::new(today.cluster, ranking),
+            baseline: Baseline::new(current.cluster, ranking),
         })
     }
 }
@@ -67,9 +72,10 @@ impl NewPriorities<'_> {
         ranking: &Ranking,
     ) -> Vec<(&'m Place, ManifestChange)> {
         let needs_explicit_zero = self.groups_needing_explicit_zero(ranking);
-        // kops ranks a group that it lists above one that it does not, so unmatched groups tie only if all or none of
-        // them are listed.
-        let lists_unmatched = manifests.groups.iter().any(|group| {
+        // kops lists a group in its ConfigMap only if the group has an `autoscale` field, and a
+        // listed group outranks an unlisted one. Groups that no pattern matches therefore stay tied
+        // only if all or none of them are listed.
+        let kops_lists_an_unmatched_group = manifests.groups.iter().any(|group| {
             group.listed_by_kops && self.ranks_by_group.get(group.name.as_str()) == Some(&None)
         });
 
@@ -81,7 +87,7 @@ impl NewPriorities<'_> {
             let number = self.numbers[rank];
             let needs_priority = number != group.priority()
                 || (group.lacks_priority && needs_explicit_zero.contains(group.name.as_str()));
-            let must_be_listed = rank.is_some() || number != 0 || lists_unmatched;
+            let must_be_listed = rank.is_some() || number != 0 || kops_lists_an_unmatched_group;
             let needs_autoscale = manifests.kops_writes_configmap().is_some()
                 && !group.listed_by_kops
                 && must_be_listed;
@@ -103,8 +109,8 @@ impl NewPriorities<'_> {
         changes
     }
 
-    /// The groups whose manifests need the field even if it is 0. Without it, `render` could not tell that they have
-    /// been imported, and would refuse to replace the old priorities.
+    /// Returns the groups whose manifests must state a priority even if it is 0. Otherwise `render`
+    /// could not tell that they were imported, and would refuse to replace the old priorities.
     fn groups_needing_explicit_zero<'r>(&self, ranking: &'r Ranking) -> BTreeSet<&'r str> {
         let are_all_zero = self.numbers.values().all(|&number| number == 0);
         let mut names = BTreeSet::new();
@@ -154,9 +160,11 @@ impl NewPriorities<'_> {
     }
 }
 
-fn ranks_by_group<'a>(today: &'a Evaluation) -> Result<BTreeMap<&'a str, Rank>> {
+/// Returns the rank of each group that has a manifest, by name. Fails if the zones of one group
+/// have different ranks, or if no group has a priority.
+fn ranks_by_group<'a>(current: &'a Evaluation) -> Result<BTreeMap<&'a str, Rank>> {
     let mut ranks = BTreeMap::new();
-    for (index, node_group) in today.groups().iter().enumerate() {
+    for (index, node_group) in current.groups().iter().enumerate() {
         let Some(group) = node_group.manifest else {
             continue;
         };
@@ -164,7 +172,7 @@ fn ranks_by_group<'a>(today: &'a Evaluation) -> Result<BTreeMap<&'a str, Rank>> 
             continue;
         }
         // On GCE, one manifest makes a node group in each of its zones.
-        let rank = today.loaded_ranking().effective_priority(index);
+        let rank = current.loaded_ranking().effective_priority(index);
         if *ranks.entry(group.name.as_str()).or_insert(rank) != rank {
             let message = format!(
                 "the ranking cannot be kept: the zones of {} have different priorities",
@@ -178,7 +186,7 @@ fn ranks_by_group<'a>(today: &'a Evaluation) -> Result<BTreeMap<&'a str, Rank>> 
     if ranks.values().all(Option::is_none) {
         let message = format!(
             "nothing to import: {} gives no group of the manifests a priority",
-            today.config.label
+            current.config.label
         );
         return Err(Diagnostic::error(message).help(
             "check that both are of one cluster; `kops-priority explain` shows the groups' ids",
@@ -187,6 +195,7 @@ fn ranks_by_group<'a>(today: &'a Evaluation) -> Result<BTreeMap<&'a str, Rank>> 
     Ok(ranks)
 }
 
+/// Returns a warning for each pattern that matches no group with a manifest.
 fn patterns_not_imported(ranking: &Ranking) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for found in &ranking.matches {

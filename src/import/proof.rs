@@ -14,9 +14,10 @@ use crate::model::ranking::{self, Ranking};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose::{self, quote};
 
-/// How the groups rank today.
+/// The order of the groups before the edits.
 pub(crate) struct Baseline {
-    /// The groups from `--group`, `--groups` and the autoscaler's status, which the edited files do not give.
+    /// The groups from `--group`, `--groups` and the autoscaler's status, which the edited files do
+    /// not give.
     listed_groups: Vec<ListedGroup>,
     manifest_groups: Order,
     all_groups: Order,
@@ -38,14 +39,14 @@ impl Baseline {
         }
         Self {
             listed_groups: cluster.listed_groups.clone(),
-            manifest_groups: order(ranking, has_manifest),
+            manifest_groups: order(ranking, is_ranked_by_manifest),
             all_groups: order(ranking, rank_matters),
             without_manifest,
         }
     }
 
-    /// Fails if a group with a manifest would rank differently. If only groups without one would, that is a finding,
-    /// which the user may allow.
+    /// Fails if a group with a manifest would rank differently. If only groups without one would,
+    /// that is a finding, which the user may allow.
     pub(crate) fn compare(&self, edited: &Cluster) -> Result<Option<Finding>> {
         let config = if edited.kops_writes_configmap() {
             PriorityConfig::rendered_by_kops(edited)?
@@ -56,7 +57,7 @@ impl Baseline {
             node_group::autoscaled_groups(edited.manifests.as_ref(), &self.listed_groups)?;
         let evaluation = Evaluation::with_groups(edited, config, node_groups)?;
         let ranking = evaluation.loaded_ranking();
-        let after = order(ranking, has_manifest);
+        let after = order(ranking, is_ranked_by_manifest);
         if after != self.manifest_groups || !evaluation.config.payload.loads() {
             return Err(self.manifest_groups_moved(&after, edited, &evaluation.config, ranking));
         }
@@ -137,10 +138,12 @@ impl Baseline {
     }
 }
 
-fn has_manifest(node_group: &NodeGroup) -> bool {
+/// Returns whether a node group has a manifest and a rank that must be preserved.
+fn is_ranked_by_manifest(node_group: &NodeGroup) -> bool {
     node_group.manifest.is_some() && rank_matters(node_group)
 }
 
+/// Returns the relative order of the groups that `includes` accepts.
 fn order(ranking: &Ranking, includes: fn(&NodeGroup) -> bool) -> Order {
     let included: Vec<usize> = (0..ranking.groups.len())
         .filter(|&index| includes(&ranking.groups[index]))

@@ -2,10 +2,11 @@
 
 use crate::model::node_group::{NodeGroup, Registration};
 
-/// Whether a node group's rank matters.
+/// Returns whether `import` must preserve a node group's rank.
 ///
-/// That of a zone which kops does not register does not, unless the group has no other zones. A group that the
-/// autoscaler's status lacks may only be new, so it still gets its priority.
+/// On GCE, a group has a node group in each zone, and kops may not register all of them with the
+/// autoscaler. An unregistered zone matters only if none of its group's zones is registered. A
+/// group that is missing from the autoscaler's status may just be new, so it still matters.
 pub(crate) fn rank_matters(node_group: &NodeGroup) -> bool {
     if node_group.registration != Registration::LeftOutByKops {
         return true;

@@ -1,6 +1,7 @@
 //! The checks that stop `render` and `diff` when the rendering would lose a priority.
 //!
-//! `render | kubectl apply` replaces the live ConfigMap, and nobody reads warnings in a pipeline, so these are errors.
+//! `render | kubectl apply` replaces the live ConfigMap, and nobody reads warnings in a pipeline,
+//! so these are errors.
 
 use std::path::Path;
 
@@ -20,6 +21,7 @@ use crate::text::prose;
 /// Builds the `import` command to suggest for a cluster, with the user's own paths and options.
 pub(crate) type ImportCommand<'a> = &'a dyn Fn(&Cluster) -> String;
 
+/// The hint that tells the user how to override these checks.
 const WAY_THROUGH: &str = "if 0 is what you want, pass --allow missing-priority";
 
 /// Fails if no group has a priority at all.
@@ -46,7 +48,8 @@ pub(super) fn require_some_priority(
     warnings.stop_at(vec![finding])
 }
 
-/// Fails if a hand-written ConfigMap, in the input or in the output file, has a priority that the manifests lack.
+/// Fails if a hand-written ConfigMap, in the input or in the output file, has a priority that the
+/// manifests lack.
 pub(crate) fn require_hand_written_imported(
     cluster: &Cluster,
     previous: Option<&PreviousOutput>,
@@ -68,7 +71,8 @@ pub(crate) fn require_hand_written_imported(
             &live_option(&previous.source.name),
         ))?;
     }
-    // A damaged output file has been looked at above, and `render` is how the user repairs it.
+    // The output file is exempt even if it is damaged. It was checked above, and `render` is how
+    // the user repairs it.
     let output_path = previous.and_then(|previous| previous.source.path());
     for file in cluster
         .unchecked_files
@@ -86,8 +90,8 @@ pub(crate) fn require_hand_written_imported(
     Ok(())
 }
 
-/// Fails if a file has tiers, for a cluster whose manifests set no priority. `-A` would skip such a cluster, and a skip
-/// must not pass for an all-clear.
+/// Fails if the file has priorities. Call this for a cluster whose manifests set none, so that
+/// skipping the cluster or overwriting the file does not hide that they were never imported.
 pub(crate) fn require_no_tiers_in(
     path: &Path,
     cluster: &Cluster,
@@ -113,8 +117,9 @@ pub(crate) fn require_no_tiers_in(
     Err(Diagnostic::error(format!("{name} has priorities, but the manifests set none")).help(help))
 }
 
-/// Fails if one tier of a custom config replaces another that has the same number. `--style kops` is exempt, since it
-/// shows what kops does.
+/// Fails if a `customPriorityExpanderConfig` has the same priority twice, so that one *tier* (a
+/// priority and its patterns) replaces the other. `--style kops` is exempt, since it shows what
+/// kops does.
 pub(crate) fn require_no_lost_tier(evaluation: &Evaluation, warnings: &mut Warnings) -> Result<()> {
     if evaluation.config.origin != Origin::Rendered {
         return Ok(());

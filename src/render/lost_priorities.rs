@@ -1,6 +1,7 @@
-//! The reasons not to render a cluster: its ConfigMap would replace priorities that the manifests do not have.
+//! Finds priorities that would be lost by rendering, because the manifests do not have them.
 //!
-//! Each reason is a finding of the `missing-priority` rule at a group, so that allowing the rule is the way through.
+//! Each loss is a finding of the `missing-priority` rule, so the user can accept it by allowing
+//! that rule.
 
 use std::collections::HashSet;
 
@@ -34,7 +35,8 @@ fn priority_field(manifests: &ClusterManifests) -> &'static str {
     }
 }
 
-/// A finding at the first group for which the rule is not allowed, if no group has a priority, not even an explicit 0.
+/// Returns a finding if no group has a priority, not even an explicit 0. It points at the first
+/// group for which the user has not allowed the rule.
 pub(crate) fn when_none_is_set(cluster: &Cluster, warnings: &mut Warnings) -> Option<Finding> {
     let manifests = manifests_without_custom_config(cluster)?;
     if manifests
@@ -57,7 +59,8 @@ pub(crate) fn when_none_is_set(cluster: &Cluster, warnings: &mut Warnings) -> Op
         .next()
 }
 
-/// A finding for each group that has no priority in its manifest and gets one from a hand-written pattern.
+/// A finding for each group that has no priority in its manifest and gets one from a hand-written
+/// pattern.
 pub(crate) fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Result<Vec<Finding>> {
     let Some(manifests) = manifests_without_custom_config(cluster) else {
         return Ok(Vec::new());
@@ -71,7 +74,7 @@ pub(crate) fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Resul
     if groups.is_empty() {
         return Ok(Vec::new());
     }
-    // The tiers of a payload that does not load still show what the user meant.
+    // Even if the autoscaler rejects the payload, its priorities show what the user meant.
     let payload = configmap.load(cluster.autoscaler.version())?;
     let ranking = Ranking::new(&payload.priorities, groups.clone())?;
 
@@ -104,7 +107,8 @@ pub(crate) fn in_hand_written(configmap: &ConfigMap, cluster: &Cluster) -> Resul
     Ok(findings)
 }
 
-/// A finding for each group without a priority, if a file that we could not read seems to hold a priority ConfigMap.
+/// A finding for each group without a priority, if a file that we could not read seems to hold a
+/// priority ConfigMap.
 pub(crate) fn in_unreadable(file: &UncheckedFile, cluster: &Cluster) -> Vec<Finding> {
     let Some(manifests) = manifests_without_custom_config(cluster) else {
         return Vec::new();

@@ -1,4 +1,5 @@
-//! The file that `render -o` writes: reading what it holds now, deciding whether it may be replaced, and replacing it.
+//! The file that `render -o` writes: reading what it holds now, deciding whether it may be
+//! replaced, and replacing it.
 
 use std::collections::HashMap;
 use std::io::ErrorKind;
@@ -16,7 +17,7 @@ use crate::workspace::project::RenderFormat;
 pub(crate) fn require_distinct(paths: &[PathBuf]) -> Result<()> {
     let mut seen = HashMap::new();
     for path in paths {
-        // A path that leads nowhere fails when it is written, and only for its own cluster.
+        // A path that cannot be resolved fails when it is written, and only for its own cluster.
         let Ok(identity) = write::identity(path) else {
             continue;
         };
@@ -43,7 +44,7 @@ pub(crate) fn write(path: &Path, text: &str, creates_directories: bool) -> anyho
         .with_context(|| format!("cannot write {}, so it is left as it was", path.display()))
 }
 
-/// `None` if the file does not exist.
+/// Reads the existing output file, or returns `None` if there is none.
 pub(super) fn read_previous(path: &Path) -> Result<Option<PreviousOutput>> {
     match path.metadata() {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
@@ -85,7 +86,8 @@ pub(super) fn require_replaceable(
     previous: &PreviousOutput,
     format: RenderFormat,
 ) -> Result<()> {
-    // Going by content also covers a hard link to a manifest, and a manifest that came through standard input.
+    // Checking the content rather than the path also protects a hard link to a manifest, and a
+    // manifest that was read from standard input.
     if let Some(loss) = overwrite::foreign_content(&previous.source) {
         return Err(refusal(path, &format!("it holds {loss}")).help("give -o a file of its own"));
     }

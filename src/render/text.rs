@@ -1,4 +1,4 @@
-//! The rendering in each output format.
+//! Produces the text that `render` prints or writes, in each output format.
 
 use super::{guards, lost_priorities};
 use crate::analysis::evaluation::Evaluation;
@@ -15,8 +15,10 @@ use crate::text::{limits, yaml};
 use crate::workspace::names;
 use crate::workspace::project::RenderFormat;
 
+/// The message for `expect` on serialization, which cannot fail here.
 const SERIALIZES: &str = "maps of strings can always be serialized";
 
+/// The output for one cluster.
 pub(super) struct Rendering {
     pub text: String,
     /// The findings to warn of. They are held back until we know that no error stops the command.
@@ -37,7 +39,7 @@ impl Rendering {
                 findings: Vec::new(),
             });
         }
-        // A ConfigMap in the wrong namespace has no effect, so we do not write one that we had to guess.
+        // A ConfigMap in the wrong namespace has no effect, so a guessed namespace is an error.
         if format.has_metadata()
             && let Some(error) = cluster
                 .notices_of_kind(DiagnosticKind::GuessedNamespace)
@@ -75,6 +77,7 @@ pub(crate) fn karpenter_weights(cluster: &Cluster, warnings: &mut Warnings) -> R
     Ok(weights)
 }
 
+/// Warns about metadata that the format cannot hold, and about invalid label values.
 fn warn_of_metadata(metadata: &ExtraMetadata, format: RenderFormat, warnings: &mut Warnings) {
     if !metadata.is_empty() && !format.has_metadata() {
         warnings.push(Diagnostic::warning(

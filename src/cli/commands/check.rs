@@ -1,4 +1,4 @@
-//! `kops-priority check`
+//! `kops-priority check` runs the lint rules on the input, and can apply their fixes.
 
 use std::{env, mem};
 
@@ -19,7 +19,8 @@ use crate::text::prose;
 use crate::workspace::editor::Changes;
 use crate::workspace::{Workspace, fixes};
 
-/// One fix may reveal the next, such as a misspelled key inside a misspelled section. Such chains are short.
+/// One fix may reveal the next, such as a misspelled key inside a misspelled section. Such chains
+/// are short.
 const MOST_FIX_ROUNDS: usize = 10;
 
 /// One pass over the input.
@@ -47,14 +48,15 @@ pub(crate) fn run(args: &CheckArgs, console: &Console) -> Result<Exit> {
         mut report,
         broken_files,
         mut empty_clusters,
-    } = add_up(check_all(&args.inspect, &workspace, console)?, console);
+    } = collect_totals(check_all(&args.inspect, &workspace, console)?, console);
 
     fixes::withhold_invalid(&mut report.findings);
     let suppressions = workspace.suppressions();
     report
         .skipped_rules
         .retain(|(_, rule)| !suppressions.allows_everywhere(rule));
-    // The formats for programs list a broken file as a finding too, so that a code host shows it on its line.
+    // Machine-readable formats also list a broken file as a finding, so that a service such as
+    // GitHub can annotate the line.
     if args.format != CheckFormat::Text {
         report.findings.extend(broken_files);
     }
@@ -85,7 +87,7 @@ pub(crate) fn run(args: &CheckArgs, console: &Console) -> Result<Exit> {
 
 fn check_all(args: &InspectArgs, workspace: &Workspace, console: &Console) -> Result<Pass> {
     let inspection = Inspection::new(args, workspace, "check")?;
-    // Live state is one cluster's, so with it the user has to say which one.
+    // Live state belongs to one cluster, so the user has to select the cluster when giving it.
     let selection = if inspection.live.options.has_state() {
         workspace.options.selection()
     } else {
@@ -106,7 +108,7 @@ fn check_all(args: &InspectArgs, workspace: &Workspace, console: &Console) -> Re
 }
 
 /// Prints the warnings and errors of a pass, and collects its findings.
-fn add_up(pass: Pass, console: &Console) -> Totals {
+fn collect_totals(pass: Pass, console: &Console) -> Totals {
     console.eprint(pass.warnings);
     let mut totals = Totals::default();
     let is_only_cluster = pass.clusters.len() == 1;
@@ -166,7 +168,7 @@ fn report_nothing_checked(
 }
 
 fn print(report: &CheckReport, args: &CheckArgs, console: &Console) -> Result<()> {
-    // Only the text report has a place for what was checked.
+    // Only the text report says what was checked. For other formats, that goes to standard error.
     if args.format != CheckFormat::Text {
         console.eprint(
             report
@@ -185,6 +187,8 @@ fn print(report: &CheckReport, args: &CheckArgs, console: &Console) -> Result<()
     console.print(&report::check::print(report, &options))
 }
 
+/// Applies the findings' fixes and checks again, until none is left or `MOST_FIX_ROUNDS` is
+/// reached.
 fn apply_fixes(args: &InspectArgs, workspace: &Workspace, console: &Console) -> Result<()> {
     const MOST_NAMES: usize = 10;
     let mut paths = args

@@ -1,4 +1,5 @@
-//! `kops-priority diff`
+//! `kops-priority diff` compares the priorities that each cluster should have (the *desired* copy)
+//! with those that it has (the *live* copy).
 
 use anyhow::Result;
 
@@ -33,10 +34,10 @@ pub(crate) fn run(args: &DiffArgs, console: &Console) -> Result<Exit> {
         args.format,
         console,
         async |cluster, warnings| {
-            let is_from_manifests = args.karpenter || cluster.manifests_set_priorities();
+            let desired_is_from_manifests = args.karpenter || cluster.manifests_set_priorities();
             warnings.require_checked_files(
                 &cluster,
-                if is_from_manifests {
+                if desired_is_from_manifests {
                     Scope::Manifests
                 } else {
                     Scope::Configuration
@@ -50,7 +51,7 @@ pub(crate) fn run(args: &DiffArgs, console: &Console) -> Result<Exit> {
                 import_command: &|cluster| suggestion::import_command(&workspace.options, cluster),
             };
             if args.input.all_clusters && !has_desired_copy(args, &cluster) {
-                return skip(args, &cluster, &request);
+                return skip_cluster(args, &cluster, &request);
             }
             let name = cluster.name.clone();
             let comparison = if args.karpenter {
@@ -65,6 +66,7 @@ pub(crate) fn run(args: &DiffArgs, console: &Console) -> Result<Exit> {
     )
 }
 
+/// Returns whether the input has priorities to compare the live ones with.
 fn has_desired_copy(args: &DiffArgs, cluster: &Cluster) -> bool {
     if args.karpenter {
         render::has_priorities(cluster, RenderFormat::Karpenter)
@@ -73,8 +75,9 @@ fn has_desired_copy(args: &DiffArgs, cluster: &Cluster) -> bool {
     }
 }
 
-/// Skips a cluster that has no priorities, unless its output file or its saved copy shows that it should have some.
-fn skip(args: &DiffArgs, cluster: &Cluster, request: &Request) -> Result<Outcome> {
+/// Skips a cluster that has no priorities. Fails instead if its output file or the file given with
+/// `--live` has some, because a skip would hide that the manifests lack them.
+fn skip_cluster(args: &DiffArgs, cluster: &Cluster, request: &Request) -> Result<Outcome> {
     let output = cluster.output.as_deref().map(read::relative);
     for path in output.iter().chain(&args.live.live) {
         if let Ok(path) = placeholder::fill_in(path, cluster) {

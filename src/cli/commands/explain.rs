@@ -1,4 +1,4 @@
-//! `kops-priority explain`
+//! `kops-priority explain` shows how the priorities rank each cluster's node groups.
 
 use anyhow::Result;
 

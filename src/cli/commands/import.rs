@@ -1,4 +1,5 @@
-//! `kops-priority import`
+//! `kops-priority import` shows the edits that copy existing priorities into the manifests, and
+//! writes them if `--yes` is given.
 
 use std::collections::HashSet;
 
@@ -28,7 +29,8 @@ pub(crate) fn run(args: &ImportArgs, console: &Console) -> Result<Exit> {
     workspace::refuse_stdin_twice(args.input.paths.iter().chain(live_options.files()))?;
     let live = LiveSource::new(live_options, &workspace)?;
 
-    // The files are read once, because the preview of the edits needs them again, and one may be a pipe.
+    // The preview of the edits needs the files again. They are kept in memory because a pipe cannot
+    // be read twice.
     let tree = workspace.work_tree()?;
     let found = tree.walk(&workspace.roots())?;
     let unedited = found.clone();
@@ -92,7 +94,8 @@ pub(crate) fn run(args: &ImportArgs, console: &Console) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-/// Prints each cluster's messages. If one cluster has failed, none is imported.
+/// Prints each cluster's messages and returns the planned imports. Fails if any cluster failed, so
+/// that either all are imported or none is.
 fn collect_imports(
     results: Vec<ClusterResult<Task>>,
     args: &ImportArgs,
@@ -108,7 +111,7 @@ fn collect_imports(
     } in results
     {
         console.eprint(messages.into_iter().map(|message| Message {
-            diagnostic: for_cluster(&name, message.diagnostic, args),
+            diagnostic: with_cluster_prefix(&name, message.diagnostic, args),
             rule: message.rule,
         }));
         match result {
@@ -117,14 +120,14 @@ fn collect_imports(
             }
             Ok(Task::AlreadyImported) => is_already_imported = true,
             Ok(Task::NoPriorities) if args.input.all_clusters => {
-                console.eprint([for_cluster(
+                console.eprint([with_cluster_prefix(
                     &name,
                     Diagnostic::note("skipped, as it has no priorities to import"),
                     args,
                 )]);
             }
             Ok(Task::NoPriorities) => {}
-            Err(error) => errors.push(for_cluster(&name, error, args)),
+            Err(error) => errors.push(with_cluster_prefix(&name, error, args)),
         }
     }
     if let Some(last) = errors.pop() {
@@ -140,6 +143,7 @@ fn collect_imports(
     Ok(imports)
 }
 
+/// Fails if the edits would change the order of the groups in a way that the user has not allowed.
 fn require_proof(
     imports: &mut Imports,
     edited: &Assembly,
@@ -149,14 +153,20 @@ fn require_proof(
 ) -> Result<()> {
     let mut findings = import::prove(imports, edited)?;
     for finding in &mut findings {
-        finding.diagnostic = for_cluster(&finding.cluster, finding.diagnostic.clone(), args);
+        finding.diagnostic =
+            with_cluster_prefix(&finding.cluster, finding.diagnostic.clone(), args);
     }
     let result = warnings.stop_at(findings);
     console.eprint(warnings.messages);
     Ok(result?)
 }
 
-fn for_cluster(name: &Option<String>, diagnostic: Diagnostic, args: &ImportArgs) -> Diagnostic {
+/// Prefixes a message with the name of its cluster if `--all-clusters` is given.
+fn with_cluster_prefix(
+    name: &Option<String>,
+    diagnostic: Diagnostic,
+    args: &ImportArgs,
+) -> Diagnostic {
     match name {
         Some(name) if args.input.all_clusters => each_cluster::with_cluster_name(name, diagnostic),
         _ => diagnostic,

@@ -1,4 +1,4 @@
-//! `kops-priority init`
+//! `kops-priority init` drafts a project file from the files that it finds.
 
 use anyhow::Result;
 

@@ -1,4 +1,5 @@
-//! The input that `check`, `explain` and `simulate` have in common: files, live state and workloads.
+//! The input that `check`, `explain` and `simulate` have in common: files, live state and
+//! workloads.
 
 use crate::analysis::warnings::Warnings;
 use crate::cli::arguments::InspectArgs;
@@ -40,7 +41,7 @@ impl<'a> Inspection<'a> {
         })
     }
 
-    /// The clusters in the files.
+    /// Loads the selected clusters from the files.
     pub(crate) fn load(&self, selection: Selection) -> Result<Assembly> {
         let mut assembly = self.workspace.load(selection)?;
         if !self.live.options.has_configmap() {
@@ -59,7 +60,7 @@ impl<'a> Inspection<'a> {
         cluster: &mut Cluster,
         warnings: &mut Warnings<'_>,
     ) -> Result<()> {
-        // With -A, the files that belong to no cluster have no live copy.
+        // With `--all-clusters`, files that belong to no cluster have no live state to add.
         if cluster.name.is_none() && self.workspace.options.all_clusters {
             return Ok(());
         }

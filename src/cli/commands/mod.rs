@@ -1,4 +1,5 @@
-//! One file for each command. Each has a `run` function that takes the command's arguments and returns its exit code.
+//! The commands. Each module has a `run` function that takes the command's arguments and returns
+//! its exit code, except that `shell` holds two commands and `inspection` holds shared code.
 
 pub(crate) mod check;
 pub(crate) mod diff;

@@ -1,4 +1,5 @@
-//! `kops-priority render`
+//! `kops-priority render` prints or writes the priority expander ConfigMap, or checks that a file
+//! with it is up to date.
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -89,7 +90,8 @@ fn render_cluster(
 }
 
 fn for_stdout(mut text: String) -> Printed {
-    // A bare payload is exact to the byte, so only a terminal gets a final line break.
+    // `--format priorities` must match the ConfigMap's value byte for byte, so a final line break
+    // is added only on a terminal.
     if !text.ends_with('\n') && io::stdout().is_terminal() {
         text.push('\n');
     }
@@ -116,7 +118,8 @@ fn update_file(
             console.stdout,
         ));
     }
-    // A missing directory in a path that the user typed out is more likely a typo.
+    // Directories are created only for a path from the project file or with a placeholder. In a
+    // literal `-o` path, a missing directory is probably a typo.
     let creates_directories = output_option(args).is_none_or(placeholder::is_in);
     output_file::write(path, &new_text, creates_directories)?;
     Ok(report::render::file_state("written", path))
@@ -129,7 +132,8 @@ fn output_option(args: &RenderArgs) -> Option<&Path> {
         .filter(|&path| path != Path::new(STDIN))
 }
 
-/// An entry's `output` counts only for `-A` and `--check`, so that a plain `render` can still be piped.
+/// Returns the file to write, or `None` for standard output. The `output` in the project file
+/// applies only with `--all-clusters` or `--check`, so that a plain `render` can be piped.
 fn output_path(
     args: &RenderArgs,
     workspace: &Workspace,

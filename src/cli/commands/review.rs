@@ -1,4 +1,5 @@
-//! `kops-priority review`
+//! `kops-priority review` compares the input with an earlier version, and reports whether the
+//! change makes anything worse.
 
 use anyhow::{Result, bail};
 

@@ -1,4 +1,5 @@
-//! `kops-priority completions` and `kops-priority man`. Both are generated from the definitions of the arguments.
+//! `kops-priority completions` and `kops-priority man`. Both are generated from the definitions of
+//! the arguments.
 
 use anyhow::Result;
 use clap::{Command, CommandFactory};
@@ -9,6 +10,7 @@ use crate::cli::arguments::Cli;
 use crate::cli::console::Console;
 use crate::cli::exit::Exit;
 
+/// Prints the completion script for a shell.
 pub(crate) fn completions(shell: Shell, console: &Console) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(
@@ -21,7 +23,8 @@ pub(crate) fn completions(shell: Shell, console: &Console) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-/// clap_mangen makes a page for each command. We join them into one page, with a section for each.
+/// Prints the man page. clap_mangen makes one page for each command, so this joins them into a
+/// single page with a section for each.
 pub(crate) fn man(console: &Console) -> Result<Exit> {
     let mut root = Cli::command().disable_help_subcommand(true);
     root.build();
@@ -33,6 +36,7 @@ pub(crate) fn man(console: &Console) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
+/// Returns the start of the man page in roff, the markup language of man pages.
 fn introduction(root: &Command) -> Result<String> {
     let man = Man::new(root.clone());
     let mut roff = Vec::new();
@@ -40,10 +44,12 @@ fn introduction(root: &Command) -> Result<String> {
     man.render_name_section(&mut roff)?;
     man.render_synopsis_section(&mut roff)?;
     man.render_extra_section(&mut roff)?;
-    // The extra section has the examples, so `.nf` keeps its line breaks until `.fi`.
+    // clap_mangen puts the examples in a section called EXTRA. The roff requests `.nf` (no fill)
+    // and `.fi` (fill) around them preserve their line breaks.
     Ok(String::from_utf8(roff)?.replace(".SH EXTRA", ".SH DESCRIPTION\n.nf") + ".fi\n")
 }
 
+/// Returns the section of the man page for one command, in roff.
 fn section(command: &Command) -> Result<String> {
     let man = Man::new(command.clone());
     let mut roff = Vec::new();

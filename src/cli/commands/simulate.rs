@@ -1,4 +1,5 @@
-//! `kops-priority simulate`
+//! `kops-priority simulate` predicts whether the autoscaler falls back to other node groups when
+//! some cannot get machines.
 
 use anyhow::{Result, bail};
 
@@ -48,7 +49,7 @@ fn simulate(
     let autoscaler = evaluation.config.autoscaler;
     let unavailable_ids = match unavailable::group_ids(&args.unavailable, groups) {
         Ok(ids) => ids,
-        // To skip a cluster that has Spot groups would leave their fallback unchecked.
+        // Skipping a cluster that has Spot groups would leave their fallback unchecked.
         Err(error) if groups.iter().any(NodeGroup::is_spot) => bail!(error),
         Err(reason) => return Ok(Outcome::Skipped(reason)),
     };

@@ -1,4 +1,4 @@
-//! `kops-priority why`
+//! `kops-priority why` explains the autoscaler's decisions from its log and events.
 
 use std::collections::BTreeSet;
 
@@ -79,7 +79,8 @@ fn diagnose(
     if args.fetch {
         history::fetch(live, &mut collector, &mut cluster, warnings)?;
     }
-    // A log names only some of the groups, so the rules run before those groups are added to the cluster.
+    // A log names only some of the groups, so the rules run before those groups are added to the
+    // cluster.
     let caveat = caveat_on_findings(&cluster, warnings.suppressions)?;
     let reading = collector.finish(&mut cluster)?;
 
@@ -94,7 +95,8 @@ fn diagnose(
     Ok((Printed::new(&diagnosis, args.format, console.stdout), exit))
 }
 
-/// The autoscaler may do just what the priorities say, and they may still be wrong.
+/// Returns a caveat if `check` would report a warning or an error. The autoscaler may have followed
+/// the priorities exactly, while the priorities themselves are wrong.
 fn caveat_on_findings(cluster: &Cluster, suppressions: &Suppressions) -> Result<Option<String>> {
     const MOST_RULES: usize = 5;
     let findings = lint::check(cluster, suppressions)?.findings;
