@@ -57,14 +57,23 @@ pub(crate) async fn compare_configmaps(
         None => source.fetch_configmap(&cluster, warnings).await?,
     };
 
-    let live = Evaluation::new(&cluster, PriorityConfig::live(&cluster, &live_copy)?)?;
+    let live_config = PriorityConfig::live(&cluster, &live_copy)?;
+    // The same text ranks every group the same, so there is no need to match it again.
+    let is_identical =
+        live_config.payload.loads() && live_config.payload.text == desired.config.payload.text;
+    let groups = if is_identical {
+        Vec::new()
+    } else {
+        desired.groups().to_vec()
+    };
+    let live = Evaluation::with_groups(&cluster, live_config, groups)?;
     if live_copy
         .configmap
         .as_ref()
         .is_some_and(is_ignored_by_chart)
     {
         let findings = warnings.run_rules(&live, lint::ESSENTIAL, CheckMode::OtherCopy);
-        warnings.warn_of(findings);
+        warnings.warn_about(findings);
     }
     let drift = Drift::between_configmaps(&live, &desired, &request.metadata, request.compare)?;
     Ok(Comparison {
@@ -116,7 +125,7 @@ fn evaluate_desired<'a>(
         guards::require_hand_written_imported(cluster, None, import_command, warnings)?;
     }
     let findings = warnings.run_rules(&desired, lint::ESSENTIAL, CheckMode::InEffect);
-    warnings.warn_of(findings);
+    warnings.warn_about(findings);
     Ok(desired)
 }
 

@@ -147,7 +147,7 @@ impl Drift {
                 desired_rules.get(pattern).copied(),
             ));
         }
-        for (index, group) in desired.groups().iter().enumerate() {
+        for (index, group) in live.groups().iter().enumerate() {
             self.groups.extend(Change::if_different(
                 group.id,
                 live.loaded_ranking().priority(index),
@@ -192,7 +192,9 @@ fn has_same_priorities(live: &Evaluation, desired: &Evaluation, compare: Compare
         Compare::Rules => has_same_rules,
         Compare::Text => has_same_rules && live_payload.text == desired_payload.text,
         Compare::Groups => {
-            live.loaded_ranking().relative_order() == desired.loaded_ranking().relative_order()
+            has_same_rules
+                || live.loaded_ranking().relative_order()
+                    == desired.loaded_ranking().relative_order()
         }
     }
 }
