@@ -87,8 +87,8 @@ pub(crate) fn plan(
     let plan = Plan::new(&current)?;
     // If a project file lists the manifests, none can be missing here, because an unlisted group
     // has already caused an error.
-    let removal = Removal::new(&current, workspace.listing_project().is_some())?;
-    warnings.stop_at(removal.findings)?;
+    let removal = Removal::new(&current, workspace.project_with_file_list().is_some())?;
+    warnings.fail_on_findings(removal.findings)?;
     warnings.extend(removal.warnings);
     warnings.extend(plan.remarks.iter().cloned());
     Ok(Task::Import(Box::new(ClusterImport {
@@ -188,12 +188,12 @@ fn require_read_as_written(current: &Evaluation, warnings: &mut Warnings) -> Res
         finding.diagnostic.help = Some(format!("{remedy}import it as it is with --allow {rule}"));
         blocking.push(finding);
     }
-    warnings.warn_of(others);
-    warnings.stop_at(blocking)
+    warnings.warn_about(others);
+    warnings.fail_on_findings(blocking)
 }
 
 fn describe_sources(current: &Evaluation, workspace: &Workspace) -> Result<String> {
-    const MOST_FILES: usize = 5;
+    const MAX_FILES: usize = 5;
     let manifests = current.cluster.require_manifests()?;
     let priorities = match (current.config.origin, manifests.custom_config()) {
         (Origin::Kops | Origin::Rendered, Some(custom)) => format!(
@@ -202,9 +202,9 @@ fn describe_sources(current: &Evaluation, workspace: &Workspace) -> Result<Strin
         ),
         _ => current.config.label.clone(),
     };
-    let files = match workspace.listing_project() {
+    let files = match workspace.project_with_file_list() {
         Some(project) => format!("the files listed in {}", project.name()),
-        None => prose::list(manifest_files(current.cluster), MOST_FILES),
+        None => prose::list(manifest_files(current.cluster), MAX_FILES),
     };
     Ok(format!(
         "Read the priorities from {priorities}, and the manifests of {} from {files}.",

@@ -50,7 +50,7 @@ pub(crate) fn to_text(
 ) -> Result<String> {
     let rendering = Rendering::new(cluster, request.format, &request.metadata, warnings)?;
     require_no_loss(cluster, request, None, warnings)?;
-    warnings.warn_of(rendering.findings);
+    warnings.warn_about(rendering.findings);
     Ok(rendering.text)
 }
 
@@ -81,13 +81,13 @@ pub(crate) fn for_file(
     let old_text = previous.source.text.replace("\r\n", "\n");
     let new_text = comment + &rendering.text;
     if old_text == new_text || (has_additions && previous.has_same_data(&new_text)) {
-        warnings.warn_of(rendering.findings);
+        warnings.warn_about(rendering.findings);
         return Ok(FileState::UpToDate);
     }
 
     output_file::require_replaceable(path, &previous, request.format)?;
     require_no_loss(cluster, request, Some(&previous), warnings)?;
-    warnings.warn_of(rendering.findings);
+    warnings.warn_about(rendering.findings);
     warnings.extend(previous.dropped_comment());
     Ok(FileState::Outdated {
         old_text: Some(old_text),
@@ -131,7 +131,7 @@ fn require_no_loss(
     }
     match previous.and_then(|previous| previous.source.path()) {
         Some(path) => {
-            guards::require_no_tiers_in(&read::relative(path), cluster, request.import_command)
+            guards::require_no_priorities_in(&read::relative(path), cluster, request.import_command)
         }
         None => Ok(()),
     }

@@ -77,7 +77,7 @@ impl<'a> Warnings<'a> {
 
     /// Reports the findings that are not allowed. The command goes on, so errors are shown as
     /// warnings.
-    pub(crate) fn warn_of(&mut self, findings: Vec<Finding>) {
+    pub(crate) fn warn_about(&mut self, findings: Vec<Finding>) {
         for mut finding in lint::sort_and_truncate(self.without_allowed(findings)) {
             finding.diagnostic = finding.diagnostic.cap_severity(Severity::Warning);
             self.push(finding);
@@ -85,7 +85,7 @@ impl<'a> Warnings<'a> {
     }
 
     /// Reports the findings that are not allowed as errors, and fails if there is one.
-    pub(crate) fn stop_at(&mut self, findings: Vec<Finding>) -> Result<()> {
+    pub(crate) fn fail_on_findings(&mut self, findings: Vec<Finding>) -> Result<()> {
         let findings = lint::sort_and_truncate(self.without_allowed(findings));
         if findings.is_empty() {
             return Ok(());
@@ -128,7 +128,7 @@ impl<'a> Warnings<'a> {
         let misread = cluster
             .misread_notices()
             .map(|notice| misread_input::RULE.finding(notice, cluster));
-        self.warn_of(misread.chain(skipped).collect());
+        self.warn_about(misread.chain(skipped).collect());
 
         let errors = lint::sort_and_truncate(blocking)
             .into_iter()
@@ -144,7 +144,7 @@ impl<'a> Warnings<'a> {
             let help = help_for_lost_priority(&notice);
             findings.push(ignored_priority::RULE.finding(notice.help(help), cluster));
         }
-        self.stop_at(findings)
+        self.fail_on_findings(findings)
     }
 
     /// Fails, with the reasons, unless the autoscaler would load the payload.
@@ -180,7 +180,7 @@ impl<'a> Warnings<'a> {
                 .iter()
                 .all(|error| error.diagnostic != finding.diagnostic)
         });
-        self.warn_of(findings);
+        self.warn_about(findings);
         if !errors.is_empty() {
             let config = &mut evaluation.config;
             let is_missing = config.origin == Origin::Live && config.configmap.is_none();

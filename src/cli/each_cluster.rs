@@ -22,7 +22,7 @@ use crate::workspace::{Workspace, all_clusters};
 
 /// How many clusters are in progress at once. Each needs up to four open files, and macOS allows
 /// 256.
-const MOST_CONNECTIONS: usize = 48;
+const MAX_CONNECTIONS: usize = 48;
 /// How long a run must take before progress is shown.
 const PROGRESS_DELAY: Duration = Duration::from_millis(250);
 
@@ -76,7 +76,7 @@ pub(crate) fn run<T>(
     let results = stream::iter(assembly.clusters)
         .enumerate()
         .map(|(index, cluster)| run_one(index, cluster, suppressions, &work))
-        .buffer_unordered(MOST_CONNECTIONS);
+        .buffer_unordered(MAX_CONNECTIONS);
     api::block_on(collect_in_order(results, count, console))
 }
 

@@ -19,7 +19,7 @@ use crate::text::prose::{self, quote};
 use crate::text::source::Place;
 
 /// The maximum number of items that a message lists.
-const MOST_LISTED: usize = 10;
+const MAX_LISTED: usize = 10;
 
 /// The edits for one cluster, and the ranking that they must preserve.
 pub(crate) struct Plan {
@@ -141,7 +141,7 @@ impl NewPriorities<'_> {
         if changes.is_empty() {
             return None;
         }
-        let changes = prose::list(changes, MOST_LISTED);
+        let changes = prose::list(changes, MAX_LISTED);
         Some(Diagnostic::note(format!(
             "renumbered in their order, to lie between {LOWEST_EFFECTIVE_PRIORITY} and {HIGHEST}: {changes}"
         )))
@@ -153,7 +153,7 @@ impl NewPriorities<'_> {
             .ranks_by_group
             .iter()
             .filter(|(_, rank)| rank.is_none());
-        let names = prose::list(unmatched.map(|(name, _)| quote(name)), MOST_LISTED);
+        let names = prose::list(unmatched.map(|(name, _)| quote(name)), MAX_LISTED);
         Some(Diagnostic::note(format!(
             "no pattern gives {names} a priority that can win; at {number}, that is still the last place"
         )))

@@ -54,18 +54,22 @@ impl LiveOptions {
         if self
             .saved_copy
             .as_deref()
-            .is_some_and(|path| !placeholder::is_in(path))
+            .is_some_and(|path| !placeholder::is_in_path(path))
         {
             return Err(needs_placeholder("--live"));
         }
-        if !self.group_files.iter().all(|path| placeholder::is_in(path)) {
+        if !self
+            .group_files
+            .iter()
+            .all(|path| placeholder::is_in_path(path))
+        {
             return Err(needs_placeholder("--groups"));
         }
         let has_own_kubeconfig = self
             .access
             .kubeconfig
             .as_deref()
-            .is_some_and(placeholder::is_in);
+            .is_some_and(placeholder::is_in_path);
         if self
             .access
             .context

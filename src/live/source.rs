@@ -144,7 +144,7 @@ impl<'a> LiveSource<'a> {
         if let Some(path) = options
             .kubeconfig
             .as_deref()
-            .filter(|path| placeholder::is_in(path))
+            .filter(|path| placeholder::is_in_path(path))
         {
             // This kubeconfig is for this cluster alone, so its current context is a candidate even
             // with -A.

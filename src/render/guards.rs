@@ -45,7 +45,7 @@ pub(super) fn require_some_priority(
         "to copy today's priorities into the manifests, run `{}{source_option}`, or set them by hand; {WAY_THROUGH}",
         import_command(cluster)
     ));
-    warnings.stop_at(vec![finding])
+    warnings.fail_on_findings(vec![finding])
 }
 
 /// Fails if a hand-written ConfigMap, in the input or in the output file, has a priority that the
@@ -58,13 +58,13 @@ pub(crate) fn require_hand_written_imported(
 ) -> Result<()> {
     for input in &cluster.configmaps {
         let findings = lost_priorities::in_hand_written(&input.configmap, cluster)?;
-        warnings.stop_at(suggest_import(findings, cluster, import_command, ""))?;
+        warnings.fail_on_findings(suggest_import(findings, cluster, import_command, ""))?;
     }
     if let Some(previous) = previous
         && let Some(configmap) = previous.configmap()
     {
         let findings = lost_priorities::in_hand_written(&configmap, cluster)?;
-        warnings.stop_at(suggest_import(
+        warnings.fail_on_findings(suggest_import(
             findings,
             cluster,
             import_command,
@@ -80,7 +80,7 @@ pub(crate) fn require_hand_written_imported(
         .filter(|file| file.source.path() != output_path)
     {
         let findings = lost_priorities::in_unreadable(file, cluster);
-        warnings.stop_at(suggest_import(
+        warnings.fail_on_findings(suggest_import(
             findings,
             cluster,
             import_command,
@@ -92,7 +92,7 @@ pub(crate) fn require_hand_written_imported(
 
 /// Fails if the file has priorities. Call this for a cluster whose manifests set none, so that
 /// skipping the cluster or overwriting the file does not hide that they were never imported.
-pub(crate) fn require_no_tiers_in(
+pub(crate) fn require_no_priorities_in(
     path: &Path,
     cluster: &Cluster,
     import_command: ImportCommand,
@@ -129,7 +129,7 @@ pub(crate) fn require_no_lost_tier(evaluation: &Evaluation, warnings: &mut Warni
         &[&duplicate_priority::RULE],
         CheckMode::Rendering,
     );
-    warnings.stop_at(findings)
+    warnings.fail_on_findings(findings)
 }
 
 fn suggest_import(

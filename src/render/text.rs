@@ -32,7 +32,7 @@ impl Rendering {
         metadata: &ExtraMetadata,
         warnings: &mut Warnings,
     ) -> Result<Self> {
-        warn_of_metadata(metadata, format, warnings);
+        warn_about_metadata(metadata, format, warnings);
         if format == RenderFormat::Karpenter {
             return Ok(Self {
                 text: node_pools_text(&karpenter_weights(cluster, warnings)?),
@@ -71,14 +71,14 @@ impl Rendering {
 /// The weights that the manifests ask for on Karpenter's NodePools.
 pub(crate) fn karpenter_weights(cluster: &Cluster, warnings: &mut Warnings) -> Result<Weights> {
     let manifests = cluster.require_manifests()?;
-    warnings.warn_of(lint::ignored_despite_karpenter_weights(cluster));
+    warnings.warn_about(lint::ignored_despite_karpenter_weights(cluster));
     let (weights, notes) = karpenter::desired_weights(manifests)?;
     warnings.extend(notes);
     Ok(weights)
 }
 
 /// Warns about metadata that the format cannot hold, and about invalid label values.
-fn warn_of_metadata(metadata: &ExtraMetadata, format: RenderFormat, warnings: &mut Warnings) {
+fn warn_about_metadata(metadata: &ExtraMetadata, format: RenderFormat, warnings: &mut Warnings) {
     if !metadata.is_empty() && !format.has_metadata() {
         warnings.push(Diagnostic::warning(
             "--label and --annotation have no place in this format",

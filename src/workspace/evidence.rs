@@ -32,7 +32,7 @@ pub(crate) fn load(
     logs.extend_from_slice(log_options);
 
     let tree = workspace.work_tree()?;
-    let roots = if workspace.listing_project().is_some() {
+    let roots = if workspace.project_with_file_list().is_some() {
         workspace.roots()
     } else {
         paths.clone()
@@ -48,7 +48,9 @@ pub(crate) fn load(
 
     let selection = match &options.cluster_name {
         Some(name) => Selection::Named(name.clone()),
-        None => Selection::Only { takes_all: false },
+        None => Selection::Only {
+            suggests_all: false,
+        },
     };
     Ok((
         workspace.load_files(found, &tree, selection)?,

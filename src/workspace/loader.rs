@@ -377,14 +377,18 @@ fn layout_for_key(
         }
         match cluster {
             Some(cluster) => keep_cluster(&mut layout, &cluster, key)?,
-            None => {
-                select(&mut layout, &Selection::Only { takes_all: false }).map_err(|error| {
-                    error.help(format!(
-                        "the entry {} does not say which is its own; give only that one's files",
-                        quote(key)
-                    ))
-                })?
-            }
+            None => select(
+                &mut layout,
+                &Selection::Only {
+                    suggests_all: false,
+                },
+            )
+            .map_err(|error| {
+                error.help(format!(
+                    "the entry {} does not say which is its own; give only that one's files",
+                    quote(key)
+                ))
+            })?,
         }
         for inputs in &mut layout.clusters {
             inputs.name = Some(key.to_owned());

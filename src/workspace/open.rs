@@ -53,7 +53,7 @@ impl Workspace {
     /// Fails if neither the command line nor the project file names a file. `command` starts the
     /// example in the help.
     pub(crate) fn require_input(&self, command: &str) -> Result<()> {
-        if self.listing_project().is_some() || !self.options.paths.is_empty() {
+        if self.project_with_file_list().is_some() || !self.options.paths.is_empty() {
             return Ok(());
         }
         if let Some(project) = &self.project {
@@ -70,7 +70,7 @@ impl Workspace {
     }
 
     /// The project file, if its entries say which files to read.
-    pub(crate) fn listing_project(&self) -> Option<&Project> {
+    pub(crate) fn project_with_file_list(&self) -> Option<&Project> {
         self.project.as_ref().filter(|project| project.lists_files)
     }
 
@@ -97,7 +97,7 @@ impl Workspace {
 
     /// The paths to walk.
     pub(crate) fn roots(&self) -> Vec<PathBuf> {
-        match self.listing_project() {
+        match self.project_with_file_list() {
             Some(project) => project.roots(),
             None => self.options.paths.clone(),
         }
@@ -113,7 +113,7 @@ impl Workspace {
         // The project file's globs start at its own directory. If the walk starts elsewhere, the
         // loader applies them.
         let mut excludes = self
-            .listing_project()
+            .project_with_file_list()
             .map(|project| project.exclude.clone())
             .unwrap_or_default();
         excludes.extend_from_slice(&self.options.exclude);
@@ -158,7 +158,7 @@ impl Workspace {
     /// Says where a cluster's files came from: the paths on the command line, or those of its
     /// entry.
     pub(crate) fn describe_paths(&self, cluster: &Cluster) -> String {
-        match self.listing_project() {
+        match self.project_with_file_list() {
             Some(project) => format!(
                 "{} ({})",
                 list_paths(&self.entry(cluster).files),
@@ -170,7 +170,7 @@ impl Workspace {
 }
 
 fn list_paths(paths: &[PathBuf]) -> String {
-    const MOST_PATHS: usize = 3;
+    const MAX_PATHS: usize = 3;
     let mut names = Vec::new();
     for path in paths {
         let name = read::display_name(path);
@@ -180,5 +180,5 @@ fn list_paths(paths: &[PathBuf]) -> String {
             name
         });
     }
-    prose::list(names, MOST_PATHS)
+    prose::list(names, MAX_PATHS)
 }

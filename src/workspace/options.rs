@@ -31,7 +31,7 @@ impl InputOptions {
         match &self.cluster_name {
             Some(name) => Selection::Named(name.clone()),
             None if self.all_clusters => Selection::All,
-            None => Selection::Only { takes_all: true },
+            None => Selection::Only { suggests_all: true },
         }
     }
 

@@ -10,7 +10,7 @@ use crate::text::prose;
 pub(crate) const CLUSTER: &str = "{cluster}";
 
 /// Whether `path` contains the placeholder.
-pub(crate) fn is_in(path: &Path) -> bool {
+pub(crate) fn is_in_path(path: &Path) -> bool {
     path.to_string_lossy().contains(CLUSTER)
 }
 

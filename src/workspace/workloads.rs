@@ -65,7 +65,7 @@ impl Workloads {
     ) -> Result<()> {
         // The files that no entry lists are gathered in an unnamed cluster. It is not a real
         // cluster, so the project file's defaults do not apply to it.
-        let is_unlisted = workspace.listing_project().is_some() && cluster.name.is_none();
+        let is_unlisted = workspace.project_with_file_list().is_some() && cluster.name.is_none();
         let paths = if self.flag_paths.is_empty() && !is_unlisted {
             &workspace.entry(cluster).pods
         } else {

@@ -21,7 +21,7 @@ use crate::workspace::{Workspace, fixes};
 
 /// One fix may reveal the next, such as a misspelled key inside a misspelled section. Such chains
 /// are short.
-const MOST_FIX_ROUNDS: usize = 10;
+const MAX_FIX_ROUNDS: usize = 10;
 
 /// One pass over the input.
 struct Pass {
@@ -187,10 +187,10 @@ fn print(report: &CheckReport, args: &CheckArgs, console: &Console) -> Result<()
     console.print(&report::check::print(report, &options))
 }
 
-/// Applies the findings' fixes and checks again, until none is left or `MOST_FIX_ROUNDS` is
+/// Applies the findings' fixes and checks again, until none is left or `MAX_FIX_ROUNDS` is
 /// reached.
 fn apply_fixes(args: &InspectArgs, workspace: &Workspace, console: &Console) -> Result<()> {
-    const MOST_NAMES: usize = 10;
+    const MAX_NAMES: usize = 10;
     let mut paths = args
         .input
         .paths
@@ -208,7 +208,7 @@ fn apply_fixes(args: &InspectArgs, workspace: &Workspace, console: &Console) -> 
                 .help("give the files themselves; without --fix, each finding shows its fix")
         );
     }
-    for _ in 0..MOST_FIX_ROUNDS {
+    for _ in 0..MAX_FIX_ROUNDS {
         let checks = check_all(args, workspace, console)?
             .clusters
             .into_iter()
@@ -231,7 +231,7 @@ fn apply_fixes(args: &InspectArgs, workspace: &Workspace, console: &Console) -> 
         ));
         console.eprint([Diagnostic::note(format!(
             "fixed {}",
-            prose::list(changes.file_names(), MOST_NAMES)
+            prose::list(changes.file_names(), MAX_NAMES)
         ))]);
     }
     Ok(())

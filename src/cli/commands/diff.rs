@@ -81,7 +81,7 @@ fn skip_cluster(args: &DiffArgs, cluster: &Cluster, request: &Request) -> Result
     let output = cluster.output.as_deref().map(read::relative);
     for path in output.iter().chain(&args.live.live) {
         if let Ok(path) = placeholder::fill_in(path, cluster) {
-            guards::require_no_tiers_in(&path, cluster, request.import_command)?;
+            guards::require_no_priorities_in(&path, cluster, request.import_command)?;
         }
     }
     Ok(Outcome::Skipped(Diagnostic::error(

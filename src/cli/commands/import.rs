@@ -156,7 +156,7 @@ fn require_proof(
         finding.diagnostic =
             with_cluster_prefix(&finding.cluster, finding.diagnostic.clone(), args);
     }
-    let result = warnings.stop_at(findings);
+    let result = warnings.fail_on_findings(findings);
     console.eprint(warnings.messages);
     Ok(result?)
 }

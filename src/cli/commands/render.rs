@@ -65,7 +65,7 @@ fn render_cluster(
 
     if args.input.all_clusters && !render::has_priorities(cluster, request.format) {
         if let Ok(Some(path)) = &output {
-            guards::require_no_tiers_in(path, cluster, request.import_command)?;
+            guards::require_no_priorities_in(path, cluster, request.import_command)?;
         }
         return Ok(Outcome::Skipped(Diagnostic::error(
             "its manifests set no priority",
@@ -120,7 +120,7 @@ fn update_file(
     }
     // Directories are created only for a path from the project file or with a placeholder. In a
     // literal `-o` path, a missing directory is probably a typo.
-    let creates_directories = output_option(args).is_none_or(placeholder::is_in);
+    let creates_directories = output_option(args).is_none_or(placeholder::is_in_path);
     output_file::write(path, &new_text, creates_directories)?;
     Ok(report::render::file_state("written", path))
 }
@@ -148,14 +148,14 @@ fn output_path(
 }
 
 fn require_output_option(args: &RenderArgs, workspace: &Workspace) -> Result<()> {
-    let has_entries = workspace.listing_project().is_some();
+    let has_entries = workspace.project_with_file_list().is_some();
     if args.check && output_option(args).is_none() && !has_entries {
         bail!(
             Diagnostic::error("--check needs a file to compare with")
                 .help("give it with --output FILE")
         );
     }
-    let has_file_for_each = output_option(args).map_or(has_entries, placeholder::is_in);
+    let has_file_for_each = output_option(args).map_or(has_entries, placeholder::is_in_path);
     if args.input.all_clusters && !has_file_for_each {
         let message =
             format!("with -A, each cluster needs a file of its own: give -o with {CLUSTER} in it");

@@ -98,7 +98,7 @@ fn diagnose(
 /// Returns a caveat if `check` would report a warning or an error. The autoscaler may have followed
 /// the priorities exactly, while the priorities themselves are wrong.
 fn caveat_on_findings(cluster: &Cluster, suppressions: &Suppressions) -> Result<Option<String>> {
-    const MOST_RULES: usize = 5;
+    const MAX_RULES: usize = 5;
     let findings = lint::check(cluster, suppressions)?.findings;
     let serious = findings
         .iter()
@@ -109,6 +109,6 @@ fn caveat_on_findings(cluster: &Cluster, suppressions: &Suppressions) -> Result<
     }
     Ok(Some(format!(
         "`kops-priority check` finds fault with the input too: {}.",
-        prose::list(rules, MOST_RULES)
+        prose::list(rules, MAX_RULES)
     )))
 }

@@ -42,7 +42,7 @@ fn invalid_glob(error: ignore::Error) -> Diagnostic {
 
 /// Returns the provenance of a file that was found and not named. It includes the glob that would
 /// exclude the file, so that a message can suggest it.
-pub(super) fn found_provenance(path: &Path, named_directory: &Path) -> Provenance {
+pub(super) fn discovered_provenance(path: &Path, named_directory: &Path) -> Provenance {
     Provenance::Discovered {
         path: paths::absolute(path),
         exclude: glob_for_file(path, named_directory),

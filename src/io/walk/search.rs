@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::excludes::{Excludes, found_provenance};
+use super::excludes::{Excludes, discovered_provenance};
 use super::found_files::FoundFiles;
 use super::ignore_files;
 use super::reader::Reader;
@@ -125,7 +125,7 @@ impl Search<'_> {
             return;
         };
         if !self.is_derived_file_in_state_store(&path) {
-            let provenance = found_provenance(&path, self.named_directory);
+            let provenance = discovered_provenance(&path, self.named_directory);
             self.found.files.push(text.into_file(&path, provenance));
         }
     }
@@ -148,7 +148,7 @@ impl Search<'_> {
         }
         let error = Diagnostic::error(message).help("restore its target, or delete the link");
         self.found.files.push(InputFile {
-            source: Source::new(name, "", found_provenance(link, self.named_directory)),
+            source: Source::new(name, "", discovered_provenance(link, self.named_directory)),
             read_error: Some(error),
         });
     }

@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::excludes::{Excludes, found_provenance};
+use super::excludes::{Excludes, discovered_provenance};
 use super::file_system::FileSystem;
 use super::filter::FileFilter;
 use super::found_files::FoundFiles;
@@ -79,7 +79,7 @@ impl FileSystem for FileTree {
         if !self.reader.location(&path).is_file() {
             return None;
         }
-        let provenance = found_provenance(&path, Path::new(""));
+        let provenance = discovered_provenance(&path, Path::new(""));
         self.reader.read(&path, provenance).ok()
     }
 

@@ -37,7 +37,7 @@ pub(crate) fn notes<'a>(diagnosis: &'a Diagnosis) -> Vec<&'a String> {
 
 /// Remedies are simulated only for an autoscaler that keeps cycling through failing groups.
 fn simulated_remedies<'a>(diagnosis: &'a Diagnosis, cause: &Cause) -> Option<&'a Remedies> {
-    if cause.kind == CauseKind::GoingRound {
+    if cause.kind == CauseKind::RetryLoop {
         diagnosis.remedies.as_ref()
     } else {
         None

@@ -8,7 +8,7 @@ use super::nearest::Nearest;
 use super::parts::Resource;
 
 /// A ConfigMap is tried with at most this many autoscalers that are equally near and differ.
-const MOST_VARIANTS: usize = 20;
+const MAX_VARIANTS: usize = 20;
 
 /// At least one of these is there. A chart may be its own ConfigMap.
 #[derive(Clone, Copy, Default)]
@@ -145,7 +145,7 @@ fn nearest<'a>(
                     .as_ref()
                     .map(|settings| settings.value.why_unused().is_none())
             });
-            variants.into_iter().take(MOST_VARIANTS).map(Some).collect()
+            variants.into_iter().take(MAX_VARIANTS).map(Some).collect()
         });
         if variants.is_empty() {
             vec![None]

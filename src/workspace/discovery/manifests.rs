@@ -400,14 +400,14 @@ fn no_label(group: &Manifest<InstanceGroup>) -> Diagnostic {
 /// That is reported on the real cluster. If it has a group of the same name, only a warning is returned.
 fn report_misspelled_labels(piles: &mut [ManifestSet]) -> Vec<Diagnostic> {
     // Each candidate is compared with every cluster, and real typos are few.
-    const MOST_CANDIDATES: usize = 20;
+    const MAX_CANDIDATES: usize = 20;
     let without_cluster = (0..piles.len())
         .filter(|&index| {
             piles[index]
                 .kops()
                 .is_some_and(|manifests| manifests.clusters.is_empty())
         })
-        .take(MOST_CANDIDATES);
+        .take(MAX_CANDIDATES);
     let mut warnings = Vec::new();
     for stray in without_cluster.collect::<Vec<usize>>() {
         let name = piles[stray].full_name();

@@ -43,7 +43,7 @@ pub enum Selection {
     Named(String),
     /// Several clusters are an error, which may suggest `-A`.
     Only {
-        takes_all: bool,
+        suggests_all: bool,
     },
     All,
 }
@@ -83,8 +83,8 @@ impl Selection {
                 format!("the input has several clusters of this name: {listed}"),
                 "pick one with --cluster NAMESPACE/NAME".to_owned(),
             ),
-            (2.., Self::Only { takes_all }) => {
-                let or_all = if *takes_all {
+            (2.., Self::Only { suggests_all }) => {
+                let or_all = if *suggests_all {
                     ", or take them all with -A"
                 } else {
                     ""

@@ -52,7 +52,7 @@ fn reuse_file(source: &Arc<Source>) -> Option<Output> {
     let absolute = source.path()?;
     let path = read::relative(absolute);
     let is_allowed = check_output(absolute, &read::absolute(Path::new("."))).is_ok()
-        && !placeholder::is_in(&path);
+        && !placeholder::is_in_path(&path);
     if !is_allowed || overwrite::foreign_content(source).is_some() {
         return None;
     }

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 /// The maximum number of symbolic links to follow in one path, which is the same as in Linux.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 /// Fails if `output` leads out of `project_directory` or into a `.git` directory. Both paths must
 /// be absolute. The error is a phrase that follows the output's name in a message.
@@ -37,7 +37,7 @@ fn is_in_git_directory(path: &Path) -> bool {
 /// `canonicalize`, this works for a file that does not exist yet, and follows dangling links.
 fn real_path(path: &Path) -> Option<PathBuf> {
     let mut path = path.to_owned();
-    for _ in 0..=MOST_LINKS {
+    for _ in 0..=MAX_LINKS {
         let mut real = PathBuf::new();
         let mut components = path.components();
         let target = loop {

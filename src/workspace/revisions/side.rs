@@ -30,7 +30,7 @@ pub(super) struct SideFiles {
     suppressions: Suppressions,
     /// The lines that keep something from being read or reported. They are tracked so that a change
     /// cannot add one unnoticed.
-    silencers: Vec<Exemption>,
+    exemptions: Vec<Exemption>,
 }
 
 impl Sides {
@@ -80,7 +80,7 @@ impl SideFiles {
         Ok(Self {
             assembly,
             suppressions: workspace.suppressions(),
-            silencers: exemptions,
+            exemptions,
         })
     }
 
@@ -120,7 +120,7 @@ impl SideFiles {
                 .filter(|path| !kept.contains(path))
             {
                 let what = format!("leaves out the workloads in {}", path.display());
-                self.silencers
+                self.exemptions
                     .push(exemption(what, &new.name(), Some(name)));
             }
         }
@@ -141,7 +141,7 @@ impl SideFiles {
         }
         RepositorySnapshot {
             clusters: snapshots,
-            exemptions: self.silencers,
+            exemptions: self.exemptions,
         }
     }
 }

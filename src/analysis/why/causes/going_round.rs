@@ -36,7 +36,7 @@ pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
             retry_loop.cycle_count
         ));
     }
-    Some(cause.build(CauseKind::GoingRound, sentences.join(" "), HELP))
+    Some(cause.build(CauseKind::RetryLoop, sentences.join(" "), HELP))
 }
 
 fn cycle_evidence(cycle: &Cycle) -> Vec<Arc<Evidence>> {

@@ -122,7 +122,7 @@ pub(crate) fn upcoming_nodes(parts: &LineParts) -> Option<Fact> {
 
 /// Parses `Node group GROUP is not ready for scaleup - unhealthy`, or `... - backoff`.
 pub(crate) fn group_not_ready(parts: &LineParts) -> Option<Fact> {
-    let group = parts.id_labeled("Node group ")?;
+    let group = parts.id_after_label("Node group ")?;
     let obstacle = if parts.after.starts_with(" - unhealthy") {
         Obstacle::Unhealthy
     } else {
@@ -247,7 +247,7 @@ pub(crate) fn resize_refused(parts: &LineParts) -> Option<Fact> {
 
 /// Parses `ASG GROUP scaling failed with {`, which opens a record of several lines.
 pub(crate) fn scaling_activity_failed(parts: &LineParts) -> Option<Fact> {
-    Some(Fact::ScalingActivityFailed(parts.id_labeled("ASG ")?))
+    Some(Fact::ScalingActivityFailed(parts.id_after_label("ASG ")?))
 }
 
 /// Parses `StatusMessage: "MESSAGE",`, which is a line of that record.
@@ -290,7 +290,7 @@ pub(crate) fn deletion_failed(parts: &LineParts) -> Option<Fact> {
 
 /// Parses `Node group GROUP min size reached, skipping removal ...`.
 pub(crate) fn removal_skipped(parts: &LineParts) -> Option<Fact> {
-    let group = parts.id_labeled("Node group ")?;
+    let group = parts.id_after_label("Node group ")?;
     Some(Fact::RemovalBlockedByMinSize(group))
 }
 

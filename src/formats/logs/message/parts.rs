@@ -20,7 +20,7 @@ impl LineParts<'_> {
 
     /// Returns the group id between the last `label` and the phrase. The label is the text that
     /// introduces the id, such as `Node group `.
-    pub(super) fn id_labeled(&self, label: &str) -> Option<GroupId> {
+    pub(super) fn id_after_label(&self, label: &str) -> Option<GroupId> {
         let (_, id) = self.before.rsplit_once(label)?;
         parse_id(id)
     }
