@@ -1,4 +1,5 @@
-//! Describes lint findings for programs: in our own JSON, and in the terms that the CI formats share.
+//! Describes lint findings for programs: in our own JSON, and in the terms that the CI formats
+//! share.
 
 use std::path::Path;
 

@@ -6,8 +6,8 @@
 //! functions instead.
 //!
 //! Names, patterns, paths and log lines come from users and may contain anything. The reports pass
-//! them on unchanged. Only the renderers in `document` and the writers of JSON and of the CI formats
-//! escape them.
+//! them on unchanged. Only the renderers in `document` and the writers of JSON and of the CI
+//! formats escape them.
 
 pub(crate) mod check;
 pub(crate) mod clusters;

@@ -22,8 +22,8 @@ pub trait Report {
     /// Returns the result in one line, for the table that `-A` prints.
     fn summary(&self) -> Summary;
 
-    /// Describes the result for people. The content may depend on the format, because a terminal has
-    /// less room than a Markdown page.
+    /// Describes the result for people. The content may depend on the format, because a terminal
+    /// has less room than a Markdown page.
     fn document(&self, format: Format) -> Document;
 
     /// Describes the result for programs.

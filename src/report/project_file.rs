@@ -1,4 +1,5 @@
-//! The project file that `init` prints. It is written by hand, not by a serializer, because it has comments.
+//! The project file that `init` prints. It is built line by line, because a serializer cannot write
+//! comments.
 
 use super::terminal::escape;
 use crate::text::yaml::write::payload_pattern as scalar;

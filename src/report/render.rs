@@ -49,7 +49,8 @@ pub(crate) fn stale(path: &Path, old: Option<&str>, new: &str, terminal: Termina
 }
 
 fn file_diff(file: &str, old: Option<&str>, new: &str) -> Diff {
-    // A final line break shows as an empty last line, which is worth seeing only if one side lacks it.
+    // A final line break shows as an empty last line, which is worth seeing only if one side lacks
+    // it.
     let old_lines = match old {
         Some(old) => old.strip_suffix('\n'),
         None => Some(""),

@@ -2,9 +2,10 @@
 //!
 //! - [`source`] holds the text of an input and locates ranges in it.
 //! - [`diagnostic`] describes a problem at such a location, and [`edit`] a change to it.
-//!   [`bounded`] limits how many diagnostics one file produces, and [`prose`] helps to word them.
+//!   [`diagnostic_limit`] limits how many diagnostics one file produces, and [`prose`] helps to
+//!   word them.
 //! - [`yaml`] and [`go`] parse text exactly as the Go libraries in kops and the autoscaler do.
-//! - [`words`] inspects text that may not parse, such as a template.
+//! - [`heuristics`] inspects text that may not parse, such as a template.
 //! - [`limits`] lists the size limits on all input.
 
 pub(crate) mod diagnostic;

@@ -1,7 +1,7 @@
 //! Writes findings as workflow commands, which GitHub Actions turns into annotations.
 //!
-//! A command has the form `::warning file=a.yaml,line=1,col=1,title=rule::message`. The parts before
-//! the second `::` are its *properties*.
+//! A command has the form `::warning file=a.yaml,line=1,col=1,title=rule::message`. The parts
+//! before the second `::` are its *properties*.
 
 use crate::analysis::lint::Finding;
 use crate::report::findings::{Location, file_location, message_with_help};

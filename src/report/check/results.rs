@@ -16,11 +16,11 @@ pub(crate) struct CheckReport {
     pub in_effect: Vec<String>,
     /// The labels of the other copies that were checked.
     pub also_checked: Vec<String>,
-    /// The names of the rules that could not run, each after the input that it lacked.
+    /// The names of the rules that could not run, each paired with the input that it lacked.
     pub skipped_rules: BTreeSet<(Need, &'static str)>,
     /// The name of each file that was not checked, with the reason.
     pub unchecked_files: BTreeSet<(String, String)>,
-    /// The errors that kept something from being checked, each after the name of its cluster.
+    /// The errors that kept something from being checked, each paired with the name of its cluster.
     pub errors: Vec<(Option<String>, Diagnostic)>,
     /// The names of all clusters, including those with no findings.
     pub clusters: Vec<String>,

@@ -136,7 +136,8 @@ fn change_table(noun: &str, changes: &[Change<impl ToString>]) -> Option<Block> 
 fn value_cell(value: Option<&impl ToString>) -> Inline {
     match value.map(ToString::to_string) {
         None => plain("none"),
-        // A number cannot be markup, even if it is the value of a label.
+        // A number cannot be Markdown markup, so it is safe as plain text even if it came from
+        // users.
         Some(number) if number.parse::<i64>().is_ok() => plain(number),
         Some(text) => code(text),
     }

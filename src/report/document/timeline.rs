@@ -39,7 +39,8 @@ impl Interval {
     }
 }
 
-/// What a group is doing. If several activities fall into one cell, the greatest is drawn.
+/// What a group is doing. If several activities fall into one cell, the one that is declared last
+/// is drawn.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Activity {
     Idle,

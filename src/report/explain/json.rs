@@ -13,9 +13,9 @@ use crate::report::json::group_ids;
 pub(crate) fn to_json(explanation: &Explanation) -> Value {
     let config = explanation.config;
     let groups: Value = explanation.ranked_groups.iter().map(group_json).collect();
-    let mut idle_patterns = Vec::new();
+    let mut unused_patterns = Vec::new();
     for (priority, pattern) in &explanation.unused_patterns {
-        idle_patterns.push(json!({"pattern": pattern, "priority": priority}));
+        unused_patterns.push(json!({"pattern": pattern, "priority": priority}));
     }
     let mut pods = Vec::new();
     for forecast in &explanation.forecasts {
@@ -23,7 +23,7 @@ pub(crate) fn to_json(explanation: &Explanation) -> Value {
     }
     json!({
         "groups": groups,
-        "idle_patterns": idle_patterns,
+        "idle_patterns": unused_patterns,
         "judged": config.label,
         "not_in_use": config.autoscaler.why_unused().map(|reason| reason.to_string()),
         "unregistered": group_ids(&explanation.unregistered),
@@ -32,6 +32,7 @@ pub(crate) fn to_json(explanation: &Explanation) -> Value {
     })
 }
 
+/// Describes a node group. Its CPUs, memory and GPUs are those of its first machine type.
 fn group_json(ranked: &RankedGroup) -> Value {
     let group = ranked.group;
     let (priority, pattern) = ranked.winning_pattern.unzip();
@@ -56,6 +57,8 @@ fn group_json(ranked: &RankedGroup) -> Value {
     })
 }
 
+/// Lists the groups that a class of pods fits, does not fit (`misfits`), and may or may not fit
+/// (`unsure`).
 fn pods_json<'a>(explanation: &Explanation<'a>, forecast: &Forecast<'a>) -> Value {
     json!({
         "name": forecast.class_fit.class.name(),

@@ -75,7 +75,7 @@ fn text_document(explanation: &Explanation) -> Document {
     if !explanation.unused_patterns.is_empty() {
         let patterns = groups::pattern_lines(explanation.unused_patterns.iter().copied());
         blocks.push(Block::Section(vec![
-            idle_patterns_title(explanation),
+            unused_patterns_title(explanation),
             patterns,
         ]));
     }
@@ -105,7 +105,7 @@ fn markdown_document(explanation: &Explanation) -> Document {
         blocks.extend(pods::tables(explanation));
     }
     if !explanation.unused_patterns.is_empty() {
-        blocks.push(idle_patterns_title(explanation));
+        blocks.push(unused_patterns_title(explanation));
         blocks.push(groups::pattern_table(&explanation.unused_patterns));
     }
     blocks.push(settings::full_table(config.autoscaler));
@@ -124,7 +124,7 @@ fn short_names(explanation: &Explanation) -> ShortNames {
 }
 
 /// Introduces the patterns that give no known group its priority.
-fn idle_patterns_title(explanation: &Explanation) -> Block {
+fn unused_patterns_title(explanation: &Explanation) -> Block {
     let title = if explanation.ranked_groups.is_empty() {
         "No group is known, so here are the tiers alone; add manifests, --group or --groups:"
     } else {

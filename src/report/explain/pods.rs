@@ -15,7 +15,7 @@ use crate::text::prose;
 /// A line of the outline names this many groups or classes, and counts the rest.
 const MAX_NAMES: usize = 10;
 
-/// Returns whether there is any class besides ordinary pods, for which the ranking says it all.
+/// Returns whether there is any class besides ordinary pods, which the ranking already covers.
 pub(crate) fn has_special_classes(explanation: &Explanation) -> bool {
     explanation
         .forecasts

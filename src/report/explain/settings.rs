@@ -13,12 +13,13 @@ const MIN_ORIGIN_WIDTH: usize = 20;
 
 /// One of the autoscaler's settings, with its value as text.
 pub(crate) struct SettingRow<'a> {
-    /// The name of the autoscaler's flag, if the setting has one.
+    /// The name of the autoscaler's flag, or a descriptive name if the setting has no flag.
     pub name: &'static str,
     /// The value in effect, or `None` if it is not known.
     pub value: Option<String>,
     /// The kind of input that sets it, or `None` if nothing does.
     pub layer: Option<Layer>,
+    /// Where the input sets the value, if that is known.
     pub place: Option<&'a Place>,
 }
 
@@ -31,7 +32,7 @@ pub(crate) fn all(autoscaler: &Autoscaler) -> Vec<SettingRow<'_>> {
         Version::Unknown => None,
     };
     let namespace = Some(autoscaler.namespace().to_owned());
-    let balances = Some(autoscaler.balances().to_string());
+    let balancing = Some(autoscaler.balances().to_string());
     let status_name = Some(autoscaler.status_name().to_owned());
     let mut rows = vec![
         SettingRow::new("expander", expanders, autoscaler.expander_chain.as_ref()),
@@ -39,7 +40,7 @@ pub(crate) fn all(autoscaler: &Autoscaler) -> Vec<SettingRow<'_>> {
         SettingRow::new("namespace", namespace, autoscaler.namespace.as_ref()),
         SettingRow::new(
             "balance-similar-node-groups",
-            balances,
+            balancing,
             autoscaler.balances.as_ref(),
         ),
         SettingRow::new(
@@ -72,6 +73,7 @@ fn relevant(autoscaler: &Autoscaler) -> Vec<SettingRow<'_>> {
     rows
 }
 
+/// Returns a table of the relevant settings in which no cell is shortened.
 pub(crate) fn full_table(autoscaler: &Autoscaler) -> Block {
     table(&relevant(autoscaler), usize::MAX)
 }
@@ -116,7 +118,7 @@ impl<'a> SettingRow<'a> {
     }
 
     /// Says where the value comes from, as in `the Cluster, cluster.yaml:12`. If that is wider than
-    /// `max_width`, only the file and line are shown, and then only the end of them.
+    /// `max_width`, only the file and line are shown, with their start cut off if necessary.
     fn origin_cell(&self, max_width: usize) -> Inline {
         let origin = match self.layer {
             Some(layer) => layer.name(),
@@ -133,6 +135,7 @@ impl<'a> SettingRow<'a> {
         code(text::shorten_start(&location, max_width))
     }
 
+    /// Returns `file:line`, or `None` if the setting does not come from a file.
     fn file_and_line(&self) -> Option<String> {
         let place = self.place?;
         place.source.path()?;

@@ -1,8 +1,8 @@
 //! Puts into words what a change does to one cluster.
 //!
 //! An *effect* is a change in what the autoscaler will do, such as pods losing their fallback. The
-//! summary leads with the most serious effect, and follows it with the edits and findings behind it.
-//! Every line may contain users' text.
+//! summary leads with the most serious effect, and follows it with the edits and findings behind
+//! it. Every line may contain users' text.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -33,27 +33,27 @@ pub(crate) struct ClusterSummary<'a> {
 }
 
 impl<'a> ClusterSummary<'a> {
-    pub(crate) fn new(difference: &'a ClusterReview) -> Self {
-        let names = short_names(difference);
-        let new_findings = most_serious_first(&difference.new_findings);
-        let mut effects = effects(difference);
-        let headline = take_headline(difference, &mut effects, &new_findings);
+    pub(crate) fn new(review: &'a ClusterReview) -> Self {
+        let names = short_names(review);
+        let new_findings = most_serious_first(&review.new_findings);
+        let mut effects = effects(review);
+        let headline = take_headline(review, &mut effects, &new_findings);
         let finding_lines = new_findings
             .iter()
             .map(|finding| describe_new_finding(finding, headline.as_deref()));
 
         let mut reasons = effects;
-        reasons.extend(obstacles(difference));
-        reasons.extend(edits(difference, &names));
-        reasons.extend(limit(finding_lines));
-        reasons.extend(caveats(difference));
+        reasons.extend(obstacles(review));
+        reasons.extend(edits(review, &names));
+        reasons.extend(limit_lines(finding_lines));
+        reasons.extend(caveats(review));
 
         Self {
-            difference,
+            difference: review,
             is_notable: headline.is_some(),
-            headline: headline.unwrap_or_else(|| status_name(difference.status).to_owned()),
+            headline: headline.unwrap_or_else(|| status_name(review.status).to_owned()),
             reasons,
-            details: details(difference, &names),
+            details: details(review, &names),
         }
     }
 
@@ -73,28 +73,28 @@ pub(crate) fn status_name(status: ReviewStatus) -> &'static str {
 }
 
 /// Shortens the ids of all the groups that the summary can mention.
-fn short_names(difference: &ClusterReview) -> ShortNames {
+fn short_names(review: &ClusterReview) -> ShortNames {
     let mut ids: Vec<&str> = Vec::new();
     ids.extend(
-        difference
+        review
             .changed_priorities
             .iter()
             .map(|group| group.name.as_str()),
     );
-    for class in &difference.changed_forecasts {
-        for answer in class.base.iter().chain(&class.head) {
-            ids.extend(answer.first_choice.iter().map(String::as_str));
+    for class in &review.changed_forecasts {
+        for forecast in class.base.iter().chain(&class.head) {
+            ids.extend(forecast.first_choice.iter().map(String::as_str));
         }
     }
     ids.extend(
-        difference
+        review
             .changed_fields
             .iter()
             .map(|change| change.id.as_str()),
     );
 
     // A change to a field of the Cluster has the cluster's name in place of a group's id.
-    let cluster_name = difference.name.as_deref();
+    let cluster_name = review.name.as_deref();
     ids.retain(|&id| Some(id) != cluster_name);
     ShortNames::new(ids, cluster_name)
 }
@@ -110,23 +110,23 @@ fn most_serious_first(findings: &[Finding]) -> Vec<&Finding> {
 }
 
 /// Lists the effects of the change, the most serious first.
-fn effects(difference: &ClusterReview) -> Vec<String> {
+fn effects(review: &ClusterReview) -> Vec<String> {
     let mut effects = Vec::new();
-    if let Some(reason) = &difference.why_priorities_unused {
+    if let Some(reason) = &review.why_priorities_unused {
         effects.push(format!("the priorities go out of use: {reason}"));
     }
-    if difference.status != ReviewStatus::Removed {
-        effects.extend(pods::lost_fallbacks(&difference.changed_forecasts));
+    if review.status != ReviewStatus::Removed {
+        effects.extend(pods::lost_fallbacks(&review.changed_forecasts));
     }
     effects.extend(
-        difference
+        review
             .changed_forecasts
             .iter()
             .find_map(pods::shift_to_on_demand),
     );
-    if difference.loses_configmap
-        && difference.why_priorities_unused.is_none()
-        && difference.status == ReviewStatus::Changed
+    if review.loses_configmap
+        && review.why_priorities_unused.is_none()
+        && review.status == ReviewStatus::Changed
     {
         effects.push(
             "no file holds the priorities' ConfigMap any more, so something else must apply it"
@@ -139,15 +139,15 @@ fn effects(difference: &ClusterReview) -> Vec<String> {
 /// Chooses the headline, if anything is notable. An effect that becomes the headline is removed
 /// from `effects`, so that it is not repeated.
 fn take_headline(
-    difference: &ClusterReview,
+    review: &ClusterReview,
     effects: &mut Vec<String>,
     new_findings: &[&Finding],
 ) -> Option<String> {
-    if !difference.errors.is_empty() && !difference.is_worse {
+    if !review.errors.is_empty() && !review.is_worse {
         return Some("cannot tell, as the change cannot be read whole".to_owned());
     }
-    if let Some(file) = difference.changed_unchecked_files.first()
-        && (!difference.is_worse || effects.is_empty())
+    if let Some(file) = review.changed_unchecked_files.first()
+        && (!review.is_worse || effects.is_empty())
     {
         return Some(format!(
             "cannot tell, as {} changes and cannot be judged",
@@ -160,17 +160,18 @@ fn take_headline(
     if let Some(finding) = new_findings.first() {
         return Some(finding.diagnostic.message.clone());
     }
-    if !difference.new_exemptions.is_empty() {
+    if !review.new_exemptions.is_empty() {
         return Some("the change hides something from its review".to_owned());
     }
     None
 }
 
 /// Lists what keeps the change from being reviewed.
-fn obstacles(difference: &ClusterReview) -> Vec<String> {
-    let errors = difference.errors.iter();
-    let mut lines = limit(errors.map(|error| format!("error: {}", error.message_with_place())));
-    lines.extend(limit(difference.changed_unchecked_files.iter().map(
+fn obstacles(review: &ClusterReview) -> Vec<String> {
+    let errors = review.errors.iter();
+    let mut lines =
+        limit_lines(errors.map(|error| format!("error: {}", error.message_with_place())));
+    lines.extend(limit_lines(review.changed_unchecked_files.iter().map(
         |file| {
             let file = quote(file);
             format!("{file} changes, and cannot be judged; review what it renders to")
@@ -180,10 +181,10 @@ fn obstacles(difference: &ClusterReview) -> Vec<String> {
 }
 
 /// Lists the fields of the manifests and the settings of the autoscaler that change.
-fn edits(difference: &ClusterReview, names: &ShortNames) -> Vec<String> {
-    let fields = difference.changed_fields.iter();
-    let mut lines = limit(fields.map(|change| describe_field_change(change, names)));
-    lines.extend(limit(difference.changed_settings.iter().map(|setting| {
+fn edits(review: &ClusterReview, names: &ShortNames) -> Vec<String> {
+    let fields = review.changed_fields.iter();
+    let mut lines = limit_lines(fields.map(|change| describe_field_change(change, names)));
+    lines.extend(limit_lines(review.changed_settings.iter().map(|setting| {
         let values = before_and_after(setting, String::clone);
         format!("{}: {values}", setting.name)
     })));
@@ -191,10 +192,10 @@ fn edits(difference: &ClusterReview, names: &ShortNames) -> Vec<String> {
 }
 
 /// Lists the reasons why the findings may be incomplete or misleading.
-fn caveats(difference: &ClusterReview) -> Vec<String> {
-    let silenced = difference.new_exemptions.iter();
-    let mut lines = limit(silenced.map(|what| format!("silenced: {what}")));
-    if let Some(error) = &difference.base_error {
+fn caveats(review: &ClusterReview) -> Vec<String> {
+    let silenced = review.new_exemptions.iter();
+    let mut lines = limit_lines(silenced.map(|what| format!("silenced: {what}")));
+    if let Some(error) = &review.base_error {
         let error = error.message_with_place();
         lines.push(format!(
             "the base has an error, so old findings may show as new: {error}"
@@ -203,36 +204,36 @@ fn caveats(difference: &ClusterReview) -> Vec<String> {
     lines
 }
 
-fn details(difference: &ClusterReview, names: &ShortNames) -> Vec<String> {
-    if difference.status == ReviewStatus::Removed {
+fn details(review: &ClusterReview, names: &ShortNames) -> Vec<String> {
+    if review.status == ReviewStatus::Removed {
         return Vec::new();
     }
-    let mut lines = limit(priority_changes(difference, names));
-    if difference.has_changed_patterns
-        && difference.changed_priorities.is_empty()
-        && difference.status == ReviewStatus::Changed
+    let mut lines = limit_lines(priority_changes(review, names));
+    if review.has_changed_patterns
+        && review.changed_priorities.is_empty()
+        && review.status == ReviewStatus::Changed
     {
         lines.push(
             "the patterns in its files change, but not the priority of any known group".to_owned(),
         );
     }
-    lines.extend(limit(pods::details(&difference.changed_forecasts, names)));
-    lines.extend(limit(
-        difference.fixed_findings.iter().map(describe_fixed_finding),
+    lines.extend(limit_lines(pods::details(&review.changed_forecasts, names)));
+    lines.extend(limit_lines(
+        review.fixed_findings.iter().map(describe_fixed_finding),
     ));
     lines
 }
 
 /// Lists the groups whose priority changes, apart from those whose edited field already says so.
-fn priority_changes(difference: &ClusterReview, names: &ShortNames) -> Vec<String> {
-    let edited: BTreeSet<&String> = difference
+fn priority_changes(review: &ClusterReview, names: &ShortNames) -> Vec<String> {
+    let edited: BTreeSet<&String> = review
         .changed_fields
         .iter()
         .filter(|change| change.field == "autoscalePriority")
         .map(|change| &change.id)
         .collect();
     let mut lines = Vec::new();
-    for group in &difference.changed_priorities {
+    for group in &review.changed_priorities {
         if !edited.contains(&group.name) {
             let priorities = before_and_after(group, i64::to_string);
             lines.push(format!(
@@ -245,7 +246,7 @@ fn priority_changes(difference: &ClusterReview, names: &ShortNames) -> Vec<Strin
 }
 
 /// Keeps the first [`MAX_LINES`] lines, and counts the rest in a further line.
-fn limit(lines: impl IntoIterator<Item = String>) -> Vec<String> {
+fn limit_lines(lines: impl IntoIterator<Item = String>) -> Vec<String> {
     let mut lines = lines.into_iter();
     let mut kept: Vec<String> = lines.by_ref().take(MAX_LINES).collect();
     let omitted = lines.count();

@@ -12,43 +12,35 @@ pub(crate) fn to_json(review: &Review) -> Value {
     json!({"worse": review.is_worse(), "clusters": clusters})
 }
 
-fn cluster_json(difference: &ClusterReview) -> Value {
-    let fields: Value = difference.changed_fields.iter().map(field_json).collect();
-    let groups: Value = difference
-        .changed_priorities
-        .iter()
-        .map(group_json)
-        .collect();
-    let pods: Value = difference.changed_forecasts.iter().map(pods_json).collect();
-    let settings: Value = difference
-        .changed_settings
-        .iter()
-        .map(setting_json)
-        .collect();
+fn cluster_json(cluster: &ClusterReview) -> Value {
+    let fields: Value = cluster.changed_fields.iter().map(field_json).collect();
+    let groups: Value = cluster.changed_priorities.iter().map(group_json).collect();
+    let pods: Value = cluster.changed_forecasts.iter().map(pods_json).collect();
+    let settings: Value = cluster.changed_settings.iter().map(setting_json).collect();
     json!({
-        "cluster": difference.name,
-        "status": status_name(difference.status),
-        "worse": difference.is_worse,
+        "cluster": cluster.name,
+        "status": status_name(cluster.status),
+        "worse": cluster.is_worse,
         "fields": fields,
-        "silenced": difference.new_exemptions,
-        "out_of_use": difference.why_priorities_unused,
+        "silenced": cluster.new_exemptions,
+        "out_of_use": cluster.why_priorities_unused,
         "groups": groups,
         "pods": pods,
         "settings": settings,
-        "new_findings": findings::to_json(&difference.new_findings),
-        "fixed_findings": findings::to_json(&difference.fixed_findings),
-        "unjudged": difference.changed_unchecked_files,
-        "error": first_error(difference),
-        "base_error": difference.base_error.as_ref().map(|error| error.message_with_place()),
+        "new_findings": findings::to_json(&cluster.new_findings),
+        "fixed_findings": findings::to_json(&cluster.fixed_findings),
+        "unjudged": cluster.changed_unchecked_files,
+        "error": first_error(cluster),
+        "base_error": cluster.base_error.as_ref().map(|error| error.message_with_place()),
     })
 }
 
 /// Returns the first reason why the change to a cluster could not be reviewed in full.
-fn first_error(difference: &ClusterReview) -> Option<String> {
-    if let Some(error) = difference.errors.first() {
+fn first_error(cluster: &ClusterReview) -> Option<String> {
+    if let Some(error) = cluster.errors.first() {
         return Some(error.message_with_place());
     }
-    let file = difference.changed_unchecked_files.first()?;
+    let file = cluster.changed_unchecked_files.first()?;
     Some(format!("{file} changes, and cannot be judged"))
 }
 
@@ -62,28 +54,28 @@ fn field_json(change: &FieldChange) -> Value {
     })
 }
 
-fn group_json(pair: &Delta<i64>) -> Value {
-    json!({"id": pair.name, "base": pair.base, "head": pair.head})
+fn group_json(delta: &Delta<i64>) -> Value {
+    json!({"id": delta.name, "base": delta.base, "head": delta.head})
 }
 
-fn setting_json(pair: &Delta<String>) -> Value {
-    json!({"name": pair.name, "base": pair.base, "head": pair.head})
+fn setting_json(delta: &Delta<String>) -> Value {
+    json!({"name": delta.name, "base": delta.base, "head": delta.head})
 }
 
-fn pods_json(pair: &Delta<ForecastSummary>) -> Value {
+fn pods_json(delta: &Delta<ForecastSummary>) -> Value {
     json!({
-        "name": pair.name,
-        "base": pair.base.as_ref().map(answer_json),
-        "head": pair.head.as_ref().map(answer_json),
+        "name": delta.name,
+        "base": delta.base.as_ref().map(forecast_json),
+        "head": delta.head.as_ref().map(forecast_json),
     })
 }
 
-fn answer_json(answer: &ForecastSummary) -> Value {
+fn forecast_json(forecast: &ForecastSummary) -> Value {
     json!({
-        "first_choice": answer.first_choice,
-        "markets": answer.first_choice_markets,
-        "falls_back": answer.outcome.verdict,
-        "seconds": fallback::times_json(&answer.outcome),
-        "priorities_decide": answer.priorities_in_use,
+        "first_choice": forecast.first_choice,
+        "markets": forecast.first_choice_markets,
+        "falls_back": forecast.outcome.verdict,
+        "seconds": fallback::times_json(&forecast.outcome),
+        "priorities_decide": forecast.priorities_in_use,
     })
 }

@@ -45,7 +45,8 @@ impl Report for Review {
             verdict = verdict.styled(color.bold());
         }
 
-        // The first line should be what matters most, which is the verdict if no cluster stands out.
+        // The first line should be what matters most, which is the verdict if no cluster stands
+        // out.
         if has_notable_cluster {
             blocks.push(Block::Line(verdict));
         } else {
@@ -148,18 +149,18 @@ fn failure_verdict(review: &Review) -> Option<String> {
     let total = review.clusters.len();
     let verdict = match (worse, unknown) {
         (0, 0) => return None,
-        (0, _) => format!("Cannot tell{}.", for_share(unknown, total)),
-        (_, 0) => format!("Worse{}.", for_share(worse, total)),
+        (0, _) => format!("Cannot tell{}.", for_clusters(unknown, total)),
+        (_, 0) => format!("Worse{}.", for_clusters(worse, total)),
         _ => format!(
             "Worse{}, and cannot tell for {unknown}.",
-            for_share(worse, total)
+            for_clusters(worse, total)
         ),
     };
     Some(verdict)
 }
 
 /// Says how many clusters a verdict applies to. It is empty if there is only one cluster.
-fn for_share(count: usize, total: usize) -> String {
+fn for_clusters(count: usize, total: usize) -> String {
     if total == 1 {
         return String::new();
     }

@@ -1,7 +1,7 @@
 //! Puts into words how a change affects each class of pods.
 //!
-//! An [`Answer`] says which groups a class of pods gets first, and whether it has a fallback if Spot
-//! capacity runs out. A [`Pair`] holds the answers before and after the change.
+//! A [`ForecastSummary`] says which groups a class of pods gets first, and whether it has a
+//! fallback if Spot capacity runs out. A [`Delta`] holds the summaries before and after the change.
 
 use crate::analysis::pods::PodClass;
 use crate::analysis::review::{Delta, ForecastSummary};
@@ -26,11 +26,11 @@ enum Loss {
 impl Loss {
     const ALL: [Self; 3] = [Self::NoFallback, Self::NoGroup, Self::UncertainFallback];
 
-    fn classify(pair: &Delta<ForecastSummary>) -> Option<Self> {
-        if !pair.loses_fallback() {
+    fn classify(delta: &Delta<ForecastSummary>) -> Option<Self> {
+        if !delta.loses_fallback() {
             return None;
         }
-        Some(match &pair.head {
+        Some(match &delta.head {
             Some(head) if head.outcome.times.is_some() => Self::UncertainFallback,
             Some(head) if head.class.is_workload() && head.first_choice.is_empty() => Self::NoGroup,
             _ => Self::NoFallback,
@@ -48,13 +48,13 @@ impl Loss {
 }
 
 /// Returns a sentence for each way in which some pods lose their fallback.
-pub(crate) fn lost_fallbacks(pairs: &[Delta<ForecastSummary>]) -> Vec<String> {
+pub(crate) fn lost_fallbacks(deltas: &[Delta<ForecastSummary>]) -> Vec<String> {
     let mut sentences = Vec::new();
     for loss in Loss::ALL {
-        let affected: Vec<&ForecastSummary> = pairs
+        let affected: Vec<&ForecastSummary> = deltas
             .iter()
-            .filter(|pair| Loss::classify(pair) == Some(loss))
-            .filter_map(|pair| pair.base.as_ref())
+            .filter(|delta| Loss::classify(delta) == Some(loss))
+            .filter_map(|delta| delta.base.as_ref())
             .collect();
         let pods = match affected[..] {
             [] => continue,
@@ -69,15 +69,16 @@ pub(crate) fn lost_fallbacks(pairs: &[Delta<ForecastSummary>]) -> Vec<String> {
     sentences
 }
 
-/// Returns a sentence if On-Demand groups gain on the Spot groups that these pods used to get first.
-pub(crate) fn shift_to_on_demand(pair: &Delta<ForecastSummary>) -> Option<String> {
-    let base = pair.base.as_ref()?;
-    let head = pair.head.as_ref()?;
-    if !starts_with_spot(base) || !starts_with_on_demand(head) {
+/// Returns a sentence if On-Demand groups now tie with, outrank or replace the Spot groups that
+/// were the first choice for these pods.
+pub(crate) fn shift_to_on_demand(delta: &Delta<ForecastSummary>) -> Option<String> {
+    let base = delta.base.as_ref()?;
+    let head = delta.head.as_ref()?;
+    if !first_choice_has_spot(base) || !first_choice_has_on_demand(head) {
         return None;
     }
-    let relation = if starts_with_spot(head) {
-        if starts_with_on_demand(base) {
+    let relation = if first_choice_has_spot(head) {
+        if first_choice_has_on_demand(base) {
             // The two were tied before the change as well.
             return None;
         }
@@ -94,29 +95,29 @@ pub(crate) fn shift_to_on_demand(pair: &Delta<ForecastSummary>) -> Option<String
     Some(sentence)
 }
 
-fn starts_with_spot(answer: &ForecastSummary) -> bool {
-    answer
+fn first_choice_has_spot(forecast: &ForecastSummary) -> bool {
+    forecast
         .first_choice_markets
         .iter()
         .any(|market| market.is_spot())
 }
 
-fn starts_with_on_demand(answer: &ForecastSummary) -> bool {
-    answer.first_choice_markets.contains(&Market::OnDemand)
+fn first_choice_has_on_demand(forecast: &ForecastSummary) -> bool {
+    forecast.first_choice_markets.contains(&Market::OnDemand)
 }
 
 /// Lists the first choice and the fallback of each class, starting with those that lose a fallback.
-pub(crate) fn details(pairs: &[Delta<ForecastSummary>], names: &ShortNames) -> Vec<String> {
-    let mut sorted: Vec<&Delta<ForecastSummary>> = pairs.iter().collect();
-    sorted.sort_by_key(|pair| !pair.loses_fallback());
+pub(crate) fn details(deltas: &[Delta<ForecastSummary>], names: &ShortNames) -> Vec<String> {
+    let mut sorted: Vec<&Delta<ForecastSummary>> = deltas.iter().collect();
+    sorted.sort_by_key(|delta| !delta.loses_fallback());
     sorted
         .into_iter()
-        .flat_map(|pair| class_details(pair, names))
+        .flat_map(|delta| class_details(delta, names))
         .collect()
 }
 
-fn class_details(pair: &Delta<ForecastSummary>, names: &ShortNames) -> Vec<String> {
-    match (&pair.base, &pair.head) {
+fn class_details(delta: &Delta<ForecastSummary>, names: &ShortNames) -> Vec<String> {
+    match (&delta.base, &delta.head) {
         (None, None) => Vec::new(),
         (None, Some(head)) => vec![format!(
             "new, {}: first choice {}; fallback {}",
@@ -134,51 +135,51 @@ fn class_details(pair: &Delta<ForecastSummary>, names: &ShortNames) -> Vec<Strin
         }
         (Some(_), Some(head)) => {
             let first_choice =
-                before_and_after(pair, |answer| describe_first_choice(answer, names));
+                before_and_after(delta, |forecast| describe_first_choice(forecast, names));
             vec![
                 format!("{}:", describe_pods(&head.class)),
                 format!("  first choice: {first_choice}"),
-                format!("  fallback: {}", before_and_after(pair, describe_fallback)),
+                format!("  fallback: {}", before_and_after(delta, describe_fallback)),
             ]
         }
     }
 }
 
 /// Names the groups that the pods get first, after their markets if those are known.
-fn describe_first_choice(answer: &ForecastSummary, names: &ShortNames) -> String {
-    let groups = answer.first_choice.iter().map(|id| names.shorten(id));
+fn describe_first_choice(forecast: &ForecastSummary, names: &ShortNames) -> String {
+    let groups = forecast.first_choice.iter().map(|id| names.shorten(id));
     let groups = prose::list(groups, MAX_GROUPS);
     if groups.is_empty() {
         return "none".to_owned();
     }
-    if answer.first_choice_markets.is_empty() {
+    if forecast.first_choice_markets.is_empty() {
         return groups;
     }
-    let markets = answer
+    let markets = forecast
         .first_choice_markets
         .iter()
         .map(|market| market.name());
     format!("{} ({groups})", prose::list(markets, MAX_MARKETS))
 }
 
-fn describe_fallback(answer: &ForecastSummary) -> String {
-    let is_immediate = answer
+fn describe_fallback(forecast: &ForecastSummary) -> String {
+    let is_immediate = forecast
         .outcome
         .times
         .is_some_and(|times| times.max.is_zero());
-    if is_immediate && !starts_with_spot(answer) {
+    if is_immediate && !first_choice_has_spot(forecast) {
         "not needed".to_owned()
-    } else if answer.fallback_needs_running_node {
+    } else if forecast.fallback_needs_running_node {
         "only with a running node to go by".to_owned()
     } else {
-        fallback::describe(&answer.outcome)
+        fallback::describe(&forecast.outcome)
     }
 }
 
-/// Formats a pair as `base → head`, or as one value if both sides read the same.
-pub(crate) fn before_and_after<T>(pair: &Delta<T>, describe: impl Fn(&T) -> String) -> String {
-    let base = pair.base.as_ref().map_or("none".to_owned(), &describe);
-    let head = pair.head.as_ref().map_or("none".to_owned(), &describe);
+/// Formats a change as `base → head`, or as one value if both sides read the same.
+pub(crate) fn before_and_after<T>(delta: &Delta<T>, describe: impl Fn(&T) -> String) -> String {
+    let base = delta.base.as_ref().map_or("none".to_owned(), &describe);
+    let head = delta.head.as_ref().map_or("none".to_owned(), &describe);
     if base == head {
         format!("{head}, as before")
     } else {

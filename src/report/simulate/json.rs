@@ -7,17 +7,19 @@ use crate::analysis::simulate::{FallbackOutcome, Forecast, Simulation};
 use crate::report::fallback::{seconds_json, times_json};
 use crate::report::json::group_ids;
 
+/// The top-level fields describe the forecast that decides the verdict, and `pods` has a forecast
+/// for each class of pods.
 pub(crate) fn to_json(simulation: &Simulation) -> Value {
-    let main = simulation.deciding_forecast();
+    let deciding = simulation.deciding_forecast();
     let config = simulation.config;
     let pods: Value = simulation.forecasts.iter().map(forecast_json).collect();
     json!({
-        "falls_back": main.outcome.verdict,
-        "seconds": times_json(&main.outcome),
+        "falls_back": deciding.outcome.verdict,
+        "seconds": times_json(&deciding.outcome),
         "fails_after_seconds": seconds_json(simulation.timing.fails_after),
-        "not_sure_because": main.risk.map(|hazard| hazard.to_string()),
-        "failing": group_ids(&main.failing),
-        "fallback": group_ids(&main.fallback),
+        "not_sure_because": deciding.risk.map(|risk| risk.to_string()),
+        "failing": group_ids(&deciding.failing),
+        "fallback": group_ids(&deciding.fallback),
         "judged": config.label,
         "loads": config.payload.loads(),
         "not_in_use": config.autoscaler.why_unused().map(|reason| reason.to_string()),

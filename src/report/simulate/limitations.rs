@@ -9,20 +9,20 @@ const MODELED_EXPANDERS: [&str; 2] = ["priority", "random"];
 
 /// Returns what the model leaves out or has to assume for this cluster.
 pub(crate) fn list(simulation: &Simulation) -> Vec<&'static str> {
-    let main = simulation.deciding_forecast();
+    let deciding = simulation.deciding_forecast();
     let autoscaler = simulation.config.autoscaler;
     let mut limitations = Vec::new();
-    if main.class_fit.class.is_workload() {
+    if deciding.class_fit.class.is_workload() {
         limitations.push("rules between pods, the zones of volumes");
     } else {
         limitations.push("CPU and memory (give --pod)");
     }
     limitations.push("partial capacity");
     limitations.push("nodes that are never Ready");
-    if main.fitting.iter().any(|group| group.nodes.is_none()) {
+    if deciding.fitting.iter().any(|group| group.nodes.is_none()) {
         limitations.push("the taints of groups known only by id");
     }
-    if main
+    if deciding
         .fallback
         .iter()
         .any(|group| group.market() == Some(Market::Mixed))

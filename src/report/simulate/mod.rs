@@ -1,8 +1,8 @@
 //! What `simulate` prints: whether the autoscaler falls back from node groups that cannot get
 //! machines, how long that takes, and what would make it faster.
 //!
-//! A simulation has a *forecast* for each class of pods. The *main* forecast decides the result: it
-//! is that of ordinary pods or, if workloads were given, that of the worst one.
+//! A simulation has a *forecast* for each class of pods. The *deciding* forecast gives the verdict:
+//! it is that of ordinary pods or, if workloads were given, that of the worst one.
 
 mod json;
 mod limitations;
@@ -46,13 +46,13 @@ impl Report for Simulation<'_> {
     }
 
     fn document(&self, _format: Format) -> Document {
-        let main = self.deciding_forecast();
+        let deciding = self.deciding_forecast();
         let ids = self.groups.iter().map(|group| group.id);
         let names = ShortNames::new(ids, self.cluster.name.as_deref());
 
         let headline = message(verdict::headline(self)).styled(BOLD);
-        let mut blocks = vec![Block::Paragraph(headline), obstacles(main, &names)];
-        if !main.failing.is_empty() && !main.fallback.is_empty() {
+        let mut blocks = vec![Block::Paragraph(headline), obstacles(deciding, &names)];
+        if !deciding.failing.is_empty() && !deciding.fallback.is_empty() {
             blocks.push(Block::Timeline(timeline::typical_trial(self, &names)));
         }
         if self.forecasts.len() > 1 {
@@ -152,9 +152,9 @@ fn balancing_note(outcome: &FallbackOutcome) -> Block {
 /// Says what would give the pods a fallback or a faster one. If theirs is fast already, says how a
 /// slower kind of failure would change that.
 fn advice(simulation: &Simulation) -> Vec<Block> {
-    let main = simulation.deciding_forecast();
+    let deciding = simulation.deciding_forecast();
     let timing = &simulation.timing;
-    if main.fallback.is_empty() && simulation.config.why_no_scale_up().is_none() {
+    if deciding.fallback.is_empty() && simulation.config.why_no_scale_up().is_none() {
         return vec![Block::Paragraph(plain(
             "What would fix it: a group that these pods fit and that can get machines, such as an \
              On-Demand one, at a lower priority and with room to grow.",
@@ -165,17 +165,18 @@ fn advice(simulation: &Simulation) -> Vec<Block> {
     };
 
     let autoscaler = simulation.config.autoscaler;
-    let failing_id = main.failing.first().map_or("", |group| group.id);
+    let failing_id = deciding.failing.first().map_or("", |group| group.id);
     let mut instructions = Vec::new();
     for instruction in remedies::instructions(&changes, autoscaler, failing_id, timing) {
         instructions.push(Block::Paragraph(plain(instruction)));
     }
     vec![
-        remedies::table(&changes, main.tier_counts.blockers(), timing),
+        remedies::table(&changes, deciding.tier_counts.blockers(), timing),
         Block::Section(instructions),
     ]
 }
 
+/// Says what happens if every failure is noticed only when the provision time runs out.
 fn timeout_note(simulation: &Simulation) -> Option<Block> {
     let outcome = simulation.outcome_with_timeouts()?;
     Some(Block::Paragraph(plain(format!(

@@ -12,22 +12,23 @@ const MAX_ATTEMPTS: usize = 10_000;
 const ENDLESS_ATTEMPTS_PER_GROUP: usize = 5;
 const MAX_WORKING_GROUPS: usize = 3;
 
-/// Charts the median trial of the main forecast, which must have a group to fall back to.
+/// Charts the median trial of the deciding forecast, which must have a group to fall back to.
 pub(crate) fn typical_trial(simulation: &Simulation, names: &ShortNames) -> Timeline {
-    let main = simulation.deciding_forecast();
-    let max_attempts = if main.outcome.verdict == Verdict::Always {
+    let deciding = simulation.deciding_forecast();
+    let max_attempts = if deciding.outcome.verdict == Verdict::Always {
         MAX_ATTEMPTS
     } else {
-        (main.failing.len() * ENDLESS_ATTEMPTS_PER_GROUP).min(MAX_ATTEMPTS)
+        (deciding.failing.len() * ENDLESS_ATTEMPTS_PER_GROUP).min(MAX_ATTEMPTS)
     };
     let (attempts, falls_back) =
-        main.outcome
-            .typical_attempts(&main.tier_counts, &simulation.timing, max_attempts);
+        deciding
+            .outcome
+            .typical_attempts(&deciding.tier_counts, &simulation.timing, max_attempts);
 
     // The failing groups come first, so an attempt's group is also the index of its row.
-    let working = main.fallback.iter().take(MAX_WORKING_GROUPS);
+    let working = deciding.fallback.iter().take(MAX_WORKING_GROUPS);
     let mut rows = Vec::new();
-    for group in main.failing.iter().chain(working) {
+    for group in deciding.failing.iter().chain(working) {
         rows.push(TimelineRow {
             name: names.shorten(group.id).to_owned(),
             intervals: Vec::new(),
@@ -49,7 +50,7 @@ pub(crate) fn typical_trial(simulation: &Simulation, names: &ShortNames) -> Time
         .map_or(Duration::ZERO, |last| last.failed_at);
     let mut end_label = duration::format(end);
     if falls_back {
-        let first_working = &mut rows[main.failing.len()];
+        let first_working = &mut rows[deciding.failing.len()];
         first_working
             .intervals
             .push(Interval::new(Activity::Success, end, end));

@@ -1,4 +1,5 @@
-//! The sentences that open the report of `simulate`, and that say whether the autoscaler falls back.
+//! The sentences that open the report of `simulate`, and that say whether the autoscaler falls
+//! back.
 
 use crate::analysis::simulate::{FallbackOutcome, Simulation, Verdict};
 use crate::model::node_group::NodeGroup;
@@ -24,7 +25,7 @@ pub(crate) fn headline(simulation: &Simulation) -> String {
                 "The priorities are not in use: {reason}. All groups are taken to tie."
             ));
         }
-        sentences.push(main_verdict(simulation));
+        sentences.push(deciding_verdict(simulation));
     }
     if let Some(pods) = other_pods_at_risk(simulation) {
         sentences.push(format!("There is no sure fallback for {pods}."));
@@ -32,7 +33,8 @@ pub(crate) fn headline(simulation: &Simulation) -> String {
     sentences.join(" ")
 }
 
-/// Lists the classes of pods that may not fall back, although those of the main forecast always do.
+/// Lists the classes of pods that may not fall back, although those of the deciding forecast always
+/// do.
 pub(crate) fn other_pods_at_risk(simulation: &Simulation) -> Option<String> {
     if simulation.deciding_forecast().outcome.verdict != Verdict::Always {
         return None;
@@ -49,11 +51,11 @@ pub(crate) fn other_pods_at_risk(simulation: &Simulation) -> Option<String> {
     Some(prose::list(classes, MAX_CLASSES))
 }
 
-fn main_verdict(simulation: &Simulation) -> String {
-    let main = simulation.deciding_forecast();
+fn deciding_verdict(simulation: &Simulation) -> String {
+    let deciding = simulation.deciding_forecast();
     let for_pods = for_pods(simulation);
-    if main.fallback.is_empty() {
-        let reason = if main.fitting.is_empty() {
+    if deciding.fallback.is_empty() {
+        let reason = if deciding.fitting.is_empty() {
             "no group fits"
         } else {
             "no group that fits can get machines"
@@ -61,18 +63,18 @@ fn main_verdict(simulation: &Simulation) -> String {
         return format!("The autoscaler never falls back{for_pods}: {reason}.");
     }
 
-    let target = describe_target(&main.fallback);
+    let target = describe_target(&deciding.fallback);
     let premise = premise(simulation);
-    let after_time = after_time(&main.outcome);
-    let failing_groups = prose::count(main.failing.len(), "failing group");
-    if let Some(hazard) = main.risk {
+    let after_time = after_time(&deciding.outcome);
+    let failing_groups = prose::count(deciding.failing.len(), "failing group");
+    if let Some(hazard) = deciding.risk {
         return format!(
             "{premise} only sometimes falls back to {target}{for_pods}{after_time}: {hazard}."
         );
     }
-    match main.outcome.verdict {
-        Verdict::Always if main.failing.is_empty() => {
-            let reason = if main.groups_unable_to_grow().next().is_some() {
+    match deciding.outcome.verdict {
+        Verdict::Always if deciding.failing.is_empty() => {
+            let reason = if deciding.groups_unable_to_grow().next().is_some() {
                 ", as it passes over each group that cannot grow"
             } else {
                 ": nothing that fails ranks as high"

@@ -11,7 +11,7 @@ use super::tree::Node;
 use crate::text::limits;
 use crate::text::source::Span;
 
-/// A scalar weighs one more for each this many bytes of text.
+/// The number of bytes of text that add one to a scalar's weight.
 const BYTES_PER_VALUE: usize = 32;
 
 /// Go rejects a document above this weight if too much of it comes from aliases.

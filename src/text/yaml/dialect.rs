@@ -8,7 +8,7 @@ pub enum Dialect {
     /// Also accepts what other tools write into files: JSON's escape sequences, other YAML versions
     /// in a directive, and a byte order mark at the start of any line.
     File,
-    /// Is like `File`, but also accepts every character from the space upward, as JSON strings do.
+    /// Accepts what `File` does, and also every character from U+0020 upward, as JSON strings do.
     Json,
 }
 

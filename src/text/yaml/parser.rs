@@ -148,7 +148,7 @@ impl<'t> Documents<'t> {
             None => self.parse_node(Context::Block)?,
         };
 
-        // This look ahead must happen for every document, because Go also reads one token past a
+        // This lookahead must happen for every document, because Go also reads one token past a
         // document and fails if that token is malformed.
         let json_follows = self.at_opening_bracket()?;
         // Tools such as `jq` print several JSON values in a row with nothing between them.
@@ -180,7 +180,7 @@ impl<'t> Documents<'t> {
         context: Context,
     ) -> SyntaxResult<Node<'t>> {
         let Token { kind, span } = self.scanner.peek()?;
-        // Most nodes are scalars without an anchor or a tag, and need nothing of `parse_node`.
+        // Most nodes are scalars without an anchor or a tag, so they can bypass `parse_node`.
         let node = if kind == TokenKind::Scalar {
             let value = Value::Scalar(self.scanner.take_scalar());
             Node { span, value }

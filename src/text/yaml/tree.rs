@@ -1,4 +1,4 @@
-//! The tree of a parsed YAML document, in which every node knows where it is written.
+//! The tree of a parsed YAML document, in which every node records its location in the text.
 //!
 //! Aliases and merge keys are already expanded, and a node that came from an alias has the span of
 //! the anchored original. The lifetime `'t` is that of the parsed text, from which scalars borrow.
@@ -93,11 +93,12 @@ impl<'t> Scalar<'t> {
         }
     }
 
+    /// Returns `false` only for a `!!binary` scalar whose decoded bytes are not valid UTF-8.
     pub fn is_utf8(&self) -> bool {
         self.typing != Typing::Bytes
     }
 
-    /// Returns the string that Kubernetes' conversion from YAML to JSON makes of this scalar where
+    /// Returns the string that this scalar becomes when Kubernetes converts YAML to JSON and
     /// a string is required. For example, `yes` becomes `true` and `010` becomes `8`.
     pub fn coerce_to_string(&self) -> Cow<'_, str> {
         match self.resolve().coerce_to_string() {

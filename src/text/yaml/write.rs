@@ -2,10 +2,12 @@
 //!
 //! `serde_yaml` provides the structure and the usual quoting, but some strings need another
 //! *spelling*, which is the text that represents a string in the file. The library follows YAML
-//! 1.2, so it would not quote `yes` or `1_000`, and it abandons the block style too easily.
+//! 1.2, so it would not quote `yes` or `1_000`, and it writes some multiline strings in quotes
+//! instead of as block scalars.
 //!
-//! It offers no way to choose a style either. Each such string is therefore replaced by a numbered
-//! *stand-in* before serializing, and the stand-ins in the output are replaced by our spellings.
+//! The library offers no way to choose a style. Each such string is therefore replaced by a
+//! numbered *stand-in* before serializing, and the stand-ins in the output are replaced by our
+//! spellings.
 
 use std::mem;
 
@@ -69,6 +71,8 @@ fn insert_stand_ins(
     Ok(())
 }
 
+/// Replaces each stand-in with its spelling. Both are in the order of the document, so the numbers
+/// of the stand-ins are not needed.
 fn replace_stand_ins(yaml: &str, spellings: &[String]) -> String {
     let mut pieces = yaml.split(STAND_IN_PREFIX);
     let mut result = pieces.next().unwrap_or_default().to_owned();
@@ -96,7 +100,8 @@ fn custom_spelling(text: &str) -> Result<Option<String>, Error> {
     if is_special || !reads_back(default_spelling, text, is_string) {
         return Ok(Some(quote(text)));
     }
-    // The default spelling is right for these, but the string must not reach the serializer.
+    // These strings keep their default spelling but still need a stand-in. A long key would be
+    // written as `? key`, and a string that contains the prefix would be mistaken for a stand-in.
     if text.len() > MAX_SIMPLE_KEY_BYTES || text.contains(STAND_IN_PREFIX) {
         return Ok(Some(default_spelling.to_owned()));
     }

@@ -11,7 +11,8 @@ use super::diff::{Diff, DiffLine};
 use super::inline::{Inline, Span};
 use crate::report::terminal::{BOLD, DIM, GREEN, RED, Terminal, escape, fill};
 
-/// Paragraphs, tables and charts look the same on every terminal, so they are made for a narrow one.
+/// Paragraphs, tables and charts look the same on every terminal, so they are made for a narrow
+/// one.
 pub(crate) const PAGE_WIDTH: usize = 80;
 /// The number of spaces between the columns of a table.
 pub(crate) const COLUMN_GAP: usize = 2;
@@ -184,7 +185,8 @@ impl Renderer {
 
     fn inline(self, inline: &Inline) -> String {
         let mut output = String::new();
-        // Neighboring spans are escaped together, since two harmless ones can add up to a command.
+        // Neighboring spans are escaped together, since two harmless ones can combine into a
+        // command for a CI runner.
         let mut unescaped = String::new();
         for span in &inline.spans {
             match span {

@@ -15,15 +15,18 @@ use crate::text::limits;
 /// Go's limit on a repeat count, and on the product of nested repeat counts.
 const MAX_REPEAT_COUNT: u32 = 1000;
 
-/// This many repeats may always be stacked on one atom.
+/// The number of repeats that one atom may always have. Repeats are *stacked* when only flags
+/// separate them, as in `a*(?i)*`, and each one makes the tree a level deeper.
 const FREE_STACKED_REPEATS: usize = 2;
-/// Beyond that, the stacked repeats and the groups around them may together nest this deep.
+/// The limit on stacked repeats plus enclosing groups, for an atom that has more than
+/// [`FREE_STACKED_REPEATS`] repeats.
 const MAX_STACKED_DEPTH: usize = limits::PATTERN_DEPTH / 10;
 
 const LOOKAROUND_OPENERS: [&str; 4] = ["(?=", "(?!", "(?<=", "(?<!"];
 
 /// A parsed pattern.
 pub(crate) struct Regexp {
+    /// The pattern in the high-level intermediate representation (HIR) of `regex_syntax`.
     pub hir: Hir,
     /// The number of characters and class ranges once counted repeats are written out. This is a
     /// rough measure of what it costs to compile the pattern.
@@ -133,6 +136,7 @@ enum Opener {
 }
 
 struct Parser<'p> {
+    /// The part of the pattern that has not been read yet.
     rest: &'p str,
     flags: Flags,
     /// The number of open groups.
@@ -262,7 +266,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// A single character is returned as a class too, because it may match in several cases.
+    /// A single character is returned as a class too, because with `(?i)` it matches both uppercase
+    /// and lowercase.
     fn parse_class_or_character(&mut self) -> Result<ClassUnicode, Error> {
         let ignore_case = self.flags.ignore_case;
         if eat(&mut self.rest, "[") {
@@ -363,7 +368,7 @@ fn is_capture_name(name: &str) -> bool {
             .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
-/// Parses `*`, `+`, `?`, `{n}`, `{n,}` or `{n,m}`. Input may be consumed even if there is none.
+/// Parses `*`, `+`, `?`, `{n}`, `{n,}` or `{n,m}`. Input may be consumed even if it returns `None`.
 fn parse_repeat_operator(rest: &mut &str) -> Option<Repeat> {
     let (min, max) = match next_char(rest)? {
         '*' => (0, None),
