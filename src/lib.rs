@@ -46,6 +46,5 @@ pub mod internals {
     pub use crate::text::source::{Source, Span};
     pub use crate::text::yaml::write::document as write_yaml;
     pub use crate::text::yaml::{Dialect, Documents, Excerpt, Field};
-    pub use crate::workspace::discovery::layout::Layout;
-    pub use crate::workspace::discovery::{Options, Selection, assemble};
+    pub use crate::workspace::discovery::{Plan, Selection, load};
 }

@@ -52,7 +52,7 @@ pub struct Cluster {
 }
 
 /// Which kind of pattern is generated for a group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 #[cfg_attr(
     test,
     derive(schemars::JsonSchema),
@@ -60,6 +60,7 @@ pub struct Cluster {
 )]
 pub enum PatternStyle {
     // The pattern that kops writes where that is safe, and an anchored pattern elsewhere.
+    #[default]
     Auto,
     // Always a pattern that matches one id and nothing else.
     Anchored,

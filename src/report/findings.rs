@@ -51,17 +51,24 @@ pub(crate) fn message_with_help(diagnostic: &Diagnostic) -> String {
     }
 }
 
-/// Returns the array of findings that the JSON of `check`, `diff` and `review` contains.
+/// Returns the array of findings that the JSON of `check`, `diff` and `review` contains. A finding
+/// in a shared file is repeated for each cluster, so that filtering by cluster loses none.
 pub(crate) fn to_json(findings: &[Finding]) -> Value {
-    findings.iter().map(finding_json).collect()
+    let mut objects = Vec::new();
+    for finding in findings {
+        for cluster in finding.clusters() {
+            objects.push(finding_json(finding, cluster));
+        }
+    }
+    Value::Array(objects)
 }
 
-fn finding_json(finding: &Finding) -> Value {
+fn finding_json(finding: &Finding, cluster: Option<&str>) -> Value {
     let diagnostic = &finding.diagnostic;
     let location = file_location(diagnostic);
     let location = location.as_ref();
     json!({
-        "cluster": finding.cluster,
+        "cluster": cluster,
         "rule": finding.rule.name,
         "severity": diagnostic.severity,
         "message": diagnostic.message,

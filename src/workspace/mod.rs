@@ -1,7 +1,7 @@
 //! Loads clusters from the user's files, and writes edits back to those files.
 //!
 //! A `Workspace` is what one command works on: its input options and the project file. It walks the
-//! paths, and `loader` then uses `discovery` to sort the files that were found into clusters.
+//! paths, `planner` makes a plan from the files that were found, and `discovery` loads that plan.
 
 pub(crate) mod all_clusters;
 pub(crate) mod discovery;
@@ -16,10 +16,11 @@ pub(crate) mod revisions;
 pub(crate) mod workloads;
 
 mod git;
-mod loader;
 mod open;
 mod options;
+mod outputs;
+mod planner;
 
-pub(crate) use self::loader::forget_empty_outputs;
 pub(crate) use self::open::Workspace;
 pub(crate) use self::options::{InputOptions, refuse_stdin_twice};
+pub(crate) use self::outputs::forget_empty_outputs;

@@ -4,9 +4,10 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::discovery::{Assembly, Selection};
-use super::loader::Loader;
+use super::discovery::{self, Assembly, Selection};
 use super::options::InputOptions;
+use super::outputs::forget_empty_outputs;
+use super::planner::Planner;
 use super::project::{self, Entry, FILE_NAME, Project, Walk};
 use crate::analysis::lint::Suppressions;
 use crate::formats::file_filter;
@@ -111,7 +112,7 @@ impl Workspace {
     /// Like `work_tree`, but for a copy of the working directory at `root`.
     pub(super) fn tree_at(&self, root: PathBuf) -> Result<FileTree> {
         // The project file's globs start at its own directory. If the walk starts elsewhere, the
-        // loader applies them.
+        // planner applies them.
         let mut excludes = self
             .project_with_file_list()
             .map(|project| project.exclude.clone())
@@ -146,13 +147,19 @@ impl Workspace {
         walk: Walk,
         selection: Selection,
     ) -> Result<Assembly> {
-        let loader = Loader {
+        let planner = Planner {
             options: &self.options,
             selection,
             file_system,
             walk,
         };
-        loader.load(found, self.project.as_ref())
+        let mut assembly = discovery::load(planner.plan(found, self.project.as_ref())?);
+        if let Some(project) = self.project_with_file_list() {
+            let entries = project.clusters.values();
+            let outputs: Vec<PathBuf> = entries.filter_map(|entry| entry.output.clone()).collect();
+            forget_empty_outputs(&mut assembly, &outputs);
+        }
+        Ok(assembly)
     }
 
     /// Says where a cluster's files came from: the paths on the command line, or those of its

@@ -38,7 +38,7 @@ impl InputOptions {
     /// Like `selection`, but for a command that works on every cluster by default.
     pub fn selection_or_all(&self) -> Selection {
         match &self.cluster_name {
-            Some(name) => Selection::Named(name.clone()),
+            Some(name) => Selection::NamedAmongAll(name.clone()),
             None => Selection::All,
         }
     }

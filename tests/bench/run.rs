@@ -194,6 +194,14 @@ fn many_clusters(bench: &Bench) {
         bench.cost("kops-priority check hundred --fail-on error", 0),
     );
 
+    monorepo::write(bench, "500", 500, 0);
+    monorepo::write(bench, "5000", 5_000, 0);
+    print_comparison(
+        "`init`, 5,000 clusters, against 500",
+        bench.cost("kops-priority init 5000", 0),
+        bench.cost("kops-priority init 500", 0),
+    );
+
     // All contexts lead to one server, so all clusters but the first have drifted.
     let server = ApiServer::start_with("");
     let mut config = kubeconfig_for_hundred_clusters(&server);

@@ -1,7 +1,7 @@
 //! Findings, and the order and number in which users see them.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::rule::Rule;
 use crate::model::cluster::Cluster;
@@ -15,8 +15,18 @@ pub struct Finding {
     pub diagnostic: Diagnostic,
     /// The cluster's name, or `None` if the finding is not about one particular cluster.
     pub cluster: Option<String>,
+    /// The other clusters that have this finding, because they share the file.
+    pub other_clusters: Vec<Option<String>>,
     /// The key of the cluster's entry in the project file, which may allow the rule.
     pub project_entry: Option<String>,
+}
+
+impl Finding {
+    /// Returns every cluster that has this finding. `None` stands for the files of no cluster.
+    pub(crate) fn clusters(&self) -> BTreeSet<Option<&str>> {
+        let all = self.other_clusters.iter().chain([&self.cluster]);
+        all.map(Option::as_deref).collect()
+    }
 }
 
 impl Rule {
@@ -26,6 +36,7 @@ impl Rule {
             rule: self,
             diagnostic,
             cluster: cluster.name.clone(),
+            other_clusters: Vec::new(),
             project_entry: cluster.project_entry.clone(),
         }
     }
@@ -60,14 +71,13 @@ fn sort_key(finding: &Finding) -> impl Ord {
 }
 
 /// Returns whether `next` repeats `kept`. Clusters that share a file each report its mistakes, and
-/// the merged finding then names none of them.
+/// the merged finding keeps all their names.
 fn merge_if_duplicate(next: &mut Finding, kept: &mut Finding) -> bool {
     if next.rule.name != kept.rule.name || next.diagnostic != kept.diagnostic {
         return false;
     }
-    if next.cluster != kept.cluster {
-        kept.cluster = None;
-    }
+    kept.other_clusters.push(next.cluster.take());
+    kept.other_clusters.append(&mut next.other_clusters);
     true
 }
 
@@ -91,6 +101,7 @@ pub(crate) fn sort_and_truncate(mut findings: Vec<Finding>) -> Vec<Finding> {
                 rule: quota.rule,
                 diagnostic,
                 cluster: None,
+                other_clusters: Vec::new(),
                 project_entry: None,
             });
         }
@@ -126,12 +137,13 @@ mod tests {
             rule: &RULE,
             diagnostic,
             cluster: Some(cluster.to_owned()),
+            other_clusters: Vec::new(),
             project_entry: None,
         }
     }
 
     #[test]
-    fn a_merged_finding_names_its_cluster_only_if_there_is_one() {
+    fn a_merged_finding_keeps_every_cluster() {
         let mut findings = vec![
             finding(Diagnostic::note("only in prod"), "prod"),
             finding(Diagnostic::error("in both"), "prod"),
@@ -141,8 +153,19 @@ mod tests {
         sort(&mut findings);
         let sorted: Vec<_> = findings
             .iter()
-            .map(|finding| (&*finding.diagnostic.message, finding.cluster.as_deref()))
+            .map(|finding| {
+                (
+                    &*finding.diagnostic.message,
+                    Vec::from_iter(finding.clusters()),
+                )
+            })
             .collect();
-        assert_eq!(sorted, [("in both", None), ("only in prod", Some("prod"))]);
+        assert_eq!(
+            sorted,
+            [
+                ("in both", vec![Some("prod"), Some("staging")]),
+                ("only in prod", vec![Some("prod")])
+            ]
+        );
     }
 }

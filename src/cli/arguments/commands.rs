@@ -106,7 +106,7 @@ pub struct CheckArgs {
     #[arg(long)]
     pub fix: bool,
 
-    /// Also list the rules that were skipped for want of input
+    /// Also say why each file was read or skipped, and which rules lacked input
     #[arg(short, long)]
     pub verbose: bool,
 

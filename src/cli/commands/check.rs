@@ -16,6 +16,7 @@ use crate::report;
 use crate::report::check::{CheckFormat, CheckReport, PrintOptions};
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose;
+use crate::workspace::discovery::decisions::{self, Decision};
 use crate::workspace::editor::Changes;
 use crate::workspace::{Workspace, fixes};
 
@@ -28,6 +29,7 @@ struct Pass {
     clusters: Vec<ClusterResult<ClusterCheck>>,
     /// The warnings that are not about any one cluster.
     warnings: Vec<Diagnostic>,
+    decisions: Vec<Decision>,
 }
 
 /// The results of all clusters together.
@@ -44,11 +46,20 @@ pub(crate) fn run(args: &CheckArgs, console: &Console) -> Result<Exit> {
     if args.fix {
         apply_fixes(&args.inspect, &workspace, console)?;
     }
+    let mut pass = check_all(&args.inspect, &workspace, console)?;
+    if args.verbose {
+        let decisions = decisions::in_order(mem::take(&mut pass.decisions));
+        console.eprint(
+            decisions
+                .iter()
+                .map(|decision| Diagnostic::note(decision.to_string())),
+        );
+    }
     let Totals {
         mut report,
         broken_files,
         mut empty_clusters,
-    } = collect_totals(check_all(&args.inspect, &workspace, console)?, console);
+    } = collect_totals(pass, console);
 
     fixes::withhold_invalid(&mut report.findings);
     let suppressions = workspace.suppressions();
@@ -95,6 +106,7 @@ fn check_all(args: &InspectArgs, workspace: &Workspace, console: &Console) -> Re
     };
     let mut assembly = inspection.load(selection)?;
     let warnings = mem::take(&mut assembly.warnings);
+    let decisions = mem::take(&mut assembly.decisions);
     let clusters = each_cluster::run(
         assembly,
         &workspace.suppressions(),
@@ -104,7 +116,11 @@ fn check_all(args: &InspectArgs, workspace: &Workspace, console: &Console) -> Re
             Ok(ClusterCheck::new(&cluster, warnings.suppressions)?)
         },
     )?;
-    Ok(Pass { clusters, warnings })
+    Ok(Pass {
+        clusters,
+        warnings,
+        decisions,
+    })
 }
 
 /// Prints the warnings and errors of a pass, and collects its findings.
@@ -139,10 +155,10 @@ fn collect_totals(pass: Pass, console: &Console) -> Totals {
     totals.broken_files = lint::sort_and_truncate(totals.broken_files);
     for finding in &totals.broken_files {
         console.eprint([finding.diagnostic.clone()]);
-        totals
-            .report
-            .errors
-            .push((finding.cluster.clone(), finding.diagnostic.clone()));
+        for cluster in finding.clusters() {
+            let error = (cluster.map(str::to_owned), finding.diagnostic.clone());
+            totals.report.errors.push(error);
+        }
     }
     totals
 }

@@ -16,6 +16,10 @@ use crate::io::read::{self, DecodedText, InputFile};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::Source;
 
+/// The entries of a cluster's directory in a state store that hold what users gave to kops. All
+/// others are generated from these.
+const STATE_STORE_INPUTS: [&str; 3] = ["config", "instancegroup", "clusteraddons"];
+
 /// Adds the files under `named_directory` to `found`.
 pub(super) fn search_directory(
     reader: &Reader,
@@ -161,8 +165,8 @@ impl Search<'_> {
         while let Some(parent) = entry.parent()
             && parent.starts_with(self.named_directory)
         {
-            let holds_manifests = entry.ends_with("config") || entry.ends_with("instancegroup");
-            if !holds_manifests && is_state_store(&self.reader.location(parent)) {
+            let is_written_by_users = STATE_STORE_INPUTS.iter().any(|name| entry.ends_with(name));
+            if !is_written_by_users && is_state_store(&self.reader.location(parent)) {
                 return true;
             }
             entry = parent;

@@ -18,8 +18,9 @@ pub(crate) fn cluster_table(report: &CheckReport) -> Block {
     // The key `None` stands for the files that belong to no cluster.
     let mut counts: HashMap<Option<&str>, Counts> = HashMap::new();
     for finding in &report.findings {
-        let cluster = finding.cluster.as_deref();
-        counts.entry(cluster).or_default().add(finding);
+        for cluster in finding.clusters() {
+            counts.entry(cluster).or_default().add(finding);
+        }
     }
     let mut errors: HashMap<Option<&str>, &Diagnostic> = HashMap::new();
     for (cluster, error) in &report.errors {

@@ -1,49 +1,50 @@
-//! The layouts that the entries of a project file state. One walk serves them all.
+//! Makes a plan from the entries of a project file. One walk serves all of them.
+//!
+//! Each entry's files go through the same inference as the paths on a command line. The entry only
+//! takes away the doubt about which cluster they are for.
 
 mod configmaps;
 mod unlisted;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::mem;
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::configmaps::{ConfigMapFiles, has_configmap_source};
-use super::inputs::ClusterInputs;
-use super::layout::Layout;
-use super::{Assembly, Options, Stopped};
+use super::decisions::{Decision, Outcome, Reason};
+use super::plan::{ClusterId, ClusterPlan, Plan};
+use super::selection::Selection;
 use crate::io::read::{self, InputFile};
 use crate::io::walk::{FileSystem, FoundFiles};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 use crate::text::source::{Provenance, Source};
 
-/// The name that a cluster's manifests give it.
-#[derive(Clone)]
-pub(crate) struct ClusterId {
-    pub name: String,
-    /// With the namespace of a hosted cluster, if that is known.
-    pub full_name: String,
-}
+const MAX_LISTED_CLUSTERS: usize = 10;
 
+/// The paths that one entry lists.
 pub(crate) struct EntryPaths<'a> {
     pub files: &'a [PathBuf],
     pub pods: &'a [PathBuf],
-    /// Absolute.
+    /// An absolute path.
     pub output: Option<&'a Path>,
     /// An excluded output is not read while something else provides the cluster's ConfigMap.
     pub is_output_excluded: bool,
 }
 
+/// Collects a plan, one entry at a time.
 pub(crate) struct Entries<'a> {
     found: BTreeMap<PathBuf, InputFile>,
+    unrelated: Vec<PathBuf>,
     file_system: &'a dyn FileSystem,
     /// The files in some entry's `files` or `output`.
     listed: HashSet<PathBuf>,
-    /// The files that entries read as workloads, or through an overlay or a release.
-    referenced: HashSet<PathBuf>,
+    /// The files that entries read as workloads, or through a kustomization or a release.
+    referenced: BTreeSet<PathBuf>,
     clusters: Vec<ListedCluster>,
     /// The clusters in an entry's files other than that entry's own.
-    passed_over: BTreeMap<String, ClusterInputs>,
-    warnings: Vec<Diagnostic>,
+    passed_over: BTreeMap<String, ClusterPlan>,
+    plan: Plan,
 }
 
 /// The cluster of one entry.
@@ -53,203 +54,183 @@ struct ListedCluster {
     manifests: Vec<PathBuf>,
 }
 
-impl ClusterId {
-    pub(crate) fn of(share: &ClusterInputs) -> Option<Self> {
-        Some(Self {
-            name: share.name.clone()?,
-            full_name: share.full_name.clone(),
-        })
-    }
-
-    /// From `NAME` or `NAMESPACE/NAME`.
-    pub(crate) fn named(full_name: &str) -> Self {
-        let name = full_name
-            .rsplit_once('/')
-            .map_or(full_name, |(_, name)| name);
-        Self {
-            name: name.to_owned(),
-            full_name: full_name.to_owned(),
-        }
-    }
-
-    pub(crate) fn is_called(&self, name: &str) -> bool {
-        self.name == name || self.full_name == name
-    }
-
-    /// A namespace counts only if both have one.
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
-        self.is_called(&other.full_name) || other.is_called(&self.full_name)
-    }
-}
-
 impl<'a> Entries<'a> {
-    pub(crate) fn new(walked: FoundFiles, file_system: &'a dyn FileSystem) -> Self {
+    pub(crate) fn new(found: FoundFiles, file_system: &'a dyn FileSystem) -> Self {
+        let files = found.files.into_iter();
         Self {
-            found: walked
-                .files
-                .into_iter()
+            found: files
                 .filter_map(|file| Some((file.source.path()?.to_owned(), file)))
                 .collect(),
+            unrelated: found.unrelated,
             file_system,
             listed: HashSet::new(),
-            referenced: HashSet::new(),
+            referenced: BTreeSet::new(),
             clusters: Vec::new(),
             passed_over: BTreeMap::new(),
-            warnings: walked.warnings,
+            plan: Plan {
+                warnings: found.warnings,
+                ..Plan::default()
+            },
         }
     }
 
-    /// The layout of one entry, which has at most one cluster, named after the entry's key.
-    pub(crate) fn layout(&mut self, key: &str, paths: &EntryPaths) -> Result<Layout> {
+    /// Adds the cluster of one entry, which is named after the entry's key. The entry's warnings
+    /// and decisions are kept only if it is selected.
+    pub(crate) fn add(&mut self, key: &str, paths: &EntryPaths, is_selected: bool) {
+        let mut plan = self.infer_entry(key, paths);
+        self.referenced.append(&mut plan.consumed);
+        let cluster = self
+            .take_own_cluster(key, &mut plan)
+            .unwrap_or_else(|error| ClusterPlan::failed(key, error));
+        self.plan.clusters.push(cluster);
+        if is_selected {
+            self.plan.warnings.append(&mut plan.warnings);
+            let decisions = plan.decisions.into_iter();
+            self.plan
+                .decisions
+                .extend(decisions.map(|made| as_listed(made, key)));
+        }
+    }
+
+    /// Returns the plan, with a cluster for every entry. The files that no entry lists are in it as
+    /// unchecked. `project` is the absolute path of the project file.
+    pub(crate) fn finish(mut self, project: &Path) -> Plan {
+        let mut plan = mem::take(&mut self.plan);
+        self.add_unlisted_files(&mut plan, project);
+        plan.mark_shared_payloads();
+        plan.decisions
+            .extend(self.unrelated.into_iter().map(Decision::unrelated));
+        plan
+    }
+
+    fn infer_entry(&mut self, key: &str, paths: &EntryPaths) -> Plan {
         for path in paths.pods {
-            let workloads: Vec<PathBuf> = self
-                .under(&read::absolute(path))
-                .map(|(path, _)| path.clone())
-                .collect();
-            self.referenced.extend(workloads);
+            let workloads = files_under(&self.found, read::absolute(path));
+            self.referenced
+                .extend(workloads.map(|(path, _)| path.clone()));
         }
         self.listed.extend(paths.output.map(Path::to_owned));
-        let mut layout = self.infer(
-            key,
-            paths.files,
-            paths.output.filter(|_| !paths.is_output_excluded),
-        );
-        if paths.is_output_excluded && !own_share(&layout, key).is_some_and(has_configmap_source) {
-            layout = self.infer(key, paths.files, paths.output);
+        if paths.is_output_excluded {
+            let plan = self.infer(key, paths.files, None);
+            if own_cluster(&plan, key).is_some_and(has_configmap_source) {
+                return plan;
+            }
         }
-        self.referenced.extend(layout.used.drain());
+        self.infer(key, paths.files, paths.output)
+    }
 
-        let is_only = layout.clusters.len() == 1;
-        let others: Vec<ClusterInputs> = layout
-            .clusters
-            .extract_if(.., |share| !is_only && !is_called(share, key))
-            .collect();
-        if layout.clusters.is_empty() && !others.is_empty() {
-            let names = prose::list(
-                others.iter().map(|share| prose::quote(&share.full_name)),
-                10,
-            );
-            let message = format!(
-                "the files of the entry {} hold several clusters: {names}",
-                prose::quote(key)
-            );
-            return Err(Diagnostic::error(message)
-                .help("name the entry like one of them, or list only that one's files"));
+    fn infer(&mut self, key: &str, paths: &[PathBuf], output: Option<&Path>) -> Plan {
+        let mut files = BTreeMap::new();
+        // The output is checked too. It does not count as named, so that a damaged one cannot stop
+        // `render`.
+        if let Some(path) = output
+            && let Some(file) = self.file_system.read(path)
+        {
+            files.insert(path.to_owned(), file);
         }
-        self.passed_over.extend(
-            others
-                .into_iter()
-                .map(|share| (share.full_name.clone(), share)),
-        );
-        if layout.clusters.is_empty() {
+        let mut directories = Vec::new();
+        for (position, path) in paths.iter().map(|path| read::absolute(path)).enumerate() {
+            let file = self.found.get(&path).cloned();
+            if let Some(file) = file.or_else(|| self.file_system.read(&path)) {
+                files.insert(path.clone(), as_argument(file, path, position));
+                continue;
+            }
+            for (path, file) in files_under(&self.found, path.clone()) {
+                files.entry(path.clone()).or_insert_with(|| file.clone());
+            }
+            directories.push(path);
+        }
+        self.listed.extend(files.keys().cloned());
+        let found = FoundFiles {
+            files: files.into_values().collect(),
+            directories,
+            ..FoundFiles::default()
+        };
+        Plan::infer(found, self.file_system, Some(key))
+    }
+
+    /// Takes the entry's cluster out of the plan for its files. That is the only cluster, or the
+    /// one that is named like the entry.
+    fn take_own_cluster(&mut self, key: &str, plan: &mut Plan) -> Result<ClusterPlan> {
+        if plan.clusters.len() > 1 {
+            let clusters = &mut plan.clusters;
+            let others: Vec<ClusterPlan> = clusters
+                .extract_if(.., |cluster| !cluster.is_called(key))
+                .collect();
+            if clusters.is_empty() {
+                return Err(several_clusters_error(key, &others));
+            }
+            for other in others {
+                self.passed_over.insert(other.full_name.clone(), other);
+            }
+        }
+
+        if plan.clusters.is_empty() {
             self.clusters.push(ListedCluster {
                 key: key.to_owned(),
                 id: ClusterId::named(key),
                 manifests: Vec::new(),
             });
         }
-        for share in &mut layout.clusters {
-            let manifests = unlisted::manifests(share)
-                .filter_map(|source| source.path())
-                .map(Path::to_owned)
-                .collect();
-            let id = ClusterId::of(share).unwrap_or_else(|| ClusterId::named(key));
+        for cluster in &mut plan.clusters {
+            let manifests = unlisted::manifests(cluster).filter_map(|source| source.path());
             self.clusters.push(ListedCluster {
                 key: key.to_owned(),
-                id,
-                manifests,
+                id: cluster.id().unwrap_or_else(|| ClusterId::named(key)),
+                manifests: manifests.map(Path::to_owned).collect(),
             });
-            share.name = Some(key.to_owned());
+            cluster.name = Some(key.to_owned());
         }
-        Ok(layout)
-    }
-
-    fn infer(&mut self, key: &str, files: &[PathBuf], output: Option<&Path>) -> Layout {
-        let mut listed = BTreeMap::new();
-        let mut directories = Vec::new();
-        // The output is checked too, but it does not count as named, so a damaged one cannot stop `render`.
-        listed
-            .extend(output.and_then(|path| Some((path.to_owned(), self.file_system.read(path)?))));
-        for (position, path) in files.iter().map(|path| read::absolute(path)).enumerate() {
-            if let Some(InputFile {
-                source,
-                read_error: damage,
-            }) = self
-                .found
-                .get(&path)
-                .cloned()
-                .or_else(|| self.file_system.read(&path))
-            {
-                let source = Source::new(
-                    &source.name,
-                    &source.text,
-                    Provenance::Argument {
-                        path: path.clone(),
-                        position,
-                    },
-                );
-                listed.insert(
-                    path,
-                    InputFile {
-                        source,
-                        read_error: damage,
-                    },
-                );
-            } else {
-                for (path, file) in self.under(&path) {
-                    listed.entry(path.clone()).or_insert_with(|| file.clone());
-                }
-                directories.push(path);
-            }
-        }
-        self.listed.extend(listed.keys().cloned());
-        let walked = FoundFiles {
-            files: listed.into_values().collect(),
-            directories,
-            ..FoundFiles::default()
-        };
-        Layout::infer(walked, self.file_system, Some(key))
-    }
-
-    fn under(&self, path: &Path) -> impl Iterator<Item = (&PathBuf, &InputFile)> {
-        self.found
-            .range(path.to_owned()..)
-            .take_while(move |(found, _)| found.starts_with(path))
+        plan.select(&Selection::Named(key.to_owned()))?;
+        Ok(plan.clusters.remove(0))
     }
 }
 
-/// Whether `--cluster` picks the share by this name.
-pub(crate) fn is_called(share: &ClusterInputs, name: &str) -> bool {
-    share.name.as_deref() == Some(name) || share.full_name == name
+fn files_under(
+    files: &BTreeMap<PathBuf, InputFile>,
+    directory: PathBuf,
+) -> impl Iterator<Item = (&PathBuf, &InputFile)> {
+    files
+        .range(directory.clone()..)
+        .take_while(move |(path, _)| path.starts_with(&directory))
 }
 
-fn own_share<'a>(layout: &'a Layout, key: &str) -> Option<&'a ClusterInputs> {
-    match &layout.clusters[..] {
+/// A file that an entry names counts like one on the command line, and so does its position.
+fn as_argument(file: InputFile, path: PathBuf, position: usize) -> InputFile {
+    let provenance = Provenance::Argument { path, position };
+    InputFile {
+        source: Source::new(&file.source.name, &file.source.text, provenance),
+        read_error: file.read_error,
+    }
+}
+
+/// Credits the entry with a decision that gave a file to the only cluster in the entry's files.
+fn as_listed(mut decision: Decision, key: &str) -> Decision {
+    if matches!(
+        decision.outcome,
+        Outcome::NoClusters | Outcome::Assigned(_, Reason::Nearest)
+    ) {
+        decision.outcome = Outcome::Listed(key.to_owned());
+    }
+    decision
+}
+
+fn own_cluster<'a>(plan: &'a Plan, key: &str) -> Option<&'a ClusterPlan> {
+    match &plan.clusters[..] {
         [only] => Some(only),
-        shares => shares.iter().find(|share| is_called(share, key)),
+        clusters => clusters.iter().find(|cluster| cluster.is_called(key)),
     }
 }
 
-/// Assembles all of several clusters, each with its own options. An error stops only that cluster.
-pub(crate) fn assemble_each(
-    layout: Layout,
-    mut options_for: impl FnMut(&ClusterInputs) -> Result<Options>,
-) -> Assembly {
-    let strays = [layout.unclaimed, layout.foreign]
-        .into_iter()
-        .filter(|share| !share.is_empty());
-    let mut clusters = Vec::new();
-    for mut share in layout.clusters.into_iter().chain(strays) {
-        clusters.push(match options_for(&share) {
-            Ok(options) => super::cluster(&mut share, true, &options),
-            Err(error) => Err(Stopped {
-                name: share.name,
-                errors: vec![error],
-            }),
-        });
-    }
-    Assembly {
-        clusters,
-        warnings: layout.warnings,
-    }
+fn several_clusters_error(key: &str, clusters: &[ClusterPlan]) -> Diagnostic {
+    let names = clusters
+        .iter()
+        .map(|cluster| prose::quote(&cluster.full_name));
+    let message = format!(
+        "the files of the entry {} hold several clusters: {}",
+        prose::quote(key),
+        prose::list(names, MAX_LISTED_CLUSTERS)
+    );
+    Diagnostic::error(message)
+        .help("name the entry like one of them, or list only that one's files")
 }

@@ -1,110 +1,176 @@
-//! Whose file is this? Clusters are known by their number in a list.
+//! Finds the clusters that a file could belong to, from its path and its patterns.
+//!
+//! A cluster is identified by its index in the plan. A *label* is the part of a name or of a path
+//! component that can tell clusters apart: the label of `values-prod_eu.yaml` is `prod-eu`.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
-use std::sync::OnceLock;
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use aho_corasick::AhoCorasick;
 
+use super::decisions::Reason;
 use super::nearest::Nearest;
 use crate::text::source::Source;
 
-/// Words in a path that tell no cluster from another.
-const NEUTRAL: &str = "yaml yml json tf gotmpl cluster clusters kops k8s config configmap cm groups nodes autoscaler \
-    ca values priority priorities expander helm release deployment env overlay override overrides app kustomization";
+/// The words in a path that say nothing about which cluster a file is for.
+const NEUTRAL_WORDS: [&str; 29] = [
+    "app",
+    "autoscaler",
+    "ca",
+    "cluster",
+    "clusters",
+    "cm",
+    "config",
+    "configmap",
+    "deployment",
+    "env",
+    "expander",
+    "gotmpl",
+    "groups",
+    "helm",
+    "json",
+    "k8s",
+    "kops",
+    "kustomization",
+    "nodes",
+    "overlay",
+    "override",
+    "overrides",
+    "priorities",
+    "priority",
+    "release",
+    "tf",
+    "values",
+    "yaml",
+    "yml",
+];
+
+/// Maps a label or a word to the clusters that have it.
+type Index = HashMap<String, BTreeSet<usize>>;
 
 pub(super) struct Owners {
     names: Vec<String>,
     by_name: HashMap<String, Vec<usize>>,
-    /// By their names, the first labels of those, and each step in the paths of their first files.
-    by_label: HashMap<String, BTreeSet<usize>>,
-    /// By the words in all of those.
-    by_word: HashMap<String, BTreeSet<usize>>,
+    /// Holds the labels of each cluster's name, of the name up to its first dot, and of the path
+    /// of its first file.
+    by_label: Index,
+    /// Holds the words of those labels.
+    by_word: Index,
     nearest: Nearest,
-    finder: OnceLock<Option<AhoCorasick>>,
+    /// Searches patterns for all the names at once. It is built on first use.
+    name_finder: OnceLock<Option<AhoCorasick>>,
 }
 
-/// The clusters with an equal claim to a file.
+/// The result of looking for a file's clusters.
 #[derive(Default)]
 pub(super) struct Claims {
+    /// The clusters with the best claim, in ascending order.
     pub clusters: Vec<usize>,
-    /// If only a part of a name decided, as in `non-prod/`: all the clusters whose it may be.
-    pub guessed_among: Vec<usize>,
+    pub reason: Reason,
+    /// The clusters that had an equal claim before `reason` decided, in ascending order.
+    pub candidates: Rc<[usize]>,
+}
+
+impl Claims {
+    pub(super) fn new(clusters: Vec<usize>, reason: Reason) -> Self {
+        Self {
+            clusters,
+            reason,
+            candidates: Rc::default(),
+        }
+    }
+
+    /// Returns whether the file belongs to one cluster, and that is not a guess.
+    pub(super) fn is_certain(&self) -> bool {
+        self.clusters.len() == 1 && self.reason != Reason::PartOfNameInPath
+    }
+}
+
+/// The clusters that are still in the running, while one piece of evidence after another is tried.
+struct Contest {
+    leaders: Rc<[usize]>,
+    reason: Reason,
+    previous_leaders: Rc<[usize]>,
+}
+
+impl Contest {
+    fn is_open(&self) -> bool {
+        self.leaders.len() > 1
+    }
+
+    /// Keeps the leaders with the highest score, or all of them if none has a score.
+    fn narrow(&mut self, mut scores: BTreeMap<usize, usize>, reason: Reason) {
+        scores.retain(|cluster, _| self.leaders.binary_search(cluster).is_ok());
+        let highest = scores.values().max().copied();
+        scores.retain(|_, score| Some(*score) == highest);
+        if scores.is_empty() || scores.len() == self.leaders.len() {
+            return;
+        }
+        self.previous_leaders = Rc::clone(&self.leaders);
+        self.leaders = scores.into_keys().collect();
+        self.reason = reason;
+    }
 }
 
 impl Owners {
-    /// From each cluster's name and files.
-    pub(crate) fn new(clusters: &[(&str, Vec<&Source>)]) -> Self {
-        let (mut by_name, mut by_label, mut by_word) = (
-            HashMap::<_, Vec<_>>::new(),
-            HashMap::<_, BTreeSet<_>>::new(),
-            HashMap::<_, BTreeSet<_>>::new(),
-        );
-        for (index, (name, sources)) in clusters.iter().enumerate() {
-            by_name.entry((*name).to_owned()).or_default().push(index);
-            let path = sources
-                .first()
-                .and_then(|source| source.path())
-                .unwrap_or(Path::new(""));
-            for label in
-                labels(path).chain([*name, name.split('.').next().unwrap_or(name)].map(label))
-            {
+    /// Takes each cluster's name and the files of its manifests.
+    pub(super) fn new(clusters: &[(&str, Vec<Arc<Source>>)]) -> Self {
+        let mut names = Vec::new();
+        let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
+        let mut by_label = Index::new();
+        let mut by_word = Index::new();
+        let mut files = Vec::new();
+        for (index, &(name, ref sources)) in clusters.iter().enumerate() {
+            for label in cluster_labels(name, sources) {
                 for word in label.split('-') {
                     by_word.entry(word.to_owned()).or_default().insert(index);
                 }
                 by_label.entry(label).or_default().insert(index);
             }
+            by_name.entry(name.to_owned()).or_default().push(index);
+            names.push(name.to_owned());
+            files.extend(sources.iter().map(|file| (index, &**file)));
         }
-        let files = clusters
-            .iter()
-            .enumerate()
-            .flat_map(|(index, (_, sources))| sources.iter().map(move |&source| (index, source)));
-        let names = clusters
-            .iter()
-            .map(|(name, _)| (*name).to_owned())
-            .collect();
         Self {
             names,
             by_name,
             by_label,
             by_word,
             nearest: Nearest::new(files),
-            finder: OnceLock::new(),
+            name_finder: OnceLock::new(),
         }
     }
 
-    fn named(&self, name: &str) -> &[usize] {
-        self.by_name.get(name).map_or(&[], Vec::as_slice)
-    }
-
-    /// The clusters that a tag may mean: it is often the first label of the name.
-    pub(crate) fn tagged(&self, tag: &str) -> Vec<usize> {
-        let sharing = self
-            .by_label
-            .get(&label(tag))
-            .into_iter()
-            .flatten()
-            .copied();
-        let shortened = sharing.filter(|&index| self.names[index].split('.').next() == Some(tag));
-        if self.named(tag).is_empty() {
-            shortened.collect()
-        } else {
-            self.named(tag).to_vec()
+    /// Returns the clusters that a discovery tag may mean. A tag is often the name up to its first
+    /// dot.
+    pub(super) fn tagged(&self, tag: &str) -> Vec<usize> {
+        if let Some(clusters) = self.by_name.get(tag) {
+            return clusters.clone();
         }
+        let with_label = self.by_label.get(&label(tag)).into_iter().flatten();
+        with_label
+            .copied()
+            .filter(|&cluster| short_name(&self.names[cluster]) == tag)
+            .collect()
     }
 
-    pub(crate) fn of_file(&self, source: &Source) -> Vec<usize> {
+    pub(super) fn of_file(&self, source: &Source) -> Vec<usize> {
         self.of(&[source], None).clusters
     }
 
-    /// The claims, strongest first: the first file or its directory has the cluster's name; the cluster is nearest to
-    /// it; a step in some file's path is the cluster's label; the `patterns` spell out its name; a word agrees.
-    pub(crate) fn of(&self, sources: &[&Source], patterns: Option<&str>) -> Claims {
-        let sure = |clusters: Vec<usize>| Claims {
-            clusters,
-            guessed_among: Vec::new(),
-        };
-        let Some((nearest, common)) = sources
+    /// Returns the claims to something that is made from `sources`, the most telling first.
+    ///
+    /// The evidence is tried in this order, until one cluster is left:
+    ///
+    /// 1. The first file or its directory has the cluster's exact name.
+    /// 2. The cluster's manifests are nearest to the first file.
+    /// 3. A component of some file's path has one of the cluster's labels.
+    /// 4. `patterns` contain the cluster's name.
+    /// 5. The first file's path has a word of one of the cluster's labels.
+    pub(super) fn of(&self, sources: &[&Source], patterns: Option<&str>) -> Claims {
+        let Some((nearest, common_directory)) = sources
             .first()
             .and_then(|source| self.nearest.around(source))
         else {
@@ -113,103 +179,114 @@ impl Owners {
         let paths: Vec<&Path> = sources
             .iter()
             .filter_map(|source| source.path())
-            .map(|path| path.strip_prefix(common).unwrap_or(path))
+            .map(|path| path.strip_prefix(common_directory).unwrap_or(path))
             .collect();
-        let names = [
-            paths[0].file_stem(),
-            paths[0].parent().and_then(Path::file_name),
-        ];
-        if let Some(namesakes) = names
-            .iter()
-            .flatten()
-            .map(|name| self.named(&name.to_string_lossy()))
-            .find(|found| !found.is_empty())
-        {
-            return sure(namesakes.to_vec());
+        if let Some(clusters) = self.named_like(paths[0]) {
+            return Claims::new(clusters.to_vec(), Reason::NamedInPath);
         }
-        let mut left = nearest.to_vec();
-        for path in paths
-            .iter()
-            .take(if left.len() > 1 { paths.len() } else { 0 })
-        {
-            left = best(count(labels(path), &self.by_label), &left);
-        }
-        if let Some(patterns) = patterns
-            && left.len() > 1
-            && let Some(finder) = self
-                .finder
-                .get_or_init(|| AhoCorasick::new(&self.names).ok())
-        {
-            let patterns = patterns.replace('\\', "");
-            left = best(
-                finder
-                    .find_overlapping_iter(&patterns)
-                    .map(|found| (found.pattern().as_usize(), found.len()))
-                    .collect(),
-                &left,
-            );
-        }
-        let words = labels(paths[0])
-            .flat_map(|label| label.split('-').map(str::to_owned).collect::<Vec<_>>());
-        let alike = if left.len() > 1 {
-            best(count(words, &self.by_word), &left)
-        } else {
-            left.clone()
+
+        let mut contest = Contest {
+            leaders: Rc::clone(nearest),
+            reason: Reason::Nearest,
+            previous_leaders: Rc::default(),
         };
-        if alike == left {
-            sure(left)
-        } else {
-            Claims {
-                clusters: alike,
-                guessed_among: left,
+        for path in &paths {
+            if contest.is_open() {
+                let scores = count_matches(labels(path).collect(), &self.by_label);
+                contest.narrow(scores, Reason::NamedInPath);
             }
         }
+        if let Some(patterns) = patterns.filter(|_| contest.is_open()) {
+            contest.narrow(self.name_lengths_in(patterns), Reason::NamedInPatterns);
+        }
+        if contest.is_open() {
+            let scores = count_matches(words(paths[0]), &self.by_word);
+            contest.narrow(scores, Reason::PartOfNameInPath);
+        }
+        Claims {
+            clusters: contest.leaders.to_vec(),
+            reason: contest.reason,
+            candidates: contest.previous_leaders,
+        }
+    }
+
+    /// Returns the clusters whose exact name is that of the file or of its directory.
+    fn named_like(&self, path: &Path) -> Option<&[usize]> {
+        let names = [path.file_stem(), path.parent().and_then(Path::file_name)];
+        let mut names = names.into_iter().flatten();
+        let clusters = names.find_map(|name| self.by_name.get(name.to_str()?))?;
+        Some(clusters)
+    }
+
+    /// Scores each cluster whose name is in `patterns` with that name's length, since one name may
+    /// be a suffix of another.
+    fn name_lengths_in(&self, patterns: &str) -> BTreeMap<usize, usize> {
+        let finder = self
+            .name_finder
+            .get_or_init(|| AhoCorasick::new(&self.names).ok());
+        let Some(finder) = finder else {
+            return BTreeMap::new();
+        };
+        finder
+            .find_overlapping_iter(&patterns.replace('\\', ""))
+            .map(|found| (found.pattern().as_usize(), found.len()))
+            .collect()
     }
 }
 
-/// For each cluster, how many of the keys lead to it.
-fn count(
-    keys: impl Iterator<Item = String>,
-    index: &HashMap<String, BTreeSet<usize>>,
-) -> BTreeMap<usize, usize> {
-    let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
-    for clusters in keys
-        .collect::<BTreeSet<String>>()
-        .iter()
-        .filter_map(|key| index.get(key))
-    {
-        clusters
-            .iter()
-            .for_each(|&cluster| *counts.entry(cluster).or_default() += 1);
+/// Counts, for each cluster, how many of `keys` lead to it.
+fn count_matches(keys: BTreeSet<String>, index: &Index) -> BTreeMap<usize, usize> {
+    let mut counts = BTreeMap::new();
+    for key in keys {
+        for &cluster in index.get(&key).into_iter().flatten() {
+            *counts.entry(cluster).or_default() += 1;
+        }
     }
     counts
 }
 
-/// Those of the sorted `candidates` with the highest score; all of them if none has a score.
-fn best(mut scores: BTreeMap<usize, usize>, candidates: &[usize]) -> Vec<usize> {
-    scores.retain(|index, _| candidates.binary_search(index).is_ok());
-    match scores.values().max() {
-        Some(highest) => scores
-            .iter()
-            .filter(|&(_, score)| score == highest)
-            .map(|(&index, _)| index)
-            .collect(),
-        None => candidates.to_vec(),
+fn cluster_labels(name: &str, sources: &[Arc<Source>]) -> Vec<String> {
+    let mut all = vec![label(name), label(short_name(name))];
+    if let Some(path) = sources.first().and_then(|file| file.path()) {
+        all.extend(labels(path));
     }
+    all
+}
+
+fn short_name(name: &str) -> &str {
+    name.split_once('.').map_or(name, |(first, _)| first)
+}
+
+fn words(path: &Path) -> BTreeSet<String> {
+    let mut words = BTreeSet::new();
+    for label in labels(path) {
+        words.extend(label.split('-').map(str::to_owned));
+    }
+    words
 }
 
 fn labels(path: &Path) -> impl Iterator<Item = String> {
     path.iter()
-        .map(|step| label(&step.to_string_lossy()))
+        .map(|component| label(&component.to_string_lossy()))
         .filter(|label| !label.is_empty())
 }
 
-/// The words of a name that may tell clusters apart: `values-prod_eu.yaml` gives `prod-eu`.
 fn label(name: &str) -> String {
     let name = name.to_lowercase();
-    let words = name.split(|character: char| !character.is_alphanumeric());
-    words
-        .filter(|word| !word.is_empty() && !NEUTRAL.split(' ').any(|neutral| neutral == *word))
-        .collect::<Vec<_>>()
-        .join("-")
+    let words: Vec<&str> = name
+        .split(|character: char| !character.is_alphanumeric())
+        .filter(|word| !word.is_empty() && !NEUTRAL_WORDS.contains(word))
+        .collect();
+    words.join("-")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_keeps_only_the_words_that_can_name_a_cluster() {
+        assert_eq!(label("values-Prod_eu.yaml"), "prod-eu");
+        assert_eq!(label("cluster-autoscaler"), "");
+    }
 }

@@ -11,7 +11,7 @@ use crate::text::source::{Located, Place, Source};
 
 /// One object of one build, one release in one environment, or the reason why we do not know one.
 #[derive(Clone, Default)]
-pub struct Resource {
+pub(crate) struct Resource {
     pub(super) configmap: Option<ConfigMap>,
     pub(super) autoscaler: Option<Located<Autoscaler>>,
     pub(super) gap: Option<UncheckedFile>,
@@ -76,7 +76,7 @@ impl Resource {
         part.beneath(gap.or(of_error), files)
     }
 
-    pub fn gap(&self) -> Option<&UncheckedFile> {
+    pub(crate) fn gap(&self) -> Option<&UncheckedFile> {
         self.gap.as_ref()
     }
 

@@ -12,7 +12,7 @@ use crate::formats::file_filter;
 use crate::io::walk::FileTree;
 use crate::io::{read, write};
 use crate::text::diagnostic::{Diagnostic, Result};
-use crate::workspace::discovery::layout::Layout;
+use crate::workspace::discovery::Plan;
 use crate::workspace::project::{self, FILE_NAME};
 
 pub(crate) struct Draft {
@@ -41,9 +41,9 @@ impl Draft {
         };
         require_under_working_directory(paths)?;
         let tree = FileTree::new(PathBuf::new(), exclude, file_filter::FILTER)?;
-        let layout = Layout::infer(tree.walk(paths)?, &tree, None);
+        let plan = Plan::infer(tree.walk(paths)?, &tree, None);
 
-        let mut entries = entries::for_layout(&layout);
+        let mut entries = entries::for_plan(&plan);
         if entries.is_empty() {
             let message = "nothing to list: the input has no manifest, priority ConfigMap or Helm values that can be judged";
             return Err(Diagnostic::error(message).help(
@@ -61,7 +61,7 @@ impl Draft {
         let mut draft = Self {
             exclude: exclude.to_vec(),
             entries: Vec::new(),
-            warnings: layout.warnings,
+            warnings: plan.warnings,
         };
         for ((key, entry), files) in entries.into_iter().zip(files) {
             if let Some(output) = entry.output.as_ref().filter(|output| output.is_excluded) {

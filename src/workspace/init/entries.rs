@@ -14,9 +14,8 @@ use crate::model::unchecked::UncheckedFile;
 use crate::text::diagnostic::DiagnosticKind;
 use crate::text::source::Source;
 use crate::workspace::discovery::entries::{ConfigMapFiles, has_configmap_source};
-use crate::workspace::discovery::inputs::ClusterInputs;
 use crate::workspace::discovery::installations::{self, Alike, Installation};
-use crate::workspace::discovery::layout::Layout;
+use crate::workspace::discovery::{ClusterPlan, Plan};
 
 #[derive(Default)]
 struct Variant {
@@ -30,14 +29,14 @@ struct Variant {
 type Variants = BTreeMap<Vec<PathBuf>, Variant>;
 
 /// The entries by key, without their outputs.
-pub(crate) fn for_layout(layout: &Layout) -> BTreeMap<String, Entry> {
-    let configmap_files = ConfigMapFiles::new(layout);
+pub(crate) fn for_plan(plan: &Plan) -> BTreeMap<String, Entry> {
+    let configmap_files = ConfigMapFiles::new(plan);
     let mut entries = BTreeMap::new();
-    for inputs in &layout.clusters {
-        add_entries(inputs, &configmap_files, &mut entries);
+    for cluster in &plan.clusters {
+        add_entries(cluster, &configmap_files, &mut entries);
     }
-    for leftover in [&layout.unclaimed, &layout.foreign] {
-        if layout.clusters.is_empty() || !leftover.is_empty() {
+    for leftover in [&plan.unassigned, &plan.foreign] {
+        if plan.clusters.is_empty() || !leftover.is_empty() {
             add_entries(leftover, &configmap_files, &mut entries);
         }
     }
@@ -45,22 +44,22 @@ pub(crate) fn for_layout(layout: &Layout) -> BTreeMap<String, Entry> {
 }
 
 fn add_entries(
-    inputs: &ClusterInputs,
+    cluster: &ClusterPlan,
     configmap_files: &ConfigMapFiles,
     entries: &mut BTreeMap<String, Entry>,
 ) {
-    let variants = variants(inputs, configmap_files);
+    let variants = variants(cluster, configmap_files);
     let has_several = variants.len() > 1;
-    let mut shared_comments = comments(inputs);
-    if has_several && inputs.name.is_some() {
+    let mut shared_comments = comments(cluster);
+    if has_several && cluster.name.is_some() {
         shared_comments.insert(
             "A guess: this cluster has several autoscalers, so each has an entry.".to_owned(),
         );
     }
-    let manifest_files = inputs
+    let manifest_files = cluster
         .manifest_files
         .iter()
-        .chain(inputs.gaps.iter().map(|file| &file.source));
+        .chain(cluster.unchecked_files.iter().map(|file| &file.source));
     let manifests: Vec<PathBuf> = manifest_files.filter_map(relative_path).collect();
 
     for (own_files, variant) in variants {
@@ -69,8 +68,8 @@ fn add_entries(
             comments
                 .insert("A guess: the files are in the order that their names suggest.".to_owned());
         }
-        let mut key_parts: Vec<String> = inputs.name.iter().cloned().collect();
-        if has_several || inputs.name.is_none() {
+        let mut key_parts: Vec<String> = cluster.name.iter().cloned().collect();
+        if has_several || cluster.name.is_none() {
             key_parts.extend(
                 own_files
                     .last()
@@ -82,8 +81,8 @@ fn add_entries(
             manifests: manifests.clone(),
             others: variant.files,
             comments,
-            has_groups: matches!(&inputs.fleet, Some(Ok(manifests)) if !manifests.groups.is_empty()),
-            has_configmap_source: has_configmap_source(inputs),
+            has_groups: matches!(&cluster.manifests, Some(Ok(manifests)) if !manifests.groups.is_empty()),
+            has_configmap_source: has_configmap_source(cluster),
             configmap: if let [only] = &variant.configmaps[..] {
                 only.clone()
             } else {
@@ -95,31 +94,18 @@ fn add_entries(
     }
 }
 
-fn variants(inputs: &ClusterInputs, configmap_files: &ConfigMapFiles) -> Variants {
-    let has_manifests = inputs.fleet.is_some();
-    let installations = installations::pair(&inputs.parts, has_manifests, Alike::Each);
-    let has_own_configmap = has_manifests
-        && installations
-            .iter()
-            .any(|installation| installation.configmap.is_some());
+fn variants(cluster: &ClusterPlan, configmap_files: &ConfigMapFiles) -> Variants {
+    let has_manifests = cluster.manifests.is_some();
+    let installations = installations::pair(&cluster.resources, has_manifests, Alike::Each);
 
     let mut variants = Variants::new();
     for installation in installations {
-        // If only the patterns in an overlay's ConfigMap show which cluster it is for, its
-        // Deployment is offered to every cluster. Skip it where the ConfigMap went to another one.
-        let is_other_clusters = installation.configmap.is_none()
-            && installation
-                .deployment
-                .is_some_and(|deployment| configmap_files.comes_with_configmap(deployment));
-        if has_own_configmap && is_other_clusters {
-            continue;
-        }
         let configmap_sources = installation
             .configmap
             .iter()
             .flat_map(|configmap| &configmap.paths);
         let configmap_paths: Vec<PathBuf> = configmap_sources
-            .filter_map(|source| path_to_list(source, inputs))
+            .filter_map(|source| path_to_list(source, cluster))
             .collect();
         let mut own_files = autoscaler_paths(&installation);
         // Overlays without an autoscaler are alternatives too.
@@ -140,7 +126,7 @@ fn variants(inputs: &ClusterInputs, configmap_files: &ConfigMapFiles) -> Variant
                 .map(|configmap| configmap_files.exclusive(configmap).cloned()),
         );
     }
-    if variants.is_empty() && !inputs.manifest_files.is_empty() {
+    if variants.is_empty() && !cluster.manifest_files.is_empty() {
         variants.insert(Vec::new(), Variant::default());
     }
     variants
@@ -164,9 +150,9 @@ fn autoscaler_paths(installation: &Installation) -> Vec<PathBuf> {
 
 /// Returns the path under which an entry lists a ConfigMap. Naming the file of a ConfigMap that may
 /// never be applied would hide that doubt, so its overlay's directory is listed instead.
-fn path_to_list(configmap: &Arc<Source>, inputs: &ClusterInputs) -> Option<PathBuf> {
+fn path_to_list(configmap: &Arc<Source>, cluster: &ClusterPlan) -> Option<PathBuf> {
     let path = relative_path(configmap)?;
-    if unchecked_resources(inputs).all(|file| file.source.path() != configmap.path()) {
+    if unchecked_resources(cluster).all(|file| file.source.path() != configmap.path()) {
         return Some(path);
     }
     let is_beside_kustomization = overlay::FILE_NAMES
@@ -176,20 +162,27 @@ fn path_to_list(configmap: &Arc<Source>, inputs: &ClusterInputs) -> Option<PathB
     (is_beside_kustomization && directory != Path::new("")).then(|| directory.to_owned())
 }
 
-fn unchecked_resources(inputs: &ClusterInputs) -> impl Iterator<Item = &UncheckedFile> {
-    inputs.parts.iter().filter_map(|resource| resource.gap())
+fn unchecked_resources(cluster: &ClusterPlan) -> impl Iterator<Item = &UncheckedFile> {
+    cluster
+        .resources
+        .iter()
+        .filter_map(|resource| resource.gap())
 }
 
-fn comments(inputs: &ClusterInputs) -> BTreeSet<String> {
+fn comments(cluster: &ClusterPlan) -> BTreeSet<String> {
     let mut comments = BTreeSet::new();
-    for guess in inputs
+    for guess in cluster
         .notices
         .iter()
         .filter(|notice| notice.kind == DiagnosticKind::Assumption)
     {
         comments.insert(format!("A guess: {guess}."));
     }
-    for file in inputs.gaps.iter().chain(unchecked_resources(inputs)) {
+    for file in cluster
+        .unchecked_files
+        .iter()
+        .chain(unchecked_resources(cluster))
+    {
         comments.insert(format!("{}: {}.", file.source.name, file.diagnostic));
     }
     comments

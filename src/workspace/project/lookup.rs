@@ -13,8 +13,7 @@ use crate::io::walk::{FileSystem, FileTree, FoundFiles};
 use crate::model::unchecked::Scope;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose::{self, quote};
-use crate::workspace::discovery::entries::ClusterId;
-use crate::workspace::discovery::layout::Layout;
+use crate::workspace::discovery::{ClusterId, Plan};
 
 /// Reads the files under some paths, from the same version of the repository as the project file.
 pub(crate) type Walk<'a> = &'a dyn Fn(&[PathBuf]) -> Result<FoundFiles>;
@@ -207,18 +206,22 @@ impl<'a> Lookup<'a> {
             }
         };
         self.project.excludes.apply(&mut found);
-        let layout = Layout::infer(found, self.file_system, None);
+        let plan = Plan::infer(found, self.file_system, None);
         let problem = match missing.first() {
             Some(path) => Some(format!("{} does not exist", read::display_name(path))),
             None => {
-                let mut unchecked = layout.unclaimed.gaps.iter();
+                let mut unchecked = plan.unassigned.unchecked_files.iter();
                 unchecked
                     .find(|file| file.scope == Scope::Manifests)
                     .map(|file| file.diagnostic.message_with_place())
             }
         };
         Scan {
-            clusters: layout.clusters.iter().filter_map(ClusterId::of).collect(),
+            clusters: plan
+                .clusters
+                .iter()
+                .filter_map(|cluster| cluster.id())
+                .collect(),
             problem,
         }
     }

@@ -7,22 +7,18 @@ use std::path::PathBuf;
 use flate2::Compression;
 use flate2::read::GzEncoder;
 use kops_priority::internals::{
-    Autoscaler, Diagnosis, FILTER, FileTree, Format, FoundFiles, Layout, LogCollector, Options,
-    PatternStyle, Printed, Selection, Source, Terminal, assemble, is_active, read_events,
+    Autoscaler, Diagnosis, FILTER, FileTree, Format, FoundFiles, LogCollector, Plan, Printed,
+    Selection, Source, Terminal, is_active, load, read_events,
 };
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let layout = Layout::infer(
+    let mut plan = Plan::infer(
         FoundFiles::default(),
         &FileTree::new(PathBuf::new(), &[], FILTER).unwrap(),
         None,
     );
-    let options = Options {
-        selection: Selection::All,
-        style: PatternStyle::Auto,
-        flags: Autoscaler::default(),
-    };
-    let Ok(mut cluster) = assemble(layout, &options).unwrap().clusters.remove(0) else {
+    plan.select(&Selection::All).unwrap();
+    let Ok(mut cluster) = load(plan).clusters.remove(0) else {
         unreachable!()
     };
 

@@ -5,23 +5,15 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{ClusterId, Entries, ListedCluster};
+use super::{Entries, ListedCluster};
 use crate::formats::{file_filter, locked_file};
 use crate::io::read::{self, InputFile};
 use crate::io::walk::FoundFiles;
 use crate::model::unchecked::{Scope, UncheckedCause, UncheckedFile};
-use crate::text::diagnostic::Diagnostic;
+use crate::text::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::text::prose::quote;
 use crate::text::source::{Source, Span};
-use crate::workspace::discovery::inputs::ClusterInputs;
-use crate::workspace::discovery::layout::Layout;
-
-pub(crate) struct Unlisted {
-    /// By an entry's key, a gap for each manifest of its cluster.
-    pub by_entry: HashMap<String, Vec<UncheckedFile>>,
-    /// Nothing but a gap for each of the other files.
-    pub rest: Layout,
-}
+use crate::workspace::discovery::{ClusterId, ClusterPlan, Plan};
 
 /// An unlisted manifest, and an entry whose cluster may need it.
 struct Missing<'a> {
@@ -30,42 +22,33 @@ struct Missing<'a> {
 }
 
 impl Entries<'_> {
-    /// The names of the clusters in the entries' files.
-    pub(crate) fn cluster_names(&self) -> HashSet<String> {
-        self.clusters
-            .iter()
-            .map(|cluster| cluster.id.name.clone())
-            .collect()
-    }
-
-    /// Call it after `layout` has seen every entry. `project` is the absolute path of the project file.
-    pub(crate) fn unlisted(self, project: &Path) -> Unlisted {
-        let mut by_entry: HashMap<String, Vec<UncheckedFile>> = HashMap::new();
-        let mut reported = HashSet::new();
-        for Missing { source, key } in self.missing_manifests() {
-            by_entry
-                .entry(key.to_owned())
-                .or_default()
-                .push(missing_gap(&source, key, project));
-            reported.insert(source.name.clone());
-        }
+    /// Adds the unlisted files to a plan that has the cluster of every entry. `project` is the
+    /// absolute path of the project file.
+    pub(super) fn add_unlisted_files(&self, plan: &mut Plan, project: &Path) {
+        let mut by_entry: HashMap<&str, Vec<UncheckedFile>> = HashMap::new();
         let mut others = self.other_files();
-        others.retain(|name, _| !reported.contains(name));
-        let gaps = others
-            .into_values()
-            .map(|(source, topic)| other_gap(&source, topic, project))
-            .collect();
-        let rest = Layout {
-            clusters: Vec::new(),
-            unclaimed: ClusterInputs {
-                gaps,
-                ..ClusterInputs::default()
-            },
-            foreign: ClusterInputs::default(),
-            used: HashSet::new(),
-            warnings: self.warnings,
-        };
-        Unlisted { by_entry, rest }
+        for Missing { source, key } in self.missing_manifests() {
+            let file = missing_manifest(&source, key, project);
+            by_entry.entry(key).or_default().push(file);
+            others.remove(&source.name);
+        }
+        for (source, scope) in others.into_values() {
+            let file = unlisted_file(&source, scope, project);
+            plan.unassigned.unchecked_files.push(file);
+        }
+
+        let listed = self.clusters_by_name();
+        for cluster in &mut plan.clusters {
+            let key = cluster.name.as_deref().unwrap_or_default();
+            let missing = by_entry.remove(key).unwrap_or_default();
+            cluster.unchecked_files.extend(missing);
+            // A group's label that names another listed cluster is not a typo.
+            cluster.notices.retain(|notice| {
+                let mut labels = notice.subjects.iter();
+                notice.kind != DiagnosticKind::LostPriority
+                    || !labels.any(|label| listed.contains_key(label.as_str()))
+            });
+        }
     }
 
     /// Compares the entries with what a run without a project file would give to each cluster.
@@ -81,9 +64,9 @@ impl Entries<'_> {
         let by_name = self.clusters_by_name();
         let mut missing = Vec::new();
         let mut recognized = HashSet::new();
-        let mut nameless: Vec<&Arc<Source>> = manifests(&inferred.unclaimed).collect();
-        for share in &inferred.clusters {
-            let Some(id) = ClusterId::of(share) else {
+        let mut nameless: Vec<&Arc<Source>> = manifests(&inferred.unassigned).collect();
+        for cluster in &inferred.clusters {
+            let Some(id) = cluster.id() else {
                 continue;
             };
             let entries = entries_for(&id, &by_name);
@@ -93,7 +76,7 @@ impl Entries<'_> {
                 .flat_map(|entry| &entry.manifests)
                 .map(PathBuf::as_path)
                 .collect();
-            let (listed, others): (Vec<_>, Vec<_>) = manifests(share)
+            let (listed, others): (Vec<_>, Vec<_>) = manifests(cluster)
                 .partition(|source| source.path().is_some_and(|path| own.contains(path)));
             // A copy of a listed file, or a link to it, adds no group.
             let texts: HashSet<&str> = listed.iter().map(|source| source.text.as_str()).collect();
@@ -161,20 +144,27 @@ impl Entries<'_> {
         let rest = self.infer_from(unread.map(|(_, file)| file));
         let by_name = self.clusters_by_name();
         let mut files = BTreeMap::new();
-        for share in rest.clusters.iter().chain([&rest.unclaimed, &rest.foreign]) {
-            for (source, topic) in sources(share) {
-                if !share.manifest_files.is_empty()
+        for cluster in rest
+            .clusters
+            .iter()
+            .chain([&rest.unassigned, &rest.foreign])
+        {
+            for (source, scope) in sources(cluster) {
+                if !cluster.manifest_files.is_empty()
                     || source.path().is_none_or(|path| !self.is_read(path))
                 {
-                    files.insert(source.name.clone(), (Arc::clone(source), topic));
+                    files.insert(source.name.clone(), (Arc::clone(source), scope));
                 }
             }
         }
-        for share in self.passed_over.values() {
-            if ClusterId::of(share).is_some_and(|id| entries_for(&id, &by_name).is_empty()) {
+        for cluster in self.passed_over.values() {
+            if cluster
+                .id()
+                .is_some_and(|id| entries_for(&id, &by_name).is_empty())
+            {
                 files.extend(
-                    sources(share)
-                        .map(|(source, topic)| (source.name.clone(), (Arc::clone(source), topic))),
+                    sources(cluster)
+                        .map(|(source, scope)| (source.name.clone(), (Arc::clone(source), scope))),
                 );
             }
         }
@@ -185,8 +175,8 @@ impl Entries<'_> {
         self.listed.contains(path) || self.referenced.contains(path)
     }
 
-    fn infer_from<'a>(&self, files: impl Iterator<Item = &'a InputFile>) -> Layout {
-        Layout::infer(
+    fn infer_from<'a>(&self, files: impl Iterator<Item = &'a InputFile>) -> Plan {
+        Plan::infer(
             FoundFiles {
                 files: files.cloned().collect(),
                 ..FoundFiles::default()
@@ -219,31 +209,33 @@ fn entries_for<'a>(
 }
 
 /// The files that hold a cluster's manifests, or may do so.
-pub(super) fn manifests(share: &ClusterInputs) -> impl Iterator<Item = &Arc<Source>> {
-    let gaps = share
-        .gaps
+pub(super) fn manifests(cluster: &ClusterPlan) -> impl Iterator<Item = &Arc<Source>> {
+    let unchecked_files = cluster
+        .unchecked_files
         .iter()
         .filter(|gap| gap.scope == Scope::Manifests);
-    share
+    cluster
         .manifest_files
         .iter()
-        .chain(gaps.map(|gap| &gap.source))
+        .chain(unchecked_files.map(|gap| &gap.source))
 }
 
-/// All of a cluster's files. The manifests come last, so that they decide the topic of a file that holds both.
-fn sources(share: &ClusterInputs) -> impl Iterator<Item = (&Arc<Source>, Scope)> {
-    let gaps = share
-        .gaps
+/// All of a cluster's files. The manifests come last, so that they decide the scope of a file that holds both.
+fn sources(cluster: &ClusterPlan) -> impl Iterator<Item = (&Arc<Source>, Scope)> {
+    let unchecked_files = cluster.unchecked_files.iter().chain(
+        cluster
+            .resources
+            .iter()
+            .filter_map(|resource| resource.gap()),
+    );
+    let others = cluster
+        .resources
         .iter()
-        .chain(share.parts.iter().filter_map(|part| part.gap()));
-    let others = share
-        .parts
-        .iter()
-        .filter_map(|part| part.paths.last())
-        .chain(gaps.map(|gap| &gap.source));
+        .filter_map(|resource| resource.paths.last())
+        .chain(unchecked_files.map(|gap| &gap.source));
     others
         .map(|source| (source, Scope::Configuration))
-        .chain(manifests(share).map(|source| (source, Scope::Manifests)))
+        .chain(manifests(cluster).map(|source| (source, Scope::Manifests)))
 }
 
 /// A quick test that spares a fully listed repository from being parsed twice.
@@ -263,7 +255,7 @@ fn may_be_manifest(
             .any(|kind| text.contains(kind))
 }
 
-fn missing_gap(source: &Arc<Source>, key: &str, project: &Path) -> UncheckedFile {
+fn missing_manifest(source: &Arc<Source>, key: &str, project: &Path) -> UncheckedFile {
     let message = format!(
         "this file is not listed in {} for {}, so that cluster may be missing a group",
         read::display_name(&read::relative(project)),
@@ -279,7 +271,7 @@ fn missing_gap(source: &Arc<Source>, key: &str, project: &Path) -> UncheckedFile
     UncheckedFile::new(source, error, UncheckedCause::Unfinished, Scope::Manifests)
 }
 
-fn other_gap(source: &Arc<Source>, topic: Scope, project: &Path) -> UncheckedFile {
+fn unlisted_file(source: &Arc<Source>, scope: Scope, project: &Path) -> UncheckedFile {
     let message = format!(
         "this file is not listed in {}, so it is not checked",
         read::display_name(&read::relative(project))
@@ -291,7 +283,7 @@ fn other_gap(source: &Arc<Source>, topic: Scope, project: &Path) -> UncheckedFil
     let error = Diagnostic::error(message)
         .at(source.place(Span::at(0)))
         .help(help);
-    UncheckedFile::new(source, error, UncheckedCause::Unfinished, topic)
+    UncheckedFile::new(source, error, UncheckedCause::Unfinished, scope)
 }
 
 /// A file's path as the project file would list it.
