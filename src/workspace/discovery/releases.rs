@@ -71,20 +71,14 @@ pub(super) fn parts(release: &Release, files: &Files) -> Vec<Resource> {
 }
 
 fn path_of(layer: &ValuesSource, files: &Files) -> Option<PathBuf> {
-    let plain = |path: &str| {
-        path.replace("${path.module}", ".")
-            .replace("${path.root}", ".")
-    };
     match layer {
         ValuesSource::Inline(_) => None,
-        ValuesSource::File(Located { value, place }) => {
-            Some(place.source.resolve_path(&plain(value)))
-        }
+        ValuesSource::File(Located { value, place }) => Some(place.source.resolve_path(value)),
         ValuesSource::RepositoryFile(Located { value, place }) => {
             files.locate(&place.source, value)
         }
         ValuesSource::ChartDefaults(Located { value, place }) => {
-            let chart = files.locate(&place.source, &(plain(value) + "/Chart.yaml"))?;
+            let chart = files.locate(&place.source, &format!("{value}/Chart.yaml"))?;
             Some(chart.with_file_name("values.yaml"))
                 .filter(|path| files.file_system.has(path) || !files.environments(path).is_empty())
         }

@@ -4,6 +4,7 @@ use hcl_edit::Span as _;
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::Body;
 
+use super::tree;
 use crate::formats::installs::helm::{Release, Values, ValuesSource};
 use crate::text::diagnostic::Result;
 use crate::text::source::Located;
@@ -29,6 +30,11 @@ pub(super) fn parse(resource: Field, body: &Body, module: &Body) -> Result<Relea
     let chart = resource.get("chart");
     let namespace = resource.get("namespace");
     let mut release = Release::new(chart, namespace, sources, "helm get manifest RELEASE");
+    for source in &mut release.values_sources {
+        if let ValuesSource::File(path) | ValuesSource::ChartDefaults(path) = source {
+            path.value = relative_to_module(&path.value);
+        }
+    }
     if release.namespace.is_none() {
         release.namespace = Some(Located {
             value: "default".to_owned(),
@@ -38,11 +44,19 @@ pub(super) fn parse(resource: Field, body: &Body, module: &Body) -> Result<Relea
     Ok(release)
 }
 
+/// Fills in the references to the module's directory, from which relative paths start anyway.
+fn relative_to_module(path: &str) -> String {
+    path.replace("${path.module}", ".")
+        .replace("${path.root}", ".")
+}
+
 /// Returns a source for each item of `values`, provided that it is written as a list.
 fn listed_values(values: Field, body: &Body, module: &Body) -> Result<Vec<ValuesSource>> {
     let mut sources = Vec::new();
     let attribute = body.get_attribute("values");
-    let Some(expressions) = attribute.and_then(|attribute| attribute.value.as_array()) else {
+    let Some(expressions) =
+        attribute.and_then(|attribute| tree::unwrap(&attribute.value).as_array())
+    else {
         return Ok(sources);
     };
     for (expression, item) in expressions.iter().zip(values.items()) {
@@ -78,6 +92,7 @@ fn is_expression(collection: &Field) -> bool {
 
 /// Returns the quoted path of the file whose content an expression evaluates to.
 fn values_file_path<'a>(expression: &Expression, module: &Body, text: &'a str) -> Option<&'a str> {
+    let expression = tree::unwrap(expression);
     let path = match expression.as_func_call() {
         Some(call) if matches!(call.name.name.as_str(), "file" | "templatefile") => {
             call.args.get(0)?
@@ -85,7 +100,9 @@ fn values_file_path<'a>(expression: &Expression, module: &Body, text: &'a str) -
         Some(_) => return None,
         None => local_file_name(&text[expression.span()?], module)?,
     };
-    text[path.span()?].strip_prefix('"')?.strip_suffix('"')
+    text[tree::unwrap(path).span()?]
+        .strip_prefix('"')?
+        .strip_suffix('"')
 }
 
 /// Returns the `filename` of the data source that `data.local_file.NAME.content` refers to.

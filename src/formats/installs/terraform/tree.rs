@@ -6,6 +6,7 @@ use std::ops::Range;
 use hcl_edit::Span as _;
 use hcl_edit::expr::{Expression, FuncCall, Object, ObjectKey};
 use hcl_edit::structure::Body;
+use hcl_edit::template::Element;
 
 use crate::text::source::{Source, Span};
 use crate::text::yaml::{Entry, Node, Quoting, Scalar, Value};
@@ -37,6 +38,7 @@ pub(super) fn from_body(body: &Body, source: &Source) -> Node<'static> {
 }
 
 fn from_expression(expression: &Expression, source: &Source) -> Node<'static> {
+    let expression = unwrap(expression);
     let span = to_span(expression.span());
     let text = &source.text[span.range()];
     match expression {
@@ -48,7 +50,6 @@ fn from_expression(expression: &Expression, source: &Source) -> Node<'static> {
             let content = heredoc_content(text, heredoc.indent().is_some());
             scalar(&content, Quoting::Block, span)
         }
-        Expression::Parenthesis(parenthesis) => from_expression(parenthesis.inner(), source),
         Expression::Array(array) => {
             let items = array.iter().map(|item| from_expression(item, source));
             Node {
@@ -63,6 +64,19 @@ fn from_expression(expression: &Expression, source: &Source) -> Node<'static> {
             None => placeholder(text, span),
         },
         _ => placeholder(text, span),
+    }
+}
+
+/// Removes what does not change an expression's value: parentheses, and a string around a single
+/// interpolation, as in `"${file("a")}"`. Terraform before 0.12 required that string.
+pub(super) fn unwrap(expression: &Expression) -> &Expression {
+    match expression {
+        Expression::Parenthesis(parenthesis) => unwrap(parenthesis.inner()),
+        Expression::StringTemplate(template) => match template.as_single_element() {
+            Some(Element::Interpolation(interpolation)) => unwrap(&interpolation.expr),
+            _ => expression,
+        },
+        _ => expression,
     }
 }
 
