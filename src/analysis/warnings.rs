@@ -112,11 +112,12 @@ impl<'a> Warnings<'a> {
     /// change the result.
     ///
     /// An unchecked manifest always could. An unchecked ConfigMap or autoscaler counts only if the
-    /// command `needs` the configuration, and `misread-input` is not allowed for that file.
+    /// command `needs` the configuration, and `misread-input` is not allowed for that file. A
+    /// command that needs the details of the manifests needs the configuration too.
     pub(crate) fn require_checked_files(&mut self, cluster: &Cluster, needs: Scope) -> Result<()> {
         let mut blocking = unchecked_files(cluster, Scope::Manifests);
         let mut skipped = self.without_allowed(unchecked_files(cluster, Scope::Configuration));
-        if needs == Scope::Configuration {
+        if needs != Scope::Manifests {
             blocking.append(&mut skipped);
         }
         for finding in &mut skipped {
@@ -124,6 +125,15 @@ impl<'a> Warnings<'a> {
                 .diagnostic
                 .message
                 .insert_str(0, "skipped this file: ");
+        }
+        let mut details = unchecked_files(cluster, Scope::ManifestDetails);
+        if needs == Scope::ManifestDetails {
+            blocking.append(&mut details);
+        }
+        for mut finding in details {
+            finding.diagnostic.message +=
+                "; it cannot change the priorities, but the checks that depend on it are skipped";
+            skipped.push(finding);
         }
         let misread = cluster
             .misread_notices()

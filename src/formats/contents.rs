@@ -30,6 +30,7 @@ use crate::model::configmap::ConfigMap;
 use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::diagnostic_limit::BoundedDiagnostics;
+use crate::text::heuristics;
 use crate::text::source::Source;
 use crate::text::yaml::Field;
 
@@ -161,6 +162,31 @@ impl Contents {
             return Ok(Self::from_configmaps(source, vec![payload]));
         }
         template::parse_or_mask(&source.text, |text| Self::from_documents(source, text))
+            .or_else(|error| Self::from_manifest_template(source).ok_or(error))
+    }
+
+    /// Parses a Go template of manifests, provided that no action can change the ConfigMap.
+    fn from_manifest_template(source: &Arc<Source>) -> Option<Self> {
+        let action = template::first_action(&source.text)?;
+        let masked = template::mask_values(&source.text)?;
+        let mut contents = Self::from_documents(source, &masked).ok()?;
+        if contents.manifest_count() == 0 || !contents.unchecked.is_empty() {
+            return None;
+        }
+        let error = heuristics::unrendered_template_error(source.place_of(action));
+        for cluster in &mut contents.kops.clusters {
+            cluster.mark_as_template(&error);
+        }
+        for group in &mut contents.kops.groups {
+            group.mark_as_template(&error);
+        }
+        for cluster in &mut contents.hypershift.clusters {
+            cluster.mark_as_template(&error);
+        }
+        for pool in &mut contents.hypershift.pools {
+            pool.mark_as_template(&error);
+        }
+        Some(contents)
     }
 
     fn from_configmaps(source: &Arc<Source>, configmaps: Vec<ConfigMap>) -> Self {

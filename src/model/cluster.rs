@@ -13,7 +13,7 @@ use super::configmap::ConfigMap;
 use super::manifests::{ClusterManifests, Platform, Scaler};
 use super::node_group::{self, ListedGroup, NodeGroup};
 use super::pod::Pod;
-use super::unchecked::UncheckedFile;
+use super::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::prose;
 use crate::text::source::{Located, Source};
@@ -140,6 +140,13 @@ impl Cluster {
         self.unchecked_files
             .iter()
             .any(UncheckedFile::is_broken_manifest)
+    }
+
+    /// Returns whether a placeholder hides some field of the manifests, such as a group's size.
+    pub fn has_unresolved_details(&self) -> bool {
+        self.unchecked_files
+            .iter()
+            .any(|file| file.scope == Scope::ManifestDetails)
     }
 
     /// Returns the notices of one kind.

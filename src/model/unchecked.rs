@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind};
+use crate::text::heuristics;
 use crate::text::source::{Place, Provenance, Source};
 
 /// A file that could not be checked.
@@ -38,6 +39,9 @@ pub enum Scope {
     /// A ConfigMap or the autoscaler's settings. The patterns that are generated from the manifests
     /// do not depend on these.
     Configuration,
+    /// The fields of a manifest that cannot change the ConfigMap, such as a group's size, its
+    /// machines or the autoscaler's timers. The rest of that manifest has been read.
+    ManifestDetails,
 }
 
 impl UncheckedFile {
@@ -52,7 +56,8 @@ impl UncheckedFile {
         // Excluding a manifest is never suggested, because its groups would then be missing from
         // the generated ConfigMap.
         if let Provenance::Discovered { exclude, .. } = &source.provenance
-            && scope != Scope::Manifests
+            && scope == Scope::Configuration
+            && !may_define_group(&source.text)
         {
             diagnostic.help = Some(suggest_exclude(diagnostic.help.as_deref(), exclude));
         }
@@ -97,6 +102,13 @@ impl UncheckedFile {
     pub fn is_broken_manifest(&self) -> bool {
         self.scope == Scope::Manifests && self.is_broken()
     }
+}
+
+/// Returns whether a file may have a group beside the part of it that could not be checked.
+fn may_define_group(text: &str) -> bool {
+    heuristics::content_lines(text)
+        .filter_map(heuristics::split_key_value)
+        .any(|(key, value)| key == "kind" && matches!(value, "InstanceGroup" | "NodePool"))
 }
 
 /// Extends a help text with the suggestion to exclude `glob`.

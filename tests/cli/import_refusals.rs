@@ -25,7 +25,7 @@ fn a_payload_that_matches_no_group_is_not_imported() {
 
 #[test]
 fn a_template_among_the_groups_stops_the_import() {
-    let manifests = cluster() + &group("a", "") + &group("b", "maxSize: {{ .size }}");
+    let manifests = cluster() + &group("a", "") + &group("b", "autoscale: {{ .scales }}");
     assert_cannot_import(&manifests, "1: [a]", "template");
 }
 

@@ -66,6 +66,7 @@ impl<'a> RuleContext<'a> {
     fn is_fully_known(&self) -> bool {
         self.config.payload.has_all_patterns()
             && !self.may_lack_groups
+            && !self.cluster.has_unresolved_details()
             && !self.config.autoscaler.has_unknown_flags
             && !self.priorities_may_be_in_unchecked_file()
     }

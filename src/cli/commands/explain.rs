@@ -24,7 +24,7 @@ pub(crate) fn run(args: &ExplainArgs, console: &Console) -> Result<Exit> {
         console,
         async |mut cluster, warnings| {
             inspection.complete(&mut cluster, warnings).await?;
-            warnings.require_checked_files(&cluster, Scope::Configuration)?;
+            warnings.require_checked_files(&cluster, Scope::ManifestDetails)?;
             let evaluation = warnings
                 .evaluate_in_effect(&cluster)?
                 .ok_or_else(|| cluster.no_payload_error("explain"))?;

@@ -71,7 +71,7 @@ fn diagnose(
     warnings: &mut Warnings,
 ) -> Result<(Printed, Exit)> {
     let mut cluster = each_cluster::start(cluster, warnings)?;
-    warnings.require_checked_files(&cluster, Scope::Configuration)?;
+    warnings.require_checked_files(&cluster, Scope::ManifestDetails)?;
     Workloads::new(workspace, &args.pod)?.add_to(&mut cluster, workspace, None)?;
 
     let mut collector = LogCollector::new(args.since, Timestamp::now());

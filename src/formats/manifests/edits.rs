@@ -10,6 +10,7 @@ use indexmap::IndexMap;
 
 use super::keys::{CUSTOM_CONFIG, PRIORITY, PRIORITY_ANNOTATION};
 use crate::formats::object::{self, Object};
+use crate::formats::{document, template};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::edit::Edit;
 use crate::text::source::{Place, Source, Span};
@@ -42,7 +43,9 @@ pub(crate) fn plan_changes(changes: &[(&Place, ManifestChange)]) -> Vec<Result<V
             .iter()
             .map(|place| (place.span, place.index))
             .collect();
-        for document in object::documents(file.source).map_while(Result::ok) {
+        let masked = masked_text(file.source);
+        let text = masked.as_deref().unwrap_or(&file.source.text);
+        for document in document::documents_from_text(file.source, text).map_while(Result::ok) {
             let editor = Editor::new(document.root());
             for object in Object::from_document(document.root()).unwrap_or_default() {
                 if let Some(&index) = index_by_name.get(&object.name().place().span) {
@@ -53,6 +56,15 @@ pub(crate) fn plan_changes(changes: &[(&Place, ManifestChange)]) -> Vec<Result<V
         }
     }
     results
+}
+
+/// Returns a copy of a Go template that parses, or `None` for a file that parses as it is.
+fn masked_text(source: &Arc<Source>) -> Option<String> {
+    template::first_action(&source.text)?;
+    if object::documents(source).all(|document| document.is_ok()) {
+        return None;
+    }
+    template::mask_values(&source.text)
 }
 
 fn not_found(place: &Place) -> Diagnostic {

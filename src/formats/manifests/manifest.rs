@@ -1,6 +1,7 @@
 //! The parts that every kind of manifest has: a name, a location and a `spec`.
 
-use crate::text::diagnostic::Result;
+use super::unresolved::Unresolved;
+use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::Place;
 use crate::text::yaml::Field;
 
@@ -13,22 +14,35 @@ pub(crate) struct Manifest<T> {
     pub start: usize,
     /// A hash of the contents, which shows whether two manifests of the same name are copies.
     pub(super) fingerprint: u64,
+    /// The fields that cannot change the ConfigMap, and that are missing from `body` because they
+    /// hold a placeholder.
+    pub(super) unresolved: Unresolved,
     pub body: T,
 }
 
 impl<T> Manifest<T> {
     /// Reads the manifest at `root`, and passes its `spec` to `read_body`.
-    pub(super) fn read(root: Field, read_body: impl FnOnce(Field) -> Result<T>) -> Result<Self> {
+    pub(super) fn read(
+        root: Field,
+        read_body: impl FnOnce(Field, &mut Unresolved) -> Result<T>,
+    ) -> Result<Self> {
         let name_field = root.get_map("metadata")?.get("name");
         let name = name_field.required_name()?.to_owned();
         let spec = root.get_map("spec")?;
-        let body = read_body(spec)?;
+        let mut unresolved = Unresolved::default();
+        let body = read_body(spec, &mut unresolved)?;
         Ok(Self {
             name,
             place: name_field.place(),
             start: root.place().span.start(),
             fingerprint: spec.node().map_or(0, |node| node.fingerprint()),
+            unresolved,
             body,
         })
+    }
+
+    /// Records that the manifest is a template, unless one of its fields has shown that already.
+    pub(crate) fn mark_as_template(&mut self, error: &Diagnostic) {
+        self.unresolved.record(error.clone());
     }
 }

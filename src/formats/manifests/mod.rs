@@ -14,3 +14,4 @@ pub(crate) mod keys;
 pub(crate) mod kops;
 pub(crate) mod manifest;
 mod timers;
+mod unresolved;

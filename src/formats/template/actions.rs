@@ -22,7 +22,7 @@ pub(crate) fn parse_or_mask<T>(text: &str, parse: impl Fn(&str) -> Result<T>) ->
         Ok(parsed) => return Ok(parsed),
         Err(error) => error,
     };
-    // Manifests are never masked, because kops templates make several clusters from one file.
+    // Manifests need the stricter `mask_values`, because a template can make several clusters.
     if may_have_caused(&error)
         && text.contains("{{")
         && !keywords::mentions_manifest(text)
@@ -61,6 +61,15 @@ fn mask_actions(text: &str) -> Option<String> {
     }
     masked.push_str(rest);
     Some(masked)
+}
+
+/// Masks the actions, provided that each is the value of a key or an item of a list. An action at
+/// the start of a line could add any field.
+pub(crate) fn mask_values(text: &str) -> Option<String> {
+    if heuristics::content_lines(text).any(|line| line.trim_start().starts_with("{{")) {
+        return None;
+    }
+    mask_actions(text)
 }
 
 fn is_control_action(action: &str) -> bool {

@@ -3,5 +3,7 @@
 mod actions;
 mod variables;
 
-pub(super) use actions::{first_action, is_in_block_scalar, may_have_caused, parse_or_mask};
+pub(super) use actions::{
+    first_action, is_in_block_scalar, mask_values, may_have_caused, parse_or_mask,
+};
 pub(crate) use variables::{variables_changed, variables_used};

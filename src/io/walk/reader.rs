@@ -89,5 +89,6 @@ impl Reader {
 
 /// Returns the error for something unreadable that was found in a directory, and can be excluded.
 pub(super) fn unreadable_in_directory(path: &Path, error: &impl fmt::Display) -> Diagnostic {
-    read::unreadable(path, error).help("let us read it, or leave it out with --exclude")
+    read::unreadable(path, error)
+        .help("make it readable; if it holds no manifest, leave it out with --exclude")
 }

@@ -8,7 +8,7 @@ use super::namespaces::settle_namespaces;
 use super::plan::{ClusterPlan, Plan};
 use crate::model::autoscaler::Autoscaler;
 use crate::model::cluster::{Cluster, InputConfigMap};
-use crate::model::unchecked::UncheckedFile;
+use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::text::diagnostic_limit::BoundedDiagnostics;
 use crate::text::prose;
@@ -208,6 +208,7 @@ fn doubts_about(chosen: &Autoscaler, plan: &ClusterPlan, installed: &Installed) 
 /// The user asked for a named file to be read, so the cluster cannot be loaded without it. An empty
 /// one is left to the command, because a shell's glob may have named the command's own output.
 fn is_unreadable_named_file(file: &UncheckedFile) -> bool {
-    let is_unreadable = file.is_broken() || file.diagnostic.kind == DiagnosticKind::Template;
+    let is_template = file.diagnostic.kind == DiagnosticKind::Template;
+    let is_unreadable = file.is_broken() || (is_template && file.scope != Scope::ManifestDetails);
     is_unreadable && !file.source.is_discovered() && !file.source.text.is_empty()
 }

@@ -37,6 +37,9 @@ struct Similarity<'a> {
 }
 
 fn check(context: &RuleContext) -> Vec<Diagnostic> {
+    if context.cluster.has_unresolved_details() {
+        return Vec::new();
+    }
     if !context.config.autoscaler.balances() || !context.config.payload.has_all_patterns() {
         return Vec::new();
     }

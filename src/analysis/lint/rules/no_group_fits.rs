@@ -31,7 +31,11 @@ const MAX_LISTED_WORKLOADS: usize = 10;
 fn check(context: &RuleContext) -> Vec<Diagnostic> {
     let pods = &context.cluster.pods;
     let groups = &context.ranking.groups;
-    if pods.is_empty() || groups.is_empty() || context.may_lack_groups {
+    if pods.is_empty()
+        || groups.is_empty()
+        || context.may_lack_groups
+        || context.cluster.has_unresolved_details()
+    {
         return Vec::new();
     }
     let unmanaged_groups = unmanaged_groups(context.cluster);

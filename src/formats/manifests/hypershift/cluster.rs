@@ -3,6 +3,7 @@
 use super::key::Key;
 use crate::formats::manifests::manifest::Manifest;
 use crate::formats::manifests::timers;
+use crate::formats::manifests::unresolved::Unresolved;
 use crate::model::autoscaler::{Autoscaler, ExpanderChain, Layer, Setting};
 use crate::text::diagnostic::Result;
 use crate::text::yaml::Field;
@@ -21,16 +22,20 @@ pub(crate) struct HostedCluster {
 }
 
 pub(super) fn read(root: Field) -> Result<Manifest<HostedCluster>> {
-    Manifest::read(root, |spec| read_cluster(root, spec))
+    Manifest::read(root, |spec, unresolved| {
+        read_cluster(root, spec, unresolved)
+    })
 }
 
-fn read_cluster(root: Field, spec: Field) -> Result<HostedCluster> {
+fn read_cluster(root: Field, spec: Field, unresolved: &mut Unresolved) -> Result<HostedCluster> {
     let metadata = root.get("metadata");
     let settings = spec.get_map("autoscaling")?;
     let autoscaler = Autoscaler {
         enabled: Some(read_enabled(metadata.get("annotations"), settings)),
         expander_chain: Some(read_expanders(settings.get("expanders"))?),
-        timers: timers::read(settings, Layer::HostedCluster)?,
+        timers: unresolved
+            .tolerate(timers::read(settings, Layer::HostedCluster))?
+            .unwrap_or_default(),
         ..Autoscaler::default()
     };
     Ok(HostedCluster {

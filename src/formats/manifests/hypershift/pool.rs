@@ -3,6 +3,7 @@
 use super::key::Key;
 use crate::formats::manifests::keys::PRIORITY_ANNOTATION;
 use crate::formats::manifests::manifest::Manifest;
+use crate::formats::manifests::unresolved::Unresolved;
 use crate::formats::spelling::{FieldType, KnownField, misspelled_keys};
 use crate::model::manifests::{Group, Scaler, Size};
 use crate::model::nodes::{Architecture, Market, Nodes, Taint};
@@ -40,10 +41,10 @@ impl NodePool {
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<NodePool>> {
     let annotations = root.get_map("metadata")?.get_map("annotations")?;
     let priority = read_priority(annotations.get(PRIORITY_ANNOTATION), warnings)?;
-    let mut manifest = Manifest::read(root, |spec| {
+    let mut manifest = Manifest::read(root, |spec, unresolved| {
         warn_about_ignored_priorities(root, warnings);
         warn_about_misspelled_keys(spec, warnings);
-        read_pool(root, spec, priority)
+        read_pool(root, spec, priority, unresolved)
     })?;
     // The fingerprint covers only `spec`, but two copies of a pool must agree on the priority too.
     let priority = manifest.body.group.priority();
@@ -51,7 +52,12 @@ pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manife
     Ok(manifest)
 }
 
-fn read_pool(root: Field, spec: Field, priority: Option<Located<i64>>) -> Result<NodePool> {
+fn read_pool(
+    root: Field,
+    spec: Field,
+    priority: Option<Located<i64>>,
+    unresolved: &mut Unresolved,
+) -> Result<NodePool> {
     let scaling = spec.get_map("autoScaling")?;
     let scaler = match scaling.node() {
         Some(_) => Scaler::Autoscaler,
@@ -77,10 +83,10 @@ fn read_pool(root: Field, spec: Field, priority: Option<Located<i64>>) -> Result
             .get(PRIORITY_ANNOTATION)
             .has_key(),
         min_size_place: scaling.get("min").key_place(),
-        nodes: read_nodes(spec)?,
+        nodes: unresolved.tolerate(read_nodes(spec))?.unwrap_or_default(),
         size: Size {
-            min: scaling.get("min").integer()?,
-            max: scaling.get("max").integer()?,
+            min: unresolved.tolerate(scaling.get("min").integer())?.flatten(),
+            max: unresolved.tolerate(scaling.get("max").integer())?.flatten(),
         },
     };
     Ok(NodePool {

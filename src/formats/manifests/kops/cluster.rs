@@ -7,6 +7,7 @@ use super::node_settings::ClusterNodeSettings;
 use crate::formats::manifests::keys::{CREATE_CONFIG, CUSTOM_CONFIG};
 use crate::formats::manifests::manifest::Manifest;
 use crate::formats::manifests::timers;
+use crate::formats::manifests::unresolved::Unresolved;
 use crate::formats::spelling::{FieldType, KnownField, misspelled_key, misspelled_keys};
 use crate::model::autoscaler::{Autoscaler, ExpanderChain, Layer, STATIC_INSTANCE_LIST_FLAG};
 use crate::model::manifests::{CustomConfig, KopsSettings};
@@ -67,17 +68,26 @@ impl ClusterSpec {
 }
 
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<ClusterSpec>> {
-    Manifest::read(root, |spec| read_spec(root, spec, warnings))
+    Manifest::read(root, |spec, unresolved| {
+        read_spec(root, spec, unresolved, warnings)
+    })
 }
 
-fn read_spec(root: Field, spec: Field, warnings: &mut Vec<Diagnostic>) -> Result<ClusterSpec> {
+fn read_spec(
+    root: Field,
+    spec: Field,
+    unresolved: &mut Unresolved,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<ClusterSpec> {
     let settings = spec.get_map("clusterAutoscaler")?;
     warn_about_misspelled_keys(root, warnings);
     warn_about_misplaced_custom_config(root, warnings);
 
     let cloud = Cloud::read(spec)?;
-    let kubernetes_minor = read_kubernetes_minor(spec.get("kubernetesVersion"))?;
-    let autoscaler = read_autoscaler(spec, &cloud, kubernetes_minor.as_ref())?;
+    let kubernetes_minor = unresolved
+        .tolerate(read_kubernetes_minor(spec.get("kubernetesVersion")))?
+        .flatten();
+    let autoscaler = read_autoscaler(spec, &cloud, kubernetes_minor.as_ref(), unresolved)?;
 
     let create_config = settings.get(CREATE_CONFIG);
     let may_create_config = create_config.boolean()?.unwrap_or(true);
@@ -91,11 +101,12 @@ fn read_spec(root: Field, spec: Field, warnings: &mut Vec<Diagnostic>) -> Result
         kubernetes_minor,
         custom_config: read_custom_config(settings.get_map(CUSTOM_CONFIG)?)?,
     };
+    let node_settings = ClusterNodeSettings::read(spec, &cloud, unresolved)?;
     Ok(ClusterSpec {
         cloud,
         autoscaler,
         kops,
-        node_settings: ClusterNodeSettings::read(spec)?,
+        node_settings,
     })
 }
 
@@ -159,15 +170,18 @@ fn read_autoscaler(
     spec: Field,
     cloud: &Cloud,
     kubernetes_minor: Option<&Located<u32>>,
+    unresolved: &mut Unresolved,
 ) -> Result<Autoscaler> {
     let layer = Layer::Cluster;
     let settings = spec.get("clusterAutoscaler");
     let mut autoscaler = Autoscaler::default();
 
     let image = settings.get("image");
-    if let Some(name) = image.string()? {
+    if let Some(name) = unresolved.tolerate(image.string())?.flatten() {
         autoscaler.version = Some(layer.setting_at(image.place(), Version::from_image(name)));
-    } else if let Some(minor) = kubernetes_minor {
+    } else if image.node().is_none()
+        && let Some(minor) = kubernetes_minor
+    {
         // This is only an upper bound, since each kops release stops at the newest image it knows.
         autoscaler.version =
             Some(layer.setting_at(minor.place.clone(), Version::AtMost(minor.value)));
@@ -187,7 +201,7 @@ fn read_autoscaler(
     }
 
     let balance = settings.get("balanceSimilarNodeGroups");
-    if let Some(value) = balance.boolean()? {
+    if let Some(value) = unresolved.tolerate(balance.boolean())?.flatten() {
         autoscaler.balances = Some(layer.setting_at(balance.place(), value));
     }
 
@@ -197,7 +211,9 @@ fn read_autoscaler(
         autoscaler.other_flags = Some(layer.setting_at(static_list.place(), flags));
     }
 
-    autoscaler.timers = timers::read(settings, layer)?;
+    autoscaler.timers = unresolved
+        .tolerate(timers::read(settings, layer))?
+        .unwrap_or_default();
     Ok(autoscaler)
 }
 

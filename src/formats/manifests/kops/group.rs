@@ -9,9 +9,11 @@ use super::node_settings::GroupNodeSettings;
 use super::nodes;
 use crate::formats::manifests::keys::{CLUSTER_LABEL, PRIORITY, SCALER_FIELDS};
 use crate::formats::manifests::manifest::Manifest;
+use crate::formats::manifests::unresolved::Unresolved;
 use crate::formats::object::duplicate_key_warning;
 use crate::formats::spelling::{FieldType, KnownField, misspelled_key, misspelled_keys};
 use crate::model::manifests::{Group, Scaler, Size};
+use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::prose;
 use crate::text::source::{Located, Place};
@@ -77,12 +79,43 @@ pub(crate) struct InstanceGroup {
     listed_by_kops: bool,
     size: Size,
     min_size_place: Place,
+    location: Location,
     node_settings: GroupNodeSettings,
+}
+
+/// Where a group's nodes start.
+struct Location {
+    zones: Vec<String>,
+    subnets: Vec<String>,
+    /// The fields among these that hold a placeholder.
+    unresolved: Unresolved,
+}
+
+impl Location {
+    fn read(spec: Field) -> Result<Self> {
+        let mut unresolved = Unresolved::default();
+        let zones = unresolved.tolerate(spec.get("zones").strings())?;
+        let subnets = unresolved.tolerate(spec.get("subnets").strings())?;
+        Ok(Self {
+            zones: zones.unwrap_or_default(),
+            subnets: subnets.unwrap_or_default(),
+            unresolved,
+        })
+    }
 }
 
 impl InstanceGroup {
     pub(super) fn has_node_role(&self) -> bool {
         self.scaler != Scaler::OtherRole
+    }
+
+    /// Returns the record of the group as unchecked if a placeholder hides its ids. On GCE, each id
+    /// holds a zone.
+    pub(super) fn unresolved_ids(&self, cluster: &ClusterSpec) -> Option<UncheckedFile> {
+        if !cluster.cloud.is_gce() {
+            return None;
+        }
+        self.location.unresolved.to_unchecked(Scope::Manifests)
     }
 }
 
@@ -95,8 +128,9 @@ pub(super) fn resolve(
     let name = manifest.name;
     let group = manifest.body;
 
-    let first_listed_zone = group.node_settings.zones.first().cloned();
-    let nodes = nodes::resolve(&name, group.node_settings, cluster);
+    let first_listed_zone = group.location.zones.first().cloned();
+    let zones = nodes::resolve_zones(group.location.subnets, group.location.zones, cluster);
+    let nodes = nodes::resolve(&name, group.node_settings, zones, cluster);
     let placement = Placement {
         zones: &nodes.zones,
         first_listed_zone: first_listed_zone.as_deref(),
@@ -126,17 +160,24 @@ pub(super) fn resolve(
 }
 
 pub(super) fn read(root: Field, warnings: &mut Vec<Diagnostic>) -> Result<Manifest<InstanceGroup>> {
-    Manifest::read(root, |spec| read_group(root, spec, warnings))
+    Manifest::read(root, |spec, unresolved| {
+        read_group(root, spec, unresolved, warnings)
+    })
 }
 
-fn read_group(root: Field, spec: Field, warnings: &mut Vec<Diagnostic>) -> Result<InstanceGroup> {
+fn read_group(
+    root: Field,
+    spec: Field,
+    unresolved: &mut Unresolved,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<InstanceGroup> {
     let metadata = root.get("metadata");
     warn_about_misspelled_keys(spec, metadata.get("name").required_string()?, warnings);
     warn_about_ignored_priorities(root, warnings);
 
     let scaler = read_scaler(spec)?;
     let priority = read_priority(spec.get(PRIORITY))?;
-    let size = read_size(spec, scaler)?;
+    let size = read_size(spec, scaler, unresolved)?;
     if scaler == Scaler::Autoscaler
         && let (Some(min), Some(max)) = (size.min, size.max)
         && min > max
@@ -147,6 +188,10 @@ fn read_group(root: Field, spec: Field, warnings: &mut Vec<Diagnostic>) -> Resul
     // kops lists every group of role Node that sets `autoscale`, even if it is set to false.
     let listed_by_kops = scaler != Scaler::OtherRole && spec.get("autoscale").node().is_some();
 
+    let node_settings = unresolved.tolerate(GroupNodeSettings::read(spec, size))?;
+    let location = Location::read(spec)?;
+    unresolved.include(&location.unresolved);
+
     Ok(InstanceGroup {
         cluster: cluster_label.object_name()?.map(str::to_owned),
         scaler,
@@ -155,7 +200,8 @@ fn read_group(root: Field, spec: Field, warnings: &mut Vec<Diagnostic>) -> Resul
         listed_by_kops,
         size,
         min_size_place: spec.get("minSize").key_place(),
-        node_settings: GroupNodeSettings::read(spec, size)?,
+        location,
+        node_settings: node_settings.unwrap_or_default(),
     })
 }
 
@@ -188,14 +234,23 @@ fn read_priority(field: Field) -> Result<Option<Located<i64>>> {
     }
 }
 
-fn read_size(spec: Field, scaler: Scaler) -> Result<Size> {
+/// Reads the bounds of the size. A bound that is a placeholder is not known.
+fn read_size(spec: Field, scaler: Scaler, unresolved: &mut Unresolved) -> Result<Size> {
     let default = match scaler {
         Scaler::Autoscaler | Scaler::TurnedOff => Some(DEFAULT_SIZE),
         Scaler::Karpenter | Scaler::OtherRole => None,
     };
+    let min = spec.get("minSize").integer();
+    // A Karpenter pool gets a weight only if its `minSize` is 0, so that has to be known.
+    let min = if scaler == Scaler::Karpenter {
+        Some(min?)
+    } else {
+        unresolved.tolerate(min)?
+    };
+    let max = unresolved.tolerate(spec.get("maxSize").integer())?;
     Ok(Size {
-        min: spec.get("minSize").integer()?.or(default),
-        max: spec.get("maxSize").integer()?.or(default),
+        min: min.and_then(|min| min.or(default)),
+        max: max.and_then(|max| max.or(default)),
     })
 }
 

@@ -129,7 +129,14 @@ impl Manifests {
         };
         let mut groups = Vec::with_capacity(self.groups.len());
         for manifest in self.groups {
-            groups.push(group::resolve(manifest, name, &spec)?);
+            match manifest.body.unresolved_ids(&spec) {
+                Some(file) => {
+                    // The same placeholder may have been recorded as a mere detail.
+                    unchecked.retain(|other| other.diagnostic != file.diagnostic);
+                    unchecked.push(file);
+                }
+                None => groups.push(group::resolve(manifest, name, &spec)?),
+            }
         }
         Ok(ClusterManifests {
             name: name.to_owned(),

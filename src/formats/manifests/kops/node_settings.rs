@@ -5,6 +5,8 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
+use super::cloud::Cloud;
+use crate::formats::manifests::unresolved::Unresolved;
 use crate::model::machines::Machine;
 use crate::model::manifests::Size;
 use crate::model::nodes::{Architecture, Market, Nodes, TEMPLATE_TAG_PREFIX, Taint};
@@ -105,10 +107,18 @@ pub(super) struct ClusterNodeSettings {
 }
 
 impl ClusterNodeSettings {
-    pub(crate) fn read(spec: Field) -> Result<Self> {
-        let subnets = read_subnets(spec)?;
+    pub(crate) fn read(spec: Field, cloud: &Cloud, unresolved: &mut Unresolved) -> Result<Self> {
+        let subnets = if cloud.is_gce() {
+            // On GCE, the zones are a part of the groups' ids.
+            require_known_zones(spec)?;
+            read_subnets(spec)?
+        } else {
+            unresolved.tolerate(read_subnets(spec))?.unwrap_or_default()
+        };
         let default_zones = default_zones(&subnets);
-        let common = CommonSettings::read(spec)?;
+        let common = unresolved
+            .tolerate(CommonSettings::read(spec))?
+            .unwrap_or_default();
 
         // Each group gets a copy of all these, so their number has to be bounded.
         let inherited = default_zones.len()
@@ -144,15 +154,27 @@ struct Subnet<'a> {
     kind: &'a str,
 }
 
+/// v1alpha3 has the subnets under `networking`, and v1alpha2 directly under `spec`.
+fn subnet_list(spec: Field<'_>) -> Field<'_> {
+    let list = spec.get("networking").get("subnets");
+    if list.has_key() {
+        list
+    } else {
+        spec.get("subnets")
+    }
+}
+
+fn require_known_zones(spec: Field) -> Result<()> {
+    for subnet in subnet_list(spec).list()? {
+        subnet.get("zone").string()?;
+    }
+    Ok(())
+}
+
 /// Returns the subnets of a Cluster that have both a name and a zone.
 fn read_subnets(spec: Field<'_>) -> Result<Vec<Subnet<'_>>> {
-    // v1alpha3 has the subnets under `networking`, and v1alpha2 directly under `spec`.
-    let mut list = spec.get("networking").get("subnets");
-    if !list.has_key() {
-        list = spec.get("subnets");
-    }
     let mut subnets = Vec::new();
-    for item in list.list()? {
+    for item in subnet_list(spec).list()? {
         if let Some(name) = item.get("name").text()
             && let Some(zone) = item.get("zone").text()
         {
@@ -184,6 +206,7 @@ fn zones_excluding(subnets: &[Subnet], excluded_kinds: &[&str]) -> Vec<String> {
 }
 
 /// What an InstanceGroup says about its nodes.
+#[derive(Default)]
 pub(super) struct GroupNodeSettings {
     pub common: CommonSettings,
     /// The properties that do not depend on the Cluster, such as the machine types and the market
@@ -194,8 +217,6 @@ pub(super) struct GroupNodeSettings {
     /// The contents of `spec.nodeLabels`, and the label that comes with the group's role.
     pub labels: Labels,
     pub has_gpu: bool,
-    pub zones: Vec<String>,
-    pub subnets: Vec<String>,
 }
 
 /// An entry of `spec.taints`.
@@ -261,8 +282,6 @@ impl GroupNodeSettings {
                 .collect(),
             labels,
             has_gpu,
-            zones: spec.get("zones").strings()?,
-            subnets: spec.get("subnets").strings()?,
         })
     }
 }

@@ -21,12 +21,17 @@ const GROUP_LABEL: &str = "kops.k8s.io/instancegroup";
 const FIRST_MINOR_TAGGING_ALL_TAINTS: u32 = 36;
 
 /// Returns the nodes of the group named `group_name`.
-pub(super) fn resolve(group_name: &str, group: GroupNodeSettings, cluster: &ClusterSpec) -> Nodes {
+pub(super) fn resolve(
+    group_name: &str,
+    group: GroupNodeSettings,
+    zones: Vec<String>,
+    cluster: &ClusterSpec,
+) -> Nodes {
     let cloud = &cluster.cloud;
     let inherited = &cluster.node_settings.common;
     let mut nodes = group.base;
 
-    nodes.zones = resolve_zones(group.subnets, group.zones, cluster);
+    nodes.zones = zones;
     nodes.template = NodeTemplate {
         is_on_aws: cloud.is_aws(),
         zone: nodes.zones.first().cloned(),
@@ -71,7 +76,11 @@ pub(super) fn resolve(group_name: &str, group: GroupNodeSettings, cluster: &Clus
 }
 
 /// Returns the zones of a group's `subnets`, followed by the `zones` that it lists itself.
-fn resolve_zones(subnets: Vec<String>, zones: Vec<String>, cluster: &ClusterSpec) -> Vec<String> {
+pub(super) fn resolve_zones(
+    subnets: Vec<String>,
+    zones: Vec<String>,
+    cluster: &ClusterSpec,
+) -> Vec<String> {
     let settings = &cluster.node_settings;
     if subnets.is_empty() && zones.is_empty() {
         return settings.default_zones.clone();
