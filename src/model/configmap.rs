@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::namespace::Namespace;
 use super::priorities::{Flaw, FlawKind, Payload};
 use super::version::Version;
 use crate::text::diagnostic::Result;
@@ -48,7 +49,7 @@ pub struct Metadata {
     pub name: Located<String>,
     /// The place of the generator, if kustomize will append a hash to the name.
     pub hash_suffix: Option<Place>,
-    pub namespace: Option<Located<String>>,
+    pub namespace: Option<Located<Namespace>>,
     pub labels: BTreeMap<String, String>,
     pub annotations: BTreeMap<String, String>,
 }
@@ -60,7 +61,7 @@ pub struct Chart {
     /// includes `priority`. This is `None` if that depends on values that are not known.
     pub writes_configmap: Option<Located<bool>>,
     /// The namespace of the release, which is where the ConfigMap goes.
-    pub namespace: Option<Located<String>>,
+    pub namespace: Option<Located<Namespace>>,
     /// The place of the release, if it names no groups to scale. The chart then creates no
     /// Deployment.
     pub release_without_groups: Option<Place>,
@@ -114,7 +115,7 @@ impl ConfigMap {
         }
     }
 
-    pub fn namespace(&self) -> Option<&Located<String>> {
+    pub fn namespace(&self) -> Option<&Located<Namespace>> {
         match &self.form {
             Form::Object(metadata) => metadata.namespace.as_ref(),
             Form::HelmValues(chart) => chart.namespace.as_ref(),
@@ -123,7 +124,7 @@ impl ConfigMap {
     }
 
     /// Sets the namespace. A bare payload has none, and is left as it is.
-    pub fn set_namespace(&mut self, namespace: Option<Located<String>>) {
+    pub fn set_namespace(&mut self, namespace: Option<Located<Namespace>>) {
         match &mut self.form {
             Form::Object(metadata) => metadata.namespace = namespace,
             Form::HelmValues(chart) => chart.namespace = namespace,

@@ -3,7 +3,7 @@
 //! [`cluster::Cluster`] holds all of it. The other modules fall into three groups:
 //!
 //! - What the input says: [`manifests`], [`autoscaler`], [`version`], [`configmap`],
-//!   [`observation`] and [`unchecked`].
+//!   [`namespace`], [`observation`] and [`unchecked`].
 //! - Which node group the autoscaler prefers: [`priorities`], [`node_group`] and [`ranking`].
 //! - Which node groups can run a pod: [`nodes`], [`machines`], [`resources`], [`pod`] and [`fit`].
 
@@ -13,6 +13,7 @@ pub(crate) mod configmap;
 pub(crate) mod fit;
 pub(crate) mod machines;
 pub(crate) mod manifests;
+pub(crate) mod namespace;
 pub(crate) mod node_group;
 pub(crate) mod nodes;
 pub(crate) mod observation;

@@ -13,6 +13,7 @@ use super::project::{Entry, Lookup, Project, Walk};
 use crate::io::read;
 use crate::io::walk::{FileSystem, FoundFiles};
 use crate::model::autoscaler::Setting;
+use crate::model::namespace::Namespace;
 use crate::text::diagnostic::{Diagnostic, Result, Severity};
 use crate::text::prose::quote;
 
@@ -119,9 +120,8 @@ impl Planner<'_> {
     /// Merges the settings of the command line and of `entry`. The command line takes precedence.
     fn apply_settings(&self, entry: &Entry, settings: &mut Settings) {
         let mut autoscaler = self.options.autoscaler.clone();
-        autoscaler.namespace = autoscaler
-            .namespace
-            .or(entry.namespace.clone().map(Setting::from_flag));
+        let namespace = entry.namespace.clone().map(Namespace::Literal);
+        autoscaler.namespace = autoscaler.namespace.or(namespace.map(Setting::from_flag));
         autoscaler.version = autoscaler
             .version
             .or(entry.autoscaler_version.map(Setting::from_flag));

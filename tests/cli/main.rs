@@ -78,6 +78,7 @@ mod snapshots;
 mod suggested_flags;
 mod terminal_width;
 mod terraform;
+mod unresolved_values;
 mod usage;
 mod why;
 mod why_causes;

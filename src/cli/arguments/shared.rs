@@ -12,6 +12,7 @@ use crate::live::{AccessOptions, LiveOptions};
 use crate::model::autoscaler::{Autoscaler, ExpanderChain, Setting, Timer};
 use crate::model::cluster::PatternStyle;
 use crate::model::configmap::ExtraMetadata;
+use crate::model::namespace::Namespace;
 use crate::model::version::Version;
 use crate::workspace::project::Entry;
 use crate::workspace::{InputOptions, names};
@@ -177,7 +178,11 @@ pub struct InspectArgs {
 impl InputArgs {
     /// `autoscaler` has the settings that the command's other options give.
     pub fn options(&self, mut autoscaler: Autoscaler) -> InputOptions {
-        autoscaler.namespace = self.namespace.clone().map(Setting::from_flag);
+        autoscaler.namespace = self
+            .namespace
+            .clone()
+            .map(Namespace::Literal)
+            .map(Setting::from_flag);
         autoscaler.version = self.autoscaler_version.map(Setting::from_flag);
         InputOptions {
             paths: self.paths.clone(),

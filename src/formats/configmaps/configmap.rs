@@ -8,6 +8,7 @@ pub(crate) use super::output::RenderedConfigMap;
 use crate::formats::encoded_payload;
 use crate::formats::object::Object;
 use crate::model::configmap::{ConfigMap, Content, DataEntry, Form, KEY, Metadata, NAME_PART};
+use crate::model::namespace::Namespace;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::{Located, Source, Span};
 use crate::text::yaml::{Excerpt, Field};
@@ -61,7 +62,9 @@ pub(crate) fn from_object(object: Object) -> ConfigMap {
                 place: name.place(),
             },
             hash_suffix: None,
-            namespace: namespace.filter(|namespace| !namespace.value.is_empty()),
+            namespace: namespace
+                .filter(|namespace| !namespace.value.is_empty())
+                .map(Namespace::parse),
             labels: string_map(metadata.get("labels")),
             annotations: string_map(metadata.get("annotations")),
         }),

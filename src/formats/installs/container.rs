@@ -3,20 +3,18 @@
 use std::collections::{HashMap, HashSet};
 
 use super::flags::{self, Flag};
+use super::word::Word;
 use crate::text::limits;
 use crate::text::source::Located;
 use crate::text::yaml::Field;
 
 const PROGRAM: &str = "cluster-autoscaler";
 
-/// The placeholder for a variable that the downward API sets to the pod's namespace.
-pub(super) const POD_NAMESPACE: &str = "${metadata.namespace}";
-
 /// The argument after one of these shell options is a script.
 const SCRIPT_OPTIONS: [&str; 3] = ["-c", "-ec", "-xc"];
 
 /// The values of a container's environment variables, by name.
-type Environment<'a> = HashMap<&'a str, String>;
+type Environment<'a> = HashMap<&'a str, Word>;
 
 /// Returns the container that runs the autoscaler.
 ///
@@ -30,8 +28,8 @@ pub(super) fn find_autoscaler(pod_spec: Field<'_>) -> Option<Field<'_>> {
 fn starts_program(container: Field) -> bool {
     expanded_arguments(container)
         .iter()
-        .take_while(|argument| !argument.value.starts_with("--"))
-        .any(|argument| last_path_segment(&argument.value) == PROGRAM)
+        .take_while(|argument| !argument.value.text.starts_with("--"))
+        .any(|argument| last_path_segment(&argument.value.text) == PROGRAM)
 }
 
 /// Returns whether the container only passes `args` to what seems to be the autoscaler's image.
@@ -59,7 +57,7 @@ pub(super) fn flags(container: Field) -> Vec<Flag> {
         }
     }
 
-    let mut flags = flags::parse(&expanded_arguments(container));
+    let mut flags = flags::from_words(&expanded_arguments(container));
     for flag in &mut flags {
         if let Some(value) = &flag.value {
             flag.is_from_env = !literal_values.contains(value.as_str());
@@ -69,13 +67,16 @@ pub(super) fn flags(container: Field) -> Vec<Flag> {
 }
 
 /// Returns the command line with each `$(NAME)` replaced by the value from `env`.
-fn expanded_arguments(container: Field) -> Vec<Located<String>> {
+fn expanded_arguments(container: Field) -> Vec<Located<Word>> {
     let environment = environment(container);
-    let mut arguments = literal_arguments(container);
-    for argument in &mut arguments {
-        argument.value = expand(&argument.value, &environment);
+    let mut words = Vec::new();
+    for argument in literal_arguments(container) {
+        words.push(Located {
+            value: expand(&argument.value, &environment),
+            place: argument.place,
+        });
     }
-    arguments
+    words
 }
 
 /// Returns the command line as it is written, except that a shell script is split into words.
@@ -102,7 +103,7 @@ fn literal_arguments(container: Field) -> Vec<Located<String>> {
     arguments
 }
 
-/// Reads `env`. A variable whose value is not in the manifest gets a placeholder for its value.
+/// Reads `env`. A variable whose value is not in the manifest is unresolved.
 fn environment(container: Field<'_>) -> Environment<'_> {
     let mut environment = Environment::new();
     for variable in container.get("env").items() {
@@ -110,9 +111,9 @@ fn environment(container: Field<'_>) -> Environment<'_> {
         let value_from = variable.get("valueFrom");
         let field_path = value_from.get("fieldRef").get("fieldPath").text();
         let value = if field_path == Some("metadata.namespace") {
-            POD_NAMESPACE.to_owned()
+            Word::pod_namespace(reference_to(name))
         } else if value_from.has_key() {
-            placeholder_for(name)
+            Word::unresolved(reference_to(name))
         } else {
             let literal = variable.get("value").text().unwrap_or_default();
             expand(literal, &environment)
@@ -124,47 +125,66 @@ fn environment(container: Field<'_>) -> Environment<'_> {
 
 /// Expands `$(NAME)` and `$$` as the kubelet does.
 ///
-/// A name that `env` lacks may still be defined by `envFrom`, so it becomes a placeholder.
-fn expand(text: &str, environment: &Environment) -> String {
-    let mut expanded = String::new();
+/// A name that `env` lacks may still be defined by `envFrom`, so it is unresolved.
+fn expand(text: &str, environment: &Environment) -> Word {
+    let mut expanded = Word::default();
+    // The text since the last reference. It may have a placeholder of a template or of a shell.
+    let mut written = String::new();
     let mut rest = text;
     while let Some((before, after_dollar)) = rest.split_once('$') {
         // Variables that each repeat the previous one would double in size at every step.
-        if expanded.len() > limits::ID_BYTES {
+        if expanded.text.len() > limits::ID_BYTES {
             break;
         }
-        expanded.push_str(before);
+        written.push_str(before);
         if let Some(reference) = after_dollar.strip_prefix('(')
             && let Some((name, after_reference)) = reference.split_once(')')
         {
+            expanded.push(&Word::parse(&written));
+            written.clear();
             match environment.get(name) {
-                Some(value) => expanded.push_str(value),
-                None => expanded.push_str(&placeholder_for(name)),
+                Some(value) => expanded.push(value),
+                None => expanded.push(&Word::unresolved(reference_to(name))),
             }
             rest = after_reference;
         } else {
-            expanded.push('$');
+            written.push('$');
             rest = after_dollar.strip_prefix('$').unwrap_or(after_dollar);
         }
     }
-    expanded.push_str(rest);
+    written.push_str(rest);
+    expanded.push(&Word::parse(&written));
     expanded
 }
 
-fn placeholder_for(variable: &str) -> String {
-    format!("${{{variable}}}")
+/// Returns a reference to a variable as a manifest writes it.
+fn reference_to(variable: &str) -> String {
+    format!("$({variable})")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::formats::installs::word::Resolution;
 
     #[test]
     fn variables_are_expanded_as_by_the_kubelet() {
-        let environment = Environment::from([("FIRST", "priority".to_owned())]);
-        assert_eq!(
-            expand("$(FIRST),$(UNKNOWN) $$(FIRST) $5", &environment),
-            "priority,${UNKNOWN} $(FIRST) $5"
-        );
+        let environment = Environment::from([("FIRST", Word::parse("priority"))]);
+        let word = expand("$(FIRST),$(unknown) $$(FIRST) $5", &environment);
+        assert_eq!(word.text, "priority,$(unknown) $(FIRST) $5");
+        assert!(word.is_known_up_to("priority,".len()));
+        assert_eq!(word.resolution_from(0), Resolution::Unresolved);
+    }
+
+    #[test]
+    fn only_the_whole_variable_is_the_namespace_of_the_pod() {
+        let environment = Environment::from([("NS", Word::pod_namespace(reference_to("NS")))]);
+        for (text, expected) in [
+            ("$(NS)", Resolution::PodNamespace),
+            ("$(NS)-system", Resolution::Unresolved),
+            ("team-$(NS)", Resolution::Unresolved),
+        ] {
+            assert_eq!(expand(text, &environment).resolution_from(0), expected);
+        }
     }
 }

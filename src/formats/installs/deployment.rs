@@ -6,6 +6,7 @@ use super::flags::{self, Flag};
 use super::{container, settings};
 use crate::formats::object::{self, Object};
 use crate::model::autoscaler::{Autoscaler, ExpanderChain, Layer};
+use crate::model::namespace::Namespace;
 use crate::model::version::Version;
 use crate::text::diagnostic::Result;
 use crate::text::source::{Place, Source};
@@ -26,6 +27,14 @@ pub(crate) struct Deployment {
     pub autoscaler: Autoscaler,
     /// The cluster that its flags name, if any.
     pub cluster_name: Option<String>,
+}
+
+impl Deployment {
+    /// Returns whether the autoscaler reads the Deployment's own namespace, and nothing has said
+    /// yet which that is.
+    pub(crate) fn lacks_namespace(&self) -> bool {
+        is_of_object(&self.autoscaler)
+    }
 }
 
 /// Where to look for the pods of a Deployment.
@@ -56,10 +65,11 @@ pub(in crate::formats) fn parse(object: Object, layer: Layer) -> Result<Option<D
     let flags = container::flags(container);
     let mut autoscaler = settings::from_flags(&flags, layer)?;
 
-    let looks_in_own_namespace = autoscaler.namespace() == container::POD_NAMESPACE;
+    let looks_in_own_namespace = is_of_object(&autoscaler);
     if looks_in_own_namespace
         && let Some(namespace) = object.root.get("metadata").get("namespace").located_text()
     {
+        let namespace = Namespace::parse(namespace);
         autoscaler.namespace = Some(layer.setting_at(namespace.place, namespace.value));
     }
     let replicas = spec.get("replicas");
@@ -83,6 +93,11 @@ pub(in crate::formats) fn parse(object: Object, layer: Layer) -> Result<Option<D
         autoscaler,
         cluster_name: flags::cluster_name(&flags),
     }))
+}
+
+fn is_of_object(autoscaler: &Autoscaler) -> bool {
+    let namespace = autoscaler.namespace.as_ref();
+    namespace.is_some_and(|setting| setting.value == Namespace::OfObject)
 }
 
 fn without_tag_or_digest(image: &str) -> &str {

@@ -3,6 +3,7 @@
 //! A Deployment spells the command line out, and the Helm chart builds it from values. Both end up
 //! as [`Flag`]s, which `settings` then interprets.
 
+use super::word::{Resolution, Word};
 use crate::model::autoscaler::{
     BALANCING_IGNORE_LABEL_FLAG, BALANCING_LABEL_FLAG, STATIC_INSTANCE_LIST_FLAG, Timer,
 };
@@ -28,11 +29,27 @@ pub(super) struct Flag {
     /// Whether the value comes from an environment variable. If such a value is invalid, it may be
     /// a secret and must not be shown.
     pub(super) is_from_env: bool,
+    /// Whether the name is known. If it is not, this could be any flag.
+    pub(super) is_name_known: bool,
+    /// How much of the value is known.
+    pub(super) resolution: Resolution,
 }
 
 impl Flag {
+    /// Creates a flag from a name and a value that are written in a file.
+    pub(super) fn new(name: &str, value: Option<&str>, place: Place) -> Self {
+        Self {
+            name: name.to_owned(),
+            value: value.map(str::to_owned),
+            place,
+            is_from_env: false,
+            is_name_known: Word::parse(name).is_known_up_to(name.len()),
+            resolution: Word::parse(value.unwrap_or_default()).resolution_from(0),
+        }
+    }
+
     pub(super) fn may_be_tracked(&self) -> bool {
-        may_be_tracked(&self.name)
+        !self.is_name_known || is_tracked(&self.name)
     }
 
     pub(super) fn is_expander(&self) -> bool {
@@ -57,42 +74,64 @@ pub(super) fn tracked_names() -> impl Iterator<Item = &'static str> {
 
 /// Returns whether a name is that of a tracked flag, or has a placeholder and so could be any.
 pub(super) fn may_be_tracked(name: &str) -> bool {
+    is_tracked(name) || heuristics::find_placeholder(name).is_some()
+}
+
+fn is_tracked(name: &str) -> bool {
     let normalized = name.replace('_', "-");
     tracked_names().any(|tracked| tracked == normalized)
-        || heuristics::find_placeholder(name).is_some()
+}
+
+/// Returns the flags among arguments that are written in a file, and in which nothing is expanded.
+pub(super) fn parse(arguments: &[Located<String>]) -> Vec<Flag> {
+    let mut words = Vec::new();
+    for argument in arguments {
+        words.push(Located {
+            value: Word::parse(&argument.value),
+            place: argument.place.clone(),
+        });
+    }
+    from_words(&words)
 }
 
 /// Returns the flags among a program's arguments, written as `--name=value` or `--name value`.
-pub(super) fn parse(arguments: &[Located<String>]) -> Vec<Flag> {
+pub(super) fn from_words(words: &[Located<Word>]) -> Vec<Flag> {
     let mut flags = Vec::new();
-    for (index, argument) in arguments.iter().enumerate() {
-        let is_value = index > 0 && is_flag_without_value(&arguments[index - 1].value);
-        let word = argument.value.as_str();
-        // A placeholder that is not the value of a flag could expand to any flag.
-        let is_unknown_flag = !is_value && heuristics::find_placeholder(word) == Some(word);
-        let text = match word.strip_prefix("--") {
-            Some(text) => text,
-            None if is_unknown_flag => word,
-            None => continue,
-        };
-
-        let (name, mut value) = match text.split_once('=') {
-            Some((name, value)) => (name, Some(value)),
-            None => (text, None),
-        };
-        let name = name.replace('_', "-");
-        // A boolean flag takes a value only after `=`.
-        if value.is_none() && !is_boolean(&name) {
-            value = arguments.get(index + 1).map(|next| next.value.as_str());
+    for (index, word) in words.iter().enumerate() {
+        let is_value = index > 0 && is_flag_without_value(&words[index - 1].value.text);
+        // An unresolved word that is not the value of a flag could expand to any flag.
+        let may_be_any_flag = !is_value && !word.value.is_known_up_to(1);
+        if word.value.text.starts_with("--") || may_be_any_flag {
+            flags.push(parse_flag(word, words.get(index + 1)));
         }
-        flags.push(Flag {
-            name,
-            value: value.map(str::to_owned),
-            place: argument.place.clone(),
-            is_from_env: false,
-        });
     }
     flags
+}
+
+fn parse_flag(argument: &Located<Word>, next: Option<&Located<Word>>) -> Flag {
+    let word = &argument.value;
+    let (key, inline_value) = match word.text.split_once('=') {
+        Some((key, value)) => (key, Some(value)),
+        None => (word.text.as_str(), None),
+    };
+    let name = key.strip_prefix("--").unwrap_or(key).replace('_', "-");
+    let (value, resolution) = match (inline_value, next) {
+        (Some(value), _) => (Some(value), word.resolution_from(key.len() + "=".len())),
+        // A boolean flag takes a value only after `=`.
+        (None, Some(next)) if !is_boolean(&name) => (
+            Some(next.value.text.as_str()),
+            next.value.resolution_from(0),
+        ),
+        (None, _) => (None, Resolution::Known),
+    };
+    Flag {
+        name,
+        value: value.map(str::to_owned),
+        place: argument.place.clone(),
+        is_from_env: false,
+        is_name_known: word.is_known_up_to(key.len()),
+        resolution,
+    }
 }
 
 fn is_flag_without_value(argument: &str) -> bool {

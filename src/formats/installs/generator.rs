@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::model::configmap::{ConfigMap, Content, DataEntry, Form, KEY, Metadata, NAME_PART};
+use crate::model::namespace::Namespace;
 use crate::text::source::Located;
 use crate::text::yaml::Field;
 
@@ -46,7 +47,7 @@ impl Generator {
         let metadata = Metadata {
             name,
             hash_suffix: has_hash_suffix.then(|| place.clone()),
-            namespace: entry.get("namespace").located_text(),
+            namespace: entry.get("namespace").located_text().map(Namespace::parse),
             labels: BTreeMap::new(),
             annotations: BTreeMap::new(),
         };

@@ -22,3 +22,4 @@ pub(crate) mod patch;
 mod patch_effects;
 mod settings;
 pub(crate) mod terraform;
+mod word;

@@ -6,16 +6,20 @@
 use std::time::Duration;
 
 use super::flags::{BALANCE_SIMILAR, CLOUD_PROVIDER, EXPANDER, Flag, NAMESPACE, STATUS_CONFIGMAP};
+use super::word::Resolution;
 use crate::model::autoscaler::{
     Autoscaler, BALANCING_IGNORE_LABEL_FLAG, BALANCING_LABEL_FLAG, ExpanderChain, Layer,
     STATIC_INSTANCE_LIST_FLAG, Setting, Timer, WhyUnused,
 };
+use crate::model::namespace::Namespace;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
 use crate::text::{heuristics, prose};
 
 /// This is shown in place of a word that may be a secret.
 const REDACTED: &str = "<value from env>";
+
+const NAME_HELP: &str = "a name has only lowercase letters, digits, dashes and dots";
 
 /// Returns the settings that the flags make. If a flag is repeated, the last value applies.
 pub(super) fn from_flags<'a>(
@@ -25,18 +29,17 @@ pub(super) fn from_flags<'a>(
     let mut autoscaler = Autoscaler::default();
     for flag in flags {
         if flag.may_be_tracked() {
-            check_no_placeholder(flag)?;
+            require_known(flag)?;
             apply(flag, layer, &mut autoscaler)?;
         }
     }
     Ok(autoscaler)
 }
 
-fn check_no_placeholder(flag: &Flag) -> Result<()> {
-    // An unknown namespace is still useful, since the ConfigMap may have the same placeholder.
-    let has_unknown_value =
-        heuristics::find_placeholder(text(flag)).is_some() && flag.name != NAMESPACE;
-    if has_unknown_value || heuristics::find_placeholder(&flag.name).is_some() {
+fn require_known(flag: &Flag) -> Result<()> {
+    // An unresolved namespace is still useful, since the ConfigMap may have the same expression.
+    let has_unknown_value = flag.resolution != Resolution::Known && flag.name != NAMESPACE;
+    if has_unknown_value || !flag.is_name_known {
         return Err(heuristics::unrendered_template_error(flag.place.clone()));
     }
     Ok(())
@@ -51,7 +54,7 @@ fn apply(flag: &Flag, layer: Layer, autoscaler: &mut Autoscaler) -> Result<()> {
         BALANCE_SIMILAR => {
             autoscaler.balances = Some(layer.setting_at(place, parse_boolean(flag)?))
         }
-        NAMESPACE => autoscaler.namespace = Some(layer.setting_at(place, parse_name(flag)?)),
+        NAMESPACE => autoscaler.namespace = Some(layer.setting_at(place, parse_namespace(flag)?)),
         STATUS_CONFIGMAP => {
             autoscaler.status_name = Some(layer.setting_at(place, parse_name(flag)?))
         }
@@ -112,21 +115,33 @@ fn parse_boolean(flag: &Flag) -> Result<bool> {
     }
 }
 
+fn parse_namespace(flag: &Flag) -> Result<Namespace> {
+    Ok(match flag.resolution {
+        Resolution::Known => Namespace::Literal(parse_name(flag)?),
+        Resolution::PodNamespace => Namespace::OfObject,
+        Resolution::Unresolved if may_be_secret(flag) => {
+            return Err(invalid_value(flag, NAME_HELP));
+        }
+        Resolution::Unresolved => Namespace::Unresolved(text(flag).to_owned()),
+    })
+}
+
+/// A password can look like it has a `$NAME`, so a value from `env` needs a bracket after the `$`.
+fn may_be_secret(flag: &Flag) -> bool {
+    flag.is_from_env && !text(flag).contains("${") && !text(flag).contains("$(")
+}
+
 fn parse_name(flag: &Flag) -> Result<String> {
     let name = text(flag);
     if flag.is_from_env && !may_be_object_name(name) {
-        let help = "a name has only lowercase letters, digits, dashes and dots";
-        return Err(invalid_value(flag, help));
+        return Err(invalid_value(flag, NAME_HELP));
     }
     Ok(name.to_owned())
 }
 
-/// Returns whether a text is a valid Kubernetes name, or has a `${NAME}` whose value is unknown.
 fn may_be_object_name(text: &str) -> bool {
-    text.contains("${")
-        || text
-            .chars()
-            .all(|character| matches!(character, 'a'..='z' | '0'..='9' | '-' | '.'))
+    text.chars()
+        .all(|character| matches!(character, 'a'..='z' | '0'..='9' | '-' | '.'))
 }
 
 fn parse_duration(flag: &Flag) -> Result<Duration> {

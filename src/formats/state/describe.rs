@@ -26,6 +26,7 @@ use std::iter;
 use std::sync::Arc;
 
 use crate::model::configmap::{ConfigMap, Content, DataEntry, Form, Metadata};
+use crate::model::namespace::Namespace;
 use crate::text::heuristics;
 use crate::text::source::{Located, Source, Span};
 use crate::text::yaml::Excerpt;
@@ -95,7 +96,7 @@ fn read_configmap(source: &Arc<Source>, lines: &[&str]) -> Option<ConfigMap> {
     let metadata = Metadata {
         name: header_value(source, header.first()?)?,
         hash_suffix: None,
-        namespace: header_value(source, header.get(1)?),
+        namespace: header_value(source, header.get(1)?).map(Namespace::parse),
         labels: read_header_map(header, "Labels:", '='),
         annotations: read_header_map(header, "Annotations:", ':'),
     };

@@ -8,6 +8,7 @@ use super::expanders::{ExpanderChain, PRIORITY};
 use super::setting::{Layer, Setting};
 use super::timer::Timer;
 use super::unused::WhyUnused;
+use crate::model::namespace::Namespace;
 use crate::model::version::Version;
 use crate::text::diagnostic::Diagnostic;
 
@@ -39,7 +40,7 @@ pub struct Autoscaler {
     /// The value of `--expander`.
     pub expander_chain: Option<Setting<ExpanderChain>>,
     /// The value of `--namespace`.
-    pub namespace: Option<Setting<String>>,
+    pub namespace: Option<Setting<Namespace>>,
     pub version: Option<Setting<Version>>,
     /// The value of `--cloud-provider`.
     pub cloud: Option<Setting<String>>,
@@ -144,7 +145,7 @@ impl Autoscaler {
     /// Returns the namespace in which the autoscaler looks for its ConfigMaps.
     pub fn namespace(&self) -> &str {
         match &self.namespace {
-            Some(setting) => &setting.value,
+            Some(setting) => setting.value.as_str(),
             None => DEFAULT_NAMESPACE,
         }
     }

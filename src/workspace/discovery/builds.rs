@@ -15,6 +15,7 @@ use crate::formats::installs::patch::{Patch, PatchBody, PatchedField};
 use crate::io::read;
 use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::model::configmap::{Content, DataEntry, Form};
+use crate::model::namespace::Namespace;
 use crate::model::unchecked::{self, Scope, UncheckedFile};
 use crate::model::version::Version;
 use crate::text::diagnostic::Diagnostic;
@@ -455,7 +456,9 @@ fn edit(item: &mut ConfigItem, overlay: &Overlay) {
             let Form::Object(metadata) = &mut configmap.form else {
                 return;
             };
-            metadata.namespace = namespace(metadata.namespace.take());
+            if overlay.namespace.is_some() || metadata.namespace.is_none() {
+                metadata.namespace = namespace(None).map(Namespace::parse);
+            }
             if let Some(affix) = overlay.prefix.as_ref().or(overlay.suffix.as_ref()) {
                 let [prefix, suffix] = [&overlay.prefix, &overlay.suffix]
                     .map(|part| part.as_ref().map_or("", |part| &part.value));
@@ -467,7 +470,8 @@ fn edit(item: &mut ConfigItem, overlay: &Overlay) {
         }
         ConfigItem::Deployment(deployment) => {
             let setting = |given: &Located<String>| {
-                Layer::Deployment.setting_at(given.place.clone(), given.value.clone())
+                let given = Namespace::parse(given.clone());
+                Layer::Deployment.setting_at(given.place, given.value)
             };
             if let Some(count) = overlay.replicas.get(&deployment.name) {
                 deployment.autoscaler.enabled =
@@ -482,7 +486,7 @@ fn edit(item: &mut ConfigItem, overlay: &Overlay) {
                 && let Some(new) = overlay.namespace.as_ref().or(overlay
                     .default_namespace
                     .as_ref()
-                    .filter(|_| deployment.autoscaler.namespace().contains('$')))
+                    .filter(|_| deployment.lacks_namespace()))
             {
                 deployment.autoscaler.namespace = Some(setting(new));
             }

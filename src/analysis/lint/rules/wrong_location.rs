@@ -87,7 +87,7 @@ fn check_namespace(configmap: &ConfigMap, autoscaler: &Autoscaler) -> Option<Dia
     }
     let message = format!(
         "the autoscaler looks in the namespace {expected}, so it will never see a ConfigMap in {}",
-        quote(&actual.value)
+        quote(actual.value.as_str())
     );
     let help = format!(
         "move it to {expected}; if the autoscaler runs here, pass --namespace {}",

@@ -6,6 +6,7 @@ use super::values::{
 use crate::formats::installs::settings;
 use crate::model::autoscaler::{Autoscaler, DEFAULT_NAMESPACE, ExpanderChain, Layer, Setting};
 use crate::model::configmap::{Chart, ConfigMap, Form};
+use crate::model::namespace::Namespace;
 use crate::model::version::Version;
 use crate::text::diagnostic::Result;
 use crate::text::heuristics;
@@ -21,12 +22,13 @@ impl Values {
         &self,
         release_namespace: Option<Located<String>>,
     ) -> Result<(Autoscaler, Option<ConfigMap>)> {
+        let release_namespace = release_namespace.map(Namespace::parse);
         let autoscaler = self.autoscaler(release_namespace.as_ref())?;
         let configmap = self.configmap(&autoscaler, release_namespace);
         Ok((autoscaler, configmap))
     }
 
-    fn autoscaler(&self, release_namespace: Option<&Located<String>>) -> Result<Autoscaler> {
+    fn autoscaler(&self, release_namespace: Option<&Located<Namespace>>) -> Result<Autoscaler> {
         // An explicit flag overrides the one that the chart derives from other values.
         let mut autoscaler = settings::from_flags(self.flags(), Layer::Helm)?;
         if autoscaler.cloud.is_none() {
@@ -73,22 +75,27 @@ impl Values {
 
     /// In one mode of Cluster API, the autoscaler reads its ConfigMaps from another cluster, where
     /// the namespace of the release does not apply. Returns the namespace for that mode.
-    fn cluster_api_namespace(&self) -> Option<Setting<String>> {
+    fn cluster_api_namespace(&self) -> Option<Setting<Namespace>> {
         let provider = self.scalars.get(CLOUD_PROVIDER)?;
         let mode = self.scalars.get(CLUSTER_API_MODE)?;
         if provider.value != "clusterapi" || mode.value != "kubeconfig-incluster" {
             return None;
         }
         Some(match self.scalars.get(CLUSTER_API_NAMESPACE) {
-            Some(namespace) if !namespace.value.is_empty() => to_setting(namespace),
-            _ => Layer::Helm.setting_at(mode.place.clone(), DEFAULT_NAMESPACE.to_owned()),
+            Some(namespace) if !namespace.value.is_empty() => {
+                to_setting(&Namespace::parse(namespace.clone()))
+            }
+            _ => Layer::Helm.setting_at(
+                mode.place.clone(),
+                Namespace::Literal(DEFAULT_NAMESPACE.to_owned()),
+            ),
         })
     }
 
     fn configmap(
         &self,
         autoscaler: &Autoscaler,
-        namespace: Option<Located<String>>,
+        namespace: Option<Located<Namespace>>,
     ) -> Option<ConfigMap> {
         let priorities = self.non_empty_priorities()?.clone();
         let chart = Chart {
@@ -123,6 +130,6 @@ impl Values {
     }
 }
 
-fn to_setting(text: &Located<String>) -> Setting<String> {
+fn to_setting<T: Clone>(text: &Located<T>) -> Setting<T> {
     Layer::Helm.setting_at(text.place.clone(), text.value.clone())
 }

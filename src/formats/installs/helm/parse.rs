@@ -248,12 +248,8 @@ fn extra_arg(key: &str, value: Field) -> Flag {
     // The chart cuts a key at its first underscore, so that a map can repeat a flag.
     let name = key.split('_').next().unwrap_or(key);
     let scalar = value.node().and_then(|node| node.scalar());
-    Flag {
-        name: name.to_owned(),
-        value: scalar.map(|scalar| scalar.coerce_to_string().into_owned()),
-        place: value.place(),
-        is_from_env: false,
-    }
+    let text = scalar.map(|scalar| scalar.coerce_to_string());
+    Flag::new(name, text.as_deref(), value.place())
 }
 
 fn custom_args(section: Field) -> Vec<Flag> {
