@@ -144,15 +144,24 @@ fn is_boolean(name: &str) -> bool {
 
 /// Returns the cluster that the flags name, directly or in a tag by which groups are discovered.
 pub(super) fn cluster_name(flags: &[Flag]) -> Option<String> {
-    let name = flags.iter().find_map(|flag| {
-        let value = flag.value.as_deref()?;
-        match flag.name.as_str() {
-            "cluster-name" => Some(value),
-            "node-group-auto-discovery" => value.split([',', '=']).find_map(cluster_name_in_tag),
-            _ => None,
-        }
-    })?;
-    Some(name.to_owned())
+    flags
+        .iter()
+        .find_map(cluster_name_in_flag)
+        .map(str::to_owned)
+}
+
+fn cluster_name_in_flag(flag: &Flag) -> Option<&str> {
+    let value = flag.value.as_deref()?;
+    let name = match flag.name.as_str() {
+        "cluster-name" => value,
+        "node-group-auto-discovery" => value.split([',', '=']).find_map(cluster_name_in_tag)?,
+        _ => return None,
+    };
+    // The part of the value that is unresolved may be in another tag.
+    let is_dns_name = name
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
+    (flag.resolution == Resolution::Known || is_dns_name).then_some(name)
 }
 
 fn cluster_name_in_tag(tag: &str) -> Option<&str> {
@@ -210,5 +219,10 @@ mod tests {
              k8s.io/cluster-autoscaler/prod",
         );
         assert_eq!(cluster_name(&flags).as_deref(), Some("prod"));
+    }
+
+    #[test]
+    fn an_unresolved_name_is_not_a_cluster() {
+        assert_eq!(cluster_name(&parse_line("--cluster-name=$(NAME)")), None);
     }
 }
