@@ -12,6 +12,8 @@ use crate::text::diagnostic::Result;
 
 /// One entry of a payload, with the groups that its pattern matches. There may be none.
 pub struct PatternMatches {
+    /// The position in [`Ranking::matches`]. It tells apart entries that are otherwise equal.
+    index: usize,
     pub priority: i64,
     pub entry: Entry,
     /// The indices of the matched groups, in ascending order.
@@ -45,6 +47,7 @@ impl<'a> Ranking<'a> {
                 winners[group].get_or_insert(matches.len());
             }
             matches.push(PatternMatches {
+                index: matches.len(),
                 priority,
                 entry: entry.clone(),
                 groups: matched_groups,
@@ -76,14 +79,11 @@ impl<'a> Ranking<'a> {
         self.winners[group]
     }
 
-    /// Returns the groups that get their priority from `entry`, which must be a reference into
-    /// this ranking's `matches`.
+    /// Returns the groups that get their priority from `entry`, which must be one of this
+    /// ranking's `matches`.
     pub fn won_by(&self, entry: &PatternMatches) -> impl Iterator<Item = usize> {
-        // Two entries can have the same pattern and priority, so only identity tells them apart.
-        entry.groups.iter().copied().filter(|&group| {
-            self.winner(group)
-                .is_some_and(|winner| std::ptr::eq(winner, entry))
-        })
+        let groups = entry.groups.iter().copied();
+        groups.filter(|&group| self.winners[group] == Some(entry.index))
     }
 
     /// Returns a group's priority, or `None` if no pattern matches it.

@@ -1,8 +1,6 @@
 //! Finds the manifest fields that a change edits. Reports show them as the causes of its effects.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -30,10 +28,11 @@ pub(crate) struct FieldChange {
 /// compared and parsed only once, when it is first needed.
 #[derive(Default)]
 pub(super) struct FieldComparer {
-    /// Whether a file of the base has the same text as a file of the head.
-    same_text: HashMap<(FileKey, FileKey), bool>,
-    /// The fields of each manifest in a file, by the span of the manifest's name.
-    parsed: HashMap<FileKey, HashMap<Span, Fields>>,
+    /// Whether a file of the base has the same text as a file of the head, by their names.
+    same_text: HashMap<(String, String), bool>,
+    // Both sides use the same file names, so each needs its own cache.
+    base: ParsedFiles,
+    head: ParsedFiles,
 }
 
 impl FieldComparer {
@@ -64,8 +63,8 @@ impl FieldComparer {
         if self.have_same_text(&base.place.source, &head.place.source) {
             return Vec::new();
         }
-        let base_fields = self.fields_at(base.place);
-        let head_fields = self.fields_at(head.place);
+        let base_fields = self.base.fields_at(base.place);
+        let head_fields = self.head.fields_at(head.place);
         let paths: BTreeSet<&'static str> = base_fields
             .keys()
             .chain(head_fields.keys())
@@ -90,38 +89,29 @@ impl FieldComparer {
         changes
     }
 
-    fn have_same_text(&mut self, base: &Arc<Source>, head: &Arc<Source>) -> bool {
-        let key = (FileKey(Arc::clone(base)), FileKey(Arc::clone(head)));
+    fn have_same_text(&mut self, base: &Source, head: &Source) -> bool {
+        let key = (base.name.clone(), head.name.clone());
         *self
             .same_text
             .entry(key)
             .or_insert_with(|| base.text == head.text)
     }
+}
 
+/// The files of one side that have been parsed so far.
+#[derive(Default)]
+struct ParsedFiles {
+    /// The fields of each manifest, by the name of its file and then by the span of its own name.
+    by_name: HashMap<String, HashMap<Span, Fields>>,
+}
+
+impl ParsedFiles {
     fn fields_at(&mut self, place: &Place) -> Fields {
         let manifests = self
-            .parsed
-            .entry(FileKey(Arc::clone(&place.source)))
+            .by_name
+            .entry(place.source.name.clone())
             .or_insert_with(|| fields::read(&place.source));
         manifests.get(&place.span).cloned().unwrap_or_default()
-    }
-}
-
-/// A loaded file, compared by identity. Its name is not unique, since both sides use the same
-/// names, and its text is too long to hash for every group.
-struct FileKey(Arc<Source>);
-
-impl PartialEq for FileKey {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl Eq for FileKey {}
-
-impl Hash for FileKey {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        Arc::as_ptr(&self.0).hash(state);
     }
 }
 
