@@ -55,7 +55,7 @@ fn container_requests(container: Field) -> Result<Resources> {
 
 fn read_quantities(map: Field) -> Result<Resources> {
     let mut quantities = Resources::default();
-    for field in map.entries() {
+    for field in map.effective_entries() {
         if field.node().is_some() {
             let amount = read_quantity(field)?;
             quantities.0.insert(field.name.to_owned(), amount);

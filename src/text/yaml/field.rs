@@ -7,6 +7,8 @@
 use std::iter;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
 use super::excerpt::Excerpt;
 use super::tree::{Entry, Node};
 use crate::text::source::{Located, Place, Source, Span};
@@ -84,6 +86,14 @@ impl<'a> Field<'a> {
     pub fn entries(self) -> impl Iterator<Item = Self> {
         let entries = self.raw_entries().iter();
         entries.map(move |entry| self.entry_field(entry))
+    }
+
+    /// Returns one entry for each key of a map: the last, which overrides those that are written
+    /// before it or come from a merge key.
+    pub fn effective_entries(self) -> impl Iterator<Item = Self> {
+        let by_key: IndexMap<&str, Self> =
+            self.entries().map(|field| (field.name, field)).collect();
+        by_key.into_values()
     }
 
     /// Returns the items of a list. Any other value has none.

@@ -43,14 +43,18 @@ impl CommonSettings {
         let kubelet = spec.get("kubelet");
         let containerd = spec.get("containerd");
         let taints = kubelet.get("taints").strings()?;
-        let tags = spec.get("cloudLabels").entries();
+        let tags = spec.get("cloudLabels").effective_entries();
         let template_tags = tags.filter(|tag| tag.name.starts_with(TEMPLATE_TAG_PREFIX));
         Ok(Self {
             kubelet_taints: taints
                 .iter()
                 .filter_map(|text| Taint::parse(text))
                 .collect(),
-            kubelet_labels: kubelet.get("nodeLabels").entries().map(label).collect(),
+            kubelet_labels: kubelet
+                .get("nodeLabels")
+                .effective_entries()
+                .map(label)
+                .collect(),
             enables_nvidia: containerd.get("nvidiaGPU").get("enabled").boolean()? == Some(true),
             enables_gvisor: containerd.get("gvisor").get("enabled").text() == Some("true"),
             reserved: read_reserved(kubelet),
@@ -68,7 +72,7 @@ fn label(field: Field) -> (String, String) {
 fn read_reserved(kubelet: Field) -> Resources {
     let mut reserved = Resources::default();
     for section in ["kubeReserved", "systemReserved"] {
-        for field in kubelet.get(section).entries() {
+        for field in kubelet.get(section).effective_entries() {
             reserve(&mut reserved, field.name, quantity_or_zero(field));
         }
     }
@@ -255,7 +259,11 @@ impl GroupNodeSettings {
         };
 
         let mut taints = spec.get("taints").strings()?;
-        let mut labels: Labels = spec.get("nodeLabels").entries().map(label).collect();
+        let mut labels: Labels = spec
+            .get("nodeLabels")
+            .effective_entries()
+            .map(label)
+            .collect();
         if matches!(spec.get("role").text(), Some("Master" | "ControlPlane")) {
             taints.push(format!("{CONTROL_PLANE_KEY}=:NoSchedule"));
             labels.push((CONTROL_PLANE_KEY.to_owned(), String::new()));
