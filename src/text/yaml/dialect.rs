@@ -6,7 +6,8 @@ pub enum Dialect {
     /// Accepts exactly what the autoscaler accepts in its ConfigMap.
     Payload,
     /// Also accepts what other tools write into files: JSON's escape sequences, other YAML versions
-    /// in a directive, and a byte order mark at the start of any line.
+    /// in a directive, a byte order mark at the start of any line, and the banner of
+    /// `kops get cluster --full`.
     File,
     /// Accepts what `File` does, and also every character from U+0020 upward, as JSON strings do.
     Json,

@@ -260,6 +260,9 @@ impl<'t> Scanner<'t> {
                 .skip_while(|byte| byte == b' ' || (byte == b'\t' && tabs_allowed));
             if self.cursor.peek() == b'#' {
                 self.cursor.take_rest_of_line();
+            } else if self.at_kops_banner() {
+                self.skip_kops_banner();
+                continue;
             }
             if self.cursor.take_line_break().is_none() {
                 return;
@@ -267,6 +270,27 @@ impl<'t> Scanner<'t> {
             if !self.in_flow() {
                 self.key_allowed = true;
             }
+        }
+    }
+
+    /// Returns whether the cursor is at the warning that `kops get cluster --full` prints before a
+    /// manifest. Any other line that starts with `//` is a mistake that kubectl would reject.
+    fn at_kops_banner(&self) -> bool {
+        if self.cursor.peek() != b'/' || self.cursor.column() != 0 {
+            return false;
+        }
+        let mut lines = self.cursor.rest().lines();
+        self.dialect != Dialect::Payload
+            && lines.next() == Some("//")
+            && lines
+                .next()
+                .is_some_and(|line| line.starts_with("//   WARNING"))
+    }
+
+    fn skip_kops_banner(&mut self) {
+        while self.cursor.rest().starts_with("//") {
+            self.cursor.take_rest_of_line();
+            self.cursor.take_line_break();
         }
     }
 
