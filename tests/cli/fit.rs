@@ -207,10 +207,6 @@ fn workloads_with_the_same_problem_share_a_finding() {
 fn an_unread_file_that_may_create_or_change_pods_is_reported() {
     for (file, text) in [
         (
-            "kustomization.yaml",
-            "patches: [{patch: '- {op: add, path: /resources/requests/cpu, value: 8}'}]",
-        ),
-        (
             "a.yaml",
             "apiVersion: v1\nkind: LimitRange\nspec: {limits: [{defaultRequest: {cpu: 8}}]}",
         ),

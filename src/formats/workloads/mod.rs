@@ -3,6 +3,8 @@
 //! A *workload* is a Pod or any object that creates pods, such as a Deployment. Its *pod spec* is
 //! the map that holds `containers`. [`pod`] is the entry point.
 
+pub(crate) mod kustomization;
+pub(crate) mod patch;
 pub(crate) mod pod;
 mod pod_spec;
 mod requests;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::{NodeSelectorRequirement, NodeSelectorTerm};
 
+use super::kustomization::{self, Kustomization};
 use super::pod_spec::{self, PodSpecs};
 use super::requests;
-use crate::formats::installs::terraform;
+use crate::formats::installs::{overlay, terraform};
 use crate::formats::object::{self, Object};
 use crate::formats::{file_filter, locked_file};
 use crate::io::read::Interest;
@@ -19,6 +20,35 @@ use crate::text::yaml::Field;
 
 const SELECTOR_OPERATORS: [&str; 6] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
 
+/// The file that marks a directory as a Helm chart.
+pub(crate) const CHART_FILE: &str = "Chart.yaml";
+
+/// What one file says about pods.
+#[derive(Default)]
+pub(crate) struct Contents {
+    pub workloads: Vec<Workload>,
+    pub kustomizations: Vec<Kustomization>,
+    /// One for everything that may create or change pods but cannot be read.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Contents {
+    /// Returns the contents of a file that could not be read, for the reason in `warning`.
+    pub(crate) fn unread(warning: Diagnostic) -> Self {
+        Self {
+            warnings: vec![warning],
+            ..Self::default()
+        }
+    }
+}
+
+/// A pod, with the kind of the object that creates it.
+#[derive(Clone)]
+pub(crate) struct Workload {
+    pub kind: String,
+    pub pod: Pod,
+}
+
 /// Selects the files of a directory that may hold a workload.
 pub(crate) const FILTER: FileFilter = FileFilter {
     may_hold_groups: |_| false,
@@ -27,8 +57,14 @@ pub(crate) const FILTER: FileFilter = FileFilter {
     is_named_like_data: file_filter::is_named_like_data,
 };
 
+pub(crate) fn is_kustomization(path: &Path) -> bool {
+    overlay::FILE_NAMES.iter().any(|name| path.ends_with(name))
+}
+
 fn interest_by_name(path: &Path) -> Interest {
-    if file_filter::is_named_like_data(path) {
+    if is_kustomization(path) || path.ends_with(CHART_FILE) {
+        Interest::Wanted
+    } else if file_filter::is_named_like_data(path) {
         Interest::Undecided
     } else {
         Interest::Unwanted
@@ -56,28 +92,37 @@ fn may_affect_pods(path: &Path, text: &str) -> bool {
         || text.starts_with(locked_file::LFS_POINTER)
 }
 
-/// Returns the pods in a file, and a warning for everything that may create or change pods but
-/// cannot be read.
-pub(crate) fn read(source: &Arc<Source>) -> Result<(Vec<Pod>, Vec<Diagnostic>)> {
+pub(crate) fn read(source: &Arc<Source>) -> Result<Contents> {
     if let Some(warning) = unreadable_file_warning(source) {
-        return Ok((Vec::new(), vec![warning]));
+        return Ok(Contents::unread(warning));
     }
-    let mut pods = Vec::new();
-    let mut warnings = Vec::new();
+    let mut contents = Contents::default();
     for document in object::documents(source) {
         for object in Object::from_document(document?.root())? {
-            match pod_spec::find(object)? {
-                PodSpecs::Found(specs) => {
-                    for spec in specs {
-                        pods.push(read_pod(object, spec)?);
-                    }
-                }
-                PodSpecs::Unsupported(warning) => warnings.push(warning),
-                PodSpecs::NotAWorkload => {}
-            }
+            read_object(object, &mut contents)?;
         }
     }
-    Ok((pods, warnings))
+    Ok(contents)
+}
+
+fn read_object(object: Object, contents: &mut Contents) -> Result<()> {
+    if let Some(kustomization) = kustomization::parse(object) {
+        contents.kustomizations.push(kustomization);
+        return Ok(());
+    }
+    match pod_spec::find(object)? {
+        PodSpecs::Found(specs) => {
+            for spec in specs {
+                contents.workloads.push(Workload {
+                    kind: object.kind.to_owned(),
+                    pod: read_pod(object, spec)?,
+                });
+            }
+        }
+        PodSpecs::Unsupported(warning) => contents.warnings.push(warning),
+        PodSpecs::NotAWorkload => {}
+    }
+    Ok(())
 }
 
 fn unreadable_file_warning(source: &Arc<Source>) -> Option<Diagnostic> {
@@ -106,7 +151,7 @@ fn read_pod(workload: Object, spec: Field) -> Result<Pod> {
         tolerations.push(toleration.deserialize()?);
     }
     let mut selector = Vec::new();
-    for label in spec.get_map("nodeSelector")?.entries() {
+    for label in spec.get_map("nodeSelector")?.effective_entries() {
         selector.push(read_selector_label(label)?);
     }
     let mut affinity = Vec::new();

@@ -113,14 +113,19 @@ fn search_for_specs(object: Object<'_>) -> Vec<Field<'_>> {
     specs
 }
 
-/// Whether kustomize or the API server applies this object to the pods of other objects, in a way
+/// Whether Flux or the API server applies this object to the pods of other objects, in a way
 /// that can change where they fit.
 fn modifies_other_pods(object: Object) -> bool {
     let root = object.root;
     match object.kind {
         "LimitRange" => root.get("spec").get("limits").items().any(sets_defaults),
         "RuntimeClass" => root.get("overhead").has_key() || root.get("scheduling").has_key(),
-        _ => root.get("patches").items().any(patch_affects_scheduling),
+        "Kustomization" => root
+            .get("spec")
+            .get("patches")
+            .items()
+            .any(patch_affects_scheduling),
+        _ => false,
     }
 }
 
@@ -148,7 +153,7 @@ fn may_create_pods(object: Object) -> bool {
 fn modifier_warning(object: Object) -> Diagnostic {
     Diagnostic::warning("this is not read: it may change what pods need")
         .at(object.root.key_place())
-        .help("give the pods as `kustomize build` or `kubectl get pod -o yaml` prints them")
+        .help("pipe `kubectl get pod -o yaml` into this command, with `--pod -`")
 }
 
 fn no_template_warning(object: Object) -> Diagnostic {

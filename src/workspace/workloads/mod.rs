@@ -1,4 +1,11 @@
 //! Reads the workloads that the user asks about, from `--pod` or from `pods` in the project file.
+//!
+//! `collect` sorts the files under each path, and `build` follows the kustomizations among them.
+
+mod build;
+mod collect;
+mod command;
+mod files;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -6,13 +13,17 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use self::collect::Collected;
+use self::command::CheckCommand;
+use self::files::Files;
 use super::open::Workspace;
 use crate::formats::workloads::pod;
 use crate::io::read::{self, InputFile};
 use crate::io::walk::{FileSystem, FileTree, FoundFiles};
 use crate::model::cluster::Cluster;
 use crate::model::pod::Pod;
-use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result, Severity};
+use crate::text::diagnostic::{Diagnostic, Result, Severity};
+use crate::text::source::Source;
 
 /// Reads and caches workloads. Many clusters may share their workloads, and standard input can be
 /// read only once.
@@ -20,6 +31,7 @@ pub(crate) struct Workloads {
     /// The values of `--pod`, which win over the project file.
     flag_paths: Vec<PathBuf>,
     excludes: Vec<String>,
+    command: CheckCommand,
     walks: RefCell<HashMap<PathBuf, Rc<FoundFiles>>>,
     results: RefCell<HashMap<Request, PodSet>>,
 }
@@ -35,6 +47,7 @@ struct PodSet {
     pods: Rc<[Pod]>,
     /// One for each file or object that may make pods, and that we could not read.
     warnings: Vec<Diagnostic>,
+    unread_files: Vec<Arc<Source>>,
 }
 
 impl Workloads {
@@ -49,6 +62,7 @@ impl Workloads {
         let workloads = Self {
             flag_paths: flag_paths.to_vec(),
             excludes,
+            command: CheckCommand::new(&workspace.options),
             walks: RefCell::default(),
             results: RefCell::default(),
         };
@@ -71,14 +85,10 @@ impl Workloads {
         } else {
             &self.flag_paths
         };
-        let PodSet { pods, warnings } = self.pods_in(paths, before_change)?;
-        cluster.pods = pods;
-        cluster.unread_workloads = warnings
-            .iter()
-            .filter_map(|warning| warning.place.as_ref())
-            .map(|place| Arc::clone(&place.source))
-            .collect();
-        cluster.notices.extend(warnings);
+        let set = self.pods_in(paths, before_change)?;
+        cluster.pods = set.pods;
+        cluster.unread_workloads = set.unread_files;
+        cluster.notices.extend(set.warnings);
         Ok(())
     }
 
@@ -90,11 +100,12 @@ impl Workloads {
         if let Some(known) = self.results.borrow().get(&request) {
             return Ok(known.clone());
         }
-        let mut pods = Vec::new();
-        let mut warnings = Vec::new();
+        let mut collected = Collected::default();
         for path in paths {
-            self.read_path(path, before_change, &mut pods, &mut warnings)?;
+            collected.merge(self.read_path(path, before_change)?);
         }
+        let workloads = collected.workloads.into_values();
+        let mut pods: Vec<Pod> = workloads.map(|workload| workload.pod).collect();
         // A DaemonSet is overhead for the other workloads. If there are no others, it is what the
         // user asks about.
         if pods.iter().all(|pod| pod.is_daemon) {
@@ -104,58 +115,49 @@ impl Workloads {
         }
         let set = PodSet {
             pods: pods.into(),
-            warnings,
+            warnings: collected.warnings,
+            unread_files: collected.unread_files,
         };
         self.results.borrow_mut().insert(request, set.clone());
         Ok(set)
     }
 
-    fn read_path(
-        &self,
-        path: &Path,
-        before_change: Option<&dyn FileSystem>,
-        pods: &mut Vec<Pod>,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Result<()> {
-        let found = self.walk(path)?;
-        let old_files: Vec<InputFile> = found
-            .files
-            .iter()
-            .filter_map(|file| before_change?.read(file.source.path()?))
-            .collect();
-        // A path that the change adds has no old files, so its current workloads are used for both
-        // sides of the comparison.
-        let files = if old_files.is_empty() {
-            &found.files
-        } else {
-            &old_files
-        };
+    fn read_path(&self, path: &Path, before_change: Option<&dyn FileSystem>) -> Result<Collected> {
+        let work_tree = FileTree::new(PathBuf::new(), &self.excludes, pod::FILTER)?;
+        let found = self.walk(path, &work_tree)?;
+        let mut collected = Collected::default();
+        for warning in &found.warnings {
+            collected.warn(warning.clone());
+        }
 
-        let earlier_count = pods.len();
-        let mut unread = found.warnings.clone();
-        for file in files {
-            read_file(file, pods, &mut unread)?;
+        if let Some(file_system) = before_change {
+            let old_files: Vec<InputFile> = found
+                .files
+                .iter()
+                .filter_map(|file| file_system.read(file.source.path()?))
+                .collect();
+            // A path that the change adds has no old files, so its current workloads are used for
+            // both sides of the comparison.
+            if !old_files.is_empty() {
+                let mut files = Files::new(&old_files, file_system, &work_tree);
+                collected.merge(collect::collect(&old_files, &mut files, &self.command)?);
+                return Ok(collected);
+            }
         }
-        if pods.len() == earlier_count && old_files.is_empty() {
-            return Err(match unread.pop() {
-                Some(warning) => Diagnostic {
-                    severity: Severity::Error,
-                    ..warning
-                },
-                None => Diagnostic::error(format!("{} holds no pod", read::display_name(path)))
-                    .help("give a Pod, or a workload such as a Deployment or a CronJob"),
-            });
+
+        let mut files = Files::new(&found.files, &work_tree, &work_tree);
+        collected.merge(collect::collect(&found.files, &mut files, &self.command)?);
+        if collected.workloads.is_empty() {
+            return Err(no_pod_error(path, collected.warnings.pop()));
         }
-        warnings.append(&mut unread);
-        Ok(())
+        Ok(collected)
     }
 
-    fn walk(&self, path: &Path) -> Result<Rc<FoundFiles>> {
+    fn walk(&self, path: &Path, work_tree: &FileTree) -> Result<Rc<FoundFiles>> {
         if let Some(known) = self.walks.borrow().get(path) {
             return Ok(Rc::clone(known));
         }
-        let tree = FileTree::new(PathBuf::new(), &self.excludes, pod::FILTER)?;
-        let found = Rc::new(tree.walk(&[path.to_owned()])?);
+        let found = Rc::new(work_tree.walk(&[path.to_owned()])?);
         self.walks
             .borrow_mut()
             .insert(path.to_owned(), Rc::clone(&found));
@@ -163,24 +165,14 @@ impl Workloads {
     }
 }
 
-fn read_file(file: &InputFile, pods: &mut Vec<Pod>, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-    let source = &file.source;
-    let result = match &file.read_error {
-        Some(error) => Err(error.clone()),
-        None => pod::read(source),
-    };
-    match result {
-        Ok((read, unread)) => {
-            pods.extend(read);
-            warnings.extend(unread);
-        }
-        // A broken file in a directory matters only if it has `containers` or `initContainers`.
-        // Leaving out the first letter matches both.
-        Err(_) if source.is_discovered() && !source.text.contains("ontainers") => {}
-        Err(error) if source.is_discovered() && error.kind == DiagnosticKind::Template => {
-            warnings.push(error.cap_severity(Severity::Warning))
-        }
-        Err(error) => return Err(error),
+/// Returns the error for a path without workloads. A warning about its files explains it best.
+fn no_pod_error(path: &Path, warning: Option<Diagnostic>) -> Diagnostic {
+    match warning {
+        Some(warning) => Diagnostic {
+            severity: Severity::Error,
+            ..warning
+        },
+        None => Diagnostic::error(format!("{} holds no pod", read::display_name(path)))
+            .help("give a Pod, or a workload such as a Deployment or a CronJob"),
     }
-    Ok(())
 }
