@@ -162,6 +162,15 @@ impl<'a> PriorityConfig<'a> {
         self.autoscaler.why_surely_unused()
     }
 
+    /// Returns why the priorities are not in use as far as the input shows, if analyses assume all
+    /// the same that they are. That is so when the kops addon is off, since many clusters install
+    /// the autoscaler from another repository.
+    pub fn why_use_is_assumed(&self) -> Option<Setting<WhyUnused>> {
+        self.autoscaler
+            .why_unused()
+            .filter(|_| self.why_unused().is_none())
+    }
+
     /// Returns the reason why the autoscaler would scale up no group at all, if there is one.
     pub fn why_no_scale_up(&self) -> Option<String> {
         let version = self.autoscaler.version();

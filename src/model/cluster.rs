@@ -27,6 +27,8 @@ pub struct Cluster {
     pub name: Option<String>,
     /// The key of the cluster's entry in the project file.
     pub project_entry: Option<String>,
+    /// Whether the project file, rather than the command line, says which files to read.
+    pub has_listed_files: bool,
     pub manifests: Option<ClusterManifests>,
     pub autoscaler: Autoscaler,
     /// The priority ConfigMaps in the input.
@@ -133,6 +135,12 @@ impl Cluster {
             .as_ref()
             .is_some_and(|live| live.configmap.is_some());
         self.manifests_set_priorities() || !self.configmaps.is_empty() || has_live_configmap
+    }
+
+    /// Returns whether the user named or piped in this file, as opposed to its being found in a
+    /// directory or listed in the project file.
+    pub fn is_named_on_command_line(&self, source: &Source) -> bool {
+        !self.has_listed_files && !source.is_discovered()
     }
 
     /// Returns whether a manifest could not be read, so that `manifests` is incomplete.

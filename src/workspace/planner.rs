@@ -80,6 +80,7 @@ impl Planner<'_> {
         for cluster in &mut plan.clusters {
             let output = &project.entry(cluster.name.as_deref()).output;
             cluster.settings.output = output.as_deref().map(read::absolute);
+            cluster.settings.has_listed_files = true;
             cluster.settings.project_entry.clone_from(&cluster.name);
         }
         if !matches!(self.selection, Selection::All) {

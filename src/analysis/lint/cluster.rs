@@ -29,6 +29,8 @@ pub(crate) struct CheckResult {
     pub in_effect: Option<String>,
     /// The labels of the other copies that were checked.
     pub also_checked: Vec<String>,
+    /// The labels of the copies whose patterns were not matched, because no group is known.
+    pub without_groups: BTreeSet<String>,
     /// The rules that could not run, as pairs of what was missing and the rule's name.
     pub skipped_rules: BTreeSet<(Need, &'static str)>,
     /// The files that could not be checked, as pairs of the file's name and the reason.
@@ -159,6 +161,9 @@ impl<'a> Checker<'a> {
         }
 
         let label = &context.config.label;
+        if context.ranking.groups.is_empty() && !context.ranking.matches.is_empty() {
+            self.result.without_groups.insert(label.clone());
+        }
         let is_new = self.labels.insert(label.clone());
         if context.mode == CheckMode::InEffect {
             self.result.in_effect = Some(label.clone());

@@ -16,6 +16,8 @@ pub(crate) struct CheckReport {
     pub in_effect: Vec<String>,
     /// The labels of the other copies that were checked.
     pub also_checked: Vec<String>,
+    /// The labels of the copies whose patterns were not matched, because no group is known.
+    pub without_groups: BTreeSet<String>,
     /// The names of the rules that could not run, each paired with the input that it lacked.
     pub skipped_rules: BTreeSet<(Need, &'static str)>,
     /// The name of each file that was not checked, with the reason.
@@ -32,6 +34,7 @@ impl CheckReport {
         self.findings.extend(result.findings);
         self.in_effect.extend(result.in_effect);
         self.also_checked.extend(result.also_checked);
+        self.without_groups.extend(result.without_groups);
         self.skipped_rules.extend(result.skipped_rules);
         self.unchecked_files.extend(result.unchecked_files);
     }
@@ -58,10 +61,26 @@ impl CheckReport {
             let labels = prose::list(&self.also_checked, MAX_LABELS);
             clauses.push(format!("also checked {labels}"));
         }
+        clauses.extend(self.unmatched_patterns_clause());
         if clauses.is_empty() {
             return None;
         }
         Some(clauses.join("; "))
+    }
+
+    /// Says which patterns were tried on no group, so that "no findings" does not vouch for them.
+    fn unmatched_patterns_clause(&self) -> Option<String> {
+        if self.without_groups.is_empty() {
+            return None;
+        }
+        let mut labels = self.in_effect.iter().chain(&self.also_checked);
+        if labels.all(|label| self.without_groups.contains(label)) {
+            return Some("no groups are known, so the patterns were not matched".to_owned());
+        }
+        Some(format!(
+            "no groups are known for {}, so those patterns were not matched",
+            prose::list(&self.without_groups, MAX_LABELS)
+        ))
     }
 
     fn verbose_scope(&self) -> Vec<String> {

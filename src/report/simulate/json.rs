@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::limitations;
+use super::{limitations, verdict};
 use crate::analysis::simulate::{FallbackOutcome, Forecast, Simulation};
 use crate::report::fallback::{seconds_json, times_json};
 use crate::report::json::group_ids;
@@ -23,6 +23,7 @@ pub(crate) fn to_json(simulation: &Simulation) -> Value {
         "judged": config.label,
         "loads": config.payload.loads(),
         "not_in_use": config.autoscaler.why_unused().map(|reason| reason.to_string()),
+        "assumes": config.why_use_is_assumed().map(|_| verdict::ASSUMED_AUTOSCALER),
         "pods": pods,
         "with_many_pods": simulation.with_many_pods.as_ref().map(outcome_json),
         "left_out": limitations::list(simulation),

@@ -38,6 +38,8 @@ impl Report for Simulation<'_> {
         let mut detail = fallback::describe(&self.deciding_forecast().outcome);
         if !self.config.is_in_use() {
             detail += ", but by no priority";
+        } else if self.config.why_use_is_assumed().is_some() {
+            detail += ", if you install the autoscaler yourself";
         }
         if let Some(pods) = verdict::other_pods_at_risk(self) {
             detail += &format!("; not sure for {pods}");

@@ -8,6 +8,10 @@ use crate::report::names::{self, ShortNames};
 use crate::text::go::duration;
 use crate::text::prose;
 
+/// What the forecast assumes for a cluster whose kops addon is off.
+pub(super) const ASSUMED_AUTOSCALER: &str =
+    "an autoscaler that you install yourself, with the priority expander";
+
 const MAX_CLASSES: usize = 2;
 const MAX_TARGETS: usize = 3;
 
@@ -23,6 +27,10 @@ pub(crate) fn headline(simulation: &Simulation) -> String {
         if let Some(reason) = config.why_unused() {
             sentences.push(format!(
                 "The priorities are not in use: {reason}. All groups are taken to tie."
+            ));
+        } else if let Some(reason) = config.why_use_is_assumed() {
+            sentences.push(format!(
+                "The priorities are not in use: {reason}. What follows assumes {ASSUMED_AUTOSCALER}."
             ));
         }
         sentences.push(deciding_verdict(simulation));

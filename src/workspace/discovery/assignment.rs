@@ -150,7 +150,7 @@ fn report_guess(resource: &Resource, claims: &Claims, needs: &[Needs], plan: &mu
         .autoscaler
         .as_ref()
         .and_then(|autoscaler| autoscaler.value.namespace.as_ref())
-        .filter(|namespace| namespace.value.literal() != Some(DEFAULT_NAMESPACE));
+        .filter(|namespace| namespace.value.as_str() != DEFAULT_NAMESPACE);
     for &index in claims.candidates.iter() {
         let is_given = claims.clusters.contains(&index);
         let cluster = &mut plan.clusters[index];

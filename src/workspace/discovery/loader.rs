@@ -90,6 +90,7 @@ fn load_cluster(plan: ClusterPlan, mut installed: Installed) -> Result<Cluster, 
     Ok(Cluster {
         name,
         project_entry: plan.settings.project_entry,
+        has_listed_files: plan.settings.has_listed_files,
         manifests,
         autoscaler,
         configmaps: installed.configmaps,

@@ -57,6 +57,8 @@ pub(crate) struct Settings {
     pub style: PatternStyle,
     /// The key of the cluster's entry in the project file.
     pub project_entry: Option<String>,
+    /// Whether the entry, rather than the command line, says which files to read.
+    pub has_listed_files: bool,
     /// The absolute path of the entry's `output`.
     pub output: Option<PathBuf>,
 }

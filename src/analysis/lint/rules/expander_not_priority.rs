@@ -20,7 +20,8 @@ pub(crate) static RULE: Rule = Rule {
     description: "The priorities decide only if `priority` is the first expander. The rule goes by [the \
         autoscaler's settings](settings.md): a Deployment, Helm values, a kops Cluster or a \
         HostedCluster. It is a note where no priority is set anywhere, and for a values file that \
-        holds nothing but the priorities.",
+        holds nothing but the priorities. A kops addon that is enabled counts even if the input \
+        installs another autoscaler.",
     needs: Some(Need::Settings),
     applies_to: AppliesTo::AnyCopy,
     check,
@@ -33,7 +34,8 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     diagnostics.extend(check_helm_values(context));
     diagnostics.extend(check_settings(context));
-    // Both checks can point at the same Helm value, and the first has the more specific message.
+    diagnostics.extend(check_addon(context));
+    // Two checks can point at the same Helm value, and the first has the more specific message.
     diagnostics.dedup_by(|second, first| second.place == first.place);
     diagnostics
 }
@@ -137,13 +139,44 @@ fn are_priorities_expected(context: &RuleContext, reason: &Setting<WhyUnused>) -
     // With another expander the chart writes no ConfigMap. If the user passes us the chart's
     // output, its Deployment is therefore the only trace of the priorities.
     let is_deployment_passed_explicitly = match (&reason.place, reason.layer) {
-        (Some(place), Layer::Deployment) => !place.source.is_discovered(),
+        (Some(place), Layer::Deployment) => cluster.is_named_on_command_line(&place.source),
         _ => false,
     };
-    let has_only_settings = cluster.manifests.is_none() && cluster.configmaps.is_empty();
+    context.mode == CheckMode::Rendering || has_priorities || is_deployment_passed_explicitly
+}
 
-    context.mode == CheckMode::Rendering
-        || has_priorities
-        || is_deployment_passed_explicitly
-        || has_only_settings
+/// Reports a kops addon that ignores the priorities, although the input has another autoscaler that
+/// would use them. Either both run or only the addon does, so its expander makes choices.
+fn check_addon(context: &RuleContext) -> Option<Diagnostic> {
+    let autoscaler = context.config.autoscaler;
+    let other = autoscaler.expander_chain.as_ref()?;
+    let is_in_input = matches!(other.layer, Layer::Helm | Layer::Deployment);
+    if context.mode == CheckMode::OtherCopy || !is_in_input || !autoscaler.uses_priorities() {
+        return None;
+    }
+
+    let addon = &context.cluster.manifests.as_ref()?.autoscaler;
+    let enabled = addon.enabled.as_ref()?;
+    if !enabled.value || enabled.layer != Layer::Cluster {
+        return None;
+    }
+    let reason = addon.why_unused()?;
+    let severity = if are_priorities_expected(context, &reason) {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
+    let message = format!(
+        "this Cluster enables kops's own autoscaler, which does not follow the priorities: {reason}"
+    );
+    let help = format!(
+        "set `expander: priority` in spec.clusterAutoscaler, or `enabled: false` if only the \
+         autoscaler from {} should run",
+        other.layer.name()
+    );
+    Some(
+        Diagnostic::new(severity, message)
+            .at(reason.place)
+            .help(help),
+    )
 }

@@ -3,9 +3,12 @@
 //! kops force-applies its own version whenever the autoscaler addon changes. The user's priorities
 //! work until then, and disappear with some later cluster update.
 
+use std::collections::BTreeSet;
+
 use crate::analysis::lint::context::{CheckMode, RuleContext};
 use crate::analysis::lint::rule::{AppliesTo, Rule};
-use crate::analysis::priority_config::Origin;
+use crate::analysis::priority_config::{Origin, PriorityConfig};
+use crate::model::configmap::ConfigMap;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 pub(crate) static RULE: Rule = Rule {
@@ -13,8 +16,8 @@ pub(crate) static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "a ConfigMap that kops writes too",
     description: "Unless `createPriorityExpanderConfig` is false, kops applies its own ConfigMap with \
-        force whenever the addon changes, and yours is gone. See [moving over from \
-        kops](migrating.md).",
+        force whenever the addon changes, and yours is gone. An unedited export of kops's own copy \
+        is not reported. See [moving over from kops](migrating.md).",
     needs: None,
     applies_to: AppliesTo::AnyCopy,
     check,
@@ -41,9 +44,31 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
 fn user_copy_label<'a>(context: &RuleContext<'a>) -> Option<&'a str> {
     if context.mode == CheckMode::Rendering {
         Some("this rendering")
-    } else if context.config.origin == Origin::Input {
+    } else if context.config.origin == Origin::Input && !is_written_by_kops(context) {
         Some(&context.config.label)
     } else {
         None
     }
+}
+
+/// Returns whether this copy is kops's own, as exported from the cluster or the state store.
+///
+/// The labels alone do not prove that, because they survive when a user edits an exported copy in
+/// order to apply it. The priorities must also be those that kops writes.
+fn is_written_by_kops(context: &RuleContext) -> bool {
+    let Some(metadata) = context.config.configmap.and_then(ConfigMap::metadata) else {
+        return false;
+    };
+    if !metadata.labels.contains_key("addon.kops.k8s.io/name") {
+        return false;
+    }
+    PriorityConfig::rendered_by_kops(context.cluster)
+        .is_ok_and(|by_kops| patterns(&by_kops) == patterns(context.config))
+}
+
+fn patterns<'a>(config: &'a PriorityConfig) -> BTreeSet<(i64, &'a str)> {
+    let entries = config.payload.priorities.entries();
+    entries
+        .map(|(priority, entry)| (priority, entry.pattern.text()))
+        .collect()
 }
