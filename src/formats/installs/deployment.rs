@@ -18,7 +18,7 @@ pub(crate) struct Deployment {
     /// Where its name is written.
     pub place: Place,
     pub name: String,
-    /// The image without its tag or digest, which is how a kustomization refers to it.
+    /// The image reference, with any tag and digest.
     pub image: String,
     /// Whether a tracked flag refers to an environment variable, so that a patch to `env` matters.
     pub(super) uses_variables: bool,
@@ -87,7 +87,7 @@ pub(in crate::formats) fn parse(object: Object, layer: Layer) -> Result<Option<D
     Ok(Some(Deployment {
         place: object.name().place(),
         name: object.name().text().unwrap_or_default().to_owned(),
-        image: without_tag_or_digest(image.text().unwrap_or_default()).to_owned(),
+        image: image.text().unwrap_or_default().to_owned(),
         uses_variables: flags.iter().any(is_tracked_and_uses_variable),
         watches_own_namespace: looks_in_own_namespace,
         autoscaler,
@@ -98,14 +98,6 @@ pub(in crate::formats) fn parse(object: Object, layer: Layer) -> Result<Option<D
 fn is_of_object(autoscaler: &Autoscaler) -> bool {
     let namespace = autoscaler.namespace.as_ref();
     namespace.is_some_and(|setting| setting.value == Namespace::OfObject)
-}
-
-fn without_tag_or_digest(image: &str) -> &str {
-    let without_digest = image.split('@').next().unwrap_or(image);
-    match without_digest.rsplit_once(':') {
-        Some((name, _tag)) => name,
-        None => without_digest,
-    }
 }
 
 fn is_tracked_and_uses_variable(flag: &Flag) -> bool {

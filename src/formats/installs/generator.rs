@@ -4,10 +4,22 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::keys::AnyCase;
+use super::overlay::known_fields;
 use crate::model::configmap::{ConfigMap, Content, DataEntry, Form, KEY, Metadata, NAME_PART};
 use crate::model::namespace::Namespace;
-use crate::text::source::Located;
+use crate::text::source::{Located, Place};
 use crate::text::yaml::Field;
+
+/// The keys of an entry that are followed.
+const KNOWN_KEYS: [&str; 6] = [
+    "behavior",
+    "files",
+    "literals",
+    "name",
+    "namespace",
+    "options",
+];
 
 /// An entry of `configMapGenerator` that has the priority ConfigMap's name or its data key.
 pub(crate) struct Generator {
@@ -15,8 +27,17 @@ pub(crate) struct Generator {
     /// a parser sees only one file.
     pub configmap: ConfigMap,
     pub files: Vec<GeneratorFile>,
-    /// What happens to an earlier ConfigMap of the same name: `create`, `merge` or `replace`.
-    pub behavior: String,
+    pub behavior: Behavior,
+    /// The first key that is not followed, such as `envs`. With one, the data is not fully known.
+    pub unknown_key: Option<Place>,
+}
+
+/// What a generator does to an earlier ConfigMap of the same name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Behavior {
+    Create,
+    Merge,
+    Replace,
 }
 
 /// A data key whose value is the content of a file.
@@ -29,10 +50,14 @@ impl Generator {
     /// Parses an entry of `configMapGenerator`, or returns `None` if it makes an unrelated
     /// ConfigMap. The enclosing `kustomization` supplies the `generatorOptions`.
     pub(super) fn parse(entry: Field, kustomization: Field) -> Option<Self> {
-        let name = entry.get("name").located_text()?;
-        let literals = entry.get("literals").items();
+        let name = entry.get_any_case("name").located_text()?;
+        let literals = entry.get_any_case("literals").items();
         let data: Vec<DataEntry> = literals.filter_map(parse_literal).collect();
-        let files: Vec<GeneratorFile> = entry.get("files").items().filter_map(parse_file).collect();
+        let files: Vec<GeneratorFile> = entry
+            .get_any_case("files")
+            .items()
+            .filter_map(parse_file)
+            .collect();
         // Either the name or the key is enough, so that a mistake in the other can be reported.
         let is_relevant = name.value.contains(NAME_PART)
             || data.iter().any(|literal| literal.key.value == KEY)
@@ -42,15 +67,24 @@ impl Generator {
         }
 
         let place = name.place.clone();
-        let has_hash_suffix = !disables_hash_suffix(entry.get("options"))
-            && !disables_hash_suffix(kustomization.get("generatorOptions"));
+        let has_hash_suffix = !disables_hash_suffix(entry.get_any_case("options"))
+            && !disables_hash_suffix(kustomization.get_any_case("generatorOptions"));
         let metadata = Metadata {
             name,
             hash_suffix: has_hash_suffix.then(|| place.clone()),
-            namespace: entry.get("namespace").located_text().map(Namespace::parse),
+            namespace: entry
+                .get_any_case("namespace")
+                .located_text()
+                .map(Namespace::parse),
             labels: BTreeMap::new(),
             annotations: BTreeMap::new(),
         };
+        let behavior = match entry.get_any_case("behavior").text() {
+            Some("merge") => Behavior::Merge,
+            Some("replace") => Behavior::Replace,
+            _ => Behavior::Create,
+        };
+        let unknown_keys = known_fields::unknown_keys(entry, &KNOWN_KEYS);
         Some(Self {
             configmap: ConfigMap {
                 form: Form::Object(metadata),
@@ -58,13 +92,14 @@ impl Generator {
                 data,
             },
             files,
-            behavior: entry.get("behavior").text().unwrap_or("create").to_owned(),
+            behavior,
+            unknown_key: unknown_keys.first().map(|key| key.key_place()),
         })
     }
 }
 
 fn disables_hash_suffix(options: Field) -> bool {
-    options.get("disableNameSuffixHash").boolean() == Ok(Some(true))
+    options.get_any_case("disableNameSuffixHash").boolean() == Ok(Some(true))
 }
 
 /// Parses an item of `literals`, which has the form `key=value`.

@@ -4,22 +4,29 @@
 //! Application that deploys a directory. All three spell their edits as kustomize does.
 //!
 //! Edits that set one plain field, such as `namespace`, are recorded so that they can be applied.
-//! Patches and transformers are recorded only to tell what they might change.
+//! Patches and plugins are recorded only to tell what they might change. A field that is not listed
+//! in `known_fields` is recorded as unknown.
 
-use std::collections::BTreeMap;
+pub(super) mod known_fields;
+mod plugins;
 
+use self::known_fields::{KnownFields, UnknownField};
+pub(crate) use self::plugins::is_harmless_plugin;
 use super::argo::{self, ApplicationSource};
-pub(crate) use super::generator::{Generator, GeneratorFile};
+pub(crate) use super::generator::{Behavior, Generator, GeneratorFile};
+pub(crate) use super::image::ImageEdit;
+use super::keys::AnyCase;
 use super::patch::Patch;
 use super::{chart, mentions};
 use crate::formats::file_names;
 pub(crate) use crate::formats::file_names::KUSTOMIZATION_FILES as FILE_NAMES;
 use crate::formats::object::Object;
 use crate::text::source::{Located, Place};
-use crate::text::yaml::Field;
+use crate::text::yaml::{Excerpt, Field};
 
 pub(crate) struct Overlay {
     pub place: Place,
+    pub tool: Tool,
     /// The directory that Flux or Argo CD deploys. A kustomization file has none.
     pub directory: Option<Directory>,
     /// The files and directories under `resources` and `bases`, as they are written.
@@ -29,8 +36,9 @@ pub(crate) struct Overlay {
     pub patches: Vec<Patch>,
     /// Where `helmCharts` lists the autoscaler's chart, if it does.
     pub chart: Option<Place>,
-    /// Transformers and plugins, which may change anything.
-    pub transformers: Vec<Located<String>>,
+    /// The entries of `transformers` and `generators`. Each is a path or an inline configuration.
+    pub plugins: Vec<Located<Excerpt>>,
+    pub unknown_fields: Vec<UnknownField>,
     /// The `namePrefix` for every object.
     pub prefix: Option<Located<String>>,
     /// The `nameSuffix` for every object.
@@ -39,10 +47,34 @@ pub(crate) struct Overlay {
     pub namespace: Option<Located<String>>,
     /// The namespace for objects that have none.
     pub default_namespace: Option<Located<String>>,
-    /// New tags, by the name of the image. A digest counts as a tag that reveals no version.
-    pub tags: BTreeMap<String, Located<String>>,
-    /// New replica counts, by the name of the Deployment.
-    pub replicas: BTreeMap<String, Located<String>>,
+    pub images: Vec<ImageEdit>,
+    pub replicas: Vec<ReplicaEdit>,
+}
+
+/// The program that builds an overlay.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tool {
+    Kustomize,
+    Flux,
+    ArgoCd,
+}
+
+impl Tool {
+    fn known_fields(self) -> &'static KnownFields {
+        match self {
+            Self::Kustomize => &known_fields::KUSTOMIZATION,
+            Self::Flux => &known_fields::FLUX,
+            Self::ArgoCd => &known_fields::ARGO,
+        }
+    }
+}
+
+/// An entry of `replicas`.
+pub(crate) struct ReplicaEdit {
+    /// The name of the Deployment.
+    pub name: String,
+    /// Whether the new count is above zero.
+    pub runs: Located<bool>,
 }
 
 pub(crate) struct Directory {
@@ -56,7 +88,7 @@ pub(in crate::formats) fn parse_kustomization(object: Object) -> Option<Overlay>
     if object.api_group() == "kustomize.toolkit.fluxcd.io" {
         Some(parse_flux_spec(object.root.get("spec")))
     } else if is_kustomization_file(object) {
-        Some(parse_kustomize_fields(object.root))
+        Some(parse_kustomize_fields(object.root, Tool::Kustomize))
     } else {
         None
     }
@@ -70,8 +102,9 @@ fn is_kustomization_file(object: Object) -> bool {
     // kustomize requires neither `apiVersion` nor `kind`.
     match object.kind {
         "Kustomization" => !root.get("spec").has_key(),
+        "Component" => root.source.path().is_some_and(file_names::is_kustomization),
         "" => {
-            root.get("configMapGenerator").has_key()
+            root.get_any_case("configMapGenerator").has_key()
                 || root.source.path().is_some_and(file_names::is_kustomization)
         }
         _ => false,
@@ -85,7 +118,7 @@ fn parse_flux_spec(spec: Field) -> Overlay {
             is_recursive: true,
         }),
         namespace: non_empty(spec.get("targetNamespace")),
-        ..parse_kustomize_fields(spec)
+        ..parse_kustomize_fields(spec, Tool::Flux)
     }
 }
 
@@ -101,14 +134,14 @@ pub(in crate::formats) fn parse_argo_directories(object: Object) -> Vec<Overlay>
 fn parse_argo_source(source: &ApplicationSource) -> Overlay {
     let spec = source.spec;
     let options = spec.get("directory");
-    let mut overlay = parse_kustomize_fields(spec.get("kustomize"));
+    let mut overlay = parse_kustomize_fields(spec.get("kustomize"), Tool::ArgoCd);
     overlay.default_namespace = non_empty(source.namespace);
     overlay.directory = Some(Directory {
         path: spec.get("path").text().unwrap_or_default().to_owned(),
         is_recursive: options.get("recurse").text() == Some("true"),
     });
 
-    // Plugins and file filters are not evaluated, so each counts as an unknown transformer.
+    // Plugins and file filters are not evaluated.
     let unsupported = [
         spec.get("plugin"),
         options.get("include"),
@@ -116,88 +149,83 @@ fn parse_argo_source(source: &ApplicationSource) -> Overlay {
     ];
     for field in unsupported {
         if field.has_key() {
-            overlay.transformers.push(Located {
-                value: String::new(),
-                place: field.key_place(),
-            });
+            overlay.unknown_fields.push(UnknownField::new(field));
         }
     }
     overlay
 }
 
 /// Parses the fields that the three kinds of overlay have in common.
-fn parse_kustomize_fields(root: Field) -> Overlay {
-    let mut resources = strings(root.get("resources"));
-    resources.extend(strings(root.get("bases")));
-    let generators = root.get("configMapGenerator").items();
-    let mut charts = root.get("helmCharts").items();
+fn parse_kustomize_fields(root: Field, tool: Tool) -> Overlay {
+    let mut resources = strings(root.get_any_case("resources"));
+    resources.extend(strings(root.get_any_case("bases")));
+    let images = root.get_any_case("images").items();
+    let replicas = root.get_any_case("replicas").items();
+    let generators = root.get_any_case("configMapGenerator").items();
+    let mut charts = root.get_any_case("helmCharts").items();
     Overlay {
         place: root.key_place(),
+        tool,
         directory: None,
         resources,
-        components: strings(root.get("components")),
+        components: strings(root.get_any_case("components")),
         generators: generators
             .filter_map(|entry| Generator::parse(entry, root))
             .collect(),
         patches: parse_patches(root),
         chart: charts.find(is_autoscaler_entry).map(Field::place),
-        transformers: strings(root.get("transformers")),
-        prefix: non_empty(root.get("namePrefix")),
-        suffix: non_empty(root.get("nameSuffix")),
-        namespace: non_empty(root.get("namespace")),
+        plugins: parse_plugins(root),
+        unknown_fields: tool.known_fields().find_unknown(root),
+        prefix: non_empty(root.get_any_case("namePrefix")),
+        suffix: non_empty(root.get_any_case("nameSuffix")),
+        namespace: non_empty(root.get_any_case("namespace")),
         default_namespace: None,
-        tags: root.get("images").items().filter_map(image_tag).collect(),
-        replicas: replica_counts(root.get("replicas")),
+        images: images.filter_map(ImageEdit::parse).collect(),
+        replicas: replicas.filter_map(parse_replica_edit).collect(),
     }
 }
 
 fn parse_patches(root: Field) -> Vec<Patch> {
     let mut patches = Vec::new();
     for key in ["patches", "patchesStrategicMerge", "patchesJson6902"] {
-        patches.extend(root.get(key).items().map(Patch::parse));
+        patches.extend(root.get_any_case(key).items().map(Patch::parse));
     }
-    for replacement in root.get("replacements").items() {
+    for replacement in root.get_any_case("replacements").items() {
         patches.extend(Patch::from_replacement(replacement));
     }
     patches
 }
 
+fn parse_plugins(root: Field) -> Vec<Located<Excerpt>> {
+    let mut plugins = Vec::new();
+    for key in ["generators", "transformers"] {
+        plugins.extend(root.get_any_case(key).items().map(|entry| Located {
+            value: entry.excerpt().unwrap_or_default(),
+            place: entry.place(),
+        }));
+    }
+    plugins
+}
+
 /// Returns whether an entry of `helmCharts` is the autoscaler's, by its name or by its values.
 fn is_autoscaler_entry(entry: &Field) -> bool {
     entry
-        .get("name")
+        .get_any_case("name")
         .text()
         .is_some_and(chart::is_autoscaler_chart)
         || mentions::find_in_field(*entry).is_some()
 }
 
-/// Returns the name of the image and its new tag, for an entry of `images`.
-fn image_tag(entry: Field) -> Option<(String, Located<String>)> {
-    // Argo CD writes an entry as `name:tag` or `name=newName:tag`.
-    if let Some(text) = entry.text() {
-        let (names, tag) = text.rsplit_once(':')?;
-        let name = names.split('=').next()?;
-        let tag = Located {
-            value: tag.to_owned(),
-            place: entry.place(),
-        };
-        return Some((name.to_owned(), tag));
-    }
-    let name = entry.get("name").text()?;
-    let tag = non_empty(entry.get("newTag")).or_else(|| non_empty(entry.get("digest")))?;
-    Some((name.to_owned(), tag))
-}
-
-fn replica_counts(list: Field) -> BTreeMap<String, Located<String>> {
-    let mut counts = BTreeMap::new();
-    for entry in list.items() {
-        if let Some(name) = entry.get("name").text()
-            && let Some(count) = non_empty(entry.get("count"))
-        {
-            counts.insert(name.to_owned(), count);
-        }
-    }
-    counts
+fn parse_replica_edit(entry: Field) -> Option<ReplicaEdit> {
+    let count = entry.get_any_case("count");
+    Some(ReplicaEdit {
+        name: entry.get_any_case("name").text()?.to_owned(),
+        runs: Located {
+            // kustomize reads a missing count as zero.
+            value: count.text().is_some_and(|count| count != "0"),
+            place: count.place(),
+        },
+    })
 }
 
 fn strings(list: Field) -> Vec<Located<String>> {

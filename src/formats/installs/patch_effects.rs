@@ -10,7 +10,12 @@ use super::helm::{self, Release};
 use super::item::ConfigItem;
 use super::patch::PatchedField;
 
-const CONFIGMAP_FIELDS: [&str; 3] = ["data/", "metadata/name/", "metadata/namespace/"];
+/// The fields that say what an object is, and by which later edits find it.
+const IDENTITY_FIELDS: [&str; 3] = ["apiVersion/", "kind/", "metadata/name/"];
+
+const NAMESPACE_FIELD: &str = "metadata/namespace/";
+
+const CONFIGMAP_FIELDS: [&str; 3] = ["data/", "binaryData/", NAMESPACE_FIELD];
 
 const REPLICAS_FIELD: &str = "spec/replicas/";
 
@@ -26,11 +31,13 @@ const ENVIRONMENT_FIELDS: [&str; 2] = [
 ];
 
 /// The fields of a Flux HelmRelease that matter, apart from its inline values.
-const FLUX_RELEASE_FIELDS: [&str; 4] = [
+const FLUX_RELEASE_FIELDS: [&str; 6] = [
+    "spec/chart/spec/valuesFiles/",
+    "spec/chart/spec/chart/",
     "spec/valuesFrom/",
     "spec/targetNamespace/",
     "spec/postRenderers/",
-    "metadata/namespace/",
+    NAMESPACE_FIELD,
 ];
 
 /// Where a Flux HelmRelease has the chart's values: directly, or as part of an umbrella chart's.
@@ -81,14 +88,17 @@ impl PatchedField {
     }
 
     fn may_change_configmap(&self, name: &str) -> bool {
-        self.target.may_match("ConfigMap", name) && self.overlaps_any(&CONFIGMAP_FIELDS)
+        self.target.may_match("ConfigMap", name)
+            && (self.overlaps_any(&IDENTITY_FIELDS) || self.overlaps_any(&CONFIGMAP_FIELDS))
     }
 
     fn may_change_deployment(&self, deployment: &Deployment) -> bool {
         if !self.target.may_match("Deployment", &deployment.name) {
             return false;
         }
-        self.overlaps_any(&COMMAND_AND_IMAGE_FIELDS)
+        self.overlaps_any(&IDENTITY_FIELDS)
+            || self.overlaps_any(&COMMAND_AND_IMAGE_FIELDS)
+            || (deployment.watches_own_namespace && self.overlaps(NAMESPACE_FIELD))
             || (deployment.uses_variables && self.overlaps_any(&ENVIRONMENT_FIELDS))
             || self.may_start_or_stop(deployment)
     }

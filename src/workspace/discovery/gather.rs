@@ -9,7 +9,9 @@ use std::path::Path;
 
 /// `is_of_one_cluster` tells whether a file's path sets it apart as one cluster's.
 pub(super) fn gather(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) -> Vec<Resource> {
-    let mut parts = builds::parts(files);
+    let built = builds::resources(files);
+    files.used.borrow_mut().extend(built.consumed);
+    let mut parts = built.resources;
     let loose = || {
         files
             .given

@@ -4,7 +4,11 @@
 //! `spec/template/spec/containers/args/`. One field contains another exactly if its path is a
 //! prefix of the other's, and the empty path stands for the whole object.
 
+use regex_automata::meta::Regex;
+
+use super::LOCAL_CONFIG_ANNOTATION;
 use crate::formats::installs::flags;
+use crate::formats::installs::keys::AnyCase;
 use crate::text::yaml::Field;
 
 /// The objects that a patch applies to. A part that is `None` matches every object.
@@ -18,12 +22,12 @@ pub(crate) struct Target {
 impl Target {
     /// Parses the `target` of a patch or the `select` of a replacement, which may be absent.
     pub(super) fn from_selector(selector: Field) -> Self {
-        let mut name = owned_text(selector.get("name"));
+        let mut name = owned_text(selector.get_any_case("name"));
         if name.is_none() && selector.has_key() {
             name = Some(".*".to_owned());
         }
         Self {
-            kind: owned_text(selector.get("kind")),
+            kind: owned_text(selector.get_any_case("kind")),
             name,
         }
     }
@@ -49,16 +53,20 @@ impl Target {
         let kind_matches = self
             .kind
             .as_deref()
-            .is_none_or(|target| target == kind || is_regex(target));
+            .is_none_or(|target| target == kind || may_match_as_regex(target, kind));
         let name_matches = self.name.as_deref().is_none_or(|target| {
-            target.contains(name) || name.contains(target) || is_regex(target)
+            target.contains(name) || name.contains(target) || may_match_as_regex(target, name)
         });
         kind_matches && name_matches
     }
 }
 
-fn is_regex(text: &str) -> bool {
-    text.contains(['*', '+', '|', '[', '?', '^', '$'])
+fn may_match_as_regex(pattern: &str, text: &str) -> bool {
+    if pattern.contains(['*', '+', '|', '[', '?', '^', '$', '(', '{', '\\']) {
+        return true;
+    }
+    // Dots are common in plain names, so a dot alone is no reason to assume a match.
+    pattern.contains('.') && Regex::new(pattern).is_ok_and(|regex| regex.is_match(text))
 }
 
 /// One field that a patch writes or removes.
@@ -88,8 +96,26 @@ impl PatchedField {
 pub(super) fn from_dotted_paths(paths: &[String], target: &Target) -> Vec<PatchedField> {
     paths
         .iter()
-        .map(|path| PatchedField::new(target, field_path(path.split('.')), None))
+        .map(|path| PatchedField::new(target, field_path(dotted_keys(path)), None))
         .collect()
+}
+
+/// Splits a dotted path. Brackets hold either a key with dots in it, or a selector of list items
+/// such as `[name=a.b]`, which is left out.
+fn dotted_keys(path: &str) -> Vec<&str> {
+    let mut keys = Vec::new();
+    let mut rest = path;
+    while let Some((before, opened)) = rest.split_once('[')
+        && let Some((inside, after)) = opened.split_once(']')
+    {
+        keys.extend(before.split('.'));
+        if !inside.contains('=') {
+            keys.push(inside);
+        }
+        rest = after;
+    }
+    keys.extend(rest.split('.'));
+    keys
 }
 
 /// Returns the fields for a JSON patch, which is a list of operations.
@@ -97,8 +123,9 @@ pub(super) fn from_json_patch(patch: Field, target: &Target) -> Vec<PatchedField
     let mut patched = Vec::new();
     for operation in patch.items() {
         let verb = match operation.get("op").text() {
-            None | Some("test") => continue,
-            Some(verb) => verb,
+            Some("test") => continue,
+            Some(verb) if !sets_local_config(operation) => verb,
+            _ => return vec![PatchedField::whole_object(target)],
         };
         let pointer = operation.get("path").text().unwrap_or_default();
         let value = operation.get("value");
@@ -122,13 +149,15 @@ pub(super) fn from_json_patch(patch: Field, target: &Target) -> Vec<PatchedField
 
 /// Returns the fields for a strategic merge patch, which is a partial object.
 pub(super) fn from_merge_patch(patch: Field, target: &Target) -> Vec<PatchedField> {
+    if sets_local_config(patch.get("metadata")) {
+        return vec![PatchedField::whole_object(target)];
+    }
     let mut patched = Vec::new();
     for field in patch.entries() {
         let path = match field.name {
-            // These only say which object is meant.
+            // These say which object is meant, and can change only its labels and annotations.
             "apiVersion" | "kind" | "metadata" => continue,
-            // This directive deletes or replaces the whole object.
-            "$patch" => String::new(),
+            key if is_directive(key) => String::new(),
             key => field_path([key]),
         };
         collect_merged_fields(field, path, target, &mut patched);
@@ -150,7 +179,8 @@ fn collect_merged_fields(
         }
         return;
     }
-    let is_replaced = value.entries().next().is_none() || value.get("$patch").has_key();
+    let is_replaced =
+        value.entries().next().is_none() || value.entries().any(|entry| is_directive(entry.name));
     if is_replaced {
         patched.push(PatchedField::new(target, path, value.text()));
         return;
@@ -158,6 +188,20 @@ fn collect_merged_fields(
     for entry in value.entries() {
         collect_merged_fields(entry, format!("{path}{}/", entry.name), target, patched);
     }
+}
+
+/// Recognizes keys such as `$patch`, which may delete or replace the map that they are in.
+fn is_directive(key: &str) -> bool {
+    key.starts_with('$')
+}
+
+/// Returns whether a part of a patch names the annotation that drops an object from the output.
+fn sets_local_config(part: Field) -> bool {
+    part.descendants().any(|field| {
+        // A JSON pointer writes a slash in a key as `~1`.
+        let pointer = field.text().unwrap_or_default().replace("~1", "/");
+        field.name == LOCAL_CONFIG_ANNOTATION || pointer.ends_with(LOCAL_CONFIG_ANNOTATION)
+    })
 }
 
 fn field_path<'a>(segments: impl IntoIterator<Item = &'a str>) -> String {
@@ -171,9 +215,9 @@ fn field_path<'a>(segments: impl IntoIterator<Item = &'a str>) -> String {
     path
 }
 
-/// Recognizes `0`, `-`, `*` and `[name=x]`, and also the empty segment that starts a JSON pointer.
+/// Recognizes `0`, `-` and `*`, and also the empty segment that starts a JSON pointer.
 fn is_list_position(segment: &str) -> bool {
-    segment.starts_with(['[', '*'])
+    segment == "*"
         || segment
             .bytes()
             .all(|byte| byte.is_ascii_digit() || byte == b'-')

@@ -9,11 +9,19 @@ use std::path::PathBuf;
 
 pub(crate) use self::fields::PatchedField;
 use self::fields::Target;
+use super::keys::AnyCase;
 use crate::formats::keywords;
+use crate::formats::object::Object;
 use crate::model::unchecked::{self, Scope, UncheckedCause, UncheckedFile};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::Place;
 use crate::text::yaml::{Excerpt, Field};
+
+/// kustomize leaves an object with this annotation out of its output.
+pub(super) const LOCAL_CONFIG_ANNOTATION: &str = "config.kubernetes.io/local-config";
+
+/// The field that a replacement writes if it names none.
+const DEFAULT_REPLACED_FIELD: &str = "metadata.name";
 
 /// A strategic merge patch, a JSON patch, or one target of a replacement.
 #[derive(Clone)]
@@ -22,6 +30,16 @@ pub(crate) struct Patch {
     pub place: Place,
     target: Target,
     pub body: PatchBody,
+    kind: PatchKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PatchKind {
+    /// A strategic merge patch or a JSON patch.
+    Plain,
+    /// A patch with an option, such as `allowNameChange`, that lets it turn an object into another.
+    WithOptions,
+    Replacement,
 }
 
 /// What a patch does, or where that is written.
@@ -40,36 +58,55 @@ impl Patch {
     pub(super) fn parse(entry: Field) -> Self {
         // An entry of `patchesStrategicMerge` is a string: a path, or a whole patch on many lines.
         let single_line = entry.text().filter(|text| !text.contains('\n'));
-        let body = match entry.get("path").text().or(single_line) {
+        let body = match entry.get_any_case("path").text().or(single_line) {
             Some(path) => PatchBody::File(entry.source.resolve_path(path)),
             None => {
-                let text = entry.get("patch").excerpt().or_else(|| entry.excerpt());
+                let text = entry
+                    .get_any_case("patch")
+                    .excerpt()
+                    .or_else(|| entry.excerpt());
                 PatchBody::Text(text.unwrap_or_default())
             }
         };
+        let mut options = entry.get_any_case("options").entries();
+        let kind = if options.any(|option| option.boolean() != Ok(Some(false))) {
+            PatchKind::WithOptions
+        } else {
+            PatchKind::Plain
+        };
         Self {
             place: entry.place(),
-            target: Target::from_selector(entry.get("target")),
+            target: Target::from_selector(entry.get_any_case("target")),
             body,
+            kind,
         }
     }
 
     /// Parses an entry of `replacements` into one patch for each of its targets.
     pub(super) fn from_replacement(entry: Field) -> Vec<Self> {
-        if let Some(path) = entry.get("path").text() {
+        if let Some(path) = entry.get_any_case("path").text() {
             return vec![Self {
                 place: entry.place(),
-                target: Target::from_selector(entry.get("select")),
+                target: Target::from_selector(entry.get_any_case("select")),
                 body: PatchBody::File(entry.source.resolve_path(path)),
+                kind: PatchKind::Replacement,
             }];
         }
         let mut patches = Vec::new();
-        for target in entry.get("targets").items() {
-            let paths = target.get("fieldPaths").items().filter_map(Field::text);
+        for target in entry.get_any_case("targets").items() {
+            let paths = target
+                .get_any_case("fieldPaths")
+                .items()
+                .filter_map(Field::text);
+            let mut paths: Vec<String> = paths.map(str::to_owned).collect();
+            if paths.is_empty() {
+                paths.push(DEFAULT_REPLACED_FIELD.to_owned());
+            }
             patches.push(Self {
                 place: target.place(),
-                target: Target::from_selector(target.get("select")),
-                body: PatchBody::Fields(paths.map(str::to_owned).collect()),
+                target: Target::from_selector(target.get_any_case("select")),
+                body: PatchBody::Fields(paths),
+                kind: PatchKind::Replacement,
             });
         }
         patches
@@ -78,28 +115,45 @@ impl Patch {
     /// Returns the fields that the patch writes or removes.
     ///
     /// For a patch in a file of its own, the caller passes the text of that file. A patch that is
-    /// missing or does not parse counts as writing the whole object.
+    /// missing or is not understood counts as writing the whole object.
     pub(crate) fn patched_fields(&self, file_text: Option<&Excerpt>) -> Vec<PatchedField> {
         let text = match &self.body {
             PatchBody::Fields(paths) => return fields::from_dotted_paths(paths, &self.target),
             PatchBody::Text(text) => Some(text),
             PatchBody::File(_) => file_text,
         };
-        let Some(Ok(documents)) = text.map(Excerpt::parse) else {
-            return vec![PatchedField::whole_object(&self.target)];
-        };
+        text.and_then(|text| self.fields_in_text(text))
+            .unwrap_or_else(|| vec![PatchedField::whole_object(&self.target)])
+    }
 
-        let mut patched = Vec::new();
-        for document in &documents {
-            let root = Field::root(&self.place.source, document);
-            let target = self.target.completed_from(root);
-            // Only the shape of a document shows which kind of patch it is, so all three parsers
-            // run. Each returns nothing for the other two kinds.
-            patched.extend(fields_from_replacements(root));
-            patched.extend(fields::from_json_patch(root, &target));
-            patched.extend(fields::from_merge_patch(root, &target));
+    /// Returns `None` if the text is not understood.
+    fn fields_in_text(&self, text: &Excerpt) -> Option<Vec<PatchedField>> {
+        // An inline patch that is not a string has no text.
+        if text.text.is_empty() && matches!(self.body, PatchBody::Text(_)) {
+            return None;
         }
-        patched
+        let mut patched = Vec::new();
+        for document in &text.parse().ok()? {
+            let root = Field::root(&self.place.source, document);
+            if self.kind == PatchKind::Replacement {
+                patched.extend(fields_from_replacements(root));
+            } else if root.items().next().is_some() {
+                patched.extend(fields::from_json_patch(root, &self.target));
+            } else {
+                for object in Object::from_document(root).ok()? {
+                    patched.extend(self.fields_from_merge_patch(object.root));
+                }
+            }
+        }
+        Some(patched)
+    }
+
+    fn fields_from_merge_patch(&self, patch: Field) -> Vec<PatchedField> {
+        let target = self.target.completed_from(patch);
+        if self.kind == PatchKind::WithOptions {
+            return vec![PatchedField::whole_object(&target)];
+        }
+        fields::from_merge_patch(patch, &target)
     }
 
     /// Reports the patch if the kustomization itself shows that it changes a manifest.
@@ -119,7 +173,7 @@ impl Patch {
 fn fields_from_replacements(root: Field) -> Vec<PatchedField> {
     let mut patched = Vec::new();
     for entry in root.items().chain([root]) {
-        if entry.get("targets").has_key() {
+        if entry.get_any_case("targets").has_key() {
             for patch in Patch::from_replacement(entry) {
                 patched.extend(patch.patched_fields(None));
             }
