@@ -47,6 +47,7 @@ mod installation;
 mod karpenter;
 mod kops_upstream;
 mod kubeconfig;
+mod kustomize_comparison;
 mod kustomize_overlays;
 mod layouts;
 mod lost_groups;
