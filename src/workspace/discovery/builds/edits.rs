@@ -4,7 +4,6 @@
 use super::object::BuiltObject;
 use super::unchecked;
 use crate::formats::contents::ConfigItem;
-use crate::formats::installs::deployment::Deployment;
 use crate::formats::installs::overlay::{ImageEdit, Overlay, ReplicaEdit, Tool};
 use crate::model::autoscaler::Layer;
 use crate::model::configmap::Form;
