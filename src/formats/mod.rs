@@ -19,7 +19,7 @@ mod document;
 mod duplicate_keys;
 mod encoded_payload;
 pub(crate) mod file_filter;
-mod file_names;
+pub(crate) mod file_names;
 mod format;
 pub(crate) mod installs;
 mod keywords;

@@ -77,33 +77,3 @@ fn a_patch_of_the_autoscaler_flags_is_reported_as_not_checked() {
     let overlay = container_patch("args/-", "--expander=random");
     assert_eq!(compare_overlay(&overlay), Outcome::NotChecked);
 }
-
-#[test]
-#[ignore = "needs helm"]
-fn layered_values_agree_with_helm() {
-    let common = "\
-autoDiscovery: {clusterName: c.io}
-extraArgs: {expander: priority}
-expanderPriorities: |-
-  1: [a]
-";
-    let render_command = format!(
-        "helm template scaler '{}' -n kube-system -f values.yaml -f values-prod.yaml",
-        project("testdata/chart").display()
-    );
-    for layer in [
-        "replicaCount: 2",
-        "extraArgs: {expander: random}",
-        "extraArgs: {expander: null}",
-        "extraArgs: {expander: 'least-waste,priority'}",
-        "expanderPriorities: \"'1': [a]\"",
-        "expanderPriorities: '1: [(]'",
-        "customArgs: [--expander=random]",
-    ] {
-        let dir = Dir::new();
-        dir.write("values.yaml", common);
-        dir.write("values-prod.yaml", layer);
-        let outcome = compare(&dir, "values.yaml values-prod.yaml", &render_command);
-        assert_eq!(outcome, Outcome::Agrees, "{layer}");
-    }
-}

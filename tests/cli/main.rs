@@ -33,6 +33,8 @@ mod group_capacity;
 mod group_ids;
 mod hcl_files;
 mod helm_and_kustomize;
+mod helm_charts;
+mod helm_comparison;
 mod helm_releases;
 mod helm_values;
 mod hypershift;

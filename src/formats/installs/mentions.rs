@@ -6,7 +6,7 @@
 use super::chart;
 use crate::formats::object::Object;
 use crate::formats::{keywords, parse_error};
-use crate::model::configmap::{NAME, NAME_PART};
+use crate::model::configmap::{KEY, NAME, NAME_PART};
 use crate::model::unchecked::{self, UncheckedFile};
 use crate::text::heuristics;
 use crate::text::source::Source;
@@ -54,7 +54,20 @@ pub(super) fn find_in_field(root: Field<'_>) -> Option<Field<'_>> {
     root.descendants().find(|&field| is_mention(field))
 }
 
+/// Returns whether a field holds the whole priority ConfigMap, as a map or as YAML in a string.
+/// Many charts install such objects from a value like `extraObjects`.
+pub(super) fn is_embedded_configmap(field: Field) -> bool {
+    if let Some(text) = field.text() {
+        return text.contains(NAME_PART) && text.contains("ConfigMap") && assigns_key(text, KEY);
+    }
+    let name = field.get("metadata").get("name").text().unwrap_or_default();
+    name.contains(NAME_PART) && field.get("kind").text() == Some("ConfigMap")
+}
+
 fn is_mention(field: Field) -> bool {
+    if !DESCRIPTIVE_KEYS.contains(&field.name) && is_embedded_configmap(field) {
+        return true;
+    }
     let Some(text) = field.text() else {
         return match field.name {
             chart::PRIORITIES_KEY => field.entries().next().is_some(),

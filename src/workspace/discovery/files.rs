@@ -1,12 +1,12 @@
-//! The files that were given, and on demand those that they point to.
+//! Gives access to the input files, and reads the files that they refer to on demand.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::formats::contents::Contents;
-use crate::formats::installs::helm::Values;
+use crate::formats::installs::helm::{ChartKind, Values};
 use crate::io::walk::FileSystem;
 use crate::model::unchecked::UncheckedFile;
 use crate::text::heuristics;
@@ -14,38 +14,41 @@ use crate::text::source::{self, Source};
 
 pub(super) struct Files<'a> {
     pub given: BTreeMap<PathBuf, Rc<Contents>>,
-    /// Every file of ours in these is among the given ones.
+    /// The directories that were searched. Every relevant file in them is in `given`.
     pub directories: &'a [PathBuf],
     pub file_system: &'a dyn FileSystem,
-    pub read: RefCell<HashMap<PathBuf, Option<Rc<Contents>>>>,
-    pub listings: RefCell<HashMap<PathBuf, Rc<BTreeSet<PathBuf>>>>,
-    /// Those that are part of a build or a release, and so are not judged by themselves.
-    pub used: RefCell<HashSet<PathBuf>>,
+    contents_cache: RefCell<HashMap<PathBuf, Option<Rc<Contents>>>>,
+    listing_cache: RefCell<HashMap<PathBuf, Rc<BTreeSet<PathBuf>>>>,
 }
 
-impl Files<'_> {
+impl<'a> Files<'a> {
+    pub(crate) fn new(
+        given: BTreeMap<PathBuf, Rc<Contents>>,
+        directories: &'a [PathBuf],
+        file_system: &'a dyn FileSystem,
+    ) -> Self {
+        Self {
+            given,
+            directories,
+            file_system,
+            contents_cache: RefCell::default(),
+            listing_cache: RefCell::default(),
+        }
+    }
+
     pub(crate) fn get(&self, path: &Path) -> Option<Rc<Contents>> {
-        let read = || {
-            self.file_system
-                .read(path)
-                .map(|file| Rc::new(Contents::read(file)))
-        };
-        self.given.get(path).cloned().or_else(|| {
-            self.read
-                .borrow_mut()
-                .entry(path.to_owned())
-                .or_insert_with(read)
-                .clone()
-        })
+        if let Some(file) = self.given.get(path) {
+            return Some(Rc::clone(file));
+        }
+        let mut cache = self.contents_cache.borrow_mut();
+        let file = cache.entry(path.to_owned()).or_insert_with(|| {
+            let file = self.file_system.read(path)?;
+            Some(Rc::new(Contents::read(file)))
+        });
+        file.clone()
     }
 
-    /// The same, for a file that becomes part of something.
-    pub(crate) fn take(&self, path: &Path) -> Option<Rc<Contents>> {
-        self.used.borrow_mut().insert(path.to_owned());
-        self.get(path)
-    }
-
-    /// Spares us reading again what the walk has found to be unrelated.
+    /// Returns false for a file that the search has already found to be unrelated.
     pub(crate) fn may_be_ours(&self, path: &Path) -> bool {
         self.given.contains_key(path)
             || !self
@@ -54,21 +57,39 @@ impl Files<'_> {
                 .any(|directory| path.starts_with(directory))
     }
 
-    pub(crate) fn is_loose(&self, path: &Path) -> bool {
-        !self.used.borrow().contains(path)
-    }
-
     pub(crate) fn list(&self, directory: &Path) -> Rc<BTreeSet<PathBuf>> {
-        let list = || Rc::new(self.file_system.list(directory).into_iter().collect());
-        Rc::clone(
-            self.listings
-                .borrow_mut()
-                .entry(directory.to_owned())
-                .or_insert_with(list),
-        )
+        let mut cache = self.listing_cache.borrow_mut();
+        let listing = cache
+            .entry(directory.to_owned())
+            .or_insert_with(|| Rc::new(self.file_system.list(directory).into_iter().collect()));
+        Rc::clone(listing)
     }
 
-    /// Has the user asked us to leave it out?
+    /// Returns whether the user named this file, as opposed to a directory that holds it.
+    pub(crate) fn is_argument(&self, path: &Path) -> bool {
+        let file = self.given.get(path);
+        file.is_some_and(|file| !file.source.is_discovered())
+    }
+
+    /// Returns whether an input file has values for the autoscaler, or may have some.
+    pub(crate) fn has_values_or_unchecked(&self, path: &Path) -> bool {
+        let file = self.given.get(path);
+        file.is_some_and(|file| !file.values.is_empty() || !file.unchecked.is_empty())
+    }
+
+    /// Returns how the chart in a directory is related to the autoscaler's, if it is.
+    pub(crate) fn chart_in(&self, directory: &Path) -> Option<ChartKind> {
+        let metadata = self.get(&directory.join("Chart.yaml"))?;
+        // A chart with `apiVersion: v1` lists its dependencies in a separate file.
+        if let Some(requirements) = self.get(&directory.join("requirements.yaml"))
+            && let Some(kind) = ChartKind::from_metadata(&requirements.source)
+        {
+            return Some(kind);
+        }
+        ChartKind::from_metadata(&metadata.source)
+    }
+
+    /// Returns whether the user has asked to leave out this file.
     pub(crate) fn is_excluded(&self, path: &Path) -> bool {
         let is_listed = path
             .parent()
@@ -76,22 +97,25 @@ impl Files<'_> {
         !self.given.contains_key(path) && !is_listed && self.file_system.has(path)
     }
 
-    /// A path from the top of the repository that holds `from`: the nearest directory above it where it leads to
-    /// something.
+    /// Resolves a path that starts at the root of the repository that holds `from`. The root is
+    /// taken to be the nearest directory above `from` in which the path exists.
     pub(crate) fn locate(&self, from: &Source, path: &str) -> Option<PathBuf> {
-        let tops = from
-            .path()?
-            .ancestors()
-            .skip(1)
-            .filter(|top| top.parent().is_some());
-        let mut candidates =
-            tops.map(|top| source::normalize_path(&top.join(path.trim_start_matches('/'))));
-        candidates.find(|candidate| {
-            self.file_system.has(candidate) || !self.environments(candidate).is_empty()
-        })
+        for root in from.path()?.ancestors().skip(1) {
+            let candidate = source::normalize_path(&root.join(path.trim_start_matches('/')));
+            if root.parent().is_some() && self.has_match(&candidate) {
+                return Some(candidate);
+            }
+        }
+        None
     }
 
-    /// The paths that one such as `values-{{ .Environment.Name }}.yaml` stands for, by the name of the environment.
+    /// Returns whether a path, which may have a placeholder, matches anything that exists.
+    pub(crate) fn has_match(&self, pattern: &Path) -> bool {
+        self.file_system.has(pattern) || !self.environments(pattern).is_empty()
+    }
+
+    /// Returns the files that match a path such as `values-{{ .Environment.Name }}.yaml`, by the
+    /// name of their environment.
     pub(crate) fn environments(&self, pattern: &Path) -> BTreeMap<String, PathBuf> {
         let text = pattern.to_string_lossy();
         let Some((before, placeholder, after)) = heuristics::split_at_placeholder(&text) else {
@@ -99,23 +123,26 @@ impl Files<'_> {
         };
         let (directory, start) = before.rsplit_once('/').unwrap_or_default();
         let end = after.split('/').next().unwrap_or_default();
-        let environment = |entry: &PathBuf| {
-            let name = entry
-                .file_name()?
-                .to_str()?
-                .strip_prefix(start)?
-                .strip_suffix(end)?;
+        let mut environments = BTreeMap::new();
+        for entry in self.list(Path::new(directory)).iter() {
+            let Some(name) = name_between(entry, start, end) else {
+                continue;
+            };
             let path = PathBuf::from(text.replace(placeholder, name));
-            self.file_system.has(&path).then(|| (name.to_owned(), path))
-        };
-        self.list(Path::new(directory))
-            .iter()
-            .filter_map(environment)
-            .collect()
+            if self.file_system.has(&path) {
+                environments.insert(name.to_owned(), path);
+            }
+        }
+        environments
     }
 }
 
-/// A file as one layer of Helm values, whatever else it may be.
+fn name_between<'a>(path: &'a Path, prefix: &str, suffix: &str) -> Option<&'a str> {
+    let name = path.file_name()?.to_str()?;
+    name.strip_prefix(prefix)?.strip_suffix(suffix)
+}
+
+/// Reads a file as one layer of Helm values, even if nothing in it shows that it is one.
 pub(super) fn values_in(file: &Contents) -> Result<Values, Box<UncheckedFile>> {
     match (file.unchecked.first(), file.values.split_first()) {
         (Some(part), _) => Err(part.file.clone().into()),

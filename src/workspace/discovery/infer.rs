@@ -33,23 +33,15 @@ impl Plan {
         plan.warnings.extend(found.warnings);
         plan.warnings.extend(link_warnings);
 
-        let (read, listings, used) = Default::default();
-        let files = Files {
-            given: remaining_files(contents),
-            directories: &found.directories,
-            file_system,
-            read,
-            listings,
-            used,
-        };
+        let files = Files::new(remaining_files(contents), &found.directories, file_system);
         let has_several_clusters = plan.clusters.len() > 1;
         let is_of_one_cluster =
             |source: &Source| has_several_clusters && owners.of(&[source], None).is_certain();
-        let resources = gather::gather(&files, &is_of_one_cluster);
-        plan.consumed = files.used.take().into_iter().collect();
+        let gathered = gather::gather(&files, &is_of_one_cluster);
+        plan.consumed = gathered.consumed;
 
         plan.assign_notices(&files.given, &owners);
-        assignment::assign(resources, &owners, &mut plan);
+        assignment::assign(gathered.resources, &owners, &mut plan);
         plan.mark_shared_payloads();
         plan.explain_other_files(parsed, found.unrelated);
         plan

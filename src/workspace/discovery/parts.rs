@@ -1,15 +1,17 @@
-//! All that is not a manifest, as the tools would hand it to a cluster.
+//! A resource is anything other than a kops manifest, in the form in which a cluster receives it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::formats::installs::helm::Values;
+use super::files::Files;
+use crate::formats::installs::helm::{ChartKind, Values};
 use crate::formats::parse_error;
 use crate::model::autoscaler::{Autoscaler, Layer};
-use crate::model::configmap::ConfigMap;
+use crate::model::configmap::{ConfigMap, Form};
 use crate::model::unchecked::{self, Scope, UncheckedFile};
-use crate::text::source::{Located, Place, Source};
+use crate::text::source::{Located, Source};
 
-/// One object of one build, one release in one environment, or the reason why we do not know one.
+/// One object of one build, one release in one environment, or the reason why one is unknown.
 #[derive(Clone, Default)]
 pub(crate) struct Resource {
     pub(super) configmap: Option<ConfigMap>,
@@ -17,10 +19,12 @@ pub(crate) struct Resource {
     pub(super) gap: Option<UncheckedFile>,
     /// The cluster that it names.
     pub(super) cluster_name: Option<String>,
-    /// The files whose paths tell whose it is, the most telling first.
+    /// The files whose paths suggest which cluster it belongs to, the most specific first.
     pub(super) anchors: Vec<Arc<Source>>,
-    /// The files that give it on a command line, in order.
+    /// The files to name on a command line to get this resource, in order.
     pub paths: Vec<Arc<Source>>,
+    /// The values files that are known to be part of it, and so are not checked by themselves.
+    pub(super) values_files: Vec<PathBuf>,
 }
 
 impl Resource {
@@ -40,40 +44,79 @@ impl Resource {
         }
     }
 
-    /// What the chart makes of the values in `files`. `command` would print that.
+    /// Returns what the chart renders from `values`, which were merged from `sources`. `command` is
+    /// suggested to the user if that cannot be predicted.
     pub(super) fn of_values(
         values: &Values,
         namespace: Option<Located<String>>,
-        files: &[Arc<Source>],
+        sources: &[Arc<Source>],
         command: &str,
+        files: &Files,
     ) -> Self {
-        let (installed, error) = match values.chart_output(namespace) {
-            Ok(installed) => (installed, None),
-            Err(error) => (Default::default(), Some(error)),
+        let mut resource = Self {
+            cluster_name: values.cluster_name(),
+            anchors: sources.iter().rev().cloned().collect(),
+            paths: sources.to_vec(),
+            ..Self::default()
         };
-        let source = |place: Option<&Place>| Arc::clone(&place.unwrap_or(&values.place).source);
-        let of_error = error.map(|error| {
-            parse_error::to_unchecked(&source(error.place.as_ref()), error, Scope::Configuration)
+        let mut autoscaler = Autoscaler::default();
+        let mut unchecked = None;
+        match values.chart_output(namespace) {
+            Ok(output) => (autoscaler, resource.configmap) = output,
+            Err(error) => {
+                let source = Arc::clone(&error.place.as_ref().unwrap_or(&values.place).source);
+                unchecked = Some(parse_error::to_unchecked(
+                    &source,
+                    error,
+                    Scope::Configuration,
+                ));
+            }
+        }
+        resource.autoscaler = Some(Located {
+            value: autoscaler,
+            place: values.place.clone(),
         });
-        let gap = values.unknown_reason.as_ref().map(|doubt| {
-            UncheckedFile::unsupported(
-                &doubt.place,
-                &doubt.value,
-                &unchecked::suggest_pipe(command),
-            )
-        });
-        let part = Self {
-            autoscaler: Some(Located {
-                value: installed.0,
-                place: values.place.clone(),
-            }),
-            configmap: installed.1,
-            cluster_name: values.cluster_name.clone(),
-            anchors: files.iter().rev().cloned().collect(),
-            paths: files.to_vec(),
-            gap: None,
-        };
-        part.beneath(gap.or(of_error), files)
+
+        let mut unknown_reason = values.unknown_reason.clone();
+        if let Some(place) = values.disabled_at() {
+            // Several files that select groups describe a real cluster, for which it matters
+            // whether the chart is installed. Otherwise these are defaults for other values.
+            let are_defaults = sources.len() == 1 || !values.selects_groups();
+            match is_conditional_dependency(sources, files) {
+                Some(false) => {}
+                Some(true) if are_defaults => resource.keep_only_priorities(),
+                _ => {
+                    let value = "this may turn the chart off".to_owned();
+                    unknown_reason.get_or_insert(Located { value, place });
+                }
+            }
+        }
+        if let Some(reason) = unknown_reason {
+            let help = unchecked::suggest_pipe(command);
+            unchecked = Some(UncheckedFile::unsupported(
+                &reason.place,
+                &reason.value,
+                &help,
+            ));
+        }
+        resource.beneath(unchecked, sources)
+    }
+
+    /// Marks the settings of a chart that is off as unknown, since the values that turn it on may
+    /// change them. Its priorities are still checked.
+    fn keep_only_priorities(&mut self) {
+        self.forget_flags();
+        if let Some(configmap) = &mut self.configmap
+            && let Form::HelmValues(chart) = &mut configmap.form
+        {
+            chart.writes_configmap = None;
+        }
+    }
+
+    fn forget_flags(&mut self) {
+        if let Some(autoscaler) = &mut self.autoscaler {
+            autoscaler.value = std::mem::take(&mut autoscaler.value).with_unknown_flags();
+        }
     }
 
     pub(crate) fn gap(&self) -> Option<&UncheckedFile> {
@@ -87,21 +130,28 @@ impl Resource {
             .is_some_and(|runs| runs.layer == Layer::Helm)
     }
 
-    /// What is left of it beneath a gap, if there is one: no claim.
-    pub(super) fn beneath(self, gap: Option<UncheckedFile>, files: &[Arc<Source>]) -> Self {
-        let Some(mut gap) = self.gap.clone().or(gap) else {
+    /// Drops the ConfigMap and marks the flags as unknown if the resource has an unchecked file of
+    /// its own, or if `gap` is one. `files` are then reported as affected by that file.
+    pub(super) fn beneath(mut self, gap: Option<UncheckedFile>, files: &[Arc<Source>]) -> Self {
+        let Some(mut gap) = self.gap.take().or(gap) else {
             return self;
         };
         gap.affected_files.extend(files.iter().cloned());
-        let autoscaler = self.autoscaler.map(|Located { value, place }| Located {
-            value: value.with_unknown_flags(),
-            place,
-        });
-        Self {
-            gap: Some(gap),
-            configmap: None,
-            autoscaler,
-            ..self
+        self.gap = Some(gap);
+        self.configmap = None;
+        self.forget_flags();
+        self
+    }
+}
+
+/// Returns whether the umbrella chart beside one of `sources` obeys `cluster-autoscaler.enabled`,
+/// or `None` if there is no such chart.
+fn is_conditional_dependency(sources: &[Arc<Source>], files: &Files) -> Option<bool> {
+    for source in sources {
+        let chart = files.chart_in(&source.resolve_path(""));
+        if let Some(ChartKind::Umbrella { is_conditional }) = chart {
+            return Some(is_conditional);
         }
     }
+    None
 }

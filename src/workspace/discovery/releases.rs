@@ -1,207 +1,243 @@
-//! A release with all its values, once for each of its environments.
+//! Merges all the values of a release, once for each of its environments.
+//!
+//! A release has *environments* if the path of a values file has a placeholder, as in
+//! `values-{{ .Environment.Name }}.yaml`. Each file that matches is one environment.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::files::{self, Files};
 use super::parts::Resource;
-use crate::formats::contents::ConfigItem;
+use crate::formats::contents::{ConfigItem, Contents};
 use crate::formats::installs::helm::{Release, Values, ValuesSource};
 use crate::formats::installs::patch::PatchedField;
 use crate::formats::manifests::kops;
-use crate::model::configmap::{Chart, ConfigMap, Form};
+use crate::model::configmap::Form;
+use crate::model::unchecked::UncheckedFile;
 use crate::text::heuristics;
-use crate::text::source::Located;
+use crate::text::source::{Located, Place, Source};
 
-/// Nothing, for a release of another chart.
-pub(super) fn parts(release: &Release, files: &Files) -> Vec<Resource> {
-    let paths: Vec<Option<PathBuf>> = release
-        .values_sources
-        .iter()
-        .map(|layer| path_of(layer, files))
-        .collect();
-    let fitting: Vec<(String, PathBuf)> = paths
-        .iter()
-        .flatten()
-        .flat_map(|path| files.environments(path))
-        .collect();
-    let is_ours = |path: &PathBuf| {
-        files
-            .given
-            .get(path)
-            .is_some_and(|file| file.values.len() + file.unchecked.len() > 0)
-    };
-    if !release.is_known_autoscaler
-        && !paths
-            .iter()
-            .flatten()
-            .chain(fitting.iter().map(|(_, path)| path))
-            .any(is_ours)
-    {
-        return Vec::new();
-    }
-    // `values/{{ env }}.yaml` fits `values/common.yaml` too. An environment's file that the user names picks that one.
-    let is_named = |path: &PathBuf| {
-        files
-            .given
-            .get(path)
-            .is_some_and(|file| !file.source.is_discovered())
-    };
-    let has_named = fitting.iter().any(|(_, path)| is_named(path));
-    let is_environment = |path: &PathBuf| {
-        !paths.iter().flatten().any(|listed| listed == path) && (!has_named || is_named(path))
-    };
-    let names: BTreeSet<&str> = fitting
-        .iter()
-        .filter(|(_, path)| is_environment(path))
-        .map(|(name, _)| name.as_str())
-        .collect();
-    let mut parts: Vec<Resource> = names
-        .iter()
-        .map(|name| in_environment(release, &paths, Some(name), files))
-        .collect();
-    if names.is_empty() || (release.skips_missing_files && !has_named) {
-        let plain = in_environment(release, &paths, None, files);
-        if names.is_empty() || plain.cluster_name.is_some() {
-            parts.push(plain);
-        }
-    }
-    parts
+/// A source of values whose path, if it has one, is resolved.
+enum Layer<'a> {
+    Inline(&'a Values),
+    File {
+        /// The path, which may have a placeholder. It is `None` if it leads nowhere.
+        path: Option<PathBuf>,
+        /// Where the release lists the file.
+        place: &'a Place,
+    },
 }
 
-fn path_of(layer: &ValuesSource, files: &Files) -> Option<PathBuf> {
-    match layer {
-        ValuesSource::Inline(_) => None,
-        ValuesSource::File(Located { value, place }) => Some(place.source.resolve_path(value)),
-        ValuesSource::RepositoryFile(Located { value, place }) => {
-            files.locate(&place.source, value)
-        }
-        ValuesSource::ChartDefaults(Located { value, place }) => {
-            let chart = files.locate(&place.source, &format!("{value}/Chart.yaml"))?;
-            Some(chart.with_file_name("values.yaml"))
-                .filter(|path| files.file_system.has(path) || !files.environments(path).is_empty())
+/// Returns one resource for each environment, and nothing for a release of another chart.
+fn release_resources(release: &Release, files: &Files) -> Vec<Resource> {
+    let mut layers = Vec::new();
+    for source in &release.values_sources {
+        layers.extend(resolve(source, files));
+    }
+    let mut listed = Vec::new();
+    let mut matches = Vec::new();
+    for layer in &layers {
+        if let Layer::File {
+            path: Some(path), ..
+        } = layer
+        {
+            listed.push(path);
+            matches.extend(files.environments(path));
         }
     }
+    let has_relevant_file = listed
+        .iter()
+        .any(|path| files.has_values_or_unchecked(path))
+        || matches
+            .iter()
+            .any(|(_, path)| files.has_values_or_unchecked(path));
+    if !release.is_known_autoscaler && !has_relevant_file {
+        return Vec::new();
+    }
+
+    // If the user names the file of an environment, only that environment is checked.
+    let has_argument = matches.iter().any(|(_, path)| files.is_argument(path));
+    let mut environments = BTreeSet::new();
+    for (name, path) in &matches {
+        // `values/{{ env }}.yaml` also matches `values/common.yaml`, which is listed by itself.
+        if !listed.contains(&path) && (!has_argument || files.is_argument(path)) {
+            environments.insert(name.as_str());
+        }
+    }
+
+    let mut resources = Vec::new();
+    for &name in &environments {
+        resources.push(in_environment(release, &layers, Some(name), files));
+    }
+    // If missing files are skipped, there may also be an environment that has no file.
+    if environments.is_empty() || (release.skips_missing_files && !has_argument) {
+        let resource = in_environment(release, &layers, None, files);
+        if environments.is_empty() || resource.cluster_name.is_some() {
+            resources.push(resource);
+        }
+    }
+    resources
+}
+
+/// Returns `None` for the defaults of a chart that is not in the repository or has none.
+fn resolve<'a>(source: &'a ValuesSource, files: &Files) -> Option<Layer<'a>> {
+    let (path, place) = match source {
+        ValuesSource::Inline(values) => return Some(Layer::Inline(values)),
+        ValuesSource::File(Located { value, place }) => {
+            (Some(place.source.resolve_path(value)), place)
+        }
+        ValuesSource::RepositoryFile(Located { value, place }) => {
+            (files.locate(&place.source, value), place)
+        }
+        ValuesSource::ChartDefaults(Located { value, place }) => {
+            let metadata = format!("{value}/Chart.yaml");
+            let path = files
+                .locate(&place.source, &metadata)?
+                .with_file_name("values.yaml");
+            if !files.has_match(&path) {
+                return None;
+            }
+            (Some(path), place)
+        }
+    };
+    Some(Layer::File { path, place })
 }
 
 fn in_environment(
     release: &Release,
-    paths: &[Option<PathBuf>],
-    name: Option<&str>,
+    layers: &[Layer],
+    environment: Option<&str>,
     files: &Files,
 ) -> Resource {
-    let (mut values, mut gap) = (Values::base_for_release(release.place.clone()), None);
-    let (mut sources, mut of_environment, mut placeholders) = (
-        vec![Arc::clone(&release.place.source)],
-        None,
-        BTreeSet::new(),
-    );
-    for (layer, path) in release.values_sources.iter().zip(paths) {
-        let place = match layer {
-            ValuesSource::Inline(inline) => {
-                values = values.merged_with(inline);
-                continue;
-            }
-            ValuesSource::ChartDefaults(_) if path.is_none() => continue,
-            ValuesSource::File(file)
-            | ValuesSource::RepositoryFile(file)
-            | ValuesSource::ChartDefaults(file) => &file.place,
+    let mut merger = Merger::new(release, environment);
+    for layer in layers {
+        match layer {
+            Layer::Inline(values) => merger.values = merger.values.merged_with(values),
+            Layer::File { path: None, place } => merger.add_missing_file(place),
+            Layer::File {
+                path: Some(path),
+                place,
+            } => merger.add_path(path, place, files),
+        }
+    }
+    for patch in &release.patches {
+        let fields = patch.patched_fields(None);
+        if fields.iter().any(PatchedField::may_change_chart_output) {
+            let reason = "this patch may change the ConfigMap or the autoscaler's flags";
+            merger.values.mark_unknown(patch.place.clone(), reason);
+        }
+    }
+    merger.into_resource(files)
+}
+
+/// The state of merging the layers of a release for one environment.
+struct Merger<'a> {
+    release: &'a Release,
+    environment: Option<&'a str>,
+    values: Values,
+    /// The file that declares the release, followed by the values files.
+    sources: Vec<Arc<Source>>,
+    /// The last values file that is specific to the environment.
+    environment_file: Option<Arc<Source>>,
+    placeholders: BTreeSet<String>,
+    /// The first values file that could not be read.
+    unchecked: Option<UncheckedFile>,
+}
+
+impl<'a> Merger<'a> {
+    fn new(release: &'a Release, environment: Option<&'a str>) -> Self {
+        Self {
+            release,
+            environment,
+            values: Values::base_for_release(release.place.clone()),
+            sources: vec![Arc::clone(&release.place.source)],
+            environment_file: None,
+            placeholders: BTreeSet::new(),
+            unchecked: None,
+        }
+    }
+
+    fn add_path(&mut self, pattern: &Path, place: &Place, files: &Files) {
+        let pattern = pattern.to_string_lossy();
+        let placeholder = heuristics::split_at_placeholder(&pattern).map(|(_, text, _)| text);
+        let path = match (placeholder, self.environment) {
+            (Some(placeholder), Some(name)) => pattern.replace(placeholder, name),
+            _ => pattern.to_string(),
         };
-        let text = path
-            .as_ref()
-            .map(|path| path.to_string_lossy().into_owned())
-            .unwrap_or_default();
-        let placeholder =
-            heuristics::split_at_placeholder(&text).map(|(_, marker, _)| marker.to_owned());
-        let path = placeholder
-            .as_ref()
-            .zip(name)
-            .map_or(text.clone(), |(marker, name)| text.replace(marker, name));
-        let layer = match files.take(path.as_ref()) {
+        match files.get(Path::new(&path)) {
             Some(file) => {
-                sources.push(Arc::clone(&file.source));
-                of_environment = placeholder
-                    .as_ref()
-                    .map(|_| Arc::clone(&file.source))
-                    .or(of_environment);
-                files::values_in(&file)
-                    .map_err(|unread| gap = gap.take().or(Some(*unread)))
-                    .ok()
+                if placeholder.is_some() {
+                    self.environment_file = Some(Arc::clone(&file.source));
+                }
+                self.add_file(&file);
             }
-            None if release.skips_missing_files => None,
-            None => Some(Values::unknown(
-                place.clone(),
-                "this values file is not in the input",
-            )),
-        };
-        placeholders.extend(placeholder);
-        let is_ambiguous = placeholders.len() > 1;
-        let ambiguous = is_ambiguous.then(|| {
-            Values::unknown(
-                place.clone(),
-                "we cannot tell which of these files go together",
-            )
-        });
-        values = layer
-            .iter()
-            .chain(&ambiguous)
-            .fold(values, Values::merged_with);
+            None => self.add_missing_file(place),
+        }
+        self.placeholders.extend(placeholder.map(str::to_owned));
+        if self.placeholders.len() > 1 {
+            let reason = "we cannot tell which of these files go together";
+            self.values.mark_unknown(place.clone(), reason);
+        }
     }
-    if let Some(patch) = release.patches.iter().find(|patch| {
-        patch
-            .patched_fields(None)
-            .iter()
-            .any(PatchedField::may_change_chart_output)
-    }) {
-        values = values.merged_with(&Values::unknown(
-            patch.place.clone(),
-            "this patch may change the ConfigMap or the autoscaler's flags",
-        ));
+
+    fn add_file(&mut self, file: &Contents) {
+        self.sources.push(Arc::clone(&file.source));
+        match files::values_in(file) {
+            Ok(values) => self.values = self.values.clone().merged_with(&values),
+            Err(unchecked) => {
+                self.unchecked.get_or_insert(*unchecked);
+            }
+        }
     }
-    values.place = release.place.clone();
-    let mut part = Resource::of_values(
-        &values,
-        release.namespace.clone(),
-        &sources,
-        release.command,
-    )
-    .beneath(gap, &sources);
-    if let Some(ConfigMap {
-        form:
-            Form::HelmValues(Chart {
-                release_without_groups: lacks_groups,
-                ..
-            }),
-        ..
-    }) = &mut part.configmap
-    {
-        *lacks_groups = (!values.selects_groups).then(|| release.place.clone());
+
+    fn add_missing_file(&mut self, place: &Place) {
+        if !self.release.skips_missing_files {
+            let reason = "this values file is not in the input";
+            self.values.mark_unknown(place.clone(), reason);
+        }
     }
-    part.anchors.splice(
-        ..0,
-        of_environment
-            .iter()
-            .chain([&release.place.source])
-            .cloned(),
-    );
-    // Only its values show that a release of an unknown chart is ours.
-    let needed = if release.is_known_autoscaler {
-        1
-    } else {
-        sources.len()
-    };
-    Resource {
-        paths: sources
-            .into_iter()
-            .take(needed)
-            .chain(of_environment)
-            .collect(),
-        ..part
+
+    fn into_resource(mut self, files: &Files) -> Resource {
+        let release = self.release;
+        self.values.place = release.place.clone();
+        let namespace = release.namespace.clone();
+        let mut resource = Resource::of_values(
+            &self.values,
+            namespace,
+            &self.sources,
+            release.command,
+            files,
+        )
+        .beneath(self.unchecked, &self.sources);
+        if let Some(configmap) = &mut resource.configmap
+            && let Form::HelmValues(chart) = &mut configmap.form
+            && !self.values.selects_groups()
+        {
+            chart.release_without_groups = Some(release.place.clone());
+        }
+        for file in &self.sources[1..] {
+            resource
+                .values_files
+                .extend(file.path().map(Path::to_owned));
+        }
+
+        // The environment's file says most about the cluster, followed by the release's own.
+        let mut anchors = Vec::from_iter(self.environment_file.clone());
+        anchors.push(Arc::clone(&release.place.source));
+        anchors.append(&mut resource.anchors);
+        resource.anchors = anchors;
+
+        // A release finds its own values files, unless it takes those to recognize the release.
+        if release.is_known_autoscaler {
+            resource.paths.truncate(1);
+        }
+        resource.paths.extend(self.environment_file);
+        resource
     }
 }
 
-/// The resources that one ConfigMap, Deployment or release stands for.
+/// Returns the resources that one ConfigMap, Deployment or release stands for.
 pub(super) fn resources_of(item: &ConfigItem, files: &Files) -> Vec<Resource> {
     match item {
         ConfigItem::ConfigMap(configmap) => {
@@ -226,6 +262,6 @@ pub(super) fn resources_of(item: &ConfigItem, files: &Files) -> Vec<Resource> {
                 ..Resource::in_file(&deployment.place.source)
             }]
         }
-        ConfigItem::Release(release) => parts(release, files),
+        ConfigItem::Release(release) => release_resources(release, files),
     }
 }

@@ -1,366 +1,200 @@
-//! Which values files go to Helm together, where no release lists them.
+//! Works out which values files are given to Helm together, where no release lists them.
+//!
+//! A *stack* is a list of values files in the order in which Helm merges them. A stack either
+//! stands for a whole release, or is a *fragment* that belongs to the nearest releases.
 
+mod names;
+mod search;
+mod stack;
+
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use super::files::{self, Files};
+use self::stack::Stack;
+use super::files::Files;
 use super::nearest::Nearest;
 use super::parts::Resource;
-use crate::formats::installs::helm::{self, Values};
-use crate::model::unchecked::UncheckedFile;
-use crate::text::heuristics;
-use crate::text::source::{Provenance, Source};
+use crate::text::source::Source;
 
-const COMMAND: &str = "helm template RELEASE CHART -f FILE...";
-const BASES: [&str; 2] = ["values.yaml", "values.yml"];
-/// A file of such a name is no environment, even if it names a cluster.
-const SHARED: [&str; 6] = ["common", "base", "default", "defaults", "shared", "global"];
-const NO_ORDER: &str = "nothing tells which values files go with this one, or in which order; `kops-priority init` helps to say so";
+/// Returns one resource for each release that the files which are not consumed seem to make up.
+pub(super) fn resources(
+    files: &Files,
+    consumed: &BTreeSet<PathBuf>,
+    is_of_one_cluster: &dyn Fn(&Source) -> bool,
+) -> Vec<Resource> {
+    let mut consumed = consumed.clone();
+    let mut stacks = Stacks::default();
+    let mut argument_paths = Vec::new();
+    if let Some(arguments) = search::arguments(files, &consumed) {
+        let paths = arguments.files.iter().filter_map(|file| file.path());
+        argument_paths.extend(paths.map(Path::to_owned));
+        consumed.extend(argument_paths.iter().cloned());
+        stacks.releases.push(arguments);
+    }
+    Candidates::find(files, &consumed, is_of_one_cluster).sort_into(&mut stacks, &consumed);
+    stacks.promote_fragments();
 
-/// Files in Helm's order, and what they come to.
-#[derive(Clone)]
-struct Stack {
-    files: Vec<Arc<Source>>,
-    values: Values,
+    let mut resources = Vec::new();
+    for stack in stacks.attach_fragments() {
+        let mut resource = stack.into_resource(files);
+        // The arguments are the first release. Any other file here is only assumed to be a layer.
+        resource.values_files = std::mem::take(&mut argument_paths);
+        resources.push(resource);
+    }
+    resources
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Chart {
-    /// A copy of the autoscaler's.
-    Vendored,
-    /// One that depends on it.
-    Umbrella,
+/// The values files that were found in directories.
+struct Candidates<'a> {
+    files: &'a Files<'a>,
+    is_of_one_cluster: &'a dyn Fn(&Source) -> bool,
+    by_path: BTreeMap<PathBuf, Stack>,
+    /// The directories in which the file of some environment identifies its cluster.
+    directories_with_clusters: HashSet<PathBuf>,
 }
 
-pub(super) fn chart_in(directory: &Path, files: &Files) -> Option<Chart> {
-    let file = files
-        .get(&directory.join("Chart.yaml"))
-        .filter(|file| helm::is_autoscaler_chart(&file.source.text))?;
-    let (_, dependencies) = file
-        .source
-        .text
-        .split_once("dependencies:")
-        .unwrap_or_default();
-    Some(if helm::is_autoscaler_chart(dependencies) {
-        Chart::Umbrella
-    } else {
-        Chart::Vendored
-    })
-}
-
-/// Takes the values files that may be layers of what a gap stands for, so that nothing is claimed of them.
-pub(super) fn take_beneath(gap: &mut UncheckedFile, files: &Files) {
-    let mut taken = Vec::new();
-    for source in [&gap.source]
-        .into_iter()
-        .chain(&gap.affected_files)
-        .filter(|source| source.is_discovered())
-    {
-        let is_release = Arc::ptr_eq(source, &gap.source)
-            && heuristics::content_lines(&source.text)
-                .any(|line| line.to_lowercase().contains("chart"));
-        let directory = source.resolve_path("");
-        let under = files
-            .given
-            .range(directory.clone()..)
-            .take_while(|(path, _)| path.starts_with(&directory));
-        for (path, file) in under.filter(|(path, file)| {
-            !file.values.is_empty() && file.source.is_discovered() && files.is_loose(path)
-        }) {
-            if is_release || source.text.contains(name(path)) {
-                taken.extend(files.take(path).map(|_| Arc::clone(&file.source)));
+impl<'a> Candidates<'a> {
+    fn find(
+        files: &'a Files<'a>,
+        consumed: &BTreeSet<PathBuf>,
+        is_of_one_cluster: &'a dyn Fn(&Source) -> bool,
+    ) -> Self {
+        let mut candidates = Self {
+            files,
+            is_of_one_cluster,
+            by_path: search::candidates(files, consumed),
+            directories_with_clusters: HashSet::new(),
+        };
+        for (path, file) in &candidates.by_path {
+            if names::is_environment(path) && candidates.identifies_cluster(file) {
+                let directory = path.parent().map(Path::to_owned);
+                candidates.directories_with_clusters.extend(directory);
             }
         }
+        candidates
     }
-    gap.affected_files.extend(taken);
-}
 
-pub(super) fn parts(files: &Files, is_of_one_cluster: &dyn Fn(&Source) -> bool) -> Vec<Resource> {
-    let (mut releases, mut layers): (Vec<Stack>, Vec<Stack>) =
-        (named(files).into_iter().collect(), Vec::new());
-    let found = found(files);
-    let is_own = |path: &Path, candidate: &Stack| {
-        !SHARED.contains(&stem(path))
-            && (candidate.values.selects_groups || is_of_one_cluster(candidate.top()))
-    };
-    let names_differ: HashSet<&Path> = found
-        .iter()
-        .filter(|(path, candidate)| environment(path).is_some() && is_own(path, candidate))
-        .filter_map(|(path, _)| path.parent())
-        .collect();
-    let mut covered = HashSet::new();
-    // The deepest come first, so it is known of each `values.yaml` whether others lie on it.
-    let mut order: Vec<(&PathBuf, &Stack)> = found.iter().collect();
-    order.sort_by_key(|(path, _)| (std::cmp::Reverse(path.iter().count()), is_base(path)));
-    for (path, candidate) in order.into_iter().filter(|(path, _)| files.is_loose(path)) {
-        let bases = bases(path, files);
-        let is_environment = environment(path).is_some()
-            && bases
+    fn identifies_cluster(&self, stack: &Stack) -> bool {
+        stack.values.selects_groups() || (self.is_of_one_cluster)(stack.top())
+    }
+
+    /// Layers each file on its bases, and decides whether the result is a release or a fragment.
+    fn sort_into(&self, stacks: &mut Stacks, consumed: &BTreeSet<PathBuf>) {
+        // The deepest files come first, so that it is known of each base whether it has layers.
+        let mut paths: Vec<&PathBuf> = self.by_path.keys().collect();
+        paths.sort_by_key(|path| (Reverse(path.iter().count()), names::is_base(path)));
+
+        let mut used_bases = HashSet::new();
+        for path in paths {
+            if consumed.contains(path) || used_bases.contains(path) {
+                continue;
+            }
+            let file = &self.by_path[path];
+            let bases = search::bases(path, self.files);
+            let has_base_beside = bases
                 .last()
                 .is_some_and(|base| base.parent() == path.parent());
-        if covered.contains(path) {
-            continue;
-        } else if !is_base(path) && !is_environment && !is_own(path, candidate) {
-            layers.push(candidate.clone());
-            continue;
+            if names::is_environment(path) && has_base_beside {
+                self.add_environment(path, self.on_bases(file, &bases), stacks);
+            } else if names::is_base(path)
+                || (!names::is_shared(path) && self.identifies_cluster(file))
+            {
+                let stack = self.on_bases(file, &bases);
+                if self.identifies_cluster(&stack) {
+                    stacks.releases.push(stack);
+                } else {
+                    stacks.fragments.push(stack);
+                }
+            } else {
+                stacks.fragments.push(file.clone());
+                continue;
+            }
+            used_bases.extend(bases);
         }
-        let mut stack = bases
-            .iter()
-            .rev()
-            .filter_map(|base| Stack::of(base, files))
-            .fold(candidate.clone(), |top, base| base.under(&top));
-        covered.extend(bases);
-        let is_whole = stack.values.selects_groups || is_of_one_cluster(candidate.top());
-        // `values-prod.yaml` may be an environment, or lie under `values-prod-eu.yaml`.
-        let start = path.with_file_name(format!("{}-", stem(path)));
-        let is_middle = found
-            .range(start.clone()..)
-            .next()
-            .is_some_and(|(next, _)| {
-                next.to_string_lossy()
-                    .starts_with(&*start.to_string_lossy())
-            });
-        let stands_out = !is_whole
+    }
+
+    fn on_bases(&self, file: &Stack, bases: &[PathBuf]) -> Stack {
+        let mut stack = file.clone();
+        for base in bases.iter().rev() {
+            if let Some(base) = self.files.get(base) {
+                stack = Stack::from_file(&base).under(&stack);
+            }
+        }
+        stack
+    }
+
+    /// Adds the stack for a file such as `values-prod.yaml`, which may turn out not to be a release.
+    fn add_environment(&self, path: &Path, mut stack: Stack, stacks: &mut Stacks) {
+        // Among files that identify their clusters, one that does not may be shared by them.
+        let may_be_shared = !self.identifies_cluster(&stack)
             && path
                 .parent()
-                .is_some_and(|parent| names_differ.contains(parent));
-        if is_environment && (is_middle || stands_out) && !candidate.values.settings().is_empty() {
-            stack.values = stack
-                .values
-                .merged_with(&Values::unknown(candidate.values.place.clone(), NO_ORDER));
-            layers.push(stack);
-        } else if is_whole || (is_environment && (!stands_out || stack.is_enough())) {
-            releases.push(stack);
-        } else if !is_environment {
-            layers.push(stack);
+                .is_some_and(|directory| self.directories_with_clusters.contains(directory));
+        let has_settings = !self.by_path[path].values.settings().is_empty();
+        if has_settings && (may_be_shared || self.has_more_specific_file(path)) {
+            stack.mark_unordered();
+            stacks.fragments.push(stack);
+        } else if !may_be_shared || stack.is_complete() {
+            stacks.releases.push(stack);
         }
     }
-    for is_release in [
-        Stack::is_enough,
-        |candidate: &Stack| candidate.values.has_priorities(),
-        |_: &Stack| true,
-    ] {
-        if releases.is_empty() {
-            (releases, layers) = layers.into_iter().partition(is_release);
-        }
-    }
-    attach(layers, releases)
-        .into_iter()
-        .map(|stack| stack.into_part(files))
-        .collect()
-}
 
-/// Puts each layer under the nearest releases. Without an order, that is sound only if they agree.
-fn attach(layers: Vec<Stack>, mut releases: Vec<Stack>) -> Vec<Stack> {
-    let nearest = Nearest::new(releases.iter().map(Stack::top).enumerate());
-    let mut by_targets: BTreeMap<&[usize], Vec<Stack>> = BTreeMap::new();
-    layers.into_iter().for_each(|layer| {
-        by_targets
-            .entry(nearest.to(layer.top()))
-            .or_default()
-            .push(layer)
-    });
-    for (targets, mut layers) in by_targets {
-        if targets.iter().all(|&target| releases[target].is_enough()) {
-            releases.extend(layers.extract_if(.., |layer| {
-                layer.is_enough() && layer.values.unknown_reason.is_none()
-            }));
-        }
-        let Some(layer) = layers.into_iter().reduce(|all, next| all.beside(&next)) else {
-            continue;
+    /// Returns whether there is a file such as `values-prod-eu.yaml` for `values-prod.yaml`.
+    fn has_more_specific_file(&self, path: &Path) -> bool {
+        let prefix = path.with_file_name(format!("{}-", names::stem(path)));
+        let Some((next, _)) = self.by_path.range(prefix.clone()..).next() else {
+            return false;
         };
-        targets
-            .iter()
-            .for_each(|&target| releases[target] = layer.clone().beside(&releases[target]));
+        next.to_string_lossy()
+            .starts_with(&*prefix.to_string_lossy())
     }
-    releases
 }
 
-/// The files on the command line, in its order, if one shows that they are the chart's.
-fn named(files: &Files) -> Option<Stack> {
-    let mut all = BTreeMap::new();
-    for (path, file) in files.given.iter().filter(|(path, _)| files.is_loose(path)) {
-        if let Provenance::Argument { position, .. } = file.source.provenance
-            && (!file.values.is_empty() || file.is_named_but_unrecognized())
-        {
-            all.insert(position, (path, !file.values.is_empty()));
-        }
-    }
-    all.values().any(|(_, is_ours)| *is_ours).then_some(())?;
-    let is_layer = |stack: &Stack| {
-        stack
-            .top()
-            .path()
-            .is_some_and(|path| !files.given[path].values.is_empty())
-            || !stack.values.settings().is_empty()
-    };
-    let stacks = all
-        .values()
-        .filter_map(|(path, _)| Stack::of(path, files))
-        .filter(is_layer);
-    let stack = stacks.reduce(|all, next| all.under(&next))?;
-    files.used.borrow_mut().extend(
-        stack
-            .files
-            .iter()
-            .filter_map(|file| file.path())
-            .map(Path::to_owned),
-    );
-    Some(stack)
+#[derive(Default)]
+struct Stacks {
+    releases: Vec<Stack>,
+    fragments: Vec<Stack>,
 }
 
-/// The values files in directories, and the environments beside them that override nothing that would show it.
-fn found(files: &Files) -> BTreeMap<PathBuf, Stack> {
-    let is_default = |path: &Path, values: &[Values]| {
-        is_base(path)
-            && values.iter().all(|document| document.is_nested.is_none())
-            && path.parent().and_then(|parent| chart_in(parent, files)) == Some(Chart::Vendored)
-    };
-    let shown = files.given.iter().filter(|(path, file)| {
-        !file.values.is_empty() && files.is_loose(path) && !is_default(path, &file.values)
-    });
-    let mut paths: BTreeSet<PathBuf> = shown.map(|(path, _)| path.clone()).collect();
-    let with_base = paths
-        .iter()
-        .filter(|path| is_base(path) && !bases(path, files).is_empty());
-    let mut patterns: BTreeSet<PathBuf> = with_base
-        .filter_map(|path| Some(path.parent()?.with_file_name("${name}").join(name(path))))
-        .collect();
-    for base in paths.iter().filter(|path| is_base(path)) {
-        patterns.extend(
-            [
-                "values-${name}.yaml",
-                "values-${name}.yml",
-                "values.${name}.yaml",
-            ]
-            .map(|name| base.with_file_name(name)),
-        );
-    }
-    paths.extend(
-        patterns
-            .iter()
-            .flat_map(|pattern| files.environments(pattern).into_values())
-            .filter(|path| !files.is_excluded(path)),
-    );
-    paths
-        .into_iter()
-        .filter_map(|path| Some((path.clone(), Stack::of(&path, files)?)))
-        .collect()
-}
-
-/// The `values.yaml` beside a file and in each directory above it, the outermost first.
-fn bases(path: &Path, files: &Files) -> Vec<PathBuf> {
-    let is_layer = |base: &PathBuf| {
-        let is_ours = files.given.get(base).is_some_and(|file| {
-            file.source.is_discovered() && file.values.len() + file.unchecked.len() > 0
-        });
-        let is_beside = base.parent() == path.parent() && environment(path).is_some();
-        base != path
-            && (is_ours
-                || (is_beside
-                    && base
-                        .parent()
-                        .is_some_and(|parent| files.list(parent).contains(base))))
-    };
-    let mut all: Vec<PathBuf> = path
-        .ancestors()
-        .skip(1)
-        .flat_map(|above| BASES.map(|base| above.join(base)))
-        .filter(is_layer)
-        .collect();
-    all.reverse();
-    all
-}
-
-fn name(path: &Path) -> &str {
-    path.file_name()
-        .and_then(|name| name.to_str())
-        .unwrap_or_default()
-}
-
-fn stem(path: &Path) -> &str {
-    name(path)
-        .rsplit_once('.')
-        .map_or(name(path), |(stem, _)| stem)
-}
-
-fn is_base(path: &Path) -> bool {
-    BASES.contains(&name(path))
-}
-
-/// The `prod` of `values-prod.yaml`.
-fn environment(path: &Path) -> Option<&str> {
-    let name = stem(path)
-        .strip_prefix("values")
-        .and_then(|rest| rest.strip_prefix(['-', '.', '_']));
-    name.or(stem(path).strip_suffix("-values"))
-        .filter(|name| !SHARED.contains(name))
-}
-
-impl Stack {
-    fn of(path: &Path, files: &Files) -> Option<Self> {
-        let file = files.get(path)?;
-        let unread = |gap: Box<UncheckedFile>| {
-            Values::unknown(
-                gap.diagnostic
-                    .place
-                    .unwrap_or(file.source.place(Default::default())),
-                "these values cannot be read as they stand",
-            )
-        };
-        Some(Self {
-            values: files::values_in(&file).unwrap_or_else(unread),
-            files: vec![Arc::clone(&file.source)],
-        })
+impl Stacks {
+    /// If there is no release, treats the most complete fragments as releases.
+    fn promote_fragments(&mut self) {
+        self.promote_if_no_release(Stack::is_complete);
+        self.promote_if_no_release(|stack| stack.values.has_priorities());
+        self.promote_if_no_release(|_| true);
     }
 
-    fn top(&self) -> &Source {
-        &self.files[self.files.len() - 1]
-    }
-
-    /// Does it need no other file?
-    fn is_enough(&self) -> bool {
-        self.values.has_expander() && self.values.has_priorities()
-    }
-
-    fn under(mut self, top: &Self) -> Self {
-        self.files
-            .retain(|file| !top.files.iter().any(|other| Arc::ptr_eq(file, other)));
-        self.files.extend(top.files.iter().cloned());
-        Self {
-            values: self.values.merged_with(&top.values),
-            ..self
+    fn promote_if_no_release(&mut self, is_release: fn(&Stack) -> bool) {
+        if self.releases.is_empty() {
+            let promoted = self.fragments.extract_if(.., |stack| is_release(stack));
+            self.releases.extend(promoted);
         }
     }
 
-    /// The same, where either may be on top.
-    fn beside(mut self, other: &Self) -> Self {
-        let theirs = other.values.settings();
-        if self
-            .values
-            .settings()
-            .iter()
-            .any(|(key, value)| theirs.get(key).is_some_and(|other| other != value))
-        {
-            self.values = self
-                .values
-                .clone()
-                .merged_with(&Values::unknown(self.values.place.clone(), NO_ORDER));
+    /// Merges each fragment into the nearest releases, and returns the releases.
+    fn attach_fragments(self) -> Vec<Stack> {
+        let mut releases = self.releases;
+        let nearest = Nearest::new(releases.iter().map(Stack::top).enumerate());
+        let mut by_targets: BTreeMap<&[usize], Vec<Stack>> = BTreeMap::new();
+        for fragment in self.fragments {
+            let targets = nearest.to(fragment.top());
+            by_targets.entry(targets).or_default().push(fragment);
         }
-        self.under(other)
-    }
-
-    fn into_part(mut self, files: &Files) -> Resource {
-        if self.values.is_nested == Some(false)
-            && chart_in(&self.top().resolve_path(""), files) == Some(Chart::Umbrella)
-        {
-            let reason = "in an umbrella chart, the autoscaler's values belong under its name";
-            self.values = self
-                .values
-                .clone()
-                .merged_with(&Values::unknown(self.values.place.clone(), reason));
+        for (targets, mut fragments) in by_targets {
+            // A complete fragment next to complete releases is one more release.
+            if targets.iter().all(|&target| releases[target].is_complete()) {
+                releases.extend(fragments.extract_if(.., |fragment| {
+                    fragment.is_complete() && fragment.values.unknown_reason.is_none()
+                }));
+            }
+            let Some(merged) = fragments.into_iter().reduce(|all, next| all.beside(&next)) else {
+                continue;
+            };
+            for &target in targets {
+                releases[target] = merged.clone().beside(&releases[target]);
+            }
         }
-        Resource::of_values(&self.values, None, &self.files, COMMAND)
+        releases
     }
 }

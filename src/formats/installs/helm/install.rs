@@ -3,6 +3,7 @@
 use super::values::{
     CLOUD_PROVIDER, CLUSTER_API_MODE, CLUSTER_API_NAMESPACE, IMAGE_TAG, REPLICA_COUNT, Values,
 };
+use crate::formats::installs::chart::PRIORITIES_KEY;
 use crate::formats::installs::settings;
 use crate::model::autoscaler::{Autoscaler, DEFAULT_NAMESPACE, ExpanderChain, Layer, Setting};
 use crate::model::configmap::{Chart, ConfigMap, Form};
@@ -22,6 +23,9 @@ impl Values {
         &self,
         release_namespace: Option<Located<String>>,
     ) -> Result<(Autoscaler, Option<ConfigMap>)> {
+        if let Some(error) = &self.error {
+            return Err(error.as_ref().clone());
+        }
         let release_namespace = release_namespace.map(Namespace::parse);
         let autoscaler = self.autoscaler(release_namespace.as_ref())?;
         let configmap = self.configmap(&autoscaler, release_namespace);
@@ -30,7 +34,7 @@ impl Values {
 
     fn autoscaler(&self, release_namespace: Option<&Located<Namespace>>) -> Result<Autoscaler> {
         // An explicit flag overrides the one that the chart derives from other values.
-        let mut autoscaler = settings::from_flags(self.flags(), Layer::Helm)?;
+        let mut autoscaler = settings::from_flags(&self.flags(), Layer::Helm)?;
         if autoscaler.cloud.is_none() {
             autoscaler.cloud = self.cloud_provider();
         }
@@ -43,11 +47,11 @@ impl Values {
             autoscaler.expander_chain =
                 Some(Layer::Helm.setting_at(self.place_for_defaults(), ExpanderChain::Default));
         }
-        autoscaler.enabled = Some(match self.scalars.get(REPLICA_COUNT) {
+        autoscaler.enabled = Some(match self.scalar(REPLICA_COUNT) {
             Some(count) => Layer::Helm.setting_at(count.place.clone(), count.value != "0"),
             None => Layer::Helm.setting_at(self.place_for_defaults(), true),
         });
-        if let Some(tag) = self.scalars.get(IMAGE_TAG) {
+        if let Some(tag) = self.scalar(IMAGE_TAG) {
             let version = Version::from_tag(&tag.value);
             autoscaler.version = Some(Layer::Helm.setting_at(tag.place.clone(), version));
         }
@@ -56,16 +60,16 @@ impl Values {
 
     /// Returns the place that a finding points at when it is about a value that is not set.
     fn place_for_defaults(&self) -> Place {
-        match &self.priorities {
+        match self.tree.get(PRIORITIES_KEY) {
             Some(priorities) => priorities.place.clone(),
             None => self.place.clone(),
         }
     }
 
     fn cloud_provider(&self) -> Option<Setting<String>> {
-        match self.scalars.get(CLOUD_PROVIDER) {
+        match self.scalar(CLOUD_PROVIDER) {
             Some(provider) if heuristics::find_placeholder(&provider.value).is_some() => None,
-            Some(provider) => Some(to_setting(provider)),
+            Some(provider) => Some(to_setting(&provider)),
             None if self.is_main => {
                 Some(Layer::Helm.setting_at(self.place.clone(), DEFAULT_CLOUD_PROVIDER.to_owned()))
             }
@@ -76,14 +80,14 @@ impl Values {
     /// In one mode of Cluster API, the autoscaler reads its ConfigMaps from another cluster, where
     /// the namespace of the release does not apply. Returns the namespace for that mode.
     fn cluster_api_namespace(&self) -> Option<Setting<Namespace>> {
-        let provider = self.scalars.get(CLOUD_PROVIDER)?;
-        let mode = self.scalars.get(CLUSTER_API_MODE)?;
+        let provider = self.scalar(CLOUD_PROVIDER)?;
+        let mode = self.scalar(CLUSTER_API_MODE)?;
         if provider.value != "clusterapi" || mode.value != "kubeconfig-incluster" {
             return None;
         }
-        Some(match self.scalars.get(CLUSTER_API_NAMESPACE) {
+        Some(match self.scalar(CLUSTER_API_NAMESPACE) {
             Some(namespace) if !namespace.value.is_empty() => {
-                to_setting(&Namespace::parse(namespace.clone()))
+                to_setting(&Namespace::parse(namespace))
             }
             _ => Layer::Helm.setting_at(
                 mode.place.clone(),
@@ -97,7 +101,7 @@ impl Values {
         autoscaler: &Autoscaler,
         namespace: Option<Located<Namespace>>,
     ) -> Option<ConfigMap> {
-        let priorities = self.non_empty_priorities()?.clone();
+        let (content, place) = self.non_empty_priorities()?;
         let chart = Chart {
             writes_configmap: self.renders_configmap(autoscaler),
             namespace,
@@ -105,8 +109,8 @@ impl Values {
         };
         Some(ConfigMap::with_payload(
             Form::HelmValues(chart),
-            priorities.place,
-            priorities.value,
+            place.clone(),
+            content.clone(),
         ))
     }
 
@@ -115,7 +119,7 @@ impl Values {
     /// The chart's template requires `priority` in `extraArgs.expander`. It does not look at
     /// `customArgs`.
     fn renders_configmap(&self, autoscaler: &Autoscaler) -> Option<Located<bool>> {
-        if let Some(expander) = self.extra_args.iter().rfind(|flag| flag.is_expander()) {
+        if let Some(expander) = self.extra_args().iter().rfind(|flag| flag.is_expander()) {
             let chain = expander.value.as_deref().unwrap_or_default();
             return Some(Located {
                 value: chain.split(',').any(|name| name == "priority"),

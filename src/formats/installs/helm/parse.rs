@@ -1,11 +1,12 @@
-//! Recognizes and parses the chart's values, from a YAML map or from a `--set` parameter.
+//! Recognizes and parses the chart's values in a YAML map.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::values::{TRACKED_SCALARS, Values};
+use super::tree::{Node, Tree};
+use super::values::{self, CUSTOM_ARGS, ENABLED, EXTRA_ARGS, Values};
 use crate::formats::installs::chart::{self, PRIORITIES_KEY};
-use crate::formats::installs::flags::{self, Flag};
+use crate::formats::installs::flags;
 use crate::formats::installs::mentions;
 use crate::formats::spelling::{self, FieldType, KnownField};
 use crate::formats::{document, encoded_payload, template};
@@ -14,7 +15,7 @@ use crate::model::priorities::{MapReader, Payload};
 use crate::model::version::Version;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::heuristics;
-use crate::text::source::{Located, Source, Span};
+use crate::text::source::{Source, Span};
 use crate::text::yaml::Field;
 
 /// The values that tell the autoscaler which groups to scale.
@@ -29,8 +30,7 @@ impl Values {
         let section = chart_section(root);
         section.get(PRIORITIES_KEY).has_key()
             || has_group_key(section)
-            || extra_args(section).any(|flag| is_specific_to_autoscaler(&flag))
-            || custom_args(section).iter().any(is_specific_to_autoscaler)
+            || has_autoscaler_flag(section)
             || sets_autoscaler_image(root)
     }
 
@@ -40,33 +40,18 @@ impl Values {
             return Ok(unknown);
         }
         let section = chart_section(root);
-        let priorities = section.get(PRIORITIES_KEY);
-        let mut values = Self::empty(root.place());
-
-        if priorities.has_key() {
-            values.priorities = Some(Located {
-                value: parse_priorities(priorities)?,
-                place: priorities.key_place(),
-            });
+        let mut entries = BTreeMap::new();
+        for entry in section.entries() {
+            let is_ignored = entry.name == ENABLED && !is_umbrella(root);
+            if values::is_tracked_key(entry.name) && !is_ignored {
+                entries.insert(entry.name.to_owned(), parse_entry(entry)?);
+            }
         }
-        values.extra_args = extra_args(section).filter(Flag::may_be_tracked).collect();
-        values.clears_extra_args = is_explicit_null(section.get("extraArgs"));
-        if section.get("customArgs").has_key() {
-            let mut flags = custom_args(section);
-            flags.retain(Flag::may_be_tracked);
-            values.custom_args = Some(flags);
-        }
-        values.scalars = tracked_scalars(section);
-        values.cluster_name = cluster_name(section);
-        values.selects_groups = selects_groups(section);
-
+        let mut values = Self::from_tree(Tree::map(entries, root.place()));
         // A file with nothing but the priorities, as `render` writes it, supplements another file.
-        values.is_main =
-            has_group_key(section) || (priorities.has_key() && section.entries().count() > 1);
-        if values.has_priorities() || values.has_expander() || values.selects_groups {
-            values.is_nested = Some(is_umbrella(root));
-        }
-        Ok(values)
+        values.is_main = has_group_key(section)
+            || (section.get(PRIORITIES_KEY).has_key() && section.entries().count() > 1);
+        Ok(values.with_nesting(is_umbrella(root)))
     }
 
     /// Parses a file that is known to be a values file, even if nothing in it shows that.
@@ -78,38 +63,6 @@ impl Values {
                 Self::unknown(start, "these values cannot be read as they stand")
             }
         }
-    }
-
-    /// Parses a single value that is given as by `--set name=value`.
-    pub(super) fn from_parameter(name: &str, value: Field) -> Self {
-        let name = name.strip_prefix("cluster-autoscaler.").unwrap_or(name);
-        let mut values = Self::empty(value.place());
-        values.selects_groups = GROUP_KEYS.iter().any(|key| name.starts_with(key));
-
-        if let Some(key) = name.strip_prefix("extraArgs.") {
-            let mut flag = extra_arg(key, value);
-            // Helm splits a parameter at each comma that is not escaped.
-            flag.value = flag.value.map(|text| text.replace("\\,", ","));
-            values.extra_args.push(flag);
-        } else if let Some(scalar) = TRACKED_SCALARS.into_iter().find(|scalar| *scalar == name) {
-            if let Some(text) = value.located_text() {
-                values.scalars.insert(scalar, text);
-            }
-        } else if name == "autoDiscovery.clusterName" {
-            values.cluster_name = value.text().map(str::to_owned);
-        } else if name == PRIORITIES_KEY
-            && value.text().is_some()
-            && let Ok(content) = parse_priorities(value)
-        {
-            values.priorities = Some(Located {
-                value: content,
-                place: value.place(),
-            });
-        } else if may_set_priorities_or_flags(name) {
-            let reason = "we do not follow values that are set this way";
-            return Self::unknown(value.place(), reason);
-        }
-        values
     }
 }
 
@@ -139,10 +92,22 @@ fn has_group_key(section: Field) -> bool {
     GROUP_KEYS.iter().any(|key| section.get(key).has_key())
 }
 
-fn is_specific_to_autoscaler(flag: &Flag) -> bool {
+fn has_autoscaler_flag(section: Field) -> bool {
+    let mut keys = section.get(EXTRA_ARGS).entries();
+    if keys.any(|key| is_specific_to_autoscaler(values::flag_name(key.name))) {
+        return true;
+    }
+    let items = section.get(CUSTOM_ARGS).items();
+    let arguments: Vec<_> = items.filter_map(Field::located_text).collect();
+    flags::parse(&arguments)
+        .iter()
+        .any(|flag| is_specific_to_autoscaler(&flag.name))
+}
+
+fn is_specific_to_autoscaler(flag: &str) -> bool {
     // Many other programs have these two flags as well.
-    let is_generic = flag.name == flags::NAMESPACE || flag.name == flags::CLOUD_PROVIDER;
-    !is_generic && flags::tracked_names().any(|name| name == flag.name)
+    let is_generic = flag == flags::NAMESPACE || flag == flags::CLOUD_PROVIDER;
+    !is_generic && flags::tracked_names().any(|name| name == flag)
 }
 
 /// Returns whether the values set the tag of the autoscaler's image. Nearly every chart has
@@ -172,17 +137,13 @@ fn find_unknown_values(root: Field) -> Option<Values> {
     if let Some(computed) = find_computed_field(root) {
         return Some(Values::computed(computed.place()));
     }
-    if let Some(mention) = find_misplaced_setting(root) {
-        let reason = "the chart does not read this here, but a template or an alias may";
-        return Some(Values::unknown(mention.key_place(), reason));
-    }
-    // By convention, an umbrella chart makes a dependency conditional on its `enabled` value.
-    let enabled = root.get(chart::NAME).get("enabled");
-    if enabled.boolean() == Ok(Some(false)) {
-        let reason = "this may turn the chart off";
-        return Some(Values::unknown(enabled.place(), reason));
-    }
-    None
+    let mention = find_misplaced_setting(root)?;
+    let reason = if mentions::is_embedded_configmap(mention) {
+        "this ConfigMap is inside Helm values, so only Helm can tell what the chart makes of it"
+    } else {
+        "the chart does not read this here, but a template or an alias may"
+    };
+    Some(Values::unknown(mention.key_place(), reason))
 }
 
 /// Finds a scalar that stands for a whole collection of values, or a key that is a placeholder.
@@ -191,8 +152,8 @@ fn find_computed_field(root: Field<'_>) -> Option<Field<'_>> {
     let collections = [
         root,
         root.get(chart::NAME),
-        section.get("extraArgs"),
-        section.get("customArgs"),
+        section.get(EXTRA_ARGS),
+        section.get(CUSTOM_ARGS),
     ];
     collections
         .into_iter()
@@ -204,20 +165,30 @@ fn has_placeholder_key(field: &Field) -> bool {
     heuristics::find_placeholder(field.name).is_some()
 }
 
-/// Finds priorities or an expander under a key at which the chart does not look for them.
+/// Finds priorities or an expander under a key that is not followed, such as `extraObjects`.
 fn find_misplaced_setting(root: Field<'_>) -> Option<Field<'_>> {
-    let expected_keys: &[&str] = if is_umbrella(root) {
-        &[chart::NAME, "extraEnv"]
-    } else {
-        &[PRIORITIES_KEY, "extraArgs", "customArgs", "extraEnv"]
-    };
-    root.entries()
-        .filter(|field| !expected_keys.contains(&field.name))
-        .find_map(mentions::find_in_field)
+    const EXPECTED_KEYS: [&str; 4] = [PRIORITIES_KEY, EXTRA_ARGS, CUSTOM_ARGS, "extraEnv"];
+    let mut others: Vec<Field> = chart_section(root).entries().collect();
+    others.retain(|field| !EXPECTED_KEYS.contains(&field.name));
+    if is_umbrella(root) {
+        let outside = root.entries();
+        others.extend(outside.filter(|field| ![chart::NAME, "extraEnv"].contains(&field.name)));
+    }
+    others.into_iter().find_map(mentions::find_in_field)
+}
+
+fn parse_entry(entry: Field) -> Result<Tree> {
+    if entry.name != PRIORITIES_KEY {
+        return Ok(Tree::from_field(entry));
+    }
+    Ok(Tree {
+        place: entry.key_place(),
+        node: Node::Priorities(parse_priorities(entry)?),
+    })
 }
 
 /// Parses `expanderPriorities`, which is either the payload as a string or a map of its tiers.
-fn parse_priorities(field: Field) -> Result<Content> {
+pub(super) fn parse_priorities(field: Field) -> Result<Content> {
     let Some(mut payload) = field.excerpt().or_else(|| encoded_payload::from_map(field)) else {
         return parse_priorities_map(field);
     };
@@ -239,63 +210,6 @@ fn parse_priorities_map(map: Field) -> Result<Content> {
     Payload::from_map(map, MapReader::Helm).map(Content::Loaded)
 }
 
-fn extra_args(section: Field) -> impl Iterator<Item = Flag> {
-    let entries = section.get("extraArgs").entries();
-    entries.map(|entry| extra_arg(entry.name, entry))
-}
-
-fn extra_arg(key: &str, value: Field) -> Flag {
-    // The chart cuts a key at its first underscore, so that a map can repeat a flag.
-    let name = key.split('_').next().unwrap_or(key);
-    let scalar = value.node().and_then(|node| node.scalar());
-    let text = scalar.map(|scalar| scalar.coerce_to_string());
-    Flag::new(name, text.as_deref(), value.place())
-}
-
-fn custom_args(section: Field) -> Vec<Flag> {
-    let items = section.get("customArgs").items();
-    let arguments: Vec<Located<String>> = items.filter_map(Field::located_text).collect();
-    flags::parse(&arguments)
-}
-
-fn tracked_scalars(section: Field) -> BTreeMap<&'static str, Located<String>> {
-    let mut scalars = BTreeMap::new();
-    for name in TRACKED_SCALARS {
-        let field = name.split('.').fold(section, Field::get);
-        if let Some(text) = field.located_text() {
-            scalars.insert(name, text);
-        }
-    }
-    scalars
-}
-
-fn cluster_name(section: Field) -> Option<String> {
-    let name = section.get("autoDiscovery").get("clusterName").text();
-    name.filter(|name| !name.is_empty()).map(str::to_owned)
-}
-
-fn selects_groups(section: Field) -> bool {
-    let discovery = section.get("autoDiscovery");
-    let selectors = [
-        // If the map itself is a placeholder, it may hold any of the next three.
-        discovery,
-        discovery.get("clusterName"),
-        discovery.get("namespace"),
-        discovery.get("labels"),
-        section.get("autoscalingGroups"),
-        section.get("autoscalingGroupsnamePrefix"),
-    ];
-    selectors.into_iter().any(is_non_empty_string_or_list)
-}
-
-fn is_non_empty_string_or_list(field: Field) -> bool {
-    field.text().is_some_and(|text| !text.is_empty()) || field.items().next().is_some()
-}
-
-fn is_explicit_null(field: Field) -> bool {
-    field.has_key() && field.node().is_none()
-}
-
 /// Merges the documents in `text`, which is the text of `source` or a masked copy of it.
 fn merge_documents(source: &Arc<Source>, text: &str) -> Result<Values> {
     let mut merged = Values::empty(source.place(Span::at(0)));
@@ -305,14 +219,7 @@ fn merge_documents(source: &Arc<Source>, text: &str) -> Result<Values> {
     Ok(merged)
 }
 
-fn may_set_priorities_or_flags(parameter: &str) -> bool {
-    const KEYS: [&str; 3] = [PRIORITIES_KEY, "extraArgs.expander", "customArgs"];
-    parameter == "extraArgs"
-        || KEYS.iter().any(|key| parameter.contains(key))
-        || starts_with_placeholder(parameter)
-}
-
-fn starts_with_placeholder(text: &str) -> bool {
+pub(super) fn starts_with_placeholder(text: &str) -> bool {
     heuristics::find_placeholder(text) == Some(text)
 }
 

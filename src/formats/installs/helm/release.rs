@@ -1,5 +1,7 @@
 //! A Helm release, whichever tool declares it: a chart, a namespace, and the sources of its values.
 
+use super::fields::KnownFields;
+use super::parameters::{self, Commas};
 use super::values::Values;
 use crate::formats::installs::chart;
 use crate::formats::installs::patch::Patch;
@@ -112,14 +114,25 @@ impl ValuesSource {
         Ok(Some(Values::read(field)?.into()))
     }
 
-    /// Parses a list of `--set` parameters, each of which has a `name` and a `value`.
+    /// Parses a list of `--set` parameters that the tool passes to Helm as they are written.
     pub(in crate::formats::installs) fn parse_parameters(
         list: Field,
     ) -> impl Iterator<Item = Self> {
-        list.items().map(|parameter| {
-            let name = parameter.get("name").text().unwrap_or_default();
-            Values::from_parameter(name, parameter.get("value")).into()
-        })
+        list.items()
+            .map(|parameter| parameters::parse(parameter, Commas::PassedOn).into())
+    }
+
+    /// Parses a list of `--set` parameters in which the tool escapes any commas.
+    pub(super) fn parse_escaped_parameters(list: Field) -> impl Iterator<Item = Self> {
+        list.items()
+            .map(|parameter| parameters::parse(parameter, Commas::Escaped).into())
+    }
+
+    /// Returns unknown values if `map` uses a field that is not known.
+    pub(super) fn unknown_field(map: Field, known: &KnownFields) -> Option<Self> {
+        map.entries()
+            .filter(|field| !known.contains(field.name))
+            .find_map(Self::unsupported)
     }
 
     /// Returns unknown values if `field`, which is a feature that is not supported, is in use.

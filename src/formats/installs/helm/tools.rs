@@ -2,6 +2,7 @@
 //!
 //! Each parser lists the sources of a release's values in the order in which its tool merges them.
 
+use super::fields;
 use super::release::{Release, ValuesSource};
 use super::values::Values;
 use crate::formats::installs::argo::{self, ApplicationSource};
@@ -10,17 +11,6 @@ use crate::formats::object::Object;
 use crate::text::diagnostic::Result;
 use crate::text::source::Located;
 use crate::text::yaml::Field;
-
-/// The fields of a helmfile release that can change the result in ways that are not modeled.
-const UNSUPPORTED_HELMFILE_KEYS: [&str; 7] = [
-    "inherit",
-    "valuesTemplate",
-    "setTemplate",
-    "installedTemplate",
-    "strategicMergePatches",
-    "jsonPatches",
-    "transformers",
-];
 
 /// Returns the releases, of any chart, that an object declares.
 pub(crate) fn parse_releases(object: Object) -> Result<Vec<Release>> {
@@ -36,7 +26,7 @@ pub(crate) fn parse_releases(object: Object) -> Result<Vec<Release>> {
         }
         _ => {
             for source in argo::sources(object) {
-                releases.push(parse_argo_release(&source)?);
+                releases.push(parse_argo_release(&source, object.root)?);
             }
         }
     }
@@ -63,20 +53,35 @@ fn parse_flux_release(root: Field) -> Result<Release> {
     };
 
     let mut sources = Vec::new();
-    sources.extend(ValuesSource::unsupported(spec.get("valuesFrom")));
-    sources.extend(ValuesSource::unsupported(chart_spec.get("valuesFiles")));
+    sources.extend(ValuesSource::unknown_field(spec, &fields::FLUX_SPEC));
+    sources.extend(ValuesSource::unknown_field(chart_spec, &fields::FLUX_CHART));
+    // With this, the values that an earlier installation had stay in effect.
+    let preserves_values = spec.get("upgrade").get("preserveValues");
+    if preserves_values.boolean() == Ok(Some(true)) {
+        sources.extend(ValuesSource::unsupported(preserves_values));
+    }
+    let mut patches = Vec::new();
+    for renderer in spec.get("postRenderers").items() {
+        let kustomize = renderer.get("kustomize");
+        sources.extend(ValuesSource::unknown_field(
+            renderer,
+            &fields::FLUX_POST_RENDERER,
+        ));
+        sources.extend(ValuesSource::unknown_field(
+            kustomize,
+            &fields::FLUX_KUSTOMIZE,
+        ));
+        patches.extend(kustomize.get("patches").items().map(Patch::parse));
+    }
     sources.extend(ValuesSource::parse_inline(spec.get("values"))?);
 
     let mut release = Release::new(chart, namespace, sources, "helm get manifest RELEASE");
     release.inherits_namespace = !target_namespace.has_key();
-    for renderer in spec.get("postRenderers").items() {
-        let patches = renderer.get("kustomize").get("patches").items();
-        release.patches.extend(patches.map(Patch::parse));
-    }
+    release.patches = patches;
     Ok(release)
 }
 
-fn parse_argo_release(source: &ApplicationSource) -> Result<Release> {
+fn parse_argo_release(source: &ApplicationSource, root: Field) -> Result<Release> {
     let helm = source.spec.get("helm");
     let path = source.spec.get("path");
     let chart = if path.has_key() {
@@ -103,8 +108,18 @@ fn parse_argo_release(source: &ApplicationSource) -> Result<Release> {
         }));
     }
     sources.extend(ValuesSource::parse_inline(inline_values)?);
-    sources.extend(ValuesSource::parse_parameters(helm.get("parameters")));
-    sources.extend(ValuesSource::unsupported(helm.get("fileParameters")));
+    sources.extend(ValuesSource::parse_escaped_parameters(
+        helm.get("parameters"),
+    ));
+    sources.extend(ValuesSource::unknown_field(helm, &fields::ARGO_HELM));
+    sources.extend(ValuesSource::unknown_field(
+        source.spec,
+        &fields::ARGO_SOURCE,
+    ));
+    // An ApplicationSet can patch any field of the Applications that it generates.
+    sources.extend(ValuesSource::unsupported(
+        root.get("spec").get("templatePatch"),
+    ));
 
     let mut release = Release::new(chart, source.namespace, sources, "argocd app manifests APP");
     release.skips_missing_files = helm.get("ignoreMissingValueFiles").text() == Some("true");
@@ -135,11 +150,18 @@ fn parse_helmfile_release(entry: Field, helm_defaults: Field) -> Result<Release>
             None => sources.extend(ValuesSource::parse_inline(item)?),
         }
     }
-    sources.extend(ValuesSource::parse_parameters(entry.get("set")));
-    sources.extend(ValuesSource::parse_parameters(entry.get("setString")));
-    for key in UNSUPPORTED_HELMFILE_KEYS {
-        sources.extend(ValuesSource::unsupported(entry.get(key)));
-    }
+    sources.extend(ValuesSource::parse_escaped_parameters(entry.get("set")));
+    sources.extend(ValuesSource::parse_escaped_parameters(
+        entry.get("setString"),
+    ));
+    sources.extend(ValuesSource::unknown_field(
+        entry,
+        &fields::HELMFILE_RELEASE,
+    ));
+    sources.extend(ValuesSource::unknown_field(
+        helm_defaults,
+        &fields::HELMFILE_DEFAULTS,
+    ));
     let arguments = helm_defaults.get("args");
     if arguments
         .items()
@@ -162,7 +184,7 @@ fn parse_helmfile_release(entry: Field, helm_defaults: Field) -> Result<Release>
 
 /// Returns whether an argument of Helm sets values or post-processes what the chart renders.
 fn affects_output(argument: &str) -> bool {
-    const PREFIXES: [&str; 3] = ["set", "values", "post-renderer"];
+    const PREFIXES: [&str; 4] = ["set", "values", "reuse-values", "post-renderer"];
     let option = argument.trim_start_matches('-');
     option == "f" || PREFIXES.iter().any(|prefix| option.starts_with(prefix))
 }

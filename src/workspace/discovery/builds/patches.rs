@@ -68,8 +68,7 @@ fn report_patch(overlay: &Overlay, patch: &Patch, text: Option<&Excerpt>) -> Unc
 /// Records that a patch tells a release which groups to scale, so that it is not said to have none.
 fn record_group_selection(item: &mut ConfigItem) {
     if let ConfigItem::Release(release) = item {
-        let mut values = Values::empty(release.place.clone());
-        values.selects_groups = true;
+        let values = Values::selecting_groups(release.place.clone());
         release.values_sources.push(values.into());
     }
 }
