@@ -133,7 +133,8 @@ fn a_flag_that_is_repeated_in_another_file_keeps_both_values() {
         "extraArgs: {scan-interval_2: 5s}\nexpanderPriorities: {1: [a]}",
     );
     dir.run("check base.yaml prod.yaml")
-        .prints("cannot run with `soon`");
+        .exits(2)
+        .says("cannot run with `soon`");
 }
 
 #[test]
@@ -164,4 +165,16 @@ fn a_release_that_unchecked_terraform_reads_as_data_causes_no_finding() {
         "releases: [{name: a, chart: cluster-autoscaler}]",
     );
     assert_eq!(check(&dir).exits(2).rules(), ["misread-input"]);
+}
+
+#[test]
+fn a_null_in_a_middle_layer_removes_the_flags_below_it() {
+    let dir = Dir::new();
+    dir.write("values.yaml", VALUES);
+    dir.write(
+        "eu/values.yaml",
+        "extraArgs: null\nautoDiscovery: {clusterName: eu}",
+    );
+    dir.write("eu/values-prod.yaml", "extraArgs: {scan-interval: 5s}");
+    assert_eq!(check(&dir).exits(1).rules(), ["expander-not-priority"]);
 }

@@ -187,7 +187,8 @@ fn an_unescaped_comma_is_rejected_as_by_helm() {
         .exits(1)
         .says("has no value");
     dir.run("check main.tf")
-        .prints("Helm splits this value at the comma");
+        .exits(2)
+        .says("Helm splits this value at the comma");
 }
 
 #[test]

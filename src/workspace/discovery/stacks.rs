@@ -115,13 +115,15 @@ impl<'a> Candidates<'a> {
     }
 
     fn on_bases(&self, file: &Stack, bases: &[PathBuf]) -> Stack {
-        let mut stack = file.clone();
-        for base in bases.iter().rev() {
-            if let Some(base) = self.files.get(base) {
-                stack = Stack::from_file(&base).under(&stack);
-            }
+        let mut layers = Vec::new();
+        for base in bases {
+            layers.extend(self.files.get(base).map(|base| Stack::from_file(&base)));
         }
-        stack
+        // Merging starts at the bottom, because a null removes only what is already there.
+        match layers.into_iter().reduce(|all, next| all.under(&next)) {
+            Some(merged) => merged.under(file),
+            None => file.clone(),
+        }
     }
 
     /// Adds the stack for a file such as `values-prod.yaml`, which may turn out not to be a release.
