@@ -65,6 +65,8 @@ pub struct Chart {
     /// The place of the release, if it names no groups to scale. The chart then creates no
     /// Deployment.
     pub release_without_groups: Option<Place>,
+    /// The place of the value by which an umbrella chart turns the chart off by default.
+    pub disabled_at: Option<Place>,
 }
 
 /// One key and value of a ConfigMap's `data`.

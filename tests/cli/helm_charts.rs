@@ -75,7 +75,7 @@ fn only_the_priorities_of_a_chart_that_is_off_by_default_are_checked() {
     let valid = check(&umbrella_that_is_off(CONDITIONAL_UMBRELLA, "a"));
     assert_eq!(
         valid.exits(0).findings(),
-        ["note expander-not-priority 4:3"]
+        ["note expander-not-priority 2:12"]
     );
     let invalid = check(&umbrella_that_is_off(CONDITIONAL_UMBRELLA, "("));
     assert_eq!(invalid.exits(1).rules_above_note(), ["invalid-pattern"]);

@@ -216,3 +216,11 @@ fn a_release_with_an_unknown_field_is_not_checked() {
             .prints(&format!("we do not read `{field}`"));
     }
 }
+
+#[test]
+fn a_terraform_release_with_an_unknown_argument_is_not_checked() {
+    with_release("main.tf", &terraform("set_novelty", "random"))
+        .run("check main.tf")
+        .exits(2)
+        .prints("we do not read `set_novelty`");
+}

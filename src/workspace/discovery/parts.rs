@@ -9,7 +9,7 @@ use crate::formats::parse_error;
 use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::model::configmap::{ConfigMap, Form};
 use crate::model::unchecked::{self, Scope, UncheckedFile};
-use crate::text::source::{Located, Source};
+use crate::text::source::{Located, Place, Source};
 
 /// One object of one build, one release in one environment, or the reason why one is unknown.
 #[derive(Clone, Default)]
@@ -84,7 +84,7 @@ impl Resource {
             let are_defaults = sources.len() == 1 || !values.selects_groups();
             match is_conditional_dependency(sources, files) {
                 Some(false) => {}
-                Some(true) if are_defaults => resource.keep_only_priorities(),
+                Some(true) if are_defaults => resource.keep_only_priorities(place),
                 _ => {
                     let value = "this may turn the chart off".to_owned();
                     unknown_reason.get_or_insert(Located { value, place });
@@ -104,12 +104,13 @@ impl Resource {
 
     /// Marks the settings of a chart that is off as unknown, since the values that turn it on may
     /// change them. Its priorities are still checked.
-    fn keep_only_priorities(&mut self) {
+    fn keep_only_priorities(&mut self, disabled_at: Place) {
         self.forget_flags();
         if let Some(configmap) = &mut self.configmap
             && let Form::HelmValues(chart) = &mut configmap.form
         {
             chart.writes_configmap = None;
+            chart.disabled_at = Some(disabled_at);
         }
     }
 

@@ -46,6 +46,12 @@ pub(in crate::analysis::lint) fn check_helm_values(context: &RuleContext) -> Opt
     let Form::HelmValues(chart) = &configmap.form else {
         return None;
     };
+    if let Some(place) = &chart.disabled_at {
+        let message =
+            "the chart is off unless other values turn it on, so only the priorities were checked";
+        let note = Diagnostic::note(message).at(place.clone());
+        return Some(note.help("to check its settings too, add the values that turn it on"));
+    }
     let Some(writes_configmap) = &chart.writes_configmap else {
         let message = "the chart writes the ConfigMap only if other values put `priority` into \
                        extraArgs.expander";

@@ -108,6 +108,62 @@ pub(super) const HELMFILE_DEFAULTS: KnownFields = KnownFields {
     harmless: HARMLESS_IN_HELMFILE,
 };
 
+/// The arguments and blocks of a `helm_release` in Terraform.
+pub(crate) const TERRAFORM_RELEASE: KnownFields = KnownFields {
+    followed: &[
+        "chart",
+        "dynamic",
+        "namespace",
+        "set",
+        "set_list",
+        "set_sensitive",
+        "set_wo",
+        "values",
+    ],
+    harmless: &[
+        "atomic",
+        "cleanup_on_fail",
+        "count",
+        "create_namespace",
+        "dependency_update",
+        "depends_on",
+        "description",
+        "devel",
+        "disable_crd_hooks",
+        "disable_openapi_validation",
+        "disable_webhooks",
+        "for_each",
+        "force_update",
+        "keyring",
+        "lifecycle",
+        "lint",
+        "max_history",
+        "name",
+        "pass_credentials",
+        "provider",
+        "recreate_pods",
+        "render_subchart_notes",
+        "replace",
+        "repository",
+        "repository_ca_file",
+        "repository_cert_file",
+        "repository_key_file",
+        "repository_password",
+        "repository_username",
+        "reset_values",
+        "set_wo_revision",
+        "skip_crds",
+        "take_ownership",
+        "timeout",
+        "timeouts",
+        "upgrade_install",
+        "verify",
+        "version",
+        "wait",
+        "wait_for_jobs",
+    ],
+};
+
 const HARMLESS_IN_HELMFILE: &[&str] = &[
     "atomic",
     "cascade",
@@ -140,7 +196,7 @@ const HARMLESS_IN_HELMFILE: &[&str] = &[
     "waitForJobs",
 ];
 
-pub(super) struct KnownFields {
+pub(crate) struct KnownFields {
     followed: &'static [&'static str],
     harmless: &'static [&'static str],
 }

@@ -106,6 +106,7 @@ impl Values {
             writes_configmap: self.renders_configmap(autoscaler),
             namespace,
             release_without_groups: None,
+            disabled_at: None,
         };
         Some(ConfigMap::with_payload(
             Form::HelmValues(chart),

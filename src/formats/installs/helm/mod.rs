@@ -8,7 +8,7 @@
 //! An *umbrella chart* is a chart that has this one as a dependency. Its values have those of this
 //! chart under the key `cluster-autoscaler`.
 
-mod fields;
+pub(super) mod fields;
 mod install;
 mod parameters;
 mod parse;

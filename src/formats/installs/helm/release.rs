@@ -129,7 +129,10 @@ impl ValuesSource {
     }
 
     /// Returns unknown values if `map` uses a field that is not known.
-    pub(super) fn unknown_field(map: Field, known: &KnownFields) -> Option<Self> {
+    pub(in crate::formats::installs) fn unknown_field(
+        map: Field,
+        known: &KnownFields,
+    ) -> Option<Self> {
         map.entries()
             .filter(|field| !known.contains(field.name))
             .find_map(Self::unsupported)

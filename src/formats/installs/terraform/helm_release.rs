@@ -5,7 +5,7 @@ use hcl_edit::expr::Expression;
 use hcl_edit::structure::Body;
 
 use super::tree;
-use crate::formats::installs::helm::{Release, Values, ValuesSource};
+use crate::formats::installs::helm::{Release, Values, ValuesSource, fields};
 use crate::text::diagnostic::Result;
 use crate::text::source::Located;
 use crate::text::yaml::Field;
@@ -25,7 +25,10 @@ pub(super) fn parse(resource: Field, body: &Body, module: &Body) -> Result<Relea
     for field in computed_fields(resource) {
         sources.push(Values::computed(field.place()).into());
     }
-    sources.extend(ValuesSource::unsupported(resource.get("postrender")));
+    sources.extend(ValuesSource::unknown_field(
+        resource,
+        &fields::TERRAFORM_RELEASE,
+    ));
 
     let chart = resource.get("chart");
     let namespace = resource.get("namespace");
