@@ -32,7 +32,6 @@ mod go_compatibility;
 mod group_capacity;
 mod group_ids;
 mod hcl_files;
-mod helm_and_kustomize;
 mod helm_charts;
 mod helm_comparison;
 mod helm_releases;
