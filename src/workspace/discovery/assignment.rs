@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use super::decisions::{Decision, Outcome, Reason};
 use super::owners::{Claims, Owners};
-use super::parts::Resource;
 use super::plan::{ClusterPlan, Plan};
+use super::resource::Resource;
 use super::selection::is_discovered;
 use crate::model::autoscaler::DEFAULT_NAMESPACE;
 use crate::model::unchecked::UncheckedFile;

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::files::Files;
-use super::parts::Resource;
+use super::resource::Resource;
 use super::{builds, releases, stacks};
 use crate::formats::contents::Contents;
 use crate::formats::installs::helm::{ChartKind, PRIORITIES_KEY};
@@ -72,7 +72,7 @@ fn standalone_objects(files: &Files, consumed: &BTreeSet<PathBuf>) -> Vec<Resour
             for resource in releases::resources_of(item, files) {
                 resources.push(unchecked_layers::defer_to_reader(resource, &unchecked));
             }
-            resources.extend(builds::unlisted(item, files).map(Resource::of_gap));
+            resources.extend(builds::unlisted(item, files).map(Resource::of_unchecked));
         }
     }
     resources
@@ -82,7 +82,7 @@ fn unchecked_files(files: &Files, consumed: &BTreeSet<PathBuf>) -> Vec<Resource>
     let mut resources = Vec::new();
     for file in standalone_files(files, consumed) {
         for part in &file.unchecked {
-            resources.push(Resource::of_gap(part.file.clone()));
+            resources.push(Resource::of_unchecked(part.file.clone()));
         }
     }
     resources

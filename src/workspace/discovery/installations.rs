@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::nearest::Nearest;
-use super::parts::Resource;
+use super::resource::Resource;
 use crate::model::autoscaler::Autoscaler;
 use crate::text::source::Located;
 

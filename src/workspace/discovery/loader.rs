@@ -110,7 +110,7 @@ fn load_cluster(plan: ClusterPlan, mut installed: Installed) -> Result<Cluster, 
 fn install(plan: &ClusterPlan) -> Installed {
     let mut installed = Installed::default();
     for resource in &plan.resources {
-        installed.unchecked_files.extend(resource.gap.clone());
+        installed.unchecked_files.extend(resource.unchecked.clone());
     }
 
     let stated = stated_autoscaler(plan);

@@ -17,7 +17,7 @@ use crate::text::source::Source;
 /// The clusters that the manifests in each directory belong to.
 type ClustersByDirectory = HashMap<PathBuf, BTreeSet<String>>;
 
-/// Reads the files, and adds a gap to each one that may stand for a group. Also returns a warning for each broken link
+/// Reads the files, and marks each one that may stand for a group as unchecked. Also returns a warning for each broken link
 /// that is not among the manifests.
 pub(super) fn read_all(
     files: Vec<InputFile>,
@@ -34,7 +34,7 @@ pub(super) fn read_all(
         let directory = file.source.resolve_path("");
         if let Some(error) = link_error {
             match clusters_around_link(&directory, &with_manifests, file_system) {
-                Some(clusters) => add_gap(file, error, clusters),
+                Some(clusters) => mark_unchecked(file, error, clusters),
                 None => warnings.push(error.cap_severity(Severity::Warning)),
             }
         } else if is_empty_stream(&file.source, file_system) && !with_manifests.is_empty() {
@@ -42,7 +42,7 @@ pub(super) fn read_all(
                 "{} is empty, so a group may be missing",
                 file.source.name
             ));
-            add_gap(
+            mark_unchecked(
                 file,
                 error.help("check that the command that writes to it succeeded"),
                 &BTreeSet::new(),
@@ -52,20 +52,20 @@ pub(super) fn read_all(
                 locked_file::error_if_locked(&file.source).filter(|_| file.source.is_discovered())
             {
                 // An encrypted file among groups may be one more group. Anywhere else it is more likely a secret.
-                add_gap(file, error, clusters);
+                mark_unchecked(file, error, clusters);
             } else if is_empty_yaml(&file.source)
                 && *holds_only_groups
                     .entry(directory)
                     .or_insert_with_key(|path| has_only_groups(path, file_system))
             {
-                add_gap(file, empty_file_error(&file.source), clusters);
+                mark_unchecked(file, empty_file_error(&file.source), clusters);
             }
         }
     }
     (contents, warnings)
 }
 
-fn add_gap(file: &mut Contents, error: Diagnostic, clusters: &BTreeSet<String>) {
+fn mark_unchecked(file: &mut Contents, error: Diagnostic, clusters: &BTreeSet<String>) {
     file.notices
         .retain(|notice| notice.kind != DiagnosticKind::NothingRead);
     file.unchecked.push(UncheckedPart {

@@ -21,9 +21,9 @@ mod missing_groups;
 mod namespaces;
 mod nearest;
 mod owners;
-pub(crate) mod parts;
 mod plan;
 mod releases;
+pub(crate) mod resource;
 mod selection;
 mod stacks;
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::decisions::Decision;
-use super::parts::Resource;
+use super::resource::Resource;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::cluster::PatternStyle;
 use crate::model::configmap::ConfigMap;
@@ -152,7 +152,7 @@ impl ClusterPlan {
     /// one that belongs to none of the input's clusters is of no interest.
     pub(crate) fn is_empty(&self) -> bool {
         let mut resources = self.resources.iter();
-        resources.all(|resource| resource.configmap.is_none() && resource.gap.is_none())
+        resources.all(|resource| resource.configmap.is_none() && resource.unchecked.is_none())
             && self.unchecked_files.is_empty()
             && self.notices.is_empty()
     }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::files::{self, Files};
-use super::parts::Resource;
+use super::resource::Resource;
 use crate::formats::contents::{ConfigItem, Contents};
 use crate::formats::installs::helm::{Release, Values, ValuesSource};
 use crate::formats::installs::patch::PatchedField;

@@ -2,8 +2,8 @@
 
 use std::mem;
 
-use super::parts::Resource;
 use super::plan::{ClusterPlan, Plan};
+use super::resource::Resource;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
 

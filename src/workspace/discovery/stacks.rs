@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use self::stack::Stack;
 use super::files::Files;
 use super::nearest::Nearest;
-use super::parts::Resource;
+use super::resource::Resource;
 use crate::text::source::Source;
 
 /// Returns one resource for each release that the files which are not consumed seem to make up.

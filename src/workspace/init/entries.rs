@@ -141,7 +141,7 @@ fn autoscaler_paths(installation: &Installation) -> Vec<PathBuf> {
     // If the order of the values files is not known, the usual one has `values.yaml` first.
     if installation
         .chart
-        .is_some_and(|chart| chart.gap().is_some())
+        .is_some_and(|chart| chart.unchecked().is_some())
     {
         paths.sort_by_key(|path| path.file_stem().is_none_or(|stem| stem != "values"));
     }
@@ -166,7 +166,7 @@ fn unchecked_resources(cluster: &ClusterPlan) -> impl Iterator<Item = &Unchecked
     cluster
         .resources
         .iter()
-        .filter_map(|resource| resource.gap())
+        .filter_map(|resource| resource.unchecked())
 }
 
 fn comments(cluster: &ClusterPlan) -> BTreeSet<String> {

@@ -15,7 +15,7 @@ use crate::model::unchecked::UncheckedFile;
 use crate::text::limits;
 use crate::text::source::{self, Located, Place, Source};
 use crate::workspace::discovery::files::Files;
-use crate::workspace::discovery::parts::Resource;
+use crate::workspace::discovery::resource::Resource;
 
 /// What has been found by following an outermost overlay.
 pub(super) struct Build<'a> {
@@ -74,7 +74,7 @@ impl<'a> Build<'a> {
     }
 
     pub(super) fn add_unchecked(&mut self, file: UncheckedFile) {
-        self.unchecked.push(Resource::of_gap(file));
+        self.unchecked.push(Resource::of_unchecked(file));
     }
 
     /// Applies an overlay whose paths are relative to `directory`. A component receives the
@@ -208,7 +208,7 @@ impl<'a> Build<'a> {
 
     /// Records that the build has an autoscaler whose settings are not known.
     fn add_unseen_autoscaler(&mut self, overlay: &Overlay, place: &Place, reason: &str) {
-        let mut resource = Resource::of_gap(unchecked::report(overlay, place, reason));
+        let mut resource = Resource::of_unchecked(unchecked::report(overlay, place, reason));
         resource.autoscaler = Some(Located {
             value: Autoscaler::default(),
             place: place.clone(),

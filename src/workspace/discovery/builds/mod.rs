@@ -23,7 +23,7 @@ use std::path::PathBuf;
 
 use self::build::Build;
 use super::files::Files;
-use super::parts::Resource;
+use super::resource::Resource;
 use crate::formats::contents::ConfigItem;
 use crate::formats::installs::overlay::{self, Overlay};
 use crate::model::unchecked::UncheckedFile;

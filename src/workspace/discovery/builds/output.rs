@@ -7,8 +7,8 @@ use super::build::Build;
 use super::unchecked;
 use crate::model::unchecked::UncheckedFile;
 use crate::text::limits;
-use crate::workspace::discovery::parts::Resource;
 use crate::workspace::discovery::releases;
+use crate::workspace::discovery::resource::Resource;
 
 pub(super) fn resources(mut build: Build) -> Vec<Resource> {
     if build.has_reached_file_limit() {
@@ -25,9 +25,16 @@ pub(super) fn resources(mut build: Build) -> Vec<Resource> {
     }
     // One warning is enough for a build, since its remedy covers the whole build. A file that is
     // not valid is always reported.
-    let has_warning = resources.iter().any(|resource| resource.gap.is_some());
+    let has_warning = resources
+        .iter()
+        .any(|resource| resource.unchecked.is_some());
     for resource in std::mem::take(&mut build.unchecked) {
-        if !has_warning || resource.gap.as_ref().is_some_and(UncheckedFile::is_broken) {
+        if !has_warning
+            || resource
+                .unchecked
+                .as_ref()
+                .is_some_and(UncheckedFile::is_broken)
+        {
             resources.push(resource.beneath(None, &build.sources));
         }
     }

@@ -7,7 +7,7 @@ use crate::io::write::{self, FileIdentity};
 use crate::model::configmap::Form;
 use crate::text::source::Source;
 use crate::workspace::discovery::owners::Owners;
-use crate::workspace::discovery::parts::Resource;
+use crate::workspace::discovery::resource::Resource;
 use crate::workspace::discovery::{ClusterPlan, Plan};
 
 /// Tells which ConfigMap files only one cluster uses.
@@ -36,9 +36,9 @@ impl ConfigMapFiles {
                 .iter()
                 .map(|configmap| &configmap.place.source);
             let unchecked = resource
-                .gap
+                .unchecked
                 .iter()
-                .flat_map(|gap| gap.affected_files.iter().chain([&gap.source]));
+                .flat_map(|unchecked| unchecked.affected_files.iter().chain([&unchecked.source]));
             for file in defining
                 .chain(unchecked)
                 .filter_map(|source| identity(source))
@@ -82,5 +82,5 @@ pub(crate) fn has_configmap_source(cluster: &ClusterPlan) -> bool {
         || cluster
             .resources
             .iter()
-            .any(|resource| resource.configmap.is_some() || resource.gap.is_some())
+            .any(|resource| resource.configmap.is_some() || resource.unchecked.is_some())
 }

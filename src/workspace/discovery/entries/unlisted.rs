@@ -213,11 +213,11 @@ pub(super) fn manifests(cluster: &ClusterPlan) -> impl Iterator<Item = &Arc<Sour
     let unchecked_files = cluster
         .unchecked_files
         .iter()
-        .filter(|gap| gap.scope == Scope::Manifests);
+        .filter(|unchecked| unchecked.scope == Scope::Manifests);
     cluster
         .manifest_files
         .iter()
-        .chain(unchecked_files.map(|gap| &gap.source))
+        .chain(unchecked_files.map(|unchecked| &unchecked.source))
 }
 
 /// All of a cluster's files. The manifests come last, so that they decide the scope of a file that holds both.
@@ -226,13 +226,13 @@ fn sources(cluster: &ClusterPlan) -> impl Iterator<Item = (&Arc<Source>, Scope)>
         cluster
             .resources
             .iter()
-            .filter_map(|resource| resource.gap()),
+            .filter_map(|resource| resource.unchecked()),
     );
     let others = cluster
         .resources
         .iter()
         .filter_map(|resource| resource.paths.last())
-        .chain(unchecked_files.map(|gap| &gap.source));
+        .chain(unchecked_files.map(|unchecked| &unchecked.source));
     others
         .map(|source| (source, Scope::Configuration))
         .chain(manifests(cluster).map(|source| (source, Scope::Manifests)))

@@ -10,7 +10,7 @@ use crate::model::unchecked::UncheckedFile;
 use crate::text::heuristics;
 use crate::text::source::Source;
 use crate::workspace::discovery::files::Files;
-use crate::workspace::discovery::parts::Resource;
+use crate::workspace::discovery::resource::Resource;
 
 /// Adds to each unchecked file the values files that it may use, and returns all of their paths.
 pub(super) fn attach(
@@ -20,7 +20,7 @@ pub(super) fn attach(
 ) -> BTreeSet<PathBuf> {
     let mut attached = BTreeSet::new();
     for resource in resources {
-        let Some(unchecked) = &mut resource.gap else {
+        let Some(unchecked) = &mut resource.unchecked else {
             continue;
         };
         let mut layers = values_near(&unchecked.source, files, consumed);
@@ -57,7 +57,7 @@ pub(super) fn defer_to_reader(resource: Resource, unchecked: &[&UncheckedFile]) 
         return resource;
     };
     let resource = Resource {
-        gap: None,
+        unchecked: None,
         ..resource
     };
     resource.beneath(Some(reader.clone()), &[declaration])

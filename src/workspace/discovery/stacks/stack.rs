@@ -6,7 +6,7 @@ use crate::formats::contents::Contents;
 use crate::formats::installs::helm::{ChartKind, Values};
 use crate::text::source::{Source, Span};
 use crate::workspace::discovery::files::{self, Files};
-use crate::workspace::discovery::parts::Resource;
+use crate::workspace::discovery::resource::Resource;
 
 const COMMAND: &str = "helm template RELEASE CHART -f FILE...";
 const NO_ORDER: &str = "nothing tells which values files go with this one, or in which order; \

@@ -16,7 +16,7 @@ use crate::text::source::{Located, Place, Source};
 pub(crate) struct Resource {
     pub(super) configmap: Option<ConfigMap>,
     pub(super) autoscaler: Option<Located<Autoscaler>>,
-    pub(super) gap: Option<UncheckedFile>,
+    pub(super) unchecked: Option<UncheckedFile>,
     /// The cluster that it names.
     pub(super) cluster_name: Option<String>,
     /// The files whose paths suggest which cluster it belongs to, the most specific first.
@@ -36,11 +36,11 @@ impl Resource {
         }
     }
 
-    pub(super) fn of_gap(gap: UncheckedFile) -> Self {
+    pub(super) fn of_unchecked(unchecked: UncheckedFile) -> Self {
         Self {
-            gap: Some(gap.clone()),
+            unchecked: Some(unchecked.clone()),
             paths: Vec::new(),
-            ..Self::in_file(&gap.source)
+            ..Self::in_file(&unchecked.source)
         }
     }
 
@@ -120,8 +120,8 @@ impl Resource {
         }
     }
 
-    pub(crate) fn gap(&self) -> Option<&UncheckedFile> {
-        self.gap.as_ref()
+    pub(crate) fn unchecked(&self) -> Option<&UncheckedFile> {
+        self.unchecked.as_ref()
     }
 
     pub(super) fn is_chart(&self) -> bool {
@@ -132,13 +132,17 @@ impl Resource {
     }
 
     /// Drops the ConfigMap and marks the flags as unknown if the resource has an unchecked file of
-    /// its own, or if `gap` is one. `files` are then reported as affected by that file.
-    pub(super) fn beneath(mut self, gap: Option<UncheckedFile>, files: &[Arc<Source>]) -> Self {
-        let Some(mut gap) = self.gap.take().or(gap) else {
+    /// its own, or if `unchecked` is one. `files` are then reported as affected by that file.
+    pub(super) fn beneath(
+        mut self,
+        unchecked: Option<UncheckedFile>,
+        files: &[Arc<Source>],
+    ) -> Self {
+        let Some(mut unchecked) = self.unchecked.take().or(unchecked) else {
             return self;
         };
-        gap.affected_files.extend(files.iter().cloned());
-        self.gap = Some(gap);
+        unchecked.affected_files.extend(files.iter().cloned());
+        self.unchecked = Some(unchecked);
         self.configmap = None;
         self.forget_flags();
         self
