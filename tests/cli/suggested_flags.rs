@@ -8,8 +8,9 @@ use kops_priority::internals::Cli;
 use crate::support::*;
 use crate::usage::COMMANDS;
 
-/// Flags of the autoscaler, kubectl, kops and Helm.
-const FLAGS_OF_OTHER_PROGRAMS: [&str; 7] = [
+/// Flags of the autoscaler, kubectl, kops, kustomize and Helm.
+const FLAGS_OF_OTHER_PROGRAMS: [&str; 8] = [
+    "--enable-helm",
     "--server-side",
     "--admin",
     "--v",
