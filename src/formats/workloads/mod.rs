@@ -9,3 +9,4 @@ pub(crate) mod pod;
 mod pod_spec;
 mod requests;
 mod validation;
+pub(crate) mod workload;

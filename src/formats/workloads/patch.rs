@@ -6,8 +6,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::pod::Workload;
 use super::validation::SCHEDULING_FIELDS;
+use super::workload::Workload;
 use crate::text::source::{Place, Source};
 use crate::text::yaml::{Excerpt, Field};
 

@@ -8,6 +8,7 @@ use k8s_openapi::api::core::v1::{NodeSelectorRequirement, NodeSelectorTerm};
 use super::kustomization::{self, Kustomization};
 use super::pod_spec::{self, PodSpecs};
 use super::requests;
+use super::workload::Workload;
 use crate::formats::installs::{overlay, terraform};
 use crate::formats::object::{self, Object};
 use crate::formats::{file_filter, locked_file};
@@ -40,13 +41,6 @@ impl Contents {
             ..Self::default()
         }
     }
-}
-
-/// A pod, with the kind of the object that creates it.
-#[derive(Clone)]
-pub(crate) struct Workload {
-    pub kind: String,
-    pub pod: Pod,
 }
 
 /// Selects the files of a directory that may hold a workload.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::collect::Collected;
+use super::collected::Collected;
 use super::command::CheckCommand;
 use super::files::{Files, directory_of, path_of};
 use crate::formats::workloads::kustomization::Kustomization;

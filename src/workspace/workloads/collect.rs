@@ -5,66 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-
 use super::build::Build;
+use super::collected::Collected;
 use super::command::CheckCommand;
 use super::files::{Files, directory_of, path_of};
-use crate::formats::workloads::pod::{CHART_FILE, Contents, Workload};
+use crate::formats::workloads::pod::CHART_FILE;
 use crate::io::read::InputFile;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::source::{Source, Span};
-
-/// Workloads and warnings, each of them once, however many paths and overlays lead to it.
-#[derive(Default)]
-pub(super) struct Collected {
-    pub workloads: IndexMap<WorkloadKey, Workload>,
-    pub warnings: Vec<Diagnostic>,
-    /// The files that the warnings are about, including those that they do not point at.
-    pub unread_files: Vec<Arc<Source>>,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct WorkloadKey {
-    path: PathBuf,
-    /// The position among the workloads of its file. One object can have several pod templates.
-    index: usize,
-}
-
-impl Collected {
-    pub(super) fn add_contents(&mut self, contents: &Contents) {
-        for (index, workload) in contents.workloads.iter().enumerate() {
-            let path = path_of(&workload.pod.place.source).to_owned();
-            self.workloads
-                .insert(WorkloadKey { path, index }, workload.clone());
-        }
-        for warning in &contents.warnings {
-            self.warn(warning.clone());
-        }
-    }
-
-    pub(super) fn warn(&mut self, warning: Diagnostic) {
-        let is_known = self
-            .warnings
-            .iter()
-            .any(|known| known.place == warning.place && known.message == warning.message);
-        if is_known {
-            return;
-        }
-        if let Some(place) = &warning.place {
-            self.unread_files.push(Arc::clone(&place.source));
-        }
-        self.warnings.push(warning);
-    }
-
-    pub(super) fn merge(&mut self, other: Self) {
-        self.workloads.extend(other.workloads);
-        self.unread_files.extend(other.unread_files);
-        for warning in other.warnings {
-            self.warn(warning);
-        }
-    }
-}
 
 /// Returns the workloads of the `given` files, and of the files that their kustomizations include.
 pub(super) fn collect(

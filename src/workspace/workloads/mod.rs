@@ -4,6 +4,7 @@
 
 mod build;
 mod collect;
+mod collected;
 mod command;
 mod files;
 
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use self::collect::Collected;
+use self::collected::Collected;
 use self::command::CheckCommand;
 use self::files::Files;
 use super::open::Workspace;

@@ -6,10 +6,12 @@
 
 use regex_automata::meta::Regex;
 
-use super::LOCAL_CONFIG_ANNOTATION;
 use crate::formats::installs::flags;
 use crate::formats::installs::keys::AnyCase;
 use crate::text::yaml::Field;
+
+/// kustomize leaves an object with this annotation out of its output.
+pub(crate) const LOCAL_CONFIG_ANNOTATION: &str = "config.kubernetes.io/local-config";
 
 /// The objects that a patch applies to. A part that is `None` matches every object.
 #[derive(Clone)]

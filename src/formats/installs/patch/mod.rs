@@ -7,6 +7,7 @@ mod fields;
 
 use std::path::PathBuf;
 
+pub(super) use self::fields::LOCAL_CONFIG_ANNOTATION;
 pub(crate) use self::fields::PatchedField;
 use self::fields::Target;
 use super::keys::AnyCase;
@@ -16,9 +17,6 @@ use crate::model::unchecked::{self, Scope, UncheckedCause, UncheckedFile};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::Place;
 use crate::text::yaml::{Excerpt, Field};
-
-/// kustomize leaves an object with this annotation out of its output.
-pub(super) const LOCAL_CONFIG_ANNOTATION: &str = "config.kubernetes.io/local-config";
 
 /// The field that a replacement writes if it names none.
 const DEFAULT_REPLACED_FIELD: &str = "metadata.name";

@@ -6,12 +6,13 @@
 //! Only a short list of fields is followed. Anything else that may change the ConfigMap or the
 //! autoscaler marks the object as unchecked, and nothing is then claimed about it.
 //!
-//! This file chooses the overlays to build. `build` follows one of them, with the help of
+//! This file chooses the overlays to build. `follow` runs one of them, with the help of
 //! `generators`, `patches` and `edits`, and `output` turns the result into resources.
 
 mod build;
 mod directories;
 mod edits;
+mod follow;
 mod generators;
 mod object;
 mod output;
@@ -47,14 +48,14 @@ pub(super) fn resources(files: &Files) -> Builds {
         let paths = directories::locate(overlay, directory, files);
         if paths.is_empty() {
             // The directory is in another repository, but the overlay's patches may still matter.
-            builds.add(Build::run(overlay, None, files));
+            builds.add(follow::run(overlay, None, files));
         }
         for path in &paths {
-            builds.add(Build::run(overlay, Some(path), files));
+            builds.add(follow::run(overlay, Some(path), files));
         }
     }
     for overlay in outermost_kustomizations(files, &builds.consumed) {
-        builds.add(Build::run(overlay, None, files));
+        builds.add(follow::run(overlay, None, files));
     }
     builds
 }

@@ -3,6 +3,7 @@
 mod labels;
 mod set;
 mod sort;
+mod typos;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -31,7 +32,7 @@ pub(super) fn plan_clusters(
     labels::add_state_store_labels(files, file_system);
     let (mut sets, unlabeled) = sort::by_cluster(files, default_cluster);
     let mut plan = Plan {
-        warnings: labels::report_misspelled(&mut sets),
+        warnings: typos::report_misspelled(&mut sets),
         ..Plan::default()
     };
     let mut ownerless = assign_unchecked_by_name(files, &mut sets);
