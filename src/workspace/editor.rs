@@ -231,6 +231,10 @@ impl FileSystem for Preview<'_> {
     fn list(&self, directory: &Path) -> Vec<PathBuf> {
         self.tree.list(directory)
     }
+
+    fn excludes_entry(&self, path: &Path, named_directory: &Path) -> bool {
+        self.tree.excludes_entry(path, named_directory)
+    }
 }
 
 #[cfg(test)]

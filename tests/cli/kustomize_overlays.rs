@@ -93,3 +93,59 @@ fn the_payload_must_load_in_the_version_that_each_overlay_pins() {
     with_base(payload, &[newer, newer]).run("check .").exits(0);
     with_base(payload, &["", older]).run("check .").exits(1);
 }
+
+/// An overlay that renames the ConfigMap of a hidden base, beside a ConfigMap that passes.
+fn with_hidden_base() -> Dir {
+    let dir = with_base("1: [a]", &[]);
+    dir.write(".base/priorities.yaml", configmap("1: [a]"));
+    dir.write(".base/kustomization.yaml", "resources: [priorities.yaml]");
+    dir.write(
+        "prod/kustomization.yaml",
+        "resources: [../.base]\nnamePrefix: prod-",
+    );
+    dir
+}
+
+#[test]
+fn a_hidden_base_is_followed() {
+    assert_eq!(rules(&with_hidden_base()), ["wrong-location"]);
+}
+
+#[test]
+fn a_hidden_base_that_is_excluded_is_skipped() {
+    let dir = with_hidden_base();
+    dir.run("check . --exclude .base").exits(0);
+    dir.run("check . --exclude priorities.yaml").exits(0);
+
+    for (file, text) in [
+        (".kops-priorityignore", ".base/"),
+        (".base/.kops-priorityignore", "priorities.yaml"),
+        (".kops-priority.yaml", "exclude: [.base]"),
+    ] {
+        let dir = with_hidden_base();
+        dir.write(file, text);
+        dir.run("check .").exits(0);
+    }
+}
+
+#[test]
+fn a_hidden_component_is_applied() {
+    let dir = with_base("1: [a]", &["components: [../.rename]"]);
+    dir.write(
+        ".rename/kustomization.yaml",
+        "kind: Component\nnamePrefix: dev-",
+    );
+    assert_eq!(rules(&dir), ["wrong-location"]);
+}
+
+#[test]
+fn a_hidden_patch_is_reported_like_any_other() {
+    let patch = configmap("2: [b]");
+    let hidden = with_base("1: [a]", &["patches: [{path: .patch.yaml}]"]);
+    hidden.write("overlay-0/.patch.yaml", &patch);
+    hidden
+        .run("check .")
+        .exits(1)
+        .prints("this kustomize patch may change");
+    hidden.run("check . --exclude .patch.yaml").exits(0);
+}

@@ -15,4 +15,8 @@ pub trait FileSystem {
 
     /// Returns the entries of a directory, except for those that are hidden or excluded.
     fn list(&self, directory: &Path) -> Vec<PathBuf>;
+
+    /// Returns whether the user has excluded a file or a directory itself, regardless of the
+    /// directories above it. A glob of `--exclude` may be relative to `named_directory`.
+    fn excludes_entry(&self, path: &Path, named_directory: &Path) -> bool;
 }

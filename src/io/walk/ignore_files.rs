@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
+use ignore::gitignore::Gitignore;
 
 use crate::io::paths;
 use crate::text::diagnostic::{Diagnostic, Result};
@@ -21,6 +22,22 @@ pub(super) fn walker(directory: &Path) -> WalkBuilder {
         .parents(true)
         .add_custom_ignore_filename(IGNORE_FILE);
     walker
+}
+
+/// Returns whether an ignore file excludes this absolute path itself. As in a walk, the nearest
+/// file with a matching line decides, and invalid lines are skipped.
+pub(super) fn matches(path: &Path) -> bool {
+    for directory in path.ancestors().skip(1) {
+        let Ok(Some(file)) = find_in(directory) else {
+            continue;
+        };
+        let (globs, _invalid_lines) = Gitignore::new(file);
+        let matched = globs.matched(path, path.is_dir());
+        if !matched.is_none() {
+            return matched.is_ignore();
+        }
+    }
+    false
 }
 
 /// Returns the path of a directory's ignore file, if it has one.

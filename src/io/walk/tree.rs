@@ -107,6 +107,15 @@ impl FileSystem for FileTree {
         }
         listed
     }
+
+    fn excludes_entry(&self, path: &Path, named_directory: &Path) -> bool {
+        let path = paths::relative(path);
+        let named_directory = paths::relative(named_directory);
+        let location = paths::absolute(&self.reader.location(&path));
+        self.excludes
+            .matches(&path, &named_directory, location.is_dir())
+            || ignore_files::matches(&location)
+    }
 }
 
 /// Returns a relative path that starts with `./`. Without that, the working directory itself would

@@ -14,7 +14,8 @@ use crate::text::source::{self, Source};
 
 pub(super) struct Files<'a> {
     pub given: BTreeMap<PathBuf, Rc<Contents>>,
-    /// The directories that were searched. Every relevant file in them is in `given`.
+    /// The directories that were searched. Every relevant file in them is in `given`, unless it is
+    /// hidden or excluded.
     pub directories: &'a [PathBuf],
     pub file_system: &'a dyn FileSystem,
     contents_cache: RefCell<HashMap<PathBuf, Option<Rc<Contents>>>>,
@@ -48,13 +49,26 @@ impl<'a> Files<'a> {
         file.clone()
     }
 
-    /// Returns false for a file that the search has already found to be unrelated.
+    /// Returns false for a file that the search has found to be unrelated, or has left out at the
+    /// user's request. The search does not look at hidden files, so those may still be relevant.
     pub(crate) fn may_be_ours(&self, path: &Path) -> bool {
-        self.given.contains_key(path)
-            || !self
-                .directories
-                .iter()
-                .any(|directory| path.starts_with(directory))
+        if self.given.contains_key(path) {
+            return true;
+        }
+        let Some(directory) = self.searched_directory_of(path) else {
+            return true;
+        };
+        let mut entries = path.ancestors().take_while(|entry| *entry != directory);
+        entries.clone().any(is_hidden)
+            && !entries.any(|entry| self.file_system.excludes_entry(entry, directory))
+    }
+
+    /// Returns the innermost of the searched directories that hold `path`.
+    fn searched_directory_of(&self, path: &Path) -> Option<&Path> {
+        let directories = self.directories.iter().map(PathBuf::as_path);
+        directories
+            .filter(|directory| path.starts_with(directory))
+            .max()
     }
 
     pub(crate) fn list(&self, directory: &Path) -> Rc<BTreeSet<PathBuf>> {
@@ -91,10 +105,20 @@ impl<'a> Files<'a> {
 
     /// Returns whether the user has asked to leave out this file.
     pub(crate) fn is_excluded(&self, path: &Path) -> bool {
-        let is_listed = path
-            .parent()
-            .is_some_and(|parent| self.list(parent).contains(path));
-        !self.given.contains_key(path) && !is_listed && self.file_system.has(path)
+        if self.given.contains_key(path) {
+            return false;
+        }
+        let Some(parent) = path.parent() else {
+            return false;
+        };
+        // A listing omits every hidden entry, whether or not it is excluded.
+        let is_left_out = if is_hidden(path) {
+            let directory = self.searched_directory_of(path).unwrap_or(parent);
+            self.file_system.excludes_entry(path, directory)
+        } else {
+            !self.list(parent).contains(path)
+        };
+        is_left_out && self.file_system.has(path)
     }
 
     /// Resolves a path that starts at the root of the repository that holds `from`. The root is
@@ -135,6 +159,11 @@ impl<'a> Files<'a> {
         }
         environments
     }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 fn name_between<'a>(path: &'a Path, prefix: &str, suffix: &str) -> Option<&'a str> {

@@ -101,4 +101,9 @@ impl FileSystem for Filtered<'_> {
         paths.retain(|path| !self.excludes.matches(path, path.is_dir()));
         paths
     }
+
+    fn excludes_entry(&self, path: &Path, named_directory: &Path) -> bool {
+        self.excludes.matches(path, path.is_dir())
+            || self.file_system.excludes_entry(path, named_directory)
+    }
 }

@@ -85,4 +85,8 @@ impl FileSystem for BaseFiles<'_> {
         paths.extend(self.copy.list(directory));
         paths
     }
+
+    fn excludes_entry(&self, path: &Path, named_directory: &Path) -> bool {
+        self.work_tree.excludes_entry(path, named_directory)
+    }
 }

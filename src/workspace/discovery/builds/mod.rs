@@ -72,13 +72,7 @@ fn outermost_kustomizations<'a>(
     files: &'a Files,
     deployed: &BTreeSet<PathBuf>,
 ) -> Vec<&'a Overlay> {
-    let mut listed = HashSet::new();
-    for overlay in files.given.values().flat_map(|file| &file.overlays) {
-        for entry in overlay.resources.iter().chain(&overlay.components) {
-            listed.insert(entry.place.source.resolve_path(&entry.value));
-        }
-    }
-
+    let listed = listed_paths(files);
     let mut outermost = Vec::new();
     for (path, file) in &files.given {
         if !deployed.contains(path) && !listed.contains(&file.source.resolve_path("")) {
@@ -87,6 +81,27 @@ fn outermost_kustomizations<'a>(
         }
     }
     outermost
+}
+
+/// Returns the resources and components of all overlays, including the overlays that are only
+/// reached through another one, such as those in a hidden directory.
+fn listed_paths(files: &Files) -> HashSet<PathBuf> {
+    let mut listed = HashSet::new();
+    let mut pending: Vec<_> = files.given.values().cloned().collect();
+    while let Some(file) = pending.pop() {
+        for overlay in &file.overlays {
+            for entry in overlay.resources.iter().chain(&overlay.components) {
+                let path = entry.place.source.resolve_path(&entry.value);
+                if listed.insert(path.clone())
+                    && let Some(kustomization) = directories::kustomization_in(&path, files)
+                    && !files.given.contains_key(&kustomization)
+                {
+                    pending.extend(files.get(&kustomization));
+                }
+            }
+        }
+    }
+    listed
 }
 
 /// Reports a ConfigMap that no build includes, if there is a kustomization in its directory.
