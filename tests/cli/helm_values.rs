@@ -130,3 +130,19 @@ fn diff_warns_that_the_chart_writes_no_configmap_for_another_expander() {
         .pipe(fleet(), "diff - --live values")
         .says("the chart will not write");
 }
+
+#[test]
+fn a_note_about_the_default_expander_points_at_the_values_of_the_autoscaler() {
+    let values = "\
+grafana:
+  enabled: true
+cluster-autoscaler:
+  autoDiscovery: {clusterName: blue}
+";
+    let dir = Dir::new();
+    dir.write("values.yaml", values);
+    dir.run("check .").exits(0).prints("values.yaml:4:");
+
+    dir.write("values.yaml", format!("{values}  extraArgs: {{v: 4}}\n"));
+    dir.run("check .").exits(0).prints("values.yaml:5:");
+}

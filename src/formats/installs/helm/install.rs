@@ -1,7 +1,8 @@
 //! Predicts what the chart's templates render from a set of values.
 
 use super::values::{
-    CLOUD_PROVIDER, CLUSTER_API_MODE, CLUSTER_API_NAMESPACE, IMAGE_TAG, REPLICA_COUNT, Values,
+    CLOUD_PROVIDER, CLUSTER_API_MODE, CLUSTER_API_NAMESPACE, EXTRA_ARGS, GROUP_SELECTORS,
+    IMAGE_TAG, REPLICA_COUNT, Values,
 };
 use crate::formats::installs::chart::PRIORITIES_KEY;
 use crate::formats::installs::settings;
@@ -58,10 +59,14 @@ impl Values {
         Ok(autoscaler)
     }
 
-    /// Returns the place that a finding points at when it is about a value that is not set.
+    /// Returns the place that a finding points at when it is about a value that is not set. The
+    /// start of the values is the last resort, since it may belong to another chart.
     fn place_for_defaults(&self) -> Place {
-        match self.tree.get(PRIORITIES_KEY) {
-            Some(priorities) => priorities.place.clone(),
+        let mut keys = [PRIORITIES_KEY, EXTRA_ARGS]
+            .into_iter()
+            .chain(GROUP_SELECTORS);
+        match keys.find_map(|key| self.tree.get(key)) {
+            Some(value) => value.place.clone(),
             None => self.place.clone(),
         }
     }

@@ -33,7 +33,7 @@ const TRACKED_SCALARS: [&str; 6] = [
 ];
 
 /// The values that tell the autoscaler which groups to scale.
-const GROUP_SELECTORS: [&str; 6] = [
+pub(super) const GROUP_SELECTORS: [&str; 6] = [
     // If the map itself is a placeholder, it may hold any of the next three.
     "autoDiscovery",
     CLUSTER_NAME,
