@@ -1,9 +1,11 @@
-//! Files whose content is missing, and that may stand for a group: broken links, empty files and encrypted files.
+//! Finds the broken links, empty files and encrypted files that may stand for a group.
 //!
-//! Nothing in such a file tells what it was meant to hold, so the files around it decide whether it matters.
+//! Nothing in such a file tells what it was meant to hold, so the files around it decide whether it
+//! matters.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::formats::configmaps::overwrite;
 use crate::formats::contents::{Contents, UncheckedPart};
@@ -17,8 +19,8 @@ use crate::text::source::Source;
 /// The clusters that the manifests in each directory belong to.
 type ClustersByDirectory = HashMap<PathBuf, BTreeSet<String>>;
 
-/// Reads the files, and marks each one that may stand for a group as unchecked. Also returns a warning for each broken link
-/// that is not among the manifests.
+/// Reads the files, and marks each one that may stand for a group as unchecked. Also returns a
+/// warning for each broken link that is not among the manifests.
 pub(super) fn read_all(
     files: Vec<InputFile>,
     file_system: &dyn FileSystem,
@@ -38,31 +40,36 @@ pub(super) fn read_all(
                 None => warnings.push(error.cap_severity(Severity::Warning)),
             }
         } else if is_empty_stream(&file.source, file_system) && !with_manifests.is_empty() {
-            let error = Diagnostic::error(format!(
-                "{} is empty, so a group may be missing",
-                file.source.name
-            ));
-            mark_unchecked(
-                file,
-                error.help("check that the command that writes to it succeeded"),
-                &BTreeSet::new(),
-            );
-        } else if let Some(clusters) = with_groups.get(&directory) {
-            if let Some(error) =
-                locked_file::error_if_locked(&file.source).filter(|_| file.source.is_discovered())
-            {
-                // An encrypted file among groups may be one more group. Anywhere else it is more likely a secret.
-                mark_unchecked(file, error, clusters);
-            } else if is_empty_yaml(&file.source)
-                && *holds_only_groups
-                    .entry(directory)
-                    .or_insert_with_key(|path| has_only_groups(path, file_system))
-            {
-                mark_unchecked(file, empty_file_error(&file.source), clusters);
-            }
+            mark_unchecked(file, empty_stream_error(&file.source), &BTreeSet::new());
+        } else if let Some(clusters) = with_groups.get(&directory)
+            && let Some(error) =
+                error_among_groups(&file.source, &mut holds_only_groups, file_system)
+        {
+            mark_unchecked(file, error, clusters);
         }
     }
     (contents, warnings)
+}
+
+/// Returns an error if a file in a directory with groups is encrypted or empty, and so may be one
+/// more group. `holds_only_groups` caches the result of [`has_only_groups`] for each directory.
+fn error_among_groups(
+    source: &Arc<Source>,
+    holds_only_groups: &mut HashMap<PathBuf, bool>,
+    file_system: &dyn FileSystem,
+) -> Option<Diagnostic> {
+    if source.is_discovered()
+        && let Some(error) = locked_file::error_if_locked(source)
+    {
+        return Some(error);
+    }
+    if !is_empty_yaml(source) {
+        return None;
+    }
+    let is_among_groups = *holds_only_groups
+        .entry(source.resolve_path(""))
+        .or_insert_with_key(|directory| has_only_groups(directory, file_system));
+    is_among_groups.then(|| empty_file_error(source))
 }
 
 fn mark_unchecked(file: &mut Contents, error: Diagnostic, clusters: &BTreeSet<String>) {
@@ -81,8 +88,8 @@ fn broken_link_error(file: &InputFile) -> Option<Diagnostic> {
         .filter(|_| file.source.text.is_empty())
 }
 
-/// The clusters whose manifests a broken link lies among. If every group of a directory is a link and their targets
-/// have moved, no manifest is left beside it, and those in the parent directory count.
+/// Returns the clusters whose manifests are beside a broken link. If a directory has nothing but
+/// broken links, the manifests in its parent directory count.
 fn clusters_around_link<'a>(
     directory: &Path,
     with_manifests: &'a ClustersByDirectory,
@@ -99,7 +106,7 @@ fn clusters_around_link<'a>(
     (!has_other_data).then_some(clusters)
 }
 
-/// Standard input or a `<(command)` that delivered nothing, as a failed command leaves it.
+/// Returns whether this is standard input or a `<(command)` that is empty, as after a failure.
 fn is_empty_stream(source: &Source, file_system: &dyn FileSystem) -> bool {
     let Some(path) = source.path() else {
         return false;
@@ -114,28 +121,41 @@ fn is_empty_yaml(source: &Source) -> bool {
     source.text.is_empty() && source.path().is_some_and(file_filter::is_named_like_data)
 }
 
-fn empty_file_error(source: &Source) -> Diagnostic {
-    Diagnostic::error(format!("{} is empty and lies among groups, so a group may be missing", source.name))
-        .help("a failed `kops get ig > FILE` leaves such a file; restore the group in it, or delete the file")
+fn empty_stream_error(source: &Source) -> Diagnostic {
+    let message = format!("{} is empty, so a group may be missing", source.name);
+    Diagnostic::error(message).help("check that the command that writes to it succeeded")
 }
 
-/// Whether every data file in a directory holds groups. Empty files and the ConfigMap that we render do not count.
+fn empty_file_error(source: &Source) -> Diagnostic {
+    let message = format!(
+        "{} is empty and lies among groups, so a group may be missing",
+        source.name
+    );
+    let help = "a failed `kops get ig > FILE` leaves such a file; restore the group in it, or \
+                delete the file";
+    Diagnostic::error(message).help(help)
+}
+
+/// Returns whether every data file in a directory holds groups. Empty files and the ConfigMap that
+/// we render do not count.
 fn has_only_groups(directory: &Path, file_system: &dyn FileSystem) -> bool {
-    let paths = file_system.list(directory);
-    let files = paths
-        .iter()
-        .filter(|path| file_filter::is_named_like_data(path))
-        .filter_map(|path| file_system.read(path));
-    files
-        .filter(|file| !file.source.text.is_empty())
-        .map(Contents::read)
-        .all(|file| {
-            let has_cluster =
-                !file.kops.clusters.is_empty() || !file.hypershift.clusters.is_empty();
-            !has_cluster
-                && (clusters_of_groups(&file).is_some()
-                    || overwrite::foreign_content(&file.source).is_none())
-        })
+    for path in file_system.list(directory) {
+        if file_filter::is_named_like_data(&path)
+            && let Some(file) = file_system.read(&path)
+            && !file.source.text.is_empty()
+            && !is_groups_or_rendered(&Contents::read(file))
+        {
+            return false;
+        }
+    }
+    true
+}
+
+fn is_groups_or_rendered(file: &Contents) -> bool {
+    if !file.kops.clusters.is_empty() || !file.hypershift.clusters.is_empty() {
+        return false;
+    }
+    clusters_of_groups(file).is_some() || overwrite::foreign_content(&file.source).is_none()
 }
 
 fn clusters_by_directory(

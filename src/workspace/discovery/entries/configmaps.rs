@@ -24,35 +24,14 @@ impl ConfigMapFiles {
             let manifests = cluster.manifest_files.clone();
             clusters.push((cluster.name.as_deref().unwrap_or_default(), manifests));
         }
-        let mut uses = HashMap::new();
-        for resource in plan
-            .clusters
-            .iter()
-            .chain([&plan.unassigned, &plan.foreign])
-            .flat_map(|cluster| &cluster.resources)
-        {
-            let defining = resource
-                .configmap
-                .iter()
-                .map(|configmap| &configmap.place.source);
-            let unchecked = resource
-                .unchecked
-                .iter()
-                .flat_map(|unchecked| unchecked.affected_files.iter().chain([&unchecked.source]));
-            for file in defining
-                .chain(unchecked)
-                .filter_map(|source| identity(source))
-            {
-                *uses.entry(file).or_default() += 1;
-            }
-        }
         Self {
             owners: Owners::new(&clusters),
-            uses,
+            uses: count_uses(plan),
         }
     }
 
-    /// The file with a resource's whole ConfigMap object, if it is certain that no other cluster gets it.
+    /// Returns the file with a resource's whole ConfigMap object, if it is certain that no other
+    /// cluster gets it.
     pub(crate) fn exclusive<'a>(&self, resource: &'a Resource) -> Option<&'a Arc<Source>> {
         let configmap = resource
             .configmap
@@ -64,12 +43,45 @@ impl ConfigMapFiles {
             .data
             .iter()
             .all(|datum| datum.key.place.source.path() == source.path());
-        // A file that several clusters have a claim to goes to those without priorities, but all of them may apply it.
+        // A file that may belong to several clusters is assigned to those without priorities, but
+        // any of them may apply it.
         let anchors: Vec<&Source> = resource.anchors.iter().map(Arc::as_ref).collect();
         let claims = self.owners.of(&anchors, configmap.payload_text());
         let is_certain = resource.cluster_name.is_some() || claims.is_certain();
-        (has_data && is_certain && self.uses.get(&identity(source)?) == Some(&1)).then_some(source)
+        let is_used_once = self.uses.get(&identity(source)?) == Some(&1);
+        (has_data && is_certain && is_used_once).then_some(source)
     }
+}
+
+fn count_uses(plan: &Plan) -> HashMap<FileIdentity, usize> {
+    let mut uses = HashMap::new();
+    for cluster in plan
+        .clusters
+        .iter()
+        .chain([&plan.unassigned, &plan.foreign])
+    {
+        for resource in &cluster.resources {
+            for source in configmap_sources(resource) {
+                if let Some(file) = identity(source) {
+                    *uses.entry(file).or_default() += 1;
+                }
+            }
+        }
+    }
+    uses
+}
+
+/// Returns the files that define a resource's ConfigMap, or may do so.
+fn configmap_sources(resource: &Resource) -> Vec<&Arc<Source>> {
+    let mut sources = Vec::new();
+    if let Some(configmap) = &resource.configmap {
+        sources.push(&configmap.place.source);
+    }
+    if let Some(unchecked) = &resource.unchecked {
+        sources.extend(&unchecked.affected_files);
+        sources.push(&unchecked.source);
+    }
+    sources
 }
 
 fn identity(source: &Source) -> Option<FileIdentity> {

@@ -1,5 +1,7 @@
-//! The files that a project file should list and does not. A manifest of a listed cluster stops that cluster, since a
-//! rendering would lack its groups. Any other file is only reported.
+//! Finds the files that a project file should list and does not.
+//!
+//! An unlisted manifest of a listed cluster is an error for that cluster, since its ConfigMap would
+//! lack those groups. Any other unlisted file is only reported.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -19,6 +21,15 @@ use crate::workspace::discovery::{ClusterId, ClusterPlan, Plan};
 struct Missing<'a> {
     source: Arc<Source>,
     key: &'a str,
+}
+
+impl<'a> Missing<'a> {
+    fn new(source: &Arc<Source>, entry: &'a ListedCluster) -> Self {
+        Self {
+            source: Arc::clone(source),
+            key: &entry.key,
+        }
+    }
 }
 
 impl Entries<'_> {
@@ -53,11 +64,7 @@ impl Entries<'_> {
 
     /// Compares the entries with what a run without a project file would give to each cluster.
     fn missing_manifests(&self) -> Vec<Missing<'_>> {
-        let has_suspect = self
-            .found
-            .iter()
-            .any(|(path, file)| !self.listed.contains(path) && may_be_manifest(file));
-        if !has_suspect && self.passed_over.is_empty() {
+        if !self.may_have_unlisted_manifest() && self.passed_over.is_empty() {
             return Vec::new();
         }
         let inferred = self.infer_from(self.found.values());
@@ -71,48 +78,22 @@ impl Entries<'_> {
             };
             let entries = entries_for(&id, &by_name);
             recognized.extend(entries.iter().map(|entry| entry.key.as_str()));
-            let own: HashSet<&Path> = entries
-                .iter()
-                .flat_map(|entry| &entry.manifests)
-                .map(PathBuf::as_path)
-                .collect();
-            let (listed, others): (Vec<_>, Vec<_>) = manifests(cluster)
-                .partition(|source| source.path().is_some_and(|path| own.contains(path)));
-            // A copy of a listed file, or a link to it, adds no group.
-            let texts: HashSet<&str> = listed.iter().map(|source| source.text.as_str()).collect();
-            for source in others
-                .into_iter()
-                .filter(|source| !texts.contains(source.text.as_str()))
-            {
+            for source in additional_manifests(cluster, &entries) {
                 let names_cluster = source.text.contains(&id.name);
                 if !names_cluster {
                     nameless.push(source);
                 }
-                for entry in entries
-                    .iter()
-                    .filter(|entry| names_cluster || self.is_unlisted_beside(source, entry))
-                {
-                    missing.push(Missing {
-                        source: Arc::clone(source),
-                        key: &entry.key,
-                    });
+                for entry in &entries {
+                    if names_cluster || self.is_unlisted_beside(source, entry) {
+                        missing.push(Missing::new(source, entry));
+                    }
                 }
             }
         }
-        // Only its key names a cluster that has neither a Cluster document nor labels, so inference cannot find it.
-        for entry in self
-            .clusters
-            .iter()
-            .filter(|entry| !recognized.contains(entry.key.as_str()))
-        {
-            for source in nameless
-                .iter()
-                .filter(|source| self.is_unlisted_beside(source, entry))
-            {
-                missing.push(Missing {
-                    source: Arc::clone(source),
-                    key: &entry.key,
-                });
+        // Inference cannot find a cluster that has neither a Cluster document nor labels.
+        for entry in &self.clusters {
+            if !recognized.contains(entry.key.as_str()) {
+                missing.extend(self.missing_beside(entry, &nameless));
             }
         }
         missing.sort_by(|a, b| (a.key, &a.source.name).cmp(&(b.key, &b.source.name)));
@@ -120,7 +101,28 @@ impl Entries<'_> {
         missing
     }
 
-    /// Whether no entry lists a file that lies in or under the directory that holds all of a cluster's manifests.
+    /// A quick test that spares a fully listed repository from being parsed twice.
+    fn may_have_unlisted_manifest(&self) -> bool {
+        self.found
+            .iter()
+            .any(|(path, file)| !self.listed.contains(path) && may_be_manifest(file))
+    }
+
+    /// Returns those of the `candidates` that are unlisted and beside the manifests of an entry.
+    fn missing_beside<'a>(
+        &self,
+        entry: &'a ListedCluster,
+        candidates: &[&Arc<Source>],
+    ) -> Vec<Missing<'a>> {
+        candidates
+            .iter()
+            .filter(|source| self.is_unlisted_beside(source, entry))
+            .map(|source| Missing::new(source, entry))
+            .collect()
+    }
+
+    /// Returns whether a file is in no entry, although it is under the directory that holds all the
+    /// manifests of `entry`.
     fn is_unlisted_beside(&self, source: &Source, entry: &ListedCluster) -> bool {
         let Some(path) = source.path().filter(|path| !self.listed.contains(*path)) else {
             return false;
@@ -138,7 +140,8 @@ impl Entries<'_> {
         home.is_some_and(|home| path.starts_with(home))
     }
 
-    /// By name, each relevant file that no entry reads, and the manifests of clusters that have no entry.
+    /// Returns, by name, each relevant file that no entry reads, and the files of the clusters that
+    /// have no entry.
     fn other_files(&self) -> BTreeMap<String, (Arc<Source>, Scope)> {
         let unread = self.found.iter().filter(|(path, _)| !self.is_read(path));
         let rest = self.infer_from(unread.map(|(_, file)| file));
@@ -158,14 +161,13 @@ impl Entries<'_> {
             }
         }
         for cluster in self.passed_over.values() {
-            if cluster
-                .id()
-                .is_some_and(|id| entries_for(&id, &by_name).is_empty())
-            {
-                files.extend(
-                    sources(cluster)
-                        .map(|(source, scope)| (source.name.clone(), (Arc::clone(source), scope))),
-                );
+            let Some(id) = cluster.id() else {
+                continue;
+            };
+            if entries_for(&id, &by_name).is_empty() {
+                for (source, scope) in sources(cluster) {
+                    files.insert(source.name.clone(), (Arc::clone(source), scope));
+                }
             }
         }
         files
@@ -208,6 +210,30 @@ fn entries_for<'a>(
         .collect()
 }
 
+/// Returns the manifests of an inferred cluster that its `entries` do not list. A copy of a listed
+/// file, or a link to one, is left out because it adds no group.
+fn additional_manifests<'a>(
+    cluster: &'a ClusterPlan,
+    entries: &[&ListedCluster],
+) -> Vec<&'a Arc<Source>> {
+    let listed_paths: HashSet<&Path> = entries
+        .iter()
+        .flat_map(|entry| &entry.manifests)
+        .map(PathBuf::as_path)
+        .collect();
+    let listed_texts: HashSet<&str> = manifests(cluster)
+        .filter(|source| {
+            source
+                .path()
+                .is_some_and(|path| listed_paths.contains(path))
+        })
+        .map(|source| source.text.as_str())
+        .collect();
+    manifests(cluster)
+        .filter(|source| !listed_texts.contains(source.text.as_str()))
+        .collect()
+}
+
 /// The files that hold a cluster's manifests, or may do so.
 pub(super) fn manifests(cluster: &ClusterPlan) -> impl Iterator<Item = &Arc<Source>> {
     let unchecked_files = cluster
@@ -220,7 +246,8 @@ pub(super) fn manifests(cluster: &ClusterPlan) -> impl Iterator<Item = &Arc<Sour
         .chain(unchecked_files.map(|unchecked| &unchecked.source))
 }
 
-/// All of a cluster's files. The manifests come last, so that they decide the scope of a file that holds both.
+/// Returns all of a cluster's files. The manifests come last, so that they decide the scope of a
+/// file that holds both manifests and configuration.
 fn sources(cluster: &ClusterPlan) -> impl Iterator<Item = (&Arc<Source>, Scope)> {
     let unchecked_files = cluster.unchecked_files.iter().chain(
         cluster
@@ -238,15 +265,9 @@ fn sources(cluster: &ClusterPlan) -> impl Iterator<Item = (&Arc<Source>, Scope)>
         .chain(manifests(cluster).map(|source| (source, Scope::Manifests)))
 }
 
-/// A quick test that spares a fully listed repository from being parsed twice.
-fn may_be_manifest(
-    InputFile {
-        source,
-        read_error: damage,
-    }: &InputFile,
-) -> bool {
-    let text = &source.text;
-    damage.is_some()
+fn may_be_manifest(file: &InputFile) -> bool {
+    let text = &file.source.text;
+    file.read_error.is_some()
         || text.is_empty()
         || locked_file::is_locked(text)
         || file_filter::mentions_manifest(text)
