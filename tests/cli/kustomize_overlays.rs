@@ -120,7 +120,10 @@ fn a_hidden_base_that_is_excluded_is_skipped() {
     for (file, text) in [
         (".kops-priorityignore", ".base/"),
         (".base/.kops-priorityignore", "priorities.yaml"),
-        (".kops-priority.yaml", "exclude: [.base]"),
+        (
+            ".kops-priority.yaml",
+            "exclude: [.base]\nclusters: {prod: {files: [.]}}",
+        ),
     ] {
         let dir = with_hidden_base();
         dir.write(file, text);
