@@ -137,12 +137,13 @@ fn a_note_about_the_default_expander_points_at_the_values_of_the_autoscaler() {
 grafana:
   enabled: true
 cluster-autoscaler:
-  autoDiscovery: {clusterName: blue}
+  autoDiscovery:
+    clusterName: blue
 ";
     let dir = Dir::new();
     dir.write("values.yaml", values);
     dir.run("check .").exits(0).prints("values.yaml:4:");
 
     dir.write("values.yaml", format!("{values}  extraArgs: {{v: 4}}\n"));
-    dir.run("check .").exits(0).prints("values.yaml:5:");
+    dir.run("check .").exits(0).prints("values.yaml:6:3");
 }

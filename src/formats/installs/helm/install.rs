@@ -59,16 +59,21 @@ impl Values {
         Ok(autoscaler)
     }
 
-    /// Returns the place that a finding points at when it is about a value that is not set. The
-    /// start of the values is the last resort, since it may belong to another chart.
+    /// Returns the place that a finding points at when it is about a value that is not set.
     fn place_for_defaults(&self) -> Place {
-        let mut keys = [PRIORITIES_KEY, EXTRA_ARGS]
-            .into_iter()
-            .chain(GROUP_SELECTORS);
-        match keys.find_map(|key| self.tree.get(key)) {
-            Some(value) => value.place.clone(),
-            None => self.place.clone(),
+        if let Some(priorities) = self.tree.get(PRIORITIES_KEY) {
+            return priorities.place.clone();
         }
+        // The first key may belong to another chart. A key in an earlier file is no better, since
+        // other releases may use that file too.
+        for key in [EXTRA_ARGS].into_iter().chain(GROUP_SELECTORS) {
+            if let Some(value) = self.tree.get(key)
+                && value.place.source.path() == self.place.source.path()
+            {
+                return value.place.clone();
+            }
+        }
+        self.place.clone()
     }
 
     fn cloud_provider(&self) -> Option<Setting<String>> {

@@ -179,7 +179,12 @@ fn find_misplaced_setting(root: Field<'_>) -> Option<Field<'_>> {
 
 fn parse_entry(entry: Field) -> Result<Tree> {
     if entry.name != PRIORITIES_KEY {
-        return Ok(Tree::from_field(entry));
+        let mut tree = Tree::from_field(entry);
+        // A map starts at its first entry, which says nothing about the map as a whole.
+        if matches!(tree.node, Node::Map(_)) {
+            tree.place = entry.key_place();
+        }
+        return Ok(tree);
     }
     Ok(Tree {
         place: entry.key_place(),
