@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::text::heuristics;
 use crate::text::source::Located;
+use crate::text::yaml::ScalarText;
 
 /// How a Helm template and Terraform refer to the namespace of a release.
 const RELEASE_REFERENCES: [&str; 2] = [".Release.Namespace", "helm_release."];
@@ -21,13 +22,11 @@ pub enum Namespace {
 
 impl Namespace {
     /// Classifies a namespace that is written in a file.
-    pub fn parse(text: Located<String>) -> Located<Self> {
-        let value = if heuristics::find_placeholder(&text.value).is_none() {
-            Self::Literal(text.value)
-        } else if refers_to_release(text.place.text()) {
-            Self::OfRelease
-        } else {
-            Self::Unresolved(text.value)
+    pub(crate) fn parse(text: Located<ScalarText>) -> Located<Self> {
+        let value = match text.value {
+            ScalarText::Known(name) => Self::Literal(name),
+            ScalarText::Unresolved(_) if refers_to_release(text.place.text()) => Self::OfRelease,
+            ScalarText::Unresolved(expression) => Self::Unresolved(expression),
         };
         Located {
             value,

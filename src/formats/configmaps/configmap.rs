@@ -53,7 +53,7 @@ pub(crate) fn is_priority_configmap(object: Object) -> Result<bool> {
 pub(crate) fn from_object(object: Object) -> ConfigMap {
     let name = object.name();
     let metadata = object.root.get("metadata");
-    let namespace = metadata.get("namespace").located_text();
+    let namespace = metadata.get("namespace").scalar_text();
     ConfigMap {
         place: name.place(),
         form: Form::Object(Metadata {

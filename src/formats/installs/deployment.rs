@@ -67,7 +67,7 @@ pub(in crate::formats) fn parse(object: Object, layer: Layer) -> Result<Option<D
 
     let looks_in_own_namespace = is_of_object(&autoscaler);
     if looks_in_own_namespace
-        && let Some(namespace) = object.root.get("metadata").get("namespace").located_text()
+        && let Some(namespace) = object.root.get("metadata").get("namespace").scalar_text()
     {
         let namespace = Namespace::parse(namespace);
         autoscaler.namespace = Some(layer.setting_at(namespace.place, namespace.value));

@@ -37,14 +37,19 @@ pub(super) struct Flag {
 
 impl Flag {
     /// Creates a flag from a name and a value that are written in a file.
-    pub(super) fn new(name: &str, value: Option<&str>, place: Place) -> Self {
+    pub(super) fn new(
+        name: &str,
+        value: Option<&str>,
+        resolution: Resolution,
+        place: Place,
+    ) -> Self {
         Self {
             name: name.to_owned(),
             value: value.map(str::to_owned),
             place,
             is_from_env: false,
             is_name_known: Word::parse(name).is_known_up_to(name.len()),
-            resolution: Word::parse(value.unwrap_or_default()).resolution_from(0),
+            resolution,
         }
     }
 

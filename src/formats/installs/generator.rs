@@ -74,7 +74,7 @@ impl Generator {
             hash_suffix: has_hash_suffix.then(|| place.clone()),
             namespace: entry
                 .get_any_case("namespace")
-                .located_text()
+                .scalar_text()
                 .map(Namespace::parse),
             labels: BTreeMap::new(),
             annotations: BTreeMap::new(),

@@ -22,7 +22,7 @@ use crate::formats::file_names;
 pub(crate) use crate::formats::file_names::KUSTOMIZATION_FILES as FILE_NAMES;
 use crate::formats::object::Object;
 use crate::text::source::{Located, Place};
-use crate::text::yaml::{Excerpt, Field};
+use crate::text::yaml::{Excerpt, Field, ScalarText};
 
 pub(crate) struct Overlay {
     pub place: Place,
@@ -44,9 +44,9 @@ pub(crate) struct Overlay {
     /// The `nameSuffix` for every object.
     pub suffix: Option<Located<String>>,
     /// The namespace that replaces that of every object.
-    pub namespace: Option<Located<String>>,
+    pub namespace: Option<Located<ScalarText>>,
     /// The namespace for objects that have none.
-    pub default_namespace: Option<Located<String>>,
+    pub default_namespace: Option<Located<ScalarText>>,
     pub images: Vec<ImageEdit>,
     pub replicas: Vec<ReplicaEdit>,
 }
@@ -117,7 +117,7 @@ fn parse_flux_spec(spec: Field) -> Overlay {
             path: spec.get("path").text().unwrap_or_default().to_owned(),
             is_recursive: true,
         }),
-        namespace: non_empty(spec.get("targetNamespace")),
+        namespace: read_namespace(spec.get("targetNamespace")),
         ..parse_kustomize_fields(spec, Tool::Flux)
     }
 }
@@ -135,7 +135,7 @@ fn parse_argo_source(source: &ApplicationSource) -> Overlay {
     let spec = source.spec;
     let options = spec.get("directory");
     let mut overlay = parse_kustomize_fields(spec.get("kustomize"), Tool::ArgoCd);
-    overlay.default_namespace = non_empty(source.namespace);
+    overlay.default_namespace = read_namespace(source.namespace);
     overlay.directory = Some(Directory {
         path: spec.get("path").text().unwrap_or_default().to_owned(),
         is_recursive: options.get("recurse").text() == Some("true"),
@@ -178,7 +178,7 @@ fn parse_kustomize_fields(root: Field, tool: Tool) -> Overlay {
         unknown_fields: tool.known_fields().find_unknown(root),
         prefix: non_empty(root.get_any_case("namePrefix")),
         suffix: non_empty(root.get_any_case("nameSuffix")),
-        namespace: non_empty(root.get_any_case("namespace")),
+        namespace: read_namespace(root.get_any_case("namespace")),
         default_namespace: None,
         images: images.filter_map(ImageEdit::parse).collect(),
         replicas: replicas.filter_map(parse_replica_edit).collect(),
@@ -234,4 +234,8 @@ fn strings(list: Field) -> Vec<Located<String>> {
 
 fn non_empty(field: Field) -> Option<Located<String>> {
     field.located_text().filter(|text| !text.value.is_empty())
+}
+
+fn read_namespace(field: Field) -> Option<Located<ScalarText>> {
+    field.scalar_text().filter(|text| !text.value.is_empty())
 }

@@ -96,7 +96,10 @@ fn read_configmap(source: &Arc<Source>, lines: &[&str]) -> Option<ConfigMap> {
     let metadata = Metadata {
         name: header_value(source, header.first()?)?,
         hash_suffix: None,
-        namespace: header_value(source, header.get(1)?).map(Namespace::parse),
+        namespace: header_value(source, header.get(1)?).map(|Located { value, place }| Located {
+            value: Namespace::Literal(value),
+            place,
+        }),
         labels: read_header_map(header, "Labels:", '='),
         annotations: read_header_map(header, "Annotations:", ':'),
     };

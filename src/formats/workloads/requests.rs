@@ -69,7 +69,7 @@ fn read_quantity(field: Field) -> Result<u64> {
     if let Some(amount) = resources::parse_quantity(text) {
         return Ok(amount);
     }
-    if heuristics::find_placeholder(text).is_some() {
+    if field.is_unresolved() {
         return Err(heuristics::unrendered_template_error(field.place()));
     }
     let message = format!("{} is no quantity", prose::quote(text));

@@ -10,7 +10,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::excerpt::Excerpt;
-use super::tree::{Entry, Node};
+use super::scalar_text::ScalarText;
+use super::tree::{Entry, Node, Scalar};
 use crate::text::source::{Located, Place, Source, Span};
 
 /// A named value that may be absent. As in Kubernetes, a null value counts as absent.
@@ -22,6 +23,7 @@ pub struct Field<'a> {
     node: Option<&'a Node<'a>>,
     /// See [`Self::key_place`].
     key_span: Span,
+    has_unresolved_key: bool,
 }
 
 impl<'a> Field<'a> {
@@ -32,6 +34,7 @@ impl<'a> Field<'a> {
             name: "the document",
             node: Some(node),
             key_span: node.span,
+            has_unresolved_key: false,
         }
     }
 
@@ -47,6 +50,25 @@ impl<'a> Field<'a> {
 
     pub fn is_collection(self) -> bool {
         self.node.is_some_and(|node| node.scalar().is_none())
+    }
+
+    /// Returns whether the value is a scalar that another tool has yet to fill in, even in part.
+    pub fn is_unresolved(self) -> bool {
+        self.node
+            .and_then(Node::scalar)
+            .is_some_and(Scalar::is_unresolved)
+    }
+
+    /// Returns whether the value is a scalar of which not even the start is known.
+    pub fn starts_unresolved(self) -> bool {
+        self.node
+            .and_then(Node::scalar)
+            .is_some_and(Scalar::starts_unresolved)
+    }
+
+    /// Returns whether another tool has yet to fill in the key, even in part.
+    pub fn has_unresolved_key(self) -> bool {
+        self.has_unresolved_key
     }
 
     /// Returns the same value with another name for messages.
@@ -77,6 +99,7 @@ impl<'a> Field<'a> {
             None => Self {
                 name,
                 node: None,
+                has_unresolved_key: false,
                 ..self
             },
         }
@@ -128,6 +151,14 @@ impl<'a> Field<'a> {
         })
     }
 
+    /// Returns [`Self::located_text`] in a form that tells whether the text is known.
+    pub(crate) fn scalar_text(self) -> Option<Located<ScalarText>> {
+        Some(Located {
+            value: self.node()?.scalar()?.to_scalar_text(),
+            place: self.place(),
+        })
+    }
+
     /// Returns the text of a scalar in a form that can locate any part of it in the file. A null
     /// gives an empty excerpt.
     pub fn excerpt(self) -> Option<Excerpt> {
@@ -175,6 +206,7 @@ impl<'a> Field<'a> {
             name: entry.key.text().unwrap_or_default(),
             node: Some(&entry.value),
             key_span: entry.key.span,
+            has_unresolved_key: entry.key.scalar().is_some_and(Scalar::is_unresolved),
         }
     }
 

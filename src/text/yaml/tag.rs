@@ -205,7 +205,7 @@ fn decode_binary(scalar: &mut Scalar) -> Result<(), Cause> {
     let bytes = GeneralPurpose::new(&base64::alphabet::STANDARD, config)
         .decode(scalar.text.replace(['\r', '\n'], ""))
         .map_err(|_| WRONG_TYPE)?;
-    scalar.text = String::from_utf8_lossy(&bytes).into_owned().into();
+    scalar.set_text(String::from_utf8_lossy(&bytes).into_owned());
     scalar.typing = match str::from_utf8(&bytes) {
         Ok(_) => Typing::Text,
         Err(_) => Typing::Bytes,

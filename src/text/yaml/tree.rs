@@ -10,7 +10,9 @@ use std::rc::Rc;
 
 use fnv::FnvHasher;
 
+use super::scalar_text::ScalarText;
 use crate::text::go::scalar::{self, Resolved};
+use crate::text::heuristics;
 use crate::text::source::Span;
 
 #[derive(Clone, Debug)]
@@ -43,6 +45,25 @@ pub struct Scalar<'t> {
     pub text: Cow<'t, str>,
     pub quoting: Quoting,
     pub(super) typing: Typing,
+    known_part: KnownPart,
+}
+
+/// How much of a scalar's text precedes the first part that another tool has yet to fill in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum KnownPart {
+    All,
+    Prefix,
+    Nothing,
+}
+
+impl KnownPart {
+    fn of(text: &str) -> Self {
+        match heuristics::find_placeholder(text) {
+            None => Self::All,
+            Some(rest) if rest.len() < text.len() => Self::Prefix,
+            Some(_) => Self::Nothing,
+        }
+    }
 }
 
 /// The style in which a scalar is written.
@@ -70,16 +91,53 @@ pub(super) enum Typing {
 }
 
 impl<'t> Scalar<'t> {
+    /// Creates a scalar from text in a file. It is unresolved if the text has template syntax.
     pub fn new(text: Cow<'t, str>, quoting: Quoting) -> Self {
         let typing = match quoting {
             Quoting::Plain => Typing::Implicit,
             Quoting::Single | Quoting::Double | Quoting::Block => Typing::Text,
         };
         Self {
+            known_part: KnownPart::of(&text),
             text,
             quoting,
             typing,
         }
+    }
+
+    /// Creates the scalar for an expression that is not evaluated, whatever `text` looks like.
+    pub fn unresolved(text: String) -> Self {
+        Self {
+            text: text.into(),
+            quoting: Quoting::Plain,
+            typing: Typing::Text,
+            known_part: KnownPart::Nothing,
+        }
+    }
+
+    /// Returns whether another tool has yet to fill in some of the text.
+    pub fn is_unresolved(&self) -> bool {
+        self.known_part != KnownPart::All
+    }
+
+    /// Returns whether not even the start of the text is known.
+    pub fn starts_unresolved(&self) -> bool {
+        self.known_part == KnownPart::Nothing
+    }
+
+    pub(crate) fn to_scalar_text(&self) -> ScalarText {
+        let text = self.text.to_string();
+        if self.is_unresolved() {
+            ScalarText::Unresolved(text)
+        } else {
+            ScalarText::Known(text)
+        }
+    }
+
+    /// Replaces the text with what it decodes to.
+    pub(super) fn set_text(&mut self, text: String) {
+        self.known_part = KnownPart::of(&text);
+        self.text = text.into();
     }
 
     /// Returns the type and the value that Go reads from this scalar.
@@ -112,6 +170,7 @@ impl<'t> Scalar<'t> {
             text: Cow::Owned(self.text.to_string()),
             quoting: self.quoting,
             typing: self.typing,
+            known_part: self.known_part,
         }
     }
 

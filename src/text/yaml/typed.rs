@@ -72,7 +72,7 @@ impl<'a> Field<'a> {
         };
         if let Some(scalar) = node.scalar()
             && scalar.resolve() == Resolved::Text
-            && heuristics::find_placeholder(&scalar.text).is_none()
+            && !scalar.is_unresolved()
         {
             return Ok(Some(&scalar.text));
         }
@@ -193,7 +193,7 @@ impl<'a> Field<'a> {
 
     fn type_error(self, expected: Expected) -> Diagnostic {
         let place = self.place();
-        if self.text().and_then(heuristics::find_placeholder).is_some() {
+        if self.is_unresolved() {
             return heuristics::unrendered_template_error(place);
         }
         let actual_type = self.node().map_or("empty", Node::describe_type);

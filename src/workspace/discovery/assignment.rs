@@ -16,8 +16,8 @@ use super::selection::is_discovered;
 use crate::model::autoscaler::DEFAULT_NAMESPACE;
 use crate::model::unchecked::UncheckedFile;
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind};
+use crate::text::prose;
 use crate::text::source::Source;
-use crate::text::{heuristics, prose};
 
 const PROJECT_FILE_HELP: &str =
     "say whose it is in .kops-priority.yaml, which `kops-priority init` starts";
@@ -90,8 +90,7 @@ fn claim_all(resources: Vec<Resource>, owners: &Owners, plan: &mut Plan) -> Vec<
 }
 
 fn literal_cluster_name(resource: &Resource) -> Option<&str> {
-    let name = resource.cluster_name.as_deref()?;
-    heuristics::find_placeholder(name).is_none().then_some(name)
+    resource.cluster_name.as_ref()?.known()
 }
 
 /// Returns the file that one would pass to a tool to get the resource, such as a kustomization.

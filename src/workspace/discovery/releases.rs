@@ -17,6 +17,7 @@ use crate::model::configmap::Form;
 use crate::model::unchecked::UncheckedFile;
 use crate::text::heuristics;
 use crate::text::source::{Located, Place, Source};
+use crate::text::yaml::ScalarText;
 
 /// A source of values whose path, if it has one, is resolved.
 enum Layer<'a> {
@@ -244,7 +245,7 @@ pub(super) fn resources_of(item: &ConfigItem, files: &Files) -> Vec<Resource> {
             let cluster_name = configmap
                 .metadata()
                 .and_then(|metadata| metadata.labels.get(kops::CLUSTER_LABEL))
-                .cloned();
+                .map(|name| ScalarText::classify(name));
             vec![Resource {
                 configmap: Some(configmap.clone()),
                 cluster_name,
@@ -258,7 +259,7 @@ pub(super) fn resources_of(item: &ConfigItem, files: &Files) -> Vec<Resource> {
             });
             vec![Resource {
                 autoscaler,
-                cluster_name: deployment.cluster_name.clone(),
+                cluster_name: deployment.cluster_name.clone().map(ScalarText::Known),
                 ..Resource::in_file(&deployment.place.source)
             }]
         }

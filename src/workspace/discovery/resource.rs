@@ -10,6 +10,7 @@ use crate::model::autoscaler::{Autoscaler, Layer};
 use crate::model::configmap::{ConfigMap, Form};
 use crate::model::unchecked::{self, Scope, UncheckedFile};
 use crate::text::source::{Located, Place, Source};
+use crate::text::yaml::ScalarText;
 
 /// One object of one build, one release in one environment, or the reason why one is unknown.
 #[derive(Clone, Default)]
@@ -18,7 +19,7 @@ pub(crate) struct Resource {
     pub(super) autoscaler: Option<Located<Autoscaler>>,
     pub(super) unchecked: Option<UncheckedFile>,
     /// The cluster that it names.
-    pub(super) cluster_name: Option<String>,
+    pub(super) cluster_name: Option<ScalarText>,
     /// The files whose paths suggest which cluster it belongs to, the most specific first.
     pub(super) anchors: Vec<Arc<Source>>,
     /// The files to name on a command line to get this resource, in order.
@@ -48,7 +49,7 @@ impl Resource {
     /// suggested to the user if that cannot be predicted.
     pub(super) fn of_values(
         values: &Values,
-        namespace: Option<Located<String>>,
+        namespace: Option<Located<ScalarText>>,
         sources: &[Arc<Source>],
         command: &str,
         files: &Files,

@@ -11,8 +11,8 @@ use crate::model::configmap::{Chart, ConfigMap, Form};
 use crate::model::namespace::Namespace;
 use crate::model::version::Version;
 use crate::text::diagnostic::Result;
-use crate::text::heuristics;
 use crate::text::source::{Located, Place};
+use crate::text::yaml::ScalarText;
 
 /// The chart's default for `cloudProvider`.
 const DEFAULT_CLOUD_PROVIDER: &str = "aws";
@@ -22,7 +22,7 @@ impl Values {
     /// the ConfigMap if the values have priorities.
     pub(crate) fn chart_output(
         &self,
-        release_namespace: Option<Located<String>>,
+        release_namespace: Option<Located<ScalarText>>,
     ) -> Result<(Autoscaler, Option<ConfigMap>)> {
         if let Some(error) = &self.error {
             return Err(error.as_ref().clone());
@@ -49,11 +49,11 @@ impl Values {
                 Some(Layer::Helm.setting_at(self.place_for_defaults(), ExpanderChain::Default));
         }
         autoscaler.enabled = Some(match self.scalar(REPLICA_COUNT) {
-            Some(count) => Layer::Helm.setting_at(count.place.clone(), count.value != "0"),
+            Some(count) => Layer::Helm.setting_at(count.place.clone(), count.value.as_str() != "0"),
             None => Layer::Helm.setting_at(self.place_for_defaults(), true),
         });
         if let Some(tag) = self.scalar(IMAGE_TAG) {
-            let version = Version::from_tag(&tag.value);
+            let version = Version::from_tag(tag.value.as_str());
             autoscaler.version = Some(Layer::Helm.setting_at(tag.place.clone(), version));
         }
         Ok(autoscaler)
@@ -78,8 +78,10 @@ impl Values {
 
     fn cloud_provider(&self) -> Option<Setting<String>> {
         match self.scalar(CLOUD_PROVIDER) {
-            Some(provider) if heuristics::find_placeholder(&provider.value).is_some() => None,
-            Some(provider) => Some(to_setting(&provider)),
+            Some(provider) => {
+                let name = provider.value.known()?.to_owned();
+                Some(Layer::Helm.setting_at(provider.place, name))
+            }
             None if self.is_main => {
                 Some(Layer::Helm.setting_at(self.place.clone(), DEFAULT_CLOUD_PROVIDER.to_owned()))
             }
@@ -92,7 +94,8 @@ impl Values {
     fn cluster_api_namespace(&self) -> Option<Setting<Namespace>> {
         let provider = self.scalar(CLOUD_PROVIDER)?;
         let mode = self.scalar(CLUSTER_API_MODE)?;
-        if provider.value != "clusterapi" || mode.value != "kubeconfig-incluster" {
+        if provider.value.as_str() != "clusterapi" || mode.value.as_str() != "kubeconfig-incluster"
+        {
             return None;
         }
         Some(match self.scalar(CLUSTER_API_NAMESPACE) {

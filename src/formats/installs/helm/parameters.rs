@@ -1,13 +1,12 @@
 //! Parses a *parameter*: a single value that a tool passes to Helm as `--set name=value`.
 
-use super::parse::{parse_priorities, starts_with_placeholder};
+use super::parse::parse_priorities;
 use super::tree::{Node, Tree};
 use super::values::{self, CUSTOM_ARGS, ENABLED, EXTRA_ARGS, Values};
 use crate::formats::installs::chart::{self, PRIORITIES_KEY};
 use crate::formats::installs::flags;
 use crate::model::configmap::NAME_PART;
 use crate::text::diagnostic::Diagnostic;
-use crate::text::heuristics;
 use crate::text::yaml::Field;
 
 /// What a tool does with a comma in a value. Helm starts a new parameter at each unescaped comma.
@@ -23,7 +22,8 @@ const NOT_FOLLOWED: &str = "we do not follow values that are set this way";
 
 /// Parses a map that has a `name` and a `value`.
 pub(super) fn parse(parameter: Field, commas: Commas) -> Values {
-    let name = parameter.get("name").text().unwrap_or_default();
+    let name_field = parameter.get("name");
+    let name = name_field.text().unwrap_or_default();
     let value = parameter.get("value");
     if commas == Commas::PassedOn
         && let Some(values) = check_commas(name, value)
@@ -39,7 +39,9 @@ pub(super) fn parse(parameter: Field, commas: Commas) -> Values {
     match parse_tree(&path, value) {
         Some(_) if path == [ENABLED] && !is_nested => Values::empty(value.place()),
         Some(tree) => Values::from_tree(tree).with_nesting(is_nested),
-        None if may_matter(name, &path, value) => Values::unknown(value.place(), NOT_FOLLOWED),
+        None if may_matter(name_field, &path, value) => {
+            Values::unknown(value.place(), NOT_FOLLOWED)
+        }
         None => Values::empty(value.place()),
     }
 }
@@ -67,12 +69,12 @@ fn parse_tree(path: &[&str], value: Field) -> Option<Tree> {
         let node = Node::List(vec![Tree::from_field(value)]);
         return Some(Tree { place, node }.nested_at(&list_path));
     }
-    let leaf = match value.text() {
-        Some("null") => Tree {
+    let leaf = match value.scalar_text() {
+        Some(text) if text.value.known() == Some("null") => Tree {
             place,
             node: Node::Null,
         },
-        Some(text) => Tree::scalar(&text.replace("\\,", ","), place),
+        Some(text) => Tree::scalar(text.value.replace("\\,", ","), place),
         None if key != EXTRA_ARGS && value.is_collection() => Tree::from_field(value),
         None => return None,
     };
@@ -85,13 +87,13 @@ fn top_key<'a>(path: &[&'a str]) -> &'a str {
 }
 
 /// Returns whether a parameter that is not followed may change the ConfigMap or the flags.
-fn may_matter(name: &str, path: &[&str], value: Field) -> bool {
+fn may_matter(name: Field, path: &[&str], value: Field) -> bool {
     if let [EXTRA_ARGS, key, ..] = path {
         return flags::may_be_tracked(values::flag_name(top_key(&[key])));
     }
     values::is_tracked_key(top_key(path))
-        || names_priorities_or_flags(name)
-        || starts_with_placeholder(name)
+        || name.text().is_some_and(names_priorities_or_flags)
+        || name.starts_unresolved()
         || value.text().is_some_and(|text| text.contains(NAME_PART))
 }
 
@@ -105,7 +107,7 @@ fn names_priorities_or_flags(text: &str) -> bool {
 fn check_commas(name: &str, value: Field) -> Option<Values> {
     let text = value.text()?;
     // Braces enclose a list, and a comma in a placeholder is gone before Helm sees the value.
-    if text.starts_with('{') || heuristics::find_placeholder(text).is_some() {
+    if text.starts_with('{') || value.is_unresolved() {
         return None;
     }
     let without_escapes = text.replace("\\\\", "").replace("\\,", "");

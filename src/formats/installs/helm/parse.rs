@@ -157,12 +157,8 @@ fn find_computed_field(root: Field<'_>) -> Option<Field<'_>> {
     ];
     collections
         .into_iter()
-        .find(|field| field.text().is_some() || has_placeholder_key(field))
-        .or_else(|| section.entries().find(has_placeholder_key))
-}
-
-fn has_placeholder_key(field: &Field) -> bool {
-    heuristics::find_placeholder(field.name).is_some()
+        .find(|field| field.text().is_some() || field.has_unresolved_key())
+        .or_else(|| section.entries().find(|field| field.has_unresolved_key()))
 }
 
 /// Finds priorities or an expander under a key that is not followed, such as `extraObjects`.
@@ -208,7 +204,7 @@ pub(super) fn parse_priorities(field: Field) -> Result<Content> {
 
 fn parse_priorities_map(map: Field) -> Result<Content> {
     for tier in map.entries() {
-        if tier.text().and_then(heuristics::find_placeholder).is_some() {
+        if tier.is_unresolved() {
             return Err(heuristics::unrendered_template_error(tier.place()));
         }
     }
@@ -224,7 +220,7 @@ fn merge_documents(source: &Arc<Source>, text: &str) -> Result<Values> {
     Ok(merged)
 }
 
-pub(super) fn starts_with_placeholder(text: &str) -> bool {
+fn starts_with_placeholder(text: &str) -> bool {
     heuristics::find_placeholder(text) == Some(text)
 }
 

@@ -7,7 +7,7 @@ use crate::formats::installs::chart;
 use crate::formats::installs::patch::Patch;
 use crate::text::diagnostic::Result;
 use crate::text::source::{Located, Place};
-use crate::text::yaml::Field;
+use crate::text::yaml::{Field, ScalarText};
 
 /// One installation of a chart, which is not necessarily the autoscaler's.
 #[derive(Clone)]
@@ -21,7 +21,7 @@ pub(crate) struct Release {
     /// Whether the chart's name or the inline values show that this is the autoscaler. If they do
     /// not, a values file still may.
     pub is_known_autoscaler: bool,
-    pub namespace: Option<Located<String>>,
+    pub namespace: Option<Located<ScalarText>>,
     /// Whether `namespace` is just that of the declaring object, which an overlay may change.
     pub inherits_namespace: bool,
     /// The sources of the values, in the order in which Helm merges them.
@@ -70,7 +70,7 @@ impl Release {
             name: String::new(),
             is_known_autoscaler: names_autoscaler
                 || sources.iter().any(ValuesSource::configures_expander),
-            namespace: namespace.located_text(),
+            namespace: namespace.scalar_text(),
             inherits_namespace: false,
             values_sources: sources,
             skips_missing_files: false,

@@ -4,9 +4,10 @@
 
 use std::collections::BTreeMap;
 
+use crate::formats::installs::word::Resolution;
 use crate::model::configmap::Content;
 use crate::text::source::{Located, Place};
-use crate::text::yaml::{Field, Value};
+use crate::text::yaml::{Field, ScalarText, Value};
 
 #[derive(Clone)]
 pub(super) struct Tree {
@@ -19,7 +20,7 @@ pub(super) enum Node {
     Null,
     Scalar {
         /// The text as it is written.
-        text: String,
+        text: ScalarText,
         /// The text that a template prints. For example, an unquoted `yes` becomes `true`.
         printed: String,
     },
@@ -37,7 +38,7 @@ impl Tree {
             None => Node::Null,
             Some(node) => match node.scalar() {
                 Some(scalar) => Node::Scalar {
-                    text: scalar.text.to_string(),
+                    text: scalar.to_scalar_text(),
                     printed: scalar.coerce_to_string().into_owned(),
                 },
                 None => collection(field),
@@ -49,10 +50,10 @@ impl Tree {
         }
     }
 
-    pub(super) fn scalar(text: &str, place: Place) -> Self {
+    pub(super) fn scalar(text: ScalarText, place: Place) -> Self {
         let node = Node::Scalar {
-            text: text.to_owned(),
-            printed: text.to_owned(),
+            printed: text.as_str().to_owned(),
+            text,
         };
         Self { place, node }
     }
@@ -121,7 +122,7 @@ impl Tree {
 
     pub(super) fn text(&self) -> Option<&str> {
         match &self.node {
-            Node::Scalar { text, .. } => Some(text),
+            Node::Scalar { text, .. } => Some(text.as_str()),
             _ => None,
         }
     }
@@ -131,6 +132,23 @@ impl Tree {
             Node::Scalar { printed, .. } => Some(printed),
             _ => None,
         }
+    }
+
+    pub(super) fn resolution(&self) -> Resolution {
+        match &self.node {
+            Node::Scalar { text, .. } if text.known().is_none() => Resolution::Unresolved,
+            _ => Resolution::Known,
+        }
+    }
+
+    pub(super) fn scalar_text(&self) -> Option<Located<ScalarText>> {
+        let Node::Scalar { text, .. } = &self.node else {
+            return None;
+        };
+        Some(Located {
+            value: text.clone(),
+            place: self.place.clone(),
+        })
     }
 
     pub(super) fn located_text(&self) -> Option<Located<String>> {

@@ -10,6 +10,7 @@ use crate::formats::installs::flags::{self, Flag};
 use crate::model::configmap::Content;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::{Located, Place};
+use crate::text::yaml::ScalarText;
 
 pub(super) const IMAGE_TAG: &str = "image.tag";
 pub(super) const REPLICA_COUNT: &str = "replicaCount";
@@ -103,7 +104,8 @@ impl Values {
 
     /// Returns values under which no autoscaler runs, to model a release that is not installed.
     pub(super) fn zero_replicas(place: Place) -> Self {
-        Self::from_tree(Tree::scalar("0", place).nested_at(&[REPLICA_COUNT]))
+        let zero = ScalarText::Known("0".to_owned());
+        Self::from_tree(Tree::scalar(zero, place).nested_at(&[REPLICA_COUNT]))
     }
 
     /// Stands for values that select some groups to scale, without saying which.
@@ -182,13 +184,13 @@ impl Values {
         }
         for name in TRACKED_SCALARS {
             if let Some(scalar) = self.scalar(name) {
-                settings.insert(name.to_owned(), scalar.value);
+                settings.insert(name.to_owned(), scalar.value.as_str().to_owned());
             }
         }
         settings
     }
 
-    pub(crate) fn cluster_name(&self) -> Option<String> {
+    pub(crate) fn cluster_name(&self) -> Option<ScalarText> {
         let name = self.scalar(CLUSTER_NAME)?.value;
         (!name.is_empty()).then_some(name)
     }
@@ -216,8 +218,8 @@ impl Values {
         self.flags().iter().any(Flag::is_expander)
     }
 
-    pub(super) fn scalar(&self, path: &str) -> Option<Located<String>> {
-        self.tree.get(path)?.located_text()
+    pub(super) fn scalar(&self, path: &str) -> Option<Located<ScalarText>> {
+        self.tree.get(path)?.scalar_text()
     }
 
     pub(super) fn non_empty_priorities(&self) -> Option<(&Content, &Place)> {
@@ -249,6 +251,7 @@ impl Values {
             flags.push(Flag::new(
                 flag_name(key),
                 value.printed(),
+                value.resolution(),
                 value.place.clone(),
             ));
         }

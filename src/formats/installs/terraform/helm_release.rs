@@ -8,7 +8,7 @@ use super::tree;
 use crate::formats::installs::helm::{Release, Values, ValuesSource, fields};
 use crate::text::diagnostic::Result;
 use crate::text::source::Located;
-use crate::text::yaml::Field;
+use crate::text::yaml::{Field, ScalarText};
 
 /// The blocks or lists that set single values, as `--set` does.
 const PARAMETER_KEYS: [&str; 4] = ["set", "set_sensitive", "set_list", "set_wo"];
@@ -40,7 +40,7 @@ pub(super) fn parse(resource: Field, body: &Body, module: &Body) -> Result<Relea
     }
     if release.namespace.is_none() {
         release.namespace = Some(Located {
-            value: "default".to_owned(),
+            value: ScalarText::Known("default".to_owned()),
             place: chart.place(),
         });
     }

@@ -41,11 +41,7 @@ fn to_configmap(resource: Field) -> Result<Option<Node<'static>>> {
         return Ok(None);
     }
     for field in [data, data.get(KEY)] {
-        if field
-            .text()
-            .and_then(heuristics::find_placeholder)
-            .is_some()
-        {
+        if field.is_unresolved() {
             return Err(heuristics::unrendered_template_error(field.place()));
         }
     }

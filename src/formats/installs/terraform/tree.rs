@@ -61,9 +61,9 @@ fn from_expression(expression: &Expression, source: &Source) -> Node<'static> {
         Expression::FuncCall(call) => match encoded_map(call, source) {
             // The span covers the whole call, by which `encoded_payload` recognizes such a map.
             Some(value) => Node { span, value },
-            None => placeholder(text, span),
+            None => unresolved(text, span),
         },
-        _ => placeholder(text, span),
+        _ => unresolved(text, span),
     }
 }
 
@@ -130,15 +130,18 @@ fn common_indent(lines: &[&str]) -> usize {
         .unwrap_or(0)
 }
 
-/// Returns the placeholder for an expression that is not literal.
+/// Returns the unresolved scalar for an expression that is not literal.
 ///
-/// The same expression always gives the same placeholder, so two uses of one variable are equal.
-fn placeholder(expression: &str, span: Span) -> Node<'static> {
+/// The same expression always gives the same text, so two uses of one variable are equal.
+fn unresolved(expression: &str, span: Span) -> Node<'static> {
     let name = expression.replace(
         |character: char| !character.is_alphanumeric() && character != '.',
         "_",
     );
-    plain(&format!("${{{name}}}"), span)
+    Node {
+        span,
+        value: Value::Scalar(Scalar::unresolved(format!("${{{name}}}"))),
+    }
 }
 
 pub(super) fn to_span(range: Option<Range<usize>>) -> Span {

@@ -238,7 +238,7 @@ fn render_like_kops(config: Field) -> Result<Option<Excerpt>> {
     };
     let mut lines_by_priority = BTreeMap::new();
     for (tier, entry) in config.entries().zip(node.entries()) {
-        if heuristics::find_placeholder(tier.name).is_some() {
+        if tier.has_unresolved_key() {
             return Err(heuristics::unrendered_template_error(tier.key_place()));
         }
         // kops converts the YAML to JSON first, which turns a key such as `010` into `8`.

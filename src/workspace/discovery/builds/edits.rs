@@ -10,6 +10,7 @@ use crate::model::configmap::Form;
 use crate::model::namespace::Namespace;
 use crate::model::version::Version;
 use crate::text::source::Located;
+use crate::text::yaml::ScalarText;
 
 /// Applies an overlay's edits to an object, in the same order as kustomize.
 pub(super) fn apply(overlay: &Overlay, object: &mut BuiltObject) {
@@ -48,7 +49,7 @@ fn set_namespace(overlay: &Overlay, item: &mut ConfigItem) {
 }
 
 /// Returns the namespace that an overlay gives an object, or `None` if the object keeps its own.
-fn new_namespace(overlay: &Overlay, lacks_namespace: bool) -> Option<Located<String>> {
+fn new_namespace(overlay: &Overlay, lacks_namespace: bool) -> Option<Located<ScalarText>> {
     let default = overlay
         .default_namespace
         .as_ref()

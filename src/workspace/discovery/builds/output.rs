@@ -7,6 +7,7 @@ use super::build::Build;
 use super::unchecked;
 use crate::model::unchecked::UncheckedFile;
 use crate::text::limits;
+use crate::text::yaml::ScalarText;
 use crate::workspace::discovery::releases;
 use crate::workspace::discovery::resource::Resource;
 
@@ -48,7 +49,7 @@ pub(super) fn resources(mut build: Build) -> Vec<Resource> {
 
 /// A build is deployed as a whole, so if it names exactly one cluster, all of it belongs there.
 fn share_cluster_name(resources: &mut [Resource]) {
-    let names: BTreeSet<String> = resources
+    let names: BTreeSet<ScalarText> = resources
         .iter()
         .filter_map(|resource| resource.cluster_name.clone())
         .collect();
