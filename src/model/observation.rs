@@ -46,6 +46,8 @@ pub enum Fact {
     ExpanderFlag(String),
     /// The autoscaler is not allowed to list ConfigMaps. Only the priority expander needs to.
     ConfigMapsForbidden,
+    /// The autoscaler will not scan until it has listed every kind of object that it watches.
+    WaitingForCaches,
     ScanStarted,
     ScaleUpSucceeded(GroupId),
     /// No node joined within the provision time.
@@ -105,6 +107,13 @@ pub enum Fact {
     ScalingActivityFailed(GroupId),
     /// The status message in that record.
     ScalingActivityMessage(String),
+    /// AWS's reason for a failed scaling activity, which takes a single line from version 1.35.
+    LaunchFailed {
+        group: GroupId,
+        reason: String,
+    },
+    /// A pending pod is ignored, because its priority is below the cutoff.
+    PodExpendable,
     /// The autoscaler is not allowed to read scaling activities.
     ScalingActivitiesForbidden,
     /// The autoscaler cannot predict what a new node of the group would look like.
@@ -130,6 +139,8 @@ pub enum Fact {
 /// How much an error disrupts the autoscaler, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ErrorImpact {
+    /// The scan is known to continue.
+    Harmless,
     Unknown,
     AbortsScan,
     Fatal,
@@ -164,6 +175,8 @@ impl Fact {
             self,
             Self::Started(_)
                 | Self::ExpanderFlag(_)
+                | Self::WaitingForCaches
+                | Self::LaunchFailed { .. }
                 | Self::ScalingActivityFailed(_)
                 | Self::ScalingActivitiesForbidden
         );

@@ -71,6 +71,9 @@ pub(crate) const LOG_LINE_BYTES: usize = MIB;
 /// The total size of the relevant lines in a log that has its newest line first. Those lines are
 /// held in memory to be reversed.
 pub(crate) const REVERSED_LOG_BYTES: usize = 64 * MIB;
+/// The number of messages that are held in memory to be sorted by time, which is also how far a
+/// message may be from its place.
+pub(crate) const SORTED_LOG_MESSAGES: usize = 20_000;
 /// The number of autoscaler pods whose logs `why --fetch` reads. Of several replicas, only the
 /// leader logs anything relevant.
 pub(crate) const AUTOSCALER_PODS: usize = 5;

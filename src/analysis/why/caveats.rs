@@ -14,7 +14,7 @@ const MAX_LISTED: usize = 5;
 /// Returns the caveats in the order in which they are printed.
 pub(super) fn find_all(context: &CauseContext, causes: &[Cause]) -> Vec<String> {
     let caveats = [
-        minor_errors(context),
+        minor_errors(context, causes),
         log_contradicts_priorities(context),
         groups_without_manifests(context, causes),
         scaling_activities_forbidden(context),
@@ -38,8 +38,13 @@ pub(super) fn find_all(context: &CauseContext, causes: &[Cause]) -> Vec<String> 
     caveats.into_iter().flatten().collect()
 }
 
-fn minor_errors(context: &CauseContext) -> Option<String> {
-    let errors = context.classify_errors().minor;
+fn minor_errors(context: &CauseContext, causes: &[Cause]) -> Option<String> {
+    let mut errors = context.classify_errors().minor;
+    errors.retain(|error| {
+        !causes
+            .iter()
+            .any(|cause| cause.evidence.contains(&error.first_evidence))
+    });
     if errors.is_empty() {
         return None;
     }

@@ -72,11 +72,10 @@ struct CurrentLog {
 
 impl CurrentLog {
     fn extend_active_period(&mut self, time: Timestamp) {
-        let start = match &self.active_period {
-            Some(period) => *period.start(),
-            None => time,
-        };
-        self.active_period = Some(start..=time);
+        self.active_period = Some(match &self.active_period {
+            Some(period) => time.min(*period.start())..=time.max(*period.end()),
+            None => time..=time,
+        });
     }
 }
 
@@ -130,9 +129,15 @@ impl LogCollector {
             overlaps_earlier_log: false,
             active_period: None,
         };
-        let line_count = log.read(|observation| self.observe_line(observation, &mut current))?;
+        let summary = log.read(|observation| self.observe_line(observation, &mut current))?;
 
-        self.line_count = Some(earlier_lines + line_count);
+        self.line_count = Some(earlier_lines + summary.line_count);
+        if let Some(line) = summary.first_misplaced_line {
+            self.doubts.push(format!(
+                "{name}:{line} is too far out of order to be sorted, so attempts may be wrong or \
+                 counted twice. Sort the log by time, or give its parts as separate files."
+            ));
+        }
         self.covered_periods.extend(current.active_period);
         if current.overlaps_earlier_log {
             self.overlapping_logs.push(name.clone());
@@ -220,6 +225,10 @@ impl LogCollector {
         }
         self.history.observe_events(events);
         self.require_usable_input(cluster)?;
+        // Below verbosity 4, an idle scan logs no message that would end the wait.
+        if self.found_scan && !self.history.has_verbosity_4 {
+            self.history.cache_wait = None;
+        }
 
         let named_groups = self.history.named_groups();
         let mut caveats = Vec::new();
@@ -297,6 +306,10 @@ impl LogCollector {
         if !self.unrecognized_logs.is_empty() {
             let names = prose::list(&self.unrecognized_logs, MAX_LISTED_LOGS);
             return Some(format!("Nothing of the autoscaler is in {names}."));
+        }
+        if self.history.cache_wait.is_some() {
+            let doubt = "The log ends while the autoscaler is still loading the cluster's objects.";
+            return Some(doubt.to_owned());
         }
         if !self.found_scan {
             let doubt = "The log ends before the autoscaler's first scan, or is of a replica that \

@@ -49,7 +49,7 @@ impl<'a> Diagnosis<'a> {
         let ranking = evaluation.map_or(&unranked, Evaluation::loaded_ranking);
         let config = evaluation.map(|evaluation| &evaluation.config);
         let autoscaler = config.map_or(&cluster.autoscaler, |config| config.autoscaler);
-        let preferences = Preferences::new(ranking, autoscaler, &cluster.pods);
+        let preferences = Preferences::new(ranking, autoscaler, cluster);
 
         let mut history = input.history;
         let attempts = history.attempts.take_chronological();

@@ -8,7 +8,9 @@ use std::collections::HashMap;
 
 use super::history::Choice;
 use crate::model::autoscaler::Autoscaler;
+use crate::model::cluster::Cluster;
 use crate::model::fit::FitChecker;
+use crate::model::manifests::Scaler;
 use crate::model::node_group::NodeGroup;
 use crate::model::nodes::Market;
 use crate::model::observation::Obstacle;
@@ -28,14 +30,26 @@ pub(crate) struct Preferences<'a> {
     autoscaler: &'a Autoscaler,
     /// The pods that the user passed with `--pod`.
     pods: &'a [Pod],
+    /// What scales each group in the manifests, including those that the ranking leaves out.
+    scaler_by_id: HashMap<&'a str, &'a Scaler>,
 }
 
 impl<'a> Preferences<'a> {
     pub(crate) fn new(
         ranking: &'a Ranking<'a>,
         autoscaler: &'a Autoscaler,
-        pods: &'a [Pod],
+        cluster: &'a Cluster,
     ) -> Self {
+        let mut scaler_by_id = HashMap::new();
+        for group in cluster
+            .manifests
+            .iter()
+            .flat_map(|manifests| &manifests.groups)
+        {
+            for cloud_group in &group.cloud_groups {
+                scaler_by_id.insert(cloud_group.id.as_str(), &group.scaler);
+            }
+        }
         let mut index_by_id = HashMap::with_capacity(ranking.groups.len());
         for (index, group) in ranking.groups.iter().enumerate() {
             index_by_id.insert(group.id, index);
@@ -51,7 +65,8 @@ impl<'a> Preferences<'a> {
             index_by_id,
             lowest_rank: tier_ranks.chain(group_ranks).min().flatten(),
             autoscaler,
-            pods,
+            pods: &cluster.pods,
+            scaler_by_id,
         }
     }
 
@@ -72,8 +87,12 @@ impl<'a> Preferences<'a> {
 
     /// Returns whether the group uses Spot instances, going by its manifest or else by its name.
     pub(crate) fn is_spot(&self, id: &str) -> Option<bool> {
-        let declared = self.group(id).and_then(NodeGroup::market);
-        let market = declared.or_else(|| Market::guess_from_name(id))?;
+        let market = match self.group(id) {
+            Some(group) if group.manifest.is_some() => group.market()?,
+            group => group
+                .and_then(NodeGroup::market)
+                .or_else(|| Market::guess_from_name(id))?,
+        };
         Some(market.is_spot())
     }
 
@@ -172,11 +191,23 @@ impl<'a> Preferences<'a> {
 
     /// Returns whether the group is never meant to grow, so that it is always at its maximum size.
     fn has_fixed_size(&self, id: &str) -> bool {
-        let is_control_plane = id.contains(".masters.") || id.contains("control-plane");
-        is_control_plane
+        self.is_control_plane(id)
             || self
                 .group(id)
                 .is_some_and(|group| group.size.max > Some(0) && group.size.min == group.size.max)
+    }
+
+    /// Goes by the group's manifest, or else by how kops names such a group.
+    fn is_control_plane(&self, id: &str) -> bool {
+        if self.group(id).is_some_and(|group| group.manifest.is_some()) {
+            return false;
+        }
+        if let Some(scaler) = self.scaler_by_id.get(id) {
+            return matches!(scaler, Scaler::OtherRole);
+        }
+        // The rest of the id is the name of the cluster, whose words say nothing about the group.
+        let name = id.split_once('.').map_or(id, |(name, _)| name);
+        id.contains(".masters.") || name.contains("control-plane")
     }
 
     fn is_tainted(&self, id: &str) -> bool {

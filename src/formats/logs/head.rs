@@ -5,6 +5,8 @@
 
 use std::io;
 
+use jiff::Timestamp;
+
 use super::envelope::Unwrapper;
 use super::timestamps::{Calendar, LineTime};
 use super::{message, search};
@@ -80,8 +82,16 @@ impl HeadTimes {
         }
     }
 
-    pub(crate) fn first(&self) -> Option<LineTime> {
+    fn first(&self) -> Option<LineTime> {
         self.times.first().copied()
+    }
+
+    /// Returns the time of the oldest message, which a collector may have put anywhere.
+    pub(crate) fn earliest(&self, mut calendar: Calendar) -> Option<Timestamp> {
+        self.times
+            .iter()
+            .filter_map(|&time| calendar.resolve(time))
+            .min()
     }
 
     /// Returns whether the times need a year and a time zone that the head does not show.

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use super::envelope::Unwrapper;
 use super::head::{self, HeadTimes};
 use super::observer::Observer;
+use super::order::Sorter;
 use super::search;
 use super::timestamps::Calendar;
 use crate::io::lines;
@@ -20,7 +21,7 @@ use crate::text::limits;
 /// mebibyte that [`Log::open`] has inspected.
 pub struct Log<'a> {
     pub name: Arc<str>,
-    /// The time of the first message.
+    /// The time of the oldest message.
     pub start: Option<Timestamp>,
     /// Whether the log names any of the autoscaler's Go source files.
     pub is_from_autoscaler: bool,
@@ -35,6 +36,13 @@ pub struct Log<'a> {
     unwrapper: Unwrapper,
     /// The head, followed by the part that has not been read.
     stream: io::Chain<Cursor<Vec<u8>>, Box<dyn Read + 'a>>,
+}
+
+/// What is known about a log once all of it has been read.
+pub struct LogSummary {
+    pub line_count: u64,
+    /// The number of the first line that was too far out of order to be sorted.
+    pub first_misplaced_line: Option<u64>,
 }
 
 impl<'a> Log<'a> {
@@ -60,8 +68,8 @@ impl<'a> Log<'a> {
             return Err(Diagnostic::error(message).help("give it without --log"));
         }
 
-        let mut calendar = times.calendar.unwrap_or_else(|| Calendar::assume(now));
-        let start = times.first().and_then(|time| calendar.resolve(time));
+        let calendar = times.calendar.unwrap_or_else(|| Calendar::assume(now));
+        let start = times.earliest(calendar);
         Ok(Self {
             name: name.into(),
             start,
@@ -76,10 +84,13 @@ impl<'a> Log<'a> {
         })
     }
 
-    /// Calls `on_observation` for each observation, oldest first. Returns the number of lines in
-    /// the log. If reading fails partway, the lines before the failure are still observed.
-    pub fn read(mut self, on_observation: impl FnMut(Observation)) -> Result<u64> {
-        let mut observer = Observer::new(Arc::clone(&self.name), self.calendar, on_observation);
+    /// Calls `on_observation` for each observation, oldest first. If reading fails partway, the
+    /// lines before the failure are still observed.
+    pub fn read(mut self, on_observation: impl FnMut(Observation)) -> Result<LogSummary> {
+        let mut sorter = Sorter::new(on_observation);
+        let mut observer = Observer::new(Arc::clone(&self.name), self.calendar, |observation| {
+            sorter.push(observation)
+        });
         let mut buffer = MessageBuffer::default();
         let search_result =
             search::for_each_message(self.stream, &mut self.unwrapper, |line_number, text| {
@@ -94,10 +105,15 @@ impl<'a> Log<'a> {
             return Err(too_large_to_reverse(&self.name));
         }
         // The buffer is empty unless the log has its newest line first.
-        for message in buffer.messages.iter().rev() {
+        for message in buffer.messages.into_iter().rev() {
             observer.observe_message(message.line_number, &message.text);
         }
-        search_result.map_err(|error| read_error(&self.name, &error))
+        let first_misplaced_line = sorter.finish();
+        let line_count = search_result.map_err(|error| read_error(&self.name, &error))?;
+        Ok(LogSummary {
+            line_count,
+            first_misplaced_line,
+        })
     }
 }
 

@@ -6,7 +6,8 @@
 //! 1. `search` skips every line that contains no phrase of interest.
 //! 2. `envelope` removes the color codes, JSON or CSV around the message.
 //! 3. `message` parses the message into a fact.
-//! 4. `observer` drops duplicates, and adds the line number and the time from `timestamps`.
+//! 4. `observer` adds the line number and the time from `timestamps`.
+//! 5. `order` sorts by that time, and drops repeated lines.
 //!
 //! [`Log`] runs these steps, after `head` has worked out the log's format from its start.
 
@@ -15,6 +16,8 @@ mod head;
 mod log;
 pub(crate) mod message;
 mod observer;
+mod order;
+pub(crate) mod sdk_error;
 mod search;
 mod timestamps;
 

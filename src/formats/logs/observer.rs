@@ -1,19 +1,18 @@
-//! Turns the unwrapped messages of one log into observations, and drops duplicate lines.
+//! Turns the unwrapped messages of one log into observations.
 
 use std::sync::Arc;
 
-use super::message;
 use super::timestamps::{Calendar, LineTime};
+use super::{message, sdk_error};
 use crate::model::observation::{Evidence, Fact, Observation};
 
 /// One message may quote one or two others. A line with more than this contains several records.
 const MAX_PHRASES_PER_MESSAGE: usize = 3;
 
-/// Receives messages in chronological order, and passes their observations to a callback.
+/// Receives messages one by one, and passes their observations to a callback.
 pub(crate) struct Observer<F> {
     file: Arc<str>,
     calendar: Calendar,
-    previous: PreviousLine,
     on_observation: F,
 }
 
@@ -22,7 +21,6 @@ impl<F: FnMut(Observation)> Observer<F> {
         Self {
             file,
             calendar,
-            previous: PreviousLine::default(),
             on_observation,
         }
     }
@@ -31,7 +29,7 @@ impl<F: FnMut(Observation)> Observer<F> {
     /// contain several lines of text, which all share that line number.
     pub(crate) fn observe_message(&mut self, line_number: u64, text: &str) {
         for line in text.lines() {
-            self.observe_line(line_number, line);
+            self.observe_line(line_number, &sdk_error::strip_request_details(line));
         }
     }
 
@@ -44,13 +42,6 @@ impl<F: FnMut(Observation)> Observer<F> {
         if matches!(fact, Fact::GroupSkipped { .. }) {
             text = strip_predicate_details(text);
         }
-
-        let is_duplicate = self.previous.is_repeated_by(line_number, line_time, text);
-        self.previous.replace(line_number, line_time, text);
-        if is_duplicate {
-            return;
-        }
-
         if matches!(fact, Fact::LoggedEvent(_)) {
             text = strip_event_object(text);
         }
@@ -70,32 +61,6 @@ impl<F: FnMut(Observation)> Observer<F> {
 
     fn emit(&mut self, fact: Fact, evidence: Arc<Evidence>) {
         (self.on_observation)(Observation { fact, evidence });
-    }
-}
-
-/// The last message that was parsed. It is kept to detect duplicates: klog writes a line once for
-/// each of its outputs, and some collectors store a line twice.
-#[derive(Default)]
-struct PreviousLine {
-    number: u64,
-    time: Option<LineTime>,
-    text: String,
-}
-
-impl PreviousLine {
-    fn is_repeated_by(&self, number: u64, time: Option<LineTime>, text: &str) -> bool {
-        if time != self.time || text != self.text {
-            return false;
-        }
-        // Without a time, the same text further down may be a new occurrence.
-        time.is_some() || number.abs_diff(self.number) <= 1
-    }
-
-    fn replace(&mut self, number: u64, time: Option<LineTime>, text: &str) {
-        self.number = number;
-        self.time = time;
-        // This reuses the allocation, which matters because it runs for every message.
-        text.clone_into(&mut self.text);
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::formats::logs::message;
+use crate::formats::logs::{message, sdk_error};
 use crate::model::observation::{Evidence, Observation};
 
 /// Kubernetes puts this before the message of an event that stands for several similar ones.
@@ -19,6 +19,7 @@ pub(super) fn from_event_message(
     text: &str,
 ) -> Option<Observation> {
     let text = text.trim().trim_start_matches(COMBINED_PREFIX);
+    let text = &sdk_error::strip_request_details(text);
     let (fact, surroundings) = message::parse(text)?;
     // Events of other programs may quote the autoscaler's words, but they do not start with them.
     if !surroundings.before.is_empty() || !fact.identifies_autoscaler() {

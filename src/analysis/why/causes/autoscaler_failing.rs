@@ -3,6 +3,7 @@
 use super::builder::{CauseBuilder, MAX_LISTED};
 use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
+use super::failure_advice;
 use crate::text::prose;
 
 const HELP: &str = "Mend this first, as no priority helps while it lasts. A refusal by the cloud \
@@ -24,5 +25,9 @@ pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
         .take(MAX_LISTED)
         .map(|error| error.first_evidence.clone())
         .collect();
-    Some(CauseBuilder::with_evidence(evidence).build(CauseKind::AutoscalerFailing, message, HELP))
+    let texts = errors
+        .iter()
+        .map(|error| error.first_evidence.text.as_str());
+    let help = failure_advice::advise_on_access(texts).unwrap_or(HELP);
+    Some(CauseBuilder::with_evidence(evidence).build(CauseKind::AutoscalerFailing, message, help))
 }

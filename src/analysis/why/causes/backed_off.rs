@@ -8,6 +8,7 @@ use indexmap::IndexSet;
 use super::builder::{CauseBuilder, MAX_LISTED, evidence_at};
 use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
+use super::failure_advice;
 use crate::analysis::why::history::{Attempt, Choice, Symptom};
 use crate::model::node_group::State;
 use crate::model::observation::{GroupId, Obstacle};
@@ -25,11 +26,11 @@ pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
     }
 
     let aws_reasons = context.describe_aws_reasons(&cause.groups);
-    let help = choose_help(&reasons, aws_reasons.as_deref().unwrap_or_default());
+    let help = choose_help(context, &reasons, &cause.groups);
     let mut sentences = vec![describe_failure(&cause, &reasons)];
     sentences.extend(aws_reasons);
     sentences.extend(describe_next_attempt(context.attempts, &cause.groups));
-    Some(cause.build(CauseKind::BackedOff, sentences.join(" "), help))
+    Some(cause.build(CauseKind::BackedOff, sentences.join(" "), &help))
 }
 
 /// The distinct reasons why groups were set aside.
@@ -177,16 +178,15 @@ fn describe_next_attempt(
     Some(format!("Then {} was tried.", next.group))
 }
 
-fn choose_help(reasons: &Reasons, aws_reasons: &str) -> &'static str {
+fn choose_help(context: &CauseContext, reasons: &Reasons, groups: &IndexSet<GroupId>) -> String {
+    let aws_reasons = groups.iter().filter_map(|group| context.aws_reason(group));
+    failure_advice::advise(aws_reasons.chain(reasons.distinct.iter().copied()))
+        .unwrap_or_else(|| general_help(reasons).to_owned())
+}
+
+fn general_help(reasons: &Reasons) -> &'static str {
     if reasons.is_only_unhealthy() {
         "Find out why its nodes are not Ready, and mend or remove them."
-    } else if aws_reasons.contains("Exceeded") || aws_reasons.contains("limit") {
-        "This is a quota of the account, so more machine types will not help: ask AWS to raise it."
-    } else if aws_reasons.contains("price") {
-        "Raise the group's maxPrice, or leave it out of a mixedInstancesPolicy to pay up to the \
-         On-Demand price."
-    } else if aws_reasons.to_lowercase().contains("capacity") {
-        "Capacity ran out: give the group more machine types, or add groups in other zones."
     } else if reasons.distinct.contains("timeout") {
         "A timeout means that no node joined in time: look in the cloud for whether a machine was \
          launched, and if so at why it did not join."

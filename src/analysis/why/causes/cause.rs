@@ -34,6 +34,7 @@ pub enum CauseKind {
     DoesNotFit,
     Balanced,
     GroupUnmatched,
+    ExpendablePod,
 }
 
 impl CauseKind {
@@ -53,6 +54,7 @@ impl CauseKind {
             Self::DoesNotFit => "does-not-fit",
             Self::Balanced => "balanced",
             Self::GroupUnmatched => "group-unmatched",
+            Self::ExpendablePod => "expendable-pod",
         }
     }
 }

@@ -81,13 +81,18 @@ impl CauseContext<'_> {
         has_waiting_pod && (cannot_remove || keeps_failing)
     }
 
+    /// Returns AWS's reason for the first failure of the group, if it gave one.
+    pub(super) fn aws_reason(&self, group: &GroupId) -> Option<&str> {
+        let symptom = Symptom::ScalingActivityFailed(Arc::clone(group));
+        Some(&self.first_occurrence(&symptom)?.detail)
+    }
+
     /// Returns a sentence that quotes AWS's reasons for the failures of the groups, if it gave any.
     pub(super) fn describe_aws_reasons(&self, groups: &IndexSet<GroupId>) -> Option<String> {
         let mut reasons = IndexSet::new();
         for group in groups {
-            let symptom = Symptom::ScalingActivityFailed(Arc::clone(group));
-            if let Some(occurrence) = self.first_occurrence(&symptom) {
-                reasons.insert(format!("`{}`", occurrence.detail));
+            if let Some(reason) = self.aws_reason(group) {
+                reasons.insert(format!("`{reason}`"));
             }
         }
         if reasons.is_empty() {

@@ -18,6 +18,14 @@ use crate::text::prose;
 const MAX_REASONS: usize = 3;
 const GENERAL_ADVICE: &str = "The lines give the reason. Change the pod's tolerations, selector or \
     requests, or the group's taints, labels or machines; the manifests and --pod would tell which.";
+/// The scheduler has worded a conflict between the zones of a volume and a node in these ways.
+const VOLUME_ZONE_MARKERS: [&str; 3] = [
+    "volume node affinity",
+    "PersistentVolume's node affinity",
+    "no available volume zone",
+];
+const VOLUME_ZONE_ADVICE: &str = "The pod's volume is in another zone than the node that the \
+    autoscaler expects from the group. Make one group for each zone, including that of the volume.";
 
 /// Returns the most specific advice for the skipped groups. `groups` is empty if the evidence does
 /// not name any.
@@ -27,13 +35,22 @@ pub(crate) fn advise(
     autoscaler: &Autoscaler,
     pods: &[Pod],
 ) -> String {
-    let reasons = reasons_for_pods(groups, autoscaler, pods);
+    let mut reasons = reasons_for_pods(groups, autoscaler, pods);
+    if evidence.iter().any(|line| is_about_volume_zone(&line.text)) {
+        reasons.push(VOLUME_ZONE_ADVICE.to_owned());
+    }
     if !reasons.is_empty() {
         return reasons.join(" ");
     }
     advise_on_resources(groups, evidence)
         .or_else(|| advise_on_labels(groups, evidence))
         .unwrap_or_else(|| GENERAL_ADVICE.to_owned())
+}
+
+fn is_about_volume_zone(message: &str) -> bool {
+    VOLUME_ZONE_MARKERS
+        .iter()
+        .any(|marker| message.contains(marker))
 }
 
 /// Returns a sentence for each of the first few combinations of a group and a pod that do not fit.

@@ -7,10 +7,13 @@
 mod autoscaler_failing;
 mod backed_off;
 mod balanced;
+mod blocked_start;
 mod builder;
 mod cause;
 mod cluster_limit;
 mod context;
+mod expendable_pod;
+mod failure_advice;
 mod fit_advice;
 mod going_round;
 mod group_unmatched;
@@ -28,7 +31,7 @@ pub(crate) use self::context::CauseContext;
 pub(crate) fn find_all(context: &CauseContext) -> Vec<Cause> {
     let causes = [
         // With these, the autoscaler does not get as far as choosing a group.
-        autoscaler_failing::find(context),
+        autoscaler_failing::find(context).or_else(|| blocked_start::find(context)),
         no_template::find(context),
         no_groups::find(context),
         cluster_limit::find(context),
@@ -43,6 +46,8 @@ pub(crate) fn find_all(context: &CauseContext) -> Vec<Cause> {
         skipped_groups::find_does_not_fit(context),
         balanced::find(context),
         group_unmatched::find(context),
+        // This may be intended, so it comes last.
+        expendable_pod::find(context),
     ];
     causes.into_iter().flatten().collect()
 }

@@ -77,10 +77,20 @@ impl Errors {
 /// Returns a key that is equal for all occurrences of an error. It omits the words with digits,
 /// because ids, addresses and times differ between occurrences.
 fn fingerprint(text: &str) -> String {
+    // The name of a resource may have a digit too, as in `k8s.io`.
+    if let Some(resource) = forbidden_resource(text) {
+        return resource.to_owned();
+    }
     text.split(' ')
         .filter(|word| !word.contains(|character: char| character.is_ascii_digit()))
         .take(FINGERPRINT_WORDS)
         .collect()
+}
+
+fn forbidden_resource(text: &str) -> Option<&str> {
+    let (_, failure) = text.split_once("ailed to list ")?;
+    let (subject, _) = failure.split_once(" is forbidden")?;
+    subject.rsplit(' ').next()
 }
 
 impl RepeatedError {
@@ -113,6 +123,7 @@ impl RepeatedError {
 
     fn is_serious(&self, scan_count: u64, has_success: bool) -> bool {
         match self.impact {
+            ErrorImpact::Harmless => false,
             ErrorImpact::Fatal => true,
             // One aborted scan is harmless, provided that a later scan shows a recovery.
             ErrorImpact::AbortsScan => {
@@ -129,6 +140,11 @@ impl RepeatedError {
 
     pub(crate) fn is_fatal(&self) -> bool {
         self.impact == ErrorImpact::Fatal
+    }
+
+    /// Returns the resource if the error is that Kubernetes forbids the autoscaler to list it.
+    pub(crate) fn forbidden_resource(&self) -> Option<&str> {
+        forbidden_resource(&self.first_evidence.text)
     }
 
     /// Quotes the first occurrence, and says how many there were.

@@ -48,6 +48,9 @@ pub(crate) struct History {
     pub has_verbosity_4: bool,
     /// Whether the priority expander has loaded its ConfigMap or ranked a group.
     pub shows_priorities_in_use: bool,
+    /// The line at which the autoscaler began to wait for its caches, if no scan has followed it.
+    pub cache_wait: Option<Arc<Evidence>>,
+    pub expendable_pod: Option<ExpendablePod>,
 
     // The remaining fields connect messages that span several lines.
     decision: Decision,
@@ -62,6 +65,12 @@ pub(crate) struct History {
     open_scaling_activity: Option<GroupId>,
     /// How often a failure of each group has been reported since the last attempt on any group.
     failure_reports: HashMap<GroupId, u8>,
+}
+
+/// The last time that a pending pod was ignored because of its low priority.
+pub(crate) struct ExpendablePod {
+    pub evidence: Arc<Evidence>,
+    pub scan: u64,
 }
 
 struct ExpanderFlag {
@@ -136,6 +145,14 @@ impl History {
     pub(crate) fn observe(&mut self, observation: Observation) {
         let Observation { fact, evidence } = observation;
         self.has_autoscaler_messages |= fact.identifies_autoscaler();
+        if fact.implies_scan()
+            && self
+                .cache_wait
+                .as_ref()
+                .is_some_and(|wait| wait.time <= evidence.time)
+        {
+            self.cache_wait = None;
+        }
         self.has_verbosity_4 |= matches!(
             fact,
             Fact::ScanStarted | Fact::DecisionStarted | Fact::PrioritiesLoaded
@@ -167,6 +184,7 @@ impl History {
             // These facts are about the autoscaler process.
             Fact::Started(version) => self.record_restart(version),
             Fact::ExpanderFlag(value) => self.record_expander_flag(value, evidence),
+            Fact::WaitingForCaches => self.cache_wait = Some(evidence),
             Fact::ScanStarted => self.record_scan(evidence.time),
             Fact::Error(impact) => self.errors.add(impact, &evidence, self.scan_count),
             Fact::LoggedEvent(event) => self.record(*event, evidence),
@@ -220,6 +238,14 @@ impl History {
             Fact::NoTemplate { group, reason } => {
                 let symptom = Symptom::NoTemplate(group);
                 self.symptoms.add_with_detail(symptom, &evidence, &reason);
+            }
+            Fact::LaunchFailed { group, reason } => {
+                let symptom = Symptom::ScalingActivityFailed(group);
+                self.symptoms.add_with_detail(symptom, &evidence, &reason);
+            }
+            Fact::PodExpendable => {
+                let scan = self.scan_count;
+                self.expendable_pod = Some(ExpendablePod { evidence, scan });
             }
             Fact::ConfigMapsForbidden => self.symptoms.add(Symptom::ConfigMapsForbidden, &evidence),
             Fact::ScalingActivitiesForbidden => self

@@ -17,12 +17,20 @@ const MAX_NESTED_RECORDS: usize = 4;
 const TIME_LENGTHS: Range<usize> = 13..40;
 /// A number in this range is taken as milliseconds since 1970. The range starts in 2017.
 const PLAUSIBLE_MILLISECONDS: Range<f64> = 1.5e12..1e13;
+/// With `--logging-format=json`, the autoscaler writes its own time to this field.
+pub(super) const OWN_TIME_FIELD: &str = "ts";
 
 /// The JSON at the end of a line.
 pub(crate) struct Record<'a> {
     /// The text before the JSON, which may contain a timestamp.
     pub prefix: &'a str,
     pub value: Value,
+}
+
+impl Record<'_> {
+    pub(super) fn time(&self) -> Option<Timestamp> {
+        find_time(&self.value, &fields_of(&self.value))
+    }
 }
 
 /// Parses the JSON with which the line ends, if there is any.
@@ -55,11 +63,7 @@ pub(crate) fn extract_messages(record: &Value, prefix: &str, on_message: &mut im
 }
 
 fn visit(record: &Value, outer_time: &str, depth_left: usize, on_message: &mut impl FnMut(&str)) {
-    let fields: Vec<&Value> = match record {
-        Value::Object(object) => object.values().collect(),
-        Value::Array(items) => items.iter().collect(),
-        scalar => vec![scalar],
-    };
+    let fields = fields_of(record);
     let record_time = find_time(record, &fields).map(|time| time.to_string());
     let time = record_time.as_deref().unwrap_or(outer_time);
 
@@ -92,6 +96,14 @@ fn visit(record: &Value, outer_time: &str, depth_left: usize, on_message: &mut i
     }
 }
 
+fn fields_of(record: &Value) -> Vec<&Value> {
+    match record {
+        Value::Object(object) => object.values().collect(),
+        Value::Array(items) => items.iter().collect(),
+        scalar => vec![scalar],
+    }
+}
+
 fn looks_like_message(text: &str) -> bool {
     message::count_phrases(text) > 0 || message::parse(text).is_some()
 }
@@ -107,7 +119,7 @@ fn format_as_line(record: &Value, time: &str, text: &str) -> String {
 
 /// Returns the autoscaler's own time from the field `ts`, or else the first time in any field.
 fn find_time(record: &Value, fields: &[&Value]) -> Option<Timestamp> {
-    if let Some(time) = record.get("ts").and_then(parse_time) {
+    if let Some(time) = record.get(OWN_TIME_FIELD).and_then(parse_time) {
         return Some(time);
     }
     fields.iter().copied().find_map(parse_time)

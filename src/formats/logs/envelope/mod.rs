@@ -6,11 +6,13 @@
 
 mod color;
 mod csv;
+mod indented;
 mod json;
 
 use serde_json::Value;
 
 use self::csv::CsvParser;
+pub(crate) use self::indented::{IndentedJson, JSON_PUNCTUATION};
 
 /// A color code or a JSON escape can interrupt any phrase, so a line that contains one of these
 /// has to be unwrapped even if no phrase is found in it.
@@ -20,6 +22,8 @@ pub(crate) const ESCAPE_SEQUENCES: [&str; 2] = ["\x1b[", "\\u00"];
 #[derive(Default)]
 pub(crate) struct Unwrapper {
     csv: Option<CsvParser>,
+    /// Whether a record spans several lines, so that it has to be read with [`IndentedJson`].
+    pub is_indented_json: bool,
 }
 
 impl Unwrapper {
@@ -27,6 +31,7 @@ impl Unwrapper {
     pub(crate) fn detect(head: &str) -> Self {
         Self {
             csv: CsvParser::detect(head),
+            is_indented_json: indented::is_indented(head),
         }
     }
 

@@ -19,6 +19,14 @@ use crate::model::observation::{ErrorImpact, Fact};
 pub(super) const HEADER_END: &str = "] ";
 /// The header of an error starts with `E` or `F`, followed by the first digit of the month.
 const ERROR_HEADER_STARTS: [&str; 4] = ["E0", "E1", "F0", "F1"];
+/// The main loop logs the errors that start like this, and then continues with the scan.
+const HARMLESS_ERRORS: &[&str] = &[
+    "Failed to set pod scale up delay",
+    "Failed to parse pod ",
+    "AutoscalingStatusProcessor error",
+    "Unable to fetch ClusterNode List for Debugging Snapshot",
+    "Error while removing unneeded node groups",
+];
 
 type Parser = fn(&LineParts) -> Option<Fact>;
 
@@ -51,6 +59,10 @@ const KNOWN_MESSAGES: &[KnownMessage] = &[
     unique("Cluster Autoscaler 1.", parsers::started),
     unique("FLAG: --expander=", parsers::expander_flag),
     ambiguous("configmaps is forbidden", parsers::configmaps_forbidden),
+    unique("Initializing resource informers", |_| {
+        Some(Fact::WaitingForCaches)
+    }),
+    ambiguous(" has priority below ", parsers::pod_expendable),
     unique("Starting main loop", |_| Some(Fact::ScanStarted)),
     unique("Scale up in group ", parsers::scale_up_succeeded),
     unique(
@@ -206,7 +218,10 @@ fn parse_other_error(line: &str) -> Option<(Fact, LineParts<'_>)> {
     let (before, after) = line.split_at(header_length);
     let impact = match KlogHeader::find(before)?.severity {
         'F' => ErrorImpact::Fatal,
-        // This file contains the main loop, which abandons a scan at any error.
+        'E' if HARMLESS_ERRORS.iter().any(|start| after.starts_with(start)) => {
+            ErrorImpact::Harmless
+        }
+        // This file contains the main loop, which abandons a scan at any other error.
         'E' if before.contains(" static_autoscaler.go:") => ErrorImpact::AbortsScan,
         'E' => ErrorImpact::Unknown,
         _ => return None,

@@ -21,7 +21,12 @@ const CLUSTER_LIMIT_MARKERS: &[&str] = &[
 const OBSTACLE_MARKERS: [(Obstacle, &[&str]); 5] = [
     (
         Obstacle::ClusterLimit,
-        &["max cluster ", "exceeded quota", "quota exceeded"],
+        &[
+            "max cluster ",
+            "max total nodes",
+            "exceeded quota",
+            "quota exceeded",
+        ],
     ),
     (Obstacle::BackedOff, &["in backoff"]),
     (Obstacle::Unhealthy, &["not ready for scale-up"]),
@@ -245,9 +250,21 @@ pub(crate) fn resize_refused(parts: &LineParts) -> Option<Fact> {
     Some(Fact::ResizeRefused(truncate(parts.after)))
 }
 
-/// Parses `ASG GROUP scaling failed with {`, which opens a record of several lines.
+/// Parses `ASG GROUP scaling failed with {`, which opens a record of several lines, and
+/// `ASG GROUP scaling failed with description: ACTIVITY Status Reason: REASON`.
 pub(crate) fn scaling_activity_failed(parts: &LineParts) -> Option<Fact> {
-    Some(Fact::ScalingActivityFailed(parts.id_after_label("ASG ")?))
+    let group = parts.id_after_label("ASG ")?;
+    let Some(description) = parts.after.strip_prefix("description: ") else {
+        return Some(Fact::ScalingActivityFailed(group));
+    };
+    let reason = truncate(description.rsplit("Status Reason: ").next()?);
+    Some(Fact::LaunchFailed { group, reason })
+}
+
+/// Parses `Pod POD has priority below CUTOFF (PRIORITY) and ... Ignoring in scale up.`
+pub(crate) fn pod_expendable(parts: &LineParts) -> Option<Fact> {
+    parts.id_after_label("Pod ")?;
+    Some(Fact::PodExpendable)
 }
 
 /// Parses `StatusMessage: "MESSAGE",`, which is a line of that record.

@@ -1,0 +1,15 @@
+//! Shortens the errors of the AWS SDK that the autoscaler quotes from version 1.35.
+
+use std::borrow::Cow;
+
+/// Removes `operation error OPERATION, ..., RequestID: ID, api error ` from a message. The id makes
+/// every occurrence of an error look different, and the whole is long enough to crowd out the reason.
+pub(crate) fn strip_request_details(text: &str) -> Cow<'_, str> {
+    if let Some((context, request)) = text.split_once("operation error ")
+        && let Some((_, id_and_error)) = request.split_once("RequestID: ")
+        && let Some((_, error)) = id_and_error.split_once(", ")
+    {
+        return Cow::Owned([context, error.trim_start_matches("api error ")].concat());
+    }
+    Cow::Borrowed(text)
+}
