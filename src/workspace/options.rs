@@ -7,6 +7,7 @@ use super::discovery::Selection;
 use crate::io::read::STDIN;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::cluster::PatternStyle;
+use crate::model::kops_version::KopsVersion;
 use crate::text::diagnostic::{Diagnostic, Result};
 
 #[derive(Clone)]
@@ -22,6 +23,7 @@ pub struct InputOptions {
     pub style: Option<PatternStyle>,
     /// The autoscaler's settings that our own flags give. They win over every file.
     pub autoscaler: Autoscaler,
+    pub kops_version: Option<KopsVersion>,
     pub allow: Vec<String>,
 }
 

@@ -127,6 +127,7 @@ impl Planner<'_> {
             .version
             .or(entry.autoscaler_version.map(Setting::from_flag));
         settings.autoscaler = autoscaler;
+        settings.kops_version = self.options.kops_version.or(entry.kops_version);
         settings.style = self.options.style.or(entry.style).unwrap_or_default();
     }
 }

@@ -12,6 +12,7 @@ use crate::live::{AccessOptions, LiveOptions};
 use crate::model::autoscaler::{Autoscaler, ExpanderChain, Setting, Timer};
 use crate::model::cluster::PatternStyle;
 use crate::model::configmap::ExtraMetadata;
+use crate::model::kops_version::KopsVersion;
 use crate::model::namespace::Namespace;
 use crate::model::version::Version;
 use crate::workspace::project::Entry;
@@ -101,6 +102,10 @@ pub struct InputArgs {
     #[arg(long, value_name = "X.Y", help_heading = "Input")]
     pub autoscaler_version: Option<Version>,
 
+    /// The version of kops that updates the cluster [default: from the input, else every version]
+    #[arg(long, value_name = "X.Y", help_heading = "Input")]
+    pub kops_version: Option<KopsVersion>,
+
     /// Silence one rule's findings; repeatable
     #[arg(long, value_name = "RULE", value_parser = values::rule_names(), value_delimiter = ',', hide_possible_values = true, help_heading = "Input")]
     pub allow: Vec<String>,
@@ -185,6 +190,7 @@ impl InputArgs {
             .map(Setting::from_flag);
         autoscaler.version = self.autoscaler_version.map(Setting::from_flag);
         InputOptions {
+            kops_version: self.kops_version,
             paths: self.paths.clone(),
             cluster_name: self.cluster_name.clone(),
             all_clusters: self.all_clusters,

@@ -10,6 +10,7 @@ use super::resource::Resource;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::cluster::PatternStyle;
 use crate::model::configmap::ConfigMap;
+use crate::model::kops_version::KopsVersion;
 use crate::model::manifests::ClusterManifests;
 use crate::model::unchecked::UncheckedFile;
 use crate::text::diagnostic::{Diagnostic, Result};
@@ -54,6 +55,7 @@ pub(crate) struct ClusterPlan {
 pub(crate) struct Settings {
     /// These take precedence over the autoscaler's settings in every file.
     pub autoscaler: Autoscaler,
+    pub kops_version: Option<KopsVersion>,
     pub style: PatternStyle,
     /// The key of the cluster's entry in the project file.
     pub project_entry: Option<String>,

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::exclude::Excludes;
 use crate::io::read;
 use crate::model::cluster::PatternStyle;
+use crate::model::kops_version::KopsVersion;
 use crate::model::version::Version;
 
 pub(crate) const FILE_NAME: &str = ".kops-priority.yaml";
@@ -67,6 +68,9 @@ pub struct Entry {
     /// Such as 1.33.
     #[cfg_attr(test, schemars(with = "Option<String>", extend("type" = ["string", "number", "null"])))]
     pub autoscaler_version: Option<Version>,
+    /// The version of kops that updates the cluster, such as 1.36.
+    #[cfg_attr(test, schemars(with = "Option<String>", extend("type" = ["string", "number", "null"])))]
+    pub kops_version: Option<KopsVersion>,
     /// Rules whose findings are silenced.
     #[cfg_attr(test, schemars(default))]
     pub allow: Vec<String>,

@@ -22,7 +22,7 @@ use crate::workspace::names;
 use crate::workspace::placeholder::{self, CLUSTER};
 
 const TOP_LEVEL_KEYS: [&str; 3] = ["exclude", "defaults", "clusters"];
-const SETTINGS: [&str; 9] = [
+const SETTINGS: [&str; 10] = [
     "pods",
     "context",
     "labels",
@@ -31,6 +31,7 @@ const SETTINGS: [&str; 9] = [
     "style",
     "namespace",
     "autoscaler-version",
+    "kops-version",
     "allow",
 ];
 
@@ -163,6 +164,7 @@ impl Parser<'_> {
             parsed(field.get("namespace"), names::parse_namespace)?.or(entry.namespace);
         entry.autoscaler_version =
             parsed(field.get("autoscaler-version"), str::parse)?.or(entry.autoscaler_version);
+        entry.kops_version = parsed(field.get("kops-version"), str::parse)?.or(entry.kops_version);
         entry.labels.extend(metadata(field.get("labels"))?);
         entry
             .annotations
