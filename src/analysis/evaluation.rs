@@ -37,6 +37,19 @@ impl<'a> Evaluation<'a> {
         })
     }
 
+    /// Evaluates the priorities in effect with the versions of kops that were not assumed. Returns
+    /// `None` if the version is known, or makes no difference to the groups.
+    pub fn with_other_kops(cluster: &'a Cluster) -> Result<Option<Self>> {
+        let Some(assumed) = cluster.guessed_kops_range() else {
+            return Ok(None);
+        };
+        let Some(config) = PriorityConfig::in_effect(cluster)? else {
+            return Ok(None);
+        };
+        let groups = cluster.node_groups_made_by(assumed.other())?;
+        Self::with_groups(cluster, config, groups).map(Some)
+    }
+
     pub fn groups(&self) -> &[NodeGroup<'a>] {
         &self.as_written.groups
     }

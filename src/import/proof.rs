@@ -9,7 +9,7 @@ use crate::analysis::lint::rules::unmatched_group;
 use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::generate::kops_pattern;
 use crate::model::cluster::Cluster;
-use crate::model::node_group::{self, ListedGroup, NodeGroup};
+use crate::model::node_group::{ListedGroup, NodeGroup};
 use crate::model::ranking::{self, Ranking};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose::{self, quote};
@@ -53,8 +53,7 @@ impl Baseline {
         } else {
             PriorityConfig::rendered(edited)?
         };
-        let node_groups =
-            node_group::autoscaled_groups(edited.manifests.as_ref(), &self.listed_groups)?;
+        let node_groups = edited.node_groups_with(&self.listed_groups)?;
         let evaluation = Evaluation::with_groups(edited, config, node_groups)?;
         let ranking = evaluation.loaded_ranking();
         let after = order(ranking, is_ranked_by_manifest);

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use super::autoscaler::Autoscaler;
 use super::configmap::ConfigMap;
+use super::kops_version::KopsRange;
 use super::manifests::{ClusterManifests, Platform, Scaler};
 use super::node_group::{self, ListedGroup, NodeGroup};
 use super::pod::Pod;
@@ -112,7 +113,27 @@ impl fmt::Display for LiveOrigin {
 impl Cluster {
     /// Returns the node groups that the autoscaler is meant to manage, sorted by id.
     pub fn node_groups(&self) -> Result<Vec<NodeGroup<'_>>> {
-        node_group::autoscaled_groups(self.manifests.as_ref(), &self.listed_groups)
+        self.node_groups_with(&self.listed_groups)
+    }
+
+    /// Like [`Self::node_groups`], but with `listed` in place of the cluster's own listed groups.
+    pub fn node_groups_with<'a>(&'a self, listed: &'a [ListedGroup]) -> Result<Vec<NodeGroup<'a>>> {
+        let groups = self.manifests.as_ref().map(|all| all.likely_groups(listed));
+        node_group::autoscaled_groups(groups.unwrap_or_default(), listed)
+    }
+
+    /// Returns the node groups that the autoscaler would have with these versions of kops.
+    pub fn node_groups_made_by(&self, range: KopsRange) -> Result<Vec<NodeGroup<'_>>> {
+        let groups = self.manifests.as_ref().map(|all| all.groups_made_by(range));
+        node_group::autoscaled_groups(groups.unwrap_or_default(), &self.listed_groups)
+    }
+
+    /// Returns the versions of kops that [`Self::node_groups`] assumes, if the real one is unknown
+    /// and changes the groups.
+    pub fn guessed_kops_range(&self) -> Option<KopsRange> {
+        self.manifests
+            .as_ref()?
+            .guessed_kops_range(&self.listed_groups)
     }
 
     /// Returns whether kops writes the ConfigMap itself.

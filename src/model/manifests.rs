@@ -6,6 +6,8 @@
 //! those by its *id*.
 
 use super::autoscaler::Autoscaler;
+use super::kops_version::{KopsRange, KopsVersion};
+use super::node_group::ListedGroup;
 use super::nodes::Nodes;
 use super::priorities::Payload;
 use crate::text::source::{Located, Place};
@@ -20,7 +22,8 @@ pub struct ClusterManifests {
     pub place: Place,
     /// The settings that only kops has. This is `None` for HyperShift.
     pub kops: Option<KopsSettings>,
-    /// The groups, sorted by name.
+    /// The groups, sorted by name. For what depends on the version of kops, use
+    /// [`Self::groups_made_by`].
     pub groups: Vec<Group>,
     /// Those of the autoscaler's settings that the manifests contain.
     pub autoscaler: Autoscaler,
@@ -42,6 +45,43 @@ impl ClusterManifests {
     /// Returns the place of the setting that makes kops write the ConfigMap itself, if it does.
     pub fn kops_writes_configmap(&self) -> Option<&Place> {
         self.kops.as_ref()?.writes_configmap.as_ref()
+    }
+
+    /// Returns the groups as these versions of kops make them.
+    pub fn groups_made_by(&self, range: KopsRange) -> &[Group] {
+        match &self.kops {
+            Some(kops) if range != kops.assumed_range => {
+                kops.groups_in_other_range.as_ref().unwrap_or(&self.groups)
+            }
+            _ => &self.groups,
+        }
+    }
+
+    /// Returns the groups as the known version of kops makes them, or else the assumed one.
+    pub fn likely_groups(&self, listed: &[ListedGroup]) -> &[Group] {
+        match self.known_kops_range(listed) {
+            Some(range) => self.groups_made_by(range),
+            None => &self.groups,
+        }
+    }
+
+    /// Returns the assumed versions of kops, if the real one is unknown and changes the groups.
+    pub fn guessed_kops_range(&self, listed: &[ListedGroup]) -> Option<KopsRange> {
+        let kops = self.kops.as_ref()?;
+        let is_guess =
+            kops.groups_in_other_range.is_some() && self.known_kops_range(listed).is_none();
+        is_guess.then_some(kops.assumed_range)
+    }
+
+    fn known_kops_range(&self, listed: &[ListedGroup]) -> Option<KopsRange> {
+        let kops = self.kops.as_ref()?;
+        if let Some(version) = kops.version {
+            return Some(version.range());
+        }
+        let up_to_135 = self.groups_made_by(KopsRange::UpTo135);
+        let from_136 = self.groups_made_by(KopsRange::From136);
+        KopsRange::shown_by_ids(listed, up_to_135, from_136)
+            .or_else(|| KopsRange::required_by_kubernetes(kops.kubernetes_minor.as_ref()?.value))
     }
 
     /// Returns the groups that have this scaler.
@@ -76,6 +116,12 @@ pub struct KopsSettings {
     /// The minor number of `kubernetesVersion`.
     pub kubernetes_minor: Option<Located<u32>>,
     pub custom_config: Option<CustomConfig>,
+    /// The version from the command line, the project file or the state store.
+    pub version: Option<KopsVersion>,
+    /// The versions that are assumed if nothing tells, and that [`ClusterManifests::groups`] is for.
+    pub assumed_range: KopsRange,
+    /// The groups as the other versions make them, if that is different.
+    pub groups_in_other_range: Option<Vec<Group>>,
 }
 
 /// A `customPriorityExpanderConfig` that is not empty. It overrides the priorities of all groups.
@@ -88,6 +134,7 @@ pub struct CustomConfig {
 }
 
 /// A kops InstanceGroup or a HyperShift NodePool.
+#[derive(Clone)]
 pub struct Group {
     pub name: String,
     /// The place of the group's name.
@@ -143,6 +190,7 @@ impl Group {
 }
 
 /// A set of machines that the cloud scales as a unit.
+#[derive(Clone, PartialEq, Eq)]
 pub struct CloudGroup {
     /// The text that the patterns are matched against.
     pub id: String,

@@ -3,7 +3,7 @@
 //! [`cluster::Cluster`] holds all of it. The other modules fall into three groups:
 //!
 //! - What the input says: [`manifests`], [`autoscaler`], [`version`], [`configmap`],
-//!   [`namespace`], [`observation`] and [`unchecked`].
+//!   [`kops_version`], [`namespace`], [`observation`] and [`unchecked`].
 //! - Which node group the autoscaler prefers: [`priorities`], [`node_group`] and [`ranking`].
 //! - Which node groups can run a pod: [`nodes`], [`machines`], [`resources`], [`pod`] and [`fit`].
 

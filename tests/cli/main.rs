@@ -47,6 +47,7 @@ mod input_limits;
 mod installation;
 mod karpenter;
 mod kops_upstream;
+mod kops_versions;
 mod kubeconfig;
 mod kustomize_comparison;
 mod kustomize_overlays;

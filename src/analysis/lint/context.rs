@@ -52,6 +52,23 @@ impl<'a> RuleContext<'a> {
         }
     }
 
+    /// Returns the context for the same copy, matched against other node groups.
+    pub(crate) fn with_ranking<'b>(&self, ranking: &'b Ranking<'b>) -> RuleContext<'b>
+    where
+        'a: 'b,
+    {
+        RuleContext {
+            ranking,
+            pod_classes: OnceCell::new(),
+            forecasts: OnceCell::new(),
+            cluster: self.cluster,
+            config: self.config,
+            mode: self.mode,
+            may_lack_groups: self.may_lack_groups,
+            is_shared: self.is_shared,
+        }
+    }
+
     /// Returns whether this copy is known to decide which group grows: the cluster gets it, the
     /// autoscaler uses it, and nothing that we could not read may change the outcome.
     pub(crate) fn priorities_decide(&self) -> bool {

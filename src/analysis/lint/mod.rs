@@ -20,6 +20,7 @@ mod context;
 mod finding;
 mod flaws;
 mod glob;
+mod kops_versions;
 mod rule;
 pub(crate) mod rules;
 mod runner;

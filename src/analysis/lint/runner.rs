@@ -4,10 +4,13 @@ use std::collections::HashSet;
 
 use super::context::{CheckMode, RuleContext};
 use super::finding::{Finding, sort, sort_and_truncate};
+use super::kops_versions;
 use super::rule::{Need, Rule};
 use super::rules::{LOADING, expander_not_priority, spot_min_size};
 use super::suppressions::Suppressions;
 use crate::analysis::evaluation::Evaluation;
+use crate::model::kops_version::KopsRange;
+use crate::model::ranking::Ranking;
 use crate::text::diagnostic::{Diagnostic, Severity};
 
 /// The result of [`run`].
@@ -61,7 +64,26 @@ pub(crate) fn groups_with_spot_min_size(
 }
 
 /// Runs each rule that applies and has what it needs. The result is neither suppressed nor sorted.
+/// If the version of kops is not known, a finding that depends on it is a note.
 pub(super) fn collect_findings(context: &RuleContext, rules: &[&'static Rule]) -> Vec<Finding> {
+    let findings = run_each(context, rules);
+    if let Some(range) = context.cluster.guessed_kops_range()
+        && !context.ranking.groups.is_empty()
+        && let Some(ranking) = ranking_with_kops(context, range.other())
+    {
+        let other_findings = run_each(&context.with_ranking(&ranking), rules);
+        return kops_versions::combine(range, &findings, &other_findings);
+    }
+    findings
+}
+
+/// Both ranges have the same ids, so the limits that the context's ranking passed hold here too.
+fn ranking_with_kops<'a>(context: &RuleContext<'a>, range: KopsRange) -> Option<Ranking<'a>> {
+    let groups = context.cluster.node_groups_made_by(range).ok()?;
+    Ranking::new(&context.config.payload.priorities, groups).ok()
+}
+
+fn run_each(context: &RuleContext, rules: &[&'static Rule]) -> Vec<Finding> {
     let mut findings = Vec::new();
     for &rule in rules {
         if rule.applies_to.includes(context) && unmet_need(context, rule).is_none() {

@@ -84,6 +84,11 @@ impl<'a> Simulation<'a> {
                 .always_falls_back_within(self.time_limit)
     }
 
+    /// Returns whether the verdict is worse than that of `other`, or else the wait longer.
+    pub(crate) fn is_worse_than(&self, other: &Simulation) -> bool {
+        self.deciding_forecast().outcome.badness() > other.deciding_forecast().outcome.badness()
+    }
+
     /// Simulates the changes that would improve the fallback. Returns `None` if there is no
     /// fallback to improve, or if the timers make it neither slow nor uncertain.
     pub(crate) fn advice(&self) -> Option<Vec<WhatIf>> {

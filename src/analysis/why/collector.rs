@@ -16,7 +16,7 @@ use crate::formats::logs::Log;
 use crate::formats::state::events::Activity;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::cluster::Cluster;
-use crate::model::node_group::{self, ListedGroup};
+use crate::model::node_group::ListedGroup;
 use crate::model::observation::{Fact, Observation};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::go::duration;
@@ -326,12 +326,12 @@ fn discard_unrelated_manifests(
     cluster: &mut Cluster,
     named_groups: &[ListedGroup],
 ) -> Result<Option<String>> {
-    let manifest_ids: HashSet<&str> =
-        node_group::autoscaled_groups(cluster.manifests.as_ref(), named_groups)?
-            .iter()
-            .filter(|node_group| node_group.manifest.is_some())
-            .map(|node_group| node_group.id)
-            .collect();
+    let manifest_ids: HashSet<&str> = cluster
+        .node_groups_with(named_groups)?
+        .iter()
+        .filter(|node_group| node_group.manifest.is_some())
+        .map(|node_group| node_group.id)
+        .collect();
     let has_common_group = named_groups
         .iter()
         .any(|group| manifest_ids.contains(group.id.as_str()));

@@ -8,9 +8,11 @@ use crate::cli::arguments::ExplainArgs;
 use crate::cli::console::Console;
 use crate::cli::each_cluster;
 use crate::cli::exit::Exit;
+use crate::model::kops_version;
 use crate::model::unchecked::Scope;
 use crate::report::Printed;
 use crate::report::clusters::Outcome;
+use crate::text::diagnostic::Diagnostic;
 
 pub(crate) fn run(args: &ExplainArgs, console: &Console) -> Result<Exit> {
     let workspace = inspection::open_workspace(&args.inspect)?;
@@ -28,6 +30,13 @@ pub(crate) fn run(args: &ExplainArgs, console: &Console) -> Result<Exit> {
             let evaluation = warnings
                 .evaluate_in_effect(&cluster)?
                 .ok_or_else(|| cluster.no_payload_error("explain"))?;
+            if let Some(range) = cluster.guessed_kops_range() {
+                let message = format!(
+                    "this assumes {range}; with {}, the autoscaler sees other zones or taints",
+                    range.other()
+                );
+                warnings.push(Diagnostic::note(message).help(kops_version::HELP));
+            }
             let printed = Printed::new(&Explanation::new(&evaluation), args.format, console.stdout);
             Ok(Outcome::Reported(
                 printed.for_cluster(cluster.name.as_deref()),

@@ -1,6 +1,8 @@
 //! `kops-priority simulate` predicts whether the autoscaler falls back to other node groups when
 //! some cannot get machines.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, bail};
 
 use super::inspection::{self, Inspection};
@@ -8,10 +10,12 @@ use crate::analysis::evaluation::Evaluation;
 use crate::analysis::lint::{self, Suppressions};
 use crate::analysis::simulate::{Outage, Simulation, Timing, Verdict};
 use crate::analysis::unavailable;
+use crate::analysis::warnings::Warnings;
 use crate::cli::arguments::SimulateArgs;
 use crate::cli::console::Console;
 use crate::cli::each_cluster;
 use crate::cli::exit::Exit;
+use crate::model::kops_version::{self, KopsRange};
 use crate::model::node_group::NodeGroup;
 use crate::model::unchecked::Scope;
 use crate::report::Printed;
@@ -34,36 +38,37 @@ pub(crate) fn run(args: &SimulateArgs, console: &Console) -> Result<Exit> {
             let evaluation = warnings
                 .evaluate_in_effect(&cluster)?
                 .ok_or_else(|| cluster.no_payload_error("simulate"))?;
-            simulate(args, &evaluation, warnings.suppressions, console)
+            report(args, &evaluation, warnings, console)
         },
     )
 }
 
-fn simulate(
+fn report(
     args: &SimulateArgs,
     evaluation: &Evaluation,
-    suppressions: &Suppressions,
+    warnings: &mut Warnings,
     console: &Console,
 ) -> Result<Outcome> {
     let groups = evaluation.groups();
-    let autoscaler = evaluation.config.autoscaler;
     let unavailable_ids = match unavailable::group_ids(&args.unavailable, groups) {
         Ok(ids) => ids,
         // Skipping a cluster that has Spot groups would leave their fallback unchecked.
         Err(error) if groups.iter().any(NodeGroup::is_spot) => bail!(error),
         Err(reason) => return Ok(Outcome::Skipped(reason)),
     };
-    let mut timing = Timing::from_autoscaler(autoscaler);
-    if let Some(fails_after) = args.fails_after {
-        timing.fails_after = fails_after;
+    let with_other_kops = Evaluation::with_other_kops(evaluation.cluster)?;
+    let mut simulation = simulate(args, evaluation, &unavailable_ids, warnings.suppressions);
+    if let Some(other) = &with_other_kops
+        && let Some(assumed) = evaluation.cluster.guessed_kops_range()
+    {
+        let other = simulate(args, other, &unavailable_ids, warnings.suppressions);
+        if other.is_worse_than(&simulation) {
+            simulation = other;
+            warnings.push(worse_case_note(assumed.other()));
+        } else if simulation.is_worse_than(&other) {
+            warnings.push(worse_case_note(assumed));
+        }
     }
-    let outage = Outage {
-        is_unavailable: &|group| unavailable_ids.contains(group.id),
-        blocked_after_reclaim: lint::groups_with_spot_min_size(evaluation, suppressions),
-        timing,
-        seed: args.seed,
-    };
-    let simulation = Simulation::new(evaluation, &outage, args.within);
     if simulation.deciding_forecast().outcome.verdict == Verdict::Undecided {
         let message =
             "cannot tell: no trial fell back, but there are too many states to prove that none can";
@@ -74,4 +79,30 @@ fn simulate(
     Ok(Outcome::Reported(
         printed.for_cluster(evaluation.cluster.name.as_deref()),
     ))
+}
+
+fn simulate<'a>(
+    args: &SimulateArgs,
+    evaluation: &'a Evaluation<'a>,
+    unavailable_ids: &HashSet<&str>,
+    suppressions: &Suppressions,
+) -> Simulation<'a> {
+    let autoscaler = evaluation.config.autoscaler;
+    let mut timing = Timing::from_autoscaler(autoscaler);
+    if let Some(fails_after) = args.fails_after {
+        timing.fails_after = fails_after;
+    }
+    let outage = Outage {
+        is_unavailable: &|group| unavailable_ids.contains(group.id),
+        blocked_after_reclaim: lint::groups_with_spot_min_size(evaluation, suppressions),
+        timing,
+        seed: args.seed,
+    };
+    Simulation::new(evaluation, &outage, args.within)
+}
+
+fn worse_case_note(range: KopsRange) -> Diagnostic {
+    let message =
+        format!("the answer depends on the version of kops; this is the worse case, with {range}");
+    Diagnostic::note(message).help(kops_version::HELP)
 }

@@ -10,6 +10,7 @@ use std::ops::RangeInclusive;
 use serde_json::{Value, json};
 
 use crate::formats::object::Object;
+use crate::model::kops_version::KopsRange;
 use crate::model::manifests::{ClusterManifests, Group, Scaler};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::prose;
@@ -17,9 +18,6 @@ use crate::text::prose;
 pub(crate) const API_VERSION: &str = "karpenter.sh/v1";
 
 const VALID_WEIGHTS: RangeInclusive<i64> = 1..=100;
-
-/// The oldest Kubernetes that kops 1.36 supports. Earlier versions of kops make no NodePools.
-const MIN_KUBERNETES_MINOR: u32 = 31;
 
 /// The weight that each pool should have, by the pool's name.
 pub(crate) type Weights = BTreeMap<String, i64>;
@@ -48,7 +46,7 @@ pub(crate) fn desired_weights(manifests: &ClusterManifests) -> Result<(Weights, 
         return Err(Diagnostic::error(message)
             .help("give a group of role Node `manager: Karpenter`, and no `minSize` above 0"));
     }
-    notices.extend(old_kubernetes_warning(manifests));
+    notices.extend(old_kops_warning(manifests));
 
     let priorities: BTreeSet<i64> = groups.iter().map(|group| group.priority()).collect();
     if priorities.len() > VALID_WEIGHTS.count() {
@@ -86,11 +84,23 @@ fn static_pool_note(group: &Group) -> Diagnostic {
     Diagnostic::note(message).at(group.place.clone())
 }
 
-/// Warns if kops is too old to make NodePools. No manifest gives the version of kops, but an old
+/// Warns if kops is too old to make NodePools. If the version of kops is not known, an old
 /// Kubernetes version implies an old kops.
-fn old_kubernetes_warning(manifests: &ClusterManifests) -> Option<Diagnostic> {
-    let minor = manifests.kops.as_ref()?.kubernetes_minor.as_ref()?;
-    if minor.value >= MIN_KUBERNETES_MINOR {
+fn old_kops_warning(manifests: &ClusterManifests) -> Option<Diagnostic> {
+    let kops = manifests.kops.as_ref()?;
+    if let Some(version) = kops.version
+        && version.range() == KopsRange::UpTo135
+    {
+        let message = format!(
+            "these NodePools need kops 1.36 or later; kops 1.{} makes none",
+            version.minor
+        );
+        return Some(
+            Diagnostic::warning(message).help("upgrade kops before you apply the weights"),
+        );
+    }
+    let minor = kops.kubernetes_minor.as_ref()?;
+    if KopsRange::required_by_kubernetes(minor.value) != Some(KopsRange::UpTo135) {
         return None;
     }
     let message = "these NodePools need kops 1.36 or later, which does not run this Kubernetes; \

@@ -4,16 +4,16 @@ use std::collections::HashMap;
 
 use super::group::{NodeGroup, Registration};
 use super::listed::ListedGroup;
-use crate::model::manifests::{ClusterManifests, Scaler, UNKNOWN_PART};
+use crate::model::manifests::{Group, Scaler, UNKNOWN_PART};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
 
 /// Returns every node group that the autoscaler is meant to manage, sorted by id.
 pub(crate) fn autoscaled_groups<'a>(
-    manifests: Option<&'a ClusterManifests>,
+    manifests: &'a [Group],
     listed_groups: &'a [ListedGroup],
 ) -> Result<Vec<NodeGroup<'a>>> {
-    let mut groups = manifests.map(groups_in_manifests).unwrap_or_default();
+    let mut groups = groups_in_manifests(manifests);
     add_listed_groups(&mut groups, listed_groups);
 
     let has_status = listed_groups.iter().any(|listed| listed.state.is_some());
@@ -30,9 +30,9 @@ pub(crate) fn autoscaled_groups<'a>(
     Ok(groups)
 }
 
-fn groups_in_manifests(manifests: &ClusterManifests) -> Vec<NodeGroup<'_>> {
-    let mut groups = Vec::with_capacity(manifests.groups.len());
-    for manifest in &manifests.groups {
+fn groups_in_manifests(manifests: &[Group]) -> Vec<NodeGroup<'_>> {
+    let mut groups = Vec::with_capacity(manifests.len());
+    for manifest in manifests {
         for cloud_group in &manifest.cloud_groups {
             groups.push(NodeGroup::from_cloud_group(manifest, cloud_group));
         }
@@ -58,7 +58,7 @@ fn add_listed_groups<'a>(groups: &mut Vec<NodeGroup<'a>>, listed_groups: &'a [Li
 
 /// Returns the part of a GCE id after `/zones/`, and any other id unchanged. The manifests may omit
 /// the GCE project, so ids are compared without it.
-fn without_gce_project(id: &str) -> &str {
+pub(crate) fn without_gce_project(id: &str) -> &str {
     id.split_once("/zones/").map_or(id, |(_, rest)| rest)
 }
 
@@ -136,7 +136,7 @@ mod tests {
                 ..ListedGroup::new("spot", None)
             },
         ];
-        let groups = autoscaled_groups(None, &listed).unwrap();
+        let groups = autoscaled_groups(&[], &listed).unwrap();
         let registrations: Vec<_> = groups
             .iter()
             .map(|group| (group.id, group.registration))

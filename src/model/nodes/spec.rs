@@ -63,6 +63,8 @@ pub struct NodeTemplate {
     pub missing_labels: Vec<String>,
     /// The taints that a running node has and the template lacks.
     pub missing_taints: Vec<Taint>,
+    /// The taints of `spec.taints` that lack a `=`. On AWS, kops tags them only from version 1.36.
+    pub taints_without_equals_sign: Vec<Taint>,
     /// The taints that the template gets from tags, and that no running node has.
     pub extra_taints: Vec<Taint>,
     /// The resources that tags declare.

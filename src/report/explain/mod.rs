@@ -203,7 +203,7 @@ fn unregistered_notes(explanation: &Explanation, names: &ShortNames) -> Vec<Inli
     }
     if unregistered.iter().any(|group| group.needs_newer_kops()) {
         notes.push(plain(
-            "That takes kops to be older than 1.36, as Kubernetes is.",
+            "kops registers the other zones of a group from version 1.36.",
         ));
     }
     notes

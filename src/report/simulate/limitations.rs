@@ -1,7 +1,6 @@
 //! Lists what the simulation does not model, so that nobody takes its result for a guarantee.
 
 use crate::analysis::simulate::Simulation;
-use crate::model::node_group::NodeGroup;
 use crate::model::nodes::Market;
 
 /// The expanders whose choices the simulation reproduces.
@@ -38,9 +37,6 @@ pub(crate) fn list(simulation: &Simulation) -> Vec<&'static str> {
     }
     if autoscaler.expander_chain.is_none() {
         limitations.push("the autoscaler's own settings");
-    }
-    if simulation.groups.iter().any(NodeGroup::needs_newer_kops) {
-        limitations.push("zones that kops registers only from 1.36");
     }
     limitations
 }

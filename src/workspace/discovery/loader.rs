@@ -65,13 +65,17 @@ fn load_cluster(plan: ClusterPlan, mut installed: Installed) -> Result<Cluster, 
     let autoscaler = main_autoscaler(&plan, &installed);
     let doubts = doubts_about(&autoscaler, &plan, &installed);
     let name = plan.name;
-    let manifests = match plan.manifests.transpose() {
+    let mut manifests = match plan.manifests.transpose() {
         Ok(manifests) => manifests,
         Err(error) => {
             let errors = vec![error];
             return Err(Stopped { name, errors });
         }
     };
+
+    if let Some(kops) = manifests.as_mut().and_then(|all| all.kops.as_mut()) {
+        kops.version = plan.settings.kops_version.or(kops.version);
+    }
 
     let mut unchecked_files = plan.unchecked_files;
     unchecked_files.append(&mut installed.unchecked_files);

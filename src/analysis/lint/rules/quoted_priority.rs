@@ -117,8 +117,8 @@ fn can_be_in_number(character: char) -> bool {
     character.is_ascii_alphanumeric() || "+-_.".contains(character)
 }
 
-/// Reports a cluster whose ConfigMap may be written by a kops release that quotes the keys. The
-/// manifests do not name the version of kops, so the Kubernetes version stands in for it.
+/// Reports a cluster whose ConfigMap may be written by a kops release that quotes the keys. If the
+/// version of kops is not known, the Kubernetes version stands in for it.
 fn check_kops_version(context: &RuleContext) -> Option<Diagnostic> {
     let is_written_by_kops = context.config.origin == Origin::Kops
         && context.mode == CheckMode::InEffect
@@ -127,8 +127,10 @@ fn check_kops_version(context: &RuleContext) -> Option<Diagnostic> {
         return None;
     }
     let manifests = context.cluster.manifests.as_ref()?;
-    let minor = manifests.kops.as_ref()?.kubernetes_minor.as_ref()?;
-    if minor.value > LAST_MINOR_WITH_QUOTING_KOPS {
+    let kops = manifests.kops.as_ref()?;
+    let minor = kops.kubernetes_minor.as_ref()?;
+    let kops_minor = kops.version.map_or(minor.value, |version| version.minor);
+    if kops_minor > LAST_MINOR_WITH_QUOTING_KOPS {
         return None;
     }
     let message =

@@ -10,6 +10,7 @@ use crate::formats::manifests::timers;
 use crate::formats::manifests::unresolved::Unresolved;
 use crate::formats::spelling::{FieldType, KnownField, misspelled_key, misspelled_keys};
 use crate::model::autoscaler::{Autoscaler, ExpanderChain, Layer, STATIC_INSTANCE_LIST_FLAG};
+use crate::model::kops_version::KopsRange;
 use crate::model::manifests::{CustomConfig, KopsSettings};
 use crate::model::priorities::{MapReader, Payload};
 use crate::model::version::{self, Version};
@@ -62,8 +63,16 @@ impl ClusterSpec {
         }
     }
 
-    pub(super) fn kubernetes_minor(&self) -> Option<u32> {
-        self.kops.kubernetes_minor.as_ref().map(|minor| minor.value)
+    /// Returns the versions of kops to assume if nothing tells: the oldest that support the
+    /// cluster's Kubernetes. Without that, no zone on GCE is left out.
+    pub(super) fn assumed_kops_range(&self) -> KopsRange {
+        match &self.kops.kubernetes_minor {
+            Some(minor) => {
+                KopsRange::required_by_kubernetes(minor.value).unwrap_or(KopsRange::UpTo135)
+            }
+            None if self.cloud.is_gce() => KopsRange::From136,
+            None => KopsRange::UpTo135,
+        }
     }
 }
 
@@ -100,6 +109,7 @@ fn read_spec(
         writes_configmap,
         kubernetes_minor,
         custom_config: read_custom_config(settings.get_map(CUSTOM_CONFIG)?)?,
+        ..KopsSettings::default()
     };
     let node_settings = ClusterNodeSettings::read(spec, &cloud, unresolved)?;
     Ok(ClusterSpec {

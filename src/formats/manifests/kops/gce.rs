@@ -2,14 +2,13 @@
 //!
 //! A zone is *registered* if kops passes its managed instance group to the autoscaler.
 
+use crate::model::kops_version::KopsRange;
 use crate::model::manifests::{CloudGroup, Size};
 
 /// The longest name that GCE allows.
 const MAX_NAME_LENGTH: usize = 63;
 /// The number of hash digits that kops appends to a name that it has shortened.
 const HASH_DIGITS: usize = 6;
-/// From this minor version on, kops divides the sizes among the zones and registers all of them.
-const FIRST_MINOR_WITH_ALL_ZONES: u32 = 36;
 
 /// The facts that decide how a group's nodes are spread over zones.
 pub(super) struct Placement<'a> {
@@ -19,15 +18,12 @@ pub(super) struct Placement<'a> {
     pub first_listed_zone: Option<&'a str>,
     /// The size of the whole group.
     pub size: Size,
-    /// The minor version of Kubernetes. It stands in for the version of kops, which no manifest
-    /// gives.
-    pub kubernetes_minor: Option<u32>,
+    pub kops: KopsRange,
 }
 
 impl Placement<'_> {
     fn registers_only_first_zone(&self) -> bool {
-        self.kubernetes_minor
-            .is_some_and(|minor| minor < FIRST_MINOR_WITH_ALL_ZONES)
+        self.kops == KopsRange::UpTo135
     }
 
     fn zone_size(&self, index: usize) -> Size {

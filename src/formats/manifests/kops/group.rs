@@ -12,6 +12,7 @@ use crate::formats::manifests::manifest::Manifest;
 use crate::formats::manifests::unresolved::Unresolved;
 use crate::formats::object::duplicate_key_warning;
 use crate::formats::spelling::{FieldType, KnownField, misspelled_key, misspelled_keys};
+use crate::model::kops_version::KopsRange;
 use crate::model::manifests::{Group, Scaler, Size};
 use crate::model::unchecked::{Scope, UncheckedFile};
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
@@ -119,23 +120,40 @@ impl InstanceGroup {
     }
 }
 
+/// One group, as each range of kops versions makes it.
+pub(super) struct ResolvedGroup {
+    pub up_to_135: Group,
+    pub from_136: Group,
+}
+
+impl ResolvedGroup {
+    /// Returns whether the autoscaler can tell the two apart.
+    pub(super) fn depends_on_version(&self) -> bool {
+        let old = &self.up_to_135;
+        let new = &self.from_136;
+        let differs = old.cloud_groups != new.cloud_groups
+            || old.nodes.template.missing_taints != new.nodes.template.missing_taints;
+        differs && old.scaler == Scaler::Autoscaler
+    }
+}
+
 /// Completes a group with the settings of its Cluster.
 pub(super) fn resolve(
     manifest: Manifest<InstanceGroup>,
     cluster_name: &str,
     cluster: &ClusterSpec,
-) -> Result<Group> {
+) -> Result<ResolvedGroup> {
     let name = manifest.name;
     let group = manifest.body;
 
     let first_listed_zone = group.location.zones.first().cloned();
     let zones = nodes::resolve_zones(group.location.subnets, group.location.zones, cluster);
     let nodes = nodes::resolve(&name, group.node_settings, zones, cluster);
-    let placement = Placement {
+    let mut placement = Placement {
         zones: &nodes.zones,
         first_listed_zone: first_listed_zone.as_deref(),
         size: group.size,
-        kubernetes_minor: cluster.kubernetes_minor(),
+        kops: KopsRange::UpTo135,
     };
     let cloud_groups = cluster.cloud.cloud_groups(&name, cluster_name, &placement);
     if cloud_groups.is_empty() && group.scaler == Scaler::Autoscaler {
@@ -145,7 +163,10 @@ pub(super) fn resolve(
             .at(manifest.place)
             .help("add `spec.zones`"));
     }
-    Ok(Group {
+    placement.kops = KopsRange::From136;
+    let cloud_groups_from_136 = cluster.cloud.cloud_groups(&name, cluster_name, &placement);
+
+    let up_to_135 = Group {
         name,
         place: manifest.place,
         cloud_groups,
@@ -156,6 +177,13 @@ pub(super) fn resolve(
         size: group.size,
         min_size_place: group.min_size_place,
         lacks_priority: group.lacks_priority,
+    };
+    let mut from_136 = up_to_135.clone();
+    from_136.cloud_groups = cloud_groups_from_136;
+    nodes::tag_all_spec_taints(&mut from_136.nodes.template);
+    Ok(ResolvedGroup {
+        up_to_135,
+        from_136,
     })
 }
 

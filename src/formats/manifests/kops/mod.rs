@@ -12,13 +12,15 @@ mod nodes;
 
 pub(crate) use self::cluster::ClusterSpec;
 pub(crate) use self::group::InstanceGroup;
+use self::group::ResolvedGroup;
 use super::duplicates::Conflicts;
 pub(crate) use super::keys::{
     CLUSTER_LABEL, CREATE_CONFIG, CUSTOM_CONFIG, PRIORITY, SCALER_FIELDS,
 };
 use super::manifest::Manifest;
 use crate::formats::object::Object;
-use crate::model::manifests::ClusterManifests;
+use crate::model::kops_version::KopsRange;
+use crate::model::manifests::{ClusterManifests, Group};
 use crate::model::unchecked::UncheckedFile;
 use crate::text::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::text::prose;
@@ -123,11 +125,11 @@ impl Manifests {
             notices.push(assumption.with_kind(DiagnosticKind::Assumption));
         }
 
-        let (place, spec) = match cluster {
+        let (place, mut spec) = match cluster {
             Some(cluster) => (cluster.place, cluster.body),
             None => (self.groups[0].place.clone(), ClusterSpec::assumed()),
         };
-        let mut groups = Vec::with_capacity(self.groups.len());
+        let mut resolved = Vec::with_capacity(self.groups.len());
         for manifest in self.groups {
             match manifest.body.unresolved_ids(&spec) {
                 Some(file) => {
@@ -135,9 +137,10 @@ impl Manifests {
                     unchecked.retain(|other| other.diagnostic != file.diagnostic);
                     unchecked.push(file);
                 }
-                None => groups.push(group::resolve(manifest, name, &spec)?),
+                None => resolved.push(group::resolve(manifest, name, &spec)?),
             }
         }
+        let groups = split_by_version(resolved, &mut spec);
         Ok(ClusterManifests {
             name: name.to_owned(),
             place,
@@ -146,6 +149,23 @@ impl Manifests {
             autoscaler: spec.autoscaler,
         })
     }
+}
+
+/// Returns the groups as the assumed versions of kops make them, and stores those of the other
+/// versions in `spec` if they differ.
+fn split_by_version(resolved: Vec<ResolvedGroup>, spec: &mut ClusterSpec) -> Vec<Group> {
+    let depends_on_version = resolved.iter().any(ResolvedGroup::depends_on_version);
+    let range = spec.assumed_kops_range();
+    let (assumed, other) = resolved
+        .into_iter()
+        .map(|group| match range {
+            KopsRange::UpTo135 => (group.up_to_135, group.from_136),
+            KopsRange::From136 => (group.from_136, group.up_to_135),
+        })
+        .unzip();
+    spec.kops.assumed_range = range;
+    spec.kops.groups_in_other_range = depends_on_version.then_some(other);
+    assumed
 }
 
 fn unknown_kind_warning(object: Object) -> Diagnostic {

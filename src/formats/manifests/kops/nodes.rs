@@ -17,10 +17,7 @@ const GPU_LABEL: &str = "kops.k8s.io/gpu";
 const GVISOR_LABEL: &str = "kops.k8s.io/gvisor";
 const GROUP_LABEL: &str = "kops.k8s.io/instancegroup";
 
-/// From this minor version on, kops also makes an AWS tag for a taint that has no `=`.
-const FIRST_MINOR_TAGGING_ALL_TAINTS: u32 = 36;
-
-/// Returns the nodes of the group named `group_name`.
+/// Returns the nodes of the group named `group_name`, as kops makes them up to version 1.35.
 pub(super) fn resolve(
     group_name: &str,
     group: GroupNodeSettings,
@@ -76,11 +73,15 @@ pub(super) fn resolve(
 }
 
 /// Returns the zones of a group's `subnets`, followed by the `zones` that it lists itself.
+/// On AWS, kops ignores the latter.
 pub(super) fn resolve_zones(
     subnets: Vec<String>,
-    zones: Vec<String>,
+    mut zones: Vec<String>,
     cluster: &ClusterSpec,
 ) -> Vec<String> {
+    if cluster.cloud.is_aws() {
+        zones.clear();
+    }
     let settings = &cluster.node_settings;
     if subnets.is_empty() && zones.is_empty() {
         return settings.default_zones.clone();
@@ -134,17 +135,25 @@ fn add_gpu_taint(taints: &mut Vec<SpecTaint>) {
 }
 
 fn add_spec_taints(nodes: &mut Nodes, taints: Vec<SpecTaint>, cluster: &ClusterSpec) {
-    // No manifest gives the version of kops, but it is at least that of Kubernetes.
-    let tags_all_taints = cluster
-        .kubernetes_minor()
-        .is_some_and(|minor| minor >= FIRST_MINOR_TAGGING_ALL_TAINTS);
     for entry in taints {
         let is_new = nodes.taints.insert(entry.taint.clone());
-        let lacks_tag = cluster.cloud.is_aws() && !entry.has_equals_sign && !tags_all_taints;
+        let lacks_tag = cluster.cloud.is_aws() && !entry.has_equals_sign;
         if is_new && lacks_tag {
+            nodes
+                .template
+                .taints_without_equals_sign
+                .push(entry.taint.clone());
             nodes.template.missing_taints.push(entry.taint);
         }
     }
+}
+
+/// Adds the taints that kops tags only from version 1.36 to the template.
+pub(super) fn tag_all_spec_taints(template: &mut NodeTemplate) {
+    let tagged = &template.taints_without_equals_sign;
+    template
+        .missing_taints
+        .retain(|taint| !tagged.contains(taint));
 }
 
 /// On AWS and GCE, the taints in `kubelet.taints` reach the running nodes but not the template.

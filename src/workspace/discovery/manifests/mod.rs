@@ -1,5 +1,6 @@
 //! Finds the clusters that the manifests name, and gives each its own manifests.
 
+mod kops_version;
 mod labels;
 mod set;
 mod sort;
@@ -60,7 +61,8 @@ pub(super) fn plan_clusters(
     }
 
     for set in sets {
-        let cluster = set.into_plan();
+        let mut cluster = set.into_plan();
+        kops_version::read_from_state_store(&mut cluster, file_system);
         let unchecked = cluster.unchecked_files.iter().map(|file| &file.source);
         for source in cluster.manifest_files.iter().chain(unchecked) {
             let outcome = Outcome::Manifests(cluster.full_name.clone());
