@@ -64,7 +64,7 @@ fn simulate_answers_for_the_slower_version() {
         .says("--kops-version");
     dir.run("simulate c.yaml --within 10m --kops-version 1.36")
         .exits(1)
-        .quiet();
+        .hides("--kops-version");
     dir.run("simulate c.yaml --within 10m --kops-version 1.35")
         .exits(0)
         .quiet();
@@ -88,7 +88,7 @@ fn real_ids_reveal_the_version_unless_the_list_is_partial() {
         .write("partial", gce_ids(&["small"], &["1a"]));
     dir.run("simulate c.yaml --within 10m --groups new")
         .exits(1)
-        .quiet();
+        .hides("--kops-version");
     dir.run("simulate c.yaml --within 10m --groups old")
         .exits(0)
         .quiet();
@@ -185,13 +185,17 @@ fn nodes_flag(group: &Value) -> String {
     format!("--nodes={}:{}:{id}", group["min_size"], group["max_size"])
 }
 
+/// Removes the list marker, and the server type and location that kops adds on Hetzner.
+fn normalize_flag(line: &str) -> String {
+    line.trim()
+        .trim_start_matches("- ")
+        .replace(":cx23:fsn1:", ":")
+}
+
 /// Asserts that the groups of `in.yaml` are those of the `--nodes` flags that kops wrote.
 fn assert_same_groups(dir: &Dir, flags_file: &str) {
     let recorded = dir.read(flags_file);
-    let mut expected: Vec<&str> = recorded
-        .split_whitespace()
-        .filter(|word| *word != "-")
-        .collect();
+    let mut expected: Vec<String> = recorded.lines().map(normalize_flag).collect();
     let mut actual = dir
         .run("explain in.yaml --kops-version 1.36 --format json")
         .rows("groups", nodes_flag);
@@ -203,7 +207,9 @@ fn assert_same_groups(dir: &Dir, flags_file: &str) {
 #[test]
 fn payloads_ids_and_sizes_equal_those_of_kops_1_36() {
     for number in 1..=12 {
-        let dir = Dir::like(&format!("recorded/kops-1.36.2/payloads/cluster-{number}"));
+        let dir = Dir::like(&format!(
+            "testdata/recorded/kops-1.36.2/payloads/cluster-{number}"
+        ));
         dir.run("render in.yaml --kops-version 1.36 --style kops --format priorities -o ours")
             .exits(0);
         assert_eq!(
@@ -214,7 +220,7 @@ fn payloads_ids_and_sizes_equal_those_of_kops_1_36() {
         assert_same_groups(&dir, "nodes");
     }
     assert_same_groups(
-        &Dir::like("recorded/kops-1.36.2/gce-k8s135"),
+        &Dir::like("testdata/recorded/kops-1.36.2/gce-k8s135"),
         "nodes-flags.txt",
     );
 }

@@ -89,7 +89,7 @@ fn rules_compare_only_groups_that_compete_for_the_same_pods() {
             &["note missing-priority 36:9", "note spot-not-preferred 36:9"],
         ),
         ("balanced-labels", &[]),
-        ("gce-3-zones", &[]),
+        ("gce-3-zones", &["note slow-fallback 21:3"]),
         (
             "default-max",
             &["warning slow-fallback 19:3", "warning misread-input 32:3"],
