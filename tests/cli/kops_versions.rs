@@ -212,11 +212,7 @@ fn payloads_ids_and_sizes_equal_those_of_kops_1_36() {
         ));
         dir.run("render in.yaml --kops-version 1.36 --style kops --format priorities -o ours")
             .exits(0);
-        assert_eq!(
-            dir.read("ours").trim_end(),
-            dir.read("payload").trim_end(),
-            "{number}"
-        );
+        assert_eq!(dir.read("ours"), dir.read("payload"), "{number}");
         assert_same_groups(&dir, "nodes");
     }
     assert_same_groups(

@@ -85,9 +85,9 @@ fn a_cluster_that_loses_all_its_groups_is_worse() {
 
 #[test]
 fn a_zone_that_loses_its_fallback_is_worse() {
-    let with_spot = cluster() + &spot("spot", 50, "zones: [us-east-1a, us-east-1b]");
-    let base = with_spot.clone() + &sized("ondemand", 10, "zones: [us-east-1a, us-east-1b]");
-    let head = with_spot + &sized("ondemand", 10, "zones: [us-east-1a]");
+    let with_spot = cluster() + &spot("spot", 50, "subnets: [us-east-1a, us-east-1b]");
+    let base = with_spot.clone() + &sized("ondemand", 10, "subnets: [us-east-1a, us-east-1b]");
+    let head = with_spot + &sized("ondemand", 10, "subnets: [us-east-1a]");
     between(&base, &head, "")
         .exits(1)
         .prints("pods that need `us-east-1b`");

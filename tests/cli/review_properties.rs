@@ -20,9 +20,9 @@ fn spec() -> impl Strategy<Value = Vec<&'static str>> {
         &["minSize: 0", "minSize: 1"],
         &["maxSize: 9", "maxSize: 9", "maxSize: 1"],
         &[
-            "zones: [us-east-1a]",
-            "zones: [us-east-1b]",
-            "zones: [us-east-1a, us-east-1b]",
+            "subnets: [us-east-1a]",
+            "subnets: [us-east-1b]",
+            "subnets: [us-east-1a, us-east-1b]",
         ],
         &[
             "",
