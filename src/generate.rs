@@ -279,6 +279,8 @@ mod tests {
             }),
             listed_by_kops: true,
             lacks_priority: false,
+            is_registered_by_addon: true,
+            tags: None,
             nodes: Nodes::default(),
             size: Size::default(),
             min_size_place: place(),

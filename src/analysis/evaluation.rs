@@ -17,16 +17,18 @@ pub struct Evaluation<'a> {
 
 impl<'a> Evaluation<'a> {
     pub fn new(cluster: &'a Cluster, config: PriorityConfig<'a>) -> Result<Self> {
-        Self::with_groups(cluster, config, cluster.node_groups()?)
+        let groups = cluster.node_groups_for(config.autoscaler)?;
+        Self::with_groups(cluster, config, groups)
     }
 
     /// Matches the priorities against `groups` instead of the cluster's own groups. The list may be
     /// empty if the groups are not reliably known.
     pub fn with_groups(
         cluster: &'a Cluster,
-        config: PriorityConfig<'a>,
+        mut config: PriorityConfig<'a>,
         groups: Vec<NodeGroup<'a>>,
     ) -> Result<Self> {
+        config.groups_without_template = cluster.groups_without_template(config.autoscaler);
         let unranked = (!config.is_in_use()).then(|| Ranking::without_priorities(groups.clone()));
         let as_written = Ranking::new(&config.payload.priorities, groups)?;
         Ok(Self {
@@ -46,7 +48,7 @@ impl<'a> Evaluation<'a> {
         let Some(config) = PriorityConfig::in_effect(cluster)? else {
             return Ok(None);
         };
-        let groups = cluster.node_groups_made_by(assumed.other())?;
+        let groups = cluster.node_groups_made_by(assumed.other(), self.config.autoscaler)?;
         Self::with_groups(cluster, config, groups).map(Some)
     }
 

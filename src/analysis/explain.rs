@@ -58,6 +58,9 @@ impl<'a> Explanation<'a> {
     /// Returns the groups that the pods fit, best first. For a workload, only groups that can still
     /// grow count.
     pub(crate) fn eligible_groups(&self, forecast: &Forecast<'a>) -> Vec<&'a NodeGroup<'a>> {
+        if self.config.why_template_is_missing().is_some() {
+            return Vec::new();
+        }
         let mut groups = forecast.fitting.clone();
         if forecast.class_fit.class.is_workload() {
             groups.retain(|group| group.can_grow());
@@ -78,6 +81,12 @@ impl<'a> Explanation<'a> {
         if forecast.class_fit.class.is_workload() {
             for (group, reason) in forecast.groups_unable_to_grow() {
                 ineligible.push((group.id, format!("fits, but the group {reason}")));
+            }
+        }
+        if let Some(reason) = self.config.why_template_is_missing() {
+            for group in forecast.fitting.iter().filter(|group| group.can_grow()) {
+                let reason = format!("fits, but the autoscaler scales up nothing: {reason}");
+                ineligible.push((group.id, reason));
             }
         }
         ineligible

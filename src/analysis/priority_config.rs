@@ -6,8 +6,10 @@ use crate::generate;
 use crate::model::autoscaler::{Autoscaler, Setting, WhyUnused};
 use crate::model::cluster::{Cluster, InputConfigMap, Live, PatternStyle};
 use crate::model::configmap::{ConfigMap, Form};
+use crate::model::manifests::Group;
 use crate::model::priorities::{FlawKind, Payload};
 use crate::text::diagnostic::{Diagnostic, Result};
+use crate::text::prose;
 
 /// One copy of the priorities, and the autoscaler that would read it.
 #[derive(Clone)]
@@ -19,6 +21,8 @@ pub struct PriorityConfig<'a> {
     /// ConfigMap that does not exist.
     pub configmap: Option<&'a ConfigMap>,
     pub autoscaler: &'a Autoscaler,
+    /// The registered groups that have no node template. An `Evaluation` fills this in.
+    pub groups_without_template: Vec<&'a Group>,
     pub payload: Payload,
 }
 
@@ -83,6 +87,7 @@ impl<'a> PriorityConfig<'a> {
         };
         Ok(Self {
             origin: Origin::Live,
+            groups_without_template: Vec::new(),
             label: format!("the live copy from {}", live.from),
             configmap: live.configmap.as_ref(),
             autoscaler: &cluster.autoscaler,
@@ -100,6 +105,7 @@ impl<'a> PriorityConfig<'a> {
         let payload = configmap.load(input.autoscaler.version())?;
         Ok(Self {
             origin: Origin::Input,
+            groups_without_template: Vec::new(),
             label: format!("the {form} in {}", configmap.place.source.name),
             configmap: Some(configmap),
             autoscaler: &input.autoscaler,
@@ -110,6 +116,7 @@ impl<'a> PriorityConfig<'a> {
     pub fn without_payload(label: String, autoscaler: &'a Autoscaler) -> Self {
         Self {
             origin: Origin::Nothing,
+            groups_without_template: Vec::new(),
             label,
             configmap: None,
             autoscaler,
@@ -133,6 +140,7 @@ impl<'a> PriorityConfig<'a> {
         };
         Ok(Some(Self {
             origin,
+            groups_without_template: Vec::new(),
             label: format!("{author} rendering of {}", manifests.name),
             configmap: None,
             autoscaler: &cluster.autoscaler,
@@ -179,12 +187,25 @@ impl<'a> PriorityConfig<'a> {
             Some(Setting {
                 value: WhyUnused::OtherExpanders(_) | WhyUnused::NotFirst(_),
                 ..
-            }) => None,
+            }) => self.why_template_is_missing(),
             Some(reason) => Some(reason.to_string()),
             None if !self.payload.loads() && version.stops_without_payload() => {
                 Some(format!("{version} needs a payload that loads"))
             }
-            None => None,
+            None => self.why_template_is_missing(),
+        }
+    }
+
+    /// Returns the reason if a group without a node template stops every scale-up.
+    pub fn why_template_is_missing(&self) -> Option<String> {
+        let name = prose::quote(&self.groups_without_template.first()?.name);
+        let reason = format!("it has no node template for the Karpenter group {name}");
+        match self.autoscaler.version().stops_without_template() {
+            Some(true) => Some(reason),
+            Some(false) => None,
+            None => Some(format!(
+                "{reason} (assuming 1.34 or older; see --autoscaler-version)"
+            )),
         }
     }
 }

@@ -75,6 +75,14 @@ impl<'a> Warnings<'a> {
         findings
     }
 
+    /// Counts the groups for which `group-not-registered` is allowed as registered.
+    pub(crate) fn assume_allowed_groups_are_registered(&mut self, cluster: &mut Cluster) {
+        self.extend(lint::assume_allowed_groups_are_registered(
+            cluster,
+            self.suppressions,
+        ));
+    }
+
     /// Reports the findings that are not allowed. The command goes on, so errors are shown as
     /// warnings.
     pub(crate) fn warn_about(&mut self, findings: Vec<Finding>) {
@@ -181,6 +189,13 @@ impl<'a> Warnings<'a> {
         refuse_template(&config)?;
         self.extend(config.note_on_choice(cluster));
         self.extend(config.autoscaler.old_version_note());
+        if cluster.may_lack_discovered_groups(config.autoscaler) {
+            let message =
+                "only the groups of --nodes are known, and the autoscaler may have others";
+            self.push(
+                Diagnostic::warning(message).help("give the manifests, --groups FILE or --fetch"),
+            );
+        }
 
         let mut evaluation = Evaluation::new(cluster, config)?;
         let errors = lint::load_errors(&evaluation);

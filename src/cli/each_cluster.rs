@@ -86,7 +86,8 @@ pub(crate) fn start(
     warnings: &mut Warnings,
 ) -> Result<Cluster, Diagnostic> {
     match cluster {
-        Ok(cluster) => {
+        Ok(mut cluster) => {
+            warnings.assume_allowed_groups_are_registered(&mut cluster);
             warnings.extend(cluster.notices_of_kind(DiagnosticKind::Assumption));
             Ok(cluster)
         }

@@ -3,6 +3,7 @@
 //! A cluster's priorities can be in three places at once: its *manifests*, a ConfigMap in the
 //! *input* (the files that the user gave), and the *live* ConfigMap that the cluster really has.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 use super::autoscaler::Autoscaler;
 use super::configmap::ConfigMap;
 use super::kops_version::KopsRange;
-use super::manifests::{ClusterManifests, Platform, Scaler};
+use super::manifests::{ClusterManifests, Group, Platform, Scaler};
 use super::node_group::{self, ListedGroup, NodeGroup};
 use super::pod::Pod;
 use super::unchecked::{Scope, UncheckedFile};
@@ -40,6 +41,8 @@ pub struct Cluster {
     pub live: Option<Live>,
     /// The node groups that are known from a source other than the manifests.
     pub listed_groups: Vec<ListedGroup>,
+    /// The ids of the groups that count as registered even if the autoscaler's flags omit them.
+    pub assumed_registered: HashSet<String>,
     /// The pods of the workloads that the user asks about.
     pub pods: Rc<[Pod]>,
     /// The workload files that could not be fully read, and so may define more pods.
@@ -113,19 +116,25 @@ impl fmt::Display for LiveOrigin {
 impl Cluster {
     /// Returns the node groups that the autoscaler is meant to manage, sorted by id.
     pub fn node_groups(&self) -> Result<Vec<NodeGroup<'_>>> {
-        self.node_groups_with(&self.listed_groups)
+        self.node_groups_for(&self.autoscaler)
     }
 
-    /// Like [`Self::node_groups`], but with `listed` in place of the cluster's own listed groups.
+    /// Returns the groups of the manifests and of `listed`, whatever the autoscaler's flags select.
     pub fn node_groups_with<'a>(&'a self, listed: &'a [ListedGroup]) -> Result<Vec<NodeGroup<'a>>> {
         let groups = self.manifests.as_ref().map(|all| all.likely_groups(listed));
         node_group::autoscaled_groups(groups.unwrap_or_default(), listed)
     }
 
     /// Returns the node groups that the autoscaler would have with these versions of kops.
-    pub fn node_groups_made_by(&self, range: KopsRange) -> Result<Vec<NodeGroup<'_>>> {
+    pub fn node_groups_made_by<'a>(
+        &'a self,
+        range: KopsRange,
+        autoscaler: &'a Autoscaler,
+    ) -> Result<Vec<NodeGroup<'a>>> {
         let groups = self.manifests.as_ref().map(|all| all.groups_made_by(range));
-        node_group::autoscaled_groups(groups.unwrap_or_default(), &self.listed_groups)
+        let groups =
+            node_group::autoscaled_groups(groups.unwrap_or_default(), &self.listed_groups)?;
+        self.apply_selection(groups, autoscaler)
     }
 
     /// Returns the versions of kops that [`Self::node_groups`] assumes, if the real one is unknown
@@ -134,6 +143,79 @@ impl Cluster {
         self.manifests
             .as_ref()?
             .guessed_kops_range(&self.listed_groups)
+    }
+
+    /// Returns the node groups as one of the cluster's autoscalers sees them.
+    pub fn node_groups_for<'a>(&'a self, autoscaler: &'a Autoscaler) -> Result<Vec<NodeGroup<'a>>> {
+        self.apply_selection(self.node_groups_with(&self.listed_groups)?, autoscaler)
+    }
+
+    /// Applies the autoscaler's `--nodes` and discovery flags to the known groups.
+    fn apply_selection<'a>(
+        &self,
+        mut groups: Vec<NodeGroup<'a>>,
+        autoscaler: &'a Autoscaler,
+    ) -> Result<Vec<NodeGroup<'a>>> {
+        let Some(selection) = autoscaler.selection() else {
+            return Ok(groups);
+        };
+        if self.lists_no_groups() {
+            return node_group::named_groups(&selection.value);
+        }
+        if !self.has_status() {
+            node_group::update_registrations_from_flags(
+                &mut groups,
+                &selection.value,
+                &self.assumed_registered,
+            );
+        }
+        Ok(groups)
+    }
+
+    /// Returns whether the known groups come from `--nodes`, while discovery may add others.
+    pub fn may_lack_discovered_groups(&self, autoscaler: &Autoscaler) -> bool {
+        let Some(selection) = autoscaler.selection() else {
+            return false;
+        };
+        self.lists_no_groups()
+            && !selection.value.named.is_empty()
+            && !selection.value.names_every_group()
+    }
+
+    fn lists_no_groups(&self) -> bool {
+        self.manifests.is_none() && self.listed_groups.is_empty()
+    }
+
+    fn has_status(&self) -> bool {
+        self.listed_groups.iter().any(|group| group.state.is_some())
+    }
+
+    /// Returns the Karpenter groups that are registered with an autoscaler that has other groups to
+    /// scale. They have no Auto Scaling group from which it could build a node template.
+    pub fn groups_without_template(&self, autoscaler: &Autoscaler) -> Vec<&Group> {
+        let Some(manifests) = &self.manifests else {
+            return Vec::new();
+        };
+        if manifests.scaled_by(Scaler::Autoscaler).next().is_none() {
+            return Vec::new();
+        }
+        manifests
+            .scaled_by(Scaler::Karpenter)
+            .filter(|group| self.has_nodes_flag(group, autoscaler))
+            .collect()
+    }
+
+    fn has_nodes_flag(&self, group: &Group, autoscaler: &Autoscaler) -> bool {
+        if self.has_status() {
+            return self
+                .listed_groups
+                .iter()
+                .any(|listed| listed.state.is_some() && group.ids().any(|id| id == listed.id));
+        }
+        match autoscaler.selection() {
+            Some(selection) => group.ids().any(|id| selection.value.names(id)),
+            None => autoscaler.is_kops_addon() && group.is_registered_by_addon,
+        }
     }
 
     /// Returns whether kops writes the ConfigMap itself.

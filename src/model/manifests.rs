@@ -5,7 +5,7 @@
 //! or more [`CloudGroup`]s, such as an Auto Scaling group on AWS, and the autoscaler knows each of
 //! those by its *id*.
 
-use super::autoscaler::Autoscaler;
+use super::autoscaler::{Autoscaler, Tags};
 use super::kops_version::{KopsRange, KopsVersion};
 use super::node_group::ListedGroup;
 use super::nodes::Nodes;
@@ -150,6 +150,10 @@ pub struct Group {
     pub listed_by_kops: bool,
     /// Whether the priority is missing from the manifest, as opposed to being set to 0.
     pub lacks_priority: bool,
+    /// Whether kops's addon passes `--nodes` for this group, which it does whatever the manager.
+    pub is_registered_by_addon: bool,
+    /// The tags of the group's Auto Scaling group, or `None` if they are not known.
+    pub tags: Option<Tags>,
     pub nodes: Nodes,
     pub size: Size,
     /// The place where the minimum size is set, or would be set.

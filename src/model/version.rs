@@ -70,6 +70,16 @@ impl Version {
         )
     }
 
+    /// Returns whether one group without a node template fails every scale-up, or `None` if the
+    /// version could be on either side. Evidence: runs of 1.34.5, 1.35.2 and 1.36.1.
+    pub fn stops_without_template(self) -> Option<bool> {
+        match self {
+            Self::Exactly(minor, _) => Some(minor <= 34),
+            Self::AtMost(..=34) => Some(true),
+            Self::AtMost(_) | Self::Unknown => None,
+        }
+    }
+
     /// Returns the parsers that this version could have, oldest first.
     pub fn parsers(self) -> &'static [Parser] {
         match self {

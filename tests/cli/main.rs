@@ -64,6 +64,7 @@ mod project_file_with_paths;
 mod real_api_server;
 mod recipes;
 mod recorded_aws_runs;
+mod registered_groups;
 mod render;
 mod render_clouds;
 mod render_overwrite;

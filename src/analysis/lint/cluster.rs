@@ -17,7 +17,6 @@ use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::formats::manifests::edits;
 use crate::model::cluster::{Cluster, InputConfigMap};
 use crate::model::manifests::Scaler;
-use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Result};
 
 /// The result of [`check`].
@@ -48,7 +47,7 @@ impl CheckResult {
 
 /// Runs every rule on every copy of the priorities of `cluster`.
 pub(crate) fn check(cluster: &Cluster, suppressions: &Suppressions) -> Result<CheckResult> {
-    let mut checker = Checker::new(cluster)?;
+    let mut checker = Checker::new(cluster);
     checker.check_files(suppressions);
 
     let in_effect = PriorityConfig::in_effect(cluster)?.or_else(|| manifests_only(cluster));
@@ -77,7 +76,6 @@ pub(crate) fn check(cluster: &Cluster, suppressions: &Suppressions) -> Result<Ch
 /// Accumulates the result for one cluster.
 struct Checker<'a> {
     cluster: &'a Cluster,
-    groups: Vec<NodeGroup<'a>>,
     may_lack_groups: bool,
     /// The labels that the result lists so far. Several copies in one file share a label.
     labels: HashSet<String>,
@@ -85,20 +83,13 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    fn new(cluster: &'a Cluster) -> Result<Self> {
-        // With one group missing, the rules would raise false alarms about the rest.
-        let groups = if cluster.has_broken_manifest() {
-            Vec::new()
-        } else {
-            cluster.node_groups()?
-        };
-        Ok(Self {
+    fn new(cluster: &'a Cluster) -> Self {
+        Self {
             cluster,
-            groups,
             may_lack_groups: false,
             labels: HashSet::new(),
             result: CheckResult::default(),
-        })
+        }
     }
 
     /// Records the problems that came up while the files were read.
@@ -124,14 +115,15 @@ impl<'a> Checker<'a> {
         mode: CheckMode,
         input: Option<&InputConfigMap>,
     ) -> Result<()> {
-        let groups = if config.origin == Origin::Nothing {
+        // With one group missing, the rules would raise false alarms about the rest.
+        let groups = if config.origin == Origin::Nothing || self.cluster.has_broken_manifest() {
             Vec::new()
         } else {
-            self.groups.clone()
+            self.cluster.node_groups_for(config.autoscaler)?
         };
         let evaluation = Evaluation::with_groups(self.cluster, config, groups)?;
         let mut context = RuleContext::new(&evaluation, mode);
-        context.may_lack_groups = self.may_lack_groups;
+        context.may_lack_groups |= self.may_lack_groups;
         context.is_shared = input.is_some_and(|input| input.is_shared);
 
         let findings = collect_findings(&context, RULES);

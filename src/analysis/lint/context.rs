@@ -29,7 +29,7 @@ pub(super) struct RuleContext<'a> {
     pub mode: CheckMode,
     /// The ranking that the author meant, even if the autoscaler would not load the payload.
     pub ranking: &'a Ranking<'a>,
-    /// Whether a manifest that could not be checked may define more node groups.
+    /// Whether auto-discovery, or a manifest that could not be checked, may add more node groups.
     pub may_lack_groups: bool,
     /// Whether this copy is a ConfigMap in the input that other clusters get too.
     pub is_shared: bool,
@@ -45,7 +45,9 @@ impl<'a> RuleContext<'a> {
             config: &evaluation.config,
             mode,
             ranking: evaluation.ranking_as_written(),
-            may_lack_groups: false,
+            may_lack_groups: evaluation
+                .cluster
+                .may_lack_discovered_groups(evaluation.config.autoscaler),
             is_shared: false,
             pod_classes: OnceCell::new(),
             forecasts: OnceCell::new(),

@@ -34,5 +34,7 @@ pub use rule::{Need, Rule};
 pub(crate) use rules::ESSENTIAL;
 pub use rules::RULES;
 pub(crate) use rules::ignored_priority::ignored_despite_karpenter_weights;
-pub(crate) use runner::{groups_with_spot_min_size, load_errors, run};
+pub(crate) use runner::{
+    assume_allowed_groups_are_registered, groups_with_spot_min_size, load_errors, run,
+};
 pub(crate) use suppressions::Suppressions;

@@ -6,9 +6,10 @@ use super::context::{CheckMode, RuleContext};
 use super::finding::{Finding, sort, sort_and_truncate};
 use super::kops_versions;
 use super::rule::{Need, Rule};
-use super::rules::{LOADING, expander_not_priority, spot_min_size};
+use super::rules::{LOADING, expander_not_priority, group_not_registered, spot_min_size};
 use super::suppressions::Suppressions;
 use crate::analysis::evaluation::Evaluation;
+use crate::model::cluster::Cluster;
 use crate::model::kops_version::KopsRange;
 use crate::model::ranking::Ranking;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -63,6 +64,38 @@ pub(crate) fn groups_with_spot_min_size(
         .collect()
 }
 
+/// Counts a group as registered, whatever the autoscaler's flags say, if the user has allowed
+/// `group-not-registered` for it. Returns warnings about allow comments.
+pub(crate) fn assume_allowed_groups_are_registered(
+    cluster: &mut Cluster,
+    suppressions: &Suppressions,
+) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    let of_configmaps = cluster.configmaps.iter().map(|input| &input.autoscaler);
+    for autoscaler in of_configmaps.chain([&cluster.autoscaler]) {
+        // An error comes up again when the priorities are evaluated, and is reported there.
+        if autoscaler.selection().is_some()
+            && let Ok(groups) = cluster.node_groups_for(autoscaler)
+        {
+            diagnostics.extend(group_not_registered::check_groups(autoscaler, &groups));
+        }
+    }
+    let mut findings = group_not_registered::RULE.findings(diagnostics, cluster);
+    let reported = subjects(&findings);
+    let warnings = suppressions.apply(&mut findings);
+    cluster
+        .assumed_registered
+        .extend(&reported - &subjects(&findings));
+    warnings
+}
+
+fn subjects(findings: &[Finding]) -> HashSet<String> {
+    findings
+        .iter()
+        .flat_map(|finding| finding.diagnostic.subjects.clone())
+        .collect()
+}
+
 /// Runs each rule that applies and has what it needs. The result is neither suppressed nor sorted.
 /// If the version of kops is not known, a finding that depends on it is a note.
 pub(super) fn collect_findings(context: &RuleContext, rules: &[&'static Rule]) -> Vec<Finding> {
@@ -79,7 +112,10 @@ pub(super) fn collect_findings(context: &RuleContext, rules: &[&'static Rule]) -
 
 /// Both ranges have the same ids, so the limits that the context's ranking passed hold here too.
 fn ranking_with_kops<'a>(context: &RuleContext<'a>, range: KopsRange) -> Option<Ranking<'a>> {
-    let groups = context.cluster.node_groups_made_by(range).ok()?;
+    let groups = context
+        .cluster
+        .node_groups_made_by(range, context.config.autoscaler)
+        .ok()?;
     Ranking::new(&context.config.payload.priorities, groups).ok()
 }
 
@@ -117,6 +153,10 @@ fn is_met(context: &RuleContext, need: Need) -> bool {
             context.config.autoscaler.expander_chain.is_some()
                 || expander_not_priority::check_helm_values(context).is_some()
         }
-        Need::Status => groups.iter().any(|group| group.state.is_some()),
+        // The flags that select groups stand in for the status.
+        Need::Status => {
+            groups.iter().any(|group| group.state.is_some())
+                || context.config.autoscaler.selection().is_some()
+        }
     }
 }

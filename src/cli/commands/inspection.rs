@@ -65,6 +65,9 @@ impl<'a> Inspection<'a> {
             return Ok(());
         }
         self.workloads.add_to(cluster, self.workspace, None)?;
-        self.live.add_to(cluster, warnings).await
+        self.live.add_to(cluster, warnings).await?;
+        // The live state may have added groups or changed the flags.
+        warnings.assume_allowed_groups_are_registered(cluster);
+        Ok(())
     }
 }

@@ -83,6 +83,9 @@ fn diagnose(
     // cluster.
     let caveat = caveat_on_findings(&cluster, warnings.suppressions)?;
     let reading = collector.finish(&mut cluster)?;
+    // The autoscaler knows a group that its log names, whatever its flags suggest.
+    let logged_ids = cluster.listed_groups.iter().map(|group| group.id.clone());
+    cluster.assumed_registered.extend(logged_ids);
 
     let evaluation = warnings.evaluate_in_effect(&cluster)?;
     let mut diagnosis = Diagnosis::new(reading, &cluster, evaluation.as_ref())?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::flags::{self, Flag};
-use super::{container, settings};
+use super::{container, selection, settings};
 use crate::formats::object::{self, Object};
 use crate::model::autoscaler::{Autoscaler, ExpanderChain, Layer};
 use crate::model::namespace::Namespace;
@@ -64,6 +64,7 @@ pub(in crate::formats) fn parse(object: Object, layer: Layer) -> Result<Option<D
     };
     let flags = container::flags(container);
     let mut autoscaler = settings::from_flags(&flags, layer)?;
+    autoscaler.selection = selection::from_flags(&flags, layer);
 
     let looks_in_own_namespace = is_of_object(&autoscaler);
     if looks_in_own_namespace

@@ -15,6 +15,8 @@ pub(super) const BALANCE_SIMILAR: &str = "balance-similar-node-groups";
 pub(super) const NAMESPACE: &str = "namespace";
 pub(super) const STATUS_CONFIGMAP: &str = "status-config-map-name";
 pub(super) const CLOUD_PROVIDER: &str = "cloud-provider";
+pub(super) const NODES: &str = "nodes";
+pub(super) const AUTO_DISCOVERY: &str = "node-group-auto-discovery";
 
 /// The prefixes of the auto-discovery tags whose keys end in the name of the cluster.
 const CLUSTER_TAG_PREFIXES: [&str; 2] = ["k8s.io/cluster-autoscaler/", "kubernetes.io/cluster/"];
@@ -55,6 +57,10 @@ impl Flag {
 
     pub(super) fn may_be_tracked(&self) -> bool {
         !self.is_name_known || is_tracked(&self.name)
+    }
+
+    pub(super) fn selects_groups(&self) -> bool {
+        self.name == NODES || self.name == AUTO_DISCOVERY
     }
 
     pub(super) fn is_expander(&self) -> bool {
@@ -159,7 +165,7 @@ fn cluster_name_in_flag(flag: &Flag) -> Option<&str> {
     let value = flag.value.as_deref()?;
     let name = match flag.name.as_str() {
         "cluster-name" => value,
-        "node-group-auto-discovery" => value.split([',', '=']).find_map(cluster_name_in_tag)?,
+        AUTO_DISCOVERY => value.split([',', '=']).find_map(cluster_name_in_tag)?,
         _ => return None,
     };
     // The part of the value that is unresolved may be in another tag.

@@ -22,6 +22,7 @@ pub(crate) mod mentions;
 pub(crate) mod overlay;
 pub(crate) mod patch;
 mod patch_effects;
+mod selection;
 mod settings;
 pub(crate) mod terraform;
 mod word;

@@ -84,7 +84,9 @@ impl PatchedField {
 
     /// Returns whether this is a Helm value that tells the autoscaler which groups to scale.
     pub(crate) fn selects_groups(&self) -> bool {
-        self.path.contains("autoDiscovery/") || self.path.contains("autoscalingGroups/")
+        self.path.contains("autoDiscovery/")
+            || self.path.contains("autoscalingGroups/")
+            || self.path.contains("extraArgs/node")
     }
 
     fn may_change_configmap(&self, name: &str) -> bool {

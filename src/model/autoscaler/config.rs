@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::expanders::{ExpanderChain, PRIORITY};
+use super::selection::GroupSelection;
 use super::setting::{Layer, Setting};
 use super::timer::Timer;
 use super::unused::WhyUnused;
@@ -49,6 +50,8 @@ pub struct Autoscaler {
     /// The value of `--status-config-map-name`.
     pub status_name: Option<Setting<String>>,
     pub timers: BTreeMap<Timer, Setting<Duration>>,
+    /// The groups that `--nodes` and `--node-group-auto-discovery` select.
+    pub selection: Option<Setting<GroupSelection>>,
     /// The other flags that matter here, as pairs of name and value. A flag may be repeated.
     pub other_flags: Option<Setting<Vec<(String, String)>>>,
     /// Whether a file that was not checked may change the flags or the image. If so, a missing
@@ -106,6 +109,7 @@ impl Autoscaler {
                 other.other_flags.as_ref(),
                 weakest,
             ),
+            selection: stronger(self.selection.as_ref(), other.selection.as_ref(), weakest),
             timers,
             // These two have no default to fall back on, so any layer may supply them.
             version: stronger(
@@ -179,6 +183,18 @@ impl Autoscaler {
             Some(setting) => setting.value,
             None => timer.default_duration(),
         }
+    }
+
+    /// Returns the groups that the flags select, unless an unchecked file may change the flags.
+    pub fn selection(&self) -> Option<&Setting<GroupSelection>> {
+        self.selection.as_ref().filter(|_| !self.has_unknown_flags)
+    }
+
+    /// Returns whether kops's addon runs the autoscaler, and no other source shows its flags.
+    pub fn is_kops_addon(&self) -> bool {
+        self.enabled
+            .as_ref()
+            .is_some_and(|enabled| enabled.value && enabled.layer == Layer::Cluster)
     }
 
     /// Returns every value that is given for one of the `other_flags`, in order.

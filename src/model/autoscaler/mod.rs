@@ -6,6 +6,7 @@
 
 mod config;
 mod expanders;
+mod selection;
 mod setting;
 mod timer;
 mod unused;
@@ -16,6 +17,7 @@ pub(crate) use config::{
     STATIC_INSTANCE_LIST_FLAG,
 };
 pub(crate) use expanders::ExpanderChain;
+pub(crate) use selection::{GroupSelection, NamedGroup, Tags, without_gce_project};
 pub(crate) use setting::{Layer, Setting};
 pub(crate) use timer::Timer;
 pub(crate) use unused::WhyUnused;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::listed::State;
+use crate::model::autoscaler::{NamedGroup, Tags};
 use crate::model::manifests::{CloudGroup, Group, Size};
 use crate::model::nodes::{Architecture, Market, Nodes, Taint};
 use crate::text::source::Place;
@@ -33,6 +34,8 @@ pub enum Registration {
     LeftOutByKops,
     /// The autoscaler's status lists other groups, but not this one.
     MissingFromStatus,
+    /// Neither `--nodes` nor discovery by tags covers this group.
+    NotSelected,
 }
 
 impl<'a> NodeGroup<'a> {
@@ -48,6 +51,17 @@ impl<'a> NodeGroup<'a> {
             target_size: None,
             state: None,
             registration: Registration::Registered,
+        }
+    }
+
+    /// Creates the node group that a `--nodes` flag names.
+    pub fn from_flag(named: &'a NamedGroup) -> Self {
+        Self {
+            size: Size {
+                min: named.min_size,
+                max: named.max_size,
+            },
+            ..Self::new(&named.id, Some(&named.place))
         }
     }
 
@@ -147,6 +161,11 @@ impl<'a> NodeGroup<'a> {
         Some(format!(
             "cannot grow, as its minimum size is {min} and its maximum {max}"
         ))
+    }
+
+    /// Returns the tags of the group's Auto Scaling group, if they are known.
+    pub fn tags(&self) -> Option<&'a Tags> {
+        self.manifest?.tags.as_ref()
     }
 
     pub fn market(&self) -> Option<Market> {

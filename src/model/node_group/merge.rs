@@ -1,9 +1,10 @@
 //! Merges the groups of the manifests with the listed groups, into one list of node groups.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::group::{NodeGroup, Registration};
 use super::listed::ListedGroup;
+use crate::model::autoscaler::{GroupSelection, without_gce_project};
 use crate::model::manifests::{Group, Scaler, UNKNOWN_PART};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
@@ -30,6 +31,33 @@ pub(crate) fn autoscaled_groups<'a>(
     Ok(groups)
 }
 
+/// Returns the groups that `--nodes` names, sorted by id.
+pub(crate) fn named_groups(selection: &GroupSelection) -> Result<Vec<NodeGroup<'_>>> {
+    let mut groups: Vec<_> = selection.named.iter().map(NodeGroup::from_flag).collect();
+    groups.sort_by_key(|group| group.id);
+    groups.dedup_by_key(|group| group.id);
+    check_limits(&groups)?;
+    Ok(groups)
+}
+
+/// Marks the groups that the autoscaler's flags leave out, except those in `assumed_registered`.
+pub(crate) fn update_registrations_from_flags(
+    groups: &mut [NodeGroup],
+    selection: &GroupSelection,
+    assumed_registered: &HashSet<String>,
+) {
+    for group in groups {
+        if selection.names(group.id) {
+            group.registration = Registration::Registered;
+        } else if group.is_registered()
+            && !selection.may_discover(group.tags())
+            && !assumed_registered.contains(group.id)
+        {
+            group.registration = Registration::NotSelected;
+        }
+    }
+}
+
 fn groups_in_manifests(manifests: &[Group]) -> Vec<NodeGroup<'_>> {
     let mut groups = Vec::with_capacity(manifests.len());
     for manifest in manifests {
@@ -54,12 +82,6 @@ fn add_listed_groups<'a>(groups: &mut Vec<NodeGroup<'a>>, listed_groups: &'a [Li
         }
         merge_listed(&mut groups[index], listed);
     }
-}
-
-/// Returns the part of a GCE id after `/zones/`, and any other id unchanged. The manifests may omit
-/// the GCE project, so ids are compared without it.
-pub(crate) fn without_gce_project(id: &str) -> &str {
-    id.split_once("/zones/").map_or(id, |(_, rest)| rest)
 }
 
 fn merge_listed<'a>(group: &mut NodeGroup<'a>, listed: &'a ListedGroup) {

@@ -10,4 +10,4 @@ mod merge;
 
 pub(crate) use group::{NodeGroup, Registration};
 pub(crate) use listed::{ListedGroup, State};
-pub(crate) use merge::{autoscaled_groups, without_gce_project};
+pub(crate) use merge::{autoscaled_groups, named_groups, update_registrations_from_flags};

@@ -63,6 +63,7 @@ fn text_document(explanation: &Explanation) -> Document {
         let warning = plain("The priorities are not in use: ") + code(reason.to_string()) + ".";
         blocks.push(Block::Paragraph(warning.styled(RED.bold())));
     }
+    blocks.extend(missing_template_warning(explanation));
     blocks.push(Block::Paragraph(
         plain("Priorities by ") + code(&config.label),
     ));
@@ -96,6 +97,7 @@ fn markdown_document(explanation: &Explanation) -> Document {
         let warning = plain("The priorities are not in use").styled(BOLD);
         blocks.push(Block::Paragraph(warning + ": " + code(reason.to_string())));
     }
+    blocks.extend(missing_template_warning(explanation));
     let title = plain("Priorities").styled(BOLD) + " by " + code(&config.label);
     blocks.push(Block::Paragraph(title));
     if !explanation.ranked_groups.is_empty() {
@@ -113,6 +115,12 @@ fn markdown_document(explanation: &Explanation) -> Document {
     let notes = notes(explanation, &short_names(explanation));
     blocks.push(Block::Paragraph(Inline::join(notes, " ")));
     blocks.into()
+}
+
+fn missing_template_warning(explanation: &Explanation) -> Option<Block> {
+    let reason = explanation.config.why_template_is_missing()?;
+    let warning = plain("The autoscaler scales up no group at all: ") + message(reason) + ".";
+    Some(Block::Paragraph(warning.styled(RED.bold())))
 }
 
 fn short_names(explanation: &Explanation) -> ShortNames {
@@ -188,6 +196,10 @@ fn unregistered_notes(explanation: &Explanation, names: &ShortNames) -> Vec<Inli
         (
             Registration::MissingFromStatus,
             "the autoscaler's status does not list",
+        ),
+        (
+            Registration::NotSelected,
+            "the autoscaler's flags do not select",
         ),
         (Registration::LeftOutByKops, "kops does not register"),
     ] {

@@ -1,5 +1,6 @@
 //! Runs a plan: combines each cluster's manifests, resources and settings into a [`Cluster`].
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::decisions::Decision;
@@ -101,6 +102,7 @@ fn load_cluster(plan: ClusterPlan, mut installed: Installed) -> Result<Cluster, 
         autoscalers_without_configmap: installed.autoscalers_without_configmap,
         live: None,
         listed_groups: Vec::new(),
+        assumed_registered: HashSet::new(),
         pods: Rc::default(),
         unread_workloads: Vec::new(),
         style: plan.settings.style,
@@ -124,6 +126,7 @@ fn install(plan: &ClusterPlan) -> Installed {
         for layer in installation.autoscalers() {
             autoscaler = autoscaler.merged(&layer.value);
         }
+        allow_for_other_autoscalers(&mut autoscaler, plan);
         let mut configmap = installation
             .configmap
             .and_then(|resource| resource.configmap.clone());
@@ -148,6 +151,23 @@ fn install(plan: &ClusterPlan) -> Installed {
         .autoscalers_without_configmap
         .sort_by_key(|autoscaler| autoscaler.value.why_unused().is_none());
     installed
+}
+
+/// Marks the selection of groups as incomplete if a similar autoscaler in the input selects other
+/// groups, since either or both of them may run.
+fn allow_for_other_autoscalers(autoscaler: &mut Autoscaler, plan: &ClusterPlan) {
+    let Some(selection) = &mut autoscaler.selection else {
+        return;
+    };
+    for resource in &plan.resources {
+        if let Some(other) = &resource.autoscaler
+            && let Some(other) = &other.value.selection
+            && other.layer == selection.layer
+            && !other.value.selects_same_groups(&selection.value)
+        {
+            selection.value.is_incomplete = true;
+        }
+    }
 }
 
 /// Returns the settings from the command line, the project file and the manifests.

@@ -148,11 +148,15 @@ impl SideFiles {
 
 /// Checks one cluster, or returns `None` if it has nothing to review.
 fn check_cluster(
-    cluster: Cluster,
+    mut cluster: Cluster,
     suppressions: &Suppressions,
     messages: &mut Vec<Diagnostic>,
 ) -> Option<ClusterSnapshot> {
     let name = cluster.name.clone();
+    messages.extend(lint::assume_allowed_groups_are_registered(
+        &mut cluster,
+        suppressions,
+    ));
     let check = match ClusterCheck::new(&cluster, suppressions) {
         Ok(check) => check,
         Err(error) => {

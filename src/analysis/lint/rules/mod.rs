@@ -25,6 +25,7 @@ pub(crate) mod missing_priority;
 pub(crate) mod negative_priority;
 pub(crate) mod no_group_fits;
 pub(crate) mod no_patterns;
+pub(crate) mod no_template;
 pub(crate) mod overmatching_pattern;
 pub(crate) mod quoted_priority;
 pub(crate) mod shadowed_tier;
@@ -61,6 +62,7 @@ pub const RULES: &[&Rule] = &[
     &invalid_expander::RULE,
     &two_owners::RULE,
     &group_not_registered::RULE,
+    &no_template::RULE,
     &slow_fallback::RULE,
     &no_group_fits::RULE,
     &misread_input::RULE,
@@ -82,6 +84,7 @@ pub(crate) const ESSENTIAL: &[&Rule] = &[
     &expander_not_priority::RULE,
     &invalid_expander::RULE,
     &group_not_registered::RULE,
+    &no_template::RULE,
     &misread_input::RULE,
 ];
 

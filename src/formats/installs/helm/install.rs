@@ -36,6 +36,7 @@ impl Values {
     fn autoscaler(&self, release_namespace: Option<&Located<Namespace>>) -> Result<Autoscaler> {
         // An explicit flag overrides the one that the chart derives from other values.
         let mut autoscaler = settings::from_flags(&self.flags(), Layer::Helm)?;
+        autoscaler.selection = self.group_selection();
         if autoscaler.cloud.is_none() {
             autoscaler.cloud = self.cloud_provider();
         }

@@ -9,6 +9,7 @@
 //! chart under the key `cluster-autoscaler`.
 
 pub(super) mod fields;
+mod groups;
 mod install;
 mod parameters;
 mod parse;

@@ -21,7 +21,7 @@ pub(super) const EXTRA_ARGS: &str = "extraArgs";
 pub(super) const CUSTOM_ARGS: &str = "customArgs";
 /// The chart does not read this value, but an umbrella chart may use it as a condition.
 pub(super) const ENABLED: &str = "enabled";
-const CLUSTER_NAME: &str = "autoDiscovery.clusterName";
+pub(super) const CLUSTER_NAME: &str = "autoDiscovery.clusterName";
 
 /// The tracked values that are plain scalars, named as for `--set`.
 const TRACKED_SCALARS: [&str; 6] = [
@@ -243,6 +243,12 @@ impl Values {
     }
 
     pub(super) fn extra_args(&self) -> Vec<Flag> {
+        let mut flags = self.all_extra_args();
+        flags.retain(Flag::may_be_tracked);
+        flags
+    }
+
+    pub(super) fn all_extra_args(&self) -> Vec<Flag> {
         let mut flags = Vec::new();
         let Some(arguments) = self.tree.get(EXTRA_ARGS) else {
             return flags;
@@ -255,18 +261,21 @@ impl Values {
                 value.place.clone(),
             ));
         }
-        flags.retain(Flag::may_be_tracked);
         flags
     }
 
     fn custom_args(&self) -> Vec<Flag> {
+        let mut flags = self.all_custom_args();
+        flags.retain(Flag::may_be_tracked);
+        flags
+    }
+
+    pub(super) fn all_custom_args(&self) -> Vec<Flag> {
         let Some(list) = self.tree.get(CUSTOM_ARGS) else {
             return Vec::new();
         };
         let arguments: Vec<_> = list.items().iter().filter_map(Tree::located_text).collect();
-        let mut flags = flags::parse(&arguments);
-        flags.retain(Flag::may_be_tracked);
-        flags
+        flags::parse(&arguments)
     }
 }
 

@@ -78,6 +78,8 @@ fn read_pool(
         scaler,
         priority,
         listed_by_kops: false,
+        is_registered_by_addon: false,
+        tags: None,
         lacks_priority: !metadata
             .get("annotations")
             .get(PRIORITY_ANNOTATION)

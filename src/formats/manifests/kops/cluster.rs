@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use super::cloud::Cloud;
 use super::node_settings::ClusterNodeSettings;
+use super::tags;
 use crate::formats::manifests::keys::{CREATE_CONFIG, CUSTOM_CONFIG};
 use crate::formats::manifests::manifest::Manifest;
 use crate::formats::manifests::timers;
 use crate::formats::manifests::unresolved::Unresolved;
 use crate::formats::spelling::{FieldType, KnownField, misspelled_key, misspelled_keys};
-use crate::model::autoscaler::{Autoscaler, ExpanderChain, Layer, STATIC_INSTANCE_LIST_FLAG};
+use crate::model::autoscaler::{Autoscaler, ExpanderChain, Layer, STATIC_INSTANCE_LIST_FLAG, Tags};
 use crate::model::kops_version::KopsRange;
 use crate::model::manifests::{CustomConfig, KopsSettings};
 use crate::model::priorities::{MapReader, Payload};
@@ -46,6 +47,8 @@ const fn spec_fields(cloud_provider: FieldType) -> [KnownField; 3] {
 
 /// The parts of a Cluster's `spec` that we use.
 pub(crate) struct ClusterSpec {
+    /// The tags for every Auto Scaling group, or `None` if they are unknown or this is not AWS.
+    pub(super) cloud_labels: Option<Tags>,
     pub(super) cloud: Cloud,
     pub(super) autoscaler: Autoscaler,
     pub(super) kops: KopsSettings,
@@ -56,6 +59,7 @@ impl ClusterSpec {
     /// Returns the spec that is assumed when the input has groups but not their Cluster.
     pub(super) fn assumed() -> Self {
         Self {
+            cloud_labels: None,
             cloud: Cloud::Aws,
             autoscaler: Autoscaler::default(),
             kops: KopsSettings::default(),
@@ -113,6 +117,7 @@ fn read_spec(
     };
     let node_settings = ClusterNodeSettings::read(spec, &cloud, unresolved)?;
     Ok(ClusterSpec {
+        cloud_labels: tags::read_cloud_labels(spec).filter(|_| cloud.is_aws()),
         cloud,
         autoscaler,
         kops,

@@ -6,12 +6,13 @@
 use super::cluster::ClusterSpec;
 use super::gce::Placement;
 use super::node_settings::GroupNodeSettings;
-use super::nodes;
+use super::{nodes, tags};
 use crate::formats::manifests::keys::{CLUSTER_LABEL, PRIORITY, SCALER_FIELDS};
 use crate::formats::manifests::manifest::Manifest;
 use crate::formats::manifests::unresolved::Unresolved;
 use crate::formats::object::duplicate_key_warning;
 use crate::formats::spelling::{FieldType, KnownField, misspelled_key, misspelled_keys};
+use crate::model::autoscaler::Tags;
 use crate::model::kops_version::KopsRange;
 use crate::model::manifests::{Group, Scaler, Size};
 use crate::model::unchecked::{Scope, UncheckedFile};
@@ -78,6 +79,8 @@ pub(crate) struct InstanceGroup {
     lacks_priority: bool,
     /// Whether the group appears in the ConfigMap that kops itself generates.
     listed_by_kops: bool,
+    is_registered_by_addon: bool,
+    cloud_labels: Option<Tags>,
     size: Size,
     min_size_place: Place,
     location: Location,
@@ -166,6 +169,12 @@ pub(super) fn resolve(
     placement.kops = KopsRange::From136;
     let cloud_groups_from_136 = cluster.cloud.cloud_groups(&name, cluster_name, &placement);
 
+    let tags = tags::of_group(
+        &name,
+        cluster_name,
+        group.cloud_labels,
+        cluster.cloud_labels.as_ref(),
+    );
     let up_to_135 = Group {
         name,
         place: manifest.place,
@@ -173,6 +182,8 @@ pub(super) fn resolve(
         scaler: group.scaler,
         priority: group.priority,
         listed_by_kops: group.listed_by_kops,
+        is_registered_by_addon: group.is_registered_by_addon,
+        tags,
         nodes,
         size: group.size,
         min_size_place: group.min_size_place,
@@ -226,6 +237,9 @@ fn read_group(
         priority,
         lacks_priority: spec.get(PRIORITY).node().is_none(),
         listed_by_kops,
+        is_registered_by_addon: scaler != Scaler::OtherRole
+            && spec.get("autoscale").boolean()? != Some(false),
+        cloud_labels: tags::read_cloud_labels(spec),
         size,
         min_size_place: spec.get("minSize").key_place(),
         location,
