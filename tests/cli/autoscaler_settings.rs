@@ -56,7 +56,7 @@ fn each_recorded_case_has_its_findings() {
             &["error quoted-priority 8:31", "error quoted-priority 8:48"],
         ),
         (
-            "helm/m-disabled.yaml helm/values.yaml",
+            "helm/m-disabled.yaml helm/values.yaml --allow group-not-registered",
             &[
                 "note balanced-across-tiers 74:9",
                 "note template-mismatch 74:9",

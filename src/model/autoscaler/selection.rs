@@ -11,7 +11,7 @@ const DERIVED_TAG_PREFIXES: [&str; 2] = [
 ];
 
 /// The tags of an Auto Scaling group. A value is `None` if it is a placeholder.
-pub type Tags = BTreeMap<String, Option<String>>;
+pub(crate) type Tags = BTreeMap<String, Option<String>>;
 
 /// What the flags `--nodes` and `--node-group-auto-discovery` select.
 #[derive(Clone, Debug, Default)]
