@@ -21,9 +21,9 @@ use crate::model::ranking::Ranking;
 /// The trials are seeded, so that the same input always gives the same answer.
 pub(crate) const DEFAULT_SEED: u64 = 1;
 
-/// Up to this minor version of the autoscaler, one group without a template node can fail the whole
-/// scan.
-const LAST_MINOR_THAT_FAILS_SCANS: u32 = 33;
+/// Up to this minor version of the autoscaler, one group without a template node can fail every
+/// scale-up.
+const LAST_MINOR_THAT_FAILS_SCANS: u32 = 34;
 
 /// The scenario to simulate.
 pub(crate) struct Outage<'a> {
