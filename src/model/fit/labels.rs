@@ -88,7 +88,8 @@ impl<'a> NodeLabels<'a> {
 /// Returns whether an AWS template lacks a well-known label that a running node has.
 fn aws_template_lacks(key: &str, version: Version) -> bool {
     if key != "topology.ebs.csi.aws.com/zone" {
-        return key.contains("beta.kubernetes.io/");
+        // The autoscaler adds the beta names of the instance type, zone and region, but not these.
+        return matches!(key, "beta.kubernetes.io/arch" | "beta.kubernetes.io/os");
     }
     // The template has the EBS zone label from 1.26.5, 1.27.4 and 1.28.1.
     match version {
