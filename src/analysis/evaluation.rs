@@ -48,7 +48,7 @@ impl<'a> Evaluation<'a> {
         let Some(config) = PriorityConfig::in_effect(cluster)? else {
             return Ok(None);
         };
-        let groups = cluster.node_groups_made_by(assumed.other(), self.config.autoscaler)?;
+        let groups = cluster.node_groups_made_by(assumed.other(), config.autoscaler)?;
         Self::with_groups(cluster, config, groups).map(Some)
     }
 

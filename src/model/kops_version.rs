@@ -9,8 +9,9 @@ use std::collections::HashSet;
 use std::fmt;
 use std::str::FromStr;
 
+use super::autoscaler::without_gce_project;
 use super::manifests::{Group, Scaler};
-use super::node_group::{ListedGroup, without_gce_project};
+use super::node_group::ListedGroup;
 use super::version;
 
 /// The oldest Kubernetes that kops 1.36 supports, according to its source.

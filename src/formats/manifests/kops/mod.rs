@@ -9,6 +9,7 @@ mod gce;
 mod group;
 mod node_settings;
 mod nodes;
+mod reservations;
 mod tags;
 
 pub(crate) use self::cluster::ClusterSpec;

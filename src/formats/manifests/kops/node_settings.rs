@@ -6,11 +6,12 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 
 use super::cloud::Cloud;
+use super::reservations::Reservations;
 use crate::formats::manifests::unresolved::Unresolved;
 use crate::model::machines::Machine;
 use crate::model::manifests::Size;
 use crate::model::nodes::{Architecture, Market, Nodes, TEMPLATE_TAG_PREFIX, Taint};
-use crate::model::resources::{self, CPU, GIB, MEMORY, MIB, Resources};
+use crate::model::resources::{self, CPU, GIB, MEMORY};
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
 use crate::text::yaml::Field;
@@ -19,8 +20,6 @@ use crate::text::yaml::Field;
 const CONTROL_PLANE_KEY: &str = "node-role.kubernetes.io/control-plane";
 /// The size of a node's root volume if the group sets none.
 const DEFAULT_DISK_GIB: u64 = 128;
-/// The amount of free memory below which the kubelet evicts pods, unless it is told otherwise.
-const DEFAULT_EVICTION_THRESHOLD: u64 = 100 * MIB;
 
 /// Labels or tags, as keys and values in the order of the manifest.
 pub(super) type Labels = Vec<(String, String)>;
@@ -33,7 +32,7 @@ pub(super) struct CommonSettings {
     pub enables_nvidia: bool,
     pub enables_gvisor: bool,
     /// The resources that the kubelet withholds from pods.
-    pub reserved: Resources,
+    pub reserved: Reservations,
     /// The `cloudLabels` that describe the nodes to the autoscaler.
     pub template_tags: Labels,
 }
@@ -57,7 +56,7 @@ impl CommonSettings {
                 .collect(),
             enables_nvidia: containerd.get("nvidiaGPU").get("enabled").boolean()? == Some(true),
             enables_gvisor: containerd.get("gvisor").get("enabled").text() == Some("true"),
-            reserved: read_reserved(kubelet),
+            reserved: Reservations::read(kubelet),
             template_tags: template_tags.map(label).collect(),
         })
     }
@@ -67,31 +66,6 @@ impl CommonSettings {
 fn label(field: Field) -> (String, String) {
     let value = field.text().unwrap_or_default();
     (field.name.to_owned(), value.to_owned())
-}
-
-fn read_reserved(kubelet: Field) -> Resources {
-    let mut reserved = Resources::default();
-    for section in ["kubeReserved", "systemReserved"] {
-        for field in kubelet.get(section).effective_entries() {
-            reserve(&mut reserved, field.name, quantity_or_zero(field));
-        }
-    }
-    let thresholds = kubelet.get("evictionHard").text().unwrap_or_default();
-    for threshold in thresholds.split(',') {
-        if let Some(quantity) = threshold.trim().strip_prefix("memory.available<")
-            && let Some(amount) = resources::parse_quantity(quantity)
-        {
-            // The code that fits pods on nodes already allows for the default threshold.
-            let excess = amount.saturating_sub(DEFAULT_EVICTION_THRESHOLD);
-            reserve(&mut reserved, MEMORY, excess);
-        }
-    }
-    reserved
-}
-
-fn reserve(reserved: &mut Resources, name: &str, amount: u64) {
-    let total = reserved.0.entry(name.to_owned()).or_default();
-    *total = total.saturating_add(amount);
 }
 
 fn quantity_or_zero(field: Field) -> u64 {

@@ -39,8 +39,10 @@ pub(super) fn resolve(
     nodes.zones.sort();
     nodes.zones.dedup();
 
-    nodes.reserved = inherited.reserved.clone();
-    nodes.reserved.0.extend(group.common.reserved.0);
+    nodes.reserved = inherited
+        .reserved
+        .overridden_by(group.common.reserved)
+        .total();
 
     // A later label replaces an earlier one with the same key.
     nodes
