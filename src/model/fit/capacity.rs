@@ -5,6 +5,7 @@
 //! their share first.
 
 use super::answer::Fit;
+use super::gce_sizes;
 use super::node_kind::NodeKind;
 use super::reason::Reason;
 use crate::model::machines::Machine;
@@ -160,7 +161,10 @@ impl<'a> Capacity<'a> {
     }
 
     fn amount_from_type(&self, index: usize, resource: &str) -> Option<u64> {
-        self.machines[index]?.amount(resource)
+        match self.machines[index] {
+            Some(machine) => machine.amount(resource),
+            None => gce_sizes::amount(self.nodes?.machine_types.get(index)?, resource),
+        }
     }
 
     fn amount_from_tag(&self, resource: &str) -> Option<u64> {

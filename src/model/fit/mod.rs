@@ -11,6 +11,7 @@
 mod answer;
 mod capacity;
 mod checker;
+mod gce_sizes;
 mod labels;
 mod node_kind;
 mod placement;
