@@ -2,7 +2,7 @@
 //! it, and the groups that each class of pods can use.
 
 use super::evaluation::Evaluation;
-use super::pods::PodClass;
+use super::pods::{self, PodClass};
 use super::priority_config::PriorityConfig;
 use super::simulate::{FallbackRisk, Forecast, Outage};
 use crate::model::fit::Reason;
@@ -113,7 +113,17 @@ impl<'a> Explanation<'a> {
             PodClass::Workload(..) => "a new node may not take the pod",
             _ => "its nodes have a taint that the autoscaler does not see while it is empty",
         };
-        self.ids_with_reason(&class_fit.uncertain_groups, reason)
+        let mut uncertain = Vec::new();
+        for &index in &class_fit.uncertain_groups {
+            let group = &self.groups[index];
+            let reason = if pods::template_may_lack_memory(group) {
+                "from autoscaler 1.35, it seems to have under 2Gi of memory while it is empty"
+            } else {
+                reason
+            };
+            uncertain.push((group.id, reason.to_owned()));
+        }
+        uncertain
     }
 
     fn ids_with_reason(&self, indices: &[usize], reason: &str) -> Vec<(&'a str, String)> {

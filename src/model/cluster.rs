@@ -292,6 +292,32 @@ impl Cluster {
         for autoscaler in &mut self.autoscalers_without_configmap {
             autoscaler.value = autoscaler.value.merged(settings);
         }
+        self.adapt_nodes_to_autoscalers();
+    }
+
+    /// Makes each group's nodes look as they do to the cluster's autoscalers.
+    pub fn adapt_nodes_to_autoscalers(&mut self) {
+        let mut autoscalers = Vec::new();
+        for input in &self.configmaps {
+            autoscalers.push(&input.autoscaler);
+        }
+        for autoscaler in &self.autoscalers_without_configmap {
+            autoscalers.push(&autoscaler.value);
+        }
+        if autoscalers.is_empty() {
+            autoscalers.push(&self.autoscaler);
+        }
+
+        if let Some(manifests) = &mut self.manifests {
+            for group in &mut manifests.groups {
+                group.nodes.adapt_to(&autoscalers);
+            }
+        }
+        for listed in &mut self.listed_groups {
+            if let Some(nodes) = &mut listed.nodes {
+                nodes.adapt_to(&autoscalers);
+            }
+        }
     }
 
     /// Returns the manifests, or the error for a command that cannot render without them.

@@ -43,6 +43,14 @@ impl Machine {
     }
 }
 
+/// Returns whether a machine type has an amount of both CPU and memory within these bounds.
+pub(crate) fn has_type_between(minimum: Machine, maximum: Machine) -> bool {
+    TABLE.values().any(|machine| {
+        (minimum.cpu..=maximum.cpu).contains(&machine.cpu)
+            && (minimum.memory..=maximum.memory).contains(&machine.memory)
+    })
+}
+
 /// Parses one line of the table into a name and a size. Returns `None` for a comment.
 fn parse_row(line: &str) -> Option<(&str, Machine)> {
     let mut cells = line.split('\t');

@@ -14,6 +14,8 @@ pub struct Pod {
     /// Whether the pod belongs to a DaemonSet. If so, it runs on every node that it fits, and
     /// leaves less room there for other pods.
     pub is_daemon: bool,
+    /// The pod's scheduling priority, or `None` if the input does not give it.
+    pub priority: Option<i64>,
     /// The requests of the whole pod, as the scheduler adds them up.
     pub requests: Resources,
     pub tolerations: Vec<Toleration>,

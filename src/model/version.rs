@@ -80,6 +80,21 @@ impl Version {
         }
     }
 
+    /// Returns whether this version overflows 32 bits when it converts the memory minimum of
+    /// `instanceRequirements` to bytes, or `None` if that is not known.
+    ///
+    /// Run: 1.34.5 does not, and 1.35.2 and 1.36.1 do. Read: it starts in 1.35.0, and a later
+    /// release may have the fix.
+    pub fn overflows_memory_minimum(self) -> Option<bool> {
+        match self {
+            Self::Exactly(35, None | Some(..=2)) | Self::Exactly(36, None | Some(..=1)) => {
+                Some(true)
+            }
+            _ if self.is_before(35) => Some(false),
+            _ => None,
+        }
+    }
+
     /// Returns the parsers that this version could have, oldest first.
     pub fn parsers(self) -> &'static [Parser] {
         match self {

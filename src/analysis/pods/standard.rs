@@ -87,11 +87,20 @@ fn is_market_label(key: &str, value: &str) -> bool {
 /// Returns whether the autoscaler sees that a suitable group fits a class. We assume that the pods
 /// request a little CPU and memory.
 pub(super) fn autoscaler_sees_fit(group: &NodeGroup, class: &PodClass) -> bool {
+    if group
+        .nodes
+        .is_some_and(|nodes| nodes.has_unmet_requirements)
+    {
+        return false;
+    }
     if let Some(nodes) = group.nodes
         && nodes.template.is_on_aws
         && group.is_empty()
     {
-        if has_zero_sized_template(group) {
+        let overflow = nodes.template.memory_overflow;
+        let has_no_memory_left =
+            overflow.is_some_and(|overflow| overflow.is_certain && overflow.remaining == 0);
+        if has_zero_sized_template(group) || has_no_memory_left {
             return false;
         }
         // On AWS, the template is in only one of the group's zones.
@@ -107,13 +116,24 @@ pub(super) fn autoscaler_sees_fit(group: &NodeGroup, class: &PodClass) -> bool {
 }
 
 /// Returns whether the node that a group boots may reject the pods, although the autoscaler expects
-/// them to fit.
+/// them to fit, or whether its template may be too small for them.
 pub(super) fn new_node_may_not_fit(group: &NodeGroup, class: &PodClass) -> bool {
+    if template_may_lack_memory(group) {
+        return true;
+    }
     match class {
         PodClass::Ordinary => has_node_taints(group),
         PodClass::Zone(_) => group.zones.len() > 1,
         _ => false,
     }
+}
+
+/// Returns whether the group is empty, and the autoscaler may see under 2 GiB of its memory.
+pub(crate) fn template_may_lack_memory(group: &NodeGroup) -> bool {
+    group.is_empty()
+        && group
+            .nodes
+            .is_some_and(|nodes| nodes.template.memory_overflow.is_some())
 }
 
 fn has_node_taints(group: &NodeGroup) -> bool {

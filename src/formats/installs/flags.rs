@@ -5,7 +5,8 @@
 
 use super::word::{Resolution, Word};
 use crate::model::autoscaler::{
-    BALANCING_IGNORE_LABEL_FLAG, BALANCING_LABEL_FLAG, STATIC_INSTANCE_LIST_FLAG, Timer,
+    BALANCING_IGNORE_LABEL_FLAG, BALANCING_LABEL_FLAG, SCHEDULING_FLAGS, STATIC_INSTANCE_LIST_FLAG,
+    Timer,
 };
 use crate::text::heuristics;
 use crate::text::source::{Located, Place};
@@ -80,7 +81,10 @@ pub(super) fn tracked_names() -> impl Iterator<Item = &'static str> {
         BALANCING_IGNORE_LABEL_FLAG,
         STATIC_INSTANCE_LIST_FLAG,
     ];
-    names.into_iter().chain(Timer::ALL.map(Timer::flag))
+    names
+        .into_iter()
+        .chain(SCHEDULING_FLAGS)
+        .chain(Timer::ALL.map(Timer::flag))
 }
 
 /// Returns whether a name is that of a tracked flag, or has a placeholder and so could be any.

@@ -9,7 +9,7 @@ use super::flags::{BALANCE_SIMILAR, CLOUD_PROVIDER, EXPANDER, Flag, NAMESPACE, S
 use super::word::Resolution;
 use crate::model::autoscaler::{
     Autoscaler, BALANCING_IGNORE_LABEL_FLAG, BALANCING_LABEL_FLAG, ExpanderChain, Layer,
-    STATIC_INSTANCE_LIST_FLAG, Setting, Timer, WhyUnused,
+    SCHEDULING_FLAGS, STATIC_INSTANCE_LIST_FLAG, Setting, Timer, WhyUnused,
 };
 use crate::model::namespace::Namespace;
 use crate::text::diagnostic::{Diagnostic, Result};
@@ -60,7 +60,7 @@ fn apply(flag: &Flag, layer: Layer, autoscaler: &mut Autoscaler) -> Result<()> {
         }
         CLOUD_PROVIDER => autoscaler.cloud = Some(layer.setting_at(place, parse_name(flag)?)),
         // These are kept as they are written, including every repetition.
-        BALANCING_LABEL_FLAG | BALANCING_IGNORE_LABEL_FLAG | STATIC_INSTANCE_LIST_FLAG => {
+        name if is_kept_as_written(name) => {
             let value = flag.value.as_deref().unwrap_or("true");
             let others = autoscaler
                 .other_flags
@@ -107,6 +107,14 @@ fn is_valid_chain(chain: Setting<ExpanderChain>) -> bool {
 }
 
 /// Accepts the same spellings as Go's `strconv.ParseBool`.
+fn is_kept_as_written(name: &str) -> bool {
+    SCHEDULING_FLAGS.contains(&name)
+        || matches!(
+            name,
+            BALANCING_LABEL_FLAG | BALANCING_IGNORE_LABEL_FLAG | STATIC_INSTANCE_LIST_FLAG
+        )
+}
+
 fn parse_boolean(flag: &Flag) -> Result<bool> {
     match flag.value.as_deref() {
         None | Some("1" | "t" | "T" | "true" | "True" | "TRUE") => Ok(true),

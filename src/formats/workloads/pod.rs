@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::{NodeSelectorRequirement, NodeSelectorTerm};
 
+use super::daemon;
 use super::kustomization::{self, Kustomization};
 use super::pod_spec::{self, PodSpecs};
+use super::priority_class::{self, PriorityClass};
 use super::requests;
 use super::workload::Workload;
 use crate::formats::installs::{overlay, terraform};
@@ -29,6 +31,7 @@ pub(crate) const CHART_FILE: &str = "Chart.yaml";
 pub(crate) struct Contents {
     pub workloads: Vec<Workload>,
     pub kustomizations: Vec<Kustomization>,
+    pub priority_classes: Vec<PriorityClass>,
     /// One for everything that may create or change pods but cannot be read.
     pub warnings: Vec<Diagnostic>,
 }
@@ -83,6 +86,7 @@ fn may_affect_pods(path: &Path, text: &str) -> bool {
     has_spec
         || text.contains("patches:")
         || text.contains("RuntimeClass")
+        || text.contains(priority_class::KIND)
         || text.starts_with(locked_file::LFS_POINTER)
 }
 
@@ -104,13 +108,14 @@ fn read_object(object: Object, contents: &mut Contents) -> Result<()> {
         contents.kustomizations.push(kustomization);
         return Ok(());
     }
+    if object.kind == priority_class::KIND {
+        contents.priority_classes.push(PriorityClass::read(object)?);
+        return Ok(());
+    }
     match pod_spec::find(object)? {
         PodSpecs::Found(specs) => {
             for spec in specs {
-                contents.workloads.push(Workload {
-                    kind: object.kind.to_owned(),
-                    pod: read_pod(object, spec)?,
-                });
+                contents.workloads.push(read_workload(object, spec)?);
             }
         }
         PodSpecs::Unsupported(warning) => contents.warnings.push(warning),
@@ -132,7 +137,24 @@ fn unreadable_file_warning(source: &Arc<Source>) -> Option<Diagnostic> {
     None
 }
 
-fn read_pod(workload: Object, spec: Field) -> Result<Pod> {
+fn read_workload(object: Object, spec: Field) -> Result<Workload> {
+    let daemon_set = daemon::daemon_set_of(object);
+    let mut pod = read_pod(object, spec, daemon_set.is_some())?;
+    if pod.is_daemon && object.kind == "Pod" {
+        daemon::unpin(&mut pod.affinity);
+    }
+    let class_name = spec.get("priorityClassName").text();
+    Ok(Workload {
+        kind: object.kind.to_owned(),
+        pod,
+        daemon_set,
+        priority_class_name: class_name
+            .filter(|name| !name.is_empty())
+            .map(str::to_owned),
+    })
+}
+
+fn read_pod(workload: Object, spec: Field, is_daemon: bool) -> Result<Pod> {
     // A preferred affinity never keeps a pod off a node, so only the required one is read.
     let required_affinity = spec
         .get_map("affinity")?
@@ -157,7 +179,8 @@ fn read_pod(workload: Object, spec: Field) -> Result<Pod> {
     Ok(Pod {
         name: name.text().unwrap_or(&spec.source.name).to_owned(),
         place: name.place(),
-        is_daemon: workload.kind == "DaemonSet",
+        is_daemon,
+        priority: spec.get("priority").integer()?,
         requests,
         tolerations,
         selector,

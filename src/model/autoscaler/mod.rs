@@ -6,6 +6,7 @@
 
 mod config;
 mod expanders;
+mod scheduling;
 mod selection;
 mod setting;
 mod timer;
@@ -17,6 +18,7 @@ pub(crate) use config::{
     STATIC_INSTANCE_LIST_FLAG,
 };
 pub(crate) use expanders::ExpanderChain;
+pub(crate) use scheduling::SCHEDULING_FLAGS;
 pub(crate) use selection::{GroupSelection, NamedGroup, Tags, without_gce_project};
 pub(crate) use setting::{Layer, Setting};
 pub(crate) use timer::Timer;

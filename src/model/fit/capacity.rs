@@ -46,7 +46,9 @@ impl<'a> Capacity<'a> {
     /// Checks whether a node has room for a pod that `needs` this amount of a resource.
     pub(super) fn check(&self, resource: &'a str, needs: u64, kind: NodeKind) -> Fit<'a> {
         match kind {
-            NodeKind::Template => self.check_template(resource, needs),
+            NodeKind::Template => self
+                .check_template(resource, needs)
+                .and(self.check_overflow(resource, needs)),
             NodeKind::Running => {
                 let indices = 0..self.machines.len();
                 Fit::across_nodes(indices.map(|index| self.check_running(index, resource, needs)))
@@ -91,6 +93,23 @@ impl<'a> Capacity<'a> {
             has,
             taken,
         })
+    }
+
+    /// Checks the memory that a template has left if its minimum overflows in the autoscaler.
+    fn check_overflow(&self, resource: &str, needs: u64) -> Fit<'a> {
+        let Some(overflow) = self.nodes.and_then(|nodes| nodes.template.memory_overflow) else {
+            return Fit::Yes;
+        };
+        let has = overflow.remaining;
+        if resource != MEMORY || needs <= has.saturating_sub(self.overhead.get(MEMORY)) {
+            return Fit::Yes;
+        }
+        let reason = Reason::MemoryOverflow { needs, has };
+        if overflow.is_certain {
+            Fit::No(reason)
+        } else {
+            Fit::Maybe(reason)
+        }
     }
 
     /// Checks a running node whose machine type is the one at `index`.

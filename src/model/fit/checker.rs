@@ -8,6 +8,7 @@ use super::placement::check_placement;
 use super::reason::Reason;
 use crate::model::autoscaler::{Autoscaler, STATIC_INSTANCE_LIST_FLAG};
 use crate::model::machines;
+use crate::model::manifests::Scaler;
 use crate::model::node_group::NodeGroup;
 use crate::model::pod::Pod;
 use crate::model::version::Version;
@@ -19,6 +20,7 @@ pub(crate) struct FitChecker<'a> {
     pub unlisted_type: Option<&'a str>,
     capacity: Capacity<'a>,
     version: Version,
+    priority_cutoff: i64,
 }
 
 impl<'a> FitChecker<'a> {
@@ -37,6 +39,7 @@ impl<'a> FitChecker<'a> {
             unlisted_type: unlisted_type(group, autoscaler),
             capacity,
             version,
+            priority_cutoff: autoscaler.priority_cutoff(),
         }
     }
 
@@ -68,7 +71,28 @@ impl<'a> FitChecker<'a> {
         }
     }
 
+    /// Returns why the autoscaler adds no node to the group for this pod, wherever it would fit.
+    fn why_no_node_is_added(&self, pod: &Pod) -> Option<Reason<'a>> {
+        let manifest = self.group.manifest;
+        if manifest.is_some_and(|manifest| manifest.scaler != Scaler::Autoscaler) {
+            return None;
+        }
+        let cutoff = self.priority_cutoff;
+        if let Some(priority) = pod.priority
+            && priority < cutoff
+        {
+            return Some(Reason::Expendable { priority, cutoff });
+        }
+        if self.group.nodes?.has_unmet_requirements {
+            return Some(Reason::NoMachineType);
+        }
+        None
+    }
+
     fn check_on(&self, kind: NodeKind, pod: &'a Pod) -> Fit<'a> {
+        if let Some(reason) = self.why_no_node_is_added(pod) {
+            return Fit::No(reason);
+        }
         let mut fit = check_placement(pod, self.group, kind, self.version);
         for (resource, &amount) in &pod.requests.0 {
             if fit.is_no() {

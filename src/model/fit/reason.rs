@@ -5,7 +5,7 @@ use std::fmt;
 use k8s_openapi::api::core::v1::NodeSelectorRequirement;
 
 use crate::model::nodes::{TEMPLATE_TAG_PREFIX, Taint};
-use crate::model::resources;
+use crate::model::resources::{self, MEMORY};
 
 /// Why a pod does not fit, or may not fit. It is displayed as words that follow "the pod".
 ///
@@ -44,6 +44,12 @@ pub(crate) enum Reason<'a> {
     },
     /// The autoscaler may not know this machine type, and then cannot build a template.
     UnlistedType(&'a str),
+    /// The pod's priority is so low that the autoscaler ignores it.
+    Expendable { priority: i64, cutoff: i64 },
+    /// The memory minimum of `instanceRequirements` overflows, and leaves the template with `has`.
+    MemoryOverflow { needs: u64, has: u64 },
+    /// No machine type meets the group's `instanceRequirements`.
+    NoMachineType,
 }
 
 impl fmt::Display for Reason<'_> {
@@ -98,6 +104,24 @@ impl fmt::Display for Reason<'_> {
                 write_request(f, resource, needs)?;
                 write!(f, "; we do not know what {machine} has")
             }
+            Self::Expendable { priority, cutoff } => write!(
+                f,
+                "has the priority {priority}, and the autoscaler adds no node for a pod below \
+                 {cutoff} (--expendable-pods-priority-cutoff)"
+            ),
+            Self::MemoryOverflow { needs, has } => {
+                write_request(f, MEMORY, needs)?;
+                let has = resources::format_quantity(MEMORY, has);
+                write!(
+                    f,
+                    "; from autoscaler 1.35, the memory minimum of `instanceRequirements` \
+                     overflows to {has}"
+                )
+            }
+            Self::NoMachineType => write!(
+                f,
+                "gets no node, as no known machine type meets `instanceRequirements`"
+            ),
             Self::UnlistedType(name) => write!(
                 f,
                 "may get no node, as the autoscaler's built-in list of types may lack {name}"

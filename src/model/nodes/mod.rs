@@ -6,6 +6,7 @@
 //! [`NodeTemplate`] records where the two differ.
 
 mod architecture;
+mod autoscaler_view;
 mod market;
 mod spec;
 mod taint;

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::architecture::Architecture;
+use super::autoscaler_view::{DeclaredTaints, MemoryOverflow};
 use super::market::Market;
 use super::taint::Taint;
 use crate::model::autoscaler::{Autoscaler, BALANCING_IGNORE_LABEL_FLAG, BALANCING_LABEL_FLAG};
@@ -37,9 +38,13 @@ pub struct Nodes {
     pub labels: BTreeMap<String, String>,
     /// The taints that keep pods off, whether they are on the nodes, on the template, or on both.
     pub taints: BTreeSet<Taint>,
+    /// This is `None` until [`Self::adapt_to`] has been called.
+    pub declared_taints: Option<DeclaredTaints>,
     /// The minimum size from `instanceRequirements`, if the group accepts any machine type that is
     /// at least this large.
     pub minimum_machine: Option<Machine>,
+    /// Whether no known machine type meets the `instanceRequirements`, so that no node can start.
+    pub has_unmet_requirements: bool,
     /// The resources that the kubelet withholds from pods.
     pub reserved: Resources,
     /// The size of the root volume, in the units of [`Resources`].
@@ -67,6 +72,8 @@ pub struct NodeTemplate {
     pub taints_without_equals_sign: Vec<Taint>,
     /// The taints that the template gets from tags, and that no running node has.
     pub extra_taints: Vec<Taint>,
+    /// This is set if the autoscaler may see less memory than `instanceRequirements` asks for.
+    pub memory_overflow: Option<MemoryOverflow>,
     /// The resources that tags declare.
     pub resources: Resources,
 }

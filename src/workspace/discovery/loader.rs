@@ -92,7 +92,7 @@ fn load_cluster(plan: ClusterPlan, mut installed: Installed) -> Result<Cluster, 
     if plan.settings.autoscaler.namespace.is_some() {
         notices.retain(|notice| notice.kind != DiagnosticKind::GuessedNamespace);
     }
-    Ok(Cluster {
+    let mut cluster = Cluster {
         name,
         project_entry: plan.settings.project_entry,
         has_listed_files: plan.settings.has_listed_files,
@@ -109,7 +109,9 @@ fn load_cluster(plan: ClusterPlan, mut installed: Installed) -> Result<Cluster, 
         output: plan.settings.output,
         unchecked_files,
         notices,
-    })
+    };
+    cluster.adapt_nodes_to_autoscalers();
+    Ok(cluster)
 }
 
 /// Pairs each ConfigMap with its autoscaler, and merges the layers of that autoscaler's settings.

@@ -1,5 +1,6 @@
 //! The workloads and warnings that have been gathered from the paths of `--pod`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,7 +8,9 @@ use indexmap::IndexMap;
 
 use super::files::path_of;
 use crate::formats::workloads::pod::Contents;
+use crate::formats::workloads::priority_class::{self, PriorityClass};
 use crate::formats::workloads::workload::Workload;
+use crate::model::pod::Pod;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::source::Source;
 
@@ -15,6 +18,7 @@ use crate::text::source::Source;
 #[derive(Default)]
 pub(super) struct Collected {
     pub workloads: IndexMap<WorkloadKey, Workload>,
+    pub priority_classes: Vec<PriorityClass>,
     pub warnings: Vec<Diagnostic>,
     /// The files that the warnings are about, including those that they do not point at.
     pub unread_files: Vec<Arc<Source>>,
@@ -34,9 +38,41 @@ impl Collected {
             self.workloads
                 .insert(WorkloadKey { path, index }, workload.clone());
         }
+        self.priority_classes
+            .extend_from_slice(&contents.priority_classes);
         for warning in &contents.warnings {
             self.warn(warning.clone());
         }
+    }
+
+    /// Returns the pods of the workloads, with the priorities of their PriorityClasses.
+    ///
+    /// A cluster has a pod of each DaemonSet on every node, but a new node gets only one. So such a
+    /// pod is left out if the DaemonSet itself, or another of its pods, is there.
+    pub(super) fn pods(&self) -> Vec<Pod> {
+        let mut counted_daemon_sets = HashSet::new();
+        for workload in self.workloads.values() {
+            if workload.kind != "Pod" {
+                counted_daemon_sets.extend(&workload.daemon_set);
+            }
+        }
+
+        let mut pods = Vec::new();
+        for workload in self.workloads.values() {
+            if workload.kind == "Pod"
+                && let Some(daemon_set) = &workload.daemon_set
+                && !counted_daemon_sets.insert(daemon_set)
+            {
+                continue;
+            }
+            let mut pod = workload.pod.clone();
+            if pod.priority.is_none() {
+                let class_name = workload.priority_class_name.as_deref();
+                pod.priority = priority_class::priority(class_name, &self.priority_classes);
+            }
+            pods.push(pod);
+        }
+        pods
     }
 
     pub(super) fn warn(&mut self, warning: Diagnostic) {
@@ -55,6 +91,7 @@ impl Collected {
 
     pub(super) fn merge(&mut self, other: Self) {
         self.workloads.extend(other.workloads);
+        self.priority_classes.extend(other.priority_classes);
         self.unread_files.extend(other.unread_files);
         for warning in other.warnings {
             self.warn(warning);

@@ -105,8 +105,13 @@ impl Workloads {
         for path in paths {
             collected.merge(self.read_path(path, before_change)?);
         }
-        let workloads = collected.workloads.into_values();
-        let mut pods: Vec<Pod> = workloads.map(|workload| workload.pod).collect();
+        let mut pods = collected.pods();
+        if pods.is_empty()
+            && before_change.is_none()
+            && let Some(path) = paths.first()
+        {
+            return Err(no_pod_error(path, None));
+        }
         // A DaemonSet is overhead for the other workloads. If there are no others, it is what the
         // user asks about.
         if pods.iter().all(|pod| pod.is_daemon) {
@@ -148,7 +153,10 @@ impl Workloads {
 
         let mut files = Files::new(&found.files, &work_tree, &work_tree);
         collected.merge(collect::collect(&found.files, &mut files, &self.command)?);
-        if collected.workloads.is_empty() {
+        // A path may do no more than supply the PriorityClasses for the workloads of another.
+        let has_only_classes =
+            !collected.priority_classes.is_empty() && collected.warnings.is_empty();
+        if collected.workloads.is_empty() && !has_only_classes {
             return Err(no_pod_error(path, collected.warnings.pop()));
         }
         Ok(collected)

@@ -89,6 +89,9 @@ fn closest_miss(groups: &[NodeGroup], class_fit: &ClassFit) -> Option<String> {
         .iter()
         .filter_map(|(index, fits)| Some((*index, fits.current.reason()?)))
         .min_by_key(|(_, reason)| distance(reason))?;
+    if matches!(reason, Reason::Expendable { .. }) {
+        return Some(format!("the pod {reason}"));
+    }
     Some(format!("on {}, the pod {reason}", quote(groups[index].id)))
 }
 

@@ -11,7 +11,8 @@ use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
 use crate::analysis::pods::{self, PodClass};
 use crate::model::fit::{Fit, GroupFit, Reason};
 use crate::model::node_group::NodeGroup;
-use crate::model::nodes::{TEMPLATE_TAG_PREFIX, Taint};
+use crate::model::nodes::{Nodes, TEMPLATE_TAG_PREFIX, Taint};
+use crate::model::resources::MIB;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::{self, quote};
 
@@ -56,7 +57,38 @@ fn check_template(group: &NodeGroup) -> Vec<Diagnostic> {
         let help = "give both `cpu.min` and `memory.min` under instanceRequirements";
         diagnostics.push(while_empty(group, "instanceRequirements", effect).help(help));
     }
+    diagnostics.extend(check_requirements(group, nodes));
     diagnostics
+}
+
+/// Reports `instanceRequirements` that do not reach the autoscaler as they were meant.
+fn check_requirements(group: &NodeGroup, nodes: &Nodes) -> Option<Diagnostic> {
+    let mebibytes = nodes.minimum_machine?.memory / MIB;
+    if nodes.has_unmet_requirements {
+        let effect = "finds no machine type that meets its instanceRequirements, so it cannot \
+            grow, and up to 1.34 no other group can either";
+        let help = format!(
+            "widen the ranges; kops sends megabytes as MiB, so this memory minimum is \
+             {mebibytes} MiB, and 16 GiB must be written as `16384M`"
+        );
+        return Some(while_empty(group, "machine types", effect).help(help));
+    }
+    let overflow = nodes.template.memory_overflow?;
+    let verb = if overflow.is_certain {
+        "sees"
+    } else {
+        "may see"
+    };
+    let effect = format!(
+        "{verb} {} MiB of memory instead of {mebibytes}, as that minimum overflows from 1.35, so \
+         pods that ask for more do not fit",
+        overflow.remaining / MIB
+    );
+    let help = format!(
+        "add `{TEMPLATE_TAG_PREFIX}resources/memory: {mebibytes}Mi` to its cloudLabels, or list \
+         its machine types"
+    );
+    Some(while_empty(group, "memory", &effect).help(help))
 }
 
 fn describe_missing_taint(group: &NodeGroup, taint: &Taint) -> Diagnostic {
@@ -147,7 +179,9 @@ fn check_workloads(context: &RuleContext) -> Vec<Diagnostic> {
 
 /// Returns whether [`check_template`] reports the cause of this mismatch.
 fn is_reported_for_all_workloads(group: &NodeGroup, fits: &GroupFit) -> bool {
-    matches!(fits.node, Fit::No(Reason::Taint(_))) || pods::has_zero_sized_template(group)
+    matches!(fits.node, Fit::No(Reason::Taint(_)))
+        || matches!(fits.template, Fit::No(Reason::MemoryOverflow { .. }))
+        || pods::has_zero_sized_template(group)
 }
 
 fn describe_workloads(group: &NodeGroup, explanation: &str, workloads: &[String]) -> Diagnostic {

@@ -9,6 +9,7 @@ mod gce;
 mod group;
 mod node_settings;
 mod nodes;
+mod requirements;
 mod reservations;
 mod tags;
 

@@ -6,12 +6,12 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 
 use super::cloud::Cloud;
+use super::requirements;
 use super::reservations::Reservations;
 use crate::formats::manifests::unresolved::Unresolved;
-use crate::model::machines::Machine;
 use crate::model::manifests::Size;
 use crate::model::nodes::{Architecture, Market, Nodes, TEMPLATE_TAG_PREFIX, Taint};
-use crate::model::resources::{self, CPU, GIB, MEMORY};
+use crate::model::resources::GIB;
 use crate::text::diagnostic::{Diagnostic, Result};
 use crate::text::limits;
 use crate::text::yaml::Field;
@@ -66,13 +66,6 @@ impl CommonSettings {
 fn label(field: Field) -> (String, String) {
     let value = field.text().unwrap_or_default();
     (field.name.to_owned(), value.to_owned())
-}
-
-fn quantity_or_zero(field: Field) -> u64 {
-    field
-        .text()
-        .and_then(resources::parse_quantity)
-        .unwrap_or(0)
 }
 
 /// What a Cluster says about the nodes of all its groups.
@@ -245,10 +238,12 @@ impl GroupNodeSettings {
 
         let common = CommonSettings::read(spec)?;
         let suspended_processes = spec.get("suspendProcesses").strings()?;
+        let instance_requirements = policy.get("instanceRequirements");
         let base = Nodes {
             market: Some(market),
             architecture: first_type.map(Architecture::from_machine_type),
-            minimum_machine: read_minimum_machine(policy.get("instanceRequirements")),
+            minimum_machine: requirements::minimum_machine(instance_requirements),
+            has_unmet_requirements: requirements::are_unmet(instance_requirements),
             root_volume_size: Some(read_disk_gib(spec).saturating_mul(GIB)),
             on_demand_base: policy.get("onDemandBase").integer()?.unwrap_or(0),
             is_suspended: suspended_processes.iter().any(|name| name == "Launch"),
@@ -284,18 +279,6 @@ fn read_market(spec: Field, policy: Field, size: Size) -> Result<Market> {
         on_demand_percent,
         size.max,
     ))
-}
-
-/// Returns the smallest machine that satisfies a policy's `instanceRequirements`, if it has any.
-fn read_minimum_machine(requirements: Field) -> Option<Machine> {
-    if !requirements.has_key() {
-        return None;
-    }
-    Some(Machine {
-        cpu: quantity_or_zero(requirements.get(CPU).get("min")),
-        memory: quantity_or_zero(requirements.get(MEMORY).get("min")),
-        gpus: 0,
-    })
 }
 
 fn read_disk_gib(spec: Field) -> u64 {
