@@ -119,6 +119,12 @@ fn check_zones(context: &RuleContext) -> Vec<Diagnostic> {
         }
         for &index in context.pod_classes().suitable_groups(class) {
             let group = &groups[index];
+            if group
+                .nodes
+                .is_some_and(|nodes| nodes.has_unmet_requirements)
+            {
+                continue;
+            }
             if !group.is_spot() && group.can_grow() && !pods::has_zero_sized_template(group) {
                 hidden_zones_by_group.entry(index).or_default().push(zone);
             }
