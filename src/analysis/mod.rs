@@ -17,6 +17,7 @@ pub(crate) mod lint;
 pub(crate) mod pods;
 pub(crate) mod priority_config;
 pub(crate) mod review;
+pub(crate) mod similarity;
 pub(crate) mod simulate;
 pub(crate) mod unavailable;
 pub(crate) mod warnings;

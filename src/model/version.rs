@@ -95,6 +95,22 @@ impl Version {
         }
     }
 
+    /// Returns whether this version may wait forever for reclaimed nodes that it cannot remove
+    /// below a group's minimum size. Run: 1.30, 1.34 and 1.35 wait, and 1.36 does not.
+    pub fn may_wait_for_reclaimed_nodes(self) -> bool {
+        self.minor().is_none_or(|minor| minor < 36)
+    }
+
+    /// Returns whether this version may shrink and regrow an AWS group at every scan after its
+    /// nodes are reclaimed. Run: 1.34 does, and 1.30, 1.35 and 1.36 do not. Read: it starts in 1.31.
+    pub fn may_loop_after_reclaim(self) -> bool {
+        // kops 1.35.0 installs autoscaler 1.34 on Kubernetes 1.35.
+        matches!(
+            self,
+            Self::Exactly(31..=34, _) | Self::AtMost(31..=35) | Self::Unknown
+        )
+    }
+
     /// Returns the parsers that this version could have, oldest first.
     pub fn parsers(self) -> &'static [Parser] {
         match self {

@@ -18,6 +18,9 @@ pub(crate) enum PodClass {
     Ordinary,
     /// Pods that need the groups with exactly these taints.
     Taints(BTreeSet<Taint>),
+    /// Pods that tolerate these taints of a Spot group and select nothing, so that they also fit
+    /// groups with fewer taints.
+    Tolerating(BTreeSet<Taint>),
     /// Pods that need an untainted node with this CPU architecture.
     Architecture(&'static str),
     /// Pods that need an untainted node in this zone.
@@ -39,6 +42,7 @@ impl PodClass {
         match self {
             Self::Ordinary => "ordinary".to_owned(),
             Self::Taints(taints) => join_taints(taints),
+            Self::Tolerating(taints) => format!("tolerating {}", join_taints(taints)),
             Self::Architecture(name) => (*name).to_owned(),
             Self::Zone(name) | Self::Workload(_, name) => name.clone(),
             Self::Pool(taints, key, value) if taints.is_empty() => format!("{key}={value}"),
@@ -53,6 +57,9 @@ impl PodClass {
         match self {
             Self::Ordinary => "ordinary pods".to_owned(),
             Self::Taints(_) => format!("pods that need the groups tainted {}", quote(&self.name())),
+            Self::Tolerating(taints) => {
+                format!("pods that only tolerate {}", quote(&join_taints(taints)))
+            }
             Self::Architecture(_) | Self::Zone(_) | Self::Pool(..) => {
                 format!("pods that need {}", quote(&self.name()))
             }

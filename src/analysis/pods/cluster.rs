@@ -96,6 +96,12 @@ impl<'a> PodClasses<'a> {
                     continue;
                 }
             }
+            // A toleration that leads to no further group makes no difference either.
+            if let PodClass::Tolerating(taints) = class
+                && groups == self.suitable_groups(&PodClass::Taints(taints.clone()))
+            {
+                continue;
+            }
             classes.push(class.clone());
         }
         classes
@@ -136,7 +142,9 @@ impl<'a> PodClasses<'a> {
     /// Returns the class for the same pods after the On-Demand groups above Spot have filled up, if
     /// there are any.
     fn once_full_class(&self, class_fit: &ClassFit) -> Option<PodClass> {
-        if class_fit.class.is_zone_or_architecture() {
+        if class_fit.class.is_zone_or_architecture()
+            || matches!(class_fit.class, PodClass::Tolerating(_))
+        {
             return None;
         }
         let groups = &self.ranking.groups;

@@ -32,12 +32,25 @@ pub(super) fn suitable_groups_by_class(
         }
     }
 
+    let spot_taints: BTreeSet<&BTreeSet<Taint>> = best_first
+        .iter()
+        .map(|&index| &groups[index])
+        .filter(|group| group.is_spot() && !group.taints().is_empty())
+        .map(NodeGroup::taints)
+        .collect();
+
     let mut suitable = BTreeMap::from([(PodClass::Ordinary, Vec::new())]);
     let mut classes = Vec::new();
     for &index in best_first {
         let group = &groups[index];
-        if !has_node_taints(group) || !has_template_taints(group) {
+        let suits_ordinary_pods = !has_node_taints(group) || !has_template_taints(group);
+        if suits_ordinary_pods {
             classes.push(PodClass::Ordinary);
+        }
+        for &tolerated in &spot_taints {
+            if suits_ordinary_pods || group.taints().is_subset(tolerated) {
+                classes.push(PodClass::Tolerating(tolerated.clone()));
+            }
         }
         if group.taints().is_empty() {
             if knows_architectures && let Some(architecture) = group.architecture() {
@@ -111,6 +124,9 @@ pub(super) fn autoscaler_sees_fit(group: &NodeGroup, class: &PodClass) -> bool {
     match class {
         PodClass::Ordinary if group.is_empty() => !has_template_taints(group),
         PodClass::Ordinary => !has_node_taints(group),
+        PodClass::Tolerating(tolerated) if !group.taints().is_subset(tolerated) => {
+            autoscaler_sees_fit(group, &PodClass::Ordinary)
+        }
         _ => true,
     }
 }
@@ -123,6 +139,9 @@ pub(super) fn new_node_may_not_fit(group: &NodeGroup, class: &PodClass) -> bool 
     }
     match class {
         PodClass::Ordinary => has_node_taints(group),
+        PodClass::Tolerating(tolerated) => {
+            has_node_taints(group) && !group.taints().is_subset(tolerated)
+        }
         PodClass::Zone(_) => group.zones.len() > 1,
         _ => false,
     }

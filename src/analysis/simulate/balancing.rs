@@ -11,23 +11,13 @@ use super::forecast::Forecast;
 use super::model::TierCounts;
 use super::outage::Outage;
 use super::outcome::{FallbackOutcome, Verdict};
+use crate::analysis::similarity::Similarity;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::node_group::NodeGroup;
 
-/// Groups with equal keys are similar.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct SimilarityKey<'a> {
-    machine_type: Option<&'a String>,
-    labels: Vec<(&'a String, &'a String)>,
-}
-
-/// Returns the group's key, or `None` if nothing is known about its nodes.
-fn similarity_key<'a>(group: &NodeGroup<'a>, autoscaler: &Autoscaler) -> Option<SimilarityKey<'a>> {
-    let nodes = group.nodes?;
-    Some(SimilarityKey {
-        machine_type: nodes.machine_types.first(),
-        labels: nodes.balancing_labels(autoscaler),
-    })
+/// Returns what the autoscaler compares, or `None` if nothing is known about the group's nodes.
+fn similarity_key<'a>(group: &NodeGroup<'a>, autoscaler: &Autoscaler) -> Option<Similarity<'a>> {
+    Similarity::of_group(group, autoscaler).into_iter().next()
 }
 
 /// Repeats a forecast on the assumption that there are enough pods for all similar groups.
@@ -50,7 +40,8 @@ pub(super) fn outcome_with_many_pods(
             outcome.verdict = Verdict::Sometimes;
         }
     }
-    if forecast.risk.is_some() && outcome.verdict == Verdict::Always {
+    let may_be_postponed = outage.timing.can_postpone_backoff() && !forecast.failing.is_empty();
+    if (forecast.risk.is_some() || may_be_postponed) && outcome.verdict == Verdict::Always {
         outcome.verdict = Verdict::Sometimes;
     }
     outcome
@@ -82,11 +73,11 @@ fn working_group_shares_first_scale_up(
     outage: &Outage,
     autoscaler: &Autoscaler,
 ) -> bool {
-    let first_choice_keys: BTreeSet<SimilarityKey> = forecast
+    let first_choice_keys: BTreeSet<Similarity> = forecast
         .first_choice
         .iter()
         .filter_map(|group| similarity_key(group, autoscaler))
-        .filter(|key| key.machine_type.is_some())
+        .filter(Similarity::is_known)
         .collect();
     if first_choice_keys.len() != 1 {
         return false;
@@ -94,7 +85,7 @@ fn working_group_shares_first_scale_up(
     forecast
         .fitting
         .iter()
-        .filter(|group| group.can_grow() && !(outage.is_unavailable)(group))
+        .filter(|group| group.can_grow() && outage.gets_machines(group))
         .filter_map(|group| similarity_key(group, autoscaler))
         .any(|key| first_choice_keys.contains(&key))
 }

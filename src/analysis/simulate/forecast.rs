@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::model::TierCounts;
-use super::outcome::FallbackOutcome;
+use super::outcome::{FallbackOutcome, Verdict};
 use crate::analysis::pods::ClassFit;
 use crate::model::node_group::NodeGroup;
 use crate::model::nodes::Market;
@@ -32,6 +32,14 @@ pub(crate) struct Forecast<'a> {
 }
 
 impl<'a> Forecast<'a> {
+    /// Lowers the verdict "always" to "sometimes", for this reason.
+    pub(super) fn add_risk(&mut self, risk: FallbackRisk<'a>) {
+        if self.outcome.verdict == Verdict::Always {
+            self.outcome.verdict = Verdict::Sometimes;
+            self.risk = Some(risk);
+        }
+    }
+
     pub(crate) fn first_choice_markets(&self) -> BTreeSet<Market> {
         self.first_choice
             .iter()
@@ -71,6 +79,11 @@ pub(crate) enum FallbackRisk<'a> {
     /// If nodes of this Spot group are reclaimed, its `minSize` makes the autoscaler wait for their
     /// replacements.
     BlockedAfterReclaim(&'a NodeGroup<'a>),
+    /// If nodes of this Spot group are reclaimed, the autoscaler may shrink and regrow it at every
+    /// scan.
+    LoopAfterReclaim(&'a NodeGroup<'a>),
+    /// Attempts fail by timeout, which pods that keep arriving postpone.
+    PostponedBackoff,
     /// An empty group has this machine type. If the autoscaler's built-in list lacks it, every scan
     /// fails.
     UnlistedType(&'a str),
@@ -89,6 +102,16 @@ impl fmt::Display for FallbackRisk<'_> {
                 "if nodes of {} are reclaimed, its minSize keeps them counted as coming, and their pods wait (rule \
                  spot-min-size)",
                 quote(group.id)
+            ),
+            Self::LoopAfterReclaim(group) => write!(
+                f,
+                "autoscaler 1.31 to 1.34 can shrink and regrow {} at every scan without backing \
+                 off, if AWS records each refusal within one scan; 1.35 fixes that",
+                quote(group.id)
+            ),
+            Self::PostponedBackoff => f.write_str(
+                "the pods must arrive together, because on AWS pods that keep arriving can \
+                 postpone the timeout forever",
             ),
             Self::UnlistedType(machine_type) => write!(
                 f,

@@ -11,6 +11,7 @@
 //! - `simulation` collects everything that the `simulate` command reports for one cluster.
 //! - `outage` describes which groups fail, and makes a [`Forecast`] for each class of pods.
 //! - `balancing` and `remedy` repeat a forecast for many pods at once, and with other settings.
+//! - `reclaim` adds what can go wrong if running Spot nodes are reclaimed.
 //! - `outcome` runs many random trials and reduces them to a [`Verdict`].
 //! - `model` is one trial of the autoscaler's loop.
 //! - `timing` turns the autoscaler's timers into the speed of that loop.
@@ -23,6 +24,7 @@ mod forecast;
 mod model;
 mod outage;
 mod outcome;
+mod reclaim;
 mod remedy;
 mod simulation;
 mod timing;
@@ -31,6 +33,7 @@ pub(crate) use self::forecast::{FallbackRisk, Forecast};
 pub(crate) use self::model::TierCounts;
 pub(crate) use self::outage::{DEFAULT_SEED, Outage};
 pub(crate) use self::outcome::{FallbackOutcome, FallbackTimes, Verdict};
+pub(crate) use self::reclaim::{AfterReclaim, min_size_blocks_fallback};
 pub(crate) use self::remedy::{Mitigation, WhatIf, what_ifs};
 pub(crate) use self::simulation::Simulation;
 pub(crate) use self::timing::{NOT_READY_TIME, Timing};

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::forecast::{FallbackRisk, Forecast};
 use super::model::TierCounts;
-use super::outcome::{FallbackOutcome, Verdict};
+use super::outcome::FallbackOutcome;
 use super::timing::Timing;
 use crate::analysis::pods::{ClassFit, PodClass, PodClasses};
 use crate::analysis::priority_config::PriorityConfig;
@@ -90,7 +90,7 @@ impl Outage<'_> {
 
     /// Returns whether a scale-up of the group succeeds. A group whose launches are suspended fails
     /// in any outage.
-    fn gets_machines(&self, group: &NodeGroup) -> bool {
+    pub(super) fn gets_machines(&self, group: &NodeGroup) -> bool {
         !(self.is_unavailable)(group) && !group.nodes.is_some_and(|nodes| nodes.is_suspended)
     }
 
@@ -142,9 +142,8 @@ impl<'a> Forecaster<'_, 'a> {
             risk: None,
             is_worth_reporting: true,
         };
-        if forecast.outcome.verdict == Verdict::Always && risk.is_some() {
-            forecast.outcome.verdict = Verdict::Sometimes;
-            forecast.risk = risk;
+        if let Some(risk) = risk {
+            forecast.add_risk(risk);
         }
         forecast
     }

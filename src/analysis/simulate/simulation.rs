@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use super::balancing;
-use super::forecast::Forecast;
+use super::forecast::{FallbackRisk, Forecast};
 use super::outage::Outage;
 use super::outcome::{FallbackOutcome, Verdict};
+use super::reclaim::AfterReclaim;
 use super::remedy::{WhatIf, what_ifs};
 use super::timing::Timing;
 use crate::analysis::evaluation::Evaluation;
@@ -28,6 +29,8 @@ pub(crate) struct Simulation<'a> {
     pub forecasts: Vec<Forecast<'a>>,
     /// If balancing is on, the outcome when there are enough pods for all similar groups.
     pub with_many_pods: Option<FallbackOutcome>,
+    /// What happens to the pods of the deciding forecast if their Spot nodes are reclaimed.
+    pub after_reclaim: AfterReclaim<'a>,
     seed: u64,
 }
 
@@ -40,38 +43,34 @@ impl<'a> Simulation<'a> {
         let cluster = evaluation.cluster;
         let config = &evaluation.config;
         let ranking = evaluation.effective_ranking();
-        let mut simulation = Self {
+        let mut forecasts = outage.forecasts_to_report(ranking, config, &cluster.pods);
+        for forecast in &mut forecasts {
+            if outage.timing.can_postpone_backoff() && !forecast.failing.is_empty() {
+                forecast.add_risk(FallbackRisk::PostponedBackoff);
+            }
+        }
+
+        let deciding = deciding_forecast(&forecasts);
+        let after_reclaim = AfterReclaim::new(deciding, outage);
+        let with_many_pods = config
+            .autoscaler
+            .balances()
+            .then(|| balancing::outcome_with_many_pods(deciding, outage, config.autoscaler));
+        Self {
             cluster,
             config,
             groups: &ranking.groups,
             timing: outage.timing,
             time_limit,
-            forecasts: outage.forecasts_to_report(ranking, config, &cluster.pods),
-            with_many_pods: None,
+            forecasts,
+            with_many_pods,
+            after_reclaim,
             seed: outage.seed,
-        };
-        if config.autoscaler.balances() {
-            let outcome = balancing::outcome_with_many_pods(
-                simulation.deciding_forecast(),
-                outage,
-                config.autoscaler,
-            );
-            simulation.with_many_pods = Some(outcome);
         }
-        simulation
     }
 
-    /// Returns the forecast that decides the verdict: the worst among the workloads, or else that
-    /// for ordinary pods.
     pub(crate) fn deciding_forecast(&self) -> &Forecast<'a> {
-        // `max_by_key` returns the last of several equally bad workloads, and we want the first.
-        let worst_workload = self
-            .forecasts
-            .iter()
-            .rev()
-            .filter(|forecast| forecast.class_fit.class.is_workload())
-            .max_by_key(|forecast| forecast.outcome.badness());
-        worst_workload.unwrap_or(&self.forecasts[0])
+        deciding_forecast(&self.forecasts)
     }
 
     /// Returns whether the fallback is certain and within the time limit. It is never certain if
@@ -129,4 +128,16 @@ impl<'a> Simulation<'a> {
             self.seed,
         ))
     }
+}
+
+/// Returns the forecast that decides the verdict: the worst among the workloads, or else that for
+/// ordinary pods.
+fn deciding_forecast<'f, 'a>(forecasts: &'f [Forecast<'a>]) -> &'f Forecast<'a> {
+    // `max_by_key` returns the last of several equally bad workloads, and we want the first.
+    let worst_workload = forecasts
+        .iter()
+        .rev()
+        .filter(|forecast| forecast.class_fit.class.is_workload())
+        .max_by_key(|forecast| forecast.outcome.badness());
+    worst_workload.unwrap_or(&forecasts[0])
 }

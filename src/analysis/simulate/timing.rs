@@ -48,9 +48,8 @@ pub struct Timing {
     /// The autoscaler forgets a group's failures after this long without one.
     pub backoff_reset: Duration,
     pub version: Version,
-    /// Whether failures are noticed only when the provider polls the cloud, out of step with the
-    /// scans, as on AWS.
-    pub polls_cloud: bool,
+    /// The AWS provider notices failures only when it polls the cloud, out of step with the scans.
+    pub is_on_aws: bool,
 }
 
 /// One assumption about the length of the rounds.
@@ -126,7 +125,7 @@ impl Timing {
             max_backoff: autoscaler.timer(Timer::MaxBackoff),
             backoff_reset: autoscaler.timer(Timer::BackoffReset),
             version: autoscaler.version(),
-            polls_cloud: autoscaler.cloud() == Some("aws"),
+            is_on_aws: autoscaler.cloud() == Some("aws"),
         }
     }
 
@@ -134,6 +133,13 @@ impl Timing {
     /// refused.
     pub fn fails_by_timeout(&self) -> bool {
         self.fails_after >= self.provision_time
+    }
+
+    /// Returns whether pods that keep arriving can postpone a group's backoff forever. On AWS, each
+    /// increase moves the group's one deadline. Each machine is removed at a deadline of its own,
+    /// and its pod then grows the same group again.
+    pub fn can_postpone_backoff(&self) -> bool {
+        self.is_on_aws && self.fails_by_timeout()
     }
 
     /// Returns the failure time that decides the verdict, followed by that of the other kind of
@@ -172,6 +178,14 @@ impl Timing {
             };
         }
         let round = self.first_scan_after_failure().max(earliest_notice + lag);
+        if self.fails_by_timeout() && lag.is_zero() {
+            // The scan that is due at the deadline picks the next group. It is always a little
+            // late, so a backoff covers no more picks than at the usual pace.
+            return Pace {
+                round_with_drift: round,
+                ..Pace::steady(earliest_notice, lag)
+            };
+        }
         Pace::steady(round, lag)
     }
 
@@ -198,7 +212,7 @@ impl Timing {
     }
 
     fn poll_effect(&self) -> PollEffect {
-        if !self.polls_cloud || self.fails_after < CLOUD_POLL_INTERVAL {
+        if !self.is_on_aws || self.fails_after < CLOUD_POLL_INTERVAL {
             PollEffect::None
         } else if self.fails_after > CLOUD_POLL_INTERVAL || self.fails_by_timeout() {
             PollEffect::DelayOfUpToOnePoll
@@ -279,7 +293,7 @@ impl Timing {
             max_backoff: Duration::from_mins(30),
             backoff_reset: Duration::from_hours(3),
             version: Version::Exactly(33, None),
-            polls_cloud: true,
+            is_on_aws: true,
         }
     }
 }

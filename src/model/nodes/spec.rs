@@ -7,21 +7,11 @@ use super::architecture::Architecture;
 use super::autoscaler_view::{DeclaredTaints, MemoryOverflow};
 use super::market::Market;
 use super::taint::Taint;
-use crate::model::autoscaler::{Autoscaler, BALANCING_IGNORE_LABEL_FLAG, BALANCING_LABEL_FLAG};
 use crate::model::machines::Machine;
 use crate::model::resources::{self, Resources};
 
 /// The prefix of the AWS tags from which the autoscaler builds a group's template.
 pub(crate) const TEMPLATE_TAG_PREFIX: &str = "k8s.io/cluster-autoscaler/node-template/";
-
-/// The labels in which two groups may differ and still count as similar for balancing.
-const IGNORED_IN_BALANCING: [&str; 5] = [
-    "kops.k8s.io/instancegroup",
-    "lifecycle",
-    "topology.kubernetes.io/zone",
-    "topology.ebs.csi.aws.com/zone",
-    "failure-domain.beta.kubernetes.io/zone",
-];
 
 /// What the nodes of one group are like.
 #[derive(Clone, Default)]
@@ -79,14 +69,6 @@ pub struct NodeTemplate {
 }
 
 impl Nodes {
-    /// Returns the labels that must be equal for the autoscaler to balance between two groups.
-    pub fn balancing_labels(&self, autoscaler: &Autoscaler) -> Vec<(&String, &String)> {
-        self.labels
-            .iter()
-            .filter(|(key, _)| is_compared_in_balancing(key, autoscaler))
-            .collect()
-    }
-
     /// Returns the size of each machine type that a node may have, with `None` for a size that is
     /// not known. The list is never empty.
     pub fn machines(&self) -> Vec<Option<Machine>> {
@@ -135,14 +117,4 @@ impl Nodes {
             self.template.extra_taints.push(taint);
         }
     }
-}
-
-fn is_compared_in_balancing(label: &str, autoscaler: &Autoscaler) -> bool {
-    // With `--balancing-label`, the autoscaler compares the labels that it names and no others.
-    let mut chosen = autoscaler.flag_values(BALANCING_LABEL_FLAG).peekable();
-    if chosen.peek().is_some() {
-        return chosen.any(|key| key == label);
-    }
-    let mut ignored = autoscaler.flag_values(BALANCING_IGNORE_LABEL_FLAG);
-    !IGNORED_IN_BALANCING.contains(&label) && !ignored.any(|key| key == label)
 }

@@ -26,6 +26,10 @@ pub(crate) fn to_json(simulation: &Simulation) -> Value {
         "assumes": config.why_use_is_assumed().map(|_| verdict::ASSUMED_AUTOSCALER),
         "pods": pods,
         "with_many_pods": simulation.with_many_pods.as_ref().map(outcome_json),
+        "after_reclaim": {
+            "falls_back": simulation.after_reclaim.verdict,
+            "reason": simulation.after_reclaim.risk.map(|risk| risk.to_string()),
+        },
         "left_out": limitations::list(simulation),
     })
 }

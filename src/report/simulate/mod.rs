@@ -19,7 +19,7 @@ use super::names::ShortNames;
 use super::printed::{Format, Report, Summary};
 use super::terminal::BOLD;
 use super::{fallback, remedies};
-use crate::analysis::simulate::{FallbackOutcome, Forecast, Simulation, Verdict};
+use crate::analysis::simulate::{AfterReclaim, FallbackOutcome, Forecast, Simulation, Verdict};
 use crate::model::node_group::{NodeGroup, State};
 use crate::text::go::duration;
 use crate::text::prose;
@@ -28,6 +28,9 @@ const MAX_OBSTACLE_GROUPS: usize = 5;
 const MAX_ERROR_CODES: usize = 3;
 const MAX_CLASS_ROWS: usize = 20;
 const MAX_CLASSES_IN_ROW: usize = 2;
+
+const TIMEOUTS_ON_AWS: &str = "A fallback by timeout needs pods that arrive together. On AWS, pods \
+    that keep arriving can postpone it forever.";
 
 impl Report for Simulation<'_> {
     fn is_success(&self) -> bool {
@@ -61,6 +64,7 @@ impl Report for Simulation<'_> {
             blocks.push(class_table(&self.forecasts, &names));
         }
         blocks.extend(self.with_many_pods.as_ref().map(balancing_note));
+        blocks.extend(reclaim_note(&self.after_reclaim));
         blocks.extend(advice(self));
         blocks.push(disclaimer(self));
         blocks.into()
@@ -151,6 +155,22 @@ fn balancing_note(outcome: &FallbackOutcome) -> Block {
     )))
 }
 
+/// Says what happens to the pods of reclaimed Spot nodes, if there is a fallback to speak of.
+fn reclaim_note(after_reclaim: &AfterReclaim) -> Option<Block> {
+    if !after_reclaim.has_spot_groups {
+        return None;
+    }
+    let result = match (after_reclaim.verdict, after_reclaim.risk) {
+        (Verdict::Never | Verdict::Undecided, _) => return None,
+        (Verdict::Always, _) => "it always falls back too".to_owned(),
+        (Verdict::Sometimes, None) => "it only sometimes falls back".to_owned(),
+        (Verdict::Sometimes, Some(risk)) => format!("it only sometimes falls back: {risk}"),
+    };
+    Some(Block::Paragraph(message(format!(
+        "After running Spot nodes are reclaimed, {result}."
+    ))))
+}
+
 /// Says what would give the pods a fallback or a faster one. If theirs is fast already, says how a
 /// slower kind of failure would change that.
 fn advice(simulation: &Simulation) -> Vec<Block> {
@@ -169,6 +189,9 @@ fn advice(simulation: &Simulation) -> Vec<Block> {
     let autoscaler = simulation.config.autoscaler;
     let failing_id = deciding.failing.first().map_or("", |group| group.id);
     let mut instructions = Vec::new();
+    if timing.is_on_aws {
+        instructions.push(Block::Paragraph(plain(TIMEOUTS_ON_AWS)));
+    }
     for instruction in remedies::instructions(&changes, autoscaler, failing_id, timing) {
         instructions.push(Block::Paragraph(plain(instruction)));
     }
@@ -181,11 +204,16 @@ fn advice(simulation: &Simulation) -> Vec<Block> {
 /// Says what happens if every failure is noticed only when the provision time runs out.
 fn timeout_note(simulation: &Simulation) -> Option<Block> {
     let outcome = simulation.outcome_with_timeouts()?;
-    Some(Block::Paragraph(plain(format!(
+    let mut note = format!(
         "A machine that starts and never joins fails only after {}. If they all do, {}.",
         duration::format(simulation.timing.provision_time),
         outcome_clause(&outcome)
-    ))))
+    );
+    if simulation.timing.is_on_aws && outcome.times.is_some() {
+        note += " ";
+        note += TIMEOUTS_ON_AWS;
+    }
+    Some(Block::Paragraph(plain(note)))
 }
 
 /// Describes an outcome in a clause about the autoscaler that can end a sentence.
@@ -195,7 +223,7 @@ fn outcome_clause(outcome: &FallbackOutcome) -> String {
             format!("it falls back after {}", fallback::time_range(times))
         }
         (Verdict::Always, _) => "it falls back at once".to_owned(),
-        (Verdict::Sometimes | Verdict::Undecided, _) => "it falls back only by chance".to_owned(),
+        (Verdict::Sometimes | Verdict::Undecided, _) => "it only sometimes falls back".to_owned(),
         (Verdict::Never, _) => "it never falls back".to_owned(),
     }
 }

@@ -15,7 +15,8 @@ const MAX_WORKING_GROUPS: usize = 3;
 /// Charts the median trial of the deciding forecast, which must have a group to fall back to.
 pub(crate) fn typical_trial(simulation: &Simulation, names: &ShortNames) -> Timeline {
     let deciding = simulation.deciding_forecast();
-    let max_attempts = if deciding.outcome.verdict == Verdict::Always {
+    let every_trial_ends = deciding.outcome.verdict == Verdict::Always || deciding.risk.is_some();
+    let max_attempts = if every_trial_ends {
         MAX_ATTEMPTS
     } else {
         (deciding.failing.len() * ENDLESS_ATTEMPTS_PER_GROUP).min(MAX_ATTEMPTS)

@@ -9,10 +9,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::lint::context::RuleContext;
 use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
+use crate::analysis::similarity::{Similarity, is_ignored_label};
+use crate::model::autoscaler::{Autoscaler, BALANCING_LABEL_FLAG};
 use crate::model::node_group::NodeGroup;
 use crate::model::nodes::Taint;
 use crate::text::diagnostic::{Diagnostic, Severity};
-use crate::text::prose::quote;
+use crate::text::prose::{self, quote};
 
 pub(crate) static RULE: Rule = Rule {
     name: "balanced-across-tiers",
@@ -21,8 +23,9 @@ pub(crate) static RULE: Rule = Rule {
     description: "Balancing acts after the expander: it may spread a scale-up over groups like the \
         chosen one, whatever their priority. In kops it is `balanceSimilarNodeGroups`; in \
         HyperShift it is always on. Groups count as similar if they share a machine type, and have \
-        the same taints and the same node labels, but for `kops.k8s.io/instancegroup`, `lifecycle` \
-        and the zone. `--balancing-label` and `--balancing-ignore-label` change that list.",
+        the same taints and the same node labels, but for `kops.k8s.io/instancegroup`, the zone \
+        and, on AWS, `lifecycle`. `--balancing-ignore-label` adds to that list. With \
+        `--balancing-label`, only those labels count, and the machine type does not.",
     needs: Some(Need::Groups),
     applies_to: AppliesTo::CopyInEffect,
     check,
@@ -30,9 +33,9 @@ pub(crate) static RULE: Rule = Rule {
 
 /// The properties that groups must share for the autoscaler to balance them.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Similarity<'a> {
-    machine_type: &'a str,
-    labels: Vec<(&'a String, &'a String)>,
+struct BalancingKey<'a> {
+    similarity: Similarity<'a>,
+    /// A scale-up is spread only over groups that the same pods fit.
     taints: &'a BTreeSet<Taint>,
 }
 
@@ -46,7 +49,7 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
     let ranking = context.ranking;
     let mut diagnostics = Vec::new();
     let mut reported_pairs = BTreeSet::new();
-    for (similarity, indices) in similar_groups(context) {
+    for (key, indices) in similar_groups(context) {
         let indices = indices.iter().copied();
         let lowest = indices
             .clone()
@@ -62,7 +65,8 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
             diagnostics.push(describe(
                 &ranking.groups[highest],
                 &ranking.groups[lowest],
-                similarity.machine_type,
+                &key.similarity,
+                context.config.autoscaler,
             ));
         }
     }
@@ -71,35 +75,50 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
 
 /// Returns the indices of the groups that can grow, in sets of similar ones. A group is in one set
 /// for each of its machine types.
-fn similar_groups<'a>(context: &RuleContext<'a>) -> BTreeMap<Similarity<'a>, Vec<usize>> {
-    let mut similar: BTreeMap<Similarity, Vec<usize>> = BTreeMap::new();
+fn similar_groups<'a>(context: &RuleContext<'a>) -> BTreeMap<BalancingKey<'a>, Vec<usize>> {
+    let mut similar: BTreeMap<BalancingKey, Vec<usize>> = BTreeMap::new();
     for (index, group) in context.ranking.groups.iter().enumerate() {
         if !group.can_grow() {
             continue;
         }
-        let Some(nodes) = group.nodes else {
-            continue;
-        };
-        for machine_type in &nodes.machine_types {
-            let similarity = Similarity {
-                machine_type,
-                labels: nodes.balancing_labels(context.config.autoscaler),
-                taints: &nodes.taints,
-            };
-            similar.entry(similarity).or_default().push(index);
+        for similarity in Similarity::of_group(group, context.config.autoscaler) {
+            if similarity.is_known() {
+                let taints = group.taints();
+                let key = BalancingKey { similarity, taints };
+                similar.entry(key).or_default().push(index);
+            }
         }
     }
     similar
 }
 
-fn describe(higher: &NodeGroup, lower: &NodeGroup, machine_type: &str) -> Diagnostic {
-    let message = format!(
-        "balancing may spill a scale-up of {} down into {}, as both use {machine_type}",
+fn describe(
+    higher: &NodeGroup,
+    lower: &NodeGroup,
+    similarity: &Similarity,
+    autoscaler: &Autoscaler,
+) -> Diagnostic {
+    let spill = format!(
+        "balancing may spill a scale-up of {} down into {}",
         quote(higher.id),
         quote(lower.id)
     );
-    Diagnostic::note(message)
-        .at(lower.place.cloned())
-        .with_subject(lower.id)
-        .help("give the two a node label that differs, and they are not balanced")
+    let note = if let Similarity::Nodes {
+        machine_type: Some(machine_type),
+        ..
+    } = similarity
+    {
+        let mut help =
+            "give the two a node label that differs, and they are not balanced".to_owned();
+        if is_ignored_label("lifecycle", autoscaler) {
+            help += "; `lifecycle` does not count";
+        }
+        Diagnostic::note(format!("{spill}, as both use {machine_type}")).help(help)
+    } else {
+        let keys = autoscaler.flag_values(BALANCING_LABEL_FLAG).map(quote);
+        let labels = prose::list(keys, usize::MAX);
+        Diagnostic::note(format!("{spill}, as both have the same {labels}"))
+            .help("give the two different values for a label that --balancing-label names")
+    };
+    note.at(lower.place.cloned()).with_subject(lower.id)
 }

@@ -6,7 +6,8 @@ use std::collections::HashSet;
 
 use crate::analysis::lint::context::RuleContext;
 use crate::analysis::lint::rule::{AppliesTo, Rule};
-use crate::model::manifests::{Group, Scaler};
+use crate::model::manifests::{ClusterManifests, Group, Platform, Scaler};
+use crate::model::nodes::Market;
 use crate::text::diagnostic::{Diagnostic, Severity};
 use crate::text::prose::quote;
 
@@ -15,7 +16,8 @@ pub(crate) static RULE: Rule = Rule {
     severity: Severity::Note,
     summary: "a group without a priority among groups that have one",
     description: "It gets 0, and so comes last. That is often a new group whose priority was forgotten. \
-        A group counts only if one with the same taints has a priority.",
+        A group counts only if one with the same taints has a priority. If the priority expander is \
+        on and no group has a priority, there is one note where Spot and On-Demand groups tie.",
     needs: None,
     applies_to: AppliesTo::DecidingCopyUnlessRendering,
     check,
@@ -30,6 +32,10 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
         return Vec::new();
     }
 
+    if context.priorities_decide() && !context.cluster.has_priorities() {
+        return check_spot_ties(context, manifests).into_iter().collect();
+    }
+
     // Only groups with the same taints compete for the same pods.
     let mut prioritized_taints = HashSet::new();
     for group in manifests.scaled_by(Scaler::Autoscaler) {
@@ -40,11 +46,40 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
     manifests
         .scaled_by(Scaler::Autoscaler)
         .filter(|group| group.lacks_priority && prioritized_taints.contains(&group.nodes.taints))
-        .map(describe)
+        .map(|group| describe(group, manifests.platform()))
         .collect()
 }
 
-fn describe(group: &Group) -> Diagnostic {
+/// Reports that Spot and On-Demand groups compete for the same pods with no priority to decide.
+fn check_spot_ties(context: &RuleContext, manifests: &ClusterManifests) -> Option<Diagnostic> {
+    for forecast in context.forecasts() {
+        let tied = &forecast.first_choice;
+        let spot = tied.iter().find(|group| group.is_spot());
+        let on_demand = tied
+            .iter()
+            .find(|group| group.market() == Some(Market::OnDemand));
+        if let (Some(spot), Some(on_demand)) = (spot, on_demand) {
+            let message = format!(
+                "the expander is `priority`, but no group has a priority, so Spot group {} ties \
+                 with On-Demand group {}",
+                quote(spot.id),
+                quote(on_demand.id)
+            );
+            let place = spot.place.unwrap_or(&manifests.place);
+            let note = Diagnostic::note(message).at(place.clone());
+            return Some(note.help("give the groups that should be tried first a higher priority"));
+        }
+    }
+    None
+}
+
+fn describe(group: &Group, platform: Platform) -> Diagnostic {
+    let help = match platform {
+        Platform::Kops => {
+            "give it one, such as 1 to keep it low; kops drops a 0 whenever it writes the manifest"
+        }
+        Platform::HyperShift => "give it one; write 0 if that is meant",
+    };
     let message = format!(
         "{} has no priority, so it gets 0, beside groups that have one",
         quote(&group.name)
@@ -52,5 +87,5 @@ fn describe(group: &Group) -> Diagnostic {
     Diagnostic::note(message)
         .at(group.place.clone())
         .with_subject(&group.name)
-        .help("give it one; write 0 if that is meant")
+        .help(help)
 }

@@ -39,6 +39,11 @@ const ACCEPTABLE_WAIT: Duration = Duration::from_mins(30);
 /// How many classes of pods a message names after the first one.
 const MAX_OTHER_CLASSES: usize = 5;
 
+const PINNED_PODS_EFFECT: &str = "pods stay pending if they also select those groups or need their \
+    hardware; pods that only tolerate the taints fall back";
+const PINNED_PODS_HELP: &str = "if you have such pods, add an On-Demand group that they fit, at a \
+    lower priority";
+
 /// What goes wrong for a class of pods. Classes with the same problem share a finding.
 #[derive(PartialEq, Eq, Hash)]
 struct Problem {
@@ -53,15 +58,19 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
     let timing = Timing::from_autoscaler(context.config.autoscaler);
     let mut forecasts_by_problem: IndexMap<Problem, Vec<&Forecast>> = IndexMap::new();
     for forecast in context.forecasts() {
-        if !is_slow(forecast) || belongs_to_another_rule(context, forecast) {
+        if !is_slow(forecast) || is_reported_elsewhere(context, forecast) {
             continue;
         }
-        let problem = Problem {
+        let mut problem = Problem {
             severity: severity(forecast),
             effect: effect(forecast),
             help: help(forecast, &timing),
             is_for_ordinary_pods: forecast.class_fit.class == PodClass::Ordinary,
         };
+        if only_pinned_pods_lack_fallback(context, forecast) {
+            problem.effect = PINNED_PODS_EFFECT.to_owned();
+            problem.help = PINNED_PODS_HELP.to_owned();
+        }
         let forecasts = forecasts_by_problem.entry(problem).or_default();
         forecasts.push(forecast);
     }
@@ -79,7 +88,7 @@ fn is_slow(forecast: &Forecast) -> bool {
             .always_falls_back_within(Some(ACCEPTABLE_WAIT))
 }
 
-fn belongs_to_another_rule(context: &RuleContext, forecast: &Forecast) -> bool {
+fn is_reported_elsewhere(context: &RuleContext, forecast: &Forecast) -> bool {
     let groups = &context.ranking.groups;
     let class = &forecast.class_fit.class;
     match class {
@@ -92,6 +101,11 @@ fn belongs_to_another_rule(context: &RuleContext, forecast: &Forecast) -> bool {
                     .any(|&index| !groups[index].is_spot() && groups[index].can_grow());
             forecast.risk.is_some() || is_fallback_hidden
         }
+        // What helps ordinary pods helps these too, so one finding is enough.
+        PodClass::Tolerating(_) => context
+            .forecasts()
+            .iter()
+            .any(|other| other.class_fit.class == PodClass::Ordinary && is_slow(other)),
         // `spot-not-preferred` reports large On-Demand groups that rank above Spot.
         PodClass::OnceFull(_, full) => {
             let on_demand = groups.iter().filter(|group| full.contains_key(group.id));
@@ -101,6 +115,21 @@ fn belongs_to_another_rule(context: &RuleContext, forecast: &Forecast) -> bool {
         }
         _ => false,
     }
+}
+
+/// Returns whether pods that need tainted groups have no fallback, although pods that only tolerate
+/// the taints have one. If an On-Demand group with those taints cannot grow, that is the cause.
+fn only_pinned_pods_lack_fallback(context: &RuleContext, forecast: &Forecast) -> bool {
+    let PodClass::Taints(taints) = &forecast.class_fit.class else {
+        return false;
+    };
+    if !forecast.fitting.iter().all(|group| group.is_spot()) {
+        return false;
+    }
+    let tolerating = PodClass::Tolerating(taints.clone());
+    let mut forecasts = context.forecasts().iter();
+    forecast.fallback.is_empty()
+        && forecasts.any(|other| other.class_fit.class == tolerating && !other.fallback.is_empty())
 }
 
 /// Returns how many nodes a group can add to its minimum size.

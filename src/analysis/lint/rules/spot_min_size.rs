@@ -6,6 +6,7 @@
 
 use crate::analysis::lint::context::RuleContext;
 use crate::analysis::lint::rule::{AppliesTo, Need, Rule};
+use crate::analysis::simulate::min_size_blocks_fallback;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::node_group::NodeGroup;
 use crate::text::diagnostic::{Diagnostic, Severity};
@@ -24,31 +25,20 @@ pub(crate) static RULE: Rule = Rule {
     check,
 };
 
-/// The first minor version of the autoscaler that does not have this problem.
-const FIXED_IN_MINOR: u32 = 36;
-
 fn check(context: &RuleContext) -> Vec<Diagnostic> {
     check_groups(context.config.autoscaler, &context.ranking.groups)
 }
 
 pub(crate) fn check_groups(autoscaler: &Autoscaler, groups: &[NodeGroup]) -> Vec<Diagnostic> {
-    if autoscaler.version().minor() >= Some(FIXED_IN_MINOR) {
-        return Vec::new();
-    }
-    groups.iter().filter_map(check_group).collect()
+    groups
+        .iter()
+        .filter(|group| min_size_blocks_fallback(group, autoscaler.version()))
+        .filter_map(describe)
+        .collect()
 }
 
-fn check_group(group: &NodeGroup) -> Option<Diagnostic> {
-    if !group.is_spot() || !group.is_registered() {
-        return None;
-    }
-    // The nodes of a mixed group's On-Demand base are never reclaimed.
+fn describe(group: &NodeGroup) -> Option<Diagnostic> {
     let min_size = group.size.min?;
-    let on_demand_base = group.nodes.map_or(0, |nodes| nodes.on_demand_base);
-    if i64::from(min_size) <= on_demand_base {
-        return None;
-    }
-
     let message = format!(
         "{} has a minimum size of {min_size}: if its Spot nodes are reclaimed, their pods get no \
          fallback",
