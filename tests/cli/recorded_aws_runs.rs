@@ -94,7 +94,9 @@ fn real_fallback_times_lie_in_the_simulated_range() {
             assert_ne!(simulated["falls_back"], "always", "{run:?}");
             continue;
         };
-        assert_eq!(simulated["falls_back"], "always", "{run:?}");
+        let is_timeout = outcome["fails_after"].is_string();
+        let expected = if is_timeout { "sometimes" } else { "always" };
+        assert_eq!(simulated["falls_back"], expected, "{run:?}");
         if outcome["seconds_from"] == "the first scale-up" {
             let min = simulated["seconds"]["min"].as_u64().unwrap();
             let max = simulated["seconds"]["max"].as_u64().unwrap();

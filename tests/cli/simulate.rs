@@ -30,8 +30,8 @@ fn table_cell(group_count: usize, fails_after: &str) -> String {
     let min = &report["seconds"]["min"];
     let max = &report["seconds"]["max"];
     match report["falls_back"].as_str().unwrap() {
-        "always" if min == max => min.to_string(),
         "always" => format!("{min} to {max}"),
+        "sometimes" if report["not_sure_because"].is_string() => format!("{min} to {max}"),
         other => other.to_owned(),
     }
 }
