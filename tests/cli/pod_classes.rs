@@ -41,7 +41,11 @@ fn a_tainted_group_on_top_does_not_help_ordinary_pods() {
 fn a_taint_an_architecture_or_a_zone_without_a_fallback_is_listed_but_does_not_fail() {
     assert_eq!(
         verdicts(&simulate("gpu-spot-no-fallback.yaml").exits(0)),
-        ["ordinary always", "nvidia.com/gpu=true:NoSchedule never"]
+        [
+            "ordinary always",
+            "nvidia.com/gpu=true:NoSchedule never",
+            "tolerating nvidia.com/gpu=true:NoSchedule always"
+        ]
     );
     assert_eq!(
         verdicts(&simulate("arm-az.yaml").exits(0)),

@@ -178,7 +178,7 @@ impl Timing {
             };
         }
         let round = self.first_scan_after_failure().max(earliest_notice + lag);
-        if self.fails_by_timeout() && lag.is_zero() {
+        if self.is_on_aws && self.fails_by_timeout() && lag.is_zero() {
             // The scan that is due at the deadline picks the next group. It is always a little
             // late, so a backoff covers no more picks than at the usual pace.
             return Pace {

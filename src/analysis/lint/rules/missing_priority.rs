@@ -16,8 +16,8 @@ pub(crate) static RULE: Rule = Rule {
     severity: Severity::Note,
     summary: "a group without a priority among groups that have one",
     description: "It gets 0, and so comes last. That is often a new group whose priority was forgotten. \
-        A group counts only if one with the same taints has a priority. If the priority expander is \
-        on and no group has a priority, there is one note where Spot and On-Demand groups tie.",
+        A group counts only if one with the same taints has a priority. If kops writes the ConfigMap \
+        and no group has a priority, there is one note where Spot and On-Demand groups tie.",
     needs: None,
     applies_to: AppliesTo::DecidingCopyUnlessRendering,
     check,
@@ -32,7 +32,9 @@ fn check(context: &RuleContext) -> Vec<Diagnostic> {
         return Vec::new();
     }
 
-    if context.priorities_decide() && !context.cluster.has_priorities() {
+    // Unless kops writes the ConfigMap, `no-patterns` reports a cluster without any priority.
+    let is_left_to_kops = manifests.kops_writes_configmap().is_some();
+    if is_left_to_kops && context.priorities_decide() && !context.cluster.has_priorities() {
         return check_spot_ties(context, manifests).into_iter().collect();
     }
 

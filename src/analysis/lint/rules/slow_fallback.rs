@@ -101,11 +101,12 @@ fn is_reported_elsewhere(context: &RuleContext, forecast: &Forecast) -> bool {
                     .any(|&index| !groups[index].is_spot() && groups[index].can_grow());
             forecast.risk.is_some() || is_fallback_hidden
         }
-        // What helps ordinary pods helps these too, so one finding is enough.
-        PodClass::Tolerating(_) => context
-            .forecasts()
-            .iter()
-            .any(|other| other.class_fit.class == PodClass::Ordinary && is_slow(other)),
+        // These pods fit the groups of both other classes, so a finding for either is enough.
+        PodClass::Tolerating(taints) => {
+            let related = [PodClass::Ordinary, PodClass::Taints(taints.clone())];
+            let mut forecasts = context.forecasts().iter();
+            forecasts.any(|other| related.contains(&other.class_fit.class) && is_slow(other))
+        }
         // `spot-not-preferred` reports large On-Demand groups that rank above Spot.
         PodClass::OnceFull(_, full) => {
             let on_demand = groups.iter().filter(|group| full.contains_key(group.id));
@@ -129,7 +130,9 @@ fn only_pinned_pods_lack_fallback(context: &RuleContext, forecast: &Forecast) ->
     let tolerating = PodClass::Tolerating(taints.clone());
     let mut forecasts = context.forecasts().iter();
     forecast.fallback.is_empty()
-        && forecasts.any(|other| other.class_fit.class == tolerating && !other.fallback.is_empty())
+        && forecasts.any(|other| {
+            other.class_fit.class == tolerating && !other.fallback.is_empty() && !is_slow(other)
+        })
 }
 
 /// Returns how many nodes a group can add to its minimum size.
