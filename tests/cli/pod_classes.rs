@@ -86,7 +86,10 @@ fn rules_compare_only_groups_that_compete_for_the_same_pods() {
     let dir = recorded();
     for (file, expected) in [
         ("gpu-is-fallback", &["warning slow-fallback 27:3"][..]),
-        ("gpu-spot-inflates", &["note slow-fallback 70:3"]),
+        (
+            "gpu-spot-inflates",
+            &["note slow-fallback 48:3", "note slow-fallback 70:3"],
+        ),
         ("inverted", &["note spot-not-preferred 27:3"]),
         (
             "forgot-priority",

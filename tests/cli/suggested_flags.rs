@@ -9,7 +9,8 @@ use crate::support::*;
 use crate::usage::COMMANDS;
 
 /// Flags of the autoscaler, kubectl, kops, kustomize and Helm.
-const FLAGS_OF_OTHER_PROGRAMS: [&str; 8] = [
+const FLAGS_OF_OTHER_PROGRAMS: [&str; 9] = [
+    "--balancing-label",
     "--enable-helm",
     "--server-side",
     "--admin",
