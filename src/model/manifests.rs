@@ -91,6 +91,13 @@ impl ClusterManifests {
             .filter(move |group| group.scaler == scaler)
     }
 
+    /// Returns whether Karpenter manages the group that has this id in the cloud.
+    pub fn is_managed_by_karpenter(&self, id: &str) -> bool {
+        self.scaled_by(Scaler::Karpenter)
+            .flat_map(|group| &group.cloud_groups)
+            .any(|cloud_group| cloud_group.id == id)
+    }
+
     /// Returns whether there is a custom config, or an autoscaled group whose priority is not 0.
     pub fn sets_priorities(&self) -> bool {
         if self.custom_config().is_some() {

@@ -55,7 +55,15 @@ pub enum Fact {
         group: GroupId,
         waited: Option<Duration>,
     },
-    /// The cloud provider could not launch the machines.
+    /// The cloud provider could not launch some machines. A backoff need not follow, because the
+    /// autoscaler may not have asked for them, or may have seen the same failure before.
+    LaunchFailed {
+        group: GroupId,
+        reason: String,
+    },
+    /// The autoscaler gives up on machines of the group that did not join in time.
+    UnregisteredNodesRemoved(GroupId),
+    /// A scale-up failed, which always starts a backoff.
     ScaleUpFailed {
         group: GroupId,
         reason: String,
@@ -122,6 +130,8 @@ pub enum Fact {
         /// This is empty if the message gives no reason.
         reason: String,
     },
+    /// A scale-up failed before any group was considered, because this group has no template.
+    BlockedByMissingTemplate(GroupId),
     /// A pod is waiting for a node of this group that has been requested and has not joined.
     PodAwaitsNode(GroupId),
     /// Machines that never joined cannot be removed, because the group is at its minimum size.

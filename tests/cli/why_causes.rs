@@ -265,7 +265,7 @@ fn a_full_control_plane_group_is_not_a_cause() {
         0,
         "Skipping node group a.masters.example.com - max size reached",
     ) + &log_line(0, "No expansion options");
-    why_json(log).exits(0);
+    why_json(log).exits(2);
 }
 
 #[test]

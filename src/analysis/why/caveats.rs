@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::causes::{Cause, CauseContext, CauseKind};
 use super::history::Symptom;
-use crate::model::observation::Obstacle;
+use crate::model::observation::{GroupId, Obstacle};
 use crate::text::{limits, prose};
 
 /// A caveat lists at most this many groups or errors.
@@ -18,6 +18,8 @@ pub(super) fn find_all(context: &CauseContext, causes: &[Cause]) -> Vec<String> 
         log_contradicts_priorities(context),
         groups_without_manifests(context, causes),
         scaling_activities_forbidden(context),
+        skipped_karpenter_groups(context, causes),
+        failures_without_backoff(context, causes),
         unmatched_high_pattern(context),
         no_attempts(context),
         unknown_priorities(context),
@@ -100,6 +102,43 @@ fn scaling_activities_forbidden(context: &CauseContext) -> Option<String> {
     let caveat = "The autoscaler may not read why a launch fails, so it waits out the provision \
         time. Give its role autoscaling:DescribeScalingActivities.";
     Some(caveat.to_owned())
+}
+
+fn skipped_karpenter_groups(context: &CauseContext, causes: &[Cause]) -> Option<String> {
+    let mut groups: BTreeSet<&str> = BTreeSet::new();
+    for (symptom, _) in context.history.symptoms.iter() {
+        if let Symptom::NoTemplate(group) = symptom
+            && context.is_managed_by_karpenter(group)
+            && !is_blamed(group, causes)
+        {
+            groups.insert(group);
+        }
+    }
+    list_groups(
+        "The autoscaler has no template node for groups that Karpenter manages, which is harmless \
+         from version 1.35",
+        groups,
+    )
+}
+
+fn failures_without_backoff(context: &CauseContext, causes: &[Cause]) -> Option<String> {
+    let mut groups: BTreeSet<&str> = BTreeSet::new();
+    for (symptom, _) in context.history.symptoms.iter() {
+        if let Symptom::ScaleUpFailed(group) = symptom
+            && !context.was_backed_off(group)
+            && !is_blamed(group, causes)
+        {
+            groups.insert(group);
+        }
+    }
+    list_groups(
+        "Some groups failed to get machines, and the input shows no backoff for them",
+        groups,
+    )
+}
+
+fn is_blamed(group: &GroupId, causes: &[Cause]) -> bool {
+    causes.iter().any(|cause| cause.groups.contains(group))
 }
 
 /// Reports a pattern that outranks every group that was tried, but matches no group. If it was

@@ -320,6 +320,17 @@ impl LogCollector {
     }
 }
 
+/// Returns whether the autoscaler names one of the manifests' Karpenter groups, which kops
+/// registers with it although it cannot scale them.
+fn names_karpenter_group(cluster: &Cluster, named_groups: &[ListedGroup]) -> bool {
+    let Some(manifests) = &cluster.manifests else {
+        return false;
+    };
+    named_groups
+        .iter()
+        .any(|group| manifests.is_managed_by_karpenter(&group.id))
+}
+
 /// Removes the cluster's manifests if they define none of the groups that the autoscaler names,
 /// because they would only mislead. Returns a caveat that says so.
 fn discard_unrelated_manifests(
@@ -335,7 +346,11 @@ fn discard_unrelated_manifests(
     let has_common_group = named_groups
         .iter()
         .any(|group| manifest_ids.contains(group.id.as_str()));
-    if has_common_group || manifest_ids.is_empty() || named_groups.is_empty() {
+    if has_common_group
+        || names_karpenter_group(cluster, named_groups)
+        || manifest_ids.is_empty()
+        || named_groups.is_empty()
+    {
         return Ok(None);
     }
 

@@ -62,6 +62,7 @@ impl<'a> Diagnosis<'a> {
             listed_groups: &cluster.listed_groups,
             config,
             autoscaler,
+            manifests: cluster.manifests.as_ref(),
             pods: &cluster.pods,
         };
 
@@ -69,7 +70,7 @@ impl<'a> Diagnosis<'a> {
         let remedies = Remedies::simulate(&context);
         let mut caveats = caveats::find_all(&context, &causes);
         caveats.extend(input.caveats);
-        let mut doubts = doubts::find_all(&context);
+        let mut doubts = doubts::find_all(&context, &causes);
         doubts.extend(input.doubts);
 
         Ok(Self {

@@ -2,11 +2,13 @@
 //!
 //! If there is a doubt and no cause, `why` answers "cannot tell" rather than giving an all-clear.
 
-use super::causes::CauseContext;
-use super::history::{History, Symptom};
+use jiff::Timestamp;
+
+use super::causes::{Cause, CauseContext};
+use super::history::{Attempt, History, Outcome, Symptom, time_between};
 use crate::text::prose;
 
-pub(super) fn find_all(context: &CauseContext) -> Vec<String> {
+pub(super) fn find_all(context: &CauseContext, causes: &[Cause]) -> Vec<String> {
     let history = context.history;
     let mut doubts = Vec::new();
     doubts.extend(unreadable_message(history));
@@ -24,7 +26,58 @@ pub(super) fn find_all(context: &CauseContext) -> Vec<String> {
         let doubt = "The log names too many groups to follow them all. Give a part of it.";
         doubts.push(doubt.to_owned());
     }
+    if causes.is_empty() {
+        doubts.extend(pods_still_pending(context).or_else(|| unexplained_failure(context)));
+    }
     doubts
+}
+
+fn pods_still_pending(context: &CauseContext) -> Option<String> {
+    let evidence = context.history.progress.pod_pending_at_end()?;
+    if is_scale_up_on_schedule(context.attempts, evidence.time) {
+        return None;
+    }
+    Some(format!(
+        "Pods are still waiting when the log ends, and no scale-up has succeeded for them: {}:{}, \
+         {}. Give a log that goes on for longer, written with --v=4.",
+        evidence.file,
+        evidence.line,
+        prose::quote(&evidence.text)
+    ))
+}
+
+/// Returns whether the last attempt is open, and has not taken much longer than those that
+/// succeeded. The log of a busy, healthy cluster usually ends during such an attempt.
+fn is_scale_up_on_schedule(attempts: &[Attempt], now: Option<Timestamp>) -> bool {
+    let Some(last) = attempts.last() else {
+        return false;
+    };
+    let slowest_success = attempts
+        .iter()
+        .filter(|attempt| attempt.outcome == Outcome::Succeeded)
+        .filter_map(Attempt::duration)
+        .max();
+    match (time_between(last.start_time, now), slowest_success) {
+        (Some(waited), Some(usual)) => last.outcome == Outcome::Unknown && waited <= usual * 2,
+        _ => false,
+    }
+}
+
+/// Reports a failure that no cause accounts for, unless the log shows that no pod needed the group.
+fn unexplained_failure(context: &CauseContext) -> Option<String> {
+    let history = context.history;
+    if history.scan_count > 0 && !context.attempts.iter().any(Attempt::has_failed) {
+        return None;
+    }
+    let (failure, _) = history
+        .symptoms
+        .iter()
+        .find(|(symptom, _)| matches!(symptom, Symptom::ScaleUpFailed(_)))?;
+    let citation = cite(history, failure)?;
+    Some(format!(
+        "A group failed to get machines, and the log shows neither a backoff nor repeated \
+         retries: {citation}. Give all of the log, written with --v=4."
+    ))
 }
 
 /// Reports the first message that could not be parsed. Structured messages take precedence, because

@@ -168,7 +168,7 @@ impl<'a> Preferences<'a> {
     }
 
     /// Returns whether the user passed pods, and none of them can run on the group's nodes.
-    fn fits_no_pod(&self, id: &str) -> bool {
+    pub(crate) fn fits_no_pod(&self, id: &str) -> bool {
         if self.pods.is_empty() {
             return false;
         }

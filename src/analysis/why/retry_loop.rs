@@ -82,7 +82,8 @@ fn add_cycles<'a>(
             last_failure: run[index - 1],
             retry: attempt,
         };
-        if !failed_before(cycle.first_failure, cycle.last_failure)
+        if !cycle.first_failure.was_backed_off
+            || !failed_before(cycle.first_failure, cycle.last_failure)
             || !failed_before(cycle.last_failure, cycle.retry)
         {
             continue;

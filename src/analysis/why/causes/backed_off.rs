@@ -73,7 +73,9 @@ fn add_from_symptoms<'a>(
 ) {
     for (symptom, occurrence) in context.history.symptoms.iter() {
         match symptom {
-            Symptom::ScaleUpFailed(group) if !context.is_stuck(group) => {
+            Symptom::ScaleUpFailed(group)
+                if context.was_backed_off(group) && !context.is_stuck(group) =>
+            {
                 cause.add_group(group, &occurrence.evidence);
                 if !occurrence.detail.is_empty() {
                     reasons.add_secondary(&occurrence.detail);

@@ -7,11 +7,12 @@ use indexmap::IndexSet;
 use super::builder::MAX_LISTED;
 use crate::analysis::priority_config::{Origin, PriorityConfig};
 use crate::analysis::why::history::{
-    Attempt, ClassifiedErrors, History, Occurrence, Outcome, Symptom,
+    Attempt, ClassifiedErrors, History, Occurrence, Outcome, Stall, Symptom,
 };
 use crate::analysis::why::preferences::Preferences;
 use crate::analysis::why::retry_loop::RetryLoop;
 use crate::model::autoscaler::Autoscaler;
+use crate::model::manifests::ClusterManifests;
 use crate::model::node_group::ListedGroup;
 use crate::model::observation::GroupId;
 use crate::model::pod::Pod;
@@ -29,6 +30,7 @@ pub(crate) struct CauseContext<'a> {
     /// The priorities that are in effect, if the input has them.
     pub config: Option<&'a PriorityConfig<'a>>,
     pub autoscaler: &'a Autoscaler,
+    pub manifests: Option<&'a ClusterManifests>,
     /// The pods that the user passed with `--pod`.
     pub pods: &'a [Pod],
 }
@@ -69,16 +71,24 @@ impl CauseContext<'_> {
         self.config.filter(|config| config.origin == Origin::Live)
     }
 
-    /// Returns whether the autoscaler keeps waiting for machines of the group that will never join.
-    pub(super) fn is_stuck(&self, group: &GroupId) -> bool {
-        let cannot_remove = self.has_symptom(&Symptom::RemovalBlockedByMinSize(Arc::clone(group)));
-        // Only verbosity 4, which logs the scans, shows whether a pod waits for those machines.
-        if self.history.scan_count == 0 {
-            return cannot_remove;
+    /// Returns whether the autoscaler kept waiting for machines of the group that would never join.
+    pub(crate) fn is_stuck(&self, group: &GroupId) -> bool {
+        match self.history.progress.stall(group) {
+            Some(Stall::Unresolved) => true,
+            // A wait that ends in a backoff and another attempt is an ordinary fallback.
+            Some(Stall::FollowedBy(_)) => !self.was_backed_off(group),
+            None => false,
         }
-        let has_waiting_pod = self.has_symptom(&Symptom::PodAwaitsNode(Arc::clone(group)));
-        let keeps_failing = self.has_symptom(&Symptom::FailureRepeats(Arc::clone(group)));
-        has_waiting_pod && (cannot_remove || keeps_failing)
+    }
+
+    pub(crate) fn was_backed_off(&self, group: &GroupId) -> bool {
+        self.has_symptom(&Symptom::BackedOff(Arc::clone(group)))
+    }
+
+    /// Returns whether the manifests say that Karpenter manages the group.
+    pub(crate) fn is_managed_by_karpenter(&self, id: &str) -> bool {
+        self.manifests
+            .is_some_and(|manifests| manifests.is_managed_by_karpenter(id))
     }
 
     /// Returns AWS's reason for the first failure of the group, if it gave one.

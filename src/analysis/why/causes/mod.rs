@@ -17,6 +17,7 @@ mod failure_advice;
 mod fit_advice;
 mod going_round;
 mod group_unmatched;
+mod never_backed_off;
 mod no_groups;
 mod no_template;
 mod payload_rejected;
@@ -40,6 +41,7 @@ pub(crate) fn find_all(context: &CauseContext) -> Vec<Cause> {
         payload_rejected::find(context),
         priorities_unused::find(context),
         // With these, it follows the priorities, but the result is not what the user wanted.
+        never_backed_off::find(context),
         going_round::find(context),
         backed_off::find(context),
         skipped_groups::find_at_max_size(context),

@@ -19,8 +19,11 @@ pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
     Some(cause.build(CauseKind::NoGroups, MESSAGE.to_owned(), HELP))
 }
 
-/// Returns whether another symptom or the status shows that the autoscaler does have groups.
+/// Returns whether a scale-up, another symptom or the status shows that the autoscaler does have groups.
 fn knows_some_group(context: &CauseContext) -> bool {
+    if !context.attempts.is_empty() {
+        return true;
+    }
     let symptoms = &context.history.symptoms;
     let has_obstacles = symptoms.any(|symptom| {
         matches!(

@@ -10,17 +10,30 @@ use crate::analysis::why::history::Symptom;
 
 const UNKNOWN_TYPE_HELP: &str = "Its built-in list lacks this machine type. Turn \
     awsUseStaticInstanceList off, move to a newer autoscaler, or put an older type first.";
+const KARPENTER_HELP: &str = "A group that Karpenter manages has no Auto Scaling group, but kops \
+    registers it with the autoscaler. Set `autoscale: false` on that group, or move to autoscaler \
+    1.35 or later, which skips it.";
 const GENERAL_HELP: &str = "Check that the group's machine type exists, and that the autoscaler's \
     role may describe its launch template and machine types.";
 
 pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
     let mut cause = CauseBuilder::default();
     let mut first_reason = None;
+    let mut blocks_all_groups = false;
     for (symptom, occurrence) in context.history.symptoms.iter() {
         let Symptom::NoTemplate(group) = symptom else {
             continue;
         };
+        let blockage = context.first_occurrence(&Symptom::BlockedByMissingTemplate(group.clone()));
+        // The autoscaler is not meant to grow a Karpenter group, so skipping it does no harm.
+        if blockage.is_none() && context.is_managed_by_karpenter(group) {
+            continue;
+        }
         cause.add_group(group, &occurrence.evidence);
+        if let Some(blockage) = blockage {
+            cause.add_evidence(&blockage.evidence);
+            blocks_all_groups = true;
+        }
         if first_reason.is_none() && !occurrence.detail.is_empty() {
             first_reason = Some(&occurrence.detail);
         }
@@ -29,15 +42,25 @@ pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
         return None;
     }
 
+    let consequence = if blocks_all_groups {
+        "every scale-up fails and no group at all can grow"
+    } else {
+        "it cannot grow that from zero"
+    };
     let problem = format!(
-        "The autoscaler could build no template node for {}, so it cannot grow that from zero",
+        "The autoscaler could build no template node for {}, so {consequence}",
         cause.group_names()
     );
     let message = match first_reason {
         Some(reason) => format!("{problem}: {reason}."),
         None => format!("{problem}."),
     };
+    let has_karpenter_group = cause
+        .groups
+        .iter()
+        .any(|group| context.is_managed_by_karpenter(group));
     let help = match first_reason {
+        _ if has_karpenter_group => KARPENTER_HELP,
         Some(reason) if reason.contains("unknown EC2 instance type") => UNKNOWN_TYPE_HELP,
         _ => GENERAL_HELP,
     };

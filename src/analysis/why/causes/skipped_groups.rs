@@ -12,7 +12,7 @@ use super::context::CauseContext;
 use super::fit_advice;
 use crate::analysis::why::history::{Choice, Symptom};
 use crate::model::node_group::NodeGroup;
-use crate::model::observation::Obstacle;
+use crate::model::observation::{GroupId, Obstacle};
 use crate::text::prose;
 
 const MAX_SIZE_HELP: &str = "Raise the group's maxSize, if the pods fit it: the autoscaler does \
@@ -56,6 +56,26 @@ struct SkippedGroups {
     consequence: String,
 }
 
+/// Returns whether a full group matters even if its size is fixed: either no group could take the
+/// pods, or it is a preferred group that is full of machines that failed to launch.
+fn was_needed(context: &CauseContext, group: &GroupId, choice: Option<&Choice>) -> bool {
+    let preferences = context.preferences;
+    let has_manifest = preferences
+        .group(group)
+        .is_some_and(|group| group.manifest.is_some());
+    if !has_manifest || preferences.fits_no_pod(group) {
+        return false;
+    }
+    match choice {
+        Some(Choice::NoGroup) => true,
+        Some(Choice::Group(chosen)) => {
+            context.has_symptom(&Symptom::ScaleUpFailed(group.clone()))
+                && preferences.prefers(group, chosen) == Some(true)
+        }
+        None => false,
+    }
+}
+
 /// Finds the groups that would have been chosen if they had not had the obstacle.
 fn find_skipped(context: &CauseContext, wanted: Obstacle) -> Option<SkippedGroups> {
     let preferences = context.preferences;
@@ -68,7 +88,8 @@ fn find_skipped(context: &CauseContext, wanted: Obstacle) -> Option<SkippedGroup
             choice,
         } = symptom
             && *obstacle == wanted
-            && preferences.would_have_been_chosen(group, wanted, choice.as_ref()) == Some(true)
+            && (preferences.would_have_been_chosen(group, wanted, choice.as_ref()) == Some(true)
+                || wanted == Obstacle::AtMaxSize && was_needed(context, group, choice.as_ref()))
         {
             cause.add_group(group, &occurrence.evidence);
             if let Some(Choice::Group(chosen)) = choice {

@@ -7,7 +7,7 @@
 use super::builder::CauseBuilder;
 use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
-use crate::analysis::why::history::Symptom;
+use crate::analysis::why::history::{Stall, Symptom};
 
 const MIN_SIZE_HELP: &str = "Set the group's minSize to 0, or move to autoscaler 1.36. For now, \
     lower its minimum and desired size in the cloud.";
@@ -39,11 +39,7 @@ pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
         return None;
     }
 
-    let mut sentences = vec![format!(
-        "Machines of {} that will never come still count as coming, so nothing else is tried for \
-         their pods.",
-        cause.group_names()
-    )];
+    let mut sentences = vec![describe_stall(context, &cause)];
     sentences.extend(group_at_min_size.map(|id| describe_min_size(context, id)));
     sentences.extend(context.describe_aws_reasons(&cause.groups));
     let help = if group_at_min_size.is_some() {
@@ -52,6 +48,22 @@ pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
         GENERAL_HELP
     };
     Some(cause.build(CauseKind::StuckUpcoming, sentences.join(" "), help))
+}
+
+fn describe_stall(context: &CauseContext, cause: &CauseBuilder) -> String {
+    let names = cause.group_names();
+    for group in &cause.groups {
+        if let Some(Stall::FollowedBy(next)) = context.history.progress.stall(group) {
+            return format!(
+                "Machines of {names} that would never come still counted as coming, which kept \
+                 their pods waiting. Later, {next} was tried."
+            );
+        }
+    }
+    format!(
+        "Machines of {names} that will never come still count as coming, so nothing else is tried \
+         for their pods."
+    )
 }
 
 fn describe_min_size(context: &CauseContext, id: &str) -> String {

@@ -35,6 +35,8 @@ pub struct Attempt {
     pub reason: Option<String>,
     /// How long the group was backed off after a failure.
     pub backoff: Option<Duration>,
+    /// Whether a backoff followed, even if the input does not show its length.
+    pub was_backed_off: bool,
     /// The line that shows that the attempt was made.
     pub start_evidence: Arc<Evidence>,
     /// The line that shows the outcome, or `None` while the attempt is open.
@@ -153,6 +155,7 @@ impl Attempts {
             outcome: Outcome::Unknown,
             reason: None,
             backoff: None,
+            was_backed_off: false,
             start_evidence: Arc::clone(evidence),
             end_evidence: None,
             streak,
@@ -239,6 +242,56 @@ impl Attempts {
         } else {
             None
         }
+    }
+
+    pub(super) fn mark_backed_off(&mut self, group: &GroupId) {
+        if let Some(&serial) = self.latest_by_group.get(group)
+            && let Some(attempt) = self.get_mut(serial)
+        {
+            attempt.was_backed_off = true;
+        }
+    }
+
+    /// Reopens the group's latest attempts if they were closed by a success that proved false.
+    pub(super) fn retract_success(&mut self, group: &GroupId) {
+        let mut next = self.latest_by_group.get(group).copied();
+        let success = next.and_then(|serial| self.get(serial)?.end_evidence.clone());
+        while let Some(attempt) = next.and_then(|serial| self.get_mut(serial)) {
+            if attempt.outcome != Outcome::Succeeded || attempt.end_evidence != success {
+                break;
+            }
+            attempt.outcome = Outcome::Unknown;
+            attempt.end_evidence = None;
+            next = attempt.merged_with;
+        }
+    }
+
+    /// Ends the oldest of the group's open attempts with a timeout. Each machine has a deadline of
+    /// its own, so the later attempts may still succeed. Returns whether there was such an attempt.
+    pub(super) fn time_out_oldest(&mut self, group: &GroupId, evidence: &Arc<Evidence>) -> bool {
+        let mut oldest = None;
+        let mut next = self.latest_by_group.get(group).copied();
+        while let Some(attempt) = next.and_then(|serial| self.get(serial)) {
+            if !attempt.is_open()
+                || !is_within(attempt.start_time, evidence.time, MAX_ATTEMPT_DURATION)
+            {
+                break;
+            }
+            oldest = next;
+            next = attempt.merged_with;
+        }
+        let Some(attempt) = oldest.and_then(|serial| self.get_mut(serial)) else {
+            return false;
+        };
+        attempt.outcome = Outcome::TimedOut;
+        attempt.reason = Some("timeout".to_owned());
+        attempt.end_evidence = Some(Arc::clone(evidence));
+        self.last_failure = Some(LastFailure {
+            streak: attempt.streak,
+            time: evidence.time,
+            idle_scans: 0,
+        });
+        true
     }
 
     /// Gives the outcome to the group's latest attempt, and to all that were merged with it.

@@ -7,10 +7,12 @@
 mod attempts;
 mod decision;
 mod errors;
+mod progress;
 mod recorder;
 mod symptoms;
 
 pub(crate) use self::attempts::{Attempt, Outcome, time_between};
 pub(crate) use self::errors::ClassifiedErrors;
+pub(crate) use self::progress::Stall;
 pub(crate) use self::recorder::History;
 pub(crate) use self::symptoms::{Choice, Occurrence, Symptom};

@@ -13,6 +13,7 @@ use jiff::Timestamp;
 use super::attempts::{Attempt, Attempts, MAX_ATTEMPT_DURATION, Outcome, Trigger, time_between};
 use super::decision::Decision;
 use super::errors::Errors;
+use super::progress::{Progress, Removal};
 use super::symptoms::{Symptom, Symptoms};
 use crate::model::node_group::ListedGroup;
 use crate::model::observation::{Evidence, Fact, GroupId, Observation, Obstacle};
@@ -36,6 +37,7 @@ pub(crate) struct History {
     pub attempts: Attempts,
     pub symptoms: Symptoms,
     pub errors: Errors,
+    pub progress: Progress,
     /// The earliest and the latest time that was observed.
     pub time_range: Option<(Timestamp, Timestamp)>,
     pub version: Option<Version>,
@@ -122,8 +124,11 @@ impl History {
         let (timed, untimed) = events
             .into_iter()
             .partition(|event| event.evidence.time.is_some());
+        // Events are throttled and repeat the logs, so their order says nothing about progress.
+        let progress_in_logs = mem::take(&mut self.progress);
         self.observe_event_source(timed);
         self.observe_event_source(untimed);
+        self.progress = progress_in_logs;
     }
 
     fn observe_event_source(&mut self, events: Vec<Observation>) {
@@ -190,11 +195,15 @@ impl History {
             Fact::LoggedEvent(event) => self.record(*event, evidence),
 
             // These facts are steps of a decision.
-            Fact::DecisionStarted => self.decision.count_opening_line(),
+            Fact::DecisionStarted => {
+                self.progress.note_pending_pod(&evidence);
+                self.decision.count_opening_line();
+            }
             Fact::GroupSkipped { group, obstacle } => {
                 self.record_skipped_group(group, obstacle, evidence);
             }
             Fact::NoCandidates => {
+                self.progress.note_pending_pod(&evidence);
                 self.attempts.count_idle_scan();
                 mem::take(&mut self.decision)
                     .finish_without_candidates(&evidence, &mut self.symptoms);
@@ -209,12 +218,21 @@ impl History {
 
             // These facts start or end an attempt.
             Fact::ScaleUpStarted(group) => self.record_attempt(&group, &evidence),
-            Fact::ScaleUpSucceeded(group) => self.attempts.succeed(&group, &evidence),
+            Fact::ScaleUpSucceeded(group) => {
+                self.progress.note_success(&group);
+                self.attempts.succeed(&group, &evidence);
+            }
+            Fact::UnregisteredNodesRemoved(group) => self.record_removal(group, &evidence),
             Fact::ScaleUpTimedOut { group, waited } => {
                 self.record_timeout(&group, waited, &evidence)
             }
             Fact::ScaleUpFailed { group, reason } => {
                 self.record_failure(&group, Outcome::Failed, &reason, &evidence);
+                self.note_backoff(&group, &evidence);
+            }
+            Fact::LaunchFailed { group, reason } => {
+                self.record_failure(&group, Outcome::Failed, &reason, &evidence);
+                self.progress.note_failure(&group, &evidence);
                 self.count_failure_report(group, &evidence);
             }
             Fact::BackoffStarted {
@@ -247,16 +265,25 @@ impl History {
                 let scan = self.scan_count;
                 self.expendable_pod = Some(ExpendablePod { evidence, scan });
             }
+            Fact::BlockedByMissingTemplate(group) => {
+                self.symptoms
+                    .add(Symptom::NoTemplate(Arc::clone(&group)), &evidence);
+                self.symptoms
+                    .add(Symptom::BlockedByMissingTemplate(group), &evidence);
+            }
             Fact::ConfigMapsForbidden => self.symptoms.add(Symptom::ConfigMapsForbidden, &evidence),
             Fact::ScalingActivitiesForbidden => self
                 .symptoms
                 .add(Symptom::ScalingActivitiesForbidden, &evidence),
             Fact::PodAwaitsNode(group) => {
+                self.progress.note_pod_awaiting(&group, &evidence);
                 self.symptoms.add(Symptom::PodAwaitsNode(group), &evidence)
             }
-            Fact::RemovalBlockedByMinSize(group) => self
-                .symptoms
-                .add(Symptom::RemovalBlockedByMinSize(group), &evidence),
+            Fact::RemovalBlockedByMinSize(group) => {
+                self.progress.note_failed_machines_kept(&group);
+                self.symptoms
+                    .add(Symptom::RemovalBlockedByMinSize(group), &evidence);
+            }
             Fact::GroupUnmatched(group) => {
                 self.symptoms.add(Symptom::GroupUnmatched(group), &evidence)
             }
@@ -307,6 +334,7 @@ impl History {
         }
         self.previous_scan_time = time;
         self.scan_count += 1;
+        self.progress.start_scan();
         self.decision.mark_scan_start();
     }
 
@@ -320,6 +348,7 @@ impl History {
         if obstacle == Obstacle::BackedOff {
             self.attempts
                 .fail(&group, Outcome::Failed, &evidence, MAX_ATTEMPT_DURATION);
+            self.note_backoff(&group, &evidence);
         }
         if self.decision.is_at_size_limit() {
             self.finish_decision();
@@ -359,6 +388,8 @@ impl History {
 
     fn record_attempt(&mut self, group: &GroupId, evidence: &Arc<Evidence>) {
         self.failure_reports.clear();
+        self.progress
+            .note_attempt(group, evidence, &mut self.symptoms);
         self.confirm_wrong_expander();
         let trigger = self.decision.register_attempt(group);
         self.attempts.start(group, evidence.time, evidence, trigger);
@@ -389,6 +420,29 @@ impl History {
                 .fail(group, Outcome::TimedOut, evidence, max_age);
         }
         self.record_failure(group, Outcome::TimedOut, "timeout", evidence);
+        self.progress.note_timeout(group);
+        self.note_backoff(group, evidence);
+    }
+
+    /// Records the removal of machines that never joined. It may be the only sign of a failure,
+    /// because each new request postpones the timeout of the whole group.
+    fn record_removal(&mut self, group: GroupId, evidence: &Arc<Evidence>) {
+        match self.progress.note_removal(&group, evidence) {
+            Removal::AfterTimeout => return,
+            Removal::AfterFalseSuccess => self.attempts.retract_success(&group),
+            Removal::NewFailure => {}
+        }
+        if self.attempts.time_out_oldest(&group, evidence) {
+            self.symptoms
+                .add_with_detail(Symptom::ScaleUpFailed(group), evidence, "timeout");
+        }
+    }
+
+    fn note_backoff(&mut self, group: &GroupId, evidence: &Arc<Evidence>) {
+        self.attempts.mark_backed_off(group);
+        self.progress.note_backoff(group);
+        self.symptoms
+            .add(Symptom::BackedOff(Arc::clone(group)), evidence);
     }
 
     fn record_backoff(
@@ -406,6 +460,7 @@ impl History {
         if let Some(attempt) = self.record_failure(group, outcome, error_code, evidence) {
             attempt.backoff = duration;
         }
+        self.note_backoff(group, evidence);
     }
 
     /// Records a refused resize request. Its message names no group, so it is attributed to the
@@ -419,6 +474,7 @@ impl History {
             .fail(&group, Outcome::Failed, evidence, MAX_ATTEMPT_DURATION);
         if let Some(attempt) = attempt {
             attempt.reason = Some(reason.to_owned());
+            self.note_backoff(&group, evidence);
             self.symptoms
                 .add_with_detail(Symptom::ScaleUpFailed(group), evidence, reason);
         }
@@ -447,6 +503,7 @@ impl History {
         let earlier_reports = self.failure_reports.get(&group).copied().unwrap_or(0);
         let reports = earlier_reports.saturating_add(1);
         if reports > MAX_REPORTS_PER_FAILURE && self.scan_count > 0 {
+            self.progress.note_failed_machines_kept(&group);
             self.symptoms
                 .add(Symptom::FailureRepeats(Arc::clone(&group)), evidence);
         }

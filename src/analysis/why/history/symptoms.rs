@@ -25,6 +25,10 @@ pub(crate) enum Symptom {
     GroupUnmatched(GroupId),
     /// A scale-up of the group failed or timed out.
     ScaleUpFailed(GroupId),
+    /// The input shows a backoff of the group, or a failure that always starts one.
+    BackedOff(GroupId),
+    /// The group failed and was tried again, repeatedly, with no backoff in between.
+    RetriedWithoutBackoff(GroupId),
     GroupSkipped {
         group: GroupId,
         obstacle: Obstacle,
@@ -36,6 +40,7 @@ pub(crate) enum Symptom {
     /// Pods were pending, and the autoscaler did not look at a single group.
     NoGroupConsidered,
     NoTemplate(GroupId),
+    BlockedByMissingTemplate(GroupId),
     /// AWS gave a reason for a failure in the group, which is the detail of the occurrence.
     ScalingActivityFailed(GroupId),
     ScalingActivitiesForbidden,

@@ -142,6 +142,19 @@ const KNOWN_MESSAGES: &[KnownMessage] = &[
         " min size reached, skipping removal",
         parsers::removal_skipped,
     ),
+    ambiguous(
+        " min size reached, skipping unregistered node removal",
+        parsers::placeholder_removal_skipped,
+    ),
+    ambiguous("Error reducing ASG ", parsers::shrinking_refused),
+    ambiguous(
+        " unregistered nodes from node group ",
+        parsers::removal_refused,
+    ),
+    ambiguous(
+        " unregistered nodes for node group ",
+        parsers::unregistered_nodes_removed,
+    ),
     ambiguous("panic: ", parsers::crash),
     ambiguous("fatal error: ", parsers::crash),
     ambiguous("unknown flag: ", parsers::crash),

@@ -17,6 +17,9 @@ const CLUSTER_LIMIT_MARKERS: &[&str] = &[
     "node count limit",
 ];
 
+/// The autoscaler and AWS refuse with these words to take a group below its minimum size.
+const MIN_SIZE_MARKERS: &[&str] = &["min size reached", "is below min value"];
+
 /// These texts identify each obstacle in the event of a pod that did not trigger a scale-up.
 const OBSTACLE_MARKERS: [(Obstacle, &[&str]); 5] = [
     (
@@ -86,21 +89,23 @@ fn timeout(group: &str, waited: &str) -> Option<Fact> {
 pub(crate) fn failed_adding_nodes(parts: &LineParts) -> Option<Fact> {
     let (_, group_and_reason) = parts.after.split_once(" to group ")?;
     let (group, reason) = group_and_reason.split_once(" due to ")?;
-    failure(group, reason)
+    Some(Fact::LaunchFailed {
+        group: parse_id(group)?,
+        reason: without_details(reason),
+    })
 }
 
 /// Parses the event `Scale-up failed for group GROUP: REASON`.
 pub(crate) fn scale_up_failed(parts: &LineParts) -> Option<Fact> {
     let (group, reason) = parts.after.split_once(": ")?;
-    failure(group, reason)
-}
-
-fn failure(group: &str, reason: &str) -> Option<Fact> {
-    let without_details = reason.split(';').next()?;
     Some(Fact::ScaleUpFailed {
         group: parse_id(group)?,
-        reason: truncate(without_details),
+        reason: without_details(reason),
     })
+}
+
+fn without_details(reason: &str) -> String {
+    truncate(reason.split_once(';').map_or(reason, |(code, _)| code))
 }
 
 /// Parses `Disabling scale-up for node group GROUP until TIME; errorClass=CLASS; errorCode=CODE`.
@@ -284,6 +289,9 @@ pub(crate) fn template_failed(parts: &LineParts) -> Option<Fact> {
 
 /// Parses `No node info for: GROUP`.
 pub(crate) fn no_node_info(parts: &LineParts) -> Option<Fact> {
+    if parts.before.contains("could not compute total resources") {
+        return Some(Fact::BlockedByMissingTemplate(parts.trailing_id()?));
+    }
     Some(Fact::NoTemplate {
         group: parts.trailing_id()?,
         reason: String::new(),
@@ -299,10 +307,41 @@ pub(crate) fn pod_awaits_node(parts: &LineParts) -> Option<Fact> {
 
 /// Parses `Error while trying to delete nodes from GROUP: REASON`.
 pub(crate) fn deletion_failed(parts: &LineParts) -> Option<Fact> {
-    match parts.id_until(": min size reached") {
-        Some(group) => Some(Fact::RemovalBlockedByMinSize(group)),
-        None => Some(Fact::Error(ErrorImpact::Unknown)),
+    removal_refused(parts).or(Some(Fact::Error(ErrorImpact::Unknown)))
+}
+
+/// Parses `Failed to remove N unregistered nodes from node group GROUP: REASON`, if the reason is
+/// the group's minimum size.
+pub(crate) fn removal_refused(parts: &LineParts) -> Option<Fact> {
+    blocked_by_min_size(parts, ": ")
+}
+
+/// Parses `Error reducing ASG GROUP size to N: REASON`, if the reason is the group's minimum size.
+pub(crate) fn shrinking_refused(parts: &LineParts) -> Option<Fact> {
+    blocked_by_min_size(parts, " size to ")
+}
+
+fn blocked_by_min_size(parts: &LineParts, id_terminator: &str) -> Option<Fact> {
+    if !contains_any(parts.after, MIN_SIZE_MARKERS) {
+        return None;
     }
+    let group = parts.id_until(id_terminator)?;
+    Some(Fact::RemovalBlockedByMinSize(group))
+}
+
+/// Parses `Removing N unregistered nodes for node group GROUP`.
+pub(crate) fn unregistered_nodes_removed(parts: &LineParts) -> Option<Fact> {
+    let (_, count) = parts.before.rsplit_once("Removing ")?;
+    count.parse::<u32>().ok()?;
+    Some(Fact::UnregisteredNodesRemoved(parts.trailing_id()?))
+}
+
+/// Parses `Failed to remove node aws:///ZONE/i-placeholder-GROUP-N: node group min size reached,
+/// skipping unregistered node removal`, the wording up to 1.27. Only a placeholder names its group.
+pub(crate) fn placeholder_removal_skipped(parts: &LineParts) -> Option<Fact> {
+    let (_, placeholder) = parts.before.rsplit_once("/i-placeholder-")?;
+    let (group, _) = placeholder.rsplit_once('-')?;
+    Some(Fact::RemovalBlockedByMinSize(parse_id(group)?))
 }
 
 /// Parses `Node group GROUP min size reached, skipping removal ...`.

@@ -1,0 +1,58 @@
+//! The cause `never-backed-off`: a group keeps failing, and is retried without a backoff.
+//!
+//! This happens in two ways. Machines that never join are removed one by one, while each new
+//! request postpones the group's timeout. Or launches fail for machines that the autoscaler has
+//! already seen fail, which it does not count against the new request.
+
+use super::builder::CauseBuilder;
+use super::cause::{Cause, CauseKind};
+use super::context::CauseContext;
+use crate::analysis::why::history::{Outcome, Symptom};
+
+const TIMEOUT_EXPLANATION: &str = "The machines were removed because they did not join in time, \
+    and each new request restarted the group's timeout.";
+const TIMEOUT_HELP: &str = "Look in the cloud for whether the machines were launched, and if so at \
+    why they did not join. Until that is fixed, give the group a lower priority than a group that \
+    works.";
+const LAUNCH_EXPLANATION: &str = "The cloud could not launch the machines, and the autoscaler did \
+    not count that as a failure of the new request.";
+const LAUNCH_HELP: &str = "Autoscaler 1.31 to 1.34 can do this after nodes are reclaimed, so move \
+    to 1.35 or later. Until the group can launch machines again, give it a lower priority than a \
+    group that works.";
+
+pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
+    let mut cause = CauseBuilder::default();
+    for (symptom, occurrence) in context.history.symptoms.iter() {
+        // A stuck group is retried too, but the machines that it cannot give up are the reason.
+        if let Symptom::RetriedWithoutBackoff(group) = symptom
+            && !context.is_stuck(group)
+        {
+            cause.add_group(group, &occurrence.evidence);
+        }
+    }
+    if cause.groups.is_empty() {
+        return None;
+    }
+
+    let has_failed_launch = context.attempts.iter().any(|attempt| {
+        attempt.outcome == Outcome::Failed
+            && !attempt.was_backed_off
+            && cause.groups.contains(&attempt.group)
+    });
+    let (explanation, help) = if has_failed_launch {
+        (LAUNCH_EXPLANATION, LAUNCH_HELP)
+    } else {
+        (TIMEOUT_EXPLANATION, TIMEOUT_HELP)
+    };
+    let mut sentences = vec![
+        format!(
+            "{} kept failing and {} tried again with no backoff in between. A lower tier is \
+             reached only while the groups above it are backed off.",
+            cause.group_names(),
+            cause.was_or_were()
+        ),
+        explanation.to_owned(),
+    ];
+    sentences.extend(context.describe_aws_reasons(&cause.groups));
+    Some(cause.build(CauseKind::NeverBackedOff, sentences.join(" "), help))
+}
