@@ -85,14 +85,18 @@ fn timeout(group: &str, waited: &str) -> Option<Fact> {
     })
 }
 
-/// Parses `Failed adding N nodes (N unseen previously) to group GROUP due to REASON; DETAILS`.
+/// Parses `Failed adding N nodes (N unseen previously) to group GROUP due to REASON; DETAILS`. The
+/// event has no count in parentheses, and is only written together with a backoff.
 pub(crate) fn failed_adding_nodes(parts: &LineParts) -> Option<Fact> {
-    let (_, group_and_reason) = parts.after.split_once(" to group ")?;
+    let (counts, group_and_reason) = parts.after.split_once(" to group ")?;
     let (group, reason) = group_and_reason.split_once(" due to ")?;
-    Some(Fact::LaunchFailed {
-        group: parse_id(group)?,
-        reason: without_details(reason),
-    })
+    let group = parse_id(group)?;
+    let reason = without_details(reason);
+    if counts.contains("unseen previously") {
+        Some(Fact::LaunchFailed { group, reason })
+    } else {
+        Some(Fact::ScaleUpFailed { group, reason })
+    }
 }
 
 /// Parses the event `Scale-up failed for group GROUP: REASON`.
