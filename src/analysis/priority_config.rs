@@ -199,7 +199,7 @@ impl<'a> PriorityConfig<'a> {
     /// Returns the reason if a group without a node template stops every scale-up.
     pub fn why_template_is_missing(&self) -> Option<String> {
         let name = prose::quote(&self.groups_without_template.first()?.name);
-        let reason = format!("it has no node template for the Karpenter group {name}");
+        let reason = format!("it has no node template for the group {name}");
         match self.autoscaler.version().stops_without_template() {
             Some(true) => Some(reason),
             Some(false) => None,

@@ -190,8 +190,9 @@ impl Cluster {
         self.listed_groups.iter().any(|group| group.state.is_some())
     }
 
-    /// Returns the Karpenter groups that are registered with an autoscaler that has other groups to
-    /// scale. They have no Auto Scaling group from which it could build a node template.
+    /// Returns the groups for which an autoscaler that has other groups to scale can build no node
+    /// template: a registered Karpenter group has no Auto Scaling group, and an empty group may have
+    /// requirements that no machine type meets.
     pub fn groups_without_template(&self, autoscaler: &Autoscaler) -> Vec<&Group> {
         let Some(manifests) = &self.manifests else {
             return Vec::new();
@@ -199,10 +200,13 @@ impl Cluster {
         if manifests.scaled_by(Scaler::Autoscaler).next().is_none() {
             return Vec::new();
         }
-        manifests
+        let of_karpenter = manifests
             .scaled_by(Scaler::Karpenter)
-            .filter(|group| self.has_nodes_flag(group, autoscaler))
-            .collect()
+            .filter(|group| self.has_nodes_flag(group, autoscaler));
+        let without_machine_type = manifests
+            .scaled_by(Scaler::Autoscaler)
+            .filter(|group| group.nodes.has_unmet_requirements && group.size.min == Some(0));
+        of_karpenter.chain(without_machine_type).collect()
     }
 
     fn has_nodes_flag(&self, group: &Group, autoscaler: &Autoscaler) -> bool {
@@ -309,7 +313,13 @@ impl Cluster {
         }
 
         if let Some(manifests) = &mut self.manifests {
-            for group in &mut manifests.groups {
+            let kops = manifests.kops.as_mut();
+            let in_other_range = kops.and_then(|kops| kops.groups_in_other_range.as_mut());
+            for group in manifests
+                .groups
+                .iter_mut()
+                .chain(in_other_range.into_iter().flatten())
+            {
                 group.nodes.adapt_to(&autoscalers);
             }
         }

@@ -116,7 +116,7 @@ pub enum Fact {
     /// The status message in that record.
     ScalingActivityMessage(String),
     /// AWS's reason for a failed scaling activity, which takes a single line from version 1.35.
-    LaunchFailed {
+    ScalingActivityReason {
         group: GroupId,
         reason: String,
     },

@@ -21,10 +21,6 @@ use crate::model::ranking::Ranking;
 /// The trials are seeded, so that the same input always gives the same answer.
 pub(crate) const DEFAULT_SEED: u64 = 1;
 
-/// Up to this minor version of the autoscaler, one group without a template node can fail every
-/// scale-up.
-const LAST_MINOR_THAT_FAILS_SCANS: u32 = 34;
-
 /// The scenario to simulate.
 pub(crate) struct Outage<'a> {
     /// Tells whether a group cannot get machines.
@@ -229,8 +225,7 @@ fn type_that_may_fail_scans<'a>(
     groups: &[NodeGroup<'a>],
     autoscaler: &Autoscaler,
 ) -> Option<&'a str> {
-    let minor = autoscaler.version().minor();
-    if minor.is_some_and(|minor| minor > LAST_MINOR_THAT_FAILS_SCANS) {
+    if autoscaler.version().stops_without_template() == Some(false) {
         return None;
     }
     groups

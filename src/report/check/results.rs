@@ -113,6 +113,8 @@ fn explain_skipped(rules: &str, need: &Need) -> String {
         Need::Settings => format!(
             "skipped {rules}: give the Cluster, the Deployment or Helm values, or use --fetch"
         ),
-        Need::Status => format!("{rules} runs only with the autoscaler's status, as from --fetch"),
+        Need::Status => format!(
+            "{rules} runs only with the autoscaler's --nodes or discovery flags, or its status from --fetch"
+        ),
     }
 }

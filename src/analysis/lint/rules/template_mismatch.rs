@@ -64,14 +64,9 @@ fn check_template(group: &NodeGroup) -> Vec<Diagnostic> {
 /// Reports `instanceRequirements` that do not reach the autoscaler as they were meant.
 fn check_requirements(group: &NodeGroup, nodes: &Nodes) -> Option<Diagnostic> {
     let mebibytes = nodes.minimum_machine?.memory / MIB;
+    // The rule `no-template` reports a group that has no machine type at all.
     if nodes.has_unmet_requirements {
-        let effect = "finds no machine type that meets its instanceRequirements, so it cannot \
-            grow, and up to 1.34 no other group can either";
-        let help = format!(
-            "widen the ranges; kops sends megabytes as MiB, so this memory minimum is \
-             {mebibytes} MiB, and 16 GiB must be written as `16384M`"
-        );
-        return Some(while_empty(group, "machine types", effect).help(help));
+        return None;
     }
     let overflow = nodes.template.memory_overflow?;
     let verb = if overflow.is_certain {

@@ -257,7 +257,7 @@ impl History {
                 let symptom = Symptom::NoTemplate(group);
                 self.symptoms.add_with_detail(symptom, &evidence, &reason);
             }
-            Fact::LaunchFailed { group, reason } => {
+            Fact::ScalingActivityReason { group, reason } => {
                 let symptom = Symptom::ScalingActivityFailed(group);
                 self.symptoms.add_with_detail(symptom, &evidence, &reason);
             }

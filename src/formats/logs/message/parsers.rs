@@ -267,7 +267,7 @@ pub(crate) fn scaling_activity_failed(parts: &LineParts) -> Option<Fact> {
         return Some(Fact::ScalingActivityFailed(group));
     };
     let reason = truncate(description.rsplit("Status Reason: ").next()?);
-    Some(Fact::LaunchFailed { group, reason })
+    Some(Fact::ScalingActivityReason { group, reason })
 }
 
 /// Parses `Pod POD has priority below CUTOFF (PRIORITY) and ... Ignoring in scale up.`
