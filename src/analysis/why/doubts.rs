@@ -47,7 +47,8 @@ fn pods_still_pending(context: &CauseContext) -> Option<String> {
 }
 
 /// Returns whether the last attempt is open, and has not taken much longer than those that
-/// succeeded. The log of a busy, healthy cluster usually ends during such an attempt.
+/// succeeded, or has only just begun in a log without failures. The log of a busy, healthy cluster
+/// usually ends during such an attempt.
 fn is_scale_up_on_schedule(attempts: &[Attempt], now: Option<Timestamp>) -> bool {
     let Some(last) = attempts.last() else {
         return false;
@@ -59,6 +60,7 @@ fn is_scale_up_on_schedule(attempts: &[Attempt], now: Option<Timestamp>) -> bool
         .max();
     match (time_between(last.start_time, now), slowest_success) {
         (Some(waited), Some(usual)) => last.outcome == Outcome::Unknown && waited <= usual * 2,
+        (Some(waited), None) => waited.is_zero() && !attempts.iter().any(Attempt::has_failed),
         _ => false,
     }
 }

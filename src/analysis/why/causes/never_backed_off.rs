@@ -7,6 +7,7 @@
 use super::builder::CauseBuilder;
 use super::cause::{Cause, CauseKind};
 use super::context::CauseContext;
+use super::failure_advice;
 use crate::analysis::why::history::{Outcome, Symptom};
 
 const TIMEOUT_EXPLANATION: &str = "The machines were removed because they did not join in time, \
@@ -54,5 +55,13 @@ pub(crate) fn find(context: &CauseContext) -> Option<Cause> {
         explanation.to_owned(),
     ];
     sentences.extend(context.describe_aws_reasons(&cause.groups));
-    Some(cause.build(CauseKind::NeverBackedOff, sentences.join(" "), help))
+    let aws_reasons = cause
+        .groups
+        .iter()
+        .filter_map(|group| context.aws_reason(group));
+    let help = match failure_advice::advise(aws_reasons) {
+        Some(advice) => format!("{advice} {help}"),
+        None => help.to_owned(),
+    };
+    Some(cause.build(CauseKind::NeverBackedOff, sentences.join(" "), &help))
 }
