@@ -5,13 +5,9 @@
 //! | a group on GCE | only its first zone is registered | its sizes are divided among its zones |
 //! | a taint without `=` on AWS | gets no tag, so the template lacks it | gets a tag |
 
-use std::collections::HashSet;
 use std::fmt;
 use std::str::FromStr;
 
-use super::autoscaler::without_gce_project;
-use super::manifests::{Group, Scaler};
-use super::node_group::ListedGroup;
 use super::version;
 
 /// The oldest Kubernetes that kops 1.36 supports, according to its source.
@@ -71,41 +67,6 @@ impl KopsRange {
         let oldest = KopsVersion { minor }.range();
         (oldest == Self::From136).then_some(oldest)
     }
-
-    /// Returns the range that real group ids reveal, given the groups that each range would make.
-    pub(super) fn shown_by_ids(
-        listed: &[ListedGroup],
-        up_to_135: &[Group],
-        from_136: &[Group],
-    ) -> Option<Self> {
-        let old_ids = registered_ids(up_to_135);
-        let new_ids = registered_ids(from_136);
-        if new_ids.is_subset(&old_ids) {
-            return None;
-        }
-        // Only the status says which groups are registered, so other lists do not count beside it.
-        let has_status = listed.iter().any(|group| group.state.is_some());
-        let real_ids: HashSet<&str> = listed
-            .iter()
-            .filter(|group| !has_status || group.state.is_some())
-            .map(|group| without_gce_project(&group.id))
-            .collect();
-        if new_ids.difference(&old_ids).any(|id| real_ids.contains(id)) {
-            return Some(Self::From136);
-        }
-        // A list that lacks even some first zones is partial, so what it omits proves nothing.
-        old_ids.is_subset(&real_ids).then_some(Self::UpTo135)
-    }
-}
-
-fn registered_ids(groups: &[Group]) -> HashSet<&str> {
-    groups
-        .iter()
-        .filter(|group| group.scaler == Scaler::Autoscaler)
-        .flat_map(|group| &group.cloud_groups)
-        .filter(|cloud_group| cloud_group.is_registered)
-        .map(|cloud_group| without_gce_project(&cloud_group.id))
-        .collect()
 }
 
 impl fmt::Display for KopsRange {

@@ -7,7 +7,6 @@
 
 use super::autoscaler::{Autoscaler, Tags};
 use super::kops_version::{KopsRange, KopsVersion};
-use super::node_group::ListedGroup;
 use super::nodes::Nodes;
 use super::priorities::Payload;
 use crate::text::source::{Located, Place};
@@ -55,33 +54,6 @@ impl ClusterManifests {
             }
             _ => &self.groups,
         }
-    }
-
-    /// Returns the groups as the known version of kops makes them, or else the assumed one.
-    pub fn likely_groups(&self, listed: &[ListedGroup]) -> &[Group] {
-        match self.known_kops_range(listed) {
-            Some(range) => self.groups_made_by(range),
-            None => &self.groups,
-        }
-    }
-
-    /// Returns the assumed versions of kops, if the real one is unknown and changes the groups.
-    pub fn guessed_kops_range(&self, listed: &[ListedGroup]) -> Option<KopsRange> {
-        let kops = self.kops.as_ref()?;
-        let is_guess =
-            kops.groups_in_other_range.is_some() && self.known_kops_range(listed).is_none();
-        is_guess.then_some(kops.assumed_range)
-    }
-
-    fn known_kops_range(&self, listed: &[ListedGroup]) -> Option<KopsRange> {
-        let kops = self.kops.as_ref()?;
-        if let Some(version) = kops.version {
-            return Some(version.range());
-        }
-        let up_to_135 = self.groups_made_by(KopsRange::UpTo135);
-        let from_136 = self.groups_made_by(KopsRange::From136);
-        KopsRange::shown_by_ids(listed, up_to_135, from_136)
-            .or_else(|| KopsRange::required_by_kubernetes(kops.kubernetes_minor.as_ref()?.value))
     }
 
     /// Returns the groups that have this scaler.

@@ -11,6 +11,7 @@ pub(crate) mod autoscaler;
 pub(crate) mod cluster;
 pub(crate) mod configmap;
 pub(crate) mod fit;
+mod kops_evidence;
 pub(crate) mod kops_version;
 pub(crate) mod machines;
 pub(crate) mod manifests;

@@ -1,28 +1,9 @@
 //! Adjusts the description of a group's nodes to the autoscaler's flags and version.
 
-use std::collections::BTreeSet;
-
-use super::spec::Nodes;
+use super::spec::{DeclaredTaints, MemoryOverflow, Nodes};
 use super::taint::Taint;
 use crate::model::autoscaler::Autoscaler;
 use crate::model::resources::{MEMORY, UNIT};
-
-/// The taints of a group before any were disregarded. They are kept because the flags can change,
-/// once those of the running autoscaler are known.
-#[derive(Clone)]
-pub struct DeclaredTaints {
-    all: BTreeSet<Taint>,
-    missing_from_template: Vec<Taint>,
-    only_on_template: Vec<Taint>,
-}
-
-/// What is left of the memory minimum of `instanceRequirements` after it overflows 32 bits.
-#[derive(Clone, Copy)]
-pub struct MemoryOverflow {
-    pub remaining: u64,
-    /// Whether the autoscaler is known to be of a version that overflows.
-    pub is_certain: bool,
-}
 
 impl Nodes {
     /// Applies the settings of the autoscalers that may be the cluster's. The list is not empty.

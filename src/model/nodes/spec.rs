@@ -4,7 +4,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::architecture::Architecture;
-use super::autoscaler_view::{DeclaredTaints, MemoryOverflow};
 use super::market::Market;
 use super::taint::Taint;
 use crate::model::machines::Machine;
@@ -66,6 +65,23 @@ pub struct NodeTemplate {
     pub memory_overflow: Option<MemoryOverflow>,
     /// The resources that tags declare.
     pub resources: Resources,
+}
+
+/// The taints of a group before any were disregarded. They are kept because the flags can change,
+/// once those of the running autoscaler are known.
+#[derive(Clone)]
+pub struct DeclaredTaints {
+    pub(super) all: BTreeSet<Taint>,
+    pub(super) missing_from_template: Vec<Taint>,
+    pub(super) only_on_template: Vec<Taint>,
+}
+
+/// What is left of the memory minimum of `instanceRequirements` after it overflows 32 bits.
+#[derive(Clone, Copy)]
+pub struct MemoryOverflow {
+    pub remaining: u64,
+    /// Whether the autoscaler is known to be of a version that overflows.
+    pub is_certain: bool,
 }
 
 impl Nodes {

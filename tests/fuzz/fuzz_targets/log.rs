@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use flate2::Compression;
 use flate2::read::GzEncoder;
 use kops_priority::internals::{
-    Autoscaler, Diagnosis, FILTER, FileTree, Format, FoundFiles, LogCollector, Plan, Printed,
-    Selection, Source, Terminal, is_active, load, read_events,
+    Diagnosis, FILTER, FileTree, Format, FoundFiles, LogCollector, Plan, Printed, Selection,
+    Source, Terminal, is_active, load, read_events,
 };
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
