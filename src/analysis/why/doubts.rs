@@ -34,7 +34,9 @@ pub(super) fn find_all(context: &CauseContext, causes: &[Cause]) -> Vec<String> 
 
 fn pods_still_pending(context: &CauseContext) -> Option<String> {
     let evidence = context.history.progress.pod_pending_at_end()?;
-    if is_scale_up_on_schedule(context.attempts, evidence.time) {
+    let has_just_begun = context.history.progress.ends_with_new_attempt()
+        && !context.attempts.iter().any(Attempt::has_failed);
+    if has_just_begun || is_scale_up_on_schedule(context.attempts, evidence.time) {
         return None;
     }
     Some(format!(
@@ -47,8 +49,7 @@ fn pods_still_pending(context: &CauseContext) -> Option<String> {
 }
 
 /// Returns whether the last attempt is open, and has not taken much longer than those that
-/// succeeded, or has only just begun in a log without failures. The log of a busy, healthy cluster
-/// usually ends during such an attempt.
+/// succeeded. The log of a busy, healthy cluster usually ends during such an attempt.
 fn is_scale_up_on_schedule(attempts: &[Attempt], now: Option<Timestamp>) -> bool {
     let Some(last) = attempts.last() else {
         return false;
@@ -60,7 +61,6 @@ fn is_scale_up_on_schedule(attempts: &[Attempt], now: Option<Timestamp>) -> bool
         .max();
     match (time_between(last.start_time, now), slowest_success) {
         (Some(waited), Some(usual)) => last.outcome == Outcome::Unknown && waited <= usual * 2,
-        (Some(waited), None) => waited.is_zero() && !attempts.iter().any(Attempt::has_failed),
         _ => false,
     }
 }

@@ -60,6 +60,8 @@ struct Retry {
 struct PendingPod {
     evidence: Arc<Evidence>,
     scan: u64,
+    /// Whether the line is the start of a scale-up for the pod.
+    is_new_attempt: bool,
 }
 
 /// What the removal of unregistered nodes says about the attempts on their group.
@@ -83,6 +85,12 @@ impl Progress {
         (self.scan - pod.scan <= 1).then_some(&pod.evidence)
     }
 
+    /// Returns whether the last sign of a pending pod is the start of a scale-up.
+    pub(crate) fn ends_with_new_attempt(&self) -> bool {
+        let pod = self.last_pending_pod.as_ref();
+        pod.is_some_and(|pod| pod.is_new_attempt)
+    }
+
     pub(super) fn start_scan(&mut self) {
         self.scan += 1;
     }
@@ -91,6 +99,7 @@ impl Progress {
         self.last_pending_pod = Some(PendingPod {
             evidence: Arc::clone(evidence),
             scan: self.scan,
+            is_new_attempt: false,
         });
     }
 
@@ -106,11 +115,11 @@ impl Progress {
             }
         }
         let successes_are_logged = self.scan > 0;
-        if successes_are_logged {
-            self.note_pending_pod(evidence);
-        } else {
-            self.last_pending_pod = None;
-        }
+        self.last_pending_pod = successes_are_logged.then(|| PendingPod {
+            evidence: Arc::clone(evidence),
+            scan: self.scan,
+            is_new_attempt: true,
+        });
 
         let progress = self.group(group);
         progress.start_attempt(evidence, successes_are_logged);
