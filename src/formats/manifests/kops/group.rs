@@ -126,17 +126,14 @@ impl InstanceGroup {
 /// One group, as each range of kops versions makes it.
 pub(super) struct ResolvedGroup {
     pub up_to_135: Group,
-    pub from_136: Group,
+    /// `None` if kops 1.36 makes the same group, as it does for most.
+    pub from_136: Option<Box<Group>>,
 }
 
 impl ResolvedGroup {
     /// Returns whether the autoscaler can tell the two apart.
     pub(super) fn depends_on_version(&self) -> bool {
-        let old = &self.up_to_135;
-        let new = &self.from_136;
-        let differs = old.cloud_groups != new.cloud_groups
-            || old.nodes.template.missing_taints != new.nodes.template.missing_taints;
-        differs && old.scaler == Scaler::Autoscaler
+        self.from_136.is_some() && self.up_to_135.scaler == Scaler::Autoscaler
     }
 }
 
@@ -192,9 +189,11 @@ pub(super) fn resolve(
     let mut from_136 = up_to_135.clone();
     from_136.cloud_groups = cloud_groups_from_136;
     nodes::tag_all_spec_taints(&mut from_136.nodes.template);
+    let differs = up_to_135.cloud_groups != from_136.cloud_groups
+        || up_to_135.nodes.template.missing_taints != from_136.nodes.template.missing_taints;
     Ok(ResolvedGroup {
         up_to_135,
-        from_136,
+        from_136: differs.then(|| Box::new(from_136)),
     })
 }
 

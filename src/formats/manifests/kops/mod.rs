@@ -159,13 +159,19 @@ impl Manifests {
 fn split_by_version(resolved: Vec<ResolvedGroup>, spec: &mut ClusterSpec) -> Vec<Group> {
     let depends_on_version = resolved.iter().any(ResolvedGroup::depends_on_version);
     let range = spec.assumed_kops_range();
-    let (assumed, other) = resolved
-        .into_iter()
-        .map(|group| match range {
-            KopsRange::UpTo135 => (group.up_to_135, group.from_136),
-            KopsRange::From136 => (group.from_136, group.up_to_135),
-        })
-        .unzip();
+    let mut assumed = Vec::with_capacity(resolved.len());
+    let mut other = Vec::new();
+    for group in resolved {
+        let (in_assumed, in_other) = match (group.from_136, range) {
+            (None, _) => (group.up_to_135, None),
+            (Some(from_136), KopsRange::UpTo135) => (group.up_to_135, Some(*from_136)),
+            (Some(from_136), KopsRange::From136) => (*from_136, Some(group.up_to_135)),
+        };
+        if depends_on_version {
+            other.push(in_other.unwrap_or_else(|| in_assumed.clone()));
+        }
+        assumed.push(in_assumed);
+    }
     spec.kops.assumed_range = range;
     spec.kops.groups_in_other_range = depends_on_version.then_some(other);
     assumed
