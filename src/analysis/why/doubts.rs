@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use super::causes::{Cause, CauseContext};
 use super::history::{Attempt, History, Outcome, Symptom, time_between};
+use crate::model::observation::Evidence;
 use crate::text::prose;
 
 pub(super) fn find_all(context: &CauseContext, causes: &[Cause]) -> Vec<String> {
@@ -39,12 +40,10 @@ fn pods_still_pending(context: &CauseContext) -> Option<String> {
     if has_just_begun || is_scale_up_on_schedule(context.attempts, evidence.time) {
         return None;
     }
+    let citation = cite_line(evidence);
     Some(format!(
-        "Pods are still waiting when the log ends, and no scale-up has succeeded for them: {}:{}, \
-         {}. Give a log that goes on for longer, written with --v=4.",
-        evidence.file,
-        evidence.line,
-        prose::quote(&evidence.text)
+        "Pods are still waiting when the log ends, and no scale-up has succeeded for them: \
+         {citation}. Give a log that goes on for longer, written with --v=4."
     ))
 }
 
@@ -101,6 +100,10 @@ fn unreadable_message(history: &History) -> Option<String> {
 /// Returns the location and the text of the first line that shows the symptom.
 fn cite(history: &History, symptom: &Symptom) -> Option<String> {
     let evidence = history.symptoms.get(symptom)?.evidence.first()?;
+    Some(cite_line(evidence))
+}
+
+fn cite_line(evidence: &Evidence) -> String {
     let text = prose::quote(&evidence.text);
-    Some(format!("{}:{}, {text}", evidence.file, evidence.line))
+    format!("{}:{}, {text}", evidence.file, evidence.line)
 }
